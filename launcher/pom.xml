@@ -12,6 +12,10 @@
   <artifactId>launcher</artifactId>
   <description>Settings, command line and wiring</description>
 
+  <properties>
+    <maven.build.timestamp.format>yyyyMMddHHmmssSSS</maven.build.timestamp.format>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.warren</groupId>
@@ -26,5 +30,77 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.14.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+    </dependency>
   </dependencies>
+
+  <build>
+    <finalName>warren</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- The class path in the manifest can change when no class has. -->
+          <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <mainClass>dev.warren.launcher.Warren</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib/</classpathPrefix>
+              <useUniqueVersions>false</useUniqueVersions>
+            </manifest>
+            <manifestEntries>
+              <Implementation-Title>Warren</Implementation-Title>
+              <Implementation-Version>${project.version}</Implementation-Version>
+              <Add-Opens>java.base/java.lang.reflect java.base/sun.nio.ch</Add-Opens>
+              <Add-Exports>java.base/jdk.internal.ref</Add-Exports>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <!-- What bin/warren runs. Each build gets its own directory, so that no jar changes under a
+           running broker. The file "current" names the last one, and is dated to Maven's start, so
+           that a source file saved during the build counts as newer. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="started" value="${maven.build.timestamp}"/>
+                <property name="builds" value="${project.build.directory}/builds"/>
+                <copy file="${project.build.directory}/warren.jar" todir="${builds}/${started}"/>
+                <copy todir="${builds}/${started}/lib" flatten="true">
+                  <restrict>
+                    <path refid="maven.runtime.classpath"/>
+                    <type type="file"/>
+                  </restrict>
+                </copy>
+                <echo file="${builds}/${started}/current" message="${started}"/>
+                <touch file="${builds}/${started}/current" datetime="${started}+0000" pattern="${maven.build.timestamp.format}Z"/>
+                <move file="${builds}/${started}/current" todir="${builds}" preservelastmodified="true"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,52 @@
+package dev.warren.launcher;
+
+import java.time.ZoneId;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
+
+/** Sends the log to standard output. Public only because the JDK instantiates {@link Lasting}. */
+public final class ConsoleLog {
+  private ConsoleLog() {}
+
+  /** Must run before anything logs. */
+  static void install() {
+    System.setProperty("java.util.logging.manager", Lasting.class.getName());
+    Logger root = Logger.getLogger("");
+    for (Handler handler : root.getHandlers()) {
+      root.removeHandler(handler);
+    }
+    root.addHandler(new StandardOutput());
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) ->
+            root.log(Level.SEVERE, "Thread " + thread.getName() + " died", failure));
+  }
+
+  static void setLevel(Level level) {
+    Logger.getLogger("").setLevel(level);
+  }
+
+  /** Keeps the handlers, which the JDK would otherwise remove as soon as the JVM begins to exit. */
+  public static final class Lasting extends LogManager {
+    public Lasting() {}
+
+    @Override
+    public void reset() {}
+  }
+
+  private static final class StandardOutput extends StreamHandler {
+    StandardOutput() {
+      super(System.out, new LineFormatter(ZoneId.systemDefault()));
+      setLevel(Level.ALL);
+    }
+
+    @Override
+    public synchronized void publish(LogRecord event) {
+      super.publish(event);
+      flush();
+    }
+  }
+}

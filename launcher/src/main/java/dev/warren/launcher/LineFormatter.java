@@ -1,0 +1,35 @@
+package dev.warren.launcher;
+
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.logging.Formatter;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+
+/** One line for each event: time, level and message. */
+final class LineFormatter extends Formatter {
+  private final DateTimeFormatter time;
+
+  LineFormatter(ZoneId zone) {
+    time = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSxxx", Locale.ROOT).withZone(zone);
+  }
+
+  @Override
+  public String format(LogRecord event) {
+    Throwable failure = event.getThrown();
+    String text = formatMessage(event) + (failure == null ? "" : ": " + OneLine.trace(failure));
+    return "%s [%s] %s%n"
+        .formatted(time.format(event.getInstant()), name(event.getLevel()), OneLine.of(text));
+  }
+
+  private static String name(Level level) {
+    if (level.intValue() >= Level.SEVERE.intValue()) {
+      return "error";
+    }
+    if (level.intValue() >= Level.WARNING.intValue()) {
+      return "warning";
+    }
+    return level.intValue() >= Level.INFO.intValue() ? "info" : "debug";
+  }
+}

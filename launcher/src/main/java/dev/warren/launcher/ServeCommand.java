@@ -1,0 +1,54 @@
+package dev.warren.launcher;
+
+import dev.warren.launcher.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(name = "serve", description = "Run the broker until SIGTERM or SIGINT.")
+final class ServeCommand implements Callable<Integer> {
+  private static final Logger log = LoggerFactory.getLogger(ServeCommand.class);
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Settings in rabbitmq.conf syntax. conf.d/*.conf beside it is read too.")
+  private @Nullable Path config;
+
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      description = "Where messages and topology are kept (default: ./${DEFAULT-VALUE}).")
+  private Path dataDir = Path.of("data");
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    CountDownLatch stop = new CountDownLatch(1);
+    Signals.handle(stop::countDown, "TERM", "INT", "HUP");
+
+    Settings settings =
+        config == null ? Settings.defaults() : Settings.read(config, System.getenv());
+    ConsoleLog.setLevel(settings.logLevel());
+    if (!settings.ignoredKeys().isEmpty()) {
+      log.warn(
+          "Ignored, as they have no effect here: {}", String.join(", ", settings.ignoredKeys()));
+    }
+
+    Node node = Node.start(settings, dataDir);
+    try (node) {
+      log.info(
+          "Warren {} started, with its data in {}", Warren.version(), dataDir.toAbsolutePath());
+      stop.await();
+      log.info("Stopping");
+    }
+    log.info("Stopped");
+    return ExitCode.OK;
+  }
+}

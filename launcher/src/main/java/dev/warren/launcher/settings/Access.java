@@ -1,0 +1,32 @@
+package dev.warren.launcher.settings;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * How clients log in, and from where.
+ *
+ * @param mechanisms SASL names, in the order to offer them
+ * @param loopbackUsers who may connect from this machine only
+ */
+public record Access(List<String> mechanisms, Set<String> loopbackUsers) {
+  private static final List<String> MECHANISMS = List.of("PLAIN", "AMQPLAIN");
+
+  static Access from(Conf conf) {
+    ValueType<String> mechanism = ValueType.oneOf(MECHANISMS.toArray(String[]::new));
+    List<String> listed =
+        conf.each("auth_mechanisms", mechanism).values().stream().distinct().toList();
+    return new Access(listed.isEmpty() ? MECHANISMS : listed, loopbackUsers(conf));
+  }
+
+  private static Set<String> loopbackUsers(Conf conf) {
+    Map<String, Boolean> users = new HashMap<>(conf.each("loopback_users", ValueType.BOOLEAN));
+    // RabbitMQ lets guest in from anywhere as soon as another user is listed. We want it said.
+    users.putIfAbsent("guest", true);
+    users.values().removeIf(restricted -> !restricted);
+    boolean none = conf.get("loopback_users", ValueType.NONE).isPresent();
+    return none ? Set.of() : Set.copyOf(users.keySet());
+  }
+}

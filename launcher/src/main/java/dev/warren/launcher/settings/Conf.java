@@ -1,0 +1,101 @@
+package dev.warren.launcher.settings;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/**
+ * The entries of all settings files, to be asked for by key. Asking for a key is what makes it
+ * supported, whatever {@link IgnoredKeys} and {@link RefusedKeys} say. So ask for every key on
+ * every start, and not only when another one is set.
+ */
+final class Conf {
+  private final Map<Key, Entry> unread;
+  private final Substitutions substitutions;
+  private final List<Key> supported = new ArrayList<>();
+
+  private Conf(Map<Key, Entry> entries, Map<String, String> environment, ConfFiles files) {
+    unread = new LinkedHashMap<>(entries);
+    substitutions = new Substitutions(entries, environment, files::text);
+  }
+
+  static Conf empty() {
+    return new Conf(Map.of(), Map.of(), new ConfFiles());
+  }
+
+  static Conf read(Path file, Map<String, String> environment) {
+    ConfFiles files = new ConfFiles();
+    return new Conf(files.read(file), environment, files);
+  }
+
+  <T> Optional<T> get(String name, ValueType<T> type) {
+    Key key = Key.of(name);
+    supported.add(key);
+    return Optional.ofNullable(unread.remove(key)).map(entry -> parse(entry, type));
+  }
+
+  /** The values of the keys {@code prefix.NAME}, by name and in name order. */
+  <T> Map<String, T> each(String prefix, ValueType<T> type) {
+    Key pattern = Key.of(prefix + ".*");
+    supported.add(pattern);
+    Map<String, T> values = new TreeMap<>();
+    for (Entry entry : List.copyOf(unread.values())) {
+      if (pattern.matches(entry.key())) {
+        unread.remove(entry.key());
+        values.put(entry.key().lastWord(), parse(entry, type));
+      }
+    }
+    return values;
+  }
+
+  /** Names the keys that nobody asked for, or throws if one of them cannot be ignored. */
+  List<String> ignoreTheRest() {
+    unread.values().forEach(this::checkIgnorable);
+    return unread.keySet().stream().map(Key::toString).toList();
+  }
+
+  private void checkIgnorable(Entry entry) {
+    for (Refusal refusal : RefusedKeys.ALL) {
+      if (refusal.keys().contains(entry.key())) {
+        refusal.check(entry, substitutions);
+        return;
+      }
+    }
+    for (Map.Entry<KeySet, ValueType<?>> checked : IgnoredKeys.CHECKED.entrySet()) {
+      if (checked.getKey().contains(entry.key())) {
+        parse(entry, checked.getValue());
+        return;
+      }
+    }
+    if (!IgnoredKeys.UNCHECKED.contains(entry.key())) {
+      throw entry.error("is not a setting; the nearest is " + nearest(entry.key()));
+    }
+  }
+
+  private String nearest(Key unknown) {
+    String name = unknown.toString();
+    LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+    return Stream.of(
+            Stream.of(new KeySet(supported), IgnoredKeys.UNCHECKED),
+            IgnoredKeys.CHECKED.keySet().stream(),
+            RefusedKeys.ALL.stream().map(Refusal::keys))
+        .flatMap(sets -> sets)
+        .flatMap(keys -> keys.patterns().stream())
+        .map(pattern -> pattern.filledFrom(unknown).toString())
+        .min(Comparator.comparing((String known) -> distance.apply(known, name)))
+        .orElseThrow();
+  }
+
+  private <T> T parse(Entry entry, ValueType<T> type) {
+    return type.parser()
+        .apply(substitutions.valueOf(entry))
+        .orElseThrow(() -> entry.mustBe(type.expected()));
+  }
+}

@@ -1,0 +1,22 @@
+package dev.warren.launcher.settings;
+
+/**
+ * One {@code key = value} line.
+ *
+ * @param written the value as it stands in the file, before any {@code $(...)} is replaced
+ */
+record Entry(Key key, String written, Place place) {
+  SettingsException error(String problem) {
+    return place.error(key + " " + problem);
+  }
+
+  /** Shows the value as written, so that nothing from the environment is echoed. */
+  SettingsException mustBe(String expected) {
+    return error("must be " + expected + (key.isSecret() ? "" : ", not '" + written + "'"));
+  }
+
+  @Override
+  public String toString() {
+    return key.toString();
+  }
+}

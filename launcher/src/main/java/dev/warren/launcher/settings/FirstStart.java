@@ -1,0 +1,37 @@
+package dev.warren.launcher.settings;
+
+import static dev.warren.launcher.settings.ValueType.NAME;
+import static dev.warren.launcher.settings.ValueType.REGEX;
+
+import java.util.List;
+import java.util.Map;
+
+/** The vhost and the user that a node with an empty data directory begins with. */
+public record FirstStart(
+    String vhost, String user, Secret password, List<String> tags, Permissions permissions) {
+
+  /** Regular expressions for the names that the user may configure, write to and read from. */
+  public record Permissions(String configure, String write, String read) {}
+
+  private static final ValueType<Secret> PASSWORD =
+      ValueType.TEXT
+          .where(
+              "plain text, neither empty nor an 'encrypted:' value",
+              text -> !text.isEmpty() && !text.startsWith("encrypted:"))
+          .map(Secret::new);
+
+  static FirstStart from(Conf conf) {
+    Map<String, Boolean> tags = conf.each("default_user_tags", ValueType.BOOLEAN);
+    return new FirstStart(
+        conf.get("default_vhost", NAME).orElse("/"),
+        conf.get("default_user", NAME).orElse("guest"),
+        conf.get("default_pass", PASSWORD).orElse(new Secret("guest")),
+        tags.isEmpty()
+            ? List.of("administrator")
+            : tags.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList(),
+        new Permissions(
+            conf.get("default_permissions.configure", REGEX).orElse(".*"),
+            conf.get("default_permissions.write", REGEX).orElse(".*"),
+            conf.get("default_permissions.read", REGEX).orElse(".*")));
+  }
+}

@@ -1,0 +1,121 @@
+package dev.warren.launcher.settings;
+
+import java.util.Map;
+
+/** The keys of RabbitMQ 3.13 and 4.2, and of their plugins, that have no effect in Warren. */
+final class IgnoredKeys {
+  /** A wrong value for one of these still stops the start. */
+  static final Map<KeySet, ValueType<?>> CHECKED =
+      Map.of(
+          KeySet.of("{management,prometheus}.tcp.port"), ValueType.PORT,
+          KeySet.of("{management,prometheus}.tcp.ip"), Addresses.IP,
+          KeySet.of("{management,prometheus}.tcp.compress"), ValueType.BOOLEAN,
+          KeySet.of(
+                  """
+                  {management,prometheus}.tcp.{idle_timeout,inactivity_timeout,request_timeout,
+                    shutdown_timeout,max_keepalive}
+                  """),
+              ValueType.integer(0, Integer.MAX_VALUE),
+          KeySet.of("prometheus.tcp.listener listeners.ssl ssl_options tcp_listen_options"),
+              ValueType.NONE);
+
+  private static final String CONNECTIONS =
+      """
+      num_acceptors.{tcp,ssl} socket_writer.gc_threshold reverse_dns_lookups initial_frame_max
+      tcp_listen_options.{buffer,delay_send,dontroute,exit_on_close,fd,high_msgq_watermark,
+        high_watermark,low_msgq_watermark,low_watermark,port,priority,send_timeout,
+        send_timeout_close,tos,linger.on,linger.timeout}
+      """;
+
+  private static final String TLS =
+      """
+      ssl_options.{verify,fail_if_no_peer_cert,cacertfile,cacerts.*,certfile,cert,keyfile,key.*,
+        password,client_renegotiation,secure_renegotiate,depth,dh,dhfile,honor_cipher_order,
+        honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,versions.*,ciphers.*,
+        bypass_pem_cache}
+      ssl_{allow_poodle_attack,handshake_timeout} ssl_cert_login_{from,san_type,san_index}
+      """;
+
+  private static final String ACCESS_AND_LIMITS =
+      """
+      password_hashing_module anonymous_login_{user,pass} credentials_obfuscation.*
+      default_users.*.{vhost_pattern,password,configure,read,write,tags}
+      default_policies.operator.** default_limits.vhosts.*.{pattern,max_connections,max_queues}
+      connection_max ranch_connection_max channel_max_per_node consumer_max_per_channel
+      session_max_per_connection link_max_per_session vhost_max cluster_{exchange,queue}_limit
+      runtime_parameters.limits.* definitions.{skip_if_unchanged,hashing.algorithm,tls.**}
+      """;
+
+  private static final String QUEUES =
+      """
+      queue_{master,leader}_locator queue_index_embed_msgs_below message_store_shutdown_timeout
+      mirroring_sync_{batch_size,max_throughput} classic_queue.default_version quorum_queue.**
+      queue_types.{classic,quorum,stream}.enabled exchange_types.local_random.enabled
+      message_interceptors.** deprecated_features.permit.* vhost_restart_strategy
+      """;
+
+  private static final String CLUSTER =
+      """
+      cluster_formation.{node_type,registration.enabled,internal_lock_retries,lock_retry_limit,
+        lock_retry_timeout,discovery_retry_limit,discovery_retry_interval,target_cluster_size_hint,
+        randomized_startup_delay_range.min,randomized_startup_delay_range.max,node_cleanup.*,
+        proxy.**}
+      cluster_partition_handling cluster_partition_handling.pause_if_all_down.{recover,nodes.*}
+      cluster_keepalive_interval {cluster,node}_tags.* net_ticktime raft.**
+      distribution.listener.{interface,port_range.min,port_range.max}
+      mnesia_table_loading_retry_{timeout,limit} metadata_store.khepri.default_timeout
+      """;
+
+  private static final String RUNTIME =
+      """
+      erlang.K hipe_compile delegate_count default_worker_pool_size sysmon_handler.**
+      background_gc_{enabled,target_interval} memory_monitor_interval
+      vm_memory_{high_watermark_paging_ratio,calculation_strategy}
+      total_memory_available_override_value collect_statistics collect_statistics_interval
+      product.{name,version} motd_file
+      """;
+
+  private static final String LOGS =
+      """
+      log.{dir,console,file,exchange,journald,syslog,summarize_process_state,
+        error_logger_format_depth}
+      log.console.{stdio,use_colors,color_esc_seqs.*,formatter,formatter.**}
+      log.{file,exchange,journald,syslog}.**
+      log.{connection,channel,mirroring,queue,federation,upgrade,ra,default}.{level,file,rotation.*}
+      """;
+
+  private static final String MANAGEMENT =
+      """
+      management.{http_log_dir,http.max_body_size,delegate_count,path_prefix,login_session_timeout,
+        db_cache_multiplier,disable_stats,enable_queue_totals,rates_mode,
+        sample_retention_policies.*.*,csp.policy,hsts.policy}
+      management.listener.{port,ip,server.*,ssl_opts,ssl_opts.**}
+      management.cors.{allow_origins,allow_origins.*,max_age}
+      management.headers.{content_type_options,xss_protection,frame_options}
+      management.oauth_{disable_basic_auth,provider_url,client_id,client_secret,response_type,
+        metadata_url,scopes,initiated_logon_type,authorization_endpoint_params.*,
+        token_endpoint_params.*,resource_servers.**}
+      management_agent.{disable_metrics_collector,filter_aggregated_queue_metrics_pattern}
+      prometheus.{return_per_object_metrics,path,filter_aggregated_queue_metrics_pattern}
+      """;
+
+  private static final String OTHER_PLUGINS =
+      """
+      {mqtt,stomp,web_mqtt,web_stomp,stream,amqp1_0,tracing,event_exchange}.** aws.prefer_imdsv2
+      federation.{exchanges,queues}.** shovel.{operating_mode,topology.predeclared,local.max_credit}
+      """;
+
+  static final KeySet UNCHECKED =
+      KeySet.of(
+          CONNECTIONS
+              + TLS
+              + ACCESS_AND_LIMITS
+              + QUEUES
+              + CLUSTER
+              + RUNTIME
+              + LOGS
+              + MANAGEMENT
+              + OTHER_PLUGINS);
+
+  private IgnoredKeys() {}
+}

@@ -1,0 +1,43 @@
+package dev.warren.launcher.settings;
+
+import static dev.warren.launcher.settings.ValueType.BOOLEAN;
+import static dev.warren.launcher.settings.ValueType.NONE;
+
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Where AMQP clients connect, and the options of their sockets.
+ *
+ * @param tcp distinct addresses, perhaps none; the wildcard address stands for all interfaces
+ * @param sendBufferBytes empty leaves the size to the system, as for {@code receiveBufferBytes}
+ */
+public record Listeners(
+    List<InetSocketAddress> tcp,
+    int backlog,
+    boolean noDelay,
+    boolean keepAlive,
+    Optional<Integer> sendBufferBytes,
+    Optional<Integer> receiveBufferBytes) {
+
+  static Listeners from(Conf conf) {
+    ValueType<Integer> positive = ValueType.integer(1, Integer.MAX_VALUE);
+    return new Listeners(
+        addresses(conf),
+        conf.get("tcp_listen_options.backlog", positive).orElse(4096),
+        conf.get("tcp_listen_options.nodelay", BOOLEAN).orElse(true),
+        conf.get("tcp_listen_options.keepalive", BOOLEAN).orElse(false),
+        conf.get("tcp_listen_options.sndbuf", positive),
+        conf.get("tcp_listen_options.recbuf", positive));
+  }
+
+  private static List<InetSocketAddress> addresses(Conf conf) {
+    List<InetSocketAddress> listed =
+        conf.each("listeners.tcp", Addresses.LISTENER).values().stream().distinct().toList();
+    if (conf.get("listeners.tcp", NONE).isPresent()) {
+      return List.of();
+    }
+    return listed.isEmpty() ? List.of(new InetSocketAddress(5672)) : listed;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.warren.launcher.settings;
+
+import java.util.List;
+
+/**
+ * Keys that ask for something that Warren cannot give, and that it would be unsafe to run without.
+ * The first match decides, and comes before {@link IgnoredKeys}.
+ */
+final class RefusedKeys {
+  private static final String INTERNAL_USERS = "Warren checks logins against its own users only";
+  private static final String PASSWORD_RULES = "Warren has no rules for new passwords";
+  private static final String REVOCATION = "Warren does not check certificates for revocation";
+  private static final String TLS = "Warren has no TLS listeners";
+  private static final String CLUSTER = "Warren runs as a single node, and forms no cluster";
+
+  static final List<Refusal> ALL =
+      List.of(
+          Refusal.of(
+                  INTERNAL_USERS, "{auth_backends,http_dispatch.auth_backends}.{*,*.authn,*.authz}")
+              .unless("internal", "rabbit_auth_backend_internal"),
+          Refusal.of(INTERNAL_USERS, "{auth_ldap,auth_http,auth_oauth2,auth_cache}.**"),
+          Refusal.of(INTERNAL_USERS, "management.{oauth_enabled,disable_basic_auth}")
+              .unless("false"),
+          Refusal.of(PASSWORD_RULES, "credential_validator.validation_backend")
+              .unless("rabbit_credential_validator_accept_everything"),
+          Refusal.of(PASSWORD_RULES, "credential_validator.{min_length,regexp}"),
+          Refusal.of("Warren does not speak the PROXY protocol", "proxy_protocol").unless("false"),
+          Refusal.of(REVOCATION, "ssl_options.crl_check").unless("false"),
+          Refusal.of(REVOCATION, "ssl_options.crl_sources.**"),
+          Refusal.of("Warren keeps no list of trusted certificates", "trust_store.**"),
+          Refusal.of("Warren has no login for metrics", "prometheus.authentication.enabled")
+              .unless("false"),
+          Refusal.of(
+                  "Warren has no such restriction",
+                  """
+                  management.restrictions.{operator_policy_changes,
+                    quorum_queue_replica_operations}.disabled
+                  management.require_auth_for_api_reference prevent_startup_if_node_was_reset
+                  """)
+              .unless("false"),
+          Refusal.of(TLS, "listeners.ssl.* {management,prometheus}.ssl.**"),
+          Refusal.of(TLS, "management.listener.ssl").unless("false"),
+          Refusal.of(
+              "Warren does not load definitions",
+              """
+              load_definitions management.load_definitions
+              definitions.{import_backend,local.path,https.url}
+              """),
+          Refusal.of(CLUSTER, "cluster_formation.peer_discovery_backend")
+              .unless(
+                  "classic_config", "classic", "config", "rabbit_peer_discovery_classic_config"),
+          Refusal.of(
+              CLUSTER,
+              """
+              cluster_formation.{classic_config.nodes.*,dns.hostname}
+              cluster_formation.{aws,consul,etcd,k8s}.** cluster.{nodes.*,secret}
+              """));
+
+  private RefusedKeys() {}
+}

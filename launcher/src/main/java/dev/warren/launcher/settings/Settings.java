@@ -1,0 +1,71 @@
+package dev.warren.launcher.settings;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.logging.Level;
+
+/**
+ * Everything that a node is told at its start. To support one more key, ask {@link Conf} for it in
+ * the record of its topic, and take it out of {@link IgnoredKeys} or {@link RefusedKeys}.
+ *
+ * @param ignoredKeys the keys that were set and have no effect, in the order of the files
+ */
+public record Settings(
+    Identity identity,
+    Listeners listeners,
+    Protocol protocol,
+    Access access,
+    FirstStart firstStart,
+    Queues queues,
+    Alarms alarms,
+    Level logLevel,
+    List<String> ignoredKeys) {
+
+  private static final ValueType<Level> LOG_LEVEL =
+      ValueType.oneOf(
+              "debug",
+              "info",
+              "notice",
+              "warning",
+              "error",
+              "critical",
+              "alert",
+              "emergency",
+              "none")
+          .map(
+              name ->
+                  switch (name) {
+                    case "debug" -> Level.FINE;
+                    case "info" -> Level.INFO;
+                    case "notice", "warning" -> Level.WARNING;
+                    case "none" -> Level.OFF;
+                    default -> Level.SEVERE;
+                  });
+
+  public static Settings defaults() {
+    return from(Conf.empty());
+  }
+
+  /**
+   * Reads {@code file}, and then {@code conf.d/*.conf} beside it.
+   *
+   * @throws SettingsException at the first thing that is wrong
+   */
+  public static Settings read(Path file, Map<String, String> environment) {
+    return from(Conf.read(file, environment));
+  }
+
+  private static Settings from(Conf conf) {
+    return new Settings(
+        Identity.from(conf),
+        Listeners.from(conf),
+        Protocol.from(conf),
+        Access.from(conf),
+        FirstStart.from(conf),
+        Queues.from(conf),
+        Alarms.from(conf),
+        conf.get("log.console.level", LOG_LEVEL).orElse(Level.INFO),
+        conf.ignoreTheRest());
+  }
+}

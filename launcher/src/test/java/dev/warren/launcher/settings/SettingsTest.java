@@ -1,0 +1,243 @@
+package dev.warren.launcher.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warren.launcher.settings.Alarms.Absolute;
+import dev.warren.launcher.settings.Alarms.Relative;
+import dev.warren.launcher.settings.FirstStart.Permissions;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.logging.Level;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest extends OnFiles {
+  @Test
+  void hasRabbitMqsDefaults() throws IOException {
+    Settings settings = Settings.defaults();
+    assertThat(read("")).isEqualTo(settings);
+    assertThat(settings.listeners().tcp()).containsExactly(new InetSocketAddress(5672));
+    assertThat(settings.protocol())
+        .isEqualTo(new Protocol(60, 131072, 2047, Duration.ofSeconds(10), 134217728));
+    assertThat(settings.access())
+        .isEqualTo(new Access(List.of("PLAIN", "AMQPLAIN"), Set.of("guest")));
+    assertThat(settings.firstStart())
+        .isEqualTo(
+            new FirstStart(
+                "/",
+                "guest",
+                new Secret("guest"),
+                List.of("administrator"),
+                new Permissions(".*", ".*", ".*")));
+    assertThat(settings.queues().consumerTimeout()).isEqualTo(Duration.ofMinutes(30));
+    assertThat(settings.alarms())
+        .isEqualTo(new Alarms(new Relative(0.6), new Absolute(50_000_000)));
+  }
+
+  @Test
+  void readsEverySupportedKey() throws IOException {
+    Settings settings =
+        read(
+            """
+            node.name = n1
+            cluster_name = dc1
+            listeners.tcp.default = 127.0.0.1:5673
+            tcp_listen_options.backlog = 64
+            tcp_listen_options.nodelay = false
+            tcp_listen_options.keepalive = true
+            tcp_listen_options.sndbuf = 1000
+            tcp_listen_options.recbuf = 2000
+            heartbeat = 0
+            frame_max = 64KB
+            channel_max = 0
+            handshake_timeout = 500
+            max_message_size = 1MiB
+            auth_mechanisms.2 = PLAIN
+            auth_mechanisms.1 = AMQPLAIN
+            loopback_users.guest = false
+            loopback_users.ops = true
+            default_vhost = shop
+            default_user = ops
+            default_pass = hunter2
+            default_user_tags.monitoring = true
+            default_user_tags.management = false
+            default_permissions.configure = ''
+            default_permissions.write = ^w
+            default_permissions.read = ^r
+            default_queue_type = quorum
+            consumer_timeout = 7200000
+            storage.shards = 3
+            vm_memory_high_watermark.absolute = 1GiB
+            vm_memory_high_watermark.relative = 0.4
+            disk_free_limit.relative = 1.5
+            log.console.level = debug
+            """);
+    assertThat(settings)
+        .isEqualTo(
+            new Settings(
+                new Identity("n1", "dc1"),
+                new Listeners(
+                    List.of(new InetSocketAddress(NetUtil.LOCALHOST4, 5673)),
+                    64,
+                    false,
+                    true,
+                    Optional.of(1000),
+                    Optional.of(2000)),
+                new Protocol(0, 65536, 65535, Duration.ofMillis(500), 1048576),
+                new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops")),
+                new FirstStart(
+                    "shop",
+                    "ops",
+                    new Secret("hunter2"),
+                    List.of("monitoring"),
+                    new Permissions("", "^w", "^r")),
+                new Queues("quorum", Duration.ofHours(2), 3),
+                new Alarms(new Absolute(1 << 30), new Relative(1.5)),
+                Level.FINE,
+                List.of()));
+    assertThat(settings.alarms().diskFreeLimit().bytes(1000)).isEqualTo(1500);
+    assertThat(settings.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void readsListeners() throws IOException {
+    Settings settings =
+        read(
+            "listeners.tcp.1 = 1",
+            "listeners.tcp.2 = ::1:2",
+            "listeners.tcp.3 = [::1]:3",
+            "listeners.tcp.4 = 0.0.0.0:4",
+            "listeners.tcp.5 = :::4");
+    assertThat(settings.listeners().tcp())
+        .containsExactly(
+            new InetSocketAddress(1),
+            new InetSocketAddress(NetUtil.LOCALHOST6, 2),
+            new InetSocketAddress(NetUtil.LOCALHOST6, 3),
+            new InetSocketAddress(4));
+    assertThat(read("listeners.tcp = none", "listeners.tcp.1 = 1").listeners().tcp()).isEmpty();
+  }
+
+  @Test
+  void keepsGuestOnLoopbackUntilToldOtherwise() throws IOException {
+    assertThat(read("loopback_users.ops = true").access().loopbackUsers())
+        .containsOnly("guest", "ops");
+    assertThat(read("loopback_users = none").access().loopbackUsers()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "7,7",
+    "2k,2000",
+    "2kiB,2048",
+    "2MB,2000000",
+    "2Mi,2097152",
+    "2gb,2000000000",
+    "2TiB,2199023255552"
+  })
+  void readsSizes(String written, long bytes) throws IOException {
+    assertThat(read("disk_free_limit.absolute = " + written).alarms().diskFreeLimit())
+        .isEqualTo(new Absolute(bytes));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          heartbeat | 60s
+          heartbeat | 65536
+          heartbeat | 99999999999999999999
+          frame_max | 4095
+          frame_max | 2MB
+          max_message_size | 134217729
+          consumer_timeout | 0
+          storage.shards | 0
+          storage.shards | 65
+          listeners.tcp | 5672
+          listeners.tcp.1 | localhost:5672
+          listeners.tcp.1 | 127.0.0.1
+          listeners.tcp.1 | 127.0.0.1:70000
+          loopback_users.guest | yes
+          auth_mechanisms.1 | EXTERNAL
+          default_permissions.read | (
+          default_queue_type | stream
+          vm_memory_high_watermark.relative | 60
+          vm_memory_high_watermark.relative | 0,6
+          disk_free_limit.absolute | 1.5GB
+          disk_free_limit.absolute | 99999999PB
+          log.console.level | verbose
+          management.tcp.port | http
+          prometheus.tcp.ip | 127.0.0
+          """)
+  void refusesAWrongValue(String key, String value) throws IOException {
+    assertThat(error(key + " = " + value))
+        .startsWith("w.conf:1: " + key + " must be ")
+        .endsWith(", not '" + value + "'");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "hearbeat,heartbeat",
+    "Heartbeat,heartbeat",
+    "listener.tcp.default,listeners.tcp.default",
+    "management.tpc.port,management.tcp.port",
+    "log.console.levl,log.console.level",
+    "ssl_options.verfy,ssl_options.verify",
+    "auth_backend.1,auth_backends.1",
+    "mqt.listeners.tcp.1,mqtt.listeners.tcp.1"
+  })
+  void namesTheNearestKey(String typed, String meant) throws IOException {
+    assertThat(error("", typed + " = 1"))
+        .isEqualTo("w.conf:2: " + typed + " is not a setting; the nearest is " + meant);
+  }
+
+  @Test
+  void listsEachIgnoredKeyOnce() throws IOException {
+    Settings settings =
+        read(
+            "net_ticktime = 60",
+            "heartbeat = 5",
+            "management.tcp.port = 15672",
+            "auth_backends.1 = internal",
+            "proxy_protocol = false",
+            "mqtt.listeners.tcp.1 = 1883",
+            "net_ticktime = 30");
+    assertThat(settings.ignoredKeys())
+        .containsExactly(
+            "net_ticktime",
+            "management.tcp.port",
+            "auth_backends.1",
+            "proxy_protocol",
+            "mqtt.listeners.tcp.1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "auth_backends.1 = ldap",
+        "auth_backends.1.authz = http",
+        "auth_oauth2.issuer = x",
+        "credential_validator.min_length = 12",
+        "proxy_protocol = true",
+        "ssl_options.crl_check = peer",
+        "prometheus.authentication.enabled = true",
+        "listeners.ssl.default = 5671",
+        "management.ssl.port = 15671",
+        "load_definitions = d.json",
+        "definitions.local.path = d.json",
+        "cluster_formation.peer_discovery_backend = k8s",
+        "cluster_formation.classic_config.nodes.1 = rabbit@a"
+      })
+  void refusesWhatItCannotGive(String line) throws IOException {
+    assertThat(error(line))
+        .startsWith("w.conf:1: " + line.substring(0, line.indexOf(' ')) + " can")
+        .contains(": Warren ");
+  }
+}
