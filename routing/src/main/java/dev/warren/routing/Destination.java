@@ -1,0 +1,14 @@
+package dev.warren.routing;
+
+/**
+ * What a binding leads to: a queue or an exchange. Routers tell destinations apart by {@code
+ * equals}.
+ */
+public interface Destination {
+  /**
+   * What a consistent-hash exchange knows this destination by. It must be the same on every node
+   * and after a restart, and differ from every other destination's, even between a queue and an
+   * exchange.
+   */
+  String name();
+}

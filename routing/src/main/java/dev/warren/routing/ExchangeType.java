@@ -1,0 +1,48 @@
+package dev.warren.routing;
+
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
+import org.jspecify.annotations.Nullable;
+
+/** The ways in which an exchange can route. */
+public enum ExchangeType {
+  DIRECT("direct"),
+  FANOUT("fanout"),
+  TOPIC("topic"),
+  HEADERS("headers"),
+  CONSISTENT_HASH("x-consistent-hash");
+
+  private final String wireName;
+
+  ExchangeType(String wireName) {
+    this.wireName = wireName;
+  }
+
+  public static @Nullable ExchangeType named(String wireName) {
+    for (ExchangeType type : values()) {
+      if (type.wireName.equals(wireName)) {
+        return type;
+      }
+    }
+    return null;
+  }
+
+  public String wireName() {
+    return wireName;
+  }
+
+  /**
+   * A router with no bindings.
+   *
+   * @throws AmqpException if this type refuses the arguments
+   */
+  public <D extends Destination> Router<D> newRouter(FieldTable exchangeArguments) {
+    return switch (this) {
+      case DIRECT -> new DirectRouter<>();
+      case FANOUT -> new FanoutRouter<>();
+      case TOPIC -> new TopicRouter<>();
+      case HEADERS -> new HeadersRouter<>();
+      case CONSISTENT_HASH -> new ConsistentHashRouter<>(HashSource.of(exchangeArguments));
+    };
+  }
+}
