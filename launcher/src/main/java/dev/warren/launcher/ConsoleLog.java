@@ -1,12 +1,13 @@
 package dev.warren.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.ZoneId;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
-import java.util.logging.StreamHandler;
 
 /** Sends the log to standard output. Public only because the JDK instantiates {@link Lasting}. */
 public final class ConsoleLog {
@@ -37,16 +38,22 @@ public final class ConsoleLog {
     public void reset() {}
   }
 
-  private static final class StandardOutput extends StreamHandler {
-    StandardOutput() {
-      super(System.out, new LineFormatter(ZoneId.systemDefault()));
-      setLevel(Level.ALL);
+  private static final class StandardOutput extends Handler {
+    private final LineFormatter formatter = new LineFormatter(ZoneId.systemDefault());
+
+    @Override
+    public void publish(LogRecord event) {
+      // UTF-8 whatever the locale: a service often has none, and names would turn into "?".
+      System.out.writeBytes(formatter.format(event).getBytes(UTF_8));
+      flush();
     }
 
     @Override
-    public synchronized void publish(LogRecord event) {
-      super.publish(event);
-      flush();
+    public void flush() {
+      System.out.flush();
     }
+
+    @Override
+    public void close() {}
   }
 }
