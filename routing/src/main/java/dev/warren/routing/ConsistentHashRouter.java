@@ -57,7 +57,8 @@ final class ConsistentHashRouter<D extends Destination> implements Router<D> {
   }
 
   private Member<D> member(String key, D destination) {
-    return new Member<>(destination, Hashes.mix(~Hashes.of(destination.name())), 1 / weight(key));
+    return new Member<>(
+        destination, Hashes.mix(~Hashes.of(destination.hashName())), 1 / weight(key));
   }
 
   private static double weight(String key) {
@@ -96,7 +97,7 @@ final class ConsistentHashRouter<D extends Destination> implements Router<D> {
       double score = -StrictMath.log(uniform) * member.inverseWeight();
       if (winner == null
           || score < best
-          || (score == best && member.destination().name().compareTo(winner.name()) < 0)) {
+          || (score == best && member.destination().hashName().compareTo(winner.hashName()) < 0)) {
         best = score;
         winner = member.destination();
       }

@@ -10,5 +10,5 @@ public interface Destination {
    * and after a restart, and differ from every other destination's, even between a queue and an
    * exchange.
    */
-  String name();
+  String hashName();
 }
