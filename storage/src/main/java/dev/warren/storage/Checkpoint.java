@@ -1,0 +1,79 @@
+package dev.warren.storage;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The owner's state as of one record, and the segments that this state refers to.
+ *
+ * @param stamp what marks this journal's records
+ * @param sequence the last record that the state reflects
+ */
+record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf state) {
+  /** The version of everything in a journal's directory, the owner's bytes included. */
+  static final int FORMAT_VERSION = 1;
+
+  private static final int MAGIC = 0x5752524e; // "WRRN"
+  private static final int PREFIX_BYTES = 8;
+
+  record SegmentEntry(int number, long firstSequence, int size, long liveBytes) {}
+
+  static Path file(Path journal) {
+    return journal.resolve("checkpoint");
+  }
+
+  static Checkpoint read(Path journal) throws IOException {
+    Path file = file(journal);
+    ByteBuf in = Unpooled.wrappedBuffer(Files.readAllBytes(file));
+    if (in.readableBytes() < PREFIX_BYTES || in.readInt() != MAGIC) {
+      throw new DamagedJournalException(file, 0, "it is not a checkpoint");
+    }
+    int version = in.readInt();
+    if (version != FORMAT_VERSION) {
+      throw new IOException(
+          "%s has format version %d, and this Warren reads up to version %d: use a newer Warren"
+              .formatted(file, version, FORMAT_VERSION));
+    }
+    if (!new Blocks().isIntact(in, PREFIX_BYTES)) {
+      throw new DamagedJournalException(file, PREFIX_BYTES, "its checksum does not match");
+    }
+    int stamp = in.skipBytes(Blocks.HEADER_BYTES).readInt();
+    long sequence = in.readLong();
+    List<SegmentEntry> segments = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      segments.add(new SegmentEntry(in.readInt(), in.readLong(), in.readInt(), in.readLong()));
+    }
+    return new Checkpoint(stamp, sequence, segments, in.slice());
+  }
+
+  /** Replaces the journal's checkpoint, atomically and durably. */
+  void write(Path journal, Disk disk) throws IOException {
+    ByteBuf out = Unpooled.buffer(64 + 24 * segments.size() + state.readableBytes());
+    int block = Blocks.begin(out.writeInt(MAGIC).writeInt(FORMAT_VERSION));
+    out.writeInt(stamp).writeLong(sequence).writeInt(segments.size());
+    for (SegmentEntry segment : segments) {
+      out.writeInt(segment.number).writeLong(segment.firstSequence);
+      out.writeInt(segment.size).writeLong(segment.liveBytes);
+    }
+    new Blocks().end(out.writeBytes(state, state.readerIndex(), state.readableBytes()), block);
+
+    disk.makeRoom(out.readableBytes());
+    Path draft = journal.resolve("checkpoint.new");
+    try (FileChannel channel = PrivateFiles.create(draft)) {
+      while (out.isReadable()) {
+        // The JDK keeps a direct buffer as large as the largest write of each thread.
+        out.readBytes(channel, Math.min(out.readableBytes(), 256 << 10));
+      }
+      disk.force(draft, channel);
+    }
+    Files.move(draft, file(journal), StandardCopyOption.ATOMIC_MOVE);
+    disk.forceDirectory(journal);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.warren.storage;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileStore;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * A node's data directory, locked against other processes. It keeps a reserve file and gives that
+ * space up when the disk fills, so that consumers can still drain their queues.
+ */
+public final class DataDirectory implements Disk, Closeable {
+  private static final int STEP_BYTES = 1 << 20;
+  private static final long RESERVE_BYTES = 16L * STEP_BYTES;
+
+  private final Path path;
+  private final FileStore store;
+  private final FileChannel lock;
+  private final FileChannel reserve;
+
+  private DataDirectory(Path path, FileChannel lock) throws IOException {
+    this.path = path;
+    this.lock = lock;
+    this.store = Files.getFileStore(path);
+    this.reserve = FileChannel.open(path.resolve("reserve"), CREATE, WRITE);
+  }
+
+  public static DataDirectory open(Path location) throws IOException {
+    Path path = location.toAbsolutePath().normalize();
+    try {
+      PrivateFiles.createDirectories(path);
+      FileChannel lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE);
+      if (!tryLock(lock)) {
+        lock.close();
+        throw new IOException("data directory " + path + " is locked: another Warren is using it");
+      }
+      DataDirectory directory = new DataDirectory(path, lock);
+      directory.refillReserve();
+      return directory;
+    } catch (FileSystemException e) {
+      throw new IOException("cannot use " + path + " as the data directory: " + e, e);
+    }
+  }
+
+  private static boolean tryLock(FileChannel file) throws IOException {
+    try {
+      return file.tryLock() != null;
+    } catch (OverlappingFileLockException heldByThisProcess) {
+      return false;
+    }
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public long freeBytes() throws IOException {
+    return store.getUsableSpace();
+  }
+
+  @Override
+  public boolean hasRoomFor(long bytes) throws IOException {
+    return freeBytes() >= bytes + RESERVE_BYTES;
+  }
+
+  @Override
+  public void makeRoom(long bytes) throws IOException {
+    long missing = bytes + STEP_BYTES / 4 - freeBytes();
+    if (missing > 0) {
+      synchronized (this) {
+        reserve.truncate(Math.max(0, reserve.size() - missing));
+        // A file system may reuse freed blocks only after it has committed their release.
+        reserve.force(true);
+      }
+    }
+  }
+
+  /** Takes the reserve back, as far as free space allows. */
+  public synchronized void refillReserve() throws IOException {
+    while (reserve.size() < RESERVE_BYTES && freeBytes() > 4L * STEP_BYTES) {
+      reserve.write(ByteBuffer.allocate(STEP_BYTES / 4), reserve.size());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      reserve.close();
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.warren.storage;
+
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * How a journal meets the world.
+ *
+ * @param segmentBytes the size at which it starts a new segment; a power of two
+ * @param syncExecutor runs group syncs, one at a time
+ * @param checkpointExecutor writes checkpoints and deletes segments, one task at a time
+ * @param onSynced called on one of those executors when more records are durable
+ * @param onFailure called there when a write or sync failed; the node must stop
+ */
+public record JournalOptions(
+    int segmentBytes,
+    Disk disk,
+    Executor syncExecutor,
+    Executor checkpointExecutor,
+    Runnable onSynced,
+    Consumer<Throwable> onFailure) {}

@@ -1,0 +1,18 @@
+package dev.warren.storage;
+
+/** A place in a journal, packed in a long: segment number and byte offset. */
+public final class Position {
+  private Position() {}
+
+  public static long of(int segment, int offset) {
+    return (long) segment << 32 | offset;
+  }
+
+  public static int segment(long position) {
+    return (int) (position >>> 32);
+  }
+
+  public static int offset(long position) {
+    return (int) position;
+  }
+}

@@ -1,0 +1,198 @@
+package dev.warren.storage;
+
+import dev.warren.storage.Checkpoint.SegmentEntry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds where a journal's sound records end. What lies beyond is a torn tail if no record says that
+ * it was synced, and damage otherwise. Nothing is changed until that is known.
+ */
+final class Recovery {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+  final Checkpoint checkpoint;
+  final RecordFormat format;
+  final NavigableMap<Integer, Segment> segments = new TreeMap<>();
+
+  /** The last record that is kept. */
+  long sequence;
+
+  private final Path directory;
+  private final Disk disk;
+  private final List<Segment> reclaimed = new ArrayList<>();
+
+  /** The checkpoint's newest segment and all later ones. */
+  private final List<Segment> tail = new ArrayList<>();
+
+  private int endSegment = -1;
+  private int endOffset;
+
+  private Recovery(Path directory, Disk disk, Checkpoint checkpoint) {
+    this.directory = directory;
+    this.disk = disk;
+    this.checkpoint = checkpoint;
+    this.format = new RecordFormat(checkpoint.stamp());
+  }
+
+  static Recovery of(Path directory, Disk disk) throws IOException {
+    if (!Files.exists(Checkpoint.file(directory))) {
+      create(directory, disk);
+    }
+    Recovery recovery = new Recovery(directory, disk, Checkpoint.read(directory));
+    try {
+      recovery.matchSegments();
+      recovery.scan();
+      recovery.cutAndSync();
+    } finally {
+      recovery.tail.forEach(Segment::unmap);
+    }
+    return recovery;
+  }
+
+  private static void create(Path directory, Disk disk) throws IOException {
+    PrivateFiles.createDirectories(directory);
+    if (!Segment.list(directory).isEmpty()) {
+      throw new DamagedJournalException(Checkpoint.file(directory), 0, "it is missing");
+    }
+    int stamp = new SecureRandom().nextInt() | 1;
+    new Checkpoint(stamp, 0, List.of(), Unpooled.EMPTY_BUFFER).write(directory, disk);
+    // The data directory and its entry in its own parent may be as new as the journal.
+    Path parent = directory.toAbsolutePath().getParent();
+    for (int up = 0; up < 2 && parent != null && Files.isReadable(parent); up++) {
+      disk.forceDirectory(parent);
+      parent = parent.getParent();
+    }
+  }
+
+  private void matchSegments() throws IOException {
+    for (SegmentEntry entry : checkpoint.segments()) {
+      Segment segment = new Segment(directory, entry.number());
+      long length = Files.exists(segment.file()) ? Files.size(segment.file()) : 0;
+      if (length < entry.size()) {
+        throw new DamagedJournalException(segment.file(), length, "it is missing or cut short");
+      }
+      segment.firstSequence = entry.firstSequence();
+      segment.size = entry.size();
+      segment.liveBytes = entry.liveBytes();
+      segments.put(segment.number, segment);
+    }
+    int newest = segments.isEmpty() ? -1 : segments.lastKey();
+    if (newest >= 0) {
+      tail.add(segments.lastEntry().getValue());
+    }
+    for (Segment found : Segment.list(directory)) {
+      if (found.number > newest) {
+        tail.add(found);
+      } else if (!segments.containsKey(found.number)) {
+        reclaimed.add(found);
+      }
+    }
+  }
+
+  private void scan() {
+    long next = segments.isEmpty() ? checkpoint.sequence() + 1 : tail.get(0).firstSequence;
+    long highestSynced = checkpoint.sequence();
+    sequence = next - 1;
+    Path breakFile = tail.isEmpty() ? directory : tail.get(0).file();
+    int breakOffset = 0;
+    boolean unbroken = true;
+    for (Segment segment : tail) {
+      if (!Files.exists(segment.file())) {
+        continue;
+      }
+      ByteBuf bytes = segment.bytes();
+      segment.firstSequence = next;
+      for (int at = format.find(bytes, 0); at >= 0; ) {
+        int end = RecordFormat.end(bytes, at);
+        highestSynced = Math.max(highestSynced, RecordFormat.synced(bytes, at));
+        unbroken &= RecordFormat.sequence(bytes, at) == next;
+        if (unbroken) {
+          breakFile = segment.file();
+          breakOffset = end;
+          segment.size = end;
+          if (!RecordFormat.continues(bytes, at)) {
+            sequence = next;
+            endSegment = segment.number;
+            endOffset = end;
+          }
+          next++;
+        }
+        at = format.find(bytes, end);
+      }
+    }
+    if (highestSynced > sequence) {
+      throw new DamagedJournalException(
+          breakFile, breakOffset, "record " + next + " was synced and cannot be read");
+    }
+  }
+
+  /** Newest first, so that a crash in between leaves just another torn tail. */
+  private void cutAndSync() throws IOException {
+    for (Segment segment : reclaimed) {
+      segment.delete();
+    }
+    for (int i = tail.size() - 1; i >= 0; i--) {
+      Segment segment = tail.get(i);
+      if (segment.number > endSegment) {
+        if (Files.exists(segment.file())) {
+          keepTornBytes(segment, 0);
+        }
+        segment.delete();
+        disk.forceDirectory(directory);
+        continue;
+      }
+      if (segment.number == endSegment) {
+        segment.size = endOffset;
+        keepTornBytes(segment, endOffset);
+      }
+      segment.unmap();
+      try (FileChannel file = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {
+        disk.force(segment.file(), file.truncate(segment.size));
+      }
+      disk.forceDirectory(segment.directory);
+      segments.put(segment.number, segment);
+    }
+    disk.forceDirectory(directory);
+  }
+
+  private void keepTornBytes(Segment segment, int from) throws IOException {
+    ByteBuf bytes = segment.bytes();
+    int end = bytes.capacity();
+    while (end - Long.BYTES >= from && bytes.getLong(end - Long.BYTES) == 0) {
+      end -= Long.BYTES;
+    }
+    while (end > from && bytes.getByte(end - 1) == 0) {
+      end--;
+    }
+    if (end == from) {
+      return;
+    }
+    Path kept = directory.resolve("torn-%d-%d-%d".formatted(segment.number, from, sequence));
+    disk.makeRoom(end - from);
+    try (FileChannel file = PrivateFiles.create(kept)) {
+      for (ByteBuf torn = bytes.slice(from, end - from); torn.isReadable(); ) {
+        torn.readBytes(file, torn.readableBytes());
+      }
+      disk.force(kept, file);
+    }
+    LOG.warn(
+        "Cut an unfinished write from {} at position {}. Its {} bytes are kept in {}",
+        segment.file(),
+        from,
+        end - from,
+        kept);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.warren.storage;
+
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/** The read side of a journal: blocks by position, and how much of each segment is still needed. */
+public final class Segments {
+  /** A segment is worth emptying when less than one part in this many is live. */
+  private static final int SPARSE_RATIO = 8;
+
+  private final NavigableMap<Integer, Segment> byNumber;
+  private final Blocks blocks = new Blocks();
+  private @Nullable Segment recent;
+
+  Segments(NavigableMap<Integer, Segment> byNumber) {
+    this.byNumber = byNumber;
+  }
+
+  /**
+   * The bytes of the segment that holds this position. Retain them to use them on another thread.
+   */
+  public ByteBuf bytes(long position) {
+    return at(position).bytes();
+  }
+
+  /** As {@link #bytes}, after checking the block at this position. */
+  public ByteBuf verified(long position) {
+    Segment segment = at(position);
+    ByteBuf bytes = segment.bytes();
+    if (!blocks.isIntact(bytes, Position.offset(position))) {
+      throw new DamagedJournalException(
+          segment.file(), Position.offset(position), "its checksum does not match");
+    }
+    return bytes;
+  }
+
+  public void retain(long position, int bytes) {
+    at(position).liveBytes += bytes;
+  }
+
+  public void release(long position, int bytes) {
+    Segment segment = at(position);
+    segment.liveBytes -= bytes;
+    if (segment.liveBytes < 0) {
+      throw new IllegalStateException("released more than was retained in " + segment.directory);
+    }
+  }
+
+  /** Finished segments that hold a little that is live, oldest first. */
+  public List<Integer> sparse() {
+    return finished().stream()
+        .filter(segment -> segment.liveBytes > 0 && segment.liveBytes < segment.size / SPARSE_RATIO)
+        .map(segment -> segment.number)
+        .toList();
+  }
+
+  public long liveBytes(int segment) {
+    Segment found = byNumber.get(segment);
+    return found == null ? 0 : found.liveBytes;
+  }
+
+  /** What the next checkpoint would give back. */
+  public long deadBytes() {
+    return finished().stream().filter(s -> s.liveBytes == 0).mapToLong(s -> s.size).sum();
+  }
+
+  public int count() {
+    return byNumber.size();
+  }
+
+  List<Segment> removeDead() {
+    List<Segment> dead = new ArrayList<>(finished());
+    dead.removeIf(segment -> segment.liveBytes > 0);
+    dead.forEach(segment -> byNumber.remove(segment.number));
+    recent = null;
+    return dead;
+  }
+
+  void add(Segment segment) {
+    byNumber.put(segment.number, segment);
+  }
+
+  int nextNumber() {
+    return byNumber.isEmpty() ? 1 : byNumber.lastKey() + 1;
+  }
+
+  Collection<Segment> all() {
+    return byNumber.values();
+  }
+
+  private Collection<Segment> finished() {
+    return byNumber.headMap(nextNumber() - 1).values();
+  }
+
+  private Segment at(long position) {
+    int number = Position.segment(position);
+    Segment segment = recent;
+    if (segment == null || segment.number != number) {
+      segment = byNumber.get(number);
+      if (segment == null) {
+        throw new IllegalStateException("segment " + number + " is needed and was reclaimed");
+      }
+      recent = segment;
+    }
+    return segment;
+  }
+}
