@@ -1,0 +1,158 @@
+package dev.warren.broker;
+
+import dev.warren.broker.access.Logins;
+import dev.warren.broker.access.User;
+import dev.warren.broker.client.Services;
+import dev.warren.broker.client.Session;
+import dev.warren.broker.client.SessionListener;
+import dev.warren.broker.client.Sessions;
+import dev.warren.broker.message.DropCounts;
+import dev.warren.broker.pressure.Alarms;
+import dev.warren.broker.pressure.Budget;
+import dev.warren.broker.pressure.InFlight;
+import dev.warren.broker.shard.LocalShards;
+import dev.warren.broker.shard.Surroundings;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.LocalTopologyLog;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyLog;
+import dev.warren.storage.DataDirectory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** One node's topology and queues, and the way in for its clients. */
+public final class Broker implements Closeable {
+  private static final long ALARM_INTERVAL_MS = 100;
+  private static final long TRANSACTION_BYTES = 256 << 20;
+
+  private final DataDirectory directory;
+  private final Topology topology = new Topology();
+  private final LocalTopologyLog topologyLog;
+  private final LocalShards shards;
+  private final Services services;
+  private final Sessions sessions = new Sessions();
+  private final ExecutorService hashing;
+  private final ScheduledExecutorService watchdog;
+  private final Logins logins;
+
+  private Broker(BrokerOptions options, Consumer<Throwable> onFailure) throws IOException {
+    directory = DataDirectory.open(options.dataDirectory());
+    topologyLog =
+        LocalTopologyLog.open(directory.path().resolve("topology"), directory, topology, onFailure);
+    topologyLog.commit(new Change.DropTransient()).join();
+
+    DropCounts drops = new DropCounts();
+    InstantSource clock = InstantSource.system();
+    shards = new LocalShards(directory.path().resolve("shards"), options.shards(), onFailure);
+    shards.recover(new Surroundings(topology, topologyLog, shards, directory, drops, clock));
+
+    Alarms alarms =
+        new Alarms(
+            directory, options.diskFreeBytes(), options.memoryBytes(), sessions::alarmChanged);
+    services =
+        new Services(
+            topology,
+            topologyLog,
+            shards,
+            options.limits(),
+            alarms,
+            new InFlight(),
+            new Budget(TRANSACTION_BYTES),
+            drops,
+            clock);
+    topology.listen(sessions);
+
+    int hashers = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    hashing = Executors.newFixedThreadPool(hashers, daemon("warren-passwords"));
+    logins = new Logins(hashing);
+    alarms.check();
+    watchdog = Executors.newSingleThreadScheduledExecutor(daemon("warren-alarms"));
+    var unused =
+        watchdog.scheduleWithFixedDelay(
+            () -> check(alarms, onFailure),
+            ALARM_INTERVAL_MS,
+            ALARM_INTERVAL_MS,
+            TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Recovers what the data directory holds. If that fails, the process should end.
+   *
+   * @param onFailure hears of a failed sync or of damaged data, and must stop the process at once
+   */
+  public static Broker open(BrokerOptions options, Consumer<Throwable> onFailure)
+      throws IOException {
+    return new Broker(options, onFailure);
+  }
+
+  private static void check(Alarms alarms, Consumer<Throwable> onFailure) {
+    try {
+      alarms.check();
+    } catch (IOException | RuntimeException e) {
+      onFailure.accept(e);
+    }
+  }
+
+  private static ThreadFactory daemon(String name) {
+    return task -> {
+      Thread thread = new Thread(task, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  public Topology topology() {
+    return topology;
+  }
+
+  public TopologyLog topologyLog() {
+    return topologyLog;
+  }
+
+  public Services services() {
+    return services;
+  }
+
+  public Logins logins() {
+    return logins;
+  }
+
+  /** Completes, on any thread, with whether this user exists and has this password. */
+  public CompletableFuture<Boolean> authenticate(String name, String password) {
+    User user = topology.user(name);
+    return logins.check(user, password);
+  }
+
+  /**
+   * Lets an authenticated user into a virtual host, or throws why not.
+   *
+   * @param loop the one thread that uses the session and hears from it
+   */
+  public Session connect(
+      String user, String vhost, ScheduledExecutorService loop, SessionListener listener) {
+    return sessions.open(services, user, vhost, loop, listener);
+  }
+
+  /** Finishes what shards have been sent, and seals the journals. Close the sessions first. */
+  @Override
+  public void close() throws IOException {
+    watchdog.shutdown();
+    hashing.shutdownNow();
+    shards.stop();
+    topologyLog.close();
+    try {
+      watchdog.awaitTermination(1, TimeUnit.MINUTES);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    directory.close();
+  }
+}

@@ -1,0 +1,12 @@
+package dev.warren.broker;
+
+import dev.warren.broker.client.ClientLimits;
+import java.nio.file.Path;
+
+/**
+ * How a broker is set up.
+ *
+ * @param shards how many shards new queues are spread over
+ */
+public record BrokerOptions(
+    Path dataDirectory, int shards, ClientLimits limits, long diskFreeBytes, long memoryBytes) {}

@@ -1,0 +1,11 @@
+package dev.warren.broker.access;
+
+import dev.warren.codec.FieldTable;
+import java.util.List;
+
+/**
+ * Someone who may log in.
+ *
+ * @param limits {@code max-connections} and {@code max-channels}
+ */
+public record User(String name, PasswordHash password, List<String> tags, FieldTable limits) {}

@@ -1,0 +1,77 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.accessRefused;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.access.Grant;
+import dev.warren.broker.access.User;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ReplyCode;
+import org.jspecify.annotations.Nullable;
+
+/** What one session's user may do, as the topology has it at this moment. */
+final class Access {
+  private final Topology topology;
+  private final VirtualHost vhost;
+  private final String user;
+
+  Access(Topology topology, VirtualHost vhost, String user) {
+    this.topology = topology;
+    this.vhost = vhost;
+    this.user = user;
+  }
+
+  void checkQueue(Action action, String name) {
+    if (!allows(action, name)) {
+      throw refused(action, Refusals.queue(vhost.name(), name));
+    }
+  }
+
+  void checkExchange(Action action, String name) {
+    String checked = name.isEmpty() ? "amq.default" : name;
+    if (!allows(action, checked)) {
+      throw refused(action, Refusals.exchange(vhost.name(), checked));
+    }
+  }
+
+  void checkTopic(Action action, Exchange exchange, String key) {
+    Grant grant = exchange.isTopic() ? vhost.permissions().ofTopic(user, exchange.name()) : null;
+    if (grant != null && !grant.allows(action, key)) {
+      throw refused(action, "topic '" + key + "' in " + exchange.definition().describe());
+    }
+  }
+
+  boolean mayImpersonate() {
+    User known = topology.user(user);
+    return known != null && known.tags().contains("impersonator");
+  }
+
+  /** Why the session may no longer be in its virtual host, or null. */
+  @Nullable AmqpException revocation() {
+    String cause;
+    if (topology.user(user) == null) {
+      cause = "user '" + user + "' is deleted";
+    } else if (topology.vhost(vhost.name()) != vhost) {
+      cause = "vhost '" + vhost.name() + "' is deleted";
+    } else if (vhost.permissions().of(user) == null) {
+      cause = "access to vhost '" + vhost.name() + "' was revoked for user '" + user + "'";
+    } else {
+      return null;
+    }
+    return new AmqpException(ReplyCode.CONNECTION_FORCED, cause);
+  }
+
+  private boolean allows(Action action, String name) {
+    Grant grant = vhost.permissions().of(user);
+    return grant != null && grant.allows(action, name);
+  }
+
+  private AmqpException refused(Action action, String resource) {
+    return accessRefused(
+        action.wireName() + " access to " + resource + " refused for user '" + user + "'");
+  }
+}

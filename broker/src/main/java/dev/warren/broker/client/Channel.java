@@ -1,0 +1,151 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.precondition;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.port.Outcome;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One ordered line of publishes, deliveries and settlements. A refusal is an {@link AmqpException},
+ * thrown or in the future returned; the caller should then close the channel. Wait for each future
+ * before the next call.
+ */
+public final class Channel {
+  private final Session session;
+  private final ChannelListener listener;
+  private final Inbound inbound;
+  private final Outbound outbound;
+  private @Nullable CompletableFuture<Void> closed;
+
+  Channel(Session session, int number, ChannelListener listener) {
+    this.session = session;
+    this.listener = listener;
+    this.inbound = new Inbound(session, number, listener);
+    this.outbound = new Outbound(session, listener, inbound);
+  }
+
+  /** Refuses a body that is too large before any of it has arrived. */
+  public void checkSize(long bodyBytes) {
+    outbound.checkSize(bodyBytes);
+  }
+
+  /** Passing the same {@code address} object again saves routing it again. */
+  public void publish(Address address, boolean mandatory, Content content) {
+    outbound.publish(address, mandatory, content);
+  }
+
+  /** Completes with the consumer's tag, before its first delivery. */
+  public CompletableFuture<String> consume(
+      String queue, String requestedTag, boolean noAck, boolean exclusive, FieldTable arguments) {
+    String tag = inbound.checkTag(requestedTag);
+    if (queue.equals(DirectReplies.PSEUDO_QUEUE)) {
+      return inbound
+          .replies
+          .open(noAck)
+          .thenCompose(own -> inbound.subscribe(own, tag, true, false, FieldTable.EMPTY));
+    }
+    return inbound.subscribe(session.queues().readable(queue), tag, noAck, exclusive, arguments);
+  }
+
+  /** Completes after the consumer's last delivery. */
+  public CompletableFuture<Void> cancel(String consumerTag) {
+    return inbound.cancel(consumerTag);
+  }
+
+  /** Completes with whether a message went to {@link ChannelListener#fetched}. */
+  public CompletableFuture<Boolean> get(String queue, boolean noAck) {
+    return inbound.get(session.queues().readable(queue), noAck);
+  }
+
+  public void qos(int prefetch, boolean wholeChannel) {
+    inbound.qos(prefetch, wholeChannel);
+  }
+
+  public void ack(long deliveryTag, boolean multiple) {
+    settle(deliveryTag, multiple, Outcome.ACKED);
+  }
+
+  public void nack(long deliveryTag, boolean multiple, boolean requeue) {
+    settle(deliveryTag, multiple, requeue ? Outcome.REQUEUED : Outcome.REJECTED);
+  }
+
+  private void settle(long deliveryTag, boolean multiple, Outcome outcome) {
+    Transaction transaction = outbound.transaction;
+    if (transaction == null) {
+      inbound.handout.settle(deliveryTag, multiple, outcome);
+    } else {
+      inbound.handout.unacked.take(
+          deliveryTag,
+          multiple,
+          (tag, source, id, time) ->
+              transaction.settle(new Unacked.Item(tag, source, id, time), outcome));
+    }
+  }
+
+  /** Requeues every unacknowledged delivery. */
+  public void recover() {
+    inbound.handout.settle(0, true, Outcome.ABANDONED);
+  }
+
+  public void selectConfirms() {
+    if (outbound.transaction != null) {
+      throw precondition("cannot switch from tx to confirm mode");
+    } else if (outbound.confirms == null) {
+      outbound.confirms = new Confirms(session, listener);
+    }
+  }
+
+  public void selectTransactions() {
+    if (outbound.confirms != null) {
+      throw precondition("cannot switch from confirm to tx mode");
+    } else if (outbound.transaction == null) {
+      outbound.transaction = new Transaction(session, listener);
+    }
+  }
+
+  public CompletableFuture<Void> commit() {
+    return transaction().commit().thenRun(inbound.handout::releaseHeldBack);
+  }
+
+  public void rollback() {
+    inbound.handout.unacked.restore(transaction().rollback());
+  }
+
+  private Transaction transaction() {
+    if (outbound.transaction == null) {
+      throw precondition("channel is not transactional");
+    }
+    return outbound.transaction;
+  }
+
+  /** Completes once its consumers are gone. What it held is requeued at the next flush. */
+  public CompletableFuture<Void> close() {
+    return close(false);
+  }
+
+  CompletableFuture<Void> close(boolean shutdown) {
+    if (closed == null) {
+      if (outbound.transaction != null) {
+        rollback();
+      }
+      if (outbound.confirms != null) {
+        outbound.confirms.close();
+      }
+      closed = inbound.close(shutdown).whenComplete((done, failure) -> session.closed(this));
+    }
+    return closed;
+  }
+
+  void recheckAccess() {
+    try {
+      inbound.recheckAccess();
+    } catch (AmqpException revoked) {
+      listener.failed(revoked);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.message.Message;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.Octets;
+
+/**
+ * What a protocol hears from one channel, always on the session's thread. Messages and contents are
+ * valid only during the call, unless their buffers are retained.
+ */
+public interface ChannelListener {
+  void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message);
+
+  /**
+   * The message that a get has found.
+   *
+   * @param ready how many are left in the queue
+   */
+  void fetched(long deliveryTag, boolean redelivered, Message message, long ready);
+
+  /**
+   * The publishes from {@code first} to {@code last} are safe, and all before them are answered.
+   */
+  void confirmed(long first, long last);
+
+  void refused(long publish);
+
+  /** A mandatory message reached no queue. */
+  void returned(Address address, Content content);
+
+  /** The consumer's queue is gone. */
+  void cancelled(String consumerTag);
+
+  /** The channel cannot go on, and the listener must close it. */
+  void failed(AmqpException reason);
+}

@@ -1,0 +1,117 @@
+package dev.warren.broker.client;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/** Numbers a channel's publishes, and answers them in order as their batches are receipted. */
+final class Confirms {
+  /** Consecutive publishes of one channel that are also consecutive in one batch. */
+  private static final class Run {
+    final Confirms owner;
+    final long firstPublish;
+    final int firstIndex;
+    int count = 1;
+    boolean done;
+
+    Run(Confirms owner, long firstPublish, int firstIndex) {
+      this.owner = owner;
+      this.firstPublish = firstPublish;
+      this.firstIndex = firstIndex;
+    }
+  }
+
+  /** The runs of one batch. */
+  static final class Runs {
+    private final List<Run> runs = new ArrayList<>(2);
+
+    boolean isEmpty() {
+      return runs.isEmpty();
+    }
+
+    /** Notes that the channel's latest publish is at this index of the batch. */
+    void add(Confirms owner, int index) {
+      Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
+      if (last != null
+          && last.owner == owner
+          && last.firstPublish + last.count == owner.published
+          && last.firstIndex + last.count == index) {
+        last.count++;
+      } else {
+        Run run = new Run(owner, owner.published, index);
+        runs.add(run);
+        owner.open.add(run);
+      }
+    }
+
+    /** Takes the batch's receipt, with the indexes of its refused messages in rising order. */
+    void finish(List<Integer> refusedIndexes) {
+      int next = 0;
+      for (Run run : runs) {
+        for (; next < refusedIndexes.size(); next++) {
+          int offset = refusedIndexes.get(next) - run.firstIndex;
+          if (offset >= run.count) {
+            break;
+          } else if (offset >= 0) {
+            run.owner.refused.add(run.firstPublish + offset);
+          }
+        }
+        run.done = true;
+        run.owner.advanceAtFlush();
+      }
+    }
+  }
+
+  private final Session session;
+  private final ChannelListener listener;
+  private final Deque<Run> open = new ArrayDeque<>();
+  private final NavigableSet<Long> refused = new TreeSet<>();
+  private long published;
+  private long answered;
+  private boolean listed;
+  private boolean closed;
+
+  Confirms(Session session, ChannelListener listener) {
+    this.session = session;
+    this.listener = listener;
+  }
+
+  void nextPublish() {
+    published++;
+    advanceAtFlush();
+  }
+
+  private void advanceAtFlush() {
+    if (!listed) {
+      listed = true;
+      session.advanceAtFlush(this);
+    }
+  }
+
+  void advance() {
+    listed = false;
+    while (!open.isEmpty() && open.getFirst().done) {
+      open.removeFirst();
+    }
+    long upTo = open.isEmpty() ? published : open.getFirst().firstPublish - 1;
+    while (!closed && answered < upTo) {
+      long nextRefused = refused.isEmpty() ? Long.MAX_VALUE : refused.first();
+      if (nextRefused == answered + 1) {
+        refused.remove(nextRefused);
+        listener.refused(++answered);
+      } else {
+        long first = answered + 1;
+        answered = Math.min(upTo, nextRefused - 1);
+        listener.confirmed(first, answered);
+      }
+    }
+  }
+
+  void close() {
+    advance();
+    closed = true;
+  }
+}

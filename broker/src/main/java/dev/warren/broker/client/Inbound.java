@@ -1,0 +1,196 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.port.Request.Departure;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.ReplyCode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The consuming side of a channel: its subscriptions and gets. */
+final class Inbound {
+  final DirectReplies replies;
+  final Handout handout;
+
+  private final Session session;
+  private final ChannelListener listener;
+  private final int channelId;
+  private final Map<String, Subscription> byTag = new LinkedHashMap<>();
+  private @Nullable Source lastFetched;
+  private int consumerPrefetch;
+
+  Inbound(Session session, int number, ChannelListener listener) {
+    this.session = session;
+    this.listener = listener;
+    this.channelId = session.nextId();
+    this.replies = new DirectReplies(session);
+    this.handout = new Handout(session, number, listener);
+  }
+
+  /** As in RabbitMQ, a prefetch for later consumers also lifts the channel's own. */
+  void qos(int prefetch, boolean wholeChannel) {
+    if (!wholeChannel) {
+      consumerPrefetch = prefetch;
+    }
+    int limit = wholeChannel ? prefetch : 0;
+    if (limit != handout.limit()) {
+      handout.limit(limit);
+      byTag.values().stream()
+          .map(subscription -> subscription.source.link)
+          .distinct()
+          .forEach(link -> link.request(new Request.Limit(channelId, limit)));
+    }
+  }
+
+  String checkTag(String requested) {
+    if (byTag.containsKey(requested)) {
+      throw Refusals.notAllowed("attempt to reuse consumer tag '" + requested + "'");
+    }
+    return requested.isEmpty() ? Names.random("amq.ctag-") : requested;
+  }
+
+  CompletableFuture<String> subscribe(
+      Queue queue, String tag, boolean noAck, boolean exclusive, FieldTable arguments) {
+    checkReadable(queue.definition());
+    if (handout.isClosed()) {
+      return CompletableFuture.completedFuture(tag);
+    }
+    long priority = priority(arguments, queue.definition());
+    int id = session.nextId();
+    Subscription subscription =
+        new Subscription(this, new Source(session.link(queue), queue, id), tag, noAck);
+    byTag.put(tag, subscription);
+    session.subscriptions.put(id, subscription);
+    ConsumerSpec spec =
+        new ConsumerSpec(
+            id, channelId, noAck, exclusive, consumerPrefetch, handout.limit(), priority);
+    return session
+        .ask(queue, ticket -> new Request.Subscribe(ticket, queue.id(), spec))
+        .thenApply(
+            answer -> {
+              if (answer instanceof Event.Refused) {
+                forget(subscription);
+              }
+              Queues.status(answer, queue.definition());
+              return tag;
+            });
+  }
+
+  private static void checkReadable(QueueDefinition queue) {
+    if (queue.type() == QueueType.STREAM) {
+      throw new AmqpException(
+          ReplyCode.NOT_IMPLEMENTED, "reading a stream is not supported: " + queue.describe());
+    }
+  }
+
+  private static long priority(FieldTable arguments, QueueDefinition queue) {
+    if (arguments.get("x-stream-offset") != null) {
+      throw Refusals.precondition(
+          "invalid arg 'x-stream-offset' for %s of queue type rabbit_%s_queue"
+              .formatted(queue.describe(), queue.type().wireName()));
+    }
+    FieldValue value = arguments.get("x-priority");
+    if (value == null) {
+      return 0;
+    }
+    Long priority = value.asLong();
+    if (priority == null) {
+      throw QueueArguments.invalid(
+          "x-priority", queue.describe(), QueueArguments.notAnInteger(value));
+    }
+    return priority;
+  }
+
+  CompletableFuture<Void> cancel(String tag) {
+    Subscription subscription = byTag.get(tag);
+    return subscription == null
+        ? CompletableFuture.completedFuture(null)
+        : unsubscribe(subscription, Departure.CANCELLED);
+  }
+
+  private CompletableFuture<Void> unsubscribe(Subscription subscription, Departure why) {
+    Source source = subscription.source;
+    byTag.remove(subscription.tag);
+    return source
+        .link
+        .ask(ticket -> new Request.Unsubscribe(ticket, source.queue.id(), source.consumerId, why))
+        .thenCompose(
+            answer -> {
+              forget(subscription);
+              return isForReplies(subscription)
+                  ? replies.close()
+                  : CompletableFuture.completedFuture(null);
+            });
+  }
+
+  private static boolean isForReplies(Subscription subscription) {
+    return subscription.source.queue.definition().role() == QueueDefinition.Role.REPLY;
+  }
+
+  private void forget(Subscription subscription) {
+    byTag.remove(subscription.tag, subscription);
+    session.subscriptions.remove(subscription.source.consumerId);
+    handout.returnHeldBack(subscription);
+  }
+
+  void cancelledByQueue(Subscription subscription) {
+    boolean unexpected = byTag.get(subscription.tag) == subscription;
+    forget(subscription);
+    if (unexpected && !handout.isClosed()) {
+      listener.cancelled(subscription.tag);
+    }
+  }
+
+  void deliver(Subscription subscription, Delivery delivery) {
+    handout.deliver(subscription, delivery);
+  }
+
+  CompletableFuture<Boolean> get(Queue queue, boolean noAck) {
+    checkReadable(queue.definition());
+    if (lastFetched == null || lastFetched.queue != queue) {
+      lastFetched = new Source(session.link(queue), queue, Delivery.NO_CONSUMER);
+    }
+    Source source = lastFetched;
+    return session
+        .ask(queue, ticket -> new Request.Get(ticket, queue.id(), noAck))
+        .thenApply(
+            answer -> {
+              if (!(answer instanceof Event.Got got)) {
+                throw Refusals.noQueue(session.vhost.name(), queue.name());
+              }
+              List<Delivery> found = got.deliveries().list();
+              found.forEach(delivery -> handout.fetched(source, delivery, noAck, got.ready()));
+              return !found.isEmpty();
+            });
+  }
+
+  void recheckAccess() {
+    for (Subscription subscription : byTag.values()) {
+      if (!isForReplies(subscription)) {
+        session.access.checkQueue(Action.READ, subscription.source.queue.name());
+      }
+    }
+  }
+
+  /** Consumers leave first, so that what they held comes back together and to someone else. */
+  CompletableFuture<Void> close(boolean shutdown) {
+    handout.close();
+    Departure why = shutdown ? Departure.SHUTDOWN : Departure.CLOSED;
+    return Session.all(List.copyOf(byTag.values()).stream().map(s -> unsubscribe(s, why)).toList())
+        .whenComplete((done, failure) -> handout.giveBackAll(shutdown));
+  }
+}

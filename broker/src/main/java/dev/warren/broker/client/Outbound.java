@@ -1,0 +1,151 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.precondition;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.message.Notes;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.Routing;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
+import dev.warren.codec.PropertiesView;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The publishing side of a channel: checks, routes, and adds to each shard's batch. */
+final class Outbound {
+  private static final Octets CC = Octets.of("CC");
+  private static final Octets BCC = Octets.of("BCC");
+
+  private final Session session;
+  private final ChannelListener listener;
+  private final Inbound inbound;
+
+  @Nullable Confirms confirms;
+  @Nullable Transaction transaction;
+
+  // A publisher mostly repeats itself. These hold until the topology changes.
+  private long cachedAt = -1;
+  private @Nullable Exchange lastExchange;
+  private @Nullable Address lastAddress;
+  private @Nullable Route lastRoute;
+
+  Outbound(Session session, ChannelListener listener, Inbound inbound) {
+    this.session = session;
+    this.listener = listener;
+    this.inbound = inbound;
+  }
+
+  void checkSize(long bodyBytes) {
+    int limit = session.services.limits().maxMessageBytes();
+    if (Long.compareUnsigned(bodyBytes, limit) > 0) {
+      throw precondition(
+          "message size %s is larger than configured max size %d"
+              .formatted(Long.toUnsignedString(bodyBytes), limit));
+    }
+  }
+
+  void publish(Address address, boolean mandatory, Content content) {
+    checkSize(content.bodySize());
+    Exchange exchange = exchange(address);
+    checkProperties(content);
+    PropertiesView properties = content.properties();
+    FieldTable notes = FieldTable.EMPTY;
+    Route route;
+    if (properties.header(CC) == null && properties.header(BCC) == null) {
+      route = plainRoute(exchange, address, properties);
+    } else {
+      List<String> blind = PropertyRules.copyKeys(properties, "BCC");
+      List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
+      keys.addAll(PropertyRules.copyKeys(properties, "CC"));
+      keys.addAll(blind);
+      route = new Route(session, route(exchange, keys, properties).queues());
+      if (properties.header(BCC) != null) {
+        notes = notes.with(Notes.BCC, Notes.array(blind));
+        content.properties(properties.decode().withHeaders(properties.headers().without("BCC")));
+      }
+    }
+
+    if (transaction != null) {
+      transaction.publish(route, address, mandatory, content, notes);
+    } else {
+      send(route, address, content, notes);
+    }
+    if (route.legs.length == 0 && !mandatory) {
+      session.services.drops().add(DropReason.UNROUTABLE, 1);
+    } else if (route.legs.length == 0 && transaction == null) {
+      listener.returned(address, content);
+    }
+  }
+
+  private void send(Route route, Address address, Content content, FieldTable notes) {
+    if (confirms != null) {
+      confirms.nextPublish();
+    }
+    for (Route.Leg leg : route.legs) {
+      PublishBatch batch = leg.link.batch();
+      if (confirms != null) {
+        leg.link.runs().add(confirms, batch.count());
+      }
+      batch.add(session.blocks, address, content, session.nowMs(), notes, leg.queueIds);
+    }
+  }
+
+  private Exchange exchange(Address address) {
+    long version = session.services.topology().version();
+    if (version != cachedAt) {
+      cachedAt = version;
+      lastExchange = null;
+      lastAddress = null;
+    }
+    if (lastExchange == null || !lastExchange.name().equals(address.exchange())) {
+      session.access.checkExchange(Action.WRITE, address.exchange());
+      Exchange found = session.vhost.exchange(address.exchange());
+      if (found == null) {
+        throw Refusals.noExchange(session.vhost.name(), address.exchange());
+      } else if (found.definition().internal()) {
+        throw Refusals.accessRefused("cannot publish to internal " + found.definition().describe());
+      }
+      lastExchange = found;
+    }
+    return lastExchange;
+  }
+
+  private void checkProperties(Content content) {
+    PropertiesView properties = content.properties();
+    String user = properties.userId();
+    if (user != null) {
+      PropertyRules.checkUser(user, session);
+    }
+    String expiration = properties.expiration();
+    if (expiration != null) {
+      PropertyRules.checkExpiration(expiration);
+    }
+    if (DirectReplies.PSEUDO_QUEUE.equals(properties.replyTo())) {
+      content.properties(properties.decode().withReplyTo(inbound.replies.address()));
+    }
+  }
+
+  private Route plainRoute(Exchange exchange, Address address, PropertiesView properties) {
+    if (address == lastAddress && lastRoute != null) {
+      return lastRoute;
+    }
+    Routing routing = route(exchange, List.of(address.routingKey().text()), properties);
+    lastAddress = routing.dependsOnKeysOnly() ? address : null;
+    lastRoute = new Route(session, routing.queues());
+    return lastRoute;
+  }
+
+  private Routing route(Exchange exchange, List<String> keys, PropertiesView properties) {
+    for (String key : keys) {
+      session.access.checkTopic(Action.WRITE, exchange, key);
+    }
+    return Routing.from(exchange, session.vhost, keys, properties);
+  }
+}

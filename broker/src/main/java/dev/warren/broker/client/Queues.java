@@ -1,0 +1,192 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.accessRefused;
+import static dev.warren.broker.topology.Refusals.precondition;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Declarations;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.FieldTable;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+/** Declares, finds, purges and deletes queues for one session's user. */
+public final class Queues {
+  private final Session session;
+  private final String vhost;
+
+  Queues(Session session) {
+    this.session = session;
+    this.vhost = session.vhost.name();
+  }
+
+  /** Makes the queue or checks that it is the same. An empty name asks for a new one. */
+  public CompletableFuture<QueueCounts> declare(
+      String given, boolean durable, boolean exclusive, boolean autoDelete, FieldTable arguments) {
+    if (isForReplies(given)) {
+      return inspect(given);
+    }
+    boolean named = !given.isEmpty();
+    String name = named ? Names.clean(given) : Names.random("amq.gen-");
+    if (named && name.startsWith(Names.RESERVED_PREFIX)) {
+      throw accessRefused("queue name '" + name + "' contains reserved prefix 'amq.*'");
+    }
+    session.access.checkQueue(Action.CONFIGURE, name);
+    QueueType fallback =
+        Objects.requireNonNullElse(
+            session.vhost.definition().defaultQueueType(),
+            session.services.limits().defaultQueueType());
+    boolean plain = named && durable && !exclusive && !autoDelete;
+    QueueType type = Declarations.typeOf(arguments, plain, fallback);
+    if (!named && type != QueueType.CLASSIC) {
+      throw precondition(
+          "Cannot declare a server-named queue for type rabbit_" + type.wireName() + "_queue");
+    }
+    return ensure(
+        new QueueDefinition(
+            QueueDefinition.newId(),
+            vhost,
+            name,
+            QueueDefinition.Role.ORDINARY,
+            type,
+            durable,
+            autoDelete,
+            exclusive ? session.id : null,
+            arguments,
+            ""));
+  }
+
+  /** Goes round again when another client makes or deletes the queue at the same moment. */
+  private CompletableFuture<QueueCounts> ensure(QueueDefinition wanted) {
+    Queue current = session.vhost.queue(wanted.name());
+    if (current == null) {
+      return create(wanted)
+          .thenCompose(
+              done -> {
+                Queue made = session.vhost.queue(wanted.name());
+                return made == null || made.id() == wanted.id()
+                    ? completedFuture(new QueueCounts(wanted.name(), 0, 0))
+                    : ensure(wanted);
+              });
+    }
+    Declarations.checkEquivalent(wanted, current.definition());
+    return session
+        .ask(current, ticket -> new Request.Inspect(ticket, current.id(), true))
+        .thenCompose(
+            answer ->
+                answer instanceof Event.Status status
+                    ? completedFuture(counts(current, status))
+                    : session
+                        .commit(List.of(new Change.RemoveQueue(current.id())))
+                        .thenCompose(done -> ensure(wanted)));
+  }
+
+  private CompletableFuture<Void> create(QueueDefinition queue) {
+    Declarations.checkNew(queue);
+    String deadLetterExchange = queue.arguments().text("x-dead-letter-exchange");
+    if (deadLetterExchange != null) {
+      session.access.checkQueue(Action.READ, queue.name());
+      session.access.checkExchange(Action.WRITE, deadLetterExchange);
+    }
+    Long limit = session.vhost.definition().limits().number("max-queues");
+    if (limit != null && limit >= 0 && session.vhost.queues().size() >= limit) {
+      throw precondition(
+          "cannot declare queue '%s': queue limit in vhost '%s' (%d) is reached"
+              .formatted(queue.name(), vhost, limit));
+    }
+    if (queue.owner() != null) {
+      if (session.isClosed()) {
+        return completedFuture(null);
+      }
+      session.own(queue.id());
+    }
+    return session.commit(List.of(new Change.AddQueue(session.services.shards().place(queue))));
+  }
+
+  /** A passive declare. */
+  public CompletableFuture<QueueCounts> inspect(String given) {
+    if (isForReplies(given)) {
+      if (DirectReplies.isReplyName(given) && session.vhost.queue(given) == null) {
+        throw Refusals.noQueue(vhost, given);
+      }
+      return completedFuture(new QueueCounts(given, 0, 1));
+    }
+    Queue queue = find(Names.clean(given));
+    return session
+        .ask(queue, ticket -> new Request.Inspect(ticket, queue.id(), true))
+        .thenApply(answer -> counts(queue, status(answer, queue.definition())));
+  }
+
+  /** Completes with the number of messages removed. */
+  public CompletableFuture<Long> purge(String name) {
+    Queue queue = readable(name);
+    return session
+        .ask(queue, ticket -> new Request.Purge(ticket, queue.id()))
+        .thenApply(answer -> status(answer, queue.definition()).ready());
+  }
+
+  /** Completes with the number of ready messages that went with it. A missing queue had none. */
+  public CompletableFuture<Long> delete(String given, boolean ifUnused, boolean ifEmpty) {
+    String name = Names.clean(given);
+    session.access.checkQueue(Action.CONFIGURE, name);
+    if (session.vhost.queue(name) == null || isForReplies(name)) {
+      return completedFuture(0L);
+    }
+    Queue queue = find(name);
+    return session
+        .ask(queue, ticket -> new Request.Delete(ticket, queue.id(), ifUnused, ifEmpty))
+        .thenCompose(
+            answer ->
+                answer instanceof Event.Refused refused && refused.why() == Event.Refusal.GONE
+                    ? session.commit(List.of(new Change.RemoveQueue(queue.id()))).thenApply(d -> 0L)
+                    : completedFuture(status(answer, queue.definition()).ready()));
+  }
+
+  Queue readable(String given) {
+    String name = Names.clean(given);
+    session.access.checkQueue(Action.READ, name);
+    return find(name);
+  }
+
+  /** The queue of this name, if this session may use it. */
+  Queue find(String name) {
+    Queue queue = session.vhost.queue(name);
+    if (queue == null || isForReplies(name)) {
+      throw Refusals.noQueue(vhost, name);
+    }
+    String owner = queue.definition().owner();
+    if (owner != null && !owner.equals(session.id)) {
+      throw Declarations.locked(queue.definition());
+    }
+    return queue;
+  }
+
+  private static boolean isForReplies(String name) {
+    return name.equals(DirectReplies.PSEUDO_QUEUE) || DirectReplies.isReplyName(name);
+  }
+
+  private static QueueCounts counts(Queue queue, Event.Status status) {
+    return new QueueCounts(queue.name(), status.ready(), status.consumers());
+  }
+
+  /** The status in an answer, or its refusal as an error. */
+  static Event.Status status(Event.Answer answer, QueueDefinition queue) {
+    if (answer instanceof Event.Refused refused) {
+      throw switch (refused.why()) {
+        case GONE -> Refusals.noQueue(queue.vhost(), queue.name());
+        case IN_USE -> precondition(queue.describe() + " in use");
+        case NOT_EMPTY -> precondition(queue.describe() + " not empty");
+        case IN_EXCLUSIVE_USE -> accessRefused(queue.describe() + " in exclusive use");
+      };
+    }
+    return (Event.Status) answer;
+  }
+}

@@ -1,0 +1,38 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.topology.Queue;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The queues that a message goes to, grouped by shard. */
+final class Route {
+  static final class Leg {
+    final ShardLink link;
+    final long[] queueIds;
+
+    private Leg(ShardLink link, List<Queue> queues) {
+      this.link = link;
+      this.queueIds = new long[queues.size()];
+      for (int i = 0; i < queueIds.length; i++) {
+        queueIds[i] = queues.get(i).id();
+      }
+    }
+  }
+
+  final Leg[] legs;
+
+  Route(Session session, List<Queue> queues) {
+    if (queues.size() == 1) {
+      legs = new Leg[] {new Leg(session.link(queues.get(0)), queues)};
+      return;
+    }
+    Map<ShardLink, List<Queue>> byShard = new LinkedHashMap<>();
+    for (Queue queue : queues) {
+      byShard.computeIfAbsent(session.link(queue), link -> new ArrayList<>()).add(queue);
+    }
+    legs =
+        byShard.entrySet().stream().map(e -> new Leg(e.getKey(), e.getValue())).toArray(Leg[]::new);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.message.DropCounts;
+import dev.warren.broker.pressure.Alarms;
+import dev.warren.broker.pressure.Budget;
+import dev.warren.broker.pressure.InFlight;
+import dev.warren.broker.shard.ShardDirectory;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyLog;
+import java.time.InstantSource;
+
+/**
+ * What all sessions of a node share.
+ *
+ * @param transactions the memory for messages that await a commit
+ */
+public record Services(
+    Topology topology,
+    TopologyLog topologyLog,
+    ShardDirectory shards,
+    ClientLimits limits,
+    Alarms alarms,
+    InFlight inFlight,
+    Budget transactions,
+    DropCounts drops,
+    InstantSource clock) {}

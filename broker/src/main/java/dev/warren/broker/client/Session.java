@@ -1,0 +1,263 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.access.User;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.AmqpException;
+import dev.warren.storage.Blocks;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One user's stay in one virtual host, used by one thread. What its channels are asked to do
+ * gathers until {@link #flush}, and reaches each shard as one batch. Futures complete on that same
+ * thread.
+ */
+public final class Session {
+  final Services services;
+  final Sessions registry;
+  final VirtualHost vhost;
+  final Access access;
+  final ScheduledExecutorService loop;
+
+  /** Runs a task on the session's thread, and then lets the listener catch up. */
+  final Executor inTurn = this::runInTurn;
+
+  final String id = Names.random("");
+  final Blocks blocks = new Blocks();
+  final IntObjectMap<Subscription> subscriptions = new IntObjectHashMap<>();
+  final Set<Long> exclusiveQueues = new HashSet<>();
+
+  private final String user;
+  private final Queues queues;
+  private final Exchanges exchanges;
+  private final SessionListener listener;
+  private final List<ShardLink> links = new ArrayList<>(1);
+  private final Set<Channel> channels = new LinkedHashSet<>();
+  private final List<Confirms> toAdvance = new ArrayList<>();
+  private @Nullable CompletableFuture<Void> closed;
+  private int lastId;
+  private long inFlightBytes;
+  private boolean awaitingRelief;
+  private long nowMs;
+
+  Session(
+      Services services,
+      Sessions registry,
+      String user,
+      VirtualHost vhost,
+      ScheduledExecutorService loop,
+      SessionListener listener) {
+    this.services = services;
+    this.registry = registry;
+    this.user = user;
+    this.vhost = vhost;
+    this.loop = loop;
+    this.listener = listener;
+    this.access = new Access(services.topology(), vhost, user);
+    this.queues = new Queues(this);
+    this.exchanges = new Exchanges(this, queues);
+  }
+
+  public Queues queues() {
+    return queues;
+  }
+
+  public Exchanges exchanges() {
+    return exchanges;
+  }
+
+  public String user() {
+    return user;
+  }
+
+  /**
+   * Opens a channel, or throws if the user has too many.
+   *
+   * @param number what error texts call it
+   */
+  public Channel openChannel(int number, ChannelListener channelListener) {
+    User known = services.topology().user(user);
+    if (known == null) {
+      throw Refusals.notAllowed("user '" + user + "' is deleted");
+    }
+    registry.channelOpened(known);
+    Channel channel = new Channel(this, number, channelListener);
+    channels.add(channel);
+    return channel;
+  }
+
+  void closed(Channel channel) {
+    channels.remove(channel);
+    registry.channelClosed(user);
+  }
+
+  /** Why publishers are blocked, or null. */
+  public @Nullable String alarm() {
+    return services.alarms().reason();
+  }
+
+  /** If not, hold the publish back: {@link SessionListener#caughtUp} comes when that may change. */
+  public boolean mayPublish() {
+    if (services.inFlight().admits(inFlightBytes)) {
+      return alarm() == null;
+    }
+    if (inFlightBytes == 0 && !awaitingRelief) {
+      awaitingRelief = true;
+      services.inFlight().whenRelieved(() -> runInTurn(() -> awaitingRelief = false));
+    }
+    return false;
+  }
+
+  /** Sends the shards what has gathered. */
+  public void flush() {
+    for (int i = 0; i < links.size(); i++) {
+      links.get(i).flush();
+    }
+    for (int i = 0; i < toAdvance.size(); i++) {
+      toAdvance.get(i).advance();
+    }
+    toAdvance.clear();
+    nowMs = 0;
+  }
+
+  /** Says that the deliveries so far have left the broker's memory, so that more may come. */
+  public void deliveriesSent() {
+    for (int i = 0; i < links.size(); i++) {
+      links.get(i).returnCredit();
+    }
+  }
+
+  /**
+   * Closes every channel and deletes the session's exclusive queues.
+   *
+   * @param shutdown whether the broker is stopping, which is no consumer's fault
+   */
+  public CompletableFuture<Void> close(boolean shutdown) {
+    if (closed == null) {
+      registry.closed(this);
+      closed =
+          all(List.copyOf(channels).stream().map(channel -> channel.close(shutdown)).toList())
+              .thenCompose(done -> all(links.stream().map(ShardLink::answered).toList()))
+              .thenCompose(done -> deleteExclusiveQueues())
+              .whenComplete((done, failure) -> links.forEach(ShardLink::detach));
+      flush();
+    }
+    return closed;
+  }
+
+  private CompletableFuture<Void> deleteExclusiveQueues() {
+    return exclusiveQueues.isEmpty()
+        ? CompletableFuture.completedFuture(null)
+        : commit(exclusiveQueues.stream().<Change>map(Change.RemoveQueue::new).toList());
+  }
+
+  /** Remembers a queue to delete at the close, and forgets those that have gone by themselves. */
+  void own(long queueId) {
+    if (Integer.bitCount(exclusiveQueues.size()) == 1) {
+      exclusiveQueues.removeIf(id -> services.topology().queue(id) == null);
+    }
+    exclusiveQueues.add(queueId);
+  }
+
+  boolean isClosed() {
+    return closed != null;
+  }
+
+  static CompletableFuture<Void> all(List<? extends CompletableFuture<?>> futures) {
+    return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+  }
+
+  CompletableFuture<Void> commit(List<Change> changes) {
+    // Publishes that came before a change must reach their shards before it does.
+    flush();
+    return services.topologyLog().commit(changes).whenCompleteAsync((done, e) -> {}, inTurn);
+  }
+
+  CompletableFuture<Event.Answer> ask(Queue queue, LongFunction<Request.ToQueue> request) {
+    return link(queue).ask(request);
+  }
+
+  ShardLink link(Queue queue) {
+    String shard = queue.definition().shard();
+    for (ShardLink link : links) {
+      if (link.shard.equals(shard)) {
+        return link;
+      }
+    }
+    ShardLink link = new ShardLink(this, shard, services.shards().port(shard));
+    links.add(link);
+    return link;
+  }
+
+  /** For channels and consumers; never zero. */
+  int nextId() {
+    lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
+    return lastId;
+  }
+
+  /** Read once between two flushes. */
+  long nowMs() {
+    if (nowMs == 0) {
+      nowMs = services.clock().millis();
+    }
+    return nowMs;
+  }
+
+  void advanceAtFlush(Confirms confirms) {
+    toAdvance.add(confirms);
+  }
+
+  void sent(long bytes) {
+    inFlightBytes += bytes;
+    services.inFlight().add(bytes);
+  }
+
+  void received(long bytes) {
+    inFlightBytes -= bytes;
+    services.inFlight().remove(bytes);
+  }
+
+  void wake() {
+    runInTurn(() -> {});
+  }
+
+  void accessChanged() {
+    runInTurn(
+        () -> {
+          AmqpException revoked = access.revocation();
+          if (revoked == null) {
+            List.copyOf(channels).forEach(Channel::recheckAccess);
+          } else if (!isClosed()) {
+            listener.forcedClose(revoked);
+          }
+        });
+  }
+
+  private void runInTurn(Runnable task) {
+    try {
+      loop.execute(
+          () -> {
+            task.run();
+            listener.caughtUp();
+          });
+    } catch (RejectedExecutionException stopped) {
+      // The node is stopping, and there is nobody left to tell.
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package dev.warren.broker.client;
+
+import dev.warren.codec.AmqpException;
+
+/** What a protocol hears from its session, always on the session's thread. */
+public interface SessionListener {
+  /**
+   * Ends a run of callbacks. This is the time to write out what they gave, to try a held-up publish
+   * again, and to call {@link Session#flush}.
+   */
+  void caughtUp();
+
+  /** The session cannot go on, and the listener must close it. */
+  void forcedClose(AmqpException reason);
+}

@@ -1,0 +1,107 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.notAllowed;
+
+import dev.warren.broker.access.User;
+import dev.warren.broker.topology.TopologyListener;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.FieldTable;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.LongFunction;
+
+/** The open sessions of a node, held to the limits of their users and virtual hosts. */
+public final class Sessions implements TopologyListener {
+  /** How many of something each name has. */
+  private static final class Tally {
+    private final Map<String, Integer> counts = new ConcurrentHashMap<>();
+
+    void add(String name, FieldTable limits, String key, LongFunction<String> refusal) {
+      Long limit = limits.number(key);
+      int count = counts.merge(name, 1, Integer::sum);
+      if (limit != null && limit >= 0 && count > limit) {
+        remove(name);
+        throw notAllowed(refusal.apply(limit));
+      }
+    }
+
+    void remove(String name) {
+      counts.computeIfPresent(name, (same, count) -> count == 1 ? null : count - 1);
+    }
+  }
+
+  private final Set<Session> open = ConcurrentHashMap.newKeySet();
+  private final Tally connectionsByVhost = new Tally();
+  private final Tally connectionsByUser = new Tally();
+  private final Tally channelsByUser = new Tally();
+
+  public Session open(
+      Services services,
+      String userName,
+      String vhostName,
+      ScheduledExecutorService loop,
+      SessionListener listener) {
+    VirtualHost vhost = services.topology().vhost(vhostName);
+    if (vhost == null) {
+      throw notAllowed("vhost " + vhostName + " not found");
+    }
+    User user = services.topology().user(userName);
+    String refused = "access to vhost '" + vhostName + "' refused for user '" + userName + "'";
+    if (user == null || vhost.permissions().of(userName) == null) {
+      throw notAllowed(refused);
+    }
+    connectionsByVhost.add(
+        vhostName,
+        vhost.definition().limits(),
+        "max-connections",
+        limit -> refused + ": connection limit (" + limit + ") is reached");
+    try {
+      connectionsByUser.add(
+          userName,
+          user.limits(),
+          "max-connections",
+          limit ->
+              "connection refused for user '%s': user connection limit (%d) is reached"
+                  .formatted(userName, limit));
+    } catch (RuntimeException e) {
+      connectionsByVhost.remove(vhostName);
+      throw e;
+    }
+    Session session = new Session(services, this, userName, vhost, loop, listener);
+    open.add(session);
+    // Access may have been revoked between the checks above and now.
+    session.accessChanged();
+    return session;
+  }
+
+  void closed(Session session) {
+    open.remove(session);
+    connectionsByVhost.remove(session.vhost.name());
+    connectionsByUser.remove(session.user());
+  }
+
+  void channelOpened(User user) {
+    channelsByUser.add(
+        user.name(),
+        user.limits(),
+        "max-channels",
+        limit ->
+            "number of channels opened for user '%s' has reached the maximum allowed user limit of (%d)"
+                .formatted(user.name(), limit));
+  }
+
+  void channelClosed(String user) {
+    channelsByUser.remove(user);
+  }
+
+  @Override
+  public void accessChanged() {
+    open.forEach(Session::accessChanged);
+  }
+
+  public void alarmChanged() {
+    open.forEach(Session::wake);
+  }
+}

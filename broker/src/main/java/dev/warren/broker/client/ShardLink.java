@@ -1,0 +1,175 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Mailbox;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.port.ShardPort;
+import io.netty.util.collection.LongObjectHashMap;
+import io.netty.util.collection.LongObjectMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One session's conversation with one shard. */
+final class ShardLink implements Mailbox {
+  /** Less credit than this waits for the acks that will follow, and saves the shard a wake-up. */
+  private static final long CREDIT_WORTH_SENDING = 16 << 10;
+
+  private record Sent(long bytes, Consumer<List<Integer>> onReceipt) {}
+
+  final String shard;
+
+  private final Session session;
+  private final ShardPort port;
+  private final LongObjectMap<CompletableFuture<Event.Answer>> asked = new LongObjectHashMap<>();
+  private final LongObjectMap<Sent> sent = new LongObjectHashMap<>();
+  private final List<Source> settling = new ArrayList<>();
+  private List<Request> requests = new ArrayList<>();
+  private @Nullable PublishBatch batch;
+  private Confirms.Runs runs = new Confirms.Runs();
+  private long lastTicket;
+  private long lastBatchBytes;
+  private long unsentBytes;
+  private long credit;
+  private boolean detached;
+
+  ShardLink(Session session, String shard, ShardPort port) {
+    this.session = session;
+    this.shard = shard;
+    this.port = port;
+  }
+
+  /** The batch that is being filled. */
+  PublishBatch batch() {
+    if (batch == null) {
+      batch = new PublishBatch(lastBatchBytes);
+    }
+    return batch;
+  }
+
+  /** Which publishes the messages of that batch are. */
+  Confirms.Runs runs() {
+    return runs;
+  }
+
+  void settleLater(Source source) {
+    settling.add(source);
+  }
+
+  /** Adds a request behind all that has gathered. */
+  void request(Request request) {
+    seal();
+    requests.add(request);
+  }
+
+  CompletableFuture<Event.Answer> ask(LongFunction<Request.ToQueue> request) {
+    CompletableFuture<Event.Answer> answer = new CompletableFuture<>();
+    long ticket = ++lastTicket;
+    asked.put(ticket, answer);
+    request(request.apply(ticket));
+    return answer;
+  }
+
+  /** Completes with the refused messages once the whole is committed. */
+  CompletableFuture<List<Integer>> transact(PublishBatch messages, List<Request.Settle> settles) {
+    seal();
+    CompletableFuture<List<Integer>> done = new CompletableFuture<>();
+    publish(messages, settles, true, done::complete);
+    return done;
+  }
+
+  CompletableFuture<Void> answered() {
+    return Session.all(List.copyOf(asked.values()));
+  }
+
+  private void publish(
+      PublishBatch messages,
+      List<Request.Settle> settles,
+      boolean confirmed,
+      Consumer<List<Integer>> onReceipt) {
+    long ticket = ++lastTicket;
+    sent.put(ticket, new Sent(messages.bytes(), onReceipt));
+    session.sent(messages.bytes());
+    requests.add(new Request.Publish(ticket, messages, settles, confirmed, null));
+  }
+
+  /** Publishes go first, so that an ack never overtakes the result of the work it stands for. */
+  void seal() {
+    if (batch != null) {
+      lastBatchBytes = batch.bytes();
+      publish(batch, List.of(), !runs.isEmpty(), runs::finish);
+      batch = null;
+      runs = new Confirms.Runs();
+    }
+    for (int i = 0; i < settling.size(); i++) {
+      requests.add(settling.get(i).takeSettled());
+    }
+    settling.clear();
+  }
+
+  void flush() {
+    seal();
+    if (credit > 0 && (!requests.isEmpty() || credit >= CREDIT_WORTH_SENDING)) {
+      requests.add(new Request.Credit(credit));
+      credit = 0;
+    }
+    if (!requests.isEmpty() && !detached) {
+      port.send(this, requests);
+      requests = new ArrayList<>(4);
+    }
+  }
+
+  void returnCredit() {
+    credit += unsentBytes;
+    unsentBytes = 0;
+  }
+
+  void detach() {
+    request(new Request.Detach());
+    flush();
+    detached = true;
+  }
+
+  @Override
+  public void post(List<Event> events) {
+    session.inTurn.execute(() -> events.forEach(this::receive));
+  }
+
+  private void receive(Event event) {
+    if (event instanceof Event.Deliveries deliveries) {
+      deliver(deliveries);
+    } else if (event instanceof Event.Receipt receipt) {
+      Sent done = sent.remove(receipt.ticket());
+      session.received(done.bytes);
+      done.onReceipt.accept(receipt.refused());
+    } else if (event instanceof Event.Answer answer) {
+      asked.remove(answer.ticket()).complete(answer);
+      if (answer instanceof Event.Got got) {
+        unsentBytes += got.deliveries().bytes();
+        got.deliveries().release();
+      }
+    } else if (event instanceof Event.Cancelled cancelled) {
+      Subscription subscription = session.subscriptions.get(cancelled.consumerId());
+      if (subscription != null) {
+        subscription.inbound.cancelledByQueue(subscription);
+      }
+    }
+  }
+
+  private void deliver(Event.Deliveries deliveries) {
+    unsentBytes += deliveries.bytes();
+    Subscription subscription = null;
+    for (Delivery delivery : deliveries.list()) {
+      if (subscription == null || subscription.source.consumerId != delivery.consumerId()) {
+        subscription = session.subscriptions.get(delivery.consumerId());
+      }
+      subscription.inbound.deliver(subscription, delivery);
+    }
+    deliveries.release();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.warren.broker.client;
+
+import dev.warren.codec.Octets;
+
+/** A consumer, as its channel knows it. */
+final class Subscription {
+  final Inbound inbound;
+  final Source source;
+  final String tag;
+  final Octets encodedTag;
+  final boolean noAck;
+
+  Subscription(Inbound inbound, Source source, String tag, boolean noAck) {
+    this.inbound = inbound;
+    this.source = source;
+    this.tag = tag;
+    this.encodedTag = Octets.of(tag);
+    this.noAck = noAck;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.precondition;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.pressure.Budget;
+import dev.warren.codec.FieldTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** What a transactional channel has published and settled since its last commit. */
+final class Transaction {
+  private record Settled(Unacked.Item item, Outcome outcome) {}
+
+  private record Returned(Address address, Content content) {}
+
+  private static final class Part {
+    final PublishBatch batch = new PublishBatch(0);
+    final List<Request.Settle> settles = new ArrayList<>();
+  }
+
+  private final Session session;
+  private final ChannelListener listener;
+  private final Map<ShardLink, Part> parts = new LinkedHashMap<>();
+  private final List<Settled> settled = new ArrayList<>();
+  private final List<Returned> returned = new ArrayList<>();
+  private long reservedBytes;
+
+  Transaction(Session session, ChannelListener listener) {
+    this.session = session;
+    this.listener = listener;
+  }
+
+  void publish(Route route, Address address, boolean mandatory, Content content, FieldTable notes) {
+    long size = Message.sizeOf(address, content) + (content.isLarge() ? content.bodySize() : 0L);
+    for (Route.Leg leg : route.legs) {
+      reserve(size + (long) Long.BYTES * leg.queueIds.length);
+      part(leg.link)
+          .batch
+          .add(session.blocks, address, content, session.nowMs(), notes, leg.queueIds);
+    }
+    if (route.legs.length == 0 && mandatory) {
+      reserve(size);
+      returned.add(new Returned(address, content.copy()));
+    }
+  }
+
+  private void reserve(long bytes) {
+    Budget budget = session.services.transactions();
+    if (!budget.tryReserve(bytes)) {
+      throw precondition(
+          "transaction too large: uncommitted messages on this node may take %d bytes in all"
+              .formatted(budget.limit()));
+    }
+    reservedBytes += bytes;
+  }
+
+  void settle(Unacked.Item item, Outcome outcome) {
+    settled.add(new Settled(item, outcome));
+  }
+
+  /** Commits atomically within each shard. */
+  CompletableFuture<Void> commit() {
+    for (Settled each : settled) {
+      Source source = each.item.source();
+      long[] id = {each.item.messageId()};
+      part(source.link)
+          .settles
+          .add(new Request.Settle(source.queue.id(), source.consumerId, each.outcome, id));
+    }
+    returned.forEach(message -> listener.returned(message.address, message.content));
+    List<CompletableFuture<List<Integer>>> refusals = new ArrayList<>();
+    parts.forEach((link, part) -> refusals.add(link.transact(part.batch, part.settles)));
+    clear();
+    return Session.all(refusals)
+        .thenRun(
+            () -> {
+              if (refusals.stream().anyMatch(refused -> !refused.join().isEmpty())) {
+                throw precondition("partial tx completion");
+              }
+            });
+  }
+
+  /** Returns the deliveries that are unacknowledged again. */
+  List<Unacked.Item> rollback() {
+    parts.values().forEach(part -> part.batch.release());
+    List<Unacked.Item> items = settled.stream().map(Settled::item).toList();
+    clear();
+    return items;
+  }
+
+  private Part part(ShardLink link) {
+    return parts.computeIfAbsent(link, same -> new Part());
+  }
+
+  private void clear() {
+    parts.clear();
+    settled.clear();
+    returned.clear();
+    session.services.transactions().release(reservedBytes);
+    reservedBytes = 0;
+  }
+}

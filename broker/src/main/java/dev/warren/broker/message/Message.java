@@ -1,0 +1,185 @@
+package dev.warren.broker.message;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import dev.warren.codec.PropertiesView;
+import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view of one message: a block of {@code flags, priority, time, body size, properties size,
+ * address size, address, properties, body, notes}. The block is built once, where the message
+ * arrives, and is then only copied.
+ *
+ * @param start the index of the block in {@code bytes}
+ * @param largeBody a body above {@link #CHUNK_BYTES}, which is kept outside the block
+ */
+public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
+  /** The largest body that is stored in one piece. */
+  public static final int CHUNK_BYTES = 512 << 10;
+
+  public static final int MAX_BODY_BYTES = 128 << 20;
+
+  private static final int PERSISTENT = 1;
+  private static final int EXPIRES = 2;
+
+  private static final int FLAGS = Blocks.HEADER_BYTES;
+  private static final int PRIORITY = FLAGS + 1;
+  private static final int TIME = PRIORITY + 1;
+  private static final int BODY_SIZE = TIME + 8;
+  private static final int PROPERTIES_SIZE = BODY_SIZE + 4;
+  private static final int ADDRESS_SIZE = PROPERTIES_SIZE + 4;
+  private static final int ADDRESS = ADDRESS_SIZE + 2;
+
+  /** The size of the block that {@link #write} makes, before any notes. */
+  public static int sizeOf(Address address, Content content) {
+    int body = content.isLarge() ? 0 : content.bodyLength;
+    return ADDRESS + address.encoded.length + content.propertiesLength + body;
+  }
+
+  /**
+   * Writes a message's block.
+   *
+   * @param notes what the broker knows of the message and consumers do not see
+   */
+  public static void write(
+      ByteBuf out, Blocks blocks, Address address, Content content, long timeMs, FieldTable notes) {
+    int start = Blocks.begin(out);
+    PropertiesView properties = content.properties();
+    int flags = properties.persistent() ? PERSISTENT : 0;
+    out.writeByte(properties.expiration() == null ? flags : flags | EXPIRES);
+    out.writeByte(properties.priority());
+    out.writeLong(timeMs).writeInt(content.bodyLength).writeInt(content.propertiesLength);
+    out.writeShort(address.encoded.length).writeBytes(address.encoded);
+    out.writeBytes(content.properties, content.propertiesOffset, content.propertiesLength);
+    if (!content.isLarge()) {
+      out.writeBytes(content.body, content.bodyOffset, content.bodyLength);
+    }
+    if (!notes.isEmpty()) {
+      notes.write(out);
+    }
+    blocks.end(out, start);
+  }
+
+  public static int bodySize(ByteBuf bytes, int start) {
+    return bytes.getInt(start + BODY_SIZE);
+  }
+
+  public int bodySize() {
+    return bodySize(bytes, start);
+  }
+
+  public int blockSize() {
+    return Blocks.size(bytes, start);
+  }
+
+  /** What it takes on disk. */
+  public int storedSize() {
+    return blockSize() + (largeBody == null ? 0 : bodySize());
+  }
+
+  public boolean persistent() {
+    return (bytes.getByte(start + FLAGS) & PERSISTENT) != 0;
+  }
+
+  /** Its own time to live, or {@link Long#MAX_VALUE}. */
+  public long ttlMs() {
+    return (bytes.getByte(start + FLAGS) & EXPIRES) == 0
+        ? Long.MAX_VALUE
+        : Long.parseLong(Objects.requireNonNull(properties().expiration()));
+  }
+
+  public int priority() {
+    return bytes.getUnsignedByte(start + PRIORITY);
+  }
+
+  /** When it was published or last dead-lettered. */
+  public long timeMs() {
+    return bytes.getLong(start + TIME);
+  }
+
+  /** Where exchange and routing key lie, as two short strings. */
+  public int addressOffset() {
+    return start + ADDRESS;
+  }
+
+  public int addressSize() {
+    return bytes.getUnsignedShort(start + ADDRESS_SIZE);
+  }
+
+  public Address address() {
+    int exchangeSize = bytes.getUnsignedByte(addressOffset());
+    int key = addressOffset() + 1 + exchangeSize;
+    return new Address(
+        Octets.copyOf(bytes, addressOffset() + 1, exchangeSize).text(),
+        Octets.copyOf(bytes, key + 1, bytes.getUnsignedByte(key)));
+  }
+
+  public int propertiesOffset() {
+    return addressOffset() + addressSize();
+  }
+
+  public int propertiesSize() {
+    return bytes.getInt(start + PROPERTIES_SIZE);
+  }
+
+  public PropertiesView properties() {
+    return new PropertiesView().wrap(bytes, propertiesOffset(), propertiesSize());
+  }
+
+  /** The buffer that holds the body, from {@link #bodyOffset} on. */
+  public ByteBuf body() {
+    return largeBody == null ? bytes : largeBody;
+  }
+
+  public int bodyOffset() {
+    return largeBody == null ? propertiesOffset() + propertiesSize() : 0;
+  }
+
+  public Content content() {
+    return new Content()
+        .properties(bytes, propertiesOffset(), propertiesSize())
+        .body(body(), bodyOffset(), bodySize());
+  }
+
+  public FieldTable notes() {
+    int at = propertiesOffset() + propertiesSize() + (largeBody == null ? bodySize() : 0);
+    int length = start + blockSize() - at;
+    return length == 0 ? FieldTable.EMPTY : FieldTable.read(bytes.slice(at, length));
+  }
+
+  /** A copy on the heap with one header set, which borrows any large body. */
+  public Message withHeader(String name, FieldValue value) {
+    PropertiesView properties = properties();
+    Content changed =
+        content()
+            .properties(properties.decode().withHeaders(properties.headers().with(name, value)));
+    Address address = address();
+    ByteBuf block = Unpooled.buffer(sizeOf(address, changed));
+    write(block, new Blocks(), address, changed, timeMs(), notes());
+    return new Message(block, 0, largeBody);
+  }
+
+  public void retain() {
+    bytes.retain();
+    if (largeBody != null) {
+      largeBody.retain();
+    }
+  }
+
+  public void release() {
+    bytes.release();
+    releaseLargeBody();
+  }
+
+  /** Gives up the large body, if there is one. The block's buffer has its own holder. */
+  public void releaseLargeBody() {
+    if (largeBody != null) {
+      largeBody.release();
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.warren.broker.message;
+
+import dev.warren.codec.FieldValue;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of {@link Message#notes}. They are stored: never change one. */
+public final class Notes {
+  /** The routing keys of the BCC header, which consumers must not see. */
+  public static final String BCC = "bcc";
+
+  /** The queues that it has died in since a client last published or rejected it. */
+  public static final String TRAIL = "trail";
+
+  /** In an outbox: the ids of the queues that it is bound for. */
+  public static final String QUEUES = "queues";
+
+  /** In an outbox: the name of the shard that holds those queues. */
+  public static final String SHARD = "shard";
+
+  /** In an outbox: set if it must be parked when a queue refuses it. */
+  public static final String PARK_IF_REFUSED = "park";
+
+  /** On the way to being parked: its virtual host. */
+  public static final String VHOST = "vhost";
+
+  private Notes() {}
+
+  /** The strings in an array; none if the value is anything else. */
+  public static List<String> texts(@Nullable FieldValue value) {
+    return value instanceof FieldValue.Array array
+        ? array.values().stream().map(FieldValue::asText).filter(Objects::nonNull).toList()
+        : List.of();
+  }
+
+  public static FieldValue array(List<String> texts) {
+    return new FieldValue.Array(texts.stream().map(FieldValue::of).toList());
+  }
+}

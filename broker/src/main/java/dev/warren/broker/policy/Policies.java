@@ -1,0 +1,100 @@
+package dev.warren.broker.policy;
+
+import dev.warren.broker.access.NamePattern;
+import dev.warren.codec.FieldTable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A virtual host's policies. Of those that match, only the one of highest priority applies. */
+public final class Policies {
+  public static final Policies NONE = new Policies(List.of());
+
+  /** The queue that keeps dead letters which would otherwise be lost. */
+  public static final String PARKED_QUEUE = "amq.parked";
+
+  /** A catch-all policy with a TTL or a length limit must not destroy parked messages. */
+  private static final Set<String> NAMES_PARKED_QUEUE =
+      Set.of("^amq\\.parked$", "^amq.parked$", "^amq[.]parked$", "amq\\.parked", "amq.parked");
+
+  private record Compiled(Policy policy, NamePattern pattern) {}
+
+  private final List<Compiled> ranked;
+
+  private Policies(List<Compiled> ranked) {
+    this.ranked = ranked;
+  }
+
+  public List<Policy> all() {
+    return ranked.stream().map(Compiled::policy).toList();
+  }
+
+  public Policies with(Policy policy) {
+    Compiled added = new Compiled(policy, new NamePattern(policy.pattern()));
+    return new Policies(
+        Stream.concat(without(policy.operator(), policy.name()).ranked.stream(), Stream.of(added))
+            .sorted(
+                Comparator.comparing(
+                    Compiled::policy,
+                    Comparator.comparingLong(Policy::priority)
+                        .reversed()
+                        .thenComparing(Policy::name)))
+            .toList());
+  }
+
+  public Policies without(boolean operator, String name) {
+    return new Policies(
+        ranked.stream()
+            .filter(c -> c.policy.operator() != operator || !c.policy.name().equals(name))
+            .toList());
+  }
+
+  public FieldTable forExchange(String name) {
+    return first(
+        c ->
+            !c.policy.operator()
+                && (c.policy.applyTo().equals("all") || c.policy.applyTo().equals("exchanges"))
+                && c.pattern.matches(name));
+  }
+
+  /** The policy's definition, overlaid with the operator policy's; of two limits, the lower. */
+  public FieldTable forQueue(String name, QueueType type) {
+    FieldTable users = first(c -> !c.policy.operator() && appliesToQueue(c, name, type));
+    FieldTable operators = first(c -> c.policy.operator() && appliesToQueue(c, name, type));
+    FieldTable merged = users;
+    for (var entry : operators.entries().entrySet()) {
+      Long cap = entry.getValue().asLong();
+      Long own = users.number(entry.getKey());
+      if (cap == null || own == null || own < 0 || (cap >= 0 && cap < own)) {
+        merged = merged.with(entry.getKey(), entry.getValue());
+      }
+    }
+    return merged;
+  }
+
+  private static boolean appliesToQueue(Compiled candidate, String name, QueueType type) {
+    boolean rightKind =
+        switch (candidate.policy.applyTo()) {
+          case "all", "queues" -> true;
+          case "classic_queues" -> type == QueueType.CLASSIC;
+          case "quorum_queues" -> type == QueueType.QUORUM;
+          case "streams" -> type == QueueType.STREAM;
+          default -> false;
+        };
+    return rightKind
+        && (name.equals(PARKED_QUEUE)
+            ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
+            : candidate.pattern.matches(name));
+  }
+
+  private FieldTable first(Predicate<Compiled> applies) {
+    for (Compiled candidate : ranked) {
+      if (applies.test(candidate)) {
+        return candidate.policy.definition();
+      }
+    }
+    return FieldTable.EMPTY;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.warren.broker.port;
+
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+
+/** What a shard tells a peer. Apart from receipts, events arrive in the order that they arose. */
+public sealed interface Event {
+  sealed interface Answer extends Event {
+    long ticket();
+  }
+
+  /**
+   * A publish is done.
+   *
+   * @param refused the messages, by index in the batch, that some queue did not take
+   */
+  record Receipt(long ticket, List<Integer> refused) implements Answer {}
+
+  /**
+   * A queue's counts.
+   *
+   * @param ready for a purge or delete, how many were ready before it
+   */
+  record Status(long ticket, long ready, long unacked, int consumers) implements Answer {}
+
+  /**
+   * The answer to a get: one delivery or none.
+   *
+   * @param ready how many messages are left
+   */
+  record Got(long ticket, Deliveries deliveries, long ready) implements Answer {}
+
+  record Refused(long ticket, Refusal why) implements Answer {}
+
+  enum Refusal {
+    GONE,
+    IN_USE,
+    NOT_EMPTY,
+    IN_EXCLUSIVE_USE
+  }
+
+  /**
+   * Messages, read straight from the buffers that hold them.
+   *
+   * @param pins those buffers, each retained once
+   * @param bytes the credit to give back once they are sent on
+   */
+  record Deliveries(List<Delivery> list, List<ByteBuf> pins, long bytes) implements Event {
+    public void release() {
+      pins.forEach(ByteBuf::release);
+    }
+  }
+
+  /** The consumer's queue was deleted. */
+  record Cancelled(int consumerId) implements Event {}
+}

@@ -1,0 +1,14 @@
+package dev.warren.broker.port;
+
+/** How a delivery ended. */
+public enum Outcome {
+  ACKED,
+  /** Refused for good: dead-lettered or dropped. */
+  REJECTED,
+  /** Refused for now, by name. */
+  REQUEUED,
+  /** Left unacknowledged by a channel that closed or recovered. */
+  ABANDONED,
+  /** Given back through no fault of message or consumer. */
+  RETURNED
+}

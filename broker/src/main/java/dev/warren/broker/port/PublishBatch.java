@@ -1,0 +1,134 @@
+package dev.warren.broker.port;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.message.Message;
+import dev.warren.codec.FieldTable;
+import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Routed messages for one shard. Each is its block, then whether to park it if refused, then the
+ * ids of its queues. One thread fills a batch and another reads it.
+ */
+public final class PublishBatch {
+  private static final int LARGEST_PART_BYTES = 128 << 10;
+  private static final int ROUTE_HEADER_BYTES = 5;
+
+  private final List<ByteBuf> parts = new ArrayList<>(2);
+  private final List<ByteBuf> largeBodies = new ArrayList<>(0);
+  private final long expectedBytes;
+  private int count;
+  private long bytes;
+
+  /** Makes an empty batch, whose first buffer is sized for this many bytes. */
+  public PublishBatch(long expectedBytes) {
+    this.expectedBytes = expectedBytes;
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** The memory that its messages take. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public void add(
+      Blocks blocks,
+      Address address,
+      Content content,
+      long timeMs,
+      FieldTable notes,
+      long[] queueIds) {
+    ByteBuf out = room(Message.sizeOf(address, content), queueIds);
+    int start = out.writerIndex();
+    Message.write(out, blocks, address, content, timeMs, notes);
+    finish(out, start, content.isLarge() ? content.retainedBody() : null, queueIds, false);
+  }
+
+  /** Adds a copy of a stored message. */
+  public void add(Message message, long[] queueIds, boolean parkIfRefused) {
+    ByteBuf out = room(message.blockSize(), queueIds);
+    int start = out.writerIndex();
+    out.writeBytes(message.bytes(), message.start(), message.blockSize());
+    ByteBuf largeBody = message.largeBody();
+    finish(out, start, largeBody == null ? null : largeBody.retain(), queueIds, parkIfRefused);
+  }
+
+  private ByteBuf room(int blockBytes, long[] queueIds) {
+    int needed = blockBytes + ROUTE_HEADER_BYTES + queueIds.length * Long.BYTES;
+    ByteBuf last = parts.isEmpty() ? null : parts.get(parts.size() - 1);
+    if (last == null || last.writableBytes() < needed) {
+      int roomy = (int) Math.min(LARGEST_PART_BYTES, Math.max(expectedBytes, bytes));
+      last = ByteBufAllocator.DEFAULT.directBuffer(Math.max(needed, roomy));
+      parts.add(last);
+    }
+    return last;
+  }
+
+  private void finish(
+      ByteBuf out, int start, @Nullable ByteBuf largeBody, long[] queueIds, boolean park) {
+    out.writeBoolean(park).writeInt(queueIds.length);
+    for (long id : queueIds) {
+      out.writeLong(id);
+    }
+    count++;
+    bytes += out.writerIndex() - start;
+    if (largeBody != null) {
+      largeBodies.add(largeBody);
+      bytes += largeBody.readableBytes();
+    }
+  }
+
+  public Reader reader() {
+    return new Reader();
+  }
+
+  public void release() {
+    parts.forEach(ByteBuf::release);
+    largeBodies.forEach(ByteBuf::release);
+  }
+
+  /** Walks the batch. Its messages are valid until the batch is released. */
+  public final class Reader {
+    private final Iterator<ByteBuf> nextPart = parts.iterator();
+    private final Iterator<ByteBuf> nextLargeBody = largeBodies.iterator();
+    private @Nullable ByteBuf part;
+    private int route;
+    private int end;
+
+    private Reader() {}
+
+    public Message next() {
+      if (part == null || end == part.writerIndex()) {
+        part = nextPart.next();
+        end = 0;
+      }
+      int start = end;
+      route = start + Blocks.size(part, start);
+      end = route + ROUTE_HEADER_BYTES + queueCount() * Long.BYTES;
+      boolean large = Message.bodySize(part, start) > Message.CHUNK_BYTES;
+      return new Message(part, start, large ? nextLargeBody.next() : null);
+    }
+
+    public boolean parkIfRefused() {
+      return Objects.requireNonNull(part).getBoolean(route);
+    }
+
+    public int queueCount() {
+      return Objects.requireNonNull(part).getInt(route + 1);
+    }
+
+    public long queueId(int index) {
+      return Objects.requireNonNull(part).getLong(route + ROUTE_HEADER_BYTES + index * Long.BYTES);
+    }
+  }
+}

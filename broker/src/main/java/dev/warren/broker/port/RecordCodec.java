@@ -1,0 +1,164 @@
+package dev.warren.broker.port;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes records as AMQP field tables, by component name, so that a later version can add
+ * components: one that is absent reads as null, zero or empty. The names of records, components and
+ * enum constants written this way are part of the format.
+ */
+public final class RecordCodec {
+  private static final String KIND = "@";
+
+  private record Shape(List<RecordComponent> components, Constructor<?> constructor) {}
+
+  private static final ClassValue<Shape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+          List<RecordComponent> components = List.of(type.getRecordComponents());
+          try {
+            return new Shape(
+                components,
+                type.getConstructor(
+                    components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new)));
+          } catch (NoSuchMethodException e) {
+            throw new IllegalArgumentException(type + " is not a public record", e);
+          }
+        }
+      };
+
+  /** The records that a type stands for, by simple name. */
+  private static final ClassValue<Map<String, Class<?>>> KINDS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, Class<?>> computeValue(Class<?> type) {
+          if (type.isRecord()) {
+            return Map.of(type.getSimpleName(), type);
+          }
+          Map<String, Class<?>> kinds = new HashMap<>();
+          Arrays.stream(type.getPermittedSubclasses()).forEach(kind -> kinds.putAll(get(kind)));
+          return kinds;
+        }
+      };
+
+  private RecordCodec() {}
+
+  public static void write(ByteBuf out, Object record) {
+    table(record).write(out);
+  }
+
+  /** Reads a record of this class, or of one that this sealed interface permits. */
+  public static <T> T read(ByteBuf in, Class<T> type) {
+    return type.cast(instance(FieldTable.read(in), type));
+  }
+
+  private static FieldTable table(Object record) {
+    FieldTable.Builder table = FieldTable.builder().put(KIND, record.getClass().getSimpleName());
+    for (RecordComponent component : SHAPES.get(record.getClass()).components) {
+      try {
+        Object value = component.getAccessor().invoke(record);
+        if (value != null) {
+          table.put(component.getName(), encode(value));
+        }
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalArgumentException("cannot write " + component, e);
+      }
+    }
+    return table.build();
+  }
+
+  private static FieldValue encode(Object value) {
+    if (value instanceof String text) {
+      return FieldValue.of(text);
+    } else if (value instanceof Number number) {
+      return FieldValue.of(number.longValue());
+    } else if (value instanceof Boolean flag) {
+      return FieldValue.of(flag);
+    } else if (value instanceof Enum<?> constant) {
+      return FieldValue.of(constant.name());
+    } else if (value instanceof List<?> list) {
+      return new FieldValue.Array(list.stream().map(RecordCodec::encode).toList());
+    } else if (value instanceof FieldTable table) {
+      // As bytes: a user's table may already be nested as deep as a table can be.
+      ByteBuf bytes = Unpooled.buffer();
+      table.write(bytes);
+      return new FieldValue.Binary(Octets.copyOf(bytes, 0, bytes.writerIndex()));
+    }
+    return FieldValue.of(table(value));
+  }
+
+  private static Object instance(FieldTable table, Class<?> type) {
+    Class<?> kind = KINDS.get(type).get(table.text(KIND));
+    if (kind == null) {
+      throw new IllegalArgumentException(
+          "unknown kind of " + type.getSimpleName() + ": " + table.text(KIND));
+    }
+    Shape shape = SHAPES.get(kind);
+    @Nullable Object[] arguments = new Object[shape.components.size()];
+    for (int i = 0; i < arguments.length; i++) {
+      RecordComponent component = shape.components.get(i);
+      FieldValue value = table.get(component.getName());
+      arguments[i] =
+          value == null ? absent(component.getType()) : decode(value, component.getGenericType());
+    }
+    try {
+      return shape.constructor.newInstance(arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException("cannot read a " + kind.getSimpleName(), e);
+    }
+  }
+
+  private static @Nullable Object absent(Class<?> type) {
+    if (type == boolean.class) {
+      return false;
+    } else if (type.isPrimitive()) {
+      return 0;
+    } else if (type == FieldTable.class) {
+      return FieldTable.EMPTY;
+    }
+    return type == List.class ? List.of() : null;
+  }
+
+  private static Object decode(FieldValue value, Type generic) {
+    if (generic instanceof ParameterizedType list) {
+      Type element = list.getActualTypeArguments()[0];
+      return ((FieldValue.Array) value).values().stream().map(v -> decode(v, element)).toList();
+    }
+    Class<?> type = (Class<?>) generic;
+    if (value instanceof FieldValue.Table table) {
+      return instance(table.value(), type);
+    } else if (value instanceof FieldValue.Binary bytes) {
+      return FieldTable.read(Unpooled.wrappedBuffer(bytes.value().toByteArray()));
+    } else if (value instanceof FieldValue.Bool flag) {
+      return flag.value();
+    } else if (value instanceof FieldValue.Int64 number) {
+      if (type == int.class || type == Integer.class) {
+        return Math.toIntExact(number.value());
+      }
+      return number.value();
+    }
+    String text = Objects.requireNonNull(value.asText());
+    if (!type.isEnum()) {
+      return text;
+    }
+    return Arrays.stream(type.getEnumConstants())
+        .filter(constant -> ((Enum<?>) constant).name().equals(text))
+        .findAny()
+        .orElseThrow(() -> new IllegalArgumentException("unknown " + type + ": " + text));
+  }
+}

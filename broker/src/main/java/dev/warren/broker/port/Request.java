@@ -1,0 +1,80 @@
+package dev.warren.broker.port;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What is asked of a shard. One with a ticket gets one {@link Event.Answer} with that ticket. */
+public sealed interface Request {
+  /** A request about one queue, which is refused if the queue is gone. */
+  sealed interface ToQueue extends Request {
+    long ticket();
+
+    long queueId();
+  }
+
+  /**
+   * Enqueues and settles, atomically. Answered by a {@link Event.Receipt}.
+   *
+   * @param confirmed whether the receipt must wait until what outlives a restart is committed
+   */
+  record Publish(
+      long ticket,
+      PublishBatch batch,
+      List<Settle> settles,
+      boolean confirmed,
+      @Nullable Numbering numbering)
+      implements Request {}
+
+  /**
+   * Makes a publish safe to repeat.
+   *
+   * @param first the number of the batch's first message; the others count up from it
+   * @param seenBelow the sender has its receipts for all numbers below this
+   */
+  record Numbering(long sender, long first, long seenBelow) {}
+
+  /**
+   * Ends deliveries.
+   *
+   * @param consumerId {@link Delivery#NO_CONSUMER} for messages that were fetched
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
+  record Settle(long queueId, int consumerId, Outcome outcome, long[] messageIds)
+      implements Request {}
+
+  record Subscribe(long ticket, long queueId, ConsumerSpec consumer) implements ToQueue {}
+
+  /** Answered after the consumer's last delivery. */
+  record Unsubscribe(long ticket, long queueId, int consumerId, Departure why) implements ToQueue {}
+
+  enum Departure {
+    /** It may still settle what it holds. */
+    CANCELLED,
+    /** What it holds is about to come back. */
+    CLOSED,
+    /** As closed, but it did not choose to leave, so an auto-delete queue stays. */
+    SHUTDOWN
+  }
+
+  record Get(long ticket, long queueId, boolean noAck) implements ToQueue {}
+
+  record Purge(long ticket, long queueId) implements ToQueue {}
+
+  record Delete(long ticket, long queueId, boolean ifUnused, boolean ifEmpty) implements ToQueue {}
+
+  /**
+   * Asks for a queue's counts.
+   *
+   * @param isUse whether this puts off the queue's expiry, as declaring it does
+   */
+  record Inspect(long ticket, long queueId, boolean isUse) implements ToQueue {}
+
+  /** Changes the prefetch that all consumers of a channel share. */
+  record Limit(int channelId, int prefetch) implements Request {}
+
+  /** Says that this many bytes of deliveries have left the broker, so more may follow. */
+  record Credit(long bytes) implements Request {}
+
+  /** The peer's last word. It has already unsubscribed and returned what it held. */
+  record Detach() implements Request {}
+}

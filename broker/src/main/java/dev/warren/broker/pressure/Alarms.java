@@ -1,0 +1,89 @@
+package dev.warren.broker.pressure;
+
+import dev.warren.storage.DataDirectory;
+import io.netty.util.internal.PlatformDependent;
+import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Watches free disk and used memory. While either is short, publishers are blocked. */
+public final class Alarms {
+  private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
+  private static final long COLLECTION_INTERVAL_NS = TimeUnit.SECONDS.toNanos(5);
+  private static final double FULLEST_HEAP = 0.85;
+
+  /** More than a shard wants, so that publishers are told why before their messages wait. */
+  private static final long LEAST_ROOM_BYTES = 8 << 20;
+
+  private final DataDirectory disk;
+  private final long diskFreeLimit;
+  private final long memoryLimit;
+  private final Runnable onChange;
+  private final BufferPoolMXBean directBuffers =
+      ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+          .filter(pool -> pool.getName().equals("direct"))
+          .findAny()
+          .orElseThrow();
+  private long lastCollectionNs = System.nanoTime() - COLLECTION_INTERVAL_NS;
+  private volatile @Nullable String reason;
+
+  public Alarms(DataDirectory disk, long diskFreeLimit, long memoryLimit, Runnable onChange) {
+    this.disk = disk;
+    this.diskFreeLimit = diskFreeLimit;
+    this.memoryLimit = memoryLimit;
+    this.onChange = onChange;
+  }
+
+  /** As {@code connection.blocked} gives it, or null while all is well. */
+  public @Nullable String reason() {
+    return reason;
+  }
+
+  /** One thread calls this, every so often. */
+  public void check() throws IOException {
+    disk.refillReserve();
+    boolean lowDisk = disk.freeBytes() < diskFreeLimit || !disk.hasRoomFor(LEAST_ROOM_BYTES);
+    if (isMemoryShort() && System.nanoTime() - lastCollectionNs > COLLECTION_INTERVAL_NS) {
+      // Garbage is no reason to block, and with publishers blocked nothing else would collect it.
+      lastCollectionNs = System.nanoTime();
+      System.gc();
+    }
+    boolean lowMemory = isMemoryShort();
+    String now =
+        lowDisk && lowMemory
+            ? "low on disk & memory"
+            : lowDisk ? "low on disk" : lowMemory ? "low on memory" : null;
+    if (!Objects.equals(now, reason)) {
+      reason = now;
+      if (now == null) {
+        LOG.info("Alarm cleared: publishers go on");
+      } else {
+        LOG.warn(
+            "Publishers are blocked: {} ({} MB of disk free, {} MB of memory used)",
+            now,
+            disk.freeBytes() / 1_000_000,
+            usedMemory() / 1_000_000);
+      }
+      onChange.run();
+    }
+  }
+
+  private boolean isMemoryShort() {
+    return usedMemory() > memoryLimit
+        || usedHeap() > Runtime.getRuntime().maxMemory() * FULLEST_HEAP;
+  }
+
+  public long usedMemory() {
+    long netty = Math.max(0, PlatformDependent.usedDirectMemory());
+    return usedHeap() + directBuffers.getMemoryUsed() + netty;
+  }
+
+  private static long usedHeap() {
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.warren.broker.pressure;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Published bytes that shards have not yet finished with, over all sessions. */
+public final class InFlight {
+  private static final long SESSION_BYTES = 4 << 20;
+
+  /** Above this, each session has one batch under way. */
+  private static final long TIGHT_BYTES = 32 << 20;
+
+  /** Above this, nobody publishes. */
+  private static final long FULL_BYTES = 192 << 20;
+
+  private final AtomicLong bytes = new AtomicLong();
+  private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+
+  public void add(long sent) {
+    bytes.addAndGet(sent);
+  }
+
+  public void remove(long done) {
+    bytes.addAndGet(-done);
+    wakeIfRelieved();
+  }
+
+  /** Whether a session that has this much under way may publish more. */
+  public boolean admits(long ownBytes) {
+    long total = bytes.get();
+    return total < TIGHT_BYTES ? ownBytes < SESSION_BYTES : ownBytes == 0 && total < FULL_BYTES;
+  }
+
+  /** For a session that was not admitted and has no receipt of its own to wait for. */
+  public void whenRelieved(Runnable wake) {
+    waiting.add(wake);
+    wakeIfRelieved();
+  }
+
+  private void wakeIfRelieved() {
+    for (Runnable wake; bytes.get() < FULL_BYTES && (wake = waiting.poll()) != null; ) {
+      wake.run();
+    }
+  }
+}

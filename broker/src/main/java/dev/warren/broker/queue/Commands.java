@@ -1,0 +1,126 @@
+package dev.warren.broker.queue;
+
+import dev.warren.broker.message.Message;
+import dev.warren.storage.Blocks;
+import dev.warren.storage.Journal;
+import dev.warren.storage.RecordKind;
+import io.netty.buffer.ByteBuf;
+
+/**
+ * Records a leader's decisions. Each is written to the journal and applied from there at once, so
+ * the next decision sees it; whatever the outside world learns of it waits for {@link #ticket}.
+ */
+public final class Commands {
+  /** The most that a command takes, apart from a block. */
+  private static final int SMALL_BYTES = 40;
+
+  private final Journal journal;
+  private final ShardState state;
+  private final Blocks blocks = new Blocks();
+  private int start;
+  private long ticket;
+
+  public Commands(Journal journal, ShardState state) {
+    this.journal = journal;
+    this.state = state;
+  }
+
+  /** The journal sequence that must be committed for every command so far to be. */
+  public long ticket() {
+    return ticket;
+  }
+
+  /** Stores a message, which no queue holds until {@link #enqueue} follows. */
+  public void store(Message message) {
+    ByteBuf largeBody = message.largeBody();
+    for (int at = 0; largeBody != null && at < message.bodySize(); at += Message.CHUNK_BYTES) {
+      int length = Math.min(Message.CHUNK_BYTES, message.bodySize() - at);
+      ByteBuf out = begin(Op.CHUNK, Blocks.HEADER_BYTES + length);
+      int block = Blocks.begin(out);
+      blocks.end(out.writeBytes(largeBody, at, length), block);
+      apply(out);
+    }
+    int size = message.blockSize();
+    apply(begin(Op.MESSAGE, size).writeBytes(message.bytes(), message.start(), size));
+  }
+
+  /** Adds the message last stored to a queue. */
+  public void enqueue(long queueId, int priority, boolean persistent, long deadlineMs) {
+    boolean expires = deadlineMs != Entry.NEVER;
+    ByteBuf out = begin(Op.ENQUEUE, SMALL_BYTES).writeLong(queueId).writeByte(priority);
+    out.writeByte((persistent ? Op.PERSISTENT_FLAG : 0) | (expires ? Op.DEADLINE_FLAG : 0));
+    apply(expires ? out.writeLong(deadlineMs) : out);
+  }
+
+  public void remove(long queueId, long firstId, int count) {
+    apply(begin(Op.REMOVE, SMALL_BYTES).writeLong(queueId).writeLong(firstId).writeInt(count));
+  }
+
+  public void remove(Entry entry) {
+    remove(entry.queueId(), entry.id(), 1);
+  }
+
+  /** Removes these messages, with one command for each run of consecutive ids. */
+  public void remove(long queueId, long[] ids) {
+    for (int first = 0, end; first < ids.length; first = end) {
+      end = first + 1;
+      while (end < ids.length && ids[end] == ids[end - 1] + 1) {
+        end++;
+      }
+      remove(queueId, ids[first], end - first);
+    }
+  }
+
+  /** Removes every message that no consumer holds. */
+  public void removeReady(QueueState queue) {
+    for (Entry first = queue.leastWanted(); first != null; first = queue.leastWanted()) {
+      int end = first.index + 1;
+      while (end < first.page.count && !PageBits.get(first.page.held, end)) {
+        end++;
+      }
+      remove(queue.id, first.id(), end - first.index);
+    }
+  }
+
+  public void failed(Entry entry, Failures failures, long notBeforeMs) {
+    ByteBuf out = begin(Op.FAILED, SMALL_BYTES).writeLong(entry.queueId()).writeLong(entry.id());
+    apply(out.writeLong(failures.pack()).writeLong(notBeforeMs));
+  }
+
+  public void markDelivered(Lane lane, long sequence) {
+    ByteBuf out = begin(Op.DELIVERED_MARK, SMALL_BYTES).writeLong(lane.queue.id);
+    apply(out.writeByte(lane.priority).writeLong(sequence));
+  }
+
+  public void deleteQueue(long queueId) {
+    apply(begin(Op.DELETE_QUEUE, SMALL_BYTES).writeLong(queueId));
+  }
+
+  public void dropTransient() {
+    apply(begin(Op.DROP_TRANSIENT, SMALL_BYTES));
+  }
+
+  public void advanceSender(long sender, long next, long seenBelow) {
+    ByteBuf out = begin(Op.SENDER_ADVANCED, SMALL_BYTES).writeLong(sender);
+    apply(out.writeLong(next).writeLong(seenBelow));
+  }
+
+  public void refuse(long sender, long number) {
+    apply(begin(Op.SENDER_REFUSED, SMALL_BYTES).writeLong(sender).writeLong(number));
+  }
+
+  public void identify(long identity) {
+    apply(begin(Op.IDENTITY, SMALL_BYTES).writeLong(identity));
+  }
+
+  private ByteBuf begin(byte op, int bytes) {
+    ByteBuf out = journal.append(RecordKind.COMMANDS, 1 + bytes);
+    start = out.writerIndex();
+    return out.writeByte(op);
+  }
+
+  private void apply(ByteBuf out) {
+    ticket = journal.appendSequence();
+    state.apply(out, start, out.writerIndex(), journal.appendSegment());
+  }
+}

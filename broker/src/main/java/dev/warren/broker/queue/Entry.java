@@ -1,0 +1,103 @@
+package dev.warren.broker.queue;
+
+/** A handle on one message's place in one queue, valid until that message is removed. */
+public final class Entry {
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private static final long PERSISTENT = 1L << 63;
+
+  final Page page;
+  final int index;
+
+  Entry(Page page, int index) {
+    this.page = page;
+    this.index = index;
+  }
+
+  static long sizes(int blockSize, int bodySize, boolean persistent) {
+    return (persistent ? PERSISTENT : 0) | (long) blockSize << 32 | bodySize;
+  }
+
+  public long queueId() {
+    return page.lane.queue.id;
+  }
+
+  public Lane lane() {
+    return page.lane;
+  }
+
+  public long id() {
+    return MessageId.of(page.lane.priority, sequence());
+  }
+
+  public long sequence() {
+    return page.firstSequence + index;
+  }
+
+  public int bodySize() {
+    return (int) page.get(index, Page.SIZES);
+  }
+
+  /** Whether it outlives a restart, which depends on both message and queue. */
+  public boolean persistent() {
+    return (page.get(index, Page.SIZES) & PERSISTENT) != 0;
+  }
+
+  public long deadlineMs() {
+    return page.get(index, Page.DEADLINE);
+  }
+
+  public Failures failures() {
+    return Failures.unpack(page.get(index, Page.FAILURES));
+  }
+
+  public long notBeforeMs() {
+    return page.get(index, Page.NOT_BEFORE);
+  }
+
+  long position() {
+    return page.get(index, Page.POSITION);
+  }
+
+  int blockSize() {
+    return (int) ((page.get(index, Page.SIZES) & ~PERSISTENT) >>> 32);
+  }
+
+  public boolean isHeld() {
+    return PageBits.get(page.held, index);
+  }
+
+  /** Takes it out of the ready messages, without removing it. */
+  public void hold() {
+    PageBits.clear(page.waiting, index);
+    page.held = PageBits.set(page.held, index);
+    page.lane.queue.heldChanged(1, bodySize());
+  }
+
+  /** Makes a held message ready again, in its old place. */
+  public void release() {
+    if (unhold()) {
+      page.lane.mayBeReady(sequence());
+      page.pages().timers.wakeBy(page, deadlineMs());
+    }
+  }
+
+  boolean unhold() {
+    boolean wasHeld = PageBits.clear(page.held, index);
+    if (wasHeld) {
+      page.lane.queue.heldChanged(-1, -bodySize());
+    }
+    return wasHeld;
+  }
+
+  /** Keeps it from consumers until {@link #notBeforeMs}. It still counts as ready. */
+  public void startWaiting() {
+    page.waiting = PageBits.set(page.waiting, index);
+    page.pages().timers.wakeBy(page, notBeforeMs());
+  }
+
+  void stopWaiting() {
+    PageBits.clear(page.waiting, index);
+    page.lane.mayBeReady(sequence());
+  }
+}

@@ -1,0 +1,42 @@
+package dev.warren.broker.queue;
+
+/** The first byte of each command, and what follows it. These are stored: never reuse one. */
+final class Op {
+  /** A block: the next part of a large body. */
+  static final byte CHUNK = 1;
+
+  /** A block: the message that later ENQUEUEs refer to. It owns the chunks before it. */
+  static final byte MESSAGE = 2;
+
+  /** Queue id, priority, flags, and a deadline if flagged. */
+  static final byte ENQUEUE = 3;
+
+  /** Queue id, first message id, count. */
+  static final byte REMOVE = 4;
+
+  /** Queue id, message id, failures, end of backoff. */
+  static final byte FAILED = 5;
+
+  /** Queue id, priority, sequence. */
+  static final byte DELIVERED_MARK = 6;
+
+  /** Queue id. */
+  static final byte DELETE_QUEUE = 7;
+
+  /** Nothing more. */
+  static final byte DROP_TRANSIENT = 8;
+
+  /** Sender, its next number, the number below which it has seen its refusals. */
+  static final byte SENDER_ADVANCED = 9;
+
+  /** Sender, number. */
+  static final byte SENDER_REFUSED = 10;
+
+  /** The id under which this shard numbers what it sends. */
+  static final byte IDENTITY = 11;
+
+  static final int PERSISTENT_FLAG = 1;
+  static final int DEADLINE_FLAG = 2;
+
+  private Op() {}
+}

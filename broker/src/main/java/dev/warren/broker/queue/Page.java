@@ -1,0 +1,202 @@
+package dev.warren.broker.queue;
+
+import dev.warren.storage.Blocks;
+import dev.warren.storage.Position;
+import io.netty.buffer.ByteBuf;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Up to 1,024 consecutive entries of a lane. They lie on the heap or, once spilled, in a block of
+ * the journal, where they are read in place. Removing one only sets a bit.
+ */
+final class Page {
+  static final int CAPACITY = 1024;
+
+  // The longs of an entry.
+  static final int POSITION = 0;
+  static final int SIZES = 1;
+  static final int DEADLINE = 2;
+  static final int FAILURES = 3;
+  static final int NOT_BEFORE = 4;
+  static final int WIDTH = 5;
+
+  private static final long NOT_STORED = -1;
+
+  final Lane lane;
+  final long firstSequence;
+  int count;
+  int live;
+  int liveTransient;
+
+  /** Its messages lie between these segments, so compaction can pass over most pages. */
+  int lowestSegment = Integer.MAX_VALUE;
+
+  int highestSegment;
+
+  /** No later than the first deadline or end of a backoff. Only {@link Timers} changes it. */
+  long dueMs = Entry.NEVER;
+
+  long @Nullable [] removed;
+
+  // Soft state: out with a consumer, or passed over until its backoff ends.
+  long @Nullable [] held;
+  long @Nullable [] waiting;
+
+  private long @Nullable [] entries;
+  private long storedAt = NOT_STORED;
+  private boolean verified;
+
+  Page(Lane lane, long firstSequence, int expectedEntries) {
+    this.lane = lane;
+    this.firstSequence = firstSequence;
+    this.entries = new long[expectedEntries * WIDTH];
+  }
+
+  boolean contains(long sequence) {
+    return sequence >= firstSequence && sequence - firstSequence < count;
+  }
+
+  boolean acceptsMore() {
+    return entries != null && count < CAPACITY;
+  }
+
+  boolean isStored() {
+    return entries == null;
+  }
+
+  long storedAt() {
+    return storedAt;
+  }
+
+  void append(long position, long sizes, long deadlineMs) {
+    long[] target = Objects.requireNonNull(entries);
+    int at = count * WIDTH;
+    if (at == target.length) {
+      target = Arrays.copyOf(target, Math.min(CAPACITY, Math.max(2, count * 2)) * WIDTH);
+      entries = target;
+    }
+    target[at + POSITION] = position;
+    target[at + SIZES] = sizes;
+    target[at + DEADLINE] = deadlineMs;
+    count++;
+    live++;
+    include(position);
+    pages().grew(this);
+  }
+
+  void include(long position) {
+    lowestSegment = Math.min(lowestSegment, Position.segment(position));
+    highestSegment = Math.max(highestSegment, Position.segment(position));
+  }
+
+  long get(int index, int field) {
+    int at = index * WIDTH + field;
+    if (entries != null) {
+      return entries[at];
+    }
+    return storedBytes().getLong(Position.offset(storedAt) + Blocks.HEADER_BYTES + at * Long.BYTES);
+  }
+
+  void set(int index, int field, long value) {
+    load()[index * WIDTH + field] = value;
+  }
+
+  /** The first index from this one on that is neither removed nor held, or -1. */
+  int nextReady(int from, boolean skipWaiting) {
+    for (int word = from >>> 6; word << 6 < count; word++) {
+      long taken = PageBits.word(removed, word) | PageBits.word(held, word);
+      long ready = ~(skipWaiting ? taken | PageBits.word(waiting, word) : taken);
+      if (word == from >>> 6) {
+        ready &= -1L << from;
+      }
+      if (ready != 0) {
+        int index = (word << 6) + Long.numberOfTrailingZeros(ready);
+        return index < count ? index : -1;
+      }
+    }
+    return -1;
+  }
+
+  private ByteBuf storedBytes() {
+    if (verified) {
+      return pages().segments.bytes(storedAt);
+    }
+    ByteBuf bytes = pages().segments.verified(storedAt);
+    verified = true;
+    return bytes;
+  }
+
+  int storedSize() {
+    return Blocks.HEADER_BYTES + count * WIDTH * Long.BYTES;
+  }
+
+  /** Brings the entries onto the heap, giving up the stored block. */
+  long[] load() {
+    if (entries != null) {
+      return entries;
+    }
+    long[] loaded = new long[count * WIDTH];
+    int start = Position.offset(storedAt) + Blocks.HEADER_BYTES;
+    storedBytes().nioBuffer(start, loaded.length * Long.BYTES).asLongBuffer().get(loaded);
+    pages().segments.release(storedAt, storedSize());
+    storedAt = NOT_STORED;
+    entries = loaded;
+    pages().loaded(this);
+    return loaded;
+  }
+
+  void writeEntries(ByteBuf out) {
+    int longs = count * WIDTH;
+    out.ensureWritable(longs * Long.BYTES);
+    out.nioBuffer(out.writerIndex(), longs * Long.BYTES).asLongBuffer().put(load(), 0, longs);
+    out.writerIndex(out.writerIndex() + longs * Long.BYTES);
+  }
+
+  void spilledTo(long position) {
+    storedAt = position;
+    entries = null;
+    verified = false;
+  }
+
+  void write(ByteBuf out) {
+    out.writeLong(firstSequence).writeShort(count).writeShort(live).writeShort(liveTransient);
+    out.writeInt(lowestSegment).writeInt(highestSegment).writeLong(dueMs).writeLong(storedAt);
+    for (int word = 0; live < count && word << 6 < count; word++) {
+      out.writeLong(PageBits.word(removed, word));
+    }
+    if (!isStored()) {
+      writeEntries(out);
+    }
+  }
+
+  static Page read(Lane lane, ByteBuf in) {
+    Page page = new Page(lane, in.readLong(), 0);
+    page.count = in.readShort();
+    page.live = in.readShort();
+    page.liveTransient = in.readShort();
+    page.lowestSegment = in.readInt();
+    page.highestSegment = in.readInt();
+    page.pages().timers.wakeBy(page, in.readLong());
+    long storedAt = in.readLong();
+    if (page.live < page.count) {
+      page.removed = new long[PageBits.WORDS];
+      for (int word = 0; word << 6 < page.count; word++) {
+        page.removed[word] = in.readLong();
+      }
+    }
+    if (storedAt == NOT_STORED) {
+      page.entries = new long[page.count * WIDTH];
+      Arrays.setAll(page.entries, unused -> in.readLong());
+      page.pages().loaded(page);
+    } else {
+      page.spilledTo(storedAt);
+    }
+    return page;
+  }
+
+  Pages pages() {
+    return lane.queue.pages;
+  }
+}

@@ -1,0 +1,157 @@
+package dev.warren.broker.queue;
+
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The messages of one queue, as positions in the journal. */
+public final class QueueState {
+  final long id;
+  final Pages pages;
+
+  /** Highest priority first. */
+  private final List<Lane> lanes = new ArrayList<>(1);
+
+  private long messages;
+  private long bytes;
+  private long heldMessages;
+  private long heldBytes;
+
+  QueueState(long id, Pages pages) {
+    this.id = id;
+    this.pages = pages;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  public long messages() {
+    return messages;
+  }
+
+  public long readyMessages() {
+    return messages - heldMessages;
+  }
+
+  /** Of bodies alone, as length limits count them. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public long readyBytes() {
+    return bytes - heldBytes;
+  }
+
+  /** Highest priority first. */
+  public List<Lane> lanes() {
+    return Collections.unmodifiableList(lanes);
+  }
+
+  public @Nullable Entry find(long messageId) {
+    int priority = MessageId.priority(messageId);
+    for (int i = 0; i < lanes.size(); i++) {
+      if (lanes.get(i).priority == priority) {
+        return lanes.get(i).find(MessageId.sequence(messageId));
+      }
+    }
+    return null;
+  }
+
+  public @Nullable Entry firstDeliverable(boolean lowestPriorityFirst) {
+    for (int i = 0; i < lanes.size(); i++) {
+      Entry entry = lanes.get(lowestPriorityFirst ? lanes.size() - 1 - i : i).firstDeliverable();
+      if (entry != null) {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  /** What a length limit drops first: the oldest ready message of the lowest priority. */
+  public @Nullable Entry leastWanted() {
+    for (int i = lanes.size() - 1; i >= 0; i--) {
+      Entry entry = lanes.get(i).firstReady();
+      if (entry != null) {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Visits every message, in order of delivery. The visitor may remove the one that it is given.
+   */
+  public void forEach(Consumer<Entry> visitor) {
+    forEach(page -> true, visitor);
+  }
+
+  void forEach(Predicate<Page> pageFilter, Consumer<Entry> visitor) {
+    for (Lane lane : lanes) {
+      for (Page page : lane.pages().stream().filter(pageFilter).toList()) {
+        for (int i = 0; i < page.count; i++) {
+          if (!PageBits.get(page.removed, i)) {
+            visitor.accept(new Entry(page, i));
+          }
+        }
+      }
+    }
+  }
+
+  Lane lane(int priority) {
+    int at = 0;
+    while (at < lanes.size() && lanes.get(at).priority > priority) {
+      at++;
+    }
+    if (at == lanes.size() || lanes.get(at).priority != priority) {
+      lanes.add(at, new Lane(this, priority));
+    }
+    return lanes.get(at);
+  }
+
+  void append(
+      int priority, long position, int blockSize, int bodySize, boolean persistent, long deadline) {
+    Page page =
+        lane(priority).append(position, Entry.sizes(blockSize, bodySize, persistent), deadline);
+    page.liveTransient += persistent ? 0 : 1;
+    pages.timers.wakeBy(page, deadline);
+    messages++;
+    bytes += bodySize;
+  }
+
+  void remove(Entry entry) {
+    Page page = entry.page;
+    entry.unhold();
+    messages--;
+    bytes -= entry.bodySize();
+    page.liveTransient -= entry.persistent() ? 0 : 1;
+    page.removed = PageBits.set(page.removed, entry.index);
+    if (--page.live == 0) {
+      page.lane.discard(page);
+    }
+  }
+
+  void heldChanged(int messageChange, int byteChange) {
+    heldMessages += messageChange;
+    heldBytes += byteChange;
+  }
+
+  void write(ByteBuf out) {
+    out.writeLong(messages).writeLong(bytes).writeShort(lanes.size());
+    for (Lane lane : lanes) {
+      lane.write(out.writeByte(lane.priority));
+    }
+  }
+
+  void read(ByteBuf in) {
+    messages = in.readLong();
+    bytes = in.readLong();
+    for (int left = in.readShort(); left > 0; left--) {
+      lane(in.readUnsignedByte()).read(in);
+    }
+  }
+}

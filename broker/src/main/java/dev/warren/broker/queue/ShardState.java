@@ -1,0 +1,228 @@
+package dev.warren.broker.queue;
+
+import dev.warren.broker.message.Message;
+import dev.warren.storage.Blocks;
+import dev.warren.storage.Journal;
+import dev.warren.storage.Position;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.util.collection.LongObjectHashMap;
+import io.netty.util.collection.LongObjectMap;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Every queue of a shard. Live traffic, recovery and replicas all change it through {@link #apply},
+ * so the same commands give the same queues.
+ */
+public final class ShardState {
+  private static final long[] NO_CHUNKS = {};
+
+  final Pages pages;
+  final Bodies bodies;
+
+  private final LongObjectMap<QueueState> queues = new LongObjectHashMap<>();
+  private final Senders senders = new Senders();
+  private long identity;
+
+  // What the commands since the last MESSAGE have built. It never spans a checkpoint.
+  private long[] pendingChunks = NO_CHUNKS;
+  private long[] messageChunks = NO_CHUNKS;
+  private long messagePosition;
+  private int messageBlockSize;
+  private int messageBodySize;
+
+  private ShardState(Journal journal, int residentEntries) {
+    this.pages = new Pages(journal, residentEntries);
+    this.bodies = new Bodies(journal.segments());
+  }
+
+  /**
+   * Rebuilds the state from the journal's checkpoint and later commands.
+   *
+   * @param residentEntries how much of the index may stay on the heap
+   * @param mayWrite whether the disk has room for one more index page
+   */
+  public static ShardState recover(Journal journal, int residentEntries, BooleanSupplier mayWrite) {
+    ShardState state = new ShardState(journal, residentEntries);
+    journal.restore(
+        state::read,
+        (bytes, start, end, segment) -> {
+          state.apply(bytes, start, end, segment);
+          state.spill(mayWrite);
+        });
+    journal.endGroup();
+    return state;
+  }
+
+  public QueueState queue(long id) {
+    QueueState queue = queues.get(id);
+    if (queue == null) {
+      queue = new QueueState(id, pages);
+      queues.put(id, queue);
+    }
+    return queue;
+  }
+
+  public Collection<QueueState> queues() {
+    return List.copyOf(queues.values());
+  }
+
+  public Timers timers() {
+    return pages.timers;
+  }
+
+  public Senders senders() {
+    return senders;
+  }
+
+  /** Zero until the shard first sends to another. */
+  public long identity() {
+    return identity;
+  }
+
+  /** Reads and verifies a message. The caller releases its large body. */
+  public Message message(Entry entry) {
+    return bodies.read(entry);
+  }
+
+  /** Moves index pages to the journal until the rest fit their share of the heap. */
+  public void spill(BooleanSupplier mayWrite) {
+    while (pages.overLimit() && mayWrite.getAsBoolean()) {
+      pages.spillOldest();
+    }
+  }
+
+  /** Applies the commands that lie in this range of a journal segment. */
+  public void apply(ByteBuf bytes, int start, int end, int segment) {
+    for (int at = start; at < end; ) {
+      at = applyOne(bytes, bytes.getByte(at), at + 1, segment);
+    }
+  }
+
+  private int applyOne(ByteBuf in, byte op, int at, int segment) {
+    return switch (op) {
+      case Op.MESSAGE -> beginMessage(in, at, segment);
+      case Op.ENQUEUE -> enqueue(in, at);
+      case Op.REMOVE -> {
+        remove(queue(in.getLong(at)), in.getLong(at + 8), in.getInt(at + 16));
+        yield at + 20;
+      }
+      default -> applyRare(in, op, at, segment);
+    };
+  }
+
+  private int applyRare(ByteBuf in, byte op, int at, int segment) {
+    switch (op) {
+      case Op.CHUNK -> {
+        pendingChunks = Arrays.copyOf(pendingChunks, pendingChunks.length + 1);
+        pendingChunks[pendingChunks.length - 1] = Position.of(segment, at);
+        return at + Blocks.size(in, at);
+      }
+      case Op.FAILED -> {
+        Entry entry = queue(in.getLong(at)).find(in.getLong(at + 8));
+        if (entry != null) {
+          entry.page.set(entry.index, Page.FAILURES, in.getLong(at + 16));
+          entry.page.set(entry.index, Page.NOT_BEFORE, in.getLong(at + 24));
+        }
+        return at + 32;
+      }
+      case Op.DELIVERED_MARK -> {
+        queue(in.getLong(at)).lane(in.getUnsignedByte(at + 8)).deliveredMark = in.getLong(at + 9);
+        return at + 17;
+      }
+      case Op.DELETE_QUEUE -> {
+        queue(in.getLong(at)).forEach(this::remove);
+        queues.remove(in.getLong(at));
+        return at + 8;
+      }
+      case Op.DROP_TRANSIENT -> {
+        queues.values().forEach(this::dropTransient);
+        return at;
+      }
+      case Op.SENDER_ADVANCED -> {
+        senders.advance(in.getLong(at), in.getLong(at + 8), in.getLong(at + 16));
+        return at + 24;
+      }
+      case Op.SENDER_REFUSED -> {
+        senders.refuse(in.getLong(at), in.getLong(at + 8));
+        return at + 16;
+      }
+      case Op.IDENTITY -> {
+        identity = in.getLong(at);
+        return at + 8;
+      }
+      default -> throw new IllegalStateException("unknown command " + op + " in " + segment);
+    }
+  }
+
+  private int beginMessage(ByteBuf in, int at, int segment) {
+    messagePosition = Position.of(segment, at);
+    messageBlockSize = Blocks.size(in, at);
+    messageBodySize = Message.bodySize(in, at);
+    messageChunks = pendingChunks;
+    pendingChunks = NO_CHUNKS;
+    return at + messageBlockSize;
+  }
+
+  private int enqueue(ByteBuf in, int at) {
+    int flags = in.getByte(at + 9);
+    boolean expires = (flags & Op.DEADLINE_FLAG) != 0;
+    queue(in.getLong(at))
+        .append(
+            in.getUnsignedByte(at + 8),
+            messagePosition,
+            messageBlockSize,
+            messageBodySize,
+            (flags & Op.PERSISTENT_FLAG) != 0,
+            expires ? in.getLong(at + 10) : Entry.NEVER);
+    bodies.retain(messagePosition, messageBlockSize, messageBodySize, messageChunks);
+    return at + (expires ? 18 : 10);
+  }
+
+  private void remove(QueueState queue, long firstId, int count) {
+    for (long id = firstId; id < firstId + count; id++) {
+      Entry entry = queue.find(id);
+      if (entry != null) {
+        remove(entry);
+      }
+    }
+  }
+
+  private void remove(Entry entry) {
+    bodies.release(entry);
+    entry.page.lane.queue.remove(entry);
+  }
+
+  private void dropTransient(QueueState queue) {
+    queue.forEach(
+        page -> page.liveTransient > 0,
+        entry -> {
+          if (!entry.persistent()) {
+            remove(entry);
+          }
+        });
+  }
+
+  /** The state as a checkpoint holds it. */
+  public ByteBuf snapshot() {
+    ByteBuf out = Unpooled.buffer();
+    List<QueueState> used = queues.values().stream().filter(q -> !q.lanes().isEmpty()).toList();
+    out.writeLong(identity).writeInt(used.size());
+    used.forEach(queue -> queue.write(out.writeLong(queue.id)));
+    bodies.write(out);
+    senders.write(out);
+    return out;
+  }
+
+  private void read(ByteBuf in) {
+    identity = in.readLong();
+    for (int left = in.readInt(); left > 0; left--) {
+      queue(in.readLong()).read(in);
+    }
+    bodies.read(in);
+    senders.read(in);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.port.ConsumerSpec;
+
+/** One subscription, and how much more it may be given. */
+final class Consumer {
+  /** What "no limit" allows, since its channel has to remember each of them. */
+  private static final int MOST_UNACKED = 1_000_000;
+
+  /** The prefetch that the consumers of one channel share. */
+  static final class Window {
+    int limit;
+    int held;
+    int consumers;
+
+    boolean isFull() {
+      return limit > 0 && held >= limit;
+    }
+  }
+
+  final Peer peer;
+  final LiveQueue queue;
+  final ConsumerSpec spec;
+  final Window window;
+
+  int held;
+  boolean cancelled;
+
+  /** Cancelled because its channel is closing, so what it holds is about to come back. */
+  boolean leaving;
+
+  /** Whether it is among its queue's available consumers, and its place in their round. */
+  boolean available;
+
+  long turn;
+
+  /** Whether it is listed with its peer as waiting for credit or for its channel's window. */
+  boolean blocked;
+
+  /** It holds a message that must be delivered alone. */
+  boolean isolated;
+
+  Consumer(Peer peer, LiveQueue queue, ConsumerSpec spec, Window window) {
+    this.peer = peer;
+    this.queue = queue;
+    this.spec = spec;
+    this.window = window;
+  }
+
+  boolean isFull() {
+    long prefetch = spec.prefetch() == 0 ? MOST_UNACKED : spec.prefetch();
+    return isolated || held >= Math.min(prefetch, queue.settings.maxPrefetch());
+  }
+
+  boolean isHeldBackByPeer() {
+    return !peer.hasCredit() || (!spec.noAck() && window.isFull());
+  }
+}

@@ -1,0 +1,102 @@
+package dev.warren.broker.shard;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.PriorityQueue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A queue's consumers: highest priority first, and in turn among equals. */
+final class Consumers {
+  private static final Comparator<Consumer> NEXT =
+      (a, b) ->
+          a.spec.priority() == b.spec.priority()
+              ? Long.compare(a.turn, b.turn)
+              : Long.compare(b.spec.priority(), a.spec.priority());
+
+  private final Set<Consumer> all = new LinkedHashSet<>(2);
+
+  /** Those not known to be full. A full one drops out until something frees it. */
+  private final PriorityQueue<Consumer> available = new PriorityQueue<>(1, NEXT);
+
+  private @Nullable Consumer active;
+  private long turns;
+
+  int size() {
+    return all.size();
+  }
+
+  Collection<Consumer> all() {
+    return all;
+  }
+
+  boolean admits(boolean exclusive) {
+    return all.isEmpty() || (!exclusive && !all.iterator().next().spec.exclusive());
+  }
+
+  void add(Consumer consumer) {
+    all.add(consumer);
+    offer(consumer);
+  }
+
+  void remove(Consumer consumer) {
+    all.remove(consumer);
+    if (consumer.available) {
+      available.remove(consumer);
+      consumer.available = false;
+    }
+  }
+
+  /** Puts a consumer at the back of the round, unless it is in the round already. */
+  void offer(Consumer consumer) {
+    if (!consumer.available && !consumer.cancelled) {
+      consumer.available = true;
+      consumer.turn = turns++;
+      available.add(consumer);
+    }
+  }
+
+  /** Takes the next consumer that has room out of the round. */
+  @Nullable Consumer take(boolean singleActive) {
+    if (singleActive && !chooseActive()) {
+      return null;
+    }
+    for (Consumer next = available.poll(); next != null; next = available.poll()) {
+      next.available = false;
+      if (next.isFull() || (singleActive && next != active)) {
+        continue;
+      }
+      if (!next.isHeldBackByPeer()) {
+        return next;
+      }
+      next.peer.block(next);
+    }
+    return null;
+  }
+
+  /**
+   * The active consumer is the oldest of the highest priority. One that is outranked gets nothing
+   * more, and hands over once it has settled what it holds, so that order is kept.
+   *
+   * @return whether the active consumer may be served
+   */
+  private boolean chooseActive() {
+    Consumer best = null;
+    for (Consumer consumer : all) {
+      if (best == null || consumer.spec.priority() > best.spec.priority()) {
+        best = consumer;
+      }
+    }
+    if (best != active) {
+      if (active != null && active.held > 0 && (!active.cancelled || active.leaving)) {
+        return false;
+      }
+      active = best;
+      if (best != null) {
+        offer(best);
+      }
+    }
+    return true;
+  }
+}

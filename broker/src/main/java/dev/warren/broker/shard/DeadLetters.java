@@ -1,0 +1,172 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.message.Notes;
+import dev.warren.broker.policy.Overflow;
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Routing;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.FieldValue;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * Takes messages out of queues unconsumed, and sends them where they should go next. Removal and
+ * sending are in one group of commands, so a crash neither loses nor doubles a message.
+ */
+final class DeadLetters {
+  /** How often one message may be refused and dead-lettered again in a single move. */
+  private static final int LONGEST_CHAIN = 3;
+
+  private record Stalled(LiveQueue queue, long messageId, DropReason reason) {}
+
+  private final Office office;
+  private final Relay relay;
+  private final Parking parking;
+
+  /** Held back, because the disk has no room for their copies. */
+  private final Deque<Stalled> stalled = new ArrayDeque<>();
+
+  private int chain;
+
+  DeadLetters(Office office, Admission admission, Outboxes outboxes) {
+    this.office = office;
+    this.relay = new Relay(office, admission, outboxes, this::refusedInRelay);
+    this.parking = new Parking(office, admission, relay);
+  }
+
+  void bury(LiveQueue queue, Entry entry, DropReason reason) {
+    boolean sentOn =
+        queue.isDelay()
+            || queue.settings.deadLetterExchange() != null
+            || (reason == DropReason.DELIVERY_LIMIT && mayPark(queue, entry.persistent()));
+    if (!sentOn) {
+      office.node.drops().add(reason, 1);
+      office.commands.remove(entry);
+      return;
+    }
+    Message message = office.state.message(entry);
+    if (office.room.take(message.storedSize())) {
+      boolean persistent = entry.persistent() || message.persistent();
+      // The segment stays mapped until a checkpoint, so the message can still be read.
+      office.commands.remove(entry);
+      if (queue.isDelay()) {
+        release(queue, Letter.of(message));
+      } else {
+        send(queue, Letter.of(message), reason, persistent);
+      }
+    } else {
+      if (!entry.isHeld()) {
+        entry.hold();
+      }
+      stalled.add(new Stalled(queue, entry.id(), reason));
+    }
+    message.releaseLargeBody();
+  }
+
+  /**
+   * Deals with a message that a queue did not take.
+   *
+   * @param park whether it is a dead letter, which has no publisher to tell
+   */
+  void refused(LiveQueue queue, Message message, DropReason reason, boolean park) {
+    if (refusedInRelay(queue, message, reason)) {
+      return;
+    }
+    if (park && mayPark(queue, true)) {
+      parking.park(queue.definition.vhost(), Letter.of(message), Parking.REFUSED);
+    } else {
+      office.node.drops().add(reason, 1);
+    }
+  }
+
+  /** Returns whether the queue's own dead-letter exchange has taken over. */
+  private boolean refusedInRelay(LiveQueue queue, Message message, DropReason reason) {
+    if (queue.settings.overflow() != Overflow.REJECT_PUBLISH_DLX
+        || queue.settings.deadLetterExchange() == null
+        || reason != DropReason.MAXLEN
+        || chain >= LONGEST_CHAIN) {
+      return false;
+    }
+    chain++;
+    send(queue, Letter.of(message), reason, queue.persists(message) || message.persistent());
+    chain--;
+    return true;
+  }
+
+  private void send(LiveQueue from, Letter original, DropReason reason, boolean persistent) {
+    Letter dead = Deaths.record(original, from.definition.name(), reason, office.nowMs);
+    String exchange = from.settings.deadLetterExchange();
+    boolean park = mayPark(from, persistent);
+    String fault = Parking.NO_EXCHANGE_SET;
+    if (exchange != null) {
+      Letter letter = Deaths.readdress(dead, exchange, from.settings.deadLetterRoutingKey());
+      List<Queue> routed = route(from, exchange, letter);
+      List<String> trail = Notes.texts(letter.notes().get(Notes.TRAIL));
+      List<Queue> queues = routed.stream().filter(q -> !trail.contains(q.name())).toList();
+      if (relay.send(letter, queues, park)) {
+        return;
+      }
+      fault =
+          routed.isEmpty() ? Parking.NO_ROUTE : queues.isEmpty() ? Parking.CYCLE : Parking.REFUSED;
+    }
+    if (park) {
+      parking.park(from.definition.vhost(), dead, fault);
+    } else {
+      office.node.drops().add(reason, 1);
+    }
+  }
+
+  /** Routes a delayed message whose time has come. A negative delay shows that it has waited. */
+  private void release(LiveQueue delayQueue, Letter waiting) {
+    long delayMs = Routing.delayMs(waiting.content().properties());
+    Letter letter = waiting.withHeaders(waiting.headers().with("x-delay", FieldValue.of(-delayMs)));
+    List<Queue> queues = route(delayQueue, delayQueue.definition.name(), letter);
+    boolean park = waiting.origin().persistent();
+    if (relay.send(letter, queues, park)) {
+      return;
+    }
+    if (park && !queues.isEmpty()) {
+      parking.park(delayQueue.definition.vhost(), letter, Parking.REFUSED);
+    } else {
+      office.node.drops().add(queues.isEmpty() ? DropReason.UNROUTABLE : DropReason.MAXLEN, 1);
+    }
+  }
+
+  private List<Queue> route(LiveQueue from, String exchangeName, Letter letter) {
+    VirtualHost vhost = office.node.topology().vhost(from.definition.vhost());
+    Exchange exchange = vhost == null ? null : vhost.exchange(exchangeName);
+    if (vhost == null || exchange == null) {
+      return List.of();
+    }
+    return Routing.from(exchange, vhost, letter.keys(), letter.content().properties()).queues();
+  }
+
+  /** What leaves the parked queue does so on an operator's word, and must not come back. */
+  private static boolean mayPark(LiveQueue from, boolean persistent) {
+    return persistent && !from.definition.name().equals(Policies.PARKED_QUEUE);
+  }
+
+  boolean isStalled() {
+    return !stalled.isEmpty();
+  }
+
+  void retryStalled() {
+    for (int left = stalled.size(); left > 0 && office.room.take(Message.CHUNK_BYTES); left--) {
+      Stalled next = stalled.removeFirst();
+      Entry entry = next.queue.deleted ? null : next.queue.state.find(next.messageId);
+      if (entry != null) {
+        bury(next.queue, entry, next.reason);
+      }
+    }
+  }
+
+  Parking parking() {
+    return parking;
+  }
+}

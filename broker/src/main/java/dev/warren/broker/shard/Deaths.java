@@ -1,0 +1,105 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.message.Notes;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a death into a message, in RabbitMQ's {@code x-death} headers. */
+final class Deaths {
+  private Deaths() {}
+
+  /** The letter with its death recorded and its own expiry removed, at the same address. */
+  static Letter record(Letter letter, String queue, DropReason reason, long nowMs) {
+    BasicProperties properties = letter.content().properties().decode();
+    FieldTable headers = letter.headers();
+    String exchange = letter.address().exchange();
+
+    List<FieldValue> deaths = new ArrayList<>();
+    if (headers.get("x-death") instanceof FieldValue.Array earlier) {
+      deaths.addAll(earlier.values());
+    }
+    FieldTable death = takeSame(deaths, queue, reason);
+    if (death == null) {
+      death = firstDeath(letter, queue, reason, nowMs);
+    }
+    long count = Objects.requireNonNullElse(death.number("count"), 0L);
+    deaths.add(0, FieldValue.of(death.with("count", FieldValue.of(count + 1))));
+
+    FieldTable.Builder changed = FieldTable.builder().putAll(headers);
+    changed.put("x-death", new FieldValue.Array(deaths));
+    for (String prefix : List.of("x-first-death-", "x-last-death-")) {
+      if (prefix.contains("last") || headers.get(prefix + "reason") == null) {
+        changed.put(prefix + "exchange", exchange).put(prefix + "queue", queue);
+        changed.put(prefix + "reason", reason.wireName());
+      }
+    }
+
+    // A rejection is a client's doing, so a circle that includes one is a retry and not a loop.
+    List<String> trail = new ArrayList<>();
+    if (reason != DropReason.REJECTED) {
+      trail.addAll(Notes.texts(letter.notes().get(Notes.TRAIL)));
+      trail.add(queue);
+    }
+    return new Letter(
+        letter.address(),
+        letter
+            .origin()
+            .content()
+            .properties(properties.withHeaders(changed.build()).withExpiration(null)),
+        letter.notes().with(Notes.TRAIL, Notes.array(trail)),
+        letter.origin());
+  }
+
+  /** Sends a letter to a dead-letter exchange. A new routing key replaces all the old ones. */
+  static Letter readdress(Letter letter, String exchange, @Nullable String routingKey) {
+    if (routingKey == null) {
+      Address address = new Address(exchange, letter.address().routingKey());
+      return new Letter(address, letter.content(), letter.notes(), letter.origin());
+    }
+    return new Letter(
+        new Address(exchange, Octets.of(routingKey)),
+        letter.withHeaders(letter.headers().without("CC")).content(),
+        letter.notes().without(Notes.BCC),
+        letter.origin());
+  }
+
+  private static @Nullable FieldTable takeSame(
+      List<FieldValue> deaths, String queue, DropReason reason) {
+    for (int i = 0; i < deaths.size(); i++) {
+      if (deaths.get(i) instanceof FieldValue.Table death
+          && queue.equals(death.value().text("queue"))
+          && reason.wireName().equals(death.value().text("reason"))) {
+        deaths.remove(i);
+        return death.value();
+      }
+    }
+    return null;
+  }
+
+  private static FieldTable firstDeath(Letter letter, String queue, DropReason reason, long nowMs) {
+    List<FieldValue> keys = new ArrayList<>();
+    keys.add(new FieldValue.LongString(letter.address().routingKey()));
+    Notes.texts(letter.headers().get("CC")).forEach(key -> keys.add(FieldValue.of(key)));
+    FieldTable.Builder death = FieldTable.builder();
+    String expiration = letter.content().properties().expiration();
+    if (expiration != null) {
+      death.put("original-expiration", expiration);
+    }
+    return death
+        .put("count", 0)
+        .put("reason", reason.wireName())
+        .put("queue", queue)
+        .put("time", new FieldValue.Timestamp(nowMs / 1000))
+        .put("exchange", letter.address().exchange())
+        .put("routing-keys", new FieldValue.Array(keys))
+        .build();
+  }
+}

@@ -1,0 +1,122 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.policy.Overflow;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.Failures;
+import org.jspecify.annotations.Nullable;
+
+/** Hands ready messages to consumers, and then trims what is over a queue's length limit. */
+final class Dispatcher {
+  /** What one queue may do before the others have their turn. */
+  static final int TURN = 128;
+
+  private final Office office;
+  private final DeliveredMarks marks;
+  private final DeadLetters deadLetters;
+
+  Dispatcher(Office office, DeliveredMarks marks, DeadLetters deadLetters) {
+    this.office = office;
+    this.marks = marks;
+    this.deadLetters = deadLetters;
+  }
+
+  /** Gives a queue one turn, and returns whether it has more to do. */
+  boolean serve(LiveQueue queue) {
+    return !queue.deleted && (dispatch(queue) || trim(queue));
+  }
+
+  private boolean dispatch(LiveQueue queue) {
+    if (queue.consumers.size() == 0) {
+      return false;
+    }
+    for (int done = 0; done < TURN; done++) {
+      // One that expires this very millisecond still goes, so a TTL of 0 means "now or never".
+      Entry entry = next(queue, office.nowMs - 1);
+      Consumer consumer = entry == null ? null : consumerFor(queue, entry);
+      if (entry == null || consumer == null) {
+        return false;
+      }
+      deliver(queue, entry, consumer.peer, consumer.spec.id(), consumer.spec.noAck());
+      if (!consumer.spec.noAck()) {
+        consumer.held++;
+        consumer.window.held++;
+      }
+      queue.consumers.offer(consumer);
+    }
+    return true;
+  }
+
+  /**
+   * A suspect on its last chance goes alone to a consumer that holds nothing else. If that consumer
+   * dies too, there is no doubt which message killed it.
+   */
+  private static @Nullable Consumer consumerFor(LiveQueue queue, Entry entry) {
+    Failures failures = entry.failures();
+    boolean alone = failures.suspect() && failures.count() >= queue.settings.deliveryLimit();
+    Consumer consumer;
+    do {
+      consumer = queue.consumers.take(queue.settings.singleActiveConsumer());
+    } while (alone && consumer != null && consumer.held > 0);
+    if (alone && consumer != null) {
+      consumer.isolated = !consumer.spec.noAck();
+    }
+    return consumer;
+  }
+
+  void get(LiveQueue queue, Peer peer, long ticket, boolean noAck) {
+    peer.endDeliveries();
+    Entry entry = next(queue, office.nowMs);
+    if (entry != null) {
+      deliver(queue, entry, peer, Delivery.NO_CONSUMER, noAck);
+    }
+    peer.got(ticket, queue.state.readyMessages());
+  }
+
+  /** The next message to deliver, once those before it have expired or begun to wait. */
+  private @Nullable Entry next(LiveQueue queue, long expiredByMs) {
+    for (Entry entry = queue.nextToDeliver(); entry != null; entry = queue.nextToDeliver()) {
+      if (entry.deadlineMs() <= expiredByMs) {
+        deadLetters.bury(queue, entry, DropReason.EXPIRED);
+      } else if (entry.notBeforeMs() > office.nowMs) {
+        entry.startWaiting();
+      } else {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  private void deliver(LiveQueue queue, Entry entry, Peer peer, int consumerId, boolean noAck) {
+    DeliveredMarks.Mark mark = marks.of(queue, entry.lane());
+    Delivery delivery =
+        new Delivery(
+            consumerId,
+            entry.id(),
+            mark.wasDelivered(entry),
+            entry.failures().count(),
+            office.state.message(entry));
+    peer.deliver(delivery, marks.deliver(mark, entry));
+    queue.deliveries++;
+    if (noAck) {
+      office.commands.remove(entry);
+    } else {
+      entry.hold();
+    }
+  }
+
+  private boolean trim(LiveQueue queue) {
+    if (queue.settings.overflow() != Overflow.DROP_HEAD) {
+      return false;
+    }
+    for (int done = 0; done < TURN; done++) {
+      Entry oldest = queue.isOverLimit() ? queue.state.leastWanted() : null;
+      if (oldest == null) {
+        return false;
+      }
+      deadLetters.bury(queue, oldest, DropReason.MAXLEN);
+    }
+    return true;
+  }
+}

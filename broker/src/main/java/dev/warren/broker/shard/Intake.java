@@ -1,0 +1,117 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.port.Request.Numbering;
+import dev.warren.broker.port.Request.Publish;
+import dev.warren.broker.queue.Senders;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/** Takes in published batches. While the disk is full they wait, and consumers go on. */
+final class Intake {
+  private record Waiting(Peer peer, Publish publish) {}
+
+  private final Office office;
+  private final Admission admission;
+  private final Dispatcher dispatcher;
+  private final Settlements settlements;
+  private final DeadLetters deadLetters;
+  private final Deque<Waiting> waiting = new ArrayDeque<>();
+
+  Intake(
+      Office office,
+      Admission admission,
+      Dispatcher dispatcher,
+      Settlements settlements,
+      DeadLetters deadLetters) {
+    this.office = office;
+    this.admission = admission;
+    this.dispatcher = dispatcher;
+    this.settlements = settlements;
+    this.deadLetters = deadLetters;
+  }
+
+  void publish(Peer peer, Publish publish) {
+    if (publish.batch().count() == 0) {
+      take(peer, publish);
+    } else {
+      waiting.add(new Waiting(peer, publish));
+      retry();
+    }
+  }
+
+  boolean isWaiting() {
+    return !waiting.isEmpty();
+  }
+
+  void retry() {
+    while (!waiting.isEmpty() && office.room.take(waiting.getFirst().publish.batch().bytes())) {
+      Waiting next = waiting.removeFirst();
+      take(next.peer, next.publish);
+    }
+  }
+
+  private void take(Peer peer, Publish publish) {
+    long persistedBefore = admission.persisted;
+    Numbering numbering = publish.numbering();
+    Senders senders = office.state.senders();
+    int count = publish.batch().count();
+    long repeats = numbering == null ? 0 : senders.next(numbering.sender()) - numbering.first();
+    List<Integer> refused = new ArrayList<>(0);
+    PublishBatch.Reader reader = publish.batch().reader();
+    for (int i = 0; i < count; i++) {
+      Message message = reader.next();
+      if (numbering != null && i < repeats) {
+        if (senders.wasRefused(numbering.sender(), numbering.first() + i)) {
+          refused.add(i);
+        }
+      } else if (!offer(message, reader)) {
+        refused.add(i);
+        if (numbering != null) {
+          office.commands.refuse(numbering.sender(), numbering.first() + i);
+        }
+      }
+    }
+    publish.batch().release();
+    if (numbering != null && repeats < count) {
+      office.commands.advanceSender(
+          numbering.sender(), numbering.first() + count, numbering.seenBelow());
+    }
+    publish.settles().forEach(settle -> settlements.settle(peer, settle));
+    boolean matters =
+        admission.persisted > persistedBefore || numbering != null || !publish.settles().isEmpty();
+    peer.tell(
+        new Event.Receipt(publish.ticket(), refused),
+        publish.confirmed() && matters ? office.awaitCommit() : 0);
+  }
+
+  /** Returns whether every queue that still exists took the message. */
+  private boolean offer(Message message, PublishBatch.Reader route) {
+    boolean taken = true;
+    for (int i = 0, queues = route.queueCount(); i < queues; i++) {
+      LiveQueue queue = office.queues.get(route.queueId(i));
+      if (queue == null) {
+        office.node.drops().add(DropReason.QUEUE_DELETED, 1);
+        continue;
+      }
+      DropReason refusal = Admission.refusal(queue, message);
+      // What consumers can take right now does not count against the limit.
+      for (boolean more = true; refusal == DropReason.MAXLEN && more; ) {
+        more = dispatcher.serve(queue);
+        refusal = Admission.refusal(queue, message);
+      }
+      if (refusal == null) {
+        admission.enqueue(queue, message);
+      } else {
+        taken = false;
+        deadLetters.refused(queue, message, refusal, route.parkIfRefused());
+      }
+    }
+    return taken;
+  }
+}

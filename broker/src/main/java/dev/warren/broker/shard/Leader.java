@@ -1,0 +1,145 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.port.Mailbox;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.Timers;
+import dev.warren.broker.topology.Queue;
+import java.util.List;
+
+/**
+ * Decides what happens to a shard's messages, and records that as commands. All that it keeps
+ * itself, such as consumers and who holds what, is soft: a new leader starts without it.
+ */
+final class Leader {
+  /** Queue turns and timers served in one go, so that a storm of them cannot starve requests. */
+  private static final int TURNS_AT_ONCE = 512;
+
+  private static final long SWEEP_INTERVAL_MS = 1_000;
+  private static final long FULL_DISK_RETRY_MS = 100;
+
+  private final Office office;
+  private final Peers peers;
+  private final DeliveredMarks marks;
+  private final Outboxes outboxes;
+  private final DeadLetters deadLetters;
+  private final Dispatcher dispatcher;
+  private final Settlements settlements;
+  private final Intake intake;
+  private final QueueRequests queues;
+  private long nextSweepMs;
+
+  Leader(Office office) {
+    this.office = office;
+    Admission admission = new Admission(office);
+    peers = new Peers(office);
+    marks = new DeliveredMarks(office);
+    outboxes = new Outboxes(office, admission);
+    deadLetters = new DeadLetters(office, admission, outboxes);
+    dispatcher = new Dispatcher(office, marks, deadLetters);
+    settlements = new Settlements(office, deadLetters);
+    intake = new Intake(office, admission, dispatcher, settlements, deadLetters);
+    queues = new QueueRequests(office, dispatcher);
+  }
+
+  void define(Queue queue) {
+    queues.define(queue);
+  }
+
+  void forget(long queueId) {
+    queues.forget(queueId);
+  }
+
+  void beginStep(long nowMs) {
+    office.nowMs = nowMs;
+  }
+
+  void handle(Mailbox from, List<Request> requests) {
+    Peer peer = peers.of(from);
+    for (Request request : requests) {
+      if (request instanceof Request.Publish publish) {
+        intake.publish(peer, publish);
+      } else if (request instanceof Request.Settle settle) {
+        settlements.settle(peer, settle);
+      } else if (request instanceof Request.Credit credit) {
+        peers.credit(peer, credit.bytes());
+      } else if (request instanceof Request.ToQueue toQueue) {
+        catchUp();
+        queues.serve(peer, toQueue);
+      } else if (request instanceof Request.Limit limit) {
+        Consumer.Window window = peer.windows.get(limit.channelId());
+        if (window != null) {
+          window.limit = limit.prefetch();
+          peer.unblock(office);
+        }
+      } else if (request instanceof Request.Detach) {
+        peers.detach(peer);
+      }
+    }
+    catchUp();
+  }
+
+  /** Delivers, trims and expires, so that the next request finds the queues as they should be. */
+  private void catchUp() {
+    Timers timers = office.state.timers();
+    for (int turn = 0; turn < TURNS_AT_ONCE; turn++) {
+      LiveQueue queue = office.nextChanged();
+      if (queue != null) {
+        if (dispatcher.serve(queue)) {
+          office.changed(queue);
+        }
+      } else if (timers.nextDueMs() <= office.nowMs && !deadLetters.isStalled()) {
+        timers.fireNext(office.nowMs, this::expire, entry -> office.changed(queueOf(entry)));
+      } else {
+        break;
+      }
+    }
+    deadLetters.parking().drain();
+  }
+
+  private void expire(Entry entry) {
+    deadLetters.bury(queueOf(entry), entry, DropReason.EXPIRED);
+  }
+
+  private LiveQueue queueOf(Entry entry) {
+    return office.queues.get(entry.queueId());
+  }
+
+  /** Does what time has brought, and returns whether anyone waits for this step's commands. */
+  boolean finishDeciding() {
+    intake.retry();
+    deadLetters.retryStalled();
+    queues.deleteExpired();
+    catchUp();
+    if (office.nowMs >= nextSweepMs) {
+      nextSweepMs = office.nowMs + SWEEP_INTERVAL_MS;
+      marks.sweep(false);
+    }
+    outboxes.prepare();
+    peers.endDeliveries();
+    return office.isAwaitingCommit();
+  }
+
+  /** Lets the world see what is committed. */
+  void announce() {
+    peers.post(office.log.committed());
+    outboxes.sendCommitted();
+  }
+
+  long nextDueMs() {
+    if (office.hasChanged()) {
+      return office.nowMs;
+    }
+    long dueMs = Math.min(queues.nextExpiryMs(), marks.anyAhead() ? nextSweepMs : Entry.NEVER);
+    if (intake.isWaiting() || deadLetters.isStalled()) {
+      dueMs = Math.min(dueMs, office.nowMs + FULL_DISK_RETRY_MS);
+    }
+    return deadLetters.isStalled() ? dueMs : Math.min(dueMs, office.state.timers().nextDueMs());
+  }
+
+  /** Records exactly what was delivered, so that a restart flags nothing else as redelivered. */
+  void retire() {
+    marks.sweep(true);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.Message;
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.policy.QueueSettings;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.QueueState;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Routing;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A queue as its leader sees it: its messages, its rules, and who is waiting for them. */
+final class LiveQueue {
+  /** Without {@code x-max-priority}, a quorum queue serves those above this two to one. */
+  private static final int HIGHEST_NORMAL_PRIORITY = 4;
+
+  final QueueDefinition definition;
+  final QueueState state;
+  final Consumers consumers = new Consumers();
+  final List<DeliveredMarks.Mark> marks = new ArrayList<>(0);
+
+  private final boolean keepsEverything;
+
+  QueueSettings settings;
+  long lastUsedMs;
+
+  /** When it is deleted unless someone uses it. Only {@link QueueExpiry} changes it. */
+  long expiresAtMs = Entry.NEVER;
+
+  boolean listedAsChanged;
+  boolean deleted;
+  long deliveries;
+
+  LiveQueue(Queue queue, QueueState state, long nowMs) {
+    this.definition = queue.definition();
+    this.settings = queue.settings();
+    this.state = state;
+    this.lastUsedMs = nowMs;
+    this.keepsEverything =
+        definition.outlivesRestart()
+            && (definition.type() != QueueType.CLASSIC
+                || isDelay()
+                || definition.name().equals(Policies.PARKED_QUEUE));
+  }
+
+  long id() {
+    return state.id();
+  }
+
+  boolean isDelay() {
+    return definition.role() == QueueDefinition.Role.DELAY;
+  }
+
+  boolean persists(Message message) {
+    return keepsEverything || (definition.outlivesRestart() && message.persistent());
+  }
+
+  int priorityOf(Message message) {
+    if (hasTwoPriorities()) {
+      return message.priority() > HIGHEST_NORMAL_PRIORITY ? 1 : 0;
+    }
+    return Math.min(message.priority(), settings.maxPriority());
+  }
+
+  private boolean hasTwoPriorities() {
+    return settings.maxPriority() == 0 && definition.type() == QueueType.QUORUM;
+  }
+
+  long deadlineOf(Message message, long nowMs) {
+    long ttlMs =
+        isDelay()
+            ? Routing.delayMs(message.properties())
+            : Math.min(message.ttlMs(), settings.messageTtlMs());
+    return ttlMs == QueueSettings.UNLIMITED ? Entry.NEVER : nowMs + ttlMs;
+  }
+
+  @Nullable Entry nextToDeliver() {
+    return state.firstDeliverable(hasTwoPriorities() && deliveries % 3 == 2);
+  }
+
+  boolean hasRoomFor(Message message) {
+    return state.readyMessages() < settings.maxLength()
+        && state.readyBytes() <= settings.maxBytes() - message.bodySize();
+  }
+
+  boolean isOverLimit() {
+    return state.readyMessages() > settings.maxLength() || state.readyBytes() > settings.maxBytes();
+  }
+
+  boolean countsFailures() {
+    return definition.type() == QueueType.QUORUM
+        || settings.deliveryLimit() != QueueSettings.UNLIMITED
+        || settings.retryBackoffMs() > 0;
+  }
+}

@@ -1,0 +1,23 @@
+package dev.warren.broker.shard;
+
+import dev.warren.storage.Journal;
+
+/** On one node, a command is committed once the journal has synced it. */
+record LocalCommitLog(Journal journal) implements CommitLog {
+  @Override
+  public void submit(boolean awaited) {
+    if (awaited) {
+      journal.syncSoon();
+    }
+  }
+
+  @Override
+  public long committed() {
+    return journal.synced();
+  }
+
+  @Override
+  public boolean isReplicated() {
+    return false;
+  }
+}

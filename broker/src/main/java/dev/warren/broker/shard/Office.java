@@ -1,0 +1,78 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.queue.Commands;
+import dev.warren.broker.queue.ShardState;
+import io.netty.util.collection.LongObjectHashMap;
+import io.netty.util.collection.LongObjectMap;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What the parts of a {@link Leader} share. */
+final class Office {
+  final String shard;
+  final Surroundings node;
+  final ShardState state;
+  final Commands commands;
+  final CommitLog log;
+  final DiskRoom room;
+
+  /** Runs a task on the shard's thread, if this leader is still in office by then. */
+  final Executor later;
+
+  final LongObjectMap<LiveQueue> queues = new LongObjectHashMap<>();
+
+  /** Read from the clock once for each step. */
+  long nowMs;
+
+  private final Deque<LiveQueue> changed = new ArrayDeque<>();
+  private long awaited;
+
+  Office(
+      String shard,
+      Surroundings node,
+      ShardState state,
+      Commands commands,
+      CommitLog log,
+      Executor later) {
+    this.shard = shard;
+    this.node = node;
+    this.state = state;
+    this.commands = commands;
+    this.log = log;
+    this.room = new DiskRoom(node.disk());
+    this.later = later;
+    this.nowMs = node.clock().millis();
+  }
+
+  /** Asks that the commands so far be committed soon, and returns their ticket. */
+  long awaitCommit() {
+    awaited = commands.ticket();
+    return awaited;
+  }
+
+  boolean isAwaitingCommit() {
+    return awaited > log.committed();
+  }
+
+  /** Notes that a queue may have something to deliver or to drop. */
+  void changed(LiveQueue queue) {
+    if (!queue.listedAsChanged) {
+      queue.listedAsChanged = true;
+      changed.add(queue);
+    }
+  }
+
+  boolean hasChanged() {
+    return !changed.isEmpty();
+  }
+
+  @Nullable LiveQueue nextChanged() {
+    LiveQueue queue = changed.poll();
+    if (queue != null) {
+      queue.listedAsChanged = false;
+    }
+    return queue;
+  }
+}

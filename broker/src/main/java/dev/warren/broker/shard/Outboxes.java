@@ -1,0 +1,142 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.Message;
+import dev.warren.broker.message.Notes;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Mailbox;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.QueueState;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries letters to other shards exactly once. Each waits in a hidden queue whose sequence is its
+ * number; it is sent once that is committed, and the receiver skips the numbers that it has.
+ */
+final class Outboxes {
+  private static final long BATCH_BYTES = 1 << 20;
+
+  private final Office office;
+  private final Admission admission;
+
+  /** Those that have something to send or to wait for, by the receiving shard. */
+  private final Map<String, Outbox> busy = new LinkedHashMap<>();
+
+  Outboxes(Office office, Admission admission) {
+    this.office = office;
+    this.admission = admission;
+    for (QueueState queue : office.state.queues()) {
+      Entry first = queue.id() < Parking.QUEUE_ID ? queue.firstDeliverable(false) : null;
+      if (first != null) {
+        Message message = office.state.message(first);
+        outboxTo(Objects.requireNonNull(message.notes().text(Notes.SHARD)));
+        message.releaseLargeBody();
+      }
+    }
+  }
+
+  void add(String shard, Letter letter, List<Queue> queues, boolean parkIfRefused) {
+    if (office.state.identity() == 0) {
+      office.commands.identify(QueueDefinition.newId());
+    }
+    List<FieldValue> ids = queues.stream().map(queue -> FieldValue.of(queue.id())).toList();
+    Letter routed =
+        letter
+            .noting(Notes.SHARD, FieldValue.of(shard))
+            .noting(Notes.QUEUES, new FieldValue.Array(ids))
+            .noting(Notes.PARK_IF_REFUSED, FieldValue.of(parkIfRefused));
+    long queueId = outboxTo(shard).queue.id();
+    admission.enqueue(queueId, routed.toMessage(office.nowMs), 0, true, Entry.NEVER);
+  }
+
+  private Outbox outboxTo(String shard) {
+    return busy.computeIfAbsent(shard, Outbox::new);
+  }
+
+  /** Starts a batch in each outbox that has none under way. */
+  void prepare() {
+    if (!busy.isEmpty()) {
+      busy.values().removeIf(outbox -> !outbox.prepare());
+    }
+  }
+
+  void sendCommitted() {
+    if (!busy.isEmpty()) {
+      busy.values().forEach(Outbox::sendIfCommitted);
+    }
+  }
+
+  private final class Outbox implements Mailbox {
+    final String shard;
+    final QueueState queue;
+    private Request.@Nullable Publish unsent;
+    private long ticket;
+    private long firstId;
+    private int count;
+
+    Outbox(String shard) {
+      this.shard = shard;
+      UUID hash = UUID.nameUUIDFromBytes(shard.getBytes(StandardCharsets.UTF_8));
+      this.queue = office.state.queue(Long.MIN_VALUE | hash.getMostSignificantBits() >>> 2);
+    }
+
+    /** Returns whether a batch is under way. */
+    boolean prepare() {
+      Entry first = count == 0 ? queue.firstDeliverable(false) : null;
+      if (first == null) {
+        return count > 0;
+      }
+      PublishBatch batch = new PublishBatch(0);
+      for (Entry next = first; next != null && batch.bytes() < BATCH_BYTES; ) {
+        add(batch, office.state.message(next));
+        next.hold();
+        next = queue.firstDeliverable(false);
+      }
+      firstId = first.id();
+      count = batch.count();
+      long number = first.sequence();
+      Request.Numbering numbering = new Request.Numbering(office.state.identity(), number, number);
+      unsent = new Request.Publish(number, batch, List.of(), true, numbering);
+      ticket = office.awaitCommit();
+      return true;
+    }
+
+    private static void add(PublishBatch batch, Message message) {
+      FieldTable notes = message.notes();
+      long[] queueIds =
+          ((FieldValue.Array) Objects.requireNonNull(notes.get(Notes.QUEUES)))
+              .values().stream().mapToLong(id -> Objects.requireNonNull(id.asLong())).toArray();
+      batch.add(message, queueIds, FieldValue.of(true).equals(notes.get(Notes.PARK_IF_REFUSED)));
+      message.releaseLargeBody();
+    }
+
+    void sendIfCommitted() {
+      if (unsent != null && office.log.committed() >= ticket) {
+        office.node.shards().port(shard).send(this, List.of(unsent));
+        unsent = null;
+      }
+    }
+
+    /** The only event that comes here is the receipt of the batch under way. */
+    @Override
+    public void post(List<Event> events) {
+      office.later.execute(
+          () -> {
+            office.commands.remove(queue.id(), firstId, count);
+            count = 0;
+            office.node.shards().port(shard).send(this, List.of(new Request.Detach()));
+          });
+    }
+  }
+}

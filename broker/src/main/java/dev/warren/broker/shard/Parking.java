@@ -1,0 +1,91 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.message.Notes;
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.FieldValue;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Moves dead letters that would be lost into their virtual host's parked queue. They pass through a
+ * queue of the shard's own, where they are safe while that one is being made.
+ */
+final class Parking {
+  static final long QUEUE_ID = -1;
+
+  // Values of the x-parked-reason header.
+  static final String NO_EXCHANGE_SET = "no_dead_letter_exchange";
+  static final String NO_ROUTE = "no_route";
+  static final String CYCLE = "cycle";
+  static final String REFUSED = "refused";
+
+  private final Office office;
+  private final Admission admission;
+  private final Relay relay;
+  private boolean declaring;
+  private boolean pending = true;
+
+  Parking(Office office, Admission admission, Relay relay) {
+    this.office = office;
+    this.admission = admission;
+    this.relay = relay;
+  }
+
+  void park(String vhost, Letter letter, String reason) {
+    Letter marked =
+        letter
+            .withHeaders(letter.headers().with("x-parked-reason", FieldValue.of(reason)))
+            .noting(Notes.VHOST, FieldValue.of(vhost));
+    admission.enqueue(QUEUE_ID, marked.toMessage(office.nowMs), 0, true, Entry.NEVER);
+    pending = true;
+  }
+
+  void drain() {
+    while (pending && !declaring) {
+      Entry entry = office.state.queue(QUEUE_ID).firstDeliverable(false);
+      if (entry == null) {
+        pending = false;
+        return;
+      }
+      Message message = office.state.message(entry);
+      move(entry, message);
+      message.releaseLargeBody();
+    }
+  }
+
+  private void move(Entry entry, Message message) {
+    String name = Objects.requireNonNull(message.notes().text(Notes.VHOST));
+    VirtualHost vhost = office.node.topology().vhost(name);
+    Queue parked = vhost == null ? null : vhost.queue(Policies.PARKED_QUEUE);
+    if (vhost != null && parked == null) {
+      declare(name);
+      return;
+    }
+    office.commands.remove(entry);
+    if (parked == null) {
+      office.node.drops().add(DropReason.QUEUE_DELETED, 1);
+    } else if (!relay.send(Letter.of(message), List.of(parked), false)) {
+      office.node.drops().add(DropReason.MAXLEN, 1);
+    }
+  }
+
+  private void declare(String vhost) {
+    declaring = true;
+    QueueDefinition queue =
+        QueueDefinition.builtIn(
+            vhost, Policies.PARKED_QUEUE, QueueDefinition.Role.ORDINARY, true, null);
+    var unused =
+        office
+            .node
+            .topologyLog()
+            .commit(new Change.AddQueue(office.node.shards().place(queue)))
+            .whenCompleteAsync((done, failure) -> declaring = false, office.later);
+  }
+}

@@ -1,0 +1,166 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.Message;
+import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Mailbox;
+import io.netty.buffer.ByteBuf;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A session, or another shard, as one shard sees it: its consumers and its unsent events. */
+final class Peer {
+  /** Covers a delivery's frames and bookkeeping, so that tiny messages are not free. */
+  private static final int DELIVERY_OVERHEAD_BYTES = 64;
+
+  /** An event that may leave once this ticket is committed. */
+  private record Gated(Event event, long ticket) {}
+
+  final Mailbox mailbox;
+  final IntObjectMap<Consumer> consumers = new IntObjectHashMap<>();
+  final IntObjectMap<Consumer.Window> windows = new IntObjectHashMap<>();
+
+  /** Delivered and not yet credited. */
+  long unsentBytes;
+
+  boolean listedAsPending;
+
+  private final Peers peers;
+  private final Deque<Gated> events = new ArrayDeque<>(2);
+
+  /** Apart from the other events, so that deliveries do not wait behind a sync. */
+  private final Deque<Gated> receipts = new ArrayDeque<>(2);
+
+  private List<Consumer> blocked = new ArrayList<>(0);
+  private List<Delivery> deliveries = new ArrayList<>(0);
+  private List<ByteBuf> pins = new ArrayList<>(0);
+  private @Nullable ByteBuf lastPinned;
+  private long deliveryBytes;
+  private long deliveryTicket;
+
+  Peer(Mailbox mailbox, Peers peers) {
+    this.mailbox = mailbox;
+    this.peers = peers;
+  }
+
+  Consumer subscribe(LiveQueue queue, ConsumerSpec spec) {
+    Consumer.Window window = windows.computeIfAbsent(spec.channelId(), id -> new Consumer.Window());
+    window.limit = spec.channelPrefetch();
+    window.consumers++;
+    Consumer consumer = new Consumer(this, queue, spec, window);
+    consumers.put(spec.id(), consumer);
+    return consumer;
+  }
+
+  /** A cancelled consumer is remembered for as long as its messages count against its channel. */
+  void forgetIfDone(Consumer consumer) {
+    if (consumer.cancelled && consumer.held == 0 && consumers.remove(consumer.spec.id()) != null) {
+      if (--consumer.window.consumers == 0) {
+        windows.remove(consumer.spec.channelId());
+      }
+    }
+  }
+
+  boolean hasCredit() {
+    return unsentBytes < peers.creditBytes();
+  }
+
+  void block(Consumer consumer) {
+    if (!consumer.blocked) {
+      consumer.blocked = true;
+      blocked.add(consumer);
+    }
+  }
+
+  /** Gives the consumers that waited on this peer another try. */
+  void unblock(Office office) {
+    if (blocked.isEmpty()) {
+      return;
+    }
+    List<Consumer> woken = blocked;
+    blocked = new ArrayList<>();
+    // Whoever used up the credit was blocked first, and goes last.
+    Collections.rotate(woken, -1);
+    for (Consumer consumer : woken) {
+      consumer.blocked = false;
+      consumer.queue.consumers.offer(consumer);
+      office.changed(consumer.queue);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Equal buffers would be those with equal content.
+  void deliver(Delivery delivery, long ticket) {
+    Message message = delivery.message();
+    if (message.bytes() != lastPinned) {
+      lastPinned = message.bytes().retain();
+      pins.add(lastPinned);
+    }
+    if (message.largeBody() != null) {
+      pins.add(message.largeBody());
+    }
+    deliveries.add(delivery);
+    int bytes = message.storedSize() + DELIVERY_OVERHEAD_BYTES;
+    deliveryBytes += bytes;
+    deliveryTicket = Math.max(deliveryTicket, ticket);
+    peers.charge(this, bytes);
+  }
+
+  /** Answers a get with whatever {@link #deliver} was given since {@link #endDeliveries}. */
+  void got(long requestTicket, long ready) {
+    long ticket = deliveryTicket;
+    tell(new Event.Got(requestTicket, takeDeliveries(), ready), ticket);
+  }
+
+  void endDeliveries() {
+    if (!deliveries.isEmpty()) {
+      long ticket = peers.gate(deliveryTicket);
+      events.add(new Gated(takeDeliveries(), ticket));
+    }
+  }
+
+  private Event.Deliveries takeDeliveries() {
+    Event.Deliveries taken = new Event.Deliveries(deliveries, pins, deliveryBytes);
+    deliveries = new ArrayList<>();
+    pins = new ArrayList<>(2);
+    lastPinned = null;
+    deliveryBytes = 0;
+    deliveryTicket = 0;
+    return taken;
+  }
+
+  void tell(Event event) {
+    tell(event, 0);
+  }
+
+  void tell(Event event, long ticket) {
+    if (event instanceof Event.Receipt) {
+      receipts.add(new Gated(event, peers.gate(ticket)));
+    } else {
+      endDeliveries();
+      events.add(new Gated(event, peers.gate(ticket)));
+    }
+    peers.pending(this);
+  }
+
+  /** Posts what is committed, and returns whether anything is left. */
+  boolean post(long committed) {
+    List<Event> ready = new ArrayList<>(2);
+    while (!receipts.isEmpty() && receipts.getFirst().ticket <= committed) {
+      ready.add(receipts.removeFirst().event);
+    }
+    while (!events.isEmpty() && events.getFirst().ticket <= committed) {
+      ready.add(events.removeFirst().event);
+    }
+    if (!ready.isEmpty()) {
+      mailbox.post(ready);
+    }
+    return !receipts.isEmpty() || !events.isEmpty();
+  }
+}

@@ -1,0 +1,67 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.topology.Queue;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Puts a letter into queues: directly in this shard, and through an outbox in any other. */
+final class Relay {
+  interface Refusals {
+    /** Returns whether the message has been sent somewhere else instead. */
+    boolean redirect(LiveQueue queue, Message message, DropReason reason);
+  }
+
+  private final Office office;
+  private final Admission admission;
+  private final Outboxes outboxes;
+  private final Refusals refusals;
+
+  Relay(Office office, Admission admission, Outboxes outboxes, Refusals refusals) {
+    this.office = office;
+    this.admission = admission;
+    this.outboxes = outboxes;
+    this.refusals = refusals;
+  }
+
+  /** Returns whether it was taken, or is on its way, anywhere. */
+  boolean send(Letter letter, List<Queue> queues, boolean parkIfRefused) {
+    Map<String, List<Queue>> byShard = new LinkedHashMap<>();
+    for (Queue queue : queues) {
+      byShard.computeIfAbsent(queue.definition().shard(), shard -> new ArrayList<>()).add(queue);
+    }
+    List<Queue> local = byShard.remove(office.shard);
+    boolean taken = false;
+    if (local != null) {
+      Message message = letter.toMessage(office.nowMs);
+      List<Queue> unannounced = new ArrayList<>();
+      for (Queue queue : local) {
+        LiveQueue live = office.queues.get(queue.id());
+        if (live == null) {
+          unannounced.add(queue);
+        } else {
+          taken |= offer(live, message);
+        }
+      }
+      if (!unannounced.isEmpty()) {
+        // News of a queue that was just declared is still in this shard's inbox. Queue up behind
+        // it.
+        byShard.put(office.shard, unannounced);
+      }
+    }
+    byShard.forEach((shard, remote) -> outboxes.add(shard, letter, remote, parkIfRefused));
+    return taken || !byShard.isEmpty();
+  }
+
+  private boolean offer(LiveQueue queue, Message message) {
+    DropReason refusal = Admission.refusal(queue, message);
+    if (refusal != null) {
+      return refusals.redirect(queue, message, refusal);
+    }
+    admission.enqueue(queue, message);
+    return true;
+  }
+}

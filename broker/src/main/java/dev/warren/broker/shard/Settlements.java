@@ -1,0 +1,94 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.policy.QueueSettings;
+import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.Request.Settle;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.Failures;
+
+/** Carries out acks, rejections and requeues, and counts failed deliveries. */
+final class Settlements {
+  private final Office office;
+  private final DeadLetters deadLetters;
+
+  Settlements(Office office, DeadLetters deadLetters) {
+    this.office = office;
+    this.deadLetters = deadLetters;
+  }
+
+  void settle(Peer peer, Settle settle) {
+    long[] ids = settle.messageIds();
+    free(peer, settle.consumerId(), ids.length);
+    LiveQueue queue = office.queues.get(settle.queueId());
+    if (queue == null) {
+      return;
+    }
+    office.changed(queue);
+    if (settle.outcome() == Outcome.ACKED) {
+      office.commands.remove(queue.id(), ids);
+      return;
+    }
+    for (int i = 0; i < ids.length; i++) {
+      Entry entry = queue.state.find(ids[i]);
+      if (entry == null || !entry.isHeld()) {
+        continue;
+      }
+      if (settle.outcome() == Outcome.REJECTED) {
+        deadLetters.bury(queue, entry, DropReason.REJECTED);
+      } else if (settle.outcome() == Outcome.RETURNED || !queue.countsFailures()) {
+        entry.release();
+      } else {
+        fail(queue, entry, settle.outcome() == Outcome.ABANDONED && ids.length > 1, i == 0);
+      }
+    }
+  }
+
+  private void free(Peer peer, int consumerId, int count) {
+    Consumer consumer = peer.consumers.get(consumerId);
+    if (consumer == null) {
+      return;
+    }
+    boolean windowWasFull = consumer.window.isFull();
+    int freed = Math.min(count, consumer.held);
+    consumer.held -= freed;
+    consumer.window.held -= freed;
+    consumer.isolated &= consumer.held > 0;
+    consumer.queue.consumers.offer(consumer);
+    peer.forgetIfDone(consumer);
+    if (windowWasFull) {
+      peer.unblock(office);
+    }
+  }
+
+  /**
+   * When a consumer dies holding several messages, the oldest is the likely cause and takes the
+   * blame, but a guess never takes a message past its limit.
+   */
+  private void fail(LiveQueue queue, Entry entry, boolean inCompany, boolean oldest) {
+    QueueSettings settings = queue.settings;
+    Failures before = entry.failures();
+    boolean blame = !inCompany || (oldest && before.blamed() < settings.deliveryLimit());
+    Failures after =
+        new Failures(
+            increment(before.count()),
+            blame ? increment(before.blamed()) : before.blamed(),
+            inCompany || before.suspect());
+    if (!inCompany && after.blamed() > settings.deliveryLimit()) {
+      deadLetters.bury(queue, entry, DropReason.DELIVERY_LIMIT);
+      return;
+    }
+    long backoffMs = backoffMs(settings, Math.max(1, after.blamed()));
+    office.commands.failed(entry, after, backoffMs == 0 ? 0 : office.nowMs + backoffMs);
+    entry.release();
+  }
+
+  private static int increment(int count) {
+    return count == Integer.MAX_VALUE ? count : count + 1;
+  }
+
+  private static long backoffMs(QueueSettings settings, int failures) {
+    double doubled = Math.scalb((double) settings.retryBackoffMs(), failures - 1);
+    return (long) Math.min(doubled, (double) settings.retryBackoffMaxMs());
+  }
+}

@@ -1,0 +1,11 @@
+package dev.warren.broker.shard;
+
+/**
+ * How much a shard keeps where.
+ *
+ * @param residentEntries index entries that stay on the heap before pages are spilled
+ * @param replayBytes journal written before a checkpoint is due, which bounds restart time
+ */
+public record ShardSizes(int segmentBytes, int residentEntries, long replayBytes) {
+  public static final ShardSizes DEFAULT = new ShardSizes(64 << 20, 128 << 10, 256L << 20);
+}

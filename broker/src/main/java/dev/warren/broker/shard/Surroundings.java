@@ -1,0 +1,16 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropCounts;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyLog;
+import dev.warren.storage.Disk;
+import java.time.InstantSource;
+
+/** What a shard needs of its node. */
+public record Surroundings(
+    Topology topology,
+    TopologyLog topologyLog,
+    ShardDirectory shards,
+    Disk disk,
+    DropCounts drops,
+    InstantSource clock) {}

@@ -1,0 +1,76 @@
+package dev.warren.broker.topology;
+
+import dev.warren.broker.access.Permission;
+import dev.warren.broker.access.TopicPermission;
+import dev.warren.broker.access.User;
+import dev.warren.broker.policy.Policy;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One step in the life of the topology. Its author checks it beforehand; applying it never fails,
+ * and does nothing if the topology has moved on so that it no longer makes sense. So it is safe to
+ * repeat, and the author looks afterwards to see who won a race.
+ *
+ * <p>These records, and all that they hold, are stored by name.
+ */
+public sealed interface Change {
+  record PutVhost(VhostDefinition vhost) implements Change {}
+
+  record RemoveVhost(String vhost) implements Change {}
+
+  record PutUser(User user) implements Change {}
+
+  record RemoveUser(String user) implements Change {}
+
+  record PutPermission(Permission permission) implements Change {}
+
+  record RemovePermission(String vhost, String user) implements Change {}
+
+  record PutTopicPermission(TopicPermission permission) implements Change {}
+
+  record RemoveTopicPermission(String vhost, String user, String exchange) implements Change {}
+
+  record PutPolicy(Policy policy) implements Change {}
+
+  record RemovePolicy(String vhost, boolean operator, String name) implements Change {}
+
+  record PutParameter(Parameter parameter) implements Change {}
+
+  record RemoveParameter(String vhost, String component, String name) implements Change {}
+
+  record AddExchange(ExchangeDefinition exchange, @Nullable QueueDefinition delayQueue)
+      implements Change {
+    /** Gives a delayed exchange its hidden queue, on the shard that {@code place} chooses. */
+    public static AddExchange of(
+        ExchangeDefinition exchange, UnaryOperator<QueueDefinition> place) {
+      if (!exchange.delays()) {
+        return new AddExchange(exchange, null);
+      }
+      QueueDefinition waiting =
+          QueueDefinition.builtIn(
+              exchange.vhost(),
+              exchange.name(),
+              QueueDefinition.Role.DELAY,
+              exchange.durable(),
+              null);
+      return new AddExchange(exchange, place.apply(waiting));
+    }
+  }
+
+  record RemoveExchange(String vhost, String name, boolean ifUnused) implements Change {}
+
+  record AddQueue(QueueDefinition queue) implements Change {}
+
+  record RemoveQueue(long id) implements Change {}
+
+  record AddBinding(Binding binding) implements Change {}
+
+  record RemoveBinding(Binding binding) implements Change {}
+
+  /** Removes the exchanges and queues that do not outlive a restart. */
+  record DropTransient() implements Change {}
+
+  /** The default user and virtual host have been made, and must not come back once deleted. */
+  record Seeded() implements Change {}
+}

@@ -1,0 +1,70 @@
+package dev.warren.broker.topology;
+
+import dev.warren.broker.policy.Policies;
+import dev.warren.routing.ExchangeType;
+import dev.warren.routing.Router;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** An exchange in the topology, with the bindings that start at it. */
+public final class Exchange extends Target {
+  static final String ALTERNATE = "alternate-exchange";
+
+  final Router<Target> router;
+  final Set<Binding> outbound = ConcurrentHashMap.newKeySet();
+  final @Nullable Queue delayQueue;
+
+  private final ExchangeDefinition definition;
+  private final ExchangeType routingType;
+  private volatile @Nullable String alternate;
+
+  Exchange(ExchangeDefinition definition, @Nullable Queue delayQueue, Policies policies) {
+    this.definition = definition;
+    this.delayQueue = delayQueue;
+    this.routingType = Declarations.routingType(definition);
+    this.router = routingType.newRouter(definition.arguments());
+    obey(policies);
+  }
+
+  public ExchangeDefinition definition() {
+    return definition;
+  }
+
+  @Override
+  public String hashName() {
+    return "x:" + name();
+  }
+
+  public String name() {
+    return definition.name();
+  }
+
+  public boolean isTopic() {
+    return routingType == ExchangeType.TOPIC;
+  }
+
+  public Set<Binding> bindings() {
+    return Collections.unmodifiableSet(outbound);
+  }
+
+  /** Throws if this type of exchange cannot take the binding's key or arguments. */
+  public void check(Binding binding) {
+    router.check(binding.key(), binding.arguments());
+  }
+
+  @Nullable String alternate() {
+    return alternate;
+  }
+
+  void obey(Policies policies) {
+    String own = definition.arguments().text(ALTERNATE);
+    alternate = own != null ? own : policies.forExchange(name()).text(ALTERNATE);
+  }
+
+  @Override
+  boolean outlivesRestart() {
+    return definition.durable();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.warren.broker.topology;
+
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.policy.QueueSettings;
+import dev.warren.codec.FieldTable;
+
+/** A queue in the topology. Its messages and consumers live in its shard. */
+public final class Queue extends Target {
+  private final QueueDefinition definition;
+  private volatile QueueSettings settings = QueueSettings.DEFAULT;
+
+  Queue(QueueDefinition definition, Policies policies) {
+    this.definition = definition;
+    obey(policies);
+  }
+
+  public QueueDefinition definition() {
+    return definition;
+  }
+
+  public long id() {
+    return definition.id();
+  }
+
+  @Override
+  public String hashName() {
+    return "q:" + name();
+  }
+
+  public String name() {
+    return definition.name();
+  }
+
+  public QueueSettings settings() {
+    return settings;
+  }
+
+  /** Returns whether its settings changed. */
+  boolean obey(Policies policies) {
+    if (definition.role() != QueueDefinition.Role.ORDINARY) {
+      return false;
+    }
+    FieldTable policy = policies.forQueue(definition.name(), definition.type());
+    QueueSettings wanted = QueueSettings.of(definition.arguments(), policy);
+    if (wanted.equals(settings)) {
+      return false;
+    }
+    settings = wanted;
+    return true;
+  }
+
+  @Override
+  boolean outlivesRestart() {
+    return definition.outlivesRestart();
+  }
+}

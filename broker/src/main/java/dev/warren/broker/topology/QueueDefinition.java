@@ -1,0 +1,62 @@
+package dev.warren.broker.topology;
+
+import dev.warren.broker.policy.QueueType;
+import dev.warren.codec.FieldTable;
+import java.security.SecureRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue as it was declared.
+ *
+ * @param id positive and never reused, so a command cannot reach a later queue of the same name
+ * @param owner the session that has it to itself, if any
+ * @param shard the name of the shard that holds its messages
+ */
+public record QueueDefinition(
+    long id,
+    String vhost,
+    String name,
+    Role role,
+    QueueType type,
+    boolean durable,
+    boolean autoDelete,
+    @Nullable String owner,
+    FieldTable arguments,
+    String shard) {
+  private static final SecureRandom IDS = new SecureRandom();
+
+  public enum Role {
+    /** Declared by a user. */
+    ORDINARY,
+    /** Holds the waiting messages of the delayed exchange of the same name. */
+    DELAY,
+    /** Feeds one direct reply-to consumer. */
+    REPLY
+  }
+
+  /** Random, so that any node can pick one without asking the others. */
+  public static long newId() {
+    return IDS.nextLong(1, Long.MAX_VALUE);
+  }
+
+  /** A queue that the broker makes for its own purposes. */
+  public static QueueDefinition builtIn(
+      String vhost, String name, Role role, boolean durable, @Nullable String owner) {
+    return new QueueDefinition(
+        newId(), vhost, name, role, QueueType.CLASSIC, durable, false, owner, FieldTable.EMPTY, "");
+  }
+
+  public QueueDefinition on(String newShard) {
+    return new QueueDefinition(
+        id, vhost, name, role, type, durable, autoDelete, owner, arguments, newShard);
+  }
+
+  public boolean outlivesRestart() {
+    return durable && owner == null;
+  }
+
+  /** As error texts name it. */
+  public String describe() {
+    return Refusals.queue(vhost, name);
+  }
+}

@@ -1,0 +1,233 @@
+package dev.warren.broker.topology;
+
+import dev.warren.broker.access.User;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state that committed {@link Change}s add up to. One thread applies them, and any thread reads
+ * without a lock.
+ */
+public final class Topology {
+  private final Map<String, VirtualHost> vhosts = new ConcurrentHashMap<>();
+  private final Map<String, User> users = new ConcurrentHashMap<>();
+  private final Map<List<String>, Parameter> parameters = new ConcurrentHashMap<>();
+  private final QueueRegistry queues = new QueueRegistry();
+  private final AtomicLong version = new AtomicLong();
+  private volatile boolean seeded;
+
+  public void listen(TopologyListener listener) {
+    queues.listeners.add(listener);
+  }
+
+  /** Rises with every change, before its author hears of it, so it tells when a cache is stale. */
+  public long version() {
+    return version.get();
+  }
+
+  public boolean isSeeded() {
+    return seeded;
+  }
+
+  public @Nullable VirtualHost vhost(String name) {
+    return vhosts.get(name);
+  }
+
+  public @Nullable User user(String name) {
+    return users.get(name);
+  }
+
+  public @Nullable Queue queue(long id) {
+    return queues.byId.get(id);
+  }
+
+  public @Nullable Parameter parameter(String vhost, String component, String name) {
+    return parameters.get(List.of(vhost, component, name));
+  }
+
+  public Collection<VirtualHost> vhosts() {
+    return Collections.unmodifiableCollection(vhosts.values());
+  }
+
+  public Collection<User> users() {
+    return Collections.unmodifiableCollection(users.values());
+  }
+
+  public Collection<Parameter> parameters() {
+    return Collections.unmodifiableCollection(parameters.values());
+  }
+
+  /** Of all virtual hosts, hidden ones included. */
+  public Collection<Queue> queues() {
+    return Collections.unmodifiableCollection(queues.byId.values());
+  }
+
+  public void apply(List<Change> changes) {
+    boolean accessChanged = false;
+    boolean policiesChanged = false;
+    for (Change change : changes) {
+      if (applyToAccess(change)) {
+        accessChanged = true;
+      } else if (applyToSettings(change)) {
+        policiesChanged = true;
+      } else {
+        applyToRoutes(change);
+      }
+      version.incrementAndGet();
+    }
+    if (policiesChanged) {
+      vhosts.values().forEach(VirtualHost::applyPolicies);
+      version.incrementAndGet();
+    }
+    if (accessChanged) {
+      queues.listeners.forEach(TopologyListener::accessChanged);
+    }
+  }
+
+  private boolean applyToAccess(Change change) {
+    if (change instanceof Change.PutVhost put) {
+      vhosts
+          .computeIfAbsent(put.vhost().name(), name -> new VirtualHost(put.vhost(), queues))
+          .redefine(put.vhost());
+    } else if (change instanceof Change.RemoveVhost remove) {
+      in(remove.vhost(), vhost -> vhost.removeIf(target -> true));
+      vhosts.remove(remove.vhost());
+      parameters.values().removeIf(parameter -> parameter.vhost().equals(remove.vhost()));
+    } else if (change instanceof Change.PutUser put) {
+      users.put(put.user().name(), put.user());
+    } else if (change instanceof Change.RemoveUser remove) {
+      users.remove(remove.user());
+      vhosts.values().forEach(vhost -> vhost.permissions().forget(remove.user()));
+    } else if (change instanceof Change.PutPermission put) {
+      if (users.containsKey(put.permission().user())) {
+        in(put.permission().vhost(), vhost -> vhost.permissions().put(put.permission()));
+      }
+    } else if (change instanceof Change.RemovePermission remove) {
+      in(remove.vhost(), vhost -> vhost.permissions().remove(remove.user()));
+    } else if (change instanceof Change.PutTopicPermission put) {
+      if (users.containsKey(put.permission().user())) {
+        in(put.permission().vhost(), vhost -> vhost.permissions().put(put.permission()));
+      }
+    } else if (change instanceof Change.RemoveTopicPermission remove) {
+      in(remove.vhost(), v -> v.permissions().removeTopic(remove.user(), remove.exchange()));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private boolean applyToSettings(Change change) {
+    if (change instanceof Change.PutPolicy put) {
+      in(put.policy().vhost(), vhost -> vhost.setPolicies(vhost.policies().with(put.policy())));
+    } else if (change instanceof Change.RemovePolicy remove) {
+      in(
+          remove.vhost(),
+          v -> v.setPolicies(v.policies().without(remove.operator(), remove.name())));
+    } else if (change instanceof Change.PutParameter put) {
+      Parameter value = put.parameter();
+      if (value.vhost().equals(Parameter.GLOBAL) || vhosts.containsKey(value.vhost())) {
+        parameters.put(List.of(value.vhost(), value.component(), value.name()), value);
+      }
+    } else if (change instanceof Change.RemoveParameter remove) {
+      parameters.remove(List.of(remove.vhost(), remove.component(), remove.name()));
+    } else if (change instanceof Change.Seeded) {
+      seeded = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void applyToRoutes(Change change) {
+    if (change instanceof Change.AddExchange add) {
+      in(add.exchange().vhost(), vhost -> vhost.addExchange(add.exchange(), add.delayQueue()));
+    } else if (change instanceof Change.RemoveExchange remove) {
+      in(remove.vhost(), vhost -> removeExchange(vhost, remove));
+    } else if (change instanceof Change.AddQueue add) {
+      in(add.queue().vhost(), vhost -> vhost.addQueue(add.queue()));
+    } else if (change instanceof Change.RemoveQueue remove) {
+      Queue queue = queue(remove.id());
+      if (queue != null) {
+        in(queue.definition().vhost(), vhost -> vhost.remove(queue));
+      }
+    } else if (change instanceof Change.AddBinding add) {
+      in(add.binding().vhost(), vhost -> vhost.bind(add.binding()));
+    } else if (change instanceof Change.RemoveBinding remove) {
+      in(remove.binding().vhost(), vhost -> vhost.unbind(remove.binding()));
+    } else if (change instanceof Change.DropTransient) {
+      vhosts.values().forEach(vhost -> vhost.removeIf(target -> !target.outlivesRestart()));
+    } else {
+      throw new IllegalArgumentException("no rule for " + change.getClass().getSimpleName());
+    }
+  }
+
+  private static void removeExchange(VirtualHost vhost, Change.RemoveExchange remove) {
+    Exchange exchange = vhost.exchange(remove.name());
+    if (exchange != null && (!remove.ifUnused() || exchange.outbound.isEmpty())) {
+      vhost.remove(exchange);
+    }
+  }
+
+  private void in(String name, Consumer<VirtualHost> change) {
+    VirtualHost vhost = vhosts.get(name);
+    if (vhost != null) {
+      change.accept(vhost);
+    }
+  }
+
+  /** Whether the change is known to touch only what a restart would drop anyway. */
+  public boolean isTransient(Change change) {
+    if (change instanceof Change.AddQueue add) {
+      return !add.queue().outlivesRestart();
+    } else if (change instanceof Change.AddExchange add) {
+      return !add.exchange().durable();
+    } else if (change instanceof Change.RemoveQueue remove) {
+      return isTransient(queue(remove.id()));
+    } else if (change instanceof Change.AddBinding add) {
+      VirtualHost vhost = vhost(add.binding().vhost());
+      return vhost != null
+          && (isTransient(vhost.exchange(add.binding().source()))
+              || isTransient(vhost.destinationOf(add.binding())));
+    }
+    return false;
+  }
+
+  private static boolean isTransient(@Nullable Target target) {
+    return target != null && !target.outlivesRestart();
+  }
+
+  /** Changes that build this topology from an empty one. Call it on the applying thread. */
+  public void describe(Consumer<Change> out) {
+    if (seeded) {
+      out.accept(new Change.Seeded());
+    }
+    users.values().forEach(user -> out.accept(new Change.PutUser(user)));
+    vhosts.values().forEach(vhost -> describe(vhost, out));
+    parameters.values().forEach(parameter -> out.accept(new Change.PutParameter(parameter)));
+  }
+
+  private static void describe(VirtualHost vhost, Consumer<Change> out) {
+    out.accept(new Change.PutVhost(vhost.definition()));
+    vhost.permissions().all().forEach(p -> out.accept(new Change.PutPermission(p)));
+    vhost.permissions().allTopics().forEach(p -> out.accept(new Change.PutTopicPermission(p)));
+    vhost.policies().all().forEach(policy -> out.accept(new Change.PutPolicy(policy)));
+    for (Exchange exchange : vhost.exchanges()) {
+      if (!VirtualHost.isBuiltIn(exchange.name())) {
+        Queue delay = exchange.delayQueue;
+        out.accept(
+            new Change.AddExchange(
+                exchange.definition(), delay == null ? null : delay.definition()));
+      }
+    }
+    vhost.queues().forEach(queue -> out.accept(new Change.AddQueue(queue.definition())));
+    for (Exchange exchange : vhost.exchanges()) {
+      exchange.outbound.forEach(binding -> out.accept(new Change.AddBinding(binding)));
+    }
+  }
+}

@@ -1,0 +1,12 @@
+package dev.warren.broker.topology;
+
+/** Hears of changes on the thread that applies them. */
+public interface TopologyListener {
+  /** A queue is about to appear, or its settings have changed. */
+  default void queueDefined(Queue queue) {}
+
+  default void queueRemoved(Queue queue) {}
+
+  /** A user, permission or virtual host has changed. */
+  default void accessChanged() {}
+}

@@ -1,0 +1,193 @@
+package dev.warren.broker.topology;
+
+import dev.warren.broker.policy.Policies;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One namespace of exchanges, queues and bindings. One thread changes it; any may read it. */
+public final class VirtualHost {
+  private static final String TRACE_EXCHANGE = "amq.rabbitmq.trace";
+  private static final Map<String, String> BUILT_IN_EXCHANGES =
+      Map.of(
+          "",
+          "direct",
+          "amq.direct",
+          "direct",
+          "amq.fanout",
+          "fanout",
+          "amq.topic",
+          "topic",
+          "amq.headers",
+          "headers",
+          "amq.match",
+          "headers",
+          TRACE_EXCHANGE,
+          "topic");
+
+  private final QueueRegistry registry;
+  private final Map<String, Exchange> exchanges = new ConcurrentHashMap<>();
+  private final Map<String, Queue> queues = new ConcurrentHashMap<>();
+  private final Permissions permissions = new Permissions();
+  private volatile VhostDefinition definition;
+  private volatile Policies policies = Policies.NONE;
+  private boolean policiesChanged;
+
+  VirtualHost(VhostDefinition definition, QueueRegistry registry) {
+    this.definition = definition;
+    this.registry = registry;
+    BUILT_IN_EXCHANGES.forEach(
+        (name, type) -> {
+          boolean internal = name.equals(TRACE_EXCHANGE);
+          addExchange(
+              new ExchangeDefinition(name(), name, type, true, false, internal, FieldTable.EMPTY),
+              null);
+        });
+  }
+
+  public static boolean isBuiltIn(String exchange) {
+    return BUILT_IN_EXCHANGES.containsKey(exchange);
+  }
+
+  public String name() {
+    return definition.name();
+  }
+
+  public VhostDefinition definition() {
+    return definition;
+  }
+
+  public @Nullable Exchange exchange(String name) {
+    return exchanges.get(name);
+  }
+
+  public @Nullable Queue queue(String name) {
+    return queues.get(name);
+  }
+
+  public Collection<Exchange> exchanges() {
+    return Collections.unmodifiableCollection(exchanges.values());
+  }
+
+  public Collection<Queue> queues() {
+    return Collections.unmodifiableCollection(queues.values());
+  }
+
+  public Permissions permissions() {
+    return permissions;
+  }
+
+  public Policies policies() {
+    return policies;
+  }
+
+  public @Nullable Target destinationOf(Binding binding) {
+    return binding.toQueue() ? queue(binding.destination()) : exchange(binding.destination());
+  }
+
+  void redefine(VhostDefinition changed) {
+    definition = changed;
+  }
+
+  void setPolicies(Policies changed) {
+    policies = changed;
+    policiesChanged = true;
+  }
+
+  /** Runs once after a list of changes, so that an import of many policies costs one pass. */
+  void applyPolicies() {
+    if (policiesChanged) {
+      policiesChanged = false;
+      exchanges.values().forEach(exchange -> exchange.obey(policies));
+      for (Queue queue : queues.values()) {
+        if (queue.obey(policies)) {
+          registry.define(queue);
+        }
+      }
+    }
+  }
+
+  void addExchange(ExchangeDefinition exchange, @Nullable QueueDefinition delayQueue) {
+    if (!exchanges.containsKey(exchange.name())) {
+      Queue waiting = delayQueue == null ? null : new Queue(delayQueue, policies);
+      if (waiting != null) {
+        registry.define(waiting);
+      }
+      exchanges.put(exchange.name(), new Exchange(exchange, waiting, policies));
+    }
+  }
+
+  void addQueue(QueueDefinition definition) {
+    if (!queues.containsKey(definition.name())) {
+      Queue queue = new Queue(definition, policies);
+      // Its shard hears of it before any publisher can.
+      registry.define(queue);
+      queues.put(queue.name(), queue);
+    }
+  }
+
+  void bind(Binding binding) {
+    Exchange source = exchange(binding.source());
+    Target destination = destinationOf(binding);
+    if (source != null && destination != null && !source.outbound.contains(binding)) {
+      try {
+        source.check(binding);
+      } catch (AmqpException sourceWasReplaced) {
+        return;
+      }
+      source.router.bind(binding.key(), binding.arguments(), destination);
+      destination.inbound.add(binding);
+      source.outbound.add(binding);
+    }
+  }
+
+  void unbind(Binding binding) {
+    Deque<Target> doomed = new ArrayDeque<>();
+    unbind(binding, doomed);
+    removeAll(doomed);
+  }
+
+  void remove(Target target) {
+    removeAll(new ArrayDeque<>(List.of(target)));
+  }
+
+  /** A loop and not a recursion: auto-delete exchanges can form a chain of any length. */
+  private void removeAll(Deque<Target> doomed) {
+    for (Target target = doomed.poll(); target != null; target = doomed.poll()) {
+      target.inbound.forEach(binding -> unbind(binding, doomed));
+      if (target instanceof Exchange exchange) {
+        exchange.outbound.forEach(binding -> unbind(binding, doomed));
+        if (exchanges.remove(exchange.name(), exchange) && exchange.delayQueue != null) {
+          registry.forget(exchange.delayQueue);
+        }
+      } else if (target instanceof Queue queue && queues.remove(queue.name(), queue)) {
+        registry.forget(queue);
+      }
+    }
+  }
+
+  private void unbind(Binding binding, Deque<Target> doomed) {
+    Exchange source = exchange(binding.source());
+    Target destination = destinationOf(binding);
+    if (source != null && destination != null && source.outbound.remove(binding)) {
+      source.router.unbind(binding.key(), binding.arguments(), destination);
+      destination.inbound.remove(binding);
+      if (source.definition().autoDelete() && source.outbound.isEmpty()) {
+        doomed.add(source);
+      }
+    }
+  }
+
+  void removeIf(Predicate<Target> doomed) {
+    queues.values().stream().filter(doomed).forEach(this::remove);
+    exchanges.values().stream().filter(doomed).forEach(this::remove);
+  }
+}
