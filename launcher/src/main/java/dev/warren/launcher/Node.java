@@ -1,19 +1,129 @@
 package dev.warren.launcher;
 
+import com.sun.management.OperatingSystemMXBean;
+import dev.warren.broker.Broker;
+import dev.warren.broker.BrokerOptions;
+import dev.warren.broker.client.ClientLimits;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.launcher.settings.Listeners;
 import dev.warren.launcher.settings.Settings;
+import dev.warren.server.AmqpServer;
+import dev.warren.server.ServerOptions;
+import dev.warren.storage.DamagedJournalException;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.net.NetServerOptions;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One running broker: its modules, wired together. */
 final class Node implements AutoCloseable {
-  private Node() {}
+  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+
+  /** Shards take the other half of the cores. */
+  private static final int EVENT_LOOPS =
+      Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+
+  private final Broker broker;
+  private final Vertx vertx;
+  private final AmqpServer server;
+
+  private Node(Broker broker, Settings settings) {
+    this.broker = broker;
+    this.vertx =
+        Vertx.vertx(
+            new VertxOptions()
+                .setEventLoopPoolSize(EVENT_LOOPS)
+                .setFileSystemOptions(
+                    new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+    this.server = new AmqpServer(vertx, broker, serverOptions(settings), EVENT_LOOPS);
+  }
 
   static Node start(Settings settings, Path dataDir) throws IOException {
-    Files.createDirectories(dataDir);
-    return new Node();
+    Broker broker;
+    try {
+      broker = Broker.open(brokerOptions(settings, dataDir), Node::halt);
+    } catch (DamagedJournalException | UncheckedIOException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+    Node node = new Node(broker, settings);
+    try {
+      Seed.plant(broker, settings.firstStart());
+      node.listen(settings.listeners());
+    } catch (IOException e) {
+      node.close();
+      throw e;
+    }
+    return node;
+  }
+
+  private void listen(Listeners listeners) throws IOException {
+    for (InetSocketAddress address : listeners.tcp()) {
+      NetServerOptions socket =
+          new NetServerOptions()
+              .setHost(address.getHostString())
+              .setPort(address.getPort())
+              .setAcceptBacklog(listeners.backlog())
+              .setTcpNoDelay(listeners.noDelay())
+              .setTcpKeepAlive(listeners.keepAlive());
+      listeners.sendBufferBytes().ifPresent(socket::setSendBufferSize);
+      listeners.receiveBufferBytes().ifPresent(socket::setReceiveBufferSize);
+      int port = server.listen(socket).get(0).actualPort();
+      LOG.info("Listening for AMQP 0-9-1 on {}:{}", address.getHostString(), port);
+    }
+  }
+
+  /** Nothing may be confirmed after a failed sync, so there is no orderly stop. */
+  private static void halt(Throwable failure) {
+    if (failure instanceof DamagedJournalException
+        || failure instanceof IOException
+        || failure instanceof UncheckedIOException) {
+      System.err.println("warren: stopping at once: " + OneLine.of(failure.toString()));
+    } else {
+      LOG.error("Stopping at once", failure);
+    }
+    Runtime.getRuntime().halt(1);
+  }
+
+  private static BrokerOptions brokerOptions(Settings settings, Path dataDir) {
+    long memory =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    return new BrokerOptions(
+        dataDir,
+        settings.queues().shards(),
+        new ClientLimits(
+            settings.protocol().maxMessageBytes(),
+            settings.queues().consumerTimeout().toMillis(),
+            Objects.requireNonNull(QueueType.named(settings.queues().defaultType()))),
+        settings.alarms().diskFreeLimit().bytes(memory),
+        settings.alarms().memoryHighWatermark().bytes(memory));
+  }
+
+  private static ServerOptions serverOptions(Settings settings) {
+    return new ServerOptions(
+        settings.protocol().heartbeatSeconds(),
+        settings.protocol().frameMaxBytes(),
+        settings.protocol().channelMax(),
+        settings.protocol().handshakeTimeout(),
+        settings.access().mechanisms(),
+        settings.access().loopbackUsers(),
+        settings.identity().clusterName(),
+        Warren.version());
   }
 
   @Override
-  public void close() throws IOException {}
+  public void close() throws IOException {
+    server.stop();
+    broker.close();
+    vertx.close().await();
+  }
 }

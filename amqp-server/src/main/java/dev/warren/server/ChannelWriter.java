@@ -1,0 +1,112 @@
+package dev.warren.server;
+
+import dev.warren.broker.client.ChannelListener;
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.message.Message;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.BasicMethod;
+import dev.warren.codec.Frames;
+import dev.warren.codec.Method;
+import dev.warren.codec.MethodType;
+import dev.warren.codec.Octets;
+import dev.warren.codec.ReplyCode;
+import io.netty.buffer.ByteBuf;
+import java.util.function.Consumer;
+
+/** Writes what the broker has to tell one channel's client. */
+final class ChannelWriter implements ChannelListener {
+  private static final int DELIVER = MethodType.BASIC_DELIVER.id();
+
+  /** Method id, the consumer tag's length, delivery tag and redelivered flag. */
+  private static final int DELIVER_FIXED_BYTES = 4 + 1 + 8 + 1;
+
+  private static final int HEADER_FRAME_BYTES = Frames.OVERHEAD + Frames.CONTENT_HEADER_PREFIX_SIZE;
+
+  private final Connection connection;
+  private final Output output;
+  private final int number;
+  private final Consumer<AmqpException> onFailure;
+  private boolean silent;
+
+  ChannelWriter(Connection connection, int number, Consumer<AmqpException> onFailure) {
+    this.connection = connection;
+    this.output = connection.wire.output;
+    this.number = number;
+    this.onFailure = onFailure;
+  }
+
+  void fallSilent() {
+    silent = true;
+  }
+
+  void send(Method method) {
+    if (!silent) {
+      output.method(number, method);
+    }
+  }
+
+  /** Encoded by hand, so that the stored address is copied and never decoded. */
+  @Override
+  public void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message) {
+    int addressSize = message.addressSize();
+    int size = DELIVER_FIXED_BYTES + consumerTag.length() + addressSize;
+    ByteBuf out = output.room(Frames.OVERHEAD + size);
+    out.writeByte(Frames.METHOD).writeShort(number).writeInt(size).writeInt(DELIVER);
+    consumerTag.writeShort(out);
+    out.writeLong(deliveryTag).writeBoolean(redelivered);
+    out.writeBytes(message.bytes(), message.addressOffset(), addressSize).writeByte(Frames.END);
+    writeContent(message);
+  }
+
+  @Override
+  public void fetched(long deliveryTag, boolean redelivered, Message message, long ready) {
+    Address from = message.address();
+    send(
+        new BasicMethod.GetOk(
+            deliveryTag, redelivered, from.exchange(), from.routingKey(), Methods.clamp(ready)));
+    writeContent(message);
+  }
+
+  private void writeContent(Message message) {
+    int bodySize = message.bodySize();
+    int size = message.propertiesSize();
+    ByteBuf out = output.room(HEADER_FRAME_BYTES + size);
+    Frames.writeContentHeader(
+        out, number, bodySize, message.bytes(), message.propertiesOffset(), size);
+    output.body(number, message.body(), message.bodyOffset(), bodySize, true);
+  }
+
+  @Override
+  public void returned(Address address, Content content) {
+    ReplyCode why = ReplyCode.NO_ROUTE;
+    send(new BasicMethod.Return(why.code(), why.name(), address.exchange(), address.routingKey()));
+    ByteBuf properties = content.encodedProperties();
+    int size = properties.readableBytes();
+    ByteBuf out = output.room(HEADER_FRAME_BYTES + size);
+    Frames.writeContentHeader(out, number, content.bodySize(), properties, 0, size);
+    output.body(number, content.body(), content.bodyOffset(), content.bodySize(), false);
+  }
+
+  @Override
+  public void confirmed(long first, long last) {
+    send(new BasicMethod.Ack(last, last > first));
+  }
+
+  @Override
+  public void refused(long publish) {
+    send(new BasicMethod.Nack(publish, false, true));
+  }
+
+  @Override
+  public void cancelled(String consumerTag) {
+    if (connection.handshake.clientCan("consumer_cancel_notify")) {
+      send(new BasicMethod.Cancel(consumerTag, true));
+    }
+  }
+
+  @Override
+  public void failed(AmqpException reason) {
+    onFailure.accept(reason);
+  }
+}

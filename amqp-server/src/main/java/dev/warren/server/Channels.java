@@ -1,0 +1,65 @@
+package dev.warren.server;
+
+import dev.warren.broker.client.Session;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ChannelMethod;
+import dev.warren.codec.Frames;
+import dev.warren.codec.Method;
+import dev.warren.codec.ReplyCode;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+
+/** A connection's open channels, by number. */
+final class Channels {
+  private final Connection connection;
+  private final Session session;
+  private final int limit;
+  private final IntObjectMap<ServedChannel> open = new IntObjectHashMap<>();
+
+  Channels(Connection connection, Session session, int limit) {
+    this.connection = connection;
+    this.session = session;
+    this.limit = limit;
+  }
+
+  Progress serve(Input frame) {
+    ServedChannel channel = open.get(frame.channel);
+    if (channel != null) {
+      return channel.serve(frame);
+    }
+    frame.consume();
+    if (frame.type != Frames.METHOD) {
+      connection.close(FrameErrors.contentWithoutMethod(), null);
+      return Progress.DONE;
+    }
+    Method method = FrameErrors.readMethod(frame.payload());
+    if (method instanceof ChannelMethod.Open) {
+      open(frame.channel);
+    } else if (!(method instanceof ChannelMethod.CloseOk)) {
+      // A close-ok may cross our own, when both sides close at once.
+      connection.close(
+          new AmqpException(ReplyCode.CHANNEL_ERROR, "expected 'channel.open'"), method.type());
+    }
+    return Progress.DONE;
+  }
+
+  private void open(int number) {
+    try {
+      if (open.size() >= limit) {
+        throw Refusals.notAllowed(
+            "number of channels opened (%d) has reached the negotiated channel_max (%d)"
+                .formatted(open.size(), limit));
+      }
+      open.put(number, new ServedChannel(connection, session, number, () -> open.remove(number)));
+      connection.wire.output.method(number, new ChannelMethod.OpenOk());
+    } catch (AmqpException tooMany) {
+      connection.close(tooMany, null);
+    }
+  }
+
+  /** The connection is ending, and its channels say nothing more. */
+  void abandon() {
+    open.values().forEach(ServedChannel::fallSilent);
+  }
+}

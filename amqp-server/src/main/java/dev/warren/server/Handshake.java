@@ -1,0 +1,160 @@
+package dev.warren.server;
+
+import static dev.warren.broker.topology.Refusals.notAllowed;
+
+import dev.warren.broker.Broker;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ConnectionMethod;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Frames;
+import dev.warren.codec.Method;
+import dev.warren.codec.ReplyCode;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * From {@code connection.start} to {@code connection.open}: who the client is, and what it agrees.
+ */
+final class Handshake {
+  private static final Logger LOG = LoggerFactory.getLogger(Handshake.class);
+
+  private static final List<String> CAPABILITIES =
+      List.of(
+          "publisher_confirms",
+          "exchange_exchange_bindings",
+          "basic.nack",
+          "consumer_cancel_notify",
+          "connection.blocked",
+          "consumer_priorities",
+          "authentication_failure_close",
+          "per_consumer_qos",
+          "direct_reply_to");
+
+  private final Connection connection;
+  private final Broker broker;
+  private final ServerOptions options;
+  private FieldTable capabilities = FieldTable.EMPTY;
+  private @Nullable String user;
+  private boolean tuned;
+
+  Handshake(Connection connection, Broker broker, ServerOptions options) {
+    this.connection = connection;
+    this.broker = broker;
+    this.options = options;
+  }
+
+  /**
+   * Clients switch on product and version, so those give the RabbitMQ that Warren stands in for.
+   */
+  ConnectionMethod.Start start() {
+    FieldTable.Builder offered = FieldTable.builder();
+    CAPABILITIES.forEach(name -> offered.put(name, true));
+    FieldTable properties =
+        FieldTable.builder()
+            .put("capabilities", offered.build())
+            .put("cluster_name", options.clusterName())
+            .put("product", "RabbitMQ")
+            .put("version", "4.2.0")
+            .put("platform", "Java " + Runtime.version().feature())
+            .put("copyright", "The Warren authors")
+            .put("information", "Warren, which is compatible with RabbitMQ")
+            .put("warren_product", "Warren")
+            .put("warren_version", options.version())
+            .build();
+    return new ConnectionMethod.Start(
+        0, 9, properties, String.join(" ", options.mechanisms()), "en_US");
+  }
+
+  boolean clientCan(String capability) {
+    return FieldValue.of(true).equals(capabilities.get(capability));
+  }
+
+  void receive(Method method) {
+    if (user == null && method instanceof ConnectionMethod.StartOk startOk) {
+      logIn(startOk);
+    } else if (user != null && !tuned && method instanceof ConnectionMethod.TuneOk tuneOk) {
+      tune(tuneOk);
+    } else if (user != null && tuned && method instanceof ConnectionMethod.Open open) {
+      connection.open(user, open.virtualHost());
+    } else {
+      throw new AmqpException(
+          ReplyCode.COMMAND_INVALID,
+          "unexpected " + method.type().wireName() + " in the handshake");
+    }
+  }
+
+  private void logIn(ConnectionMethod.StartOk startOk) {
+    if (startOk.clientProperties().get("capabilities") instanceof FieldValue.Table table) {
+      capabilities = table.value();
+    }
+    String mechanism = startOk.mechanism();
+    if (!options.mechanisms().contains(mechanism)) {
+      throw new AmqpException(
+          ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
+    }
+    Sasl.Credentials credentials = Sasl.read(mechanism, startOk.response());
+    if (credentials == null) {
+      finishLogin(mechanism, null, false, "malformed response");
+      return;
+    }
+    CompletableFuture<Boolean> verdict =
+        broker.authenticate(credentials.user(), credentials.password());
+    connection.awaitElsewhere(
+        verdict, ok -> finishLogin(mechanism, credentials.user(), ok, "invalid credentials"));
+  }
+
+  private void finishLogin(String mechanism, @Nullable String name, boolean ok, String fault) {
+    boolean barred =
+        name != null && options.loopbackUsers().contains(name) && !connection.isLocal();
+    if (ok && !barred) {
+      user = name;
+      connection.send(
+          new ConnectionMethod.Tune(
+              options.channelMax(), options.frameMaxBytes(), options.heartbeatSeconds()));
+      return;
+    }
+    LOG.warn(
+        "{}: {} login refused for user '{}': {}",
+        connection,
+        mechanism,
+        name == null ? "" : name,
+        ok ? "this user may connect only from localhost (see loopback_users)" : fault);
+    if (clientCan("authentication_failure_close")) {
+      connection.close(
+          new AmqpException(
+              ReplyCode.ACCESS_REFUSED,
+              "Login was refused using authentication mechanism "
+                  + mechanism
+                  + ". For details see the broker logfile."),
+          null);
+    } else {
+      connection.drop();
+    }
+  }
+
+  /** Zero stands for "no limit of mine", which leaves ours. */
+  private void tune(ConnectionMethod.TuneOk agreed) {
+    long frameMax = agreed.frameMax() == 0 ? options.frameMaxBytes() : agreed.frameMax();
+    int channelMax = agreed.channelMax() == 0 ? options.channelMax() : agreed.channelMax();
+    checkRange("frame_max", frameMax, Frames.MIN_FRAME_SIZE, options.frameMaxBytes());
+    checkRange("channel_max", channelMax, 1, options.channelMax());
+    tuned = true;
+    connection.tuned((int) frameMax, channelMax, agreed.heartbeatSeconds());
+  }
+
+  private static void checkRange(String name, long value, int least, int most) {
+    if (value < least || value > most) {
+      throw notAllowed(
+          "negotiated %s = %d is %s allowed value (%d)"
+              .formatted(
+                  name,
+                  value,
+                  value < least ? "lower than the minimum" : "higher than the maximum",
+                  value < least ? least : most));
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.warren.server;
+
+import dev.warren.codec.Frames;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.ByteToMessageDecoder;
+
+/**
+ * The bytes that have arrived and are not yet dealt with, seen as frames. Nothing is copied out.
+ */
+final class Input {
+  private final ByteBufAllocator allocator;
+
+  ByteBuf bytes = Unpooled.EMPTY_BUFFER;
+  int frameMax;
+
+  // The frame that peek found.
+  int type;
+  int channel;
+  int payload;
+  int size;
+
+  Input(ByteBufAllocator allocator, int frameMax) {
+    this.allocator = allocator;
+    this.frameMax = frameMax;
+  }
+
+  void add(ByteBuf arrived) {
+    bytes = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(allocator, bytes, arrived);
+  }
+
+  int waitingBytes() {
+    return bytes.readableBytes();
+  }
+
+  /** Whether a whole frame is next. One that claims too much fails before it has arrived. */
+  boolean peek() {
+    int at = bytes.readerIndex();
+    if (bytes.writerIndex() - at < Frames.PREFIX_SIZE) {
+      return false;
+    }
+    type = bytes.getUnsignedByte(at);
+    channel = bytes.getUnsignedShort(at + 1);
+    long claimed = bytes.getUnsignedInt(at + 3);
+    // Like RabbitMQ, this forgives clients that leave the frame's overhead out of the limit.
+    if (claimed > frameMax) {
+      throw FrameErrors.malformed(
+          type,
+          Unpooled.EMPTY_BUFFER,
+          "{frame_too_large," + claimed + "," + (frameMax - Frames.OVERHEAD) + "}");
+    }
+    size = (int) claimed;
+    payload = at + Frames.PREFIX_SIZE;
+    if (bytes.writerIndex() - payload <= size) {
+      return false;
+    }
+    int marker = bytes.getUnsignedByte(payload + size);
+    if (marker != Frames.END) {
+      throw FrameErrors.malformed(type, payload(), "{invalid_frame_end_marker," + marker + "}");
+    }
+    return true;
+  }
+
+  ByteBuf payload() {
+    return bytes.slice(payload, size);
+  }
+
+  /** Moves past the frame. Its bytes stay where they are until {@link #trim}. */
+  void consume() {
+    bytes.readerIndex(payload + size + 1);
+  }
+
+  /** Goes back to a frame that was consumed, by its payload's index. */
+  void rewind(int toPayload) {
+    bytes.readerIndex(toPayload - Frames.PREFIX_SIZE);
+  }
+
+  /** Lets go of what has been consumed. */
+  void trim() {
+    if (!bytes.isReadable()) {
+      discard();
+    } else if (bytes.readerIndex() > bytes.readableBytes()) {
+      bytes.discardReadBytes();
+    }
+  }
+
+  void discard() {
+    bytes.release();
+    bytes = Unpooled.EMPTY_BUFFER;
+  }
+}

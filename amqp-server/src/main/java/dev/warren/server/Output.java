@@ -1,0 +1,147 @@
+package dev.warren.server;
+
+import dev.warren.codec.Frames;
+import dev.warren.codec.Method;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is to be written to one socket. Frames gather in a few buffers and leave with one flush. A
+ * large body is cut into frames only as fast as the socket takes them, so a reader that has stopped
+ * costs no memory for it.
+ */
+final class Output {
+  private static final int LARGEST_BUFFER_BYTES = 256 << 10;
+  private static final int SMALLEST_BUFFER_BYTES = 512;
+  private static final int LARGEST_COPIED_BODY_BYTES = 32 << 10;
+
+  /** A client that asks for more answers than this without reading them is not listened to. */
+  private static final long CLOGGED_BYTES = 8 << 20;
+
+  private static final int NOT_A_BODY = -1;
+
+  /** Finished frames, or the rest of a body for this channel. */
+  private record Piece(ByteBuf bytes, int bodyChannel, int memoryBytes) {}
+
+  private final ChannelHandlerContext socket;
+  private final Deque<Piece> pieces = new ArrayDeque<>(2);
+  private @Nullable ByteBuf filling;
+  private long queuedBytes;
+  private int bytesSinceFlush;
+  private int bytesAtLastFlush;
+  private boolean flushing;
+
+  int frameMax = Frames.MIN_FRAME_SIZE;
+
+  /** Set by each write to the socket, and cleared by whoever sends heartbeats. */
+  boolean wrote;
+
+  Output(ChannelHandlerContext socket) {
+    this.socket = socket;
+  }
+
+  /** A buffer to write frames to, with room for this many bytes. */
+  ByteBuf room(int bytes) {
+    ByteBuf out = filling;
+    if (out == null || out.writableBytes() < bytes) {
+      finishBuffer();
+      int expected = Math.max(SMALLEST_BUFFER_BYTES, Math.max(bytesAtLastFlush, bytesSinceFlush));
+      out = socket.alloc().directBuffer(Math.max(bytes, Math.min(expected, LARGEST_BUFFER_BYTES)));
+      filling = out;
+    }
+    return out;
+  }
+
+  void method(int channel, Method method) {
+    Frames.writeMethod(room(64), channel, method);
+  }
+
+  /**
+   * Writes a body's frames.
+   *
+   * @param stored whether its bytes are the journal's, which stay put and take no memory of ours
+   */
+  void body(int channel, ByteBuf bytes, int offset, int length, boolean stored) {
+    if (stored && length > LARGEST_COPIED_BODY_BYTES) {
+      finishBuffer();
+      enqueue(new Piece(bytes.retainedSlice(offset, length), channel, LARGEST_COPIED_BODY_BYTES));
+      return;
+    }
+    for (int done = 0; done < length; ) {
+      int size = Math.min(length - done, frameMax - Frames.OVERHEAD);
+      writeBodyFrame(room(size + Frames.OVERHEAD), channel, bytes, offset + done, size);
+      done += size;
+    }
+  }
+
+  private static void writeBodyFrame(ByteBuf out, int channel, ByteBuf body, int offset, int size) {
+    out.writeByte(Frames.BODY).writeShort(channel).writeInt(size);
+    out.writeBytes(body, offset, size).writeByte(Frames.END);
+  }
+
+  private void finishBuffer() {
+    if (filling != null) {
+      bytesSinceFlush += filling.readableBytes();
+      enqueue(new Piece(filling, NOT_A_BODY, filling.capacity()));
+      filling = null;
+    }
+  }
+
+  private void enqueue(Piece piece) {
+    pieces.add(piece);
+    queuedBytes += piece.memoryBytes;
+  }
+
+  boolean isClogged() {
+    return queuedBytes > CLOGGED_BYTES;
+  }
+
+  /** Writes what the socket will take, and returns whether that was everything. */
+  boolean flush() {
+    if (flushing) {
+      return false;
+    }
+    flushing = true;
+    finishBuffer();
+    if (bytesSinceFlush > 0) {
+      bytesAtLastFlush = bytesSinceFlush;
+      bytesSinceFlush = 0;
+    }
+    while (!pieces.isEmpty() && socket.channel().isWritable()) {
+      do {
+        var unused = socket.write(nextBytes(), socket.voidPromise());
+      } while (!pieces.isEmpty() && socket.channel().isWritable());
+      socket.flush();
+      wrote = true;
+    }
+    flushing = false;
+    return pieces.isEmpty() && socket.channel().isWritable();
+  }
+
+  private ByteBuf nextBytes() {
+    Piece piece = pieces.getFirst();
+    if (piece.bodyChannel == NOT_A_BODY) {
+      queuedBytes -= pieces.removeFirst().memoryBytes;
+      return piece.bytes;
+    }
+    ByteBuf body = piece.bytes;
+    int size = Math.min(body.readableBytes(), frameMax - Frames.OVERHEAD);
+    ByteBuf frame = socket.alloc().directBuffer(size + Frames.OVERHEAD);
+    writeBodyFrame(frame, piece.bodyChannel, body, body.readerIndex(), size);
+    if (!body.skipBytes(size).isReadable()) {
+      queuedBytes -= pieces.removeFirst().memoryBytes;
+      body.release();
+    }
+    return frame;
+  }
+
+  void discard() {
+    finishBuffer();
+    pieces.forEach(piece -> piece.bytes.release());
+    pieces.clear();
+    queuedBytes = 0;
+  }
+}

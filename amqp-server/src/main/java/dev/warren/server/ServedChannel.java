@@ -1,0 +1,148 @@
+package dev.warren.server;
+
+import dev.warren.broker.client.Channel;
+import dev.warren.broker.client.Session;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ChannelMethod;
+import dev.warren.codec.Frames;
+import dev.warren.codec.Method;
+import dev.warren.codec.MethodType;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One channel on the wire: sorts its frames, and opens and closes it. */
+final class ServedChannel {
+  private static final Logger LOG = LoggerFactory.getLogger(ServedChannel.class);
+  private static final int PUBLISH = MethodType.BASIC_PUBLISH.id();
+  private static final int ACK = MethodType.BASIC_ACK.id();
+  private static final int ACK_BYTES = 13;
+
+  private final Connection connection;
+  private final Session session;
+  private final int number;
+  private final Runnable onClosed;
+  private final ChannelWriter writer;
+  private final Channel channel;
+  private final Publishes publishes;
+  private final Methods methods;
+  private boolean closing;
+
+  ServedChannel(Connection connection, Session session, int number, Runnable onClosed) {
+    this.connection = connection;
+    this.session = session;
+    this.number = number;
+    this.onClosed = onClosed;
+    this.writer = new ChannelWriter(connection, number, reason -> fail(reason, null));
+    this.channel = session.openChannel(number, writer);
+    this.publishes = new Publishes(channel, connection.arrivals);
+    this.methods = new Methods(this, session, channel);
+  }
+
+  Progress serve(Input frame) {
+    int id = frame.type == Frames.METHOD ? frame.bytes.getInt(frame.payload) : 0;
+    if (closing) {
+      frame.consume();
+      serveWhileClosing(id);
+      return Progress.DONE;
+    }
+    MethodType cause = MethodType.BASIC_PUBLISH;
+    int start = frame.payload;
+    try {
+      if (publishes.isUnderWay()) {
+        return publishes.serveContent(frame);
+      } else if (id == PUBLISH) {
+        if (!connection.admitsPublish(session)) {
+          return Progress.HELD_UP;
+        }
+        frame.consume();
+        publishes.begin(frame);
+      } else if (id == ACK && frame.size == ACK_BYTES) {
+        cause = MethodType.BASIC_ACK;
+        frame.consume();
+        channel.ack(frame.bytes.getLong(start + 4), (frame.bytes.getByte(start + 12) & 1) != 0);
+      } else {
+        cause = null;
+        frame.consume();
+        if (frame.type != Frames.METHOD) {
+          throw FrameErrors.contentWithoutMethod();
+        }
+        Method method = FrameErrors.readMethod(frame.payload());
+        cause = method.type();
+        methods.serve(method);
+      }
+    } catch (AmqpException refusal) {
+      fail(refusal, refusal.method() == null ? cause : refusal.method());
+    }
+    return Progress.DONE;
+  }
+
+  private void serveWhileClosing(int id) {
+    if (id == MethodType.CHANNEL_CLOSE_OK.id()) {
+      onClosed.run();
+    } else if (id == MethodType.CHANNEL_CLOSE.id()) {
+      connection.wire.output.method(number, new ChannelMethod.CloseOk());
+    }
+  }
+
+  void reply(Method method) {
+    writer.send(method);
+  }
+
+  /** Holds the connection's frames back until the result is there, and sends any reply to it. */
+  <T> void replyWhen(
+      Method request, CompletableFuture<T> result, Function<T, @Nullable Method> reply) {
+    connection.await(
+        result,
+        value -> {
+          Method method = reply.apply(value);
+          if (method != null) {
+            reply(method);
+          }
+        },
+        refusal -> fail(refusal, request.type()));
+  }
+
+  void closeAsAsked() {
+    closeThenSend(new ChannelMethod.CloseOk(), onClosed);
+  }
+
+  private void fail(AmqpException reason, @Nullable MethodType cause) {
+    if (closing) {
+      return;
+    } else if (reason.code().closesConnection()) {
+      connection.close(reason, cause);
+      return;
+    }
+    LOG.info("{}: closing channel {}: {}", connection, number, reason.getMessage());
+    closeThenSend(
+        new ChannelMethod.Close(
+            reason.code().code(),
+            reason.replyText(),
+            cause == null ? 0 : cause.classId(),
+            cause == null ? 0 : cause.methodId()),
+        () -> {});
+  }
+
+  /** The client hears only once what the channel held is on its way back to the queues. */
+  private void closeThenSend(ChannelMethod last, Runnable after) {
+    closing = true;
+    publishes.abandon();
+    connection.await(
+        channel.close(),
+        done -> {
+          reply(last);
+          writer.fallSilent();
+          after.run();
+        },
+        failure -> connection.close(failure, null));
+  }
+
+  void fallSilent() {
+    closing = true;
+    publishes.abandon();
+    writer.fallSilent();
+  }
+}

@@ -1,0 +1,22 @@
+package dev.warren.server;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the server offers each connection.
+ *
+ * @param mechanisms the SASL mechanisms, by name
+ * @param loopbackUsers those who may log in from this machine only
+ * @param version Warren's own
+ */
+public record ServerOptions(
+    int heartbeatSeconds,
+    int frameMaxBytes,
+    int channelMax,
+    Duration handshakeTimeout,
+    List<String> mechanisms,
+    Set<String> loopbackUsers,
+    String clusterName,
+    String version) {}

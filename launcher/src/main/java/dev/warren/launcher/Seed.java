@@ -1,0 +1,37 @@
+package dev.warren.launcher;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.Permission;
+import dev.warren.broker.access.User;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.launcher.settings.FirstStart;
+import java.util.List;
+
+/** Gives a new broker its default virtual host and user. */
+final class Seed {
+  private Seed() {}
+
+  static void plant(Broker broker, FirstStart first) {
+    if (broker.topology().isSeeded()) {
+      return;
+    }
+    String password = first.password().reveal();
+    User user = new User(first.user(), PasswordHash.of(password), first.tags(), FieldTable.EMPTY);
+    FirstStart.Permissions may = first.permissions();
+    Permission permission =
+        new Permission(first.vhost(), first.user(), may.configure(), may.write(), may.read());
+    broker
+        .topologyLog()
+        .commit(
+            List.of(
+                new Change.PutVhost(VhostDefinition.named(first.vhost())),
+                new Change.PutUser(user),
+                new Change.PutPermission(permission),
+                new Change.Seeded()))
+        .join();
+    broker.logins().remember(user, password);
+  }
+}
