@@ -63,6 +63,16 @@ public final class Frames {
     out.writeBytes(properties, offset, length).writeByte(END);
   }
 
+  /** A frame's first seven bytes, in the low end of a long. */
+  public static long prefix(int type, int channel, int payloadSize) {
+    return (long) type << 48 | (long) channel << 32 | payloadSize;
+  }
+
+  /** The last byte of one frame and the first seven of the next, to write as one long. */
+  public static long seam(int type, int channel, int payloadSize) {
+    return (long) END << 56 | prefix(type, channel, payloadSize);
+  }
+
   private static void writePrefix(ByteBuf out, int type, int channel, int payloadSize) {
     out.writeByte(type).writeShort(channel).writeInt(payloadSize);
   }

@@ -46,17 +46,36 @@ final class ChannelWriter implements ChannelListener {
     }
   }
 
-  /** Encoded by hand, so that the stored address is copied and never decoded. */
+  /** The hot path: encoded by hand in few writes, with the stored address copied as it is. */
   @Override
   public void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message) {
     int addressSize = message.addressSize();
     int size = DELIVER_FIXED_BYTES + consumerTag.length() + addressSize;
-    ByteBuf out = output.room(Frames.OVERHEAD + size);
-    out.writeByte(Frames.METHOD).writeShort(number).writeInt(size).writeInt(DELIVER);
+    int bodySize = message.bodySize();
+    int propertiesSize = message.propertiesSize();
+    boolean inline = bodySize > 0 && output.takesInOneFrame(bodySize);
+    int contentBytes =
+        HEADER_FRAME_BYTES + propertiesSize + (inline ? Frames.OVERHEAD + bodySize : 0);
+    ByteBuf stored = message.bytes();
+
+    ByteBuf out = output.room(Frames.OVERHEAD + size + contentBytes);
+    out.writeLong(Frames.prefix(Frames.METHOD, number, size) << 8 | DELIVER >>> 24);
+    out.writeMedium(DELIVER);
     consumerTag.writeShort(out);
     out.writeLong(deliveryTag).writeBoolean(redelivered);
-    out.writeBytes(message.bytes(), message.addressOffset(), addressSize).writeByte(Frames.END);
-    writeContent(message);
+    out.writeBytes(stored, message.addressOffset(), addressSize);
+
+    int headerSize = Frames.CONTENT_HEADER_PREFIX_SIZE + propertiesSize;
+    out.writeLong(Frames.seam(Frames.HEADER, number, headerSize));
+    out.writeInt(Frames.BASIC_CLASS_ID << 16).writeLong(bodySize);
+    out.writeBytes(stored, message.propertiesOffset(), propertiesSize);
+    if (inline) {
+      out.writeLong(Frames.seam(Frames.BODY, number, bodySize));
+      out.writeBytes(stored, message.bodyOffset(), bodySize).writeByte(Frames.END);
+    } else {
+      out.writeByte(Frames.END);
+      output.body(number, message.body(), message.bodyOffset(), bodySize, true);
+    }
   }
 
   @Override
@@ -65,10 +84,6 @@ final class ChannelWriter implements ChannelListener {
     send(
         new BasicMethod.GetOk(
             deliveryTag, redelivered, from.exchange(), from.routingKey(), Methods.clamp(ready)));
-    writeContent(message);
-  }
-
-  private void writeContent(Message message) {
     int bodySize = message.bodySize();
     int size = message.propertiesSize();
     ByteBuf out = output.room(HEADER_FRAME_BYTES + size);

@@ -37,12 +37,17 @@ final class Input {
   /** Whether a whole frame is next. One that claims too much fails before it has arrived. */
   boolean peek() {
     int at = bytes.readerIndex();
-    if (bytes.writerIndex() - at < Frames.PREFIX_SIZE) {
+    int available = bytes.writerIndex() - at;
+    if (available < Frames.PREFIX_SIZE) {
       return false;
     }
-    type = bytes.getUnsignedByte(at);
-    channel = bytes.getUnsignedShort(at + 1);
-    long claimed = bytes.getUnsignedInt(at + 3);
+    long prefix =
+        available > Frames.PREFIX_SIZE
+            ? bytes.getLong(at) >>> 8
+            : (long) bytes.getUnsignedMedium(at) << 32 | bytes.getUnsignedInt(at + 3);
+    type = (int) (prefix >>> 48);
+    channel = (int) (prefix >>> 32) & 0xFFFF;
+    long claimed = prefix & 0xFFFF_FFFFL;
     // Like RabbitMQ, this forgives clients that leave the frame's overhead out of the limit.
     if (claimed > frameMax) {
       throw FrameErrors.malformed(
@@ -52,7 +57,7 @@ final class Input {
     }
     size = (int) claimed;
     payload = at + Frames.PREFIX_SIZE;
-    if (bytes.writerIndex() - payload <= size) {
+    if (available < size + Frames.OVERHEAD) {
       return false;
     }
     int marker = bytes.getUnsignedByte(payload + size);

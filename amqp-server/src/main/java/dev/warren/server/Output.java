@@ -77,6 +77,11 @@ final class Output {
     }
   }
 
+  /** Whether a body of this size may simply be copied into one frame. */
+  boolean takesInOneFrame(int bodySize) {
+    return bodySize <= Math.min(LARGEST_COPIED_BODY_BYTES, frameMax - Frames.OVERHEAD);
+  }
+
   private static void writeBodyFrame(ByteBuf out, int channel, ByteBuf body, int offset, int size) {
     out.writeByte(Frames.BODY).writeShort(channel).writeInt(size);
     out.writeBytes(body, offset, size).writeByte(Frames.END);

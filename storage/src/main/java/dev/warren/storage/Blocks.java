@@ -21,8 +21,8 @@ public final class Blocks {
 
   public void end(ByteBuf out, int start) {
     int length = out.writerIndex() - start - HEADER_BYTES;
-    out.setInt(start, length);
-    out.setInt(start + 4, checksum(out, start + HEADER_BYTES, length));
+    int checksum = checksum(out, start + HEADER_BYTES, length);
+    out.setLong(start, (long) length << 32 | Integer.toUnsignedLong(checksum));
   }
 
   /** The size of the block at this index, header included. */
@@ -35,10 +35,11 @@ public final class Blocks {
     if (room < 0) {
       return false;
     }
-    int length = bytes.getInt(start);
+    long header = bytes.getLong(start);
+    int length = (int) (header >>> 32);
     return length > 0
         && length <= room
-        && bytes.getInt(start + 4) == checksum(bytes, start + HEADER_BYTES, length);
+        && (int) header == checksum(bytes, start + HEADER_BYTES, length);
   }
 
   private int checksum(ByteBuf bytes, int index, int length) {

@@ -4,7 +4,6 @@ import dev.warren.storage.Checkpoint.SegmentEntry;
 import io.netty.buffer.ByteBuf;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -18,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  * however many records and segments it takes.
  */
 public final class Journal implements Closeable {
-  /** A record is closed at this size, unless a single append is larger. */
-  private static final int RECORD_BYTES = 512 << 10;
-
-  /** Receives the payload of a record of commands, as a range of its segment. */
+  /** Receives the payload of a record of commands. */
   public interface Replayer {
-    void replay(ByteBuf bytes, int start, int end, int segment);
+    /**
+     * Takes a range of a buffer.
+     *
+     * @param base the position of the buffer's first byte
+     */
+    void replay(ByteBuf bytes, int start, int end, long base);
   }
 
   private final Path directory;
@@ -32,15 +33,9 @@ public final class Journal implements Closeable {
   private final int stamp;
   private final Segments segments;
   private final Syncer syncer;
+  private final RecordWriter writer;
 
   private @Nullable Checkpoint toRestore;
-  private @Nullable SegmentAppender appender;
-  private @Nullable RecordKind openKind;
-  private int openStart;
-  private long sequence;
-  private long lastPayloadSequence;
-  private long markedSequence;
-  private long closedBytes;
   private long bytesAtCheckpoint;
   private volatile boolean checkpointing;
 
@@ -49,9 +44,9 @@ public final class Journal implements Closeable {
     this.options = options;
     this.format = recovery.format;
     this.stamp = recovery.checkpoint.stamp();
-    this.segments = new Segments(recovery.segments);
-    this.sequence = recovery.sequence;
-    this.syncer = new Syncer(directory, options, sequence);
+    this.segments = new Segments(recovery.segments, this::expose);
+    this.syncer = new Syncer(directory, options, recovery.sequence);
+    this.writer = new RecordWriter(directory, options, format, segments, syncer);
     this.toRestore = recovery.checkpoint;
   }
 
@@ -80,9 +75,10 @@ public final class Journal implements Closeable {
         end = RecordFormat.end(bytes, start);
         if (RecordFormat.sequence(bytes, start) > checkpoint.sequence()
             && RecordFormat.kind(bytes, start) == RecordKind.COMMANDS) {
-          replayer.replay(bytes, start + RecordFormat.HEADER_BYTES, end, segment.number);
+          replayer.replay(
+              bytes, start + RecordFormat.HEADER_BYTES, end, Position.of(segment.number, 0));
           // So that restarts, too, lead to a checkpoint in the end.
-          closedBytes += end - start;
+          writer.closedBytes += end - start;
         }
       }
     }
@@ -97,91 +93,25 @@ public final class Journal implements Closeable {
    * the buffer returned. The limit is an eighth of a segment.
    */
   public ByteBuf append(RecordKind kind, int bytes) {
-    if (bytes > options.segmentBytes() / 8) {
-      // Chronicle may crash the JVM on an excerpt above a quarter of its block size.
-      throw new IllegalArgumentException(bytes + " bytes do not fit in one record");
-    }
-    try {
-      SegmentAppender target = appender;
-      if (target == null || openKind != kind || !fitsOpenRecord(target, bytes)) {
-        target = beginRecord(kind, bytes);
-      }
-      ByteBuf out = target.segment.bytes();
-      target.claim(out.writerIndex() + bytes);
-      return out;
-    } catch (IOException e) {
-      throw new UncheckedIOException("cannot write to " + directory + ": " + e.getMessage(), e);
-    }
+    return writer.append(kind, bytes);
   }
 
-  /** The number of the segment that the last {@link #append} returned. */
-  public int appendSegment() {
-    return Objects.requireNonNull(appender).segment.number;
+  /** The position of the first byte of the buffer that {@link #append} last returned. */
+  public long appendBase() {
+    return writer.start();
   }
 
   /** What {@link #synced} must reach to cover the last {@link #append}. */
   public long appendSequence() {
-    return sequence + 1;
+    return writer.sequence + 1;
   }
 
-  private boolean fitsOpenRecord(SegmentAppender target, int bytes) {
-    int end = target.segment.bytes().writerIndex() + bytes;
-    return end - openStart <= Math.min(RECORD_BYTES, options.segmentBytes() / 8) && fits(end);
-  }
-
-  private boolean fits(int end) {
-    return end + 2 * SegmentAppender.MARGIN_BYTES <= options.segmentBytes();
-  }
-
-  private SegmentAppender beginRecord(RecordKind kind, int bytes) throws IOException {
-    endRecord(true);
-    if (appender == null || !fits(appender.segment.size + bytes)) {
-      appender = nextSegment();
-    }
-    openKind = kind;
-    openStart = appender.beginExcerpt();
-    appender.segment.bytes().setIndex(0, openStart + RecordFormat.HEADER_BYTES);
-    return appender;
-  }
-
-  private SegmentAppender nextSegment() throws IOException {
-    if (appender != null) {
-      appender.close();
-    }
-    Segment segment = new Segment(directory, segments.nextNumber());
-    segment.firstSequence = sequence + 1;
-    SegmentAppender next = new SegmentAppender(segment, options.segmentBytes(), options.disk());
-    // Chronicle writes its index after the first excerpt. With this empty one first, nothing but
-    // zeros ever follows the last record, and anything else there is a torn tail.
-    int start = next.beginExcerpt();
-    ByteBuf bytes = segment.bytes().setIndex(0, start + RecordFormat.HEADER_BYTES);
-    format.seal(bytes, start, RecordKind.MARK, ++sequence, syncer.synced(), true);
-    next.endExcerpt(bytes.writerIndex());
-    segments.add(segment);
-    syncer.track(next);
-    return next;
-  }
-
-  private void endRecord(boolean continues) {
-    if (openKind == null || appender == null) {
-      return;
-    }
-    ByteBuf bytes = appender.segment.bytes();
-    markedSequence = syncer.synced();
-    format.seal(bytes, openStart, openKind, ++sequence, markedSequence, continues);
-    appender.endExcerpt(bytes.writerIndex());
-    closedBytes += bytes.writerIndex() - openStart;
-    if (openKind != RecordKind.MARK) {
-      lastPayloadSequence = sequence;
-    }
-    openKind = null;
+  private void expose(long position) {
+    writer.expose(position);
   }
 
   public void endGroup() {
-    if (openKind != null) {
-      endRecord(false);
-      syncer.completed(sequence);
-    }
+    writer.end(false);
   }
 
   /** The last record known to be durable. Any thread may ask. */
@@ -204,12 +134,12 @@ public final class Journal implements Closeable {
    * newest data would pass for a torn tail.
    */
   public boolean isAtRest() {
-    return markedSequence >= lastPayloadSequence;
+    return writer.isAtRest();
   }
 
   /** Takes one step towards rest. */
   public void settle() {
-    if (!isAtRest() && synced() >= lastPayloadSequence) {
+    if (!isAtRest() && writer.isPayloadSynced()) {
       append(RecordKind.MARK, 0);
     }
     endGroup();
@@ -218,12 +148,10 @@ public final class Journal implements Closeable {
 
   /** Moves on to a new segment if this one holds much and none of it is live, so that it can go. */
   public void leaveDeadSegment() {
-    if (appender != null
-        && appender.segment.liveBytes == 0
-        && appender.segment.size > options.segmentBytes() / 16) {
+    Segment last = writer.segment();
+    if (last != null && last.liveBytes == 0 && last.size > options.segmentBytes() / 16) {
       endGroup();
-      appender.close();
-      appender = null;
+      writer.leaveSegment();
       append(RecordKind.MARK, 0);
       endGroup();
     }
@@ -231,13 +159,11 @@ public final class Journal implements Closeable {
 
   /** All that was appended since the journal was opened. */
   public long appendedBytes() {
-    return openKind == null || appender == null
-        ? closedBytes
-        : closedBytes + appender.segment.bytes().writerIndex() - openStart;
+    return writer.closedBytes + writer.openBytes();
   }
 
   public long bytesSinceCheckpoint() {
-    return closedBytes - bytesAtCheckpoint;
+    return writer.closedBytes - bytesAtCheckpoint;
   }
 
   public boolean isCheckpointing() {
@@ -275,13 +201,13 @@ public final class Journal implements Closeable {
     }
     checkpointing = true;
     endGroup();
-    bytesAtCheckpoint = closedBytes;
+    bytesAtCheckpoint = writer.closedBytes;
     List<Segment> dead = segments.removeDead();
     List<SegmentEntry> kept =
         segments.all().stream()
             .map(s -> new SegmentEntry(s.number, s.firstSequence, s.size, s.liveBytes))
             .toList();
-    return new Reclaim(new Checkpoint(stamp, sequence, kept, state), dead);
+    return new Reclaim(new Checkpoint(stamp, writer.sequence, kept, state), dead);
   }
 
   private void finish(Reclaim reclaim) throws IOException {
@@ -296,10 +222,7 @@ public final class Journal implements Closeable {
   /** Releases the files. An open group is abandoned, as in a crash. */
   @Override
   public void close() throws IOException {
-    if (appender != null) {
-      appender.close();
-      appender = null;
-    }
+    writer.close();
     syncer.close();
     segments.all().forEach(Segment::unmap);
   }

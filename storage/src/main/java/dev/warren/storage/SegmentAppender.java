@@ -14,14 +14,20 @@ import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.chronicle.wire.DocumentContext;
 import org.jspecify.annotations.Nullable;
 
-/** Appends excerpts to a new segment through Chronicle, claiming disk space just ahead of them. */
+/**
+ * Appends excerpts to a new segment. Chronicle frames and indexes them, and their content is
+ * written through the file: a sync must write-protect every page that was dirtied through a
+ * mapping, which interrupts the other cores once for each page.
+ */
 final class SegmentAppender {
-  /** Room for what Chronicle writes around an excerpt: headers and index pages. */
+  /** Room for what Chronicle writes around the excerpts: headers and an index. */
   static final int MARGIN_BYTES = 16 << 10;
 
-  private static final int CLAIM_STEP_BYTES = 256 << 10;
   private static final int PAGE_BYTES = 4 << 10;
-  private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(CLAIM_STEP_BYTES);
+  private static final int SMALL_WRITE_BYTES = 16 << 10;
+  private static final int CLAIM_AHEAD_BYTES = 256 << 10;
+  private static final int ROOM_STEP_BYTES = 1 << 20;
+  private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(PAGE_BYTES);
 
   static {
     System.setProperty("chronicle.analytics.disable", "true");
@@ -39,18 +45,22 @@ final class SegmentAppender {
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;
   private @Nullable DocumentContext excerpt;
+
+  /** The file has disk blocks up to here, so a full disk cannot fault in Chronicle's mapping. */
   private int claimed;
-  private int excerptsSinceClaim;
+
+  private int roomMadeUpTo;
+  private int smallWritesInARow;
 
   SegmentAppender(Segment segment, int capacity, Disk disk) throws IOException {
     this.segment = segment;
     this.disk = disk;
-    // Chronicle maps a small metadata file of its own, which cannot be claimed ahead.
-    disk.makeRoom(2L * CLAIM_STEP_BYTES);
+    // Also for the small metadata file that Chronicle maps.
+    makeRoom(MARGIN_BYTES);
     PrivateFiles.createDirectories(segment.directory);
     Path adoptedByChronicle = segment.directory.resolve(Segment.CYCLE + ".precreated");
     file = PrivateFiles.create(adoptedByChronicle);
-    claim(0);
+    claim(MARGIN_BYTES);
     queue =
         SingleChronicleQueueBuilder.binary(segment.directory)
             .rollCycle(RollCycles.FAST_DAILY)
@@ -65,33 +75,47 @@ final class SegmentAppender {
     appender.singleThreadedCheckDisabled(true);
   }
 
-  /**
-   * Writes zeros up to this offset and a margin. A full disk then fails here, with an error, and
-   * not later as a fault in mapped memory.
-   */
-  void claim(int end) throws IOException {
-    while (claimed < end + MARGIN_BYTES) {
-      // The page cache keeps and syncs a file in the units it was written in. Large units are
-      // cheaper to fill; small ones are quicker to sync when every record is small.
-      int unit = excerptsSinceClaim > 32 ? PAGE_BYTES : CLAIM_STEP_BYTES;
-      disk.makeRoom(CLAIM_STEP_BYTES);
-      ByteBuffer zeros = ZEROS.duplicate();
-      for (int target = claimed + CLAIM_STEP_BYTES; claimed < target; ) {
-        claimed += file.write(zeros.clear().limit(Math.min(unit, target - claimed)), claimed);
-      }
-      excerptsSinceClaim = 0;
-    }
-  }
-
   /** Opens an excerpt and returns its offset in the file. */
   int beginExcerpt() {
     excerpt = appender.writingDocument();
-    excerptsSinceClaim++;
     int start = Math.toIntExact(cursor(excerpt).writePosition());
     if (start != RecordFormat.align(start)) {
       throw new IllegalStateException("Chronicle began an excerpt at unaligned offset " + start);
     }
     return start;
+  }
+
+  /** Writes part of the open excerpt. */
+  void write(ByteBuffer bytes, int offset) throws IOException {
+    int end = offset + bytes.remaining();
+    smallWritesInARow = bytes.remaining() < SMALL_WRITE_BYTES ? smallWritesInARow + 1 : 0;
+    makeRoom(end + CLAIM_AHEAD_BYTES);
+    for (int at = offset; at < end; ) {
+      at += file.write(bytes, at);
+    }
+    claimed = Math.max(claimed, end);
+    // Chronicle touches the header of the next excerpt.
+    int needed = end + RecordFormat.HEADER_BYTES;
+    if (claimed < needed) {
+      // A sync is several times quicker when the blocks that it writes exist already. That is worth
+      // writing them twice only while records are small.
+      claim(smallWritesInARow > 16 ? end + CLAIM_AHEAD_BYTES : needed);
+    }
+  }
+
+  private void makeRoom(int end) throws IOException {
+    if (end > roomMadeUpTo) {
+      disk.makeRoom(end - claimed + ROOM_STEP_BYTES / 2);
+      roomMadeUpTo = end + ROOM_STEP_BYTES / 2;
+    }
+  }
+
+  /** Page by page, since the page cache syncs a file in the units that it was written in. */
+  private void claim(int end) throws IOException {
+    ByteBuffer zeros = ZEROS.duplicate();
+    while (claimed < end) {
+      claimed += file.write(zeros.clear().limit(PAGE_BYTES - claimed % PAGE_BYTES), claimed);
+    }
   }
 
   void endExcerpt(int end) {

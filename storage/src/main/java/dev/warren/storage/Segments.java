@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The read side of a journal: blocks by position, and how much of each segment is still needed. */
@@ -13,27 +14,32 @@ public final class Segments {
   private static final int SPARSE_RATIO = 8;
 
   private final NavigableMap<Integer, Segment> byNumber;
+
+  /** Brings a position of the open record into its file. */
+  private final LongConsumer expose;
+
   private final Blocks blocks = new Blocks();
   private @Nullable Segment recent;
 
-  Segments(NavigableMap<Integer, Segment> byNumber) {
+  Segments(NavigableMap<Integer, Segment> byNumber, LongConsumer expose) {
     this.byNumber = byNumber;
+    this.expose = expose;
   }
 
   /**
    * The bytes of the segment that holds this position. Retain them to use them on another thread.
    */
   public ByteBuf bytes(long position) {
+    expose.accept(position);
     return at(position).bytes();
   }
 
   /** As {@link #bytes}, after checking the block at this position. */
   public ByteBuf verified(long position) {
-    Segment segment = at(position);
-    ByteBuf bytes = segment.bytes();
+    ByteBuf bytes = bytes(position);
     if (!blocks.isIntact(bytes, Position.offset(position))) {
       throw new DamagedJournalException(
-          segment.file(), Position.offset(position), "its checksum does not match");
+          at(position).file(), Position.offset(position), "its checksum does not match");
     }
     return bytes;
   }

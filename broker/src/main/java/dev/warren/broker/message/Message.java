@@ -14,11 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A view of one message: a block of {@code flags, priority, time, body size, properties size,
  * address size, address, properties, body, notes}. The block is built once, where the message
  * arrives, and is then only copied.
- *
- * @param start the index of the block in {@code bytes}
- * @param largeBody a body above {@link #CHUNK_BYTES}, which is kept outside the block
  */
-public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
+public final class Message {
   /** The largest body that is stored in one piece. */
   public static final int CHUNK_BYTES = 512 << 10;
 
@@ -27,13 +24,43 @@ public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
   private static final int PERSISTENT = 1;
   private static final int EXPIRES = 2;
 
+  // Two longs, of 8 + 8 + 48 bits and of 28 + 24 + 12 bits, and then the address.
   private static final int FLAGS = Blocks.HEADER_BYTES;
   private static final int PRIORITY = FLAGS + 1;
-  private static final int TIME = PRIORITY + 1;
-  private static final int BODY_SIZE = TIME + 8;
-  private static final int PROPERTIES_SIZE = BODY_SIZE + 4;
-  private static final int ADDRESS_SIZE = PROPERTIES_SIZE + 4;
-  private static final int ADDRESS = ADDRESS_SIZE + 2;
+  private static final int SIZES = FLAGS + 8;
+  private static final int ADDRESS = SIZES + 8;
+  private static final long TIME_MASK = (1L << 48) - 1;
+
+  private final ByteBuf bytes;
+  private final int start;
+  private final @Nullable ByteBuf largeBody;
+  private final int blockSize;
+  private final long sizes;
+
+  /**
+   * Views the block at this index.
+   *
+   * @param largeBody a body above {@link #CHUNK_BYTES}, which is kept outside the block
+   */
+  public Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
+    this.bytes = bytes;
+    this.start = start;
+    this.largeBody = largeBody;
+    this.blockSize = Blocks.size(bytes, start);
+    this.sizes = bytes.getLong(start + SIZES);
+  }
+
+  public ByteBuf bytes() {
+    return bytes;
+  }
+
+  public int start() {
+    return start;
+  }
+
+  public @Nullable ByteBuf largeBody() {
+    return largeBody;
+  }
 
   /** The size of the block that {@link #write} makes, before any notes. */
   public static int sizeOf(Address address, Content content) {
@@ -50,11 +77,14 @@ public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
       ByteBuf out, Blocks blocks, Address address, Content content, long timeMs, FieldTable notes) {
     int start = Blocks.begin(out);
     PropertiesView properties = content.properties();
-    int flags = properties.persistent() ? PERSISTENT : 0;
-    out.writeByte(properties.expiration() == null ? flags : flags | EXPIRES);
-    out.writeByte(properties.priority());
-    out.writeLong(timeMs).writeInt(content.bodyLength).writeInt(content.propertiesLength);
-    out.writeShort(address.encoded.length).writeBytes(address.encoded);
+    long flags = properties.persistent() ? PERSISTENT : 0;
+    flags |= properties.expiration() == null ? 0 : EXPIRES;
+    out.writeLong(flags << 56 | (long) properties.priority() << 48 | (timeMs & TIME_MASK));
+    out.writeLong(
+        (long) content.bodyLength << 36
+            | (long) content.propertiesLength << 12
+            | address.encoded.length);
+    out.writeBytes(address.encoded);
     out.writeBytes(content.properties, content.propertiesOffset, content.propertiesLength);
     if (!content.isLarge()) {
       out.writeBytes(content.body, content.bodyOffset, content.bodyLength);
@@ -66,15 +96,15 @@ public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
   }
 
   public static int bodySize(ByteBuf bytes, int start) {
-    return bytes.getInt(start + BODY_SIZE);
+    return (int) (bytes.getLong(start + SIZES) >>> 36);
   }
 
   public int bodySize() {
-    return bodySize(bytes, start);
+    return (int) (sizes >>> 36);
   }
 
   public int blockSize() {
-    return Blocks.size(bytes, start);
+    return blockSize;
   }
 
   /** What it takes on disk. */
@@ -99,7 +129,7 @@ public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
 
   /** When it was published or last dead-lettered. */
   public long timeMs() {
-    return bytes.getLong(start + TIME);
+    return bytes.getLong(start + FLAGS) & TIME_MASK;
   }
 
   /** Where exchange and routing key lie, as two short strings. */
@@ -108,7 +138,7 @@ public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
   }
 
   public int addressSize() {
-    return bytes.getUnsignedShort(start + ADDRESS_SIZE);
+    return (int) sizes & 0xFFF;
   }
 
   public Address address() {
@@ -124,7 +154,7 @@ public record Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
   }
 
   public int propertiesSize() {
-    return bytes.getInt(start + PROPERTIES_SIZE);
+    return (int) (sizes >>> 12) & 0xFF_FFFF;
   }
 
   public PropertiesView properties() {

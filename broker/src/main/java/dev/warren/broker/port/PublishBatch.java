@@ -103,6 +103,7 @@ public final class PublishBatch {
     private final Iterator<ByteBuf> nextLargeBody = largeBodies.iterator();
     private @Nullable ByteBuf part;
     private int route;
+    private int queueCount;
     private int end;
 
     private Reader() {}
@@ -113,10 +114,12 @@ public final class PublishBatch {
         end = 0;
       }
       int start = end;
-      route = start + Blocks.size(part, start);
-      end = route + ROUTE_HEADER_BYTES + queueCount() * Long.BYTES;
-      boolean large = Message.bodySize(part, start) > Message.CHUNK_BYTES;
-      return new Message(part, start, large ? nextLargeBody.next() : null);
+      Message message = new Message(part, start, null);
+      route = start + message.blockSize();
+      queueCount = part.getInt(route + 1);
+      end = route + ROUTE_HEADER_BYTES + queueCount * Long.BYTES;
+      boolean large = message.bodySize() > Message.CHUNK_BYTES;
+      return large ? new Message(part, start, nextLargeBody.next()) : message;
     }
 
     public boolean parkIfRefused() {
@@ -124,7 +127,7 @@ public final class PublishBatch {
     }
 
     public int queueCount() {
-      return Objects.requireNonNull(part).getInt(route + 1);
+      return queueCount;
     }
 
     public long queueId(int index) {

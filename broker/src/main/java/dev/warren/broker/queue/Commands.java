@@ -121,6 +121,6 @@ public final class Commands {
 
   private void apply(ByteBuf out) {
     ticket = journal.appendSequence();
-    state.apply(out, start, out.writerIndex(), journal.appendSegment());
+    state.apply(out, start, out.writerIndex(), journal.appendBase());
   }
 }

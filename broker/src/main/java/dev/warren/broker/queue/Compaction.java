@@ -67,7 +67,7 @@ public final class Compaction {
     ByteBuf source = journal.segments().verified(position);
     int size = Blocks.size(source, Position.offset(position));
     ByteBuf out = journal.append(RecordKind.BLOCKS, size);
-    Long copy = Position.of(journal.appendSegment(), out.writerIndex());
+    Long copy = journal.appendBase() + out.writerIndex();
     out.writeBytes(source, Position.offset(position), size);
     copies.put(position, copy);
     return copy;

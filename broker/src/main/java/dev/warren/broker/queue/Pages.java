@@ -2,7 +2,6 @@ package dev.warren.broker.queue;
 
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
-import dev.warren.storage.Position;
 import dev.warren.storage.RecordKind;
 import dev.warren.storage.Segments;
 import io.netty.buffer.ByteBuf;
@@ -70,7 +69,7 @@ final class Pages {
     page.writeEntries(out);
     blocks.end(out, start);
     unlist(page);
-    page.spilledTo(Position.of(journal.appendSegment(), start));
+    page.spilledTo(journal.appendBase() + start);
     segments.retain(page.storedAt(), page.storedSize());
   }
 }

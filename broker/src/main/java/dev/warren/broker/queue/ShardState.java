@@ -3,7 +3,6 @@ package dev.warren.broker.queue;
 import dev.warren.broker.message.Message;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
-import dev.warren.storage.Position;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.collection.LongObjectHashMap;
@@ -49,8 +48,8 @@ public final class ShardState {
     ShardState state = new ShardState(journal, residentEntries);
     journal.restore(
         state::read,
-        (bytes, start, end, segment) -> {
-          state.apply(bytes, start, end, segment);
+        (bytes, start, end, base) -> {
+          state.apply(bytes, start, end, base);
           state.spill(mayWrite);
         });
     journal.endGroup();
@@ -95,30 +94,32 @@ public final class ShardState {
     }
   }
 
-  /** Applies the commands that lie in this range of a journal segment. */
-  public void apply(ByteBuf bytes, int start, int end, int segment) {
+  /**
+   * Applies the commands that lie in this range of a buffer that begins at position {@code base}.
+   */
+  public void apply(ByteBuf bytes, int start, int end, long base) {
     for (int at = start; at < end; ) {
-      at = applyOne(bytes, bytes.getByte(at), at + 1, segment);
+      at = applyOne(bytes, bytes.getByte(at), at + 1, base);
     }
   }
 
-  private int applyOne(ByteBuf in, byte op, int at, int segment) {
+  private int applyOne(ByteBuf in, byte op, int at, long base) {
     return switch (op) {
-      case Op.MESSAGE -> beginMessage(in, at, segment);
+      case Op.MESSAGE -> beginMessage(in, at, base);
       case Op.ENQUEUE -> enqueue(in, at);
       case Op.REMOVE -> {
         remove(queue(in.getLong(at)), in.getLong(at + 8), in.getInt(at + 16));
         yield at + 20;
       }
-      default -> applyRare(in, op, at, segment);
+      default -> applyRare(in, op, at, base);
     };
   }
 
-  private int applyRare(ByteBuf in, byte op, int at, int segment) {
+  private int applyRare(ByteBuf in, byte op, int at, long base) {
     switch (op) {
       case Op.CHUNK -> {
         pendingChunks = Arrays.copyOf(pendingChunks, pendingChunks.length + 1);
-        pendingChunks[pendingChunks.length - 1] = Position.of(segment, at);
+        pendingChunks[pendingChunks.length - 1] = base + at;
         return at + Blocks.size(in, at);
       }
       case Op.FAILED -> {
@@ -154,12 +155,12 @@ public final class ShardState {
         identity = in.getLong(at);
         return at + 8;
       }
-      default -> throw new IllegalStateException("unknown command " + op + " in " + segment);
+      default -> throw new IllegalStateException("unknown command " + op + " at " + (base + at));
     }
   }
 
-  private int beginMessage(ByteBuf in, int at, int segment) {
-    messagePosition = Position.of(segment, at);
+  private int beginMessage(ByteBuf in, int at, long base) {
+    messagePosition = base + at;
     messageBlockSize = Blocks.size(in, at);
     messageBodySize = Message.bodySize(in, at);
     messageChunks = pendingChunks;

@@ -34,8 +34,6 @@ final class Admission {
     office.changed(queue);
   }
 
-  // A message is known by identity: two equal views may be different messages.
-  @SuppressWarnings("ReferenceEquality")
   void enqueue(long queueId, Message message, int priority, boolean persistent, long deadlineMs) {
     if (stored != message) {
       office.commands.store(message);

@@ -20,6 +20,11 @@ final class Peer {
   /** Covers a delivery's frames and bookkeeping, so that tiny messages are not free. */
   private static final int DELIVERY_OVERHEAD_BYTES = 64;
 
+  /**
+   * A long run of deliveries leaves in parts, so that its event loop works while the shard does.
+   */
+  private static final int POSTED_AT_ONCE = 256;
+
   /** An event that may leave once this ticket is committed. */
   private record Gated(Event event, long ticket) {}
 
@@ -110,6 +115,10 @@ final class Peer {
     deliveryBytes += bytes;
     deliveryTicket = Math.max(deliveryTicket, ticket);
     peers.charge(this, bytes);
+    if (deliveries.size() >= POSTED_AT_ONCE && delivery.consumerId() != Delivery.NO_CONSUMER) {
+      endDeliveries();
+      post(peers.committed());
+    }
   }
 
   /** Answers a get with whatever {@link #deliver} was given since {@link #endDeliveries}. */

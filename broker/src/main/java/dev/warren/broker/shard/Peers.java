@@ -55,6 +55,10 @@ final class Peers {
     return office.log.isReplicated() ? office.awaitCommit() : ticket;
   }
 
+  long committed() {
+    return office.log.committed();
+  }
+
   void pending(Peer peer) {
     if (!peer.listedAsPending) {
       peer.listedAsPending = true;

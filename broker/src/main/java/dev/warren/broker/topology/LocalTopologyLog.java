@@ -52,7 +52,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
                 SEGMENT_BYTES, disk, Runnable::run, Runnable::run, () -> {}, onFailure));
     journal.restore(
         state -> topology.apply(decode(state)),
-        (bytes, start, end, segment) -> topology.apply(decode(bytes.slice(start, end - start))));
+        (bytes, start, end, base) -> topology.apply(decode(bytes.slice(start, end - start))));
     LocalTopologyLog log = new LocalTopologyLog(topology, journal, onFailure);
     log.thread.start();
     return log;

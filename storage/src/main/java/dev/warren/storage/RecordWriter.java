@@ -1,0 +1,183 @@
+package dev.warren.storage;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The end of a journal: gathers the open record in memory, and moves on to new segments. */
+final class RecordWriter {
+  /** A record is closed at this size, unless a single append is larger. */
+  private static final int RECORD_BYTES = 512 << 10;
+
+  private final Path directory;
+  private final JournalOptions options;
+  private final RecordFormat format;
+  private final Segments segments;
+  private final Syncer syncer;
+  private final ByteBuf record = Unpooled.directBuffer(4 << 10);
+
+  private @Nullable SegmentAppender appender;
+  private @Nullable RecordKind openKind;
+
+  // Of the open record: where it begins, how long it may get, and how much of it is in the file.
+  private long start;
+  private int limit;
+  private int written;
+
+  long sequence;
+  long closedBytes;
+  private long lastPayloadSequence;
+  private long markedSequence;
+
+  RecordWriter(
+      Path directory,
+      JournalOptions options,
+      RecordFormat format,
+      Segments segments,
+      Syncer syncer) {
+    this.directory = directory;
+    this.options = options;
+    this.format = format;
+    this.segments = segments;
+    this.syncer = syncer;
+    this.sequence = syncer.synced();
+  }
+
+  ByteBuf append(RecordKind kind, int bytes) {
+    if (openKind != kind || bytes > limit - record.writerIndex()) {
+      begin(kind, bytes);
+    }
+    return record;
+  }
+
+  /** The position of the first byte of the buffer that {@link #append} returned. */
+  long start() {
+    return start;
+  }
+
+  int openBytes() {
+    return record.writerIndex();
+  }
+
+  private void begin(RecordKind kind, int bytes) {
+    int largest = options.segmentBytes() / 8;
+    if (bytes > largest) {
+      // Chronicle may crash the JVM on an excerpt above a quarter of its block size.
+      throw new IllegalArgumentException(bytes + " bytes do not fit in one record");
+    }
+    end(true);
+    int segmentEnd = options.segmentBytes() - 2 * SegmentAppender.MARGIN_BYTES;
+    if (appender == null || appender.segment.size + bytes > segmentEnd) {
+      appender = nextSegment();
+      // Chronicle writes its index after the first excerpt. With this empty one first, nothing but
+      // zeros ever follows the last record, and anything else there is a torn tail.
+      open(appender, RecordKind.MARK);
+      end(true);
+    }
+    open(appender, kind);
+    limit = Math.min(Math.min(RECORD_BYTES, largest), segmentEnd - Position.offset(start));
+  }
+
+  private void open(SegmentAppender target, RecordKind kind) {
+    openKind = kind;
+    start = Position.of(target.segment.number, target.beginExcerpt());
+    written = 0;
+    record.writeZero(RecordFormat.HEADER_BYTES);
+  }
+
+  private SegmentAppender nextSegment() {
+    leaveSegment();
+    Segment segment = new Segment(directory, segments.nextNumber());
+    segment.firstSequence = sequence + 1;
+    try {
+      SegmentAppender next = new SegmentAppender(segment, options.segmentBytes(), options.disk());
+      segments.add(segment);
+      syncer.track(next);
+      return next;
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Makes sure that what was appended at this position can be read from its segment. */
+  void expose(long position) {
+    if (position >= start + written && openKind != null) {
+      write(written, record.writerIndex());
+      written = record.writerIndex();
+    }
+  }
+
+  private void write(int from, int to) {
+    try {
+      Objects.requireNonNull(appender)
+          .write(record.internalNioBuffer(from, to - from), Position.offset(start) + from);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private UncheckedIOException failure(IOException cause) {
+    return new UncheckedIOException(
+        "cannot write to " + directory + ": " + cause.getMessage(), cause);
+  }
+
+  /** Closes the open record, if there is one. */
+  void end(boolean continues) {
+    if (openKind == null) {
+      return;
+    }
+    int size = record.writerIndex();
+    markedSequence = syncer.synced();
+    format.seal(record, 0, openKind, ++sequence, markedSequence, continues);
+    if (written < size) {
+      write(written, size);
+    }
+    if (written > 0) {
+      writeHeader();
+    }
+    Objects.requireNonNull(appender).endExcerpt(Position.offset(start) + size);
+    closedBytes += size;
+    if (openKind != RecordKind.MARK) {
+      lastPayloadSequence = sequence;
+    }
+    openKind = null;
+    record.clear();
+    if (!continues) {
+      syncer.completed(sequence);
+    }
+  }
+
+  /** Through the mapping, on the page that Chronicle's own header dirties anyway. */
+  private void writeHeader() {
+    ByteBuf mapped = Objects.requireNonNull(appender).segment.bytes();
+    mapped.setBytes(Position.offset(start), record, 0, RecordFormat.HEADER_BYTES);
+  }
+
+  boolean isAtRest() {
+    return markedSequence >= lastPayloadSequence;
+  }
+
+  boolean isPayloadSynced() {
+    return syncer.synced() >= lastPayloadSequence;
+  }
+
+  @Nullable Segment segment() {
+    return appender == null ? null : appender.segment;
+  }
+
+  void leaveSegment() {
+    if (appender != null) {
+      appender.close();
+      appender = null;
+    }
+  }
+
+  void close() {
+    leaveSegment();
+    record.release();
+  }
+}
