@@ -67,14 +67,14 @@ final class Recovery {
     if (!Segment.list(directory).isEmpty()) {
       throw new DamagedJournalException(Checkpoint.file(directory), 0, "it is missing");
     }
-    int stamp = new SecureRandom().nextInt() | 1;
-    new Checkpoint(stamp, 0, List.of(), Unpooled.EMPTY_BUFFER).write(directory, disk);
     // The data directory and its entry in its own parent may be as new as the journal.
     Path parent = directory.toAbsolutePath().getParent();
     for (int up = 0; up < 2 && parent != null && Files.isReadable(parent); up++) {
       disk.forceDirectory(parent);
       parent = parent.getParent();
     }
+    int stamp = new SecureRandom().nextInt() | 1;
+    new Checkpoint(stamp, 0, List.of(), Unpooled.EMPTY_BUFFER).write(directory, disk);
   }
 
   private void matchSegments() throws IOException {
@@ -141,6 +141,8 @@ final class Recovery {
 
   /** Newest first, so that a crash in between leaves just another torn tail. */
   private void cutAndSync() throws IOException {
+    // A killed process may have left a checkpoint that a power cut could still undo.
+    disk.forceDirectory(directory);
     for (Segment segment : reclaimed) {
       segment.delete();
     }
