@@ -109,7 +109,14 @@ final class Recovery {
     Path breakFile = tail.isEmpty() ? directory : tail.get(0).file();
     int breakOffset = 0;
     boolean unbroken = true;
+    int expected = segments.isEmpty() ? 1 : tail.get(0).number;
     for (Segment segment : tail) {
+      if (unbroken && (segment.number != expected || !hasOpeningMark(segment))) {
+        unbroken = false;
+        breakFile = new Segment(directory, expected).file();
+        breakOffset = 0;
+      }
+      expected++;
       if (!Files.exists(segment.file())) {
         continue;
       }
@@ -137,6 +144,13 @@ final class Recovery {
       throw new DamagedJournalException(
           breakFile, breakOffset, "record " + next + " was synced and cannot be read");
     }
+  }
+
+  private boolean hasOpeningMark(Segment segment) {
+    int first = Files.exists(segment.file()) ? format.find(segment.bytes(), 0) : -1;
+    return first >= 0
+        && RecordFormat.kind(segment.bytes(), first) == RecordKind.MARK
+        && RecordFormat.continues(segment.bytes(), first);
   }
 
   /** Newest first, so that a crash in between leaves just another torn tail. */
