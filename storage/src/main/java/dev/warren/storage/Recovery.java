@@ -196,7 +196,11 @@ final class Recovery {
     if (end == from) {
       return;
     }
-    Path kept = directory.resolve("torn-%d-%d-%d".formatted(segment.number, from, sequence));
+    String name = "torn-%d-%d-%d".formatted(segment.number, from, sequence);
+    Path kept = directory.resolve(name);
+    for (int repeat = 2; Files.exists(kept); repeat++) {
+      kept = directory.resolve(name + "." + repeat);
+    }
     disk.makeRoom(end - from);
     try (FileChannel file = PrivateFiles.create(kept)) {
       for (ByteBuf torn = bytes.slice(from, end - from); torn.isReadable(); ) {
@@ -204,6 +208,7 @@ final class Recovery {
       }
       disk.force(kept, file);
     }
+    disk.forceDirectory(directory);
     LOG.warn(
         "Cut an unfinished write from {} at position {}. Its {} bytes are kept in {}",
         segment.file(),
