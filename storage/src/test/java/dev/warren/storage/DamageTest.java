@@ -37,7 +37,7 @@ class DamageTest {
         records.add(notebook.write(LINE_BYTES) - RecordFormat.HEADER_BYTES);
         notebook.journal.endGroup();
         notebook.journal.syncNow();
-      } while (notebook.journal.appendSegment() < 4);
+      } while (notebook.segment() < 4);
       notebook.rest();
       written = notebook.lines;
     }

@@ -42,7 +42,7 @@ class JournalTest {
         }
         assertThat(notebook.failures).isEmpty();
         written = notebook.lines;
-        lastSegment = notebook.journal.appendSegment();
+        lastSegment = notebook.segment();
       }
     }
     assertThat(Notebook.read(directory)).isEqualTo(written);
@@ -67,7 +67,7 @@ class JournalTest {
   private static void writeUpTo(int segment, Notebook notebook) {
     do {
       notebook.write(5_000);
-    } while (notebook.journal.appendSegment() < segment);
+    } while (notebook.segment() < segment);
   }
 
   @Test
@@ -116,11 +116,26 @@ class JournalTest {
     }
   }
 
+  @Test
+  void aBlockCanBeReadWhileItsRecordIsStillOpen() throws IOException {
+    try (Notebook notebook = new Notebook(directory)) {
+      for (String content : List.of("one", "two")) {
+        long block = writeBlock(notebook.journal, content);
+        ByteBuf bytes = notebook.journal.segments().verified(block);
+        assertThat(bytes.slice(Position.offset(block) + Blocks.HEADER_BYTES, 3))
+            .isEqualTo(text(content));
+      }
+      notebook.write(10);
+      notebook.journal.endGroup();
+    }
+    assertThat(Notebook.read(directory)).hasSize(1);
+  }
+
   static long writeBlock(Journal journal, String content) {
     ByteBuf out = journal.append(RecordKind.BLOCKS, Blocks.HEADER_BYTES + content.length());
     int start = Blocks.begin(out);
     new Blocks().end(out.writeBytes(text(content)), start);
-    return Position.of(journal.appendSegment(), start);
+    return journal.appendBase() + start;
   }
 
   private static ByteBuf text(String content) {
@@ -131,8 +146,7 @@ class JournalTest {
   void anAppendAboveAnEighthOfASegmentIsRefused() throws IOException {
     try (Notebook notebook = new Notebook(directory)) {
       int limit = Notebook.SEGMENT_BYTES / 8;
-      assertThat(notebook.journal.append(RecordKind.BLOCKS, limit).writableBytes())
-          .isGreaterThanOrEqualTo(limit);
+      notebook.journal.append(RecordKind.BLOCKS, limit).writeZero(limit);
       assertThatThrownBy(() -> notebook.journal.append(RecordKind.BLOCKS, limit + 1))
           .hasMessageContaining("do not fit");
     }

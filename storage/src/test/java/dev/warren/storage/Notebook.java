@@ -38,7 +38,7 @@ final class Notebook implements Closeable {
                 failures::add));
     journal.restore(
         state -> lines.addAll(decode(state)),
-        (bytes, start, end, segment) -> {
+        (bytes, start, end, base) -> {
           List<String> found = decode(bytes.slice(start, end - start));
           lines.addAll(found);
           replayed += found.size();
@@ -63,7 +63,7 @@ final class Notebook implements Closeable {
   long write(int length) {
     String line = lines.size() + ":" + "x".repeat(length);
     ByteBuf out = journal.append(RecordKind.COMMANDS, Integer.BYTES + line.length());
-    long position = Position.of(journal.appendSegment(), out.writerIndex());
+    long position = journal.appendBase() + out.writerIndex();
     encode(line, out);
     lines.add(line);
     return position;
@@ -81,7 +81,12 @@ final class Notebook implements Closeable {
     do {
       writeGroup(random);
       journal.syncNow();
-    } while (journal.appendSegment() < segment);
+    } while (segment() < segment);
+  }
+
+  /** The number of the segment last written to. */
+  int segment() {
+    return Position.segment(journal.appendBase());
   }
 
   void rest() {
