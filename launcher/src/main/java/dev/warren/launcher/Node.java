@@ -5,19 +5,14 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.BrokerOptions;
 import dev.warren.broker.client.ClientLimits;
 import dev.warren.broker.policy.QueueType;
-import dev.warren.launcher.settings.Listeners;
 import dev.warren.launcher.settings.Settings;
-import dev.warren.server.AmqpServer;
-import dev.warren.server.ServerOptions;
 import dev.warren.storage.DamagedJournalException;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
-import io.vertx.core.net.NetServerOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.slf4j.Logger;
@@ -33,7 +28,7 @@ final class Node implements AutoCloseable {
 
   private final Broker broker;
   private final Vertx vertx;
-  private final AmqpServer server;
+  private final AmqpListeners listeners;
 
   private Node(Broker broker, Settings settings) {
     this.broker = broker;
@@ -45,7 +40,7 @@ final class Node implements AutoCloseable {
                     new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
-    this.server = new AmqpServer(vertx, broker, serverOptions(settings), EVENT_LOOPS);
+    this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
   }
 
   static Node start(Settings settings, Path dataDir) throws IOException {
@@ -58,28 +53,12 @@ final class Node implements AutoCloseable {
     Node node = new Node(broker, settings);
     try {
       Seed.plant(broker, settings.firstStart());
-      node.listen(settings.listeners());
+      node.listeners.open();
     } catch (IOException e) {
       node.close();
       throw e;
     }
     return node;
-  }
-
-  private void listen(Listeners listeners) throws IOException {
-    for (InetSocketAddress address : listeners.tcp()) {
-      NetServerOptions socket =
-          new NetServerOptions()
-              .setHost(address.getHostString())
-              .setPort(address.getPort())
-              .setAcceptBacklog(listeners.backlog())
-              .setTcpNoDelay(listeners.noDelay())
-              .setTcpKeepAlive(listeners.keepAlive());
-      listeners.sendBufferBytes().ifPresent(socket::setSendBufferSize);
-      listeners.receiveBufferBytes().ifPresent(socket::setReceiveBufferSize);
-      int port = server.listen(socket).get(0).actualPort();
-      LOG.info("Listening for AMQP 0-9-1 on {}:{}", address.getHostString(), port);
-    }
   }
 
   /** Nothing may be confirmed after a failed sync, so there is no orderly stop. */
@@ -108,21 +87,9 @@ final class Node implements AutoCloseable {
         settings.alarms().memoryHighWatermark().bytes(memory));
   }
 
-  private static ServerOptions serverOptions(Settings settings) {
-    return new ServerOptions(
-        settings.protocol().heartbeatSeconds(),
-        settings.protocol().frameMaxBytes(),
-        settings.protocol().channelMax(),
-        settings.protocol().handshakeTimeout(),
-        settings.access().mechanisms(),
-        settings.access().loopbackUsers(),
-        settings.identity().clusterName(),
-        Warren.version());
-  }
-
   @Override
   public void close() throws IOException {
-    server.stop();
+    listeners.stop();
     broker.close();
     vertx.close().await();
   }

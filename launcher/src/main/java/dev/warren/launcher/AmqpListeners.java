@@ -1,0 +1,59 @@
+package dev.warren.launcher;
+
+import dev.warren.broker.Broker;
+import dev.warren.launcher.settings.Listeners;
+import dev.warren.launcher.settings.Settings;
+import dev.warren.server.AmqpServer;
+import dev.warren.server.ServerOptions;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.NetServerOptions;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The AMQP ports that the settings ask for. */
+final class AmqpListeners {
+  private static final Logger LOG = LoggerFactory.getLogger(AmqpListeners.class);
+
+  private final Listeners listeners;
+  private final AmqpServer server;
+
+  AmqpListeners(Vertx vertx, Broker broker, Settings settings, int eventLoops) {
+    this.listeners = settings.listeners();
+    this.server = new AmqpServer(vertx, broker, serverOptions(settings), eventLoops);
+  }
+
+  void open() throws IOException {
+    for (InetSocketAddress address : listeners.tcp()) {
+      NetServerOptions socket =
+          new NetServerOptions()
+              .setHost(address.getHostString())
+              .setPort(address.getPort())
+              .setAcceptBacklog(listeners.backlog())
+              .setTcpNoDelay(listeners.noDelay())
+              .setTcpKeepAlive(listeners.keepAlive());
+      listeners.sendBufferBytes().ifPresent(socket::setSendBufferSize);
+      listeners.receiveBufferBytes().ifPresent(socket::setReceiveBufferSize);
+      int port = server.listen(socket).get(0).actualPort();
+      LOG.info("Listening for AMQP 0-9-1 on {}:{}", address.getHostString(), port);
+    }
+  }
+
+  /** Closes every client's connection. */
+  void stop() {
+    server.stop();
+  }
+
+  private static ServerOptions serverOptions(Settings settings) {
+    return new ServerOptions(
+        settings.protocol().heartbeatSeconds(),
+        settings.protocol().frameMaxBytes(),
+        settings.protocol().channelMax(),
+        settings.protocol().handshakeTimeout(),
+        settings.access().mechanisms(),
+        settings.access().loopbackUsers(),
+        settings.identity().clusterName(),
+        Warren.version());
+  }
+}
