@@ -162,7 +162,10 @@ final class Page {
 
   void write(ByteBuf out) {
     out.writeLong(firstSequence).writeShort(count).writeShort(live).writeShort(liveTransient);
-    out.writeInt(lowestSegment).writeInt(highestSegment).writeLong(dueMs).writeLong(storedAt);
+    // Timers pass over held entries, which are ready again after a restart: look at them then.
+    long dueAfterRestartMs = held == null ? dueMs : 0;
+    out.writeInt(lowestSegment).writeInt(highestSegment);
+    out.writeLong(dueAfterRestartMs).writeLong(storedAt);
     for (int word = 0; live < count && word << 6 < count; word++) {
       out.writeLong(PageBits.word(removed, word));
     }
