@@ -80,6 +80,10 @@ final class DeliveredMarks {
       office.commands.markDelivered(mark.lane, mark.delivered + mark.lead);
       mark.ticket = office.awaitCommit();
     }
+    if (mark.queue.movedTicket > 0 && mark.queue.movedTicket > office.log.committed()) {
+      // A move that is repeated after a crash makes a message that no mark covers.
+      return office.awaitCommit();
+    }
     if (sequence >= mark.committed) {
       refresh(mark);
     }

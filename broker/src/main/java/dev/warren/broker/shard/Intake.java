@@ -70,7 +70,7 @@ final class Intake {
         if (senders.wasRefused(numbering.sender(), numbering.first() + i)) {
           refused.add(i);
         }
-      } else if (!offer(message, reader)) {
+      } else if (!offer(message, reader, numbering != null)) {
         refused.add(i);
         if (numbering != null) {
           office.commands.refuse(numbering.sender(), numbering.first() + i);
@@ -91,7 +91,7 @@ final class Intake {
   }
 
   /** Returns whether every queue that still exists took the message. */
-  private boolean offer(Message message, PublishBatch.Reader route) {
+  private boolean offer(Message message, PublishBatch.Reader route, boolean moved) {
     boolean taken = true;
     for (int i = 0, queues = route.queueCount(); i < queues; i++) {
       LiveQueue queue = office.queues.get(route.queueId(i));
@@ -107,6 +107,9 @@ final class Intake {
       }
       if (refusal == null) {
         admission.enqueue(queue, message);
+        if (moved) {
+          queue.movedTicket = office.commands.ticket();
+        }
       } else {
         taken = false;
         deadLetters.refused(queue, message, refusal, route.parkIfRefused());

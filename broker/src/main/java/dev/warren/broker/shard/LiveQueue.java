@@ -35,6 +35,9 @@ final class LiveQueue {
   boolean deleted;
   long deliveries;
 
+  /** Covers the last message that was moved here, which a crash would have moved again. */
+  long movedTicket;
+
   LiveQueue(Queue queue, QueueState state, long nowMs) {
     this.definition = queue.definition();
     this.settings = queue.settings();

@@ -62,6 +62,7 @@ final class Relay {
       return refusals.redirect(queue, message, refusal);
     }
     admission.enqueue(queue, message);
+    queue.movedTicket = office.commands.ticket();
     return true;
   }
 }
