@@ -1,0 +1,147 @@
+package dev.warren.broker.topology;
+
+import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.Permission;
+import dev.warren.broker.access.TopicPermission;
+import dev.warren.broker.access.User;
+import dev.warren.broker.policy.Policy;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.codec.FieldTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** Changes of every kind, over so few names that they keep meeting each other. */
+final class RandomChanges {
+  static final List<String> KEYS = List.of("1", "2");
+
+  private final Random random;
+  private final List<Binding> bindings = new ArrayList<>();
+  private long lastQueueId;
+
+  RandomChanges(Random random) {
+    this.random = random;
+  }
+
+  Change next() {
+    String vhost = pick("/", "zürich");
+    return switch (random.nextInt(16)) {
+      case 0, 1, 2 -> addExchange(vhost);
+      case 3, 4, 5 ->
+          new Change.AddQueue(queue(vhost, name(), QueueDefinition.Role.ORDINARY, flag()));
+      case 6, 7, 8, 9, 10 -> addBinding(vhost);
+      case 11, 12 -> access(vhost);
+      case 13 -> setting(vhost);
+      default -> removal(vhost);
+    };
+  }
+
+  private Change addExchange(String vhost) {
+    String delayed = ExchangeDefinition.DELAYED_TYPE;
+    String type = pick("direct", "fanout", "topic", "headers", "x-consistent-hash", delayed);
+    FieldTable arguments = FieldTable.builder().put("x-delayed-type", "direct").build();
+    ExchangeDefinition exchange =
+        new ExchangeDefinition(vhost, name(), type, flag(), !flag(), !flag(), arguments);
+    return Change.AddExchange.of(
+        exchange, waiting -> queue(vhost, waiting.name(), waiting.role(), waiting.durable()));
+  }
+
+  private QueueDefinition queue(
+      String vhost, String name, QueueDefinition.Role role, boolean durable) {
+    String owner = role == QueueDefinition.Role.DELAY || flag() ? null : "session";
+    QueueType type = pick(QueueType.CLASSIC, QueueType.QUORUM);
+    FieldTable arguments = table("x-max-length");
+    return new QueueDefinition(
+        ++lastQueueId, vhost, name, role, type, durable, !flag(), owner, arguments, pick("0", "1"));
+  }
+
+  private Change addBinding(String vhost) {
+    String source = flag() ? name() : "amq.topic";
+    String key = KEYS.get(random.nextInt(KEYS.size()));
+    Binding binding = new Binding(vhost, source, name(), flag(), key, table("colour"));
+    bindings.add(binding);
+    return new Change.AddBinding(binding);
+  }
+
+  private Change access(String vhost) {
+    String user = pick("ann", "bo");
+    List<String> tags = flag() ? List.of() : List.of("monitoring", name());
+    return switch (random.nextInt(4)) {
+      case 0 -> {
+        QueueType type = flag() ? null : QueueType.QUORUM;
+        yield new Change.PutVhost(
+            new VhostDefinition(vhost, name(), tags, type, table("max-queues")));
+      }
+      case 1 -> {
+        PasswordHash password = new PasswordHash(pick(PasswordHash.Algorithm.values()), "c2FsdA==");
+        yield new Change.PutUser(new User(user, password, tags, table("max-channels")));
+      }
+      case 2 -> new Change.PutPermission(new Permission(vhost, user, name(), "", ".*"));
+      default ->
+          new Change.PutTopicPermission(
+              new TopicPermission(vhost, user, name(), "^{username}", name()));
+    };
+  }
+
+  private Change setting(String vhost) {
+    FieldTable definition =
+        FieldTable.builder().putAll(table("max-length")).put("alternate-exchange", name()).build();
+    String applyTo = pick("all", "exchanges", "quorum_queues");
+    return switch (random.nextInt(8)) {
+      case 0 -> new Change.Seeded();
+      case 1, 2 ->
+          new Change.PutParameter(
+              new Parameter(pick(vhost, Parameter.GLOBAL), "shovel", name(), "{}"));
+      default ->
+          new Change.PutPolicy(
+              new Policy(
+                  vhost,
+                  !flag(),
+                  name(),
+                  pick(".*", name()),
+                  applyTo,
+                  random.nextInt(2),
+                  definition));
+    };
+  }
+
+  private Change removal(String vhost) {
+    String user = pick("ann", "bo");
+    return switch (random.nextInt(16)) {
+      case 0 -> flag() ? new Change.DropTransient() : new Change.RemoveVhost(vhost);
+      case 1 -> new Change.RemoveUser(user);
+      case 2 -> new Change.RemovePermission(vhost, user);
+      case 3 -> new Change.RemoveTopicPermission(vhost, user, name());
+      case 4, 5 -> new Change.RemovePolicy(vhost, !flag(), name());
+      case 6 -> new Change.RemoveParameter(vhost, "shovel", name());
+      case 7, 8, 9 -> new Change.RemoveExchange(vhost, name(), flag());
+      case 10, 11, 12 -> removeQueue();
+      default ->
+          bindings.isEmpty()
+              ? removeQueue()
+              : new Change.RemoveBinding(bindings.get(random.nextInt(bindings.size())));
+    };
+  }
+
+  private Change removeQueue() {
+    return new Change.RemoveQueue(1 + random.nextLong(lastQueueId + 1));
+  }
+
+  private FieldTable table(String key) {
+    return flag() ? FieldTable.EMPTY : FieldTable.builder().put(key, random.nextInt(3)).build();
+  }
+
+  private String name() {
+    return pick("a", "b", "c", "d", "é");
+  }
+
+  /** True more often than not. */
+  private boolean flag() {
+    return random.nextInt(3) > 0;
+  }
+
+  @SafeVarargs
+  private <T> T pick(T... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+}
