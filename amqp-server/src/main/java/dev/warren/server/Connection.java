@@ -36,7 +36,7 @@ final class Connection implements SessionListener {
     AWAITING_HEADER,
     HANDSHAKE,
     OPEN,
-    /** We have sent {@code connection.close}, and wait for the answer. */
+    /** One side has sent {@code connection.close}. Only that and its answer still count. */
     CLOSING,
     /** Input means nothing any more. */
     DEAF
@@ -179,8 +179,9 @@ final class Connection implements SessionListener {
   private void serveMethod(Method method) {
     try {
       if (method instanceof ConnectionMethod.Close) {
-        state = State.DEAF;
-        await(closeSession(), done -> sayGoodbye(), failure -> sayGoodbye());
+        boolean first = state != State.CLOSING;
+        state = State.CLOSING;
+        await(closeSession(), done -> sayGoodbye(first), failure -> sayGoodbye(first));
       } else if (state == State.CLOSING) {
         if (method instanceof ConnectionMethod.CloseOk) {
           drop();
@@ -199,9 +200,13 @@ final class Connection implements SessionListener {
     }
   }
 
-  private void sayGoodbye() {
+  /** The client hangs up first. One that closes from several threads takes an EOF for an error. */
+  private void sayGoodbye(boolean first) {
     send(new ConnectionMethod.CloseOk());
-    drop();
+    if (first && !wire.isClosed()) {
+      cancelDeadline();
+      deadline = wire.loop().schedule(this::drop, CLOSE_WAIT_MS, TimeUnit.MILLISECONDS);
+    }
   }
 
   void tuned(int frameMax, int agreedChannelMax, int heartbeatSeconds) {
