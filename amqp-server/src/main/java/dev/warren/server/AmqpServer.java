@@ -2,21 +2,23 @@ package dev.warren.server;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.pressure.Budget;
+import dev.warren.broker.pressure.MemoryShares;
+import dev.warren.server.tls.Tls;
+import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
-import io.vertx.core.net.NetSocket;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,36 +27,38 @@ public final class AmqpServer {
   private static final Logger LOG = LoggerFactory.getLogger(AmqpServer.class);
   private static final long SHUTDOWN_WAIT_SECONDS = 10;
 
-  /** For large bodies that are still arriving: three of the largest at once. */
-  private static final long ARRIVING_BYTES = 400 << 20;
-
   private final Vertx vertx;
-  private final Broker broker;
-  private final ServerOptions options;
+  private final Shared shared;
   private final int eventLoops;
-  private final Budget arrivingBodies = new Budget(ARRIVING_BYTES);
-  private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
+  private int lastChosenPort;
   private volatile boolean stopping;
 
   public AmqpServer(Vertx vertx, Broker broker, ServerOptions options, int eventLoops) {
     this.vertx = vertx;
-    this.broker = broker;
-    this.options = options;
+    this.shared =
+        new Shared(
+            broker,
+            options,
+            new Connections(),
+            new Budget(MemoryShares.ARRIVING_BYTES),
+            new AtomicLong());
     this.eventLoops = eventLoops;
   }
 
-  /** Opens a port, and returns its servers, one for each event loop. */
-  public List<NetServer> listen(NetServerOptions socket) throws IOException {
-    // Servers share a port that the system chooses only when they all ask for the same negative
-    // one.
-    NetServerOptions shared = new NetServerOptions(socket);
-    int port = socket.getPort() == 0 ? -1 : socket.getPort();
+  /**
+   * Opens a port on every event loop, and returns its number.
+   *
+   * @param tls null for plain TCP
+   */
+  public int listen(NetServerOptions socket, @Nullable Tls tls) throws IOException {
+    // Servers share a port of the system's choice only if all ask for the same negative one.
+    int port = socket.getPort() == 0 ? --lastChosenPort : socket.getPort();
     List<NetServer> servers = new CopyOnWriteArrayList<>();
     Deployable acceptor =
         context ->
             vertx
-                .createNetServer(shared)
-                .connectHandler(this::accept)
+                .createNetServer(socket)
+                .connectHandler(accepted -> accept((NetSocketInternal) accepted, tls))
                 .exceptionHandler(
                     e -> LOG.info("A connection failed before AMQP: {}", e.toString()))
                 .listen(port, socket.getHost())
@@ -74,14 +78,14 @@ public final class AmqpServer {
               .formatted(socket.getHost(), socket.getPort(), cause.getMessage()),
           cause);
     }
-    return List.copyOf(servers);
+    return servers.get(0).actualPort();
   }
 
-  private void accept(NetSocket socket) {
-    Connection connection =
-        new Connection((NetSocketInternal) socket, broker, options, arrivingBodies);
-    connections.add(connection);
-    var unused = connection.ended().whenComplete((done, e) -> connections.remove(connection));
+  private void accept(NetSocketInternal socket, @Nullable Tls tls) {
+    // TLS is added here and not by Vert.x, so that its handshakes count as strangers' too.
+    SslHandler encryption =
+        tls == null ? null : tls.newHandler(socket.channelHandlerContext().alloc());
+    Connection connection = new Connection(socket, encryption, shared);
     connection.start();
     if (stopping) {
       connection.shutDown();
@@ -91,6 +95,7 @@ public final class AmqpServer {
   /** Closes every connection with 320, and waits for them to give back what they hold. */
   public void stop() {
     stopping = true;
+    List<Connection> connections = shared.connections().list();
     connections.forEach(Connection::shutDown);
     CompletableFuture.allOf(
             connections.stream().map(Connection::ended).toArray(CompletableFuture<?>[]::new))

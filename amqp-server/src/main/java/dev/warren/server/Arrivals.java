@@ -2,7 +2,9 @@ package dev.warren.server;
 
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
+import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
+import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import io.netty.buffer.ByteBuf;
@@ -16,28 +18,37 @@ import org.jspecify.annotations.Nullable;
 /**
  * The bodies that one connection is sending in several frames. Each reserves its whole size at its
  * header, and takes memory only as it arrives. A connection that sits on a reservation while others
- * wait for one is closed.
+ * need the memory is closed.
  */
 final class Arrivals {
   /** This much a connection may have under way without a reservation. */
   private static final int FREE_BYTES = 256 << 10;
 
-  private static final long STALL_CHECK_MS = 5_000;
+  private static final long STALL_CHECK_MS = 3_000;
   private static final long LEAST_BYTES_PER_CHECK = 64 << 10;
 
   private final Connection connection;
+  private final PublishGate gate;
   private final Budget budget;
+  private final Alarms alarms;
   private @Nullable Future<?> stallCheck;
   private long freeBytesUsed;
   private long reservedBytes;
   private long bytesSinceCheck;
   private boolean waiting;
-  private long granted;
   private boolean closed;
 
-  Arrivals(Connection connection, Budget budget) {
+  /** Reserved for a header that is about to be offered again. */
+  private long grantedBytes;
+
+  /** Reserved for bodies that are complete, but may lie in the output as returned messages. */
+  private long returningBytes;
+
+  Arrivals(Connection connection, PublishGate gate, Budget budget, Alarms alarms) {
     this.connection = connection;
+    this.gate = gate;
     this.budget = budget;
+    this.alarms = alarms;
   }
 
   boolean isWaiting() {
@@ -47,39 +58,55 @@ final class Arrivals {
   /** Returns null if the reservation must be waited for. The same header is then offered again. */
   @Nullable Arrival begin(ByteBuf properties, int bodySize) {
     long bytes = (long) properties.readableBytes() + bodySize;
-    if (waiting) {
-      return null;
-    } else if (granted > 0) {
-      // Meant for this header, unless its channel was closed meanwhile.
-      long given = granted;
-      granted = 0;
-      if (given == bytes) {
-        return reserved(properties, bodySize, bytes);
-      }
-      budget.release(given);
-    }
     if (freeBytesUsed + bytes <= FREE_BYTES) {
       freeBytesUsed += bytes;
       return new Arrival(properties, bodySize, false);
+    } else if (bytes > budget.limit()) {
+      throw Refusals.precondition(
+          "message size %d is larger than the %d that this node's memory allows"
+              .formatted(bodySize, budget.limit()));
+    } else if (waiting || !gate.admits()) {
+      // The gate is asked again, or all who have waited here would reach a full shard together.
+      return null;
+    } else if (grantedBytes == bytes) {
+      grantedBytes = 0;
+    } else if (!budget.reserve(bytes, () -> connection.inTurn(() -> grant(bytes)))) {
+      waiting = true;
+      return null;
     }
-    waiting = !budget.reserve(bytes, () -> connection.inTurn(() -> grant(bytes)));
-    return waiting ? null : reserved(properties, bodySize, bytes);
+    if (reservedBytes == 0) {
+      scheduleStallCheck();
+    }
+    reservedBytes += bytes;
+    return new Arrival(properties, bodySize, true);
   }
 
   private void grant(long bytes) {
     waiting = false;
-    granted = bytes;
+    grantedBytes = bytes;
     if (closed) {
       close();
     }
   }
 
-  private Arrival reserved(ByteBuf properties, int bodySize, long bytes) {
-    reservedBytes += bytes;
-    if (stallCheck == null) {
-      scheduleStallCheck();
+  /** Call this whenever the connection has served what it can. */
+  void releaseUnused() {
+    if (grantedBytes > 0) {
+      budget.release(grantedBytes);
+      grantedBytes = 0;
     }
-    return new Arrival(properties, bodySize, true);
+    if (returningBytes > 0 && (closed || !connection.wire.output.isBehind())) {
+      unreserve(returningBytes);
+      returningBytes = 0;
+    }
+  }
+
+  private void unreserve(long bytes) {
+    reservedBytes -= bytes;
+    budget.release(bytes);
+    if (reservedBytes == 0 && stallCheck != null) {
+      stallCheck.cancel(false);
+    }
   }
 
   private void scheduleStallCheck() {
@@ -89,24 +116,22 @@ final class Arrivals {
   }
 
   private void checkStall() {
-    stallCheck = null;
-    if (reservedBytes > 0 && bytesSinceCheck < LEAST_BYTES_PER_CHECK && budget.isContended()) {
-      AmqpException stalled =
+    boolean needed = alarms.isMemoryLow() || (budget.isContended() && !gate.isBlocked());
+    if (needed && bytesSinceCheck < LEAST_BYTES_PER_CHECK) {
+      connection.close(
           new AmqpException(
               ReplyCode.RESOURCE_ERROR,
-              "a large message has stopped arriving, and other publishers need its memory");
-      connection.inTurn(() -> connection.close(stalled, null));
-    } else if (reservedBytes > 0) {
+              "a large message has stopped arriving, and other publishers need its memory"),
+          null);
+      connection.caughtUp();
+    } else {
       scheduleStallCheck();
     }
   }
 
   void close() {
     closed = true;
-    if (granted > 0) {
-      budget.release(granted);
-      granted = 0;
-    }
+    releaseUnused();
   }
 
   /** One message between its header and its last frame. */
@@ -142,11 +167,12 @@ final class Arrivals {
     void release() {
       long bytes = (long) properties.writerIndex() + bodySize;
       body.release();
-      if (reserved) {
-        reservedBytes -= bytes;
-        budget.release(bytes);
-      } else {
+      if (!reserved) {
         freeBytesUsed -= bytes;
+      } else if (connection.wire.output.takeReturned()) {
+        returningBytes += bytes;
+      } else {
+        unreserve(bytes);
       }
     }
   }

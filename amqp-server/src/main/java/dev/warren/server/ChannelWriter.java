@@ -100,7 +100,11 @@ final class ChannelWriter implements ChannelListener {
     int size = properties.readableBytes();
     ByteBuf out = output.room(HEADER_FRAME_BYTES + size);
     Frames.writeContentHeader(out, number, content.bodySize(), properties, 0, size);
-    output.body(number, content.body(), content.bodyOffset(), content.bodySize(), false);
+    if (content.isLarge()) {
+      output.returnBody(number, content.retainedBody());
+    } else {
+      output.body(number, content.body(), content.bodyOffset(), content.bodySize(), false);
+    }
   }
 
   @Override

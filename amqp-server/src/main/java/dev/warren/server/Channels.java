@@ -12,15 +12,24 @@ import io.netty.util.collection.IntObjectMap;
 
 /** A connection's open channels, by number. */
 final class Channels {
+  final PublishGate gate;
+  final Arrivals arrivals;
+
   private final Connection connection;
   private final Session session;
   private final int limit;
   private final IntObjectMap<ServedChannel> open = new IntObjectHashMap<>();
 
-  Channels(Connection connection, Session session, int limit) {
+  Channels(Connection connection, Session session, int limit, Shared shared) {
     this.connection = connection;
     this.session = session;
     this.limit = limit;
+    this.gate =
+        new PublishGate(
+            session, connection.wire.output, connection.handshake.clientCan("connection.blocked"));
+    this.arrivals =
+        new Arrivals(
+            connection, gate, shared.arrivingBodies(), shared.broker().services().alarms());
   }
 
   Progress serve(Input frame) {
@@ -51,15 +60,20 @@ final class Channels {
             "number of channels opened (%d) has reached the negotiated channel_max (%d)"
                 .formatted(open.size(), limit));
       }
-      open.put(number, new ServedChannel(connection, session, number, () -> open.remove(number)));
+      open.put(number, new ServedChannel(connection, session, number, this));
       connection.wire.output.method(number, new ChannelMethod.OpenOk());
     } catch (AmqpException tooMany) {
       connection.close(tooMany, null);
     }
   }
 
+  void closed(int number) {
+    open.remove(number);
+  }
+
   /** The connection is ending, and its channels say nothing more. */
   void abandon() {
     open.values().forEach(ServedChannel::fallSilent);
+    arrivals.close();
   }
 }

@@ -1,30 +1,21 @@
 package dev.warren.server;
 
-import dev.warren.broker.Broker;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.SessionListener;
-import dev.warren.broker.pressure.Budget;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.Frames;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.ReplyCode;
+import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.internal.net.NetSocketInternal;
-import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * One client, from protocol header to close, on one event loop. Frames are served strictly in
- * order: while one waits for the broker, the rest wait in the input.
- */
+/** The states of one client's connection, from protocol header to close, on one event loop. */
 final class Connection implements SessionListener {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final long CLOSE_WAIT_MS = 1_000;
@@ -43,35 +34,28 @@ final class Connection implements SessionListener {
   }
 
   final Wire wire;
+  final Awaited awaited;
   final Handshake handshake;
-  final Arrivals arrivals;
 
-  private final NetSocketInternal socket;
-  private final Broker broker;
-  private final ServerOptions options;
+  private final Shared shared;
+  private final FramePump pump;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private State state = State.AWAITING_HEADER;
-  private @Nullable Future<?> deadline;
   private @Nullable Session session;
   private @Nullable Channels channels;
-  private int channelMax;
-  private int awaited;
-  private boolean serving;
-  private boolean toldBlocked;
-  private boolean blocked;
   private boolean shuttingDown;
 
-  Connection(NetSocketInternal socket, Broker broker, ServerOptions options, Budget bodies) {
-    this.socket = socket;
-    this.broker = broker;
-    this.options = options;
-    this.wire = new Wire(socket, this::caughtUp);
-    this.handshake = new Handshake(this, broker, options);
-    this.arrivals = new Arrivals(this, bodies);
+  Connection(NetSocketInternal socket, @Nullable SslHandler tls, Shared shared) {
+    this.shared = shared;
+    this.wire = new Wire(socket, tls, shared.unreadBytes(), this::caughtUp);
+    this.awaited = new Awaited(wire);
+    this.handshake = new Handshake(this, shared.broker(), shared.options());
+    this.pump = new FramePump(this, wire, awaited);
   }
 
   void start() {
-    closeSocketIn(options.handshakeTimeout().toMillis());
+    wire.closeIn(shared.options().handshakeTimeout().toMillis());
+    shared.connections().accepted(this);
   }
 
   /** Completes once the socket is closed and the session has given back what it held. */
@@ -79,74 +63,39 @@ final class Connection implements SessionListener {
     return ended;
   }
 
-  /** Serves what has arrived, and sends what that and the session's events have produced. */
   @Override
   public void caughtUp() {
-    if (serving) {
-      return;
-    }
-    serving = true;
-    boolean stuck;
-    boolean wasClogged;
-    do {
-      stuck = !serveInput();
-      wasClogged = wire.output.isClogged();
-      wire.input.trim();
-      flush();
-    } while (wasClogged && !wire.output.isClogged());
-    wire.throttle(stuck);
-    serving = false;
-    // What a client sent before it hung up still counts, unless an alarm holds it up.
-    if (wire.isClosed() && (!stuck || blocked || arrivals.isWaiting())) {
-      end();
-    }
+    pump.run();
   }
 
-  private void flush() {
-    if (session != null) {
-      announceAlarm(session.alarm());
-      session.flush();
-    }
-    if (wire.isClosed()) {
-      wire.output.discard();
-    } else if (wire.output.flush() && session != null) {
-      session.deliveriesSent();
-      session.flush();
-    }
+  /** Runs a task on this connection's loop, and then serves and flushes. */
+  void inTurn(Runnable task) {
+    wire.loop()
+        .execute(
+            () -> {
+              task.run();
+              caughtUp();
+            });
   }
 
-  /** Returns false if it had to stop before the end of the input. */
-  private boolean serveInput() {
-    Input input = wire.input;
-    try {
-      if (state == State.AWAITING_HEADER && input.waitingBytes() >= Frames.PROTOCOL_HEADER_SIZE) {
-        greet(input.bytes.readLong());
-      }
-      while (state != State.DEAF && state != State.AWAITING_HEADER) {
-        if (awaited > 0 || wire.output.isClogged()) {
-          return false;
-        } else if (!input.peek()) {
-          return true;
-        }
-        Progress progress = serveFrame(input);
-        if (progress != Progress.DONE) {
-          return progress == Progress.NEEDS_MORE_INPUT;
-        }
-      }
-    } catch (AmqpException brokenFraming) {
-      close(brokenFraming, brokenFraming.method());
-      state = State.DEAF;
-    } catch (RuntimeException bug) {
-      close(asAmqp(bug), null);
-      state = State.DEAF;
-    }
-    if (state == State.DEAF) {
-      input.discard();
-    }
-    return true;
+  boolean awaitsHeader() {
+    return state == State.AWAITING_HEADER;
   }
 
-  private void greet(long header) {
+  boolean isInHandshake() {
+    return state == State.HANDSHAKE;
+  }
+
+  boolean takesFrames() {
+    return state != State.DEAF && state != State.AWAITING_HEADER;
+  }
+
+  /** Whether the next frame waits for an alarm or for memory, which may take any time. */
+  boolean isUnderPressure() {
+    return channels != null && (channels.gate.isBlocked() || channels.arrivals.isWaiting());
+  }
+
+  void greet(long header) {
     if (header == Frames.PROTOCOL_HEADER || header == OLDER_PROTOCOL_HEADER) {
       state = State.HANDSHAKE;
       send(handshake.start());
@@ -157,20 +106,14 @@ final class Connection implements SessionListener {
     }
   }
 
-  private Progress serveFrame(Input frame) {
-    boolean content = frame.type == Frames.HEADER || frame.type == Frames.BODY;
-    if (!content
-        && !(frame.type == Frames.METHOD && frame.size >= Integer.BYTES)
-        && !(frame.type == Frames.HEARTBEAT && frame.size == 0)) {
-      throw FrameErrors.malformed(frame.type, frame.payload(), "unknown_frame");
-    }
+  Progress serve(Input frame) {
     if (frame.channel != 0 && frame.type != Frames.HEARTBEAT && channels != null) {
       return channels.serve(frame);
     }
     frame.consume();
     if (frame.channel == 0 && frame.type == Frames.METHOD) {
       serveMethod(Method.read(frame.payload()));
-    } else if (state != State.CLOSING && (content || frame.channel != 0)) {
+    } else if (state != State.CLOSING && (frame.isContent() || frame.channel != 0)) {
       close(FrameErrors.unexpected(frame.type, frame.payload()), null);
     }
     return Progress.DONE;
@@ -181,7 +124,7 @@ final class Connection implements SessionListener {
       if (method instanceof ConnectionMethod.Close) {
         boolean first = state != State.CLOSING;
         state = State.CLOSING;
-        await(closeSession(), done -> sayGoodbye(first), failure -> sayGoodbye(first));
+        awaited.add(closeSession(), done -> sayGoodbye(first), failure -> sayGoodbye(first));
       } else if (state == State.CLOSING) {
         if (method instanceof ConnectionMethod.CloseOk) {
           drop();
@@ -200,25 +143,11 @@ final class Connection implements SessionListener {
     }
   }
 
-  /** The client hangs up first. One that closes from several threads takes an EOF for an error. */
-  private void sayGoodbye(boolean first) {
-    send(new ConnectionMethod.CloseOk());
-    if (first && !wire.isClosed()) {
-      cancelDeadline();
-      deadline = wire.loop().schedule(this::drop, CLOSE_WAIT_MS, TimeUnit.MILLISECONDS);
-    }
-  }
-
-  void tuned(int frameMax, int agreedChannelMax, int heartbeatSeconds) {
-    channelMax = agreedChannelMax;
-    wire.tuned(frameMax, heartbeatSeconds);
-  }
-
-  void open(String user, String vhost) {
-    session = broker.connect(user, vhost, wire.loop(), this);
-    channels = new Channels(this, session, channelMax);
+  void open(String user, String vhost, int channelMax) {
+    session = shared.broker().connect(user, vhost, wire.loop(), this);
+    channels = new Channels(this, session, channelMax, shared);
     state = State.OPEN;
-    cancelDeadline();
+    shared.connections().loggedIn(this);
     wire.trust();
     send(new ConnectionMethod.OpenOk());
     LOG.debug("{}: user '{}' entered vhost '{}'", this, user, vhost);
@@ -228,69 +157,20 @@ final class Connection implements SessionListener {
     wire.output.method(0, method);
   }
 
-  /** Holds back further frames until a future of this thread has completed. */
-  <T> void await(CompletableFuture<T> future, Consumer<T> then, Consumer<AmqpException> failed) {
-    awaited++;
-    var unused =
-        future
-            .thenAccept(then)
-            .whenComplete(
-                (done, failure) -> {
-                  awaited--;
-                  if (failure != null) {
-                    failed.accept(asAmqp(failure));
-                  }
-                });
-  }
-
-  /** As {@link #await}, for a future that completes on any thread. */
-  <T> void awaitElsewhere(CompletableFuture<T> future, Consumer<T> then) {
-    await(
-        future.whenCompleteAsync((value, failure) -> {}, this::inTurn),
-        value -> {
-          if (state == State.HANDSHAKE) {
-            then.accept(value);
-          }
-        },
-        failure -> close(failure, null));
-  }
-
-  /** Runs a task on this connection's loop, and then serves and flushes. */
-  void inTurn(Runnable task) {
-    wire.loop()
-        .execute(
-            () -> {
-              task.run();
-              caughtUp();
-            });
-  }
-
-  private AmqpException asAmqp(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (cause instanceof AmqpException refusal) {
-      return refusal;
+  /** Sends what has gathered, to the shards and to the client. */
+  void flush() {
+    if (channels != null) {
+      channels.gate.announce();
     }
-    LOG.error("{}: internal error", this, cause);
-    return new AmqpException(ReplyCode.INTERNAL_ERROR, "see the broker's log");
-  }
-
-  /** Whether a publish may be served now. The client is told if an alarm is why not. */
-  boolean admitsPublish(Session open) {
-    boolean admitted = open.mayPublish();
-    blocked = !admitted && open.alarm() != null;
-    return admitted;
-  }
-
-  private void announceAlarm(@Nullable String alarm) {
-    if (state != State.OPEN || !handshake.clientCan("connection.blocked")) {
-      return;
+    if (session != null) {
+      session.flush();
     }
-    if (alarm != null && blocked && !toldBlocked) {
-      toldBlocked = true;
-      send(new ConnectionMethod.Blocked(alarm));
-    } else if (alarm == null && toldBlocked) {
-      toldBlocked = false;
-      send(new ConnectionMethod.Unblocked());
+    if (wire.flush() && session != null) {
+      session.deliveriesSent();
+      session.flush();
+    }
+    if (channels != null) {
+      channels.arrivals.releaseUnused();
     }
   }
 
@@ -315,13 +195,15 @@ final class Connection implements SessionListener {
   /** Ends the connection with an error. */
   void close(AmqpException reason, @Nullable MethodType cause) {
     if (state == State.AWAITING_HEADER) {
-      drop();
+      state = State.DEAF;
+      wire.close();
     } else if (state == State.HANDSHAKE || state == State.OPEN) {
       boolean quotesFrame = FrameErrors.quotesFrame(reason);
       if (!shuttingDown) {
         LOG.warn("{}: closing: {}", this, quotesFrame ? reason.code() : reason.getMessage());
       }
       state = State.CLOSING;
+      wire.closeIn(CLOSE_WAIT_MS);
       var unused = closeSession();
       send(
           new ConnectionMethod.Close(
@@ -329,15 +211,34 @@ final class Connection implements SessionListener {
               reason.replyText(),
               cause == null ? 0 : cause.classId(),
               cause == null ? 0 : cause.methodId()));
-      closeSocketIn(CLOSE_WAIT_MS);
+    }
+  }
+
+  /** As {@link #close}, when the input can no longer be told apart into frames. */
+  void closeUnheard(AmqpException reason) {
+    close(reason, reason.method());
+    state = State.DEAF;
+  }
+
+  /** The client hangs up first. One that closes from several threads takes an EOF for an error. */
+  private void sayGoodbye(boolean first) {
+    send(new ConnectionMethod.CloseOk());
+    if (first) {
+      wire.setDeadline(CLOSE_WAIT_MS, () -> inTurn(this::drop));
     }
   }
 
   /** Ends the connection with no further word. */
   void drop() {
     state = State.DEAF;
-    closeSocketIn(CLOSE_WAIT_MS * 10);
     wire.closeAfterWrites();
+  }
+
+  /** Ends the connection at once, for a fault of ours. */
+  void abort(Throwable fault) {
+    state = State.DEAF;
+    wire.close();
+    LOG.error("{}: closed after an internal error", this, fault);
   }
 
   private CompletableFuture<Void> closeSession() {
@@ -345,32 +246,20 @@ final class Connection implements SessionListener {
       channels.abandon();
       channels = null;
     }
-    arrivals.close();
     return session == null ? CompletableFuture.completedFuture(null) : session.close(shuttingDown);
   }
 
-  private void end() {
+  /** The socket is closed, and no more of its input will be served. */
+  void end() {
     state = State.DEAF;
-    cancelDeadline();
     wire.input.discard();
-    var unused = closeSession().whenComplete((done, failure) -> ended.complete(null));
-  }
-
-  private void closeSocketIn(long delayMs) {
-    cancelDeadline();
-    deadline = wire.loop().schedule(wire::close, delayMs, TimeUnit.MILLISECONDS);
-  }
-
-  private void cancelDeadline() {
-    if (deadline != null) {
-      deadline.cancel(false);
-    }
-  }
-
-  boolean isLocal() {
-    return socket.channelHandlerContext().channel().remoteAddress()
-            instanceof InetSocketAddress address
-        && address.getAddress().isLoopbackAddress();
+    var unused =
+        closeSession()
+            .whenComplete(
+                (done, failure) -> {
+                  shared.connections().ended(this);
+                  ended.complete(null);
+                });
   }
 
   @Override

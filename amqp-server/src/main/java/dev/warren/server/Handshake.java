@@ -35,15 +35,16 @@ final class Handshake {
           "direct_reply_to");
 
   private final Connection connection;
-  private final Broker broker;
+  private final Login login;
   private final ServerOptions options;
   private FieldTable capabilities = FieldTable.EMPTY;
   private @Nullable String user;
   private boolean tuned;
+  private int channelMax;
 
   Handshake(Connection connection, Broker broker, ServerOptions options) {
     this.connection = connection;
-    this.broker = broker;
+    this.login = new Login(connection.wire, broker, options);
     this.options = options;
   }
 
@@ -66,7 +67,7 @@ final class Handshake {
             .put("warren_version", options.version())
             .build();
     return new ConnectionMethod.Start(
-        0, 9, properties, String.join(" ", options.mechanisms()), "en_US");
+        0, 9, properties, String.join(" ", login.mechanisms()), "en_US");
   }
 
   boolean clientCan(String capability) {
@@ -79,7 +80,7 @@ final class Handshake {
     } else if (user != null && !tuned && method instanceof ConnectionMethod.TuneOk tuneOk) {
       tune(tuneOk);
     } else if (user != null && tuned && method instanceof ConnectionMethod.Open open) {
-      connection.open(user, open.virtualHost());
+      connection.open(user, open.virtualHost(), channelMax);
     } else {
       throw new AmqpException(
           ReplyCode.COMMAND_INVALID,
@@ -92,26 +93,22 @@ final class Handshake {
       capabilities = table.value();
     }
     String mechanism = startOk.mechanism();
-    if (!options.mechanisms().contains(mechanism)) {
-      throw new AmqpException(
-          ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
-    }
-    Sasl.Credentials credentials = Sasl.read(mechanism, startOk.response());
-    if (credentials == null) {
-      finishLogin(mechanism, null, false, "malformed response");
-      return;
-    }
-    CompletableFuture<Boolean> verdict =
-        broker.authenticate(credentials.user(), credentials.password());
-    connection.awaitElsewhere(
-        verdict, ok -> finishLogin(mechanism, credentials.user(), ok, "invalid credentials"));
+    // Once the password is checked, the rest happens on the connection's loop again.
+    CompletableFuture<Login.Verdict> verdict =
+        login
+            .check(mechanism, startOk.response())
+            .whenCompleteAsync((value, failure) -> {}, connection::inTurn);
+    connection.awaited.add(
+        verdict,
+        value -> finishLogin(mechanism, value),
+        failure -> connection.close(failure, null));
   }
 
-  private void finishLogin(String mechanism, @Nullable String name, boolean ok, String fault) {
-    boolean barred =
-        name != null && options.loopbackUsers().contains(name) && !connection.isLocal();
-    if (ok && !barred) {
-      user = name;
+  private void finishLogin(String mechanism, Login.Verdict verdict) {
+    if (!connection.isInHandshake()) {
+      return;
+    } else if (verdict.fault() == null) {
+      user = verdict.user();
       connection.send(
           new ConnectionMethod.Tune(
               options.channelMax(), options.frameMaxBytes(), options.heartbeatSeconds()));
@@ -121,8 +118,8 @@ final class Handshake {
         "{}: {} login refused for user '{}': {}",
         connection,
         mechanism,
-        name == null ? "" : name,
-        ok ? "this user may connect only from localhost (see loopback_users)" : fault);
+        verdict.user(),
+        verdict.fault());
     if (clientCan("authentication_failure_close")) {
       connection.close(
           new AmqpException(
@@ -139,11 +136,11 @@ final class Handshake {
   /** Zero stands for "no limit of mine", which leaves ours. */
   private void tune(ConnectionMethod.TuneOk agreed) {
     long frameMax = agreed.frameMax() == 0 ? options.frameMaxBytes() : agreed.frameMax();
-    int channelMax = agreed.channelMax() == 0 ? options.channelMax() : agreed.channelMax();
+    channelMax = agreed.channelMax() == 0 ? options.channelMax() : agreed.channelMax();
     checkRange("frame_max", frameMax, Frames.MIN_FRAME_SIZE, options.frameMaxBytes());
     checkRange("channel_max", channelMax, 1, options.channelMax());
     tuned = true;
-    connection.tuned((int) frameMax, channelMax, agreed.heartbeatSeconds());
+    connection.wire.tuned((int) frameMax, agreed.heartbeatSeconds());
   }
 
   private static void checkRange(String name, long value, int least, int most) {

@@ -67,6 +67,10 @@ final class Input {
     return true;
   }
 
+  boolean isContent() {
+    return type == Frames.HEADER || type == Frames.BODY;
+  }
+
   ByteBuf payload() {
     return bytes.slice(payload, size);
   }

@@ -1,11 +1,13 @@
 package dev.warren.server;
 
+import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.codec.Frames;
 import dev.warren.codec.Method;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,15 +23,22 @@ final class Output {
   /** A client that asks for more answers than this without reading them is not listened to. */
   private static final long CLOGGED_BYTES = 8 << 20;
 
+  /** The same, once such clients together have used up their share of memory. */
+  private static final long TIGHT_CLOGGED_BYTES = 64 << 10;
+
   private static final int NOT_A_BODY = -1;
 
   /** Finished frames, or the rest of a body for this channel. */
   private record Piece(ByteBuf bytes, int bodyChannel, int memoryBytes) {}
 
   private final ChannelHandlerContext socket;
+  private final AtomicLong unreadByAll;
   private final Deque<Piece> pieces = new ArrayDeque<>(2);
   private @Nullable ByteBuf filling;
   private long queuedBytes;
+  private long unreadBytes;
+  private long cloggedBytes = CLOGGED_BYTES;
+  private boolean returned;
   private int bytesSinceFlush;
   private int bytesAtLastFlush;
   private boolean flushing;
@@ -39,7 +48,8 @@ final class Output {
   /** Set by each write to the socket, and cleared by whoever sends heartbeats. */
   boolean wrote;
 
-  Output(ChannelHandlerContext socket) {
+  Output(ChannelHandlerContext socket, AtomicLong unreadByAll) {
+    this.unreadByAll = unreadByAll;
     this.socket = socket;
   }
 
@@ -77,6 +87,20 @@ final class Output {
     }
   }
 
+  /** Writes the frames of a large body that goes back to its publisher, without copying it. */
+  void returnBody(int channel, ByteBuf body) {
+    finishBuffer();
+    enqueue(new Piece(body, channel, body.readableBytes()));
+    returned = true;
+  }
+
+  /** Whether {@link #returnBody} was called since this was last asked. */
+  boolean takeReturned() {
+    boolean was = returned;
+    returned = false;
+    return was;
+  }
+
   /** Whether a body of this size may simply be copied into one frame. */
   boolean takesInOneFrame(int bodySize) {
     return bodySize <= Math.min(LARGEST_COPIED_BODY_BYTES, frameMax - Frames.OVERHEAD);
@@ -101,14 +125,30 @@ final class Output {
   }
 
   boolean isClogged() {
-    return queuedBytes > CLOGGED_BYTES;
+    return queuedBytes > cloggedBytes;
+  }
+
+  /** Whether more than a little waits for the socket. */
+  boolean isBehind() {
+    return queuedBytes > TIGHT_CLOGGED_BYTES;
+  }
+
+  boolean isFlushing() {
+    return flushing;
+  }
+
+  /** Touches nothing shared as long as the socket takes all that it is given. */
+  private void countUnread() {
+    if (queuedBytes != unreadBytes) {
+      long total = unreadByAll.addAndGet(queuedBytes - unreadBytes);
+      unreadBytes = queuedBytes;
+      boolean tight = unreadBytes > 0 && total > MemoryShares.UNREAD_BYTES;
+      cloggedBytes = tight ? TIGHT_CLOGGED_BYTES : CLOGGED_BYTES;
+    }
   }
 
   /** Writes what the socket will take, and returns whether that was everything. */
   boolean flush() {
-    if (flushing) {
-      return false;
-    }
     flushing = true;
     finishBuffer();
     if (bytesSinceFlush > 0) {
@@ -123,6 +163,7 @@ final class Output {
       wrote = true;
     }
     flushing = false;
+    countUnread();
     return pieces.isEmpty() && socket.channel().isWritable();
   }
 
@@ -148,5 +189,6 @@ final class Output {
     pieces.forEach(piece -> piece.bytes.release());
     pieces.clear();
     queuedBytes = 0;
+    countUnread();
   }
 }

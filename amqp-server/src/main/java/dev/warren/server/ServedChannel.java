@@ -21,7 +21,7 @@ final class ServedChannel {
   private static final int ACK_BYTES = 13;
 
   private final Connection connection;
-  private final Session session;
+  private final PublishGate gate;
   private final int number;
   private final Runnable onClosed;
   private final ChannelWriter writer;
@@ -30,14 +30,14 @@ final class ServedChannel {
   private final Methods methods;
   private boolean closing;
 
-  ServedChannel(Connection connection, Session session, int number, Runnable onClosed) {
+  ServedChannel(Connection connection, Session session, int number, Channels channels) {
     this.connection = connection;
-    this.session = session;
+    this.gate = channels.gate;
     this.number = number;
-    this.onClosed = onClosed;
+    this.onClosed = () -> channels.closed(number);
     this.writer = new ChannelWriter(connection, number, reason -> fail(reason, null));
     this.channel = session.openChannel(number, writer);
-    this.publishes = new Publishes(channel, connection.arrivals);
+    this.publishes = new Publishes(channel, channels.arrivals);
     this.methods = new Methods(this, session, channel);
   }
 
@@ -54,7 +54,7 @@ final class ServedChannel {
       if (publishes.isUnderWay()) {
         return publishes.serveContent(frame);
       } else if (id == PUBLISH) {
-        if (!connection.admitsPublish(session)) {
+        if (!gate.admits()) {
           return Progress.HELD_UP;
         }
         frame.consume();
@@ -94,7 +94,7 @@ final class ServedChannel {
   /** Holds the connection's frames back until the result is there, and sends any reply to it. */
   <T> void replyWhen(
       Method request, CompletableFuture<T> result, Function<T, @Nullable Method> reply) {
-    connection.await(
+    connection.awaited.add(
         result,
         value -> {
           Method method = reply.apply(value);
@@ -130,7 +130,7 @@ final class ServedChannel {
   private void closeThenSend(ChannelMethod last, Runnable after) {
     closing = true;
     publishes.abandon();
-    connection.await(
+    connection.awaited.add(
         channel.close(),
         done -> {
           reply(last);

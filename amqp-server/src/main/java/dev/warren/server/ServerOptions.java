@@ -1,5 +1,6 @@
 package dev.warren.server;
 
+import dev.warren.server.tls.CertificateName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -9,6 +10,7 @@ import java.util.Set;
  *
  * @param mechanisms the SASL mechanisms, by name
  * @param loopbackUsers those who may log in from this machine only
+ * @param certificateName whom the EXTERNAL mechanism logs in
  * @param version Warren's own
  */
 public record ServerOptions(
@@ -18,5 +20,6 @@ public record ServerOptions(
     Duration handshakeTimeout,
     List<String> mechanisms,
     Set<String> loopbackUsers,
+    CertificateName certificateName,
     String clusterName,
     String version) {}

@@ -3,22 +3,29 @@ package dev.warren.server;
 import dev.warren.codec.Frames;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.vertx.core.internal.net.NetSocketInternal;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One socket: its bytes in and out, and its heartbeats. It sits in the Netty pipeline ahead of
- * Vert.x's own handler, which would copy each read to the heap.
+ * One socket, and its bytes in and out. It sits in the Netty pipeline ahead of Vert.x's own
+ * handler, which would copy each read to the heap.
  */
 final class Wire extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
@@ -26,22 +33,25 @@ final class Wire extends ChannelInboundHandlerAdapter {
   /** Before a login, frames and therefore buffers stay small. */
   private static final int FIRST_FRAME_MAX = 8192;
 
-  private static final int LARGEST_READ_BYTES = 256 << 10;
-  private static final WriteBufferWaterMark WATER_MARK =
-      new WriteBufferWaterMark(32 << 10, 256 << 10);
+  private static final long LAST_WRITES_MS = 10_000;
 
-  /** Heartbeats are checked twice an interval, and two intervals of silence end a connection. */
-  private static final int SILENT_CHECKS = 4;
+  /** Low, since each client that stops reading leaves this much behind. */
+  private static final WriteBufferWaterMark WATER_MARK =
+      new WriteBufferWaterMark(16 << 10, 32 << 10);
 
   final Input input;
   final Output output;
 
   private final ChannelHandlerContext context;
+  private final @Nullable SslHandler tls;
   private final Runnable onActivity;
   private final String name;
-  private @Nullable Future<?> heartbeats;
-  private int silentChecks;
+  private final boolean local;
+  private final Heartbeats heartbeats = new Heartbeats(this);
+  private final ReadSizes readSizes = new ReadSizes();
+  private @Nullable Future<?> deadline;
   private boolean paused;
+  private boolean closeWhenSent;
   private boolean closed;
 
   /**
@@ -49,57 +59,79 @@ final class Wire extends ChannelInboundHandlerAdapter {
    *
    * @param onActivity runs when bytes have arrived, the socket has drained, or it has closed
    */
-  Wire(NetSocketInternal socket, Runnable onActivity) {
+  Wire(
+      NetSocketInternal socket,
+      @Nullable SslHandler tls,
+      AtomicLong unreadBytes,
+      Runnable onActivity) {
+    this.tls = tls;
     this.onActivity = onActivity;
     this.name = socket.remoteAddress() + " -> " + socket.localAddress();
     ChannelHandlerContext vertx = socket.channelHandlerContext();
+    this.local =
+        vertx.channel().remoteAddress() instanceof InetSocketAddress address
+            && address.getAddress().isLoopbackAddress();
     vertx.pipeline().addBefore(vertx.name(), "amqp", this);
     this.context = vertx.pipeline().context(this);
     this.input = new Input(context.alloc(), FIRST_FRAME_MAX);
-    this.output = new Output(context);
-    context.channel().config().setWriteBufferWaterMark(WATER_MARK);
+    this.output = new Output(context, unreadBytes);
+    context
+        .channel()
+        .config()
+        .setWriteBufferWaterMark(WATER_MARK)
+        .setRecvByteBufAllocator(readSizes);
+    if (tls != null) {
+      vertx.pipeline().addFirst("tls", tls);
+    }
   }
 
   EventLoop loop() {
     return context.channel().eventLoop();
   }
 
-  void tuned(int frameMax, int heartbeatSeconds) {
-    input.frameMax = frameMax;
-    output.frameMax = frameMax;
-    if (heartbeatSeconds > 0) {
-      long periodMs = heartbeatSeconds * 500L;
-      heartbeats =
-          loop().scheduleWithFixedDelay(this::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
+  boolean isLocal() {
+    return local;
+  }
+
+  boolean isEncrypted() {
+    return tls != null;
+  }
+
+  /** Null unless the client has shown one and it was verified. */
+  @Nullable X509Certificate clientCertificate() {
+    try {
+      return tls == null
+          ? null
+          : (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+    } catch (SSLPeerUnverifiedException none) {
+      return null;
     }
   }
 
-  private void beat() {
-    // While we are not reading, the silence is ours.
-    silentChecks = paused ? 0 : silentChecks + 1;
-    if (silentChecks > SILENT_CHECKS) {
-      LOG.warn("{}: closed, as the client has missed its heartbeats", this);
-      close();
-      return;
-    }
-    if (!output.wrote && context.channel().isWritable()) {
+  void tuned(int frameMax, int heartbeatSeconds) {
+    input.frameMax = frameMax;
+    output.frameMax = frameMax;
+    heartbeats.start(heartbeatSeconds);
+  }
+
+  void sendHeartbeat() {
+    if (context.channel().isWritable()) {
       Frames.writeHeartbeat(output.room(Frames.OVERHEAD));
       onActivity.run();
     }
-    output.wrote = false;
   }
 
   @Override
   public void channelRead(ChannelHandlerContext unused, Object bytes) {
-    silentChecks = 0;
+    heartbeats.heard();
     input.add((ByteBuf) bytes);
     onActivity.run();
   }
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext unused) {
-    if (context.channel().isWritable()) {
-      // Later, since this may be in the middle of a flush.
+    if (context.channel().isWritable() && !output.isFlushing()) {
+      // Later, since Netty may be in the middle of a flush of its own.
       loop().execute(onActivity);
     }
   }
@@ -107,25 +139,49 @@ final class Wire extends ChannelInboundHandlerAdapter {
   @Override
   public void channelInactive(ChannelHandlerContext unused) {
     closed = true;
-    if (heartbeats != null) {
-      heartbeats.cancel(false);
-    }
+    heartbeats.stop();
+    cancelDeadline();
     onActivity.run();
     context.fireChannelInactive();
   }
 
   @Override
+  public void userEventTriggered(ChannelHandlerContext unused, Object event) {
+    if (event instanceof SslHandshakeCompletionEvent handshake
+        && handshake.cause() instanceof SSLException failure) {
+      LOG.warn("{}: the TLS handshake failed: {}", this, failure.getMessage());
+    }
+    context.fireUserEventTriggered(event);
+  }
+
+  @Override
   public void exceptionCaught(ChannelHandlerContext unused, Throwable failure) {
-    LOG.debug("{}: {}", this, failure.toString());
+    if (failure instanceof IOException || failure.getCause() instanceof IOException) {
+      LOG.debug("{}: {}", this, failure.toString());
+    } else {
+      LOG.error("{}: closed after an internal error", this, failure);
+    }
     close();
   }
 
-  /** Lets reads grow, now that the client is known. */
+  /** Lifts the time limit and lets reads grow, now that the client is known. */
   void trust() {
-    context
-        .channel()
-        .config()
-        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(256, 2048, LARGEST_READ_BYTES));
+    cancelDeadline();
+    readSizes.letGrow();
+  }
+
+  /** Writes what the socket will take, and returns whether that was everything. */
+  boolean flush() {
+    if (closed) {
+      output.discard();
+      return false;
+    }
+    boolean sent = output.flush();
+    if (sent && closeWhenSent) {
+      closeWhenSent = false;
+      context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+    return sent;
   }
 
   /** Stops reading once enough is waiting that cannot be dealt with now. */
@@ -134,19 +190,45 @@ final class Wire extends ChannelInboundHandlerAdapter {
     if (pause != paused) {
       paused = pause;
       context.channel().config().setAutoRead(!pause);
+      if (pause) {
+        heartbeats.paused();
+      }
     }
+  }
+
+  boolean isPaused() {
+    return paused;
   }
 
   boolean isClosed() {
     return closed;
   }
 
-  /** Closes once what the socket has been given is written. */
+  /** Closes once a {@link #flush} has written all of the output, or if that takes too long. */
   void closeAfterWrites() {
-    output.flush();
-    context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    closeWhenSent = true;
+    closeIn(LAST_WRITES_MS);
   }
 
+  void closeIn(long delayMs) {
+    setDeadline(delayMs, this::close);
+  }
+
+  /** Replaces the deadline before it. */
+  void setDeadline(long delayMs, Runnable then) {
+    cancelDeadline();
+    if (!closed) {
+      deadline = loop().schedule(then, delayMs, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void cancelDeadline() {
+    if (deadline != null) {
+      deadline.cancel(false);
+    }
+  }
+
+  /** Any thread may call this. */
   void close() {
     var unused = context.close();
   }

@@ -10,6 +10,7 @@ import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
 import dev.warren.broker.pressure.InFlight;
+import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.broker.shard.LocalShards;
 import dev.warren.broker.shard.Surroundings;
 import dev.warren.broker.topology.Change;
@@ -31,7 +32,6 @@ import java.util.function.Consumer;
 /** One node's topology and queues, and the way in for its clients. */
 public final class Broker implements Closeable {
   private static final long ALARM_INTERVAL_MS = 100;
-  private static final long TRANSACTION_BYTES = 256 << 20;
 
   private final DataDirectory directory;
   private final Topology topology = new Topology();
@@ -54,9 +54,14 @@ public final class Broker implements Closeable {
     shards = new LocalShards(directory.path().resolve("shards"), options.shards(), onFailure);
     shards.recover(new Surroundings(topology, topologyLog, shards, directory, drops, clock));
 
+    InFlight inFlight = new InFlight();
     Alarms alarms =
         new Alarms(
-            directory, options.diskFreeBytes(), options.memoryBytes(), sessions::alarmChanged);
+            directory,
+            inFlight,
+            options.diskFreeBytes(),
+            options.memoryBytes(),
+            sessions::alarmChanged);
     services =
         new Services(
             topology,
@@ -64,8 +69,8 @@ public final class Broker implements Closeable {
             shards,
             options.limits(),
             alarms,
-            new InFlight(),
-            new Budget(TRANSACTION_BYTES),
+            inFlight,
+            new Budget(MemoryShares.TRANSACTION_BYTES),
             drops,
             clock);
     topology.listen(sessions);

@@ -5,10 +5,12 @@ import dev.warren.launcher.settings.Listeners;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.server.AmqpServer;
 import dev.warren.server.ServerOptions;
+import dev.warren.server.tls.Tls;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetServerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,6 +20,7 @@ final class AmqpListeners {
 
   private final Listeners listeners;
   private final AmqpServer server;
+  private @Nullable Tls tls;
 
   AmqpListeners(Vertx vertx, Broker broker, Settings settings, int eventLoops) {
     this.listeners = settings.listeners();
@@ -25,24 +28,39 @@ final class AmqpListeners {
   }
 
   void open() throws IOException {
+    // First, so that no port opens if a certificate is wrong.
+    if (listeners.tls().isPresent()) {
+      tls = Tls.open(listeners.tls().get());
+    }
+    for (InetSocketAddress address : listeners.ssl()) {
+      int port = server.listen(socketOptions(address), tls);
+      LOG.info("Listening for AMQP 0-9-1 over TLS on {}:{}", address.getHostString(), port);
+    }
     for (InetSocketAddress address : listeners.tcp()) {
-      NetServerOptions socket =
-          new NetServerOptions()
-              .setHost(address.getHostString())
-              .setPort(address.getPort())
-              .setAcceptBacklog(listeners.backlog())
-              .setTcpNoDelay(listeners.noDelay())
-              .setTcpKeepAlive(listeners.keepAlive());
-      listeners.sendBufferBytes().ifPresent(socket::setSendBufferSize);
-      listeners.receiveBufferBytes().ifPresent(socket::setReceiveBufferSize);
-      int port = server.listen(socket).get(0).actualPort();
+      int port = server.listen(socketOptions(address), null);
       LOG.info("Listening for AMQP 0-9-1 on {}:{}", address.getHostString(), port);
     }
+  }
+
+  private NetServerOptions socketOptions(InetSocketAddress address) {
+    NetServerOptions socket =
+        new NetServerOptions()
+            .setHost(address.getHostString())
+            .setPort(address.getPort())
+            .setAcceptBacklog(listeners.backlog())
+            .setTcpNoDelay(listeners.noDelay())
+            .setTcpKeepAlive(listeners.keepAlive());
+    listeners.sendBufferBytes().ifPresent(socket::setSendBufferSize);
+    listeners.receiveBufferBytes().ifPresent(socket::setReceiveBufferSize);
+    return socket;
   }
 
   /** Closes every client's connection. */
   void stop() {
     server.stop();
+    if (tls != null) {
+      tls.close();
+    }
   }
 
   private static ServerOptions serverOptions(Settings settings) {
@@ -53,6 +71,7 @@ final class AmqpListeners {
         settings.protocol().handshakeTimeout(),
         settings.access().mechanisms(),
         settings.access().loopbackUsers(),
+        settings.access().certificateName(),
         settings.identity().clusterName(),
         Warren.version());
   }

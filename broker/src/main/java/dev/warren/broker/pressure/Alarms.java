@@ -15,12 +15,13 @@ import org.slf4j.LoggerFactory;
 public final class Alarms {
   private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
   private static final long COLLECTION_INTERVAL_NS = TimeUnit.SECONDS.toNanos(5);
-  private static final double FULLEST_HEAP = 0.85;
+  private static final double FULLEST = 0.85;
 
   /** More than a shard wants, so that publishers are told why before their messages wait. */
   private static final long LEAST_ROOM_BYTES = 8 << 20;
 
   private final DataDirectory disk;
+  private final InFlight inFlight;
   private final long diskFreeLimit;
   private final long memoryLimit;
   private final Runnable onChange;
@@ -31,9 +32,16 @@ public final class Alarms {
           .orElseThrow();
   private long lastCollectionNs = System.nanoTime() - COLLECTION_INTERVAL_NS;
   private volatile @Nullable String reason;
+  private volatile boolean lowMemory;
 
-  public Alarms(DataDirectory disk, long diskFreeLimit, long memoryLimit, Runnable onChange) {
+  public Alarms(
+      DataDirectory disk,
+      InFlight inFlight,
+      long diskFreeLimit,
+      long memoryLimit,
+      Runnable onChange) {
     this.disk = disk;
+    this.inFlight = inFlight;
     this.diskFreeLimit = diskFreeLimit;
     this.memoryLimit = memoryLimit;
     this.onChange = onChange;
@@ -44,16 +52,22 @@ public final class Alarms {
     return reason;
   }
 
+  public boolean isMemoryLow() {
+    return lowMemory;
+  }
+
   /** One thread calls this, every so often. */
   public void check() throws IOException {
     disk.refillReserve();
-    boolean lowDisk = disk.freeBytes() < diskFreeLimit || !disk.hasRoomFor(LEAST_ROOM_BYTES);
+    // A large message may not fit although the limit is not reached, and others wait behind it.
+    boolean lowDisk =
+        disk.freeBytes() < diskFreeLimit || !disk.hasRoomFor(LEAST_ROOM_BYTES + inFlight.bytes());
     if (isMemoryShort() && System.nanoTime() - lastCollectionNs > COLLECTION_INTERVAL_NS) {
       // Garbage is no reason to block, and with publishers blocked nothing else would collect it.
       lastCollectionNs = System.nanoTime();
       System.gc();
     }
-    boolean lowMemory = isMemoryShort();
+    lowMemory = isMemoryShort();
     String now =
         lowDisk && lowMemory
             ? "low on disk & memory"
@@ -75,12 +89,17 @@ public final class Alarms {
 
   private boolean isMemoryShort() {
     return usedMemory() > memoryLimit
-        || usedHeap() > Runtime.getRuntime().maxMemory() * FULLEST_HEAP;
+        || usedHeap() > Runtime.getRuntime().maxMemory() * FULLEST
+        || usedDirect() > MemoryShares.DIRECT_BYTES * FULLEST;
   }
 
   public long usedMemory() {
-    long netty = Math.max(0, PlatformDependent.usedDirectMemory());
-    return usedHeap() + directBuffers.getMemoryUsed() + netty;
+    return usedHeap() + usedDirect();
+  }
+
+  /** Depending on the JDK, Netty allocates through it or keeps a count of its own. */
+  private long usedDirect() {
+    return Math.max(directBuffers.getMemoryUsed(), PlatformDependent.usedDirectMemory());
   }
 
   private static long usedHeap() {

@@ -1,17 +1,24 @@
 package dev.warren.broker.pressure;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 
-/** Bytes that connections share, granted in the order asked. Any thread may use it. */
+/**
+ * Bytes that connections share. Any thread may use it.
+ *
+ * <p>Claims wait as in fair queueing: each is due when it would be met if all that wait were served
+ * at the same rate. So a small claim passes a crowd of large ones, and a large one is not starved.
+ */
 public final class Budget {
-  private record Claim(long bytes, Runnable onGranted) {}
+  private record Claim(long bytes, long due, Runnable onGranted) {}
 
   private final long limit;
-  private final Deque<Claim> waiting = new ArrayDeque<>();
+  private final Queue<Claim> waiting = new PriorityQueue<>(Comparator.comparingLong(Claim::due));
   private long used;
+  private long servedToEach;
 
   public Budget(long limit) {
     this.limit = limit;
@@ -22,18 +29,30 @@ public final class Budget {
   }
 
   public synchronized boolean tryReserve(long bytes) {
-    boolean fits = waiting.isEmpty() && used + bytes <= limit;
-    used += fits ? bytes : 0;
-    return fits;
+    boolean first = waiting.isEmpty() || servedToEach + bytes < waiting.element().due;
+    if (!first || used + bytes > limit) {
+      return false;
+    }
+    take(bytes);
+    return true;
   }
 
-  /** Reserves now and returns true, or reserves later and then runs the callback. */
+  /**
+   * Reserves now and returns true, or reserves later and then runs the callback.
+   *
+   * @param bytes at most the limit
+   */
   public synchronized boolean reserve(long bytes, Runnable onGranted) {
     boolean now = tryReserve(bytes);
     if (!now) {
-      waiting.add(new Claim(bytes, onGranted));
+      waiting.add(new Claim(bytes, servedToEach + bytes, onGranted));
     }
     return now;
+  }
+
+  private void take(long bytes) {
+    used += bytes;
+    servedToEach += bytes / (waiting.size() + 1);
   }
 
   public synchronized boolean isContended() {
@@ -44,9 +63,10 @@ public final class Budget {
     List<Claim> granted = new ArrayList<>(0);
     synchronized (this) {
       used -= bytes;
-      while (!waiting.isEmpty() && used + waiting.getFirst().bytes <= limit) {
-        used += waiting.getFirst().bytes;
-        granted.add(waiting.removeFirst());
+      while (!waiting.isEmpty() && used + waiting.element().bytes <= limit) {
+        Claim next = waiting.remove();
+        take(next.bytes);
+        granted.add(next);
       }
     }
     granted.forEach(claim -> claim.onGranted.run());

@@ -8,14 +8,18 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class InFlight {
   private static final long SESSION_BYTES = 4 << 20;
 
-  /** Above this, each session has one batch under way. */
-  private static final long TIGHT_BYTES = 32 << 20;
-
   /** Above this, nobody publishes. */
-  private static final long FULL_BYTES = 192 << 20;
+  private static final long FULL_BYTES = MemoryShares.IN_FLIGHT_BYTES;
+
+  /** Above this, each session has one batch under way. */
+  private static final long TIGHT_BYTES = FULL_BYTES / 6;
 
   private final AtomicLong bytes = new AtomicLong();
   private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+
+  long bytes() {
+    return bytes.get();
+  }
 
   public void add(long sent) {
     bytes.addAndGet(sent);

@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import dev.warren.server.tls.CertificateName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,14 +12,18 @@ import java.util.Set;
  * @param mechanisms SASL names, in the order to offer them
  * @param loopbackUsers who may connect from this machine only
  */
-public record Access(List<String> mechanisms, Set<String> loopbackUsers) {
-  private static final List<String> MECHANISMS = List.of("PLAIN", "AMQPLAIN");
+public record Access(
+    List<String> mechanisms, Set<String> loopbackUsers, CertificateName certificateName) {
+  private static final List<String> DEFAULT_MECHANISMS = List.of("PLAIN", "AMQPLAIN");
 
   static Access from(Conf conf) {
-    ValueType<String> mechanism = ValueType.oneOf(MECHANISMS.toArray(String[]::new));
+    ValueType<String> mechanism = ValueType.oneOf("PLAIN", "AMQPLAIN", "EXTERNAL");
     List<String> listed =
         conf.each("auth_mechanisms", mechanism).values().stream().distinct().toList();
-    return new Access(listed.isEmpty() ? MECHANISMS : listed, loopbackUsers(conf));
+    return new Access(
+        listed.isEmpty() ? DEFAULT_MECHANISMS : listed,
+        loopbackUsers(conf),
+        TlsKeys.certificateName(conf));
   }
 
   private static Set<String> loopbackUsers(Conf conf) {

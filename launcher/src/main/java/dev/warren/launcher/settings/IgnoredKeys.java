@@ -16,8 +16,7 @@ final class IgnoredKeys {
                     shutdown_timeout,max_keepalive}
                   """),
               ValueType.integer(0, Integer.MAX_VALUE),
-          KeySet.of("prometheus.tcp.listener listeners.ssl ssl_options tcp_listen_options"),
-              ValueType.NONE);
+          KeySet.of("prometheus.tcp.listener ssl_options tcp_listen_options"), ValueType.NONE);
 
   private static final String CONNECTIONS =
       """
@@ -29,11 +28,9 @@ final class IgnoredKeys {
 
   private static final String TLS =
       """
-      ssl_options.{verify,fail_if_no_peer_cert,cacertfile,cacerts.*,certfile,cert,keyfile,key.*,
-        password,client_renegotiation,secure_renegotiate,depth,dh,dhfile,honor_cipher_order,
-        honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,versions.*,ciphers.*,
-        bypass_pem_cache}
-      ssl_{allow_poodle_attack,handshake_timeout} ssl_cert_login_{from,san_type,san_index}
+      ssl_options.{client_renegotiation,secure_renegotiate,dh,dhfile,honor_cipher_order,
+        honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,bypass_pem_cache}
+      ssl_allow_poodle_attack
       """;
 
   private static final String ACCESS_AND_LIMITS =

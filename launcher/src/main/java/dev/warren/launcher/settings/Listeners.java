@@ -3,6 +3,7 @@ package dev.warren.launcher.settings;
 import static dev.warren.launcher.settings.ValueType.BOOLEAN;
 import static dev.warren.launcher.settings.ValueType.NONE;
 
+import dev.warren.server.tls.TlsOptions;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
@@ -11,10 +12,14 @@ import java.util.Optional;
  * Where AMQP clients connect, and the options of their sockets.
  *
  * @param tcp distinct addresses, perhaps none; the wildcard address stands for all interfaces
+ * @param ssl the same for TLS
+ * @param tls present if there are such addresses
  * @param sendBufferBytes empty leaves the size to the system, as for {@code receiveBufferBytes}
  */
 public record Listeners(
     List<InetSocketAddress> tcp,
+    List<InetSocketAddress> ssl,
+    Optional<TlsOptions> tls,
     int backlog,
     boolean noDelay,
     boolean keepAlive,
@@ -23,8 +28,11 @@ public record Listeners(
 
   static Listeners from(Conf conf) {
     ValueType<Integer> positive = ValueType.integer(1, Integer.MAX_VALUE);
+    List<InetSocketAddress> ssl = addresses(conf, "listeners.ssl", List.of());
     return new Listeners(
-        addresses(conf),
+        addresses(conf, "listeners.tcp", List.of(new InetSocketAddress(5672))),
+        ssl,
+        TlsKeys.options(conf, !ssl.isEmpty()),
         conf.get("tcp_listen_options.backlog", positive).orElse(4096),
         conf.get("tcp_listen_options.nodelay", BOOLEAN).orElse(true),
         conf.get("tcp_listen_options.keepalive", BOOLEAN).orElse(false),
@@ -32,12 +40,13 @@ public record Listeners(
         conf.get("tcp_listen_options.recbuf", positive));
   }
 
-  private static List<InetSocketAddress> addresses(Conf conf) {
+  private static List<InetSocketAddress> addresses(
+      Conf conf, String key, List<InetSocketAddress> byDefault) {
     List<InetSocketAddress> listed =
-        conf.each("listeners.tcp", Addresses.LISTENER).values().stream().distinct().toList();
-    if (conf.get("listeners.tcp", NONE).isPresent()) {
+        conf.each(key, Addresses.LISTENER).values().stream().distinct().toList();
+    if (conf.get(key, NONE).isPresent()) {
       return List.of();
     }
-    return listed.isEmpty() ? List.of(new InetSocketAddress(5672)) : listed;
+    return listed.isEmpty() ? byDefault : listed;
   }
 }

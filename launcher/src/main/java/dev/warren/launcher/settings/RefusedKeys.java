@@ -10,7 +10,7 @@ final class RefusedKeys {
   private static final String INTERNAL_USERS = "Warren checks logins against its own users only";
   private static final String PASSWORD_RULES = "Warren has no rules for new passwords";
   private static final String REVOCATION = "Warren does not check certificates for revocation";
-  private static final String TLS = "Warren has no TLS listeners";
+  private static final String TLS = "Warren serves TLS for AMQP only";
   private static final String CLUSTER = "Warren runs as a single node, and forms no cluster";
 
   static final List<Refusal> ALL =
@@ -27,6 +27,9 @@ final class RefusedKeys {
           Refusal.of("Warren does not speak the PROXY protocol", "proxy_protocol").unless("false"),
           Refusal.of(REVOCATION, "ssl_options.crl_check").unless("false"),
           Refusal.of(REVOCATION, "ssl_options.crl_sources.**"),
+          Refusal.of(
+              "Warren reads certificates and keys from PEM files only",
+              "ssl_options.{cacerts.*,cert,key.*}"),
           Refusal.of("Warren keeps no list of trusted certificates", "trust_store.**"),
           Refusal.of("Warren has no login for metrics", "prometheus.authentication.enabled")
               .unless("false"),
@@ -38,7 +41,7 @@ final class RefusedKeys {
                   management.require_auth_for_api_reference prevent_startup_if_node_was_reset
                   """)
               .unless("false"),
-          Refusal.of(TLS, "listeners.ssl.* {management,prometheus}.ssl.**"),
+          Refusal.of(TLS, "{management,prometheus}.ssl.**"),
           Refusal.of(TLS, "management.listener.ssl").unless("false"),
           Refusal.of(
               "Warren does not load definitions",

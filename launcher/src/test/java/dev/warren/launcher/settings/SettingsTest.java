@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.launcher.settings.Alarms.Absolute;
 import dev.warren.launcher.settings.Alarms.Relative;
 import dev.warren.launcher.settings.FirstStart.Permissions;
+import dev.warren.server.tls.CertificateName.Distinguished;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -27,7 +28,7 @@ class SettingsTest extends OnFiles {
     assertThat(settings.protocol())
         .isEqualTo(new Protocol(60, 131072, 2047, Duration.ofSeconds(10), 134217728));
     assertThat(settings.access())
-        .isEqualTo(new Access(List.of("PLAIN", "AMQPLAIN"), Set.of("guest")));
+        .isEqualTo(new Access(List.of("PLAIN", "AMQPLAIN"), Set.of("guest"), new Distinguished()));
     assertThat(settings.firstStart())
         .isEqualTo(
             new FirstStart(
@@ -85,13 +86,15 @@ class SettingsTest extends OnFiles {
                 new Identity("n1", "dc1"),
                 new Listeners(
                     List.of(new InetSocketAddress(NetUtil.LOCALHOST4, 5673)),
+                    List.of(),
+                    Optional.empty(),
                     64,
                     false,
                     true,
                     Optional.of(1000),
                     Optional.of(2000)),
                 new Protocol(0, 65536, 65535, Duration.ofMillis(500), 1048576),
-                new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops")),
+                new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
                 new FirstStart(
                     "shop",
                     "ops",
@@ -165,7 +168,7 @@ class SettingsTest extends OnFiles {
           listeners.tcp.1 | 127.0.0.1
           listeners.tcp.1 | 127.0.0.1:70000
           loopback_users.guest | yes
-          auth_mechanisms.1 | EXTERNAL
+          auth_mechanisms.1 | GSSAPI
           default_permissions.read | (
           default_queue_type | stream
           vm_memory_high_watermark.relative | 60
@@ -228,7 +231,7 @@ class SettingsTest extends OnFiles {
         "proxy_protocol = true",
         "ssl_options.crl_check = peer",
         "prometheus.authentication.enabled = true",
-        "listeners.ssl.default = 5671",
+        "ssl_options.cacerts.1 = MIIB",
         "management.ssl.port = 15671",
         "load_definitions = d.json",
         "definitions.local.path = d.json",

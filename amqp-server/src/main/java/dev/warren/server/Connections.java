@@ -1,0 +1,76 @@
+package dev.warren.server;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import dev.warren.broker.pressure.MemoryShares;
+import java.lang.management.ManagementFactory;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A server's connections. Those that have not logged in are strangers. When there are too many, or
+ * file descriptors run short, the oldest stranger is dropped, so a client that logs in promptly
+ * gets through a crowd that does not. Any thread may use this.
+ */
+final class Connections {
+  private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+  private static final long WARNING_INTERVAL_NS = TimeUnit.MINUTES.toNanos(1);
+
+  /** Four times what a stranger can hold in the middle of a TLS handshake. */
+  private static final long BYTES_PER_STRANGER = 256 << 10;
+
+  private final long mostStrangers =
+      Math.min(Runtime.getRuntime().maxMemory(), MemoryShares.DIRECT_BYTES) / BYTES_PER_STRANGER;
+  private final long mostConnections = socketLimit();
+  private final Set<Connection> all = new HashSet<>();
+  private final Set<Connection> strangers = new LinkedHashSet<>();
+  private long lastWarningNs = System.nanoTime() - WARNING_INTERVAL_NS;
+
+  /** Leaves descriptors for the journals, since a segment that cannot be opened stops the node. */
+  private static long socketLimit() {
+    if (ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix) {
+      long files = unix.getMaxFileDescriptorCount();
+      return files - Math.min(files / 4, 1024);
+    }
+    return Long.MAX_VALUE;
+  }
+
+  synchronized void accepted(Connection connection) {
+    all.add(connection);
+    strangers.add(connection);
+    if (strangers.size() > mostStrangers || all.size() > mostConnections) {
+      Connection oldest = strangers.iterator().next();
+      strangers.remove(oldest);
+      oldest.wire.close();
+      warn();
+    }
+  }
+
+  private void warn() {
+    if (System.nanoTime() - lastWarningNs >= WARNING_INTERVAL_NS) {
+      lastWarningNs = System.nanoTime();
+      LOG.warn(
+          "Dropping connections that have not logged in: memory allows {} of those, and the limit"
+              + " on open files {} connections in all",
+          mostStrangers,
+          mostConnections);
+    }
+  }
+
+  synchronized void loggedIn(Connection connection) {
+    strangers.remove(connection);
+  }
+
+  synchronized void ended(Connection connection) {
+    all.remove(connection);
+    strangers.remove(connection);
+  }
+
+  synchronized List<Connection> list() {
+    return List.copyOf(all);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.warren.server;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Shows a client that we are alive, and finds out when it is not. */
+final class Heartbeats {
+  private static final Logger LOG = LoggerFactory.getLogger(Heartbeats.class);
+
+  /** Heartbeats are checked twice an interval, and two intervals of silence end a connection. */
+  private static final int SILENT_CHECKS = 4;
+
+  private static final long PROBE_MS = 2_000;
+
+  private final Wire wire;
+  private @Nullable Future<?> beats;
+  private @Nullable Future<?> probe;
+  private int silentChecks;
+  private long pauses;
+
+  Heartbeats(Wire wire) {
+    this.wire = wire;
+  }
+
+  void start(int seconds) {
+    if (seconds > 0 && !wire.isClosed()) {
+      long periodMs = seconds * 500L;
+      beats =
+          wire.loop().scheduleWithFixedDelay(this::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  void heard() {
+    silentChecks = 0;
+  }
+
+  private void beat() {
+    Output output = wire.output;
+    // While we are not reading the silence is ours, unless we wait for a client that takes nothing.
+    boolean excused = wire.isPaused() && (output.wrote || !output.isClogged());
+    silentChecks = excused ? 0 : silentChecks + 1;
+    if (silentChecks > SILENT_CHECKS) {
+      LOG.warn("{}: closed, as the client has missed its heartbeats", wire);
+      wire.close();
+      return;
+    }
+    if (!output.wrote) {
+      wire.sendHeartbeat();
+    }
+    output.wrote = false;
+  }
+
+  /**
+   * A socket that is not read does not show that its client has left, but a write to it fails. So a
+   * long pause brings heartbeats even if none were agreed.
+   */
+  void paused() {
+    pauses++;
+    if (probe == null) {
+      scheduleProbe();
+    }
+  }
+
+  private void scheduleProbe() {
+    long pause = pauses;
+    probe = wire.loop().schedule(() -> probe(pause), PROBE_MS, TimeUnit.MILLISECONDS);
+  }
+
+  private void probe(long pause) {
+    probe = null;
+    if (wire.isPaused() && !wire.isClosed()) {
+      scheduleProbe();
+      if (pause == pauses) {
+        wire.sendHeartbeat();
+      }
+    }
+  }
+
+  void stop() {
+    if (beats != null) {
+      beats.cancel(false);
+    }
+  }
+}

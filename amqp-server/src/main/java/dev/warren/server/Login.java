@@ -1,0 +1,74 @@
+package dev.warren.server;
+
+import dev.warren.broker.Broker;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.Octets;
+import dev.warren.codec.ReplyCode;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Decides who a client is, from its password or its certificate. */
+final class Login {
+  private static final String EXTERNAL = "EXTERNAL";
+
+  /**
+   * What came of an attempt.
+   *
+   * @param fault why it is refused, for the log alone; null if it is not
+   */
+  record Verdict(String user, @Nullable String fault) {}
+
+  private final Wire wire;
+  private final Broker broker;
+  private final ServerOptions options;
+
+  Login(Wire wire, Broker broker, ServerOptions options) {
+    this.wire = wire;
+    this.broker = broker;
+    this.options = options;
+  }
+
+  List<String> mechanisms() {
+    return options.mechanisms().stream()
+        .filter(name -> wire.isEncrypted() || !name.equals(EXTERNAL))
+        .toList();
+  }
+
+  /** Completes on any thread. */
+  CompletableFuture<Verdict> check(String mechanism, Octets response) {
+    if (!mechanisms().contains(mechanism)) {
+      throw new AmqpException(
+          ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
+    } else if (mechanism.equals(EXTERNAL)) {
+      return CompletableFuture.completedFuture(byCertificate());
+    }
+    Sasl.Credentials given = Sasl.read(mechanism, response);
+    if (given == null) {
+      return CompletableFuture.completedFuture(new Verdict("", "malformed response"));
+    }
+    String user = given.user();
+    return broker
+        .authenticate(user, given.password())
+        .thenApply(right -> right ? proven(user) : new Verdict(user, "invalid credentials"));
+  }
+
+  private Verdict byCertificate() {
+    X509Certificate certificate = wire.clientCertificate();
+    if (certificate == null) {
+      return new Verdict("", "no client certificate was verified (see ssl_options.verify)");
+    }
+    String user = options.certificateName().of(certificate);
+    if (user == null) {
+      return new Verdict("", "its certificate has no such name as ssl_cert_login_from asks for");
+    }
+    return broker.topology().user(user) == null ? new Verdict(user, "no such user") : proven(user);
+  }
+
+  private Verdict proven(String user) {
+    return options.loopbackUsers().contains(user) && !wire.isLocal()
+        ? new Verdict(user, "this user may connect only from localhost (see loopback_users)")
+        : new Verdict(user, null);
+  }
+}

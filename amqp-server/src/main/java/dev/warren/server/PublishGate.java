@@ -1,0 +1,44 @@
+package dev.warren.server;
+
+import dev.warren.broker.client.Session;
+import dev.warren.codec.ConnectionMethod;
+
+/** Holds a connection's publishes back under pressure, and tells it when an alarm is why. */
+final class PublishGate {
+  private final Session session;
+  private final Output output;
+  private final boolean clientListens;
+  private boolean blocked;
+  private boolean told;
+
+  PublishGate(Session session, Output output, boolean clientListens) {
+    this.session = session;
+    this.output = output;
+    this.clientListens = clientListens;
+  }
+
+  boolean admits() {
+    boolean admitted = session.mayPublish();
+    blocked = !admitted && session.alarm() != null;
+    return admitted;
+  }
+
+  /** Whether a publish waits for an alarm to clear, which may take any time. */
+  boolean isBlocked() {
+    return blocked;
+  }
+
+  void announce() {
+    String alarm = session.alarm();
+    if (alarm == null) {
+      blocked = false;
+      if (told) {
+        told = false;
+        output.method(0, new ConnectionMethod.Unblocked());
+      }
+    } else if (blocked && clientListens && !told) {
+      told = true;
+      output.method(0, new ConnectionMethod.Blocked(alarm));
+    }
+  }
+}

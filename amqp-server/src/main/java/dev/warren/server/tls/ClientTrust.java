@@ -1,0 +1,55 @@
+package dev.warren.server.tls;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.Arrays;
+import java.util.List;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+
+/** The JDK's check of a client's chain, and a limit on its length. */
+final class ClientTrust implements X509TrustManager {
+  private final X509TrustManager jdk;
+  private final int depth;
+
+  ClientTrust(List<X509Certificate> authorities, int depth)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+    store.load(null, null);
+    for (X509Certificate authority : authorities) {
+      store.setCertificateEntry(Integer.toString(store.size()), authority);
+    }
+    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+    factory.init(store);
+    this.jdk = (X509TrustManager) factory.getTrustManagers()[0];
+    this.depth = depth;
+  }
+
+  @Override
+  public void checkClientTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    long intermediates =
+        Arrays.stream(chain)
+            .skip(1)
+            .filter(link -> !link.getSubjectX500Principal().equals(link.getIssuerX500Principal()))
+            .count();
+    if (intermediates > depth) {
+      throw new CertificateException("the client's chain is longer than ssl_options.depth allows");
+    }
+    jdk.checkClientTrusted(chain, authType);
+  }
+
+  @Override
+  public void checkServerTrusted(X509Certificate[] chain, String authType)
+      throws CertificateException {
+    throw new CertificateException("a listener has no servers to trust");
+  }
+
+  @Override
+  public X509Certificate[] getAcceptedIssuers() {
+    return jdk.getAcceptedIssuers();
+  }
+}

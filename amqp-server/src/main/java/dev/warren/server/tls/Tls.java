@@ -1,0 +1,110 @@
+package dev.warren.server.tls;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Encrypts new connections with the latest usable certificate files. It compares their content, so
+ * it does not matter whether they are rewritten, renamed into place or reached by a swapped link.
+ */
+public final class Tls implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
+  private static final long CHECK_MS = 1_000;
+
+  static {
+    // No AMQP client needs it, and it lets one make the server do handshakes without end.
+    System.setProperty("jdk.tls.rejectClientInitiatedRenegotiation", "true");
+  }
+
+  /** The files, or why they could not be read. */
+  private record Look(@Nullable TlsFiles files, @Nullable String problem) {}
+
+  private final TlsOptions options;
+  private final ScheduledExecutorService watcher =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-tls", true));
+  private volatile SslContext context;
+  private Look latest;
+  private Look dealtWith;
+
+  private Tls(TlsOptions options, TlsFiles files) throws IOException {
+    this.options = options;
+    this.context = load(options, files);
+    this.latest = new Look(files, null);
+    this.dealtWith = latest;
+  }
+
+  /** Reads the files, and goes on watching them. An exception names the setting and the file. */
+  public static Tls open(TlsOptions options) throws IOException {
+    Tls tls = new Tls(options, TlsFiles.read(options));
+    var unused =
+        tls.watcher.scheduleWithFixedDelay(tls::check, CHECK_MS, CHECK_MS, TimeUnit.MILLISECONDS);
+    return tls;
+  }
+
+  public SslHandler newHandler(ByteBufAllocator allocator) {
+    SslHandler handler = context.newHandler(allocator);
+    handler.setHandshakeTimeoutMillis(options.handshakeTimeout().toMillis());
+    return handler;
+  }
+
+  /** Acts only on what two looks in a row agree on, so that a renewal has time to finish. */
+  private void check() {
+    Look before = latest;
+    latest = look();
+    if (!latest.equals(before) || latest.equals(dealtWith)) {
+      return;
+    }
+    dealtWith = latest;
+    String problem = latest.problem;
+    try {
+      if (latest.files != null) {
+        context = load(options, latest.files);
+      }
+    } catch (IOException | RuntimeException e) {
+      problem = Objects.requireNonNullElse(e.getMessage(), e.toString());
+    }
+    if (problem != null) {
+      LOG.warn("Keeping the TLS certificates in use: {}", problem);
+    }
+  }
+
+  private Look look() {
+    try {
+      return new Look(TlsFiles.read(options), null);
+    } catch (IOException e) {
+      return new Look(null, e.getMessage());
+    }
+  }
+
+  private static SslContext load(TlsOptions options, TlsFiles files) throws IOException {
+    SslContext loaded = files.context(options);
+    X509Certificate certificate = files.serverCertificate();
+    Instant end = certificate.getNotAfter().toInstant();
+    if (end.isBefore(Instant.now())) {
+      LOG.warn("The TLS certificate in {} expired at {}", options.certFile(), end);
+    } else {
+      LOG.info(
+          "Using the TLS certificate of {}, valid until {}",
+          certificate.getSubjectX500Principal().getName(),
+          end);
+    }
+    return loaded;
+  }
+
+  @Override
+  public void close() {
+    watcher.shutdown();
+  }
+}

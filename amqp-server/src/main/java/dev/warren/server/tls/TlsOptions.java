@@ -1,0 +1,33 @@
+package dev.warren.server.tls;
+
+import io.netty.handler.ssl.ClientAuth;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How TLS is served.
+ *
+ * @param caFile the authorities whose clients are trusted, and the rest of the server's chain
+ * @param depth how many intermediate certificates a client's chain may have
+ * @param protocols by their JDK names
+ * @param ciphers by their OpenSSL or standard names; none means those with forward secrecy
+ */
+public record TlsOptions(
+    Path certFile,
+    Path keyFile,
+    String password,
+    @Nullable Path caFile,
+    ClientAuth clientAuth,
+    int depth,
+    List<String> protocols,
+    List<String> ciphers,
+    Duration handshakeTimeout) {
+
+  /** Leaves out the password. */
+  @Override
+  public String toString() {
+    return "TLS with " + certFile;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.warren.launcher.settings;
+
+import static dev.warren.launcher.settings.ValueType.BOOLEAN;
+import static dev.warren.launcher.settings.ValueType.MILLISECONDS;
+import static dev.warren.launcher.settings.ValueType.TEXT;
+import static dev.warren.launcher.settings.ValueType.integer;
+import static dev.warren.launcher.settings.ValueType.oneOf;
+
+import dev.warren.server.tls.CertificateName;
+import dev.warren.server.tls.CertificateName.Alternative;
+import dev.warren.server.tls.TlsOptions;
+import io.netty.handler.ssl.ClientAuth;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads {@code ssl_options.*} and {@code ssl_cert_login_*}. */
+final class TlsKeys {
+  private static final ValueType<Path> FILE =
+      TEXT.where("the name of a file", name -> !name.isEmpty() && name.indexOf(0) < 0)
+          .map(Path::of);
+  private static final ValueType<String> VERSION = oneOf("tlsv1.3", "tlsv1.2", "tlsv1.1", "tlsv1");
+
+  private TlsKeys() {}
+
+  /** Empty if no listener {@code needs} them, and then they need not fit together. */
+  static Optional<TlsOptions> options(Conf conf, boolean needs) {
+    Optional<Path> certFile = conf.get("ssl_options.certfile", FILE);
+    Optional<Path> keyFile = conf.get("ssl_options.keyfile", FILE);
+    Optional<Path> caFile = conf.get("ssl_options.cacertfile", FILE);
+    String password = conf.get("ssl_options.password", TEXT).orElse("");
+    boolean verify =
+        conf.get("ssl_options.verify", oneOf("verify_peer", "verify_none"))
+            .equals(Optional.of("verify_peer"));
+    boolean required = conf.get("ssl_options.fail_if_no_peer_cert", BOOLEAN).orElse(verify);
+    int depth = conf.get("ssl_options.depth", integer(0, 255)).orElse(10);
+    List<String> protocols = protocols(conf.each("ssl_options.versions", VERSION).values());
+    List<String> ciphers = inOrder(conf.each("ssl_options.ciphers", TEXT));
+    Duration timeout =
+        conf.get("ssl_handshake_timeout", MILLISECONDS).orElse(Duration.ofSeconds(5));
+    if (!needs) {
+      return Optional.empty();
+    }
+    require(certFile.isPresent(), "listeners.ssl needs ssl_options.certfile");
+    require(
+        caFile.isPresent() || !verify,
+        "ssl_options.verify = verify_peer needs ssl_options.cacertfile");
+    require(
+        verify || !required,
+        "ssl_options.fail_if_no_peer_cert = true needs ssl_options.verify = verify_peer");
+    require(!protocols.isEmpty(), "ssl_options.versions must include tlsv1.2 or tlsv1.3");
+    return Optional.of(
+        new TlsOptions(
+            certFile.orElseThrow(),
+            keyFile.or(() -> certFile).orElseThrow(),
+            password,
+            caFile.orElse(null),
+            required ? ClientAuth.REQUIRE : verify ? ClientAuth.OPTIONAL : ClientAuth.NONE,
+            depth,
+            protocols,
+            ciphers,
+            timeout));
+  }
+
+  /** Older versions may be listed, and are never offered. */
+  private static List<String> protocols(Collection<String> listed) {
+    return Stream.of("TLSv1.3", "TLSv1.2")
+        .filter(name -> listed.isEmpty() || listed.contains(name.toLowerCase(Locale.ROOT)))
+        .toList();
+  }
+
+  /** Puts 2 before 10. */
+  private static List<String> inOrder(Map<String, String> byNumber) {
+    return byNumber.keySet().stream()
+        .sorted(Comparator.comparingInt(String::length))
+        .map(byNumber::get)
+        .toList();
+  }
+
+  private static void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new SettingsException(otherwise);
+    }
+  }
+
+  static CertificateName certificateName(Conf conf) {
+    ValueType<String> sources =
+        oneOf("distinguished_name", "common_name", "subject_alternative_name", "subject_alt_name");
+    Alternative.Type type =
+        conf.get("ssl_cert_login_san_type", oneOf("dns", "ip", "email", "uri"))
+            .map(name -> Alternative.Type.valueOf(name.toUpperCase(Locale.ROOT)))
+            .orElse(Alternative.Type.DNS);
+    int index = conf.get("ssl_cert_login_san_index", integer(0, 65535)).orElse(0);
+    return switch (conf.get("ssl_cert_login_from", sources).orElse("distinguished_name")) {
+      case "distinguished_name" -> new CertificateName.Distinguished();
+      case "common_name" -> new CertificateName.Common();
+      default -> new Alternative(type, index);
+    };
+  }
+}
