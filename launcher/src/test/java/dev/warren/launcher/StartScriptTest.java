@@ -30,6 +30,9 @@ class StartScriptTest {
   private static final String JAVA =
       """
       case $* in *BuildLock*) exec '%s/bin/java' "$@" ;; esac
+      for word; do
+        case $word in -XX:ArchiveClassesAtExit=*) echo classes >"${word#*=}" ;; esac
+      done
       printf '<%%s>' "$$" "$PWD" "$@"
       case $* in *serve) exec sleep 600 ;; esac
       """
@@ -104,12 +107,26 @@ class StartScriptTest {
   void keepsAnOldBuildForAsLongAsItRuns() throws Exception {
     try (Run broker = start("serve")) {
       broker.awaitOutput("<serve>");
+      awaitArchive();
       touch("pom.xml");
       assertThat(buildsAfterARun()).isEqualTo(2);
       assertThat(jar(1)).exists();
     }
     assertThat(buildsAfterARun()).isEqualTo(2);
     assertThat(jar(1)).doesNotExist();
+  }
+
+  @Test
+  void usesTheClassesThatTheFirstStartOfABuildArchived() throws Exception {
+    try (Run first = start("serve")) {
+      first.awaitOutput("<serve>");
+      assertThat(first.out()).doesNotContain("SharedArchiveFile");
+      awaitArchive();
+    }
+    try (Run second = start()) {
+      assertThat(second.exitCode()).isZero();
+      assertThat(second.out()).contains("<-XX:SharedArchiveFile=" + jar(1).getParent());
+    }
   }
 
   @Test
@@ -133,6 +150,16 @@ class StartScriptTest {
         .environment()
         .put("PATH", directory.resolve("the tools/bin") + ":" + System.getenv("PATH"));
     return Run.start(command, directory);
+  }
+
+  private void awaitArchive() {
+    await()
+        .atMost(1, MINUTES)
+        .untilAsserted(
+            () ->
+                assertThat(jar(1).getParent())
+                    .isDirectoryContaining("glob:**.jsa")
+                    .isDirectoryNotContaining(Files::isDirectory));
   }
 
   private static boolean isAtTheLock(Run run) {
