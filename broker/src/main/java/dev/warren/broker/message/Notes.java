@@ -10,6 +10,9 @@ public final class Notes {
   /** The routing keys of the BCC header, which consumers must not see. */
   public static final String BCC = "bcc";
 
+  /** Set once a dead-letter routing key has replaced its keys: its CC header no longer routes. */
+  public static final String REKEYED = "rekeyed";
+
   /** The queues that it has died in since a client last published or rejected it. */
   public static final String TRAIL = "trail";
 

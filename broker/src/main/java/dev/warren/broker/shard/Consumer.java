@@ -1,6 +1,7 @@
 package dev.warren.broker.shard;
 
 import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.queue.Entry;
 
 /** One subscription, and how much more it may be given. */
 final class Consumer {
@@ -39,6 +40,9 @@ final class Consumer {
 
   /** It holds a message that must be delivered alone. */
   boolean isolated;
+
+  /** Until when {@link Suspects} waits for it to settle all that it holds. */
+  long awaitedUntilMs = Entry.NEVER;
 
   Consumer(Peer peer, LiveQueue queue, ConsumerSpec spec, Window window) {
     this.peer = peer;

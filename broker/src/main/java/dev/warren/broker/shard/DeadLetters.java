@@ -1,5 +1,7 @@
 package dev.warren.broker.shard;
 
+import static dev.warren.broker.policy.QueueArguments.fitsShortString;
+
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
@@ -8,6 +10,7 @@ import dev.warren.broker.policy.Policies;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Routing;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.FieldValue;
@@ -103,12 +106,14 @@ final class DeadLetters {
     Letter dead = Deaths.record(original, from.definition.name(), reason, office.nowMs);
     String exchange = from.settings.deadLetterExchange();
     boolean park = mayPark(from, persistent);
-    String fault = Parking.NO_EXCHANGE_SET;
-    if (exchange != null) {
-      Letter letter = Deaths.readdress(dead, exchange, from.settings.deadLetterRoutingKey());
+    String key = from.settings.deadLetterRoutingKey();
+    String fault = exchange == null ? Parking.NO_EXCHANGE_SET : Parking.NO_ROUTE;
+    // Arguments and policies hold long strings, and an address does not.
+    if (exchange != null && fitsShortString(exchange) && (key == null || fitsShortString(key))) {
+      Letter letter = Deaths.readdress(dead, exchange, key);
       List<Queue> routed = route(from, exchange, letter);
       List<String> trail = Notes.texts(letter.notes().get(Notes.TRAIL));
-      List<Queue> queues = routed.stream().filter(q -> !trail.contains(q.name())).toList();
+      List<Queue> queues = routed.stream().filter(q -> !closesCycle(q, trail)).toList();
       if (relay.send(letter, queues, park)) {
         return;
       }
@@ -120,6 +125,11 @@ final class DeadLetters {
     } else {
       office.node.drops().add(reason, 1);
     }
+  }
+
+  /** A delayed exchange's hidden queue has the exchange's name, which a real queue may share. */
+  private static boolean closesCycle(Queue queue, List<String> trail) {
+    return queue.definition().role() != QueueDefinition.Role.DELAY && trail.contains(queue.name());
   }
 
   /** Routes a delayed message whose time has come. A negative delay shows that it has waited. */

@@ -66,8 +66,8 @@ final class Deaths {
     }
     return new Letter(
         new Address(exchange, Octets.of(routingKey)),
-        letter.withHeaders(letter.headers().without("CC")).content(),
-        letter.notes().without(Notes.BCC),
+        letter.content(),
+        letter.notes().without(Notes.BCC).with(Notes.REKEYED, FieldValue.of(true)),
         letter.origin());
   }
 
@@ -87,7 +87,7 @@ final class Deaths {
   private static FieldTable firstDeath(Letter letter, String queue, DropReason reason, long nowMs) {
     List<FieldValue> keys = new ArrayList<>();
     keys.add(new FieldValue.LongString(letter.address().routingKey()));
-    Notes.texts(letter.headers().get("CC")).forEach(key -> keys.add(FieldValue.of(key)));
+    letter.copyKeys().forEach(key -> keys.add(FieldValue.of(key)));
     FieldTable.Builder death = FieldTable.builder();
     String expiration = letter.content().properties().expiration();
     if (expiration != null) {

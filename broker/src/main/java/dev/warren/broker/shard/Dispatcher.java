@@ -12,6 +12,8 @@ final class Dispatcher {
   /** What one queue may do before the others have their turn. */
   static final int TURN = 128;
 
+  final Suspects suspects;
+
   private final Office office;
   private final DeliveredMarks marks;
   private final DeadLetters deadLetters;
@@ -20,6 +22,7 @@ final class Dispatcher {
     this.office = office;
     this.marks = marks;
     this.deadLetters = deadLetters;
+    this.suspects = new Suspects(office);
   }
 
   /** Gives a queue one turn, and returns whether it has more to do. */
@@ -48,21 +51,11 @@ final class Dispatcher {
     return true;
   }
 
-  /**
-   * A suspect on its last chance goes alone to a consumer that holds nothing else. If that consumer
-   * dies too, there is no doubt which message killed it.
-   */
-  private static @Nullable Consumer consumerFor(LiveQueue queue, Entry entry) {
+  private @Nullable Consumer consumerFor(LiveQueue queue, Entry entry) {
     Failures failures = entry.failures();
-    boolean alone = failures.suspect() && failures.count() >= queue.settings.deliveryLimit();
-    Consumer consumer;
-    do {
-      consumer = queue.consumers.take(queue.settings.singleActiveConsumer());
-    } while (alone && consumer != null && consumer.held > 0);
-    if (alone && consumer != null) {
-      consumer.isolated = !consumer.spec.noAck();
-    }
-    return consumer;
+    return Suspects.isOnLastChance(queue, failures)
+        ? suspects.consumerFor(queue, failures)
+        : queue.consumers.take(queue.settings.singleActiveConsumer());
   }
 
   void get(LiveQueue queue, Peer peer, long ticket, boolean noAck) {

@@ -111,6 +111,7 @@ final class Leader {
     intake.retry();
     deadLetters.retryStalled();
     queues.deleteExpired();
+    dispatcher.suspects.endWaits();
     catchUp();
     if (office.nowMs >= nextSweepMs) {
       nextSweepMs = office.nowMs + SWEEP_INTERVAL_MS;
@@ -132,6 +133,7 @@ final class Leader {
       return office.nowMs;
     }
     long dueMs = Math.min(queues.nextExpiryMs(), marks.anyAhead() ? nextSweepMs : Entry.NEVER);
+    dueMs = Math.min(dueMs, dispatcher.suspects.nextDueMs());
     if (intake.isWaiting() || deadLetters.isStalled()) {
       dueMs = Math.min(dueMs, office.nowMs + FULL_DISK_RETRY_MS);
     }

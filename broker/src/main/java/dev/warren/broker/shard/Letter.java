@@ -43,9 +43,16 @@ record Letter(Address address, Content content, FieldTable notes, Message origin
   /** Its routing key, then its CC and BCC keys. */
   List<String> keys() {
     List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
-    keys.addAll(Notes.texts(content.properties().header("CC")));
+    keys.addAll(copyKeys());
     keys.addAll(Notes.texts(notes.get(Notes.BCC)));
     return keys;
+  }
+
+  /** The keys in its CC header, as long as they route it. */
+  List<String> copyKeys() {
+    return notes.get(Notes.REKEYED) == null
+        ? Notes.texts(content.properties().header("CC"))
+        : List.of();
   }
 
   Message toMessage(long nowMs) {

@@ -27,14 +27,14 @@ final class Relay {
     this.refusals = refusals;
   }
 
-  /** Returns whether it was taken, or is on its way, anywhere. */
+  /** Returns false if there is no queue, or if one in this shard refused it. */
   boolean send(Letter letter, List<Queue> queues, boolean parkIfRefused) {
     Map<String, List<Queue>> byShard = new LinkedHashMap<>();
     for (Queue queue : queues) {
       byShard.computeIfAbsent(queue.definition().shard(), shard -> new ArrayList<>()).add(queue);
     }
     List<Queue> local = byShard.remove(office.shard);
-    boolean taken = false;
+    boolean taken = !queues.isEmpty();
     if (local != null) {
       Message message = letter.toMessage(office.nowMs);
       List<Queue> unannounced = new ArrayList<>();
@@ -43,7 +43,7 @@ final class Relay {
         if (live == null) {
           unannounced.add(queue);
         } else {
-          taken |= offer(live, message);
+          taken &= offer(live, message);
         }
       }
       if (!unannounced.isEmpty()) {
@@ -53,7 +53,7 @@ final class Relay {
       }
     }
     byShard.forEach((shard, remote) -> outboxes.add(shard, letter, remote, parkIfRefused));
-    return taken || !byShard.isEmpty();
+    return taken;
   }
 
   private boolean offer(LiveQueue queue, Message message) {

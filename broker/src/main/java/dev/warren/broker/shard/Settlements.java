@@ -53,7 +53,10 @@ final class Settlements {
     int freed = Math.min(count, consumer.held);
     consumer.held -= freed;
     consumer.window.held -= freed;
-    consumer.isolated &= consumer.held > 0;
+    if (consumer.held == 0) {
+      consumer.isolated = false;
+      consumer.awaitedUntilMs = Entry.NEVER;
+    }
     consumer.queue.consumers.offer(consumer);
     peer.forgetIfDone(consumer);
     if (windowWasFull) {
