@@ -12,7 +12,6 @@ public final class Grant {
 
   private Grant() {}
 
-  /** Throws {@link java.util.regex.PatternSyntaxException} for a malformed pattern. */
   public static Grant of(Permission permission) {
     return new Grant()
         .with(Action.CONFIGURE, permission.configure())
@@ -20,7 +19,6 @@ public final class Grant {
         .with(Action.READ, permission.read());
   }
 
-  /** Throws {@link java.util.regex.PatternSyntaxException} for a malformed pattern. */
   public static Grant of(TopicPermission permission) {
     return new Grant()
         .with(Action.WRITE, permission.expand(permission.write()))

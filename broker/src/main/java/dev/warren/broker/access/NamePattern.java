@@ -1,6 +1,7 @@
 package dev.warren.broker.access;
 
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,23 +13,56 @@ public final class NamePattern {
   /** Far above what an honest pattern needs for a name of 255 bytes, and a few milliseconds. */
   private static final int STEP_LIMIT = 500_000;
 
+  private static final int LONGEST = 4096;
+
+  /** Always matches. With transparent bounds it asks the text for its length, which is a step. */
+  private static final String PROBE = "(?=)";
+
   private static final Logger LOG = LoggerFactory.getLogger(NamePattern.class);
 
+  private final String source;
   private final Pattern pattern;
   private volatile boolean reported;
 
-  /** Throws {@link java.util.regex.PatternSyntaxException} for a malformed expression. */
+  /**
+   * Never throws, since the topology compiles patterns as it applies and recovers changes. Even a
+   * {@link #check}ed one can fail there, on a thread that has less stack left.
+   */
   public NamePattern(String regex) {
-    this.pattern = Pattern.compile(regex);
+    this.source = regex;
+    this.pattern = compileOrNothing(regex);
+  }
+
+  /** Throws {@link PatternSyntaxException} for an expression that is malformed or too long. */
+  public static void check(String regex) {
+    compile(regex);
+  }
+
+  private static Pattern compileOrNothing(String regex) {
+    try {
+      return compile(regex);
+    } catch (PatternSyntaxException e) {
+      LOG.warn("Pattern '{}' matches nothing: {}", regex, e.getDescription());
+      return Pattern.compile("(?!)");
+    }
+  }
+
+  private static Pattern compile(String regex) {
+    if (regex.length() > LONGEST) {
+      throw new PatternSyntaxException("Longer than " + LONGEST + " characters", "", -1);
+    }
+    // Without probes first: one would give a stray quantifier something to repeat.
+    Pattern.compile(PatternTranslation.of(regex, ""));
+    return Pattern.compile(PatternTranslation.of(regex, PROBE), Pattern.UNIX_LINES);
   }
 
   public boolean matches(String name) {
     try {
-      return pattern.matcher(new MeteredText(name)).find();
+      return pattern.matcher(new MeteredText(name)).useTransparentBounds(true).find();
     } catch (OutOfSteps | StackOverflowError e) {
       if (!reported) {
         reported = true;
-        LOG.warn("Pattern '{}' takes too long on '{}', and counts as no match", pattern, name);
+        LOG.warn("Pattern '{}' takes too long on '{}', and counts as no match", source, name);
       }
       return false;
     }
@@ -50,16 +84,21 @@ public final class NamePattern {
       this.text = text;
     }
 
-    @Override
-    public char charAt(int index) {
+    private void step() {
       if (++steps > STEP_LIMIT) {
         throw new OutOfSteps();
       }
+    }
+
+    @Override
+    public char charAt(int index) {
+      step();
       return text.charAt(index);
     }
 
     @Override
     public int length() {
+      step();
       return text.length();
     }
 

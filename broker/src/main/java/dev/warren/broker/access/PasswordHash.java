@@ -24,23 +24,30 @@ public record PasswordHash(Algorithm algorithm, String base64) {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   public enum Algorithm {
-    MD5("rabbit_password_hashing_md5", "MD5", 4),
-    SHA256("rabbit_password_hashing_sha256", "SHA-256", 4),
-    SHA512("rabbit_password_hashing_sha512", "SHA-512", 4),
-    PBKDF2("warren_password_hashing_pbkdf2_sha512", "PBKDF2WithHmacSHA512", 16);
+    MD5("rabbit_password_hashing_md5", "MD5", 4, 16),
+    SHA256("rabbit_password_hashing_sha256", "SHA-256", 4, 32),
+    SHA512("rabbit_password_hashing_sha512", "SHA-512", 4, 64),
+    PBKDF2("warren_password_hashing_pbkdf2_sha512", "PBKDF2WithHmacSHA512", 16, 64);
 
     private final String wireName;
     private final String jdkName;
     private final int saltBytes;
+    private final int digestBytes;
 
-    Algorithm(String wireName, String jdkName, int saltBytes) {
+    Algorithm(String wireName, String jdkName, int saltBytes, int digestBytes) {
       this.wireName = wireName;
       this.jdkName = jdkName;
       this.saltBytes = saltBytes;
+      this.digestBytes = digestBytes;
     }
 
     public String wireName() {
       return wireName;
+    }
+
+    /** The length of salt and digest together. */
+    public int hashBytes() {
+      return saltBytes + digestBytes;
     }
   }
 

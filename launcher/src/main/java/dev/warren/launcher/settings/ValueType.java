@@ -2,6 +2,7 @@ package dev.warren.launcher.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.warren.broker.access.NamePattern;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +62,7 @@ record ValueType<T>(String expected, Function<String, Optional<T>> parser) {
 
   private static boolean compiles(String regex) {
     try {
-      Pattern.compile(regex);
+      NamePattern.check(regex);
       return true;
     } catch (PatternSyntaxException e) {
       return false;
