@@ -43,16 +43,19 @@ final class Node implements AutoCloseable {
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
   }
 
-  static Node start(Settings settings, Path dataDir) throws IOException {
-    Broker broker;
+  static Broker openBroker(Settings settings, Path dataDir) throws IOException {
     try {
-      broker = Broker.open(brokerOptions(settings, dataDir), Node::halt);
+      return Broker.open(brokerOptions(settings, dataDir), Node::halt);
     } catch (DamagedJournalException | UncheckedIOException e) {
       throw new IOException(e.getMessage(), e);
     }
+  }
+
+  static Node start(Settings settings, Path dataDir) throws IOException {
+    Broker broker = openBroker(settings, dataDir);
     Node node = new Node(broker, settings);
     try {
-      Seed.plant(broker, settings.firstStart());
+      Seed.plant(broker, settings);
       node.listeners.open();
     } catch (IOException e) {
       node.close();

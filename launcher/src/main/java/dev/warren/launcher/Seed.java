@@ -7,17 +7,26 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.launcher.settings.BootImport;
 import dev.warren.launcher.settings.FirstStart;
+import dev.warren.launcher.settings.Settings;
+import java.io.IOException;
 import java.util.List;
 
-/** Gives a new broker its default virtual host and user. */
+/** Gives a starting broker its definitions or, if it is new, a default virtual host and user. */
 final class Seed {
   private Seed() {}
 
-  static void plant(Broker broker, FirstStart first) {
-    if (broker.topology().isSeeded()) {
-      return;
+  static void plant(Broker broker, Settings settings) throws IOException {
+    BootImport definitions = settings.bootImport();
+    if (!definitions.paths().isEmpty()) {
+      new DefinitionFiles(definitions.paths()).importAtStart(broker, definitions.skipIfUnchanged());
+    } else if (!broker.topology().isSeeded()) {
+      plantDefaults(broker, settings.firstStart());
     }
+  }
+
+  private static void plantDefaults(Broker broker, FirstStart first) {
     String password = first.password().reveal();
     User user = new User(first.user(), PasswordHash.of(password), first.tags(), FieldTable.EMPTY);
     FirstStart.Permissions may = first.permissions();

@@ -18,7 +18,7 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Warren.Version.class,
-    subcommands = {ServeCommand.class, RehearseCommand.class})
+    subcommands = {ServeCommand.class, DefinitionsCommand.class, RehearseCommand.class})
 public final class Warren {
   private Warren() {}
 

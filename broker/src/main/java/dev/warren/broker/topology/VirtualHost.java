@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -44,13 +45,14 @@ public final class VirtualHost {
   VirtualHost(VhostDefinition definition, QueueRegistry registry) {
     this.definition = definition;
     this.registry = registry;
-    BUILT_IN_EXCHANGES.forEach(
-        (name, type) -> {
-          boolean internal = name.equals(TRACE_EXCHANGE);
-          addExchange(
-              new ExchangeDefinition(name(), name, type, true, false, internal, FieldTable.EMPTY),
-              null);
-        });
+    BUILT_IN_EXCHANGES.keySet().forEach(name -> addExchange(builtIn(name(), name), null));
+  }
+
+  /** One of the exchanges that every virtual host has. */
+  public static ExchangeDefinition builtIn(String vhost, String name) {
+    String type = Objects.requireNonNull(BUILT_IN_EXCHANGES.get(name));
+    return new ExchangeDefinition(
+        vhost, name, type, true, false, name.equals(TRACE_EXCHANGE), FieldTable.EMPTY);
   }
 
   public static boolean isBuiltIn(String exchange) {

@@ -101,6 +101,7 @@ class SettingsTest extends OnFiles {
                     new Secret("hunter2"),
                     List.of("monitoring"),
                     new Permissions("", "^w", "^r")),
+                new BootImport(List.of(), false),
                 new Queues("quorum", Duration.ofHours(2), 3),
                 new Alarms(new Absolute(1 << 30), new Relative(1.5)),
                 Level.FINE,
@@ -233,8 +234,10 @@ class SettingsTest extends OnFiles {
         "prometheus.authentication.enabled = true",
         "ssl_options.cacerts.1 = MIIB",
         "management.ssl.port = 15671",
-        "load_definitions = d.json",
-        "definitions.local.path = d.json",
+        "definitions.https.url = https://localhost/d.json",
+        "connection_max = 100",
+        "default_limits.vhosts.1.max_queues = 10",
+        "default_policies.operator.a.max_length = 10",
         "cluster_formation.peer_discovery_backend = k8s",
         "cluster_formation.classic_config.nodes.1 = rabbit@a"
       })

@@ -1,0 +1,10 @@
+package dev.warren.broker.definitions;
+
+/** Definitions that cannot be applied. The message says where and why, and holds no secret. */
+public final class DefinitionException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  DefinitionException(String message) {
+    super(message, null, false, false);
+  }
+}

@@ -1,0 +1,207 @@
+package dev.warren.broker.definitions;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.AmqpException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks whole definitions and makes a {@link Plan} of them. It may be slow: it hashes passwords.
+ */
+public final class Import {
+  static final String RESERVED_PREFIX = "amq.";
+
+  private static final int LONGEST_QUOTED = 80;
+
+  private record End(String vhost, boolean isQueue, String name) {}
+
+  private final Draft draft;
+  private final QueueType defaultQueueType;
+  private final @Nullable String onlyVhost;
+  private final Set<End> leftOut = new HashSet<>();
+  private final List<String> warnings = new ArrayList<>();
+  private int links;
+
+  private Import(Topology live, QueueType defaultQueueType, @Nullable String onlyVhost) {
+    this.draft = new Draft(live);
+    this.defaultQueueType = defaultQueueType;
+    this.onlyVhost = onlyVhost;
+  }
+
+  /**
+   * The documents count as one, so an entry may refer to one in any other.
+   *
+   * @param defaultQueueType the node's, for queues that get no type from their entry or vhost
+   * @throws DefinitionException for the first entry that is wrong
+   */
+  public static Plan check(Topology live, QueueType defaultQueueType, List<Document> documents) {
+    return new Import(live, defaultQueueType, null).plan(documents);
+  }
+
+  /** Into one existing virtual host, whichever the entries name. */
+  public static Plan checkForVhost(
+      Topology live, QueueType defaultQueueType, String vhost, List<Document> documents) {
+    Import into = new Import(live, defaultQueueType, vhost);
+    into.draft.requireVhost(vhost);
+    return into.plan(documents);
+  }
+
+  private Plan plan(List<Document> documents) {
+    documents.forEach(this::warnOfUnreadLists);
+    sections().forEach(section -> documents.forEach(document -> read(section, document)));
+    if (links > 0) {
+      warnings.add(
+          "Shovels and federation do not run: their %d parameters are only stored and exported"
+              .formatted(links));
+    }
+    return draft.plan(List.copyOf(warnings));
+  }
+
+  private Stream<Section> sections() {
+    return Arrays.stream(Section.values()).filter(section -> onlyVhost == null || section.inVhost);
+  }
+
+  private void warnOfUnreadLists(Document document) {
+    Set<String> read = sections().map(Section::key).collect(Collectors.toSet());
+    for (var field : document.root().properties()) {
+      if (field.getValue().isArray()
+          && !field.getValue().isEmpty()
+          && !read.contains(field.getKey())) {
+        warnings.add(document + ": the list " + quote(field.getKey()) + " is not imported");
+      }
+    }
+  }
+
+  private void read(Section section, Document document) {
+    if (!document.root().hasNonNull(section.key())) {
+      return;
+    }
+    JsonNode list = document.root().get(section.key());
+    if (!list.isArray()) {
+      throw new DefinitionException(document + ": '" + section.key() + "' must be a list");
+    }
+    for (int i = 0; i < list.size(); i++) {
+      try {
+        read(section, Fields.of(list.get(i)));
+      } catch (DefinitionException | AmqpException e) {
+        String fault = e instanceof AmqpException refusal ? refusal.detail() : e.getMessage();
+        throw new DefinitionException(
+            "%s: %s[%d]%s: %s".formatted(document, section.key(), i, label(list.get(i)), fault));
+      }
+    }
+  }
+
+  private void read(Section section, Fields entry) {
+    switch (section) {
+      case USERS -> draft.put(UserJson.read(name(entry), entry, draft.user(name(entry))));
+      case VHOSTS -> draft.put(VhostJson.read(name(entry), entry, draft.vhost(name(entry))));
+      case PERMISSIONS -> draft.put(PermissionJson.read(vhost(entry), entry.text("user"), entry));
+      case TOPIC_PERMISSIONS ->
+          draft.put(PermissionJson.readTopic(vhost(entry), entry.text("user"), entry));
+      case GLOBAL_PARAMETERS -> {
+        if (!ParameterJson.LOCAL.contains(name(entry))) {
+          draft.put(ParameterJson.readGlobal(name(entry), entry));
+        }
+      }
+      case PARAMETERS -> parameter(vhost(entry), entry);
+      case POLICIES -> draft.put(PolicyJson.read(vhost(entry), false, name(entry), entry));
+      case EXCHANGES -> exchange(new End(vhost(entry), false, name(entry)), entry);
+      case QUEUES -> queue(new End(vhost(entry), true, name(entry)), entry);
+      case BINDINGS -> binding(vhost(entry), entry);
+    }
+  }
+
+  private void parameter(String vhost, Fields entry) {
+    String component = entry.text("component");
+    entry.required("value");
+    switch (component) {
+      case ParameterJson.VHOST_LIMITS ->
+          draft.put(VhostJson.withLimits(draft.requireVhost(vhost), entry.object("value")));
+      case ParameterJson.OPERATOR_POLICY ->
+          draft.put(PolicyJson.read(vhost, true, name(entry), entry.object("value")));
+      default -> {
+        draft.put(ParameterJson.read(vhost, component, name(entry), entry));
+        links++;
+      }
+    }
+  }
+
+  private void exchange(End exchange, Fields entry) {
+    if (!VirtualHost.isBuiltIn(exchange.name) && !leavesOut(exchange, entry)) {
+      draft.add(RouteJson.readExchange(exchange.vhost, exchange.name, entry));
+    }
+  }
+
+  private void queue(End queue, Fields entry) {
+    if (!leavesOut(queue, entry)) {
+      QueueDefinition current = draft.queue(queue.vhost, queue.name);
+      QueueType ofVhost = draft.requireVhost(queue.vhost).defaultQueueType();
+      // A default that has changed since does not make an existing queue a different one.
+      QueueType type =
+          current != null ? current.type() : Objects.requireNonNullElse(ofVhost, defaultQueueType);
+      draft.add(RouteJson.readQueue(queue.vhost, queue.name, entry, type));
+    }
+  }
+
+  private boolean leavesOut(End end, Fields entry) {
+    String why;
+    if (end.name.startsWith(RESERVED_PREFIX)) {
+      why = "names that begin with 'amq.' are reserved";
+    } else if ("federation"
+        .equals(entry.object("arguments").toTable().text("x-internal-purpose"))) {
+      why = "it belongs to a federation link, which makes its own";
+    } else {
+      return false;
+    }
+    leftOut.add(end);
+    warnings.add(
+        "Left out %s %s in vhost %s, and its bindings: %s"
+            .formatted(end.isQueue ? "queue" : "exchange", quote(end.name), quote(end.vhost), why));
+    return true;
+  }
+
+  private void binding(String vhost, Fields entry) {
+    String type = entry.text("destination_type");
+    if (!type.equals("queue") && !type.equals("exchange")) {
+      throw Fields.mustBe("destination_type", "queue or exchange");
+    }
+    End from = new End(vhost, false, entry.text("source"));
+    End to = new End(vhost, type.equals("queue"), entry.text("destination"));
+    if (!leftOut.contains(from) && !leftOut.contains(to)) {
+      draft.add(RouteJson.readBinding(vhost, from.name, to.name, to.isQueue, entry));
+    }
+  }
+
+  private String vhost(Fields entry) {
+    return onlyVhost != null ? onlyVhost : entry.text("vhost");
+  }
+
+  private static String name(Fields entry) {
+    return entry.text("name");
+  }
+
+  private static String label(JsonNode entry) {
+    String names =
+        Stream.of("name", "user", "source", "destination", "vhost")
+            .filter(key -> entry.path(key).isTextual())
+            .map(key -> key + " " + quote(entry.get(key).textValue()))
+            .collect(Collectors.joining(", "));
+    return names.isEmpty() ? "" : " (" + names + ")";
+  }
+
+  private static String quote(String name) {
+    boolean fits = name.length() <= LONGEST_QUOTED;
+    return "'" + (fits ? name : name.substring(0, LONGEST_QUOTED) + "...") + "'";
+  }
+}

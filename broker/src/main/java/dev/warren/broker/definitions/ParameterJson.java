@@ -1,0 +1,82 @@
+package dev.warren.broker.definitions;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.topology.Parameter;
+import java.util.Set;
+
+/** A shovel, a federation upstream or set of upstreams, or a global parameter. */
+public final class ParameterJson {
+  /** The global parameter that holds a digest of the files last imported at a start. */
+  public static final String IMPORTED_DIGEST = "imported_definition_hash_value";
+
+  /** Global parameters that describe one installation, and do not travel to another. */
+  static final Set<String> LOCAL = Set.of(IMPORTED_DIGEST, "internal_cluster_id");
+
+  // Definitions list these two among the parameters; the topology keeps them elsewhere.
+  static final String VHOST_LIMITS = "vhost-limits";
+  static final String OPERATOR_POLICY = "operator_policy";
+
+  private ParameterJson() {}
+
+  /** Checks the value's outline only. */
+  public static Parameter read(String vhost, String component, String name, Fields entry) {
+    JsonNode value = entry.required("value");
+    switch (component) {
+      case "shovel" -> {
+        checkUris(entry.object("value"), "src-uri");
+        checkUris(entry.object("value"), "dest-uri");
+      }
+      case "federation-upstream" -> checkUris(entry.object("value"), "uri");
+      case "federation-upstream-set" -> {
+        if (!value.isArray()
+            || !value.valueStream().allMatch(v -> v.path("upstream").isTextual())) {
+          throw Fields.mustBe("value", "a list of objects that each name an 'upstream'");
+        }
+      }
+      default ->
+          throw Fields.mustBe(
+              "component",
+              "shovel, federation-upstream, federation-upstream-set, vhost-limits or operator_policy");
+    }
+    return new Parameter(vhost, component, Fields.checkName("name", name), value.toString());
+  }
+
+  public static Parameter readGlobal(String name, Fields entry) {
+    return new Parameter(
+        Parameter.GLOBAL, "", Fields.checkName("name", name), entry.required("value").toString());
+  }
+
+  private static void checkUris(Fields value, String key) {
+    JsonNode uris = value.required(key);
+    if (!uris.isTextual()
+        && !(uris.isArray()
+            && !uris.isEmpty()
+            && uris.valueStream().allMatch(JsonNode::isTextual))) {
+      throw Fields.mustBe(key, "a URI or a list of URIs");
+    }
+  }
+
+  /** With any passwords that its URIs hold. */
+  public static ObjectNode write(Parameter parameter) {
+    JsonNode value;
+    try {
+      value = Document.JSON.readTree(parameter.json());
+    } catch (JsonProcessingException e) {
+      // Without the cause, which quotes the value.
+      throw new IllegalStateException(parameter + " is not JSON");
+    }
+    ObjectNode entry = write(parameter.vhost(), parameter.component(), parameter.name(), value);
+    return parameter.vhost().equals(Parameter.GLOBAL) ? entry.retain("name", "value") : entry;
+  }
+
+  static ObjectNode write(String vhost, String component, String name, JsonNode value) {
+    return TableJson.NODES
+        .objectNode()
+        .put("vhost", vhost)
+        .put("component", component)
+        .put("name", name)
+        .set("value", value);
+  }
+}

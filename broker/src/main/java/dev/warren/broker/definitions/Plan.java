@@ -1,0 +1,34 @@
+package dev.warren.broker.definitions;
+
+import dev.warren.broker.client.Services;
+import dev.warren.broker.topology.Change;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/**
+ * What an import would do, checked and not yet done.
+ *
+ * @param changes with new queues on no shard yet
+ * @param warnings about entries that are left out or have no effect
+ */
+public record Plan(List<Change> changes, List<String> warnings) {
+  /** This plan and one more change, in the same commit. */
+  public Plan and(Change change) {
+    return new Plan(Stream.concat(changes.stream(), Stream.of(change)).toList(), warnings);
+  }
+
+  /** Applies all of it or none. */
+  public CompletableFuture<Void> commit(Services services) {
+    return services.topologyLog().commit(changes.stream().map(c -> placed(c, services)).toList());
+  }
+
+  private static Change placed(Change change, Services services) {
+    if (change instanceof Change.AddQueue add) {
+      return new Change.AddQueue(services.shards().place(add.queue()));
+    } else if (change instanceof Change.AddExchange add) {
+      return Change.AddExchange.of(add.exchange(), services.shards()::place);
+    }
+    return change;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.warren.broker.definitions;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
+import org.jspecify.annotations.Nullable;
+
+/** A virtual host. Versions of RabbitMQ put its fields at the top, under metadata, or in both. */
+public final class VhostJson {
+  private static final String QUEUE_TYPE = "default_queue_type";
+
+  private VhostJson() {}
+
+  /** What the entry leaves out stays as {@code current} has it. */
+  public static VhostDefinition read(String name, Fields entry, @Nullable VhostDefinition current) {
+    VhostDefinition before =
+        current != null ? current : VhostDefinition.named(Fields.checkName("name", name));
+    Fields withTags = holder(entry, "tags");
+    Fields withType = holder(entry, QUEUE_TYPE);
+    FieldTable limits = LimitsJson.readForVhost(entry.object("limits"));
+    return new VhostDefinition(
+        name,
+        holder(entry, "description").text("description", before.description()),
+        withTags.has("tags") ? withTags.words("tags") : before.tags(),
+        withType.has(QUEUE_TYPE) ? queueType(withType.text(QUEUE_TYPE)) : before.defaultQueueType(),
+        limits.isEmpty() ? before.limits() : limits);
+  }
+
+  public static VhostDefinition withLimits(VhostDefinition vhost, Fields limits) {
+    return new VhostDefinition(
+        vhost.name(),
+        vhost.description(),
+        vhost.tags(),
+        vhost.defaultQueueType(),
+        LimitsJson.readForVhost(limits));
+  }
+
+  private static Fields holder(Fields entry, String key) {
+    return entry.has(key) ? entry : entry.object("metadata");
+  }
+
+  private static @Nullable QueueType queueType(String name) {
+    QueueType type = QueueType.named(name);
+    if (type == null && !name.equals("undefined")) {
+      throw Fields.mustBe(QUEUE_TYPE, "classic, quorum or stream");
+    }
+    return type;
+  }
+
+  /** Without its limits, which definitions hold as a parameter. */
+  public static ObjectNode write(VhostDefinition vhost) {
+    ObjectNode metadata = TableJson.NODES.objectNode().put("description", vhost.description());
+    metadata.set("tags", TableJson.texts(vhost.tags()));
+    if (vhost.defaultQueueType() != null) {
+      metadata.put(QUEUE_TYPE, vhost.defaultQueueType().wireName());
+    }
+    ObjectNode entry = TableJson.NODES.objectNode().put("name", vhost.name());
+    entry.setAll(metadata);
+    return entry.set("metadata", metadata);
+  }
+}

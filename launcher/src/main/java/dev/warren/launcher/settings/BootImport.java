@@ -1,0 +1,36 @@
+package dev.warren.launcher.settings;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The definitions that a node imports at every start.
+ *
+ * @param paths files and directories; empty for no import
+ */
+public record BootImport(List<Path> paths, boolean skipIfUnchanged) {
+  private static final ValueType<Path> PATH =
+      ValueType.TEXT
+          .where("a file or directory", text -> !text.isEmpty() && text.indexOf('\0') < 0)
+          .map(Path::of);
+
+  private static final ValueType<String> BACKEND =
+      ValueType.oneOf("local_filesystem", "local", "rabbit_definitions_import_local_filesystem");
+
+  static BootImport from(Conf conf) {
+    List<Path> paths =
+        Stream.of("definitions.local.path", "load_definitions", "management.load_definitions")
+            .map(key -> conf.get(key, PATH))
+            .flatMap(Optional::stream)
+            .distinct()
+            .toList();
+    if (conf.get("definitions.import_backend", BACKEND).isPresent() && paths.isEmpty()) {
+      throw new SettingsException(
+          "definitions.import_backend is set, and needs definitions.local.path");
+    }
+    return new BootImport(
+        paths, conf.get("definitions.skip_if_unchanged", ValueType.BOOLEAN).orElse(false));
+  }
+}
