@@ -1,0 +1,5 @@
+/** Users, permissions and limits. */
+@NullMarked
+package dev.warren.tests.access;
+
+import org.jspecify.annotations.NullMarked;

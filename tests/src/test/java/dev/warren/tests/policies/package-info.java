@@ -1,0 +1,5 @@
+/** Policies and operator policies. */
+@NullMarked
+package dev.warren.tests.policies;
+
+import org.jspecify.annotations.NullMarked;
