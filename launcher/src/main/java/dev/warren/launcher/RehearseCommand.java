@@ -23,9 +23,7 @@ final class RehearseCommand implements Callable<Integer> {
     Path config =
         Files.write(
             scratch.resolve("warren.conf"),
-            List.of(
-                "listeners.tcp.1 = 127.0.0.1:0",
-                "default_pass = " + UUID.randomUUID()));
+            List.of("listeners.tcp.1 = 127.0.0.1:0", "default_pass = " + UUID.randomUUID()));
     Settings settings = Settings.read(config, Map.of());
     Node.start(settings, scratch.resolve("data")).close();
     Node.start(settings, scratch.resolve("data")).close();

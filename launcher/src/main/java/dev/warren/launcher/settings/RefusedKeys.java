@@ -8,8 +8,6 @@ import java.util.List;
  */
 final class RefusedKeys {
   private static final String INTERNAL_USERS = "Warren checks logins against its own users only";
-  private static final String DEFAULTS =
-      "Warren gives new vhosts no limits or policies: set them in definitions";
   private static final String PASSWORD_RULES = "Warren has no rules for new passwords";
   private static final String REVOCATION = "Warren does not check certificates for revocation";
   private static final String TLS = "Warren serves TLS for AMQP only";
@@ -46,17 +44,6 @@ final class RefusedKeys {
           Refusal.of(TLS, "{management,prometheus}.ssl.**"),
           Refusal.of(TLS, "management.listener.ssl").unless("false"),
           Refusal.of("Warren loads definitions from local files only", "definitions.https.url"),
-          Refusal.of(
-                  "Warren limits connections by vhost and by user, not by node",
-                  "connection_max ranch_connection_max")
-              .unless("infinity"),
-          Refusal.of(DEFAULTS, "default_limits.vhosts.*.{max_connections,max_queues}").unless("-1"),
-          Refusal.of(
-              DEFAULTS,
-              """
-              default_policies.operator.*.{expires,message_ttl,max_length,max_length_bytes,
-                delivery_limit}
-              """),
           Refusal.of(CLUSTER, "cluster_formation.peer_discovery_backend")
               .unless(
                   "classic_config", "classic", "config", "rabbit_peer_discovery_classic_config"),

@@ -235,9 +235,6 @@ class SettingsTest extends OnFiles {
         "ssl_options.cacerts.1 = MIIB",
         "management.ssl.port = 15671",
         "definitions.https.url = https://localhost/d.json",
-        "connection_max = 100",
-        "default_limits.vhosts.1.max_queues = 10",
-        "default_policies.operator.a.max_length = 10",
         "cluster_formation.peer_discovery_backend = k8s",
         "cluster_formation.classic_config.nodes.1 = rabbit@a"
       })

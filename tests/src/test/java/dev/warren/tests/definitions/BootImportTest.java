@@ -131,8 +131,8 @@ class BootImportTest {
 
   private static void assertClosedToOthers(Path directory) throws IOException {
     try (Stream<Path> inside = Files.list(directory)) {
-      // The lock file holds nothing secret.
-      List<Path> paths = inside.filter(path -> !path.endsWith("lock")).toList();
+      // The two files beside the journals, lock and reserve, hold no data.
+      List<Path> paths = inside.filter(Files::isDirectory).toList();
       assertThat(paths).contains(directory.resolve("topology"));
       for (Path path : paths) {
         assertThat(Files.getPosixFilePermissions(path))
