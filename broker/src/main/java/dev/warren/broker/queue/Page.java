@@ -3,6 +3,7 @@ package dev.warren.broker.queue;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Position;
 import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +98,21 @@ final class Page {
       return entries[at];
     }
     return storedBytes().getLong(Position.offset(storedAt) + Blocks.HEADER_BYTES + at * Long.BYTES);
+  }
+
+  /** One field of every entry, which is much quicker than to {@link #get} each. */
+  void copy(int field, long[] into) {
+    if (entries != null) {
+      for (int i = 0; i < count; i++) {
+        into[i] = entries[i * WIDTH + field];
+      }
+      return;
+    }
+    int start = Position.offset(storedAt) + Blocks.HEADER_BYTES;
+    ByteBuffer stored = storedBytes().nioBuffer(start, count * WIDTH * Long.BYTES);
+    for (int i = 0; i < count; i++) {
+      into[i] = stored.getLong((i * WIDTH + field) * Long.BYTES);
+    }
   }
 
   void set(int index, int field, long value) {

@@ -19,6 +19,8 @@ public final class Timers {
   private final NavigableSet<Page> pages =
       new TreeSet<>(Comparator.<Page>comparingLong(page -> page.dueMs).thenComparing(BY_PLACE));
 
+  private final long[] deadlines = new long[Page.CAPACITY];
+
   Timers() {}
 
   void wakeBy(Page page, long dueMs) {
@@ -56,8 +58,9 @@ public final class Timers {
     }
     List<Entry> due = new ArrayList<>();
     long nextMs = Entry.NEVER;
+    page.copy(Page.DEADLINE, deadlines);
     for (int i = page.nextReady(0, false); i >= 0; i = page.nextReady(i + 1, false)) {
-      long deadlineMs = page.get(i, Page.DEADLINE);
+      long deadlineMs = deadlines[i];
       if (deadlineMs <= limitMs) {
         due.add(new Entry(page, i));
         continue;

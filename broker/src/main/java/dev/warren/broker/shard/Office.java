@@ -23,7 +23,7 @@ final class Office {
 
   final LongObjectMap<LiveQueue> queues = new LongObjectHashMap<>();
 
-  /** Read from the clock once for each step. */
+  /** Read from the clock for each step, and for each task in it. */
   long nowMs;
 
   private final Deque<LiveQueue> changed = new ArrayDeque<>();

@@ -105,6 +105,8 @@ public final class Shard implements ShardPort {
       if (task == null) {
         break;
       }
+      // A deadline counted from before the task was sent would come early.
+      leader.beginStep(node.clock().millis());
       task.run();
     }
     boolean awaited = leader.finishDeciding();
