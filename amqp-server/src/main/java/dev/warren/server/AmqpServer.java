@@ -1,8 +1,6 @@
 package dev.warren.server;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.pressure.Budget;
-import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.server.tls.Tls;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Deployable;
@@ -17,7 +15,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,13 +32,7 @@ public final class AmqpServer {
 
   public AmqpServer(Vertx vertx, Broker broker, ServerOptions options, int eventLoops) {
     this.vertx = vertx;
-    this.shared =
-        new Shared(
-            broker,
-            options,
-            new Connections(),
-            new Budget(MemoryShares.ARRIVING_BYTES),
-            new AtomicLong());
+    this.shared = new Shared(broker, options);
     this.eventLoops = eventLoops;
   }
 
@@ -95,7 +86,7 @@ public final class AmqpServer {
   /** Closes every connection with 320, and waits for them to give back what they hold. */
   public void stop() {
     stopping = true;
-    List<Connection> connections = shared.connections().list();
+    List<Connection> connections = shared.connections.list();
     connections.forEach(Connection::shutDown);
     CompletableFuture.allOf(
             connections.stream().map(Connection::ended).toArray(CompletableFuture<?>[]::new))

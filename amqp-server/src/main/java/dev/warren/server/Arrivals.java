@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * need the memory is closed.
  */
 final class Arrivals {
-  /** This much a connection may have under way without a reservation. */
+  /** This much a connection may have under way without taking its turn, if there is room. */
   private static final int FREE_BYTES = 256 << 10;
 
   private static final long STALL_CHECK_MS = 3_000;
@@ -30,6 +30,7 @@ final class Arrivals {
   private final Connection connection;
   private final PublishGate gate;
   private final Budget budget;
+  private final Budget smallBudget;
   private final Alarms alarms;
   private @Nullable Future<?> stallCheck;
   private long freeBytesUsed;
@@ -44,11 +45,12 @@ final class Arrivals {
   /** Reserved for bodies that are complete, but may lie in the output as returned messages. */
   private long returningBytes;
 
-  Arrivals(Connection connection, PublishGate gate, Budget budget, Alarms alarms) {
+  Arrivals(Connection connection, PublishGate gate, Shared shared) {
     this.connection = connection;
     this.gate = gate;
-    this.budget = budget;
-    this.alarms = alarms;
+    this.budget = shared.arrivingBodies;
+    this.smallBudget = shared.smallArrivingBodies;
+    this.alarms = shared.broker.services().alarms();
   }
 
   boolean isWaiting() {
@@ -58,7 +60,7 @@ final class Arrivals {
   /** Returns null if the reservation must be waited for. The same header is then offered again. */
   @Nullable Arrival begin(ByteBuf properties, int bodySize) {
     long bytes = (long) properties.readableBytes() + bodySize;
-    if (freeBytesUsed + bytes <= FREE_BYTES) {
+    if (freeBytesUsed + bytes <= FREE_BYTES && smallBudget.tryReserve(bytes)) {
       freeBytesUsed += bytes;
       return new Arrival(properties, bodySize, false);
     } else if (bytes > budget.limit()) {
@@ -169,6 +171,7 @@ final class Arrivals {
       body.release();
       if (!reserved) {
         freeBytesUsed -= bytes;
+        smallBudget.release(bytes);
       } else if (connection.wire.output.takeReturned()) {
         returningBytes += bytes;
       } else {

@@ -27,9 +27,7 @@ final class Channels {
     this.gate =
         new PublishGate(
             session, connection.wire.output, connection.handshake.clientCan("connection.blocked"));
-    this.arrivals =
-        new Arrivals(
-            connection, gate, shared.arrivingBodies(), shared.broker().services().alarms());
+    this.arrivals = new Arrivals(connection, gate, shared);
   }
 
   Progress serve(Input frame) {

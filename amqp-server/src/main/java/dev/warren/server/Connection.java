@@ -47,15 +47,15 @@ final class Connection implements SessionListener {
 
   Connection(NetSocketInternal socket, @Nullable SslHandler tls, Shared shared) {
     this.shared = shared;
-    this.wire = new Wire(socket, tls, shared.unreadBytes(), this::caughtUp);
+    this.wire = new Wire(socket, tls, shared, this::caughtUp);
     this.awaited = new Awaited(wire);
-    this.handshake = new Handshake(this, shared.broker(), shared.options());
+    this.handshake = new Handshake(this, shared.broker, shared.options);
     this.pump = new FramePump(this, wire, awaited);
   }
 
   void start() {
-    wire.closeIn(shared.options().handshakeTimeout().toMillis());
-    shared.connections().accepted(this);
+    wire.closeIn(shared.options.handshakeTimeout().toMillis());
+    shared.connections.accepted(this);
   }
 
   /** Completes once the socket is closed and the session has given back what it held. */
@@ -144,10 +144,10 @@ final class Connection implements SessionListener {
   }
 
   void open(String user, String vhost, int channelMax) {
-    session = shared.broker().connect(user, vhost, wire.loop(), this);
+    session = shared.broker.connect(user, vhost, wire.loop(), this);
     channels = new Channels(this, session, channelMax, shared);
     state = State.OPEN;
-    shared.connections().loggedIn(this);
+    shared.connections.loggedIn(this);
     wire.trust();
     send(new ConnectionMethod.OpenOk());
     LOG.debug("{}: user '{}' entered vhost '{}'", this, user, vhost);
@@ -257,7 +257,7 @@ final class Connection implements SessionListener {
         closeSession()
             .whenComplete(
                 (done, failure) -> {
-                  shared.connections().ended(this);
+                  shared.connections.ended(this);
                   ended.complete(null);
                 });
   }

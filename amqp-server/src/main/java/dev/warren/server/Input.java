@@ -11,6 +11,8 @@ import io.netty.handler.codec.ByteToMessageDecoder;
  */
 final class Input {
   private final ByteBufAllocator allocator;
+  private final Holdings unservedByAll;
+  private final Holdings.Part unserved;
 
   ByteBuf bytes = Unpooled.EMPTY_BUFFER;
   int frameMax;
@@ -21,7 +23,9 @@ final class Input {
   int payload;
   int size;
 
-  Input(ByteBufAllocator allocator, int frameMax) {
+  Input(ByteBufAllocator allocator, Holdings unservedByAll, int frameMax) {
+    this.unservedByAll = unservedByAll;
+    this.unserved = unservedByAll.new Part();
     this.allocator = allocator;
     this.frameMax = frameMax;
   }
@@ -32,6 +36,11 @@ final class Input {
 
   int waitingBytes() {
     return bytes.readableBytes();
+  }
+
+  /** Whether the inputs of all connections together hold more than they should. */
+  boolean isTight() {
+    return unservedByAll.isTight();
   }
 
   /** Whether a whole frame is next. One that claims too much fails before it has arrived. */
@@ -92,10 +101,12 @@ final class Input {
     } else if (bytes.readerIndex() > bytes.readableBytes()) {
       bytes.discardReadBytes();
     }
+    unserved.set(bytes.capacity());
   }
 
   void discard() {
     bytes.release();
     bytes = Unpooled.EMPTY_BUFFER;
+    unserved.set(0);
   }
 }

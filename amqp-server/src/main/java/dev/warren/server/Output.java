@@ -1,13 +1,11 @@
 package dev.warren.server;
 
-import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.codec.Frames;
 import dev.warren.codec.Method;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +30,11 @@ final class Output {
   private record Piece(ByteBuf bytes, int bodyChannel, int memoryBytes) {}
 
   private final ChannelHandlerContext socket;
-  private final AtomicLong unreadByAll;
+  private final Holdings unreadByAll;
+  private final Holdings.Part unread;
   private final Deque<Piece> pieces = new ArrayDeque<>(2);
   private @Nullable ByteBuf filling;
   private long queuedBytes;
-  private long unreadBytes;
   private long cloggedBytes = CLOGGED_BYTES;
   private boolean returned;
   private int bytesSinceFlush;
@@ -48,7 +46,8 @@ final class Output {
   /** Set by each write to the socket, and cleared by whoever sends heartbeats. */
   boolean wrote;
 
-  Output(ChannelHandlerContext socket, AtomicLong unreadByAll) {
+  Output(ChannelHandlerContext socket, Holdings unreadByAll) {
+    this.unread = unreadByAll.new Part();
     this.unreadByAll = unreadByAll;
     this.socket = socket;
   }
@@ -137,14 +136,9 @@ final class Output {
     return flushing;
   }
 
-  /** Touches nothing shared as long as the socket takes all that it is given. */
   private void countUnread() {
-    if (queuedBytes != unreadBytes) {
-      long total = unreadByAll.addAndGet(queuedBytes - unreadBytes);
-      unreadBytes = queuedBytes;
-      boolean tight = unreadBytes > 0 && total > MemoryShares.UNREAD_BYTES;
-      cloggedBytes = tight ? TIGHT_CLOGGED_BYTES : CLOGGED_BYTES;
-    }
+    unread.set(queuedBytes);
+    cloggedBytes = queuedBytes > 0 && unreadByAll.isTight() ? TIGHT_CLOGGED_BYTES : CLOGGED_BYTES;
   }
 
   /** Writes what the socket will take, and returns whether that was everything. */

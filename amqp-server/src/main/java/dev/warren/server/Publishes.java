@@ -88,8 +88,11 @@ final class Publishes {
     if (bodySize > 0 && bodySize <= Math.min(frame.frameMax, Message.CHUNK_BYTES)) {
       int number = frame.channel;
       if (!frame.peek()) {
-        frame.rewind(header);
-        return Progress.NEEDS_MORE_INPUT;
+        // When memory is tight, even one frame is waited for only with a reservation.
+        if (!frame.isTight()) {
+          frame.rewind(header);
+          return Progress.NEEDS_MORE_INPUT;
+        }
       } else if (frame.type == Frames.BODY && frame.channel == number && frame.size == bodySize) {
         frame.consume();
         return publish(frame.bytes, properties, propertiesSize, frame.payload, bodySize);

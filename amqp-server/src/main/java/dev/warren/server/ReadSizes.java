@@ -7,14 +7,20 @@ import io.netty.channel.RecvByteBufAllocator;
 
 /**
  * Sizes a socket's read buffers: small until its client has logged in, and then as large as its
- * traffic calls for. It is one object for both, because a Netty channel keeps the allocator that it
- * first read with.
+ * traffic calls for and memory allows. It is one object for both, because a Netty channel keeps the
+ * allocator that it first read with.
  */
 final class ReadSizes implements RecvByteBufAllocator {
   private static final int FIRST_BYTES = 2048;
+  private static final int TIGHT_BYTES = 16 << 10;
   private static final int LARGEST_BYTES = 256 << 10;
 
+  private final Holdings unserved;
   private int mostBytes = FIRST_BYTES;
+
+  ReadSizes(Holdings unserved) {
+    this.unserved = unserved;
+  }
 
   void letGrow() {
     mostBytes = LARGEST_BYTES;
@@ -27,7 +33,8 @@ final class ReadSizes implements RecvByteBufAllocator {
     return new DelegatingHandle(adaptive.maxMessagesPerRead(16).newHandle()) {
       @Override
       public ByteBuf allocate(ByteBufAllocator allocator) {
-        return allocator.ioBuffer(Math.min(guess(), mostBytes));
+        int bytes = Math.min(guess(), mostBytes);
+        return allocator.ioBuffer(unserved.isTight() ? Math.min(bytes, TIGHT_BYTES) : bytes);
       }
     };
   }

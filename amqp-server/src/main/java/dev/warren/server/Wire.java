@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.vertx.core.internal.net.NetSocketInternal;
@@ -16,7 +17,6 @@ import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
   private final String name;
   private final boolean local;
   private final Heartbeats heartbeats = new Heartbeats(this);
-  private final ReadSizes readSizes = new ReadSizes();
+  private final ReadSizes readSizes;
   private @Nullable Future<?> deadline;
   private boolean paused;
   private boolean closeWhenSent;
@@ -59,11 +59,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
    *
    * @param onActivity runs when bytes have arrived, the socket has drained, or it has closed
    */
-  Wire(
-      NetSocketInternal socket,
-      @Nullable SslHandler tls,
-      AtomicLong unreadBytes,
-      Runnable onActivity) {
+  Wire(NetSocketInternal socket, @Nullable SslHandler tls, Shared shared, Runnable onActivity) {
     this.tls = tls;
     this.onActivity = onActivity;
     this.name = socket.remoteAddress() + " -> " + socket.localAddress();
@@ -73,8 +69,9 @@ final class Wire extends ChannelInboundHandlerAdapter {
             && address.getAddress().isLoopbackAddress();
     vertx.pipeline().addBefore(vertx.name(), "amqp", this);
     this.context = vertx.pipeline().context(this);
-    this.input = new Input(context.alloc(), FIRST_FRAME_MAX);
-    this.output = new Output(context, unreadBytes);
+    this.input = new Input(context.alloc(), shared.unserved, FIRST_FRAME_MAX);
+    this.output = new Output(context, shared.unread);
+    this.readSizes = new ReadSizes(shared.unserved);
     context
         .channel()
         .config()
@@ -149,7 +146,10 @@ final class Wire extends ChannelInboundHandlerAdapter {
   public void userEventTriggered(ChannelHandlerContext unused, Object event) {
     if (event instanceof SslHandshakeCompletionEvent handshake
         && handshake.cause() instanceof SSLException failure) {
-      LOG.warn("{}: the TLS handshake failed: {}", this, failure.getMessage());
+      // That message may quote what the client sent.
+      String why =
+          failure instanceof NotSslRecordException ? "it does not speak TLS" : failure.getMessage();
+      LOG.warn("{}: the TLS handshake failed: {}", this, why);
     }
     context.fireUserEventTriggered(event);
   }
@@ -186,7 +186,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
 
   /** Stops reading once enough is waiting that cannot be dealt with now. */
   void throttle(boolean stuck) {
-    boolean pause = stuck && input.waitingBytes() > input.frameMax;
+    boolean pause = stuck && input.waitingBytes() > (input.isTight() ? 0 : input.frameMax);
     if (pause != paused) {
       paused = pause;
       context.channel().config().setAutoRead(!pause);

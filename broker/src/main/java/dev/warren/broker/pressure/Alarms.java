@@ -20,6 +20,8 @@ public final class Alarms {
   /** More than a shard wants, so that publishers are told why before their messages wait. */
   private static final long LEAST_ROOM_BYTES = 8 << 20;
 
+  private static final long JOURNAL_ROOM_BYTES = 1 << 20;
+
   private final DataDirectory disk;
   private final InFlight inFlight;
   private final long diskFreeLimit;
@@ -58,6 +60,8 @@ public final class Alarms {
 
   /** One thread calls this, every so often. */
   public void check() throws IOException {
+    // Another program may have taken the room that a journal counts on for its next writes.
+    disk.makeRoom(JOURNAL_ROOM_BYTES);
     disk.refillReserve();
     // A large message may not fit although the limit is not reached, and others wait behind it.
     boolean lowDisk =

@@ -128,6 +128,17 @@ class SettingsTest extends OnFiles {
     assertThat(read("listeners.tcp = none", "listeners.tcp.1 = 1").listeners().tcp()).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "verify = verify_peer, needs ssl_options.cacertfile",
+    "fail_if_no_peer_cert = true, needs ssl_options.verify = verify_peer",
+    "versions.1 = tlsv1.1, must include tlsv1.2 or tlsv1.3"
+  })
+  void refusesTlsOptionsThatDoNotFitTogether(String option, String complaint) throws IOException {
+    assertThat(error("listeners.ssl.1 = 5671", "ssl_options.certfile = c", "ssl_options." + option))
+        .contains(complaint);
+  }
+
   @Test
   void keepsGuestOnLoopbackUntilToldOtherwise() throws IOException {
     assertThat(read("loopback_users.ops = true").access().loopbackUsers())

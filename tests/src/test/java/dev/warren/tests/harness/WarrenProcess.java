@@ -38,6 +38,7 @@ public final class WarrenProcess implements AutoCloseable {
   private final int port = freePort();
   private final List<String> settings = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
+  private List<String> wrapper = List.of();
   private Path dataDirectory;
   private @Nullable Process process;
   private int launches;
@@ -72,6 +73,12 @@ public final class WarrenProcess implements AutoCloseable {
     return this;
   }
 
+  /** Has this command start the script. It must replace itself with it. */
+  public WarrenProcess through(List<String> command) {
+    wrapper = command;
+    return this;
+  }
+
   /** Starts the process and waits until its port is open. */
   public WarrenProcess start() throws IOException {
     launch();
@@ -94,6 +101,7 @@ public final class WarrenProcess implements AutoCloseable {
             settingsFile().toString(),
             "--data-dir",
             dataDirectory.toString());
+    builder.command().addAll(0, wrapper);
     builder.environment().putAll(environment);
     process = builder.redirectErrorStream(true).redirectOutput(log(launches).toFile()).start();
     return this;

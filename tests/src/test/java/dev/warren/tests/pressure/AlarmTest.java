@@ -1,0 +1,74 @@
+package dev.warren.tests.pressure;
+
+import static dev.warren.tests.harness.Messages.bytes;
+import static dev.warren.tests.harness.Messages.drain;
+import static dev.warren.tests.harness.Messages.send;
+import static dev.warren.tests.harness.Waiting.PATIENCE;
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.RawClient;
+import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.WarrenProcess;
+import org.junit.jupiter.api.Test;
+
+@WarrenOnly
+class AlarmTest {
+  @Test
+  void blocksPublishersWhileConsumersGoOn(WarrenProcess warren) throws Exception {
+    try (Connection before = warren.start().connect()) {
+      Channel channel = before.createChannel();
+      channel.queueDeclare("q", true, false, false, null);
+      send(channel, "q", "a", "b");
+    }
+    warren.terminate();
+    warren
+        .withSettings("disk_free_limit.absolute = 900PB", "vm_memory_high_watermark.absolute = 1MB")
+        .start();
+
+    Connection publisher = warren.connect();
+    var notices = new Notices(publisher);
+    publisher.createChannel().basicPublish("", "q", null, bytes("held back"));
+    notices.awaitBlocked("low on disk & memory");
+
+    try (Connection consumer = warren.connect()) {
+      var consumerNotices = new Notices(consumer);
+      Channel channel = consumer.createChannel();
+      channel.basicQos(1);
+      Inbox inbox = Inbox.manualAck(channel, "q");
+      assertThat(inbox.nextBodies(1)).containsExactly("a");
+      channel.basicAck(1, false);
+      assertThat(inbox.nextBodies(1)).containsExactly("b");
+      assertThat(channel.messageCount("q")).isZero();
+      assertThat(consumerNotices.isBlocked()).isFalse();
+    }
+    assertThat(warren.terminate()).as("a stop with a publisher blocked").isZero();
+  }
+
+  @Test
+  void aMemoryAlarmLiftsByItself(WarrenProcess warren) throws Exception {
+    warren.withSettings("vm_memory_high_watermark.absolute = 100MB").start();
+    try (Connection publisher = warren.connect();
+        var crowd = new Crowd()) {
+      var notices = new Notices(publisher);
+      Channel channel = publisher.createChannel();
+      channel.queueDeclare("q", true, false, false, null);
+      channel.confirmSelect();
+      var hoarderClosedWith =
+          crowd.sendUnfinished(RawClient.open(warren.broker()), "q", 120_000_000);
+      eventually(() -> assertThat(warren.output()).contains("Publishers are blocked"));
+
+      channel.basicPublish("", "q", null, bytes("held back"));
+      notices.awaitBlocked("low on memory");
+
+      assertThat(hoarderClosedWith).succeedsWithin(PATIENCE).isEqualTo(AMQP.RESOURCE_ERROR);
+      notices.awaitUnblocked();
+      channel.waitForConfirmsOrDie(PATIENCE.toMillis());
+      assertThat(drain(channel, "q")).containsExactly("held back");
+    }
+  }
+}
