@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
  * common in these, so a linear-time engine will not do; a match that takes too many steps fails.
  */
 public final class NamePattern {
-  /** Far above what an honest pattern needs for a name of 255 bytes, and a few milliseconds. */
+  /** Far above what an honest pattern needs for a name of 255 bytes. */
   private static final int STEP_LIMIT = 500_000;
 
   private static final int LONGEST = 4096;

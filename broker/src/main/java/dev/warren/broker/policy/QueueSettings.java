@@ -33,6 +33,12 @@ public record QueueSettings(
 
   public static final QueueSettings DEFAULT = of(FieldTable.EMPTY, FieldTable.EMPTY);
 
+  /** As in RabbitMQ, a quorum queue takes a policy's overflow mode before its own. */
+  public static QueueSettings of(QueueType type, FieldTable arguments, FieldTable policy) {
+    boolean overruled = type == QueueType.QUORUM && policy.get("overflow") != null;
+    return of(overruled ? arguments.without("x-overflow") : arguments, policy);
+  }
+
   public static QueueSettings of(FieldTable arguments, FieldTable policy) {
     Sources from = new Sources(arguments, policy);
     long backoffMs = from.number("retry-backoff", 0);

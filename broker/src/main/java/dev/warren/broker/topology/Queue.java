@@ -41,7 +41,7 @@ public final class Queue extends Target {
       return false;
     }
     FieldTable policy = policies.forQueue(definition.name(), definition.type());
-    QueueSettings wanted = QueueSettings.of(definition.arguments(), policy);
+    QueueSettings wanted = QueueSettings.of(definition.type(), definition.arguments(), policy);
     if (wanted.equals(settings)) {
       return false;
     }
