@@ -40,7 +40,8 @@ final class Transaction {
   }
 
   void publish(Route route, Address address, boolean mandatory, Content content, FieldTable notes) {
-    long size = Message.sizeOf(address, content) + (content.isLarge() ? content.bodySize() : 0L);
+    long size =
+        Message.sizeOf(address, content, notes) + (content.isLarge() ? content.bodySize() : 0L);
     for (Route.Leg leg : route.legs) {
       reserve(size + (long) Long.BYTES * leg.queueIds.length);
       part(leg.link)

@@ -68,6 +68,15 @@ public final class Message {
     return ADDRESS + address.encoded.length + content.propertiesLength + body;
   }
 
+  public static int sizeOf(Address address, Content content, FieldTable notes) {
+    if (notes.isEmpty()) {
+      return sizeOf(address, content);
+    }
+    ByteBuf encoded = Unpooled.buffer();
+    notes.write(encoded);
+    return sizeOf(address, content) + encoded.readableBytes();
+  }
+
   /**
    * Writes a message's block.
    *

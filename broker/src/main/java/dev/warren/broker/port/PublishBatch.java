@@ -48,7 +48,7 @@ public final class PublishBatch {
       long timeMs,
       FieldTable notes,
       long[] queueIds) {
-    ByteBuf out = room(Message.sizeOf(address, content), queueIds);
+    ByteBuf out = room(Message.sizeOf(address, content, notes), queueIds);
     int start = out.writerIndex();
     Message.write(out, blocks, address, content, timeMs, notes);
     finish(out, start, content.isLarge() ? content.retainedBody() : null, queueIds, false);

@@ -17,7 +17,9 @@ import dev.warren.tests.harness.WarrenProcess;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
@@ -53,6 +55,26 @@ class MemoryBoundsTest {
     crowd.close();
     assertThat(warren.terminate()).isZero();
     assertThat(warren.output()).doesNotContain("OutOf", "LEAK", "[error]");
+  }
+
+  @Test
+  void aTransactionFullOfBlindCopyKeys() throws Exception {
+    Channel hoarder = warren.connect().createChannel();
+    hoarder.txSelect();
+    Map<String, Object> headers = Map.of("BCC", Collections.nCopies(400, "k".repeat(250)));
+    var properties = new AMQP.BasicProperties.Builder().headers(headers).build();
+
+    Refusal refusal =
+        Refusal.provoke(
+            hoarder,
+            ch -> {
+              for (int i = 0; i < 1_000; i++) {
+                ch.basicPublish("", "crowded", properties, new byte[0]);
+              }
+            });
+
+    assertThat(refusal.text()).startsWith("PRECONDITION_FAILED - transaction too large");
+    assertThat(channel.messageCount("crowded")).isZero();
   }
 
   @Test
