@@ -26,6 +26,9 @@ final class DeadLetters {
   /** How often one message may be refused and dead-lettered again in a single move. */
   private static final int LONGEST_CHAIN = 3;
 
+  /** Dying in more queues than this in a row counts as a cycle, which bounds the stored trail. */
+  private static final int LONGEST_TRAIL = 256;
+
   private record Stalled(LiveQueue queue, long messageId, DropReason reason) {}
 
   private final Office office;
@@ -129,7 +132,9 @@ final class DeadLetters {
 
   /** A delayed exchange's hidden queue has the exchange's name, which a real queue may share. */
   private static boolean closesCycle(Queue queue, List<String> trail) {
-    return queue.definition().role() != QueueDefinition.Role.DELAY && trail.contains(queue.name());
+    return trail.size() > LONGEST_TRAIL
+        || (queue.definition().role() != QueueDefinition.Role.DELAY
+            && trail.contains(queue.name()));
   }
 
   /** Routes a delayed message whose time has come. A negative delay shows that it has waited. */

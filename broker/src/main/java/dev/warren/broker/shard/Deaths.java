@@ -7,6 +7,8 @@ import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a death into a message, in RabbitMQ's {@code x-death} headers. */
 final class Deaths {
+  /** Each death repeats the CC keys, so an unbounded history could outgrow a journal record. */
+  private static final int HISTORY_BYTES = 32 << 10;
+
   private Deaths() {}
 
   /** The letter with its death recorded and its own expiry removed, at the same address. */
@@ -34,7 +39,7 @@ final class Deaths {
     deaths.add(0, FieldValue.of(death.with("count", FieldValue.of(count + 1))));
 
     FieldTable.Builder changed = FieldTable.builder().putAll(headers);
-    changed.put("x-death", new FieldValue.Array(deaths));
+    changed.put("x-death", new FieldValue.Array(latest(deaths)));
     for (String prefix : List.of("x-first-death-", "x-last-death-")) {
       if (prefix.contains("last") || headers.get(prefix + "reason") == null) {
         changed.put(prefix + "exchange", exchange).put(prefix + "queue", queue);
@@ -69,6 +74,18 @@ final class Deaths {
         letter.content(),
         letter.notes().without(Notes.BCC).with(Notes.REKEYED, FieldValue.of(true)),
         letter.origin());
+  }
+
+  /** The newest death, and as many of those before it as the history has room for. */
+  private static List<FieldValue> latest(List<FieldValue> deaths) {
+    ByteBuf earlier = Unpooled.buffer();
+    for (int i = 1; i < deaths.size(); i++) {
+      FieldTable.EMPTY.with("", deaths.get(i)).write(earlier);
+      if (earlier.readableBytes() > HISTORY_BYTES) {
+        return deaths.subList(0, i);
+      }
+    }
+    return deaths;
   }
 
   private static @Nullable FieldTable takeSame(
