@@ -15,11 +15,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -34,6 +37,14 @@ import org.junit.jupiter.api.Test;
 class MessagingCrashTest {
   private static final int ROUNDS = 2;
   private static final int CONFIRMS_PER_ROUND = 5_000;
+  private static final String TWO_VHOSTS =
+      """
+      {"vhosts": [{"name": "/"}, {"name": "other"}],
+       "users": [{"name": "guest", "password": "guest", "tags": []}],
+       "permissions": [
+         {"user": "guest", "vhost": "/", "configure": ".*", "write": ".*", "read": ".*"},
+         {"user": "guest", "vhost": "other", "configure": ".*", "write": ".*", "read": ".*"}]}
+      """;
 
   @Test
   void deadlinesCountsAndParkedMessagesSurviveAKill(WarrenProcess warren) throws Exception {
@@ -91,6 +102,35 @@ class MessagingCrashTest {
           "expiring",
           dyingInto("rejecting", Map.of("x-message-ttl", 20, "x-max-length", 100)));
     }
+    assertEachDiesOnceDespiteKills(warren);
+  }
+
+  /** After a start, the first vhost to declare a queue gets shard 0, and the second shard 1. */
+  @Test
+  void nothingIsLostOrDoubledBetweenShardsEither(WarrenProcess warren) throws Exception {
+    Path definitions =
+        Files.writeString(warren.settingsFile().resolveSibling("two-vhosts.json"), TWO_VHOSTS);
+    warren.withSettings("storage.shards = 2", "definitions.local.path = " + definitions);
+    Path secondShard = warren.dataDirectory().resolve("shards/1");
+    Channel before = warren.start().connect().createChannel();
+    declare(before, "dead", Map.of());
+    declare(
+        before,
+        "expiring",
+        dyingInto("rejecting", Map.of("x-message-ttl", 20, "x-max-length", 100)));
+    warren.kill();
+    ConnectionFactory factory = warren.start().broker().factory();
+    factory.setVirtualHost("other");
+    declare(factory.newConnection().createChannel(), "first", Map.of());
+    assertThat(secondShard).doesNotExist();
+    declare(warren.connect().createChannel(), "rejecting", dyingInto("dead", Map.of()));
+    assertThat(secondShard).isDirectory();
+
+    assertEachDiesOnceDespiteKills(warren);
+  }
+
+  /** Messages go from "expiring" through "rejecting" to "dead". */
+  private static void assertEachDiesOnceDespiteKills(WarrenProcess warren) throws Exception {
     var confirmed = new ArrayList<String>();
 
     for (int round = 0; round < ROUNDS; round++) {
@@ -100,11 +140,14 @@ class MessagingCrashTest {
 
     try (Connection connection = warren.connect()) {
       Channel channel = connection.createChannel();
-      awaitReady(channel, "expiring", 0);
-      long total = channel.messageCount("rejecting") + channel.messageCount("dead");
+      // Every step keeps the order, so this one comes last.
+      send(channel, "expiring", "last");
+      Inbox inbox = Inbox.autoAck(channel, "dead");
       rejectEverything(channel);
-      awaitReady(channel, "dead", total);
-      List<String> dead = Inbox.autoAck(channel, "dead").nextBodies(Math.toIntExact(total));
+      var dead = new ArrayList<String>();
+      while (dead.isEmpty() || !dead.get(dead.size() - 1).equals("last")) {
+        dead.addAll(inbox.nextBodies(1));
+      }
       var distinct = new HashSet<>(dead);
       assertThat(distinct.size()).as("distinct dead letters").isEqualTo(dead.size());
       assertThat(confirmed.stream().filter(body -> !distinct.contains(body))).as("lost").isEmpty();
