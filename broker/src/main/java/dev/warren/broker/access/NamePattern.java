@@ -1,17 +1,21 @@
 package dev.warren.broker.access;
 
+import dev.warren.codec.Octets;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An operator's regular expression over names, which matches anywhere unless anchored. Lookahead is
- * common in these, so a linear-time engine will not do; a match that takes too many steps fails.
+ * An operator's regular expression over names, which matches anywhere unless anchored. What a
+ * {@link LinearPattern} cannot do, such as lookahead, is left to the JDK's backtracking engine,
+ * where a match fails once it has taken more than linear time.
  */
 public final class NamePattern {
-  /** Far above what an honest pattern needs for a name of 255 bytes. */
-  private static final int STEP_LIMIT = 500_000;
+  private static final int STEPS_PER_PATTERN_CHARACTER = 4;
+  private static final int STEPS_PER_NAME_CHARACTER = 64;
+  private static final int SPARE_STEPS = 2_000;
 
   private static final int LONGEST = 4096;
 
@@ -21,7 +25,8 @@ public final class NamePattern {
   private static final Logger LOG = LoggerFactory.getLogger(NamePattern.class);
 
   private final String source;
-  private final Pattern pattern;
+  private final @Nullable Pattern pattern;
+  private final @Nullable LinearPattern linear;
   private volatile boolean reported;
 
   /**
@@ -30,7 +35,8 @@ public final class NamePattern {
    */
   public NamePattern(String regex) {
     this.source = regex;
-    this.pattern = compileOrNothing(regex);
+    this.pattern = compileOrNull(regex);
+    this.linear = pattern == null ? null : LinearPattern.of(regex);
   }
 
   /** Throws {@link PatternSyntaxException} for an expression that is malformed or too long. */
@@ -38,12 +44,12 @@ public final class NamePattern {
     compile(regex);
   }
 
-  private static Pattern compileOrNothing(String regex) {
+  private static @Nullable Pattern compileOrNull(String regex) {
     try {
       return compile(regex);
     } catch (PatternSyntaxException e) {
       LOG.warn("Pattern '{}' matches nothing: {}", regex, e.getDescription());
-      return Pattern.compile("(?!)");
+      return null;
     }
   }
 
@@ -57,8 +63,19 @@ public final class NamePattern {
   }
 
   public boolean matches(String name) {
+    // Only a key in a CC header can be longer than a name.
+    if (pattern == null || name.length() > Octets.MAX_SHORT_LENGTH) {
+      return false;
+    }
     try {
-      return pattern.matcher(new MeteredText(name)).useTransparentBounds(true).find();
+      if (linear != null && LinearPattern.canRead(name)) {
+        return linear.matches(name);
+      }
+      int steps =
+          SPARE_STEPS
+              + STEPS_PER_PATTERN_CHARACTER * source.length()
+              + STEPS_PER_NAME_CHARACTER * name.length();
+      return pattern.matcher(new MeteredText(name, steps)).useTransparentBounds(true).find();
     } catch (OutOfSteps | StackOverflowError e) {
       if (!reported) {
         reported = true;
@@ -78,14 +95,15 @@ public final class NamePattern {
 
   private static final class MeteredText implements CharSequence {
     private final String text;
-    private int steps;
+    private int stepsLeft;
 
-    MeteredText(String text) {
+    MeteredText(String text, int steps) {
+      this.stepsLeft = steps;
       this.text = text;
     }
 
     private void step() {
-      if (++steps > STEP_LIMIT) {
+      if (--stepsLeft < 0) {
         throw new OutOfSteps();
       }
     }

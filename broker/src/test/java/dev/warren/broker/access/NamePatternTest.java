@@ -13,6 +13,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,10 +51,13 @@ class NamePatternTest {
     assertThat(new NamePattern(regex).matches("a")).isFalse();
   }
 
-  /** Each would run for years. All but the first read nothing while they do. */
+  /** Each would run for years or fill the heap. Most read nothing while they do. */
   static Stream<String> catastrophic() {
     return Stream.of(
         "^(.*a){30}b",
+        "^(?!b)(.*a){30}b",
+        "(((a{1000}){1000}){1000}){1000}b",
+        "((a{1000})\\Q\\E{1000})\\Q\\E{1000}b",
         "(|)".repeat(60) + "(?!)",
         "$" + "(|)".repeat(60) + "b",
         "()?".repeat(60) + "\\z^",
@@ -72,12 +76,46 @@ class NamePatternTest {
     assertThat(new NamePattern(regex).matches("a".repeat(255))).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "^(.*a){30}b|z$",
+        "(a+)+b|z$",
+        ".*b|.*c|z$",
+        "^(?!amq\\.).*",
+        "^(?!.*\\.dlq$|.*\\.retry$|.*\\.tmp$)(\\w|-)+$"
+      })
+  void findsAMatchInTheLongestName(String regex) {
+    assertThat(new NamePattern(regex).matches("a".repeat(254) + "z")).isTrue();
+  }
+
+  @Test
+  void backtracksOnlyInProportionToTheName() {
+    NamePattern quadratic = new NamePattern("(?!b).*b|z$");
+
+    assertThat(quadratic.matches("a".repeat(30) + "z")).isTrue();
+    assertThat(quadratic.matches("a".repeat(254) + "z")).isFalse();
+    assertThat(new NamePattern("a").matches("a".repeat(256))).isFalse();
+  }
+
+  @Test
+  void keepsRabbitMqsRulesBeyondAscii() {
+    assertThat(new NamePattern("(?i)^k$").matches("\u212a")).isFalse();
+    assertThat(new NamePattern("^a$").matches("a\n")).isTrue();
+  }
+
   @Property(seed = "1", tries = 2000)
-  void probesChangeNoVerdict(
+  void neitherEngineChangesAVerdict(
       @ForAll("patterns") String regex,
       @ForAll @Chars({'a', 'b', '.'}) @StringLength(max = 5) String name) {
-    assertThat(new NamePattern(regex).matches(name))
-        .isEqualTo(Pattern.compile(regex).matcher(name).find());
+    boolean expected = Pattern.compile(regex).matcher(name).find();
+    Pattern probed = Pattern.compile(PatternTranslation.of(regex, "(?=)"));
+    LinearPattern linear = LinearPattern.of(regex);
+
+    assertThat(probed.matcher(name).find()).isEqualTo(expected);
+    if (linear != null) {
+      assertThat(linear.matches(name)).isEqualTo(expected);
+    }
   }
 
   @Provide
