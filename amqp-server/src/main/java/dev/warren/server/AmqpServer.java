@@ -5,7 +5,9 @@ import dev.warren.server.tls.Tls;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
@@ -45,15 +47,7 @@ public final class AmqpServer {
     // Servers share a port of the system's choice only if all ask for the same negative one.
     int port = socket.getPort() == 0 ? --lastChosenPort : socket.getPort();
     List<NetServer> servers = new CopyOnWriteArrayList<>();
-    Deployable acceptor =
-        context ->
-            vertx
-                .createNetServer(socket)
-                .connectHandler(accepted -> accept((NetSocketInternal) accepted, tls))
-                .exceptionHandler(
-                    e -> LOG.info("A connection failed before AMQP: {}", e.toString()))
-                .listen(port, socket.getHost())
-                .onSuccess(servers::add);
+    Deployable acceptor = context -> listenOnThisLoop(socket, port, tls).onSuccess(servers::add);
     try {
       for (int i = 0; i < eventLoops; i++) {
         vertx
@@ -70,6 +64,22 @@ public final class AmqpServer {
           cause);
     }
     return servers.get(0).actualPort();
+  }
+
+  private Future<NetServer> listenOnThisLoop(NetServerOptions socket, int port, @Nullable Tls tls) {
+    // Vert.x starts to bind before it has a loop for what it accepts, and drops a client that comes
+    // in between. The thread that binds and accepts therefore waits for the call to return.
+    CompletableFuture<Void> hasLoop = new CompletableFuture<>();
+    ((VertxInternal) vertx).acceptorEventLoopGroup().execute(hasLoop::join);
+    try {
+      return vertx
+          .createNetServer(socket)
+          .connectHandler(accepted -> accept((NetSocketInternal) accepted, tls))
+          .exceptionHandler(e -> LOG.info("A connection failed before AMQP: {}", e.toString()))
+          .listen(port, socket.getHost());
+    } finally {
+      hasLoop.complete(null);
+    }
   }
 
   private void accept(NetSocketInternal socket, @Nullable Tls tls) {
