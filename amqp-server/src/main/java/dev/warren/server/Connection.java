@@ -144,6 +144,7 @@ final class Connection implements SessionListener {
   }
 
   void open(String user, String vhost, int channelMax) {
+    shared.connections.admit(this, shared.options.connectionMax());
     session = shared.broker.connect(user, vhost, wire.loop(), this);
     channels = new Channels(this, session, channelMax, shared);
     state = State.OPEN;
@@ -242,6 +243,7 @@ final class Connection implements SessionListener {
   }
 
   private CompletableFuture<Void> closeSession() {
+    shared.connections.left(this);
     if (channels != null) {
       channels.abandon();
       channels = null;

@@ -1,5 +1,7 @@
 package dev.warren.server;
 
+import static dev.warren.broker.topology.Refusals.notAllowed;
+
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.warren.broker.pressure.MemoryShares;
 import java.lang.management.ManagementFactory;
@@ -28,6 +30,7 @@ final class Connections {
   private final long mostConnections = socketLimit();
   private final Set<Connection> all = new HashSet<>();
   private final Set<Connection> strangers = new LinkedHashSet<>();
+  private final Set<Connection> admitted = new HashSet<>();
   private long lastWarningNs = System.nanoTime() - WARNING_INTERVAL_NS;
 
   /** Leaves descriptors for the journals, since a segment that cannot be opened stops the node. */
@@ -59,6 +62,18 @@ final class Connections {
           mostStrangers,
           mostConnections);
     }
+  }
+
+  /** Takes one of the node's places until {@link #left}, or throws if there is none. */
+  synchronized void admit(Connection connection, int limit) {
+    if (admitted.size() >= limit) {
+      throw notAllowed("connection refused: node connection limit (" + limit + ") is reached");
+    }
+    admitted.add(connection);
+  }
+
+  synchronized void left(Connection connection) {
+    admitted.remove(connection);
   }
 
   synchronized void loggedIn(Connection connection) {

@@ -17,6 +17,7 @@ public record ServerOptions(
     int heartbeatSeconds,
     int frameMaxBytes,
     int channelMax,
+    int connectionMax,
     Duration handshakeTimeout,
     List<String> mechanisms,
     Set<String> loopbackUsers,

@@ -68,6 +68,7 @@ final class AmqpListeners {
         settings.protocol().heartbeatSeconds(),
         settings.protocol().frameMaxBytes(),
         settings.protocol().channelMax(),
+        settings.protocol().connectionMax(),
         settings.protocol().handshakeTimeout(),
         settings.access().mechanisms(),
         settings.access().loopbackUsers(),

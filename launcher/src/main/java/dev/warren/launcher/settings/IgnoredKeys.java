@@ -37,9 +37,7 @@ final class IgnoredKeys {
       """
       password_hashing_module anonymous_login_{user,pass} credentials_obfuscation.*
       default_users.*.{vhost_pattern,password,configure,read,write,tags}
-      default_policies.operator.** default_limits.vhosts.*.{pattern,max_connections,max_queues}
-      connection_max ranch_connection_max channel_max_per_node consumer_max_per_channel
-      session_max_per_connection link_max_per_session vhost_max cluster_{exchange,queue}_limit
+      session_max_per_connection link_max_per_session
       runtime_parameters.limits.* definitions.{hashing.algorithm,tls.**}
       """;
 

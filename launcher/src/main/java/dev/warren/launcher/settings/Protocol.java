@@ -10,11 +10,13 @@ import java.time.Duration;
  *
  * @param heartbeatSeconds 0 proposes no heartbeats
  * @param channelMax never 0: the setting's "no limit" is given as 65535
+ * @param connectionMax how many clients may be logged in at once
  */
 public record Protocol(
     int heartbeatSeconds,
     int frameMaxBytes,
     int channelMax,
+    int connectionMax,
     Duration handshakeTimeout,
     int maxMessageBytes) {
   private static final int MAX_CHANNELS = 65535;
@@ -27,6 +29,7 @@ public record Protocol(
         conf.get("channel_max", integer(0, MAX_CHANNELS))
             .map(max -> max == 0 ? MAX_CHANNELS : max)
             .orElse(2047),
+        conf.get("connection_max", ValueType.LIMIT).orElse(Integer.MAX_VALUE),
         conf.get("handshake_timeout", MILLISECONDS).orElse(Duration.ofSeconds(10)),
         conf.get("max_message_size", Sizes.between(1, MAX_MESSAGE_BYTES, Sizes.BYTES))
             .orElse(MAX_MESSAGE_BYTES));

@@ -24,6 +24,16 @@ final class RefusedKeys {
           Refusal.of(PASSWORD_RULES, "credential_validator.validation_backend")
               .unless("rabbit_credential_validator_accept_everything"),
           Refusal.of(PASSWORD_RULES, "credential_validator.{min_length,regexp}"),
+          Refusal.of(
+              "Warren takes policies and the limits of vhosts from definitions only",
+              "default_policies.operator.** default_limits.vhosts.*.{pattern,max_connections,max_queues}"),
+          Refusal.of(
+                  "Warren has connection_max, channel_max, and limits on users and vhosts instead",
+                  """
+                  ranch_connection_max channel_max_per_node consumer_max_per_channel vhost_max
+                  cluster_{exchange,queue}_limit
+                  """)
+              .unless("infinity"),
           Refusal.of("Warren does not speak the PROXY protocol", "proxy_protocol").unless("false"),
           Refusal.of(REVOCATION, "ssl_options.crl_check").unless("false"),
           Refusal.of(REVOCATION, "ssl_options.crl_sources.**"),

@@ -31,6 +31,14 @@ record ValueType<T>(String expected, Function<String, Optional<T>> parser) {
           .where("a number of milliseconds, above 0 and of at most 12 digits", n -> n > 0)
           .map(Duration::ofMillis);
 
+  static final ValueType<Integer> LIMIT =
+      new ValueType<>(
+          "a whole number from 0, or infinity",
+          text ->
+              text.equals("infinity")
+                  ? Optional.of(Integer.MAX_VALUE)
+                  : integer(0, Integer.MAX_VALUE).parser().apply(text));
+
   static ValueType<String> matching(String regex) {
     return TEXT.where("of the form " + regex, Pattern.compile(regex).asMatchPredicate());
   }

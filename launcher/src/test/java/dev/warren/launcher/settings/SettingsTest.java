@@ -26,7 +26,8 @@ class SettingsTest extends OnFiles {
     assertThat(read("")).isEqualTo(settings);
     assertThat(settings.listeners().tcp()).containsExactly(new InetSocketAddress(5672));
     assertThat(settings.protocol())
-        .isEqualTo(new Protocol(60, 131072, 2047, Duration.ofSeconds(10), 134217728));
+        .isEqualTo(
+            new Protocol(60, 131072, 2047, Integer.MAX_VALUE, Duration.ofSeconds(10), 134217728));
     assertThat(settings.access())
         .isEqualTo(new Access(List.of("PLAIN", "AMQPLAIN"), Set.of("guest"), new Distinguished()));
     assertThat(settings.firstStart())
@@ -93,7 +94,7 @@ class SettingsTest extends OnFiles {
                     true,
                     Optional.of(1000),
                     Optional.of(2000)),
-                new Protocol(0, 65536, 65535, Duration.ofMillis(500), 1048576),
+                new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
                 new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
                 new FirstStart(
                     "shop",
@@ -240,6 +241,9 @@ class SettingsTest extends OnFiles {
         "auth_backends.1.authz = http",
         "auth_oauth2.issuer = x",
         "credential_validator.min_length = 12",
+        "default_limits.vhosts.1.max_queues = 10",
+        "default_policies.operator.a.max_length = 10",
+        "channel_max_per_node = 500",
         "proxy_protocol = true",
         "ssl_options.crl_check = peer",
         "prometheus.authentication.enabled = true",

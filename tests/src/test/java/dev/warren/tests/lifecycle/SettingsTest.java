@@ -1,6 +1,7 @@
 package dev.warren.tests.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Refusal;
@@ -33,6 +34,7 @@ class SettingsTest {
             "\r",
             "  heartbeat=17  \r",
             "channel_max = 64",
+            "connection_max = 1",
             "max_message_size = 1000",
             "distribution.listener.interface = 127.0.0.1")
         .start();
@@ -40,6 +42,9 @@ class SettingsTest {
     try (Connection connection = warren.connect()) {
       assertThat(connection.getHeartbeat()).isEqualTo(17);
       assertThat(connection.getChannelMax()).isEqualTo(64);
+      assertThatThrownBy(warren::connect)
+          .hasStackTraceContaining(
+              "NOT_ALLOWED - connection refused: node connection limit (1) is reached");
       assertThat(
               Refusal.provoke(
                   connection.createChannel(), ch -> ch.basicPublish("", "", null, new byte[1001])))
@@ -47,6 +52,9 @@ class SettingsTest {
               Refusal.ofChannel(
                   406,
                   "PRECONDITION_FAILED - message size 1001 is larger than configured max size 1000"));
+    }
+    try (Connection next = warren.connect()) {
+      assertThat(next.isOpen()).isTrue();
     }
     assertThat(warren.output()).containsOnlyOnce("distribution.listener.interface");
   }
