@@ -6,7 +6,7 @@ import java.nio.file.Path;
 public final class DamagedJournalException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  DamagedJournalException(Path file, long position, String symptom) {
+  public DamagedJournalException(Path file, long position, String symptom) {
     super(
         "damaged data in %s at position %d: %s; the file is left as found"
             .formatted(file, position, symptom));

@@ -27,10 +27,19 @@ public final class Journal implements Closeable {
     void replay(ByteBuf bytes, int start, int end, long base);
   }
 
+  /** Sees a record of commands, during the call only. */
+  public interface Tap {
+    void record(ByteBuf commands, long sequence, boolean continues);
+  }
+
   private final Path directory;
   private final JournalOptions options;
   private final RecordFormat format;
   private final int stamp;
+
+  /** Whether a recovery reads the records after the checkpoint. */
+  private final boolean isReplayed;
+
   private final Segments segments;
   private final Syncer syncer;
   private final RecordWriter writer;
@@ -39,7 +48,8 @@ public final class Journal implements Closeable {
   private long bytesAtCheckpoint;
   private volatile boolean checkpointing;
 
-  private Journal(Path directory, JournalOptions options, Recovery recovery) {
+  private Journal(Path directory, JournalOptions options, Recovery recovery, boolean isReplayed) {
+    this.isReplayed = isReplayed;
     this.directory = directory;
     this.options = options;
     this.format = recovery.format;
@@ -56,7 +66,18 @@ public final class Journal implements Closeable {
    * @throws DamagedJournalException if something that was synced cannot be read
    */
   public static Journal open(Path directory, JournalOptions options) throws IOException {
-    return new Journal(directory, options, Recovery.of(directory, options.disk()));
+    return new Journal(directory, options, Recovery.of(directory, options.disk()), true);
+  }
+
+  /** Opens or creates a journal whose later records are kept elsewhere, and drops its own. */
+  public static Journal openAtCheckpoint(Path directory, JournalOptions options)
+      throws IOException {
+    return new Journal(directory, options, Recovery.atCheckpoint(directory, options.disk()), false);
+  }
+
+  /** From now on, shows each record of commands to this tap as it is closed. */
+  public void tap(Tap tap) {
+    writer.tap = tap;
   }
 
   /** Hands over the checkpointed state, if there is one, and then every later command. */
@@ -175,17 +196,21 @@ public final class Journal implements Closeable {
    * need. The work happens on the checkpoint executor.
    */
   public void checkpointSoon(ByteBuf state) {
+    prepareCheckpoint(state).run();
+  }
+
+  /** As {@link #checkpointSoon}, once the result is run. Until then, the state may be added to. */
+  public Runnable prepareCheckpoint(ByteBuf state) {
     Reclaim reclaim = capture(state);
-    options
-        .checkpointExecutor()
-        .execute(
-            () -> {
-              try {
-                finish(reclaim);
-              } catch (IOException | RuntimeException e) {
-                options.onFailure().accept(e);
-              }
-            });
+    Runnable write =
+        () -> {
+          try {
+            finish(reclaim);
+          } catch (IOException | RuntimeException e) {
+            options.onFailure().accept(e);
+          }
+        };
+    return () -> options.checkpointExecutor().execute(write);
   }
 
   /** As {@link #checkpointSoon}, on the calling thread. At a clean stop, this is the seal. */
@@ -211,6 +236,10 @@ public final class Journal implements Closeable {
   }
 
   private void finish(Reclaim reclaim) throws IOException {
+    if (!isReplayed) {
+      // What was consumed as fast as it came need never reach the disk.
+      syncer.skip(reclaim.dead);
+    }
     syncer.syncNow();
     reclaim.checkpoint.write(directory, options.disk());
     for (Segment segment : reclaim.dead) {

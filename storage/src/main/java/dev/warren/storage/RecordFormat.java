@@ -37,7 +37,12 @@ final class RecordFormat {
 
   /** The index of the first intact record at or after {@code from}, or -1. */
   int find(ByteBuf bytes, int from) {
-    int last = bytes.capacity() - HEADER_BYTES;
+    return find(bytes, from, bytes.capacity());
+  }
+
+  /** As {@link #find(ByteBuf, int)}, for a record that begins before {@code limit}. */
+  int find(ByteBuf bytes, int from, int limit) {
+    int last = Math.min(limit - 1, bytes.capacity() - HEADER_BYTES);
     for (int at = align(from); at <= last; at += ALIGNMENT) {
       if (bytes.getInt(at) == stamp && blocks.isIntact(bytes, at + BLOCK)) {
         return at;

@@ -28,6 +28,7 @@ final class RecordWriter {
   private int limit;
   private int written;
 
+  Journal.@Nullable Tap tap;
   long sequence;
   long closedBytes;
   private long lastPayloadSequence;
@@ -140,6 +141,10 @@ final class RecordWriter {
       writeHeader();
     }
     Objects.requireNonNull(appender).endExcerpt(Position.offset(start) + size);
+    if (tap != null && openKind == RecordKind.COMMANDS) {
+      int header = RecordFormat.HEADER_BYTES;
+      tap.record(record.slice(header, size - header), sequence, continues);
+    }
     closedBytes += size;
     if (openKind != RecordKind.MARK) {
       lastPayloadSequence = sequence;

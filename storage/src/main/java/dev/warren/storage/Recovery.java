@@ -48,10 +48,7 @@ final class Recovery {
   }
 
   static Recovery of(Path directory, Disk disk) throws IOException {
-    if (!Files.exists(Checkpoint.file(directory))) {
-      create(directory, disk);
-    }
-    Recovery recovery = new Recovery(directory, disk, Checkpoint.read(directory));
+    Recovery recovery = begin(directory, disk);
     try {
       recovery.matchSegments();
       recovery.scan();
@@ -60,6 +57,30 @@ final class Recovery {
       recovery.tail.forEach(Segment::unmap);
     }
     return recovery;
+  }
+
+  /**
+   * Takes the checkpoint alone, and deletes later segments. The checkpoint's own are not cut, since
+   * deliveries may still be reading what lies beyond it.
+   */
+  static Recovery atCheckpoint(Path directory, Disk disk) throws IOException {
+    Recovery recovery = begin(directory, disk);
+    recovery.matchSegments();
+    recovery.sequence = recovery.checkpoint.sequence();
+    disk.forceDirectory(directory);
+    for (Segment found : Segment.list(directory)) {
+      if (!recovery.segments.containsKey(found.number)) {
+        found.delete();
+      }
+    }
+    return recovery;
+  }
+
+  private static Recovery begin(Path directory, Disk disk) throws IOException {
+    if (!Files.exists(Checkpoint.file(directory))) {
+      create(directory, disk);
+    }
+    return new Recovery(directory, disk, Checkpoint.read(directory));
   }
 
   private static void create(Path directory, Disk disk) throws IOException {
@@ -122,7 +143,8 @@ final class Recovery {
       }
       ByteBuf bytes = segment.bytes();
       segment.firstSequence = next;
-      for (int at = format.find(bytes, 0); at >= 0; ) {
+      int written = segment.writtenBytes();
+      for (int at = format.find(bytes, 0, written); at >= 0; ) {
         int end = RecordFormat.end(bytes, at);
         highestSynced = Math.max(highestSynced, RecordFormat.synced(bytes, at));
         unbroken &= RecordFormat.sequence(bytes, at) == next;
@@ -137,7 +159,7 @@ final class Recovery {
           }
           next++;
         }
-        at = format.find(bytes, end);
+        at = format.find(bytes, end, written);
       }
     }
     if (highestSynced > sequence) {
@@ -147,7 +169,10 @@ final class Recovery {
   }
 
   private boolean hasOpeningMark(Segment segment) {
-    int first = Files.exists(segment.file()) ? format.find(segment.bytes(), 0) : -1;
+    int first =
+        Files.exists(segment.file())
+            ? format.find(segment.bytes(), 0, SegmentAppender.MARGIN_BYTES)
+            : -1;
     return first >= 0
         && RecordFormat.kind(segment.bytes(), first) == RecordKind.MARK
         && RecordFormat.continues(segment.bytes(), first);
@@ -186,14 +211,8 @@ final class Recovery {
 
   private void keepTornBytes(Segment segment, int from) throws IOException {
     ByteBuf bytes = segment.bytes();
-    int end = bytes.capacity();
-    while (end - Long.BYTES >= from && bytes.getLong(end - Long.BYTES) == 0) {
-      end -= Long.BYTES;
-    }
-    while (end > from && bytes.getByte(end - 1) == 0) {
-      end--;
-    }
-    if (end == from) {
+    int end = segment.writtenBytes();
+    if (end <= from) {
       return;
     }
     String name = "torn-%d-%d-%d".formatted(segment.number, from, sequence);

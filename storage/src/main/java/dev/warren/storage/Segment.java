@@ -3,8 +3,11 @@ package dev.warren.storage;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -56,6 +59,29 @@ final class Segment {
       }
     }
     return mapping;
+  }
+
+  /**
+   * Where the zeros at the file's end begin. It reads through the file, because reading a hole
+   * through a mapping takes space on some file systems, and faults when there is none.
+   */
+  int writtenBytes() {
+    ByteBuffer chunk = ByteBuffer.allocate(64 << 10);
+    byte[] zeros = new byte[chunk.capacity()];
+    try (FileChannel channel = FileChannel.open(file())) {
+      for (long at = channel.size() / zeros.length * zeros.length; at >= 0; at -= zeros.length) {
+        int end = Math.max(0, channel.read(chunk.clear(), at));
+        if (!Arrays.equals(chunk.array(), 0, end, zeros, 0, end)) {
+          while (chunk.get(end - 1) == 0) {
+            end--;
+          }
+          return (int) at + end;
+        }
+      }
+      return 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   void unmap() {

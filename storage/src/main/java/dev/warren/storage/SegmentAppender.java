@@ -91,7 +91,7 @@ final class SegmentAppender {
     smallWritesInARow = bytes.remaining() < SMALL_WRITE_BYTES ? smallWritesInARow + 1 : 0;
     makeRoom(end + CLAIM_AHEAD_BYTES);
     for (int at = offset; at < end; ) {
-      at += file.write(bytes, at);
+      at += writeSome(bytes, at);
     }
     claimed = Math.max(claimed, end);
     // Chronicle touches the header of the next excerpt.
@@ -100,6 +100,16 @@ final class SegmentAppender {
       // A sync is several times quicker when the blocks that it writes exist already. That is worth
       // writing them twice only while records are small.
       claim(smallWritesInARow > 16 ? end + CLAIM_AHEAD_BYTES : needed);
+    }
+  }
+
+  private int writeSome(ByteBuffer bytes, int offset) throws IOException {
+    try {
+      return file.write(bytes, offset);
+    } catch (IOException perhapsFull) {
+      // Another program may have taken the room that was counted on.
+      disk.makeRoom(bytes.remaining() + ROOM_STEP_BYTES);
+      return file.write(bytes, offset);
     }
   }
 
@@ -114,7 +124,7 @@ final class SegmentAppender {
   private void claim(int end) throws IOException {
     ByteBuffer zeros = ZEROS.duplicate();
     while (claimed < end) {
-      claimed += file.write(zeros.clear().limit(PAGE_BYTES - claimed % PAGE_BYTES), claimed);
+      claimed += writeSome(zeros.clear().limit(PAGE_BYTES - claimed % PAGE_BYTES), claimed);
     }
   }
 

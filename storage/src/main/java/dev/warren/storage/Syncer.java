@@ -51,6 +51,20 @@ final class Syncer {
     complete = sequence;
   }
 
+  /** Leaves these finished segments unsynced. */
+  void skip(List<Segment> dead) throws IOException {
+    synchronized (turn) {
+      synchronized (this) {
+        for (OpenFile file : List.copyOf(files)) {
+          if (dead.contains(file.segment)) {
+            files.remove(file);
+            file.channel.close();
+          }
+        }
+      }
+    }
+  }
+
   void syncSoon() {
     synchronized (this) {
       if (scheduled || complete == synced) {

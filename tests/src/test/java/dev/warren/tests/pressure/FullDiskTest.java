@@ -19,6 +19,8 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @WarrenOnly
 class FullDiskTest {
@@ -41,10 +43,14 @@ class FullDiskTest {
     }
   }
 
-  @Test
-  void losesNothingConfirmedAndDrainsAfterACrashWithNoByteFree(WarrenProcess warren)
-      throws Exception {
-    try (SmallDisk disk = SmallDisk.ext4(mountPoint, DISK_MEGABYTES)) {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void losesNothingConfirmedAndDrainsAfterACrashWithNoByteFree(
+      boolean inMemory, WarrenProcess warren) throws Exception {
+    try (SmallDisk disk =
+        inMemory
+            ? SmallDisk.tmpfs(mountPoint, DISK_MEGABYTES)
+            : SmallDisk.ext4(mountPoint, DISK_MEGABYTES)) {
       disk.host(warren).withSettings("disk_free_limit.absolute = 0").start();
       long confirmed = new Publisher(warren.connect()).publishUntilBlocked();
       warren.kill();
