@@ -11,10 +11,6 @@ import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
 import dev.warren.broker.pressure.InFlight;
 import dev.warren.broker.pressure.MemoryShares;
-import dev.warren.broker.shard.LocalShards;
-import dev.warren.broker.shard.Surroundings;
-import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.LocalTopologyLog;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.storage.DataDirectory;
@@ -35,25 +31,18 @@ public final class Broker implements Closeable {
 
   private final DataDirectory directory;
   private final Topology topology = new Topology();
-  private final LocalTopologyLog topologyLog;
-  private final LocalShards shards;
+  private final Backbone backbone;
   private final Services services;
   private final Sessions sessions = new Sessions();
   private final ExecutorService hashing;
   private final ScheduledExecutorService watchdog;
   private final Logins logins;
 
-  private Broker(BrokerOptions options, Consumer<Throwable> onFailure) throws IOException {
+  private Broker(BrokerOptions options, Backbone.Factory factory, Consumer<Throwable> onFailure)
+      throws IOException {
     directory = DataDirectory.open(options.dataDirectory());
-    topologyLog =
-        LocalTopologyLog.open(directory.path().resolve("topology"), directory, topology, onFailure);
-    topologyLog.commit(new Change.DropTransient()).join();
-
     DropCounts drops = new DropCounts();
     InstantSource clock = InstantSource.system();
-    shards = new LocalShards(directory.path().resolve("shards"), options.shards(), onFailure);
-    shards.recover(new Surroundings(topology, topologyLog, shards, directory, drops, clock));
-
     InFlight inFlight = new InFlight();
     Alarms alarms =
         new Alarms(
@@ -62,11 +51,22 @@ public final class Broker implements Closeable {
             options.diskFreeBytes(),
             options.memoryBytes(),
             sessions::alarmChanged);
+    backbone =
+        factory.open(
+            new Ground(
+                directory,
+                topology,
+                options.shards(),
+                drops,
+                clock,
+                alarms,
+                sessions::alarmChanged,
+                sessions::accessChanged,
+                onFailure));
     services =
         new Services(
             topology,
-            topologyLog,
-            shards,
+            backbone,
             options.limits(),
             alarms,
             inFlight,
@@ -95,7 +95,14 @@ public final class Broker implements Closeable {
    */
   public static Broker open(BrokerOptions options, Consumer<Throwable> onFailure)
       throws IOException {
-    return new Broker(options, onFailure);
+    return open(options, SingleNode::new, onFailure);
+  }
+
+  /** As {@link #open(BrokerOptions, Consumer)}, on another backbone than the node's own disk. */
+  public static Broker open(
+      BrokerOptions options, Backbone.Factory backbone, Consumer<Throwable> onFailure)
+      throws IOException {
+    return new Broker(options, backbone, onFailure);
   }
 
   private static void check(Alarms alarms, Consumer<Throwable> onFailure) {
@@ -119,7 +126,7 @@ public final class Broker implements Closeable {
   }
 
   public TopologyLog topologyLog() {
-    return topologyLog;
+    return backbone.topologyLog();
   }
 
   public Services services() {
@@ -151,8 +158,7 @@ public final class Broker implements Closeable {
   public void close() throws IOException {
     watchdog.shutdown();
     hashing.shutdownNow();
-    shards.stop();
-    topologyLog.close();
+    backbone.close();
     try {
       watchdog.awaitTermination(1, TimeUnit.MINUTES);
     } catch (InterruptedException e) {

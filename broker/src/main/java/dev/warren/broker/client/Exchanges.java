@@ -40,7 +40,7 @@ public final class Exchanges {
     checkNotDefault(name);
     session.access.checkExchange(Action.CONFIGURE, name);
     if (existsAs(wanted)) {
-      return completedFuture(null);
+      return session.seenEverywhere();
     }
     if (name.startsWith(Names.RESERVED_PREFIX)) {
       throw accessRefused("exchange name '" + name + "' contains reserved prefix 'amq.*'");
@@ -99,7 +99,7 @@ public final class Exchanges {
     Exchange exchange = checkEnds(binding);
     exchange.check(binding);
     if (exchange.bindings().contains(binding)) {
-      return completedFuture(null);
+      return session.seenEverywhere();
     }
     return session
         .commit(List.of(new Change.AddBinding(binding)))

@@ -70,16 +70,8 @@ final class Inbound {
       return CompletableFuture.completedFuture(tag);
     }
     long priority = priority(arguments, queue.definition());
-    int id = session.nextId();
-    Subscription subscription =
-        new Subscription(this, new Source(session.link(queue), queue, id), tag, noAck);
-    byTag.put(tag, subscription);
-    session.subscriptions.put(id, subscription);
-    ConsumerSpec spec =
-        new ConsumerSpec(
-            id, channelId, noAck, exclusive, consumerPrefetch, handout.limit(), priority);
-    return session
-        .ask(queue, ticket -> new Request.Subscribe(ticket, queue.id(), spec))
+    Subscription subscription = register(queue, tag, noAck, exclusive, consumerPrefetch, priority);
+    return subscribe(subscription)
         .thenApply(
             answer -> {
               if (answer instanceof Event.Refused) {
@@ -88,6 +80,49 @@ final class Inbound {
               Queues.status(answer, queue.definition());
               return tag;
             });
+  }
+
+  private Subscription register(
+      Queue queue, String tag, boolean noAck, boolean exclusive, int prefetch, long priority) {
+    int id = session.nextId();
+    ConsumerSpec spec =
+        new ConsumerSpec(id, channelId, noAck, exclusive, prefetch, handout.limit(), priority);
+    Subscription subscription =
+        new Subscription(this, new Source(session.link(queue), queue, id), tag, spec);
+    byTag.put(tag, subscription);
+    session.subscriptions.put(id, subscription);
+    return subscription;
+  }
+
+  private static CompletableFuture<Event.Answer> subscribe(Subscription subscription) {
+    Source source = subscription.source;
+    return source.link.ask(
+        ticket -> new Request.Subscribe(ticket, source.queue.id(), subscription.spec));
+  }
+
+  /** Follows a queue to its new shard. The client notices nothing. */
+  void moved(Subscription old) {
+    boolean wanted = byTag.get(old.tag) == old;
+    forget(old);
+    if (wanted) {
+      ConsumerSpec was = old.spec;
+      Subscription next =
+          register(
+              old.source.queue,
+              old.tag,
+              was.noAck(),
+              was.exclusive(),
+              was.prefetch(),
+              was.priority());
+      var unused =
+          subscribe(next)
+              .thenAccept(
+                  answer -> {
+                    if (answer instanceof Event.Refused) {
+                      cancelledByQueue(next);
+                    }
+                  });
+    }
   }
 
   private static void checkReadable(QueueDefinition queue) {
@@ -161,12 +196,12 @@ final class Inbound {
 
   CompletableFuture<Boolean> get(Queue queue, boolean noAck) {
     checkReadable(queue.definition());
-    if (lastFetched == null || lastFetched.queue != queue) {
-      lastFetched = new Source(session.link(queue), queue, Delivery.NO_CONSUMER);
+    ShardLink link = session.link(queue);
+    if (lastFetched == null || lastFetched.queue != queue || lastFetched.link != link) {
+      lastFetched = new Source(link, queue, Delivery.NO_CONSUMER);
     }
     Source source = lastFetched;
-    return session
-        .ask(queue, ticket -> new Request.Get(ticket, queue.id(), noAck))
+    return link.ask(ticket -> new Request.Get(ticket, queue.id(), noAck))
         .thenApply(
             answer -> {
               if (!(answer instanceof Event.Got got)) {

@@ -79,11 +79,11 @@ public final class Queues {
     }
     Declarations.checkEquivalent(wanted, current.definition());
     return session
-        .ask(current, ticket -> new Request.Inspect(ticket, current.id(), true))
+        .askWhole(current, ticket -> new Request.Inspect(ticket, current.id(), true))
         .thenCompose(
             answer ->
                 answer instanceof Event.Status status
-                    ? completedFuture(counts(current, status))
+                    ? session.seenEverywhere().thenApply(seen -> counts(current, status))
                     : session
                         .commit(List.of(new Change.RemoveQueue(current.id())))
                         .thenCompose(done -> ensure(wanted)));
@@ -121,15 +121,15 @@ public final class Queues {
     }
     Queue queue = find(Names.clean(given));
     return session
-        .ask(queue, ticket -> new Request.Inspect(ticket, queue.id(), true))
+        .askWhole(queue, ticket -> new Request.Inspect(ticket, queue.id(), true))
         .thenApply(answer -> counts(queue, status(answer, queue.definition())));
   }
 
   /** Completes with the number of messages removed. */
   public CompletableFuture<Long> purge(String name) {
     Queue queue = readable(name);
-    return session
-        .ask(queue, ticket -> new Request.Purge(ticket, queue.id()))
+    return arrived(queue)
+        .thenCompose(done -> session.ask(queue, ticket -> new Request.Purge(ticket, queue.id())))
         .thenApply(answer -> status(answer, queue.definition()).ready());
   }
 
@@ -141,13 +141,24 @@ public final class Queues {
       return completedFuture(0L);
     }
     Queue queue = find(name);
-    return session
-        .ask(queue, ticket -> new Request.Delete(ticket, queue.id(), ifUnused, ifEmpty))
+    return (ifEmpty ? arrived(queue) : completedFuture(null))
+        .thenCompose(
+            done ->
+                session.ask(
+                    queue, ticket -> new Request.Delete(ticket, queue.id(), ifUnused, ifEmpty)))
         .thenCompose(
             answer ->
                 answer instanceof Event.Refused refused && refused.why() == Event.Refusal.GONE
                     ? session.commit(List.of(new Change.RemoveQueue(queue.id()))).thenApply(d -> 0L)
                     : completedFuture(status(answer, queue.definition()).ready()));
+  }
+
+  /** Completes once a moving queue's messages so far are all in its new shard. */
+  private CompletableFuture<?> arrived(Queue queue) {
+    QueueDefinition.Move move = queue.definition().move();
+    return move == null
+        ? completedFuture(null)
+        : session.link(move.from()).ask(ticket -> new Request.Barrier(ticket, queue.id()));
   }
 
   Queue readable(String given) {

@@ -25,12 +25,12 @@ final class Route {
 
   Route(Session session, List<Queue> queues) {
     if (queues.size() == 1) {
-      legs = new Leg[] {new Leg(session.link(queues.get(0)), queues)};
+      legs = new Leg[] {new Leg(session.publishLink(queues.get(0)), queues)};
       return;
     }
     Map<ShardLink, List<Queue>> byShard = new LinkedHashMap<>();
     for (Queue queue : queues) {
-      byShard.computeIfAbsent(session.link(queue), link -> new ArrayList<>()).add(queue);
+      byShard.computeIfAbsent(session.publishLink(queue), link -> new ArrayList<>()).add(queue);
     }
     legs =
         byShard.entrySet().stream().map(e -> new Leg(e.getKey(), e.getValue())).toArray(Leg[]::new);

@@ -1,5 +1,6 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.Backbone;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
@@ -16,11 +17,18 @@ import java.time.InstantSource;
  */
 public record Services(
     Topology topology,
-    TopologyLog topologyLog,
-    ShardDirectory shards,
+    Backbone backbone,
     ClientLimits limits,
     Alarms alarms,
     InFlight inFlight,
     Budget transactions,
     DropCounts drops,
-    InstantSource clock) {}
+    InstantSource clock) {
+  public TopologyLog topologyLog() {
+    return backbone.topologyLog();
+  }
+
+  public ShardDirectory shards() {
+    return backbone.shards();
+  }
+}

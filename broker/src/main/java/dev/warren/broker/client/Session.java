@@ -5,16 +5,20 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
+import dev.warren.codec.ReplyCode;
 import dev.warren.storage.Blocks;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -50,6 +54,7 @@ public final class Session {
   private final List<ShardLink> links = new ArrayList<>(1);
   private final Set<Channel> channels = new LinkedHashSet<>();
   private final List<Confirms> toAdvance = new ArrayList<>();
+  private final Map<Long, QueueDefinition.Move> caughtUpWith = new HashMap<>(0);
   private @Nullable CompletableFuture<Void> closed;
   private int lastId;
   private long inFlightBytes;
@@ -109,7 +114,8 @@ public final class Session {
 
   /** Why publishers are blocked, or null. */
   public @Nullable String alarm() {
-    return services.alarms().reason();
+    String own = services.alarms().reason();
+    return own != null ? own : services.backbone().obstacle();
   }
 
   /** If not, hold the publish back: {@link SessionListener#caughtUp} comes when that may change. */
@@ -186,15 +192,61 @@ public final class Session {
   CompletableFuture<Void> commit(List<Change> changes) {
     // Publishes that came before a change must reach their shards before it does.
     flush();
-    return services.topologyLog().commit(changes).whenCompleteAsync((done, e) -> {}, inTurn);
+    return services
+        .topologyLog()
+        .commitOrGiveUp(changes)
+        .whenCompleteAsync((done, e) -> {}, inTurn);
+  }
+
+  /** Completes once every node sees what this one does, which may be another client's doing. */
+  CompletableFuture<Void> seenEverywhere() {
+    CompletableFuture<Void> seen = services.topologyLog().seenEverywhere();
+    return seen.isDone() ? seen : seen.whenCompleteAsync((done, e) -> {}, inTurn);
   }
 
   CompletableFuture<Event.Answer> ask(Queue queue, LongFunction<Request.ToQueue> request) {
     return link(queue).ask(request);
   }
 
+  /** Asks a moving queue's old shard first, and adds up the ready messages of both answers. */
+  CompletableFuture<Event.Answer> askWhole(Queue queue, LongFunction<Request.ToQueue> request) {
+    QueueDefinition.Move move = queue.definition().move();
+    if (move == null || !move.draining()) {
+      return ask(queue, request);
+    }
+    return link(move.from())
+        .ask(request)
+        .thenCompose(old -> ask(queue, request).thenApply(answer -> sum(old, answer)));
+  }
+
+  private static Event.Answer sum(Event.Answer old, Event.Answer answer) {
+    return old instanceof Event.Status a && answer instanceof Event.Status b
+        ? new Event.Status(
+            b.ticket(), a.ready() + b.ready(), a.unacked() + b.unacked(), b.consumers())
+        : answer;
+  }
+
+  /** The link to a queue's shard, which waits for what this session sent to its last one. */
   ShardLink link(Queue queue) {
-    String shard = queue.definition().shard();
+    QueueDefinition now = queue.definition();
+    ShardLink link = link(now.shard());
+    QueueDefinition.Move move = now.move();
+    if (move != null && !move.draining() && !move.equals(caughtUpWith.put(now.id(), move))) {
+      link.holdUntil(link(move.from()).ask(ticket -> new Request.Barrier(ticket, now.id())));
+    }
+    return link;
+  }
+
+  /** While a moving queue's old shard still has a backlog, new messages line up behind that. */
+  ShardLink publishLink(Queue queue) {
+    QueueDefinition.Move move = queue.definition().move();
+    if (move == null && !caughtUpWith.isEmpty()) {
+      caughtUpWith.remove(queue.id());
+    }
+    return move != null && move.draining() ? link(move.from()) : link(queue);
+  }
+
+  ShardLink link(String shard) {
     for (ShardLink link : links) {
       if (link.shard.equals(shard)) {
         return link;
@@ -240,7 +292,11 @@ public final class Session {
   void accessChanged() {
     runInTurn(
         () -> {
-          AmqpException revoked = access.revocation();
+          String closure = services.backbone().closedBecause();
+          AmqpException revoked =
+              closure == null
+                  ? access.revocation()
+                  : new AmqpException(ReplyCode.CONNECTION_FORCED, closure);
           if (revoked == null) {
             List.copyOf(channels).forEach(Channel::recheckAccess);
           } else if (!isClosed()) {

@@ -43,6 +43,10 @@ public final class Sessions implements TopologyListener {
       String vhostName,
       ScheduledExecutorService loop,
       SessionListener listener) {
+    String closure = services.backbone().closedBecause();
+    if (closure != null) {
+      throw notAllowed(closure);
+    }
     VirtualHost vhost = services.topology().vhost(vhostName);
     if (vhost == null) {
       throw notAllowed("vhost " + vhostName + " not found");

@@ -8,7 +8,9 @@ import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
 import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -22,6 +24,8 @@ final class ShardLink implements Mailbox {
 
   private record Sent(long bytes, Consumer<List<Integer>> onReceipt) {}
 
+  private record Hold(CompletableFuture<?> gate, List<Request> requests) {}
+
   final String shard;
 
   private final Session session;
@@ -29,6 +33,7 @@ final class ShardLink implements Mailbox {
   private final LongObjectMap<CompletableFuture<Event.Answer>> asked = new LongObjectHashMap<>();
   private final LongObjectMap<Sent> sent = new LongObjectHashMap<>();
   private final List<Source> settling = new ArrayList<>();
+  private final Deque<Hold> holds = new ArrayDeque<>(0);
   private List<Request> requests = new ArrayList<>();
   private @Nullable PublishBatch batch;
   private Confirms.Runs runs = new Confirms.Runs();
@@ -119,8 +124,25 @@ final class ShardLink implements Mailbox {
       credit = 0;
     }
     if (!requests.isEmpty() && !detached) {
-      port.send(this, requests);
+      if (holds.isEmpty()) {
+        port.send(this, requests);
+      } else {
+        holds.getLast().requests.addAll(requests);
+      }
       requests = new ArrayList<>(4);
+    }
+  }
+
+  /** Keeps all later requests back until this future of the session's thread has completed. */
+  void holdUntil(CompletableFuture<?> gate) {
+    flush();
+    holds.add(new Hold(gate, new ArrayList<>()));
+    var unused = gate.thenRun(this::releaseHolds);
+  }
+
+  private void releaseHolds() {
+    while (!holds.isEmpty() && holds.getFirst().gate.isDone()) {
+      port.send(this, holds.removeFirst().requests);
     }
   }
 
@@ -152,6 +174,11 @@ final class ShardLink implements Mailbox {
       if (answer instanceof Event.Got got) {
         unsentBytes += got.deliveries().bytes();
         got.deliveries().release();
+      }
+    } else if (event instanceof Event.Moved moved) {
+      Subscription subscription = session.subscriptions.get(moved.consumerId());
+      if (subscription != null) {
+        subscription.inbound.moved(subscription);
       }
     } else if (event instanceof Event.Cancelled cancelled) {
       Subscription subscription = session.subscriptions.get(cancelled.consumerId());

@@ -1,5 +1,6 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.port.ConsumerSpec;
 import dev.warren.codec.Octets;
 
 /** A consumer, as its channel knows it. */
@@ -8,13 +9,15 @@ final class Subscription {
   final Source source;
   final String tag;
   final Octets encodedTag;
+  final ConsumerSpec spec;
   final boolean noAck;
 
-  Subscription(Inbound inbound, Source source, String tag, boolean noAck) {
+  Subscription(Inbound inbound, Source source, String tag, ConsumerSpec spec) {
     this.inbound = inbound;
     this.source = source;
     this.tag = tag;
     this.encodedTag = Octets.of(tag);
-    this.noAck = noAck;
+    this.spec = spec;
+    this.noAck = spec.noAck();
   }
 }

@@ -186,9 +186,16 @@ public final class Message {
   }
 
   public FieldTable notes() {
-    int at = propertiesOffset() + propertiesSize() + (largeBody == null ? bodySize() : 0);
-    int length = start + blockSize() - at;
-    return length == 0 ? FieldTable.EMPTY : FieldTable.read(bytes.slice(at, length));
+    int at = notesOffset();
+    return hasNotes() ? FieldTable.read(bytes.slice(at, start + blockSize - at)) : FieldTable.EMPTY;
+  }
+
+  public boolean hasNotes() {
+    return notesOffset() < start + blockSize;
+  }
+
+  private int notesOffset() {
+    return propertiesOffset() + propertiesSize() + (largeBody == null ? bodySize() : 0);
   }
 
   /** A copy on the heap with one header set, which borrows any large body. */

@@ -28,6 +28,9 @@ public final class Notes {
   /** On the way to being parked: its virtual host. */
   public static final String VHOST = "vhost";
 
+  /** On the way to a queue's new shard: its deadline and failed deliveries. */
+  public static final String MOVED = "moved";
+
   private Notes() {}
 
   /** The strings in an array; none if the value is anything else. */

@@ -26,7 +26,8 @@ public record QueueSettings(
     long retryBackoffMaxMs,
     long maxMessageSize,
     long maxPrefetch,
-    long consumerTimeoutMs) {
+    long consumerTimeoutMs,
+    Copies copies) {
   public static final long UNLIMITED = Long.MAX_VALUE;
 
   private static final long DEFAULT_BACKOFF_MAX_MS = 300_000;
@@ -57,7 +58,8 @@ public record QueueSettings(
         from.number("retry-backoff-max", Math.max(backoffMs, DEFAULT_BACKOFF_MAX_MS)),
         from.limit("max-message-size"),
         from.limit("max-prefetch"),
-        from.limit("consumer-timeout"));
+        from.limit("consumer-timeout"),
+        Copies.of(arguments, policy));
   }
 
   private record Sources(FieldTable arguments, FieldTable policy) {

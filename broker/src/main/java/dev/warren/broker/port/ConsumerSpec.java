@@ -12,4 +12,8 @@ public record ConsumerSpec(
     boolean exclusive,
     int prefetch,
     int channelPrefetch,
-    long priority) {}
+    long priority) {
+  public ConsumerSpec withChannelPrefetch(int changed) {
+    return new ConsumerSpec(id, channelId, noAck, exclusive, prefetch, changed, priority);
+  }
+}

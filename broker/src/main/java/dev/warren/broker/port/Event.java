@@ -5,6 +5,9 @@ import java.util.List;
 
 /** What a shard tells a peer. Apart from receipts, events arrive in the order that they arose. */
 public sealed interface Event {
+  /** Gives up its buffers. */
+  default void release() {}
+
   sealed interface Answer extends Event {
     long ticket();
   }
@@ -28,7 +31,12 @@ public sealed interface Event {
    *
    * @param ready how many messages are left
    */
-  record Got(long ticket, Deliveries deliveries, long ready) implements Answer {}
+  record Got(long ticket, Deliveries deliveries, long ready) implements Answer {
+    @Override
+    public void release() {
+      deliveries.release();
+    }
+  }
 
   record Refused(long ticket, Refusal why) implements Answer {}
 
@@ -46,6 +54,7 @@ public sealed interface Event {
    * @param bytes the credit to give back once they are sent on
    */
   record Deliveries(List<Delivery> list, List<ByteBuf> pins, long bytes) implements Event {
+    @Override
     public void release() {
       pins.forEach(ByteBuf::release);
     }
@@ -53,4 +62,7 @@ public sealed interface Event {
 
   /** The consumer's queue was deleted. */
   record Cancelled(int consumerId) implements Event {}
+
+  /** The consumer must subscribe again at its queue's new shard. What it holds is settled here. */
+  record Moved(int consumerId) implements Event {}
 }

@@ -92,6 +92,36 @@ public final class PublishBatch {
     return new Reader();
   }
 
+  /** Takes one more hold on its buffers, for a sender that may have to send it again. */
+  public PublishBatch retain() {
+    parts.forEach(ByteBuf::retain);
+    largeBodies.forEach(ByteBuf::retain);
+    return this;
+  }
+
+  /** Writes the batch for {@link #read} on another node. */
+  public void write(ByteBuf out) {
+    out.writeInt(count).writeInt(parts.stream().mapToInt(ByteBuf::writerIndex).sum());
+    parts.forEach(part -> out.writeBytes(part, 0, part.writerIndex()));
+    out.writeInt(largeBodies.size());
+    for (ByteBuf body : largeBodies) {
+      out.writeInt(body.readableBytes()).writeBytes(body, 0, body.readableBytes());
+    }
+  }
+
+  /** The batch keeps parts of the buffer that it was read from. */
+  public static PublishBatch read(ByteBuf in) {
+    PublishBatch batch = new PublishBatch(0);
+    int start = in.readerIndex();
+    batch.count = in.readInt();
+    batch.parts.add(in.readRetainedSlice(in.readInt()));
+    for (int left = in.readInt(); left > 0; left--) {
+      batch.largeBodies.add(in.readRetainedSlice(in.readInt()));
+    }
+    batch.bytes = in.readerIndex() - start;
+    return batch;
+  }
+
   public void release() {
     parts.forEach(ByteBuf::release);
     largeBodies.forEach(ByteBuf::release);

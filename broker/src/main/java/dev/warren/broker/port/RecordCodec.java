@@ -93,6 +93,8 @@ public final class RecordCodec {
       return FieldValue.of(constant.name());
     } else if (value instanceof List<?> list) {
       return new FieldValue.Array(list.stream().map(RecordCodec::encode).toList());
+    } else if (value instanceof long[] numbers) {
+      return new FieldValue.Array(Arrays.stream(numbers).mapToObj(FieldValue::of).toList());
     } else if (value instanceof FieldTable table) {
       // As bytes: a user's table may already be nested as deep as a table can be.
       ByteBuf bytes = Unpooled.buffer();
@@ -140,7 +142,9 @@ public final class RecordCodec {
       return ((FieldValue.Array) value).values().stream().map(v -> decode(v, element)).toList();
     }
     Class<?> type = (Class<?>) generic;
-    if (value instanceof FieldValue.Table table) {
+    if (value instanceof FieldValue.Array numbers) {
+      return numbers.values().stream().mapToLong(n -> Objects.requireNonNull(n.asLong())).toArray();
+    } else if (value instanceof FieldValue.Table table) {
       return instance(table.value(), type);
     } else if (value instanceof FieldValue.Binary bytes) {
       return FieldTable.read(Unpooled.wrappedBuffer(bytes.value().toByteArray()));

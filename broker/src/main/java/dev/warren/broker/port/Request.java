@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What is asked of a shard. One with a ticket gets one {@link Event.Answer} with that ticket. */
 public sealed interface Request {
+  /** Gives up its buffers, when it will never be served. */
+  default void release() {}
+
   /** A request about one queue, which is refused if the queue is gone. */
   sealed interface ToQueue extends Request {
     long ticket();
@@ -23,7 +26,12 @@ public sealed interface Request {
       List<Settle> settles,
       boolean confirmed,
       @Nullable Numbering numbering)
-      implements Request {}
+      implements Request {
+    @Override
+    public void release() {
+      batch.release();
+    }
+  }
 
   /**
    * Makes a publish safe to repeat.
@@ -68,6 +76,20 @@ public sealed interface Request {
    * @param isUse whether this puts off the queue's expiry, as declaring it does
    */
   record Inspect(long ticket, long queueId, boolean isUse) implements ToQueue {}
+
+  /** Answered once all that a moving queue had here has reached its new shard. */
+  record Barrier(long ticket, long queueId) implements ToQueue {}
+
+  /**
+   * Tells a new leader what the old one had handed out.
+   *
+   * @param consumer who is still subscribed, if anyone
+   * @param sinceMs when it subscribed, which decides who is the single active consumer
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
+  record Restore(
+      long queueId, int consumerId, @Nullable ConsumerSpec consumer, long sinceMs, long[] held)
+      implements Request {}
 
   /** Changes the prefetch that all consumers of a channel share. */
   record Limit(int channelId, int prefetch) implements Request {}

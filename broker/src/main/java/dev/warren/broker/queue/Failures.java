@@ -5,7 +5,8 @@ package dev.warren.broker.queue;
  *
  * @param count how often it came back unacknowledged
  * @param blamed how many of those count towards the delivery limit
- * @param suspect whether it was last among several that a dying consumer held
+ * @param suspect whether it was last among several that a dying consumer held, or was out with a
+ *     consumer when its queue moved
  */
 public record Failures(int count, int blamed, boolean suspect) {
   public static final Failures NONE = new Failures(0, 0, false);

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,21 @@ public final class QueueState {
       }
     }
     return null;
+  }
+
+  /** The first in order of delivery that no consumer holds, whether or not it is waiting. */
+  public @Nullable Entry firstReady() {
+    return lanes.stream().map(Lane::firstReady).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  /** The message that was just enqueued with this priority. */
+  public Entry newest(int priority) {
+    Lane lane = lane(priority);
+    return Objects.requireNonNull(lane.find(lane.nextSequence() - 1));
+  }
+
+  public long everEnqueued() {
+    return lanes.stream().mapToLong(Lane::nextSequence).sum();
   }
 
   /** What a length limit drops first: the oldest ready message of the lowest priority. */

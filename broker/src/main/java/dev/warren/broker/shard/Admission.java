@@ -22,7 +22,9 @@ final class Admission {
     if (message.bodySize() > queue.settings.maxMessageSize()) {
       return DropReason.TOO_LARGE;
     }
-    return queue.settings.overflow() == Overflow.DROP_HEAD || queue.hasRoomFor(message)
+    return queue.leaving
+            || queue.settings.overflow() == Overflow.DROP_HEAD
+            || queue.hasRoomFor(message)
         ? null
         : DropReason.MAXLEN;
   }

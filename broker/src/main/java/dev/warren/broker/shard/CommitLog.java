@@ -1,7 +1,9 @@
 package dev.warren.broker.shard;
 
+import io.netty.buffer.ByteBuf;
+
 /** Makes a shard's commands durable. This is where a single node and a cluster differ. */
-public interface CommitLog {
+interface CommitLog {
   /**
    * Called after each group of commands has ended in the journal.
    *
@@ -14,4 +16,10 @@ public interface CommitLog {
 
   /** Whether another node can take over, so that nobody may see what is not committed. */
   boolean isReplicated();
+
+  /** Whether so much awaits its commit that nothing more should be decided. */
+  boolean isCongested();
+
+  /** Makes the journal's present state a checkpoint, once it is committed. */
+  void checkpoint(ByteBuf state);
 }

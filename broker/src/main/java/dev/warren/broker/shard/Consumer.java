@@ -27,6 +27,11 @@ final class Consumer {
   int held;
   boolean cancelled;
 
+  /**
+   * Set for one that outlived the last leader. The others are younger, in the order that they came.
+   */
+  long sinceMs = Long.MAX_VALUE;
+
   /** Cancelled because its channel is closing, so what it holds is about to come back. */
   boolean leaving;
 

@@ -15,6 +15,11 @@ final class Consumers {
               ? Long.compare(a.turn, b.turn)
               : Long.compare(b.spec.priority(), a.spec.priority());
 
+  private static final Comparator<Consumer> SENIOR =
+      Comparator.<Consumer>comparingLong(consumer -> consumer.spec.priority())
+          .reversed()
+          .thenComparingLong(consumer -> consumer.sinceMs);
+
   private final Set<Consumer> all = new LinkedHashSet<>(2);
 
   /** Those not known to be full. A full one drops out until something frees it. */
@@ -37,6 +42,10 @@ final class Consumers {
 
   void add(Consumer consumer) {
     all.add(consumer);
+    if (consumer.held > 0) {
+      // It was the active one under the last leader, if this queue has such.
+      active = consumer;
+    }
     offer(consumer);
   }
 
@@ -84,7 +93,7 @@ final class Consumers {
   private boolean chooseActive() {
     Consumer best = null;
     for (Consumer consumer : all) {
-      if (best == null || consumer.spec.priority() > best.spec.priority()) {
+      if (best == null || SENIOR.compare(consumer, best) < 0) {
         best = consumer;
       }
     }

@@ -27,7 +27,7 @@ final class Dispatcher {
 
   /** Gives a queue one turn, and returns whether it has more to do. */
   boolean serve(LiveQueue queue) {
-    return !queue.deleted && (dispatch(queue) || trim(queue));
+    return !queue.deleted && !queue.leaving && !office.paused && (dispatch(queue) || trim(queue));
   }
 
   private boolean dispatch(LiveQueue queue) {
@@ -60,7 +60,7 @@ final class Dispatcher {
 
   void get(LiveQueue queue, Peer peer, long ticket, boolean noAck) {
     peer.endDeliveries();
-    Entry entry = next(queue, office.nowMs);
+    Entry entry = queue.leaving ? null : next(queue, office.nowMs);
     if (entry != null) {
       deliver(queue, entry, peer, Delivery.NO_CONSUMER, noAck);
     }
@@ -83,12 +83,13 @@ final class Dispatcher {
 
   private void deliver(LiveQueue queue, Entry entry, Peer peer, int consumerId, boolean noAck) {
     DeliveredMarks.Mark mark = marks.of(queue, entry.lane());
+    Failures failures = entry.failures();
     Delivery delivery =
         new Delivery(
             consumerId,
             entry.id(),
-            mark.wasDelivered(entry),
-            entry.failures().count(),
+            mark.wasDelivered(entry) || !failures.equals(Failures.NONE),
+            failures.count(),
             office.state.message(entry));
     peer.deliver(delivery, marks.deliver(mark, entry));
     queue.deliveries++;

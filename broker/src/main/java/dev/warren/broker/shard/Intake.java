@@ -21,6 +21,7 @@ final class Intake {
   private final Dispatcher dispatcher;
   private final Settlements settlements;
   private final DeadLetters deadLetters;
+  private final QueueRequests queues;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
 
   Intake(
@@ -28,7 +29,9 @@ final class Intake {
       Admission admission,
       Dispatcher dispatcher,
       Settlements settlements,
-      DeadLetters deadLetters) {
+      DeadLetters deadLetters,
+      QueueRequests queues) {
+    this.queues = queues;
     this.office = office;
     this.admission = admission;
     this.dispatcher = dispatcher;
@@ -43,6 +46,10 @@ final class Intake {
       waiting.add(new Waiting(peer, publish));
       retry();
     }
+  }
+
+  void abandon() {
+    waiting.forEach(each -> each.publish.release());
   }
 
   boolean isWaiting() {
@@ -93,10 +100,12 @@ final class Intake {
   /** Returns whether every queue that still exists took the message. */
   private boolean offer(Message message, PublishBatch.Reader route, boolean moved) {
     boolean taken = true;
-    for (int i = 0, queues = route.queueCount(); i < queues; i++) {
-      LiveQueue queue = office.queues.get(route.queueId(i));
+    for (int i = 0; i < route.queueCount(); i++) {
+      LiveQueue queue = queues.find(route.queueId(i));
       if (queue == null) {
         office.node.drops().add(DropReason.QUEUE_DELETED, 1);
+        continue;
+      } else if (message.hasNotes() && Moves.arrive(office, admission, queue, message)) {
         continue;
       }
       DropReason refusal = Admission.refusal(queue, message);

@@ -4,8 +4,10 @@ import dev.warren.broker.message.DropReason;
 import dev.warren.broker.port.Mailbox;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.QueueState;
 import dev.warren.broker.queue.Timers;
 import dev.warren.broker.topology.Queue;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -28,9 +30,10 @@ final class Leader {
   private final Settlements settlements;
   private final Intake intake;
   private final QueueRequests queues;
+  private final Moves moves;
   private long nextSweepMs;
 
-  Leader(Office office) {
+  Leader(Office office, Collection<Queue> defined) {
     this.office = office;
     Admission admission = new Admission(office);
     peers = new Peers(office);
@@ -39,8 +42,19 @@ final class Leader {
     deadLetters = new DeadLetters(office, admission, outboxes);
     dispatcher = new Dispatcher(office, marks, deadLetters);
     settlements = new Settlements(office, deadLetters);
-    intake = new Intake(office, admission, dispatcher, settlements, deadLetters);
-    queues = new QueueRequests(office, dispatcher);
+    moves = new Moves(office, outboxes, marks);
+    queues = new QueueRequests(office, dispatcher, moves);
+    intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues);
+    defined.forEach(queues::define);
+    for (QueueState stored : office.state.queues()) {
+      if (stored.id() > 0 && queues.find(stored.id()) == null) {
+        office.commands.deleteQueue(stored.id());
+      }
+    }
+  }
+
+  void resume() {
+    office.paused = false;
   }
 
   void define(Queue queue) {
@@ -73,6 +87,8 @@ final class Leader {
           window.limit = limit.prefetch();
           peer.unblock(office);
         }
+      } else if (request instanceof Request.Restore restore) {
+        queues.restore(peer, restore);
       } else if (request instanceof Request.Detach) {
         peers.detach(peer);
       }
@@ -82,6 +98,9 @@ final class Leader {
 
   /** Delivers, trims and expires, so that the next request finds the queues as they should be. */
   private void catchUp() {
+    if (office.paused) {
+      return;
+    }
     Timers timers = office.state.timers();
     for (int turn = 0; turn < TURNS_AT_ONCE; turn++) {
       LiveQueue queue = office.nextChanged();
@@ -110,9 +129,12 @@ final class Leader {
   boolean finishDeciding() {
     intake.retry();
     deadLetters.retryStalled();
-    queues.deleteExpired();
-    dispatcher.suspects.endWaits();
-    catchUp();
+    if (!office.paused) {
+      queues.deleteExpired();
+      dispatcher.suspects.endWaits();
+      catchUp();
+      moves.advance();
+    }
     if (office.nowMs >= nextSweepMs) {
       nextSweepMs = office.nowMs + SWEEP_INTERVAL_MS;
       marks.sweep(false);
@@ -129,15 +151,27 @@ final class Leader {
   }
 
   long nextDueMs() {
-    if (office.hasChanged()) {
+    if (office.paused) {
+      return Entry.NEVER;
+    } else if (office.hasChanged()) {
       return office.nowMs;
     }
     long dueMs = Math.min(queues.nextExpiryMs(), marks.anyAhead() ? nextSweepMs : Entry.NEVER);
     dueMs = Math.min(dueMs, dispatcher.suspects.nextDueMs());
+    if (moves.anyUnderWay()) {
+      dueMs = Math.min(dueMs, office.nowMs + Moves.CHECK_INTERVAL_MS);
+    }
     if (intake.isWaiting() || deadLetters.isStalled()) {
       dueMs = Math.min(dueMs, office.nowMs + FULL_DISK_RETRY_MS);
     }
     return deadLetters.isStalled() ? dueMs : Math.min(dueMs, office.state.timers().nextDueMs());
+  }
+
+  /** Gives up the buffers of what it will now never send. */
+  void abandon() {
+    peers.abandon();
+    intake.abandon();
+    outboxes.abandon();
   }
 
   /** Records exactly what was delivered, so that a restart flags nothing else as redelivered. */

@@ -22,7 +22,7 @@ record Letter(Address address, Content content, FieldTable notes, Message origin
     return new Letter(
         message.address(),
         message.content(),
-        notes.without(Notes.PARK_IF_REFUSED).without(Notes.VHOST),
+        notes.without(Notes.PARK_IF_REFUSED).without(Notes.VHOST).without(Notes.MOVED),
         message);
   }
 
@@ -56,8 +56,9 @@ record Letter(Address address, Content content, FieldTable notes, Message origin
   }
 
   Message toMessage(long nowMs) {
+    long timeMs = notes.get(Notes.MOVED) == null ? nowMs : origin.timeMs();
     ByteBuf block = Unpooled.buffer(Message.sizeOf(address, content) + 128);
-    Message.write(block, new Blocks(), address, content, nowMs, notes);
+    Message.write(block, new Blocks(), address, content, timeMs, notes);
     return new Message(block, 0, origin.largeBody());
   }
 }

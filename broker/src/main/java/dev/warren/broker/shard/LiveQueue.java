@@ -18,13 +18,13 @@ final class LiveQueue {
   /** Without {@code x-max-priority}, a quorum queue serves those above this two to one. */
   private static final int HIGHEST_NORMAL_PRIORITY = 4;
 
-  final QueueDefinition definition;
   final QueueState state;
   final Consumers consumers = new Consumers();
   final List<DeliveredMarks.Mark> marks = new ArrayList<>(0);
 
   private final boolean keepsEverything;
 
+  QueueDefinition definition;
   QueueSettings settings;
   long lastUsedMs;
 
@@ -32,6 +32,10 @@ final class LiveQueue {
   long expiresAtMs = Entry.NEVER;
 
   boolean listedAsChanged;
+
+  /** It belongs to another shard now, and this one only passes its messages on. */
+  boolean leaving;
+
   boolean deleted;
   long deliveries;
 

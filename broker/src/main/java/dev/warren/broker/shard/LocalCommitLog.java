@@ -1,6 +1,7 @@
 package dev.warren.broker.shard;
 
 import dev.warren.storage.Journal;
+import io.netty.buffer.ByteBuf;
 
 /** On one node, a command is committed once the journal has synced it. */
 record LocalCommitLog(Journal journal) implements CommitLog {
@@ -19,5 +20,15 @@ record LocalCommitLog(Journal journal) implements CommitLog {
   @Override
   public boolean isReplicated() {
     return false;
+  }
+
+  @Override
+  public boolean isCongested() {
+    return false;
+  }
+
+  @Override
+  public void checkpoint(ByteBuf state) {
+    journal.checkpointSoon(state);
   }
 }

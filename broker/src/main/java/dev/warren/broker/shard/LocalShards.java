@@ -3,16 +3,21 @@ package dev.warren.broker.shard;
 import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyListener;
+import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Journal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,9 +28,10 @@ import org.jspecify.annotations.Nullable;
 /** The shards of this node. Each is started when its first queue needs it. */
 public final class LocalShards implements ShardDirectory, TopologyListener {
   private final Path directory;
+  private final String prefix;
   private final int limit;
   private final Consumer<Throwable> onFailure;
-  private final Map<String, ShardThread> running = new ConcurrentHashMap<>();
+  private final Map<String, ShardThread<Shard>> running = new ConcurrentHashMap<>();
   private final Map<String, String> preferredByVhost = new ConcurrentHashMap<>();
   private final AtomicInteger nextChoice = new AtomicInteger();
   private @Nullable Surroundings node;
@@ -33,12 +39,25 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   /**
    * Starts nothing yet.
    *
+   * @param prefix what comes before the number in the name of each
    * @param limit how many shards new queues are spread over
    */
-  public LocalShards(Path directory, int limit, Consumer<Throwable> onFailure) {
+  public LocalShards(Path directory, String prefix, int limit, Consumer<Throwable> onFailure) {
     this.directory = directory;
+    this.prefix = prefix;
     this.limit = limit;
     this.onFailure = onFailure;
+  }
+
+  /** Throws if a queue's journal has vanished, which would otherwise pass for an empty queue. */
+  public void checkPresent(Topology topology) throws IOException {
+    for (String shard :
+        topology.queues().stream().map(q -> q.definition().shard()).distinct().toList()) {
+      if (!Files.isDirectory(directory.resolve(shard))) {
+        throw new DamagedJournalException(
+            directory.resolve(shard), 0, "it is missing, and queues are kept there");
+      }
+    }
   }
 
   /** Recovers every stored shard. The topology must not change meanwhile. */
@@ -49,11 +68,15 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
       try (Stream<Path> stored = Files.list(directory)) {
         stored
             .filter(Files::isDirectory)
-            .forEach(shard -> queues.put(shard.getFileName().toString(), new ArrayList<>()));
+            .forEach(shard -> queues.put(prefix + shard.getFileName(), new ArrayList<>()));
       }
     }
     for (Queue queue : surroundings.topology().queues()) {
-      queues.computeIfAbsent(queue.definition().shard(), shard -> new ArrayList<>()).add(queue);
+      for (String shard : queue.definition().shards()) {
+        if (shard.startsWith(prefix)) {
+          queues.computeIfAbsent(shard, name -> new ArrayList<>()).add(queue);
+        }
+      }
     }
     for (var shard : queues.entrySet()) {
       running.put(shard.getKey(), open(shard.getKey(), shard.getValue()));
@@ -62,9 +85,16 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
     running.values().forEach(ShardThread::start);
   }
 
-  private ShardThread open(String name, List<Queue> queues) throws IOException {
-    return new ShardThread(
-        name, directory.resolve(name), Objects.requireNonNull(node), queues, onFailure);
+  private ShardThread<Shard> open(String name, List<Queue> queues) throws IOException {
+    Surroundings around = Objects.requireNonNull(node);
+    Path journal = directory.resolve(name.substring(prefix.length()));
+    return new ShardThread<>(
+        name,
+        around,
+        onFailure,
+        (options, wake) ->
+            new Shard(
+                name, Journal.open(journal, options), ShardSizes.DEFAULT, around, queues, wake));
   }
 
   @Override
@@ -83,7 +113,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   }
 
   private boolean isBusy(String shard) {
-    ShardThread thread = running.get(shard);
+    ShardThread<Shard> thread = running.get(shard);
     return thread != null && thread.isBusy();
   }
 
@@ -91,7 +121,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
     String choice;
     int tries = 0;
     do {
-      choice = Integer.toString(Math.floorMod(nextChoice.getAndIncrement(), limit));
+      choice = prefix + Math.floorMod(nextChoice.getAndIncrement(), limit);
     } while (isBusy(choice) && ++tries < limit);
     return choice;
   }
@@ -99,22 +129,37 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   @Override
   public void queueDefined(Queue queue) {
     String name = queue.definition().shard();
-    ShardThread thread = running.get(name);
-    if (thread == null) {
+    if (name.startsWith(prefix)) {
+      ensureRunning(name);
+      Objects.requireNonNull(running.get(name)).shard.define(queue);
+    }
+  }
+
+  /** Only the thread that applies the topology may call this. */
+  public void ensureRunning(String name) {
+    if (!running.containsKey(name)) {
       try {
-        thread = open(name, List.of());
+        ShardThread<Shard> thread = open(name, List.of());
+        running.put(name, thread);
+        thread.start();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
-      running.put(name, thread);
-      thread.start();
     }
-    thread.shard.define(queue);
   }
 
   @Override
   public void queueRemoved(Queue queue) {
-    Objects.requireNonNull(running.get(queue.definition().shard())).shard.forget(queue.id());
+    running.values().forEach(thread -> thread.shard.forget(queue.id()));
+  }
+
+  @Override
+  public void queueMoved(Queue queue) {
+    running.values().forEach(thread -> thread.shard.define(queue));
+  }
+
+  public Set<String> running() {
+    return Collections.unmodifiableSet(running.keySet());
   }
 
   public void stop() {

@@ -26,6 +26,9 @@ final class Office {
   /** Read from the clock for each step, and for each task in it. */
   long nowMs;
 
+  /** Set until consumers that outlived the last leader have said what they hold. */
+  boolean paused = true;
+
   private final Deque<LiveQueue> changed = new ArrayDeque<>();
   private long awaited;
 

@@ -8,7 +8,6 @@ import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.QueueState;
-import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
@@ -33,6 +32,8 @@ final class Outboxes {
   /** Those that have something to send or to wait for, by the receiving shard. */
   private final Map<String, Outbox> busy = new LinkedHashMap<>();
 
+  private final Map<String, QueueState> queues = new LinkedHashMap<>();
+
   Outboxes(Office office, Admission admission) {
     this.office = office;
     this.admission = admission;
@@ -46,11 +47,11 @@ final class Outboxes {
     }
   }
 
-  void add(String shard, Letter letter, List<Queue> queues, boolean parkIfRefused) {
+  void add(String shard, Letter letter, List<Long> queueIds, boolean parkIfRefused) {
     if (office.state.identity() == 0) {
       office.commands.identify(QueueDefinition.newId());
     }
-    List<FieldValue> ids = queues.stream().map(queue -> FieldValue.of(queue.id())).toList();
+    List<FieldValue> ids = queueIds.stream().map(FieldValue::of).toList();
     Letter routed =
         letter
             .noting(Notes.SHARD, FieldValue.of(shard))
@@ -58,6 +59,24 @@ final class Outboxes {
             .noting(Notes.PARK_IF_REFUSED, FieldValue.of(parkIfRefused));
     long queueId = outboxTo(shard).queue.id();
     admission.enqueue(queueId, routed.toMessage(office.nowMs), 0, true, Entry.NEVER);
+  }
+
+  /** The hidden queue of what is bound for this shard. */
+  QueueState to(String shard) {
+    return queues.computeIfAbsent(
+        shard,
+        name -> {
+          UUID hash = UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8));
+          return office.state.queue(Long.MIN_VALUE | hash.getMostSignificantBits() >>> 2);
+        });
+  }
+
+  void abandon() {
+    for (Outbox outbox : busy.values()) {
+      if (outbox.unsent != null) {
+        outbox.unsent.release();
+      }
+    }
   }
 
   private Outbox outboxTo(String shard) {
@@ -87,8 +106,7 @@ final class Outboxes {
 
     Outbox(String shard) {
       this.shard = shard;
-      UUID hash = UUID.nameUUIDFromBytes(shard.getBytes(StandardCharsets.UTF_8));
-      this.queue = office.state.queue(Long.MIN_VALUE | hash.getMostSignificantBits() >>> 2);
+      this.queue = to(shard);
     }
 
     /** Returns whether a batch is under way. */
@@ -106,7 +124,8 @@ final class Outboxes {
       firstId = first.id();
       count = batch.count();
       long number = first.sequence();
-      Request.Numbering numbering = new Request.Numbering(office.state.identity(), number, number);
+      Request.Numbering numbering =
+          new Request.Numbering(office.state.identity() ^ queue.id(), number, number);
       unsent = new Request.Publish(number, batch, List.of(), true, numbering);
       ticket = office.awaitCommit();
       return true;

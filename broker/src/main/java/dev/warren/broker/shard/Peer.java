@@ -158,6 +158,12 @@ final class Peer {
     peers.pending(this);
   }
 
+  void abandon() {
+    endDeliveries();
+    events.forEach(gated -> gated.event.release());
+    events.clear();
+  }
+
   /** Posts what is committed, and returns whether anything is left. */
   boolean post(long committed) {
     List<Event> ready = new ArrayList<>(2);

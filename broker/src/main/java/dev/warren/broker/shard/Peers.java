@@ -70,6 +70,10 @@ final class Peers {
     pending.forEach(Peer::endDeliveries);
   }
 
+  void abandon() {
+    pending.forEach(Peer::abandon);
+  }
+
   void post(long committed) {
     pending.removeIf(
         peer -> {

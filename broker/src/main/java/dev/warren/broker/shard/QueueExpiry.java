@@ -25,7 +25,10 @@ final class QueueExpiry {
       queue.expiresAtMs = Entry.NEVER;
     }
     long expiresMs = queue.settings.expiresMs();
-    if (expiresMs != QueueSettings.UNLIMITED && queue.consumers.size() == 0 && !queue.deleted) {
+    if (expiresMs != QueueSettings.UNLIMITED
+        && queue.consumers.size() == 0
+        && !queue.deleted
+        && !queue.leaving) {
       queue.expiresAtMs = queue.lastUsedMs + expiresMs;
       unused.add(queue);
     }

@@ -1,41 +1,120 @@
 package dev.warren.broker.shard;
 
 import dev.warren.broker.message.DropReason;
+import dev.warren.broker.port.ConsumerSpec;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Event.Refusal;
 import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.Entry;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The life of a queue and of its consumers: define, subscribe, inspect, purge, delete. */
 final class QueueRequests {
   private final Office office;
   private final Dispatcher dispatcher;
+  private final Moves moves;
   private final QueueExpiry expiry = new QueueExpiry();
 
-  QueueRequests(Office office, Dispatcher dispatcher) {
+  /** Gone from this shard, and not yet from the topology. */
+  private final Set<Long> deleting = new HashSet<>();
+
+  QueueRequests(Office office, Dispatcher dispatcher, Moves moves) {
     this.office = office;
     this.dispatcher = dispatcher;
+    this.moves = moves;
   }
 
+  /** Takes up a queue, or follows a change to it. */
   void define(Queue queue) {
     LiveQueue live = office.queues.get(queue.id());
-    if (live == null) {
-      live = new LiveQueue(queue, office.state.queue(queue.id()), office.nowMs);
-      office.queues.put(queue.id(), live);
-    } else if (live.settings.expiresMs() != queue.settings().expiresMs()) {
-      // A new policy gives the queue its full time, not what is left of it.
-      live.lastUsedMs = office.nowMs;
+    if (live != null) {
+      if (live.settings.expiresMs() != queue.settings().expiresMs() || live.leaving) {
+        // A new policy gives the queue its full time, not what is left of it.
+        live.lastUsedMs = office.nowMs;
+      }
+      follow(queue, live);
+    } else if (queue.concerns(office.shard)) {
+      takeUp(queue);
     }
+  }
+
+  /** The queue of this id. If it has moved away, it is taken up again to pass messages on. */
+  @Nullable LiveQueue find(long queueId) {
+    LiveQueue live = office.queues.get(queueId);
+    if (live != null) {
+      return live;
+    }
+    Queue known = office.node.topology().queue(queueId);
+    return known == null || deleting.contains(queueId) ? null : takeUp(known);
+  }
+
+  private LiveQueue takeUp(Queue queue) {
+    LiveQueue live = new LiveQueue(queue, office.state.queue(queue.id()), office.nowMs);
+    office.queues.put(queue.id(), live);
+    follow(queue, live);
+    return live;
+  }
+
+  private void follow(Queue queue, LiveQueue live) {
+    live.definition = queue.definition();
     live.settings = queue.settings();
-    List.copyOf(live.consumers.all()).forEach(live.consumers::offer);
+    live.leaving = !live.definition.shard().equals(office.shard);
+    for (Consumer consumer : List.copyOf(live.consumers.all())) {
+      live.consumers.offer(consumer);
+      sendOnIfLeaving(consumer);
+    }
+    if (live.leaving) {
+      moves.leave(live);
+    }
     expiry.reconsider(live);
     office.changed(live);
   }
 
+  private static void sendOnIfLeaving(Consumer consumer) {
+    if (consumer.queue.leaving) {
+      cancel(consumer);
+      consumer.peer.tell(new Event.Moved(consumer.spec.id()));
+    }
+  }
+
+  void restore(Peer peer, Request.Restore request) {
+    LiveQueue queue = find(request.queueId());
+    for (long id : request.held()) {
+      Entry entry = queue == null ? null : queue.state.find(id);
+      if (entry != null && !entry.isHeld()) {
+        entry.hold();
+      }
+    }
+    ConsumerSpec spec = request.consumer();
+    if (spec == null) {
+      return;
+    } else if (queue == null || !queue.consumers.admits(spec.exclusive())) {
+      peer.tell(new Event.Cancelled(spec.id()));
+      return;
+    }
+    Consumer consumer = peer.subscribe(queue, spec);
+    consumer.held = request.held().length;
+    // One that holds messages was the active one, whatever the clocks of the nodes say.
+    consumer.sinceMs = consumer.held > 0 ? 0 : request.sinceMs();
+    consumer.window.held += consumer.held;
+    admit(consumer);
+  }
+
+  private void admit(Consumer consumer) {
+    consumer.queue.consumers.add(consumer);
+    expiry.used(consumer.queue, office.nowMs);
+    office.changed(consumer.queue);
+    sendOnIfLeaving(consumer);
+  }
+
   void forget(long queueId) {
+    deleting.remove(queueId);
     LiveQueue queue = office.queues.remove(queueId);
     if (queue == null) {
       return;
@@ -51,7 +130,7 @@ final class QueueRequests {
   }
 
   void serve(Peer peer, Request.ToQueue request) {
-    LiveQueue queue = office.queues.get(request.queueId());
+    LiveQueue queue = find(request.queueId());
     long ticket = request.ticket();
     if (queue == null) {
       peer.tell(new Event.Refused(ticket, Refusal.GONE));
@@ -67,6 +146,8 @@ final class QueueRequests {
         expiry.used(queue, office.nowMs);
       }
       peer.tell(status(ticket, queue));
+    } else if (request instanceof Request.Barrier) {
+      moves.barrier(queue, peer, ticket);
     } else if (request instanceof Request.Purge) {
       Event.Status before = status(ticket, queue);
       office.node.drops().add(DropReason.PURGED, before.ready());
@@ -90,10 +171,8 @@ final class QueueRequests {
       peer.tell(new Event.Refused(request.ticket(), Refusal.IN_EXCLUSIVE_USE));
       return;
     }
-    queue.consumers.add(peer.subscribe(queue, request.consumer()));
-    expiry.used(queue, office.nowMs);
     peer.tell(status(request.ticket(), queue));
-    office.changed(queue);
+    admit(peer.subscribe(queue, request.consumer()));
   }
 
   private void unsubscribe(Peer peer, LiveQueue queue, Request.Unsubscribe request) {
@@ -127,6 +206,7 @@ final class QueueRequests {
   /** The shard goes first, since only it can test a condition and act on it in one step. */
   private CompletableFuture<Void> delete(LiveQueue queue) {
     forget(queue.id());
+    deleting.add(queue.id());
     return office.node.topologyLog().commit(new Change.RemoveQueue(queue.id()));
   }
 

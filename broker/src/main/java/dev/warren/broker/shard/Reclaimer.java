@@ -20,6 +20,7 @@ final class Reclaimer {
   private static final long STATE_BYTES_PER_SECOND = 4 << 20;
 
   private final Journal journal;
+  private final CommitLog log;
   private final ShardState state;
   private final DiskRoom room;
   private final long replayBytes;
@@ -28,8 +29,9 @@ final class Reclaimer {
   private long stateBytes;
   private long bytesAtLastTick;
 
-  Reclaimer(Journal journal, ShardState state, DiskRoom room, long replayBytes) {
+  Reclaimer(Journal journal, CommitLog log, ShardState state, DiskRoom room, long replayBytes) {
     this.journal = journal;
+    this.log = log;
     this.state = state;
     this.room = room;
     this.replayBytes = replayBytes;
@@ -51,7 +53,7 @@ final class Reclaimer {
       ByteBuf snapshot = state.snapshot();
       stateBytes = snapshot.readableBytes();
       notBeforeMs = nowMs + LEAST_INTERVAL_MS + 1000 * stateBytes / STATE_BYTES_PER_SECOND;
-      journal.checkpointSoon(snapshot);
+      log.checkpoint(snapshot);
     }
     bytesAtLastTick = journal.bytesSinceCheckpoint();
     return !idle || anyDead || !sparseSinceMs.isEmpty();

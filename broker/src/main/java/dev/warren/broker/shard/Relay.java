@@ -52,7 +52,9 @@ final class Relay {
         byShard.put(office.shard, unannounced);
       }
     }
-    byShard.forEach((shard, remote) -> outboxes.add(shard, letter, remote, parkIfRefused));
+    byShard.forEach(
+        (shard, remote) ->
+            outboxes.add(shard, letter, remote.stream().map(Queue::id).toList(), parkIfRefused));
     return taken;
   }
 

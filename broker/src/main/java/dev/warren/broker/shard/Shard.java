@@ -5,20 +5,23 @@ import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.queue.Commands;
 import dev.warren.broker.queue.Entry;
-import dev.warren.broker.queue.QueueState;
 import dev.warren.broker.queue.ShardState;
 import dev.warren.broker.topology.Queue;
 import dev.warren.storage.Journal;
+import dev.warren.storage.RecordKind;
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One journal and its queues. Any thread may hand it work; one thread does that work by calling
  * {@link #step}, which never waits, so a test can be that thread.
  */
-public final class Shard implements ShardPort {
+public final class Shard implements ShardPort, Agent {
   private static final long TICK_MS = 100;
 
   /** A step ends after this much, so that its commit can overlap with the next step. */
@@ -26,7 +29,8 @@ public final class Shard implements ShardPort {
 
   private static final long BYTES_PER_STEP = 256 << 10;
 
-  private final ConcurrentLinkedQueue<Runnable> inbox = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<Consumer<Leader>> inbox = new ConcurrentLinkedQueue<>();
+  private final String name;
   private final Surroundings node;
   private final Journal journal;
   private final CommitLog log;
@@ -34,13 +38,14 @@ public final class Shard implements ShardPort {
   private final ShardState state;
   private final DiskRoom room;
   private final Reclaimer reclaimer;
-  private final Leader leader;
+  private @Nullable Leader leader;
   private long nextTickMs;
   private long bytesAfterLastStep;
   private boolean tidy;
 
   /**
-   * Recovers a shard, keeping only these queues and only what outlives a restart.
+   * Recovers a shard that commits on this node, keeping only these queues and only what outlives a
+   * restart.
    *
    * @param wake makes the shard's thread step again soon
    */
@@ -51,63 +56,92 @@ public final class Shard implements ShardPort {
       Surroundings node,
       Collection<Queue> queues,
       Runnable wake) {
+    this(name, journal, new LocalCommitLog(journal), sizes, node, wake);
+    new Commands(journal, state).dropTransient();
+    lead(queues).resume();
+    journal.endGroup();
+  }
+
+  /** Recovers a shard that follows until it is told to {@link #lead}. */
+  Shard(
+      String name,
+      Journal journal,
+      CommitLog log,
+      ShardSizes sizes,
+      Surroundings node,
+      Runnable wake) {
+    this.name = name;
     this.node = node;
     this.journal = journal;
-    this.log = new LocalCommitLog(journal);
+    this.log = log;
     this.wake = wake;
     this.room = new DiskRoom(node.disk());
     this.state = ShardState.recover(journal, sizes.residentEntries(), room::takeIndexPage);
-    this.reclaimer = new Reclaimer(journal, state, room, sizes.replayBytes());
+    this.reclaimer = new Reclaimer(journal, log, state, room, sizes.replayBytes());
+  }
 
+  /** The new leader delivers and expires nothing until it is resumed. */
+  Leader lead(Collection<Queue> queues) {
     Commands commands = new Commands(journal, state);
-    commands.dropTransient();
-    Office office = new Office(name, node, state, commands, log, this::execute);
-    this.leader = new Leader(office);
-    queues.forEach(leader::define);
-    for (QueueState stored : state.queues()) {
-      if (stored.id() > 0 && !office.queues.containsKey(stored.id())) {
-        commands.deleteQueue(stored.id());
-      }
+    Office office = new Office(name, node, state, commands, log, task -> ask(same -> task.run()));
+    leader = new Leader(office, queues);
+    return leader;
+  }
+
+  /** Takes one group of commands that another node's leader has decided. */
+  void follow(List<ByteBuf> records) {
+    for (ByteBuf commands : records) {
+      ByteBuf out = journal.append(RecordKind.COMMANDS, commands.readableBytes());
+      int start = out.writerIndex();
+      state.apply(out.writeBytes(commands), start, out.writerIndex(), journal.appendBase());
     }
-    journal.endGroup();
+    state.spill(room::takeIndexPage);
   }
 
   @Override
   public void send(Mailbox from, List<Request> requests) {
-    execute(() -> leader.handle(from, requests));
+    ask(new Envelope(from, requests));
   }
 
   public void define(Queue queue) {
-    execute(() -> leader.define(queue));
+    ask(current -> current.define(queue));
   }
 
   public void forget(long queueId) {
-    execute(() -> leader.forget(queueId));
+    ask(current -> current.forget(queueId));
   }
 
   /** The inbox needs no bound of its own: every sender waits for credit or for an answer. */
-  private void execute(Runnable task) {
+  void ask(Consumer<Leader> task) {
     inbox.add(task);
     wake.run();
   }
 
+  @Override
   public boolean hasWork() {
     return !inbox.isEmpty();
   }
 
-  /** Does what has arrived as one atomic group, and returns when it must next be called. */
+  /** Does what has arrived as one atomic group. */
+  @Override
   public long step() {
     long nowMs = node.clock().millis();
+    if (leader == null) {
+      return tidyUp(nowMs);
+    } else if (log.isCongested()) {
+      leader.announce();
+      return Entry.NEVER;
+    }
     leader.beginStep(nowMs);
     long limit = journal.appendedBytes() + BYTES_PER_STEP;
     for (int done = 0; done < TASKS_PER_STEP && journal.appendedBytes() < limit; done++) {
-      Runnable task = inbox.poll();
+      Consumer<Leader> task = inbox.poll();
       if (task == null) {
         break;
       }
       // A deadline counted from before the task was sent would come early.
       leader.beginStep(node.clock().millis());
-      task.run();
+      task.accept(leader);
     }
     boolean awaited = leader.finishDeciding();
     journal.endGroup();
@@ -124,17 +158,42 @@ public final class Shard implements ShardPort {
     // The wall clock may have been set back.
     if (!tidy && (nowMs >= nextTickMs || nextTickMs > nowMs + TICK_MS)) {
       nextTickMs = nowMs + TICK_MS;
-      journal.settle();
-      tidy = !reclaimer.tick(nowMs) && journal.isAtRest();
+      if (!log.isReplicated()) {
+        journal.settle();
+      }
+      tidy = !reclaimer.tick(nowMs) && (log.isReplicated() || journal.isAtRest());
     }
     bytesAfterLastStep = journal.appendedBytes();
     return tidy ? Entry.NEVER : nextTickMs;
   }
 
   /** Seals the journal. No checkpoint may be under way. */
+  @Override
   public void stop() throws IOException {
-    leader.retire();
+    if (leader != null) {
+      leader.retire();
+    }
     journal.checkpointNow(state.snapshot());
     journal.close();
+  }
+
+  /** Gives up the buffers of all that it was asked and had not answered, and closes the journal. */
+  void abandon() throws IOException {
+    if (leader != null) {
+      leader.abandon();
+      for (Consumer<Leader> task = inbox.poll(); task != null; task = inbox.poll()) {
+        if (task instanceof Envelope envelope) {
+          envelope.requests.forEach(Request::release);
+        }
+      }
+    }
+    journal.close();
+  }
+
+  private record Envelope(Mailbox from, List<Request> requests) implements Consumer<Leader> {
+    @Override
+    public void accept(Leader leader) {
+      leader.handle(from, requests);
+    }
   }
 }

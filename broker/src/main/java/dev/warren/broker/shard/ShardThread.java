@@ -1,11 +1,7 @@
 package dev.warren.broker.shard;
 
-import dev.warren.broker.topology.Queue;
-import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -14,13 +10,17 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Runs a shard: one thread to step it, one to sync its journal and one to write checkpoints. */
-final class ShardThread {
+final class ShardThread<A extends Agent> {
+  interface Opener<A> {
+    A open(JournalOptions options, Runnable wake) throws IOException;
+  }
+
   /** Bounds the harm of a wall clock that jumps while the shard sleeps. */
   private static final long LONGEST_SLEEP_MS = 1_000;
 
   private static final long LOAD_WINDOW_NS = TimeUnit.SECONDS.toNanos(1);
 
-  final Shard shard;
+  final A shard;
 
   private final Surroundings node;
   private final Consumer<Throwable> onFailure;
@@ -32,12 +32,7 @@ final class ShardThread {
   private volatile boolean woken;
   private volatile boolean busy;
 
-  ShardThread(
-      String name,
-      Path directory,
-      Surroundings node,
-      Collection<Queue> queues,
-      Consumer<Throwable> onFailure)
+  ShardThread(String name, Surroundings node, Consumer<Throwable> onFailure, Opener<A> opener)
       throws IOException {
     this.node = node;
     this.onFailure = onFailure;
@@ -45,17 +40,15 @@ final class ShardThread {
     this.syncs = Executors.newSingleThreadExecutor(r -> new Thread(r, "warren-sync-" + name));
     this.checkpoints =
         Executors.newSingleThreadExecutor(r -> new Thread(r, "warren-checkpoint-" + name));
-    ShardSizes sizes = ShardSizes.DEFAULT;
-    Runnable wake = this::wake;
-    Journal journal =
-        Journal.open(
-            directory,
+    int segmentBytes = ShardSizes.DEFAULT.segmentBytes();
+    this.shard =
+        opener.open(
             new JournalOptions(
-                sizes.segmentBytes(), node.disk(), syncs, checkpoints, wake, onFailure));
-    this.shard = new Shard(name, journal, sizes, node, queues, wake);
+                segmentBytes, node.disk(), syncs, checkpoints, this::wake, onFailure),
+            this::wake);
   }
 
-  private void wake() {
+  void wake() {
     woken = true;
     LockSupport.unpark(thread);
   }

@@ -5,6 +5,7 @@ import dev.warren.broker.access.TopicPermission;
 import dev.warren.broker.access.User;
 import dev.warren.broker.policy.Policy;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,14 @@ import org.jspecify.annotations.Nullable;
  * <p>These records, and all that they hold, are stored by name.
  */
 public sealed interface Change {
+  /** The queue that it adds, if any. */
+  static Stream<QueueDefinition> addedQueue(Change change) {
+    if (change instanceof AddExchange add) {
+      return Stream.ofNullable(add.delayQueue());
+    }
+    return change instanceof AddQueue add ? Stream.of(add.queue()) : Stream.empty();
+  }
+
   record PutVhost(VhostDefinition vhost) implements Change {}
 
   record RemoveVhost(String vhost) implements Change {}
@@ -63,6 +72,12 @@ public sealed interface Change {
   record AddQueue(QueueDefinition queue) implements Change {}
 
   record RemoveQueue(long id) implements Change {}
+
+  /** Starts to move a queue, if it is at rest in shard {@code from}. */
+  record MoveQueue(long id, String from, String to) implements Change {}
+
+  /** Takes a move to this shard one step on; with no {@code move}, ends it. */
+  record AdvanceMove(long id, String to, QueueDefinition.@Nullable Move move) implements Change {}
 
   record AddBinding(Binding binding) implements Change {}
 

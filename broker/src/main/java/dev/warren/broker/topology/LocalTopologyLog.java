@@ -33,6 +33,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
   private final Thread thread = new Thread(this::run, "warren-topology");
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private volatile boolean running = true;
+  private volatile Consumer<QueueDefinition> beforeAdding = queue -> {};
   private long checkpointBytes;
 
   private LocalTopologyLog(Topology topology, Journal journal, Consumer<Throwable> onFailure) {
@@ -56,6 +57,13 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
     LocalTopologyLog log = new LocalTopologyLog(topology, journal, onFailure);
     log.thread.start();
     return log;
+  }
+
+  /**
+   * Lets a queue's shard be made before the queue is stored, so that a missing one is a lost one.
+   */
+  public void beforeAdding(Consumer<QueueDefinition> prepare) {
+    beforeAdding = prepare;
   }
 
   private static List<Change> decode(ByteBuf in) {
@@ -100,6 +108,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
     ByteBuf encoded = Unpooled.buffer();
     for (Commit commit : group) {
       for (Change change : commit.changes) {
+        Change.addedQueue(change).forEach(beforeAdding);
         mustSync |= !topology.isTransient(change);
         RecordCodec.write(encoded.clear(), change);
         journal.append(RecordKind.COMMANDS, encoded.readableBytes()).writeBytes(encoded);

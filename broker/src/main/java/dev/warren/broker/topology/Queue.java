@@ -3,10 +3,11 @@ package dev.warren.broker.topology;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.QueueSettings;
 import dev.warren.codec.FieldTable;
+import org.jspecify.annotations.Nullable;
 
 /** A queue in the topology. Its messages and consumers live in its shard. */
 public final class Queue extends Target {
-  private final QueueDefinition definition;
+  private volatile QueueDefinition definition;
   private volatile QueueSettings settings = QueueSettings.DEFAULT;
 
   Queue(QueueDefinition definition, Policies policies) {
@@ -33,6 +34,15 @@ public final class Queue extends Target {
 
   public QueueSettings settings() {
     return settings;
+  }
+
+  /** Whether it lives in this shard, or is moving out of it. */
+  public boolean concerns(String shard) {
+    return definition.shards().contains(shard);
+  }
+
+  void relocate(String shard, QueueDefinition.@Nullable Move move) {
+    definition = definition.on(shard, move);
   }
 
   /** Returns whether its settings changed. */

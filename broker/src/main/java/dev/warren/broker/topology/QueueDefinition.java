@@ -3,6 +3,7 @@ package dev.warren.broker.topology;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
 import java.security.SecureRandom;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param id positive and never reused, so a command cannot reach a later queue of the same name
  * @param owner the session that has it to itself, if any
  * @param shard the name of the shard that holds its messages
+ * @param move set while it is still arriving there from another
  */
 public record QueueDefinition(
     long id,
@@ -22,8 +24,30 @@ public record QueueDefinition(
     boolean autoDelete,
     @Nullable String owner,
     FieldTable arguments,
-    String shard) {
+    String shard,
+    @Nullable Move move) {
   private static final SecureRandom IDS = new SecureRandom();
+
+  /**
+   * A change of shard that is under way.
+   *
+   * @param draining whether publishers must still go through the old shard
+   */
+  public record Move(String from, boolean draining) {}
+
+  public QueueDefinition(
+      long id,
+      String vhost,
+      String name,
+      Role role,
+      QueueType type,
+      boolean durable,
+      boolean autoDelete,
+      @Nullable String owner,
+      FieldTable arguments,
+      String shard) {
+    this(id, vhost, name, role, type, durable, autoDelete, owner, arguments, shard, null);
+  }
 
   public enum Role {
     /** Declared by a user. */
@@ -47,8 +71,17 @@ public record QueueDefinition(
   }
 
   public QueueDefinition on(String newShard) {
+    return on(newShard, null);
+  }
+
+  public QueueDefinition on(String newShard, @Nullable Move newMove) {
     return new QueueDefinition(
-        id, vhost, name, role, type, durable, autoDelete, owner, arguments, newShard);
+        id, vhost, name, role, type, durable, autoDelete, owner, arguments, newShard, newMove);
+  }
+
+  /** Its shard, and the one that it is moving out of. */
+  public List<String> shards() {
+    return move == null ? List.of(shard) : List.of(shard, move.from());
   }
 
   public boolean outlivesRestart() {

@@ -15,6 +15,32 @@ final class QueueRegistry {
     byId.put(queue.id(), queue);
   }
 
+  void begin(Change.MoveQueue move) {
+    Queue queue = byId.get(move.id());
+    if (queue != null && queue.definition().move() == null && queue.concerns(move.from())) {
+      relocate(queue.definition().on(move.to(), new QueueDefinition.Move(move.from(), true)));
+    }
+  }
+
+  void advance(Change.AdvanceMove advance) {
+    Queue queue = byId.get(advance.id());
+    QueueDefinition now = queue == null ? null : queue.definition();
+    if (now != null
+        && now.shard().equals(advance.to())
+        && now.move() != null
+        && now.move().draining() == (advance.move() != null)) {
+      relocate(now.on(advance.to(), advance.move()));
+    }
+  }
+
+  void relocate(QueueDefinition wanted) {
+    Queue queue = byId.get(wanted.id());
+    if (queue != null && !queue.definition().equals(wanted)) {
+      queue.relocate(wanted.shard(), wanted.move());
+      listeners.forEach(listener -> listener.queueMoved(queue));
+    }
+  }
+
   void forget(Queue queue) {
     byId.remove(queue.id());
     listeners.forEach(listener -> listener.queueRemoved(queue));

@@ -1,6 +1,7 @@
 package dev.warren.broker.topology;
 
 import dev.warren.broker.access.User;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -156,6 +157,10 @@ public final class Topology {
       if (queue != null) {
         in(queue.definition().vhost(), vhost -> vhost.remove(queue));
       }
+    } else if (change instanceof Change.MoveQueue move) {
+      queues.begin(move);
+    } else if (change instanceof Change.AdvanceMove advance) {
+      queues.advance(advance);
     } else if (change instanceof Change.AddBinding add) {
       in(add.binding().vhost(), vhost -> vhost.bind(add.binding()));
     } else if (change instanceof Change.RemoveBinding remove) {
@@ -200,6 +205,19 @@ public final class Topology {
 
   private static boolean isTransient(@Nullable Target target) {
     return target != null && !target.outlivesRestart();
+  }
+
+  /**
+   * Becomes what these changes describe, as when a node that was away is given a snapshot. What
+   * stays is not replaced, since sessions hold on to it.
+   */
+  public void become(List<Change> described) {
+    List<Change> present = new ArrayList<>();
+    describe(present::add);
+    apply(Differences.removals(present, described));
+    apply(described);
+    described.stream().flatMap(Change::addedQueue).forEach(queues::relocate);
+    version.incrementAndGet();
   }
 
   /** Changes that build this topology from an empty one. Call it on the applying thread. */

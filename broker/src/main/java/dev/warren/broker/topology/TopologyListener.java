@@ -5,6 +5,9 @@ public interface TopologyListener {
   /** A queue is about to appear, or its settings have changed. */
   default void queueDefined(Queue queue) {}
 
+  /** A move has begun, gone a step on, or ended. */
+  default void queueMoved(Queue queue) {}
+
   default void queueRemoved(Queue queue) {}
 
   /** A user, permission or virtual host has changed. */

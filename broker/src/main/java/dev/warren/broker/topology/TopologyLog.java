@@ -14,4 +14,14 @@ public interface TopologyLog {
   default CompletableFuture<Void> commit(Change change) {
     return commit(List.of(change));
   }
+
+  /** As {@link #commit}, for a client: fails with the reason if a commit is long out of reach. */
+  default CompletableFuture<Void> commitOrGiveUp(List<Change> changes) {
+    return commit(changes);
+  }
+
+  /** Completes once a publish through any node sees all that this node now does. */
+  default CompletableFuture<Void> seenEverywhere() {
+    return CompletableFuture.completedFuture(null);
+  }
 }

@@ -1,0 +1,25 @@
+package dev.warren.broker;
+
+import dev.warren.broker.shard.ShardDirectory;
+import dev.warren.broker.topology.TopologyLog;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What makes a broker's topology and queues durable: its own disk, or a cluster. */
+public interface Backbone extends Closeable {
+  interface Factory {
+    /** Returns once the topology is current and the shards can be reached. */
+    Backbone open(Ground ground) throws IOException;
+  }
+
+  TopologyLog topologyLog();
+
+  ShardDirectory shards();
+
+  /** Why this node must not take publishes, apart from its own alarms, or null. */
+  @Nullable String obstacle();
+
+  /** Why this node must have no clients, or null. */
+  @Nullable String closedBecause();
+}

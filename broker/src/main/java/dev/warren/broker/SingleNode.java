@@ -1,0 +1,68 @@
+package dev.warren.broker;
+
+import dev.warren.broker.shard.LocalShards;
+import dev.warren.broker.shard.ShardDirectory;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.LocalTopologyLog;
+import dev.warren.broker.topology.TopologyLog;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A broker that commits to its own disk alone. */
+public final class SingleNode implements Backbone {
+  // Under the data directory.
+  public static final String TOPOLOGY_DIRECTORY = "topology";
+  public static final String SHARDS_DIRECTORY = "shards";
+  public static final String CLUSTER_DIRECTORY = "cluster";
+
+  private final LocalTopologyLog log;
+  private final LocalShards shards;
+
+  public SingleNode(Ground ground) throws IOException {
+    Path data = ground.directory().path();
+    if (Files.exists(data.resolve(CLUSTER_DIRECTORY))) {
+      throw new IOException(
+          data + " belongs to a member of a cluster: start it with its cluster.nodes settings");
+    }
+    log =
+        LocalTopologyLog.open(
+            data.resolve(TOPOLOGY_DIRECTORY),
+            ground.directory(),
+            ground.topology(),
+            ground.onFailure());
+    log.commit(new Change.DropTransient()).join();
+    shards =
+        new LocalShards(data.resolve(SHARDS_DIRECTORY), "", ground.shards(), ground.onFailure());
+    shards.checkPresent(ground.topology());
+    shards.recover(ground.surroundings(log, shards));
+    log.beforeAdding(queue -> shards.ensureRunning(queue.shard()));
+  }
+
+  @Override
+  public TopologyLog topologyLog() {
+    return log;
+  }
+
+  @Override
+  public ShardDirectory shards() {
+    return shards;
+  }
+
+  @Override
+  public @Nullable String obstacle() {
+    return null;
+  }
+
+  @Override
+  public @Nullable String closedBecause() {
+    return null;
+  }
+
+  @Override
+  public void close() {
+    shards.stop();
+    log.close();
+  }
+}

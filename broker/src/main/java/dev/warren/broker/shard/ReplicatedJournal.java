@@ -1,0 +1,192 @@
+package dev.warren.broker.shard;
+
+import dev.warren.storage.Journal;
+import dev.warren.storage.JournalOptions;
+import dev.warren.storage.Snapshots;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A journal kept in step with a group's log. Each record of commands that a leader writes becomes
+ * an entry, or several if it is large: {@code leader's term, number, topology index, what it ends,
+ * commands}. An entry counts only if it was logged in its leader's term and directly follows that
+ * leader's last, so what a deposed leader still had under way cannot slip in.
+ */
+final class ReplicatedJournal implements CommitLog {
+  private static final int HEADER_BYTES = 25;
+
+  // What an entry ends.
+  private static final byte GROUP = 0;
+  private static final byte RECORD = 1;
+  private static final byte NOTHING = 2;
+
+  private static final long CONGESTED_BYTES = 16 << 20;
+  private static final long NOT_LEADING = -1;
+
+  private record Proposed(long sequence, int bytes) {}
+
+  /** A checkpoint that waits for this many entries of the leader's term to be committed. */
+  private record PendingCheckpoint(long entries, ByteBuf state, Runnable write) {}
+
+  final Journal journal;
+
+  private final ReplicaLog log;
+  private final List<ByteBuf> partialGroup = new ArrayList<>();
+  private final List<ByteBuf> partialRecord = new ArrayList<>();
+  private final Deque<Proposed> proposed = new ArrayDeque<>();
+
+  /** At the end of the last whole group. */
+  private LogPlace place;
+
+  private long lastTerm;
+  private long lastIndex;
+  private long nextNumber;
+  private long topologyIndex;
+
+  private long leadingTerm = NOT_LEADING;
+  private long proposedEntries;
+  private long proposedBytes;
+  private long committedSequence;
+  private @Nullable PendingCheckpoint pendingCheckpoint;
+  private @Nullable LogPlace beingCheckpointed;
+
+  /** Opens the journal as of its checkpoint. What came later may never have been committed. */
+  ReplicatedJournal(Path directory, JournalOptions options, ReplicaLog log) throws IOException {
+    this.log = log;
+    this.journal = Journal.openAtCheckpoint(directory, options);
+    this.place = LogPlace.atEndOf(Snapshots.state(directory));
+    this.lastTerm = place.term();
+    this.lastIndex = place.index();
+    this.nextNumber = place.nextNumber();
+    this.topologyIndex = place.topologyIndex();
+  }
+
+  long lastIndex() {
+    return lastIndex;
+  }
+
+  long lastTerm() {
+    return lastTerm;
+  }
+
+  long topologyIndex() {
+    return topologyIndex;
+  }
+
+  void lead(long term) {
+    leadingTerm = term;
+    journal.endGroup();
+    journal.tap(this::propose);
+  }
+
+  private void propose(ByteBuf commands, long sequence, boolean continues) {
+    while (commands.isReadable()) {
+      int length = Math.min(ReplicaLog.PART_BYTES, commands.readableBytes());
+      byte ends = length < commands.readableBytes() ? NOTHING : continues ? RECORD : GROUP;
+      byte[] entry = new byte[HEADER_BYTES + length];
+      ByteBuf out = Unpooled.wrappedBuffer(entry).clear().writeLong(leadingTerm);
+      out.writeLong(proposedEntries++).writeLong(log.topologyIndex());
+      out.writeByte(ends).writeBytes(commands, length);
+      proposed.add(new Proposed(sequence, entry.length));
+      proposedBytes += entry.length;
+      log.propose(leadingTerm, entry);
+    }
+  }
+
+  /** Takes the next committed entry. A follower gives each whole group to the shard. */
+  void accept(long term, long index, @Nullable ByteBuf entry, Shard shard) {
+    if (index <= lastIndex) {
+      return;
+    }
+    if (term != lastTerm) {
+      partialGroup.clear();
+      partialRecord.clear();
+      nextNumber = 0;
+    }
+    lastTerm = term;
+    lastIndex = index;
+    boolean midGroup = nextNumber != place.nextNumber() && term == place.term();
+    if (entry != null && entry.readLong() == term && entry.readLong() == nextNumber) {
+      nextNumber++;
+      topologyIndex = Math.max(topologyIndex, entry.readLong());
+      byte ends = entry.readByte();
+      midGroup = ends != GROUP;
+      if (leadingTerm == term) {
+        Proposed own = proposed.removeFirst();
+        proposedBytes -= own.bytes;
+        committedSequence = midGroup ? committedSequence : own.sequence;
+      } else {
+        follow(entry, ends, shard);
+      }
+    }
+    if (!midGroup) {
+      place = new LogPlace(term, index, nextNumber, topologyIndex);
+      writeCheckpointIfCommitted();
+    }
+  }
+
+  private void follow(ByteBuf commands, byte ends, Shard shard) {
+    partialRecord.add(commands);
+    if (ends != NOTHING) {
+      partialGroup.add(Unpooled.wrappedBuffer(partialRecord.toArray(ByteBuf[]::new)));
+      partialRecord.clear();
+    }
+    if (ends == GROUP) {
+      shard.follow(partialGroup);
+      partialGroup.clear();
+    }
+  }
+
+  @Override
+  public void checkpoint(ByteBuf state) {
+    Runnable write = journal.prepareCheckpoint(state);
+    long entries = leadingTerm == NOT_LEADING ? place.nextNumber() : proposedEntries;
+    pendingCheckpoint = new PendingCheckpoint(entries, state, write);
+    writeCheckpointIfCommitted();
+  }
+
+  private void writeCheckpointIfCommitted() {
+    if (pendingCheckpoint != null && pendingCheckpoint.entries == place.nextNumber()) {
+      reportCheckpoint(true);
+      place.appendTo(pendingCheckpoint.state);
+      beingCheckpointed = place;
+      pendingCheckpoint.write.run();
+      pendingCheckpoint = null;
+    }
+  }
+
+  /** Tells the log of a checkpoint that has become durable. */
+  void reportCheckpoint(boolean known) {
+    if (beingCheckpointed != null && (known || !journal.isCheckpointing())) {
+      log.checkpointed(beingCheckpointed.term(), beingCheckpointed.index());
+      beingCheckpointed = null;
+    }
+  }
+
+  @Override
+  public void submit(boolean awaited) {
+    // Each record was proposed as it was written.
+  }
+
+  @Override
+  public long committed() {
+    return committedSequence;
+  }
+
+  @Override
+  public boolean isReplicated() {
+    return true;
+  }
+
+  @Override
+  public boolean isCongested() {
+    return proposedBytes > CONGESTED_BYTES;
+  }
+}
