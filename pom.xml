@@ -15,6 +15,7 @@
     <module>routing</module>
     <module>storage</module>
     <module>broker</module>
+    <module>cluster</module>
     <module>amqp-server</module>
     <module>launcher</module>
     <module>tests</module>

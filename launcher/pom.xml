@@ -19,6 +19,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.warren</groupId>
+      <artifactId>cluster</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.warren</groupId>
       <artifactId>amqp-server</artifactId>
       <version>${project.version}</version>
     </dependency>

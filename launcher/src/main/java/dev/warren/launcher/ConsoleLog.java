@@ -3,6 +3,9 @@ package dev.warren.launcher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
@@ -11,6 +14,13 @@ import java.util.logging.Logger;
 
 /** Sends the log to standard output. Public only because the JDK instantiates {@link Lasting}. */
 public final class ConsoleLog {
+  /** Libraries that log routine as news. What matters in Ratis reaches us through its callbacks. */
+  private static final Map<String, Level> TALKATIVE =
+      Map.of("org.apache.ratis", Level.OFF, "net.openhft", Level.WARNING);
+
+  /** The JDK forgets the level of a logger that nobody holds. */
+  private static final List<Logger> QUIETENED = new ArrayList<>();
+
   private ConsoleLog() {}
 
   /** Must run before anything logs. */
@@ -28,6 +38,14 @@ public final class ConsoleLog {
 
   static void setLevel(Level level) {
     Logger.getLogger("").setLevel(level);
+    if (level.intValue() > Level.FINE.intValue()) {
+      TALKATIVE.forEach(
+          (name, least) -> {
+            Logger library = Logger.getLogger(name);
+            library.setLevel(least.intValue() > level.intValue() ? least : level);
+            QUIETENED.add(library);
+          });
+    }
   }
 
   /** Keeps the handlers, which the JDK would otherwise remove as soon as the JVM begins to exit. */

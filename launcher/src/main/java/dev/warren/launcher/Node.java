@@ -1,10 +1,15 @@
 package dev.warren.launcher;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
+import dev.warren.broker.Backbone;
 import dev.warren.broker.Broker;
 import dev.warren.broker.BrokerOptions;
+import dev.warren.broker.SingleNode;
 import dev.warren.broker.client.ClientLimits;
 import dev.warren.broker.policy.QueueType;
+import dev.warren.cluster.Cluster;
+import dev.warren.cluster.ClusterOptions;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.storage.DamagedJournalException;
 import io.vertx.core.Vertx;
@@ -45,7 +50,7 @@ final class Node implements AutoCloseable {
 
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {
     try {
-      return Broker.open(brokerOptions(settings, dataDir), Node::halt);
+      return Broker.open(brokerOptions(settings, dataDir), backbone(settings), Node::halt);
     } catch (DamagedJournalException | UncheckedIOException e) {
       throw new IOException(e.getMessage(), e);
     }
@@ -62,6 +67,25 @@ final class Node implements AutoCloseable {
       throw e;
     }
     return node;
+  }
+
+  Broker broker() {
+    return broker;
+  }
+
+  private static Backbone.Factory backbone(Settings settings) {
+    ClusterOptions cluster = settings.identity().cluster().orElse(null);
+    if (cluster == null) {
+      return SingleNode::new;
+    }
+    // Ratis keeps recent entries just long enough for them to grow old. With the usual headroom,
+    // that
+    // means a full collection every second under load.
+    HotSpotDiagnosticMXBean jvm =
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+    jvm.setVMOption("MaxHeapFreeRatio", "90");
+    jvm.setVMOption("MinHeapFreeRatio", "80");
+    return ground -> Cluster.join(cluster, ground);
   }
 
   /** Nothing may be confirmed after a failed sync, so there is no orderly stop. */

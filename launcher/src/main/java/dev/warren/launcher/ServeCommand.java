@@ -15,6 +15,7 @@ import picocli.CommandLine.Option;
 @Command(name = "serve", description = "Run the broker until SIGTERM or SIGINT.")
 final class ServeCommand implements Callable<Integer> {
   private static final Logger log = LoggerFactory.getLogger(ServeCommand.class);
+  private static final String[] STOP_SIGNALS = {"TERM", "INT", "HUP"};
 
   @Option(
       names = "--config",
@@ -31,7 +32,7 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     CountDownLatch stop = new CountDownLatch(1);
-    Signals.handle(stop::countDown, "TERM", "INT", "HUP");
+    Signals.handle(stop::countDown, STOP_SIGNALS);
 
     Settings settings =
         config == null ? Settings.defaults() : Settings.read(config, System.getenv());
@@ -41,7 +42,12 @@ final class ServeCommand implements Callable<Integer> {
           "Ignored, as they have no effect here: {}", String.join(", ", settings.ignoredKeys()));
     }
 
+    if (settings.identity().cluster().isPresent()) {
+      // It may wait for its peers for ever, and has confirmed nothing that a crash would lose.
+      Signals.handle(() -> Runtime.getRuntime().halt(ExitCode.OK), STOP_SIGNALS);
+    }
     Node node = Node.start(settings, dataDir);
+    Signals.handle(stop::countDown, STOP_SIGNALS);
     try (node) {
       log.info(
           "Warren {} started, with its data in {}", Warren.version(), dataDir.toAbsolutePath());

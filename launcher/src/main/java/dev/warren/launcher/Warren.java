@@ -18,7 +18,13 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Warren.Version.class,
-    subcommands = {ServeCommand.class, DefinitionsCommand.class, RehearseCommand.class})
+    subcommands = {
+      ServeCommand.class,
+      DefinitionsCommand.class,
+      DevClusterCommand.class,
+      RecoverClusterCommand.class,
+      RehearseCommand.class
+    })
 public final class Warren {
   private Warren() {}
 

@@ -1,13 +1,26 @@
 package dev.warren.launcher.settings;
 
-/** What this node and its cluster are called. */
-public record Identity(String nodeName, String clusterName) {
-  private static final ValueType<String> NODE_NAME =
+import dev.warren.cluster.ClusterOptions;
+import java.util.Collections;
+import java.util.Optional;
+
+/**
+ * What this node and its cluster are called.
+ *
+ * @param cluster empty for a single node
+ */
+public record Identity(String nodeName, String clusterName, Optional<ClusterOptions> cluster) {
+  static final ValueType<String> NODE_NAME =
       ValueType.TEXT.where(
           "1 to 255 letters, digits and _ - . @", name -> name.matches("[\\w.@-]{1,255}"));
 
   static Identity from(Conf conf) {
-    String nodeName = conf.get("node.name", NODE_NAME).orElse("warren");
-    return new Identity(nodeName, conf.get("cluster_name", ValueType.NAME).orElse(nodeName));
+    Optional<String> given = conf.get("node.name", NODE_NAME);
+    Optional<ClusterOptions> cluster = Clustering.from(conf, given);
+    String nodeName = cluster.map(ClusterOptions::name).or(() -> given).orElse("warren");
+    String firstName =
+        cluster.map(known -> Collections.min(known.nodes().keySet())).orElse(nodeName);
+    return new Identity(
+        nodeName, conf.get("cluster_name", ValueType.NAME).orElse(firstName), cluster);
   }
 }

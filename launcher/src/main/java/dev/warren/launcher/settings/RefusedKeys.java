@@ -11,7 +11,8 @@ final class RefusedKeys {
   private static final String PASSWORD_RULES = "Warren has no rules for new passwords";
   private static final String REVOCATION = "Warren does not check certificates for revocation";
   private static final String TLS = "Warren serves TLS for AMQP only";
-  private static final String CLUSTER = "Warren runs as a single node, and forms no cluster";
+  private static final String CLUSTER =
+      "Warren finds its cluster from cluster.nodes or classic_config.nodes lines only";
 
   static final List<Refusal> ALL =
       List.of(
@@ -59,10 +60,7 @@ final class RefusedKeys {
                   "classic_config", "classic", "config", "rabbit_peer_discovery_classic_config"),
           Refusal.of(
               CLUSTER,
-              """
-              cluster_formation.{classic_config.nodes.*,dns.hostname}
-              cluster_formation.{aws,consul,etcd,k8s}.** cluster.{nodes.*,secret}
-              """));
+              "cluster_formation.dns.hostname cluster_formation.{aws,consul,etcd,k8s}.**"));
 
   private RefusedKeys() {}
 }

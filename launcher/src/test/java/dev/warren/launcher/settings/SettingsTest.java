@@ -84,7 +84,7 @@ class SettingsTest extends OnFiles {
     assertThat(settings)
         .isEqualTo(
             new Settings(
-                new Identity("n1", "dc1"),
+                new Identity("n1", "dc1", Optional.empty()),
                 new Listeners(
                     List.of(new InetSocketAddress(NetUtil.LOCALHOST4, 5673)),
                     List.of(),
@@ -251,7 +251,7 @@ class SettingsTest extends OnFiles {
         "management.ssl.port = 15671",
         "definitions.https.url = https://localhost/d.json",
         "cluster_formation.peer_discovery_backend = k8s",
-        "cluster_formation.classic_config.nodes.1 = rabbit@a"
+        "cluster_formation.dns.hostname = rabbits.example"
       })
   void refusesWhatItCannotGive(String line) throws IOException {
     assertThat(error(line))

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * stay the same across restarts. A {@link WarrenOnly} test gets one by taking it as a parameter.
  */
 public final class WarrenProcess implements AutoCloseable {
+  public static final String SCRIPT = System.getProperty("warren.script", "../bin/warren");
   private static final String HOST = "127.0.0.1";
 
   // The script builds a stale checkout before it starts the JVM.
@@ -95,7 +96,7 @@ public final class WarrenProcess implements AutoCloseable {
     launches++;
     var builder =
         new ProcessBuilder(
-            System.getProperty("warren.script", "../bin/warren"),
+            SCRIPT,
             "serve",
             "--config",
             settingsFile().toString(),
@@ -138,6 +139,18 @@ public final class WarrenProcess implements AutoCloseable {
   public void kill() {
     assertRunning();
     process().destroyForcibly().onExit().join();
+  }
+
+  /** Sends a signal, such as {@code STOP} or {@code CONT}. */
+  public void signal(String name) throws IOException {
+    assertRunning();
+    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start();
+    assertThat(kill.onExit().join().exitValue()).isZero();
+  }
+
+  /** Deletes the data directory of a stopped process. */
+  public void wipe() throws IOException {
+    delete(dataDirectory);
   }
 
   public boolean isAlive() {
@@ -186,7 +199,11 @@ public final class WarrenProcess implements AutoCloseable {
     if (process != null) {
       process.destroyForcibly().onExit().join();
     }
-    try (Stream<Path> paths = Files.walk(directory)) {
+    delete(directory);
+  }
+
+  private static void delete(Path tree) throws IOException {
+    try (Stream<Path> paths = Files.walk(tree)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);
       }

@@ -1,0 +1,127 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.Ground;
+import dev.warren.broker.SingleNode;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.LocalTopologyLog;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Topology;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.cluster.topology.Proposer;
+import dev.warren.cluster.topology.RosterChange;
+import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.storage.Snapshots;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a node puts right in the topology, once it is current, before it serves. */
+final class Arrival {
+  private static final Logger LOG = LoggerFactory.getLogger(Arrival.class);
+
+  private final String self;
+  private final Ground ground;
+  private final TopologyGroup group;
+  private final Proposer proposer;
+  private final Shards shards;
+
+  Arrival(String self, Ground ground, TopologyGroup group, Proposer proposer, Shards shards) {
+    this.self = self;
+    this.ground = ground;
+    this.group = group;
+    this.proposer = proposer;
+    this.shards = shards;
+  }
+
+  static Path ownTopology(Ground ground) {
+    return ground.directory().path().resolve(SingleNode.TOPOLOGY_DIRECTORY);
+  }
+
+  /** Hands a single node's topology to its new cluster. Its queues then move to their mirrors. */
+  void bringOwnData() throws IOException {
+    Path directory = ownTopology(ground);
+    if (Files.exists(directory) && !ground.topology().isSeeded()) {
+      Topology own = new Topology();
+      LocalTopologyLog.open(directory, ground.directory(), own, ground.onFailure()).close();
+      own.apply(List.of(new Change.DropTransient()));
+      List<Change> changes = new ArrayList<>();
+      own.describe(change -> changes.add(renamed(change)));
+      LOG.info("Bringing this node's {} queues into the cluster", own.queues().size());
+      proposer.commit(changes).join();
+    }
+    Snapshots.deleteTree(directory);
+  }
+
+  private Change renamed(Change change) {
+    if (change instanceof Change.AddQueue add) {
+      return new Change.AddQueue(renamed(add.queue()));
+    } else if (change instanceof Change.AddExchange add && add.delayQueue() != null) {
+      return new Change.AddExchange(add.exchange(), renamed(add.delayQueue()));
+    }
+    return change;
+  }
+
+  private QueueDefinition renamed(QueueDefinition queue) {
+    return queue.on(ShardNames.localPrefix(self) + queue.shard());
+  }
+
+  /** Removes what died with this node's last run. */
+  void dropTransient() {
+    List<Change> removals =
+        ground.topology().queues().stream()
+            .map(Queue::definition)
+            .filter(queue -> !queue.outlivesRestart() && shards.isLocal(queue.shard()))
+            .<Change>map(queue -> new Change.RemoveQueue(queue.id()))
+            .toList();
+    if (!removals.isEmpty()) {
+      proposer.commit(removals).join();
+    }
+  }
+
+  /** After a recovery: gives up the other members, and empties the queues that only they had. */
+  void giveUpTheLost(List<GroupFiles.Started> kept) {
+    Set<String> present = kept.stream().map(GroupFiles.Started::name).collect(Collectors.toSet());
+    List<RosterChange> roster = new ArrayList<>();
+    group.roster().members().stream()
+        .map(Member::name)
+        .filter(node -> !node.equals(self))
+        .forEach(node -> roster.add(new RosterChange.Dismiss(node)));
+    group.roster().groups().stream()
+        .map(GroupFiles.Started::name)
+        .filter(name -> !present.contains(name))
+        .forEach(name -> roster.add(new RosterChange.Abandon(name)));
+    List<Change> changes = new ArrayList<>();
+    for (Queue queue : ground.topology().queues()) {
+      QueueDefinition now = queue.definition();
+      if (now.outlivesRestart()
+          && !now.shards().stream().allMatch(s -> present.contains(s) || shards.isLocal(s))) {
+        LOG.warn("This node has no whole copy of {}: its other messages are lost", now.describe());
+        String home =
+            now.shards().stream()
+                .filter(present::contains)
+                .findFirst()
+                .orElse(ShardNames.replicatedOn(List.of(self)));
+        endMove(now.id(), now.shard(), changes);
+        if (!home.equals(now.shard())) {
+          changes.add(new Change.MoveQueue(now.id(), now.shard(), home));
+          endMove(now.id(), home, changes);
+        }
+      }
+    }
+    proposer.commit(roster, changes).join();
+  }
+
+  private static void endMove(long queueId, String shard, List<Change> changes) {
+    changes.add(new Change.AdvanceMove(queueId, shard, new QueueDefinition.Move(shard, false)));
+    changes.add(new Change.AdvanceMove(queueId, shard, null));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.warren.cluster;
+
+import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.Hello;
+import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.Records;
+import dev.warren.cluster.net.Service;
+import dev.warren.cluster.net.SharedKey;
+import dev.warren.cluster.raft.Calls;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds the cluster that a new node belongs to. It takes on the founding of any listed node that
+ * has one. If all answer and none has, the first by name founds the cluster with them.
+ */
+final class Formation {
+  private static final Logger LOG = LoggerFactory.getLogger(Formation.class);
+  private static final long TIMEOUT_MS = 2_000;
+  private static final long LINGER_MS = 300;
+
+  private final ClusterOptions options;
+  private final Hello own;
+  private final Network network;
+  private final SortedMap<String, Hello> heard = new TreeMap<>();
+
+  private Formation(ClusterOptions options, Hello own, Network network) {
+    this.options = options;
+    this.own = own;
+    this.network = network;
+  }
+
+  static Founding run(
+      ClusterOptions options, Hello own, SharedKey key, Executor workers, Membership membership)
+      throws IOException {
+    AtomicReference<Hello> hello = new AtomicReference<>(own);
+    try (Network network = new Network(key, () -> Objects.requireNonNull(hello.get()), workers)) {
+      options.connect(network);
+      Founding founding = new Formation(options, own, network).await();
+      membership.join(founding);
+      hello.set(new Hello(own.member(), founding, false));
+      // Those who are asking hear of it now, and start alongside this node instead of after it.
+      Patience.awaitAtMost(
+          LINGER_MS, () -> network.from(Lane.CONSENSUS).stream().allMatch(Link::peerHasJoined));
+      return founding;
+    }
+  }
+
+  private Founding await() throws IOException {
+    Patience.await(this::greetAll, () -> LOG.info("Waiting for {} to form the cluster", missing()));
+    Founding founding = foundingOfOthers().orElse(null);
+    if (founding != null) {
+      if (own.hasOwnData()
+          && !(founding.seeder().equals(options.name())
+              && founding.peerIds().contains(own.member().peerId()))) {
+        throw new IOException(
+            "this node has data of its own, and its cluster has formed without that. Export its definitions, move its messages, and start it with an empty data directory");
+      }
+      return founding;
+    }
+    List<String> withData =
+        heard.keySet().stream()
+            .filter(node -> Objects.requireNonNull(heard.get(node)).hasOwnData())
+            .toList();
+    if (withData.size() > 1) {
+      throw new IOException(
+          "only one node may bring its data into a new cluster, and these have some: "
+              + String.join(", ", withData));
+    }
+    List<Member> founders = heard.values().stream().map(Hello::member).toList();
+    LOG.info("Founding a cluster of {}", String.join(", ", heard.keySet()));
+    return new Founding(
+        UUID.randomUUID().toString(),
+        founders,
+        withData.isEmpty() ? options.name() : withData.get(0));
+  }
+
+  /** Returns whether there is enough to decide on. */
+  private boolean greetAll() {
+    heard.clear();
+    heard.put(options.name(), own);
+    for (String node : options.nodes().keySet()) {
+      if (network.reaches(node)) {
+        try {
+          byte[] reply =
+              Calls.await(
+                  network.call(node, Lane.CONSENSUS, Service.GREET, new byte[0]), TIMEOUT_MS);
+          heard.put(node, Records.decode(reply, Hello.class));
+        } catch (IOException e) {
+          LOG.debug("Node {} did not answer: {}", node, e.toString());
+        }
+      }
+    }
+    return foundingOfOthers().isPresent()
+        || (heard.size() == options.nodes().size() && heard.firstKey().equals(options.name()));
+  }
+
+  private Optional<Founding> foundingOfOthers() {
+    return heard.values().stream().map(Hello::founding).filter(Objects::nonNull).findFirst();
+  }
+
+  private String missing() {
+    List<String> silent =
+        options.nodes().keySet().stream().filter(node -> !heard.containsKey(node)).toList();
+    return silent.isEmpty() ? heard.firstKey() : String.join(", ", silent);
+  }
+}

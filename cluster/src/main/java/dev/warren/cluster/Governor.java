@@ -1,0 +1,141 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Topology;
+import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.topology.Proposer;
+import dev.warren.cluster.topology.Roster;
+import dev.warren.cluster.topology.RosterChange;
+import dev.warren.cluster.topology.TopologyGroup;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the leader of the topology sees to: new members, queues that should be elsewhere, members
+ * that have been emptied, and the transient queues of nodes that are gone.
+ */
+final class Governor {
+  private static final Logger LOG = LoggerFactory.getLogger(Governor.class);
+
+  /** A node that is silent, and not known to be dead, keeps its transient queues this long. */
+  private static final long SILENCE_NS = TimeUnit.SECONDS.toNanos(60);
+
+  private static final long SURVEY_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  private record Seen(long index, Set<String> gone) {}
+
+  private final String self;
+  private final Topology topology;
+  private final TopologyGroup group;
+  private final Proposer proposer;
+  private final Network network;
+  private final Placement placement;
+  private CompletableFuture<Void> underWay = CompletableFuture.completedFuture(null);
+  private Seen surveyed = new Seen(-2, Set.of());
+  private long surveyedAtNs = System.nanoTime();
+
+  Governor(
+      String self,
+      Topology topology,
+      TopologyGroup group,
+      Proposer proposer,
+      Network network,
+      Placement placement) {
+    this.self = self;
+    this.topology = topology;
+    this.group = group;
+    this.proposer = proposer;
+    this.network = network;
+    this.placement = placement;
+  }
+
+  void govern() {
+    if (!group.isLeader() || !group.leases.holdsOwn() || !underWay.isDone()) {
+      return;
+    }
+    Roster roster = group.roster();
+    List<RosterChange> seats = new ArrayList<>(newcomers(roster));
+    List<Change> changes = new ArrayList<>();
+    Seen now = new Seen(group.visibleIndex(), gone(roster));
+    if (!now.equals(surveyed) && System.nanoTime() - surveyedAtNs > SURVEY_INTERVAL_NS) {
+      surveyed = now;
+      surveyedAtNs = System.nanoTime();
+      survey(roster, now.gone, seats, changes);
+    }
+    if (!seats.isEmpty() || !changes.isEmpty()) {
+      underWay = proposer.commit(seats, changes);
+    }
+  }
+
+  /** Whoever knows the secret may join, but not in place of a member that still answers. */
+  private List<RosterChange> newcomers(Roster roster) {
+    List<RosterChange> admitted = new ArrayList<>();
+    for (Link link : network.from(Lane.CONSENSUS)) {
+      Member caller = link.peer();
+      Roster.Seat seat = roster.seat(caller.name());
+      if (link.peerHasJoined()
+          && !roster.dismissed().contains(caller.peerId())
+          && (seat == null
+              || !(seat.member().id().equals(caller.id()) || network.reaches(seat.member())))) {
+        LOG.info("Admitting node {}{}", caller.name(), seat == null ? "" : ", which has new data");
+        admitted.add(new RosterChange.Admit(caller));
+      }
+    }
+    return admitted;
+  }
+
+  private Set<String> gone(Roster roster) {
+    return roster.members().stream()
+        .map(Member::name)
+        .filter(node -> !node.equals(self))
+        .filter(
+            node ->
+                network.isRefusing(node)
+                    || System.nanoTime() - group.leases.untilNs(node) > SILENCE_NS)
+        .collect(Collectors.toSet());
+  }
+
+  private void survey(
+      Roster roster, Set<String> gone, List<RosterChange> seats, List<Change> changes) {
+    Set<String> unsettled = new HashSet<>();
+    for (Queue queue : topology.queues()) {
+      QueueDefinition now = queue.definition();
+      if (!now.outlivesRestart()) {
+        String owner = ShardNames.nodes(now.shard()).get(0);
+        if (gone.contains(owner) || roster.seat(owner) == null) {
+          changes.add(new Change.RemoveQueue(now.id()));
+        }
+      } else if (now.move() != null) {
+        unsettled.addAll(now.shards());
+      } else {
+        String wanted = placement.wanted(queue);
+        if (!wanted.equals(now.shard())) {
+          unsettled.add(now.shard());
+          changes.add(new Change.MoveQueue(now.id(), now.shard(), wanted));
+        }
+      }
+    }
+    for (Roster.Seat seat : roster.seats()) {
+      String node = seat.member().name();
+      if (seat.retiring()
+          && !node.equals(self)
+          && unsettled.stream().noneMatch(shard -> ShardNames.nodes(shard).contains(node))) {
+        LOG.info("Node {} has left the cluster", node);
+        seats.add(new RosterChange.Dismiss(node));
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.SingleNode;
+import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.cluster.raft.SoleVoter;
+import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.DataDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.UUID;
+
+/**
+ * Turns one member's data into a cluster of its own, which its former peers cannot join as they
+ * are.
+ */
+public final class LastSurvivor {
+  private LastSurvivor() {}
+
+  /** Returns the node's name. If this is cut short, it can be run again. */
+  public static String takeOver(Path data) throws IOException {
+    if (!Files.exists(data.resolve(SingleNode.CLUSTER_DIRECTORY))) {
+      throw new IOException(data + " does not belong to a member of a cluster");
+    }
+    try (DataDirectory directory = DataDirectory.open(data)) {
+      Membership membership = Objects.requireNonNull(Membership.read(directory));
+      Membership.Stored stored = membership.stored();
+      Founding was = Objects.requireNonNull(stored.founding());
+      // First, so that it can never meet its former peers with votes of its own making.
+      membership.setAlone(
+          new Founding(UUID.randomUUID().toString(), was.founders(), was.seeder()), true);
+      for (GroupFiles.Started group : stored.groups()) {
+        SoleVoter.impose(
+            membership.files(), group.name(), Member.peerId(stored.name(), stored.id()));
+      }
+      return stored.name();
+    } catch (DamagedJournalException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

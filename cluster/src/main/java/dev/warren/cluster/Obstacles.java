@@ -1,0 +1,73 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.Ground;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.topology.TopologyGroup;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Why this node must not take publishes, as {@code connection.blocked} gives it. */
+final class Obstacles {
+  private static final Logger LOG = LoggerFactory.getLogger(Obstacles.class);
+  private static final String NO_MAJORITY = "this node cannot reach a majority of its cluster";
+
+  private final String self;
+  private final Ground ground;
+  private final TopologyGroup group;
+  private volatile @Nullable String other;
+  private @Nullable String announced;
+
+  /** Only a cluster's first topology can hold queues that are not mirrored. */
+  private boolean allMirrored;
+
+  Obstacles(String self, Ground ground, TopologyGroup group) {
+    this.self = self;
+    this.ground = ground;
+    this.group = group;
+  }
+
+  /** It reads the clock, so that a node which was frozen routes nothing before it knows. */
+  @Nullable String current() {
+    return group.leases.holdsOwn() ? other : NO_MAJORITY;
+  }
+
+  synchronized void review() {
+    allMirrored =
+        allMirrored || ground.topology().queues().stream().allMatch(Obstacles::isMirroredIfDurable);
+    other =
+        allMirrored
+            ? alarmElsewhere()
+            : "the first node's queues are being copied to their mirrors";
+    String now = current();
+    if (!Objects.equals(now, announced)) {
+      announced = now;
+      if (now == null) {
+        LOG.info("Publishers go on");
+      } else {
+        LOG.warn("Publishers are blocked: {}", now);
+      }
+      ground.onObstacleChange().run();
+    }
+  }
+
+  private static boolean isMirroredIfDurable(Queue queue) {
+    QueueDefinition now = queue.definition();
+    return !now.outlivesRestart() || now.shards().stream().allMatch(ShardNames::isReplicated);
+  }
+
+  /** Any node may hold a replica of what is published here, so its alarm counts too. */
+  private @Nullable String alarmElsewhere() {
+    for (Member member : group.roster().members()) {
+      String alarm = group.leases.alarmOf(member.name());
+      if (alarm != null && !member.name().equals(self)) {
+        return alarm + " on node " + member.name();
+      }
+    }
+    return null;
+  }
+}

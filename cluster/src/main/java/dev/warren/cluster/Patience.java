@@ -1,0 +1,38 @@
+package dev.warren.cluster;
+
+import java.io.InterruptedIOException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** The waits of a node that is starting or stopping. */
+final class Patience {
+  private static final long POLL_MS = 20;
+  private static final long FIRST_REPORT_MS = 5_000;
+  private static final long REPORT_MS = 30_000;
+
+  private Patience() {}
+
+  /** Waits for as long as it takes, and says now and then what for. */
+  static void await(BooleanSupplier condition, Runnable report) throws InterruptedIOException {
+    for (long ms = FIRST_REPORT_MS; !awaitAtMost(ms, condition); ms = REPORT_MS) {
+      report.run();
+    }
+  }
+
+  static boolean awaitAtMost(long limitMs, BooleanSupplier condition)
+      throws InterruptedIOException {
+    long startNs = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - startNs > TimeUnit.MILLISECONDS.toNanos(limitMs)) {
+        return false;
+      }
+      try {
+        TimeUnit.MILLISECONDS.sleep(POLL_MS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException();
+      }
+    }
+    return true;
+  }
+}

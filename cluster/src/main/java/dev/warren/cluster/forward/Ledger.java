@@ -1,0 +1,196 @@
+package dev.warren.cluster.forward;
+
+import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.Request;
+import io.netty.util.collection.LongObjectHashMap;
+import io.netty.util.collection.LongObjectMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one client has going on at a shard: its consumers, the deliveries that it holds, and its
+ * unanswered requests. It is kept by watching their conversation. A new leader is told all this,
+ * and a leader that loses the client undoes it.
+ */
+final class Ledger {
+  private record Holder(long queueId, int consumerId) {}
+
+  private record Subscribed(long queueId, ConsumerSpec spec, long sinceMs) {
+    Subscribed(long queueId, ConsumerSpec spec) {
+      this(queueId, spec, System.currentTimeMillis());
+    }
+  }
+
+  private final Map<Integer, Subscribed> consumers = new LinkedHashMap<>();
+  private final Map<Holder, Set<Long>> held = new LinkedHashMap<>();
+  private final LongObjectMap<Request> unanswered = new LongObjectHashMap<>();
+
+  boolean awaitsAnswers() {
+    return !unanswered.isEmpty();
+  }
+
+  void asked(Request request) {
+    if (request instanceof Request.Publish publish) {
+      unanswered.put(publish.ticket(), request);
+      publish.settles().forEach(this::letGo);
+    } else if (request instanceof Request.ToQueue toQueue) {
+      unanswered.put(toQueue.ticket(), request);
+    } else if (request instanceof Request.Limit limit) {
+      consumers.replaceAll(
+          (id, was) ->
+              was.spec.channelId() == limit.channelId()
+                  ? new Subscribed(
+                      was.queueId, was.spec.withChannelPrefetch(limit.prefetch()), was.sinceMs)
+                  : was);
+    } else if (request instanceof Request.Restore restore) {
+      ConsumerSpec spec = restore.consumer();
+      if (spec != null) {
+        consumers.put(spec.id(), new Subscribed(restore.queueId(), spec));
+      }
+      Arrays.stream(restore.held()).forEach(heldBy(restore.queueId(), restore.consumerId())::add);
+    }
+  }
+
+  private void letGo(Request.Settle settle) {
+    Holder holder = new Holder(settle.queueId(), settle.consumerId());
+    Set<Long> ids = held.get(holder);
+    if (ids != null) {
+      for (long id : settle.messageIds()) {
+        ids.remove(id);
+      }
+      if (ids.isEmpty()) {
+        held.remove(holder);
+      }
+    }
+  }
+
+  /** Returns the request that this event answers, if any. */
+  @Nullable Request heard(Event event) {
+    if (event instanceof Event.Deliveries deliveries) {
+      hold(deliveries.list());
+    } else if (event instanceof Event.Cancelled cancelled) {
+      consumers.remove(cancelled.consumerId());
+    } else if (event instanceof Event.Moved moved) {
+      consumers.remove(moved.consumerId());
+    } else if (event instanceof Event.Answer answer) {
+      Request request = unanswered.remove(answer.ticket());
+      if (request instanceof Request.Subscribe subscribe && answer instanceof Event.Status) {
+        consumers.put(
+            subscribe.consumer().id(), new Subscribed(subscribe.queueId(), subscribe.consumer()));
+      } else if (request instanceof Request.Unsubscribe unsubscribe) {
+        consumers.remove(unsubscribe.consumerId());
+      } else if (request instanceof Request.Get get
+          && !get.noAck()
+          && answer instanceof Event.Got got) {
+        got.deliveries()
+            .list()
+            .forEach(d -> heldBy(get.queueId(), Delivery.NO_CONSUMER).add(d.messageId()));
+      }
+      return request;
+    }
+    return null;
+  }
+
+  private void hold(List<Delivery> deliveries) {
+    int consumerId = Delivery.NO_CONSUMER;
+    Set<Long> ids = null;
+    for (Delivery delivery : deliveries) {
+      if (delivery.consumerId() != consumerId) {
+        consumerId = delivery.consumerId();
+        Subscribed consumer = consumers.get(consumerId);
+        ids =
+            consumer == null || consumer.spec.noAck() ? null : heldBy(consumer.queueId, consumerId);
+      }
+      if (ids != null) {
+        ids.add(delivery.messageId());
+      }
+    }
+  }
+
+  private Set<Long> heldBy(long queueId, int consumerId) {
+    return held.computeIfAbsent(new Holder(queueId, consumerId), holder -> new LinkedHashSet<>());
+  }
+
+  /** What a new leader must know. A delivery whose settlement will be sent again is still held. */
+  List<Request> restores() {
+    Map<Holder, List<Long>> all = new LinkedHashMap<>();
+    consumers.forEach(
+        (id, consumer) -> all.put(new Holder(consumer.queueId, id), new ArrayList<>()));
+    held.forEach((holder, ids) -> all.computeIfAbsent(holder, h -> new ArrayList<>()).addAll(ids));
+    for (Request request : unanswered.values()) {
+      if (request instanceof Request.Publish publish) {
+        for (Request.Settle settle : publish.settles()) {
+          Holder holder = new Holder(settle.queueId(), settle.consumerId());
+          Arrays.stream(settle.messageIds())
+              .forEach(all.computeIfAbsent(holder, h -> new ArrayList<>())::add);
+        }
+      }
+    }
+    List<Request> restores = new ArrayList<>();
+    all.forEach(
+        (holder, ids) -> {
+          Subscribed consumer = consumers.get(holder.consumerId);
+          restores.add(
+              new Request.Restore(
+                  holder.queueId,
+                  holder.consumerId,
+                  consumer == null ? null : consumer.spec,
+                  consumer == null ? 0 : consumer.sinceMs,
+                  toArray(ids)));
+        });
+    return restores;
+  }
+
+  /** Ends every consumer, also one whose subscription is not answered yet. */
+  List<Request> unsubscribes(long ticket) {
+    Stream<Subscribed> pending =
+        unanswered.values().stream()
+            .filter(Request.Subscribe.class::isInstance)
+            .map(Request.Subscribe.class::cast)
+            .map(subscribe -> new Subscribed(subscribe.queueId(), subscribe.consumer()));
+    return Stream.concat(consumers.values().stream(), pending)
+        .<Request>map(
+            each ->
+                new Request.Unsubscribe(
+                    ticket, each.queueId, each.spec.id(), Request.Departure.SHUTDOWN))
+        .toList();
+  }
+
+  List<Request> returns() {
+    List<Request> returns = new ArrayList<>();
+    held.forEach(
+        (holder, ids) ->
+            returns.add(
+                new Request.Settle(
+                    holder.queueId, holder.consumerId, Outcome.RETURNED, toArray(ids))));
+    return returns;
+  }
+
+  /** What the shard would say if it knew none of the queues. */
+  List<Event> answersOfAnEmptyShard() {
+    List<Event> events = new ArrayList<>();
+    consumers.keySet().forEach(id -> events.add(new Event.Cancelled(id)));
+    unanswered.forEach(
+        (ticket, request) ->
+            events.add(
+                request instanceof Request.Publish
+                    ? new Event.Receipt(ticket, List.of())
+                    : new Event.Refused(ticket, Event.Refusal.GONE)));
+    return events;
+  }
+
+  private static long[] toArray(Collection<Long> ids) {
+    return ids.stream().mapToLong(Long::longValue).toArray();
+  }
+}

@@ -1,0 +1,18 @@
+package dev.warren.cluster.forward;
+
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request;
+import java.util.List;
+
+/**
+ * One direction of a conversation with a node, which may be this one. It takes over the buffers of
+ * what it is given. Only the network's thread uses it.
+ */
+interface Line {
+  void signal(Signal signal);
+
+  /** A client is one of the visiting node's sessions or outboxes. */
+  void requests(int visit, int client, List<Request> requests);
+
+  void events(int visit, int client, List<Event> events);
+}

@@ -1,0 +1,115 @@
+package dev.warren.cluster.forward;
+
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.RecordCodec;
+import dev.warren.broker.port.Request;
+import dev.warren.cluster.net.Link;
+import dev.warren.cluster.topology.TopologyGroup;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+
+/**
+ * A line over a link. Each frame names the topology that its sender had seen, and waits, with all
+ * behind it, until this node has that too. So no shard hears of a queue that it does not know yet.
+ */
+final class RemoteLine implements Line {
+  private static final int SIGNAL = 0;
+  private static final int REQUESTS = 1;
+  private static final int EVENTS = 2;
+
+  private final Link link;
+  private final TopologyGroup topology;
+  private final Executor loop;
+  private final Line receiver;
+  private final Deque<ByteBuf> waiting = new ArrayDeque<>();
+
+  RemoteLine(Link link, TopologyGroup topology, Executor loop, Function<Line, Line> receiverFor) {
+    this.link = link;
+    this.topology = topology;
+    this.loop = loop;
+    this.receiver = receiverFor.apply(this);
+  }
+
+  @Override
+  public void signal(Signal signal) {
+    ByteBuf out = frame(SIGNAL, 128);
+    RecordCodec.write(out, signal);
+    link.send(out);
+  }
+
+  @Override
+  public void requests(int visit, int client, List<Request> requests) {
+    ByteBuf out = frame(REQUESTS, requests.stream().mapToLong(Wire::sizeOf).sum());
+    out.writeInt(visit).writeInt(client);
+    for (Request request : requests) {
+      Wire.write(out, request);
+      request.release();
+    }
+    link.send(out);
+  }
+
+  @Override
+  public void events(int visit, int client, List<Event> events) {
+    ByteBuf out = frame(EVENTS, events.stream().mapToLong(Wire::sizeOf).sum());
+    out.writeInt(visit).writeInt(client);
+    for (Event event : events) {
+      Wire.write(out, event);
+      event.release();
+    }
+    link.send(out);
+  }
+
+  private ByteBuf frame(int kind, long expectedBytes) {
+    return link.message(expectedBytes).writeLong(topology.visibleIndex()).writeByte(kind);
+  }
+
+  void received(ByteBuf frame) {
+    waiting.add(frame);
+    if (waiting.size() == 1) {
+      passOn();
+    }
+  }
+
+  private void passOn() {
+    while (!waiting.isEmpty()) {
+      ByteBuf frame = waiting.getFirst();
+      long needed = frame.getLong(frame.readerIndex());
+      if (!topology.hasReached(needed)) {
+        var unused = topology.reached(needed).thenRunAsync(this::passOn, loop);
+        return;
+      }
+      try {
+        decode(waiting.removeFirst().skipBytes(Long.BYTES));
+      } finally {
+        frame.release();
+      }
+    }
+  }
+
+  private void decode(ByteBuf in) {
+    switch (in.readByte()) {
+      case REQUESTS ->
+          receiver.requests(in.readInt(), in.readInt(), readAll(in, Wire::readRequest));
+      case EVENTS -> receiver.events(in.readInt(), in.readInt(), readAll(in, Wire::readEvent));
+      default -> receiver.signal(RecordCodec.read(in, Signal.class));
+    }
+  }
+
+  private static <T> List<T> readAll(ByteBuf in, Function<ByteBuf, T> read) {
+    List<T> all = new ArrayList<>(2);
+    while (in.isReadable()) {
+      all.add(read.apply(in));
+    }
+    return all;
+  }
+
+  void closed() {
+    waiting.forEach(ByteBuf::release);
+    waiting.clear();
+  }
+}

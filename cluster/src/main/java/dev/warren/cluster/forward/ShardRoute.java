@@ -1,0 +1,231 @@
+package dev.warren.cluster.forward;
+
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Mailbox;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.port.ShardPort;
+import dev.warren.broker.topology.QueueDefinition;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This node's way into one shard, whoever leads it. It keeps each request until it is answered, and
+ * numbers publishes, so that a new leader can be sent them again without taking any twice. Sessions
+ * notice nothing but a pause.
+ */
+final class ShardRoute implements ShardPort {
+  private static final class Client {
+    final int id;
+    final Mailbox mailbox;
+    final Ledger ledger = new Ledger();
+    boolean leaving;
+
+    Client(int id, Mailbox mailbox) {
+      this.id = id;
+      this.mailbox = mailbox;
+    }
+  }
+
+  private record Ticket(Client client, long number) {}
+
+  private final String shard;
+  private final Executor loop;
+  private final IntSupplier nextVisit;
+  private final long sender = QueueDefinition.newId();
+  private final Map<Mailbox, Client> byMailbox = new HashMap<>();
+  private final IntObjectMap<Client> byId = new IntObjectHashMap<>();
+
+  /** In the order sent, over all clients, since that is the order of their numbers. */
+  private final Map<Ticket, Request> unanswered = new LinkedHashMap<>();
+
+  private final Set<Long> unansweredNumbers = new LinkedHashSet<>();
+  private final Map<Line, Long> offeredTerms = new HashMap<>();
+  private @Nullable Line leader;
+  private int visit;
+  private int lastClient;
+  private long nextNumber;
+
+  /** Settlements get receipts too, under tickets that no client uses. */
+  private long lastOwnTicket;
+
+  ShardRoute(String shard, Executor loop, IntSupplier nextVisit) {
+    this.shard = shard;
+    this.loop = loop;
+    this.nextVisit = nextVisit;
+  }
+
+  @Override
+  public void send(Mailbox from, List<Request> requests) {
+    loop.execute(() -> forward(clientOf(from), requests));
+  }
+
+  private Client clientOf(Mailbox mailbox) {
+    Client client = byMailbox.get(mailbox);
+    if (client == null) {
+      client = new Client(++lastClient, mailbox);
+      byMailbox.put(mailbox, client);
+      byId.put(client.id, client);
+    }
+    return client;
+  }
+
+  private void forward(Client client, List<Request> requests) {
+    List<Request> out = new ArrayList<>(requests.size());
+    List<Request.Settle> settles = new ArrayList<>();
+    for (Request request : requests) {
+      client.leaving = request instanceof Request.Detach;
+      if (request instanceof Request.Settle settle) {
+        settles.add(settle);
+      } else if (!client.leaving) {
+        settles = wrap(client, settles, out);
+        out.add(
+            keep(client, request instanceof Request.Publish publish ? numbered(publish) : request));
+      }
+    }
+    wrap(client, settles, out);
+    transmit(client, out);
+    dropIfGone(client);
+  }
+
+  /** Returns an empty list, for the next run of settlements. */
+  private List<Request.Settle> wrap(
+      Client client, List<Request.Settle> settles, List<Request> out) {
+    if (settles.isEmpty()) {
+      return settles;
+    }
+    out.add(
+        keep(
+            client,
+            new Request.Publish(--lastOwnTicket, new PublishBatch(0), settles, false, null)));
+    return new ArrayList<>();
+  }
+
+  private Request numbered(Request.Publish publish) {
+    if (publish.numbering() != null || publish.batch().count() == 0) {
+      return publish;
+    }
+    unansweredNumbers.add(nextNumber);
+    var numbering = new Request.Numbering(sender, nextNumber, unansweredNumbers.iterator().next());
+    nextNumber += publish.batch().count();
+    return new Request.Publish(
+        publish.ticket(), publish.batch(), publish.settles(), publish.confirmed(), numbering);
+  }
+
+  private Request keep(Client client, Request request) {
+    client.ledger.asked(request);
+    if (request instanceof Request.Publish publish) {
+      unanswered.put(new Ticket(client, publish.ticket()), request);
+    } else if (request instanceof Request.ToQueue toQueue) {
+      unanswered.put(new Ticket(client, toQueue.ticket()), request);
+    }
+    return request;
+  }
+
+  private void transmit(Client client, List<Request> requests) {
+    if (leader != null && !requests.isEmpty()) {
+      for (Request request : requests) {
+        if (request instanceof Request.Publish publish) {
+          publish.batch().retain();
+        }
+      }
+      leader.requests(visit, client.id, requests);
+    }
+  }
+
+  private void dropIfGone(Client client) {
+    if (client.leaving && !client.ledger.awaitsAnswers()) {
+      transmit(client, List.of(new Request.Detach()));
+      byMailbox.remove(client.mailbox);
+      byId.remove(client.id);
+    }
+  }
+
+  boolean isVisiting(int number) {
+    return leader != null && visit == number;
+  }
+
+  void heard(int clientId, List<Event> events) {
+    Client client = byId.get(clientId);
+    if (client == null) {
+      events.forEach(Event::release);
+      return;
+    }
+    List<Event> passed = new ArrayList<>(events.size());
+    for (Event event : events) {
+      Request request = client.ledger.heard(event);
+      if (request != null) {
+        finish(new Ticket(client, ((Event.Answer) event).ticket()), request);
+      }
+      if (!(event instanceof Event.Receipt receipt && receipt.ticket() < 0)) {
+        passed.add(event);
+      }
+    }
+    if (!passed.isEmpty()) {
+      client.mailbox.post(passed);
+    }
+    dropIfGone(client);
+  }
+
+  private void finish(Ticket ticket, Request request) {
+    unanswered.remove(ticket);
+    request.release();
+    Request.Numbering numbering =
+        request instanceof Request.Publish publish ? publish.numbering() : null;
+    if (numbering != null && numbering.sender() == sender) {
+      unansweredNumbers.remove(numbering.first());
+    }
+  }
+
+  void offered(Line by, long term) {
+    offeredTerms.put(by, term);
+    follow();
+  }
+
+  void withdrawn(Line by) {
+    offeredTerms.remove(by);
+    leader = by.equals(leader) ? null : leader;
+    follow();
+  }
+
+  /** Goes to the newest leader. An older one may not know yet that it is deposed. */
+  private void follow() {
+    var newest = offeredTerms.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
+    if (newest == null || newest.getKey().equals(leader)) {
+      return;
+    } else if (leader != null) {
+      leader.signal(new Signal.Leave(visit));
+    }
+    Line next = newest.getKey();
+    leader = next;
+    visit = nextVisit.getAsInt();
+    next.signal(new Signal.Arrive(visit, shard, newest.getValue()));
+    byId.values().forEach(client -> transmit(client, client.ledger.restores()));
+    next.signal(new Signal.Restored(visit));
+    unanswered.forEach((ticket, request) -> transmit(ticket.client, List.of(request)));
+  }
+
+  boolean isIdle() {
+    return unanswered.isEmpty();
+  }
+
+  boolean isStranded() {
+    return leader == null && !byId.isEmpty();
+  }
+
+  /** For a shard that has gone, with all its queues. */
+  void answerInItsPlace() {
+    List.copyOf(byId.values())
+        .forEach(client -> heard(client.id, client.ledger.answersOfAnEmptyShard()));
+  }
+}

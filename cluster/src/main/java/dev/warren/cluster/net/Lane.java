@@ -1,0 +1,7 @@
+package dev.warren.cluster.net;
+
+/** A node dials each other node twice, so that bulk data does not delay votes and heartbeats. */
+public enum Lane {
+  CONSENSUS,
+  DATA
+}

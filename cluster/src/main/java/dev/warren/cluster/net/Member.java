@@ -1,0 +1,20 @@
+package dev.warren.cluster.net;
+
+/**
+ * One node with one data directory. A node that has lost its data keeps its name and has a new id,
+ * so nothing that the old one promised is expected of it.
+ */
+public record Member(String name, String id, String host, int port) {
+  /** What Ratis knows it by. */
+  public String peerId() {
+    return peerId(name, id);
+  }
+
+  public static String peerId(String name, String id) {
+    return name + "~" + id;
+  }
+
+  public static String nameOf(String peerId) {
+    return peerId.substring(0, peerId.lastIndexOf('~'));
+  }
+}

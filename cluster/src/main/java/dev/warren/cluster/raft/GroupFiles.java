@@ -1,0 +1,147 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.broker.shard.LogPlace;
+import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Disk;
+import dev.warren.storage.Snapshots;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Where the groups keep their files: {@code raft/ID} is Ratis's, and {@code groups/ID} has the
+ * group's journal.
+ */
+public final class GroupFiles {
+  /** A group that has run on this node, and its first voters. */
+  public record Started(String name, List<String> founders) {}
+
+  /** Keeps the list of groups. From then on, a group's missing log is a lost one. */
+  public interface Register {
+    void add(Started group) throws IOException;
+  }
+
+  private final Path root;
+  private final Disk disk;
+  private final Register register;
+
+  public GroupFiles(Path root, Disk disk, Register register) {
+    this.root = root;
+    this.disk = disk;
+    this.register = register;
+  }
+
+  Path raft() {
+    return root.resolve("raft");
+  }
+
+  Path pinned() {
+    return root.resolve("pinned");
+  }
+
+  Path journal(String group) {
+    return directory(group).resolve("journal");
+  }
+
+  Path incoming(String group) {
+    return directory(group).resolve("incoming");
+  }
+
+  private Path outgoing(String group) {
+    return directory(group).resolve("replaced");
+  }
+
+  private Path directory(String group) {
+    return root.resolve("groups").resolve(Group.idOf(group).getUuid().toString());
+  }
+
+  Path log(String group) {
+    return raft().resolve(Group.idOf(group).getUuid().toString()).resolve("current");
+  }
+
+  Disk disk() {
+    return disk;
+  }
+
+  boolean hasLog(String group) {
+    return Files.exists(log(group));
+  }
+
+  void created(String group, List<String> founders) throws IOException {
+    forceUpToRoot(log(group));
+    forceUpToRoot(journal(group));
+    register.add(new Started(group, founders));
+  }
+
+  private void forceUpToRoot(Path directory) throws IOException {
+    for (Path at = directory; at != null && at.startsWith(root); at = at.getParent()) {
+      disk.forceDirectory(at);
+    }
+  }
+
+  /**
+   * Reads all files of these groups, and deletes those of any whose start was cut short.
+   *
+   * @throws DamagedJournalException if something that this node had acknowledged is not there
+   */
+  public void check(List<Started> groups) throws IOException {
+    Snapshots.deleteTree(pinned());
+    Set<Path> known = new HashSet<>();
+    for (Started group : groups) {
+      checkGroup(group.name);
+      known.add(directory(group.name).getFileName());
+    }
+    for (Path parent : List.of(raft(), root.resolve("groups"))) {
+      for (Path directory : list(parent)) {
+        if (!known.contains(directory.getFileName())) {
+          Snapshots.deleteTree(directory);
+        }
+      }
+    }
+  }
+
+  private void checkGroup(String group) throws IOException {
+    if (!Files.exists(journal(group)) && Files.exists(outgoing(group))) {
+      installIncoming(group);
+    }
+    Snapshots.deleteTree(incoming(group));
+    Snapshots.deleteTree(outgoing(group));
+    Snapshots.verify(journal(group));
+    long next = LogPlace.atEndOf(Snapshots.state(journal(group))).index() + 1;
+    List<LogCheck.Segment> segments = new ArrayList<>(LogCheck.run(log(group)));
+    segments.sort(Comparator.comparingLong(LogCheck.Segment::firstIndex));
+    for (LogCheck.Segment segment : segments) {
+      if (segment.firstIndex() > next) {
+        throw new DamagedJournalException(segment.file(), 0, "the entries before it are missing");
+      }
+      next = Math.max(next, segment.lastIndex() + 1);
+    }
+  }
+
+  /** Puts a fetched and verified snapshot in the journal's place, and returns that place. */
+  Path installIncoming(String group) throws IOException {
+    if (Files.exists(journal(group))) {
+      Files.move(journal(group), outgoing(group), StandardCopyOption.ATOMIC_MOVE);
+    }
+    Files.move(incoming(group), journal(group), StandardCopyOption.ATOMIC_MOVE);
+    disk.forceDirectory(directory(group));
+    Snapshots.deleteTree(outgoing(group));
+    return journal(group);
+  }
+
+  static List<Path> list(Path directory) throws IOException {
+    if (!Files.isDirectory(directory)) {
+      return List.of();
+    }
+    try (Stream<Path> entries = Files.list(directory)) {
+      return entries.sorted().toList();
+    }
+  }
+}

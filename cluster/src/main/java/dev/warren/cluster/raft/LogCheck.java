@@ -1,0 +1,112 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.storage.DamagedJournalException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
+import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
+
+/**
+ * Reads a Ratis log before Ratis does. Ratis either refuses an entry that a crash left half
+ * written, or passes over any damage; the first must be cut, and the second must not be.
+ */
+final class LogCheck {
+  static final String HEADER = "RaftLog1";
+  static final String OPEN_PREFIX = "log_inprogress_";
+  static final String VOTES = "raft-meta";
+
+  record Segment(Path file, long firstIndex, long entries) {
+    long lastIndex() {
+      return firstIndex + entries - 1;
+    }
+  }
+
+  private LogCheck() {}
+
+  static List<Segment> run(Path directory) throws IOException {
+    Path votes = directory.resolve(VOTES);
+    if (!Files.exists(votes)
+        || !Files.readString(votes, StandardCharsets.ISO_8859_1)
+            .matches("(?s).*\\bterm=\\d+\\s.*")) {
+      throw new DamagedJournalException(votes, 0, "it is missing or has no term");
+    }
+    List<Segment> segments = new ArrayList<>();
+    for (Path file : GroupFiles.list(directory)) {
+      String name = file.getFileName().toString();
+      if (name.startsWith("log_")) {
+        segments.add(
+            new Segment(
+                file, Long.parseLong(name.replaceAll("\\D*(\\d+).*", "$1")), countEntries(file)));
+      }
+    }
+    return segments;
+  }
+
+  /** A segment is a header, then {@code length, entry, CRC32C} for each entry, then zeros. */
+  private static long countEntries(Path file) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    int used = bytes.length;
+    while (used > 0 && bytes[used - 1] == 0) {
+      used--;
+    }
+    if (used >= HEADER.length()
+        && !HEADER.equals(new String(bytes, 0, HEADER.length(), StandardCharsets.US_ASCII))) {
+      throw new DamagedJournalException(file, 0, "it is not a log segment");
+    }
+    String name = file.getFileName().toString();
+    long entries = 0;
+    for (int at = HEADER.length(); at < used; entries++) {
+      long end = endOfEntry(bytes, at);
+      if (end <= bytes.length && isIntact(bytes, at, (int) end)) {
+        at = (int) end;
+      } else if (name.startsWith(OPEN_PREFIX) && end > used && isLast(bytes, at, used, end)) {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+          channel.truncate(at).force(true);
+        }
+        return entries;
+      } else {
+        throw new DamagedJournalException(file, at, "a log entry's checksum does not match");
+      }
+    }
+    if (!name.startsWith(OPEN_PREFIX)) {
+      String[] range = name.substring("log_".length()).split("-", 2);
+      if (entries != Long.parseLong(range[1]) - Long.parseLong(range[0]) + 1) {
+        throw new DamagedJournalException(file, used, "it is cut short");
+      }
+    }
+    return entries;
+  }
+
+  /**
+   * A write is cut short at a page boundary, and leaves zeros after it. So an unfinished entry
+   * lacks its last bytes, and those that are missing begin on a page.
+   */
+  private static boolean isLast(byte[] bytes, int start, int used, long end) {
+    long nextPage = (used + 4095L) & -4096L;
+    return (nextPage < end || used == bytes.length) && end - start <= Consensus.LARGEST_ENTRY_BYTES;
+  }
+
+  private static long endOfEntry(byte[] bytes, int at) throws IOException {
+    CodedInputStream in = CodedInputStream.newInstance(bytes, at, bytes.length - at);
+    try {
+      long length = Integer.toUnsignedLong(in.readRawVarint32());
+      return at + in.getTotalBytesRead() + length + Integer.BYTES;
+    } catch (InvalidProtocolBufferException cutInsideTheLength) {
+      return bytes.length + 1L;
+    }
+  }
+
+  private static boolean isIntact(byte[] bytes, int start, int end) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, start, end - start - Integer.BYTES);
+    return (int) crc.getValue() == ByteBuffer.wrap(bytes).getInt(end - Integer.BYTES);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.warren.cluster.topology;
+
+import dev.warren.cluster.net.Member;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who may route. A node's lease runs from when it asked, and begins once it has applied its own
+ * request, and so all before it. The others count from when they applied it, which is later. So a
+ * node that has not seen a change has stopped routing by the time that they stop waiting for it.
+ */
+public final class Leases {
+  static final long RENEWAL_NS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Outlasts a renewal that has to wait for an election. */
+  private static final long DURATION_NS = TimeUnit.MILLISECONDS.toNanos(3_500);
+
+  private static final Proposal.Lease UNKNOWN = new Proposal.Lease(0, null, false, false);
+
+  private record Held(Proposal.Lease lease, long untilNs) {
+    boolean isValid() {
+      return !lease.released() && System.nanoTime() - untilNs < 0;
+    }
+  }
+
+  private final Map<String, Held> byNode = new ConcurrentHashMap<>();
+  private final long startNs = System.nanoTime();
+  private volatile long ownUntilNs = startNs;
+
+  Leases() {}
+
+  void granted(String node, Proposal.Lease lease, boolean isOwn) {
+    byNode.put(node, new Held(lease, System.nanoTime() + DURATION_NS));
+    if (isOwn && !lease.released()) {
+      ownUntilNs = Math.max(ownUntilNs, lease.askedAtNs() + DURATION_NS);
+    }
+  }
+
+  /** A snapshot does not say who holds a lease, so anyone may. */
+  void assumeHeld(List<Member> members) {
+    members.forEach(member -> granted(member.name(), UNKNOWN, false));
+  }
+
+  public boolean holdsOwn() {
+    return lapsedForNs() < 0;
+  }
+
+  long lapsedForNs() {
+    return System.nanoTime() - ownUntilNs;
+  }
+
+  public boolean isLive(String node) {
+    Held held = byNode.get(node);
+    return held != null && held.isValid();
+  }
+
+  public boolean isDraining(String node) {
+    Held held = byNode.get(node);
+    return held != null && held.lease.draining();
+  }
+
+  public @Nullable String alarmOf(String node) {
+    Held held = byNode.get(node);
+    return held != null && held.isValid() ? held.lease.alarm() : null;
+  }
+
+  /** When the lease that this node now knows of ends. */
+  public long untilNs(String node) {
+    Held held = byNode.get(node);
+    return held == null ? startNs : held.untilNs;
+  }
+}

@@ -1,0 +1,24 @@
+package dev.warren.cluster.topology;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The head of one entry of the topology's log. {@link RosterChange}s and topology changes follow.
+ *
+ * @param boot rises with each start of its author, so that what an earlier run left under way is
+ *     void
+ * @param number rises within a boot, so that a repeat is skipped; zero for a lease alone
+ */
+public record Proposal(
+    String peerId, long boot, long number, @Nullable Lease lease, List<RosterChange> roster) {
+  /**
+   * Asks to go on routing.
+   *
+   * @param askedAtNs by its author's clock, which alone can read it
+   * @param alarm why its author can take no more messages, if so
+   * @param draining whether its author wants to lead nothing
+   * @param released whether its author has stopped routing, so that nobody need wait for it
+   */
+  public record Lease(long askedAtNs, @Nullable String alarm, boolean draining, boolean released) {}
+}

@@ -1,0 +1,112 @@
+package dev.warren.cluster.topology;
+
+import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.raft.GroupFiles;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The members of a cluster and its groups. It is immutable, and part of the topology's snapshot.
+ *
+ * @param seats in order of name
+ * @param dismissed the peer ids that may never come back
+ */
+public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.Started> groups) {
+  /** A member, and the last of its proposals that was applied. */
+  public record Seat(Member member, boolean retiring, long boot, long number) {}
+
+  static Roster of(Founding founding) {
+    return new Roster(
+        founding.founders().stream().map(member -> new Seat(member, false, 0, 0)).toList(),
+        List.of(),
+        List.of());
+  }
+
+  public @Nullable Seat seat(String node) {
+    return seats.stream().filter(seat -> seat.member.name().equals(node)).findAny().orElse(null);
+  }
+
+  public List<Member> members() {
+    return seats.stream().map(Seat::member).toList();
+  }
+
+  /** Those of these nodes that are members, in the order given. */
+  public List<Member> members(List<String> nodes) {
+    return nodes.stream().map(this::seat).filter(Objects::nonNull).map(Seat::member).toList();
+  }
+
+  /** The members that queues may be placed on. */
+  public List<String> staying() {
+    return seats.stream().filter(seat -> !seat.retiring).map(seat -> seat.member.name()).toList();
+  }
+
+  /** The roster with this proposal noted, or null if it is a repeat or its author has no say. */
+  @Nullable Roster noting(Proposal proposal) {
+    Seat seat = seat(Member.nameOf(proposal.peerId()));
+    if (seat == null
+        || !seat.member.peerId().equals(proposal.peerId())
+        || proposal.boot() < seat.boot) {
+      return null;
+    } else if (proposal.boot() == seat.boot && proposal.number() <= seat.number) {
+      return proposal.number() == 0 ? this : null;
+    }
+    return with(new Seat(seat.member, seat.retiring, proposal.boot(), proposal.number()));
+  }
+
+  Roster after(RosterChange change) {
+    if (change instanceof RosterChange.Admit admit) {
+      Member member = admit.member();
+      return dismissed.contains(member.peerId())
+              || members().stream().anyMatch(m -> m.id().equals(member.id()))
+          ? this
+          : without(member.name()).with(new Seat(member, false, 0, 0));
+    } else if (change instanceof RosterChange.Retire retire) {
+      Seat seat = seat(retire.node());
+      return seat == null || staying().equals(List.of(retire.node()))
+          ? this
+          : with(new Seat(seat.member, true, seat.boot, seat.number));
+    } else if (change instanceof RosterChange.Dismiss dismiss) {
+      return without(dismiss.node());
+    }
+    String lost = ((RosterChange.Abandon) change).group();
+    return new Roster(
+        seats, dismissed, groups.stream().filter(g -> !g.name().equals(lost)).toList());
+  }
+
+  /** A shard's group is founded, by the members of that moment, when a queue first names it. */
+  Roster founding(String shard) {
+    if (!ShardNames.isReplicated(shard) || groups.stream().anyMatch(g -> g.name().equals(shard))) {
+      return this;
+    }
+    List<String> founders = members(ShardNames.nodes(shard)).stream().map(Member::peerId).toList();
+    return new Roster(seats, dismissed, plus(groups, new GroupFiles.Started(shard, founders)));
+  }
+
+  private Roster with(Seat seat) {
+    List<Seat> changed = new ArrayList<>(others(seat.member.name()));
+    changed.add(seat);
+    changed.sort(Comparator.comparing(each -> each.member.name()));
+    return new Roster(List.copyOf(changed), dismissed, groups);
+  }
+
+  private Roster without(String node) {
+    Seat seat = seat(node);
+    return seat == null
+        ? this
+        : new Roster(others(node), plus(dismissed, seat.member.peerId()), groups);
+  }
+
+  private List<Seat> others(String node) {
+    return seats.stream().filter(seat -> !seat.member.name().equals(node)).toList();
+  }
+
+  private static <T> List<T> plus(List<T> list, T element) {
+    return Stream.concat(list.stream(), Stream.of(element)).toList();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.warren.launcher;
+
+import dev.warren.cluster.LastSurvivor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "recover-cluster",
+    description = {
+      "Make a stopped member the only one of its cluster, when a majority is gone for good.",
+      "What was confirmed and had not reached this node is lost."
+    })
+final class RecoverClusterCommand implements Callable<Integer> {
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      required = true,
+      description = "The member's data.")
+  private Path dataDir = Path.of("data");
+
+  @Override
+  public Integer call() throws IOException {
+    String node = LastSurvivor.takeOver(dataDir);
+    System.out.printf(
+        "Node %s is now a cluster of its own. Start it, and then the others with empty data directories.%n",
+        node);
+    return ExitCode.OK;
+  }
+}

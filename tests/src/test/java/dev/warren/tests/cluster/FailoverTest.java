@@ -1,0 +1,231 @@
+package dev.warren.tests.cluster;
+
+import static dev.warren.tests.harness.Messages.PERSISTENT;
+import static dev.warren.tests.harness.Messages.bytes;
+import static dev.warren.tests.harness.Messages.text;
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Clusters;
+import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.Messages;
+import dev.warren.tests.harness.Waiting;
+import dev.warren.tests.harness.WarrenCluster;
+import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.WarrenProcess;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Each test uses three queues of a kind, so that one of them loses its leader. */
+@WarrenOnly
+class FailoverTest {
+  @RegisterExtension static final Clusters CLUSTERS = new Clusters();
+  private static WarrenCluster cluster;
+
+  private Channel channel;
+
+  @BeforeAll
+  static void form() throws IOException {
+    cluster = CLUSTERS.sharedOf(3).start();
+  }
+
+  @BeforeEach
+  void reviveAndConnect() throws Exception {
+    cluster.heal();
+    cluster.start(cluster.nodes().stream().filter(node -> !node.isAlive()).toList());
+    channel = cluster.node(1).connect().createChannel();
+  }
+
+  @AfterEach
+  void disconnect() {
+    channel.getConnection().abort(1_000);
+  }
+
+  private List<String> three(String kind, Map<String, Object> arguments) throws IOException {
+    List<String> queues = List.of(kind + "-a", kind + "-b", kind + "-c");
+    for (String queue : queues) {
+      channel.queueDeclare(queue, true, false, false, arguments);
+    }
+    return queues;
+  }
+
+  /** Waits until a node leads the group that prefers it. */
+  private static void awaitLeading(int node) {
+    String group = "the queues of group +n" + node;
+    eventually(
+        () -> {
+          String log = cluster.node(node).output();
+          assertThat(log.lastIndexOf("Leading " + group))
+              .isGreaterThan(log.lastIndexOf("No longer leading " + group));
+        });
+  }
+
+  @Test
+  void queueFeaturesCarryOnUnderANewLeader() throws Exception {
+    channel.queueDeclare("dead", true, false, false, null);
+    Map<String, Object> toDead =
+        Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "dead");
+    List<String> expiring = three("expiring", toDead);
+    List<String> ranked = three("ranked", Map.of("x-max-priority", 9));
+    List<String> counted = three("counted", Map.of("x-queue-type", "quorum"));
+    List<String> single = three("single", Map.of("x-single-active-consumer", true));
+    channel.queueDeclare("due", true, false, false, null);
+    awaitLeading(2);
+    var active = new ArrayList<Inbox>();
+    var standby = new ArrayList<Inbox>();
+    var held = new ArrayList<Long>();
+    try (Connection third = cluster.node(3).connect()) {
+      for (int i = 0; i < 3; i++) {
+        channel.exchangeDeclare(
+            "later-" + i, "x-delayed-message", true, false, Map.of("x-delayed-type", "fanout"));
+        channel.queueBind("due", "later-" + i, "");
+      }
+      for (int i = 0; i < 3; i++) {
+        Messages.publish(
+            channel, "", ranked.get(i), PERSISTENT.builder().priority(1).build(), "low");
+        Messages.publish(
+            channel, "", ranked.get(i), PERSISTENT.builder().priority(8).build(), "high");
+        Messages.send(channel, counted.get(i), "again");
+        channel.basicReject(
+            channel.basicGet(counted.get(i), false).getEnvelope().getDeliveryTag(), true);
+        active.add(Inbox.manualAck(channel, single.get(i)));
+        standby.add(Inbox.manualAck(third.createChannel(), single.get(i)));
+        Messages.send(channel, single.get(i), "held");
+        held.add(active.get(i).next().getEnvelope().getDeliveryTag());
+      }
+      for (int i = 0; i < 3; i++) {
+        Messages.publish(
+            channel,
+            "",
+            expiring.get(i),
+            PERSISTENT.builder().expiration("1500").build(),
+            "expired");
+        Messages.publish(
+            channel,
+            "later-" + i,
+            "",
+            PERSISTENT.builder().headers(Map.of("x-delay", 1500)).build(),
+            "delayed");
+      }
+
+      cluster.node(2).kill();
+
+      for (int i = 0; i < 3; i++) {
+        assertThat(Messages.drain(channel, ranked.get(i))).containsExactly("high", "low");
+        assertThat(channel.basicGet(counted.get(i), true).getProps().getHeaders())
+            .containsEntry("x-delivery-count", 1L);
+        Messages.send(channel, single.get(i), "next");
+        assertThat(active.get(i).nextBodies(1))
+            .as("what it holds is not delivered again")
+            .containsExactly("next");
+        channel.basicAck(held.get(i), false);
+        assertThat(standby.get(i).unread()).isEmpty();
+      }
+    }
+    Messages.awaitReady(channel, "dead", 3);
+    Messages.awaitReady(channel, "due", 3);
+  }
+
+  @Test
+  void aMinorityConfirmsNothingSaysWhyAndRejoins() throws Exception {
+    List<String> queues = three("minority", Map.of());
+    var reasons = new CopyOnWriteArrayList<String>();
+    channel.getConnection().addBlockedListener(reasons::add, () -> {});
+    channel.confirmSelect();
+    var confirms = new AtomicInteger();
+    channel.addConfirmListener(
+        (tag, multiple) -> confirms.incrementAndGet(), (tag, multiple) -> {});
+
+    cluster.partition(List.of(cluster.node(1)), true, true);
+    for (String queue : queues) {
+      channel.basicPublish("", queue, PERSISTENT, bytes("early"));
+    }
+    eventually(() -> assertThat(cluster.node(1).output()).contains("cannot reach a majority"));
+    channel.basicPublish("", queues.get(0), PERSISTENT, bytes("late"));
+    eventually(
+        () -> assertThat(reasons).contains("this node cannot reach a majority of its cluster"));
+    assertThat(confirms).hasValue(0);
+
+    cluster.heal();
+    channel.waitForConfirmsOrDie(Waiting.PATIENCE.toMillis());
+    assertThat(Messages.drain(channel, queues.get(0))).containsExactly("early", "late");
+    assertThat(Messages.drain(channel, queues.get(1))).containsExactly("early");
+  }
+
+  @Test
+  void whatADeadNodesClientsHeldComesBackAndTheirExclusiveQueuesGo() throws Exception {
+    List<String> queues = three("abandoned", Map.of());
+    Channel doomed = cluster.node(3).connect().createChannel();
+    doomed.queueDeclare("theirs", false, true, false, null);
+    for (String queue : queues) {
+      Messages.send(channel, queue, "held");
+      assertThat(text(Inbox.manualAck(doomed, queue).next().getBody())).isEqualTo("held");
+    }
+    cluster.node(3).kill();
+    for (String queue : queues) {
+      assertThat(Inbox.autoAck(channel, queue).next().getEnvelope().isRedeliver()).isTrue();
+    }
+    eventually()
+        .ignoreExceptions()
+        .until(
+            () ->
+                channel
+                        .getConnection()
+                        .createChannel()
+                        .queueDeclare("theirs", false, true, false, null)
+                    != null);
+  }
+
+  @Test
+  void aNodeWithADamagedFileSetsItAsideAndCatchesUp() throws Exception {
+    List<String> queues = three("damaged", Map.of());
+    for (String queue : queues) {
+      Messages.send(channel, queue, "a body to look for", "and one after it");
+    }
+    WarrenProcess victim = cluster.node(3);
+    assertThat(victim.terminate()).isZero();
+    assertThat(damage(victim.dataDirectory(), "a body to look for")).isPositive();
+    victim.start();
+    assertThat(victim.output()).contains("damaged data in", "rejoins as a new member");
+
+    // With n2 gone, the majority needs the copy that n3 has just fetched.
+    cluster.awaitVotes(victim);
+    cluster.node(2).terminate();
+    for (String queue : queues) {
+      assertThat(Messages.drain(channel, queue))
+          .containsExactly("a body to look for", "and one after it");
+    }
+  }
+
+  private static int damage(Path directory, String text) throws IOException {
+    int damaged = 0;
+    try (Stream<Path> files = Files.walk(directory)) {
+      for (Path file :
+          files.filter(path -> path.getFileName().toString().startsWith("log_")).toList()) {
+        byte[] bytes = Files.readAllBytes(file);
+        int at = new String(bytes, StandardCharsets.ISO_8859_1).indexOf(text);
+        if (at >= 0) {
+          bytes[at] ^= 1;
+          Files.write(file, bytes);
+          damaged++;
+        }
+      }
+    }
+    return damaged;
+  }
+}

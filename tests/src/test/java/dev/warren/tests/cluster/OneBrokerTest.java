@@ -1,0 +1,170 @@
+package dev.warren.tests.cluster;
+
+import static dev.warren.tests.harness.Messages.PERSISTENT;
+import static dev.warren.tests.harness.Messages.bytes;
+import static dev.warren.tests.harness.Messages.text;
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Clusters;
+import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.Messages;
+import dev.warren.tests.harness.Refusal;
+import dev.warren.tests.harness.Waiting;
+import dev.warren.tests.harness.WarrenCluster;
+import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.WarrenProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Whichever node a client uses, it sees the same broker. */
+@WarrenOnly
+class OneBrokerTest {
+  @RegisterExtension static final Clusters CLUSTERS = new Clusters();
+  private static WarrenCluster cluster;
+
+  private final List<Connection> connections = new ArrayList<>();
+
+  @BeforeAll
+  static void form() throws IOException {
+    cluster = CLUSTERS.sharedOf(3).start();
+  }
+
+  @AfterEach
+  void disconnect() {
+    connections.forEach(Connection::abort);
+  }
+
+  private Channel on(int node) throws Exception {
+    Connection connection = cluster.node(node).connect();
+    connections.add(connection);
+    return connection.createChannel();
+  }
+
+  @Test
+  void aBindingHoldsOnEveryNodeOnceItIsAnswered() throws Exception {
+    List<Channel> channels = List.of(on(1), on(2), on(3));
+    channels.get(0).queueDeclare("bound", true, false, false, null);
+    for (int i = 0; i < 30; i++) {
+      channels.get(i % 3).queueBind("bound", "amq.direct", "key-" + i);
+      Messages.publish(channels.get((i + 1) % 3), "amq.direct", "key-" + i, PERSISTENT, "m" + i);
+      assertThat(Messages.drain(channels.get((i + 2) % 3), "bound")).containsExactly("m" + i);
+    }
+  }
+
+  @Test
+  void aTransientQueueIsUsedThroughOtherNodes() throws Exception {
+    on(1).queueDeclare("transient", false, false, false, null);
+    Channel holder = on(3);
+    Inbox inbox = Inbox.manualAck(holder, "transient");
+    Messages.send(on(2), "transient", "a", "b");
+    assertThat(inbox.nextBodies(2)).containsExactly("a", "b");
+    holder.close();
+    Messages.awaitReady(on(1), "transient", 2);
+  }
+
+  @Test
+  void anExclusiveQueueIsLockedEverywhereAndGoesWithItsConnection() throws Exception {
+    Channel owner = on(1);
+    owner.queueDeclare("mine", false, true, false, null);
+    Messages.send(on(2), "mine", "for you");
+    assertThat(Messages.drain(owner, "mine")).containsExactly("for you");
+    assertThat(Refusal.provoke(on(3), other -> other.basicGet("mine", true)).code()).isEqualTo(405);
+    owner.getConnection().close();
+    assertThat(Refusal.provoke(on(3), other -> other.basicGet("mine", true)).code()).isEqualTo(404);
+  }
+
+  @Test
+  void aDirectReplyFindsItsWayBack() throws Exception {
+    Channel server = on(2);
+    server.queueDeclare("service", true, false, false, null);
+    Inbox requests = Inbox.autoAck(server, "service");
+    Channel client = on(1);
+    Inbox replies = Inbox.autoAck(client, "amq.rabbitmq.reply-to");
+    client.basicPublish(
+        "",
+        "service",
+        new BasicProperties.Builder().replyTo("amq.rabbitmq.reply-to").build(),
+        bytes("ping"));
+    on(3).basicPublish("", requests.next().getProperties().getReplyTo(), null, bytes("pong"));
+    assertThat(text(replies.next().getBody())).isEqualTo("pong");
+  }
+
+  @Test
+  void aLargeMessageCrossesNodesWhole() throws Exception {
+    byte[] body = Messages.randomBytes(9_000_000, 1);
+    Channel publisher = on(1);
+    publisher.queueDeclare("large", true, false, false, null);
+    publisher.confirmSelect();
+    for (int node = 1; node <= 3; node++) {
+      publisher.basicPublish("", "large", PERSISTENT, body);
+      publisher.waitForConfirmsOrDie(Waiting.PATIENCE.toMillis());
+      assertThat(Arrays.mismatch(on(node).basicGet("large", true).getBody(), body)).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  void twoThousandMirroredQueuesAddNoThreads() throws Exception {
+    Channel channel = on(1);
+    declareAndUse(channel, 0, 3);
+    long before = threads();
+    var channels = new ArrayList<Channel>();
+    while (channels.size() < 20) {
+      channels.add(on(1));
+    }
+    List<CompletableFuture<Void>> declaring = new ArrayList<>();
+    for (Channel each : channels) {
+      int first = 3 + 100 * declaring.size();
+      declaring.add(
+          CompletableFuture.runAsync(
+              () -> declareAndUse(each, first, 100), task -> new Thread(task).start()));
+    }
+    declaring.forEach(CompletableFuture::join);
+    // Pools grow by a few threads under load, whatever the number of queues.
+    assertThat(threads()).isLessThan(before + 20);
+  }
+
+  private static void declareAndUse(Channel channel, int first, int count) {
+    assertThatCode(
+            () -> {
+              for (int i = first; i < first + count; i++) {
+                channel.queueDeclare("many-" + i, true, false, false, null);
+                channel.basicPublish("", "many-" + i, PERSISTENT, bytes("m"));
+              }
+              assertThat(channel.messageCount("many-" + first)).isEqualTo(1);
+            })
+        .doesNotThrowAnyException();
+  }
+
+  private static long threads() throws IOException {
+    Path tasks = Path.of("/proc", Long.toString(cluster.node(1).pid()), "task");
+    assumeTrue(Files.isDirectory(tasks), "threads are counted in /proc");
+    try (Stream<Path> each = Files.list(tasks)) {
+      return each.count();
+    }
+  }
+
+  @Test
+  void aNodeWithAnotherSecretIsTurnedAway() throws Exception {
+    WarrenProcess stranger = cluster.newcomer("a-guess-that-is-long-enough").launch();
+    eventually(
+        () -> assertThat(cluster.node(1).output()).contains("does not have this cluster's secret"));
+    assertThat(stranger.terminate()).isZero();
+    assertThat(stranger.output()).doesNotContain("Listening for AMQP");
+  }
+}

@@ -1,0 +1,109 @@
+package dev.warren.tests.harness;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+
+/** A TCP relay between two loopback ports, which can lose what passes through it. */
+public final class Proxy implements AutoCloseable {
+  private final int target;
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private volatile boolean swallowsRequests;
+  private volatile boolean swallowsReplies;
+
+  public Proxy(int target) throws IOException {
+    this.target = target;
+    background(this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** Drops bytes in silence, as a broken network does: towards the target, from it, or both. */
+  public void swallow(boolean requests, boolean replies) {
+    swallowsRequests = requests;
+    swallowsReplies = replies;
+  }
+
+  /** Ends the present connections, and takes new ones. */
+  public void cut() {
+    sockets.forEach(this::close);
+  }
+
+  private void accept() {
+    while (!listener.isClosed()) {
+      try {
+        Socket client = listener.accept();
+        sockets.add(client);
+        background(() -> connect(client));
+      } catch (IOException closed) {
+        return;
+      }
+    }
+  }
+
+  private void connect(Socket client) {
+    try {
+      Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
+      sockets.add(server);
+      background(() -> relay(server, client, () -> swallowsReplies));
+      relay(client, server, () -> swallowsRequests);
+    } catch (IOException refused) {
+      close(client);
+    }
+  }
+
+  private void relay(Socket from, Socket to, BooleanSupplier swallows) {
+    boolean lostBytes = false;
+    try {
+      to.setTcpNoDelay(true);
+      InputStream in = from.getInputStream();
+      byte[] buffer = new byte[64 << 10];
+      for (int count; (count = in.read(buffer)) > 0; ) {
+        if (swallows.getAsBoolean()) {
+          lostBytes = true;
+        } else if (lostBytes) {
+          // TCP never delivers what follows a gap.
+          break;
+        } else {
+          to.getOutputStream().write(buffer, 0, count);
+        }
+      }
+    } catch (IOException ended) {
+      // Either side may go at any moment.
+    }
+    close(from);
+    if (!swallows.getAsBoolean()) {
+      close(to);
+    }
+  }
+
+  private void close(Socket socket) {
+    sockets.remove(socket);
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void background(Runnable task) {
+    Thread thread = new Thread(task, "proxy");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    cut();
+  }
+}
