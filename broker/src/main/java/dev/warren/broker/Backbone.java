@@ -20,6 +20,10 @@ public interface Backbone extends Closeable {
   /** Why this node must not take publishes, apart from its own alarms, or null. */
   @Nullable String obstacle();
 
+  Nodes nodes();
+
   /** Why this node must have no clients, or null. */
-  @Nullable String closedBecause();
+  default @Nullable String closedBecause() {
+    return nodes().isDraining() ? "node " + nodes().self() + " is drained for maintenance" : null;
+  }
 }

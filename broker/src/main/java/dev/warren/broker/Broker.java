@@ -54,6 +54,7 @@ public final class Broker implements Closeable {
     backbone =
         factory.open(
             new Ground(
+                options.nodeName(),
                 directory,
                 topology,
                 options.shards(),
@@ -127,6 +128,10 @@ public final class Broker implements Closeable {
 
   public TopologyLog topologyLog() {
     return backbone.topologyLog();
+  }
+
+  public Nodes nodes() {
+    return backbone.nodes();
   }
 
   public Services services() {

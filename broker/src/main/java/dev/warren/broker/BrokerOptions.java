@@ -9,4 +9,9 @@ import java.nio.file.Path;
  * @param shards how many shards new queues are spread over
  */
 public record BrokerOptions(
-    Path dataDirectory, int shards, ClientLimits limits, long diskFreeBytes, long memoryBytes) {}
+    String nodeName,
+    Path dataDirectory,
+    int shards,
+    ClientLimits limits,
+    long diskFreeBytes,
+    long memoryBytes) {}

@@ -19,6 +19,7 @@ import java.util.function.Consumer;
  * @param onClosed to run when {@link Backbone#closedBecause} has become set
  */
 public record Ground(
+    String nodeName,
     DataDirectory directory,
     Topology topology,
     int shards,

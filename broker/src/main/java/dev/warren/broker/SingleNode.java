@@ -19,6 +19,7 @@ public final class SingleNode implements Backbone {
 
   private final LocalTopologyLog log;
   private final LocalShards shards;
+  private final Nodes nodes;
 
   public SingleNode(Ground ground) throws IOException {
     Path data = ground.directory().path();
@@ -38,6 +39,7 @@ public final class SingleNode implements Backbone {
     shards.checkPresent(ground.topology());
     shards.recover(ground.surroundings(log, shards));
     log.beforeAdding(queue -> shards.ensureRunning(queue.shard()));
+    nodes = new OnlyNode(ground, shards);
   }
 
   @Override
@@ -56,8 +58,8 @@ public final class SingleNode implements Backbone {
   }
 
   @Override
-  public @Nullable String closedBecause() {
-    return null;
+  public Nodes nodes() {
+    return nodes;
   }
 
   @Override

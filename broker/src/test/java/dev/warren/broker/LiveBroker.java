@@ -36,7 +36,9 @@ public abstract class LiveBroker {
   final void open(@TempDir Path temporary) throws IOException {
     directory = temporary;
     var limits = new ClientLimits(1 << 20, 600_000, QueueType.CLASSIC);
-    broker = Broker.open(new BrokerOptions(directory, 1, limits, 0, Long.MAX_VALUE), failures::add);
+    broker =
+        Broker.open(
+            new BrokerOptions("test", directory, 1, limits, 0, Long.MAX_VALUE), failures::add);
   }
 
   @AfterEach

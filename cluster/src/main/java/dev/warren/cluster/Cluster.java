@@ -2,6 +2,7 @@ package dev.warren.cluster;
 
 import dev.warren.broker.Backbone;
 import dev.warren.broker.Ground;
+import dev.warren.broker.Nodes;
 import dev.warren.broker.shard.ShardDirectory;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.cluster.forward.Switchboard;
@@ -14,7 +15,6 @@ import dev.warren.cluster.net.SharedKey;
 import dev.warren.cluster.raft.Consensus;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
-import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -58,8 +58,9 @@ public final class Cluster implements Backbone {
   private final Obstacles obstacles;
   private final GroupKeeper keeper;
   private final Governor governor;
+  private final Members members;
   private final AtomicBoolean tickAsked = new AtomicBoolean();
-  private volatile boolean draining;
+
   private boolean whole;
   private long countedAt = -1;
 
@@ -98,6 +99,7 @@ public final class Cluster implements Backbone {
     proposer = new Proposer(self.peerId(), boot, topology, network, ground.alarms()::reason);
     switchboard = new Switchboard(network, topology);
     shards = new Shards(self.name(), ground, consensus, topology, proposer, switchboard);
+    members = new Members(self.name(), ground, network, topology, proposer, shards);
     obstacles = new Obstacles(self.name(), ground, topology);
     keeper = new GroupKeeper(self, topology, network, shards);
     governor =
@@ -227,20 +229,8 @@ public final class Cluster implements Backbone {
   }
 
   @Override
-  public @Nullable String closedBecause() {
-    return draining ? "node " + self.name() + " is drained for maintenance" : null;
-  }
-
-  /** A drained node closes its clients and leads nothing, until it is revived or restarted. */
-  public void setDraining(boolean wanted) {
-    draining = wanted;
-    proposer.setDraining(wanted);
-    ground.onClosed().run();
-  }
-
-  /** Moves a node's queues to the others, and then ends its membership. */
-  public CompletableFuture<Void> remove(String node) {
-    return proposer.commit(List.of(new RosterChange.Retire(node)), List.of());
+  public Nodes nodes() {
+    return members;
   }
 
   /** Lets others take over first, so that they need not notice a loss. */
@@ -249,7 +239,7 @@ public final class Cluster implements Backbone {
     if (topology.leases.holdsOwn()) {
       Patience.awaitAtMost(STOP_WAIT_MS, switchboard::isIdle);
 
-      setDraining(true);
+      members.setDraining(true);
       Patience.awaitAtMost(
           STOP_WAIT_MS,
           () ->

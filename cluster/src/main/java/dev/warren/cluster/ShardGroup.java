@@ -1,5 +1,6 @@
 package dev.warren.cluster;
 
+import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.shard.Replica;
 import dev.warren.broker.shard.ReplicaLog;
 import dev.warren.broker.shard.Surroundings;
@@ -25,6 +26,10 @@ final class ShardGroup extends Group implements ReplicaLog {
   private static final int BACKLOG_BYTES = 32 << 20;
 
   final Replica replica;
+
+  /** The way in, while this node leads. */
+  volatile @Nullable ShardPort led;
+
   private final TopologyGroup topology;
   private final Switchboard switchboard;
   private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
@@ -106,17 +111,16 @@ final class ShardGroup extends Group implements ReplicaLog {
   @Override
   public void leading(long term) {
     LOG.info("Leading the queues of group {}", name());
-    switchboard.open(
-        name(),
-        term,
-        (from, requests) -> replica.send(term, from, requests),
-        () -> replica.resume(term));
+    ShardPort port = (from, requests) -> replica.send(term, from, requests);
+    led = port;
+    switchboard.open(name(), term, port, () -> replica.resume(term));
   }
 
   @Override
   public void resigned(long term) {
     LOG.info("No longer leading the queues of group {}", name());
     spentTerm = term;
+    led = null;
     switchboard.close(name());
   }
 }

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** All shards as this node sees them: its own, its replicas, and the ways to the rest. */
 final class Shards implements ShardDirectory, TopologyListener {
@@ -110,6 +111,13 @@ final class Shards implements ShardDirectory, TopologyListener {
 
   Collection<ShardGroup> groups() {
     return groups.values();
+  }
+
+  List<ShardPort> led() {
+    return Stream.concat(
+            local.running().stream().map(local::port),
+            groups.values().stream().flatMap(group -> Stream.ofNullable(group.led)))
+        .toList();
   }
 
   Placement placement() {

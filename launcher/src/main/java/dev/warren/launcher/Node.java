@@ -104,6 +104,7 @@ final class Node implements AutoCloseable {
     long memory =
         ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
     return new BrokerOptions(
+        settings.identity().nodeName(),
         dataDir,
         settings.queues().shards(),
         new ClientLimits(

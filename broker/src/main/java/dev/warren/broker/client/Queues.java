@@ -125,6 +125,17 @@ public final class Queues {
         .thenApply(answer -> counts(queue, status(answer, queue.definition())));
   }
 
+  public Backlog backlog(String name) {
+    return new Backlog(session, readable(name));
+  }
+
+  /** Stops or resumes deliveries. Publishes go on. */
+  public CompletableFuture<Void> setPaused(String given, boolean paused) {
+    String name = Names.clean(given);
+    session.access.checkQueue(Action.CONFIGURE, name);
+    return session.commit(List.of(new Change.PauseQueue(find(name).id(), paused)));
+  }
+
   /** Completes with the number of messages removed. */
   public CompletableFuture<Long> purge(String name) {
     Queue queue = readable(name);

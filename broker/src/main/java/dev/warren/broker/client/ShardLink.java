@@ -173,8 +173,8 @@ final class ShardLink implements Mailbox {
       asked.remove(answer.ticket()).complete(answer);
       if (answer instanceof Event.Got got) {
         unsentBytes += got.deliveries().bytes();
-        got.deliveries().release();
       }
+      answer.release();
     } else if (event instanceof Event.Moved moved) {
       Subscription subscription = session.subscriptions.get(moved.consumerId());
       if (subscription != null) {

@@ -38,6 +38,34 @@ public sealed interface Event {
     }
   }
 
+  /**
+   * The answer to a browse. It uses no credit.
+   *
+   * @param states one for each delivery
+   * @param ends for each priority, the id that the next message will get
+   * @param total how many messages the queue has
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+  record Seen(
+      long ticket, Deliveries deliveries, List<State> states, long[] ends, long total, boolean more)
+      implements Answer {
+    public Seen showing(Deliveries others) {
+      return new Seen(ticket, others, states, ends, total, more);
+    }
+
+    @Override
+    public void release() {
+      deliveries.release();
+    }
+  }
+
+  enum State {
+    READY,
+    UNACKED,
+    /** Until its backoff ends. */
+    WAITING
+  }
+
   record Refused(long ticket, Refusal why) implements Answer {}
 
   enum Refusal {

@@ -77,6 +77,35 @@ public sealed interface Request {
    */
   record Inspect(long ticket, long queueId, boolean isUse) implements ToQueue {}
 
+  /**
+   * Looks at messages in order of delivery, and changes nothing. Answered by {@link Event.Seen}.
+   *
+   * @param afterId {@link #FROM_THE_START}, or the last id of an earlier answer
+   * @param ends those of an earlier answer, to leave out what has come since; or none
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+  record Browse(long ticket, long queueId, long afterId, int limit, long[] ends)
+      implements ToQueue {
+    public static final long FROM_THE_START = -1;
+  }
+
+  /**
+   * Acts on those of these messages that no consumer holds. The answer's {@code ready} counts them.
+   *
+   * @param targetId the queue that they go to, unless they are deleted
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
+  record Transfer(long ticket, long queueId, Handling how, long targetId, long[] messageIds)
+      implements ToQueue {}
+
+  enum Handling {
+    /** As a move, with the address that each had before it died. */
+    REDRIVE,
+    MOVE,
+    COPY,
+    DELETE
+  }
+
   /** Answered once all that a moving queue had here has reached its new shard. */
   record Barrier(long ticket, long queueId) implements ToQueue {}
 

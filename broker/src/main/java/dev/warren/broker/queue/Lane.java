@@ -71,6 +71,20 @@ public final class Lane {
     return PageBits.get(page.removed, index) ? null : new Entry(page, index);
   }
 
+  /** The oldest message from this sequence on, whoever holds it. */
+  @Nullable Entry firstFrom(long sequence) {
+    for (Page page = pageFrom(sequence);
+        page != null;
+        page = pageFrom(page.firstSequence + page.count)) {
+      for (int i = (int) Math.max(0, sequence - page.firstSequence); i < page.count; i++) {
+        if (!PageBits.get(page.removed, i)) {
+          return new Entry(page, i);
+        }
+      }
+    }
+    return null;
+  }
+
   /** The oldest message that is neither held nor waiting. */
   public @Nullable Entry firstDeliverable() {
     Entry entry = scan(deliverableFrom, true);

@@ -78,6 +78,28 @@ public final class QueueState {
     return lanes.stream().map(Lane::firstReady).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
+  /** For each priority, the id that the next message will get. */
+  public long[] ends() {
+    return lanes.stream()
+        .mapToLong(lane -> MessageId.of(lane.priority, lane.nextSequence()))
+        .toArray();
+  }
+
+  /** The message that follows this id in order of delivery and lies before these ends. */
+  public @Nullable Entry after(long id, long[] ends) {
+    for (long end : ends) {
+      int priority = MessageId.priority(end);
+      if (id < 0 || priority <= MessageId.priority(id)) {
+        boolean sameLane = id >= 0 && priority == MessageId.priority(id);
+        Entry entry = lane(priority).firstFrom(sameLane ? MessageId.sequence(id) + 1 : 0);
+        if (entry != null && entry.id() < end) {
+          return entry;
+        }
+      }
+    }
+    return null;
+  }
+
   /** The message that was just enqueued with this priority. */
   public Entry newest(int priority) {
     Lane lane = lane(priority);

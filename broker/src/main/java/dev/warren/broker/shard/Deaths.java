@@ -1,8 +1,10 @@
 package dev.warren.broker.shard;
 
 import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Notes;
+import dev.warren.broker.policy.QueueArguments;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
@@ -74,6 +76,26 @@ final class Deaths {
         letter.content(),
         letter.notes().without(Notes.BCC).with(Notes.REKEYED, FieldValue.of(true)),
         letter.origin());
+  }
+
+  /** The letter as it was addressed when it last died. Its history stays. */
+  static Letter revive(Letter letter) {
+    Address address = letter.address();
+    if (letter.headers().get("x-death") instanceof FieldValue.Array deaths
+        && !deaths.values().isEmpty()
+        && deaths.values().get(0) instanceof FieldValue.Table death) {
+      String exchange = death.value().text("exchange");
+      List<String> keys = Notes.texts(death.value().get("routing-keys"));
+      // A publisher can write anything in this header.
+      if (exchange != null
+          && !keys.isEmpty()
+          && QueueArguments.fitsShortString(exchange)
+          && QueueArguments.fitsShortString(keys.get(0))) {
+        address = new Address(exchange, Octets.of(keys.get(0)));
+      }
+    }
+    Content content = letter.withHeaders(letter.headers().without(Parking.REASON_HEADER)).content();
+    return new Letter(address, content, letter.notes().without(Notes.TRAIL), letter.origin());
   }
 
   /** The newest death, and as many of those before it as the history has room for. */

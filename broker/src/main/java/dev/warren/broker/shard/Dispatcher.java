@@ -31,7 +31,7 @@ final class Dispatcher {
   }
 
   private boolean dispatch(LiveQueue queue) {
-    if (queue.consumers.size() == 0) {
+    if (queue.consumers.size() == 0 || queue.paused) {
       return false;
     }
     for (int done = 0; done < TURN; done++) {
@@ -60,7 +60,7 @@ final class Dispatcher {
 
   void get(LiveQueue queue, Peer peer, long ticket, boolean noAck) {
     peer.endDeliveries();
-    Entry entry = queue.leaving ? null : next(queue, office.nowMs);
+    Entry entry = queue.leaving || queue.paused ? null : next(queue, office.nowMs);
     if (entry != null) {
       deliver(queue, entry, peer, Delivery.NO_CONSUMER, noAck);
     }

@@ -43,7 +43,9 @@ final class Leader {
     dispatcher = new Dispatcher(office, marks, deadLetters);
     settlements = new Settlements(office, deadLetters);
     moves = new Moves(office, outboxes, marks);
-    queues = new QueueRequests(office, dispatcher, moves);
+    queues =
+        new QueueRequests(
+            office, dispatcher, moves, new Handwork(office, marks, admission, outboxes));
     intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues);
     defined.forEach(queues::define);
     for (QueueState stored : office.state.queues()) {

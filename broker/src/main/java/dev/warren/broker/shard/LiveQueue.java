@@ -36,6 +36,7 @@ final class LiveQueue {
   /** It belongs to another shard now, and this one only passes its messages on. */
   boolean leaving;
 
+  boolean paused;
   boolean deleted;
   long deliveries;
 

@@ -20,7 +20,9 @@ import java.util.Objects;
 final class Parking {
   static final long QUEUE_ID = -1;
 
-  // Values of the x-parked-reason header.
+  static final String REASON_HEADER = "x-parked-reason";
+
+  // Its values.
   static final String NO_EXCHANGE_SET = "no_dead_letter_exchange";
   static final String NO_ROUTE = "no_route";
   static final String CYCLE = "cycle";
@@ -41,7 +43,7 @@ final class Parking {
   void park(String vhost, Letter letter, String reason) {
     Letter marked =
         letter
-            .withHeaders(letter.headers().with("x-parked-reason", FieldValue.of(reason)))
+            .withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason)))
             .noting(Notes.VHOST, FieldValue.of(vhost));
     admission.enqueue(QUEUE_ID, marked.toMessage(office.nowMs), 0, true, Entry.NEVER);
     pending = true;

@@ -19,12 +19,14 @@ final class QueueRequests {
   private final Office office;
   private final Dispatcher dispatcher;
   private final Moves moves;
+  private final Handwork handwork;
   private final QueueExpiry expiry = new QueueExpiry();
 
   /** Gone from this shard, and not yet from the topology. */
   private final Set<Long> deleting = new HashSet<>();
 
-  QueueRequests(Office office, Dispatcher dispatcher, Moves moves) {
+  QueueRequests(Office office, Dispatcher dispatcher, Moves moves, Handwork handwork) {
+    this.handwork = handwork;
     this.office = office;
     this.dispatcher = dispatcher;
     this.moves = moves;
@@ -64,6 +66,7 @@ final class QueueRequests {
   private void follow(Queue queue, LiveQueue live) {
     live.definition = queue.definition();
     live.settings = queue.settings();
+    live.paused = queue.isPaused();
     live.leaving = !live.definition.shard().equals(office.shard);
     for (Consumer consumer : List.copyOf(live.consumers.all())) {
       live.consumers.offer(consumer);
@@ -146,6 +149,10 @@ final class QueueRequests {
         expiry.used(queue, office.nowMs);
       }
       peer.tell(status(ticket, queue));
+    } else if (request instanceof Request.Browse browse) {
+      handwork.browse(peer, queue, browse);
+    } else if (request instanceof Request.Transfer transfer) {
+      handwork.transfer(peer, queue, transfer);
     } else if (request instanceof Request.Barrier) {
       moves.barrier(queue, peer, ticket);
     } else if (request instanceof Request.Purge) {

@@ -73,6 +73,9 @@ public sealed interface Change {
 
   record RemoveQueue(long id) implements Change {}
 
+  /** Stops or resumes a queue's deliveries. */
+  record PauseQueue(long id, boolean paused) implements Change {}
+
   /** Starts to move a queue, if it is at rest in shard {@code from}. */
   record MoveQueue(long id, String from, String to) implements Change {}
 

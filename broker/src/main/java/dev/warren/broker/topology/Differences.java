@@ -53,6 +53,8 @@ final class Differences {
       return new Change.RemoveExchange(add.exchange().vhost(), add.exchange().name(), false);
     } else if (change instanceof Change.AddQueue add) {
       return new Change.RemoveQueue(add.queue().id());
+    } else if (change instanceof Change.PauseQueue pause) {
+      return new Change.PauseQueue(pause.id(), false);
     } else if (change instanceof Change.AddBinding add) {
       return new Change.RemoveBinding(add.binding());
     }

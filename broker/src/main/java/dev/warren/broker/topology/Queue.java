@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue in the topology. Its messages and consumers live in its shard. */
 public final class Queue extends Target {
+  volatile boolean paused;
   private volatile QueueDefinition definition;
   private volatile QueueSettings settings = QueueSettings.DEFAULT;
 
@@ -34,6 +35,11 @@ public final class Queue extends Target {
 
   public QueueSettings settings() {
     return settings;
+  }
+
+  /** Whether an operator has stopped its deliveries. */
+  public boolean isPaused() {
+    return paused;
   }
 
   /** Whether it lives in this shard, or is moving out of it. */

@@ -15,6 +15,14 @@ final class QueueRegistry {
     byId.put(queue.id(), queue);
   }
 
+  void pause(Change.PauseQueue change) {
+    Queue queue = byId.get(change.id());
+    if (queue != null) {
+      queue.paused = change.paused();
+      define(queue);
+    }
+  }
+
   void begin(Change.MoveQueue move) {
     Queue queue = byId.get(move.id());
     if (queue != null && queue.definition().move() == null && queue.concerns(move.from())) {

@@ -157,6 +157,8 @@ public final class Topology {
       if (queue != null) {
         in(queue.definition().vhost(), vhost -> vhost.remove(queue));
       }
+    } else if (change instanceof Change.PauseQueue pause) {
+      queues.pause(pause);
     } else if (change instanceof Change.MoveQueue move) {
       queues.begin(move);
     } else if (change instanceof Change.AdvanceMove advance) {
@@ -243,7 +245,12 @@ public final class Topology {
                 exchange.definition(), delay == null ? null : delay.definition()));
       }
     }
-    vhost.queues().forEach(queue -> out.accept(new Change.AddQueue(queue.definition())));
+    for (Queue queue : vhost.queues()) {
+      out.accept(new Change.AddQueue(queue.definition()));
+      if (queue.isPaused()) {
+        out.accept(new Change.PauseQueue(queue.id(), true));
+      }
+    }
     for (Exchange exchange : vhost.exchanges()) {
       exchange.outbound.forEach(binding -> out.accept(new Change.AddBinding(binding)));
     }

@@ -25,6 +25,7 @@ final class Wire {
   private static final int RECEIPT = 3;
   private static final int DELIVERIES = 4;
   private static final int GOT = 5;
+  private static final int SEEN = 6;
   private static final Outcome[] OUTCOMES = Outcome.values();
 
   private Wire() {}
@@ -101,6 +102,9 @@ final class Wire {
     } else if (event instanceof Event.Got got) {
       writeDeliveries(out.writeByte(GOT).writeLong(got.ticket()), got.deliveries());
       out.writeLong(got.ready());
+    } else if (event instanceof Event.Seen seen) {
+      writeDeliveries(out.writeByte(SEEN), seen.deliveries());
+      RecordCodec.write(out, seen.showing(new Event.Deliveries(List.of(), List.of(), 0)));
     } else {
       RecordCodec.write(out.writeByte(NAMED), event);
     }
@@ -127,6 +131,10 @@ final class Wire {
               in.readLong(), Stream.generate(in::readInt).limit(in.readInt()).toList());
       case DELIVERIES -> readDeliveries(in);
       case GOT -> new Event.Got(in.readLong(), readDeliveries(in), in.readLong());
+      case SEEN -> {
+        Event.Deliveries deliveries = readDeliveries(in);
+        yield RecordCodec.read(in, Event.Seen.class).showing(deliveries);
+      }
       default -> RecordCodec.read(in, Event.class);
     };
   }

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
@@ -115,15 +116,26 @@ public final class Leadership {
     }
 
     public boolean isCaughtUp(String peerId) {
-      long committed = division.getRaftLog().getLastCommittedIndex();
+      return hearsFromVoter(peerId) && lagOf(peerId) <= CAUGHT_UP_ENTRIES;
+    }
+
+    public boolean hearsFromVoter(String peerId) {
       return voters().contains(peerId)
-          && followers.stream()
+          && follower(peerId)
               .anyMatch(
                   follower ->
-                      follower.getId().toString().equals(peerId)
-                          && follower.getLastRpcResponseTime().elapsedTimeMs() < RESPONSIVE_MS
-                          && follower.getMatchIndex()
-                              >= Math.max(0, committed - CAUGHT_UP_ENTRIES));
+                      follower.getMatchIndex() >= 0
+                          && follower.getLastRpcResponseTime().elapsedTimeMs() < RESPONSIVE_MS);
+    }
+
+    /** How many committed entries a peer is not known to have. */
+    public long lagOf(String peerId) {
+      long matched = follower(peerId).mapToLong(FollowerInfo::getMatchIndex).max().orElse(-1);
+      return Math.max(0, division.getRaftLog().getLastCommittedIndex() - matched);
+    }
+
+    private Stream<FollowerInfo> follower(String peerId) {
+      return followers.stream().filter(follower -> follower.getId().toString().equals(peerId));
     }
 
     /** Hands over to this peer or, given none, to whoever is elected. */

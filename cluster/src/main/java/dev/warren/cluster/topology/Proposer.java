@@ -112,7 +112,11 @@ public final class Proposer implements TopologyLog, AutoCloseable {
 
   @Override
   public CompletableFuture<Void> commitOrGiveUp(List<Change> wanted) {
-    CompletableFuture<Void> done = commit(wanted);
+    return commitOrGiveUp(List.of(), wanted);
+  }
+
+  public CompletableFuture<Void> commitOrGiveUp(List<RosterChange> roster, List<Change> wanted) {
+    CompletableFuture<Void> done = commit(roster, wanted);
     impatient.add(done);
     return done.whenComplete((none, failure) -> impatient.remove(done));
   }

@@ -1,0 +1,71 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.port.Request.Handling;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.FieldValue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One queue's messages, for a user who looks at them or moves them without consuming. */
+public final class Backlog {
+  private final Session session;
+  private final Queue queue;
+
+  Backlog(Session session, Queue queue) {
+    this.session = session;
+    this.queue = queue;
+  }
+
+  /**
+   * Completes with what {@code reader} makes of the next messages, which are valid during its call.
+   *
+   * @see Request.Browse
+   */
+  public <T> CompletableFuture<T> browse(
+      long afterId, int limit, long[] ends, Function<Event.Seen, T> reader) {
+    return session
+        .ask(queue, ticket -> new Request.Browse(ticket, queue.id(), afterId, limit, ends))
+        .thenApply(
+            answer -> {
+              if (answer instanceof Event.Seen seen) {
+                return reader.apply(seen);
+              }
+              throw Refusals.noQueue(session.vhost.name(), queue.name());
+            });
+  }
+
+  /** The queue that a dead letter last died in. */
+  public static @Nullable String originOf(Message message) {
+    FieldValue origin = message.properties().header("x-last-death-queue");
+    return origin == null ? null : origin.asText();
+  }
+
+  /** Throws unless this user may put messages straight into that queue. */
+  public void checkTarget(String name) {
+    target(name);
+  }
+
+  private Queue target(String name) {
+    session.access.checkExchange(Action.WRITE, "");
+    return session.queues().find(name);
+  }
+
+  /**
+   * Completes with how many were dealt with. The others are gone, held by a consumer, or refused.
+   *
+   * @param to null to delete them
+   */
+  public CompletableFuture<Long> transfer(Handling how, @Nullable String to, long[] messageIds) {
+    session.access.checkQueue(Action.READ, queue.name());
+    long targetId = to == null ? 0 : target(to).id();
+    return session
+        .ask(queue, ticket -> new Request.Transfer(ticket, queue.id(), how, targetId, messageIds))
+        .thenApply(answer -> Queues.status(answer, queue.definition()).ready());
+  }
+}

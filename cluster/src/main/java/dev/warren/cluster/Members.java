@@ -1,0 +1,159 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.Ground;
+import dev.warren.broker.NodeServices;
+import dev.warren.broker.Nodes;
+import dev.warren.broker.port.ShardPort;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.Service;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.raft.Leadership;
+import dev.warren.cluster.topology.Proposer;
+import dev.warren.cluster.topology.Roster;
+import dev.warren.cluster.topology.RosterChange;
+import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.codec.Octets;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** The cluster's nodes as an operator sees and changes them. */
+final class Members implements Nodes {
+  private final String self;
+  private final Ground ground;
+  private final Network network;
+  private final TopologyGroup topology;
+  private final Proposer proposer;
+  private final Shards shards;
+  private final NodeServices services = new NodeServices();
+  private volatile boolean draining;
+
+  Members(
+      String self,
+      Ground ground,
+      Network network,
+      TopologyGroup topology,
+      Proposer proposer,
+      Shards shards) {
+    this.self = self;
+    this.ground = ground;
+    this.network = network;
+    this.topology = topology;
+    this.proposer = proposer;
+    this.shards = shards;
+    network.offer(
+        Service.OPERATE,
+        bytes -> {
+          ByteBuf in = Unpooled.wrappedBuffer(bytes);
+          String service =
+              in.readCharSequence(in.readUnsignedByte(), StandardCharsets.UTF_8).toString();
+          return services.call(service, ByteBufUtil.getBytes(in));
+        });
+  }
+
+  @Override
+  public String self() {
+    return self;
+  }
+
+  @Override
+  public List<Status> all() {
+    return topology.roster().seats().stream().map(this::statusOf).toList();
+  }
+
+  private Status statusOf(Roster.Seat seat) {
+    Member member = seat.member();
+    String name = member.name();
+    String address = member.host() + ":" + member.port();
+    return name.equals(self)
+        ? new Status(name, address, true, draining, seat.retiring(), ground.alarms().reason())
+        : new Status(
+            name,
+            address,
+            network.reaches(member),
+            topology.leases.isDraining(name),
+            seat.retiring(),
+            topology.leases.alarmOf(name));
+  }
+
+  @Override
+  public CompletableFuture<byte[]> call(String node, String service, byte[] request) {
+    if (node.equals(self)) {
+      return services.call(service, request);
+    }
+    ByteBuf out = Unpooled.buffer();
+    Octets.of(service).writeShort(out);
+    return network.call(
+        node, Lane.DATA, Service.OPERATE, ByteBufUtil.getBytes(out.writeBytes(request)));
+  }
+
+  @Override
+  public void serve(String service, Function<byte[], CompletableFuture<byte[]>> answer) {
+    services.serve(service, answer);
+  }
+
+  @Override
+  public List<String> holders(String shard) {
+    return topology.roster().members(ShardNames.nodes(shard)).stream().map(Member::name).toList();
+  }
+
+  @Override
+  public List<Mirrors> mirrors() {
+    List<Mirrors> all = new ArrayList<>();
+    for (ShardGroup group : shards.groups()) {
+      Leadership.Powers powers = group.powers();
+      if (powers != null) {
+        List<Copy> copies = new ArrayList<>(List.of(new Copy(self, true, 0)));
+        for (Member member : topology.roster().members(ShardNames.nodes(group.name()))) {
+          if (!member.name().equals(self)) {
+            boolean online = network.reaches(member) && powers.hearsFromVoter(member.peerId());
+            copies.add(new Copy(member.name(), online, powers.lagOf(member.peerId())));
+          }
+        }
+        all.add(new Mirrors(group.name(), copies));
+      }
+    }
+    return all;
+  }
+
+  @Override
+  public List<ShardPort> led() {
+    return shards.led();
+  }
+
+  @Override
+  public void invite(String node, InetSocketAddress address) {
+    if (topology.roster().seat(node) == null) {
+      network.dial(node, address);
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> remove(String node) {
+    if (topology.roster().staying().equals(List.of(node))) {
+      throw Refusals.precondition("the last node cannot be removed");
+    }
+    return proposer.commitOrGiveUp(List.of(new RosterChange.Retire(node)), List.of());
+  }
+
+  @Override
+  public boolean isDraining() {
+    return draining;
+  }
+
+  @Override
+  public void setDraining(boolean wanted) {
+    draining = wanted;
+    proposer.setDraining(wanted);
+    ground.onClosed().run();
+  }
+}
