@@ -23,6 +23,7 @@ import picocli.CommandLine.Option;
     description = "Run a cluster of three on this machine, to try it out.")
 final class DevClusterCommand implements Callable<Integer> {
   private static final int NODES = 3;
+  private static final int MANAGEMENT_PORT_OFFSET = 10_000;
   private static final int CLUSTER_PORT_OFFSET = 20_000;
 
   @Option(
@@ -35,7 +36,7 @@ final class DevClusterCommand implements Callable<Integer> {
       names = "--port",
       paramLabel = "PORT",
       description =
-          "The first of three AMQP ports (default: ${DEFAULT-VALUE}). The cluster's own are 20000 higher.")
+          "The first of three AMQP ports (default: ${DEFAULT-VALUE}). The console's are 10000 higher, and the cluster's own 20000.")
   private int port = 5672;
 
   @Override
@@ -99,6 +100,8 @@ final class DevClusterCommand implements Callable<Integer> {
     List<String> lines = new ArrayList<>();
     lines.add("node.name = n" + number);
     lines.add("listeners.tcp.1 = 127.0.0.1:" + (port + number - 1));
+    lines.add("management.tcp.ip = 127.0.0.1");
+    lines.add("management.tcp.port = " + (port + MANAGEMENT_PORT_OFFSET + number - 1));
     lines.add("cluster.secret = " + secret);
     for (int other = 1; other <= NODES; other++) {
       lines.add(

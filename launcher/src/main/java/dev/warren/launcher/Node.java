@@ -34,8 +34,9 @@ final class Node implements AutoCloseable {
   private final Broker broker;
   private final Vertx vertx;
   private final AmqpListeners listeners;
+  private final HttpListeners http;
 
-  private Node(Broker broker, Settings settings) {
+  private Node(Broker broker, Settings settings, Path dataDir) {
     this.broker = broker;
     this.vertx =
         Vertx.vertx(
@@ -46,6 +47,7 @@ final class Node implements AutoCloseable {
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
+    this.http = new HttpListeners(broker, settings, dataDir);
   }
 
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {
@@ -58,9 +60,10 @@ final class Node implements AutoCloseable {
 
   static Node start(Settings settings, Path dataDir) throws IOException {
     Broker broker = openBroker(settings, dataDir);
-    Node node = new Node(broker, settings);
+    Node node = new Node(broker, settings, dataDir);
     try {
       Seed.plant(broker, settings);
+      node.http.open();
       node.listeners.open();
     } catch (IOException e) {
       node.close();
@@ -117,6 +120,7 @@ final class Node implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    http.stop();
     listeners.stop();
     broker.close();
     vertx.close().await();

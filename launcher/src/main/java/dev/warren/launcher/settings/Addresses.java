@@ -29,7 +29,7 @@ final class Addresses {
   }
 
   /** The JVM serves IPv4 and IPv6 from one wildcard socket, so 0.0.0.0 and :: are one address. */
-  private static InetSocketAddress socket(InetAddress ip, int port) {
+  static InetSocketAddress socket(InetAddress ip, int port) {
     return ip.isAnyLocalAddress() ? new InetSocketAddress(port) : new InetSocketAddress(ip, port);
   }
 }

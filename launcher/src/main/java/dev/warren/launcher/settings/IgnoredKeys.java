@@ -7,8 +7,8 @@ final class IgnoredKeys {
   /** A wrong value for one of these still stops the start. */
   static final Map<KeySet, ValueType<?>> CHECKED =
       Map.of(
-          KeySet.of("{management,prometheus}.tcp.port"), ValueType.PORT,
-          KeySet.of("{management,prometheus}.tcp.ip"), Addresses.IP,
+          KeySet.of("prometheus.tcp.port"), ValueType.PORT,
+          KeySet.of("prometheus.tcp.ip"), Addresses.IP,
           KeySet.of("{management,prometheus}.tcp.compress"), ValueType.BOOLEAN,
           KeySet.of(
                   """
@@ -81,10 +81,10 @@ final class IgnoredKeys {
 
   private static final String MANAGEMENT =
       """
-      management.{http_log_dir,http.max_body_size,delegate_count,path_prefix,login_session_timeout,
+      management.{http_log_dir,delegate_count,path_prefix,
         db_cache_multiplier,disable_stats,enable_queue_totals,rates_mode,
         sample_retention_policies.*.*,csp.policy,hsts.policy}
-      management.listener.{port,ip,server.*,ssl_opts,ssl_opts.**}
+      management.listener.{server.*,ssl_opts,ssl_opts.**}
       management.cors.{allow_origins,allow_origins.*,max_age}
       management.headers.{content_type_options,xss_protection,frame_options}
       management.oauth_{disable_basic_auth,provider_url,client_id,client_secret,response_type,

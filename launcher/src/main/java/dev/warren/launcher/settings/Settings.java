@@ -14,6 +14,7 @@ import java.util.logging.Level;
 public record Settings(
     Identity identity,
     Listeners listeners,
+    Management management,
     Protocol protocol,
     Access access,
     FirstStart firstStart,
@@ -61,6 +62,7 @@ public record Settings(
     return new Settings(
         Identity.from(conf),
         Listeners.from(conf),
+        Management.from(conf),
         Protocol.from(conf),
         Access.from(conf),
         FirstStart.from(conf),

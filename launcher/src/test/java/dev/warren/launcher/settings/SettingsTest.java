@@ -94,6 +94,8 @@ class SettingsTest extends OnFiles {
                     true,
                     Optional.of(1000),
                     Optional.of(2000)),
+                new Management(
+                    Optional.of(new InetSocketAddress(15672)), 20_000_000, Duration.ofHours(8)),
                 new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
                 new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
                 new FirstStart(
@@ -220,7 +222,7 @@ class SettingsTest extends OnFiles {
         read(
             "net_ticktime = 60",
             "heartbeat = 5",
-            "management.tcp.port = 15672",
+            "management.rates_mode = basic",
             "auth_backends.1 = internal",
             "proxy_protocol = false",
             "mqtt.listeners.tcp.1 = 1883",
@@ -228,7 +230,7 @@ class SettingsTest extends OnFiles {
     assertThat(settings.ignoredKeys())
         .containsExactly(
             "net_ticktime",
-            "management.tcp.port",
+            "management.rates_mode",
             "auth_backends.1",
             "proxy_protocol",
             "mqtt.listeners.tcp.1");

@@ -1,6 +1,7 @@
 package dev.warren.tests.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,12 +14,13 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * Gives every {@link Broker} parameter the same broker for the whole run: the one at {@code
- * -Dbroker.uri}, or else a Warren that starts on first use and logs to {@code
- * target/shared-broker.log}.
+ * Gives every {@link Broker} and {@link Api} parameter the same broker for the whole run: the one
+ * at {@code -Dbroker.uri} and {@code -Dbroker.http}, or else a Warren that starts on first use and
+ * logs to {@code target/shared-broker.log}.
  */
 public final class SharedBroker implements ParameterResolver {
   static final String URI_PROPERTY = "broker.uri";
+  private static final String API_PROPERTY = "broker.http";
 
   public static boolean isWarren() {
     return System.getProperty(URI_PROPERTY, "").isEmpty();
@@ -26,20 +28,26 @@ public final class SharedBroker implements ParameterResolver {
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return parameter.getParameter().getType() == Broker.class;
+    Class<?> type = parameter.getParameter().getType();
+    return type == Broker.class || type == Api.class;
   }
 
   @Override
-  public Broker resolveParameter(ParameterContext parameter, ExtensionContext context) {
+  public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    boolean api = parameter.getParameter().getType() == Api.class;
     if (!isWarren()) {
-      return new Broker(URI.create(System.getProperty(URI_PROPERTY)));
+      assumeTrue(!api || System.getProperty(API_PROPERTY) != null, "needs -D" + API_PROPERTY);
+      return api
+          ? new Api(URI.create(System.getProperty(API_PROPERTY)))
+          : new Broker(URI.create(System.getProperty(URI_PROPERTY)));
     }
-    return context
-        .getRoot()
-        .getStore(Namespace.GLOBAL)
-        .getOrComputeIfAbsent(Running.class, key -> Running.start(), Running.class)
-        .warren()
-        .broker();
+    WarrenProcess warren =
+        context
+            .getRoot()
+            .getStore(Namespace.GLOBAL)
+            .getOrComputeIfAbsent(Running.class, key -> Running.start(), Running.class)
+            .warren();
+    return api ? warren.api() : warren.broker();
   }
 
   private record Running(WarrenProcess warren) implements AutoCloseable {

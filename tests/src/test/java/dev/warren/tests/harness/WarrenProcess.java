@@ -37,6 +37,7 @@ public final class WarrenProcess implements AutoCloseable {
 
   private final Path directory;
   private final int port = freePort();
+  private final int httpPort = freePort();
   private final List<String> settings = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
   private List<String> wrapper = List.of();
@@ -93,6 +94,10 @@ public final class WarrenProcess implements AutoCloseable {
   public WarrenProcess launch() throws IOException {
     assertThat(isAlive()).as("already running").isFalse();
     Files.write(settingsFile(), settings);
+    // Read after the settings file, so a sample's own ports stay closed.
+    Files.write(
+        Files.createDirectories(directory.resolve("conf.d")).resolve("http.conf"),
+        List.of("management.tcp.ip = " + HOST, "management.tcp.port = " + httpPort));
     launches++;
     var builder =
         new ProcessBuilder(
@@ -163,6 +168,11 @@ public final class WarrenProcess implements AutoCloseable {
 
   public int port() {
     return port;
+  }
+
+  /** The management API, as guest. */
+  public Api api() {
+    return new Api(URI.create("http://" + HOST + ":" + httpPort));
   }
 
   public Path settingsFile() {

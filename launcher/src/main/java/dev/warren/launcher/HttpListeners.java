@@ -1,0 +1,45 @@
+package dev.warren.launcher;
+
+import dev.warren.broker.Broker;
+import dev.warren.launcher.settings.Management;
+import dev.warren.launcher.settings.Settings;
+import dev.warren.management.ManagementServer;
+import dev.warren.management.http.ManagementOptions;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP ports that the settings ask for. */
+final class HttpListeners {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpListeners.class);
+
+  private final Management management;
+  private final ManagementServer server;
+
+  HttpListeners(Broker broker, Settings settings, Path dataDir) {
+    this.management = settings.management();
+    this.server =
+        new ManagementServer(
+            broker,
+            new ManagementOptions(
+                Warren.version(),
+                settings.identity().clusterName(),
+                dataDir,
+                settings.access().loopbackUsers(),
+                management.maxBodyBytes(),
+                management.loginTimeout()));
+  }
+
+  void open() throws IOException {
+    if (management.tcp().isPresent()) {
+      InetSocketAddress address = management.tcp().get();
+      LOG.info("Listening for HTTP on {}:{}", address.getHostString(), server.listen(address));
+    }
+  }
+
+  void stop() {
+    server.close();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.warren.management;
+
+import dev.warren.broker.Broker;
+import dev.warren.management.http.Authentication;
+import dev.warren.management.http.Dispatcher;
+import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Web;
+import dev.warren.management.users.LoginRoutes;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** The features that are served over HTTP, wired together. */
+public final class ManagementServer implements AutoCloseable {
+  private final Broker broker;
+  private final ManagementOptions options;
+  private final Web web = new Web();
+  private @Nullable Dispatcher dispatcher;
+
+  /** Starts only what must run whether or not a request ever comes. */
+  public ManagementServer(Broker broker, ManagementOptions options) {
+    this.broker = broker;
+    this.options = options;
+  }
+
+  private void declare(Routes routes, Authentication authentication) {
+    new LoginRoutes(authentication).declare(routes);
+  }
+
+  /** Opens a port for the API and the console, and returns its number. */
+  public int listen(InetSocketAddress address) throws IOException {
+    return web.listen(address, request -> dispatcher().handle(request));
+  }
+
+  /** Made for the first request, so that a start does not pay for the routes. */
+  private Dispatcher dispatcher() {
+    if (dispatcher == null) {
+      Authentication authentication = new Authentication(broker, options, web);
+      Routes routes = new Routes();
+      declare(routes, authentication);
+      dispatcher = new Dispatcher(broker, options, web, authentication, routes);
+    }
+    return dispatcher;
+  }
+
+  @Override
+  public void close() {
+    web.close();
+  }
+}

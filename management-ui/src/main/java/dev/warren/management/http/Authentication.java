@@ -1,0 +1,148 @@
+package dev.warren.management.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.warren.broker.Broker;
+import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.User;
+import io.vertx.core.http.Cookie;
+import io.vertx.core.http.CookieSameSite;
+import io.vertx.core.http.HttpServerRequest;
+import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds out who sends a request, by password or by the console's cookie, on the event loop. */
+public final class Authentication {
+  private static final Logger LOG = LoggerFactory.getLogger(Authentication.class);
+  private static final String BASIC = "Basic ";
+  private static final int MAX_NAME_LENGTH = 255;
+  private static final int MAX_LOGINS = 10_000;
+
+  /** A login ends when its password changes. */
+  private record Login(String user, PasswordHash password) {}
+
+  private final Broker broker;
+  private final ManagementOptions options;
+  private final Web web;
+  private final FailedLogins failures = new FailedLogins();
+  private final SecureRandom random = new SecureRandom();
+  private final Cache<String, Login> logins;
+
+  public Authentication(Broker broker, ManagementOptions options, Web web) {
+    this.broker = broker;
+    this.options = options;
+    this.web = web;
+    this.logins =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(MAX_LOGINS)
+            .expireAfterWrite(options.loginTimeout())
+            .build();
+  }
+
+  CompletableFuture<Caller> identify(HttpServerRequest http) {
+    Cookie cookie = http.getCookie(cookieName(http));
+    String header = http.getHeader("authorization");
+    if (cookie != null && Browsers.isConsole(http)) {
+      Login login = logins.getIfPresent(cookie.getValue());
+      User user = login == null ? null : broker.topology().user(login.user);
+      if (login == null || user == null || !user.password().equals(login.password)) {
+        throw refused("The login has ended");
+      }
+      return CompletableFuture.completedFuture(admit(http, user));
+    } else if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+      throw refused("Not_Authorized");
+    }
+    String[] pair;
+    try {
+      pair =
+          new String(Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8)
+              .split(":", 2);
+    } catch (IllegalArgumentException notBase64) {
+      throw refused("Not_Authorized");
+    }
+    return check(http, pair[0], pair.length > 1 ? pair[1] : "");
+  }
+
+  /** Checks a password, and gives the response a cookie that stands for it. */
+  public CompletableFuture<Caller> logIn(HttpServerRequest http, String name, String password) {
+    return check(http, name, password)
+        .thenApply(
+            caller -> {
+              caller.require(Tag.MANAGEMENT);
+              byte[] secret = new byte[32];
+              random.nextBytes(secret);
+              String token = HexFormat.of().formatHex(secret);
+              logins.put(token, new Login(name, caller.user().password()));
+              http.response().addCookie(cookie(http, token));
+              return caller;
+            });
+  }
+
+  public void logOut(HttpServerRequest http) {
+    Cookie cookie = http.getCookie(cookieName(http));
+    if (cookie != null) {
+      logins.invalidate(cookie.getValue());
+    }
+    http.response().addCookie(cookie(http, "").setMaxAge(0));
+  }
+
+  private CompletableFuture<Caller> check(HttpServerRequest http, String name, String password) {
+    if (name.length() > MAX_NAME_LENGTH) {
+      throw refused("Not_Authorized");
+    }
+    String address = http.remoteAddress().hostAddress();
+    failures.check(address, name);
+    User user = broker.topology().user(name);
+    return broker
+        .logins()
+        .check(user, password)
+        .thenApplyAsync(
+            right -> {
+              // Again, or guesses that are sent together would all be answered.
+              failures.check(address, name);
+              if (!right || user == null) {
+                failures.failed(address, name);
+                // An unknown name may be a password in the wrong field.
+                LOG.warn(
+                    "HTTP login refused for {} from {}",
+                    user == null ? "an unknown user" : "user '" + name + "'",
+                    address);
+                throw refused("Not_Authorized");
+              }
+              failures.succeeded(address, name);
+              return admit(http, user);
+            },
+            web.loop());
+  }
+
+  private Caller admit(HttpServerRequest http, User user) {
+    if (options.loopbackUsers().contains(user.name()) && !Browsers.isLocal(http)) {
+      throw HttpError.notAuthorised("User can only log in via localhost");
+    }
+    return new Caller(user, broker.topology());
+  }
+
+  private static Cookie cookie(HttpServerRequest http, String token) {
+    return Cookie.cookie(cookieName(http), token)
+        .setPath("/")
+        .setHttpOnly(true)
+        .setSecure(http.isSSL())
+        .setSameSite(CookieSameSite.STRICT);
+  }
+
+  /** Browsers share cookies among a host's ports, where several nodes may run. */
+  private static String cookieName(HttpServerRequest http) {
+    return "warren-" + (http.authority() == null ? 0 : Math.max(0, http.authority().port()));
+  }
+
+  private static HttpError refused(String reason) {
+    return new HttpError(401, "not_authorized", reason);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.warren.management.http;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.access.Grant;
+import dev.warren.broker.access.User;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VirtualHost;
+
+/** The user behind a request. */
+public record Caller(User user, Topology topology) {
+  public String name() {
+    return user.name();
+  }
+
+  public boolean is(Tag tag) {
+    return tag.isMetBy(user.tags());
+  }
+
+  /** Whether the user may know of a virtual host, and see its figures. */
+  public boolean sees(VirtualHost vhost) {
+    return is(Tag.MONITORING) || vhost.permissions().of(name()) != null;
+  }
+
+  /** Whether the user may work in a virtual host, as far as its permissions there go. */
+  public boolean enters(VirtualHost vhost) {
+    return is(Tag.ADMINISTRATOR) || vhost.permissions().of(name()) != null;
+  }
+
+  /** Whether its permissions allow this on a queue or exchange. No tag makes up for them. */
+  public boolean may(VirtualHost vhost, Action action, String resource) {
+    Grant grant = vhost.permissions().of(name());
+    return grant != null && grant.allows(action, resource);
+  }
+
+  void require(Tag tag) {
+    if (!is(tag)) {
+      throw HttpError.notAuthorised(is(Tag.MANAGEMENT) ? tag.refusal : Tag.MANAGEMENT.refusal);
+    }
+  }
+}

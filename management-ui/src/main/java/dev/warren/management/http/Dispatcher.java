@@ -1,0 +1,123 @@
+package dev.warren.management.http;
+
+import dev.warren.broker.Broker;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Takes each request through its route: site, login, rule, body, handler and answer. */
+public final class Dispatcher {
+  /** How long the rest of a refused body is discarded, so that its sender gets to read why. */
+  private static final long LINGER_SECONDS = 2;
+
+  private final Broker broker;
+  private final Web web;
+  private final Authentication authentication;
+  private final Bodies bodies;
+  private final Router router;
+
+  public Dispatcher(
+      Broker broker,
+      ManagementOptions options,
+      Web web,
+      Authentication authentication,
+      Routes routes) {
+    this.broker = broker;
+    this.web = web;
+    this.authentication = authentication;
+    this.bodies = new Bodies(options.maxBodyBytes());
+    this.router = Router.router(web.vertx());
+    routes.all().forEach(this::mount);
+    refuse(400, HttpError.badRequest("the request's path or host is malformed"));
+    refuse(404, HttpError.notFound());
+    refuse(405, new HttpError(405, "method_not_allowed", "Method Not Allowed"));
+  }
+
+  private void mount(Route route) {
+    // Clients differ on a slash at the end.
+    for (String path :
+        route.parameters().isEmpty()
+            ? List.of(route.path())
+            : List.of(route.path(), route.path() + "/")) {
+      var mounted = router.route(route.method(), path).handler(context -> serve(route, context));
+      if (route.method().equals(HttpMethod.GET)) {
+        mounted.method(HttpMethod.HEAD);
+      }
+    }
+  }
+
+  private void refuse(int status, HttpError error) {
+    router.errorHandler(status, context -> send(context.request(), error.answer()));
+  }
+
+  public void handle(HttpServerRequest http) {
+    Browsers.protect(http.response());
+    http.pause();
+    router.handle(http);
+  }
+
+  private void serve(Route route, RoutingContext context) {
+    var unused =
+        CompletableFuture.completedFuture(context)
+            .thenCompose(same -> admit(route, context))
+            .thenCompose(route.handler())
+            .exceptionally(failure -> HttpError.of(failure).answer())
+            .thenAcceptAsync(answer -> send(context.request(), answer), web.loop());
+  }
+
+  private CompletableFuture<Request> admit(Route route, RoutingContext context) {
+    boolean open = route.rule().tag() == Tag.ANYONE;
+    // Another site may link to the console's pages.
+    if (!open || !route.method().equals(HttpMethod.GET)) {
+      Browsers.refuseCrossSite(context.request());
+    }
+    if (open) {
+      return withBody(route, context, null);
+    }
+    return authentication
+        .identify(context.request())
+        .thenCompose(
+            caller -> {
+              route.rule().check(caller, context.pathParams());
+              return withBody(route, context, caller);
+            });
+  }
+
+  private CompletableFuture<Request> withBody(
+      Route route, RoutingContext context, @Nullable Caller caller) {
+    return bodies
+        .read(context, caller == null)
+        .thenApply(body -> new Request(broker, web, route, context, caller, body));
+  }
+
+  private void send(HttpServerRequest http, Answer answer) {
+    HttpServerResponse response = http.response();
+    if (response.closed() || response.ended()) {
+      return;
+    }
+    answer.headers().forEach(response::putHeader);
+    if (answer.status() == 401 && !Browsers.isConsole(http)) {
+      response.putHeader("www-authenticate", "Basic realm=\"RabbitMQ Management\"");
+    } else if (answer.status() == 429) {
+      response.putHeader("retry-after", Long.toString(FailedLogins.WINDOW.toSeconds()));
+    }
+    response.setStatusCode(answer.status()).end(answer.body());
+    if (!http.isEnded()) {
+      http.handler(discarded -> {}).resume();
+      var unused =
+          web.loop().schedule(() -> closeIfStillSending(http), LINGER_SECONDS, TimeUnit.SECONDS);
+    }
+  }
+
+  private static void closeIfStillSending(HttpServerRequest http) {
+    if (!http.isEnded()) {
+      http.connection().close();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.warren.management.http;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Slows the guessing of passwords. Used on the event loop only. */
+final class FailedLogins {
+  static final Duration WINDOW = Duration.ofMinutes(1);
+  private static final int PER_USER_AND_ADDRESS = 10;
+  private static final int PER_ADDRESS = 50;
+  private static final int REMEMBERED = 10_000;
+
+  /** The user is null for an address as a whole. */
+  private record Source(String address, @Nullable String user) {}
+
+  private final Cache<Source, AtomicInteger> failures =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumSize(REMEMBERED)
+          .expireAfterWrite(WINDOW)
+          .build();
+  private final Cache<Source, Boolean> proven =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(REMEMBERED).build();
+
+  /** Whoever has logged in from an address is not kept out by guesses at other names from it. */
+  void check(String address, String user) {
+    Source source = new Source(address, user);
+    if (count(source) >= PER_USER_AND_ADDRESS
+        || (count(new Source(address, null)) >= PER_ADDRESS
+            && proven.getIfPresent(source) == null)) {
+      throw new HttpError(429, "too_many_requests", "Too many failed logins: wait for a minute");
+    }
+  }
+
+  void failed(String address, String user) {
+    for (Source source : List.of(new Source(address, user), new Source(address, null))) {
+      Objects.requireNonNull(failures.get(source, key -> new AtomicInteger())).incrementAndGet();
+    }
+  }
+
+  void succeeded(String address, String user) {
+    proven.put(new Source(address, user), true);
+  }
+
+  private int count(Source source) {
+    AtomicInteger count = failures.getIfPresent(source);
+    return count == null ? 0 : count.get();
+  }
+}

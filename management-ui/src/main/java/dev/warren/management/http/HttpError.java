@@ -1,0 +1,76 @@
+package dev.warren.management.http;
+
+import dev.warren.broker.definitions.DefinitionException;
+import dev.warren.codec.AmqpException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A refusal, as RabbitMQ's {@code {error, reason}}. It is an answer, so it has no stack trace. */
+public final class HttpError extends RuntimeException {
+  private static final long serialVersionUID = 1;
+  private static final Logger LOG = LoggerFactory.getLogger(HttpError.class);
+
+  private final int status;
+  private final String error;
+
+  public HttpError(int status, String error, String reason) {
+    super(reason, null, false, false);
+    this.status = status;
+    this.error = error;
+  }
+
+  public static HttpError badRequest(String reason) {
+    return new HttpError(400, "bad_request", reason);
+  }
+
+  public static HttpError notAuthorised(String reason) {
+    return new HttpError(401, "not_authorised", reason);
+  }
+
+  public static HttpError notFound() {
+    return new HttpError(404, "Object Not Found", "Not Found");
+  }
+
+  public static HttpError unavailable(String reason) {
+    return new HttpError(503, "service_unavailable", reason);
+  }
+
+  /** Returns the thing, or answers 404. */
+  public static <T> T found(@Nullable T thing) {
+    if (thing == null) {
+      throw notFound();
+    }
+    return thing;
+  }
+
+  /** What a client is told of a failure. One that nobody foresaw is logged. */
+  static HttpError of(Throwable failure) {
+    if (failure instanceof HttpError error) {
+      return error;
+    } else if (failure instanceof CompletionException && failure.getCause() != null) {
+      return of(failure.getCause());
+    } else if (failure instanceof DefinitionException) {
+      return badRequest(String.valueOf(failure.getMessage()));
+    } else if (failure instanceof TimeoutException
+        || failure instanceof RejectedExecutionException) {
+      return unavailable("the broker did not answer in time; a change may still take effect");
+    } else if (failure instanceof AmqpException refusal) {
+      return switch (refusal.code()) {
+        case ACCESS_REFUSED -> notAuthorised(refusal.detail());
+        case NOT_FOUND -> new HttpError(404, "not_found", refusal.detail());
+        case CONNECTION_FORCED, RESOURCE_ERROR, INTERNAL_ERROR -> unavailable(refusal.detail());
+        default -> badRequest(refusal.detail());
+      };
+    }
+    LOG.error("An HTTP request failed", failure);
+    return new HttpError(500, "internal_server_error", "the node's log has the cause");
+  }
+
+  Answer answer() {
+    return Answer.json(status, Json.object().put("error", error).put("reason", getMessage()));
+  }
+}

@@ -1,0 +1,173 @@
+package dev.warren.management.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers with a list as the query asks: {@code sort}, {@code sort_reverse}, {@code columns} and,
+ * with {@code page}, also {@code page_size}, {@code name} and {@code use_regex}. Use it on a
+ * worker.
+ */
+public final class Listing {
+  private static final int DEFAULT_PAGE_SIZE = 100;
+  private static final int MAX_PAGE_SIZE = 500;
+  private static final int MAX_REGEX_LENGTH = 255;
+
+  private Listing() {}
+
+  /** Sorted by {@code vhost} and {@code name} unless the query says otherwise. */
+  public static Answer of(Request request, Collection<? extends JsonNode> items) {
+    return of(request, items, "vhost", "name");
+  }
+
+  /** Sorted by these fields unless the query says otherwise. Equal items keep their order. */
+  public static Answer of(Request request, Collection<? extends JsonNode> items, String... order) {
+    List<JsonNode> list = new ArrayList<>(items);
+    if (request.query("page") == null) {
+      sort(request, list, order);
+      return Answer.json(columns(request, list));
+    }
+    int page = number(request, "page", 1);
+    int size = number(request, "page_size", DEFAULT_PAGE_SIZE);
+    if (page < 1 || size < 1 || size > MAX_PAGE_SIZE) {
+      throw new HttpError(
+          400,
+          "invalid_pagination_parameters",
+          "Invalid pagination parameters: page number %d, page size %d".formatted(page, size));
+    }
+    list.removeIf(nameFilter(request).negate());
+    sort(request, list, order);
+    int pages = (list.size() + size - 1) / size;
+    if (page > Math.max(1, pages)) {
+      throw new HttpError(
+          400,
+          "page_out_of_range",
+          "Page out of range, page: %d page size: %d, len: %d".formatted(page, size, list.size()));
+    }
+    List<JsonNode> shown = list.subList((page - 1) * size, Math.min(list.size(), page * size));
+    return Answer.json(
+        Json.object()
+            .put("filtered_count", list.size())
+            .put("item_count", shown.size())
+            .put("page", page)
+            .put("page_count", pages)
+            .put("page_size", size)
+            .put("total_count", items.size())
+            .set("items", columns(request, shown)));
+  }
+
+  /** One object, cut down to the query's {@code columns}. */
+  public static Answer one(Request request, JsonNode item) {
+    return Answer.json(columns(request, List.of(item)).get(0));
+  }
+
+  private static int number(Request request, String name, int fallback) {
+    String text = request.query(name);
+    try {
+      return text == null ? fallback : Integer.parseInt(text);
+    } catch (NumberFormatException e) {
+      throw HttpError.badRequest("'" + name + "' must be a whole number");
+    }
+  }
+
+  private static Predicate<JsonNode> nameFilter(Request request) {
+    String name = Objects.requireNonNullElse(request.query("name"), "");
+    if (!"true".equals(request.query("use_regex"))) {
+      String part = name.toLowerCase(Locale.ROOT);
+      return item -> item.path("name").asText().toLowerCase(Locale.ROOT).contains(part);
+    } else if (name.length() > MAX_REGEX_LENGTH) {
+      throw HttpError.badRequest("'name' is longer than " + MAX_REGEX_LENGTH + " characters");
+    }
+    try {
+      Pattern pattern = Pattern.compile(name, Pattern.CASE_INSENSITIVE);
+      return item -> pattern.matcher(item.path("name").asText()).find();
+    } catch (PatternSyntaxException e) {
+      throw HttpError.badRequest("'name' must be a regular expression: " + e.getDescription());
+    }
+  }
+
+  private static void sort(Request request, List<JsonNode> list, String[] byDefault) {
+    List<List<String>> fields = fields(request.query("sort"));
+    Stream.of(byDefault).map(List::of).forEach(fields::add);
+    Comparator<JsonNode> order = (a, b) -> 0;
+    for (List<String> field : fields) {
+      order = order.thenComparing(item -> at(item, field), Listing::compare);
+    }
+    list.sort(order);
+    if (request.flag("sort_reverse")) {
+      Collections.reverse(list);
+    }
+  }
+
+  /** What is absent comes first, then numbers, then texts. */
+  private static int compare(JsonNode a, JsonNode b) {
+    int byKind = Integer.compare(rank(a), rank(b));
+    if (byKind != 0) {
+      return byKind;
+    }
+    return a.isNumber()
+        ? Double.compare(a.doubleValue(), b.doubleValue())
+        : a.asText().compareTo(b.asText());
+  }
+
+  private static int rank(JsonNode value) {
+    return value.isMissingNode() || value.isNull() ? 0 : value.isNumber() ? 1 : 2;
+  }
+
+  private static ArrayNode columns(Request request, List<JsonNode> items) {
+    List<List<String>> fields = fields(request.query("columns"));
+    return Json.array(
+        fields.isEmpty() ? items : items.stream().map(item -> only(fields, item)).toList());
+  }
+
+  private static JsonNode only(List<List<String>> fields, JsonNode item) {
+    if (fields.contains(List.<String>of()) || !item.isContainerNode()) {
+      return item;
+    } else if (item.isArray()) {
+      return Json.array(item.valueStream().map(element -> only(fields, element)).toList());
+    }
+    ObjectNode kept = Json.object();
+    for (List<String> field : fields) {
+      String key = field.get(0);
+      if (item.has(key) && !kept.has(key)) {
+        List<List<String>> below =
+            fields.stream()
+                .filter(other -> other.get(0).equals(key))
+                .map(other -> other.subList(1, other.size()))
+                .toList();
+        kept.set(key, only(below, item.get(key)));
+      }
+    }
+    return kept;
+  }
+
+  /** Reads {@code name,message_stats.publish}. */
+  private static List<List<String>> fields(@Nullable String list) {
+    return Stream.of(Objects.requireNonNullElse(list, "").split(",", -1))
+        .filter(field -> !field.isEmpty())
+        .map(field -> List.of(field.split("\\.", -1)))
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private static JsonNode at(JsonNode item, List<String> field) {
+    JsonNode value = item;
+    for (String key : field) {
+      value = value.path(key);
+    }
+    return value;
+  }
+}

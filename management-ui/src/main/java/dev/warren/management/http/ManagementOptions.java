@@ -1,0 +1,20 @@
+package dev.warren.management.http;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
+
+/**
+ * What the HTTP side is told at a start.
+ *
+ * @param clusterName from the settings; the global parameter of that name comes first
+ * @param loopbackUsers who may log in from this machine only
+ * @param loginTimeout how long a login to the console lasts
+ */
+public record ManagementOptions(
+    String version,
+    String clusterName,
+    Path dataDirectory,
+    Set<String> loopbackUsers,
+    int maxBodyBytes,
+    Duration loginTimeout) {}

@@ -1,0 +1,171 @@
+package dev.warren.management.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.Broker;
+import dev.warren.broker.client.Session;
+import dev.warren.broker.definitions.Document;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VirtualHost;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A request that its route's rule has let through, with its whole body. Any thread may read it. */
+public final class Request {
+  private final Broker broker;
+  private final Web web;
+  private final Route route;
+  private final HttpServerRequest http;
+  private final Map<String, String> path;
+  private final Map<String, String> query = new HashMap<>();
+  private final @Nullable Caller caller;
+  private final byte[] body;
+  private volatile @Nullable String auditTarget;
+
+  Request(
+      Broker broker,
+      Web web,
+      Route route,
+      RoutingContext context,
+      @Nullable Caller caller,
+      byte[] body) {
+    this.broker = broker;
+    this.web = web;
+    this.route = route;
+    this.http = context.request();
+    this.path = Map.copyOf(context.pathParams());
+    this.caller = caller;
+    this.body = body;
+    context.queryParams().forEach(pair -> query.putIfAbsent(pair.getKey(), pair.getValue()));
+    auditTarget =
+        route.parameters().stream()
+            .filter(name -> !name.equals("vhost"))
+            .map(this::path)
+            .collect(Collectors.joining(" "));
+  }
+
+  public Broker broker() {
+    return broker;
+  }
+
+  public Topology topology() {
+    return broker.topology();
+  }
+
+  public Web web() {
+    return web;
+  }
+
+  public Route route() {
+    return route;
+  }
+
+  public HttpServerRequest http() {
+    return http;
+  }
+
+  public Caller caller() {
+    return Objects.requireNonNull(caller, "a route for anyone has no caller");
+  }
+
+  /** A parameter of the path, decoded. {@code *} names what a wildcard matched. */
+  public String path(String parameter) {
+    return Objects.requireNonNull(path.get(parameter), parameter);
+  }
+
+  public boolean hasPath(String parameter) {
+    return path.containsKey(parameter);
+  }
+
+  public @Nullable String query(String name) {
+    return query.get(name);
+  }
+
+  /** Whether the query has {@code name=true}. */
+  public boolean flag(String name) {
+    String value = query.getOrDefault(name, "false");
+    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+      throw HttpError.badRequest("'" + name + "' must be true or false");
+    }
+    return Boolean.parseBoolean(value);
+  }
+
+  public byte[] body() {
+    return body;
+  }
+
+  /** The body's one object. No body reads as an empty one. */
+  public JsonNode json() {
+    return body.length == 0 ? Json.object() : Document.parse("body", body).root();
+  }
+
+  /** As {@link #json}, by type and of at most 64 KiB. A missing or wrong field answers 400. */
+  public Fields fields() {
+    return Fields.of(json());
+  }
+
+  /** The one that {@code :vhost} names, or 404. */
+  public VirtualHost vhost() {
+    return HttpError.found(topology().vhost(path("vhost")));
+  }
+
+  /** The path's virtual host or, if it names none, all that the rule lets the caller have. */
+  public List<VirtualHost> vhosts() {
+    return hasPath("vhost")
+        ? List.of(vhost())
+        : topology().vhosts().stream()
+            .filter(vhost -> route.rule().admits(caller(), vhost))
+            .sorted(Comparator.comparing(VirtualHost::name))
+            .toList();
+  }
+
+  /** The queue that {@code :vhost} and {@code :name} name, or 404. */
+  public Queue queue() {
+    return HttpError.found(vhost().queue(path("name")));
+  }
+
+  /** The exchange that {@code :vhost} and {@code :name} name, or 404. */
+  public Exchange exchange() {
+    return HttpError.found(vhost().exchange(exchangeName("name")));
+  }
+
+  /** A path calls the default exchange {@code amq.default}. */
+  public String exchangeName(String parameter) {
+    return path(parameter).equals("amq.default") ? "" : path(parameter);
+  }
+
+  /** Commits changes to the topology. It waits, so it is for blocking handlers. */
+  public void commit(Change... changes) {
+    broker.topologyLog().commitOrGiveUp(List.of(changes)).join();
+  }
+
+  /**
+   * Does some work as the caller in the path's virtual host, held to its permissions. The work runs
+   * on {@link Web#loop}, and the session closes when its future completes.
+   */
+  public <T extends @Nullable Object> CompletableFuture<T> inSession(
+      Function<Session, CompletableFuture<T>> work) {
+    return Visit.run(broker, caller().name(), path("vhost"), web.loop(), work);
+  }
+
+  /** What the audit log names, in place of the path's parameters. Null logs nothing. */
+  public void auditAs(@Nullable String target) {
+    auditTarget = target;
+  }
+
+  public @Nullable String auditTarget() {
+    return auditTarget;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.warren.management.http;
+
+import io.vertx.core.http.HttpMethod;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One method on one path.
+ *
+ * @param path with parameters such as {@code :vhost}, or ending in {@code *}
+ * @param action what the audit log calls a success; null if it is not logged
+ */
+public record Route(
+    HttpMethod method,
+    String path,
+    Rule rule,
+    @Nullable String action,
+    Function<Request, CompletableFuture<Answer>> handler) {
+
+  public Route {
+    List<String> segments = List.of(path.split("/", -1));
+    boolean hasVhost = segments.contains(":vhost");
+    if (hasVhost && (rule.scope() == Rule.Scope.NONE || rule.tag() == Tag.ANYONE)) {
+      throw new IllegalArgumentException(path + " needs a rule for its vhost");
+    } else if (!rule.needs().stream()
+        .allMatch(need -> hasVhost && segments.contains(":" + need.parameter()))) {
+      throw new IllegalArgumentException(path + " lacks a parameter that its rule names");
+    }
+  }
+
+  /** The names of the path's parameters, in order. */
+  List<String> parameters() {
+    return Stream.of(path.split("/", -1))
+        .filter(segment -> segment.startsWith(":"))
+        .map(segment -> segment.substring(1))
+        .toList();
+  }
+
+  /** Sorts a literal segment before a parameter, and that before a wildcard. */
+  String precedence() {
+    return path.replaceAll(":\\w+", "}").replace('*', '~');
+  }
+}

@@ -1,0 +1,76 @@
+package dev.warren.management.http;
+
+import io.vertx.core.http.HttpMethod;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where routes are declared, in any order. Each has a rule, and one that changes something has an
+ * action for the audit log, such as {@code queue.delete}.
+ */
+public final class Routes {
+  private final Map<String, Route> routes = new TreeMap<>();
+
+  /** A route that still lacks its handler, which may throw an {@link HttpError}. */
+  public final class Declaration {
+    private final HttpMethod method;
+    private final String path;
+    private final Rule rule;
+    private final @Nullable String action;
+
+    private Declaration(HttpMethod method, String path, Rule rule, @Nullable String action) {
+      this.method = method;
+      this.path = path;
+      this.rule = rule;
+      this.action = action;
+    }
+
+    /** Runs on a worker, and may wait. */
+    public void blocking(Function<Request, Answer> handler) {
+      async(
+          request ->
+              CompletableFuture.supplyAsync(() -> handler.apply(request), request.web().workers()));
+    }
+
+    /**
+     * Starts on {@link Web#loop}, and must not wait. A future of the broker's may complete on a
+     * shard's thread, so go on from it with {@link Web#workers}.
+     */
+    public void async(Function<Request, CompletableFuture<Answer>> handler) {
+      Route route = new Route(method, path, rule, action, handler);
+      if (routes.put(route.precedence() + " " + method, route) != null) {
+        throw new IllegalArgumentException(method + " " + path + " is declared twice");
+      }
+    }
+  }
+
+  public Declaration get(String path, Rule rule) {
+    return new Declaration(HttpMethod.GET, path, rule, null);
+  }
+
+  public Declaration put(String path, Rule rule, String action) {
+    return new Declaration(HttpMethod.PUT, path, rule, action);
+  }
+
+  public Declaration post(String path, Rule rule, String action) {
+    return new Declaration(HttpMethod.POST, path, rule, action);
+  }
+
+  /** For a question that needs a body, and for the traffic of messages. */
+  public Declaration postUnaudited(String path, Rule rule) {
+    return new Declaration(HttpMethod.POST, path, rule, null);
+  }
+
+  public Declaration delete(String path, Rule rule, String action) {
+    return new Declaration(HttpMethod.DELETE, path, rule, action);
+  }
+
+  /** In the order in which they are tried. */
+  public List<Route> all() {
+    return List.copyOf(routes.values());
+  }
+}

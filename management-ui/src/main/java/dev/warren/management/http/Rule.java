@@ -1,0 +1,89 @@
+package dev.warren.management.http;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.topology.VirtualHost;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Who may use a route, such as {@code Rule.MANAGEMENT.inVhost().needs(Action.READ, "name")}. It is
+ * checked before the body is read.
+ */
+public record Rule(Tag tag, Scope scope, List<Need> needs) {
+  public static final Rule ANYONE = of(Tag.ANYONE);
+  public static final Rule ANY_USER = of(Tag.NONE);
+  public static final Rule MANAGEMENT = of(Tag.MANAGEMENT);
+  public static final Rule POLICYMAKER = of(Tag.POLICYMAKER);
+  public static final Rule MONITORING = of(Tag.MONITORING);
+
+  /** An administrator enters every virtual host. */
+  public static final Rule ADMINISTRATOR = of(Tag.ADMINISTRATOR).inVhost();
+
+  /** Which virtual hosts a route serves a user. */
+  public enum Scope {
+    NONE,
+    /** See {@link Caller#sees}. */
+    SEEN,
+    /** See {@link Caller#enters}. */
+    ENTERED
+  }
+
+  /** A permission on the queue or exchange that a parameter of the path names. */
+  public record Need(Action action, String parameter) {}
+
+  private static Rule of(Tag tag) {
+    return new Rule(tag, Scope.NONE, List.of());
+  }
+
+  /** For what RabbitMQ shows {@code monitoring} of any vhost: its totals, limits and clients. */
+  public Rule seeingVhost() {
+    return new Rule(tag, Scope.SEEN, needs);
+  }
+
+  /** For what a virtual host holds: queues, exchanges, bindings, policies and messages. */
+  public Rule inVhost() {
+    return new Rule(tag, Scope.ENTERED, needs);
+  }
+
+  public Rule needs(Action action, String parameter) {
+    return new Rule(
+        tag, scope, Stream.concat(needs.stream(), Stream.of(new Need(action, parameter))).toList());
+  }
+
+  boolean admits(Caller caller, VirtualHost vhost) {
+    return switch (scope) {
+      case NONE -> throw new IllegalStateException("the route's rule says nothing of vhosts");
+      case SEEN -> caller.sees(vhost);
+      case ENTERED -> caller.enters(vhost);
+    };
+  }
+
+  void check(Caller caller, Map<String, String> path) {
+    caller.require(tag);
+    String name = path.get("vhost");
+    if (name == null) {
+      return;
+    }
+    VirtualHost vhost = caller.topology().vhost(name);
+    if (vhost == null) {
+      // An administrator may be about to create it.
+      if (tag == Tag.ADMINISTRATOR && needs.isEmpty()) {
+        return;
+      }
+      throw HttpError.notFound();
+    } else if (!admits(caller, vhost)) {
+      throw HttpError.notAuthorised(
+          tag == Tag.POLICYMAKER ? tag.refusal : "User not authorised to access virtual host");
+    }
+    for (Need need : needs) {
+      String resource = Objects.requireNonNull(path.get(need.parameter));
+      if (!caller.may(vhost, need.action, resource)) {
+        throw HttpError.notAuthorised(
+            "%s access to '%s' in vhost '%s' refused for user '%s'"
+                .formatted(need.action.wireName(), resource, name, caller.name()));
+      }
+    }
+  }
+}

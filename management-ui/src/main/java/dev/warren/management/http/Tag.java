@@ -1,0 +1,30 @@
+package dev.warren.management.http;
+
+import java.util.List;
+import java.util.Set;
+
+/** What a route asks of a user's tags. */
+public enum Tag {
+  /** Not even a login. */
+  ANYONE(""),
+  /** A login, with any tags or none. */
+  NONE(""),
+  MANAGEMENT("Not management user", "management", "policymaker", "monitoring", "administrator"),
+  POLICYMAKER("User not authorised to access object", "policymaker", "administrator"),
+  MONITORING("Not monitor user", "monitoring", "administrator"),
+  ADMINISTRATOR("Not administrator user", "administrator");
+
+  final String refusal;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
+  private final Set<String> metBy;
+
+  Tag(String refusal, String... metBy) {
+    this.refusal = refusal;
+    this.metBy = Set.of(metBy);
+  }
+
+  boolean isMetBy(List<String> tags) {
+    return metBy.isEmpty() || tags.stream().anyMatch(metBy::contains);
+  }
+}

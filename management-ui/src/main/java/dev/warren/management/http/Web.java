@@ -1,0 +1,105 @@
+package dev.warren.management.http;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The threads and ports of HTTP: one event loop and a few workers, none shared with AMQP. */
+public final class Web implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Web.class);
+  private static final int WORKERS = 8;
+  private static final int IDLE_SECONDS = 120;
+  private static final int MAX_HEADER_BYTES = 32 << 10;
+
+  private final Vertx vertx =
+      Vertx.vertx(
+          new VertxOptions()
+              .setEventLoopPoolSize(1)
+              .setFileSystemOptions(
+                  new FileSystemOptions()
+                      .setClassPathResolvingEnabled(false)
+                      .setFileCachingEnabled(false)));
+  private final ContextInternal context = ((VertxInternal) vertx).createEventLoopContext();
+  private final ThreadPoolExecutor workers =
+      new ThreadPoolExecutor(
+          WORKERS,
+          WORKERS,
+          1,
+          TimeUnit.MINUTES,
+          new LinkedBlockingQueue<>(),
+          new DefaultThreadFactory("warren-http", true));
+
+  public Web() {
+    workers.allowCoreThreadTimeOut(true);
+  }
+
+  public Vertx vertx() {
+    return vertx;
+  }
+
+  /** The one thread that reads requests, writes answers and runs their sessions. */
+  public ScheduledExecutorService loop() {
+    return context.nettyEventLoop();
+  }
+
+  /** For whatever waits or takes long, such as hashing a password or writing a long list. */
+  public Executor workers() {
+    return workers;
+  }
+
+  /** Opens a port, and returns its number. */
+  public int listen(InetSocketAddress address, Handler<HttpServerRequest> handler)
+      throws IOException {
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setHttp2ClearTextEnabled(false)
+            .setMaxHeaderSize(MAX_HEADER_BYTES)
+            .setIdleTimeout(IDLE_SECONDS);
+    // Vert.x drops a client that comes between its bind and the return of listen, so the thread
+    // that binds and accepts waits for that.
+    CompletableFuture<Void> ready = new CompletableFuture<>();
+    ((VertxInternal) vertx).acceptorEventLoopGroup().execute(ready::join);
+    try {
+      var listening =
+          vertx
+              .createHttpServer(options)
+              .requestHandler(handler)
+              .exceptionHandler(e -> LOG.debug("A connection failed before HTTP: {}", e.toString()))
+              .listen(address.getPort(), address.getHostString());
+      ready.complete(null);
+      return listening.toCompletionStage().toCompletableFuture().join().actualPort();
+    } catch (CompletionException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      throw new IOException(
+          "cannot listen on %s:%d: %s"
+              .formatted(address.getHostString(), address.getPort(), cause.getMessage()),
+          cause);
+    } finally {
+      ready.complete(null);
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.shutdown();
+    vertx.close().await();
+  }
+}

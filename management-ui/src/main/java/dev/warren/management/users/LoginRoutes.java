@@ -1,0 +1,45 @@
+package dev.warren.management.users;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.Authentication;
+import dev.warren.management.http.Caller;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.concurrent.CompletableFuture;
+
+/** Who the caller is, and the console's way in and out. */
+public final class LoginRoutes {
+  private final Authentication authentication;
+
+  public LoginRoutes(Authentication authentication) {
+    this.authentication = authentication;
+  }
+
+  public void declare(Routes routes) {
+    routes.get("/api/whoami", Rule.MANAGEMENT).blocking(request -> whoami(request.caller()));
+    routes.postUnaudited("/api/login", Rule.ANYONE).async(this::login);
+    routes.postUnaudited("/api/logout", Rule.ANYONE).async(this::logout);
+  }
+
+  private CompletableFuture<Answer> login(Request request) {
+    Fields given = request.fields();
+    return authentication
+        .logIn(request.http(), given.text("username"), given.text("password"))
+        .thenApply(LoginRoutes::whoami);
+  }
+
+  private CompletableFuture<Answer> logout(Request request) {
+    authentication.logOut(request.http());
+    return CompletableFuture.completedFuture(Answer.NO_CONTENT);
+  }
+
+  private static Answer whoami(Caller caller) {
+    ObjectNode self = Json.object().put("name", caller.name());
+    self.set("tags", Json.texts(caller.user().tags()));
+    return Answer.json(self.put("is_internal_user", true));
+  }
+}
