@@ -1,6 +1,7 @@
 package dev.warren.management;
 
 import dev.warren.broker.Broker;
+import dev.warren.management.console.ConsoleRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.ManagementOptions;
@@ -25,6 +26,7 @@ public final class ManagementServer implements AutoCloseable {
   }
 
   private void declare(Routes routes, Authentication authentication) {
+    new ConsoleRoutes().declare(routes);
     new LoginRoutes(authentication).declare(routes);
   }
 

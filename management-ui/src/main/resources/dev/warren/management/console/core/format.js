@@ -1,0 +1,51 @@
+const NONE = '–';
+const format = (options) => new Intl.NumberFormat('en', options).format;
+const orNone = (show) => (value) => (typeof value === 'number' ? show(value) : NONE);
+const tenths = format({ maximumFractionDigits: 1 });
+
+export const count = orNone(format({ maximumFractionDigits: 0 }));
+export const compact = orNone(format({ notation: 'compact', maximumSignificantDigits: 3 }));
+export const rate = orNone((value) => `${value < 100 ? tenths(value) : count(value)}/s`);
+export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+export const bytes = orNone((value) => {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(value, 1)) / 10));
+  return `${tenths(value / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+});
+
+export const duration = orNone((millis) => {
+  const seconds = Math.floor(Math.max(0, millis) / 1000);
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (seconds < 60) return `${seconds} s`;
+  if (minutes < 60) return `${minutes} min`;
+  return hours < 24 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} d ${hours % 24} h`;
+});
+
+/** Local time. Swedish conventions write it as ISO 8601 does. */
+export const time = orNone((millis) => new Date(millis).toLocaleString('sv'));
+
+export const text = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export const shorten = (value, length) => (value.length > length ? `${value.slice(0, length - 1)}…` : value);
+
+/** The value at a dotted path, such as `message_stats.publish_details.rate`. */
+export const dig = (object, key) => key.split('.').reduce((value, part) => value?.[part], object);
+
+/** Indents JSON token by token, so that numbers and key order stay as sent. Other text is left alone. */
+export function indented(source) {
+  try {
+    JSON.parse(source);
+  } catch {
+    return source;
+  }
+  let depth = 0;
+  const newline = () => `\n${'  '.repeat(Math.min(depth, 40))}`;
+  return source.replace(/"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
+    if (token === '{' || token === '[') depth++;
+    if (token === '}' || token === ']') depth--;
+    if ('{[,'.includes(token)) return token + newline();
+    if ('}]'.includes(token)) return newline() + token;
+    return token === ':' ? ': ' : token.trim();
+  });
+}

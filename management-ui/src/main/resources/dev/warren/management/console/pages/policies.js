@@ -1,0 +1,64 @@
+import { nameField, vhostField } from '../components/field.js';
+import { ask, openForm } from '../components/form.js';
+import { List } from '../components/list.js';
+import { Button, Page, Tabs } from '../components/page.js';
+import { actionColumn } from '../components/table.js';
+import { None, Pairs } from '../components/values.js';
+import { api, create, path } from '../core/api.js';
+import { link } from '../core/router.js';
+import { can } from '../core/session.js';
+import { html } from '../core/view.js';
+import { POLICY_KEYS } from './queues/settings.js';
+
+export const policyColumns = [
+  { label: 'Policy', key: 'name', class: 'name' },
+  { label: 'Vhost', key: 'vhost', class: 'muted' },
+  { label: 'Pattern', key: 'pattern', class: 'tight', show: (pattern) => (pattern ? html`<code>${pattern}</code>` : html`<${None}>any name<//>`) },
+  { label: 'Applies to', key: 'apply-to' },
+  { label: 'Priority', key: 'priority', numeric: true },
+  { label: 'Definition', key: 'definition', show: (of) => html`<${Pairs} of=${of} />` },
+];
+
+const QUEUES = ['queues', 'classic_queues', 'quorum_queues', 'streams'];
+
+const POLICIES = {
+  route: 'policies', noun: 'policy', plural: 'policies', targets: [...QUEUES, 'exchanges', 'all'], allowed: can.setPolicies,
+  keys: { ...POLICY_KEYS, 'alternate-exchange': 'exchange' },
+  hint: 'A policy gives limits, retries or a dead-letter exchange to every queue whose name matches, now and later.',
+};
+
+const OPERATOR_POLICIES = {
+  route: 'operator-policies', noun: 'operator policy', plural: 'operator policies', targets: QUEUES, allowed: can.administer,
+  keys: POLICY_KEYS,
+  hint: 'An operator policy caps what policies and arguments may ask for.',
+};
+
+const edit = (kind, policy) => openForm({
+  title: policy ? `Edit ${policy.name}` : `New ${kind.noun}`,
+  about: 'It applies at once. A lower length limit or TTL drops messages that are already queued.',
+  fields: [
+    nameField(policy?.name),
+    vhostField(policy?.vhost),
+    { name: 'pattern', label: 'Pattern', value: policy?.pattern, required: !policy, placeholder: '^sub\\.', hint: 'A regular expression over names.' },
+    { name: 'apply-to', label: 'Applies to', options: kind.targets, value: policy?.['apply-to'] },
+    { name: 'priority', label: 'Priority', type: 'number', value: policy?.priority ?? 0, hint: 'Of the policies that match, only the highest applies.' },
+    { name: 'definition', label: 'Definition', type: 'pairs', keys: kind.keys, value: policy?.definition },
+  ],
+  done: 'Policy saved',
+  submit: ({ vhost, name, ...body }) => (policy ? api.put : create)(path`${kind.route}/${vhost}/${name}`, body),
+});
+
+const remove = (kind, { vhost, name }) => ask({
+  title: `Delete ${name}?`, about: 'What obeys it falls back to the next policy that matches, or to none.',
+  done: 'Policy deleted', submit: () => api.delete(path`${kind.route}/${vhost}/${name}`),
+});
+
+export function Policies({ tab }) {
+  const kind = tab === 'operator' ? OPERATOR_POLICIES : POLICIES;
+  const actions = kind.allowed() && actionColumn({ Edit: (policy) => edit(kind, policy), Delete: (policy) => remove(kind, policy) });
+  return html`
+    <${Page} title="Policies" actions=${kind.allowed() && html`<${Button} kind="primary" onClick=${() => edit(kind)}>New ${kind.noun}<//>`}>
+      <${Tabs} base=${link('policies')} current=${tab} tabs=${{ '': 'Policies', operator: 'Operator policies' }} />
+      <${List} key=${kind.route} source=${kind.route} noun=${kind.plural} byVhost columns=${[...policyColumns, actions]} hint=${kind.hint} />
+    <//>`;
+}

@@ -1,0 +1,80 @@
+import { openForm } from '../../components/form.js';
+import { List } from '../../components/list.js';
+import { Button, Card, Page } from '../../components/page.js';
+import { Table } from '../../components/table.js';
+import { report } from '../../components/toast.js';
+import { None, State, To } from '../../components/values.js';
+import { api, path } from '../../core/api.js';
+import { count, plural, time } from '../../core/format.js';
+import { refresh, useResource } from '../../core/resource.js';
+import { can } from '../../core/session.js';
+import { html, useEffect } from '../../core/view.js';
+
+const RECENT_MILLIS = 10 * 60_000;
+
+const ACTIONS = {
+  Redrive: 'Each goes back to the one queue that it died in. Messages that never died stay here.',
+  Move: 'They leave this queue once the other one has them.',
+  Copy: 'They also stay in this queue.',
+  Delete: 'They are deleted for good.',
+};
+
+function scopeOf(ids, search) {
+  if (ids.length) return [plural(ids.length, 'selected message'), { ids }];
+  return search ? [`all messages that contain “${search}”`, { search }] : ['all messages', { all: true }];
+}
+
+/** They act on the selection; without one, on all that the search finds. */
+export function JobButtons({ queue, at, ids, search, onStarted }) {
+  const [scope, selection] = scopeOf(ids, search);
+  const start = (label) => openForm({
+    title: `${label} ${scope}?`,
+    about: ACTIONS[label],
+    fields: [(label === 'Move' || label === 'Copy') && { name: 'to', label: 'To queue', required: true, suggest: () => path`queues/${queue.vhost}` }],
+    action: label,
+    danger: label === 'Delete',
+    submit: ({ to }) => api.post(`${at}/jobs`, { action: label.toLowerCase(), to, ...selection }).then(onStarted),
+  });
+  return html`
+    <div class=${ids.length ? 'selection active' : 'selection'}>
+      <span>With ${scope}</span>
+      ${Object.keys(ACTIONS).map((label) => html`<${Button} kind=${label === 'Delete' ? 'danger' : undefined} onClick=${() => start(label)}>${label}<//>`)}
+    </div>`;
+}
+
+const progress = (job) => html`
+  <span class="gauge">
+    <progress aria-label="Progress" max=${job.total || 1} value=${job.state === 'done' ? job.total || 1 : job.scanned} />
+    ${count(job.done)} done${job.skipped > 0 && html`<${None}>${count(job.skipped)} skipped<//>`}
+  </span>`;
+
+const cancel = (job) => job.state === 'running' && can.change() && html`
+  <${Button} kind="quiet" onClick=${() => report(api.delete(path`jobs/${job.id}`), 'Job cancelled')}>Cancel job<//>`;
+
+const COLUMNS = [
+  { label: 'Job', key: 'action', class: 'name' },
+  { label: 'Queue', key: 'queue', show: (name, { vhost, to }) => html`<${To} at=${['queues', vhost, name]} />${to && html` → <${To} at=${['queues', vhost, to]} />`}` },
+  { label: 'State', key: 'state', show: (state, { error }) => html`<${State} value=${state} /> ${error}` },
+  { label: 'Progress', show: progress },
+  { label: 'By', key: 'user' },
+  { label: 'Started', key: 'started_at', class: 'tight muted', show: time },
+  { class: 'row-actions', show: cancel },
+];
+
+/** The running and latest jobs of one queue. The page loads again when one ends. */
+export function QueueJobs({ queue }) {
+  const all = useResource('jobs', { every: 1000 }).data ?? [];
+  const own = all.filter((job) => job.vhost === queue.vhost && job.queue === queue.name).sort((a, b) => b.started_at - a.started_at);
+  const ended = own.filter(({ state }) => state !== 'running').map(({ id }) => id).join();
+  useEffect(() => {
+    if (ended) refresh();
+  }, [ended]);
+  const shown = own.filter((job, i) => job.state === 'running' || (i === 0 && job.started_at > Date.now() - RECENT_MILLIS));
+  return shown.length > 0 && html`<${Card}><${Table} columns=${COLUMNS} rows=${shown} rowKey=${({ id }) => id} /><//>`;
+}
+
+export const Jobs = () => html`
+  <${Page} title="Jobs">
+    <${List} source="jobs" noun="jobs" columns=${COLUMNS} rowKey=${({ id }) => id}
+      hint="Redrive, move, copy or delete messages on the Messages tab of a queue, and follow the progress here." />
+  <//>`;

@@ -1,0 +1,81 @@
+import { useHistory } from '../../components/chart.js';
+import { ask } from '../../components/form.js';
+import { Button, Card, Page, Tabs } from '../../components/page.js';
+import { Empty, Loaded, Notice } from '../../components/states.js';
+import { Table } from '../../components/table.js';
+import { report } from '../../components/toast.js';
+import { Badge, Figures } from '../../components/values.js';
+import { api, path } from '../../core/api.js';
+import { bytes, count, duration, plural } from '../../core/format.js';
+import { useResource } from '../../core/resource.js';
+import { go, link } from '../../core/router.js';
+import { can } from '../../core/session.js';
+import { html } from '../../core/view.js';
+import { consumerColumns } from '../clients/consumers.js';
+import { Bindings } from '../exchanges/bindings.js';
+import { publish } from '../exchanges/publish.js';
+import { Browser } from './browser.js';
+import { QueuePolicy } from './policy.js';
+import { StateBadge } from './queues.js';
+import { Summary } from './summary.js';
+
+function Actions({ queue, at }) {
+  const { vhost, name } = queue;
+  const pause = () => ask({
+    title: `Pause ${name}?`, about: 'Consumers get nothing until you resume it. It goes on taking messages.',
+    action: 'Pause', done: 'Queue paused', submit: () => api.put(`${at}/pause`),
+  });
+  const purge = () => ask({
+    title: `Purge ${name}?`, about: `Every ready message is deleted for good: ${count(queue.messages_ready)} at the moment.`,
+    action: 'Purge', done: 'Queue purged', submit: () => api.delete(`${at}/contents`),
+  });
+  const remove = () => ask({
+    title: `Delete ${name}?`,
+    about: `The queue, its bindings and its ${plural(queue.messages, 'message')} are deleted for good, and its consumers are cancelled.`,
+    done: 'Queue deleted', submit: () => api.delete(at).then(() => go(link('queues'))),
+  });
+  return html`
+    <${Button} onClick=${() => publish({ vhost, queue: name })}>Publish<//>
+    ${queue.state === 'paused'
+      ? html`<${Button} kind="primary" onClick=${() => report(api.delete(`${at}/pause`), 'Queue resumed')}>Resume<//>`
+      : html`<${Button} onClick=${pause}>Pause<//>`}
+    <${Button} kind="danger" onClick=${purge}>Purge<//>
+    <${Button} kind="danger" onClick=${remove}>Delete queue<//>`;
+}
+
+const ConsumersOf = ({ queue }) => html`
+  <${Card}>
+    <${Table} columns=${consumerColumns} rows=${queue.consumer_details ?? []}
+      empty=${html`<${Empty} title="No consumers">Messages wait here until a client subscribes.<//>`} />
+  <//>`;
+
+const BindingsOf = ({ queue: { vhost, name }, at }) => html`
+  <${Bindings} title="Bound to" source="${at}/bindings" vhost=${vhost} to=${{ type: 'queue', name }} />`;
+
+const TABS = { '': 'Summary', messages: 'Messages', consumers: 'Consumers', bindings: 'Bindings', policy: 'Policy' };
+const VIEWS = new Map(Object.entries({ messages: Browser, consumers: ConsumersOf, bindings: BindingsOf, policy: QueuePolicy }));
+
+export function Queue({ vhost, name, tab, query }) {
+  const at = path`queues/${vhost}/${name}`;
+  const resource = useResource(at, { every: 2000 });
+  const { data } = resource;
+  const history = useHistory(data);
+  const View = VIEWS.get(tab) ?? Summary;
+  return html`
+    <${Page} title=${name} parent=${['Queues', link('queues')]}
+      badges=${data && html`<${Badge} title="Virtual host">${vhost}<//><${Badge}>${data.type}<//><${StateBadge} state=${data.state} />`}
+      actions=${data && can.change() && html`<${Actions} queue=${data} at=${at} />`}>
+      <${Loaded} resource=${resource}>${(queue) => html`
+        ${queue.state === 'paused' && html`<${Notice} tone="warn">This queue is paused: it takes messages, but delivers none.<//>`}
+        <${Figures} of=${{
+          Ready: count(queue.messages_ready),
+          Unacknowledged: count(queue.messages_unacknowledged),
+          'Oldest message': duration(queue.head_message_age_ms),
+          Size: bytes(queue.message_bytes),
+          Consumers: count(queue.consumers),
+        }} />
+        <${Tabs} base=${link('queues', vhost, name)} current=${tab} tabs=${TABS} />
+        <${View} queue=${queue} at=${at} history=${history} query=${query} />`}
+      <//>
+    <//>`;
+}

@@ -1,0 +1,77 @@
+import { nameField, vhostField } from '../../components/field.js';
+import { openForm } from '../../components/form.js';
+import { List } from '../../components/list.js';
+import { Button, Page } from '../../components/page.js';
+import { numberColumn } from '../../components/table.js';
+import { Badge, None, To } from '../../components/values.js';
+import { create, path } from '../../core/api.js';
+import { count, duration, rate } from '../../core/format.js';
+import { go, link } from '../../core/router.js';
+import { can } from '../../core/session.js';
+import { html } from '../../core/view.js';
+import { ARGUMENT_KEYS } from './settings.js';
+
+export const QUEUE_FIELDS = [
+  'name', 'vhost', 'type', 'state', 'messages', 'messages_ready', 'messages_unacknowledged', 'head_message_age_ms', 'consumers',
+  'replicas', 'message_stats.publish_details.rate', 'message_stats.deliver_get_details.rate',
+];
+
+export const queueKey = ({ vhost, name }) => link(vhost, name);
+
+export const StateBadge = ({ state }) => state && state !== 'running' && html`<${Badge} tone=${state === 'paused' ? 'warn' : 'bad'}>${state}<//>`;
+
+function Replicas({ replicas = [] }) {
+  if (!replicas.length) return html`<${None} />`;
+  const offline = replicas.filter(({ online }) => !online).length;
+  const lag = Math.max(...replicas.map((replica) => replica.lag ?? 0));
+  const title = replicas.map(({ node, leader, online }) => `${node}${leader ? ' (leader)' : ''}${online ? '' : ' (offline)'}`).join(', ');
+  return html`
+    <span class="replicas" title=${title} role="img" aria-label=${title}>
+      ${replicas.map((replica) => html`<i class=${replica.online ? 'good' : 'bad'} />`)}
+    </span>
+    ${offline ? html`<${Badge} tone="bad">${offline} offline<//>` : lag > 0 && html`<${None}>${count(lag)} behind<//>`}`;
+}
+
+const consumers = (amount, queue) => (amount === 0 && queue.messages_ready > 0
+  ? html`<${Badge} tone="warn" title="Messages are waiting, and nothing consumes them">none<//>`
+  : html`<span class=${amount ? undefined : 'muted'}>${count(amount)}</span>`);
+
+export const queueColumns = [
+  { label: 'Queue', key: 'name', class: 'name', show: (name, { vhost, state }) => html`<${To} at=${['queues', vhost, name]} /> <${StateBadge} state=${state} />` },
+  { label: 'Vhost', key: 'vhost', class: 'muted' },
+  { label: 'Type', key: 'type', class: 'muted' },
+  numberColumn('Ready', 'messages_ready', count),
+  numberColumn('Unacked', 'messages_unacknowledged', count),
+  numberColumn('Oldest', 'head_message_age_ms', duration),
+  { label: 'Consumers', key: 'consumers', numeric: true, show: consumers },
+  numberColumn('In', 'message_stats.publish_details.rate', rate),
+  numberColumn('Out', 'message_stats.deliver_get_details.rate', rate),
+  { label: 'Replicas', class: 'tight', show: ({ replicas }) => html`<${Replicas} replicas=${replicas} />` },
+];
+
+const DEFAULT_TYPE = 'default of the virtual host';
+const isClassic = ({ type }) => type === 'classic';
+
+const declare = () => openForm({
+  title: 'New queue',
+  fields: [
+    nameField(),
+    vhostField(),
+    { name: 'type', label: 'Type', options: [DEFAULT_TYPE, 'classic', 'quorum', 'stream'] },
+    { name: 'durable', label: 'Durable', type: 'checkbox', value: true, hint: 'survives a restart', when: isClassic },
+    { name: 'auto_delete', label: 'Auto-delete', type: 'checkbox', hint: 'goes with its last consumer', when: isClassic },
+    { name: 'settings', label: 'Arguments', type: 'pairs', keys: ARGUMENT_KEYS, hint: 'Arguments are for good. A policy can be changed later.' },
+  ],
+  action: 'Create', done: 'Queue created',
+  async submit({ vhost, name, type, settings, durable = true, auto_delete = false }) {
+    const typed = type === DEFAULT_TYPE ? settings : { ...settings, 'x-queue-type': type };
+    await create(path`queues/${vhost}/${name}`, { durable, auto_delete, arguments: typed });
+    go(link('queues', vhost, name));
+  },
+});
+
+export const Queues = () => html`
+  <${Page} title="Queues" actions=${can.change() && html`<${Button} kind="primary" onClick=${declare}>New queue<//>`}>
+    <${List} source="queues" noun="queues" paged byVhost fields=${QUEUE_FIELDS} columns=${queueColumns} rowKey=${queueKey}
+      hint="A queue keeps messages until a consumer takes them. Clients declare their own, or you can create one here." />
+  <//>`;
