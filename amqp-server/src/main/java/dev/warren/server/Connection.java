@@ -2,6 +2,7 @@ package dev.warren.server;
 
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.SessionListener;
+import dev.warren.broker.insight.Endpoint;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.Frames;
@@ -170,6 +171,11 @@ final class Connection implements SessionListener {
       session.deliveriesSent();
       session.flush();
     }
+    if (session != null) {
+      session.transferred(wire.receivedBytes, wire.output.sentBytes);
+      wire.receivedBytes = 0;
+      wire.output.sentBytes = 0;
+    }
     if (channels != null) {
       channels.arrivals.releaseUnused();
     }
@@ -178,6 +184,11 @@ final class Connection implements SessionListener {
   @Override
   public void forcedClose(AmqpException reason) {
     close(reason, null);
+  }
+
+  @Override
+  public Endpoint endpoint() {
+    return Endpoints.of(wire, handshake, channels == null ? "running" : channels.gate.state());
   }
 
   /** Any thread may call this. */

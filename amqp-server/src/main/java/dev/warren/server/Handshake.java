@@ -3,6 +3,7 @@ package dev.warren.server;
 import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.Broker;
+import dev.warren.broker.counting.Counters;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
@@ -36,16 +37,23 @@ final class Handshake {
 
   private final Connection connection;
   private final Login login;
+  private final Counters counters;
   private final ServerOptions options;
   private FieldTable capabilities = FieldTable.EMPTY;
   private @Nullable String user;
   private boolean tuned;
-  private int channelMax;
+
+  // What the client said and agreed.
+  int channelMax;
+  int heartbeatSeconds;
+  String mechanism = "";
+  FieldTable clientProperties = FieldTable.EMPTY;
 
   Handshake(Connection connection, Broker broker, ServerOptions options) {
     this.connection = connection;
     this.login = new Login(connection.wire, broker, options);
     this.options = options;
+    this.counters = broker.services().counters();
   }
 
   /**
@@ -92,19 +100,18 @@ final class Handshake {
     if (startOk.clientProperties().get("capabilities") instanceof FieldValue.Table table) {
       capabilities = table.value();
     }
-    String mechanism = startOk.mechanism();
+    clientProperties = startOk.clientProperties();
+    mechanism = startOk.mechanism();
     // Once the password is checked, the rest happens on the connection's loop again.
     CompletableFuture<Login.Verdict> verdict =
         login
             .check(mechanism, startOk.response())
             .whenCompleteAsync((value, failure) -> {}, connection::inTurn);
-    connection.awaited.add(
-        verdict,
-        value -> finishLogin(mechanism, value),
-        failure -> connection.close(failure, null));
+    connection.awaited.add(verdict, this::finishLogin, failure -> connection.close(failure, null));
   }
 
-  private void finishLogin(String mechanism, Login.Verdict verdict) {
+  private void finishLogin(Login.Verdict verdict) {
+    counters.logins(verdict.fault() == null).increment();
     if (!connection.isInHandshake()) {
       return;
     } else if (verdict.fault() == null) {
@@ -140,6 +147,7 @@ final class Handshake {
     checkRange("frame_max", frameMax, Frames.MIN_FRAME_SIZE, options.frameMaxBytes());
     checkRange("channel_max", channelMax, 1, options.channelMax());
     tuned = true;
+    heartbeatSeconds = agreed.heartbeatSeconds();
     connection.wire.tuned((int) frameMax, agreed.heartbeatSeconds());
   }
 

@@ -46,6 +46,9 @@ final class Output {
   /** Set by each write to the socket, and cleared by whoever sends heartbeats. */
   boolean wrote;
 
+  /** Not yet counted for the session. */
+  long sentBytes;
+
   Output(ChannelHandlerContext socket, Holdings unreadByAll) {
     this.unread = unreadByAll.new Part();
     this.unreadByAll = unreadByAll;
@@ -151,7 +154,9 @@ final class Output {
     }
     while (!pieces.isEmpty() && socket.channel().isWritable()) {
       do {
-        var unused = socket.write(nextBytes(), socket.voidPromise());
+        ByteBuf next = nextBytes();
+        sentBytes += next.readableBytes();
+        var unused = socket.write(next, socket.voidPromise());
       } while (!pieces.isEmpty() && socket.channel().isWritable());
       socket.flush();
       wrote = true;

@@ -8,6 +8,7 @@ final class PublishGate {
   private final Session session;
   private final Output output;
   private final boolean clientListens;
+  private boolean held;
   private boolean blocked;
   private boolean told;
 
@@ -19,13 +20,22 @@ final class PublishGate {
 
   boolean admits() {
     boolean admitted = session.mayPublish();
-    blocked = !admitted && session.alarm() != null;
+    held = !admitted;
+    blocked = held && session.alarm() != null;
     return admitted;
   }
 
   /** Whether a publish waits for an alarm to clear, which may take any time. */
   boolean isBlocked() {
     return blocked;
+  }
+
+  /** In RabbitMQ's words. Under an alarm, a connection is blocking until it publishes. */
+  String state() {
+    if (session.alarm() != null) {
+      return blocked ? "blocked" : "blocking";
+    }
+    return held ? "flow" : "running";
   }
 
   void announce() {

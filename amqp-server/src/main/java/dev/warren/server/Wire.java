@@ -12,6 +12,7 @@ import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
@@ -19,6 +20,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +43,11 @@ final class Wire extends ChannelInboundHandlerAdapter {
 
   final Input input;
   final Output output;
+  final SocketAddress localAddress;
+  final SocketAddress peerAddress;
+
+  /** Not yet counted for the session. */
+  long receivedBytes;
 
   private final ChannelHandlerContext context;
   private final @Nullable SslHandler tls;
@@ -62,7 +69,9 @@ final class Wire extends ChannelInboundHandlerAdapter {
   Wire(NetSocketInternal socket, @Nullable SslHandler tls, Shared shared, Runnable onActivity) {
     this.tls = tls;
     this.onActivity = onActivity;
-    this.name = socket.remoteAddress() + " -> " + socket.localAddress();
+    this.localAddress = socket.localAddress();
+    this.peerAddress = socket.remoteAddress();
+    this.name = peerAddress + " -> " + localAddress;
     ChannelHandlerContext vertx = socket.channelHandlerContext();
     this.local =
         vertx.channel().remoteAddress() instanceof InetSocketAddress address
@@ -94,6 +103,10 @@ final class Wire extends ChannelInboundHandlerAdapter {
     return tls != null;
   }
 
+  @Nullable SSLSession tlsSession() {
+    return tls == null ? null : tls.engine().getSession();
+  }
+
   /** Null unless the client has shown one and it was verified. */
   @Nullable X509Certificate clientCertificate() {
     try {
@@ -121,6 +134,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
   @Override
   public void channelRead(ChannelHandlerContext unused, Object bytes) {
     heartbeats.heard();
+    receivedBytes += ((ByteBuf) bytes).readableBytes();
     input.add((ByteBuf) bytes);
     onActivity.run();
   }

@@ -6,6 +6,8 @@ import dev.warren.broker.client.Services;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.SessionListener;
 import dev.warren.broker.client.Sessions;
+import dev.warren.broker.counting.Counters;
+import dev.warren.broker.insight.Insight;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
@@ -37,11 +39,14 @@ public final class Broker implements Closeable {
   private final ExecutorService hashing;
   private final ScheduledExecutorService watchdog;
   private final Logins logins;
+  private final Insight insight;
 
   private Broker(BrokerOptions options, Backbone.Factory factory, Consumer<Throwable> onFailure)
       throws IOException {
     directory = DataDirectory.open(options.dataDirectory());
     DropCounts drops = new DropCounts();
+    Counters counters = new Counters();
+    directory.timeSyncs(counters.syncs()::record);
     InstantSource clock = InstantSource.system();
     InFlight inFlight = new InFlight();
     Alarms alarms =
@@ -59,6 +64,7 @@ public final class Broker implements Closeable {
                 topology,
                 options.shards(),
                 drops,
+                counters,
                 clock,
                 alarms,
                 sessions::alarmChanged,
@@ -73,8 +79,16 @@ public final class Broker implements Closeable {
             inFlight,
             new Budget(MemoryShares.TRANSACTION_BYTES),
             drops,
+            counters,
             clock);
     topology.listen(sessions);
+    insight =
+        new Insight(
+            services,
+            sessions,
+            backbone.nodes(),
+            options,
+            Executors.newSingleThreadScheduledExecutor(daemon("warren-insight")));
 
     int hashers = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
     hashing = Executors.newFixedThreadPool(hashers, daemon("warren-passwords"));
@@ -138,6 +152,10 @@ public final class Broker implements Closeable {
     return services;
   }
 
+  public Insight insight() {
+    return insight;
+  }
+
   public Logins logins() {
     return logins;
   }
@@ -162,6 +180,7 @@ public final class Broker implements Closeable {
   @Override
   public void close() throws IOException {
     watchdog.shutdown();
+    insight.close();
     hashing.shutdownNow();
     backbone.close();
     try {

@@ -1,5 +1,6 @@
 package dev.warren.broker;
 
+import dev.warren.broker.counting.Counters;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.shard.ShardDirectory;
@@ -24,12 +25,13 @@ public record Ground(
     Topology topology,
     int shards,
     DropCounts drops,
+    Counters counters,
     InstantSource clock,
     Alarms alarms,
     Runnable onObstacleChange,
     Runnable onClosed,
     Consumer<Throwable> onFailure) {
   public Surroundings surroundings(TopologyLog log, ShardDirectory directoryOfShards) {
-    return new Surroundings(topology, log, directoryOfShards, directory, drops, clock);
+    return new Surroundings(topology, log, directoryOfShards, directory, drops, counters, clock);
   }
 }

@@ -12,6 +12,7 @@ import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.LongConsumer;
 
 /**
  * A node's data directory, locked against other processes. It keeps a reserve file and gives that
@@ -25,6 +26,7 @@ public final class DataDirectory implements Disk, Closeable {
   private final FileStore store;
   private final FileChannel lock;
   private final FileChannel reserve;
+  private volatile LongConsumer syncTimes = nanos -> {};
 
   private DataDirectory(Path path, FileChannel lock) throws IOException {
     this.path = path;
@@ -60,6 +62,18 @@ public final class DataDirectory implements Disk, Closeable {
 
   public Path path() {
     return path;
+  }
+
+  /** Has the duration of each journal's sync reported, in nanoseconds. */
+  public void timeSyncs(LongConsumer listener) {
+    syncTimes = listener;
+  }
+
+  @Override
+  public void force(Path file, FileChannel channel) throws IOException {
+    long start = System.nanoTime();
+    channel.force(false);
+    syncTimes.accept(System.nanoTime() - start);
   }
 
   public long freeBytes() throws IOException {

@@ -2,6 +2,7 @@ package dev.warren.broker.client;
 
 import static dev.warren.broker.topology.Refusals.precondition;
 
+import dev.warren.broker.counting.Count;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.port.Outcome;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class Channel {
   private final Session session;
   private final ChannelListener listener;
-  private final Inbound inbound;
-  private final Outbound outbound;
+  final Inbound inbound;
+  final Outbound outbound;
   private @Nullable CompletableFuture<Void> closed;
 
   Channel(Session session, int number, ChannelListener listener) {
@@ -96,7 +97,7 @@ public final class Channel {
     if (outbound.transaction != null) {
       throw precondition("cannot switch from tx to confirm mode");
     } else if (outbound.confirms == null) {
-      outbound.confirms = new Confirms(session, listener);
+      outbound.confirms = new Confirms(session, listener, inbound.handout.tally);
     }
   }
 
@@ -109,6 +110,7 @@ public final class Channel {
   }
 
   public CompletableFuture<Void> commit() {
+    inbound.handout.tally.add(Count.ACK, transaction().acks());
     return transaction().commit().thenRun(inbound.handout::releaseHeldBack);
   }
 

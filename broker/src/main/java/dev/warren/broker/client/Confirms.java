@@ -1,5 +1,7 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.counting.Count;
+import dev.warren.broker.counting.Tallies;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -67,6 +69,7 @@ final class Confirms {
 
   private final Session session;
   private final ChannelListener listener;
+  private final Tallies.Tally tally;
   private final Deque<Run> open = new ArrayDeque<>();
   private final NavigableSet<Long> refused = new TreeSet<>();
   private long published;
@@ -74,13 +77,15 @@ final class Confirms {
   private boolean listed;
   private boolean closed;
 
-  Confirms(Session session, ChannelListener listener) {
+  Confirms(Session session, ChannelListener listener, Tallies.Tally tally) {
+    this.tally = tally;
     this.session = session;
     this.listener = listener;
   }
 
   void nextPublish() {
     published++;
+    tally.add(Count.PUBLISH_TO_CONFIRM, 1);
     advanceAtFlush();
   }
 
@@ -105,9 +110,14 @@ final class Confirms {
       } else {
         long first = answered + 1;
         answered = Math.min(upTo, nextRefused - 1);
+        tally.add(Count.CONFIRM, answered - first + 1);
         listener.confirmed(first, answered);
       }
     }
+  }
+
+  long unanswered() {
+    return published - answered;
   }
 
   void close() {

@@ -1,5 +1,7 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.counting.Count;
+import dev.warren.broker.counting.Tallies;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.port.Delivery;
@@ -24,9 +26,13 @@ final class Handout {
   private record Unsent(Source source, long messageId) {}
 
   final Unacked unacked = new Unacked();
+  final int number;
+
+  /** Counts for the whole channel. */
+  final Tallies.Tally tally;
 
   private final Session session;
-  private final int number;
+
   private final ChannelListener listener;
   private final Unacked.Visitor ack = (tag, source, id, time) -> source.settle(Outcome.ACKED, id);
 
@@ -45,6 +51,7 @@ final class Handout {
   Handout(Session session, int number, ChannelListener listener) {
     this.session = session;
     this.number = number;
+    this.tally = session.tallies.open();
     this.listener = listener;
   }
 
@@ -94,6 +101,10 @@ final class Handout {
 
   private long track(Source source, Delivery delivery, boolean noAck) {
     lastTag++;
+    tally.add(Count.delivery(!source.isConsumer(), noAck), 1);
+    if (delivery.redelivered()) {
+      tally.add(Count.REDELIVER, 1);
+    }
     if (!noAck) {
       unacked.add(lastTag, source, delivery.messageId(), session.nowMs());
       shortestTimeoutMs = Math.min(shortestTimeoutMs, timeoutMs(source));
@@ -111,10 +122,14 @@ final class Handout {
   }
 
   void settle(long tag, boolean multiple, Outcome outcome) {
+    int before = unacked.size();
     unacked.take(
         tag,
         multiple,
         outcome == Outcome.ACKED ? ack : (taken, source, id, time) -> source.settle(outcome, id));
+    if (outcome == Outcome.ACKED) {
+      tally.add(Count.ACK, before - unacked.size());
+    }
     releaseHeldBack();
   }
 
@@ -150,7 +165,7 @@ final class Handout {
     settle(0, true, blameless ? Outcome.RETURNED : Outcome.ABANDONED);
   }
 
-  private long timeoutMs(Source source) {
+  long timeoutMs(Source source) {
     long own = source.queue.settings().consumerTimeoutMs();
     return own == QueueSettings.UNLIMITED ? session.services.limits().consumerTimeoutMs() : own;
   }

@@ -1,6 +1,7 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.counting.Count;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.ConsumerSpec;
@@ -29,9 +30,9 @@ final class Inbound {
   private final Session session;
   private final ChannelListener listener;
   private final int channelId;
-  private final Map<String, Subscription> byTag = new LinkedHashMap<>();
+  final Map<String, Subscription> byTag = new LinkedHashMap<>();
   private @Nullable Source lastFetched;
-  private int consumerPrefetch;
+  int consumerPrefetch;
 
   Inbound(Session session, int number, ChannelListener listener) {
     this.session = session;
@@ -71,6 +72,7 @@ final class Inbound {
     }
     long priority = priority(arguments, queue.definition());
     Subscription subscription = register(queue, tag, noAck, exclusive, consumerPrefetch, priority);
+    subscription.arguments = arguments;
     return subscribe(subscription)
         .thenApply(
             answer -> {
@@ -114,6 +116,7 @@ final class Inbound {
               was.exclusive(),
               was.prefetch(),
               was.priority());
+      next.arguments = old.arguments;
       var unused =
           subscribe(next)
               .thenAccept(
@@ -172,7 +175,7 @@ final class Inbound {
             });
   }
 
-  private static boolean isForReplies(Subscription subscription) {
+  static boolean isForReplies(Subscription subscription) {
     return subscription.source.queue.definition().role() == QueueDefinition.Role.REPLY;
   }
 
@@ -209,6 +212,7 @@ final class Inbound {
               }
               List<Delivery> found = got.deliveries().list();
               found.forEach(delivery -> handout.fetched(source, delivery, noAck, got.ready()));
+              handout.tally.add(Count.GET_EMPTY, found.isEmpty() ? 1 : 0);
               return !found.isEmpty();
             });
   }

@@ -3,6 +3,8 @@ package dev.warren.broker.client;
 import static dev.warren.broker.topology.Refusals.precondition;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.counting.Count;
+import dev.warren.broker.counting.Tallies;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.DropReason;
@@ -33,6 +35,7 @@ final class Outbound {
   // A publisher mostly repeats itself. These hold until the topology changes.
   private long cachedAt = -1;
   private @Nullable Exchange lastExchange;
+  private Tallies.@Nullable Tally exchangeTally;
   private @Nullable Address lastAddress;
   private @Nullable Route lastRoute;
 
@@ -77,10 +80,24 @@ final class Outbound {
     } else {
       send(route, address, content, notes);
     }
+    if (exchangeTally == null) {
+      exchangeTally = session.tallies.of(exchange);
+    }
+    count(exchangeTally, route, mandatory);
+    count(inbound.handout.tally, route, mandatory);
     if (route.legs.length == 0 && !mandatory) {
       session.services.drops().add(DropReason.UNROUTABLE, 1);
     } else if (route.legs.length == 0 && transaction == null) {
       listener.returned(address, content);
+    }
+  }
+
+  private static void count(Tallies.Tally tally, Route route, boolean mandatory) {
+    tally.add(Count.PUBLISH, 1);
+    if (route.queues > 0) {
+      tally.add(Count.ROUTED, route.queues);
+    } else {
+      tally.add(mandatory ? Count.RETURN_UNROUTABLE : Count.DROP_UNROUTABLE, 1);
     }
   }
 
@@ -113,6 +130,7 @@ final class Outbound {
         throw Refusals.accessRefused("cannot publish to internal " + found.definition().describe());
       }
       lastExchange = found;
+      exchangeTally = null;
     }
     return lastExchange;
   }

@@ -5,6 +5,7 @@ import static dev.warren.broker.topology.Refusals.precondition;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.counting.Count;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
@@ -40,6 +41,7 @@ public final class Queues {
       throw accessRefused("queue name '" + name + "' contains reserved prefix 'amq.*'");
     }
     session.access.checkQueue(Action.CONFIGURE, name);
+    session.tally.add(Count.QUEUE_DECLARED, 1);
     QueueType fallback =
         Objects.requireNonNullElse(
             session.vhost.definition().defaultQueueType(),

@@ -22,8 +22,10 @@ final class Route {
   }
 
   final Leg[] legs;
+  final int queues;
 
   Route(Session session, List<Queue> queues) {
+    this.queues = queues.size();
     if (queues.size() == 1) {
       legs = new Leg[] {new Leg(session.publishLink(queues.get(0)), queues)};
       return;

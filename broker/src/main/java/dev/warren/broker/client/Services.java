@@ -1,6 +1,7 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.Backbone;
+import dev.warren.broker.counting.Counters;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
@@ -23,6 +24,7 @@ public record Services(
     InFlight inFlight,
     Budget transactions,
     DropCounts drops,
+    Counters counters,
     InstantSource clock) {
   public TopologyLog topologyLog() {
     return backbone.topologyLog();

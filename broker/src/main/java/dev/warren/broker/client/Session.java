@@ -1,6 +1,9 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.access.User;
+import dev.warren.broker.counting.Count;
+import dev.warren.broker.counting.Tallies;
+import dev.warren.broker.insight.Endpoint;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.topology.Change;
@@ -46,13 +49,21 @@ public final class Session {
   final Blocks blocks = new Blocks();
   final IntObjectMap<Subscription> subscriptions = new IntObjectHashMap<>();
   final Set<Long> exclusiveQueues = new HashSet<>();
+  final Set<Channel> channels = new LinkedHashSet<>();
+  final SessionListener listener;
+  final Tallies tallies;
+  final Tallies.Tally tally;
+  final long openedAtMs;
+
+  /** Null for a session of the broker's own, which operators do not see. */
+  final @Nullable String connectionName;
 
   private final String user;
   private final Queues queues;
   private final Exchanges exchanges;
-  private final SessionListener listener;
+
   private final List<ShardLink> links = new ArrayList<>(1);
-  private final Set<Channel> channels = new LinkedHashSet<>();
+
   private final List<Confirms> toAdvance = new ArrayList<>();
   private final Map<Long, QueueDefinition.Move> caughtUpWith = new HashMap<>(0);
   private @Nullable CompletableFuture<Void> closed;
@@ -74,6 +85,12 @@ public final class Session {
     this.vhost = vhost;
     this.loop = loop;
     this.listener = listener;
+    this.tallies = new Tallies(services.counters(), vhost, services.clock());
+    this.tally = tallies.open();
+    this.openedAtMs = services.clock().millis();
+    Endpoint endpoint = listener.endpoint();
+    this.connectionName = endpoint == null ? null : endpoint.name();
+    countChurn(Count.CONNECTION_CREATED);
     this.access = new Access(services.topology(), vhost, user);
     this.queues = new Queues(this);
     this.exchanges = new Exchanges(this, queues);
@@ -104,12 +121,30 @@ public final class Session {
     registry.channelOpened(known);
     Channel channel = new Channel(this, number, channelListener);
     channels.add(channel);
+    countChurn(Count.CHANNEL_CREATED);
     return channel;
   }
 
   void closed(Channel channel) {
     channels.remove(channel);
     registry.channelClosed(user);
+    countChurn(Count.CHANNEL_CLOSED);
+  }
+
+  private void countChurn(Count count) {
+    if (connectionName != null) {
+      tally.add(count, 1);
+    }
+    tallies.flush();
+  }
+
+  /** Counts the bytes that its connection has read and written since the last call. */
+  public void transferred(long received, long sent) {
+    if (received > 0 || sent > 0) {
+      tally.add(Count.RECEIVED_BYTES, received);
+      tally.add(Count.SENT_BYTES, sent);
+      tallies.flush();
+    }
   }
 
   /** Why publishers are blocked, or null. */
@@ -139,6 +174,7 @@ public final class Session {
       toAdvance.get(i).advance();
     }
     toAdvance.clear();
+    tallies.flush();
     nowMs = 0;
   }
 
@@ -157,6 +193,7 @@ public final class Session {
   public CompletableFuture<Void> close(boolean shutdown) {
     if (closed == null) {
       registry.closed(this);
+      countChurn(Count.CONNECTION_CLOSED);
       closed =
           all(List.copyOf(channels).stream().map(channel -> channel.close(shutdown)).toList())
               .thenCompose(done -> all(links.stream().map(ShardLink::answered).toList()))

@@ -1,6 +1,8 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.insight.Endpoint;
 import dev.warren.codec.AmqpException;
+import org.jspecify.annotations.Nullable;
 
 /** What a protocol hears from its session, always on the session's thread. */
 public interface SessionListener {
@@ -12,4 +14,9 @@ public interface SessionListener {
 
   /** The session cannot go on, and the listener must close it. */
   void forcedClose(AmqpException reason);
+
+  /** The connection behind the session, or null if the broker has opened it for itself. */
+  default @Nullable Endpoint endpoint() {
+    return null;
+  }
 }

@@ -3,14 +3,22 @@ package dev.warren.broker.client;
 import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.access.User;
+import dev.warren.broker.insight.ConnectionReport;
+import dev.warren.broker.insight.Question;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.ReplyCode;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The open sessions of a node, held to the limits of their users and virtual hosts. */
 public final class Sessions implements TopologyListener {
@@ -107,5 +115,33 @@ public final class Sessions implements TopologyListener {
 
   public void alarmChanged() {
     open.forEach(Session::wake);
+  }
+
+  public CompletableFuture<List<ConnectionReport>> report(Question question) {
+    return SessionReports.of(
+        connections(question.connection())
+            .filter(session -> question.covers(session.vhost.name()))
+            .toList());
+  }
+
+  /** Tells the connections of this name and user to close, and returns how many. Null is any. */
+  public int close(@Nullable String name, @Nullable String user, String reason) {
+    List<Session> chosen =
+        connections(name).filter(session -> user == null || user.equals(session.user())).toList();
+    for (Session session : chosen) {
+      session.inTurn.execute(
+          () ->
+              session.listener.forcedClose(new AmqpException(ReplyCode.CONNECTION_FORCED, reason)));
+    }
+    return chosen.size();
+  }
+
+  private Stream<Session> connections(@Nullable String name) {
+    return open.stream()
+        .filter(
+            session ->
+                name == null
+                    ? session.connectionName != null
+                    : name.equals(session.connectionName));
   }
 }

@@ -1,7 +1,10 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A consumer, as its channel knows it. */
 final class Subscription {
@@ -11,6 +14,11 @@ final class Subscription {
   final Octets encodedTag;
   final ConsumerSpec spec;
   final boolean noAck;
+
+  // For operators.
+  FieldTable arguments = FieldTable.EMPTY;
+  boolean singleActive;
+  @Nullable CompletableFuture<Void> inquiry;
 
   Subscription(Inbound inbound, Source source, String tag, ConsumerSpec spec) {
     this.inbound = inbound;

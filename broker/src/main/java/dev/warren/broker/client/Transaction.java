@@ -33,6 +33,7 @@ final class Transaction {
   private final List<Settled> settled = new ArrayList<>();
   private final List<Returned> returned = new ArrayList<>();
   private long reservedBytes;
+  long publishes;
 
   Transaction(Session session, ChannelListener listener) {
     this.session = session;
@@ -40,6 +41,7 @@ final class Transaction {
   }
 
   void publish(Route route, Address address, boolean mandatory, Content content, FieldTable notes) {
+    publishes++;
     long size =
         Message.sizeOf(address, content, notes) + (content.isLarge() ? content.bodySize() : 0L);
     for (Route.Leg leg : route.legs) {
@@ -66,6 +68,14 @@ final class Transaction {
 
   void settle(Unacked.Item item, Outcome outcome) {
     settled.add(new Settled(item, outcome));
+  }
+
+  int settlements() {
+    return settled.size();
+  }
+
+  long acks() {
+    return settled.stream().filter(each -> each.outcome == Outcome.ACKED).count();
   }
 
   /** Commits atomically within each shard. */
@@ -108,5 +118,6 @@ final class Transaction {
     returned.clear();
     session.services.transactions().release(reservedBytes);
     reservedBytes = 0;
+    publishes = 0;
   }
 }

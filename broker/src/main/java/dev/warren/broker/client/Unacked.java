@@ -29,6 +29,10 @@ final class Unacked {
   private int size;
   private int ofConsumers;
 
+  int size() {
+    return size;
+  }
+
   boolean isEmpty() {
     return size == 0;
   }

@@ -1,5 +1,7 @@
 package dev.warren.broker.port;
 
+import dev.warren.broker.insight.QueueReport;
+import dev.warren.broker.insight.VhostReport;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 
@@ -65,6 +67,12 @@ public sealed interface Event {
     /** Until its backoff ends. */
     WAITING
   }
+
+  record Surveyed(long ticket, List<VhostReport> vhosts, List<QueueReport> queues)
+      implements Answer {}
+
+  /** A queue's single active consumer, or {@link Delivery#NO_CONSUMER} if it is not the asker's. */
+  record Active(long ticket, int consumerId) implements Answer {}
 
   record Refused(long ticket, Refusal why) implements Answer {}
 

@@ -106,6 +106,21 @@ public sealed interface Request {
     DELETE
   }
 
+  /**
+   * Asks what the queues hold, and is answered by {@link Event.Surveyed}.
+   *
+   * @param queueId zero for all
+   * @param vhosts null for all
+   * @param eachQueue whether to give more than the sum of each virtual host
+   * @param routine asks for all sums, which need not be added up again if nothing has changed
+   */
+  record Survey(
+      long ticket, long queueId, @Nullable List<String> vhosts, boolean eachQueue, boolean routine)
+      implements ToQueue {}
+
+  /** Answered by {@link Event.Active}. */
+  record WhoIsActive(long ticket, long queueId) implements ToQueue {}
+
   /** Answered once all that a moving queue had here has reached its new shard. */
   record Barrier(long ticket, long queueId) implements ToQueue {}
 

@@ -35,6 +35,7 @@ public final class Alarms {
   private long lastCollectionNs = System.nanoTime() - COLLECTION_INTERVAL_NS;
   private volatile @Nullable String reason;
   private volatile boolean lowMemory;
+  private volatile boolean lowDisk;
 
   public Alarms(
       DataDirectory disk,
@@ -54,6 +55,10 @@ public final class Alarms {
     return reason;
   }
 
+  public boolean isDiskLow() {
+    return lowDisk;
+  }
+
   public boolean isMemoryLow() {
     return lowMemory;
   }
@@ -64,7 +69,7 @@ public final class Alarms {
     disk.makeRoom(JOURNAL_ROOM_BYTES);
     disk.refillReserve();
     // A large message may not fit although the limit is not reached, and others wait behind it.
-    boolean lowDisk =
+    lowDisk =
         disk.freeBytes() < diskFreeLimit || !disk.hasRoomFor(LEAST_ROOM_BYTES + inFlight.bytes());
     if (isMemoryShort() && System.nanoTime() - lastCollectionNs > COLLECTION_INTERVAL_NS) {
       // Garbage is no reason to block, and with publishers blocked nothing else would collect it.

@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+import dev.warren.broker.counting.Count;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.policy.Overflow;
@@ -33,6 +34,7 @@ final class Admission {
     boolean persistent = queue.persists(message) || office.log.isReplicated();
     long deadlineMs = queue.deadlineOf(message, office.nowMs);
     enqueue(queue.id(), message, queue.priorityOf(message), persistent, deadlineMs);
+    office.count(queue, Count.PUBLISH, 1);
     office.changed(queue);
   }
 

@@ -36,6 +36,12 @@ final class Consumers {
     return all;
   }
 
+  /** Only for a queue that has a single active consumer. */
+  @Nullable Consumer active() {
+    chooseActive();
+    return active;
+  }
+
   boolean admits(boolean exclusive) {
     return all.isEmpty() || (!exclusive && !all.iterator().next().spec.exclusive());
   }

@@ -118,12 +118,14 @@ final class DeadLetters {
       List<String> trail = Notes.texts(letter.notes().get(Notes.TRAIL));
       List<Queue> queues = routed.stream().filter(q -> !closesCycle(q, trail)).toList();
       if (relay.send(letter, queues, park)) {
+        office.node.counters().deadLetters().add(reason, 1);
         return;
       }
       fault =
           routed.isEmpty() ? Parking.NO_ROUTE : queues.isEmpty() ? Parking.CYCLE : Parking.REFUSED;
     }
     if (park) {
+      office.node.counters().deadLetters().add(reason, 1);
       parking.park(from.definition.vhost(), dead, fault);
     } else {
       office.node.drops().add(reason, 1);

@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+import dev.warren.broker.counting.Count;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.policy.Overflow;
 import dev.warren.broker.port.Delivery;
@@ -63,6 +64,8 @@ final class Dispatcher {
     Entry entry = queue.leaving || queue.paused ? null : next(queue, office.nowMs);
     if (entry != null) {
       deliver(queue, entry, peer, Delivery.NO_CONSUMER, noAck);
+    } else {
+      office.count(queue, Count.GET_EMPTY, 1);
     }
     peer.got(ticket, queue.state.readyMessages());
   }
@@ -93,6 +96,10 @@ final class Dispatcher {
             office.state.message(entry));
     peer.deliver(delivery, marks.deliver(mark, entry));
     queue.deliveries++;
+    office.count(queue, Count.delivery(consumerId == Delivery.NO_CONSUMER, noAck), 1);
+    if (delivery.redelivered()) {
+      office.count(queue, Count.REDELIVER, 1);
+    }
     if (noAck) {
       office.commands.remove(entry);
     } else {

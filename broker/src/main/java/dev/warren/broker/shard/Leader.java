@@ -31,6 +31,7 @@ final class Leader {
   private final Intake intake;
   private final QueueRequests queues;
   private final Moves moves;
+  private final Surveyor surveyor;
   private long nextSweepMs;
 
   Leader(Office office, Collection<Queue> defined) {
@@ -47,6 +48,7 @@ final class Leader {
         new QueueRequests(
             office, dispatcher, moves, new Handwork(office, marks, admission, outboxes));
     intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues);
+    surveyor = new Surveyor(office);
     defined.forEach(queues::define);
     for (QueueState stored : office.state.queues()) {
       if (stored.id() > 0 && queues.find(stored.id()) == null) {
@@ -78,6 +80,10 @@ final class Leader {
         intake.publish(peer, publish);
       } else if (request instanceof Request.Settle settle) {
         settlements.settle(peer, settle);
+      } else if (request instanceof Request.Survey survey) {
+        peer.tell(surveyor.survey(survey));
+      } else if (request instanceof Request.WhoIsActive inquiry) {
+        peer.tell(surveyor.whoIsActive(peer, inquiry));
       } else if (request instanceof Request.Credit credit) {
         peers.credit(peer, credit.bytes());
       } else if (request instanceof Request.ToQueue toQueue) {

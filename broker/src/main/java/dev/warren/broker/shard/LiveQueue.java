@@ -39,6 +39,7 @@ final class LiveQueue {
   boolean paused;
   boolean deleted;
   long deliveries;
+  @Nullable QueueCounter counter;
 
   /** Covers the last message that was moved here, which a crash would have moved again. */
   long movedTicket;
@@ -57,6 +58,13 @@ final class LiveQueue {
 
   long id() {
     return state.id();
+  }
+
+  QueueCounter counter() {
+    if (counter == null) {
+      counter = new QueueCounter();
+    }
+    return counter;
   }
 
   boolean isDelay() {

@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+import dev.warren.broker.counting.Count;
 import dev.warren.broker.queue.Commands;
 import dev.warren.broker.queue.ShardState;
 import io.netty.util.collection.LongObjectHashMap;
@@ -28,6 +29,9 @@ final class Office {
 
   /** Set until consumers that outlived the last leader have said what they hold. */
   boolean paused = true;
+
+  /** Rises whenever a queue may have changed. */
+  long changes;
 
   private final Deque<LiveQueue> changed = new ArrayDeque<>();
   private long awaited;
@@ -61,6 +65,7 @@ final class Office {
 
   /** Notes that a queue may have something to deliver or to drop. */
   void changed(LiveQueue queue) {
+    changes++;
     if (!queue.listedAsChanged) {
       queue.listedAsChanged = true;
       changed.add(queue);
@@ -77,5 +82,10 @@ final class Office {
       queue.listedAsChanged = false;
     }
     return queue;
+  }
+
+  void count(LiveQueue queue, Count count, long amount) {
+    changes++;
+    queue.counter().meter.add(count, amount, nowMs);
   }
 }

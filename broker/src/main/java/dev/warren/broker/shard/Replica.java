@@ -166,7 +166,7 @@ public final class Replica {
     }
 
     void open() throws IOException {
-      journal = new ReplicatedJournal(directory, options, log);
+      journal = new ReplicatedJournal(directory, options, log, node.counters().commits());
       shard = new Shard(name, journal.journal, journal, SIZES, node, wake);
     }
 

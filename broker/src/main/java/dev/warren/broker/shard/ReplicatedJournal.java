@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+import dev.warren.broker.counting.Latency;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.Snapshots;
@@ -30,7 +31,7 @@ final class ReplicatedJournal implements CommitLog {
   private static final long CONGESTED_BYTES = 16 << 20;
   private static final long NOT_LEADING = -1;
 
-  private record Proposed(long sequence, int bytes) {}
+  private record Proposed(long sequence, int bytes, long atNanos) {}
 
   /** A checkpoint that waits for this many entries of the leader's term to be committed. */
   private record PendingCheckpoint(long entries, ByteBuf state, Runnable write) {}
@@ -38,6 +39,7 @@ final class ReplicatedJournal implements CommitLog {
   final Journal journal;
 
   private final ReplicaLog log;
+  private final Latency commits;
   private final List<ByteBuf> partialGroup = new ArrayList<>();
   private final List<ByteBuf> partialRecord = new ArrayList<>();
   private final Deque<Proposed> proposed = new ArrayDeque<>();
@@ -58,7 +60,9 @@ final class ReplicatedJournal implements CommitLog {
   private @Nullable LogPlace beingCheckpointed;
 
   /** Opens the journal as of its checkpoint. What came later may never have been committed. */
-  ReplicatedJournal(Path directory, JournalOptions options, ReplicaLog log) throws IOException {
+  ReplicatedJournal(Path directory, JournalOptions options, ReplicaLog log, Latency commits)
+      throws IOException {
+    this.commits = commits;
     this.log = log;
     this.journal = Journal.openAtCheckpoint(directory, options);
     this.place = LogPlace.atEndOf(Snapshots.state(directory));
@@ -94,7 +98,7 @@ final class ReplicatedJournal implements CommitLog {
       ByteBuf out = Unpooled.wrappedBuffer(entry).clear().writeLong(leadingTerm);
       out.writeLong(proposedEntries++).writeLong(log.topologyIndex());
       out.writeByte(ends).writeBytes(commands, length);
-      proposed.add(new Proposed(sequence, entry.length));
+      proposed.add(new Proposed(sequence, entry.length, System.nanoTime()));
       proposedBytes += entry.length;
       log.propose(leadingTerm, entry);
     }
@@ -121,6 +125,7 @@ final class ReplicatedJournal implements CommitLog {
       if (leadingTerm == term) {
         Proposed own = proposed.removeFirst();
         proposedBytes -= own.bytes;
+        commits.record(System.nanoTime() - own.atNanos);
         committedSequence = midGroup ? committedSequence : own.sequence;
       } else {
         follow(entry, ends, shard);

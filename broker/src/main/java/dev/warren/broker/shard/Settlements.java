@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+import dev.warren.broker.counting.Count;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.port.Outcome;
@@ -26,6 +27,7 @@ final class Settlements {
     }
     office.changed(queue);
     if (settle.outcome() == Outcome.ACKED) {
+      office.count(queue, Count.ACK, ids.length);
       office.commands.remove(queue.id(), ids);
       return;
     }

@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+import dev.warren.broker.counting.Counters;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
@@ -13,4 +14,5 @@ public record Surroundings(
     ShardDirectory shards,
     Disk disk,
     DropCounts drops,
+    Counters counters,
     InstantSource clock) {}

@@ -1,6 +1,7 @@
 package dev.warren.broker.shard;
 
 import dev.warren.broker.SimulatedDisk;
+import dev.warren.broker.counting.Counters;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.ShardPort;
@@ -99,6 +100,7 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
             this,
             disk,
             drops,
+            new Counters(),
             () -> Instant.ofEpochMilli(nowMs));
     for (String name : List.of(HOME, AWAY)) {
       Running one = new Running();

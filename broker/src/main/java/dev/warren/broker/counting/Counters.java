@@ -1,0 +1,59 @@
+package dev.warren.broker.counting;
+
+import dev.warren.broker.message.DropCounts;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.VirtualHost;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.LongAdder;
+
+/** All that a node has counted since it started. Any thread may use it. */
+public final class Counters {
+  private final Totals node = new Totals();
+  private final DropCounts deadLetters = new DropCounts();
+  private final Latency syncs = new Latency();
+  private final Latency commits = new Latency();
+  private final LongAdder logins = new LongAdder();
+  private final LongAdder refusedLogins = new LongAdder();
+
+  // Weak, so that counts go with what they describe, and a new one of the same name starts at zero.
+  private final Map<VirtualHost, Totals> vhosts = new WeakHashMap<>();
+  private final Map<Exchange, Totals> exchanges = new WeakHashMap<>();
+
+  public Totals node() {
+    return node;
+  }
+
+  public synchronized Totals of(VirtualHost vhost) {
+    return vhosts.computeIfAbsent(vhost, same -> new Totals());
+  }
+
+  synchronized Totals of(Exchange exchange) {
+    return exchanges.computeIfAbsent(exchange, same -> new Totals());
+  }
+
+  /** Those that have been published to. Some may have been deleted since. */
+  public synchronized Map<Exchange, Totals> exchanges() {
+    return new HashMap<>(exchanges);
+  }
+
+  /** Messages that died, and were sent on or parked instead of dropped. */
+  public DropCounts deadLetters() {
+    return deadLetters;
+  }
+
+  /** Of forcing a journal to the disk. */
+  public Latency syncs() {
+    return syncs;
+  }
+
+  /** From proposing a batch to a replicated shard's group until a majority has synced it. */
+  public Latency commits() {
+    return commits;
+  }
+
+  public LongAdder logins(boolean accepted) {
+    return accepted ? logins : refusedLogins;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.warren.broker.counting;
+
+import java.util.Arrays;
+
+/**
+ * Counts at one moment, and how fast they were rising.
+ *
+ * @param perHour empty while nothing rises
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+public record Flow(long[] totals, long[] perHour) {
+  static final long[] ZEROS = {};
+  public static final Flow NONE = new Flow(ZEROS, ZEROS);
+
+  public long total(Count count) {
+    return at(totals, count.index());
+  }
+
+  public double perSecond(Count count) {
+    return at(perHour, count.index()) / 3600.0;
+  }
+
+  public Flow plus(Flow other) {
+    return new Flow(sum(totals, other.totals), sum(perHour, other.perHour));
+  }
+
+  public Flow withoutRates() {
+    return new Flow(totals, ZEROS);
+  }
+
+  public boolean hasTotalsOf(Flow other) {
+    return Arrays.equals(totals, other.totals);
+  }
+
+  private static long at(long[] values, int index) {
+    return index < values.length ? values[index] : 0;
+  }
+
+  private static long[] sum(long[] a, long[] b) {
+    if (a.length == 0 || b.length == 0) {
+      return a.length == 0 ? b : a;
+    }
+    long[] sum = new long[Math.max(a.length, b.length)];
+    Arrays.setAll(sum, i -> at(a, i) + at(b, i));
+    return sum;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.warren.broker.counting;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Counts that many threads add to. Each has a share of its own, so none waits for another. */
+public final class Totals {
+  /** A meter that a reader may look at. */
+  static final class Share {
+    private final Meter meter = new Meter(Count.ALL);
+
+    synchronized void add(long[] amounts, long nowMs) {
+      meter.add(amounts, nowMs);
+    }
+
+    synchronized void add(Count count, long nowMs) {
+      meter.add(count, 1, nowMs);
+    }
+
+    synchronized Flow read(long nowMs) {
+      return meter.read(nowMs);
+    }
+  }
+
+  /** Bounds the shares, should threads come and go. */
+  private static final int MOST_SHARES = 64;
+
+  private final Map<Long, Share> shares = new ConcurrentHashMap<>(2);
+
+  Share share() {
+    return shares.computeIfAbsent(Thread.currentThread().getId() % MOST_SHARES, id -> new Share());
+  }
+
+  public void add(Count count, long nowMs) {
+    share().add(count, nowMs);
+  }
+
+  public Flow read(long nowMs) {
+    return shares.values().stream().map(share -> share.read(nowMs)).reduce(Flow.NONE, Flow::plus);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.warren.broker.insight;
+
+import dev.warren.codec.FieldTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's connection, as its protocol describes it.
+ *
+ * @param name unique in the cluster while it is open
+ * @param state {@code running}, {@code flow}, {@code blocking} or {@code blocked}
+ */
+public record Endpoint(
+    String name,
+    String protocol,
+    String host,
+    int port,
+    String peerHost,
+    int peerPort,
+    @Nullable Encryption tls,
+    String mechanism,
+    FieldTable clientProperties,
+    int frameMax,
+    int channelMax,
+    int heartbeatSeconds,
+    String state) {
+
+  /** The last three describe the client's certificate, if it has shown one. */
+  public record Encryption(
+      String protocol,
+      String cipher,
+      @Nullable String subject,
+      @Nullable String issuer,
+      @Nullable String validity) {}
+}

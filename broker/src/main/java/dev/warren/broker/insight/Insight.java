@@ -1,0 +1,160 @@
+package dev.warren.broker.insight;
+
+import dev.warren.broker.BrokerOptions;
+import dev.warren.broker.Nodes;
+import dev.warren.broker.client.Services;
+import dev.warren.broker.client.Sessions;
+import java.io.Closeable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What is going on in the whole cluster, asked from any node. Futures complete on any thread. */
+public final class Insight implements Closeable {
+  /** How often the figures of the past were taken. */
+  public static final long SAMPLE_INTERVAL_MS = History.INTERVAL_MS;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Insight.class);
+  private static final String REPORT = "insight.report";
+  private static final String CLOSE = "insight.close";
+
+  /** Longer than a node waits for its own shards and clients. */
+  private static final long NODE_WAIT_MS = 4_000;
+
+  /** Names the connections to close: one, or all of a user's. */
+  record Closure(@Nullable String name, @Nullable String user, String reason) {}
+
+  private final Services services;
+  private final Sessions sessions;
+  private final Nodes nodes;
+  private final ScheduledExecutorService worker;
+  private final Reporter reporter;
+  private final Map<Vitals.Listener, Supplier<Instant>> certificates = new ConcurrentHashMap<>();
+
+  /**
+   * Starts to sample, and to answer other nodes.
+   *
+   * @param worker one thread, which it shuts down when it is closed
+   */
+  public Insight(
+      Services services,
+      Sessions sessions,
+      Nodes nodes,
+      BrokerOptions options,
+      ScheduledExecutorService worker) {
+    this.services = services;
+    this.sessions = sessions;
+    this.nodes = nodes;
+    this.worker = worker;
+    this.reporter = new Reporter(services, sessions, nodes, options, worker);
+    services.topology().listen(new Churn(services, nodes));
+    serve(REPORT, Question.class, reporter::report);
+    serve(CLOSE, Closure.class, this::closeHere);
+    worker.execute(this::sample);
+  }
+
+  private <Q, A> void serve(
+      String service, Class<Q> type, Function<Q, CompletableFuture<A>> answer) {
+    nodes.serve(
+        service,
+        request ->
+            CompletableFuture.supplyAsync(() -> Parcels.unpack(request, type), worker)
+                .thenCompose(answer)
+                .thenApplyAsync(Parcels::pack, worker));
+  }
+
+  /** On round times, so that the samples of all nodes can be added up. */
+  private void sample() {
+    long nowMs = services.clock().millis();
+    long timeMs = Math.round((double) nowMs / SAMPLE_INTERVAL_MS) * SAMPLE_INTERVAL_MS;
+    var unused =
+        worker.schedule(this::sample, timeMs + SAMPLE_INTERVAL_MS - nowMs, TimeUnit.MILLISECONDS);
+    reporter.sample(timeMs);
+  }
+
+  /** Notes a port that this node has opened. */
+  public void listening(Vitals.Listener listener) {
+    reporter.listeners.add(listener);
+  }
+
+  /** As {@link #listening(Vitals.Listener)}, with when the certificate now in use expires. */
+  public void listening(Vitals.Listener listener, Supplier<Instant> expiry) {
+    listening(listener);
+    certificates.put(listener, expiry);
+  }
+
+  /** Of this node. */
+  public List<Vitals.Listener> listeners() {
+    return List.copyOf(reporter.listeners);
+  }
+
+  public @Nullable Instant certificateExpiry(Vitals.Listener listener) {
+    Supplier<Instant> expiry = certificates.get(listener);
+    return expiry == null ? null : expiry.get();
+  }
+
+  public CompletableFuture<NodeReport> askThisNode(Question question) {
+    return reporter.report(question);
+  }
+
+  /** A report from each node that answers in time. */
+  public CompletableFuture<List<NodeReport>> ask(Question question) {
+    return everywhere(REPORT, question, reporter::report, NodeReport.class);
+  }
+
+  /** Completes with how many connections were told to close. */
+  public CompletableFuture<Integer> closeConnection(String name, String reason) {
+    return closeEverywhere(new Closure(name, null, reason));
+  }
+
+  public CompletableFuture<Integer> closeConnectionsOf(String user, String reason) {
+    return closeEverywhere(new Closure(null, user, reason));
+  }
+
+  private CompletableFuture<Integer> closeEverywhere(Closure closure) {
+    return everywhere(CLOSE, closure, this::closeHere, Integer.class)
+        .thenApply(counts -> counts.stream().mapToInt(Integer::intValue).sum());
+  }
+
+  private CompletableFuture<Integer> closeHere(Closure closure) {
+    return CompletableFuture.completedFuture(
+        sessions.close(closure.name(), closure.user(), closure.reason()));
+  }
+
+  private <Q, A> CompletableFuture<List<A>> everywhere(
+      String service, Q request, Function<Q, CompletableFuture<A>> here, Class<A> type) {
+    List<CompletableFuture<List<A>>> answers = new ArrayList<>();
+    answers.add(here.apply(request).thenApply(List::of));
+    for (Nodes.Status node : nodes.all()) {
+      if (node.running() && !node.name().equals(nodes.self())) {
+        answers.add(
+            nodes
+                .call(node.name(), service, Parcels.pack(request))
+                .thenApplyAsync(bytes -> List.of(Parcels.unpack(bytes, type)), worker)
+                .orTimeout(NODE_WAIT_MS, TimeUnit.MILLISECONDS)
+                .exceptionally(
+                    failure -> {
+                      LOG.debug(
+                          "No answer from {} to {}: {}", node.name(), service, failure.toString());
+                      return List.of();
+                    }));
+      }
+    }
+    return Gathering.all(answers);
+  }
+
+  @Override
+  public void close() {
+    worker.shutdownNow();
+  }
+}

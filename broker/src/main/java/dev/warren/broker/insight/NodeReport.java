@@ -1,0 +1,28 @@
+package dev.warren.broker.insight;
+
+import dev.warren.broker.Nodes;
+import dev.warren.broker.counting.Flow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's answer to a {@link Question}. What was not asked for is empty.
+ *
+ * @param flow of the virtual hosts asked about; for all, that includes deleted ones
+ * @param history one for each moment asked about
+ */
+public record NodeReport(
+    String node,
+    @Nullable Vitals vitals,
+    Flow flow,
+    List<VhostReport> vhosts,
+    List<QueueReport> queues,
+    List<ExchangeReport> exchanges,
+    List<ConnectionReport> connections,
+    List<Nodes.Mirrors> mirrors,
+    List<VhostReport> history) {
+
+  public Depth depth() {
+    return vhosts.stream().map(VhostReport::depth).reduce(Depth.NONE, Depth::plus);
+  }
+}

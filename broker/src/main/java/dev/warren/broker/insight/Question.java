@@ -1,0 +1,58 @@
+package dev.warren.broker.insight;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to report on.
+ *
+ * @param vhosts null for all
+ * @param queueId zero for all
+ * @param connection the name of one, or null for all
+ * @param timesMs the moments of the past for which to give the sum of those virtual hosts
+ */
+public record Question(
+    Set<Part> parts,
+    @Nullable Set<String> vhosts,
+    long queueId,
+    @Nullable String connection,
+    List<Long> timesMs) {
+
+  public enum Part {
+    VITALS,
+    VHOSTS,
+    QUEUES,
+    EXCHANGES,
+    CONNECTIONS,
+    MIRRORS
+  }
+
+  public static Question about(Part... parts) {
+    return new Question(Set.of(parts), null, 0, null, List.of());
+  }
+
+  public Question in(@Nullable Set<String> these) {
+    return new Question(parts, these, queueId, connection, timesMs);
+  }
+
+  public Question ofQueue(long id) {
+    return new Question(parts, vhosts, id, connection, timesMs);
+  }
+
+  public Question ofConnection(String name) {
+    return new Question(parts, vhosts, queueId, name, timesMs);
+  }
+
+  public Question at(List<Long> times) {
+    return new Question(parts, vhosts, queueId, connection, times);
+  }
+
+  public boolean covers(String vhost) {
+    return vhosts == null || vhosts.contains(vhost);
+  }
+
+  boolean asks(Part part) {
+    return parts.contains(part);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.warren.broker.insight;
+
+import dev.warren.broker.counting.Flow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue in one shard. A queue that is moving is in two.
+ *
+ * @param leaving whether this is the shard that it is moving out of
+ * @param oldest its oldest message, ready or not, if it has any
+ */
+public record QueueReport(
+    long id, boolean leaving, Depth depth, @Nullable Oldest oldest, Flow flow) {
+  /**
+   * The message that has been in the broker longest.
+   *
+   * @param timestamp the property that its publisher set, in seconds
+   */
+  public record Oldest(long publishedMs, @Nullable Long timestamp) {
+    public static @Nullable Oldest of(@Nullable Oldest a, @Nullable Oldest b) {
+      return a == null || (b != null && b.publishedMs < a.publishedMs) ? b : a;
+    }
+  }
+
+  public QueueReport plus(QueueReport other) {
+    return new QueueReport(
+        id,
+        leaving && other.leaving,
+        depth.plus(other.depth),
+        Oldest.of(oldest, other.oldest),
+        flow.plus(other.flow));
+  }
+}

@@ -1,0 +1,36 @@
+package dev.warren.broker.queue;
+
+import dev.warren.broker.message.Message;
+import dev.warren.storage.Position;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds a queue's oldest messages, whoever holds them, without reading their bodies. */
+public final class Heads {
+  private Heads() {}
+
+  /** The first message of each lane. */
+  public static List<Entry> of(QueueState queue) {
+    List<Entry> heads = new ArrayList<>(1);
+    for (Lane lane : queue.lanes()) {
+      if (!lane.pages().isEmpty()) {
+        // A page is discarded with its last message, so it has one.
+        Page page = lane.pages().iterator().next();
+        int word = 0;
+        while (PageBits.word(page.removed, word) == -1L) {
+          word++;
+        }
+        int bit = Long.numberOfTrailingZeros(~PageBits.word(page.removed, word));
+        heads.add(new Entry(page, word * Long.SIZE + bit));
+      }
+    }
+    return heads;
+  }
+
+  /** The message without a large body, which is stored apart. */
+  public static Message envelope(Entry entry) {
+    long position = entry.position();
+    return new Message(
+        entry.page.pages().segments.verified(position), Position.offset(position), null);
+  }
+}
