@@ -1,5 +1,7 @@
 package dev.warren.server;
 
+import dev.warren.broker.insight.Insight;
+import dev.warren.broker.insight.Vitals;
 import dev.warren.broker.Broker;
 import dev.warren.server.tls.Tls;
 import io.netty.handler.ssl.SslHandler;
@@ -36,6 +38,7 @@ public final class AmqpServer {
     this.vertx = vertx;
     this.shared = new Shared(broker, options);
     this.eventLoops = eventLoops;
+ broker.insight().connectionLimit(options.connectionMax());
   }
 
   /**
@@ -63,7 +66,14 @@ public final class AmqpServer {
               .formatted(socket.getHost(), socket.getPort(), cause.getMessage()),
           cause);
     }
-    return servers.get(0).actualPort();
+    int opened = servers.get(0).actualPort();
+    Insight insight = shared.broker.insight();
+    if (tls == null) {
+      insight.listening(new Vitals.Listener("amqp", socket.getHost(), opened, false));
+    } else {
+      insight.listening(new Vitals.Listener("amqp/ssl", socket.getHost(), opened, true), tls::expiry);
+    }
+    return opened;
   }
 
   private Future<NetServer> listenOnThisLoop(NetServerOptions socket, int port, @Nullable Tls tls) {

@@ -1,5 +1,6 @@
 package dev.warren.server;
 
+import dev.warren.broker.insight.Insight;
 import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.Broker;
@@ -67,7 +68,7 @@ final class Handshake {
             .put("capabilities", offered.build())
             .put("cluster_name", options.clusterName())
             .put("product", "RabbitMQ")
-            .put("version", "4.2.0")
+            .put("version", Insight.RABBITMQ_VERSION)
             .put("platform", "Java " + Runtime.version().feature())
             .put("copyright", "The Warren authors")
             .put("information", "Warren, which is compatible with RabbitMQ")

@@ -12,7 +12,7 @@ import java.util.Objects;
  * @param nodes this node and others, by name. Their host names are looked up at each dial.
  */
 public record ClusterOptions(String name, Map<String, InetSocketAddress> nodes, String secret) {
-  InetSocketAddress ownAddress() {
+  public InetSocketAddress ownAddress() {
     return Objects.requireNonNull(nodes.get(name));
   }
 

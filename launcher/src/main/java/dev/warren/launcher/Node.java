@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.broker.insight.Vitals;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import dev.warren.broker.Backbone;
@@ -62,6 +63,8 @@ final class Node implements AutoCloseable {
     Broker broker = openBroker(settings, dataDir);
     Node node = new Node(broker, settings, dataDir);
     try {
+      settings.identity().cluster().map(ClusterOptions::ownAddress).ifPresent(
+          own -> broker.insight().listening(new Vitals.Listener("clustering", own.getHostString(), own.getPort(), true)));
       Seed.plant(broker, settings);
       node.http.open();
       node.listeners.open();

@@ -1,5 +1,7 @@
 package dev.warren.management;
 
+import dev.warren.broker.insight.Vitals;
+import dev.warren.management.live.LiveRoutes;
 import dev.warren.broker.Broker;
 import dev.warren.management.console.ConsoleRoutes;
 import dev.warren.management.http.Authentication;
@@ -28,11 +30,14 @@ public final class ManagementServer implements AutoCloseable {
   private void declare(Routes routes, Authentication authentication) {
     new ConsoleRoutes().declare(routes);
     new LoginRoutes(authentication).declare(routes);
+ LiveRoutes.declare(routes, broker, options);
   }
 
   /** Opens a port for the API and the console, and returns its number. */
   public int listen(InetSocketAddress address) throws IOException {
-    return web.listen(address, request -> dispatcher().handle(request));
+    int port = web.listen(address, request -> dispatcher().handle(request));
+    broker.insight().listening(new Vitals.Listener("http", address.getHostString(), port, false));
+    return port;
   }
 
   /** Made for the first request, so that a start does not pay for the routes. */

@@ -35,12 +35,14 @@ public final class Tls implements AutoCloseable {
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-tls", true));
   private volatile SslContext context;
+ private volatile Instant expiry;
   private Look latest;
   private Look dealtWith;
 
   private Tls(TlsOptions options, TlsFiles files) throws IOException {
     this.options = options;
     this.context = load(options, files);
+ this.expiry = files.expiry();
     this.latest = new Look(files, null);
     this.dealtWith = latest;
   }
@@ -59,7 +61,10 @@ public final class Tls implements AutoCloseable {
     return handler;
   }
 
-  /** Acts only on what two looks in a row agree on, so that a renewal has time to finish. */
+  /** When the certificate in use expires. */
+ public Instant expiry() { return expiry; }
+
+ /** Acts only on what two looks in a row agree on, so that a renewal has time to finish. */
   private void check() {
     Look before = latest;
     latest = look();
@@ -71,6 +76,7 @@ public final class Tls implements AutoCloseable {
     try {
       if (latest.files != null) {
         context = load(options, latest.files);
+ expiry = latest.files.expiry();
       }
     } catch (IOException | RuntimeException e) {
       problem = Objects.requireNonNullElse(e.getMessage(), e.toString());
@@ -91,7 +97,7 @@ public final class Tls implements AutoCloseable {
   private static SslContext load(TlsOptions options, TlsFiles files) throws IOException {
     SslContext loaded = files.context(options);
     X509Certificate certificate = files.serverCertificate();
-    Instant end = certificate.getNotAfter().toInstant();
+    Instant end = files.expiry();
     if (end.isBefore(Instant.now())) {
       LOG.warn("The TLS certificate in {} expired at {}", options.certFile(), end);
     } else {

@@ -1,5 +1,6 @@
 package dev.warren.server.tls;
 
+import java.time.Instant;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -33,7 +34,9 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
     return cert.certificates().get(0);
   }
 
-  SslContext context(TlsOptions options) throws IOException {
+  Instant expiry() throws IOException { return serverCertificate().getNotAfter().toInstant(); }
+
+ SslContext context(TlsOptions options) throws IOException {
     List<X509Certificate> trusted = authorities == null ? List.of() : authorities.certificates();
     List<X509Certificate> chain = completed(cert.certificates(), trusted);
     PrivateKey privateKey = key.key(options.password());

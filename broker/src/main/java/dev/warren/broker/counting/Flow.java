@@ -20,6 +20,16 @@ public record Flow(long[] totals, long[] perHour) {
     return at(perHour, count.index()) / 3600.0;
   }
 
+  /** How many are open. */
+  public long connections() {
+    return total(Count.CONNECTION_CREATED) - total(Count.CONNECTION_CLOSED);
+  }
+
+  /** How many are open. */
+  public long channels() {
+    return total(Count.CHANNEL_CREATED) - total(Count.CHANNEL_CLOSED);
+  }
+
   public Flow plus(Flow other) {
     return new Flow(sum(totals, other.totals), sum(perHour, other.perHour));
   }
@@ -44,4 +54,6 @@ public record Flow(long[] totals, long[] perHour) {
     Arrays.setAll(sum, i -> at(a, i) + at(b, i));
     return sum;
   }
+
+
 }

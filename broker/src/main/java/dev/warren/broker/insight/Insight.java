@@ -21,6 +21,9 @@ import org.slf4j.LoggerFactory;
 
 /** What is going on in the whole cluster, asked from any node. Futures complete on any thread. */
 public final class Insight implements Closeable {
+  /** The RabbitMQ that Warren stands in for. Clients and tools switch on it. */
+  public static final String RABBITMQ_VERSION = "4.2.0";
+
   /** How often the figures of the past were taken. */
   public static final long SAMPLE_INTERVAL_MS = History.INTERVAL_MS;
 
@@ -40,6 +43,7 @@ public final class Insight implements Closeable {
   private final ScheduledExecutorService worker;
   private final Reporter reporter;
   private final Map<Vitals.Listener, Supplier<Instant>> certificates = new ConcurrentHashMap<>();
+ private volatile long connectionLimit = Long.MAX_VALUE;
 
   /**
    * Starts to sample, and to answer other nodes.
@@ -101,6 +105,15 @@ public final class Insight implements Closeable {
   public @Nullable Instant certificateExpiry(Vitals.Listener listener) {
     Supplier<Instant> expiry = certificates.get(listener);
     return expiry == null ? null : expiry.get();
+  }
+
+  /** Notes how many connections this node's listeners admit. */
+  public void connectionLimit(long limit) {
+    connectionLimit = limit;
+  }
+
+  public boolean hasRoomForAConnection() {
+    return services.counters().node().read(services.clock().millis()).connections() < connectionLimit;
   }
 
   public CompletableFuture<NodeReport> askThisNode(Question question) {

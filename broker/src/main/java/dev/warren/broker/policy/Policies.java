@@ -52,11 +52,23 @@ public final class Policies {
   }
 
   public FieldTable forExchange(String name) {
-    return first(
-        c ->
-            !c.policy.operator()
-                && (c.policy.applyTo().equals("all") || c.policy.applyTo().equals("exchanges"))
-                && c.pattern.matches(name));
+    return first(c -> appliesToExchange(c, name));
+  }
+
+  /** The policies that match an exchange, the one that it obeys first. */
+  public List<Policy> matchingExchange(String name) {
+    return ranked.stream().filter(c -> appliesToExchange(c, name)).map(Compiled::policy).toList();
+  }
+
+  /** The policies and operator policies that match a queue. It obeys the first of each kind. */
+  public List<Policy> matching(String name, QueueType type) {
+    return ranked.stream().filter(c -> appliesToQueue(c, name, type)).map(Compiled::policy).toList();
+  }
+
+  private static boolean appliesToExchange(Compiled c, String name) {
+    return !c.policy.operator()
+        && (c.policy.applyTo().equals("all") || c.policy.applyTo().equals("exchanges"))
+        && c.pattern.matches(name);
   }
 
   /** The policy's definition, overlaid with the operator policy's; of two limits, the lower. */

@@ -1,5 +1,8 @@
 package dev.warren.management.http;
 
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,6 +13,9 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.IdentityHashMap;
+import java.nio.charset.StandardCharsets;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -27,7 +33,21 @@ public final class Listing {
   private static final int MAX_PAGE_SIZE = 500;
   private static final int MAX_REGEX_LENGTH = 255;
 
+  /** An item of a list that may be long. Its JSON is made when it is needed, and not kept. */
+  public record Row(String vhost, String name, Supplier<? extends JsonNode> json) {}
+
   private Listing() {}
+
+  /** As {@link #of(Request, Collection)}. */
+  public static Answer ofRows(Request request, List<Row> rows) {
+    List<List<String>> sortedBy = fields(request.query("sort"));
+    Map<JsonNode, Row> byKey = new IdentityHashMap<>();
+    for (Row row : rows) {
+      ObjectNode key = sortedBy.isEmpty() ? Json.object() : (ObjectNode) only(sortedBy, row.json.get());
+      byKey.put(key.put("vhost", row.vhost).put("name", row.name), row);
+    }
+    return answer(request, byKey.keySet(), key -> Objects.requireNonNull(byKey.get(key)).json.get(), "vhost", "name");
+  }
 
   /** Sorted by {@code vhost} and {@code name} unless the query says otherwise. */
   public static Answer of(Request request, Collection<? extends JsonNode> items) {
@@ -36,10 +56,14 @@ public final class Listing {
 
   /** Sorted by these fields unless the query says otherwise. Equal items keep their order. */
   public static Answer of(Request request, Collection<? extends JsonNode> items, String... order) {
+    return answer(request, items, item -> item, order);
+  }
+
+  private static Answer answer(Request request, Collection<? extends JsonNode> items, UnaryOperator<JsonNode> whole, String... order) {
     List<JsonNode> list = new ArrayList<>(items);
     if (request.query("page") == null) {
       sort(request, list, order);
-      return Answer.json(columns(request, list));
+      return Answer.json(columns(request, list, whole));
     }
     int page = number(request, "page", 1);
     int size = number(request, "page_size", DEFAULT_PAGE_SIZE);
@@ -67,12 +91,12 @@ public final class Listing {
             .put("page_count", pages)
             .put("page_size", size)
             .put("total_count", items.size())
-            .set("items", columns(request, shown)));
+            .set("items", columns(request, shown, whole)));
   }
 
   /** One object, cut down to the query's {@code columns}. */
   public static Answer one(Request request, JsonNode item) {
-    return Answer.json(columns(request, List.of(item)).get(0));
+    return Answer.json(columns(request, List.of(item), same -> same).get(0));
   }
 
   private static int number(Request request, String name, int fallback) {
@@ -128,10 +152,15 @@ public final class Listing {
     return value.isMissingNode() || value.isNull() ? 0 : value.isNumber() ? 1 : 2;
   }
 
-  private static ArrayNode columns(Request request, List<JsonNode> items) {
+  /** Each item is encoded at once, which takes a fraction of the memory of its tree. */
+  private static ArrayNode columns(Request request, List<JsonNode> items, UnaryOperator<JsonNode> whole) {
     List<List<String>> fields = fields(request.query("columns"));
-    return Json.array(
-        fields.isEmpty() ? items : items.stream().map(item -> only(fields, item)).toList());
+    ArrayNode shown = Json.array(List.of());
+    for (JsonNode item : items) {
+      JsonNode json = fields.isEmpty() ? whole.apply(item) : only(fields, whole.apply(item));
+      shown.addRawValue(new RawValue(new String(Json.bytes(json), StandardCharsets.UTF_8)));
+    }
+    return shown;
   }
 
   private static JsonNode only(List<List<String>> fields, JsonNode item) {

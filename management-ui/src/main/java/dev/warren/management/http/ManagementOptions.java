@@ -1,5 +1,9 @@
 package dev.warren.management.http;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Topology;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
@@ -17,4 +21,12 @@ public record ManagementOptions(
     Path dataDirectory,
     Set<String> loopbackUsers,
     int maxBodyBytes,
-    Duration loginTimeout) {}
+    Duration loginTimeout) {
+
+  /** The name that the cluster goes by now. */
+  public String clusterName(Topology topology) {
+    Parameter set = topology.parameter(Parameter.GLOBAL, "", "cluster_name");
+    JsonNode name = set == null ? null : Json.parse(set.json().getBytes(StandardCharsets.UTF_8));
+    return name != null && name.isTextual() ? name.textValue() : clusterName;
+  }
+}

@@ -1,5 +1,8 @@
 package dev.warren.tests.cluster;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.tests.harness.Api;
+import java.util.Map;
 import static dev.warren.tests.harness.Messages.PERSISTENT;
 import static dev.warren.tests.harness.Messages.bytes;
 import static dev.warren.tests.harness.Messages.text;
@@ -87,6 +90,52 @@ class OneBrokerTest {
     assertThat(Refusal.provoke(on(3), other -> other.basicGet("mine", true)).code()).isEqualTo(405);
     owner.getConnection().close();
     assertThat(Refusal.provoke(on(3), other -> other.basicGet("mine", true)).code()).isEqualTo(404);
+  }
+
+  @Test
+  void everyNodeShowsTheFiguresOfAllAndClosesAnyConnection() throws Exception {
+    on(1).queueDeclare("watched", true, false, false, Map.of("x-single-active-consumer", true));
+    Channel consumer = on(3);
+    consumer.basicQos(1);
+    Inbox inbox = Inbox.manualAck(consumer, "watched");
+    Messages.send(on(2), "watched", "a", "b", "c");
+    inbox.next();
+
+    for (WarrenProcess node : cluster.nodes()) {
+      eventually(
+          () -> {
+            JsonNode queue = node.api().read("/api/queues/%2F/watched");
+            assertThat(queue.path("messages_ready").asInt()).isEqualTo(2);
+            assertThat(queue.path("online")).hasSize(3);
+            assertThat(queue.path("single_active_consumer_tag").asText()).isEqualTo(inbox.tag());
+            assertThat(node.api().read("/api/overview").at("/object_totals/connections").asInt()).isEqualTo(3);
+            assertThat(node.api().read("/api/nodes").findValuesAsText("running")).containsExactly("true", "true", "true");
+            node.api().get("/api/health/checks/node-is-quorum-critical").expect(200);
+          });
+    }
+    Api first = cluster.node(1).api();
+    String name = first.read("/api/queues/%2F/watched").at("/consumer_details/0/channel_details/connection_name").asText();
+    first.delete("/api/connections/" + Api.encode(name)).expect(204);
+    eventually().until(() -> !consumer.isOpen());
+    assertThat(connections).filteredOn(Connection::isOpen).hasSize(2);
+  }
+
+  @Test
+  void aNodeIsQuorumCriticalUntilItsPeerIsBack() throws Exception {
+    String check = "/api/health/checks/node-is-quorum-critical";
+    on(1).queueDeclare("needed", true, false, false, null);
+    Api first = cluster.node(1).api();
+
+    cluster.node(3).terminate();
+    try {
+      first.get(check).expect(503);
+      eventually(() -> assertThat(first.get(check).expect(503).json().findValuesAsText("name")).contains("needed"));
+      assertThat(first.read("/api/nodes").findValuesAsText("running")).containsExactly("true", "true", "false");
+      eventually(() -> assertThat(first.read("/api/queues/%2F/needed").path("online")).hasSize(2));
+    } finally {
+      cluster.start(List.of(cluster.node(3)));
+    }
+    eventually(() -> first.get(check).expect(200));
   }
 
   @Test

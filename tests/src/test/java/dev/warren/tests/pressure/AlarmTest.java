@@ -1,5 +1,6 @@
 package dev.warren.tests.pressure;
 
+import dev.warren.tests.harness.Api;
 import static dev.warren.tests.harness.Messages.bytes;
 import static dev.warren.tests.harness.Messages.drain;
 import static dev.warren.tests.harness.Messages.send;
@@ -34,6 +35,10 @@ class AlarmTest {
     var notices = new Notices(publisher);
     publisher.createChannel().basicPublish("", "q", null, bytes("held back"));
     notices.awaitBlocked("low on disk & memory");
+    Api api = warren.api();
+    assertThat(api.get("/api/health/checks/alarms").expect(503).json().findValuesAsText("resource")).containsExactly("disk", "memory");
+    assertThat(api.read("/api/connections").findValuesAsText("state")).containsExactly("blocked");
+    api.get("/api/aliveness-test/%2F").expect(503);
 
     try (Connection consumer = warren.connect()) {
       var consumerNotices = new Notices(consumer);

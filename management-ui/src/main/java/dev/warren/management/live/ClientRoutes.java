@@ -1,0 +1,121 @@
+package dev.warren.management.live;
+
+import dev.warren.broker.insight.ConnectionReport;
+import dev.warren.broker.insight.Question;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import dev.warren.management.http.Tag;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+/** Connections, channels and consumers. Without {@code monitoring}, users see their own. */
+final class ClientRoutes {
+  private static final String DEFAULT_REASON = "Closed via management plugin";
+
+  private ClientRoutes() {}
+
+  static void declare(Routes routes) {
+    Rule rule = Rule.MANAGEMENT.seeingVhost();
+    for (String scope : List.of("/api", "/api/vhosts/:vhost")) {
+      routes.get(scope + "/connections", rule).blocking(request -> connections(request, own(request)));
+      routes.get(scope + "/channels", rule).blocking(request -> channels(request, own(request)));
+    }
+    routes.get("/api/connections/:name", rule).blocking(request -> Listing.one(request, named(request).json()));
+    routes.get("/api/connections/:name/channels", rule).blocking(request -> channels(request, Stream.of(named(request))));
+    routes.get("/api/connections/username/:user", rule)
+        .blocking(request -> connections(request, own(request).filter(client -> client.report().user().equals(request.path("user")))));
+    routes.get("/api/channels/:name", rule).blocking(ClientRoutes::channel);
+    routes.get("/api/consumers", rule).blocking(ClientRoutes::consumers);
+    routes.get("/api/consumers/:vhost", rule).blocking(ClientRoutes::consumers);
+    routes.delete("/api/connections/:name", rule, "connection.close").blocking(ClientRoutes::close);
+    routes.delete("/api/connections/username/:user", rule, "connection.close").blocking(ClientRoutes::closeAllOfUser);
+  }
+
+  private static List<Client> visible(Request request) {
+    return Client.all(Reports.ask(request, Reports.visible(request, Part.CONNECTIONS)));
+  }
+
+  private static Stream<Client> own(Request request) {
+    return visible(request).stream().filter(client -> isOwnOr(Tag.MONITORING, request, client.report().user()));
+  }
+
+  private static boolean isOwnOr(Tag tag, Request request, String user) {
+    return request.caller().is(tag) || request.caller().name().equals(user);
+  }
+
+  private static void requireOwnOr(Tag tag, Request request, String user) {
+    if (!isOwnOr(tag, request, user)) {
+      throw HttpError.notAuthorised("User not authorised to access object");
+    }
+  }
+
+  private static Client named(Request request) {
+    return named(request, request.path("name"));
+  }
+
+  private static Client named(Request request, String name) {
+    Client client =
+        Client.all(Reports.ask(request, Question.about(Part.CONNECTIONS).ofConnection(name))).stream()
+            .findAny()
+            .orElseThrow(HttpError::notFound);
+    requireOwnOr(Tag.MONITORING, request, client.report().user());
+    return client;
+  }
+
+  private static Answer connections(Request request, Stream<Client> clients) {
+    return Listing.ofRows(request, clients.map(client -> new Listing.Row(client.report().vhost(), client.name(), client::json)).toList());
+  }
+
+  private static Answer channels(Request request, Stream<Client> clients) {
+    List<Listing.Row> rows = new ArrayList<>();
+    for (Client client : clients.toList()) {
+      for (ConnectionReport.ChannelReport channel : client.report().channels()) {
+        rows.add(new Listing.Row(client.report().vhost(), client.nameOf(channel), () -> client.json(channel)));
+      }
+    }
+    return Listing.ofRows(request, rows);
+  }
+
+  private static Answer channel(Request request) {
+    String name = request.path("name");
+    Client client = named(request, name.substring(0, Math.max(0, name.lastIndexOf(" ("))));
+    ConnectionReport.ChannelReport channel =
+        client.report().channels().stream().filter(each -> client.nameOf(each).equals(name)).findAny().orElseThrow(HttpError::notFound);
+    ObjectNode json = client.json(channel);
+    json.set("consumer_details", Json.array(client.consumers(channel, request.topology()::queue).toList()));
+    return Listing.one(request, json);
+  }
+
+  private static Answer consumers(Request request) {
+    return Listing.of(
+        request,
+        visible(request).stream().flatMap(client -> client.consumers(request.topology()::queue)).toList(),
+        "consumer_tag");
+  }
+
+  private static Answer close(Request request) {
+    Client client = named(request);
+    requireOwnOr(Tag.ADMINISTRATOR, request, client.report().user());
+    request.broker().insight().closeConnection(client.name(), reason(request)).join();
+    return Answer.NO_CONTENT;
+  }
+
+  private static Answer closeAllOfUser(Request request) {
+    requireOwnOr(Tag.ADMINISTRATOR, request, request.path("user"));
+    request.broker().insight().closeConnectionsOf(request.path("user"), reason(request)).join();
+    return Answer.NO_CONTENT;
+  }
+
+  private static String reason(Request request) {
+    return Objects.requireNonNullElse(request.http().getHeader("x-reason"), DEFAULT_REASON);
+  }
+}

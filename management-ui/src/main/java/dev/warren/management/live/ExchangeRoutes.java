@@ -1,0 +1,68 @@
+package dev.warren.management.live;
+
+import dev.warren.broker.counting.Flow;
+import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.insight.ExchangeReport;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+/** Exchanges, with what clients have published to them. */
+final class ExchangeRoutes {
+  private record Key(String vhost, String name) {}
+
+  private ExchangeRoutes() {}
+
+  static void declare(Routes routes) {
+    Rule rule = Rule.MANAGEMENT.seeingVhost();
+    routes.get("/api/exchanges", rule).blocking(ExchangeRoutes::list);
+    routes.get("/api/exchanges/:vhost", rule).blocking(ExchangeRoutes::list);
+    routes.get("/api/exchanges/:vhost/:name", rule)
+        .blocking(request -> Listing.one(request, json(request.vhost(), request.exchange(), flows(request))));
+  }
+
+  private static Answer list(Request request) {
+    Map<Key, Flow> flows = flows(request);
+    List<Listing.Row> rows = new ArrayList<>();
+    for (VirtualHost vhost : request.vhosts()) {
+      for (Exchange exchange : vhost.exchanges()) {
+        rows.add(new Listing.Row(vhost.name(), exchange.name(), () -> json(vhost, exchange, flows)));
+      }
+    }
+    return Listing.ofRows(request, rows);
+  }
+
+  private static Map<Key, Flow> flows(Request request) {
+    return Reports.ask(request, Reports.visible(request, Part.EXCHANGES)).stream()
+        .flatMap(node -> node.exchanges().stream())
+        .collect(Collectors.toMap(each -> new Key(each.vhost(), each.name()), ExchangeReport::flow, Flow::plus));
+  }
+
+  private static ObjectNode json(VirtualHost vhost, Exchange exchange, Map<Key, Flow> flows) {
+    ExchangeDefinition definition = exchange.definition();
+    ObjectNode json =
+        Json.object()
+            .put("name", definition.name())
+            .put("vhost", definition.vhost())
+            .put("type", definition.type())
+            .put("durable", definition.durable())
+            .put("auto_delete", definition.autoDelete())
+            .put("internal", definition.internal());
+    json.set("arguments", TableJson.write(definition.arguments()));
+    vhost.policies().matchingExchange(definition.name()).stream().findFirst().ifPresent(policy -> json.put("policy", policy.name()));
+    Figures.putMessageStats(json, Figures.OF_EXCHANGE, flows.getOrDefault(new Key(vhost.name(), definition.name()), Flow.NONE));
+    return json;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.warren.management.live;
+
+import dev.warren.broker.insight.Insight;
+import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.insight.Vitals;
+import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import dev.warren.management.http.Tag;
+import dev.warren.routing.ExchangeType;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+/** The totals of the cluster, or of the virtual hosts that the caller may see. */
+final class OverviewRoute {
+  private final ManagementOptions options;
+
+  OverviewRoute(ManagementOptions options) {
+    this.options = options;
+  }
+
+  void declare(Routes routes) {
+    routes.get("/api/overview", Rule.MANAGEMENT.seeingVhost()).blocking(this::overview);
+  }
+
+  private Answer overview(Request request) {
+    Trend trend = new Trend(request);
+    List<NodeReport> nodes = trend.gather(request, Reports.visible(request, Part.VHOSTS, Part.VITALS));
+    ObjectNode json = product(request);
+    trend.putCounts(json.putObject("message_stats"), Figures.OF_CHANNEL);
+    trend.putCounts(json.putObject("churn_rates"), Figures.CHURN);
+    trend.putLengths(json.putObject("queue_totals"));
+    List<VirtualHost> vhosts = request.vhosts();
+    json.putObject("object_totals")
+        .put("connections", trend.now().flow().connections())
+        .put("channels", trend.now().flow().channels())
+        .put("consumers", trend.now().depth().consumers())
+        .put("exchanges", vhosts.stream().mapToLong(vhost -> vhost.exchanges().size()).sum())
+        .put("queues", vhosts.stream().flatMap(vhost -> vhost.queues().stream()).filter(QueueRoutes::isShown).count());
+    if (request.caller().is(Tag.MONITORING)) {
+      json.set("listeners", Json.array(nodes.stream().flatMap(OverviewRoute::listeners).toList()));
+    }
+    return Listing.one(request, json);
+  }
+
+  private ObjectNode product(Request request) {
+    ObjectNode json =
+        Json.object()
+            .put("product_name", "Warren")
+            .put("product_version", options.version())
+            .put("rabbitmq_version", Insight.RABBITMQ_VERSION)
+            .put("management_version", Insight.RABBITMQ_VERSION)
+            .put("java_version", Runtime.version().toString())
+            .put("cluster_name", options.clusterName(request.topology()))
+            .put("node", request.broker().nodes().self())
+            .put("rates_mode", "basic")
+            .put("disable_stats", false)
+            .put("is_op_policy_updating_enabled", true)
+            .put("default_queue_type", request.broker().services().limits().defaultQueueType().wireName());
+    var types = json.putArray("exchange_types");
+    Stream.concat(Stream.of(ExchangeType.values()).map(ExchangeType::wireName), Stream.of(ExchangeDefinition.DELAYED_TYPE))
+        .forEach(type -> types.addObject().put("name", type).put("description", type + " exchange").put("enabled", true));
+    return json;
+  }
+
+  private static Stream<ObjectNode> listeners(NodeReport node) {
+    return Objects.requireNonNull(node.vitals()).listeners().stream()
+        .map(listener -> json(node.node(), listener));
+  }
+
+  static ObjectNode json(String node, Vitals.Listener listener) {
+    return Json.object()
+        .put("node", node)
+        .put("protocol", listener.protocol())
+        .put("ip_address", listener.host())
+        .put("port", listener.port())
+        .put("tls", listener.tls());
+  }
+}

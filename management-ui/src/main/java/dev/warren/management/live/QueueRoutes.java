@@ -1,0 +1,188 @@
+package dev.warren.management.live;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.Nodes;
+import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.insight.Depth;
+import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.insight.QueueReport;
+import dev.warren.broker.policy.Policy;
+import dev.warren.broker.policy.QueueSettings;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+/** Queues, with what their leaders report. */
+final class QueueRoutes {
+  /** What the nodes have said about some queues. */
+  private static final class Survey {
+    final Map<Long, QueueReport> reports = new HashMap<>();
+    final Map<Long, String> leaders = new HashMap<>();
+    final Replicas replicas;
+    final long nowMs;
+
+    Survey(Request request, List<NodeReport> nodes) {
+      replicas = new Replicas(request.broker().nodes(), nodes);
+      nowMs = request.broker().services().clock().millis();
+      for (NodeReport node : nodes) {
+        for (QueueReport queue : node.queues()) {
+          reports.merge(queue.id(), queue, QueueReport::plus);
+          if (!queue.leaving()) {
+            leaders.put(queue.id(), node.node());
+          }
+        }
+      }
+    }
+  }
+
+  private QueueRoutes() {}
+
+  static void declare(Routes routes) {
+    Rule rule = Rule.MANAGEMENT.seeingVhost();
+    routes.get("/api/queues", rule).blocking(QueueRoutes::list);
+    routes.get("/api/queues/detailed", rule).blocking(QueueRoutes::list);
+    routes.get("/api/queues/:vhost", rule).blocking(QueueRoutes::list);
+    routes.get("/api/queues/:vhost/:name", rule).blocking(QueueRoutes::one);
+  }
+
+  private static Answer list(Request request) {
+    // First, since a queue that is declared after the survey would seem to be down.
+    List<Listing.Row> rows = new ArrayList<>();
+    Map<VirtualHost, List<Queue>> queues = new LinkedHashMap<>();
+    request.vhosts().forEach(vhost -> queues.put(vhost, vhost.queues().stream().filter(QueueRoutes::isShown).toList()));
+    Survey survey = new Survey(request, Reports.ask(request, Reports.visible(request, Part.QUEUES, Part.MIRRORS)));
+    queues.forEach(
+        (vhost, its) -> {
+          for (Queue queue : its) {
+            if (request.topology().queue(queue.id()) != null) {
+              rows.add(new Listing.Row(vhost.name(), queue.name(), () -> json(vhost, queue, survey)));
+            }
+          }
+        });
+    return Listing.ofRows(request, rows);
+  }
+
+  static boolean isShown(Queue queue) {
+    return queue.definition().role() == QueueDefinition.Role.ORDINARY;
+  }
+
+  private static Answer one(Request request) {
+    Queue queue = request.queue();
+    if (!isShown(queue)) {
+      throw HttpError.notFound();
+    }
+    List<NodeReport> nodes =
+        Reports.ask(request, Reports.visible(request, Part.QUEUES, Part.MIRRORS, Part.CONNECTIONS).ofQueue(queue.id()));
+    ObjectNode json = json(request.vhost(), queue, new Survey(request, nodes));
+    List<Client> clients = Client.all(nodes);
+    List<ObjectNode> consumers =
+        clients.stream().flatMap(client -> client.consumers(id -> id == queue.id() ? queue : null)).toList();
+    json.set("consumer_details", Json.array(consumers));
+    json.put("exclusive_consumer_tag", tagOf(consumers, "exclusive"));
+    json.put("single_active_consumer_tag", queue.settings().singleActiveConsumer() ? tagOf(consumers, "active") : null);
+    clients.stream()
+        .filter(client -> client.report().session().equals(queue.definition().owner()))
+        .forEach(owner -> json.set("owner_pid_details", owner.details()));
+    return Listing.one(request, json);
+  }
+
+  private static @Nullable String tagOf(List<ObjectNode> consumers, String flag) {
+    return consumers.stream()
+        .filter(consumer -> consumer.path(flag).asBoolean())
+        .map(consumer -> consumer.path("consumer_tag").asText())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static ObjectNode json(VirtualHost vhost, Queue queue, Survey survey) {
+    QueueDefinition definition = queue.definition();
+    ObjectNode json =
+        Json.object()
+            .put("name", definition.name())
+            .put("vhost", definition.vhost())
+            .put("type", definition.type().wireName())
+            .put("durable", definition.durable())
+            .put("auto_delete", definition.autoDelete())
+            .put("exclusive", definition.owner() != null)
+            .put("internal", false);
+    json.set("arguments", TableJson.write(definition.arguments()));
+    for (Policy policy : vhost.policies().matching(definition.name(), definition.type())) {
+      String field = policy.operator() ? "operator_policy" : "policy";
+      if (!json.has(field)) {
+        json.put(field, policy.name());
+      }
+    }
+    json.set("effective_policy_definition", TableJson.write(vhost.policies().forQueue(definition.name(), definition.type())));
+    if (queue.settings().deliveryLimit() != QueueSettings.UNLIMITED) {
+      json.put("delivery_limit", queue.settings().deliveryLimit());
+    }
+    String leader = survey.leaders.get(queue.id());
+    json.put("state", leader == null ? "down" : queue.isPaused() ? "paused" : "running");
+    putReplicas(json, definition, leader, survey.replicas);
+    QueueReport report = survey.reports.get(queue.id());
+    if (report != null) {
+      putFigures(json, report, survey.nowMs);
+    }
+    return json;
+  }
+
+  private static void putReplicas(ObjectNode json, QueueDefinition queue, @Nullable String leader, Replicas known) {
+    List<String> members = known.holders(queue.shard());
+    List<Nodes.Copy> copies = known.copies(queue.shard());
+    if (copies.isEmpty()) {
+      copies = members.stream().map(node -> new Nodes.Copy(node, node.equals(leader), 0)).toList();
+    }
+    json.put("node", leader == null && !members.isEmpty() ? members.get(0) : leader).put("leader", leader);
+    json.set("members", Json.texts(members));
+    json.set("online", nodesOf(copies.stream().filter(Nodes.Copy::online)));
+    var replicas = json.putArray("replicas");
+    for (Nodes.Copy copy : copies) {
+      replicas.addObject()
+          .put("node", copy.node())
+          .put("leader", copy.node().equals(leader))
+          .put("online", copy.online())
+          .put("lag", copy.lagEntries());
+    }
+    if (queue.type() == QueueType.CLASSIC && copies.size() > 1) {
+      List<Nodes.Copy> mirrors = copies.stream().filter(copy -> copy.online() && !copy.node().equals(leader)).toList();
+      json.set("slave_nodes", nodesOf(mirrors.stream()));
+      json.set("synchronised_slave_nodes", nodesOf(mirrors.stream().filter(Replicas::isCaughtUp)));
+    }
+  }
+
+  private static JsonNode nodesOf(Stream<Nodes.Copy> copies) {
+    return Json.texts(copies.map(Nodes.Copy::node).toList());
+  }
+
+  private static void putFigures(ObjectNode json, QueueReport report, long nowMs) {
+    Depth depth = report.depth();
+    QueueReport.Oldest oldest = report.oldest();
+    json.put("messages", depth.messages())
+        .put("messages_ready", depth.ready())
+        .put("messages_unacknowledged", depth.unacked())
+        .put("message_bytes", depth.bytes())
+        .put("message_bytes_ready", depth.readyBytes())
+        .put("message_bytes_unacknowledged", depth.unackedBytes())
+        .put("consumers", depth.consumers())
+        .put("head_message_timestamp", oldest == null ? null : oldest.timestamp())
+        .put("head_message_age_ms", oldest == null ? null : Long.valueOf(Math.max(0, nowMs - oldest.publishedMs())));
+    Figures.putMessageStats(json, Figures.OF_QUEUE, report.flow());
+  }
+}

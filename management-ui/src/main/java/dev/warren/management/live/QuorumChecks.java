@@ -1,0 +1,99 @@
+package dev.warren.management.live;
+
+import dev.warren.broker.Nodes;
+import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.insight.Question;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Routes;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+
+/** The health checks that ask the leaders of replicated queues about their copies. */
+final class QuorumChecks {
+  private static final String LEADERLESS = "quorum-queues-without-elected-leaders/";
+
+  private QuorumChecks() {}
+
+  static void declare(Routes routes) {
+    NodeChecks.check(routes, "node-is-quorum-critical", QuorumChecks::critical);
+    NodeChecks.check(routes, "node-is-mirror-sync-critical", QuorumChecks::critical);
+    NodeChecks.check(routes, "virtual-hosts", QuorumChecks::vhosts);
+    NodeChecks.check(routes, LEADERLESS + "all-vhosts", QuorumChecks::leaderless);
+    NodeChecks.check(routes, LEADERLESS + "vhost/:vhost", QuorumChecks::leaderless);
+  }
+
+  private static Replicas replicas(Request request) {
+    return new Replicas(request.broker().nodes(), Reports.ask(request, Question.about(Part.MIRRORS)));
+  }
+
+  /** The verdict covers every queue, but only those that the caller may see are named. */
+  private static Answer critical(Request request) {
+    Nodes nodes = request.broker().nodes();
+    int members = nodes.all().size();
+    if (members == 1) {
+      return Verdict.ok(Json.object().put("reason", "single node cluster"));
+    }
+    List<NodeReport> answers = Reports.ask(request, Question.about(Part.MIRRORS));
+    Replicas replicas = new Replicas(nodes, answers);
+    List<QueueDefinition> endangered = queues(request).filter(queue -> replicas.needs(nodes.self(), queue)).toList();
+    boolean keepsMajority = (answers.size() - 1) * 2 > members;
+    if (keepsMajority && endangered.isEmpty()) {
+      return Verdict.ok();
+    }
+    return Verdict.failed(
+        endangered.isEmpty()
+            ? "The cluster would lose its majority if the target node is shut down"
+            : "There are quorum queues that would lose their quorum if the target node is shut down",
+        Json.object().set("queues", Json.array(describe(request, endangered.stream()))));
+  }
+
+  private static Answer leaderless(Request request) {
+    Replicas replicas = replicas(request);
+    return Verdict.of(
+        "Detected quorum queues without an elected leader",
+        "queues",
+        describe(request, queues(request).filter(replicas::isLeaderless)));
+  }
+
+  /** A virtual host has no process that could stop. It is down where its queues here are. */
+  private static Answer vhosts(Request request) {
+    Replicas replicas = replicas(request);
+    String self = request.broker().nodes().self();
+    Set<String> down =
+        queues(request)
+            .filter(queue -> replicas.holders(queue.shard()).contains(self) && replicas.isLeaderless(queue))
+            .map(QueueDefinition::vhost)
+            .collect(Collectors.toSet());
+    return Verdict.of(
+        "Some virtual hosts are down",
+        "virtual-hosts",
+        request.vhosts().stream().map(VirtualHost::name).filter(down::contains).map(TextNode::valueOf).toList());
+  }
+
+  private static Stream<QueueDefinition> queues(Request request) {
+    return request.topology().queues().stream().map(Queue::definition);
+  }
+
+  private static List<ObjectNode> describe(Request request, Stream<QueueDefinition> queues) {
+    Question visible = Reports.visible(request);
+    return queues
+        .filter(queue -> visible.covers(queue.vhost()))
+        .map(queue -> Json.object()
+                    .put("name", queue.name())
+                    .put("virtual_host", queue.vhost())
+                    .put("readable_name", queue.describe())
+                    .put("type", queue.type().wireName()))
+        .toList();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.warren.management.live;
+
+import dev.warren.broker.Nodes;
+import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.topology.QueueDefinition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+/** Where each shard is kept, and how its copies are doing. For one request. */
+final class Replicas {
+  /** A copy further behind than this would hold up a new majority while it catches up. */
+  private static final long CAUGHT_UP_ENTRIES = 64;
+
+  private final Nodes nodes;
+  private final Map<String, List<Nodes.Copy>> reported = new HashMap<>();
+  private final Map<String, List<String>> holders = new HashMap<>();
+
+  Replicas(Nodes nodes, List<NodeReport> reports) {
+    this.nodes = nodes;
+    for (NodeReport report : reports) {
+      for (Nodes.Mirrors mirrors : report.mirrors()) {
+        // A deposed leader may not know yet. It hears from fewer followers.
+        reported.merge(mirrors.shard(), mirrors.copies(), (a, b) -> online(a) >= online(b) ? a : b);
+      }
+    }
+  }
+
+  private static long online(List<Nodes.Copy> copies) {
+    return copies.stream().filter(Nodes.Copy::online).count();
+  }
+
+  static boolean isCaughtUp(Nodes.Copy copy) {
+    return copy.online() && copy.lagEntries() <= CAUGHT_UP_ENTRIES;
+  }
+
+  List<String> holders(String shard) {
+    return holders.computeIfAbsent(shard, nodes::holders);
+  }
+
+  /** As its leader sees them, the leader's first. Empty if it has none, or is not replicated. */
+  List<Nodes.Copy> copies(String shard) {
+    return reported.getOrDefault(shard, List.of());
+  }
+
+  boolean isLeaderless(QueueDefinition queue) {
+    return queue.outlivesRestart()
+        && queue.shards().stream().anyMatch(shard -> holders(shard).size() > 1 && online(copies(shard)) * 2 <= holders(shard).size());
+  }
+
+  /** Whether the queue would be without a majority if this node stopped now. */
+  boolean needs(String node, QueueDefinition queue) {
+    return queue.outlivesRestart() && queue.shards().stream().anyMatch(shard -> needs(node, shard));
+  }
+
+  private boolean needs(String node, String shard) {
+    long others = copies(shard).stream().filter(copy -> !copy.node().equals(node) && isCaughtUp(copy)).count();
+    return holders(shard).contains(node) && others * 2 <= holders(shard).size();
+  }
+}

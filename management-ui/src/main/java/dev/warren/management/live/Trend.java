@@ -1,0 +1,129 @@
+package dev.warren.management.live;
+
+import dev.warren.broker.insight.Depth;
+import dev.warren.broker.insight.Insight;
+import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.insight.Question;
+import dev.warren.broker.insight.VhostReport;
+import dev.warren.management.http.HttpError;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import java.util.function.ToLongFunction;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+/** The sum of some virtual hosts over all nodes: now, and as far back as the query asks. */
+final class Trend {
+  private static final int MOST_SAMPLES = 500;
+
+  /** How long a node may need to take the sample that is due. */
+  private static final long SAMPLING_MS = 500;
+
+  private static final Map<String, ToLongFunction<Depth>> LENGTHS =
+      Map.of("messages", Depth::messages, "messages_ready", Depth::ready, "messages_unacknowledged", Depth::unacked);
+
+  // Moments, newest first.
+  private final List<Long> latest;
+  private final List<Long> rates;
+  private final List<Long> lengths;
+  private final List<Long> bytes;
+  private final List<Long> all;
+
+  private final Map<Long, VhostReport> past = new HashMap<>();
+  private VhostReport now = VhostReport.empty("");
+
+  Trend(Request request) {
+    long endMs = request.broker().services().clock().millis() - SAMPLING_MS;
+    latest = moments(endMs, Insight.SAMPLE_INTERVAL_MS, 1);
+    rates = range(request, "msg_rates", endMs);
+    lengths = range(request, "lengths", endMs);
+    bytes = range(request, "data_rates", endMs);
+    all = Stream.of(latest, rates, lengths, bytes).flatMap(List::stream).distinct().toList();
+  }
+
+  private static List<Long> range(Request request, String prefix, long endMs) {
+    Integer age = seconds(request.query(prefix + "_age"));
+    Integer step = seconds(request.query(prefix + "_incr"));
+    if (age == null || step == null) {
+      return List.of();
+    } else if (age <= 0 || step <= 0 || age / step > MOST_SAMPLES) {
+      throw HttpError.badRequest("Invalid range parameters: age %d, incr %d".formatted(age, step));
+    }
+    return moments(endMs, step * 1_000L, age / step);
+  }
+
+  private static @Nullable Integer seconds(@Nullable String text) {
+    return text != null && text.matches("-?[0-9]{1,9}") ? Integer.valueOf(text) : null;
+  }
+
+  private static List<Long> moments(long endMs, long stepMs, int steps) {
+    return LongStream.rangeClosed(0, steps).mapToObj(back -> (endMs / stepMs - back) * stepMs).toList();
+  }
+
+  /** Asks the nodes, and returns their reports. */
+  List<NodeReport> gather(Request request, Question question) {
+    List<NodeReport> reports = Reports.ask(request, question.at(all));
+    for (NodeReport report : reports) {
+      now = now.plus(new VhostReport("", report.flow(), report.depth()));
+      for (int i = 0; i < all.size(); i++) {
+        past.merge(all.get(i), report.history().get(i), VhostReport::plus);
+      }
+    }
+    return reports;
+  }
+
+  VhostReport now() {
+    return now;
+  }
+
+  void putCounts(ObjectNode out, List<Figures.Field> fields) {
+    put(out, fields, rates);
+  }
+
+  void putBytes(ObjectNode out) {
+    put(out, Figures.BYTES, bytes);
+  }
+
+  private void put(ObjectNode out, List<Figures.Field> fields, List<Long> moments) {
+    Figures.put(out, fields, now.flow());
+    for (Figures.Field field : fields) {
+      ObjectNode details = out.withObjectProperty(field.name() + "_details");
+      putSamples(details, moments, sample -> field.total().applyAsLong(sample.flow()));
+    }
+  }
+
+  void putLengths(ObjectNode out) {
+    LENGTHS.forEach(
+        (name, length) -> {
+          ToLongFunction<VhostReport> value = sample -> length.applyAsLong(sample.depth());
+          out.put(name, value.applyAsLong(now));
+          putSamples(out.putObject(name + "_details").put("rate", slope(latest, value)), lengths, value);
+        });
+  }
+
+  private void putSamples(ObjectNode details, List<Long> moments, ToLongFunction<VhostReport> value) {
+    if (moments.isEmpty()) {
+      return;
+    }
+    var samples = details.putArray("samples");
+    moments.forEach(time -> samples.addObject().put("sample", at(time, value)).put("timestamp", time));
+    double average = moments.stream().mapToLong(time -> at(time, value)).average().orElseThrow();
+    details.put("avg_rate", slope(moments, value)).put("avg", Figures.rounded(average));
+  }
+
+  private double slope(List<Long> moments, ToLongFunction<VhostReport> value) {
+    long last = moments.get(0);
+    long first = moments.get(moments.size() - 1);
+    return last == first ? 0 : Figures.rounded((at(last, value) - at(first, value)) * 1_000.0 / (last - first));
+  }
+
+  private long at(long timeMs, ToLongFunction<VhostReport> value) {
+    return value.applyAsLong(Objects.requireNonNull(past.get(timeMs)));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.warren.management.live;
+
+import dev.warren.broker.definitions.VhostJson;
+import dev.warren.broker.insight.VhostReport;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.Request;
+
+/** Virtual hosts, with their totals. */
+final class VhostRoutes {
+  private VhostRoutes() {}
+
+  static void declare(Routes routes) {
+    routes.get("/api/vhosts", Rule.MANAGEMENT.seeingVhost()).blocking(VhostRoutes::list);
+    routes.get("/api/vhosts/:vhost", Rule.MANAGEMENT.seeingVhost()).blocking(VhostRoutes::one);
+  }
+
+  private static Answer list(Request request) {
+    Map<String, VhostReport> sums =
+        Reports.ask(request, Reports.visible(request, Part.VHOSTS)).stream()
+            .flatMap(node -> node.vhosts().stream())
+            .collect(Collectors.toMap(VhostReport::name, Function.identity(), VhostReport::plus));
+    return Listing.of(
+        request,
+        request.vhosts().stream().map(vhost -> json(request, vhost, sums.getOrDefault(vhost.name(), VhostReport.empty(vhost.name())))).toList());
+  }
+
+  private static Answer one(Request request) {
+    Trend trend = new Trend(request);
+    trend.gather(request, Reports.visible(request, Part.VHOSTS));
+    ObjectNode json = json(request, request.vhost(), trend.now());
+    trend.putLengths(json);
+    trend.putBytes(json);
+    trend.putCounts(json.putObject("message_stats"), Figures.OF_CHANNEL);
+    return Listing.one(request, json);
+  }
+
+  private static ObjectNode json(Request request, VirtualHost vhost, VhostReport sum) {
+    ObjectNode json =
+        VhostJson.write(vhost.definition())
+            .put("tracing", false)
+            .put("messages", sum.depth().messages())
+            .put("messages_ready", sum.depth().ready())
+            .put("messages_unacknowledged", sum.depth().unacked());
+    if (vhost.definition().defaultQueueType() == null) {
+      json.put("default_queue_type", request.broker().services().limits().defaultQueueType().wireName());
+    }
+    ObjectNode states = json.putObject("cluster_state");
+    request.broker().nodes().all().forEach(node -> states.put(node.name(), node.running() ? "running" : "nodedown"));
+    Figures.put(json, Figures.BYTES, sum.flow());
+    Figures.putMessageStats(json, Figures.OF_CHANNEL, sum.flow());
+    return json;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.warren.tests.monitoring;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.BrokerTest;
+import dev.warren.tests.harness.Inbox;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import static dev.warren.tests.harness.Api.encode;
+import static dev.warren.tests.harness.Messages.send;
+import static dev.warren.tests.harness.Messages.bytes;
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.rabbitmq.http.client.domain.ChannelInfo;
+import com.rabbitmq.http.client.domain.ConnectionInfo;
+import com.rabbitmq.http.client.domain.ConsumerDetails;
+import com.rabbitmq.http.client.domain.NodeInfo;
+import com.rabbitmq.http.client.domain.OverviewResponse;
+import com.rabbitmq.http.client.domain.QueueInfo;
+import java.util.Date;
+
+import static dev.warren.tests.monitoring.QueueFiguresTest.numbers;
+
+class ClientFiguresTest extends BrokerTest {
+  private final String label = uniqueName();
+
+  private Connection labelled() throws Exception {
+    ConnectionFactory factory = broker.factory();
+    factory.setClientProperties(Map.of("connection_name", label));
+    factory.setRequestedHeartbeat(17);
+    return connect(factory);
+  }
+
+  private ConnectionInfo find(Api api) {
+    return eventually()
+        .until(
+            () -> api.client().getConnections().stream().filter(each -> label.equals(each.getClientProperties().getConnectionName())).findAny(),
+            Optional::isPresent)
+        .orElseThrow();
+  }
+
+  @Test
+  void aConnectionShowsItsTuningBytesAndChannels(Api api) throws Exception {
+    Channel busy = labelled().createChannel(7);
+    String queue = queue();
+    send(busy, queue, "x".repeat(10_000), "second");
+    busy.basicQos(1);
+    Inbox inbox = Inbox.manualAck(busy, queue);
+    inbox.next();
+    String name = find(api).getName();
+
+    eventually(
+        () -> {
+          JsonNode json = api.read("/api/connections/" + encode(name));
+          assertThat(numbers(json, "timeout", "channels", "port")).containsExactly(17L, 1L, (long) broker.uri().getPort());
+          assertThat(numbers(json, "recv_oct", "send_oct")).allMatch(octets -> octets > 10_000 && octets < 12_000);
+          assertThat(json.path("user_provided_name").asText()).isEqualTo(label);
+          JsonNode seventh = api.read("/api/channels/" + encode(name + " (7)"));
+          assertThat(numbers(seventh, "prefetch_count", "consumer_count", "messages_unacknowledged", "messages_unconfirmed")).containsExactly(1L, 1L, 1L, 0L);
+          assertThat(numbers(seventh.path("message_stats"), "publish", "confirm", "deliver")).containsExactly(2L, 2L, 1L);
+          assertThat(seventh.at("/consumer_details/0/queue/name").asText()).isEqualTo(queue);
+        });
+    assertThat(api.client().getChannels(name)).extracting(ChannelInfo::getNumber).containsExactly(7);
+    api.get("/api/channels/" + encode(name + " (8)")).expect(404);
+  }
+
+  @Test
+  void aTransactionShowsWhatIsUncommitted(Api api) throws Exception {
+    String queue = queue();
+    send(channel, queue, "a");
+    Channel transacted = labelled().createChannel();
+    transacted.txSelect();
+    transacted.basicAck(transacted.basicGet(queue, false).getEnvelope().getDeliveryTag(), false);
+    transacted.basicPublish("", queue, null, bytes("b"));
+    transacted.basicPublish("", queue, null, bytes("c"));
+    String path = "/api/channels/" + encode(find(api).getName() + " (1)");
+
+    eventually(() -> assertThat(numbers(api.read(path), "messages_uncommitted", "acks_uncommitted")).containsExactly(2L, 1L));
+    transacted.txCommit();
+    eventually(() -> assertThat(numbers(api.read(path), "messages_uncommitted", "acks_uncommitted")).containsExactly(0L, 0L));
+    eventually(() -> assertThat(api.read(path).at("/message_stats/ack").asLong()).isOne());
+  }
+
+  @Test
+  void theSingleActiveConsumerIsToldFromThoseThatWait(Api api) throws Exception {
+    String queue = queue(Map.of("x-single-active-consumer", true));
+    Inbox first = Inbox.autoAck(channel, queue);
+    Inbox second = Inbox.autoAck(connect().createChannel(), queue);
+    Supplier<Map<String, String>> statuses =
+        () -> api.client().getConsumers(broker.vhost()).stream()
+                .filter(consumer -> consumer.getQueueDetails().getName().equals(queue))
+                .collect(Collectors.toMap(ConsumerDetails::getConsumerTag, ConsumerDetails::getActivityStatus));
+
+    eventually(() -> assertThat(statuses.get()).isEqualTo(Map.of(first.tag(), "single_active", second.tag(), "waiting")));
+    channel.basicCancel(first.tag());
+    eventually(() -> assertThat(statuses.get()).isEqualTo(Map.of(second.tag(), "single_active")));
+  }
+
+  @Test
+  void aClosedConnectionIsToldWhyAndItsNeighbourStays(Api api) throws Exception {
+    Connection doomed = labelled();
+    String name = find(api).getName();
+
+    api.client().closeConnection(name, "moving house");
+
+    eventually().until(() -> !doomed.isOpen());
+    AMQP.Connection.Close close = (AMQP.Connection.Close) doomed.getCloseReason().getReason();
+    assertThat(close.getReplyCode()).isEqualTo(320);
+    assertThat(close.getReplyText()).isEqualTo("CONNECTION_FORCED - moving house");
+    eventually(() -> api.get("/api/connections/" + encode(name)).expect(404));
+    assertUndisturbed();
+  }
+}
