@@ -7,6 +7,7 @@ import { Card } from './page.js';
 const KEPT_SECONDS = 600;
 const LEAST_SECONDS = 30;
 const HEIGHT = 180;
+const WHOLE_STEPS = Array.from({ length: 13 }, (unused, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
 
 /** The last ten minutes of a polled object, as [seconds, object] pairs. */
 export function useHistory(latest) {
@@ -34,10 +35,15 @@ function options(element, series) {
     },
     axes: [
       { ...axis, size: 28, space: 90, grid: { show: false }, values: (plot, ticks) => ticks.map(clock) },
-      { ...axis, size: 48, grid: { stroke: color('--line'), width: 1 }, values: (plot, ticks) => ticks.map(compact) },
+      { ...axis, size: 48, incrs: WHOLE_STEPS, grid: { stroke: color('--line'), width: 1 }, values: (plot, ticks) => ticks.map(compact) },
     ],
     series: [{}, ...series.map((line, i) => ({
-      stroke: color(`--series-${i}`), fill: `${color(`--series-${i}`)}14`, width: 2, points: { show: false },
+      stroke: color(`--series-${i}`),
+      fill: i === 0 ? `${color('--series-0')}1a` : undefined,
+      // Acks mostly equal deliveries, and would hide them.
+      dash: i === 2 ? [4 * devicePixelRatio, 6 * devicePixelRatio] : undefined,
+      width: 2,
+      points: { show: false },
     }))],
   };
 }
@@ -66,16 +72,16 @@ export function Chart({ title, history, series, format }) {
 
   return html`
     <${Card} title=${title}>
+      <div class="chart" ref=${element} role="img" aria-label="Chart of ${title}" />
       <div class="legend">
         ${Object.keys(series).map((label, i) => html`<span class="series-${i}">${label} <b>${format(lines[i].at(pointed ?? -1))}</b></span>`)}
       </div>
-      <div class="chart" ref=${element} role="img" aria-label="Chart of ${title}" />
     <//>`;
 }
 
 export const MESSAGE_RATES = {
   Published: 'message_stats.publish_details.rate',
   Delivered: 'message_stats.deliver_get_details.rate',
-  Acknowledged: 'message_stats.ack_details.rate',
+  Acked: 'message_stats.ack_details.rate',
   Redelivered: 'message_stats.redeliver_details.rate',
 };

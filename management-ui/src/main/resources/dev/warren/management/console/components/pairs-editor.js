@@ -18,14 +18,14 @@ export const toRows = (object = {}) => Object.entries(object).map(([key, value])
 export const fromRows = (rows) => Object.fromEntries(rows.filter(([key]) => key.trim()).map(([key, value]) => [key.trim(), read(value)]));
 
 /** Keys and values, with a blank row at the end to type into. `keys` maps known keys to an example. */
-export function PairsEditor({ name, rows, keys = {}, onChange }) {
+export function PairsEditor({ name, rows, keys = {}, noun = 'key', onChange }) {
   const id = useId();
   const shown = [...rows, ['', '']];
   const edit = (i, row) => onChange(Object.assign([...rows], { [i]: row }));
   return html`
     ${shown.map(([key, value], i) => html`
       <div class="pair">
-        <input name="${name}-key-${i}" aria-label="Key" placeholder="key" list=${id} autocomplete="off" value=${key}
+        <input name="${name}-key-${i}" aria-label=${noun} placeholder=${noun} list=${id} autocomplete="off" value=${key}
           onInput=${({ target }) => edit(i, [target.value, value])} />
         <input name="${name}-value-${i}" aria-label="Value" placeholder=${Object.hasOwn(keys, key) ? keys[key] : 'value'} autocomplete="off" value=${value}
           title=${'Put a number in "quotes" to make it text'} onInput=${({ target }) => edit(i, [key, target.value])} />

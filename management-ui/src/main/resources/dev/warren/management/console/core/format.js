@@ -10,7 +10,7 @@ export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 
 
 export const bytes = orNone((value) => {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(value, 1)) / 10));
-  return `${tenths(value / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+  return `${power ? tenths(value / 1024 ** power) : count(value)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
 });
 
 export const duration = orNone((millis) => {

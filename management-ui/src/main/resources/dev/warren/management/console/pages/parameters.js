@@ -17,13 +17,10 @@ const edit = (global, parameter) => openForm({
     nameField(parameter?.name),
     !global && { name: 'component', label: 'Component', required: true, value: parameter?.component, fixed: Boolean(parameter), placeholder: 'shovel' },
     !global && vhostField(parameter?.vhost),
-    { name: 'value', label: 'Value', type: 'json', required: true, value: parameter?.value, hint: 'As JSON.' },
+    { name: 'value', label: 'Value', type: 'json', required: true, value: parameter?.value, hint: 'As JSON. A URI that you leave as it is keeps its hidden password.' },
   ],
   done: 'Parameter saved',
-  submit(values) {
-    if (/:\*{3,}@/.test(JSON.stringify(values.value))) throw new Error('A password in a URI is masked. Type it again in place of the stars.');
-    return (parameter ? api.put : create)(routeOf(values), values);
-  },
+  submit: (values) => (parameter ? api.put : create)(routeOf(values), values),
 });
 
 const remove = (parameter) => ask({
@@ -34,7 +31,7 @@ const showValue = (value) => (value?.constructor === Object ? html`<${Pairs} of=
 
 export function Parameters({ tab }) {
   const global = tab === 'global';
-  const allowed = global ? can.administer() : can.setPolicies();
+  const allowed = can.setPolicies();
   const columns = [
     { label: 'Parameter', key: 'name', class: 'name' },
     !global && { label: 'Component', key: 'component', class: 'tight' },

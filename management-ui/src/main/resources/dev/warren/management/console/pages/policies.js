@@ -35,7 +35,7 @@ const OPERATOR_POLICIES = {
 
 const edit = (kind, policy) => openForm({
   title: policy ? `Edit ${policy.name}` : `New ${kind.noun}`,
-  about: 'It applies at once. A lower length limit or TTL drops messages that are already queued.',
+  about: 'It applies at once, so a lower length limit can drop messages that are already queued.',
   fields: [
     nameField(policy?.name),
     vhostField(policy?.vhost),

@@ -51,7 +51,7 @@ export const sections = [
     icon: 'M8 2l6 3v6l-6 3-6-3V5zM2 5l6 3 6-3M8 8v6', routes: { vhosts: Vhosts, 'vhosts/:name': Vhost } },
   { group: 'Administration', title: 'Users', key: 'u', visible: can.administer, searches: 'users',
     icon: 'M8 8a3 3 0 1 0 0-6 3 3 0 0 0 0 6zM2.5 14c1-4.5 10-4.5 11 0', routes: { users: Users, 'users/:name': User } },
-  { group: 'Administration', title: 'Policies', key: 'p', visible: can.setPolicies,
+  { group: 'Administration', title: 'Policies', key: 'p',
     icon: 'M8 2l5 2v4c0 3-2 5-5 6-3-1-5-3-5-6V4z', routes: { 'policies/:tab?': Policies } },
   { group: 'Administration', title: 'Parameters', key: 'r', visible: can.setPolicies,
     icon: 'M2 5h12M2 11h12M6 3v4M10 9v4', routes: { 'parameters/:tab?': Parameters } },

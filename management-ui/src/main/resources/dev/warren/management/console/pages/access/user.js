@@ -20,6 +20,7 @@ export function User({ name }) {
     about: isSelf && 'This is you. Without the administrator tag you cannot come back here.',
     fields: [{ name: 'password', label: 'New password', type: 'password', hint: 'Leave it empty to keep the password.' }, tagsField(data.tags)],
     done: 'User saved',
+    // A PUT without password or hash would leave the user with no password.
     submit: ({ password, tags }) => api.put(at, {
       ...(password ? { password } : { password_hash: data.password_hash, hashing_algorithm: data.hashing_algorithm }), tags: commaList(tags),
     }),

@@ -5,7 +5,7 @@ import { Button, Card, Page } from '../../components/page.js';
 import { Empty, Loaded } from '../../components/states.js';
 import { numberColumn, Table } from '../../components/table.js';
 import { Badge, Facts, Pairs, State } from '../../components/values.js';
-import { api, path } from '../../core/api.js';
+import { api, path, user } from '../../core/api.js';
 import { bytes, count, time } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { go, link } from '../../core/router.js';
@@ -45,7 +45,7 @@ export function Connection({ name }) {
   });
   return html`
     <${Page} title=${data?.user_provided_name ?? name} parent=${['Connections', link('connections')]} badges=${data && html`<${State} value=${data.state} />`}
-      actions=${data && can.change() && html`<${Button} kind="danger" onClick=${close}>Close connection<//>`}>
+      actions=${data && (can.administer() || (can.change() && data.user === user.get().name)) && html`<${Button} kind="danger" onClick=${close}>Close connection<//>`}>
       <${Loaded} resource=${resource}>${(connection) => html`
         <div class="columns">
           <${Card} title="Details">

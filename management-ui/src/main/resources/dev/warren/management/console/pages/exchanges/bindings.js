@@ -3,7 +3,7 @@ import { Button, Card } from '../../components/page.js';
 import { SearchBox } from '../../components/search-box.js';
 import { Empty, Loaded } from '../../components/states.js';
 import { actionColumn, Table } from '../../components/table.js';
-import { None, Pairs, To } from '../../components/values.js';
+import { Badge, None, Pairs, To } from '../../components/values.js';
 import { api, path } from '../../core/api.js';
 import { count } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
@@ -40,7 +40,7 @@ export function Bindings({ title, source, vhost, from, to }) {
   const [filter, setFilter] = useState('');
   const columns = [
     from
-      ? { label: 'To', class: 'name', show: (row) => html`<${To} at=${[`${row.destination_type}s`, vhost, row.destination]} /> <${None}>${row.destination_type}<//>` }
+      ? { label: 'To', class: 'name', show: (row) => html`<${To} at=${[`${row.destination_type}s`, vhost, row.destination]} /> ${row.destination_type === 'exchange' && html`<${Badge}>exchange<//>`}` }
       : { label: 'Exchange', class: 'name', show: (row) => html`<${To} at=${['exchanges', vhost, row.source]} />` },
     { label: 'Routing key', key: 'routing_key', show: (key) => (key ? html`<code>${key}</code>` : html`<${None} />`) },
     { label: 'Arguments', key: 'arguments', show: (of) => html`<${Pairs} of=${of} />` },

@@ -35,7 +35,7 @@ function Probe({ query }) {
         ${!rows && html`<${Button} kind="quiet" onClick=${() => setRows([])}>Add headers<//>`}
         ${query.probe && html`<${Button} kind="quiet" onClick=${() => setQuery({ probe: '', key: '', headers: '' })}>Clear<//>`}
       </div>
-      ${rows && html`<${PairsEditor} name="headers" rows=${rows} onChange=${setRows} />`}
+      ${rows && html`<${PairsEditor} name="headers" noun="header" rows=${rows} onChange=${setRows} />`}
     </form>`;
 }
 
