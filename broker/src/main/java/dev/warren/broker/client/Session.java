@@ -277,7 +277,7 @@ public final class Session {
   /** While a moving queue's old shard still has a backlog, new messages line up behind that. */
   ShardLink publishLink(Queue queue) {
     QueueDefinition.Move move = queue.definition().move();
-    if (move == null && !caughtUpWith.isEmpty()) {
+    if ((move == null || move.draining()) && !caughtUpWith.isEmpty()) {
       caughtUpWith.remove(queue.id());
     }
     return move != null && move.draining() ? link(move.from()) : link(queue);

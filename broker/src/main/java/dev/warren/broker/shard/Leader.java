@@ -156,6 +156,7 @@ final class Leader {
   void announce() {
     peers.post(office.log.committed());
     outboxes.sendCommitted();
+    office.passCommitted();
   }
 
   long nextDueMs() {

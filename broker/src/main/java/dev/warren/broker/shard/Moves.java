@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>While the move is <em>draining</em>, consumers are at the new shard and publishers here.
  *   <li>When little is left, publishers change over too, each behind a barrier.
- *   <li>Once nothing has come for a while, the move is forgotten.
+ *   <li>Once nothing is held here and nothing has come for a while, the move is forgotten. Only
+ *       then may these nodes be removed.
  * </ol>
  *
  * Each step is in the topology or the journal, so a new leader carries on.
@@ -122,7 +123,7 @@ final class Moves {
         commit(queue, departure, new Move(move.from(), false));
       }
     } else if (isQuiet(departure)
-        && queue.state.readyMessages() == 0
+        && queue.state.messages() == 0
         && outboxes.to(target).messages() == 0) {
       commit(queue, departure, null);
     }

@@ -7,11 +7,14 @@ import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of a {@link Leader} share. */
 final class Office {
+  private record Gated(long ticket, CompletableFuture<Void> passed) {}
+
   final String shard;
   final Surroundings node;
   final ShardState state;
@@ -34,6 +37,7 @@ final class Office {
   long changes;
 
   private final Deque<LiveQueue> changed = new ArrayDeque<>();
+  private final Deque<Gated> gated = new ArrayDeque<>();
   private long awaited;
 
   Office(
@@ -57,6 +61,24 @@ final class Office {
   long awaitCommit() {
     awaited = commands.ticket();
     return awaited;
+  }
+
+  /**
+   * Completes once the commands so far have shown that this leader was in office. One that was
+   * frozen or cut off may have been replaced without knowing, and then it never does.
+   */
+  CompletableFuture<Void> stillInOffice() {
+    if (!log.isReplicated()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    gated.add(new Gated(awaitCommit(), new CompletableFuture<>()));
+    return gated.getLast().passed;
+  }
+
+  void passCommitted() {
+    while (!gated.isEmpty() && gated.getFirst().ticket <= log.committed()) {
+      gated.removeFirst().passed.complete(null);
+    }
   }
 
   boolean isAwaitingCommit() {

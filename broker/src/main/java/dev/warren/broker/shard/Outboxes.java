@@ -142,7 +142,8 @@ final class Outboxes {
 
     void sendIfCommitted() {
       if (unsent != null && office.log.committed() >= ticket) {
-        office.node.shards().port(shard).send(this, List.of(unsent));
+        // It detaches now, since this leader may be out of office when the receipt comes.
+        office.node.shards().port(shard).send(this, List.of(unsent, new Request.Detach()));
         unsent = null;
       }
     }
@@ -154,7 +155,6 @@ final class Outboxes {
           () -> {
             office.commands.remove(queue.id(), firstId, count);
             count = 0;
-            office.node.shards().port(shard).send(this, List.of(new Request.Detach()));
           });
     }
   }

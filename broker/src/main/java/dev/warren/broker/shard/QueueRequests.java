@@ -214,7 +214,9 @@ final class QueueRequests {
   private CompletableFuture<Void> delete(LiveQueue queue) {
     forget(queue.id());
     deleting.add(queue.id());
-    return office.node.topologyLog().commit(new Change.RemoveQueue(queue.id()));
+    return office
+        .stillInOffice()
+        .thenCompose(sure -> office.node.topologyLog().commit(new Change.RemoveQueue(queue.id())));
   }
 
   long nextExpiryMs() {

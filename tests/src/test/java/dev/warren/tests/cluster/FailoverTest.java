@@ -19,10 +19,13 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -139,6 +142,51 @@ class FailoverTest {
     }
     Messages.awaitReady(channel, "dead", 3);
     Messages.awaitReady(channel, "due", 3);
+  }
+
+  @Test
+  void aFrozenLeaderDoesNotExpireAQueueThatCameIntoUseMeanwhile() throws Exception {
+    Duration expires = Duration.ofSeconds(5);
+    List<String> queues = List.of("frozen-a", "frozen-b", "frozen-c");
+    for (String queue : queues) {
+      channel.queueDeclare(queue, true, false, false, Map.of("x-expires", expires.toMillis()));
+      Inbox.autoAck(channel, queue);
+    }
+    awaitLeading(2);
+    var inboxes = new ArrayList<Future<Inbox>>();
+    var connections = new ArrayList<Connection>();
+    for (int i = 0; i < queues.size(); i++) {
+      connections.add(cluster.node(1).connect());
+    }
+    // Their time runs from here.
+    channel.close();
+    cluster.node(2).signal("STOP");
+    try {
+      // Side by side, or the queues of the other nodes would expire while one consumer waits.
+      for (int i = 0; i < queues.size(); i++) {
+        String queue = queues.get(i);
+        Channel own = connections.get(i).createChannel();
+        var subscribing = new FutureTask<>(() -> Inbox.autoAck(own, queue));
+        new Thread(subscribing).start();
+        inboxes.add(subscribing);
+      }
+      eventually().pollDelay(expires).until(() -> inboxes.stream().allMatch(Future::isDone));
+    } finally {
+      cluster.node(2).signal("CONT");
+    }
+
+    try (Connection thawed = cluster.node(2).connect()) {
+      Channel late = thawed.createChannel();
+      // This comes behind any deletion that the node has asked for.
+      late.exchangeDeclare("thawed", "fanout");
+      for (int i = 0; i < queues.size(); i++) {
+        late.queueDeclarePassive(queues.get(i));
+        Messages.send(late, queues.get(i), "kept");
+        assertThat(inboxes.get(i).get().nextBodies(1)).containsExactly("kept");
+      }
+    } finally {
+      connections.forEach(Connection::abort);
+    }
   }
 
   @Test

@@ -30,6 +30,8 @@ public record Broker(URI uri) {
     }
     factory.setAutomaticRecoveryEnabled(false);
     factory.setChannelRpcTimeout((int) PATIENCE.toMillis());
+    // Half of it is for the login, whose password hash is slow on a cold and busy JVM.
+    factory.setHandshakeTimeout(2 * (int) PATIENCE.toMillis());
     factory.setMaxInboundMessageBodySize(256 << 20);
     return factory;
   }
