@@ -38,6 +38,7 @@ public final class Cluster implements Backbone {
   private static final int SHORTEST_GOOD_SECRET = 16;
   private static final long TICK_MS = 100;
   private static final long PURGE_INTERVAL_MS = 3_000;
+  private static final long FAREWELL_MS = 15_000;
 
   /** How long a stop waits for each of the things that others have to do for it. */
   private static final long STOP_WAIT_MS = 2_000;
@@ -63,6 +64,7 @@ public final class Cluster implements Backbone {
 
   private boolean whole;
   private long countedAt = -1;
+  private int ticksSinceDismissal;
 
   /** Returns once this node can serve, however long its peers take. */
   public static Cluster join(ClusterOptions options, Ground ground) throws IOException {
@@ -192,7 +194,9 @@ public final class Cluster implements Backbone {
 
   private void tick() throws IOException {
     tickAsked.set(false);
-    checkNotDismissed();
+    if (followRoster() && mayLeave()) {
+      checkNotDismissed();
+    }
     obstacles.review();
     shards.startGroups(topology.roster().groups());
     keeper.tend();
@@ -206,6 +210,14 @@ public final class Cluster implements Backbone {
       LOG.info("Node {} has a vote in all of its groups", self.name());
     }
     switchboard.answerForLostShards(this::isGone);
+  }
+
+  /** A dismissed node stays a little: a group of two cannot drop it without its vote. */
+  private boolean mayLeave() {
+    if (ticksSinceDismissal++ == 0) {
+      members.setDraining(true);
+    }
+    return consensus.leave() || ticksSinceDismissal > FAREWELL_MS / TICK_MS;
   }
 
   private boolean isGone(String shard) {

@@ -66,10 +66,12 @@ final class Governor {
     if (!group.isLeader() || !group.leases.holdsOwn() || !underWay.isDone()) {
       return;
     }
+    // First, or a change that is being applied would count as surveyed.
+    long index = group.appliedIndex();
     Roster roster = group.roster();
     List<RosterChange> seats = new ArrayList<>(newcomers(roster));
     List<Change> changes = new ArrayList<>();
-    Seen now = new Seen(group.visibleIndex(), gone(roster));
+    Seen now = new Seen(index, gone(roster));
     if (!now.equals(surveyed) && System.nanoTime() - surveyedAtNs > SURVEY_INTERVAL_NS) {
       surveyed = now;
       surveyedAtNs = System.nanoTime();

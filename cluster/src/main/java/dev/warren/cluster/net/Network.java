@@ -125,7 +125,6 @@ public final class Network implements AutoCloseable {
   }
 
   private void prepare(Channel channel, @Nullable String dialled, Lane lane) {
-    channels.add(channel);
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
     channel
         .config()
@@ -136,6 +135,8 @@ public final class Network implements AutoCloseable {
         .addLast((dialled == null ? key.server() : key.client()).newHandler(channel.alloc()))
         .addLast(new ChunkedWriteHandler(), new FrameSplitter())
         .addLast(new Link(this, channel, dialled, lane));
+    // Last, since this closes it if the network has closed.
+    channels.add(channel);
   }
 
   /** Keeps connections to this node from now on. */

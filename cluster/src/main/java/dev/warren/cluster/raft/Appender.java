@@ -28,6 +28,7 @@ final class Appender extends LogAppenderBase {
   private final Semaphore news = new Semaphore(0);
   private final Group group;
   private long toldCommit = RaftLog.INVALID_LOG_INDEX;
+  private long lastWanted = RaftLog.INVALID_LOG_INDEX;
 
   Appender(RaftServer.Division division, LeaderState leader, FollowerInfo follower) {
     super(division, leader, follower);
@@ -99,8 +100,14 @@ final class Appender extends LogAppenderBase {
           getLeaderState().onFollowerSuccessAppendEntries(follower);
         }
       }
-      case INCONSISTENCY ->
-          follower.setNextIndex(getNextIndexForInconsistency(first, reply.getNextIndex()));
+      case INCONSISTENCY -> {
+        follower.setNextIndex(getNextIndexForInconsistency(first, reply.getNextIndex()));
+        if (reply.getNextIndex() == lastWanted) {
+          // It is still copying an earlier leader's snapshot.
+          return false;
+        }
+        lastWanted = reply.getNextIndex();
+      }
       default -> {
         onFollowerTerm(reply.getTerm());
         return false;

@@ -26,6 +26,7 @@ import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.jspecify.annotations.Nullable;
 
 /** This node's Ratis server, and the groups that it takes part in. */
 public final class Consensus implements Closeable {
@@ -47,6 +48,7 @@ public final class Consensus implements Closeable {
   private final Map<RaftGroupId, Group> groups = new ConcurrentHashMap<>();
   private final Map<Group, Long> purgeable = new ConcurrentHashMap<>();
   private volatile boolean closing;
+  private volatile boolean leaving;
 
   public Consensus(
       String peerId,
@@ -61,7 +63,7 @@ public final class Consensus implements Closeable {
     this.transfers = new Transfers(network, files, workers);
     Parameters parameters = new Parameters();
     parameters.put(
-        Transport.FACTORY, new PeerCalls.Factory(network, workers, this::isOpen), RpcFactory.class);
+        Transport.FACTORY, new PeerCalls.Factory(network, workers, this::open), RpcFactory.class);
     // Ratis would start the groups that it finds, without their first voters. So it is shown the
     // real directory only once it has looked.
     RaftProperties settings = RatisSettings.of(files.raft().resolve("none"));
@@ -87,9 +89,9 @@ public final class Consensus implements Closeable {
   }
 
   /** A group neither votes nor asks for votes until the loss of its files would be noticed. */
-  private boolean isOpen(RaftGroupId id) {
+  private @Nullable Group open(RaftGroupId id) {
     Group group = groups.get(id);
-    return group != null && group.division() != null;
+    return group != null && group.division() != null ? group : null;
   }
 
   /**
@@ -129,7 +131,10 @@ public final class Consensus implements Closeable {
       RaftServer.Division division = group.division();
       SnapshotInfo checkpoint = group.getLatestSnapshot();
       Long covered = checkpoint == null ? null : purgeable.put(group, checkpoint.getIndex());
-      if (division != null && covered != null) {
+      if (division != null && !division.getInfo().isAlive()) {
+        // After some failures of its own, Ratis closes a group and tells nobody.
+        groupStopped(group.name());
+      } else if (division != null && covered != null) {
         long upTo = covered - 1;
         for (FollowerInfo follower : group.followers) {
           if (follower.getLastRpcResponseTime().elapsedTimeMs() < AWAITED_MS) {
@@ -148,8 +153,17 @@ public final class Consensus implements Closeable {
     }
   }
 
+  /** Expects the groups to drop this node, and returns whether all have. */
+  public boolean leave() {
+    leaving = true;
+    return groups.values().stream().noneMatch(Group::isNeeded);
+  }
+
   void groupStopped(String group) {
-    fail(new IOException("group " + group + " has stopped: this node was removed, or has failed"));
+    if (!leaving) {
+      fail(
+          new IOException("group " + group + " has stopped: this node was removed, or has failed"));
+    }
   }
 
   @Override

@@ -16,10 +16,12 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
@@ -48,6 +50,7 @@ public abstract class Group extends BaseStateMachine {
   private volatile @Nullable SnapshotInfo checkpoint;
   private volatile RaftServer.@Nullable Division division;
   private volatile long electedTerm = -1;
+  private volatile @Nullable TermIndex installing;
   private boolean justElected;
 
   protected Group(String name, Consensus consensus) throws IOException {
@@ -99,6 +102,15 @@ public abstract class Group extends BaseStateMachine {
         && known.getRaftConf().getPreviousPeers().isEmpty()
         && known.getRaftConf().getPeer(known.getId()) != null
         && known.getRaftConf().getLogEntryIndex() <= known.getInfo().getLastAppliedIndex();
+  }
+
+  /** Whether other nodes count on this one for the group's majority. */
+  final boolean isNeeded() {
+    RaftServer.Division known = division;
+    return known != null
+        && known.getInfo().isAlive()
+        && known.getRaftConf().getPeer(known.getId()) != null
+        && known.getRaftConf().getAllPeers().size() > 1;
   }
 
   /** The name of the node that leads, as far as this one knows. */
@@ -219,14 +231,37 @@ public abstract class Group extends BaseStateMachine {
   public final CompletableFuture<TermIndex> notifyInstallSnapshotFromLeader(
       RoleInfoProto role, TermIndex firstInLog) {
     String from = leader();
-    return Calls.on(
-        consensus.workers,
-        () -> {
-          consensus.transfers.fetch(name, Objects.requireNonNull(from));
-          replaceFiles(() -> consensus.files.installIncoming(name)).join();
-          readCheckpoint();
-          return Objects.requireNonNull(checkpoint).getTermIndex();
-        });
+    installing = firstInLog;
+    return Calls.on(consensus.workers, () -> install(Objects.requireNonNull(from), firstInLog))
+        .whenComplete(
+            (installed, failure) -> {
+              if (failure != null) {
+                installing = null;
+              }
+            });
+  }
+
+  private TermIndex install(String from, TermIndex firstInLog) throws IOException {
+    consensus.transfers.fetch(name, from, firstInLog.getIndex() - 1);
+    try {
+      replaceFiles(() -> consensus.files.installIncoming(name)).join();
+      readCheckpoint();
+    } catch (IOException | RuntimeException halfInstalled) {
+      consensus.fail(halfInstalled);
+      throw halfInstalled;
+    }
+    return Objects.requireNonNull(checkpoint).getTermIndex();
+  }
+
+  /** Where the leader's log began when it asked for the snapshot that Ratis now waits for. */
+  final @Nullable TermIndex installing() {
+    return installing;
+  }
+
+  @Override
+  public final void notifySnapshotInstalled(
+      InstallSnapshotResult result, long index, RaftPeer peer) {
+    installing = null;
   }
 
   @Override

@@ -13,11 +13,11 @@ import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.NotificationProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
@@ -33,16 +33,18 @@ import org.apache.ratis.server.ServerFactory;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 import org.apache.ratis.util.ProtoUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Raft's calls between servers, as calls on the network. */
 final class PeerCalls implements RaftServerRpc {
   private static final long TIMEOUT_MS = 10_000;
 
-  record Factory(Network network, Executor workers, Predicate<RaftGroupId> isOpen)
+  record Factory(Network network, Executor workers, Function<RaftGroupId, @Nullable Group> open)
       implements ServerFactory {
     @Override
     public RpcType getRpcType() {
@@ -67,13 +69,13 @@ final class PeerCalls implements RaftServerRpc {
 
   private final Network network;
   private final Executor workers;
-  private final Predicate<RaftGroupId> isOpen;
+  private final Function<RaftGroupId, @Nullable Group> open;
   private final RaftServer server;
 
   private PeerCalls(Factory factory, RaftServer server) {
     this.network = factory.network;
     this.workers = factory.workers;
-    this.isOpen = factory.isOpen;
+    this.open = factory.open;
     this.server = server;
   }
 
@@ -86,7 +88,7 @@ final class PeerCalls implements RaftServerRpc {
                     workers,
                     () -> {
                       var request = AppendEntriesRequestProto.parseFrom(Bytes.lend(bytes));
-                      checkOpen(request.getServerRequest());
+                      finishInstalling(request);
                       return server.appendEntriesAsync(request);
                     })
                 .thenCompose(Function.identity())
@@ -100,7 +102,7 @@ final class PeerCalls implements RaftServerRpc {
         Service.INSTALL_SNAPSHOT,
         InstallSnapshotRequestProto.parser(),
         InstallSnapshotRequestProto::getServerRequest,
-        server::installSnapshot);
+        this::takeSnapshotNotice);
     offer(
         Service.START_ELECTION,
         StartLeaderElectionRequestProto.parser(),
@@ -125,10 +127,43 @@ final class PeerCalls implements RaftServerRpc {
                 }));
   }
 
-  private void checkOpen(RaftRpcRequestProto header) throws IOException {
-    if (!isOpen.test(ProtoUtils.toRaftGroupId(header.getRaftGroupId()))) {
+  private Group checkOpen(RaftRpcRequestProto header) throws IOException {
+    Group group = open.apply(ProtoUtils.toRaftGroupId(header.getRaftGroupId()));
+    if (group == null) {
       throw new IOException("that group has not started on " + server.getId());
     }
+    return group;
+  }
+
+  /**
+   * Once Ratis has asked for a snapshot, it takes no entries until a leader's next notice finds
+   * that installed. A new leader whose log reaches further back sends none, so one is made up for
+   * it.
+   */
+  private void finishInstalling(AppendEntriesRequestProto request) throws IOException {
+    TermIndex installing = checkOpen(request.getServerRequest()).installing();
+    if (installing != null) {
+      server.installSnapshot(
+          InstallSnapshotRequestProto.newBuilder()
+              .setServerRequest(request.getServerRequest())
+              .setLeaderTerm(request.getLeaderTerm())
+              .setNotification(notice(installing))
+              .build());
+    }
+  }
+
+  /** Ratis rejects the notices of a new leader whose log begins earlier than the last one's. */
+  private InstallSnapshotReplyProto takeSnapshotNotice(InstallSnapshotRequestProto request)
+      throws IOException {
+    TermIndex installing = checkOpen(request.getServerRequest()).installing();
+    return server.installSnapshot(
+        installing == null
+            ? request
+            : request.toBuilder().setNotification(notice(installing)).build());
+  }
+
+  private static NotificationProto notice(TermIndex firstInLog) {
+    return NotificationProto.newBuilder().setFirstAvailableTermIndex(firstInLog.toProto()).build();
   }
 
   /** A node that has lost its data must never answer for the one that it was. */

@@ -1,5 +1,6 @@
 package dev.warren.cluster.raft;
 
+import dev.warren.broker.shard.LogPlace;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Records;
@@ -19,6 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +29,7 @@ public final class Transfers {
   private static final Logger LOG = LoggerFactory.getLogger(Transfers.class);
   private static final int CHUNK_BYTES = 1 << 20;
   private static final long TIMEOUT_MS = 30_000;
+  private static final long RETRY_NS = TimeUnit.SECONDS.toNanos(2);
   private static final long ABANDONED_NS = TimeUnit.MILLISECONDS.toNanos(TIMEOUT_MS);
 
   /** A pinned snapshot. Its checkpoint is the last part. */
@@ -90,8 +93,11 @@ public final class Transfers {
     }
   }
 
-  /** Leaves a synced and verified snapshot in the group's incoming directory. */
-  void fetch(String group, String from) throws IOException {
+  /**
+   * Leaves a synced and verified snapshot, up to this entry or later, in the group's incoming
+   * directory.
+   */
+  void fetch(String group, String from, long leastIndex) throws IOException {
     byte[] request = group.getBytes(StandardCharsets.UTF_8);
     Offer offer = Records.decode(call(from, Service.OFFER_SNAPSHOT, request), Offer.class);
     long megabytes = offer.parts.stream().mapToLong(Snapshots.Part::bytes).sum() / 1_000_000;
@@ -103,9 +109,14 @@ public final class Transfers {
         fetchPart(from, offer, part, incoming);
       }
       Snapshots.verify(incoming);
+      if (LogPlace.atEndOf(Snapshots.state(incoming)).index() < leastIndex) {
+        throw new IOException("the snapshot of node " + from + " is too old");
+      }
     } catch (IOException | RuntimeException e) {
       LOG.warn("The copy of group {} failed, and will start again: {}", group, e.toString());
       Snapshots.deleteTree(incoming);
+      // Ratis asks again at once, and each try pins files on the leader.
+      LockSupport.parkNanos(RETRY_NS);
       throw e;
     }
     LOG.info("Copied group {}", group);

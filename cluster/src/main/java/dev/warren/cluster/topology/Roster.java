@@ -65,7 +65,7 @@ public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.S
       return dismissed.contains(member.peerId())
               || members().stream().anyMatch(m -> m.id().equals(member.id()))
           ? this
-          : without(member.name()).with(new Seat(member, false, 0, 0));
+          : without(member.name()).refounding(member).with(new Seat(member, false, 0, 0));
     } else if (change instanceof RosterChange.Retire retire) {
       Seat seat = seat(retire.node());
       return seat == null || staying().equals(List.of(retire.node()))
@@ -86,6 +86,17 @@ public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.S
     }
     List<String> founders = members(ShardNames.nodes(shard)).stream().map(Member::peerId).toList();
     return new Roster(seats, dismissed, plus(groups, new GroupFiles.Started(shard, founders)));
+  }
+
+  /** A group of which no member has a copy could never add a newcomer, who so founds it anew. */
+  private Roster refounding(Member newcomer) {
+    List<GroupFiles.Started> changed = new ArrayList<>();
+    for (GroupFiles.Started group : groups) {
+      List<String> nodes = ShardNames.nodes(group.name());
+      boolean lost = nodes.contains(newcomer.name()) && members(nodes).isEmpty();
+      changed.add(lost ? new GroupFiles.Started(group.name(), List.of(newcomer.peerId())) : group);
+    }
+    return new Roster(seats, dismissed, List.copyOf(changed));
   }
 
   private Roster with(Seat seat) {

@@ -82,6 +82,11 @@ public final class TopologyGroup extends Group {
     return visibleIndex;
   }
 
+  /** This node can see all that it covers. */
+  public long appliedIndex() {
+    return appliedIndex;
+  }
+
   public boolean hasReached(long index) {
     return appliedIndex >= index;
   }
