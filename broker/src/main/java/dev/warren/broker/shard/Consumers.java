@@ -63,11 +63,14 @@ final class Consumers {
     }
   }
 
-  /** Puts a consumer at the back of the round, unless it is in the round already. */
+  /**
+   * Puts a consumer at the back of the round, unless it is in the round already. One that its peer
+   * held back has not had its turn, and keeps its place.
+   */
   void offer(Consumer consumer) {
     if (!consumer.available && !consumer.cancelled) {
       consumer.available = true;
-      consumer.turn = turns++;
+      consumer.turn = consumer.blocked ? consumer.turn : turns++;
       available.add(consumer);
     }
   }

@@ -94,8 +94,8 @@ final class Peer {
     // Whoever used up the credit was blocked first, and goes last.
     Collections.rotate(woken, -1);
     for (Consumer consumer : woken) {
-      consumer.blocked = false;
       consumer.queue.consumers.offer(consumer);
+      consumer.blocked = false;
       office.changed(consumer.queue);
     }
   }

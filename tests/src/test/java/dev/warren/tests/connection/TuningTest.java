@@ -13,6 +13,7 @@ import dev.warren.tests.harness.RawClient;
 import dev.warren.tests.harness.RawFrame;
 import dev.warren.tests.harness.Refusal;
 import dev.warren.tests.harness.WarrenOnly;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,6 +94,29 @@ class TuningTest extends BrokerTest {
     }
 
     assertThat(beating.exchangeDeclarePassive("amq.direct")).isNotNull();
+  }
+
+  /** A header frame cannot be split, and to cut the headers would lose the count of deaths. */
+  @Test
+  void sendsADeadLettersHeadersWholeEvenPastFrameMax() throws Exception {
+    String dead = queue();
+    String queue =
+        queue(
+            Map.of(
+                "x-message-ttl", 0, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", dead));
+    String filler = "h".repeat(8100);
+    var properties = new AMQP.BasicProperties.Builder().headers(Map.of("a", filler)).build();
+    channel.basicPublish("", queue, properties, new byte[] {'x'});
+
+    try (var raw = RawClient.open(broker, RawClient.CHANNEL_MAX, 8192, 0)) {
+      raw.send(1, new AMQP.Basic.Consume.Builder().queue(dead).noAck().build());
+      raw.expect(AMQP.Basic.ConsumeOk.class);
+      raw.expect(AMQP.Basic.Deliver.class);
+      RawFrame header = raw.readFrame();
+      assertThat(header.encode()).hasSizeGreaterThan(8192);
+      assertThat(text(header.payload())).contains(filler, "x-death", queue);
+      assertThat(text(raw.readFrame().payload())).isEqualTo("x");
+    }
   }
 
   private void assertFramesFit(int frameMax) throws Exception {

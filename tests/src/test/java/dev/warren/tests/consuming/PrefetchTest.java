@@ -8,6 +8,7 @@ import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.QueueType;
 import dev.warren.tests.harness.WarrenOnly;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -75,6 +76,29 @@ class PrefetchTest extends BrokerTest {
 
     assertThat(inbox.nextBodies(1)).containsExactly("2");
     assertReady(queue, 4);
+  }
+
+  @Test
+  void consumersThatShareAGlobalLimitTakeTurns() throws Exception {
+    String queue = queue();
+    channel.basicQos(1, true);
+    List<Inbox> inboxes = List.of(Inbox.manualAck(channel, queue), Inbox.manualAck(channel, queue));
+    filled(queue);
+
+    for (int tag = 1; tag <= 6; tag++) {
+      assertThat(inboxes.get((tag - 1) % 2).nextBodies(1)).containsExactly(String.valueOf(tag));
+      channel.basicAck(tag, false);
+    }
+  }
+
+  /** As AMQP asks. RabbitMQ holds such a consumer back while the others use up the limit. */
+  @Test
+  @WarrenOnly
+  void aGlobalLimitLeavesAutoAckConsumersAlone() throws Exception {
+    channel.basicQos(1, true);
+    Inbox.manualAck(channel, filled(queue())).next();
+
+    assertThat(Inbox.autoAck(channel, filled(queue())).nextBodies(6)).endsWith("6");
   }
 
   /** RabbitMQ refuses a global limit on a quorum queue. */
