@@ -1,5 +1,9 @@
 package dev.warren.launcher;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.definitions.DefinitionException;
 import dev.warren.broker.definitions.Document;
@@ -10,6 +14,7 @@ import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
+import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -21,6 +26,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -83,10 +89,42 @@ final class DefinitionFiles {
     return check(broker.topology(), broker.services().limits().defaultQueueType(), vhost);
   }
 
-  Plan check(Topology live, QueueType defaultType, @Nullable String vhost) throws IOException {
+  Plan checkForNewNode(Settings settings, @Nullable String vhost) throws IOException {
+    QueueType type = Objects.requireNonNull(QueueType.named(settings.queues().defaultType()));
+    return check(new Topology(), type, vhost);
+  }
+
+  /** All files as one object with their lists joined, so that one request imports all or none. */
+  JsonNode merged() throws IOException {
+    ObjectNode all = JsonNodeFactory.instance.objectNode();
+    for (Document document : documents()) {
+      for (Map.Entry<String, JsonNode> field : document.root().properties()) {
+        JsonNode earlier = all.putIfAbsent(field.getKey(), field.getValue());
+        if (earlier instanceof ArrayNode list && field.getValue() instanceof ArrayNode more) {
+          list.addAll(more);
+        } else if (earlier != null && earlier.isArray() != field.getValue().isArray()) {
+          throw new IOException(
+              document + ": '" + field.getKey() + "' is a list in only some files");
+        }
+      }
+    }
+    return all;
+  }
+
+  private List<Document> documents() throws IOException {
     try {
       List<Document> documents = new ArrayList<>();
       contents.forEach((file, bytes) -> documents.add(Document.parse(file.toString(), bytes)));
+      return documents;
+    } catch (DefinitionException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private Plan check(Topology live, QueueType defaultType, @Nullable String vhost)
+      throws IOException {
+    List<Document> documents = documents();
+    try {
       return vhost == null
           ? Import.check(live, defaultType, documents)
           : Import.checkForVhost(live, defaultType, vhost, documents);

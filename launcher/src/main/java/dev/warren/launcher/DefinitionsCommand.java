@@ -1,80 +1,57 @@
 package dev.warren.launcher;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.warren.launcher.terminal.Column.text;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.definitions.Export;
 import dev.warren.broker.definitions.Plan;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.launcher.settings.Settings;
+import dev.warren.launcher.cli.ApiCommand;
+import dev.warren.launcher.cli.Failure;
+import dev.warren.launcher.cli.Route;
+import dev.warren.launcher.terminal.SecretJson;
+import dev.warren.launcher.terminal.Terminal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Objects;
 import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 
-@Command(name = "definitions", description = "Export or import the definitions of a stopped node.")
-final class DefinitionsCommand {
-  private static final Logger LOG = LoggerFactory.getLogger(DefinitionsCommand.class);
-
+@Command(name = "definitions", description = "Export or import definitions, in RabbitMQ's JSON.")
+final class DefinitionsCommand extends ApiCommand {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
       scope = ScopeType.INHERIT,
-      description = "The node's data directory (default: ./data).")
-  private Path dataDir = Path.of("data");
+      description = "Work on the data of a stopped node, and not through the API.")
+  private @Nullable Path dataDir;
 
   @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      scope = ScopeType.INHERIT,
-      description = "The node's settings.")
-  private @Nullable Path config;
-
-  @Option(
-      names = "--vhost",
+      names = {"-p", "--vhost"},
       paramLabel = "NAME",
       scope = ScopeType.INHERIT,
       description =
           "Only this virtual host's policies, parameters, exchanges, queues and bindings.")
   private @Nullable String vhost;
 
-  @Command(name = "export", description = "Write RabbitMQ's JSON. It holds secrets.")
+  @Command(name = "export", description = "Write definitions. They hold secrets.")
   void export(
       @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard output.")
           @Nullable Path file)
       throws IOException {
-    if (!hasData()) {
-      throw new IOException(dataDir.toAbsolutePath() + " is not a data directory");
-    }
     // The log shares standard output.
     ConsoleLog.setLevel(file == null ? Level.OFF : Level.WARNING);
-    byte[] json;
-    try (Broker broker = open()) {
-      json = (definitions(broker.topology()) + "\n").getBytes(UTF_8);
-    }
-    if (file != null) {
-      writePrivately(file, json);
-      return;
-    }
-    System.out.writeBytes(json);
-    if (System.out.checkError()) {
-      throw new IOException("cannot write to standard output");
-    }
+    SecretJson.write(dataDir == null ? api().get(route()) : exportStopped(dataDir), file);
   }
 
-  @Command(name = "import", description = "Check RabbitMQ's JSON, and apply all of it or none.")
+  @Command(name = "import", description = "Check definitions, and apply all of them or none.")
   void importFiles(
       @Parameters(arity = "1..*", paramLabel = "PATH", description = "Files or directories.")
           List<Path> paths,
@@ -82,61 +59,85 @@ final class DefinitionsCommand {
       throws IOException {
     ConsoleLog.setLevel(Level.WARNING);
     DefinitionFiles files = new DefinitionFiles(paths);
-    if (dryRun) {
-      check(files).warnings().forEach(warning -> LOG.warn("{}", warning));
-      System.out.println("These definitions can be imported.");
-      return;
+    if (dataDir == null && dryRun) {
+      showChanges(files);
+    } else if (dataDir == null) {
+      warn(api().post(route(), files.merged()));
+      done("Imported the definitions.");
+    } else if (dryRun) {
+      checkStopped(dataDir, files).warnings().forEach(Terminal::note);
+      done("These definitions can be imported.");
+    } else {
+      try (Broker broker = open(dataDir)) {
+        files.commit(broker, files.check(broker, vhost));
+      }
+      done("Imported the definitions.");
     }
-    try (Broker broker = open()) {
-      files.commit(broker, files.check(broker, vhost));
+  }
+
+  private void showChanges(DefinitionFiles files) throws IOException {
+    // RabbitMQ would overlook the parameter and import. It has no jobs.
+    if (api().find(Route.of("jobs")).isEmpty()) {
+      throw new Failure(Failure.Kind.REFUSED, "that broker is not Warren, and has no dry run");
+    }
+    JsonNode answer = api().post(route().with("dry_run", true), files.merged());
+    warn(answer);
+    print(
+        answer,
+        () -> {
+          if (!answer.path("changes").isEmpty()) {
+            Terminal.table(
+                answer.path("changes"),
+                List.of(
+                    text("ACTION", "action"),
+                    text("KIND", "kind"),
+                    text("VHOST", "vhost"),
+                    text("NAME", "name")));
+          }
+          Terminal.say("These definitions can be imported.");
+        });
+  }
+
+  private static void warn(JsonNode answer) {
+    answer.path("warnings").forEach(warning -> Terminal.note(warning.asText()));
+  }
+
+  private Route route() {
+    return Route.of("definitions", vhost);
+  }
+
+  private JsonNode exportStopped(Path directory) throws IOException {
+    if (!hasData(directory)) {
+      throw new IOException(directory.toAbsolutePath() + " is not a data directory");
+    }
+    try (Broker broker = open(directory)) {
+      Topology topology = broker.topology();
+      if (vhost == null) {
+        return Export.all(topology);
+      }
+      VirtualHost only = topology.vhost(vhost);
+      if (only == null) {
+        throw new Failure(Failure.Kind.NOT_FOUND, "no vhost '" + vhost + "'");
+      }
+      return Export.vhost(topology, only);
     }
   }
 
   /** Makes no data directory where there is none. */
-  private Plan check(DefinitionFiles files) throws IOException {
-    if (!hasData()) {
-      QueueType type = Objects.requireNonNull(QueueType.named(settings().queues().defaultType()));
-      return files.check(new Topology(), type, vhost);
+  private Plan checkStopped(Path directory, DefinitionFiles files) throws IOException {
+    if (!hasData(directory)) {
+      return files.checkForNewNode(endpoint.settings(), vhost);
     }
-    try (Broker broker = open()) {
+    try (Broker broker = open(directory)) {
       return files.check(broker, vhost);
     }
   }
 
-  private boolean hasData() {
-    return Files.isDirectory(dataDir.resolve("topology"));
+  private static boolean hasData(Path directory) {
+    return Files.isDirectory(directory.resolve("topology"));
   }
 
-  private Settings settings() throws IOException {
-    return config == null ? Settings.defaults() : Settings.read(config, System.getenv());
-  }
-
-  private Broker open() throws IOException {
-    return Node.openBroker(settings(), dataDir);
-  }
-
-  private String definitions(Topology topology) throws IOException {
-    if (vhost == null) {
-      return Export.all(topology).toPrettyString();
-    }
-    VirtualHost only = topology.vhost(vhost);
-    if (only == null) {
-      throw new IOException("no vhost '" + vhost + "'");
-    }
-    return Export.vhost(topology, only).toPrettyString();
-  }
-
-  /** Replaces the file, since an existing one keeps its mode. A temporary file is owner-only. */
-  private static void writePrivately(Path file, byte[] bytes) throws IOException {
-    if (Files.exists(file) && !Files.isRegularFile(file)) {
-      throw new IOException(file + " is not a regular file");
-    }
-    Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
-    Path draft = Files.createTempFile(target.getParent(), ".warren", null);
-    try {
-      Files.move(Files.write(draft, bytes), target, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+  private Broker open(Path directory) throws IOException {
+    return Node.openBroker(endpoint.settings(), directory);
   }
 }

@@ -12,6 +12,7 @@ import dev.warren.broker.policy.QueueType;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
 import dev.warren.launcher.settings.Settings;
+import dev.warren.launcher.terminal.OneLine;
 import dev.warren.storage.DamagedJournalException;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

@@ -1,8 +1,27 @@
 package dev.warren.launcher;
 
+import dev.warren.launcher.cli.AuditCommand;
+import dev.warren.launcher.cli.BindingsCommand;
+import dev.warren.launcher.cli.ClusterCommand;
+import dev.warren.launcher.cli.ConnectionsCommand;
+import dev.warren.launcher.cli.ExchangesCommand;
+import dev.warren.launcher.cli.Failure;
+import dev.warren.launcher.cli.JobsCommand;
+import dev.warren.launcher.cli.ParametersCommand;
+import dev.warren.launcher.cli.PermissionsCommand;
+import dev.warren.launcher.cli.PoliciesCommand;
+import dev.warren.launcher.cli.QueuesCommand;
+import dev.warren.launcher.cli.StatusCommand;
+import dev.warren.launcher.cli.UsersCommand;
+import dev.warren.launcher.cli.VhostsCommand;
+import dev.warren.launcher.cli.ctl.CtlCommand;
 import dev.warren.launcher.settings.SettingsException;
+import dev.warren.launcher.terminal.OneLine;
+import dev.warren.launcher.terminal.Terminal;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -10,6 +29,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
 
 /** The {@code warren} command. */
 @Command(
@@ -17,24 +37,64 @@ import picocli.CommandLine.ScopeType;
     description = "A durable, fast AMQP 0-9-1 message broker.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    versionProvider = Warren.Version.class,
-    subcommands = {
-      ServeCommand.class,
-      DefinitionsCommand.class,
-      DevClusterCommand.class,
-      RecoverClusterCommand.class,
-      RehearseCommand.class
-    })
+    versionProvider = Warren.Version.class)
 public final class Warren {
   private Warren() {}
 
   public static void main(String[] args) {
     ConsoleLog.install();
+    CommandLine warren = new CommandLine(new Warren());
+    commands(args.length == 0 ? "" : args[0]).forEach(warren::addSubcommand);
     System.exit(
-        new CommandLine(new Warren())
+        warren
             .setExpandAtFiles(false)
+            .setPosixClusteredShortOptionsAllowed(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setUsageHelpLongOptionsMaxWidth(26)
+            .setUsageHelpWidth(100)
+            .registerConverter(String.class, Warren::intact)
             .setExecutionExceptionHandler(Warren::report)
             .execute(args));
+  }
+
+  /** The one that is named, or else all. Picocli is slow to inspect them, and a start is urgent. */
+  private static List<Class<?>> commands(String name) {
+    if (name.equals("serve")) {
+      return List.of(ServeCommand.class);
+    }
+    List<Class<?>> all =
+        List.of(
+            ServeCommand.class,
+            CheckConfigCommand.class,
+            StatusCommand.class,
+            QueuesCommand.class,
+            JobsCommand.class,
+            ExchangesCommand.class,
+            BindingsCommand.class,
+            ConnectionsCommand.class,
+            UsersCommand.class,
+            VhostsCommand.class,
+            PermissionsCommand.class,
+            PoliciesCommand.class,
+            ParametersCommand.class,
+            DefinitionsCommand.class,
+            AuditCommand.class,
+            ClusterCommand.class,
+            CtlCommand.class,
+            DevClusterCommand.class,
+            RecoverClusterCommand.class,
+            RehearseCommand.class);
+    List<Class<?>> named =
+        all.stream().filter(type -> type.getAnnotation(Command.class).name().equals(name)).toList();
+    return named.isEmpty() ? all : named;
+  }
+
+  /** Under a locale without UTF-8 the JDK garbles arguments, and so would a name or a password. */
+  private static String intact(String argument) {
+    if (argument.indexOf('\uFFFD') >= 0) {
+      throw new TypeConversionException("this locale cannot read it; set LC_ALL=C.UTF-8");
+    }
+    return argument;
   }
 
   /** The version in the jar's manifest. */
@@ -44,17 +104,22 @@ public final class Warren {
   }
 
   private static int report(Exception failure, CommandLine command, ParseResult parsed) {
-    command.getErr().println("warren: " + OneLine.of(describe(failure)));
-    return ExitCode.SOFTWARE;
+    Terminal.note("warren: " + describe(failure));
+    return failure instanceof Failure known ? known.exitCode() : ExitCode.SOFTWARE;
   }
 
   /** What an operator can mend gets its message. Anything else is a bug, and keeps its trace. */
   private static String describe(Exception failure) {
+    if (failure instanceof UncheckedIOException unchecked) {
+      return describe(Objects.requireNonNull(unchecked.getCause()));
+    }
     if (failure instanceof FileSystemException onFile && onFile.getReason() == null) {
       // The message is a bare path: the class name is all that says what went wrong.
       return failure.toString();
     }
-    if (failure instanceof SettingsException || failure instanceof IOException) {
+    if (failure instanceof Failure
+        || failure instanceof SettingsException
+        || failure instanceof IOException) {
       return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     }
     return OneLine.trace(failure);

@@ -5,8 +5,10 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -53,6 +55,11 @@ public final class Tls implements AutoCloseable {
     var unused =
         tls.watcher.scheduleWithFixedDelay(tls::check, CHECK_MS, CHECK_MS, TimeUnit.MILLISECONDS);
     return tls;
+  }
+
+  /** At least one. An exception begins with {@code what} and the path. */
+  public static List<X509Certificate> certificatesIn(String what, Path pemFile) throws IOException {
+    return PemFile.read(what, pemFile).certificates();
   }
 
   public SslHandler newHandler(ByteBufAllocator allocator) {

@@ -1,21 +1,21 @@
-package dev.warren.launcher;
+package dev.warren.launcher.terminal;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
 
 /** Makes text safe to print as part of one line, whoever wrote it. */
-final class OneLine {
+public final class OneLine {
   private OneLine() {}
 
   /** Escapes whatever could end the line, steer a terminal or reorder what is shown. */
-  static String of(String text) {
+  public static String of(String text) {
     StringBuilder line = new StringBuilder(text.length());
     text.codePoints().forEach(character -> append(line, character));
     return line.toString();
   }
 
   /** A stack trace with its frames side by side. It still has to pass through {@link #of}. */
-  static String trace(Throwable failure) {
+  public static String trace(Throwable failure) {
     StringWriter trace = new StringWriter();
     failure.printStackTrace(new PrintWriter(trace));
     return trace.toString().strip().replaceAll("\\R(\t+|(?=Caused by: ))", " ");

@@ -1,0 +1,53 @@
+package dev.warren.launcher;
+
+import dev.warren.launcher.settings.Settings;
+import dev.warren.launcher.terminal.Terminal;
+import dev.warren.server.tls.Tls;
+import dev.warren.server.tls.TlsOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.logging.Level;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "check-config",
+    description = "Check settings, and the definitions and certificates that they name.")
+final class CheckConfigCommand implements Callable<Integer> {
+  @Option(names = "--config", paramLabel = "FILE", required = true, description = "As for serve.")
+  private Path config = Path.of("");
+
+  @Override
+  public Integer call() throws IOException {
+    // An expired certificate is a warning in the log, as at a start.
+    ConsoleLog.setLevel(Level.WARNING);
+    Settings settings = Settings.read(config, System.getenv());
+    if (!settings.ignoredKeys().isEmpty()) {
+      Terminal.say(
+          "Ignored, as they have no effect here: " + String.join(", ", settings.ignoredKeys()));
+    }
+    for (TlsOptions tls : certificates(settings)) {
+      Tls.open(tls).close();
+      Terminal.say("The certificate in " + tls.certFile() + " can be served.");
+    }
+    List<Path> definitions = settings.bootImport().paths();
+    if (!definitions.isEmpty()) {
+      new DefinitionFiles(definitions)
+          .checkForNewNode(settings, null)
+          .warnings()
+          .forEach(Terminal::say);
+      Terminal.say("The definitions in " + definitions + " can be imported.");
+    }
+    Terminal.say(config + " is valid.");
+    return ExitCode.OK;
+  }
+
+  private static List<TlsOptions> certificates(Settings settings) {
+    return Stream.of(settings.listeners().tls()).flatMap(Optional::stream).toList();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.warren.launcher.cli;
+
+import static dev.warren.launcher.terminal.Column.text;
+import static dev.warren.launcher.terminal.Column.time;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "audit", description = "List who changed what, newest first.")
+public final class AuditCommand extends ApiCommand implements Runnable {
+  private static final int LARGEST_PAGE = 500;
+
+  @Option(names = "--limit", paramLabel = "N", description = "How many entries (default: 50).")
+  private int limit = 50;
+
+  @Override
+  public void run() {
+    if (limit < 1) {
+      throw new Failure(Failure.Kind.USAGE, "--limit must be at least 1");
+    }
+    Route audit = Route.of("audit").with("page_size", Math.min(limit, LARGEST_PAGE));
+    ArrayNode entries = Json.array();
+    for (int number = 1, pages = 1; number <= pages && entries.size() < limit; number++) {
+      JsonNode page = api().get(audit.with("page", number));
+      page.path("items").valueStream().limit(limit - entries.size()).forEach(entries::add);
+      pages = page.path("page_count").asInt();
+    }
+    table(
+        entries,
+        time("TIME", "time"),
+        text("USER", "user"),
+        text("FROM", "address"),
+        text("NODE", "node"),
+        text("ACTION", "action"),
+        text("VHOST", "vhost"),
+        text("TARGET", "target"));
+  }
+}

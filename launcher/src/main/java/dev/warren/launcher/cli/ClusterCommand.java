@@ -1,0 +1,102 @@
+package dev.warren.launcher.cli;
+
+import static dev.warren.launcher.terminal.Column.bytes;
+import static dev.warren.launcher.terminal.Column.duration;
+import static dev.warren.launcher.terminal.Column.text;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.launcher.terminal.Column;
+import dev.warren.launcher.terminal.Terminal;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "cluster", description = "Show, add, remove, drain and revive nodes.")
+public final class ClusterCommand extends ApiCommand implements Runnable {
+  static final List<Column> NODES =
+      List.of(
+          text("NODE", "name"),
+          text("ADDRESS", "address"),
+          Column.of("STATE", ClusterCommand::state),
+          duration("UPTIME", "uptime"),
+          bytes("MEMORY", "mem_used"),
+          bytes("DISK FREE", "disk_free"));
+
+  @Override
+  @Command(
+      name = "status",
+      description = "List the nodes. Exits with 6 if one is down or in alarm.")
+  public void run() {
+    JsonNode nodes = api().get(Route.of("nodes"));
+    print(nodes, () -> Terminal.table(nodes, NODES));
+    requireHealth(nodes);
+  }
+
+  @Command(
+      name = "add",
+      description = "Admit a node that has been started with an empty directory.")
+  void add(
+      @Parameters(paramLabel = "NODE") String name,
+      @Parameters(paramLabel = "HOST:PORT", description = "Its cluster listener.") String address) {
+    api().post(Route.of("nodes"), Json.object().put("name", name).put("address", address));
+    done("Added node '" + name + "'");
+  }
+
+  @Command(name = "remove", description = "Move a node's copies elsewhere, and let it go for good.")
+  void remove(@Parameters(paramLabel = "NODE") String name, @Mixin Consent consent) {
+    consent.require("Remove node '" + name + "' from the cluster?");
+    api().delete(Route.of("nodes", name));
+    done("Node '" + name + "' is leaving the cluster");
+  }
+
+  @Command(name = "drain", description = "Have a node hand over its work, before maintenance.")
+  void drain(@Parameters(paramLabel = "NODE") String name) {
+    api().put(Route.of("nodes", name, "drain"), Json.object());
+    done("Draining node '" + name + "'");
+  }
+
+  @Command(name = "revive", description = "Put a drained node back to work.")
+  void revive(@Parameters(paramLabel = "NODE") String name) {
+    api().delete(Route.of("nodes", name, "drain"));
+    done("Revived node '" + name + "'");
+  }
+
+  static void requireHealth(JsonNode nodes) {
+    List<String> troubles = troubles(nodes);
+    if (!troubles.isEmpty()) {
+      throw new Failure(Failure.Kind.UNHEALTHY, String.join("; ", troubles));
+    }
+  }
+
+  static List<String> troubles(JsonNode nodes) {
+    return nodes
+        .valueStream()
+        .filter(
+            node -> !is(node, "running") || is(node, "mem_alarm") || is(node, "disk_free_alarm"))
+        .map(node -> "node '" + node.path("name").asText() + "': " + state(node))
+        .toList();
+  }
+
+  private static String state(JsonNode node) {
+    List<String> words = new ArrayList<>(List.of(is(node, "running") ? "running" : "down"));
+    if (is(node, "being_drained")) {
+      words.add("drained");
+    }
+    if (is(node, "leaving")) {
+      words.add("leaving");
+    }
+    if (is(node, "mem_alarm")) {
+      words.add("memory alarm");
+    }
+    if (is(node, "disk_free_alarm")) {
+      words.add("disk alarm");
+    }
+    return String.join(", ", words);
+  }
+
+  private static boolean is(JsonNode node, String flag) {
+    return node.path(flag).asBoolean();
+  }
+}

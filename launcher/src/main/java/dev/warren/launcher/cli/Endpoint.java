@@ -1,0 +1,165 @@
+package dev.warren.launcher.cli;
+
+import static java.util.Optional.ofNullable;
+import static picocli.CommandLine.ScopeType.INHERIT;
+
+import dev.warren.launcher.cli.Failure.Kind;
+import dev.warren.launcher.settings.Settings;
+import dev.warren.launcher.terminal.Prompts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which API to use and as whom: from options, else the environment, else a node's settings. */
+public final class Endpoint {
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      scope = INHERIT,
+      description = "The management API ($WARREN_URL, or http://127.0.0.1:15672).")
+  private @Nullable String url;
+
+  @Option(
+      names = {"-u", "--username"},
+      paramLabel = "NAME",
+      scope = INHERIT,
+      description = "Whom to log in as ($WARREN_USER, or guest).")
+  private @Nullable String user;
+
+  @Option(
+      names = "--password-file",
+      paramLabel = "FILE",
+      scope = INHERIT,
+      description = "Holds the password ($WARREN_PASSWORD_FILE, or $WARREN_PASSWORD itself).")
+  private @Nullable Path passwordFile;
+
+  @Option(
+      names = "--cacert",
+      paramLabel = "FILE",
+      scope = INHERIT,
+      description = "The authorities to trust for HTTPS, in PEM form ($WARREN_CACERT).")
+  private @Nullable Path caFile;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = INHERIT,
+      description = "A node's settings, for its port and default user ($WARREN_CONFIG).")
+  private @Nullable Path config;
+
+  @Option(
+      names = {"-t", "--timeout"},
+      paramLabel = "SECONDS",
+      scope = INHERIT,
+      description = "How long to wait for each answer (default: 60).")
+  private int timeoutSeconds = 60;
+
+  private @Nullable Api api;
+
+  public Api api() {
+    if (api == null) {
+      try {
+        api = connect();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return api;
+  }
+
+  public Settings settings() {
+    return file(config, "WARREN_CONFIG")
+        .map(file -> Settings.read(file, System.getenv()))
+        .orElseGet(Settings::defaults);
+  }
+
+  private Api connect() throws IOException {
+    if (timeoutSeconds < 1) {
+      throw new Failure(Kind.USAGE, "--timeout must be at least 1");
+    }
+    Settings settings = settings();
+    Optional<String> given = ofNullable(url).or(() -> variable("WARREN_URL"));
+    URI address = parse(given.orElseGet(() -> LocalApi.url(settings)));
+    List<String> inUrl =
+        address.getUserInfo() == null ? List.of() : List.of(address.getUserInfo().split(":", 2));
+    String name =
+        ofNullable(user)
+            .or(() -> inUrl.stream().findFirst())
+            .or(() -> variable("WARREN_USER"))
+            .orElse(settings.firstStart().user());
+    String password = password(name, inUrl, settings);
+
+    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    List<Path> trusted =
+        file(caFile, "WARREN_CACERT")
+            .map(List::of)
+            .orElseGet(() -> LocalApi.certificates(settings));
+    if (address.getScheme().equals("https") && !trusted.isEmpty()) {
+      client.sslContext(Trust.only(trusted));
+    }
+    return new Api(
+        client.build(), base(address), name, password, Duration.ofSeconds(timeoutSeconds));
+  }
+
+  private String password(String name, List<String> inUrl, Settings settings) throws IOException {
+    if (passwordFile == null && inUrl.size() == 2 && inUrl.get(0).equals(name)) {
+      return inUrl.get(1);
+    }
+    Path file = file(passwordFile, "WARREN_PASSWORD_FILE").orElse(null);
+    if (file != null) {
+      try (InputStream in = Files.newInputStream(file)) {
+        return Prompts.passwordIn(in, file.toString());
+      }
+    }
+    Optional<String> set = variable("WARREN_PASSWORD");
+    if (set.isPresent()) {
+      return set.get();
+    } else if (name.equals(settings.firstStart().user())) {
+      return settings.firstStart().password().reveal();
+    } else if (System.console() != null) {
+      return Prompts.password("Password for " + name);
+    }
+    throw new Failure(
+        Kind.USAGE, "no password for '" + name + "': use --password-file or WARREN_PASSWORD");
+  }
+
+  /** An error never quotes the text, which may hold a password. */
+  private static URI parse(String text) {
+    var wrong = new Failure(Kind.USAGE, "the URL must be like http://host:15672 or https://host");
+    try {
+      URI address = new URI(text.strip());
+      if (address.getHost() == null
+          || address.getPort() > 65535
+          || !String.valueOf(address.getScheme()).matches("https?")) {
+        throw wrong;
+      }
+      return address;
+    } catch (URISyntaxException e) {
+      throw wrong;
+    }
+  }
+
+  private static String base(URI address) {
+    String port = address.getPort() < 0 ? "" : ":" + address.getPort();
+    String prefix = address.getRawPath().replaceFirst("(/api)?/*$", "");
+    return address.getScheme() + "://" + address.getHost() + port + prefix;
+  }
+
+  private static Optional<Path> file(@Nullable Path option, String variable) {
+    return ofNullable(option).or(() -> variable(variable).map(Path::of));
+  }
+
+  private static Optional<String> variable(String name) {
+    return ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
+  }
+}

@@ -1,0 +1,82 @@
+package dev.warren.launcher.cli;
+
+import static dev.warren.launcher.terminal.Column.number;
+import static dev.warren.launcher.terminal.Column.text;
+import static dev.warren.launcher.terminal.Column.time;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.launcher.terminal.Terminal;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "jobs", description = "Follow and cancel the jobs that move messages.")
+public final class JobsCommand extends ApiCommand implements Runnable {
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final int POLLS_PER_NOTE = 20;
+
+  @Override
+  @Command(name = "list", description = "List running and recent jobs.")
+  public void run() {
+    list(
+        Route.of("jobs"),
+        text("ID", "id"),
+        time("STARTED", "started_at"),
+        text("USER", "user"),
+        text("ACTION", "action"),
+        text("VHOST", "vhost"),
+        text("QUEUE", "queue"),
+        text("TO", "to"),
+        text("STATE", "state"),
+        number("DONE", "done"),
+        number("SKIPPED", "skipped"),
+        text("ERROR", "error"));
+  }
+
+  @Command(name = "wait", description = "Show a job's progress until it ends.")
+  void await(@Parameters(paramLabel = "ID") String id) {
+    follow(this, api().get(Route.of("jobs", id)));
+  }
+
+  @Command(name = "cancel", description = "Stop a job. What it has done stays done.")
+  void cancel(@Parameters(paramLabel = "ID") String id) {
+    api().delete(Route.of("jobs", id));
+    done("Cancelled job " + id);
+  }
+
+  /** Fails unless the job runs to its end. */
+  static void follow(ApiCommand command, JsonNode started) {
+    String id = started.path("id").asText();
+    JsonNode job = started;
+    for (int polls = 1; state(job).equals("running"); polls++) {
+      if (polls % POLLS_PER_NOTE == 0) {
+        Terminal.note(progress(job));
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+      job = command.api().get(Route.of("jobs", id));
+    }
+    String summary = progress(job);
+    command.print(job, () -> Terminal.say(summary));
+    if (!state(job).equals("done")) {
+      throw new Failure(
+          Failure.Kind.REFUSED, "job " + id + ": " + job.path("error").asText(state(job)));
+    }
+  }
+
+  private static String state(JsonNode job) {
+    return job.path("state").asText();
+  }
+
+  private static String progress(JsonNode job) {
+    return "Job %s (%s) %s: %s of %s looked at, %s done, %s skipped"
+        .formatted(
+            job.path("id").asText(),
+            job.path("action").asText(),
+            state(job),
+            job.path("scanned"),
+            job.path("total"),
+            job.path("done"),
+            job.path("skipped"));
+  }
+}

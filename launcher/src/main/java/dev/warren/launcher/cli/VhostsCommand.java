@@ -1,0 +1,59 @@
+package dev.warren.launcher.cli;
+
+import static dev.warren.launcher.terminal.Column.number;
+import static dev.warren.launcher.terminal.Column.text;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "vhosts", description = "List, add, limit and delete virtual hosts.")
+public final class VhostsCommand extends ApiCommand implements Runnable {
+  @Override
+  @Command(name = "list", description = "List virtual hosts.")
+  public void run() {
+    list(
+        Route.of("vhosts"),
+        text("NAME", "name"),
+        number("MESSAGES", "messages"),
+        text("QUEUE TYPE", "default_queue_type"),
+        text("TAGS", "tags"),
+        text("DESCRIPTION", "description"));
+  }
+
+  @Command(name = "add", description = "Add a virtual host, or change its metadata.")
+  void add(@Parameters(paramLabel = "VHOST") String name, @Mixin VhostMetadata metadata) {
+    api().put(Route.of("vhosts", name), metadata.json());
+    done("Saved vhost '" + name + "'");
+  }
+
+  @Command(name = "limits", description = "List the limits of all virtual hosts.")
+  void limits() {
+    list(Route.of("vhost-limits"), text("VHOST", "vhost"), text("LIMITS", "value"));
+  }
+
+  @Command(name = "set-limit", description = "Limit a virtual host's connections or queues.")
+  void setLimit(
+      @Parameters(paramLabel = "VHOST") String name,
+      @Parameters(paramLabel = "LIMIT", description = "max-connections or max-queues.")
+          String limit,
+      @Parameters(paramLabel = "N") long value) {
+    api().put(Route.of("vhost-limits", name, limit), Json.object().put("value", value));
+    done("Set " + limit + " of vhost '" + name + "' to " + value);
+  }
+
+  @Command(name = "clear-limit", description = "Lift a limit.")
+  void clearLimit(
+      @Parameters(paramLabel = "VHOST") String name,
+      @Parameters(paramLabel = "LIMIT") String limit) {
+    api().delete(Route.of("vhost-limits", name, limit));
+    done("Cleared " + limit + " of vhost '" + name + "'");
+  }
+
+  @Command(name = "delete", description = "Delete a virtual host with everything in it.")
+  void delete(@Parameters(paramLabel = "VHOST") String name, @Mixin Consent consent) {
+    consent.require("Delete vhost '" + name + "' with all its queues and messages?");
+    api().delete(Route.of("vhosts", name));
+    done("Deleted vhost '" + name + "'");
+  }
+}

@@ -1,0 +1,119 @@
+package dev.warren.launcher.cli.ctl;
+
+import static dev.warren.launcher.cli.ctl.Call.quoted;
+
+import dev.warren.broker.definitions.DefinitionException;
+import dev.warren.broker.definitions.Document;
+import dev.warren.launcher.cli.Failure;
+import dev.warren.launcher.cli.Json;
+import dev.warren.launcher.cli.Route;
+import dev.warren.launcher.terminal.SecretJson;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** The node and its cluster as a whole. */
+final class NodeVerbs {
+  static final List<Verb> ALL =
+      List.of(
+          new Verb("await_startup", NodeVerbs::awaitStartup),
+          new Verb("wait [pid_file]", NodeVerbs::awaitStartup),
+          new Verb("await_online_nodes <count>", NodeVerbs::awaitNodes),
+          new Verb("ping", NodeVerbs::ping),
+          new Verb("status", NodeVerbs::listNodes),
+          new Verb("cluster_status", NodeVerbs::listNodes),
+          new Verb("set_cluster_name <name>", NodeVerbs::setClusterName),
+          new Verb("export_definitions <file|->", NodeVerbs::exportDefinitions),
+          new Verb("import_definitions [file]", NodeVerbs::importDefinitions));
+
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+  private NodeVerbs() {}
+
+  private static void awaitStartup(Call call) {
+    Route ready = Route.of("health", "checks", "ready-to-serve-clients");
+    await(
+        call,
+        "the node is not ready",
+        () -> call.api().get(ready).path("status").asText().equals("ok"));
+  }
+
+  private static void awaitNodes(Call call) {
+    if (!call.argument(0).matches("\\d{1,9}")) {
+      throw new Exit(Exit.USAGE, "the count must be a whole number");
+    }
+    int count = Integer.parseInt(call.argument(0));
+    call.output.inform(
+        "Will wait for at least %s nodes to join the cluster. Timeout: %s seconds."
+            .formatted(count, call.api().timeout().toSeconds()));
+    await(
+        call,
+        "too few nodes are running",
+        () ->
+            Json.filter(call.api().get(Route.of("nodes")), node -> node.path("running").asBoolean())
+                    .size()
+                >= count);
+  }
+
+  private static void await(Call call, String unmet, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + call.api().timeout().toNanos();
+    String obstacle;
+    do {
+      try {
+        if (condition.getAsBoolean()) {
+          return;
+        }
+        obstacle = unmet;
+      } catch (Failure failure) {
+        if (failure.kind() != Failure.Kind.UNREACHABLE) {
+          throw failure;
+        }
+        obstacle = failure.getMessage();
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+    } while (System.nanoTime() - deadline < 0);
+    throw new Exit(Exit.TIMED_OUT, "Timed out: " + obstacle);
+  }
+
+  private static void ping(Call call) {
+    call.api().get(Route.of("whoami"));
+    call.output.inform("Ping succeeded");
+  }
+
+  private static void listNodes(Call call) {
+    call.announce("Listing nodes");
+    call.output.rows(
+        call.api().get(Route.of("nodes")), "name running being_drained mem_alarm disk_free_alarm");
+  }
+
+  private static void setClusterName(Call call) {
+    call.announce("Setting cluster name to " + call.argument(0));
+    call.api().put(Route.of("cluster-name"), Json.object().put("name", call.argument(0)));
+  }
+
+  private static void exportDefinitions(Call call) throws IOException {
+    Path file = call.argument(0).equals("-") ? null : Path.of(call.argument(0));
+    if (file != null) {
+      call.announce("Exporting definitions in JSON to a file at " + quoted(file));
+    }
+    SecretJson.write(call.api().get(Route.of("definitions")), file);
+  }
+
+  private static void importDefinitions(Call call) throws IOException {
+    boolean piped = call.arguments.isEmpty();
+    String origin = piped ? "standard input" : call.argument(0);
+    call.announce(
+        "Importing definitions in JSON from " + (piped ? origin : "a file at " + quoted(origin)));
+    try (InputStream in = piped ? System.in : Files.newInputStream(Path.of(origin))) {
+      Document document = Document.parse(origin, in.readNBytes(Document.MAX_BYTES + 1));
+      call.api().post(Route.of("definitions"), document.root());
+    } catch (DefinitionException e) {
+      throw new Exit(Exit.DATA_ERROR, String.valueOf(e.getMessage()));
+    }
+  }
+}
