@@ -9,6 +9,10 @@ import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Web;
+import dev.warren.management.members.MemberRoutes;
+import dev.warren.management.messages.Jobs;
+import dev.warren.management.messages.MessageRoutes;
+import dev.warren.management.messages.Transfers;
 import dev.warren.management.users.LoginRoutes;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -19,18 +23,26 @@ public final class ManagementServer implements AutoCloseable {
   private final Broker broker;
   private final ManagementOptions options;
   private final Web web = new Web();
+  private final Jobs jobs;
+  private final MemberRoutes members;
   private @Nullable Dispatcher dispatcher;
 
   /** Starts only what must run whether or not a request ever comes. */
   public ManagementServer(Broker broker, ManagementOptions options) {
     this.broker = broker;
     this.options = options;
+    this.jobs = new Jobs(broker.nodes());
+    this.members = new MemberRoutes(broker.nodes());
   }
 
   private void declare(Routes routes, Authentication authentication) {
     new ConsoleRoutes().declare(routes);
     new LoginRoutes(authentication).declare(routes);
  LiveRoutes.declare(routes, broker, options);
+    MessageRoutes.declare(routes);
+    jobs.declare(routes);
+    Transfers.declare(routes, jobs);
+    members.declare(routes);
   }
 
   /** Opens a port for the API and the console, and returns its number. */

@@ -46,9 +46,10 @@ public final class Backlog {
     return origin == null ? null : origin.asText();
   }
 
-  /** Throws unless this user may put messages straight into that queue. */
-  public void checkTarget(String name) {
-    target(name);
+  /** Whether there is such a queue, and no other session has it to itself. */
+  public boolean canReach(String name) {
+    Queue target = session.vhost.queue(name);
+    return target != null && target.definition().owner() == null;
   }
 
   private Queue target(String name) {

@@ -49,10 +49,16 @@ public sealed interface Event {
    */
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
   record Seen(
-      long ticket, Deliveries deliveries, List<State> states, long[] ends, long total, boolean more)
+      long ticket,
+      Deliveries deliveries,
+      List<State> states,
+      long[] ends,
+      long total,
+      long ready,
+      boolean more)
       implements Answer {
     public Seen showing(Deliveries others) {
-      return new Seen(ticket, others, states, ends, total, more);
+      return new Seen(ticket, others, states, ends, total, ready, more);
     }
 
     @Override

@@ -54,7 +54,13 @@ final class Handwork {
     var deliveries = new Event.Deliveries(found, pins, bytes);
     peer.tell(
         new Event.Seen(
-            request.ticket(), deliveries, states, ends, queue.state.messages(), entry != null));
+            request.ticket(),
+            deliveries,
+            states,
+            ends,
+            queue.state.messages(),
+            queue.state.readyMessages(),
+            entry != null));
   }
 
   private Event.State stateOf(Entry entry) {

@@ -9,6 +9,7 @@ import static dev.warren.tests.harness.Messages.text;
 import static dev.warren.tests.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
@@ -206,6 +207,48 @@ class OneBrokerTest {
     try (Stream<Path> each = Files.list(tasks)) {
       return each.count();
     }
+  }
+
+  @Test
+  void messagesAreBrowsedAndMovedThroughAnyNode() throws Exception {
+    Channel channel = on(1);
+    channel.queueDeclare("source", true, false, false, null);
+    channel.queueDeclare("target", true, false, false, null);
+    Messages.send(channel, "source", "a", "b");
+    for (WarrenProcess node : cluster.nodes().subList(0, 3)) {
+      assertThat(node.api().read("/api/queues/%2F/source/messages").findValuesAsText("payload"))
+          .containsExactly("a", "b");
+    }
+    String id =
+        cluster
+            .node(2)
+            .api()
+            .post(
+                "/api/queues/%2F/source/jobs",
+                "{\"action\":\"move\",\"all\":true,\"to\":\"target\"}")
+            .expect(202)
+            .json()
+            .path("id")
+            .asText();
+    eventually(
+        () ->
+            assertThat(cluster.node(3).api().read("/api/jobs/" + id).path("done").asInt())
+                .isEqualTo(2));
+    Messages.awaitReady(channel, "target", 2);
+    assertThat(Messages.drain(channel, "target")).containsExactly("a", "b");
+  }
+
+  @Test
+  void aDrainedNodeHasNoClientsUntilItIsRevived() throws Exception {
+    Channel evicted = on(3);
+    cluster.node(1).api().put("/api/nodes/n3/drain", "").expect(204);
+    try {
+      assertThat(Refusal.await(evicted.getConnection()).text()).contains("node n3 is drained");
+      assertThatThrownBy(() -> on(3)).hasStackTraceContaining("drained for maintenance");
+    } finally {
+      cluster.node(2).api().delete("/api/nodes/n3/drain").expect(204);
+    }
+    assertThat(on(3).isOpen()).isTrue();
   }
 
   @Test

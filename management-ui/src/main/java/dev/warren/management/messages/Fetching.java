@@ -1,0 +1,131 @@
+package dev.warren.management.messages;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.client.Session;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** RabbitMQ's {@code get}. With requeue it only looks, so it never counts as a delivery. */
+final class Fetching {
+  /** The answer ends with the message that takes it past this. */
+  private static final long MOST_BYTES = 64 << 20;
+
+  private static final int MOST_MESSAGES = 10_000;
+  private static final List<String> MODES =
+      List.of(
+          "ack_requeue_true", "reject_requeue_true", "ack_requeue_false", "reject_requeue_false");
+
+  private final String queue;
+  private final String mode;
+  private final long count;
+  private final int truncate;
+  private final boolean base64;
+  private final List<ObjectNode> items = new ArrayList<>();
+  private long bytes;
+  private long passed;
+
+  private Fetching(Request request) {
+    Fields given = request.fields();
+    queue = request.path("name");
+    mode = given.text("ackmode");
+    String encoding = given.text("encoding");
+    if (!MODES.contains(mode) || !List.of("auto", "base64").contains(encoding)) {
+      throw HttpError.badRequest(
+          "'ackmode' must be one of "
+              + String.join(", ", MODES)
+              + ", and 'encoding' auto or base64");
+    }
+    count = Math.min(number(given, "count"), MOST_MESSAGES);
+    truncate =
+        (int)
+            Math.min(
+                given.has("truncate") ? number(given, "truncate") : Integer.MAX_VALUE,
+                Integer.MAX_VALUE);
+    base64 = encoding.equals("base64");
+  }
+
+  /** RabbitMQ's own console sends numbers as text. */
+  private static long number(Fields given, String key) {
+    String text = given.required(key).asText();
+    if (!text.matches("[0-9]{1,18}")) {
+      throw HttpError.badRequest("'" + key + "' must be a whole number, not below 0");
+    }
+    return Long.parseLong(text);
+  }
+
+  static CompletableFuture<Answer> answer(Request request) {
+    request.queue();
+    Fetching fetching = new Fetching(request);
+    boolean looks = fetching.mode.endsWith("true");
+    if (looks) {
+      request.auditAs(null);
+    }
+    return request
+        .inSession(looks ? fetching::look : fetching::take)
+        .thenApplyAsync(done -> Answer.json(Json.array(fetching.items)), request.web().workers());
+  }
+
+  private boolean wantsMore() {
+    return items.size() < count && bytes < MOST_BYTES;
+  }
+
+  private void add(Message message, boolean redelivered, long left) {
+    bytes += message.propertiesSize() + Math.min(truncate, message.bodySize());
+    items.add(
+        MessageJson.write(message, truncate, base64)
+            .put("redelivered", redelivered)
+            .put("message_count", left));
+  }
+
+  private CompletableFuture<Void> look(Session session) {
+    int size = (int) Math.min(Walk.PAGE_MESSAGES, Math.max(count, 100));
+    return Walk.fromTheStart(
+        session.queues().backlog(queue),
+        size,
+        page -> {
+          List<Delivery> found = page.deliveries().list();
+          for (int i = 0; i < found.size() && wantsMore(); i++) {
+            if (page.states().get(i) != Event.State.UNACKED) {
+              add(
+                  found.get(i).message(),
+                  found.get(i).redelivered(),
+                  Math.max(0, page.ready() - ++passed));
+            }
+          }
+          return CompletableFuture.completedFuture(wantsMore());
+        });
+  }
+
+  private CompletableFuture<Void> take(Session session) {
+    Errand errand = new Errand(session);
+    return takeMore(session, errand)
+        .thenRun(
+            () -> {
+              if (mode.startsWith("ack")) {
+                errand.channel().ack(0, true);
+              } else {
+                errand.channel().nack(0, true, false);
+              }
+            });
+  }
+
+  private CompletableFuture<Void> takeMore(Session session, Errand errand) {
+    session.deliveriesSent();
+    return wantsMore()
+        ? errand
+            .get(queue, (tag, redelivered, message, ready) -> add(message, redelivered, ready))
+            .thenCompose(
+                found ->
+                    found ? takeMore(session, errand) : CompletableFuture.completedFuture(null))
+        : CompletableFuture.completedFuture(null);
+  }
+}

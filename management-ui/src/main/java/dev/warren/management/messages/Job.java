@@ -1,0 +1,75 @@
+package dev.warren.management.messages;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.codec.AmqpException;
+import dev.warren.management.http.Json;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Long work on one queue, which shows its progress and can be cancelled. One thread does it. */
+public final class Job {
+  final String id = UUID.randomUUID().toString();
+  final String vhost;
+  private final ObjectNode description;
+  private volatile String state = "running";
+  private volatile boolean cancelled;
+  private volatile @Nullable String error;
+  private volatile long total;
+  private final AtomicLong scanned = new AtomicLong();
+  private final AtomicLong done = new AtomicLong();
+  private final AtomicLong skipped = new AtomicLong();
+
+  public Job(String action, String vhost, String queue, @Nullable String to, String user) {
+    this.vhost = vhost;
+    description =
+        Json.object().put("id", id).put("action", action).put("vhost", vhost).put("queue", queue);
+    description.put("to", to).put("user", user).put("started_at", System.currentTimeMillis());
+  }
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Notes a page, of a queue that had this many messages. */
+  public void scanned(long messages, long of) {
+    if (scanned.getAndAdd(messages) == 0) {
+      total = of;
+    }
+  }
+
+  public void handled(long succeeded, long passedOver) {
+    done.addAndGet(succeeded);
+    skipped.addAndGet(passedOver);
+  }
+
+  void cancel() {
+    cancelled = true;
+  }
+
+  boolean isRunning() {
+    return state.equals("running");
+  }
+
+  void end(@Nullable Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    error =
+        cause instanceof AmqpException refusal
+            ? refusal.detail()
+            : cause == null ? null : cause.toString();
+    state = cause != null ? "failed" : cancelled ? "cancelled" : "done";
+  }
+
+  ObjectNode json() {
+    // The state first, so that the counts of a job that has ended are its last.
+    return description
+        .deepCopy()
+        .put("state", state)
+        .put("total", total)
+        .put("scanned", scanned.get())
+        .put("done", done.get())
+        .put("skipped", skipped.get())
+        .put("error", error);
+  }
+}

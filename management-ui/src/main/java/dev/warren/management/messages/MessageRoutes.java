@@ -1,0 +1,89 @@
+package dev.warren.management.messages;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.Action;
+import dev.warren.broker.client.Queues;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.message.Address;
+import dev.warren.codec.BasicProperties;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+
+/** Publish, get, browse, purge and pause. */
+public final class MessageRoutes {
+  private static final String QUEUE = "/api/queues/:vhost/:name";
+
+  private MessageRoutes() {}
+
+  public static void declare(Routes routes) {
+    Rule inVhost = Rule.MANAGEMENT.inVhost();
+    Rule reader = inVhost.needs(Action.READ, "name");
+    Rule configurer = inVhost.needs(Action.CONFIGURE, "name");
+    routes
+        .postUnaudited("/api/exchanges/:vhost/:name/publish", inVhost.needs(Action.WRITE, "name"))
+        .async(MessageRoutes::publish);
+    routes.post(QUEUE + "/get", reader, "queue.take").async(Fetching::answer);
+    routes.get(QUEUE + "/messages", reader).async(Browsing::answer);
+    routes
+        .delete(QUEUE + "/contents", reader, "queue.purge")
+        .async(request -> act(request, (queues, name) -> queues.purge(name)));
+    routes
+        .put(QUEUE + "/pause", configurer, "queue.pause")
+        .async(request -> act(request, (queues, name) -> queues.setPaused(name, true)));
+    routes
+        .delete(QUEUE + "/pause", configurer, "queue.resume")
+        .async(request -> act(request, (queues, name) -> queues.setPaused(name, false)));
+  }
+
+  private static CompletableFuture<Answer> act(
+      Request request, BiFunction<Queues, String, CompletableFuture<?>> action) {
+    String name = request.queue().name();
+    return request.inSession(
+        session -> action.apply(session.queues(), name).thenApply(done -> Answer.NO_CONTENT));
+  }
+
+  private static CompletableFuture<Answer> publish(Request request) {
+    String exchange = request.exchange().name();
+    JsonNode json = request.json();
+    // The payload may be far larger than fields may.
+    JsonNode payload = json instanceof ObjectNode object ? object.remove("payload") : null;
+    Fields given = Fields.of(json);
+    if (payload == null || !payload.isTextual()) {
+      throw HttpError.badRequest("'payload' must be text");
+    }
+    byte[] body = decode(payload.textValue(), given.text("payload_encoding"));
+    Address address =
+        new Address(exchange, MessageJson.shortText("routing_key", given.text("routing_key")));
+    BasicProperties properties = MessageJson.read(given.object("properties"));
+    return request
+        .inSession(session -> new Errand(session).publish(address, properties, body))
+        .thenApply(
+            outcome -> {
+              if (outcome == Errand.Published.REFUSED) {
+                throw HttpError.badRequest("Unable to publish message. Check queue limits.");
+              }
+              return Answer.json(Json.object().put("routed", outcome == Errand.Published.ROUTED));
+            });
+  }
+
+  private static byte[] decode(String payload, String encoding) {
+    try {
+      return switch (encoding) {
+        case "string" -> payload.getBytes(StandardCharsets.UTF_8);
+        case "base64" -> Base64.getDecoder().decode(payload.replaceAll("\\s", ""));
+        default -> throw HttpError.badRequest("'payload_encoding' must be string or base64");
+      };
+    } catch (IllegalArgumentException e) {
+      throw HttpError.badRequest("'payload' is not base64");
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.warren.management.messages;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.client.Backlog;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request.Handling;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A job that redrives, moves, copies or deletes some or all of a queue's messages. */
+public final class Transfers {
+  private final Handling how;
+  private final @Nullable String to;
+  private final Predicate<Delivery> wanted;
+  private final Job job;
+
+  /** How many selected messages have not been met yet. */
+  private long left = Long.MAX_VALUE;
+
+  private Transfers(Request request) {
+    Fields given = request.fields();
+    String action = given.text("action");
+    how =
+        Arrays.stream(Handling.values())
+            .filter(each -> each.name().toLowerCase(Locale.ROOT).equals(action))
+            .findAny()
+            .orElseThrow(
+                () -> HttpError.badRequest("'action' must be redrive, move, copy or delete"));
+    to = how == Handling.MOVE || how == Handling.COPY ? given.text("to") : null;
+    if (to != null && request.vhost().queue(to) == null) {
+      throw HttpError.badRequest("there is no " + Refusals.queue(request.path("vhost"), to));
+    } else if (how != Handling.DELETE
+        && !request.caller().may(request.vhost(), Action.WRITE, "amq.default")) {
+      throw HttpError.notAuthorised(
+          "putting messages into a queue needs write access to 'amq.default'");
+    }
+    wanted = selection(given);
+    job =
+        new Job(action, request.path("vhost"), request.queue().name(), to, request.caller().name());
+    request.auditAs(action + " " + request.path("name") + (to == null ? "" : " to " + to));
+  }
+
+  public static void declare(Routes routes, Jobs jobs) {
+    routes
+        .post(
+            "/api/queues/:vhost/:name/jobs",
+            Rule.MANAGEMENT.inVhost().needs(Action.READ, "name"),
+            "queue.job")
+        .blocking(
+            request -> {
+              Transfers transfers = new Transfers(request);
+              return jobs.start(
+                  request,
+                  transfers.job,
+                  session -> transfers.run(session.queues().backlog(request.path("name"))));
+            });
+  }
+
+  /** A selection that was left out must not mean everything. */
+  private Predicate<Delivery> selection(Fields given) {
+    String search = given.text("search", "");
+    if (Stream.of(given.has("ids"), !search.isEmpty(), given.flag("all", false))
+            .filter(set -> set)
+            .count()
+        != 1) {
+      throw HttpError.badRequest("give one of 'ids', 'search' and 'all': true");
+    } else if (!given.has("ids")) {
+      return Selection.containing(search);
+    } else if (!given.required("ids").isArray()) {
+      throw HttpError.badRequest("'ids' must be a list");
+    }
+    Set<Long> ids =
+        given
+            .required("ids")
+            .valueStream()
+            .map(id -> Selection.id(id.asText()))
+            .collect(Collectors.toSet());
+    left = ids.size();
+    return delivery -> ids.contains(delivery.messageId());
+  }
+
+  private CompletableFuture<Void> run(Backlog backlog) {
+    return Walk.fromTheStart(
+        backlog,
+        Walk.PAGE_MESSAGES,
+        page ->
+            job.isCancelled() ? CompletableFuture.completedFuture(false) : handle(backlog, page));
+  }
+
+  private CompletableFuture<Boolean> handle(Backlog backlog, Event.Seen page) {
+    job.scanned(page.deliveries().list().size(), page.total());
+    Map<Optional<String>, List<Long>> byTarget = new LinkedHashMap<>();
+    for (Delivery delivery : page.deliveries().list()) {
+      if (wanted.test(delivery)) {
+        left--;
+        String target = how == Handling.REDRIVE ? Backlog.originOf(delivery.message()) : to;
+        byTarget
+            .computeIfAbsent(Optional.ofNullable(target), key -> new ArrayList<>())
+            .add(delivery.messageId());
+      }
+    }
+    List<CompletableFuture<?>> transfers = new ArrayList<>();
+    byTarget.forEach(
+        (target, ids) -> {
+          if (how == Handling.REDRIVE && !target.map(backlog::canReach).orElse(false)) {
+            job.handled(0, ids.size());
+          } else {
+            long[] array = ids.stream().mapToLong(Long::longValue).toArray();
+            transfers.add(
+                backlog
+                    .transfer(how, target.orElse(null), array)
+                    .thenAccept(done -> job.handled(done, array.length - done)));
+          }
+        });
+    return CompletableFuture.allOf(transfers.toArray(CompletableFuture<?>[]::new))
+        .thenApply(done -> left > 0);
+  }
+}

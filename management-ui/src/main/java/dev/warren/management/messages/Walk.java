@@ -1,0 +1,63 @@
+package dev.warren.management.messages;
+
+import dev.warren.broker.client.Backlog;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request.Browse;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Goes through a queue page by page, up to where it ended when the walk began. */
+final class Walk {
+  static final int PAGE_MESSAGES = 1_000;
+
+  /** Sees a page's messages during the call, and completes with whether to go on. */
+  interface Reader {
+    CompletableFuture<Boolean> read(Event.Seen page);
+  }
+
+  private final Backlog backlog;
+  private final int pageMessages;
+  private final Reader reader;
+  private final CompletableFuture<Void> done = new CompletableFuture<>();
+
+  private Walk(Backlog backlog, int pageMessages, Reader reader) {
+    this.backlog = backlog;
+    this.pageMessages = pageMessages;
+    this.reader = reader;
+  }
+
+  static CompletableFuture<Void> after(long id, Backlog backlog, int pageMessages, Reader reader) {
+    Walk walk = new Walk(backlog, pageMessages, reader);
+    walk.next(id, new long[0]);
+    return walk.done;
+  }
+
+  static CompletableFuture<Void> fromTheStart(Backlog backlog, int pageMessages, Reader reader) {
+    return after(Browse.FROM_THE_START, backlog, pageMessages, reader);
+  }
+
+  private void next(long afterId, long[] ends) {
+    var unused =
+        backlog
+            .browse(afterId, pageMessages, ends, this::read)
+            .thenCompose(Function.identity())
+            .exceptionally(failure -> done.completeExceptionally(failure));
+  }
+
+  private CompletableFuture<Boolean> read(Event.Seen page) {
+    List<Delivery> found = page.deliveries().list();
+    return reader
+        .read(page)
+        .thenApply(
+            goOn -> {
+              if (goOn && page.more()) {
+                next(found.get(found.size() - 1).messageId(), page.ends());
+              } else {
+                done.complete(null);
+              }
+              return goOn;
+            });
+  }
+}
