@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
 final class DevClusterCommand implements Callable<Integer> {
   private static final int NODES = 3;
   private static final int MANAGEMENT_PORT_OFFSET = 10_000;
-  private static final int CLUSTER_PORT_OFFSET = 20_000;
+  private static final int METRICS_PORT_OFFSET = 10_020;
+ private static final int CLUSTER_PORT_OFFSET = 20_000;
 
   @Option(
       names = "--data-dir",
@@ -36,7 +37,7 @@ final class DevClusterCommand implements Callable<Integer> {
       names = "--port",
       paramLabel = "PORT",
       description =
-          "The first of three AMQP ports (default: ${DEFAULT-VALUE}). The console's are 10000 higher, and the cluster's own 20000.")
+          "The first of three AMQP ports (default: ${DEFAULT-VALUE}). The console's are 10000 higher, those for metrics 10020, and the cluster's own 20000.")
   private int port = 5672;
 
   @Override
@@ -102,7 +103,8 @@ final class DevClusterCommand implements Callable<Integer> {
     lines.add("listeners.tcp.1 = 127.0.0.1:" + (port + number - 1));
     lines.add("management.tcp.ip = 127.0.0.1");
     lines.add("management.tcp.port = " + (port + MANAGEMENT_PORT_OFFSET + number - 1));
-    lines.add("cluster.secret = " + secret);
+    lines.add("prometheus.tcp.port = " + (port + METRICS_PORT_OFFSET + number - 1));
+ lines.add("cluster.secret = " + secret);
     for (int other = 1; other <= NODES; other++) {
       lines.add(
           "cluster.nodes.n" + other + " = 127.0.0.1:" + (port + CLUSTER_PORT_OFFSET + other - 1));

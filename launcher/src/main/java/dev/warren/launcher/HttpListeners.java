@@ -1,5 +1,7 @@
 package dev.warren.launcher;
 
+import dev.warren.launcher.settings.Prometheus;
+import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.broker.Broker;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Settings;
@@ -16,10 +18,12 @@ final class HttpListeners {
   private static final Logger LOG = LoggerFactory.getLogger(HttpListeners.class);
 
   private final Management management;
+ private final Prometheus prometheus;
   private final ManagementServer server;
 
   HttpListeners(Broker broker, Settings settings, Path dataDir) {
     this.management = settings.management();
+ this.prometheus = settings.prometheus();
     this.server =
         new ManagementServer(
             broker,
@@ -33,6 +37,11 @@ final class HttpListeners {
   }
 
   void open() throws IOException {
+    if (prometheus.tcp().isPresent()) {
+      InetSocketAddress address = prometheus.tcp().get();
+      var paths = new MetricsEndpoint.Options(prometheus.path(), prometheus.perObject());
+      LOG.info("Serving metrics on {}:{}", address.getHostString(), server.listenForScrapes(address, paths));
+    }
     if (management.tcp().isPresent()) {
       InetSocketAddress address = management.tcp().get();
       LOG.info("Listening for HTTP on {}:{}", address.getHostString(), server.listen(address));

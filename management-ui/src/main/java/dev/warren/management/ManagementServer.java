@@ -1,5 +1,6 @@
 package dev.warren.management;
 
+import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.broker.insight.Vitals;
 import dev.warren.management.live.LiveRoutes;
 import dev.warren.broker.Broker;
@@ -26,6 +27,7 @@ public final class ManagementServer implements AutoCloseable {
   private final Jobs jobs;
   private final MemberRoutes members;
   private @Nullable Dispatcher dispatcher;
+ private @Nullable MetricsEndpoint metrics;
 
   /** Starts only what must run whether or not a request ever comes. */
   public ManagementServer(Broker broker, ManagementOptions options) {
@@ -52,6 +54,14 @@ public final class ManagementServer implements AutoCloseable {
     return port;
   }
 
+  /** Opens the port for Prometheus, and returns its number. */
+  public int listenForScrapes(InetSocketAddress address, MetricsEndpoint.Options paths) throws IOException {
+    metrics = new MetricsEndpoint(broker, options, paths);
+    int port = web.listen(address, metrics);
+    broker.insight().listening(new Vitals.Listener("http/prometheus", address.getHostString(), port, false));
+    return port;
+  }
+
   /** Made for the first request, so that a start does not pay for the routes. */
   private Dispatcher dispatcher() {
     if (dispatcher == null) {
@@ -66,5 +76,6 @@ public final class ManagementServer implements AutoCloseable {
   @Override
   public void close() {
     web.close();
+ if (metrics != null) { metrics.close(); }
   }
 }

@@ -38,7 +38,7 @@ public enum Count {
     return noAck ? DELIVER_NO_ACK : DELIVER;
   }
 
-  @SuppressWarnings("EnumOrdinal") // An EnumMap would box each count.
+  
   int index() {
     return ordinal();
   }

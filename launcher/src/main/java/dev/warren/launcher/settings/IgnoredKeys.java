@@ -7,8 +7,7 @@ final class IgnoredKeys {
   /** A wrong value for one of these still stops the start. */
   static final Map<KeySet, ValueType<?>> CHECKED =
       Map.of(
-          KeySet.of("prometheus.tcp.port"), ValueType.PORT,
-          KeySet.of("prometheus.tcp.ip"), Addresses.IP,
+          
           KeySet.of("{management,prometheus}.tcp.compress"), ValueType.BOOLEAN,
           KeySet.of(
                   """
@@ -16,7 +15,7 @@ final class IgnoredKeys {
                     shutdown_timeout,max_keepalive}
                   """),
               ValueType.integer(0, Integer.MAX_VALUE),
-          KeySet.of("prometheus.tcp.listener ssl_options tcp_listen_options"), ValueType.NONE);
+          KeySet.of("ssl_options tcp_listen_options"), ValueType.NONE);
 
   private static final String CONNECTIONS =
       """
@@ -91,7 +90,7 @@ final class IgnoredKeys {
         metadata_url,scopes,initiated_logon_type,authorization_endpoint_params.*,
         token_endpoint_params.*,resource_servers.**}
       management_agent.{disable_metrics_collector,filter_aggregated_queue_metrics_pattern}
-      prometheus.{return_per_object_metrics,path,filter_aggregated_queue_metrics_pattern}
+      prometheus.filter_aggregated_queue_metrics_pattern
       """;
 
   private static final String OTHER_PLUGINS =

@@ -39,6 +39,7 @@ class SettingsTest extends OnFiles {
                 List.of("administrator"),
                 new Permissions(".*", ".*", ".*")));
     assertThat(settings.queues().consumerTimeout()).isEqualTo(Duration.ofMinutes(30));
+ assertThat(settings.prometheus().tcp()).contains(new InetSocketAddress(NetUtil.LOCALHOST4, 15692));
     assertThat(settings.alarms())
         .isEqualTo(new Alarms(new Relative(0.6), new Absolute(50_000_000)));
   }
@@ -80,10 +81,11 @@ class SettingsTest extends OnFiles {
             vm_memory_high_watermark.relative = 0.4
             disk_free_limit.relative = 1.5
             log.console.level = debug
-            """);
-    assertThat(settings)
-        .isEqualTo(
-            new Settings(
+            prometheus.tcp.ip = 0.0.0.0
+            prometheus.tcp.port = 9419
+            prometheus.path = /m/
+            prometheus.return_per_object_metrics = true
+            """); assertThat(settings).isEqualTo(new Settings(
                 new Identity("n1", "dc1", Optional.empty()),
                 new Listeners(
                     List.of(new InetSocketAddress(NetUtil.LOCALHOST4, 5673)),
@@ -96,7 +98,8 @@ class SettingsTest extends OnFiles {
                     Optional.of(2000)),
                 new Management(
                     Optional.of(new InetSocketAddress(15672)), 20_000_000, Duration.ofHours(8)),
-                new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
+                new Prometheus(Optional.of(new InetSocketAddress(9419)), "/m", true),
+ new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
                 new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
                 new FirstStart(
                     "shop",

@@ -114,6 +114,10 @@ class OneBrokerTest {
             node.api().get("/api/health/checks/node-is-quorum-critical").expect(200);
           });
     }
+    assertThat(cluster.nodes()).anySatisfy(node -> assertThat(node.metrics().get("/metrics").text())
+        .containsPattern("warren_replica_online\\{replica=\"n2\".*} 1.0")
+        .containsPattern("warren_replica_lag_entries\\{")
+        .containsPattern("warren_commit_duration_seconds_count [1-9]"));
     Api first = cluster.node(1).api();
     String name = first.read("/api/queues/%2F/watched").at("/consumer_details/0/channel_details/connection_name").asText();
     first.delete("/api/connections/" + Api.encode(name)).expect(204);

@@ -1,5 +1,7 @@
 package dev.warren.tests.monitoring;
 
+import dev.warren.tests.harness.WarrenOnly;
+import java.util.List;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -24,7 +26,7 @@ import com.rabbitmq.http.client.domain.ConsumerDetails;
 import com.rabbitmq.http.client.domain.NodeInfo;
 import com.rabbitmq.http.client.domain.OverviewResponse;
 import com.rabbitmq.http.client.domain.QueueInfo;
-import java.util.Date;
+import com.rabbitmq.http.client.domain.UserPermissions;
 
 import static dev.warren.tests.monitoring.QueueFiguresTest.numbers;
 
@@ -101,6 +103,44 @@ class ClientFiguresTest extends BrokerTest {
     eventually(() -> assertThat(statuses.get()).isEqualTo(Map.of(first.tag(), "single_active", second.tag(), "waiting")));
     channel.basicCancel(first.tag());
     eventually(() -> assertThat(statuses.get()).isEqualTo(Map.of(second.tag(), "single_active")));
+  }
+
+  @Test
+  @WarrenOnly
+  void aUserSeesAndClosesOnlyWhatIsTheirs(Api api) throws Exception {
+    api.put("/api/vhosts/" + label, "").expect(201);
+    api.put("/api/users/" + label, "{\"password\":\"p\",\"tags\":\"management\"}").expect(201);
+    try {
+      api.client().updatePermissions(label, label, new UserPermissions(".*", ".*", ".*"));
+      ConnectionFactory factory = broker.factory();
+      factory.setUsername(label);
+      factory.setPassword("p");
+      factory.setVirtualHost(label);
+      Connection own = connect(factory);
+      own.createChannel().queueDeclare("theirs", false, true, false, null);
+      send(channel, queue(), "not theirs");
+      labelled();
+      String other = "/api/connections/" + encode(find(api).getName());
+      Api user = api.as(label, "p");
+
+      for (String list : List.of("queues", "exchanges", "connections", "channels")) {
+        assertThat(user.read("/api/" + list).findValuesAsText("vhost")).as(list).containsOnly(label);
+      }
+      JsonNode overview = user.read("/api/overview");
+      assertThat(numbers(overview.path("object_totals"), "queues", "connections", "channels")).containsExactly(1L, 1L, 1L);
+      assertThat(overview.at("/queue_totals/messages").asLong(-1)).isZero();
+      assertThat(overview.at("/message_stats/publish").asLong(-1)).isZero();
+      user.get(other).expect(401);
+      user.delete(other).expect(401);
+      user.delete("/api/connections/username/guest").expect(401);
+
+      user.delete("/api/connections/username/" + label).expect(204);
+      eventually().until(() -> !own.isOpen());
+      assertUndisturbed();
+    } finally {
+      api.delete("/api/vhosts/" + label).expect(204);
+      api.delete("/api/users/" + label).expect(204);
+    }
   }
 
   @Test

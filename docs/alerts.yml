@@ -1,0 +1,118 @@
+# Alert rules for Prometheus. They expect a scrape job named "warren"; see monitoring.md.
+groups:
+  - name: warren-nodes
+    rules:
+      - alert: WarrenDown
+        expr: up{job="warren"} == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} does not answer scrapes"
+      - alert: WarrenPublishersBlocked
+        expr: warren_publishers_blocked == 1
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} blocks publishers: an alarm, or no majority"
+      - alert: WarrenDiskFillsWithinADay
+        expr: predict_linear(rabbitmq_disk_space_available_bytes[1h], 86400) < rabbitmq_disk_space_available_limit_bytes
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} will block publishers for lack of disk"
+      - alert: WarrenMemoryHigh
+        expr: rabbitmq_process_resident_memory_bytes / rabbitmq_resident_memory_limit_bytes > 0.9
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} is near its memory alarm"
+      - alert: WarrenFileDescriptorsLow
+        expr: rabbitmq_process_open_fds / rabbitmq_process_max_fds > 0.7
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} is near its limit on open files"
+      - alert: WarrenPeerUnreachable
+        expr: rabbitmq_unreachable_cluster_peers_count > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach {{ $value }} of its cluster's nodes"
+      - alert: WarrenReplicaOffline
+        expr: warren_replica_online == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The copy of shard {{ $labels.shard }} on {{ $labels.replica }} does not count towards the majority"
+      - alert: WarrenReplicaLagging
+        expr: warren_replica_lag_entries > 1000
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.replica }} is {{ $value }} batches behind in shard {{ $labels.shard }}"
+      - alert: WarrenSyncsSlow
+        expr: histogram_quantile(0.99, rate(warren_sync_duration_seconds_bucket[5m])) > 0.25
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The disk of {{ $labels.instance }} is slow, and confirms wait for it"
+      - alert: WarrenCommitsSlow
+        expr: histogram_quantile(0.99, rate(warren_commit_duration_seconds_bucket[5m])) > 0.5
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A majority is slow to store what {{ $labels.instance }} leads"
+      - alert: WarrenMessagesDropped
+        expr: increase(warren_messages_dropped_total{reason=~"unroutable|maxlen|delivery_limit|too_large"}[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} drops messages: {{ $labels.reason }}"
+      - alert: WarrenMessagesParked
+        expr: warren_messages_parked > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} dead letters wait in amq.parked on {{ $labels.instance }}"
+      - alert: WarrenLoginsRefused
+        expr: increase(rabbitmq_auth_attempts_failed_total[5m]) > 50
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} refuses many logins"
+      - alert: WarrenCertificateExpires
+        expr: warren_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "The certificate of {{ $labels.listener }} on {{ $labels.instance }} expires within two weeks"
+
+  # These need /metrics/per-object.
+  - name: warren-queues
+    rules:
+      - alert: WarrenQueueWithoutConsumers
+        expr: rabbitmq_queue_messages_ready{queue!~"|amq[.]parked"} > 0 and rabbitmq_queue_consumers == 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Nobody consumes {{ $labels.queue }} in {{ $labels.vhost }}"
+      - alert: WarrenQueueStale
+        expr: warren_queue_head_message_age_seconds > 3600 and rabbitmq_queue_consumers > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.queue }} in {{ $labels.vhost }} has consumers, and a message older than an hour"

@@ -1,0 +1,90 @@
+package dev.warren.management.metrics;
+
+import dev.warren.broker.Broker;
+import dev.warren.management.http.ManagementOptions;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.vertx.core.Handler;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** Answers scrapes, one at a time: the port has no login, and a scrape may be large. */
+public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(MetricsEndpoint.class);
+  private static final int MOST_WAITING = 8;
+
+  /**
+   * Where the metrics are.
+   *
+   * @param perObject whether the path itself has a series for each object, as its {@code per-object} does
+   */
+  public record Options(String path, boolean perObject) {}
+
+  private final Broker broker;
+  private final ManagementOptions management;
+  private final Options options;
+  private final ExecutorService worker =
+      new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new ArrayBlockingQueue<>(MOST_WAITING), new DefaultThreadFactory("warren-metrics", true));
+
+  /** Made for the first scrape, so that a start does not pay for it. */
+  private volatile @Nullable Scraper scraper;
+
+  public MetricsEndpoint(Broker broker, ManagementOptions management, Options options) {
+    this.broker = broker;
+    this.management = management;
+    this.options = options;
+  }
+
+  @Override
+  public void handle(HttpServerRequest request) {
+    HttpServerResponse response = request.response().putHeader("x-content-type-options", "nosniff");
+    String path = Objects.requireNonNullElse(request.path(), "").replaceFirst("/$", "");
+    boolean eachObject = path.equals(options.path + "/per-object");
+    if (!eachObject && !path.equals(options.path)) {
+      response.setStatusCode(404).end();
+    } else if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
+      response.setStatusCode(405).putHeader("allow", "GET, HEAD").end();
+    } else {
+      try {
+        worker.execute(() -> scrape(response, eachObject || options.perObject));
+      } catch (RejectedExecutionException busy) {
+        response.setStatusCode(503).end();
+      }
+    }
+  }
+
+  private void scrape(HttpServerResponse response, boolean eachObject) {
+    try {
+      Scraper made = scraper;
+      if (made == null) {
+        made = new Scraper(broker, management);
+        scraper = made;
+      }
+      Buffer text = Buffer.buffer(made.scrape(eachObject));
+      response.putHeader("content-type", Scraper.CONTENT_TYPE).end(text);
+    } catch (IOException | RuntimeException e) {
+      LOG.error("A scrape failed", e);
+      response.setStatusCode(500).end();
+    }
+  }
+
+  @Override
+  public void close() {
+    worker.shutdownNow();
+    Scraper made = scraper;
+    if (made != null) {
+      made.close();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.warren.management.metrics;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.insight.Question;
+import dev.warren.management.http.ManagementOptions;
+import java.io.IOException;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import dev.warren.broker.insight.Question.Part;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import java.io.ByteArrayOutputStream;
+
+/**
+ * Micrometer's registry, with the JVM's meters. The broker's figures join it as one snapshot for
+ * each scrape, since a meter for each queue would stay in memory between scrapes.
+ */
+final class Scraper implements AutoCloseable {
+  static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+  private final Broker broker;
+  private final ManagementOptions options;
+  private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final JvmGcMetrics collections = new JvmGcMetrics();
+  private boolean perObject;
+
+  Scraper(Broker broker, ManagementOptions options) {
+    this.broker = broker;
+    this.options = options;
+    new JvmMemoryMetrics().bindTo(registry);
+    new ProcessorMetrics().bindTo(registry);
+    new UptimeMetrics().bindTo(registry);
+    collections.bindTo(registry);
+    MultiCollector figures = this::collect;
+    registry.getPrometheusRegistry().register(figures);
+  }
+
+  byte[] scrape(boolean eachObject) throws IOException {
+    perObject = eachObject;
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    registry.scrape(text, CONTENT_TYPE);
+    return text.toByteArray();
+  }
+
+  private MetricSnapshots collect() {
+    Question question =
+        perObject ? Question.about(Part.values()) : Question.about(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
+    NodeReport report = broker.insight().askThisNode(question).join();
+    Families families = new Families();
+    new NodeMetrics(broker, families).add(report, options);
+    if (perObject) {
+      new ObjectMetrics(families).addEach(report, broker.topology(), broker.services().clock().millis());
+    } else {
+      new ObjectMetrics(families).addSums(report);
+    }
+    return families.done();
+  }
+
+  @Override
+  public void close() {
+    collections.close();
+    registry.close();
+  }
+}

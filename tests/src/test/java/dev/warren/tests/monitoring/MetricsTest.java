@@ -1,0 +1,97 @@
+package dev.warren.tests.monitoring;
+
+import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.BrokerTest;
+import dev.warren.tests.harness.Messages;
+import dev.warren.tests.harness.WarrenOnly;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import static dev.warren.tests.harness.Messages.send;
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+@WarrenOnly
+class MetricsTest extends BrokerTest {
+  private JsonNode listener;
+  private Api metrics;
+
+  @BeforeEach
+  void findThePort(Api api) {
+    listener =
+        api.read("/api/overview").path("listeners").valueStream()
+            .filter(each -> each.path("protocol").asText().equals("http/prometheus"))
+            .findAny()
+            .orElseThrow();
+    metrics = new Api(URI.create("http://127.0.0.1:" + listener.path("port").asInt())).anonymous();
+  }
+
+  /** By name and labels. */
+  private Map<String, Double> scrape(String path) {
+    return metrics.get(path).expect(200).text().lines()
+        .filter(line -> !line.startsWith("#"))
+        .collect(Collectors.toMap(line -> line.substring(0, line.lastIndexOf(' ')), line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1))));
+  }
+
+  @Test
+  void countersRiseByWhatHappened() throws Exception {
+    Map<String, Double> before = scrape("/metrics");
+    String queue = queue(Map.of("x-max-length", 2));
+    send(channel, queue, "a", "b", "c");
+    Messages.publish(channel, "", uniqueName(), Messages.PERSISTENT, "lost");
+    channel.basicGet(queue, true);
+
+    Map<String, Double> after = scrape("/metrics");
+    Map.of(
+            "rabbitmq_global_messages_received_total{protocol=\"amqp091\"}", 4,
+            "rabbitmq_global_messages_confirmed_total{protocol=\"amqp091\"}", 4,
+            "rabbitmq_channel_get_total", 1,
+            "rabbitmq_queues_created_total", 1,
+            "warren_messages_dropped_total{reason=\"maxlen\"}", 1,
+            "warren_messages_dropped_total{reason=\"unroutable\"}", 1)
+        .forEach((name, rise) -> assertThat(after.get(name) - before.get(name)).as(name).isEqualTo((double) rise));
+    assertThat(after.get("warren_sync_duration_seconds_count")).isGreaterThan(before.get("warren_sync_duration_seconds_count"));
+  }
+
+  @Test
+  void aQueuesNameStaysText() throws Exception {
+    String queue = channel.queueDeclare("m\"} 9 \\ é", false, true, false, null).getQueue();
+    send(channel, queue, "a", "bc");
+
+    String labels = "{queue=\"m\\\"} 9 \\\\ é\",vhost=\"/\"}";
+    assertThat(scrape("/metrics/per-object"))
+        .containsEntry("rabbitmq_queue_messages_ready" + labels, 2.0)
+        .containsEntry("rabbitmq_queue_messages_bytes" + labels, 3.0)
+        .containsKey("warren_queue_head_message_age_seconds" + labels);
+    assertThat(scrape("/metrics").keySet()).noneMatch(series -> series.contains("queue=\""));
+  }
+
+  @Test
+  void thePortIsOnLoopbackAndServesNothingElse() {
+    assertThat(listener.path("ip_address").asText()).isIn("localhost", "127.0.0.1");
+    metrics.get("/api/overview").expect(404);
+    metrics.post("/metrics", "").expect(405);
+  }
+
+  @Test
+  void theAlertRulesNameOnlyMetricsThatExist() throws IOException {
+    queue();
+    Set<String> served = scrape("/metrics/per-object").keySet().stream().map(series -> series.replaceFirst("\\{.*", "")).collect(Collectors.toSet());
+    List<String> named =
+        Pattern.compile("(?:rabbitmq|warren)_\\w+").matcher(Files.readString(Path.of("../docs/alerts.yml"))).results().map(MatchResult::group).toList();
+
+    // These have series only in a cluster, or with TLS.
+    assertThat(named).filteredOn(name -> !served.contains(name))
+        .containsOnly("warren_replica_lag_entries", "warren_replica_online", "warren_certificate_expiry_timestamp_seconds");
+  }
+}
