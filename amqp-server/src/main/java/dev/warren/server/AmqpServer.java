@@ -1,8 +1,8 @@
 package dev.warren.server;
 
+import dev.warren.broker.Broker;
 import dev.warren.broker.insight.Insight;
 import dev.warren.broker.insight.Vitals;
-import dev.warren.broker.Broker;
 import dev.warren.server.tls.Tls;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Deployable;
@@ -38,7 +38,7 @@ public final class AmqpServer {
     this.vertx = vertx;
     this.shared = new Shared(broker, options);
     this.eventLoops = eventLoops;
- broker.insight().connectionLimit(options.connectionMax());
+    broker.insight().connectionLimit(options.connectionMax());
   }
 
   /**
@@ -71,7 +71,8 @@ public final class AmqpServer {
     if (tls == null) {
       insight.listening(new Vitals.Listener("amqp", socket.getHost(), opened, false));
     } else {
-      insight.listening(new Vitals.Listener("amqp/ssl", socket.getHost(), opened, true), tls::expiry);
+      insight.listening(
+          new Vitals.Listener("amqp/ssl", socket.getHost(), opened, true), tls::expiry);
     }
     return opened;
   }

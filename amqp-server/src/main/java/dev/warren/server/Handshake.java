@@ -1,10 +1,10 @@
 package dev.warren.server;
 
-import dev.warren.broker.insight.Insight;
 import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.insight.Insight;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;

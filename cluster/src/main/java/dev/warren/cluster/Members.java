@@ -103,7 +103,9 @@ final class Members implements Nodes {
 
   @Override
   public List<String> holders(String shard) {
- if (ShardNames.isBare(shard)) { return List.of(self); }
+    if (ShardNames.isBare(shard)) {
+      return List.of(self);
+    }
     return topology.roster().members(ShardNames.nodes(shard)).stream().map(Member::name).toList();
   }
 

@@ -25,7 +25,7 @@ final class DevClusterCommand implements Callable<Integer> {
   private static final int NODES = 3;
   private static final int MANAGEMENT_PORT_OFFSET = 10_000;
   private static final int METRICS_PORT_OFFSET = 10_020;
- private static final int CLUSTER_PORT_OFFSET = 20_000;
+  private static final int CLUSTER_PORT_OFFSET = 20_000;
 
   @Option(
       names = "--data-dir",
@@ -104,7 +104,7 @@ final class DevClusterCommand implements Callable<Integer> {
     lines.add("management.tcp.ip = 127.0.0.1");
     lines.add("management.tcp.port = " + (port + MANAGEMENT_PORT_OFFSET + number - 1));
     lines.add("prometheus.tcp.port = " + (port + METRICS_PORT_OFFSET + number - 1));
- lines.add("cluster.secret = " + secret);
+    lines.add("cluster.secret = " + secret);
     for (int other = 1; other <= NODES; other++) {
       lines.add(
           "cluster.nodes.n" + other + " = 127.0.0.1:" + (port + CLUSTER_PORT_OFFSET + other - 1));

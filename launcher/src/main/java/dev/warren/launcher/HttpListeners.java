@@ -1,12 +1,12 @@
 package dev.warren.launcher;
 
-import dev.warren.launcher.settings.Prometheus;
-import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.broker.Broker;
 import dev.warren.launcher.settings.Management;
+import dev.warren.launcher.settings.Prometheus;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.management.ManagementServer;
 import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.metrics.MetricsEndpoint;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -18,12 +18,12 @@ final class HttpListeners {
   private static final Logger LOG = LoggerFactory.getLogger(HttpListeners.class);
 
   private final Management management;
- private final Prometheus prometheus;
+  private final Prometheus prometheus;
   private final ManagementServer server;
 
   HttpListeners(Broker broker, Settings settings, Path dataDir) {
     this.management = settings.management();
- this.prometheus = settings.prometheus();
+    this.prometheus = settings.prometheus();
     this.server =
         new ManagementServer(
             broker,
@@ -40,7 +40,10 @@ final class HttpListeners {
     if (prometheus.tcp().isPresent()) {
       InetSocketAddress address = prometheus.tcp().get();
       var paths = new MetricsEndpoint.Options(prometheus.path(), prometheus.perObject());
-      LOG.info("Serving metrics on {}:{}", address.getHostString(), server.listenForScrapes(address, paths));
+      LOG.info(
+          "Serving metrics on {}:{}",
+          address.getHostString(),
+          server.listenForScrapes(address, paths));
     }
     if (management.tcp().isPresent()) {
       InetSocketAddress address = management.tcp().get();

@@ -1,6 +1,5 @@
 package dev.warren.launcher;
 
-import dev.warren.broker.insight.Vitals;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import dev.warren.broker.Backbone;
@@ -8,6 +7,7 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.BrokerOptions;
 import dev.warren.broker.SingleNode;
 import dev.warren.broker.client.ClientLimits;
+import dev.warren.broker.insight.Vitals;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
@@ -64,8 +64,17 @@ final class Node implements AutoCloseable {
     Broker broker = openBroker(settings, dataDir);
     Node node = new Node(broker, settings, dataDir);
     try {
-      settings.identity().cluster().map(ClusterOptions::ownAddress).ifPresent(
-          own -> broker.insight().listening(new Vitals.Listener("clustering", own.getHostString(), own.getPort(), true)));
+      settings
+          .identity()
+          .cluster()
+          .map(ClusterOptions::ownAddress)
+          .ifPresent(
+              own ->
+                  broker
+                      .insight()
+                      .listening(
+                          new Vitals.Listener(
+                              "clustering", own.getHostString(), own.getPort(), true)));
       Seed.plant(broker, settings);
       node.http.open();
       node.listeners.open();

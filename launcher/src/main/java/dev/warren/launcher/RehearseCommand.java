@@ -50,7 +50,7 @@ final class RehearseCommand implements Callable<Integer> {
     lines.add("listeners.tcp.1 = 127.0.0.1:0");
     lines.add("management.tcp.ip = 127.0.0.1");
     lines.add("management.tcp.port = 0");
- lines.add("prometheus.tcp.port = 0");
+    lines.add("prometheus.tcp.port = 0");
     lines.add("default_pass = " + UUID.randomUUID());
     Settings settings =
         Settings.read(Files.write(scratch.resolve(name + ".conf"), lines), Map.of());

@@ -1,19 +1,19 @@
 package dev.warren.management;
 
-import dev.warren.management.metrics.MetricsEndpoint;
-import dev.warren.broker.insight.Vitals;
-import dev.warren.management.live.LiveRoutes;
 import dev.warren.broker.Broker;
+import dev.warren.broker.insight.Vitals;
 import dev.warren.management.console.ConsoleRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Web;
+import dev.warren.management.live.LiveRoutes;
 import dev.warren.management.members.MemberRoutes;
 import dev.warren.management.messages.Jobs;
 import dev.warren.management.messages.MessageRoutes;
 import dev.warren.management.messages.Transfers;
+import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.management.users.LoginRoutes;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -27,7 +27,7 @@ public final class ManagementServer implements AutoCloseable {
   private final Jobs jobs;
   private final MemberRoutes members;
   private @Nullable Dispatcher dispatcher;
- private @Nullable MetricsEndpoint metrics;
+  private @Nullable MetricsEndpoint metrics;
 
   /** Starts only what must run whether or not a request ever comes. */
   public ManagementServer(Broker broker, ManagementOptions options) {
@@ -40,7 +40,7 @@ public final class ManagementServer implements AutoCloseable {
   private void declare(Routes routes, Authentication authentication) {
     new ConsoleRoutes().declare(routes);
     new LoginRoutes(authentication).declare(routes);
- LiveRoutes.declare(routes, broker, options);
+    LiveRoutes.declare(routes, broker, options);
     MessageRoutes.declare(routes);
     jobs.declare(routes);
     Transfers.declare(routes, jobs);
@@ -55,10 +55,13 @@ public final class ManagementServer implements AutoCloseable {
   }
 
   /** Opens the port for Prometheus, and returns its number. */
-  public int listenForScrapes(InetSocketAddress address, MetricsEndpoint.Options paths) throws IOException {
+  public int listenForScrapes(InetSocketAddress address, MetricsEndpoint.Options paths)
+      throws IOException {
     metrics = new MetricsEndpoint(broker, options, paths);
     int port = web.listen(address, metrics);
-    broker.insight().listening(new Vitals.Listener("http/prometheus", address.getHostString(), port, false));
+    broker
+        .insight()
+        .listening(new Vitals.Listener("http/prometheus", address.getHostString(), port, false));
     return port;
   }
 
@@ -76,6 +79,8 @@ public final class ManagementServer implements AutoCloseable {
   @Override
   public void close() {
     web.close();
- if (metrics != null) { metrics.close(); }
+    if (metrics != null) {
+      metrics.close();
+    }
   }
 }

@@ -37,14 +37,14 @@ public final class Tls implements AutoCloseable {
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-tls", true));
   private volatile SslContext context;
- private volatile Instant expiry;
+  private volatile Instant expiry;
   private Look latest;
   private Look dealtWith;
 
   private Tls(TlsOptions options, TlsFiles files) throws IOException {
     this.options = options;
     this.context = load(options, files);
- this.expiry = files.expiry();
+    this.expiry = files.expiry();
     this.latest = new Look(files, null);
     this.dealtWith = latest;
   }
@@ -69,9 +69,11 @@ public final class Tls implements AutoCloseable {
   }
 
   /** When the certificate in use expires. */
- public Instant expiry() { return expiry; }
+  public Instant expiry() {
+    return expiry;
+  }
 
- /** Acts only on what two looks in a row agree on, so that a renewal has time to finish. */
+  /** Acts only on what two looks in a row agree on, so that a renewal has time to finish. */
   private void check() {
     Look before = latest;
     latest = look();
@@ -83,7 +85,7 @@ public final class Tls implements AutoCloseable {
     try {
       if (latest.files != null) {
         context = load(options, latest.files);
- expiry = latest.files.expiry();
+        expiry = latest.files.expiry();
       }
     } catch (IOException | RuntimeException e) {
       problem = Objects.requireNonNullElse(e.getMessage(), e.toString());

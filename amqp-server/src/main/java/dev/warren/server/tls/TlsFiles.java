@@ -1,6 +1,5 @@
 package dev.warren.server.tls;
 
-import java.time.Instant;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -12,6 +11,7 @@ import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -34,9 +34,11 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
     return cert.certificates().get(0);
   }
 
-  Instant expiry() throws IOException { return serverCertificate().getNotAfter().toInstant(); }
+  Instant expiry() throws IOException {
+    return serverCertificate().getNotAfter().toInstant();
+  }
 
- SslContext context(TlsOptions options) throws IOException {
+  SslContext context(TlsOptions options) throws IOException {
     List<X509Certificate> trusted = authorities == null ? List.of() : authorities.certificates();
     List<X509Certificate> chain = completed(cert.certificates(), trusted);
     PrivateKey privateKey = key.key(options.password());

@@ -38,7 +38,6 @@ public enum Count {
     return noAck ? DELIVER_NO_ACK : DELIVER;
   }
 
-  
   int index() {
     return ordinal();
   }

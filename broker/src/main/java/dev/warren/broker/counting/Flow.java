@@ -54,6 +54,4 @@ public record Flow(long[] totals, long[] perHour) {
     Arrays.setAll(sum, i -> at(a, i) + at(b, i));
     return sum;
   }
-
-
 }

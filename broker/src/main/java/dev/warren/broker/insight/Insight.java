@@ -43,7 +43,7 @@ public final class Insight implements Closeable {
   private final ScheduledExecutorService worker;
   private final Reporter reporter;
   private final Map<Vitals.Listener, Supplier<Instant>> certificates = new ConcurrentHashMap<>();
- private volatile long connectionLimit = Long.MAX_VALUE;
+  private volatile long connectionLimit = Long.MAX_VALUE;
 
   /**
    * Starts to sample, and to answer other nodes.
@@ -113,7 +113,8 @@ public final class Insight implements Closeable {
   }
 
   public boolean hasRoomForAConnection() {
-    return services.counters().node().read(services.clock().millis()).connections() < connectionLimit;
+    return services.counters().node().read(services.clock().millis()).connections()
+        < connectionLimit;
   }
 
   public CompletableFuture<NodeReport> askThisNode(Question question) {

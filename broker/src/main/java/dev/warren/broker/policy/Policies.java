@@ -62,7 +62,10 @@ public final class Policies {
 
   /** The policies and operator policies that match a queue. It obeys the first of each kind. */
   public List<Policy> matching(String name, QueueType type) {
-    return ranked.stream().filter(c -> appliesToQueue(c, name, type)).map(Compiled::policy).toList();
+    return ranked.stream()
+        .filter(c -> appliesToQueue(c, name, type))
+        .map(Compiled::policy)
+        .toList();
   }
 
   private static boolean appliesToExchange(Compiled c, String name) {

@@ -1,8 +1,9 @@
 package dev.warren.broker.counting;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import org.junit.jupiter.api.Test;
 
 class MeterTest {
   private static final long START_MS = 1_000_000;

@@ -1,9 +1,10 @@
 package dev.warren.broker.insight;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.warren.broker.counting.Flow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class HistoryTest {
   private static final long HOUR_MS = 3_600_000;

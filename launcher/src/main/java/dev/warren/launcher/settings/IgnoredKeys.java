@@ -7,7 +7,6 @@ final class IgnoredKeys {
   /** A wrong value for one of these still stops the start. */
   static final Map<KeySet, ValueType<?>> CHECKED =
       Map.of(
-          
           KeySet.of("{management,prometheus}.tcp.compress"), ValueType.BOOLEAN,
           KeySet.of(
                   """

@@ -1,8 +1,8 @@
 package dev.warren.launcher.settings;
 
-import java.util.Optional;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 
 /**
  * Where the metrics are served. The port has no login, so it is on loopback unless told otherwise.
@@ -16,7 +16,8 @@ public record Prometheus(Optional<InetSocketAddress> tcp, String path, boolean p
             conf.get("prometheus.tcp.ip", Addresses.IP).orElse(InetAddress.getLoopbackAddress()),
             conf.get("prometheus.tcp.port", ValueType.PORT).orElse(15692));
     boolean off = conf.get("prometheus.tcp.listener", ValueType.NONE).isPresent();
-    ValueType<String> path = ValueType.TEXT.where("a path such as /metrics", text -> text.matches("/[\\w./~-]*"));
+    ValueType<String> path =
+        ValueType.TEXT.where("a path such as /metrics", text -> text.matches("/[\\w./~-]*"));
     return new Prometheus(
         off ? Optional.empty() : Optional.of(address),
         conf.get("prometheus.path", path).orElse("/metrics").replaceFirst("/$", ""),

@@ -39,7 +39,8 @@ class SettingsTest extends OnFiles {
                 List.of("administrator"),
                 new Permissions(".*", ".*", ".*")));
     assertThat(settings.queues().consumerTimeout()).isEqualTo(Duration.ofMinutes(30));
- assertThat(settings.prometheus().tcp()).contains(new InetSocketAddress(NetUtil.LOCALHOST4, 15692));
+    assertThat(settings.prometheus().tcp())
+        .contains(new InetSocketAddress(NetUtil.LOCALHOST4, 15692));
     assertThat(settings.alarms())
         .isEqualTo(new Alarms(new Relative(0.6), new Absolute(50_000_000)));
   }
@@ -85,7 +86,10 @@ class SettingsTest extends OnFiles {
             prometheus.tcp.port = 9419
             prometheus.path = /m/
             prometheus.return_per_object_metrics = true
-            """); assertThat(settings).isEqualTo(new Settings(
+            """);
+    assertThat(settings)
+        .isEqualTo(
+            new Settings(
                 new Identity("n1", "dc1", Optional.empty()),
                 new Listeners(
                     List.of(new InetSocketAddress(NetUtil.LOCALHOST4, 5673)),
@@ -99,7 +103,7 @@ class SettingsTest extends OnFiles {
                 new Management(
                     Optional.of(new InetSocketAddress(15672)), 20_000_000, Duration.ofHours(8)),
                 new Prometheus(Optional.of(new InetSocketAddress(9419)), "/m", true),
- new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
+                new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
                 new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
                 new FirstStart(
                     "shop",

@@ -1,24 +1,24 @@
 package dev.warren.management.http;
 
-import java.util.Map;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.List;
 import java.util.IdentityHashMap;
-import java.nio.charset.StandardCharsets;
-import com.fasterxml.jackson.databind.util.RawValue;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +43,16 @@ public final class Listing {
     List<List<String>> sortedBy = fields(request.query("sort"));
     Map<JsonNode, Row> byKey = new IdentityHashMap<>();
     for (Row row : rows) {
-      ObjectNode key = sortedBy.isEmpty() ? Json.object() : (ObjectNode) only(sortedBy, row.json.get());
+      ObjectNode key =
+          sortedBy.isEmpty() ? Json.object() : (ObjectNode) only(sortedBy, row.json.get());
       byKey.put(key.put("vhost", row.vhost).put("name", row.name), row);
     }
-    return answer(request, byKey.keySet(), key -> Objects.requireNonNull(byKey.get(key)).json.get(), "vhost", "name");
+    return answer(
+        request,
+        byKey.keySet(),
+        key -> Objects.requireNonNull(byKey.get(key)).json.get(),
+        "vhost",
+        "name");
   }
 
   /** Sorted by {@code vhost} and {@code name} unless the query says otherwise. */
@@ -59,7 +65,11 @@ public final class Listing {
     return answer(request, items, item -> item, order);
   }
 
-  private static Answer answer(Request request, Collection<? extends JsonNode> items, UnaryOperator<JsonNode> whole, String... order) {
+  private static Answer answer(
+      Request request,
+      Collection<? extends JsonNode> items,
+      UnaryOperator<JsonNode> whole,
+      String... order) {
     List<JsonNode> list = new ArrayList<>(items);
     if (request.query("page") == null) {
       sort(request, list, order);
@@ -153,7 +163,8 @@ public final class Listing {
   }
 
   /** Each item is encoded at once, which takes a fraction of the memory of its tree. */
-  private static ArrayNode columns(Request request, List<JsonNode> items, UnaryOperator<JsonNode> whole) {
+  private static ArrayNode columns(
+      Request request, List<JsonNode> items, UnaryOperator<JsonNode> whole) {
     List<List<String>> fields = fields(request.query("columns"));
     ArrayNode shown = Json.array(List.of());
     for (JsonNode item : items) {

@@ -14,15 +14,12 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Caller;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
-
-import io.netty.buffer.Unpooled;
 
 /** Sends a message through the queue {@code aliveness-test}, as RabbitMQ 3 does. */
 final class Aliveness implements ChannelListener {
@@ -46,7 +43,8 @@ final class Aliveness implements ChannelListener {
         || !caller.may(vhost, Action.WRITE, "amq.default")) {
       return CompletableFuture.completedFuture(Verdict.of(closure));
     }
-    return request.inSession(session -> roundTrip(session).orTimeout(WAIT_SECONDS, TimeUnit.SECONDS));
+    return request.inSession(
+        session -> roundTrip(session).orTimeout(WAIT_SECONDS, TimeUnit.SECONDS));
   }
 
   private static CompletableFuture<Answer> roundTrip(Session session) {
@@ -55,10 +53,13 @@ final class Aliveness implements ChannelListener {
       return CompletableFuture.completedFuture(Verdict.of("publishers are blocked: " + alarm));
     }
     Channel channel = session.openChannel(1, new Aliveness());
-    return session.queues().declare(QUEUE, false, false, false, FieldTable.EMPTY)
+    return session
+        .queues()
+        .declare(QUEUE, false, false, false, FieldTable.EMPTY)
         .thenCompose(
             declared -> {
-              Content empty = new Content().properties(BasicProperties.EMPTY).body(Unpooled.EMPTY_BUFFER, 0, 0);
+              Content empty =
+                  new Content().properties(BasicProperties.EMPTY).body(Unpooled.EMPTY_BUFFER, 0, 0);
               channel.publish(new Address("", Octets.of(QUEUE)), false, empty);
               return channel.get(QUEUE, true);
             })

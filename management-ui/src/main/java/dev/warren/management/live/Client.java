@@ -1,7 +1,10 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.definitions.TableJson;
 import dev.warren.broker.insight.ConnectionReport;
+import dev.warren.broker.insight.ConnectionReport.ChannelReport;
+import dev.warren.broker.insight.ConnectionReport.ConsumerReport;
 import dev.warren.broker.insight.Endpoint;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.policy.QueueSettings;
@@ -12,17 +15,15 @@ import java.util.Locale;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
-import dev.warren.broker.insight.ConnectionReport.ChannelReport;
-import dev.warren.broker.insight.ConnectionReport.ConsumerReport;
-
-/** A connection on some node. It writes itself, its channels and their consumers as RabbitMQ does. */
+/**
+ * A connection on some node. It writes itself, its channels and their consumers as RabbitMQ does.
+ */
 record Client(String node, ConnectionReport report) {
   static List<Client> all(List<NodeReport> nodes) {
-    return nodes.stream().flatMap(node -> node.connections().stream().map(each -> new Client(node.node(), each))).toList();
+    return nodes.stream()
+        .flatMap(node -> node.connections().stream().map(each -> new Client(node.node(), each)))
+        .toList();
   }
 
   String name() {
@@ -36,7 +37,10 @@ record Client(String node, ConnectionReport report) {
   /** How other objects refer to it. */
   ObjectNode details() {
     Endpoint endpoint = report.endpoint();
-    return Json.object().put("name", name()).put("peer_host", endpoint.peerHost()).put("peer_port", endpoint.peerPort());
+    return Json.object()
+        .put("name", name())
+        .put("peer_host", endpoint.peerHost())
+        .put("peer_port", endpoint.peerPort());
   }
 
   ObjectNode json() {
@@ -100,7 +104,10 @@ record Client(String node, ConnectionReport report) {
 
   Stream<ObjectNode> consumers(ChannelReport channel, LongFunction<@Nullable Queue> queues) {
     return channel.consumers().stream()
-        .flatMap(consumer -> Stream.ofNullable(queues.apply(consumer.queueId())).map(queue -> json(channel, consumer, queue)));
+        .flatMap(
+            consumer ->
+                Stream.ofNullable(queues.apply(consumer.queueId()))
+                    .map(queue -> json(channel, consumer, queue)));
   }
 
   private ObjectNode json(ChannelReport channel, ConsumerReport consumer, Queue queue) {

@@ -1,11 +1,14 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.insight.ConnectionReport;
 import dev.warren.broker.insight.Question;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.http.Tag;
@@ -13,9 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** Connections, channels and consumers. Without {@code monitoring}, users see their own. */
 final class ClientRoutes {
@@ -26,18 +26,32 @@ final class ClientRoutes {
   static void declare(Routes routes) {
     Rule rule = Rule.MANAGEMENT.seeingVhost();
     for (String scope : List.of("/api", "/api/vhosts/:vhost")) {
-      routes.get(scope + "/connections", rule).blocking(request -> connections(request, own(request)));
+      routes
+          .get(scope + "/connections", rule)
+          .blocking(request -> connections(request, own(request)));
       routes.get(scope + "/channels", rule).blocking(request -> channels(request, own(request)));
     }
-    routes.get("/api/connections/:name", rule).blocking(request -> Listing.one(request, named(request).json()));
-    routes.get("/api/connections/:name/channels", rule).blocking(request -> channels(request, Stream.of(named(request))));
-    routes.get("/api/connections/username/:user", rule)
-        .blocking(request -> connections(request, own(request).filter(client -> client.report().user().equals(request.path("user")))));
+    routes
+        .get("/api/connections/:name", rule)
+        .blocking(request -> Listing.one(request, named(request).json()));
+    routes
+        .get("/api/connections/:name/channels", rule)
+        .blocking(request -> channels(request, Stream.of(named(request))));
+    routes
+        .get("/api/connections/username/:user", rule)
+        .blocking(
+            request ->
+                connections(
+                    request,
+                    own(request)
+                        .filter(client -> client.report().user().equals(request.path("user")))));
     routes.get("/api/channels/:name", rule).blocking(ClientRoutes::channel);
     routes.get("/api/consumers", rule).blocking(ClientRoutes::consumers);
     routes.get("/api/consumers/:vhost", rule).blocking(ClientRoutes::consumers);
     routes.delete("/api/connections/:name", rule, "connection.close").blocking(ClientRoutes::close);
-    routes.delete("/api/connections/username/:user", rule, "connection.close").blocking(ClientRoutes::closeAllOfUser);
+    routes
+        .delete("/api/connections/username/:user", rule, "connection.close")
+        .blocking(ClientRoutes::closeAllOfUser);
   }
 
   private static List<Client> visible(Request request) {
@@ -45,7 +59,8 @@ final class ClientRoutes {
   }
 
   private static Stream<Client> own(Request request) {
-    return visible(request).stream().filter(client -> isOwnOr(Tag.MONITORING, request, client.report().user()));
+    return visible(request).stream()
+        .filter(client -> isOwnOr(Tag.MONITORING, request, client.report().user()));
   }
 
   private static boolean isOwnOr(Tag tag, Request request, String user) {
@@ -64,7 +79,8 @@ final class ClientRoutes {
 
   private static Client named(Request request, String name) {
     Client client =
-        Client.all(Reports.ask(request, Question.about(Part.CONNECTIONS).ofConnection(name))).stream()
+        Client.all(Reports.ask(request, Question.about(Part.CONNECTIONS).ofConnection(name)))
+            .stream()
             .findAny()
             .orElseThrow(HttpError::notFound);
     requireOwnOr(Tag.MONITORING, request, client.report().user());
@@ -72,14 +88,20 @@ final class ClientRoutes {
   }
 
   private static Answer connections(Request request, Stream<Client> clients) {
-    return Listing.ofRows(request, clients.map(client -> new Listing.Row(client.report().vhost(), client.name(), client::json)).toList());
+    return Listing.ofRows(
+        request,
+        clients
+            .map(client -> new Listing.Row(client.report().vhost(), client.name(), client::json))
+            .toList());
   }
 
   private static Answer channels(Request request, Stream<Client> clients) {
     List<Listing.Row> rows = new ArrayList<>();
     for (Client client : clients.toList()) {
       for (ConnectionReport.ChannelReport channel : client.report().channels()) {
-        rows.add(new Listing.Row(client.report().vhost(), client.nameOf(channel), () -> client.json(channel)));
+        rows.add(
+            new Listing.Row(
+                client.report().vhost(), client.nameOf(channel), () -> client.json(channel)));
       }
     }
     return Listing.ofRows(request, rows);
@@ -89,16 +111,23 @@ final class ClientRoutes {
     String name = request.path("name");
     Client client = named(request, name.substring(0, Math.max(0, name.lastIndexOf(" ("))));
     ConnectionReport.ChannelReport channel =
-        client.report().channels().stream().filter(each -> client.nameOf(each).equals(name)).findAny().orElseThrow(HttpError::notFound);
+        client.report().channels().stream()
+            .filter(each -> client.nameOf(each).equals(name))
+            .findAny()
+            .orElseThrow(HttpError::notFound);
     ObjectNode json = client.json(channel);
-    json.set("consumer_details", Json.array(client.consumers(channel, request.topology()::queue).toList()));
+    json.set(
+        "consumer_details",
+        Json.array(client.consumers(channel, request.topology()::queue).toList()));
     return Listing.one(request, json);
   }
 
   private static Answer consumers(Request request) {
     return Listing.of(
         request,
-        visible(request).stream().flatMap(client -> client.consumers(request.topology()::queue)).toList(),
+        visible(request).stream()
+            .flatMap(client -> client.consumers(request.topology()::queue))
+            .toList(),
         "consumer_tag");
   }
 

@@ -1,23 +1,23 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.counting.Flow;
 import dev.warren.broker.definitions.TableJson;
 import dev.warren.broker.insight.ExchangeReport;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** Exchanges, with what clients have published to them. */
 final class ExchangeRoutes {
@@ -29,8 +29,11 @@ final class ExchangeRoutes {
     Rule rule = Rule.MANAGEMENT.seeingVhost();
     routes.get("/api/exchanges", rule).blocking(ExchangeRoutes::list);
     routes.get("/api/exchanges/:vhost", rule).blocking(ExchangeRoutes::list);
-    routes.get("/api/exchanges/:vhost/:name", rule)
-        .blocking(request -> Listing.one(request, json(request.vhost(), request.exchange(), flows(request))));
+    routes
+        .get("/api/exchanges/:vhost/:name", rule)
+        .blocking(
+            request ->
+                Listing.one(request, json(request.vhost(), request.exchange(), flows(request))));
   }
 
   private static Answer list(Request request) {
@@ -38,7 +41,8 @@ final class ExchangeRoutes {
     List<Listing.Row> rows = new ArrayList<>();
     for (VirtualHost vhost : request.vhosts()) {
       for (Exchange exchange : vhost.exchanges()) {
-        rows.add(new Listing.Row(vhost.name(), exchange.name(), () -> json(vhost, exchange, flows)));
+        rows.add(
+            new Listing.Row(vhost.name(), exchange.name(), () -> json(vhost, exchange, flows)));
       }
     }
     return Listing.ofRows(request, rows);
@@ -47,7 +51,9 @@ final class ExchangeRoutes {
   private static Map<Key, Flow> flows(Request request) {
     return Reports.ask(request, Reports.visible(request, Part.EXCHANGES)).stream()
         .flatMap(node -> node.exchanges().stream())
-        .collect(Collectors.toMap(each -> new Key(each.vhost(), each.name()), ExchangeReport::flow, Flow::plus));
+        .collect(
+            Collectors.toMap(
+                each -> new Key(each.vhost(), each.name()), ExchangeReport::flow, Flow::plus));
   }
 
   private static ObjectNode json(VirtualHost vhost, Exchange exchange, Map<Key, Flow> flows) {
@@ -61,8 +67,13 @@ final class ExchangeRoutes {
             .put("auto_delete", definition.autoDelete())
             .put("internal", definition.internal());
     json.set("arguments", TableJson.write(definition.arguments()));
-    vhost.policies().matchingExchange(definition.name()).stream().findFirst().ifPresent(policy -> json.put("policy", policy.name()));
-    Figures.putMessageStats(json, Figures.OF_EXCHANGE, flows.getOrDefault(new Key(vhost.name(), definition.name()), Flow.NONE));
+    vhost.policies().matchingExchange(definition.name()).stream()
+        .findFirst()
+        .ifPresent(policy -> json.put("policy", policy.name()));
+    Figures.putMessageStats(
+        json,
+        Figures.OF_EXCHANGE,
+        flows.getOrDefault(new Key(vhost.name(), definition.name()), Flow.NONE));
     return json;
   }
 }

@@ -1,15 +1,13 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.counting.Count;
 import dev.warren.broker.counting.Flow;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
+import java.util.stream.Stream;
 
 /** Counts and rates under RabbitMQ's names. */
 final class Figures {
@@ -40,7 +38,8 @@ final class Figures {
           Field.of("return_unroutable", Count.RETURN_UNROUTABLE),
           Field.of("drop_unroutable", Count.DROP_UNROUTABLE));
 
-  static final List<Field> OF_CHANNEL = Stream.concat(OF_QUEUE.stream(), OF_PUBLISHER.stream()).toList();
+  static final List<Field> OF_CHANNEL =
+      Stream.concat(OF_QUEUE.stream(), OF_PUBLISHER.stream()).toList();
 
   static final List<Field> OF_EXCHANGE =
       List.of(

@@ -3,9 +3,6 @@ package dev.warren.management.live;
 import dev.warren.broker.Broker;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Routes;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** Every route that shows figures or health. */
 public final class LiveRoutes {

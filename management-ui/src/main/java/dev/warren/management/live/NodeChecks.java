@@ -1,5 +1,7 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.insight.Insight;
@@ -7,9 +9,13 @@ import dev.warren.broker.insight.Vitals;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,26 +24,39 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
-
-import com.fasterxml.jackson.databind.node.TextNode;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
 
 /** The health checks that need only what this node knows. */
 final class NodeChecks {
   private static final String PATH = "/api/health/checks/";
 
   private static final Map<String, ChronoUnit> UNITS =
-      Map.of("days", ChronoUnit.DAYS, "weeks", ChronoUnit.WEEKS, "months", ChronoUnit.MONTHS, "years", ChronoUnit.YEARS);
+      Map.of(
+          "days",
+          ChronoUnit.DAYS,
+          "weeks",
+          ChronoUnit.WEEKS,
+          "months",
+          ChronoUnit.MONTHS,
+          "years",
+          ChronoUnit.YEARS);
 
   /** Other names by which RabbitMQ knows a protocol. */
   private static final Map<String, String> PROTOCOLS =
-      Map.of("amqp091", "amqp", "amqp0.9.1", "amqp", "amqp0-9-1", "amqp", "amqps", "amqp/ssl",
-          "management", "http", "prometheus", "http/prometheus", "cluster", "clustering");
+      Map.of(
+          "amqp091",
+          "amqp",
+          "amqp0.9.1",
+          "amqp",
+          "amqp0-9-1",
+          "amqp",
+          "amqps",
+          "amqp/ssl",
+          "management",
+          "http",
+          "prometheus",
+          "http/prometheus",
+          "cluster",
+          "clustering");
 
   private final Broker broker;
   private final Insight insight;
@@ -53,12 +72,20 @@ final class NodeChecks {
     check(routes, "port-listener/:port", this::port);
     check(routes, "protocol-listener/:protocols", this::protocols);
     check(routes, "certificate-expiration/:within/:unit", this::certificates);
-    check(routes, "is-in-service", request -> Verdict.of(broker.services().backbone().closedBecause()));
+    check(
+        routes,
+        "is-in-service",
+        request -> Verdict.of(broker.services().backbone().closedBecause()));
     check(routes, "below-node-connection-limit", request -> Verdict.of(crowded()));
     check(routes, "ready-to-serve-clients", request -> Verdict.of(unready()));
     check(routes, "reached-target-cluster-size", request -> allRunning());
-    for (String name : List.of("metadata-store/initialized", "metadata-store/initialized/with-data")) {
-      check(routes, name, request -> Verdict.of(broker.topology().isSeeded() ? null : "the topology is still empty"));
+    for (String name :
+        List.of("metadata-store/initialized", "metadata-store/initialized/with-data")) {
+      check(
+          routes,
+          name,
+          request ->
+              Verdict.of(broker.topology().isSeeded() ? null : "the topology is still empty"));
     }
     routes.get("/api/healthchecks/node", Rule.MANAGEMENT).blocking(request -> localAlarms());
   }
@@ -102,27 +129,36 @@ final class NodeChecks {
   }
 
   private Answer protocols(Request request) {
-    List<String> active = insight.listeners().stream().map(Vitals.Listener::protocol).distinct().sorted().toList();
+    List<String> active =
+        insight.listeners().stream().map(Vitals.Listener::protocol).distinct().sorted().toList();
     List<String> missing =
         Stream.of(request.path("protocols").toLowerCase(Locale.ROOT).split(",", -1))
             .map(name -> PROTOCOLS.getOrDefault(name, name))
             .filter(name -> !active.contains(name))
             .toList();
     ObjectNode details = Json.object().set("protocols", Json.texts(active));
-    return missing.isEmpty() ? Verdict.ok(details) : Verdict.failed("No active listener", details.set("missing", Json.texts(missing)));
+    return missing.isEmpty()
+        ? Verdict.ok(details)
+        : Verdict.failed("No active listener", details.set("missing", Json.texts(missing)));
   }
 
   private Answer certificates(Request request) {
     ChronoUnit unit = UNITS.get(request.path("unit").toLowerCase(Locale.ROOT));
     if (unit == null) {
-      throw HttpError.badRequest("Time unit not recognised. Supported units: days, weeks, months, years.");
+      throw HttpError.badRequest(
+          "Time unit not recognised. Supported units: days, weeks, months, years.");
     }
-    Instant limit = ZonedDateTime.now(ZoneOffset.UTC).plus(number(request.path("within"), "Invalid number of units"), unit).toInstant();
+    Instant limit =
+        ZonedDateTime.now(ZoneOffset.UTC)
+            .plus(number(request.path("within"), "Invalid number of units"), unit)
+            .toInstant();
     List<ObjectNode> expiring = new ArrayList<>();
     for (Vitals.Listener listener : insight.listeners()) {
       Instant expiry = insight.certificateExpiry(listener);
       if (expiry != null && expiry.isBefore(limit)) {
-        expiring.add(OverviewRoute.json(broker.nodes().self(), listener).put("certificate_expires_on", expiry.toString()));
+        expiring.add(
+            OverviewRoute.json(broker.nodes().self(), listener)
+                .put("certificate_expires_on", expiry.toString()));
       }
     }
     return Verdict.of("Certificates expiring", "expired", expiring);
@@ -138,7 +174,8 @@ final class NodeChecks {
     List<Nodes.Status> nodes = broker.nodes().all();
     if (closure != null) {
       return closure;
-    } else if (insight.listeners().stream().noneMatch(listener -> listener.protocol().startsWith("amqp"))) {
+    } else if (insight.listeners().stream()
+        .noneMatch(listener -> listener.protocol().startsWith("amqp"))) {
       return "no AMQP listener is open";
     } else if (nodes.stream().filter(Nodes.Status::running).count() * 2 <= nodes.size()) {
       return "this node cannot reach a majority of its cluster";
@@ -150,6 +187,9 @@ final class NodeChecks {
     return Verdict.of(
         "Some members of the cluster are not running",
         "nodes",
-        broker.nodes().all().stream().filter(node -> !node.running()).map(node -> TextNode.valueOf(node.name())).toList());
+        broker.nodes().all().stream()
+            .filter(node -> !node.running())
+            .map(node -> TextNode.valueOf(node.name()))
+            .toList());
   }
 }

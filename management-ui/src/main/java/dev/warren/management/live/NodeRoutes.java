@@ -1,14 +1,17 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.counting.Latency;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.insight.Vitals;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.List;
@@ -17,16 +20,15 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** The members of the cluster, running or not. */
 final class NodeRoutes {
   private NodeRoutes() {}
 
   static void declare(Routes routes) {
-    routes.get("/api/nodes", Rule.MONITORING).blocking(request -> Listing.of(request, nodes(request)));
+    routes
+        .get("/api/nodes", Rule.MONITORING)
+        .blocking(request -> Listing.of(request, nodes(request)));
     routes.get("/api/nodes/:name", Rule.MONITORING).blocking(NodeRoutes::one);
   }
 
@@ -43,7 +45,9 @@ final class NodeRoutes {
     Map<String, NodeReport> reports =
         Reports.ask(request, Question.about(Part.VITALS, Part.VHOSTS)).stream()
             .collect(Collectors.toMap(NodeReport::node, Function.identity()));
-    return request.broker().nodes().all().stream().map(node -> json(node, reports.get(node.name()))).toList();
+    return request.broker().nodes().all().stream()
+        .map(node -> json(node, reports.get(node.name())))
+        .toList();
   }
 
   private static ObjectNode json(Nodes.Status node, @Nullable NodeReport report) {

@@ -1,7 +1,9 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.insight.Insight;
 import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.insight.Vitals;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.broker.topology.VirtualHost;
@@ -9,6 +11,7 @@ import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.http.Tag;
@@ -16,9 +19,6 @@ import dev.warren.routing.ExchangeType;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** The totals of the cluster, or of the virtual hosts that the caller may see. */
 final class OverviewRoute {
@@ -34,7 +34,8 @@ final class OverviewRoute {
 
   private Answer overview(Request request) {
     Trend trend = new Trend(request);
-    List<NodeReport> nodes = trend.gather(request, Reports.visible(request, Part.VHOSTS, Part.VITALS));
+    List<NodeReport> nodes =
+        trend.gather(request, Reports.visible(request, Part.VHOSTS, Part.VITALS));
     ObjectNode json = product(request);
     trend.putCounts(json.putObject("message_stats"), Figures.OF_CHANNEL);
     trend.putCounts(json.putObject("churn_rates"), Figures.CHURN);
@@ -45,7 +46,12 @@ final class OverviewRoute {
         .put("channels", trend.now().flow().channels())
         .put("consumers", trend.now().depth().consumers())
         .put("exchanges", vhosts.stream().mapToLong(vhost -> vhost.exchanges().size()).sum())
-        .put("queues", vhosts.stream().flatMap(vhost -> vhost.queues().stream()).filter(QueueRoutes::isShown).count());
+        .put(
+            "queues",
+            vhosts.stream()
+                .flatMap(vhost -> vhost.queues().stream())
+                .filter(QueueRoutes::isShown)
+                .count());
     if (request.caller().is(Tag.MONITORING)) {
       json.set("listeners", Json.array(nodes.stream().flatMap(OverviewRoute::listeners).toList()));
     }
@@ -65,10 +71,20 @@ final class OverviewRoute {
             .put("rates_mode", "basic")
             .put("disable_stats", false)
             .put("is_op_policy_updating_enabled", true)
-            .put("default_queue_type", request.broker().services().limits().defaultQueueType().wireName());
+            .put(
+                "default_queue_type",
+                request.broker().services().limits().defaultQueueType().wireName());
     var types = json.putArray("exchange_types");
-    Stream.concat(Stream.of(ExchangeType.values()).map(ExchangeType::wireName), Stream.of(ExchangeDefinition.DELAYED_TYPE))
-        .forEach(type -> types.addObject().put("name", type).put("description", type + " exchange").put("enabled", true));
+    Stream.concat(
+            Stream.of(ExchangeType.values()).map(ExchangeType::wireName),
+            Stream.of(ExchangeDefinition.DELAYED_TYPE))
+        .forEach(
+            type ->
+                types
+                    .addObject()
+                    .put("name", type)
+                    .put("description", type + " exchange")
+                    .put("enabled", true));
     return json;
   }
 

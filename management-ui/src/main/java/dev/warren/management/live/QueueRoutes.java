@@ -1,10 +1,12 @@
 package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.definitions.TableJson;
 import dev.warren.broker.insight.Depth;
 import dev.warren.broker.insight.NodeReport;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.policy.Policy;
 import dev.warren.broker.policy.QueueSettings;
@@ -16,6 +18,7 @@ import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.ArrayList;
@@ -25,9 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** Queues, with what their leaders report. */
 final class QueueRoutes {
@@ -66,13 +66,20 @@ final class QueueRoutes {
     // First, since a queue that is declared after the survey would seem to be down.
     List<Listing.Row> rows = new ArrayList<>();
     Map<VirtualHost, List<Queue>> queues = new LinkedHashMap<>();
-    request.vhosts().forEach(vhost -> queues.put(vhost, vhost.queues().stream().filter(QueueRoutes::isShown).toList()));
-    Survey survey = new Survey(request, Reports.ask(request, Reports.visible(request, Part.QUEUES, Part.MIRRORS)));
+    request
+        .vhosts()
+        .forEach(
+            vhost ->
+                queues.put(vhost, vhost.queues().stream().filter(QueueRoutes::isShown).toList()));
+    Survey survey =
+        new Survey(
+            request, Reports.ask(request, Reports.visible(request, Part.QUEUES, Part.MIRRORS)));
     queues.forEach(
         (vhost, its) -> {
           for (Queue queue : its) {
             if (request.topology().queue(queue.id()) != null) {
-              rows.add(new Listing.Row(vhost.name(), queue.name(), () -> json(vhost, queue, survey)));
+              rows.add(
+                  new Listing.Row(vhost.name(), queue.name(), () -> json(vhost, queue, survey)));
             }
           }
         });
@@ -89,14 +96,21 @@ final class QueueRoutes {
       throw HttpError.notFound();
     }
     List<NodeReport> nodes =
-        Reports.ask(request, Reports.visible(request, Part.QUEUES, Part.MIRRORS, Part.CONNECTIONS).ofQueue(queue.id()));
+        Reports.ask(
+            request,
+            Reports.visible(request, Part.QUEUES, Part.MIRRORS, Part.CONNECTIONS)
+                .ofQueue(queue.id()));
     ObjectNode json = json(request.vhost(), queue, new Survey(request, nodes));
     List<Client> clients = Client.all(nodes);
     List<ObjectNode> consumers =
-        clients.stream().flatMap(client -> client.consumers(id -> id == queue.id() ? queue : null)).toList();
+        clients.stream()
+            .flatMap(client -> client.consumers(id -> id == queue.id() ? queue : null))
+            .toList();
     json.set("consumer_details", Json.array(consumers));
     json.put("exclusive_consumer_tag", tagOf(consumers, "exclusive"));
-    json.put("single_active_consumer_tag", queue.settings().singleActiveConsumer() ? tagOf(consumers, "active") : null);
+    json.put(
+        "single_active_consumer_tag",
+        queue.settings().singleActiveConsumer() ? tagOf(consumers, "active") : null);
     clients.stream()
         .filter(client -> client.report().session().equals(queue.definition().owner()))
         .forEach(owner -> json.set("owner_pid_details", owner.details()));
@@ -129,7 +143,9 @@ final class QueueRoutes {
         json.put(field, policy.name());
       }
     }
-    json.set("effective_policy_definition", TableJson.write(vhost.policies().forQueue(definition.name(), definition.type())));
+    json.set(
+        "effective_policy_definition",
+        TableJson.write(vhost.policies().forQueue(definition.name(), definition.type())));
     if (queue.settings().deliveryLimit() != QueueSettings.UNLIMITED) {
       json.put("delivery_limit", queue.settings().deliveryLimit());
     }
@@ -143,25 +159,29 @@ final class QueueRoutes {
     return json;
   }
 
-  private static void putReplicas(ObjectNode json, QueueDefinition queue, @Nullable String leader, Replicas known) {
+  private static void putReplicas(
+      ObjectNode json, QueueDefinition queue, @Nullable String leader, Replicas known) {
     List<String> members = known.holders(queue.shard());
     List<Nodes.Copy> copies = known.copies(queue.shard());
     if (copies.isEmpty()) {
       copies = members.stream().map(node -> new Nodes.Copy(node, node.equals(leader), 0)).toList();
     }
-    json.put("node", leader == null && !members.isEmpty() ? members.get(0) : leader).put("leader", leader);
+    json.put("node", leader == null && !members.isEmpty() ? members.get(0) : leader)
+        .put("leader", leader);
     json.set("members", Json.texts(members));
     json.set("online", nodesOf(copies.stream().filter(Nodes.Copy::online)));
     var replicas = json.putArray("replicas");
     for (Nodes.Copy copy : copies) {
-      replicas.addObject()
+      replicas
+          .addObject()
           .put("node", copy.node())
           .put("leader", copy.node().equals(leader))
           .put("online", copy.online())
           .put("lag", copy.lagEntries());
     }
     if (queue.type() == QueueType.CLASSIC && copies.size() > 1) {
-      List<Nodes.Copy> mirrors = copies.stream().filter(copy -> copy.online() && !copy.node().equals(leader)).toList();
+      List<Nodes.Copy> mirrors =
+          copies.stream().filter(copy -> copy.online() && !copy.node().equals(leader)).toList();
       json.set("slave_nodes", nodesOf(mirrors.stream()));
       json.set("synchronised_slave_nodes", nodesOf(mirrors.stream().filter(Replicas::isCaughtUp)));
     }
@@ -182,7 +202,9 @@ final class QueueRoutes {
         .put("message_bytes_unacknowledged", depth.unackedBytes())
         .put("consumers", depth.consumers())
         .put("head_message_timestamp", oldest == null ? null : oldest.timestamp())
-        .put("head_message_age_ms", oldest == null ? null : Long.valueOf(Math.max(0, nowMs - oldest.publishedMs())));
+        .put(
+            "head_message_age_ms",
+            oldest == null ? null : Long.valueOf(Math.max(0, nowMs - oldest.publishedMs())));
     Figures.putMessageStats(json, Figures.OF_QUEUE, report.flow());
   }
 }

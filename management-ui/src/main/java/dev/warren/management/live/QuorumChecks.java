@@ -1,23 +1,22 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
-
-import com.fasterxml.jackson.databind.node.TextNode;
 
 /** The health checks that ask the leaders of replicated queues about their copies. */
 final class QuorumChecks {
@@ -34,7 +33,8 @@ final class QuorumChecks {
   }
 
   private static Replicas replicas(Request request) {
-    return new Replicas(request.broker().nodes(), Reports.ask(request, Question.about(Part.MIRRORS)));
+    return new Replicas(
+        request.broker().nodes(), Reports.ask(request, Question.about(Part.MIRRORS)));
   }
 
   /** The verdict covers every queue, but only those that the caller may see are named. */
@@ -46,7 +46,8 @@ final class QuorumChecks {
     }
     List<NodeReport> answers = Reports.ask(request, Question.about(Part.MIRRORS));
     Replicas replicas = new Replicas(nodes, answers);
-    List<QueueDefinition> endangered = queues(request).filter(queue -> replicas.needs(nodes.self(), queue)).toList();
+    List<QueueDefinition> endangered =
+        queues(request).filter(queue -> replicas.needs(nodes.self(), queue)).toList();
     boolean keepsMajority = (answers.size() - 1) * 2 > members;
     if (keepsMajority && endangered.isEmpty()) {
       return Verdict.ok();
@@ -72,13 +73,19 @@ final class QuorumChecks {
     String self = request.broker().nodes().self();
     Set<String> down =
         queues(request)
-            .filter(queue -> replicas.holders(queue.shard()).contains(self) && replicas.isLeaderless(queue))
+            .filter(
+                queue ->
+                    replicas.holders(queue.shard()).contains(self) && replicas.isLeaderless(queue))
             .map(QueueDefinition::vhost)
             .collect(Collectors.toSet());
     return Verdict.of(
         "Some virtual hosts are down",
         "virtual-hosts",
-        request.vhosts().stream().map(VirtualHost::name).filter(down::contains).map(TextNode::valueOf).toList());
+        request.vhosts().stream()
+            .map(VirtualHost::name)
+            .filter(down::contains)
+            .map(TextNode::valueOf)
+            .toList());
   }
 
   private static Stream<QueueDefinition> queues(Request request) {
@@ -89,7 +96,9 @@ final class QuorumChecks {
     Question visible = Reports.visible(request);
     return queues
         .filter(queue -> visible.covers(queue.vhost()))
-        .map(queue -> Json.object()
+        .map(
+            queue ->
+                Json.object()
                     .put("name", queue.name())
                     .put("virtual_host", queue.vhost())
                     .put("readable_name", queue.describe())

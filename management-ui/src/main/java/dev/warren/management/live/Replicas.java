@@ -6,9 +6,6 @@ import dev.warren.broker.topology.QueueDefinition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** Where each shard is kept, and how its copies are doing. For one request. */
 final class Replicas {
@@ -48,7 +45,11 @@ final class Replicas {
 
   boolean isLeaderless(QueueDefinition queue) {
     return queue.outlivesRestart()
-        && queue.shards().stream().anyMatch(shard -> holders(shard).size() > 1 && online(copies(shard)) * 2 <= holders(shard).size());
+        && queue.shards().stream()
+            .anyMatch(
+                shard ->
+                    holders(shard).size() > 1
+                        && online(copies(shard)) * 2 <= holders(shard).size());
   }
 
   /** Whether the queue would be without a majority if this node stopped now. */
@@ -57,7 +58,10 @@ final class Replicas {
   }
 
   private boolean needs(String node, String shard) {
-    long others = copies(shard).stream().filter(copy -> !copy.node().equals(node) && isCaughtUp(copy)).count();
+    long others =
+        copies(shard).stream()
+            .filter(copy -> !copy.node().equals(node) && isCaughtUp(copy))
+            .count();
     return holders(shard).contains(node) && others * 2 <= holders(shard).size();
   }
 }

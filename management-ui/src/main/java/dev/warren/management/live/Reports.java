@@ -2,13 +2,12 @@ package dev.warren.management.live;
 
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Tag;
 import java.util.List;
 import java.util.stream.Collectors;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** Asks the cluster on a caller's behalf. It waits, so it is for blocking handlers. */
 final class Reports {

@@ -1,22 +1,21 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.insight.Depth;
 import dev.warren.broker.insight.Insight;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
 import dev.warren.broker.insight.VhostReport;
 import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Request;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import java.util.function.ToLongFunction;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** The sum of some virtual hosts over all nodes: now, and as far back as the query asks. */
 final class Trend {
@@ -26,7 +25,13 @@ final class Trend {
   private static final long SAMPLING_MS = 500;
 
   private static final Map<String, ToLongFunction<Depth>> LENGTHS =
-      Map.of("messages", Depth::messages, "messages_ready", Depth::ready, "messages_unacknowledged", Depth::unacked);
+      Map.of(
+          "messages",
+          Depth::messages,
+          "messages_ready",
+          Depth::ready,
+          "messages_unacknowledged",
+          Depth::unacked);
 
   // Moments, newest first.
   private final List<Long> latest;
@@ -63,7 +68,9 @@ final class Trend {
   }
 
   private static List<Long> moments(long endMs, long stepMs, int steps) {
-    return LongStream.rangeClosed(0, steps).mapToObj(back -> (endMs / stepMs - back) * stepMs).toList();
+    return LongStream.rangeClosed(0, steps)
+        .mapToObj(back -> (endMs / stepMs - back) * stepMs)
+        .toList();
   }
 
   /** Asks the nodes, and returns their reports. */
@@ -103,16 +110,19 @@ final class Trend {
         (name, length) -> {
           ToLongFunction<VhostReport> value = sample -> length.applyAsLong(sample.depth());
           out.put(name, value.applyAsLong(now));
-          putSamples(out.putObject(name + "_details").put("rate", slope(latest, value)), lengths, value);
+          putSamples(
+              out.putObject(name + "_details").put("rate", slope(latest, value)), lengths, value);
         });
   }
 
-  private void putSamples(ObjectNode details, List<Long> moments, ToLongFunction<VhostReport> value) {
+  private void putSamples(
+      ObjectNode details, List<Long> moments, ToLongFunction<VhostReport> value) {
     if (moments.isEmpty()) {
       return;
     }
     var samples = details.putArray("samples");
-    moments.forEach(time -> samples.addObject().put("sample", at(time, value)).put("timestamp", time));
+    moments.forEach(
+        time -> samples.addObject().put("sample", at(time, value)).put("timestamp", time));
     double average = moments.stream().mapToLong(time -> at(time, value)).average().orElseThrow();
     details.put("avg_rate", slope(moments, value)).put("avg", Figures.rounded(average));
   }
@@ -120,7 +130,9 @@ final class Trend {
   private double slope(List<Long> moments, ToLongFunction<VhostReport> value) {
     long last = moments.get(0);
     long first = moments.get(moments.size() - 1);
-    return last == first ? 0 : Figures.rounded((at(last, value) - at(first, value)) * 1_000.0 / (last - first));
+    return last == first
+        ? 0
+        : Figures.rounded((at(last, value) - at(first, value)) * 1_000.0 / (last - first));
   }
 
   private long at(long timeMs, ToLongFunction<VhostReport> value) {

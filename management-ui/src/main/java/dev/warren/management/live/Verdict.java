@@ -1,13 +1,11 @@
 package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** The answers of health checks. */
 final class Verdict {
@@ -32,6 +30,8 @@ final class Verdict {
 
   /** Passes if there are no culprits. */
   static Answer of(String reason, String field, List<? extends JsonNode> culprits) {
-    return culprits.isEmpty() ? ok() : failed(reason, Json.object().set(field, Json.array(culprits)));
+    return culprits.isEmpty()
+        ? ok()
+        : failed(reason, Json.object().set(field, Json.array(culprits)));
   }
 }

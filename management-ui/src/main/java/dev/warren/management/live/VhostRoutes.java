@@ -1,18 +1,18 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.definitions.VhostJson;
+import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.insight.VhostReport;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Request;
 
 /** Virtual hosts, with their totals. */
 final class VhostRoutes {
@@ -30,7 +30,14 @@ final class VhostRoutes {
             .collect(Collectors.toMap(VhostReport::name, Function.identity(), VhostReport::plus));
     return Listing.of(
         request,
-        request.vhosts().stream().map(vhost -> json(request, vhost, sums.getOrDefault(vhost.name(), VhostReport.empty(vhost.name())))).toList());
+        request.vhosts().stream()
+            .map(
+                vhost ->
+                    json(
+                        request,
+                        vhost,
+                        sums.getOrDefault(vhost.name(), VhostReport.empty(vhost.name()))))
+            .toList());
   }
 
   private static Answer one(Request request) {
@@ -51,10 +58,15 @@ final class VhostRoutes {
             .put("messages_ready", sum.depth().ready())
             .put("messages_unacknowledged", sum.depth().unacked());
     if (vhost.definition().defaultQueueType() == null) {
-      json.put("default_queue_type", request.broker().services().limits().defaultQueueType().wireName());
+      json.put(
+          "default_queue_type", request.broker().services().limits().defaultQueueType().wireName());
     }
     ObjectNode states = json.putObject("cluster_state");
-    request.broker().nodes().all().forEach(node -> states.put(node.name(), node.running() ? "running" : "nodedown"));
+    request
+        .broker()
+        .nodes()
+        .all()
+        .forEach(node -> states.put(node.name(), node.running() ? "running" : "nodedown"));
     Figures.put(json, Figures.BYTES, sum.flow());
     Figures.putMessageStats(json, Figures.OF_CHANNEL, sum.flow());
     return json;

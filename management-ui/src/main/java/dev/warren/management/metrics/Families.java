@@ -1,9 +1,6 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.counting.Latency;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Predicate;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -12,6 +9,9 @@ import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** The families of one scrape. A counter's name is given without {@code _total}. */
@@ -30,7 +30,11 @@ final class Families {
     Group<T> gauge(String name, String help, ToDoubleFunction<T> value) {
       GaugeSnapshot.Builder family = GaugeSnapshot.builder().name(name).help(help);
       for (Series<T> each : all) {
-        family.dataPoint(GaugeSnapshot.GaugeDataPointSnapshot.builder().labels(each.labels).value(value.applyAsDouble(each.subject)).build());
+        family.dataPoint(
+            GaugeSnapshot.GaugeDataPointSnapshot.builder()
+                .labels(each.labels)
+                .value(value.applyAsDouble(each.subject))
+                .build());
       }
       families.add(family.build());
       return this;
@@ -43,7 +47,11 @@ final class Families {
     Group<T> counter(String name, String help, ToDoubleFunction<T> value) {
       CounterSnapshot.Builder family = CounterSnapshot.builder().name(name).help(help);
       for (Series<T> each : all) {
-        family.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder().labels(each.labels).value(value.applyAsDouble(each.subject)).build());
+        family.dataPoint(
+            CounterSnapshot.CounterDataPointSnapshot.builder()
+                .labels(each.labels)
+                .value(value.applyAsDouble(each.subject))
+                .build());
       }
       families.add(family.build());
       return this;
@@ -64,18 +72,22 @@ final class Families {
   /** The name is given without {@code _info}. */
   void info(String name, String help, List<Labels> all) {
     InfoSnapshot.Builder family = InfoSnapshot.builder().name(name).help(help);
-    all.forEach(labels -> family.dataPoint(InfoSnapshot.InfoDataPointSnapshot.builder().labels(labels).build()));
+    all.forEach(
+        labels ->
+            family.dataPoint(InfoSnapshot.InfoDataPointSnapshot.builder().labels(labels).build()));
     families.add(family.build());
   }
 
   void histogram(String name, String help, Latency.Reading latency) {
-    List<Double> bounds = new ArrayList<>(Latency.BOUNDS_MICROS.stream().map(micros -> micros / 1e6).toList());
+    List<Double> bounds =
+        new ArrayList<>(Latency.BOUNDS_MICROS.stream().map(micros -> micros / 1e6).toList());
     bounds.add(Double.POSITIVE_INFINITY);
     var point =
         HistogramSnapshot.HistogramDataPointSnapshot.builder()
             .classicHistogramBuckets(ClassicHistogramBuckets.of(bounds, latency.buckets()))
             .sum(latency.totalNanos() / 1e9);
-    families.add(HistogramSnapshot.builder().name(name).help(help).dataPoint(point.build()).build());
+    families.add(
+        HistogramSnapshot.builder().name(name).help(help).dataPoint(point.build()).build());
   }
 
   MetricSnapshots done() {

@@ -2,22 +2,22 @@ package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
 import dev.warren.management.http.ManagementOptions;
-import java.io.IOException;
-import java.util.Objects;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.IOException;
+import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Answers scrapes, one at a time: the port has no login, and a scrape may be large. */
 public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCloseable {
@@ -27,7 +27,8 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
   /**
    * Where the metrics are.
    *
-   * @param perObject whether the path itself has a series for each object, as its {@code per-object} does
+   * @param perObject whether the path itself has a series for each object, as its {@code
+   *     per-object} does
    */
   public record Options(String path, boolean perObject) {}
 
@@ -35,7 +36,13 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
   private final ManagementOptions management;
   private final Options options;
   private final ExecutorService worker =
-      new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new ArrayBlockingQueue<>(MOST_WAITING), new DefaultThreadFactory("warren-metrics", true));
+      new ThreadPoolExecutor(
+          0,
+          1,
+          1,
+          TimeUnit.MINUTES,
+          new ArrayBlockingQueue<>(MOST_WAITING),
+          new DefaultThreadFactory("warren-metrics", true));
 
   /** Made for the first scrape, so that a start does not pay for it. */
   private volatile @Nullable Scraper scraper;
@@ -53,7 +60,8 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
     boolean eachObject = path.equals(options.path + "/per-object");
     if (!eachObject && !path.equals(options.path)) {
       response.setStatusCode(404).end();
-    } else if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
+    } else if (!request.method().equals(HttpMethod.GET)
+        && !request.method().equals(HttpMethod.HEAD)) {
       response.setStatusCode(405).putHeader("allow", "GET, HEAD").end();
     } else {
       try {

@@ -11,20 +11,21 @@ import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Vitals;
 import dev.warren.broker.message.DropReason;
 import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.metrics.Families.Series;
+import io.prometheus.metrics.model.snapshots.Labels;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
-import io.prometheus.metrics.model.snapshots.Labels;
-import dev.warren.management.metrics.Families.Series;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** What is the same with and without a series for each object. */
 final class NodeMetrics {
   private static final List<DropReason> DEATHS =
-      List.of(DropReason.EXPIRED, DropReason.MAXLEN, DropReason.REJECTED, DropReason.DELIVERY_LIMIT);
+      List.of(
+          DropReason.EXPIRED, DropReason.MAXLEN, DropReason.REJECTED, DropReason.DELIVERY_LIMIT);
 
   private final Broker broker;
   private final Families out;
@@ -35,10 +36,24 @@ final class NodeMetrics {
   }
 
   void add(NodeReport report, ManagementOptions options) {
-    out.info("rabbitmq_identity", "The node and its cluster",
-        List.of(Labels.of("rabbitmq_node", report.node(), "rabbitmq_cluster", options.clusterName(broker.topology()))));
-    out.info("rabbitmq_build", "Warren's version, and that of the RabbitMQ it stands in for",
-        List.of(Labels.of("rabbitmq_version", Insight.RABBITMQ_VERSION, "warren_version", options.version())));
+    out.info(
+        "rabbitmq_identity",
+        "The node and its cluster",
+        List.of(
+            Labels.of(
+                "rabbitmq_node",
+                report.node(),
+                "rabbitmq_cluster",
+                options.clusterName(broker.topology()))));
+    out.info(
+        "rabbitmq_build",
+        "Warren's version, and that of the RabbitMQ it stands in for",
+        List.of(
+            Labels.of(
+                "rabbitmq_version",
+                Insight.RABBITMQ_VERSION,
+                "warren_version",
+                options.version())));
     vitals(Objects.requireNonNull(report.vitals()));
     objects(report);
     traffic(report.flow());
@@ -52,46 +67,82 @@ final class NodeMetrics {
 
   private void vitals(Vitals vitals) {
     out.ofOne(vitals)
-        .gauge("rabbitmq_erlang_uptime_seconds", "Time since the node started", v -> v.uptimeMs() / 1e3)
-        .gauge("rabbitmq_process_resident_memory_bytes", "Heap and buffers in use", Vitals::memoryUsed)
-        .gauge("rabbitmq_resident_memory_limit_bytes", "Where the memory alarm begins", Vitals::memoryLimit)
+        .gauge(
+            "rabbitmq_erlang_uptime_seconds",
+            "Time since the node started",
+            v -> v.uptimeMs() / 1e3)
+        .gauge(
+            "rabbitmq_process_resident_memory_bytes", "Heap and buffers in use", Vitals::memoryUsed)
+        .gauge(
+            "rabbitmq_resident_memory_limit_bytes",
+            "Where the memory alarm begins",
+            Vitals::memoryLimit)
         .gauge("rabbitmq_disk_space_available_bytes", "Free disk", Vitals::diskFree)
-        .gauge("rabbitmq_disk_space_available_limit_bytes", "Where the disk alarm begins", Vitals::diskFreeLimit)
+        .gauge(
+            "rabbitmq_disk_space_available_limit_bytes",
+            "Where the disk alarm begins",
+            Vitals::diskFreeLimit)
         .gauge("rabbitmq_process_open_fds", "Open files and sockets", Vitals::openFiles)
-        .gauge("rabbitmq_process_max_fds", "The limit on open files and sockets", Vitals::mostOpenFiles)
+        .gauge(
+            "rabbitmq_process_max_fds",
+            "The limit on open files and sockets",
+            Vitals::mostOpenFiles)
         .flag("rabbitmq_alarms_memory_used_watermark", "Whether memory is low", Vitals::memoryAlarm)
         .flag("rabbitmq_alarms_free_disk_space_watermark", "Whether disk is low", Vitals::diskAlarm)
         .counter("rabbitmq_io_sync_ops", "Syncs of journals", v -> v.syncs().count())
-        .counter("rabbitmq_io_sync_time_seconds", "Time spent in them", v -> v.syncs().totalNanos() / 1e9);
-    out.histogram("warren_sync_duration_seconds", "Time to force a journal to the disk", vitals.syncs());
-    out.histogram("warren_commit_duration_seconds", "Time for a majority to sync a batch that this node proposed", vitals.commits());
+        .counter(
+            "rabbitmq_io_sync_time_seconds",
+            "Time spent in them",
+            v -> v.syncs().totalNanos() / 1e9);
+    out.histogram(
+        "warren_sync_duration_seconds", "Time to force a journal to the disk", vitals.syncs());
+    out.histogram(
+        "warren_commit_duration_seconds",
+        "Time for a majority to sync a batch that this node proposed",
+        vitals.commits());
     List<Series<Instant>> expiries = new ArrayList<>();
     for (Vitals.Listener listener : vitals.listeners()) {
       Instant expiry = broker.insight().certificateExpiry(listener);
       if (expiry != null) {
-        expiries.add(new Series<>(Labels.of("listener", listener.host() + ":" + listener.port()), expiry));
+        expiries.add(
+            new Series<>(Labels.of("listener", listener.host() + ":" + listener.port()), expiry));
       }
     }
-    out.of(expiries).gauge("warren_certificate_expiry_timestamp_seconds", "When a listener's certificate expires", Instant::getEpochSecond);
+    out.of(expiries)
+        .gauge(
+            "warren_certificate_expiry_timestamp_seconds",
+            "When a listener's certificate expires",
+            Instant::getEpochSecond);
   }
 
   private void objects(NodeReport report) {
     out.ofOne(report.depth())
         .gauge("rabbitmq_queues", "Queues that this node leads", Depth::queues)
         .gauge("rabbitmq_consumers", "Consumers of those queues", Depth::consumers)
-        .gauge("warren_messages_parked", "Messages in the amq.parked queues among them", Depth::parked);
+        .gauge(
+            "warren_messages_parked",
+            "Messages in the amq.parked queues among them",
+            Depth::parked);
     out.ofOne(report.flow())
         .gauge("rabbitmq_connections", "Open connections", Flow::connections)
         .gauge("rabbitmq_channels", "Open channels", Flow::channels)
-        .counter("rabbitmq_connections_opened", "Connections opened", total(Count.CONNECTION_CREATED))
-        .counter("rabbitmq_connections_closed", "Connections closed", total(Count.CONNECTION_CLOSED))
+        .counter(
+            "rabbitmq_connections_opened", "Connections opened", total(Count.CONNECTION_CREATED))
+        .counter(
+            "rabbitmq_connections_closed", "Connections closed", total(Count.CONNECTION_CLOSED))
         .counter("rabbitmq_channels_opened", "Channels opened", total(Count.CHANNEL_CREATED))
         .counter("rabbitmq_channels_closed", "Channels closed", total(Count.CHANNEL_CLOSED))
-        .counter("rabbitmq_queues_declared", "Declarations of queues, new or not", total(Count.QUEUE_DECLARED))
+        .counter(
+            "rabbitmq_queues_declared",
+            "Declarations of queues, new or not",
+            total(Count.QUEUE_DECLARED))
         .counter("rabbitmq_queues_created", "Queues created", total(Count.QUEUE_CREATED))
         .counter("rabbitmq_queues_deleted", "Queues deleted", total(Count.QUEUE_DELETED));
     out.ofOne(broker.services().counters(), "protocol", "amqp091")
-        .counter("rabbitmq_auth_attempts", "Logins tried", c -> c.logins(true).sum() + c.logins(false).sum())
+        .counter(
+            "rabbitmq_auth_attempts",
+            "Logins tried",
+            c -> c.logins(true).sum() + c.logins(false).sum())
         .counter("rabbitmq_auth_attempts_succeeded", "Logins accepted", c -> c.logins(true).sum())
         .counter("rabbitmq_auth_attempts_failed", "Logins refused", c -> c.logins(false).sum());
   }
@@ -100,16 +151,35 @@ final class NodeMetrics {
     String name = "rabbitmq_global_messages_";
     out.ofOne(flow, "protocol", "amqp091")
         .counter(name + "received", "Publishes", total(Count.PUBLISH))
-        .counter(name + "received_confirm", "Publishes that asked for a confirm", total(Count.PUBLISH_TO_CONFIRM))
+        .counter(
+            name + "received_confirm",
+            "Publishes that asked for a confirm",
+            total(Count.PUBLISH_TO_CONFIRM))
         .counter(name + "routed", "Queues that publishes were routed to", total(Count.ROUTED))
         .counter(name + "confirmed", "Publishes confirmed", total(Count.CONFIRM))
-        .counter(name + "unroutable_dropped", "Publishes that reached no queue", total(Count.DROP_UNROUTABLE))
-        .counter(name + "unroutable_returned", "Mandatory publishes that reached no queue", total(Count.RETURN_UNROUTABLE))
-        .counter(name + "delivered", "Deliveries of all kinds", total(Count.DELIVER, Count.DELIVER_NO_ACK, Count.GET, Count.GET_NO_ACK))
-        .counter(name + "delivered_consume_manual_ack", "Deliveries to consumers that acknowledge", total(Count.DELIVER))
-        .counter(name + "delivered_consume_auto_ack", "Deliveries to consumers that do not", total(Count.DELIVER_NO_ACK))
+        .counter(
+            name + "unroutable_dropped",
+            "Publishes that reached no queue",
+            total(Count.DROP_UNROUTABLE))
+        .counter(
+            name + "unroutable_returned",
+            "Mandatory publishes that reached no queue",
+            total(Count.RETURN_UNROUTABLE))
+        .counter(
+            name + "delivered",
+            "Deliveries of all kinds",
+            total(Count.DELIVER, Count.DELIVER_NO_ACK, Count.GET, Count.GET_NO_ACK))
+        .counter(
+            name + "delivered_consume_manual_ack",
+            "Deliveries to consumers that acknowledge",
+            total(Count.DELIVER))
+        .counter(
+            name + "delivered_consume_auto_ack",
+            "Deliveries to consumers that do not",
+            total(Count.DELIVER_NO_ACK))
         .counter(name + "delivered_get_manual_ack", "Gets to be acknowledged", total(Count.GET))
-        .counter(name + "delivered_get_auto_ack", "Gets not to be acknowledged", total(Count.GET_NO_ACK))
+        .counter(
+            name + "delivered_get_auto_ack", "Gets not to be acknowledged", total(Count.GET_NO_ACK))
         .counter(name + "get_empty", "Gets that found nothing", total(Count.GET_EMPTY))
         .counter(name + "redelivered", "Deliveries flagged as redelivered", total(Count.REDELIVER))
         .counter(name + "acknowledged", "Deliveries acknowledged", total(Count.ACK));
@@ -117,11 +187,20 @@ final class NodeMetrics {
 
   private void losses() {
     Services services = broker.services();
-    out.of(Stream.of(DropReason.values()).map(reason -> new Series<>(Labels.of("reason", reason.wireName()), reason)).toList())
-        .counter("warren_messages_dropped", "Messages that no consumer got, and that were not sent on or parked", services.drops()::get);
+    out.of(
+            Stream.of(DropReason.values())
+                .map(reason -> new Series<>(Labels.of("reason", reason.wireName()), reason))
+                .toList())
+        .counter(
+            "warren_messages_dropped",
+            "Messages that no consumer got, and that were not sent on or parked",
+            services.drops()::get);
     for (DropReason reason : DEATHS) {
       out.ofOne(reason, "dead_letter_strategy", "at_least_once")
-          .counter("rabbitmq_global_messages_dead_lettered_" + reason.wireName(), "Dead letters sent on or parked", services.counters().deadLetters()::get);
+          .counter(
+              "rabbitmq_global_messages_dead_lettered_" + reason.wireName(),
+              "Dead letters sent on or parked",
+              services.counters().deadLetters()::get);
     }
   }
 
@@ -129,17 +208,33 @@ final class NodeMetrics {
     Services services = broker.services();
     out.ofOne(broker.nodes())
         .gauge("warren_cluster_nodes", "Members of the cluster", nodes -> nodes.all().size())
-        .gauge("rabbitmq_unreachable_cluster_peers_count", "Members that this node cannot reach",
+        .gauge(
+            "rabbitmq_unreachable_cluster_peers_count",
+            "Members that this node cannot reach",
             nodes -> nodes.all().stream().filter(node -> !node.running()).count())
         .flag("warren_node_drained", "Whether this node is drained", Nodes::isDraining)
-        .flag("warren_publishers_blocked", "Whether this node blocks publishers, for whatever reason",
+        .flag(
+            "warren_publishers_blocked",
+            "Whether this node blocks publishers, for whatever reason",
             nodes -> services.alarms().reason() != null || services.backbone().obstacle() != null);
     List<Series<Nodes.Copy>> copies = new ArrayList<>();
     for (Nodes.Mirrors mirrors : led) {
-      mirrors.copies().forEach(copy -> copies.add(new Series<>(Labels.of("shard", mirrors.shard(), "replica", copy.node()), copy)));
+      mirrors
+          .copies()
+          .forEach(
+              copy ->
+                  copies.add(
+                      new Series<>(
+                          Labels.of("shard", mirrors.shard(), "replica", copy.node()), copy)));
     }
     out.of(copies)
-        .gauge("warren_replica_lag_entries", "Committed batches that a copy of a shard led here lacks", Nodes.Copy::lagEntries)
-        .flag("warren_replica_online", "Whether that copy counts towards the majority", Nodes.Copy::online);
+        .gauge(
+            "warren_replica_lag_entries",
+            "Committed batches that a copy of a shard led here lacks",
+            Nodes.Copy::lagEntries)
+        .flag(
+            "warren_replica_online",
+            "Whether that copy counts towards the majority",
+            Nodes.Copy::online);
   }
 }

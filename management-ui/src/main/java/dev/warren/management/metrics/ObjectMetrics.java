@@ -1,13 +1,18 @@
 package dev.warren.management.metrics;
 
+import static dev.warren.management.metrics.NodeMetrics.total;
+
 import dev.warren.broker.counting.Count;
 import dev.warren.broker.counting.Flow;
 import dev.warren.broker.insight.ConnectionReport;
+import dev.warren.broker.insight.ConnectionReport.ChannelReport;
 import dev.warren.broker.insight.Depth;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
+import dev.warren.management.metrics.Families.Series;
+import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,12 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import io.prometheus.metrics.model.snapshots.Labels;
-import dev.warren.management.metrics.Families.Series;
 import java.util.function.ToDoubleFunction;
-import static dev.warren.management.metrics.NodeMetrics.total;
-import dev.warren.broker.insight.ConnectionReport.ChannelReport;
+import java.util.stream.Collectors;
 
 /** Queues, exchanges, connections and channels: each on its own, or added up. */
 final class ObjectMetrics {
@@ -35,18 +36,28 @@ final class ObjectMetrics {
   /** Counters include objects that have gone, so that they never fall. */
   void addSums(NodeReport report) {
     depths(out.ofOne(report.depth()));
-    out.ofOne(report.flow()).counter("rabbitmq_queue_messages_published", "Messages put into queues", total(Count.ROUTED));
+    out.ofOne(report.flow())
+        .counter(
+            "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.ROUTED));
     counts("rabbitmq_queue", out.ofOne(report.flow()));
     exchanges(out.ofOne(report.flow()));
     bytes(out.ofOne(report.flow()));
     channelCounts(out.ofOne(report.flow()));
-    channels(out.ofOne(report.connections().stream().flatMap(each -> each.channels().stream()).toList()));
+    channels(
+        out.ofOne(
+            report.connections().stream().flatMap(each -> each.channels().stream()).toList()));
   }
 
   void addEach(NodeReport report, Topology topology, long nowMs) {
     queues(report.queues(), topology, nowMs);
-    exchanges(out.of(report.exchanges().stream()
-        .map(each -> new Series<>(Labels.of("vhost", each.vhost(), "exchange", each.name()), each.flow())).toList()));
+    exchanges(
+        out.of(
+            report.exchanges().stream()
+                .map(
+                    each ->
+                        new Series<>(
+                            Labels.of("vhost", each.vhost(), "exchange", each.name()), each.flow()))
+                .toList()));
     List<Series<Flow>> connections = new ArrayList<>();
     List<Series<ChannelReport>> channels = new ArrayList<>();
     for (ConnectionReport connection : distinct(report.connections())) {
@@ -54,7 +65,11 @@ final class ObjectMetrics {
       // RabbitMQ calls this label "channel" for a connection too.
       connections.add(new Series<>(Labels.of("channel", name), connection.flow()));
       for (ChannelReport channel : connection.channels()) {
-        channels.add(new Series<>(Labels.of("channel", name + " (" + channel.number() + ")", "vhost", connection.vhost()), channel));
+        channels.add(
+            new Series<>(
+                Labels.of(
+                    "channel", name + " (" + channel.number() + ")", "vhost", connection.vhost()),
+                channel));
       }
     }
     bytes(out.of(connections));
@@ -65,12 +80,18 @@ final class ObjectMetrics {
   /** A client may have come back from the same port before its old connection is gone. */
   private static Collection<ConnectionReport> distinct(List<ConnectionReport> connections) {
     return connections.stream()
-        .collect(Collectors.toMap(each -> each.endpoint().name(), each -> each, (a, b) -> a.connectedAtMs() > b.connectedAtMs() ? a : b))
+        .collect(
+            Collectors.toMap(
+                each -> each.endpoint().name(),
+                each -> each,
+                (a, b) -> a.connectedAtMs() > b.connectedAtMs() ? a : b))
         .values();
   }
 
   private static <A, B> List<Series<B>> map(List<Series<A>> all, Function<A, B> part) {
-    return all.stream().map(each -> new Series<>(each.labels(), part.apply(each.subject()))).toList();
+    return all.stream()
+        .map(each -> new Series<>(each.labels(), part.apply(each.subject())))
+        .toList();
   }
 
   private void queues(List<QueueReport> reports, Topology topology, long nowMs) {
@@ -81,21 +102,41 @@ final class ObjectMetrics {
       if (queue != null) {
         Labels labels = Labels.of("vhost", queue.definition().vhost(), "queue", queue.name());
         byName.merge(labels, report, QueueReport::plus);
-        infos.add(labels.merge(Labels.of("membership", "leader", "queue_type", "rabbit_" + queue.definition().type().wireName() + "_queue")));
+        infos.add(
+            labels.merge(
+                Labels.of(
+                    "membership",
+                    "leader",
+                    "queue_type",
+                    "rabbit_" + queue.definition().type().wireName() + "_queue")));
       }
     }
-    List<Series<QueueReport>> queues = byName.entrySet().stream().map(each -> new Series<>(each.getKey(), each.getValue())).toList();
+    List<Series<QueueReport>> queues =
+        byName.entrySet().stream()
+            .map(each -> new Series<>(each.getKey(), each.getValue()))
+            .toList();
     out.info("rabbitmq_queue", "A queue that this node leads", List.copyOf(infos));
     depths(out.of(map(queues, QueueReport::depth)));
     List<Series<Flow>> flows = map(queues, QueueReport::flow);
-    out.of(flows).counter("rabbitmq_queue_messages_published", "Messages put into queues", total(Count.PUBLISH));
+    out.of(flows)
+        .counter(
+            "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.PUBLISH));
     counts("rabbitmq_queue", out.of(flows));
     out.of(map(queues, queue -> Optional.ofNullable(queue.oldest())))
-        .gauge("warren_queue_head_message_age_seconds", "Age of the oldest message, ready or not",
-            oldest -> oldest.map(found -> Math.max(0, nowMs - found.publishedMs()) / 1e3).orElse(0.0));
+        .gauge(
+            "warren_queue_head_message_age_seconds",
+            "Age of the oldest message, ready or not",
+            oldest ->
+                oldest.map(found -> Math.max(0, nowMs - found.publishedMs()) / 1e3).orElse(0.0));
     List<Series<Long>> stamps = new ArrayList<>();
-    byName.forEach((labels, queue) -> Optional.ofNullable(queue.oldest()).map(QueueReport.Oldest::timestamp).ifPresent(stamp -> stamps.add(new Series<>(labels, stamp))));
-    out.of(stamps).gauge("rabbitmq_queue_head_message_timestamp", "Its timestamp property", Long::doubleValue);
+    byName.forEach(
+        (labels, queue) ->
+            Optional.ofNullable(queue.oldest())
+                .map(QueueReport.Oldest::timestamp)
+                .ifPresent(stamp -> stamps.add(new Series<>(labels, stamp))));
+    out.of(stamps)
+        .gauge(
+            "rabbitmq_queue_head_message_timestamp", "Its timestamp property", Long::doubleValue);
   }
 
   private static void depths(Families.Group<Depth> group) {
@@ -105,26 +146,44 @@ final class ObjectMetrics {
         .gauge("rabbitmq_queue_messages_unacked", "Messages unacknowledged", Depth::unacked)
         .gauge("rabbitmq_queue_messages_bytes", "Size of all bodies", Depth::bytes)
         .gauge("rabbitmq_queue_messages_ready_bytes", "Size of ready bodies", Depth::readyBytes)
-        .gauge("rabbitmq_queue_messages_unacked_bytes", "Size of unacknowledged bodies", Depth::unackedBytes)
+        .gauge(
+            "rabbitmq_queue_messages_unacked_bytes",
+            "Size of unacknowledged bodies",
+            Depth::unackedBytes)
         .gauge("rabbitmq_queue_consumers", "Consumers", Depth::consumers);
   }
 
   private static void counts(String prefix, Families.Group<Flow> group) {
     group
-        .counter(prefix + "_messages_delivered_ack", "Deliveries to consumers that acknowledge", total(Count.DELIVER))
-        .counter(prefix + "_messages_delivered", "Deliveries to consumers that do not", total(Count.DELIVER_NO_ACK))
+        .counter(
+            prefix + "_messages_delivered_ack",
+            "Deliveries to consumers that acknowledge",
+            total(Count.DELIVER))
+        .counter(
+            prefix + "_messages_delivered",
+            "Deliveries to consumers that do not",
+            total(Count.DELIVER_NO_ACK))
         .counter(prefix + "_get_ack", "Gets to be acknowledged", total(Count.GET))
         .counter(prefix + "_get", "Gets not to be acknowledged", total(Count.GET_NO_ACK))
         .counter(prefix + "_get_empty", "Gets that found nothing", total(Count.GET_EMPTY))
-        .counter(prefix + "_messages_redelivered", "Deliveries flagged as redelivered", total(Count.REDELIVER))
+        .counter(
+            prefix + "_messages_redelivered",
+            "Deliveries flagged as redelivered",
+            total(Count.REDELIVER))
         .counter(prefix + "_messages_acked", "Deliveries acknowledged", total(Count.ACK));
   }
 
   private static void publishes(String prefix, Families.Group<Flow> group) {
     group
         .counter(prefix + "_messages_published", "Publishes", total(Count.PUBLISH))
-        .counter(prefix + "_messages_unroutable_dropped", "Publishes that reached no queue", total(Count.DROP_UNROUTABLE))
-        .counter(prefix + "_messages_unroutable_returned", "Mandatory publishes that reached no queue", total(Count.RETURN_UNROUTABLE));
+        .counter(
+            prefix + "_messages_unroutable_dropped",
+            "Publishes that reached no queue",
+            total(Count.DROP_UNROUTABLE))
+        .counter(
+            prefix + "_messages_unroutable_returned",
+            "Mandatory publishes that reached no queue",
+            total(Count.RETURN_UNROUTABLE));
   }
 
   private static void exchanges(Families.Group<Flow> group) {
@@ -134,24 +193,50 @@ final class ObjectMetrics {
   private static void channelCounts(Families.Group<Flow> group) {
     publishes("rabbitmq_channel", group);
     counts("rabbitmq_channel", group);
-    group.counter("rabbitmq_channel_messages_confirmed", "Publishes confirmed", total(Count.CONFIRM));
+    group.counter(
+        "rabbitmq_channel_messages_confirmed", "Publishes confirmed", total(Count.CONFIRM));
   }
 
   private static void bytes(Families.Group<Flow> group) {
     group
-        .counter("rabbitmq_connection_incoming_bytes", "Bytes read from clients", total(Count.RECEIVED_BYTES))
-        .counter("rabbitmq_connection_outgoing_bytes", "Bytes written to clients", total(Count.SENT_BYTES));
+        .counter(
+            "rabbitmq_connection_incoming_bytes",
+            "Bytes read from clients",
+            total(Count.RECEIVED_BYTES))
+        .counter(
+            "rabbitmq_connection_outgoing_bytes",
+            "Bytes written to clients",
+            total(Count.SENT_BYTES));
   }
 
   private static void channels(Families.Group<List<ChannelReport>> group) {
     group
-        .gauge("rabbitmq_channel_consumers", "Consumers", sum(channel -> channel.consumers().size()))
-        .gauge("rabbitmq_channel_messages_unacked", "Deliveries unacknowledged", sum(ChannelReport::unacked))
-        .gauge("rabbitmq_channel_messages_unconfirmed", "Publishes not yet confirmed", sum(ChannelReport::unconfirmed))
-        .gauge("rabbitmq_channel_messages_uncommitted", "Publishes in open transactions", sum(ChannelReport::uncommitted))
-        .gauge("rabbitmq_channel_acks_uncommitted", "Settlements in open transactions", sum(ChannelReport::acksUncommitted))
-        .gauge("rabbitmq_channel_prefetch", "Prefetch shared by a channel's consumers", sum(ChannelReport::channelPrefetch))
-        .gauge("rabbitmq_consumer_prefetch", "Prefetch for each consumer", sum(ChannelReport::prefetch));
+        .gauge(
+            "rabbitmq_channel_consumers", "Consumers", sum(channel -> channel.consumers().size()))
+        .gauge(
+            "rabbitmq_channel_messages_unacked",
+            "Deliveries unacknowledged",
+            sum(ChannelReport::unacked))
+        .gauge(
+            "rabbitmq_channel_messages_unconfirmed",
+            "Publishes not yet confirmed",
+            sum(ChannelReport::unconfirmed))
+        .gauge(
+            "rabbitmq_channel_messages_uncommitted",
+            "Publishes in open transactions",
+            sum(ChannelReport::uncommitted))
+        .gauge(
+            "rabbitmq_channel_acks_uncommitted",
+            "Settlements in open transactions",
+            sum(ChannelReport::acksUncommitted))
+        .gauge(
+            "rabbitmq_channel_prefetch",
+            "Prefetch shared by a channel's consumers",
+            sum(ChannelReport::channelPrefetch))
+        .gauge(
+            "rabbitmq_consumer_prefetch",
+            "Prefetch for each consumer",
+            sum(ChannelReport::prefetch));
   }
 
   private static ToDoubleFunction<List<ChannelReport>> sum(ToDoubleFunction<ChannelReport> value) {

@@ -3,10 +3,8 @@ package dev.warren.management.metrics;
 import dev.warren.broker.Broker;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
-import dev.warren.management.http.ManagementOptions;
-import java.io.IOException;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import dev.warren.broker.insight.Question.Part;
+import dev.warren.management.http.ManagementOptions;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
@@ -14,7 +12,9 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 
 /**
  * Micrometer's registry, with the JVM's meters. The broker's figures join it as one snapshot for
@@ -25,7 +25,8 @@ final class Scraper implements AutoCloseable {
 
   private final Broker broker;
   private final ManagementOptions options;
-  private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private boolean perObject;
 
@@ -49,12 +50,15 @@ final class Scraper implements AutoCloseable {
 
   private MetricSnapshots collect() {
     Question question =
-        perObject ? Question.about(Part.values()) : Question.about(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
+        perObject
+            ? Question.about(Part.values())
+            : Question.about(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
     NodeReport report = broker.insight().askThisNode(question).join();
     Families families = new Families();
     new NodeMetrics(broker, families).add(report, options);
     if (perObject) {
-      new ObjectMetrics(families).addEach(report, broker.topology(), broker.services().clock().millis());
+      new ObjectMetrics(families)
+          .addEach(report, broker.topology(), broker.services().clock().millis());
     } else {
       new ObjectMetrics(families).addSums(report);
     }

@@ -1,8 +1,5 @@
 package dev.warren.tests.cluster;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.warren.tests.harness.Api;
-import java.util.Map;
 import static dev.warren.tests.harness.Messages.PERSISTENT;
 import static dev.warren.tests.harness.Messages.bytes;
 import static dev.warren.tests.harness.Messages.text;
@@ -12,9 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
@@ -29,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -109,17 +109,26 @@ class OneBrokerTest {
             assertThat(queue.path("messages_ready").asInt()).isEqualTo(2);
             assertThat(queue.path("online")).hasSize(3);
             assertThat(queue.path("single_active_consumer_tag").asText()).isEqualTo(inbox.tag());
-            assertThat(node.api().read("/api/overview").at("/object_totals/connections").asInt()).isEqualTo(3);
-            assertThat(node.api().read("/api/nodes").findValuesAsText("running")).containsExactly("true", "true", "true");
+            assertThat(node.api().read("/api/overview").at("/object_totals/connections").asInt())
+                .isEqualTo(3);
+            assertThat(node.api().read("/api/nodes").findValuesAsText("running"))
+                .containsExactly("true", "true", "true");
             node.api().get("/api/health/checks/node-is-quorum-critical").expect(200);
           });
     }
-    assertThat(cluster.nodes()).anySatisfy(node -> assertThat(node.metrics().get("/metrics").text())
-        .containsPattern("warren_replica_online\\{replica=\"n2\".*} 1.0")
-        .containsPattern("warren_replica_lag_entries\\{")
-        .containsPattern("warren_commit_duration_seconds_count [1-9]"));
+    assertThat(cluster.nodes())
+        .anySatisfy(
+            node ->
+                assertThat(node.metrics().get("/metrics").text())
+                    .containsPattern("warren_replica_online\\{replica=\"n2\".*} 1.0")
+                    .containsPattern("warren_replica_lag_entries\\{")
+                    .containsPattern("warren_commit_duration_seconds_count [1-9]"));
     Api first = cluster.node(1).api();
-    String name = first.read("/api/queues/%2F/watched").at("/consumer_details/0/channel_details/connection_name").asText();
+    String name =
+        first
+            .read("/api/queues/%2F/watched")
+            .at("/consumer_details/0/channel_details/connection_name")
+            .asText();
     first.delete("/api/connections/" + Api.encode(name)).expect(204);
     eventually().until(() -> !consumer.isOpen());
     assertThat(connections).filteredOn(Connection::isOpen).hasSize(2);
@@ -134,8 +143,12 @@ class OneBrokerTest {
     cluster.node(3).terminate();
     try {
       first.get(check).expect(503);
-      eventually(() -> assertThat(first.get(check).expect(503).json().findValuesAsText("name")).contains("needed"));
-      assertThat(first.read("/api/nodes").findValuesAsText("running")).containsExactly("true", "true", "false");
+      eventually(
+          () ->
+              assertThat(first.get(check).expect(503).json().findValuesAsText("name"))
+                  .contains("needed"));
+      assertThat(first.read("/api/nodes").findValuesAsText("running"))
+          .containsExactly("true", "true", "false");
       eventually(() -> assertThat(first.read("/api/queues/%2F/needed").path("online")).hasSize(2));
     } finally {
       cluster.start(List.of(cluster.node(3)));

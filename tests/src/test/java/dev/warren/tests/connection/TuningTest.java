@@ -103,7 +103,12 @@ class TuningTest extends BrokerTest {
     String queue =
         queue(
             Map.of(
-                "x-message-ttl", 0, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", dead));
+                "x-message-ttl",
+                0,
+                "x-dead-letter-exchange",
+                "",
+                "x-dead-letter-routing-key",
+                dead));
     String filler = "h".repeat(8100);
     var properties = new AMQP.BasicProperties.Builder().headers(Map.of("a", filler)).build();
     channel.basicPublish("", queue, properties, new byte[] {'x'});

@@ -38,7 +38,7 @@ public final class WarrenProcess implements AutoCloseable {
   private final Path directory;
   private final int port = freePort();
   private final int httpPort = freePort();
- private final int metricsPort = freePort();
+  private final int metricsPort = freePort();
   private final List<String> settings = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
   private List<String> wrapper = List.of();
@@ -98,7 +98,10 @@ public final class WarrenProcess implements AutoCloseable {
     // Read after the settings file, so a sample's own ports stay closed.
     Files.write(
         Files.createDirectories(directory.resolve("conf.d")).resolve("http.conf"),
-        List.of("management.tcp.ip = " + HOST, "management.tcp.port = " + httpPort, "prometheus.tcp.port = " + metricsPort));
+        List.of(
+            "management.tcp.ip = " + HOST,
+            "management.tcp.port = " + httpPort,
+            "prometheus.tcp.port = " + metricsPort));
     launches++;
     var builder =
         new ProcessBuilder(

@@ -1,34 +1,31 @@
 package dev.warren.tests.monitoring;
 
-import dev.warren.tests.harness.WarrenOnly;
-import java.util.List;
+import static dev.warren.tests.harness.Api.encode;
+import static dev.warren.tests.harness.Messages.bytes;
+import static dev.warren.tests.harness.Messages.send;
+import static dev.warren.tests.harness.Waiting.eventually;
+import static dev.warren.tests.monitoring.QueueFiguresTest.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.http.client.domain.ChannelInfo;
+import com.rabbitmq.http.client.domain.ConnectionInfo;
+import com.rabbitmq.http.client.domain.ConsumerDetails;
+import com.rabbitmq.http.client.domain.UserPermissions;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.WarrenOnly;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import static dev.warren.tests.harness.Api.encode;
-import static dev.warren.tests.harness.Messages.send;
-import static dev.warren.tests.harness.Messages.bytes;
-import static dev.warren.tests.harness.Waiting.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.rabbitmq.http.client.domain.ChannelInfo;
-import com.rabbitmq.http.client.domain.ConnectionInfo;
-import com.rabbitmq.http.client.domain.ConsumerDetails;
-import com.rabbitmq.http.client.domain.NodeInfo;
-import com.rabbitmq.http.client.domain.OverviewResponse;
-import com.rabbitmq.http.client.domain.QueueInfo;
-import com.rabbitmq.http.client.domain.UserPermissions;
-
-import static dev.warren.tests.monitoring.QueueFiguresTest.numbers;
 
 class ClientFiguresTest extends BrokerTest {
   private final String label = uniqueName();
@@ -43,7 +40,10 @@ class ClientFiguresTest extends BrokerTest {
   private ConnectionInfo find(Api api) {
     return eventually()
         .until(
-            () -> api.client().getConnections().stream().filter(each -> label.equals(each.getClientProperties().getConnectionName())).findAny(),
+            () ->
+                api.client().getConnections().stream()
+                    .filter(each -> label.equals(each.getClientProperties().getConnectionName()))
+                    .findAny(),
             Optional::isPresent)
         .orElseThrow();
   }
@@ -61,15 +61,27 @@ class ClientFiguresTest extends BrokerTest {
     eventually(
         () -> {
           JsonNode json = api.read("/api/connections/" + encode(name));
-          assertThat(numbers(json, "timeout", "channels", "port")).containsExactly(17L, 1L, (long) broker.uri().getPort());
-          assertThat(numbers(json, "recv_oct", "send_oct")).allMatch(octets -> octets > 10_000 && octets < 12_000);
+          assertThat(numbers(json, "timeout", "channels", "port"))
+              .containsExactly(17L, 1L, (long) broker.uri().getPort());
+          assertThat(numbers(json, "recv_oct", "send_oct"))
+              .allMatch(octets -> octets > 10_000 && octets < 12_000);
           assertThat(json.path("user_provided_name").asText()).isEqualTo(label);
           JsonNode seventh = api.read("/api/channels/" + encode(name + " (7)"));
-          assertThat(numbers(seventh, "prefetch_count", "consumer_count", "messages_unacknowledged", "messages_unconfirmed")).containsExactly(1L, 1L, 1L, 0L);
-          assertThat(numbers(seventh.path("message_stats"), "publish", "confirm", "deliver")).containsExactly(2L, 2L, 1L);
+          assertThat(
+                  numbers(
+                      seventh,
+                      "prefetch_count",
+                      "consumer_count",
+                      "messages_unacknowledged",
+                      "messages_unconfirmed"))
+              .containsExactly(1L, 1L, 1L, 0L);
+          assertThat(numbers(seventh.path("message_stats"), "publish", "confirm", "deliver"))
+              .containsExactly(2L, 2L, 1L);
           assertThat(seventh.at("/consumer_details/0/queue/name").asText()).isEqualTo(queue);
         });
-    assertThat(api.client().getChannels(name)).extracting(ChannelInfo::getNumber).containsExactly(7);
+    assertThat(api.client().getChannels(name))
+        .extracting(ChannelInfo::getNumber)
+        .containsExactly(7);
     api.get("/api/channels/" + encode(name + " (8)")).expect(404);
   }
 
@@ -84,9 +96,15 @@ class ClientFiguresTest extends BrokerTest {
     transacted.basicPublish("", queue, null, bytes("c"));
     String path = "/api/channels/" + encode(find(api).getName() + " (1)");
 
-    eventually(() -> assertThat(numbers(api.read(path), "messages_uncommitted", "acks_uncommitted")).containsExactly(2L, 1L));
+    eventually(
+        () ->
+            assertThat(numbers(api.read(path), "messages_uncommitted", "acks_uncommitted"))
+                .containsExactly(2L, 1L));
     transacted.txCommit();
-    eventually(() -> assertThat(numbers(api.read(path), "messages_uncommitted", "acks_uncommitted")).containsExactly(0L, 0L));
+    eventually(
+        () ->
+            assertThat(numbers(api.read(path), "messages_uncommitted", "acks_uncommitted"))
+                .containsExactly(0L, 0L));
     eventually(() -> assertThat(api.read(path).at("/message_stats/ack").asLong()).isOne());
   }
 
@@ -96,11 +114,17 @@ class ClientFiguresTest extends BrokerTest {
     Inbox first = Inbox.autoAck(channel, queue);
     Inbox second = Inbox.autoAck(connect().createChannel(), queue);
     Supplier<Map<String, String>> statuses =
-        () -> api.client().getConsumers(broker.vhost()).stream()
+        () ->
+            api.client().getConsumers(broker.vhost()).stream()
                 .filter(consumer -> consumer.getQueueDetails().getName().equals(queue))
-                .collect(Collectors.toMap(ConsumerDetails::getConsumerTag, ConsumerDetails::getActivityStatus));
+                .collect(
+                    Collectors.toMap(
+                        ConsumerDetails::getConsumerTag, ConsumerDetails::getActivityStatus));
 
-    eventually(() -> assertThat(statuses.get()).isEqualTo(Map.of(first.tag(), "single_active", second.tag(), "waiting")));
+    eventually(
+        () ->
+            assertThat(statuses.get())
+                .isEqualTo(Map.of(first.tag(), "single_active", second.tag(), "waiting")));
     channel.basicCancel(first.tag());
     eventually(() -> assertThat(statuses.get()).isEqualTo(Map.of(second.tag(), "single_active")));
   }
@@ -124,10 +148,13 @@ class ClientFiguresTest extends BrokerTest {
       Api user = api.as(label, "p");
 
       for (String list : List.of("queues", "exchanges", "connections", "channels")) {
-        assertThat(user.read("/api/" + list).findValuesAsText("vhost")).as(list).containsOnly(label);
+        assertThat(user.read("/api/" + list).findValuesAsText("vhost"))
+            .as(list)
+            .containsOnly(label);
       }
       JsonNode overview = user.read("/api/overview");
-      assertThat(numbers(overview.path("object_totals"), "queues", "connections", "channels")).containsExactly(1L, 1L, 1L);
+      assertThat(numbers(overview.path("object_totals"), "queues", "connections", "channels"))
+          .containsExactly(1L, 1L, 1L);
       assertThat(overview.at("/queue_totals/messages").asLong(-1)).isZero();
       assertThat(overview.at("/message_stats/publish").asLong(-1)).isZero();
       user.get(other).expect(401);

@@ -1,5 +1,9 @@
 package dev.warren.tests.monitoring;
 
+import static dev.warren.tests.harness.Messages.send;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Messages;
@@ -11,15 +15,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static dev.warren.tests.harness.Messages.send;
-import static dev.warren.tests.harness.Waiting.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 
 @WarrenOnly
 class MetricsTest extends BrokerTest {
@@ -29,7 +29,9 @@ class MetricsTest extends BrokerTest {
   @BeforeEach
   void findThePort(Api api) {
     listener =
-        api.read("/api/overview").path("listeners").valueStream()
+        api.read("/api/overview")
+            .path("listeners")
+            .valueStream()
             .filter(each -> each.path("protocol").asText().equals("http/prometheus"))
             .findAny()
             .orElseThrow();
@@ -38,9 +40,16 @@ class MetricsTest extends BrokerTest {
 
   /** By name and labels. */
   private Map<String, Double> scrape(String path) {
-    return metrics.get(path).expect(200).text().lines()
+    return metrics
+        .get(path)
+        .expect(200)
+        .text()
+        .lines()
         .filter(line -> !line.startsWith("#"))
-        .collect(Collectors.toMap(line -> line.substring(0, line.lastIndexOf(' ')), line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1))));
+        .collect(
+            Collectors.toMap(
+                line -> line.substring(0, line.lastIndexOf(' ')),
+                line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1))));
   }
 
   @Test
@@ -59,8 +68,11 @@ class MetricsTest extends BrokerTest {
             "rabbitmq_queues_created_total", 1,
             "warren_messages_dropped_total{reason=\"maxlen\"}", 1,
             "warren_messages_dropped_total{reason=\"unroutable\"}", 1)
-        .forEach((name, rise) -> assertThat(after.get(name) - before.get(name)).as(name).isEqualTo((double) rise));
-    assertThat(after.get("warren_sync_duration_seconds_count")).isGreaterThan(before.get("warren_sync_duration_seconds_count"));
+        .forEach(
+            (name, rise) ->
+                assertThat(after.get(name) - before.get(name)).as(name).isEqualTo((double) rise));
+    assertThat(after.get("warren_sync_duration_seconds_count"))
+        .isGreaterThan(before.get("warren_sync_duration_seconds_count"));
   }
 
   @Test
@@ -86,12 +98,23 @@ class MetricsTest extends BrokerTest {
   @Test
   void theAlertRulesNameOnlyMetricsThatExist() throws IOException {
     queue();
-    Set<String> served = scrape("/metrics/per-object").keySet().stream().map(series -> series.replaceFirst("\\{.*", "")).collect(Collectors.toSet());
+    Set<String> served =
+        scrape("/metrics/per-object").keySet().stream()
+            .map(series -> series.replaceFirst("\\{.*", ""))
+            .collect(Collectors.toSet());
     List<String> named =
-        Pattern.compile("(?:rabbitmq|warren)_\\w+").matcher(Files.readString(Path.of("../docs/alerts.yml"))).results().map(MatchResult::group).toList();
+        Pattern.compile("(?:rabbitmq|warren)_\\w+")
+            .matcher(Files.readString(Path.of("../docs/alerts.yml")))
+            .results()
+            .map(MatchResult::group)
+            .toList();
 
     // These have series only in a cluster, or with TLS.
-    assertThat(named).filteredOn(name -> !served.contains(name))
-        .containsOnly("warren_replica_lag_entries", "warren_replica_online", "warren_certificate_expiry_timestamp_seconds");
+    assertThat(named)
+        .filteredOn(name -> !served.contains(name))
+        .containsOnly(
+            "warren_replica_lag_entries",
+            "warren_replica_online",
+            "warren_certificate_expiry_timestamp_seconds");
   }
 }

@@ -1,6 +1,5 @@
 package dev.warren.tests.pressure;
 
-import dev.warren.tests.harness.Api;
 import static dev.warren.tests.harness.Messages.bytes;
 import static dev.warren.tests.harness.Messages.drain;
 import static dev.warren.tests.harness.Messages.send;
@@ -11,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.RawClient;
 import dev.warren.tests.harness.WarrenOnly;
@@ -36,7 +36,8 @@ class AlarmTest {
     publisher.createChannel().basicPublish("", "q", null, bytes("held back"));
     notices.awaitBlocked("low on disk & memory");
     Api api = warren.api();
-    assertThat(api.get("/api/health/checks/alarms").expect(503).json().findValuesAsText("resource")).containsExactly("disk", "memory");
+    assertThat(api.get("/api/health/checks/alarms").expect(503).json().findValuesAsText("resource"))
+        .containsExactly("disk", "memory");
     assertThat(api.read("/api/connections").findValuesAsText("state")).containsExactly("blocked");
     api.get("/api/aliveness-test/%2F").expect(503);
 

@@ -64,10 +64,12 @@ class ClientCertificateTest extends OverTls {
     assertLoginRefused(null);
     try (Connection byPassword = client(null).newConnection()) {
       assertThat(byPassword.isOpen()).isTrue();
-      assertThat(warren.api().read("/api/connections").findValuesAsText("ssl_protocol")).containsOnly("tlsv1.3");
+      assertThat(warren.api().read("/api/connections").findValuesAsText("ssl_protocol"))
+          .containsOnly("tlsv1.3");
       warren.api().get("/api/health/checks/certificate-expiration/0/days").expect(200);
       warren.api().get("/api/health/checks/certificate-expiration/100/years").expect(503);
-      assertThat(warren.metrics().get("/metrics").text()).contains("warren_certificate_expiry_timestamp_seconds{");
+      assertThat(warren.metrics().get("/metrics").text())
+          .contains("warren_certificate_expiry_timestamp_seconds{");
     }
   }
 
