@@ -4,7 +4,9 @@ import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.insight.Insight;
+import dev.warren.broker.topology.Topology;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
@@ -38,6 +40,7 @@ final class Handshake {
 
   private final Connection connection;
   private final Login login;
+  private final Topology topology;
   private final Counters counters;
   private final ServerOptions options;
   private FieldTable capabilities = FieldTable.EMPTY;
@@ -54,6 +57,7 @@ final class Handshake {
     this.connection = connection;
     this.login = new Login(connection.wire, broker, options);
     this.options = options;
+    this.topology = broker.topology();
     this.counters = broker.services().counters();
   }
 
@@ -66,7 +70,7 @@ final class Handshake {
     FieldTable properties =
         FieldTable.builder()
             .put("capabilities", offered.build())
-            .put("cluster_name", options.clusterName())
+            .put("cluster_name", ParameterJson.clusterName(topology, options.clusterName()))
             .put("product", "RabbitMQ")
             .put("version", Insight.RABBITMQ_VERSION)
             .put("platform", "Java " + Runtime.version().feature())

@@ -7,9 +7,11 @@ import dev.warren.launcher.settings.Settings;
 import dev.warren.management.ManagementServer;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.metrics.MetricsEndpoint;
+import dev.warren.server.tls.Tls;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +22,7 @@ final class HttpListeners {
   private final Management management;
   private final Prometheus prometheus;
   private final ManagementServer server;
+  private @Nullable Tls tls;
 
   HttpListeners(Broker broker, Settings settings, Path dataDir) {
     this.management = settings.management();
@@ -37,6 +40,14 @@ final class HttpListeners {
   }
 
   void open() throws IOException {
+    if (management.https().isPresent()) {
+      Management.Https https = management.https().get();
+      tls = Tls.open(https.tls());
+      LOG.info(
+          "Listening for HTTPS on {}:{}",
+          https.address().getHostString(),
+          server.listen(https.address(), tls::newHandler));
+    }
     if (prometheus.tcp().isPresent()) {
       InetSocketAddress address = prometheus.tcp().get();
       var paths = new MetricsEndpoint.Options(prometheus.path(), prometheus.perObject());
@@ -47,11 +58,15 @@ final class HttpListeners {
     }
     if (management.tcp().isPresent()) {
       InetSocketAddress address = management.tcp().get();
-      LOG.info("Listening for HTTP on {}:{}", address.getHostString(), server.listen(address));
+      LOG.info(
+          "Listening for HTTP on {}:{}", address.getHostString(), server.listen(address, null));
     }
   }
 
   void stop() {
     server.close();
+    if (tls != null) {
+      tls.close();
+    }
   }
 }

@@ -2,7 +2,9 @@ package dev.warren.management;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.insight.Vitals;
+import dev.warren.management.audit.AuditLog;
 import dev.warren.management.console.ConsoleRoutes;
+import dev.warren.management.definitions.DefinitionRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.ManagementOptions;
@@ -14,9 +16,20 @@ import dev.warren.management.messages.Jobs;
 import dev.warren.management.messages.MessageRoutes;
 import dev.warren.management.messages.Transfers;
 import dev.warren.management.metrics.MetricsEndpoint;
+import dev.warren.management.policies.LimitRoutes;
+import dev.warren.management.policies.ParameterRoutes;
+import dev.warren.management.policies.PolicyRoutes;
+import dev.warren.management.topology.BindingRoutes;
+import dev.warren.management.topology.DeclarationRoutes;
+import dev.warren.management.topology.RoutingQuestion;
 import dev.warren.management.users.LoginRoutes;
+import dev.warren.management.users.PermissionRoutes;
+import dev.warren.management.users.UserRoutes;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The features that are served over HTTP, wired together. */
@@ -26,6 +39,7 @@ public final class ManagementServer implements AutoCloseable {
   private final Web web = new Web();
   private final Jobs jobs;
   private final MemberRoutes members;
+  private final AuditLog audit;
   private @Nullable Dispatcher dispatcher;
   private @Nullable MetricsEndpoint metrics;
 
@@ -35,6 +49,7 @@ public final class ManagementServer implements AutoCloseable {
     this.options = options;
     this.jobs = new Jobs(broker.nodes());
     this.members = new MemberRoutes(broker.nodes());
+    this.audit = new AuditLog(broker.nodes(), options.dataDirectory());
   }
 
   private void declare(Routes routes, Authentication authentication) {
@@ -45,12 +60,28 @@ public final class ManagementServer implements AutoCloseable {
     jobs.declare(routes);
     Transfers.declare(routes, jobs);
     members.declare(routes);
+    AboutRoutes.declare(routes);
+    UserRoutes.declare(routes);
+    PermissionRoutes.declare(routes);
+    DeclarationRoutes.declare(routes);
+    BindingRoutes.declare(routes);
+    RoutingQuestion.declare(routes);
+    PolicyRoutes.declare(routes);
+    LimitRoutes.declare(routes);
+    DefinitionRoutes.declare(routes);
+    audit.declare(routes);
+    ParameterRoutes.declare(routes, options);
   }
 
   /** Opens a port for the API and the console, and returns its number. */
-  public int listen(InetSocketAddress address) throws IOException {
-    int port = web.listen(address, request -> dispatcher().handle(request));
-    broker.insight().listening(new Vitals.Listener("http", address.getHostString(), port, false));
+  public int listen(InetSocketAddress address, @Nullable Function<ByteBufAllocator, SslHandler> tls)
+      throws IOException {
+    int port = web.listen(address, tls, request -> dispatcher().handle(request));
+    broker
+        .insight()
+        .listening(
+            new Vitals.Listener(
+                tls == null ? "http" : "https", address.getHostString(), port, tls != null));
     return port;
   }
 
@@ -71,7 +102,7 @@ public final class ManagementServer implements AutoCloseable {
       Authentication authentication = new Authentication(broker, options, web);
       Routes routes = new Routes();
       declare(routes, authentication);
-      dispatcher = new Dispatcher(broker, options, web, authentication, routes);
+      dispatcher = new Dispatcher(broker, options, web, authentication, routes, audit::record);
     }
     return dispatcher;
   }
@@ -82,5 +113,6 @@ public final class ManagementServer implements AutoCloseable {
     if (metrics != null) {
       metrics.close();
     }
+    audit.close();
   }
 }

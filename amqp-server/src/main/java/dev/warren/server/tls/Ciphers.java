@@ -12,7 +12,8 @@ final class Ciphers {
   private Ciphers() {}
 
   /** Those asked for by OpenSSL or standard name, or if none are, those with forward secrecy. */
-  static List<String> choose(List<String> asked) throws GeneralSecurityException, IOException {
+  static List<String> choose(TlsOptions options) throws GeneralSecurityException, IOException {
+    List<String> asked = options.ciphers();
     SSLContext jdk = SSLContext.getInstance("TLS");
     jdk.init(null, new TrustManager[0], null);
     List<String> known = List.of(jdk.getDefaultSSLParameters().getCipherSuites());
@@ -25,7 +26,8 @@ final class Ciphers {
             .filter(name -> name != null && known.contains(name))
             .toList();
     if (usable.isEmpty()) {
-      throw new IOException("ssl_options.ciphers names no cipher suite that this JDK offers");
+      throw new IOException(
+          options.prefix() + ".ciphers names no cipher suite that this JDK offers");
     }
     return usable;
   }

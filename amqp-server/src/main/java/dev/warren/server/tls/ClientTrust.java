@@ -13,9 +13,9 @@ import javax.net.ssl.X509TrustManager;
 /** The JDK's check of a client's chain, and a limit on its length. */
 final class ClientTrust implements X509TrustManager {
   private final X509TrustManager jdk;
-  private final int depth;
+  private final TlsOptions options;
 
-  ClientTrust(List<X509Certificate> authorities, int depth)
+  ClientTrust(List<X509Certificate> authorities, TlsOptions options)
       throws GeneralSecurityException, IOException {
     KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
     store.load(null, null);
@@ -25,7 +25,7 @@ final class ClientTrust implements X509TrustManager {
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     factory.init(store);
     this.jdk = (X509TrustManager) factory.getTrustManagers()[0];
-    this.depth = depth;
+    this.options = options;
   }
 
   @Override
@@ -36,8 +36,9 @@ final class ClientTrust implements X509TrustManager {
             .skip(1)
             .filter(link -> !link.getSubjectX500Principal().equals(link.getIssuerX500Principal()))
             .count();
-    if (intermediates > depth) {
-      throw new CertificateException("the client's chain is longer than ssl_options.depth allows");
+    if (intermediates > options.depth()) {
+      throw new CertificateException(
+          "the client's chain is longer than " + options.prefix() + ".depth allows");
     }
     jdk.checkClientTrusted(chain, authType);
   }

@@ -25,9 +25,9 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
   static TlsFiles read(TlsOptions options) throws IOException {
     Path caFile = options.caFile();
     return new TlsFiles(
-        PemFile.read("ssl_options.certfile", options.certFile()),
-        PemFile.read("ssl_options.keyfile", options.keyFile()),
-        caFile == null ? null : PemFile.read("ssl_options.cacertfile", caFile));
+        PemFile.read(options.prefix() + ".certfile", options.certFile()),
+        PemFile.read(options.prefix() + ".keyfile", options.keyFile()),
+        caFile == null ? null : PemFile.read(options.prefix() + ".cacertfile", caFile));
   }
 
   X509Certificate serverCertificate() throws IOException {
@@ -41,7 +41,7 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
   SslContext context(TlsOptions options) throws IOException {
     List<X509Certificate> trusted = authorities == null ? List.of() : authorities.certificates();
     List<X509Certificate> chain = completed(cert.certificates(), trusted);
-    PrivateKey privateKey = key.key(options.password());
+    PrivateKey privateKey = key.key(options);
     try {
       if (!belongTogether(privateKey, chain.get(0))) {
         throw key.error("is not the key of the first certificate in " + cert.path());
@@ -50,11 +50,11 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
           SslContextBuilder.forServer(privateKey, chain)
               .sslProvider(SslProvider.JDK)
               .protocols(options.protocols())
-              .ciphers(Ciphers.choose(options.ciphers()))
+              .ciphers(Ciphers.choose(options))
               .clientAuth(options.clientAuth())
               .sessionCacheSize(CACHED_SESSIONS);
       if (!trusted.isEmpty()) {
-        builder.trustManager(new ClientTrust(trusted, options.depth()));
+        builder.trustManager(new ClientTrust(trusted, options));
       }
       return builder.build();
     } catch (GeneralSecurityException | SSLException | IllegalArgumentException e) {

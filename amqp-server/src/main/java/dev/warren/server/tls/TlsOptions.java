@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * How TLS is served.
  *
+ * @param prefix of its keys in the settings, for errors to name them
  * @param caFile the authorities whose clients are trusted, and the rest of the server's chain
  * @param depth how many intermediate certificates a client's chain may have
  * @param protocols by their JDK names
  * @param ciphers by their OpenSSL or standard names; none means those with forward secrecy
  */
 public record TlsOptions(
+    String prefix,
     Path certFile,
     Path keyFile,
     String password,

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a published message's properties must be like. */
-final class PropertyRules {
+public final class PropertyRules {
   private static final Pattern LEADING_INTEGER = Pattern.compile("[+-]?[0-9]+");
   private static final BigInteger LONGEST_MS = BigInteger.valueOf(QueueArguments.LONGEST_MS);
 
@@ -44,7 +44,7 @@ final class PropertyRules {
   }
 
   /** The routing keys in a CC or BCC header. */
-  static List<String> copyKeys(PropertiesView properties, String header) {
+  public static List<String> copyKeys(PropertiesView properties, String header) {
     FieldValue value = properties.header(header);
     if (value != null && !(value instanceof FieldValue.Array)) {
       throw precondition(

@@ -15,6 +15,11 @@ public interface SessionListener {
   /** The session cannot go on, and the listener must close it. */
   void forcedClose(AmqpException reason);
 
+  /** Whether the session counts towards limits on connections. One for a request does not. */
+  default boolean isConnection() {
+    return true;
+  }
+
   /** The connection behind the session, or null if the broker has opened it for itself. */
   default @Nullable Endpoint endpoint() {
     return null;

@@ -64,22 +64,8 @@ public final class Sessions implements TopologyListener {
     if (user == null || vhost.permissions().of(userName) == null) {
       throw notAllowed(refused);
     }
-    connectionsByVhost.add(
-        vhostName,
-        vhost.definition().limits(),
-        "max-connections",
-        limit -> refused + ": connection limit (" + limit + ") is reached");
-    try {
-      connectionsByUser.add(
-          userName,
-          user.limits(),
-          "max-connections",
-          limit ->
-              "connection refused for user '%s': user connection limit (%d) is reached"
-                  .formatted(userName, limit));
-    } catch (RuntimeException e) {
-      connectionsByVhost.remove(vhostName);
-      throw e;
+    if (listener.isConnection()) {
+      count(vhost, user, refused);
     }
     Session session = new Session(services, this, userName, vhost, loop, listener);
     open.add(session);
@@ -88,10 +74,32 @@ public final class Sessions implements TopologyListener {
     return session;
   }
 
+  private void count(VirtualHost vhost, User user, String refused) {
+    connectionsByVhost.add(
+        vhost.name(),
+        vhost.definition().limits(),
+        "max-connections",
+        limit -> refused + ": connection limit (" + limit + ") is reached");
+    try {
+      connectionsByUser.add(
+          user.name(),
+          user.limits(),
+          "max-connections",
+          limit ->
+              "connection refused for user '%s': user connection limit (%d) is reached"
+                  .formatted(user.name(), limit));
+    } catch (RuntimeException e) {
+      connectionsByVhost.remove(vhost.name());
+      throw e;
+    }
+  }
+
   void closed(Session session) {
     open.remove(session);
-    connectionsByVhost.remove(session.vhost.name());
-    connectionsByUser.remove(session.user());
+    if (session.listener.isConnection()) {
+      connectionsByVhost.remove(session.vhost.name());
+      connectionsByUser.remove(session.user());
+    }
   }
 
   void channelOpened(User user) {

@@ -4,12 +4,15 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Topology;
 import java.util.Set;
 
 /** A shovel, a federation upstream or set of upstreams, or a global parameter. */
 public final class ParameterJson {
   /** The global parameter that holds a digest of the files last imported at a start. */
   public static final String IMPORTED_DIGEST = "imported_definition_hash_value";
+
+  public static final String CLUSTER_NAME = "cluster_name";
 
   /** Global parameters that describe one installation, and do not travel to another. */
   static final Set<String> LOCAL = Set.of(IMPORTED_DIGEST, "internal_cluster_id");
@@ -46,6 +49,13 @@ public final class ParameterJson {
   public static Parameter readGlobal(String name, Fields entry) {
     return new Parameter(
         Parameter.GLOBAL, "", Fields.checkName("name", name), entry.required("value").toString());
+  }
+
+  /** The name that an operator has given the cluster since, or else the one from the settings. */
+  public static String clusterName(Topology topology, String configured) {
+    Parameter given = topology.parameter(Parameter.GLOBAL, "", CLUSTER_NAME);
+    JsonNode name = given == null ? null : write(given).path("value");
+    return name != null && name.isTextual() ? name.textValue() : configured;
   }
 
   private static void checkUris(Fields value, String key) {

@@ -62,6 +62,11 @@ public final class Routing implements Consumer<Target> {
     return queues;
   }
 
+  /** Those that it passes, beginning with the first. */
+  public List<Exchange> exchanges() {
+    return exchanges;
+  }
+
   /** Whether any message with these keys goes the same way, until the topology changes. */
   public boolean dependsOnKeysOnly() {
     return dependsOnKeysOnly;

@@ -41,6 +41,11 @@ final class Conf {
     return Optional.ofNullable(unread.remove(key)).map(entry -> parse(entry, type));
   }
 
+  /** Whether a key is set that nobody has asked for yet. */
+  boolean has(String name) {
+    return unread.containsKey(Key.of(name));
+  }
+
   /** The values of the keys {@code prefix.NAME}, by name and in name order. */
   <T> Map<String, T> each(String prefix, ValueType<T> type) {
     Key pattern = Key.of(prefix + ".*");

@@ -83,6 +83,9 @@ final class IgnoredKeys {
         db_cache_multiplier,disable_stats,enable_queue_totals,rates_mode,
         sample_retention_policies.*.*,csp.policy,hsts.policy}
       management.listener.{server.*,ssl_opts,ssl_opts.**}
+      management.ssl.{honor_cipher_order,honor_ecc_order,client_renegotiation,secure_renegotiate,
+        reuse_sessions,dh,dhfile,log_alert,backlog,compress,idle_timeout,inactivity_timeout,
+        request_timeout,shutdown_timeout,max_keepalive}
       management.cors.{allow_origins,allow_origins.*,max_age}
       management.headers.{content_type_options,xss_protection,frame_options}
       management.oauth_{disable_basic_auth,provider_url,client_id,client_secret,response_type,

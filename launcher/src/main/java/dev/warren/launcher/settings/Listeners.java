@@ -32,7 +32,12 @@ public record Listeners(
     return new Listeners(
         addresses(conf, "listeners.tcp", List.of(new InetSocketAddress(5672))),
         ssl,
-        TlsKeys.options(conf, !ssl.isEmpty()),
+        TlsKeys.options(
+            conf,
+            TlsKeys.FOR_AMQP,
+            !ssl.isEmpty(),
+            conf.get("ssl_handshake_timeout", ValueType.MILLISECONDS)
+                .orElse(TlsKeys.HANDSHAKE_TIMEOUT)),
         conf.get("tcp_listen_options.backlog", positive).orElse(4096),
         conf.get("tcp_listen_options.nodelay", BOOLEAN).orElse(true),
         conf.get("tcp_listen_options.keepalive", BOOLEAN).orElse(false),

@@ -10,7 +10,7 @@ final class RefusedKeys {
   private static final String INTERNAL_USERS = "Warren checks logins against its own users only";
   private static final String PASSWORD_RULES = "Warren has no rules for new passwords";
   private static final String REVOCATION = "Warren does not check certificates for revocation";
-  private static final String TLS = "Warren serves TLS for AMQP only";
+  private static final String TLS = "Warren serves metrics without TLS";
   private static final String CLUSTER =
       "Warren finds its cluster from cluster.nodes or classic_config.nodes lines only";
 
@@ -52,8 +52,10 @@ final class RefusedKeys {
                   management.require_auth_for_api_reference prevent_startup_if_node_was_reset
                   """)
               .unless("false"),
-          Refusal.of(TLS, "{management,prometheus}.ssl.**"),
-          Refusal.of(TLS, "management.listener.ssl").unless("false"),
+          Refusal.of(TLS, "prometheus.ssl.**"),
+          Refusal.of(
+                  "Warren takes HTTPS from the management.ssl keys only", "management.listener.ssl")
+              .unless("false"),
           Refusal.of("Warren loads definitions from local files only", "definitions.https.url"),
           Refusal.of(CLUSTER, "cluster_formation.peer_discovery_backend")
               .unless(

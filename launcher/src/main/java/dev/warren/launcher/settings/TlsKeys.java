@@ -1,7 +1,6 @@
 package dev.warren.launcher.settings;
 
 import static dev.warren.launcher.settings.ValueType.BOOLEAN;
-import static dev.warren.launcher.settings.ValueType.MILLISECONDS;
 import static dev.warren.launcher.settings.ValueType.TEXT;
 import static dev.warren.launcher.settings.ValueType.integer;
 import static dev.warren.launcher.settings.ValueType.oneOf;
@@ -20,8 +19,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads {@code ssl_options.*} and {@code ssl_cert_login_*}. */
+/**
+ * Reads {@code ssl_options.*}, the same keys under other prefixes, and {@code ssl_cert_login_*}.
+ */
 final class TlsKeys {
+  static final String FOR_AMQP = "ssl_options";
+  static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(5);
+
   private static final ValueType<Path> FILE =
       TEXT.where("the name of a file", name -> !name.isEmpty() && name.indexOf(0) < 0)
           .map(Path::of);
@@ -30,33 +34,38 @@ final class TlsKeys {
   private TlsKeys() {}
 
   /** Empty if no listener {@code needs} them, and then they need not fit together. */
-  static Optional<TlsOptions> options(Conf conf, boolean needs) {
-    Optional<Path> certFile = conf.get("ssl_options.certfile", FILE);
-    Optional<Path> keyFile = conf.get("ssl_options.keyfile", FILE);
-    Optional<Path> caFile = conf.get("ssl_options.cacertfile", FILE);
-    String password = conf.get("ssl_options.password", TEXT).orElse("");
+  static Optional<TlsOptions> options(Conf conf, String prefix, boolean needs, Duration timeout) {
+    Optional<Path> certFile = conf.get(prefix + ".certfile", FILE);
+    Optional<Path> keyFile = conf.get(prefix + ".keyfile", FILE);
+    Optional<Path> caFile = conf.get(prefix + ".cacertfile", FILE);
+    String password = conf.get(prefix + ".password", TEXT).orElse("");
     boolean verify =
-        conf.get("ssl_options.verify", oneOf("verify_peer", "verify_none"))
+        conf.get(prefix + ".verify", oneOf("verify_peer", "verify_none"))
             .equals(Optional.of("verify_peer"));
-    boolean required = conf.get("ssl_options.fail_if_no_peer_cert", BOOLEAN).orElse(verify);
-    int depth = conf.get("ssl_options.depth", integer(0, 255)).orElse(10);
-    List<String> protocols = protocols(conf.each("ssl_options.versions", VERSION).values());
-    List<String> ciphers = inOrder(conf.each("ssl_options.ciphers", TEXT));
-    Duration timeout =
-        conf.get("ssl_handshake_timeout", MILLISECONDS).orElse(Duration.ofSeconds(5));
+    boolean required = conf.get(prefix + ".fail_if_no_peer_cert", BOOLEAN).orElse(verify);
+    int depth = conf.get(prefix + ".depth", integer(0, 255)).orElse(10);
+    List<String> protocols = protocols(conf.each(prefix + ".versions", VERSION).values());
+    List<String> ciphers = inOrder(conf.each(prefix + ".ciphers", TEXT));
     if (!needs) {
       return Optional.empty();
     }
-    require(certFile.isPresent(), "listeners.ssl needs ssl_options.certfile");
+    require(
+        certFile.isPresent(),
+        (prefix.equals(FOR_AMQP) ? "listeners.ssl" : prefix + ".port")
+            + " needs "
+            + prefix
+            + ".certfile");
     require(
         caFile.isPresent() || !verify,
-        "ssl_options.verify = verify_peer needs ssl_options.cacertfile");
+        "%1$s.verify = verify_peer needs %1$s.cacertfile".formatted(prefix));
     require(
         verify || !required,
-        "ssl_options.fail_if_no_peer_cert = true needs ssl_options.verify = verify_peer");
-    require(!protocols.isEmpty(), "ssl_options.versions must include tlsv1.2 or tlsv1.3");
+        "%1$s.fail_if_no_peer_cert = true needs %1$s.verify = verify_peer".formatted(prefix));
+    require(
+        !protocols.isEmpty(), "%1$s.versions must include tlsv1.2 or tlsv1.3".formatted(prefix));
     return Optional.of(
         new TlsOptions(
+            prefix,
             certFile.orElseThrow(),
             keyFile.or(() -> certFile).orElseThrow(),
             password,

@@ -101,7 +101,10 @@ class SettingsTest extends OnFiles {
                     Optional.of(1000),
                     Optional.of(2000)),
                 new Management(
-                    Optional.of(new InetSocketAddress(15672)), 20_000_000, Duration.ofHours(8)),
+                    Optional.of(new InetSocketAddress(15672)),
+                    Optional.empty(),
+                    20_000_000,
+                    Duration.ofHours(8)),
                 new Prometheus(Optional.of(new InetSocketAddress(9419)), "/m", true),
                 new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
                 new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
@@ -257,7 +260,7 @@ class SettingsTest extends OnFiles {
         "ssl_options.crl_check = peer",
         "prometheus.authentication.enabled = true",
         "ssl_options.cacerts.1 = MIIB",
-        "management.ssl.port = 15671",
+        "management.listener.ssl = true",
         "definitions.https.url = https://localhost/d.json",
         "cluster_formation.peer_discovery_backend = k8s",
         "cluster_formation.dns.hostname = rabbits.example"

@@ -9,9 +9,10 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Takes each request through its route: site, login, rule, body, handler and answer. */
+/** Takes each request through its route: site, login, rule, body, handler, audit and answer. */
 public final class Dispatcher {
   /** How long the rest of a refused body is discarded, so that its sender gets to read why. */
   private static final long LINGER_SECONDS = 2;
@@ -21,13 +22,16 @@ public final class Dispatcher {
   private final Authentication authentication;
   private final Bodies bodies;
   private final Router router;
+  private final Function<Request, CompletableFuture<Void>> audit;
 
   public Dispatcher(
       Broker broker,
       ManagementOptions options,
       Web web,
       Authentication authentication,
-      Routes routes) {
+      Routes routes,
+      Function<Request, CompletableFuture<Void>> audit) {
+    this.audit = audit;
     this.broker = broker;
     this.web = web;
     this.authentication = authentication;
@@ -66,9 +70,17 @@ public final class Dispatcher {
     var unused =
         CompletableFuture.completedFuture(context)
             .thenCompose(same -> admit(route, context))
-            .thenCompose(route.handler())
+            .thenCompose(
+                request ->
+                    route.handler().apply(request).thenCompose(answer -> audited(request, answer)))
             .exceptionally(failure -> HttpError.of(failure).answer())
             .thenAcceptAsync(answer -> send(context.request(), answer), web.loop());
+  }
+
+  private CompletableFuture<Answer> audited(Request request, Answer answer) {
+    return answer.status() < 300
+        ? audit.apply(request).thenApply(noted -> answer)
+        : CompletableFuture.completedFuture(answer);
   }
 
   private CompletableFuture<Request> admit(Route route, RoutingContext context) {
@@ -84,7 +96,7 @@ public final class Dispatcher {
         .identify(context.request())
         .thenCompose(
             caller -> {
-              route.rule().check(caller, context.pathParams());
+              route.rule().check(caller, route.method(), context.pathParams());
               return withBody(route, context, caller);
             });
   }

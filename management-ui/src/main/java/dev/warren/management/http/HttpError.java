@@ -2,6 +2,7 @@ package dev.warren.management.http;
 
 import dev.warren.broker.definitions.DefinitionException;
 import dev.warren.codec.AmqpException;
+import io.vertx.core.http.HttpMethod;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -33,6 +34,11 @@ public final class HttpError extends RuntimeException {
 
   public static HttpError notFound() {
     return new HttpError(404, "Object Not Found", "Not Found");
+  }
+
+  static HttpError noVhost(HttpMethod method) {
+    boolean stores = method.equals(HttpMethod.PUT) || method.equals(HttpMethod.POST);
+    return stores ? new HttpError(404, "not_found", "vhost_not_found") : notFound();
   }
 
   public static HttpError unavailable(String reason) {

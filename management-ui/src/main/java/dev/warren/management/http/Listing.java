@@ -4,8 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
+import dev.warren.broker.access.NamePattern;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,6 +18,7 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  * worker.
  */
 public final class Listing {
-  private static final int DEFAULT_PAGE_SIZE = 100;
-  private static final int MAX_PAGE_SIZE = 500;
-  private static final int MAX_REGEX_LENGTH = 255;
 
   /** An item of a list that may be long. Its JSON is made when it is needed, and not kept. */
   public record Row(String vhost, String name, Supplier<? extends JsonNode> json) {}
@@ -71,37 +68,15 @@ public final class Listing {
       UnaryOperator<JsonNode> whole,
       String... order) {
     List<JsonNode> list = new ArrayList<>(items);
-    if (request.query("page") == null) {
-      sort(request, list, order);
-      return Answer.json(columns(request, list, whole));
+    Page page = Page.of(request);
+    if (page != null) {
+      list.removeIf(nameFilter(request).negate());
     }
-    int page = number(request, "page", 1);
-    int size = number(request, "page_size", DEFAULT_PAGE_SIZE);
-    if (page < 1 || size < 1 || size > MAX_PAGE_SIZE) {
-      throw new HttpError(
-          400,
-          "invalid_pagination_parameters",
-          "Invalid pagination parameters: page number %d, page size %d".formatted(page, size));
-    }
-    list.removeIf(nameFilter(request).negate());
     sort(request, list, order);
-    int pages = (list.size() + size - 1) / size;
-    if (page > Math.max(1, pages)) {
-      throw new HttpError(
-          400,
-          "page_out_of_range",
-          "Page out of range, page: %d page size: %d, len: %d".formatted(page, size, list.size()));
-    }
-    List<JsonNode> shown = list.subList((page - 1) * size, Math.min(list.size(), page * size));
     return Answer.json(
-        Json.object()
-            .put("filtered_count", list.size())
-            .put("item_count", shown.size())
-            .put("page", page)
-            .put("page_count", pages)
-            .put("page_size", size)
-            .put("total_count", items.size())
-            .set("items", columns(request, shown, whole)));
+        page == null
+            ? columns(request, list, whole)
+            : page.envelope(columns(request, page.cut(list), whole), list.size(), items.size()));
   }
 
   /** One object, cut down to the query's {@code columns}. */
@@ -109,26 +84,16 @@ public final class Listing {
     return Answer.json(columns(request, List.of(item), same -> same).get(0));
   }
 
-  private static int number(Request request, String name, int fallback) {
-    String text = request.query(name);
-    try {
-      return text == null ? fallback : Integer.parseInt(text);
-    } catch (NumberFormatException e) {
-      throw HttpError.badRequest("'" + name + "' must be a whole number");
-    }
-  }
-
   private static Predicate<JsonNode> nameFilter(Request request) {
     String name = Objects.requireNonNullElse(request.query("name"), "");
     if (!"true".equals(request.query("use_regex"))) {
       String part = name.toLowerCase(Locale.ROOT);
       return item -> item.path("name").asText().toLowerCase(Locale.ROOT).contains(part);
-    } else if (name.length() > MAX_REGEX_LENGTH) {
-      throw HttpError.badRequest("'name' is longer than " + MAX_REGEX_LENGTH + " characters");
     }
     try {
-      Pattern pattern = Pattern.compile(name, Pattern.CASE_INSENSITIVE);
-      return item -> pattern.matcher(item.path("name").asText()).find();
+      NamePattern.check(name);
+      NamePattern pattern = new NamePattern("(?i)" + name);
+      return item -> pattern.matches(item.path("name").asText());
     } catch (PatternSyntaxException e) {
       throw HttpError.badRequest("'name' must be a regular expression: " + e.getDescription());
     }

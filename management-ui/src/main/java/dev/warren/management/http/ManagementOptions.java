@@ -1,9 +1,7 @@
 package dev.warren.management.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.topology.Topology;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
@@ -25,8 +23,6 @@ public record ManagementOptions(
 
   /** The name that the cluster goes by now. */
   public String clusterName(Topology topology) {
-    Parameter set = topology.parameter(Parameter.GLOBAL, "", "cluster_name");
-    JsonNode name = set == null ? null : Json.parse(set.json().getBytes(StandardCharsets.UTF_8));
-    return name != null && name.isTextual() ? name.textValue() : clusterName;
+    return ParameterJson.clusterName(topology, clusterName);
   }
 }

@@ -2,6 +2,7 @@ package dev.warren.management.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.Broker;
+import dev.warren.broker.access.User;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.definitions.Document;
 import dev.warren.broker.definitions.Fields;
@@ -12,6 +13,7 @@ import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +50,11 @@ public final class Request {
     this.path = Map.copyOf(context.pathParams());
     this.caller = caller;
     this.body = body;
-    context.queryParams().forEach(pair -> query.putIfAbsent(pair.getKey(), pair.getValue()));
+    try {
+      context.queryParams().forEach(pair -> query.putIfAbsent(pair.getKey(), pair.getValue()));
+    } catch (HttpException e) {
+      throw HttpError.badRequest("the query is malformed");
+    }
     auditTarget =
         route.parameters().stream()
             .filter(name -> !name.equals("vhost"))
@@ -118,7 +124,11 @@ public final class Request {
 
   /** The one that {@code :vhost} names, or 404. */
   public VirtualHost vhost() {
-    return HttpError.found(topology().vhost(path("vhost")));
+    VirtualHost vhost = topology().vhost(path("vhost"));
+    if (vhost == null) {
+      throw HttpError.noVhost(route.method());
+    }
+    return vhost;
   }
 
   /** The path's virtual host or, if it names none, all that the rule lets the caller have. */
@@ -129,6 +139,11 @@ public final class Request {
             .filter(vhost -> route.rule().admits(caller(), vhost))
             .sorted(Comparator.comparing(VirtualHost::name))
             .toList();
+  }
+
+  /** The user that {@code :user} names, or 404. */
+  public User user() {
+    return HttpError.found(topology().user(path("user")));
   }
 
   /** The queue that {@code :vhost} and {@code :name} name, or 404. */

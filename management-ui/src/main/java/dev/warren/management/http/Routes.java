@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Routes {
   private final Map<String, Route> routes = new TreeMap<>();
+  private CompletableFuture<?> lastInLine = CompletableFuture.completedFuture(null);
 
   /** A route that still lacks its handler, which may throw an {@link HttpError}. */
   public final class Declaration {
@@ -34,6 +35,18 @@ public final class Routes {
       async(
           request ->
               CompletableFuture.supplyAsync(() -> handler.apply(request), request.web().workers()));
+    }
+
+    /** As {@link #blocking}, but never beside another such: for reading a thing to rewrite it. */
+    public void oneAtATime(Function<Request, Answer> handler) {
+      async(
+          request -> {
+            CompletableFuture<Answer> answer =
+                lastInLine.handleAsync(
+                    (before, failure) -> handler.apply(request), request.web().workers());
+            lastInLine = answer;
+            return answer;
+          });
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.warren.management.http;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.topology.VirtualHost;
+import io.vertx.core.http.HttpMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -60,7 +61,7 @@ public record Rule(Tag tag, Scope scope, List<Need> needs) {
     };
   }
 
-  void check(Caller caller, Map<String, String> path) {
+  void check(Caller caller, HttpMethod method, Map<String, String> path) {
     caller.require(tag);
     String name = path.get("vhost");
     if (name == null) {
@@ -72,7 +73,7 @@ public record Rule(Tag tag, Scope scope, List<Need> needs) {
       if (tag == Tag.ADMINISTRATOR && needs.isEmpty()) {
         return;
       }
-      throw HttpError.notFound();
+      throw HttpError.noVhost(method);
     } else if (!admits(caller, vhost)) {
       throw HttpError.notAuthorised(
           tag == Tag.POLICYMAKER ? tag.refusal : "User not authorised to access virtual host");

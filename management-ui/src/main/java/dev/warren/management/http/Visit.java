@@ -55,6 +55,11 @@ final class Visit<T extends @Nullable Object> implements SessionListener {
   }
 
   @Override
+  public boolean isConnection() {
+    return false;
+  }
+
+  @Override
   public void caughtUp() {
     if (session != null) {
       session.flush();

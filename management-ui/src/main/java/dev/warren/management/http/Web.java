@@ -1,14 +1,18 @@
 package dev.warren.management.http;
 
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Objects;
@@ -19,6 +23,9 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +36,9 @@ public final class Web implements AutoCloseable {
   private static final int IDLE_SECONDS = 120;
   private static final int MAX_HEADER_BYTES = 32 << 10;
 
+  /** So that strangers here cannot use up the descriptors that AMQP and the journals need. */
+  private static final int MAX_CONNECTIONS = 1024;
+
   private final Vertx vertx =
       Vertx.vertx(
           new VertxOptions()
@@ -38,6 +48,7 @@ public final class Web implements AutoCloseable {
                       .setClassPathResolvingEnabled(false)
                       .setFileCachingEnabled(false)));
   private final ContextInternal context = ((VertxInternal) vertx).createEventLoopContext();
+  private final AtomicInteger connections = new AtomicInteger();
   private final ThreadPoolExecutor workers =
       new ThreadPoolExecutor(
           WORKERS,
@@ -65,8 +76,17 @@ public final class Web implements AutoCloseable {
     return workers;
   }
 
-  /** Opens a port, and returns its number. */
+  /** Opens a port for plain HTTP, and returns its number. */
   public int listen(InetSocketAddress address, Handler<HttpServerRequest> handler)
+      throws IOException {
+    return listen(address, null, handler);
+  }
+
+  /** Opens a port, for HTTPS if {@code tls} is given, and returns its number. */
+  public int listen(
+      InetSocketAddress address,
+      @Nullable Function<ByteBufAllocator, SslHandler> tls,
+      Handler<HttpServerRequest> handler)
       throws IOException {
     HttpServerOptions options =
         new HttpServerOptions()
@@ -81,6 +101,7 @@ public final class Web implements AutoCloseable {
       var listening =
           vertx
               .createHttpServer(options)
+              .connectionHandler(connection -> accept(connection, tls))
               .requestHandler(handler)
               .exceptionHandler(e -> LOG.debug("A connection failed before HTTP: {}", e.toString()))
               .listen(address.getPort(), address.getHostString());
@@ -94,6 +115,20 @@ public final class Web implements AutoCloseable {
           cause);
     } finally {
       ready.complete(null);
+    }
+  }
+
+  /** Runs before anything is read. TLS is added here, so that each client gets the latest files. */
+  private void accept(
+      HttpConnection connection, @Nullable Function<ByteBufAllocator, SslHandler> tls) {
+    connection.closeHandler(closed -> connections.decrementAndGet());
+    connection.exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()));
+    if (tls != null) {
+      var channel = ((ConnectionBase) connection).channelHandlerContext();
+      channel.pipeline().addFirst(tls.apply(channel.alloc()));
+    }
+    if (connections.incrementAndGet() > MAX_CONNECTIONS) {
+      connection.close();
     }
   }
 

@@ -79,7 +79,7 @@ abstract class OverTls {
     return (X509Certificate) handshake("TLSv1.3").getPeerCertificates()[0];
   }
 
-  private SSLContext context(@Nullable Identity identity) throws Exception {
+  SSLContext context(@Nullable Identity identity) throws Exception {
     char[] password = {'x'};
     KeyStore own = KeyStore.getInstance("JKS");
     own.load(null, null);

@@ -1,0 +1,84 @@
+package dev.warren.management;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Route;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.List;
+import java.util.Locale;
+
+/** What scripts ask before they start work: which routes and features there are. */
+final class AboutRoutes {
+  /** Those of RabbitMQ's feature flags that name something which Warren always has. */
+  private static final List<String> FEATURES =
+      List.of(
+          "implicit_default_bindings",
+          "maintenance_mode_status",
+          "quorum_queue",
+          "user_limits",
+          "virtual_host_metadata");
+
+  private AboutRoutes() {}
+
+  static void declare(Routes routes) {
+    routes
+        .get("/api/routes", Rule.MANAGEMENT)
+        .blocking(
+            request ->
+                Listing.of(request, routes.all().stream().map(AboutRoutes::json).toList(), "path"));
+    routes
+        .get("/api/auth", Rule.ANYONE)
+        .blocking(request -> Answer.json(Json.object().put("oauth_enabled", false)));
+    routes
+        .get("/api/feature-flags", Rule.MANAGEMENT)
+        .blocking(
+            request -> Listing.of(request, FEATURES.stream().map(AboutRoutes::flag).toList()));
+    routes
+        .put("/api/feature-flags/:name/enable", Rule.ADMINISTRATOR, "feature_flag.enable")
+        .blocking(AboutRoutes::enable);
+    for (String none : List.of("extensions", "deprecated-features", "deprecated-features/used")) {
+      routes
+          .get("/api/" + none, Rule.MANAGEMENT)
+          .blocking(request -> Listing.of(request, List.of()));
+    }
+  }
+
+  private static JsonNode flag(String name) {
+    return Json.object()
+        .put("name", name)
+        .put("desc", "")
+        .put("doc_url", "")
+        .put("state", "enabled")
+        .put("stability", "required")
+        .put("provided_by", "rabbit");
+  }
+
+  private static Answer enable(Request request) {
+    if (!FEATURES.contains(request.path("name"))) {
+      throw HttpError.badRequest("unsupported");
+    }
+    return Answer.NO_CONTENT;
+  }
+
+  private static JsonNode json(Route route) {
+    ObjectNode entry =
+        Json.object()
+            .put("method", route.method().name())
+            .put("path", route.path())
+            .put("tag", route.rule().tag().name().toLowerCase(Locale.ROOT))
+            .put("scope", route.rule().scope().name().toLowerCase(Locale.ROOT))
+            .put("action", route.action());
+    ObjectNode needs = entry.putObject("needs");
+    route
+        .rule()
+        .needs()
+        .forEach(need -> needs.withArrayProperty(need.parameter()).add(need.action().wireName()));
+    return entry;
+  }
+}

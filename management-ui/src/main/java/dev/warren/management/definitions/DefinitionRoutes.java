@@ -1,0 +1,72 @@
+package dev.warren.management.definitions;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.definitions.Document;
+import dev.warren.broker.definitions.Export;
+import dev.warren.broker.definitions.Import;
+import dev.warren.broker.definitions.Plan;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Exports and imports definitions, of the whole broker or of one virtual host. */
+public final class DefinitionRoutes {
+  private static final Logger LOG = LoggerFactory.getLogger(DefinitionRoutes.class);
+  private static final long COMMIT_SECONDS = 90;
+
+  private DefinitionRoutes() {}
+
+  public static void declare(Routes routes) {
+    for (String path :
+        List.of("/api/definitions", "/api/definitions/:vhost", "/api/all-configuration")) {
+      routes.get(path, Rule.ADMINISTRATOR).blocking(DefinitionRoutes::export);
+      routes
+          .post(path, Rule.ADMINISTRATOR, "definitions.import")
+          .oneAtATime(DefinitionRoutes::load);
+    }
+  }
+
+  private static Answer export(Request request) {
+    Answer answer =
+        Answer.json(
+            request.hasPath("vhost")
+                ? Export.vhost(request.topology(), request.vhost())
+                : Export.all(request.topology()));
+    String file = request.query("download");
+    return file == null
+        ? answer
+        : answer.with(
+            "content-disposition", "attachment; filename=" + file.replaceAll("[^\\w.-]", "_"));
+  }
+
+  private static Answer load(Request request) {
+    boolean dryRun = request.flag("dry_run");
+    Plan plan = check(request);
+    List<Preview.Effect> effects = Preview.of(request.topology(), plan);
+    if (dryRun) {
+      request.auditAs(null);
+      ObjectNode preview = Json.object();
+      preview.set("changes", Json.array(effects.stream().map(Preview.Effect::json).toList()));
+      return Answer.json(preview.set("warnings", Json.texts(plan.warnings())));
+    }
+    plan.commit(request.broker().services()).orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS).join();
+    plan.warnings().forEach(warning -> LOG.warn("{}", warning));
+    request.auditAs(Preview.summary(effects));
+    return Answer.NO_CONTENT;
+  }
+
+  private static Plan check(Request request) {
+    QueueType queueType = request.broker().services().limits().defaultQueueType();
+    List<Document> documents = List.of(Document.parse("definitions", Upload.content(request)));
+    return request.hasPath("vhost")
+        ? Import.checkForVhost(request.topology(), queueType, request.vhost().name(), documents)
+        : Import.check(request.topology(), queueType, documents);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.warren.management.policies;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.User;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.definitions.LimitsJson;
+import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.definitions.VhostJson;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The limits of virtual hosts and of users. */
+public final class LimitRoutes {
+  private LimitRoutes() {}
+
+  public static void declare(Routes routes) {
+    for (String path : List.of("/api/vhost-limits", "/api/vhost-limits/:vhost")) {
+      routes.get(path, Rule.MANAGEMENT.seeingVhost()).blocking(LimitRoutes::listVhosts);
+    }
+    String ofVhost = "/api/vhost-limits/:vhost/:limit";
+    routes
+        .put(ofVhost, Rule.ADMINISTRATOR, "vhost_limit.put")
+        .oneAtATime(request -> setForVhost(request, value(request)));
+    routes
+        .delete(ofVhost, Rule.ADMINISTRATOR, "vhost_limit.delete")
+        .oneAtATime(request -> setForVhost(request, null));
+
+    for (String path : List.of("/api/user-limits", "/api/user-limits/:user")) {
+      routes.get(path, Rule.MANAGEMENT).blocking(LimitRoutes::listUsers);
+    }
+    String ofUser = "/api/user-limits/:user/:limit";
+    routes
+        .put(ofUser, Rule.ADMINISTRATOR, "user_limit.put")
+        .oneAtATime(request -> setForUser(request, value(request)));
+    routes
+        .delete(ofUser, Rule.ADMINISTRATOR, "user_limit.delete")
+        .oneAtATime(request -> setForUser(request, null));
+  }
+
+  private static Answer listVhosts(Request request) {
+    return Listing.of(
+        request,
+        request.vhosts().stream()
+            .flatMap(vhost -> entry("vhost", vhost.name(), vhost.definition().limits()))
+            .toList());
+  }
+
+  private static Answer listUsers(Request request) {
+    Collection<User> users =
+        request.hasPath("user") ? List.of(request.user()) : request.topology().users();
+    return Listing.of(
+        request,
+        users.stream().flatMap(user -> entry("user", user.name(), user.limits())).toList(),
+        "user");
+  }
+
+  private static Stream<JsonNode> entry(String kind, String name, FieldTable limits) {
+    JsonNode entry = Json.object().put(kind, name).set("value", TableJson.write(limits));
+    return limits.isEmpty() ? Stream.empty() : Stream.of(entry);
+  }
+
+  private static JsonNode value(Request request) {
+    return request.fields().required("value");
+  }
+
+  private static Answer setForVhost(Request request, @Nullable JsonNode value) {
+    VhostDefinition vhost = request.vhost().definition();
+    request.commit(
+        new Change.PutVhost(
+            VhostJson.withLimits(vhost, changed(vhost.limits(), request.path("limit"), value))));
+    return Answer.NO_CONTENT;
+  }
+
+  private static Answer setForUser(Request request, @Nullable JsonNode value) {
+    User user = request.topology().user(request.path("user"));
+    if (user == null) {
+      throw value == null ? HttpError.notFound() : HttpError.badRequest("no_such_user");
+    }
+    FieldTable limits =
+        LimitsJson.readForUser(changed(user.limits(), request.path("limit"), value));
+    request.commit(new Change.PutUser(new User(user.name(), user.password(), user.tags(), limits)));
+    return Answer.NO_CONTENT;
+  }
+
+  /** With one limit set or, if its value is null, removed. */
+  private static Fields changed(FieldTable limits, String limit, @Nullable JsonNode value) {
+    ObjectNode json = TableJson.write(limits);
+    return Fields.of(value == null ? json.without(limit) : json.set(limit, value));
+  }
+}

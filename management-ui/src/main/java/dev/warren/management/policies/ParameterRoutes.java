@@ -1,0 +1,139 @@
+package dev.warren.management.policies;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parameters of virtual hosts, the global ones, and the cluster's name, which is one of those.
+ */
+public final class ParameterRoutes {
+  private static final Rule RULE = Rule.POLICYMAKER.inVhost();
+
+  private ParameterRoutes() {}
+
+  public static void declare(Routes routes, ManagementOptions options) {
+    for (String path : List.of("", "/:component", "/:component/:vhost")) {
+      routes.get("/api/parameters" + path, RULE).blocking(ParameterRoutes::list);
+    }
+    routes
+        .get("/api/global-parameters", RULE)
+        .blocking(
+            request -> list(request, parameter -> parameter.vhost().equals(Parameter.GLOBAL)));
+    declareOne(routes, "/api/parameters/:component/:vhost/:name", "parameter");
+    declareOne(routes, "/api/global-parameters/:name", "global_parameter");
+
+    routes
+        .get("/api/cluster-name", Rule.MANAGEMENT)
+        .blocking(
+            request ->
+                Answer.json(Json.object().put("name", options.clusterName(request.topology()))));
+    routes
+        .put("/api/cluster-name", Rule.ADMINISTRATOR, "cluster_name.put")
+        .blocking(ParameterRoutes::rename);
+  }
+
+  private static void declareOne(Routes routes, String path, String kind) {
+    routes
+        .get(path, RULE)
+        .blocking(request -> Listing.one(request, json(HttpError.found(named(request)))));
+    routes.put(path, RULE, kind + ".put").blocking(ParameterRoutes::put);
+    routes.delete(path, RULE, kind + ".delete").blocking(ParameterRoutes::delete);
+  }
+
+  private static Answer list(Request request) {
+    Set<String> vhosts =
+        request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+    return list(
+        request,
+        parameter ->
+            vhosts.contains(parameter.vhost())
+                && (!request.hasPath("component")
+                    || parameter.component().equals(request.path("component"))));
+  }
+
+  private static Answer list(Request request, Predicate<Parameter> wanted) {
+    return Listing.of(
+        request,
+        request.topology().parameters().stream().filter(wanted).map(ParameterRoutes::json).toList(),
+        "vhost",
+        "component",
+        "name");
+  }
+
+  private static JsonNode json(Parameter parameter) {
+    ObjectNode entry = ParameterJson.write(parameter);
+    return entry.set("value", Passwords.masked(entry.path("value")));
+  }
+
+  private static @Nullable Parameter named(Request request) {
+    return request.hasPath("vhost")
+        ? request
+            .topology()
+            .parameter(request.path("vhost"), request.path("component"), request.path("name"))
+        : request.topology().parameter(Parameter.GLOBAL, "", request.path("name"));
+  }
+
+  private static Answer put(Request request) {
+    Parameter current = named(request);
+    JsonNode stored = current == null ? Json.object() : ParameterJson.write(current).path("value");
+    Fields entry =
+        Fields.of(
+            Json.object()
+                .set("value", Passwords.restored(request.fields().required("value"), stored)));
+    String name = request.path("name");
+    request.commit(
+        new Change.PutParameter(
+            request.hasPath("vhost")
+                ? ParameterJson.read(request.path("vhost"), component(request), name, entry)
+                : ParameterJson.readGlobal(name, entry)));
+    return Answer.stored(current != null);
+  }
+
+  private static String component(Request request) {
+    return switch (request.path("component")) {
+      case "vhost-limits" -> throw HttpError.badRequest("limits are set at /api/vhost-limits");
+      case "operator_policy" ->
+          throw HttpError.badRequest("operator policies are set at /api/operator-policies");
+      default -> request.path("component");
+    };
+  }
+
+  private static Answer delete(Request request) {
+    Parameter parameter = HttpError.found(named(request));
+    request.commit(
+        new Change.RemoveParameter(parameter.vhost(), parameter.component(), parameter.name()));
+    return Answer.NO_CONTENT;
+  }
+
+  private static Answer rename(Request request) {
+    String name = request.fields().text("name");
+    if (name.isEmpty() || !QueueArguments.fitsShortString(name)) {
+      throw HttpError.badRequest("'name' must be 1 to 255 bytes long");
+    }
+    request.auditAs(name);
+    request.commit(
+        new Change.PutParameter(
+            ParameterJson.readGlobal(
+                ParameterJson.CLUSTER_NAME, Fields.of(Json.object().put("value", name)))));
+    return Answer.NO_CONTENT;
+  }
+}

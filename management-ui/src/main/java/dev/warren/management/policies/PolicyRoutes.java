@@ -1,0 +1,99 @@
+package dev.warren.management.policies;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.definitions.PolicyJson;
+import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.policy.Policy;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Policies and operator policies, and which of them a queue obeys. */
+public final class PolicyRoutes {
+  private static final Rule LOOK = Rule.MANAGEMENT.inVhost();
+
+  private final boolean operator;
+
+  private PolicyRoutes(boolean operator) {
+    this.operator = operator;
+  }
+
+  public static void declare(Routes routes) {
+    new PolicyRoutes(false).declare(routes, "/api/policies", Rule.POLICYMAKER.inVhost(), "policy");
+    new PolicyRoutes(true)
+        .declare(routes, "/api/operator-policies", Rule.ADMINISTRATOR, "operator_policy");
+    routes.get("/api/queues/:vhost/:name/policy", LOOK).blocking(PolicyRoutes::explain);
+  }
+
+  private void declare(Routes routes, String base, Rule rule, String kind) {
+    routes.get(base, LOOK).blocking(this::list);
+    routes.get(base + "/:vhost", LOOK).blocking(this::list);
+    String one = base + "/:vhost/:name";
+    routes
+        .get(one, rule)
+        .blocking(
+            request -> Listing.one(request, PolicyJson.write(HttpError.found(named(request)))));
+    routes.put(one, rule, kind + ".put").blocking(this::put);
+    routes.delete(one, rule, kind + ".delete").blocking(this::delete);
+  }
+
+  private Stream<Policy> all(Request request) {
+    return request.vhosts().stream()
+        .flatMap(vhost -> vhost.policies().all().stream())
+        .filter(policy -> policy.operator() == operator);
+  }
+
+  private @Nullable Policy named(Request request) {
+    return all(request)
+        .filter(policy -> policy.name().equals(request.path("name")))
+        .findAny()
+        .orElse(null);
+  }
+
+  private Answer list(Request request) {
+    return Listing.of(
+        request, all(request).map(PolicyJson::write).toList(), "priority", "vhost", "name");
+  }
+
+  private Answer put(Request request) {
+    boolean existed = named(request) != null;
+    request.commit(
+        new Change.PutPolicy(
+            PolicyJson.read(
+                request.path("vhost"), operator, request.path("name"), request.fields())));
+    return Answer.stored(existed);
+  }
+
+  private Answer delete(Request request) {
+    Policy policy = HttpError.found(named(request));
+    request.commit(new Change.RemovePolicy(policy.vhost(), operator, policy.name()));
+    return Answer.NO_CONTENT;
+  }
+
+  private static Answer explain(Request request) {
+    QueueDefinition queue = request.queue().definition();
+    Policies policies = request.vhost().policies();
+    ObjectNode answer = Json.object().putNull("policy").putNull("operator_policy");
+    ArrayNode shadowed = answer.putArray("shadowed");
+    for (Policy policy : policies.matchingQueue(queue.name(), queue.type())) {
+      String place = policy.operator() ? "operator_policy" : "policy";
+      if (answer.hasNonNull(place)) {
+        shadowed.add(PolicyJson.write(policy).put("operator", policy.operator()));
+      } else {
+        answer.set(place, PolicyJson.write(policy));
+      }
+    }
+    return Answer.json(
+        answer.set("effective", TableJson.write(policies.forQueue(queue.name(), queue.type()))));
+  }
+}

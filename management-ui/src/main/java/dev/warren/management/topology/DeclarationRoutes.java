@@ -1,0 +1,123 @@
+package dev.warren.management.topology;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.access.Permission;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.definitions.VhostJson;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.concurrent.CompletableFuture;
+
+/** Makes and deletes virtual hosts, exchanges and queues. */
+public final class DeclarationRoutes {
+  private DeclarationRoutes() {}
+
+  public static void declare(Routes routes) {
+    String vhost = "/api/vhosts/:vhost";
+    routes.put(vhost, Rule.ADMINISTRATOR, "vhost.put").oneAtATime(DeclarationRoutes::putVhost);
+    routes
+        .delete(vhost, Rule.ADMINISTRATOR, "vhost.delete")
+        .oneAtATime(DeclarationRoutes::deleteVhost);
+
+    Rule configure = Rule.MANAGEMENT.inVhost().needs(Action.CONFIGURE, "name");
+    String exchange = "/api/exchanges/:vhost/:name";
+    routes.put(exchange, configure, "exchange.put").async(DeclarationRoutes::putExchange);
+    routes.delete(exchange, configure, "exchange.delete").async(DeclarationRoutes::deleteExchange);
+    String queue = "/api/queues/:vhost/:name";
+    routes.put(queue, configure, "queue.put").async(DeclarationRoutes::putQueue);
+    routes.delete(queue, configure, "queue.delete").async(DeclarationRoutes::deleteQueue);
+  }
+
+  /** As in RabbitMQ, whoever makes a virtual host gets every permission in it. */
+  private static Answer putVhost(Request request) {
+    String name = request.path("vhost");
+    Fields entry = request.fields();
+    if (entry.flag("protected_from_deletion", false)) {
+      throw HttpError.badRequest("Warren cannot protect a vhost from deletion");
+    }
+    request.auditAs(name);
+    VirtualHost current = request.topology().vhost(name);
+    if (current != null) {
+      request.commit(new Change.PutVhost(VhostJson.read(name, entry, current.definition())));
+      return Answer.NO_CONTENT;
+    }
+    request.commit(
+        new Change.PutVhost(VhostJson.read(name, entry, null)),
+        new Change.PutPermission(new Permission(name, request.caller().name(), ".*", ".*", ".*")));
+    return Answer.CREATED;
+  }
+
+  private static Answer deleteVhost(Request request) {
+    String name = request.vhost().name();
+    request.auditAs(name);
+    request.commit(new Change.RemoveVhost(name));
+    return Answer.NO_CONTENT;
+  }
+
+  private static CompletableFuture<Answer> putExchange(Request request) {
+    String name = checked(request.exchangeName("name"));
+    Fields entry = request.fields();
+    boolean existed = request.vhost().exchange(name) != null;
+    return request
+        .inSession(
+            session ->
+                session
+                    .exchanges()
+                    .declare(
+                        name,
+                        entry.text("type", "direct"),
+                        entry.flag("durable", false),
+                        entry.flag("auto_delete", false),
+                        entry.flag("internal", false),
+                        entry.object("arguments").toTable()))
+        .thenApply(done -> Answer.stored(existed));
+  }
+
+  private static CompletableFuture<Answer> deleteExchange(Request request) {
+    String name = request.exchange().name();
+    return request
+        .inSession(session -> session.exchanges().delete(name, request.flag("if-unused")))
+        .thenApply(done -> Answer.NO_CONTENT);
+  }
+
+  private static CompletableFuture<Answer> putQueue(Request request) {
+    String name = checked(request.path("name"));
+    Fields entry = request.fields();
+    boolean existed = request.vhost().queue(name) != null;
+    return request
+        .inSession(
+            session ->
+                session
+                    .queues()
+                    .declare(
+                        name,
+                        entry.flag("durable", false),
+                        false,
+                        entry.flag("auto_delete", false),
+                        entry.object("arguments").toTable()))
+        .thenApply(counts -> Answer.stored(existed));
+  }
+
+  private static CompletableFuture<Answer> deleteQueue(Request request) {
+    String name = request.queue().name();
+    return request
+        .inSession(
+            session ->
+                session.queues().delete(name, request.flag("if-unused"), request.flag("if-empty")))
+        .thenApply(messages -> Answer.NO_CONTENT);
+  }
+
+  /** AMQP's own framing keeps such names from a session. */
+  private static String checked(String name) {
+    if (!QueueArguments.fitsShortString(name) || name.contains("\n") || name.contains("\r")) {
+      throw HttpError.badRequest("a name must be one line of at most 255 bytes");
+    }
+    return name;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.warren.management.topology;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.client.PropertyRules;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Routing;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.PropertiesView;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Says where a message would go, by routing it as a publish does and sending it nowhere. */
+public final class RoutingQuestion {
+  private RoutingQuestion() {}
+
+  public static void declare(Routes routes) {
+    routes
+        .postUnaudited("/api/exchanges/:vhost/:name/route", Rule.MANAGEMENT.inVhost())
+        .blocking(RoutingQuestion::answer);
+  }
+
+  private static Answer answer(Request request) {
+    Exchange first = request.exchange();
+    Fields question = request.fields();
+    String key = question.text("routing_key", "");
+    if (!QueueArguments.fitsShortString(key)) {
+      throw HttpError.badRequest("'routing_key' must be at most 255 bytes long");
+    }
+    // Without its delay, since the question is where the message arrives in the end.
+    FieldTable headers = question.object("headers").toTable().without("x-delay");
+    ByteBuf bytes = Unpooled.buffer();
+    BasicProperties.EMPTY.withHeaders(headers).write(bytes);
+    PropertiesView properties = new PropertiesView().wrap(bytes, 0, bytes.readableBytes());
+
+    List<String> keys = new ArrayList<>(List.of(key));
+    keys.addAll(PropertyRules.copyKeys(properties, "CC"));
+    keys.addAll(PropertyRules.copyKeys(properties, "BCC"));
+    Routing routing = Routing.from(first, request.vhost(), keys, properties);
+    ObjectNode way = Json.object();
+    way.set("queues", Json.texts(routing.queues().stream().map(Queue::name).sorted().toList()));
+    way.set("exchanges", Json.texts(routing.exchanges().stream().map(Exchange::name).toList()));
+    return Answer.json(way);
+  }
+}

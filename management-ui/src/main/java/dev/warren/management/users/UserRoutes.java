@@ -1,0 +1,83 @@
+package dev.warren.management.users;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.access.User;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.definitions.UserJson;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Topology;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Users. */
+public final class UserRoutes {
+  private UserRoutes() {}
+
+  public static void declare(Routes routes) {
+    Rule admin = Rule.ADMINISTRATOR;
+    routes.get("/api/users", admin).blocking(request -> list(request, user -> true));
+    routes
+        .get("/api/users/without-permissions", admin)
+        .blocking(request -> list(request, user -> hasNoVhost(request.topology(), user)));
+    routes
+        .get("/api/users/:user", admin)
+        .blocking(request -> Listing.one(request, UserJson.write(request.user())));
+    routes.put("/api/users/:user", admin, "user.put").oneAtATime(UserRoutes::put);
+    routes
+        .delete("/api/users/:user", admin, "user.delete")
+        .oneAtATime(request -> remove(request, List.of(request.user().name())));
+    routes.post("/api/users/bulk-delete", admin, "user.delete").oneAtATime(UserRoutes::bulkDelete);
+  }
+
+  private static Answer list(Request request, Predicate<User> wanted) {
+    return Listing.of(
+        request, request.topology().users().stream().filter(wanted).map(UserJson::write).toList());
+  }
+
+  private static boolean hasNoVhost(Topology topology, User user) {
+    return topology.vhosts().stream()
+        .allMatch(vhost -> vhost.permissions().of(user.name()) == null);
+  }
+
+  private static Answer put(Request request) {
+    Fields entry = request.fields();
+    if (!entry.has("tags")) {
+      throw HttpError.badRequest("tags_not_present");
+    }
+    User current = request.topology().user(request.path("user"));
+    User user = UserJson.read(request.path("user"), entry, current);
+    request.commit(new Change.PutUser(user));
+    String password = entry.text("password", "");
+    if (!password.isEmpty()) {
+      request.broker().logins().remember(user, password);
+    }
+    return Answer.stored(current != null);
+  }
+
+  private static Answer bulkDelete(Request request) {
+    JsonNode names = request.json().path("users");
+    if (!names.isArray() || !names.valueStream().allMatch(JsonNode::isTextual)) {
+      throw HttpError.badRequest("'users' must be a list of names");
+    }
+    return remove(
+        request,
+        names
+            .valueStream()
+            .map(JsonNode::textValue)
+            .distinct()
+            .filter(name -> request.topology().user(name) != null)
+            .toList());
+  }
+
+  private static Answer remove(Request request, List<String> names) {
+    request.auditAs(names.isEmpty() ? null : String.join(", ", names));
+    request.commit(names.stream().map(Change.RemoveUser::new).toArray(Change[]::new));
+    return Answer.NO_CONTENT;
+  }
+}
