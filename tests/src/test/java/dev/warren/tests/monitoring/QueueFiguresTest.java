@@ -136,8 +136,10 @@ class QueueFiguresTest extends BrokerTest {
               .toIterable()
               .containsExactlyInAnyOrder("name", "messages");
         });
-    assertThat(api.read(path("queues", mark + 0)).at("/owner_pid_details/name").asText())
-        .contains(" -> ");
+    eventually(
+        () ->
+            assertThat(api.read(path("queues", mark + 0)).at("/owner_pid_details/name").asText())
+                .contains(" -> "));
   }
 
   @Test
