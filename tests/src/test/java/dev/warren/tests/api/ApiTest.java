@@ -24,8 +24,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** A test with a virtual host of its own in the shared broker, where guest may do anything. */
 @ExtendWith(SharedBroker.class)
 abstract class ApiTest {
-  /** Awkward on purpose. */
-  final String vhost = unique() + "/ü +%";
+  /** Awkward on purpose, except for RabbitMQ, which fails on that. */
+  final String vhost = unique() + (SharedBroker.isWarren() ? "/ü +%" : "");
 
   /** As it stands in a path. */
   final String v = Api.encode(vhost);
