@@ -46,7 +46,7 @@ final class HttpListeners {
       LOG.info(
           "Listening for HTTPS on {}:{}",
           https.address().getHostString(),
-          server.listen(https.address(), tls::newHandler));
+          server.listen(https.address(), tls::newHandler, tls::expiry));
     }
     if (prometheus.tcp().isPresent()) {
       InetSocketAddress address = prometheus.tcp().get();
@@ -58,8 +58,7 @@ final class HttpListeners {
     }
     if (management.tcp().isPresent()) {
       InetSocketAddress address = management.tcp().get();
-      LOG.info(
-          "Listening for HTTP on {}:{}", address.getHostString(), server.listen(address, null));
+      LOG.info("Listening for HTTP on {}:{}", address.getHostString(), server.listen(address));
     }
   }
 

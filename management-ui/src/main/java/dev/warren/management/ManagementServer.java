@@ -29,7 +29,9 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Instant;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The features that are served over HTTP, wired together. */
@@ -74,14 +76,22 @@ public final class ManagementServer implements AutoCloseable {
   }
 
   /** Opens a port for the API and the console, and returns its number. */
-  public int listen(InetSocketAddress address, @Nullable Function<ByteBufAllocator, SslHandler> tls)
+  public int listen(InetSocketAddress address) throws IOException {
+    int port = web.listen(address, null, request -> dispatcher().handle(request));
+    broker.insight().listening(new Vitals.Listener("http", address.getHostString(), port, false));
+    return port;
+  }
+
+  /** As {@link #listen(InetSocketAddress)} over TLS, with when the certificate in use expires. */
+  public int listen(
+      InetSocketAddress address,
+      Function<ByteBufAllocator, SslHandler> tls,
+      Supplier<Instant> expiry)
       throws IOException {
     int port = web.listen(address, tls, request -> dispatcher().handle(request));
     broker
         .insight()
-        .listening(
-            new Vitals.Listener(
-                tls == null ? "http" : "https", address.getHostString(), port, tls != null));
+        .listening(new Vitals.Listener("https", address.getHostString(), port, true), expiry);
     return port;
   }
 
