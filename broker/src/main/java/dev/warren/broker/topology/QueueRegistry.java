@@ -17,7 +17,7 @@ final class QueueRegistry {
 
   void pause(Change.PauseQueue change) {
     Queue queue = byId.get(change.id());
-    if (queue != null) {
+    if (queue != null && queue.definition().role() == QueueDefinition.Role.ORDINARY) {
       queue.paused = change.paused();
       define(queue);
     }

@@ -25,7 +25,8 @@ final class RandomChanges {
 
   Change next() {
     String vhost = pick("/", "zürich");
-    return switch (random.nextInt(16)) {
+    return switch (random.nextInt(17)) {
+      case 16 -> toQueue(1 + random.nextLong(lastQueueId + 1));
       case 0, 1, 2 -> addExchange(vhost);
       case 3, 4, 5 ->
           new Change.AddQueue(queue(vhost, name(), QueueDefinition.Role.ORDINARY, flag()));
@@ -120,6 +121,15 @@ final class RandomChanges {
           bindings.isEmpty()
               ? removeQueue()
               : new Change.RemoveBinding(bindings.get(random.nextInt(bindings.size())));
+    };
+  }
+
+  private Change toQueue(long id) {
+    return switch (random.nextInt(3)) {
+      case 0 -> new Change.PauseQueue(id, flag());
+      case 1 -> new Change.MoveQueue(id, pick("0", "1"), "2");
+      default ->
+          new Change.AdvanceMove(id, "2", flag() ? new QueueDefinition.Move("0", false) : null);
     };
   }
 

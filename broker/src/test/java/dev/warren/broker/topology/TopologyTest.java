@@ -42,6 +42,22 @@ class TopologyTest {
     assertThat(facts(rebuilt)).containsExactlyInAnyOrderElementsOf(facts(live));
   }
 
+  @Property(seed = "1", tries = 100)
+  void oneThatFellBehindBecomesWhatIsDescribed(@ForAll long seed) {
+    Topology live = new Topology();
+    Topology behind = new Topology();
+    RandomChanges changes = new RandomChanges(new Random(seed));
+    for (int left = 400; left > 0; left--) {
+      List<Change> change = List.of(changes.next());
+      live.apply(change);
+      behind.apply(left > 150 ? change : List.of());
+    }
+    List<Change> description = new ArrayList<>();
+    live.describe(description::add);
+    behind.become(description);
+    assertThat(facts(behind)).containsExactlyInAnyOrderElementsOf(facts(live));
+  }
+
   @Test
   void everyKindOfChangeIsReadAsItWasWritten() {
     RandomChanges changes = new RandomChanges(new Random(1));
@@ -96,7 +112,10 @@ class TopologyTest {
     List<Object> facts = new ArrayList<>(topology.users());
     facts.add(topology.isSeeded());
     facts.addAll(topology.parameters());
-    topology.queues().forEach(queue -> facts.add(List.of(queue.definition(), queue.settings())));
+    topology
+        .queues()
+        .forEach(
+            queue -> facts.add(List.of(queue.definition(), queue.settings(), queue.isPaused())));
     PropertiesView properties = Sample.persistent(0, 100).content().properties();
     for (VirtualHost vhost : topology.vhosts()) {
       facts.add(vhost.definition());
