@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.terminal.Terminal;
 import dev.warren.server.tls.Tls;
@@ -48,6 +49,9 @@ final class CheckConfigCommand implements Callable<Integer> {
   }
 
   private static List<TlsOptions> certificates(Settings settings) {
-    return Stream.of(settings.listeners().tls()).flatMap(Optional::stream).toList();
+    return Stream.of(
+            settings.listeners().tls(), settings.management().https().map(Management.Https::tls))
+        .flatMap(Optional::stream)
+        .toList();
   }
 }

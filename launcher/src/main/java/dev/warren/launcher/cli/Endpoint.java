@@ -89,7 +89,7 @@ public final class Endpoint {
     }
     Settings settings = settings();
     Optional<String> given = ofNullable(url).or(() -> variable("WARREN_URL"));
-    URI address = parse(given.orElseGet(() -> LocalApi.url(settings)));
+    URI address = parse(given.orElseGet(() -> LocalApi.url(settings.management())));
     List<String> inUrl =
         address.getUserInfo() == null ? List.of() : List.of(address.getUserInfo().split(":", 2));
     String name =
@@ -103,7 +103,7 @@ public final class Endpoint {
     List<Path> trusted =
         file(caFile, "WARREN_CACERT")
             .map(List::of)
-            .orElseGet(() -> LocalApi.certificates(settings));
+            .orElseGet(() -> LocalApi.certificates(settings.management()));
     if (address.getScheme().equals("https") && !trusted.isEmpty()) {
       client.sslContext(Trust.only(trusted));
     }

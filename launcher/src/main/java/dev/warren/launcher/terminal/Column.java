@@ -37,8 +37,10 @@ public record Column(String title, boolean numeric, Function<JsonNode, String> c
 
   /** Epoch milliseconds, in local time. */
   public static Column time(String title, String field) {
-    return measure(
-        title, field, ms -> TIME.format(Instant.ofEpochMilli(ms).atZone(ZoneId.systemDefault())));
+    ZoneId here = ZoneId.systemDefault();
+    return of(
+        title,
+        measure(title, field, ms -> TIME.format(Instant.ofEpochMilli(ms).atZone(here))).cell);
   }
 
   public static Column duration(String title, String field) {

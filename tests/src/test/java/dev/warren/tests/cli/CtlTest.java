@@ -1,0 +1,86 @@
+package dev.warren.tests.cli;
+
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.BrokerTest;
+import dev.warren.tests.harness.Cli;
+import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.WarrenProcess;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The expected output and exit codes are those of rabbitmqctl 4.2.5. */
+@WarrenOnly
+class CtlTest extends BrokerTest {
+  private Cli cli;
+
+  @BeforeEach
+  void aim(Api api) {
+    cli = Cli.of(api);
+  }
+
+  @Test
+  void runsAProvisioningScript(Api api) throws Exception {
+    String name = uniqueName();
+    assertThat(cli.ok("ctl", "-n", "rabbit@host", "await_startup")).isEmpty();
+    assertThat(cli.ok("ctl", "add_vhost", name)).isEqualTo("Adding vhost \"" + name + "\" ...\n");
+    cli.piping("first\n").ok("ctl", "add_user", name);
+    assertThat(cli.run("ctl", "add_user", name, "second").expect(70).err())
+        .contains("already exists");
+    cli.ok("ctl", "set_user_tags", name, "monitoring", "management");
+    cli.ok("ctl", "set_permissions", "-p", name, name, ".*", "^a", "");
+    cli.ok("ctl", "set_policy", "cap", "^a", "{\"max-length\":5}", "--priority", "2", "-p", name);
+
+    ConnectionFactory factory = broker.factory();
+    factory.setUsername(name);
+    factory.setPassword("first");
+    factory.setVirtualHost(name);
+    Connection client = connect(factory);
+    client.createChannel().queueDeclare("a1", true, false, false, Map.of("x-max-priority", 4));
+
+    assertThat(cli.ok("ctl", "list_users"))
+        .startsWith("Listing users ...\nuser\ttags\n")
+        .contains(name + "\t[monitoring, management]\n");
+    assertThat(
+            cli.ok(
+                "ctl", "-s", "list_queues", "-p", name, "name", "policy", "messages", "arguments"))
+        .startsWith("a1\tcap\t0\t[")
+        .contains("{\"x-max-priority\",4}");
+    assertThat(cli.ok("ctl", "list_policies", "-p", name, "--formatter", "json"))
+        .isEqualTo(
+            """
+            [
+            {"vhost":"%s","name":"cap","pattern":"^a","apply-to":"all",\
+            "definition":"{\\"max-length\\":5}","priority":2}
+            ]
+            """
+                .formatted(name));
+
+    String row =
+        cli.ok("ctl", "-s", "list_connections", "pid", "user")
+            .lines()
+            .filter(line -> line.endsWith(name))
+            .findFirst()
+            .orElseThrow();
+    cli.ok("ctl", "close_connection", row.substring(0, row.indexOf('\t')), "maintenance");
+    eventually().until(() -> !client.isOpen());
+    assertThat(client.getCloseReason()).hasMessageContaining("CONNECTION_FORCED - maintenance");
+
+    api.delete("/api/users/" + name).expect(204);
+    api.delete("/api/vhosts/" + name).expect(204);
+  }
+
+  @Test
+  void failsWithTheCodesOfRabbitmqctl() throws Exception {
+    cli.run("ctl", "set_permissions", "guest", ".*").expect(64);
+    cli.run("ctl", "purge_queue", uniqueName()).expect(65);
+    cli.run("ctl", "set_user_tags", uniqueName(), "management").expect(67);
+    String nobody = "http://127.0.0.1:" + WarrenProcess.freePort();
+    cli.run("ctl", "await_startup", "--url", nobody, "-t", "1").expect(75);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.warren.tests.cli;
+
+import static dev.warren.tests.harness.Messages.drain;
+import static dev.warren.tests.harness.Messages.send;
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.BrokerTest;
+import dev.warren.tests.harness.Cli;
+import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.WarrenOnly;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+@WarrenOnly
+class QueueCommandsTest extends BrokerTest {
+  private Cli cli;
+
+  @BeforeEach
+  void aim(Api api) {
+    cli = Cli.of(api);
+  }
+
+  @Test
+  void namesAndBodiesCannotSteerTheTerminal() throws Exception {
+    String name = uniqueName();
+    String queue = name + " é/%+\u001b[2J\u009b\u202e";
+    channel.queueDeclare(queue, false, true, true, null);
+    String plain = queue();
+    send(channel, plain, "one\r\n\u001b]0;title\u0007");
+
+    assertThat(cli.with("LC_ALL", "C").ok("queues"))
+        .containsPattern("VHOST +NAME +TYPE")
+        .containsPattern(plain + " +classic +running +1 +0 +0")
+        .contains(name + " é/%+\\u001b[2J\\u009b\\u202e");
+    assertThat(cli.ok("queues", "browse", plain)).contains("one\\r\\n\\u001b]0;title\\u0007");
+    Cli.Result json = cli.run("queues", "list", "--json");
+    assertThat(json.json().findValuesAsText("name")).contains(queue);
+    assertThat(json.out()).doesNotContain("\u001b", "\u009b", "\u202e");
+  }
+
+  @Test
+  void browsesDeadLettersAndRedrivesOne() throws Exception {
+    String dead = queue();
+    String work = queue(Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", dead));
+    send(channel, work, "apple", "pear", "plum");
+    for (int i = 0; i < 3; i++) {
+      channel.basicReject(channel.basicGet(work, false).getEnvelope().getDeliveryTag(), false);
+    }
+    eventually().until(() -> channel.messageCount(dead) == 3);
+
+    JsonNode page = cli.run("queues", "browse", dead, "--search", "pear", "--json").json();
+    assertThat(page.findValuesAsText("payload")).containsExactly("pear");
+    assertThat(cli.run("queues", "redrive", dead).expect(2).err()).contains("--all");
+    assertThat(cli.ok("queues", "redrive", dead, "--id", page.at("/items/0/id").asText()))
+        .contains("1 done");
+    assertThat(drain(channel, work)).containsExactly("pear");
+
+    assertThat(cli.run("queues", "move", dead, work, "--all", "--json").json().get("done").asInt())
+        .isEqualTo(2);
+    assertThat(drain(channel, work)).containsExactly("apple", "plum");
+  }
+
+  @Test
+  void pausesAndResumes() throws Exception {
+    String queue = queue();
+    cli.ok("queues", "pause", queue);
+    Inbox inbox = Inbox.autoAck(channel, queue);
+    send(channel, queue, "held");
+
+    assertThat(cli.ok("queues", "show", queue))
+        .containsPattern("State +paused")
+        .containsPattern("Ready +1");
+    cli.ok("queues", "resume", queue);
+
+    assertThat(inbox.nextBodies(1)).containsExactly("held");
+  }
+
+  @Test
+  void bindsPublishesAndUnbinds() throws Exception {
+    String exchange = exchange("topic");
+    String queue = queue();
+
+    cli.ok("bindings", "add", exchange, queue, "hr.#");
+    cli.piping("né").ok("exchanges", "publish", exchange, "hr.new");
+    cli.ok("bindings", "delete", exchange, queue, "hr.#");
+
+    assertThat(drain(channel, queue)).containsExactly("né");
+    assertThat(cli.ok("exchanges", "route", exchange, "hr.new")).containsPattern("Queues +\\(none");
+  }
+
+  @Test
+  void aMissingQueueHasItsOwnExitCode() throws Exception {
+    String queue = uniqueName();
+    assertThat(cli.run("queues", "purge", queue).expect(3).err()).hasLineCount(1).contains(queue);
+  }
+}

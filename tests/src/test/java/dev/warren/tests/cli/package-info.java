@@ -1,0 +1,4 @@
+@NullMarked
+package dev.warren.tests.cli;
+
+import org.jspecify.annotations.NullMarked;
