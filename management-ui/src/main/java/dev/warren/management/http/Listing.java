@@ -88,15 +88,22 @@ public final class Listing {
     String name = Objects.requireNonNullElse(request.query("name"), "");
     if (!"true".equals(request.query("use_regex"))) {
       String part = name.toLowerCase(Locale.ROOT);
-      return item -> item.path("name").asText().toLowerCase(Locale.ROOT).contains(part);
+      return item -> names(item).anyMatch(own -> own.toLowerCase(Locale.ROOT).contains(part));
     }
     try {
       NamePattern.check(name);
       NamePattern pattern = new NamePattern("(?i)" + name);
-      return item -> pattern.matches(item.path("name").asText());
+      return item -> names(item).anyMatch(pattern::matches);
     } catch (PatternSyntaxException e) {
       throw HttpError.badRequest("'name' must be a regular expression: " + e.getDescription());
     }
+  }
+
+  /** People know a connection by the name that its client gave it. */
+  private static Stream<String> names(JsonNode item) {
+    return Stream.of(item.path("name"), item.path("user_provided_name"))
+        .filter(JsonNode::isTextual)
+        .map(JsonNode::textValue);
   }
 
   private static void sort(Request request, List<JsonNode> list, String[] byDefault) {

@@ -88,6 +88,10 @@ final class ClientRoutes {
   }
 
   private static Answer connections(Request request, Stream<Client> clients) {
+    // The filter also reads the name that the client gave, which a row does not have.
+    if (request.query("name") != null) {
+      return Listing.of(request, clients.map(Client::json).toList());
+    }
     return Listing.ofRows(
         request,
         clients

@@ -2,7 +2,7 @@
 import { parseExactly, withQuery } from '../core/api.js';
 import { useResource } from '../core/resource.js';
 import { route } from '../core/router.js';
-import { html, useEffect, useId } from '../core/view.js';
+import { html, useId, useLayoutEffect } from '../core/view.js';
 import { fromRows, PairsEditor, toRows } from './pairs-editor.js';
 
 export function initialValue({ type, value, options }) {
@@ -22,10 +22,10 @@ export function submittedValue({ type, label }, value) {
 }
 
 /** A choice among the names that a route lists. */
-function NameChoice({ source, onChange, ...input }) {
+function NameChoice({ source, onChoose, ...input }) {
   const names = useResource(`${source}?columns=name`, { every: 0 }).data?.map(({ name }) => name) ?? [];
-  useEffect(() => {
-    if (!input.value && names.length) onChange(names[0]);
+  useLayoutEffect(() => {
+    if (!input.value && names.length) onChoose(names[0]);
   }, [names.length]);
   return html`<select ...${input}>${names.map((name) => html`<option value=${name}>${name}</option>`)}</select>`;
 }
@@ -42,11 +42,12 @@ function Completing({ source, ...input }) {
 function Control({ field: { name, type = 'text', required, fixed, options, source, suggest, placeholder }, values, onChange }) {
   const input = {
     name, required, placeholder, disabled: fixed, value: values[name], spellcheck: false,
-    autocomplete: type === 'password' ? 'new-password' : 'off', onInput: ({ target }) => onChange(target.value),
+    autocomplete: type === 'password' ? 'new-password' : 'off',
+    [options || source ? 'onChange' : 'onInput']: ({ target }) => onChange(target.value),
   };
   if (fixed) return html`<input ...${input} />`;
   if (options) return html`<select ...${input}>${options.map((option) => html`<option value=${option}>${option}</option>`)}</select>`;
-  if (source) return html`<${NameChoice} ...${input} source=${source} onChange=${onChange} />`;
+  if (source) return html`<${NameChoice} ...${input} source=${source} onChoose=${onChange} />`;
   if (suggest) return html`<${Completing} ...${input} source=${suggest(values)} />`;
   if (type === 'json' || type === 'textarea') return html`<textarea rows="7" ...${input} />`;
   return html`<input type=${type} ...${input} />`;

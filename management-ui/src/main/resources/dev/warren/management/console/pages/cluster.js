@@ -1,7 +1,7 @@
 import { nameField } from '../components/field.js';
 import { ask, openForm } from '../components/form.js';
 import { Button, Card, Page } from '../components/page.js';
-import { Empty, Loaded, Notice } from '../components/states.js';
+import { Loaded, Notice } from '../components/states.js';
 import { numberColumn, Table } from '../components/table.js';
 import { report } from '../components/toast.js';
 import { Badge, None, State } from '../components/values.js';
@@ -70,8 +70,12 @@ const nodeActions = (node) => html`
     : html`<${Button} kind="quiet" onClick=${() => drain(node)}>Drain<//>`}
   <${Button} kind="quiet" onClick=${() => remove(node)}>Remove<//>`;
 
-const LISTENERS = [
-  { label: 'Node', key: 'node' }, { label: 'Protocol', key: 'protocol' }, { label: 'Address', key: 'ip_address' }, { label: 'Port', key: 'port' },
+const listenerColumns = (listeners) => [
+  { label: 'Node', key: 'name', class: 'name' },
+  ...[...new Set(listeners.map(({ protocol }) => protocol))].sort().map((protocol) => ({
+    label: protocol,
+    show: ({ name }) => listeners.filter((one) => one.node === name && one.protocol === protocol).map((one) => `${one.ip_address}:${one.port}`).join(', '),
+  })),
 ];
 
 export function Cluster({ overview: { data: { cluster_name: name, listeners = [] } = {} } }) {
@@ -82,7 +86,7 @@ export function Cluster({ overview: { data: { cluster_name: name, listeners = []
       <${Loaded} resource=${nodes}>${(all) => html`
         ${all.flatMap(troubleOf).map((trouble) => html`<${Notice}>${trouble}<//>`)}
         <${Card} title="Nodes"><${NodeTable} nodes=${all} actions=${can.administer() && (all.length > 1 || all[0].being_drained) && nodeActions} /><//>
-        <${Card} title="Listeners"><${Table} columns=${LISTENERS} rows=${listeners} empty=${html`<${Empty} title="No listeners" />`} /><//>`}
+        <${Card} title="Listeners"><${Table} columns=${listenerColumns(listeners)} rows=${all} /><//>`}
       <//>
     <//>`;
 }

@@ -6,6 +6,7 @@ const WIDTH = 190;
 const HEIGHT = 40;
 const ROW = 52;
 const GAP = 210;
+const SMALLEST_SCALE = 0.8;
 const MOST_PER_COLUMN = 14;
 
 /** Gives each node an x and a y. A crowded column keeps its exchanges and the nodes that are lit. */
@@ -50,7 +51,7 @@ export function Graph({ vhost, routes: { root, nodes, edges }, reached }) {
   const drawn = edges.filter(({ from, to }) => places.has(from) && places.has(to));
   return html`
     <div class="scroll graph ${reached ? 'probed' : ''}">
-      <svg width=${width} height=${height} role="group" aria-label="Routing graph">
+      <svg width=${width} viewBox="0 0 ${width} ${height}" style=${{ minWidth: `${width * SMALLEST_SCALE}px` }} role="group" aria-label="Routing graph">
         ${drawn.map(({ from, to, labels }) => html`<${Edge} from=${places.get(from)} to=${places.get(to)} labels=${labels} lit=${isLit(from) && isLit(to)} />`)}
         ${[...places].map(([node, at]) => html`<${Node} vhost=${vhost} node=${node} at=${at} lit=${isLit(node)} />`)}
       </svg>

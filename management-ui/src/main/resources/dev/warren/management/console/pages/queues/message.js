@@ -32,7 +32,7 @@ function Message({ listed, routeFor }) {
   }
   return html`
     <form class="wide">
-      <h2>Message ${message.id}</h2>
+      <h2>Message</h2>
       <${Facts} of=${{
         Published: time(message.published_at),
         Exchange: exchangeName(message.exchange),
