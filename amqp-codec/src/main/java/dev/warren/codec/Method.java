@@ -11,7 +11,8 @@ public sealed interface Method
         QueueMethod,
         BasicMethod,
         ConfirmMethod,
-        TxMethod {
+        TxMethod,
+        LinkMethod {
 
   /**
    * Consumes all of {@code payload}, which starts at the class id. The result keeps no reference to

@@ -85,6 +85,8 @@ final class MethodDecoder {
       case BASIC_NACK -> BasicMethod.Nack.read(in);
       case CONFIRM_SELECT -> ConfirmMethod.Select.read(in);
       case CONFIRM_SELECT_OK -> new ConfirmMethod.SelectOk();
+      case LINK_NUMBERING -> LinkMethod.Numbering.read(in);
+      case LINK_SKIP -> new LinkMethod.Skip();
       case TX_SELECT -> new TxMethod.Select();
       case TX_SELECT_OK -> new TxMethod.SelectOk();
       case TX_COMMIT -> new TxMethod.Commit();

@@ -72,7 +72,10 @@ public enum MethodType {
   TX_COMMIT(90, 20),
   TX_COMMIT_OK(90, 21),
   TX_ROLLBACK(90, 30),
-  TX_ROLLBACK_OK(90, 31);
+  TX_ROLLBACK_OK(90, 31),
+  // Far from the classes of AMQP and of RabbitMQ.
+  LINK_NUMBERING(22350, 10),
+  LINK_SKIP(22350, 20);
 
   private static final MethodType[] ALL = values();
   private static final int[] IDS = Arrays.stream(ALL).mapToInt(MethodType::id).toArray();

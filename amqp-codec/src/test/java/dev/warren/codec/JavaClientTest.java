@@ -46,7 +46,8 @@ class JavaClientTest {
 
   @Provide
   Arbitrary<List<Method>> everyMethod() {
-    return Samples.everyMethod(strings, tables);
+    return Samples.everyMethod(strings, tables)
+        .map(all -> all.stream().filter(method -> !(method instanceof LinkMethod)).toList());
   }
 
   @Provide

@@ -7,6 +7,7 @@ import dev.warren.broker.message.Message;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.Frames;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.Octets;
@@ -115,6 +116,13 @@ final class ChannelWriter implements ChannelListener {
   @Override
   public void refused(long publish) {
     send(new BasicMethod.Nack(publish, false, true));
+  }
+
+  @Override
+  public void numbered(long sender, long first) {
+    if (connection.handshake.clientCan(LinkMethod.CAPABILITY)) {
+      send(new LinkMethod.Numbering(sender, first, ""));
+    }
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Frames;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.ReplyCode;
 import java.util.List;
@@ -36,7 +37,8 @@ final class Handshake {
           "consumer_priorities",
           "authentication_failure_close",
           "per_consumer_qos",
-          "direct_reply_to");
+          "direct_reply_to",
+          LinkMethod.CAPABILITY);
 
   private final Connection connection;
   private final Login login;

@@ -9,6 +9,7 @@ import dev.warren.codec.BasicMethod;
 import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.ConfirmMethod;
 import dev.warren.codec.ExchangeMethod;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
 import dev.warren.codec.ReplyCode;
@@ -62,6 +63,13 @@ final class Methods {
     } else if (method instanceof TxMethod.Rollback) {
       channel.rollback();
       served.reply(new TxMethod.RollbackOk());
+    } else if (method instanceof LinkMethod.Numbering numbering) {
+      served.replyWhen(
+          method,
+          channel.number(numbering.sender(), numbering.first(), numbering.queue()),
+          done -> null);
+    } else if (method instanceof LinkMethod.Skip) {
+      channel.skipNumber();
     } else if (method instanceof AccessMethod.Request) {
       served.reply(new AccessMethod.RequestOk(1));
     } else if (!(method instanceof ChannelMethod.CloseOk)) {

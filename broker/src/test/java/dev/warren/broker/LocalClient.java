@@ -14,6 +14,8 @@ import dev.warren.broker.message.Message;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Octets;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -47,7 +49,14 @@ public final class LocalClient {
 
   /** Returns whether the message was confirmed. */
   public boolean publish(String exchange, String key, String body) {
-    // The same object each time, so that the channel uses its cached route.
+    return publish(exchange, key, body, false);
+  }
+
+  public boolean publish(
+      String exchange,
+      String key,
+      String body,
+      boolean mandatory) { // The same object each time, so that the channel uses its cached route.
     Address address =
         addresses.computeIfAbsent(exchange + "/" + key, k -> new Address(exchange, Octets.of(key)));
     byte[] bytes = body.getBytes(UTF_8);
@@ -56,7 +65,7 @@ public final class LocalClient {
           confirm = new CompletableFuture<>();
           channel.publish(
               address,
-              false,
+              mandatory,
               new Content()
                   .properties(BasicProperties.EMPTY)
                   .body(Unpooled.wrappedBuffer(bytes), 0, bytes.length));
@@ -83,6 +92,28 @@ public final class LocalClient {
   /** Deliveries become events, and are never acknowledged. */
   public void consume(String queue) {
     call(() -> channel.consume(queue, "", false, false, FieldTable.EMPTY));
+  }
+
+  /** As {@link #consume}, for a link: an event {@code #sender/number} comes before each run. */
+  public void consumeAs(String link, String queue, int prefetch) {
+    FieldTable arguments = FieldTable.EMPTY.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(link));
+    call(
+        () -> {
+          channel.qos(prefetch, false);
+          return channel.consume(queue, "", false, false, arguments);
+        });
+  }
+
+  public void ack(long tag) {
+    call(
+        () -> {
+          channel.ack(tag, true);
+          return completedFuture(tag);
+        });
+  }
+
+  public void number(long sender, long first, String queue) {
+    call(() -> channel.number(sender, first, queue));
   }
 
   public long ready(String queue) {
@@ -150,6 +181,11 @@ public final class LocalClient {
     @Override
     public void deliver(Octets consumerTag, long tag, boolean redelivered, Message message) {
       events.add(text(message));
+    }
+
+    @Override
+    public void numbered(long sender, long first) {
+      events.add("#" + sender + "/" + first);
     }
 
     @Override

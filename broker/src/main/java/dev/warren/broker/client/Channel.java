@@ -8,6 +8,7 @@ import dev.warren.broker.message.Content;
 import dev.warren.broker.port.Outcome;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -99,6 +100,35 @@ public final class Channel {
     } else if (outbound.confirms == null) {
       outbound.confirms = new Confirms(session, listener, inbound.handout.tally);
     }
+  }
+
+  /**
+   * Turns confirms on, and numbers later publishes from {@code first}. One that the broker has had
+   * before is confirmed and not enqueued again. One that is refused, or is mandatory and returned,
+   * is not confirmed, and neither is any later one: call this again, and go on from there.
+   *
+   * @param first all lower numbers of this sender are done with
+   * @param queue the only queue that this sender ever publishes to, or empty
+   */
+  public CompletableFuture<Void> number(long sender, long first, String queue) {
+    if (first < 0) {
+      throw precondition("a link's numbers must not be negative");
+    }
+    selectConfirms();
+    Confirms confirms = Objects.requireNonNull(outbound.confirms);
+    return NumberedPublishes.anchorOf(session, queue)
+        .thenAccept(
+            anchor ->
+                outbound.numbered =
+                    new NumberedPublishes(session, confirms, anchor, sender, first));
+  }
+
+  /** Uses up a number without a message. It is confirmed like a publish. */
+  public void skipNumber() {
+    if (outbound.numbered == null) {
+      throw precondition("this channel's publishes are not numbered");
+    }
+    outbound.numbered.skip();
   }
 
   public void selectTransactions() {

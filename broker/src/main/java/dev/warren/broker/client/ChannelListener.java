@@ -30,7 +30,10 @@ public interface ChannelListener {
   /** A mandatory message reached no queue. */
   void returned(Address address, Content content);
 
-  /** The consumer's queue is gone. */
+  /** For a link's consumer: its next delivery has this number, and all lower ones are settled. */
+  default void numbered(long sender, long first) {}
+
+  /** The consumer's queue is gone, or it is a link that must subscribe again. */
   void cancelled(String consumerTag);
 
   /** The channel cannot go on, and the listener must close it. */

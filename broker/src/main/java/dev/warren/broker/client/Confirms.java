@@ -89,6 +89,10 @@ final class Confirms {
     advanceAtFlush();
   }
 
+  void refuseLatest() {
+    refused.add(published);
+  }
+
   private void advanceAtFlush() {
     if (!listed) {
       listed = true;

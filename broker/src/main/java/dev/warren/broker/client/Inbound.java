@@ -15,10 +15,13 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.ReplyCode;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +74,8 @@ final class Inbound {
       return CompletableFuture.completedFuture(tag);
     }
     long priority = priority(arguments, queue.definition());
-    Subscription subscription = register(queue, tag, noAck, exclusive, consumerPrefetch, priority);
+    Subscription subscription =
+        register(queue, tag, noAck, exclusive, consumerPrefetch, priority, link(arguments, noAck));
     subscription.arguments = arguments;
     return subscribe(subscription)
         .thenApply(
@@ -85,10 +89,17 @@ final class Inbound {
   }
 
   private Subscription register(
-      Queue queue, String tag, boolean noAck, boolean exclusive, int prefetch, long priority) {
+      Queue queue,
+      String tag,
+      boolean noAck,
+      boolean exclusive,
+      int prefetch,
+      long priority,
+      long link) {
     int id = session.nextId();
     ConsumerSpec spec =
-        new ConsumerSpec(id, channelId, noAck, exclusive, prefetch, handout.limit(), priority);
+        new ConsumerSpec(
+            id, channelId, noAck, exclusive, prefetch, handout.limit(), priority, link);
     Subscription subscription =
         new Subscription(this, new Source(session.link(queue), queue, id), tag, spec);
     byTag.put(tag, subscription);
@@ -115,7 +126,8 @@ final class Inbound {
               was.noAck(),
               was.exclusive(),
               was.prefetch(),
-              was.priority());
+              was.priority(),
+              was.link());
       next.arguments = old.arguments;
       var unused =
           subscribe(next)
@@ -151,6 +163,22 @@ final class Inbound {
           "x-priority", queue.describe(), QueueArguments.notAnInteger(value));
     }
     return priority;
+  }
+
+  /** A link's name is its user's own, so nobody can take over another's. */
+  private long link(FieldTable arguments, boolean noAck) {
+    String name = arguments.text(LinkMethod.CONSUMER_ARGUMENT);
+    if (name == null || noAck) {
+      return ConsumerSpec.NO_LINK;
+    }
+    byte[] owned = (session.user() + "\0" + name).getBytes(StandardCharsets.UTF_8);
+    return UUID.nameUUIDFromBytes(owned).getLeastSignificantBits();
+  }
+
+  void numbered(Event.Numbered event) {
+    if (!handout.isClosed()) {
+      listener.numbered(event.sender(), event.first());
+    }
   }
 
   CompletableFuture<Void> cancel(String tag) {

@@ -31,6 +31,7 @@ final class Outbound {
 
   @Nullable Confirms confirms;
   @Nullable Transaction transaction;
+  @Nullable NumberedPublishes numbered;
 
   // A publisher mostly repeats itself. These hold until the topology changes.
   private long cachedAt = -1;
@@ -56,6 +57,10 @@ final class Outbound {
 
   void publish(Address address, boolean mandatory, Content content) {
     checkSize(content.bodySize());
+    if (numbered != null && numbered.isStopped()) {
+      numbered.skip();
+      return;
+    }
     Exchange exchange = exchange(address);
     checkProperties(content);
     PropertiesView properties = content.properties();
@@ -77,6 +82,11 @@ final class Outbound {
 
     if (transaction != null) {
       transaction.publish(route, address, mandatory, content, notes);
+    } else if (numbered != null) {
+      if (mandatory && route.legs.length == 0) {
+        numbered.stop();
+      }
+      numbered.send(route.queueIds(), address, content, notes);
     } else {
       send(route, address, content, notes);
     }

@@ -2,9 +2,11 @@ package dev.warren.broker.client;
 
 import dev.warren.broker.topology.Queue;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The queues that a message goes to, grouped by shard. */
 final class Route {
@@ -22,6 +24,7 @@ final class Route {
   }
 
   final Leg[] legs;
+  private long @Nullable [] queueIds;
   final int queues;
 
   Route(Session session, List<Queue> queues) {
@@ -36,5 +39,13 @@ final class Route {
     }
     legs =
         byShard.entrySet().stream().map(e -> new Leg(e.getKey(), e.getValue())).toArray(Leg[]::new);
+  }
+
+  /** Of all legs. */
+  long[] queueIds() {
+    if (queueIds == null) {
+      queueIds = Arrays.stream(legs).flatMapToLong(leg -> Arrays.stream(leg.queueIds)).toArray();
+    }
+    return queueIds;
   }
 }

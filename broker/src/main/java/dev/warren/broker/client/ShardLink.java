@@ -36,6 +36,7 @@ final class ShardLink implements Mailbox {
   private final Deque<Hold> holds = new ArrayDeque<>(0);
   private List<Request> requests = new ArrayList<>();
   private @Nullable PublishBatch batch;
+  private Request.@Nullable Numbering numbering;
   private Confirms.Runs runs = new Confirms.Runs();
   private long lastTicket;
   private long lastBatchBytes;
@@ -51,6 +52,26 @@ final class ShardLink implements Mailbox {
 
   /** The batch that is being filled. */
   PublishBatch batch() {
+    if (numbering != null) {
+      seal();
+    }
+    return open();
+  }
+
+  /** The batch for a link's message of this number. */
+  PublishBatch linkBatch(long sender, long number, long seenBelow) {
+    if (batch == null
+        || numbering == null
+        || numbering.sender() != sender
+        || numbering.seenBelow() != seenBelow
+        || numbering.first() + batch.count() != number) {
+      seal();
+      numbering = new Request.Numbering(sender, number, seenBelow, true);
+    }
+    return open();
+  }
+
+  private PublishBatch open() {
     if (batch == null) {
       batch = new PublishBatch(lastBatchBytes);
     }
@@ -100,7 +121,7 @@ final class ShardLink implements Mailbox {
     long ticket = ++lastTicket;
     sent.put(ticket, new Sent(messages.bytes(), onReceipt));
     session.sent(messages.bytes());
-    requests.add(new Request.Publish(ticket, messages, settles, confirmed, null));
+    requests.add(new Request.Publish(ticket, messages, settles, confirmed, numbering));
   }
 
   /** Publishes go first, so that an ack never overtakes the result of the work it stands for. */
@@ -109,6 +130,7 @@ final class ShardLink implements Mailbox {
       lastBatchBytes = batch.bytes();
       publish(batch, List.of(), !runs.isEmpty(), runs::finish);
       batch = null;
+      numbering = null;
       runs = new Confirms.Runs();
     }
     for (int i = 0; i < settling.size(); i++) {
@@ -175,6 +197,11 @@ final class ShardLink implements Mailbox {
         unsentBytes += got.deliveries().bytes();
       }
       answer.release();
+    } else if (event instanceof Event.Numbered numbered) {
+      Subscription subscription = session.subscriptions.get(numbered.consumerId());
+      if (subscription != null) {
+        subscription.inbound.numbered(numbered);
+      }
     } else if (event instanceof Event.Moved moved) {
       Subscription subscription = session.subscriptions.get(moved.consumerId());
       if (subscription != null) {

@@ -102,7 +102,10 @@ public sealed interface Event {
     }
   }
 
-  /** The consumer's queue was deleted. */
+  /** The link's next delivery has this number, and later ones count up. */
+  record Numbered(int consumerId, long sender, long first) implements Event {}
+
+  /** The consumer's queue was deleted, or it is a link that must subscribe again. */
   record Cancelled(int consumerId) implements Event {}
 
   /** The consumer must subscribe again at its queue's new shard. What it holds is settled here. */

@@ -38,8 +38,14 @@ public sealed interface Request {
    *
    * @param first the number of the batch's first message; the others count up from it
    * @param seenBelow the sender has its receipts for all numbers below this
+   * @param link whether its messages may be for queues of other shards, and a refused one must be
+   *     sent again before any later one is taken
    */
-  record Numbering(long sender, long first, long seenBelow) {}
+  record Numbering(long sender, long first, long seenBelow, boolean link) {
+    public Numbering(long sender, long first, long seenBelow) {
+      this(sender, first, seenBelow, false);
+    }
+  }
 
   /**
    * Ends deliveries.

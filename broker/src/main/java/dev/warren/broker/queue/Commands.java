@@ -109,6 +109,15 @@ public final class Commands {
     apply(begin(Op.SENDER_REFUSED, SMALL_BYTES).writeLong(sender).writeLong(number));
   }
 
+  public void claim(Entry entry, long link, long sender, long number) {
+    ByteBuf out = begin(Op.CLAIM, SMALL_BYTES).writeLong(entry.queueId()).writeLong(link);
+    apply(out.writeLong(sender).writeLong(entry.id()).writeLong(number));
+  }
+
+  public void unclaim(long queueId, long link) {
+    apply(begin(Op.UNCLAIM, SMALL_BYTES).writeLong(queueId).writeLong(link));
+  }
+
   public void identify(long identity) {
     apply(begin(Op.IDENTITY, SMALL_BYTES).writeLong(identity));
   }

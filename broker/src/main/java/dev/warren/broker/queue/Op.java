@@ -35,6 +35,12 @@ final class Op {
   /** The id under which this shard numbers what it sends. */
   static final byte IDENTITY = 11;
 
+  /** Queue id, link, sender, message id, number. */
+  static final byte CLAIM = 12;
+
+  /** Queue id, link. */
+  static final byte UNCLAIM = 13;
+
   static final int PERSISTENT_FLAG = 1;
   static final int DEADLINE_FLAG = 2;
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of one queue, as positions in the journal. */
@@ -17,6 +18,7 @@ public final class QueueState {
   /** Highest priority first. */
   private final List<Lane> lanes = new ArrayList<>(1);
 
+  private List<Claim> claims = List.of();
   private long messages;
   private long bytes;
   private long heldMessages;
@@ -76,6 +78,37 @@ public final class QueueState {
   /** The first in order of delivery that no consumer holds, whether or not it is waiting. */
   public @Nullable Entry firstReady() {
     return lanes.stream().map(Lane::firstReady).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  public List<Claim> claims() {
+    return claims;
+  }
+
+  public @Nullable Claim claim(long link) {
+    for (int i = 0; i < claims.size(); i++) {
+      if (claims.get(i).link == link) {
+        return claims.get(i);
+      }
+    }
+    return null;
+  }
+
+  Claim openClaim(long link) {
+    Claim claim = claim(link);
+    if (claim == null) {
+      claim = new Claim(link);
+      claims = Stream.concat(claims.stream(), Stream.of(claim)).toList();
+    }
+    return claim;
+  }
+
+  void closeClaim(long link) {
+    claims = claims.stream().filter(claim -> claim.link != link).toList();
+  }
+
+  public boolean isClaimed(long messageId) {
+    return !claims.isEmpty()
+        && claims.stream().anyMatch(claim -> claim.numbers.containsKey(messageId));
   }
 
   /** For each priority, the id that the next message will get. */
@@ -164,6 +197,9 @@ public final class QueueState {
   void remove(Entry entry) {
     Page page = entry.page;
     entry.unhold();
+    for (int i = 0; i < claims.size(); i++) {
+      claims.get(i).numbers.remove(entry.id());
+    }
     messages--;
     bytes -= entry.bodySize();
     page.liveTransient -= entry.persistent() ? 0 : 1;
@@ -183,6 +219,8 @@ public final class QueueState {
     for (Lane lane : lanes) {
       lane.write(out.writeByte(lane.priority));
     }
+    out.writeInt(claims.size());
+    claims.forEach(claim -> claim.write(out.writeLong(claim.link)));
   }
 
   void read(ByteBuf in) {
@@ -190,6 +228,9 @@ public final class QueueState {
     bytes = in.readLong();
     for (int left = in.readShort(); left > 0; left--) {
       lane(in.readUnsignedByte()).read(in);
+    }
+    for (int left = in.readInt(); left > 0; left--) {
+      openClaim(in.readLong()).read(in);
     }
   }
 }

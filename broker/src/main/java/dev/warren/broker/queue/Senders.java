@@ -23,6 +23,10 @@ public final class Senders {
     return known == null ? 0 : known.next;
   }
 
+  public int size() {
+    return byId.size();
+  }
+
   public boolean wasRefused(long sender, long number) {
     Sender known = byId.get(sender);
     return known != null && known.refused.contains(number);

@@ -151,6 +151,16 @@ public final class ShardState {
         senders.refuse(in.getLong(at), in.getLong(at + 8));
         return at + 16;
       }
+      case Op.CLAIM -> {
+        Claim claim = queue(in.getLong(at)).openClaim(in.getLong(at + 8));
+        claim.sender = in.getLong(at + 16);
+        claim.add(in.getLong(at + 24), in.getLong(at + 32));
+        return at + 40;
+      }
+      case Op.UNCLAIM -> {
+        queue(in.getLong(at)).closeClaim(in.getLong(at + 8));
+        return at + 16;
+      }
       case Op.IDENTITY -> {
         identity = in.getLong(at);
         return at + 8;

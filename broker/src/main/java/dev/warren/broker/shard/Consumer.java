@@ -2,6 +2,7 @@ package dev.warren.broker.shard;
 
 import dev.warren.broker.port.ConsumerSpec;
 import dev.warren.broker.queue.Entry;
+import org.jspecify.annotations.Nullable;
 
 /** One subscription, and how much more it may be given. */
 final class Consumer {
@@ -26,6 +27,9 @@ final class Consumer {
 
   int held;
   boolean cancelled;
+
+  /** Set if its deliveries are numbered. */
+  LinkConsumers.@Nullable Cursor cursor;
 
   /**
    * Set for one that outlived the last leader. The others are younger, in the order that they came.
@@ -58,7 +62,9 @@ final class Consumer {
 
   boolean isFull() {
     long prefetch = spec.prefetch() == 0 ? MOST_UNACKED : spec.prefetch();
-    return isolated || held >= Math.min(prefetch, queue.settings.maxPrefetch());
+    return isolated
+        || (cursor != null && !cursor.takesNew())
+        || held >= Math.min(prefetch, queue.settings.maxPrefetch());
   }
 
   boolean isHeldBackByPeer() {

@@ -6,6 +6,7 @@ import dev.warren.broker.policy.Overflow;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Failures;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Hands ready messages to consumers, and then trims what is over a queue's length limit. */
@@ -14,6 +15,7 @@ final class Dispatcher {
   static final int TURN = 128;
 
   final Suspects suspects;
+  final LinkConsumers links;
 
   private final Office office;
   private final DeliveredMarks marks;
@@ -24,6 +26,7 @@ final class Dispatcher {
     this.marks = marks;
     this.deadLetters = deadLetters;
     this.suspects = new Suspects(office);
+    this.links = new LinkConsumers(office);
   }
 
   /** Gives a queue one turn, and returns whether it has more to do. */
@@ -35,6 +38,9 @@ final class Dispatcher {
     if (queue.consumers.size() == 0 || queue.paused) {
       return false;
     }
+    for (int i = 0; i < queue.links.size(); i++) {
+      repeat(queue.links.get(i));
+    }
     for (int done = 0; done < TURN; done++) {
       // One that expires this very millisecond still goes, so a TTL of 0 means "now or never".
       Entry entry = next(queue, office.nowMs - 1);
@@ -42,14 +48,29 @@ final class Dispatcher {
       if (entry == null || consumer == null) {
         return false;
       }
-      deliver(queue, entry, consumer.peer, consumer.spec.id(), consumer.spec.noAck());
-      if (!consumer.spec.noAck()) {
-        consumer.held++;
-        consumer.window.held++;
+      if (consumer.cursor != null) {
+        links.number(consumer, consumer.cursor, entry);
       }
+      deliver(consumer, entry);
       queue.consumers.offer(consumer);
     }
     return true;
+  }
+
+  private void repeat(Consumer link) {
+    LinkConsumers.Cursor cursor = Objects.requireNonNull(link.cursor);
+    for (Entry entry; (entry = links.nextRepeat(link, cursor)) != null; ) {
+      deliver(link, entry);
+    }
+    link.queue.consumers.offer(link);
+  }
+
+  private void deliver(Consumer consumer, Entry entry) {
+    deliver(consumer.queue, entry, consumer.peer, consumer.spec.id(), consumer.spec.noAck());
+    if (!consumer.spec.noAck()) {
+      consumer.held++;
+      consumer.window.held++;
+    }
   }
 
   private @Nullable Consumer consumerFor(LiveQueue queue, Entry entry) {
@@ -94,7 +115,8 @@ final class Dispatcher {
             mark.wasDelivered(entry) || !failures.equals(Failures.NONE),
             failures.count(),
             office.state.message(entry));
-    peer.deliver(delivery, marks.deliver(mark, entry));
+    long ticket = marks.deliver(mark, entry);
+    peer.deliver(delivery, queue.links.isEmpty() ? ticket : office.awaitCommit());
     queue.deliveries++;
     office.count(queue, Count.delivery(consumerId == Delivery.NO_CONSUMER, noAck), 1);
     if (delivery.redelivered()) {
@@ -102,7 +124,7 @@ final class Dispatcher {
     }
     if (noAck) {
       office.commands.remove(entry);
-    } else {
+    } else if (!entry.isHeld()) {
       entry.hold();
     }
   }

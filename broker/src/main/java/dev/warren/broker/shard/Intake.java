@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Takes in published batches. While the disk is full they wait, and consumers go on. */
 final class Intake {
@@ -22,6 +23,7 @@ final class Intake {
   private final Settlements settlements;
   private final DeadLetters deadLetters;
   private final QueueRequests queues;
+  private final LinkIntake links;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
 
   Intake(
@@ -30,7 +32,9 @@ final class Intake {
       Dispatcher dispatcher,
       Settlements settlements,
       DeadLetters deadLetters,
-      QueueRequests queues) {
+      QueueRequests queues,
+      Outboxes outboxes) {
+    this.links = new LinkIntake(office, this, outboxes);
     this.queues = queues;
     this.office = office;
     this.admission = admission;
@@ -66,11 +70,26 @@ final class Intake {
   private void take(Peer peer, Publish publish) {
     long persistedBefore = admission.persisted;
     Numbering numbering = publish.numbering();
+    List<Integer> refused =
+        numbering != null && numbering.link()
+            ? links.take(publish.batch(), numbering)
+            : take(publish.batch(), numbering);
+    publish.batch().release();
+    publish.settles().forEach(settle -> settlements.settle(peer, settle));
+    boolean matters =
+        admission.persisted > persistedBefore || numbering != null || !publish.settles().isEmpty();
+    peer.tell(
+        new Event.Receipt(publish.ticket(), refused),
+        publish.confirmed() && matters ? office.awaitCommit() : 0);
+  }
+
+  /** Returns the indexes of the refused messages. */
+  private List<Integer> take(PublishBatch batch, @Nullable Numbering numbering) {
     Senders senders = office.state.senders();
-    int count = publish.batch().count();
+    int count = batch.count();
     long repeats = numbering == null ? 0 : senders.next(numbering.sender()) - numbering.first();
     List<Integer> refused = new ArrayList<>(0);
-    PublishBatch.Reader reader = publish.batch().reader();
+    PublishBatch.Reader reader = batch.reader();
     for (int i = 0; i < count; i++) {
       Message message = reader.next();
       if (numbering != null && i < repeats) {
@@ -84,17 +103,11 @@ final class Intake {
         }
       }
     }
-    publish.batch().release();
     if (numbering != null && repeats < count) {
       office.commands.advanceSender(
           numbering.sender(), numbering.first() + count, numbering.seenBelow());
     }
-    publish.settles().forEach(settle -> settlements.settle(peer, settle));
-    boolean matters =
-        admission.persisted > persistedBefore || numbering != null || !publish.settles().isEmpty();
-    peer.tell(
-        new Event.Receipt(publish.ticket(), refused),
-        publish.confirmed() && matters ? office.awaitCommit() : 0);
+    return refused;
   }
 
   /** Returns whether every queue that still exists took the message. */
@@ -108,22 +121,31 @@ final class Intake {
       } else if (message.hasNotes() && Moves.arrive(office, admission, queue, message)) {
         continue;
       }
-      DropReason refusal = Admission.refusal(queue, message);
-      // What consumers can take right now does not count against the limit.
-      for (boolean more = true; refusal == DropReason.MAXLEN && more; ) {
-        more = dispatcher.serve(queue);
-        refusal = Admission.refusal(queue, message);
-      }
+      DropReason refusal = refusal(queue, message);
       if (refusal == null) {
-        admission.enqueue(queue, message);
-        if (moved) {
-          queue.movedTicket = office.commands.ticket();
-        }
+        enqueue(queue, message, moved);
       } else {
         taken = false;
         deadLetters.refused(queue, message, refusal, route.parkIfRefused());
       }
     }
     return taken;
+  }
+
+  @Nullable DropReason refusal(LiveQueue queue, Message message) {
+    DropReason refusal = Admission.refusal(queue, message);
+    // What consumers can take right now does not count against the limit.
+    for (boolean more = true; refusal == DropReason.MAXLEN && more; ) {
+      more = dispatcher.serve(queue);
+      refusal = Admission.refusal(queue, message);
+    }
+    return refusal;
+  }
+
+  void enqueue(LiveQueue queue, Message message, boolean moved) {
+    admission.enqueue(queue, message);
+    if (moved) {
+      queue.movedTicket = office.commands.ticket();
+    }
   }
 }

@@ -47,7 +47,7 @@ final class Leader {
     queues =
         new QueueRequests(
             office, dispatcher, moves, new Handwork(office, marks, admission, outboxes));
-    intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues);
+    intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues, outboxes);
     surveyor = new Surveyor(office);
     defined.forEach(queues::define);
     for (QueueState stored : office.state.queues()) {

@@ -20,6 +20,10 @@ final class LiveQueue {
 
   final QueueState state;
   final Consumers consumers = new Consumers();
+
+  /** Those of its consumers whose deliveries are numbered. */
+  final List<Consumer> links = new ArrayList<>(0);
+
   final List<DeliveredMarks.Mark> marks = new ArrayList<>(0);
 
   private final boolean keepsEverything;

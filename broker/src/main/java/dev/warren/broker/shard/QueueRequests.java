@@ -59,6 +59,7 @@ final class QueueRequests {
   private LiveQueue takeUp(Queue queue) {
     LiveQueue live = new LiveQueue(queue, office.state.queue(queue.id()), office.nowMs);
     office.queues.put(queue.id(), live);
+    LinkConsumers.holdClaimed(live.state);
     follow(queue, live);
     return live;
   }
@@ -73,16 +74,20 @@ final class QueueRequests {
       sendOnIfLeaving(consumer);
     }
     if (live.leaving) {
+      dispatcher.links.releaseUnattended(live);
       moves.leave(live);
     }
     expiry.reconsider(live);
     office.changed(live);
   }
 
-  private static void sendOnIfLeaving(Consumer consumer) {
+  private void sendOnIfLeaving(Consumer consumer) {
     if (consumer.queue.leaving) {
+      dispatcher.links.giveUp(consumer);
       cancel(consumer);
-      consumer.peer.tell(new Event.Moved(consumer.spec.id()));
+      // A link finishes with this shard's numbers before it takes the next one's.
+      int id = consumer.spec.id();
+      consumer.peer.tell(consumer.cursor == null ? new Event.Moved(id) : new Event.Cancelled(id));
     }
   }
 
@@ -97,7 +102,8 @@ final class QueueRequests {
     ConsumerSpec spec = request.consumer();
     if (spec == null) {
       return;
-    } else if (queue == null || !queue.consumers.admits(spec.exclusive())) {
+    } else if (queue == null || spec.isLink() || !queue.consumers.admits(spec.exclusive())) {
+      // A link subscribes again, and so learns where its numbers stand.
       peer.tell(new Event.Cancelled(spec.id()));
       return;
     }
@@ -139,6 +145,7 @@ final class QueueRequests {
       peer.tell(new Event.Refused(ticket, Refusal.GONE));
     } else if (request instanceof Request.Get get) {
       expiry.used(queue, office.nowMs);
+      dispatcher.links.releaseUnattended(queue);
       dispatcher.get(queue, peer, ticket, get.noAck());
     } else if (request instanceof Request.Subscribe subscribe) {
       subscribe(peer, queue, subscribe);
@@ -156,6 +163,7 @@ final class QueueRequests {
     } else if (request instanceof Request.Barrier) {
       moves.barrier(queue, peer, ticket);
     } else if (request instanceof Request.Purge) {
+      dispatcher.links.releaseUnattended(queue);
       Event.Status before = status(ticket, queue);
       office.node.drops().add(DropReason.PURGED, before.ready());
       office.commands.removeReady(queue.state);
@@ -172,6 +180,12 @@ final class QueueRequests {
   }
 
   private void subscribe(Peer peer, LiveQueue queue, Request.Subscribe request) {
+    Consumer former = LinkConsumers.consumerOf(queue, request.consumer().link());
+    if (former != null) {
+      // Its link has given that connection up, which may take this node much longer to notice.
+      cancel(former);
+      former.peer.tell(new Event.Cancelled(former.spec.id()));
+    }
     boolean exclusive = request.consumer().exclusive();
     if (!queue.consumers.admits(exclusive)
         || (exclusive && queue.settings.singleActiveConsumer())) {
@@ -179,13 +193,22 @@ final class QueueRequests {
       return;
     }
     peer.tell(status(request.ticket(), queue));
-    admit(peer.subscribe(queue, request.consumer()));
+    Consumer consumer = peer.subscribe(queue, request.consumer());
+    if (consumer.spec.isLink()) {
+      dispatcher.links.attach(consumer);
+    } else {
+      dispatcher.links.releaseUnattended(queue);
+    }
+    admit(consumer);
   }
 
   private void unsubscribe(Peer peer, LiveQueue queue, Request.Unsubscribe request) {
     Consumer consumer = peer.consumers.get(request.consumerId());
     if (consumer != null && !consumer.cancelled) {
       consumer.leaving = request.why() != Request.Departure.CANCELLED;
+      if (!consumer.leaving) {
+        dispatcher.links.giveUp(consumer);
+      }
       cancel(consumer);
       expiry.used(queue, office.nowMs);
       office.changed(queue);
@@ -202,6 +225,7 @@ final class QueueRequests {
   private static void cancel(Consumer consumer) {
     consumer.cancelled = true;
     consumer.queue.consumers.remove(consumer);
+    consumer.queue.links.remove(consumer);
     consumer.peer.forgetIfDone(consumer);
   }
 

@@ -38,6 +38,9 @@ final class Settlements {
       }
       if (settle.outcome() == Outcome.REJECTED) {
         deadLetters.bury(queue, entry, DropReason.REJECTED);
+      } else if (queue.state.isClaimed(ids[i])) {
+        // It waits for its link, which must send it again under the same number.
+        continue;
       } else if (settle.outcome() == Outcome.RETURNED || !queue.countsFailures()) {
         entry.release();
       } else {

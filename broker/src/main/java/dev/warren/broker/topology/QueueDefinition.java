@@ -55,7 +55,9 @@ public record QueueDefinition(
     /** Holds the waiting messages of the delayed exchange of the same name. */
     DELAY,
     /** Feeds one direct reply-to consumer. */
-    REPLY
+    REPLY,
+    /** Holds nothing. Its shard remembers how far the links into its virtual host have come. */
+    ANCHOR
   }
 
   /** Random, so that any node can pick one without asking the others. */

@@ -49,7 +49,8 @@ final class Wire {
       if (numbering != null) {
         out.writeLong(numbering.sender())
             .writeLong(numbering.first())
-            .writeLong(numbering.seenBelow());
+            .writeLong(numbering.seenBelow())
+            .writeBoolean(numbering.link());
       }
       out.writeInt(publish.settles().size());
       for (Request.Settle settle : publish.settles()) {
@@ -80,7 +81,7 @@ final class Wire {
     boolean confirmed = in.readBoolean();
     Request.Numbering numbering =
         in.readBoolean()
-            ? new Request.Numbering(in.readLong(), in.readLong(), in.readLong())
+            ? new Request.Numbering(in.readLong(), in.readLong(), in.readLong(), in.readBoolean())
             : null;
     List<Request.Settle> settles = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {

@@ -1,0 +1,85 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A link's publishes on one channel. They all go to one shard, which remembers how far the link has
+ * come: that of the link's only queue, or else that of a hidden queue of the virtual host.
+ */
+final class NumberedPublishes {
+  private static final String ANCHOR = Names.RESERVED_PREFIX + "links";
+  private static final Address NOWHERE = new Address("", Octets.EMPTY);
+
+  private final Session session;
+  private final Confirms confirms;
+  private final Queue anchor;
+  private final long sender;
+  private final long seenBelow;
+  private long next;
+  private boolean stopped;
+
+  NumberedPublishes(Session session, Confirms confirms, Queue anchor, long sender, long first) {
+    this.session = session;
+    this.confirms = confirms;
+    this.anchor = anchor;
+    this.sender = sender;
+    this.seenBelow = first;
+    this.next = first;
+  }
+
+  static CompletableFuture<Queue> anchorOf(Session session, String queue) {
+    if (!queue.isEmpty() || session.vhost.queue(ANCHOR) != null) {
+      return CompletableFuture.completedFuture(find(session, queue.isEmpty() ? ANCHOR : queue));
+    }
+    QueueDefinition hidden =
+        QueueDefinition.builtIn(
+            session.vhost.name(), ANCHOR, QueueDefinition.Role.ANCHOR, true, null);
+    return session
+        .commit(List.of(new Change.AddQueue(session.services.shards().place(hidden))))
+        .thenApply(done -> find(session, ANCHOR));
+  }
+
+  private static Queue find(Session session, String name) {
+    Queue queue = session.vhost.queue(name);
+    if (queue == null) {
+      throw Refusals.noQueue(session.vhost.name(), name);
+    }
+    return queue;
+  }
+
+  /** Whether publishes are refused, until the link has said where it goes on. */
+  boolean isStopped() {
+    return stopped;
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  void send(long[] queueIds, Address address, Content content, FieldTable notes) {
+    confirms.nextPublish();
+    if (stopped) {
+      confirms.refuseLatest();
+      return;
+    }
+    ShardLink link = session.publishLink(anchor);
+    PublishBatch batch = link.linkBatch(sender, next++, seenBelow);
+    link.runs().add(confirms, batch.count());
+    batch.add(session.blocks, address, content, session.nowMs(), notes, queueIds);
+  }
+
+  void skip() {
+    send(new long[0], NOWHERE, new Content().properties(BasicProperties.EMPTY), FieldTable.EMPTY);
+  }
+}

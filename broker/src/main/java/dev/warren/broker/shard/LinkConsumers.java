@@ -1,0 +1,137 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.port.Event;
+import dev.warren.broker.queue.Claim;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.QueueState;
+import dev.warren.broker.topology.QueueDefinition;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers what links consume. A number is committed before it is seen, and a link that comes back
+ * is first given its unsettled messages again, with the same numbers.
+ *
+ * <p>Numbers count up by one. Before they jump, all lower ones must be settled, since the receiver
+ * takes a jump to mean that. Each subscription jumps to the time of day, so a queue that is
+ * restored from a backup does not give an old number to a new message.
+ */
+final class LinkConsumers {
+  private static final int NUMBERS_PER_MS_BITS = 20;
+
+  /** Where one subscription stands. */
+  static final class Cursor {
+    private final QueueState queue;
+    private final long link;
+    private final long sender;
+    private final Deque<Long> toRepeat;
+    private long fresh;
+    private long expected = -1;
+
+    private Cursor(QueueState queue, long link, long nowMs) {
+      Claim claim = queue.claim(link);
+      this.queue = queue;
+      this.link = link;
+      this.sender = claim == null ? QueueDefinition.newId() : claim.sender();
+      this.toRepeat = new ArrayDeque<>(claim == null ? List.of() : claim.messageIds());
+      this.fresh = Math.max(claim == null ? 0 : claim.next(), nowMs << NUMBERS_PER_MS_BITS);
+    }
+
+    boolean takesNew() {
+      return toRepeat.isEmpty() && mayGive(fresh);
+    }
+
+    private boolean mayGive(long number) {
+      Claim claim = number == expected ? null : queue.claim(link);
+      return claim == null || claim.isSettledBelow(number);
+    }
+  }
+
+  private final Office office;
+
+  LinkConsumers(Office office) {
+    this.office = office;
+  }
+
+  /** Keeps claimed messages from everyone else, under a new leader too. */
+  static void holdClaimed(QueueState queue) {
+    for (Claim claim : queue.claims()) {
+      claim.messageIds().stream()
+          .map(queue::find)
+          .filter(Objects::nonNull)
+          .filter(entry -> !entry.isHeld())
+          .forEach(Entry::hold);
+    }
+  }
+
+  static @Nullable Consumer consumerOf(LiveQueue queue, long link) {
+    return queue.links.stream()
+        .filter(consumer -> consumer.spec.link() == link)
+        .findAny()
+        .orElse(null);
+  }
+
+  void attach(Consumer consumer) {
+    consumer.cursor = new Cursor(consumer.queue.state, consumer.spec.link(), office.nowMs);
+    consumer.queue.links.add(consumer);
+  }
+
+  /** The next message that the consumer must be given again, if it may have it now. */
+  @Nullable Entry nextRepeat(Consumer consumer, Cursor cursor) {
+    Claim claim = cursor.queue.claim(cursor.link);
+    while (claim != null && !cursor.toRepeat.isEmpty()) {
+      Long number = claim.numberOf(cursor.toRepeat.getFirst());
+      if (number == null) {
+        cursor.toRepeat.removeFirst();
+      } else if (!cursor.mayGive(number)) {
+        return null;
+      } else if (!consumer.peer.hasCredit()) {
+        consumer.peer.block(consumer);
+        return null;
+      } else {
+        announce(consumer, cursor, number);
+        return cursor.queue.find(cursor.toRepeat.removeFirst());
+      }
+    }
+    return null;
+  }
+
+  void number(Consumer consumer, Cursor cursor, Entry entry) {
+    office.commands.claim(entry, cursor.link, cursor.sender, cursor.fresh);
+    announce(consumer, cursor, cursor.fresh++);
+  }
+
+  private void announce(Consumer consumer, Cursor cursor, long number) {
+    if (number != cursor.expected) {
+      consumer.peer.tell(
+          new Event.Numbered(consumer.spec.id(), cursor.sender, number), office.awaitCommit());
+    }
+    cursor.expected = number + 1;
+  }
+
+  /** The link is leaving for good. What it has been given becomes ordinary deliveries. */
+  void giveUp(Consumer consumer) {
+    Cursor cursor = consumer.cursor;
+    if (cursor != null) {
+      release(consumer.queue, cursor.link, List.copyOf(cursor.toRepeat));
+    }
+  }
+
+  /** Someone else wants the queue's messages, so links that are away cannot keep theirs. */
+  void releaseUnattended(LiveQueue queue) {
+    for (Claim claim : queue.state.claims()) {
+      if (consumerOf(queue, claim.link()) == null) {
+        release(queue, claim.link(), claim.messageIds());
+      }
+    }
+  }
+
+  private void release(LiveQueue queue, long link, List<Long> messageIds) {
+    office.commands.unclaim(queue.id(), link);
+    messageIds.stream().map(queue.state::find).filter(Objects::nonNull).forEach(Entry::release);
+    office.changed(queue);
+  }
+}
