@@ -27,11 +27,14 @@ final class AmqpListeners {
     this.server = new AmqpServer(vertx, broker, serverOptions(settings), eventLoops);
   }
 
-  void open() throws IOException {
-    // First, so that no port opens if a certificate is wrong.
+  /** Comes before any port opens, so that none does if a certificate is wrong. */
+  void readCertificates() throws IOException {
     if (listeners.tls().isPresent()) {
       tls = Tls.open(listeners.tls().get());
     }
+  }
+
+  void open() throws IOException {
     for (InetSocketAddress address : listeners.ssl()) {
       int port = server.listen(socketOptions(address), tls);
       LOG.info("Listening for AMQP 0-9-1 over TLS on {}:{}", address.getHostString(), port);

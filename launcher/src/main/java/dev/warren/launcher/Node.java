@@ -76,6 +76,7 @@ final class Node implements AutoCloseable {
                           new Vitals.Listener(
                               "clustering", own.getHostString(), own.getPort(), true)));
       Seed.plant(broker, settings);
+      node.listeners.readCertificates();
       node.http.open();
       node.listeners.open();
     } catch (IOException e) {
