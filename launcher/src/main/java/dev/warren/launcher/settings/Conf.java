@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import dev.warren.launcher.terms.Term;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,11 +20,13 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 final class Conf {
   private final Map<Key, Entry> unread;
   private final Substitutions substitutions;
+  private final Map<Path, Map<String, Term>> shovelSections;
   private final List<Key> supported = new ArrayList<>();
 
   private Conf(Map<Key, Entry> entries, Map<String, String> environment, ConfFiles files) {
     unread = new LinkedHashMap<>(entries);
     substitutions = new Substitutions(entries, environment, files::text);
+    shovelSections = files.shovelSections();
   }
 
   static Conf empty() {
@@ -38,6 +41,16 @@ final class Conf {
   <T> Optional<T> get(String name, ValueType<T> type) {
     Key key = Key.of(name);
     supported.add(key);
+    // A term with parts was split into keys below this one, which must not pass as unknown ones.
+    if (!type.equals(ValueType.NONE)) {
+      unread.values().stream()
+          .filter(part -> part.place().isInTermFile() && key.child("**").matches(part.key()))
+          .findFirst()
+          .ifPresent(
+              part -> {
+                throw part.place().error(key + " must be " + type.expected());
+              });
+    }
     return Optional.ofNullable(unread.remove(key)).map(entry -> parse(entry, type));
   }
 
@@ -60,6 +73,22 @@ final class Conf {
     return values;
   }
 
+  /** The entries that match a pattern and are not RabbitMQ's own, for {@link #parse}. */
+  List<Entry> take(String pattern) {
+    Key wanted = Key.of(pattern);
+    List<Entry> taken =
+        unread.values().stream()
+            .filter(entry -> wanted.matches(entry.key()))
+            .filter(entry -> !IgnoredKeys.UNCHECKED.contains(entry.key()))
+            .toList();
+    taken.forEach(entry -> unread.remove(entry.key()));
+    return taken;
+  }
+
+  Map<Path, Map<String, Term>> shovelSections() {
+    return shovelSections;
+  }
+
   /** Names the keys that nobody asked for, or throws if one of them cannot be ignored. */
   List<String> ignoreTheRest() {
     unread.values().forEach(this::checkIgnorable);
@@ -79,8 +108,12 @@ final class Conf {
         return;
       }
     }
-    if (!IgnoredKeys.UNCHECKED.contains(entry.key())) {
+    if (IgnoredKeys.UNCHECKED.contains(entry.key())) {
+      return;
+    } else if (!entry.place().isInTermFile()) {
       throw entry.error("is not a setting; the nearest is " + nearest(entry.key()));
+    } else if (RefusedKeys.UNLESS_KNOWN.contains(entry.key())) {
+      throw entry.error("cannot be honoured: Warren has no such option for TLS");
     }
   }
 
@@ -98,9 +131,10 @@ final class Conf {
         .orElseThrow();
   }
 
-  private <T> T parse(Entry entry, ValueType<T> type) {
-    return type.parser()
-        .apply(substitutions.valueOf(entry))
+  <T> T parse(Entry entry, ValueType<T> type) {
+    return Optional.of(substitutions.valueOf(entry))
+        .filter(text -> !(entry.place().isInTermFile() && text.equals(Entry.COMPOUND)))
+        .flatMap(type.parser())
         .orElseThrow(() -> entry.mustBe(type.expected()));
   }
 }

@@ -2,34 +2,73 @@ package dev.warren.launcher.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.warren.launcher.terms.Term;
+import dev.warren.launcher.terms.TermException;
+import dev.warren.launcher.terms.TermReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Gathers the entries of a settings file, of those that it includes, and of conf.d beside it. */
+/**
+ * Gathers the entries of a settings file, of those that it includes, and of what lies beside it:
+ * conf.d, and then the files of Erlang terms.
+ */
 final class ConfFiles {
   private static final int MAX_MEBIBYTES = 4;
   private static final int MAX_INCLUDE_DEPTH = 16;
 
   private final Map<Key, Entry> entries = new LinkedHashMap<>();
+  private final Map<Path, Map<String, Term>> shovelSections = new LinkedHashMap<>();
   private int bytesLeft = MAX_MEBIBYTES << 20;
 
   /** Of two entries with one key, the later one is kept. */
   Map<Key, Entry> read(Path file) {
-    add(file, 0);
+    boolean ofTerms = file.toString().endsWith(".config");
+    if (!ofTerms) {
+      add(file, 0);
+    }
     for (Path extra : matching(file.resolveSibling("conf.d"), "*.conf")) {
       add(extra, 0);
     }
+    Path classic = ofTerms ? file : file.resolveSibling("rabbitmq.config");
+    Stream.of(classic, file.resolveSibling("advanced.config"))
+        .distinct()
+        .filter(terms -> terms.equals(file) || Files.exists(terms, LinkOption.NOFOLLOW_LINKS))
+        .forEach(this::addTerms);
     return entries;
+  }
+
+  /** The {@code rabbitmq_shovel} section of each file that has one. */
+  Map<Path, Map<String, Term>> shovelSections() {
+    return shovelSections;
+  }
+
+  private void addTerms(Path file) {
+    TermSettings settings = new TermSettings(file, entries);
+    try {
+      for (var application : TermReader.read(text(file)).properties("the file").entrySet()) {
+        Map<String, Term> section = application.getValue().properties(application.getKey());
+        if (application.getKey().equals("rabbitmq_shovel")) {
+          shovelSections.put(file, Map.copyOf(section));
+          section.keySet().removeAll(Set.of("shovels", "defaults"));
+        }
+        settings.add(application.getKey(), section);
+      }
+    } catch (TermException e) {
+      throw new SettingsException(file, e);
+    }
   }
 
   /** The text of a file, with LF between its lines and no byte order mark. */

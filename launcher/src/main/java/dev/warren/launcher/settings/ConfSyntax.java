@@ -33,7 +33,7 @@ final class ConfSyntax {
     Matcher statement = STATEMENT.matcher(text);
     int line = 1;
     for (int at = 0; at < text.length(); at = statement.end()) {
-      Place place = new Place(file, line);
+      Place place = new Place(file, line, 0);
       if (!statement.region(at, text.length()).lookingAt()) {
         throw place.error("expected 'key = value' or a # comment, in UTF-8");
       }

@@ -1,11 +1,14 @@
 package dev.warren.launcher.settings;
 
 /**
- * One {@code key = value} line.
+ * One {@code key = value} line, or its equal in a file of Erlang terms.
  *
  * @param written the value as it stands in the file, before any {@code $(...)} is replaced
  */
 record Entry(Key key, String written, Place place) {
+  /** Stands for an Erlang term that no line could hold. */
+  static final String COMPOUND = "{...}";
+
   SettingsException error(String problem) {
     return place.error(key + " " + problem);
   }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A dotted name. Used as a pattern, the word {@code *} stands for any one word, and a final {@code
@@ -16,6 +17,10 @@ record Key(List<String> words) {
   static Key of(String text) {
     return new Key(
         List.of(UNESCAPED_DOT.split(text, -1)).stream().map(w -> w.replace("\\.", ".")).toList());
+  }
+
+  Key child(String word) {
+    return new Key(Stream.concat(words.stream(), Stream.of(word)).toList());
   }
 
   String lastWord() {

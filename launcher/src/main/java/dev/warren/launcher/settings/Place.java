@@ -2,9 +2,18 @@ package dev.warren.launcher.settings;
 
 import java.nio.file.Path;
 
-/** A line of a settings file. */
-record Place(Path file, int line) {
+/**
+ * Where something stands in a settings file.
+ *
+ * @param column 0 in a file of {@code key = value} lines
+ */
+record Place(Path file, int line, int column) {
+  boolean isInTermFile() {
+    return column > 0;
+  }
+
   SettingsException error(String problem) {
-    return new SettingsException(file + ":" + line + ": " + problem);
+    return new SettingsException(
+        file + ":" + line + (isInTermFile() ? ":" + column : "") + ": " + problem);
   }
 }

@@ -64,5 +64,11 @@ final class RefusedKeys {
               CLUSTER,
               "cluster_formation.dns.hostname cluster_formation.{aws,consul,etcd,k8s}.**"));
 
+  /**
+   * Erlang terms can name any option of any library, so one that we do not know is ignored. But not
+   * under these keys, where it may be a check such as {@code verify_fun}.
+   */
+  static final KeySet UNLESS_KNOWN = KeySet.of("ssl_options.** management.ssl.**");
+
   private RefusedKeys() {}
 }

@@ -36,7 +36,9 @@ final class Substitutions {
   }
 
   private String valueOf(Entry entry, int depth) {
-    if (depth > MAX_DEPTH) {
+    if (entry.place().isInTermFile()) {
+      return entry.written();
+    } else if (depth > MAX_DEPTH) {
       throw entry.error("refers to itself, or through more than " + MAX_DEPTH + " settings");
     }
     String value = values.get(entry.key());

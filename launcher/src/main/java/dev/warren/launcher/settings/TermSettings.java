@@ -1,0 +1,225 @@
+package dev.warren.launcher.settings;
+
+import dev.warren.launcher.terms.Term;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Turns the sections of an Erlang-term file into entries with the keys of a settings file, so that
+ * one set of rules reads, ignores or refuses both. Nested properties become dotted keys, and the
+ * items of other lists are numbered.
+ */
+final class TermSettings {
+  /** Where each application's keys are in a settings file. Those of any other are ignored. */
+  private static final Map<String, String> PREFIXES =
+      Map.of(
+          "rabbit", "",
+          "rabbitmq_management", "management.",
+          "rabbitmq_prometheus", "prometheus.",
+          "rabbitmq_web_dispatch", "http_dispatch.",
+          "rabbitmq_auth_backend_ldap", "auth_ldap.",
+          "rabbitmq_auth_backend_http", "auth_http.",
+          "rabbitmq_auth_backend_oauth2", "auth_oauth2.",
+          "rabbitmq_auth_backend_cache", "auth_cache.",
+          "rabbitmq_trust_store", "trust_store.");
+
+  private static final Map<String, String> RENAMED =
+      Map.ofEntries(
+          Map.entry("tcp_listeners", "listeners.tcp"),
+          Map.entry("ssl_listeners", "listeners.ssl"),
+          Map.entry("cluster_nodes", "cluster_formation.classic_config.nodes"),
+          Map.entry("definitions.local_path", "definitions.local.path"),
+          Map.entry("definitions.url", "definitions.https.url"),
+          Map.entry("management.tcp_config", "management.tcp"),
+          Map.entry("management.ssl_config", "management.ssl"),
+          Map.entry("management.ssl.ssl_opts", "management.ssl"),
+          Map.entry("management.ssl.cowboy_opts", "management.listener.server"),
+          Map.entry("management.max_http_body_size", "management.http.max_body_size"),
+          Map.entry("management.enable_uaa", "management.oauth_enabled"),
+          Map.entry("prometheus.tcp_config", "prometheus.tcp"),
+          Map.entry("prometheus.ssl_config", "prometheus.ssl"));
+
+  /** The longest that a setting can be, about 31 years. */
+  private static final String FOR_EVER_MILLIS = "999999999999";
+
+  private final Path file;
+  private final Map<Key, Entry> entries;
+
+  /** What it adds replaces what {@code entries} has. */
+  TermSettings(Path file, Map<Key, Entry> entries) {
+    this.file = file;
+    this.entries = entries;
+  }
+
+  void add(String application, Map<String, Term> section) {
+    String prefix = PREFIXES.get(application);
+    section.forEach(
+        (name, value) -> {
+          if (prefix == null) {
+            put(new Key(List.of(application, name)), "", value);
+          } else {
+            translate(Key.of(prefix + name), value);
+          }
+        });
+  }
+
+  private void translate(Key written, Term value) {
+    String name = RENAMED.getOrDefault(written.toString(), written.toString());
+    Key key = Key.of(name);
+    switch (name) {
+      case "listeners.tcp", "listeners.ssl" -> listeners(key, value);
+      case "loopback_users", "default_user_tags" -> names(key, value);
+      case "default_permissions" -> permissions(key, value);
+      case "auth_backends", "http_dispatch.auth_backends" -> numbered(key, leaves(value).toList());
+      case "cluster_formation.classic_config.nodes" ->
+          numbered(key, value.tuple(2).map(pair -> pair.get(0)).orElse(value).list(name));
+      case "vm_memory_high_watermark" -> threshold(key, value, "relative");
+      case "disk_free_limit" -> threshold(key, value, "absolute");
+      case "consumer_timeout" ->
+          put(key, value.isAtom("undefined") ? FOR_EVER_MILLIS : written(value), value);
+      case "default_queue_type" ->
+          put(key, written(value).replaceFirst("^rabbit_(.+)_queue$", "$1"), value);
+      case "load_definitions", "management.load_definitions" -> {
+        if (!value.isAtom("none")) {
+          flatten(key, value);
+        }
+      }
+      case "prometheus.tcp" -> {
+        if (value.list(name).isEmpty()) {
+          put(key.child("listener"), "none", value);
+        } else {
+          flatten(key, value);
+        }
+      }
+      default -> flatten(key, value);
+    }
+  }
+
+  private void flatten(Key key, Term value) {
+    if (value instanceof Term.Sequence list) {
+      if (list.items().stream().anyMatch(item -> item.tuple(2).isPresent())) {
+        list.items().forEach(item -> property(key, item));
+      } else {
+        numbered(key, list.items());
+      }
+    } else if (!value.isAtom("undefined")) {
+      put(key, key.lastWord().equals("ip") ? address(value) : written(value), value);
+    }
+  }
+
+  /** Lenient, since options that Warren ignores have shapes of every kind. */
+  private void property(Key parent, Term item) {
+    List<Term> parts = item instanceof Term.Tuple tuple ? tuple.items() : List.of(item);
+    Key key = parent.child(parts.isEmpty() ? "" : written(parts.get(0)));
+    if (parts.size() == 2) {
+      translate(key, parts.get(1));
+    } else {
+      put(key, item instanceof Term.Atom ? "true" : written(item), item);
+    }
+  }
+
+  private void numbered(Key key, List<Term> items) {
+    clear(key);
+    for (int i = 0; i < items.size(); i++) {
+      put(key.child(String.valueOf(i + 1)), written(items.get(i)), items.get(i));
+    }
+  }
+
+  private void listeners(Key key, Term value) {
+    List<Term> addresses = new ArrayList<>();
+    for (Term item : value.list("a list of listeners")) {
+      addresses.add(
+          item.tuple(2)
+              .or(() -> item.tuple(3))
+              .<Term>map(
+                  parts ->
+                      new Term.Text(item.at(), address(parts.get(0)) + ":" + written(parts.get(1))))
+              .orElse(item));
+    }
+    numbered(key, addresses);
+    if (addresses.isEmpty()) {
+      put(key, "none", value);
+    }
+  }
+
+  private void names(Key key, Term value) {
+    clear(key);
+    List<Term> names = value.list(key.toString());
+    names.forEach(name -> put(key.child(name.text("a name")), "true", name));
+    if (names.isEmpty() && key.lastWord().equals("loopback_users")) {
+      put(key, "none", value);
+    } else if (names.isEmpty()) {
+      put(key.child("administrator"), "false", value);
+    }
+  }
+
+  private void permissions(Key key, Term value) {
+    List<String> actions = List.of("configure", "write", "read");
+    List<Term> patterns = value.list(key.toString());
+    if (patterns.size() != actions.size()) {
+      throw value.at().error(key + " must be three patterns: configure, write and read");
+    }
+    for (int i = 0; i < actions.size(); i++) {
+      put(key.child(actions.get(i)), patterns.get(i).text("a pattern"), patterns.get(i));
+    }
+  }
+
+  private void threshold(Key key, Term value, String whenBare) {
+    Optional<List<Term>> tagged = value.tuple(2);
+    String kind = tagged.map(pair -> written(pair.get(0)).replace("mem_", "")).orElse(whenBare);
+    if (!kind.equals("relative") && !kind.equals("absolute")) {
+      throw value.at().error(key + " must be a number, {absolute, Size} or {mem_relative, Share}");
+    }
+    clear(key);
+    // In these files "2G" is a power of 1024, and "2GB" one of 1000.
+    String amount = written(tagged.map(pair -> pair.get(1)).orElse(value));
+    put(key.child(kind), amount.replaceFirst("(?<=[0-9][kKmMgG])$", "iB"), value);
+  }
+
+  /** A backend may be a pair of modules, and each of them has to be allowed. */
+  private static Stream<Term> leaves(Term term) {
+    if (term instanceof Term.Sequence list) {
+      return list.items().stream().flatMap(TermSettings::leaves);
+    }
+    return term instanceof Term.Tuple tuple
+        ? tuple.items().stream().flatMap(TermSettings::leaves)
+        : Stream.of(term);
+  }
+
+  private static String address(Term term) {
+    return term.tuple(4)
+        .map(parts -> parts.stream().map(TermSettings::written).collect(Collectors.joining(".")))
+        .or(
+            () ->
+                term.tuple(8)
+                    .map(
+                        parts ->
+                            parts.stream()
+                                .map(part -> Long.toHexString(part.whole("an address", 0, 0xffff)))
+                                .collect(Collectors.joining(":"))))
+        .orElseGet(() -> written(term));
+  }
+
+  private static String written(Term term) {
+    if (term.tuple(2).filter(pair -> pair.get(0).isAtom("encrypted")).isPresent()) {
+      throw term.at().error("Warren cannot read encrypted values; use $(VARIABLE) in a .conf file");
+    }
+    return term instanceof Term.Text ? term.text("a value") : term.scalar().orElse(Entry.COMPOUND);
+  }
+
+  /** A list replaces the whole of what an earlier file gave. */
+  private void clear(Key key) {
+    entries.remove(key);
+    entries.keySet().removeIf(key.child("*")::matches);
+  }
+
+  private void put(Key key, String text, Term source) {
+    entries.put(
+        key, new Entry(key, text, new Place(file, source.at().line(), source.at().column())));
+  }
+}

@@ -1,0 +1,10 @@
+package dev.warren.launcher.terms;
+
+/** Text that is not the term that was expected. It never quotes a value, which may be a secret. */
+public final class TermException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  TermException(Position at, String problem) {
+    super(at.line() + ":" + at.column() + ": " + problem);
+  }
+}
