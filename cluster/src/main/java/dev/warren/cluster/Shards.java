@@ -137,7 +137,9 @@ final class Shards implements ShardDirectory, TopologyListener {
     }
     VirtualHost vhost = ground.topology().vhost(queue.vhost());
     FieldTable policy =
-        vhost == null ? FieldTable.EMPTY : vhost.policies().forQueue(queue.name(), queue.type());
+        vhost == null
+            ? FieldTable.EMPTY
+            : vhost.policies().over(queue.arguments()).forQueue(queue.name(), queue.type());
     return queue.on(placement.next(QueueSettings.of(queue.arguments(), policy).copies()));
   }
 

@@ -10,7 +10,9 @@ public enum ExchangeType {
   FANOUT("fanout"),
   TOPIC("topic"),
   HEADERS("headers"),
-  CONSISTENT_HASH("x-consistent-hash");
+  CONSISTENT_HASH("x-consistent-hash"),
+  /** What a federation link declares at its upstream. */
+  FEDERATION_UPSTREAM("x-federation-upstream");
 
   private final String wireName;
 
@@ -43,6 +45,7 @@ public enum ExchangeType {
       case TOPIC -> new TopicRouter<>();
       case HEADERS -> new HeadersRouter<>();
       case CONSISTENT_HASH -> new ConsistentHashRouter<>(HashSource.of(exchangeArguments));
+      case FEDERATION_UPSTREAM -> new FederationRouter<>(HopLimit.of(exchangeArguments));
     };
   }
 }

@@ -20,6 +20,7 @@ record HeadersPattern(boolean needsAll, List<HeaderCondition> conditions) {
     List<HeaderCondition> conditions = new ArrayList<>();
     arguments
         .without(MATCH)
+        .without(HopLimit.BOUND_FROM)
         .forEach(
             (name, value) -> {
               if (withX || !name.text().startsWith("x-")) {

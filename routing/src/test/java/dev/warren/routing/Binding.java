@@ -22,7 +22,8 @@ record Binding(String key, FieldTable arguments, Queue queue) {
       case FANOUT -> true;
       case TOPIC -> wordsMatch(words(key), words(routingKey));
       case HEADERS -> headersMatch(headers);
-      case CONSISTENT_HASH -> throw new IllegalArgumentException("one binding does not decide");
+      case CONSISTENT_HASH, FEDERATION_UPSTREAM ->
+          throw new IllegalArgumentException("one binding does not decide");
     };
   }
 

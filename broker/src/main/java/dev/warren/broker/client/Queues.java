@@ -127,6 +127,14 @@ public final class Queues {
         .thenApply(answer -> counts(queue, status(answer, queue.definition())));
   }
 
+  /** Whether a consumer waits for a message that the queue does not have. Asking is not a use. */
+  public CompletableFuture<Boolean> hasIdleConsumer(String name) {
+    Queue queue = find(name);
+    return session
+        .ask(queue, ticket -> new Request.IsAnyoneIdle(ticket, queue.id()))
+        .thenApply(answer -> answer instanceof Event.Idle idle && idle.anyone());
+  }
+
   public Backlog backlog(String name) {
     return new Backlog(session, readable(name));
   }

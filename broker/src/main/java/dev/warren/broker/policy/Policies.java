@@ -15,6 +15,9 @@ public final class Policies {
   /** The queue that keeps dead letters which would otherwise be lost. */
   public static final String PARKED_QUEUE = "amq.parked";
 
+  /** The argument that marks a queue or exchange as a link's helper. */
+  public static final String PURPOSE = "x-internal-purpose";
+
   /** A catch-all policy with a TTL or a length limit must not destroy parked messages. */
   private static final Set<String> NAMES_PARKED_QUEUE =
       Set.of("^amq\\.parked$", "^amq.parked$", "^amq[.]parked$", "amq\\.parked", "amq.parked");
@@ -49,6 +52,16 @@ public final class Policies {
         ranked.stream()
             .filter(c -> c.policy.operator() != operator || !c.policy.name().equals(name))
             .toList());
+  }
+
+  /**
+   * Those that can apply to a queue or exchange with these arguments. A catch-all TTL or federation
+   * policy must not reach a link's helpers. Operator policies do, since anyone can set an argument.
+   */
+  public Policies over(FieldTable arguments) {
+    return arguments.text(PURPOSE) == null
+        ? this
+        : new Policies(ranked.stream().filter(c -> c.policy.operator()).toList());
   }
 
   public FieldTable forExchange(String name) {

@@ -3,6 +3,7 @@ package dev.warren.broker.policy;
 import static dev.warren.broker.policy.QueueArguments.LONGEST_MS;
 import static java.util.Map.entry;
 
+import dev.warren.broker.access.NamePattern;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /** What a policy's definition may hold: the keys of RabbitMQ 3.13 and 4.2, and Warren's own. */
@@ -57,7 +59,7 @@ public final class PolicyKeys {
           entry("stream-filter-size-bytes", between(16, 255)),
           entry("federation-upstream", NAME),
           entry("federation-upstream-set", NAME),
-          entry("federation-upstream-pattern", NAME),
+          entry("federation-upstream-pattern", text("a regular expression", PolicyKeys::compiles)),
           entry("ha-mode", oneOf("all", "exactly", "nodes")),
           entry(
               "ha-params",
@@ -105,7 +107,21 @@ public final class PolicyKeys {
         return "'" + key + "' must be " + rule.expected;
       }
     }
+    if (definition.entries().keySet().stream().filter(k -> k.startsWith("federation-")).count()
+        > 1) {
+      return "only one of 'federation-upstream', 'federation-upstream-set' and"
+          + " 'federation-upstream-pattern' can be set";
+    }
     return mirroringFault(definition);
+  }
+
+  private static boolean compiles(String regex) {
+    try {
+      NamePattern.check(regex);
+      return true;
+    } catch (PatternSyntaxException malformed) {
+      return false;
+    }
   }
 
   private static @Nullable String mirroringFault(FieldTable definition) {

@@ -80,6 +80,9 @@ public sealed interface Event {
   /** A queue's single active consumer, or {@link Delivery#NO_CONSUMER} if it is not the asker's. */
   record Active(long ticket, int consumerId) implements Answer {}
 
+  /** Whether a consumer of ordinary priority has room for a message, and the queue has none. */
+  record Idle(long ticket, boolean anyone) implements Answer {}
+
   record Refused(long ticket, Refusal why) implements Answer {}
 
   enum Refusal {

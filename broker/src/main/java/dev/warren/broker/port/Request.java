@@ -124,6 +124,9 @@ public sealed interface Request {
       long ticket, long queueId, @Nullable List<String> vhosts, boolean eachQueue, boolean routine)
       implements ToQueue {}
 
+  /** Answered by {@link Event.Idle}. */
+  record IsAnyoneIdle(long ticket, long queueId) implements ToQueue {}
+
   /** Answered by {@link Event.Active}. */
   record WhoIsActive(long ticket, long queueId) implements ToQueue {}
 

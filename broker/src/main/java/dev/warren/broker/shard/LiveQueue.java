@@ -102,6 +102,16 @@ final class LiveQueue {
     return state.firstDeliverable(hasTwoPriorities() && deliveries % 3 == 2);
   }
 
+  /** Federation links consume below priority zero, so that they never make each other pull. */
+  boolean hasIdleConsumer() {
+    if (paused || nextToDeliver() != null) {
+      return false;
+    }
+    Consumer active = settings.singleActiveConsumer() ? consumers.active() : null;
+    return (active == null ? consumers.all() : List.of(active))
+        .stream().anyMatch(c -> c.spec.priority() >= 0 && !c.isFull() && !c.isHeldBackByPeer());
+  }
+
   boolean hasRoomFor(Message message) {
     return state.readyMessages() < settings.maxLength()
         && state.readyBytes() <= settings.maxBytes() - message.bodySize();

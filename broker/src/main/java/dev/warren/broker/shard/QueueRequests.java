@@ -156,6 +156,8 @@ final class QueueRequests {
         expiry.used(queue, office.nowMs);
       }
       peer.tell(status(ticket, queue));
+    } else if (request instanceof Request.IsAnyoneIdle) {
+      peer.tell(new Event.Idle(ticket, queue.hasIdleConsumer()));
     } else if (request instanceof Request.Browse browse) {
       handwork.browse(peer, queue, browse);
     } else if (request instanceof Request.Transfer transfer) {

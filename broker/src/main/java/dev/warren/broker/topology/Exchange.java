@@ -60,7 +60,10 @@ public final class Exchange extends Target {
 
   void obey(Policies policies) {
     String own = definition.arguments().text(ALTERNATE);
-    alternate = own != null ? own : policies.forExchange(name()).text(ALTERNATE);
+    alternate =
+        own != null
+            ? own
+            : policies.over(definition.arguments()).forExchange(name()).text(ALTERNATE);
   }
 
   @Override

@@ -56,7 +56,8 @@ public final class Queue extends Target {
     if (definition.role() != QueueDefinition.Role.ORDINARY) {
       return false;
     }
-    FieldTable policy = policies.forQueue(definition.name(), definition.type());
+    FieldTable policy =
+        policies.over(definition.arguments()).forQueue(definition.name(), definition.type());
     QueueSettings wanted = QueueSettings.of(definition.type(), definition.arguments(), policy);
     if (wanted.equals(settings)) {
       return false;

@@ -67,7 +67,7 @@ final class ExchangeRoutes {
             .put("auto_delete", definition.autoDelete())
             .put("internal", definition.internal());
     json.set("arguments", TableJson.write(definition.arguments()));
-    vhost.policies().matchingExchange(definition.name()).stream()
+    vhost.policies().over(definition.arguments()).matchingExchange(definition.name()).stream()
         .findFirst()
         .ifPresent(policy -> json.put("policy", policy.name()));
     Figures.putMessageStats(

@@ -76,7 +76,9 @@ final class OverviewRoute {
                 request.broker().services().limits().defaultQueueType().wireName());
     var types = json.putArray("exchange_types");
     Stream.concat(
-            Stream.of(ExchangeType.values()).map(ExchangeType::wireName),
+            Stream.of(ExchangeType.values())
+                .filter(type -> type != ExchangeType.FEDERATION_UPSTREAM)
+                .map(ExchangeType::wireName),
             Stream.of(ExchangeDefinition.DELAYED_TYPE))
         .forEach(
             type ->

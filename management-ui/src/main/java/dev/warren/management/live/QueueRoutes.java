@@ -137,7 +137,11 @@ final class QueueRoutes {
             .put("exclusive", definition.owner() != null)
             .put("internal", false);
     json.set("arguments", TableJson.write(definition.arguments()));
-    for (Policy policy : vhost.policies().matching(definition.name(), definition.type())) {
+    for (Policy policy :
+        vhost
+            .policies()
+            .over(definition.arguments())
+            .matching(definition.name(), definition.type())) {
       String field = policy.operator() ? "operator_policy" : "policy";
       if (!json.has(field)) {
         json.put(field, policy.name());
@@ -145,7 +149,11 @@ final class QueueRoutes {
     }
     json.set(
         "effective_policy_definition",
-        TableJson.write(vhost.policies().forQueue(definition.name(), definition.type())));
+        TableJson.write(
+            vhost
+                .policies()
+                .over(definition.arguments())
+                .forQueue(definition.name(), definition.type())));
     if (queue.settings().deliveryLimit() != QueueSettings.UNLIMITED) {
       json.put("delivery_limit", queue.settings().deliveryLimit());
     }

@@ -82,7 +82,7 @@ public final class PolicyRoutes {
 
   private static Answer explain(Request request) {
     QueueDefinition queue = request.queue().definition();
-    Policies policies = request.vhost().policies();
+    Policies policies = request.vhost().policies().over(queue.arguments());
     ObjectNode answer = Json.object().putNull("policy").putNull("operator_policy");
     ArrayNode shadowed = answer.putArray("shadowed");
     for (Policy policy : policies.matchingQueue(queue.name(), queue.type())) {
