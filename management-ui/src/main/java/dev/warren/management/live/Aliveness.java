@@ -2,13 +2,10 @@ package dev.warren.management.live;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.Channel;
-import dev.warren.broker.client.ChannelListener;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
-import dev.warren.broker.message.Message;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
@@ -17,12 +14,13 @@ import dev.warren.management.http.Caller;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.management.messages.Errand;
 import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Sends a message through the queue {@code aliveness-test}, as RabbitMQ 3 does. */
-final class Aliveness implements ChannelListener {
+final class Aliveness {
   private static final String QUEUE = "aliveness-test";
   private static final long WAIT_SECONDS = 10;
 
@@ -52,7 +50,7 @@ final class Aliveness implements ChannelListener {
     if (alarm != null) {
       return CompletableFuture.completedFuture(Verdict.of("publishers are blocked: " + alarm));
     }
-    Channel channel = session.openChannel(1, new Aliveness());
+    Channel channel = new Errand(session).channel();
     return session
         .queues()
         .declare(QUEUE, false, false, false, FieldTable.EMPTY)
@@ -65,27 +63,4 @@ final class Aliveness implements ChannelListener {
             })
         .thenApply(found -> Verdict.of(found ? null : "the test message did not come back"));
   }
-
-  // The answer to the get says all that matters.
-
-  @Override
-  public void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message) {}
-
-  @Override
-  public void fetched(long deliveryTag, boolean redelivered, Message message, long ready) {}
-
-  @Override
-  public void confirmed(long first, long last) {}
-
-  @Override
-  public void refused(long publish) {}
-
-  @Override
-  public void returned(Address address, Content content) {}
-
-  @Override
-  public void cancelled(String consumerTag) {}
-
-  @Override
-  public void failed(AmqpException reason) {}
 }
