@@ -2,24 +2,29 @@ package dev.warren.broker.client;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Request.Handling;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.FieldValue;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's messages, for a user who looks at them or moves them without consuming. */
 public final class Backlog {
   private final Session session;
   private final Queue queue;
+  private final String shard;
 
   Backlog(Session session, Queue queue) {
     this.session = session;
     this.queue = queue;
+    this.shard = queue.definition().shard();
   }
 
   /**
@@ -29,8 +34,7 @@ public final class Backlog {
    */
   public <T> CompletableFuture<T> browse(
       long afterId, int limit, long[] ends, Function<Event.Seen, T> reader) {
-    return session
-        .ask(queue, ticket -> new Request.Browse(ticket, queue.id(), afterId, limit, ends))
+    return ask(ticket -> new Request.Browse(ticket, queue.id(), afterId, limit, ends))
         .thenApply(
             answer -> {
               if (answer instanceof Event.Seen seen) {
@@ -38,6 +42,24 @@ public final class Backlog {
               }
               throw Refusals.noQueue(session.vhost.name(), queue.name());
             });
+  }
+
+  /**
+   * A message's place, and after a dash a stamp. Places count anew once a queue has moved or has
+   * been declared again, so a place alone could come to mean another message.
+   */
+  public String idOf(Delivery delivery) {
+    int stamp = Objects.hash(queue.id(), shard, delivery.message().timeMs());
+    return delivery.messageId() + "-" + Integer.toHexString(stamp);
+  }
+
+  /** In another shard the same places would be those of other messages. */
+  private CompletableFuture<Event.Answer> ask(LongFunction<Request.ToQueue> request) {
+    ShardLink link = session.link(queue);
+    return link.shard.equals(shard)
+        ? link.ask(request)
+        : CompletableFuture.failedFuture(
+            Refusals.precondition(queue.definition().describe() + " has moved; start again"));
   }
 
   /** The queue that a dead letter last died in. */
@@ -65,8 +87,7 @@ public final class Backlog {
   public CompletableFuture<Long> transfer(Handling how, @Nullable String to, long[] messageIds) {
     session.access.checkQueue(Action.READ, queue.name());
     long targetId = to == null ? 0 : target(to).id();
-    return session
-        .ask(queue, ticket -> new Request.Transfer(ticket, queue.id(), how, targetId, messageIds))
+    return ask(ticket -> new Request.Transfer(ticket, queue.id(), how, targetId, messageIds))
         .thenApply(answer -> Queues.status(answer, queue.definition()).ready());
   }
 }

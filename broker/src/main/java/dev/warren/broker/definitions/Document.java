@@ -22,22 +22,38 @@ public record Document(String origin, JsonNode root) {
   /** Well below what a field table can hold. */
   private static final int MAX_NESTING = 32;
 
-  static final ObjectMapper JSON =
-      new ObjectMapper(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
-                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                  .build())
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  /** A tree takes up to 30 times the memory of its text, so bytes alone do not bound it. */
+  private static final int SMALL_TOKENS = 100_000;
+
+  static final ObjectMapper JSON = mapper(StreamReadConstraints.builder());
+  private static final ObjectMapper SMALL_JSON =
+      mapper(StreamReadConstraints.builder().maxTokenCount(SMALL_TOKENS));
+
+  private static ObjectMapper mapper(StreamReadConstraints.Builder limits) {
+    return new ObjectMapper(
+            JsonFactory.builder()
+                .streamReadConstraints(limits.maxNestingDepth(MAX_NESTING).build())
+                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .build())
+        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  }
 
   public static Document parse(String origin, byte[] bytes) {
+    return parse(JSON, origin, bytes);
+  }
+
+  /** For an object of few values, though one may be a long text. */
+  public static Document parseSmall(String origin, byte[] bytes) {
+    return parse(SMALL_JSON, origin, bytes);
+  }
+
+  private static Document parse(ObjectMapper mapper, String origin, byte[] bytes) {
     if (bytes.length > MAX_BYTES) {
       throw new DefinitionException(origin + ": larger than " + (MAX_BYTES >> 20) + " MiB");
     }
     JsonNode root;
     try {
-      root = JSON.readTree(bytes);
+      root = mapper.readTree(bytes);
     } catch (IOException e) {
       throw new DefinitionException(origin + describe(e));
     }
@@ -50,7 +66,9 @@ public record Document(String origin, JsonNode root) {
   /** Never the parser's own message, which quotes the text and so perhaps a password. */
   private static String describe(IOException failure) {
     if (failure instanceof StreamConstraintsException) {
-      return ": nested more than " + MAX_NESTING + " levels deep, or holds an over-long value";
+      return ": nested more than "
+          + MAX_NESTING
+          + " levels deep, or holds an over-long value or too many values";
     }
     JsonLocation at = failure instanceof JsonProcessingException json ? json.getLocation() : null;
     String place = at == null ? "" : ":" + at.getLineNr() + ":" + at.getColumnNr();

@@ -1,6 +1,7 @@
 package dev.warren.management.http;
 
 import dev.warren.broker.Broker;
+import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -67,14 +68,18 @@ public final class Dispatcher {
   }
 
   private void serve(Route route, RoutingContext context) {
+    CompletableFuture<Void> answered = new CompletableFuture<>();
     var unused =
         CompletableFuture.completedFuture(context)
-            .thenCompose(same -> admit(route, context))
+            .thenCompose(same -> admit(route, context, answered))
             .thenCompose(
                 request ->
                     route.handler().apply(request).thenCompose(answer -> audited(request, answer)))
             .exceptionally(failure -> HttpError.of(failure).answer())
-            .thenAcceptAsync(answer -> send(context.request(), answer), web.loop());
+            .thenAcceptAsync(
+                answer ->
+                    send(context.request(), answer).onComplete(sent -> answered.complete(null)),
+                web.loop());
   }
 
   private CompletableFuture<Answer> audited(Request request, Answer answer) {
@@ -83,35 +88,39 @@ public final class Dispatcher {
         : CompletableFuture.completedFuture(answer);
   }
 
-  private CompletableFuture<Request> admit(Route route, RoutingContext context) {
+  private CompletableFuture<Request> admit(
+      Route route, RoutingContext context, CompletableFuture<Void> answered) {
     boolean open = route.rule().tag() == Tag.ANYONE;
     // Another site may link to the console's pages.
     if (!open || !route.method().equals(HttpMethod.GET)) {
       Browsers.refuseCrossSite(context.request());
     }
     if (open) {
-      return withBody(route, context, null);
+      return withBody(route, context, null, answered);
     }
     return authentication
         .identify(context.request())
         .thenCompose(
             caller -> {
               route.rule().check(caller, route.method(), context.pathParams());
-              return withBody(route, context, caller);
+              return withBody(route, context, caller, answered);
             });
   }
 
   private CompletableFuture<Request> withBody(
-      Route route, RoutingContext context, @Nullable Caller caller) {
+      Route route,
+      RoutingContext context,
+      @Nullable Caller caller,
+      CompletableFuture<Void> answered) {
     return bodies
         .read(context, caller == null)
-        .thenApply(body -> new Request(broker, web, route, context, caller, body));
+        .thenApply(body -> new Request(broker, web, route, context, caller, body, answered));
   }
 
-  private void send(HttpServerRequest http, Answer answer) {
+  private Future<Void> send(HttpServerRequest http, Answer answer) {
     HttpServerResponse response = http.response();
     if (response.closed() || response.ended()) {
-      return;
+      return Future.succeededFuture();
     }
     answer.headers().forEach(response::putHeader);
     if (answer.status() == 401 && !Browsers.isConsole(http)) {
@@ -119,12 +128,13 @@ public final class Dispatcher {
     } else if (answer.status() == 429) {
       response.putHeader("retry-after", Long.toString(FailedLogins.WINDOW.toSeconds()));
     }
-    response.setStatusCode(answer.status()).end(answer.body());
+    Future<Void> sent = response.setStatusCode(answer.status()).end(answer.body());
     if (!http.isEnded()) {
       http.handler(discarded -> {}).resume();
       var unused =
           web.loop().schedule(() -> closeIfStillSending(http), LINGER_SECONDS, TimeUnit.SECONDS);
     }
+    return sent;
   }
 
   private static void closeIfStillSending(HttpServerRequest http) {

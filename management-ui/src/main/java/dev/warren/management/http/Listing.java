@@ -3,9 +3,7 @@ package dev.warren.management.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.util.RawValue;
 import dev.warren.broker.access.NamePattern;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -134,14 +132,13 @@ public final class Listing {
     return value.isMissingNode() || value.isNull() ? 0 : value.isNumber() ? 1 : 2;
   }
 
-  /** Each item is encoded at once, which takes a fraction of the memory of its tree. */
   private static ArrayNode columns(
       Request request, List<JsonNode> items, UnaryOperator<JsonNode> whole) {
     List<List<String>> fields = fields(request.query("columns"));
     ArrayNode shown = Json.array(List.of());
     for (JsonNode item : items) {
       JsonNode json = fields.isEmpty() ? whole.apply(item) : only(fields, whole.apply(item));
-      shown.addRawValue(new RawValue(new String(Json.bytes(json), StandardCharsets.UTF_8)));
+      shown.addRawValue(Json.raw(Json.bytes(json)));
     }
     return shown;
   }

@@ -34,6 +34,7 @@ public final class Request {
   private final Map<String, String> query = new HashMap<>();
   private final @Nullable Caller caller;
   private final byte[] body;
+  private final CompletableFuture<Void> answered;
   private volatile @Nullable String auditTarget;
 
   Request(
@@ -42,7 +43,8 @@ public final class Request {
       Route route,
       RoutingContext context,
       @Nullable Caller caller,
-      byte[] body) {
+      byte[] body,
+      CompletableFuture<Void> answered) {
     this.broker = broker;
     this.web = web;
     this.route = route;
@@ -50,6 +52,7 @@ public final class Request {
     this.path = Map.copyOf(context.pathParams());
     this.caller = caller;
     this.body = body;
+    this.answered = answered;
     try {
       context.queryParams().forEach(pair -> query.putIfAbsent(pair.getKey(), pair.getValue()));
     } catch (HttpException e) {
@@ -112,9 +115,14 @@ public final class Request {
     return body;
   }
 
+  /** Completes once the answer has been written, or its client has gone. */
+  public CompletableFuture<Void> answered() {
+    return answered;
+  }
+
   /** The body's one object. No body reads as an empty one. */
   public JsonNode json() {
-    return body.length == 0 ? Json.object() : Document.parse("body", body).root();
+    return body.length == 0 ? Json.object() : Document.parseSmall("body", body).root();
   }
 
   /** As {@link #json}, by type and of at most 64 KiB. A missing or wrong field answers 400. */

@@ -1,6 +1,5 @@
 package dev.warren.management.messages;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.client.Backlog;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.port.Delivery;
@@ -10,11 +9,11 @@ import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,32 +28,32 @@ final class Browsing {
   private final Predicate<Delivery> wanted;
   private final int limit;
   private final int truncate;
-  private final List<ObjectNode> items = new ArrayList<>();
-  private long bytes;
+  private final Haul haul;
   private long scanned;
   private @Nullable String next;
 
-  private Browsing(Request request) {
+  private Browsing(Request request, AtomicLong heldBytes) {
+    haul = new Haul(request, heldBytes, MOST_BYTES);
     wanted = Selection.containing(Objects.toString(request.query("search"), ""));
     limit = number(request, "limit", 50, 1, MOST_ITEMS);
     truncate = number(request, "truncate", 50_000, 0, Message.MAX_BODY_BYTES);
   }
 
-  static CompletableFuture<Answer> answer(Request request) {
-    Browsing page = new Browsing(request);
+  static CompletableFuture<Answer> answer(Request request, AtomicLong heldBytes) {
+    Browsing page = new Browsing(request, heldBytes);
     String after = Objects.toString(request.query("after"), "");
-    long afterId = after.isEmpty() ? Browse.FROM_THE_START : Selection.id(after);
+    long afterId = after.isEmpty() ? Browse.FROM_THE_START : Selection.place(after);
     int size =
         Objects.toString(request.query("search"), "").isEmpty() ? page.limit : Walk.PAGE_MESSAGES;
     return request
         .inSession(
-            session ->
-                Walk.after(
-                    afterId, session.queues().backlog(request.path("name")), size, page::read))
+            session -> {
+              Backlog backlog = session.queues().backlog(request.path("name"));
+              return Walk.after(afterId, backlog, size, seen -> page.read(backlog, seen));
+            })
         .thenApplyAsync(
             done ->
-                Answer.json(
-                    Json.object().put("next", page.next).set("items", Json.array(page.items))),
+                Answer.json(Json.object().put("next", page.next).set("items", page.haul.items())),
             request.web().workers());
   }
 
@@ -67,7 +66,7 @@ final class Browsing {
     return value;
   }
 
-  private CompletableFuture<Boolean> read(Event.Seen page) {
+  private CompletableFuture<Boolean> read(Backlog backlog, Event.Seen page) {
     List<Delivery> found = page.deliveries().list();
     next = null;
     for (int i = 0; i < found.size() && hasRoom(); i++) {
@@ -75,22 +74,22 @@ final class Browsing {
       scanned++;
       next = page.more() || i + 1 < found.size() ? Long.toString(delivery.messageId()) : null;
       if (wanted.test(delivery)) {
-        add(delivery, page.states().get(i));
+        add(backlog.idOf(delivery), delivery, page.states().get(i));
       }
     }
     return CompletableFuture.completedFuture(hasRoom());
   }
 
   private boolean hasRoom() {
-    return items.size() < limit && bytes < MOST_BYTES && scanned < MOST_SCANNED;
+    return haul.wantsMore(limit) && scanned < MOST_SCANNED;
   }
 
-  private void add(Delivery delivery, Event.State state) {
+  private void add(String id, Delivery delivery, Event.State state) {
     Message message = delivery.message();
-    bytes += message.propertiesSize() + Math.min(truncate, message.bodySize());
-    items.add(
+    haul.requireRoom();
+    haul.add(
         MessageJson.write(message, truncate, false)
-            .put("id", Long.toString(delivery.messageId()))
+            .put("id", id)
             .put("state", state.name().toLowerCase(Locale.ROOT))
             .put("published_at", message.timeMs())
             .put("redelivered", delivery.redelivered())

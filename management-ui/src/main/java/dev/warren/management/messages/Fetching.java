@@ -1,6 +1,5 @@
 package dev.warren.management.messages;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.message.Message;
@@ -8,11 +7,10 @@ import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
-import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** RabbitMQ's {@code get}. With requeue it only looks, so it never counts as a delivery. */
 final class Fetching {
@@ -29,11 +27,11 @@ final class Fetching {
   private final long count;
   private final int truncate;
   private final boolean base64;
-  private final List<ObjectNode> items = new ArrayList<>();
-  private long bytes;
+  private final Haul haul;
   private long passed;
 
-  private Fetching(Request request) {
+  private Fetching(Request request, AtomicLong heldBytes) {
+    haul = new Haul(request, heldBytes, MOST_BYTES);
     Fields given = request.fields();
     queue = request.path("name");
     mode = given.text("ackmode");
@@ -62,25 +60,24 @@ final class Fetching {
     return Long.parseLong(text);
   }
 
-  static CompletableFuture<Answer> answer(Request request) {
+  static CompletableFuture<Answer> answer(Request request, AtomicLong heldBytes) {
     request.queue();
-    Fetching fetching = new Fetching(request);
+    Fetching fetching = new Fetching(request, heldBytes);
     boolean looks = fetching.mode.endsWith("true");
     if (looks) {
       request.auditAs(null);
     }
     return request
         .inSession(looks ? fetching::look : fetching::take)
-        .thenApplyAsync(done -> Answer.json(Json.array(fetching.items)), request.web().workers());
+        .thenApplyAsync(done -> Answer.json(fetching.haul.items()), request.web().workers());
   }
 
   private boolean wantsMore() {
-    return items.size() < count && bytes < MOST_BYTES;
+    return haul.wantsMore(count);
   }
 
   private void add(Message message, boolean redelivered, long left) {
-    bytes += message.propertiesSize() + Math.min(truncate, message.bodySize());
-    items.add(
+    haul.add(
         MessageJson.write(message, truncate, base64)
             .put("redelivered", redelivered)
             .put("message_count", left));
@@ -95,6 +92,7 @@ final class Fetching {
           List<Delivery> found = page.deliveries().list();
           for (int i = 0; i < found.size() && wantsMore(); i++) {
             if (page.states().get(i) != Event.State.UNACKED) {
+              haul.requireRoom();
               add(
                   found.get(i).message(),
                   found.get(i).redelivered(),
@@ -106,6 +104,7 @@ final class Fetching {
   }
 
   private CompletableFuture<Void> take(Session session) {
+    haul.requireRoom();
     Errand errand = new Errand(session);
     return takeMore(session, errand)
         .thenRun(

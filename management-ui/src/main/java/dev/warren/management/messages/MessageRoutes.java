@@ -16,6 +16,7 @@ import dev.warren.management.http.Rule;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 
 /** Publish, get, browse, purge and pause. */
@@ -25,14 +26,17 @@ public final class MessageRoutes {
   private MessageRoutes() {}
 
   public static void declare(Routes routes) {
+    AtomicLong heldBytes = new AtomicLong();
     Rule inVhost = Rule.MANAGEMENT.inVhost();
     Rule reader = inVhost.needs(Action.READ, "name");
     Rule configurer = inVhost.needs(Action.CONFIGURE, "name");
     routes
         .postUnaudited("/api/exchanges/:vhost/:name/publish", inVhost.needs(Action.WRITE, "name"))
         .async(MessageRoutes::publish);
-    routes.post(QUEUE + "/get", reader, "queue.take").async(Fetching::answer);
-    routes.get(QUEUE + "/messages", reader).async(Browsing::answer);
+    routes
+        .post(QUEUE + "/get", reader, "queue.take")
+        .async(request -> Fetching.answer(request, heldBytes));
+    routes.get(QUEUE + "/messages", reader).async(request -> Browsing.answer(request, heldBytes));
     routes
         .delete(QUEUE + "/contents", reader, "queue.purge")
         .async(request -> act(request, (queues, name) -> queues.purge(name)));

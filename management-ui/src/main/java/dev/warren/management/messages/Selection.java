@@ -40,10 +40,23 @@ final class Selection {
         : has.test(json.asText());
   }
 
-  static long id(String text) {
-    if (!text.matches("[0-9]{1,19}") || Long.parseUnsignedLong(text) < 0) {
-      throw HttpError.badRequest("a message's id is a number that a page of this queue gave");
+  static String checkedId(String text) {
+    if (!text.matches("[0-9]{1,19}-[0-9a-f]{1,8}")) {
+      throw notFromAPage();
     }
-    return Long.parseLong(text);
+    return text;
+  }
+
+  /** The place that a cursor or an id names. */
+  static long place(String text) {
+    String place = text.split("-", 2)[0];
+    if (!place.matches("[0-9]{1,19}") || Long.parseUnsignedLong(place) < 0) {
+      throw notFromAPage();
+    }
+    return Long.parseLong(place);
+  }
+
+  private static HttpError notFromAPage() {
+    return HttpError.badRequest("a message's id must be one that a page of this queue gave");
   }
 }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Transfers {
   private final Handling how;
   private final @Nullable String to;
-  private final Predicate<Delivery> wanted;
+  private final BiPredicate<Backlog, Delivery> wanted;
   private final Job job;
 
   /** How many selected messages have not been met yet. */
@@ -75,7 +76,7 @@ public final class Transfers {
   }
 
   /** A selection that was left out must not mean everything. */
-  private Predicate<Delivery> selection(Fields given) {
+  private BiPredicate<Backlog, Delivery> selection(Fields given) {
     String search = given.text("search", "");
     if (Stream.of(given.has("ids"), !search.isEmpty(), given.flag("all", false))
             .filter(set -> set)
@@ -83,18 +84,19 @@ public final class Transfers {
         != 1) {
       throw HttpError.badRequest("give one of 'ids', 'search' and 'all': true");
     } else if (!given.has("ids")) {
-      return Selection.containing(search);
+      Predicate<Delivery> found = Selection.containing(search);
+      return (backlog, delivery) -> found.test(delivery);
     } else if (!given.required("ids").isArray()) {
       throw HttpError.badRequest("'ids' must be a list");
     }
-    Set<Long> ids =
+    Set<String> ids =
         given
             .required("ids")
             .valueStream()
-            .map(id -> Selection.id(id.asText()))
+            .map(id -> Selection.checkedId(id.asText()))
             .collect(Collectors.toSet());
     left = ids.size();
-    return delivery -> ids.contains(delivery.messageId());
+    return (backlog, delivery) -> ids.contains(backlog.idOf(delivery));
   }
 
   private CompletableFuture<Void> run(Backlog backlog) {
@@ -109,7 +111,7 @@ public final class Transfers {
     job.scanned(page.deliveries().list().size(), page.total());
     Map<Optional<String>, List<Long>> byTarget = new LinkedHashMap<>();
     for (Delivery delivery : page.deliveries().list()) {
-      if (wanted.test(delivery)) {
+      if (wanted.test(backlog, delivery)) {
         left--;
         String target = how == Handling.REDRIVE ? Backlog.originOf(delivery.message()) : to;
         byTarget

@@ -38,7 +38,14 @@ class MessagesTest extends BrokerTest {
   }
 
   private JsonNode finish(String queue, String job) {
-    String id = api.post(path(queue) + "/jobs", job).expect(202).json().path("id").asText();
+    return awaitEnd(start(queue, job));
+  }
+
+  private String start(String queue, String job) {
+    return api.post(path(queue) + "/jobs", job).expect(202).json().path("id").asText();
+  }
+
+  private JsonNode awaitEnd(String id) {
     return eventually()
         .until(
             () -> api.read("/api/jobs/" + id),
@@ -174,6 +181,21 @@ class MessagesTest extends BrokerTest {
 
   @Test
   @WarrenOnly
+  void anIdFromAnEarlierQueueOfTheSameNameSelectsNothing() throws Exception {
+    String queue = queue();
+    Messages.send(channel, queue, "seen");
+    String id = api.read(path(queue) + "/messages").at("/items/0/id").asText();
+    channel.queueDelete(queue);
+    channel.queueDeclare(queue, true, false, false, null);
+    Messages.send(channel, queue, "never seen");
+
+    finish(queue, "{\"action\":\"delete\",\"ids\":[\"" + id + "\"]}");
+
+    assertThat(Messages.drain(channel, queue)).containsExactly("never seen");
+  }
+
+  @Test
+  @WarrenOnly
   void whatAFullQueueRefusesStays() throws Exception {
     String from = queue();
     String to = queue(Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
@@ -195,6 +217,24 @@ class MessagesTest extends BrokerTest {
     assertThat(List.of(job.path("total").asInt(), job.path("done").asInt()))
         .containsExactly(2_500, 2_500);
     assertThat(channel.messageCount(queue)).isEqualTo(5_000);
+  }
+
+  @Test
+  @WarrenOnly
+  void aCancelledJobStopsBetweenMessagesAndLosesNone() throws Exception {
+    String queue = queue();
+    Messages.send(channel, queue, numbered(30_000));
+    String rotate = "{\"action\":\"move\",\"all\":true,\"to\":\"" + queue + "\"}";
+    // Again, should a job end before its cancellation arrives.
+    eventually(
+        () -> {
+          String id = start(queue, rotate);
+          api.delete("/api/jobs/" + id).expect(204);
+          JsonNode job = awaitEnd(id);
+          assertThat(job.path("state").asText()).isEqualTo("cancelled");
+          assertThat(job.path("done").asInt()).isLessThan(30_000);
+        });
+    assertThat(channel.messageCount(queue)).isEqualTo(30_000);
   }
 
   @Test
