@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
@@ -12,7 +14,9 @@ import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -47,19 +51,73 @@ class MembershipTest {
   }
 
   @Test
-  void aSingleNodeBringsItsDataIntoACluster(WarrenProcess single) throws Exception {
+  void aSingleNodesDataEntersAClusterAndOutlastsChangesOfMembers(WarrenProcess single)
+      throws Exception {
     WarrenCluster cluster = CLUSTERS.of(3);
     fill(single.withDataDirectory(cluster.node(2).dataDirectory()).start());
     single.kill();
 
     cluster.start();
     assertFilled(cluster.node(3));
+    drainAndRevive(cluster);
 
     assertThat(cluster.node(2).terminate()).isZero();
     assertThat(single.launch().awaitExit()).isEqualTo(1);
     assertThat(single.output()).contains("belongs to a member of a cluster");
     try (Connection connection = cluster.node(1).connect()) {
       Messages.awaitReady(connection.createChannel(), "c", BODIES.length + 1);
+    }
+    replaceTwoNodes(cluster);
+  }
+
+  private static List<String> leaders(WarrenProcess asked) {
+    return asked.api().read("/api/queues?columns=leader").findValuesAsText("leader");
+  }
+
+  private static void drainAndRevive(WarrenCluster cluster) throws Exception {
+    Predicate<List<String>> allLed =
+        names -> names.size() == QUEUES.size() && !names.contains("null");
+    String leader = eventually().until(() -> leaders(cluster.node(1)), allLed).get(0);
+    WarrenProcess drained = cluster.node(Integer.parseInt(leader.substring(1)));
+    Connection client = drained.connect();
+    Cli cli = Cli.of(drained.api());
+
+    cli.ok("cluster", "drain", leader);
+    eventually().until(() -> leaders(drained), allLed.and(names -> !names.contains(leader)));
+    eventually().until(() -> !client.isOpen());
+
+    cli.ok("cluster", "revive", leader);
+    eventually().until(() -> leaders(drained), allLed.and(names -> names.contains(leader)));
+    drained.connect().close();
+  }
+
+  /** n2 is down and n3 runs. */
+  private static void replaceTwoNodes(WarrenCluster cluster) throws Exception {
+    Api api = cluster.node(1).api();
+    WarrenProcess fourth = cluster.newcomer(WarrenCluster.SECRET).start();
+    Cli.of(api).ok("cluster", "add", "n4", "127.0.0.1:" + cluster.clusterPort(fourth));
+    cluster.awaitVotes(fourth);
+    String ids = api.read("/api/queues/%2F/a/messages").at("/items/0/id").toString();
+
+    Cli.of(api).ok("cluster", "remove", "n2", "--yes");
+    api.delete("/api/nodes/n3").expect(204);
+    eventually()
+        .atMost(Duration.ofMinutes(2))
+        .untilAsserted(
+            () -> {
+              assertThat(api.read("/api/nodes?columns=name").findValuesAsText("name"))
+                  .containsExactly("n1", "n4");
+              assertThat(cluster.node(3).isAlive()).isFalse();
+            });
+
+    // The queue has moved, so what was seen before names no message.
+    String job = "{\"action\":\"delete\",\"ids\":[" + ids + "]}";
+    String id = api.post("/api/queues/%2F/a/jobs", job).expect(202).json().path("id").asText();
+    eventually().until(() -> api.read("/api/jobs/" + id).path("state").asText().equals("done"));
+    try (Connection connection = fourth.connect()) {
+      for (String queue : QUEUES) {
+        Messages.awaitReady(connection.createChannel(), queue, BODIES.length + 1);
+      }
     }
   }
 
