@@ -17,6 +17,7 @@
     <module>broker</module>
     <module>cluster</module>
     <module>amqp-server</module>
+    <module>federation</module>
     <module>management-ui</module>
     <module>launcher</module>
     <module>tests</module>

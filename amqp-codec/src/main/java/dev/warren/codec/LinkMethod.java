@@ -17,15 +17,26 @@ public sealed interface LinkMethod extends Method {
    * done. It has no answer.
    *
    * @param queue from a publisher, the one queue that it publishes to, if so; else empty
+   * @param passesReturns from a publisher, whether a returned message uses up its number and is
+   *     confirmed, instead of stopping all later ones
    */
-  record Numbering(long sender, long first, String queue) implements LinkMethod {
+  record Numbering(long sender, long first, String queue, boolean passesReturns)
+      implements LinkMethod {
+    public Numbering(long sender, long first, String queue) {
+      this(sender, first, queue, false);
+    }
+
     static Numbering read(ArgumentReader in) {
-      return new Numbering(in.int64(), in.int64(), in.shortText());
+      return new Numbering(in.int64(), in.int64(), in.shortText(), in.uint8() != 0);
     }
 
     @Override
     public void writeArguments(ByteBuf out) {
-      new ArgumentWriter(out).int64(sender).int64(first).shortText(queue);
+      new ArgumentWriter(out)
+          .int64(sender)
+          .int64(first)
+          .shortText(queue)
+          .uint8(passesReturns ? 1 : 0);
     }
 
     @Override

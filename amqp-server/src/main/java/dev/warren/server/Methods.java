@@ -64,10 +64,7 @@ final class Methods {
       channel.rollback();
       served.reply(new TxMethod.RollbackOk());
     } else if (method instanceof LinkMethod.Numbering numbering) {
-      served.replyWhen(
-          method,
-          channel.number(numbering.sender(), numbering.first(), numbering.queue()),
-          done -> null);
+      served.replyWhen(method, channel.number(numbering), done -> null);
     } else if (method instanceof LinkMethod.Skip) {
       channel.skipNumber();
     } else if (method instanceof AccessMethod.Request) {

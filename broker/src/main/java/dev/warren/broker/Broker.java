@@ -176,6 +176,12 @@ public final class Broker implements Closeable {
     return sessions.open(services, user, vhost, loop, listener);
   }
 
+  /** A session with every right, for what the node's own files ask for. */
+  public Session connectAsOperator(
+      String vhost, ScheduledExecutorService loop, SessionListener listener) {
+    return sessions.openForOperator(services, vhost, loop, listener);
+  }
+
   /** Finishes what shards have been sent, and seals the journals. Close the sessions first. */
   @Override
   public void close() throws IOException {

@@ -11,6 +11,8 @@ import dev.warren.broker.insight.Vitals;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
+import dev.warren.federation.link.Links;
+import dev.warren.federation.shovel.Shovels;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.terminal.OneLine;
 import dev.warren.storage.DamagedJournalException;
@@ -36,6 +38,8 @@ final class Node implements AutoCloseable {
   private final Broker broker;
   private final Vertx vertx;
   private final AmqpListeners listeners;
+  private final Links links;
+  private final Shovels shovels;
   private final HttpListeners http;
 
   private Node(Broker broker, Settings settings, Path dataDir) {
@@ -49,6 +53,8 @@ final class Node implements AutoCloseable {
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
+    this.links = new Links(vertx, broker, settings.identity().clusterName());
+    this.shovels = new Shovels(links, broker.topology());
     this.http = new HttpListeners(broker, settings, dataDir);
   }
 
@@ -79,6 +85,7 @@ final class Node implements AutoCloseable {
       node.listeners.readCertificates();
       node.http.open();
       node.listeners.open();
+      node.links.start();
     } catch (IOException e) {
       node.close();
       throw e;
@@ -88,6 +95,10 @@ final class Node implements AutoCloseable {
 
   Broker broker() {
     return broker;
+  }
+
+  Shovels shovels() {
+    return shovels;
   }
 
   private static Backbone.Factory backbone(Settings settings) {
@@ -135,6 +146,7 @@ final class Node implements AutoCloseable {
   @Override
   public void close() throws IOException {
     http.stop();
+    links.stop();
     listeners.stop();
     broker.close();
     vertx.close().await();

@@ -72,7 +72,7 @@ record PemFile(String setting, Path path, String text) {
     return certificates;
   }
 
-  PrivateKey key(TlsOptions options) throws IOException {
+  PrivateKey key(String password, String passwordSetting) throws IOException {
     for (Object block : blocks()) {
       if (block instanceof PrivateKeyInfo key) {
         return convert(key);
@@ -80,16 +80,16 @@ record PemFile(String setting, Path path, String text) {
         return convert(pair.getPrivateKeyInfo());
       } else if (block instanceof PEMEncryptedKeyPair
           || block instanceof PKCS8EncryptedPrivateKeyInfo) {
-        return convert(decrypt(block, options));
+        return convert(decrypt(block, password.toCharArray(), passwordSetting));
       }
     }
     throw error("holds no private key in PEM form");
   }
 
-  private PrivateKeyInfo decrypt(Object block, TlsOptions options) throws IOException {
-    char[] password = options.password().toCharArray();
+  private PrivateKeyInfo decrypt(Object block, char[] password, String passwordSetting)
+      throws IOException {
     if (password.length == 0) {
-      throw error("is encrypted, and " + options.prefix() + ".password is not set");
+      throw error("is encrypted, and " + passwordSetting + " is not set");
     }
     try {
       return block instanceof PEMEncryptedKeyPair pair
@@ -100,7 +100,7 @@ record PemFile(String setting, Path path, String text) {
                       .setProvider(new BouncyCastleProvider())
                       .build(password));
     } catch (IOException | PKCSException | RuntimeException e) {
-      throw error("cannot be decrypted with " + options.prefix() + ".password");
+      throw error("cannot be decrypted with " + passwordSetting);
     }
   }
 

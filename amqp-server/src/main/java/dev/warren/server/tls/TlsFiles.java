@@ -41,7 +41,7 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
   SslContext context(TlsOptions options) throws IOException {
     List<X509Certificate> trusted = authorities == null ? List.of() : authorities.certificates();
     List<X509Certificate> chain = completed(cert.certificates(), trusted);
-    PrivateKey privateKey = key.key(options);
+    PrivateKey privateKey = key.key(options.password(), options.prefix() + ".password");
     try {
       if (!belongTogether(privateKey, chain.get(0))) {
         throw key.error("is not the key of the first certificate in " + cert.path());

@@ -6,6 +6,7 @@ import dev.warren.broker.access.Action;
 import dev.warren.broker.access.Grant;
 import dev.warren.broker.access.User;
 import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
@@ -45,19 +46,23 @@ final class Access {
     }
   }
 
+  boolean isOperator() {
+    return user.equals(Parameter.OPERATOR);
+  }
+
   boolean mayImpersonate() {
     User known = topology.user(user);
-    return known != null && known.tags().contains("impersonator");
+    return isOperator() || (known != null && known.tags().contains("impersonator"));
   }
 
   /** Why the session may no longer be in its virtual host, or null. */
   @Nullable AmqpException revocation() {
     String cause;
-    if (topology.user(user) == null) {
+    if (!isOperator() && topology.user(user) == null) {
       cause = "user '" + user + "' is deleted";
     } else if (topology.vhost(vhost.name()) != vhost) {
       cause = "vhost '" + vhost.name() + "' is deleted";
-    } else if (vhost.permissions().of(user) == null) {
+    } else if (!isOperator() && vhost.permissions().of(user) == null) {
       cause = "access to vhost '" + vhost.name() + "' was revoked for user '" + user + "'";
     } else {
       return null;
@@ -67,7 +72,7 @@ final class Access {
 
   private boolean allows(Action action, String name) {
     Grant grant = vhost.permissions().of(user);
-    return grant != null && grant.allows(action, name);
+    return isOperator() || (grant != null && grant.allows(action, name));
   }
 
   private AmqpException refused(Action action, String resource) {

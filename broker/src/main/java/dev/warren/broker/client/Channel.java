@@ -8,6 +8,7 @@ import dev.warren.broker.message.Content;
 import dev.warren.broker.port.Outcome;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.LinkMethod;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -111,16 +112,19 @@ public final class Channel {
    * @param queue the only queue that this sender ever publishes to, or empty
    */
   public CompletableFuture<Void> number(long sender, long first, String queue) {
-    if (first < 0) {
+    return number(new LinkMethod.Numbering(sender, first, queue));
+  }
+
+  public CompletableFuture<Void> number(LinkMethod.Numbering numbering) {
+    if (numbering.first() < 0) {
       throw precondition("a link's numbers must not be negative");
     }
     selectConfirms();
     Confirms confirms = Objects.requireNonNull(outbound.confirms);
-    return NumberedPublishes.anchorOf(session, queue)
+    return NumberedPublishes.anchorOf(session, numbering.queue())
         .thenAccept(
             anchor ->
-                outbound.numbered =
-                    new NumberedPublishes(session, confirms, anchor, sender, first));
+                outbound.numbered = new NumberedPublishes(session, confirms, anchor, numbering));
   }
 
   /** Uses up a number without a message. It is confirmed like a publish. */

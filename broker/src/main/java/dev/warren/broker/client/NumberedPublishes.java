@@ -9,6 +9,7 @@ import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Octets;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,16 +27,19 @@ final class NumberedPublishes {
   private final Queue anchor;
   private final long sender;
   private final long seenBelow;
+  private final boolean passesReturns;
   private long next;
   private boolean stopped;
 
-  NumberedPublishes(Session session, Confirms confirms, Queue anchor, long sender, long first) {
+  NumberedPublishes(
+      Session session, Confirms confirms, Queue anchor, LinkMethod.Numbering numbering) {
     this.session = session;
     this.confirms = confirms;
     this.anchor = anchor;
-    this.sender = sender;
-    this.seenBelow = first;
-    this.next = first;
+    this.sender = numbering.sender();
+    this.seenBelow = numbering.first();
+    this.next = numbering.first();
+    this.passesReturns = numbering.passesReturns();
   }
 
   static CompletableFuture<Queue> anchorOf(Session session, String queue) {
@@ -63,8 +67,8 @@ final class NumberedPublishes {
     return stopped;
   }
 
-  void stop() {
-    stopped = true;
+  void returned() {
+    stopped = !passesReturns;
   }
 
   void send(long[] queueIds, Address address, Content content, FieldTable notes) {

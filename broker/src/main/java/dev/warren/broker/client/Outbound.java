@@ -84,7 +84,7 @@ final class Outbound {
       transaction.publish(route, address, mandatory, content, notes);
     } else if (numbered != null) {
       if (mandatory && route.legs.length == 0) {
-        numbered.stop();
+        numbered.returned();
       }
       numbered.send(route.queueIds(), address, content, notes);
     } else {

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.counting.Count;
+import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
@@ -111,6 +112,18 @@ public final class Queues {
       session.own(queue.id());
     }
     return session.commit(List.of(new Change.AddQueue(session.services.shards().place(queue))));
+  }
+
+  /** Makes the virtual host's parked queue, if that is missing. */
+  public CompletableFuture<Void> declareParked() {
+    session.access.checkQueue(Action.CONFIGURE, Policies.PARKED_QUEUE);
+    if (session.vhost.queue(Policies.PARKED_QUEUE) != null) {
+      return completedFuture(null);
+    }
+    QueueDefinition parked =
+        QueueDefinition.builtIn(
+            vhost, Policies.PARKED_QUEUE, QueueDefinition.Role.ORDINARY, true, null);
+    return session.commit(List.of(new Change.AddQueue(session.services.shards().place(parked))));
   }
 
   /** A passive declare. */

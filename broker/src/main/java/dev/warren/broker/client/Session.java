@@ -115,10 +115,11 @@ public final class Session {
    */
   public Channel openChannel(int number, ChannelListener channelListener) {
     User known = services.topology().user(user);
-    if (known == null) {
+    if (known != null) {
+      registry.channelOpened(known);
+    } else if (!access.isOperator()) {
       throw Refusals.notAllowed("user '" + user + "' is deleted");
     }
-    registry.channelOpened(known);
     Channel channel = new Channel(this, number, channelListener);
     channels.add(channel);
     countChurn(Count.CHANNEL_CREATED);

@@ -5,6 +5,7 @@ import static dev.warren.broker.topology.Refusals.notAllowed;
 import dev.warren.broker.access.User;
 import dev.warren.broker.insight.ConnectionReport;
 import dev.warren.broker.insight.Question;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
@@ -51,14 +52,7 @@ public final class Sessions implements TopologyListener {
       String vhostName,
       ScheduledExecutorService loop,
       SessionListener listener) {
-    String closure = services.backbone().closedBecause();
-    if (closure != null) {
-      throw notAllowed(closure);
-    }
-    VirtualHost vhost = services.topology().vhost(vhostName);
-    if (vhost == null) {
-      throw notAllowed("vhost " + vhostName + " not found");
-    }
+    VirtualHost vhost = enterable(services, vhostName);
     User user = services.topology().user(userName);
     String refused = "access to vhost '" + vhostName + "' refused for user '" + userName + "'";
     if (user == null || vhost.permissions().of(userName) == null) {
@@ -67,9 +61,31 @@ public final class Sessions implements TopologyListener {
     if (listener.isConnection()) {
       count(vhost, user, refused);
     }
-    Session session = new Session(services, this, userName, vhost, loop, listener);
+    return admit(new Session(services, this, userName, vhost, loop, listener));
+  }
+
+  public Session openForOperator(
+      Services services, String vhost, ScheduledExecutorService loop, SessionListener listener) {
+    return admit(
+        new Session(
+            services, this, Parameter.OPERATOR, enterable(services, vhost), loop, listener));
+  }
+
+  private static VirtualHost enterable(Services services, String vhostName) {
+    String closure = services.backbone().closedBecause();
+    if (closure != null) {
+      throw notAllowed(closure);
+    }
+    VirtualHost vhost = services.topology().vhost(vhostName);
+    if (vhost == null) {
+      throw notAllowed("vhost " + vhostName + " not found");
+    }
+    return vhost;
+  }
+
+  private Session admit(Session session) {
     open.add(session);
-    // Access may have been revoked between the checks above and now.
+    // Access may have been revoked since it was checked.
     session.accessChanged();
     return session;
   }

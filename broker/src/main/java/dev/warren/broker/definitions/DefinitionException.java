@@ -4,7 +4,7 @@ package dev.warren.broker.definitions;
 public final class DefinitionException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  DefinitionException(String message) {
+  public DefinitionException(String message) {
     super(message, null, false, false);
   }
 }

@@ -59,7 +59,7 @@ public final class Export {
   private void add(Parameter parameter) {
     if (!parameter.vhost().equals(Parameter.GLOBAL)) {
       add(Section.PARAMETERS, ParameterJson.write(parameter));
-    } else if (!ParameterJson.LOCAL.contains(parameter.name())) {
+    } else if (parameter.isGlobal() && !ParameterJson.LOCAL.contains(parameter.name())) {
       add(Section.GLOBAL_PARAMETERS, ParameterJson.write(parameter));
     }
   }

@@ -8,9 +8,12 @@ import dev.warren.broker.access.NamePattern;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.codec.FieldTable;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One entry's fields, by type. A null counts as absent. Errors name a field, never its value. */
 public final class Fields {
@@ -44,7 +47,7 @@ public final class Fields {
     return name;
   }
 
-  static DefinitionException mustBe(String key, String expected) {
+  public static DefinitionException mustBe(String key, String expected) {
     return new DefinitionException("'" + key + "' must be " + expected);
   }
 
@@ -88,6 +91,37 @@ public final class Fields {
       throw mustBe(key, "a whole number");
     }
     return value.longValue();
+  }
+
+  /** A number from zero to {@code most}, which may be in quotes. */
+  public long count(String key, long fallback, long most) {
+    String digits = has(key) ? object.get(key).asText() : Long.toString(fallback);
+    if (!digits.matches("\\d{1,18}") || Long.parseLong(digits) > most) {
+      throw mustBe(key, "a whole number from 0 to " + most);
+    }
+    return Long.parseLong(digits);
+  }
+
+  /** One of an enum's constants, written like {@code on-confirm}, or null if absent. */
+  public <E extends Enum<E>> @Nullable E choice(String key, Class<E> type) {
+    List<E> constants = List.of(type.getEnumConstants());
+    List<String> words =
+        constants.stream()
+            .map(each -> each.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+            .toList();
+    if (has(key) && !words.contains(text(key))) {
+      throw mustBe(key, "one of " + String.join(", ", words));
+    }
+    return has(key) ? constants.get(words.indexOf(text(key))) : null;
+  }
+
+  /** Refuses any other key, which is most likely a misspelt one. */
+  public void checkKeys(Set<String> known) {
+    for (var field : object.properties()) {
+      if (!known.contains(field.getKey())) {
+        throw new DefinitionException("'" + field.getKey() + "' is not a known key");
+      }
+    }
   }
 
   /** Empty if absent. {@code rabbitmqctl} writes some objects as lists of pairs. */

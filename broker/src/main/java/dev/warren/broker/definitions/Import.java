@@ -31,7 +31,6 @@ public final class Import {
   private final @Nullable String onlyVhost;
   private final Set<End> leftOut = new HashSet<>();
   private final List<String> warnings = new ArrayList<>();
-  private int links;
 
   private Import(Topology live, QueueType defaultQueueType, @Nullable String onlyVhost) {
     this.draft = new Draft(live);
@@ -60,11 +59,6 @@ public final class Import {
   private Plan plan(List<Document> documents) {
     documents.forEach(this::warnOfUnreadLists);
     sections().forEach(section -> documents.forEach(document -> read(section, document)));
-    if (links > 0) {
-      warnings.add(
-          "Shovels and federation do not run: their %d parameters are only stored and exported"
-              .formatted(links));
-    }
     return draft.plan(List.copyOf(warnings));
   }
 
@@ -130,10 +124,7 @@ public final class Import {
           draft.put(VhostJson.withLimits(draft.requireVhost(vhost), entry.object("value")));
       case ParameterJson.OPERATOR_POLICY ->
           draft.put(PolicyJson.read(vhost, true, name(entry), entry.object("value")));
-      default -> {
-        draft.put(ParameterJson.read(vhost, component, name(entry), entry));
-        links++;
-      }
+      default -> draft.put(ParameterJson.read(vhost, component, name(entry), entry));
     }
   }
 
@@ -161,6 +152,8 @@ public final class Import {
     } else if ("federation"
         .equals(entry.object("arguments").toTable().text("x-internal-purpose"))) {
       why = "it belongs to a federation link, which makes its own";
+    } else if ("shovel".equals(entry.object("arguments").toTable().text("x-internal-purpose"))) {
+      why = "it belongs to a shovel, which makes its own";
     } else {
       return false;
     }

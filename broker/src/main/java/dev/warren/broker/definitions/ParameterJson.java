@@ -23,15 +23,11 @@ public final class ParameterJson {
 
   private ParameterJson() {}
 
-  /** Checks the value's outline only. */
   public static Parameter read(String vhost, String component, String name, Fields entry) {
     JsonNode value = entry.required("value");
     switch (component) {
-      case "shovel" -> {
-        checkUris(entry.object("value"), "src-uri");
-        checkUris(entry.object("value"), "dest-uri");
-      }
-      case "federation-upstream" -> checkUris(entry.object("value"), "uri");
+      case ShovelJson.COMPONENT -> ShovelJson.read(entry.object("value"));
+      case "federation-upstream" -> BrokerUri.readAll(entry.object("value"), "uri");
       case "federation-upstream-set" -> {
         if (!value.isArray()
             || !value.valueStream().allMatch(v -> v.path("upstream").isTextual())) {
@@ -56,16 +52,6 @@ public final class ParameterJson {
     Parameter given = topology.parameter(Parameter.GLOBAL, "", CLUSTER_NAME);
     JsonNode name = given == null ? null : write(given).path("value");
     return name != null && name.isTextual() ? name.textValue() : configured;
-  }
-
-  private static void checkUris(Fields value, String key) {
-    JsonNode uris = value.required(key);
-    if (!uris.isTextual()
-        && !(uris.isArray()
-            && !uris.isEmpty()
-            && uris.valueStream().allMatch(JsonNode::isTextual))) {
-      throw Fields.mustBe(key, "a URI or a list of URIs");
-    }
   }
 
   /** With any passwords that its URIs hold. */

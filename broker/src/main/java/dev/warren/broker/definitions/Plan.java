@@ -18,6 +18,19 @@ public record Plan(List<Change> changes, List<String> warnings) {
     return new Plan(Stream.concat(changes.stream(), Stream.of(change)).toList(), warnings);
   }
 
+  /** The same, with parameters that act with this user's rights instead of the operator's. */
+  public Plan by(String author) {
+    return new Plan(
+        changes.stream()
+            .map(
+                change ->
+                    change instanceof Change.PutParameter put
+                        ? new Change.PutParameter(put.parameter().by(author))
+                        : change)
+            .toList(),
+        warnings);
+  }
+
   /** Applies all of it or none. */
   public CompletableFuture<Void> commit(Services services) {
     return services.topologyLog().commit(changes.stream().map(c -> placed(c, services)).toList());

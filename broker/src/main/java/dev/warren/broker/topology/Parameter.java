@@ -4,9 +4,30 @@ package dev.warren.broker.topology;
  * A named JSON value that configures a component, such as a shovel.
  *
  * @param vhost {@link #GLOBAL} for a global parameter, whose component is also empty
+ * @param author the user whose rights it has where it acts on this broker, or {@link #OPERATOR}
  */
-public record Parameter(String vhost, String component, String name, String json) {
+public record Parameter(String vhost, String component, String name, String json, String author) {
   public static final String GLOBAL = "";
+
+  /** Whoever can change the node's files. No user has this name. */
+  public static final String OPERATOR = "";
+
+  /** The component of a hidden parameter that tells this broker from all others. It is set once. */
+  public static final String IDENTITY = "identity";
+
+  /** One of the operator's. */
+  public Parameter(String vhost, String component, String name, String json) {
+    this(vhost, component, name, json, OPERATOR);
+  }
+
+  public Parameter by(String user) {
+    return new Parameter(vhost, component, name, json, user);
+  }
+
+  /** Whether it is a global one that users set. Those with a component are the broker's own. */
+  public boolean isGlobal() {
+    return vhost.equals(GLOBAL) && component.isEmpty();
+  }
 
   /** Leaves out the value, which may hold a password. */
   @Override

@@ -133,7 +133,10 @@ public final class Topology {
     } else if (change instanceof Change.PutParameter put) {
       Parameter value = put.parameter();
       if (value.vhost().equals(Parameter.GLOBAL) || vhosts.containsKey(value.vhost())) {
-        parameters.put(List.of(value.vhost(), value.component(), value.name()), value);
+        parameters.merge(
+            List.of(value.vhost(), value.component(), value.name()),
+            value,
+            (first, later) -> first.component().equals(Parameter.IDENTITY) ? first : later);
       }
     } else if (change instanceof Change.RemoveParameter remove) {
       parameters.remove(List.of(remove.vhost(), remove.component(), remove.name()));

@@ -65,8 +65,10 @@ public final class DefinitionRoutes {
   private static Plan check(Request request) {
     QueueType queueType = request.broker().services().limits().defaultQueueType();
     List<Document> documents = List.of(Document.parse("definitions", Upload.content(request)));
+    // Whole definitions can grant any right, so their links need not be held to the caller's.
     return request.hasPath("vhost")
         ? Import.checkForVhost(request.topology(), queueType, request.vhost().name(), documents)
+            .by(request.caller().name())
         : Import.check(request.topology(), queueType, documents);
   }
 }

@@ -36,8 +36,7 @@ public final class ParameterRoutes {
     }
     routes
         .get("/api/global-parameters", RULE)
-        .blocking(
-            request -> list(request, parameter -> parameter.vhost().equals(Parameter.GLOBAL)));
+        .blocking(request -> list(request, Parameter::isGlobal));
     declareOne(routes, "/api/parameters/:component/:vhost/:name", "parameter");
     declareOne(routes, "/api/global-parameters/:name", "global_parameter");
 
@@ -100,11 +99,11 @@ public final class ParameterRoutes {
             Json.object()
                 .set("value", Passwords.restored(request.fields().required("value"), stored)));
     String name = request.path("name");
-    request.commit(
-        new Change.PutParameter(
-            request.hasPath("vhost")
-                ? ParameterJson.read(request.path("vhost"), component(request), name, entry)
-                : ParameterJson.readGlobal(name, entry)));
+    Parameter parameter =
+        request.hasPath("vhost")
+            ? ParameterJson.read(request.path("vhost"), component(request), name, entry)
+            : ParameterJson.readGlobal(name, entry);
+    request.commit(new Change.PutParameter(parameter.by(request.caller().name())));
     return Answer.stored(current != null);
   }
 

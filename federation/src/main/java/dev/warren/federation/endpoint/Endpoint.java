@@ -1,0 +1,44 @@
+package dev.warren.federation.endpoint;
+
+import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Method;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection to a virtual host of a broker. It and its channels belong to their link's event
+ * loop: they are called there, and their futures complete there.
+ */
+public interface Endpoint {
+  BrokerUri uri();
+
+  /** What the broker says of itself. This broker gives only its {@code cluster_name}. */
+  FieldTable serverProperties();
+
+  /** The name of the broker's cluster. */
+  default String site() {
+    String name = serverProperties().text("cluster_name");
+    return name == null ? "" : name;
+  }
+
+  /** Whether the broker is a Warren, which numbers what links consume and publish. */
+  boolean numbersLinks();
+
+  /** Why the broker takes no publishes for now, or null. */
+  @Nullable String blockedBecause();
+
+  CompletableFuture<LinkChannel> openChannel();
+
+  /** Asks on a channel of its own, so that a refusal harms nothing else. */
+  default CompletableFuture<Method> call(Method request) {
+    return openChannel()
+        .thenCompose(
+            channel -> channel.call(request).whenComplete((answer, failure) -> channel.close()));
+  }
+
+  /** Completes after {@link #close}, and fails with the reason if anything else ends it. */
+  CompletableFuture<Void> closed();
+
+  void close();
+}

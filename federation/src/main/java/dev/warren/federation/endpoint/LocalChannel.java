@@ -1,0 +1,177 @@
+package dev.warren.federation.endpoint;
+
+import dev.warren.broker.client.Channel;
+import dev.warren.broker.client.ChannelListener;
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.broker.message.Message;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.LinkMethod;
+import dev.warren.codec.Method;
+import dev.warren.codec.Octets;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** A channel of this broker. Deliveries are passed on where they lie, in the journal. */
+final class LocalChannel implements LinkChannel, ChannelListener {
+  Listener listener = new Listener() {};
+
+  private final LocalEndpoint endpoint;
+  private final Channel channel;
+  private final LastAddress addresses = new LastAddress();
+  private final Content content = new Content();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private CompletableFuture<?> lastCall = CompletableFuture.completedFuture(null);
+  private boolean ended;
+
+  LocalChannel(LocalEndpoint endpoint, int number) {
+    this.endpoint = endpoint;
+    this.channel = endpoint.session.openChannel(number, this);
+  }
+
+  @Override
+  public void listen(Listener listener) {
+    this.listener = listener;
+  }
+
+  @Override
+  public CompletableFuture<Method> call(Method request) {
+    return inOrder(() -> LocalCalls.answer(endpoint.session, channel, request));
+  }
+
+  @Override
+  public CompletableFuture<Void> number(LinkMethod.Numbering numbering) {
+    return inOrder(() -> channel.number(numbering));
+  }
+
+  private <T> CompletableFuture<T> inOrder(Supplier<CompletableFuture<T>> call) {
+    CompletableFuture<T> answer =
+        lastCall
+            .<T>thenCompose(
+                before -> {
+                  endpoint.flushSoon();
+                  return ended
+                      ? CompletableFuture.failedFuture(new IOException("the channel is closed"))
+                      : call.get();
+                })
+            .whenComplete(
+                (result, failure) -> {
+                  if (failure != null) {
+                    failed(Failures.unwrap(failure));
+                  }
+                });
+    lastCall = answer;
+    return answer;
+  }
+
+  @Override
+  public void ack(long deliveryTag, boolean multiple) {
+    unlessEnded(() -> channel.ack(deliveryTag, multiple), 0);
+  }
+
+  @Override
+  public void publish(Parcel parcel, boolean mandatory) {
+    unlessEnded(
+        () -> channel.publish(parcel.address(), mandatory, parcel.fill(content)), parcel.bytes());
+  }
+
+  @Override
+  public void skipNumber() {
+    unlessEnded(channel::skipNumber, 0);
+  }
+
+  private void unlessEnded(Runnable action, long bytes) {
+    if (!ended) {
+      try {
+        action.run();
+        endpoint.published(bytes);
+      } catch (AmqpException refusal) {
+        failed(refusal);
+      }
+    }
+  }
+
+  @Override
+  public boolean isWritable() {
+    return !ended && endpoint.session.mayPublish();
+  }
+
+  @Override
+  public CompletableFuture<Void> closed() {
+    return closed;
+  }
+
+  @Override
+  public void close() {
+    var unused = end().whenComplete((done, failure) -> closed.complete(null));
+  }
+
+  @Override
+  public void failed(AmqpException reason) {
+    failed((Throwable) reason);
+  }
+
+  void failed(Throwable reason) {
+    var unused = end();
+    closed.completeExceptionally(reason);
+  }
+
+  private CompletableFuture<Void> end() {
+    ended = true;
+    listener = new Listener() {};
+    endpoint.channels.remove(this);
+    endpoint.flushSoon();
+    return channel.close();
+  }
+
+  @Override
+  public void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message) {
+    Parcel parcel =
+        new Parcel(
+            addresses.read(message.bytes(), message.addressOffset(), message.addressSize()),
+            message.bytes(),
+            message.propertiesOffset(),
+            message.propertiesSize(),
+            message.body(),
+            message.bodyOffset(),
+            message.bodySize());
+    parcel.deliveryTag = deliveryTag;
+    parcel.redelivered = redelivered;
+    listener.delivered(parcel);
+  }
+
+  @Override
+  public void fetched(long deliveryTag, boolean redelivered, Message message, long ready) {
+    deliver(Octets.EMPTY, deliveryTag, redelivered, message);
+  }
+
+  @Override
+  public void confirmed(long first, long last) {
+    listener.answered(last, true, true);
+  }
+
+  @Override
+  public void refused(long publish) {
+    listener.answered(publish, false, false);
+  }
+
+  @Override
+  public void returned(Address address, Content back) {
+    ByteBuf properties = back.encodedProperties();
+    int size = properties.readableBytes();
+    listener.returned(
+        new Parcel(address, properties, 0, size, back.body(), back.bodyOffset(), back.bodySize()));
+  }
+
+  @Override
+  public void numbered(long sender, long first) {
+    listener.numbered(sender, first);
+  }
+
+  @Override
+  public void cancelled(String consumerTag) {
+    listener.cancelled();
+  }
+}

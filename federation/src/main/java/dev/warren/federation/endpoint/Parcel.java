@@ -1,0 +1,134 @@
+package dev.warren.federation.endpoint;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.PropertiesView;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+
+/** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
+public final class Parcel {
+  private static final int BOOKKEEPING_BYTES = 256;
+
+  final ByteBuf body;
+  final int bodyOffset;
+  final int bodySize;
+  ByteBuf properties;
+  int propertiesOffset;
+  int propertiesSize;
+  long deliveryTag;
+  boolean redelivered;
+
+  private final ByteBuf arrivedProperties;
+  private Address address;
+
+  Parcel(
+      Address address,
+      ByteBuf properties,
+      int propertiesOffset,
+      int propertiesSize,
+      ByteBuf body,
+      int bodyOffset,
+      int bodySize) {
+    this.address = address;
+    this.arrivedProperties = properties;
+    this.properties = properties;
+    this.propertiesOffset = propertiesOffset;
+    this.propertiesSize = propertiesSize;
+    this.body = body;
+    this.bodyOffset = bodyOffset;
+    this.bodySize = bodySize;
+  }
+
+  /** A message of the link's own making. It lies on the heap, and needs no release. */
+  public static Parcel of(Address address, BasicProperties properties, byte[] body) {
+    ByteBuf bytes = Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(body));
+    Parcel parcel = new Parcel(address, bytes, 0, 0, bytes, 0, body.length);
+    parcel.setProperties(properties);
+    return parcel;
+  }
+
+  public long deliveryTag() {
+    return deliveryTag;
+  }
+
+  public boolean redelivered() {
+    return redelivered;
+  }
+
+  /** The same object for as long as deliveries have the same exchange and key. */
+  public Address address() {
+    return address;
+  }
+
+  /** Using the same object again saves encoding and routing it again. */
+  public void setAddress(Address address) {
+    this.address = address;
+  }
+
+  public PropertiesView properties() {
+    return new PropertiesView().wrap(properties, propertiesOffset, propertiesSize);
+  }
+
+  public void setProperties(BasicProperties changed) {
+    properties = Unpooled.wrappedBuffer(encode(changed));
+    propertiesOffset = 0;
+    propertiesSize = properties.readableBytes();
+  }
+
+  private static byte[] encode(BasicProperties decoded) {
+    ByteBuf encoded = Unpooled.buffer();
+    decoded.write(encoded);
+    return ByteBufUtil.getBytes(encoded);
+  }
+
+  public void setHeader(String name, FieldValue value) {
+    PropertiesView view = properties();
+    setProperties(view.decode().withHeaders(view.headers().with(name, value)));
+  }
+
+  public byte[] copyBody() {
+    return ByteBufUtil.getBytes(body, bodyOffset, bodySize);
+  }
+
+  /** Roughly what it takes to hold it. */
+  public long bytes() {
+    return BOOKKEEPING_BYTES + (long) propertiesSize + bodySize;
+  }
+
+  public boolean hasAddressAndBodyOf(Parcel other) {
+    return bodySize == other.bodySize
+        && address.routingKey().equals(other.address.routingKey())
+        && address.exchange().equals(other.address.exchange())
+        && ByteBufUtil.equals(body, bodyOffset, other.body, other.bodyOffset, bodySize);
+  }
+
+  public boolean hasPropertiesOf(Parcel other) {
+    return propertiesSize == other.propertiesSize
+        && ByteBufUtil.equals(
+            properties, propertiesOffset, other.properties, other.propertiesOffset, propertiesSize);
+  }
+
+  Content fill(Content content) {
+    return content
+        .properties(properties, propertiesOffset, propertiesSize)
+        .body(body, bodyOffset, bodySize);
+  }
+
+  public void retain() {
+    arrivedProperties.retain();
+    if (body != arrivedProperties) {
+      body.retain();
+    }
+  }
+
+  public void release() {
+    arrivedProperties.release();
+    if (body != arrivedProperties) {
+      body.release();
+    }
+  }
+}

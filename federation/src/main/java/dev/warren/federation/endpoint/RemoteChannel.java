@@ -1,0 +1,243 @@
+package dev.warren.federation.endpoint;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Message;
+import dev.warren.codec.BasicMethod;
+import dev.warren.codec.ChannelMethod;
+import dev.warren.codec.Frames;
+import dev.warren.codec.LinkMethod;
+import dev.warren.codec.Method;
+import dev.warren.codec.MethodType;
+import dev.warren.codec.ReplyCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A channel of another broker. */
+final class RemoteChannel implements LinkChannel {
+  private static final int DELIVER = MethodType.BASIC_DELIVER.id();
+
+  /** The delivery tag of a message that is returned. */
+  private static final long RETURNED = -1;
+
+  private record Call(Method request, CompletableFuture<Method> answer) {}
+
+  Listener listener = new Listener() {};
+
+  private final RemoteEndpoint endpoint;
+  private final FrameWriter out;
+  private final int number;
+  private final ByteBufAllocator allocator;
+  private final Deque<Call> calls = new ArrayDeque<>();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private boolean closing;
+
+  // The last basic.publish, which is mostly the next one too.
+  private final ByteBuf publishFrame = Unpooled.buffer(0);
+  private @Nullable Address publishedTo;
+  private boolean publishedMandatory;
+
+  // The message that is arriving.
+  private final LastAddress addresses = new LastAddress();
+  private @Nullable Address address;
+  private long deliveryTag;
+  private boolean redelivered;
+  private @Nullable Parcel arriving;
+
+  RemoteChannel(RemoteEndpoint endpoint, int number, ByteBufAllocator allocator) {
+    this.endpoint = endpoint;
+    this.out = endpoint.out;
+    this.number = number;
+    this.allocator = allocator;
+  }
+
+  @Override
+  public void listen(Listener listener) {
+    this.listener = listener;
+  }
+
+  @Override
+  public CompletableFuture<Method> call(Method request) {
+    if (closing) {
+      return CompletableFuture.failedFuture(new IOException("the channel is closed"));
+    }
+    if (calls.isEmpty()) {
+      send(request);
+    }
+    Call call = new Call(request, new CompletableFuture<>());
+    calls.add(call);
+    return call.answer;
+  }
+
+  private void send(Method method) {
+    if (!closing) {
+      out.method(number, method);
+    }
+  }
+
+  @Override
+  public void ack(long tag, boolean multiple) {
+    send(new BasicMethod.Ack(tag, multiple));
+  }
+
+  @Override
+  public void publish(Parcel parcel, boolean mandatory) {
+    if (closing) {
+      return;
+    }
+    Address to = parcel.address();
+    if (to != publishedTo || mandatory != publishedMandatory) {
+      publishedTo = to;
+      publishedMandatory = mandatory;
+      Frames.writeMethod(
+          publishFrame.clear(),
+          number,
+          new BasicMethod.Publish(to.exchange(), to.routingKey(), mandatory, false));
+    }
+    int size = publishFrame.writerIndex();
+    out.room(size).writeBytes(publishFrame, 0, size);
+    out.content(number, parcel);
+  }
+
+  @Override
+  public CompletableFuture<Void> number(LinkMethod.Numbering numbering) {
+    send(numbering);
+    return CompletableFuture.completedFuture(null);
+  }
+
+  @Override
+  public void skipNumber() {
+    send(new LinkMethod.Skip());
+  }
+
+  @Override
+  public boolean isWritable() {
+    return !closing && endpoint.blockedBecause() == null && out.isWritable();
+  }
+
+  @Override
+  public CompletableFuture<Void> closed() {
+    return closed;
+  }
+
+  @Override
+  public void close() {
+    send(new ChannelMethod.Close(ReplyCode.REPLY_SUCCESS.code(), "Goodbye", 0, 0));
+    fallSilent(new IOException("the channel is closed"));
+  }
+
+  void end(Throwable reason) {
+    endpoint.channels.remove(number);
+    fallSilent(reason);
+    closed.completeExceptionally(reason);
+  }
+
+  private void fallSilent(Throwable reason) {
+    closing = true;
+    listener = new Listener() {};
+    if (arriving != null) {
+      arriving.release();
+      arriving = null;
+    }
+    List<Call> unanswered = List.copyOf(calls);
+    calls.clear();
+    unanswered.forEach(call -> call.answer.completeExceptionally(reason));
+  }
+
+  void receive(int type, ByteBuf in, int payload, int size) throws IOException {
+    if (type == Frames.METHOD && in.getInt(payload) == DELIVER) {
+      int tagAt = payload + Integer.BYTES + 1 + in.getUnsignedByte(payload + Integer.BYTES);
+      int addressAt = tagAt + Long.BYTES + 1;
+      deliveryTag = in.getLong(tagAt);
+      redelivered = in.getBoolean(tagAt + Long.BYTES);
+      address = addresses.read(in, addressAt, payload + size - addressAt);
+    } else if (type == Frames.METHOD) {
+      receive(Method.read(in.slice(payload, size)));
+    } else if (!closing) {
+      receiveContent(type, in, payload, size);
+    }
+  }
+
+  private void receiveContent(int type, ByteBuf in, int payload, int size) throws IOException {
+    Parcel parcel = arriving;
+    if (type == Frames.HEADER && address != null && parcel == null) {
+      parcel = begin(address, in, payload, size);
+      arriving = parcel;
+      address = null;
+    } else if (type == Frames.BODY && parcel != null && size <= parcel.body.maxWritableBytes()) {
+      parcel.body.writeBytes(in, payload, size);
+    } else {
+      throw new IOException("the frames of a message are out of order");
+    }
+    if (parcel.body.maxWritableBytes() == 0) {
+      arriving = null;
+      try {
+        if (deliveryTag == RETURNED) {
+          listener.returned(parcel);
+        } else {
+          listener.delivered(parcel);
+        }
+      } finally {
+        parcel.release();
+      }
+    }
+  }
+
+  private Parcel begin(Address from, ByteBuf in, int header, int size) throws IOException {
+    long bodySize = in.getLong(header + Integer.BYTES);
+    if (bodySize < 0 || bodySize > Message.MAX_BODY_BYTES) {
+      throw new IOException("a message of " + bodySize + " bytes is above the limit of 128 MiB");
+    }
+    int propertiesSize = size - Frames.CONTENT_HEADER_PREFIX_SIZE;
+    int total = propertiesSize + (int) bodySize;
+    ByteBuf bytes = allocator.directBuffer(total, total);
+    bytes.writeBytes(in, header + Frames.CONTENT_HEADER_PREFIX_SIZE, propertiesSize);
+    Parcel parcel =
+        new Parcel(from, bytes, 0, propertiesSize, bytes, propertiesSize, (int) bodySize);
+    parcel.deliveryTag = deliveryTag;
+    parcel.redelivered = redelivered;
+    return parcel;
+  }
+
+  private void receive(Method method) throws IOException {
+    if (method instanceof BasicMethod.Ack ack) {
+      listener.answered(ack.deliveryTag(), ack.multiple(), true);
+    } else if (method instanceof BasicMethod.Nack nack) {
+      listener.answered(nack.deliveryTag(), nack.multiple(), false);
+    } else if (method instanceof BasicMethod.Return back) {
+      deliveryTag = RETURNED;
+      address = new Address(back.exchange(), back.routingKey());
+    } else if (method instanceof LinkMethod.Numbering numbering) {
+      listener.numbered(numbering.sender(), numbering.first());
+    } else if (method instanceof BasicMethod.Cancel) {
+      listener.cancelled();
+    } else if (method instanceof ChannelMethod.Close close) {
+      out.method(number, new ChannelMethod.CloseOk());
+      // If both sides close at once, the number stays taken until our close is answered too.
+      if (!closing) {
+        end(Failures.refusal(close.replyCode(), close.replyText()));
+      }
+    } else if (method instanceof ChannelMethod.CloseOk && closing) {
+      endpoint.channels.remove(number);
+      closed.complete(null);
+    } else if (!closing) {
+      answer(method);
+    }
+  }
+
+  private void answer(Method method) throws IOException {
+    Call call = calls.poll();
+    if (call == null) {
+      throw new IOException("the broker sent " + method.type() + " unasked");
+    } else if (!calls.isEmpty()) {
+      send(calls.getFirst().request);
+    }
+    call.answer.complete(method);
+  }
+}

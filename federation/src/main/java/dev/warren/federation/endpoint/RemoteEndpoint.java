@@ -1,0 +1,252 @@
+package dev.warren.federation.endpoint;
+
+import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.codec.ChannelMethod;
+import dev.warren.codec.ConnectionMethod;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Frames;
+import dev.warren.codec.LinkMethod;
+import dev.warren.codec.Method;
+import dev.warren.codec.ReplyCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import io.vertx.core.internal.net.NetSocketInternal;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Another broker, through a socket. The socket is always read: credit limits what arrives. */
+final class RemoteEndpoint implements Endpoint {
+  private static final long CLOSE_TIMEOUT_MS = 1_000;
+
+  /** A heartbeat goes out twice in an interval, and two silent intervals end the connection. */
+  private static final int SILENT_BEATS = 4;
+
+  final CompletableFuture<Endpoint> opened = new CompletableFuture<>();
+  final IntObjectMap<RemoteChannel> channels = new IntObjectHashMap<>();
+  final FrameWriter out;
+
+  private final BrokerUri uri;
+  private final String name;
+  private final ChannelHandlerContext socket;
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private FieldTable properties = FieldTable.EMPTY;
+  private @Nullable String blocked;
+  private Future<?> timer;
+  private int channelMax;
+  private int silentBeats;
+  private boolean closing;
+
+  RemoteEndpoint(
+      NetSocketInternal connected, @Nullable SslHandler tls, BrokerUri uri, String name) {
+    this.uri = uri;
+    this.name = name;
+    // Ahead of Vert.x's own handler, which would copy each read to the heap.
+    ChannelHandlerContext vertx = connected.channelHandlerContext();
+    Reader reader = new Reader();
+    vertx.pipeline().addBefore(vertx.name(), "amqp", reader);
+    this.socket = vertx.pipeline().context(reader);
+    this.out = new FrameWriter(socket);
+    this.timer =
+        endIn(
+            uri.connectionTimeoutMs(), "no handshake within " + uri.connectionTimeoutMs() + " ms");
+    if (tls != null) {
+      tls.setHandshakeTimeoutMillis(0);
+      vertx.pipeline().addFirst("tls", tls);
+    }
+    out.room(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
+  }
+
+  private Future<?> endIn(long delayMs, String why) {
+    return socket
+        .executor()
+        .schedule(() -> end(new IOException(why)), delayMs, TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public BrokerUri uri() {
+    return uri;
+  }
+
+  @Override
+  public FieldTable serverProperties() {
+    return properties;
+  }
+
+  @Override
+  public boolean numbersLinks() {
+    return properties.get("capabilities") instanceof FieldValue.Table capabilities
+        && FieldValue.of(true).equals(capabilities.value().get(LinkMethod.CAPABILITY));
+  }
+
+  @Override
+  public @Nullable String blockedBecause() {
+    return blocked;
+  }
+
+  @Override
+  public CompletableFuture<LinkChannel> openChannel() {
+    int number = 1;
+    while (channels.containsKey(number)) {
+      number++;
+    }
+    if (closing || number > channelMax) {
+      return CompletableFuture.failedFuture(
+          new IOException(closing ? "the connection is closed" : "no more channels are allowed"));
+    }
+    RemoteChannel channel = new RemoteChannel(this, number, socket.alloc());
+    channels.put(number, channel);
+    return channel.call(new ChannelMethod.Open()).thenApply(open -> channel);
+  }
+
+  @Override
+  public CompletableFuture<Void> closed() {
+    return closed;
+  }
+
+  @Override
+  public void close() {
+    if (!closing) {
+      closing = true;
+      out.method(0, new ConnectionMethod.Close(ReplyCode.REPLY_SUCCESS.code(), "Goodbye", 0, 0));
+      timer.cancel(false);
+      timer = endIn(CLOSE_TIMEOUT_MS, "the connection is closed");
+      endChannels(new IOException("the connection is closed"));
+    }
+  }
+
+  private void end(Throwable reason) {
+    boolean asked = closing;
+    closing = true;
+    timer.cancel(false);
+    // Behind the flush of what has been written, such as a close-ok.
+    socket.executor().execute(socket::close);
+    opened.completeExceptionally(reason);
+    if (asked) {
+      closed.complete(null);
+    } else {
+      closed.completeExceptionally(reason);
+    }
+    endChannels(reason);
+  }
+
+  private void endChannels(Throwable reason) {
+    List.copyOf(channels.values()).forEach(channel -> channel.end(reason));
+  }
+
+  private void receive(Method method) {
+    if (method instanceof ConnectionMethod.Start start) {
+      properties = start.serverProperties();
+      out.method(0, Greeting.answer(start, uri, name));
+    } else if (method instanceof ConnectionMethod.Tune tune) {
+      ConnectionMethod.TuneOk agreed = Greeting.answer(tune, uri);
+      channelMax = agreed.channelMax();
+      out.frameMax = (int) agreed.frameMax();
+      out.method(0, agreed);
+      out.method(0, new ConnectionMethod.Open(uri.vhost()));
+      var unused = opened.thenRun(() -> startHeartbeats(agreed.heartbeatSeconds()));
+    } else if (method instanceof ConnectionMethod.OpenOk) {
+      timer.cancel(false);
+      opened.complete(this);
+    } else if (method instanceof ConnectionMethod.Blocked block) {
+      blocked = block.reason();
+    } else if (method instanceof ConnectionMethod.Unblocked) {
+      blocked = null;
+      tellWritable();
+    } else if (method instanceof ConnectionMethod.Close close) {
+      out.method(0, new ConnectionMethod.CloseOk());
+      end(Failures.refusal(close.replyCode(), close.replyText()));
+    } else {
+      end(new IOException("the broker sent " + method.type()));
+    }
+  }
+
+  private void startHeartbeats(int seconds) {
+    if (closing) {
+      return;
+    }
+    long beatMs = seconds * 1000L / 2;
+    Runnable beat =
+        () -> {
+          if (++silentBeats > SILENT_BEATS) {
+            end(new IOException("the broker has been silent for " + 2 * seconds + " s"));
+          } else if (out.isWritable()) {
+            Frames.writeHeartbeat(out.room(Frames.OVERHEAD));
+          }
+        };
+    timer = socket.executor().scheduleWithFixedDelay(beat, beatMs, beatMs, TimeUnit.MILLISECONDS);
+  }
+
+  private void tellWritable() {
+    List.copyOf(channels.values()).forEach(channel -> channel.listener.writable());
+  }
+
+  /** Cuts what arrives into frames. */
+  private final class Reader extends ByteToMessageDecoder {
+    @Override
+    protected void decode(ChannelHandlerContext unused, ByteBuf in, List<Object> none)
+        throws IOException {
+      silentBeats = 0;
+      while (!closed.isDone() && in.readableBytes() >= Frames.PREFIX_SIZE) {
+        int start = in.readerIndex();
+        int type = in.getUnsignedByte(start);
+        int size = in.getInt(start + 3);
+        int payload = start + Frames.PREFIX_SIZE;
+        if (type > Frames.HEARTBEAT || size < 0 || size > Greeting.FRAME_MAX) {
+          throw new IOException("the peer does not speak AMQP 0-9-1, or expects TLS");
+        } else if (in.readableBytes() < size + Frames.OVERHEAD) {
+          return;
+        } else if (in.getUnsignedByte(payload + size) != Frames.END) {
+          throw new IOException("a frame has no end marker");
+        }
+        in.skipBytes(size + Frames.OVERHEAD);
+        int number = in.getUnsignedShort(start + 1);
+        RemoteChannel channel = channels.get(number);
+        if (channel != null) {
+          channel.receive(type, in, payload, size);
+        } else if (number == 0 && type == Frames.METHOD) {
+          receive(Method.read(in.slice(payload, size)));
+        }
+      }
+      if (closed.isDone()) {
+        in.skipBytes(in.readableBytes());
+      }
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+      if (context.channel().isWritable()) {
+        tellWritable();
+      }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+      if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
+        end(Failures.at("the TLS handshake failed", handshake.cause()));
+      }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) throws Exception {
+      super.channelInactive(context);
+      end(new IOException("the connection was cut"));
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+      Throwable cause = failure.getCause();
+      end(failure instanceof DecoderException && cause != null ? cause : failure);
+    }
+  }
+}

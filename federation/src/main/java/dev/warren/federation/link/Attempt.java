@@ -1,0 +1,189 @@
+package dev.warren.federation.link;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.federation.endpoint.Dialer;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.endpoint.LocalEndpoint;
+import dev.warren.federation.pump.Progress;
+import dev.warren.federation.pump.Pump;
+import dev.warren.federation.pump.PumpPlan;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * One try at running a link, on one event loop. It fails when any of its endpoints or pumps does,
+ * and closes them all when it ends.
+ */
+public final class Attempt {
+  private static final long DRAIN_MS = 2_000;
+
+  /** Completes when the link has finished or was stopped, and fails with what broke it. */
+  final CompletableFuture<Void> outcome = new CompletableFuture<>();
+
+  private final Runner runner;
+  private final Dialer dialer;
+  private final String identity;
+  private final int turn;
+  private final List<Endpoint> endpoints = new ArrayList<>();
+  private final List<Pump> pumps = new ArrayList<>();
+
+  Attempt(Runner runner, String identity, int turn) {
+    this.runner = runner;
+    this.dialer = runner.dialer;
+    this.identity = identity;
+    this.turn = turn;
+  }
+
+  public Broker broker() {
+    return runner.broker;
+  }
+
+  public ScheduledExecutorService loop() {
+    return dialer.loop();
+  }
+
+  /** The name of this broker's cluster. */
+  public String site() {
+    return dialer.site();
+  }
+
+  /** Sixteen characters that no other link of any broker has, and this one always does. */
+  public String identity() {
+    return identity;
+  }
+
+  /** What the link's status shows. It outlasts attempts. */
+  public Progress progress() {
+    return runner.progress;
+  }
+
+  /** Replaces what the link's status shows of its ends. */
+  public void showSource(LinkStatus.End source) {
+    runner.source = source;
+  }
+
+  public void showDestination(LinkStatus.End destination) {
+    runner.destination = destination;
+  }
+
+  /**
+   * Connects to the first of these that answers. Each attempt begins with another one.
+   *
+   * @param author whose rights a local URI has: a parameter's author, or the operator
+   */
+  public CompletableFuture<Endpoint> dial(List<BrokerUri> uris, String author) {
+    List<BrokerUri> order = new ArrayList<>(uris);
+    Collections.rotate(order, -turn);
+    return dial(order, author, "");
+  }
+
+  private CompletableFuture<Endpoint> dial(List<BrokerUri> uris, String author, String errors) {
+    if (uris.isEmpty() || isOver()) {
+      return CompletableFuture.failedFuture(new IOException(errors));
+    }
+    return dialer
+        .dial(uris.get(0), author, runner.link.id() + " of " + site())
+        .thenApply(this::own)
+        .exceptionallyCompose(
+            failure ->
+                dial(
+                    uris.subList(1, uris.size()),
+                    author,
+                    (errors.isEmpty() ? "" : errors + "; ") + Failures.describe(failure)));
+  }
+
+  /** Enters a virtual host of this broker with an author's rights, or throws why not. */
+  public LocalEndpoint local(String vhost, String author) {
+    return own(dialer.local(BrokerUri.local(vhost), author));
+  }
+
+  private <E extends Endpoint> E own(E endpoint) {
+    if (isOver()) {
+      endpoint.close();
+    } else {
+      endpoints.add(endpoint);
+      failWith(
+          endpoint
+              .closed()
+              .exceptionallyCompose(
+                  why -> CompletableFuture.failedFuture(Failures.at(endpoint.uri(), why))));
+    }
+    return endpoint;
+  }
+
+  public Pump pump(Endpoint source, Endpoint destination, PumpPlan plan) {
+    return pump(source, destination, plan, progress());
+  }
+
+  /** A pump whose figures are not the link's own. */
+  public Pump pump(Endpoint source, Endpoint destination, PumpPlan plan, Progress progress) {
+    Pump pump = new Pump(source, destination, plan, progress, loop());
+    pumps.removeIf(earlier -> earlier.ended().isDone());
+    pumps.add(pump);
+    failWith(pump.ended());
+    return pump;
+  }
+
+  /** Runs a task on the loop until the attempt ends. If it throws, the attempt fails. */
+  public void every(long intervalMs, Runnable task) {
+    Runnable guarded = () -> failWith(CompletableFuture.runAsync(task, Runnable::run));
+    Future<?> timer =
+        loop().scheduleWithFixedDelay(guarded, intervalMs, intervalMs, TimeUnit.MILLISECONDS);
+    onEnd(() -> timer.cancel(false));
+  }
+
+  public void onEnd(Runnable action) {
+    var unused = outcome.whenComplete((done, failure) -> action.run());
+  }
+
+  /** Fails the attempt if this work fails. */
+  public void failWith(CompletableFuture<?> work) {
+    var unused =
+        work.whenComplete(
+            (done, failure) -> {
+              if (failure != null) {
+                fail(failure);
+              }
+            });
+  }
+
+  /** Ends the attempt, and has another one made. Any thread may call this. */
+  public void fail(Throwable reason) {
+    loop().execute(() -> outcome.completeExceptionally(Failures.unwrap(reason)));
+  }
+
+  /** Ends the attempt, and the link with it: its work is done. Any thread may call this. */
+  public void finish() {
+    loop().execute(() -> outcome.complete(null));
+  }
+
+  public boolean isOver() {
+    return outcome.isDone();
+  }
+
+  /** Lets what is on its way arrive, which saves duplicates, and then closes everything. */
+  CompletableFuture<Void> close(boolean forGood) {
+    outcome.complete(null);
+    return within(pumps.stream().map(pump -> pump.stop(forGood)))
+        .thenCompose(
+            drained -> {
+              endpoints.forEach(Endpoint::close);
+              return within(endpoints.stream().map(Endpoint::closed));
+            });
+  }
+
+  private CompletableFuture<Void> within(Stream<CompletableFuture<Void>> work) {
+    return CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, DRAIN_MS, TimeUnit.MILLISECONDS)
+        .handleAsync((done, failure) -> null, loop());
+  }
+}

@@ -1,0 +1,39 @@
+package dev.warren.federation.link;
+
+import dev.warren.broker.definitions.ShovelSpec;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Something that {@link Links} keeps running on one node. */
+public interface Link {
+  LinkId id();
+
+  /** The link is started anew when this no longer equals what it was. */
+  Object spec();
+
+  /** As shown until an attempt knows better. */
+  LinkStatus.End source();
+
+  LinkStatus.End destination();
+
+  /** The longest wait between two attempts. */
+  default long reconnectDelayMs() {
+    return ShovelSpec.DEFAULT_RECONNECT_DELAY_MS;
+  }
+
+  /**
+   * Connects and sets to work, on the attempt's loop. The link counts as running once the result
+   * completes, and until the attempt fails or finishes. If the result fails, it is tried again.
+   */
+  CompletableFuture<?> start(Attempt attempt);
+
+  /**
+   * Removes what the link has made, after it has stopped. If it is deleted, this is tried until it
+   * succeeds or the link comes back.
+   *
+   * @param successor what it was changed into, or null if it is deleted
+   */
+  default CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
+    return CompletableFuture.completedFuture(null);
+  }
+}

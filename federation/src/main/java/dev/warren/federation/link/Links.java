@@ -1,0 +1,204 @@
+package dev.warren.federation.link;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.Nodes;
+import dev.warren.federation.endpoint.Dialer;
+import dev.warren.federation.link.LinkStatus.State;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClient;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node's links of every kind. Each runs on one node of the cluster. Any thread may use this. */
+public final class Links {
+  private static final Logger LOG = LoggerFactory.getLogger(Links.class);
+  private static final long ROUND_MS = 200;
+  private static final long STOP_SECONDS = 10;
+  private static final String SHARE = "links.share";
+  private static final String STATUSES = "links.statuses";
+  private static final String RESTART = "links.restart";
+
+  private final Vertx vertx;
+  private final Broker broker;
+  private final Nodes nodes;
+  private final String clusterName;
+  private final Supervisor supervisor;
+  private final List<Supplier<? extends Collection<? extends Link>>> suppliers =
+      new CopyOnWriteArrayList<>();
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread daemon = new Thread(task, "warren-links");
+            daemon.setDaemon(true);
+            return daemon;
+          });
+  private volatile Map<LinkId, Link> wanted = Map.of();
+  private volatile boolean started;
+  private long suppliedAt = -1;
+  private @Nullable NetClient client;
+
+  /** Runs nothing before {@link #start}. */
+  public Links(Vertx vertx, Broker broker, String clusterName) {
+    this.vertx = vertx;
+    this.broker = broker;
+    this.nodes = broker.nodes();
+    this.clusterName = clusterName;
+    this.supervisor = new Supervisor(broker, this::newDialer);
+    nodes.serve(SHARE, question -> completedFuture(Peers.write(share())));
+    nodes.serve(STATUSES, question -> completedFuture(Peers.write(ownStatuses())));
+    nodes.serve(RESTART, id -> restartHere(Peers.read(id, LinkId.class)).thenApply(Peers::write));
+  }
+
+  /** For work outside a link, such as a probe. Its endpoints are the caller's to close. */
+  public Dialer newDialer() {
+    return new Dialer(vertx, this::client, broker, clusterName);
+  }
+
+  private synchronized NetClient client() {
+    if (client == null) {
+      client = vertx.createNetClient();
+    }
+    return client;
+  }
+
+  /**
+   * Adds a source of links. It is asked, always on one thread, soon after each change of the
+   * topology and after {@link #refresh}. Of two links with one id, the first counts.
+   */
+  public void supply(Supplier<? extends Collection<? extends Link>> supplier) {
+    suppliers.add(supplier);
+  }
+
+  public void start() {
+    started = true;
+    var unused = thread.scheduleWithFixedDelay(this::round, 0, ROUND_MS, TimeUnit.MILLISECONDS);
+  }
+
+  /** Asks the suppliers again, and completes once this node has acted on their answers. */
+  public CompletableFuture<Void> refresh() {
+    return CompletableFuture.runAsync(
+        () -> {
+          suppliedAt = -1;
+          round();
+        },
+        thread);
+  }
+
+  private void round() {
+    try {
+      if (started) {
+        askSuppliers();
+      }
+      if (started && !(wanted.isEmpty() && supervisor.isIdle())) {
+        Map<String, Optional<Placement.Share>> others =
+            nodes.all().size() == 1
+                ? Map.of()
+                : Peers.ask(nodes, SHARE, "", Placement.Share.class).join();
+        supervisor.match(
+            wanted, new Placement(nodes.self(), others), Placement.obstacle(nodes) == null);
+      }
+    } catch (RuntimeException e) {
+      LOG.error("Links could not be brought up to date", e);
+    }
+  }
+
+  private void askSuppliers() {
+    long version = broker.topology().version();
+    if (version != suppliedAt) {
+      suppliedAt = version;
+      Map<LinkId, Link> links = new LinkedHashMap<>();
+      suppliers.forEach(each -> each.get().forEach(link -> links.putIfAbsent(link.id(), link)));
+      wanted = links;
+    }
+  }
+
+  private Placement.Share share() {
+    return new Placement.Share(
+        started && Placement.obstacle(nodes) == null,
+        wanted.keySet().stream().map(Placement::hash).collect(toSet()),
+        supervisor.runners.keySet().stream().map(Placement::hash).collect(toSet()));
+  }
+
+  /** As this node knows it, wherever it runs. */
+  public @Nullable Link find(LinkId id) {
+    return wanted.get(id);
+  }
+
+  /** Of the links that run on this node. */
+  public List<LinkStatus> localStatuses() {
+    return supervisor.runners.values().stream().map(Runner::status).toList();
+  }
+
+  private List<LinkStatus> ownStatuses() {
+    List<LinkStatus> statuses = new ArrayList<>(localStatuses());
+    String obstacle = Placement.obstacle(nodes);
+    for (Link link : wanted.values()) {
+      if (!supervisor.runners.containsKey(link.id())) {
+        State waiting = obstacle == null ? State.STARTING : State.RETRYING;
+        boolean paused = LinkRecords.isPaused(broker, link.id());
+        statuses.add(LinkStatus.unplaced(link, paused ? State.PAUSED : waiting, obstacle));
+      }
+    }
+    return statuses;
+  }
+
+  /** Of every link that any node knows, once each. It has a link that was defined just now. */
+  public CompletableFuture<List<LinkStatus>> statuses() {
+    return CompletableFuture.runAsync(this::askSuppliers, thread)
+        .completeOnTimeout(null, ROUND_MS, TimeUnit.MILLISECONDS)
+        .thenCompose(current -> Peers.ask(nodes, STATUSES, "", LinkStatus[].class))
+        .thenApply(
+            answers -> {
+              List<LinkStatus> all = new ArrayList<>(ownStatuses());
+              answers.values().forEach(each -> each.ifPresent(some -> all.addAll(List.of(some))));
+              Map<LinkId, LinkStatus> byId = new HashMap<>();
+              all.forEach(
+                  each -> byId.merge(each.id(), each, (a, b) -> a.node().isEmpty() ? b : a));
+              return List.copyOf(byId.values());
+            });
+  }
+
+  /** A pause holds on every node and outlasts restarts. */
+  public CompletableFuture<Void> setPaused(LinkId id, boolean paused) {
+    return LinkRecords.setPaused(broker, id, paused).thenCompose(stored -> refresh());
+  }
+
+  /** Has the link connect anew, and completes with whether any node runs it. */
+  public CompletableFuture<Boolean> restart(LinkId id) {
+    return restartHere(id)
+        .thenCombine(
+            Peers.ask(nodes, RESTART, id, Boolean.class),
+            (here, others) -> here || others.containsValue(Optional.of(true)));
+  }
+
+  private CompletableFuture<Boolean> restartHere(LinkId id) {
+    return CompletableFuture.supplyAsync(() -> supervisor.restart(id), thread);
+  }
+
+  /** Waits for what is on its way to arrive. */
+  public void stop() {
+    started = false;
+    CompletableFuture.supplyAsync(supervisor::stopAll, thread)
+        .thenCompose(stopped -> stopped)
+        .completeOnTimeout(null, STOP_SECONDS, TimeUnit.SECONDS)
+        .join();
+    thread.shutdown();
+  }
+}

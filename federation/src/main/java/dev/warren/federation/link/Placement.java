@@ -1,0 +1,86 @@
+package dev.warren.federation.link;
+
+import dev.warren.broker.Nodes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which links this node should run, given what the others have just said. A link stays where it
+ * runs. One that runs nowhere goes to the highest ranked of the nodes that know it.
+ */
+final class Placement {
+  /**
+   * A node's links, by the hashes of their ids.
+   *
+   * @param available whether it may run any
+   */
+  record Share(boolean available, Set<Long> known, Set<Long> running) {}
+
+  private final String self;
+  private final Map<String, Optional<Share>> others;
+
+  Placement(String self, Map<String, Optional<Share>> others) {
+    this.self = self;
+    this.others = others;
+  }
+
+  /** Why this node may run no links, or null. */
+  static @Nullable String obstacle(Nodes nodes) {
+    List<Nodes.Status> all = nodes.all();
+    if (nodes.isDraining()) {
+      return "node " + nodes.self() + " is drained";
+    } else if (2 * all.stream().filter(Nodes.Status::running).count() <= all.size()) {
+      return "node " + nodes.self() + " does not reach a majority of its cluster";
+    }
+    return null;
+  }
+
+  static long hash(LinkId link) {
+    return LinkRecords.hash(link.key());
+  }
+
+  boolean isAlone() {
+    return others.isEmpty();
+  }
+
+  /** A node that is up and has not answered may be running anything. */
+  boolean isCertain() {
+    return others.values().stream().allMatch(Optional::isPresent);
+  }
+
+  boolean shouldStart(LinkId id) {
+    long link = hash(id);
+    return isCertain()
+        && !anyOther(share -> share.running.contains(link))
+        && !isOutranked(id, share -> share.available && share.known.contains(link));
+  }
+
+  /** Two nodes can run one link after a partition. */
+  boolean shouldYield(LinkId id) {
+    return isOutranked(id, share -> share.available && share.running.contains(hash(id)));
+  }
+
+  boolean isKnownElsewhere(LinkId id) {
+    return anyOther(share -> share.known.contains(hash(id)));
+  }
+
+  private boolean anyOther(Predicate<Share> test) {
+    return others.values().stream().flatMap(Optional::stream).anyMatch(test);
+  }
+
+  private boolean isOutranked(LinkId id, Predicate<Share> rival) {
+    return others.entrySet().stream()
+        .anyMatch(
+            other ->
+                other.getValue().filter(rival).isPresent()
+                    && rank(other.getKey(), id) > rank(self, id));
+  }
+
+  private static long rank(String node, LinkId id) {
+    return LinkRecords.hash(node + "\0" + id.key());
+  }
+}

@@ -1,0 +1,234 @@
+package dev.warren.federation.link;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.Broker;
+import dev.warren.federation.endpoint.Dialer;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.link.LinkStatus.State;
+import dev.warren.federation.pump.Progress;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes attempt after attempt at one link of this node. Any thread may tell it what to do. */
+final class Runner {
+  private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
+  private static final long FIRST_RETRY_MS = 100;
+  private static final long START_TIMEOUT_SECONDS = 120;
+
+  /** An attempt that has run this long was a success, and the next failure is a first one. */
+  private static final long STEADY_MS = 1_000;
+
+  final Link link;
+  final Broker broker;
+  final Dialer dialer;
+  final Progress progress = new Progress();
+  volatile LinkStatus.End source;
+  volatile LinkStatus.End destination;
+
+  // These belong to the loop.
+  private CompletableFuture<?> idle;
+  private @Nullable Attempt attempt;
+  private @Nullable Future<?> retry;
+  private long retryMs = FIRST_RETRY_MS;
+  private int turn;
+
+  /** Rises with each order, and so calls off what earlier ones have scheduled. */
+  private int order;
+
+  private State state = State.STARTING;
+  private long sinceMs = System.currentTimeMillis();
+  private @Nullable String error;
+  private long errorAtMs;
+
+  /** It does nothing before its {@code predecessor} has completed. */
+  Runner(Link link, Broker broker, Dialer dialer, CompletableFuture<?> predecessor) {
+    this.link = link;
+    this.broker = broker;
+    this.dialer = dialer;
+    this.idle = predecessor;
+    this.source = link.source();
+    this.destination = link.destination();
+  }
+
+  /** Starts the link, after ending any attempt that is under way. */
+  void restart() {
+    dialer
+        .loop()
+        .execute(
+            () -> {
+              halt(false);
+              enter(State.STARTING, null);
+              retryMs = FIRST_RETRY_MS;
+              tryOnce(this::run);
+            });
+  }
+
+  void pause() {
+    dialer
+        .loop()
+        .execute(
+            () -> {
+              halt(false);
+              enter(State.PAUSED, null);
+            });
+  }
+
+  /** Completes once the link holds nothing. Only a deleted link is stopped for good. */
+  CompletableFuture<Void> stop(boolean forGood) {
+    return CompletableFuture.supplyAsync(
+            () -> {
+              halt(forGood);
+              return idle;
+            },
+            dialer.loop())
+        .thenCompose(halted -> halted.thenRun(() -> {}));
+  }
+
+  /** Completes once the link has removed what it made, unless it is stopped first. */
+  CompletableFuture<Void> cleanUp(@Nullable Link successor) {
+    CompletableFuture<Void> cleaned = new CompletableFuture<>();
+    dialer
+        .loop()
+        .execute(
+            () -> {
+              halt(successor == null);
+              tryOnce(
+                  next ->
+                      link.cleanUp(next, successor)
+                          .thenRun(
+                              () -> {
+                                next.finish();
+                                cleaned.complete(null);
+                              }));
+            });
+    return cleaned;
+  }
+
+  private void halt(boolean forGood) {
+    order++;
+    if (retry != null) {
+      retry.cancel(false);
+    }
+    Attempt ending = attempt;
+    attempt = null;
+    if (ending != null) {
+      idle = ending.close(forGood);
+    }
+  }
+
+  private CompletableFuture<?> run(Attempt next) {
+    return link.start(next)
+        .thenRunAsync(
+            () -> {
+              if (!next.isOver()) {
+                enter(State.RUNNING, null);
+              }
+            },
+            dialer.loop());
+  }
+
+  private void tryOnce(Function<Attempt, CompletableFuture<?>> work) {
+    int mine = order;
+    var unused =
+        idle.thenCompose(done -> LinkRecords.identity(broker, link.id()))
+            .whenCompleteAsync(
+                (identity, failure) -> {
+                  if (order == mine && failure != null) {
+                    failed(failure, work);
+                  } else if (order == mine) {
+                    begin(new Attempt(this, identity, turn++), work);
+                  }
+                },
+                dialer.loop());
+  }
+
+  private void begin(Attempt next, Function<Attempt, CompletableFuture<?>> work) {
+    attempt = next;
+    Future<?> deadline =
+        dialer
+            .loop()
+            .schedule(
+                () -> next.fail(new IOException("no answer in " + START_TIMEOUT_SECONDS + " s")),
+                START_TIMEOUT_SECONDS,
+                TimeUnit.SECONDS);
+    next.onEnd(() -> deadline.cancel(false));
+    next.failWith(
+        completedFuture(next)
+            .thenCompose(ready -> work.apply(ready).thenRun(() -> deadline.cancel(false))));
+    var unused =
+        next.outcome.whenComplete(
+            (done, failure) -> {
+              if (attempt != next) {
+                return;
+              }
+              halt(false);
+              if (failure == null) {
+                enter(State.FINISHED, null);
+              } else {
+                failed(failure, work);
+              }
+            });
+  }
+
+  private synchronized void failed(
+      Throwable failure, Function<Attempt, CompletableFuture<?>> work) {
+    if (state == State.RUNNING && System.currentTimeMillis() - sinceMs > STEADY_MS) {
+      retryMs = FIRST_RETRY_MS;
+    }
+    enter(State.RETRYING, Failures.describe(failure));
+    retry = dialer.loop().schedule(() -> tryOnce(work), retryMs, TimeUnit.MILLISECONDS);
+    retryMs = Math.min(link.reconnectDelayMs(), retryMs * 2);
+  }
+
+  private synchronized void enter(State next, @Nullable String why) {
+    long nowMs = System.currentTimeMillis();
+    if (why != null && (next != state || !why.equals(error))) {
+      LOG.warn("The {} is {}: {}", link.id(), next.wireName(), why);
+    } else if (next != state) {
+      LOG.info("The {} is {}", link.id(), next.wireName());
+    }
+    if (next != state) {
+      state = next;
+      sinceMs = nowMs;
+    }
+    if (why != null) {
+      error = why;
+      errorAtMs = nowMs;
+    }
+  }
+
+  /** Takes note of whether the link's pump is blocked. */
+  synchronized void review() {
+    if (state == State.RUNNING || state == State.BLOCKED) {
+      String why = progress.blockedBecause();
+      enter(why == null ? State.RUNNING : State.BLOCKED, why);
+    }
+  }
+
+  synchronized LinkStatus status() {
+    review();
+    return new LinkStatus(
+        link.id(),
+        broker.nodes().self(),
+        state,
+        error,
+        errorAtMs,
+        sinceMs,
+        source,
+        destination,
+        progress.exactlyOnce(),
+        progress.forwarded(),
+        progress.skipped(),
+        progress.parked(),
+        progress.rate(),
+        progress.backlog(),
+        progress.lagMs());
+  }
+}

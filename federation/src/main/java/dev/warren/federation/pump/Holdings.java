@@ -1,0 +1,66 @@
+package dev.warren.federation.pump;
+
+import dev.warren.broker.pressure.MemoryShares;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The messages that one pump holds, oldest first, and how much memory it may take for them. */
+final class Holdings {
+  private static final long ALL_PUMPS_BYTES = Math.min(256 << 20, MemoryShares.DIRECT_BYTES / 8);
+  private static final long PUMP_BYTES = ALL_PUMPS_BYTES / 4;
+
+  /** What each pump may hold while all together are above their limit. */
+  private static final long TIGHT_PUMP_BYTES = 1 << 20;
+
+  private static final AtomicLong HELD_BY_ALL = new AtomicLong();
+
+  private final Deque<Transit> held = new ArrayDeque<>();
+  private long bytes;
+
+  void add(Transit transit) {
+    transit.parcel.retain();
+    held.add(transit);
+    bytes += transit.bytes;
+    HELD_BY_ALL.addAndGet(transit.bytes);
+  }
+
+  boolean isFirstDone() {
+    return !held.isEmpty() && held.getFirst().done;
+  }
+
+  Transit removeFirst() {
+    Transit transit = held.removeFirst();
+    transit.parcel.release();
+    bytes -= transit.bytes;
+    HELD_BY_ALL.addAndGet(-transit.bytes);
+    return transit;
+  }
+
+  void clear() {
+    while (!held.isEmpty()) {
+      removeFirst();
+    }
+  }
+
+  int size() {
+    return held.size();
+  }
+
+  private static long allowedBytes() {
+    return HELD_BY_ALL.get() > ALL_PUMPS_BYTES ? TIGHT_PUMP_BYTES : PUMP_BYTES;
+  }
+
+  boolean hasRoom() {
+    return bytes < allowedBytes();
+  }
+
+  /** How many messages of this size fit with room to spare. */
+  static int windowFor(long messageBytes) {
+    return (int) Math.max(1, allowedBytes() / 2 / messageBytes);
+  }
+
+  long meanBytes() {
+    return bytes / held.size();
+  }
+}

@@ -1,0 +1,114 @@
+package dev.warren.federation.pump;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** How far a link has come. It outlasts the link's pumps, and any thread may read it. */
+public final class Progress {
+  private static final long RATE_WINDOW_MS = 2_000;
+  private static final int MOST_MARKS = 1024;
+
+  /** At this time, the source had been given this many messages in all. */
+  private record Mark(long timeMs, long total) {}
+
+  private final Deque<Mark> marks = new ArrayDeque<>();
+  private long forwarded;
+  private long skipped;
+  private long parked;
+  private Mark windowStart = new Mark(System.currentTimeMillis(), 0);
+  private Mark lastWindowStart = windowStart;
+  private volatile @Nullable String blockedBecause;
+  private volatile boolean exactlyOnce;
+
+  // What a source repeats below this number has been counted. Only the link's loop uses these.
+  long countedSender;
+  long countedBelow;
+
+  synchronized void count(long moreForwarded, long moreSkipped, long moreParked) {
+    turnWindow(System.currentTimeMillis());
+    forwarded += moreForwarded;
+    skipped += moreSkipped;
+    parked += moreParked;
+  }
+
+  /** Notes how many messages have yet to cross. */
+  public synchronized void sawBacklog(long messages) {
+    Mark now = new Mark(System.currentTimeMillis(), done() + messages);
+    long sinceMs = now.timeMs;
+    while (!marks.isEmpty() && (marks.getLast().total >= now.total || marks.size() >= MOST_MARKS)) {
+      sinceMs = marks.removeLast().timeMs;
+    }
+    marks.add(new Mark(sinceMs, now.total));
+    dropPassedMarks();
+  }
+
+  private void dropPassedMarks() {
+    while (!marks.isEmpty() && marks.getFirst().total <= done()) {
+      marks.removeFirst();
+    }
+  }
+
+  public synchronized long backlog() {
+    dropPassedMarks();
+    return marks.isEmpty() ? 0 : marks.getLast().total - done();
+  }
+
+  /** How long ago the oldest message that has yet to cross was first seen waiting. */
+  public synchronized long lagMs() {
+    dropPassedMarks();
+    return marks.isEmpty() ? 0 : Math.max(0, System.currentTimeMillis() - marks.getFirst().timeMs);
+  }
+
+  private void turnWindow(long nowMs) {
+    long elapsedMs = nowMs - windowStart.timeMs;
+    if (elapsedMs >= RATE_WINDOW_MS) {
+      lastWindowStart =
+          elapsedMs < 2 * RATE_WINDOW_MS
+              ? windowStart
+              : new Mark(nowMs - RATE_WINDOW_MS, forwarded);
+      windowStart = new Mark(nowMs, forwarded);
+    }
+  }
+
+  /** Messages forwarded in a second, over the last few. */
+  public synchronized double rate() {
+    long nowMs = System.currentTimeMillis();
+    turnWindow(nowMs);
+    long spanMs = Math.max(RATE_WINDOW_MS, nowMs - lastWindowStart.timeMs);
+    return Math.round((forwarded - lastWindowStart.total) * 10_000.0 / spanMs) / 10.0;
+  }
+
+  public synchronized long done() {
+    return forwarded + skipped + parked;
+  }
+
+  public synchronized long forwarded() {
+    return forwarded;
+  }
+
+  public synchronized long skipped() {
+    return skipped;
+  }
+
+  public synchronized long parked() {
+    return parked;
+  }
+
+  /** Why the destination takes nothing although it is connected, or null. */
+  public @Nullable String blockedBecause() {
+    return blockedBecause;
+  }
+
+  void setBlockedBecause(@Nullable String reason) {
+    blockedBecause = reason;
+  }
+
+  public boolean exactlyOnce() {
+    return exactlyOnce;
+  }
+
+  void setExactlyOnce(boolean numbered) {
+    exactlyOnce = numbered;
+  }
+}

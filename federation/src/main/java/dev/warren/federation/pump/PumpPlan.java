@@ -1,0 +1,86 @@
+package dev.warren.federation.pump;
+
+import dev.warren.broker.definitions.AckMode;
+import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.codec.FieldTable;
+import dev.warren.federation.endpoint.Parcel;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a pump moves, and how. Unless told otherwise, it holds what cannot be routed. */
+public final class PumpPlan {
+  final String name;
+  final String queue;
+  Step step = parcel -> true;
+  FieldTable consumerArguments = FieldTable.EMPTY;
+  int window = ShovelSpec.DEFAULT_PREFETCH;
+  AckMode ackMode = AckMode.ON_CONFIRM;
+  String onlyQueue = "";
+  long limit = Long.MAX_VALUE;
+  boolean dropsUnroutable;
+  @Nullable Function<Parcel, CompletableFuture<?>> parking;
+  Supplier<CompletableFuture<?>> repair = () -> CompletableFuture.completedFuture(null);
+
+  /**
+   * A plan to empty a queue.
+   *
+   * @param name tells this pump from all others that read the queue, and outlasts restarts
+   */
+  public PumpPlan(String name, String queue) {
+    this.name = name;
+    this.queue = queue;
+  }
+
+  public PumpPlan step(Step each) {
+    step = each;
+    return this;
+  }
+
+  public PumpPlan consumerArguments(FieldTable arguments) {
+    consumerArguments = arguments;
+    return this;
+  }
+
+  /** How many messages may be under way. */
+  public PumpPlan window(int messages) {
+    window = Math.min(messages, 0xFFFF);
+    return this;
+  }
+
+  public PumpPlan ackMode(AckMode mode) {
+    ackMode = mode;
+    return this;
+  }
+
+  /** Promises that every message goes to this queue and to no other. */
+  public PumpPlan onlyQueue(String destination) {
+    onlyQueue = destination;
+    return this;
+  }
+
+  /** Ends the pump once its progress has counted this many messages. */
+  public PumpPlan limit(long messages) {
+    limit = messages;
+    return this;
+  }
+
+  /** Counts what reaches no queue as skipped. */
+  public PumpPlan dropUnroutable() {
+    dropsUnroutable = true;
+    return this;
+  }
+
+  /** Hands what reaches no queue to a function, which completes once that is safe. */
+  public PumpPlan parkUnroutable(Function<Parcel, CompletableFuture<?>> park) {
+    parking = park;
+    return this;
+  }
+
+  /** Runs before a held message is sent again, such as to declare its queue anew. */
+  public PumpPlan repair(Supplier<CompletableFuture<?>> action) {
+    repair = action;
+    return this;
+  }
+}

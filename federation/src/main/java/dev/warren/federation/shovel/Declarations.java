@@ -1,0 +1,130 @@
+package dev.warren.federation.shovel;
+
+import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Method;
+import dev.warren.codec.QueueMethod;
+import dev.warren.codec.ReplyCode;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.pump.Pump;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a shovel declares at one end, with every queue's name filled in.
+ *
+ * @param lastQueue the one declared last, or empty
+ * @param buffers the queues that the shovel has named, and owns
+ */
+record Declarations(List<Method> methods, String lastQueue, List<String> buffers) {
+  private static final int LONGEST_NAME_PART = 50;
+
+  /** A server-named queue would die with its connection, so it becomes a durable buffer. */
+  static Declarations ofSource(ShovelSpec.Source source, String shovel, String identity) {
+    List<Method> given = new ArrayList<>(source.declarations());
+    if (source.exchange() != null) {
+      FieldTable arguments = source.queueArguments();
+      given.add(durable("", arguments == null ? FieldTable.EMPTY : arguments));
+      given.add(
+          new QueueMethod.Bind(
+              "", source.exchange(), source.exchangeKey(), false, FieldTable.EMPTY));
+    }
+    return of(given, shovel, identity);
+  }
+
+  static Declarations of(List<Method> given, String shovel, String identity) {
+    List<Method> methods = new ArrayList<>();
+    List<String> buffers = new ArrayList<>();
+    String last = "";
+    for (Method method : given) {
+      if (method instanceof QueueMethod.Declare declare && declare.queue().isEmpty()) {
+        last = bufferName(shovel, identity) + (buffers.isEmpty() ? "" : "." + buffers.size());
+        buffers.add(last);
+        methods.add(durable(last, bufferArguments(declare.arguments())));
+      } else if (method instanceof QueueMethod.Bind bind && bind.queue().isEmpty()) {
+        methods.add(
+            new QueueMethod.Bind(
+                last, bind.exchange(), bind.routingKey(), false, bind.arguments()));
+      } else {
+        last = method instanceof QueueMethod.Declare declare ? declare.queue() : last;
+        methods.add(method);
+      }
+    }
+    return new Declarations(methods, last, buffers);
+  }
+
+  private static String bufferName(String shovel, String identity) {
+    String plain = shovel.replaceAll("[^\\w.-]", "_");
+    return "shovel."
+        + plain.substring(0, Math.min(plain.length(), LONGEST_NAME_PART))
+        + "."
+        + identity;
+  }
+
+  /** Both brokers replicate a quorum queue, and would drop what a link has failed on 20 times. */
+  private static FieldTable bufferArguments(FieldTable given) {
+    FieldTable arguments = given.with("x-internal-purpose", FieldValue.of(Shovels.KIND));
+    boolean classicOnly = given.get("x-max-priority") != null || given.get("x-queue-mode") != null;
+    if (given.get("x-queue-type") != null || classicOnly) {
+      return arguments;
+    }
+    arguments = arguments.with("x-queue-type", FieldValue.of("quorum"));
+    return given.get("x-delivery-limit") != null
+        ? arguments
+        : arguments.with("x-delivery-limit", FieldValue.of(Integer.MAX_VALUE));
+  }
+
+  private static QueueMethod.Declare durable(String queue, FieldTable arguments) {
+    return new QueueMethod.Declare(queue, false, true, false, false, false, arguments);
+  }
+
+  /**
+   * A buffer that exists is kept as it is, with its messages, even if its arguments were edited.
+   */
+  CompletableFuture<?> sendTo(Endpoint endpoint) {
+    CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
+    for (Method method : methods) {
+      sent =
+          sent.thenCompose(
+              before ->
+                  method instanceof QueueMethod.Declare declare && buffers.contains(declare.queue())
+                      ? ensureQueue(endpoint, declare.queue(), declare.arguments())
+                      : endpoint.call(method));
+    }
+    return sent;
+  }
+
+  /** Finds a queue, or makes it if there are arguments for that. Completes with a declare-ok. */
+  static CompletableFuture<Method> ensureQueue(
+      Endpoint endpoint, String queue, @Nullable FieldTable arguments) {
+    return endpoint
+        .call(Pump.inspection(queue))
+        .exceptionallyCompose(
+            failure ->
+                arguments != null && Failures.is(failure, ReplyCode.NOT_FOUND)
+                    ? endpoint.call(durable(queue, arguments))
+                    : CompletableFuture.failedFuture(failure));
+  }
+
+  /** What removes the buffers, and their bindings, that a successor's declarations do not have. */
+  Declarations undoneFor(Declarations next) {
+    List<Method> undoing = new ArrayList<>();
+    for (Method method : methods) {
+      if (method instanceof QueueMethod.Bind bind
+          && next.buffers.contains(bind.queue())
+          && !next.methods.contains(bind)) {
+        undoing.add(
+            new QueueMethod.Unbind(
+                bind.queue(), bind.exchange(), bind.routingKey(), bind.arguments()));
+      }
+    }
+    buffers.stream()
+        .filter(buffer -> !next.buffers.contains(buffer))
+        .forEach(buffer -> undoing.add(new QueueMethod.Delete(buffer, false, false, false)));
+    return new Declarations(undoing, "", List.of());
+  }
+}

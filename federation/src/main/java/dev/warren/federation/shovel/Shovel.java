@@ -1,0 +1,227 @@
+package dev.warren.federation.shovel;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.definitions.ShovelJson;
+import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.broker.definitions.ShovelSpec.Destination;
+import dev.warren.broker.definitions.ShovelSpec.Source;
+import dev.warren.broker.definitions.Unroutable;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.QueueMethod;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.link.Attempt;
+import dev.warren.federation.link.Link;
+import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.LinkStatus.End;
+import dev.warren.federation.pump.Pump;
+import dev.warren.federation.pump.PumpPlan;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A link from one queue, or one exchange's buffer, to a queue or exchange. */
+public final class Shovel implements Link {
+  private final LinkId id;
+  private final ShovelSpec spec;
+  private final Source from;
+  private final Destination to;
+  private final String author;
+  private final boolean isStatic;
+
+  /** After how many messages it is done. A queue's length is taken at the first connect. */
+  private volatile long limit;
+
+  Shovel(LinkId id, ShovelSpec spec, String author, boolean isStatic) {
+    this.id = id;
+    this.spec = spec;
+    this.from = spec.source();
+    this.to = spec.destination();
+    this.author = author;
+    this.isStatic = isStatic;
+    this.limit = from.deleteAfter() == Source.NEVER ? Long.MAX_VALUE : from.deleteAfter();
+  }
+
+  @Override
+  public LinkId id() {
+    return id;
+  }
+
+  @Override
+  public Object spec() {
+    return List.of(spec, author, isStatic);
+  }
+
+  public ShovelSpec definition() {
+    return spec;
+  }
+
+  /** Whether a file defines it, and not a parameter. */
+  public boolean isStatic() {
+    return isStatic;
+  }
+
+  @Override
+  public End source() {
+    String queue = from.queue().isEmpty() ? null : from.queue();
+    return new End(from.uris().get(0).shown(), null, queue, from.exchange());
+  }
+
+  @Override
+  public End destination() {
+    return new End(to.uris().get(0).shown(), null, to.queue(), to.exchange());
+  }
+
+  @Override
+  public long reconnectDelayMs() {
+    return spec.reconnectDelayMs();
+  }
+
+  /** The source comes first, so that its buffer fills and is counted while the other is away. */
+  @Override
+  public CompletableFuture<?> start(Attempt attempt) {
+    Declarations declared = sourceDeclarations(attempt);
+    String queue = from.queue().isEmpty() ? declared.lastQueue() : from.queue();
+    return attempt
+        .dial(from.uris(), author)
+        .thenCompose(
+            source ->
+                at(source, prepareSource(attempt, source, declared, queue))
+                    .thenCompose(ready -> attempt.dial(to.uris(), author))
+                    .thenCompose(
+                        destination ->
+                            at(destination, prepareDestination(attempt, destination))
+                                .thenCompose(ready -> pump(attempt, source, destination, queue))));
+  }
+
+  private static CompletableFuture<Void> at(Endpoint endpoint, CompletableFuture<?> work) {
+    return work.thenRun(() -> {})
+        .exceptionallyCompose(e -> CompletableFuture.failedFuture(Failures.at(endpoint.uri(), e)));
+  }
+
+  private Declarations sourceDeclarations(Attempt attempt) {
+    return Declarations.ofSource(from, id.name(), attempt.identity());
+  }
+
+  private Declarations destinationDeclarations(Attempt attempt) {
+    return Declarations.of(to.declarations(), id.name(), attempt.identity() + ".out");
+  }
+
+  private CompletableFuture<?> prepareSource(
+      Attempt attempt, Endpoint source, Declarations declared, String queue) {
+    attempt.showSource(new End(source.uri().shown(), source.site(), queue, from.exchange()));
+    return declared
+        .sendTo(source)
+        .thenCompose(sent -> Declarations.ensureQueue(source, queue, from.queueArguments()))
+        .thenAccept(
+            answer -> {
+              long ready = ((QueueMethod.DeclareOk) answer).messageCount();
+              attempt.progress().sawBacklog(ready);
+              if (limit == Source.QUEUE_LENGTH) {
+                limit = attempt.progress().done() + ready;
+              }
+            });
+  }
+
+  private CompletableFuture<?> prepareDestination(Attempt attempt, Endpoint destination) {
+    attempt.showDestination(
+        new End(destination.uri().shown(), destination.site(), to.queue(), to.exchange()));
+    return destinationDeclarations(attempt)
+        .sendTo(destination)
+        .thenCompose(
+            sent ->
+                to.queue() == null
+                    ? completedFuture(null)
+                    : Declarations.ensureQueue(destination, to.queue(), to.queueArguments()));
+  }
+
+  private CompletableFuture<Void> pump(
+      Attempt attempt, Endpoint source, Endpoint destination, String queue) {
+    PumpPlan plan =
+        new PumpPlan(attempt.identity(), queue)
+            .step(new Rewrite(to, hop(attempt, source, destination)))
+            .consumerArguments(from.consumerArguments())
+            .window(from.prefetch())
+            .ackMode(spec.ackMode())
+            .onlyQueue(Objects.requireNonNullElse(to.queue(), ""))
+            .limit(limit)
+            .repair(() -> prepareDestination(attempt, destination));
+    Unroutable choice = onUnroutable();
+    if (choice == Unroutable.DROP) {
+      plan.dropUnroutable();
+    } else if (choice == Unroutable.PARK) {
+      Parking parking = new Parking(attempt.local(id.vhost(), Parameter.OPERATOR), id.name());
+      plan.parkUnroutable(parking::park);
+    }
+    Pump pump = attempt.pump(source, destination, plan);
+    attempt.failWith(
+        pump.ended().thenCompose(done -> attempt.isOver() ? completedFuture(null) : end(attempt)));
+    return pump.started();
+  }
+
+  /** From an exchange with the keys kept is publish-subscribe, where a key may have no takers. */
+  private Unroutable onUnroutable() {
+    boolean subscribes = from.exchange() != null && to.queue() == null && to.exchangeKey() == null;
+    return Objects.requireNonNullElse(
+        spec.onUnroutable(), subscribes ? Unroutable.DROP : Unroutable.HOLD);
+  }
+
+  private CompletableFuture<Void> end(Attempt attempt) {
+    CompletableFuture<Void> deleted =
+        isStatic
+            ? completedFuture(null)
+            : attempt
+                .broker()
+                .topologyLog()
+                .commit(new Change.RemoveParameter(id.vhost(), ShovelJson.COMPONENT, id.name()));
+    return deleted.thenRun(attempt::finish);
+  }
+
+  private FieldTable hop(Attempt attempt, Endpoint source, Endpoint destination) {
+    FieldTable.Builder hop =
+        FieldTable.builder()
+            .put("shovelled-by", attempt.site())
+            .put("shovel-type", isStatic ? "static" : "dynamic")
+            .put("shovel-name", id.name())
+            .put("src-uri", source.uri().shown())
+            .put("dest-uri", destination.uri().shown());
+    if (!isStatic) {
+      hop.put("shovel-vhost", id.vhost());
+      putGiven(hop, "src-queue", from.queue().isEmpty() ? null : from.queue());
+      putGiven(hop, "src-exchange", from.exchange());
+      putGiven(hop, "src-exchange-key", from.exchange() == null ? null : from.exchangeKey());
+      putGiven(hop, "dest-queue", to.queue());
+      putGiven(hop, "dest-exchange", to.exchange());
+      putGiven(hop, "dest-exchange-key", to.exchangeKey());
+    }
+    return hop.build();
+  }
+
+  private static void putGiven(FieldTable.Builder table, String key, @Nullable String value) {
+    if (value != null) {
+      table.put(key, value);
+    }
+  }
+
+  /** A successor that has a buffer takes this one over, with its messages. */
+  @Override
+  public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
+    Declarations own = sourceDeclarations(attempt);
+    Declarations none = Declarations.of(List.of(), id.name(), "");
+    Declarations undoing =
+        own.undoneFor(successor instanceof Shovel next ? next.sourceDeclarations(attempt) : none);
+    boolean vhostGone =
+        from.uris().stream()
+            .allMatch(
+                uri -> uri.isLocal() && attempt.broker().topology().vhost(uri.vhost()) == null);
+    return undoing.methods().isEmpty() || vhostGone
+        ? completedFuture(null)
+        : attempt
+            .dial(from.uris(), author)
+            .thenCompose(source -> at(source, undoing.sendTo(source)));
+  }
+}
