@@ -99,6 +99,30 @@ groups:
         annotations:
           summary: "The certificate of {{ $labels.listener }} on {{ $labels.instance }} expires within two weeks"
 
+  - name: warren-links
+    rules:
+      - alert: WarrenLinkFailing
+        expr: warren_link_failing == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The {{ $labels.kind }} link {{ $labels.link }} in {{ $labels.vhost }} moves nothing; 'warren links' says why"
+      - alert: WarrenLinkLagging
+        expr: warren_link_lag_seconds > 300 and warren_link_up == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The {{ $labels.kind }} link {{ $labels.link }} in {{ $labels.vhost }} is more than five minutes behind"
+      - alert: WarrenLinkLeftPaused
+        expr: warren_link_paused == 1
+        for: 4h
+        labels:
+          severity: warning
+        annotations:
+          summary: "The {{ $labels.kind }} link {{ $labels.link }} in {{ $labels.vhost }} has been paused for four hours"
+
   # These need /metrics/per-object.
   - name: warren-queues
     rules:

@@ -18,7 +18,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "check-config",
-    description = "Check settings, and the definitions and certificates that they name.")
+    description =
+        "Check settings and shovel files, and the definitions and certificates that they name.")
 final class CheckConfigCommand implements Callable<Integer> {
   @Option(names = "--config", paramLabel = "FILE", required = true, description = "As for serve.")
   private Path config = Path.of("");
@@ -44,6 +45,13 @@ final class CheckConfigCommand implements Callable<Integer> {
           .forEach(Terminal::say);
       Terminal.say("The definitions in " + definitions + " can be imported.");
     }
+    settings
+        .shovels()
+        .forEach(
+            (name, shovel) ->
+                Terminal.say(
+                    "Shovel %s goes from %s to %s."
+                        .formatted(name, shovel.source().uris(), shovel.destination().uris())));
     Terminal.say(config + " is valid.");
     return ExitCode.OK;
   }

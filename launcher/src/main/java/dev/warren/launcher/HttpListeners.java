@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.broker.Broker;
+import dev.warren.federation.link.Links;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Prometheus;
 import dev.warren.launcher.settings.Settings;
@@ -24,12 +25,13 @@ final class HttpListeners {
   private final ManagementServer server;
   private @Nullable Tls tls;
 
-  HttpListeners(Broker broker, Settings settings, Path dataDir) {
+  HttpListeners(Broker broker, Links links, Settings settings, Path dataDir) {
     this.management = settings.management();
     this.prometheus = settings.prometheus();
     this.server =
         new ManagementServer(
             broker,
+            links,
             new ManagementOptions(
                 Warren.version(),
                 settings.identity().clusterName(),

@@ -55,7 +55,7 @@ final class Node implements AutoCloseable {
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
     this.links = new Links(vertx, broker, settings.identity().clusterName());
     this.shovels = new Shovels(links, broker.topology());
-    this.http = new HttpListeners(broker, settings, dataDir);
+    this.http = new HttpListeners(broker, links, settings, dataDir);
   }
 
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {
@@ -85,6 +85,7 @@ final class Node implements AutoCloseable {
       node.listeners.readCertificates();
       node.http.open();
       node.listeners.open();
+      node.shovels.replaceStatic(settings.shovels()).join();
       node.links.start();
     } catch (IOException e) {
       node.close();

@@ -4,6 +4,7 @@ import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -12,15 +13,18 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Run the broker until SIGTERM or SIGINT.")
+@Command(
+    name = "serve",
+    description = "Run the broker until SIGTERM or SIGINT. SIGHUP reloads shovels.")
 final class ServeCommand implements Callable<Integer> {
   private static final Logger log = LoggerFactory.getLogger(ServeCommand.class);
-  private static final String[] STOP_SIGNALS = {"TERM", "INT", "HUP"};
+  private static final String[] STOP_SIGNALS = {"TERM", "INT"};
 
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "Settings in rabbitmq.conf syntax. conf.d/*.conf beside it is read too.")
+      description =
+          "Settings in rabbitmq.conf syntax, or Erlang terms in a .config file. conf.d/*.conf, rabbitmq.config and advanced.config beside it are read too.")
   private @Nullable Path config;
 
   @Option(
@@ -33,6 +37,9 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     CountDownLatch stop = new CountDownLatch(1);
     Signals.handle(stop::countDown, STOP_SIGNALS);
+    // One that comes during the start waits for it, since the files may have been read already.
+    CompletableFuture<Reloader> reloading = new CompletableFuture<>();
+    Signals.handle(() -> reloading.join().reload(), "HUP");
 
     Settings settings =
         config == null ? Settings.defaults() : Settings.read(config, System.getenv());
@@ -49,6 +56,9 @@ final class ServeCommand implements Callable<Integer> {
     Node node = Node.start(settings, dataDir);
     Signals.handle(stop::countDown, STOP_SIGNALS);
     try (node) {
+      Reloader reloader = new Reloader(config, settings, node);
+      reloader.serve();
+      reloading.complete(reloader);
       log.info(
           "Warren {} started, with its data in {}", Warren.version(), dataDir.toAbsolutePath());
       stop.await();

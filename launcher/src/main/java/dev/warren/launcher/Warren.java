@@ -7,10 +7,12 @@ import dev.warren.launcher.cli.ConnectionsCommand;
 import dev.warren.launcher.cli.ExchangesCommand;
 import dev.warren.launcher.cli.Failure;
 import dev.warren.launcher.cli.JobsCommand;
+import dev.warren.launcher.cli.LinksCommand;
 import dev.warren.launcher.cli.ParametersCommand;
 import dev.warren.launcher.cli.PermissionsCommand;
 import dev.warren.launcher.cli.PoliciesCommand;
 import dev.warren.launcher.cli.QueuesCommand;
+import dev.warren.launcher.cli.ReloadCommand;
 import dev.warren.launcher.cli.StatusCommand;
 import dev.warren.launcher.cli.UsersCommand;
 import dev.warren.launcher.cli.VhostsCommand;
@@ -79,6 +81,8 @@ public final class Warren {
             ParametersCommand.class,
             DefinitionsCommand.class,
             AuditCommand.class,
+            LinksCommand.class,
+            ReloadCommand.class,
             ClusterCommand.class,
             CtlCommand.class,
             DevClusterCommand.class,

@@ -2,6 +2,7 @@ package dev.warren.management;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.insight.Vitals;
+import dev.warren.federation.link.Links;
 import dev.warren.management.audit.AuditLog;
 import dev.warren.management.console.ConsoleRoutes;
 import dev.warren.management.definitions.DefinitionRoutes;
@@ -10,6 +11,8 @@ import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Web;
+import dev.warren.management.links.LinkRoutes;
+import dev.warren.management.links.ReloadRoute;
 import dev.warren.management.live.LiveRoutes;
 import dev.warren.management.members.MemberRoutes;
 import dev.warren.management.messages.Jobs;
@@ -37,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** The features that are served over HTTP, wired together. */
 public final class ManagementServer implements AutoCloseable {
   private final Broker broker;
+  private final Links links;
   private final ManagementOptions options;
   private final Web web = new Web();
   private final Jobs jobs;
@@ -46,8 +50,9 @@ public final class ManagementServer implements AutoCloseable {
   private @Nullable MetricsEndpoint metrics;
 
   /** Starts only what must run whether or not a request ever comes. */
-  public ManagementServer(Broker broker, ManagementOptions options) {
+  public ManagementServer(Broker broker, Links links, ManagementOptions options) {
     this.broker = broker;
+    this.links = links;
     this.options = options;
     this.jobs = new Jobs(broker.nodes());
     this.members = new MemberRoutes(broker.nodes());
@@ -71,6 +76,8 @@ public final class ManagementServer implements AutoCloseable {
     PolicyRoutes.declare(routes);
     LimitRoutes.declare(routes);
     DefinitionRoutes.declare(routes);
+    new LinkRoutes(links).declare(routes);
+    ReloadRoute.declare(routes);
     audit.declare(routes);
     ParameterRoutes.declare(routes, options);
   }
@@ -98,7 +105,7 @@ public final class ManagementServer implements AutoCloseable {
   /** Opens the port for Prometheus, and returns its number. */
   public int listenForScrapes(InetSocketAddress address, MetricsEndpoint.Options paths)
       throws IOException {
-    metrics = new MetricsEndpoint(broker, options, paths);
+    metrics = new MetricsEndpoint(broker, links, options, paths);
     int port = web.listen(address, metrics);
     broker
         .insight()

@@ -36,6 +36,10 @@ public record LinkStatus(
     PAUSED,
     FINISHED;
 
+    public boolean isFailing() {
+      return this == BLOCKED || this == RETRYING;
+    }
+
     public String wireName() {
       return name().toLowerCase(Locale.ROOT);
     }

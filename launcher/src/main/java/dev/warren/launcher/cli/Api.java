@@ -58,6 +58,19 @@ public final class Api {
     return sendIfPresent(route, request(route));
   }
 
+  /** A health check's findings, also when it fails. */
+  public JsonNode check(String name) {
+    Route route = Route.of("health", "checks", name);
+    HttpResponse<byte[]> response = exchange(request(route));
+    if (response.statusCode() == 503) {
+      JsonNode findings = Json.parse("the answer", new String(response.body(), UTF_8));
+      if (findings.has("links")) {
+        return findings;
+      }
+    }
+    return read(route, response);
+  }
+
   public void put(Route route, JsonNode body) {
     send(route, request(route).PUT(BodyPublishers.ofString(body.toString())));
   }

@@ -1,9 +1,14 @@
 package dev.warren.launcher.settings;
 
+import dev.warren.broker.definitions.ShovelSpec;
+import java.lang.reflect.RecordComponent;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.logging.Level;
+import java.util.stream.Stream;
 
 /**
  * Everything that a node is told at its start. To support one more key, ask {@link Conf} for it in
@@ -22,8 +27,11 @@ public record Settings(
     BootImport bootImport,
     Queues queues,
     Alarms alarms,
+    Map<String, ShovelSpec> shovels,
     Level logLevel,
     List<String> ignoredKeys) {
+
+  private static final Set<String> RELOADED = Set.of("shovels", "logLevel", "ignoredKeys");
 
   private static final ValueType<Level> LOG_LEVEL =
       ValueType.oneOf(
@@ -51,12 +59,29 @@ public record Settings(
   }
 
   /**
-   * Reads {@code file}, and then {@code conf.d/*.conf} beside it.
+   * Reads {@code file}, and then {@code conf.d/*.conf} and the files of Erlang terms beside it.
    *
    * @throws SettingsException at the first thing that is wrong
    */
   public static Settings read(Path file, Map<String, String> environment) {
     return from(Conf.read(file, environment));
+  }
+
+  /** The topics that differ from the earlier settings and that no reload applies. */
+  public List<String> needRestartSince(Settings earlier) {
+    return Stream.of(Settings.class.getRecordComponents())
+        .filter(topic -> !RELOADED.contains(topic.getName()))
+        .filter(topic -> !valueOf(topic).equals(earlier.valueOf(topic)))
+        .map(topic -> topic.getName().replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT))
+        .toList();
+  }
+
+  private Object valueOf(RecordComponent topic) {
+    try {
+      return topic.getAccessor().invoke(this);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("a public record's accessor failed", e);
+    }
   }
 
   private static Settings from(Conf conf) {
@@ -71,6 +96,7 @@ public record Settings(
         BootImport.from(conf),
         Queues.from(conf),
         Alarms.from(conf),
+        StaticShovels.from(conf),
         conf.get("log.console.level", LOG_LEVEL).orElse(Level.INFO),
         conf.ignoreTheRest());
   }

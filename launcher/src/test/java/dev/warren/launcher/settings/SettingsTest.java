@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Level;
@@ -117,6 +118,7 @@ class SettingsTest extends OnFiles {
                 new BootImport(List.of(), false),
                 new Queues("quorum", Duration.ofHours(2), 3),
                 new Alarms(new Absolute(1 << 30), new Relative(1.5)),
+                Map.of(),
                 Level.FINE,
                 List.of()));
     assertThat(settings.alarms().diskFreeLimit().bytes(1000)).isEqualTo(1500);

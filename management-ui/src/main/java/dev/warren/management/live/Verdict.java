@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The answers of health checks. */
-final class Verdict {
+public final class Verdict {
   private Verdict() {}
 
   static Answer ok() {
@@ -29,7 +29,7 @@ final class Verdict {
   }
 
   /** Passes if there are no culprits. */
-  static Answer of(String reason, String field, List<? extends JsonNode> culprits) {
+  public static Answer of(String reason, String field, List<? extends JsonNode> culprits) {
     return culprits.isEmpty()
         ? ok()
         : failed(reason, Json.object().set(field, Json.array(culprits)));

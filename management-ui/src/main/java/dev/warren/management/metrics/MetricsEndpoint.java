@@ -1,6 +1,7 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
+import dev.warren.federation.link.Links;
 import dev.warren.management.http.ManagementOptions;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Handler;
@@ -33,6 +34,7 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
   public record Options(String path, boolean perObject) {}
 
   private final Broker broker;
+  private final Links links;
   private final ManagementOptions management;
   private final Options options;
   private final ExecutorService worker =
@@ -47,8 +49,10 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
   /** Made for the first scrape, so that a start does not pay for it. */
   private volatile @Nullable Scraper scraper;
 
-  public MetricsEndpoint(Broker broker, ManagementOptions management, Options options) {
+  public MetricsEndpoint(
+      Broker broker, Links links, ManagementOptions management, Options options) {
     this.broker = broker;
+    this.links = links;
     this.management = management;
     this.options = options;
   }
@@ -76,7 +80,7 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
     try {
       Scraper made = scraper;
       if (made == null) {
-        made = new Scraper(broker, management);
+        made = new Scraper(broker, links, management);
         scraper = made;
       }
       Buffer text = Buffer.buffer(made.scrape(eachObject));

@@ -4,6 +4,7 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
 import dev.warren.broker.insight.Question.Part;
+import dev.warren.federation.link.Links;
 import dev.warren.management.http.ManagementOptions;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -24,14 +25,16 @@ final class Scraper implements AutoCloseable {
   static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
   private final Broker broker;
+  private final Links links;
   private final ManagementOptions options;
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private boolean perObject;
 
-  Scraper(Broker broker, ManagementOptions options) {
+  Scraper(Broker broker, Links links, ManagementOptions options) {
     this.broker = broker;
+    this.links = links;
     this.options = options;
     new JvmMemoryMetrics().bindTo(registry);
     new ProcessorMetrics().bindTo(registry);
@@ -62,6 +65,7 @@ final class Scraper implements AutoCloseable {
     } else {
       new ObjectMetrics(families).addSums(report);
     }
+    LinkMetrics.add(families, links.localStatuses());
     return families.done();
   }
 

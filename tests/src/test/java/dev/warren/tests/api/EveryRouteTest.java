@@ -21,11 +21,11 @@ class EveryRouteTest extends ApiTest {
   private static final Set<String> OPEN =
       Set.of("POST /api/login", "POST /api/logout", "GET /api/auth");
   private static final String ADMINISTRATORS =
-      "\\w+ /api/(users|permissions|topic-permissions|definitions|all-configuration|audit)\\b.*"
+      "\\w+ /api/(users|permissions|topic-permissions|definitions|all-configuration|audit|config)\\b.*"
           + "|GET /api/vhosts/:vhost/(topic-)?permissions"
           + "|(PUT|POST|DELETE) /api/(vhosts|nodes|operator-policies|vhost-limits|user-limits|cluster-name)\\b.*";
   private static final String POLICYMAKERS =
-      "\\w+ /api/(global-)?parameters.*|(PUT|DELETE) /api/policies.*";
+      "\\w+ /api/(global-)?parameters.*|(PUT|DELETE) /api/policies.*|(PUT|POST|DELETE) /api/(links|shovels)/.*";
   private static final String IN_A_VHOST =
       "/api/(vhosts|queues|exchanges|bindings|consumers|policies|operator-policies|permissions|topic-permissions|definitions|vhost-limits|aliveness-test|parameters/:component)/:.*";
   private static final String TOUCHES_A_RESOURCE =

@@ -14,6 +14,7 @@ import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Broker;
 import dev.warren.tests.harness.SharedBroker;
 import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.WarrenProcess;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -330,5 +331,36 @@ class ConsoleTest {
     } finally {
       browser.dropCookies().signIn("guest", "guest").counts("aside", 1);
     }
+  }
+
+  @Test
+  void aShovelIsCreatedEditedPausedAndDeletedOnTheMap() throws Exception {
+    declare("outgoing", "one");
+    String closed = "127.0.0.1:" + WarrenProcess.freePort();
+    browser.open("links?vhost=console").click("New shovel");
+    browser.type("name", "to-dc2").type("src-uri", "amqp:///console").type("src-queue", "outgoing");
+    browser.type("dest-uri", "amqp://link:hush@" + closed).type("dest-queue", "arrived").submit();
+    browser.shows(ROWS, "to-dc2", "retrying", "refused");
+    browser.shows(".site.bad", closed).shows(".lane.bad", "1 waiting");
+    assertThat(browser.texts("main").get(0)).doesNotContain("hush");
+
+    browser.click("Edit").type("dest-uri", "amqp:///console").submit().shows(ROWS, "running");
+    holds("arrived", 1);
+    browser.shows(".home", "within").click("Probe").shows("dialog", "to-dc2", "Connected");
+    browser.click("Close").click("Pause").shows(ROWS, "paused");
+    browser.click("Resume").shows(ROWS, "running");
+    browser.click("Delete").submit().shows("main", "No links");
+  }
+
+  @Test
+  void anUpstreamKeepsItsPasswordAndOtherKeysThroughAnEdit() {
+    api.put(
+            "/api/parameters/federation-upstream/console/dc3",
+            "{\"value\":{\"uri\":\"amqp://link:hush@127.0.0.1:1\",\"max-hops\":2}}")
+        .expect(201);
+    browser.open("links/upstreams?vhost=console").click("Edit").type("exchange", "hr").submit();
+    browser.shows(ROWS, "exchange hr", "max-hops 2", "link:****@");
+    assertThat(api.get("/api/definitions").text()).contains("link:hush@");
+    browser.click("Delete").submit().shows("main", "No upstreams");
   }
 }

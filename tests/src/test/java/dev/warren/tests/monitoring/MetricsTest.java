@@ -109,9 +109,9 @@ class MetricsTest extends BrokerTest {
             .map(MatchResult::group)
             .toList();
 
-    // These have series only in a cluster, or with TLS.
+    // These have series only in a cluster, with TLS, or with links.
     assertThat(named)
-        .filteredOn(name -> !served.contains(name))
+        .filteredOn(name -> !served.contains(name) && !name.startsWith("warren_link_"))
         .containsOnly(
             "warren_replica_lag_entries",
             "warren_replica_online",

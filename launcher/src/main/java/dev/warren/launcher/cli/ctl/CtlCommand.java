@@ -23,6 +23,7 @@ public final class CtlCommand implements Callable<Integer> {
               ParameterVerbs.ALL,
               QueueVerbs.ALL,
               ConnectionVerbs.ALL,
+              ShovelVerbs.ALL,
               NodeVerbs.ALL)
           .flatMap(List::stream)
           .toList();

@@ -1,4 +1,4 @@
-// A field is {name, label, type, value, hint, required, fixed, options, suggest, when(values)}.
+// A field is {name, label, type, value, hint, required, fixed, half, options, suggest, when(values)}.
 import { parseExactly, withQuery } from '../core/api.js';
 import { useResource } from '../core/resource.js';
 import { route } from '../core/router.js';
@@ -54,7 +54,7 @@ function Control({ field: { name, type = 'text', required, fixed, options, sourc
 }
 
 export function Field({ field, values, onChange }) {
-  const { name, label, type, hint, keys } = field;
+  const { name, label, type, hint, keys, half } = field;
   const help = hint && html`<small>${hint}</small>`;
   if (type === 'pairs') {
     return html`<fieldset class="field"><legend>${label}</legend><${PairsEditor} name=${name} rows=${values[name]} keys=${keys} onChange=${onChange} />${help}</fieldset>`;
@@ -62,7 +62,7 @@ export function Field({ field, values, onChange }) {
   if (type === 'checkbox') {
     return html`<label class="check"><input type="checkbox" name=${name} checked=${values[name]} onChange=${({ target }) => onChange(target.checked)} />${label}${help}</label>`;
   }
-  return html`<label class="field"><span>${label}</span><${Control} field=${field} values=${values} onChange=${onChange} />${help}</label>`;
+  return html`<label class="field ${half ? 'half' : ''}"><span>${label}</span><${Control} field=${field} values=${values} onChange=${onChange} />${help}</label>`;
 }
 
 /** Fixed for an object that exists; otherwise it starts at the vhost that the list shows. */

@@ -4,9 +4,11 @@ import { html } from '../core/view.js';
 
 export const Badge = ({ tone = '', title, children }) => html`<span class="badge ${tone}" title=${title}>${children}</span>`;
 
-const TONES = { running: 'good', up: 'good', done: 'good', single_active: 'good', down: 'bad', failed: 'bad', blocked: 'bad' };
+const TONES = { running: 'good', up: 'good', done: 'good', single_active: 'good', down: 'bad', failed: 'bad', blocked: 'bad', retrying: 'bad', finished: 'good' };
 
-export const State = ({ value }) => html`<span class="state ${TONES[value] ?? 'warn'}">${value?.replaceAll('_', ' ')}</span>`;
+export const toneOf = (state) => TONES[state] ?? 'warn';
+
+export const State = ({ value }) => html`<span class="state ${toneOf(value)}">${value?.replaceAll('_', ' ')}</span>`;
 
 export const None = ({ children = '–' }) => html`<span class="muted">${children}</span>`;
 

@@ -31,7 +31,7 @@ export async function send(method, route, body) {
   // 401 also means "not allowed", so only whoami can tell that the session has ended.
   if (response.status === 401 && route === 'whoami') user.set(null);
   else if (response.status === 401 && route !== 'login') await send('GET', 'whoami').catch(() => {});
-  throw Object.assign(new Error(reasonIn(text) ?? `HTTP ${response.status}`), { status: response.status });
+  throw Object.assign(new Error(reasonIn(text) ?? `HTTP ${response.status}`), { status: response.status, text });
 }
 
 function reasonIn(text) {

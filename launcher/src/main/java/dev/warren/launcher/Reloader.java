@@ -1,0 +1,95 @@
+package dev.warren.launcher;
+
+import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.launcher.settings.Settings;
+import dev.warren.launcher.settings.SettingsException;
+import dev.warren.management.links.ReloadRoute;
+import dev.warren.management.links.ReloadRoute.Outcome;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads a running node's files again, and applies all that can change or else nothing. */
+final class Reloader {
+  private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
+
+  private final @Nullable Path config;
+  private final Node node;
+  private final Settings atStart;
+  private Map<String, ShovelSpec> shovels;
+
+  Reloader(@Nullable Path config, Settings atStart, Node node) {
+    this.config = config;
+    this.node = node;
+    this.atStart = atStart;
+    this.shovels = atStart.shovels();
+  }
+
+  /** Takes the API's requests, each on a thread that may wait for files. */
+  void serve() {
+    ReloadRoute.serve(
+        node.broker().nodes(),
+        () ->
+            CompletableFuture.supplyAsync(
+                this::reload, task -> new Thread(task, "warren-reload").start()));
+  }
+
+  synchronized Outcome reload() {
+    if (config == null) {
+      return refused("this node was started without --config");
+    }
+    Settings settings;
+    try {
+      settings = Settings.read(config, System.getenv());
+    } catch (SettingsException e) {
+      return refused(String.valueOf(e.getMessage()));
+    }
+    String summary = summary(settings);
+    ConsoleLog.setLevel(settings.logLevel());
+    shovels = settings.shovels();
+    node.shovels().replaceStatic(shovels).join();
+    LOG.info("Reloaded: {}", summary);
+    return new Outcome(true, summary);
+  }
+
+  private static Outcome refused(String reason) {
+    LOG.error("Not reloaded, and all runs as before: {}", reason);
+    return new Outcome(false, reason);
+  }
+
+  private String summary(Settings settings) {
+    Map<String, ShovelSpec> next = settings.shovels();
+    List<String> parts = new ArrayList<>();
+    mention(parts, "added", next.keySet().stream().filter(name -> !shovels.containsKey(name)));
+    mention(
+        parts,
+        "changed",
+        next.keySet().stream()
+            .filter(name -> shovels.containsKey(name))
+            .filter(name -> !Objects.equals(next.get(name), shovels.get(name))));
+    mention(parts, "removed", shovels.keySet().stream().filter(name -> !next.containsKey(name)));
+    if (parts.isEmpty()) {
+      parts.add("no shovel changed");
+    }
+    mention(parts, "a restart is needed for", settings.needRestartSince(atStart).stream());
+    mention(
+        parts,
+        "ignored",
+        settings.ignoredKeys().stream().filter(key -> !atStart.ignoredKeys().contains(key)));
+    return String.join("; ", parts);
+  }
+
+  private static void mention(List<String> parts, String lead, Stream<String> names) {
+    List<String> all = names.toList();
+    if (!all.isEmpty()) {
+      parts.add(lead + " " + String.join(", ", all));
+    }
+  }
+}

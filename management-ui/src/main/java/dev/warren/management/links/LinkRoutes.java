@@ -1,0 +1,125 @@
+package dev.warren.management.links;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.LinkStatus;
+import dev.warren.federation.link.Links;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import dev.warren.management.http.Tag;
+import dev.warren.management.live.Verdict;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Lists, pauses and restarts links of any kind. */
+public final class LinkRoutes {
+  static final Rule WATCH = Rule.MANAGEMENT.seeingVhost();
+  static final Rule STEER = Rule.POLICYMAKER.inVhost();
+  private static final String ONE = "/api/links/:vhost/:kind/:name";
+
+  private final Links links;
+
+  public LinkRoutes(Links links) {
+    this.links = links;
+  }
+
+  public void declare(Routes routes) {
+    for (String path : List.of("/api/links", "/api/links/:vhost")) {
+      routes.get(path, WATCH).blocking(this::list);
+    }
+    routes.put(ONE + "/pause", STEER, "link.pause").blocking(request -> pause(request, true));
+    routes.delete(ONE + "/pause", STEER, "link.resume").blocking(request -> pause(request, false));
+    routes
+        .post(ONE + "/restart", STEER, "link.restart")
+        .blocking(request -> restart(named(request, request.path("kind"))));
+    routes.get("/api/health/checks/links", WATCH).blocking(this::check);
+    new ShovelRoutes(this, links).declare(routes);
+  }
+
+  /** Whoever monitors also sees a file's shovel whose virtual host does not exist. */
+  List<LinkStatus> visible(Request request) {
+    Set<String> vhosts =
+        request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+    boolean all = !request.hasPath("vhost") && request.caller().is(Tag.MONITORING);
+    return links.statuses().join().stream()
+        .filter(link -> all || vhosts.contains(link.id().vhost()))
+        .toList();
+  }
+
+  LinkStatus named(Request request, String kind) {
+    LinkId id = new LinkId(kind, request.path("vhost"), request.path("name"));
+    return visible(request).stream()
+        .filter(link -> link.id().equals(id))
+        .findFirst()
+        .orElseThrow(HttpError::notFound);
+  }
+
+  Answer restart(LinkStatus link) {
+    if (link.state() == LinkStatus.State.PAUSED) {
+      throw HttpError.badRequest("the " + link.id() + " is paused; resume it instead");
+    }
+    // One that no node runs yet is about to start anyway.
+    links.restart(link.id()).join();
+    return Answer.NO_CONTENT;
+  }
+
+  private Answer list(Request request) {
+    return Listing.of(
+        request, visible(request).stream().map(LinkRoutes::json).toList(), "vhost", "kind", "name");
+  }
+
+  private Answer pause(Request request, boolean paused) {
+    links.setPaused(named(request, request.path("kind")).id(), paused).join();
+    return Answer.NO_CONTENT;
+  }
+
+  private Answer check(Request request) {
+    List<LinkStatus> failing =
+        visible(request).stream().filter(link -> link.state().isFailing()).toList();
+    String reason =
+        failing.stream()
+            .map(
+                link ->
+                    "the %s is %s: %s".formatted(link.id(), link.state().wireName(), link.error()))
+            .sorted()
+            .collect(Collectors.joining("; "));
+    return Verdict.of(reason, "links", failing.stream().map(LinkRoutes::json).toList());
+  }
+
+  private static ObjectNode json(LinkStatus link) {
+    ObjectNode json =
+        Json.object()
+            .put("kind", link.id().kind())
+            .put("vhost", link.id().vhost())
+            .put("name", link.id().name())
+            .put("node", link.node())
+            .put("state", link.state().wireName())
+            .put("since", link.sinceMs())
+            .put("error", link.error())
+            .put("error_at", link.errorAtMs() == 0 ? null : Long.valueOf(link.errorAtMs()))
+            .put("exactly_once", link.exactlyOnce())
+            .put("forwarded", link.forwarded())
+            .put("skipped", link.skipped())
+            .put("parked", link.parked())
+            .put("rate", link.rate())
+            .put("backlog", link.backlog())
+            .put("lag_ms", link.lagMs());
+    json.set("source", json(link.source()));
+    return json.set("destination", json(link.destination()));
+  }
+
+  private static ObjectNode json(LinkStatus.End end) {
+    return Json.object()
+        .put("uri", end.uri())
+        .put("site", end.site())
+        .put("queue", end.queue())
+        .put("exchange", end.exchange());
+  }
+}

@@ -1,0 +1,92 @@
+// Shovels, federation upstreams and mesh peers are parameters. A form keeps the keys that it has no field for.
+import { nameField, vhostField } from '../../components/field.js';
+import { ask, openForm } from '../../components/form.js';
+import { api, create, path } from '../../core/api.js';
+
+const routeOf = (component, { vhost, name }) => path`parameters/${component}/${vhost}/${name}`;
+
+const without = (object, keys) => Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+
+const uriField = (name, label, value, more) => ({
+  name, label, required: true, value: [value[name] ?? []].flat().join(' '), placeholder: 'amqps://user:password@host/vhost', ...more,
+});
+
+function uris(text) {
+  const all = text.trim().split(/\s+/);
+  return all.length > 1 ? all : all[0];
+}
+
+/** One end of a shovel is a queue or an exchange. */
+function endFields(end, title, value, kinds) {
+  const kind = `${end}-kind`;
+  const is = (wanted) => (values) => values[kind] === wanted;
+  const given = ['queue', 'exchange'].find((each) => `${end}-${each}` in value);
+  return [
+    uriField(`${end}-uri`, `${title} URI`, value, { hint: 'amqp:///vhost is this broker. Put spaces between URIs to try each in turn.' }),
+    { name: kind, label: title, options: kinds, value: given ?? (`${end}-uri` in value ? kinds.at(-1) : kinds[0]), half: true },
+    { name: `${end}-queue`, label: 'Queue', required: true, value: value[`${end}-queue`], when: is('queue'), half: true },
+    { name: `${end}-exchange`, label: 'Exchange', value: value[`${end}-exchange`], when: is('exchange'), half: true },
+    { name: `${end}-exchange-key`, label: 'Routing key', value: value[`${end}-exchange-key`], when: is('exchange'), placeholder: end === 'src' ? '' : 'As published' },
+  ];
+}
+
+const KINDS = {
+  shovel: {
+    noun: 'shovel',
+    gone: 'It stops at once. A buffer that it keeps for an exchange goes with it.',
+    fields: (value) => [
+      ...endFields('src', 'Source', value, ['queue', 'exchange']),
+      ...endFields('dest', 'Destination', value, ['queue', 'exchange', 'as published']),
+    ],
+    keys: { 'ack-mode': 'on-confirm', 'on-unroutable': 'hold', 'src-prefetch-count': 'messages', 'reconnect-delay': 'seconds', 'dest-add-forward-headers': 'true', 'src-delete-after': 'never' },
+  },
+  'federation-upstream': {
+    noun: 'upstream',
+    about: 'A policy with federation-upstream or federation-upstream-set links exchanges and queues to it.',
+    gone: 'The links that it feeds stop at once.',
+    fields: (value) => [
+      uriField('uri', 'URI', value, { hint: 'Put spaces between URIs to try each in turn.' }),
+      { name: 'exchange', label: 'Exchange there', value: value.exchange, placeholder: 'The same name', half: true },
+      { name: 'queue', label: 'Queue there', value: value.queue, placeholder: 'The same name', half: true },
+    ],
+    keys: { 'max-hops': 'number', 'prefetch-count': 'messages', expires: 'ms', 'message-ttl': 'ms', 'ack-mode': 'on-confirm', 'reconnect-delay': 'seconds' },
+  },
+  'mesh-peer': {
+    noun: 'mesh peer',
+    about: 'Its name is the other site’s cluster name. One side dials, and the link carries both directions.',
+    gone: 'Events stop crossing to and from that site.',
+    fields: (value) => [uriField('uri', 'URI', value)],
+  },
+};
+
+/** Edits a parameter, or with none makes a new one. */
+export function edit(component, parameter) {
+  const { noun, about, fields, keys } = KINDS[component];
+  const stored = parameter?.value ?? {};
+  const own = fields(stored);
+  const others = without(stored, own.map(({ name }) => name));
+  openForm({
+    title: parameter ? `Edit ${parameter.name}` : `New ${noun}`,
+    about,
+    fields: [
+      { ...nameField(parameter?.name), half: true },
+      { ...vhostField(parameter?.vhost), half: true },
+      ...own,
+      keys && { name: 'more', label: 'More keys', type: 'pairs', keys, value: others },
+    ],
+    done: `Saved the ${noun}`,
+    submit({ vhost, name, more = others, ...given }) {
+      const entries = Object.entries(without(given, ['src-kind', 'dest-kind']))
+        .filter(([key, text]) => text !== '' || stored[key] === '')
+        .map(([key, text]) => [key, key.endsWith('uri') ? uris(text) : text]);
+      return (parameter ? api.put : create)(routeOf(component, { vhost, name }), { value: { ...more, ...Object.fromEntries(entries) } });
+    },
+  });
+}
+
+export const remove = (parameter) => ask({
+  title: `Delete ${parameter.name}?`,
+  about: KINDS[parameter.component].gone,
+  done: `Deleted the ${KINDS[parameter.component].noun}`,
+  submit: () => api.delete(routeOf(parameter.component, parameter)),
+});

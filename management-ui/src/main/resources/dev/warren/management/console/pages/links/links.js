@@ -1,0 +1,97 @@
+import { List } from '../../components/list.js';
+import { Button, Card, Page, Tabs } from '../../components/page.js';
+import { Notice } from '../../components/states.js';
+import { actionColumn, numberColumn } from '../../components/table.js';
+import { report } from '../../components/toast.js';
+import { Figures, Pairs, State, toneOf } from '../../components/values.js';
+import { api, path } from '../../core/api.js';
+import { count, rate } from '../../core/format.js';
+import { useResource } from '../../core/resource.js';
+import { link as addressOf } from '../../core/router.js';
+import { can } from '../../core/session.js';
+import { html } from '../../core/view.js';
+import { edit, remove } from './forms.js';
+import { lag, SiteMap } from './map.js';
+import { probe } from './probe.js';
+import { siteOf, sitesOf, totals } from './sites.js';
+
+const TABS = { '': 'Map', upstreams: 'Federation upstreams', peers: 'Mesh peers' };
+const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 'mesh-peer' };
+
+const routeOf = ({ vhost, kind, name }) => path`links/${vhost}/${kind}/${name}`;
+
+function Actions({ link, parameters }) {
+  // A link from a file has no parameter, and is edited in its file.
+  const parameter = parameters?.find(({ component, vhost, name }) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name);
+  const route = routeOf(link);
+  const actions = {
+    ...(link.state === 'paused'
+      ? { Resume: () => report(api.delete(`${route}/pause`), `Resumed ${link.name}`) }
+      : { Pause: () => report(api.put(`${route}/pause`), `Paused ${link.name}`), Restart: () => report(api.post(`${route}/restart`), `Restarted ${link.name}`) }),
+    ...(parameter && { Edit: () => edit(parameter.component, parameter), Delete: () => remove(parameter) }),
+  };
+  return actionColumn(actions).show(link);
+}
+
+function endColumn(label, key, home) {
+  const show = (end) => html`<span title=${end.uri}>${siteOf(end, home) ?? home}</span><small>${end.queue || end.exchange}</small>`;
+  return { label, key, class: 'link-end', show };
+}
+
+const linkColumns = (home, parameters) => [
+  { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${name}<small>${link.kind} in ${link.vhost}${link.exactly_once ? ', exactly once' : ''}</small>` },
+  endColumn('From', 'source', home),
+  endColumn('To', 'destination', home),
+  { label: 'State', key: 'state', class: 'link-state', show: (state, { error }) => html`<${State} value=${state} />${toneOf(state) === 'bad' && html`<small title=${error}>${error}</small>`}` },
+  numberColumn('Rate', 'rate', rate),
+  numberColumn('Backlog', 'backlog', count),
+  numberColumn('Lag', 'lag_ms', lag),
+  can.setPolicies() && { ...actionColumn({}), class: 'row-actions link-actions', show: (link) => html`<${Actions} link=${link} parameters=${parameters} />` },
+];
+
+function Overview({ mesh, chosen }) {
+  const links = useResource('links').data ?? [];
+  const home = useResource('cluster-name', { every: 0 }).data?.name ?? '';
+  const parameters = useResource(can.setPolicies() ? 'parameters' : null, { every: 10_000 }).data;
+  const { sites, within } = sitesOf(links, mesh?.peers ?? [], home);
+  const total = totals(links);
+  const running = links.filter(({ state }) => state === 'running').length;
+  return html`
+    ${mesh?.missing?.length > 0 && html`
+      <${Notice} tone="warn">Events are not relayed, so these sites need a link of their own: ${mesh.missing.map((pair) => pair.join(' and ')).join('; ')}.<//>`}
+    ${links.length > 0 && html`
+      <${Figures} of=${{ Running: `${running} of ${links.length}`, Forwarding: rate(total.rate), Backlog: count(total.backlog), 'Longest lag': lag(total.lag) }} />`}
+    ${sites.length + within.length > 0 && html`<${Card}><${SiteMap} home=${home} sites=${sites} within=${within} chosen=${chosen} /><//>`}
+    <${List} source="links" noun="links" byVhost rowKey=${routeOf} columns=${linkColumns(home, parameters)}
+      hint="A shovel moves messages to or from another broker. Federation and the mesh share exchanges between sites." />`;
+}
+
+function Definitions({ component, noun, hint }) {
+  const columns = [
+    { label: 'Name', key: 'name', class: 'name' },
+    { label: 'Vhost', key: 'vhost', class: 'muted' },
+    { label: 'Definition', key: 'value', show: (of) => html`<${Pairs} of=${of} />` },
+    actionColumn({ Edit: (parameter) => edit(component, parameter), Delete: remove }),
+  ];
+  return html`<${List} key=${component} source="parameters/${component}" noun=${noun} byVhost columns=${columns} hint=${hint} />`;
+}
+
+export function Links({ tab, query }) {
+  const mesh = useResource('mesh').data;
+  const allowed = can.setPolicies();
+  const actions = html`
+    <${Button} onClick=${() => probe(mesh?.peers?.length > 0)}>Probe<//>
+    ${allowed && html`
+      <${Button} onClick=${() => edit('mesh-peer')}>New mesh peer<//>
+      <${Button} onClick=${() => edit('federation-upstream')}>New upstream<//>
+      <${Button} kind="primary" onClick=${() => edit('shovel')}>New shovel<//>`}`;
+  const content = {
+    upstreams: html`<${Definitions} component="federation-upstream" noun="upstreams" hint="An upstream is a broker whose exchanges or queues feed those that a policy chooses here." />`,
+    peers: html`<${Definitions} component="mesh-peer" noun="mesh peers" hint="Peers from the settings file, and those that dial this site, are on the map only." />`,
+  };
+  return html`
+    <${Page} title="Links" actions=${actions}>
+      ${allowed && html`<${Tabs} base=${addressOf('links')} current=${tab} tabs=${TABS} />`}
+      ${content[tab] ?? html`<${Overview} mesh=${mesh} chosen=${query.q} />`}
+    <//>`;
+}

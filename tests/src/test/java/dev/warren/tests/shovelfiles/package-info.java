@@ -1,0 +1,4 @@
+@NullMarked
+package dev.warren.tests.shovelfiles;
+
+import org.jspecify.annotations.NullMarked;
