@@ -95,6 +95,26 @@ public record BasicProperties(
         clusterId);
   }
 
+  public BasicProperties withoutUserId() {
+    return userId == null
+        ? this
+        : new BasicProperties(
+            contentType,
+            contentEncoding,
+            headers,
+            deliveryMode,
+            priority,
+            correlationId,
+            replyTo,
+            expiration,
+            messageId,
+            timestamp,
+            type,
+            null,
+            appId,
+            clusterId);
+  }
+
   public BasicProperties withReplyTo(@Nullable String newReplyTo) {
     return new BasicProperties(
         contentType,

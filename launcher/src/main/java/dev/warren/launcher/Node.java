@@ -13,6 +13,7 @@ import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.shovel.Shovels;
+import dev.warren.federation.upstream.Federation;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.terminal.OneLine;
 import dev.warren.storage.DamagedJournalException;
@@ -55,6 +56,7 @@ final class Node implements AutoCloseable {
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
     this.links = new Links(vertx, broker, settings.identity().clusterName());
     this.shovels = new Shovels(links, broker.topology());
+    links.supply(() -> Federation.links(broker.topology()));
     this.http = new HttpListeners(broker, links, settings, dataDir);
   }
 

@@ -37,6 +37,9 @@ final class Inbound {
   private @Nullable Source lastFetched;
   int consumerPrefetch;
 
+  /** A link only passes messages on, so what it gives back has not failed. */
+  private boolean servesLink;
+
   Inbound(Session session, int number, ChannelListener listener) {
     this.session = session;
     this.listener = listener;
@@ -77,6 +80,7 @@ final class Inbound {
     Subscription subscription =
         register(queue, tag, noAck, exclusive, consumerPrefetch, priority, link(arguments, noAck));
     subscription.arguments = arguments;
+    servesLink |= subscription.spec.isLink();
     return subscribe(subscription)
         .thenApply(
             answer -> {
@@ -258,6 +262,6 @@ final class Inbound {
     handout.close();
     Departure why = shutdown ? Departure.SHUTDOWN : Departure.CLOSED;
     return Session.all(List.copyOf(byTag.values()).stream().map(s -> unsubscribe(s, why)).toList())
-        .whenComplete((done, failure) -> handout.giveBackAll(shutdown));
+        .whenComplete((done, failure) -> handout.giveBackAll(shutdown || servesLink));
   }
 }

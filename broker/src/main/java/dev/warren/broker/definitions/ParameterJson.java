@@ -27,13 +27,8 @@ public final class ParameterJson {
     JsonNode value = entry.required("value");
     switch (component) {
       case ShovelJson.COMPONENT -> ShovelJson.read(entry.object("value"));
-      case "federation-upstream" -> BrokerUri.readAll(entry.object("value"), "uri");
-      case "federation-upstream-set" -> {
-        if (!value.isArray()
-            || !value.valueStream().allMatch(v -> v.path("upstream").isTextual())) {
-          throw Fields.mustBe("value", "a list of objects that each name an 'upstream'");
-        }
-      }
+      case Upstream.COMPONENT -> Upstream.read(vhost, name, entry.object("value"));
+      case Upstream.SET_COMPONENT -> Upstream.checkSet(value);
       default ->
           throw Fields.mustBe(
               "component",

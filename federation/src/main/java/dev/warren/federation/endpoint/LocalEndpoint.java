@@ -98,6 +98,11 @@ public final class LocalEndpoint implements Endpoint {
     return session.queues().declareParked();
   }
 
+  public CompletableFuture<Boolean> hasIdleConsumer(String queue) {
+    flushSoon();
+    return CompletableFuture.completedFuture(queue).thenCompose(session.queues()::hasIdleConsumer);
+  }
+
   void published(long bytes) {
     unflushedBytes += bytes;
     if (unflushedBytes >= BATCH_BYTES) {

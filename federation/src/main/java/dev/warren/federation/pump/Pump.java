@@ -102,6 +102,13 @@ public final class Pump {
     return ended;
   }
 
+  /** Ends for good once all that it has been sent has crossed, so little or nothing is requeued. */
+  public CompletableFuture<Void> drain() {
+    stopping = true;
+    current.drain();
+    return ended;
+  }
+
   private void look() {
     progress.setBlockedBecause(current.outlet.blockedBecause());
     if (++looks % LOOKS_BEFORE_WIDENING == 0 && current.largestBytes > 0) {

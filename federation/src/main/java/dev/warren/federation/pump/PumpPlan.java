@@ -14,6 +14,7 @@ public final class PumpPlan {
   final String name;
   final String queue;
   Step step = parcel -> true;
+  String consumerTag = "link";
   FieldTable consumerArguments = FieldTable.EMPTY;
   int window = ShovelSpec.DEFAULT_PREFETCH;
   AckMode ackMode = AckMode.ON_CONFIRM;
@@ -35,6 +36,11 @@ public final class PumpPlan {
 
   public PumpPlan step(Step each) {
     step = each;
+    return this;
+  }
+
+  public PumpPlan consumerTag(String tag) {
+    consumerTag = tag;
     return this;
   }
 

@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One consumer at a pump's source, from its first delivery to its last ack. */
 final class Subscription implements LinkChannel.Listener {
-  private static final String TAG = "link";
-
   /** Completes once its channels are closed, or fails with what broke it. */
   final CompletableFuture<Void> ended = new CompletableFuture<>();
 
@@ -102,7 +100,7 @@ final class Subscription implements LinkChannel.Listener {
             ok ->
                 opened.call(
                     new BasicMethod.Consume(
-                        plan.queue, TAG, false, false, false, false, arguments)));
+                        plan.queue, plan.consumerTag, false, false, false, false, arguments)));
   }
 
   @Override
@@ -146,7 +144,7 @@ final class Subscription implements LinkChannel.Listener {
       close();
     } else if (taking && channel != null) {
       taking = false;
-      var unused = channel.call(new BasicMethod.Cancel(TAG, false));
+      var unused = channel.call(new BasicMethod.Cancel(plan.consumerTag, false));
       wake();
     }
   }
@@ -160,6 +158,25 @@ final class Subscription implements LinkChannel.Listener {
   @Override
   public boolean hasRoom() {
     return held.hasRoom();
+  }
+
+  /**
+   * Has the source stop, and passes on what it has sent. A cancel would cost the messages of a
+   * Warren their numbers, so that is first only throttled.
+   */
+  void drain() {
+    givesUp = true;
+    if (channel == null) {
+      stop(true);
+    } else {
+      var unused =
+          channel
+              .call(
+                  source.numbersLinks()
+                      ? new BasicMethod.Qos(0, 1, true)
+                      : new BasicMethod.Cancel(plan.consumerTag, false))
+              .thenRun(this::cancelled);
+    }
   }
 
   /** Sends no more, and ends once what is on its way has been answered. */
@@ -245,7 +262,7 @@ final class Subscription implements LinkChannel.Listener {
     }
     CompletableFuture<?> cancelled =
         givesUp
-            ? open.call(new BasicMethod.Cancel(TAG, false))
+            ? open.call(new BasicMethod.Cancel(plan.consumerTag, false))
             : CompletableFuture.completedFuture(null);
     var unused =
         cancelled

@@ -41,6 +41,7 @@ public final class LinkRoutes {
         .blocking(request -> restart(named(request, request.path("kind"))));
     routes.get("/api/health/checks/links", WATCH).blocking(this::check);
     new ShovelRoutes(this, links).declare(routes);
+    new FederationRoutes(this, links).declare(routes);
   }
 
   /** Whoever monitors also sees a file's shovel whose virtual host does not exist. */

@@ -25,7 +25,7 @@ import java.util.List;
 /** Shovels as RabbitMQ's API shows them. */
 final class ShovelRoutes {
   private static final String ONE = "/api/shovels/vhost/:vhost/:name";
-  private static final DateTimeFormatter TIME =
+  static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd H:mm:ss").withZone(ZoneOffset.UTC);
 
   private final LinkRoutes all;

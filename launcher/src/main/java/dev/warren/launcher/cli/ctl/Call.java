@@ -43,6 +43,9 @@ final class Call {
   @Option(names = "--if-unused", description = "For delete_queue.")
   boolean ifUnused;
 
+  @Option(names = "--only-down", description = "For federation_status.")
+  boolean onlyDown;
+
   /** Scripts pass these, and the URL has chosen the node already. */
   @Option(
       names = {"-n", "--node"},

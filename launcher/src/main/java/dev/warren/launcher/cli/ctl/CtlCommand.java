@@ -20,6 +20,7 @@ public final class CtlCommand implements Callable<Integer> {
               UserVerbs.ALL,
               VhostVerbs.ALL,
               PermissionVerbs.ALL,
+              FederationVerbs.ALL,
               ParameterVerbs.ALL,
               QueueVerbs.ALL,
               ConnectionVerbs.ALL,

@@ -1,0 +1,58 @@
+package dev.warren.federation.upstream;
+
+import static dev.warren.routing.HopLimit.RECEIVED_FROM;
+
+import dev.warren.broker.message.Address;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Parcel;
+import dev.warren.federation.pump.Step;
+import dev.warren.routing.HopLimit;
+import java.util.Objects;
+
+/** Readdresses a message to the federated exchange, and notes where it comes from. */
+final class ExchangeHop implements Step {
+  private final HopLimit limit;
+  private final boolean trustsUserId;
+  private final FieldTable place;
+  private final FieldTable placeAgain;
+  private Address lastAddress;
+
+  ExchangeHop(ExchangeLink link, Endpoint source, HopLimit limit) {
+    this.limit = limit;
+    this.trustsUserId = link.upstream.trustsUserId();
+    this.lastAddress = new Address(link.ours, Octets.EMPTY);
+    this.place =
+        FieldTable.builder()
+            .put("uri", source.uri().shown())
+            .put("exchange", link.ours)
+            .put("redelivered", false)
+            .put("cluster-name", source.site())
+            .put("vhost", source.uri().vhost())
+            .build();
+    this.placeAgain = place.with("redelivered", FieldValue.of(true));
+  }
+
+  @Override
+  public boolean apply(Parcel parcel) {
+    BasicProperties properties = parcel.properties().decode();
+    FieldTable headers = Objects.requireNonNullElse(properties.headers(), FieldTable.EMPTY);
+    FieldValue earlier = headers.get(RECEIVED_FROM);
+    if (!limit.admits(earlier)) {
+      return false;
+    }
+    FieldValue places =
+        Places.of(parcel.redelivered() ? placeAgain : place, Places.in(earlier).stream());
+    properties = properties.withHeaders(headers.with(RECEIVED_FROM, places));
+    parcel.setProperties(trustsUserId ? properties : properties.withoutUserId());
+    Octets key = parcel.address().routingKey();
+    if (!key.equals(lastAddress.routingKey())) {
+      lastAddress = new Address(lastAddress.exchange(), key);
+    }
+    parcel.setAddress(lastAddress);
+    return true;
+  }
+}

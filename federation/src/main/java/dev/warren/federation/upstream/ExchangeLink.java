@@ -1,0 +1,149 @@
+package dev.warren.federation.upstream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.codec.ExchangeMethod;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.QueueMethod;
+import dev.warren.codec.ReplyCode;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.endpoint.LocalEndpoint;
+import dev.warren.federation.link.Attempt;
+import dev.warren.federation.link.Link;
+import dev.warren.federation.link.LinkStatus.End;
+import dev.warren.federation.pump.Pump;
+import dev.warren.federation.pump.PumpPlan;
+import dev.warren.routing.HopLimit;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Has the upstream collect, in a durable queue, what this exchange's bindings ask for. */
+final class ExchangeLink extends FederationLink {
+  private static final String PREFIX = "federation: ";
+
+  private final ExchangeDefinition exchange;
+
+  ExchangeLink(ExchangeDefinition exchange, Upstreams.Authored from) {
+    super("exchange", exchange.vhost(), exchange.name(), from.upstream().exchange(), from);
+    this.exchange = exchange;
+  }
+
+  @Override
+  End end(String uri, @Nullable String site, String name) {
+    return new End(uri, site, null, name);
+  }
+
+  @Override
+  CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint here) {
+    String queue = queueName(attempt, source);
+    HopLimit limit = new HopLimit(upstream.maxHops(), attempt.site(), vhost);
+    PumpPlan plan =
+        plan(attempt, queue).step(new ExchangeHop(this, source, limit)).dropUnroutable();
+    return ensure(source, Pump.inspection(queue), queueDeclaration(queue))
+        .thenCompose(ready -> ensure(source, Gates.inspection(theirs), exchangeDeclaration()))
+        .thenCompose(ready -> attempt.pump(source, here, plan).started())
+        .thenCompose(consuming -> new Gates(this, attempt, source, queue, limit).open());
+  }
+
+  /** RabbitMQ's name for it, so that Warren takes over the backlog of one that it replaces. */
+  private String queueName(Attempt attempt, Endpoint source) {
+    String name = PREFIX + theirs + " -> " + attempt.site();
+    if (!source.uri().vhost().equals(vhost)) {
+      name += ":" + vhost + ":" + ours;
+    } else if (!theirs.equals(ours)) {
+      name += ":" + ours;
+    }
+    return QueueArguments.fitsShortString(name + " A")
+        ? name
+        : PREFIX + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
+  }
+
+  private QueueMethod.Declare queueDeclaration(String queue) {
+    FieldTable.Builder arguments =
+        FieldTable.builder()
+            .put(Policies.PURPOSE, Federation.KIND)
+            .put("x-queue-type", upstream.quorum() ? "quorum" : "classic");
+    if (upstream.quorum()) {
+      // By default it would drop what was under way at twenty cuts.
+      arguments.put("x-delivery-limit", Integer.MAX_VALUE);
+    }
+    if (upstream.expiresMs() != null) {
+      arguments.put("x-expires", upstream.expiresMs());
+    }
+    if (upstream.messageTtlMs() != null) {
+      arguments.put("x-message-ttl", upstream.messageTtlMs());
+    }
+    return new QueueMethod.Declare(queue, false, true, false, false, false, arguments.build());
+  }
+
+  private ExchangeMethod.Declare exchangeDeclaration() {
+    return new ExchangeMethod.Declare(
+        theirs,
+        exchange.type(),
+        false,
+        exchange.durable(),
+        exchange.autoDelete(),
+        false,
+        false,
+        exchange.arguments());
+  }
+
+  /** The gates go with the queue. A successor at the same place takes both over. */
+  @Override
+  public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
+    if (upstream.keepsQueue()) {
+      return completedFuture(null);
+    } else if (successor instanceof ExchangeLink next) {
+      return handOver(attempt, next);
+    }
+    return dial(attempt)
+        .handle(
+            (source, failure) ->
+                failure == null ? deleteQueue(attempt, source) : unlessShutOut(failure))
+        .thenCompose(deleted -> deleted);
+  }
+
+  private CompletableFuture<?> handOver(Attempt attempt, ExchangeLink next) {
+    if (next.places().stream().anyMatch(places()::contains)) {
+      return completedFuture(null);
+    }
+    // Other URIs may well lead to the same broker, so in any doubt the queue stays.
+    return dial(attempt)
+        .thenCompose(
+            old ->
+                next.dial(attempt)
+                    .thenCompose(
+                        now ->
+                            isSame(old, now) ? completedFuture(null) : deleteQueue(attempt, old)))
+        .exceptionally(unreachable -> null);
+  }
+
+  private List<String> places() {
+    return upstream.uris().stream().map(BrokerUri::shown).toList();
+  }
+
+  private static boolean isSame(Endpoint one, Endpoint other) {
+    return one.site().equals(other.site()) && one.uri().vhost().equals(other.uri().vhost());
+  }
+
+  private CompletableFuture<Void> deleteQueue(Attempt attempt, Endpoint source) {
+    return source
+        .call(new QueueMethod.Delete(queueName(attempt, source), false, false, false))
+        .thenRun(() -> {});
+  }
+
+  /** There is no use in trying again once the virtual host is gone, or closed to the link. */
+  private static CompletableFuture<Void> unlessShutOut(Throwable failure) {
+    return Failures.describe(failure).contains(ReplyCode.NOT_ALLOWED.name())
+        ? completedFuture(null)
+        : CompletableFuture.failedFuture(failure);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.warren.federation.upstream;
+
+import static dev.warren.routing.HopLimit.RECEIVED_FROM;
+
+import dev.warren.broker.message.Address;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Parcel;
+import dev.warren.federation.pump.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Readdresses a message to the federated queue, and counts its visits to the upstream's. */
+final class QueueHop implements Step {
+  private static final String VISITS = "visit-count";
+
+  private final Address address;
+  private final String queue;
+  private final String uri;
+  private final boolean trustsUserId;
+
+  QueueHop(QueueLink link, Endpoint source) {
+    this.address = new Address("", Octets.of(link.ours));
+    this.queue = link.ours;
+    this.uri = source.uri().shown();
+    this.trustsUserId = link.upstream.trustsUserId();
+  }
+
+  @Override
+  public boolean apply(Parcel parcel) {
+    BasicProperties properties = parcel.properties().decode();
+    FieldTable headers = Objects.requireNonNullElse(properties.headers(), FieldTable.EMPTY);
+    List<FieldValue> earlier = Places.in(headers.get(RECEIVED_FROM));
+    if (earlier.isEmpty()) {
+      headers =
+          headers
+              .with("x-original-exchange", FieldValue.of(parcel.address().exchange()))
+              .with(
+                  "x-original-routing-key",
+                  new FieldValue.LongString(parcel.address().routingKey()));
+    }
+    FieldValue copies = headers.get("CC");
+    if (copies != null) {
+      // The default exchange would send it to the queues of those names too.
+      headers = headers.without("CC").with("x-original-cc", copies);
+    }
+    properties = properties.withHeaders(headers.with(RECEIVED_FROM, visit(earlier, parcel)));
+    parcel.setProperties(trustsUserId ? properties : properties.withoutUserId());
+    parcel.setAddress(address);
+    return true;
+  }
+
+  private FieldValue visit(List<FieldValue> earlier, Parcel parcel) {
+    List<FieldValue> others = new ArrayList<>();
+    long visits = 0;
+    for (FieldValue each : earlier) {
+      if (each instanceof FieldValue.Table place
+          && uri.equals(place.value().text("uri"))
+          && queue.equals(place.value().text("queue"))) {
+        visits = Objects.requireNonNullElse(place.value().number(VISITS), 0L);
+      } else {
+        others.add(each);
+      }
+    }
+    FieldTable latest =
+        FieldTable.builder()
+            .put("uri", uri)
+            .put("queue", queue)
+            .put("redelivered", parcel.redelivered())
+            .put(VISITS, visits + 1)
+            .build();
+    return Places.of(latest, others.stream());
+  }
+}

@@ -1,0 +1,45 @@
+package dev.warren.federation.upstream;
+
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.QueueMethod;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.LocalEndpoint;
+import dev.warren.federation.link.Attempt;
+import dev.warren.federation.link.LinkStatus.End;
+import dev.warren.federation.pump.Pump;
+import dev.warren.federation.pump.PumpPlan;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Consumes from the upstream's queue on behalf of this queue's idle consumers. */
+final class QueueLink extends FederationLink {
+  /** The upstream's own consumers come first, and its links do not pull for this one. */
+  private static final FieldTable LOW_PRIORITY = FieldTable.builder().put("x-priority", -1).build();
+
+  private final QueueDefinition queue;
+
+  QueueLink(QueueDefinition queue, Upstreams.Authored from) {
+    super("queue", queue.vhost(), queue.name(), from.upstream().queue(), from);
+    this.queue = queue;
+  }
+
+  @Override
+  End end(String uri, @Nullable String site, String name) {
+    return new End(uri, site, name, null);
+  }
+
+  @Override
+  CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint here) {
+    PumpPlan plan =
+        plan(attempt, theirs)
+            .step(new QueueHop(this, source))
+            .consumerArguments(LOW_PRIORITY)
+            .onlyQueue(ours);
+    QueueMethod.Declare likeOurs =
+        new QueueMethod.Declare(
+            theirs, false, queue.durable(), false, queue.autoDelete(), false, queue.arguments());
+    Demand demand = new Demand(attempt, here, ours, () -> attempt.pump(source, here, plan));
+    return ensure(source, Pump.inspection(theirs), likeOurs).thenRun(demand::look);
+  }
+}

@@ -1,0 +1,5 @@
+/** Federated exchanges and queues, among the virtual hosts of one broker. */
+@NullMarked
+package dev.warren.tests.federation;
+
+import org.jspecify.annotations.NullMarked;
