@@ -52,4 +52,30 @@ public sealed interface LinkMethod extends Method {
       return MethodType.LINK_SKIP;
     }
   }
+
+  /** What a site of the event mesh says to the one that it has dialled. */
+  record Mesh(Octets talk) implements LinkMethod {
+    @Override
+    public void writeArguments(ByteBuf out) {
+      new ArgumentWriter(out).longOctets(talk);
+    }
+
+    @Override
+    public MethodType type() {
+      return MethodType.LINK_MESH;
+    }
+  }
+
+  /** That site's answer. */
+  record MeshOk(Octets talk) implements LinkMethod {
+    @Override
+    public void writeArguments(ByteBuf out) {
+      new ArgumentWriter(out).longOctets(talk);
+    }
+
+    @Override
+    public MethodType type() {
+      return MethodType.LINK_MESH_OK;
+    }
+  }
 }

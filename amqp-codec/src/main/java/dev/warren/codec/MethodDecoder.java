@@ -87,6 +87,8 @@ final class MethodDecoder {
       case CONFIRM_SELECT_OK -> new ConfirmMethod.SelectOk();
       case LINK_NUMBERING -> LinkMethod.Numbering.read(in);
       case LINK_SKIP -> new LinkMethod.Skip();
+      case LINK_MESH -> new LinkMethod.Mesh(in.longOctets());
+      case LINK_MESH_OK -> new LinkMethod.MeshOk(in.longOctets());
       case TX_SELECT -> new TxMethod.Select();
       case TX_SELECT_OK -> new TxMethod.SelectOk();
       case TX_COMMIT -> new TxMethod.Commit();

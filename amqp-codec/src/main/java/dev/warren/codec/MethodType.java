@@ -75,7 +75,9 @@ public enum MethodType {
   TX_ROLLBACK_OK(90, 31),
   // Far from the classes of AMQP and of RabbitMQ.
   LINK_NUMBERING(22350, 10),
-  LINK_SKIP(22350, 20);
+  LINK_SKIP(22350, 20),
+  LINK_MESH(22350, 30),
+  LINK_MESH_OK(22350, 31);
 
   private static final MethodType[] ALL = values();
   private static final int[] IDS = Arrays.stream(ALL).mapToInt(MethodType::id).toArray();

@@ -67,6 +67,8 @@ final class Methods {
       served.replyWhen(method, channel.number(numbering), done -> null);
     } else if (method instanceof LinkMethod.Skip) {
       channel.skipNumber();
+    } else if (method instanceof LinkMethod.Mesh mesh) {
+      answer(mesh, false, session.mesh().hear(mesh.talk()), LinkMethod.MeshOk::new);
     } else if (method instanceof AccessMethod.Request) {
       served.reply(new AccessMethod.RequestOk(1));
     } else if (!(method instanceof ChannelMethod.CloseOk)) {

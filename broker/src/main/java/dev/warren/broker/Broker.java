@@ -8,6 +8,7 @@ import dev.warren.broker.client.SessionListener;
 import dev.warren.broker.client.Sessions;
 import dev.warren.broker.counting.Counters;
 import dev.warren.broker.insight.Insight;
+import dev.warren.broker.mesh.Mesh;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
@@ -80,7 +81,8 @@ public final class Broker implements Closeable {
             new Budget(MemoryShares.TRANSACTION_BYTES),
             drops,
             counters,
-            clock);
+            clock,
+            new Mesh(topology, backbone.nodes(), clock));
     topology.listen(sessions);
     insight =
         new Insight(
@@ -150,6 +152,10 @@ public final class Broker implements Closeable {
 
   public Services services() {
     return services;
+  }
+
+  public Mesh mesh() {
+    return services.mesh();
   }
 
   public Insight insight() {

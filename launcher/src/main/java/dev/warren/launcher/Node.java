@@ -12,6 +12,7 @@ import dev.warren.broker.policy.QueueType;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.MeshPeers;
 import dev.warren.federation.shovel.Shovels;
 import dev.warren.federation.upstream.Federation;
 import dev.warren.launcher.settings.Settings;
@@ -53,11 +54,16 @@ final class Node implements AutoCloseable {
                     new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
+    broker
+        .mesh()
+        .site()
+        .configure(settings.identity().clusterName(), settings.mesh().exchanges().orElse(null));
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
     this.links = new Links(vertx, broker, settings.identity().clusterName());
     this.shovels = new Shovels(links, broker.topology());
     links.supply(() -> Federation.links(broker.topology()));
     this.http = new HttpListeners(broker, links, settings, dataDir);
+    links.supply(new MeshPeers(broker.topology(), settings.mesh().peers()));
   }
 
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {

@@ -15,6 +15,7 @@ import dev.warren.management.links.LinkRoutes;
 import dev.warren.management.links.ReloadRoute;
 import dev.warren.management.live.LiveRoutes;
 import dev.warren.management.members.MemberRoutes;
+import dev.warren.management.mesh.MeshRoutes;
 import dev.warren.management.messages.Jobs;
 import dev.warren.management.messages.MessageRoutes;
 import dev.warren.management.messages.Transfers;
@@ -67,6 +68,7 @@ public final class ManagementServer implements AutoCloseable {
     jobs.declare(routes);
     Transfers.declare(routes, jobs);
     members.declare(routes);
+    new MeshRoutes(links).declare(routes);
     AboutRoutes.declare(routes);
     UserRoutes.declare(routes);
     PermissionRoutes.declare(routes);

@@ -40,10 +40,21 @@ final class Access {
   }
 
   void checkTopic(Action action, Exchange exchange, String key) {
-    Grant grant = exchange.isTopic() ? vhost.permissions().ofTopic(user, exchange.name()) : null;
-    if (grant != null && !grant.allows(action, key)) {
-      throw refused(action, "topic '" + key + "' in " + exchange.definition().describe());
+    if (exchange.isTopic()) {
+      checkTopic(action, exchange.name(), key);
     }
+  }
+
+  /** For an exchange of any type, which need not exist. */
+  void checkTopic(Action action, String exchange, String key) {
+    if (!allowsTopic(action, exchange, key)) {
+      throw refused(action, "topic '" + key + "' in " + Refusals.exchange(vhost.name(), exchange));
+    }
+  }
+
+  boolean allowsTopic(Action action, String exchange, String key) {
+    Grant grant = vhost.permissions().ofTopic(user, exchange);
+    return grant == null || grant.allows(action, key);
   }
 
   boolean isOperator() {

@@ -71,12 +71,12 @@ public final class Backlog {
   /** Whether there is such a queue, and no other session has it to itself. */
   public boolean canReach(String name) {
     Queue target = session.vhost.queue(name);
-    return target != null && target.definition().owner() == null;
+    return target != null && target.definition().owner() == null && !target.isForMesh();
   }
 
   private Queue target(String name) {
     session.access.checkExchange(Action.WRITE, "");
-    return session.queues().find(name);
+    return Queues.notForMesh(session.queues().find(name));
   }
 
   /**

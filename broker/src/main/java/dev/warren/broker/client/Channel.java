@@ -52,7 +52,7 @@ public final class Channel {
           .open(noAck)
           .thenCompose(own -> inbound.subscribe(own, tag, true, false, FieldTable.EMPTY));
     }
-    return inbound.subscribe(session.queues().readable(queue), tag, noAck, exclusive, arguments);
+    return inbound.subscribe(session.queues().consumable(queue), tag, noAck, exclusive, arguments);
   }
 
   /** Completes after the consumer's last delivery. */
@@ -62,7 +62,7 @@ public final class Channel {
 
   /** Completes with whether a message went to {@link ChannelListener#fetched}. */
   public CompletableFuture<Boolean> get(String queue, boolean noAck) {
-    return inbound.get(session.queues().readable(queue), noAck);
+    return inbound.get(Queues.notForMesh(session.queues().readable(queue)), noAck);
   }
 
   public void qos(int prefetch, boolean wholeChannel) {

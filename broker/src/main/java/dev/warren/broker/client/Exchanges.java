@@ -140,7 +140,7 @@ public final class Exchanges {
   private Exchange checkEnds(Binding binding) {
     Exchange source = find(binding.source());
     if (binding.toQueue()) {
-      queues.find(binding.destination());
+      Queues.notForMesh(queues.find(binding.destination()));
     } else {
       find(binding.destination());
     }

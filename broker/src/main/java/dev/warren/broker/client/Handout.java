@@ -87,7 +87,12 @@ final class Handout {
 
   private void handOut(Subscription subscription, Delivery delivery) {
     long tag = track(subscription.source, delivery, subscription.noAck);
-    listener.deliver(subscription.encodedTag, tag, delivery.redelivered(), shown(delivery));
+    MeshEnd mesh = subscription.source.queue.isForMesh() ? session.mesh().end : null;
+    Message message =
+        mesh == null
+            ? shown(delivery)
+            : mesh.events.leaving(delivery.message(), delivery.redelivered());
+    listener.deliver(subscription.encodedTag, tag, delivery.redelivered(), message);
   }
 
   void fetched(Source source, Delivery delivery, boolean noAck, long ready) {

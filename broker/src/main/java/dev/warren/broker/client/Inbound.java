@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The consuming side of a channel: its subscriptions and gets. */
 final class Inbound {
+  /** A peer's queue has one link, whichever site dials and as whichever user. */
+  private static final long MESH_LINK = 1;
+
   final DirectReplies replies;
   final Handout handout;
 
@@ -77,8 +80,9 @@ final class Inbound {
       return CompletableFuture.completedFuture(tag);
     }
     long priority = priority(arguments, queue.definition());
+    long link = queue.isForMesh() && !noAck ? MESH_LINK : link(arguments, noAck);
     Subscription subscription =
-        register(queue, tag, noAck, exclusive, consumerPrefetch, priority, link(arguments, noAck));
+        register(queue, tag, noAck, exclusive, consumerPrefetch, priority, link);
     subscription.arguments = arguments;
     servesLink |= subscription.spec.isLink();
     return subscribe(subscription)
@@ -251,7 +255,9 @@ final class Inbound {
 
   void recheckAccess() {
     for (Subscription subscription : byTag.values()) {
-      if (!isForReplies(subscription)) {
+      if (subscription.source.queue.isForMesh()) {
+        session.mesh().checkMayConsume(subscription.source.queue.name());
+      } else if (!isForReplies(subscription)) {
         session.access.checkQueue(Action.READ, subscription.source.queue.name());
       }
     }

@@ -67,6 +67,10 @@ final class NumberedPublishes {
     return stopped;
   }
 
+  long next() {
+    return next;
+  }
+
   void returned() {
     stopped = !passesReturns;
   }

@@ -61,19 +61,26 @@ final class Outbound {
       numbered.skip();
       return;
     }
+    MeshEnd mesh = session.mesh().end;
+    if (mesh != null) {
+      mesh.events.arrive(numbered, address, content);
+      return;
+    }
     Exchange exchange = exchange(address);
     checkProperties(content);
     PropertiesView properties = content.properties();
-    FieldTable notes = FieldTable.EMPTY;
+    FieldTable notes;
     Route route;
     if (properties.header(CC) == null && properties.header(BCC) == null) {
       route = plainRoute(exchange, address, properties);
+      notes = route.notes;
     } else {
       List<String> blind = PropertyRules.copyKeys(properties, "BCC");
       List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
       keys.addAll(PropertyRules.copyKeys(properties, "CC"));
       keys.addAll(blind);
-      route = new Route(session, route(exchange, keys, properties).queues());
+      route = new Route(session, route(exchange, keys, properties));
+      notes = route.notes;
       if (properties.header(BCC) != null) {
         notes = notes.with(Notes.BCC, Notes.array(blind));
         content.properties(properties.decode().withHeaders(properties.headers().without("BCC")));
@@ -102,7 +109,7 @@ final class Outbound {
     }
   }
 
-  private static void count(Tallies.Tally tally, Route route, boolean mandatory) {
+  static void count(Tallies.Tally tally, Route route, boolean mandatory) {
     tally.add(Count.PUBLISH, 1);
     if (route.queues > 0) {
       tally.add(Count.ROUTED, route.queues);
@@ -166,7 +173,7 @@ final class Outbound {
     }
     Routing routing = route(exchange, List.of(address.routingKey().text()), properties);
     lastAddress = routing.dependsOnKeysOnly() ? address : null;
-    lastRoute = new Route(session, routing.queues());
+    lastRoute = new Route(session, routing);
     return lastRoute;
   }
 

@@ -12,6 +12,7 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Declarations;
+import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
@@ -199,6 +200,22 @@ public final class Queues {
     String name = Names.clean(given);
     session.access.checkQueue(Action.READ, name);
     return find(name);
+  }
+
+  Queue consumable(String given) {
+    String name = Names.clean(given);
+    if (!name.startsWith(MeshPeer.QUEUE_PREFIX)) {
+      return readable(name);
+    }
+    session.mesh().checkMayConsume(name);
+    return find(name);
+  }
+
+  static Queue notForMesh(Queue queue) {
+    if (queue.isForMesh()) {
+      throw MeshGate.reserved(queue.definition().vhost(), queue.name());
+    }
+    return queue;
   }
 
   /** The queue of this name, if this session may use it. */

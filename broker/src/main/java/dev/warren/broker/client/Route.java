@@ -1,6 +1,8 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Routing;
+import dev.warren.codec.FieldTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -27,7 +29,12 @@ final class Route {
   private long @Nullable [] queueIds;
   final int queues;
 
-  Route(Session session, List<Queue> queues) {
+  /** To be stored with each message that goes this way. */
+  final FieldTable notes;
+
+  Route(Session session, Routing routing) {
+    List<Queue> queues = routing.queues();
+    this.notes = routing.notes();
     this.queues = queues.size();
     if (queues.size() == 1) {
       legs = new Leg[] {new Leg(session.publishLink(queues.get(0)), queues)};

@@ -2,6 +2,7 @@ package dev.warren.broker.client;
 
 import dev.warren.broker.Backbone;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.mesh.Mesh;
 import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.Budget;
@@ -25,7 +26,8 @@ public record Services(
     Budget transactions,
     DropCounts drops,
     Counters counters,
-    InstantSource clock) {
+    InstantSource clock,
+    Mesh mesh) {
   public TopologyLog topologyLog() {
     return backbone.topologyLog();
   }

@@ -61,6 +61,7 @@ public final class Session {
   private final String user;
   private final Queues queues;
   private final Exchanges exchanges;
+  private final MeshGate mesh;
 
   private final List<ShardLink> links = new ArrayList<>(1);
 
@@ -94,6 +95,7 @@ public final class Session {
     this.access = new Access(services.topology(), vhost, user);
     this.queues = new Queues(this);
     this.exchanges = new Exchanges(this, queues);
+    this.mesh = new MeshGate(this);
   }
 
   public Queues queues() {
@@ -102,6 +104,10 @@ public final class Session {
 
   public Exchanges exchanges() {
     return exchanges;
+  }
+
+  public MeshGate mesh() {
+    return mesh;
   }
 
   public String user() {
@@ -194,6 +200,7 @@ public final class Session {
   public CompletableFuture<Void> close(boolean shutdown) {
     if (closed == null) {
       registry.closed(this);
+      mesh.close();
       countChurn(Count.CONNECTION_CLOSED);
       closed =
           all(List.copyOf(channels).stream().map(channel -> channel.close(shutdown)).toList())

@@ -3,9 +3,12 @@ package dev.warren.broker.definitions;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.NamePattern;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
+import java.nio.charset.StandardCharsets;
 import java.util.Set;
+import java.util.regex.PatternSyntaxException;
 
 /** A shovel, a federation upstream or set of upstreams, or a global parameter. */
 public final class ParameterJson {
@@ -13,6 +16,15 @@ public final class ParameterJson {
   public static final String IMPORTED_DIGEST = "imported_definition_hash_value";
 
   public static final String CLUSTER_NAME = "cluster_name";
+
+  /** The component of the sites that a virtual host dials. */
+  public static final String MESH_PEER = "mesh-peer";
+
+  /** The global parameter that overrides the setting {@code mesh.exchanges}. */
+  public static final String MESH_EXCHANGES = "mesh-exchanges";
+
+  /** What {@link #isSiteName} asks for. */
+  public static final String SITE_NAME = "1 to 200 bytes long, with no control characters";
 
   /** Global parameters that describe one installation, and do not travel to another. */
   static final Set<String> LOCAL = Set.of(IMPORTED_DIGEST, "internal_cluster_id");
@@ -29,15 +41,39 @@ public final class ParameterJson {
       case ShovelJson.COMPONENT -> ShovelJson.read(entry.object("value"));
       case Upstream.COMPONENT -> Upstream.read(vhost, name, entry.object("value"));
       case Upstream.SET_COMPONENT -> Upstream.checkSet(value);
+      case MESH_PEER -> {
+        BrokerUri.readAll(entry.object("value"), "uri");
+        if (!isSiteName(name)) {
+          throw Fields.mustBe("name", SITE_NAME);
+        }
+      }
       default ->
           throw Fields.mustBe(
               "component",
-              "shovel, federation-upstream, federation-upstream-set, vhost-limits or operator_policy");
+              "shovel, federation-upstream, federation-upstream-set, mesh-peer, vhost-limits or operator_policy");
     }
     return new Parameter(vhost, component, Fields.checkName("name", name), value.toString());
   }
 
+  public static boolean isSiteName(String name) {
+    return !name.isEmpty()
+        && name.getBytes(StandardCharsets.UTF_8).length <= 200
+        && name.chars().noneMatch(Character::isISOControl);
+  }
+
+  public static boolean isPattern(String text) {
+    try {
+      NamePattern.check(text);
+      return !text.isEmpty();
+    } catch (PatternSyntaxException malformed) {
+      return false;
+    }
+  }
+
   public static Parameter readGlobal(String name, Fields entry) {
+    if (name.equals(MESH_EXCHANGES) && !isPattern(entry.text("value"))) {
+      throw Fields.mustBe("value", "a regular expression, such as ^masterdata");
+    }
     return new Parameter(
         Parameter.GLOBAL, "", Fields.checkName("name", name), entry.required("value").toString());
   }

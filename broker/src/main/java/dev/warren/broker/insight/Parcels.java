@@ -17,7 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** Questions and reports on their way between nodes. A later version may add fields. */
-final class Parcels {
+public final class Parcels {
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -28,7 +28,7 @@ final class Parcels {
 
   private Parcels() {}
 
-  static byte[] pack(Object value) {
+  public static byte[] pack(Object value) {
     try {
       return JSON.writeValueAsBytes(value);
     } catch (IOException e) {
@@ -36,7 +36,7 @@ final class Parcels {
     }
   }
 
-  static <T> T unpack(byte[] bytes, Class<T> type) {
+  public static <T> T unpack(byte[] bytes, Class<T> type) {
     try {
       return JSON.readValue(bytes, type);
     } catch (IOException e) {

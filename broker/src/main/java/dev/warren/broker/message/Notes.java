@@ -10,6 +10,9 @@ public final class Notes {
   /** The routing keys of the BCC header, which consumers must not see. */
   public static final String BCC = "bcc";
 
+  /** By site: the exchanges at which it enters that mesh peer, unless its address says so. */
+  public static final String MESH = "mesh";
+
   /** Set once a dead-letter routing key has replaced its keys: its CC header no longer routes. */
   public static final String REKEYED = "rekeyed";
 

@@ -120,6 +120,7 @@ public final class Policies {
           default -> false;
         };
     return rightKind
+        && !name.startsWith("amq.mesh.")
         && (name.equals(PARKED_QUEUE)
             ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
             : candidate.pattern.matches(name));

@@ -161,7 +161,9 @@ final class DeadLetters {
     if (vhost == null || exchange == null) {
       return List.of();
     }
-    return Routing.from(exchange, vhost, letter.keys(), letter.content().properties()).queues();
+    // Sites that dead-lettered to each other could pass a message round for ever.
+    return Routing.local(List.of(exchange), vhost, letter.keys(), letter.content().properties())
+        .queues();
   }
 
   /** What leaves the parked queue does so on an operator's word, and must not come back. */

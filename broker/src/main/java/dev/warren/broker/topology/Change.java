@@ -86,6 +86,30 @@ public sealed interface Change {
 
   record RemoveBinding(Binding binding) implements Change {}
 
+  /** Gives the site the secret from which it proves its name to mesh peers, unless it has one. */
+  record SetMeshSecret(String secret) implements Change {
+    @Override
+    public String toString() {
+      return "SetMeshSecret";
+    }
+  }
+
+  /**
+   * Makes a site a peer, if its queue exists. A known one keeps its proof unless it is replaced.
+   */
+  record PutMeshPeer(String vhost, String site, String proof, boolean replace) implements Change {
+    @Override
+    public String toString() {
+      return "PutMeshPeer[" + vhost + ", " + site + "]";
+    }
+  }
+
+  record AddSubscription(String vhost, String site, MeshSubscription subscription)
+      implements Change {}
+
+  record RemoveSubscription(String vhost, String site, MeshSubscription subscription)
+      implements Change {}
+
   /** Removes the exchanges and queues that do not outlive a restart. */
   record DropTransient() implements Change {}
 

@@ -57,6 +57,8 @@ final class Differences {
       return new Change.PauseQueue(pause.id(), false);
     } else if (change instanceof Change.AddBinding add) {
       return new Change.RemoveBinding(add.binding());
+    } else if (change instanceof Change.AddSubscription add) {
+      return new Change.RemoveSubscription(add.vhost(), add.site(), add.subscription());
     }
     return null;
   }

@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue in the topology. Its messages and consumers live in its shard. */
 public final class Queue extends Target {
+  private final boolean forMesh;
   volatile boolean paused;
   private volatile QueueDefinition definition;
   private volatile QueueSettings settings = QueueSettings.DEFAULT;
 
   Queue(QueueDefinition definition, Policies policies) {
     this.definition = definition;
+    this.forMesh = definition.name().startsWith(MeshPeer.QUEUE_PREFIX);
     obey(policies);
   }
 
@@ -35,6 +37,11 @@ public final class Queue extends Target {
 
   public QueueSettings settings() {
     return settings;
+  }
+
+  /** Whether it holds the events for another site, and takes nothing else. */
+  public boolean isForMesh() {
+    return forMesh;
   }
 
   /** Whether an operator has stopped its deliveries. */

@@ -1,10 +1,14 @@
 package dev.warren.broker.topology;
 
+import dev.warren.broker.message.Notes;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.PropertiesView;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,29 +23,48 @@ public final class Routing implements Consumer<Target> {
   private final PropertiesView properties;
   private final List<Queue> queues = new ArrayList<>(2);
   private final List<Exchange> exchanges = new ArrayList<>(2);
+  private final List<MeshPeer> peers;
+
+  /** For each peer that wants the message, the exchanges at which it does. */
+  private @Nullable Map<MeshPeer, List<String>> crossings;
+
   private @Nullable Set<Target> seen;
   private boolean matched;
   private boolean dependsOnKeysOnly = true;
 
-  private Routing(VirtualHost vhost, List<String> keys, PropertiesView properties) {
+  private Routing(
+      VirtualHost vhost, List<MeshPeer> peers, List<String> keys, PropertiesView properties) {
+    this.peers = peers;
     this.vhost = vhost;
     this.keys = keys;
     this.properties = properties;
   }
 
   /**
-   * Routes a message.
+   * Routes a message that a client has published here, to mesh peers too.
    *
    * @param keys its routing key, then those of its CC and BCC headers
    */
   public static Routing from(
       Exchange first, VirtualHost vhost, List<String> keys, PropertiesView properties) {
-    Routing routing = new Routing(vhost, keys, properties);
+    Routing routing = new Routing(vhost, vhost.meshPeers(), keys, properties);
     routing.accept(first);
-    for (int i = 0; i < routing.exchanges.size(); i++) {
-      routing.pass(routing.exchanges.get(i));
+    return routing.passAll();
+  }
+
+  /** Routes a message that must stay at this site, from each of these exchanges. */
+  public static Routing local(
+      List<Exchange> first, VirtualHost vhost, List<String> keys, PropertiesView properties) {
+    Routing routing = new Routing(vhost, List.of(), keys, properties);
+    first.forEach(routing::accept);
+    return routing.passAll();
+  }
+
+  private Routing passAll() {
+    for (int i = 0; i < exchanges.size(); i++) {
+      pass(exchanges.get(i));
     }
-    return routing;
+    return this;
   }
 
   /** How long a message asks a delayed exchange to keep it; zero for not at all. */
@@ -72,13 +95,52 @@ public final class Routing implements Consumer<Target> {
     return dependsOnKeysOnly;
   }
 
+  /** What to store with the message: where it enters each peer, unless its address says that. */
+  public FieldTable notes() {
+    if (crossings == null) {
+      return FieldTable.EMPTY;
+    }
+    FieldTable bySite = FieldTable.EMPTY;
+    for (Map.Entry<MeshPeer, List<String>> crossing : crossings.entrySet()) {
+      List<String> names = crossing.getValue();
+      if (names.size() > 1 || !names.get(0).equals(exchanges.get(0).name())) {
+        bySite = bySite.with(crossing.getKey().site(), Notes.array(names));
+      }
+    }
+    return bySite.isEmpty() ? bySite : FieldTable.EMPTY.with(Notes.MESH, FieldValue.of(bySite));
+  }
+
+  /** Returns whether any peer wants the message at this exchange. */
+  private boolean offerToPeers(Exchange exchange) {
+    boolean wanted = false;
+    for (int i = 0; i < peers.size(); i++) {
+      MeshPeer peer = peers.get(i);
+      matched = false;
+      for (MeshPeer.Filter filter : peer.filtersOf(exchange.name())) {
+        dependsOnKeysOnly &= filter.router.dependsOnKeyOnly();
+        for (String key : keys) {
+          filter.router.route(key, properties, queue -> matched = true);
+        }
+      }
+      if (matched) {
+        wanted = true;
+        add(peer.queue());
+        crossings = crossings == null ? new HashMap<>(4) : crossings;
+        crossings.computeIfAbsent(peer, first -> new ArrayList<>(1)).add(exchange.name());
+      }
+    }
+    return wanted;
+  }
+
   private void pass(Exchange exchange) {
+    // A delayed message crosses at once, and waits at each site.
+    boolean wantedElsewhere = offerToPeers(exchange);
     dependsOnKeysOnly &= exchange.router.dependsOnKeyOnly() && exchange.delayQueue == null;
     if (exchange.delayQueue != null && delayMs(properties) > 0) {
       accept(exchange.delayQueue);
       return;
     }
-    matched = false;
+    matched = wantedElsewhere;
     for (String key : keys) {
       if (exchange.name().isEmpty()) {
         acceptIfPresent(vhost.queue(key));
@@ -100,7 +162,13 @@ public final class Routing implements Consumer<Target> {
 
   @Override
   public void accept(Target target) {
-    matched = true;
+    if (!(target instanceof Queue queue && queue.isForMesh())) {
+      matched = true;
+      add(target);
+    }
+  }
+
+  private void add(Target target) {
     if (seen == null && queues.size() + exchanges.size() > SEARCHED_IN_A_LIST) {
       seen = new HashSet<>(queues);
       seen.addAll(exchanges);

@@ -6,6 +6,8 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -22,6 +24,7 @@ public final class Topology {
   private final QueueRegistry queues = new QueueRegistry();
   private final AtomicLong version = new AtomicLong();
   private volatile boolean seeded;
+  private volatile @Nullable String meshSecret;
 
   public void listen(TopologyListener listener) {
     queues.listeners.add(listener);
@@ -34,6 +37,11 @@ public final class Topology {
 
   public boolean isSeeded() {
     return seeded;
+  }
+
+  /** Null until the site has had a mesh link. */
+  public @Nullable String meshSecret() {
+    return meshSecret;
   }
 
   public @Nullable VirtualHost vhost(String name) {
@@ -77,7 +85,7 @@ public final class Topology {
         accessChanged = true;
       } else if (applyToSettings(change)) {
         policiesChanged = true;
-      } else {
+      } else if (!applyToMesh(change)) {
         applyToRoutes(change);
       }
       version.incrementAndGet();
@@ -146,6 +154,25 @@ public final class Topology {
       return false;
     }
     return true;
+  }
+
+  private boolean applyToMesh(Change change) {
+    if (change instanceof Change.SetMeshSecret set) {
+      meshSecret = Objects.requireNonNullElse(meshSecret, set.secret());
+    } else if (change instanceof Change.PutMeshPeer put) {
+      in(put.vhost(), vhost -> vhost.putMeshPeer(put));
+    } else if (change instanceof Change.AddSubscription add) {
+      atPeer(add.vhost(), add.site(), peer -> peer.add(add.subscription()));
+    } else if (change instanceof Change.RemoveSubscription remove) {
+      atPeer(remove.vhost(), remove.site(), peer -> peer.remove(remove.subscription()));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void atPeer(String vhost, String site, Consumer<MeshPeer> change) {
+    in(vhost, found -> Optional.ofNullable(found.meshPeer(site)).ifPresent(change));
   }
 
   private void applyToRoutes(Change change) {
@@ -230,6 +257,9 @@ public final class Topology {
     if (seeded) {
       out.accept(new Change.Seeded());
     }
+    if (meshSecret != null) {
+      out.accept(new Change.SetMeshSecret(meshSecret));
+    }
     users.values().forEach(user -> out.accept(new Change.PutUser(user)));
     vhosts.values().forEach(vhost -> describe(vhost, out));
     parameters.values().forEach(parameter -> out.accept(new Change.PutParameter(parameter)));
@@ -256,6 +286,12 @@ public final class Topology {
     }
     for (Exchange exchange : vhost.exchanges()) {
       exchange.outbound.forEach(binding -> out.accept(new Change.AddBinding(binding)));
+    }
+    for (MeshPeer peer : vhost.meshPeers()) {
+      out.accept(new Change.PutMeshPeer(vhost.name(), peer.site(), peer.proof(), true));
+      for (MeshSubscription subscription : peer.subscriptions()) {
+        out.accept(new Change.AddSubscription(vhost.name(), peer.site(), subscription));
+      }
     }
   }
 }

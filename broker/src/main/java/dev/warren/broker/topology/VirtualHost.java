@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One namespace of exchanges, queues and bindings. One thread changes it; any may read it. */
@@ -40,6 +41,7 @@ public final class VirtualHost {
   private final Permissions permissions = new Permissions();
   private volatile VhostDefinition definition;
   private volatile Policies policies = Policies.NONE;
+  private volatile List<MeshPeer> meshPeers = List.of();
   private boolean policiesChanged;
 
   VirtualHost(VhostDefinition definition, QueueRegistry registry) {
@@ -91,6 +93,14 @@ public final class VirtualHost {
     return policies;
   }
 
+  public List<MeshPeer> meshPeers() {
+    return meshPeers;
+  }
+
+  public @Nullable MeshPeer meshPeer(String site) {
+    return meshPeers.stream().filter(peer -> peer.site().equals(site)).findAny().orElse(null);
+  }
+
   public @Nullable Target destinationOf(Binding binding) {
     return binding.toQueue() ? queue(binding.destination()) : exchange(binding.destination());
   }
@@ -136,6 +146,17 @@ public final class VirtualHost {
     }
   }
 
+  void putMeshPeer(Change.PutMeshPeer put) {
+    MeshPeer known = meshPeer(put.site());
+    Queue queue = queue(MeshPeer.QUEUE_PREFIX + put.site());
+    if (known == null && queue != null) {
+      meshPeers =
+          Stream.concat(meshPeers.stream(), Stream.of(new MeshPeer(queue, put.proof()))).toList();
+    } else if (known != null && put.replace()) {
+      known.proof = put.proof();
+    }
+  }
+
   void bind(Binding binding) {
     Exchange source = exchange(binding.source());
     Target destination = destinationOf(binding);
@@ -171,6 +192,9 @@ public final class VirtualHost {
           registry.forget(exchange.delayQueue);
         }
       } else if (target instanceof Queue queue && queues.remove(queue.name(), queue)) {
+        if (queue.isForMesh()) {
+          meshPeers = meshPeers.stream().filter(peer -> !peer.queue().equals(queue)).toList();
+        }
         registry.forget(queue);
       }
     }

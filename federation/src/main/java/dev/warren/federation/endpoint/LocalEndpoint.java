@@ -1,6 +1,7 @@
 package dev.warren.federation.endpoint;
 
 import dev.warren.broker.Broker;
+import dev.warren.broker.client.MeshGate;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.SessionListener;
 import dev.warren.broker.definitions.BrokerUri;
@@ -91,6 +92,10 @@ public final class LocalEndpoint implements Endpoint {
     } catch (AmqpException refusal) {
       return CompletableFuture.failedFuture(refusal);
     }
+  }
+
+  public MeshGate mesh() {
+    return session.mesh();
   }
 
   /** Makes the virtual host's parked queue, if that is missing. */

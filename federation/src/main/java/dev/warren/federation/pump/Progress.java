@@ -19,6 +19,7 @@ public final class Progress {
   private Mark windowStart = new Mark(System.currentTimeMillis(), 0);
   private Mark lastWindowStart = windowStart;
   private volatile @Nullable String blockedBecause;
+  private volatile @Nullable Progress opposite;
   private volatile boolean exactlyOnce;
 
   // What a source repeats below this number has been counted. Only the link's loop uses these.
@@ -97,7 +98,14 @@ public final class Progress {
 
   /** Why the destination takes nothing although it is connected, or null. */
   public @Nullable String blockedBecause() {
-    return blockedBecause;
+    String own = blockedBecause;
+    Progress other = opposite;
+    return own != null || other == null ? own : other.blockedBecause();
+  }
+
+  /** For a link with a pump each way: it is blocked when either is. */
+  public void shareObstaclesOf(Progress other) {
+    opposite = other;
   }
 
   void setBlockedBecause(@Nullable String reason) {

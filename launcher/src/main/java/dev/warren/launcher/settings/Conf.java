@@ -61,13 +61,18 @@ final class Conf {
 
   /** The values of the keys {@code prefix.NAME}, by name and in name order. */
   <T> Map<String, T> each(String prefix, ValueType<T> type) {
-    Key pattern = Key.of(prefix + ".*");
+    return eachMatching(prefix + ".*", type);
+  }
+
+  /** The values of the keys that match a pattern, by the word in place of its {@code *}. */
+  <T> Map<String, T> eachMatching(String keys, ValueType<T> type) {
+    Key pattern = Key.of(keys);
     supported.add(pattern);
     Map<String, T> values = new TreeMap<>();
     for (Entry entry : List.copyOf(unread.values())) {
       if (pattern.matches(entry.key())) {
         unread.remove(entry.key());
-        values.put(entry.key().lastWord(), parse(entry, type));
+        values.put(entry.key().words().get(pattern.words().indexOf("*")), parse(entry, type));
       }
     }
     return values;

@@ -2,6 +2,7 @@ package dev.warren.launcher.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.launcher.settings.Alarms.Absolute;
 import dev.warren.launcher.settings.Alarms.Relative;
 import dev.warren.launcher.settings.FirstStart.Permissions;
@@ -79,6 +80,8 @@ class SettingsTest extends OnFiles {
             default_queue_type = quorum
             consumer_timeout = 7200000
             storage.shards = 3
+            mesh.exchanges = ^md
+            mesh.peers.dc2.uri = amqps://u:hunter2@a/  amqp://b/v
             vm_memory_high_watermark.absolute = 1GiB
             vm_memory_high_watermark.relative = 0.4
             disk_free_limit.relative = 1.5
@@ -108,6 +111,7 @@ class SettingsTest extends OnFiles {
                     Duration.ofHours(8)),
                 new Prometheus(Optional.of(new InetSocketAddress(9419)), "/m", true),
                 new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
+ new MeshKeys(Optional.of("^md"), Map.of("dc2", List.of(BrokerUri.parse("amqps://u:hunter2@a/"), BrokerUri.parse("amqp://b/v")))),
                 new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
                 new FirstStart(
                     "shop",
@@ -123,6 +127,14 @@ class SettingsTest extends OnFiles {
                 List.of()));
     assertThat(settings.alarms().diskFreeLimit().bytes(1000)).isEqualTo(1500);
     assertThat(settings.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void refusesAMeshThatCannotWork() throws IOException {
+    assertThat(error("mesh.exchanges = (")).contains("must be a regular expression");
+    assertThat(error("mesh.peers.dc2.uri = amqp://u:hunter2@a/b/c")).contains("must be one or more URIs").doesNotContain("hunter2");
+    assertThat(error("mesh.peers.dc2.uri = amqp://")).contains("must be one or more URIs");
+    assertThat(error("mesh.peers.dc2.url = amqp://a")).contains("the nearest is mesh.peers.dc2.uri");
   }
 
   @Test

@@ -16,6 +16,7 @@ import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.management.http.Tag;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -91,7 +92,19 @@ public final class ParameterRoutes {
         : request.topology().parameter(Parameter.GLOBAL, "", request.path("name"));
   }
 
+  /** A peer gets what it asks of the mesh's exchanges, whatever the caller may read. */
+  private static void guardMesh(Request request) {
+    boolean ofMesh =
+        request.hasPath("vhost")
+            ? request.path("component").equals(ParameterJson.MESH_PEER)
+            : request.path("name").equals(ParameterJson.MESH_EXCHANGES);
+    if (ofMesh && !request.caller().is(Tag.ADMINISTRATOR)) {
+      throw HttpError.notAuthorised("Only an administrator can change the event mesh");
+    }
+  }
+
   private static Answer put(Request request) {
+    guardMesh(request);
     Parameter current = named(request);
     JsonNode stored = current == null ? Json.object() : ParameterJson.write(current).path("value");
     Fields entry =
@@ -117,6 +130,7 @@ public final class ParameterRoutes {
   }
 
   private static Answer delete(Request request) {
+    guardMesh(request);
     Parameter parameter = HttpError.found(named(request));
     request.commit(
         new Change.RemoveParameter(parameter.vhost(), parameter.component(), parameter.name()));

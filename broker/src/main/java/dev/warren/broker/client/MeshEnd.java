@@ -1,0 +1,262 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.accessRefused;
+import static dev.warren.broker.topology.Refusals.precondition;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.mesh.Mesh;
+import dev.warren.broker.mesh.PeerReport;
+import dev.warren.broker.mesh.Talk;
+import dev.warren.broker.mesh.Traffic;
+import dev.warren.broker.mesh.Wishes;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.broker.topology.MeshSubscription;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One end of a mesh link: tells the peer what this site wants, and stores what the peer does. */
+final class MeshEnd implements Traffic.End {
+  private static final int MOST_SUBSCRIPTIONS = 100_000;
+  private static final int REFUSALS_SHOWN = 10;
+
+  /**
+   * News is answered once it is in effect. So what either site knew at some moment has been said in
+   * the second turn after it, and confirmed by the third.
+   */
+  private static final int TURNS_TO_SETTLE = 3;
+
+  private record Waiter(long sinceTurn, CompletableFuture<Void> settled) {}
+
+  final MeshPeer peer;
+  final MeshEvents events;
+  @Nullable String obstacle;
+
+  private final Session session;
+  private final Mesh mesh;
+  private final Traffic traffic;
+  private final MeshRights rights;
+  private final boolean dialled;
+  private final String ownName;
+  private final String proof;
+  private final long sinceMs;
+  private final Wishes ours = new Wishes();
+  private final Set<MeshSubscription> theirs = new HashSet<>();
+  private final List<Waiter> waiters = new ArrayList<>();
+
+  private List<String> unserved = List.of();
+  private List<String> unwritable = List.of();
+  private long followedAt = -1;
+  private long storedAt = -1;
+  private long turn;
+  private long lastBusyTurn;
+  private boolean moreToTell;
+  private volatile PeerReport.@Nullable Link report;
+
+  MeshEnd(Session session, MeshPeer peer, MeshRights rights, boolean dialled) {
+    this.session = session;
+    this.peer = peer;
+    this.rights = rights;
+    this.dialled = dialled;
+    this.mesh = session.services.mesh();
+    this.traffic = mesh.trafficWith(peer);
+    this.ownName = mesh.site().name();
+    this.proof = peer.proof();
+    this.sinceMs = session.services.clock().millis();
+    this.events = new MeshEvents(session, peer, rights, traffic);
+    traffic.connected(this);
+  }
+
+  /** Keeps out a user who has nothing to do with the mesh. */
+  static void checkMember(List<Exchange> meshed, MeshRights rights) {
+    for (Exchange exchange : meshed) {
+      if (rights.refusalTo(Action.READ, exchange.name()) == null
+          && rights.refusalTo(Action.WRITE, exchange.name()) == null) {
+        return;
+      }
+    }
+    if (!meshed.isEmpty()) {
+      throw accessRefused("the user needs read and write permission on the mesh's exchanges");
+    }
+  }
+
+  CompletableFuture<Talk> hear(Talk.News news) {
+    follow();
+    news.added().forEach(MeshSubscription::check);
+    news.removed().forEach(theirs::remove);
+    theirs.addAll(news.added());
+    if (theirs.size() > MOST_SUBSCRIPTIONS) {
+      throw precondition("a site can have at most " + MOST_SUBSCRIPTIONS + " subscriptions");
+    } else if (!news.added().isEmpty() || !news.removed().isEmpty()) {
+      storedAt = -1;
+    }
+    turn++;
+    if (news.more() || moreToTell) {
+      lastBusyTurn = turn;
+    }
+    // Half of what the peer wants must not replace all that it wanted before.
+    return (news.more() ? completedFuture(null) : store())
+        .thenApply(
+            stored -> {
+              noteState(news);
+              return tell();
+            });
+  }
+
+  Talk tell() {
+    follow();
+    Talk.News news = ours.tell(mesh.linkedSites(session.vhost.name()), unserved, obstacle);
+    moreToTell = news.more();
+    return news;
+  }
+
+  boolean isQuiet() {
+    return turn > lastBusyTurn + 1 && !moreToTell;
+  }
+
+  /** Looks at this site's topology again, if it has changed. */
+  private void follow() {
+    long version = session.services.topology().version();
+    if (version == followedAt) {
+      return;
+    }
+    checkStillLinked();
+    List<Exchange> meshed = mesh.site().meshed(session.vhost);
+    checkMember(meshed, rights);
+    List<Exchange> writable = new ArrayList<>();
+    Set<String> refusals = new TreeSet<>();
+    for (Exchange exchange : meshed) {
+      String refusal = rights.refusalTo(Action.WRITE, exchange.name());
+      if (refusal == null) {
+        writable.add(exchange);
+      } else if (!exchange.bindings().isEmpty()) {
+        refusals.add(refusal);
+      }
+    }
+    ours.follow(writable);
+    unwritable = shown(refusals);
+    events.forgetRoutes();
+    followedAt = version;
+  }
+
+  private void checkStillLinked() {
+    if (session.vhost.meshPeer(peer.site()) != peer || !MeshGate.proves(proof, peer)) {
+      throw precondition("site '%s' has removed its peer '%s'".formatted(ownName, peer.site()));
+    } else if (!mesh.site().name().equals(ownName)) {
+      throw precondition("site '" + ownName + "' has been renamed");
+    } else if (mesh.site().exchanges() == null) {
+      throw precondition("site '" + ownName + "' has no mesh.exchanges");
+    }
+  }
+
+  /** Makes the topology hold just those of the peer's subscriptions that it may have. */
+  private CompletableFuture<Void> store() {
+    if (storedAt == followedAt) {
+      return completedFuture(null);
+    }
+    storedAt = followedAt;
+    Set<MeshSubscription> served = new HashSet<>();
+    Set<String> refusals = new TreeSet<>();
+    for (MeshSubscription wish : theirs) {
+      String refusal =
+          mesh.site().isMeshed(wish.exchange())
+              ? rights.refusalToServe(wish)
+              : "exchange '" + wish.exchange() + "' does not match mesh.exchanges";
+      if (refusal == null) {
+        served.add(wish);
+      } else {
+        refusals.add(refusal);
+      }
+    }
+    unserved = shown(refusals);
+    String vhost = session.vhost.name();
+    List<Change> changes = new ArrayList<>();
+    served.stream()
+        .filter(wish -> !peer.subscriptions().contains(wish))
+        .forEach(wish -> changes.add(new Change.AddSubscription(vhost, peer.site(), wish)));
+    peer.subscriptions().stream()
+        .filter(wish -> !served.contains(wish))
+        .forEach(wish -> changes.add(new Change.RemoveSubscription(vhost, peer.site(), wish)));
+    return changes.isEmpty() ? completedFuture(null) : session.commit(changes);
+  }
+
+  private List<String> shown(Collection<String> refusals) {
+    return refusals.stream()
+        .limit(REFUSALS_SHOWN)
+        .map(refusal -> "at " + ownName + ": " + refusal)
+        .toList();
+  }
+
+  private void noteState(Talk.News news) {
+    if (report != null || turn > lastBusyTurn + 1) {
+      report =
+          new PeerReport.Link(
+              session.services.backbone().nodes().self(),
+              dialled,
+              sinceMs,
+              news.sees(),
+              ours.count(),
+              Stream.of(unserved, unwritable, news.refused()).flatMap(List::stream).toList(),
+              dialled ? obstacle : news.obstacle());
+    }
+    waiters.removeIf(
+        waiter -> {
+          boolean settled = turn - Math.max(waiter.sinceTurn, lastBusyTurn) >= TURNS_TO_SETTLE;
+          if (settled) {
+            waiter.settled.complete(null);
+          }
+          return settled;
+        });
+  }
+
+  void checkMayConsume() {
+    checkStillLinked();
+    peer.subscriptions().stream()
+        .map(rights::refusalToServe)
+        .filter(Objects::nonNull)
+        .findAny()
+        .ifPresent(
+            refusal -> {
+              throw accessRefused(refusal);
+            });
+  }
+
+  @Override
+  public PeerReport.@Nullable Link report() {
+    return report;
+  }
+
+  @Override
+  public CompletableFuture<Void> settled() {
+    CompletableFuture<Void> settled = new CompletableFuture<>();
+    session.inTurn.execute(
+        () -> {
+          waiters.add(new Waiter(turn, settled));
+          if (session.isClosed()) {
+            close();
+          }
+        });
+    return settled;
+  }
+
+  @Override
+  public void sendProbe(String id) {
+    session.inTurn.execute(() -> events.sendProbe(id));
+  }
+
+  void close() {
+    traffic.disconnected(this);
+    waiters.forEach(waiter -> waiter.settled.cancel(false));
+    waiters.clear();
+  }
+}

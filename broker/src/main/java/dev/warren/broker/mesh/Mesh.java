@@ -1,0 +1,177 @@
+package dev.warren.broker.mesh;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.warren.broker.Nodes;
+import dev.warren.broker.insight.Gathering;
+import dev.warren.broker.insight.Parcels;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.broker.topology.Topology;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/** This site's links with its peers, on whichever nodes they end. Any thread may use it. */
+public final class Mesh {
+  private static final long PROBE_WAIT_MS = 5_000;
+  private static final long NODE_WAIT_MS = 3_000;
+  private static final long REFRESH_MS = 500;
+  private static final String REPORT = "mesh.report";
+  private static final String PROBE = "mesh.probe";
+
+  private final Topology topology;
+  private final Nodes nodes;
+  private final InstantSource clock;
+  private final Site site;
+  private final Map<MeshPeer, Traffic> traffic = new ConcurrentHashMap<>();
+  private final AtomicLong refreshedAtMs = new AtomicLong();
+  private volatile List<PeerReport> lastOfOthers = List.of();
+
+  public Mesh(Topology topology, Nodes nodes, InstantSource clock) {
+    this.topology = topology;
+    this.nodes = nodes;
+    this.clock = clock;
+    this.site = new Site(topology);
+    nodes.serve(REPORT, request -> CompletableFuture.supplyAsync(() -> Parcels.pack(reportHere())));
+    nodes.serve(PROBE, request -> probeHere().thenApplyAsync(Parcels::pack));
+  }
+
+  public Site site() {
+    return site;
+  }
+
+  public Traffic trafficWith(MeshPeer peer) {
+    return traffic.computeIfAbsent(peer, first -> new Traffic());
+  }
+
+  /** From each node that answers, one for each peer that it has had a link with. */
+  public CompletableFuture<List<PeerReport>> report() {
+    return reportsOfOthers().thenApply(this::withOwn);
+  }
+
+  /** The sites with which a virtual host has a link. */
+  public List<String> linkedSites(String vhost) {
+    return recent().stream()
+        .filter(report -> report.link() != null && report.vhost().equals(vhost))
+        .map(PeerReport::site)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** Whether there is a link that this peer has dialled. */
+  public boolean isDialledBy(String vhost, String peer) {
+    return recent().stream()
+        .filter(report -> report.isOf(vhost, peer))
+        .anyMatch(report -> report.link() != null && !report.link().dialled());
+  }
+
+  /** Does not wait, so what other nodes know may be a moment old. */
+  private List<PeerReport> recent() {
+    long nowMs = clock.millis();
+    long lastMs = refreshedAtMs.get();
+    if (Math.abs(nowMs - lastMs) > REFRESH_MS && refreshedAtMs.compareAndSet(lastMs, nowMs)) {
+      var unused = reportsOfOthers();
+    }
+    return withOwn(lastOfOthers);
+  }
+
+  /** Sends an event over each link and back, through the queues that all events wait in. */
+  public CompletableFuture<List<ProbeResult>> probe() {
+    return Gathering.all(
+        List.of(probeHere(), askOthers(PROBE, ProbeResult[].class, PROBE_WAIT_MS + NODE_WAIT_MS)));
+  }
+
+  private CompletableFuture<List<PeerReport>> reportsOfOthers() {
+    return askOthers(REPORT, PeerReport[].class, NODE_WAIT_MS)
+        .thenApply(
+            reports -> {
+              lastOfOthers = reports;
+              return reports;
+            });
+  }
+
+  private List<PeerReport> withOwn(List<PeerReport> others) {
+    return Stream.concat(reportHere().stream(), others.stream()).toList();
+  }
+
+  private List<PeerReport> reportHere() {
+    forgetRemoved();
+    List<PeerReport> reports = new ArrayList<>();
+    traffic.forEach(
+        (peer, with) ->
+            reports.add(
+                new PeerReport(
+                    peer.queue().definition().vhost(),
+                    peer.site(),
+                    with.newest().map(Traffic.End::report).orElse(null),
+                    with.flow(clock.millis()))));
+    return reports;
+  }
+
+  private void forgetRemoved() {
+    traffic.keySet().removeIf(peer -> topology.queue(peer.queue().id()) == null);
+  }
+
+  private CompletableFuture<List<ProbeResult>> probeHere() {
+    forgetRemoved();
+    List<CompletableFuture<List<ProbeResult>>> results = new ArrayList<>();
+    traffic.forEach(
+        (peer, with) ->
+            with.newest()
+                .ifPresent(end -> results.add(probe(peer, with, end).thenApply(List::of))));
+    return Gathering.all(results);
+  }
+
+  private static CompletableFuture<ProbeResult> probe(
+      MeshPeer peer, Traffic with, Traffic.End end) {
+    String id = UUID.randomUUID().toString();
+    CompletableFuture<Void> returned = new CompletableFuture<>();
+    with.probes.put(id, returned);
+    String vhost = peer.queue().definition().vhost();
+    return end.settled()
+        .thenCompose(
+            settled -> {
+              long sentNs = System.nanoTime();
+              end.sendProbe(id);
+              return returned.thenApply(back -> (System.nanoTime() - sentNs) / 1_000 / 1e3);
+            })
+        .orTimeout(PROBE_WAIT_MS, MILLISECONDS)
+        .handle(
+            (tookMs, failure) -> {
+              with.probes.remove(id);
+              return failure == null
+                  ? new ProbeResult(vhost, peer.site(), tookMs, null)
+                  : new ProbeResult(vhost, peer.site(), 0, explain(failure));
+            });
+  }
+
+  private static String explain(Throwable failure) {
+    return failure instanceof TimeoutException
+        ? "the probe did not come back within " + PROBE_WAIT_MS / 1000 + " s"
+        : "the link closed during the probe";
+  }
+
+  private <A> CompletableFuture<List<A>> askOthers(String service, Class<A[]> type, long waitMs) {
+    List<CompletableFuture<List<A>>> answers = new ArrayList<>();
+    for (Nodes.Status node : nodes.all()) {
+      if (node.running() && !node.name().equals(nodes.self())) {
+        answers.add(
+            nodes
+                .call(node.name(), service, new byte[0])
+                .thenApplyAsync(bytes -> List.of(Parcels.unpack(bytes, type)))
+                .orTimeout(waitMs, MILLISECONDS)
+                .exceptionally(unreachable -> List.of()));
+      }
+    }
+    return answers.isEmpty() ? completedFuture(List.of()) : Gathering.all(answers);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.warren.broker.mesh;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.warren.broker.access.NamePattern;
+import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VirtualHost;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
+
+/** This site's name, and which of its exchanges are in the mesh. Parameters override settings. */
+public final class Site {
+  private static final String HMAC = "HmacSHA256";
+
+  private record Compiled(String source, NamePattern pattern) {}
+
+  private final Topology topology;
+  private volatile String configuredName = "";
+  private volatile @Nullable String configuredExchanges;
+  private volatile @Nullable Compiled compiled;
+
+  Site(Topology topology) {
+    this.topology = topology;
+  }
+
+  /** Call it before any client connects. */
+  public void configure(String name, @Nullable String exchanges) {
+    configuredName = name;
+    configuredExchanges = exchanges;
+  }
+
+  public String name() {
+    return ParameterJson.clusterName(topology, configuredName);
+  }
+
+  /** The pattern for their names, or null if this site takes no part in a mesh. */
+  public @Nullable String exchanges() {
+    Parameter given = topology.parameter(Parameter.GLOBAL, "", ParameterJson.MESH_EXCHANGES);
+    return given == null ? configuredExchanges : ParameterJson.write(given).path("value").asText();
+  }
+
+  /** Whether an exchange of this name is in the mesh, as of the last call of {@link #meshed}. */
+  public boolean isMeshed(String exchange) {
+    Compiled now = compiled;
+    return now != null
+        && !exchange.isEmpty()
+        && !exchange.startsWith("amq.rabbitmq.")
+        && now.pattern.matches(exchange);
+  }
+
+  public List<Exchange> meshed(VirtualHost vhost) {
+    recompile();
+    return vhost.exchanges().stream()
+        .filter(exchange -> isMeshed(exchange.name()))
+        .filter(exchange -> exchange.definition().arguments().get(Policies.PURPOSE) == null)
+        .toList();
+  }
+
+  private synchronized void recompile() {
+    String source = exchanges();
+    Compiled before = compiled;
+    if (source == null) {
+      compiled = null;
+    } else if (before == null || !before.source.equals(source)) {
+      compiled = new Compiled(source, new NamePattern(source));
+    }
+  }
+
+  /** What must be committed before {@link #greet}: nothing, except for a site's first link. */
+  public List<Change> preparations() {
+    return topology.meshSecret() == null
+        ? List.of(new Change.SetMeshSecret(UUID.randomUUID().toString()))
+        : List.of();
+  }
+
+  /** The proof differs for each peer, so that none can pass for this site at another. */
+  public Talk.Greeting greet(String vhost, String peer) {
+    try {
+      Mac mac = Mac.getInstance(HMAC);
+      mac.init(
+          new SecretKeySpec(Objects.requireNonNull(topology.meshSecret()).getBytes(UTF_8), HMAC));
+      byte[] proof = mac.doFinal((vhost + '\0' + peer).getBytes(UTF_8));
+      return new Talk.Greeting(name(), peer, HexFormat.of().formatHex(proof));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("every JDK has " + HMAC, e);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.warren.broker.mesh;
+
+import dev.warren.broker.port.RecordCodec;
+import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.Octets;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the two ends of a link say in turn: a greeting each, then news for as long as it lasts. A
+ * later version may add components.
+ */
+public sealed interface Talk {
+  /**
+   * Who speaks, and to whom.
+   *
+   * @param proof always the same from one site to one peer, and known to nobody else
+   */
+  record Greeting(String from, String to, String proof) implements Talk {
+    public Greeting {
+      Objects.requireNonNull(from);
+      Objects.requireNonNull(to);
+      Objects.requireNonNull(proof);
+    }
+
+    @Override
+    public String toString() {
+      return "Greeting[" + from + ", " + to + "]";
+    }
+  }
+
+  /**
+   * How the speaker's subscriptions have changed since its last news on this connection.
+   *
+   * @param more whether there are changes that did not fit
+   * @param sees the sites that it has a link with
+   * @param refused why it does not serve some of the listener's subscriptions
+   * @param obstacle from the site that dials: why events cannot cross, in either direction
+   */
+  record News(
+      List<MeshSubscription> added,
+      List<MeshSubscription> removed,
+      boolean more,
+      List<String> sees,
+      List<String> refused,
+      @Nullable String obstacle)
+      implements Talk {
+    public News {
+      added = allOf(MeshSubscription.class, added);
+      removed = allOf(MeshSubscription.class, removed);
+      sees = allOf(String.class, sees);
+      refused = allOf(String.class, refused);
+    }
+
+    /** A list from the wire may hold anything. */
+    private static <T> List<T> allOf(Class<T> type, List<?> list) {
+      return list.stream().map(type::cast).toList();
+    }
+  }
+
+  static Talk decode(Octets bytes) {
+    try {
+      return RecordCodec.read(Unpooled.wrappedBuffer(bytes.toByteArray()), Talk.class);
+    } catch (RuntimeException malformed) {
+      throw Refusals.precondition("malformed mesh message");
+    }
+  }
+
+  default Octets encode() {
+    ByteBuf bytes = Unpooled.buffer();
+    RecordCodec.write(bytes, this);
+    return Octets.copyOf(bytes, 0, bytes.writerIndex());
+  }
+}

@@ -1,0 +1,75 @@
+package dev.warren.broker.mesh;
+
+import dev.warren.broker.counting.Count;
+import dev.warren.broker.counting.Flow;
+import dev.warren.broker.counting.Meter;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What passes between this node and one peer, over one connection after another. */
+public final class Traffic {
+  /** This node's end of a connection. Any thread may call it. */
+  public interface End {
+    /** Null until both sites have said what they want. */
+    PeerReport.@Nullable Link report();
+
+    /** Completes once the bindings made so far, at both sites, are in effect at the other. */
+    CompletableFuture<Void> settled();
+
+    void sendProbe(String id);
+  }
+
+  private final Set<End> ends = ConcurrentHashMap.newKeySet();
+  private final Meter meter = new Meter(Count.OF_A_QUEUE);
+  final Map<String, CompletableFuture<Void>> probes = new ConcurrentHashMap<>();
+  private long nextNumber;
+
+  Traffic() {}
+
+  public void connected(End end) {
+    ends.add(end);
+  }
+
+  public void disconnected(End end) {
+    ends.remove(end);
+  }
+
+  public synchronized void sent(long nowMs) {
+    meter.add(Count.DELIVER, 1, nowMs);
+  }
+
+  /** Does not count again what comes again after a cut. */
+  public synchronized void received(long number, long nowMs) {
+    if (number >= nextNumber) {
+      nextNumber = number + 1;
+      meter.add(Count.PUBLISH, 1, nowMs);
+    }
+  }
+
+  public void probeReturned(String id) {
+    CompletableFuture<Void> probe = probes.get(id);
+    if (probe != null) {
+      probe.complete(null);
+    }
+  }
+
+  synchronized Flow flow(long nowMs) {
+    return meter.read(nowMs);
+  }
+
+  Optional<End> newest() {
+    return ends.stream()
+        .filter(end -> end.report() != null)
+        .max(Comparator.comparingLong(Traffic::sinceMs));
+  }
+
+  private static long sinceMs(End end) {
+    PeerReport.Link link = end.report();
+    return link == null ? 0 : link.sinceMs();
+  }
+}

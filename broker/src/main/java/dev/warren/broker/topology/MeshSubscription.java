@@ -1,0 +1,43 @@
+package dev.warren.broker.topology;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.routing.ExchangeType;
+import java.util.Objects;
+
+/**
+ * What another site wants of an exchange. It is not a binding: it needs no exchange to exist, and
+ * keeps none alive.
+ *
+ * @param type how the exchange routes at that site, which says what key and arguments mean
+ */
+public record MeshSubscription(
+    String exchange, ExchangeType type, String key, FieldTable arguments) {
+  public MeshSubscription {
+    Objects.requireNonNull(exchange);
+    Objects.requireNonNull(type);
+    Objects.requireNonNull(key);
+  }
+
+  /** Bindings that take the same events make the same subscription. */
+  public static MeshSubscription of(Exchange exchange, Binding binding) {
+    String name = exchange.name();
+    ExchangeType type = Declarations.routingType(exchange.definition());
+    return switch (type) {
+      case DIRECT, TOPIC -> new MeshSubscription(name, type, binding.key(), FieldTable.EMPTY);
+      case HEADERS -> new MeshSubscription(name, type, "", binding.arguments());
+      case FANOUT, CONSISTENT_HASH, FEDERATION_UPSTREAM -> toAll(name);
+    };
+  }
+
+  public static MeshSubscription toAll(String exchange) {
+    return new MeshSubscription(exchange, ExchangeType.FANOUT, "", FieldTable.EMPTY);
+  }
+
+  /** Throws if an exchange of its type would not take its key or arguments. */
+  public void check() {
+    if (type == ExchangeType.CONSISTENT_HASH || type == ExchangeType.FEDERATION_UPSTREAM) {
+      throw Refusals.precondition("a subscription cannot be of type " + type.wireName());
+    }
+    type.<Target>newRouter(FieldTable.EMPTY).check(key, arguments);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.warren.federation.mesh;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.LocalEndpoint;
+import dev.warren.federation.link.Attempt;
+import dev.warren.federation.link.Link;
+import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.LinkStatus;
+import dev.warren.federation.pump.Progress;
+import dev.warren.federation.pump.Pump;
+import dev.warren.federation.pump.PumpPlan;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Dials one peer, and pumps events both ways over that connection.
+ *
+ * @param fromParameter or else from the settings
+ */
+record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implements Link {
+  private static final long LOOK_INTERVAL_MS = 100;
+
+  @Override
+  public Object spec() {
+    return this;
+  }
+
+  @Override
+  public LinkStatus.End source() {
+    return new LinkStatus.End(BrokerUri.local(id.vhost()).shown(), null, queueFor(id.name()), null);
+  }
+
+  @Override
+  public LinkStatus.End destination() {
+    return new LinkStatus.End(uris.get(0).shown(), id.name(), null, null);
+  }
+
+  private static String queueFor(String site) {
+    return MeshPeer.QUEUE_PREFIX + site;
+  }
+
+  @Override
+  public CompletableFuture<?> start(Attempt attempt) {
+    boolean standsBy = mustGiveWay(attempt);
+    attempt.every(
+        LOOK_INTERVAL_MS,
+        () -> {
+          if (mustGiveWay(attempt) != standsBy) {
+            String change = standsBy ? "has hung up" : "dials too, and its connection takes over";
+            attempt.fail(new IOException("site '" + id.name() + "' " + change));
+          }
+        });
+    return standsBy
+        ? completedFuture(null)
+        : attempt.dial(uris, Parameter.OPERATOR).thenCompose(far -> link(attempt, far));
+  }
+
+  /** Two sites that dial each other need one connection: that of the one whose name is first. */
+  private boolean mustGiveWay(Attempt attempt) {
+    var mesh = attempt.broker().mesh();
+    return mesh.isDialledBy(id.vhost(), id.name()) && mesh.site().name().compareTo(id.name()) > 0;
+  }
+
+  private CompletableFuture<?> link(Attempt attempt, Endpoint far) {
+    if (!far.numbersLinks() || far.uri().isLocal()) {
+      throw Refusals.precondition(far.uri() + " is not another Warren, which a mesh peer must be");
+    } else if (fromParameter
+        && attempt.broker().topology().parameter(id.vhost(), ParameterJson.MESH_PEER, id.name())
+            == null) {
+      // A greeting would bring back the queue that has just been removed.
+      throw Refusals.precondition("the peer has been removed");
+    }
+    attempt.showDestination(new LinkStatus.End(far.uri().shown(), id.name(), null, null));
+    LocalEndpoint here = attempt.local(id.vhost(), Parameter.OPERATOR);
+    Progress inward = new Progress();
+    attempt.progress().shareObstaclesOf(inward);
+    return new Conversation(attempt, here.mesh(), far)
+        .begin(id.name())
+        .thenCompose(
+            agreed -> {
+              Pump out = attempt.pump(here, far, planFor(id.name()));
+              Pump in = attempt.pump(far, here, planFor(here.site()), inward);
+              return CompletableFuture.allOf(out.started(), in.started());
+            });
+  }
+
+  private static PumpPlan planFor(String site) {
+    return new PumpPlan(MeshPeers.KIND, queueFor(site)).dropUnroutable();
+  }
+}

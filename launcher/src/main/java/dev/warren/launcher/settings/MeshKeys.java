@@ -1,0 +1,43 @@
+package dev.warren.launcher.settings;
+
+import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.broker.definitions.DefinitionException;
+import dev.warren.broker.definitions.ParameterJson;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * This site's part in the event mesh.
+ *
+ * @param exchanges the pattern for the names of those that take part
+ * @param peers by name, the sites that it dials
+ */
+public record MeshKeys(Optional<String> exchanges, Map<String, List<BrokerUri>> peers) {
+  private static final ValueType<List<BrokerUri>> URIS =
+      new ValueType<>(
+          "one or more URIs such as amqps://user:password@host/vhost, with spaces between them",
+          MeshKeys::uris);
+
+  static MeshKeys from(Conf conf) {
+    Optional<String> exchanges =
+        conf.get(
+            "mesh.exchanges",
+            ValueType.TEXT.where("a regular expression", ParameterJson::isPattern));
+    Map<String, List<BrokerUri>> peers = conf.eachMatching("mesh.peers.*.uri", URIS);
+    if (!peers.keySet().stream().allMatch(ParameterJson::isSiteName)) {
+      throw new SettingsException("the name of a mesh peer must be " + ParameterJson.SITE_NAME);
+    }
+    return new MeshKeys(exchanges, peers);
+  }
+
+  private static Optional<List<BrokerUri>> uris(String text) {
+    try {
+      return Optional.of(Arrays.stream(text.strip().split("\\s+")).map(BrokerUri::parse).toList())
+          .filter(uris -> uris.stream().noneMatch(BrokerUri::isLocal));
+    } catch (DefinitionException malformed) {
+      return Optional.empty();
+    }
+  }
+}

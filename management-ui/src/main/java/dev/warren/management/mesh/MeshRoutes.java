@@ -1,0 +1,123 @@
+package dev.warren.management.mesh;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.mesh.ProbeResult;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.MeshPeers;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import dev.warren.management.http.Tag;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Shows the event mesh, probes it, and removes peers. */
+public final class MeshRoutes {
+  private final Links links;
+
+  public MeshRoutes(Links links) {
+    this.links = links;
+  }
+
+  public void declare(Routes routes) {
+    routes.get("/api/mesh", Rule.MANAGEMENT.seeingVhost()).blocking(this::show);
+    routes.get("/api/health/checks/mesh", Rule.MANAGEMENT.seeingVhost()).blocking(this::check);
+    routes
+        .delete("/api/mesh/:vhost/:name", Rule.ADMINISTRATOR, "mesh_peer.delete")
+        .blocking(this::remove);
+  }
+
+  /** A monitor also sees a link whose virtual host is missing. */
+  private Survey survey(Request request) {
+    Set<String> seen = request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+    boolean seesAll = request.caller().is(Tag.MONITORING);
+    return Survey.of(request.broker(), links, vhost -> seesAll || seen.contains(vhost));
+  }
+
+  private Answer show(Request request) {
+    Survey survey = survey(request);
+    long nowMs = System.currentTimeMillis();
+    ObjectNode json =
+        Json.object()
+            .put("site", survey.site())
+            .put("exchanges", request.broker().mesh().site().exchanges());
+    json.set("peers", Json.array(survey.peers().stream().map(peer -> peer.json(nowMs)).toList()));
+    json.set("missing", Json.array(survey.missing().stream().map(Json::texts).toList()));
+    return Answer.json(json);
+  }
+
+  private Answer check(Request request) {
+    List<ProbeResult> probes = request.broker().mesh().probe().join();
+    Survey survey = survey(request);
+    List<ObjectNode> results = new ArrayList<>();
+    List<String> faults = new ArrayList<>();
+    for (Peer peer : survey.peers()) {
+      ProbeResult probe = best(probes, peer);
+      ObjectNode result = Json.object().put("vhost", peer.vhost()).put("site", peer.name());
+      if (probe != null && probe.error() == null) {
+        results.add(result.put("round_trip_ms", probe.roundTripMs()));
+      } else {
+        String error = cause(peer, probe);
+        results.add(result.put("error", error));
+        faults.add("site '%s' in vhost '%s': %s".formatted(peer.name(), peer.vhost(), error));
+      }
+    }
+    if (faults.isEmpty()) {
+      survey.missing().forEach(pair -> faults.add("no link between " + String.join(" and ", pair)));
+    }
+    ObjectNode json = Json.object().set("links", Json.array(results));
+    return faults.isEmpty()
+        ? Answer.json(json.put("status", "ok"))
+        : Answer.json(503, json.put("status", "failed").put("reason", String.join("; ", faults)));
+  }
+
+  /** Another node may still hold a connection that is dead. */
+  private static @Nullable ProbeResult best(List<ProbeResult> probes, Peer peer) {
+    return probes.stream()
+        .filter(probe -> probe.vhost().equals(peer.vhost()) && probe.site().equals(peer.name()))
+        .reduce((a, b) -> a.error() == null ? a : b)
+        .orElse(null);
+  }
+
+  private static String cause(Peer peer, @Nullable ProbeResult probe) {
+    String unexplained =
+        probe != null
+            ? probe.error()
+            : "the link is " + (peer.link() == null ? peer.state() : "starting");
+    String cause = Objects.requireNonNull(peer.error() != null ? peer.error() : unexplained);
+    return peer.backlog() == 0 ? cause : cause + " (backlog: " + peer.backlog() + ")";
+  }
+
+  private Answer remove(Request request) {
+    String vhost = request.vhost().name();
+    String site = request.path("name");
+    List<Change> changes = new ArrayList<>();
+    links.refresh().join();
+    if (request.topology().parameter(vhost, ParameterJson.MESH_PEER, site) != null) {
+      changes.add(new Change.RemoveParameter(vhost, ParameterJson.MESH_PEER, site));
+    } else if (links.find(new LinkId(MeshPeers.KIND, vhost, site)) != null) {
+      throw HttpError.badRequest("the settings file names this peer; take it out there first");
+    }
+    MeshPeer peer = request.vhost().meshPeer(site);
+    if (peer != null) {
+      changes.add(new Change.RemoveQueue(peer.queue().id()));
+    } else if (changes.isEmpty()) {
+      throw HttpError.notFound();
+    }
+    request.commit(changes.toArray(Change[]::new));
+    links.refresh().join();
+    return Answer.NO_CONTENT;
+  }
+}

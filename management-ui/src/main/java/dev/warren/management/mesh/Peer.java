@@ -1,0 +1,87 @@
+package dev.warren.management.mesh;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.counting.Count;
+import dev.warren.broker.counting.Flow;
+import dev.warren.broker.insight.QueueReport;
+import dev.warren.broker.mesh.PeerReport;
+import dev.warren.federation.link.LinkStatus;
+import dev.warren.management.http.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known of one site that a virtual host remembers or dials.
+ *
+ * @param dialling null unless this site dials it
+ * @param link null unless there is a connection
+ * @param subscriptions how many it has here
+ */
+record Peer(
+    String vhost,
+    String name,
+    @Nullable LinkStatus dialling,
+    PeerReport.@Nullable Link link,
+    Flow flow,
+    @Nullable QueueReport queue,
+    int subscriptions) {
+
+  String state() {
+    if (link != null) {
+      return error() == null ? "running" : "blocked";
+    } else if (dialling == null) {
+      return "down";
+    }
+    return dialling.state() == LinkStatus.State.RUNNING ? "starting" : dialling.state().wireName();
+  }
+
+  /** Why events do not cross, or null. */
+  @Nullable String error() {
+    if (dialling != null && dialling.state() == LinkStatus.State.BLOCKED) {
+      return dialling.error();
+    } else if (link != null) {
+      return link.obstacle();
+    } else if (dialling == null) {
+      return "it is not connected, and this site does not dial it";
+    }
+    return dialling.state() == LinkStatus.State.RETRYING ? dialling.error() : null;
+  }
+
+  List<String> sees() {
+    return link == null ? List.of() : link.sees();
+  }
+
+  long backlog() {
+    return queue == null ? 0 : queue.depth().messages();
+  }
+
+  ObjectNode json(long nowMs) {
+    Long sinceMs = dialling == null ? null : dialling.sinceMs();
+    ObjectNode json =
+        Json.object()
+            .put("vhost", vhost)
+            .put("name", name)
+            .put("dialled", link == null ? dialling != null : link.dialled())
+            .put("uri", dialling == null ? null : dialling.destination().uri())
+            .put("node", link == null ? null : link.node())
+            .put("state", state())
+            .put("error", error())
+            .put("since", link == null ? sinceMs : Long.valueOf(link.sinceMs()));
+    json.set("sees", Json.texts(sees()));
+    json.set("refused", Json.texts(link == null ? List.of() : link.refused()));
+    QueueReport.Oldest oldest = queue == null ? null : queue.oldest();
+    json.set(
+        "out",
+        direction(Count.DELIVER, subscriptions)
+            .put("backlog", backlog())
+            .put("lag_ms", oldest == null ? 0 : Math.max(0, nowMs - oldest.publishedMs())));
+    return json.set("in", direction(Count.PUBLISH, link == null ? 0 : link.subscriptions()));
+  }
+
+  private ObjectNode direction(Count count, int subscribed) {
+    return Json.object()
+        .put("forwarded", flow.total(count))
+        .put("rate", Math.round(flow.perSecond(count) * 10) / 10.0)
+        .put("subscriptions", subscribed);
+  }
+}
