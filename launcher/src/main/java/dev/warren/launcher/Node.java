@@ -15,6 +15,7 @@ import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.MeshPeers;
 import dev.warren.federation.shovel.Shovels;
 import dev.warren.federation.upstream.Federation;
+import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.terminal.OneLine;
 import dev.warren.storage.DamagedJournalException;
@@ -42,6 +43,7 @@ final class Node implements AutoCloseable {
   private final AmqpListeners listeners;
   private final Links links;
   private final Shovels shovels;
+  private final MeshPeers meshPeers;
   private final HttpListeners http;
 
   private Node(Broker broker, Settings settings, Path dataDir) {
@@ -54,16 +56,12 @@ final class Node implements AutoCloseable {
                     new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
-    broker
-        .mesh()
-        .site()
-        .configure(settings.identity().clusterName(), settings.mesh().exchanges().orElse(null));
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
     this.links = new Links(vertx, broker, settings.identity().clusterName());
     this.shovels = new Shovels(links, broker.topology());
     links.supply(() -> Federation.links(broker.topology()));
     this.http = new HttpListeners(broker, links, settings, dataDir);
-    links.supply(new MeshPeers(broker.topology(), settings.mesh().peers()));
+    this.meshPeers = new MeshPeers(links, broker.topology());
   }
 
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {
@@ -91,6 +89,7 @@ final class Node implements AutoCloseable {
                               "clustering", own.getHostString(), own.getPort(), true)));
       Seed.plant(broker, settings);
       node.listeners.readCertificates();
+      node.joinMesh(settings.identity().clusterName(), settings.mesh());
       node.http.open();
       node.listeners.open();
       node.shovels.replaceStatic(settings.shovels()).join();
@@ -104,6 +103,11 @@ final class Node implements AutoCloseable {
 
   Broker broker() {
     return broker;
+  }
+
+  void joinMesh(String site, MeshKeys mesh) {
+    broker.mesh().site().configure(site, mesh.exchanges().orElse(null));
+    meshPeers.replaceStatic(mesh.peers()).join();
   }
 
   Shovels shovels() {

@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.settings.SettingsException;
 import dev.warren.management.links.ReloadRoute;
@@ -24,12 +25,14 @@ final class Reloader {
   private final Node node;
   private final Settings atStart;
   private Map<String, ShovelSpec> shovels;
+  private MeshKeys mesh;
 
   Reloader(@Nullable Path config, Settings atStart, Node node) {
     this.config = config;
     this.node = node;
     this.atStart = atStart;
     this.shovels = atStart.shovels();
+    this.mesh = atStart.mesh();
   }
 
   /** Takes the API's requests, each on a thread that may wait for files. */
@@ -55,6 +58,8 @@ final class Reloader {
     ConsoleLog.setLevel(settings.logLevel());
     shovels = settings.shovels();
     node.shovels().replaceStatic(shovels).join();
+    mesh = settings.mesh();
+    node.joinMesh(atStart.identity().clusterName(), mesh);
     LOG.info("Reloaded: {}", summary);
     return new Outcome(true, summary);
   }
@@ -77,6 +82,9 @@ final class Reloader {
     mention(parts, "removed", shovels.keySet().stream().filter(name -> !next.containsKey(name)));
     if (parts.isEmpty()) {
       parts.add("no shovel changed");
+    }
+    if (!settings.mesh().equals(mesh)) {
+      parts.add("changed the mesh");
     }
     mention(parts, "a restart is needed for", settings.needRestartSince(atStart).stream());
     mention(

@@ -124,9 +124,9 @@ final class MeshEnd implements Traffic.End {
     return turn > lastBusyTurn + 1 && !moreToTell;
   }
 
-  /** Looks at this site's topology again, if it has changed. */
+  /** Looks at this site's topology and settings again, if they have changed. */
   private void follow() {
-    long version = session.services.topology().version();
+    long version = mesh.site().version();
     if (version == followedAt) {
       return;
     }

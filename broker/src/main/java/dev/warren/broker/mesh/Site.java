@@ -15,6 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ public final class Site {
   private record Compiled(String source, NamePattern pattern) {}
 
   private final Topology topology;
+  private final AtomicLong configurations = new AtomicLong();
   private volatile String configuredName = "";
   private volatile @Nullable String configuredExchanges;
   private volatile @Nullable Compiled compiled;
@@ -34,10 +36,16 @@ public final class Site {
     this.topology = topology;
   }
 
-  /** Call it before any client connects. */
+  /** Call it before any client connects, and again when the settings are reloaded. */
   public void configure(String name, @Nullable String exchanges) {
     configuredName = name;
     configuredExchanges = exchanges;
+    configurations.incrementAndGet();
+  }
+
+  /** Rises with each change of the settings or the topology. */
+  public long version() {
+    return configurations.get() + topology.version();
   }
 
   public String name() {

@@ -7,47 +7,52 @@ import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.Links;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Supplies a link for each site that this one dials: from parameters, and then from settings. */
-public final class MeshPeers implements Supplier<List<Link>> {
+public final class MeshPeers {
   public static final String KIND = "mesh";
 
+  private final Links links;
   private final Topology topology;
-  private final List<Link> fromSettings = new ArrayList<>();
+  private volatile List<Link> fromSettings = List.of();
 
-  /**
-   * Each virtual host that a site's URIs name is linked with the local one of the same name.
-   *
-   * @param configured URIs by site
-   */
-  public MeshPeers(Topology topology, Map<String, List<BrokerUri>> configured) {
+  public MeshPeers(Links links, Topology topology) {
+    this.links = links;
     this.topology = topology;
-    configured.forEach(
-        (site, all) ->
-            all.stream()
-                .collect(Collectors.groupingBy(BrokerUri::vhost))
-                .forEach(
-                    (vhost, uris) ->
-                        fromSettings.add(
-                            new MeshLink(new LinkId(KIND, vhost, site), uris, false))));
+    links.supply(this::all);
   }
 
-  @Override
-  public List<Link> get() {
-    List<Link> links = new ArrayList<>();
+  /** Each virtual host that a site's URIs name is linked with the local one of the same name. */
+  public CompletableFuture<Void> replaceStatic(Map<String, List<BrokerUri>> bySite) {
+    List<Link> configured = new ArrayList<>();
+    for (var site : bySite.entrySet()) {
+      site.getValue().stream()
+          .collect(Collectors.groupingBy(BrokerUri::vhost))
+          .forEach(
+              (vhost, uris) ->
+                  configured.add(
+                      new MeshLink(new LinkId(KIND, vhost, site.getKey()), uris, false)));
+    }
+    fromSettings = configured;
+    return links.refresh();
+  }
+
+  private List<Link> all() {
+    List<Link> all = new ArrayList<>();
     for (Parameter parameter : topology.parameters()) {
       if (parameter.component().equals(ParameterJson.MESH_PEER)) {
         Fields value = Fields.of(ParameterJson.write(parameter)).object("value");
         LinkId id = new LinkId(KIND, parameter.vhost(), parameter.name());
-        links.add(new MeshLink(id, BrokerUri.readAll(value, "uri"), true));
+        all.add(new MeshLink(id, BrokerUri.readAll(value, "uri"), true));
       }
     }
-    links.addAll(fromSettings);
-    return links;
+    all.addAll(fromSettings);
+    return all;
   }
 }

@@ -32,7 +32,7 @@ public record Settings(
     Level logLevel,
     List<String> ignoredKeys) {
 
-  private static final Set<String> RELOADED = Set.of("shovels", "logLevel", "ignoredKeys");
+  private static final Set<String> RELOADED = Set.of("shovels", "mesh", "logLevel", "ignoredKeys");
 
   private static final ValueType<Level> LOG_LEVEL =
       ValueType.oneOf(

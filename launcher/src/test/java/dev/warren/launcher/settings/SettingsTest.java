@@ -111,7 +111,13 @@ class SettingsTest extends OnFiles {
                     Duration.ofHours(8)),
                 new Prometheus(Optional.of(new InetSocketAddress(9419)), "/m", true),
                 new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
- new MeshKeys(Optional.of("^md"), Map.of("dc2", List.of(BrokerUri.parse("amqps://u:hunter2@a/"), BrokerUri.parse("amqp://b/v")))),
+                new MeshKeys(
+                    Optional.of("^md"),
+                    Map.of(
+                        "dc2",
+                        List.of(
+                            BrokerUri.parse("amqps://u:hunter2@a/"),
+                            BrokerUri.parse("amqp://b/v")))),
                 new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
                 new FirstStart(
                     "shop",
@@ -132,9 +138,12 @@ class SettingsTest extends OnFiles {
   @Test
   void refusesAMeshThatCannotWork() throws IOException {
     assertThat(error("mesh.exchanges = (")).contains("must be a regular expression");
-    assertThat(error("mesh.peers.dc2.uri = amqp://u:hunter2@a/b/c")).contains("must be one or more URIs").doesNotContain("hunter2");
+    assertThat(error("mesh.peers.dc2.uri = amqp://u:hunter2@a/b/c"))
+        .contains("must be one or more URIs")
+        .doesNotContain("hunter2");
     assertThat(error("mesh.peers.dc2.uri = amqp://")).contains("must be one or more URIs");
-    assertThat(error("mesh.peers.dc2.url = amqp://a")).contains("the nearest is mesh.peers.dc2.uri");
+    assertThat(error("mesh.peers.dc2.url = amqp://a"))
+        .contains("the nearest is mesh.peers.dc2.uri");
   }
 
   @Test

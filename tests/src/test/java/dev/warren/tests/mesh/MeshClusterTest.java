@@ -41,7 +41,8 @@ class MeshClusterTest {
         subscribe(channel, "q", "md", site.equals(shop) ? "shop" : "hub");
       }
     }
-    eventually(() -> assertThat(peer(aside, "/", "shop").path("state").asText()).isEqualTo("running"));
+    eventually(
+        () -> assertThat(peer(aside, "/", "shop").path("state").asText()).isEqualTo("running"));
     settle(aside);
     hub.nodes().forEach(hub::awaitVotes);
     Checker atHub = new Checker();

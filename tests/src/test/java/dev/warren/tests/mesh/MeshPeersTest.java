@@ -23,7 +23,9 @@ import dev.warren.tests.harness.Refusal;
 import dev.warren.tests.harness.Sites;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,7 +52,9 @@ class MeshPeersTest {
       assertThat(site.awaitPortOrExit()).isTrue();
       site.api().put("/api/global-parameters/mesh-exchanges", "{\"value\":\"^md\"}").expect(201);
     }
-    hub.api().put("/api/users/link", "{\"password\":\"link\",\"tags\":\"policymaker\"}").expect(201);
+    hub.api()
+        .put("/api/users/link", "{\"password\":\"link\",\"tags\":\"policymaker\"}")
+        .expect(201);
   }
 
   @BeforeEach
@@ -119,7 +123,9 @@ class MeshPeersTest {
   void aPeerGetsAndBringsOnlyWhatItsUserMay() throws Exception {
     permit("^md$", "^md$");
     hub.api()
-        .put("/api/topic-permissions/v/link", "{\"exchange\":\"md\",\"write\":\"^eu\",\"read\":\"^eu\"}")
+        .put(
+            "/api/topic-permissions/v/link",
+            "{\"exchange\":\"md\",\"write\":\"^eu\",\"read\":\"^eu\"}")
         .expect(201);
     for (Channel site : List.of(atHub, atShop)) {
       subscribe(site, "q", "md.pay", "#");
@@ -137,7 +143,8 @@ class MeshPeersTest {
     }
     settle(shop);
 
-    assertThat(drain(atHub, "q")).containsExactlyInAnyOrder("hub pay", "hub us", "hub eu", "shop eu");
+    assertThat(drain(atHub, "q"))
+        .containsExactlyInAnyOrder("hub pay", "hub us", "hub eu", "shop eu");
     assertThat(drain(atShop, "q"))
         .containsExactlyInAnyOrder("shop pay", "shop us", "shop eu", "hub eu");
     assertThat(peer(shop, V, "hub").path("refused").toString())
@@ -150,6 +157,37 @@ class MeshPeersTest {
     publish(atHub, "md", "eu", PERSISTENT, "held");
     assertThat(peer(hub, V, "shop").at("/out/backlog").asLong()).isEqualTo(1);
     assertThat(shop.api().get(HEALTH).expect(503).reason()).contains("ACCESS_REFUSED");
+  }
+
+  @Test
+  void aFullQueueBlocksTheLinkAtBothSitesAndLosesNothing() throws Exception {
+    atShop.queueDeclare(
+        "q", true, false, false, Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+    atShop.queueBind("q", "md", "#");
+    shopDialsHub();
+    settle(shop);
+
+    publish(atHub, "md", "k", PERSISTENT, "a", "b", "c");
+    awaitError(shop, V, "hub", "a queue is full");
+    awaitError(hub, V, "shop", "a queue is full");
+
+    assertThat(Inbox.autoAck(atShop, "q").nextBodies(3)).containsExactly("a", "b", "c");
+    settle(hub);
+  }
+
+  @Test
+  void peersInTheSettingsComeAndGoWithAReload() throws Exception {
+    String before = Files.readString(shop.settingsFile());
+    Files.writeString(
+        shop.settingsFile(), before + "mesh.peers.hub.uri = " + uri("link", hub.port(), V));
+    shop.signal("HUP");
+    eventually(() -> assertThat(peer(hub, V, "shop").path("state").asText()).isEqualTo("running"));
+    assertThat(shop.api().delete("/api/mesh/v/hub").expect(400).reason()).contains("settings file");
+
+    Files.writeString(shop.settingsFile(), before);
+    shop.signal("HUP");
+    awaitError(shop, V, "hub", "does not dial it");
+    shop.api().delete("/api/mesh/v/hub").expect(204);
   }
 
   @Test
