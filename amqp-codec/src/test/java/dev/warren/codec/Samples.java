@@ -2,6 +2,7 @@ package dev.warren.codec;
 
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -120,7 +121,11 @@ final class Samples {
 
   private static <R> R construct(Class<R> type, List<Object> values) {
     try {
-      return type.cast(type.getConstructors()[0].newInstance(values.toArray()));
+      Class<?>[] canonical =
+          Arrays.stream(type.getRecordComponents())
+              .map(RecordComponent::getType)
+              .toArray(Class<?>[]::new);
+      return type.cast(type.getConstructor(canonical).newInstance(values.toArray()));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(type.getName(), e);
     }
