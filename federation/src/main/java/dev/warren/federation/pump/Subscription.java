@@ -166,15 +166,17 @@ final class Subscription implements LinkChannel.Listener {
    */
   void drain() {
     givesUp = true;
-    if (channel == null) {
+    LinkChannel open = channel;
+    if (open == null) {
       stop(true);
     } else {
       var unused =
-          channel
-              .call(
+          open.call(
                   source.numbersLinks()
                       ? new BasicMethod.Qos(0, 1, true)
                       : new BasicMethod.Cancel(plan.consumerTag, false))
+              // A quorum queue of RabbitMQ's delivers after its cancel-ok, but not after this.
+              .thenCompose(ok -> open.call(Pump.inspection(plan.queue)))
               .thenRun(this::cancelled);
     }
   }
