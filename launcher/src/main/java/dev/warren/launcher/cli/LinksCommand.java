@@ -103,6 +103,7 @@ public final class LinksCommand extends VhostCommand implements Runnable {
   private static String end(JsonNode end) {
     String site = end.path("site").asText("");
     String place = site.isEmpty() ? end.path("uri").asText("") : site;
-    return (place + " " + end.path("queue").asText(end.path("exchange").asText(""))).strip();
+    String exchange = end.path("exchange").asText("");
+    return (place + " " + (exchange.isEmpty() ? end.path("queue").asText("") : exchange)).strip();
   }
 }

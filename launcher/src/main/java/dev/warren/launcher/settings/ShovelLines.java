@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -42,7 +43,7 @@ final class ShovelLines {
   private static void add(ObjectNode shovel, Entry line, String value) {
     List<String> path = path(line);
     if (path.get(0).endsWith("-uri")) {
-      shovel.withArrayProperty(path.get(0)).add(value);
+      Stream.of(value.strip().split("\\s+", -1)).forEach(shovel.withArrayProperty(path.get(0))::add);
       return;
     }
     JsonNode table = shovel;

@@ -42,14 +42,16 @@ function Pager({ page, total }) {
 /**
  * A live table with search, sorting and pages, all kept in the address. With `paged` the API does
  * that work and sends only `fields`, if given. `byVhost` offers to narrow `source` to one vhost.
+ * A page that has loaded the rows for another use gives them as `resource`.
  */
-export function List({ source, noun, columns, paged, fields, byVhost, hint, rowKey }) {
+export function List({ source, noun, columns, paged, fields, byVhost, hint, rowKey, resource }) {
   const { query } = route.use();
   const page = Math.max(1, parseInt(query.page, 10) || 1);
   const scoped = byVhost && query.vhost ? `${source}/${encodeURIComponent(query.vhost)}` : source;
-  const { data, previous, error } = useResource(withQuery(scoped, !paged ? {} : {
+  const own = useResource(resource ? null : withQuery(scoped, !paged ? {} : {
     page, page_size: PAGE_SIZE, name: query.q, sort: query.sort, sort_reverse: query.desc && 'true', columns: fields?.join(),
   }));
+  const { data, previous, error } = resource ?? own;
   const loaded = data ?? previous;
   const shown = Array.isArray(loaded) ? pageOf(loaded, columns, query, page) : loaded;
   const pastTheEnd = page > 1 && (error?.status === 400 || (data && !shown.items.length));

@@ -13,7 +13,7 @@ import { html } from '../../core/view.js';
 import { edit, remove } from './forms.js';
 import { lag, SiteMap } from './map.js';
 import { probe } from './probe.js';
-import { siteOf, sitesOf, totals } from './sites.js';
+import { causeOf, siteOf, sitesOf, totals } from './sites.js';
 
 const TABS = { '': 'Map', upstreams: 'Federation upstreams', peers: 'Mesh peers' };
 const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 'mesh-peer' };
@@ -25,35 +25,49 @@ function Actions({ link, parameters }) {
   const parameter = parameters?.find(({ component, vhost, name }) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name);
   const route = routeOf(link);
   const actions = {
+    ...(parameter && { Edit: () => edit(parameter.component, parameter), Delete: () => remove(parameter) }),
     ...(link.state === 'paused'
       ? { Resume: () => report(api.delete(`${route}/pause`), `Resumed ${link.name}`) }
       : { Pause: () => report(api.put(`${route}/pause`), `Paused ${link.name}`), Restart: () => report(api.post(`${route}/restart`), `Restarted ${link.name}`) }),
-    ...(parameter && { Edit: () => edit(parameter.component, parameter), Delete: () => remove(parameter) }),
   };
   return actionColumn(actions).show(link);
 }
 
 function endColumn(label, key, home) {
-  const show = (end) => html`<span title=${end.uri}>${siteOf(end, home) ?? home}</span><small>${end.queue || end.exchange}</small>`;
+  const show = (end) => html`<span title=${end.uri}>${siteOf(end, home) ?? home}</span><small>${end.exchange || end.queue}</small>`;
   return { label, key, class: 'link-end', show };
 }
 
+function showState(state, { error, exactly_once: once }) {
+  const note = toneOf(state) === 'bad'
+    ? html`<small class="error" title=${error}>${causeOf(error)}</small>`
+    : state === 'running' && html`<small>${once ? 'exactly once' : ''}</small>`;
+  return html`<${State} value=${state} />${note}`;
+}
+
+/** A peer that dials this site runs its link there, so it has figures here but no controls. */
+const rowOfCaller = ({ vhost, name, state, error, out }) =>
+  ({ kind: 'mesh', vhost, name, state, error, source: {}, destination: { site: name }, ...out, caller: true });
+
 const linkColumns = (home, parameters) => [
-  { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${name}<small>${link.kind} in ${link.vhost}${link.exactly_once ? ', exactly once' : ''}</small>` },
+  { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${name}<small>${link.kind} in ${link.vhost}</small>` },
   endColumn('From', 'source', home),
   endColumn('To', 'destination', home),
-  { label: 'State', key: 'state', class: 'link-state', show: (state, { error }) => html`<${State} value=${state} />${toneOf(state) === 'bad' && html`<small title=${error}>${error}</small>`}` },
+  { label: 'State', key: 'state', class: 'link-state', show: showState },
   numberColumn('Rate', 'rate', rate),
   numberColumn('Backlog', 'backlog', count),
   numberColumn('Lag', 'lag_ms', lag),
-  can.setPolicies() && { ...actionColumn({}), class: 'row-actions link-actions', show: (link) => html`<${Actions} link=${link} parameters=${parameters} />` },
+  can.setPolicies() && { ...actionColumn({}), class: 'row-actions link-actions', show: (link) => !link.caller && html`<${Actions} link=${link} parameters=${parameters} />` },
 ];
 
-function Overview({ mesh, chosen }) {
-  const links = useResource('links').data ?? [];
+function Overview({ mesh, query: { vhost, q: chosen } }) {
+  const { data, error } = useResource(vhost ? path`links/${vhost}` : 'links');
+  const peers = mesh?.peers.filter((peer) => !vhost || peer.vhost === vhost) ?? [];
+  const listed = (peer) => data.some((link) => link.kind === 'mesh' && link.vhost === peer.vhost && link.name === peer.name);
+  const links = data ? [...data, ...peers.filter((peer) => !listed(peer)).map(rowOfCaller)] : [];
   const home = useResource('cluster-name', { every: 0 }).data?.name ?? '';
   const parameters = useResource(can.setPolicies() ? 'parameters' : null, { every: 10_000 }).data;
-  const { sites, within } = sitesOf(links, mesh?.peers ?? [], home);
+  const { sites, within } = sitesOf(links, peers, home);
   const total = totals(links);
   const running = links.filter(({ state }) => state === 'running').length;
   return html`
@@ -62,7 +76,7 @@ function Overview({ mesh, chosen }) {
     ${links.length > 0 && html`
       <${Figures} of=${{ Running: `${running} of ${links.length}`, Forwarding: rate(total.rate), Backlog: count(total.backlog), 'Longest lag': lag(total.lag) }} />`}
     ${sites.length + within.length > 0 && html`<${Card}><${SiteMap} home=${home} sites=${sites} within=${within} chosen=${chosen} /><//>`}
-    <${List} source="links" noun="links" byVhost rowKey=${routeOf} columns=${linkColumns(home, parameters)}
+    <${List} resource=${{ data: data && links, error }} noun="links" byVhost rowKey=${routeOf} columns=${linkColumns(home, parameters)}
       hint="A shovel moves messages to or from another broker. Federation and the mesh share exchanges between sites." />`;
 }
 
@@ -92,6 +106,6 @@ export function Links({ tab, query }) {
   return html`
     <${Page} title="Links" actions=${actions}>
       ${allowed && html`<${Tabs} base=${addressOf('links')} current=${tab} tabs=${TABS} />`}
-      ${content[tab] ?? html`<${Overview} mesh=${mesh} chosen=${query.q} />`}
+      ${content[tab] ?? html`<${Overview} mesh=${mesh} query=${query} />`}
     <//>`;
 }

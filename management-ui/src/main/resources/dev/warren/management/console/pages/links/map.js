@@ -2,7 +2,7 @@ import { toneOf } from '../../components/values.js';
 import { compact, duration, plural, rate, shorten } from '../../core/format.js';
 import { setQuery } from '../../core/router.js';
 import { html } from '../../core/view.js';
-import { totals, worstState } from './sites.js';
+import { causeOf, totals, worstState } from './sites.js';
 
 const WIDTH = 180;
 const HEIGHT = 64;
@@ -45,7 +45,7 @@ function Site({ site: { name, to, from }, x, y, hub, chosen }) {
       <rect x=${x} y=${y - HEIGHT / 2} width=${WIDTH} height=${HEIGHT} rx="10" />
       <circle cx=${x + 18} cy=${y - 9} r="4" />
       <text x=${x + 30} y=${y - 4}>${shorten(name, 18)}</text>
-      <text x=${x + 14} y=${y + 16} class=${error ? 'error' : 'kind'}>${shorten(error ?? [...new Set(links.map(({ kind }) => kind))].sort().join(', '), 27)}</text>
+      <text x=${x + 14} y=${y + 16} class=${error ? 'error' : 'kind'}>${shorten(causeOf(error) ?? [...new Set(links.map(({ kind }) => kind))].sort().join(', '), 27)}</text>
     </g>`;
 }
 

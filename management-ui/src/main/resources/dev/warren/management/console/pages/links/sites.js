@@ -10,6 +10,9 @@ export function siteOf({ uri, site }, home) {
   return site && site !== home ? site : host || undefined;
 }
 
+/** An error without the addresses around it, which are shown beside it anyway. */
+export const causeOf = (error) => error?.replace(/^amqps?:\S*: /, '').replace(/: \S*\/\S+:\d+$/, '');
+
 export const worstState = (links) => WORST_FIRST.find((state) => links.some((link) => link.state === state));
 
 export const totals = (links) => ({
