@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -35,7 +36,7 @@ final class ConfFiles {
 
   /** Of two entries with one key, the later one is kept. */
   Map<Key, Entry> read(Path file) {
-    boolean ofTerms = file.toString().endsWith(".config");
+    boolean ofTerms = file.toString().toLowerCase(Locale.ROOT).endsWith(".config");
     if (!ofTerms) {
       add(file, 0);
     }

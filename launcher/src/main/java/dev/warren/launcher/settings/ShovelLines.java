@@ -1,6 +1,5 @@
 package dev.warren.launcher.settings;
 
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -12,6 +11,7 @@ import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.definitions.ShovelJson;
 import dev.warren.broker.definitions.ShovelSpec;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads the lines {@code shovel.NAME.key = value} of one shovel, as the JSON of a dynamic one. */
 final class ShovelLines {
@@ -43,7 +43,8 @@ final class ShovelLines {
   private static void add(ObjectNode shovel, Entry line, String value) {
     List<String> path = path(line);
     if (path.get(0).endsWith("-uri")) {
-      Stream.of(value.strip().split("\\s+", -1)).forEach(shovel.withArrayProperty(path.get(0))::add);
+      Stream.of(value.strip().split("\\s+", -1))
+          .forEach(shovel.withArrayProperty(path.get(0))::add);
       return;
     }
     JsonNode table = shovel;

@@ -26,7 +26,7 @@ public final class TermReader {
   }
 
   /**
-   * A text of nothing but comments is the empty list.
+   * An empty text is an error: it is what a failed write leaves, and would remove every shovel.
    *
    * @throws TermException at the first thing that is wrong
    */
@@ -37,7 +37,7 @@ public final class TermReader {
   private Term file() {
     in.skipBlanks();
     if (in.atEnd()) {
-      return new Term.Sequence(in.position(), List.of());
+      throw in.position().error("the file is empty; one that sets nothing holds [].");
     }
     Term term = term();
     expect(".", "a full stop after the term");

@@ -132,7 +132,6 @@ class TermReaderTest {
                         + " <<\"é\">>, fun m:f/1, #{}].")))
         .isEqualTo(
             "[Text(ab\tAB\n),Whole(97),Whole(1000),Whole(-5),Real(1500.0),Text(),Text(hi),Text(é),m:f/1,[]]");
-    assertThat(show(TermReader.read("% nothing yet"))).isEqualTo("[]");
   }
 
   @Test
@@ -142,6 +141,7 @@ class TermReaderTest {
         "3:2: expected a comma, or ] to end the list that begins at 1:1");
     refused("[{a, 1},\n].", "2:1: expected a term; is there a comma too many?");
     refused("\uFEFF[{'😀', \"secret}].", "1:8: a string begins here and never ends");
+    refused("% nothing", "1:10: the file is empty");
     refused("[]", "1:3: expected a full stop");
     refused("[]. [].", "1:5: expected nothing after the full stop");
     refused("[Name].", "1:2: expected a term");

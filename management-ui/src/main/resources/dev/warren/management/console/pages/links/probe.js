@@ -17,7 +17,7 @@ async function findings(meshed) {
   const [links, mesh] = await Promise.all([api.get('links'), meshed && check('mesh')]);
   return [
     ...(mesh.links ?? []).map(({ site, vhost, error, round_trip_ms: millis }) =>
-      ({ name: site, kind: 'mesh', vhost, state: error ? 'failed' : 'up', result: error ?? `There and back in ${millis} ms` })),
+      ({ name: site, kind: 'mesh', vhost, state: error ? 'failed' : 'up', result: error ?? `There and back in ${millis.toFixed(1)} ms` })),
     ...links.filter(({ kind }) => kind !== 'mesh').map((link) => ({ ...link, result: link.state === 'running' ? 'Connected at both ends' : link.error })),
   ];
 }
