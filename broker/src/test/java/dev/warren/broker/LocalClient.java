@@ -144,7 +144,7 @@ public final class LocalClient {
 
   private <T> T inLoop(Supplier<CompletableFuture<T>> action) {
     try {
-      return CompletableFuture.supplyAsync(action, loop).thenCompose(result -> result).join();
+      return completedFuture(action).thenComposeAsync(Supplier::get, loop).join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof AmqpException refusal ? refusal : e;
     }

@@ -89,7 +89,8 @@ final class LiveNode implements SessionListener, ChannelListener {
     loop.shutdown();
   }
 
-  private <T> T call(Supplier<CompletableFuture<T>> action) {
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
+private <T> T call(Supplier<CompletableFuture<T>> action) {
     return CompletableFuture.supplyAsync(
             () -> {
               CompletableFuture<T> result = action.get();

@@ -7,6 +7,7 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Request.Handling;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.FieldValue;
 import java.util.Objects;
@@ -71,7 +72,7 @@ public final class Backlog {
   /** Whether there is such a queue, and no other session has it to itself. */
   public boolean canReach(String name) {
     Queue target = session.vhost.queue(name);
-    return target != null && target.definition().owner() == null && !target.isForMesh();
+    return target != null && target.definition().role() == QueueDefinition.Role.ORDINARY && target.definition().owner() == null && !target.isForMesh();
   }
 
   private Queue target(String name) {

@@ -221,7 +221,7 @@ public final class Queues {
   /** The queue of this name, if this session may use it. */
   Queue find(String name) {
     Queue queue = session.vhost.queue(name);
-    if (queue == null || isForReplies(name)) {
+    if (queue == null || queue.definition().role() != QueueDefinition.Role.ORDINARY) {
       throw Refusals.noQueue(vhost, name);
     }
     String owner = queue.definition().owner();

@@ -37,8 +37,7 @@ final class SessionReports {
 
   private static CompletableFuture<List<ConnectionReport>> visit(
       Executor loop, List<Session> sessions) {
-    return CompletableFuture.supplyAsync(() -> findActive(sessions), loop)
-        .thenCompose(Function.identity())
+    return CompletableFuture.completedFuture(sessions).thenComposeAsync(SessionReports::findActive, loop)
         .thenApplyAsync(done -> sessions.stream().flatMap(SessionReports::report).toList(), loop)
         .completeOnTimeout(List.of(), WAIT_MS, TimeUnit.MILLISECONDS);
   }

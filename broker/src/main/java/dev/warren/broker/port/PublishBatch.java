@@ -118,7 +118,7 @@ public final class PublishBatch {
     for (int left = in.readInt(); left > 0; left--) {
       batch.largeBodies.add(in.readRetainedSlice(in.readInt()));
     }
-    batch.bytes = in.readerIndex() - start;
+    batch.bytes = (long) in.readerIndex() - start;
     return batch;
   }
 

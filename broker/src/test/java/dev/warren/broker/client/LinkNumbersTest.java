@@ -1,6 +1,7 @@
 package dev.warren.broker.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.broker.LiveBroker;
 import dev.warren.broker.LocalClient;
@@ -89,6 +90,13 @@ class LinkNumbersTest extends LiveBroker {
     again.number(7, 5_000, "");
     again.send("q", "d");
     assertThat(connect("u", "/").drain("q")).containsExactly("a", "b", "c", "d");
+  }
+
+  @Test
+  void theHiddenQueueOfTheMarksCannotBeUsed() {
+    client.number(7, 1, "");
+    assertThatThrownBy(() -> client.drain("amq.links"))
+        .hasMessageContaining("no queue 'amq.links'");
   }
 
   @Test

@@ -52,7 +52,7 @@ class ImportTest {
           policies | {'vhost': 'v', 'name': 'p', 'pattern': '', 'definition': {'ha-mode': 'exactly'}} | needs a number in 'ha-params'
           policies | {'vhost': 'v', 'name': 'p', 'pattern': '', 'apply-to': 'queue', 'definition': {'expires': 1}} | 'apply-to' must be
           parameters | {'vhost': 'v', 'component': 'operator_policy', 'name': 'p', 'value': {'pattern': '', 'definition': {'dead-letter-exchange': 'x'}}} | an operator policy cannot set
-          parameters | {'vhost': 'v', 'component': 'shovel', 'name': 's', 'value': {'src-uri': 'amqp://u:secret@h'}} | 'dest-uri' is missing
+          parameters | {'vhost': 'v', 'component': 'shovel', 'name': 's', 'value': {'src-uri': 'amqp://u:secret@h', 'src-queue': 'q'}} | 'dest-uri' is missing
           parameters | {'vhost': 'v', 'component': 'spade', 'name': 's', 'value': {}} | 'component' must be
           queues | {'name': 'n', 'vhost': 'w'} | (name 'n', vhost 'w'): no vhost 'w'
           queues | {'name': 'q', 'vhost': 'v', 'durable': false} | inequivalent arg 'durable'

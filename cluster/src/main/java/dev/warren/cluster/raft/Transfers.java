@@ -12,11 +12,14 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class Transfers {
   private static final Logger LOG = LoggerFactory.getLogger(Transfers.class);
   private static final int CHUNK_BYTES = 1 << 20;
+  private static final int CHUNKS_AHEAD = 4;
   private static final long TIMEOUT_MS = 30_000;
   private static final long RETRY_NS = TimeUnit.SECONDS.toNanos(2);
   private static final long ABANDONED_NS = TimeUnit.MILLISECONDS.toNanos(TIMEOUT_MS);
@@ -130,11 +134,17 @@ public final class Transfers {
     }
     Path directory = Objects.requireNonNull(path.getParent());
     PrivateFiles.createDirectories(directory);
+    // The last read of the last part ends the offer, so none may be served after it.
+    int ahead = index == offer.parts.size() - 1 ? 1 : CHUNKS_AHEAD;
+    Deque<CompletableFuture<byte[]>> reads = new ArrayDeque<>();
     try (FileChannel file = PrivateFiles.create(path)) {
-      while (file.position() < part.bytes()) {
-        byte[] read = Records.encode(new Read(offer.id, index, file.position()));
-        ByteBuffer chunk = ByteBuffer.wrap(call(from, Service.READ_SNAPSHOT, read));
-        if (!chunk.hasRemaining()) {
+      for (long asked = 0; file.position() < part.bytes(); ) {
+        for (; asked < part.bytes() && reads.size() < ahead; asked += CHUNK_BYTES) {
+          byte[] read = Records.encode(new Read(offer.id, index, asked));
+          reads.add(network.call(from, Lane.DATA, Service.READ_SNAPSHOT, read));
+        }
+        ByteBuffer chunk = ByteBuffer.wrap(Calls.await(reads.removeFirst(), TIMEOUT_MS));
+        if (chunk.remaining() < Math.min(CHUNK_BYTES, part.bytes() - file.position())) {
           throw new IOException(part.path() + " is cut short on node " + from);
         }
         while (chunk.hasRemaining()) {

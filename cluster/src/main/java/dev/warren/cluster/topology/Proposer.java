@@ -1,5 +1,6 @@
 package dev.warren.cluster.topology;
 
+import java.util.Map;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.TopologyLog;
@@ -49,7 +50,7 @@ public final class Proposer implements TopologyLog, AutoCloseable {
   private final Supplier<@Nullable String> alarm;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "warren-topology"));
-  private final Set<CompletableFuture<Void>> impatient = ConcurrentHashMap.newKeySet();
+  private final Map<Object, CompletableFuture<Void>> impatient = new ConcurrentHashMap<>();
   private final Courier changes = new Courier();
   private final Courier renewals = new Courier();
   private volatile boolean draining;
@@ -77,8 +78,7 @@ public final class Proposer implements TopologyLog, AutoCloseable {
     network.offer(
         Service.PROPOSE,
         bytes ->
-            Calls.on(thread, () -> group.append(bytes))
-                .thenCompose(Function.identity())
+            CompletableFuture.completedFuture(bytes).thenComposeAsync(group::append, thread)
                 .thenApply(done -> new byte[0]));
     group.onProgress(
         () -> {
@@ -117,8 +117,8 @@ public final class Proposer implements TopologyLog, AutoCloseable {
 
   public CompletableFuture<Void> commitOrGiveUp(List<RosterChange> roster, List<Change> wanted) {
     CompletableFuture<Void> done = commit(roster, wanted);
-    impatient.add(done);
-    return done.whenComplete((none, failure) -> impatient.remove(done));
+    Object key = new Object(); impatient.put(key, done);
+    return done.whenComplete((none, failure) -> impatient.remove(key));
   }
 
   @Override
@@ -160,7 +160,7 @@ public final class Proposer implements TopologyLog, AutoCloseable {
           new AmqpException(
               ReplyCode.INTERNAL_ERROR,
               "this node cannot reach a majority of its cluster. The change is made if it can again");
-      impatient.forEach(waiting -> waiting.completeExceptionally(reason));
+      impatient.values().forEach(waiting -> waiting.completeExceptionally(reason));
     }
   }
 

@@ -60,7 +60,9 @@ final class Spread {
       this.untilNs = group.leases.untilNs(node);
     }
 
-    CompletableFuture<Void> start() {
+    CompletableFuture<Void> start() { check(); return done; }
+
+ private void check() {
       if (!group.leases.isLive(node) || System.nanoTime() - untilNs > 0) {
         done.complete(null);
       } else if (!done.isDone()) {
@@ -69,9 +71,6 @@ final class Spread {
           call = network.call(node, Lane.CONSENSUS, Service.AWAIT_TOPOLOGY, request);
           var unused = call.thenRun(() -> done.complete(null));
         }
-        var unused = network.loop().schedule(this::start, RECHECK_MS, TimeUnit.MILLISECONDS);
-      }
-      return done;
-    }
+        var unused = network.loop().schedule(this::check, RECHECK_MS, TimeUnit.MILLISECONDS); } }
   }
 }

@@ -126,7 +126,7 @@ public final class Endpoint {
       return set.get();
     } else if (name.equals(settings.firstStart().user())) {
       return settings.firstStart().password().reveal();
-    } else if (System.console() != null) {
+    } else if (Prompts.isAtTerminal()) {
       return Prompts.password("Password for " + name);
     }
     throw new Failure(

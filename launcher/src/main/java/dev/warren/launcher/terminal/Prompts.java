@@ -13,10 +13,15 @@ import java.util.Locale;
 public final class Prompts {
   private Prompts() {}
 
+  @SuppressWarnings("SystemConsoleNull") // It is null with -Djdk.console=java.base, which we set.
+  public static boolean isAtTerminal() {
+    return System.console() != null;
+  }
+
   /** A script is not asked: it means what it says. */
   public static boolean agrees(String question) {
     Console console = System.console();
-    if (console == null) {
+    if (!isAtTerminal()) {
       return true;
     }
     String answer = console.readLine("%s [y/N] ", OneLine.of(question));
@@ -26,7 +31,7 @@ public final class Prompts {
   /** Asks without an echo or, in a script, takes the first line of standard input. */
   public static String password(String prompt) throws IOException {
     Console console = System.console();
-    if (console == null) {
+    if (!isAtTerminal()) {
       return passwordIn(System.in, "standard input");
     }
     char[] typed = console.readPassword("%s: ", OneLine.of(prompt));
@@ -39,7 +44,7 @@ public final class Prompts {
   /** Asks twice at a terminal. */
   public static String newPassword(String user) throws IOException {
     String password = password("New password for " + user);
-    if (System.console() != null && !password.equals(password("The same again"))) {
+    if (isAtTerminal() && !password.equals(password("The same again"))) {
       throw new IOException("the two passwords differ");
     }
     return password;

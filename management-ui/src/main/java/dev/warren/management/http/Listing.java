@@ -36,7 +36,7 @@ public final class Listing {
   /** As {@link #of(Request, Collection)}. */
   public static Answer ofRows(Request request, List<Row> rows) {
     List<List<String>> sortedBy = fields(request.query("sort"));
-    Map<JsonNode, Row> byKey = new IdentityHashMap<>();
+    IdentityHashMap<JsonNode, Row> byKey = new IdentityHashMap<>();
     for (Row row : rows) {
       ObjectNode key =
           sortedBy.isEmpty() ? Json.object() : (ObjectNode) only(sortedBy, row.json.get());
@@ -107,7 +107,7 @@ public final class Listing {
   private static void sort(Request request, List<JsonNode> list, String[] byDefault) {
     List<List<String>> fields = fields(request.query("sort"));
     Stream.of(byDefault).map(List::of).forEach(fields::add);
-    Comparator<JsonNode> order = (a, b) -> 0;
+    Comparator<JsonNode> order = Comparator.comparingInt(item -> 0);
     for (List<String> field : fields) {
       order = order.thenComparing(item -> at(item, field), Listing::compare);
     }

@@ -38,7 +38,8 @@ final class Walk {
     return after(Browse.FROM_THE_START, backlog, pageMessages, reader);
   }
 
-  private void next(long afterId, long[] ends) {
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
+private void next(long afterId, long[] ends) {
     var unused =
         backlog
             .browse(afterId, pageMessages, ends, this::read)
