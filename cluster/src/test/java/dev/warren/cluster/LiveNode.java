@@ -90,7 +90,7 @@ final class LiveNode implements SessionListener, ChannelListener {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
-private <T> T call(Supplier<CompletableFuture<T>> action) {
+  private <T> T call(Supplier<CompletableFuture<T>> action) {
     return CompletableFuture.supplyAsync(
             () -> {
               CompletableFuture<T> result = action.get();

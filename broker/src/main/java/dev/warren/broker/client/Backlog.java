@@ -72,7 +72,10 @@ public final class Backlog {
   /** Whether there is such a queue, and no other session has it to itself. */
   public boolean canReach(String name) {
     Queue target = session.vhost.queue(name);
-    return target != null && target.definition().role() == QueueDefinition.Role.ORDINARY && target.definition().owner() == null && !target.isForMesh();
+    return target != null
+        && target.definition().role() == QueueDefinition.Role.ORDINARY
+        && target.definition().owner() == null
+        && !target.isForMesh();
   }
 
   private Queue target(String name) {

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Describes connections. Each is looked at on its own thread, so counting needs no lock. */
@@ -37,7 +36,8 @@ final class SessionReports {
 
   private static CompletableFuture<List<ConnectionReport>> visit(
       Executor loop, List<Session> sessions) {
-    return CompletableFuture.completedFuture(sessions).thenComposeAsync(SessionReports::findActive, loop)
+    return CompletableFuture.completedFuture(sessions)
+        .thenComposeAsync(SessionReports::findActive, loop)
         .thenApplyAsync(done -> sessions.stream().flatMap(SessionReports::report).toList(), loop)
         .completeOnTimeout(List.of(), WAIT_MS, TimeUnit.MILLISECONDS);
   }

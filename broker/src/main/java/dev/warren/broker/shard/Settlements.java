@@ -34,7 +34,11 @@ final class Settlements {
     for (int i = 0; i < ids.length; i++) {
       Entry entry = queue.state.find(ids[i]);
       // A claimed message waits for its link, which must send it again under the same number.
-      if (entry == null || !entry.isHeld() || (settle.outcome() != Outcome.REJECTED && queue.state.isClaimed(ids[i]))) { continue; }
+      if (entry == null
+          || !entry.isHeld()
+          || (settle.outcome() != Outcome.REJECTED && queue.state.isClaimed(ids[i]))) {
+        continue;
+      }
       if (settle.outcome() == Outcome.REJECTED) {
         deadLetters.bury(queue, entry, DropReason.REJECTED);
       } else if (settle.outcome() == Outcome.RETURNED || !queue.countsFailures()) {

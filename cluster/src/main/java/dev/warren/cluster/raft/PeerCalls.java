@@ -80,8 +80,8 @@ final class PeerCalls implements RaftServerRpc {
   }
 
   @Override
-@SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
- public void start() {
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
+  public void start() {
     network.offer(
         Service.APPEND_ENTRIES,
         bytes ->

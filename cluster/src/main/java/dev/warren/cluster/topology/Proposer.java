@@ -1,6 +1,5 @@
 package dev.warren.cluster.topology;
 
-import java.util.Map;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.TopologyLog;
@@ -9,7 +8,6 @@ import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Records;
 import dev.warren.cluster.net.Service;
-import dev.warren.cluster.raft.Calls;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import io.netty.buffer.ByteBuf;
@@ -18,15 +16,14 @@ import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +75,8 @@ public final class Proposer implements TopologyLog, AutoCloseable {
     network.offer(
         Service.PROPOSE,
         bytes ->
-            CompletableFuture.completedFuture(bytes).thenComposeAsync(group::append, thread)
+            CompletableFuture.completedFuture(bytes)
+                .thenComposeAsync(group::append, thread)
                 .thenApply(done -> new byte[0]));
     group.onProgress(
         () -> {
@@ -117,7 +115,8 @@ public final class Proposer implements TopologyLog, AutoCloseable {
 
   public CompletableFuture<Void> commitOrGiveUp(List<RosterChange> roster, List<Change> wanted) {
     CompletableFuture<Void> done = commit(roster, wanted);
-    Object key = new Object(); impatient.put(key, done);
+    Object key = new Object();
+    impatient.put(key, done);
     return done.whenComplete((none, failure) -> impatient.remove(key));
   }
 

@@ -60,9 +60,12 @@ final class Spread {
       this.untilNs = group.leases.untilNs(node);
     }
 
-    CompletableFuture<Void> start() { check(); return done; }
+    CompletableFuture<Void> start() {
+      check();
+      return done;
+    }
 
- private void check() {
+    private void check() {
       if (!group.leases.isLive(node) || System.nanoTime() - untilNs > 0) {
         done.complete(null);
       } else if (!done.isDone()) {
@@ -71,6 +74,8 @@ final class Spread {
           call = network.call(node, Lane.CONSENSUS, Service.AWAIT_TOPOLOGY, request);
           var unused = call.thenRun(() -> done.complete(null));
         }
-        var unused = network.loop().schedule(this::check, RECHECK_MS, TimeUnit.MILLISECONDS); } }
+        var unused = network.loop().schedule(this::check, RECHECK_MS, TimeUnit.MILLISECONDS);
+      }
+    }
   }
 }

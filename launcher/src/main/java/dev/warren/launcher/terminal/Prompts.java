@@ -10,10 +10,10 @@ import java.io.InputStreamReader;
 import java.util.Locale;
 
 /** Questions to whoever sits at the terminal. */
+@SuppressWarnings("SystemConsoleNull") // It is null with -Djdk.console=java.base, which we set.
 public final class Prompts {
   private Prompts() {}
 
-  @SuppressWarnings("SystemConsoleNull") // It is null with -Djdk.console=java.base, which we set.
   public static boolean isAtTerminal() {
     return System.console() != null;
   }
@@ -21,7 +21,7 @@ public final class Prompts {
   /** A script is not asked: it means what it says. */
   public static boolean agrees(String question) {
     Console console = System.console();
-    if (!isAtTerminal()) {
+    if (console == null) {
       return true;
     }
     String answer = console.readLine("%s [y/N] ", OneLine.of(question));
@@ -31,7 +31,7 @@ public final class Prompts {
   /** Asks without an echo or, in a script, takes the first line of standard input. */
   public static String password(String prompt) throws IOException {
     Console console = System.console();
-    if (!isAtTerminal()) {
+    if (console == null) {
       return passwordIn(System.in, "standard input");
     }
     char[] typed = console.readPassword("%s: ", OneLine.of(prompt));

@@ -39,7 +39,7 @@ final class Walk {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
-private void next(long afterId, long[] ends) {
+  private void next(long afterId, long[] ends) {
     var unused =
         backlog
             .browse(afterId, pageMessages, ends, this::read)
