@@ -2,6 +2,7 @@ package dev.warren.broker.mesh;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.warren.broker.Nodes;
 import dev.warren.broker.insight.Gathering;
@@ -142,7 +143,8 @@ public final class Mesh {
             settled -> {
               long sentNs = System.nanoTime();
               end.sendProbe(id);
-              return returned.thenApply(back -> (System.nanoTime() - sentNs) / 1_000 / 1e3);
+              return returned.thenApply(
+                  back -> NANOSECONDS.toMicros(System.nanoTime() - sentNs) / 1e3);
             })
         .orTimeout(PROBE_WAIT_MS, MILLISECONDS)
         .handle(

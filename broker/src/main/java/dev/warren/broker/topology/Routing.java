@@ -56,7 +56,7 @@ public final class Routing implements Consumer<Target> {
   public static Routing local(
       List<Exchange> first, VirtualHost vhost, List<String> keys, PropertiesView properties) {
     Routing routing = new Routing(vhost, List.of(), keys, properties);
-    first.forEach(routing::accept);
+    first.forEach(routing);
     return routing.passAll();
   }
 
