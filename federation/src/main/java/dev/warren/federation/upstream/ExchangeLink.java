@@ -98,6 +98,7 @@ final class ExchangeLink extends FederationLink {
 
   /** The gates go with the queue. A successor at the same place takes both over. */
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
     if (upstream.keepsQueue()) {
       return completedFuture(null);

@@ -94,7 +94,7 @@ class PoliciesApiTest extends ApiTest {
   @Test
   @WarrenOnly
   void passwordsInUrisLeaveOnlyInAnExport() {
-    String uri = "amqps://link:hun@ter/2@127.0.0.1:1/v?password=hunter3&heartbeat=5";
+    String uri = "amqps://link:hun%40ter%2F2@127.0.0.1:1/v?password=hunter3&heartbeat=5";
     String masked = "amqps://link:****@127.0.0.1:1/v?password=****&heartbeat=5";
     String path = "/api/parameters/federation-upstream/" + v + "/up";
     client.declareUpstream(vhost, "up", new UpstreamDetails().setUri(uri));
@@ -103,7 +103,7 @@ class PoliciesApiTest extends ApiTest {
     for (String shown : List.of(path, "/api/parameters", "/api/audit")) {
       assertThat(api.get(shown).expect(200).text())
           .contains("federation-upstream")
-          .doesNotContain("hun@", "hunter");
+          .doesNotContain("hun@", "hun%40", "hunter");
     }
     api.put(path, json("{'value':{'uri':'%s','max-hops':2}}", masked)).expect(204);
     api.put(path, json("{'value':{'uri':'%s'}}", masked.replace(":1/", ":2/"))).expect(400);
