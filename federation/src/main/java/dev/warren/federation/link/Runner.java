@@ -102,11 +102,14 @@ final class Runner {
               tryOnce(
                   next ->
                       link.cleanUp(next, successor)
-                          .thenRun(
+                          .thenRunAsync(
                               () -> {
-                                next.finish();
+                                if (attempt == next) {
+                                  halt(false);
+                                }
                                 cleaned.complete(null);
-                              }));
+                              },
+                              dialer.loop()));
             });
     return cleaned;
   }

@@ -164,16 +164,19 @@ final class Outlet implements LinkChannel.Listener {
     mostUnanswered = 1;
     Transit first = waiting.peekFirst();
     if (first != null && first.returned && plan.parking != null && channel != null) {
-      await(plan.parking.apply(first.parcel).thenRun(() -> parked(first)));
+      await(
+          plan.parking
+              .apply(first.parcel)
+              .thenRun(() -> parked(first))
+              .exceptionallyCompose(
+                  e -> backOff().thenCompose(now -> CompletableFuture.failedFuture(e))));
       return;
     }
     if (first != null && channel != null) {
       obstacle =
           first.returned ? noRoute(first) : "the destination refuses messages: a queue is full";
     }
-    CompletableFuture<Void> waited = new CompletableFuture<>();
-    var unused = loop.schedule(() -> waited.complete(null), retryMs, TimeUnit.MILLISECONDS);
-    retryMs = Math.min(LONGEST_RETRY_MS, retryMs * 2);
+    CompletableFuture<Void> waited = backOff();
     await(
         waited.thenCompose(
             now ->
@@ -182,6 +185,13 @@ final class Outlet implements LinkChannel.Listener {
                     : plan.repair
                         .get()
                         .thenCompose(done -> channel == null ? open().thenRun(() -> {}) : waited)));
+  }
+
+  private CompletableFuture<Void> backOff() {
+    CompletableFuture<Void> waited = new CompletableFuture<>();
+    var unused = loop.schedule(() -> waited.complete(null), retryMs, TimeUnit.MILLISECONDS);
+    retryMs = Math.min(LONGEST_RETRY_MS, retryMs * 2);
+    return waited;
   }
 
   private void parked(Transit transit) {

@@ -1,6 +1,8 @@
 package dev.warren.federation.pump;
 
+import dev.warren.codec.BasicMethod;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.QueueMethod;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.LinkChannel;
@@ -61,6 +63,24 @@ public final class Pump {
   /** A passive declare, whose answer counts the queue's ready messages. */
   public static QueueMethod.Declare inspection(String queue) {
     return new QueueMethod.Declare(queue, true, false, false, false, false, FieldTable.EMPTY);
+  }
+
+  /** Has a Warren give up what it keeps for a pump that is away, and will not come back. */
+  public static CompletableFuture<?> release(Endpoint source, String name, String queue) {
+    FieldTable link = FieldTable.builder().put(LinkMethod.CONSUMER_ARGUMENT, name).build();
+    return source
+        .openChannel()
+        .thenCompose(
+            channel ->
+                channel
+                    .call(new BasicMethod.Qos(0, 1, false))
+                    .thenCompose(
+                        ok ->
+                            channel.call(
+                                new BasicMethod.Consume(
+                                    queue, name, false, false, false, false, link)))
+                    .thenCompose(ok -> channel.call(new BasicMethod.Cancel(name, false)))
+                    .whenComplete((done, failure) -> channel.close()));
   }
 
   private CompletableFuture<?> follow(Subscription subscription) {

@@ -36,6 +36,8 @@ public final class Shovel implements Link {
   /** After how many messages it is done. A queue's length is taken at the first connect. */
   private volatile long limit;
 
+  private volatile boolean reachedSource;
+
   Shovel(LinkId id, ShovelSpec spec, String author, boolean isStatic) {
     this.id = id;
     this.spec = spec;
@@ -85,7 +87,7 @@ public final class Shovel implements Link {
   @Override
   public CompletableFuture<?> start(Attempt attempt) {
     Declarations declared = sourceDeclarations(attempt);
-    String queue = from.queue().isEmpty() ? declared.lastQueue() : from.queue();
+    String queue = queueOf(declared);
     return attempt
         .dial(from.uris(), author)
         .thenCompose(
@@ -113,6 +115,7 @@ public final class Shovel implements Link {
 
   private CompletableFuture<?> prepareSource(
       Attempt attempt, Endpoint source, Declarations declared, String queue) {
+    reachedSource = true;
     attempt.showSource(new End(source.uri().shown(), source.site(), queue, from.exchange()));
     return declared
         .sendTo(source)
@@ -207,21 +210,48 @@ public final class Shovel implements Link {
     }
   }
 
-  /** A successor that has a buffer takes this one over, with its messages. */
+  /**
+   * A successor that has a buffer takes this one over, with its messages. A source that this node
+   * has never reached is tried only once, since its URI may be wrong.
+   */
   @Override
   public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
     Declarations own = sourceDeclarations(attempt);
-    Declarations none = Declarations.of(List.of(), id.name(), "");
+    Shovel next = successor instanceof Shovel shovel ? shovel : null;
     Declarations undoing =
-        own.undoneFor(successor instanceof Shovel next ? next.sourceDeclarations(attempt) : none);
-    boolean vhostGone =
-        from.uris().stream()
-            .allMatch(
-                uri -> uri.isLocal() && attempt.broker().topology().vhost(uri.vhost()) == null);
-    return undoing.methods().isEmpty() || vhostGone
-        ? completedFuture(null)
-        : attempt
-            .dial(from.uris(), author)
-            .thenCompose(source -> at(source, undoing.sendTo(source)));
+        own.undoneFor(
+            next == null
+                ? Declarations.of(List.of(), id.name(), "")
+                : next.sourceDeclarations(attempt));
+    String queue = queueOf(own);
+    boolean leavesQueue =
+        next == null || !next.queueOf(next.sourceDeclarations(attempt)).equals(queue);
+    if (undoing.methods().isEmpty() && !leavesQueue) {
+      return completedFuture(null);
+    }
+    return attempt
+        .dial(from.uris(), author)
+        .thenCompose(
+            source ->
+                at(source, undoing.sendTo(source))
+                    .thenCompose(
+                        undone ->
+                            leavesQueue && own.buffers().isEmpty() && source.numbersLinks()
+                                ? Pump.release(source, attempt.identity(), queue).thenRun(() -> {})
+                                : completedFuture(null)))
+        .exceptionallyCompose(
+            failure ->
+                reachedSource && !undoing.methods().isEmpty() && !isVhostGone(attempt)
+                    ? CompletableFuture.failedFuture(failure)
+                    : completedFuture(null));
+  }
+
+  private boolean isVhostGone(Attempt attempt) {
+    return from.uris().stream()
+        .allMatch(uri -> uri.isLocal() && attempt.broker().topology().vhost(uri.vhost()) == null);
+  }
+
+  private String queueOf(Declarations declared) {
+    return from.queue().isEmpty() ? declared.lastQueue() : from.queue();
   }
 }

@@ -6,17 +6,24 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** A TCP relay between two loopback ports, which can lose what passes through it. */
+/** A TCP relay between two loopback ports, which can delay or lose what passes through it. */
 public final class Proxy implements AutoCloseable {
   private final int target;
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private volatile boolean swallowsRequests;
   private volatile boolean swallowsReplies;
+
+  private volatile long delayMs;
 
   public Proxy(int target) throws IOException {
     this.target = target;
@@ -31,6 +38,11 @@ public final class Proxy implements AutoCloseable {
   public void swallow(boolean requests, boolean replies) {
     swallowsRequests = requests;
     swallowsReplies = replies;
+  }
+
+  /** Holds bytes back this long in each direction, on connections that are made from now on. */
+  public void delay(Duration oneWay) {
+    delayMs = oneWay.toMillis();
   }
 
   /** Ends the present connections, and takes new ones. */
@@ -63,6 +75,8 @@ public final class Proxy implements AutoCloseable {
 
   private void relay(Socket from, Socket to, BooleanSupplier swallows) {
     boolean lostBytes = false;
+    long lateMs = delayMs;
+    ScheduledExecutorService line = Executors.newSingleThreadScheduledExecutor(Proxy::daemon);
     try {
       to.setTcpNoDelay(true);
       InputStream in = from.getInputStream();
@@ -73,6 +87,9 @@ public final class Proxy implements AutoCloseable {
         } else if (lostBytes) {
           // TCP never delivers what follows a gap.
           break;
+        } else if (lateMs > 0) {
+          byte[] late = Arrays.copyOf(buffer, count);
+          var unused = line.schedule(() -> write(to, late), lateMs, TimeUnit.MILLISECONDS);
         } else {
           to.getOutputStream().write(buffer, 0, count);
         }
@@ -82,6 +99,15 @@ public final class Proxy implements AutoCloseable {
     }
     close(from);
     if (!swallows.getAsBoolean()) {
+      var unused = line.schedule(() -> close(to), lateMs, TimeUnit.MILLISECONDS);
+    }
+    line.shutdown();
+  }
+
+  private void write(Socket to, byte[] bytes) {
+    try {
+      to.getOutputStream().write(bytes);
+    } catch (IOException ended) {
       close(to);
     }
   }
@@ -96,9 +122,13 @@ public final class Proxy implements AutoCloseable {
   }
 
   private static void background(Runnable task) {
+    daemon(task).start();
+  }
+
+  private static Thread daemon(Runnable task) {
     Thread thread = new Thread(task, "proxy");
     thread.setDaemon(true);
-    thread.start();
+    return thread;
   }
 
   @Override
