@@ -59,9 +59,15 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- These tests mostly wait for other processes. -->
+          <forkCount>2</forkCount>
+          <environmentVariables>
+            <!-- Those live too briefly to gain from the optimizing compiler. -->
+            <WARREN_JAVA_OPTS>-XX:TieredStopAtLevel=1</WARREN_JAVA_OPTS>
+          </environmentVariables>
           <systemPropertyVariables>
             <warren.script>${project.basedir}/../bin/warren</warren.script>
-            <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+            <junit.jupiter.execution.timeout.default>6m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -35,8 +35,7 @@ public final class WarrenCluster implements AutoCloseable {
   }
 
   private void add(WarrenProcess node) {
-    // Several JVMs share the cores, and live too briefly to gain from the optimizing compiler.
-    nodes.add(node.withJavaOptions("-XX:TieredStopAtLevel=1"));
+    nodes.add(node);
     ports.add(WarrenProcess.freePort());
   }
 

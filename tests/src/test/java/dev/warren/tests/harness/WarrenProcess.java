@@ -67,7 +67,8 @@ public final class WarrenProcess implements AutoCloseable {
   }
 
   public WarrenProcess withJavaOptions(String options) {
-    environment.put("WARREN_JAVA_OPTS", options);
+    environment.put(
+        "WARREN_JAVA_OPTS", System.getenv().getOrDefault("WARREN_JAVA_OPTS", "") + " " + options);
     return this;
   }
 
