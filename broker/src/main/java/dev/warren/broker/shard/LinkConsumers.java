@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
 final class LinkConsumers {
   private static final int NUMBERS_PER_MS_BITS = 20;
 
+  private static final int MOST_REMEMBERED = 256;
+
+  /** Whose numbers a link gives, and one above all that it has given. */
+  record Series(long sender, long next) {}
+
   /** Where one subscription stands. */
   static final class Cursor {
     private final QueueState queue;
@@ -31,13 +36,13 @@ final class LinkConsumers {
     private long fresh;
     private long expected = -1;
 
-    private Cursor(QueueState queue, long link, long nowMs) {
+    private Cursor(QueueState queue, long link, Series series, long nowMs) {
       Claim claim = queue.claim(link);
       this.queue = queue;
       this.link = link;
-      this.sender = claim == null ? QueueDefinition.newId() : claim.sender();
+      this.sender = series.sender();
       this.toRepeat = new ArrayDeque<>(claim == null ? List.of() : claim.messageIds());
-      this.fresh = Math.max(claim == null ? 0 : claim.next(), nowMs << NUMBERS_PER_MS_BITS);
+      this.fresh = Math.max(series.next(), nowMs << NUMBERS_PER_MS_BITS);
     }
 
     boolean takesNew() {
@@ -75,8 +80,23 @@ final class LinkConsumers {
   }
 
   void attach(Consumer consumer) {
-    consumer.cursor = new Cursor(consumer.queue.state, consumer.spec.link(), office.nowMs);
-    consumer.queue.links.add(consumer);
+    LiveQueue queue = consumer.queue;
+    long link = consumer.spec.link();
+    consumer.cursor = new Cursor(queue.state, link, seriesOf(queue, link), office.nowMs);
+    queue.links.add(consumer);
+  }
+
+  /**
+   * A receiver keeps each sender's mark for ever, and takes only so many. So a link that gives up
+   * its claims at every pause, as queue federation does, must not come back as a new sender.
+   */
+  private static Series seriesOf(LiveQueue queue, long link) {
+    Claim claim = queue.state.claim(link);
+    if (claim != null) {
+      return new Series(claim.sender(), claim.next());
+    }
+    Series former = queue.formerSeries.get(link);
+    return former != null ? former : new Series(QueueDefinition.newId(), 0);
   }
 
   /** The next message that the consumer must be given again, if it may have it now. */
@@ -130,6 +150,10 @@ final class LinkConsumers {
   }
 
   private void release(LiveQueue queue, long link, List<Long> messageIds) {
+    if (queue.formerSeries.size() >= MOST_REMEMBERED) {
+      queue.formerSeries.clear();
+    }
+    queue.formerSeries.put(link, seriesOf(queue, link));
     office.commands.unclaim(queue.id(), link);
     messageIds.stream().map(queue.state::find).filter(Objects::nonNull).forEach(Entry::release);
     office.changed(queue);

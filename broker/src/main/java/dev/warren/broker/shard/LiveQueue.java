@@ -10,7 +10,9 @@ import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Routing;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A queue as its leader sees it: its messages, its rules, and who is waiting for them. */
@@ -23,6 +25,9 @@ final class LiveQueue {
 
   /** Those of its consumers whose deliveries are numbered. */
   final List<Consumer> links = new ArrayList<>(0);
+
+  /** Of the links that have lost their claims under this leader. */
+  final Map<Long, LinkConsumers.Series> formerSeries = new HashMap<>(0);
 
   final List<DeliveredMarks.Mark> marks = new ArrayList<>(0);
 

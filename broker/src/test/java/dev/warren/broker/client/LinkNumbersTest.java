@@ -80,6 +80,23 @@ class LinkNumbersTest extends LiveBroker {
   }
 
   @Test
+  void aLinkThatLostItsClaimsComesBackAsTheSameSenderWithHigherNumbers() throws Exception {
+    client.send("q", "a");
+    client.consumeAs("link", "q", 1);
+    String before = next(client, 2).get(0);
+    client.close();
+    LocalClient again = connect("u", "/");
+    assertThat(again.drain("q")).containsExactly("a");
+
+    again.send("q", "b");
+    again.consumeAs("link", "q", 1);
+    String after = again.nextEvent();
+
+    assertThat(after).startsWith(before.substring(0, before.indexOf('/') + 1));
+    assertThat(numberIn(after)).isGreaterThan(numberIn(before));
+  }
+
+  @Test
   void whatWasTakenBeforeIsConfirmedAndNotEnqueuedAgain() throws Exception {
     client.number(7, 100, "");
     client.send("q", "a", "b");
