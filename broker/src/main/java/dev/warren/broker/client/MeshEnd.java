@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.mesh.Mesh;
 import dev.warren.broker.mesh.PeerReport;
+import dev.warren.broker.mesh.PeerWishes;
 import dev.warren.broker.mesh.Talk;
 import dev.warren.broker.mesh.Traffic;
 import dev.warren.broker.mesh.Wishes;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of a mesh link: tells the peer what this site wants, and stores what the peer does. */
 final class MeshEnd implements Traffic.End {
-  private static final int MOST_SUBSCRIPTIONS = 100_000;
   private static final int REFUSALS_SHOWN = 10;
 
   /**
@@ -51,7 +51,7 @@ final class MeshEnd implements Traffic.End {
   private final String proof;
   private final long sinceMs;
   private final Wishes ours = new Wishes();
-  private final Set<MeshSubscription> theirs = new HashSet<>();
+  private final PeerWishes theirs = new PeerWishes();
   private final List<Waiter> waiters = new ArrayList<>();
 
   private List<String> unserved = List.of();
@@ -80,8 +80,7 @@ final class MeshEnd implements Traffic.End {
   /** Keeps out a user who has nothing to do with the mesh. */
   static void checkMember(List<Exchange> meshed, MeshRights rights) {
     for (Exchange exchange : meshed) {
-      if (rights.refusalTo(Action.READ, exchange.name()) == null
-          && rights.refusalTo(Action.WRITE, exchange.name()) == null) {
+      if (rights.mayReadAndWrite(exchange.name())) {
         return;
       }
     }
@@ -92,12 +91,8 @@ final class MeshEnd implements Traffic.End {
 
   CompletableFuture<Talk> hear(Talk.News news) {
     follow();
-    news.added().forEach(MeshSubscription::check);
-    news.removed().forEach(theirs::remove);
-    theirs.addAll(news.added());
-    if (theirs.size() > MOST_SUBSCRIPTIONS) {
-      throw precondition("a site can have at most " + MOST_SUBSCRIPTIONS + " subscriptions");
-    } else if (!news.added().isEmpty() || !news.removed().isEmpty()) {
+    theirs.apply(news);
+    if (!news.added().isEmpty() || !news.removed().isEmpty()) {
       storedAt = -1;
     }
     turn++;
@@ -167,7 +162,7 @@ final class MeshEnd implements Traffic.End {
     storedAt = followedAt;
     Set<MeshSubscription> served = new HashSet<>();
     Set<String> refusals = new TreeSet<>();
-    for (MeshSubscription wish : theirs) {
+    for (MeshSubscription wish : theirs.all()) {
       String refusal =
           mesh.site().isMeshed(wish.exchange())
               ? rights.refusalToServe(wish)

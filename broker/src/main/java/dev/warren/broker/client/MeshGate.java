@@ -9,6 +9,7 @@ import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.mesh.Site;
 import dev.warren.broker.mesh.Talk;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
@@ -77,7 +78,15 @@ public final class MeshGate {
           "the site at this address is '%s', not '%s'".formatted(site.name(), greeting.to()));
     }
     MeshRights rights = new MeshRights(session, dialled != null);
-    MeshEnd.checkMember(site.meshed(session.vhost), rights);
+    List<Exchange> meshed = site.meshed(session.vhost);
+    MeshEnd.checkMember(meshed, rights);
+    if (meshed.isEmpty()
+        && session.vhost.meshPeer(from) == null
+        && !rights.mayReadAndWrite(site.stem())) {
+      throw accessRefused(
+          "no mesh exchange exists yet, so the user needs read and write permission on '%s'"
+              .formatted(site.stem()));
+    }
     return commit(registration(greeting))
         .thenApply(
             done -> {

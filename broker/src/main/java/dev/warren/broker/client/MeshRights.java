@@ -34,6 +34,10 @@ final class MeshRights {
     return refusalOf(() -> session.access.checkExchange(action, exchange));
   }
 
+  boolean mayReadAndWrite(String exchange) {
+    return refusalTo(Action.READ, exchange) == null && refusalTo(Action.WRITE, exchange) == null;
+  }
+
   void checkWrite(String exchange) {
     if (!trusted) {
       session.access.checkExchange(Action.WRITE, exchange);

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** This site's name, and which of its exchanges are in the mesh. Parameters override settings. */
 public final class Site {
   private static final String HMAC = "HmacSHA256";
+  private static final Pattern LITERAL_START =
+      Pattern.compile("\\^?([\\w-]*+(?:\\\\\\.[\\w-]*+)*+)");
 
   private record Compiled(String source, NamePattern pattern) {}
 
@@ -56,6 +60,12 @@ public final class Site {
   public @Nullable String exchanges() {
     Parameter given = topology.parameter(Parameter.GLOBAL, "", ParameterJson.MESH_EXCHANGES);
     return given == null ? configuredExchanges : ParameterJson.write(given).path("value").asText();
+  }
+
+  /** The plain text that the pattern begins with. It stands for exchanges that do not exist yet. */
+  public String stem() {
+    Matcher start = LITERAL_START.matcher(Objects.requireNonNullElse(exchanges(), ""));
+    return start.lookingAt() ? start.group(1).replace("\\", "") : "";
   }
 
   /** Whether an exchange of this name is in the mesh, as of the last call of {@link #meshed}. */

@@ -12,6 +12,8 @@ import java.util.Objects;
  */
 public record MeshSubscription(
     String exchange, ExchangeType type, String key, FieldTable arguments) {
+  private static final int LONGEST_NAME = 255;
+
   public MeshSubscription {
     Objects.requireNonNull(exchange);
     Objects.requireNonNull(type);
@@ -37,6 +39,8 @@ public record MeshSubscription(
   public void check() {
     if (type == ExchangeType.CONSISTENT_HASH || type == ExchangeType.FEDERATION_UPSTREAM) {
       throw Refusals.precondition("a subscription cannot be of type " + type.wireName());
+    } else if (exchange.length() > LONGEST_NAME || key.length() > LONGEST_NAME) {
+      throw Refusals.precondition("a subscription's exchange or key is too long");
     }
     type.<Target>newRouter(FieldTable.EMPTY).check(key, arguments);
   }
