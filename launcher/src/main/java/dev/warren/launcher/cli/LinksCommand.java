@@ -80,6 +80,13 @@ public final class LinksCommand extends VhostCommand implements Runnable {
     }
   }
 
+  @Command(name = "remove-peer", description = "Forget a mesh peer, and what waits for it.")
+  void removePeer(@Parameters(paramLabel = "SITE") String site, @Mixin Consent consent) {
+    consent.require("Remove " + the("mesh peer", site) + " with the events that wait for it?");
+    api().delete(Route.of("mesh", vhost(), site));
+    done("Removed " + the("mesh peer", site));
+  }
+
   /** A name is enough while only one link has it. */
   private Route route(Choice choice, String action) {
     JsonNode named =

@@ -18,6 +18,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.ChannelAction;
+import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Refusal;
 import dev.warren.tests.harness.Sites;
@@ -209,6 +210,19 @@ class MeshPeersTest {
   }
 
   @Test
+  void aStrangerCannotTakeANameBeforeAnyExchangeExists() throws Exception {
+    atHub.exchangeDelete("md");
+    atHub.exchangeDelete("md.pay");
+    permit("^app", "^app");
+    shopDialsHub();
+    awaitError(shop, V, "hub", "read and write permission on 'md'");
+    assertThat(peer(hub, V, "shop").isMissingNode()).isTrue();
+
+    permit("^md", "^md");
+    settle(shop);
+  }
+
+  @Test
   void anAbandonedPeerIsShownKeptFromClientsAndPoliciesAndCanBeRemoved() throws Exception {
     hub.api()
         .put("/api/policies/v/short", "{\"pattern\":\".*\",\"definition\":{\"max-length\":1}}")
@@ -233,7 +247,7 @@ class MeshPeersTest {
       assertThat(Refusal.provoke(atHub.getConnection().createChannel(), theft).text())
           .contains("is for the event mesh alone");
     }
-    hub.api().delete("/api/mesh/v/shop").expect(204);
+    Cli.of(hub.api()).ok("links", "remove-peer", "shop", "--vhost", V, "--yes");
     hub.api().delete("/api/mesh/v/shop").expect(404);
     hub.api().get("/api/queues/v/amq.mesh.shop").expect(404);
     hub.api().get(HEALTH).expect(200);

@@ -54,7 +54,6 @@ const KINDS = {
   'mesh-peer': {
     noun: 'mesh peer',
     about: 'Its name is the other site’s cluster name. One side dials, and the link carries both directions.',
-    gone: 'Events stop crossing to and from that site.',
     fields: (value) => [uriField('uri', 'URI', value)],
   },
 };
@@ -84,7 +83,16 @@ export function edit(component, parameter) {
   });
 }
 
-export const remove = (parameter) => ask({
+/** Without its parameter alone, a peer's queue would go on filling. */
+export const removePeer = ({ vhost, name }) => ask({
+  title: `Remove ${name}?`,
+  about: 'Its subscriptions go, and all events that wait for it. Remove this site there too: one that still dials comes back.',
+  action: 'Remove',
+  done: 'Removed the mesh peer',
+  submit: () => api.delete(path`mesh/${vhost}/${name}`),
+});
+
+export const remove = (parameter) => parameter.component === 'mesh-peer' ? removePeer(parameter) : ask({
   title: `Delete ${parameter.name}?`,
   about: KINDS[parameter.component].gone,
   done: `Deleted the ${KINDS[parameter.component].noun}`,

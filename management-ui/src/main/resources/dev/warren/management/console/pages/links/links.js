@@ -10,7 +10,7 @@ import { useResource } from '../../core/resource.js';
 import { link as addressOf } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
-import { edit, remove } from './forms.js';
+import { edit, remove, removePeer } from './forms.js';
 import { lag, SiteMap } from './map.js';
 import { probe } from './probe.js';
 import { causeOf, siteOf, sitesOf, totals } from './sites.js';
@@ -21,6 +21,9 @@ const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 
 const routeOf = ({ vhost, kind, name }) => path`links/${vhost}/${kind}/${name}`;
 
 function Actions({ link, parameters }) {
+  if (link.caller) {
+    return can.administer() && actionColumn({ Delete: removePeer }).show(link);
+  }
   // A link from a file has no parameter, and is edited in its file.
   const parameter = parameters?.find(({ component, vhost, name }) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name);
   const route = routeOf(link);
@@ -45,7 +48,7 @@ function showState(state, { error, exactly_once: once }) {
   return html`<${State} value=${state} />${note}`;
 }
 
-/** A peer that dials this site runs its link there, so it has figures here but no controls. */
+/** A peer that dials this site runs its link there, so it has figures here and can only be removed. */
 const rowOfCaller = ({ vhost, name, state, error, out }) =>
   ({ kind: 'mesh', vhost, name, state, error, source: {}, destination: { site: name }, ...out, caller: true });
 
@@ -57,7 +60,7 @@ const linkColumns = (home, parameters) => [
   numberColumn('Rate', 'rate', rate),
   numberColumn('Backlog', 'backlog', count),
   numberColumn('Lag', 'lag_ms', lag),
-  can.setPolicies() && { ...actionColumn({}), class: 'row-actions link-actions', show: (link) => !link.caller && html`<${Actions} link=${link} parameters=${parameters} />` },
+  can.setPolicies() && { ...actionColumn({}), class: 'row-actions link-actions', show: (link) => html`<${Actions} link=${link} parameters=${parameters} />` },
 ];
 
 function Overview({ mesh, query: { vhost, q: chosen } }) {
