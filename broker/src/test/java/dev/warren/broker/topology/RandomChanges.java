@@ -7,6 +7,7 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.policy.Policy;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
+import dev.warren.routing.ExchangeType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -25,7 +26,8 @@ final class RandomChanges {
 
   Change next() {
     String vhost = pick("/", "zürich");
-    return switch (random.nextInt(17)) {
+    return switch (random.nextInt(18)) {
+      case 17 -> mesh(vhost);
       case 16 -> toQueue(1 + random.nextLong(lastQueueId + 1));
       case 0, 1, 2 -> addExchange(vhost);
       case 3, 4, 5 ->
@@ -121,6 +123,16 @@ final class RandomChanges {
           bindings.isEmpty()
               ? removeQueue()
               : new Change.RemoveBinding(bindings.get(random.nextInt(bindings.size())));
+    };
+  }
+
+  private Change mesh(String vhost) {
+    var subscription = new MeshSubscription(name(), ExchangeType.DIRECT, name(), table("colour"));
+    return switch (random.nextInt(4)) {
+      case 0 -> new Change.SetMeshSecret(name());
+      case 1 -> new Change.PutMeshPeer(vhost, name(), name(), flag());
+      case 2 -> new Change.AddSubscription(vhost, name(), subscription);
+      default -> new Change.RemoveSubscription(vhost, name(), subscription);
     };
   }
 

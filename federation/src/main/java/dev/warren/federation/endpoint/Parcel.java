@@ -120,15 +120,20 @@ public final class Parcel {
 
   public void retain() {
     arrivedProperties.retain();
-    if (body != arrivedProperties) {
+    if (hasOwnBody()) {
       body.retain();
     }
   }
 
   public void release() {
     arrivedProperties.release();
-    if (body != arrivedProperties) {
+    if (hasOwnBody()) {
       body.release();
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Equal buffers would be those with equal content.
+  private boolean hasOwnBody() {
+    return body != arrivedProperties;
   }
 }

@@ -130,7 +130,12 @@ final class RemoteEndpoint implements Endpoint {
     closing = true;
     timer.cancel(false);
     // Behind the flush of what has been written, such as a close-ok.
-    socket.executor().execute(socket::close);
+    socket
+        .executor()
+        .execute(
+            () -> {
+              var unused = socket.close();
+            });
     opened.completeExceptionally(reason);
     if (asked) {
       closed.complete(null);

@@ -195,8 +195,8 @@ public final class Links {
   /** Waits for what is on its way to arrive. */
   public void stop() {
     started = false;
-    CompletableFuture.supplyAsync(supervisor::stopAll, thread)
-        .thenCompose(stopped -> stopped)
+    CompletableFuture.completedFuture(supervisor)
+        .thenComposeAsync(Supervisor::stopAll, thread)
         .completeOnTimeout(null, STOP_SECONDS, TimeUnit.SECONDS)
         .join();
     thread.shutdown();

@@ -81,6 +81,7 @@ final class Runner {
   }
 
   /** Completes once the link holds nothing. Only a deleted link is stopped for good. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   CompletableFuture<Void> stop(boolean forGood) {
     return CompletableFuture.supplyAsync(
             () -> {

@@ -6,6 +6,7 @@ import dev.warren.broker.Broker;
 import dev.warren.federation.endpoint.Dialer;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +43,7 @@ final class Supervisor {
   }
 
   void match(Map<LinkId, Link> wanted, Placement placement, boolean available) {
-    for (Runner runner : runners.values()) {
+    for (Runner runner : List.copyOf(runners.values())) {
       LinkId id = runner.link.id();
       Link link = wanted.get(id);
       if (link == null || !available || placement.shouldYield(id)) {

@@ -224,8 +224,11 @@ final class Outlet implements LinkChannel.Listener {
   public void answered(long tag, boolean multiple, boolean taken) {
     if (multiple) {
       Iterator<Map.Entry<Long, Transit>> oldest = unanswered.entrySet().iterator();
-      for (Map.Entry<Long, Transit> entry;
-          oldest.hasNext() && (entry = oldest.next()).getKey() <= tag; ) {
+      while (oldest.hasNext()) {
+        Map.Entry<Long, Transit> entry = oldest.next();
+        if (entry.getKey() > tag) {
+          break;
+        }
         settle(entry.getValue(), taken);
         oldest.remove();
       }

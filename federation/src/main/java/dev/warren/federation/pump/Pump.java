@@ -55,7 +55,7 @@ public final class Pump {
             (done, failure) -> {
               timer.cancel(false);
               if (lookout != null) {
-                var closing = lookout.thenAccept(LinkChannel::close);
+                var unusedClose = lookout.thenAccept(LinkChannel::close);
               }
             });
   }
@@ -95,7 +95,7 @@ public final class Pump {
                 current =
                     new Subscription(
                         source, destination, plan, progress, loop, subscription.window);
-                var next = follow(current);
+                var unusedEnd = follow(current);
               }
             });
     return subscription.start();

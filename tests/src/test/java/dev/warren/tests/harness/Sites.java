@@ -13,10 +13,8 @@ public final class Sites implements AfterEachCallback, AfterAllCallback {
 
   /** Not yet started. */
   public WarrenProcess named(String name) {
-    WarrenProcess site =
-        WarrenProcesses.create()
-            .withJavaOptions("-XX:TieredStopAtLevel=1")
-            .withSettings("cluster_name = " + name);
+    WarrenProcess site = WarrenProcesses.create().withSettings("cluster_name = " + name);
+
     sites.add(site);
     return site;
   }
