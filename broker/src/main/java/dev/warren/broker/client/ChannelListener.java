@@ -27,6 +27,9 @@ public interface ChannelListener {
 
   void refused(long publish);
 
+  /** Comes before the {@link #refused} of a publish that broke a contract, and says how. */
+  default void violated(long publish, String reason) {}
+
   /** A mandatory message reached no queue. */
   void returned(Address address, Content content);
 
