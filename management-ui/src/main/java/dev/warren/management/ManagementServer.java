@@ -23,6 +23,8 @@ import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.management.policies.LimitRoutes;
 import dev.warren.management.policies.ParameterRoutes;
 import dev.warren.management.policies.PolicyRoutes;
+import dev.warren.management.rest.Leases;
+import dev.warren.management.rest.MessagingRoutes;
 import dev.warren.management.topology.BindingRoutes;
 import dev.warren.management.topology.DeclarationRoutes;
 import dev.warren.management.topology.RoutingQuestion;
@@ -47,6 +49,7 @@ public final class ManagementServer implements AutoCloseable {
   private final Jobs jobs;
   private final MemberRoutes members;
   private final AuditLog audit;
+  private final Leases leases;
   private @Nullable Dispatcher dispatcher;
   private @Nullable MetricsEndpoint metrics;
 
@@ -56,6 +59,7 @@ public final class ManagementServer implements AutoCloseable {
     this.links = links;
     this.options = options;
     this.jobs = new Jobs(broker.nodes());
+    this.leases = new Leases(broker.nodes(), web.loop());
     this.members = new MemberRoutes(broker.nodes());
     this.audit = new AuditLog(broker.nodes(), options.dataDirectory());
   }
@@ -65,6 +69,7 @@ public final class ManagementServer implements AutoCloseable {
     new LoginRoutes(authentication).declare(routes);
     LiveRoutes.declare(routes, broker, options);
     MessageRoutes.declare(routes);
+    MessagingRoutes.declare(routes, leases);
     jobs.declare(routes);
     Transfers.declare(routes, jobs);
     members.declare(routes);

@@ -6,6 +6,7 @@ import dev.warren.broker.counting.Count;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.Request.Departure;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.LinkMethod;
@@ -57,7 +58,12 @@ public final class Channel {
 
   /** Completes after the consumer's last delivery. */
   public CompletableFuture<Void> cancel(String consumerTag) {
-    return inbound.cancel(consumerTag);
+    return inbound.cancel(consumerTag, Departure.CANCELLED);
+  }
+
+  /** As {@link #cancel}, for a consumer that stood in for a get: an auto-delete queue stays. */
+  public CompletableFuture<Void> withdraw(String consumerTag) {
+    return inbound.cancel(consumerTag, Departure.WITHDRAWN);
   }
 
   /** Completes with whether a message went to {@link ChannelListener#fetched}. */

@@ -189,11 +189,11 @@ final class Inbound {
     }
   }
 
-  CompletableFuture<Void> cancel(String tag) {
+  CompletableFuture<Void> cancel(String tag, Departure why) {
     Subscription subscription = byTag.get(tag);
     return subscription == null
         ? CompletableFuture.completedFuture(null)
-        : unsubscribe(subscription, Departure.CANCELLED);
+        : unsubscribe(subscription, why);
   }
 
   private CompletableFuture<Void> unsubscribe(Subscription subscription, Departure why) {

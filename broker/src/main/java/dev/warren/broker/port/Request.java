@@ -67,7 +67,9 @@ public sealed interface Request {
     /** What it holds is about to come back. */
     CLOSED,
     /** As closed, but it did not choose to leave, so an auto-delete queue stays. */
-    SHUTDOWN
+    SHUTDOWN,
+    /** As cancelled, but it only stood in for a get, so an auto-delete queue stays. */
+    WITHDRAWN
   }
 
   record Get(long ticket, long queueId, boolean noAck) implements ToQueue {}

@@ -207,7 +207,9 @@ final class QueueRequests {
   private void unsubscribe(Peer peer, LiveQueue queue, Request.Unsubscribe request) {
     Consumer consumer = peer.consumers.get(request.consumerId());
     if (consumer != null && !consumer.cancelled) {
-      consumer.leaving = request.why() != Request.Departure.CANCELLED;
+      consumer.leaving =
+          request.why() != Request.Departure.CANCELLED
+              && request.why() != Request.Departure.WITHDRAWN;
       if (!consumer.leaving) {
         dispatcher.links.giveUp(consumer);
       }
@@ -216,7 +218,8 @@ final class QueueRequests {
       office.changed(queue);
       if (queue.definition.autoDelete()
           && queue.consumers.size() == 0
-          && request.why() != Request.Departure.SHUTDOWN) {
+          && request.why() != Request.Departure.SHUTDOWN
+          && request.why() != Request.Departure.WITHDRAWN) {
         deleteAndAnswer(peer, queue, request.ticket());
         return;
       }

@@ -48,7 +48,7 @@ final class Browsers {
             : origin == null
                 || origin.replaceFirst("^https?://", "").equalsIgnoreCase(http.getHeader("host"));
     if (!own) {
-      throw new HttpError(403, "forbidden", "a page of another site may not use this API");
+      throw HttpError.forbidden("a page of another site may not use this API");
     }
   }
 

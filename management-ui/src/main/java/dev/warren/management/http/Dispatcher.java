@@ -68,7 +68,7 @@ public final class Dispatcher {
   }
 
   private void serve(Route route, RoutingContext context) {
-    CompletableFuture<Void> answered = new CompletableFuture<>();
+    CompletableFuture<Boolean> answered = new CompletableFuture<>();
     var unused =
         CompletableFuture.completedFuture(context)
             .thenCompose(same -> admit(route, context, answered))
@@ -78,7 +78,8 @@ public final class Dispatcher {
             .exceptionally(failure -> HttpError.of(failure).answer())
             .thenAcceptAsync(
                 answer ->
-                    send(context.request(), answer).onComplete(sent -> answered.complete(null)),
+                    send(context.request(), answer)
+                        .onComplete(sent -> answered.complete(sent.succeeded())),
                 web.loop());
   }
 
@@ -89,7 +90,7 @@ public final class Dispatcher {
   }
 
   private CompletableFuture<Request> admit(
-      Route route, RoutingContext context, CompletableFuture<Void> answered) {
+      Route route, RoutingContext context, CompletableFuture<Boolean> answered) {
     boolean open = route.rule().tag() == Tag.ANYONE;
     // Another site may link to the console's pages.
     if (!open || !route.method().equals(HttpMethod.GET)) {
@@ -111,21 +112,23 @@ public final class Dispatcher {
       Route route,
       RoutingContext context,
       @Nullable Caller caller,
-      CompletableFuture<Void> answered) {
-    return bodies
-        .read(context, caller == null)
-        .thenApply(body -> new Request(broker, web, route, context, caller, body, answered));
+      CompletableFuture<Boolean> answered) {
+    CompletableFuture<byte[]> read =
+        route.readsOwnBody()
+            ? CompletableFuture.completedFuture(new byte[0])
+            : bodies.read(context, caller == null);
+    return read.thenApply(body -> new Request(broker, web, route, context, caller, body, answered));
   }
 
   private Future<Void> send(HttpServerRequest http, Answer answer) {
     HttpServerResponse response = http.response();
     if (response.closed() || response.ended()) {
-      return Future.succeededFuture();
+      return Future.failedFuture("the client has gone");
     }
     answer.headers().forEach(response::putHeader);
     if (answer.status() == 401 && !Browsers.isConsole(http)) {
       response.putHeader("www-authenticate", "Basic realm=\"RabbitMQ Management\"");
-    } else if (answer.status() == 429) {
+    } else if (answer.status() == 429 && !answer.headers().containsKey("retry-after")) {
       response.putHeader("retry-after", Long.toString(FailedLogins.WINDOW.toSeconds()));
     }
     Future<Void> sent = response.setStatusCode(answer.status()).end(answer.body());

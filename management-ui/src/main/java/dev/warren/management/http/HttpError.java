@@ -32,6 +32,10 @@ public final class HttpError extends RuntimeException {
     return new HttpError(401, "not_authorised", reason);
   }
 
+  public static HttpError forbidden(String reason) {
+    return new HttpError(403, "forbidden", reason);
+  }
+
   public static HttpError notFound() {
     return new HttpError(404, "Object Not Found", "Not Found");
   }
@@ -54,7 +58,7 @@ public final class HttpError extends RuntimeException {
   }
 
   /** What a client is told of a failure. One that nobody foresaw is logged. */
-  static HttpError of(Throwable failure) {
+  public static HttpError of(Throwable failure) {
     if (failure instanceof HttpError error) {
       return error;
     } else if (failure instanceof CompletionException && failure.getCause() != null) {
@@ -76,7 +80,7 @@ public final class HttpError extends RuntimeException {
     return new HttpError(500, "internal_server_error", "the node's log has the cause");
   }
 
-  Answer answer() {
+  public Answer answer() {
     return Answer.json(status, Json.object().put("error", error).put("reason", getMessage()));
   }
 }

@@ -29,12 +29,13 @@ public final class Request {
   private final Broker broker;
   private final Web web;
   private final Route route;
+  private final RoutingContext context;
   private final HttpServerRequest http;
   private final Map<String, String> path;
   private final Map<String, String> query = new HashMap<>();
   private final @Nullable Caller caller;
   private final byte[] body;
-  private final CompletableFuture<Void> answered;
+  private final CompletableFuture<Boolean> answered;
   private volatile @Nullable String auditTarget;
 
   Request(
@@ -44,10 +45,11 @@ public final class Request {
       RoutingContext context,
       @Nullable Caller caller,
       byte[] body,
-      CompletableFuture<Void> answered) {
+      CompletableFuture<Boolean> answered) {
     this.broker = broker;
     this.web = web;
     this.route = route;
+    this.context = context;
     this.http = context.request();
     this.path = Map.copyOf(context.pathParams());
     this.caller = caller;
@@ -115,8 +117,22 @@ public final class Request {
     return body;
   }
 
-  /** Completes once the answer has been written, or its client has gone. */
-  public CompletableFuture<Void> answered() {
+  /** Runs an action if the client has hung up, or does so before the answer. For the loop only. */
+  public void onHangUp(Runnable action) {
+    if (http.response().closed()) {
+      action.run();
+      return;
+    }
+    context.addEndHandler(
+        end -> {
+          if (!http.response().ended()) {
+            action.run();
+          }
+        });
+  }
+
+  /** Completes with true once the answer has been written, or with false if its client has gone. */
+  public CompletableFuture<Boolean> answered() {
     return answered;
   }
 

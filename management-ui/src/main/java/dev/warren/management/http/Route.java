@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path with parameters such as {@code :vhost}, or ending in {@code *}
  * @param action what the audit log calls a success; null if it is not logged
+ * @param readsOwnBody whether the handler is given the request paused, with its body unread
  */
 public record Route(
     HttpMethod method,
     String path,
     Rule rule,
     @Nullable String action,
+    boolean readsOwnBody,
     Function<Request, CompletableFuture<Answer>> handler) {
 
   public Route {

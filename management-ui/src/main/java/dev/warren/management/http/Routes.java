@@ -54,7 +54,15 @@ public final class Routes {
      * shard's thread, so go on from it with {@link Web#workers}.
      */
     public void async(Function<Request, CompletableFuture<Answer>> handler) {
-      Route route = new Route(method, path, rule, action, handler);
+      add(new Route(method, path, rule, action, false, handler));
+    }
+
+    /** As {@link #async}, for a handler that reads the body from {@link Request#http} itself. */
+    public void streaming(Function<Request, CompletableFuture<Answer>> handler) {
+      add(new Route(method, path, rule, action, true, handler));
+    }
+
+    private void add(Route route) {
       if (routes.put(route.precedence() + " " + method, route) != null) {
         throw new IllegalArgumentException(method + " " + path + " is declared twice");
       }

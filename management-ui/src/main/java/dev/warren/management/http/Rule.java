@@ -22,6 +22,9 @@ public record Rule(Tag tag, Scope scope, List<Need> needs) {
   /** An administrator enters every virtual host. */
   public static final Rule ADMINISTRATOR = of(Tag.ADMINISTRATOR).inVhost();
 
+  /** For what an AMQP client may do too: permissions decide, and no tag is needed. */
+  public static final Rule MESSAGING = ANY_USER.inVhost();
+
   /** Which virtual hosts a route serves a user. */
   public enum Scope {
     NONE,
@@ -75,16 +78,21 @@ public record Rule(Tag tag, Scope scope, List<Need> needs) {
       }
       throw HttpError.noVhost(method);
     } else if (!admits(caller, vhost)) {
-      throw HttpError.notAuthorised(
+      throw refusal(
           tag == Tag.POLICYMAKER ? tag.refusal : "User not authorised to access virtual host");
     }
     for (Need need : needs) {
       String resource = Objects.requireNonNull(path.get(need.parameter));
       if (!caller.may(vhost, need.action, resource)) {
-        throw HttpError.notAuthorised(
+        throw refusal(
             "%s access to '%s' in vhost '%s' refused for user '%s'"
                 .formatted(need.action.wireName(), resource, name, caller.name()));
       }
     }
+  }
+
+  /** The management API answers 401 as RabbitMQ's does, though the password was right. */
+  private HttpError refusal(String reason) {
+    return tag == Tag.NONE ? HttpError.forbidden(reason) : HttpError.notAuthorised(reason);
   }
 }

@@ -10,8 +10,10 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.Octets;
 import dev.warren.management.http.HttpError;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One channel that publishes one message, or fetches a few. It lives on its session's thread. */
 public final class Errand implements ChannelListener {
@@ -31,6 +33,7 @@ public final class Errand implements ChannelListener {
   private final CompletableFuture<Published> published = new CompletableFuture<>();
   private Taker taker = (tag, redelivered, message, ready) -> {};
   private boolean returned;
+  private @Nullable String violation;
 
   public Errand(Session session) {
     this.session = session;
@@ -44,16 +47,24 @@ public final class Errand implements ChannelListener {
   /** Completes with the confirm. */
   public CompletableFuture<Published> publish(
       Address address, BasicProperties properties, byte[] body) {
+    return publish(address, properties, Unpooled.wrappedBuffer(body));
+  }
+
+  /** Completes with the confirm. The caller keeps its reference to the body. */
+  public CompletableFuture<Published> publish(
+      Address address, BasicProperties properties, ByteBuf body) {
+    refuseDuringAlarm();
+    channel.selectConfirms();
+    channel.publish(
+        address, true, new Content().properties(properties).body(body, 0, body.readableBytes()));
+    return published;
+  }
+
+  public void refuseDuringAlarm() {
     String alarm = session.alarm();
     if (alarm != null) {
       throw HttpError.unavailable("publishers are blocked: " + alarm);
     }
-    channel.selectConfirms();
-    channel.publish(
-        address,
-        true,
-        new Content().properties(properties).body(Unpooled.wrappedBuffer(body), 0, body.length));
-    return published;
   }
 
   /** Completes with whether there was a message. */
@@ -73,8 +84,17 @@ public final class Errand implements ChannelListener {
   }
 
   @Override
+  public void violated(long publish, String reason) {
+    violation = reason;
+  }
+
+  @Override
   public void refused(long publish) {
-    published.complete(Published.REFUSED);
+    if (violation == null) {
+      published.complete(Published.REFUSED);
+    } else {
+      published.completeExceptionally(new HttpError(422, "contract_violation", violation));
+    }
   }
 
   @Override

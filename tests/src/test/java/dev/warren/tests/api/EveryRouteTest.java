@@ -26,6 +26,7 @@ class EveryRouteTest extends ApiTest {
           + "|(PUT|POST|DELETE) /api/(vhosts|nodes|operator-policies|vhost-limits|user-limits|cluster-name)\\b.*";
   private static final String POLICYMAKERS =
       "\\w+ /api/(global-)?parameters.*|(PUT|DELETE) /api/policies.*|(PUT|POST|DELETE) /api/(links|shovels)/.*";
+  private static final String MESSAGING = "/messaging/:vhost/";
   private static final String IN_A_VHOST =
       "/api/(vhosts|queues|exchanges|bindings|consumers|policies|operator-policies|permissions|topic-permissions|definitions|vhost-limits|aliveness-test|parameters/:component)/:.*";
   private static final String TOUCHES_A_RESOURCE =
@@ -42,6 +43,15 @@ class EveryRouteTest extends ApiTest {
           "administrator", List.of("impersonator", "management", "policymaker", "monitoring"));
 
   private record Route(String method, String path, String tag, JsonNode entry) {
+    boolean isMessaging() {
+      return path.startsWith(MESSAGING);
+    }
+
+    /** What a user with the right password and too few rights is told. */
+    int refusal() {
+      return isMessaging() ? 403 : 401;
+    }
+
     @Override
     public String toString() {
       return method + " " + path;
@@ -73,7 +83,9 @@ class EveryRouteTest extends ApiTest {
         .filter(
             route ->
                 !OPEN.contains(route.toString())
-                    && (route.path.startsWith("/api") || !route.method.equals("GET")));
+                    && (route.path.startsWith("/api")
+                        || route.isMessaging()
+                        || !route.method.equals("GET")));
   }
 
   private void assertStatus(int status, Route route, Api caller, String... headers) {
@@ -94,6 +106,8 @@ class EveryRouteTest extends ApiTest {
                 assertThat(route.tag).isEqualTo("administrator");
               } else if (route.toString().matches(POLICYMAKERS)) {
                 assertThat(route.tag).isEqualTo("policymaker");
+              } else if (route.isMessaging()) {
+                assertThat(route.tag).isEqualTo("none");
               } else {
                 assertThat(route.tag).isNotIn("anyone", "none");
               }
@@ -126,9 +140,9 @@ class EveryRouteTest extends ApiTest {
     Api stranger = user("policymaker");
     Api monitor = user("monitoring");
     for (Route route : guarded().filter(route -> route.path.contains(":vhost")).toList()) {
-      assertStatus(401, route, stranger);
+      assertStatus(route.refusal(), route, stranger);
       if (!route.method.equals("GET")) {
-        assertStatus(401, route, monitor);
+        assertStatus(route.refusal(), route, monitor);
       }
     }
   }
@@ -165,6 +179,15 @@ class EveryRouteTest extends ApiTest {
     assertThat(touching)
         .hasSizeGreaterThan(8)
         .allSatisfy(route -> assertStatus(401, route, caller));
+  }
+
+  @Test
+  void eachOfMessagingNeedsAPermissionWhateverTheTag() throws Exception {
+    for (Api caller : List.of(user("", ""), user("administrator", ""), user("administrator"))) {
+      assertThat(guarded().filter(Route::isMessaging))
+          .hasSizeGreaterThan(7)
+          .allSatisfy(route -> assertStatus(403, route, caller));
+    }
   }
 
   @Test

@@ -72,6 +72,34 @@ class OneBrokerTest {
   }
 
   @Test
+  void anHttpDeliveryIsSettledThroughAnyNode() throws Exception {
+    String queue = "/messaging/%2F/queues/over-http";
+    on(1).queueDeclare("over-http", true, false, false, Map.of("x-queue-type", "quorum"));
+    for (int i = 0; i < 3; i++) {
+      Api holder = cluster.node(i + 1).api();
+      Api other = cluster.node((i + 1) % 3 + 1).api();
+      var waiting =
+          CompletableFuture.supplyAsync(() -> holder.post(queue + "/consume?qos=1&wait=20", ""));
+      String body = "m".repeat(i * 400_000 + 1);
+      other.post(queue + "/messages", body).expect(200);
+      other
+          .post(
+              queue + "/messages/" + waiting.join().expect(200).header("x-delivery-id") + "/nack",
+              "")
+          .expect(204);
+
+      Api.Reply again = holder.post(queue + "/consume?qos=1", "").expect(200);
+      assertThat(again.text().equals(body)).isTrue();
+      String ack = queue + "/messages/" + again.header("x-delivery-id") + "/ack";
+      other.post(ack, "").expect(204);
+      other.post(ack, "").expect(410);
+      holder.post(ack, "").expect(410);
+    }
+    assertThat(cluster.node(1).api().read("/api/queues/%2F/over-http").get("messages").asInt())
+        .isZero();
+  }
+
+  @Test
   void aTransientQueueIsUsedThroughOtherNodes() throws Exception {
     on(1).queueDeclare("transient", false, false, false, null);
     Channel holder = on(3);

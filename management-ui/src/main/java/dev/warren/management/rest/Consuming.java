@@ -1,0 +1,93 @@
+package dev.warren.management.rest;
+
+import dev.warren.broker.pressure.Budget;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Request;
+import io.vertx.core.internal.buffer.BufferInternal;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+
+/** Answers a request to consume with one message. Used on the event loop only. */
+final class Consuming {
+  /** How long the queue may take to answer, as when it is choosing a leader. */
+  static final Duration QUEUE_PATIENCE = Duration.ofSeconds(30);
+
+  private final Leases leases;
+  private final Budget leaving;
+
+  /** Half of HTTP's connections, so that acks and operators always get through. */
+  private final Quota waiters = new Quota("waiting requests", 256, 512);
+
+  private final Quota unacknowledged = new Quota("unacknowledged deliveries", 2_000, 10_000);
+
+  Consuming(Leases leases, Budget leaving) {
+    this.leases = leases;
+    this.leaving = leaving;
+  }
+
+  CompletableFuture<Answer> consume(Request request) {
+    Order order = Order.of(request);
+    String user = request.caller().name();
+    if (!order.patience().isZero()) {
+      waiters.hold(user, request.answered());
+    }
+    Pickup pickup = new Pickup(request, order);
+    CompletableFuture<Answer> answer =
+        CompletableFuture.completedFuture(pickup)
+            .thenCompose(
+                same -> {
+                  if (order.acknowledged()) {
+                    unacknowledged.hold(user, pickup.ended);
+                  }
+                  return pickup.take();
+                })
+            .thenCompose(
+                found ->
+                    found.isPresent()
+                        ? handOver(request, pickup, found.get())
+                        : CompletableFuture.completedFuture(Answer.NO_CONTENT));
+    request.onHangUp(pickup::close);
+    pickup.after(
+        order.patience().plus(QUEUE_PATIENCE),
+        () -> {
+          if (!answer.isDone()) {
+            pickup.fail(new TimeoutException());
+          }
+        });
+    var unused = request.answered().thenRun(pickup::releaseBody);
+    return answer.whenComplete(
+        (given, failure) -> {
+          if (failure != null || given.status() != 200) {
+            pickup.close();
+          }
+        });
+  }
+
+  private CompletableFuture<Answer> handOver(Request request, Pickup pickup, Pickup.Parcel parcel) {
+    reserve(request, parcel.body().readableBytes());
+    Answer answer =
+        new Answer(200, parcel.headers(), BufferInternal.buffer(parcel.body()))
+            // This is the console's origin, and the body and its type are a publisher's.
+            .with("content-security-policy", "sandbox; default-src 'none'; frame-ancestors 'none'")
+            .with("content-disposition", "attachment");
+    if (!pickup.order.acknowledged()) {
+      return pickup.settle(Settlement.ACK).thenApply(removed -> answer);
+    }
+    return CompletableFuture.completedFuture(
+        answer.with("x-delivery-id", leases.grant(pickup, request.answered())));
+  }
+
+  /** A large body stays in memory until its client has read it, if it came from another node. */
+  private void reserve(Request request, int size) {
+    if (size <= Upload.SMALL_BYTES) {
+      return;
+    }
+    long bytes = Math.min(size, leaving.limit());
+    if (!leaving.tryReserve(bytes)) {
+      throw HttpError.unavailable("too many large messages are being read at once");
+    }
+    var unused = request.answered().thenRun(() -> leaving.release(bytes));
+  }
+}

@@ -1,0 +1,111 @@
+package dev.warren.management.rest;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.pressure.Budget;
+import dev.warren.broker.pressure.MemoryShares;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+
+/** The routes under {@code /messaging}, as {@code openapi.yaml} describes them. */
+public final class MessagingRoutes {
+  private static final String QUEUE = "/messaging/:vhost/queues/:name";
+  private static final String RETRY_SECONDS = "1";
+
+  /** For large bodies on their way in, and as much again for those on their way out. */
+  private static final long BODY_BYTES = Math.min(256 << 20, MemoryShares.DIRECT_BYTES / 16);
+
+  private MessagingRoutes() {}
+
+  public static void declare(Routes routes, Leases leases) {
+    Rule reader = Rule.MESSAGING.needs(Action.READ, "name");
+    Rule writer = Rule.MESSAGING.needs(Action.WRITE, "name");
+    Publishing publishing = new Publishing(new Upload.Room(BODY_BYTES));
+    Consuming consuming = new Consuming(leases, new Budget(BODY_BYTES));
+    routes.get("/messaging/openapi.yaml", Rule.ANYONE).blocking(request -> description());
+    routes
+        .postUnaudited("/messaging/:vhost/exchanges/:name/messages", writer)
+        .streaming(explained(publishing::toExchange));
+    routes
+        .postUnaudited(QUEUE + "/messages", Rule.MESSAGING)
+        .streaming(explained(publishing::toQueue));
+    routes.postUnaudited(QUEUE + "/consume", reader).async(explained(consuming::consume));
+    routes
+        .postUnaudited(QUEUE + "/messages/:id/ack", reader)
+        .async(explained(request -> leases.settle(request, Settlement.ACK)));
+    routes
+        .postUnaudited(QUEUE + "/messages/:id/nack", reader)
+        .async(explained(request -> leases.settle(request, nack(request))));
+    routes.get(QUEUE + "/subscriptions", reader).async(explained(Subscriptions::list));
+    routes
+        .put(QUEUE + "/subscriptions/:topic", writer, "binding.put")
+        .async(explained(Subscriptions::add));
+    routes
+        .delete(QUEUE + "/subscriptions/:topic", writer, "binding.delete")
+        .async(explained(Subscriptions::remove));
+  }
+
+  private static Settlement nack(Request request) {
+    return request.query("requeue") == null || request.flag("requeue")
+        ? Settlement.REQUEUE
+        : Settlement.REJECT;
+  }
+
+  /** The path's queue, or a 404 that names it. */
+  static Queue queue(Request request) {
+    Queue queue = request.vhost().queue(request.path("name"));
+    if (queue == null || queue.definition().role() != QueueDefinition.Role.ORDINARY) {
+      throw Refusals.noQueue(request.path("vhost"), request.path("name"));
+    }
+    return queue;
+  }
+
+  /** Gives a handler's failures the statuses that an application can act on. */
+  private static Function<Request, CompletableFuture<Answer>> explained(
+      Function<Request, CompletableFuture<Answer>> handler) {
+    return request ->
+        CompletableFuture.completedFuture(request)
+            .thenCompose(handler)
+            .exceptionally(
+                failure -> {
+                  Answer answer = error(failure).answer();
+                  boolean passing = answer.status() == 429 || answer.status() == 503;
+                  return passing ? answer.with("retry-after", RETRY_SECONDS) : answer;
+                });
+  }
+
+  private static HttpError error(Throwable failure) {
+    if (failure instanceof CompletionException && failure.getCause() != null) {
+      return error(failure.getCause());
+    } else if (failure instanceof AmqpException refusal) {
+      return switch (refusal.code()) {
+        case ACCESS_REFUSED -> HttpError.forbidden(refusal.detail());
+        case RESOURCE_LOCKED -> new HttpError(409, "locked", refusal.detail());
+        // The rule has let the user in, so it is the node that takes no clients.
+        case NOT_ALLOWED -> HttpError.unavailable(refusal.detail());
+        default -> HttpError.of(refusal);
+      };
+    }
+    return HttpError.of(failure);
+  }
+
+  private static Answer description() {
+    try (InputStream in = MessagingRoutes.class.getResourceAsStream("openapi.yaml")) {
+      return Answer.bytes(200, "application/yaml", HttpError.found(in).readAllBytes());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

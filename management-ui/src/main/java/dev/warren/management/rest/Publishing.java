@@ -1,0 +1,128 @@
+package dev.warren.management.rest;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.client.Session;
+import dev.warren.broker.message.Address;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.Octets;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.messages.Errand;
+import dev.warren.management.messages.MessageJson;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Publishes a request's body, and answers after the confirm. */
+final class Publishing {
+  private static final long CONFIRM_SECONDS = 30;
+
+  private final Upload.Room arriving;
+
+  Publishing(Upload.Room arriving) {
+    this.arriving = arriving;
+  }
+
+  CompletableFuture<Answer> toExchange(Request request) {
+    String exchange = request.exchangeName("name");
+    if (request.vhost().exchange(exchange) == null) {
+      throw Refusals.noExchange(request.path("vhost"), exchange);
+    }
+    String key = Objects.requireNonNullElse(request.query("routing_key"), "");
+    boolean mandatory = request.flag("mandatory");
+    return publish(request, new Address(exchange, MessageJson.shortText("routing_key", key)))
+        .thenApply(
+            routed -> {
+              if (mandatory && !routed) {
+                throw new HttpError(
+                    409,
+                    "unroutable",
+                    "no queue is bound for routing key '" + key + "', so the message was not kept");
+              }
+              return answer(routed);
+            });
+  }
+
+  CompletableFuture<Answer> toQueue(Request request) {
+    // The session checks this too, but by then a 404 would have told which queues exist.
+    if (!request.caller().may(request.vhost(), Action.WRITE, "amq.default")) {
+      throw HttpError.forbidden(
+          "write access to %s refused for user '%s'"
+              .formatted(
+                  Refusals.exchange(request.path("vhost"), "amq.default"),
+                  request.caller().name()));
+    }
+    String queue = MessagingRoutes.queue(request).name();
+    return publish(request, new Address("", Octets.of(queue)))
+        .thenApply(
+            routed -> {
+              if (!routed) {
+                throw Refusals.noQueue(request.path("vhost"), queue);
+              }
+              return answer(true);
+            });
+  }
+
+  private static Answer answer(boolean routed) {
+    return Answer.json(Json.object().put("routed", routed));
+  }
+
+  /** Completes with whether any queue was given the message. */
+  private CompletableFuture<Boolean> publish(Request request, Address address) {
+    BasicProperties properties = MessageHeaders.read(request.http().headers());
+    AtomicBoolean closed = new AtomicBoolean();
+    return request
+        .inSession(
+            session -> {
+              Errand errand = errand(session);
+              errand.refuseDuringAlarm();
+              return Upload.read(request, arriving)
+                  .thenCompose(
+                      body ->
+                          turn(request)
+                              .thenComposeAsync(
+                                  admitted -> {
+                                    // It may have been closed by force while the body arrived.
+                                    if (closed.get()) {
+                                      throw HttpError.unavailable("the session was closed");
+                                    }
+                                    CompletableFuture<Errand.Published> confirm =
+                                        errand.publish(address, properties, body);
+                                    session.flush();
+                                    return confirm.orTimeout(CONFIRM_SECONDS, TimeUnit.SECONDS);
+                                  },
+                                  request.web().loop()));
+            })
+        .whenComplete((outcome, failure) -> closed.set(true))
+        .thenApply(
+            outcome -> {
+              if (outcome == Errand.Published.REFUSED) {
+                throw new HttpError(
+                    429,
+                    "queue_full",
+                    "a queue is at its limit and refused the message; other queues may have taken it");
+              }
+              return outcome == Errand.Published.ROUTED;
+            });
+  }
+
+  private static Errand errand(Session session) {
+    try {
+      return new Errand(session);
+    } catch (AmqpException tooManyChannels) {
+      throw Quota.exceeded(tooManyChannels.detail());
+    }
+  }
+
+  /** Completes once the shards are not too far behind with what all clients have published. */
+  private static CompletableFuture<Void> turn(Request request) {
+    CompletableFuture<Void> turn = new CompletableFuture<>();
+    request.broker().services().inFlight().whenRelieved(() -> turn.complete(null));
+    return turn.orTimeout(CONFIRM_SECONDS, TimeUnit.SECONDS);
+  }
+}

@@ -1,0 +1,9 @@
+package dev.warren.management.rest;
+
+/** How a client ends a delivery. */
+enum Settlement {
+  ACK,
+  REQUEUE,
+  /** Dead-lettered, or else dropped. */
+  REJECT
+}

@@ -1,0 +1,114 @@
+package dev.warren.management.rest;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.topology.Binding;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.FieldTable;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.messages.MessageJson;
+import dev.warren.management.topology.BindingRoutes;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+/** A queue's subscriptions, which are its bindings. */
+final class Subscriptions {
+  private static final String DEFAULT_EXCHANGE = "amq.topic";
+
+  private Subscriptions() {}
+
+  static CompletableFuture<Answer> list(Request request) {
+    String queue = MessagingRoutes.queue(request).name();
+    VirtualHost vhost = request.vhost();
+    return CompletableFuture.supplyAsync(
+        () ->
+            Answer.json(
+                Json.array(
+                    vhost.exchanges().stream()
+                        .flatMap(exchange -> exchange.bindings().stream())
+                        .filter(binding -> binding.toQueue() && binding.destination().equals(queue))
+                        .sorted(Comparator.comparing(Binding::source).thenComparing(Binding::key))
+                        .map(Subscriptions::json)
+                        .toList())),
+        request.web().workers());
+  }
+
+  private static ObjectNode json(Binding binding) {
+    ObjectNode json = Json.object().put("exchange", binding.source()).put("topic", binding.key());
+    if (!binding.arguments().isEmpty()) {
+      json.set("arguments", TableJson.write(binding.arguments()));
+    }
+    return json;
+  }
+
+  static CompletableFuture<Answer> add(Request request) {
+    Binding binding = binding(request);
+    boolean existed = exists(request, binding);
+    return request
+        .inSession(
+            session ->
+                session
+                    .exchanges()
+                    .bind(
+                        binding.source(),
+                        binding.destination(),
+                        true,
+                        binding.key(),
+                        binding.arguments()))
+        .thenApply(done -> Answer.stored(existed));
+  }
+
+  static CompletableFuture<Answer> remove(Request request) {
+    Binding binding = binding(request);
+    boolean existed = exists(request, binding);
+    // The session is asked in any case, so that only those who may unbind learn what is bound.
+    return request
+        .inSession(
+            session ->
+                session
+                    .exchanges()
+                    .unbind(
+                        binding.source(),
+                        binding.destination(),
+                        true,
+                        binding.key(),
+                        binding.arguments()))
+        .thenApply(
+            done -> {
+              if (!existed) {
+                throw new HttpError(
+                    404, "not_found", "no subscription from " + BindingRoutes.describe(binding));
+              }
+              return Answer.NO_CONTENT;
+            });
+  }
+
+  private static Binding binding(Request request) {
+    String given = Objects.requireNonNullElse(request.query("exchange"), DEFAULT_EXCHANGE);
+    if (given.contains("\n") || given.contains("\r")) {
+      // The session would drop them, and so change another binding than the one that is looked up.
+      throw Refusals.noExchange(request.path("vhost"), given);
+    }
+    Binding binding =
+        new Binding(
+            request.path("vhost"),
+            given.equals("amq.default") ? "" : given,
+            MessagingRoutes.queue(request).name(),
+            true,
+            MessageJson.shortText("topic", request.path("topic")).text(),
+            FieldTable.EMPTY);
+    request.auditAs(BindingRoutes.describe(binding));
+    return binding;
+  }
+
+  private static boolean exists(Request request, Binding binding) {
+    Exchange exchange = request.vhost().exchange(binding.source());
+    return exchange != null && exchange.bindings().contains(binding);
+  }
+}
