@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>federation</artifactId>
-  <description>Links to other brokers: shovels, federation and the mesh</description>
+  <description>Links to other brokers: shovels, federation and the mesh; and webhooks</description>
 
   <dependencies>
     <dependency>

@@ -15,6 +15,7 @@ import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.MeshPeers;
 import dev.warren.federation.shovel.Shovels;
 import dev.warren.federation.upstream.Federation;
+import dev.warren.federation.webhook.Webhooks;
 import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.terminal.OneLine;
@@ -60,6 +61,7 @@ final class Node implements AutoCloseable {
     this.links = new Links(vertx, broker, settings.identity().clusterName());
     this.shovels = new Shovels(links, broker.topology());
     links.supply(() -> Federation.links(broker.topology()));
+    links.supply(new Webhooks(broker.topology())::all);
     this.http = new HttpListeners(broker, links, settings, dataDir);
     this.meshPeers = new MeshPeers(links, broker.topology());
   }

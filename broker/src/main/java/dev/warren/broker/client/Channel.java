@@ -83,6 +83,19 @@ public final class Channel {
     settle(deliveryTag, multiple, requeue ? Outcome.REQUEUED : Outcome.REJECTED);
   }
 
+  /** From now on only {@link #retry} counts as a failure, and deliveries do not time out. */
+  public void selectRetries() {
+    inbound.handout.retriesItself = true;
+  }
+
+  /**
+   * Counts a failed delivery without giving the message back. Completes with true if the caller
+   * still holds it, or with false if it has passed its queue's delivery limit and is settled.
+   */
+  public CompletableFuture<Boolean> retry(long deliveryTag) {
+    return inbound.handout.retry(deliveryTag);
+  }
+
   private void settle(long deliveryTag, boolean multiple, Outcome outcome) {
     Transaction transaction = outbound.transaction;
     if (transaction == null) {

@@ -6,6 +6,8 @@ import dev.warren.broker.message.Message;
 import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldValue;
@@ -13,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,9 @@ final class Handout {
 
   /** Counts for the whole channel. */
   final Tallies.Tally tally;
+
+  /** Whether its consumer reports each failure itself, so that neither time nor a close is one. */
+  boolean retriesItself;
 
   private final Session session;
 
@@ -138,6 +144,22 @@ final class Handout {
     releaseHeldBack();
   }
 
+  CompletableFuture<Boolean> retry(long tag) {
+    Unacked.Item held = unacked.find(tag);
+    Queue queue = held.source().queue;
+    return held.source()
+        .link
+        .ask(ticket -> new Request.Retry(ticket, queue.id(), held.messageId()))
+        .thenApply(
+            answer -> {
+              boolean kept = Queues.status(answer, queue.definition()).ready() > 0;
+              if (!kept && !closed) {
+                settle(tag, false, Outcome.REQUEUED);
+              }
+              return kept;
+            });
+  }
+
   void releaseHeldBack() {
     while (!heldBack.isEmpty() && !isFull() && !closed) {
       HeldBack next = heldBack.removeFirst();
@@ -167,10 +189,13 @@ final class Handout {
   void giveBackAll(boolean blameless) {
     unsent.forEach(each -> each.source.settle(Outcome.RETURNED, each.messageId));
     unsent.clear();
-    settle(0, true, blameless ? Outcome.RETURNED : Outcome.ABANDONED);
+    settle(0, true, blameless || retriesItself ? Outcome.RETURNED : Outcome.ABANDONED);
   }
 
   long timeoutMs(Source source) {
+    if (retriesItself) {
+      return QueueSettings.UNLIMITED;
+    }
     long own = source.queue.settings().consumerTimeoutMs();
     return own == QueueSettings.UNLIMITED ? session.services.limits().consumerTimeoutMs() : own;
   }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A channel's unacknowledged deliveries, in parallel arrays sorted by delivery tag. */
@@ -92,6 +93,11 @@ final class Unacked {
     while (head < end && sources[head] == null) {
       head++;
     }
+  }
+
+  Item find(long tag) {
+    int index = indexOf(tag);
+    return new Item(tag, Objects.requireNonNull(sources[index]), messageIds[index], times[index]);
   }
 
   private int indexOf(long tag) {

@@ -141,6 +141,11 @@ public final class Fields {
     return node.isArray() && node.size() == 2 && node.get(0).isTextual();
   }
 
+  /** A copy. */
+  public ObjectNode toJson() {
+    return object.deepCopy();
+  }
+
   public FieldTable toTable() {
     return TableJson.read(object);
   }

@@ -40,6 +40,7 @@ public final class ParameterJson {
     switch (component) {
       case ShovelJson.COMPONENT -> ShovelJson.read(entry.object("value"));
       case Upstream.COMPONENT -> Upstream.read(vhost, name, entry.object("value"));
+      case WebhookSpec.COMPONENT -> WebhookSpec.read(entry.object("value"));
       case Upstream.SET_COMPONENT -> Upstream.checkSet(value);
       case MESH_PEER -> {
         BrokerUri.readAll(entry.object("value"), "uri");
@@ -50,7 +51,7 @@ public final class ParameterJson {
       default ->
           throw Fields.mustBe(
               "component",
-              "shovel, federation-upstream, federation-upstream-set, mesh-peer, vhost-limits or operator_policy");
+              "shovel, federation-upstream, federation-upstream-set, mesh-peer, webhook, vhost-limits or operator_policy");
     }
     return new Parameter(vhost, component, Fields.checkName("name", name), value.toString());
   }

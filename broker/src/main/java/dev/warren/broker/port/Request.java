@@ -56,6 +56,12 @@ public sealed interface Request {
   record Settle(long queueId, int consumerId, Outcome outcome, long[] messageIds)
       implements Request {}
 
+  /**
+   * Counts a failure of a message that its consumer keeps, to try it again. The answer's {@code
+   * ready} is 1; or it is 0, and nothing was counted, if this failure is one too many.
+   */
+  record Retry(long ticket, long queueId, long messageId) implements ToQueue {}
+
   record Subscribe(long ticket, long queueId, ConsumerSpec consumer) implements ToQueue {}
 
   /** Answered after the consumer's last delivery. */

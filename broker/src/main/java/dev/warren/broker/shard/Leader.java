@@ -86,6 +86,8 @@ final class Leader {
         peer.tell(surveyor.whoIsActive(peer, inquiry));
       } else if (request instanceof Request.Credit credit) {
         peers.credit(peer, credit.bytes());
+      } else if (request instanceof Request.Retry retry) {
+        settlements.retry(peer, retry);
       } else if (request instanceof Request.ToQueue toQueue) {
         catchUp();
         queues.serve(peer, toQueue);

@@ -3,7 +3,9 @@ package dev.warren.broker.shard;
 import dev.warren.broker.counting.Count;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.policy.QueueSettings;
+import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Request.Settle;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Failures;
@@ -47,6 +49,24 @@ final class Settlements {
         fail(queue, entry, settle.outcome() == Outcome.ABANDONED && ids.length > 1, i == 0);
       }
     }
+  }
+
+  /** The message stays held, so nothing overtakes it and the queue's backoff does not apply. */
+  void retry(Peer peer, Request.Retry request) {
+    LiveQueue queue = office.queues.get(request.queueId());
+    Entry entry =
+        queue == null || !queue.countsFailures() ? null : queue.state.find(request.messageId());
+    boolean survives = true;
+    if (queue != null && entry != null) {
+      Failures before = entry.failures();
+      Failures after =
+          new Failures(increment(before.count()), increment(before.blamed()), before.suspect());
+      survives = after.blamed() <= queue.settings.deliveryLimit();
+      if (survives) {
+        office.commands.failed(entry, after, 0);
+      }
+    }
+    peer.tell(new Event.Status(request.ticket(), survives ? 1 : 0, 0, 0), office.awaitCommit());
   }
 
   private void free(Peer peer, int consumerId, int count) {

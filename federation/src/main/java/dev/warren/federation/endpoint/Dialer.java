@@ -8,6 +8,7 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import dev.warren.server.tls.DiallingTls;
 import io.netty.handler.ssl.SslHandler;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
@@ -38,6 +39,11 @@ public final class Dialer {
 
   public ScheduledExecutorService loop() {
     return context.nettyEventLoop();
+  }
+
+  /** For Vert.x clients that are to run on the loop. */
+  public Context context() {
+    return context;
   }
 
   /** The name of this broker's cluster. */

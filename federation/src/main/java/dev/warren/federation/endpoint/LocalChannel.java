@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** A channel of this broker. Deliveries are passed on where they lie, in the journal. */
-final class LocalChannel implements LinkChannel, ChannelListener {
+final class LocalChannel implements RetryingChannel, ChannelListener {
   Listener listener = new Listener() {};
 
   private final LocalEndpoint endpoint;
@@ -69,6 +69,16 @@ final class LocalChannel implements LinkChannel, ChannelListener {
   @Override
   public void ack(long deliveryTag, boolean multiple) {
     unlessEnded(() -> channel.ack(deliveryTag, multiple), 0);
+  }
+
+  void selectRetries() {
+    channel.selectRetries();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> retry(long deliveryTag) {
+    return inOrder(() -> channel.retry(deliveryTag))
+        .whenComplete((kept, failure) -> endpoint.flushSoon());
   }
 
   @Override

@@ -82,6 +82,19 @@ public final class LocalEndpoint implements Endpoint {
 
   @Override
   public CompletableFuture<LinkChannel> openChannel() {
+    return open().thenApply(channel -> channel);
+  }
+
+  public CompletableFuture<RetryingChannel> openRetryingChannel() {
+    return open()
+        .thenApply(
+            channel -> {
+              channel.selectRetries();
+              return channel;
+            });
+  }
+
+  private CompletableFuture<LocalChannel> open() {
     if (closing) {
       return CompletableFuture.failedFuture(new IOException("the session is closed"));
     }

@@ -9,6 +9,7 @@ import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.pump.Progress;
 import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
+import io.vertx.core.Context;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -35,6 +37,7 @@ public final class Attempt {
   private final int turn;
   private final List<Endpoint> endpoints = new ArrayList<>();
   private final List<Pump> pumps = new ArrayList<>();
+  private final List<Supplier<CompletableFuture<Void>>> drains = new ArrayList<>();
 
   Attempt(Runner runner, String identity, int turn) {
     this.runner = runner;
@@ -49,6 +52,11 @@ public final class Attempt {
 
   public ScheduledExecutorService loop() {
     return dialer.loop();
+  }
+
+  /** For Vert.x clients that are to run on the loop. */
+  public Context context() {
+    return dialer.context();
   }
 
   /** The name of this broker's cluster. */
@@ -141,6 +149,11 @@ public final class Attempt {
     onEnd(() -> timer.cancel(false));
   }
 
+  /** Has the endpoints stay open at the end until this work is done, for a short while. */
+  public void drainWith(Supplier<CompletableFuture<Void>> drain) {
+    drains.add(drain);
+  }
+
   public void onEnd(Runnable action) {
     var unused = outcome.whenComplete((done, failure) -> action.run());
   }
@@ -173,7 +186,9 @@ public final class Attempt {
   /** Lets what is on its way arrive, which saves duplicates, and then closes everything. */
   CompletableFuture<Void> close(boolean forGood) {
     outcome.complete(null);
-    return within(pumps.stream().map(pump -> pump.stop(forGood)))
+    return within(
+            Stream.concat(
+                pumps.stream().map(pump -> pump.stop(forGood)), drains.stream().map(Supplier::get)))
         .thenCompose(
             drained -> {
               endpoints.forEach(Endpoint::close);

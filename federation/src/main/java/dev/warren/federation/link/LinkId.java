@@ -3,7 +3,7 @@ package dev.warren.federation.link;
 /**
  * What tells a link from all others of a cluster.
  *
- * @param kind such as {@code shovel}, {@code federation} or {@code mesh}
+ * @param kind such as {@code shovel}, {@code federation}, {@code mesh} or {@code webhook}
  */
 public record LinkId(String kind, String vhost, String name) {
   /** The same, as one text that no other link has. */

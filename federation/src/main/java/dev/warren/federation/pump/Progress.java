@@ -26,7 +26,7 @@ public final class Progress {
   long countedSender;
   long countedBelow;
 
-  synchronized void count(long moreForwarded, long moreSkipped, long moreParked) {
+  public synchronized void count(long moreForwarded, long moreSkipped, long moreParked) {
     turnWindow(System.currentTimeMillis());
     forwarded += moreForwarded;
     skipped += moreSkipped;
@@ -108,7 +108,7 @@ public final class Progress {
     opposite = other;
   }
 
-  void setBlockedBecause(@Nullable String reason) {
+  public void setBlockedBecause(@Nullable String reason) {
     blockedBecause = reason;
   }
 

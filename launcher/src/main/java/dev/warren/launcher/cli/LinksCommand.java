@@ -15,7 +15,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "links", description = "Watch and steer shovels, federation and the mesh.")
+@Command(
+    name = "links",
+    description = "Watch and steer shovels, federation, the mesh and webhooks.")
 public final class LinksCommand extends VhostCommand implements Runnable {
   /** The link that a command is about. */
   static final class Choice {
@@ -25,7 +27,7 @@ public final class LinksCommand extends VhostCommand implements Runnable {
     @Option(
         names = "--kind",
         paramLabel = "KIND",
-        description = "shovel, federation or mesh, if several links have this name.")
+        description = "shovel, federation, mesh or webhook, if several links have this name.")
     @Nullable String kind;
   }
 

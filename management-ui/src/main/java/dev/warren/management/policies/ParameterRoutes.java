@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.definitions.WebhookSpec;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
@@ -54,7 +55,7 @@ public final class ParameterRoutes {
   private static void declareOne(Routes routes, String path, String kind) {
     routes
         .get(path, RULE)
-        .blocking(request -> Listing.one(request, json(HttpError.found(named(request)))));
+        .blocking(request -> Listing.one(request, json(request, HttpError.found(named(request)))));
     routes.put(path, RULE, kind + ".put").blocking(ParameterRoutes::put);
     routes.delete(path, RULE, kind + ".delete").blocking(ParameterRoutes::delete);
   }
@@ -73,14 +74,21 @@ public final class ParameterRoutes {
   private static Answer list(Request request, Predicate<Parameter> wanted) {
     return Listing.of(
         request,
-        request.topology().parameters().stream().filter(wanted).map(ParameterRoutes::json).toList(),
+        request.topology().parameters().stream()
+            .filter(wanted)
+            .map(each -> json(request, each))
+            .toList(),
         "vhost",
         "component",
         "name");
   }
 
-  private static JsonNode json(Parameter parameter) {
+  private static JsonNode json(Request request, Parameter parameter) {
     ObjectNode entry = ParameterJson.write(parameter);
+    if (parameter.component().equals(WebhookSpec.COMPONENT)) {
+      boolean administrator = request.caller().is(Tag.ADMINISTRATOR);
+      return entry.set("value", WebhookSecrets.masked(entry.path("value"), administrator));
+    }
     return entry.set("value", Passwords.masked(entry.path("value")));
   }
 
@@ -103,14 +111,28 @@ public final class ParameterRoutes {
     }
   }
 
+  private static boolean isWebhook(Request request) {
+    return request.hasPath("vhost") && request.path("component").equals(WebhookSpec.COMPONENT);
+  }
+
+  /** A webhook has this node call any address that it can reach. */
+  private static void guardWebhooks(Request request) {
+    if (isWebhook(request) && !request.caller().is(Tag.ADMINISTRATOR)) {
+      throw HttpError.notAuthorised("Only an administrator can change a webhook");
+    }
+  }
+
   private static Answer put(Request request) {
     guardMesh(request);
+    guardWebhooks(request);
     Parameter current = named(request);
     JsonNode stored = current == null ? Json.object() : ParameterJson.write(current).path("value");
-    Fields entry =
-        Fields.of(
-            Json.object()
-                .set("value", Passwords.restored(request.fields().required("value"), stored)));
+    JsonNode given = request.fields().required("value");
+    JsonNode value =
+        isWebhook(request)
+            ? WebhookSecrets.restored(given, stored)
+            : Passwords.restored(given, stored);
+    Fields entry = Fields.of(Json.object().set("value", value));
     String name = request.path("name");
     Parameter parameter =
         request.hasPath("vhost")
@@ -131,6 +153,7 @@ public final class ParameterRoutes {
 
   private static Answer delete(Request request) {
     guardMesh(request);
+    guardWebhooks(request);
     Parameter parameter = HttpError.found(named(request));
     request.commit(
         new Change.RemoveParameter(parameter.vhost(), parameter.component(), parameter.name()));

@@ -15,6 +15,7 @@ import dev.warren.tests.harness.Broker;
 import dev.warren.tests.harness.SharedBroker;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import dev.warren.tests.webhooks.MockEndpoint;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -350,6 +351,23 @@ class ConsoleTest {
     browser.click("Close").click("Pause").shows(ROWS, "paused");
     browser.click("Resume").shows(ROWS, "running");
     browser.click("Delete").submit().shows("main", "No links");
+  }
+
+  @Test
+  void aWebhookIsCreatedEditedPausedAndDeleted() throws Exception {
+    declare("crm", "one");
+    try (var endpoint = new MockEndpoint()) {
+      endpoint.answer(call -> call.line().endsWith("/in") ? 204 : 404);
+      browser.open("links?vhost=console").click("New webhook").type("name", "to-crm");
+      browser.type("queue", "crm").type("url", endpoint.url()).type("secret", "hush").submit();
+      browser.shows(ROWS, "to-crm", "webhook", "blocked", "answered 404");
+
+      browser.click("Edit").type("url", endpoint.url() + "/in").submit().shows(ROWS, "running");
+      holds("crm", 0);
+      assertThat(api.get("/api/definitions/console").text()).contains("\"secret\":\"hush\"");
+      browser.click("Pause").shows(ROWS, "paused");
+      browser.click("Delete").submit().shows("main", "No links");
+    }
   }
 
   @Test

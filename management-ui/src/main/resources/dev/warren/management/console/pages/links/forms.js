@@ -1,4 +1,4 @@
-// Shovels, federation upstreams and mesh peers are parameters. A form keeps the keys that it has no field for.
+// Shovels, federation upstreams, mesh peers and webhooks are parameters. A form keeps the keys that it has no field for.
 import { nameField, vhostField } from '../../components/field.js';
 import { ask, openForm } from '../../components/form.js';
 import { api, create, path } from '../../core/api.js';
@@ -30,6 +30,11 @@ function endFields(end, title, value, kinds) {
   ];
 }
 
+function loginOf(value) {
+  if (value['bearer-token']) return 'bearer';
+  return value.username ? 'basic' : 'none';
+}
+
 const KINDS = {
   shovel: {
     noun: 'shovel',
@@ -56,6 +61,21 @@ const KINDS = {
     about: 'Its name is the other site’s cluster name. One side dials, and the link carries both directions.',
     fields: (value) => [uriField('uri', 'URI', value)],
   },
+  webhook: {
+    noun: 'webhook',
+    about: 'Each message of the queue is posted to the URL, and tried again until the answer is 2xx or the queue’s delivery limit is reached.',
+    gone: 'It stops at once. Messages that it has not delivered stay in the queue.',
+    fields: (value) => [
+      { name: 'queue', label: 'Queue', required: true, value: value.queue },
+      { name: 'url', label: 'URL', required: true, value: value.url, placeholder: 'https://host/path' },
+      { name: 'secret', label: 'Signing secret', type: 'password', value: value.secret, placeholder: 'Unsigned', half: true },
+      { name: 'login', label: 'Login', options: ['none', 'bearer', 'basic'], value: loginOf(value), half: true },
+      { name: 'bearer-token', label: 'Token', type: 'password', required: true, value: value['bearer-token'], when: ({ login }) => login === 'bearer' },
+      { name: 'username', label: 'User', required: true, value: value.username, when: ({ login }) => login === 'basic', half: true },
+      { name: 'password', label: 'Password', type: 'password', value: value.password, when: ({ login }) => login === 'basic', half: true },
+    ],
+    keys: { concurrency: 'requests', timeout: 'ms', 'retry-backoff': 'ms', 'retry-backoff-max': 'ms', cacertfile: 'path', verify: 'verify_peer', 'stream-offset': 'first' },
+  },
 };
 
 /** Edits a parameter, or with none makes a new one. */
@@ -75,7 +95,7 @@ export function edit(component, parameter) {
     ],
     done: `Saved the ${noun}`,
     submit({ vhost, name, more = others, ...given }) {
-      const entries = Object.entries(without(given, ['src-kind', 'dest-kind']))
+      const entries = Object.entries(without(given, ['src-kind', 'dest-kind', 'login']))
         .filter(([key, text]) => text !== '' || stored[key] === '')
         .map(([key, text]) => [key, key.endsWith('uri') ? uris(text) : text]);
       return (parameter ? api.put : create)(routeOf(component, { vhost, name }), { value: { ...more, ...Object.fromEntries(entries) } });

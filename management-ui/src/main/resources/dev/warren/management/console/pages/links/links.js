@@ -16,7 +16,7 @@ import { probe } from './probe.js';
 import { causeOf, siteOf, sitesOf, totals } from './sites.js';
 
 const TABS = { '': 'Map', upstreams: 'Federation upstreams', peers: 'Mesh peers' };
-const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 'mesh-peer' };
+const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 'mesh-peer', webhook: 'webhook' };
 
 const routeOf = ({ vhost, kind, name }) => path`links/${vhost}/${kind}/${name}`;
 
@@ -27,8 +27,9 @@ function Actions({ link, parameters }) {
   // A link from a file has no parameter, and is edited in its file.
   const parameter = parameters?.find(({ component, vhost, name }) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name);
   const route = routeOf(link);
+  const editable = parameter && (link.kind !== 'webhook' || can.administer());
   const actions = {
-    ...(parameter && { Edit: () => edit(parameter.component, parameter), Delete: () => remove(parameter) }),
+    ...(editable && { Edit: () => edit(parameter.component, parameter), Delete: () => remove(parameter) }),
     ...(link.state === 'paused'
       ? { Resume: () => report(api.delete(`${route}/pause`), `Resumed ${link.name}`) }
       : { Pause: () => report(api.put(`${route}/pause`), `Paused ${link.name}`), Restart: () => report(api.post(`${route}/restart`), `Restarted ${link.name}`) }),
@@ -41,10 +42,12 @@ function endColumn(label, key, home) {
   return { label, key, class: 'link-end', show };
 }
 
-function showState(state, { error, exactly_once: once }) {
+function showState(state, { kind, error, exactly_once: once }) {
+  // A webhook runs on after a message has failed for good, and the reason is still of use.
+  const past = kind === 'webhook' && error ? `Last error: ${causeOf(error)}` : '';
   const note = toneOf(state) === 'bad'
     ? html`<small class="error" title=${error}>${causeOf(error)}</small>`
-    : state === 'running' && html`<small>${once ? 'exactly once' : ''}</small>`;
+    : state === 'running' && html`<small title=${past}>${once ? 'exactly once' : past}</small>`;
   return html`<${State} value=${state} />${note}`;
 }
 
@@ -80,7 +83,7 @@ function Overview({ mesh, query: { vhost, q: chosen } }) {
       <${Figures} of=${{ Running: `${running} of ${links.length}`, Forwarding: rate(total.rate), Backlog: count(total.backlog), 'Longest lag': lag(total.lag) }} />`}
     ${sites.length + within.length > 0 && html`<${Card}><${SiteMap} home=${home} sites=${sites} within=${within} chosen=${chosen} /><//>`}
     <${List} resource=${{ data: data && links, error }} noun="links" byVhost rowKey=${routeOf} columns=${linkColumns(home, parameters)}
-      hint="A shovel moves messages to or from another broker. Federation and the mesh share exchanges between sites." />`;
+      hint="A shovel moves messages to or from another broker. Federation and the mesh share exchanges between sites. A webhook posts a queue to a URL." />`;
 }
 
 function Definitions({ component, noun, hint }) {
@@ -98,6 +101,7 @@ export function Links({ tab, query }) {
   const allowed = can.setPolicies();
   const actions = html`
     <${Button} onClick=${() => probe(mesh?.peers?.length > 0)}>Probe<//>
+    ${can.administer() && html`<${Button} onClick=${() => edit('webhook')}>New webhook<//>`}
     ${allowed && html`
       <${Button} onClick=${() => edit('mesh-peer')}>New mesh peer<//>
       <${Button} onClick=${() => edit('federation-upstream')}>New upstream<//>

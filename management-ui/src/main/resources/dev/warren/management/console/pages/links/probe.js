@@ -13,12 +13,14 @@ const check = (name) => api.get(`health/checks/${name}`).catch((error) => {
   return JSON.parse(error.text);
 });
 
+const whenRunning = ({ kind }) => (kind === 'webhook' ? 'Reads its queue, and no request is failing' : 'Connected at both ends');
+
 async function findings(meshed) {
   const [links, mesh] = await Promise.all([api.get('links'), meshed && check('mesh')]);
   return [
     ...(mesh.links ?? []).map(({ site, vhost, error, round_trip_ms: millis }) =>
       ({ name: site, kind: 'mesh', vhost, state: error ? 'failed' : 'up', result: error ?? `There and back in ${millis.toFixed(1)} ms` })),
-    ...links.filter(({ kind }) => kind !== 'mesh').map((link) => ({ ...link, result: link.state === 'running' ? 'Connected at both ends' : link.error })),
+    ...links.filter(({ kind }) => kind !== 'mesh').map((link) => ({ ...link, result: link.state === 'running' ? whenRunning(link) : link.error })),
   ];
 }
 
@@ -33,7 +35,7 @@ function Probe({ meshed }) {
   return html`
     <form class="wide">
       <h2>Probe</h2>
-      <p class="muted">An event is sent both ways over each mesh link. Shovels and federation links are asked for their state.</p>
+      <p class="muted">An event is sent both ways over each mesh link. Shovels, federation links and webhooks are asked for their state.</p>
       <${Loaded} resource=${resource}>${(rows) => html`<${Table} columns=${COLUMNS} rows=${rows} empty=${html`<${Empty} title="No links" />`} />`}<//>
       <footer class="actions">
         <${Button} onClick=${refresh}>Probe again<//>

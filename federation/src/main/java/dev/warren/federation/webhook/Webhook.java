@@ -1,0 +1,91 @@
+package dev.warren.federation.webhook;
+
+import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.broker.definitions.WebhookSpec;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.BasicMethod;
+import dev.warren.codec.FieldTable;
+import dev.warren.federation.endpoint.LocalEndpoint;
+import dev.warren.federation.endpoint.RetryingChannel;
+import dev.warren.federation.link.Attempt;
+import dev.warren.federation.link.Link;
+import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.LinkStatus;
+import dev.warren.federation.pump.Pump;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One webhook, as the link engine runs it.
+ *
+ * @param author whose rights it reads its queue with
+ */
+record Webhook(LinkId id, WebhookSpec definition, String author) implements Link {
+  /** How many messages are read ahead for each request, to find ones with other keys. */
+  private static final int LOOKAHEAD = 16;
+
+  @Override
+  public Object spec() {
+    return this;
+  }
+
+  @Override
+  public LinkStatus.End source() {
+    return new LinkStatus.End(
+        BrokerUri.local(id.vhost()).toString(), null, definition.queue(), null);
+  }
+
+  @Override
+  public LinkStatus.End destination() {
+    return new LinkStatus.End(definition.url().origin(), null, null, null);
+  }
+
+  @Override
+  public CompletableFuture<?> start(Attempt attempt) {
+    LocalEndpoint home = attempt.local(id.vhost(), author);
+    return home.call(Pump.inspection(definition.queue()))
+        .thenCompose(exists -> Receiver.open(attempt.context(), definition))
+        .thenComposeAsync(
+            receiver -> {
+              var unused = home.closed().whenComplete((done, failure) -> receiver.close());
+              return home.openRetryingChannel()
+                  .thenCompose(channel -> consume(attempt, channel, receiver));
+            },
+            attempt.loop());
+  }
+
+  private CompletableFuture<?> consume(
+      Attempt attempt, RetryingChannel channel, Receiver receiver) {
+    VirtualHost vhost = attempt.broker().topology().vhost(id.vhost());
+    Queue queue = vhost == null ? null : vhost.queue(definition.queue());
+    if (queue == null) {
+      throw Refusals.noQueue(id.vhost(), definition.queue());
+    }
+    boolean isStream = queue.definition().type() == QueueType.STREAM;
+    String keyHeader = queue.definition().arguments().text("x-key-header");
+    Courier courier = new Courier(attempt, channel, receiver, definition, keyHeader, isStream);
+    channel.listen(courier);
+    attempt.failWith(channel.closed());
+    attempt.drainWith(courier::drain);
+    attempt.every(Courier.LOOK_INTERVAL_MS, courier::look);
+
+    int requests = definition.concurrency();
+    int prefetch =
+        requests > 1 && (isStream || keyHeader != null) ? requests * LOOKAHEAD : requests;
+    // Short enough for a tag, whatever the webhook's name.
+    String tag = "webhook." + attempt.identity();
+    FieldTable arguments =
+        isStream
+            ? FieldTable.builder()
+                .put("x-consumer-name", tag)
+                .put("x-stream-offset", definition.streamOffset())
+                .build()
+            : FieldTable.EMPTY;
+    var consume = new BasicMethod.Consume(queue.name(), tag, false, false, false, false, arguments);
+    return channel
+        .call(new BasicMethod.Qos(0, prefetch, false))
+        .thenCompose(ok -> channel.call(consume));
+  }
+}
