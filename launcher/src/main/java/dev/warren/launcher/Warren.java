@@ -4,6 +4,7 @@ import dev.warren.launcher.cli.AuditCommand;
 import dev.warren.launcher.cli.BindingsCommand;
 import dev.warren.launcher.cli.ClusterCommand;
 import dev.warren.launcher.cli.ConnectionsCommand;
+import dev.warren.launcher.cli.ContractsCommand;
 import dev.warren.launcher.cli.ExchangesCommand;
 import dev.warren.launcher.cli.Failure;
 import dev.warren.launcher.cli.JobsCommand;
@@ -79,6 +80,7 @@ public final class Warren {
             PermissionsCommand.class,
             PoliciesCommand.class,
             ParametersCommand.class,
+            ContractsCommand.class,
             DefinitionsCommand.class,
             AuditCommand.class,
             LinksCommand.class,

@@ -5,6 +5,7 @@ import dev.warren.broker.insight.Vitals;
 import dev.warren.federation.link.Links;
 import dev.warren.management.audit.AuditLog;
 import dev.warren.management.console.ConsoleRoutes;
+import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.definitions.DefinitionRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.Dispatcher;
@@ -82,6 +83,7 @@ public final class ManagementServer implements AutoCloseable {
     RoutingQuestion.declare(routes);
     PolicyRoutes.declare(routes);
     LimitRoutes.declare(routes);
+    ContractRoutes.declare(routes);
     DefinitionRoutes.declare(routes);
     new LinkRoutes(links).declare(routes);
     ReloadRoute.declare(routes);

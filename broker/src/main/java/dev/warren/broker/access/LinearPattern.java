@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A pattern on RE2/J, which takes linear time. It is used for printable ASCII only: beyond that,
  * RE2 and PCRE disagree on case, white space and the end of a line.
  */
-final class LinearPattern {
+public final class LinearPattern {
   /** RE2 unrolls counted repeats, and each character of a name may visit all of the result. */
   private static final double LARGEST_UNROLLED = 4096;
 
@@ -41,7 +41,7 @@ final class LinearPattern {
   }
 
   /** An upper bound, which takes every repeated group to be the whole pattern. */
-  private static double unrolledSize(String regex) {
+  public static double unrolledSize(String regex) {
     // An empty quote may stand between a group and its count.
     boolean mayHideGroup = regex.contains("\\Q\\E");
     double size = regex.length();

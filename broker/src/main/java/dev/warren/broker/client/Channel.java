@@ -158,7 +158,7 @@ public final class Channel {
     if (outbound.confirms != null) {
       throw precondition("cannot switch from confirm to tx mode");
     } else if (outbound.transaction == null) {
-      outbound.transaction = new Transaction(session, listener);
+      outbound.transaction = new Transaction(session, listener, outbound.quarantine);
     }
   }
 
@@ -191,7 +191,9 @@ public final class Channel {
       if (outbound.confirms != null) {
         outbound.confirms.close();
       }
-      closed = inbound.close(shutdown).whenComplete((done, failure) -> session.closed(this));
+      closed =
+          CompletableFuture.allOf(inbound.close(shutdown), outbound.quarantine.handedOver())
+              .whenComplete((done, failure) -> session.closed(this));
     }
     return closed;
   }

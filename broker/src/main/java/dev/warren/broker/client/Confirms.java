@@ -5,7 +5,9 @@ import dev.warren.broker.counting.Tallies;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
@@ -72,6 +74,7 @@ final class Confirms {
   private final Tallies.Tally tally;
   private final Deque<Run> open = new ArrayDeque<>();
   private final NavigableSet<Long> refused = new TreeSet<>();
+  private final Map<Long, String> violations = new HashMap<>(0);
   private long published;
   private long answered;
   private boolean listed;
@@ -93,6 +96,11 @@ final class Confirms {
     refused.add(published);
   }
 
+  void refuseLatest(String violation) {
+    refuseLatest();
+    violations.put(published, violation);
+  }
+
   private void advanceAtFlush() {
     if (!listed) {
       listed = true;
@@ -110,7 +118,11 @@ final class Confirms {
       long nextRefused = refused.isEmpty() ? Long.MAX_VALUE : refused.first();
       if (nextRefused == answered + 1) {
         refused.remove(nextRefused);
-        listener.refused(++answered);
+        String violation = violations.remove(++answered);
+        if (violation != null) {
+          listener.violated(answered, violation);
+        }
+        listener.refused(answered);
       } else {
         long first = answered + 1;
         answered = Math.min(upTo, nextRefused - 1);

@@ -1,5 +1,6 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.contract.Violation;
 import dev.warren.broker.counting.Tallies;
 import dev.warren.broker.mesh.Traffic;
 import dev.warren.broker.message.Address;
@@ -100,6 +101,11 @@ final class MeshEvents {
       way = find(address, List.of(), List.of(), properties);
     }
     traffic.received(numbered.next(), session.nowMs());
+    Violation violation = way.route.inspect(session, way.address, content);
+    if (violation != null) {
+      numbered.park(way.address, content, violation);
+      return;
+    }
     numbered.send(way.route.queueIds(), way.address, content, notes);
     if (way.tally != null) {
       Outbound.count(way.tally, way.route, false);

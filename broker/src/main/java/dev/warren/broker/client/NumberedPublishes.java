@@ -1,5 +1,6 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.contract.Violation;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.port.PublishBatch;
@@ -85,6 +86,12 @@ final class NumberedPublishes {
     PublishBatch batch = link.linkBatch(sender, next++, seenBelow);
     link.runs().add(confirms, batch.count());
     batch.add(session.blocks, address, content, session.nowMs(), notes, queueIds);
+  }
+
+  /** The copy takes the message's number, so it is parked once however often it is sent. */
+  void park(Address address, Content content, Violation violation) {
+    send(
+        Quarantine.PARK, address, Quarantine.marked(content, violation), Quarantine.notes(session));
   }
 
   void skip() {

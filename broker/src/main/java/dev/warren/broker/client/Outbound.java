@@ -3,6 +3,7 @@ package dev.warren.broker.client;
 import static dev.warren.broker.topology.Refusals.precondition;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.contract.Violation;
 import dev.warren.broker.counting.Count;
 import dev.warren.broker.counting.Tallies;
 import dev.warren.broker.message.Address;
@@ -29,6 +30,7 @@ final class Outbound {
   private final ChannelListener listener;
   private final Inbound inbound;
 
+  final Quarantine quarantine;
   @Nullable Confirms confirms;
   @Nullable Transaction transaction;
   @Nullable NumberedPublishes numbered;
@@ -44,6 +46,7 @@ final class Outbound {
     this.session = session;
     this.listener = listener;
     this.inbound = inbound;
+    this.quarantine = new Quarantine(session);
   }
 
   void checkSize(long bodyBytes) {
@@ -87,6 +90,16 @@ final class Outbound {
       }
     }
 
+    if (exchangeTally == null) {
+      exchangeTally = session.tallies.of(exchange);
+    }
+    Violation violation = route.inspect(session, address, content);
+    if (violation != null) {
+      exchangeTally.add(Count.PUBLISH, 1);
+      inbound.handout.tally.add(Count.PUBLISH, 1);
+      park(address, content, violation);
+      return;
+    }
     if (transaction != null) {
       transaction.publish(route, address, mandatory, content, notes);
     } else if (numbered != null) {
@@ -97,15 +110,22 @@ final class Outbound {
     } else {
       send(route, address, content, notes);
     }
-    if (exchangeTally == null) {
-      exchangeTally = session.tallies.of(exchange);
-    }
     count(exchangeTally, route, mandatory);
     count(inbound.handout.tally, route, mandatory);
     if (route.legs.length == 0 && !mandatory) {
       session.services.drops().add(DropReason.UNROUTABLE, 1);
     } else if (route.legs.length == 0 && transaction == null) {
       listener.returned(address, content);
+    }
+  }
+
+  private void park(Address address, Content content, Violation violation) {
+    if (transaction != null) {
+      transaction.violate(address, content, violation);
+    } else if (numbered != null) {
+      numbered.park(address, content, violation);
+    } else {
+      quarantine.park(confirms, address, content, violation);
     }
   }
 

@@ -118,6 +118,11 @@ public final class Queues {
   /** Makes the virtual host's parked queue, if that is missing. */
   public CompletableFuture<Void> declareParked() {
     session.access.checkQueue(Action.CONFIGURE, Policies.PARKED_QUEUE);
+    return ensureParked();
+  }
+
+  /** The same on the broker's own behalf, whatever the user may do. */
+  CompletableFuture<Void> ensureParked() {
     if (session.vhost.queue(Policies.PARKED_QUEUE) != null) {
       return completedFuture(null);
     }

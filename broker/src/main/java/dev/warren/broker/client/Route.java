@@ -1,5 +1,9 @@
 package dev.warren.broker.client;
 
+import dev.warren.broker.contract.Contract;
+import dev.warren.broker.contract.Violation;
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Routing;
 import dev.warren.codec.FieldTable;
@@ -32,7 +36,12 @@ final class Route {
   /** To be stored with each message that goes this way. */
   final FieldTable notes;
 
+  /** Null rather than empty, which is the cheapest test for the many routes without any. */
+  private final @Nullable List<Contract> contracts;
+
   Route(Session session, Routing routing) {
+    List<Contract> met = routing.contracts();
+    this.contracts = met.isEmpty() ? null : met;
     List<Queue> queues = routing.queues();
     this.notes = routing.notes();
     this.queues = queues.size();
@@ -46,6 +55,13 @@ final class Route {
     }
     legs =
         byShard.entrySet().stream().map(e -> new Leg(e.getKey(), e.getValue())).toArray(Leg[]::new);
+  }
+
+  /** Why this message must not go this way, or null. */
+  @Nullable Violation inspect(Session session, Address address, Content content) {
+    return contracts == null
+        ? null
+        : Contract.inspect(contracts, address, content, session.nowMs());
   }
 
   /** Of all legs. */

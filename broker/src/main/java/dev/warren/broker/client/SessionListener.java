@@ -24,4 +24,10 @@ public interface SessionListener {
   default @Nullable Endpoint endpoint() {
     return null;
   }
+
+  /** Whether this is a shovel or the like, which sends a refused message again for ever. */
+  default boolean isLink() {
+    Endpoint endpoint = endpoint();
+    return endpoint != null && endpoint.comesFromLink();
+  }
 }

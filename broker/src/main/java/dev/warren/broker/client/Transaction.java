@@ -2,6 +2,7 @@ package dev.warren.broker.client;
 
 import static dev.warren.broker.topology.Refusals.precondition;
 
+import dev.warren.broker.contract.Violation;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
@@ -15,12 +16,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** What a transactional channel has published and settled since its last commit. */
 final class Transaction {
   private record Settled(Unacked.Item item, Outcome outcome) {}
 
   private record Returned(Address address, Content content) {}
+
+  /** The messages that break a contract, and how the first of them does. */
+  private record Breach(Violation first, PublishBatch messages) {}
 
   private static final class Part {
     final PublishBatch batch = new PublishBatch(0);
@@ -32,18 +37,20 @@ final class Transaction {
   private final Map<ShardLink, Part> parts = new LinkedHashMap<>();
   private final List<Settled> settled = new ArrayList<>();
   private final List<Returned> returned = new ArrayList<>();
+  private final Quarantine quarantine;
+  private @Nullable Breach breach;
   private long reservedBytes;
   long publishes;
 
-  Transaction(Session session, ChannelListener listener) {
+  Transaction(Session session, ChannelListener listener, Quarantine quarantine) {
+    this.quarantine = quarantine;
     this.session = session;
     this.listener = listener;
   }
 
   void publish(Route route, Address address, boolean mandatory, Content content, FieldTable notes) {
     publishes++;
-    long size =
-        Message.sizeOf(address, content, notes) + (content.isLarge() ? content.bodySize() : 0L);
+    long size = sizeOf(address, content, notes);
     for (Route.Leg leg : route.legs) {
       reserve(size + (long) Long.BYTES * leg.queueIds.length);
       part(leg.link)
@@ -54,6 +61,22 @@ final class Transaction {
       reserve(size);
       returned.add(new Returned(address, content.copy()));
     }
+  }
+
+  /** Dooms the transaction. Its commit will park this message, and do nothing else. */
+  void violate(Address address, Content content, Violation violation) {
+    publishes++;
+    Content marked = Quarantine.marked(content, violation);
+    FieldTable notes = Quarantine.notes(session);
+    reserve(sizeOf(address, marked, notes));
+    if (breach == null) {
+      breach = new Breach(violation, new PublishBatch(0));
+    }
+    breach.messages.add(session.blocks, address, marked, session.nowMs(), notes, Quarantine.PARK);
+  }
+
+  private static long sizeOf(Address address, Content content, FieldTable notes) {
+    return Message.sizeOf(address, content, notes) + (content.isLarge() ? content.bodySize() : 0L);
   }
 
   private void reserve(long bytes) {
@@ -75,11 +98,16 @@ final class Transaction {
   }
 
   long acks() {
-    return settled.stream().filter(each -> each.outcome == Outcome.ACKED).count();
+    return breach != null
+        ? 0
+        : settled.stream().filter(each -> each.outcome == Outcome.ACKED).count();
   }
 
   /** Commits atomically within each shard. */
   CompletableFuture<Void> commit() {
+    if (breach != null) {
+      return fail(breach);
+    }
     for (Settled each : settled) {
       Source source = each.item.source();
       long[] id = {each.item.messageId()};
@@ -100,8 +128,23 @@ final class Transaction {
             });
   }
 
+  /** The refusal closes the channel, which rolls back all the rest. */
+  private CompletableFuture<Void> fail(Breach found) {
+    breach = null;
+    return quarantine
+        .send(found.messages)
+        .thenRun(
+            () -> {
+              throw precondition(found.first.describe());
+            });
+  }
+
   /** Returns the deliveries that are unacknowledged again. */
   List<Unacked.Item> rollback() {
+    if (breach != null) {
+      breach.messages.release();
+      breach = null;
+    }
     parts.values().forEach(part -> part.batch.release());
     List<Unacked.Item> items = settled.stream().map(Settled::item).toList();
     clear();

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.NamePattern;
+import dev.warren.broker.contract.Contract;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import java.nio.charset.StandardCharsets;
@@ -42,6 +43,7 @@ public final class ParameterJson {
       case Upstream.COMPONENT -> Upstream.read(vhost, name, entry.object("value"));
       case WebhookSpec.COMPONENT -> WebhookSpec.read(entry.object("value"));
       case Upstream.SET_COMPONENT -> Upstream.checkSet(value);
+      case Contract.COMPONENT -> ContractJson.check(value);
       case MESH_PEER -> {
         BrokerUri.readAll(entry.object("value"), "uri");
         if (!isSiteName(name)) {
@@ -51,7 +53,7 @@ public final class ParameterJson {
       default ->
           throw Fields.mustBe(
               "component",
-              "shovel, federation-upstream, federation-upstream-set, mesh-peer, webhook, vhost-limits or operator_policy");
+              "shovel, federation-upstream, federation-upstream-set, mesh-peer, webhook, contract, vhost-limits or operator_policy");
     }
     return new Parameter(vhost, component, Fields.checkName("name", name), value.toString());
   }

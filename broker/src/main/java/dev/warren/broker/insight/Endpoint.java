@@ -1,6 +1,8 @@
 package dev.warren.broker.insight;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.LinkMethod;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,4 +33,14 @@ public record Endpoint(
       @Nullable String subject,
       @Nullable String issuer,
       @Nullable String validity) {}
+
+  /** Whether the client says that it is another Warren's link, or RabbitMQ's shovel. */
+  public boolean comesFromLink() {
+    String title = clientProperties.text("connection_name");
+    return (clientProperties.get("capabilities") instanceof FieldValue.Table capabilities
+            && FieldValue.of(true).equals(capabilities.value().get(LinkMethod.CAPABILITY)))
+        || ("Erlang".equals(clientProperties.text("platform"))
+            && title != null
+            && title.startsWith("Shovel"));
+  }
 }

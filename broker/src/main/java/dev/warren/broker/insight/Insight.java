@@ -4,6 +4,7 @@ import dev.warren.broker.BrokerOptions;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.client.Services;
 import dev.warren.broker.client.Sessions;
+import dev.warren.broker.contract.ContractCounts;
 import java.io.Closeable;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +32,8 @@ public final class Insight implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Insight.class);
   private static final String REPORT = "insight.report";
   private static final String CLOSE = "insight.close";
+
+  private static final String CONTRACTS = "insight.contracts";
 
   /** Longer than a node waits for its own shards and clients. */
   private static final long NODE_WAIT_MS = 4_000;
@@ -64,6 +68,7 @@ public final class Insight implements Closeable {
     services.topology().listen(new Churn(services, nodes));
     serve(REPORT, Question.class, reporter::report);
     serve(CLOSE, Closure.class, this::closeHere);
+    serve(CONTRACTS, String[].class, this::contractsHere);
     worker.execute(this::sample);
   }
 
@@ -124,6 +129,21 @@ public final class Insight implements Closeable {
   /** A report from each node that answers in time. */
   public CompletableFuture<List<NodeReport>> ask(Question question) {
     return everywhere(REPORT, question, reporter::report, NodeReport.class);
+  }
+
+  /** The counts of these virtual hosts' contracts, apart for each node that answers in time. */
+  public CompletableFuture<List<ContractCounts>> contracts(List<String> vhosts) {
+    return everywhere(
+            CONTRACTS, vhosts.toArray(String[]::new), this::contractsHere, ContractCounts[].class)
+        .thenApply(byNode -> byNode.stream().flatMap(Stream::of).toList());
+  }
+
+  private CompletableFuture<ContractCounts[]> contractsHere(String[] vhosts) {
+    return CompletableFuture.completedFuture(
+        Stream.of(vhosts)
+            .flatMap(name -> Stream.ofNullable(services.topology().vhost(name)))
+            .flatMap(vhost -> vhost.contracts().counts(vhost.name()).stream())
+            .toArray(ContractCounts[]::new));
   }
 
   /** Completes with how many connections were told to close. */

@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * ids of its queues. One thread fills a batch and another reads it.
  */
 public final class PublishBatch {
+  /**
+   * In place of a message's queues: the shard parks it, in the virtual host that its notes name.
+   */
+  public static final long PARK = -1;
+
   private static final int LARGEST_PART_BYTES = 128 << 10;
   private static final int ROUTE_HEADER_BYTES = 5;
 
@@ -154,6 +159,10 @@ public final class PublishBatch {
 
     public boolean parkIfRefused() {
       return Objects.requireNonNull(part).getBoolean(route);
+    }
+
+    public boolean isForParking() {
+      return queueCount == 1 && queueId(0) == PARK;
     }
 
     public int queueCount() {

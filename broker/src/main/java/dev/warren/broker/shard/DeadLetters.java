@@ -2,6 +2,8 @@ package dev.warren.broker.shard;
 
 import static dev.warren.broker.policy.QueueArguments.fitsShortString;
 
+import dev.warren.broker.contract.Contract;
+import dev.warren.broker.contract.Violation;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
@@ -17,6 +19,7 @@ import dev.warren.codec.FieldValue;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes messages out of queues unconsumed, and sends them where they should go next. Removal and
@@ -115,6 +118,10 @@ final class DeadLetters {
     if (exchange != null && fitsShortString(exchange) && (key == null || fitsShortString(key))) {
       Letter letter = Deaths.readdress(dead, exchange, key);
       List<Queue> routed = route(from, exchange, letter);
+      if (routed == null) {
+        office.node.counters().deadLetters().add(reason, 1);
+        return;
+      }
       List<String> trail = Notes.texts(letter.notes().get(Notes.TRAIL));
       List<Queue> queues = routed.stream().filter(q -> !closesCycle(q, trail)).toList();
       if (relay.send(letter, queues, park)) {
@@ -145,7 +152,7 @@ final class DeadLetters {
     Letter letter = waiting.withHeaders(waiting.headers().with("x-delay", FieldValue.of(-delayMs)));
     List<Queue> queues = route(delayQueue, delayQueue.definition.name(), letter);
     boolean park = waiting.origin().persistent();
-    if (relay.send(letter, queues, park)) {
+    if (queues == null || relay.send(letter, queues, park)) {
       return;
     }
     if (park && !queues.isEmpty()) {
@@ -155,15 +162,34 @@ final class DeadLetters {
     }
   }
 
-  private List<Queue> route(LiveQueue from, String exchangeName, Letter letter) {
+  /** Null if the letter breaks a contract on its way, and has been parked instead. */
+  private @Nullable List<Queue> route(LiveQueue from, String exchangeName, Letter letter) {
     VirtualHost vhost = office.node.topology().vhost(from.definition.vhost());
     Exchange exchange = vhost == null ? null : vhost.exchange(exchangeName);
     if (vhost == null || exchange == null) {
       return List.of();
     }
     // Sites that dead-lettered to each other could pass a message round for ever.
-    return Routing.local(List.of(exchange), vhost, letter.keys(), letter.content().properties())
-        .queues();
+    Routing routing =
+        Routing.local(List.of(exchange), vhost, letter.keys(), letter.content().properties());
+    // A delayed message has met its own exchange's contracts on the way in.
+    List<Contract> contracts =
+        routing.contracts().stream()
+            .filter(
+                contract -> !from.isDelay() || !contract.terms().exchange().equals(exchangeName))
+            .toList();
+    Violation violation =
+        contracts.isEmpty()
+            ? null
+            : Contract.inspect(contracts, letter.address(), letter.content(), office.nowMs);
+    if (violation == null) {
+      return routing.queues();
+    } else if (mayPark(from, true)) {
+      parking.park(vhost.name(), letter, violation);
+    } else {
+      office.node.drops().add(DropReason.UNROUTABLE, 1);
+    }
+    return null;
   }
 
   /** What leaves the parked queue does so on an operator's word, and must not come back. */

@@ -112,6 +112,9 @@ final class Intake {
 
   /** Returns whether every queue that still exists took the message. */
   private boolean offer(Message message, PublishBatch.Reader route, boolean moved) {
+    if (parks(message, route)) {
+      return true;
+    }
     boolean taken = true;
     for (int i = 0; i < route.queueCount(); i++) {
       LiveQueue queue = queues.find(route.queueId(i));
@@ -130,6 +133,15 @@ final class Intake {
       }
     }
     return taken;
+  }
+
+  /** Returns whether the message was only sent here to be parked. */
+  boolean parks(Message message, PublishBatch.Reader route) {
+    boolean parks = route.isForParking();
+    if (parks) {
+      deadLetters.parking().keep(message);
+    }
+    return parks;
   }
 
   @Nullable DropReason refusal(LiveQueue queue, Message message) {

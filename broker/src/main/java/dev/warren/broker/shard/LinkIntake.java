@@ -54,6 +54,9 @@ final class LinkIntake {
   }
 
   private boolean offer(Message message, PublishBatch.Reader route) {
+    if (intake.parks(message, route)) {
+      return true;
+    }
     for (int i = 0; i < route.queueCount(); i++) {
       LiveQueue queue = office.queues.get(route.queueId(i));
       if (queue != null && intake.refusal(queue, message) != null) {

@@ -1,5 +1,7 @@
 package dev.warren.broker.shard;
 
+import dev.warren.broker.contract.Violation;
+import dev.warren.broker.message.Content;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
@@ -41,11 +43,22 @@ final class Parking {
   }
 
   void park(String vhost, Letter letter, String reason) {
-    Letter marked =
-        letter
-            .withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason)))
-            .noting(Notes.VHOST, FieldValue.of(vhost));
-    admission.enqueue(QUEUE_ID, marked.toMessage(office.nowMs), 0, true, Entry.NEVER);
+    keep(vhost, letter.withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason))));
+  }
+
+  void park(String vhost, Letter letter, Violation violation) {
+    Content marked =
+        letter.origin().content().properties(violation.mark(letter.content().properties()));
+    keep(vhost, new Letter(letter.address(), marked, letter.notes(), letter.origin()));
+  }
+
+  private void keep(String vhost, Letter marked) {
+    keep(marked.noting(Notes.VHOST, FieldValue.of(vhost)).toMessage(office.nowMs));
+  }
+
+  /** For a message that already says why it is parked, and in which virtual host. */
+  void keep(Message message) {
+    admission.enqueue(QUEUE_ID, message, 0, true, Entry.NEVER);
     pending = true;
   }
 

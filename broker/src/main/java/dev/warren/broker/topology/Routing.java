@@ -1,5 +1,6 @@
 package dev.warren.broker.topology;
 
+import dev.warren.broker.contract.Contract;
 import dev.warren.broker.message.Notes;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
@@ -88,6 +89,13 @@ public final class Routing implements Consumer<Target> {
   /** Those that it passes, beginning with the first. */
   public List<Exchange> exchanges() {
     return exchanges;
+  }
+
+  /** Those that the message must keep: at every exchange that it passes, under any of its keys. */
+  public List<Contract> contracts() {
+    return vhost.contracts().isEmpty()
+        ? List.of()
+        : vhost.contracts().over(exchanges.stream().map(Exchange::name).toList(), keys, properties);
   }
 
   /** Whether any message with these keys goes the same way, until the topology changes. */

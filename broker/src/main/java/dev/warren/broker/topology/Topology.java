@@ -1,6 +1,7 @@
 package dev.warren.broker.topology;
 
 import dev.warren.broker.access.User;
+import dev.warren.broker.contract.Contract;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -146,8 +147,14 @@ public final class Topology {
             value,
             (first, later) -> first.component().equals(Parameter.IDENTITY) ? first : later);
       }
+      if (value.component().equals(Contract.COMPONENT)) {
+        in(value.vhost(), vhost -> vhost.contracts().put(value.name(), value.json()));
+      }
     } else if (change instanceof Change.RemoveParameter remove) {
       parameters.remove(List.of(remove.vhost(), remove.component(), remove.name()));
+      if (remove.component().equals(Contract.COMPONENT)) {
+        in(remove.vhost(), vhost -> vhost.contracts().remove(remove.name()));
+      }
     } else if (change instanceof Change.Seeded) {
       seeded = true;
     } else {

@@ -1,5 +1,6 @@
 package dev.warren.broker.topology;
 
+import dev.warren.broker.contract.Contracts;
 import dev.warren.broker.policy.Policies;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
@@ -39,6 +40,7 @@ public final class VirtualHost {
   private final Map<String, Exchange> exchanges = new ConcurrentHashMap<>();
   private final Map<String, Queue> queues = new ConcurrentHashMap<>();
   private final Permissions permissions = new Permissions();
+  private final Contracts contracts = new Contracts();
   private volatile VhostDefinition definition;
   private volatile Policies policies = Policies.NONE;
   private volatile List<MeshPeer> meshPeers = List.of();
@@ -87,6 +89,10 @@ public final class VirtualHost {
 
   public Permissions permissions() {
     return permissions;
+  }
+
+  public Contracts contracts() {
+    return contracts;
   }
 
   public Policies policies() {

@@ -53,6 +53,11 @@ public final class LocalEndpoint implements Endpoint {
           public boolean isConnection() {
             return false;
           }
+
+          @Override
+          public boolean isLink() {
+            return true;
+          }
         };
     this.session =
         user.equals(Parameter.OPERATOR)

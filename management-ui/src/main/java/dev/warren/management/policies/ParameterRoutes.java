@@ -2,6 +2,7 @@ package dev.warren.management.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.contract.Contract;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.definitions.WebhookSpec;
@@ -9,6 +10,7 @@ import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
@@ -89,7 +91,14 @@ public final class ParameterRoutes {
       boolean administrator = request.caller().is(Tag.ADMINISTRATOR);
       return entry.set("value", WebhookSecrets.masked(entry.path("value"), administrator));
     }
-    return entry.set("value", Passwords.masked(entry.path("value")));
+    return isContract(parameter.component())
+        ? entry
+        : entry.set("value", Passwords.masked(entry.path("value")));
+  }
+
+  /** A schema holds no password, but its patterns may look like URIs with one. */
+  private static boolean isContract(String component) {
+    return component.equals(Contract.COMPONENT);
   }
 
   private static @Nullable Parameter named(Request request) {
@@ -128,16 +137,19 @@ public final class ParameterRoutes {
     Parameter current = named(request);
     JsonNode stored = current == null ? Json.object() : ParameterJson.write(current).path("value");
     JsonNode given = request.fields().required("value");
+    boolean verbatim = request.hasPath("component") && isContract(request.path("component"));
     JsonNode value =
         isWebhook(request)
             ? WebhookSecrets.restored(given, stored)
-            : Passwords.restored(given, stored);
+            : verbatim ? given : Passwords.restored(given, stored);
     Fields entry = Fields.of(Json.object().set("value", value));
     String name = request.path("name");
     Parameter parameter =
         request.hasPath("vhost")
             ? ParameterJson.read(request.path("vhost"), component(request), name, entry)
             : ParameterJson.readGlobal(name, entry);
+    ContractRoutes.guard(request, current);
+    ContractRoutes.guard(request, parameter);
     request.commit(new Change.PutParameter(parameter.by(request.caller().name())));
     return Answer.stored(current != null);
   }
@@ -155,6 +167,7 @@ public final class ParameterRoutes {
     guardMesh(request);
     guardWebhooks(request);
     Parameter parameter = HttpError.found(named(request));
+    ContractRoutes.guard(request, parameter);
     request.commit(
         new Change.RemoveParameter(parameter.vhost(), parameter.component(), parameter.name()));
     return Answer.NO_CONTENT;

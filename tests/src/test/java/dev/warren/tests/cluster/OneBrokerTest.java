@@ -100,6 +100,24 @@ class OneBrokerTest {
   }
 
   @Test
+  void aContractHoldsOnEveryNodeAndItsCountsAddUp() throws Exception {
+    String contract =
+        "{\"value\":{\"exchange\":\"amq.topic\",\"routing-key\":\"held\",\"schema\":{\"required\":[\"id\"]}}}";
+    cluster.node(1).api().put("/api/parameters/contract/%2F/held", contract).expect(201);
+    for (int node = 1; node <= 3; node++) {
+      Channel channel = on(node);
+      channel.confirmSelect();
+      channel.basicPublish("amq.topic", "held", null, Messages.bytes("{}"));
+      assertThat(channel.waitForConfirms()).isFalse();
+    }
+    Messages.awaitReady(on(1), "amq.parked", 3);
+    JsonNode report = cluster.node(2).api().read("/api/contracts/%2F/held");
+    assertThat(report.path("violations").asInt()).isEqualTo(3);
+    assertThat(report.at("/last_violation/path").asText()).isEqualTo("$.id");
+    on(1).queueDelete("amq.parked");
+  }
+
+  @Test
   void aTransientQueueIsUsedThroughOtherNodes() throws Exception {
     on(1).queueDeclare("transient", false, false, false, null);
     Channel holder = on(3);

@@ -146,6 +146,29 @@ class ConsoleTest {
   }
 
   @Test
+  void aContractIsTriedEnforcedAndDeleted() throws Exception {
+    browser
+        .open("contracts")
+        .click("New contract")
+        .type("name", "badge")
+        .choose("vhost", "console");
+    browser.type("exchange", "amq.match").type("schema", "{\"type\":7}");
+    browser.click("Save").shows("dialog [role=alert]", "$.type");
+    browser.type("schema", "{\"required\":[\"id\"]}").submit();
+    browser.open("contracts?vhost=console").shows(ROWS, "badge", "report-only");
+    browser.click("Switch mode").submit().shows(ROWS, "enforce");
+    channel.basicPublish("amq.match", "k", null, "{}".getBytes(UTF_8));
+    assertThat(channel.waitForConfirms()).isFalse();
+    browser
+        .reload()
+        .shows(ROWS, "$.id")
+        .click("Parked messages")
+        .shows(ROWS, "contract badge, $.id");
+    browser.open("contracts?vhost=console").click("Delete").submit().shows("main", "No contracts");
+    channel.queueDelete("amq.parked");
+  }
+
+  @Test
   void aSelectionIsRedrivenAndASearchIsMoved() throws Exception {
     declare("dead");
     declare("aside");

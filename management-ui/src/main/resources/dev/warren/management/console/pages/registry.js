@@ -8,6 +8,7 @@ import { Channel, Channels } from './clients/channels.js';
 import { Connection, Connections } from './clients/connections.js';
 import { Consumers } from './clients/consumers.js';
 import { Cluster } from './cluster.js';
+import { Contracts } from './contracts.js';
 import { Definitions } from './definitions.js';
 import { Exchange } from './exchanges/exchange.js';
 import { Exchanges } from './exchanges/exchanges.js';
@@ -37,6 +38,8 @@ export const sections = [
     icon: 'M2 4h12v8H2zM6 4v8M10 4v8', routes: { queues: Queues, 'queues/:vhost/:name/:tab?': Queue } },
   { group: 'Messaging', title: 'Exchanges', key: 'e', total: 'exchanges', searches: 'exchanges',
     icon: 'M2 8h12M5 8c4 0 3-5 9-5M5 8c4 0 3 5 9 5', routes: { exchanges: Exchanges, 'exchanges/:vhost/:name': Exchange } },
+  { group: 'Messaging', title: 'Contracts', key: 'm',
+    icon: 'M3 2h10v12H3zM5.5 8l2 2 3-4', routes: { contracts: Contracts } },
   { group: 'Messaging', title: 'Links', key: 'l',
     icon: 'M6.5 9.5l3-3M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1', routes: { 'links/:tab?': Links } },
   { group: 'Messaging', title: 'Jobs', key: 'j', icon: 'M13.5 8a5.5 5.5 0 1 1-2-4.2M12 1v3H9', routes: { jobs: Jobs } },

@@ -10,7 +10,7 @@ import { setQuery } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html, useState } from '../../core/view.js';
 import { JobButtons, QueueJobs } from './jobs.js';
-import { deathOf, openMessage } from './message.js';
+import { deathOf, openMessage, parkedFor } from './message.js';
 
 const PAGE_SIZE = 25;
 const PREVIEW_BYTES = 400;
@@ -47,6 +47,7 @@ function Messages({ queue, at, search, after, page: { items, next, from } }) {
       label: 'Died in', key: 'origin_queue', class: 'tight',
       show: (origin, message) => (origin ? html`${origin} <${None}>${deathOf(message)}<//>` : html`<${None} />`),
     },
+    items.some(parkedFor) && { label: 'Parked for', show: (none, message) => parkedFor(message) ?? html`<${None} />` },
     items.some(({ state }) => state !== 'ready') && { label: 'State', key: 'state', show: (state) => html`<${Badge} tone=${state === 'ready' ? '' : 'warn'}>${state}<//>` },
     items.some((message) => message.delivery_count) && numberColumn('Deliveries', 'delivery_count', count),
     numberColumn('Size', 'payload_bytes', bytes),

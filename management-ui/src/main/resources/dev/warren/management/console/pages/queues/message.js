@@ -16,6 +16,12 @@ export function deathOf({ properties }) {
   return typeof reason === 'string' ? reason.replaceAll('_', ' ') : undefined;
 }
 
+export function parkedFor({ properties }) {
+  const { 'x-parked-reason': reason, 'x-parked-by': by, 'x-parked-path': field, 'x-parked-error': error } = properties?.headers ?? {};
+  if (typeof reason !== 'string') return undefined;
+  return reason === 'contract' ? `contract ${by}, ${field}: ${error}` : reason.replaceAll('_', ' ');
+}
+
 const bodyOf = ({ payload, payload_encoding: encoding }) =>
   (encoding === 'base64' ? Uint8Array.from(atob(payload), (byte) => byte.charCodeAt(0)) : new TextEncoder().encode(payload));
 
@@ -40,6 +46,7 @@ function Message({ listed, routeFor }) {
         State: message.state,
         Deliveries: message.delivery_count,
         'Died in': message.origin_queue && [message.origin_queue, deathOf(message)].filter(Boolean).join(': '),
+        'Parked for': parkedFor(message),
         Properties: html`<${Pairs} of=${properties} />`,
         Headers: html`<${Pairs} of=${headers} />`,
         Body: `${bytes(message.payload_bytes)}${message.payload_encoding === 'base64' ? ', shown as Base64' : ''}`,

@@ -1,0 +1,96 @@
+package dev.warren.broker.contract;
+
+import dev.warren.broker.message.Address;
+import dev.warren.broker.message.Content;
+import dev.warren.routing.Destination;
+import io.netty.buffer.Unpooled;
+import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** A contract in force on this node. Any thread may use it. */
+public final class Contract implements Destination {
+  public static final String COMPONENT = "contract";
+
+  /** Outlives a change of the terms, so that trying a contract and enforcing it is one history. */
+  private static final class Tally {
+    final LongAdder checked = new LongAdder();
+    final LongAdder violations = new LongAdder();
+    volatile @Nullable Violation last;
+  }
+
+  private final String name;
+  private final Terms terms;
+  private final Tally tally;
+  private volatile @Nullable BodySchema schema;
+
+  Contract(String name, Terms terms, @Nullable Contract replaced) {
+    this.name = name;
+    this.terms = terms;
+    this.tally = replaced == null ? new Tally() : replaced.tally;
+  }
+
+  /**
+   * Holds a message to each of these contracts, which count it.
+   *
+   * @return the first violation of one that is enforced
+   */
+  public static @Nullable Violation inspect(
+      List<Contract> contracts, Address address, Content content, long nowMs) {
+    JsonBody body = JsonBody.read(content.body(), content.bodyOffset(), content.bodySize());
+    Violation first = null;
+    for (Contract contract : contracts) {
+      contract.tally.checked.increment();
+      Fault fault = body.faultUnder(contract.schema());
+      if (fault != null) {
+        Violation violation =
+            new Violation(
+                contract.name, address.exchange(), address.routingKey().text(), fault, nowMs);
+        contract.tally.last = violation;
+        contract.tally.violations.increment();
+        if (first == null && contract.terms.mode() == Terms.Mode.ENFORCE) {
+          first = violation;
+        }
+      }
+    }
+    return first;
+  }
+
+  /** What would be wrong with this body. Nothing is counted. */
+  public @Nullable Fault faultOf(byte[] body) {
+    return JsonBody.read(Unpooled.wrappedBuffer(body), 0, body.length).faultUnder(schema());
+  }
+
+  /** Two threads may both compile it, which is better than one waiting for the other. */
+  private BodySchema schema() {
+    BodySchema compiled = schema;
+    if (compiled == null) {
+      compiled = new BodySchema(terms.schema());
+      schema = compiled;
+    }
+    return compiled;
+  }
+
+  /** Loads the validator in the background, so that the first message's event loop need not. */
+  void prepare() {
+    ForkJoinPool.commonPool().execute(() -> faultOf(new byte[] {'{', '}'}));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Terms terms() {
+    return terms;
+  }
+
+  @Override
+  public String hashName() {
+    return name;
+  }
+
+  ContractCounts counts(String vhost) {
+    return new ContractCounts(vhost, name, tally.checked.sum(), tally.violations.sum(), tally.last);
+  }
+}

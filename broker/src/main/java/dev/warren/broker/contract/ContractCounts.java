@@ -1,0 +1,18 @@
+package dev.warren.broker.contract;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a contract has seen since a node started, or the sum of that over nodes. */
+public record ContractCounts(
+    String vhost, String name, long checked, long violations, @Nullable Violation last) {
+  public ContractCounts plus(ContractCounts other) {
+    boolean ownIsLater =
+        other.last == null || (last != null && last.timeMs() > other.last.timeMs());
+    return new ContractCounts(
+        vhost,
+        name,
+        checked + other.checked,
+        violations + other.violations,
+        ownIsLater ? last : other.last);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.warren.broker.contract;
+
+import dev.warren.broker.policy.Policies;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.PropertiesView;
+import dev.warren.routing.ExchangeType;
+import dev.warren.routing.Router;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The contracts of one virtual host. One thread changes them; any may read. */
+public final class Contracts {
+  private final Map<String, Contract> byName = new ConcurrentHashMap<>();
+  private final Map<String, Router<Contract>> byExchange = new ConcurrentHashMap<>();
+
+  public boolean isEmpty() {
+    return byExchange.isEmpty();
+  }
+
+  public @Nullable Contract named(String name) {
+    return byName.get(name);
+  }
+
+  public Collection<Contract> all() {
+    return Collections.unmodifiableCollection(byName.values());
+  }
+
+  public List<ContractCounts> counts(String vhost) {
+    return byName.values().stream().map(contract -> contract.counts(vhost)).toList();
+  }
+
+  /** New terms hold before the old ones end, so that no message slips between them. */
+  public void put(String name, String json) {
+    Terms terms = Terms.read(json);
+    Contract replaced = byName.get(name);
+    if (replaced != null && replaced.terms().equals(terms)) {
+      return;
+    }
+    Contract contract = new Contract(name, terms, replaced);
+    contract.prepare();
+    byName.put(name, contract);
+    byExchange
+        .computeIfAbsent(terms.exchange(), first -> ExchangeType.TOPIC.newRouter(FieldTable.EMPTY))
+        .bind(terms.routingKey(), FieldTable.EMPTY, contract);
+    unbind(replaced);
+  }
+
+  public void remove(String name) {
+    unbind(byName.remove(name));
+  }
+
+  private void unbind(@Nullable Contract gone) {
+    if (gone == null) {
+      return;
+    }
+    String exchange = gone.terms().exchange();
+    Objects.requireNonNull(byExchange.get(exchange))
+        .unbind(gone.terms().routingKey(), FieldTable.EMPTY, gone);
+    if (all().stream().noneMatch(other -> other.terms().exchange().equals(exchange))) {
+      byExchange.remove(exchange);
+    }
+  }
+
+  /** Those that any of a message's keys meets at any of these exchanges, in the order of names. */
+  public List<Contract> over(List<String> exchanges, List<String> keys, PropertiesView properties) {
+    Map<String, Contract> found = new TreeMap<>();
+    for (String exchange : exchanges) {
+      Router<Contract> router = byExchange.get(exchange);
+      if (router == null) {
+        continue;
+      }
+      for (String key : keys) {
+        // What a shovel parks has no subscriber to protect.
+        if (!exchange.isEmpty() || !key.equals(Policies.PARKED_QUEUE)) {
+          router.route(key, properties, contract -> found.put(contract.name(), contract));
+        }
+      }
+    }
+    return List.copyOf(found.values());
+  }
+}

@@ -1,0 +1,111 @@
+package dev.warren.broker.contract;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.Error;
+import com.networknt.schema.ExecutionConfig;
+import com.networknt.schema.ExecutionContext;
+import com.networknt.schema.FailFastAssertionException;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of the validator, which ends when its steps are used up. Steps and not time, so that a
+ * message has the same fate on every node and under any load.
+ */
+final class Effort extends ExecutionContext {
+  /** Enough for the deepest body, and far from the end of a thread's stack. */
+  private static final int DEEPEST = 600;
+
+  /** The library gives a pattern nothing but the text to match. */
+  private static final ThreadLocal<Effort> CURRENT = new ThreadLocal<>();
+
+  private static final ExecutionConfig CONFIG =
+      ExecutionConfig.builder().locale(Locale.ENGLISH).formatAssertionsEnabled(false).build();
+
+  /** Of the library's own kind, which it passes on without logging. */
+  static final class Exhausted extends SchemaException {
+    private static final long serialVersionUID = 1;
+
+    private Exhausted(String reason) {
+      super(reason);
+    }
+  }
+
+  private final long steps;
+  private long spent;
+  private int depth;
+
+  Effort(long steps) {
+    super(CONFIG);
+    this.steps = steps;
+  }
+
+  /** The first error, or null. */
+  @Nullable Error firstError(Schema schema, JsonNode value) {
+    setFailFast(true);
+    try {
+      run(schema, value);
+      return getErrors().isEmpty() ? null : getErrors().get(0);
+    } catch (FailFastAssertionException e) {
+      return e.getError();
+    }
+  }
+
+  void run(Schema schema, JsonNode value) {
+    CURRENT.set(this);
+    try {
+      schema.validate(this, value);
+    } finally {
+      CURRENT.remove();
+    }
+  }
+
+  long spent() {
+    return spent;
+  }
+
+  /** Charges the run that this thread is in. */
+  static void charge(long cost) {
+    CURRENT.get().spend(cost);
+  }
+
+  private void spend(long cost) {
+    spent += cost;
+    if (spent > steps) {
+      throw new Exhausted("checking takes more than " + steps + " steps");
+    }
+  }
+
+  private void descend() {
+    spend(1);
+    if (++depth > DEEPEST) {
+      throw new Exhausted("a $ref leads round in a loop, or too deep");
+    }
+  }
+
+  @Override
+  public void evaluationPathAddLast(String token) {
+    descend();
+    super.evaluationPathAddLast(token);
+  }
+
+  @Override
+  public void evaluationPathAddLast(int token) {
+    descend();
+    super.evaluationPathAddLast(token);
+  }
+
+  @Override
+  public void evaluationPathRemoveLast() {
+    depth--;
+    super.evaluationPathRemoveLast();
+  }
+
+  @Override
+  public void addError(Error error) {
+    spend(1);
+    super.addError(error);
+  }
+}

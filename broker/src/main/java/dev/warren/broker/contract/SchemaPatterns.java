@@ -1,0 +1,57 @@
+package dev.warren.broker.contract;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import com.networknt.schema.SchemaException;
+import com.networknt.schema.regex.RegularExpression;
+import com.networknt.schema.regex.RegularExpressionFactory;
+import dev.warren.broker.access.LinearPattern;
+import java.util.HashMap;
+import java.util.Map;
+
+/** One schema's regular expressions, on RE2/J, which never backtracks. */
+final class SchemaPatterns implements RegularExpressionFactory {
+  /** Keeps counts within counts from the compiler, which would unroll them. */
+  private static final double LARGEST_ESTIMATE = 500_000;
+
+  private static final int MOST_INSTRUCTIONS = 100_000;
+  private static final int INSTRUCTIONS_PER_STEP = 64;
+  private static final java.util.regex.Pattern ESCAPE =
+      java.util.regex.Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|.)");
+
+  private final Map<String, RegularExpression> compiled = new HashMap<>();
+  private int instructions;
+
+  @Override
+  public synchronized RegularExpression getRegularExpression(String regex) {
+    return compiled.computeIfAbsent(regex, this::compile);
+  }
+
+  private RegularExpression compile(String regex) {
+    if (LinearPattern.unrolledSize(regex) > LARGEST_ESTIMATE) {
+      throw new SchemaException("pattern '" + regex + "' repeats too much");
+    }
+    Pattern pattern;
+    try {
+      pattern = Pattern.compile(withHexEscapes(regex));
+    } catch (PatternSyntaxException e) {
+      throw new SchemaException(
+          "pattern '%s' is not RE2, which has no lookaround or backreferences: %s"
+              .formatted(regex, e.getDescription()));
+    }
+    instructions += pattern.programSize();
+    if (instructions > MOST_INSTRUCTIONS) {
+      throw new SchemaException("its patterns are too large");
+    }
+    long stepsPerCharacter = 1L + pattern.programSize() / INSTRUCTIONS_PER_STEP;
+    return text -> {
+      Effort.charge(stepsPerCharacter * (text.length() + 1));
+      return pattern.matcher(text).find();
+    };
+  }
+
+  /** Schemas write a character's code as JavaScript does, and RE2 has another way. */
+  private static String withHexEscapes(String regex) {
+    return ESCAPE.matcher(regex).replaceAll(found -> found.group(1) == null ? "$0" : "\\\\x{$1}");
+  }
+}

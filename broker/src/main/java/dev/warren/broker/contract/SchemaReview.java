@@ -1,0 +1,143 @@
+package dev.warren.broker.contract;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.networknt.schema.Error;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaException;
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.dialect.Dialects;
+import com.networknt.schema.path.NodePath;
+import com.networknt.schema.path.PathType;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what is wrong with a schema when it is set, so that no message has to. */
+public final class SchemaReview {
+  // With these a contract still fits into definitions, and can be imported again.
+  private static final int LARGEST_BYTES = 60 << 10;
+  private static final int DEEPEST = 28;
+
+  private static final long MOST_STEPS = 5_000_000;
+  private static final SchemaRegistry META_SCHEMAS = BodySchema.newRegistry();
+  private static final List<String> REFERENCES = List.of("$ref", "$dynamicRef", "$recursiveRef");
+
+  /** Keywords that hold a schema, or a list of them. */
+  private static final Set<String> NESTING =
+      Set.of(
+          "allOf",
+          "anyOf",
+          "oneOf",
+          "not",
+          "if",
+          "then",
+          "else",
+          "items",
+          "prefixItems",
+          "additionalItems",
+          "unevaluatedItems",
+          "contains",
+          "additionalProperties",
+          "unevaluatedProperties",
+          "propertyNames");
+
+  /** Keywords that hold schemas by name. */
+  private static final Set<String> NAMING =
+      Set.of(
+          "$defs",
+          "definitions",
+          "properties",
+          "patternProperties",
+          "dependentSchemas",
+          "dependencies");
+
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+  /** These have nothing to descend into, so a run that goes on and on has met a loop. */
+  private static final List<JsonNode> SAMPLES =
+      List.of(
+          NODES.nullNode(),
+          NODES.objectNode(),
+          NODES.arrayNode(),
+          NODES.textNode(""),
+          NODES.numberNode(0));
+
+  private final BodySchema schema;
+  private long spent;
+
+  private SchemaReview(BodySchema schema) {
+    this.schema = schema;
+  }
+
+  /** Why this cannot be a contract's schema, or null. */
+  public static @Nullable String objection(JsonNode json) {
+    if (!json.isObject() && !json.isBoolean()) {
+      return "it must be a JSON object";
+    } else if (depth(json) > DEEPEST) {
+      return "it is nested more than " + DEEPEST + " levels deep";
+    } else if (json.toString().getBytes(UTF_8).length > LARGEST_BYTES) {
+      return "it is larger than " + (LARGEST_BYTES >> 10) + " KiB";
+    }
+    try {
+      Error error = new Effort(MOST_STEPS).firstError(metaSchemaOf(json), json);
+      if (error != null) {
+        return BodySchema.describe(error).describe();
+      }
+      BodySchema schema = new BodySchema(json);
+      schema.root.initializeValidators();
+      SchemaReview review = new SchemaReview(schema);
+      review.tryOut(schema.root);
+      review.visit(json, new NodePath(PathType.JSON_POINTER));
+      return null;
+    } catch (SchemaException | IllegalArgumentException e) {
+      return String.valueOf(e.getMessage());
+    } catch (StackOverflowError e) {
+      return "its references or patterns go too deep";
+    }
+  }
+
+  private static int depth(JsonNode json) {
+    return json.isContainerNode()
+        ? 1 + json.valueStream().mapToInt(SchemaReview::depth).max().orElse(0)
+        : 0;
+  }
+
+  private static Schema metaSchemaOf(JsonNode json) {
+    String named = json.path("$schema").asText(Dialects.getDraft202012().getId());
+    return META_SCHEMAS.getSchema(SchemaLocation.of(META_SCHEMAS.getDialect(named).getId()));
+  }
+
+  /** Tries each reference, also those that only a rare message would reach. */
+  private void visit(JsonNode json, NodePath path) {
+    if (json.isArray()) {
+      for (int i = 0; i < json.size(); i++) {
+        visit(json.get(i), path.append(i));
+      }
+    } else if (path.getNameCount() > 0 && REFERENCES.stream().anyMatch(json::has)) {
+      tryOut(schema.root.getSubSchema(path));
+    }
+    json.forEachEntry(
+        (keyword, value) -> {
+          if (NESTING.contains(keyword)) {
+            visit(value, path.append(keyword));
+          } else if (NAMING.contains(keyword)) {
+            value.forEachEntry((name, named) -> visit(named, path.append(keyword).append(name)));
+          }
+        });
+  }
+
+  private void tryOut(Schema part) {
+    for (JsonNode sample : SAMPLES) {
+      Effort effort = new Effort(schema.leastSteps);
+      effort.run(part, sample);
+      spent += effort.spent();
+      if (spent > MOST_STEPS) {
+        throw new SchemaException("its references take too long to follow");
+      }
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.warren.broker.definitions;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.contract.SchemaReview;
+import dev.warren.broker.contract.Terms;
+import dev.warren.broker.policy.QueueArguments;
+import java.util.Set;
+
+/** Checks the value of a contract's parameter. */
+final class ContractJson {
+  private static final Set<String> KEYS = Set.of("exchange", "routing-key", "mode", "schema");
+
+  private ContractJson() {}
+
+  static void check(JsonNode json) {
+    if (!json.isObject()) {
+      throw Fields.mustBe("value", "a JSON object");
+    }
+    Fields value = Fields.of(json);
+    value.checkKeys(KEYS);
+    if (!QueueArguments.fitsShortString(value.text("exchange"))) {
+      throw Fields.mustBe("exchange", "at most 255 bytes long");
+    } else if (!QueueArguments.fitsShortString(value.text("routing-key", ""))) {
+      throw Fields.mustBe("routing-key", "at most 255 bytes long");
+    }
+    value.choice("mode", Terms.Mode.class);
+    String objection = SchemaReview.objection(value.required("schema"));
+    if (objection != null) {
+      throw new DefinitionException("'schema' is refused: " + objection);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.warren.broker.contract;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** JSON is written with single quotes here. */
+class SchemaTest {
+  private static Terms terms(String schema) {
+    return Terms.read("{\"exchange\":\"hr\",\"schema\":" + schema.replace('\'', '"') + "}");
+  }
+
+  private static @Nullable String objection(String schema) {
+    return SchemaReview.objection(terms(schema).schema());
+  }
+
+  private static String verdict(String schema, byte[] body) {
+    assertThat(objection(schema)).isNull();
+    Fault fault = new Contract("c", terms(schema), null).faultOf(body);
+    return fault == null ? "ok" : fault.describe();
+  }
+
+  private static String verdict(String schema, String body) {
+    return verdict(schema, body.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      {'required':['id']} | {'id':1} | ok
+      {'required':['id']} | {} | $.id: required
+      {'additionalProperties':false} | {'':1} | $['']:
+      {'properties':{'a b':{'items':{'type':'integer'}}}} | {'a b':[1,'x']} | $['a b'][1]: string found
+      {'$ref':'#/$defs/n','$defs':{'n':{'minimum':3}}} | 2 | $: must have a minimum
+      {'$id':'https://hr.test/e','items':{'$ref':'n'},'$defs':{'n':{'$id':'n','type':'null'}}} | [1] | $[0]:
+      {'type':'object','additionalProperties':{'$ref':'#'}} | {'a':{'b':{'c':1}}} | $.a.b.c:
+      {'allOf':[{'properties':{'a':true}}],'unevaluatedProperties':false} | {'a':1,'b':1} | $.b:
+      {'oneOf':[{'type':'string'},{'type':'null'}]} | null | ok
+      {'oneOf':[{'type':'string'},{'type':'null'}]} | 1 | $:
+      {'not':{'required':['a']}} | {} | ok
+      {'if':{'required':['a']},'then':{'required':['b']}} | {'a':1} | $.b:
+      {'contains':{'const':1}} | [0,1] | ok
+      {'$schema':'http://json-schema.org/draft-07/schema#','items':[{'type':'null'}]} | [1] | $[0]:
+      {'$schema':'http://json-schema.org/draft-04/schema','maximum':1,'exclusiveMaximum':true} | 1 | $:
+      {'$schema':'https://json-schema.org/draft/2019-09/schema','maxLength':1} | 'ab' | $:
+      {'const':{'$ref':'elsewhere'},'x-owner':'hr'} | {'$ref':'elsewhere'} | ok
+      {'format':'date'} | 'soon' | ok
+      {'uniqueItems':true} | [{'a':1,'b':[2]},{'b':[2.0],'a':1}] | $: must have only unique
+      {'uniqueItems':true} | [1,'1',[1],['a','b'],['ab'],null,'null',1e999] | ok
+      {'pattern':'^[a-z\\\\u00e9]+\\\\d$'} | 'café1' | ok
+      {'pattern':'^[a-z]+$'} | 'a\\n' | $: does not match
+      {} | {'a':1,'a':2} | $: a key occurs twice
+      {} | {} {} | $: the body is not exactly one
+      {} | {} secret | $: the body is not JSON (line 1
+      {} | ` ` | $: the body is not exactly one
+      false | `` | ok
+      """)
+  void aBodyGetsItsVerdict(String schema, String body, String expected) {
+    assertThat(verdict(schema, body)).startsWith(expected).doesNotContain("secret");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      [] | must be a JSON object
+      {'type':'text'} | $.type
+      {'properties':{'a':{'required':true}}} | $.properties.a.required
+      {'pattern':'(?=a)'} | no lookaround
+      {'patternProperties':{'(':{}}} | is not RE2
+      {'pattern':'((a{1000}){1000}){1000}'} | repeats too much
+      {'$ref':'#/$defs/absent'} | cannot be resolved
+      {'$ref':'#'} | loop
+      {'properties':{'a':{'type':'array','allOf':[{'$ref':'#/properties/a'}]}}} | loop
+      {'$schema':'http://127.0.0.1:1/meta'} | Unknown dialect
+      """)
+  void aBadSchemaIsRefusedWithTheReason(String schema, String reason) {
+    assertThat(objection(schema)).contains(reason);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'$ref':'%s'}",
+        "{'$defs':{'unused':{'$ref':'%s'}}}",
+        "{'items':{'$dynamicRef':'%s'}}",
+        "{'id':'%s','$ref':'#/$defs/there'}"
+      })
+  void nothingIsLoaded(String template, @TempDir Path directory) throws IOException {
+    Path file = Files.writeString(directory.resolve("s.json"), "{\"$defs\":{\"there\":{}}}");
+    for (String address : List.of(file.toUri().toString(), "classpath:draft-07/schema", "s.json")) {
+      assertThat(objection(template.formatted(address))).contains("not allowed to be loaded");
+    }
+  }
+
+  @Test
+  void aSchemaHasLimits() {
+    assertThat(objection("{'not':".repeat(27) + "{}" + "}".repeat(27))).isNull();
+    assertThat(objection("{'not':".repeat(28) + "{}" + "}".repeat(28))).contains("28 levels");
+    assertThat(objection("{'title':'" + "x".repeat(62_000) + "'}")).contains("60 KiB");
+    String doubling =
+        IntStream.range(0, 60)
+            .mapToObj(
+                i ->
+                    "'d%d':{'allOf':[{'$ref':'#/$defs/d%d'},{'$ref':'#/$defs/d%<d'}]},"
+                        .formatted(i, i + 1))
+            .collect(Collectors.joining());
+    assertThat(objection("{'$ref':'#/$defs/d0','$defs':{" + doubling + "'d60':{}}}"))
+        .contains("steps");
+  }
+
+  @Test
+  void aBodyHasLimits() {
+    String tree = "{'anyOf':[{'type':'null'},{'items':{'$ref':'#'}}]}";
+    assertThat(verdict(tree, "[".repeat(64) + "]".repeat(64))).isEqualTo("ok");
+    assertThat(verdict(tree, "[".repeat(65) + "]".repeat(65))).contains("nested more than 64");
+    assertThat(verdict("{'pattern':'^x+$'}", "'" + "x".repeat((1 << 20) - 2) + "'"))
+        .isEqualTo("ok");
+    assertThat(verdict("{}", "'" + "x".repeat(1 << 20) + "'")).contains("larger than 1 MiB");
+    assertThat(verdict("{}", "\uFEFF{}\r\n")).isEqualTo("ok");
+    assertThat(verdict("{}", "{}".getBytes(UTF_16))).contains("not UTF-8");
+  }
+
+  @Test
+  void noBodyKeepsTheValidatorBusy() {
+    assertThat(verdict("{'pattern':'^(a+)+$'}", "'" + "a".repeat(5_000) + "!'"))
+        .contains("does not match");
+    String doubling = "{'allOf':[{'items':{'$ref':'#'}},{'items':{'$ref':'#'}}]}";
+    assertThat(verdict(doubling, "[".repeat(60) + "]".repeat(60))).contains("steps");
+    String hiddenLoop = "{'if':{'const':7},'then':{'$ref':'#'}}";
+    assertThat(verdict(hiddenLoop, "7")).contains("loop");
+  }
+}

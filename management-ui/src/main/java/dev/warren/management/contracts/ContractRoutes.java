@@ -1,0 +1,131 @@
+package dev.warren.management.contracts;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.Action;
+import dev.warren.broker.contract.Contract;
+import dev.warren.broker.contract.ContractCounts;
+import dev.warren.broker.contract.Fault;
+import dev.warren.broker.contract.Terms;
+import dev.warren.broker.contract.Violation;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import dev.warren.management.http.Tag;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Contracts with their counts, and trying a body against one. They are set as parameters. */
+public final class ContractRoutes {
+  private static final Rule RULE = Rule.MANAGEMENT.inVhost();
+  private static final String ONE = "/api/contracts/:vhost/:name";
+
+  private ContractRoutes() {}
+
+  public static void declare(Routes routes) {
+    for (String path : List.of("/api/contracts", "/api/contracts/:vhost")) {
+      routes
+          .get(path, RULE)
+          .blocking(
+              request -> Listing.of(request, describe(request, any -> true), "vhost", "name"));
+    }
+    routes.get(ONE, RULE).blocking(ContractRoutes::one);
+    routes.postUnaudited(ONE + "/check", RULE).blocking(ContractRoutes::check);
+  }
+
+  /**
+   * A contract stops other users' messages, so the tag is not enough: whoever sets, replaces or
+   * deletes one must be able to configure its exchange.
+   */
+  public static void guard(Request request, @Nullable Parameter parameter) {
+    if (parameter == null
+        || !parameter.component().equals(Contract.COMPONENT)
+        || request.caller().is(Tag.ADMINISTRATOR)) {
+      return;
+    }
+    String exchange = Terms.read(parameter.json()).exchange();
+    String resource = exchange.isEmpty() ? "amq.default" : exchange;
+    if (!request.caller().may(request.vhost(), Action.CONFIGURE, resource)) {
+      throw HttpError.notAuthorised(
+          "a contract needs configure access to its exchange '" + resource + "'");
+    }
+  }
+
+  private static Answer one(Request request) {
+    List<ObjectNode> found =
+        describe(request, contract -> contract.name().equals(request.path("name")));
+    return Listing.one(request, found.stream().findAny().orElseThrow(HttpError::notFound));
+  }
+
+  private static List<ObjectNode> describe(Request request, Predicate<Contract> wanted) {
+    List<VirtualHost> vhosts = request.vhosts();
+    Map<List<String>, ContractCounts> sums =
+        request
+            .broker()
+            .insight()
+            .contracts(vhosts.stream().map(VirtualHost::name).toList())
+            .join()
+            .stream()
+            .collect(
+                Collectors.toMap(
+                    counts -> List.of(counts.vhost(), counts.name()),
+                    counts -> counts,
+                    ContractCounts::plus));
+    List<ObjectNode> all = new ArrayList<>();
+    for (VirtualHost vhost : vhosts) {
+      for (Contract contract : vhost.contracts().all()) {
+        ContractCounts counts = sums.get(List.of(vhost.name(), contract.name()));
+        if (counts != null && wanted.test(contract)) {
+          all.add(json(contract.terms(), counts));
+        }
+      }
+    }
+    return all;
+  }
+
+  private static ObjectNode json(Terms terms, ContractCounts counts) {
+    ObjectNode json =
+        Json.object()
+            .put("vhost", counts.vhost())
+            .put("name", counts.name())
+            .put("exchange", terms.exchange())
+            .put("routing_key", terms.routingKey())
+            .put("mode", terms.mode().wireName())
+            .put("checked", counts.checked())
+            .put("violations", counts.violations())
+            .putNull("last_violation");
+    Violation last = counts.last();
+    if (last != null) {
+      json.putObject("last_violation")
+          .put("timestamp", last.timeMs())
+          .put("exchange", last.exchange())
+          .put("routing_key", last.routingKey())
+          .put("path", last.fault().path())
+          .put("reason", last.fault().reason());
+    }
+    return json.set("schema", terms.schema());
+  }
+
+  private static Answer check(Request request) {
+    Contract contract = HttpError.found(request.vhost().contracts().named(request.path("name")));
+    JsonNode payload = request.json().path("payload");
+    if (!payload.isTextual()) {
+      throw HttpError.badRequest("'payload' must be text");
+    }
+    Fault fault = contract.faultOf(payload.textValue().getBytes(StandardCharsets.UTF_8));
+    ObjectNode answer = Json.object().put("valid", fault == null);
+    return Answer.json(
+        fault == null ? answer : answer.put("path", fault.path()).put("reason", fault.reason()));
+  }
+}
