@@ -90,7 +90,7 @@ public final class Channel {
 
   /**
    * Counts a failed delivery without giving the message back. Completes with true if the caller
-   * still holds it, or with false if it has passed its queue's delivery limit and is settled.
+   * still holds it, or with false if it is settled: past its queue's delivery limit, or gone.
    */
   public CompletableFuture<Boolean> retry(long deliveryTag) {
     return inbound.handout.retry(deliveryTag);

@@ -58,7 +58,8 @@ public sealed interface Request {
 
   /**
    * Counts a failure of a message that its consumer keeps, to try it again. The answer's {@code
-   * ready} is 1; or it is 0, and nothing was counted, if this failure is one too many.
+   * ready} is 1; or it is 0, and nothing was counted, if this failure is one too many or the
+   * message is gone.
    */
   record Retry(long ticket, long queueId, long messageId) implements ToQueue {}
 

@@ -54,10 +54,10 @@ final class Settlements {
   /** The message stays held, so nothing overtakes it and the queue's backoff does not apply. */
   void retry(Peer peer, Request.Retry request) {
     LiveQueue queue = office.queues.get(request.queueId());
-    Entry entry =
-        queue == null || !queue.countsFailures() ? null : queue.state.find(request.messageId());
-    boolean survives = true;
-    if (queue != null && entry != null) {
+    Entry entry = queue == null ? null : queue.state.find(request.messageId());
+    // A stream's record may have been erased meanwhile, and must not be sent on and on.
+    boolean survives = entry != null;
+    if (queue != null && entry != null && queue.countsFailures()) {
       Failures before = entry.failures();
       Failures after =
           new Failures(increment(before.count()), increment(before.blamed()), before.suspect());

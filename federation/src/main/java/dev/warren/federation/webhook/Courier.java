@@ -136,14 +136,19 @@ final class Courier implements LinkChannel.Listener {
       acknowledge(post);
       return CompletableFuture.completedFuture(null);
     }
-    // A stream resumes after the last ack, so none may pass a message that is still under way.
+
     post.accepted = true;
     accepted++;
+    acknowledgeOldest();
+    return CompletableFuture.completedFuture(null);
+  }
+
+  /** A stream resumes at its oldest open record. Acks in order bound what it then repeats. */
+  private void acknowledgeOldest() {
     for (Post oldest : held.stream().takeWhile(each -> each.accepted).toList()) {
       accepted--;
       acknowledge(oldest);
     }
-    return CompletableFuture.completedFuture(null);
   }
 
   private void acknowledge(Post post) {
@@ -160,7 +165,8 @@ final class Courier implements LinkChannel.Listener {
     failing.add(post);
     failedLately = true;
     attempt.progress().setBlockedBecause(Failures.describe(failure));
-    return (isStream ? CompletableFuture.completedFuture(true) : channel.retry(post.deliveryTag))
+    return channel
+        .retry(post.deliveryTag)
         .thenAccept(
             kept -> {
               if (kept) {
@@ -169,6 +175,7 @@ final class Courier implements LinkChannel.Listener {
                 attempt.progress().count(0, 1, 0);
                 leaveLane(post);
                 letGo(post);
+                acknowledgeOldest();
               }
             });
   }

@@ -82,7 +82,8 @@ final class RoundTrip {
         .endHandler(
             done -> {
               // After an early answer, the rest of the request would keep the connection busy.
-              if (written) {
+              // After an interim one, the real answer could be taken for the next request's.
+              if (written && status >= 200) {
                 end("");
               } else {
                 abort("");
