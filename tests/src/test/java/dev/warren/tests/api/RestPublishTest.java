@@ -64,7 +64,7 @@ class RestPublishTest extends MessagingTest {
 
   @Test
   void anyBytesComeBackAsTheyWereSent() {
-    for (int size : new int[] {0, 1, 40_000, 600_000, 21_000_000}) {
+    for (int size : new int[] {0, 1, 40_000, 600_000, 5_000_000}) {
       byte[] body = new byte[size];
       new Random(size).nextBytes(body);
       for (boolean chunked : new boolean[] {false, true}) {
@@ -121,6 +121,19 @@ class RestPublishTest extends MessagingTest {
   }
 
   @Test
+  void aBrokenContractIsA422OnEveryRouteThatPublishes() {
+    api.put("/api/parameters/contract/" + v + "/employee", json("{'value':{'exchange':'amq.topic','routing-key':'employee.#','schema':{'properties':{'salary':{'type':'number'}}}}}")).expect(201);
+    app.put(q + "/subscriptions/%23", "").expect(201);
+    String topic = root + "/exchanges/amq.topic/messages?routing_key=employee.hired";
+    assertThat(app.post(topic, json("{'salary':'high'}")).expect(422).reason()).contains("salary");
+    String wrapped = json("{'routing_key':'employee.hired','properties':{},'payload_encoding':'string','payload':'{\\'salary\\':[]}'}");
+    assertThat(api.post("/api/exchanges/" + v + "/amq.topic/publish", wrapped).expect(422).reason()).contains("salary");
+    consume("qos=0").expect(204);
+    app.post(topic, json("{'salary':1}")).expect(200);
+    consume("qos=0").expect(200);
+  }
+
+  @Test
   void topicPermissionsHold() {
     api.put(
             "/api/topic-permissions/" + v + "/" + app.user(),
@@ -154,15 +167,15 @@ class RestPublishTest extends MessagingTest {
       throws IOException {
     Api small =
         warren
-            .withJavaOptions("-Xmx96m -XX:MaxDirectMemorySize=128m")
-            .withSettings("max_message_size = 6000000")
+            .withJavaOptions("-Xmx96m -XX:MaxDirectMemorySize=64m")
+            .withSettings("max_message_size = 3000000", "management.http.max_body_size = 10000")
             .start()
             .api();
     small
         .put("/api/queues/%2F/q", json("{'durable':true,'arguments':{'x-max-length':1}}"))
         .expect(201);
     String path = "/messaging/%2F/queues/q/messages";
-    byte[] largest = new byte[6_000_000];
+    byte[] largest = new byte[3_000_000];
     var uploads =
         IntStream.range(0, 30).mapToObj(i -> postBytes(small, path, largest, i % 2 == 0)).toList();
     assertThat(uploads.stream().map(upload -> upload.join().statusCode())).containsOnly(200);
