@@ -70,6 +70,7 @@ final class Pickup implements SessionListener, ChannelListener {
     FieldTable stream = order.streamArguments();
     CompletableFuture<Void> looked =
         stream != null
+            // It stays subscribed, so that nobody else reads under its name before the ack.
             ? await(Collections.max(List.of(order.patience(), STREAM_PATIENCE)), stream)
             : channel
                 .get(order.queue(), false)
@@ -77,12 +78,14 @@ final class Pickup implements SessionListener, ChannelListener {
                     found ->
                         found || order.patience().isZero() || ended.isDone()
                             ? CompletableFuture.completedFuture(null)
-                            : await(order.patience(), FieldTable.EMPTY));
+                            // A message that crosses with the end of the wait is still taken.
+                            : await(order.patience(), FieldTable.EMPTY)
+                                .thenCompose(over -> channel.withdraw(TAG)));
     session.flush();
     return unlessEnded(looked).thenApply(done -> Optional.ofNullable(parcel));
   }
 
-  /** A message that crosses with the end of the wait is still taken, and no second one follows. */
+  /** Subscribes, and completes with the first delivery or when the time is up. */
   private CompletableFuture<Void> await(Duration patience, FieldTable arguments) {
     channel.qos(1, false);
     return channel
@@ -91,8 +94,7 @@ final class Pickup implements SessionListener, ChannelListener {
             tag -> {
               after(patience, () -> waitIsOver.complete(null));
               return waitIsOver;
-            })
-        .thenCompose(over -> channel.withdraw(TAG));
+            });
   }
 
   /** Completes once the queue has committed it. */
@@ -103,6 +105,8 @@ final class Pickup implements SessionListener, ChannelListener {
       channel.nack(deliveryTag, false, how == Settlement.REQUEUE);
     }
     CompletableFuture<Void> committed = channel.commit();
+    // In the same batch, or a stream would send its next record for nothing.
+    var unused = channel.withdraw(TAG);
     session.flush();
     return unlessEnded(committed).thenRun(this::close);
   }
@@ -167,7 +171,7 @@ final class Pickup implements SessionListener, ChannelListener {
 
   @Override
   public void deliver(Octets consumerTag, long tag, boolean redelivered, Message message) {
-    // A consumer that has followed its queue to another shard has a fresh prefetch there.
+    // More may follow a nack or a move to another shard, and goes back at the close.
     if (deliveryTag == 0) {
       fetched(tag, redelivered, message, 0);
       waitIsOver.complete(null);

@@ -118,7 +118,7 @@ paths:
         - name: offset
           in: query
           description: >-
-            For streams only. Where a name that has acknowledged nothing starts: first, last, next,
+            For streams only. Where a new name starts: first, last, next,
             snapshot, an offset, an RFC 3339 time, or an interval such as 2h
           schema: { type: string, default: first }
       responses:

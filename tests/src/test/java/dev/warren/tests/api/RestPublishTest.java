@@ -122,12 +122,19 @@ class RestPublishTest extends MessagingTest {
 
   @Test
   void aBrokenContractIsA422OnEveryRouteThatPublishes() {
-    api.put("/api/parameters/contract/" + v + "/employee", json("{'value':{'exchange':'amq.topic','routing-key':'employee.#','schema':{'properties':{'salary':{'type':'number'}}}}}")).expect(201);
+    api.put(
+            "/api/parameters/contract/" + v + "/employee",
+            json(
+                "{'value':{'exchange':'amq.topic','routing-key':'employee.#','schema':{'properties':{'salary':{'type':'number'}}}}}"))
+        .expect(201);
     app.put(q + "/subscriptions/%23", "").expect(201);
     String topic = root + "/exchanges/amq.topic/messages?routing_key=employee.hired";
     assertThat(app.post(topic, json("{'salary':'high'}")).expect(422).reason()).contains("salary");
-    String wrapped = json("{'routing_key':'employee.hired','properties':{},'payload_encoding':'string','payload':'{\\'salary\\':[]}'}");
-    assertThat(api.post("/api/exchanges/" + v + "/amq.topic/publish", wrapped).expect(422).reason()).contains("salary");
+    String wrapped =
+        json(
+            "{'routing_key':'employee.hired','properties':{},'payload_encoding':'string','payload':'{\\'salary\\':[]}'}");
+    assertThat(api.post("/api/exchanges/" + v + "/amq.topic/publish", wrapped).expect(422).reason())
+        .contains("salary");
     consume("qos=0").expect(204);
     app.post(topic, json("{'salary':1}")).expect(200);
     consume("qos=0").expect(200);
