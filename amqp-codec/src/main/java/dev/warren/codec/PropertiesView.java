@@ -16,6 +16,8 @@ public final class PropertiesView {
 
   private final int[] offsets = new int[Property.COUNT];
   private ByteBuf buf = Unpooled.EMPTY_BUFFER;
+  private int start;
+  private int end;
   private int flags;
 
   /**
@@ -32,7 +34,8 @@ public final class PropertiesView {
       throw malformed("the flags are missing");
     }
     int present = buf.getShort(offset) & Property.ALL_FLAGS;
-    int end = offset + length;
+    start = offset;
+    end = offset + length;
     int at = offset + Short.BYTES;
     int remaining = present;
     while (remaining != 0) {
@@ -135,6 +138,27 @@ public final class PropertiesView {
         octets(Property.CLUSTER_ID));
   }
 
+  /** Writes these properties with one header set. Only replacing a header takes decoding. */
+  public void writeWith(ByteBuf out, Octets header, long value) {
+    if (header(header) != null) {
+      decode().withHeaders(headers().with(header.text(), FieldValue.of(value))).write(out);
+      return;
+    }
+    int table = start + Short.BYTES;
+    for (int property = 0; property < Property.HEADERS; property++) {
+      table = has(property) ? endOf(property, table, end) : table;
+    }
+    int entries = hasHeaders() ? table + Integer.BYTES : table;
+    int entryBytes = hasHeaders() ? buf.getInt(table) : 0;
+    out.writeShort(flags | Property.flag(Property.HEADERS));
+    out.writeBytes(buf, start + Short.BYTES, table - start - Short.BYTES);
+    out.writeInt(entryBytes + 2 + header.length() + Long.BYTES)
+        .writeBytes(buf, entries, entryBytes);
+    header.writeShort(out);
+    out.writeByte('l').writeLong(value);
+    out.writeBytes(buf, entries + entryBytes, end - entries - entryBytes);
+  }
+
   private int endOf(int property, int at, int limit) {
     return switch (property) {
       case Property.DELIVERY_MODE, Property.PRIORITY -> FieldScanner.endOfFixed(at, 1, limit);
@@ -146,14 +170,14 @@ public final class PropertiesView {
 
   private <N> @Nullable FieldValue findHeader(N name, int nameLength, NameMatcher<N> matcher) {
     int at = offsets[Property.HEADERS] + Integer.BYTES;
-    int end = at + buf.getInt(offsets[Property.HEADERS]);
-    while (at < end) {
+    int limit = at + buf.getInt(offsets[Property.HEADERS]);
+    while (at < limit) {
       int length = buf.getUnsignedByte(at);
       int value = at + 1 + length;
       if (length == nameLength && matcher.occursAt(name, buf, at + 1)) {
         return FieldDecoder.value(buf, value);
       }
-      at = FieldScanner.endOfValue(buf, value, end);
+      at = FieldScanner.endOfValue(buf, value, limit);
     }
     return null;
   }

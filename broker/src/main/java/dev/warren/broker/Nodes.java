@@ -1,6 +1,7 @@
 package dev.warren.broker;
 
 import dev.warren.broker.port.ShardPort;
+import dev.warren.broker.shard.Scrubbed;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,6 +53,9 @@ public interface Nodes {
 
   /** The shards that this node leads. One that it stops leading drops what it was asked. */
   List<ShardPort> led();
+
+  /** Of every shard that this node has a copy of. */
+  List<Scrubbed> scrubbed();
 
   /** Dials a new node, which joins once it runs with this cluster's secret. */
   void invite(String node, InetSocketAddress address);

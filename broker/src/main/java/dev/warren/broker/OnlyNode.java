@@ -2,6 +2,7 @@ package dev.warren.broker;
 
 import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.shard.LocalShards;
+import dev.warren.broker.shard.Scrubbed;
 import dev.warren.broker.topology.Refusals;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -56,6 +57,11 @@ final class OnlyNode implements Nodes {
   @Override
   public List<ShardPort> led() {
     return shards.running().stream().map(shards::port).toList();
+  }
+
+  @Override
+  public List<Scrubbed> scrubbed() {
+    return shards.scrubbed();
   }
 
   @Override

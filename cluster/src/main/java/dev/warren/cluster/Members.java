@@ -4,6 +4,7 @@ import dev.warren.broker.Ground;
 import dev.warren.broker.NodeServices;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.port.ShardPort;
+import dev.warren.broker.shard.Scrubbed;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Member;
@@ -131,6 +132,11 @@ final class Members implements Nodes {
   @Override
   public List<ShardPort> led() {
     return shards.led();
+  }
+
+  @Override
+  public List<Scrubbed> scrubbed() {
+    return shards.scrubbed();
   }
 
   @Override

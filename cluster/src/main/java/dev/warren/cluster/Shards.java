@@ -5,6 +5,7 @@ import dev.warren.broker.SingleNode;
 import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.shard.LocalShards;
+import dev.warren.broker.shard.Scrubbed;
 import dev.warren.broker.shard.ShardDirectory;
 import dev.warren.broker.shard.Surroundings;
 import dev.warren.broker.topology.Queue;
@@ -117,6 +118,13 @@ final class Shards implements ShardDirectory, TopologyListener {
     return Stream.concat(
             local.running().stream().map(local::port),
             groups.values().stream().flatMap(group -> Stream.ofNullable(group.led)))
+        .toList();
+  }
+
+  List<Scrubbed> scrubbed() {
+    return Stream.concat(
+            local.scrubbed().stream(),
+            groups.values().stream().map(group -> group.replica.scrubbed()))
         .toList();
   }
 

@@ -19,6 +19,7 @@ import dev.warren.management.members.MemberRoutes;
 import dev.warren.management.mesh.MeshRoutes;
 import dev.warren.management.messages.Jobs;
 import dev.warren.management.messages.MessageRoutes;
+import dev.warren.management.messages.StreamRoutes;
 import dev.warren.management.messages.Transfers;
 import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.management.policies.LimitRoutes;
@@ -73,6 +74,7 @@ public final class ManagementServer implements AutoCloseable {
     MessagingRoutes.declare(routes, leases);
     jobs.declare(routes);
     Transfers.declare(routes, jobs);
+    StreamRoutes.declare(routes, jobs);
     members.declare(routes);
     new MeshRoutes(links).declare(routes);
     AboutRoutes.declare(routes);

@@ -171,6 +171,23 @@ public final class Journal implements Closeable {
   public void leaveDeadSegment() {
     Segment last = writer.segment();
     if (last != null && last.liveBytes == 0 && last.size > options.segmentBytes() / 16) {
+      leave(last.number);
+    }
+  }
+
+  /** Starts a search of all that has been appended. No group may be open. */
+  public Traces search(long[] tags) {
+    // The segment of an earlier run can hold more than its records, and must count as finished.
+    if (writer.segment() == null) {
+      append(RecordKind.MARK, 0);
+    }
+    endGroup();
+    return new Traces(directory, options, segments, tags);
+  }
+
+  /** Moves on to a new segment, if this is the one being written. */
+  public void leave(int segment) {
+    if (segment == segments.nextNumber() - 1) {
       endGroup();
       writer.leaveSegment();
       append(RecordKind.MARK, 0);
@@ -244,6 +261,10 @@ public final class Journal implements Closeable {
     reclaim.checkpoint.write(directory, options.disk());
     for (Segment segment : reclaim.dead) {
       segment.delete();
+    }
+    if (!reclaim.dead.isEmpty()) {
+      // An erased record must not come back with its segment after a power cut.
+      options.disk().forceDirectory(directory);
     }
     checkpointing = false;
   }

@@ -74,6 +74,10 @@ public final class Segments {
     return finished().stream().filter(s -> s.liveBytes == 0).mapToLong(s -> s.size).sum();
   }
 
+  public boolean has(int segment) {
+    return byNumber.containsKey(segment);
+  }
+
   public int count() {
     return byNumber.size();
   }

@@ -78,7 +78,7 @@ public final class Backlog {
         && !target.isForMesh();
   }
 
-  private Queue target(String name) {
+  static Queue target(Session session, String name) {
     session.access.checkExchange(Action.WRITE, "");
     return Queues.notForMesh(session.queues().find(name));
   }
@@ -90,7 +90,10 @@ public final class Backlog {
    */
   public CompletableFuture<Long> transfer(Handling how, @Nullable String to, long[] messageIds) {
     session.access.checkQueue(Action.READ, queue.name());
-    long targetId = to == null ? 0 : target(to).id();
+    if (how != Handling.COPY) {
+      Queues.notAStream(queue, "taking messages out");
+    }
+    long targetId = to == null ? 0 : target(session, to).id();
     return ask(ticket -> new Request.Transfer(ticket, queue.id(), how, targetId, messageIds))
         .thenApply(answer -> Queues.status(answer, queue.definition()).ready());
   }

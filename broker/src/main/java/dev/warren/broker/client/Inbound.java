@@ -3,20 +3,18 @@ package dev.warren.broker.client;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.counting.Count;
 import dev.warren.broker.policy.QueueArguments;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.ConsumerSpec;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Reading;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Request.Departure;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
-import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.LinkMethod;
-import dev.warren.codec.ReplyCode;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,14 +73,20 @@ final class Inbound {
 
   CompletableFuture<String> subscribe(
       Queue queue, String tag, boolean noAck, boolean exclusive, FieldTable arguments) {
-    checkReadable(queue.definition());
+    Reading reading =
+        new ReadingArguments(queue.definition(), arguments)
+            .read(noAck, consumerPrefetch, session.services.clock().millis());
     if (handout.isClosed()) {
       return CompletableFuture.completedFuture(tag);
     }
     long priority = priority(arguments, queue.definition());
     long link = queue.isForMesh() && !noAck ? MESH_LINK : link(arguments, noAck);
     Subscription subscription =
-        register(queue, tag, noAck, exclusive, consumerPrefetch, priority, link);
+        register(
+            queue,
+            tag,
+            new ConsumerSpec(
+                0, channelId, noAck, exclusive, consumerPrefetch, 0, priority, link, reading));
     subscription.arguments = arguments;
     servesLink |= subscription.spec.isLink();
     return subscribe(subscription)
@@ -96,18 +100,9 @@ final class Inbound {
             });
   }
 
-  private Subscription register(
-      Queue queue,
-      String tag,
-      boolean noAck,
-      boolean exclusive,
-      int prefetch,
-      long priority,
-      long link) {
+  private Subscription register(Queue queue, String tag, ConsumerSpec wanted) {
     int id = session.nextId();
-    ConsumerSpec spec =
-        new ConsumerSpec(
-            id, channelId, noAck, exclusive, prefetch, handout.limit(), priority, link);
+    ConsumerSpec spec = wanted.as(id).withChannelPrefetch(handout.limit());
     Subscription subscription =
         new Subscription(this, new Source(session.link(queue), queue, id), tag, spec);
     byTag.put(tag, subscription);
@@ -126,16 +121,7 @@ final class Inbound {
     boolean wanted = byTag.get(old.tag) == old;
     forget(old);
     if (wanted) {
-      ConsumerSpec was = old.spec;
-      Subscription next =
-          register(
-              old.source.queue,
-              old.tag,
-              was.noAck(),
-              was.exclusive(),
-              was.prefetch(),
-              was.priority(),
-              was.link());
+      Subscription next = register(old.source.queue, old.tag, old.spec.withReading(old.reading));
       next.arguments = old.arguments;
       var unused =
           subscribe(next)
@@ -148,19 +134,7 @@ final class Inbound {
     }
   }
 
-  private static void checkReadable(QueueDefinition queue) {
-    if (queue.type() == QueueType.STREAM) {
-      throw new AmqpException(
-          ReplyCode.NOT_IMPLEMENTED, "reading a stream is not supported: " + queue.describe());
-    }
-  }
-
   private static long priority(FieldTable arguments, QueueDefinition queue) {
-    if (arguments.get("x-stream-offset") != null) {
-      throw Refusals.precondition(
-          "invalid arg 'x-stream-offset' for %s of queue type rabbit_%s_queue"
-              .formatted(queue.describe(), queue.type().wireName()));
-    }
     FieldValue value = arguments.get("x-priority");
     if (value == null) {
       return 0;
@@ -234,7 +208,7 @@ final class Inbound {
   }
 
   CompletableFuture<Boolean> get(Queue queue, boolean noAck) {
-    checkReadable(queue.definition());
+    Queues.notAStream(queue, "basic.get");
     ShardLink link = session.link(queue);
     if (lastFetched == null || lastFetched.queue != queue || lastFetched.link != link) {
       lastFetched = new Source(link, queue, Delivery.NO_CONSUMER);

@@ -16,7 +16,9 @@ import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.ReplyCode;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -158,6 +160,15 @@ public final class Queues {
     return new Backlog(session, readable(name));
   }
 
+  /** The stream of this name, for a user who may read it. */
+  public StreamHandle stream(String name) {
+    Queue queue = readable(name);
+    if (queue.definition().type() != QueueType.STREAM) {
+      throw precondition(queue.definition().describe() + " is not a stream");
+    }
+    return new StreamHandle(session, queue);
+  }
+
   /** Stops or resumes deliveries. Publishes go on. */
   public CompletableFuture<Void> setPaused(String given, boolean paused) {
     String name = Names.clean(given);
@@ -167,7 +178,7 @@ public final class Queues {
 
   /** Completes with the number of messages removed. */
   public CompletableFuture<Long> purge(String name) {
-    Queue queue = readable(name);
+    Queue queue = notAStream(readable(name), "queue.purge");
     return arrived(queue)
         .thenCompose(done -> session.ask(queue, ticket -> new Request.Purge(ticket, queue.id())))
         .thenApply(answer -> status(answer, queue.definition()).ready());
@@ -194,7 +205,7 @@ public final class Queues {
   }
 
   /** Completes once a moving queue's messages so far are all in its new shard. */
-  private CompletableFuture<?> arrived(Queue queue) {
+  CompletableFuture<?> arrived(Queue queue) {
     QueueDefinition.Move move = queue.definition().move();
     return move == null
         ? completedFuture(null)
@@ -214,6 +225,15 @@ public final class Queues {
     }
     session.mesh().checkMayConsume(name);
     return find(name);
+  }
+
+  static Queue notAStream(Queue queue, String operation) {
+    if (queue.definition().type() == QueueType.STREAM) {
+      throw new AmqpException(
+          ReplyCode.NOT_IMPLEMENTED,
+          operation + " not supported by stream queues " + queue.definition().describe());
+    }
+    return queue;
   }
 
   static Queue notForMesh(Queue queue) {
@@ -246,14 +266,20 @@ public final class Queues {
 
   /** The status in an answer, or its refusal as an error. */
   static Event.Status status(Event.Answer answer, QueueDefinition queue) {
+    return (Event.Status) accepted(answer, queue);
+  }
+
+  static Event.Answer accepted(Event.Answer answer, QueueDefinition queue) {
     if (answer instanceof Event.Refused refused) {
       throw switch (refused.why()) {
         case GONE -> Refusals.noQueue(queue.vhost(), queue.name());
         case IN_USE -> precondition(queue.describe() + " in use");
         case NOT_EMPTY -> precondition(queue.describe() + " not empty");
         case IN_EXCLUSIVE_USE -> accessRefused(queue.describe() + " in exclusive use");
+        case TOO_MANY_NAMES -> precondition(queue.describe() + " has too many named consumers");
+        case MOVED -> precondition(queue.describe() + " has begun to move; try again");
       };
     }
-    return (Event.Status) answer;
+    return answer;
   }
 }

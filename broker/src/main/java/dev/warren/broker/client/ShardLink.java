@@ -202,6 +202,11 @@ final class ShardLink implements Mailbox {
       if (subscription != null) {
         subscription.inbound.numbered(numbered);
       }
+    } else if (event instanceof Event.Placed placed) {
+      Subscription subscription = session.subscriptions.get(placed.consumerId());
+      if (subscription != null) {
+        subscription.reading = placed.reading();
+      }
     } else if (event instanceof Event.Moved moved) {
       Subscription subscription = session.subscriptions.get(moved.consumerId());
       if (subscription != null) {

@@ -1,6 +1,7 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Reading;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import java.util.concurrent.CompletableFuture;
@@ -15,6 +16,9 @@ final class Subscription {
   final ConsumerSpec spec;
   final boolean noAck;
 
+  /** For a stream: where it would go on at another shard. */
+  @Nullable Reading reading;
+
   // For operators.
   FieldTable arguments = FieldTable.EMPTY;
   boolean singleActive;
@@ -27,5 +31,6 @@ final class Subscription {
     this.encodedTag = Octets.of(tag);
     this.spec = spec;
     this.noAck = spec.noAck();
+    this.reading = spec.reading();
   }
 }

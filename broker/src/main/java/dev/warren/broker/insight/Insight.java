@@ -31,6 +31,7 @@ public final class Insight implements Closeable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Insight.class);
   private static final String REPORT = "insight.report";
+  private static final String SCRUBBING = "insight.scrubbing";
   private static final String CLOSE = "insight.close";
 
   private static final String CONTRACTS = "insight.contracts";
@@ -69,6 +70,7 @@ public final class Insight implements Closeable {
     serve(REPORT, Question.class, reporter::report);
     serve(CLOSE, Closure.class, this::closeHere);
     serve(CONTRACTS, String[].class, this::contractsHere);
+    serve(SCRUBBING, String.class, this::scrubbingHere);
     worker.execute(this::sample);
   }
 
@@ -144,6 +146,15 @@ public final class Insight implements Closeable {
             .flatMap(name -> Stream.ofNullable(services.topology().vhost(name)))
             .flatMap(vhost -> vhost.contracts().counts(vhost.name()).stream())
             .toArray(ContractCounts[]::new));
+  }
+
+  /** A report from each node that answers in time. */
+  public CompletableFuture<List<Scrubbing>> scrubbing() {
+    return everywhere(SCRUBBING, "", this::scrubbingHere, Scrubbing.class);
+  }
+
+  private CompletableFuture<Scrubbing> scrubbingHere(String unused) {
+    return CompletableFuture.completedFuture(new Scrubbing(nodes.self(), nodes.scrubbed()));
   }
 
   /** Completes with how many connections were told to close. */

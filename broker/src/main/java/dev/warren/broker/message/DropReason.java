@@ -11,7 +11,12 @@ public enum DropReason {
   DELIVERY_LIMIT,
   TOO_LARGE,
   PURGED,
-  QUEUE_DELETED;
+  QUEUE_DELETED,
+  /** Its queue has had its message id within the window. */
+  DUPLICATE,
+  /** Its shard has no memory for another key or message id. */
+  TOO_MANY_KEYS,
+  ERASED;
 
   /** As in the {@code x-death} header. */
   public String wireName() {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A view of one message: a block of {@code flags, priority, time, body size, properties size,
  * address size, address, properties, body, notes}. The block is built once, where the message
- * arrives, and is then only copied.
+ * arrives, and is then only copied. Tags may follow the notes, by which an erasure finds it.
  */
 public final class Message {
   /** The largest body that is stored in one piece. */
@@ -208,6 +208,21 @@ public final class Message {
     ByteBuf block = Unpooled.buffer(sizeOf(address, changed));
     write(block, new Blocks(), address, changed, timeMs(), notes());
     return new Message(block, 0, largeBody);
+  }
+
+  /** A copy in this buffer, with one header set and without notes, which borrows any large body. */
+  public Message copyWith(ByteBuf out, Blocks blocks, Octets header, long value) {
+    int block = Blocks.begin(out);
+    out.writeBytes(bytes, start + FLAGS, propertiesOffset() - start - FLAGS);
+    int properties = out.writerIndex();
+    properties().writeWith(out, header, value);
+    long growth = (long) out.writerIndex() - properties - propertiesSize();
+    out.setLong(block + SIZES, sizes + (growth << 12));
+    if (largeBody == null) {
+      out.writeBytes(bytes, bodyOffset(), bodySize());
+    }
+    blocks.end(out, block);
+    return new Message(out, block, largeBody);
   }
 
   public void retain() {

@@ -34,6 +34,9 @@ public final class Notes {
   /** On the way to a queue's new shard: its deadline and failed deliveries. */
   public static final String MOVED = "moved";
 
+  /** Set when an operator has sent it again, so that its id does not make it a duplicate. */
+  public static final String RESENT = "resent";
+
   private Notes() {}
 
   /** The strings in an array; none if the value is anything else. */

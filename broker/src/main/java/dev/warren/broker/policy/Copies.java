@@ -4,6 +4,7 @@ import dev.warren.broker.message.Notes;
 import dev.warren.codec.FieldTable;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +24,15 @@ public record Copies(int count, List<String> nodes) {
         yield new Copies(exactly((long) nodes.size()).count, nodes);
       }
       default -> {
-        Long target = policy.number("target-group-size");
-        yield exactly(target != null ? target : arguments.number("x-quorum-initial-group-size"));
+        yield exactly(
+            Stream.of(
+                    policy.number("target-group-size"),
+                    arguments.number("x-quorum-initial-group-size"),
+                    arguments.number("x-initial-cluster-size"),
+                    policy.number("initial-cluster-size"))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null));
       }
     };
   }

@@ -41,6 +41,7 @@ public final class PolicyKeys {
           entry("max-prefetch", atLeast(1)),
           entry("retry-backoff", MILLISECONDS),
           entry("retry-backoff-max", MILLISECONDS),
+          entry("dedup-window", MILLISECONDS),
           entry("max-in-memory-length", COUNT),
           entry("max-in-memory-bytes", COUNT),
           entry("queue-mode", oneOf("default", "lazy")),
@@ -54,7 +55,7 @@ public final class PolicyKeys {
               "max-age",
               text(
                   "a number and one of Y, M, D, h, m and s, such as 7D",
-                  age -> age.matches("[0-9]{1,9}[YMDhms]"))),
+                  age -> Interval.parse(age) != Interval.MALFORMED)),
           entry("stream-max-segment-size-bytes", between(0, 3_000_000_000L)),
           entry("stream-filter-size-bytes", between(16, 255)),
           entry("federation-upstream", NAME),

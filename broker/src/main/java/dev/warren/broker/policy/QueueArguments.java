@@ -39,7 +39,28 @@ public final class QueueArguments {
           "x-retry-backoff-max",
           "x-max-message-size",
           "x-max-prefetch",
-          "x-max-age");
+          "x-max-age",
+          "x-key-header",
+          "x-dedup-window");
+
+  /** What would take records out of a stream, or order them otherwise. */
+  static final List<String> NOT_FOR_STREAMS =
+      List.of(
+          "x-expires",
+          "x-message-ttl",
+          "x-dead-letter-exchange",
+          "x-dead-letter-routing-key",
+          "x-dead-letter-strategy",
+          "x-max-length",
+          "x-max-priority",
+          "x-overflow",
+          "x-queue-mode",
+          "x-queue-version",
+          "x-single-active-consumer",
+          "x-quorum-initial-group-size",
+          "x-delivery-limit",
+          "x-retry-backoff",
+          "x-retry-backoff-max");
 
   /** Gives the fault of a value, or null. */
   private record Rule(String key, Function<FieldValue, @Nullable String> fault) {}
@@ -58,6 +79,15 @@ public final class QueueArguments {
           integer("x-retry-backoff-max", 0, LONGEST_MS),
           integer("x-max-message-size", 1, Long.MAX_VALUE),
           integer("x-max-prefetch", 1, Long.MAX_VALUE),
+          integer("x-dedup-window", 0, LONGEST_MS),
+          integer("x-initial-cluster-size", 1, Long.MAX_VALUE),
+          integer("x-stream-max-segment-size-bytes", 0, 3_000_000_000L),
+          integer("x-stream-filter-size-bytes", 16, 255),
+          text(
+              "x-max-age",
+              age -> Interval.parse(age) != Interval.MALFORMED,
+              age -> "invalid_max_age"),
+          text("x-key-header", name -> !name.isEmpty(), name -> "\"must name a header\""),
           text("x-overflow", mode -> Overflow.named(mode) != null, mode -> "invalid_overflow"),
           text(
               "x-dead-letter-strategy",
@@ -87,7 +117,15 @@ public final class QueueArguments {
    *
    * @param queue the queue as error texts name it
    */
-  public static void check(FieldTable arguments, String queue) {
+  public static void check(FieldTable arguments, QueueType type, String queue) {
+    for (String key : type == QueueType.STREAM ? NOT_FOR_STREAMS : List.<String>of()) {
+      if (arguments.get(key) != null) {
+        throw notForType(key, queue, type);
+      }
+    }
+    if (arguments.get("x-key-header") != null && arguments.get("x-max-priority") != null) {
+      throw invalid("x-max-priority", queue, "\"priorities would reorder the messages of a key\"");
+    }
     for (Rule rule : RULES) {
       FieldValue value = arguments.get(rule.key);
       String fault = value == null ? null : rule.fault.apply(value);
@@ -116,6 +154,13 @@ public final class QueueArguments {
         ReplyCode.PRECONDITION_FAILED, "invalid arg '%s' for %s: %s".formatted(key, queue, fault));
   }
 
+  public static AmqpException notForType(String key, String queue, QueueType type) {
+    return new AmqpException(
+        ReplyCode.PRECONDITION_FAILED,
+        "invalid arg '%s' for %s of queue type rabbit_%s_queue"
+            .formatted(key, queue, type.wireName()));
+  }
+
   public static String notAnInteger(FieldValue value) {
     return "\"expected integer, got " + value.typeName() + "\"";
   }
@@ -128,7 +173,11 @@ public final class QueueArguments {
           if (number == null) {
             return notAnInteger(value);
           } else if (number < least) {
-            return (number == 0 ? "{value_zero," : "{value_negative,") + number + "}";
+            return (number == 0
+                    ? "{value_zero,"
+                    : number < 0 ? "{value_negative," : "{value_too_small,")
+                + number
+                + "}";
           } else if (number > most) {
             return (most == LONGEST_MS ? "{value_too_large," : "{max_value_exceeded,")
                 + number
@@ -164,7 +213,7 @@ public final class QueueArguments {
     return version == 1 || version == 2 ? null : "\"unsupported queue version '" + version + "'\"";
   }
 
-  private static String unacceptable(FieldValue value) {
+  public static String unacceptable(FieldValue value) {
     return "{unacceptable_type," + value.typeName() + "}";
   }
 }

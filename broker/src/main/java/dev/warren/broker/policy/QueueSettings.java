@@ -27,6 +27,9 @@ public record QueueSettings(
     long maxMessageSize,
     long maxPrefetch,
     long consumerTimeoutMs,
+    long maxAgeMs,
+    @Nullable String keyHeader,
+    long dedupWindowMs,
     Copies copies) {
   public static final long UNLIMITED = Long.MAX_VALUE;
 
@@ -36,6 +39,14 @@ public record QueueSettings(
 
   /** As in RabbitMQ, a quorum queue takes a policy's overflow mode before its own. */
   public static QueueSettings of(QueueType type, FieldTable arguments, FieldTable policy) {
+    if (type == QueueType.STREAM) {
+      // A catch-all policy must not expire a stream or its records.
+      FieldTable fitting = policy;
+      for (String argument : QueueArguments.NOT_FOR_STREAMS) {
+        fitting = fitting.without(argument.substring("x-".length()));
+      }
+      return of(arguments, fitting);
+    }
     boolean overruled = type == QueueType.QUORUM && policy.get("overflow") != null;
     return of(overruled ? arguments.without("x-overflow") : arguments, policy);
   }
@@ -59,7 +70,15 @@ public record QueueSettings(
         from.limit("max-message-size"),
         from.limit("max-prefetch"),
         from.limit("consumer-timeout"),
+        Math.min(age(arguments.text("x-max-age")), age(policy.text("max-age"))),
+        arguments.text("x-key-header"),
+        from.number("dedup-window", 0),
         Copies.of(arguments, policy));
+  }
+
+  private static long age(@Nullable String interval) {
+    long ageMs = Interval.parse(interval);
+    return ageMs == Interval.MALFORMED ? UNLIMITED : ageMs;
   }
 
   private record Sources(FieldTable arguments, FieldTable policy) {

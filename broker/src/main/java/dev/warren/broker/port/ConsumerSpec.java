@@ -1,10 +1,13 @@
 package dev.warren.broker.port;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A consumer, as its shard needs to know it. A prefetch of zero is no limit.
  *
  * @param id unique within its session, as is {@code channelId}
  * @param link stands for the name of the link that wants its deliveries numbered
+ * @param reading set if the queue is a stream
  */
 public record ConsumerSpec(
     int id,
@@ -14,7 +17,8 @@ public record ConsumerSpec(
     int prefetch,
     int channelPrefetch,
     long priority,
-    long link) {
+    long link,
+    @Nullable Reading reading) {
   public static final long NO_LINK = 0;
 
   public ConsumerSpec(
@@ -25,7 +29,7 @@ public record ConsumerSpec(
       int prefetch,
       int channelPrefetch,
       long priority) {
-    this(id, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, NO_LINK);
+    this(id, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, NO_LINK, null);
   }
 
   public boolean isLink() {
@@ -33,6 +37,17 @@ public record ConsumerSpec(
   }
 
   public ConsumerSpec withChannelPrefetch(int changed) {
-    return new ConsumerSpec(id, channelId, noAck, exclusive, prefetch, changed, priority, link);
+    return new ConsumerSpec(
+        id, channelId, noAck, exclusive, prefetch, changed, priority, link, reading);
+  }
+
+  public ConsumerSpec as(int otherId) {
+    return new ConsumerSpec(
+        otherId, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, link, reading);
+  }
+
+  public ConsumerSpec withReading(@Nullable Reading changed) {
+    return new ConsumerSpec(
+        id, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, link, changed);
   }
 }

@@ -4,6 +4,7 @@ import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.insight.VhostReport;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a shard tells a peer. Apart from receipts, events arrive in the order that they arose. */
 public sealed interface Event {
@@ -83,13 +84,62 @@ public sealed interface Event {
   /** Whether a consumer of ordinary priority has room for a message, and the queue has none. */
   record Idle(long ticket, boolean anyone) implements Answer {}
 
+  /**
+   * A stream as it stands.
+   *
+   * @param first the offset of its oldest record, or {@code next} if it has none
+   * @param retainedFrom below this offset it has only the newest record of each key
+   * @param sought for each time that was asked about, the first offset at or after it
+   */
+  record Stream(
+      long ticket,
+      long first,
+      long next,
+      long retainedFrom,
+      long records,
+      long keys,
+      long firstTimeMs,
+      long lastTimeMs,
+      List<Place> consumers,
+      List<Long> sought)
+      implements Answer {}
+
+  /** Where a named consumer of a stream goes on. */
+  record Place(String name, long next, boolean attached) {}
+
+  /**
+   * How far a replay has come.
+   *
+   * @param obstacle why it stopped short, if it did
+   */
+  record Replayed(long ticket, long next, long copied, @Nullable Obstacle obstacle)
+      implements Answer {}
+
+  enum Obstacle {
+    /** The disk or the way to the target is full for now. */
+    BUSY,
+    FULL,
+    TOO_LARGE,
+    TARGET_GONE
+  }
+
+  /**
+   * The key's records can no longer be read.
+   *
+   * @param number of this erasure among the shard's
+   */
+  record Erased(long ticket, long records, long number) implements Answer {}
+
   record Refused(long ticket, Refusal why) implements Answer {}
 
   enum Refusal {
     GONE,
     IN_USE,
     NOT_EMPTY,
-    IN_EXCLUSIVE_USE
+    IN_EXCLUSIVE_USE,
+    TOO_MANY_NAMES,
+    /** Its stream has begun to move to another shard. */
+    MOVED
   }
 
   /**
@@ -107,6 +157,9 @@ public sealed interface Event {
 
   /** The link's next delivery has this number, and later ones count up. */
   record Numbered(int consumerId, long sender, long first) implements Event {}
+
+  /** Where a stream's consumer stands, for a leader that may have to take it over. */
+  record Placed(int consumerId, Reading reading) implements Event {}
 
   /** The consumer's queue was deleted, or it is a link that must subscribe again. */
   record Cancelled(int consumerId) implements Event {}

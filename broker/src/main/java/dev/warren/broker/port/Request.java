@@ -1,5 +1,6 @@
 package dev.warren.broker.port;
 
+import dev.warren.broker.queue.KeyHash;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,34 @@ public sealed interface Request {
 
     long queueId();
   }
+
+  /** A request about a queue that is a stream. */
+  sealed interface ToStream extends ToQueue {}
+
+  /** Answered by {@link Event.Stream}. */
+  record InspectStream(long ticket, long queueId, List<Long> timesMs) implements ToStream {}
+
+  /** Answered by {@link Event.Seen}, with the key's present record or none. */
+  record LookUp(long ticket, long queueId, KeyHash key) implements ToStream {}
+
+  /**
+   * Moves a named consumer that is not attached. The answer's {@code ready} is 1 if it was known.
+   *
+   * @param offset null to forget it
+   */
+  record Reposition(long ticket, long queueId, String name, @Nullable Long offset)
+      implements ToStream {}
+
+  /** Copies the next part of a range into a queue. Answered by {@link Event.Replayed}. */
+  record Replay(
+      long ticket, long queueId, long from, long until, ReplayFilter selection, long targetId)
+      implements ToStream {}
+
+  /**
+   * Removes a key's records, if this shard has the stream, and has every replica rid its files of
+   * them. Answered by {@link Event.Erased}.
+   */
+  record Erase(long ticket, long queueId, KeyHash key) implements ToQueue {}
 
   /**
    * Enqueues and settles, atomically. Answered by a {@link Event.Receipt}.

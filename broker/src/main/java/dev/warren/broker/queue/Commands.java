@@ -1,10 +1,14 @@
 package dev.warren.broker.queue;
 
 import dev.warren.broker.message.Message;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records a leader's decisions. Each is written to the journal and applied from there at once, so
@@ -13,6 +17,8 @@ import io.netty.buffer.ByteBuf;
 public final class Commands {
   /** The most that a command takes, apart from a block. */
   private static final int SMALL_BYTES = 40;
+
+  private static final long[] NO_TAGS = {};
 
   private final Journal journal;
   private final ShardState state;
@@ -32,16 +38,47 @@ public final class Commands {
 
   /** Stores a message, which no queue holds until {@link #enqueue} follows. */
   public void store(Message message) {
+    storeChunks(message, NO_TAGS);
+    int size = message.blockSize();
+    apply(begin(Op.MESSAGE, size).writeBytes(message.bytes(), message.start(), size));
+  }
+
+  /** As {@link #store(Message)}. Every block ends with these tags, and so does any later copy. */
+  public void store(Message message, long[] tags) {
+    if (tags.length == 0) {
+      store(message);
+      return;
+    } else if (!state.erasures().isTagged()) {
+      apply(begin(Op.TAGGED, SMALL_BYTES));
+    }
+    storeChunks(message, tags);
+    int size = message.blockSize();
+    ByteBuf out = begin(Op.MESSAGE, size + Integer.BYTES + tags.length * Long.BYTES);
+    int block = Blocks.begin(out);
+    out.writeBytes(
+        message.bytes(), message.start() + Blocks.HEADER_BYTES, size - Blocks.HEADER_BYTES);
+    if (!message.hasNotes()) {
+      FieldTable.EMPTY.write(out);
+    }
+    endBlock(out, block, tags);
+  }
+
+  private void storeChunks(Message message, long[] tags) {
     ByteBuf largeBody = message.largeBody();
     for (int at = 0; largeBody != null && at < message.bodySize(); at += Message.CHUNK_BYTES) {
       int length = Math.min(Message.CHUNK_BYTES, message.bodySize() - at);
-      ByteBuf out = begin(Op.CHUNK, Blocks.HEADER_BYTES + length);
+      ByteBuf out = begin(Op.CHUNK, Blocks.HEADER_BYTES + length + tags.length * Long.BYTES);
       int block = Blocks.begin(out);
-      blocks.end(out.writeBytes(largeBody, at, length), block);
-      apply(out);
+      endBlock(out.writeBytes(largeBody, at, length), block, tags);
     }
-    int size = message.blockSize();
-    apply(begin(Op.MESSAGE, size).writeBytes(message.bytes(), message.start(), size));
+  }
+
+  private void endBlock(ByteBuf out, int block, long[] tags) {
+    for (long tag : tags) {
+      out.writeLong(tag);
+    }
+    blocks.end(out, block);
+    apply(out);
   }
 
   /** Adds the message last stored to a queue. */
@@ -120,6 +157,43 @@ public final class Commands {
 
   public void identify(long identity) {
     apply(begin(Op.IDENTITY, SMALL_BYTES).writeLong(identity));
+  }
+
+  /** Adds the message last stored to a stream. */
+  public void append(long queueId, long timeMs, @Nullable KeyHash key) {
+    ByteBuf out = begin(Op.APPEND, SMALL_BYTES).writeLong(queueId).writeLong(timeMs);
+    out.writeBoolean(key != null);
+    apply(key == null ? out : key.write(out));
+  }
+
+  public void skip(long queueId, long nextOffset) {
+    apply(begin(Op.SKIP, SMALL_BYTES).writeLong(queueId).writeLong(nextOffset));
+  }
+
+  public void retain(long queueId, long fromOffset) {
+    apply(begin(Op.RETAIN, SMALL_BYTES).writeLong(queueId).writeLong(fromOffset));
+  }
+
+  /** Sets a named consumer's place or, given none, forgets the name. */
+  public void bookmark(long queueId, Octets name, @Nullable Bookmark bookmark) {
+    ByteBuf out = begin(Op.BOOKMARK, SMALL_BYTES + name.length()).writeLong(queueId);
+    Objects.requireNonNullElse(bookmark, new Bookmark(0, 0, 0))
+        .write(out.writeBoolean(bookmark != null));
+    name.writeShort(out);
+    apply(out);
+  }
+
+  public void erase(KeyHash key) {
+    apply(begin(Op.ERASE, SMALL_BYTES).writeLong(key.high()));
+  }
+
+  public void remember(long queueId, KeyHash messageId, long timeMs, boolean newGeneration) {
+    ByteBuf out = begin(Op.REMEMBER, SMALL_BYTES).writeLong(queueId).writeLong(timeMs);
+    apply(messageId.write(out.writeBoolean(newGeneration)));
+  }
+
+  public void forget(long queueId, long beforeMs) {
+    apply(begin(Op.FORGET, SMALL_BYTES).writeLong(queueId).writeLong(beforeMs));
   }
 
   private ByteBuf begin(byte op, int bytes) {

@@ -1,5 +1,8 @@
 package dev.warren.broker.queue;
 
+import dev.warren.broker.message.Message;
+import org.jspecify.annotations.Nullable;
+
 /** A handle on one message's place in one queue, valid until that message is removed. */
 public final class Entry {
   public static final long NEVER = Long.MAX_VALUE;
@@ -55,6 +58,29 @@ public final class Entry {
     return page.get(index, Page.NOT_BEFORE);
   }
 
+  /** When a stream's record was appended. It has this in place of a deadline. */
+  public long timeMs() {
+    return page.get(index, Page.DEADLINE);
+  }
+
+  /** The key of a stream's record, which it has in place of failures and a backoff. */
+  public @Nullable KeyHash key() {
+    long low = page.get(index, Page.NOT_BEFORE);
+    return low == 0 ? null : new KeyHash(page.get(index, Page.FAILURES), (int) low - 1);
+  }
+
+  void describeRecord(long timeMs, @Nullable KeyHash key) {
+    page.set(index, Page.DEADLINE, timeMs);
+    if (key != null) {
+      page.set(index, Page.FAILURES, key.high());
+      page.set(index, Page.NOT_BEFORE, key.low() + 1L);
+    }
+  }
+
+  public long storedSize() {
+    return (long) blockSize() + (bodySize() > Message.CHUNK_BYTES ? bodySize() : 0);
+  }
+
   long position() {
     return page.get(index, Page.POSITION);
   }
@@ -96,7 +122,12 @@ public final class Entry {
     page.pages().timers.wakeBy(page, notBeforeMs());
   }
 
-  void stopWaiting() {
+  /** Keeps it from consumers until {@link #stopWaiting}. It still counts as ready. */
+  public void standAside() {
+    page.waiting = PageBits.set(page.waiting, index);
+  }
+
+  public void stopWaiting() {
     PageBits.clear(page.waiting, index);
     page.lane.mayBeReady(sequence());
   }

@@ -16,12 +16,7 @@ public final class Heads {
       if (!lane.pages().isEmpty()) {
         // A page is discarded with its last message, so it has one.
         Page page = lane.pages().iterator().next();
-        int word = 0;
-        while (PageBits.word(page.removed, word) == -1L) {
-          word++;
-        }
-        int bit = Long.numberOfTrailingZeros(~PageBits.word(page.removed, word));
-        heads.add(new Entry(page, word * Long.SIZE + bit));
+        heads.add(new Entry(page, PageBits.nextClear(page.removed, 0)));
       }
     }
     return heads;

@@ -57,6 +57,28 @@ public final class Lane {
     return page;
   }
 
+  /** Leaves sequences unused. A short gap stays in its page, so that pages stay few. */
+  void skipTo(long sequence) {
+    if (tail != null && tail.acceptsMore() && sequence - tail.firstSequence < Page.CAPACITY) {
+      for (; nextSequence < sequence; nextSequence++) {
+        tail.appendHole();
+      }
+    } else if (sequence > nextSequence) {
+      tail = null;
+      nextSequence = sequence;
+    }
+  }
+
+  @Nullable Entry last() {
+    Page page = pages.isEmpty() ? null : pages.lastEntry().getValue();
+    for (int i = page == null ? -1 : page.count - 1; page != null && i >= 0; i--) {
+      if (!PageBits.get(page.removed, i)) {
+        return new Entry(page, i);
+      }
+    }
+    return null;
+  }
+
   @Nullable Entry find(long sequence) {
     Page page = found;
     if (page == null || !page.contains(sequence)) {
@@ -76,10 +98,11 @@ public final class Lane {
     for (Page page = pageFrom(sequence);
         page != null;
         page = pageFrom(page.firstSequence + page.count)) {
-      for (int i = (int) Math.max(0, sequence - page.firstSequence); i < page.count; i++) {
-        if (!PageBits.get(page.removed, i)) {
-          return new Entry(page, i);
-        }
+      int index =
+          PageBits.nextClear(page.removed, (int) Math.max(0, sequence - page.firstSequence));
+      if (index < page.count) {
+        found = page;
+        return new Entry(page, index);
       }
     }
     return null;

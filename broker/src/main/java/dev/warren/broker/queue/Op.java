@@ -41,6 +41,30 @@ final class Op {
   /** Queue id, link. */
   static final byte UNCLAIM = 13;
 
+  /** Queue id, time, whether it has a key, and that key. As ENQUEUE, for a stream. */
+  static final byte APPEND = 14;
+
+  /** Queue id, the offset that the stream's next record gets. */
+  static final byte SKIP = 15;
+
+  /** Queue id, the first offset within the stream's retention. */
+  static final byte RETAIN = 16;
+
+  /** Queue id, whether it is set, a bookmark, a consumer's name. */
+  static final byte BOOKMARK = 17;
+
+  /** Nothing more. Tagged blocks follow. */
+  static final byte TAGGED = 18;
+
+  /** The high part of a key's hash. Each copy must rid its files of what has its tag. */
+  static final byte ERASE = 19;
+
+  /** Queue id, time, whether a new generation begins, a message id's hash. */
+  static final byte REMEMBER = 20;
+
+  /** Queue id, the time before which its message ids can go. */
+  static final byte FORGET = 21;
+
   static final int PERSISTENT_FLAG = 1;
   static final int DEADLINE_FLAG = 2;
 

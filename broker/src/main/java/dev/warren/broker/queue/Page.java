@@ -3,7 +3,7 @@ package dev.warren.broker.queue;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Position;
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +46,10 @@ final class Page {
   long @Nullable [] waiting;
 
   private long @Nullable [] entries;
+
+  /** The entries that its stored block leaves out, since they had been removed. */
+  private long @Nullable [] holes;
+
   private long storedAt = NOT_STORED;
   private boolean verified;
 
@@ -72,19 +76,29 @@ final class Page {
   }
 
   void append(long position, long sizes, long deadlineMs) {
-    long[] target = Objects.requireNonNull(entries);
     int at = count * WIDTH;
-    if (at == target.length) {
-      target = Arrays.copyOf(target, Math.min(CAPACITY, Math.max(2, count * 2)) * WIDTH);
-      entries = target;
-    }
+    long[] target = grow();
     target[at + POSITION] = position;
     target[at + SIZES] = sizes;
     target[at + DEADLINE] = deadlineMs;
-    count++;
     live++;
     include(position);
+  }
+
+  void appendHole() {
+    removed = PageBits.set(removed, count);
+    grow();
+  }
+
+  private long[] grow() {
+    long[] target = Objects.requireNonNull(entries);
+    if (count * WIDTH == target.length) {
+      target = Arrays.copyOf(target, Math.min(CAPACITY, Math.max(2, count * 2)) * WIDTH);
+      entries = target;
+    }
+    count++;
     pages().grew(this);
+    return target;
   }
 
   void include(long position) {
@@ -93,10 +107,10 @@ final class Page {
   }
 
   long get(int index, int field) {
-    int at = index * WIDTH + field;
     if (entries != null) {
-      return entries[at];
+      return entries[index * WIDTH + field];
     }
+    int at = (index - PageBits.countBelow(holes, index)) * WIDTH + field;
     return storedBytes().getLong(Position.offset(storedAt) + Blocks.HEADER_BYTES + at * Long.BYTES);
   }
 
@@ -108,11 +122,18 @@ final class Page {
       }
       return;
     }
-    int start = Position.offset(storedAt) + Blocks.HEADER_BYTES;
-    ByteBuffer stored = storedBytes().nioBuffer(start, count * WIDTH * Long.BYTES);
-    for (int i = 0; i < count; i++) {
-      into[i] = stored.getLong((i * WIDTH + field) * Long.BYTES);
+    LongBuffer stored = storedEntries();
+    for (int i = 0, at = field; i < count; i++) {
+      if (!PageBits.get(holes, i)) {
+        into[i] = stored.get(at);
+        at += WIDTH;
+      }
     }
+  }
+
+  private LongBuffer storedEntries() {
+    int start = Position.offset(storedAt) + Blocks.HEADER_BYTES;
+    return storedBytes().nioBuffer(start, storedSize() - Blocks.HEADER_BYTES).asLongBuffer();
   }
 
   void set(int index, int field, long value) {
@@ -145,7 +166,20 @@ final class Page {
   }
 
   int storedSize() {
-    return Blocks.HEADER_BYTES + count * WIDTH * Long.BYTES;
+    return Blocks.HEADER_BYTES + storedCount() * WIDTH * Long.BYTES;
+  }
+
+  private int storedCount() {
+    return count - PageBits.countBelow(holes, count);
+  }
+
+  boolean isMostlyHoles() {
+    return isStored() && live < storedCount() / 4;
+  }
+
+  /** Decides what the block will leave out, before it is written. */
+  void prepareToSpill() {
+    holes = removed == null || live > count / 2 ? null : removed.clone();
   }
 
   /** Brings the entries onto the heap, giving up the stored block. */
@@ -154,9 +188,12 @@ final class Page {
       return entries;
     }
     long[] loaded = new long[count * WIDTH];
-    int start = Position.offset(storedAt) + Blocks.HEADER_BYTES;
-    storedBytes().nioBuffer(start, loaded.length * Long.BYTES).asLongBuffer().get(loaded);
+    LongBuffer stored = storedEntries();
+    for (int i = PageBits.nextClear(holes, 0); i < count; i = PageBits.nextClear(holes, i + 1)) {
+      stored.get(loaded, i * WIDTH, WIDTH);
+    }
     pages().segments.release(storedAt, storedSize());
+    holes = null;
     storedAt = NOT_STORED;
     entries = loaded;
     pages().loaded(this);
@@ -164,10 +201,18 @@ final class Page {
   }
 
   void writeEntries(ByteBuf out) {
-    int longs = count * WIDTH;
-    out.ensureWritable(longs * Long.BYTES);
-    out.nioBuffer(out.writerIndex(), longs * Long.BYTES).asLongBuffer().put(load(), 0, longs);
-    out.writerIndex(out.writerIndex() + longs * Long.BYTES);
+    int bytes = storedCount() * WIDTH * Long.BYTES;
+    out.ensureWritable(bytes);
+    LongBuffer target = out.nioBuffer(out.writerIndex(), bytes).asLongBuffer();
+    if (holes == null) {
+      target.put(load(), 0, count * WIDTH);
+    }
+    for (int i = 0; holes != null && i < count; i++) {
+      if (!PageBits.get(holes, i)) {
+        target.put(load(), i * WIDTH, WIDTH);
+      }
+    }
+    out.writerIndex(out.writerIndex() + bytes);
   }
 
   void spilledTo(long position) {
@@ -182,9 +227,8 @@ final class Page {
     long dueAfterRestartMs = held == null ? dueMs : 0;
     out.writeInt(lowestSegment).writeInt(highestSegment);
     out.writeLong(dueAfterRestartMs).writeLong(storedAt);
-    for (int word = 0; live < count && word << 6 < count; word++) {
-      out.writeLong(PageBits.word(removed, word));
-    }
+    PageBits.write(out, removed, count);
+    PageBits.write(out, holes, count);
     if (!isStored()) {
       writeEntries(out);
     }
@@ -199,12 +243,8 @@ final class Page {
     page.highestSegment = in.readInt();
     page.pages().timers.wakeBy(page, in.readLong());
     long storedAt = in.readLong();
-    if (page.live < page.count) {
-      page.removed = new long[PageBits.WORDS];
-      for (int word = 0; word << 6 < page.count; word++) {
-        page.removed[word] = in.readLong();
-      }
-    }
+    page.removed = PageBits.read(in, page.count);
+    page.holes = PageBits.read(in, page.count);
     if (storedAt == NOT_STORED) {
       page.entries = new long[page.count * WIDTH];
       Arrays.setAll(page.entries, unused -> in.readLong());

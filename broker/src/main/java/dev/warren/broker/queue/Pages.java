@@ -64,6 +64,7 @@ final class Pages {
 
   void spillOldest() {
     Page page = spillable.iterator().next();
+    page.prepareToSpill();
     ByteBuf out = journal.append(RecordKind.BLOCKS, page.storedSize());
     int start = Blocks.begin(out);
     page.writeEntries(out);

@@ -18,13 +18,17 @@ public final class QueueState {
   /** Highest priority first. */
   private final List<Lane> lanes = new ArrayList<>(1);
 
+  private final KeyRoom keyRoom;
   private List<Claim> claims = List.of();
+  private @Nullable StreamState stream;
+  private @Nullable RecentIds recentIds;
   private long messages;
   private long bytes;
   private long heldMessages;
   private long heldBytes;
 
-  QueueState(long id, Pages pages) {
+  QueueState(long id, Pages pages, KeyRoom keyRoom) {
+    this.keyRoom = keyRoom;
     this.id = id;
     this.pages = pages;
   }
@@ -78,6 +82,38 @@ public final class QueueState {
   /** The first in order of delivery that no consumer holds, whether or not it is waiting. */
   public @Nullable Entry firstReady() {
     return lanes.stream().map(Lane::firstReady).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  /** Only for a queue that is a stream. */
+  public StreamState stream() {
+    if (stream == null) {
+      stream = new StreamState(lane(0), keyRoom);
+    }
+    return stream;
+  }
+
+  public RecentIds recentIds() {
+    if (recentIds == null) {
+      recentIds = new RecentIds(keyRoom);
+    }
+    return recentIds;
+  }
+
+  public boolean remembersIds() {
+    return recentIds != null && !recentIds.isEmpty();
+  }
+
+  /** Whether a checkpoint must have it. */
+  boolean isUsed() {
+    return !lanes.isEmpty() || remembersIds();
+  }
+
+  void discardKeys() {
+    if (stream != null) {
+      stream.discard();
+      stream = null;
+    }
+    recentIds().forgetBefore(Long.MAX_VALUE);
   }
 
   public List<Claim> claims() {
@@ -197,6 +233,9 @@ public final class QueueState {
   void remove(Entry entry) {
     Page page = entry.page;
     entry.unhold();
+    if (stream != null) {
+      stream.removing(entry);
+    }
     for (int i = 0; i < claims.size(); i++) {
       claims.get(i).numbers.remove(entry.id());
     }
@@ -206,6 +245,9 @@ public final class QueueState {
     page.removed = PageBits.set(page.removed, entry.index);
     if (--page.live == 0) {
       page.lane.discard(page);
+    } else if (stream != null && page.isMostlyHoles()) {
+      // It will be spilled again, without them.
+      page.load();
     }
   }
 
@@ -221,6 +263,13 @@ public final class QueueState {
     }
     out.writeInt(claims.size());
     claims.forEach(claim -> claim.write(out.writeLong(claim.link)));
+    out.writeBoolean(stream != null).writeBoolean(recentIds != null);
+    if (stream != null) {
+      stream.write(out);
+    }
+    if (recentIds != null) {
+      recentIds.write(out);
+    }
   }
 
   void read(ByteBuf in) {
@@ -231,6 +280,14 @@ public final class QueueState {
     }
     for (int left = in.readInt(); left > 0; left--) {
       openClaim(in.readLong()).read(in);
+    }
+    boolean isStream = in.readBoolean();
+    boolean hasIds = in.readBoolean();
+    if (isStream) {
+      stream().read(in);
+    }
+    if (hasIds) {
+      recentIds().read(in);
     }
   }
 }

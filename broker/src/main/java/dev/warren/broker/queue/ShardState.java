@@ -24,6 +24,8 @@ public final class ShardState {
 
   private final LongObjectMap<QueueState> queues = new LongObjectHashMap<>();
   private final Senders senders = new Senders();
+  private final Erasures erasures = new Erasures();
+  private final KeyRoom keyRoom = new KeyRoom();
   private long identity;
 
   // What the commands since the last MESSAGE have built. It never spans a checkpoint.
@@ -59,7 +61,7 @@ public final class ShardState {
   public QueueState queue(long id) {
     QueueState queue = queues.get(id);
     if (queue == null) {
-      queue = new QueueState(id, pages);
+      queue = new QueueState(id, pages, keyRoom);
       queues.put(id, queue);
     }
     return queue;
@@ -75,6 +77,14 @@ public final class ShardState {
 
   public Senders senders() {
     return senders;
+  }
+
+  public Erasures erasures() {
+    return erasures;
+  }
+
+  public KeyRoom keyRoom() {
+    return keyRoom;
   }
 
   /** Zero until the shard first sends to another. */
@@ -111,7 +121,8 @@ public final class ShardState {
         remove(queue(in.getLong(at)), in.getLong(at + 8), in.getInt(at + 16));
         yield at + 20;
       }
-      default -> applyRare(in, op, at, base);
+      case Op.APPEND -> append(in, at);
+      default -> op > Op.APPEND ? applyKeyed(in, op, at) : applyRare(in, op, at, base);
     };
   }
 
@@ -135,6 +146,7 @@ public final class ShardState {
         return at + 17;
       }
       case Op.DELETE_QUEUE -> {
+        queue(in.getLong(at)).discardKeys();
         queue(in.getLong(at)).forEach(this::remove);
         queues.remove(in.getLong(at));
         return at + 8;
@@ -167,6 +179,46 @@ public final class ShardState {
       }
       default -> throw new IllegalStateException("unknown command " + op + " at " + (base + at));
     }
+  }
+
+  /** The commands of streams, erasures and de-duplication. */
+  private int applyKeyed(ByteBuf bytes, byte op, int at) {
+    ByteBuf in = bytes.slice(at, bytes.capacity() - at);
+    switch (op) {
+      case Op.SKIP -> queue(in.readLong()).lane(0).skipTo(in.readLong());
+      case Op.RETAIN -> queue(in.readLong()).stream().retainFrom(in.readLong(), this::remove);
+      case Op.BOOKMARK -> {
+        StreamState stream = queue(in.readLong()).stream();
+        boolean set = in.readBoolean();
+        Bookmark bookmark = Bookmark.read(in);
+        stream.bookmark(StreamState.readName(in), set ? bookmark : null);
+      }
+      case Op.TAGGED -> erasures.tag();
+      case Op.ERASE -> erasures.add(in.readLong());
+      case Op.REMEMBER -> {
+        RecentIds ids = queue(in.readLong()).recentIds();
+        long timeMs = in.readLong();
+        boolean newGeneration = in.readBoolean();
+        ids.add(new KeyHash(in.readLong(), in.readUnsignedShort()), timeMs, newGeneration);
+      }
+      case Op.FORGET -> queue(in.readLong()).recentIds().forgetBefore(in.readLong());
+      default -> throw new IllegalStateException("unknown command " + op);
+    }
+    return at + in.readerIndex();
+  }
+
+  private int append(ByteBuf in, int at) {
+    QueueState queue = queue(in.getLong(at));
+    KeyHash key = in.getBoolean(at + 16) ? KeyHash.at(in, at + 17) : null;
+    queue.append(0, messagePosition, messageBlockSize, messageBodySize, true, Entry.NEVER);
+    bodies.retain(messagePosition, messageBlockSize, messageBodySize, messageChunks);
+    Entry record = queue.newest(0);
+    record.describeRecord(in.getLong(at + 8), key);
+    Entry outdated = queue.stream().appended(record);
+    if (outdated != null) {
+      remove(outdated);
+    }
+    return at + 17 + (key == null ? 0 : KeyHash.BYTES);
   }
 
   private int beginMessage(ByteBuf in, int at, long base) {
@@ -220,11 +272,12 @@ public final class ShardState {
   /** The state as a checkpoint holds it. */
   public ByteBuf snapshot() {
     ByteBuf out = Unpooled.buffer();
-    List<QueueState> used = queues.values().stream().filter(q -> !q.lanes().isEmpty()).toList();
+    List<QueueState> used = queues.values().stream().filter(QueueState::isUsed).toList();
     out.writeLong(identity).writeInt(used.size());
     used.forEach(queue -> queue.write(out.writeLong(queue.id)));
     bodies.write(out);
     senders.write(out);
+    erasures.write(out);
     return out;
   }
 
@@ -235,5 +288,6 @@ public final class ShardState {
     }
     bodies.read(in);
     senders.read(in);
+    erasures.read(in);
   }
 }

@@ -66,7 +66,7 @@ public final class Timers {
         continue;
       }
       nextMs = Math.min(nextMs, deadlineMs);
-      if (PageBits.get(page.waiting, i)) {
+      if (PageBits.get(page.waiting, i) && page.get(i, Page.NOT_BEFORE) != 0) {
         Entry entry = new Entry(page, i);
         if (entry.notBeforeMs() <= nowMs) {
           entry.stopWaiting();

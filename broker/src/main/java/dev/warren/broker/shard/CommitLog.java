@@ -22,4 +22,10 @@ interface CommitLog {
 
   /** Makes the journal's present state a checkpoint, once it is committed. */
   void checkpoint(ByteBuf state);
+
+  /** Returns whether it has nothing left from before this erasure, and else works towards that. */
+  boolean forgetErased(long number);
+
+  /** Whether only a new checkpoint lets it forget more. */
+  boolean wantsCheckpoint();
 }

@@ -1,6 +1,7 @@
 package dev.warren.broker.shard;
 
 import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Reading;
 import dev.warren.broker.queue.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,10 @@ final class Consumer {
   /** Set if its deliveries are numbered. */
   LinkConsumers.@Nullable Cursor cursor;
 
+  // For a stream: what it asks for and, once that is known, where it stands.
+  @Nullable Reading reading;
+  @Nullable Reader reader;
+
   /**
    * Set for one that outlived the last leader. The others are younger, in the order that they came.
    */
@@ -58,6 +63,11 @@ final class Consumer {
     this.queue = queue;
     this.spec = spec;
     this.window = window;
+    this.reading = spec.reading();
+  }
+
+  boolean hasRoom() {
+    return !isFull() && !isHeldBackByPeer();
   }
 
   boolean isFull() {

@@ -16,6 +16,9 @@ final class Dispatcher {
 
   final Suspects suspects;
   final LinkConsumers links;
+  final Readers readers;
+  private final Retention retention;
+  private final KeyedDispatch keyed;
 
   private final Office office;
   private final DeliveredMarks marks;
@@ -27,11 +30,26 @@ final class Dispatcher {
     this.deadLetters = deadLetters;
     this.suspects = new Suspects(office);
     this.links = new LinkConsumers(office);
+    this.readers = new Readers(office);
+    this.retention = new Retention(office);
+    this.keyed = new KeyedDispatch(office, deadLetters);
   }
 
   /** Gives a queue one turn, and returns whether it has more to do. */
   boolean serve(LiveQueue queue) {
-    return !queue.deleted && !queue.leaving && !office.paused && (dispatch(queue) || trim(queue));
+    if (queue.deleted || queue.leaving || office.paused) {
+      return false;
+    }
+    return queue.isStream() ? serveStream(queue) : dispatch(queue) || trim(queue);
+  }
+
+  private boolean serveStream(LiveQueue queue) {
+    boolean more = !queue.paused && readers.serve(queue);
+    more |= retention.trim(queue);
+    if (Retention.needsWatching(queue)) {
+      office.watch(queue);
+    }
+    return more;
   }
 
   private boolean dispatch(LiveQueue queue) {
@@ -41,6 +59,9 @@ final class Dispatcher {
     for (int i = 0; i < queue.links.size(); i++) {
       repeat(queue.links.get(i));
     }
+    if (queue.keyOrder != null) {
+      return dispatchByKey(queue, queue.keyOrder);
+    }
     for (int done = 0; done < TURN; done++) {
       // One that expires this very millisecond still goes, so a TTL of 0 means "now or never".
       Entry entry = next(queue, office.nowMs - 1);
@@ -48,18 +69,36 @@ final class Dispatcher {
       if (entry == null || consumer == null) {
         return false;
       }
-      if (consumer.cursor != null) {
-        links.number(consumer, consumer.cursor, entry);
-      }
-      deliver(consumer, entry);
-      queue.consumers.offer(consumer);
+      give(consumer, entry);
     }
     return true;
+  }
+
+  private boolean dispatchByKey(LiveQueue queue, KeyOrder order) {
+    for (int done = 0; done < TURN; done++) {
+      KeyedDispatch.Choice choice = keyed.next(queue, order, entry -> consumerFor(queue, entry));
+      if (choice == null) {
+        return false;
+      }
+      give(choice.consumer(), choice.entry());
+    }
+    return true;
+  }
+
+  private void give(Consumer consumer, Entry entry) {
+    if (consumer.cursor != null) {
+      links.number(consumer, consumer.cursor, entry);
+    }
+    deliver(consumer, entry);
+    consumer.queue.consumers.offer(consumer);
   }
 
   private void repeat(Consumer link) {
     LinkConsumers.Cursor cursor = Objects.requireNonNull(link.cursor);
     for (Entry entry; (entry = links.nextRepeat(link, cursor)) != null; ) {
+      if (link.queue.keyOrder != null) {
+        link.queue.keyOrder.heldBy(entry, link);
+      }
       deliver(link, entry);
     }
     link.queue.consumers.offer(link);
@@ -82,11 +121,20 @@ final class Dispatcher {
 
   void get(LiveQueue queue, Peer peer, long ticket, boolean noAck) {
     peer.endDeliveries();
-    Entry entry = queue.leaving || queue.paused ? null : next(queue, office.nowMs);
+    Entry entry = null;
+    if (!queue.leaving && !queue.paused) {
+      entry =
+          queue.keyOrder == null
+              ? next(queue, office.nowMs)
+              : keyed.fetch(queue, queue.keyOrder, noAck);
+    }
     if (entry != null) {
       deliver(queue, entry, peer, Delivery.NO_CONSUMER, noAck);
     } else {
       office.count(queue, Count.GET_EMPTY, 1);
+    }
+    if (queue.keyOrder != null) {
+      office.changed(queue);
     }
     peer.got(ticket, queue.state.readyMessages());
   }

@@ -38,17 +38,14 @@ final class Handwork {
     Entry entry = queue.state.after(request.afterId(), ends);
     while (entry != null && found.size() < request.limit() && bytes < PAGE_BYTES) {
       Message message = office.state.message(entry);
-      pins.add(message.bytes().retain());
-      if (message.largeBody() != null) {
-        pins.add(message.largeBody());
-      }
+      pin(message, pins);
       bytes += message.storedSize();
-      Failures failures = entry.failures();
+      Failures failures = queue.isStream() ? Failures.NONE : entry.failures();
       boolean redelivered =
           marks.of(queue, entry.lane()).wasDelivered(entry) || !failures.equals(Failures.NONE);
       found.add(
           new Delivery(Delivery.NO_CONSUMER, entry.id(), redelivered, failures.count(), message));
-      states.add(stateOf(entry));
+      states.add(queue.isStream() ? Event.State.READY : stateOf(entry));
       entry = queue.state.after(entry.id(), ends);
     }
     var deliveries = new Event.Deliveries(found, pins, bytes);
@@ -60,7 +57,15 @@ final class Handwork {
             ends,
             queue.state.messages(),
             queue.state.readyMessages(),
-            entry != null));
+            entry != null),
+        queue.isStream() ? office.awaitCommit() : 0);
+  }
+
+  static void pin(Message message, List<ByteBuf> pins) {
+    pins.add(message.bytes().retain());
+    if (message.largeBody() != null) {
+      pins.add(message.largeBody());
+    }
   }
 
   private Event.State stateOf(Entry entry) {
@@ -94,7 +99,7 @@ final class Handwork {
 
   private boolean send(Entry entry, Queue target, Handling how) {
     Message message = office.state.message(entry);
-    Letter letter = Letter.of(message);
+    Letter letter = Letter.of(message).resent();
     boolean sent =
         office.room.take(message.storedSize())
             && relay.send(

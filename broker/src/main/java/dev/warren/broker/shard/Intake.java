@@ -145,11 +145,11 @@ final class Intake {
   }
 
   @Nullable DropReason refusal(LiveQueue queue, Message message) {
-    DropReason refusal = Admission.refusal(queue, message);
+    DropReason refusal = admission.refusal(queue, message);
     // What consumers can take right now does not count against the limit.
     for (boolean more = true; refusal == DropReason.MAXLEN && more; ) {
       more = dispatcher.serve(queue);
-      refusal = Admission.refusal(queue, message);
+      refusal = admission.refusal(queue, message);
     }
     return refusal;
   }

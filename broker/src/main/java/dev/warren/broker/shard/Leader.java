@@ -32,6 +32,8 @@ final class Leader {
   private final QueueRequests queues;
   private final Moves moves;
   private final Surveyor surveyor;
+  private final Eraser eraser;
+  private final Duplicates duplicates;
   private long nextSweepMs;
 
   Leader(Office office, Collection<Queue> defined) {
@@ -42,13 +44,19 @@ final class Leader {
     outboxes = new Outboxes(office, admission);
     deadLetters = new DeadLetters(office, admission, outboxes);
     dispatcher = new Dispatcher(office, marks, deadLetters);
-    settlements = new Settlements(office, deadLetters);
+    settlements = new Settlements(office, deadLetters, dispatcher.readers);
     moves = new Moves(office, outboxes, marks);
     queues =
         new QueueRequests(
-            office, dispatcher, moves, new Handwork(office, marks, admission, outboxes));
+            office,
+            dispatcher,
+            moves,
+            new Handwork(office, marks, admission, outboxes),
+            new StreamRequests(office, admission, outboxes));
     intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues, outboxes);
     surveyor = new Surveyor(office);
+    eraser = new Eraser(office);
+    duplicates = admission.duplicates;
     defined.forEach(queues::define);
     for (QueueState stored : office.state.queues()) {
       if (stored.id() > 0 && queues.find(stored.id()) == null) {
@@ -88,6 +96,8 @@ final class Leader {
         peers.credit(peer, credit.bytes());
       } else if (request instanceof Request.Retry retry) {
         settlements.retry(peer, retry);
+      } else if (request instanceof Request.Erase erase) {
+        eraser.begin(peer, erase);
       } else if (request instanceof Request.ToQueue toQueue) {
         catchUp();
         queues.serve(peer, toQueue);
@@ -144,14 +154,34 @@ final class Leader {
       dispatcher.suspects.endWaits();
       catchUp();
       moves.advance();
+      eraser.advance();
     }
     if (office.nowMs >= nextSweepMs) {
       nextSweepMs = office.nowMs + SWEEP_INTERVAL_MS;
       marks.sweep(false);
+      office.watched.removeIf(queue -> !sweep(queue));
     }
     outboxes.prepare();
     peers.endDeliveries();
     return office.isAwaitingCommit();
+  }
+
+  /** Returns whether to look at it again. */
+  private boolean sweep(LiveQueue queue) {
+    if (queue.deleted) {
+      return false;
+    }
+    duplicates.forgetOld(queue);
+    queue.watched = queue.state.remembersIds();
+    if (queue.keyOrder != null && queue.keyOrder.hasAside()) {
+      queue.keyOrder.sweep(office.nowMs);
+      queue.watched = true;
+      office.changed(queue);
+    } else if (queue.isStream()) {
+      queue.stream().sweepDue = queue.settings.keyHeader() != null;
+      office.changed(queue);
+    }
+    return queue.watched;
   }
 
   /** Lets the world see what is committed. */
@@ -164,10 +194,11 @@ final class Leader {
   long nextDueMs() {
     if (office.paused) {
       return Entry.NEVER;
-    } else if (office.hasChanged()) {
+    } else if (office.hasChanged() || eraser.isBusy()) {
       return office.nowMs;
     }
-    long dueMs = Math.min(queues.nextExpiryMs(), marks.anyAhead() ? nextSweepMs : Entry.NEVER);
+    boolean sweeps = marks.anyAhead() || !office.watched.isEmpty();
+    long dueMs = Math.min(queues.nextExpiryMs(), sweeps ? nextSweepMs : Entry.NEVER);
     dueMs = Math.min(dueMs, dispatcher.suspects.nextDueMs());
     if (moves.anyUnderWay()) {
       dueMs = Math.min(dueMs, office.nowMs + Moves.CHECK_INTERVAL_MS);

@@ -26,6 +26,11 @@ record Letter(Address address, Content content, FieldTable notes, Message origin
         message);
   }
 
+  /** For one that an operator sends again. */
+  Letter resent() {
+    return noting(Notes.RESENT, FieldValue.of(true));
+  }
+
   Letter noting(String key, FieldValue value) {
     return new Letter(address, content, notes.with(key, value), origin);
   }

@@ -42,7 +42,7 @@ final class LinkConsumers {
       this.link = link;
       this.sender = series.sender();
       this.toRepeat = new ArrayDeque<>(claim == null ? List.of() : claim.messageIds());
-      this.fresh = Math.max(series.next(), nowMs << NUMBERS_PER_MS_BITS);
+      this.fresh = Math.max(series.next(), firstNumberAt(nowMs));
     }
 
     boolean takesNew() {
@@ -59,6 +59,10 @@ final class LinkConsumers {
 
   LinkConsumers(Office office) {
     this.office = office;
+  }
+
+  static long firstNumberAt(long nowMs) {
+    return nowMs << NUMBERS_PER_MS_BITS;
   }
 
   /** Keeps claimed messages from everyone else, under a new leader too. */
@@ -82,7 +86,9 @@ final class LinkConsumers {
   void attach(Consumer consumer) {
     LiveQueue queue = consumer.queue;
     long link = consumer.spec.link();
-    consumer.cursor = new Cursor(queue.state, link, seriesOf(queue, link), office.nowMs);
+    if (!queue.isStream()) {
+      consumer.cursor = new Cursor(queue.state, link, seriesOf(queue, link), office.nowMs);
+    }
     queue.links.add(consumer);
   }
 

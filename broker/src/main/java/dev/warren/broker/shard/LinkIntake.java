@@ -67,11 +67,13 @@ final class LinkIntake {
     for (int i = 0; i < route.queueCount(); i++) {
       long id = route.queueId(i);
       LiveQueue queue = office.queues.get(id);
-      Queue known = queue == null ? office.node.topology().queue(id) : null;
-      if (queue != null) {
+      Queue known = queue == null || queue.isArriving() ? office.node.topology().queue(id) : null;
+      if (queue != null && !queue.isArriving()) {
         intake.enqueue(queue, message, true);
       } else if (known != null) {
-        elsewhere.computeIfAbsent(known.definition().shard(), shard -> new ArrayList<>()).add(id);
+        elsewhere
+            .computeIfAbsent(known.definition().intakeShard(), shard -> new ArrayList<>())
+            .add(id);
       } else {
         office.node.drops().add(DropReason.QUEUE_DELETED, 1);
       }

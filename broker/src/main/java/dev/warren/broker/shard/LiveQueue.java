@@ -5,6 +5,7 @@ import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.queue.QueueState;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A queue as its leader sees it: its messages, its rules, and who is waiting for them. */
@@ -31,6 +33,10 @@ final class LiveQueue {
 
   final List<DeliveredMarks.Mark> marks = new ArrayList<>(0);
 
+  /** Set for a queue that is ordered by key. */
+  final @Nullable KeyOrder keyOrder;
+
+  private final @Nullable LiveStream stream;
   private final boolean keepsEverything;
 
   QueueDefinition definition;
@@ -41,6 +47,7 @@ final class LiveQueue {
   long expiresAtMs = Entry.NEVER;
 
   boolean listedAsChanged;
+  boolean watched;
 
   /** It belongs to another shard now, and this one only passes its messages on. */
   boolean leaving;
@@ -58,6 +65,10 @@ final class LiveQueue {
     this.settings = queue.settings();
     this.state = state;
     this.lastUsedMs = nowMs;
+    boolean isStream = definition.type() == QueueType.STREAM;
+    this.stream = isStream ? new LiveStream(state.stream().nextOffset()) : null;
+    String keyHeader = settings.keyHeader();
+    this.keyOrder = isStream || keyHeader == null ? null : new KeyOrder(state, keyHeader);
     this.keepsEverything =
         definition.outlivesRestart()
             && (definition.type() != QueueType.CLASSIC
@@ -80,8 +91,27 @@ final class LiveQueue {
     return definition.role() == QueueDefinition.Role.DELAY;
   }
 
+  boolean isStream() {
+    return stream != null;
+  }
+
+  LiveStream stream() {
+    return Objects.requireNonNull(stream);
+  }
+
+  /** Whether its backlog is still on the way here from another shard. */
+  boolean isArriving() {
+    return !leaving && definition.isDraining();
+  }
+
+  @Nullable KeyHash keyOf(Message message) {
+    return KeyHash.of(id(), message, settings.keyHeader());
+  }
+
+  /** A message whose id outlived it could never be published again. */
   boolean persists(Message message) {
-    return keepsEverything || (definition.outlivesRestart() && message.persistent());
+    return keepsEverything
+        || (definition.outlivesRestart() && (message.persistent() || settings.dedupWindowMs() > 0));
   }
 
   int priorityOf(Message message) {
@@ -92,7 +122,7 @@ final class LiveQueue {
   }
 
   private boolean hasTwoPriorities() {
-    return settings.maxPriority() == 0 && definition.type() == QueueType.QUORUM;
+    return settings.maxPriority() == 0 && keyOrder == null && definition.type() == QueueType.QUORUM;
   }
 
   long deadlineOf(Message message, long nowMs) {

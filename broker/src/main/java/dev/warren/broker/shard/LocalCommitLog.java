@@ -31,4 +31,15 @@ record LocalCommitLog(Journal journal) implements CommitLog {
   public void checkpoint(ByteBuf state) {
     journal.checkpointSoon(state);
   }
+
+  @Override
+  public boolean forgetErased(long number) {
+    // The journal is its own log.
+    return true;
+  }
+
+  @Override
+  public boolean wantsCheckpoint() {
+    return false;
+  }
 }

@@ -162,6 +162,10 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
     return Collections.unmodifiableSet(running.keySet());
   }
 
+  public List<Scrubbed> scrubbed() {
+    return running.values().stream().map(thread -> thread.shard.scrubbed()).toList();
+  }
+
   public void stop() {
     running.values().stream().map(ShardThread::stop).toList().forEach(CompletableFuture::join);
   }

@@ -5,6 +5,7 @@ import dev.warren.broker.message.Notes;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Failures;
+import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.QueueDefinition.Move;
@@ -34,8 +35,7 @@ final class Moves {
 
   private static final long LITTLE_LEFT = 1_000;
   private static final long QUIET_MS = 10_000;
-  private static final long OUTBOX_BYTES = 4 << 20;
-  private static final long OUTBOX_MESSAGES = 8_192;
+
   private static final long NOT_YET = -1;
 
   /** Passes once the queue has been empty, and the outbox has delivered all that it then held. */
@@ -54,6 +54,14 @@ final class Moves {
     final List<Barrier> barriers = new ArrayList<>();
     long lastBusyMs;
     boolean committing;
+
+    /** A stream's consumers may have seen the offsets below this, so these must not change. */
+    long seenBelow = NOT_YET;
+
+    /**
+     * Once the outbox has delivered this, the new shard has all that it needs to take publishes.
+     */
+    long essentialsMark = NOT_YET;
   }
 
   private final Office office;
@@ -101,7 +109,14 @@ final class Moves {
       return false;
     }
     String target = queue.definition.shard();
-    for (Entry next; hasRoom(target) && (next = queue.state.firstReady()) != null; ) {
+    if (queue.definition.isDraining() && departure.seenBelow == NOT_YET) {
+      departure.seenBelow = queue.isStream() ? queue.state.stream().nextOffset() : 0;
+      new Belongings(office, outboxes, queue).sendFirst();
+    }
+    for (Entry next;
+        !holdsKeys(queue)
+            && outboxes.hasRoom(target)
+            && (next = queue.state.firstReady()) != null; ) {
       if (!office.room.take(next.bodySize())) {
         break;
       }
@@ -119,7 +134,7 @@ final class Moves {
         return false;
       }
     } else if (move.draining()) {
-      if (queue.state.readyMessages() < LITTLE_LEFT) {
+      if (hasSentEssentials(queue, departure) && queue.state.readyMessages() < LITTLE_LEFT) {
         commit(queue, departure, new Move(move.from(), false));
       }
     } else if (isQuiet(departure)
@@ -135,18 +150,36 @@ final class Moves {
     return !office.log.isReplicated() || office.nowMs - departure.lastBusyMs > QUIET_MS;
   }
 
-  private boolean hasRoom(String target) {
-    return outboxes.to(target).bytes() < OUTBOX_BYTES
-        && outboxes.to(target).messages() < OUTBOX_MESSAGES;
+  /** The later messages of a key must not reach another consumer while an earlier one is out. */
+  private static boolean holdsKeys(LiveQueue queue) {
+    return queue.keyOrder != null && queue.state.readyMessages() < queue.state.messages();
+  }
+
+  private boolean hasSentEssentials(LiveQueue queue, Departure departure) {
+    if (!Belongings.any(queue)) {
+      return !holdsKeys(queue);
+    }
+    String target = queue.definition.shard();
+    Entry first = queue.isStream() ? queue.state.stream().from(0) : null;
+    if (departure.essentialsMark == NOT_YET
+        && (first == null || first.sequence() >= departure.seenBelow)) {
+      if (queue.isStream()) {
+        new Belongings(office, outboxes, queue).sendNextOffset(departure.seenBelow);
+      }
+      departure.essentialsMark = outboxes.mark(target);
+    }
+    return !holdsKeys(queue)
+        && departure.essentialsMark != NOT_YET
+        && outboxes.hasDelivered(target, departure.essentialsMark);
   }
 
   private boolean tryPass(LiveQueue queue, Barrier barrier) {
     String target = queue.definition.shard();
     if (barrier.outboxMark == NOT_YET && queue.state.readyMessages() == 0) {
-      barrier.outboxMark = outboxes.to(target).everEnqueued();
+      barrier.outboxMark = outboxes.mark(target);
     }
-    long delivered = outboxes.to(target).everEnqueued() - outboxes.to(target).messages();
-    boolean passes = barrier.outboxMark != NOT_YET && delivered >= barrier.outboxMark;
+    boolean passes =
+        barrier.outboxMark != NOT_YET && outboxes.hasDelivered(target, barrier.outboxMark);
     if (passes) {
       barrier.peer.tell(passed(barrier.ticket));
     }
@@ -155,19 +188,28 @@ final class Moves {
 
   private void send(LiveQueue queue, Entry entry, String target) {
     Message message = office.state.message(entry);
-    Failures failures = entry.failures();
     FieldTable history =
-        FieldTable.builder()
-            .put("deadline", entry.deadlineMs())
-            .put("not-before", entry.notBeforeMs())
-            .put("failures", failures.count())
-            .put("blamed", failures.blamed())
-            .put("suspect", failures.suspect() || marks.of(queue, entry.lane()).wasDelivered(entry))
-            .build();
+        queue.isStream()
+            ? FieldTable.builder()
+                .put("offset", entry.sequence())
+                .put("time", entry.timeMs())
+                .build()
+            : historyOf(queue, entry);
     office.commands.remove(entry);
     Letter letter = Letter.of(message).noting(Notes.MOVED, FieldValue.of(history));
     outboxes.add(target, letter, List.of(queue.id()), false);
     message.releaseLargeBody();
+  }
+
+  private FieldTable historyOf(LiveQueue queue, Entry entry) {
+    Failures failures = entry.failures();
+    return FieldTable.builder()
+        .put("deadline", entry.deadlineMs())
+        .put("not-before", entry.notBeforeMs())
+        .put("failures", failures.count())
+        .put("blamed", failures.blamed())
+        .put("suspect", failures.suspect() || marks.of(queue, entry.lane()).wasDelivered(entry))
+        .build();
   }
 
   /** Enqueues a moved message with its history, if that is what this is. It was admitted before. */
@@ -176,6 +218,28 @@ final class Moves {
       return false;
     }
     FieldTable history = moved.value();
+    String part = history.text(Belongings.PART);
+    KeyHash id = Duplicates.idOf(queue, message);
+    if (id != null && !admission.duplicates.isRepeat(queue, id)) {
+      admission.duplicates.remember(queue, id, message.timeMs());
+    }
+    if (part != null) {
+      Belongings.take(office, admission, queue, part, message);
+    } else if (queue.isStream()) {
+      if (number(history, "offset") > queue.state.stream().nextOffset()) {
+        office.commands.skip(queue.id(), number(history, "offset"));
+      }
+      admission.append(queue, message, number(history, "time"));
+      queue.stream().ownFrom = queue.state.stream().nextOffset();
+    } else {
+      enqueue(office, admission, queue, message, history);
+    }
+    office.changed(queue);
+    return true;
+  }
+
+  private static void enqueue(
+      Office office, Admission admission, LiveQueue queue, Message message, FieldTable history) {
     int priority = queue.priorityOf(message);
     admission.enqueue(queue.id(), message, priority, true, number(history, "deadline"));
     Failures failures =
@@ -186,8 +250,6 @@ final class Moves {
     if (!failures.equals(Failures.NONE)) {
       office.commands.failed(queue.state.newest(priority), failures, number(history, "not-before"));
     }
-    office.changed(queue);
-    return true;
   }
 
   private static long number(FieldTable history, String key) {

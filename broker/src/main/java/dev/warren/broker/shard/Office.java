@@ -6,7 +6,9 @@ import dev.warren.broker.queue.ShardState;
 import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,9 @@ final class Office {
 
   /** Rises whenever a queue may have changed. */
   long changes;
+
+  /** The queues that are looked at once a second, for as long as time alone can change them. */
+  final List<LiveQueue> watched = new ArrayList<>();
 
   private final Deque<LiveQueue> changed = new ArrayDeque<>();
   private final Deque<Gated> gated = new ArrayDeque<>();
@@ -91,6 +96,13 @@ final class Office {
     if (!queue.listedAsChanged) {
       queue.listedAsChanged = true;
       changed.add(queue);
+    }
+  }
+
+  void watch(LiveQueue queue) {
+    if (!queue.watched) {
+      queue.watched = true;
+      watched.add(queue);
     }
   }
 

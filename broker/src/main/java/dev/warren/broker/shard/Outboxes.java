@@ -2,16 +2,20 @@ package dev.warren.broker.shard;
 
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
+import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Mailbox;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.queue.QueueState;
+import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outboxes {
   private static final long BATCH_BYTES = 1 << 20;
+  private static final long ROOMY_BYTES = 4 << 20;
+  private static final long ROOMY_MESSAGES = 8_192;
 
   private final Office office;
   private final Admission admission;
@@ -58,7 +64,26 @@ final class Outboxes {
             .noting(Notes.QUEUES, new FieldValue.Array(ids))
             .noting(Notes.PARK_IF_REFUSED, FieldValue.of(parkIfRefused));
     long queueId = outboxTo(shard).queue.id();
-    admission.enqueue(queueId, routed.toMessage(office.nowMs), 0, true, Entry.NEVER);
+    Message message = routed.toMessage(office.nowMs);
+    admission.store(message, tagsOf(message, queueIds));
+    admission.enqueue(queueId, message, 0, true, Entry.NEVER);
+  }
+
+  /** An erasure must also find what passed through here on its way to a keyed stream. */
+  private long[] tagsOf(Message message, List<Long> queueIds) {
+    long[] tags = {};
+    for (long id : queueIds) {
+      Queue queue = office.node.topology().queue(id);
+      KeyHash key =
+          queue == null || queue.definition().type() != QueueType.STREAM
+              ? null
+              : KeyHash.of(id, message, queue.settings().keyHeader());
+      if (key != null) {
+        tags = Arrays.copyOf(tags, tags.length + 1);
+        tags[tags.length - 1] = key.tag();
+      }
+    }
+    return tags;
   }
 
   /** The hidden queue of what is bound for this shard. */
@@ -69,6 +94,20 @@ final class Outboxes {
           UUID hash = UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8));
           return office.state.queue(Long.MIN_VALUE | hash.getMostSignificantBits() >>> 2);
         });
+  }
+
+  /** Stands for all that has been added for this shard so far. */
+  long mark(String shard) {
+    return to(shard).everEnqueued();
+  }
+
+  boolean hasDelivered(String shard, long mark) {
+    return mark(shard) - to(shard).messages() >= mark;
+  }
+
+  /** Whether work that can wait should add more. */
+  boolean hasRoom(String shard) {
+    return to(shard).bytes() < ROOMY_BYTES && to(shard).messages() < ROOMY_MESSAGES;
   }
 
   void abandon() {

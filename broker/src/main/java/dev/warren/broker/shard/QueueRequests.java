@@ -4,6 +4,7 @@ import dev.warren.broker.message.DropReason;
 import dev.warren.broker.port.ConsumerSpec;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Event.Refusal;
+import dev.warren.broker.port.Reading;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.topology.Change;
@@ -20,12 +21,19 @@ final class QueueRequests {
   private final Dispatcher dispatcher;
   private final Moves moves;
   private final Handwork handwork;
+  private final StreamRequests streams;
   private final QueueExpiry expiry = new QueueExpiry();
 
   /** Gone from this shard, and not yet from the topology. */
   private final Set<Long> deleting = new HashSet<>();
 
-  QueueRequests(Office office, Dispatcher dispatcher, Moves moves, Handwork handwork) {
+  QueueRequests(
+      Office office,
+      Dispatcher dispatcher,
+      Moves moves,
+      Handwork handwork,
+      StreamRequests streams) {
+    this.streams = streams;
     this.handwork = handwork;
     this.office = office;
     this.dispatcher = dispatcher;
@@ -79,40 +87,60 @@ final class QueueRequests {
     }
     expiry.reconsider(live);
     office.changed(live);
+    if (live.state.remembersIds()) {
+      office.watch(live);
+    }
   }
 
   private void sendOnIfLeaving(Consumer consumer) {
     if (consumer.queue.leaving) {
       dispatcher.links.giveUp(consumer);
+      if (consumer.reading != null) {
+        dispatcher.readers.announce(consumer, true);
+      }
       cancel(consumer);
       // A link finishes with this shard's numbers before it takes the next one's.
       int id = consumer.spec.id();
-      consumer.peer.tell(consumer.cursor == null ? new Event.Moved(id) : new Event.Cancelled(id));
+      consumer.peer.tell(consumer.spec.isLink() ? new Event.Cancelled(id) : new Event.Moved(id));
     }
   }
 
   void restore(Peer peer, Request.Restore request) {
     LiveQueue queue = find(request.queueId());
-    for (long id : request.held()) {
-      Entry entry = queue == null ? null : queue.state.find(id);
-      if (entry != null && !entry.isHeld()) {
-        entry.hold();
-      }
-    }
     ConsumerSpec spec = request.consumer();
-    if (spec == null) {
-      return;
-    } else if (queue == null || spec.isLink() || !queue.consumers.admits(spec.exclusive())) {
-      // A link subscribes again, and so learns where its numbers stand.
-      peer.tell(new Event.Cancelled(spec.id()));
-      return;
+    // A link subscribes again, and so learns where its numbers stand.
+    Consumer consumer =
+        queue != null && spec != null && !spec.isLink() && queue.consumers.admits(spec.exclusive())
+            ? peer.subscribe(queue, spec)
+            : null;
+    if (queue != null && !queue.isStream()) {
+      holdAgain(queue, request.held(), consumer);
     }
-    Consumer consumer = peer.subscribe(queue, spec);
+    if (consumer == null) {
+      if (spec != null) {
+        peer.tell(new Event.Cancelled(spec.id()));
+      }
+      return;
+    } else if (consumer.reading != null) {
+      dispatcher.readers.restore(consumer, request.held());
+    }
     consumer.held = request.held().length;
     // One that holds messages was the active one, whatever the clocks of the nodes say.
     consumer.sinceMs = consumer.held > 0 ? 0 : request.sinceMs();
     consumer.window.held += consumer.held;
     admit(consumer);
+  }
+
+  private static void holdAgain(LiveQueue queue, long[] ids, @Nullable Consumer holder) {
+    for (long id : ids) {
+      Entry entry = queue.state.find(id);
+      if (entry != null && !entry.isHeld()) {
+        entry.hold();
+      }
+      if (entry != null && queue.keyOrder != null) {
+        queue.keyOrder.heldBy(entry, holder);
+      }
+    }
   }
 
   private void admit(Consumer consumer) {
@@ -143,6 +171,8 @@ final class QueueRequests {
     long ticket = request.ticket();
     if (queue == null) {
       peer.tell(new Event.Refused(ticket, Refusal.GONE));
+    } else if (request instanceof Request.ToStream toStream) {
+      streams.serve(peer, queue, toStream);
     } else if (request instanceof Request.Get get) {
       expiry.used(queue, office.nowMs);
       dispatcher.links.releaseUnattended(queue);
@@ -194,8 +224,21 @@ final class QueueRequests {
       peer.tell(new Event.Refused(request.ticket(), Refusal.IN_EXCLUSIVE_USE));
       return;
     }
-    peer.tell(status(request.ticket(), queue));
+    Reading reading = request.consumer().reading();
+    if (reading != null && !Readers.hasRoomFor(queue, Reader.nameOf(reading))) {
+      peer.tell(new Event.Refused(request.ticket(), Refusal.TOO_MANY_NAMES));
+      return;
+    }
     Consumer consumer = peer.subscribe(queue, request.consumer());
+    if (reading == null) {
+      peer.tell(status(request.ticket(), queue));
+    } else {
+      dispatcher.readers.place(consumer);
+      dispatcher.readers.keepPlace(consumer);
+      // Once it is told that it has subscribed, no crash may lose where it started.
+      peer.tell(status(request.ticket(), queue), reading.name() == null ? 0 : office.awaitCommit());
+      dispatcher.readers.announce(consumer, false);
+    }
     if (consumer.spec.isLink()) {
       dispatcher.links.attach(consumer);
     } else {
@@ -231,6 +274,9 @@ final class QueueRequests {
     consumer.cancelled = true;
     consumer.queue.consumers.remove(consumer);
     consumer.queue.links.remove(consumer);
+    if (consumer.reading != null) {
+      Readers.detach(consumer);
+    }
     consumer.peer.forgetIfDone(consumer);
   }
 

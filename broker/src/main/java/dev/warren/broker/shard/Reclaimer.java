@@ -48,7 +48,7 @@ final class Reclaimer {
     }
     compact(nowMs);
     boolean anyDead = journal.segments().deadBytes() > 0;
-    if ((anyDead && nowMs >= notBeforeMs)
+    if (((anyDead || log.wantsCheckpoint()) && nowMs >= notBeforeMs)
         || journal.bytesSinceCheckpoint() > replayBytes + 4 * stateBytes) {
       ByteBuf snapshot = state.snapshot();
       stateBytes = snapshot.readableBytes();

@@ -31,7 +31,9 @@ final class Relay {
   boolean send(Letter letter, List<Queue> queues, boolean parkIfRefused) {
     Map<String, List<Queue>> byShard = new LinkedHashMap<>();
     for (Queue queue : queues) {
-      byShard.computeIfAbsent(queue.definition().shard(), shard -> new ArrayList<>()).add(queue);
+      byShard
+          .computeIfAbsent(queue.definition().intakeShard(), shard -> new ArrayList<>())
+          .add(queue);
     }
     List<Queue> local = byShard.remove(office.shard);
     boolean taken = !queues.isEmpty();
@@ -59,7 +61,7 @@ final class Relay {
   }
 
   private boolean offer(LiveQueue queue, Message message) {
-    DropReason refusal = Admission.refusal(queue, message);
+    DropReason refusal = admission.refusal(queue, message);
     if (refusal != null) {
       return refusals.redirect(queue, message, refusal);
     }

@@ -141,6 +141,10 @@ public final class Replica {
     return done;
   }
 
+  public Scrubbed scrubbed() {
+    return thread.shard.shard.scrubbed();
+  }
+
   public CompletableFuture<Void> stop() {
     return thread.stop();
   }
@@ -155,7 +159,7 @@ public final class Replica {
     private final JournalOptions options;
     private final Runnable wake;
     ReplicatedJournal journal;
-    Shard shard;
+    volatile Shard shard;
     long term = NOT_LEADING;
     long lastSpentTerm = NOT_LEADING;
 
@@ -168,6 +172,7 @@ public final class Replica {
     void open() throws IOException {
       journal = new ReplicatedJournal(directory, options, log, node.counters().commits());
       shard = new Shard(name, journal.journal, journal, SIZES, node, wake);
+      journal.countErasures(shard::erasures);
     }
 
     void close() throws IOException {

@@ -9,6 +9,9 @@ public interface ReplicaLog {
   /** The most that an entry holds, apart from a short header. */
   int PART_BYTES = 1 << 20;
 
+  /** The log moves on to a new file at this size, and can forget only whole files. */
+  int FILE_BYTES = 8 << 20;
+
   interface Reader {
     /** Takes one committed entry, or null for one of the group's own. */
     void committed(long term, long index, @Nullable ByteBuf entry);
@@ -34,4 +37,7 @@ public interface ReplicaLog {
 
   /** The entries up to this one are durable in the journal, and the log may forget them. */
   void checkpointed(long term, long index);
+
+  /** Returns whether no file of the log has this entry or an earlier one, and else sees to that. */
+  boolean forget(long index);
 }

@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,9 @@ final class ReplicatedJournal implements CommitLog {
   private static final long CONGESTED_BYTES = 16 << 20;
   private static final long NOT_LEADING = -1;
 
-  private record Proposed(long sequence, int bytes, long atNanos) {}
+  private static final long NOTHING_TO_FORGET = Long.MIN_VALUE;
+
+  private record Proposed(long sequence, int bytes, long atNanos, long erasures) {}
 
   /** A checkpoint that waits for this many entries of the leader's term to be committed. */
   private record PendingCheckpoint(long entries, ByteBuf state, Runnable write) {}
@@ -58,6 +61,10 @@ final class ReplicatedJournal implements CommitLog {
   private long committedSequence;
   private @Nullable PendingCheckpoint pendingCheckpoint;
   private @Nullable LogPlace beingCheckpointed;
+  private long checkpointedIndex;
+  private LongSupplier erasures = () -> 0;
+  private long committedErasures;
+  private long forgetting = NOTHING_TO_FORGET;
 
   /** Opens the journal as of its checkpoint. What came later may never have been committed. */
   ReplicatedJournal(Path directory, JournalOptions options, ReplicaLog log, Latency commits)
@@ -68,8 +75,15 @@ final class ReplicatedJournal implements CommitLog {
     this.place = LogPlace.atEndOf(Snapshots.state(directory));
     this.lastTerm = place.term();
     this.lastIndex = place.index();
+    this.checkpointedIndex = place.index();
     this.nextNumber = place.nextNumber();
     this.topologyIndex = place.topologyIndex();
+  }
+
+  /** Says how to count the erasures in the state that was recovered from this journal. */
+  void countErasures(LongSupplier count) {
+    erasures = count;
+    committedErasures = count.getAsLong();
   }
 
   long lastIndex() {
@@ -98,7 +112,7 @@ final class ReplicatedJournal implements CommitLog {
       ByteBuf out = Unpooled.wrappedBuffer(entry).clear().writeLong(leadingTerm);
       out.writeLong(proposedEntries++).writeLong(log.topologyIndex());
       out.writeByte(ends).writeBytes(commands, length);
-      proposed.add(new Proposed(sequence, entry.length, System.nanoTime()));
+      proposed.add(new Proposed(sequence, entry.length, System.nanoTime(), erasures.getAsLong()));
       proposedBytes += entry.length;
       log.propose(leadingTerm, entry);
     }
@@ -117,6 +131,7 @@ final class ReplicatedJournal implements CommitLog {
     lastTerm = term;
     lastIndex = index;
     boolean midGroup = nextNumber != place.nextNumber() && term == place.term();
+    long erased = committedErasures;
     if (entry != null && entry.readLong() == term && entry.readLong() == nextNumber) {
       nextNumber++;
       topologyIndex = Math.max(topologyIndex, entry.readLong());
@@ -127,14 +142,50 @@ final class ReplicatedJournal implements CommitLog {
         proposedBytes -= own.bytes;
         commits.record(System.nanoTime() - own.atNanos);
         committedSequence = midGroup ? committedSequence : own.sequence;
+        erased = own.erasures;
       } else {
         follow(entry, ends, shard);
+        erased = erasures.getAsLong();
       }
     }
     if (!midGroup) {
-      place = new LogPlace(term, index, nextNumber, topologyIndex);
+      place =
+          new LogPlace(
+              term,
+              index,
+              nextNumber,
+              topologyIndex,
+              erased > committedErasures ? index : place.erasedAt());
+      if (erased > committedErasures && leadingTerm == term) {
+        fillLogFile();
+      }
+      committedErasures = erased;
       writeCheckpointIfCommitted();
     }
+  }
+
+  /** A log has no other way to begin a new file. Entries of term zero count for nothing. */
+  private void fillLogFile() {
+    byte[] filler = new byte[ReplicaLog.PART_BYTES];
+    for (int bytes = 0; bytes <= ReplicaLog.FILE_BYTES; bytes += filler.length) {
+      log.propose(leadingTerm, filler);
+    }
+  }
+
+  @Override
+  public boolean forgetErased(long number) {
+    if (committedErasures < number) {
+      return false;
+    } else if (forgetting == NOTHING_TO_FORGET) {
+      forgetting = place.erasedAt();
+    }
+    forgetting = log.forget(forgetting) ? NOTHING_TO_FORGET : forgetting;
+    return forgetting == NOTHING_TO_FORGET;
+  }
+
+  @Override
+  public boolean wantsCheckpoint() {
+    return forgetting != NOTHING_TO_FORGET && place.index() > checkpointedIndex;
   }
 
   private void follow(ByteBuf commands, byte ends, Shard shard) {
@@ -162,6 +213,7 @@ final class ReplicatedJournal implements CommitLog {
       reportCheckpoint(true);
       place.appendTo(pendingCheckpoint.state);
       beingCheckpointed = place;
+      checkpointedIndex = place.index();
       pendingCheckpoint.write.run();
       pendingCheckpoint = null;
     }

@@ -14,15 +14,20 @@ import dev.warren.broker.queue.Failures;
 final class Settlements {
   private final Office office;
   private final DeadLetters deadLetters;
+  private final Readers readers;
 
-  Settlements(Office office, DeadLetters deadLetters) {
+  Settlements(Office office, DeadLetters deadLetters, Readers readers) {
+    this.readers = readers;
     this.office = office;
     this.deadLetters = deadLetters;
   }
 
   void settle(Peer peer, Settle settle) {
     long[] ids = settle.messageIds();
-    free(peer, settle.consumerId(), ids.length);
+    Consumer consumer = peer.consumers.get(settle.consumerId());
+    if (consumer != null) {
+      free(consumer, ids.length);
+    }
     LiveQueue queue = office.queues.get(settle.queueId());
     if (queue == null) {
       return;
@@ -30,9 +35,23 @@ final class Settlements {
     office.changed(queue);
     if (settle.outcome() == Outcome.ACKED) {
       office.count(queue, Count.ACK, ids.length);
-      office.commands.remove(queue.id(), ids);
-      return;
     }
+    if (queue.isStream()) {
+      if (consumer != null) {
+        readers.settle(consumer, settle);
+      }
+    } else if (settle.outcome() == Outcome.ACKED) {
+      office.commands.remove(queue.id(), ids);
+    } else {
+      giveBack(queue, settle);
+    }
+    if (queue.keyOrder != null) {
+      queue.keyOrder.settled(ids);
+    }
+  }
+
+  private void giveBack(LiveQueue queue, Settle settle) {
+    long[] ids = settle.messageIds();
     for (int i = 0; i < ids.length; i++) {
       Entry entry = queue.state.find(ids[i]);
       // A claimed message waits for its link, which must send it again under the same number.
@@ -57,7 +76,7 @@ final class Settlements {
     Entry entry = queue == null ? null : queue.state.find(request.messageId());
     // A stream's record may have been erased meanwhile, and must not be sent on and on.
     boolean survives = entry != null;
-    if (queue != null && entry != null && queue.countsFailures()) {
+    if (queue != null && entry != null && !queue.isStream() && queue.countsFailures()) {
       Failures before = entry.failures();
       Failures after =
           new Failures(increment(before.count()), increment(before.blamed()), before.suspect());
@@ -69,11 +88,8 @@ final class Settlements {
     peer.tell(new Event.Status(request.ticket(), survives ? 1 : 0, 0, 0), office.awaitCommit());
   }
 
-  private void free(Peer peer, int consumerId, int count) {
-    Consumer consumer = peer.consumers.get(consumerId);
-    if (consumer == null) {
-      return;
-    }
+  private void free(Consumer consumer, int count) {
+    Peer peer = consumer.peer;
     boolean windowWasFull = consumer.window.isFull();
     int freed = Math.min(count, consumer.held);
     consumer.held -= freed;

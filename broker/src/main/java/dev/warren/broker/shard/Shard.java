@@ -38,6 +38,7 @@ public final class Shard implements ShardPort, Agent {
   private final ShardState state;
   private final DiskRoom room;
   private final Reclaimer reclaimer;
+  private final Scrubber scrubber;
   private @Nullable Leader leader;
   private long nextTickMs;
   private long bytesAfterLastStep;
@@ -78,6 +79,16 @@ public final class Shard implements ShardPort, Agent {
     this.room = new DiskRoom(node.disk());
     this.state = ShardState.recover(journal, sizes.residentEntries(), room::takeIndexPage);
     this.reclaimer = new Reclaimer(journal, log, state, room, sizes.replayBytes());
+    this.scrubber = new Scrubber(name, journal, log, state, room);
+  }
+
+  long erasures() {
+    return state.erasures().count();
+  }
+
+  /** Any thread may ask. */
+  Scrubbed scrubbed() {
+    return scrubber.report();
   }
 
   /** The new leader delivers and expires nothing until it is resumed. */
@@ -154,14 +165,15 @@ public final class Shard implements ShardPort, Agent {
   private long tidyUp(long nowMs) {
     state.spill(room::takeIndexPage);
     journal.endGroup();
-    tidy &= journal.appendedBytes() == bytesAfterLastStep;
+    boolean scrubbing = scrubber.step();
+    tidy &= !scrubbing && journal.appendedBytes() == bytesAfterLastStep;
     // The wall clock may have been set back.
     if (!tidy && (nowMs >= nextTickMs || nextTickMs > nowMs + TICK_MS)) {
       nextTickMs = nowMs + TICK_MS;
       if (!log.isReplicated()) {
         journal.settle();
       }
-      tidy = !reclaimer.tick(nowMs) && (log.isReplicated() || journal.isAtRest());
+      tidy = !reclaimer.tick(nowMs) && !scrubbing && (log.isReplicated() || journal.isAtRest());
     }
     bytesAfterLastStep = journal.appendedBytes();
     return tidy ? Entry.NEVER : nextTickMs;

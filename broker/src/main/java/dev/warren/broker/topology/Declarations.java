@@ -42,7 +42,7 @@ public final class Declarations {
   }
 
   public static void checkNew(QueueDefinition queue) {
-    QueueArguments.check(queue.arguments(), queue.describe());
+    QueueArguments.check(queue.arguments(), queue.type(), queue.describe());
     if (queue.type() != QueueType.CLASSIC) {
       forbid(queue.autoDelete(), "auto-delete", queue);
       forbid(queue.owner() != null, "exclusive-owner", queue);

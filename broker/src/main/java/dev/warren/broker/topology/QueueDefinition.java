@@ -4,6 +4,7 @@ import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +85,15 @@ public record QueueDefinition(
   /** Its shard, and the one that it is moving out of. */
   public List<String> shards() {
     return move == null ? List.of(shard) : List.of(shard, move.from());
+  }
+
+  /** Where new messages go. While its old shard has a backlog, they line up behind that. */
+  public String intakeShard() {
+    return isDraining() ? Objects.requireNonNull(move).from() : shard;
+  }
+
+  public boolean isDraining() {
+    return move != null && move.draining();
   }
 
   public boolean outlivesRestart() {

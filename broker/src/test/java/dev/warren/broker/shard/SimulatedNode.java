@@ -6,6 +6,7 @@ import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Declarations;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
@@ -16,6 +17,7 @@ import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -204,7 +206,7 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
             VHOST,
             name,
             QueueDefinition.Role.ORDINARY,
-            QueueType.CLASSIC,
+            Declarations.typeOf(arguments, true, QueueType.CLASSIC),
             true,
             false,
             null,
@@ -226,6 +228,22 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
 
   void change(Change change) {
     topology.apply(List.of(change));
+  }
+
+  Scrubbed scrubbed(String shard) {
+    return running.get(shard).shard.scrubbed();
+  }
+
+  /** Whether any file of any shard has these bytes. */
+  boolean anyFileHas(String text) throws IOException {
+    try (Stream<Path> files = Files.walk(data)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        if (Files.readString(file, StandardCharsets.ISO_8859_1).contains(text)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   Journal journal(String shard) {

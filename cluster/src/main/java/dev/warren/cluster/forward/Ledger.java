@@ -4,6 +4,7 @@ import dev.warren.broker.port.ConsumerSpec;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.Reading;
 import dev.warren.broker.port.Request;
 import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
@@ -29,6 +30,18 @@ final class Ledger {
   private record Subscribed(long queueId, ConsumerSpec spec, long sinceMs) {
     Subscribed(long queueId, ConsumerSpec spec) {
       this(queueId, spec, System.currentTimeMillis());
+    }
+
+    Subscribed reading(Reading reading) {
+      return new Subscribed(queueId, spec.withReading(reading), sinceMs);
+    }
+
+    /** A stream's consumer must go on behind this record. */
+    Subscribed past(long offset) {
+      Reading was = spec.reading();
+      return was == null || offset < was.value()
+          ? this
+          : reading(was.resumed(offset + 1, was.snapshotEnd()));
     }
   }
 
@@ -79,6 +92,8 @@ final class Ledger {
   @Nullable Request heard(Event event) {
     if (event instanceof Event.Deliveries deliveries) {
       hold(deliveries.list());
+    } else if (event instanceof Event.Placed placed) {
+      consumers.computeIfPresent(placed.consumerId(), (id, was) -> was.reading(placed.reading()));
     } else if (event instanceof Event.Cancelled cancelled) {
       consumers.remove(cancelled.consumerId());
     } else if (event instanceof Event.Moved moved) {
@@ -103,17 +118,22 @@ final class Ledger {
   }
 
   private void hold(List<Delivery> deliveries) {
-    int consumerId = Delivery.NO_CONSUMER;
-    Set<Long> ids = null;
-    for (Delivery delivery : deliveries) {
-      if (delivery.consumerId() != consumerId) {
-        consumerId = delivery.consumerId();
-        Subscribed consumer = consumers.get(consumerId);
-        ids =
-            consumer == null || consumer.spec.noAck() ? null : heldBy(consumer.queueId, consumerId);
+    for (int first = 0, end; first < deliveries.size(); first = end) {
+      int consumerId = deliveries.get(first).consumerId();
+      Subscribed consumer = consumers.get(consumerId);
+      Set<Long> ids =
+          consumer == null || consumer.spec.noAck() ? null : heldBy(consumer.queueId, consumerId);
+      long highest = 0;
+      for (end = first;
+          end < deliveries.size() && deliveries.get(end).consumerId() == consumerId;
+          end++) {
+        highest = Math.max(highest, deliveries.get(end).messageId());
+        if (ids != null) {
+          ids.add(deliveries.get(end).messageId());
+        }
       }
-      if (ids != null) {
-        ids.add(delivery.messageId());
+      if (consumer != null && consumer.spec.reading() != null) {
+        consumers.put(consumerId, consumer.past(highest));
       }
     }
   }

@@ -39,6 +39,8 @@ public final class Consensus implements Closeable {
   /** A follower that was heard from this recently keeps the log that it still needs. */
   private static final long AWAITED_MS = 15_000;
 
+  private static final long AWAITED_FOR_ERASURE_MS = 3_000;
+
   final GroupFiles files;
   final Executor workers;
   final Transfers transfers;
@@ -135,16 +137,33 @@ public final class Consensus implements Closeable {
         // After some failures of its own, Ratis closes a group and tells nobody.
         groupStopped(group.name());
       } else if (division != null && covered != null) {
-        long upTo = covered - 1;
-        for (FollowerInfo follower : group.followers) {
-          if (follower.getLastRpcResponseTime().elapsedTimeMs() < AWAITED_MS) {
-            upTo = Math.min(upTo, follower.getNextIndex() - 2);
-          }
-        }
-        var unused = division.getRaftLog().purge(upTo);
+        var unused = division.getRaftLog().purge(purgeableUpTo(group, covered, AWAITED_MS));
       }
     }
     transfers.unpinAbandoned();
+  }
+
+  /** Returns whether no file on this node has that entry or an earlier one any more. */
+  boolean purgeAtOnce(Group group, long index) throws IOException {
+    RaftServer.Division division = group.division();
+    SnapshotInfo checkpoint = group.getLatestSnapshot();
+    if (division != null && checkpoint != null) {
+      division
+          .getRaftLog()
+          .purge(purgeableUpTo(group, checkpoint.getIndex(), AWAITED_FOR_ERASURE_MS))
+          .join();
+    }
+    return files.firstInLog(group.name()) > index && !transfers.isOffering(group.name());
+  }
+
+  private static long purgeableUpTo(Group group, long covered, long awaitedMs) {
+    long upTo = covered - 1;
+    for (FollowerInfo follower : group.followers) {
+      if (follower.getLastRpcResponseTime().elapsedTimeMs() < awaitedMs) {
+        upTo = Math.min(upTo, follower.getNextIndex() - 2);
+      }
+    }
+    return upTo;
   }
 
   void fail(Throwable failure) {

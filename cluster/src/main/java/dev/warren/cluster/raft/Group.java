@@ -52,6 +52,8 @@ public abstract class Group extends BaseStateMachine {
   private volatile long electedTerm = -1;
   private volatile @Nullable TermIndex installing;
   private boolean justElected;
+  private volatile long forgotten = -1;
+  private CompletableFuture<?> forgetting = CompletableFuture.completedFuture(null);
 
   protected Group(String name, Consensus consensus) throws IOException {
     this.name = name;
@@ -150,6 +152,17 @@ public abstract class Group extends BaseStateMachine {
   /** The journal now holds the entries up to this one durably. */
   public final void checkpointed(long term, long index) {
     checkpoint = index < 0 ? null : new FileListSnapshotInfo(List.of(), term, index);
+  }
+
+  /** See {@link ReplicaLog#forget}. */
+  public final boolean forget(long index) {
+    if (forgotten < index && forgetting.isDone()) {
+      forgetting =
+          Calls.on(
+              consensus.workers,
+              () -> forgotten = consensus.purgeAtOnce(this, index) ? index : forgotten);
+    }
+    return forgotten >= index;
   }
 
   private void readCheckpoint() throws IOException {

@@ -74,6 +74,14 @@ public final class GroupFiles {
     return Files.exists(log(group));
   }
 
+  long firstInLog(String group) throws IOException {
+    return list(log(group)).stream()
+        .filter(LogCheck::isSegment)
+        .mapToLong(LogCheck::firstIndex)
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
   void created(String group, List<String> founders) throws IOException {
     forceUpToRoot(log(group));
     forceUpToRoot(journal(group));

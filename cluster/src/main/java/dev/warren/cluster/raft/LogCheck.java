@@ -40,14 +40,19 @@ final class LogCheck {
     }
     List<Segment> segments = new ArrayList<>();
     for (Path file : GroupFiles.list(directory)) {
-      String name = file.getFileName().toString();
-      if (name.startsWith("log_")) {
-        segments.add(
-            new Segment(
-                file, Long.parseLong(name.replaceAll("\\D*(\\d+).*", "$1")), countEntries(file)));
+      if (isSegment(file)) {
+        segments.add(new Segment(file, firstIndex(file), countEntries(file)));
       }
     }
     return segments;
+  }
+
+  static boolean isSegment(Path file) {
+    return file.getFileName().toString().startsWith("log_");
+  }
+
+  static long firstIndex(Path segment) {
+    return Long.parseLong(segment.getFileName().toString().replaceAll("\\D*(\\d+).*", "$1"));
   }
 
   /** A segment is a header, then {@code length, entry, CRC32C} for each entry, then zeros. */

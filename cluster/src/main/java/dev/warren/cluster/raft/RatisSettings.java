@@ -1,5 +1,6 @@
 package dev.warren.cluster.raft;
 
+import dev.warren.broker.shard.ReplicaLog;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +42,7 @@ final class RatisSettings {
     // A leader sends one batch at a time. Lining them up would start a thread for each on two
     // cores.
     Log.setAppendEntriesComposeEnabled(settings, false);
-    Log.setSegmentSizeMax(settings, SizeInBytes.valueOf("8MB"));
+    Log.setSegmentSizeMax(settings, SizeInBytes.valueOf(ReplicaLog.FILE_BYTES));
     // Zeros that are synced before they are overwritten double the work of the disk.
     Log.setPreallocatedSize(settings, SizeInBytes.valueOf("64KB"));
     Log.setSegmentCacheNumMax(settings, 1);

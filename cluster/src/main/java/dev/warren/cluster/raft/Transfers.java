@@ -41,7 +41,7 @@ public final class Transfers {
 
   public record Read(String offer, int part, long offset) {}
 
-  private record Pinned(Offer offer, long lastReadNs) {}
+  private record Pinned(String group, Offer offer, long lastReadNs) {}
 
   private final Network network;
   private final GroupFiles files;
@@ -60,13 +60,14 @@ public final class Transfers {
   private byte[] offer(String group) throws IOException {
     String id = UUID.randomUUID().toString();
     Offer offer = new Offer(id, Snapshots.pin(files.journal(group), files.pinned().resolve(id)));
-    pinned.put(id, new Pinned(offer, System.nanoTime()));
+    pinned.put(id, new Pinned(group, offer, System.nanoTime()));
     return Records.encode(offer);
   }
 
   private byte[] read(Read read) throws IOException {
     Pinned known =
-        pinned.computeIfPresent(read.offer, (id, was) -> new Pinned(was.offer, System.nanoTime()));
+        pinned.computeIfPresent(
+            read.offer, (id, was) -> new Pinned(was.group, was.offer, System.nanoTime()));
     if (known == null) {
       throw new IOException("that snapshot is no longer offered");
     }
@@ -87,6 +88,10 @@ public final class Transfers {
     if (pinned.remove(id) != null) {
       Snapshots.deleteTree(files.pinned().resolve(id));
     }
+  }
+
+  boolean isOffering(String group) {
+    return pinned.values().stream().anyMatch(each -> each.group.equals(group));
   }
 
   void unpinAbandoned() throws IOException {

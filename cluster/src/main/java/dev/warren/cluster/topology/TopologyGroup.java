@@ -213,7 +213,8 @@ public final class TopologyGroup extends Group {
     topology.describe(change -> RecordCodec.write(state, change));
     bytesUntilCheckpoint = LEAST_BYTES_BETWEEN_CHECKPOINTS + state.readableBytes();
     try {
-      Snapshots.save(journal(), new LogPlace(term, index, 0, appliedIndex).appendTo(state), disk);
+      Snapshots.save(
+          journal(), new LogPlace(term, index, 0, appliedIndex, -1).appendTo(state), disk);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -16,6 +16,7 @@ public final class Job {
   private volatile String state = "running";
   private volatile boolean cancelled;
   private volatile @Nullable String error;
+  private volatile @Nullable String waitingFor;
   private volatile long total;
   private final AtomicLong scanned = new AtomicLong();
   private final AtomicLong done = new AtomicLong();
@@ -44,6 +45,10 @@ public final class Job {
     skipped.addAndGet(passedOver);
   }
 
+  void waitingFor(@Nullable String what) {
+    waitingFor = what;
+  }
+
   void cancel() {
     cancelled = true;
   }
@@ -70,6 +75,7 @@ public final class Job {
         .put("scanned", scanned.get())
         .put("done", done.get())
         .put("skipped", skipped.get())
+        .put("waiting_for", isRunning() ? waitingFor : null)
         .put("error", error);
   }
 }

@@ -1,0 +1,125 @@
+package dev.warren.broker.client;
+
+import dev.warren.broker.message.Notes;
+import dev.warren.broker.policy.Interval;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.port.Reading;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.LinkMethod;
+import dev.warren.codec.ReplyCode;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What a consumer's arguments say of a stream. Refusals are worded as RabbitMQ words them. */
+final class ReadingArguments {
+  private static final String OFFSET = "x-stream-offset";
+  private static final String FILTER = "x-stream-filter";
+  private static final String UNFILTERED = "x-stream-match-unfiltered";
+  private static final String NAME = "x-consumer-name";
+
+  private final QueueDefinition queue;
+  private final FieldTable arguments;
+
+  ReadingArguments(QueueDefinition queue, FieldTable arguments) {
+    this.queue = queue;
+    this.arguments = arguments;
+  }
+
+  /** Null for a queue that is no stream. */
+  @Nullable Reading read(boolean noAck, int prefetch, long nowMs) {
+    boolean isStream = queue.type() == QueueType.STREAM;
+    for (String key : isStream ? List.of("x-priority") : List.of(OFFSET, FILTER, UNFILTERED)) {
+      if (arguments.get(key) != null) {
+        throw QueueArguments.notForType(key, queue.describe(), queue.type());
+      }
+    }
+    if (!isStream) {
+      return null;
+    } else if (prefetch == 0) {
+      throw Refusals.precondition(
+          "consumer prefetch count is not set for stream " + queue.describe());
+    } else if (noAck) {
+      throw new AmqpException(
+          ReplyCode.NOT_IMPLEMENTED,
+          "automatic acknowledgement not supported by stream " + queue.describe());
+    }
+    boolean unfiltered = FieldValue.of(true).equals(arguments.get(UNFILTERED));
+    return started(new Reading(Reading.Start.NEXT, 0, 0, name(), filters(), unfiltered), nowMs);
+  }
+
+  private Reading started(Reading reading, long nowMs) {
+    FieldValue value = arguments.get(OFFSET);
+    Long offset = value == null ? null : value.asLong();
+    if (value == null) {
+      return reading;
+    } else if (offset != null) {
+      return reading.from(Reading.Start.OFFSET, offset);
+    } else if (value instanceof FieldValue.Timestamp time) {
+      return reading.from(Reading.Start.TIME, TimeUnit.SECONDS.toMillis(time.epochSeconds()));
+    }
+    String text = value.asText();
+    if (text == null) {
+      throw invalid(OFFSET, QueueArguments.unacceptable(value));
+    }
+    return switch (text) {
+      case "first" -> reading.from(Reading.Start.OFFSET, 0);
+      case "last" -> reading.from(Reading.Start.LAST, 0);
+      case "next" -> reading;
+      case "snapshot" -> {
+        if (queue.arguments().text("x-key-header") == null) {
+          throw invalid(OFFSET, "\"only a stream with x-key-header has a snapshot\"");
+        }
+        yield reading.from(Reading.Start.SNAPSHOT, 0);
+      }
+      default -> {
+        long ageMs = Interval.parse(text);
+        if (ageMs == Interval.MALFORMED) {
+          throw invalid(OFFSET, "{invalid_stream_offset_arg,{longstr,<<\"" + text + "\">>}}");
+        }
+        yield reading.from(Reading.Start.TIME, nowMs - ageMs);
+      }
+    };
+  }
+
+  /** A link goes on where it stopped, like any consumer with a name. */
+  private @Nullable String name() {
+    FieldValue value = arguments.get(NAME);
+    String link = arguments.text(LinkMethod.CONSUMER_ARGUMENT);
+    if (value == null) {
+      return link == null || QueueArguments.fitsShortString(link)
+          ? link
+          : UUID.nameUUIDFromBytes(link.getBytes(StandardCharsets.UTF_8)).toString();
+    }
+    String name = value.asText();
+    if (name == null || !StreamHandle.isConsumerName(name)) {
+      throw invalid(NAME, "\"must be text of 1 to 255 bytes\"");
+    }
+    return name;
+  }
+
+  private List<String> filters() {
+    FieldValue value = arguments.get(FILTER);
+    if (value == null) {
+      return List.of();
+    }
+    List<FieldValue> values =
+        value instanceof FieldValue.Array array ? array.values() : List.of(value);
+    List<String> texts = Notes.texts(new FieldValue.Array(values));
+    if (texts.isEmpty() || texts.size() < values.size()) {
+      throw invalid(FILTER, "\"must be text, or an array of texts\"");
+    }
+    return texts;
+  }
+
+  private AmqpException invalid(String key, String fault) {
+    return QueueArguments.invalid(key, queue.describe(), fault);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.warren.broker.client;
+
+import static dev.warren.broker.topology.Refusals.precondition;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.insight.Insight;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.ReplayFilter;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.KeyHash;
+import dev.warren.broker.topology.Queue;
+import dev.warren.codec.Octets;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One stream, for a user who looks at it, replays it, or erases from it. */
+public final class StreamHandle {
+  private final Session session;
+  private final Queue queue;
+
+  StreamHandle(Session session, Queue queue) {
+    this.session = session;
+    this.queue = queue;
+  }
+
+  public static boolean isConsumerName(String name) {
+    return !name.isEmpty() && QueueArguments.fitsShortString(name);
+  }
+
+  /** Completes with its state, and the offsets that these times stand for. */
+  public CompletableFuture<Event.Stream> inspect(List<Long> timesMs) {
+    return ask(ticket -> new Request.InspectStream(ticket, queue.id(), timesMs))
+        .thenApply(Event.Stream.class::cast);
+  }
+
+  /**
+   * Completes with what {@code reader} makes of a key's present record, if it has one. The record
+   * is valid during the call, and its id is its offset.
+   */
+  public <T> CompletableFuture<Optional<T>> lookUp(String key, Function<Delivery, T> reader) {
+    KeyHash hash = hashOf(key);
+    return ask(
+        ticket -> new Request.LookUp(ticket, queue.id(), hash),
+        answer -> ((Event.Seen) answer).deliveries().list().stream().findAny().map(reader));
+  }
+
+  /**
+   * Sets where a named consumer goes on, and completes with whether it was known.
+   *
+   * @param offset null to forget it
+   */
+  public CompletableFuture<Boolean> reposition(String consumer, @Nullable Long offset) {
+    if (!isConsumerName(consumer) || (offset != null && offset < 0)) {
+      throw precondition("a consumer's name has 1 to 255 bytes, and an offset is not negative");
+    }
+    return ask(ticket -> new Request.Reposition(ticket, queue.id(), consumer, offset))
+        .thenApply(answer -> ((Event.Status) answer).ready() > 0);
+  }
+
+  /**
+   * Says which records a replay takes.
+   *
+   * @param routingKey a topic pattern
+   */
+  public ReplayFilter select(
+      @Nullable String routingKey, @Nullable String key, boolean currentOnly) {
+    if (currentOnly) {
+      checkKeyed();
+    }
+    if (routingKey != null && !QueueArguments.fitsShortString(routingKey)) {
+      throw precondition("a routing key has at most 255 bytes");
+    }
+    return new ReplayFilter(routingKey, key == null ? null : hashOf(key), currentOnly);
+  }
+
+  /**
+   * Copies the next part of a range into a queue, and completes once that is committed.
+   *
+   * @param until the first offset that is left out, no higher than the stream's next
+   */
+  public CompletableFuture<Event.Replayed> replay(
+      long from, long until, ReplayFilter selection, String to) {
+    Queue target = Backlog.target(session, to);
+    if (target == queue) {
+      throw precondition("a stream cannot be replayed into itself");
+    }
+    return ask(ticket ->
+            new Request.Replay(ticket, queue.id(), from, until, selection, target.id()))
+        .thenApply(Event.Replayed.class::cast);
+  }
+
+  /** Completes once the key's records are gone from the files of every node that answers. */
+  public CompletableFuture<Erasure.Result> erase(String key, Insight insight) {
+    session.access.checkQueue(Action.CONFIGURE, queue.name());
+    return new Erasure(session, queue, hashOf(key), insight).start();
+  }
+
+  private KeyHash hashOf(String key) {
+    checkKeyed();
+    return KeyHash.of(queue.id(), Octets.of(key));
+  }
+
+  private void checkKeyed() {
+    if (queue.settings().keyHeader() == null) {
+      throw precondition(queue.definition().describe() + " has no x-key-header, and so no keys");
+    }
+  }
+
+  private CompletableFuture<Event.Answer> ask(LongFunction<Request.ToQueue> request) {
+    return ask(request, answer -> answer);
+  }
+
+  /** The reader runs as the answer comes, before its buffers are given up. */
+  private <T> CompletableFuture<T> ask(
+      LongFunction<Request.ToQueue> request, Function<Event.Answer, T> reader) {
+    return session
+        .queues()
+        .arrived(queue)
+        .thenCompose(
+            done ->
+                session
+                    .ask(queue, request)
+                    .thenApply(
+                        answer -> reader.apply(Queues.accepted(answer, queue.definition()))));
+  }
+}

@@ -1,0 +1,224 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.counting.Count;
+import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.Reading;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.Bookmark;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.StreamState;
+import dev.warren.codec.Octets;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each consumer of a stream its records, and keeps the places of those with a name.
+ *
+ * <p>A link's number for a record is its offset plus a base. Each leader gives its own records a
+ * new base, from the time of day, so a stream restored from a backup repeats no number.
+ */
+final class Readers {
+  static final int MOST_NAMES = 10_000;
+
+  private static final int RECORDS_PER_TURN = 256;
+  private static final int CONSUMERS_PER_TURN = 4;
+
+  private final Office office;
+
+  Readers(Office office) {
+    this.office = office;
+  }
+
+  static boolean hasRoomFor(LiveQueue queue, @Nullable Octets name) {
+    Map<Octets, Bookmark> kept = queue.state.stream().bookmarks();
+    return name == null || kept.size() < MOST_NAMES || kept.containsKey(name);
+  }
+
+  /** Finds a new consumer's place, unless it must wait for its name or for a move to end. */
+  boolean place(Consumer consumer) {
+    LiveQueue queue = consumer.queue;
+    Reading reading = Objects.requireNonNull(consumer.reading);
+    Octets name = Reader.nameOf(reading);
+    if (queue.leaving || queue.isArriving() || queue.stream().named.containsKey(name)) {
+      if (reading.start() == Reading.Start.NEXT) {
+        consumer.reading = reading.from(Reading.Start.TIME, office.nowMs);
+      }
+      return false;
+    }
+    Reader reader = new Reader(reading);
+    reader.start(queue.state.stream());
+    consumer.reader = reader;
+    if (name != null) {
+      queue.stream().named.put(name, reader);
+    }
+    return true;
+  }
+
+  /** Takes over a consumer that outlived the last leader. */
+  void restore(Consumer consumer, long[] held) {
+    if (place(consumer) && consumer.reader != null && consumer.reader.name != null) {
+      Arrays.stream(held).forEach(consumer.reader.unsettled::add);
+    }
+  }
+
+  /** One with a name goes on from its bookmark, since it settles what it holds where it was. */
+  void announce(Consumer consumer, boolean leaving) {
+    Reader reader = consumer.reader;
+    Reading reading = Objects.requireNonNull(consumer.reading);
+    if (reader != null) {
+      reading =
+          reading.resumed(leaving ? reader.bookmark().next() : reader.next, reader.snapshotEnd);
+    }
+    consumer.peer.tell(new Event.Placed(consumer.spec.id(), reading));
+  }
+
+  static void detach(Consumer consumer) {
+    LiveStream stream = consumer.queue.stream();
+    stream.waiting.remove(consumer);
+    if (consumer.reader != null && stream.named.remove(consumer.reader.name, consumer.reader)) {
+      stream.wake(consumer.queue.consumers);
+    }
+  }
+
+  /** Returns whether there is more to do. */
+  boolean serve(LiveQueue queue) {
+    for (int turn = 0; turn < CONSUMERS_PER_TURN; turn++) {
+      Consumer consumer = queue.consumers.take(false);
+      if (consumer == null) {
+        return false;
+      } else if (consumer.reader == null && place(consumer)) {
+        keepPlace(consumer);
+        announce(consumer, false);
+      }
+      if (consumer.reader != null && read(consumer, consumer.reader)) {
+        queue.consumers.offer(consumer);
+      } else {
+        queue.stream().waiting.add(consumer);
+      }
+    }
+    return true;
+  }
+
+  /** Returns whether it can go on. */
+  private boolean read(Consumer consumer, Reader reader) {
+    StreamState stream = consumer.queue.state.stream();
+    int heldBefore = consumer.held;
+    boolean more = true;
+    for (int done = 0; more && done < RECORDS_PER_TURN && consumer.hasRoom(); done++) {
+      Entry entry = stream.from(reader.next);
+      more = entry != null && offer(consumer, reader, entry);
+    }
+    office.count(consumer.queue, Count.delivery(false, false), consumer.held - heldBefore);
+    keepPlace(consumer);
+    return more;
+  }
+
+  /** Returns false if the record must wait. */
+  private boolean offer(Consumer consumer, Reader reader, Entry entry) {
+    long offset = entry.sequence();
+    if (offset >= reader.snapshotEnd || consumer.queue.state.stream().isCurrent(entry)) {
+      Message message = office.state.message(entry);
+      if (!reader.wants(message)) {
+        message.releaseLargeBody();
+      } else if (consumer.spec.isLink() && !number(consumer, reader, offset)) {
+        message.releaseLargeBody();
+        return false;
+      } else {
+        deliver(consumer, reader, offset, message, false);
+      }
+    }
+    reader.next = offset + 1;
+    return true;
+  }
+
+  /** A jump tells the receiver that all lower numbers are settled, so it waits for that. */
+  private boolean number(Consumer link, Reader reader, long offset) {
+    LiveStream stream = link.queue.stream();
+    Octets name = Objects.requireNonNull(reader.name);
+    boolean rebases =
+        reader.base == 0 || (offset >= stream.ownFrom && !stream.rebased.contains(name));
+    if (rebases || offset != reader.expected) {
+      if (link.held > 0) {
+        return false;
+      } else if (rebases) {
+        reader.base = Math.max(reader.base + 1, LinkConsumers.firstNumberAt(office.nowMs) - offset);
+        stream.rebased.add(name);
+        keepPlace(link);
+      }
+      long sender = link.queue.id() ^ link.spec.link();
+      link.peer.tell(
+          new Event.Numbered(link.spec.id(), sender, reader.base + offset), office.awaitCommit());
+    }
+    reader.expected = offset + 1;
+    return true;
+  }
+
+  private void deliver(
+      Consumer consumer, Reader reader, long offset, Message message, boolean again) {
+    LiveQueue queue = consumer.queue;
+    boolean committed =
+        queue.stream()
+            .isCommittedBelow(
+                offset + 1, queue.state.stream().nextOffset(), office.log.committed());
+    consumer.peer.deliver(
+        new Delivery(consumer.spec.id(), offset, again, 0, message),
+        committed ? 0 : office.awaitCommit());
+    consumer.held++;
+    consumer.window.held++;
+    if (reader.name != null) {
+      reader.unsettled.add(offset);
+    }
+  }
+
+  /** Without a name, any settlement is only credit, as in RabbitMQ. */
+  void settle(Consumer consumer, Request.Settle settle) {
+    Reader reader = consumer.reader;
+    if (reader == null || reader.name == null) {
+      return;
+    }
+    boolean done = settle.outcome() == Outcome.ACKED || settle.outcome() == Outcome.REJECTED;
+    for (long offset : settle.messageIds()) {
+      if (done) {
+        reader.unsettled.remove(offset);
+      } else if (!consumer.cancelled && !consumer.spec.isLink()) {
+        redeliver(consumer, reader, offset);
+      }
+    }
+    consumer.queue.stream().waiting.remove(consumer);
+    keepPlace(consumer);
+  }
+
+  private void redeliver(Consumer consumer, Reader reader, long offset) {
+    Entry entry = consumer.queue.state.find(offset);
+    if (entry == null) {
+      reader.unsettled.remove(offset);
+    } else {
+      deliver(consumer, reader, offset, office.state.message(entry), true);
+      office.count(consumer.queue, Count.REDELIVER, 1);
+    }
+  }
+
+  void keepPlace(Consumer consumer) {
+    Reader reader = consumer.reader;
+    if (reader == null || reader.name == null || consumer.queue.deleted) {
+      return;
+    }
+    Bookmark kept = consumer.queue.state.stream().bookmarks().get(reader.name);
+    Bookmark now = reader.bookmark();
+    // One that has been cancelled may still acknowledge, unless someone else has the name by now.
+    boolean counts =
+        consumer.cancelled
+            ? kept != null
+                && kept.next() < now.next()
+                && !consumer.queue.stream().named.containsKey(reader.name)
+            : !now.equals(kept);
+    if (counts) {
+      office.commands.bookmark(consumer.queue.id(), reader.name, now);
+    }
+  }
+}

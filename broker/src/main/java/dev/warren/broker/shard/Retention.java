@@ -1,0 +1,91 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.DropReason;
+import dev.warren.broker.policy.QueueSettings;
+import dev.warren.broker.queue.Bookmark;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.StreamState;
+import java.util.stream.LongStream;
+
+/** Drops what is beyond a stream's age or size, apart from the newest record of each key. */
+final class Retention {
+  private static final int RECORDS_PER_TURN = 4_096;
+
+  private final Office office;
+
+  Retention(Office office) {
+    this.office = office;
+  }
+
+  /** Whether the passing of time or of a consumer may give it something to do. */
+  static boolean needsWatching(LiveQueue queue) {
+    StreamState stream = queue.state.stream();
+    return (queue.settings.maxAgeMs() != QueueSettings.UNLIMITED && stream.retainedBytes() > 0)
+        || (queue.settings.keyHeader() != null
+            && queue.stream().deletionsSweptBelow < stream.retainedFrom());
+  }
+
+  /** Returns whether there is more to do. */
+  boolean trim(LiveQueue queue) {
+    return !queue.isArriving() && (advance(queue) || sweepDeletions(queue));
+  }
+
+  private boolean advance(LiveQueue queue) {
+    StreamState stream = queue.state.stream();
+    long oldestMs = office.nowMs - queue.settings.maxAgeMs();
+    long excess = stream.retainedBytes() - queue.settings.maxBytes();
+    if (oldestMs < 0 && excess <= 0) {
+      return false;
+    }
+    DropReason reason = excess > 0 ? DropReason.MAXLEN : DropReason.EXPIRED;
+    long from = stream.retainedFrom();
+    int done = 0;
+    for (Entry entry; done < RECORDS_PER_TURN && (entry = stream.from(from)) != null; done++) {
+      // The newest record stays whatever its size, so that consumers can see it.
+      if (entry.timeMs() >= oldestMs
+          && (excess <= 0 || entry.sequence() + 1 == stream.nextOffset())) {
+        break;
+      }
+      excess -= entry.storedSize();
+      from = entry.sequence() + 1;
+    }
+    if (done > 0) {
+      long before = queue.state.messages();
+      office.commands.retain(queue.id(), from);
+      office.node.drops().add(reason, before - queue.state.messages());
+    }
+    return done == RECORDS_PER_TURN;
+  }
+
+  /** A deletion stays until every known consumer has passed it, or one would keep the key. */
+  private boolean sweepDeletions(LiveQueue queue) {
+    LiveStream live = queue.stream();
+    if (!live.sweepDue) {
+      return false;
+    }
+    StreamState stream = queue.state.stream();
+    long below = Math.min(stream.retainedFrom(), slowestReader(queue));
+    for (int done = 0; done < RECORDS_PER_TURN; done++) {
+      Entry entry = stream.from(live.deletionsSweptBelow);
+      if (entry == null || entry.sequence() >= below) {
+        live.deletionsSweptBelow = Math.max(live.deletionsSweptBelow, below);
+        live.sweepDue = false;
+        return false;
+      }
+      live.deletionsSweptBelow = entry.sequence() + 1;
+      if (entry.bodySize() == 0) {
+        office.commands.remove(entry);
+      }
+    }
+    return true;
+  }
+
+  private static long slowestReader(LiveQueue queue) {
+    return LongStream.concat(
+            queue.state.stream().bookmarks().values().stream().mapToLong(Bookmark::next),
+            queue.consumers.all().stream()
+                .mapToLong(each -> each.reader == null ? Long.MAX_VALUE : each.reader.next))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+}

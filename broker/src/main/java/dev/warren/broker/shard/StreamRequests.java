@@ -1,0 +1,175 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.ReplayFilter;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.Bookmark;
+import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.Heads;
+import dev.warren.broker.queue.StreamState;
+import dev.warren.broker.topology.Queue;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
+import dev.warren.routing.Destination;
+import dev.warren.routing.ExchangeType;
+import dev.warren.routing.Router;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is asked of a stream apart from reading it: its state, a key, a consumer's place, a replay.
+ */
+final class StreamRequests {
+  private static final int RECORDS_PER_REPLAY = 4_096;
+  private static final long BYTES_PER_REPLAY = 1 << 20;
+
+  /** The one destination of a router that only tells whether a key matches a pattern. */
+  private record Match(String hashName) implements Destination {}
+
+  private final Office office;
+  private final Outboxes outboxes;
+  private final Relay relay;
+
+  StreamRequests(Office office, Admission admission, Outboxes outboxes) {
+    this.office = office;
+    this.outboxes = outboxes;
+    this.relay = new Relay(office, admission, outboxes, (queue, message, reason) -> false);
+  }
+
+  void serve(Peer peer, LiveQueue queue, Request.ToStream request) {
+    Event.Answer answer;
+    if (queue.leaving) {
+      answer = new Event.Refused(request.ticket(), Event.Refusal.MOVED);
+    } else if (request instanceof Request.InspectStream inspect) {
+      answer = inspect(queue, inspect);
+    } else if (request instanceof Request.LookUp lookUp) {
+      answer = lookUp(queue, lookUp);
+    } else if (request instanceof Request.Reposition reposition) {
+      answer = reposition(queue, reposition);
+    } else {
+      answer = replay(queue, (Request.Replay) request);
+    }
+    peer.tell(answer, office.awaitCommit());
+  }
+
+  private static Event.Answer inspect(LiveQueue queue, Request.InspectStream request) {
+    StreamState stream = queue.state.stream();
+    Entry first = stream.from(0);
+    List<Event.Place> places = new ArrayList<>();
+    stream
+        .bookmarks()
+        .forEach(
+            (name, kept) ->
+                places.add(
+                    new Event.Place(
+                        name.text(), kept.next(), queue.stream().named.containsKey(name))));
+    return new Event.Stream(
+        request.ticket(),
+        first == null ? stream.nextOffset() : first.sequence(),
+        stream.nextOffset(),
+        stream.retainedFrom(),
+        queue.state.messages(),
+        stream.keys(),
+        first == null ? 0 : first.timeMs(),
+        stream.lastTimeMs(),
+        places,
+        request.timesMs().stream().map(stream::seek).toList());
+  }
+
+  private Event.Answer lookUp(LiveQueue queue, Request.LookUp request) {
+    Entry entry = queue.state.stream().newestOf(request.key());
+    List<Delivery> found = new ArrayList<>(1);
+    List<ByteBuf> pins = new ArrayList<>(2);
+    if (entry != null && entry.bodySize() > 0) {
+      Message message = office.state.message(entry);
+      Handwork.pin(message, pins);
+      found.add(new Delivery(Delivery.NO_CONSUMER, entry.id(), false, 0, message));
+    }
+    var deliveries = new Event.Deliveries(found, pins, entry == null ? 0 : entry.storedSize());
+    return new Event.Seen(
+        request.ticket(), deliveries, List.of(), new long[0], found.size(), found.size(), false);
+  }
+
+  private Event.Answer reposition(LiveQueue queue, Request.Reposition request) {
+    StreamState stream = queue.state.stream();
+    Octets name = Octets.of(request.name());
+    Long offset = request.offset();
+    if (queue.stream().named.containsKey(name)) {
+      return new Event.Refused(request.ticket(), Event.Refusal.IN_USE);
+    } else if (offset != null && !Readers.hasRoomFor(queue, name)) {
+      return new Event.Refused(request.ticket(), Event.Refusal.TOO_MANY_NAMES);
+    }
+    boolean known = stream.bookmarks().containsKey(name);
+    office.commands.bookmark(
+        queue.id(),
+        name,
+        offset == null ? null : new Bookmark(Math.min(offset, stream.nextOffset()), 0, 0));
+    queue.stream().rebased.remove(name);
+    return new Event.Status(request.ticket(), known ? 1 : 0, 0, 0);
+  }
+
+  private Event.Answer replay(LiveQueue queue, Request.Replay request) {
+    StreamState stream = queue.state.stream();
+    Queue target = office.node.topology().queue(request.targetId());
+    if (target == null) {
+      return new Event.Replayed(request.ticket(), request.from(), 0, Event.Obstacle.TARGET_GONE);
+    }
+    Predicate<Entry> wanted = selector(stream, request.selection());
+    Event.Obstacle obstacle = null;
+    long next = request.from();
+    long copied = 0;
+    long bytes = 0;
+    for (int done = 0;
+        done < RECORDS_PER_REPLAY && bytes < BYTES_PER_REPLAY && obstacle == null;
+        done++) {
+      Entry entry = stream.from(next);
+      if (entry == null || entry.sequence() >= request.until()) {
+        next = request.until();
+        break;
+      } else if (wanted.test(entry)) {
+        obstacle = copy(entry, target);
+        bytes += entry.storedSize();
+        copied += obstacle == null ? 1 : 0;
+      }
+      next = entry.sequence() + (obstacle == null ? 1 : 0);
+    }
+    return new Event.Replayed(request.ticket(), next, copied, obstacle);
+  }
+
+  private static Predicate<Entry> selector(StreamState stream, ReplayFilter selection) {
+    Predicate<Entry> wanted =
+        entry ->
+            (selection.key() == null || selection.key().equals(entry.key()))
+                && (!selection.currentOnly() || stream.isCurrent(entry));
+    if (selection.routingKey() == null) {
+      return wanted;
+    }
+    Router<Match> pattern = ExchangeType.TOPIC.newRouter(FieldTable.EMPTY);
+    pattern.bind(selection.routingKey(), FieldTable.EMPTY, new Match(""));
+    return wanted.and(
+        entry -> {
+          Message message = Heads.envelope(entry);
+          List<Match> matches = new ArrayList<>(1);
+          pattern.route(message.address().routingKey().text(), message.properties(), matches::add);
+          return !matches.isEmpty();
+        });
+  }
+
+  private Event.@Nullable Obstacle copy(Entry entry, Queue target) {
+    if (entry.bodySize() > target.settings().maxMessageSize()) {
+      return Event.Obstacle.TOO_LARGE;
+    } else if (!outboxes.hasRoom(target.definition().intakeShard())
+        || !office.room.take(entry.storedSize())) {
+      return Event.Obstacle.BUSY;
+    }
+    Message message = office.state.message(entry);
+    boolean sent = relay.send(Letter.of(message).resent(), List.of(target), true);
+    message.releaseLargeBody();
+    return sent ? null : Event.Obstacle.FULL;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.warren.management.messages;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.Action;
+import dev.warren.broker.client.StreamHandle;
+import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.port.Event;
+import dev.warren.management.http.Answer;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+
+/** A stream's offsets, its named consumers, and its keys. */
+public final class StreamRoutes {
+  private static final String STREAM = "/api/queues/:vhost/:name";
+
+  private StreamRoutes() {}
+
+  public static void declare(Routes routes, Jobs jobs) {
+    AtomicLong heldBytes = new AtomicLong();
+    Rule reader = Rule.MANAGEMENT.inVhost().needs(Action.READ, "name");
+    routes.get(STREAM + "/stream", reader).async(StreamRoutes::describe);
+    routes
+        .put(STREAM + "/consumers/:consumer", reader, "stream.reposition")
+        .async(StreamRoutes::reposition);
+    routes
+        .delete(STREAM + "/consumers/:consumer", reader, "stream.forget")
+        .async(StreamRoutes::forget);
+    routes.get(STREAM + "/keys/:key", reader).async(request -> lookUp(request, heldBytes));
+    routes
+        .delete(STREAM + "/keys/:key", reader.needs(Action.CONFIGURE, "name"), "stream.erase")
+        .async(StreamRoutes::erase);
+    routes
+        .post(STREAM + "/replay", reader, "stream.replay")
+        .async(request -> Replay.start(request, jobs));
+  }
+
+  static <T> CompletableFuture<T> with(
+      Request request, Function<StreamHandle, CompletableFuture<T>> work) {
+    String name = request.queue().name();
+    return request.inSession(session -> work.apply(session.queues().stream(name)));
+  }
+
+  private static CompletableFuture<Answer> describe(Request request) {
+    String keyHeader = request.queue().settings().keyHeader();
+    return with(request, stream -> stream.inspect(List.of()))
+        .thenApply(
+            state -> {
+              ObjectNode json =
+                  Json.object().put("first_offset", state.first()).put("next_offset", state.next());
+              json.put("retained_from", Math.max(state.first(), state.retainedFrom()))
+                  .put("records", state.records());
+              json.put("first_time", state.records() == 0 ? null : state.firstTimeMs());
+              json.put("last_time", state.records() == 0 ? null : state.lastTimeMs());
+              json.put("key_header", keyHeader).put("keys", state.keys());
+              ArrayNode consumers = json.putArray("consumers");
+              for (Event.Place place : state.consumers()) {
+                consumers
+                    .addObject()
+                    .put("name", place.name())
+                    .put("next_offset", place.next())
+                    .put("lag", state.next() - Math.max(place.next(), state.first()))
+                    .put("attached", place.attached());
+              }
+              return Answer.json(json);
+            });
+  }
+
+  private static CompletableFuture<Answer> reposition(Request request) {
+    Fields given = request.fields();
+    given.checkKeys(Set.of("offset", "time"));
+    if (given.has("offset") == given.has("time")) {
+      throw HttpError.badRequest("give one of 'offset' and 'time'");
+    }
+    long offset = given.count("offset", 0, Replay.LARGEST);
+    List<Long> times = List.of(Replay.timeMs(given, "time", 0));
+    return with(
+            request,
+            stream ->
+                stream
+                    .inspect(times)
+                    .thenCompose(
+                        state ->
+                            stream.reposition(
+                                request.path("consumer"),
+                                given.has("time") ? state.sought().get(0) : offset)))
+        .thenApply(known -> known ? Answer.NO_CONTENT : Answer.CREATED);
+  }
+
+  private static CompletableFuture<Answer> forget(Request request) {
+    return with(request, stream -> stream.reposition(request.path("consumer"), null))
+        .thenApply(known -> HttpError.found(known ? Answer.NO_CONTENT : null));
+  }
+
+  private static CompletableFuture<Answer> lookUp(Request request, AtomicLong heldBytes) {
+    String key = request.path("key");
+    Haul haul = new Haul(request, heldBytes, Long.MAX_VALUE);
+    haul.requireRoom();
+    return with(
+            request,
+            stream ->
+                stream.lookUp(
+                    key,
+                    record -> {
+                      ObjectNode json =
+                          Json.object()
+                              .put("key", key)
+                              .put("offset", record.messageId())
+                              .put("published_at", record.message().timeMs());
+                      json.setAll(MessageJson.write(record.message(), Integer.MAX_VALUE, false));
+                      haul.add(json);
+                      return haul.items().get(0);
+                    }))
+        .thenApplyAsync(
+            found -> Answer.json(found.orElseThrow(HttpError::notFound)), request.web().workers());
+  }
+
+  private static CompletableFuture<Answer> erase(Request request) {
+    String key = request.path("key");
+    String scope =
+        "Only stream '%s' in vhost '%s' at this site. Copies in other queues and streams, at other sites, with consumers and in backups are not erased."
+            .formatted(request.path("name"), request.path("vhost"));
+    return with(request, stream -> stream.erase(key, request.broker().insight()))
+        .thenApply(
+            erased -> {
+              ObjectNode json =
+                  Json.object()
+                      .put("key", key)
+                      .put("records", erased.records())
+                      .put("scope", scope);
+              json.set("erased_on", Json.texts(erased.nodes()));
+              json.set("absent", Json.texts(erased.absent()));
+              return Answer.json(json);
+            });
+  }
+}

@@ -1,0 +1,2 @@
+/** Streams, keys, erasure and replay. */
+package dev.warren.tests.streams;
