@@ -40,17 +40,21 @@ final class Traffic implements AutoCloseable {
         }
       }
     }
+    // The work grows with the square of the nodes, and all share one machine. A node can catch up
+    // only if that has time to spare.
+    double share = Math.pow(3.0 / nodes.size(), 2);
     for (int i = 0; i < nodes.size(); i++) {
       WarrenProcess node = nodes.get(i);
       // Leaders take turns, so this is a queue that another node leads.
       String queue = "live-" + (i + 1) % nodes.size();
-      publishers.put(node, NumberedPublisher.start(node.broker(), EXCHANGE, "", checkers.values()));
+      publishers.put(
+          node, NumberedPublisher.start(node.broker(), EXCHANGE, "", checkers.values(), share));
       consumers.put(node, CheckedConsumer.start(node.broker(), queue, checkers.get(queue)));
     }
   }
 
   void awaitProgress(Collection<WarrenProcess> on) {
-    on.forEach(node -> publishers.get(node).awaitProgress());
+    NumberedPublisher.awaitProgress(on.stream().map(publishers::get).toList());
   }
 
   /** Stops publishing and reads the rest. Every node must be up. */

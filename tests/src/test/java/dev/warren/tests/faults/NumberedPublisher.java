@@ -8,26 +8,31 @@ import dev.warren.tests.harness.Messages;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 
 /** Publishes a new stream on each connection, and never sends a message twice. */
 public final class NumberedPublisher extends Client {
   private static final int BURST = 8;
+  private static final int PAUSE_MS = 25;
   private static final int WINDOW = 100;
   private static final AtomicInteger LAST_STREAM = new AtomicInteger();
 
   private final String exchange;
   private final String key;
   private final Collection<Checker> checkers;
+  private final Duration pause;
   private final AtomicLong confirmed = new AtomicLong();
   private final AtomicLong nacks = new AtomicLong();
 
   private NumberedPublisher(
-      Broker broker, String exchange, String key, Collection<Checker> checkers) {
+      Broker broker, String exchange, String key, Collection<Checker> checkers, Duration pause) {
     super(broker);
+    this.pause = pause;
     this.exchange = exchange;
     this.key = key;
     this.checkers = checkers;
@@ -36,7 +41,15 @@ public final class NumberedPublisher extends Client {
   /** Starts publishing, with one checker for each queue that the messages should reach. */
   public static NumberedPublisher start(
       Broker broker, String exchange, String key, Collection<Checker> checkers) {
-    var publisher = new NumberedPublisher(broker, exchange, key, checkers);
+    return start(broker, exchange, key, checkers, 1);
+  }
+
+  /** As the other, at this share of the usual rate. */
+  public static NumberedPublisher start(
+      Broker broker, String exchange, String key, Collection<Checker> checkers, double share) {
+    var publisher =
+        new NumberedPublisher(
+            broker, exchange, key, checkers, Duration.ofMillis(Math.round(PAUSE_MS / share)));
     publisher.begin();
     return publisher;
   }
@@ -47,11 +60,19 @@ public final class NumberedPublisher extends Client {
 
   /** Waits until more is confirmed than can have been under way. */
   public void awaitProgress() {
-    long goal = confirmed.get() + 2 * WINDOW;
+    awaitProgress(List.of(this));
+  }
+
+  public static void awaitProgress(List<NumberedPublisher> publishers) {
+    long[] goals =
+        publishers.stream().mapToLong(each -> each.confirmed.get() + 2 * WINDOW).toArray();
     eventually()
         .alias("confirms go on")
         .atMost(Duration.ofMinutes(1))
-        .until(() -> confirmed.get() > goal);
+        .until(
+            () ->
+                IntStream.range(0, goals.length)
+                    .allMatch(i -> publishers.get(i).confirmed.get() > goals[i]));
   }
 
   @Override
@@ -75,7 +96,7 @@ public final class NumberedPublisher extends Client {
     // Each look for room is also the pause between two bursts.
     eventually()
         .forever()
-        .pollInterval(Duration.ofMillis(25))
+        .pollInterval(pause)
         .until(
             () -> {
               for (int i = 0; i < BURST && unconfirmed.size() < WINDOW && goesOn(channel); i++) {
