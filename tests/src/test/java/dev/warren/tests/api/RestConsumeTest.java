@@ -156,6 +156,29 @@ class RestConsumeTest extends MessagingTest {
   }
 
   @Test
+  void aStreamKeepsEachNamesPlace() {
+    String stream = declare("log", "{'x-queue-type':'stream'}");
+    List.of("a", "b", "c").forEach(body -> app.post(stream + "/messages", body).expect(200));
+    assertThat(app.post(stream + "/consume?qos=1", "").expect(400).reason()).contains("consumer");
+    app.post(stream + "/consume?qos=1&consumer=odd&offset=never", "").expect(400);
+    String crm = stream + "/consume?consumer=crm&qos=1";
+
+    Api.Reply first = app.post(crm + "&wait=20", "");
+    app.post(crm, "").expect(204);
+    app.post(settle(stream, first, "nack"), "").expect(204);
+    Api.Reply again = app.post(crm + "&wait=20", "");
+    assertThat(List.of(first.text(), again.text())).containsOnly("a");
+    app.post(settle(stream, again, "ack"), "").expect(204);
+    assertThat(app.post(crm + "&wait=20&timeout=1", "").text()).isEqualTo("b");
+    assertThat(app.post(crm + "&wait=20", "").header("x-header-x-stream-offset")).isEqualTo("1");
+
+    String badge = stream + "/consume?consumer=badge&qos=0&offset=1";
+    assertThat(app.post(badge + "&wait=20", "").text()).isEqualTo("b");
+    assertThat(app.post(badge + "&wait=20", "").text()).isEqualTo("c");
+    app.post(badge, "").expect(204);
+  }
+
+  @Test
   void aMessageCannotSpeakForTheServer() throws Exception {
     Map<String, Object> headers =
         Map.of(
