@@ -16,6 +16,11 @@ public interface Link {
 
   LinkStatus.End destination();
 
+  /** Whether its source is a queue in its own virtual host at this broker. */
+  default boolean readsLocally() {
+    return false;
+  }
+
   /** The longest wait between two attempts. */
   default long reconnectDelayMs() {
     return ShovelSpec.DEFAULT_RECONNECT_DELAY_MS;

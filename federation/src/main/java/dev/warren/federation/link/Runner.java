@@ -29,6 +29,7 @@ final class Runner {
   final Broker broker;
   final Dialer dialer;
   final Progress progress = new Progress();
+  private final IdleBacklog idleBacklog;
   volatile LinkStatus.End source;
   volatile LinkStatus.End destination;
 
@@ -52,6 +53,7 @@ final class Runner {
     this.link = link;
     this.broker = broker;
     this.dialer = dialer;
+    this.idleBacklog = new IdleBacklog(broker, progress);
     this.idle = predecessor;
     this.source = link.source();
     this.destination = link.destination();
@@ -208,11 +210,14 @@ final class Runner {
     }
   }
 
-  /** Takes note of whether the link's pump is blocked. */
+  /** Takes note of whether the link's pump is blocked, or of what piles up while it has none. */
   synchronized void review() {
+    String queue = source.queue();
     if (state == State.RUNNING || state == State.BLOCKED) {
       String why = progress.blockedBecause();
       enter(why == null ? State.RUNNING : State.BLOCKED, why);
+    } else if (state != State.FINISHED && queue != null && link.readsLocally()) {
+      idleBacklog.lookAt(link.id().vhost(), queue);
     }
   }
 

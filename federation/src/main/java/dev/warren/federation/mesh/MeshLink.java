@@ -34,6 +34,11 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
   }
 
   @Override
+  public boolean readsLocally() {
+    return true;
+  }
+
+  @Override
   public LinkStatus.End source() {
     return new LinkStatus.End(BrokerUri.local(id.vhost()).shown(), null, queueFor(id.name()), null);
   }

@@ -68,6 +68,11 @@ public final class Shovel implements Link {
   }
 
   @Override
+  public boolean readsLocally() {
+    return from.uris().stream().allMatch(uri -> uri.isLocal() && id.vhost().equals(uri.vhost()));
+  }
+
+  @Override
   public End source() {
     String queue = from.queue().isEmpty() ? null : from.queue();
     return new End(from.uris().get(0).shown(), null, queue, from.exchange());

@@ -32,6 +32,11 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
   }
 
   @Override
+  public boolean readsLocally() {
+    return true;
+  }
+
+  @Override
   public LinkStatus.End source() {
     return new LinkStatus.End(
         BrokerUri.local(id.vhost()).toString(), null, definition.queue(), null);

@@ -161,6 +161,23 @@ class MeshPeersTest {
   }
 
   @Test
+  void aLinkThatIsNotRunningShowsWhatWaitsForIt() throws Exception {
+    atHub.queueDeclare("q", true, false, false, null);
+    atHub.queueBind("q", "md", "#");
+    shopDialsHub();
+    settle(shop);
+    shop.api().put("/api/links/v/mesh/hub/pause", "").expect(204);
+    eventually(() -> assertThat(peer(shop, V, "hub").path("state").asText()).isEqualTo("paused"));
+
+    publish(atShop, "md", "k", PERSISTENT, "a", "b");
+
+    eventually(
+        () -> assertThat(shop.api().read("/api/links/v").at("/0/backlog").asInt()).isEqualTo(2));
+    shop.api().delete("/api/links/v/mesh/hub/pause").expect(204);
+    eventually(() -> assertThat(shop.api().read("/api/links/v").at("/0/backlog")).hasToString("0"));
+  }
+
+  @Test
   void aFullQueueBlocksTheLinkAtBothSitesAndLosesNothing() throws Exception {
     atShop.queueDeclare(
         "q", true, false, false, Map.of("x-max-length", 1, "x-overflow", "reject-publish"));

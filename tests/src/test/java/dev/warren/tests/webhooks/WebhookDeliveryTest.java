@@ -123,10 +123,12 @@ class WebhookDeliveryTest extends WithWebhook {
     eventually(() -> assertThat(channel.consumerCount(queue)).isZero());
     awaitReady(channel, queue, 1);
     assertThat(endpoint.tries()).containsExactly("a#1");
+    send(channel, queue, "c", "d");
+    hook.link().await("backlog", 3);
 
     api.delete(hook.pausePath()).expect(204);
-    hook.link().await("forwarded", 2);
-    assertThat(endpoint.tries()).containsExactly("a#1", "b#1");
+    hook.link().await("forwarded", 4);
+    assertThat(endpoint.tries()).containsExactly("a#1", "b#1", "c#1", "d#1");
   }
 
   @Test

@@ -1,0 +1,52 @@
+package dev.warren.federation.link;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.insight.Question;
+import dev.warren.broker.insight.QueueReport;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.federation.pump.Progress;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Counts what waits in a queue of this broker while its link is paused or down, and cannot. */
+final class IdleBacklog {
+  private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final Broker broker;
+  private final Progress progress;
+  private CompletableFuture<?> look = completedFuture(null);
+  private long nextLookNanos = System.nanoTime();
+
+  IdleBacklog(Broker broker, Progress progress) {
+    this.broker = broker;
+    this.progress = progress;
+  }
+
+  void lookAt(String vhostName, String queueName) {
+    if (!look.isDone() || System.nanoTime() - nextLookNanos < 0) {
+      return;
+    }
+    nextLookNanos = System.nanoTime() + INTERVAL_NANOS;
+    VirtualHost vhost = broker.topology().vhost(vhostName);
+    Queue queue = vhost == null ? null : vhost.queue(queueName);
+    // A stream's depth counts what has been read too.
+    if (queue == null || queue.definition().type() == QueueType.STREAM) {
+      return;
+    }
+    look =
+        completedFuture(
+                Question.about(Question.Part.QUEUES).in(Set.of(vhostName)).ofQueue(queue.id()))
+            .thenCompose(broker.insight()::ask)
+            .thenAccept(
+                nodes ->
+                    nodes.stream()
+                        .flatMap(node -> node.queues().stream())
+                        .reduce(QueueReport::plus)
+                        .ifPresent(report -> progress.sawBacklog(report.depth().messages())));
+  }
+}
