@@ -20,6 +20,7 @@
     <module>federation</module>
     <module>management-ui</module>
     <module>launcher</module>
+    <module>examples/master-data</module>
     <module>tests</module>
   </modules>
 

@@ -26,6 +26,14 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Builds the example first, without putting it on the class path. -->
+    <dependency>
+      <groupId>dev.warren</groupId>
+      <artifactId>master-data</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

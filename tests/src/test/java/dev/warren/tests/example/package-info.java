@@ -1,0 +1,2 @@
+/** The examples, run as a user runs them. */
+package dev.warren.tests.example;
