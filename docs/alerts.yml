@@ -127,7 +127,9 @@ groups:
   - name: warren-queues
     rules:
       - alert: WarrenQueueWithoutConsumers
-        expr: rabbitmq_queue_messages_ready{queue!~"|amq[.]parked"} > 0 and rabbitmq_queue_consumers == 0
+        expr: >-
+          rabbitmq_queue_messages_ready{queue!~"|amq[.]parked"} > 0 and rabbitmq_queue_consumers == 0
+          unless on (instance, vhost, queue) rabbitmq_queue_info{queue_type="rabbit_stream_queue"}
         for: 30m
         labels:
           severity: warning

@@ -15,6 +15,7 @@ import dev.warren.launcher.cli.PoliciesCommand;
 import dev.warren.launcher.cli.QueuesCommand;
 import dev.warren.launcher.cli.ReloadCommand;
 import dev.warren.launcher.cli.StatusCommand;
+import dev.warren.launcher.cli.StreamsCommand;
 import dev.warren.launcher.cli.UsersCommand;
 import dev.warren.launcher.cli.VhostsCommand;
 import dev.warren.launcher.cli.ctl.CtlCommand;
@@ -71,6 +72,7 @@ public final class Warren {
             CheckConfigCommand.class,
             StatusCommand.class,
             QueuesCommand.class,
+            StreamsCommand.class,
             JobsCommand.class,
             ExchangesCommand.class,
             BindingsCommand.class,

@@ -1,16 +1,21 @@
 package dev.warren.broker.insight;
 
 import dev.warren.broker.counting.Flow;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One queue in one shard. A queue that is moving is in two.
  *
  * @param leaving whether this is the shard that it is moving out of
- * @param oldest its oldest message, ready or not, if it has any
+ * @param oldest its oldest message, ready or not, if it has any and is no stream
+ * @param lags those of a stream's named consumers
  */
 public record QueueReport(
-    long id, boolean leaving, Depth depth, @Nullable Oldest oldest, Flow flow) {
+    long id, boolean leaving, Depth depth, @Nullable Oldest oldest, Flow flow, List<Lag> lags) {
+  /** How many offsets a named consumer has still to pass. */
+  public record Lag(String consumer, long offsets) {}
+
   /**
    * The message that has been in the broker longest.
    *
@@ -28,6 +33,7 @@ public record QueueReport(
         leaving && other.leaving,
         depth.plus(other.depth),
         Oldest.of(oldest, other.oldest),
-        flow.plus(other.flow));
+        flow.plus(other.flow),
+        leaving ? other.lags : lags);
   }
 }

@@ -5,10 +5,13 @@ import dev.warren.broker.insight.Depth;
 import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.insight.VhostReport;
 import dev.warren.broker.policy.Policies;
+import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.QueueState;
+import dev.warren.broker.queue.StreamState;
 import dev.warren.broker.topology.QueueDefinition;
 import java.util.HashMap;
 import java.util.List;
@@ -71,7 +74,7 @@ final class Surveyor {
 
   private static List<VhostReport> byVhost(List<LiveQueue> queues) {
     Map<String, Depth> sums = new HashMap<>();
-    queues.forEach(queue -> sums.merge(queue.definition.vhost(), depth(queue), Depth::plus));
+    queues.forEach(queue -> sums.merge(queue.definition.vhost(), backlog(queue), Depth::plus));
     return sums.entrySet().stream()
         .map(sum -> new VhostReport(sum.getKey(), Flow.NONE, sum.getValue()))
         .toList();
@@ -83,8 +86,31 @@ final class Surveyor {
         queue.id(),
         queue.leaving,
         depth(queue),
-        counter == null ? null : counter.oldest(queue.state),
-        counter == null ? Flow.NONE : counter.meter.read(office.nowMs));
+        counter == null || isStream(queue) ? null : counter.oldest(queue.state),
+        counter == null ? Flow.NONE : counter.meter.read(office.nowMs),
+        isStream(queue) ? lags(queue.state.stream()) : List.of());
+  }
+
+  private static boolean isStream(LiveQueue queue) {
+    return queue.definition.type() == QueueType.STREAM;
+  }
+
+  private static List<QueueReport.Lag> lags(StreamState stream) {
+    Entry oldest = stream.from(0);
+    long first = oldest == null ? stream.nextOffset() : oldest.sequence();
+    return stream.bookmarks().entrySet().stream()
+        .map(
+            named ->
+                new QueueReport.Lag(
+                    named.getKey().text(),
+                    stream.nextOffset() - Math.max(first, named.getValue().next())))
+        .toList();
+  }
+
+  /** A stream's records wait for nobody, and in a total they would hide the messages that do. */
+  private static Depth backlog(LiveQueue queue) {
+    Depth depth = depth(queue);
+    return isStream(queue) ? new Depth(depth.queues(), 0, 0, 0, 0, depth.consumers(), 0) : depth;
   }
 
   private static Depth depth(LiveQueue queue) {

@@ -79,8 +79,8 @@ public final class Api {
     return send(route, request(route).POST(BodyPublishers.ofString(body.toString())));
   }
 
-  public void delete(Route route) {
-    send(route, request(route).DELETE());
+  public JsonNode delete(Route route) {
+    return send(route, request(route).DELETE());
   }
 
   /** Returns whether there was such a thing. */

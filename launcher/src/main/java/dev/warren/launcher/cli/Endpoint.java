@@ -62,14 +62,19 @@ public final class Endpoint {
       paramLabel = "SECONDS",
       scope = INHERIT,
       description = "How long to wait for each answer (default: 60).")
-  private int timeoutSeconds = 60;
+  private @Nullable Integer timeoutSeconds;
 
   private @Nullable Api api;
 
   public Api api() {
+    return api(Duration.ofMinutes(1));
+  }
+
+  /** With another default for the timeout. The first call decides. */
+  Api api(Duration usualTimeout) {
     if (api == null) {
       try {
-        api = connect();
+        api = connect(timeoutSeconds == null ? usualTimeout : Duration.ofSeconds(timeoutSeconds));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -83,8 +88,8 @@ public final class Endpoint {
         .orElseGet(Settings::defaults);
   }
 
-  private Api connect() throws IOException {
-    if (timeoutSeconds < 1) {
+  private Api connect(Duration timeout) throws IOException {
+    if (timeout.toSeconds() < 1) {
       throw new Failure(Kind.USAGE, "--timeout must be at least 1");
     }
     Settings settings = settings();
@@ -107,8 +112,7 @@ public final class Endpoint {
     if (address.getScheme().equals("https") && !trusted.isEmpty()) {
       client.sslContext(Trust.only(trusted));
     }
-    return new Api(
-        client.build(), base(address), name, password, Duration.ofSeconds(timeoutSeconds));
+    return new Api(client.build(), base(address), name, password, timeout);
   }
 
   private String password(String name, List<String> inUrl, Settings settings) throws IOException {

@@ -31,6 +31,7 @@ public final class JobsCommand extends ApiCommand implements Runnable {
         text("STATE", "state"),
         number("DONE", "done"),
         number("SKIPPED", "skipped"),
+        text("WAITING FOR", "waiting_for"),
         text("ERROR", "error"));
   }
 
@@ -45,8 +46,18 @@ public final class JobsCommand extends ApiCommand implements Runnable {
     done("Cancelled job " + id);
   }
 
+  /** Starts a job and, unless it is detached, follows it. */
+  static void start(ApiCommand command, Route route, JsonNode request, boolean detach) {
+    JsonNode job = command.api().post(route, request);
+    if (detach) {
+      command.print(job, () -> Terminal.say("Started job " + job.path("id").asText()));
+    } else {
+      follow(command, job);
+    }
+  }
+
   /** Fails unless the job runs to its end. */
-  static void follow(ApiCommand command, JsonNode started) {
+  private static void follow(ApiCommand command, JsonNode started) {
     String id = started.path("id").asText();
     JsonNode job = started;
     for (int polls = 1; state(job).equals("running"); polls++) {
@@ -69,7 +80,7 @@ public final class JobsCommand extends ApiCommand implements Runnable {
   }
 
   private static String progress(JsonNode job) {
-    return "Job %s (%s) %s: %s of %s looked at, %s done, %s skipped"
+    return "Job %s (%s) %s: %s of %s looked at, %s done, %s skipped%s"
         .formatted(
             job.path("id").asText(),
             job.path("action").asText(),
@@ -77,6 +88,9 @@ public final class JobsCommand extends ApiCommand implements Runnable {
             job.path("scanned"),
             job.path("total"),
             job.path("done"),
-            job.path("skipped"));
+            job.path("skipped"),
+            job.hasNonNull("waiting_for")
+                ? "; waiting for " + job.path("waiting_for").asText()
+                : "");
   }
 }

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.launcher.terminal.Column;
 import dev.warren.launcher.terminal.Terminal;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,7 +50,8 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
         number("UNACKED", "messages_unacknowledged"),
         number("CONSUMERS", "consumers"),
         duration("OLDEST", "head_message_age_ms"),
-        text("POLICY", "policy"));
+        text("POLICY", "policy"),
+        Column.of("FEATURES", QueuesCommand::features));
   }
 
   @Command(name = "show", description = "Show a queue's figures, settings and replicas.")
@@ -139,7 +141,7 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
   @Command(name = "declare", description = "Make a durable queue, unless it is there.")
   void declare(
       @Parameters(paramLabel = "QUEUE") String name,
-      @Option(names = "--type", paramLabel = "TYPE", description = "classic or quorum.")
+      @Option(names = "--type", paramLabel = "TYPE", description = "classic, quorum or stream.")
           @Nullable String type,
       @Option(
               names = "--arguments",
@@ -224,12 +226,22 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
   }
 
   private void start(String queue, JsonNode request, Selection selection) {
-    JsonNode job = api().post(Route.of("queues", vhost(), queue, "jobs"), request);
-    if (selection.detach) {
-      print(job, () -> Terminal.say("Started job " + job.path("id").asText()));
-    } else {
-      JobsCommand.follow(this, job);
+    JobsCommand.start(this, Route.of("queues", vhost(), queue, "jobs"), request, selection.detach);
+  }
+
+  private static String features(JsonNode queue) {
+    List<String> features = new ArrayList<>();
+    JsonNode keyHeader = queue.at("/arguments/x-key-header");
+    if (keyHeader.isTextual()) {
+      features.add("key " + keyHeader.asText());
     }
+    if (queue
+            .at("/arguments/x-dedup-window")
+            .asLong(queue.at("/effective_policy_definition/dedup-window").asLong())
+        > 0) {
+      features.add("dedup");
+    }
+    return String.join(", ", features);
   }
 
   private static String replica(JsonNode replica) {

@@ -8,15 +8,19 @@ import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each request through its route: site, login, rule, body, handler, audit and answer. */
 public final class Dispatcher {
   /** How long the rest of a refused body is discarded, so that its sender gets to read why. */
   private static final long LINGER_SECONDS = 2;
+
+  private static final Pattern DOT_SEGMENT = Pattern.compile("/(\\.|%2[eE]){1,2}(/|$)");
 
   private final Broker broker;
   private final Web web;
@@ -64,7 +68,15 @@ public final class Dispatcher {
   public void handle(HttpServerRequest http) {
     Browsers.protect(http.response());
     http.pause();
-    router.handle(http);
+    if (DOT_SEGMENT.matcher(Objects.requireNonNullElse(http.path(), "")).find()) {
+      // The router would resolve it, and to erase the key ".." would delete its stream.
+      send(
+          http,
+          HttpError.badRequest("'.' and '..' cannot be names in a path; give such a key as ?key=")
+              .answer());
+    } else {
+      router.handle(http);
+    }
   }
 
   private void serve(Route route, RoutingContext context) {
@@ -117,7 +129,8 @@ public final class Dispatcher {
         route.readsOwnBody()
             ? CompletableFuture.completedFuture(new byte[0])
             : bodies.read(context, caller == null);
-    return read.thenApply(body -> new Request(broker, web, route, context, caller, body, answered));
+    return read.thenApply(
+        body -> new Request(broker, web, route, context, caller, body, answered, audit));
   }
 
   private Future<Void> send(HttpServerRequest http, Answer answer) {

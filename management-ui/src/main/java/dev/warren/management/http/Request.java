@@ -36,6 +36,7 @@ public final class Request {
   private final @Nullable Caller caller;
   private final byte[] body;
   private final CompletableFuture<Boolean> answered;
+  private final Function<Request, CompletableFuture<Void>> audit;
   private volatile @Nullable String auditTarget;
 
   Request(
@@ -45,7 +46,8 @@ public final class Request {
       RoutingContext context,
       @Nullable Caller caller,
       byte[] body,
-      CompletableFuture<Boolean> answered) {
+      CompletableFuture<Boolean> answered,
+      Function<Request, CompletableFuture<Void>> audit) {
     this.broker = broker;
     this.web = web;
     this.route = route;
@@ -55,6 +57,7 @@ public final class Request {
     this.caller = caller;
     this.body = body;
     this.answered = answered;
+    this.audit = audit;
     try {
       context.queryParams().forEach(pair -> query.putIfAbsent(pair.getKey(), pair.getValue()));
     } catch (HttpException e) {
@@ -202,6 +205,14 @@ public final class Request {
   /** What the audit log names, in place of the path's parameters. Null logs nothing. */
   public void auditAs(@Nullable String target) {
     auditTarget = target;
+  }
+
+  /** Logs the request now and not on success, for work that has an effect however it ends. */
+  public CompletableFuture<Void> auditNow(String target) {
+    auditTarget = target;
+    CompletableFuture<Void> noted = audit.apply(this);
+    auditTarget = null;
+    return noted;
   }
 
   public @Nullable String auditTarget() {

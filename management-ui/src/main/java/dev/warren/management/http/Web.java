@@ -15,6 +15,7 @@ import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -33,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class Web implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Web.class);
   private static final int WORKERS = 8;
-  private static final int IDLE_SECONDS = 120;
+  private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
   private static final int MAX_HEADER_BYTES = 32 << 10;
 
   /** So that strangers here cannot use up the descriptors that AMQP and the journals need. */
@@ -58,7 +59,14 @@ public final class Web implements AutoCloseable {
           new LinkedBlockingQueue<>(),
           new DefaultThreadFactory("warren-http", true));
 
+  private final Duration idleLimit;
+
   public Web() {
+    this(IDLE_LIMIT);
+  }
+
+  Web(Duration idleLimit) {
+    this.idleLimit = idleLimit;
     workers.allowCoreThreadTimeOut(true);
   }
 
@@ -89,10 +97,7 @@ public final class Web implements AutoCloseable {
       Handler<HttpServerRequest> handler)
       throws IOException {
     HttpServerOptions options =
-        new HttpServerOptions()
-            .setHttp2ClearTextEnabled(false)
-            .setMaxHeaderSize(MAX_HEADER_BYTES)
-            .setIdleTimeout(IDLE_SECONDS);
+        new HttpServerOptions().setHttp2ClearTextEnabled(false).setMaxHeaderSize(MAX_HEADER_BYTES);
     // Vert.x drops a client that comes between its bind and the return of listen, so the thread
     // that binds and accepts waits for that.
     CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -102,7 +107,7 @@ public final class Web implements AutoCloseable {
           vertx
               .createHttpServer(options)
               .connectionHandler(connection -> accept(connection, tls))
-              .requestHandler(handler)
+              .requestHandler(request -> serve(request, handler))
               .exceptionHandler(e -> LOG.debug("A connection failed before HTTP: {}", e.toString()))
               .listen(address.getPort(), address.getHostString());
       ready.complete(null);
@@ -123,13 +128,24 @@ public final class Web implements AutoCloseable {
       HttpConnection connection, @Nullable Function<ByteBufAllocator, SslHandler> tls) {
     connection.closeHandler(closed -> connections.decrementAndGet());
     connection.exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()));
+    var channel = ((ConnectionBase) connection).channelHandlerContext();
+    channel.pipeline().addBefore(channel.name(), null, new IdleWatch(idleLimit));
     if (tls != null) {
-      var channel = ((ConnectionBase) connection).channelHandlerContext();
       channel.pipeline().addFirst(tls.apply(channel.alloc()));
     }
     if (connections.incrementAndGet() > MAX_CONNECTIONS) {
       connection.close();
     }
+  }
+
+  private static void serve(HttpServerRequest request, Handler<HttpServerRequest> handler) {
+    var channel = ((ConnectionBase) request.connection()).channelHandlerContext();
+    IdleWatch watch = channel.pipeline().get(IdleWatch.class);
+    // A connection that has closed has none.
+    if (watch != null) {
+      watch.began(request);
+    }
+    handler.handle(request);
   }
 
   @Override

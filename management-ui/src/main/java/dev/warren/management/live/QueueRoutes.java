@@ -163,6 +163,11 @@ final class QueueRoutes {
     QueueReport report = survey.reports.get(queue.id());
     if (report != null) {
       putFigures(json, report, survey.nowMs);
+      json.put(
+          "backlog",
+          definition.type() == QueueType.STREAM
+              ? report.lags().stream().mapToLong(QueueReport.Lag::offsets).max().orElse(0)
+              : report.depth().messages());
     }
     return json;
   }

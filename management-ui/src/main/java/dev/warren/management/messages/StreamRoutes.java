@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.StreamHandle;
 import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.port.Event;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A stream's offsets, its named consumers, and its keys. */
 public final class StreamRoutes {
@@ -34,10 +36,12 @@ public final class StreamRoutes {
     routes
         .delete(STREAM + "/consumers/:consumer", reader, "stream.forget")
         .async(StreamRoutes::forget);
-    routes.get(STREAM + "/keys/:key", reader).async(request -> lookUp(request, heldBytes));
-    routes
-        .delete(STREAM + "/keys/:key", reader.needs(Action.CONFIGURE, "name"), "stream.erase")
-        .async(StreamRoutes::erase);
+    for (String path : List.of(STREAM + "/keys/:key", STREAM + "/keys")) {
+      routes.get(path, reader).async(request -> lookUp(request, heldBytes));
+      routes
+          .delete(path, reader.needs(Action.CONFIGURE, "name"), "stream.erase")
+          .async(StreamRoutes::erase);
+    }
     routes
         .post(STREAM + "/replay", reader, "stream.replay")
         .async(request -> Replay.start(request, jobs));
@@ -50,7 +54,7 @@ public final class StreamRoutes {
   }
 
   private static CompletableFuture<Answer> describe(Request request) {
-    String keyHeader = request.queue().settings().keyHeader();
+    QueueSettings settings = request.queue().settings();
     return with(request, stream -> stream.inspect(List.of()))
         .thenApply(
             state -> {
@@ -60,7 +64,9 @@ public final class StreamRoutes {
                   .put("records", state.records());
               json.put("first_time", state.records() == 0 ? null : state.firstTimeMs());
               json.put("last_time", state.records() == 0 ? null : state.lastTimeMs());
-              json.put("key_header", keyHeader).put("keys", state.keys());
+              json.put("max_age_ms", limit(settings.maxAgeMs()))
+                  .put("max_bytes", limit(settings.maxBytes()));
+              json.put("key_header", settings.keyHeader()).put("keys", state.keys());
               ArrayNode consumers = json.putArray("consumers");
               for (Event.Place place : state.consumers()) {
                 consumers
@@ -72,6 +78,10 @@ public final class StreamRoutes {
               }
               return Answer.json(json);
             });
+  }
+
+  private static @Nullable Long limit(long setting) {
+    return setting == QueueSettings.UNLIMITED ? null : setting;
   }
 
   private static CompletableFuture<Answer> reposition(Request request) {
@@ -100,8 +110,17 @@ public final class StreamRoutes {
         .thenApply(known -> HttpError.found(known ? Answer.NO_CONTENT : null));
   }
 
+  /** The query can hold the keys that a path cannot: the empty one, "." and "..". */
+  private static String keyOf(Request request) {
+    String key = request.hasPath("key") ? request.path("key") : request.query("key");
+    if (key == null) {
+      throw HttpError.badRequest("name a key, as /keys/KEY or /keys?key=KEY");
+    }
+    return key;
+  }
+
   private static CompletableFuture<Answer> lookUp(Request request, AtomicLong heldBytes) {
-    String key = request.path("key");
+    String key = keyOf(request);
     Haul haul = new Haul(request, heldBytes, Long.MAX_VALUE);
     haul.requireRoom();
     return with(
@@ -120,15 +139,26 @@ public final class StreamRoutes {
                       return haul.items().get(0);
                     }))
         .thenApplyAsync(
-            found -> Answer.json(found.orElseThrow(HttpError::notFound)), request.web().workers());
+            found ->
+                Answer.json(
+                    found.orElseThrow(
+                        () -> new HttpError(404, "not_found", "key '" + key + "' has no record"))),
+            request.web().workers());
   }
 
   private static CompletableFuture<Answer> erase(Request request) {
-    String key = request.path("key");
+    String key = keyOf(request);
     String scope =
         "Only stream '%s' in vhost '%s' at this site. Copies in other queues and streams, at other sites, with consumers and in backups are not erased."
             .formatted(request.path("name"), request.path("vhost"));
-    return with(request, stream -> stream.erase(key, request.broker().insight()))
+    return with(
+            request,
+            stream -> {
+              var erasure = stream.erase(key, request.broker().insight());
+              return request
+                  .auditNow(request.path("name") + " " + key)
+                  .thenCompose(noted -> erasure);
+            })
         .thenApply(
             erased -> {
               ObjectNode json =

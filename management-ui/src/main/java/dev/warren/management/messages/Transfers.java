@@ -3,6 +3,7 @@ package dev.warren.management.messages;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.Backlog;
 import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request.Handling;
@@ -45,6 +46,10 @@ public final class Transfers {
             .findAny()
             .orElseThrow(
                 () -> HttpError.badRequest("'action' must be redrive, move, copy or delete"));
+    if (how != Handling.COPY && request.queue().definition().type() == QueueType.STREAM) {
+      throw HttpError.badRequest(
+          "a job cannot " + action + " a stream's records; copy or replay them, or erase a key");
+    }
     to = how == Handling.MOVE || how == Handling.COPY ? given.text("to") : null;
     if (to != null && request.vhost().queue(to) == null) {
       throw HttpError.badRequest("there is no " + Refusals.queue(request.path("vhost"), to));

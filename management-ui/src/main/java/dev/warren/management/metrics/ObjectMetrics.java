@@ -137,6 +137,22 @@ final class ObjectMetrics {
     out.of(stamps)
         .gauge(
             "rabbitmq_queue_head_message_timestamp", "Its timestamp property", Long::doubleValue);
+    lags(queues);
+  }
+
+  private void lags(List<Series<QueueReport>> queues) {
+    // Names that are not UTF-8 can read alike, and a scrape must have no series twice.
+    Map<Labels, Long> lags = new HashMap<>();
+    for (Series<QueueReport> queue : queues) {
+      for (QueueReport.Lag lag : queue.subject().lags()) {
+        lags.merge(queue.labels().add("consumer", lag.consumer()), lag.offsets(), Math::max);
+      }
+    }
+    out.of(lags.entrySet().stream().map(lag -> new Series<>(lag.getKey(), lag.getValue())).toList())
+        .gauge(
+            "warren_stream_consumer_lag",
+            "Offsets that a named consumer has still to pass",
+            Long::doubleValue);
   }
 
   private static void depths(Families.Group<Depth> group) {

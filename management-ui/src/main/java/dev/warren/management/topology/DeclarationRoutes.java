@@ -5,6 +5,7 @@ import dev.warren.broker.access.Permission;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.definitions.VhostJson;
 import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
@@ -105,6 +106,12 @@ public final class DeclarationRoutes {
   }
 
   private static CompletableFuture<Answer> deleteQueue(Request request) {
+    // Most clients shorten /keys/.. to this before they send it, and mean only to erase a key.
+    if (request.queue().definition().type() == QueueType.STREAM
+        && String.valueOf(request.http().path()).endsWith("/")) {
+      throw HttpError.badRequest(
+          "to delete a stream, leave out the slash at the end; to erase the key '..', use /keys?key=..");
+    }
     String name = request.queue().name();
     return request
         .inSession(

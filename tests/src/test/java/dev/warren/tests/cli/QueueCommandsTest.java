@@ -11,6 +11,7 @@ import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.streams.Streams;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -96,5 +97,32 @@ class QueueCommandsTest extends BrokerTest {
   void aMissingQueueHasItsOwnExitCode() throws Exception {
     String queue = uniqueName();
     assertThat(cli.run("queues", "purge", queue).expect(3).err()).hasLineCount(1).contains(queue);
+  }
+
+  @Test
+  void aStreamIsShownReplayedAndErasedFrom() throws Exception {
+    String stream = queue(Streams.with(Streams.KEYED, "x-max-age", "2D"));
+    String target = queue();
+    Streams.put(channel, stream, "1=a", "..=dots", "1=b");
+
+    cli.ok("streams", "move-consumer", stream, "crm", "--offset", "1");
+    assertThat(cli.ok("streams"))
+        .containsPattern(stream + " +running +3 +13 B +0 +2 +id")
+        .doesNotContain(target);
+    assertThat(cli.ok("streams", "show", stream))
+        .containsPattern("Max age +2d")
+        .containsPattern("Keys +2")
+        .containsPattern("crm +away +1 +2");
+    cli.ok("streams", "forget-consumer", stream, "crm");
+    assertThat(cli.ok("streams", "replay", stream, target, "--key", "1", "--from-time", "0"))
+        .contains("2 done");
+    assertThat(drain(channel, target)).containsExactly("1=a", "1=b");
+    assertThat(cli.ok("streams", "erase", stream, ".."))
+        .containsPattern("Records erased +1")
+        .containsPattern("Absent +\\(none")
+        .contains("at this site");
+    assertThat(cli.ok("streams", "key", stream, "1"))
+        .containsPattern("Offset +2")
+        .containsPattern("Body +1=b");
   }
 }

@@ -29,9 +29,9 @@ class ConsoleFilesTest {
             "pages",
             "absent.js",
             "ConsoleRoutes.class",
-            "pages/../icon.svg",
             "/dev/warren/management/console/icon.svg")) {
       api.get("/console/" + file).expect(404);
     }
+    api.get("/console/pages/../icon.svg").expect(400);
   }
 }

@@ -12,9 +12,11 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Broker;
+import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.SharedBroker;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import dev.warren.tests.streams.Streams;
 import dev.warren.tests.webhooks.MockEndpoint;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -143,6 +145,45 @@ class ConsoleTest {
     holds("life", 0);
     browser.click("Delete queue").submit().shows("h1", "Queues");
     api.get("/api/queues/console/life").expect(404);
+  }
+
+  @Test
+  void aStreamIsCreatedReplayedAndErasedFrom() throws Exception {
+    browser.open("queues").click("New queue").type("name", "staff").choose("vhost", "console");
+    browser.choose("type", "stream").counts("dialog option[value=x-max-age]", 1);
+    browser.type("settings-key-0", "x-key-header").type("settings-value-0", "id");
+    browser.type("settings-key-1", "x-dedup-window").type("settings-value-1", "60000").submit();
+    browser.shows(".title", "staff", "keyed", "dedup");
+    Streams.put(channel, "staff", "1=ada", "..=dots", "1=bob");
+    api.put("/api/queues/console/staff/consumers/crm", "{\"offset\":0}").expect(201);
+    browser.reload().shows(ROWS, "crm").click("Move").type("offset", "1").submit();
+    browser.shows(".figures", "Records\n3", "Largest lag\n2");
+    assertThat(browser.texts("main button")).doesNotContain("Purge");
+
+    channel.queueDeclare(
+        "narrow", true, false, false, Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+    browser.click("Replay").type("to", "narrow").type("key", "1").submit();
+    browser.open("jobs").shows(ROWS, "waiting for room in queue 'narrow'");
+    assertThat(Inbox.autoAck(channel, "narrow").nextBodies(2)).containsExactly("1=ada", "1=bob");
+    browser
+        .open("queues?vhost=console&q=staff")
+        .shows(ROWS, "3 kept, lag 2")
+        .counts("main .badge.warn", 0);
+    browser
+        .open("queues/console/staff/messages")
+        .shows(".preview", "1=bob")
+        .shows("td:has(+ .preview)", "0\n1\n2");
+    assertThat(browser.texts(".selection button")).containsExactly("Copy");
+
+    browser
+        .click("Summary")
+        .type("record-key", "..")
+        .click("Look up")
+        .shows("dialog pre", "..=dots");
+    browser.click("Close").click("Erase key").shows("dialog", "at this site", "backups").submit();
+    browser.shows(".facts", "Erased on");
+    browser.click("Look up").shows(".note", "has no record");
+    browser.click("Forget").submit().shows("main", "No named consumers");
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.streams.Streams;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -116,5 +117,24 @@ class MetricsTest extends BrokerTest {
             "warren_replica_lag_entries",
             "warren_replica_online",
             "warren_certificate_expiry_timestamp_seconds");
+  }
+
+  @Test
+  void aStreamHasItsConsumersLagButNoAgeAndIsInNoTotal(Api api) throws Exception {
+    double before = scrape("/metrics").get("rabbitmq_queue_messages_ready");
+    String stream = queue(Streams.KEYED);
+    Streams.put(channel, stream, "1=a", "2=a", "3=a");
+    api.put("/api/queues/%2F/" + stream + "/consumers/crm", "{\"offset\":1}").expect(201);
+
+    String labels = "queue=\"" + stream + "\",vhost=\"/\"}";
+    assertThat(scrape("/metrics/per-object"))
+        .containsEntry("warren_stream_consumer_lag{consumer=\"crm\"," + labels, 2.0)
+        .containsEntry("rabbitmq_queue_messages_ready{" + labels, 3.0)
+        .containsEntry("warren_queue_head_message_age_seconds{" + labels, 0.0)
+        .containsKey(
+            "rabbitmq_queue_info{membership=\"leader\",queue=\""
+                + stream
+                + "\",queue_type=\"rabbit_stream_queue\",vhost=\"/\"}");
+    assertThat(scrape("/metrics").get("rabbitmq_queue_messages_ready")).isLessThanOrEqualTo(before);
   }
 }

@@ -18,10 +18,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.shovels.TestShovel;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -198,5 +201,59 @@ class StreamApiTest extends BrokerTest {
         .startsWith("1=a")
         .endsWith("5=a");
     api.delete("/api/policies/%2F/" + stream).expect(204);
+  }
+
+  @Test
+  void anyKeyIsReadAndErasedAndNoneReachesTheStreamItself() throws Exception {
+    for (String key : List.of(".", "..", "", "a/b", "%", "a+b", "a;b&c")) {
+      put(channel, stream, key + "=odd");
+      String inPath = path + "/keys/" + Api.encode(key);
+      String inQuery = path + "/keys?key=" + Api.encode(key);
+      if (key.matches("\\.*")) {
+        assertThat(api.delete(inPath).expect(400).reason()).contains("?key=");
+      } else {
+        assertThat(api.read(inPath).get("payload").asText()).isEqualTo(key + "=odd");
+      }
+      assertThat(api.read(inQuery).get("payload").asText()).isEqualTo(key + "=odd");
+      assertThat(api.delete(inQuery).expect(200).json().get("records").asInt()).isOne();
+      assertThat(api.get(inQuery).expect(404).reason()).contains("has no record");
+    }
+    api.delete(path + "/keys/%2e%2E").expect(400);
+    api.delete(path + "/consumers/..").expect(400);
+    assertThat(api.delete(path + "/").expect(400).reason()).as("curl's /keys/..").contains("?key=");
+    put(channel, stream, "a+b=plus");
+    assertThat(api.read(path + "/keys/a+b").get("payload").asText()).isEqualTo("a+b=plus");
+  }
+
+  @Test
+  void anErasureIsAuditedOnceThoughItsClientHangsUp() throws Exception {
+    try (Socket client = new Socket(api.base().getHost(), api.base().getPort())) {
+      String login = Base64.getEncoder().encodeToString(Messages.bytes("guest:guest"));
+      client
+          .getOutputStream()
+          .write(
+              Messages.bytes(
+                  "DELETE "
+                      + path
+                      + "/keys/1 HTTP/1.1\r\nhost: localhost\r\nauthorization: Basic "
+                      + login
+                      + "\r\n\r\n"));
+    }
+    eventually(() -> api.get(path + "/keys/1").expect(404));
+    api.delete(path + "/keys/2").expect(200);
+
+    assertThat(api.read("/api/audit?name=" + stream).findValuesAsText("target"))
+        .containsExactly(stream + " 2", stream + " 1");
+  }
+
+  @Test
+  void aJobThatWouldTakeRecordsOutIsRefusedAtOnce() throws Exception {
+    String target = queue();
+    String job = "{\"action\":\"%s\",\"all\":true,\"to\":\"" + target + "\"}";
+    for (String action : List.of("move", "redrive", "delete")) {
+      assertThat(api.post(path + "/jobs", job.formatted(action)).expect(400).reason())
+          .contains("cannot " + action + " a stream's records");
+    }
+    awaitJob(api.post(path + "/jobs", job.formatted("copy")).expect(202).json(), "done", "5");
   }
 }

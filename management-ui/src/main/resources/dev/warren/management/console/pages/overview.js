@@ -11,14 +11,14 @@ import { html } from '../core/view.js';
 import { NodeTable, troubleOf } from './cluster.js';
 import { QUEUE_FIELDS, queueColumns, queueKey } from './queues/queues.js';
 
-const DEEPEST = withQuery('queues', { page: 1, page_size: 6, sort: 'messages', sort_reverse: true, columns: QUEUE_FIELDS.join() });
+const DEEPEST = withQuery('queues', { page: 1, page_size: 6, sort: 'backlog', sort_reverse: true, columns: QUEUE_FIELDS.join() });
 
 function DeepestQueues() {
   const queues = useResource(DEEPEST, { every: 5000 });
   return html`
     <${Card} title="Deepest queues" actions=${html`<a href="#/queues?sort=messages_ready&desc=1">All queues</a>`}>
       <${Loaded} resource=${queues}>${({ items }) => html`
-        <${Table} columns=${queueColumns} rows=${items.filter(({ messages }) => messages > 0)} rowKey=${queueKey}
+        <${Table} columns=${queueColumns} rows=${items.filter(({ backlog }) => backlog > 0)} rowKey=${queueKey}
           empty=${html`<${Empty} title="No message is waiting">Queues that build a backlog appear here.<//>`} />`}
       <//>
     <//>`;

@@ -8,7 +8,7 @@ import { api, create, path } from '../core/api.js';
 import { link } from '../core/router.js';
 import { can } from '../core/session.js';
 import { html } from '../core/view.js';
-import { POLICY_KEYS } from './queues/settings.js';
+import { OPERATOR_KEYS, POLICY_KEYS } from './queues/settings.js';
 
 export const policyColumns = [
   { label: 'Policy', key: 'name', class: 'name' },
@@ -29,7 +29,7 @@ const POLICIES = {
 
 const OPERATOR_POLICIES = {
   route: 'operator-policies', noun: 'operator policy', plural: 'operator policies', targets: QUEUES, allowed: can.administer,
-  keys: POLICY_KEYS,
+  keys: OPERATOR_KEYS,
   hint: 'An operator policy caps what policies and arguments may ask for.',
 };
 

@@ -11,6 +11,7 @@ import { can } from '../../core/session.js';
 import { html, useState } from '../../core/view.js';
 import { JobButtons, QueueJobs } from './jobs.js';
 import { deathOf, openMessage, parkedFor } from './message.js';
+import { isStream } from './settings.js';
 
 const PAGE_SIZE = 25;
 const PREVIEW_BYTES = 400;
@@ -41,6 +42,7 @@ function Messages({ queue, at, search, after, page: { items, next, from } }) {
         onChange=${({ target }) => setChosen(target.checked ? items.map(({ id }) => id) : [])} />`,
       show: ({ id }) => html`<input type="checkbox" aria-label="Select message ${id}" checked=${ids.includes(id)} onChange=${() => toggle(id)} />`,
     },
+    isStream(queue) && { label: 'Offset', key: 'id', class: 'tight muted', show: (id) => id.split('-')[0] },
     { label: 'Body', class: 'preview', show: (message) => html`<button type="button" onClick=${() => open(message)}>${preview(message)}</button>` },
     { label: 'Routing key', key: 'routing_key', class: 'clipped' },
     items.some((message) => message.origin_queue) && {

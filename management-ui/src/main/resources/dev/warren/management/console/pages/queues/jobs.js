@@ -9,6 +9,7 @@ import { count, plural, time } from '../../core/format.js';
 import { refresh, useResource } from '../../core/resource.js';
 import { can } from '../../core/session.js';
 import { html, useEffect } from '../../core/view.js';
+import { isStream } from './settings.js';
 
 const RECENT_MILLIS = 10 * 60_000;
 
@@ -38,7 +39,7 @@ export function JobButtons({ queue, at, ids, search, onStarted }) {
   return html`
     <div class=${ids.length ? 'selection active' : 'selection'}>
       <span>With ${scope}</span>
-      ${Object.keys(ACTIONS).map((label) => html`<${Button} kind=${label === 'Delete' ? 'danger' : undefined} onClick=${() => start(label)}>${label}<//>`)}
+      ${(isStream(queue) ? ['Copy'] : Object.keys(ACTIONS)).map((label) => html`<${Button} kind=${label === 'Delete' ? 'danger' : undefined} onClick=${() => start(label)}>${label}<//>`)}
     </div>`;
 }
 
@@ -54,7 +55,7 @@ const cancel = (job) => job.state === 'running' && can.change() && html`
 const COLUMNS = [
   { label: 'Job', key: 'action', class: 'name' },
   { label: 'Queue', key: 'queue', show: (name, { vhost, to }) => html`<${To} at=${['queues', vhost, name]} />${to && html` → <${To} at=${['queues', vhost, to]} />`}` },
-  { label: 'State', key: 'state', show: (state, { error }) => html`<${State} value=${state} /> ${error}` },
+  { label: 'State', key: 'state', show: (state, { error, waiting_for: awaited }) => html`<${State} value=${state} /> ${awaited ? `waiting for ${awaited}` : error}` },
   { label: 'Progress', show: progress },
   { label: 'By', key: 'user' },
   { label: 'Started', key: 'started_at', class: 'tight muted', show: time },
@@ -76,5 +77,5 @@ export function QueueJobs({ queue }) {
 export const Jobs = () => html`
   <${Page} title="Jobs">
     <${List} source="jobs" noun="jobs" columns=${COLUMNS} rowKey=${({ id }) => id}
-      hint="Redrive, move, copy or delete messages on the Messages tab of a queue, and follow the progress here." />
+      hint="Redrive, move, copy or delete messages on the Messages tab of a queue, or replay a stream, and follow the progress here." />
   <//>`;

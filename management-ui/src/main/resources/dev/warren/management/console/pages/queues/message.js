@@ -10,6 +10,7 @@ import { useResource } from '../../core/resource.js';
 import { html } from '../../core/view.js';
 
 const SHOWN_BYTES = 256 * 1024;
+const SHOWN_CHARACTERS = 2 * SHOWN_BYTES;
 
 export function deathOf({ properties }) {
   const reason = properties?.headers?.['x-death']?.[0]?.reason;
@@ -34,12 +35,14 @@ function Message({ listed, routeFor }) {
     const whole = isWhole(message) ? message : same(await api.get(routeFor(message.payload_bytes)));
     if (!whole) throw new Error('The message has left the queue.');
     if (!isWhole(whole)) throw new Error('The message is too large to download here.');
-    download(`message-${message.id}`, bodyOf(whole));
+    download(`message-${message.id ?? message.offset}`, bodyOf(whole));
   }
   return html`
     <form class="wide">
       <h2>Message</h2>
       <${Facts} of=${{
+        Key: message.key,
+        Offset: message.offset,
         Published: time(message.published_at),
         Exchange: exchangeName(message.exchange),
         'Routing key': message.routing_key,
@@ -51,8 +54,8 @@ function Message({ listed, routeFor }) {
         Headers: html`<${Pairs} of=${headers} />`,
         Body: `${bytes(message.payload_bytes)}${message.payload_encoding === 'base64' ? ', shown as Base64' : ''}`,
       }} />
-      <pre tabindex="0">${indented(message.payload)}</pre>
-      ${!isWhole(message) && html`<${Notice} tone="warn">Only the start of the body is shown.<//>`}
+      <pre tabindex="0">${indented(message.payload.slice(0, SHOWN_CHARACTERS))}</pre>
+      ${(!isWhole(message) || message.payload.length > SHOWN_CHARACTERS) && html`<${Notice} tone="warn">Only the start of the body is shown.<//>`}
       <footer class="actions">
         <${Button} onClick=${() => report(save())}>Download the body<//>
         <${Button} autofocus onClick=${closeDialog}>Close<//>
@@ -63,3 +66,6 @@ function Message({ listed, routeFor }) {
 /** The list holds only the start of a body. The rest is read from just `after` the message before. */
 export const openMessage = (at, listed, after, search) => openDialog('Message', html`
   <${Message} listed=${listed} routeFor=${(truncate) => withQuery(`${at}/messages`, { after, search, limit: 1, truncate })} />`);
+
+/** A key's record, which comes whole. */
+export const openRecord = (record) => openDialog('Message', html`<${Message} listed=${record} />`);

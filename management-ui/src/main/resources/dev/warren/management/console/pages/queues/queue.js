@@ -16,7 +16,9 @@ import { Bindings } from '../exchanges/bindings.js';
 import { publish } from '../exchanges/publish.js';
 import { Browser } from './browser.js';
 import { QueuePolicy } from './policy.js';
-import { StateBadge } from './queues.js';
+import { Features, StateBadge } from './queues.js';
+import { isStream } from './settings.js';
+import { replay, StreamSummary } from './stream.js';
 import { Summary } from './summary.js';
 
 function Actions({ queue, at }) {
@@ -39,14 +41,16 @@ function Actions({ queue, at }) {
     ${queue.state === 'paused'
       ? html`<${Button} kind="primary" onClick=${() => report(api.delete(`${at}/pause`), 'Queue resumed')}>Resume<//>`
       : html`<${Button} onClick=${pause}>Pause<//>`}
-    <${Button} kind="danger" onClick=${purge}>Purge<//>
+    ${isStream(queue)
+      ? html`<${Button} onClick=${() => replay(queue, at)}>Replay<//>`
+      : html`<${Button} kind="danger" onClick=${purge}>Purge<//>`}
     <${Button} kind="danger" onClick=${remove}>Delete queue<//>`;
 }
 
 const ConsumersOf = ({ queue }) => html`
   <${Card}>
     <${Table} columns=${consumerColumns} rows=${queue.consumer_details ?? []}
-      empty=${html`<${Empty} title="No consumers">Messages wait here until a client subscribes.<//>`} />
+      empty=${html`<${Empty} title="No consumers">${isStream(queue) ? 'A stream keeps its records whether or not they are read.' : 'Messages wait here until a client subscribes.'}<//>`} />
   <//>`;
 
 const BindingsOf = ({ queue: { vhost, name }, at }) => html`
@@ -60,17 +64,19 @@ export function Queue({ vhost, name, tab, query }) {
   const resource = useResource(at, { every: 2000 });
   const { data } = resource;
   const history = useHistory(data);
-  const View = VIEWS.get(tab) ?? Summary;
+  const View = VIEWS.get(tab) ?? (data && isStream(data) ? StreamSummary : Summary);
   return html`
     <${Page} title=${name} parent=${['Queues', link('queues')]}
-      badges=${data && html`<${Badge} title="Virtual host">${vhost}<//><${Badge}>${data.type}<//><${StateBadge} state=${data.state} />`}
+      badges=${data && html`<${Badge} title="Virtual host">${vhost}<//><${Badge}>${data.type}<//><${Features} queue=${data} /><${StateBadge} state=${data.state} />`}
       actions=${data && can.change() && html`<${Actions} queue=${data} at=${at} />`}>
       <${Loaded} resource=${resource}>${(queue) => html`
         ${queue.state === 'paused' && html`<${Notice} tone="warn">This queue is paused: it takes messages, but delivers none.<//>`}
         <${Figures} of=${{
-          Ready: count(queue.messages_ready),
-          Unacknowledged: count(queue.messages_unacknowledged),
-          'Oldest message': duration(queue.head_message_age_ms),
+          ...(isStream(queue) ? { Records: count(queue.messages), 'Largest lag': count(queue.backlog) } : {
+            Ready: count(queue.messages_ready),
+            Unacknowledged: count(queue.messages_unacknowledged),
+            'Oldest message': duration(queue.head_message_age_ms),
+          }),
           Size: bytes(queue.message_bytes),
           Consumers: count(queue.consumers),
         }} />

@@ -9,11 +9,11 @@ import { count, duration, rate } from '../../core/format.js';
 import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
-import { ARGUMENT_KEYS } from './settings.js';
+import { ARGUMENT_KEYS, deduplicates, isKeyed, isStream, STREAM_ARGUMENT_KEYS } from './settings.js';
 
 export const QUEUE_FIELDS = [
   'name', 'vhost', 'type', 'state', 'messages', 'messages_ready', 'messages_unacknowledged', 'head_message_age_ms', 'consumers',
-  'replicas', 'message_stats.publish_details.rate', 'message_stats.deliver_get_details.rate',
+  'backlog', 'arguments', 'effective_policy_definition', 'replicas', 'message_stats.publish_details.rate', 'message_stats.deliver_get_details.rate',
 ];
 
 export const queueKey = ({ vhost, name }) => link(vhost, name);
@@ -32,15 +32,23 @@ function Replicas({ replicas = [] }) {
     ${offline ? html`<${Badge} tone="bad">${offline} offline<//>` : lag > 0 && html`<${None}>${count(lag)} behind<//>`}`;
 }
 
-const consumers = (amount, queue) => (amount === 0 && queue.messages_ready > 0
+export const Features = ({ queue }) => html`
+  ${isKeyed(queue) && html`<${Badge} title="${isStream(queue) ? 'Keeps the newest record of each' : 'Ordered by'} ${queue.arguments['x-key-header']}">keyed<//>`}
+  ${' '}${deduplicates(queue) && html`<${Badge} title="Drops a repeated message_id">dedup<//>`}`;
+
+const ready = (amount, queue) => (isStream(queue)
+  ? html`<span class="muted" title="Reading a stream does not empty it">${count(amount)} kept</span>${queue.backlog > 0 && `, lag ${count(queue.backlog)}`}`
+  : html`<span class=${amount ? undefined : 'muted'}>${count(amount)}</span>`);
+
+const consumers = (amount, queue) => (amount === 0 && queue.messages_ready > 0 && !isStream(queue)
   ? html`<${Badge} tone="warn" title="Messages are waiting, and nothing consumes them">none<//>`
   : html`<span class=${amount ? undefined : 'muted'}>${count(amount)}</span>`);
 
 export const queueColumns = [
   { label: 'Queue', key: 'name', class: 'name', show: (name, { vhost, state }) => html`<${To} at=${['queues', vhost, name]} /> <${StateBadge} state=${state} />` },
   { label: 'Vhost', key: 'vhost', class: 'muted' },
-  { label: 'Type', key: 'type', class: 'muted' },
-  numberColumn('Ready', 'messages_ready', count),
+  { label: 'Type', key: 'type', class: 'tight muted', show: (type, queue) => html`${type} <${Features} queue=${queue} />` },
+  { label: 'Ready', key: 'messages_ready', numeric: true, show: ready },
   numberColumn('Unacked', 'messages_unacknowledged', count),
   numberColumn('Oldest', 'head_message_age_ms', duration),
   { label: 'Consumers', key: 'consumers', numeric: true, show: consumers },
@@ -50,6 +58,7 @@ export const queueColumns = [
 ];
 
 const DEFAULT_TYPE = 'default of the virtual host';
+const ARGUMENTS = { name: 'settings', label: 'Arguments', type: 'pairs', hint: 'Arguments are for good. A policy can be changed later.' };
 const isClassic = ({ type }) => type === 'classic';
 
 const declare = () => openForm({
@@ -60,7 +69,8 @@ const declare = () => openForm({
     { name: 'type', label: 'Type', options: [DEFAULT_TYPE, 'classic', 'quorum', 'stream'] },
     { name: 'durable', label: 'Durable', type: 'checkbox', value: true, hint: 'survives a restart', when: isClassic },
     { name: 'auto_delete', label: 'Auto-delete', type: 'checkbox', hint: 'goes with its last consumer', when: isClassic },
-    { name: 'settings', label: 'Arguments', type: 'pairs', keys: ARGUMENT_KEYS, hint: 'Arguments are for good. A policy can be changed later.' },
+    { ...ARGUMENTS, keys: ARGUMENT_KEYS, when: (values) => !isStream(values) },
+    { ...ARGUMENTS, keys: STREAM_ARGUMENT_KEYS, when: isStream },
   ],
   action: 'Create', done: 'Queue created',
   async submit({ vhost, name, type, settings, durable = true, auto_delete = false }) {

@@ -13,10 +13,30 @@ export const POLICY_KEYS = {
   'max-message-size': 'bytes',
   'max-prefetch': 'messages',
   'consumer-timeout': 'milliseconds',
+  'dedup-window': 'milliseconds',
+  'max-age': 'for a stream, such as 30D or 12h',
+  'initial-cluster-size': 'copies',
 };
 
+const only = (keys) => Object.fromEntries(keys.map((key) => [key, POLICY_KEYS[key]]));
+const asArguments = (keys) => Object.fromEntries(keys.map((key) => [`x-${key}`, POLICY_KEYS[key]]));
+
+export const OPERATOR_KEYS = only(['delivery-limit', 'message-ttl', 'expires', 'max-length', 'max-length-bytes', 'overflow', 'max-message-size', 'max-prefetch']);
+
 export const ARGUMENT_KEYS = {
-  ...Object.fromEntries(Object.entries(POLICY_KEYS).map(([key, hint]) => [`x-${key}`, hint])),
+  ...asArguments(Object.keys(POLICY_KEYS).filter((key) => key !== 'max-age')),
   'x-max-priority': '0 to 255',
   'x-single-active-consumer': 'true',
+  'x-key-header': 'header to keep the order by',
 };
+
+export const STREAM_ARGUMENT_KEYS = {
+  ...asArguments(['max-age', 'max-length-bytes', 'dedup-window', 'initial-cluster-size']),
+  'x-key-header': 'header that holds the key',
+};
+
+export const isStream = ({ type }) => type === 'stream';
+
+export const isKeyed = (queue) => queue.arguments?.['x-key-header'] !== undefined;
+
+export const deduplicates = (queue) => (queue.arguments?.['x-dedup-window'] ?? queue.effective_policy_definition?.['dedup-window']) > 0;

@@ -6,6 +6,7 @@ import { Facts, Pairs, State } from '../../components/values.js';
 import { count, rate } from '../../core/format.js';
 import { link } from '../../core/router.js';
 import { html } from '../../core/view.js';
+import { isStream } from './settings.js';
 
 const REPLICAS = [
   { label: 'Node', key: 'node', class: 'name' },
@@ -17,7 +18,9 @@ const REPLICAS = [
 export const Summary = ({ queue, history }) => html`
   <div class="columns">
     <${Chart} title="Message rates" history=${history} series=${MESSAGE_RATES} format=${rate} />
-    <${Chart} title="Queued messages" history=${history} series=${{ Ready: 'messages_ready', Unacknowledged: 'messages_unacknowledged' }} format=${count} />
+    ${isStream(queue)
+      ? html`<${Chart} title="Largest lag" history=${history} series=${{ Lag: 'backlog' }} format=${count} />`
+      : html`<${Chart} title="Queued messages" history=${history} series=${{ Ready: 'messages_ready', Unacknowledged: 'messages_unacknowledged' }} format=${count} />`}
     <${Card} title="Details">
       <${Facts} of=${{
         Lifetime: [queue.durable ? 'durable' : 'transient', queue.exclusive && 'exclusive', queue.auto_delete && 'auto-delete'].filter(Boolean).join(', '),

@@ -1,0 +1,58 @@
+package dev.warren.management.http;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.vertx.core.http.HttpServerRequest;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class IdleWatchTest {
+  private static final Duration LIMIT = Duration.ofMillis(500);
+
+  @Test
+  void slowWorkIsAnsweredWhileSilentAndStalledClientsAreDropped() throws IOException {
+    try (Web web = new Web(LIMIT)) {
+      int port =
+          web.listen(
+              new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+              request -> answerLate(web, request));
+      // The first request loads classes, which on a busy machine could itself outlast the limit.
+      try (Socket first =
+          sending(port, "GET /now HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n")) {
+        first.getInputStream().readAllBytes();
+      }
+      try (Socket waiting = sending(port, "DELETE / HTTP/1.1\r\nhost: a\r\n\r\n");
+          Socket silent = sending(port, "");
+          Socket inHeaders = sending(port, "PUT / HTTP/1.1\r\nhos");
+          Socket inBody =
+              sending(port, "PUT / HTTP/1.1\r\nhost: a\r\ncontent-length: 9\r\n\r\nhalf")) {
+        assertThat(untilClosed(silent)).isEmpty();
+        assertThat(untilClosed(inHeaders)).isEmpty();
+        assertThat(untilClosed(inBody)).isEmpty();
+        assertThat(untilClosed(waiting)).startsWith("HTTP/1.1 200").endsWith("at last");
+      }
+    }
+  }
+
+  private static void answerLate(Web web, HttpServerRequest request) {
+    long delayMs = request.uri().equals("/now") ? 1 : 3 * LIMIT.toMillis();
+    request.endHandler(
+        end -> web.vertx().setTimer(delayMs, timer -> request.response().end("at last")));
+  }
+
+  private static Socket sending(int port, String text) throws IOException {
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+    socket.setSoTimeout(30_000);
+    socket.getOutputStream().write(text.getBytes(US_ASCII));
+    return socket;
+  }
+
+  private static String untilClosed(Socket socket) throws IOException {
+    return new String(socket.getInputStream().readAllBytes(), US_ASCII);
+  }
+}
