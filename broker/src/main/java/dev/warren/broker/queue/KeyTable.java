@@ -1,5 +1,6 @@
 package dev.warren.broker.queue;
 
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.ObjLongConsumer;
 
 /** From hashes to numbers below 2^48 - 1, in 16 bytes a slot and no objects. */
@@ -11,6 +12,9 @@ final class KeyTable {
 
   /** Pairs: a hash's high part, then its low part above the value plus one. Zero is free. */
   private long[] slots = new long[8];
+
+  /** Without it, keys that come in another table's order would crowd together in this one. */
+  private final long scatter = ThreadLocalRandom.current().nextLong() | 1;
 
   private int size;
 
@@ -61,7 +65,7 @@ final class KeyTable {
     }
   }
 
-  /** Keys that come in another table's order would crowd together while this one grew. */
+  /** Saves growing step by step. */
   void expect(int keys) {
     int length = slots.length;
     while (keys > length / 8 * 3) {
@@ -79,7 +83,7 @@ final class KeyTable {
   }
 
   private int home(long high) {
-    return (int) high & (slots.length - 2);
+    return (int) ((high * scatter) >>> Integer.SIZE) & (slots.length - 2);
   }
 
   private void resize(int length) {

@@ -70,6 +70,14 @@ final class Consumer {
     return !isFull() && !isHeldBackByPeer();
   }
 
+  /** As {@link #hasRoom}, but if only its peer holds it back, its queue hears when that ends. */
+  boolean hasRoomOrWaits() {
+    if (!cancelled && isHeldBackByPeer()) {
+      peer.block(this);
+    }
+    return !cancelled && hasRoom();
+  }
+
   boolean isFull() {
     long prefetch = spec.prefetch() == 0 ? MOST_UNACKED : spec.prefetch();
     return isolated

@@ -36,7 +36,11 @@ final class Duplicates {
 
   boolean isRepeat(LiveQueue queue, @Nullable KeyHash id) {
     long seenMs = id == null ? RecentIds.NOT_SEEN : queue.state.recentIds().seenMs(id);
-    return seenMs != RecentIds.NOT_SEEN && office.nowMs - seenMs < queue.settings.dedupWindowMs();
+    return seenMs != RecentIds.NOT_SEEN && isRecent(queue, seenMs);
+  }
+
+  boolean isRecent(LiveQueue queue, long timeMs) {
+    return office.nowMs - timeMs < queue.settings.dedupWindowMs();
   }
 
   void remember(LiveQueue queue, KeyHash id, long timeMs) {

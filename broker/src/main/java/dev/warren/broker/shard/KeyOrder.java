@@ -127,7 +127,7 @@ final class KeyOrder {
 
   private boolean wake(Consumer consumer, Iterator<Line> waiting) {
     boolean woken = false;
-    while (waiting.hasNext() && (consumer.cancelled || (!woken && consumer.hasRoom()))) {
+    while (waiting.hasNext() && (consumer.cancelled || (!woken && consumer.hasRoomOrWaits()))) {
       woken = wake(waiting.next());
       waiting.remove();
     }
@@ -196,9 +196,10 @@ final class KeyOrder {
     settled(byHeldId.keySet().stream().mapToLong(Long::longValue).toArray());
     for (Line line : List.copyOf(lines.values())) {
       Entry first = firstAside(line);
-      if (line.held == 0 && (first == null || first.notBeforeMs() <= nowMs)) {
+      if (first == null || first.notBeforeMs() <= nowMs) {
         wake(line);
       }
     }
+    stalled.values().forEach(waiting -> waiting.removeIf(line -> line.aside.isEmpty()));
   }
 }

@@ -41,7 +41,7 @@ final class KeyedDispatch {
         candidate.isolated = false;
         queue.consumers.offer(candidate);
       }
-      if (taker == candidate || (taker != null && mayAlsoTake(taker))) {
+      if (taker == candidate || (taker != null && taker.hasRoomOrWaits())) {
         if (line != null) {
           order.given(line, entry, taker, taker.spec.noAck());
         }
@@ -67,13 +67,6 @@ final class KeyedDispatch {
       }
     }
     return null;
-  }
-
-  private static boolean mayAlsoTake(Consumer holder) {
-    if (!holder.cancelled && holder.isHeldBackByPeer()) {
-      holder.peer.block(holder);
-    }
-    return !holder.cancelled && holder.hasRoom();
   }
 
   private boolean isDue(KeyOrder order, KeyOrder.@Nullable Line line, Entry entry) {

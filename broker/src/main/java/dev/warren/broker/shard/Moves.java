@@ -220,8 +220,11 @@ final class Moves {
     FieldTable history = moved.value();
     String part = history.text(Belongings.PART);
     KeyHash id = Duplicates.idOf(queue, message);
-    if (id != null && !admission.duplicates.isRepeat(queue, id)) {
-      admission.duplicates.remember(queue, id, message.timeMs());
+    Duplicates duplicates = admission.duplicates;
+    if (id != null
+        && duplicates.isRecent(queue, message.timeMs())
+        && !duplicates.isRepeat(queue, id)) {
+      duplicates.remember(queue, id, message.timeMs());
     }
     if (part != null) {
       Belongings.take(office, admission, queue, part, message);

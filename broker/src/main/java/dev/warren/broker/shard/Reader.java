@@ -24,6 +24,9 @@ final class Reader {
   long next;
   long snapshotEnd;
 
+  /** What it has passed over since it last let others have a turn. */
+  long passedBytes;
+
   // For a link: what it adds to an offset, and the offset that needs no announcement.
   long base;
   long expected = -1;
@@ -57,7 +60,7 @@ final class Reader {
           case LAST -> stream.lastOffset();
           case NEXT -> stream.nextOffset();
           case SNAPSHOT -> 0;
-          case RESUMED -> reading.value();
+          case RESUMED -> Math.max(reading.value(), kept == null ? 0 : kept.next());
         };
   }
 

@@ -28,6 +28,11 @@ final class Readers {
   private static final int RECORDS_PER_TURN = 256;
   private static final int CONSUMERS_PER_TURN = 4;
 
+  /** No credit bounds what a filter or a snapshot passes over, so this does. */
+  private static final long PASSED_AT_ONCE_BYTES = 1 << 20;
+
+  private static final int INDEX_ENTRY_BYTES = 40;
+
   private final Office office;
 
   Readers(Office office) {
@@ -44,9 +49,13 @@ final class Readers {
     LiveQueue queue = consumer.queue;
     Reading reading = Objects.requireNonNull(consumer.reading);
     Octets name = Reader.nameOf(reading);
-    if (queue.leaving || queue.isArriving() || queue.stream().named.containsKey(name)) {
+    boolean resumed = reading.start() == Reading.Start.RESUMED;
+    if (queue.leaving || queue.isArriving() || (name != null && isTaken(queue, name, resumed))) {
       if (reading.start() == Reading.Start.NEXT) {
         consumer.reading = reading.from(Reading.Start.TIME, office.nowMs);
+      } else if (resumed && name != null) {
+        // It has lost its turn, so its bookmark rules again.
+        consumer.reading = reading.from(Reading.Start.OFFSET, reading.value());
       }
       return false;
     }
@@ -59,9 +68,17 @@ final class Readers {
     return true;
   }
 
+  /** A new leader keeps each name for the consumer that had it, until all have spoken. */
+  private boolean isTaken(LiveQueue queue, Octets name, boolean resumed) {
+    return queue.stream().named.containsKey(name)
+        || (office.paused && !resumed && queue.state.stream().bookmarks().containsKey(name));
+  }
+
   /** Takes over a consumer that outlived the last leader. */
   void restore(Consumer consumer, long[] held) {
-    if (place(consumer) && consumer.reader != null && consumer.reader.name != null) {
+    place(consumer);
+    announce(consumer, false);
+    if (consumer.reader != null && consumer.reader.name != null) {
       Arrays.stream(held).forEach(consumer.reader.unsettled::add);
     }
   }
@@ -95,13 +112,24 @@ final class Readers {
         keepPlace(consumer);
         announce(consumer, false);
       }
-      if (consumer.reader != null && read(consumer, consumer.reader)) {
+      if (consumer.reader == null || !read(consumer, consumer.reader)) {
+        queue.stream().waiting.add(consumer);
+      } else if (consumer.reader.passedBytes < PASSED_AT_ONCE_BYTES) {
         queue.consumers.offer(consumer);
       } else {
-        queue.stream().waiting.add(consumer);
+        goOnLater(consumer, consumer.reader);
       }
     }
     return true;
+  }
+
+  private void goOnLater(Consumer consumer, Reader reader) {
+    reader.passedBytes = 0;
+    office.later.execute(
+        () -> {
+          consumer.queue.consumers.offer(consumer);
+          office.changed(consumer.queue);
+        });
   }
 
   /** Returns whether it can go on. */
@@ -109,7 +137,12 @@ final class Readers {
     StreamState stream = consumer.queue.state.stream();
     int heldBefore = consumer.held;
     boolean more = true;
-    for (int done = 0; more && done < RECORDS_PER_TURN && consumer.hasRoom(); done++) {
+    for (int done = 0;
+        more
+            && done < RECORDS_PER_TURN
+            && reader.passedBytes < PASSED_AT_ONCE_BYTES
+            && consumer.hasRoom();
+        done++) {
       Entry entry = stream.from(reader.next);
       more = entry != null && offer(consumer, reader, entry);
     }
@@ -121,9 +154,12 @@ final class Readers {
   /** Returns false if the record must wait. */
   private boolean offer(Consumer consumer, Reader reader, Entry entry) {
     long offset = entry.sequence();
-    if (offset >= reader.snapshotEnd || consumer.queue.state.stream().isCurrent(entry)) {
+    if (offset < reader.snapshotEnd && !consumer.queue.state.stream().isCurrent(entry)) {
+      reader.passedBytes += INDEX_ENTRY_BYTES;
+    } else {
       Message message = office.state.message(entry);
       if (!reader.wants(message)) {
+        reader.passedBytes += message.storedSize();
         message.releaseLargeBody();
       } else if (consumer.spec.isLink() && !number(consumer, reader, offset)) {
         message.releaseLargeBody();
@@ -181,6 +217,7 @@ final class Readers {
     if (reader == null || reader.name == null) {
       return;
     }
+    Bookmark before = reader.bookmark();
     boolean done = settle.outcome() == Outcome.ACKED || settle.outcome() == Outcome.REJECTED;
     for (long offset : settle.messageIds()) {
       if (done) {
@@ -190,7 +227,15 @@ final class Readers {
       }
     }
     consumer.queue.stream().waiting.remove(consumer);
-    keepPlace(consumer);
+    if (!consumer.cancelled || isUntouched(consumer.queue, reader.name, before)) {
+      keepPlace(consumer);
+    }
+  }
+
+  /** One that was cancelled may still acknowledge, unless its name has been taken or moved. */
+  private static boolean isUntouched(LiveQueue queue, Octets name, Bookmark left) {
+    return !queue.stream().named.containsKey(name)
+        && left.equals(queue.state.stream().bookmarks().get(name));
   }
 
   private void redeliver(Consumer consumer, Reader reader, long offset) {
@@ -208,16 +253,8 @@ final class Readers {
     if (reader == null || reader.name == null || consumer.queue.deleted) {
       return;
     }
-    Bookmark kept = consumer.queue.state.stream().bookmarks().get(reader.name);
     Bookmark now = reader.bookmark();
-    // One that has been cancelled may still acknowledge, unless someone else has the name by now.
-    boolean counts =
-        consumer.cancelled
-            ? kept != null
-                && kept.next() < now.next()
-                && !consumer.queue.stream().named.containsKey(reader.name)
-            : !now.equals(kept);
-    if (counts) {
+    if (!now.equals(consumer.queue.state.stream().bookmarks().get(reader.name))) {
       office.commands.bookmark(consumer.queue.id(), reader.name, now);
     }
   }

@@ -156,7 +156,8 @@ final class ReplicatedJournal implements CommitLog {
               nextNumber,
               topologyIndex,
               erased > committedErasures ? index : place.erasedAt());
-      if (erased > committedErasures && leadingTerm == term) {
+      // Of erasures that come together, the last one fills the file for all.
+      if (erased > committedErasures && leadingTerm == term && erased == erasures.getAsLong()) {
         fillLogFile();
       }
       committedErasures = erased;

@@ -5,6 +5,7 @@ import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.queue.Bookmark;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.StreamState;
+import java.util.Objects;
 import java.util.stream.LongStream;
 
 /** Drops what is beyond a stream's age or size, apart from the newest record of each key. */
@@ -83,9 +84,16 @@ final class Retention {
   private static long slowestReader(LiveQueue queue) {
     return LongStream.concat(
             queue.state.stream().bookmarks().values().stream().mapToLong(Bookmark::next),
-            queue.consumers.all().stream()
-                .mapToLong(each -> each.reader == null ? Long.MAX_VALUE : each.reader.next))
+            queue.consumers.all().stream().mapToLong(Retention::placeOf))
         .min()
         .orElse(Long.MAX_VALUE);
+  }
+
+  /** One that has followed a move has no place yet, and may be anywhere unless it has a name. */
+  private static long placeOf(Consumer consumer) {
+    if (consumer.reader != null) {
+      return consumer.reader.next;
+    }
+    return Objects.requireNonNull(consumer.reading).name() == null ? 0 : Long.MAX_VALUE;
   }
 }

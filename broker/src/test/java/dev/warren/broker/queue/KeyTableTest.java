@@ -2,7 +2,9 @@ package dev.warren.broker.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
@@ -28,5 +30,19 @@ class KeyTableTest {
       }
       assertThat(table.size()).isEqualTo(model.size());
     }
+  }
+
+  /** Filling one table in the order of another, as a move does, would else take quadratic time. */
+  @Test
+  void twoTablesOrderTheSameKeysDifferently() {
+    assertThat(orderOfAThousandKeys()).isNotEqualTo(orderOfAThousandKeys());
+  }
+
+  private static List<KeyHash> orderOfAThousandKeys() {
+    var table = new KeyTable();
+    new Random(1).longs(1_000).forEach(high -> table.put(new KeyHash(high, 0), 0));
+    List<KeyHash> order = new ArrayList<>();
+    table.forEach((key, value) -> order.add(key));
+    return order;
   }
 }

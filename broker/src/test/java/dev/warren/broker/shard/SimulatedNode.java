@@ -119,10 +119,21 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
               });
       one.journal = Journal.open(data.resolve(name), options);
       running.put(name, one);
-      List<Queue> queues =
-          topology.queues().stream().filter(q -> q.definition().shard().equals(name)).toList();
-      one.shard = new Shard(name, one.journal, sizes, node, queues, wake);
+      one.shard = new Shard(name, one.journal, sizes, node, queuesOf(name), wake);
     }
+  }
+
+  private List<Queue> queuesOf(String shard) {
+    return topology.queues().stream().filter(queue -> queue.concerns(shard)).toList();
+  }
+
+  /** Gives a shard a new leader, which delivers once these requests have restored its consumers. */
+  void failOver(String shard, Runnable restore) {
+    runUntilQuiet();
+    running.get(shard).shard.lead(queuesOf(shard));
+    restore.run();
+    running.get(shard).shard.ask(Leader::resume);
+    runUntilQuiet();
   }
 
   void stop() throws IOException {
@@ -273,7 +284,12 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
 
   @Override
   public void queueDefined(Queue queue) {
-    running.get(queue.definition().shard()).shard.define(queue);
+    queue.definition().shards().forEach(shard -> running.get(shard).shard.define(queue));
+  }
+
+  @Override
+  public void queueMoved(Queue queue) {
+    running.values().forEach(one -> one.shard.define(queue));
   }
 
   @Override
