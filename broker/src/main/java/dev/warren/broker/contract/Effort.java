@@ -18,6 +18,12 @@ final class Effort extends ExecutionContext {
   /** Enough for the deepest body, and far from the end of a thread's stack. */
   private static final int DEEPEST = 600;
 
+  /**
+   * Characters times instructions, in all of a body's matches. It does not shrink with the body, as
+   * steps do: most matches take far less than they are charged, and small records must not fail.
+   */
+  private static final long MOST_MATCHING = 24_000_000;
+
   /** The library gives a pattern nothing but the text to match. */
   private static final ThreadLocal<Effort> CURRENT = new ThreadLocal<>();
 
@@ -35,6 +41,7 @@ final class Effort extends ExecutionContext {
 
   private final long steps;
   private long spent;
+  private long matching;
   private int depth;
 
   Effort(long steps) {
@@ -69,6 +76,16 @@ final class Effort extends ExecutionContext {
   /** Charges the run that this thread is in. */
   static void charge(long cost) {
     CURRENT.get().spend(cost);
+  }
+
+  /** Charges a match before it is tried, so that one that is too costly takes no time. */
+  static void chargeMatch(long characters, long instructions) {
+    Effort run = CURRENT.get();
+    run.spend(characters);
+    run.matching += characters * instructions;
+    if (run.matching > MOST_MATCHING) {
+      throw new Exhausted("its strings are too long for the schema's patterns");
+    }
   }
 
   private void spend(long cost) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param value null if the body is empty or unreadable
  */
 record JsonBody(@Nullable JsonNode value, int bytes, @Nullable Fault unreadable) {
-  private static final int LARGEST_BYTES = 1 << 20;
+  private static final int LARGEST_BYTES = 4 << 20;
   private static final int DEEPEST = 64;
   private static final int MOST_TOKENS = 250_000;
   private static final int LONGEST_NUMBER = 100;
@@ -49,7 +49,7 @@ record JsonBody(@Nullable JsonNode value, int bytes, @Nullable Fault unreadable)
     if (bytes == 0) {
       return new JsonBody(null, 0, null);
     } else if (bytes > LARGEST_BYTES) {
-      return unreadable("the body is larger than 1 MiB, the most that a contract checks");
+      return unreadable("the body is larger than 4 MiB, the most that a contract checks");
     } else if (!ByteBufUtil.isText(buffer, offset, bytes, UTF_8)) {
       return unreadable("the body is not UTF-8");
     }

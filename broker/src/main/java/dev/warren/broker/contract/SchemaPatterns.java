@@ -15,7 +15,12 @@ final class SchemaPatterns implements RegularExpressionFactory {
   private static final double LARGEST_ESTIMATE = 500_000;
 
   private static final int MOST_INSTRUCTIONS = 100_000;
-  private static final int INSTRUCTIONS_PER_STEP = 64;
+
+  /** Such as {@code ^.{1,1000}$}: a long program, of which a match is only ever at one place. */
+  private static final java.util.regex.Pattern ONE_ANCHORED_RUN =
+      java.util.regex.Pattern.compile(
+          "\\^(?:\\.|\\\\[dDsSwW]|\\[(?:\\\\.|[^\\]\\\\])++])\\{\\d+(?:,\\d*)?}\\$");
+
   private static final java.util.regex.Pattern ESCAPE =
       java.util.regex.Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|.)");
 
@@ -43,9 +48,10 @@ final class SchemaPatterns implements RegularExpressionFactory {
     if (instructions > MOST_INSTRUCTIONS) {
       throw new SchemaException("its patterns are too large");
     }
-    long stepsPerCharacter = 1L + pattern.programSize() / INSTRUCTIONS_PER_STEP;
+    // At worst, every instruction is tried on every character.
+    long breadth = ONE_ANCHORED_RUN.matcher(regex).matches() ? 1 : pattern.programSize();
     return text -> {
-      Effort.charge(stepsPerCharacter * (text.length() + 1));
+      Effort.chargeMatch(text.length() + 1L, breadth);
       return pattern.matcher(text).find();
     };
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -132,11 +133,33 @@ class SchemaTest {
     String tree = "{'anyOf':[{'type':'null'},{'items':{'$ref':'#'}}]}";
     assertThat(verdict(tree, "[".repeat(64) + "]".repeat(64))).isEqualTo("ok");
     assertThat(verdict(tree, "[".repeat(65) + "]".repeat(65))).contains("nested more than 64");
-    assertThat(verdict("{'pattern':'^x+$'}", "'" + "x".repeat((1 << 20) - 2) + "'"))
-        .isEqualTo("ok");
-    assertThat(verdict("{}", "'" + "x".repeat(1 << 20) + "'")).contains("larger than 1 MiB");
+    assertThat(verdict("{}", "'" + "x".repeat((4 << 20) - 2) + "'")).isEqualTo("ok");
+    assertThat(verdict("{}", "'" + "x".repeat(4 << 20) + "'")).contains("larger than 4 MiB");
     assertThat(verdict("{}", "\uFEFF{}\r\n")).isEqualTo("ok");
     assertThat(verdict("{}", "{}".getBytes(UTF_16))).contains("not UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ' ',
+      textBlock =
+          """
+      [a-z]{60}x a 1000000 1 true
+      [a-z]{60}x a 1000 1000 true
+      ^[a-z]{1,60}|[a-z]{60}$ a 1000000 1 true
+      ^[A-Za-z0-9+/]*={0,2}$ a 1000000 1 false
+      ^.{1,1000}$ a 1000 100 false
+      ^[^<>]{0,1000}$ a 1000 100 false
+      ^[a-z.]{1,64}@[a-z.]{1,255}$ ada.lovelace@example.org 1 1000 false
+      """)
+  void patternsAreChargedByLengthAndSize(
+      String pattern, String text, int repeats, int strings, boolean tooCostly) {
+    String body = Collections.nCopies(strings, "'" + text.repeat(repeats) + "'").toString();
+    // With the alternative, a string that does not match does not end the check.
+    String schema =
+        tooCostly ? "{'items':{'anyOf':[{'pattern':'%s'},true]}}" : "{'items':{'pattern':'%s'}}";
+    assertThat(verdict(schema.formatted(pattern), body))
+        .endsWith(tooCostly ? "too long for the schema's patterns" : "ok");
   }
 
   @Test
