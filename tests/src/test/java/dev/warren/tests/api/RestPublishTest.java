@@ -170,8 +170,7 @@ class RestPublishTest extends MessagingTest {
   }
 
   @Test
-  void moreUploadsThanMemoryTakeTurnsAndAnAlarmRefusesThem(WarrenProcess warren)
-      throws IOException {
+  void moreUploadsThanMemoryTakeTurns(WarrenProcess warren) throws IOException {
     Api small =
         warren
             .withJavaOptions("-Xmx96m -XX:MaxDirectMemorySize=64m")
@@ -191,12 +190,5 @@ class RestPublishTest extends MessagingTest {
     try (Socket socket = begin(small, path, largest.length + 1)) {
       assertThat(statusLine(socket)).endsWith("413");
     }
-
-    assertThat(warren.terminate()).isZero();
-    warren.withSettings("disk_free_limit.absolute = 1000000GB").start();
-    Api.Reply blocked = small.post(path, "x").expect(503);
-    assertThat(blocked.reason()).contains("disk");
-    assertThat(blocked.header("retry-after")).isEqualTo("1");
-    small.post("/messaging/%2F/queues/q/consume?qos=0", "").expect(200);
   }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
+import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Sites;
 import dev.warren.tests.harness.WarrenOnly;
@@ -175,7 +176,7 @@ class ContractLinkTest {
     Messages.send(source, "out", GOOD);
     Messages.awaitReady(sink, "payroll", 1);
     Employees.awaitParked(strict.api(), vhost, bad.size() + 1);
-    assertThat(drain(sink, PARKED))
+    assertThat(Inbox.manualAck(sink, PARKED).nextBodies(bad.size() + 1))
         .isEqualTo(Stream.concat(Stream.of("transient"), bad.stream()).toList());
     assertThat(Employees.offer(sink, "hr", "k", Map.of(), BAD)).isFalse();
   }

@@ -24,7 +24,7 @@ class AlarmTest {
     try (Connection before = warren.start().connect()) {
       Channel channel = before.createChannel();
       channel.queueDeclare("q", true, false, false, null);
-      send(channel, "q", "a", "b");
+      send(channel, "q", "over HTTP", "a", "b");
     }
     warren.terminate();
     warren
@@ -40,6 +40,10 @@ class AlarmTest {
         .containsExactly("disk", "memory");
     assertThat(api.read("/api/connections").findValuesAsText("state")).containsExactly("blocked");
     api.get("/api/aliveness-test/%2F").expect(503);
+    Api.Reply refused = api.post("/messaging/%2F/queues/q/messages", "x").expect(503);
+    assertThat(refused.reason()).contains("disk");
+    assertThat(refused.header("retry-after")).isEqualTo("1");
+    assertThat(api.post("/messaging/%2F/queues/q/consume?qos=0", "").text()).isEqualTo("over HTTP");
 
     try (Connection consumer = warren.connect()) {
       var consumerNotices = new Notices(consumer);
