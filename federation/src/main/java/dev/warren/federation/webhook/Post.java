@@ -3,16 +3,19 @@ package dev.warren.federation.webhook;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.warren.broker.http.HttpEnvelope;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
-import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
 import dev.warren.federation.endpoint.Parcel;
 import java.security.GeneralSecurityException;
-import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +25,13 @@ final class Post {
   private static final String ALGORITHM = "HmacSHA256";
   private static final List<String> SIGNED =
       List.of(
-          PostHeaders.MESSAGE_ID, PostHeaders.EXCHANGE, PostHeaders.ROUTING_KEY, PostHeaders.KEY);
+          HttpEnvelope.MESSAGE_ID,
+          HttpEnvelope.EXCHANGE,
+          HttpEnvelope.ROUTING_KEY,
+          HttpEnvelope.KEY);
+
+  /** AMQP clients also name character sets there, for which a server would refuse the body. */
+  private static final Set<String> CODINGS = Set.of("gzip", "deflate", "br", "zstd");
 
   final long deliveryTag;
   final long bytes;
@@ -31,36 +40,40 @@ final class Post {
   final byte[] body;
 
   /** Empty if it has none. */
-  final String key;
+  final Octets key;
 
   long failures;
   boolean accepted;
 
   private final boolean redelivered;
-  private final List<Map.Entry<String, String>> headers;
+  private final Map<String, String> headers;
 
   Post(Parcel parcel, @Nullable String keyHeader) {
     BasicProperties properties = parcel.properties().decode();
     FieldTable own = Objects.requireNonNullElse(properties.headers(), FieldTable.EMPTY);
-    FieldValue keyValue = keyHeader == null ? null : own.get(keyHeader);
     Long counted = parcel.redelivered() ? own.number("x-delivery-count") : null;
     this.deliveryTag = parcel.deliveryTag();
     this.bytes = parcel.bytes();
     this.body = parcel.copyBody();
-    this.key = keyValue == null ? "" : PostHeaders.encode(keyValue);
+    this.key = Objects.requireNonNullElse(HttpEnvelope.key(properties, keyHeader), Octets.of(""));
     this.redelivered = parcel.redelivered();
     this.failures = counted == null ? 0 : Math.max(0, Math.min(counted, Integer.MAX_VALUE));
-    this.headers = PostHeaders.of(parcel.address(), properties, key);
+    this.headers = HttpEnvelope.of(parcel.address(), properties, keyHeader);
+    String coding =
+        Objects.toString(properties.contentEncoding(), "").strip().toLowerCase(Locale.ROOT);
+    if (CODINGS.contains(coding)) {
+      headers.put("content-encoding", coding);
+    }
   }
 
-  /** Those of the next try. A name may occur twice. */
-  List<Map.Entry<String, String>> headers(@Nullable String secret, long epochSeconds) {
-    List<Map.Entry<String, String>> all = new ArrayList<>(headers);
-    all.add(Map.entry("x-warren-attempt", Long.toString(failures + 1)));
-    all.add(Map.entry("x-warren-redelivered", Boolean.toString(redelivered || failures > 0)));
-    all.add(Map.entry("x-warren-timestamp", Long.toString(epochSeconds)));
+  /** Those of the next try. */
+  Map<String, String> headers(@Nullable String secret, long epochSeconds) {
+    Map<String, String> all = new LinkedHashMap<>(headers);
+    all.put(HttpEnvelope.REDELIVERED, Boolean.toString(redelivered || failures > 0));
+    all.put("x-warren-attempt", Long.toString(failures + 1));
+    all.put("x-warren-timestamp", Long.toString(epochSeconds));
     if (secret != null) {
-      all.add(Map.entry("x-warren-signature", "sha256=" + signature(secret, epochSeconds)));
+      all.put("x-warren-signature", "sha256=" + signature(secret, epochSeconds));
     }
     return all;
   }
@@ -69,10 +82,7 @@ final class Post {
   private String signature(String secret, long epochSeconds) {
     StringBuilder lines = new StringBuilder().append(epochSeconds).append('\n');
     for (String name : SIGNED) {
-      headers.stream()
-          .filter(header -> header.getKey().equals(name))
-          .forEach(header -> lines.append(header.getValue()));
-      lines.append('\n');
+      lines.append(headers.getOrDefault(name, "")).append('\n');
     }
     try {
       Mac mac = Mac.getInstance(ALGORITHM);

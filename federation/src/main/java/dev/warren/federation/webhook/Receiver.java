@@ -109,8 +109,7 @@ final class Receiver {
             .setFollowRedirects(false)
             .putHeader("host", url.authority())
             .putHeader("user-agent", "Warren");
-    post.headers(spec.secret(), Instant.now().getEpochSecond())
-        .forEach(header -> request.addHeader(header.getKey(), header.getValue()));
+    post.headers(spec.secret(), Instant.now().getEpochSecond()).forEach(request::putHeader);
     String login = spec.authorization();
     return login == null ? request : request.putHeader("authorization", login);
   }

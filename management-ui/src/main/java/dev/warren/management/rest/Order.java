@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Order(
     String queue,
+    @Nullable String keyHeader,
     boolean acknowledged,
     Duration patience,
     Duration timeout,
@@ -45,6 +46,7 @@ record Order(
     long wait = seconds(request, "wait", 0, 0, Integer.MAX_VALUE);
     return new Order(
         queue.name(),
+        queue.definition().arguments().text("x-key-header"),
         "1".equals(qos),
         Duration.ofSeconds(Math.min(wait, LONGEST_WAIT_SECONDS)),
         Duration.ofSeconds(

@@ -4,6 +4,7 @@ import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.ChannelListener;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.SessionListener;
+import dev.warren.broker.http.HttpEnvelope;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
@@ -162,8 +163,9 @@ final class Pickup implements SessionListener, ChannelListener {
 
   @Override
   public void fetched(long tag, boolean redelivered, Message message, long ready) {
-    Map<String, String> headers = MessageHeaders.write(message);
-    headers.put("x-redelivered", Boolean.toString(redelivered));
+    Map<String, String> headers =
+        HttpEnvelope.of(message.address(), message.properties().decode(), order.keyHeader());
+    headers.put(HttpEnvelope.REDELIVERED, Boolean.toString(redelivered));
     deliveryTag = tag;
     parcel =
         new Parcel(headers, message.body().retainedSlice(message.bodyOffset(), message.bodySize()));

@@ -129,6 +129,7 @@ paths:
             x-redelivered: { description: Whether it may have been delivered before, schema: { type: boolean } }
             x-exchange: { description: Where it was published, schema: { type: string } }
             x-routing-key: { description: The key that it was published with, schema: { type: string } }
+            x-key: { description: Its key if the queue has x-key-header, schema: { type: string } }
             x-headers-omitted: { description: How many message headers did not fit, schema: { type: integer } }
             x-message-id: { schema: { type: string } }
             x-correlation-id: { schema: { type: string } }

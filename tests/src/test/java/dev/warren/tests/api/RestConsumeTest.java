@@ -22,6 +22,13 @@ class RestConsumeTest extends MessagingTest {
   }
 
   @Test
+  void aKeyedQueueNamesTheKeyAsAWebhookDoes() {
+    String keyed = declare("keyed", "{'x-key-header':'employeeNo'}");
+    app.send("POST", keyed + "/messages", "x", "x-headers", json("{'employeeNo':17}")).expect(200);
+    assertThat(app.post(keyed + "/consume?qos=0", "").expect(200).header("x-key")).isEqualTo("17");
+  }
+
+  @Test
   void qos0TakesAMessageForGoodAndIsCounted() {
     consume("qos=0").expect(204);
     publish("one").expect(200);

@@ -40,7 +40,7 @@ class WebhookDeliveryTest extends WithWebhook {
     List<Call> calls = endpoint.calls();
     assertThat(Duration.ofNanos(calls.get(4).nanos() - calls.get(3).nanos()))
         .isGreaterThanOrEqualTo(Duration.ofMillis(800));
-    assertThat(calls.get(2).header("x-warren-redelivered")).isEqualTo("true");
+    assertThat(calls.get(2).header("x-redelivered")).isEqualTo("true");
     hook.link().await("state", "running");
     assertThat(hook.link().status().path("error").asText()).contains("503");
   }
@@ -156,7 +156,7 @@ class WebhookDeliveryTest extends WithWebhook {
     endpoint.answer(call -> 200);
     hook.link().await("forwarded", 5);
     assertThat(endpoint.calls())
-        .filteredOn(call -> call.header("x-warren-key").equals("a"))
+        .filteredOn(call -> call.header("x-key").equals("a"))
         .extracting(Call::body)
         .isSorted()
         .endsWith("a1", "a2", "a3");

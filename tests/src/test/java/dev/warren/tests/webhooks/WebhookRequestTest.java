@@ -40,12 +40,12 @@ class WebhookRequestTest extends WithWebhook {
             "content-type", "application/json; charset=utf-8",
             "content-encoding", "gzip",
             "authorization", "Bearer t0ken",
-            "x-warren-message-id", "m 1",
-            "x-warren-exchange", exchange,
-            "x-warren-routing-key", "employee.%C3%A9",
-            "x-warren-redelivered", "false",
-            "x-warren-header-grade", "7",
-            "x-warren-header-tags", "[\"x\",true]")
+            "x-message-id", "m 1",
+            "x-exchange", exchange,
+            "x-routing-key", "employee.%C3%A9",
+            "x-redelivered", "false",
+            "x-header-grade", "7",
+            "x-headers", "{\"tags\":[\"x\",true]}")
         .forEach((name, value) -> assertThat(call.header(name)).as(name).isEqualTo(value));
     long time = Long.parseLong(call.header("x-warren-timestamp"));
     assertThat(Instant.now().getEpochSecond() - time).isBetween(0L, 60L);
@@ -89,18 +89,20 @@ class WebhookRequestTest extends WithWebhook {
     assertThat(endpoint.tries()).containsExactly("odd#1", "#1");
     Call call = endpoint.calls().get(0);
     assertThat(call.headers().keySet())
-        .filteredOn(name -> !name.startsWith("X-warren-"))
+        .filteredOn(name -> !name.startsWith("X-"))
         .containsExactlyInAnyOrder(
             "Host", "User-agent", "Content-type", "Content-length", "Authorization");
     Map.of(
             "content-type", "application/octet-stream",
             "authorization", "Basic Y3JtOnB3",
-            "x-warren-message-id", "%0D%0A%0D%0AGET / HTTP/1.1",
-            "x-warren-header-a%0D%0Ax-injected%3A%201", "%20b%0D%0Ax-injected: 1%00%25",
-            "x-warren-header-authorization", "theirs",
-            "x-warren-header-raw", "%FF%00",
-            "x-warren-omitted-headers", "1")
+            "x-message-id", "%0D%0A%0D%0AGET / HTTP/1.1",
+            "x-header-authorization", "theirs",
+            "x-header-raw", "%FF%00",
+            "x-headers-omitted", "1")
         .forEach((name, value) -> assertThat(call.header(name)).as(name).isEqualTo(value));
+    assertThat(call.headers()).doesNotContainKey("X-injected");
+    assertThat(call.header("x-headers"))
+        .contains("\"a\\r\\nx-injected: 1\":\" b\\r\\nx-injected: 1\\u0000%25\"");
     assertThat(endpoint.calls().get(1).headers()).hasSizeLessThan(100);
   }
 }
