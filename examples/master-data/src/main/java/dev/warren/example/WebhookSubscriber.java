@@ -20,7 +20,7 @@ import javax.crypto.spec.SecretKeySpec;
 /** An HTTP endpoint that Warren posts to. It takes only what is signed with its secret. */
 final class WebhookSubscriber extends Subscriber {
   private static final List<String> SIGNED =
-      List.of("timestamp", "message-id", "exchange", "routing-key", "key");
+      List.of("x-warren-timestamp", "x-message-id", "x-exchange", "x-routing-key", "x-key");
   private static final long MAX_AGE_SECONDS = 300;
 
   private final String secret = UUID.randomUUID().toString();
@@ -44,7 +44,7 @@ final class WebhookSubscriber extends Subscriber {
       Headers headers = request.getRequestHeaders();
       byte[] body = request.getRequestBody().readAllBytes();
       if (isGenuine(headers, body)) {
-        receive(new Employee(header(headers, "key"), new String(body, UTF_8)));
+        receive(new Employee(header(headers, "x-key"), new String(body, UTF_8)));
         request.sendResponseHeaders(204, -1);
       } else {
         request.sendResponseHeaders(401, -1);
@@ -59,9 +59,9 @@ final class WebhookSubscriber extends Subscriber {
     mac.init(new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"));
     SIGNED.forEach(name -> mac.update((header(headers, name) + "\n").getBytes(UTF_8)));
     String expected = "sha256=" + HexFormat.of().formatHex(mac.doFinal(body));
-    String signature = header(headers, "signature");
+    String signature = header(headers, "x-warren-signature");
     return MessageDigest.isEqual(expected.getBytes(UTF_8), signature.getBytes(UTF_8))
-        && isRecent(Long.parseLong(header(headers, "timestamp")));
+        && isRecent(Long.parseLong(header(headers, "x-warren-timestamp")));
   }
 
   private static boolean isRecent(long epochSecond) {
@@ -69,6 +69,6 @@ final class WebhookSubscriber extends Subscriber {
   }
 
   private static String header(Headers headers, String name) {
-    return Objects.requireNonNullElse(headers.getFirst("x-warren-" + name), "");
+    return Objects.requireNonNullElse(headers.getFirst(name), "");
   }
 }
