@@ -12,12 +12,6 @@
   <artifactId>tests</artifactId>
   <description>Black-box tests through real clients and real processes</description>
 
-  <properties>
-    <!-- Short-lived nodes start sooner with the quick compiler alone. It has no fast TLS, so a long
-         run of many nodes sets this to nothing. -->
-    <node.java.options>-XX:TieredStopAtLevel=1</node.java.options>
-  </properties>
-
   <dependencies>
     <!-- Builds the broker first, and gives the architecture tests its class path. -->
     <dependency>
@@ -82,7 +76,8 @@
           <!-- These tests mostly wait for other processes. -->
           <forkCount>2</forkCount>
           <environmentVariables>
-            <WARREN_JAVA_OPTS>${node.java.options}</WARREN_JAVA_OPTS>
+            <!-- Those live too briefly to gain from the optimizing compiler. -->
+            <WARREN_JAVA_OPTS>-XX:TieredStopAtLevel=1</WARREN_JAVA_OPTS>
           </environmentVariables>
           <systemPropertyVariables>
             <warren.script>${project.basedir}/../bin/warren</warren.script>

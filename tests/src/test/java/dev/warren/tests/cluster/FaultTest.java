@@ -19,7 +19,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * For a long run, set {@code -Dfaults.rounds}, {@code -Dfaults.nodes} and {@code -Dfaults.seed}.
- * With more than three nodes, add {@code -Dnode.java.options=}.
  */
 @WarrenOnly
 class FaultTest {
