@@ -19,8 +19,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Sees the erasure of one key through. The stream's shard removes its records. That shard, and any
- * other that keyed records have passed through, then scrubs the files of each of its copies.
+ * Sees the erasure of one key through. Shards that keyed records pass through go first, and hand
+ * over what is on its way. Then the stream's own removes the records, and every copy of each scrubs
+ * its files.
  */
 public final class Erasure {
   private static final long POLL_MS = 100;
@@ -61,6 +62,8 @@ public final class Erasure {
     return session
         .queues()
         .arrived(queue)
+        .thenCompose(done -> insight.scrubbing())
+        .thenComposeAsync(reports -> eraseElsewhere(reports, home), session.inTurn)
         .thenCompose(done -> eraseAt(home))
         .thenCompose(done -> queue.definition().shard().equals(home) ? awaitScrubbing() : start());
   }
@@ -87,9 +90,7 @@ public final class Erasure {
     var unused =
         insight
             .scrubbing()
-            .thenComposeAsync(
-                reports -> eraseElsewhere(reports).thenApply(done -> outcome(reports)),
-                session.inTurn)
+            .thenApplyAsync(this::outcome, session.inTurn)
             .whenComplete(
                 (outcome, failure) -> {
                   if (failure != null) {
@@ -103,11 +104,11 @@ public final class Erasure {
                 });
   }
 
-  private CompletableFuture<Void> eraseElsewhere(List<Scrubbing> reports) {
+  private CompletableFuture<Void> eraseElsewhere(List<Scrubbing> reports, String home) {
     return Session.all(
         reports.stream()
             .flatMap(report -> report.shards().stream())
-            .filter(copy -> copy.tagged() && !numbers.containsKey(copy.shard()))
+            .filter(copy -> copy.tagged() && !copy.shard().equals(home))
             .map(Scrubbed::shard)
             .distinct()
             .map(this::eraseAt)

@@ -4,8 +4,12 @@ import dev.warren.broker.message.DropReason;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Entry;
+import dev.warren.broker.topology.Queue;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Removes a key's records from a stream, a part of its index in each step, and then tells every
@@ -17,38 +21,51 @@ final class Eraser {
   private static final class Task {
     final Peer peer;
     final Request.Erase request;
-    final long end;
+
+    /** By shard: what the outboxes held when it began, which may have records of the key. */
+    final Map<String, Long> outboxMarks = new HashMap<>();
+
+    long end;
     long next;
     long removed;
 
-    Task(Peer peer, Request.Erase request, long end) {
+    Task(Peer peer, Request.Erase request) {
       this.peer = peer;
       this.request = request;
-      this.end = end;
     }
   }
 
   private final Office office;
+  private final Outboxes outboxes;
   private final Deque<Task> tasks = new ArrayDeque<>();
 
-  Eraser(Office office) {
+  Eraser(Office office, Outboxes outboxes) {
+    this.outboxes = outboxes;
     this.office = office;
   }
 
   void begin(Peer peer, Request.Erase request) {
     LiveQueue queue = office.queues.get(request.queueId());
     Entry newest = queue == null ? null : queue.state.stream().newestOf(request.key());
-    tasks.add(new Task(peer, request, newest == null ? 0 : newest.sequence() + 1));
+    Task task = new Task(peer, request);
+    task.end = newest == null ? 0 : newest.sequence() + 1;
+    Queue known = office.node.topology().queue(request.queueId());
+    for (String shard : known == null ? List.<String>of() : known.definition().shards()) {
+      task.outboxMarks.put(shard, outboxes.mark(shard));
+    }
+    tasks.add(task);
   }
 
+  /** Whether it has work that need not wait. */
   boolean isBusy() {
-    return !tasks.isEmpty();
+    return !tasks.isEmpty()
+        && tasks.getFirst().outboxMarks.entrySet().stream()
+            .allMatch(mark -> outboxes.hasDelivered(mark.getKey(), mark.getValue()));
   }
 
   void advance() {
-    Task task = tasks.peek();
-    if (task != null && removeSome(task)) {
-      tasks.remove();
+    if (isBusy() && removeSome(tasks.getFirst())) {
+      Task task = tasks.remove();
       office.commands.erase(task.request.key());
       office.node.drops().add(DropReason.ERASED, task.removed);
       task.peer.tell(

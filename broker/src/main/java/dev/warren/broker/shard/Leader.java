@@ -55,7 +55,7 @@ final class Leader {
             new StreamRequests(office, admission, outboxes));
     intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues, outboxes);
     surveyor = new Surveyor(office);
-    eraser = new Eraser(office);
+    eraser = new Eraser(office, outboxes);
     duplicates = admission.duplicates;
     defined.forEach(queues::define);
     for (QueueState stored : office.state.queues()) {

@@ -185,7 +185,10 @@ final class QueueRequests {
       if (inspect.isUse()) {
         expiry.used(queue, office.nowMs);
       }
-      peer.tell(status(ticket, queue));
+      peer.tell(
+          queue.isStream()
+              ? Readers.seenBy(peer, queue, status(ticket, queue))
+              : status(ticket, queue));
     } else if (request instanceof Request.IsAnyoneIdle) {
       peer.tell(new Event.Idle(ticket, queue.hasIdleConsumer()));
     } else if (request instanceof Request.Browse browse) {

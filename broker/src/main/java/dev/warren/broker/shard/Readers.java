@@ -94,6 +94,20 @@ final class Readers {
     consumer.peer.tell(new Event.Placed(consumer.spec.id(), reading));
   }
 
+  /**
+   * A link asks for a queue's count to learn its backlog, which in a stream is what it has not
+   * read.
+   */
+  static Event.Status seenBy(Peer peer, LiveQueue queue, Event.Status whole) {
+    for (Consumer link : queue.links) {
+      if (link.peer == peer && link.reader != null) {
+        long unread = Math.min(whole.ready(), queue.state.stream().nextOffset() - link.reader.next);
+        return new Event.Status(whole.ticket(), unread, whole.unacked(), whole.consumers());
+      }
+    }
+    return whole;
+  }
+
   static void detach(Consumer consumer) {
     LiveStream stream = consumer.queue.stream();
     stream.waiting.remove(consumer);

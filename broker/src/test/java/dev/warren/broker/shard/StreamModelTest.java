@@ -5,10 +5,14 @@ import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.message.DropReason;
+import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Reading.Start;
 import dev.warren.broker.port.Request;
+import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.shard.StreamClient.Item;
+import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -143,6 +147,39 @@ class StreamModelTest {
       assertThat(node.anyFileHas("secret")).isFalse();
       assertThat(client.read(Start.OFFSET))
           .containsExactly(new Item(1, "kept", "public".repeat(200_000)));
+    }
+  }
+
+  @Test
+  void aShardPassesOnWhatIsOnItsWayBeforeItErases() throws IOException {
+    try (var node = new SimulatedNode(directory, SimulatedNode.SMALL)) {
+      QueueDefinition stream = node.declare("s", HOME, keyed().build());
+      var client = new StreamClient(node, stream);
+      var answers = new ArrayList<Event>();
+      node.port(AWAY)
+          .send(
+              answers::addAll,
+              List.of(
+                  new Request.Publish(
+                      1,
+                      client.batch(List.of(item("gone", "secret"))),
+                      List.of(),
+                      true,
+                      new Request.Numbering(7, 0, 0, true)),
+                  new Request.Erase(2, stream.id(), KeyHash.of(stream.id(), Octets.of("gone")))));
+      for (int turn = 0; turn < 5; turn++) {
+        node.step(AWAY);
+        node.sync(AWAY);
+      }
+      assertThat(answers)
+          .as("while the stream's shard stands still")
+          .singleElement()
+          .isInstanceOf(Event.Receipt.class);
+
+      node.runUntilQuiet();
+      assertThat(client.erase(HOME, "gone").records()).isEqualTo(1);
+      node.idleFor(5_000);
+      assertThat(node.anyFileHas("secret")).isFalse();
     }
   }
 

@@ -152,7 +152,11 @@ public final class Pump {
                 (answer, failure) -> {
                   looking = false;
                   if (answer instanceof QueueMethod.DeclareOk queue) {
-                    progress.sawBacklog(queue.messageCount() + current.held.size());
+                    // RabbitMQ counts all of a stream, whatever has been read of it.
+                    boolean counts =
+                        source.numbersLinks()
+                            || plan.consumerArguments.get("x-stream-offset") == null;
+                    progress.sawBacklog((counts ? queue.messageCount() : 0) + current.held.size());
                   } else {
                     lookout = null;
                   }

@@ -184,6 +184,7 @@ class StreamApiTest extends BrokerTest {
       api.post("/api/links/%2F/shovel/" + shovel.name() + "/restart", "").expect(204);
       put(channel, stream, "5=a", "6=a");
       assertThat(inbox.nextBodies(2)).containsExactly("5=a", "6=a");
+      shovel.await("backlog", 0);
     }
   }
 
