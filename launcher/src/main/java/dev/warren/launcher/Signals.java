@@ -9,11 +9,11 @@ import java.lang.invoke.MethodType;
  * Takes over signals from the JVM. A shutdown hook would not do: it cannot tell a signal from a
  * fatal exit, and it races with the hooks of libraries that the broker still needs while it stops.
  */
-final class Signals {
+public final class Signals {
   private Signals() {}
 
   /** Runs {@code action} on each of the named signals, such as {@code TERM}. */
-  static void handle(Runnable action, String... names) {
+  public static void handle(Runnable action, String... names) {
     // By reflection, because javac's warning about sun.misc.Signal cannot be suppressed.
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");

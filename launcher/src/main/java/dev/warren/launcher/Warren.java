@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.launcher.bench.BenchCommand;
 import dev.warren.launcher.cli.AuditCommand;
 import dev.warren.launcher.cli.BindingsCommand;
 import dev.warren.launcher.cli.ClusterCommand;
@@ -89,6 +90,7 @@ public final class Warren {
             ReloadCommand.class,
             ClusterCommand.class,
             CtlCommand.class,
+            BenchCommand.class,
             DevClusterCommand.class,
             RecoverClusterCommand.class,
             RehearseCommand.class);

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** Gathers the frames of one turn of the event loop, and writes them to a socket together. */
 final class FrameWriter {
   private static final int BUFFER_BYTES = 128 << 10;
-  private static final int LARGEST_COPIED_BYTES = 32 << 10;
 
   int frameMax = Frames.MIN_FRAME_SIZE;
 
@@ -54,7 +53,7 @@ final class FrameWriter {
         parcel.propertiesSize);
     for (int done = 0; done < parcel.bodySize; ) {
       int size = Math.min(parcel.bodySize - done, frameMax - Frames.OVERHEAD);
-      if (size <= LARGEST_COPIED_BYTES) {
+      if (size <= Parcel.LARGEST_COPIED_BYTES) {
         prefix(room(Frames.OVERHEAD + size), channel, size)
             .writeBytes(parcel.body, parcel.bodyOffset + done, size)
             .writeByte(Frames.END);

@@ -8,9 +8,13 @@ import dev.warren.codec.PropertiesView;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.util.Objects;
 
 /** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
 public final class Parcel {
+  /** A socket has its own copy of a body up to this size once it is published. */
+  public static final int LARGEST_COPIED_BYTES = 32 << 10;
+
   private static final int BOOKKEEPING_BYTES = 256;
 
   final ByteBuf body;
@@ -92,6 +96,11 @@ public final class Parcel {
 
   public byte[] copyBody() {
     return ByteBufUtil.getBytes(body, bodyOffset, bodySize);
+  }
+
+  /** The eight bytes at this index of its body. */
+  public long bodyLong(int index) {
+    return body.getLong(bodyOffset + Objects.checkFromIndexSize(index, Long.BYTES, bodySize));
   }
 
   /** Roughly what it takes to hold it. */

@@ -1,0 +1,2 @@
+/** The load generator. */
+package dev.warren.tests.bench;
