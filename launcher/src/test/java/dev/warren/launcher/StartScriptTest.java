@@ -45,7 +45,9 @@ class StartScriptTest {
   void makeCheckout(@TempDir Path temporary) throws IOException {
     directory = temporary.toRealPath();
     checkout = directory.resolve("my checkout");
-    for (String name : List.of("bin/warren", "launcher/src/build/BuildLock.java")) {
+    for (String name :
+        List.of(
+            "bin/warren", "launcher/src/build/checkout.sh", "launcher/src/build/BuildLock.java")) {
       Files.createDirectories(checkout.resolve(name).getParent());
       Files.copy(Path.of("..", name), checkout.resolve(name), COPY_ATTRIBUTES);
     }
