@@ -8,6 +8,7 @@ import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.ChannelListener;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.SessionListener;
+import dev.warren.broker.mesh.Talk;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
@@ -212,5 +213,10 @@ public final class LocalClient {
     public void cancelled(String consumerTag) {
       // Comes before or after the session's close when a virtual host is deleted.
     }
+  }
+
+  /** Makes this session a mesh link from another site. */
+  public void greet(Talk.Greeting greeting) {
+    call(() -> session.mesh().hear(greeting.encode()));
   }
 }

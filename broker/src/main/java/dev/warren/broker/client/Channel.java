@@ -68,6 +68,7 @@ public final class Channel {
 
   /** Completes with whether a message went to {@link ChannelListener#fetched}. */
   public CompletableFuture<Boolean> get(String queue, boolean noAck) {
+    inbound.handout.checkRoomForGet();
     return inbound.get(Queues.notForMesh(session.queues().readable(queue)), noAck);
   }
 
@@ -138,6 +139,7 @@ public final class Channel {
     if (numbering.first() < 0) {
       throw precondition("a link's numbers must not be negative");
     }
+    NumberedPublishes.admit(session, numbering.sender());
     selectConfirms();
     Confirms confirms = Objects.requireNonNull(outbound.confirms);
     return NumberedPublishes.anchorOf(session, numbering.queue())

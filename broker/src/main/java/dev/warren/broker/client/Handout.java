@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives deliveries their tags, and remembers them until they are settled or time out. */
 final class Handout {
   private static final long TIMEOUT_CHECK_MS = 1_000;
+  private static final int MOST_UNSETTLED_GETS = 1_000_000;
 
   private record HeldBack(Subscription subscription, Delivery delivery) {}
 
@@ -68,6 +69,14 @@ final class Handout {
   void limit(int prefetch) {
     limit = prefetch;
     releaseHeldBack();
+  }
+
+  /** No prefetch applies to gets, and each is remembered until it is settled. */
+  void checkRoomForGet() {
+    if (unacked.size() - unacked.ofConsumers() >= MOST_UNSETTLED_GETS) {
+      throw Refusals.precondition(
+          "a channel can hold at most " + MOST_UNSETTLED_GETS + " unacknowledged gets");
+    }
   }
 
   boolean isClosed() {

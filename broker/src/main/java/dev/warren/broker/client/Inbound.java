@@ -28,6 +28,8 @@ final class Inbound {
   /** A peer's queue has one link, whichever site dials and as whichever user. */
   private static final long MESH_LINK = 1;
 
+  private static final int MOST_CONSUMERS = 100_000;
+
   final DirectReplies replies;
   final Handout handout;
 
@@ -67,6 +69,8 @@ final class Inbound {
   String checkTag(String requested) {
     if (byTag.containsKey(requested)) {
       throw Refusals.notAllowed("attempt to reuse consumer tag '" + requested + "'");
+    } else if (session.subscriptions.size() >= MOST_CONSUMERS) {
+      throw Refusals.notAllowed("a connection can have at most " + MOST_CONSUMERS + " consumers");
     }
     return requested.isEmpty() ? Names.random("amq.ctag-") : requested;
   }

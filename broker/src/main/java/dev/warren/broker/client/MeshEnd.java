@@ -15,6 +15,8 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ReplyCode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -247,6 +249,17 @@ final class MeshEnd implements Traffic.End {
   @Override
   public void sendProbe(String id) {
     session.inTurn.execute(() -> events.sendProbe(id));
+  }
+
+  @Override
+  public void displace() {
+    String reason = "site '%s' has newer connections to '%s'".formatted(peer.site(), ownName);
+    session.inTurn.execute(
+        () -> {
+          if (!session.isClosed()) {
+            session.listener.forcedClose(new AmqpException(ReplyCode.CONNECTION_FORCED, reason));
+          }
+        });
   }
 
   void close() {

@@ -23,6 +23,9 @@ final class NumberedPublishes {
   private static final String ANCHOR = Names.RESERVED_PREFIX + "links";
   private static final Address NOWHERE = new Address("", Octets.EMPTY);
 
+  /** A shard remembers only so many, and one connection must not push out those of the others. */
+  private static final int MOST_SENDERS = 1_000;
+
   private final Session session;
   private final Confirms confirms;
   private final Queue anchor;
@@ -41,6 +44,14 @@ final class NumberedPublishes {
     this.seenBelow = numbering.first();
     this.next = numbering.first();
     this.passesReturns = numbering.passesReturns();
+  }
+
+  static void admit(Session session, long sender) {
+    if (session.linkSenders.size() >= MOST_SENDERS && !session.linkSenders.contains(sender)) {
+      throw Refusals.precondition(
+          "a connection can number messages for at most " + MOST_SENDERS + " senders");
+    }
+    session.linkSenders.add(sender);
   }
 
   static CompletableFuture<Queue> anchorOf(Session session, String queue) {

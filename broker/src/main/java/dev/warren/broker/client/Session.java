@@ -49,6 +49,7 @@ public final class Session {
   final Blocks blocks = new Blocks();
   final IntObjectMap<Subscription> subscriptions = new IntObjectHashMap<>();
   final Set<Long> exclusiveQueues = new HashSet<>();
+  final Set<Long> linkSenders = new HashSet<>(0);
   final Set<Channel> channels = new LinkedHashSet<>();
   final SessionListener listener;
   final Tallies tallies;

@@ -6,9 +6,10 @@ import dev.warren.broker.counting.Meter;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** What passes between this node and one peer, over one connection after another. */
@@ -22,17 +23,30 @@ public final class Traffic {
     CompletableFuture<Void> settled();
 
     void sendProbe(String id);
+
+    /** Ends the connection, because the peer has made too many newer ones. */
+    void displace();
   }
 
-  private final Set<End> ends = ConcurrentHashMap.newKeySet();
+  /**
+   * Each holds the peer's subscriptions. Both sites may dial, and a connection that was cut may
+   * linger beside the next.
+   */
+  private static final int MOST_ENDS = 4;
+
+  private final Queue<End> ends = new ConcurrentLinkedQueue<>();
   private final Meter meter = new Meter(Count.OF_A_QUEUE);
   final Map<String, CompletableFuture<Void>> probes = new ConcurrentHashMap<>();
   private long nextNumber;
 
   Traffic() {}
 
-  public void connected(End end) {
+  public synchronized void connected(End end) {
     ends.add(end);
+    End oldest = ends.size() > MOST_ENDS ? ends.poll() : null;
+    if (oldest != null) {
+      oldest.displace();
+    }
   }
 
   public void disconnected(End end) {

@@ -1,19 +1,24 @@
 package dev.warren.broker.queue;
 
 import io.netty.buffer.ByteBuf;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 
 /** What a shard has taken from each sender that numbers its messages, so that retries are safe. */
 public final class Senders {
+  /** No sender says when it is gone for good, so the one that has been silent longest gives way. */
+  static final int MOST_SENDERS = 100_000;
+
   private static final class Sender {
     long next;
     final NavigableSet<Long> refused = new TreeSet<>();
   }
 
-  private final Map<Long, Sender> byId = new HashMap<>();
+  /** The latest to advance is last. A checkpoint keeps that order, so replicas forget alike. */
+  private final Map<Long, Sender> byId = new LinkedHashMap<>();
 
   Senders() {}
 
@@ -23,17 +28,17 @@ public final class Senders {
     return known == null ? 0 : known.next;
   }
 
-  public int size() {
-    return byId.size();
-  }
-
   public boolean wasRefused(long sender, long number) {
     Sender known = byId.get(sender);
     return known != null && known.refused.contains(number);
   }
 
   void advance(long sender, long next, long seenBelow) {
-    Sender known = byId.computeIfAbsent(sender, id -> new Sender());
+    Sender known = Objects.requireNonNullElseGet(byId.remove(sender), Sender::new);
+    byId.put(sender, known);
+    if (byId.size() > MOST_SENDERS) {
+      byId.remove(byId.keySet().iterator().next());
+    }
     known.next = next;
     known.refused.headSet(seenBelow).clear();
   }

@@ -18,9 +18,6 @@ import java.util.stream.IntStream;
  * neither does any later one until it has come again.
  */
 final class LinkIntake {
-  /** Marks are kept for ever, so there is a limit to how many clients can make. */
-  private static final int MOST_SENDERS = 100_000;
-
   private final Office office;
   private final Intake intake;
   private final Outboxes outboxes;
@@ -37,7 +34,7 @@ final class LinkIntake {
     long mark = senders.next(numbering.sender());
     long repeats = Math.max(mark, numbering.seenBelow()) - numbering.first();
     int done = 0;
-    if (repeats >= 0 && (mark > 0 || senders.size() < MOST_SENDERS)) {
+    if (repeats >= 0) {
       PublishBatch.Reader reader = batch.reader();
       while (done < batch.count()) {
         Message message = reader.next();
