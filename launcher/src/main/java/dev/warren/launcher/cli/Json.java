@@ -1,9 +1,12 @@
 package dev.warren.launcher.cli;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.function.Predicate;
@@ -12,6 +15,8 @@ import java.util.function.Predicate;
 public final class Json {
   static final ObjectMapper MAPPER =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  private static final ObjectReader STRICT =
+      MAPPER.readerFor(JsonNode.class).with(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
 
   private Json() {}
 
@@ -30,9 +35,14 @@ public final class Json {
   /** Never quotes the text, which may hold a password. */
   public static JsonNode parse(String what, String text) {
     try {
-      return MAPPER.readValue(text, JsonNode.class);
+      return STRICT.readValue(text);
     } catch (JsonProcessingException e) {
-      throw new Failure(Failure.Kind.USAGE, what + " is not valid JSON");
+      JsonLocation at = e.getLocation();
+      String place =
+          at == null ? "" : " at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
+      boolean twice = String.valueOf(e.getMessage()).startsWith("Duplicate field");
+      throw new Failure(
+          Failure.Kind.USAGE, what + (twice ? " repeats a key" : " is not valid JSON") + place);
     }
   }
 
