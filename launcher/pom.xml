@@ -123,4 +123,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For src/test/fuzz/run. Replaying the fuzzers' inputs needs no Jazzer. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -85,7 +85,10 @@ public final class AmqpServer {
     try {
       return vertx
           .createNetServer(socket)
-          .connectHandler(accepted -> accept((NetSocketInternal) accepted, tls))
+          .connectHandler(
+              accepted -> {
+                var unused = serve((NetSocketInternal) accepted, tls);
+              })
           .exceptionHandler(e -> LOG.info("A connection failed before AMQP: {}", e.toString()))
           .listen(port, socket.getHost());
     } finally {
@@ -93,7 +96,8 @@ public final class AmqpServer {
     }
   }
 
-  private void accept(NetSocketInternal socket, @Nullable Tls tls) {
+  /** Takes over a socket on its event loop. Completes once the connection holds nothing more. */
+  public CompletableFuture<Void> serve(NetSocketInternal socket, @Nullable Tls tls) {
     // TLS is added here and not by Vert.x, so that its handshakes count as strangers' too.
     SslHandler encryption =
         tls == null ? null : tls.newHandler(socket.channelHandlerContext().alloc());
@@ -102,6 +106,7 @@ public final class AmqpServer {
     if (stopping) {
       connection.shutDown();
     }
+    return connection.ended();
   }
 
   /** Closes every connection with 320, and waits for them to give back what they hold. */

@@ -1,0 +1,23 @@
+package dev.warren.launcher.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warren.broker.definitions.DefinitionException;
+import dev.warren.broker.definitions.Document;
+import dev.warren.broker.definitions.Import;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.Topology;
+import java.util.List;
+
+/** Checks the input as definitions. They give a plan, or an error that names their file. */
+public final class DefinitionsFuzzer {
+  private DefinitionsFuzzer() {}
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    try {
+      Import.check(new Topology(), QueueType.CLASSIC, List.of(Document.parse("in.json", input)));
+    } catch (DefinitionException refusal) {
+      assertThat(refusal).hasMessageStartingWith("in.json:");
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.warren.launcher.fuzz;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warren.broker.Broker;
+import dev.warren.codec.ConnectionMethod;
+import dev.warren.codec.Frames;
+import dev.warren.codec.Method;
+import dev.warren.codec.PropertiesView;
+import dev.warren.server.AmqpServer;
+import dev.warren.server.ServerOptions;
+import dev.warren.server.tls.CertificateName;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.local.LocalAddress;
+import io.netty.channel.local.LocalChannel;
+import io.netty.channel.local.LocalIoHandler;
+import io.netty.channel.local.LocalServerChannel;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.vertx.core.Vertx;
+import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.net.SocketAddress;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** The AMQP server behind Netty's pipes in memory, in place of sockets. */
+final class PipedServer implements AutoCloseable {
+  private static final long PATIENCE_SECONDS = 20;
+  private static final ServerOptions OPTIONS =
+      new ServerOptions(
+          0,
+          128 << 10,
+          2047,
+          Integer.MAX_VALUE,
+          Duration.ofMinutes(1),
+          List.of("PLAIN", "AMQPLAIN", "EXTERNAL"),
+          Set.of(),
+          new CertificateName.Common(),
+          "here",
+          "0");
+
+  private final Vertx vertx = Vertx.vertx();
+  private final EventLoopGroup loop =
+      new MultiThreadIoEventLoopGroup(
+          1, new DefaultThreadFactory("pipes", true), LocalIoHandler.newFactory());
+  private final BlockingQueue<CompletableFuture<Void>> endings = new LinkedBlockingQueue<>();
+  private final Channel listener;
+
+  PipedServer(Broker broker) {
+    AmqpServer server = new AmqpServer(vertx, broker, OPTIONS, 1);
+    listener =
+        new ServerBootstrap()
+            .group(loop)
+            .channel(LocalServerChannel.class)
+            .childHandler(
+                new ChannelInitializer<LocalChannel>() {
+                  @Override
+                  protected void initChannel(LocalChannel pipe) {
+                    endings.add(server.serve(asSocket(pipe), null));
+                  }
+                })
+            .bind(LocalAddress.ANY)
+            .syncUninterruptibly()
+            .channel();
+  }
+
+  private static NetSocketInternal asSocket(Channel pipe) {
+    ChannelHandlerContext last =
+        pipe.pipeline().addLast(new ChannelInboundHandlerAdapter()).lastContext();
+    return (NetSocketInternal)
+        Proxy.newProxyInstance(
+            PipedServer.class.getClassLoader(),
+            new Class<?>[] {NetSocketInternal.class},
+            (socket, method, arguments) ->
+                method.getName().endsWith("Address")
+                    ? SocketAddress.inetSocketAddress(5672, "127.0.0.1")
+                    : last);
+  }
+
+  /** Sends the bytes, hangs up, and waits until the server has given back what it held. */
+  void converse(ByteBuf request, boolean awaitsClose) throws Exception {
+    Replies replies = new Replies();
+    Channel client =
+        new Bootstrap()
+            .group(loop)
+            .channel(LocalChannel.class)
+            .handler(replies)
+            .connect(listener.localAddress())
+            .sync()
+            .channel();
+    CompletableFuture<Void> ended = endings.take();
+    client.writeAndFlush(request).await();
+    if (awaitsClose) {
+      replies.closed.get(PATIENCE_SECONDS, SECONDS);
+    }
+    client.close().sync();
+    ended.get(PATIENCE_SECONDS, SECONDS);
+    replies.closed.get(PATIENCE_SECONDS, SECONDS);
+  }
+
+  @Override
+  public void close() {
+    loop.shutdownGracefully(0, 0, SECONDS).syncUninterruptibly();
+    vertx.close().await();
+  }
+
+  /** Decodes all that the server says, up to the end of the connection. */
+  private static final class Replies extends ByteToMessageDecoder {
+    final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    @Override
+    protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+      int at = in.readerIndex();
+      if (in.readableBytes() < Frames.OVERHEAD) {
+        return;
+      } else if (in.getLong(at) == Frames.PROTOCOL_HEADER) {
+        in.skipBytes(Frames.PROTOCOL_HEADER_SIZE);
+      } else if (in.readableBytes() >= in.getInt(at + 3) + Frames.OVERHEAD) {
+        int type = in.readByte();
+        ByteBuf payload = in.readSlice(in.skipBytes(Short.BYTES).readInt());
+        assertThat((int) in.readUnsignedByte()).isEqualTo(Frames.END);
+        check(type, payload);
+      }
+    }
+
+    private void check(int type, ByteBuf payload) {
+      assertThat(type).isIn(Frames.METHOD, Frames.HEADER, Frames.BODY, Frames.HEARTBEAT);
+      if (type == Frames.HEADER) {
+        int prefix = Frames.CONTENT_HEADER_PREFIX_SIZE;
+        new PropertiesView().wrap(payload, prefix, payload.readableBytes() - prefix);
+      } else if (type == Frames.METHOD) {
+        Method method = Method.read(payload);
+        if (method instanceof ConnectionMethod.Close
+            || method instanceof ConnectionMethod.CloseOk) {
+          closed.complete(null);
+        }
+      }
+    }
+
+    @Override
+    public void channelUnregistered(ChannelHandlerContext context) {
+      closed.complete(null);
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+      closed.obtrudeException(failure);
+    }
+  }
+}
