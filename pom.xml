@@ -20,6 +20,8 @@
     <module>federation</module>
     <module>management-ui</module>
     <module>launcher</module>
+    <module>distribution</module>
+    <module>junit</module>
     <module>examples/master-data</module>
     <module>tests</module>
   </modules>
