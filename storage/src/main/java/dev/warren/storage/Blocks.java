@@ -1,6 +1,7 @@
 package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
+import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
@@ -9,6 +10,8 @@ import java.util.zip.CRC32C;
  */
 public final class Blocks {
   public static final int HEADER_BYTES = 8;
+
+  private static final int POLYNOMIAL = 0x82F63B78;
 
   private final CRC32C crc = new CRC32C();
 
@@ -30,6 +33,12 @@ public final class Blocks {
     return HEADER_BYTES + bytes.getInt(start);
   }
 
+  /** Whether the length at this index is that of a block which ends by {@code end}. */
+  public static boolean fits(ByteBuf bytes, int start, int end) {
+    int room = end - start - HEADER_BYTES;
+    return room > 0 && bytes.getInt(start) > 0 && bytes.getInt(start) <= room;
+  }
+
   boolean isIntact(ByteBuf bytes, int start) {
     int room = bytes.capacity() - start - HEADER_BYTES;
     if (room < 0) {
@@ -40,6 +49,35 @@ public final class Blocks {
     return length > 0
         && length <= room
         && (int) header == checksum(bytes, start + HEADER_BYTES, length);
+  }
+
+  /**
+   * Whether a block is as it was written, except within these inner blocks. A CRC is linear, so the
+   * difference that each makes to the outer checksum follows from the one that it makes to its own.
+   */
+  boolean isIntactAround(ByteBuf bytes, int start, List<Integer> inner) {
+    int difference = 0;
+    int at = start;
+    for (int block : inner) {
+      int end = block + size(bytes, block);
+      difference = carry(difference, end - at) ^ difference(bytes, block);
+      at = end;
+    }
+    return carry(difference, start + size(bytes, start) - at) == difference(bytes, start);
+  }
+
+  private int difference(ByteBuf bytes, int block) {
+    return bytes.getInt(block + Integer.BYTES)
+        ^ checksum(bytes, block + HEADER_BYTES, bytes.getInt(block));
+  }
+
+  /** What a difference between two checksums becomes after this many more equal bytes. */
+  private static int carry(int difference, int length) {
+    int result = difference;
+    for (long bits = 8L * length; bits > 0 && result != 0; bits--) {
+      result = result >>> 1 ^ (-(result & 1) & POLYNOMIAL);
+    }
+    return result;
   }
 
   private int checksum(ByteBuf bytes, int index, int length) {

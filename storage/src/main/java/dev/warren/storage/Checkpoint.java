@@ -29,8 +29,15 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     return journal.resolve("checkpoint");
   }
 
+  static Path spareFile(Path journal) {
+    return journal.resolve("checkpoint.spare");
+  }
+
   static Checkpoint read(Path journal) throws IOException {
-    Path file = file(journal);
+    return readFile(file(journal));
+  }
+
+  static Checkpoint readFile(Path file) throws IOException {
     ByteBuf in = Unpooled.wrappedBuffer(Files.readAllBytes(file));
     if (in.readableBytes() < PREFIX_BYTES || in.readInt() != MAGIC) {
       throw new DamagedJournalException(file, 0, "it is not a checkpoint");
@@ -53,8 +60,7 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     return new Checkpoint(stamp, sequence, segments, in.slice());
   }
 
-  /** Replaces the journal's checkpoint, atomically and durably. */
-  void write(Path journal, Disk disk) throws IOException {
+  private ByteBuf encode() {
     ByteBuf out = Unpooled.buffer(64 + 24 * segments.size() + state.readableBytes());
     int block = Blocks.begin(out.writeInt(MAGIC).writeInt(FORMAT_VERSION));
     out.writeInt(stamp).writeLong(sequence).writeInt(segments.size());
@@ -64,13 +70,34 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     }
     new Blocks().end(out.writeBytes(state, state.readerIndex(), state.readableBytes()), block);
 
+    return out;
+  }
+
+  private static void drain(ByteBuf out, FileChannel channel) throws IOException {
+    while (out.isReadable()) {
+      // The JDK keeps a direct buffer as large as the largest write of each thread.
+      out.readBytes(channel, Math.min(out.readableBytes(), 256 << 10));
+    }
+  }
+
+  /** A second copy, which only a salvage reads. So it is not synced, and gives way to messages. */
+  void writeSpare(Path journal, Disk disk) throws IOException {
+    // Not truncated: some file systems take that as a wish for a sync.
+    Files.deleteIfExists(spareFile(journal));
+    if (disk.hasRoomFor(state.readableBytes())) {
+      try (FileChannel channel = PrivateFiles.create(spareFile(journal))) {
+        drain(encode(), channel);
+      }
+    }
+  }
+
+  /** Replaces the journal's checkpoint, atomically and durably. */
+  void write(Path journal, Disk disk) throws IOException {
+    ByteBuf out = encode();
     disk.makeRoom(out.readableBytes());
     Path draft = journal.resolve("checkpoint.new");
     try (FileChannel channel = PrivateFiles.create(draft)) {
-      while (out.isReadable()) {
-        // The JDK keeps a direct buffer as large as the largest write of each thread.
-        out.readBytes(channel, Math.min(out.readableBytes(), 256 << 10));
-      }
+      drain(out, channel);
       disk.force(draft, channel);
     }
     Files.move(draft, file(journal), StandardCopyOption.ATOMIC_MOVE);

@@ -6,9 +6,18 @@ import java.nio.file.Path;
 public final class DamagedJournalException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  private final transient Damage damage;
+
   public DamagedJournalException(Path file, long position, String symptom) {
-    super(
-        "damaged data in %s at position %d: %s; the file is left as found"
-            .formatted(file, position, symptom));
+    this(new Damage(file, position, symptom));
+  }
+
+  private DamagedJournalException(Damage damage) {
+    super("damaged data in " + damage + "; the file is left as found");
+    this.damage = damage;
+  }
+
+  public Damage damage() {
+    return damage;
   }
 }

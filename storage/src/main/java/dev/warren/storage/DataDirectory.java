@@ -40,10 +40,7 @@ public final class DataDirectory implements Disk, Closeable {
     try {
       PrivateFiles.createDirectories(path);
       FileChannel lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE);
-      if (!tryLock(lock)) {
-        lock.close();
-        throw new IOException("data directory " + path + " is locked: another Warren is using it");
-      }
+      take(lock, false, path);
       DataDirectory directory = new DataDirectory(path, lock);
       directory.refillReserve();
       return directory;
@@ -52,9 +49,26 @@ public final class DataDirectory implements Disk, Closeable {
     }
   }
 
-  private static boolean tryLock(FileChannel file) throws IOException {
+  /** Keeps a node from starting in a directory that is being read, and writes nothing there. */
+  public static Closeable lockToRead(Path path) throws IOException {
+    if (!Files.exists(path.resolve("lock"))) {
+      return () -> {};
+    }
+    FileChannel lock = FileChannel.open(path.resolve("lock"));
+    take(lock, true, path);
+    return lock;
+  }
+
+  private static void take(FileChannel lock, boolean shared, Path path) throws IOException {
+    if (!tryLock(lock, shared)) {
+      lock.close();
+      throw new IOException("data directory " + path + " is locked: another Warren is using it");
+    }
+  }
+
+  private static boolean tryLock(FileChannel file, boolean shared) throws IOException {
     try {
-      return file.tryLock() != null;
+      return file.tryLock(0, Long.MAX_VALUE, shared) != null;
     } catch (OverlappingFileLockException heldByThisProcess) {
       return false;
     }

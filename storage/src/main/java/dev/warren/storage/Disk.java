@@ -7,6 +7,18 @@ import java.nio.file.StandardOpenOption;
 
 /** What a journal asks of the disk beyond reads and writes. Any thread may call it. */
 public interface Disk {
+  /** For work that keeps no reserve. */
+  Disk UNWATCHED =
+      new Disk() {
+        @Override
+        public void makeRoom(long bytes) {}
+
+        @Override
+        public boolean hasRoomFor(long bytes) {
+          return true;
+        }
+      };
+
   /** Frees reserved space if that is what it takes for this many bytes to fit. */
   void makeRoom(long bytes) throws IOException;
 

@@ -4,8 +4,10 @@ import dev.warren.storage.Checkpoint.SegmentEntry;
 import io.netty.buffer.ByteBuf;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -49,15 +51,25 @@ public final class Journal implements Closeable {
   private volatile boolean checkpointing;
 
   private Journal(Path directory, JournalOptions options, Recovery recovery, boolean isReplayed) {
+    this(directory, options, recovery.checkpoint, recovery.segments, recovery.sequence, isReplayed);
+  }
+
+  Journal(
+      Path directory,
+      JournalOptions options,
+      Checkpoint checkpoint,
+      NavigableMap<Integer, Segment> found,
+      long sequence,
+      boolean isReplayed) {
     this.isReplayed = isReplayed;
     this.directory = directory;
     this.options = options;
-    this.format = recovery.format;
-    this.stamp = recovery.checkpoint.stamp();
-    this.segments = new Segments(recovery.segments, this::expose);
-    this.syncer = new Syncer(directory, options, recovery.sequence);
+    this.format = new RecordFormat(checkpoint.stamp());
+    this.stamp = checkpoint.stamp();
+    this.segments = new Segments(found, this::expose);
+    this.syncer = new Syncer(directory, options, sequence, isReplayed);
     this.writer = new RecordWriter(directory, options, format, segments, syncer);
-    this.toRestore = recovery.checkpoint;
+    this.toRestore = checkpoint;
   }
 
   /**
@@ -66,7 +78,11 @@ public final class Journal implements Closeable {
    * @throws DamagedJournalException if something that was synced cannot be read
    */
   public static Journal open(Path directory, JournalOptions options) throws IOException {
-    return new Journal(directory, options, Recovery.of(directory, options.disk()), true);
+    Recovery recovery = Recovery.of(directory, options.disk());
+    if (!Files.exists(Checkpoint.spareFile(directory))) {
+      recovery.checkpoint.writeSpare(directory, options.disk());
+    }
+    return new Journal(directory, options, recovery, true);
   }
 
   /** Opens or creates a journal whose later records are kept elsewhere, and drops its own. */
@@ -259,6 +275,9 @@ public final class Journal implements Closeable {
     }
     syncer.syncNow();
     reclaim.checkpoint.write(directory, options.disk());
+    if (isReplayed) {
+      reclaim.checkpoint.writeSpare(directory, options.disk());
+    }
     for (Segment segment : reclaim.dead) {
       segment.delete();
     }

@@ -1,6 +1,8 @@
 package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * One Chronicle excerpt: the journal's stamp, then a block of {@code sequence, last synced
@@ -49,6 +51,49 @@ final class RecordFormat {
       }
     }
     return -1;
+  }
+
+  /**
+   * The index of the record with this sequence, if it lies in this range and all of its damage is
+   * in its stamp or in the content of the blocks that it holds. Otherwise -1.
+   */
+  int findHurt(ByteBuf bytes, int from, int to, long sequence, Inspection.Reader owner) {
+    for (int at = align(from); at <= to - HEADER_BYTES; at += ALIGNMENT) {
+      int length = bytes.getInt(at + BLOCK);
+      if (sequence(bytes, at) == sequence
+          && length >= HEADER_BYTES - SEQUENCE
+          && length <= to - at - SEQUENCE) {
+        List<Integer> inner =
+            bytes.getShort(at + KIND) == RecordKind.COMMANDS.ordinal()
+                ? owner.blocksIn(bytes, at + HEADER_BYTES, end(bytes, at))
+                : blocksIn(bytes, at + HEADER_BYTES, end(bytes, at));
+        if (blocks.isIntactAround(bytes, at + BLOCK, inner)) {
+          return at;
+        }
+      }
+    }
+    return -1;
+  }
+
+  private static List<Integer> blocksIn(ByteBuf bytes, int start, int end) {
+    List<Integer> found = new ArrayList<>();
+    for (int at = start; Blocks.fits(bytes, at, end); at += Blocks.size(bytes, at)) {
+      found.add(at);
+    }
+    return found;
+  }
+
+  /** The stamp of the first record, whatever the journal. Zero if there is none. */
+  static int firstStamp(ByteBuf bytes) {
+    Blocks blocks = new Blocks();
+    int last = Math.min(SegmentAppender.MARGIN_BYTES, bytes.capacity() - HEADER_BYTES);
+    for (int at = 0; at <= last; at += ALIGNMENT) {
+      if (bytes.getInt(at + BLOCK) == HEADER_BYTES - SEQUENCE
+          && blocks.isIntact(bytes, at + BLOCK)) {
+        return bytes.getInt(at);
+      }
+    }
+    return 0;
   }
 
   static int align(int index) {

@@ -123,7 +123,7 @@ final class Recovery {
     }
   }
 
-  private void scan() {
+  private void scan() throws IOException {
     long next = segments.isEmpty() ? checkpoint.sequence() + 1 : tail.get(0).firstSequence;
     long highestSynced = checkpoint.sequence();
     sequence = next - 1;
@@ -162,7 +162,12 @@ final class Recovery {
         at = format.find(bytes, end, written);
       }
     }
-    if (highestSynced > sequence) {
+    SyncNote note = SyncNote.newest(directory);
+    if (unbroken && note.sequence() > sequence && note.segment() >= expected) {
+      throw new DamagedJournalException(
+          new Segment(directory, expected).file(), 0, "it was synced and is missing");
+    }
+    if (Math.max(highestSynced, note.sequence()) > sequence) {
       throw new DamagedJournalException(
           breakFile, breakOffset, "record " + next + " was synced and cannot be read");
     }

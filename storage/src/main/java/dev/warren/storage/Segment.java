@@ -1,6 +1,7 @@
 package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -28,7 +29,7 @@ final class Segment {
   /** Bytes still needed, counted once for each holder. */
   long liveBytes;
 
-  private @Nullable Mapping mapping;
+  private @Nullable ByteBuf mapping;
 
   Segment(Path journal, int number) {
     this.number = number;
@@ -59,6 +60,18 @@ final class Segment {
       }
     }
     return mapping;
+  }
+
+  /** From now on its bytes cannot be written to. A file that is missing has none. */
+  Segment readOnly() throws IOException {
+    mapping = Unpooled.EMPTY_BUFFER;
+    if (Files.isRegularFile(file())) {
+      try (FileChannel channel = FileChannel.open(file())) {
+        long size = Math.min(channel.size(), Integer.MAX_VALUE);
+        mapping = Unpooled.wrappedBuffer(channel.map(FileChannel.MapMode.READ_ONLY, 0, size));
+      }
+    }
+    return this;
   }
 
   /**

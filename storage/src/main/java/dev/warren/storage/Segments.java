@@ -44,6 +44,13 @@ public final class Segments {
     return bytes;
   }
 
+  /** Whether {@link #verified} would succeed, whatever the position. */
+  public boolean isIntact(long position) {
+    return has(Position.segment(position))
+        && Position.offset(position) >= 0
+        && blocks.isIntact(bytes(position), Position.offset(position));
+  }
+
   public void retain(long position, int bytes) {
     at(position).liveBytes += bytes;
   }

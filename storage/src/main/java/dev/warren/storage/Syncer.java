@@ -25,10 +25,15 @@ final class Syncer {
   private long complete;
   private boolean scheduled;
   private int linkedSegment = -1;
+
+  /** The newest segment that has a {@link SyncNote}. */
+  private int notedSegment;
+
   private boolean failed;
   private volatile long synced;
 
-  Syncer(Path directory, JournalOptions options, long synced) {
+  Syncer(Path directory, JournalOptions options, long synced, boolean leavesNotes) {
+    this.notedSegment = leavesNotes ? 0 : Integer.MAX_VALUE;
     this.directory = directory;
     this.disk = options.disk();
     this.executor = options.syncExecutor();
@@ -104,6 +109,7 @@ final class Syncer {
       }
       failed = true;
       force(dirty);
+      note(dirty, target);
       failed = false;
       synced = target;
     }
@@ -121,6 +127,16 @@ final class Syncer {
     }
     for (OpenFile finished : dirty.subList(0, dirty.size() - 1)) {
       finished.channel.close();
+    }
+  }
+
+  private void note(List<OpenFile> forced, long target) throws IOException {
+    for (int i = forced.size() - 1; i >= 0 && forced.get(i).segment.number > notedSegment; i--) {
+      Segment segment = forced.get(i).segment;
+      if (segment.firstSequence <= target) {
+        new SyncNote(segment.number, target).write(directory);
+        notedSegment = segment.number;
+      }
     }
   }
 

@@ -99,6 +99,19 @@ class DamageTest {
   }
 
   @Test
+  void aNewestSegmentThatVanishesAfterACrashIsNoticed() throws IOException {
+    Path newest = files.segment(4);
+    JournalFiles.shorten(newest, 0);
+    assertDamaged(newest);
+    new Segment(directory, 4).delete();
+    assertDamaged(newest).hasMessageContaining("missing");
+    for (int number = 1; number < 4; number++) {
+      new Segment(directory, number).delete();
+    }
+    assertDamaged(files.segment(1));
+  }
+
+  @Test
   void aBlockBehindTheCheckpointIsCheckedWhenItIsRead() throws IOException {
     long block;
     try (Notebook notebook = new Notebook(directory)) {

@@ -1,0 +1,158 @@
+package dev.warren.storage;
+
+import dev.warren.storage.Checkpoint.SegmentEntry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Reads all that is left of a journal, goes on past damage, and changes nothing. */
+public final class Inspection {
+  /** Is told what followed the checkpoint. Ranges are as for {@link Journal.Replayer}. */
+  public interface Reader {
+    /** These commands are sound, though the content of a block among them may not be. */
+    void commands(ByteBuf bytes, int start, int end, long base);
+
+    /** Commands are missing here, which took no more than this. */
+    void gap(long mostBytes);
+
+    /** What lies where the last gap's commands were. No checksum vouches for it as a whole. */
+    default void debris(ByteBuf bytes, int start, int end, long base) {}
+
+    /** Where the blocks begin among these commands, which may be damaged, as far as they fit. */
+    default List<Integer> blocksIn(ByteBuf bytes, int start, int end) {
+      return List.of();
+    }
+  }
+
+  private final Path directory;
+  private final List<Damage> damage = new ArrayList<>();
+  private final NavigableMap<Integer, Segment> segments = new TreeMap<>();
+  private final Checkpoint checkpoint;
+  private final RecordFormat format;
+  private boolean hasCheckpoint = true;
+  private boolean hasTornTail;
+
+  /** Reads the checkpoint, and all records that it covers. */
+  public Inspection(Path directory) throws IOException {
+    this.directory = directory;
+    List<Segment> found = Files.isDirectory(directory) ? Segment.list(directory) : List.of();
+    for (Segment segment : found) {
+      segments.put(segment.number, segment.readOnly());
+    }
+    checkpoint = readCheckpoint();
+    format = new RecordFormat(checkpoint.stamp());
+    for (SegmentEntry entry : checkpoint.segments()) {
+      if (!segments.containsKey(entry.number())) {
+        segments.put(entry.number(), new Segment(directory, entry.number()).readOnly());
+      }
+      check(entry, Objects.requireNonNull(segments.get(entry.number())));
+    }
+  }
+
+  /** Whether it holds anything. A crash can leave a journal's directory and nothing in it. */
+  public static boolean isBegun(Path directory) throws IOException {
+    return Files.exists(Checkpoint.file(directory))
+        || Files.exists(Checkpoint.spareFile(directory))
+        || (Files.isDirectory(directory) && !Segment.list(directory).isEmpty());
+  }
+
+  private Checkpoint readCheckpoint() throws IOException {
+    Path file = Checkpoint.file(directory);
+    IOException unreadable = null;
+    Damage found = new Damage(file, 0, "it is missing");
+    try {
+      if (Files.exists(file)) {
+        return Checkpoint.read(directory);
+      }
+    } catch (DamagedJournalException e) {
+      found = e.damage();
+    } catch (IOException e) {
+      unreadable = e;
+      found = new Damage(file, 0, "it cannot be read, or its version is wrong");
+    }
+    try {
+      Checkpoint spare = Checkpoint.readFile(Checkpoint.spareFile(directory));
+      damage.add(new Damage(file, found.position(), found.symptom() + "; its spare copy is sound"));
+      return spare;
+    } catch (DamagedJournalException | IOException noSpare) {
+      if (unreadable != null) {
+        throw unreadable;
+      }
+    }
+    damage.add(found);
+    hasCheckpoint = false;
+    return new Checkpoint(commonestStamp(), 0, List.of(), Unpooled.EMPTY_BUFFER);
+  }
+
+  private int commonestStamp() {
+    Map<Integer, Integer> votes = new HashMap<>();
+    segments
+        .values()
+        .forEach(s -> votes.merge(RecordFormat.firstStamp(s.bytes()), 1, Integer::sum));
+    votes.remove(0);
+    return votes.keySet().stream().max(Comparator.comparing(votes::get)).orElse(1);
+  }
+
+  private void check(SegmentEntry entry, Segment segment) {
+    ByteBuf bytes = segment.bytes();
+    long next = entry.firstSequence();
+    for (int end = 0; end < entry.size(); ) {
+      int start = format.find(bytes, end, entry.size());
+      if (start < 0 || RecordFormat.sequence(bytes, start) != next) {
+        damage.add(TailReading.unreadable(segment, end, start < 0 ? entry.size() : start));
+      }
+      if (start < 0) {
+        return;
+      }
+      next = RecordFormat.sequence(bytes, start) + 1;
+      end = RecordFormat.end(bytes, start);
+    }
+  }
+
+  /** The owner's state; empty if there is none yet, or if the checkpoint is lost. */
+  public ByteBuf state() {
+    return checkpoint.state().duplicate();
+  }
+
+  /** If not, {@link #replay} begins with the oldest segment that is left. */
+  public boolean hasCheckpoint() {
+    return hasCheckpoint;
+  }
+
+  public void replay(Reader reader) throws IOException {
+    SyncNote note = Files.isDirectory(directory) ? SyncNote.newest(directory) : new SyncNote(0, 0);
+    TailReading tail = new TailReading(directory, checkpoint, segments, note, reader, damage);
+    hasTornTail = tail.read();
+  }
+
+  /** What has been found so far. */
+  public List<Damage> damage() {
+    return Collections.unmodifiableList(damage);
+  }
+
+  /** Whether it ends in a write that was never confirmed. Known after {@link #replay}. */
+  public boolean hasTornTail() {
+    return hasTornTail;
+  }
+
+  /**
+   * A journal that reads these segments and appends to new ones in another directory. It must not
+   * be checkpointed.
+   */
+  public Journal overlay(Path scratch, JournalOptions options) {
+    // What is live is unknown, and nothing will be reclaimed.
+    segments.values().forEach(segment -> segment.liveBytes = Long.MAX_VALUE / 2);
+    return new Journal(scratch, options, checkpoint, new TreeMap<>(segments), 0, false);
+  }
+}

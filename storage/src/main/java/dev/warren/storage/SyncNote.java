@@ -1,0 +1,48 @@
+package dev.warren.storage;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * An empty file whose name says that a segment was synced up to a record. Nothing else would show
+ * that the newest segment is gone. It is made after that sync, so it needs none of its own.
+ */
+record SyncNote(int segment, long sequence) {
+  private static final String PREFIX = "synced-";
+
+  static SyncNote newest(Path journal) throws IOException {
+    SyncNote newest = new SyncNote(0, 0);
+    for (Path file : files(journal)) {
+      String[] parts = file.getFileName().toString().split("-", -1);
+      SyncNote note = new SyncNote(Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
+      newest = note.sequence > newest.sequence ? note : newest;
+    }
+    return newest;
+  }
+
+  void write(Path journal) throws IOException {
+    List<Path> older = files(journal);
+    Path file = journal.resolve(PREFIX + segment + "-" + sequence);
+    if (older.isEmpty()) {
+      PrivateFiles.create(file).close();
+    }
+    // A rename takes no room on a full disk.
+    for (Path former : older) {
+      Files.move(former, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+  }
+
+  private static List<Path> files(Path journal) throws IOException {
+    List<Path> files = new ArrayList<>();
+    try (DirectoryStream<Path> notes = Files.newDirectoryStream(journal, PREFIX + "*")) {
+      notes.forEach(files::add);
+    }
+    files.removeIf(file -> !file.getFileName().toString().matches(PREFIX + "\\d{1,9}-\\d{1,18}"));
+    return files;
+  }
+}
