@@ -17,6 +17,8 @@ public final class SingleNode implements Backbone {
   public static final String SHARDS_DIRECTORY = "shards";
   public static final String CLUSTER_DIRECTORY = "cluster";
 
+  public static final String UNFINISHED_SALVAGE = "salvage.unfinished";
+
   private final LocalTopologyLog log;
   private final LocalShards shards;
   private final Nodes nodes;
@@ -26,6 +28,9 @@ public final class SingleNode implements Backbone {
     if (Files.exists(data.resolve(CLUSTER_DIRECTORY))) {
       throw new IOException(
           data + " belongs to a member of a cluster: start it with its cluster.nodes settings");
+    }
+    if (Files.exists(data.resolve(UNFINISHED_SALVAGE))) {
+      throw new IOException(data + " is a salvage that was cut short: empty it and salvage again");
     }
     log =
         LocalTopologyLog.open(

@@ -49,6 +49,10 @@ public record Sample(int number, int size, boolean persistent, int priority, Int
     return number;
   }
 
+  public ByteBuf body() {
+    return body(number, size);
+  }
+
   private static ByteBuf body(int number, int size) {
     byte[] bytes = new byte[size];
     new SplittableRandom(number).nextBytes(bytes);

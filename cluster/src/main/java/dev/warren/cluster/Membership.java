@@ -6,17 +6,21 @@ import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Records;
 import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.Disk;
+import dev.warren.storage.Inspection;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.Unpooled;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -90,6 +94,22 @@ public final class Membership {
     Membership membership = new Membership(directory.path(), directory, stored);
     membership.files().check(stored.groups);
     return membership;
+  }
+
+  /** Lists the damage in a stopped member's data, and changes nothing. */
+  public static List<Damage> inspect(Path data) throws IOException {
+    Closeable lock = DataDirectory.lockToRead(data);
+    try (lock) {
+      Inspection identity = new Inspection(rootOf(data).resolve(IDENTITY));
+      List<Damage> found = new ArrayList<>(identity.damage());
+      if (found.isEmpty()) {
+        GroupFiles files = new GroupFiles(rootOf(data), Disk.UNWATCHED, group -> {});
+        for (GroupFiles.Started group : RecordCodec.read(identity.state(), Stored.class).groups) {
+          found.addAll(files.inspect(group.name()));
+        }
+      }
+      return found;
+    }
   }
 
   private static Path rootOf(Path data) {

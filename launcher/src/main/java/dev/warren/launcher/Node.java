@@ -68,8 +68,11 @@ final class Node implements AutoCloseable {
 
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {
     try {
-      return Broker.open(brokerOptions(settings, dataDir), backbone(settings), Node::halt);
-    } catch (DamagedJournalException | UncheckedIOException e) {
+      return Broker.open(
+          brokerOptions(settings, dataDir), backbone(settings), e -> halt(e, dataDir));
+    } catch (DamagedJournalException e) {
+      throw new IOException(e.getMessage() + ". " + JournalCommand.advice(dataDir), e);
+    } catch (UncheckedIOException e) {
       throw new IOException(e.getMessage(), e);
     }
   }
@@ -132,10 +135,12 @@ final class Node implements AutoCloseable {
   }
 
   /** Nothing may be confirmed after a failed sync, so there is no orderly stop. */
-  private static void halt(Throwable failure) {
-    if (failure instanceof DamagedJournalException
-        || failure instanceof IOException
-        || failure instanceof UncheckedIOException) {
+  private static void halt(Throwable failure, Path dataDir) {
+    if (failure instanceof DamagedJournalException) {
+      String advice = JournalCommand.advice(dataDir);
+      System.err.println(
+          "warren: stopping at once: " + OneLine.of(failure.getMessage() + ". " + advice));
+    } else if (failure instanceof IOException || failure instanceof UncheckedIOException) {
       System.err.println("warren: stopping at once: " + OneLine.of(failure.toString()));
     } else {
       LOG.error("Stopping at once", failure);

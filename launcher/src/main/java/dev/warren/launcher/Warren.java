@@ -93,6 +93,7 @@ public final class Warren {
             BenchCommand.class,
             DevClusterCommand.class,
             RecoverClusterCommand.class,
+            JournalCommand.class,
             RehearseCommand.class);
     List<Class<?>> named =
         all.stream().filter(type -> type.getAnnotation(Command.class).name().equals(name)).toList();

@@ -106,6 +106,20 @@ final class Bodies {
     }
   }
 
+  /** Where the parts of its body lie, if that is large. */
+  long[] chunksOf(Entry entry) {
+    Chunks chunks = entry.bodySize() > Message.CHUNK_BYTES ? large.get(entry.position()) : null;
+    return chunks == null ? new long[0] : chunks.positions;
+  }
+
+  boolean isIntact(Entry entry) {
+    long[] chunks = chunksOf(entry);
+    int size = entry.bodySize();
+    return segments.isIntact(entry.position())
+        && (size <= Message.CHUNK_BYTES || chunks.length == (size - 1) / Message.CHUNK_BYTES + 1)
+        && Arrays.stream(chunks).allMatch(segments::isIntact);
+  }
+
   private Chunks chunksAt(long position) {
     return Objects.requireNonNull(large.get(position));
   }

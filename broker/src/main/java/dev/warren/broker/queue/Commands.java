@@ -63,6 +63,12 @@ public final class Commands {
     endBlock(out, block, tags);
   }
 
+  /** Stores a CHUNK or MESSAGE of another journal as it is, tags included. */
+  void copy(byte op, ByteBuf bytes, int block) {
+    int size = Blocks.size(bytes, block);
+    apply(begin(op, size).writeBytes(bytes, block, size));
+  }
+
   private void storeChunks(Message message, long[] tags) {
     ByteBuf largeBody = message.largeBody();
     for (int at = 0; largeBody != null && at < message.bodySize(); at += Message.CHUNK_BYTES) {

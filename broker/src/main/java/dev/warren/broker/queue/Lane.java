@@ -177,6 +177,7 @@ public final class Lane {
     deliveredMark = in.readLong();
     for (int left = in.readInt(); left > 0; left--) {
       Page page = Page.read(this, in);
+      queue.pages.onRead.accept(page);
       pages.put(page.firstSequence, page);
     }
   }

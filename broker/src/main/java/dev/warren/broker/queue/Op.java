@@ -1,5 +1,8 @@
 package dev.warren.broker.queue;
 
+import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
+
 /** The first byte of each command, and what follows it. These are stored: never reuse one. */
 final class Op {
   /** A block: the next part of a large body. */
@@ -69,4 +72,31 @@ final class Op {
   static final int DEADLINE_FLAG = 2;
 
   private Op() {}
+
+  /** Where the command at this index ends, or -1 if it is none or does not end by {@code limit}. */
+  static int end(ByteBuf in, int start, int limit) {
+    int at = start + 1;
+    int size =
+        switch (in.getByte(start)) {
+          case CHUNK, MESSAGE -> Blocks.fits(in, at, limit) ? Blocks.size(in, at) : -1;
+          case DROP_TRANSIENT, TAGGED -> 0;
+          case DELETE_QUEUE, IDENTITY, ERASE -> 8;
+          case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET -> 16;
+          case DELIVERED_MARK -> 17;
+          case REMOVE -> 20;
+          case SENDER_ADVANCED -> 24;
+          case REMEMBER -> 17 + KeyHash.BYTES;
+          case FAILED -> 32;
+          case CLAIM -> 40;
+          case ENQUEUE -> (peek(in, at + 9, limit) & DEADLINE_FLAG) == 0 ? 10 : 18;
+          case APPEND -> peek(in, at + 16, limit) == 0 ? 17 : 17 + KeyHash.BYTES;
+          case BOOKMARK -> 10 + Bookmark.BYTES + peek(in, at + 9 + Bookmark.BYTES, limit);
+          default -> -1;
+        };
+    return size < 0 || size > limit - at ? -1 : at + size;
+  }
+
+  private static int peek(ByteBuf in, int at, int limit) {
+    return at < limit ? in.getUnsignedByte(at) : 0;
+  }
 }

@@ -200,6 +200,12 @@ final class Page {
     return loaded;
   }
 
+  /** As {@link #load}, for a block that is known to be damaged. */
+  void loadUnverified() {
+    verified = true;
+    load();
+  }
+
   void writeEntries(ByteBuf out) {
     int bytes = storedCount() * WIDTH * Long.BYTES;
     out.ensureWritable(bytes);

@@ -7,6 +7,7 @@ import dev.warren.storage.Segments;
 import io.netty.buffer.ByteBuf;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Keeps a shard's index within a fixed amount of heap, by spilling its oldest pages. */
 final class Pages {
@@ -15,6 +16,9 @@ final class Pages {
 
   final Segments segments;
   final Timers timers = new Timers();
+
+  /** Sees each page as a checkpoint gives it, before any entry is read. */
+  Consumer<Page> onRead = page -> {};
 
   private final Journal journal;
   private final int residentLimit;

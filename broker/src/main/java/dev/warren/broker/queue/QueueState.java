@@ -92,6 +92,10 @@ public final class QueueState {
     return stream;
   }
 
+  boolean isStream() {
+    return stream != null;
+  }
+
   public RecentIds recentIds() {
     if (recentIds == null) {
       recentIds = new RecentIds(keyRoom);

@@ -35,7 +35,7 @@ public final class ShardState {
   private int messageBlockSize;
   private int messageBodySize;
 
-  private ShardState(Journal journal, int residentEntries) {
+  ShardState(Journal journal, int residentEntries) {
     this.pages = new Pages(journal, residentEntries);
     this.bodies = new Bodies(journal.segments());
   }
@@ -65,6 +65,15 @@ public final class ShardState {
       queues.put(id, queue);
     }
     return queue;
+  }
+
+  boolean has(long queueId) {
+    return queues.containsKey(queueId);
+  }
+
+  /** Keeps the chunks so far from becoming part of the next message. */
+  void dropPendingChunks() {
+    pendingChunks = NO_CHUNKS;
   }
 
   public Collection<QueueState> queues() {
@@ -254,12 +263,12 @@ public final class ShardState {
     }
   }
 
-  private void remove(Entry entry) {
+  void remove(Entry entry) {
     bodies.release(entry);
     entry.page.lane.queue.remove(entry);
   }
 
-  private void dropTransient(QueueState queue) {
+  void dropTransient(QueueState queue) {
     queue.forEach(
         page -> page.liveTransient > 0,
         entry -> {
@@ -281,7 +290,7 @@ public final class ShardState {
     return out;
   }
 
-  private void read(ByteBuf in) {
+  void read(ByteBuf in) {
     identity = in.readLong();
     for (int left = in.readInt(); left > 0; left--) {
       queue(in.readLong()).read(in);

@@ -66,7 +66,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
     beforeAdding = prepare;
   }
 
-  private static List<Change> decode(ByteBuf in) {
+  public static List<Change> decode(ByteBuf in) {
     List<Change> changes = new ArrayList<>();
     while (in.isReadable()) {
       changes.add(RecordCodec.read(in, Change.class));

@@ -1,9 +1,12 @@
 package dev.warren.cluster.raft;
 
 import dev.warren.broker.shard.LogPlace;
+import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Disk;
+import dev.warren.storage.Inspection;
 import dev.warren.storage.Snapshots;
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,8 +125,28 @@ public final class GroupFiles {
     Snapshots.deleteTree(incoming(group));
     Snapshots.deleteTree(outgoing(group));
     Snapshots.verify(journal(group));
-    long next = LogPlace.atEndOf(Snapshots.state(journal(group))).index() + 1;
-    List<LogCheck.Segment> segments = new ArrayList<>(LogCheck.run(log(group)));
+    checkLog(Snapshots.state(journal(group)), LogCheck.run(log(group)));
+  }
+
+  /** As {@link #check} for one group, but changes nothing and lists what it finds. */
+  public List<Damage> inspect(String group) throws IOException {
+    boolean midInstall = !Files.exists(journal(group)) && Files.exists(outgoing(group));
+    Inspection journal = new Inspection(midInstall ? incoming(group) : journal(group));
+    List<Damage> found = new ArrayList<>(journal.damage());
+    try {
+      List<LogCheck.Segment> log = LogCheck.run(log(group), false);
+      if (journal.hasCheckpoint()) {
+        checkLog(journal.state(), log);
+      }
+    } catch (DamagedJournalException e) {
+      found.add(e.damage());
+    }
+    return found;
+  }
+
+  private static void checkLog(ByteBuf state, List<LogCheck.Segment> log) {
+    long next = LogPlace.atEndOf(state).index() + 1;
+    List<LogCheck.Segment> segments = new ArrayList<>(log);
     segments.sort(Comparator.comparingLong(LogCheck.Segment::firstIndex));
     for (LogCheck.Segment segment : segments) {
       if (segment.firstIndex() > next) {

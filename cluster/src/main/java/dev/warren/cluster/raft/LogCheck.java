@@ -32,6 +32,10 @@ final class LogCheck {
   private LogCheck() {}
 
   static List<Segment> run(Path directory) throws IOException {
+    return run(directory, true);
+  }
+
+  static List<Segment> run(Path directory, boolean cutsTornTail) throws IOException {
     Path votes = directory.resolve(VOTES);
     if (!Files.exists(votes)
         || !Files.readString(votes, StandardCharsets.ISO_8859_1)
@@ -41,7 +45,7 @@ final class LogCheck {
     List<Segment> segments = new ArrayList<>();
     for (Path file : GroupFiles.list(directory)) {
       if (isSegment(file)) {
-        segments.add(new Segment(file, firstIndex(file), countEntries(file)));
+        segments.add(new Segment(file, firstIndex(file), countEntries(file, cutsTornTail)));
       }
     }
     return segments;
@@ -56,7 +60,7 @@ final class LogCheck {
   }
 
   /** A segment is a header, then {@code length, entry, CRC32C} for each entry, then zeros. */
-  private static long countEntries(Path file) throws IOException {
+  private static long countEntries(Path file, boolean cutsTornTail) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     int used = bytes.length;
     while (used > 0 && bytes[used - 1] == 0) {
@@ -73,8 +77,10 @@ final class LogCheck {
       if (end <= bytes.length && isIntact(bytes, at, (int) end)) {
         at = (int) end;
       } else if (name.startsWith(OPEN_PREFIX) && end > used && isLast(bytes, at, used, end)) {
-        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-          channel.truncate(at).force(true);
+        if (cutsTornTail) {
+          try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.truncate(at).force(true);
+          }
         }
         return entries;
       } else {

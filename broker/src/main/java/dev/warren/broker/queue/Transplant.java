@@ -1,0 +1,132 @@
+package dev.warren.broker.queue;
+
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.storage.Journal;
+import dev.warren.storage.Position;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+
+/** Copies the sound messages of a shard, and all that belongs with them, to an empty journal. */
+final class Transplant {
+  private static final long BYTES_BETWEEN_SYNCS = 256 << 20;
+
+  private final Remains remains;
+  private final Journal journal;
+  private final ShardState state;
+  private final Commands commands;
+  private long storedPosition = -1;
+  private long syncedBytes;
+
+  Transplant(Remains remains, Journal journal, int residentEntries) {
+    this.remains = remains;
+    this.journal = journal;
+    this.state = ShardState.recover(journal, residentEntries, () -> true);
+    this.commands = new Commands(journal, state);
+  }
+
+  void run(List<QueueState> queues) throws IOException {
+    // In order of position, so that a body which many queues share is again stored once.
+    PriorityQueue<Entry> heads = new PriorityQueue<>(Comparator.comparingLong(Entry::position));
+    for (QueueState queue : queues) {
+      queue.lanes().stream().map(l -> l.firstFrom(0)).filter(Objects::nonNull).forEach(heads::add);
+    }
+    for (Entry entry = heads.poll(); entry != null; entry = heads.poll()) {
+      copy(entry);
+      Entry next = entry.lane().firstFrom(entry.sequence() + 1);
+      if (next != null) {
+        heads.add(next);
+      }
+    }
+    queues.forEach(this::copyBelongings);
+    copyShard(queues);
+    // Not all of this is in commands, so only the checkpoint makes it whole.
+    journal.checkpointNow(state.snapshot());
+  }
+
+  private void copy(Entry entry) throws IOException {
+    if (entry.position() != storedPosition) {
+      for (long chunk : remains.state.bodies.chunksOf(entry)) {
+        commands.copy(Op.CHUNK, remains.segments.verified(chunk), Position.offset(chunk));
+      }
+      storedPosition = entry.position();
+      ByteBuf bytes = remains.segments.verified(storedPosition);
+      commands.copy(Op.MESSAGE, bytes, Position.offset(storedPosition));
+    }
+    QueueState queue = state.queue(entry.queueId());
+    int priority = entry.lane().priority;
+    keepSequence(queue, priority, entry.sequence());
+    if (entry.lane().queue.isStream()) {
+      commands.append(queue.id, Math.max(entry.timeMs(), queue.stream().lastTimeMs()), entry.key());
+    } else {
+      commands.enqueue(queue.id, priority, true, entry.deadlineMs());
+      if (!entry.failures().equals(Failures.NONE) || entry.notBeforeMs() != 0) {
+        commands.failed(queue.newest(priority), entry.failures(), entry.notBeforeMs());
+      }
+    }
+    state.spill(() -> true);
+    // A journal keeps each segment's file open until it is synced.
+    if (journal.appendedBytes() > syncedBytes + BYTES_BETWEEN_SYNCS) {
+      syncedBytes = journal.appendedBytes();
+      journal.endGroup();
+      journal.syncNow();
+    }
+  }
+
+  /** The letters in an outbox are sent in runs, so there they close ranks instead. */
+  private void keepSequence(QueueState queue, int priority, long sequence) {
+    if (!isOutbox(queue) || queue.messages() == 0) {
+      queue.lane(priority).skipTo(sequence);
+    }
+  }
+
+  private static boolean isOutbox(QueueState queue) {
+    return queue.id < 0;
+  }
+
+  private void copyBelongings(QueueState from) {
+    QueueState to = state.queue(from.id);
+    for (Lane lane : from.lanes()) {
+      keepSequence(to, lane.priority, lane.nextSequence());
+      to.lane(lane.priority).deliveredMark =
+          remains.hasGaps() ? lane.nextSequence() : lane.deliveredMark;
+    }
+    for (Claim claim : from.claims()) {
+      Claim copy = to.openClaim(claim.link);
+      pipe(claim::write, copy::read);
+      copy.numbers.keySet().removeIf(id -> to.find(id) == null);
+    }
+    if (from.isStream()) {
+      commands.retain(to.id, from.stream().retainedFrom());
+      from.stream().bookmarks().forEach((name, place) -> commands.bookmark(to.id, name, place));
+    }
+    // Otherwise a lost message that is published again would be dropped as a duplicate.
+    if (from.remembersIds() && remains.harm(from.id).lost == 0) {
+      pipe(from.recentIds()::write, to.recentIds()::read);
+    }
+  }
+
+  private void copyShard(List<QueueState> queues) {
+    pipe(remains.state.senders()::write, state.senders()::read);
+    pipe(remains.state.erasures()::write, state.erasures()::read);
+    if (remains.hasGaps()) {
+      state.erasures().tag();
+    }
+    // Under the old identity, a renumbered letter could be taken for one that has arrived.
+    boolean renumbered =
+        remains.hasGaps()
+            || queues.stream().anyMatch(q -> isOutbox(q) && remains.harm(q.id).lost > 0);
+    commands.identify(renumbered ? QueueDefinition.newId() : remains.state.identity());
+  }
+
+  private static void pipe(Consumer<ByteBuf> write, Consumer<ByteBuf> read) {
+    ByteBuf bytes = Unpooled.buffer();
+    write.accept(bytes);
+    read.accept(bytes);
+  }
+}

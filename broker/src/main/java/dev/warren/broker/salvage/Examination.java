@@ -1,0 +1,259 @@
+package dev.warren.broker.salvage;
+
+import dev.warren.broker.SingleNode;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.port.RecordCodec;
+import dev.warren.broker.queue.Remains;
+import dev.warren.broker.shard.ShardSizes;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.LocalTopologyLog;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.storage.DataDirectory;
+import dev.warren.storage.Disk;
+import dev.warren.storage.Inspection;
+import dev.warren.storage.Journal;
+import dev.warren.storage.JournalOptions;
+import dev.warren.storage.PrivateFiles;
+import dev.warren.storage.Snapshots;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One reading of all that a stopped single node has stored. It changes nothing there. */
+public final class Examination {
+  /** Holds the queues whose definitions are lost. Nobody has permissions in it. */
+  private static final String ORPHANS_VHOST = "salvaged";
+
+  private static final int RESIDENT_ENTRIES = ShardSizes.DEFAULT.residentEntries();
+
+  private final Path data;
+  private final Path scratch;
+  private final Report report;
+  private final @Nullable DataDirectory target;
+  private final Topology topology = new Topology();
+  private boolean topologyHasGaps;
+
+  private Examination(Path data, Path scratch, Report report, @Nullable DataDirectory target) {
+    this.data = data;
+    this.scratch = scratch;
+    this.report = report;
+    this.target = target;
+  }
+
+  public static void verify(Path data, Report report) throws IOException {
+    Closeable lock = lock(data);
+    try (lock) {
+      Path scratch = Files.createTempDirectory("warren-verify");
+      try {
+        new Examination(data, scratch, report, null).run();
+      } finally {
+        Snapshots.deleteTree(scratch);
+      }
+    }
+  }
+
+  /** Writes all that is sound to a new data directory. */
+  public static void salvage(Path data, Path to, Report report) throws IOException {
+    Closeable lock = lock(data);
+    try (lock) {
+      requireUnused(data, to);
+      try (DataDirectory target = DataDirectory.open(to)) {
+        Path scratch = target.path().resolve(SingleNode.UNFINISHED_SALVAGE);
+        PrivateFiles.createDirectories(scratch);
+        target.forceDirectory(target.path());
+        new Examination(data, scratch, report, target).run();
+        copyAuditLog(data, target.path());
+        Snapshots.deleteTree(scratch);
+        target.forceDirectory(target.path());
+      }
+    }
+  }
+
+  private static Closeable lock(Path data) throws IOException {
+    if (!Files.isDirectory(data.resolve(SingleNode.TOPOLOGY_DIRECTORY))
+        && !Files.isDirectory(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
+      throw new IOException(data + " is not a Warren data directory, or cannot be read");
+    }
+    return DataDirectory.lockToRead(data);
+  }
+
+  private static void requireUnused(Path data, Path to) throws IOException {
+    Path existing = to.toAbsolutePath().normalize();
+    while (!Files.exists(existing)) {
+      existing = Objects.requireNonNull(existing.getParent());
+    }
+    if (existing.toRealPath().startsWith(data.toRealPath())) {
+      throw new IOException(to + " lies within " + data + ", which must stay as it is");
+    }
+    if (list(to).stream().anyMatch(entry -> !entry.endsWith("lost+found"))) {
+      throw new IOException(to + " is not empty");
+    }
+  }
+
+  private static void copyAuditLog(Path data, Path to) throws IOException {
+    for (Path file : list(data)) {
+      if (file.getFileName().toString().matches("audit.*\\.jsonl")) {
+        Files.copy(file, to.resolve(file.getFileName()));
+      }
+    }
+  }
+
+  private static List<Path> list(Path directory) throws IOException {
+    if (!Files.isDirectory(directory)) {
+      return List.of();
+    }
+    try (Stream<Path> entries = Files.list(directory)) {
+      return entries.toList();
+    }
+  }
+
+  private void run() throws IOException {
+    readTopology();
+    Map<String, List<QueueDefinition>> shards = new TreeMap<>();
+    for (Path shard : list(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
+      if (Inspection.isBegun(shard)) {
+        shards.put(shard.getFileName().toString(), new ArrayList<>());
+      }
+    }
+    for (var queue : topology.queues()) {
+      shards
+          .computeIfAbsent(queue.definition().shard(), name -> new ArrayList<>())
+          .add(queue.definition());
+    }
+    for (var shard : shards.entrySet()) {
+      examineShard(shard.getKey(), shard.getValue());
+    }
+    if (target != null) {
+      writeTopology(target);
+    }
+    report.sum();
+  }
+
+  private void readTopology() throws IOException {
+    Path directory = data.resolve(SingleNode.TOPOLOGY_DIRECTORY);
+    Inspection journal = new Inspection(directory);
+    topology.apply(LocalTopologyLog.decode(journal.state()));
+    topologyHasGaps = !journal.hasCheckpoint();
+    journal.replay(
+        new Inspection.Reader() {
+          @Override
+          public void commands(ByteBuf bytes, int start, int end, long base) {
+            topology.apply(
+                LocalTopologyLog.decode(Unpooled.copiedBuffer(bytes.slice(start, end - start))));
+          }
+
+          @Override
+          public void gap(long mostBytes) {
+            topologyHasGaps = true;
+          }
+        });
+    topology.apply(List.of(new Change.DropTransient()));
+    if (!topology.users().isEmpty()) {
+      // Or the default user would come back.
+      topology.apply(List.of(new Change.Seeded()));
+    }
+    report.journal(directory, journal);
+    if (topologyHasGaps) {
+      report.topologyGaps();
+    }
+  }
+
+  private void examineShard(String name, List<QueueDefinition> defined) throws IOException {
+    Path directory = data.resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
+    Inspection journal = new Inspection(directory);
+    try (Journal overlay = journal.overlay(scratch.resolve(name), options(Disk.UNWATCHED))) {
+      Remains remains = Remains.of(journal, overlay, topology, defined, RESIDENT_ENTRIES);
+      report.journal(directory, journal);
+      if (remains.hasGaps()) {
+        report.shardGaps(journal.hasCheckpoint(), defined);
+      }
+      List<Long> kept = account(name, remains, defined);
+      if (target != null) {
+        Path copy = target.path().resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
+        try (Journal fresh = Journal.open(copy, options(target))) {
+          remains.copyTo(fresh, kept, RESIDENT_ENTRIES);
+        }
+      }
+    }
+  }
+
+  /** Reports on each queue that has not been deleted, and returns those. */
+  private List<Long> account(String shard, Remains remains, List<QueueDefinition> defined) {
+    Set<Long> ids = new LinkedHashSet<>();
+    defined.stream().sorted(Comparator.comparing(Report::name)).forEach(q -> ids.add(q.id()));
+    ids.addAll(remains.queueIds());
+    List<Long> kept = new ArrayList<>();
+    for (long id : ids) {
+      if (id > 0 && topologyHasGaps && topology.queue(id) == null && remains.messages(id) > 0) {
+        adopt(id, shard, remains);
+      }
+      var queue = topology.queue(id);
+      if (queue != null || id <= 0) {
+        kept.add(id);
+        report.queue(
+            queue == null
+                ? "messages on their way between queues"
+                : Report.name(queue.definition()),
+            id,
+            remains);
+      }
+    }
+    return kept;
+  }
+
+  private void adopt(long id, String shard, Remains remains) {
+    QueueDefinition queue =
+        new QueueDefinition(
+            id,
+            ORPHANS_VHOST,
+            "queue-" + Long.toHexString(id),
+            QueueDefinition.Role.ORDINARY,
+            remains.isStream(id) ? QueueType.STREAM : QueueType.CLASSIC,
+            true,
+            false,
+            null,
+            FieldTable.EMPTY,
+            shard);
+    if (topology.vhost(ORPHANS_VHOST) == null) {
+      topology.apply(List.of(new Change.PutVhost(VhostDefinition.named(ORPHANS_VHOST))));
+    }
+    topology.apply(List.of(new Change.AddQueue(queue)));
+    report.adopted(queue, remains.messages(id));
+  }
+
+  private void writeTopology(DataDirectory to) throws IOException {
+    ByteBuf state = Unpooled.buffer();
+    topology.describe(change -> RecordCodec.write(state, change));
+    try (Journal journal =
+        Journal.open(to.path().resolve(SingleNode.TOPOLOGY_DIRECTORY), options(to))) {
+      journal.checkpointNow(state);
+    }
+  }
+
+  /** Nothing runs in the background, so every failure is thrown. */
+  private static JournalOptions options(Disk disk) {
+    return new JournalOptions(
+        ShardSizes.DEFAULT.segmentBytes(),
+        disk,
+        Runnable::run,
+        Runnable::run,
+        () -> {},
+        failure -> {});
+  }
+}

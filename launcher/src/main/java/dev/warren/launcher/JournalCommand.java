@@ -1,0 +1,96 @@
+package dev.warren.launcher;
+
+import dev.warren.broker.SingleNode;
+import dev.warren.broker.salvage.Examination;
+import dev.warren.broker.salvage.Report;
+import dev.warren.cluster.Membership;
+import dev.warren.launcher.cli.Failure;
+import dev.warren.launcher.terminal.Terminal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "journal",
+    description = "Check a stopped node's data, or save what is sound in it.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {JournalCommand.Verify.class, JournalCommand.Salvage.class})
+final class JournalCommand {
+  private static final String HEALS =
+      "A member of a cluster heals from its peers: start it, and it sets damaged data aside and"
+          + " copies theirs.";
+
+  private JournalCommand() {}
+
+  /** What to add to an error about damage. */
+  static String advice(Path data) {
+    return isMember(data)
+        ? HEALS
+        : ("See what is hurt with 'warren journal verify --data-dir %1$s', and save the rest with"
+                + " 'warren journal salvage --data-dir %1$s --to NEW'.")
+            .formatted(data);
+  }
+
+  private static boolean isMember(Path data) {
+    return Files.exists(data.resolve(SingleNode.CLUSTER_DIRECTORY));
+  }
+
+  @Command(
+      name = "verify",
+      description = {
+        "Read all of a stopped node's data, and say what is damaged. Nothing is changed.",
+        "Exits with 6 if there is damage."
+      })
+  static final class Verify implements Callable<Integer> {
+    @Option(names = "--data-dir", paramLabel = "DIR", required = true, description = "The data.")
+    private Path dataDir = Path.of("data");
+
+    @Override
+    public Integer call() throws IOException {
+      Report report = new Report(Terminal::say);
+      if (isMember(dataDir)) {
+        report.damage(Membership.inspect(dataDir));
+        Terminal.say(report.foundDamage() ? HEALS : "No damage. " + HEALS);
+      } else {
+        Examination.verify(dataDir, report);
+      }
+      if (report.foundDamage()) {
+        String next = isMember(dataDir) ? "" : "; 'warren journal salvage' copies what is sound";
+        throw new Failure(Failure.Kind.UNHEALTHY, dataDir + " is damaged" + next);
+      }
+      return ExitCode.OK;
+    }
+  }
+
+  @Command(
+      name = "salvage",
+      description = {
+        "Copy all that is sound to a new data directory, and list what is not.",
+        "The damaged directory is not changed."
+      })
+  static final class Salvage implements Callable<Integer> {
+    @Option(names = "--data-dir", paramLabel = "DIR", required = true, description = "The data.")
+    private Path dataDir = Path.of("data");
+
+    @Option(
+        names = "--to",
+        paramLabel = "NEW",
+        required = true,
+        description = "A directory that is empty or does not exist.")
+    private Path to = Path.of("salvaged");
+
+    @Override
+    public Integer call() throws IOException {
+      if (isMember(dataDir)) {
+        throw new Failure(Failure.Kind.REFUSED, "salvage is for a single node. " + HEALS);
+      }
+      Examination.salvage(dataDir, to, new Report(Terminal::say));
+      Terminal.say("Start the node with --data-dir " + to);
+      return ExitCode.OK;
+    }
+  }
+}
