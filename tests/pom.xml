@@ -20,6 +20,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.warren</groupId>
+      <artifactId>warren-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Builds the example first, without putting it on the class path. -->
     <dependency>
       <groupId>dev.warren</groupId>

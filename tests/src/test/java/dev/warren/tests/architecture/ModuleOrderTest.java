@@ -2,6 +2,7 @@ package dev.warren.tests.architecture;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -37,7 +38,8 @@ class ModuleOrderTest {
               "server",
               "federation",
               "management",
-              "launcher")
+              "launcher",
+              "junit")
           .map(name -> "dev.warren." + name + "..")
           .toList();
 
@@ -67,6 +69,8 @@ class ModuleOrderTest {
       resideInAnyPackage("dev.warren.storage..", "net.openhft..");
   private static final DescribedPredicate<JavaClass> RATIS =
       resideInAnyPackage("org.apache.ratis..");
+  private static final DescribedPredicate<JavaClass> BEYOND_JUNIT =
+      resideOutsideOfPackages("java..", "org.junit..", "org.jspecify..", "dev.warren.junit..", "");
 
   @Test
   void everyClassBelongsToAModule() {
@@ -96,6 +100,7 @@ class ModuleOrderTest {
         arguments("server", STORAGE.or(RATIS)),
         arguments("federation", STORAGE.or(RATIS)),
         arguments("management", STORAGE.or(RATIS)),
+        arguments("junit", BEYOND_JUNIT),
         arguments("tests", resideInAnyPackage(MODULES.toArray(String[]::new))));
   }
 
