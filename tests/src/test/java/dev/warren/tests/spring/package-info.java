@@ -1,0 +1,1 @@
+package dev.warren.tests.spring;
