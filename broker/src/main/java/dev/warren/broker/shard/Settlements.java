@@ -63,7 +63,7 @@ final class Settlements {
       if (settle.outcome() == Outcome.REJECTED) {
         deadLetters.bury(queue, entry, DropReason.REJECTED);
       } else if (settle.outcome() == Outcome.RETURNED || !queue.countsFailures()) {
-        entry.release();
+        release(queue, entry);
       } else {
         fail(queue, entry, settle.outcome() == Outcome.ABANDONED && ids.length > 1, i == 0);
       }
@@ -124,7 +124,18 @@ final class Settlements {
     }
     long backoffMs = backoffMs(settings, Math.max(1, after.blamed()));
     office.commands.failed(entry, after, backoffMs == 0 ? 0 : office.nowMs + backoffMs);
-    entry.release();
+    release(queue, entry);
+  }
+
+  /**
+   * Dispatch spares a message in its last millisecond, but one that comes back has had its turn.
+   */
+  private void release(LiveQueue queue, Entry entry) {
+    if (entry.deadlineMs() == office.nowMs) {
+      deadLetters.bury(queue, entry, DropReason.EXPIRED);
+    } else {
+      entry.release();
+    }
   }
 
   private static int increment(int count) {

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeadLetteringTest {
@@ -45,6 +46,24 @@ class DeadLetteringTest {
 
     node.kill();
     node.start();
+    assertThat(contentOf("dead")).map(Received::death).containsExactly("expired");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"classic, REQUEUED", "quorum, REQUEUED", "classic, RETURNED", "quorum, ABANDONED"})
+  void aTtlOfZeroAllowsNoSecondDeliveryEvenWithinTheMillisecond(String type, Outcome outcome) {
+    node.declare("dead", HOME, FieldTable.EMPTY);
+    QueueClient work =
+        declare("work", deadLetteringTo("dead").put("x-message-ttl", 0).put("x-queue-type", type));
+    work.subscribe(0, false);
+    work.publish(Sample.series(1, 100));
+    List<Received> held = work.news();
+    assertThat(held).hasSize(1);
+
+    work.settle(outcome, held);
+    node.runUntilQuiet();
+
+    assertThat(work.news()).isEmpty();
     assertThat(contentOf("dead")).map(Received::death).containsExactly("expired");
   }
 
