@@ -36,6 +36,7 @@ import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.amqp.rabbit.retry.RejectAndDontRequeueRecoverer;
 
 /** Spring AMQP on one node. */
+@SuppressWarnings("UnusedMethod") // Spring calls the listeners.
 class SpringAmqpTest extends BrokerTest {
   private final List<String> heard = new CopyOnWriteArrayList<>();
   private SpringApp app;

@@ -26,6 +26,7 @@ import org.springframework.amqp.rabbit.annotation.RabbitListener;
 
 /** An application loses its own node, and with it the leader of one of its three work queues. */
 @WarrenOnly
+@SuppressWarnings("UnusedMethod") // Spring calls the listeners.
 class SpringFailoverTest {
   @RegisterExtension static final Clusters CLUSTERS = new Clusters();
   private static final List<String> WORK = List.of("work-a", "work-b", "work-c");

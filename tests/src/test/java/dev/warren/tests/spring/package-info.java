@@ -1,1 +1,2 @@
+/** Spring AMQP, unchanged. */
 package dev.warren.tests.spring;
