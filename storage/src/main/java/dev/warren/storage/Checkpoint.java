@@ -51,6 +51,10 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     if (!new Blocks().isIntact(in, PREFIX_BYTES)) {
       throw new DamagedJournalException(file, PREFIX_BYTES, "its checksum does not match");
     }
+    int end = PREFIX_BYTES + Blocks.size(in, PREFIX_BYTES);
+    if (end != in.writerIndex()) {
+      throw new DamagedJournalException(file, end, "bytes follow its end");
+    }
     int stamp = in.skipBytes(Blocks.HEADER_BYTES).readInt();
     long sequence = in.readLong();
     List<SegmentEntry> segments = new ArrayList<>();
