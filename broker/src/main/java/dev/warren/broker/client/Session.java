@@ -6,6 +6,7 @@ import dev.warren.broker.counting.Tallies;
 import dev.warren.broker.insight.Endpoint;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
+import dev.warren.broker.port.UntilStopped;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -352,14 +352,11 @@ public final class Session {
   }
 
   private void runInTurn(Runnable task) {
-    try {
-      loop.execute(
-          () -> {
-            task.run();
-            listener.caughtUp();
-          });
-    } catch (RejectedExecutionException stopped) {
-      // The node is stopping, and there is nobody left to tell.
-    }
+    new UntilStopped(loop)
+        .execute(
+            () -> {
+              task.run();
+              listener.caughtUp();
+            });
   }
 }

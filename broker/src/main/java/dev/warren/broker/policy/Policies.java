@@ -102,14 +102,6 @@ public final class Policies {
     return merged;
   }
 
-  /** The policies and operator policies that match a queue, by rank. The first of each applies. */
-  public List<Policy> matchingQueue(String name, QueueType type) {
-    return ranked.stream()
-        .filter(c -> appliesToQueue(c, name, type))
-        .map(Compiled::policy)
-        .toList();
-  }
-
   private static boolean appliesToQueue(Compiled candidate, String name, QueueType type) {
     boolean rightKind =
         switch (candidate.policy.applyTo()) {

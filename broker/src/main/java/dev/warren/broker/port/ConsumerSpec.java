@@ -21,17 +21,6 @@ public record ConsumerSpec(
     @Nullable Reading reading) {
   public static final long NO_LINK = 0;
 
-  public ConsumerSpec(
-      int id,
-      int channelId,
-      boolean noAck,
-      boolean exclusive,
-      int prefetch,
-      int channelPrefetch,
-      long priority) {
-    this(id, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, NO_LINK, null);
-  }
-
   public boolean isLink() {
     return link != NO_LINK;
   }

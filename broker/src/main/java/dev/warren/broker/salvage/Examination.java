@@ -6,7 +6,6 @@ import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.queue.Remains;
 import dev.warren.broker.shard.ShardSizes;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.LocalTopologyLog;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VhostDefinition;
@@ -148,14 +147,13 @@ public final class Examination {
   private void readTopology() throws IOException {
     Path directory = data.resolve(SingleNode.TOPOLOGY_DIRECTORY);
     Inspection journal = new Inspection(directory);
-    topology.apply(LocalTopologyLog.decode(journal.state()));
+    topology.apply(Change.readAll(journal.state()));
     topologyHasGaps = !journal.hasCheckpoint();
     journal.replay(
         new Inspection.Reader() {
           @Override
           public void commands(ByteBuf bytes, int start, int end, long base) {
-            topology.apply(
-                LocalTopologyLog.decode(Unpooled.copiedBuffer(bytes.slice(start, end - start))));
+            topology.apply(Change.readAll(Unpooled.copiedBuffer(bytes.slice(start, end - start))));
           }
 
           @Override

@@ -4,6 +4,10 @@ import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.TopicPermission;
 import dev.warren.broker.access.User;
 import dev.warren.broker.policy.Policy;
+import dev.warren.broker.port.RecordCodec;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +20,15 @@ import org.jspecify.annotations.Nullable;
  * <p>These records, and all that they hold, are stored by name.
  */
 public sealed interface Change {
+  /** Reads stored changes until the bytes end. */
+  static List<Change> readAll(ByteBuf in) {
+    List<Change> changes = new ArrayList<>();
+    while (in.isReadable()) {
+      changes.add(RecordCodec.read(in, Change.class));
+    }
+    return changes;
+  }
+
   /** The queue that it adds, if any. */
   static Stream<QueueDefinition> addedQueue(Change change) {
     if (change instanceof AddExchange add) {

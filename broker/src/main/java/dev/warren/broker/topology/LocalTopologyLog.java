@@ -52,8 +52,9 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
             new JournalOptions(
                 SEGMENT_BYTES, disk, Runnable::run, Runnable::run, () -> {}, onFailure));
     journal.restore(
-        state -> topology.apply(decode(state)),
-        (bytes, start, end, base) -> topology.apply(decode(bytes.slice(start, end - start))));
+        state -> topology.apply(Change.readAll(state)),
+        (bytes, start, end, base) ->
+            topology.apply(Change.readAll(bytes.slice(start, end - start))));
     LocalTopologyLog log = new LocalTopologyLog(topology, journal, onFailure);
     log.thread.start();
     return log;
@@ -64,14 +65,6 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
    */
   public void beforeAdding(Consumer<QueueDefinition> prepare) {
     beforeAdding = prepare;
-  }
-
-  public static List<Change> decode(ByteBuf in) {
-    List<Change> changes = new ArrayList<>();
-    while (in.isReadable()) {
-      changes.add(RecordCodec.read(in, Change.class));
-    }
-    return changes;
   }
 
   @Override

@@ -103,7 +103,8 @@ class KeyedConsumersTest {
   }
 
   private static ConsumerSpec spec(int prefetch, Reading reading) {
-    return new ConsumerSpec(1, 1, false, false, prefetch, 0, 0).withReading(reading);
+    return new ConsumerSpec(1, 1, false, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null)
+        .withReading(reading);
   }
 
   private Request subscribe(int prefetch, Reading reading) {

@@ -64,7 +64,9 @@ final class QueueClient implements Mailbox {
 
   /** Returns the consumer's id. */
   int subscribe(int prefetch, boolean noAck) {
-    ConsumerSpec spec = new ConsumerSpec(++lastConsumer, 1, noAck, false, prefetch, 0, 0);
+    ConsumerSpec spec =
+        new ConsumerSpec(
+            ++lastConsumer, 1, noAck, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null);
     ask(ticket -> new Request.Subscribe(ticket, queue.id(), spec), answer -> {});
     return spec.id();
   }

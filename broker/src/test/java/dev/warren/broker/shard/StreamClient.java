@@ -80,7 +80,7 @@ final class StreamClient implements Mailbox {
 
   List<Item> read(Reading.Start start) {
     var spec =
-        new ConsumerSpec(1, 1, false, false, 1_000_000, 0, 0)
+        new ConsumerSpec(1, 1, false, false, 1_000_000, 0, 0, ConsumerSpec.NO_LINK, null)
             .withReading(new Reading(start, 0, 0, null, List.of(), false));
     received.clear();
     ask(stream.shard(), new Request.Subscribe(1, stream.id(), spec));

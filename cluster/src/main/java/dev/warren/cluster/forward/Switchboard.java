@@ -3,6 +3,7 @@ package dev.warren.cluster.forward;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
+import dev.warren.broker.port.UntilStopped;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Link;
 import dev.warren.cluster.net.Network;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -82,11 +82,7 @@ public final class Switchboard implements NetworkListener, NetworkListener.Recei
   }
 
   private void later(Runnable task) {
-    try {
-      loop.execute(task);
-    } catch (RejectedExecutionException stopped) {
-      // The node is stopping, and nobody waits for an answer.
-    }
+    new UntilStopped(loop).execute(task);
   }
 
   @Override

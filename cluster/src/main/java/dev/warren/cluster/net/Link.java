@@ -69,10 +69,6 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
     return dialled != null;
   }
 
-  public boolean isOpen() {
-    return peer != null && channel.isActive();
-  }
-
   /** A buffer to fill and pass to {@link #send}. */
   public ByteBuf message(long expectedBytes) {
     return frame(MESSAGE, expectedBytes);

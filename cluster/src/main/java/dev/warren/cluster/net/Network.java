@@ -1,5 +1,6 @@
 package dev.warren.cluster.net;
 
+import dev.warren.broker.port.UntilStopped;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
@@ -172,6 +173,17 @@ public final class Network implements AutoCloseable {
       redial(to, SILENCE_MS);
       return;
     }
+    // On the loop, so that it cannot be under way while that stops.
+    new UntilStopped(loop)
+        .execute(
+            () -> {
+              if (!closing) {
+                connect(to, address);
+              }
+            });
+  }
+
+  private void connect(Endpoint to, InetSocketAddress address) {
     new Bootstrap()
         .group(loop)
         .channel(NioSocketChannel.class)

@@ -1,6 +1,7 @@
 package dev.warren.cluster.topology;
 
 import dev.warren.broker.port.RecordCodec;
+import dev.warren.broker.port.UntilStopped;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.cluster.net.Lane;
@@ -21,7 +22,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -135,11 +135,7 @@ public final class Proposer implements TopologyLog, AutoCloseable {
   }
 
   private void later(Runnable task) {
-    try {
-      thread.execute(task);
-    } catch (RejectedExecutionException stopped) {
-      // The node is stopping, and nobody waits for an answer.
-    }
+    new UntilStopped(thread).execute(task);
   }
 
   private void tick() {

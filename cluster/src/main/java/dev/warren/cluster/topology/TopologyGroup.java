@@ -177,7 +177,7 @@ public final class TopologyGroup extends Group {
     for (RosterChange change : proposal.roster()) {
       next = next.after(change);
     }
-    List<Change> changes = readChanges(in);
+    List<Change> changes = Change.readAll(in);
     for (String shard : changes.stream().flatMap(TopologyGroup::shardsOf).distinct().toList()) {
       next = next.founding(shard);
     }
@@ -197,14 +197,6 @@ public final class TopologyGroup extends Group {
     return change instanceof Change.MoveQueue move
         ? Stream.of(move.to())
         : Change.addedQueue(change).map(QueueDefinition::shard);
-  }
-
-  private static List<Change> readChanges(ByteBuf in) {
-    List<Change> changes = new ArrayList<>();
-    while (in.isReadable()) {
-      changes.add(RecordCodec.read(in, Change.class));
-    }
-    return changes;
   }
 
   private void checkpoint(long term, long index) {
@@ -228,7 +220,7 @@ public final class TopologyGroup extends Group {
     Roster stored = RecordCodec.read(in, Roster.class);
     parts.clear();
     visibleIndex = index;
-    topology.become(readChanges(in));
+    topology.become(Change.readAll(in));
     leases.assumeHeld(stored.members());
     publish(stored, index);
   }

@@ -3,7 +3,6 @@ package dev.warren.federation.endpoint;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.codec.BasicProperties;
-import dev.warren.codec.FieldValue;
 import dev.warren.codec.PropertiesView;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -87,11 +86,6 @@ public final class Parcel {
     ByteBuf encoded = Unpooled.buffer();
     decoded.write(encoded);
     return ByteBufUtil.getBytes(encoded);
-  }
-
-  public void setHeader(String name, FieldValue value) {
-    PropertiesView view = properties();
-    setProperties(view.decode().withHeaders(view.headers().with(name, value)));
   }
 
   public byte[] copyBody() {

@@ -85,7 +85,7 @@ public final class PolicyRoutes {
     Policies policies = request.vhost().policies().over(queue.arguments());
     ObjectNode answer = Json.object().putNull("policy").putNull("operator_policy");
     ArrayNode shadowed = answer.putArray("shadowed");
-    for (Policy policy : policies.matchingQueue(queue.name(), queue.type())) {
+    for (Policy policy : policies.matching(queue.name(), queue.type())) {
       String place = policy.operator() ? "operator_policy" : "policy";
       if (answer.hasNonNull(place)) {
         shadowed.add(PolicyJson.write(policy).put("operator", policy.operator()));
