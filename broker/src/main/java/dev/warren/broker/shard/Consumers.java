@@ -26,6 +26,10 @@ final class Consumers {
   private final PriorityQueue<Consumer> available = new PriorityQueue<>(1, NEXT);
 
   private @Nullable Consumer active;
+
+  /** The one that should be active, if that is known. */
+  private @Nullable Consumer best;
+
   private long turns;
 
   int size() {
@@ -48,6 +52,7 @@ final class Consumers {
 
   void add(Consumer consumer) {
     all.add(consumer);
+    best = best != null && SENIOR.compare(consumer, best) < 0 ? consumer : best;
     if (consumer.held > 0) {
       // It was the active one under the last leader, if this queue has such.
       active = consumer;
@@ -57,9 +62,10 @@ final class Consumers {
 
   void remove(Consumer consumer) {
     all.remove(consumer);
-    if (consumer.available) {
-      available.remove(consumer);
-      consumer.available = false;
+    best = consumer == best ? null : best;
+    // Finding one in the round takes as long as sweeping it, so they are swept in bulk.
+    if (available.size() > 2 * all.size()) {
+      available.removeIf(each -> each.cancelled);
     }
   }
 
@@ -82,7 +88,7 @@ final class Consumers {
     }
     for (Consumer next = available.poll(); next != null; next = available.poll()) {
       next.available = false;
-      if (next.isFull() || (singleActive && next != active)) {
+      if (next.cancelled || next.isFull() || (singleActive && next != active)) {
         continue;
       }
       if (!next.isHeldBackByPeer()) {
@@ -100,11 +106,8 @@ final class Consumers {
    * @return whether the active consumer may be served
    */
   private boolean chooseActive() {
-    Consumer best = null;
-    for (Consumer consumer : all) {
-      if (best == null || SENIOR.compare(consumer, best) < 0) {
-        best = consumer;
-      }
+    if (best == null) {
+      best = all.stream().min(SENIOR).orElse(null);
     }
     if (best != active) {
       if (active != null && active.held > 0 && (!active.cancelled || active.leaving)) {
