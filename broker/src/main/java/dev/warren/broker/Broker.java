@@ -17,6 +17,7 @@ import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.storage.DataDirectory;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -131,11 +132,7 @@ public final class Broker implements Closeable {
   }
 
   private static ThreadFactory daemon(String name) {
-    return task -> {
-      Thread thread = new Thread(task, name);
-      thread.setDaemon(true);
-      return thread;
-    };
+    return new DefaultThreadFactory(name, true);
   }
 
   public Topology topology() {

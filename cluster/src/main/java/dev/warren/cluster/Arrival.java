@@ -13,7 +13,7 @@ import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
-import dev.warren.storage.Snapshots;
+import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ final class Arrival {
       LOG.info("Bringing this node's {} queues into the cluster", own.queues().size());
       proposer.commit(changes).join();
     }
-    Snapshots.deleteTree(directory);
+    Directories.deleteTree(directory);
   }
 
   private Change renamed(Change change) {

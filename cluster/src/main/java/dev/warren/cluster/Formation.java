@@ -1,12 +1,12 @@
 package dev.warren.cluster;
 
+import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Hello;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Link;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
-import dev.warren.cluster.net.Records;
 import dev.warren.cluster.net.Service;
 import dev.warren.cluster.net.SharedKey;
 import dev.warren.cluster.raft.Calls;
@@ -97,7 +97,7 @@ final class Formation {
           byte[] reply =
               Calls.await(
                   network.call(node, Lane.CONSENSUS, Service.GREET, new byte[0]), TIMEOUT_MS);
-          heard.put(node, Records.decode(reply, Hello.class));
+          heard.put(node, RecordCodec.fromBytes(reply, Hello.class));
         } catch (IOException e) {
           LOG.debug("Node {} did not answer: {}", node, e.toString());
         }

@@ -13,10 +13,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.UUID;
 
-/**
- * Turns one member's data into a cluster of its own, which its former peers cannot join as they
- * are.
- */
+/** Turns one member's data into a cluster of its own, which its former peers' data cannot join. */
 public final class LastSurvivor {
   private LastSurvivor() {}
 

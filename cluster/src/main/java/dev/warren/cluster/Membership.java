@@ -4,7 +4,6 @@ import dev.warren.broker.SingleNode;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Member;
-import dev.warren.cluster.net.Records;
 import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
@@ -165,7 +164,8 @@ public final class Membership {
 
   private void save(Stored changed) throws IOException {
     Path root = rootOf(data);
-    Snapshots.save(root.resolve(IDENTITY), Unpooled.wrappedBuffer(Records.encode(changed)), disk);
+    Snapshots.save(
+        root.resolve(IDENTITY), Unpooled.wrappedBuffer(RecordCodec.toBytes(changed)), disk);
     disk.forceDirectory(root);
     disk.forceDirectory(data);
     stored = changed;

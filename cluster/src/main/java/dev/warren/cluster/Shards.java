@@ -19,7 +19,7 @@ import dev.warren.cluster.raft.Consensus;
 import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.FieldTable;
-import dev.warren.storage.Snapshots;
+import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -75,7 +75,7 @@ final class Shards implements ShardDirectory, TopologyListener {
           if (ground.topology().queues().stream()
               .flatMap(q -> q.definition().shards().stream())
               .noneMatch(this::isLocal)) {
-            Snapshots.deleteTree(localDirectory());
+            Directories.deleteTree(localDirectory());
           }
           local.recover(node);
           ground.topology().listen(this);

@@ -46,8 +46,7 @@ public final class Inspection {
   /** Reads the checkpoint, and all records that it covers. */
   public Inspection(Path directory) throws IOException {
     this.directory = directory;
-    List<Segment> found = Files.isDirectory(directory) ? Segment.list(directory) : List.of();
-    for (Segment segment : found) {
+    for (Segment segment : Segment.list(directory)) {
       segments.put(segment.number, segment.readOnly());
     }
     checkpoint = readCheckpoint();
@@ -64,7 +63,7 @@ public final class Inspection {
   public static boolean isBegun(Path directory) throws IOException {
     return Files.exists(Checkpoint.file(directory))
         || Files.exists(Checkpoint.spareFile(directory))
-        || (Files.isDirectory(directory) && !Segment.list(directory).isEmpty());
+        || !Segment.list(directory).isEmpty();
   }
 
   private Checkpoint readCheckpoint() throws IOException {
@@ -131,7 +130,7 @@ public final class Inspection {
   }
 
   public void replay(Reader reader) throws IOException {
-    SyncNote note = Files.isDirectory(directory) ? SyncNote.newest(directory) : new SyncNote(0, 0);
+    SyncNote note = SyncNote.newest(directory);
     TailReading tail = new TailReading(directory, checkpoint, segments, note, reader, damage);
     hasTornTail = tail.read();
   }

@@ -120,4 +120,9 @@ final class RecordFormat {
   static boolean continues(ByteBuf bytes, int start) {
     return bytes.getShort(start + CONTINUES) != 0;
   }
+
+  /** Whether it is the empty record that every segment begins with. */
+  static boolean isOpeningMark(ByteBuf bytes, int start) {
+    return kind(bytes, start) == RecordKind.MARK && continues(bytes, start);
+  }
 }

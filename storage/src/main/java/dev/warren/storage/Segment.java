@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One directory of a journal, holding a Chronicle queue of a single file. */
@@ -37,14 +36,11 @@ final class Segment {
   }
 
   static List<Segment> list(Path journal) throws IOException {
-    try (Stream<Path> entries = Files.list(journal)) {
-      return entries
-          .map(entry -> entry.getFileName().toString())
-          .filter(name -> name.matches("[0-9]{10}"))
-          .sorted()
-          .map(name -> new Segment(journal, Integer.parseInt(name)))
-          .toList();
-    }
+    return Directories.list(journal).stream()
+        .map(entry -> entry.getFileName().toString())
+        .filter(name -> name.matches("[0-9]{10}"))
+        .map(name -> new Segment(journal, Integer.parseInt(name)))
+        .toList();
   }
 
   Path file() {
@@ -106,11 +102,6 @@ final class Segment {
 
   void delete() throws IOException {
     unmap();
-    try (Stream<Path> files = Files.list(directory)) {
-      for (Path file : files.toList()) {
-        Files.delete(file);
-      }
-    }
-    Files.delete(directory);
+    Directories.deleteTree(directory);
   }
 }

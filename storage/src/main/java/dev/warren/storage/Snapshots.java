@@ -8,9 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A journal's checkpoint and the segments that it names, as files for another node to copy. */
 public final class Snapshots {
@@ -40,7 +38,7 @@ public final class Snapshots {
       try {
         return link(journal, into);
       } catch (NoSuchFileException overtakenByANewerCheckpoint) {
-        deleteTree(into);
+        Directories.deleteTree(into);
         if (attempt == PIN_ATTEMPTS) {
           throw overtakenByANewerCheckpoint;
         }
@@ -86,16 +84,6 @@ public final class Snapshots {
         }
       } finally {
         segment.unmap();
-      }
-    }
-  }
-
-  public static void deleteTree(Path directory) throws IOException {
-    if (Files.exists(directory)) {
-      try (Stream<Path> entries = Files.walk(directory)) {
-        for (Path entry : entries.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(entry);
-        }
       }
     }
   }

@@ -1,11 +1,9 @@
 package dev.warren.storage;
 
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -38,11 +36,8 @@ record SyncNote(int segment, long sequence) {
   }
 
   private static List<Path> files(Path journal) throws IOException {
-    List<Path> files = new ArrayList<>();
-    try (DirectoryStream<Path> notes = Files.newDirectoryStream(journal, PREFIX + "*")) {
-      notes.forEach(files::add);
-    }
-    files.removeIf(file -> !file.getFileName().toString().matches(PREFIX + "\\d{1,9}-\\d{1,18}"));
-    return files;
+    return Directories.list(journal).stream()
+        .filter(file -> file.getFileName().toString().matches(PREFIX + "\\d{1,9}-\\d{1,18}"))
+        .toList();
   }
 }

@@ -152,19 +152,15 @@ final class TailReading {
         sameSegment
             ? stretch.to - RecordFormat.align(stretch.from)
                 <= records * markBytes + CHRONICLE_HEADER_BYTES
-            : records == 1 && !isOpeningMark(bytes, stretch.to);
+            : records == 1 && !RecordFormat.isOpeningMark(bytes, stretch.to);
     if (onlyMarks) {
       damage.add(unreadable(stretch.segment, stretch.from, stretch.to));
       return;
     }
-    if (sameSegment || !isOpeningMark(bytes, stretch.to)) {
+    if (sameSegment || !RecordFormat.isOpeningMark(bytes, stretch.to)) {
       passedOver.add(stretch);
     }
     reportGap(stretch.segment.number, sameSegment ? stretch.to - stretch.from : 0);
-  }
-
-  private static boolean isOpeningMark(ByteBuf bytes, int at) {
-    return RecordFormat.kind(bytes, at) == RecordKind.MARK && RecordFormat.continues(bytes, at);
   }
 
   /** The size of what is lost is zero if it is not known. */

@@ -44,6 +44,16 @@ public final class NamePattern {
     compile(regex);
   }
 
+  /** Whether it passes {@link #check}. */
+  public static boolean isValid(String regex) {
+    try {
+      check(regex);
+      return true;
+    } catch (PatternSyntaxException malformed) {
+      return false;
+    }
+  }
+
   private static @Nullable Pattern compileOrNull(String regex) {
     try {
       return compile(regex);

@@ -130,9 +130,7 @@ final class MeshEvents {
   private Way find(
       Address sent, List<String> listed, List<String> blind, PropertiesView properties) {
     long version = session.services.topology().version();
-    List<String> keys = new ArrayList<>(List.of(sent.routingKey().text()));
-    keys.addAll(PropertyRules.copyKeys(properties, "CC"));
-    keys.addAll(blind);
+    List<String> keys = PropertyRules.routingKeys(sent, properties, blind);
     List<Exchange> entrances = new ArrayList<>(1);
     for (String name : listed.isEmpty() ? List.of(sent.exchange()) : listed) {
       Exchange exchange = session.vhost.exchange(name);

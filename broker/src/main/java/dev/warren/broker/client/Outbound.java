@@ -17,7 +17,6 @@ import dev.warren.broker.topology.Routing;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.codec.PropertiesView;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -79,9 +78,7 @@ final class Outbound {
       notes = route.notes;
     } else {
       List<String> blind = PropertyRules.copyKeys(properties, "BCC");
-      List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
-      keys.addAll(PropertyRules.copyKeys(properties, "CC"));
-      keys.addAll(blind);
+      List<String> keys = PropertyRules.routingKeys(address, properties, blind);
       route = new Route(session, route(exchange, keys, properties));
       notes = route.notes;
       if (properties.header(BCC) != null) {

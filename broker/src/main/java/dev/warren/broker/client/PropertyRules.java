@@ -2,11 +2,13 @@ package dev.warren.broker.client;
 
 import static dev.warren.broker.topology.Refusals.precondition;
 
+import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.PropertiesView;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,6 +43,14 @@ public final class PropertyRules {
       fault = (value.signum() < 0 ? "{value_negative," : "{value_too_large,") + value + "}";
     }
     throw precondition("invalid expiration '" + expiration + "': " + fault);
+  }
+
+  /** All keys that route a message: its own, those in its CC header, and these blind ones. */
+  static List<String> routingKeys(Address address, PropertiesView properties, List<String> blind) {
+    List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
+    keys.addAll(copyKeys(properties, "CC"));
+    keys.addAll(blind);
+    return keys;
   }
 
   /** The routing keys in a CC or BCC header. */

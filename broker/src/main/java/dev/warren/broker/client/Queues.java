@@ -128,9 +128,7 @@ public final class Queues {
     if (session.vhost.queue(Policies.PARKED_QUEUE) != null) {
       return completedFuture(null);
     }
-    QueueDefinition parked =
-        QueueDefinition.builtIn(
-            vhost, Policies.PARKED_QUEUE, QueueDefinition.Role.ORDINARY, true, null);
+    QueueDefinition parked = QueueDefinition.parked(vhost);
     return session.commit(List.of(new Change.AddQueue(session.services.shards().place(parked))));
   }
 

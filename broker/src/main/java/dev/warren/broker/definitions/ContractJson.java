@@ -3,7 +3,6 @@ package dev.warren.broker.definitions;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.contract.SchemaReview;
 import dev.warren.broker.contract.Terms;
-import dev.warren.broker.policy.QueueArguments;
 import java.util.Set;
 
 /** Checks the value of a contract's parameter. */
@@ -18,11 +17,8 @@ final class ContractJson {
     }
     Fields value = Fields.of(json);
     value.checkKeys(KEYS);
-    if (!QueueArguments.fitsShortString(value.text("exchange"))) {
-      throw Fields.mustBe("exchange", "at most 255 bytes long");
-    } else if (!QueueArguments.fitsShortString(value.text("routing-key", ""))) {
-      throw Fields.mustBe("routing-key", "at most 255 bytes long");
-    }
+    value.shortText("exchange");
+    value.shortText("routing-key", "");
     value.choice("mode", Terms.Mode.class);
     String objection = SchemaReview.objection(value.required("schema"));
     if (objection != null) {

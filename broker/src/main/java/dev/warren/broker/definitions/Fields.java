@@ -73,6 +73,18 @@ public final class Fields {
     return has(key) ? text(key) : fallback;
   }
 
+  /** Text that fits AMQP's short string. */
+  String shortText(String key) {
+    if (!QueueArguments.fitsShortString(text(key))) {
+      throw mustBe(key, "at most 255 bytes long");
+    }
+    return text(key);
+  }
+
+  String shortText(String key, String fallback) {
+    return has(key) ? shortText(key) : fallback;
+  }
+
   /** As in RabbitMQ, the word may be in quotes. */
   public boolean flag(String key, boolean fallback) {
     return switch (has(key) ? object.get(key).asText() : Boolean.toString(fallback)) {

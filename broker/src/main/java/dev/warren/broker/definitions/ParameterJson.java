@@ -9,7 +9,6 @@ import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import java.nio.charset.StandardCharsets;
 import java.util.Set;
-import java.util.regex.PatternSyntaxException;
 
 /** A shovel, a federation upstream or set of upstreams, or a global parameter. */
 public final class ParameterJson {
@@ -65,12 +64,7 @@ public final class ParameterJson {
   }
 
   public static boolean isPattern(String text) {
-    try {
-      NamePattern.check(text);
-      return !text.isEmpty();
-    } catch (PatternSyntaxException malformed) {
-      return false;
-    }
+    return !text.isEmpty() && NamePattern.isValid(text);
   }
 
   public static Parameter readGlobal(String name, Fields entry) {

@@ -3,7 +3,6 @@ package dev.warren.broker.definitions;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.TopicPermission;
-import dev.warren.broker.policy.QueueArguments;
 
 /** A permission or a topic permission. */
 public final class PermissionJson {
@@ -15,10 +14,7 @@ public final class PermissionJson {
   }
 
   public static TopicPermission readTopic(String vhost, String user, Fields entry) {
-    String exchange = entry.text("exchange");
-    if (!QueueArguments.fitsShortString(exchange)) {
-      throw Fields.mustBe("exchange", "at most 255 bytes long");
-    }
+    String exchange = entry.shortText("exchange");
     var permission =
         new TopicPermission(vhost, user, exchange, entry.text("write"), entry.text("read"));
     entry.pattern("write", permission::expand);

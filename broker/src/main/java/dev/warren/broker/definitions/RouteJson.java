@@ -1,7 +1,6 @@
 package dev.warren.broker.definitions;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Binding;
 import dev.warren.broker.topology.Declarations;
@@ -66,10 +65,8 @@ public final class RouteJson {
 
   public static Binding readBinding(
       String vhost, String source, String destination, boolean toQueue, Fields entry) {
-    String key = entry.text("routing_key", "");
-    if (!QueueArguments.fitsShortString(key)) {
-      throw Fields.mustBe("routing_key", "at most 255 bytes long");
-    } else if (source.isEmpty() || (destination.isEmpty() && !toQueue)) {
+    String key = entry.shortText("routing_key", "");
+    if (source.isEmpty() || (destination.isEmpty() && !toQueue)) {
       throw new DefinitionException("the default exchange cannot be bound");
     }
     return new Binding(

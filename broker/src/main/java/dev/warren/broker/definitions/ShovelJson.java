@@ -127,7 +127,7 @@ public final class ShovelJson {
         octets(given, "correlation_id"),
         octets(given, "reply_to"),
         given.has("expiration")
-            ? Octets.of(Long.toString(given.count("expiration", 0, 315_360_000_000L)))
+            ? Octets.of(Long.toString(given.count("expiration", 0, QueueArguments.LONGEST_MS)))
             : null,
         octets(given, "message_id"),
         given.has("timestamp") ? Long.valueOf(given.count("timestamp", 0, Long.MAX_VALUE)) : null,
@@ -147,10 +147,7 @@ public final class ShovelJson {
   }
 
   private static @Nullable String name(Fields value, String key) {
-    if (!QueueArguments.fitsShortString(value.text(key, ""))) {
-      throw Fields.mustBe(key, "at most 255 bytes long");
-    }
-    return value.has(key) ? value.text(key) : null;
+    return value.has(key) ? value.shortText(key) : null;
   }
 
   /** Older versions wrote some keys without their side. */

@@ -7,7 +7,6 @@ import dev.warren.broker.client.Sessions;
 import dev.warren.broker.contract.ContractCounts;
 import java.io.Closeable;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,8 +17,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What is going on in the whole cluster, asked from any node. Futures complete on any thread. */
 public final class Insight implements Closeable {
@@ -29,7 +26,6 @@ public final class Insight implements Closeable {
   /** How often the figures of the past were taken. */
   public static final long SAMPLE_INTERVAL_MS = History.INTERVAL_MS;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Insight.class);
   private static final String REPORT = "insight.report";
   private static final String SCRUBBING = "insight.scrubbing";
   private static final String CLOSE = "insight.close";
@@ -178,24 +174,16 @@ public final class Insight implements Closeable {
 
   private <Q, A> CompletableFuture<List<A>> everywhere(
       String service, Q request, Function<Q, CompletableFuture<A>> here, Class<A> type) {
-    List<CompletableFuture<List<A>>> answers = new ArrayList<>();
-    answers.add(here.apply(request).thenApply(List::of));
-    for (Nodes.Status node : nodes.all()) {
-      if (node.running() && !node.name().equals(nodes.self())) {
-        answers.add(
-            nodes
-                .call(node.name(), service, Parcels.pack(request))
-                .thenApplyAsync(bytes -> List.of(Parcels.unpack(bytes, type)), worker)
-                .orTimeout(NODE_WAIT_MS, TimeUnit.MILLISECONDS)
-                .exceptionally(
-                    failure -> {
-                      LOG.debug(
-                          "No answer from {} to {}: {}", node.name(), service, failure.toString());
-                      return List.of();
-                    }));
-      }
-    }
-    return Gathering.all(answers);
+    CompletableFuture<List<A>> own = here.apply(request).thenApply(List::of);
+    CompletableFuture<List<A>> others =
+        Gathering.fromOthers(
+            nodes,
+            NODE_WAIT_MS,
+            node ->
+                nodes
+                    .call(node, service, Parcels.pack(request))
+                    .thenApplyAsync(bytes -> List.of(Parcels.unpack(bytes, type)), worker));
+    return Gathering.all(List.of(own, others));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.warren.broker.mesh;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -163,17 +162,12 @@ public final class Mesh {
   }
 
   private <A> CompletableFuture<List<A>> askOthers(String service, Class<A[]> type, long waitMs) {
-    List<CompletableFuture<List<A>>> answers = new ArrayList<>();
-    for (Nodes.Status node : nodes.all()) {
-      if (node.running() && !node.name().equals(nodes.self())) {
-        answers.add(
+    return Gathering.fromOthers(
+        nodes,
+        waitMs,
+        node ->
             nodes
-                .call(node.name(), service, new byte[0])
-                .thenApplyAsync(bytes -> List.of(Parcels.unpack(bytes, type)))
-                .orTimeout(waitMs, MILLISECONDS)
-                .exceptionally(unreachable -> List.of()));
-      }
-    }
-    return answers.isEmpty() ? completedFuture(List.of()) : Gathering.all(answers);
+                .call(node, service, new byte[0])
+                .thenApplyAsync(bytes -> List.of(Parcels.unpack(bytes, type))));
   }
 }

@@ -4,8 +4,6 @@ import static dev.warren.broker.topology.Refusals.precondition;
 
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.MeshSubscription;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
@@ -16,14 +14,13 @@ public final class PeerWishes {
   private static final int MOST_MEBIBYTES = 16;
 
   private final Set<MeshSubscription> all = new HashSet<>();
-  private final ByteBuf scale = Unpooled.buffer();
   private long bytes;
 
   /** Throws, before it keeps more, at a subscription that is malformed or above a limit. */
   public void apply(Talk.News news) {
     for (MeshSubscription wish : news.removed()) {
       if (all.remove(wish)) {
-        bytes -= sizeOf(wish);
+        bytes -= RecordCodec.toBytes(wish).length;
       }
     }
     news.added().stream().filter(wish -> !all.contains(wish)).forEach(this::add);
@@ -31,7 +28,7 @@ public final class PeerWishes {
 
   private void add(MeshSubscription wish) {
     wish.check();
-    int size = sizeOf(wish);
+    int size = RecordCodec.toBytes(wish).length;
     if (all.size() >= MOST_SUBSCRIPTIONS || bytes + size > (MOST_MEBIBYTES << 20)) {
       throw precondition(
           "a site can have at most %d subscriptions, of %d MiB together"
@@ -43,10 +40,5 @@ public final class PeerWishes {
 
   public Set<MeshSubscription> all() {
     return Collections.unmodifiableSet(all);
-  }
-
-  private int sizeOf(MeshSubscription wish) {
-    RecordCodec.write(scale.clear(), wish);
-    return scale.writerIndex();
   }
 }

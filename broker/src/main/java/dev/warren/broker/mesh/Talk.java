@@ -4,8 +4,6 @@ import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.MeshSubscription;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.Octets;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -64,15 +62,13 @@ public sealed interface Talk {
 
   static Talk decode(Octets bytes) {
     try {
-      return RecordCodec.read(Unpooled.wrappedBuffer(bytes.toByteArray()), Talk.class);
+      return RecordCodec.fromBytes(bytes.toByteArray(), Talk.class);
     } catch (RuntimeException malformed) {
       throw Refusals.precondition("malformed mesh message");
     }
   }
 
   default Octets encode() {
-    ByteBuf bytes = Unpooled.buffer();
-    RecordCodec.write(bytes, this);
-    return Octets.copyOf(bytes, 0, bytes.writerIndex());
+    return Octets.copyOf(RecordCodec.toBytes(this));
   }
 }

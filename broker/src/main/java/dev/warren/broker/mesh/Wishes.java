@@ -3,8 +3,6 @@ package dev.warren.broker.mesh;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.MeshSubscription;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +17,6 @@ public final class Wishes {
   private static final int LARGEST_ARGUMENTS_BYTES = 8 << 10;
 
   private final Set<MeshSubscription> told = new HashSet<>();
-  private final ByteBuf scale = Unpooled.buffer();
   private final List<MeshSubscription> toAdd = new ArrayList<>();
   private final List<MeshSubscription> toRemove = new ArrayList<>();
   private int count;
@@ -41,7 +38,7 @@ public final class Wishes {
 
   /** One that is too large to send asks for everything, and the binding sorts it out here. */
   private MeshSubscription fitted(MeshSubscription wish) {
-    return wish.arguments().isEmpty() || sizeOf(wish) <= LARGEST_ARGUMENTS_BYTES
+    return wish.arguments().isEmpty() || RecordCodec.toBytes(wish).length <= LARGEST_ARGUMENTS_BYTES
         ? wish
         : MeshSubscription.toAll(wish.exchange());
   }
@@ -65,13 +62,8 @@ public final class Wishes {
     for (int bytes = 0; bytes < PAGE_BYTES && !untold.isEmpty(); ) {
       MeshSubscription next = untold.remove(untold.size() - 1);
       page.add(next);
-      bytes += sizeOf(next);
+      bytes += RecordCodec.toBytes(next).length;
     }
     return page;
-  }
-
-  private int sizeOf(MeshSubscription wish) {
-    RecordCodec.write(scale.clear(), wish);
-    return scale.writerIndex();
   }
 }

@@ -23,17 +23,16 @@ public record Copies(int count, List<String> nodes) {
         List<String> nodes = Notes.texts(policy.get("ha-params")).stream().distinct().toList();
         yield new Copies(exactly((long) nodes.size()).count, nodes);
       }
-      default -> {
-        yield exactly(
-            Stream.of(
-                    policy.number("target-group-size"),
-                    arguments.number("x-quorum-initial-group-size"),
-                    arguments.number("x-initial-cluster-size"),
-                    policy.number("initial-cluster-size"))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null));
-      }
+      default ->
+          exactly(
+              Stream.of(
+                      policy.number("target-group-size"),
+                      arguments.number("x-quorum-initial-group-size"),
+                      arguments.number("x-initial-cluster-size"),
+                      policy.number("initial-cluster-size"))
+                  .filter(Objects::nonNull)
+                  .findFirst()
+                  .orElse(null));
     };
   }
 

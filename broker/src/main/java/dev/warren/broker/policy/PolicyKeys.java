@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /** What a policy's definition may hold: the keys of RabbitMQ 3.13 and 4.2, and Warren's own. */
@@ -60,7 +59,7 @@ public final class PolicyKeys {
           entry("stream-filter-size-bytes", between(16, 255)),
           entry("federation-upstream", NAME),
           entry("federation-upstream-set", NAME),
-          entry("federation-upstream-pattern", text("a regular expression", PolicyKeys::compiles)),
+          entry("federation-upstream-pattern", text("a regular expression", NamePattern::isValid)),
           entry("ha-mode", oneOf("all", "exactly", "nodes")),
           entry(
               "ha-params",
@@ -114,15 +113,6 @@ public final class PolicyKeys {
           + " 'federation-upstream-pattern' can be set";
     }
     return mirroringFault(definition);
-  }
-
-  private static boolean compiles(String regex) {
-    try {
-      NamePattern.check(regex);
-      return true;
-    } catch (PatternSyntaxException malformed) {
-      return false;
-    }
   }
 
   private static @Nullable String mirroringFault(FieldTable definition) {

@@ -4,6 +4,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
@@ -65,6 +66,16 @@ public final class RecordCodec {
   /** Reads a record of this class, or of one that this sealed interface permits. */
   public static <T> T read(ByteBuf in, Class<T> type) {
     return type.cast(instance(FieldTable.read(in), type));
+  }
+
+  public static byte[] toBytes(Object record) {
+    ByteBuf out = Unpooled.buffer();
+    write(out, record);
+    return ByteBufUtil.getBytes(out);
+  }
+
+  public static <T> T fromBytes(byte[] bytes, Class<T> type) {
+    return read(Unpooled.wrappedBuffer(bytes), type);
   }
 
   private static FieldTable table(Object record) {

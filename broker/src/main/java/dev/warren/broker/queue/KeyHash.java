@@ -47,7 +47,11 @@ public record KeyHash(long high, int low) {
     return new KeyHash(in.getLong(at), in.getUnsignedShort(at + Long.BYTES));
   }
 
-  ByteBuf write(ByteBuf out) {
+  public static KeyHash read(ByteBuf in) {
+    return new KeyHash(in.readLong(), in.readUnsignedShort());
+  }
+
+  public ByteBuf write(ByteBuf out) {
     return out.writeLong(high).writeShort(low);
   }
 

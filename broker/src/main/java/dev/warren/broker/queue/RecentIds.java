@@ -77,7 +77,7 @@ public final class RecentIds {
       generations.add(new Generation());
       generations.getLast().seenMs.expect(ids);
       for (; ids > 0; ids--) {
-        add(new KeyHash(in.readLong(), in.readUnsignedShort()), in.readLong(), false);
+        add(KeyHash.read(in), in.readLong(), false);
       }
     }
   }

@@ -120,7 +120,7 @@ public final class Remains {
 
   /** The offset that a stream's record says it has, or -1. */
   static long offsetOf(Message record) {
-    FieldValue header = record.properties().header("x-stream-offset");
+    FieldValue header = record.properties().header(StreamState.OFFSET_HEADER);
     Long offset = header == null ? null : header.asLong();
     return offset == null ? -1 : offset;
   }

@@ -208,7 +208,7 @@ public final class ShardState {
         RecentIds ids = queue(in.readLong()).recentIds();
         long timeMs = in.readLong();
         boolean newGeneration = in.readBoolean();
-        ids.add(new KeyHash(in.readLong(), in.readUnsignedShort()), timeMs, newGeneration);
+        ids.add(KeyHash.read(in), timeMs, newGeneration);
       }
       case Op.FORGET -> queue(in.readLong()).recentIds().forgetBefore(in.readLong());
       default -> throw new IllegalStateException("unknown command " + op);

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Beyond its retention it keeps only the newest record of each key.
  */
 public final class StreamState {
+  /** Every record is stored with its offset in this header. */
+  public static final Octets OFFSET_HEADER = Octets.of("x-stream-offset");
+
   private final Lane lane;
   private final KeyRoom room;
 
@@ -70,6 +73,11 @@ public final class StreamState {
     return firstWhere(entry -> entry.timeMs() >= timeMs);
   }
 
+  /** The offset of the oldest record, or else the next. */
+  public long firstOffset() {
+    return offsetFrom(0);
+  }
+
   /** The offset of the newest record, or else the next. */
   public long lastOffset() {
     Entry last = lane.last();
@@ -88,7 +96,11 @@ public final class StreamState {
         low = entry.sequence() + 1;
       }
     }
-    Entry first = from(low);
+    return offsetFrom(low);
+  }
+
+  private long offsetFrom(long offset) {
+    Entry first = from(offset);
     return first == null ? nextOffset() : first.sequence();
   }
 

@@ -11,12 +11,12 @@ import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.storage.DataDirectory;
+import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Inspection;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.PrivateFiles;
-import dev.warren.storage.Snapshots;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.Closeable;
@@ -31,7 +31,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of all that a stopped single node has stored. It changes nothing there. */
@@ -62,7 +61,7 @@ public final class Examination {
       try {
         new Examination(data, scratch, report, null).run();
       } finally {
-        Snapshots.deleteTree(scratch);
+        Directories.deleteTree(scratch);
       }
     }
   }
@@ -78,7 +77,7 @@ public final class Examination {
         target.forceDirectory(target.path());
         new Examination(data, scratch, report, target).run();
         copyAuditLog(data, target.path());
-        Snapshots.deleteTree(scratch);
+        Directories.deleteTree(scratch);
         target.forceDirectory(target.path());
       }
     }
@@ -100,32 +99,23 @@ public final class Examination {
     if (existing.toRealPath().startsWith(data.toRealPath())) {
       throw new IOException(to + " lies within " + data + ", which must stay as it is");
     }
-    if (list(to).stream().anyMatch(entry -> !entry.endsWith("lost+found"))) {
+    if (Directories.list(to).stream().anyMatch(entry -> !entry.endsWith("lost+found"))) {
       throw new IOException(to + " is not empty");
     }
   }
 
   private static void copyAuditLog(Path data, Path to) throws IOException {
-    for (Path file : list(data)) {
+    for (Path file : Directories.list(data)) {
       if (file.getFileName().toString().matches("audit.*\\.jsonl")) {
         Files.copy(file, to.resolve(file.getFileName()));
       }
     }
   }
 
-  private static List<Path> list(Path directory) throws IOException {
-    if (!Files.isDirectory(directory)) {
-      return List.of();
-    }
-    try (Stream<Path> entries = Files.list(directory)) {
-      return entries.toList();
-    }
-  }
-
   private void run() throws IOException {
     readTopology();
     Map<String, List<QueueDefinition>> shards = new TreeMap<>();
-    for (Path shard : list(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
+    for (Path shard : Directories.list(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
       if (Inspection.isBegun(shard)) {
         shards.put(shard.getFileName().toString(), new ArrayList<>());
       }

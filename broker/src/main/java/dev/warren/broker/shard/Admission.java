@@ -6,7 +6,6 @@ import dev.warren.broker.message.Message;
 import dev.warren.broker.policy.Overflow;
 import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.queue.StreamState;
-import dev.warren.codec.Octets;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -14,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The door into this shard's queues. A message is stored once, however many take it. */
 final class Admission {
-  private static final Octets OFFSET_HEADER = Octets.of("x-stream-offset");
-
   private static final long[] NO_TAGS = {};
 
   final Duplicates duplicates;
@@ -82,7 +79,8 @@ final class Admission {
   void append(LiveQueue queue, Message message, long timeMs) {
     StreamState stream = queue.state.stream();
     KeyHash key = queue.keyOf(message);
-    Message copy = message.copyWith(record.clear(), blocks, OFFSET_HEADER, stream.nextOffset());
+    Message copy =
+        message.copyWith(record.clear(), blocks, StreamState.OFFSET_HEADER, stream.nextOffset());
     store(copy, key == null ? NO_TAGS : new long[] {key.tag()});
     office.commands.append(queue.id(), Math.max(timeMs, stream.lastTimeMs()), key);
     queue.stream().appended(office.commands.ticket());

@@ -61,7 +61,7 @@ final class Belongings {
         .recentIds()
         .forEach(
             (id, timeMs) -> {
-              body.writeLong(id.high()).writeShort(id.low()).writeLong(timeMs);
+              id.write(body).writeLong(timeMs);
               send(IDS, LETTER_BYTES);
             });
     send(IDS, 1);
@@ -104,9 +104,7 @@ final class Belongings {
           Bookmark bookmark = Bookmark.read(in);
           office.commands.bookmark(queue.id(), StreamState.readName(in), bookmark);
         }
-        case IDS ->
-            admission.duplicates.remember(
-                queue, new KeyHash(in.readLong(), in.readUnsignedShort()), in.readLong());
+        case IDS -> admission.duplicates.remember(queue, KeyHash.read(in), in.readLong());
         default -> office.commands.skip(queue.id(), in.readLong());
       }
     }

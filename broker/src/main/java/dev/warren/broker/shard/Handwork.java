@@ -26,7 +26,7 @@ final class Handwork {
   Handwork(Office office, DeliveredMarks marks, Admission admission, Outboxes outboxes) {
     this.office = office;
     this.marks = marks;
-    this.relay = new Relay(office, admission, outboxes, (queue, message, reason) -> false);
+    this.relay = new Relay(office, admission, outboxes);
   }
 
   void browse(Peer peer, LiveQueue queue, Request.Browse request) {

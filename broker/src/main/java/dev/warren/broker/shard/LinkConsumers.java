@@ -93,8 +93,8 @@ final class LinkConsumers {
   }
 
   /**
-   * A receiver keeps each sender's mark for ever, and takes only so many. So a link that gives up
-   * its claims at every pause, as queue federation does, must not come back as a new sender.
+   * A receiver keeps the marks of only so many senders. So a link that gives up its claims at every
+   * pause, as queue federation does, must not come back as a new sender.
    */
   private static Series seriesOf(LiveQueue queue, long link) {
     Claim claim = queue.state.claim(link);

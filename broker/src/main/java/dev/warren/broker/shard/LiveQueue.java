@@ -144,7 +144,7 @@ final class LiveQueue {
     }
     Consumer active = settings.singleActiveConsumer() ? consumers.active() : null;
     return (active == null ? consumers.all() : List.of(active))
-        .stream().anyMatch(c -> c.spec.priority() >= 0 && !c.isFull() && !c.isHeldBackByPeer());
+        .stream().anyMatch(c -> c.spec.priority() >= 0 && c.hasRoom());
   }
 
   boolean hasRoomFor(Message message) {

@@ -6,6 +6,7 @@ import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Directories;
 import dev.warren.storage.Journal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,7 +23,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The shards of this node. Each is started when its first queue needs it. */
@@ -50,7 +50,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   }
 
   /** Throws if a queue's journal has vanished, which would otherwise pass for an empty queue. */
-  public void checkPresent(Topology topology) throws IOException {
+  public void checkPresent(Topology topology) {
     for (String shard :
         topology.queues().stream().map(q -> q.definition().shard()).distinct().toList()) {
       if (!Files.isDirectory(directory.resolve(shard))) {
@@ -64,13 +64,9 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   public void recover(Surroundings surroundings) throws IOException {
     node = surroundings;
     Map<String, List<Queue>> queues = new HashMap<>();
-    if (Files.isDirectory(directory)) {
-      try (Stream<Path> stored = Files.list(directory)) {
-        stored
-            .filter(Files::isDirectory)
-            .forEach(shard -> queues.put(prefix + shard.getFileName(), new ArrayList<>()));
-      }
-    }
+    Directories.list(directory).stream()
+        .filter(Files::isDirectory)
+        .forEach(shard -> queues.put(prefix + shard.getFileName(), new ArrayList<>()));
     for (Queue queue : surroundings.topology().queues()) {
       for (String shard : queue.definition().shards()) {
         if (shard.startsWith(prefix)) {

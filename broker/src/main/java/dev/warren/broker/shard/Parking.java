@@ -93,9 +93,7 @@ final class Parking {
 
   private void declare(String vhost) {
     declaring = true;
-    QueueDefinition queue =
-        QueueDefinition.builtIn(
-            vhost, Policies.PARKED_QUEUE, QueueDefinition.Role.ORDINARY, true, null);
+    QueueDefinition queue = QueueDefinition.parked(vhost);
     var unused =
         office
             .node

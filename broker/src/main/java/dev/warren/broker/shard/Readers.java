@@ -94,10 +94,7 @@ final class Readers {
     consumer.peer.tell(new Event.Placed(consumer.spec.id(), reading));
   }
 
-  /**
-   * A link asks for a queue's count to learn its backlog, which in a stream is what it has not
-   * read.
-   */
+  /** A link asks for the count to learn its backlog, which in a stream is what it has not read. */
   static Event.Status seenBy(Peer peer, LiveQueue queue, Event.Status whole) {
     for (Consumer link : queue.links) {
       if (link.peer == peer && link.reader != null) {

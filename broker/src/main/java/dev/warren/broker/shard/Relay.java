@@ -20,6 +20,11 @@ final class Relay {
   private final Outboxes outboxes;
   private final Refusals refusals;
 
+  /** One that sends a refused message nowhere else. */
+  Relay(Office office, Admission admission, Outboxes outboxes) {
+    this(office, admission, outboxes, (queue, message, reason) -> false);
+  }
+
   Relay(Office office, Admission admission, Outboxes outboxes, Refusals refusals) {
     this.office = office;
     this.admission = admission;
@@ -49,8 +54,7 @@ final class Relay {
         }
       }
       if (!unannounced.isEmpty()) {
-        // News of a queue that was just declared is still in this shard's inbox. Queue up behind
-        // it.
+        // News of a queue that was just declared is still in this shard's inbox, and must go first.
         byShard.put(office.shard, unannounced);
       }
     }

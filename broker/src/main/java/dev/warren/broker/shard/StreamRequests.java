@@ -38,7 +38,7 @@ final class StreamRequests {
   StreamRequests(Office office, Admission admission, Outboxes outboxes) {
     this.office = office;
     this.outboxes = outboxes;
-    this.relay = new Relay(office, admission, outboxes, (queue, message, reason) -> false);
+    this.relay = new Relay(office, admission, outboxes);
   }
 
   void serve(Peer peer, LiveQueue queue, Request.ToStream request) {
@@ -70,7 +70,7 @@ final class StreamRequests {
                         name.text(), kept.next(), queue.stream().named.containsKey(name))));
     return new Event.Stream(
         request.ticket(),
-        first == null ? stream.nextOffset() : first.sequence(),
+        stream.firstOffset(),
         stream.nextOffset(),
         stream.retainedFrom(),
         queue.state.messages(),

@@ -5,11 +5,9 @@ import dev.warren.broker.insight.Depth;
 import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.insight.VhostReport;
 import dev.warren.broker.policy.Policies;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
-import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.QueueState;
 import dev.warren.broker.queue.StreamState;
 import dev.warren.broker.topology.QueueDefinition;
@@ -86,18 +84,13 @@ final class Surveyor {
         queue.id(),
         queue.leaving,
         depth(queue),
-        counter == null || isStream(queue) ? null : counter.oldest(queue.state),
+        counter == null || queue.isStream() ? null : counter.oldest(queue.state),
         counter == null ? Flow.NONE : counter.meter.read(office.nowMs),
-        isStream(queue) ? lags(queue.state.stream()) : List.of());
-  }
-
-  private static boolean isStream(LiveQueue queue) {
-    return queue.definition.type() == QueueType.STREAM;
+        queue.isStream() ? lags(queue.state.stream()) : List.of());
   }
 
   private static List<QueueReport.Lag> lags(StreamState stream) {
-    Entry oldest = stream.from(0);
-    long first = oldest == null ? stream.nextOffset() : oldest.sequence();
+    long first = stream.firstOffset();
     return stream.bookmarks().entrySet().stream()
         .map(
             named ->
@@ -110,7 +103,7 @@ final class Surveyor {
   /** A stream's records wait for nobody, and in a total they would hide the messages that do. */
   private static Depth backlog(LiveQueue queue) {
     Depth depth = depth(queue);
-    return isStream(queue) ? new Depth(depth.queues(), 0, 0, 0, 0, depth.consumers(), 0) : depth;
+    return queue.isStream() ? new Depth(depth.queues(), 0, 0, 0, 0, depth.consumers(), 0) : depth;
   }
 
   private static Depth depth(LiveQueue queue) {

@@ -1,5 +1,6 @@
 package dev.warren.broker.topology;
 
+import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
 import java.security.SecureRandom;
@@ -71,6 +72,11 @@ public record QueueDefinition(
       String vhost, String name, Role role, boolean durable, @Nullable String owner) {
     return new QueueDefinition(
         newId(), vhost, name, role, QueueType.CLASSIC, durable, false, owner, FieldTable.EMPTY, "");
+  }
+
+  /** A virtual host's parked queue, on no shard yet. */
+  public static QueueDefinition parked(String vhost) {
+    return builtIn(vhost, Policies.PARKED_QUEUE, Role.ORDINARY, true, null);
   }
 
   public QueueDefinition on(String newShard) {

@@ -11,7 +11,7 @@ import dev.warren.broker.queue.StoppedNode.Held;
 import dev.warren.codec.Octets;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.DataDirectory;
-import dev.warren.storage.Snapshots;
+import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -193,8 +193,8 @@ class SalvageTest {
     node.close();
     node = new StoppedNode(directory.resolve("other"));
     files.cut(firsts.get(0) + 120);
-    Snapshots.deleteTree(files.segment(firsts.get(2)).getParent());
-    Snapshots.deleteTree(files.segment(firsts.get(4)).getParent());
+    Directories.deleteTree(files.segment(firsts.get(2)).getParent());
+    Directories.deleteTree(files.segment(firsts.get(4)).getParent());
     salvage();
     assertThat(numbers(ORDERS)).containsExactly(0, 2, 3, 6, 7);
     assertThat(report)
@@ -220,7 +220,7 @@ class SalvageTest {
   @Test
   void messagesWhoseQueueIsForgottenGetANewOne() throws IOException {
     publish(0, 3);
-    Snapshots.deleteTree(files.data().resolve("topology"));
+    Directories.deleteTree(files.data().resolve("topology"));
     salvage();
     assertThat(numbers(ORDERS)).containsExactly(0, 1, 2);
     assertThat(StoppedNode.topology(copy).queue(ORDERS).definition().vhost()).isEqualTo("salvaged");

@@ -14,10 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Requests and events as bytes. Those of the message path are written by hand, and the rest by
- * name.
- */
+/** Requests and events as bytes: those of the message path by hand, and the rest by name. */
 final class Wire {
   private static final int NAMED = 0;
   private static final int PUBLISH = 1;

@@ -1,5 +1,6 @@
 package dev.warren.cluster.net;
 
+import dev.warren.broker.port.RecordCodec;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
 import io.netty.buffer.ByteBufUtil;
@@ -118,7 +119,7 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
 
   @Override
   public void channelActive(ChannelHandlerContext context) {
-    byte[] hello = Records.encode(network.hello());
+    byte[] hello = RecordCodec.toBytes(network.hello());
     send(frame(HELLO, hello.length).writeByte(lane.ordinal()).writeBytes(hello));
   }
 
@@ -147,7 +148,7 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
       return;
     }
     Lane asked = Lane.values()[frame.readByte()];
-    Hello other = Records.decode(ByteBufUtil.getBytes(frame), Hello.class);
+    Hello other = RecordCodec.fromBytes(ByteBufUtil.getBytes(frame), Hello.class);
     String name = other.member().name();
     String objection =
         dialled != null && !dialled.equals(name)

@@ -1,5 +1,6 @@
 package dev.warren.cluster.net;
 
+import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.port.UntilStopped;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
@@ -78,7 +79,8 @@ public final class Network implements AutoCloseable {
     this.key = key;
     this.hello = hello;
     this.workers = workers;
-    offer(Service.GREET, none -> CompletableFuture.completedFuture(Records.encode(hello.get())));
+    offer(
+        Service.GREET, none -> CompletableFuture.completedFuture(RecordCodec.toBytes(hello.get())));
   }
 
   /** The one thread that all links and listeners run on. */

@@ -1,10 +1,10 @@
 package dev.warren.cluster.raft;
 
+import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.NetworkListener;
-import dev.warren.cluster.net.Records;
 import dev.warren.cluster.net.Service;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ public final class Elections implements NetworkListener {
         in ->
             Calls.on(
                 consensus.workers,
-                () -> Records.encode(standing(Records.decode(in, Question.class)))));
+                () -> RecordCodec.toBytes(standing(RecordCodec.fromBytes(in, Question.class)))));
   }
 
   @Override
@@ -81,11 +81,12 @@ public final class Elections implements NetworkListener {
     for (RaftPeer peer : division.getRaftConf().getCurrentPeers()) {
       String node = Member.nameOf(peer.getId().toString());
       if (network.reaches(node)) {
-        answers.add(network.call(node, Lane.CONSENSUS, Service.STANDING, Records.encode(question)));
+        answers.add(
+            network.call(node, Lane.CONSENSUS, Service.STANDING, RecordCodec.toBytes(question)));
       }
     }
     for (CompletableFuture<byte[]> answer : answers) {
-      Standing other = Records.decode(Calls.await(answer, TIMEOUT_MS), Standing.class);
+      Standing other = RecordCodec.fromBytes(Calls.await(answer, TIMEOUT_MS), Standing.class);
       if (other.reachesLeader || BETTER.compare(other, own) > 0) {
         return false;
       }

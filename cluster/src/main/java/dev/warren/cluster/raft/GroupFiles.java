@@ -3,6 +3,7 @@ package dev.warren.cluster.raft;
 import dev.warren.broker.shard.LogPlace;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Inspection;
 import dev.warren.storage.Snapshots;
@@ -16,7 +17,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Where the groups keep their files: {@code raft/ID} is Ratis's, and {@code groups/ID} has the
@@ -78,7 +78,7 @@ public final class GroupFiles {
   }
 
   long firstInLog(String group) throws IOException {
-    return list(log(group)).stream()
+    return Directories.list(log(group)).stream()
         .filter(LogCheck::isSegment)
         .mapToLong(LogCheck::firstIndex)
         .min()
@@ -103,16 +103,16 @@ public final class GroupFiles {
    * @throws DamagedJournalException if something that this node had acknowledged is not there
    */
   public void check(List<Started> groups) throws IOException {
-    Snapshots.deleteTree(pinned());
+    Directories.deleteTree(pinned());
     Set<Path> known = new HashSet<>();
     for (Started group : groups) {
       checkGroup(group.name);
       known.add(directory(group.name).getFileName());
     }
     for (Path parent : List.of(raft(), root.resolve("groups"))) {
-      for (Path directory : list(parent)) {
+      for (Path directory : Directories.list(parent)) {
         if (!known.contains(directory.getFileName())) {
-          Snapshots.deleteTree(directory);
+          Directories.deleteTree(directory);
         }
       }
     }
@@ -122,8 +122,8 @@ public final class GroupFiles {
     if (!Files.exists(journal(group)) && Files.exists(outgoing(group))) {
       installIncoming(group);
     }
-    Snapshots.deleteTree(incoming(group));
-    Snapshots.deleteTree(outgoing(group));
+    Directories.deleteTree(incoming(group));
+    Directories.deleteTree(outgoing(group));
     Snapshots.verify(journal(group));
     checkLog(Snapshots.state(journal(group)), LogCheck.run(log(group)));
   }
@@ -163,16 +163,7 @@ public final class GroupFiles {
     }
     Files.move(incoming(group), journal(group), StandardCopyOption.ATOMIC_MOVE);
     disk.forceDirectory(directory(group));
-    Snapshots.deleteTree(outgoing(group));
+    Directories.deleteTree(outgoing(group));
     return journal(group);
-  }
-
-  static List<Path> list(Path directory) throws IOException {
-    if (!Files.isDirectory(directory)) {
-      return List.of();
-    }
-    try (Stream<Path> entries = Files.list(directory)) {
-      return entries.sorted().toList();
-    }
   }
 }

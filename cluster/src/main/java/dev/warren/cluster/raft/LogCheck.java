@@ -1,6 +1,7 @@
 package dev.warren.cluster.raft;
 
 import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -43,7 +44,7 @@ final class LogCheck {
       throw new DamagedJournalException(votes, 0, "it is missing or has no term");
     }
     List<Segment> segments = new ArrayList<>();
-    for (Path file : GroupFiles.list(directory)) {
+    for (Path file : Directories.list(directory)) {
       if (isSegment(file)) {
         segments.add(new Segment(file, firstIndex(file), countEntries(file, cutsTornTail)));
       }

@@ -138,8 +138,7 @@ final class PeerCalls implements RaftServerRpc {
 
   /**
    * Once Ratis has asked for a snapshot, it takes no entries until a leader's next notice finds
-   * that installed. A new leader whose log reaches further back sends none, so one is made up for
-   * it.
+   * that installed. A new leader whose log reaches further back sends none, so one is made up.
    */
   private void finishInstalling(AppendEntriesRequestProto request) throws IOException {
     TermIndex installing = checkOpen(request.getServerRequest()).installing();

@@ -1,10 +1,11 @@
 package dev.warren.cluster.raft;
 
+import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.shard.LogPlace;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Network;
-import dev.warren.cluster.net.Records;
 import dev.warren.cluster.net.Service;
+import dev.warren.storage.Directories;
 import dev.warren.storage.PrivateFiles;
 import dev.warren.storage.Snapshots;
 import java.io.IOException;
@@ -54,14 +55,15 @@ public final class Transfers {
         Service.OFFER_SNAPSHOT,
         group -> Calls.on(workers, () -> offer(new String(group, StandardCharsets.UTF_8))));
     network.offer(
-        Service.READ_SNAPSHOT, in -> Calls.on(workers, () -> read(Records.decode(in, Read.class))));
+        Service.READ_SNAPSHOT,
+        in -> Calls.on(workers, () -> read(RecordCodec.fromBytes(in, Read.class))));
   }
 
   private byte[] offer(String group) throws IOException {
     String id = UUID.randomUUID().toString();
     Offer offer = new Offer(id, Snapshots.pin(files.journal(group), files.pinned().resolve(id)));
     pinned.put(id, new Pinned(group, offer, System.nanoTime()));
-    return Records.encode(offer);
+    return RecordCodec.toBytes(offer);
   }
 
   private byte[] read(Read read) throws IOException {
@@ -86,7 +88,7 @@ public final class Transfers {
 
   private void unpin(String id) throws IOException {
     if (pinned.remove(id) != null) {
-      Snapshots.deleteTree(files.pinned().resolve(id));
+      Directories.deleteTree(files.pinned().resolve(id));
     }
   }
 
@@ -108,11 +110,11 @@ public final class Transfers {
    */
   void fetch(String group, String from, long leastIndex) throws IOException {
     byte[] request = group.getBytes(StandardCharsets.UTF_8);
-    Offer offer = Records.decode(call(from, Service.OFFER_SNAPSHOT, request), Offer.class);
+    Offer offer = RecordCodec.fromBytes(call(from, Service.OFFER_SNAPSHOT, request), Offer.class);
     long megabytes = offer.parts.stream().mapToLong(Snapshots.Part::bytes).sum() / 1_000_000;
     LOG.info("Catching up: copying {} MB of group {} from node {}", megabytes, group, from);
     Path incoming = files.incoming(group);
-    Snapshots.deleteTree(incoming);
+    Directories.deleteTree(incoming);
     try {
       for (int part = 0; part < offer.parts.size(); part++) {
         fetchPart(from, offer, part, incoming);
@@ -123,7 +125,7 @@ public final class Transfers {
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn("The copy of group {} failed, and will start again: {}", group, e.toString());
-      Snapshots.deleteTree(incoming);
+      Directories.deleteTree(incoming);
       // Ratis asks again at once, and each try pins files on the leader.
       LockSupport.parkNanos(RETRY_NS);
       throw e;
@@ -145,7 +147,7 @@ public final class Transfers {
     try (FileChannel file = PrivateFiles.create(path)) {
       for (long asked = 0; file.position() < part.bytes(); ) {
         for (; asked < part.bytes() && reads.size() < ahead; asked += CHUNK_BYTES) {
-          byte[] read = Records.encode(new Read(offer.id, index, asked));
+          byte[] read = RecordCodec.toBytes(new Read(offer.id, index, asked));
           reads.add(network.call(from, Lane.DATA, Service.READ_SNAPSHOT, read));
         }
         ByteBuffer chunk = ByteBuffer.wrap(Calls.await(reads.removeFirst(), TIMEOUT_MS));

@@ -7,7 +7,6 @@ import dev.warren.broker.topology.TopologyLog;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
-import dev.warren.cluster.net.Records;
 import dev.warren.cluster.net.Service;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
@@ -145,7 +144,7 @@ public final class Proposer implements TopologyLog, AutoCloseable {
         || nowNs - lease.askedAtNs() >= Leases.RENEWAL_NS
         || renewals.mustRepeat()) {
       lease = new Proposal.Lease(nowNs, wanted.alarm(), wanted.draining(), wanted.released());
-      renewals.send(Records.encode(new Proposal(peerId, boot, 0, lease, List.of())));
+      renewals.send(RecordCodec.toBytes(new Proposal(peerId, boot, 0, lease, List.of())));
     }
     if (!underWay.isEmpty() && changes.mustRepeat()) {
       changes.send(proposal);
