@@ -5,6 +5,9 @@ import dev.warren.broker.shard.ShardDirectory;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.LocalTopologyLog;
 import dev.warren.broker.topology.TopologyLog;
+import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Directories;
+import dev.warren.storage.Inspection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +35,7 @@ public final class SingleNode implements Backbone {
     if (Files.exists(data.resolve(UNFINISHED_SALVAGE))) {
       throw new IOException(data + " is a salvage that was cut short: empty it and salvage again");
     }
+    checkTopologyPresent(data);
     log =
         LocalTopologyLog.open(
             data.resolve(TOPOLOGY_DIRECTORY),
@@ -45,6 +49,16 @@ public final class SingleNode implements Backbone {
     shards.recover(ground.surroundings(log, shards));
     log.beforeAdding(queue -> shards.ensureRunning(queue.shard()));
     nodes = new OnlyNode(ground, shards);
+  }
+
+  /** Under a new topology every stored queue would pass for a deleted one, and be emptied. */
+  private static void checkTopologyPresent(Path data) throws IOException {
+    Path topology = data.resolve(TOPOLOGY_DIRECTORY);
+    for (Path shard : Directories.list(data.resolve(SHARDS_DIRECTORY))) {
+      if (!Inspection.isBegun(topology) && Inspection.isBegun(shard)) {
+        throw new DamagedJournalException(topology, 0, "it is missing, and queues are stored");
+      }
+    }
   }
 
   @Override

@@ -85,7 +85,7 @@ final class Recovery {
 
   private static void create(Path directory, Disk disk) throws IOException {
     PrivateFiles.createDirectories(directory);
-    if (!Segment.list(directory).isEmpty()) {
+    if (Inspection.isBegun(directory)) {
       throw new DamagedJournalException(Checkpoint.file(directory), 0, "it is missing");
     }
     // The data directory and its entry in its own parent may be as new as the journal.
@@ -178,9 +178,7 @@ final class Recovery {
         Files.exists(segment.file())
             ? format.find(segment.bytes(), 0, SegmentAppender.MARGIN_BYTES)
             : -1;
-    return first >= 0
-        && RecordFormat.kind(segment.bytes(), first) == RecordKind.MARK
-        && RecordFormat.continues(segment.bytes(), first);
+    return first >= 0 && RecordFormat.isOpeningMark(segment.bytes(), first);
   }
 
   /** Newest first, so that a crash in between leaves just another torn tail. */

@@ -142,6 +142,10 @@ class DamageTest {
     }
     Files.delete(checkpoint);
     assertDamaged(checkpoint);
+    for (Segment segment : Segment.list(directory)) {
+      segment.delete();
+    }
+    assertDamaged(checkpoint);
   }
 
   @Test

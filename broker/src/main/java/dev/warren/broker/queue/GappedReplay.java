@@ -34,6 +34,9 @@ final class GappedReplay implements Inspection.Reader {
   /** By a key's hash: the position of its erasure, whose removals may be in a gap. */
   private final Map<Long, Long> erasedAt = new HashMap<>();
 
+  /** The queue that has remembered a message's id, until the message follows. */
+  private @Nullable Long awaitingMessage;
+
   private boolean begun;
   private long gapBytes;
   private long messagePosition = NO_MESSAGE;
@@ -66,6 +69,9 @@ final class GappedReplay implements Inspection.Reader {
       // One that was given up in the gap would have its messages taken for repeats.
       queue.claims().forEach(claim -> queue.closeClaim(claim.link));
     }
+    if (awaitingMessage != null) {
+      remains.harm(awaitingMessage).hasStrayId = true;
+    }
     gapBytes += mostBytes;
     loseThread();
   }
@@ -83,8 +89,11 @@ final class GappedReplay implements Inspection.Reader {
       if (next < 0) {
         throw new IllegalStateException("unknown command at " + (base + at));
       }
-      if (bytes.getByte(at) == Op.MESSAGE) {
-        messagePosition = base + at + 1;
+      switch (bytes.getByte(at)) {
+        case Op.MESSAGE -> messagePosition = base + at + 1;
+        case Op.REMEMBER -> awaitingMessage = bytes.getLong(at + 1);
+        case Op.ENQUEUE, Op.APPEND -> awaitingMessage = null;
+        default -> {}
       }
       if (gapBytes == 0 || mayObey(bytes, at, base)) {
         remains.state.apply(bytes, at, next, base);

@@ -28,7 +28,15 @@ public final class Harm {
   /** The first of those keys. */
   public final List<String> outdatedKeyNames = new ArrayList<>();
 
+  /** Whether it remembers a message id whose message may be among the commands that are lost. */
+  boolean hasStrayId;
+
   Harm() {}
+
+  /** If not, a lost message that is published again would be dropped as a duplicate. */
+  public boolean mayKeepIds() {
+    return lost == 0 && !hasStrayId;
+  }
 
   void lose(long firstSequence, long count) {
     lost += count;

@@ -105,8 +105,7 @@ final class Transplant {
       commands.retain(to.id, from.stream().retainedFrom());
       from.stream().bookmarks().forEach((name, place) -> commands.bookmark(to.id, name, place));
     }
-    // Otherwise a lost message that is published again would be dropped as a duplicate.
-    if (from.remembersIds() && remains.harm(from.id).lost == 0) {
+    if (from.remembersIds() && remains.harm(from.id).mayKeepIds()) {
       pipe(from.recentIds()::write, to.recentIds()::read);
     }
   }

@@ -96,7 +96,7 @@ public final class Report {
       facts.add(
           "about " + Math.min(sound, harm.ignoredRemovals) + " were consumed and will come again");
     }
-    if (harm.lost > 0 && remains.remembersIds(id)) {
+    if (!harm.mayKeepIds() && remains.remembersIds(id)) {
       facts.add("its de-duplication ids are dropped, so that what is lost can be published again");
     }
     if (remains.isStream(id)) {

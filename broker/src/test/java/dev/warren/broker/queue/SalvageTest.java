@@ -6,10 +6,15 @@ import static dev.warren.broker.queue.StoppedNode.PEOPLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.warren.broker.Broker;
+import dev.warren.broker.BrokerOptions;
+import dev.warren.broker.client.ClientLimits;
 import dev.warren.broker.message.Message;
+import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.queue.StoppedNode.Held;
 import dev.warren.codec.Octets;
 import dev.warren.storage.Blocks;
+import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.Directories;
 import java.io.IOException;
@@ -143,6 +148,23 @@ class SalvageTest {
   }
 
   @Test
+  void anIdIsForgottenIfItsMessageIsAmongLostCommands() throws IOException {
+    node.commands.remember(AUDIT, StoppedNode.hash("kept"), 10, true);
+    node.publish(0, 50, 0, Entry.NEVER, List.of(AUDIT));
+    node.commands.remember(ORDERS, StoppedNode.hash("stray"), 10, true);
+    node.sync();
+    long lost = publish(1, 2).get(0);
+    node.nextSegment();
+    files.zero(lost - 20, 200);
+    salvage();
+    assertThat(numbers(ORDERS)).isEmpty();
+    assertThat(node.state.queue(ORDERS).remembersIds()).isFalse();
+    assertThat(node.state.queue(AUDIT).remembersIds()).isTrue();
+    assertThat(report)
+        .contains("'orders' in vhost '/': 0 sound; its de-duplication ids are dropped");
+  }
+
+  @Test
   void aDamagedIndexPageLosesOnlyTheEntryThatWasHit() throws IOException {
     publish(0, 200);
     node.checkpoint();
@@ -226,6 +248,19 @@ class SalvageTest {
     assertThat(StoppedNode.topology(copy).queue(ORDERS).definition().vhost()).isEqualTo("salvaged");
     assertThat(report)
         .contains("Changes to the definitions are lost", "3 messages have lost their queue");
+  }
+
+  @Test
+  void aNodeWhoseTopologyIsGoneDoesNotStartAndEmptyItsQueues() throws IOException {
+    publish(0, 3);
+    Path topology = files.data().resolve("topology");
+    Directories.deleteTree(topology);
+    var limits = new ClientLimits(1 << 20, 600_000, QueueType.CLASSIC);
+    var options = new BrokerOptions("test", files.data(), 1, limits, 0, Long.MAX_VALUE);
+    assertThatThrownBy(() -> Broker.open(options, failure -> {}).close())
+        .isInstanceOf(DamagedJournalException.class)
+        .hasMessageContaining(topology + " at position 0: it is missing");
+    assertThat(topology).doesNotExist();
   }
 
   @Test
