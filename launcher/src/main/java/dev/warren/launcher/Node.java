@@ -61,7 +61,7 @@ final class Node implements AutoCloseable {
     this.links = new Links(vertx, broker, settings.identity().clusterName());
     this.shovels = new Shovels(links, broker.topology());
     links.supply(() -> Federation.links(broker.topology()));
-    links.supply(new Webhooks(broker.topology())::all);
+    links.supply(Webhooks.in(broker.topology())::all);
     this.http = new HttpListeners(broker, links, settings, dataDir);
     this.meshPeers = new MeshPeers(links, broker.topology());
   }
@@ -125,8 +125,7 @@ final class Node implements AutoCloseable {
       return SingleNode::new;
     }
     // Ratis keeps recent entries just long enough for them to grow old. With the usual headroom,
-    // that
-    // means a full collection every second under load.
+    // that means a full collection every second under load.
     HotSpotDiagnosticMXBean jvm =
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
     jvm.setVMOption("MaxHeapFreeRatio", "90");

@@ -48,8 +48,7 @@ public final class Dialer {
    * @param name what the other broker lists the connection as
    */
   public CompletableFuture<Endpoint> dial(BrokerUri uri, String author, String name) {
-    return (uri.isLocal() ? enter(uri, author) : remote.connect(uri, name))
-        .exceptionallyCompose(failure -> CompletableFuture.failedFuture(Failures.at(uri, failure)));
+    return Failures.placed(uri, uri.isLocal() ? enter(uri, author) : remote.connect(uri, name));
   }
 
   /** Enters this broker with a user's rights, or throws why not. */

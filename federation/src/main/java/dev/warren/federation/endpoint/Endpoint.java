@@ -3,7 +3,9 @@ package dev.warren.federation.endpoint;
 import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Method;
+import dev.warren.codec.ReplyCode;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +34,19 @@ public interface Endpoint {
 
   /** Asks on a channel of its own, so that a refusal harms nothing else. */
   default CompletableFuture<Method> call(Method request) {
+    return onOwnChannel(channel -> channel.call(request));
+  }
+
+  /** Declares what a passive declare does not find. What exists stays, even if it differs. */
+  default CompletableFuture<Method> ensure(Method inspection, Method declare) {
+    return Failures.recover(call(inspection), ReplyCode.NOT_FOUND, () -> call(declare));
+  }
+
+  /** Does some work on a channel that is closed afterwards. */
+  default <T> CompletableFuture<T> onOwnChannel(Function<LinkChannel, CompletableFuture<T>> work) {
     return openChannel()
         .thenCompose(
-            channel -> channel.call(request).whenComplete((answer, failure) -> channel.close()));
+            channel -> work.apply(channel).whenComplete((result, failure) -> channel.close()));
   }
 
   /** Completes after {@link #close}, and fails with the reason if anything else ends it. */

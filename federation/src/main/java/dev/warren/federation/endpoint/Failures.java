@@ -4,7 +4,9 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 
 /** Reads what a link's futures fail with. */
 public final class Failures {
@@ -14,10 +16,6 @@ public final class Failures {
     return failure instanceof CompletionException && failure.getCause() != null
         ? unwrap(failure.getCause())
         : failure;
-  }
-
-  public static boolean is(Throwable failure, ReplyCode code) {
-    return unwrap(failure) instanceof AmqpException refusal && refusal.code() == code;
   }
 
   /** One line for an operator. A peer may have written it. */
@@ -30,6 +28,21 @@ public final class Failures {
   /** The same failure, saying where it happened. */
   public static IOException at(Object place, Throwable failure) {
     return new IOException(place + ": " + describe(failure), unwrap(failure));
+  }
+
+  /** The same work, whose failure says where it happened. */
+  public static <T> CompletableFuture<T> placed(Object place, CompletableFuture<T> work) {
+    return work.exceptionallyCompose(failure -> CompletableFuture.failedFuture(at(place, failure)));
+  }
+
+  /** The same work or, if a broker refuses it with this code, some other. */
+  public static <T> CompletableFuture<T> recover(
+      CompletableFuture<T> work, ReplyCode code, Supplier<CompletableFuture<T>> instead) {
+    return work.exceptionallyCompose(
+        failure ->
+            unwrap(failure) instanceof AmqpException refusal && refusal.code() == code
+                ? instead.get()
+                : CompletableFuture.failedFuture(failure));
   }
 
   /** What a broker's close says. */

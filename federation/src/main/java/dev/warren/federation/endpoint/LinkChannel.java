@@ -1,5 +1,7 @@
 package dev.warren.federation.endpoint;
 
+import dev.warren.codec.BasicMethod;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +44,13 @@ public interface LinkChannel {
    * dev.warren.codec.AmqpException}, and ends the channel.
    */
   CompletableFuture<Method> call(Method request);
+
+  /** Subscribes with this prefetch, for deliveries that must be acknowledged. */
+  default CompletableFuture<Method> consume(
+      String queue, String tag, int prefetch, FieldTable arguments) {
+    var consume = new BasicMethod.Consume(queue, tag, false, false, false, false, arguments);
+    return call(new BasicMethod.Qos(0, prefetch, false)).thenCompose(ok -> call(consume));
+  }
 
   void ack(long deliveryTag, boolean multiple);
 

@@ -119,11 +119,7 @@ public final class Attempt {
       endpoint.close();
     } else {
       endpoints.add(endpoint);
-      failWith(
-          endpoint
-              .closed()
-              .exceptionallyCompose(
-                  why -> CompletableFuture.failedFuture(Failures.at(endpoint.uri(), why))));
+      failWith(Failures.placed(endpoint.uri(), endpoint.closed()));
     }
     return endpoint;
   }

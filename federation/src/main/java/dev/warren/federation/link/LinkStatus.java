@@ -1,5 +1,6 @@
 package dev.warren.federation.link;
 
+import dev.warren.broker.definitions.BrokerUri;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +53,13 @@ public record LinkStatus(
    * @param site the name of the broker's cluster
    */
   public record End(
-      String uri, @Nullable String site, @Nullable String queue, @Nullable String exchange) {}
+      String uri, @Nullable String site, @Nullable String queue, @Nullable String exchange) {
+
+    /** A queue of this broker. */
+    public static End local(String vhost, String queue) {
+      return new End(BrokerUri.local(vhost).shown(), null, queue, null);
+    }
+  }
 
   /** Of a link that no node runs. */
   static LinkStatus unplaced(Link link, State state, @Nullable String error) {

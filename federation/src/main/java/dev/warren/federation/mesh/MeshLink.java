@@ -40,7 +40,7 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
 
   @Override
   public LinkStatus.End source() {
-    return new LinkStatus.End(BrokerUri.local(id.vhost()).shown(), null, queueFor(id.name()), null);
+    return LinkStatus.End.local(id.vhost(), queueFor(id.name()));
   }
 
   @Override

@@ -3,11 +3,11 @@ package dev.warren.federation.mesh;
 import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.definitions.ParameterJson;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.link.ParameterLinks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +19,12 @@ public final class MeshPeers {
   public static final String KIND = "mesh";
 
   private final Links links;
-  private final Topology topology;
   private volatile List<Link> fromSettings = List.of();
 
   public MeshPeers(Links links, Topology topology) {
     this.links = links;
-    this.topology = topology;
-    links.supply(this::all);
+    links.supply(new ParameterLinks(topology, ParameterJson.MESH_PEER, KIND, MeshPeers::read)::all);
+    links.supply(() -> fromSettings);
   }
 
   /** Each virtual host that a site's URIs name is linked with the local one of the same name. */
@@ -43,16 +42,7 @@ public final class MeshPeers {
     return links.refresh();
   }
 
-  private List<Link> all() {
-    List<Link> all = new ArrayList<>();
-    for (Parameter parameter : topology.parameters()) {
-      if (parameter.component().equals(ParameterJson.MESH_PEER)) {
-        Fields value = Fields.of(ParameterJson.write(parameter)).object("value");
-        LinkId id = new LinkId(KIND, parameter.vhost(), parameter.name());
-        all.add(new MeshLink(id, BrokerUri.readAll(value, "uri"), true));
-      }
-    }
-    all.addAll(fromSettings);
-    return all;
+  private static Link read(LinkId id, Fields value, String author) {
+    return new MeshLink(id, BrokerUri.readAll(value, "uri"), true);
   }
 }

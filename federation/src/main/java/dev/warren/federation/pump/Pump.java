@@ -68,19 +68,11 @@ public final class Pump {
   /** Has a Warren give up what it keeps for a pump that is away, and will not come back. */
   public static CompletableFuture<?> release(Endpoint source, String name, String queue) {
     FieldTable link = FieldTable.builder().put(LinkMethod.CONSUMER_ARGUMENT, name).build();
-    return source
-        .openChannel()
-        .thenCompose(
-            channel ->
-                channel
-                    .call(new BasicMethod.Qos(0, 1, false))
-                    .thenCompose(
-                        ok ->
-                            channel.call(
-                                new BasicMethod.Consume(
-                                    queue, name, false, false, false, false, link)))
-                    .thenCompose(ok -> channel.call(new BasicMethod.Cancel(name, false)))
-                    .whenComplete((done, failure) -> channel.close()));
+    return source.onOwnChannel(
+        channel ->
+            channel
+                .consume(queue, name, 1, link)
+                .thenCompose(ok -> channel.call(new BasicMethod.Cancel(name, false))));
   }
 
   private CompletableFuture<?> follow(Subscription subscription) {

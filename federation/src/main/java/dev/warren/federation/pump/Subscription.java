@@ -94,13 +94,7 @@ final class Subscription implements LinkChannel.Listener {
             ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
             : plan.consumerArguments;
     int prefetch = (int) Math.max(1, Math.min(window, plan.limit - progress.done()));
-    return opened
-        .call(new BasicMethod.Qos(0, prefetch, false))
-        .thenCompose(
-            ok ->
-                opened.call(
-                    new BasicMethod.Consume(
-                        plan.queue, plan.consumerTag, false, false, false, false, arguments)));
+    return opened.consume(plan.queue, plan.consumerTag, prefetch, arguments);
   }
 
   @Override

@@ -1,13 +1,12 @@
 package dev.warren.federation.shovel;
 
 import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.broker.policy.Policies;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
-import dev.warren.codec.ReplyCode;
 import dev.warren.federation.endpoint.Endpoint;
-import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.pump.Pump;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +66,7 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
 
   /** Both brokers replicate a quorum queue, and would drop what a link has failed on 20 times. */
   private static FieldTable bufferArguments(FieldTable given) {
-    FieldTable arguments = given.with("x-internal-purpose", FieldValue.of(Shovels.KIND));
+    FieldTable arguments = given.with(Policies.PURPOSE, FieldValue.of(Shovels.KIND));
     boolean classicOnly = given.get("x-max-priority") != null || given.get("x-queue-mode") != null;
     if (given.get("x-queue-type") != null || classicOnly) {
       return arguments;
@@ -82,9 +81,7 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
     return new QueueMethod.Declare(queue, false, true, false, false, false, arguments);
   }
 
-  /**
-   * A buffer that exists is kept as it is, with its messages, even if its arguments were edited.
-   */
+  /** A buffer that exists is kept with its messages, even if its arguments were edited. */
   CompletableFuture<?> sendTo(Endpoint endpoint) {
     CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
     for (Method method : methods) {
@@ -101,13 +98,9 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
   /** Finds a queue, or makes it if there are arguments for that. Completes with a declare-ok. */
   static CompletableFuture<Method> ensureQueue(
       Endpoint endpoint, String queue, @Nullable FieldTable arguments) {
-    return endpoint
-        .call(Pump.inspection(queue))
-        .exceptionallyCompose(
-            failure ->
-                arguments != null && Failures.is(failure, ReplyCode.NOT_FOUND)
-                    ? endpoint.call(durable(queue, arguments))
-                    : CompletableFuture.failedFuture(failure));
+    return arguments == null
+        ? endpoint.call(Pump.inspection(queue))
+        : endpoint.ensure(Pump.inspection(queue), durable(queue, arguments));
   }
 
   /** What removes the buffers, and their bindings, that a successor's declarations do not have. */

@@ -28,13 +28,7 @@ final class Parking {
   CompletableFuture<?> park(Parcel parcel) {
     Parcel copy = Parcel.of(PARKED, marked(parcel), parcel.copyBody());
     return home.declareParkedQueue()
-        .thenCompose(declared -> home.openChannel())
-        .thenCompose(
-            channel ->
-                channel
-                    .call(new ConfirmMethod.Select(false))
-                    .thenCompose(selected -> publish(channel, copy))
-                    .whenComplete((done, failure) -> channel.close()));
+        .thenCompose(declared -> home.onOwnChannel(channel -> publish(channel, copy)));
   }
 
   /** It is kept until somebody has looked at it: it is persistent, and does not expire. */
@@ -83,7 +77,10 @@ final class Parking {
             confirmed.completeExceptionally(new IOException("the parked queue refuses messages"));
           }
         });
-    channel.publish(parcel, true);
-    return CompletableFuture.anyOf(confirmed, channel.closed()).thenRun(() -> {});
+    return channel
+        .call(new ConfirmMethod.Select(false))
+        .thenRun(() -> channel.publish(parcel, true))
+        .thenCompose(sent -> CompletableFuture.anyOf(confirmed, channel.closed()))
+        .thenRun(() -> {});
   }
 }

@@ -106,8 +106,7 @@ public final class Shovel implements Link {
   }
 
   private static CompletableFuture<Void> at(Endpoint endpoint, CompletableFuture<?> work) {
-    return work.thenRun(() -> {})
-        .exceptionallyCompose(e -> CompletableFuture.failedFuture(Failures.at(endpoint.uri(), e)));
+    return Failures.placed(endpoint.uri(), work.thenRun(() -> {}));
   }
 
   private Declarations sourceDeclarations(Attempt attempt) {

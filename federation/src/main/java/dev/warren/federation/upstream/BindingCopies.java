@@ -26,9 +26,7 @@ import java.util.stream.Stream;
 final class BindingCopies {
   private static final long LOOK_INTERVAL_MS = 50;
 
-  /**
-   * Nothing tells a link that the upstream exchange was replaced, so it binds again now and then.
-   */
+  /** Nothing tells a link that the upstream exchange was replaced, so it binds again at times. */
   private static final int LOOKS_BETWEEN_RENEWALS = 600;
 
   /** A channel takes one request in a round trip, so many bindings share several. */
@@ -144,15 +142,13 @@ final class BindingCopies {
   }
 
   private CompletableFuture<?> sendInTurn(List<Method> requests) {
-    return source
-        .openChannel()
-        .thenCompose(
-            channel -> {
-              CompletableFuture<?> sent = completedFuture(null);
-              for (Method request : requests) {
-                sent = sent.thenCompose(before -> channel.call(request));
-              }
-              return sent.whenComplete((done, failure) -> channel.close());
-            });
+    return source.onOwnChannel(
+        channel -> {
+          CompletableFuture<Void> sent = completedFuture(null);
+          for (Method request : requests) {
+            sent = sent.thenCompose(before -> channel.call(request)).thenRun(() -> {});
+          }
+          return sent;
+        });
   }
 }

@@ -47,8 +47,9 @@ final class ExchangeLink extends FederationLink {
     HopLimit limit = new HopLimit(upstream.maxHops(), attempt.site(), vhost);
     PumpPlan plan =
         plan(attempt, queue).step(new ExchangeHop(this, source, limit)).dropUnroutable();
-    return ensure(source, Pump.inspection(queue), queueDeclaration(queue))
-        .thenCompose(ready -> ensure(source, Gates.inspection(theirs), exchangeDeclaration()))
+    return source
+        .ensure(Pump.inspection(queue), queueDeclaration(queue))
+        .thenCompose(ready -> source.ensure(Gates.inspection(theirs), exchangeDeclaration()))
         .thenCompose(ready -> attempt.pump(source, here, plan).started())
         .thenCompose(consuming -> new Gates(this, attempt, source, queue, limit).open());
   }

@@ -3,10 +3,7 @@ package dev.warren.federation.upstream;
 import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.definitions.Upstream;
 import dev.warren.broker.topology.Parameter;
-import dev.warren.codec.Method;
-import dev.warren.codec.ReplyCode;
 import dev.warren.federation.endpoint.Endpoint;
-import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.link.Attempt;
 import dev.warren.federation.link.Link;
@@ -106,28 +103,5 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
         .consumerTag(upstream.consumerTag())
         .window(upstream.prefetch())
         .ackMode(upstream.ackMode());
-  }
-
-  /** Whether a passive declare finds what it names. */
-  static CompletableFuture<Boolean> finds(Endpoint endpoint, Method inspection) {
-    return endpoint
-        .call(inspection)
-        .thenApply(found -> true)
-        .exceptionallyCompose(
-            failure ->
-                Failures.is(failure, ReplyCode.NOT_FOUND)
-                    ? CompletableFuture.completedFuture(false)
-                    : CompletableFuture.failedFuture(failure));
-  }
-
-  /** Leaves what exists as it is, even if it differs. */
-  static CompletableFuture<Method> ensure(Endpoint endpoint, Method inspection, Method declare) {
-    return endpoint
-        .call(inspection)
-        .exceptionallyCompose(
-            failure ->
-                Failures.is(failure, ReplyCode.NOT_FOUND)
-                    ? endpoint.call(declare)
-                    : CompletableFuture.failedFuture(failure));
   }
 }

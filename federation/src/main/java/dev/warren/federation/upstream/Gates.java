@@ -60,7 +60,8 @@ final class Gates {
   }
 
   private CompletableFuture<Boolean> exists(String side) {
-    return FederationLink.finds(source, inspection(name(side)));
+    CompletableFuture<Boolean> found = source.call(inspection(name(side))).thenApply(ok -> true);
+    return Failures.recover(found, ReplyCode.NOT_FOUND, () -> completedFuture(false));
   }
 
   /**
@@ -96,12 +97,10 @@ final class Gates {
 
   /** A RabbitMQ without the federation plugin lacks the type, and then the link itself filters. */
   private CompletableFuture<Method> declare(String side) {
-    return declare(side, ExchangeType.FEDERATION_UPSTREAM, limit.toArguments())
-        .exceptionallyCompose(
-            failure ->
-                Failures.is(failure, ReplyCode.PRECONDITION_FAILED)
-                    ? declare(side, ExchangeType.FANOUT, FieldTable.EMPTY)
-                    : CompletableFuture.failedFuture(failure));
+    return Failures.recover(
+        declare(side, ExchangeType.FEDERATION_UPSTREAM, limit.toArguments()),
+        ReplyCode.PRECONDITION_FAILED,
+        () -> declare(side, ExchangeType.FANOUT, FieldTable.EMPTY));
   }
 
   private CompletableFuture<Method> declare(String side, ExchangeType type, FieldTable arguments) {

@@ -40,6 +40,6 @@ final class QueueLink extends FederationLink {
         new QueueMethod.Declare(
             theirs, false, queue.durable(), false, queue.autoDelete(), false, queue.arguments());
     Demand demand = new Demand(attempt, here, ours, () -> attempt.pump(source, here, plan));
-    return ensure(source, Pump.inspection(theirs), likeOurs).thenRun(demand::look);
+    return source.ensure(Pump.inspection(theirs), likeOurs).thenRun(demand::look);
   }
 }

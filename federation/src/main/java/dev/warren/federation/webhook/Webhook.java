@@ -1,12 +1,10 @@
 package dev.warren.federation.webhook;
 
-import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.definitions.WebhookSpec;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.codec.BasicMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.endpoint.RetryingChannel;
@@ -38,8 +36,7 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
 
   @Override
   public LinkStatus.End source() {
-    return new LinkStatus.End(
-        BrokerUri.local(id.vhost()).toString(), null, definition.queue(), null);
+    return LinkStatus.End.local(id.vhost(), definition.queue());
   }
 
   @Override
@@ -88,9 +85,6 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
                 .put("x-stream-offset", definition.streamOffset())
                 .build()
             : FieldTable.EMPTY;
-    var consume = new BasicMethod.Consume(queue.name(), tag, false, false, false, false, arguments);
-    return channel
-        .call(new BasicMethod.Qos(0, prefetch, false))
-        .thenCompose(ok -> channel.call(consume));
+    return channel.consume(queue.name(), tag, prefetch, arguments);
   }
 }
