@@ -58,7 +58,7 @@ public final class ContractsCommand extends VhostCommand implements Runnable {
             .put("exchange", exchange)
             .put("routing-key", routingKey)
             .put("mode", reportOnly ? "report-only" : "enforce")
-            .set("schema", Json.parse("the schema", read(file).replaceFirst("^\uFEFF", "")));
+            .set("schema", Json.parse("the schema", read(file)));
     api().put(parameter(name), Json.object().set("value", value));
     done("Set " + the("contract", name));
   }

@@ -35,7 +35,7 @@ public final class Json {
   /** Never quotes the text, which may hold a password. */
   public static JsonNode parse(String what, String text) {
     try {
-      return STRICT.readValue(text);
+      return STRICT.readValue(text.replaceFirst("^\uFEFF", ""));
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
       String place =

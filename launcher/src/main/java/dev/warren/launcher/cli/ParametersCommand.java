@@ -66,6 +66,6 @@ public final class ParametersCommand extends VhostCommand implements Runnable {
   /** A value may hold a URI with a password, which has no place on a command line. */
   private static JsonNode body(String argument) throws IOException {
     String value = argument.equals("-") ? new String(System.in.readAllBytes(), UTF_8) : argument;
-    return Json.object().set("value", Json.parse("the value", value.replaceFirst("^\uFEFF", "")));
+    return Json.object().set("value", Json.parse("the value", value));
   }
 }

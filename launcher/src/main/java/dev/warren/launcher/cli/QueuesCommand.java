@@ -5,7 +5,6 @@ import static dev.warren.launcher.terminal.Column.duration;
 import static dev.warren.launcher.terminal.Column.number;
 import static dev.warren.launcher.terminal.Column.rate;
 import static dev.warren.launcher.terminal.Column.text;
-import static dev.warren.launcher.terminal.Column.time;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,18 +23,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "queues", description = "Look into queues, pause them, and move their messages.")
 public final class QueuesCommand extends VhostCommand implements Runnable {
   private static final int PAGE = 100;
-  private static final int SHOWN_BODY_BYTES = 80;
-
-  private static final List<Column> MESSAGES =
-      List.of(
-          text("ID", "id"),
-          text("STATE", "state"),
-          time("PUBLISHED", "published_at"),
-          number("DELIVERIES", "delivery_count"),
-          text("DIED IN", "origin_queue"),
-          text("ROUTING KEY", "routing_key"),
-          bytes("SIZE", "payload_bytes"),
-          Column.of("BODY", QueuesCommand::body));
 
   @Override
   @Command(name = "list", description = "List queues with their depth and consumers.")
@@ -122,7 +109,7 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
     Route messages =
         Route.of("queues", vhost(), name, "messages")
             .with("search", search)
-            .with("truncate", json ? null : SHOWN_BODY_BYTES);
+            .with("truncate", json ? null : MessageColumns.SHOWN_BODY_BYTES);
     ArrayNode items = Json.array();
     String next = after;
     do {
@@ -132,7 +119,8 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
       next = page.path("next").textValue();
     } while (next != null && items.size() < limit);
     print(
-        Json.object().put("next", next).set("items", items), () -> Terminal.table(items, MESSAGES));
+        Json.object().put("next", next).set("items", items),
+        () -> Terminal.table(items, MessageColumns.of(items)));
     if (next != null && !json) {
       Terminal.note("For the next page, add --after " + next);
     }
@@ -248,13 +236,5 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
     String role = replica.path("leader").asBoolean() ? "leader" : "lag " + replica.path("lag");
     boolean online = replica.path("online").asBoolean();
     return replica.path("node").asText() + " (" + (online ? role : "offline") + ")";
-  }
-
-  private static String body(JsonNode message) {
-    if (message.path("payload_encoding").asText().equals("base64")) {
-      return "(binary)";
-    }
-    boolean cut = message.path("payload_bytes").asLong() > SHOWN_BODY_BYTES;
-    return message.path("payload").asText() + (cut ? "..." : "");
   }
 }

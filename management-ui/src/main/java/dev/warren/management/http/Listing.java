@@ -21,9 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers with a list as the query asks: {@code sort}, {@code sort_reverse}, {@code columns} and,
- * with {@code page}, also {@code page_size}, {@code name} and {@code use_regex}. Use it on a
- * worker.
+ * Answers with a list, on a worker, as the query asks: {@code sort}, {@code sort_reverse}, {@code
+ * columns} and, with {@code page}, also {@code page_size}, {@code name} and {@code use_regex}.
  */
 public final class Listing {
 

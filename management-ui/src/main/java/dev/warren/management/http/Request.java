@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -116,6 +117,12 @@ public final class Request {
     return Boolean.parseBoolean(value);
   }
 
+  /** A whole number in the query. One outside these bounds answers 400. */
+  public long number(String name, long byDefault, long least, long most) {
+    String given = query(name);
+    return given == null ? byDefault : WholeNumber.parse(name, given, least, most);
+  }
+
   public byte[] body() {
     return body;
   }
@@ -166,6 +173,11 @@ public final class Request {
             .filter(vhost -> route.rule().admits(caller(), vhost))
             .sorted(Comparator.comparing(VirtualHost::name))
             .toList();
+  }
+
+  /** The names of {@link #vhosts}. */
+  public Set<String> vhostNames() {
+    return vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
   }
 
   /** The user that {@code :user} names, or 404. */

@@ -1,7 +1,6 @@
 package dev.warren.management.links;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.topology.VirtualHost;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.Links;
@@ -46,8 +45,7 @@ public final class LinkRoutes {
 
   /** Whoever monitors also sees a file's shovel whose virtual host does not exist. */
   List<LinkStatus> visible(Request request) {
-    Set<String> vhosts =
-        request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+    Set<String> vhosts = request.vhostNames();
     boolean all = !request.hasPath("vhost") && request.caller().is(Tag.MONITORING);
     return links.statuses().join().stream()
         .filter(link -> all || vhosts.contains(link.id().vhost()))

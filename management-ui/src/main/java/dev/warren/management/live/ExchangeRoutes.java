@@ -5,6 +5,7 @@ import dev.warren.broker.counting.Flow;
 import dev.warren.broker.definitions.TableJson;
 import dev.warren.broker.insight.ExchangeReport;
 import dev.warren.broker.insight.Question.Part;
+import dev.warren.broker.policy.Policies;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.broker.topology.VirtualHost;
@@ -67,9 +68,15 @@ final class ExchangeRoutes {
             .put("auto_delete", definition.autoDelete())
             .put("internal", definition.internal());
     json.set("arguments", TableJson.write(definition.arguments()));
-    vhost.policies().over(definition.arguments()).matchingExchange(definition.name()).stream()
+    Policies policies = vhost.policies().over(definition.arguments());
+    policies.matchingExchange(definition.name()).stream()
         .findFirst()
-        .ifPresent(policy -> json.put("policy", policy.name()));
+        .ifPresent(
+            policy ->
+                json.put("policy", policy.name())
+                    .set(
+                        "effective_policy_definition",
+                        TableJson.write(policies.forExchange(definition.name()))));
     Figures.putMessageStats(
         json,
         Figures.OF_EXCHANGE,

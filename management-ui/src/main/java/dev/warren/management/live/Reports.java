@@ -3,11 +3,9 @@ package dev.warren.management.live;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
 import dev.warren.broker.insight.Question.Part;
-import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Tag;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Asks the cluster on a caller's behalf. It waits, so it is for blocking handlers. */
 final class Reports {
@@ -22,6 +20,6 @@ final class Reports {
     Question question = Question.about(parts);
     return !request.hasPath("vhost") && request.caller().is(Tag.MONITORING)
         ? question
-        : question.in(request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet()));
+        : question.in(request.vhostNames());
   }
 }

@@ -5,7 +5,6 @@ import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.mesh.ProbeResult;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.MeshPeer;
-import dev.warren.broker.topology.VirtualHost;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.MeshPeers;
@@ -20,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the event mesh, probes it, and removes peers. */
@@ -41,7 +39,7 @@ public final class MeshRoutes {
 
   /** A monitor also sees a link whose virtual host is missing. */
   private Survey survey(Request request) {
-    Set<String> seen = request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+    Set<String> seen = request.vhostNames();
     boolean seesAll = request.caller().is(Tag.MONITORING);
     return Survey.of(request.broker(), links, vhost -> seesAll || seen.contains(vhost));
   }

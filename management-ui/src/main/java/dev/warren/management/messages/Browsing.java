@@ -6,7 +6,6 @@ import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request.Browse;
 import dev.warren.management.http.Answer;
-import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
 import java.util.List;
@@ -35,8 +34,8 @@ final class Browsing {
   private Browsing(Request request, AtomicLong heldBytes) {
     haul = new Haul(request, heldBytes, MOST_BYTES);
     wanted = Selection.containing(Objects.toString(request.query("search"), ""));
-    limit = number(request, "limit", 50, 1, MOST_ITEMS);
-    truncate = number(request, "truncate", 50_000, 0, Message.MAX_BODY_BYTES);
+    limit = (int) request.number("limit", 50, 1, MOST_ITEMS);
+    truncate = (int) request.number("truncate", 50_000, 0, Message.MAX_BODY_BYTES);
   }
 
   static CompletableFuture<Answer> answer(Request request, AtomicLong heldBytes) {
@@ -55,15 +54,6 @@ final class Browsing {
             done ->
                 Answer.json(Json.object().put("next", page.next).set("items", page.haul.items())),
             request.web().workers());
-  }
-
-  private static int number(Request request, String name, int fallback, int least, int most) {
-    String text = Objects.requireNonNullElse(request.query(name), Integer.toString(fallback));
-    int value = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
-    if (value < least || value > most) {
-      throw HttpError.badRequest("'%s' must be from %d to %d".formatted(name, least, most));
-    }
-    return value;
   }
 
   private CompletableFuture<Boolean> read(Backlog backlog, Event.Seen page) {

@@ -8,6 +8,7 @@ import dev.warren.broker.port.Event;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.WholeNumber;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -53,11 +54,7 @@ final class Fetching {
 
   /** RabbitMQ's own console sends numbers as text. */
   private static long number(Fields given, String key) {
-    String text = given.required(key).asText();
-    if (!text.matches("[0-9]{1,18}")) {
-      throw HttpError.badRequest("'" + key + "' must be a whole number, not below 0");
-    }
-    return Long.parseLong(text);
+    return WholeNumber.parse(key, given.required(key).asText(), 0, Long.MAX_VALUE);
   }
 
   static CompletableFuture<Answer> answer(Request request, AtomicLong heldBytes) {

@@ -3,7 +3,6 @@ package dev.warren.management.messages;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Caller;
 import dev.warren.management.http.HttpError;
@@ -21,7 +20,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** The jobs that were started through this node, and the routes to those of all nodes. */
 public final class Jobs {
@@ -75,8 +73,7 @@ public final class Jobs {
   }
 
   private List<JsonNode> visible(Request request, String cancelledId) {
-    Set<String> vhosts =
-        request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+    Set<String> vhosts = request.vhostNames();
     byte[] none = "[]".getBytes(StandardCharsets.UTF_8);
     List<CompletableFuture<byte[]>> reports =
         nodes.all().stream()

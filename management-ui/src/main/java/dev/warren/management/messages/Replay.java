@@ -15,27 +15,24 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A job that copies a part of a stream into one queue, up to where the stream ended at its start.
- */
+/** A job that copies part of a stream into one queue, up to where the stream ended at first. */
 final class Replay {
   /** Above any offset or time. */
   static final long LARGEST = 1L << 53;
 
   private static final long BUSY_RETRY_MS = 20;
   private static final long REFUSED_RETRY_MS = 500;
+
+  /** The fields that choose records. */
+  private static final List<String> CHOICES =
+      List.of("from_offset", "to_offset", "from_time", "to_time", "routing_key", "key", "snapshot");
+
   private static final Set<String> KEYS =
-      Set.of(
-          "to",
-          "from_offset",
-          "to_offset",
-          "from_time",
-          "to_time",
-          "routing_key",
-          "key",
-          "snapshot");
+      Stream.concat(Stream.of("to"), CHOICES.stream()).collect(Collectors.toUnmodifiableSet());
 
   private final Request request;
   private final Fields given;
@@ -55,7 +52,15 @@ final class Replay {
     }
     job =
         new Job("replay", request.path("vhost"), request.path("name"), to, request.caller().name());
-    request.auditAs(request.path("name") + " to " + to);
+    request.auditAs(request.path("name") + " to " + to + describeChoice());
+  }
+
+  /** Such as {@code , from_offset 7, key 42}. */
+  private String describeChoice() {
+    return CHOICES.stream()
+        .filter(field -> field.equals("snapshot") ? given.flag(field, false) : given.has(field))
+        .map(field -> ", " + field + " " + given.required(field).asText())
+        .collect(Collectors.joining());
   }
 
   /** An empty replay goes first, so that whatever would refuse the job refuses the request. */

@@ -9,7 +9,6 @@ import dev.warren.broker.definitions.WebhookSpec;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
-import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
@@ -23,7 +22,6 @@ import dev.warren.management.http.Tag;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,8 +61,7 @@ public final class ParameterRoutes {
   }
 
   private static Answer list(Request request) {
-    Set<String> vhosts =
-        request.vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+    Set<String> vhosts = request.vhostNames();
     return list(
         request,
         parameter ->

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 
 /** Hides the passwords of the URIs in a JSON value. */
 public final class Passwords {
-  private static final String MASK = "****";
+  static final String MASK = "****";
 
   /** To the last {@code @}, since passwords are often pasted in without escapes. */
   private static final Pattern IN_AUTHORITY = Pattern.compile("(?s)(://[^:/]*:).*@");

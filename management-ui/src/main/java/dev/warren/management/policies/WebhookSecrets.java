@@ -1,5 +1,7 @@
 package dev.warren.management.policies;
 
+import static dev.warren.management.policies.Passwords.MASK;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.definitions.Fields;
@@ -10,7 +12,6 @@ import dev.warren.management.http.Json;
 
 /** Hides the secrets in a webhook's value, and puts them back into one that was edited. */
 final class WebhookSecrets {
-  private static final String MASK = "****";
 
   private WebhookSecrets() {}
 

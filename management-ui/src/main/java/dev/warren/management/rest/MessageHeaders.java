@@ -10,6 +10,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.management.http.HttpError;
+import dev.warren.management.http.WholeNumber;
 import io.vertx.core.MultiMap;
 import java.util.HexFormat;
 import java.util.Locale;

@@ -43,20 +43,15 @@ record Order(
     if (!stream && (request.query("consumer") != null || request.query("offset") != null)) {
       throw HttpError.badRequest("'consumer' and 'offset' are for streams only");
     }
-    long wait = seconds(request, "wait", 0, 0, Integer.MAX_VALUE);
+    long wait = request.number("wait", 0, 0, Integer.MAX_VALUE);
     return new Order(
         queue.name(),
         queue.definition().arguments().text("x-key-header"),
         "1".equals(qos),
         Duration.ofSeconds(Math.min(wait, LONGEST_WAIT_SECONDS)),
         Duration.ofSeconds(
-            seconds(request, "timeout", DEFAULT_TIMEOUT_SECONDS, 1, LONGEST_TIMEOUT_SECONDS)),
+            request.number("timeout", DEFAULT_TIMEOUT_SECONDS, 1, LONGEST_TIMEOUT_SECONDS)),
         stream ? streamArguments(request) : null);
-  }
-
-  private static long seconds(Request request, String name, long byDefault, long least, long most) {
-    String given = request.query(name);
-    return given == null ? byDefault : WholeNumber.parse(name, given, least, most);
   }
 
   private static FieldTable streamArguments(Request request) {

@@ -50,35 +50,14 @@ final class Subscriptions {
   static CompletableFuture<Answer> add(Request request) {
     Binding binding = binding(request);
     boolean existed = exists(request, binding);
-    return request
-        .inSession(
-            session ->
-                session
-                    .exchanges()
-                    .bind(
-                        binding.source(),
-                        binding.destination(),
-                        true,
-                        binding.key(),
-                        binding.arguments()))
-        .thenApply(done -> Answer.stored(existed));
+    return BindingRoutes.add(request, binding).thenApply(done -> Answer.stored(existed));
   }
 
   static CompletableFuture<Answer> remove(Request request) {
     Binding binding = binding(request);
     boolean existed = exists(request, binding);
     // The session is asked in any case, so that only those who may unbind learn what is bound.
-    return request
-        .inSession(
-            session ->
-                session
-                    .exchanges()
-                    .unbind(
-                        binding.source(),
-                        binding.destination(),
-                        true,
-                        binding.key(),
-                        binding.arguments()))
+    return BindingRoutes.remove(request, binding)
         .thenApply(
             done -> {
               if (!existed) {

@@ -127,35 +127,39 @@ public final class BindingRoutes {
             request.fields());
     request.auditAs(describe(binding));
     String location = segment(binding.destination()) + "/" + segment(propertiesKey(binding));
-    return request
-        .inSession(
-            session ->
-                session
-                    .exchanges()
-                    .bind(
-                        request.exchangeName("source"),
-                        toQueue ? binding.destination() : request.exchangeName("destination"),
-                        toQueue,
-                        binding.key(),
-                        binding.arguments()))
-        .thenApply(done -> Answer.CREATED.with("location", location));
+    Binding resolved =
+        new Binding(
+            binding.vhost(),
+            request.exchangeName("source"),
+            toQueue ? binding.destination() : request.exchangeName("destination"),
+            toQueue,
+            binding.key(),
+            binding.arguments());
+    return add(request, resolved).thenApply(done -> Answer.CREATED.with("location", location));
   }
 
   private static Answer unbind(Request request, Binding binding) {
     request.auditAs(describe(binding));
-    request
-        .inSession(
-            session ->
-                session
-                    .exchanges()
-                    .unbind(
-                        binding.source(),
-                        binding.destination(),
-                        binding.toQueue(),
-                        binding.key(),
-                        binding.arguments()))
-        .join();
+    remove(request, binding).join();
     return Answer.NO_CONTENT;
+  }
+
+  /** Binds with the caller's rights. */
+  public static CompletableFuture<Void> add(Request request, Binding b) {
+    return request.inSession(
+        session ->
+            session
+                .exchanges()
+                .bind(b.source(), b.destination(), b.toQueue(), b.key(), b.arguments()));
+  }
+
+  /** Unbinds with the caller's rights. */
+  public static CompletableFuture<Void> remove(Request request, Binding b) {
+    return request.inSession(
+        session ->
+            session
+                .exchanges()
+                .unbind(b.source(), b.destination(), b.toQueue(), b.key(), b.arguments()));
   }
 
   /** As the audit log and a dry run name it. */
@@ -168,9 +172,7 @@ public final class BindingRoutes {
             binding.key());
   }
 
-  /**
-   * Tells the bindings of one pair apart: the quoted key and, after a tilde, any arguments' hash.
-   */
+  /** Tells a pair's bindings apart: the quoted key and, after a tilde, any arguments' hash. */
   private static String propertiesKey(Binding binding) {
     String key = URLEncoder.encode(binding.key(), UTF_8).replace("*", "%2A");
     if (binding.arguments().isEmpty()) {

@@ -3,7 +3,6 @@ package dev.warren.management.topology;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.client.PropertyRules;
 import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Routing;
@@ -11,11 +10,11 @@ import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.PropertiesView;
 import dev.warren.management.http.Answer;
-import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.management.messages.MessageJson;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -34,10 +33,7 @@ public final class RoutingQuestion {
   private static Answer answer(Request request) {
     Exchange first = request.exchange();
     Fields question = request.fields();
-    String key = question.text("routing_key", "");
-    if (!QueueArguments.fitsShortString(key)) {
-      throw HttpError.badRequest("'routing_key' must be at most 255 bytes long");
-    }
+    String key = MessageJson.shortText("routing_key", question.text("routing_key", "")).text();
     // Without its delay, since the question is where the message arrives in the end.
     FieldTable headers = question.object("headers").toTable().without("x-delay");
     ByteBuf bytes = Unpooled.buffer();

@@ -1,6 +1,8 @@
 package dev.warren.tests.cli;
 
+import static dev.warren.tests.harness.Messages.PERSISTENT;
 import static dev.warren.tests.harness.Messages.drain;
+import static dev.warren.tests.harness.Messages.publish;
 import static dev.warren.tests.harness.Messages.send;
 import static dev.warren.tests.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -66,6 +68,33 @@ class QueueCommandsTest extends BrokerTest {
   }
 
   @Test
+  void browsingSaysWhyAMessageWasParked() throws Exception {
+    String queue = queue();
+    send(channel, queue, "fine");
+    assertThat(cli.ok("queues", "browse", queue)).doesNotContain("PARKED FOR");
+    Map<String, Object> contract =
+        Map.of(
+            "x-parked-reason",
+            "contract",
+            "x-parked-by",
+            "employee",
+            "x-parked-path",
+            "$.id",
+            "x-parked-error",
+            "missing");
+    publish(channel, "", queue, PERSISTENT.builder().headers(contract).build(), "{}");
+    publish(
+        channel,
+        "",
+        queue,
+        PERSISTENT.builder().headers(Map.of("x-parked-reason", "cycle")).build(),
+        "{}");
+
+    assertThat(cli.ok("queues", "browse", queue))
+        .contains("PARKED FOR", "contract employee, $.id: missing", "cycle");
+  }
+
+  @Test
   void pausesAndResumes() throws Exception {
     String queue = queue();
     cli.ok("queues", "pause", queue);
@@ -100,7 +129,7 @@ class QueueCommandsTest extends BrokerTest {
   }
 
   @Test
-  void aStreamIsShownReplayedAndErasedFrom() throws Exception {
+  void aStreamIsShownReplayedAndErasedFrom(Api api) throws Exception {
     String stream = queue(Streams.with(Streams.KEYED, "x-max-age", "2D"));
     String target = queue();
     Streams.put(channel, stream, "1=a", "..=dots", "1=b");
@@ -117,6 +146,8 @@ class QueueCommandsTest extends BrokerTest {
     assertThat(cli.ok("streams", "replay", stream, target, "--key", "1", "--from-time", "0"))
         .contains("2 done");
     assertThat(drain(channel, target)).containsExactly("1=a", "1=b");
+    assertThat(api.read("/api/audit?name=" + target).findValuesAsText("target"))
+        .containsExactly(stream + " to " + target + ", from_time 0, key 1");
     assertThat(cli.ok("streams", "erase", stream, ".."))
         .containsPattern("Records erased +1")
         .containsPattern("Absent +\\(none")

@@ -27,7 +27,7 @@ function Actions({ link, parameters }) {
   // A link from a file has no parameter, and is edited in its file.
   const parameter = parameters?.find(({ component, vhost, name }) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name);
   const route = routeOf(link);
-  const editable = parameter && (link.kind !== 'webhook' || can.administer());
+  const editable = parameter && (!['webhook', 'mesh'].includes(link.kind) || can.administer());
   const actions = {
     ...(editable && { Edit: () => edit(parameter.component, parameter), Delete: () => remove(parameter) }),
     ...(link.state === 'paused'
@@ -91,7 +91,7 @@ function Definitions({ component, noun, hint }) {
     { label: 'Name', key: 'name', class: 'name' },
     { label: 'Vhost', key: 'vhost', class: 'muted' },
     { label: 'Definition', key: 'value', show: (of) => html`<${Pairs} of=${of} />` },
-    actionColumn({ Edit: (parameter) => edit(component, parameter), Delete: remove }),
+    (component !== 'mesh-peer' || can.administer()) && actionColumn({ Edit: (parameter) => edit(component, parameter), Delete: remove }),
   ];
   return html`<${List} key=${component} source="parameters/${component}" noun=${noun} byVhost columns=${columns} hint=${hint} />`;
 }
@@ -101,9 +101,10 @@ export function Links({ tab, query }) {
   const allowed = can.setPolicies();
   const actions = html`
     <${Button} onClick=${() => probe(mesh?.peers?.length > 0)}>Probe<//>
-    ${can.administer() && html`<${Button} onClick=${() => edit('webhook')}>New webhook<//>`}
+    ${can.administer() && html`
+      <${Button} onClick=${() => edit('webhook')}>New webhook<//>
+      <${Button} onClick=${() => edit('mesh-peer')}>New mesh peer<//>`}
     ${allowed && html`
-      <${Button} onClick=${() => edit('mesh-peer')}>New mesh peer<//>
       <${Button} onClick=${() => edit('federation-upstream')}>New upstream<//>
       <${Button} kind="primary" onClick=${() => edit('shovel')}>New shovel<//>`}`;
   const content = {

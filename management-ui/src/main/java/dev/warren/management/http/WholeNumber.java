@@ -1,12 +1,10 @@
-package dev.warren.management.rest;
+package dev.warren.management.http;
 
-import dev.warren.management.http.HttpError;
-
-/** A number in a query or a header. */
-final class WholeNumber {
+/** A number in a query, a header or a field. */
+public final class WholeNumber {
   private WholeNumber() {}
 
-  static long parse(String name, String text, long least, long most) {
+  public static long parse(String name, String text, long least, long most) {
     if (text.matches("[0-9]{1,18}")) {
       long value = Long.parseLong(text);
       if (value >= least && value <= most) {

@@ -1,0 +1,60 @@
+package dev.warren.tests.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.WarrenProcess;
+import dev.warren.tests.webhooks.MockEndpoint;
+import org.junit.jupiter.api.Test;
+
+/** Shovels, webhooks and federation upstreams. */
+@WarrenOnly
+class LinkPagesTest extends ConsoleTest {
+  @Test
+  void aShovelIsCreatedEditedPausedAndDeletedOnTheMap() throws Exception {
+    declare("outgoing", "one");
+    String closed = "127.0.0.1:" + WarrenProcess.freePort();
+    browser.open("links?vhost=console").click("New shovel");
+    browser.type("name", "to-dc2").type("src-uri", "amqp:///console").type("src-queue", "outgoing");
+    browser.type("dest-uri", "amqp://link:hush@" + closed).type("dest-queue", "arrived").submit();
+    browser.shows(ROWS, "to-dc2", "retrying", "refused");
+    browser.shows(".site.bad", closed).shows(".lane.bad", "1 waiting");
+    assertThat(browser.texts("main").get(0)).doesNotContain("hush");
+
+    browser.click("Edit").type("dest-uri", "amqp:///console").submit().shows(ROWS, "running");
+    holds("arrived", 1);
+    browser.shows(".home", "within").click("Probe").shows("dialog", "to-dc2", "Connected");
+    browser.click("Close").click("Pause").shows(ROWS, "paused");
+    browser.click("Resume").shows(ROWS, "running");
+    browser.click("Delete").submit().shows("main", "No links");
+  }
+
+  @Test
+  void aWebhookIsCreatedEditedPausedAndDeleted() throws Exception {
+    declare("crm", "one");
+    try (var endpoint = new MockEndpoint()) {
+      endpoint.answer(call -> call.line().endsWith("/in") ? 204 : 404);
+      browser.open("links?vhost=console").click("New webhook").type("name", "to-crm");
+      browser.type("queue", "crm").type("url", endpoint.url()).type("secret", "hush").submit();
+      browser.shows(ROWS, "to-crm", "webhook", "blocked", "answered 404");
+
+      browser.click("Edit").type("url", endpoint.url() + "/in").submit().shows(ROWS, "running");
+      holds("crm", 0);
+      assertThat(api.get("/api/definitions/console").text()).contains("\"secret\":\"hush\"");
+      browser.click("Pause").shows(ROWS, "paused");
+      browser.click("Delete").submit().shows("main", "No links");
+    }
+  }
+
+  @Test
+  void anUpstreamKeepsItsPasswordAndOtherKeysThroughAnEdit() {
+    api.put(
+            "/api/parameters/federation-upstream/console/dc3",
+            "{\"value\":{\"uri\":\"amqp://link:hush@127.0.0.1:1\",\"max-hops\":2}}")
+        .expect(201);
+    browser.open("links/upstreams?vhost=console").click("Edit").type("exchange", "hr").submit();
+    browser.shows(ROWS, "exchange hr", "max-hops 2", "link:****@");
+    assertThat(api.get("/api/definitions").text()).contains("link:hush@");
+    browser.click("Delete").submit().shows("main", "No upstreams");
+  }
+}

@@ -1,0 +1,185 @@
+package dev.warren.tests.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.openqa.selenium.By.cssSelector;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.streams.Streams;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** Queues, streams, exchanges, contracts and their messages. */
+@WarrenOnly
+class MessagingPagesTest extends ConsoleTest {
+  @Test
+  void aQueueIsCreatedFilledPausedPurgedAndDeleted() throws Exception {
+    browser.open("queues").click("New queue").type("name", "life").choose("vhost", "console");
+    browser.type("settings-key-0", "x-max-length").type("settings-value-0", "many");
+    browser.click("Create").shows("dialog [role=alert]", "x-max-length");
+    browser.type("settings-value-0", "7").submit().shows("h1", "life");
+    assertThat(api.read("/api/queues/console/life").at("/arguments/x-max-length").intValue())
+        .isEqualTo(7);
+
+    browser.click("Publish").type("payload", "hello").submit();
+    holds("life", 1);
+    browser.click("Pause").submit().shows("main", "This queue is paused");
+    browser.click("Resume").shows("main .actions", "Pause");
+    browser.click("Purge").press(Keys.ENTER).counts("dialog", 0);
+    assertThat(channel.messageCount("life")).as("Enter alone cancels").isEqualTo(1);
+    browser.click("Purge").submit();
+    holds("life", 0);
+    browser.click("Delete queue").submit().shows("h1", "Queues");
+    api.get("/api/queues/console/life").expect(404);
+  }
+
+  @Test
+  void aStreamIsCreatedReplayedAndErasedFrom() throws Exception {
+    browser.open("queues").click("New queue").type("name", "staff").choose("vhost", "console");
+    browser.choose("type", "stream").counts("dialog option[value=x-max-age]", 1);
+    browser.type("settings-key-0", "x-key-header").type("settings-value-0", "id");
+    browser.type("settings-key-1", "x-dedup-window").type("settings-value-1", "60000").submit();
+    browser.shows(".title", "staff", "keyed", "dedup");
+    Streams.put(channel, "staff", "1=ada", "..=dots", "1=bob");
+    api.put("/api/queues/console/staff/consumers/crm", "{\"offset\":0}").expect(201);
+    browser.reload().shows(ROWS, "crm").click("Move").type("offset", "1").submit();
+    browser.shows(".figures", "Records\n3", "Largest lag\n2");
+    assertThat(browser.texts("main button")).doesNotContain("Purge");
+
+    channel.queueDeclare(
+        "narrow", true, false, false, Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+    browser.click("Replay").type("to", "narrow").type("key", "1").submit();
+    browser.open("jobs").shows(ROWS, "waiting for room in queue 'narrow'");
+    assertThat(Inbox.autoAck(channel, "narrow").nextBodies(2)).containsExactly("1=ada", "1=bob");
+    browser
+        .open("queues?vhost=console&q=staff")
+        .shows(ROWS, "3 kept, lag 2")
+        .counts("main .badge.warn", 0);
+    browser
+        .open("queues/console/staff/messages")
+        .shows(".preview", "1=bob")
+        .shows("td:has(+ .preview)", "0\n1\n2");
+    assertThat(browser.texts(".selection button")).containsExactly("Copy");
+
+    browser
+        .click("Summary")
+        .type("record-key", "..")
+        .click("Look up")
+        .shows("dialog pre", "..=dots");
+    browser.click("Close").click("Erase key").shows("dialog", "at this site", "backups").submit();
+    browser.shows(".facts", "Erased on");
+    browser.click("Look up").shows(".note", "has no record");
+    browser.click("Forget").submit().shows("main", "No named consumers");
+  }
+
+  @Test
+  void aContractIsTriedEnforcedAndDeleted() throws Exception {
+    browser
+        .open("contracts")
+        .click("New contract")
+        .type("name", "badge")
+        .choose("vhost", "console");
+    browser.type("exchange", "amq.match").type("schema", "{\"type\":7}");
+    browser.click("Save").shows("dialog [role=alert]", "$.type");
+    browser.type("schema", "{\"required\":[\"id\"]}").submit();
+    browser.open("contracts?vhost=console").shows(ROWS, "badge", "report-only");
+    browser.click("Switch mode").submit().shows(ROWS, "enforce");
+    channel.basicPublish("amq.match", "k", null, "{}".getBytes(UTF_8));
+    assertThat(channel.waitForConfirms()).isFalse();
+    browser
+        .reload()
+        .shows(ROWS, "$.id")
+        .click("Parked messages")
+        .shows(ROWS, "contract badge, $.id");
+    browser.open("contracts?vhost=console").click("Delete").submit().shows("main", "No contracts");
+    channel.queueDelete("amq.parked");
+  }
+
+  @Test
+  void aSelectionIsRedrivenAndASearchIsMoved() throws Exception {
+    declare("dead");
+    declare("aside");
+    channel.queueDeclare(
+        "payroll",
+        true,
+        false,
+        false,
+        Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "dead"));
+    for (String body : List.of("ada", "bob", "bobby", "cy")) {
+      channel.basicPublish("", "payroll", null, body.getBytes(UTF_8));
+      channel.waitForConfirmsOrDie();
+      channel.basicReject(channel.basicGet("payroll", false).getEnvelope().getDeliveryTag(), false);
+    }
+    holds("dead", 4);
+
+    browser
+        .open("queues/console/dead/messages")
+        .counts(".preview button", 4)
+        .shows(ROWS, "payroll rejected");
+    browser.press("j", "x").shows(".selection", "1 selected message");
+    browser.click("Redrive").submit().shows(".gauge", "1 done").counts(".preview button", 3);
+    holds("payroll", 1);
+    assertThat(take("payroll")).containsExactly("ada");
+
+    browser.type(cssSelector(".filter"), "bob").counts(".preview button", 2);
+    browser.click("Move").type("to", "aside").submit().shows("main", "No message contains");
+    assertThat(take("aside")).containsExactly("bob", "bobby");
+    assertThat(take("dead")).containsExactly("cy");
+  }
+
+  @Test
+  void namesHeadersAndBodiesStayText() throws Exception {
+    String markup = "<img src=x onerror=alert(1)> a/b?c#d%20+é";
+    String body = "{\"id\":12345678901234567890,\"note\":\"" + markup + "x".repeat(500) + "end\"}";
+    declare(markup);
+    var properties = new BasicProperties.Builder().headers(Map.of(markup, Long.MAX_VALUE)).build();
+    channel.basicPublish("", markup, properties, body.getBytes(UTF_8));
+    channel.waitForConfirmsOrDie();
+
+    browser.open("queues?vhost=console&q=img").click(markup).shows("h1", markup);
+    browser.click("Messages").reload().click(cssSelector(".preview button"));
+    browser.shows("dialog pre", "\"id\": 12345678901234567890,", markup, "xend");
+    browser.shows("dialog .pairs", markup + " " + Long.MAX_VALUE);
+    assertThat(browser.texts("main img, dialog img")).isEmpty();
+  }
+
+  @Test
+  void theGraphShowsWhereAKeyWouldGo() throws Exception {
+    declare("hires");
+    declare("leavers");
+    channel.exchangeDeclare("people", "fanout");
+    channel.queueBind("hires", "people", "");
+    browser
+        .open("exchanges")
+        .click("New exchange")
+        .type("name", "events")
+        .choose("vhost", "console")
+        .submit();
+    channel.exchangeBind("people", "events", "*.hired");
+    browser
+        .click("Add a binding")
+        .type("destination", "leavers")
+        .type("routing_key", "#.left")
+        .submit();
+
+    browser.counts(".node", 4).shows(".edge", "*.hired", "#.left");
+    browser
+        .type("key", "employee.hired" + Keys.ENTER)
+        .counts(".node.lit", 3)
+        .shows(".node.queue.lit", "hires");
+    browser.type("key", "other" + Keys.ENTER).shows("main", "It would reach no queue");
+    assertThat(channel.messageCount("hires")).isZero();
+
+    browser.click(cssSelector("tr:has(a[href$=leavers]) button")).submit().counts(".node", 3);
+
+    api.put(
+            "/api/policies/console/spare",
+            "{\"pattern\":\"^events$\",\"definition\":{\"alternate-exchange\":\"people\"}}")
+        .expect(201);
+    browser.reload().shows(".edge", "if nothing matches");
+  }
+}
