@@ -107,7 +107,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- These tests mostly wait for other processes. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
+          <!-- Puts the long cluster tests early, so that no fork ends alone. -->
+          <runOrder>alphabetical</runOrder>
           <environmentVariables>
             <!-- Those live too briefly to gain from the optimizing compiler. -->
             <WARREN_JAVA_OPTS>-XX:TieredStopAtLevel=1</WARREN_JAVA_OPTS>

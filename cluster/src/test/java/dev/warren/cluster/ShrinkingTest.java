@@ -36,12 +36,21 @@ class ShrinkingTest {
   private final Map<String, LiveNode> running = new ConcurrentHashMap<>();
   private LiveNode first;
 
+  /** Below the ports that the system gives to connections, one of which could take it. */
+  private int freePort() {
+    for (int port = 8_200 + 100 * addresses.size(); ; port++) {
+      try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (IOException taken) {
+        // Something else listens there.
+      }
+    }
+  }
+
   @BeforeEach
   void form() throws Exception {
     for (String node : NODES) {
-      try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-        addresses.put(node, InetSocketAddress.createUnresolved("127.0.0.1", socket.getLocalPort()));
-      }
+      addresses.put(node, InetSocketAddress.createUnresolved("127.0.0.1", freePort()));
     }
     List<Future<LiveNode>> starting = NODES.stream().map(this::startEmpty).toList();
     first = starting.get(0).get();

@@ -43,6 +43,11 @@ public final class Clusters implements AfterEachCallback, AfterAllCallback {
 
   @Override
   public void afterAll(ExtensionContext context) throws IOException {
+    if (context.getExecutionException().isPresent()) {
+      for (WarrenCluster cluster : forAllTests) {
+        cluster.printEveryOutput();
+      }
+    }
     end(forAllTests);
   }
 

@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.fail;
 
 import com.rabbitmq.client.Connection;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -53,11 +51,7 @@ public final class WarrenProcess implements AutoCloseable {
   }
 
   public static int freePort() {
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Ports.next();
   }
 
   /** Adds lines to the settings file, whose first line is the listener. */
