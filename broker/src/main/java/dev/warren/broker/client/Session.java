@@ -15,8 +15,6 @@ import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import dev.warren.storage.Blocks;
-import io.netty.util.collection.IntObjectHashMap;
-import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,7 +45,10 @@ public final class Session {
 
   final String id = Names.random("");
   final Blocks blocks = new Blocks();
-  final IntObjectMap<Subscription> subscriptions = new IntObjectHashMap<>();
+
+  /** Not one of Netty's maps, where removing one of many consecutive keys visits them all. */
+  final Map<Integer, Subscription> subscriptions = new HashMap<>();
+
   final Set<Long> exclusiveQueues = new HashSet<>();
   final Set<Long> linkSenders = new HashSet<>(0);
   final Set<Channel> channels = new LinkedHashSet<>();

@@ -11,7 +11,10 @@ import io.netty.util.collection.LongObjectMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
@@ -30,7 +33,7 @@ final class ShardLink implements Mailbox {
 
   private final Session session;
   private final ShardPort port;
-  private final LongObjectMap<CompletableFuture<Event.Answer>> asked = new LongObjectHashMap<>();
+  private final Map<Long, CompletableFuture<Event.Answer>> asked = new HashMap<>();
   private final LongObjectMap<Sent> sent = new LongObjectHashMap<>();
   private final List<Source> settling = new ArrayList<>();
   private final Deque<Hold> holds = new ArrayDeque<>(0);
@@ -192,7 +195,7 @@ final class ShardLink implements Mailbox {
       session.received(done.bytes);
       done.onReceipt.accept(receipt.refused());
     } else if (event instanceof Event.Answer answer) {
-      asked.remove(answer.ticket()).complete(answer);
+      Objects.requireNonNull(asked.remove(answer.ticket())).complete(answer);
       if (answer instanceof Event.Got got) {
         unsentBytes += got.deliveries().bytes();
       }
@@ -225,7 +228,7 @@ final class ShardLink implements Mailbox {
     Subscription subscription = null;
     for (Delivery delivery : deliveries.list()) {
       if (subscription == null || subscription.source.consumerId != delivery.consumerId()) {
-        subscription = session.subscriptions.get(delivery.consumerId());
+        subscription = Objects.requireNonNull(session.subscriptions.get(delivery.consumerId()));
       }
       subscription.inbound.deliver(subscription, delivery);
     }

@@ -4,8 +4,6 @@ import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Heads;
 import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.queue.QueueState;
-import io.netty.util.collection.LongObjectHashMap;
-import io.netty.util.collection.LongObjectMap;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -45,7 +43,7 @@ final class KeyOrder {
   private final QueueState queue;
   private final String header;
   private final Map<KeyHash, Line> lines = new HashMap<>();
-  private final LongObjectMap<Line> byHeldId = new LongObjectHashMap<>();
+  private final Map<Long, Line> byHeldId = new HashMap<>();
 
   /** The lines that wait only for their consumer to have room. */
   private final Map<Consumer, Set<Line>> stalled = new LinkedHashMap<>();

@@ -12,7 +12,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A session, or another shard, as one shard sees it: its consumers and its unsent events. */
@@ -29,7 +31,7 @@ final class Peer {
   private record Gated(Event event, long ticket) {}
 
   final Mailbox mailbox;
-  final IntObjectMap<Consumer> consumers = new IntObjectHashMap<>();
+  final Map<Integer, Consumer> consumers = new HashMap<>();
   final IntObjectMap<Consumer.Window> windows = new IntObjectHashMap<>();
 
   /** Delivered and not yet credited. */
