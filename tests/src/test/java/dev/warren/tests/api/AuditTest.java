@@ -63,8 +63,11 @@ class AuditTest {
         () -> assertThat(column(first.read("/api/audit"), "node")).containsExactly("n3", "n2"));
 
     cluster.node(3).kill();
-    JsonNode page = first.read("/api/audit?page=1");
-    assertThat(column(page.path("items"), "action")).containsExactly("vhost.put");
-    assertThat(page.path("missing_nodes")).hasToString(json("['n3']"));
+    eventually(
+        () -> {
+          JsonNode page = first.read("/api/audit?page=1");
+          assertThat(column(page.path("items"), "action")).containsExactly("vhost.put");
+          assertThat(page.path("missing_nodes")).hasToString(json("['n3']"));
+        });
   }
 }

@@ -39,7 +39,9 @@ class QueueCommandsTest extends BrokerTest {
         .containsPattern("VHOST +NAME +TYPE")
         .containsPattern(plain + " +classic +running +1 +0 +0")
         .contains(name + " é/%+\\u001b[2J\\u009b\\u202e");
-    assertThat(cli.ok("queues", "browse", plain)).contains("one\\r\\n\\u001b]0;title\\u0007");
+    assertThat(cli.ok("queues", "browse", plain))
+        .contains("one\\r\\n\\u001b]0;title\\u0007")
+        .doesNotContain("PARKED FOR");
     Cli.Result json = cli.run("queues", "list", "--json");
     assertThat(json.json().findValuesAsText("name")).contains(queue);
     assertThat(json.out()).doesNotContain("\u001b", "\u009b", "\u202e");
@@ -71,7 +73,7 @@ class QueueCommandsTest extends BrokerTest {
   void browsingSaysWhyAMessageWasParked() throws Exception {
     String queue = queue();
     send(channel, queue, "fine");
-    assertThat(cli.ok("queues", "browse", queue)).doesNotContain("PARKED FOR");
+
     Map<String, Object> contract =
         Map.of(
             "x-parked-reason",

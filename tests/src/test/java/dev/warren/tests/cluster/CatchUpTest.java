@@ -1,7 +1,7 @@
 package dev.warren.tests.cluster;
 
 import static dev.warren.tests.harness.Waiting.eventually;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static dev.warren.tests.streams.Streams.filesWith;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
@@ -12,12 +12,9 @@ import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -45,14 +42,7 @@ class CatchUpTest {
   }
 
   private static boolean logHolds(WarrenProcess node, String text) throws IOException {
-    try (Stream<Path> files = Files.walk(node.dataDirectory().resolve("cluster/raft"))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        if (Files.readString(file, ISO_8859_1).contains(text)) {
-          return true;
-        }
-      }
-    }
-    return false;
+    return !filesWith(node.dataDirectory().resolve("cluster/raft"), text).isEmpty();
   }
 
   private static void awaitCopies(WarrenProcess node) {
@@ -74,8 +64,7 @@ class CatchUpTest {
     }
     eventually()
         .atMost(Duration.ofMinutes(1))
-        .pollInterval(Duration.ofSeconds(2))
-        .ignoreExceptions()
+        .pollInterval(Duration.ofSeconds(1))
         .until(() -> !logHolds(cluster.node(1), MISSED) && !logHolds(cluster.node(2), MISSED));
 
     // The queue's leader goes in the middle of the copy, or just after it.

@@ -4,6 +4,7 @@ import static dev.warren.tests.harness.Messages.PERSISTENT;
 import static dev.warren.tests.harness.Messages.bytes;
 import static dev.warren.tests.harness.Messages.text;
 import static dev.warren.tests.harness.Waiting.eventually;
+import static dev.warren.tests.streams.Streams.filesWith;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
@@ -146,7 +147,7 @@ class FailoverTest {
 
   @Test
   void aFrozenLeaderDoesNotExpireAQueueThatCameIntoUseMeanwhile() throws Exception {
-    Duration expires = Duration.ofSeconds(5);
+    Duration expires = Duration.ofSeconds(10);
     List<String> queues = List.of("frozen-a", "frozen-b", "frozen-c");
     for (String queue : queues) {
       channel.queueDeclare(queue, true, false, false, Map.of("x-expires", expires.toMillis()));
@@ -154,9 +155,9 @@ class FailoverTest {
     }
     awaitLeading(2);
     var inboxes = new ArrayList<Future<Inbox>>();
-    var connections = new ArrayList<Connection>();
+    var channels = new ArrayList<Channel>();
     for (int i = 0; i < queues.size(); i++) {
-      connections.add(cluster.node(1).connect());
+      channels.add(cluster.node(1).connect().createChannel());
     }
     // Their time runs from here.
     channel.close();
@@ -165,7 +166,7 @@ class FailoverTest {
       // Side by side, or the queues of the other nodes would expire while one consumer waits.
       for (int i = 0; i < queues.size(); i++) {
         String queue = queues.get(i);
-        Channel own = connections.get(i).createChannel();
+        Channel own = channels.get(i);
         var subscribing = new FutureTask<>(() -> Inbox.autoAck(own, queue));
         new Thread(subscribing).start();
         inboxes.add(subscribing);
@@ -185,7 +186,7 @@ class FailoverTest {
         assertThat(inboxes.get(i).get().nextBodies(1)).containsExactly("kept");
       }
     } finally {
-      connections.forEach(Connection::abort);
+      channels.forEach(own -> own.getConnection().abort());
     }
   }
 
@@ -199,11 +200,15 @@ class FailoverTest {
     channel.addConfirmListener(
         (tag, multiple) -> confirms.incrementAndGet(), (tag, multiple) -> {});
 
+    int earlier = cluster.node(1).output().length();
     cluster.partition(List.of(cluster.node(1)), true, true);
     for (String queue : queues) {
       channel.basicPublish("", queue, PERSISTENT, bytes("early"));
     }
-    eventually(() -> assertThat(cluster.node(1).output()).contains("cannot reach a majority"));
+    eventually(
+        () ->
+            assertThat(cluster.node(1).output().substring(earlier))
+                .contains("cannot reach a majority"));
     channel.basicPublish("", queues.get(0), PERSISTENT, bytes("late"));
     eventually(
         () -> assertThat(reasons).contains("this node cannot reach a majority of its cluster"));
@@ -246,6 +251,9 @@ class FailoverTest {
       Messages.send(channel, queue, "a body to look for", "and one after it");
     }
     WarrenProcess victim = cluster.node(3);
+    // A confirm needs only the other two.
+    Path logs = victim.dataDirectory().resolve("cluster/raft");
+    eventually(() -> assertThat(filesWith(logs, "and one after it")).isNotEmpty());
     assertThat(victim.terminate()).isZero();
     assertThat(damage(victim.dataDirectory(), "a body to look for")).isPositive();
     victim.start();

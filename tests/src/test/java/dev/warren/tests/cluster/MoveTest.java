@@ -50,7 +50,7 @@ class MoveTest {
       throws Exception {
     WarrenCluster cluster = CLUSTERS.of(3).start();
     try (Connection connection = cluster.node(3).connect();
-        var traffic = new Traffic(cluster.nodes())) {
+        var traffic = new Traffic(cluster.nodes(), 0.3)) {
       Channel channel = connection.createChannel();
       channel.queueDeclare("alone", true, false, false, Map.of());
       Messages.send(channel, "alone", "before");

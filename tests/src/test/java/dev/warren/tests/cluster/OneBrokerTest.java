@@ -42,11 +42,15 @@ class OneBrokerTest {
   @RegisterExtension static final Clusters CLUSTERS = new Clusters();
   private static WarrenCluster cluster;
 
+  /** Without the stranger that one test adds. */
+  private static List<WarrenProcess> members;
+
   private final List<Connection> connections = new ArrayList<>();
 
   @BeforeAll
   static void form() throws IOException {
     cluster = CLUSTERS.sharedOf(3).start();
+    members = cluster.nodes();
   }
 
   @AfterEach
@@ -79,7 +83,7 @@ class OneBrokerTest {
       Api holder = cluster.node(i + 1).api();
       Api other = cluster.node((i + 1) % 3 + 1).api();
       var waiting =
-          CompletableFuture.supplyAsync(() -> holder.post(queue + "/consume?qos=1&wait=20", ""));
+          CompletableFuture.supplyAsync(() -> holder.post(queue + "/consume?qos=1&wait=60", ""));
       String body = "m".repeat(i * 400_000 + 1);
       other.post(queue + "/messages", body).expect(200);
       other
@@ -88,15 +92,17 @@ class OneBrokerTest {
               "")
           .expect(204);
 
-      Api.Reply again = holder.post(queue + "/consume?qos=1", "").expect(200);
+      Api.Reply again = holder.post(queue + "/consume?qos=1&wait=60", "").expect(200);
       assertThat(again.text().equals(body)).isTrue();
       String ack = queue + "/messages/" + again.header("x-delivery-id") + "/ack";
       other.post(ack, "").expect(204);
       other.post(ack, "").expect(410);
       holder.post(ack, "").expect(410);
     }
-    assertThat(cluster.node(1).api().read("/api/queues/%2F/over-http").get("messages").asInt())
-        .isZero();
+    eventually(
+        () ->
+            assertThat(cluster.node(1).api().read("/api/queues/%2F/over-http").path("messages"))
+                .hasToString("0"));
   }
 
   @Test
@@ -111,9 +117,12 @@ class OneBrokerTest {
       assertThat(channel.waitForConfirms()).isFalse();
     }
     Messages.awaitReady(on(1), "amq.parked", 3);
-    JsonNode report = cluster.node(2).api().read("/api/contracts/%2F/held");
-    assertThat(report.path("violations").asInt()).isEqualTo(3);
-    assertThat(report.at("/last_violation/path").asText()).isEqualTo("$.id");
+    eventually(
+        () -> {
+          JsonNode report = cluster.node(2).api().read("/api/contracts/%2F/held");
+          assertThat(report.path("violations").asInt()).isEqualTo(3);
+          assertThat(report.at("/last_violation/path").asText()).isEqualTo("$.id");
+        });
     on(1).queueDelete("amq.parked");
   }
 
@@ -148,7 +157,7 @@ class OneBrokerTest {
     Messages.send(on(2), "watched", "a", "b", "c");
     inbox.next();
 
-    for (WarrenProcess node : cluster.nodes()) {
+    for (WarrenProcess node : members) {
       eventually(
           () -> {
             JsonNode queue = node.api().read("/api/queues/%2F/watched");
@@ -162,13 +171,15 @@ class OneBrokerTest {
             node.api().get("/api/health/checks/node-is-quorum-critical").expect(200);
           });
     }
-    assertThat(cluster.nodes())
-        .anySatisfy(
-            node ->
-                assertThat(node.metrics().get("/metrics").text())
-                    .containsPattern("warren_replica_online\\{replica=\"n2\".*} 1.0")
-                    .containsPattern("warren_replica_lag_entries\\{")
-                    .containsPattern("warren_commit_duration_seconds_count [1-9]"));
+    eventually(
+        () ->
+            assertThat(members)
+                .anySatisfy(
+                    node ->
+                        assertThat(node.metrics().get("/metrics").text())
+                            .containsPattern("warren_replica_online\\{replica=\"n2\".*} 1.0")
+                            .containsPattern("warren_replica_lag_entries\\{")
+                            .containsPattern("warren_commit_duration_seconds_count [1-9]")));
     Api first = cluster.node(1).api();
     String name =
         first
@@ -193,8 +204,10 @@ class OneBrokerTest {
           () ->
               assertThat(first.get(check).expect(503).json().findValuesAsText("name"))
                   .contains("needed"));
-      assertThat(first.read("/api/nodes").findValuesAsText("running"))
-          .containsExactly("true", "true", "false");
+      eventually(
+          () ->
+              assertThat(first.read("/api/nodes").findValuesAsText("running"))
+                  .containsExactly("true", "true", "false"));
       eventually(() -> assertThat(first.read("/api/queues/%2F/needed").path("online")).hasSize(2));
     } finally {
       cluster.start(List.of(cluster.node(3)));
@@ -278,7 +291,7 @@ class OneBrokerTest {
     channel.queueDeclare("source", true, false, false, null);
     channel.queueDeclare("target", true, false, false, null);
     Messages.send(channel, "source", "a", "b");
-    for (WarrenProcess node : cluster.nodes().subList(0, 3)) {
+    for (WarrenProcess node : members) {
       assertThat(node.api().read("/api/queues/%2F/source/messages").findValuesAsText("payload"))
           .containsExactly("a", "b");
     }

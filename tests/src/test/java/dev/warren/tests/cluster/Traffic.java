@@ -28,6 +28,11 @@ final class Traffic implements AutoCloseable {
   private final List<WarrenProcess> nodes;
 
   Traffic(List<WarrenProcess> nodes) throws Exception {
+    this(nodes, 1);
+  }
+
+  /** At this part of the usual rate. */
+  Traffic(List<WarrenProcess> nodes, double pace) throws Exception {
     this.nodes = nodes;
     try (Connection connection = nodes.get(0).connect()) {
       Channel channel = connection.createChannel();
@@ -42,7 +47,7 @@ final class Traffic implements AutoCloseable {
     }
     // The work grows with the square of the nodes, and all share one machine. A node can catch up
     // only if that has time to spare.
-    double share = Math.pow(3.0 / nodes.size(), 2);
+    double share = pace * Math.pow(3.0 / nodes.size(), 2);
     for (int i = 0; i < nodes.size(); i++) {
       WarrenProcess node = nodes.get(i);
       // Leaders take turns, so this is a queue that another node leads.

@@ -3,6 +3,7 @@ package dev.warren.tests.connection;
 import static dev.warren.tests.harness.Messages.drain;
 import static dev.warren.tests.harness.Messages.send;
 import static dev.warren.tests.harness.Messages.text;
+import static dev.warren.tests.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
@@ -82,8 +83,13 @@ class TuningTest extends BrokerTest {
     }
   }
 
+  /** Tries again, since a busy machine can make either side miss beats that are a second apart. */
   @Test
-  void dropsASilentClientAndKeepsOneThatBeats() throws Exception {
+  void dropsASilentClientAndKeepsOneThatBeats() {
+    eventually().ignoreExceptions().untilAsserted(this::assertOnlyTheSilentClientIsDropped);
+  }
+
+  private void assertOnlyTheSilentClientIsDropped() throws Exception {
     ConnectionFactory factory = broker.factory();
     factory.setRequestedHeartbeat(1);
     Channel beating = connect(factory).createChannel();

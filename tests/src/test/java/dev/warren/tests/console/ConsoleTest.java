@@ -1,6 +1,5 @@
 package dev.warren.tests.console;
 
-import static dev.warren.tests.harness.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,9 +8,9 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Broker;
+import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.SharedBroker;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -77,17 +76,7 @@ abstract class ConsoleTest {
     channel.waitForConfirmsOrDie();
   }
 
-  static List<String> take(String queue) throws IOException {
-    List<String> bodies = new ArrayList<>();
-    for (var got = channel.basicGet(queue, true);
-        got != null;
-        got = channel.basicGet(queue, true)) {
-      bodies.add(new String(got.getBody(), UTF_8));
-    }
-    return bodies;
-  }
-
   static void holds(String queue, long messages) {
-    eventually(() -> assertThat(channel.messageCount(queue)).isEqualTo(messages));
+    Messages.awaitReady(channel, queue, messages);
   }
 }

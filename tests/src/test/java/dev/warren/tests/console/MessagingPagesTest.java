@@ -1,5 +1,6 @@
 package dev.warren.tests.console;
 
+import static dev.warren.tests.harness.Messages.drain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.openqa.selenium.By.cssSelector;
@@ -29,7 +30,7 @@ class MessagingPagesTest extends ConsoleTest {
     holds("life", 1);
     browser.click("Pause").submit().shows("main", "This queue is paused");
     browser.click("Resume").shows("main .actions", "Pause");
-    browser.click("Purge").press(Keys.ENTER).counts("dialog", 0);
+    browser.click("Purge").counts("dialog[open]", 1).press(Keys.ENTER).counts("dialog", 0);
     assertThat(channel.messageCount("life")).as("Enter alone cancels").isEqualTo(1);
     browser.click("Purge").submit();
     holds("life", 0);
@@ -123,12 +124,12 @@ class MessagingPagesTest extends ConsoleTest {
     browser.press("j", "x").shows(".selection", "1 selected message");
     browser.click("Redrive").submit().shows(".gauge", "1 done").counts(".preview button", 3);
     holds("payroll", 1);
-    assertThat(take("payroll")).containsExactly("ada");
+    assertThat(drain(channel, "payroll")).containsExactly("ada");
 
     browser.type(cssSelector(".filter"), "bob").counts(".preview button", 2);
     browser.click("Move").type("to", "aside").submit().shows("main", "No message contains");
-    assertThat(take("aside")).containsExactly("bob", "bobby");
-    assertThat(take("dead")).containsExactly("cy");
+    assertThat(drain(channel, "aside")).containsExactly("bob", "bobby");
+    assertThat(drain(channel, "dead")).containsExactly("cy");
   }
 
   @Test

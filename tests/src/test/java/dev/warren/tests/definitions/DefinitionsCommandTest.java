@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.WarrenOnly;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +29,8 @@ class DefinitionsCommandTest {
     Path file = Files.writeString(directory.resolve("export.json"), "an older export");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
 
-    run(0, "import", SAMPLE.toString());
-    run(0, "export", file.toString());
+    run("import", SAMPLE.toString()).expect(0);
+    run("export", file.toString()).expect(0);
 
     JsonNode theirs = JSON.readTree(SAMPLE.toFile());
     JsonNode ours = JSON.readTree(file.toFile());
@@ -62,8 +63,12 @@ class DefinitionsCommandTest {
             {"queues": [{"name": "hr.dead", "vhost": "mdm", "durable": false}]}
             """);
 
-    assertThat(run(0, "import", "--dry-run", SAMPLE.toString())).contains("can be imported");
-    assertThat(run(1, "import", "--dry-run", SAMPLE.toString(), transientQueue.toString()))
+    assertThat(run("import", "--dry-run", SAMPLE.toString()).expect(0).out())
+        .contains("can be imported");
+    assertThat(
+            run("import", "--dry-run", SAMPLE.toString(), transientQueue.toString())
+                .expect(1)
+                .err())
         .contains(
             "other.json: queues[0] (name 'hr.dead', vhost 'mdm'): inequivalent arg 'durable'");
 
@@ -74,22 +79,10 @@ class DefinitionsCommandTest {
     return definitions.get(list).valueStream().collect(Collectors.toSet());
   }
 
-  private String run(int expectedStatus, String... arguments) throws Exception {
-    List<String> command =
-        new ArrayList<>(
-            List.of(System.getProperty("warren.script", "../bin/warren"), "definitions"));
+  private Cli.Result run(String... arguments) throws Exception {
+    List<String> command = new ArrayList<>(List.of("definitions"));
     command.addAll(List.of(arguments));
     command.addAll(List.of("--data-dir", directory.resolve("data").toString()));
-    Path log = directory.resolve("output.log");
-    Process process =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    try {
-      int status = process.waitFor();
-      String output = Files.readString(log);
-      assertThat(status).as(output).isEqualTo(expectedStatus);
-      return output;
-    } finally {
-      process.destroyForcibly();
-    }
+    return new Cli().run(command.toArray(String[]::new));
   }
 }

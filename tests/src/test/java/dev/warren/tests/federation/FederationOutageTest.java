@@ -69,7 +69,7 @@ class FederationOutageTest extends FederationTest {
     proxy.swallow(true, false);
     meanwhile.run();
     publisher.awaitProgress();
-    proxy.cut();
     proxy.swallow(false, false);
+    proxy.cut();
   }
 }

@@ -7,8 +7,11 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** How long, and how often, tests look for a condition. */
 public final class Waiting {
-  /** Generous, since only a failing test waits this long. */
-  public static final Duration PATIENCE = Duration.ofSeconds(20);
+  /**
+   * Generous, since only a failing test waits this long. It is below the minute after which a
+   * waiting HTTP request ends by itself.
+   */
+  public static final Duration PATIENCE = Duration.ofSeconds(45);
 
   private Waiting() {}
 
@@ -16,7 +19,8 @@ public final class Waiting {
     return Awaitility.await()
         .atMost(PATIENCE)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(10))
+        // Ever more rarely, since looking takes processor time from what is waited for.
+        .pollInterval((looks, previous) -> Duration.ofMillis(Math.min(8 + 2L * looks, 100)))
         .pollInSameThread()
         .dontCatchUncaughtExceptions();
   }

@@ -92,11 +92,13 @@ public final class WarrenProcess implements AutoCloseable {
     Files.write(settingsFile(), settings);
     // Read after the settings file, so a sample's own ports stay closed.
     Files.write(
-        Files.createDirectories(directory.resolve("conf.d")).resolve("http.conf"),
+        Files.createDirectories(directory.resolve("conf.d")).resolve("harness.conf"),
         List.of(
             "management.tcp.ip = " + HOST,
             "management.tcp.port = " + httpPort,
-            "prometheus.tcp.port = " + metricsPort));
+            "prometheus.tcp.port = " + metricsPort,
+            // No slow login is cut off, and no test of a refusal passes because time ran out.
+            "handshake_timeout = 600000"));
     launches++;
     var builder =
         new ProcessBuilder(

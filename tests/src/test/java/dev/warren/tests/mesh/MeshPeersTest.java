@@ -156,7 +156,7 @@ class MeshPeersTest {
     permit("^md$", "^$");
     awaitError(shop, V, "hub", "ACCESS_REFUSED");
     publish(atHub, "md", "eu", PERSISTENT, "held");
-    assertThat(peer(hub, V, "shop").at("/out/backlog").asLong()).isEqualTo(1);
+    eventually(() -> assertThat(peer(hub, V, "shop").at("/out/backlog").asLong()).isEqualTo(1));
     assertThat(shop.api().get(HEALTH).expect(503).reason()).contains("ACCESS_REFUSED");
   }
 
@@ -253,7 +253,7 @@ class MeshPeersTest {
     publish(atHub, "md", "k", PERSISTENT, "a", "b");
     publish(atHub, "", "amq.mesh.shop", PERSISTENT, "smuggled");
 
-    assertThat(peer(hub, V, "shop").at("/out/backlog").asLong()).isEqualTo(2);
+    eventually(() -> assertThat(peer(hub, V, "shop").at("/out/backlog").asLong()).isEqualTo(2));
     assertThat(peer(shop, V, "hub").isMissingNode()).isTrue();
     assertThat(hub.api().get("/api/definitions").text()).doesNotContain("amq.mesh");
     for (ChannelAction theft :

@@ -128,9 +128,12 @@ class MeshRoutingTest {
     for (Channel site : List.of(one, two, three)) {
       assertThat(drain(site, "all")).containsExactlyInAnyOrder("1", "2", "3");
     }
-    JsonNode links = dc1.api().read(HEALTH).path("links");
-    assertThat(links.findValuesAsText("site")).containsExactly("dc2", "dc3");
-    assertThat(links).allMatch(link -> link.path("round_trip_ms").asDouble() > 0);
+    eventually(
+        () -> {
+          JsonNode links = dc1.api().read(HEALTH).path("links");
+          assertThat(links.findValuesAsText("site")).containsExactly("dc2", "dc3");
+          assertThat(links).allMatch(link -> link.path("round_trip_ms").asDouble() > 0);
+        });
   }
 
   @Test
@@ -285,7 +288,8 @@ class MeshRoutingTest {
         () ->
             assertThat(dc1.api().read("/api/mesh").path("missing"))
                 .hasToString("[[\"dc2\",\"dc3\"]]"));
-    assertThat(dc1.api().get(HEALTH).expect(503).reason()).contains("dc2 and dc3");
+    eventually(
+        () -> assertThat(dc1.api().get(HEALTH).expect(503).reason()).contains("dc2 and dc3"));
     publish(two, "md.gap", "", PERSISTENT, "a");
     awaitReady(one, "gap", 1);
     linkDc3ToDc2();
@@ -320,9 +324,12 @@ class MeshRoutingTest {
       dc1.kill();
       dc1.start();
       fromOne.awaitProgress();
-      JsonNode away = peer(dc1, "/", "dc2");
-      assertThat(away.path("state").asText()).isEqualTo("down");
-      assertThat(away.at("/out/backlog").asLong()).isGreaterThan(200);
+      eventually(
+          () -> {
+            JsonNode away = peer(dc1, "/", "dc2");
+            assertThat(away.path("state").asText()).isEqualTo("down");
+            assertThat(away.at("/out/backlog").asLong()).isGreaterThan(200);
+          });
       assertThat(dc1.api().get(HEALTH).expect(503).reason()).contains("dc2");
       dc2.start();
       fromTwo.awaitProgress();

@@ -36,8 +36,8 @@ class DelayTest extends MessagingTest {
     channel.basicPublish(exchange, "a.b", delayedBy(HOUR_MS), bytes("much later"));
     channel.basicPublish(exchange, "a.b", PERSISTENT, bytes("now"));
     channel.basicPublish(exchange, "other", delayedBy(1), bytes("unbound"));
-    channel.basicPublish(exchange, "a.b", delayedBy(500), bytes("later"));
     channel.basicPublish(exchange, "a.b", delayedBy("20"), bytes("soon"));
+    channel.basicPublish(exchange, "a.b", delayedBy(500), bytes("later"));
 
     assertThat(inbox.nextBodies(2)).containsExactly("now", "soon");
     Delivery later = inbox.next();

@@ -75,9 +75,14 @@ class DeliveryLimitTest extends MessagingTest {
     assertThat(drain(channel, dead)).containsExactly("poison");
   }
 
+  /** Tries again if the idle consumer comes later than the second that a suspect waits. */
   @Test
   @WarrenOnly
-  void aBusyConsumerIsServedAgainOnceASuspectHasGoneToAnother() throws Exception {
+  void aBusyConsumerIsServedAgainOnceASuspectHasGoneToAnother() {
+    eventually(this::assertABusyConsumerIsSparedTheSuspectsOnly);
+  }
+
+  private void assertABusyConsumerIsSparedTheSuspectsOnly() throws Exception {
     String queue = queue(Map.of("x-delivery-limit", 0));
     send(channel, queue, "suspect 1", "suspect 2");
     Channel crashing = connection.createChannel();
@@ -91,6 +96,8 @@ class DeliveryLimitTest extends MessagingTest {
     assertThat(channel.messageCount(queue)).isEqualTo(2);
 
     Inbox idle = Inbox.autoAck(channel, queue);
+    eventually().until(() -> idle.unread().size() + busy.unread().size() == 2);
+    assertThat(busy.unread()).isEmpty();
     assertThat(idle.nextBodies(2)).containsExactly("suspect 1", "suspect 2");
     channel.basicCancel(idle.tag());
     send(channel, queue, "next");

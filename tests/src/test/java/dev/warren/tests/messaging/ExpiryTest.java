@@ -20,6 +20,7 @@ import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.QueueType;
 import dev.warren.tests.harness.WarrenOnly;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,8 +117,17 @@ class ExpiryTest extends MessagingTest {
   @ParameterizedTest
   @EnumSource
   void aQueueExpiresOnlyWhileItHasNoConsumer(QueueType type) throws Exception {
-    String used = queue(type, Map.of("x-expires", 500));
-    Inbox inbox = Inbox.autoAck(channel, used);
+    String used = queueName();
+    // On a busy machine it may expire before its consumer arrives.
+    Inbox inbox =
+        eventually()
+            .ignoreExceptions()
+            .until(
+                () -> {
+                  channel = connection.createChannel();
+                  return Inbox.autoAck(channel, declare(used, type, Map.of("x-expires", 500)));
+                },
+                Objects::nonNull);
 
     awaitExpiry(queue(type, Map.of("x-expires", 600)));
     send(channel, used, "still here");

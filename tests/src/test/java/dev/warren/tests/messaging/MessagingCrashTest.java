@@ -81,6 +81,7 @@ class MessagingCrashTest {
     try (Connection connection = warren.start().connect()) {
       Channel after = connection.createChannel();
       awaitReady(after, "dead", 1);
+      awaitReady(after, "released", 1);
       after.basicReject(after.basicGet("limited", false).getEnvelope().getDeliveryTag(), true);
       assertThat(drain(after, "dead")).containsExactly("expired", "limited");
       assertThat(drain(after, "released")).containsExactly("delayed");

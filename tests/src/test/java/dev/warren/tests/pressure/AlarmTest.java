@@ -38,7 +38,10 @@ class AlarmTest {
     Api api = warren.api();
     assertThat(api.get("/api/health/checks/alarms").expect(503).json().findValuesAsText("resource"))
         .containsExactly("disk", "memory");
-    assertThat(api.read("/api/connections").findValuesAsText("state")).containsExactly("blocked");
+    eventually(
+        () ->
+            assertThat(api.read("/api/connections").findValuesAsText("state"))
+                .containsExactly("blocked"));
     api.get("/api/aliveness-test/%2F").expect(503);
     Api.Reply refused = api.post("/messaging/%2F/queues/q/messages", "x").expect(503);
     assertThat(refused.reason()).contains("disk");

@@ -43,7 +43,6 @@ class MemoryBoundsTest {
         process
             .withJavaOptions(
                 "-Xmx64m -XX:MaxDirectMemorySize=64m -Dio.netty.leakDetection.level=paranoid")
-            .withSettings("handshake_timeout = 600000")
             .start();
     channel = warren.connect().createChannel();
     channel.queueDeclare("crowded", true, false, false, null);

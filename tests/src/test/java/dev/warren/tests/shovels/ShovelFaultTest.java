@@ -4,6 +4,7 @@ import static dev.warren.tests.harness.Waiting.eventually;
 import static dev.warren.tests.shovels.TestShovel.LOCAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Connection;
 import dev.warren.tests.faults.CheckedConsumer;
 import dev.warren.tests.faults.Checker;
@@ -97,7 +98,7 @@ class ShovelFaultTest {
     assertThat(startsOf("push", east)).isOne();
 
     try (var publisher =
-        NumberedPublisher.start(eastSurvivor.broker(), "amq.fanout", "", checkers)) {
+        NumberedPublisher.start(eastSurvivor.broker(), "amq.fanout", "", checkers, 0.5)) {
       for (WarrenProcess victim : List.of(eastVictim, westVictim)) {
         awaitArrivals(westSurvivor);
         victim.kill();
@@ -125,11 +126,11 @@ class ShovelFaultTest {
   }
 
   private static WarrenProcess runnerOf(TestShovel shovel, WarrenCluster cluster) {
-    eventually()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> shovel.status().path("state").asText().equals("running"));
-    return cluster.node(
-        Integer.parseInt(shovel.status().path("node").asText().replaceAll("\\D", "")));
+    JsonNode running =
+        eventually()
+            .atMost(Duration.ofMinutes(1))
+            .until(shovel::status, status -> status.path("state").asText().equals("running"));
+    return cluster.node(Integer.parseInt(running.path("node").asText().replaceAll("\\D", "")));
   }
 
   /** How many nodes have ever run it. */

@@ -240,7 +240,8 @@ class StreamApiTest extends BrokerTest {
                       + login
                       + "\r\n\r\n"));
     }
-    eventually(() -> api.get(path + "/keys/1").expect(404));
+    eventually(() -> assertThat(api.get("/api/audit").text()).contains(stream + " 1"));
+    api.get(path + "/keys/1").expect(404);
     api.delete(path + "/keys/2").expect(200);
 
     assertThat(api.read("/api/audit?name=" + stream).findValuesAsText("target"))

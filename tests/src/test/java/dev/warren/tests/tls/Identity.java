@@ -5,6 +5,7 @@ import java.io.StringWriter;
 import java.math.BigInteger;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
 import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
@@ -79,6 +82,17 @@ record Identity(KeyPair keys, List<X509Certificate> chain) {
 
   X509Certificate certificate() {
     return chain.get(0);
+  }
+
+  /** What shows this certificate in a handshake. */
+  KeyManager[] keyManagers() throws Exception {
+    char[] password = {'x'};
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    store.setKeyEntry("own", keys.getPrivate(), password, chain.toArray(X509Certificate[]::new));
+    var factory = KeyManagerFactory.getInstance("SunX509");
+    factory.init(store, password);
+    return factory.getKeyManagers();
   }
 
   String certificatePem() throws IOException {

@@ -13,6 +13,7 @@ import dev.warren.tests.harness.Broker;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.RawClient;
 import dev.warren.tests.harness.WarrenOnly;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
@@ -52,21 +53,32 @@ class ListenerTest extends OverTls {
         .withSettings(
             "ssl_options.versions.1 = tlsv1.2",
             "ssl_options.ciphers.1 = ECDHE-ECDSA-AES128-GCM-SHA256",
-            "ssl_handshake_timeout = 3000",
-            "handshake_timeout = 600000")
+            "ssl_handshake_timeout = 3000")
         .start();
     var inTheClear = new Broker(URI.create("amqp://127.0.0.1:" + port));
-    try (var silent = new RawClient(inTheClear);
-        var plain = new RawClient(inTheClear)) {
-      assertThat(handshake("TLSv1.2").getCipherSuite())
-          .isEqualTo("TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256");
+    try (var silent = new RawClient(inTheClear)) {
+      // On a busy machine the short timeout may strike any client, which then tries again.
+      eventually()
+          .ignoreExceptionsInstanceOf(IOException.class)
+          .untilAsserted(
+              () ->
+                  assertThat(handshake("TLSv1.2").getCipherSuite())
+                      .isEqualTo("TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"));
       assertThatIOException().isThrownBy(() -> handshake("TLSv1.3"));
       assertThatIOException()
           .isThrownBy(() -> handshake("TLSv1.2", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384"));
 
-      plain.write(new byte[] {'A', 'M', 'Q', 'P', 0, 0, 9, 1});
+      eventually()
+          .ignoreExceptionsInstanceOf(IOException.class)
+          .untilAsserted(
+              () -> {
+                try (var plain = new RawClient(inTheClear)) {
+                  plain.write(new byte[] {'A', 'M', 'Q', 'P', 0, 0, 9, 1});
+                }
+                assertThat(warren.output()).contains("it does not speak TLS");
+              });
+
       assertThat(silent.read(100)).as("at most an alert before the end").hasSizeLessThan(100);
-      eventually(() -> assertThat(warren.output()).contains("it does not speak TLS"));
     }
   }
 

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
-import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
@@ -38,6 +38,7 @@ abstract class OverTls {
     warren =
         process.withSettings(
             "listeners.ssl.1 = 127.0.0.1:" + port,
+            "ssl_handshake_timeout = 600000",
             "ssl_options.certfile = " + certFile,
             "ssl_options.keyfile = " + keyFile,
             "ssl_options.cacertfile = " + caFile);
@@ -80,19 +81,6 @@ abstract class OverTls {
   }
 
   SSLContext context(@Nullable Identity identity) throws Exception {
-    char[] password = {'x'};
-    KeyStore own = KeyStore.getInstance("JKS");
-    own.load(null, null);
-    if (identity != null) {
-      own.setKeyEntry(
-          "own",
-          identity.keys().getPrivate(),
-          password,
-          identity.chain().toArray(X509Certificate[]::new));
-    }
-    var keys = KeyManagerFactory.getInstance("SunX509");
-    keys.init(own, password);
-
     KeyStore trusted = KeyStore.getInstance("JKS");
     trusted.load(null, null);
     trusted.setCertificateEntry("root", root.certificate());
@@ -100,7 +88,10 @@ abstract class OverTls {
     trust.init(trusted);
 
     SSLContext context = SSLContext.getInstance("TLS");
-    context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+    context.init(
+        identity == null ? new KeyManager[0] : identity.keyManagers(),
+        trust.getTrustManagers(),
+        null);
     return context;
   }
 }

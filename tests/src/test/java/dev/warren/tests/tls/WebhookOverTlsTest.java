@@ -11,9 +11,6 @@ import dev.warren.tests.webhooks.MockEndpoint;
 import dev.warren.tests.webhooks.TestWebhook;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.security.cert.X509Certificate;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,18 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 @WarrenOnly
 class WebhookOverTlsTest extends BrokerTest {
   private static SSLContext serving(Identity identity) throws Exception {
-    char[] password = {'x'};
-    KeyStore store = KeyStore.getInstance("JKS");
-    store.load(null, null);
-    store.setKeyEntry(
-        "own",
-        identity.keys().getPrivate(),
-        password,
-        identity.chain().toArray(X509Certificate[]::new));
-    var keys = KeyManagerFactory.getInstance("SunX509");
-    keys.init(store, password);
     SSLContext context = SSLContext.getInstance("TLS");
-    context.init(keys.getKeyManagers(), null, null);
+    context.init(identity.keyManagers(), null, null);
     return context;
   }
 

@@ -30,11 +30,19 @@ class WebhookDeliveryTest extends WithWebhook {
   void keepsTheOrderThroughFailuresWhateverTheQueuesBackoffAndTimeout() throws Exception {
     String queue = declare(Map.of("x-retry-backoff", 60_000, "x-consumer-timeout", 1));
     send(channel, queue, "a", "b", "c");
-    endpoint.answer(call -> call.body().equals("b") && call.attempt() < 4 ? 503 : 200);
+    var seenBlocked = new CountDownLatch(1);
+    endpoint.answer(
+        call -> {
+          boolean accepts =
+              !call.body().equals("b")
+                  || (call.attempt() == 4 && seenBlocked.await(1, TimeUnit.MINUTES));
+          return accepts ? 200 : 503;
+        });
     hook.define(endpoint.url(), "'retry-backoff': 200");
 
     hook.link().awaitError("blocked", "the endpoint answered 503");
     assertThat(api.get("/api/health/checks/links").expect(503).text()).contains(queue);
+    seenBlocked.countDown();
     hook.link().await("forwarded", 3);
     assertThat(endpoint.tries()).containsExactly("a#1", "b#1", "b#2", "b#3", "b#4", "c#1");
     List<Call> calls = endpoint.calls();
@@ -151,7 +159,8 @@ class WebhookDeliveryTest extends WithWebhook {
     sendKeyed("a1", "a2", "b1", "a3", "b2");
     endpoint.answer(call -> call.body().equals("a1") ? 500 : 200);
     hook.define(endpoint.url(), QUICK, "'concurrency': 4").link().await("forwarded", 2);
-    assertThat(endpoint.calls()).extracting(Call::body).containsOnly("a1", "b1", "b2");
+    eventually(
+        () -> assertThat(endpoint.calls()).extracting(Call::body).containsOnly("a1", "b1", "b2"));
 
     endpoint.answer(call -> 200);
     hook.link().await("forwarded", 5);

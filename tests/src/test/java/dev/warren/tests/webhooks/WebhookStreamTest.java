@@ -37,6 +37,7 @@ class WebhookStreamTest extends WithWebhook {
     endpoint.answer(call -> call.body().equals("c") ? 500 : 200);
     hook.define(endpoint.url(), QUICK, "'concurrency': 4", "'stream-offset': 1");
     hook.link().await("forwarded", 2);
+    eventually(() -> assertThat(endpoint.tries()).contains("c#1"));
 
     try (var next = new MockEndpoint()) {
       hook.define(next.url(), "'stream-offset': 'first'");
