@@ -7,8 +7,8 @@ import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.Frames;
 import dev.warren.codec.Method;
 import dev.warren.codec.ReplyCode;
-import io.netty.util.collection.IntObjectHashMap;
-import io.netty.util.collection.IntObjectMap;
+import java.util.HashMap;
+import java.util.Map;
 
 /** A connection's open channels, by number. */
 final class Channels {
@@ -18,7 +18,7 @@ final class Channels {
   private final Connection connection;
   private final Session session;
   private final int limit;
-  private final IntObjectMap<ServedChannel> open = new IntObjectHashMap<>();
+  private final Map<Integer, ServedChannel> open = new HashMap<>();
 
   Channels(Connection connection, Session session, int limit, Shared shared) {
     this.connection = connection;

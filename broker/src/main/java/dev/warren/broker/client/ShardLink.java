@@ -6,8 +6,6 @@ import dev.warren.broker.port.Mailbox;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
-import io.netty.util.collection.LongObjectHashMap;
-import io.netty.util.collection.LongObjectMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -34,7 +32,7 @@ final class ShardLink implements Mailbox {
   private final Session session;
   private final ShardPort port;
   private final Map<Long, CompletableFuture<Event.Answer>> asked = new HashMap<>();
-  private final LongObjectMap<Sent> sent = new LongObjectHashMap<>();
+  private final Map<Long, Sent> sent = new HashMap<>();
   private final List<Source> settling = new ArrayList<>();
   private final Deque<Hold> holds = new ArrayDeque<>(0);
   private List<Request> requests = new ArrayList<>();
@@ -191,7 +189,7 @@ final class ShardLink implements Mailbox {
     if (event instanceof Event.Deliveries deliveries) {
       deliver(deliveries);
     } else if (event instanceof Event.Receipt receipt) {
-      Sent done = sent.remove(receipt.ticket());
+      Sent done = Objects.requireNonNull(sent.remove(receipt.ticket()));
       session.received(done.bytes);
       done.onReceipt.accept(receipt.refused());
     } else if (event instanceof Event.Answer answer) {

@@ -6,8 +6,6 @@ import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Mailbox;
 import io.netty.buffer.ByteBuf;
-import io.netty.util.collection.IntObjectHashMap;
-import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,7 +30,7 @@ final class Peer {
 
   final Mailbox mailbox;
   final Map<Integer, Consumer> consumers = new HashMap<>();
-  final IntObjectMap<Consumer.Window> windows = new IntObjectHashMap<>();
+  final Map<Integer, Consumer.Window> windows = new HashMap<>();
 
   /** Delivered and not yet credited. */
   long unsentBytes;
