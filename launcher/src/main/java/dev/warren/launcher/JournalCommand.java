@@ -54,7 +54,7 @@ final class JournalCommand {
       Report report = new Report(Terminal::say);
       if (isMember(dataDir)) {
         report.damage(Membership.inspect(dataDir));
-        Terminal.say(report.foundDamage() ? HEALS : "No damage. " + HEALS);
+        Terminal.say(report.foundDamage() ? HEALS : "No damage.");
       } else {
         Examination.verify(dataDir, report);
       }

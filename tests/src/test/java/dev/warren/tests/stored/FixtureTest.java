@@ -46,7 +46,7 @@ class FixtureTest {
     assertThat(
             new Cli()
                 .ok("journal", "verify", "--data-dir", cluster.node(1).dataDirectory().toString()))
-        .contains("No damage", "heals from its peers");
+        .isEqualToIgnoringNewLines("No damage.");
     check(cluster.start().node(2), made, true);
     for (WarrenProcess node : cluster.nodes()) {
       assertThat(node.output()).as("each opened its own copy").doesNotContain("set aside");
