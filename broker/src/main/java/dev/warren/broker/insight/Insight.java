@@ -9,6 +9,8 @@ import java.io.Closeable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
@@ -127,6 +129,14 @@ public final class Insight implements Closeable {
   /** A report from each node that answers in time. */
   public CompletableFuture<List<NodeReport>> ask(Question question) {
     return everywhere(REPORT, question, reporter::report, NodeReport.class);
+  }
+
+  /** One queue's figures, summed over the nodes. Empty if none of them reports it in time. */
+  public CompletableFuture<Optional<QueueReport>> queue(String vhost, long id) {
+    return ask(Question.about(Question.Part.QUEUES).in(Set.of(vhost)).ofQueue(id))
+        .thenApply(
+            byNode ->
+                byNode.stream().flatMap(node -> node.queues().stream()).reduce(QueueReport::plus));
   }
 
   /** The counts of these virtual hosts' contracts, apart for each node that answers in time. */

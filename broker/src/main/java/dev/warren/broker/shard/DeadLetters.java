@@ -49,6 +49,16 @@ final class DeadLetters {
     this.parking = new Parking(office, admission, relay);
   }
 
+  /** The next message to deliver, once the expired ones before it are buried. */
+  @Nullable Entry nextUnexpired(LiveQueue queue, long expiredByMs) {
+    Entry entry = queue.nextToDeliver();
+    while (entry != null && entry.deadlineMs() <= expiredByMs) {
+      bury(queue, entry, DropReason.EXPIRED);
+      entry = queue.nextToDeliver();
+    }
+    return entry;
+  }
+
   void bury(LiveQueue queue, Entry entry, DropReason reason) {
     boolean sentOn =
         queue.isDelay()

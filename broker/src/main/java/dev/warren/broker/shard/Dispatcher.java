@@ -141,14 +141,11 @@ final class Dispatcher {
 
   /** The next message to deliver, once those before it have expired or begun to wait. */
   private @Nullable Entry next(LiveQueue queue, long expiredByMs) {
-    for (Entry entry = queue.nextToDeliver(); entry != null; entry = queue.nextToDeliver()) {
-      if (entry.deadlineMs() <= expiredByMs) {
-        deadLetters.bury(queue, entry, DropReason.EXPIRED);
-      } else if (entry.notBeforeMs() > office.nowMs) {
-        entry.startWaiting();
-      } else {
+    for (Entry entry; (entry = deadLetters.nextUnexpired(queue, expiredByMs)) != null; ) {
+      if (entry.notBeforeMs() <= office.nowMs) {
         return entry;
       }
+      entry.startWaiting();
     }
     return null;
   }

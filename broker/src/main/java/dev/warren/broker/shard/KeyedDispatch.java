@@ -1,6 +1,5 @@
 package dev.warren.broker.shard;
 
-import dev.warren.broker.message.DropReason;
 import dev.warren.broker.queue.Entry;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ final class KeyedDispatch {
   @Nullable Choice next(LiveQueue queue, KeyOrder order, Function<Entry, @Nullable Consumer> free) {
     while (true) {
       order.wakeStalled();
-      Entry entry = unexpired(queue, office.nowMs - 1);
+      Entry entry = deadLetters.nextUnexpired(queue, office.nowMs - 1);
       Consumer candidate = entry == null ? null : free.apply(entry);
       if (entry == null || candidate == null) {
         return null;
@@ -54,7 +53,7 @@ final class KeyedDispatch {
 
   /** The next message for a get, which is never one whose key is out. */
   @Nullable Entry fetch(LiveQueue queue, KeyOrder order, boolean noAck) {
-    for (Entry entry; (entry = unexpired(queue, office.nowMs)) != null; ) {
+    for (Entry entry; (entry = deadLetters.nextUnexpired(queue, office.nowMs)) != null; ) {
       KeyOrder.Line line = order.lineOf(entry);
       boolean due = isDue(order, line, entry);
       if (due && (line == null || line.held == 0)) {
@@ -87,14 +86,5 @@ final class KeyedDispatch {
     office.watch(queue);
     return order.setAside(
         line, entry, awaited == null || awaited.cancelled ? null : awaited, office.nowMs);
-  }
-
-  private @Nullable Entry unexpired(LiveQueue queue, long expiredByMs) {
-    Entry entry = queue.nextToDeliver();
-    while (entry != null && entry.deadlineMs() <= expiredByMs) {
-      deadLetters.bury(queue, entry, DropReason.EXPIRED);
-      entry = queue.nextToDeliver();
-    }
-    return entry;
   }
 }

@@ -3,13 +3,10 @@ package dev.warren.federation.link;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.insight.Question;
-import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.federation.pump.Progress;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -39,14 +36,9 @@ final class IdleBacklog {
       return;
     }
     look =
-        completedFuture(
-                Question.about(Question.Part.QUEUES).in(Set.of(vhostName)).ofQueue(queue.id()))
-            .thenCompose(broker.insight()::ask)
+        completedFuture(queue.id())
+            .thenCompose(id -> broker.insight().queue(vhostName, id))
             .thenAccept(
-                nodes ->
-                    nodes.stream()
-                        .flatMap(node -> node.queues().stream())
-                        .reduce(QueueReport::plus)
-                        .ifPresent(report -> progress.sawBacklog(report.depth().messages())));
+                found -> found.ifPresent(report -> progress.sawBacklog(report.depth().messages())));
   }
 }

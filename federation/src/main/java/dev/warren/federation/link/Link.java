@@ -9,7 +9,9 @@ public interface Link {
   LinkId id();
 
   /** The link is started anew when this no longer equals what it was. */
-  Object spec();
+  default Object spec() {
+    return this;
+  }
 
   /** As shown until an attempt knows better. */
   LinkStatus.End source();

@@ -29,11 +29,6 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
   private static final long LOOK_INTERVAL_MS = 100;
 
   @Override
-  public Object spec() {
-    return this;
-  }
-
-  @Override
   public boolean readsLocally() {
     return true;
   }

@@ -25,11 +25,6 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
   private static final int LOOKAHEAD = 16;
 
   @Override
-  public Object spec() {
-    return this;
-  }
-
-  @Override
   public boolean readsLocally() {
     return true;
   }

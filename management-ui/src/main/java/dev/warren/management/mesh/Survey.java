@@ -2,8 +2,6 @@ package dev.warren.management.mesh;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.counting.Flow;
-import dev.warren.broker.insight.Question;
-import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.mesh.PeerReport;
 import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.VirtualHost;
@@ -17,7 +15,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The mesh as this site sees it, gathered from all of its nodes. */
 record Survey(String site, List<Peer> peers) {
@@ -62,16 +59,10 @@ record Survey(String site, List<Peer> peers) {
         dialled.stream().filter(status -> Name.of(status).equals(name)).findAny().orElse(null),
         report.link(),
         report.flow(),
-        stored == null ? null : queue(broker, name.vhost, stored.queue().id()),
+        stored == null
+            ? null
+            : broker.insight().queue(name.vhost, stored.queue().id()).join().orElse(null),
         stored == null ? 0 : stored.subscriptions().size());
-  }
-
-  private static @Nullable QueueReport queue(Broker broker, String vhost, long id) {
-    Question question = Question.about(Question.Part.QUEUES).in(Set.of(vhost)).ofQueue(id);
-    return broker.insight().ask(question).join().stream()
-        .flatMap(node -> node.queues().stream())
-        .reduce(QueueReport::plus)
-        .orElse(null);
   }
 
   /** The pairs of sites that have no working link, as far as this site can tell. */
