@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.broker.client.ClientLimits;
 import dev.warren.broker.definitions.Document;
 import dev.warren.broker.definitions.Import;
-import dev.warren.broker.definitions.Plan;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Change;
 import java.io.IOException;
@@ -59,15 +58,23 @@ public abstract class LiveBroker {
     assertThat(failures).as("what would have stopped the node").isEmpty();
   }
 
-  /** Checks definitions that are written with single quotes. */
-  protected final Plan check(String json) {
-    Document document = Document.parse("test.json", json.replace('\'', '"').getBytes(UTF_8));
-    return Import.check(broker.topology(), QueueType.CLASSIC, List.of(document));
-  }
-
   /** Imports definitions that are written with single quotes. */
   protected final void define(String json) {
-    check(json).commit(broker.services()).join();
+    Document document = Document.parse("test.json", json.replace('\'', '"').getBytes(UTF_8));
+    Import.check(broker.topology(), QueueType.CLASSIC, List.of(document))
+        .commit(broker.services())
+        .join();
+  }
+
+  /** Makes a virtual host, and a user who may do anything there. */
+  protected final void admit(String user, String vhost) {
+    define(
+        """
+        {'users': [{'name': '%1$s'}], 'vhosts': [{'name': '%2$s'}],
+         'permissions': [
+           {'user': '%1$s', 'vhost': '%2$s', 'configure': '.*', 'write': '.*', 'read': '.*'}]}
+        """
+            .formatted(user, vhost));
   }
 
   protected final void commit(Change... changes) {

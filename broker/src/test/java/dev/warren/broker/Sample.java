@@ -4,7 +4,9 @@ import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
 import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
+import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
@@ -49,8 +51,11 @@ public record Sample(int number, int size, boolean persistent, int priority, Int
     return number;
   }
 
-  public ByteBuf body() {
-    return body(number, size);
+  /** As a shard would store it. */
+  public Message message(long publishedMs) {
+    ByteBuf block = Unpooled.buffer();
+    Message.write(block, new Blocks(), ADDRESS, content(), publishedMs, FieldTable.EMPTY);
+    return new Message(block, 0, size > Message.CHUNK_BYTES ? body(number, size) : null);
   }
 
   private static ByteBuf body(int number, int size) {

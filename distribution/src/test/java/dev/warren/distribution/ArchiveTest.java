@@ -70,7 +70,8 @@ class ArchiveTest {
       assertThat(err).isEmptyFile();
       assertThat(roundTrip(port(out), new byte[] {7})).containsExactly(7);
       warren.destroy();
-      assertThat(warren.waitFor()).isZero();
+      assertThat(warren.waitFor(2, MINUTES)).as("it stopped").isTrue();
+      assertThat(warren.exitValue()).isZero();
     } finally {
       warren.destroyForcibly().waitFor();
     }

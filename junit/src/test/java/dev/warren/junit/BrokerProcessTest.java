@@ -51,8 +51,12 @@ class BrokerProcessTest {
       test.toHandle().destroyForcibly();
     }
     await().atMost(1, MINUTES).untilAsserted(() -> assertThat(temporary).isEmptyDirectory());
-    assertThatThrownBy(() -> new Socket(LOOPBACK, port).close())
-        .isInstanceOf(ConnectException.class);
+    await()
+        .atMost(1, MINUTES)
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> new Socket(LOOPBACK, port).close())
+                    .isInstanceOf(ConnectException.class));
   }
 
   @Test

@@ -79,7 +79,9 @@ class CommandLineTest {
   private Run serve(String settings) throws IOException {
     Files.writeString(
         directory.resolve("w.conf"),
-        "listeners.tcp.1 = 127.0.0.1:0\n" + settings + "\nmanagement.tcp.listener = none\n");
+        "listeners.tcp.1 = 127.0.0.1:0\n"
+            + settings
+            + "\nmanagement.tcp.listener = none\nprometheus.tcp.listener = none\n");
     return java(Warren.class, "serve", "--config", "w.conf");
   }
 

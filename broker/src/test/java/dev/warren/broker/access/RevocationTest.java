@@ -16,14 +16,9 @@ class RevocationTest extends LiveBroker {
 
   @BeforeEach
   void connectTwoUsers() {
-    define(
-        """
-        {'users': [{'name': 'ann'}, {'name': 'bob'}], 'vhosts': [{'name': 'v'}],
-         'permissions': [
-           {'user': 'ann', 'vhost': 'v', 'configure': '.*', 'write': '.*', 'read': '.*'},
-           {'user': 'bob', 'vhost': 'v', 'configure': '.*', 'write': '.*', 'read': '.*'}],
-         'queues': [{'name': 'q', 'vhost': 'v'}]}
-        """);
+    admit("ann", "v");
+    admit("bob", "v");
+    define("{'queues': [{'name': 'q', 'vhost': 'v'}]}");
     ann = connect("ann", "v");
     bob = connect("bob", "v");
   }

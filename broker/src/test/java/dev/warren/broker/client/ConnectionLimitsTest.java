@@ -14,12 +14,8 @@ import org.junit.jupiter.api.Test;
 class ConnectionLimitsTest extends LiveBroker {
   @BeforeEach
   void declare() {
-    define(
-        """
-        {'vhosts':[{'name':'/'}], 'users':[{'name':'u','password_hash':'','tags':[]}],
-         'permissions':[{'vhost':'/','user':'u','configure':'.*','write':'.*','read':'.*'}],
-         'queues':[{'vhost':'/','name':'q'}]}
-        """);
+    admit("u", "/");
+    define("{'queues':[{'vhost':'/','name':'q'}]}");
   }
 
   @Test

@@ -15,11 +15,10 @@ class LinkNumbersTest extends LiveBroker {
 
   @BeforeEach
   void declare() {
+    admit("u", "/");
     define(
         """
-        {'vhosts':[{'name':'/'}], 'users':[{'name':'u','password_hash':'','tags':[]}],
-         'permissions':[{'vhost':'/','user':'u','configure':'.*','write':'.*','read':'.*'}],
-         'queues':[{'vhost':'/','name':'q','durable':true,'arguments':{'x-queue-type':'quorum'}},
+        {'queues':[{'vhost':'/','name':'q','durable':true,'arguments':{'x-queue-type':'quorum'}},
                    {'vhost':'/','name':'small','durable':true,
                     'arguments':{'x-max-length':1,'x-overflow':'reject-publish'}}]}
         """);

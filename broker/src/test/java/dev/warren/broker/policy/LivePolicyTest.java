@@ -14,12 +14,10 @@ class LivePolicyTest extends LiveBroker {
 
   @BeforeEach
   void connectClient() {
+    admit("ann", "v");
     define(
         """
-        {'users': [{'name': 'ann'}], 'vhosts': [{'name': 'v'}],
-         'permissions': [
-           {'user': 'ann', 'vhost': 'v', 'configure': '.*', 'write': '.*', 'read': '.*'}],
-         'queues': [{'name': 'q', 'vhost': 'v'}, {'name': 'dead', 'vhost': 'v'}],
+        {'queues': [{'name': 'q', 'vhost': 'v'}, {'name': 'dead', 'vhost': 'v'}],
          'exchanges': [{'name': 'x', 'vhost': 'v', 'type': 'direct'}],
          'bindings': [{'source': 'amq.fanout', 'vhost': 'v', 'destination': 'dead',
                        'destination_type': 'queue'}]}

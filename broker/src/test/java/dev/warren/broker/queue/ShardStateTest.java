@@ -4,14 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.Sample;
 import dev.warren.broker.SimulatedDisk;
-import dev.warren.broker.message.Message;
-import dev.warren.codec.FieldTable;
-import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.Position;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -107,9 +102,7 @@ class ShardStateTest {
   private void publish(int count) {
     for (int left = count; left > 0; left--) {
       Sample sample = Sample.persistent(published++, Sample.SMALLEST + random.nextInt(600));
-      ByteBuf block = Unpooled.buffer();
-      Message.write(block, new Blocks(), Sample.ADDRESS, sample.content(), 0, FieldTable.EMPTY);
-      commands.store(new Message(block, 0, null));
+      commands.store(sample.message(0));
       for (int id = 1 + random.nextInt(QUEUES); id <= QUEUES; id++) {
         int priority = random.nextInt(10) == 0 ? 255 : 0;
         long deadlineMs = random.nextBoolean() ? Entry.NEVER : random.nextInt(1_000);

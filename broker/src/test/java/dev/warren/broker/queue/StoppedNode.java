@@ -3,7 +3,6 @@ package dev.warren.broker.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.Sample;
-import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Change;
@@ -15,16 +14,12 @@ import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
-import dev.warren.storage.Blocks;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.Position;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,23 +34,6 @@ final class StoppedNode implements Closeable {
   static final Map<Long, String> NAMES = Map.of(ORDERS, "orders", AUDIT, "audit", PEOPLE, "people");
   private static final long TIME_MS = 1_000;
 
-  private static final Disk UNSYNCED =
-      new Disk() {
-        @Override
-        public void makeRoom(long bytes) {}
-
-        @Override
-        public boolean hasRoomFor(long bytes) {
-          return true;
-        }
-
-        @Override
-        public void force(Path file, FileChannel channel) {}
-
-        @Override
-        public void forceDirectory(Path directory) {}
-      };
-
   /** A message as its queue holds it. Only a stream's has an offset. */
   record Held(int number, int priority, long deadlineMs, long offset) {}
 
@@ -66,7 +44,7 @@ final class StoppedNode implements Closeable {
   StoppedNode(Path data) throws IOException {
     var options =
         new JournalOptions(
-            8 << 20, UNSYNCED, Runnable::run, Runnable::run, () -> {}, Assertions::fail);
+            8 << 20, Disk.UNWATCHED, Runnable::run, Runnable::run, () -> {}, Assertions::fail);
     journal = Journal.open(data.resolve("shards/0"), options);
     state = ShardState.recover(journal, 100, () -> true);
     commands = new Commands(journal, state);
@@ -96,17 +74,19 @@ final class StoppedNode implements Closeable {
   }
 
   private static LocalTopologyLog openTopology(Path data, Topology topology) throws IOException {
-    return LocalTopologyLog.open(data.resolve("topology"), UNSYNCED, topology, Assertions::fail);
+    return LocalTopologyLog.open(
+        data.resolve("topology"), Disk.UNWATCHED, topology, Assertions::fail);
   }
 
   void publish(int number, int size, int priority, long deadlineMs, List<Long> queues) {
-    commands.store(message(new Sample(number, size, true, priority, null)));
+    commands.store(new Sample(number, size, true, priority, null).message(TIME_MS));
     queues.forEach(id -> commands.enqueue(id, priority, true, deadlineMs));
   }
 
   void append(int number, int size, String key) {
     Message record =
-        message(Sample.persistent(number, size))
+        Sample.persistent(number, size)
+            .message(TIME_MS)
             .withHeader("id", FieldValue.of(key))
             .withHeader("x-stream-offset", FieldValue.of(stream().nextOffset()));
     commands.store(record, new long[] {hash(key).tag()});
@@ -119,13 +99,6 @@ final class StoppedNode implements Closeable {
 
   StreamState stream() {
     return state.queue(PEOPLE).stream();
-  }
-
-  private static Message message(Sample sample) {
-    ByteBuf block = Unpooled.buffer();
-    Content content = sample.content();
-    Message.write(block, new Blocks(), Sample.ADDRESS, content, TIME_MS, FieldTable.EMPTY);
-    return new Message(block, 0, sample.size() > Message.CHUNK_BYTES ? sample.body() : null);
   }
 
   void sync() throws IOException {

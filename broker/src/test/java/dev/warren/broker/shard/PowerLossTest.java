@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -33,9 +34,9 @@ class PowerLossTest {
     }
   }
 
-  @RepeatedTest(1)
-  void promisesHoldForLargeBodies(RepetitionInfo seed) throws IOException {
-    Random random = new Random(seed.getCurrentRepetition());
+  @Test
+  void promisesHoldForLargeBodies() throws IOException {
+    Random random = new Random(1);
     try (SimulatedNode node = new SimulatedNode(directory, SimulatedNode.ROOMY)) {
       CrashSimulation simulation =
           new CrashSimulation(

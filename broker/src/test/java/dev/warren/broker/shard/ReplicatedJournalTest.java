@@ -14,6 +14,7 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,7 +42,8 @@ class ReplicatedJournalTest {
   void erasuresThatComeTogetherFillOneLogFile() throws IOException {
     try (var disk = new SimulatedDisk(directory, SimulatedDisk.Flaw.NONE)) {
       var options =
-          new JournalOptions(512 << 10, disk, Runnable::run, Runnable::run, () -> {}, e -> {});
+          new JournalOptions(
+              512 << 10, disk, Runnable::run, Runnable::run, () -> {}, Assertions::fail);
       var replicated =
           new ReplicatedJournal(
               directory.resolve("journal"), options, log(), new Counters().commits());

@@ -40,7 +40,7 @@ final class StreamClient implements Mailbox {
     this.stream = stream;
   }
 
-  /** Publishes these keys and bodies, with each key as the message id too. */
+  /** Each key is the message id too. */
   PublishBatch batch(List<Item> items) {
     var batch = new PublishBatch(0);
     for (Item item : items) {

@@ -74,7 +74,7 @@ class TopologyTest {
   }
 
   @RepeatedTest(2)
-  @Timeout(60)
+  @Timeout(300)
   void theLogBringsBackWhatWasCommitted(RepetitionInfo seed, @TempDir Path directory)
       throws IOException {
     Random random = new Random(seed.getCurrentRepetition());

@@ -31,6 +31,7 @@ public final class JournalFuzzer {
   private static final int LINES_IN_A_GROUP = 3;
   private static final int EDIT_BYTES = 8;
 
+  /** Real syncs would leave the fuzzer a fraction of its tries. */
   private static final Disk UNSYNCED =
       new Disk() {
         @Override
@@ -69,7 +70,7 @@ public final class JournalFuzzer {
   }
 
   private static void check(Path directory, boolean unharmed) throws IOException {
-    boolean hasFiles = Files.exists(directory.resolve("checkpoint"));
+    boolean hasCheckpoint = Files.exists(directory.resolve("checkpoint"));
     List<String> recovered;
     try {
       recovered = recover(directory);
@@ -80,7 +81,7 @@ public final class JournalFuzzer {
       assertThat(refusal).hasMessageContaining("format version");
       return;
     }
-    int least = unharmed ? WRITTEN.size() : hasFiles ? checkpointedLines : 0;
+    int least = unharmed ? WRITTEN.size() : hasCheckpoint ? checkpointedLines : 0;
     assertThat(recovered.size()).isBetween(least, WRITTEN.size());
     assertThat(recovered.size() % LINES_IN_A_GROUP).as("a part of a group").isZero();
     assertThat(recovered.equals(WRITTEN.subList(0, recovered.size()))).as("a prefix").isTrue();

@@ -45,14 +45,15 @@ public final class NamesFuzzer {
         .isEqualTo(new WebhookUrl(url.tls(), url.host(), url.port(), "/", null));
   }
 
-  /** A pattern that is accepted ends its match, and gives the same answer when it is recovered. */
+  /** A pattern that is accepted ends its match, and an earlier match does not change its answer. */
   private static void checkPattern(String regex, String name) {
     try {
       NamePattern.check(regex);
     } catch (PatternSyntaxException refused) {
       return;
     }
-    assertThat(new NamePattern(regex).matches(name))
-        .isEqualTo(new NamePattern(regex).matches(name));
+    NamePattern used = new NamePattern(regex);
+    used.matches(regex);
+    assertThat(used.matches(name)).isEqualTo(new NamePattern(regex).matches(name));
   }
 }

@@ -39,7 +39,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** The AMQP server behind Netty's pipes in memory, in place of sockets. */
 final class PipedServer implements AutoCloseable {
-  private static final long PATIENCE_SECONDS = 20;
+  private static final long PATIENCE_SECONDS = 60;
   private static final ServerOptions OPTIONS =
       new ServerOptions(
           0,

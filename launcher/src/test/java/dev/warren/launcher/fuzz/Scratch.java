@@ -1,11 +1,9 @@
 package dev.warren.launcher.fuzz;
 
+import dev.warren.storage.Directories;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** A temporary directory that goes when it is closed. */
 record Scratch(Path path) implements AutoCloseable {
@@ -14,13 +12,7 @@ record Scratch(Path path) implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    try (Stream<Path> all = Files.walk(path)) {
-      for (Path file : all.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  public void close() throws IOException {
+    Directories.deleteTree(path);
   }
 }

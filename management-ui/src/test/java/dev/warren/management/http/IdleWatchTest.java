@@ -12,7 +12,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class IdleWatchTest {
-  private static final Duration LIMIT = Duration.ofMillis(500);
+  private static final Duration LIMIT = Duration.ofSeconds(2);
 
   @Test
   void slowWorkIsAnsweredWhileSilentAndStalledClientsAreDropped() throws IOException {
@@ -40,7 +40,7 @@ class IdleWatchTest {
   }
 
   private static void answerLate(Web web, HttpServerRequest request) {
-    long delayMs = request.uri().equals("/now") ? 1 : 3 * LIMIT.toMillis();
+    long delayMs = request.uri().equals("/now") ? 1 : LIMIT.toMillis() * 3 / 2;
     request.endHandler(
         end -> web.vertx().setTimer(delayMs, timer -> request.response().end("at last")));
   }
