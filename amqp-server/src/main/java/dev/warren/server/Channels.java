@@ -9,6 +9,7 @@ import dev.warren.codec.Method;
 import dev.warren.codec.ReplyCode;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A connection's open channels, by number. */
 final class Channels {
@@ -19,6 +20,9 @@ final class Channels {
   private final Session session;
   private final int limit;
   private final Map<Integer, ServedChannel> open = new HashMap<>();
+
+  /** Frames come in runs of one channel. */
+  private @Nullable ServedChannel recent;
 
   Channels(Connection connection, Session session, int limit, Shared shared) {
     this.connection = connection;
@@ -31,9 +35,11 @@ final class Channels {
   }
 
   Progress serve(Input frame) {
-    ServedChannel channel = open.get(frame.channel);
-    if (channel != null) {
-      return channel.serve(frame);
+    if (recent == null || recent.number != frame.channel) {
+      recent = open.get(frame.channel);
+    }
+    if (recent != null) {
+      return recent.serve(frame);
     }
     frame.consume();
     if (frame.type != Frames.METHOD) {
@@ -67,6 +73,7 @@ final class Channels {
 
   void closed(int number) {
     open.remove(number);
+    recent = null;
   }
 
   /** The connection is ending, and its channels say nothing more. */

@@ -20,9 +20,11 @@ final class ServedChannel {
   private static final int ACK = MethodType.BASIC_ACK.id();
   private static final int ACK_BYTES = 13;
 
+  final int number;
+
   private final Connection connection;
   private final PublishGate gate;
-  private final int number;
+
   private final Runnable onClosed;
   private final ChannelWriter writer;
   private final Channel channel;

@@ -6,8 +6,6 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Outcome;
 import dev.warren.broker.port.Reading;
 import dev.warren.broker.port.Request;
-import io.netty.util.collection.LongObjectHashMap;
-import io.netty.util.collection.LongObjectMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -47,7 +45,7 @@ final class Ledger {
 
   private final Map<Integer, Subscribed> consumers = new LinkedHashMap<>();
   private final Map<Holder, Set<Long>> held = new LinkedHashMap<>();
-  private final LongObjectMap<Request> unanswered = new LongObjectHashMap<>();
+  private final Map<Long, Request> unanswered = new LinkedHashMap<>();
 
   boolean awaitsAnswers() {
     return !unanswered.isEmpty();

@@ -21,7 +21,7 @@ final class Reception {
   private record Hosted(
       String shard, long term, ShardPort port, Runnable resume, Set<Line> awaited) {}
 
-  private record Visit(Hosted host, IntObjectMap<Guest> guests) {}
+  private record Visit(Hosted host, Map<Integer, Guest> guests) {}
 
   private final ScheduledExecutorService loop;
   private final Map<String, Hosted> hosted = new HashMap<>();
@@ -64,7 +64,7 @@ final class Reception {
   void arrive(Line line, Signal.Arrive arrive) {
     Hosted host = hosted.get(arrive.shard());
     if (host != null && host.term == arrive.term()) {
-      visitsOf(line).put(arrive.visit(), new Visit(host, new IntObjectHashMap<>()));
+      visitsOf(line).put(arrive.visit(), new Visit(host, new HashMap<>()));
     }
   }
 

@@ -6,8 +6,6 @@ import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.topology.QueueDefinition;
-import io.netty.util.collection.IntObjectHashMap;
-import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,7 +42,7 @@ final class ShardRoute implements ShardPort {
   private final IntSupplier nextVisit;
   private final long sender = QueueDefinition.newId();
   private final Map<Mailbox, Client> byMailbox = new HashMap<>();
-  private final IntObjectMap<Client> byId = new IntObjectHashMap<>();
+  private final Map<Integer, Client> byId = new HashMap<>();
 
   /** In the order sent, over all clients, since that is the order of their numbers. */
   private final Map<Ticket, Request> unanswered = new LinkedHashMap<>();
