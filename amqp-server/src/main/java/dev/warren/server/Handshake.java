@@ -114,6 +114,8 @@ final class Handshake {
         login
             .check(mechanism, startOk.response())
             .whenCompleteAsync((value, failure) -> {}, connection::inTurn);
+    // The time limit is for the client. A check may wait behind many others, as after a restart.
+    connection.wire.cancelDeadline();
     connection.awaited.add(verdict, this::finishLogin, failure -> connection.close(failure, null));
   }
 
@@ -123,6 +125,7 @@ final class Handshake {
       return;
     } else if (verdict.fault() == null) {
       user = verdict.user();
+      connection.wire.closeIn(options.handshakeTimeout().toMillis());
       connection.send(
           new ConnectionMethod.Tune(
               options.channelMax(), options.frameMaxBytes(), options.heartbeatSeconds()));

@@ -236,7 +236,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
     }
   }
 
-  private void cancelDeadline() {
+  void cancelDeadline() {
     if (deadline != null) {
       deadline.cancel(false);
     }

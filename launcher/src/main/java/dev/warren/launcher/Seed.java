@@ -28,7 +28,9 @@ final class Seed {
 
   private static void plantDefaults(Broker broker, FirstStart first) {
     String password = first.password().reveal();
-    User user = new User(first.user(), PasswordHash.of(password), first.tags(), FieldTable.EMPTY);
+    PasswordHash hash =
+        first.isGuest() ? PasswordHash.ofWellKnown(password) : PasswordHash.of(password);
+    User user = new User(first.user(), hash, first.tags(), FieldTable.EMPTY);
     FirstStart.Permissions may = first.permissions();
     Permission permission =
         new Permission(first.vhost(), first.user(), may.configure(), may.write(), may.read());

@@ -53,10 +53,19 @@ public record PasswordHash(Algorithm algorithm, String base64) {
 
   /** Hashes a new password. This is slow on purpose: keep it off event loops. */
   public static PasswordHash of(String password) {
-    byte[] salt = new byte[Algorithm.PBKDF2.saltBytes];
+    return of(Algorithm.PBKDF2, password);
+  }
+
+  /** For a password that everybody knows, which no slow hash would protect. */
+  public static PasswordHash ofWellKnown(String password) {
+    return of(Algorithm.SHA256, password);
+  }
+
+  private static PasswordHash of(Algorithm algorithm, String password) {
+    byte[] salt = new byte[algorithm.saltBytes];
     RANDOM.nextBytes(salt);
-    byte[] hash = saltedDigest(Algorithm.PBKDF2, salt, password);
-    return new PasswordHash(Algorithm.PBKDF2, Base64.getEncoder().encodeToString(hash));
+    byte[] hash = saltedDigest(algorithm, salt, password);
+    return new PasswordHash(algorithm, Base64.getEncoder().encodeToString(hash));
   }
 
   /** May be slow: keep it off event loops. */

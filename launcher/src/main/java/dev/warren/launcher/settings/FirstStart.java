@@ -13,6 +13,8 @@ public record FirstStart(
   /** Regular expressions for the names that the user may configure, write to and read from. */
   public record Permissions(String configure, String write, String read) {}
 
+  private static final String GUEST = "guest";
+
   private static final ValueType<Secret> PASSWORD =
       ValueType.TEXT
           .where(
@@ -20,12 +22,17 @@ public record FirstStart(
               text -> !text.isEmpty() && !text.startsWith("encrypted:"))
           .map(Secret::new);
 
+  /** Whether name and password are the defaults, which are no secret. */
+  public boolean isGuest() {
+    return user.equals(GUEST) && password.reveal().equals(GUEST);
+  }
+
   static FirstStart from(Conf conf) {
     Map<String, Boolean> tags = conf.each("default_user_tags", ValueType.BOOLEAN);
     return new FirstStart(
         conf.get("default_vhost", NAME).orElse("/"),
-        conf.get("default_user", NAME).orElse("guest"),
-        conf.get("default_pass", PASSWORD).orElse(new Secret("guest")),
+        conf.get("default_user", NAME).orElse(GUEST),
+        conf.get("default_pass", PASSWORD).orElse(new Secret(GUEST)),
         tags.isEmpty()
             ? List.of("administrator")
             : tags.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList(),

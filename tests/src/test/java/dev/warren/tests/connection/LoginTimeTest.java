@@ -27,8 +27,10 @@ class LoginTimeTest {
     try (var silent = new RawClient(warren.broker())) {
       assertThat(silent.awaitEnd()).isEmpty();
     }
-    // On a busy machine the client's own steps can take too long, so each is tried until they do not.
-    try (RawClient stalled = eventually().ignoreExceptions().until(() -> loggedIn(warren), c -> true)) {
+    // On a busy machine the client's own steps can take too long, so each is tried until they do
+    // not.
+    try (RawClient stalled =
+        eventually().ignoreExceptions().until(() -> loggedIn(warren), c -> true)) {
       assertThat(stalled.awaitEnd()).isEmpty();
     }
     ConnectionFactory unknown = warren.broker().factory();
