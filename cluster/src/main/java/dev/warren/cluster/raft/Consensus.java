@@ -4,12 +4,14 @@ import dev.warren.broker.shard.ReplicaLog;
 import dev.warren.cluster.net.Network;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
@@ -24,8 +26,10 @@ import org.apache.ratis.rpc.RpcFactory;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** This node's Ratis server, and the groups that it takes part in. */
@@ -137,10 +141,24 @@ public final class Consensus implements Closeable {
         // After some failures of its own, Ratis closes a group and tells nobody.
         groupStopped(group.name());
       } else if (division != null && covered != null) {
-        var unused = division.getRaftLog().purge(purgeableUpTo(group, covered, AWAITED_MS));
+        purgeAside(group, division.getRaftLog(), purgeableUpTo(group, covered, AWAITED_MS));
       }
     }
     transfers.unpinAbandoned();
+  }
+
+  /**
+   * Ratis deletes files on the thread that syncs the log, and freeing a file's blocks takes as long
+   * as several syncs. They are freed only when the file is last closed, so that is done elsewhere.
+   */
+  private void purgeAside(Group group, RaftLog log, long upTo) throws IOException {
+    List<FileChannel> held = files.openLogUpTo(group.name(), upTo);
+    var unused =
+        log.purge(upTo)
+            .copy()
+            .orTimeout(AWAITED_MS, TimeUnit.MILLISECONDS)
+            .whenCompleteAsync(
+                (purged, failure) -> held.forEach(file -> IOUtils.cleanup(null, file)), workers);
   }
 
   /** Returns whether no file on this node has that entry or an earlier one any more. */

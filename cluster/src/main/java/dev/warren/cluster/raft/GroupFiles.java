@@ -9,7 +9,9 @@ import dev.warren.storage.Inspection;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
@@ -30,6 +32,8 @@ public final class GroupFiles {
   public interface Register {
     void add(Started group) throws IOException;
   }
+
+  private static final int MOST_OPENED = 64;
 
   private final Path root;
   private final Disk disk;
@@ -83,6 +87,21 @@ public final class GroupFiles {
         .mapToLong(LogCheck::firstIndex)
         .min()
         .orElse(Long.MAX_VALUE);
+  }
+
+  /** Opens finished files of a log that end by this entry, though not any number of them. */
+  List<FileChannel> openLogUpTo(String group, long index) throws IOException {
+    List<FileChannel> opened = new ArrayList<>();
+    for (Path file : Directories.list(log(group))) {
+      if (opened.size() < MOST_OPENED && LogCheck.endsBy(file, index)) {
+        try {
+          opened.add(FileChannel.open(file));
+        } catch (NoSuchFileException alreadyPurged) {
+          // By an erasure, or by an earlier call.
+        }
+      }
+    }
+    return opened;
   }
 
   void created(String group, List<String> founders) throws IOException {

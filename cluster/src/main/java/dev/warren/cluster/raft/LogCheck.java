@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
@@ -23,6 +25,7 @@ final class LogCheck {
   static final String HEADER = "RaftLog1";
   static final String OPEN_PREFIX = "log_inprogress_";
   static final String VOTES = "raft-meta";
+  private static final Pattern FINISHED = Pattern.compile("log_\\d+-(\\d+)");
 
   record Segment(Path file, long firstIndex, long entries) {
     long lastIndex() {
@@ -54,6 +57,12 @@ final class LogCheck {
 
   static boolean isSegment(Path file) {
     return file.getFileName().toString().startsWith("log_");
+  }
+
+  /** Whether it is a finished segment with no entry after this one. */
+  static boolean endsBy(Path file, long index) {
+    Matcher finished = FINISHED.matcher(file.getFileName().toString());
+    return finished.matches() && Long.parseLong(finished.group(1)) <= index;
   }
 
   static long firstIndex(Path segment) {
