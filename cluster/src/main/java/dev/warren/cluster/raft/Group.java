@@ -44,6 +44,9 @@ public abstract class Group extends BaseStateMachine {
 
   final Set<FollowerInfo> followers = ConcurrentHashMap.newKeySet();
 
+  /** Completes once the log has been given the leader's last request. For the network's thread. */
+  CompletableFuture<?> lastAppend = CompletableFuture.completedFuture(null);
+
   private final String name;
   private final Consensus consensus;
   private final Leadership leadership;

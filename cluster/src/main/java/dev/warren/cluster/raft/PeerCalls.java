@@ -11,6 +11,8 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Collection;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
@@ -34,6 +36,7 @@ import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
@@ -42,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Raft's calls between servers, as calls on the network. */
 final class PeerCalls implements RaftServerRpc {
-  private static final long TIMEOUT_MS = 10_000;
+  static final long TIMEOUT_MS = 10_000;
 
   record Factory(Network network, Executor workers, Function<RaftGroupId, @Nullable Group> open)
       implements ServerFactory {
@@ -80,20 +83,8 @@ final class PeerCalls implements RaftServerRpc {
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   public void start() {
-    network.offer(
-        Service.APPEND_ENTRIES,
-        bytes ->
-            Calls.on(
-                    workers,
-                    () -> {
-                      var request = AppendEntriesRequestProto.parseFrom(Bytes.lend(bytes));
-                      finishInstalling(request);
-                      return server.appendEntriesAsync(request);
-                    })
-                .thenCompose(Function.identity())
-                .thenApply(MessageLite::toByteArray));
+    network.offer(Service.APPEND_ENTRIES, this::takeEntries);
     offer(
         Service.REQUEST_VOTE,
         RequestVoteRequestProto.parser(),
@@ -109,6 +100,35 @@ final class PeerCalls implements RaftServerRpc {
         StartLeaderElectionRequestProto.parser(),
         StartLeaderElectionRequestProto::getServerRequest,
         server::startLeaderElection);
+  }
+
+  /** A group's requests reach its log in the order that they came, and are synced side by side. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
+  private CompletableFuture<byte[]> takeEntries(byte[] bytes) {
+    try {
+      var request = AppendEntriesRequestProto.parseFrom(Bytes.lend(bytes));
+      Group group = checkOpen(request.getServerRequest());
+      var logged =
+          group.lastAppend.thenCompose(before -> Calls.on(workers, () -> append(group, request)));
+      group.lastAppend = logged.handle((reply, failure) -> null);
+      return logged.thenCompose(Function.identity());
+    } catch (IOException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  private CompletableFuture<byte[]> append(Group group, AppendEntriesRequestProto request)
+      throws IOException {
+    finishInstalling(request);
+    RaftLog log = Objects.requireNonNull(group.division()).getRaftLog();
+    return server
+        .appendEntriesAsync(request)
+        .thenCompose(
+            reply ->
+                // Ratis acknowledges a repeated entry at once, even if its sync is still under way.
+                reply.getMatchIndex() > log.getFlushIndex()
+                    ? CompletableFuture.failedFuture(new IOException("it is not synced yet"))
+                    : CompletableFuture.completedFuture(reply.toByteArray()));
   }
 
   private <R> void offer(
@@ -166,17 +186,21 @@ final class PeerCalls implements RaftServerRpc {
     return NotificationProto.newBuilder().setFirstAvailableTermIndex(firstInLog.toProto()).build();
   }
 
-  /** A node that has lost its data must never answer for the one that it was. */
   private byte[] call(Service service, RaftRpcRequestProto header, MessageLite request)
       throws IOException {
+    return Calls.await(startCall(service, header, request), TIMEOUT_MS);
+  }
+
+  /** A node that has lost its data must never answer for the one that it was. */
+  private CompletableFuture<byte[]> startCall(
+      Service service, RaftRpcRequestProto header, MessageLite request) throws IOException {
     checkOpen(header);
     String peerId = header.getReplyId().toStringUtf8();
     Link link = network.to(Member.nameOf(peerId), Lane.CONSENSUS);
     if (link == null || !link.peer().peerId().equals(peerId)) {
       throw new IOException(peerId + " cannot be reached");
     }
-    return Calls.await(
-        link.call(service, request.getSerializedSize(), out -> write(request, out)), TIMEOUT_MS);
+    return link.call(service, request.getSerializedSize(), out -> write(request, out));
   }
 
   private static void write(MessageLite message, ByteBuf out) {
@@ -192,11 +216,15 @@ final class PeerCalls implements RaftServerRpc {
     out.writerIndex(out.writerIndex() + size);
   }
 
+  /** Completes with an {@link AppendEntriesReplyProto}. */
+  CompletableFuture<byte[]> startAppending(AppendEntriesRequestProto request) throws IOException {
+    return startCall(Service.APPEND_ENTRIES, request.getServerRequest(), request);
+  }
+
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
       throws IOException {
-    return AppendEntriesReplyProto.parseFrom(
-        call(Service.APPEND_ENTRIES, request.getServerRequest(), request));
+    return AppendEntriesReplyProto.parseFrom(Calls.await(startAppending(request), TIMEOUT_MS));
   }
 
   @Override

@@ -39,7 +39,7 @@ final class RatisSettings {
     Log.Appender.setBufferByteLimit(settings, SizeInBytes.valueOf(Consensus.LARGEST_ENTRY_BYTES));
     Log.setWriteBufferSize(settings, SizeInBytes.valueOf(Consensus.LARGEST_ENTRY_BYTES + 1024));
     Log.Appender.setInstallSnapshotEnabled(settings, false);
-    // A leader sends one batch at a time. On two cores, lining them up starts a thread for each.
+    // PeerCalls lines a leader's batches up. On two cores, Ratis would start a thread for each.
     Log.setAppendEntriesComposeEnabled(settings, false);
     Log.setSegmentSizeMax(settings, SizeInBytes.valueOf(ReplicaLog.FILE_BYTES));
     // Zeros that are synced before they are overwritten double the work of the disk.
