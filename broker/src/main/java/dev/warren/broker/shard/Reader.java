@@ -55,13 +55,18 @@ final class Reader {
         reading.start() == Reading.Start.SNAPSHOT ? stream.nextOffset() : reading.snapshotEnd();
     next =
         switch (reading.start()) {
-          case OFFSET -> Math.max(0, Math.min(reading.value(), stream.nextOffset()));
+          case OFFSET -> Math.max(0, Math.min(reading.value(), furthestStart(stream)));
           case TIME -> stream.seek(reading.value());
           case LAST -> stream.lastOffset();
           case NEXT -> stream.nextOffset();
           case SNAPSHOT -> 0;
           case RESUMED -> Math.max(reading.value(), kept == null ? 0 : kept.next());
         };
+  }
+
+  /** As in RabbitMQ, an offset yet to come is waited for. A name would keep such a mistake. */
+  private long furthestStart(StreamState stream) {
+    return name == null ? Long.MAX_VALUE : stream.nextOffset();
   }
 
   /** An unsettled record is never passed, in whatever order the others are acknowledged. */

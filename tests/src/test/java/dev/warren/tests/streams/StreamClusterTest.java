@@ -177,4 +177,16 @@ class StreamClusterTest {
     assertThat(readFrom(connection, "moving", "snapshot").nextBodies(3))
         .containsExactly("1=a", "2=b", "4=a");
   }
+
+@Test
+  void aReplayFillsAQueueWhicheverNodeLeadsIt() throws Exception {
+    channel.queueDeclare("source", true, false, false, KEYED);
+    put(channel, "source", "1=a", "2=a", "1=b");
+
+    for (String target : three("refilled", Map.of())) {
+      String job = "{\"to\":\"" + target + "\",\"key\":\"1\"}";
+      cluster.node(3).api().post("/api/queues/%2F/source/replay", job).expect(202);
+      assertThat(Inbox.autoAck(channel, target).nextBodies(2)).containsExactly("1=a", "1=b");
+    }
+  }
 }

@@ -43,10 +43,11 @@ class StreamTest extends BrokerTest {
     Inbox negative = readFrom(connection, stream, -1);
     Inbox recent = readFrom(connection, stream, "1h");
     Inbox past = readFrom(connection, stream, Date.from(Instant.EPOCH));
-    List<Inbox> live =
+    Inbox ahead = readFrom(connection, stream, 5);
+ List<Inbox> live =
         List.of(
             readFrom(connection, stream, "next"),
-            readFrom(connection, stream, 100),
+            readFrom(connection, stream, 3),
             readFrom(connection, stream, Date.from(Instant.parse("2100-01-01T00:00:00Z"))),
             read(connection, stream, 1, Map.of()));
     send(channel, stream, "d");
@@ -59,6 +60,8 @@ class StreamTest extends BrokerTest {
       assertThat(inbox.nextBodies(1)).containsExactly("d");
     }
     assertThat(readFrom(connection, stream, "last").nextBodies(1)).containsExactly("d");
+    send(channel, stream, "e", "f");
+    assertThat(ahead.nextBodies(1)).containsExactly("f");
   }
 
   @Test
