@@ -43,6 +43,9 @@ final class Appender extends LogAppenderBase {
   /** Whether the follower took the last request, and so will most likely take the next. */
   private boolean inStep;
 
+  /** The log must keep this entry. The follower's next index runs ahead of it. */
+  volatile long firstNeeded;
+
   Appender(RaftServer.Division division, LeaderState leader, FollowerInfo follower) {
     super(division, leader, follower);
     this.group = (Group) division.getStateMachine();
@@ -57,10 +60,12 @@ final class Appender extends LogAppenderBase {
   public void run() throws InterruptedException, IOException {
     // A new follower needs a snapshot only if the log no longer reaches back far enough.
     getFollower().setAttemptedToInstallSnapshot();
-    group.followers.add(getFollower());
+    group.appenders.add(this);
     try {
       while (isRunning()) {
         news.drainPermits();
+        firstNeeded =
+            unanswered.isEmpty() ? getFollower().getNextIndex() : unanswered.getFirst().first;
         if (!advance()) {
           startOver();
           TimeUnit.MILLISECONDS.sleep(RETRY_MS);
@@ -69,7 +74,7 @@ final class Appender extends LogAppenderBase {
       }
     } finally {
       startOver();
-      group.followers.remove(getFollower());
+      group.appenders.remove(this);
     }
   }
 

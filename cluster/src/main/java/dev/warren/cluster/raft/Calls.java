@@ -31,7 +31,7 @@ public final class Calls {
         () -> {
           try {
             result.complete(blocking.call());
-          } catch (Exception e) {
+          } catch (Exception | Error e) {
             result.completeExceptionally(e);
           }
         });

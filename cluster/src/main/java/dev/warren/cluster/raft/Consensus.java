@@ -25,7 +25,6 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.rpc.RpcFactory;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
-import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
@@ -176,9 +175,9 @@ public final class Consensus implements Closeable {
 
   private static long purgeableUpTo(Group group, long covered, long awaitedMs) {
     long upTo = covered - 1;
-    for (FollowerInfo follower : group.followers) {
-      if (follower.getLastRpcResponseTime().elapsedTimeMs() < awaitedMs) {
-        upTo = Math.min(upTo, follower.getNextIndex() - 2);
+    for (Appender appender : group.appenders) {
+      if (appender.getFollower().getLastRpcResponseTime().elapsedTimeMs() < awaitedMs) {
+        upTo = Math.min(upTo, appender.firstNeeded - 2);
       }
     }
     return upTo;

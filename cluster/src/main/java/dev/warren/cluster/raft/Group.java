@@ -24,7 +24,6 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
@@ -42,10 +41,9 @@ public abstract class Group extends BaseStateMachine {
   private static final CompletableFuture<Message> APPLIED =
       CompletableFuture.completedFuture(Message.EMPTY);
 
-  final Set<FollowerInfo> followers = ConcurrentHashMap.newKeySet();
+  final Set<Appender> appenders = ConcurrentHashMap.newKeySet();
 
-  /** Completes once the log has been given the leader's last request. For the network's thread. */
-  CompletableFuture<?> lastAppend = CompletableFuture.completedFuture(null);
+  final Appends appends;
 
   private final String name;
   private final Consensus consensus;
@@ -62,6 +60,7 @@ public abstract class Group extends BaseStateMachine {
     this.name = name;
     this.consensus = consensus;
     this.leadership = new Leadership(consensus);
+    this.appends = new Appends(consensus.workers);
     readCheckpoint();
   }
 
@@ -133,7 +132,7 @@ public abstract class Group extends BaseStateMachine {
   /** What only the group's leader can do; null on any other node. */
   public final Leadership.@Nullable Powers powers() {
     RaftServer.Division known = division;
-    return known != null && isLeader() ? leadership.new Powers(known, followers) : null;
+    return known != null && isLeader() ? leadership.new Powers(known, appenders) : null;
   }
 
   public final void replay(long first, long last, ReplicaLog.Reader reader) throws IOException {

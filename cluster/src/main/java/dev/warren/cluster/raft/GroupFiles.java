@@ -11,7 +11,6 @@ import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
@@ -96,8 +95,8 @@ public final class GroupFiles {
       if (opened.size() < MOST_OPENED && LogCheck.endsBy(file, index)) {
         try {
           opened.add(FileChannel.open(file));
-        } catch (NoSuchFileException alreadyPurged) {
-          // By an erasure, or by an earlier call.
+        } catch (IOException goneOrNoDescriptorLeft) {
+          // Holding it would only have saved time.
         }
       }
     }

@@ -82,11 +82,11 @@ public final class Leadership {
   /** What a leader can do. Peers are named by their peer ids. */
   public final class Powers {
     private final RaftServer.Division division;
-    private final Collection<FollowerInfo> followers;
+    private final Collection<Appender> appenders;
 
-    Powers(RaftServer.Division division, Collection<FollowerInfo> followers) {
+    Powers(RaftServer.Division division, Collection<Appender> appenders) {
       this.division = division;
-      this.followers = followers;
+      this.appenders = appenders;
     }
 
     public long term() {
@@ -135,7 +135,9 @@ public final class Leadership {
     }
 
     private Stream<FollowerInfo> follower(String peerId) {
-      return followers.stream().filter(follower -> follower.getId().toString().equals(peerId));
+      return appenders.stream()
+          .map(Appender::getFollower)
+          .filter(follower -> follower.getId().toString().equals(peerId));
     }
 
     /** Hands over to this peer or, given none, to whoever is elected. */

@@ -36,7 +36,6 @@ import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.server.protocol.TermIndex;
-import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
@@ -102,33 +101,23 @@ final class PeerCalls implements RaftServerRpc {
         server::startLeaderElection);
   }
 
-  /** A group's requests reach its log in the order that they came, and are synced side by side. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   private CompletableFuture<byte[]> takeEntries(byte[] bytes) {
     try {
       var request = AppendEntriesRequestProto.parseFrom(Bytes.lend(bytes));
       Group group = checkOpen(request.getServerRequest());
-      var logged =
-          group.lastAppend.thenCompose(before -> Calls.on(workers, () -> append(group, request)));
-      group.lastAppend = logged.handle((reply, failure) -> null);
-      return logged.thenCompose(Function.identity());
+      return group
+          .appends
+          .take(
+              Objects.requireNonNull(group.division()).getRaftLog(),
+              request.getEntriesList(),
+              () -> {
+                finishInstalling(request);
+                return server.appendEntriesAsync(request);
+              })
+          .thenApply(MessageLite::toByteArray);
     } catch (IOException e) {
       return CompletableFuture.failedFuture(e);
     }
-  }
-
-  private CompletableFuture<byte[]> append(Group group, AppendEntriesRequestProto request)
-      throws IOException {
-    finishInstalling(request);
-    RaftLog log = Objects.requireNonNull(group.division()).getRaftLog();
-    return server
-        .appendEntriesAsync(request)
-        .thenCompose(
-            reply ->
-                // Ratis acknowledges a repeated entry at once, even if its sync is still under way.
-                reply.getMatchIndex() > log.getFlushIndex()
-                    ? CompletableFuture.failedFuture(new IOException("it is not synced yet"))
-                    : CompletableFuture.completedFuture(reply.toByteArray()));
   }
 
   private <R> void offer(

@@ -178,7 +178,7 @@ class StreamClusterTest {
         .containsExactly("1=a", "2=b", "4=a");
   }
 
-@Test
+  @Test
   void aReplayFillsAQueueWhicheverNodeLeadsIt() throws Exception {
     channel.queueDeclare("source", true, false, false, KEYED);
     put(channel, "source", "1=a", "2=a", "1=b");

@@ -44,7 +44,7 @@ class StreamTest extends BrokerTest {
     Inbox recent = readFrom(connection, stream, "1h");
     Inbox past = readFrom(connection, stream, Date.from(Instant.EPOCH));
     Inbox ahead = readFrom(connection, stream, 5);
- List<Inbox> live =
+    List<Inbox> live =
         List.of(
             readFrom(connection, stream, "next"),
             readFrom(connection, stream, 3),
