@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.logging.Level;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -88,6 +89,7 @@ final class JournalCommand {
       if (isMember(dataDir)) {
         throw new Failure(Failure.Kind.REFUSED, "salvage is for a single node. " + HEALS);
       }
+      ConsoleLog.setLevel(Level.WARNING);
       Examination.salvage(dataDir, to, new Report(Terminal::say));
       Terminal.say("Start the node with --data-dir " + to);
       return ExitCode.OK;
