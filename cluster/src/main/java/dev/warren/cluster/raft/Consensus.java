@@ -28,6 +28,7 @@ import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.apache.ratis.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -110,17 +111,25 @@ public final class Consensus implements Closeable {
     boolean isNew = !files.hasLog(group.name());
     List<RaftPeer> voters =
         founders.contains(server.getId().toString()) ? peers(founders) : List.of();
-    RaftClientReply reply =
-        server.groupManagement(
-            GroupManagementRequest.newAdd(
-                ClientId.randomId(), server.getId(), 0, RaftGroup.valueOf(id, voters), isNew));
-    if (!reply.isSuccess()) {
-      throw new IOException("cannot start group " + group.name(), reply.getException());
+    try {
+      add(RaftGroup.valueOf(id, voters), isNew);
+    } catch (IOException wrapped) {
+      throw new IOException(
+          "cannot start group " + group.name() + ": " + Throwables.getRootCause(wrapped), wrapped);
     }
     if (isNew) {
       files.created(group.name(), founders);
     }
     group.attach(server.getDivision(id));
+  }
+
+  private void add(RaftGroup group, boolean isNew) throws IOException {
+    RaftClientReply reply =
+        server.groupManagement(
+            GroupManagementRequest.newAdd(ClientId.randomId(), server.getId(), 0, group, isNew));
+    if (!reply.isSuccess()) {
+      throw reply.getException();
+    }
   }
 
   static List<RaftPeer> peers(List<String> peerIds) {

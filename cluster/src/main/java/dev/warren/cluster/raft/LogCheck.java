@@ -19,7 +19,8 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
 
 /**
  * Reads a Ratis log before Ratis does. Ratis either refuses an entry that a crash left half
- * written, or passes over any damage; the first must be cut, and the second must not be.
+ * written, or passes over any damage; the first must be cut, and the second must not be. The zeros
+ * that it writes ahead are cut too, since its reader fails on more than an entry's worth of them.
  */
 final class LogCheck {
   static final String HEADER = "RaftLog1";
@@ -39,7 +40,7 @@ final class LogCheck {
     return run(directory, true);
   }
 
-  static List<Segment> run(Path directory, boolean cutsTornTail) throws IOException {
+  static List<Segment> run(Path directory, boolean cutsTail) throws IOException {
     Path votes = directory.resolve(VOTES);
     if (!Files.exists(votes)
         || !Files.readString(votes, StandardCharsets.ISO_8859_1)
@@ -49,7 +50,7 @@ final class LogCheck {
     List<Segment> segments = new ArrayList<>();
     for (Path file : Directories.list(directory)) {
       if (isSegment(file)) {
-        segments.add(new Segment(file, firstIndex(file), countEntries(file, cutsTornTail)));
+        segments.add(new Segment(file, firstIndex(file), countEntries(file, cutsTail)));
       }
     }
     return segments;
@@ -70,7 +71,7 @@ final class LogCheck {
   }
 
   /** A segment is a header, then {@code length, entry, CRC32C} for each entry, then zeros. */
-  private static long countEntries(Path file, boolean cutsTornTail) throws IOException {
+  private static long countEntries(Path file, boolean cutsTail) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     int used = bytes.length;
     while (used > 0 && bytes[used - 1] == 0) {
@@ -82,17 +83,13 @@ final class LogCheck {
     }
     String name = file.getFileName().toString();
     long entries = 0;
-    for (int at = HEADER.length(); at < used; entries++) {
+    int at = HEADER.length();
+    for (; at < used; entries++) {
       long end = endOfEntry(bytes, at);
       if (end <= bytes.length && isIntact(bytes, at, (int) end)) {
         at = (int) end;
       } else if (name.startsWith(OPEN_PREFIX) && end > used && isLast(bytes, at, used, end)) {
-        if (cutsTornTail) {
-          try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-            channel.truncate(at).force(true);
-          }
-        }
-        return entries;
+        break;
       } else {
         throw new DamagedJournalException(file, at, "a log entry's checksum does not match");
       }
@@ -101,6 +98,10 @@ final class LogCheck {
       String[] range = name.substring("log_".length()).split("-", 2);
       if (entries != Long.parseLong(range[1]) - Long.parseLong(range[0]) + 1) {
         throw new DamagedJournalException(file, used, "it is cut short");
+      }
+    } else if (cutsTail) {
+      try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+        channel.truncate(at).force(true);
       }
     }
     return entries;
