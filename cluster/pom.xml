@@ -36,11 +36,5 @@
       <artifactId>ratis-server</artifactId>
       <version>${ratis.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <scope>runtime</scope>
-    </dependency>
   </dependencies>
 </project>
