@@ -20,6 +20,9 @@ interface CommitLog {
   /** Whether so much awaits its commit that nothing more should be decided. */
   boolean isCongested();
 
+  /** Whether what arrives should wait for the commit under way, and then go as one group. */
+  boolean isGathering();
+
   /** Makes the journal's present state a checkpoint, once it is committed. */
   void checkpoint(ByteBuf state);
 

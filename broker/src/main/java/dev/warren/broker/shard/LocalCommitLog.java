@@ -28,6 +28,11 @@ record LocalCommitLog(Journal journal) implements CommitLog {
   }
 
   @Override
+  public boolean isGathering() {
+    return false;
+  }
+
+  @Override
   public void checkpoint(ByteBuf state) {
     journal.checkpointSoon(state);
   }

@@ -30,8 +30,12 @@ final class ReplicatedJournal implements CommitLog {
   private static final byte NOTHING = 2;
 
   private static final long CONGESTED_BYTES = 16 << 20;
-  private static final long NOT_LEADING = -1;
 
+  // Traffic counts as heavy from an entry of this size, until this many smaller ones have followed.
+  private static final int HEAVY_ENTRY_BYTES = 32 << 10;
+  private static final int HEAVY_FOR_ENTRIES = 8;
+
+  private static final long NOT_LEADING = -1;
   private static final long NOTHING_TO_FORGET = Long.MIN_VALUE;
 
   private record Proposed(long sequence, int bytes, long atNanos, long erasures) {}
@@ -58,6 +62,7 @@ final class ReplicatedJournal implements CommitLog {
   private long leadingTerm = NOT_LEADING;
   private long proposedEntries;
   private long proposedBytes;
+  private long heavyUntilEntry;
   private long committedSequence;
   private @Nullable PendingCheckpoint pendingCheckpoint;
   private @Nullable LogPlace beingCheckpointed;
@@ -114,6 +119,9 @@ final class ReplicatedJournal implements CommitLog {
       out.writeByte(ends).writeBytes(commands, length);
       proposed.add(new Proposed(sequence, entry.length, System.nanoTime(), erasures.getAsLong()));
       proposedBytes += entry.length;
+      if (entry.length >= HEAVY_ENTRY_BYTES) {
+        heavyUntilEntry = proposedEntries + HEAVY_FOR_ENTRIES;
+      }
       log.propose(leadingTerm, entry);
     }
   }
@@ -246,5 +254,11 @@ final class ReplicatedJournal implements CommitLog {
   @Override
   public boolean isCongested() {
     return proposedBytes > CONGESTED_BYTES;
+  }
+
+  /** Each entry costs every replica much, whatever its size. Light traffic never waits. */
+  @Override
+  public boolean isGathering() {
+    return !proposed.isEmpty() && proposedEntries < heavyUntilEntry;
   }
 }

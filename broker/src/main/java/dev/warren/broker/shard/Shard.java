@@ -28,6 +28,7 @@ public final class Shard implements ShardPort, Agent {
   private static final int TASKS_PER_STEP = 256;
 
   private static final long BYTES_PER_STEP = 256 << 10;
+  private static final long BYTES_PER_REPLICATED_STEP = 1 << 20;
 
   private final ConcurrentLinkedQueue<Consumer<Leader>> inbox = new ConcurrentLinkedQueue<>();
   private final String name;
@@ -43,6 +44,9 @@ public final class Shard implements ShardPort, Agent {
   private long nextTickMs;
   private long bytesAfterLastStep;
   private boolean tidy;
+
+  /** Whether the last step left work undone. That goes on at once, so no backlog builds up. */
+  private boolean cutShort;
 
   /**
    * Recovers a shard that commits on this node, keeping only these queues and only what outlives a
@@ -139,27 +143,35 @@ public final class Shard implements ShardPort, Agent {
     long nowMs = node.clock().millis();
     if (leader == null) {
       return tidyUp(nowMs);
-    } else if (log.isCongested()) {
+    } else if (log.isCongested() || (log.isGathering() && !cutShort)) {
       leader.announce();
       return Entry.NEVER;
     }
     leader.beginStep(nowMs);
-    long limit = journal.appendedBytes() + BYTES_PER_STEP;
-    for (int done = 0; done < TASKS_PER_STEP && journal.appendedBytes() < limit; done++) {
-      Consumer<Leader> task = inbox.poll();
-      if (task == null) {
-        break;
-      }
-      // A deadline counted from before the task was sent would come early.
-      leader.beginStep(node.clock().millis());
-      task.accept(leader);
-    }
+    boolean emptied = takeTasks(leader);
     boolean awaited = leader.finishDeciding();
     journal.endGroup();
     log.submit(awaited);
     leader.announce();
     long dueMs = Math.min(leader.nextDueMs(), tidyUp(nowMs));
+    cutShort = !emptied || dueMs <= nowMs;
     return hasWork() ? nowMs : dueMs;
+  }
+
+  /** Returns whether it took all that had arrived. */
+  private boolean takeTasks(Leader current) {
+    long limit =
+        journal.appendedBytes() + (log.isReplicated() ? BYTES_PER_REPLICATED_STEP : BYTES_PER_STEP);
+    for (int done = 0; done < TASKS_PER_STEP && journal.appendedBytes() < limit; done++) {
+      Consumer<Leader> task = inbox.poll();
+      if (task == null) {
+        return true;
+      }
+      // A deadline counted from before the task was sent would come early.
+      current.beginStep(node.clock().millis());
+      task.accept(current);
+    }
+    return false;
   }
 
   private long tidyUp(long nowMs) {
