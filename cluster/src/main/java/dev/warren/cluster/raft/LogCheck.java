@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
+import org.apache.ratis.thirdparty.com.google.protobuf.WireFormat;
 
 /**
  * Reads a Ratis log before Ratis does. Ratis either refuses an entry that a crash left half
@@ -27,6 +28,9 @@ final class LogCheck {
   static final String OPEN_PREFIX = "log_inprogress_";
   static final String VOTES = "raft-meta";
   private static final Pattern FINISHED = Pattern.compile("log_\\d+-(\\d+)");
+
+  /** Covers an entry's length, term and index, and the tag and length of its body. */
+  private static final int LONGEST_PREAMBLE_BYTES = 33;
 
   record Segment(Path file, long firstIndex, long entries) {
     long lastIndex() {
@@ -111,9 +115,27 @@ final class LogCheck {
    * A write is cut short at a page boundary, and leaves zeros after it. So an unfinished entry
    * lacks its last bytes, and those that are missing begin on a page.
    */
-  private static boolean isLast(byte[] bytes, int start, int used, long end) {
+  private static boolean isLast(byte[] bytes, int start, int used, long end) throws IOException {
     long nextPage = (used + 4095L) & -4096L;
-    return (nextPage < end || used == bytes.length) && end - start <= Consensus.LARGEST_ENTRY_BYTES;
+    return (nextPage < end || used == bytes.length)
+        && end - start <= Consensus.LARGEST_ENTRY_BYTES
+        && (used - start < LONGEST_PREAMBLE_BYTES
+            || endOfBody(bytes, start) + Integer.BYTES == end);
+  }
+
+  /** The body has a length of its own, which shows up a damaged length of the entry. */
+  private static long endOfBody(byte[] bytes, int start) throws IOException {
+    CodedInputStream in = CodedInputStream.newInstance(bytes, start, LONGEST_PREAMBLE_BYTES);
+    try {
+      in.readRawVarint32();
+      while (WireFormat.getTagWireType(in.readTag()) == WireFormat.WIRETYPE_VARINT) {
+        in.readRawVarint64();
+      }
+      long length = Integer.toUnsignedLong(in.readRawVarint32());
+      return start + in.getTotalBytesRead() + length;
+    } catch (InvalidProtocolBufferException noEntry) {
+      return start;
+    }
   }
 
   private static long endOfEntry(byte[] bytes, int at) throws IOException {

@@ -1,8 +1,10 @@
 package dev.warren.cluster.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.broker.shard.ReplicaLog;
+import dev.warren.storage.DamagedJournalException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -17,6 +19,7 @@ import org.apache.ratis.server.raftlog.segmented.LogSegment;
 import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,6 +57,35 @@ class LogCheckTest {
     }
   }
 
+  @Test
+  void aDamagedLengthNeverPassesForAWriteThatWasCutShort() throws IOException {
+    List<Integer> sizes = List.of(60, 300, 20_000, 300);
+    byte[] whole = fileWith(sizes);
+    var in = CodedInputStream.newInstance(whole);
+    in.skipRawBytes(LogCheck.HEADER.length());
+    for (int entry = 0; entry < sizes.size(); entry++) {
+      int start = in.getTotalBytesRead();
+      int length = in.readRawVarint32();
+      for (int bit = 8 * start; bit < 8 * in.getTotalBytesRead(); bit++) {
+        byte[] damaged = whole.clone();
+        damaged[bit / 8] ^= (byte) (1 << bit % 8);
+
+        assertThatThrownBy(() -> entriesAfterKill(damaged), "bit %d", bit)
+            .isInstanceOf(DamagedJournalException.class);
+      }
+      in.skipRawBytes(length + Integer.BYTES);
+    }
+  }
+
+  @Test
+  void aWriteMayBeCutShortAnywhereInItsLengths() throws IOException {
+    byte[] whole = fileWith(List.of(LARGE));
+    for (int written = 0; written < 64; written++) {
+      assertThat(entriesAfterKill(Arrays.copyOf(whole, LogCheck.HEADER.length() + written)))
+          .isZero();
+    }
+  }
+
   private byte[] fileWith(List<Integer> sizes) throws IOException {
     Path file = running.resolve("log");
     try (var log =
@@ -67,7 +99,8 @@ class LogCheckTest {
         var data =
             StateMachineLogEntryProto.newBuilder()
                 .setLogData(ByteString.copyFromUtf8("x".repeat(sizes.get(index))));
-        log.write(LogEntryProto.newBuilder().setIndex(index).setStateMachineLogEntry(data).build());
+        var entry = LogEntryProto.newBuilder().setTerm(1).setIndex(index);
+        log.write(entry.setStateMachineLogEntry(data).build());
       }
       log.flush();
       return Files.readAllBytes(file);
