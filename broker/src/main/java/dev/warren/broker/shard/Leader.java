@@ -191,6 +191,11 @@ final class Leader {
     office.passCommitted();
   }
 
+  /** Whether messages are on their way to another shard, one batch at a time. */
+  boolean isSendingOn() {
+    return outboxes.anyBusy();
+  }
+
   long nextDueMs() {
     if (office.paused) {
       return Entry.NEVER;

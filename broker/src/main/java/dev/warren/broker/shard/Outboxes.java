@@ -110,6 +110,10 @@ final class Outboxes {
     return to(shard).bytes() < ROOMY_BYTES && to(shard).messages() < ROOMY_MESSAGES;
   }
 
+  boolean anyBusy() {
+    return !busy.isEmpty();
+  }
+
   void abandon() {
     for (Outbox outbox : busy.values()) {
       if (outbox.unsent != null) {

@@ -256,7 +256,7 @@ final class ReplicatedJournal implements CommitLog {
     return proposedBytes > CONGESTED_BYTES;
   }
 
-  /** Each entry costs every replica much, whatever its size. Light traffic never waits. */
+  /** Each entry costs every replica much, whatever its size. */
   @Override
   public boolean isGathering() {
     return !proposed.isEmpty() && proposedEntries < heavyUntilEntry;

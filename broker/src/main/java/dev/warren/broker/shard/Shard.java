@@ -45,8 +45,8 @@ public final class Shard implements ShardPort, Agent {
   private long bytesAfterLastStep;
   private boolean tidy;
 
-  /** Whether the last step left work undone. That goes on at once, so no backlog builds up. */
-  private boolean cutShort;
+  /** Whether the last step left work undone, which must not wait while the log gathers. */
+  private boolean behind;
 
   /**
    * Recovers a shard that commits on this node, keeping only these queues and only what outlives a
@@ -143,7 +143,7 @@ public final class Shard implements ShardPort, Agent {
     long nowMs = node.clock().millis();
     if (leader == null) {
       return tidyUp(nowMs);
-    } else if (log.isCongested() || (log.isGathering() && !cutShort)) {
+    } else if (log.isCongested() || (log.isGathering() && !behind)) {
       leader.announce();
       return Entry.NEVER;
     }
@@ -154,7 +154,7 @@ public final class Shard implements ShardPort, Agent {
     log.submit(awaited);
     leader.announce();
     long dueMs = Math.min(leader.nextDueMs(), tidyUp(nowMs));
-    cutShort = !emptied || dueMs <= nowMs;
+    behind = !emptied || dueMs <= nowMs || leader.isSendingOn();
     return hasWork() ? nowMs : dueMs;
   }
 
