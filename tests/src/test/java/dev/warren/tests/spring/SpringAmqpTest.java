@@ -6,6 +6,8 @@ import static dev.warren.tests.harness.Waiting.eventually;
 import static dev.warren.tests.spring.SpringApp.acked;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ShutdownSignalException;
 import dev.warren.tests.harness.Broker;
 import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Messages;
@@ -31,6 +33,7 @@ import org.springframework.amqp.rabbit.annotation.QueueBinding;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.config.RetryInterceptorBuilder;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory.ConfirmType;
+import org.springframework.amqp.rabbit.connection.ChannelListener;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.amqp.rabbit.retry.RejectAndDontRequeueRecoverer;
@@ -106,6 +109,17 @@ class SpringAmqpTest extends BrokerTest {
             .maxLength(1)
             .overflow(QueueBuilder.Overflow.rejectPublish)
             .build());
+    // A nack's own reason is a race between two of Spring's threads.
+    app.connections.addChannelListener(
+        new ChannelListener() {
+          @Override
+          public void onCreate(Channel channel, boolean transactional) {}
+
+          @Override
+          public void onShutDown(ShutdownSignalException signal) {
+            heard.add(signal.getMessage());
+          }
+        });
     app.start();
 
     CorrelationData taken = app.send("", queue, "fits");
@@ -118,7 +132,8 @@ class SpringAmqpTest extends BrokerTest {
     assertThat(acked(refused)).isFalse();
     assertThat(acked(returned)).isTrue();
     assertThat(returned.getReturned().getReplyText()).isEqualTo("NO_ROUTE");
-    assertThat(failed.getFuture().join().reason()).contains("NOT_FOUND - no exchange");
+    assertThat(acked(failed)).isFalse();
+    eventually(() -> assertThat(heard).anyMatch(why -> why.contains("NOT_FOUND - no exchange")));
   }
 
   @Test
