@@ -2,6 +2,7 @@ package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -18,7 +19,10 @@ import java.util.List;
  */
 record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf state) {
   /** The version of everything in a journal's directory, the owner's bytes included. */
-  static final int FORMAT_VERSION = 1;
+  static final int FORMAT_VERSION = 2;
+
+  /** Each version only adds to the one before, so an older state is also a valid newer one. */
+  private static final int OLDEST_VERSION = 1;
 
   private static final int MAGIC = 0x5752524e; // "WRRN"
   private static final int PREFIX_BYTES = 8;
@@ -43,7 +47,7 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
       throw new DamagedJournalException(file, 0, "it is not a checkpoint");
     }
     int version = in.readInt();
-    if (version != FORMAT_VERSION) {
+    if (version < OLDEST_VERSION || version > FORMAT_VERSION) {
       throw new IOException(
           "%s has format version %d, and this Warren reads up to version %d: use a newer Warren"
               .formatted(file, version, FORMAT_VERSION));
@@ -62,6 +66,21 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
       segments.add(new SegmentEntry(in.readInt(), in.readLong(), in.readInt(), in.readLong()));
     }
     return new Checkpoint(stamp, sequence, segments, in.slice());
+  }
+
+  /**
+   * Writes an older checkpoint again under the present version, so that an older Warren refuses the
+   * journal instead of misreading what is added from now on.
+   */
+  static void upgrade(Path journal, Disk disk) throws IOException {
+    try (DataInputStream in = new DataInputStream(Files.newInputStream(file(journal)))) {
+      if (in.readInt() == MAGIC && in.readInt() == FORMAT_VERSION) {
+        return;
+      }
+    }
+    // An older salvage would fall back on the spare.
+    Files.deleteIfExists(spareFile(journal));
+    read(journal).write(journal, disk);
   }
 
   private ByteBuf encode() {

@@ -53,6 +53,7 @@ final class Recovery {
       recovery.matchSegments();
       recovery.scan();
       recovery.cutAndSync();
+      Checkpoint.upgrade(directory, disk);
     } finally {
       recovery.tail.forEach(Segment::unmap);
     }
@@ -73,6 +74,7 @@ final class Recovery {
         found.delete();
       }
     }
+    Checkpoint.upgrade(directory, disk);
     return recovery;
   }
 

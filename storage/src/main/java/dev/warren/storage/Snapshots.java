@@ -32,6 +32,11 @@ public final class Snapshots {
     new Checkpoint(1, 0, List.of(), state).write(directory, disk);
   }
 
+  /** Raises the journal's format version, which must precede any entry in its group's log. */
+  public static void upgrade(Path journal, Disk disk) throws IOException {
+    Checkpoint.upgrade(journal, disk);
+  }
+
   /** Links the files into another directory, where the journal's reclaiming cannot reach them. */
   public static List<Part> pin(Path journal, Path into) throws IOException {
     for (int attempt = 1; ; attempt++) {

@@ -16,7 +16,7 @@ public record Hello(
     Member member,
     @Nullable Founding founding,
     boolean hasOwnData) {
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
   public Hello(Member member, @Nullable Founding founding, boolean hasOwnData) {
     this(VERSION, VERSION, member, founding, hasOwnData);

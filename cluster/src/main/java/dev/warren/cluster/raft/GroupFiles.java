@@ -144,6 +144,7 @@ public final class GroupFiles {
     Directories.deleteTree(outgoing(group));
     Snapshots.verify(journal(group));
     checkLog(Snapshots.state(journal(group)), LogCheck.run(log(group)));
+    Snapshots.upgrade(journal(group), disk);
   }
 
   /** As {@link #check} for one group, but changes nothing and lists what it finds. */
