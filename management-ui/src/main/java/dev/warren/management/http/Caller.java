@@ -21,15 +21,20 @@ public record Caller(User user, Topology topology) {
     return is(Tag.MONITORING) || vhost.permissions().of(name()) != null;
   }
 
-  /** Whether the user may work in a virtual host, as far as its permissions there go. */
+  /** Whether the user may look into a virtual host, and work there as far as its rights go. */
   public boolean enters(VirtualHost vhost) {
-    return is(Tag.ADMINISTRATOR) || vhost.permissions().of(name()) != null;
+    return is(Tag.ADMINISTRATOR) || is(Tag.VIEWER) || vhost.permissions().of(name()) != null;
   }
 
-  /** Whether its permissions allow this on a queue or exchange. No tag makes up for them. */
+  /**
+   * Whether its permissions allow this on a queue or exchange. No tag makes up for them, and only
+   * {@code read} counts for a viewer.
+   */
   public boolean may(VirtualHost vhost, Action action, String resource) {
     Grant grant = vhost.permissions().of(name());
-    return grant != null && grant.allows(action, resource);
+    return (action == Action.READ || !is(Tag.VIEWER))
+        && grant != null
+        && grant.allows(action, resource);
   }
 
   void require(Tag tag) {

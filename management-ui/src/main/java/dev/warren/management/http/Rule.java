@@ -11,8 +11,11 @@ import java.util.stream.Stream;
 /**
  * Who may use a route, such as {@code Rule.MANAGEMENT.inVhost().needs(Action.READ, "name")}. It is
  * checked before the body is read.
+ *
+ * @param openToViewers whether a viewer gets in whatever the tag and the method. Otherwise every
+ *     method but GET counts as a change, so that a new route is closed to viewers unasked
  */
-public record Rule(Tag tag, Scope scope, List<Need> needs) {
+public record Rule(Tag tag, Scope scope, List<Need> needs, boolean openToViewers) {
   public static final Rule ANYONE = of(Tag.ANYONE);
   public static final Rule ANY_USER = of(Tag.NONE);
   public static final Rule MANAGEMENT = of(Tag.MANAGEMENT);
@@ -38,22 +41,30 @@ public record Rule(Tag tag, Scope scope, List<Need> needs) {
   public record Need(Action action, String parameter) {}
 
   private static Rule of(Tag tag) {
-    return new Rule(tag, Scope.NONE, List.of());
+    return new Rule(tag, Scope.NONE, List.of(), false);
   }
 
   /** For what RabbitMQ shows {@code monitoring} of any vhost: its totals, limits and clients. */
   public Rule seeingVhost() {
-    return new Rule(tag, Scope.SEEN, needs);
+    return new Rule(tag, Scope.SEEN, needs, openToViewers);
   }
 
   /** For what a virtual host holds: queues, exchanges, bindings, policies and messages. */
   public Rule inVhost() {
-    return new Rule(tag, Scope.ENTERED, needs);
+    return new Rule(tag, Scope.ENTERED, needs, openToViewers);
   }
 
   public Rule needs(Action action, String parameter) {
     return new Rule(
-        tag, scope, Stream.concat(needs.stream(), Stream.of(new Need(action, parameter))).toList());
+        tag,
+        scope,
+        Stream.concat(needs.stream(), Stream.of(new Need(action, parameter))).toList(),
+        openToViewers);
+  }
+
+  /** For a route that changes nothing: a question in a POST, or a GET that needs another tag. */
+  public Rule orViewer() {
+    return new Rule(tag, scope, needs, true);
   }
 
   boolean admits(Caller caller, VirtualHost vhost) {
@@ -65,7 +76,7 @@ public record Rule(Tag tag, Scope scope, List<Need> needs) {
   }
 
   void check(Caller caller, HttpMethod method, Map<String, String> path) {
-    caller.require(tag);
+    checkTags(caller, method);
     String name = path.get("vhost");
     if (name == null) {
       return;
@@ -89,6 +100,17 @@ public record Rule(Tag tag, Scope scope, List<Need> needs) {
                 .formatted(need.action.wireName(), resource, name, caller.name()));
       }
     }
+  }
+
+  private void checkTags(Caller caller, HttpMethod method) {
+    if (caller.is(Tag.VIEWER)) {
+      if (openToViewers) {
+        return;
+      } else if (!method.equals(HttpMethod.GET)) {
+        throw refusal("A user with the tag 'viewer' can change nothing");
+      }
+    }
+    caller.require(tag);
   }
 
   /** The management API answers 401 as RabbitMQ's does, though the password was right. */

@@ -9,9 +9,12 @@ public enum Tag {
   ANYONE(""),
   /** A login, with any tags or none. */
   NONE(""),
-  MANAGEMENT("Not management user", "management", "policymaker", "monitoring", "administrator"),
+  MANAGEMENT(
+      "Not management user", "management", "policymaker", "monitoring", "administrator", "viewer"),
   POLICYMAKER("User not authorised to access object", "policymaker", "administrator"),
-  MONITORING("Not monitor user", "monitoring", "administrator"),
+  MONITORING("Not monitor user", "monitoring", "administrator", "viewer"),
+  /** Whoever has it changes nothing, whatever its other tags and its permissions. */
+  VIEWER("", "viewer"),
   ADMINISTRATOR("Not administrator user", "administrator");
 
   final String refusal;

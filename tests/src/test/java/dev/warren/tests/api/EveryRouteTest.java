@@ -11,6 +11,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Tries each route that {@code /api/routes} lists, so a new one is held to its rule unasked. What a
@@ -31,6 +33,9 @@ class EveryRouteTest extends ApiTest {
       "/api/(vhosts|queues|exchanges|bindings|consumers|policies|operator-policies|permissions|topic-permissions|definitions|vhost-limits|aliveness-test|parameters/:component)/:.*";
   private static final String TOUCHES_A_RESOURCE =
       "(PUT|POST|DELETE) /api/(queues|exchanges|bindings)/:vhost/.*(?<!/route)|GET .*/messages";
+
+  /** The posts that only ask. */
+  private static final String QUESTIONS = "POST .*/(route|check|preview)";
 
   /** Who falls short of each tag. */
   private static final Map<String, List<String>> LESSER =
@@ -88,10 +93,13 @@ class EveryRouteTest extends ApiTest {
                         || !route.method.equals("GET")));
   }
 
-  private void assertStatus(int status, Route route, Api caller, String... headers) {
+  private Api.Reply send(Route route, Api caller, String... headers) {
     String path = route.path.replace(":vhost", v).replaceAll(":\\w+|\\*", "thing");
-    Api.Reply reply =
-        caller.send(route.method, path, route.method.equals("GET") ? "" : "{}", headers);
+    return caller.send(route.method, path, route.method.equals("GET") ? "" : "{}", headers);
+  }
+
+  private void assertStatus(int status, Route route, Api caller, String... headers) {
+    Api.Reply reply = send(route, caller, headers);
     assertThat(reply.status())
         .as("%s as %s: %s", route, caller.user(), reply.text())
         .isEqualTo(status);
@@ -133,6 +141,48 @@ class EveryRouteTest extends ApiTest {
           .filter(route -> LESSER.get(route.tag).contains(tag))
           .forEach(route -> assertStatus(401, route, caller));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"viewer", "administrator,viewer"})
+  void noneLetsAViewerChangeAnythingWhateverItsOtherRights(String tags) throws Exception {
+    Api viewer = user(tags, ".*");
+    String before = api.get("/api/definitions/" + v).expect(200).text();
+    List<Route> changing =
+        guarded()
+            .filter(route -> !route.method.equals("GET") && !route.toString().matches(QUESTIONS))
+            .toList();
+    assertThat(changing).hasSizeGreaterThan(50);
+    for (Route route : changing) {
+      assertThat(send(route, viewer).expect(route.refusal()).reason())
+          .as("%s", route)
+          .contains("'viewer'");
+    }
+    // The aliveness test is a GET that declares a queue.
+    guarded().filter(route -> route.method.equals("GET")).forEach(route -> send(route, viewer));
+    assertThat(api.get("/api/definitions/" + v).text()).isEqualTo(before);
+  }
+
+  @Test
+  void aViewerSeesWhatMonitoringSeesAndThePoliciesAndContractsOfEveryVhost() throws Exception {
+    api.put("/api/policies/" + v + "/thing", json("{'pattern':'','definition':{'max-length':1}}"))
+        .expect(201);
+    api.put(
+            "/api/parameters/contract/" + v + "/thing",
+            json("{'value':{'exchange':'thing','schema':{'type':'object'}}}"))
+        .expect(201);
+    Api viewer = user("viewer");
+    Api monitor = user("monitoring");
+    for (Route route : guarded().filter(route -> route.method.equals("GET")).toList()) {
+      if (send(route, monitor).status() == 200) {
+        assertStatus(200, route, viewer);
+      } else if (route.toString().matches(ADMINISTRATORS + "|" + POLICYMAKERS)
+          || !route.entry.path("needs").isEmpty()) {
+        assertStatus(route.refusal(), route, viewer);
+      }
+    }
+    assertThat(column(viewer.read("/api/policies"), "vhost")).contains(vhost);
+    assertThat(column(viewer.read("/api/contracts"), "vhost")).contains(vhost);
   }
 
   @Test
