@@ -1,6 +1,8 @@
 package dev.warren.storage;
 
+import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -27,6 +29,27 @@ public interface Disk {
 
   default void force(Path file, FileChannel channel) throws IOException {
     channel.force(false);
+  }
+
+  /**
+   * Writes a range of a file again as it reads now, so that the next {@link #force} covers it.
+   * After a failed sync the kernel keeps the lost pages and takes them for clean: they read back
+   * well, and a second sync succeeds without writing them.
+   */
+  default void rewrite(Path file, FileChannel channel, long from, long to) throws IOException {
+    ByteBuffer chunk = ByteBuffer.allocate(256 << 10);
+    for (long at = from; at < to; ) {
+      if (channel.read(chunk.clear().limit((int) Math.min(chunk.capacity(), to - at)), at) < 0) {
+        throw new EOFException(file + " ends at position " + at);
+      }
+      try {
+        at += channel.write(chunk.flip(), at);
+      } catch (IOException perhapsFull) {
+        // A copy-on-write file system needs room even for this.
+        makeRoom(to - at);
+        at += channel.write(chunk.rewind(), at);
+      }
+    }
   }
 
   default void forceDirectory(Path directory) throws IOException {

@@ -1,5 +1,8 @@
 package dev.warren.storage;
 
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.warren.storage.Checkpoint.SegmentEntry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -7,7 +10,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +20,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds where a journal's sound records end. What lies beyond is a torn tail if no record says that
- * it was synced, and damage otherwise. Nothing is changed until that is known.
+ * it was synced, and damage otherwise. Nothing is changed until that is known. Sound records that
+ * no sync vouches for may exist only in the page cache, so they are written again.
  */
 final class Recovery {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
@@ -39,6 +42,9 @@ final class Recovery {
 
   private int endSegment = -1;
   private int endOffset;
+
+  /** The last record that is known to have reached the device. */
+  private long synced;
 
   private Recovery(Path directory, Disk disk, Checkpoint checkpoint) {
     this.directory = directory;
@@ -169,7 +175,8 @@ final class Recovery {
       throw new DamagedJournalException(
           new Segment(directory, expected).file(), 0, "it was synced and is missing");
     }
-    if (Math.max(highestSynced, note.sequence()) > sequence) {
+    synced = Math.max(highestSynced, note.sequence());
+    if (synced > sequence) {
       throw new DamagedJournalException(
           breakFile, breakOffset, "record " + next + " was synced and cannot be read");
     }
@@ -190,6 +197,7 @@ final class Recovery {
     for (Segment segment : reclaimed) {
       segment.delete();
     }
+    long last = sequence;
     for (int i = tail.size() - 1; i >= 0; i--) {
       Segment segment = tail.get(i);
       if (segment.number > endSegment) {
@@ -204,14 +212,43 @@ final class Recovery {
         segment.size = endOffset;
         keepTornBytes(segment, endOffset);
       }
-      segment.unmap();
-      try (FileChannel file = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {
-        disk.force(segment.file(), file.truncate(segment.size));
-      }
+      cutAndSync(segment, last);
+      last = segment.firstSequence - 1;
       disk.forceDirectory(segment.directory);
       segments.put(segment.number, segment);
     }
     disk.forceDirectory(directory);
+  }
+
+  /** The segment is to end with record {@code last}. */
+  private void cutAndSync(Segment segment, long last) throws IOException {
+    long firstUnsynced = Math.max(segment.firstSequence, synced + 1);
+    int from =
+        firstUnsynced > last
+            ? segment.size
+            : endOfRecords(segment, 0, segment.firstSequence, firstUnsynced - 1);
+    segment.unmap();
+    try (FileChannel file = FileChannel.open(segment.file(), READ, WRITE)) {
+      disk.rewrite(segment.file(), file.truncate(segment.size), from, segment.size);
+      disk.force(segment.file(), file);
+    }
+    // The kernel may have dropped a lost page between the scan and the rewrite.
+    endOfRecords(segment, from, firstUnsynced, last);
+  }
+
+  /** Reads these records again, from this offset on, and returns where they end. */
+  private int endOfRecords(Segment segment, int from, long first, long last) throws IOException {
+    int end = from;
+    for (long next = first; next <= last; next++) {
+      int start = format.find(segment.bytes(), end, segment.size);
+      if (start < 0 || RecordFormat.sequence(segment.bytes(), start) != next) {
+        throw new IOException(
+            "%s changed at position %d while it was being recovered: start again"
+                .formatted(segment.file(), end));
+      }
+      end = RecordFormat.end(segment.bytes(), start);
+    }
+    return end;
   }
 
   private void keepTornBytes(Segment segment, int from) throws IOException {

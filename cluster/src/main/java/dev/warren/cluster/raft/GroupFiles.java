@@ -143,7 +143,7 @@ public final class GroupFiles {
     Directories.deleteTree(incoming(group));
     Directories.deleteTree(outgoing(group));
     Snapshots.verify(journal(group));
-    checkLog(Snapshots.state(journal(group)), LogCheck.run(log(group)));
+    checkLog(Snapshots.state(journal(group)), LogCheck.recover(log(group), disk));
     Snapshots.upgrade(journal(group), disk);
   }
 
@@ -153,7 +153,7 @@ public final class GroupFiles {
     Inspection journal = new Inspection(midInstall ? incoming(group) : journal(group));
     List<Damage> found = new ArrayList<>(journal.damage());
     try {
-      List<LogCheck.Segment> log = LogCheck.run(log(group), false);
+      List<LogCheck.Segment> log = LogCheck.read(log(group));
       if (journal.hasCheckpoint()) {
         checkLog(journal.state(), log);
       }

@@ -1,14 +1,17 @@
 package dev.warren.cluster.raft;
 
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Directories;
+import dev.warren.storage.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -32,7 +35,7 @@ final class LogCheck {
   /** Covers an entry's length, term and index, and the tag and length of its body. */
   private static final int LONGEST_PREAMBLE_BYTES = 33;
 
-  record Segment(Path file, long firstIndex, long entries) {
+  record Segment(Path file, long firstIndex, long entries, int bytes) {
     long lastIndex() {
       return firstIndex + entries - 1;
     }
@@ -40,11 +43,31 @@ final class LogCheck {
 
   private LogCheck() {}
 
-  static List<Segment> run(Path directory) throws IOException {
-    return run(directory, true);
+  /**
+   * Cuts the open segment after its last whole entry, and makes the rest of it durable. Ratis takes
+   * all that it reads for synced, and would vouch for entries that only the page cache has.
+   */
+  static List<Segment> recover(Path directory, Disk disk) throws IOException {
+    List<Segment> segments = read(directory);
+    for (Segment segment : segments) {
+      Path file = segment.file;
+      if (file.getFileName().toString().startsWith(OPEN_PREFIX)) {
+        try (FileChannel channel = FileChannel.open(file, READ, WRITE)) {
+          disk.rewrite(file, channel, 0, channel.truncate(segment.bytes).size());
+          disk.force(file, channel);
+        }
+        // The kernel may have dropped a lost page between the reading and the rewrite.
+        if (!readSegment(file).equals(segment)) {
+          throw new IOException(file + " changed while it was being recovered: start again");
+        }
+      }
+    }
+    disk.forceDirectory(directory);
+    return segments;
   }
 
-  static List<Segment> run(Path directory, boolean cutsTail) throws IOException {
+  /** Changes nothing. */
+  static List<Segment> read(Path directory) throws IOException {
     Path votes = directory.resolve(VOTES);
     if (!Files.exists(votes)
         || !Files.readString(votes, StandardCharsets.ISO_8859_1)
@@ -54,7 +77,7 @@ final class LogCheck {
     List<Segment> segments = new ArrayList<>();
     for (Path file : Directories.list(directory)) {
       if (isSegment(file)) {
-        segments.add(new Segment(file, firstIndex(file), countEntries(file, cutsTail)));
+        segments.add(readSegment(file));
       }
     }
     return segments;
@@ -75,7 +98,7 @@ final class LogCheck {
   }
 
   /** A segment is a header, then {@code length, entry, CRC32C} for each entry, then zeros. */
-  private static long countEntries(Path file, boolean cutsTail) throws IOException {
+  private static Segment readSegment(Path file) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     int used = bytes.length;
     while (used > 0 && bytes[used - 1] == 0) {
@@ -103,12 +126,8 @@ final class LogCheck {
       if (entries != Long.parseLong(range[1]) - Long.parseLong(range[0]) + 1) {
         throw new DamagedJournalException(file, used, "it is cut short");
       }
-    } else if (cutsTail) {
-      try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-        channel.truncate(at).force(true);
-      }
     }
-    return entries;
+    return new Segment(file, firstIndex(file), entries, at);
   }
 
   /**

@@ -28,7 +28,7 @@ public final class SoleVoter {
   public static void impose(GroupFiles files, String group, String peerId) throws IOException {
     Path log = files.log(group);
     long lastIndex = LogPlace.atEndOf(Snapshots.state(files.journal(group))).index();
-    List<LogCheck.Segment> segments = LogCheck.run(log);
+    List<LogCheck.Segment> segments = LogCheck.recover(log, files.disk());
     boolean allInCheckpoint = true;
     for (LogCheck.Segment segment : segments) {
       allInCheckpoint &= segment.lastIndex() <= lastIndex;

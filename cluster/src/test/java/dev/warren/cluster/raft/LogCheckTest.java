@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.broker.shard.ReplicaLog;
 import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.ratis.conf.RaftProperties;
@@ -86,6 +89,34 @@ class LogCheckTest {
     }
   }
 
+  @Test
+  void theOpenSegmentIsWrittenAgainBeforeItIsTrusted() throws IOException {
+    Path file = Files.write(killed.resolve(LogCheck.OPEN_PREFIX + 0), fileWith(List.of(9, LARGE)));
+    List<String> calls = new ArrayList<>();
+    Disk disk =
+        new Disk() {
+          @Override
+          public void makeRoom(long bytes) {}
+
+          @Override
+          public boolean hasRoomFor(long bytes) {
+            return true;
+          }
+
+          @Override
+          public void rewrite(Path path, FileChannel channel, long from, long to) {
+            calls.add("rewrite " + from + " to " + to);
+          }
+
+          @Override
+          public void force(Path path, FileChannel channel) {
+            calls.add("force");
+          }
+        };
+    assertThat(LogCheck.recover(killed, disk).get(0).entries()).isEqualTo(2);
+    assertThat(calls).containsExactly("rewrite 0 to " + Files.size(file), "force");
+  }
+
   private byte[] fileWith(List<Integer> sizes) throws IOException {
     Path file = running.resolve("log");
     try (var log =
@@ -109,7 +140,7 @@ class LogCheckTest {
 
   private int entriesAfterKill(byte[] left) throws IOException {
     Path file = Files.write(killed.resolve(LogCheck.OPEN_PREFIX + 0), left);
-    LogCheck.run(killed);
+    LogCheck.recover(killed, Disk.UNWATCHED);
     return LogSegment.readSegmentFile(
         file.toFile(),
         LogSegmentPath.matchLogSegment(file).getStartEnd(),
