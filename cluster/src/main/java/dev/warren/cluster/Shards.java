@@ -148,7 +148,8 @@ final class Shards implements ShardDirectory, TopologyListener {
         vhost == null
             ? FieldTable.EMPTY
             : vhost.policies().over(queue.arguments()).forQueue(queue.name(), queue.type());
-    return queue.on(placement.next(QueueSettings.of(queue.arguments(), policy).copies()));
+    return queue.on(
+        placement.next(QueueSettings.of(queue.type(), queue.arguments(), policy).copies()));
   }
 
   @Override

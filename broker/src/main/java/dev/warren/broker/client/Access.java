@@ -62,8 +62,16 @@ final class Access {
   }
 
   boolean mayImpersonate() {
+    return hasTag("impersonator");
+  }
+
+  boolean isAdministrator() {
+    return hasTag("administrator");
+  }
+
+  private boolean hasTag(String tag) {
     User known = topology.user(user);
-    return isOperator() || (known != null && known.tags().contains("impersonator"));
+    return isOperator() || (known != null && known.tags().contains(tag));
   }
 
   /** Why the session may no longer be in its virtual host, or null. */

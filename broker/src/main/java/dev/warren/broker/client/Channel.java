@@ -38,6 +38,11 @@ public final class Channel {
     outbound.checkSize(bodyBytes);
   }
 
+  /** For a link that keeps a message here which another broker has already accepted. */
+  public void liftSizeLimit() {
+    outbound.sizeLimitLifted = true;
+  }
+
   /** Passing the same {@code address} object again saves routing it again. */
   public void publish(Address address, boolean mandatory, Content content) {
     outbound.publish(address, mandatory, content);

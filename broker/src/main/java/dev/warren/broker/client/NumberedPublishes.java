@@ -100,9 +100,12 @@ final class NumberedPublishes {
   }
 
   /** The copy takes the message's number, so it is parked once however often it is sent. */
+  void park(Address address, Quarantine.Marked marked) {
+    send(Quarantine.PARK, address, marked.content(), marked.notes());
+  }
+
   void park(Address address, Content content, Violation violation) {
-    send(
-        Quarantine.PARK, address, Quarantine.marked(content, violation), Quarantine.notes(session));
+    park(address, Quarantine.mark(session, content, FieldTable.EMPTY, violation));
   }
 
   void skip() {

@@ -9,6 +9,7 @@ import dev.warren.broker.counting.Tallies;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.DropReason;
+import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.topology.Exchange;
@@ -33,6 +34,7 @@ final class Outbound {
   @Nullable Confirms confirms;
   @Nullable Transaction transaction;
   @Nullable NumberedPublishes numbered;
+  boolean sizeLimitLifted;
 
   // A publisher mostly repeats itself. These hold until the topology changes.
   private long cachedAt = -1;
@@ -49,7 +51,11 @@ final class Outbound {
   }
 
   void checkSize(long bodyBytes) {
-    int limit = session.services.limits().maxMessageBytes();
+    // An event that its own site accepted must not stop the mesh.
+    int limit =
+        sizeLimitLifted || session.mesh().end != null
+            ? Message.MAX_BODY_BYTES
+            : session.services.limits().maxMessageBytes();
     if (Long.compareUnsigned(bodyBytes, limit) > 0) {
       throw precondition(
           "message size %s is larger than configured max size %d"
@@ -94,7 +100,7 @@ final class Outbound {
     if (violation != null) {
       exchangeTally.add(Count.PUBLISH, 1);
       inbound.handout.tally.add(Count.PUBLISH, 1);
-      park(address, content, violation);
+      park(address, content, notes, violation);
       return;
     }
     if (transaction != null) {
@@ -116,13 +122,14 @@ final class Outbound {
     }
   }
 
-  private void park(Address address, Content content, Violation violation) {
+  private void park(Address address, Content content, FieldTable notes, Violation violation) {
+    Quarantine.Marked marked = Quarantine.mark(session, content, notes, violation);
     if (transaction != null) {
-      transaction.violate(address, content, violation);
+      transaction.violate(address, marked, violation);
     } else if (numbered != null) {
-      numbered.park(address, content, violation);
+      numbered.park(address, marked);
     } else {
-      quarantine.park(confirms, address, content, violation);
+      quarantine.park(confirms, address, marked, violation);
     }
   }
 

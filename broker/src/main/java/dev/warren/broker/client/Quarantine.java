@@ -8,9 +8,11 @@ import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.topology.Queue;
+import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends a channel's messages that break a contract to the parked queue, and nowhere else. */
 final class Quarantine {
   static final long[] PARK = {PublishBatch.PARK};
+  private static final String SITE_HEADER = "x-parked-site";
 
   /** What gathers while the parked queue is being made. */
   private record Early(PublishBatch batch, Confirms.Runs runs) {}
@@ -30,21 +33,33 @@ final class Quarantine {
     this.session = session;
   }
 
-  /** The message as it is parked. It borrows the publisher's body. */
-  static Content marked(Content content, Violation violation) {
-    return new Content()
-        .properties(violation.mark(content.properties()))
-        .body(content.body(), content.bodyOffset(), content.bodySize());
-  }
+  /** A message as it is parked. It borrows the publisher's body. */
+  record Marked(Content content, FieldTable notes) {}
 
-  static FieldTable notes(Session session) {
-    return FieldTable.EMPTY.with(Notes.VHOST, FieldValue.of(session.vhost.name()));
+  /** Says why the message is parked, and keeps what a redrive needs to route it as it came. */
+  static Marked mark(Session session, Content content, FieldTable routed, Violation violation) {
+    MeshEnd mesh = session.mesh().end;
+    BasicProperties properties = violation.mark(content.properties());
+    FieldTable headers = Objects.requireNonNull(properties.headers()).without(SITE_HEADER);
+    FieldValue site = FieldValue.of(mesh == null ? "" : mesh.peer.site());
+    FieldTable notes =
+        routed
+            .without(Notes.MESH)
+            .without(Notes.CROSSED)
+            .with(Notes.VHOST, FieldValue.of(session.vhost.name()))
+            .with(Notes.PEER, site);
+    return new Marked(
+        new Content()
+            .properties(
+                properties.withHeaders(mesh == null ? headers : headers.with(SITE_HEADER, site)))
+            .body(content.body(), content.bodyOffset(), content.bodySize()),
+        notes);
   }
 
   /**
    * Answers once the copy is safe: with a nack, or with an ack to a link, which would only retry.
    */
-  void park(@Nullable Confirms confirms, Address address, Content content, Violation violation) {
+  void park(@Nullable Confirms confirms, Address address, Marked marked, Violation violation) {
     Queue parked = session.vhost.queue(Policies.PARKED_QUEUE);
     PublishBatch batch;
     Confirms.Runs runs;
@@ -65,8 +80,7 @@ final class Quarantine {
       }
     }
     long before = batch.bytes();
-    batch.add(
-        session.blocks, address, marked(content, violation), session.nowMs(), notes(session), PARK);
+    batch.add(session.blocks, address, marked.content, session.nowMs(), marked.notes, PARK);
     if (early != null) {
       session.sent(batch.bytes() - before);
     }

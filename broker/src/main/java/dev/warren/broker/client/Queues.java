@@ -275,6 +275,11 @@ public final class Queues {
         case NOT_EMPTY -> precondition(queue.describe() + " not empty");
         case IN_EXCLUSIVE_USE -> accessRefused(queue.describe() + " in exclusive use");
         case TOO_MANY_NAMES -> precondition(queue.describe() + " has too many named consumers");
+        case NAME_OF_ANOTHER ->
+            accessRefused(
+                "this consumer name belongs to another user of "
+                    + queue.describe()
+                    + "; choose another, or have an administrator reassign it");
         case MOVED -> precondition(queue.describe() + " has begun to move; try again");
       };
     }

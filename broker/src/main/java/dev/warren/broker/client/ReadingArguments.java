@@ -5,6 +5,7 @@ import dev.warren.broker.policy.Interval;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Reading;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
@@ -27,8 +28,10 @@ final class ReadingArguments {
 
   private final QueueDefinition queue;
   private final FieldTable arguments;
+  private final Session session;
 
-  ReadingArguments(QueueDefinition queue, FieldTable arguments) {
+  ReadingArguments(Session session, QueueDefinition queue, FieldTable arguments) {
+    this.session = session;
     this.queue = queue;
     this.arguments = arguments;
   }
@@ -52,7 +55,8 @@ final class ReadingArguments {
           "automatic acknowledgement not supported by stream " + queue.describe());
     }
     boolean unfiltered = FieldValue.of(true).equals(arguments.get(UNFILTERED));
-    return started(new Reading(Reading.Start.NEXT, 0, 0, name(), filters(), unfiltered), nowMs);
+    return started(
+        new Reading(Reading.Start.NEXT, 0, 0, name(), owner(), filters(), unfiltered), nowMs);
   }
 
   private Reading started(Reading reading, long nowMs) {
@@ -103,6 +107,13 @@ final class ReadingArguments {
       throw invalid(NAME, "\"must be text of 1 to 255 bytes\"");
     }
     return name;
+  }
+
+  /** The name that this broker gives one of its own links outlasts whoever last saved that link. */
+  private String owner() {
+    return session.listener.isLink() && arguments.get(NAME) == null
+        ? Parameter.OPERATOR
+        : session.user();
   }
 
   private List<String> filters() {

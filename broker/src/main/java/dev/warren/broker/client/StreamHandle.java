@@ -11,6 +11,7 @@ import dev.warren.broker.port.ReplayFilter;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.Octets;
 import java.util.List;
 import java.util.Optional;
@@ -59,7 +60,22 @@ public final class StreamHandle {
     if (!isConsumerName(consumer) || (offset != null && offset < 0)) {
       throw precondition("a consumer's name has 1 to 255 bytes, and an offset is not negative");
     }
-    return ask(ticket -> new Request.Reposition(ticket, queue.id(), consumer, offset))
+    return ask(ticket ->
+            new Request.Reposition(
+                ticket,
+                queue.id(),
+                consumer,
+                offset,
+                session.access.isAdministrator() ? null : session.user()))
+        .thenApply(answer -> ((Event.Status) answer).ready() > 0);
+  }
+
+  /** Gives a consumer's name to a user, and completes with whether the name was known. */
+  public CompletableFuture<Boolean> reassign(String consumer, String user) {
+    if (!session.access.isAdministrator()) {
+      throw Refusals.accessRefused("only an administrator can reassign a consumer's name");
+    }
+    return ask(ticket -> new Request.Reassign(ticket, queue.id(), consumer, user))
         .thenApply(answer -> ((Event.Status) answer).ready() > 0);
   }
 

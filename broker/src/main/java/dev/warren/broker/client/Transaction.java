@@ -64,10 +64,10 @@ final class Transaction {
   }
 
   /** Dooms the transaction. Its commit will park this message, and do nothing else. */
-  void violate(Address address, Content content, Violation violation) {
+  void violate(Address address, Quarantine.Marked parked, Violation violation) {
     publishes++;
-    Content marked = Quarantine.marked(content, violation);
-    FieldTable notes = Quarantine.notes(session);
+    Content marked = parked.content();
+    FieldTable notes = parked.notes();
     reserve(sizeOf(address, marked, notes));
     if (breach == null) {
       breach = new Breach(violation, new PublishBatch(0));

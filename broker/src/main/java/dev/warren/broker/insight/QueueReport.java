@@ -10,11 +10,37 @@ import org.jspecify.annotations.Nullable;
  * @param leaving whether this is the shard that it is moving out of
  * @param oldest its oldest message, ready or not, if it has any and is no stream
  * @param lags those of a stream's named consumers
+ * @param waiting what holds it up, if anything does
  */
 public record QueueReport(
-    long id, boolean leaving, Depth depth, @Nullable Oldest oldest, Flow flow, List<Lag> lags) {
-  /** How many offsets a named consumer has still to pass. */
-  public record Lag(String consumer, long offsets) {}
+    long id,
+    boolean leaving,
+    Depth depth,
+    @Nullable Oldest oldest,
+    Flow flow,
+    List<Lag> lags,
+    @Nullable Waiting waiting) {
+  /**
+   * Where a named consumer stands.
+   *
+   * @param offsets how many it has still to pass
+   * @param missed how many records retention has removed before it read them
+   */
+  public record Lag(String consumer, long offsets, long missed) {}
+
+  /**
+   * Why a message does not leave its queue.
+   *
+   * @param inOrder whether those behind it, or those of its key, wait too
+   */
+  public record Waiting(Cause reason, boolean inOrder, int failures) {}
+
+  public enum Cause {
+    /** Its consumers keep failing on it. */
+    FAILING,
+    /** A link holds it and has not passed it on. */
+    LINK
+  }
 
   /**
    * The message that has been in the broker longest.
@@ -34,6 +60,7 @@ public record QueueReport(
         depth.plus(other.depth),
         Oldest.of(oldest, other.oldest),
         flow.plus(other.flow),
-        leaving ? other.lags : lags);
+        leaving ? other.lags : lags,
+        waiting == null ? other.waiting : waiting);
   }
 }

@@ -16,7 +16,9 @@ public enum DropReason {
   DUPLICATE,
   /** Its shard has no memory for another key or message id. */
   TOO_MANY_KEYS,
-  ERASED;
+  ERASED,
+  /** It was beyond its stream's age or size. */
+  RETENTION;
 
   /** As in the {@code x-death} header. */
   public String wireName() {

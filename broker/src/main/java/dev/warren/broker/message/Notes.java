@@ -37,6 +37,15 @@ public final class Notes {
   /** Set when an operator has sent it again, so that its id does not make it a duplicate. */
   public static final String RESENT = "resent";
 
+  /** Set if a mesh peer took it while this site delayed it, so it has not been routed in vain. */
+  public static final String CROSSED = "crossed";
+
+  /** On a parked message: the delayed exchange that it had already reached. */
+  public static final String RELEASED_FROM = "released-from";
+
+  /** On a parked message: the mesh peer that it came from, or "" if it was published here. */
+  public static final String PEER = "peer";
+
   private Notes() {}
 
   /** The strings in an array; none if the value is anything else. */

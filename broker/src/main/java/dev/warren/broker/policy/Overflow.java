@@ -12,8 +12,12 @@ public enum Overflow {
 
   public static @Nullable Overflow named(@Nullable String wireName) {
     return Arrays.stream(values())
-        .filter(mode -> mode.name().toLowerCase(Locale.ROOT).replace('_', '-').equals(wireName))
+        .filter(mode -> mode.wireName().equals(wireName))
         .findAny()
         .orElse(null);
+  }
+
+  public String wireName() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

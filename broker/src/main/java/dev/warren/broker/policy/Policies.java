@@ -22,6 +22,24 @@ public final class Policies {
   private static final Set<String> NAMES_PARKED_QUEUE =
       Set.of("^amq\\.parked$", "^amq.parked$", "^amq[.]parked$", "amq\\.parked", "amq.parked");
 
+  private static final List<String> NOT_FOR_STREAMS =
+      List.of(
+          "expires",
+          "message-ttl",
+          "dead-letter-exchange",
+          "dead-letter-routing-key",
+          "dead-letter-strategy",
+          "max-length",
+          "max-in-memory-length",
+          "max-in-memory-bytes",
+          "overflow",
+          "queue-mode",
+          "queue-master-locator",
+          "delivery-limit");
+
+  private static final List<String> ONLY_FOR_STREAMS =
+      List.of("max-age", "stream-max-segment-size-bytes");
+
   private record Compiled(Policy policy, NamePattern pattern) {}
 
   private final List<Compiled> ranked;
@@ -112,10 +130,19 @@ public final class Policies {
           default -> false;
         };
     return rightKind
+        && keysNotFor(type).stream().allMatch(key -> candidate.policy.definition().get(key) == null)
         && !name.startsWith("amq.mesh.")
         && (name.equals(PARKED_QUEUE)
             ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
             : candidate.pattern.matches(name));
+  }
+
+  /**
+   * As in RabbitMQ, a policy with one of these keys is meant for another type of queue, and none of
+   * it applies. So a catch-all for queues cannot shorten a stream, nor one for streams a queue.
+   */
+  private static List<String> keysNotFor(QueueType type) {
+    return type == QueueType.STREAM ? NOT_FOR_STREAMS : ONLY_FOR_STREAMS;
   }
 
   private FieldTable first(Predicate<Compiled> applies) {

@@ -44,7 +44,7 @@ public final class QueueArguments {
           "x-dedup-window");
 
   /** What would take records out of a stream, or order them otherwise. */
-  static final List<String> NOT_FOR_STREAMS =
+  private static final List<String> NOT_FOR_STREAMS =
       List.of(
           "x-expires",
           "x-message-ttl",

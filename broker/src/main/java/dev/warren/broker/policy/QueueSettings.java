@@ -2,13 +2,17 @@ package dev.warren.broker.policy;
 
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a queue's arguments and policies add up to. Of two limits the lower applies; otherwise the
- * argument wins. A limit that is not set is {@link #UNLIMITED}.
+ * What a queue's arguments and policies add up to, with RabbitMQ's precedence. A limit that is not
+ * set is {@link #UNLIMITED}.
  *
+ * @param deliveryLimitIsDefault whether nobody set the delivery limit, which then drops nothing
  * @param retryBackoffMs the wait after a first failed delivery, which then doubles; zero for none
  */
 public record QueueSettings(
@@ -22,6 +26,7 @@ public record QueueSettings(
     int maxPriority,
     boolean singleActiveConsumer,
     long deliveryLimit,
+    boolean deliveryLimitIsDefault,
     long retryBackoffMs,
     long retryBackoffMaxMs,
     long maxMessageSize,
@@ -35,25 +40,22 @@ public record QueueSettings(
 
   private static final long DEFAULT_BACKOFF_MAX_MS = 300_000;
 
-  public static final QueueSettings DEFAULT = of(FieldTable.EMPTY, FieldTable.EMPTY);
+  private static final long DEFAULT_QUORUM_DELIVERY_LIMIT = 20;
 
-  /** As in RabbitMQ, a quorum queue takes a policy's overflow mode before its own. */
-  public static QueueSettings of(QueueType type, FieldTable arguments, FieldTable policy) {
-    if (type == QueueType.STREAM) {
-      // A catch-all policy must not expire a stream or its records.
-      FieldTable fitting = policy;
-      for (String argument : QueueArguments.NOT_FOR_STREAMS) {
-        fitting = fitting.without(argument.substring("x-".length()));
-      }
-      return of(arguments, fitting);
+  public static final QueueSettings DEFAULT =
+      of(QueueType.CLASSIC, FieldTable.EMPTY, FieldTable.EMPTY);
+
+  /**
+   * Of two limits the lower applies, and otherwise the argument, unless the type says otherwise.
+   */
+  public static QueueSettings of(QueueType type, FieldTable declared, FieldTable policy) {
+    FieldTable arguments = declared;
+    for (String key : keysWherePolicyWins(type)) {
+      arguments = policy.get(key) == null ? arguments : arguments.without("x-" + key);
     }
-    boolean overruled = type == QueueType.QUORUM && policy.get("overflow") != null;
-    return of(overruled ? arguments.without("x-overflow") : arguments, policy);
-  }
-
-  public static QueueSettings of(FieldTable arguments, FieldTable policy) {
     Sources from = new Sources(arguments, policy);
-    long backoffMs = from.number("retry-backoff", 0);
+    boolean defaultLimit = type == QueueType.QUORUM && !from.has("delivery-limit");
+    long backoffMs = type == QueueType.STREAM ? 0 : from.number("retry-backoff", 0);
     return new QueueSettings(
         from.limit("message-ttl"),
         from.limit("expires"),
@@ -64,16 +66,66 @@ public record QueueSettings(
         from.text("dead-letter-routing-key"),
         Objects.requireNonNullElse(arguments.number("x-max-priority"), 0L).intValue(),
         FieldValue.of(true).equals(arguments.get("x-single-active-consumer")),
-        from.limit("delivery-limit"),
+        defaultLimit ? DEFAULT_QUORUM_DELIVERY_LIMIT : from.limit("delivery-limit"),
+        defaultLimit,
         backoffMs,
         from.number("retry-backoff-max", Math.max(backoffMs, DEFAULT_BACKOFF_MAX_MS)),
         from.limit("max-message-size"),
         from.limit("max-prefetch"),
         from.limit("consumer-timeout"),
-        Math.min(age(arguments.text("x-max-age")), age(policy.text("max-age"))),
+        type == QueueType.STREAM ? age(from.text("max-age")) : UNLIMITED,
         arguments.text("x-key-header"),
         from.number("dedup-window", 0),
         Copies.of(arguments, policy));
+  }
+
+  private static List<String> keysWherePolicyWins(QueueType type) {
+    return switch (type) {
+      case CLASSIC -> List.of();
+      case QUORUM -> List.of("overflow");
+      case STREAM -> List.of("max-age", "max-length-bytes", "initial-cluster-size");
+    };
+  }
+
+  /** Whether a message that passes the delivery limit leaves the queue. If not, it backs off. */
+  public boolean diesPastDeliveryLimit() {
+    return !deliveryLimitIsDefault || deadLetterExchange != null;
+  }
+
+  /** The settings that are in force, under the keys that a policy has for them. */
+  public FieldTable asPolicy(QueueType type) {
+    Map<String, Long> limits = new TreeMap<>();
+    limits.put("message-ttl", messageTtlMs);
+    limits.put("expires", expiresMs);
+    limits.put("max-length", maxLength);
+    limits.put("max-length-bytes", maxBytes);
+    limits.put("delivery-limit", diesPastDeliveryLimit() ? deliveryLimit : UNLIMITED);
+    limits.put("retry-backoff", retryBackoffMs > 0 ? retryBackoffMs : UNLIMITED);
+    limits.put("retry-backoff-max", retryBackoffMs > 0 ? retryBackoffMaxMs : UNLIMITED);
+    limits.put("max-message-size", maxMessageSize);
+    limits.put("max-prefetch", maxPrefetch);
+    limits.put("consumer-timeout", consumerTimeoutMs);
+    limits.put("dedup-window", dedupWindowMs > 0 ? dedupWindowMs : UNLIMITED);
+    limits.values().removeIf(limit -> limit == UNLIMITED);
+    FieldTable.Builder table = FieldTable.builder();
+    limits.forEach((key, limit) -> table.put(key, FieldValue.of(limit)));
+    if (maxAgeMs != UNLIMITED) {
+      table.put("max-age", Interval.format(maxAgeMs));
+    }
+    if (type != QueueType.STREAM && limitsLength()) {
+      table.put("overflow", overflow.wireName());
+    }
+    if (deadLetterExchange != null) {
+      table.put("dead-letter-exchange", deadLetterExchange);
+      if (deadLetterRoutingKey != null) {
+        table.put("dead-letter-routing-key", deadLetterRoutingKey);
+      }
+    }
+    return table.build();
+  }
+
+  public boolean limitsLength() {
+    return maxLength != UNLIMITED || maxBytes != UNLIMITED;
   }
 
   private static long age(@Nullable String interval) {
@@ -82,6 +134,10 @@ public record QueueSettings(
   }
 
   private record Sources(FieldTable arguments, FieldTable policy) {
+    boolean has(String key) {
+      return arguments.get("x-" + key) != null || policy.get(key) != null;
+    }
+
     long limit(String key) {
       return Math.min(orUnlimited(arguments.number("x-" + key)), orUnlimited(policy.number(key)));
     }

@@ -75,7 +75,7 @@ public sealed interface Event {
     WAITING
   }
 
-  record Surveyed(long ticket, List<VhostReport> vhosts, List<QueueReport> queues)
+  record Surveyed(long ticket, String shard, List<VhostReport> vhosts, List<QueueReport> queues)
       implements Answer {}
 
   /** A queue's single active consumer, or {@link Delivery#NO_CONSUMER} if it is not the asker's. */
@@ -104,8 +104,13 @@ public sealed interface Event {
       List<Long> sought)
       implements Answer {}
 
-  /** Where a named consumer of a stream goes on. */
-  record Place(String name, long next, boolean attached) {}
+  /**
+   * Where a named consumer of a stream goes on.
+   *
+   * @param owner null until a user has attached under the name
+   * @param missed how many records retention has removed before it read them
+   */
+  record Place(String name, long next, boolean attached, @Nullable String owner, long missed) {}
 
   /**
    * How far a replay has come.
@@ -138,6 +143,8 @@ public sealed interface Event {
     NOT_EMPTY,
     IN_EXCLUSIVE_USE,
     TOO_MANY_NAMES,
+    /** The consumer's name belongs to another user. */
+    NAME_OF_ANOTHER,
     /** Its stream has begun to move to another shard. */
     MOVED
   }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param value an offset, or a time in milliseconds
  * @param snapshotEnd for one that is resumed, where its snapshot ends
  * @param name under which its place is kept. That place overrules its start, unless it is resumed
+ * @param user who attaches, and must own the name
  * @param filters the filter values that it wants, or none for all
  * @param unfiltered whether it also wants the records that have no filter value
  */
@@ -17,6 +18,7 @@ public record Reading(
     long value,
     long snapshotEnd,
     @Nullable String name,
+    String user,
     List<String> filters,
     boolean unfiltered) {
   public enum Start {
@@ -30,10 +32,10 @@ public record Reading(
   }
 
   public Reading from(Start other, long otherValue) {
-    return new Reading(other, otherValue, snapshotEnd, name, filters, unfiltered);
+    return new Reading(other, otherValue, snapshotEnd, name, user, filters, unfiltered);
   }
 
   public Reading resumed(long next, long endOfSnapshot) {
-    return new Reading(Start.RESUMED, next, endOfSnapshot, name, filters, unfiltered);
+    return new Reading(Start.RESUMED, next, endOfSnapshot, name, user, filters, unfiltered);
   }
 }

@@ -29,9 +29,14 @@ public sealed interface Request {
    * Moves a named consumer that is not attached. The answer's {@code ready} is 1 if it was known.
    *
    * @param offset null to forget it
+   * @param user who must own the name, and owns it if it is new; null for an administrator
    */
-  record Reposition(long ticket, long queueId, String name, @Nullable Long offset)
+  record Reposition(
+      long ticket, long queueId, String name, @Nullable Long offset, @Nullable String user)
       implements ToStream {}
+
+  /** Gives a name to a user, and cancels others that use it. Answered as {@link Reposition} is. */
+  record Reassign(long ticket, long queueId, String name, String user) implements ToStream {}
 
   /** Copies the next part of a range into a queue. Answered by {@link Event.Replayed}. */
   record Replay(

@@ -7,7 +7,6 @@ import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,11 +181,14 @@ public final class Commands {
 
   /** Sets a named consumer's place or, given none, forgets the name. */
   public void bookmark(long queueId, Octets name, @Nullable Bookmark bookmark) {
-    ByteBuf out = begin(Op.BOOKMARK, SMALL_BYTES + name.length()).writeLong(queueId);
-    Objects.requireNonNullElse(bookmark, new Bookmark(0, 0, 0))
-        .write(out.writeBoolean(bookmark != null));
+    int most = SMALL_BYTES + name.length() + (bookmark == null ? 0 : bookmark.mostBytes());
+    ByteBuf out = begin(Op.BOOKMARK, most).writeLong(queueId).writeInt(0);
+    int rest = out.writerIndex();
     name.writeShort(out);
-    apply(out);
+    if (bookmark != null) {
+      bookmark.write(out);
+    }
+    apply(out.setInt(rest - Integer.BYTES, out.writerIndex() - rest));
   }
 
   public void erase(KeyHash key) {

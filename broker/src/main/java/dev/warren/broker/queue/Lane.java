@@ -108,6 +108,25 @@ public final class Lane {
     return null;
   }
 
+  /** How many messages have a sequence in this range. */
+  long count(long from, long until) {
+    long count = 0;
+    for (Page page = pageFrom(from);
+        page != null && page.firstSequence < until;
+        page = pageFrom(page.firstSequence + page.count)) {
+      int start = (int) Math.max(0, from - page.firstSequence);
+      int end = (int) Math.min(page.count, until - page.firstSequence);
+      if (end - start == page.count) {
+        count += page.live;
+      } else {
+        for (int i = start; i < end; i++) {
+          count += PageBits.get(page.removed, i) ? 0 : 1;
+        }
+      }
+    }
+    return count;
+  }
+
   /** The oldest message that is neither held nor waiting. */
   public @Nullable Entry firstDeliverable() {
     Entry entry = scan(deliverableFrom, true);

@@ -53,8 +53,8 @@ final class Op {
   /** Queue id, the first offset within the stream's retention. */
   static final byte RETAIN = 16;
 
-  /** Queue id, whether it is set, a bookmark, a consumer's name. */
-  static final byte BOOKMARK = 17;
+  /** Only read. Queue id, whether it is set, a bookmark of version 1, a consumer's name. */
+  static final byte BOOKMARK_VERSION_1 = 17;
 
   /** Nothing more. Tagged blocks follow. */
   static final byte TAGGED = 18;
@@ -67,6 +67,9 @@ final class Op {
 
   /** Queue id, the time before which its message ids can go. */
   static final byte FORGET = 21;
+
+  /** Queue id, the size of the rest, a consumer's name, and its bookmark unless it is forgotten. */
+  static final byte BOOKMARK = 22;
 
   static final int PERSISTENT_FLAG = 1;
   static final int DEADLINE_FLAG = 2;
@@ -90,7 +93,9 @@ final class Op {
           case CLAIM -> 40;
           case ENQUEUE -> (peek(in, at + 9, limit) & DEADLINE_FLAG) == 0 ? 10 : 18;
           case APPEND -> peek(in, at + 16, limit) == 0 ? 17 : 17 + KeyHash.BYTES;
-          case BOOKMARK -> 10 + Bookmark.BYTES + peek(in, at + 9 + Bookmark.BYTES, limit);
+          case BOOKMARK_VERSION_1 ->
+              10 + Bookmark.VERSION_1_BYTES + peek(in, at + 9 + Bookmark.VERSION_1_BYTES, limit);
+          case BOOKMARK -> at + 12 > limit || in.getInt(at + 8) < 0 ? -1 : 12 + in.getInt(at + 8);
           default -> -1;
         };
     return size < 0 || size > limit - at ? -1 : at + size;

@@ -198,8 +198,13 @@ public final class ShardState {
       case Op.RETAIN -> queue(in.readLong()).stream().retainFrom(in.readLong(), this::remove);
       case Op.BOOKMARK -> {
         StreamState stream = queue(in.readLong()).stream();
+        ByteBuf rest = in.readSlice(in.readInt());
+        stream.bookmark(StreamState.readName(rest), rest.isReadable() ? Bookmark.read(rest) : null);
+      }
+      case Op.BOOKMARK_VERSION_1 -> {
+        StreamState stream = queue(in.readLong()).stream();
         boolean set = in.readBoolean();
-        Bookmark bookmark = Bookmark.read(in);
+        Bookmark bookmark = Bookmark.readVersion1(in);
         stream.bookmark(StreamState.readName(in), set ? bookmark : null);
       }
       case Op.TAGGED -> erasures.tag();

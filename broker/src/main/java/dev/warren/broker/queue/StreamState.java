@@ -59,6 +59,18 @@ public final class StreamState {
     return Collections.unmodifiableMap(bookmarks);
   }
 
+  /**
+   * Adds the records that retention has removed ahead of a consumer since they were last counted.
+   *
+   * @param unread the first offset whose every record the consumer still expects
+   */
+  public Bookmark.Missed countMissed(Bookmark.Missed before, long unread) {
+    long from = Math.max(unread, before.countedBelow());
+    return from >= retainedFrom
+        ? before
+        : before.plus(retainedFrom - from - lane.count(from, retainedFrom), retainedFrom);
+  }
+
   /** The record at this offset or, if that is gone, the next one. */
   public @Nullable Entry from(long offset) {
     if (offset >= nextOffset()) {
@@ -180,7 +192,8 @@ public final class StreamState {
 
   void write(ByteBuf out) {
     out.writeLong(retainedFrom).writeLong(retainedBytes).writeLong(lastTimeMs);
-    out.writeInt(newest.size()).writeInt(bookmarks.size());
+    // A negative count tells these bookmarks from those of format version 1.
+    out.writeInt(newest.size()).writeInt(-bookmarks.size());
     bookmarks.forEach((name, bookmark) -> name.writeShort(bookmark.write(out)));
   }
 
@@ -190,8 +203,9 @@ public final class StreamState {
     retainedBytes = in.readLong();
     lastTimeMs = in.readLong();
     int keys = in.readInt();
-    for (int left = in.readInt(); left > 0; left--) {
-      Bookmark bookmark = Bookmark.read(in);
+    int count = in.readInt();
+    for (int left = Math.abs(count); left > 0; left--) {
+      Bookmark bookmark = count < 0 ? Bookmark.read(in) : Bookmark.readVersion1(in);
       bookmarks.put(readName(in), bookmark);
     }
     if (keys > 0) {

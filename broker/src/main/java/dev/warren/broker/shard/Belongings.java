@@ -24,7 +24,8 @@ final class Belongings {
   /** In the note of a moved letter. These are stored: never change one. */
   static final String PART = "part";
 
-  private static final String BOOKMARKS = "bookmarks";
+  private static final String BOOKMARKS_VERSION_1 = "bookmarks";
+  private static final String BOOKMARKS = "bookmarks-2";
   private static final String IDS = "ids";
   private static final String NEXT_OFFSET = "next-offset";
   private static final int LETTER_BYTES = 256 << 10;
@@ -47,13 +48,10 @@ final class Belongings {
   /** Goes ahead of the messages. */
   void sendFirst() {
     if (queue.isStream()) {
-      queue.state.stream()
-          .bookmarks()
-          .forEach(
-              (name, bookmark) -> {
-                name.writeShort(bookmark.write(body));
-                send(BOOKMARKS, LETTER_BYTES);
-              });
+      for (Octets name : queue.state.stream().bookmarks().keySet()) {
+        name.writeShort(Reader.currentBookmark(queue, name).write(body));
+        send(BOOKMARKS, LETTER_BYTES);
+      }
       send(BOOKMARKS, 1);
     }
     queue
@@ -100,8 +98,9 @@ final class Belongings {
     ByteBuf in = letter.body().slice(letter.bodyOffset(), letter.bodySize());
     while (in.isReadable()) {
       switch (part) {
-        case BOOKMARKS -> {
-          Bookmark bookmark = Bookmark.read(in);
+        case BOOKMARKS, BOOKMARKS_VERSION_1 -> {
+          Bookmark bookmark =
+              part.equals(BOOKMARKS) ? Bookmark.read(in) : Bookmark.readVersion1(in);
           office.commands.bookmark(queue.id(), StreamState.readName(in), bookmark);
         }
         case IDS -> admission.duplicates.remember(queue, KeyHash.read(in), in.readLong());

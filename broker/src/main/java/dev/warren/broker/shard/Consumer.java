@@ -1,6 +1,7 @@
 package dev.warren.broker.shard;
 
 import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Reading;
 import dev.warren.broker.queue.Entry;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +42,8 @@ final class Consumer {
    */
   long sinceMs = Long.MAX_VALUE;
 
-  /** Cancelled because its channel is closing, so what it holds is about to come back. */
-  boolean leaving;
+  /** Its link has subscribed again, and is given what this one held. */
+  boolean superseded;
 
   /** Whether it is among its queue's available consumers, and its place in their round. */
   boolean available;
@@ -64,6 +65,23 @@ final class Consumer {
     this.spec = spec;
     this.window = window;
     this.reading = spec.reading();
+  }
+
+  /** Ends its deliveries. It may still settle what it holds. */
+  void cancel() {
+    cancelled = true;
+    queue.consumers.remove(this);
+    queue.links.remove(this);
+    if (reading != null) {
+      Readers.detach(this);
+    }
+    peer.forgetIfDone(this);
+  }
+
+  /** Cancels it though it did not ask for that, and tells it so. */
+  void dismiss() {
+    cancel();
+    peer.tell(new Event.Cancelled(spec.id()));
   }
 
   boolean hasRoom() {

@@ -1,8 +1,10 @@
 package dev.warren.broker.shard;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,9 @@ final class Consumers {
   private @Nullable Consumer best;
 
   private long turns;
+
+  /** Those that have left while they held messages, which a successor must not overtake. */
+  private final List<Consumer> departed = new ArrayList<>(0);
 
   int size() {
     return all.size();
@@ -63,9 +68,20 @@ final class Consumers {
   void remove(Consumer consumer) {
     all.remove(consumer);
     best = consumer == best ? null : best;
+    if (consumer == active && !consumer.superseded) {
+      awaitSettlement(consumer);
+    }
     // Finding one in the round takes as long as sweeping it, so they are swept in bulk.
     if (available.size() > 2 * all.size()) {
       available.removeIf(each -> each.cancelled);
+    }
+  }
+
+  /** Keeps other channels from becoming active until this former consumer holds nothing. */
+  void awaitSettlement(Consumer former) {
+    departed.removeIf(each -> each.held == 0);
+    if (former.held > 0 && former.queue.settings.singleActiveConsumer()) {
+      departed.add(former);
     }
   }
 
@@ -100,8 +116,8 @@ final class Consumers {
   }
 
   /**
-   * The active consumer is the oldest of the highest priority. One that is outranked gets nothing
-   * more, and hands over once it has settled what it holds, so that order is kept.
+   * The active consumer is the oldest of the highest priority. One that is outranked or cancelled
+   * gets nothing more, and hands over once it has settled what it holds, so that order is kept.
    *
    * @return whether the active consumer may be served
    */
@@ -110,7 +126,7 @@ final class Consumers {
       best = all.stream().min(SENIOR).orElse(null);
     }
     if (best != active) {
-      if (active != null && active.held > 0 && (!active.cancelled || active.leaving)) {
+      if ((active != null && active.held > 0 && !active.cancelled) || wouldOvertake(best)) {
         return false;
       }
       active = best;
@@ -119,5 +135,13 @@ final class Consumers {
       }
     }
     return true;
+  }
+
+  /**
+   * A channel that consumes again gets its messages in order anyway, and may be waiting for more.
+   */
+  private boolean wouldOvertake(@Nullable Consumer next) {
+    departed.removeIf(each -> each.held == 0);
+    return next != null && departed.stream().anyMatch(each -> each.window != next.window);
   }
 }

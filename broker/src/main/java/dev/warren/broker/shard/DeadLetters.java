@@ -160,15 +160,16 @@ final class DeadLetters {
   private void release(LiveQueue delayQueue, Letter waiting) {
     long delayMs = Routing.delayMs(waiting.content().properties());
     Letter letter = waiting.withHeaders(waiting.headers().with("x-delay", FieldValue.of(-delayMs)));
-    List<Queue> queues = route(delayQueue, delayQueue.definition.name(), letter);
-    boolean park = waiting.origin().persistent();
-    if (queues == null || relay.send(letter, queues, park)) {
+    String exchange = delayQueue.definition.name();
+    Letter toPark = letter.noting(Notes.RELEASED_FROM, FieldValue.of(exchange));
+    List<Queue> queues = route(delayQueue, exchange, toPark);
+    if (queues == null || relay.send(letter, queues, true)) {
       return;
     }
-    if (park && !queues.isEmpty()) {
+    if (!queues.isEmpty()) {
       parking.park(delayQueue.definition.vhost(), letter, Parking.REFUSED);
-    } else {
-      office.node.drops().add(queues.isEmpty() ? DropReason.UNROUTABLE : DropReason.MAXLEN, 1);
+    } else if (letter.notes().get(Notes.CROSSED) == null) {
+      parking.park(delayQueue.definition.vhost(), toPark, Parking.NO_ROUTE);
     }
   }
 

@@ -141,11 +141,18 @@ final class Dispatcher {
 
   /** The next message to deliver, once those before it have expired or begun to wait. */
   private @Nullable Entry next(LiveQueue queue, long expiredByMs) {
+    if (queue.obstruction != null && queue.obstruction.blocksAt(office.nowMs)) {
+      return null;
+    }
     for (Entry entry; (entry = deadLetters.nextUnexpired(queue, expiredByMs)) != null; ) {
       if (entry.notBeforeMs() <= office.nowMs) {
         return entry;
       }
       entry.startWaiting();
+      if (queue.keepsOrder()) {
+        queue.obstruction().waitFor(entry);
+        return null;
+      }
     }
     return null;
   }

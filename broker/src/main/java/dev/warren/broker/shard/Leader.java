@@ -138,7 +138,12 @@ final class Leader {
   }
 
   private void expire(Entry entry) {
-    deadLetters.bury(queueOf(entry), entry, DropReason.EXPIRED);
+    LiveQueue queue = queueOf(entry);
+    deadLetters.bury(queue, entry, DropReason.EXPIRED);
+    if (queue.obstruction != null) {
+      // Others may have waited behind it.
+      office.changed(queue);
+    }
   }
 
   private LiveQueue queueOf(Entry entry) {

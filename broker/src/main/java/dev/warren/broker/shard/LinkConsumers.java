@@ -90,6 +90,7 @@ final class LinkConsumers {
       consumer.cursor = new Cursor(queue.state, link, seriesOf(queue, link), office.nowMs);
     }
     queue.links.add(consumer);
+    queue.obstruction().linkProgressMs = office.nowMs;
   }
 
   /**
@@ -126,6 +127,9 @@ final class LinkConsumers {
   }
 
   void number(Consumer consumer, Cursor cursor, Entry entry) {
+    if (consumer.held == 0) {
+      consumer.queue.obstruction().linkProgressMs = office.nowMs;
+    }
     office.commands.claim(entry, cursor.link, cursor.sender, cursor.fresh);
     announce(consumer, cursor, cursor.fresh++);
   }

@@ -56,6 +56,7 @@ final class LiveQueue {
   boolean deleted;
   long deliveries;
   @Nullable QueueCounter counter;
+  @Nullable Obstruction obstruction;
 
   /** Covers the last message that was moved here, which a crash would have moved again. */
   long movedTicket;
@@ -85,6 +86,18 @@ final class LiveQueue {
       counter = new QueueCounter();
     }
     return counter;
+  }
+
+  Obstruction obstruction() {
+    if (obstruction == null) {
+      obstruction = new Obstruction(this);
+    }
+    return obstruction;
+  }
+
+  /** Whether a failing message must not be overtaken: by any other, or by one of its key. */
+  boolean keepsOrder() {
+    return keyOrder != null || (settings.singleActiveConsumer() && settings.retryBackoffMs() == 0);
   }
 
   boolean isDelay() {

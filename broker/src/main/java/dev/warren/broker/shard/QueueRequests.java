@@ -2,6 +2,7 @@ package dev.warren.broker.shard;
 
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Event.Refusal;
 import dev.warren.broker.port.Reading;
@@ -98,7 +99,7 @@ final class QueueRequests {
       if (consumer.reading != null) {
         dispatcher.readers.announce(consumer, true);
       }
-      cancel(consumer);
+      consumer.cancel();
       // A link finishes with this shard's numbers before it takes the next one's.
       int id = consumer.spec.id();
       consumer.peer.tell(consumer.spec.isLink() ? new Event.Cancelled(id) : new Event.Moved(id));
@@ -119,16 +120,38 @@ final class QueueRequests {
     if (consumer == null) {
       if (spec != null) {
         peer.tell(new Event.Cancelled(spec.id()));
+      } else if (queue != null && request.consumerId() != Delivery.NO_CONSUMER) {
+        restoreDeparted(peer, queue, request);
       }
       return;
     } else if (consumer.reading != null) {
       dispatcher.readers.restore(consumer, request.held());
+      if (consumer.cancelled) {
+        return;
+      }
     }
     consumer.held = request.held().length;
     // One that holds messages was the active one, whatever the clocks of the nodes say.
     consumer.sinceMs = consumer.held > 0 ? 0 : request.sinceMs();
     consumer.window.held += consumer.held;
     admit(consumer);
+  }
+
+  /** A single active consumer that had cancelled is still waited for, unless it was a link. */
+  private static void restoreDeparted(Peer peer, LiveQueue queue, Request.Restore request) {
+    if (queue.settings.singleActiveConsumer()
+        && request.held().length > 0
+        && !queue.state.isClaimed(request.held()[0])) {
+      int id = request.consumerId();
+      // Channels and consumers share one series of ids, so this names no real channel.
+      Consumer departed =
+          peer.subscribe(
+              queue, new ConsumerSpec(id, id, false, false, 0, 0, 0, ConsumerSpec.NO_LINK, null));
+      departed.cancelled = true;
+      departed.held = request.held().length;
+      departed.window.held = departed.held;
+      queue.consumers.awaitSettlement(departed);
+    }
   }
 
   private static void holdAgain(LiveQueue queue, long[] ids, @Nullable Consumer holder) {
@@ -158,8 +181,7 @@ final class QueueRequests {
     }
     queue.deleted = true;
     for (Consumer consumer : List.copyOf(queue.consumers.all())) {
-      cancel(consumer);
-      consumer.peer.tell(new Event.Cancelled(consumer.spec.id()));
+      consumer.dismiss();
     }
     expiry.reconsider(queue);
     office.node.drops().add(DropReason.QUEUE_DELETED, queue.state.messages());
@@ -215,11 +237,16 @@ final class QueueRequests {
   }
 
   private void subscribe(Peer peer, LiveQueue queue, Request.Subscribe request) {
+    Reading reading = request.consumer().reading();
+    if (reading != null && !Readers.mayAttach(queue, reading)) {
+      peer.tell(new Event.Refused(request.ticket(), Refusal.NAME_OF_ANOTHER));
+      return;
+    }
     Consumer former = LinkConsumers.consumerOf(queue, request.consumer().link());
     if (former != null) {
       // Its link has given that connection up, which may take this node much longer to notice.
-      cancel(former);
-      former.peer.tell(new Event.Cancelled(former.spec.id()));
+      former.superseded = true;
+      former.dismiss();
     }
     boolean exclusive = request.consumer().exclusive();
     if (!queue.consumers.admits(exclusive)
@@ -227,7 +254,7 @@ final class QueueRequests {
       peer.tell(new Event.Refused(request.ticket(), Refusal.IN_EXCLUSIVE_USE));
       return;
     }
-    Reading reading = request.consumer().reading();
+
     if (reading != null && !Readers.hasRoomFor(queue, Reader.nameOf(reading))) {
       peer.tell(new Event.Refused(request.ticket(), Refusal.TOO_MANY_NAMES));
       return;
@@ -253,13 +280,11 @@ final class QueueRequests {
   private void unsubscribe(Peer peer, LiveQueue queue, Request.Unsubscribe request) {
     Consumer consumer = peer.consumers.get(request.consumerId());
     if (consumer != null && !consumer.cancelled) {
-      consumer.leaving =
-          request.why() != Request.Departure.CANCELLED
-              && request.why() != Request.Departure.WITHDRAWN;
-      if (!consumer.leaving) {
+      if (request.why() == Request.Departure.CANCELLED
+          || request.why() == Request.Departure.WITHDRAWN) {
         dispatcher.links.giveUp(consumer);
       }
-      cancel(consumer);
+      consumer.cancel();
       expiry.used(queue, office.nowMs);
       office.changed(queue);
       if (queue.definition.autoDelete()
@@ -271,16 +296,6 @@ final class QueueRequests {
       }
     }
     peer.tell(status(request.ticket(), queue));
-  }
-
-  private static void cancel(Consumer consumer) {
-    consumer.cancelled = true;
-    consumer.queue.consumers.remove(consumer);
-    consumer.queue.links.remove(consumer);
-    if (consumer.reading != null) {
-      Readers.detach(consumer);
-    }
-    consumer.peer.forgetIfDone(consumer);
   }
 
   private void deleteAndAnswer(Peer peer, LiveQueue queue, long ticket) {

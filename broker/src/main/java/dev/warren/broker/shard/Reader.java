@@ -6,7 +6,10 @@ import dev.warren.broker.queue.Bookmark;
 import dev.warren.broker.queue.StreamState;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Where one consumer stands in a stream. */
 final class Reader {
   static final Octets FILTER_HEADER = Octets.of("x-stream-filter-value");
+  private static final String MISSED_HEADER = "x-stream-missed";
 
   final Reading reading;
   final @Nullable Octets name;
@@ -33,6 +37,11 @@ final class Reader {
 
   private final Set<String> filters;
 
+  private Bookmark.Missed missed = Bookmark.Missed.NONE;
+
+  /** By offset: the notices of missed records that are on unsettled deliveries. */
+  private final Map<Long, Long> notices = new HashMap<>(0);
+
   Reader(Reading reading) {
     this.reading = reading;
     this.name = nameOf(reading);
@@ -46,6 +55,7 @@ final class Reader {
   void start(StreamState stream) {
     Bookmark kept = name == null ? null : stream.bookmarks().get(name);
     base = kept == null ? 0 : kept.base();
+    missed = kept == null ? new Bookmark.Missed(0, 0, stream.retainedFrom()) : kept.missed();
     if (kept != null && reading.start() != Reading.Start.RESUMED) {
       next = kept.next();
       snapshotEnd = kept.snapshotEnd();
@@ -71,7 +81,60 @@ final class Reader {
 
   /** An unsettled record is never passed, in whatever order the others are acknowledged. */
   Bookmark bookmark() {
-    return new Bookmark(unsettled.isEmpty() ? next : unsettled.first(), snapshotEnd, base);
+    long untold = missed.untold();
+    for (long noticed : notices.values()) {
+      untold += noticed;
+    }
+    return new Bookmark(
+        unsettled.isEmpty() ? next : unsettled.first(),
+        snapshotEnd,
+        base,
+        reading.user(),
+        missed.withUntold(untold));
+  }
+
+  /** A named consumer's bookmark, with all that it has missed by now. It need not be attached. */
+  static Bookmark currentBookmark(LiveQueue queue, Octets name) {
+    StreamState stream = queue.state.stream();
+    Reader attached = queue.stream().named.get(name);
+    if (attached != null) {
+      attached.countMissed(stream);
+      return attached.bookmark();
+    }
+    Bookmark kept = Objects.requireNonNull(stream.bookmarks().get(name));
+    return kept.with(stream.countMissed(kept.missed(), Math.max(kept.next(), kept.snapshotEnd())));
+  }
+
+  void countMissed(StreamState stream) {
+    if (name != null) {
+      missed = stream.countMissed(missed, Math.max(next, snapshotEnd));
+    }
+  }
+
+  /** The record as this consumer gets it: with a notice, if it has missed any since the last. */
+  Message withNotice(long offset, Message record) {
+    if (missed.untold() > 0) {
+      notices.merge(offset, missed.untold(), Long::sum);
+      missed = missed.withUntold(0);
+    }
+    Long notice = notices.isEmpty() ? null : notices.get(offset);
+    return notice == null ? record : record.withHeader(MISSED_HEADER, FieldValue.of(notice));
+  }
+
+  void settled(long offset) {
+    unsettled.remove(offset);
+    if (!notices.isEmpty()) {
+      notices.remove(offset);
+    }
+  }
+
+  /** For a record that it wants again and that has gone. Its notice passes to the next one. */
+  void lost(long offset, boolean toRetention) {
+    missed =
+        missed
+            .withUntold(missed.untold() + notices.getOrDefault(offset, 0L))
+            .plus(toRetention ? 1 : 0, missed.countedBelow());
+    settled(offset);
   }
 
   boolean wants(Message message) {

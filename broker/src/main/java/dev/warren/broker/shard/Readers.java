@@ -44,13 +44,26 @@ final class Readers {
     return name == null || kept.size() < MOST_NAMES || kept.containsKey(name);
   }
 
+  /** Whether a consumer may attach under its name, which it may if nobody owns that yet. */
+  static boolean mayAttach(LiveQueue queue, Reading reading) {
+    Octets name = Reader.nameOf(reading);
+    Bookmark kept = name == null ? null : queue.state.stream().bookmarks().get(name);
+    return kept == null || kept.owner() == null || kept.owner().equals(reading.user());
+  }
+
   /** Finds a new consumer's place, unless it must wait for its name or for a move to end. */
   boolean place(Consumer consumer) {
     LiveQueue queue = consumer.queue;
     Reading reading = Objects.requireNonNull(consumer.reading);
     Octets name = Reader.nameOf(reading);
     boolean resumed = reading.start() == Reading.Start.RESUMED;
-    if (queue.leaving || queue.isArriving() || (name != null && isTaken(queue, name, resumed))) {
+    if (!mayAttach(queue, reading)) {
+      // It subscribed before its stream's names had arrived here, or before they changed hands.
+      consumer.dismiss();
+      return false;
+    } else if (queue.leaving
+        || queue.isArriving()
+        || (name != null && isTaken(queue, name, resumed))) {
       if (reading.start() == Reading.Start.NEXT) {
         consumer.reading = reading.from(Reading.Start.TIME, office.nowMs);
       } else if (resumed && name != null) {
@@ -123,6 +136,9 @@ final class Readers {
         keepPlace(consumer);
         announce(consumer, false);
       }
+      if (consumer.cancelled) {
+        continue;
+      }
       if (consumer.reader == null || !read(consumer, consumer.reader)) {
         queue.stream().waiting.add(consumer);
       } else if (consumer.reader.passedBytes < PASSED_AT_ONCE_BYTES) {
@@ -146,6 +162,7 @@ final class Readers {
   /** Returns whether it can go on. */
   private boolean read(Consumer consumer, Reader reader) {
     StreamState stream = consumer.queue.state.stream();
+    reader.countMissed(stream);
     int heldBefore = consumer.held;
     boolean more = true;
     for (int done = 0;
@@ -213,7 +230,7 @@ final class Readers {
             .isCommittedBelow(
                 offset + 1, queue.state.stream().nextOffset(), office.log.committed());
     consumer.peer.deliver(
-        new Delivery(consumer.spec.id(), offset, again, 0, message),
+        new Delivery(consumer.spec.id(), offset, again, 0, reader.withNotice(offset, message)),
         committed ? 0 : office.awaitCommit());
     consumer.held++;
     consumer.window.held++;
@@ -232,7 +249,7 @@ final class Readers {
     boolean done = settle.outcome() == Outcome.ACKED || settle.outcome() == Outcome.REJECTED;
     for (long offset : settle.messageIds()) {
       if (done) {
-        reader.unsettled.remove(offset);
+        reader.settled(offset);
       } else if (!consumer.cancelled && !consumer.spec.isLink()) {
         redeliver(consumer, reader, offset);
       }
@@ -252,7 +269,7 @@ final class Readers {
   private void redeliver(Consumer consumer, Reader reader, long offset) {
     Entry entry = consumer.queue.state.find(offset);
     if (entry == null) {
-      reader.unsettled.remove(offset);
+      reader.lost(offset, offset < consumer.queue.state.stream().retainedFrom());
     } else {
       deliver(consumer, reader, offset, office.state.message(entry), true);
       office.count(consumer.queue, Count.REDELIVER, 1);

@@ -38,7 +38,7 @@ final class Retention {
     if (oldestMs < 0 && excess <= 0) {
       return false;
     }
-    DropReason reason = excess > 0 ? DropReason.MAXLEN : DropReason.EXPIRED;
+
     long from = stream.retainedFrom();
     int done = 0;
     for (Entry entry; done < RECORDS_PER_TURN && (entry = stream.from(from)) != null; done++) {
@@ -53,7 +53,7 @@ final class Retention {
     if (done > 0) {
       long before = queue.state.messages();
       office.commands.retain(queue.id(), from);
-      office.node.drops().add(reason, before - queue.state.messages());
+      office.node.drops().add(DropReason.RETENTION, before - queue.state.messages());
     }
     return done == RECORDS_PER_TURN;
   }

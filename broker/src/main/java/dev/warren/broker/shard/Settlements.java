@@ -12,6 +12,10 @@ import dev.warren.broker.queue.Failures;
 
 /** Carries out acks, rejections and requeues, and counts failed deliveries. */
 final class Settlements {
+  // The backoff past a default delivery limit. It stays short where others wait behind the message.
+  private static final long FIRST_BACKOFF_MS = 100;
+  private static final long LONGEST_BACKOFF_IN_ORDER_MS = 1_000;
+
   private final Office office;
   private final DeadLetters deadLetters;
   private final Readers readers;
@@ -27,6 +31,9 @@ final class Settlements {
     Consumer consumer = peer.consumers.get(settle.consumerId());
     if (consumer != null) {
       free(consumer, ids.length);
+      if (consumer.cursor != null) {
+        consumer.queue.obstruction().linkProgressMs = office.nowMs;
+      }
     }
     LiveQueue queue = office.queues.get(settle.queueId());
     if (queue == null) {
@@ -76,13 +83,19 @@ final class Settlements {
     Entry entry = queue == null ? null : queue.state.find(request.messageId());
     // A stream's record may have been erased meanwhile, and must not be sent on and on.
     boolean survives = entry != null;
-    if (queue != null && entry != null && !queue.isStream() && queue.countsFailures()) {
+    if (queue != null && entry != null && !queue.isStream()) {
       Failures before = entry.failures();
       Failures after =
           new Failures(increment(before.count()), increment(before.blamed()), before.suspect());
-      survives = after.blamed() <= queue.settings.deliveryLimit();
+      // An endpoint that is down would otherwise have every message dead-lettered in turn.
+      survives =
+          queue.settings.deliveryLimitIsDefault()
+              || after.blamed() <= queue.settings.deliveryLimit();
       if (survives) {
-        office.commands.failed(entry, after, 0);
+        if (queue.countsFailures()) {
+          office.commands.failed(entry, after, 0);
+        }
+        queue.obstruction().failed(entry, true);
       }
     }
     peer.tell(new Event.Status(request.ticket(), survives ? 1 : 0, 0, 0), office.awaitCommit());
@@ -118,11 +131,14 @@ final class Settlements {
             increment(before.count()),
             blame ? increment(before.blamed()) : before.blamed(),
             inCompany || before.suspect());
-    if (!inCompany && after.blamed() > settings.deliveryLimit()) {
+    boolean pastLimit = !inCompany && after.blamed() > settings.deliveryLimit();
+    if (pastLimit && settings.diesPastDeliveryLimit()) {
       deadLetters.bury(queue, entry, DropReason.DELIVERY_LIMIT);
       return;
+    } else if (pastLimit) {
+      queue.obstruction().failed(entry, false);
     }
-    long backoffMs = backoffMs(settings, Math.max(1, after.blamed()));
+    long backoffMs = backoffMs(queue, after.blamed(), pastLimit);
     office.commands.failed(entry, after, backoffMs == 0 ? 0 : office.nowMs + backoffMs);
     release(queue, entry);
   }
@@ -142,8 +158,19 @@ final class Settlements {
     return count == Integer.MAX_VALUE ? count : count + 1;
   }
 
-  private static long backoffMs(QueueSettings settings, int failures) {
-    double doubled = Math.scalb((double) settings.retryBackoffMs(), failures - 1);
-    return (long) Math.min(doubled, (double) settings.retryBackoffMaxMs());
+  private static long backoffMs(LiveQueue queue, int failures, boolean pastLimit) {
+    QueueSettings settings = queue.settings;
+    if (settings.retryBackoffMs() > 0 || !pastLimit) {
+      return doubled(
+          settings.retryBackoffMs(), Math.max(1, failures), settings.retryBackoffMaxMs());
+    }
+    return doubled(
+        FIRST_BACKOFF_MS,
+        failures - (int) settings.deliveryLimit(),
+        queue.keepsOrder() ? LONGEST_BACKOFF_IN_ORDER_MS : settings.retryBackoffMaxMs());
+  }
+
+  private static long doubled(long firstMs, int failures, long longestMs) {
+    return (long) Math.min(Math.scalb((double) firstMs, failures - 1), (double) longestMs);
   }
 }

@@ -3,6 +3,7 @@ package dev.warren.broker.shard;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Reading;
 import dev.warren.broker.port.ReplayFilter;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Bookmark;
@@ -18,6 +19,7 @@ import dev.warren.routing.Router;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,8 @@ final class StreamRequests {
       answer = lookUp(queue, lookUp);
     } else if (request instanceof Request.Reposition reposition) {
       answer = reposition(queue, reposition);
+    } else if (request instanceof Request.Reassign reassign) {
+      answer = reassign(queue, reassign);
     } else {
       answer = replay(queue, (Request.Replay) request);
     }
@@ -61,13 +65,16 @@ final class StreamRequests {
     StreamState stream = queue.state.stream();
     Entry first = stream.from(0);
     List<Event.Place> places = new ArrayList<>();
-    stream
-        .bookmarks()
-        .forEach(
-            (name, kept) ->
-                places.add(
-                    new Event.Place(
-                        name.text(), kept.next(), queue.stream().named.containsKey(name))));
+    for (Octets name : stream.bookmarks().keySet()) {
+      Bookmark kept = Reader.currentBookmark(queue, name);
+      places.add(
+          new Event.Place(
+              name.text(),
+              kept.next(),
+              queue.stream().named.containsKey(name),
+              kept.owner(),
+              kept.missed().total()));
+    }
     return new Event.Stream(
         request.ticket(),
         stream.firstOffset(),
@@ -99,18 +106,41 @@ final class StreamRequests {
     StreamState stream = queue.state.stream();
     Octets name = Octets.of(request.name());
     Long offset = request.offset();
-    if (queue.stream().named.containsKey(name)) {
+    Bookmark kept =
+        stream.bookmarks().containsKey(name) ? Reader.currentBookmark(queue, name) : null;
+    String owner = kept == null ? request.user() : kept.owner();
+    if (request.user() != null && owner != null && !owner.equals(request.user())) {
+      return new Event.Refused(request.ticket(), Event.Refusal.NAME_OF_ANOTHER);
+    } else if (queue.stream().named.containsKey(name)) {
       return new Event.Refused(request.ticket(), Event.Refusal.IN_USE);
     } else if (offset != null && !Readers.hasRoomFor(queue, name)) {
       return new Event.Refused(request.ticket(), Event.Refusal.TOO_MANY_NAMES);
     }
-    boolean known = stream.bookmarks().containsKey(name);
+    var missed =
+        new Bookmark.Missed(kept == null ? 0 : kept.missed().total(), 0, stream.retainedFrom());
     office.commands.bookmark(
         queue.id(),
         name,
-        offset == null ? null : new Bookmark(Math.min(offset, stream.nextOffset()), 0, 0));
+        offset == null
+            ? null
+            : new Bookmark(Math.min(offset, stream.nextOffset()), 0, 0, owner, missed));
     queue.stream().rebased.remove(name);
-    return new Event.Status(request.ticket(), known ? 1 : 0, 0, 0);
+    return new Event.Status(request.ticket(), kept == null ? 0 : 1, 0, 0);
+  }
+
+  private Event.Answer reassign(LiveQueue queue, Request.Reassign request) {
+    Octets name = Octets.of(request.name());
+    Bookmark kept = queue.state.stream().bookmarks().get(name);
+    if (kept != null) {
+      office.commands.bookmark(queue.id(), name, kept.ownedBy(request.user()));
+      for (Consumer consumer : List.copyOf(queue.consumers.all())) {
+        Reading reading = Objects.requireNonNull(consumer.reading);
+        if (request.name().equals(reading.name()) && !Readers.mayAttach(queue, reading)) {
+          consumer.dismiss();
+        }
+      }
+    }
+    return new Event.Status(request.ticket(), kept == null ? 0 : 1, 0, 0);
   }
 
   private Event.Answer replay(LiveQueue queue, Request.Replay request) {

@@ -33,11 +33,12 @@ final class Surveyor {
 
   Event.Surveyed survey(Request.Survey request) {
     if (request.routine()) {
-      return new Event.Surveyed(request.ticket(), sample(), List.of());
+      return new Event.Surveyed(request.ticket(), office.shard, sample(), List.of());
     }
     List<LiveQueue> queues = chosen(request.queueId(), request.vhosts());
     return new Event.Surveyed(
         request.ticket(),
+        office.shard,
         byVhost(queues),
         request.eachQueue() ? queues.stream().map(this::report).toList() : List.of());
   }
@@ -86,17 +87,20 @@ final class Surveyor {
         depth(queue),
         counter == null || queue.isStream() ? null : counter.oldest(queue.state),
         counter == null ? Flow.NONE : counter.meter.read(office.nowMs),
-        queue.isStream() ? lags(queue.state.stream()) : List.of());
+        queue.isStream() ? lags(queue) : List.of(),
+        queue.obstruction == null ? null : queue.obstruction.report(office.nowMs));
   }
 
-  private static List<QueueReport.Lag> lags(StreamState stream) {
+  private static List<QueueReport.Lag> lags(LiveQueue queue) {
+    StreamState stream = queue.state.stream();
     long first = stream.firstOffset();
     return stream.bookmarks().entrySet().stream()
         .map(
             named ->
                 new QueueReport.Lag(
                     named.getKey().text(),
-                    stream.nextOffset() - Math.max(first, named.getValue().next())))
+                    stream.nextOffset() - Math.max(first, named.getValue().next()),
+                    Reader.currentBookmark(queue, named.getKey()).missed().total()))
         .toList();
   }
 

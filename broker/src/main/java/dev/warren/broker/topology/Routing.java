@@ -31,6 +31,7 @@ public final class Routing implements Consumer<Target> {
 
   private @Nullable Set<Target> seen;
   private boolean matched;
+  private boolean crossedBeforeDelay;
   private boolean dependsOnKeysOnly = true;
 
   private Routing(
@@ -115,7 +116,9 @@ public final class Routing implements Consumer<Target> {
         bySite = bySite.with(crossing.getKey().site(), Notes.array(names));
       }
     }
-    return bySite.isEmpty() ? bySite : FieldTable.EMPTY.with(Notes.MESH, FieldValue.of(bySite));
+    FieldTable notes =
+        bySite.isEmpty() ? bySite : FieldTable.EMPTY.with(Notes.MESH, FieldValue.of(bySite));
+    return crossedBeforeDelay ? notes.with(Notes.CROSSED, FieldValue.of(true)) : notes;
   }
 
   /** Returns whether any peer wants the message at this exchange. */
@@ -146,6 +149,7 @@ public final class Routing implements Consumer<Target> {
     dependsOnKeysOnly &= exchange.router.dependsOnKeyOnly() && exchange.delayQueue == null;
     if (exchange.delayQueue != null && delayMs(properties) > 0) {
       accept(exchange.delayQueue);
+      crossedBeforeDelay |= wantedElsewhere;
       return;
     }
     matched = wantedElsewhere;

@@ -87,7 +87,10 @@ class SalvageTest {
     node.commands.claim(node.entries(ORDERS).get(2), 5, 6, 7);
     node.commands.advanceSender(8, 9, 0);
     node.commands.remember(ORDERS, StoppedNode.hash("id"), 10, true);
-    node.commands.bookmark(PEOPLE, Octets.of("reader"), new Bookmark(1, 0, 0));
+    node.commands.bookmark(
+        PEOPLE,
+        Octets.of("reader"),
+        new Bookmark(1, 0, 0, "payroll", new Bookmark.Missed(3, 2, 1)));
     node.sync();
     List<Held> orders = node.held(ORDERS);
     // A torn tail.
@@ -110,7 +113,9 @@ class SalvageTest {
         .isEqualTo(7);
     assertThat(node.state.senders().next(8)).isEqualTo(9);
     assertThat(node.state.queue(ORDERS).recentIds().seenMs(StoppedNode.hash("id"))).isEqualTo(10);
-    assertThat(node.stream().bookmarks()).containsEntry(Octets.of("reader"), new Bookmark(1, 0, 0));
+    assertThat(node.stream().bookmarks())
+        .containsEntry(
+            Octets.of("reader"), new Bookmark(1, 0, 0, "payroll", new Bookmark.Missed(3, 2, 1)));
     assertThat(node.stream().knows(StoppedNode.hash("ada"))).isTrue();
     assertThat(node.state.erasures().isTagged()).isTrue();
   }

@@ -112,7 +112,7 @@ class KeyedConsumersTest {
   }
 
   private static Reading named(String... filters) {
-    return new Reading(Start.OFFSET, 0, 0, "payroll", List.of(filters), false);
+    return new Reading(Start.OFFSET, 0, 0, "payroll", "guest", List.of(filters), false);
   }
 
   /** It holds records 0 and 1, and knows that as its node's ledger would. */
@@ -163,7 +163,7 @@ class KeyedConsumersTest {
     active.settle(Outcome.ACKED, 0);
     assertThat(publisher.inspect().consumers().get(0).next()).isEqualTo(1);
 
-    active.run(new Request.Reposition(1, queue.id(), "payroll", 0L));
+    active.run(new Request.Reposition(1, queue.id(), "payroll", 0L, null));
     active.settle(Outcome.ACKED, 1);
 
     assertThat(publisher.inspect().consumers().get(0).next()).isZero();
@@ -189,7 +189,8 @@ class KeyedConsumersTest {
     node.change(new Change.PauseQueue(queue.id(), true));
     node.change(new Change.MoveQueue(queue.id(), HOME, AWAY));
     Client client =
-        new Client().run(subscribe(1, new Reading(Start.RESUMED, 1, 0, null, List.of(), false)));
+        new Client()
+            .run(subscribe(1, new Reading(Start.RESUMED, 1, 0, null, "guest", List.of(), false)));
 
     node.idleFor(5_000);
     node.change(new Change.PauseQueue(queue.id(), false));

@@ -30,7 +30,7 @@ final class ModelledQueue {
   }
 
   private void begin(QueueDefinition queue) {
-    QueueSettings settings = QueueSettings.of(queue.arguments(), FieldTable.EMPTY);
+    QueueSettings settings = QueueSettings.of(queue.type(), queue.arguments(), FieldTable.EMPTY);
     model =
         new ModelQueue(settings, deadLetters == null ? null : deadLetters.model, () -> node.nowMs);
     client = new QueueClient(node, queue);

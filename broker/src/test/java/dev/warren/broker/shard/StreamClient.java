@@ -81,7 +81,7 @@ final class StreamClient implements Mailbox {
   List<Item> read(Reading.Start start) {
     var spec =
         new ConsumerSpec(1, 1, false, false, 1_000_000, 0, 0, ConsumerSpec.NO_LINK, null)
-            .withReading(new Reading(start, 0, 0, null, List.of(), false));
+            .withReading(new Reading(start, 0, 0, null, "guest", List.of(), false));
     received.clear();
     ask(stream.shard(), new Request.Subscribe(1, stream.id(), spec));
     ask(stream.shard(), new Request.Unsubscribe(1, stream.id(), 1, Request.Departure.CLOSED));

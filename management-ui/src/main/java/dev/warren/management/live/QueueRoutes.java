@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +108,9 @@ final class QueueRoutes {
             .flatMap(client -> client.consumers(id -> id == queue.id() ? queue : null))
             .toList();
     json.set("consumer_details", Json.array(consumers));
+    json.set(
+        "effective_settings",
+        TableJson.write(queue.settings().asPolicy(queue.definition().type())));
     json.put("exclusive_consumer_tag", tagOf(consumers, "exclusive"));
     json.put(
         "single_active_consumer_tag",
@@ -154,7 +158,8 @@ final class QueueRoutes {
                 .policies()
                 .over(definition.arguments())
                 .forQueue(definition.name(), definition.type())));
-    if (queue.settings().deliveryLimit() != QueueSettings.UNLIMITED) {
+    if (queue.settings().deliveryLimit() != QueueSettings.UNLIMITED
+        && queue.settings().diesPastDeliveryLimit()) {
       json.put("delivery_limit", queue.settings().deliveryLimit());
     }
     String leader = survey.leaders.get(queue.id());
@@ -168,8 +173,36 @@ final class QueueRoutes {
           definition.type() == QueueType.STREAM
               ? report.lags().stream().mapToLong(QueueReport.Lag::offsets).max().orElse(0)
               : report.depth().messages());
+      if (definition.type() == QueueType.STREAM) {
+        json.put("missed", report.lags().stream().mapToLong(QueueReport.Lag::missed).sum());
+      }
+      if (report.waiting() != null) {
+        json.set("waiting", waiting(report.waiting(), queue.settings().keyHeader() != null));
+      }
     }
     return json;
+  }
+
+  private static ObjectNode waiting(QueueReport.Waiting waiting, boolean keyed) {
+    String text =
+        switch (waiting.reason()) {
+          case LINK ->
+              "A link has not been able to pass on the oldest message, and the rest wait behind it.";
+          case FAILING ->
+              (waiting.failures() == 0
+                      ? "A message keeps failing"
+                      : "A message has failed " + waiting.failures() + " times")
+                  + (!waiting.inOrder()
+                      ? ". It waits longer after each failure, while others pass."
+                      : keyed
+                          ? ", and the later ones of its key wait behind it."
+                          : ", and the rest wait behind it to keep their order.");
+        };
+    return Json.object()
+        .put("reason", waiting.reason().name().toLowerCase(Locale.ROOT))
+        .put("in_order", waiting.inOrder())
+        .put("failures", waiting.failures())
+        .put("text", text);
   }
 
   private static void putReplicas(

@@ -13,6 +13,7 @@ import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.management.http.Tag;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -74,7 +75,9 @@ public final class StreamRoutes {
                     .put("name", place.name())
                     .put("next_offset", place.next())
                     .put("lag", state.next() - Math.max(place.next(), state.first()))
-                    .put("attached", place.attached());
+                    .put("attached", place.attached())
+                    .put("user", place.owner())
+                    .put("missed", place.missed());
               }
               return Answer.json(json);
             });
@@ -86,23 +89,47 @@ public final class StreamRoutes {
 
   private static CompletableFuture<Answer> reposition(Request request) {
     Fields given = request.fields();
-    given.checkKeys(Set.of("offset", "time"));
-    if (given.has("offset") == given.has("time")) {
-      throw HttpError.badRequest("give one of 'offset' and 'time'");
+    given.checkKeys(Set.of("offset", "time", "user"));
+    boolean moves = given.has("offset") || given.has("time");
+    if (given.has("offset") == given.has("time") && (moves || !given.has("user"))) {
+      throw HttpError.badRequest("give one of 'offset' and 'time', or a 'user'");
     }
+    String user = given.has("user") ? newOwner(request, given.text("user")) : null;
     long offset = given.count("offset", 0, Replay.LARGEST);
     List<Long> times = List.of(Replay.timeMs(given, "time", 0));
+    String name = request.path("consumer");
     return with(
-            request,
-            stream ->
-                stream
-                    .inspect(times)
-                    .thenCompose(
-                        state ->
-                            stream.reposition(
-                                request.path("consumer"),
-                                given.has("time") ? state.sought().get(0) : offset)))
-        .thenApply(known -> known ? Answer.NO_CONTENT : Answer.CREATED);
+        request,
+        stream -> {
+          CompletableFuture<Boolean> moved =
+              moves
+                  ? stream
+                      .inspect(times)
+                      .thenCompose(
+                          state ->
+                              stream.reposition(
+                                  name, given.has("time") ? state.sought().get(0) : offset))
+                  : CompletableFuture.completedFuture(true);
+          return moved
+              .thenApply(known -> known ? Answer.NO_CONTENT : Answer.CREATED)
+              .thenCompose(
+                  answer ->
+                      user == null
+                          ? CompletableFuture.completedFuture(answer)
+                          : stream
+                              .reassign(name, user)
+                              .thenApply(known -> HttpError.found(known ? answer : null)));
+        });
+  }
+
+  private static String newOwner(Request request, String user) {
+    if (!request.caller().is(Tag.ADMINISTRATOR)) {
+      throw HttpError.notAuthorised("only an administrator can reassign a consumer's name");
+    } else if (request.topology().user(user) == null) {
+      throw HttpError.badRequest("there is no user '" + user + "'");
+    }
+    request.auditAs(request.path("name") + " " + request.path("consumer") + " to user " + user);
+    return user;
   }
 
   private static CompletableFuture<Answer> forget(Request request) {

@@ -29,8 +29,14 @@ final class Walk {
   }
 
   static CompletableFuture<Void> after(long id, Backlog backlog, int pageMessages, Reader reader) {
+    return after(id, new long[0], backlog, pageMessages, reader);
+  }
+
+  /** Stops at the ends that an earlier page gave, if there are any. */
+  static CompletableFuture<Void> after(
+      long id, long[] ends, Backlog backlog, int pageMessages, Reader reader) {
     Walk walk = new Walk(backlog, pageMessages, reader);
-    walk.next(id, new long[0]);
+    walk.next(id, ends);
     return walk.done;
   }
 
