@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A virtual host. Versions of RabbitMQ put its fields at the top, under metadata, or in both. */
 public final class VhostJson {
+  public static final String PROTECTED = "protected_from_deletion";
+
   private static final String QUEUE_TYPE = "default_queue_type";
 
   private VhostJson() {}
@@ -24,7 +26,8 @@ public final class VhostJson {
         holder(entry, "description").text("description", before.description()),
         withTags.has("tags") ? withTags.words("tags") : before.tags(),
         withType.has(QUEUE_TYPE) ? queueType(withType.text(QUEUE_TYPE)) : before.defaultQueueType(),
-        limits.isEmpty() ? before.limits() : limits);
+        limits.isEmpty() ? before.limits() : limits,
+        holder(entry, PROTECTED).flag(PROTECTED, before.protectedFromDeletion()));
   }
 
   public static VhostDefinition withLimits(VhostDefinition vhost, Fields limits) {
@@ -33,7 +36,8 @@ public final class VhostJson {
         vhost.description(),
         vhost.tags(),
         vhost.defaultQueueType(),
-        LimitsJson.readForVhost(limits));
+        LimitsJson.readForVhost(limits),
+        vhost.protectedFromDeletion());
   }
 
   private static Fields holder(Fields entry, String key) {
@@ -57,6 +61,9 @@ public final class VhostJson {
     }
     ObjectNode entry = TableJson.NODES.objectNode().put("name", vhost.name());
     entry.setAll(metadata);
+    if (vhost.protectedFromDeletion()) {
+      metadata.put(PROTECTED, true);
+    }
     return entry.set("metadata", metadata);
   }
 }

@@ -15,8 +15,13 @@ public record VhostDefinition(
     String description,
     List<String> tags,
     @Nullable QueueType defaultQueueType,
-    FieldTable limits) {
+    FieldTable limits,
+    boolean protectedFromDeletion) {
   public static VhostDefinition named(String name) {
-    return new VhostDefinition(name, "", List.of(), null, FieldTable.EMPTY);
+    return new VhostDefinition(name, "", List.of(), null, FieldTable.EMPTY, false);
+  }
+
+  public VhostDefinition withProtection(boolean on) {
+    return new VhostDefinition(name, description, tags, defaultQueueType, limits, on);
   }
 }

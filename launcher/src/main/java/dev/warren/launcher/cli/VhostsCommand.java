@@ -50,6 +50,22 @@ public final class VhostsCommand extends ApiCommand implements Runnable {
     done("Cleared " + limit + " of vhost '" + name + "'");
   }
 
+  @Command(name = "protect", description = "Protect a virtual host from deletion.")
+  void protect(@Parameters(paramLabel = "VHOST") String name) {
+    api().post(protection(name), Json.object());
+    done("Protected vhost '" + name + "' from deletion");
+  }
+
+  @Command(name = "unprotect", description = "Let a virtual host be deleted again.")
+  void unprotect(@Parameters(paramLabel = "VHOST") String name) {
+    api().delete(protection(name));
+    done("Vhost '" + name + "' can be deleted");
+  }
+
+  public static Route protection(String vhost) {
+    return Route.of("vhosts", vhost, "deletion", "protection");
+  }
+
   @Command(name = "delete", description = "Delete a virtual host with everything in it.")
   void delete(@Parameters(paramLabel = "VHOST") String name, @Mixin Consent consent) {
     consent.require("Delete vhost '" + name + "' with all its queues and messages?");

@@ -54,6 +54,7 @@ final class VhostRoutes {
     ObjectNode json =
         VhostJson.write(vhost.definition())
             .put("tracing", false)
+            .put(VhostJson.PROTECTED, vhost.definition().protectedFromDeletion())
             .put("messages", sum.depth().messages())
             .put("messages_ready", sum.depth().ready())
             .put("messages_unacknowledged", sum.depth().unacked());

@@ -7,6 +7,7 @@ import dev.warren.broker.definitions.VhostJson;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
@@ -25,6 +26,13 @@ public final class DeclarationRoutes {
     routes
         .delete(vhost, Rule.ADMINISTRATOR, "vhost.delete")
         .oneAtATime(DeclarationRoutes::deleteVhost);
+    String protection = vhost + "/deletion/protection";
+    routes
+        .post(protection, Rule.ADMINISTRATOR, "vhost.protect")
+        .oneAtATime(request -> protect(request, true));
+    routes
+        .delete(protection, Rule.ADMINISTRATOR, "vhost.unprotect")
+        .oneAtATime(request -> protect(request, false));
 
     Rule configure = Rule.MANAGEMENT.inVhost().needs(Action.CONFIGURE, "name");
     String exchange = "/api/exchanges/:vhost/:name";
@@ -39,13 +47,13 @@ public final class DeclarationRoutes {
   private static Answer putVhost(Request request) {
     String name = request.path("vhost");
     Fields entry = request.fields();
-    if (entry.flag("protected_from_deletion", false)) {
-      throw HttpError.badRequest("Warren cannot protect a vhost from deletion");
-    }
     request.auditAs(name);
     VirtualHost current = request.topology().vhost(name);
     if (current != null) {
-      request.commit(new Change.PutVhost(VhostJson.read(name, entry, current.definition())));
+      VhostDefinition wanted = VhostJson.read(name, entry, current.definition());
+      // RabbitMQ ignores the flag here, so a client may send false without meaning it.
+      boolean wasProtected = current.definition().protectedFromDeletion();
+      request.commit(new Change.PutVhost(wasProtected ? wanted.withProtection(true) : wanted));
       return Answer.NO_CONTENT;
     }
     request.commit(
@@ -54,8 +62,20 @@ public final class DeclarationRoutes {
     return Answer.CREATED;
   }
 
+  private static Answer protect(Request request, boolean on) {
+    request.auditAs(request.vhost().name());
+    request.commit(new Change.PutVhost(request.vhost().definition().withProtection(on)));
+    return Answer.NO_CONTENT;
+  }
+
   private static Answer deleteVhost(Request request) {
     String name = request.vhost().name();
+    if (request.vhost().definition().protectedFromDeletion()) {
+      throw new HttpError(
+          412,
+          "precondition_failed",
+          "Refusing to delete virtual host '" + name + "' because it is protected from deletion");
+    }
     request.auditAs(name);
     request.commit(new Change.RemoveVhost(name));
     return Answer.NO_CONTENT;

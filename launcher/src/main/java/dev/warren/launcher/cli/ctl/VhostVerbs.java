@@ -5,6 +5,7 @@ import static dev.warren.launcher.cli.ctl.Call.quoted;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.launcher.cli.Json;
 import dev.warren.launcher.cli.Route;
+import dev.warren.launcher.cli.VhostsCommand;
 import java.util.List;
 
 /** Virtual hosts and their limits. */
@@ -14,6 +15,8 @@ final class VhostVerbs {
           new Verb("add_vhost <vhost>", VhostVerbs::add),
           new Verb("update_vhost_metadata <vhost>", VhostVerbs::update),
           new Verb("delete_vhost <vhost>", VhostVerbs::delete),
+          new Verb("enable_vhost_deletion_protection <vhost>", VhostVerbs::protect),
+          new Verb("disable_vhost_deletion_protection <vhost>", VhostVerbs::unprotect),
           new Verb("list_vhosts [column...]", VhostVerbs::list),
           new Verb("set_vhost_limits <definition>", VhostVerbs::setLimits),
           new Verb("clear_vhost_limits", VhostVerbs::clearLimits),
@@ -42,11 +45,22 @@ final class VhostVerbs {
     }
   }
 
+  private static void protect(Call call) {
+    call.announce("Protecting vhost " + quoted(call.argument(0)) + " from deletion");
+    call.api().post(VhostsCommand.protection(call.argument(0)), Json.object());
+  }
+
+  private static void unprotect(Call call) {
+    call.announce("Removing deletion protection from vhost " + quoted(call.argument(0)));
+    call.api().delete(VhostsCommand.protection(call.argument(0)));
+  }
+
   private static void list(Call call) {
     call.announce("Listing vhosts");
     call.output.rows(
         call.api().get(Route.of("vhosts")),
-        Fields.plain("name description tags default_queue_type tracing cluster_state"),
+        Fields.plain(
+            "name description tags default_queue_type tracing cluster_state protected_from_deletion"),
         call.columns("name"));
   }
 
