@@ -35,7 +35,6 @@ import org.slf4j.LoggerFactory;
 /** A broker's backbone on several nodes: one Raft group for the topology, and a few for queues. */
 public final class Cluster implements Backbone {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
-  private static final int SHORTEST_GOOD_SECRET = 16;
   private static final long TICK_MS = 100;
   private static final long PURGE_INTERVAL_MS = 3_000;
   private static final long FAREWELL_MS = 15_000;
@@ -68,10 +67,8 @@ public final class Cluster implements Backbone {
 
   /** Returns once this node can serve, however long its peers take. */
   public static Cluster join(ClusterOptions options, Ground ground) throws IOException {
-    if (options.secret().length() < SHORTEST_GOOD_SECRET) {
-      LOG.warn(
-          "cluster.secret has under {} characters: anyone who can reach this node could guess it",
-          SHORTEST_GOOD_SECRET);
+    if (options.hasWeakSecret()) {
+      LOG.warn(ClusterOptions.WEAK_SECRET);
     }
     Membership membership = Membership.open(ground.directory(), options.name());
     Cluster cluster = new Cluster(options, ground, membership);

@@ -12,6 +12,19 @@ import java.util.Objects;
  * @param nodes this node and others, by name. Their host names are looked up at each dial.
  */
 public record ClusterOptions(String name, Map<String, InetSocketAddress> nodes, String secret) {
+  private static final int SHORTEST_SECRET = 16;
+  private static final int FEWEST_DIFFERENT_CHARACTERS = 5;
+
+  /** What is said of a secret that {@link #hasWeakSecret} finds. */
+  public static final String WEAK_SECRET =
+      "cluster.secret could be guessed: it needs at least %d characters, %d of them different. Make one with: openssl rand -base64 32"
+          .formatted(SHORTEST_SECRET, FEWEST_DIFFERENT_CHARACTERS);
+
+  public boolean hasWeakSecret() {
+    return secret.length() < SHORTEST_SECRET
+        || secret.chars().distinct().count() < FEWEST_DIFFERENT_CHARACTERS;
+  }
+
   public InetSocketAddress ownAddress() {
     return Objects.requireNonNull(nodes.get(name));
   }

@@ -30,6 +30,7 @@ final class Formation {
   private static final Logger LOG = LoggerFactory.getLogger(Formation.class);
   private static final long TIMEOUT_MS = 2_000;
   private static final long LINGER_MS = 300;
+  private static final long SEARCH_MS = 5_000;
 
   private final ClusterOptions options;
   private final Hello own;
@@ -59,6 +60,13 @@ final class Formation {
   }
 
   private Founding await() throws IOException {
+    // A cluster that has a weak secret already must still be able to replace a node.
+    if (options.hasWeakSecret()
+        && !Patience.awaitAtMost(SEARCH_MS, () -> greetAll() && foundingOfOthers().isPresent())) {
+      throw new IOException(
+          "no running cluster answered, and a new one is refused, since "
+              + ClusterOptions.WEAK_SECRET);
+    }
     Patience.await(this::greetAll, () -> LOG.info("Waiting for {} to form the cluster", missing()));
     Founding founding = foundingOfOthers().orElse(null);
     if (founding != null) {

@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.cluster.ClusterOptions;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.terminal.Terminal;
@@ -32,6 +33,9 @@ final class CheckConfigCommand implements Callable<Integer> {
     if (!settings.ignoredKeys().isEmpty()) {
       Terminal.say(
           "Ignored, as they have no effect here: " + String.join(", ", settings.ignoredKeys()));
+    }
+    if (settings.identity().cluster().filter(ClusterOptions::hasWeakSecret).isPresent()) {
+      Terminal.say("No new cluster will form, since " + ClusterOptions.WEAK_SECRET);
     }
     for (TlsOptions tls : certificates(settings)) {
       Tls.open(tls).close();
