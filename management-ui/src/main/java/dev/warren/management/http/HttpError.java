@@ -1,5 +1,6 @@
 package dev.warren.management.http;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.definitions.DefinitionException;
 import dev.warren.codec.AmqpException;
 import io.vertx.core.http.HttpMethod;
@@ -80,7 +81,11 @@ public final class HttpError extends RuntimeException {
     return new HttpError(500, "internal_server_error", "the node's log has the cause");
   }
 
+  /** The reason stays as tools expect it, and a message says the same to people if it must. */
   public Answer answer() {
-    return Answer.json(status, Json.object().put("error", error).put("reason", getMessage()));
+    String reason = String.valueOf(getMessage());
+    ObjectNode body = Json.object().put("error", error).put("reason", reason);
+    String plain = PlainErrors.of(reason);
+    return Answer.json(status, plain.equals(reason) ? body : body.put("message", plain));
   }
 }
