@@ -11,9 +11,9 @@ import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import io.vertx.ext.web.handler.HttpException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -39,6 +39,7 @@ public final class Request {
   private final CompletableFuture<Boolean> answered;
   private final Function<Request, CompletableFuture<Void>> audit;
   private volatile @Nullable String auditTarget;
+  private volatile @Nullable String auditVhost;
 
   Request(
       Broker broker,
@@ -60,13 +61,20 @@ public final class Request {
     this.answered = answered;
     this.audit = audit;
     try {
-      context.queryParams().forEach(pair -> query.putIfAbsent(pair.getKey(), pair.getValue()));
-    } catch (HttpException e) {
+      // The router's own decoder takes ';' for '&', and would read the key "a;b" as "a".
+      QueryStringDecoder.builder()
+          .semicolonIsNormalChar(true)
+          .build(http.uri())
+          .parameters()
+          .forEach((name, values) -> query.put(name, values.get(0)));
+    } catch (IllegalArgumentException e) {
       throw HttpError.badRequest("the query is malformed");
     }
+    auditVhost = path.get("vhost");
+    // A stream's key may have to be erased, so it is never logged.
     auditTarget =
         route.parameters().stream()
-            .filter(name -> !name.equals("vhost"))
+            .filter(name -> !name.equals("vhost") && !name.equals("key"))
             .map(this::path)
             .collect(Collectors.joining(" "));
   }
@@ -225,6 +233,15 @@ public final class Request {
     CompletableFuture<Void> noted = audit.apply(this);
     auditTarget = null;
     return noted;
+  }
+
+  /** The virtual host that the audit log names, for a path that has none. */
+  public void auditIn(String vhost) {
+    auditVhost = vhost;
+  }
+
+  public @Nullable String auditVhost() {
+    return auditVhost;
   }
 
   public @Nullable String auditTarget() {
