@@ -1,6 +1,7 @@
 package dev.warren.server;
 
 import dev.warren.broker.Broker;
+import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
@@ -23,11 +24,17 @@ final class Login {
   private final Wire wire;
   private final Broker broker;
   private final ServerOptions options;
+  private volatile boolean addressDistrusted;
 
   Login(Wire wire, Broker broker, ServerOptions options) {
     this.wire = wire;
     this.broker = broker;
     this.options = options;
+  }
+
+  /** From now on the client does not count as local, whatever its address. */
+  void distrustAddress() {
+    addressDistrusted = true;
   }
 
   List<String> mechanisms() {
@@ -51,7 +58,9 @@ final class Login {
     String user = given.user();
     return broker
         .authenticate(user, given.password())
-        .thenApply(right -> right ? proven(user) : new Verdict(user, "invalid credentials"));
+        .thenApply(
+            right ->
+                right ? proven(user, given.password()) : new Verdict(user, "invalid credentials"));
   }
 
   private Verdict byCertificate() {
@@ -63,12 +72,17 @@ final class Login {
     if (user == null) {
       return new Verdict("", "its certificate has no such name as ssl_cert_login_from asks for");
     }
-    return broker.topology().user(user) == null ? new Verdict(user, "no such user") : proven(user);
+    return broker.topology().user(user) == null
+        ? new Verdict(user, "no such user")
+        : proven(user, "");
   }
 
-  private Verdict proven(String user) {
-    return options.loopbackUsers().contains(user) && !wire.isLocal()
-        ? new Verdict(user, "this user may connect only from localhost (see loopback_users)")
+  private Verdict proven(String user, String password) {
+    return new LoopbackUsers(options.loopbackUsers()).restricts(user, password)
+            && (addressDistrusted || !wire.isLocal())
+        ? new Verdict(
+            user,
+            "this user may connect only from localhost (it is in loopback_users, or has the default password)")
         : new Verdict(user, null);
   }
 }

@@ -17,14 +17,14 @@ class SettingsFileTest {
 
   @Test
   void changesNothingAsItIs() {
-    assertThat(Settings.read(FILE, Map.of())).isEqualTo(Settings.defaults());
+    assertThat(Settings.read(FILE, Map.of())).isEqualTo(Settings.defaults(Map.of()));
   }
 
   @Test
   void showsTheRealDefaults() throws IOException {
     String text = Files.readString(FILE);
     assertThat(switchedOn(text.substring(0, text.indexOf("Examples, off by default"))))
-        .isEqualTo(Settings.defaults());
+        .isEqualTo(Settings.defaults(Map.of()));
   }
 
   @Test

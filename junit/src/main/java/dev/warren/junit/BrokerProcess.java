@@ -49,6 +49,8 @@ final class BrokerProcess implements AutoCloseable {
     var command = new ProcessBuilder("/bin/sh", "-c", BrokerFiles.text("supervise.sh"));
     Map<String, String> environment = command.environment();
     TEST_JVM_VARIABLES.forEach(environment::remove);
+    // A build may set these for a RabbitMQ container, and the tests are promised guest.
+    environment.keySet().removeIf(name -> name.startsWith("RABBITMQ_DEFAULT_"));
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("WARREN_TEST_DIR", directory.toString());
     environment.put("WARREN_NO_REHEARSAL", "1");

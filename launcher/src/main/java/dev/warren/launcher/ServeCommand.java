@@ -42,7 +42,9 @@ final class ServeCommand implements Callable<Integer> {
     Signals.handle(() -> reloading.join().reload(), "HUP");
 
     Settings settings =
-        config == null ? Settings.defaults() : Settings.read(config, System.getenv());
+        config == null
+            ? Settings.defaults(System.getenv())
+            : Settings.read(config, System.getenv());
     ConsoleLog.setLevel(settings.logLevel());
     if (!settings.ignoredKeys().isEmpty()) {
       log.warn(

@@ -91,7 +91,8 @@ public final class Logins {
     }
   }
 
-  private String fingerprint(String password) {
+  /** Tells passwords apart within this process, so that they need not be kept. */
+  public String fingerprint(String password) {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       digest.update(pepper);

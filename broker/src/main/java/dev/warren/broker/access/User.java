@@ -8,4 +8,8 @@ import java.util.List;
  *
  * @param limits {@code max-connections} and {@code max-channels}
  */
-public record User(String name, PasswordHash password, List<String> tags, FieldTable limits) {}
+public record User(String name, PasswordHash password, List<String> tags, FieldTable limits) {
+  public boolean hasPassword() {
+    return !password.base64().isEmpty();
+  }
+}

@@ -29,14 +29,14 @@ public final class UserJson {
             ? current.limits()
             : LimitsJson.readForUser(entry.object("limits"));
     List<String> tags = entry.words("tags");
-    return new User(name, password(entry), tags, limits);
+    return new User(name, password(entry, current), tags, limits);
   }
 
-  private static PasswordHash password(Fields entry) {
+  private static PasswordHash password(Fields entry, @Nullable User current) {
     String plain = entry.text("password", "");
     String base64 = entry.text(HASH, "").strip();
     if (base64.isEmpty()) {
-      return plain.isEmpty() ? PasswordHash.NONE : PasswordHash.of(plain);
+      return plain.isEmpty() ? PasswordHash.NONE : hash(plain, current);
     } else if (!plain.isEmpty()) {
       throw new DefinitionException("has both 'password' and 'password_hash'");
     }
@@ -52,6 +52,15 @@ public final class UserJson {
         .map(algorithm -> new PasswordHash(algorithm, base64))
         .findAny()
         .orElseThrow(() -> Fields.mustBe(HASH, "a salt and a digest of its hashing algorithm"));
+  }
+
+  /** A new salt for the same password would count as a change, and end the user's logins. */
+  private static PasswordHash hash(String plain, @Nullable User current) {
+    return current != null
+            && current.password().algorithm() == Algorithm.PBKDF2
+            && current.password().matches(plain)
+        ? current.password()
+        : PasswordHash.of(plain);
   }
 
   private static List<Algorithm> algorithms(Fields entry) {

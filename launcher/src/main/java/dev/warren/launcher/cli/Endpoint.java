@@ -85,7 +85,7 @@ public final class Endpoint {
   public Settings settings() {
     return file(config, "WARREN_CONFIG")
         .map(file -> Settings.read(file, System.getenv()))
-        .orElseGet(Settings::defaults);
+        .orElseGet(() -> Settings.defaults(System.getenv()));
   }
 
   private Api connect(Duration timeout) throws IOException {

@@ -19,18 +19,20 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
  */
 final class Conf {
   private final Map<Key, Entry> unread;
+  private final Map<String, String> environment;
   private final Substitutions substitutions;
   private final Map<Path, Map<String, Term>> shovelSections;
   private final List<Key> supported = new ArrayList<>();
 
   private Conf(Map<Key, Entry> entries, Map<String, String> environment, ConfFiles files) {
     unread = new LinkedHashMap<>(entries);
+    this.environment = environment;
     substitutions = new Substitutions(entries, environment, files::text);
     shovelSections = files.shovelSections();
   }
 
-  static Conf empty() {
-    return new Conf(Map.of(), Map.of(), new ConfFiles());
+  static Conf empty(Map<String, String> environment) {
+    return new Conf(Map.of(), environment, new ConfFiles());
   }
 
   static Conf read(Path file, Map<String, String> environment) {
@@ -52,6 +54,19 @@ final class Conf {
               });
     }
     return Optional.ofNullable(unread.remove(key)).map(entry -> parse(entry, type));
+  }
+
+  /** As in RabbitMQ, the environment variable wins over the key, and an empty one is not set. */
+  <T> Optional<T> get(String name, String variable, ValueType<T> type) {
+    Optional<T> inFile = get(name, type);
+    String text = environment.getOrDefault(variable, "").strip();
+    if (text.isEmpty()) {
+      return inFile;
+    }
+    return Optional.of(
+        type.parser()
+            .apply(text)
+            .orElseThrow(() -> new SettingsException(variable + " must be " + type.expected())));
   }
 
   /** Whether a key is set that nobody has asked for yet. */

@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import static dev.warren.broker.access.LoopbackUsers.GUEST;
 import static dev.warren.launcher.settings.ValueType.NAME;
 import static dev.warren.launcher.settings.ValueType.REGEX;
 
@@ -12,8 +13,6 @@ public record FirstStart(
 
   /** Regular expressions for the names that the user may configure, write to and read from. */
   public record Permissions(String configure, String write, String read) {}
-
-  private static final String GUEST = "guest";
 
   private static final ValueType<Secret> PASSWORD =
       ValueType.TEXT
@@ -30,9 +29,9 @@ public record FirstStart(
   static FirstStart from(Conf conf) {
     Map<String, Boolean> tags = conf.each("default_user_tags", ValueType.BOOLEAN);
     return new FirstStart(
-        conf.get("default_vhost", NAME).orElse("/"),
-        conf.get("default_user", NAME).orElse(GUEST),
-        conf.get("default_pass", PASSWORD).orElse(new Secret(GUEST)),
+        conf.get("default_vhost", "RABBITMQ_DEFAULT_VHOST", NAME).orElse("/"),
+        conf.get("default_user", "RABBITMQ_DEFAULT_USER", NAME).orElse(GUEST),
+        conf.get("default_pass", "RABBITMQ_DEFAULT_PASS", PASSWORD).orElse(new Secret(GUEST)),
         tags.isEmpty()
             ? List.of("administrator")
             : tags.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList(),

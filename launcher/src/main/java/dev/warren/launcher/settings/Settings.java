@@ -55,8 +55,9 @@ public record Settings(
                     default -> Level.SEVERE;
                   });
 
-  public static Settings defaults() {
-    return from(Conf.empty());
+  /** For a start without a settings file. */
+  public static Settings defaults(Map<String, String> environment) {
+    return from(Conf.empty(environment));
   }
 
   /**

@@ -23,8 +23,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest extends OnFiles {
   @Test
+  void rabbitMqsVariablesWinOverTheFileUnlessTheyAreEmpty() throws IOException {
+    environment.putAll(
+        Map.of(
+            "RABBITMQ_DEFAULT_USER",
+            "ann\r",
+            "RABBITMQ_DEFAULT_PASS",
+            "p#$(x)",
+            "RABBITMQ_DEFAULT_VHOST",
+            ""));
+
+    FirstStart first = read("default_user = bob", "default_vhost = hr").firstStart();
+    assertThat(List.of(first.user(), first.password().reveal(), first.vhost()))
+        .containsExactly("ann", "p#$(x)", "hr");
+    assertThat(Settings.defaults(environment).firstStart().user()).isEqualTo("ann");
+
+    environment.put("RABBITMQ_DEFAULT_PASS", "encrypted:hush");
+    assertThat(error("")).startsWith("RABBITMQ_DEFAULT_PASS must be").doesNotContain("hush");
+  }
+
+  @Test
   void hasRabbitMqsDefaults() throws IOException {
-    Settings settings = Settings.defaults();
+    Settings settings = Settings.defaults(Map.of());
     assertThat(read("")).isEqualTo(settings);
     assertThat(settings.listeners().tcp()).containsExactly(new InetSocketAddress(5672));
     assertThat(settings.protocol())

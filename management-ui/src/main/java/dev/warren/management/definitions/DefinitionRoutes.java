@@ -1,6 +1,8 @@
 package dev.warren.management.definitions;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.User;
 import dev.warren.broker.definitions.Document;
 import dev.warren.broker.definitions.Export;
 import dev.warren.broker.definitions.Import;
@@ -11,8 +13,11 @@ import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.management.users.AccountChanges;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,16 +55,43 @@ public final class DefinitionRoutes {
     boolean dryRun = request.flag("dry_run");
     Plan plan = check(request);
     List<Preview.Effect> effects = Preview.of(request.topology(), plan);
+    AccountChanges accounts = AccountChanges.check(request, plan.changes());
     if (dryRun) {
       request.auditAs(null);
       ObjectNode preview = Json.object();
       preview.set("changes", Json.array(effects.stream().map(Preview.Effect::json).toList()));
-      return Answer.json(preview.set("warnings", Json.texts(plan.warnings())));
+      preview.set("warnings", Json.texts(plan.warnings()));
+      describeOwnAccount(request.caller().user(), accounts.own(), preview);
+      return Answer.json(preview);
     }
+    accounts.keepCallerLoggedIn();
+    request.auditAs(Preview.summary(effects));
     plan.commit(request.broker().services()).orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS).join();
     plan.warnings().forEach(warning -> LOG.warn("{}", warning));
-    request.auditAs(Preview.summary(effects));
     return Answer.NO_CONTENT;
+  }
+
+  private static void describeOwnAccount(User before, @Nullable User after, ObjectNode preview) {
+    if (after == null) {
+      return;
+    }
+    boolean password = !after.password().equals(before.password());
+    boolean tags = !Set.copyOf(after.tags()).equals(Set.copyOf(before.tags()));
+    ArrayNode warnings = preview.withArrayProperty("warnings");
+    if (password) {
+      warnings.add(
+          "This %s the password of '%s', as whom you are logged in"
+              .formatted(after.hasPassword() ? "replaces" : "removes", before.name()));
+    }
+    if (tags) {
+      warnings.add("This changes your own tags from " + before.tags() + " to " + after.tags());
+    }
+    if (password || tags) {
+      preview
+          .putObject("own_account")
+          .put("password", password)
+          .set("tags", tags ? Json.texts(after.tags()) : null);
+    }
   }
 
   private static Plan check(Request request) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.warren.broker.Broker;
-import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.access.User;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.CookieSameSite;
@@ -24,19 +24,16 @@ public final class Authentication {
   private static final int MAX_NAME_LENGTH = 255;
   private static final int MAX_LOGINS = 10_000;
 
-  /** A login ends when its password changes. */
-  private record Login(String user, PasswordHash password) {}
-
   private final Broker broker;
-  private final ManagementOptions options;
+  private final LoopbackUsers loopbackUsers;
   private final Web web;
   private final FailedLogins failures = new FailedLogins();
   private final SecureRandom random = new SecureRandom();
-  private final Cache<String, Login> logins;
+  private final Cache<String, ConsoleLogin> logins;
 
   public Authentication(Broker broker, ManagementOptions options, Web web) {
     this.broker = broker;
-    this.options = options;
+    this.loopbackUsers = new LoopbackUsers(options.loopbackUsers());
     this.web = web;
     this.logins =
         Caffeine.newBuilder()
@@ -50,12 +47,13 @@ public final class Authentication {
     Cookie cookie = http.getCookie(cookieName(http));
     String header = http.getHeader("authorization");
     if (cookie != null && Browsers.isConsole(http)) {
-      Login login = logins.getIfPresent(cookie.getValue());
+      ConsoleLogin login = logins.getIfPresent(cookie.getValue());
       User user = login == null ? null : broker.topology().user(login.user);
-      if (login == null || user == null || !user.password().equals(login.password)) {
+      if (login == null || user == null || !login.isValidFor(user)) {
         throw refused("The login has ended");
       }
-      return CompletableFuture.completedFuture(admit(http, user));
+      checkOrigin(http, login.loopbackOnly);
+      return CompletableFuture.completedFuture(new Caller(user, broker.topology(), login));
     } else if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
       throw refused("Not_Authorized");
     }
@@ -79,7 +77,8 @@ public final class Authentication {
               byte[] secret = new byte[32];
               random.nextBytes(secret);
               String token = HexFormat.of().formatHex(secret);
-              logins.put(token, new Login(name, caller.user().password()));
+              logins.put(
+                  token, new ConsoleLogin(caller.user(), loopbackUsers.restricts(name, password)));
               http.response().addCookie(cookie(http, token));
               return caller;
             });
@@ -108,25 +107,26 @@ public final class Authentication {
               // Again, or guesses that are sent together would all be answered.
               failures.check(address, name);
               if (!right || user == null) {
-                failures.failed(address, name);
-                // An unknown name may be a password in the wrong field.
-                LOG.warn(
-                    "HTTP login refused for {} from {}",
-                    user == null ? "an unknown user" : "user '" + name + "'",
-                    address);
+                if (failures.failed(address, name, broker.logins().fingerprint(password))) {
+                  // An unknown name may be a password in the wrong field.
+                  LOG.warn(
+                      "HTTP login refused for {} from {}",
+                      user == null ? "an unknown user" : "user '" + name + "'",
+                      address);
+                }
                 throw refused("Not_Authorized");
               }
               failures.succeeded(address, name);
-              return admit(http, user);
+              checkOrigin(http, loopbackUsers.restricts(name, password));
+              return new Caller(user, broker.topology(), null);
             },
             web.loop());
   }
 
-  private Caller admit(HttpServerRequest http, User user) {
-    if (options.loopbackUsers().contains(user.name()) && !Browsers.isLocal(http)) {
+  private static void checkOrigin(HttpServerRequest http, boolean loopbackOnly) {
+    if (loopbackOnly && !Browsers.isLocal(http)) {
       throw HttpError.notAuthorised("User can only log in via localhost");
     }
-    return new Caller(user, broker.topology());
   }
 
   private static Cookie cookie(HttpServerRequest http, String token) {

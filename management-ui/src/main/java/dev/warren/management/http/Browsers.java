@@ -5,6 +5,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.net.InetAddress;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Keeps other sites from using an operator's browser against the broker. */
 final class Browsers {
@@ -26,6 +27,11 @@ final class Browsers {
           "same-origin",
           "cache-control",
           "no-store");
+
+  /** What proxies add. Their values are the client's to forge, so only their presence counts. */
+  private static final Pattern PROXY_HEADER =
+      Pattern.compile(
+          "(?i)(x-)?forwarded(-.+)?|via|x-real-ip|(x|true)-client-ip|cf-connecting-ip|x-envoy-.+");
 
   private Browsers() {}
 
@@ -53,8 +59,8 @@ final class Browsers {
   }
 
   /**
-   * Whether a request comes from this machine, and not by a public name. Any site can point its own
-   * name at 127.0.0.1, and then its pages would count as local.
+   * Whether a request comes from this machine, neither through a proxy nor by a public name. Any
+   * site can point its own name at 127.0.0.1, and then its pages would count as local.
    */
   static boolean isLocal(HttpServerRequest http) {
     InetAddress peer =
@@ -62,6 +68,7 @@ final class Browsers {
     String host = http.authority() == null ? "" : http.authority().host();
     return peer != null
         && peer.isLoopbackAddress()
+        && http.headers().names().stream().noneMatch(PROXY_HEADER.asMatchPredicate())
         && (!host.contains(".") || host.endsWith(".localhost") || NetUtil.isValidIpV4Address(host));
   }
 }

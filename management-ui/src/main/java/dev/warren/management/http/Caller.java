@@ -2,12 +2,40 @@ package dev.warren.management.http;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.access.Grant;
+import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.access.User;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
+import org.jspecify.annotations.Nullable;
 
 /** The user behind a request. */
-public record Caller(User user, Topology topology) {
+public final class Caller {
+  private final User user;
+  private final Topology topology;
+  private final @Nullable ConsoleLogin login;
+
+  /** The login is null for a request that carries a password. */
+  Caller(User user, Topology topology, @Nullable ConsoleLogin login) {
+    this.user = user;
+    this.topology = topology;
+    this.login = login;
+  }
+
+  public User user() {
+    return user;
+  }
+
+  Topology topology() {
+    return topology;
+  }
+
+  /** Lets the console's login, if the request has one, outlast the change to this password. */
+  public void keepLoginWith(PasswordHash password) {
+    if (login != null) {
+      login.allow(password);
+    }
+  }
+
   public String name() {
     return user.name();
   }

@@ -3,12 +3,16 @@ package dev.warren.management.http;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Slows the guessing of passwords. Used on the event loop only. */
+/**
+ * Slows the guessing of passwords. Only different guesses count, so a client that retries an old
+ * password keeps nobody out. Used on the event loop only.
+ */
 final class FailedLogins {
   static final Duration WINDOW = Duration.ofMinutes(1);
   private static final int PER_USER_AND_ADDRESS = 10;
@@ -18,7 +22,9 @@ final class FailedLogins {
   /** The user is null for an address as a whole. */
   private record Source(String address, @Nullable String user) {}
 
-  private final Cache<Source, AtomicInteger> failures =
+  private record Guess(String user, String fingerprint) {}
+
+  private final Cache<Source, Set<Guess>> failures =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumSize(REMEMBERED)
@@ -37,10 +43,14 @@ final class FailedLogins {
     }
   }
 
-  void failed(String address, String user) {
+  /** Notes a wrong password by its fingerprint, and returns whether it is a new guess. */
+  boolean failed(String address, String user, String fingerprint) {
+    Guess guess = new Guess(user, fingerprint);
+    boolean isNew = false;
     for (Source source : List.of(new Source(address, user), new Source(address, null))) {
-      Objects.requireNonNull(failures.get(source, key -> new AtomicInteger())).incrementAndGet();
+      isNew |= Objects.requireNonNull(failures.get(source, key -> new HashSet<>())).add(guess);
     }
+    return isNew;
   }
 
   void succeeded(String address, String user) {
@@ -48,7 +58,7 @@ final class FailedLogins {
   }
 
   private int count(Source source) {
-    AtomicInteger count = failures.getIfPresent(source);
-    return count == null ? 0 : count.get();
+    Set<Guess> guesses = failures.getIfPresent(source);
+    return guesses == null ? 0 : guesses.size();
   }
 }

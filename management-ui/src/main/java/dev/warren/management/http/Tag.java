@@ -27,7 +27,7 @@ public enum Tag {
     this.metBy = Set.of(metBy);
   }
 
-  boolean isMetBy(List<String> tags) {
+  public boolean isMetBy(List<String> tags) {
     return metBy.isEmpty() || tags.stream().anyMatch(metBy::contains);
   }
 }

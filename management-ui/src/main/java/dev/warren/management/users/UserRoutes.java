@@ -52,7 +52,7 @@ public final class UserRoutes {
     }
     User current = request.topology().user(request.path("user"));
     User user = UserJson.read(request.path("user"), entry, current);
-    request.commit(new Change.PutUser(user));
+    commit(request, List.of(new Change.PutUser(user)));
     String password = entry.text("password", "");
     if (!password.isEmpty()) {
       request.broker().logins().remember(user, password);
@@ -77,7 +77,12 @@ public final class UserRoutes {
 
   private static Answer remove(Request request, List<String> names) {
     request.auditAs(names.isEmpty() ? null : String.join(", ", names));
-    request.commit(names.stream().map(Change.RemoveUser::new).toArray(Change[]::new));
+    commit(request, names.stream().map(Change.RemoveUser::new).toList());
     return Answer.NO_CONTENT;
+  }
+
+  private static void commit(Request request, List<? extends Change> changes) {
+    AccountChanges.check(request, changes).keepCallerLoggedIn();
+    request.commit(changes.toArray(Change[]::new));
   }
 }

@@ -3,6 +3,7 @@ package dev.warren.tests.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenOnly;
@@ -12,6 +13,8 @@ import java.io.InputStreamReader;
 import java.net.Socket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @WarrenOnly
 class SafetyTest extends ApiTest {
@@ -24,11 +27,15 @@ class SafetyTest extends ApiTest {
   }
 
   private Api.Reply withCookie(String method, String path, Api.Reply login) {
+    return withCookie(method, path, "", login);
+  }
+
+  private Api.Reply withCookie(String method, String path, String body, Api.Reply login) {
     return api.anonymous()
         .send(
             method,
             path,
-            "",
+            body,
             "Cookie",
             login.header("set-cookie").split(";", 2)[0],
             CONSOLE,
@@ -91,13 +98,85 @@ class SafetyTest extends ApiTest {
     Api user = user("management");
     Api.Reply login = logIn(user);
     for (int i = 0; i < 5; i++) {
-      api.as(user.user(), "guess").get("/api/whoami").expect(401);
-      logIn(api.as(user.user(), "guess")).expect(401);
+      api.as(user.user(), "guess" + i).get("/api/whoami").expect(401);
+      logIn(api.as(user.user(), "other guess" + i)).expect(401);
     }
     assertThat(user.get("/api/whoami").expect(429).header("retry-after")).isEqualTo("60");
     logIn(user).expect(429);
     withCookie("GET", "/api/whoami", login).expect(200);
     api.get("/api/whoami").expect(200);
+  }
+
+  @Test
+  void aClientThatRetriesAnOldPasswordKeepsNobodyOut() throws Exception {
+    Api user = user("management");
+    for (int i = 0; i < 60; i++) {
+      api.as(user.user(), "old").get("/api/whoami").expect(401);
+    }
+
+    user.get("/api/whoami").expect(200);
+    user("management").get("/api/whoami").expect(200);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "X-Forwarded-For, 192.0.2.7",
+    "x-forwarded-for, 127.0.0.1",
+    "Forwarded, for=192.0.2.7",
+    "X-Forwarded-Proto, https",
+    "X-Real-IP, 192.0.2.7",
+    "Via, 1.1 proxy"
+  })
+  void aForwardedRequestIsNotLocal(String header, String value) throws Exception {
+    String cookie = logIn(api).header("set-cookie").split(";", 2)[0];
+    String credentials = json("{'username':'guest','password':'guest'}");
+
+    assertThat(
+            List.of(
+                api.send("GET", "/api/whoami", "", header, value),
+                api.anonymous().send("POST", "/api/login", credentials, header, value),
+                api.anonymous()
+                    .send(
+                        "GET",
+                        "/api/whoami",
+                        "",
+                        "Cookie",
+                        cookie,
+                        CONSOLE,
+                        "warren",
+                        header,
+                        value)))
+        .allSatisfy(reply -> assertThat(reply.expect(401).reason()).contains("via localhost"));
+    user("management").send("GET", "/api/whoami", "", header, value).expect(200);
+  }
+
+  @Test
+  void theLoginThatChangesItsOwnPasswordGoesOnAndTheOthersEnd() throws Exception {
+    Api user = user("administrator");
+    Api.Reply login = logIn(user);
+    Api.Reply other = logIn(user);
+    String file =
+        json("{'users':[{'name':'%s','password':'imported','tags':'administrator'}]}", user.user());
+
+    JsonNode preview =
+        withCookie("POST", "/api/definitions?dry_run=true", file, login).expect(200).json();
+    assertThat(preview.at("/own_account/password").asBoolean()).isTrue();
+    assertThat(preview.at("/warnings/0").asText()).contains("replaces the password", user.user());
+    withCookie("POST", "/api/definitions", file, login).expect(204);
+
+    withCookie("GET", "/api/whoami", login).expect(200);
+    withCookie("GET", "/api/whoami", other).expect(401);
+    assertThat(api.post("/api/definitions?dry_run=true", file).json().get("changes")).isEmpty();
+
+    withCookie(
+            "PUT",
+            "/api/users/" + user.user(),
+            json("{'password':'typed','tags':'administrator'}"),
+            login)
+        .expect(204);
+    withCookie("GET", "/api/whoami", login).expect(200);
+    api.post("/api/definitions", file).expect(204);
+    withCookie("GET", "/api/whoami", login).expect(401);
   }
 
   @Test
