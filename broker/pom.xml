@@ -38,6 +38,10 @@
       <version>1.8</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
+    <dependency>
       <!-- The 2.x line is the one for Jackson 2. -->
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>

@@ -30,7 +30,7 @@ final class BodySchema {
   private static final Pattern PLAIN_KEY = Pattern.compile("[\\p{L}_][\\p{L}\\d_]*");
 
   /** The first is the default. */
-  private static final List<Dialect> DIALECTS =
+  static final List<Dialect> DIALECTS =
       Stream.of(
               Dialects.getDraft202012(),
               Dialects.getDraft201909(),
@@ -41,11 +41,13 @@ final class BodySchema {
               standard ->
                   Dialect.builder(standard)
                       .keyword(new UniqueItems())
+                      .formats(StringFormats::install)
                       // Draft 7 alone would decode and parse these, outside every limit.
                       .keyword(new AnnotationKeyword("contentEncoding"))
                       .keyword(new AnnotationKeyword("contentMediaType"))
                       // Later drafts must ignore what draft 4 calls $id, and the library throws.
                       .keyword(new AnnotationKeyword("id"))
+                      // A review refuses these, but an earlier version may have stored them.
                       .unknownKeywordFactory((keyword, context) -> new AnnotationKeyword(keyword))
                       .build())
           .toList();

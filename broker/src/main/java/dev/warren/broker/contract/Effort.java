@@ -27,8 +27,7 @@ final class Effort extends ExecutionContext {
   /** The library gives a pattern nothing but the text to match. */
   private static final ThreadLocal<Effort> CURRENT = new ThreadLocal<>();
 
-  private static final ExecutionConfig CONFIG =
-      ExecutionConfig.builder().locale(Locale.ENGLISH).formatAssertionsEnabled(false).build();
+  private static final ExecutionConfig WITH_FORMATS = config(true);
 
   /** Of the library's own kind, which it passes on without logging. */
   static final class Exhausted extends SchemaException {
@@ -45,8 +44,24 @@ final class Effort extends ExecutionContext {
   private int depth;
 
   Effort(long steps) {
-    super(CONFIG);
+    this(steps, WITH_FORMATS);
+  }
+
+  private Effort(long steps, ExecutionConfig config) {
+    super(config);
     this.steps = steps;
+  }
+
+  /** For a meta-schema, whose formats would refuse references and patterns that work. */
+  static Effort withoutFormats(long steps) {
+    return new Effort(steps, config(false));
+  }
+
+  private static ExecutionConfig config(boolean formats) {
+    return ExecutionConfig.builder()
+        .locale(Locale.ENGLISH)
+        .formatAssertionsEnabled(formats)
+        .build();
   }
 
   /** The first error, or null. */

@@ -9,11 +9,11 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaException;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.dialect.Dialect;
 import com.networknt.schema.dialect.Dialects;
 import com.networknt.schema.path.NodePath;
 import com.networknt.schema.path.PathType;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what is wrong with a schema when it is set, so that no message has to. */
@@ -25,35 +25,6 @@ public final class SchemaReview {
   private static final long MOST_STEPS = 5_000_000;
   private static final SchemaRegistry META_SCHEMAS = BodySchema.newRegistry();
   private static final List<String> REFERENCES = List.of("$ref", "$dynamicRef", "$recursiveRef");
-
-  /** Keywords that hold a schema, or a list of them. */
-  private static final Set<String> NESTING =
-      Set.of(
-          "allOf",
-          "anyOf",
-          "oneOf",
-          "not",
-          "if",
-          "then",
-          "else",
-          "items",
-          "prefixItems",
-          "additionalItems",
-          "unevaluatedItems",
-          "contains",
-          "additionalProperties",
-          "unevaluatedProperties",
-          "propertyNames");
-
-  /** Keywords that hold schemas by name. */
-  private static final Set<String> NAMING =
-      Set.of(
-          "$defs",
-          "definitions",
-          "properties",
-          "patternProperties",
-          "dependentSchemas",
-          "dependencies");
 
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
@@ -83,7 +54,7 @@ public final class SchemaReview {
       return "it is larger than " + (LARGEST_BYTES >> 10) + " KiB";
     }
     try {
-      Error error = new Effort(MOST_STEPS).firstError(metaSchemaOf(json), json);
+      Error error = Effort.withoutFormats(MOST_STEPS).firstError(metaSchemaOf(json), json);
       if (error != null) {
         return BodySchema.describe(error).describe();
       }
@@ -92,7 +63,7 @@ public final class SchemaReview {
       SchemaReview review = new SchemaReview(schema);
       review.tryOut(schema.root);
       review.visit(json, new NodePath(PathType.JSON_POINTER));
-      return null;
+      return KeywordReview.objection(json);
     } catch (SchemaException | IllegalArgumentException e) {
       return String.valueOf(e.getMessage());
     } catch (StackOverflowError e) {
@@ -107,27 +78,19 @@ public final class SchemaReview {
   }
 
   private static Schema metaSchemaOf(JsonNode json) {
-    String named = json.path("$schema").asText(Dialects.getDraft202012().getId());
-    return META_SCHEMAS.getSchema(SchemaLocation.of(META_SCHEMAS.getDialect(named).getId()));
+    return META_SCHEMAS.getSchema(SchemaLocation.of(dialectOf(json).getId()));
+  }
+
+  static Dialect dialectOf(JsonNode json) {
+    return META_SCHEMAS.getDialect(json.path("$schema").asText(Dialects.getDraft202012().getId()));
   }
 
   /** Tries each reference, also those that only a rare message would reach. */
   private void visit(JsonNode json, NodePath path) {
-    if (json.isArray()) {
-      for (int i = 0; i < json.size(); i++) {
-        visit(json.get(i), path.append(i));
-      }
-    } else if (path.getNameCount() > 0 && REFERENCES.stream().anyMatch(json::has)) {
+    if (path.getNameCount() > 0 && REFERENCES.stream().anyMatch(json::has)) {
       tryOut(schema.root.getSubSchema(path));
     }
-    json.forEachEntry(
-        (keyword, value) -> {
-          if (NESTING.contains(keyword)) {
-            visit(value, path.append(keyword));
-          } else if (NAMING.contains(keyword)) {
-            value.forEachEntry((name, named) -> visit(named, path.append(keyword).append(name)));
-          }
-        });
+    Subschemas.forEach(json, path, this::visit);
   }
 
   private void tryOut(Schema part) {

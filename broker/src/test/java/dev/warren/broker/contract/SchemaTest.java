@@ -61,7 +61,13 @@ class SchemaTest {
       {'$schema':'http://json-schema.org/draft-04/schema','maximum':1,'exclusiveMaximum':true} | 1 | $:
       {'$schema':'https://json-schema.org/draft/2019-09/schema','maxLength':1} | 'ab' | $:
       {'const':{'$ref':'elsewhere'},'x-owner':'hr'} | {'$ref':'elsewhere'} | ok
-      {'format':'date'} | 'soon' | ok
+      {'format':'date'} | 'secret' | $: does not match the date
+      {'format':'date'} | 7 | ok
+      {'$schema':'http://json-schema.org/draft-04/schema#','format':'email'} | 'secret' | $: does not match
+      {'$schema':'https://json-schema.org/draft/2019-09/schema','format':'uuid'} | 'secret' | $: does not match
+      {'format':'x-iban','x-doc':{'propertise':1}} | 'any' | ok
+      {'properties':{'propertise':{'default':{'tpye':1},'$comment':''}},'examples':[{'a':1}]} | {} | ok
+      {'$ref':'#/$defs/a b','$defs':{'a b':{'type':'null'}}} | 1 | $: integer found
       {'uniqueItems':true} | [{'a':1,'b':[2]},{'b':[2.0],'a':1}] | $: must have only unique
       {'uniqueItems':true} | [1,'1',[1],['a','b'],['ab'],null,'null',1e999] | ok
       {'pattern':'^[a-z\\\\u00e9]+\\\\d$'} | 'café1' | ok
@@ -84,6 +90,16 @@ class SchemaTest {
           """
       [] | must be a JSON object
       {'type':'text'} | $.type
+      {'propertise':{}} | 'propertise' at # is not a keyword; the nearest is 'properties'
+      {'properties':{'a':{'anyOf':[{'MaxLength':1}]}}} | #/properties/a/anyOf/0 is not a keyword; the nearest is 'maxLength'
+      {'$defs':{'unused':{'requierd':[]}}} | the nearest is 'required'
+      {'$ref':'#/x-types/a','x-types':{'a':{'tpye':'null'}}} | at #/x-types/a is not a keyword; the nearest is 'type'
+      {'id':'employee'} | of another draft
+      {'additionalItems':false} | of another draft
+      {'$schema':'http://json-schema.org/draft-07/schema#','items':{'prefixItems':[{}]}} | of another draft
+      {'$schema':'http://json-schema.org/draft-07/schema#','items':{'$ref':'#','minimum':1}} | beside '$ref'
+      {'items':{'format':'datetime'}} | at #/items is not a standard format; the nearest is 'date-time'
+      {'then':{'required':['a']}} | without 'if'
       {'properties':{'a':{'required':true}}} | $.properties.a.required
       {'pattern':'(?=a)'} | no lookaround
       {'patternProperties':{'(':{}}} | is not RE2
@@ -110,6 +126,68 @@ class SchemaTest {
     for (String address : List.of(file.toUri().toString(), "classpath:draft-07/schema", "s.json")) {
       assertThat(objection(template.formatted(address))).contains("not allowed to be loaded");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ' ',
+      textBlock =
+          """
+      date 2024-02-29 2023-02-29
+      date-time 2024-02-29T10:00:00.5+01:00 2024-02-29T10:00:00
+      time 10:00:00Z 25:00:00Z
+      duration P1DT2H 1D
+      email ada@example.org ada.example.org
+      idn-email åda@example.org åda
+      hostname hr.example.org hr_1.example.org
+      idn-hostname bücher.example -bücher.example
+      ipv4 10.0.0.1 10.0.0.256
+      ipv6 ::1 :::1
+      uri https://example.org/a?b /a
+      uri-reference /a%20b /a%zz
+      iri https://example.org/é /é
+      iri-reference /é /é%zz
+      uri-template /a/{id} /a/{id
+      uuid 123e4567-e89b-12d3-a456-426614174000 123e4567
+      json-pointer /a#/~0 /a~2
+      relative-json-pointer 1/a /a
+      regex ^(?=a)a+$ (a
+      """)
+  void eachStandardFormatIsAsserted(String format, String good, String bad) {
+    String schema = "{'format':'" + format + "'}";
+    assertThat(verdict(schema, "'" + good + "'")).isEqualTo("ok");
+    assertThat(verdict(schema, "'" + bad + "'")).contains(format).doesNotContain(bad);
+  }
+
+  @Test
+  void formatsAreBounded() {
+    String uri = "'data:," + "a".repeat(3 << 20) + "'";
+    assertThat(verdict("{'format':'uri'}", uri)).isEqualTo("ok");
+    assertThat(verdict("{'allOf':[" + "{'format':'uri'},".repeat(9) + "{}]}", uri))
+        .contains("steps");
+    String template = "{'format':'uri-template'}";
+    assertThat(verdict(template, "'{" + "a".repeat(998) + "}'")).isEqualTo("ok");
+    assertThat(verdict(template, "'" + "a".repeat(1_001) + "'")).contains("longer than 1000");
+    for (String format : StringFormats.NAMES) {
+      for (String text :
+          List.of("a".repeat(990) + "@a.org", "a.".repeat(499) + "a", "/".repeat(999))) {
+        assertThat(verdict("{'format':'" + format + "'}", "'" + text + "'"))
+            .as(format)
+            .doesNotContain("cannot be checked");
+      }
+    }
+  }
+
+  @Test
+  void aStoredSchemaThatWouldNowBeRefusedStillChecksWhatItCan() {
+    Contracts stored = new Contracts();
+    stored.put(
+        "old",
+        "{'exchange':'hr','schema':{'propertise':{},'format':'phone','maxLength':3}}"
+            .replace('\'', '"'));
+    Contract contract = stored.named("old");
+    assertThat(contract.faultOf("\"abc\"".getBytes(UTF_8))).isNull();
+    assertThat(contract.faultOf("\"abcd\"".getBytes(UTF_8))).isNotNull();
   }
 
   @Test

@@ -5,6 +5,7 @@ import static dev.warren.launcher.terminal.Column.text;
 import static dev.warren.launcher.terminal.Column.time;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.launcher.terminal.Column;
 import dev.warren.launcher.terminal.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,18 +25,37 @@ public final class ContractsCommand extends VhostCommand implements Runnable {
   @Command(name = "list", description = "List contracts, with their counts and last violations.")
   @Override
   public void run() {
-    list(
-        Route.of("contracts", chosenVhost),
+    JsonNode contracts = api().get(Route.of("contracts", chosenVhost));
+    table(
+        contracts,
         text("VHOST", "vhost"),
         text("NAME", "name"),
         text("EXCHANGE", "exchange"),
         text("KEY", "routing_key"),
-        text("MODE", "mode"),
+        Column.of("MODE", row -> hasExchange(row) ? row.path("mode").asText() : "no exchange"),
         number("CHECKED", "checked"),
         number("VIOLATIONS", "violations"),
         time("LAST", "last_violation/timestamp"),
         text("FIELD", "last_violation/path"),
         text("REASON", "last_violation/reason"));
+    contracts.forEach(ContractsCommand::warnAbout);
+  }
+
+  private static boolean hasExchange(JsonNode contract) {
+    return contract.path("exchange_exists").asBoolean();
+  }
+
+  private static void warnAbout(JsonNode contract) {
+    String subject = "Contract '" + contract.path("name").asText() + "'";
+    if (!hasExchange(contract)) {
+      Terminal.note(
+          "%s checks nothing until the exchange '%s' is declared"
+              .formatted(subject, contract.path("exchange").asText()));
+    }
+    if (contract.hasNonNull("schema_warning")) {
+      Terminal.note(
+          subject + " checks less than it says: " + contract.path("schema_warning").asText());
+    }
   }
 
   @Command(name = "set", description = "Add or replace a contract.")
@@ -61,6 +81,7 @@ public final class ContractsCommand extends VhostCommand implements Runnable {
             .set("schema", Json.parse("the schema", read(file)));
     api().put(parameter(name), Json.object().set("value", value));
     done("Set " + the("contract", name));
+    api().find(Route.of("contracts", vhost(), name)).ifPresent(ContractsCommand::warnAbout);
   }
 
   @Command(name = "clear", description = "Remove a contract.")

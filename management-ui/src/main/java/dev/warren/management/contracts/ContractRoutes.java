@@ -6,6 +6,7 @@ import dev.warren.broker.access.Action;
 import dev.warren.broker.contract.Contract;
 import dev.warren.broker.contract.ContractCounts;
 import dev.warren.broker.contract.Fault;
+import dev.warren.broker.contract.KeywordReview;
 import dev.warren.broker.contract.Terms;
 import dev.warren.broker.contract.Violation;
 import dev.warren.broker.topology.Parameter;
@@ -41,7 +42,7 @@ public final class ContractRoutes {
               request -> Listing.of(request, describe(request, any -> true), "vhost", "name"));
     }
     routes.get(ONE, RULE).blocking(ContractRoutes::one);
-    routes.postUnaudited(ONE + "/check", RULE).blocking(ContractRoutes::check);
+    routes.postUnaudited(ONE + "/check", RULE.orViewer()).blocking(ContractRoutes::check);
   }
 
   /**
@@ -87,21 +88,23 @@ public final class ContractRoutes {
       for (Contract contract : vhost.contracts().all()) {
         ContractCounts counts = sums.get(List.of(vhost.name(), contract.name()));
         if (counts != null && wanted.test(contract)) {
-          all.add(json(contract.terms(), counts));
+          all.add(json(vhost, contract.terms(), counts));
         }
       }
     }
     return all;
   }
 
-  private static ObjectNode json(Terms terms, ContractCounts counts) {
+  private static ObjectNode json(VirtualHost vhost, Terms terms, ContractCounts counts) {
     ObjectNode json =
         Json.object()
             .put("vhost", counts.vhost())
             .put("name", counts.name())
             .put("exchange", terms.exchange())
+            .put("exchange_exists", vhost.exchange(terms.exchange()) != null)
             .put("routing_key", terms.routingKey())
             .put("mode", terms.mode().wireName())
+            .put("schema_warning", KeywordReview.objection(terms.schema()))
             .put("checked", counts.checked())
             .put("violations", counts.violations())
             .putNull("last_violation");

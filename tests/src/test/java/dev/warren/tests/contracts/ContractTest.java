@@ -80,6 +80,18 @@ class ContractTest {
   }
 
   @Test
+  void aContractSaysWhetherItsExchangeExists() throws Exception {
+    assertThat(report().path("exchange_exists").asBoolean()).isTrue();
+    channel.exchangeDelete("hr");
+    assertThat(report().path("exchange_exists").asText()).isEqualTo("false");
+    Cli.Result listed = Cli.of(api).run("contracts", "--vhost", vhost).expect(0);
+    assertThat(listed.out()).contains("no exchange").doesNotContain("enforce");
+    assertThat(listed.err()).contains("until the exchange 'hr' is declared");
+    Employees.put(api, vhost, "amq.default", "").expect(204);
+    assertThat(report().path("exchange_exists").asBoolean()).isTrue();
+  }
+
+  @Test
   void aViolationIsRefusedAndParkedWithItsReason() throws Exception {
     channel.confirmSelect();
     channel.basicPublish(
