@@ -8,25 +8,22 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.definitions.DefinitionException;
 import dev.warren.broker.definitions.Document;
 import dev.warren.broker.definitions.Import;
-import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.definitions.Plan;
+import dev.warren.broker.definitions.StartImport;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -74,13 +71,21 @@ final class DefinitionFiles {
     }
   }
 
-  void importAtStart(Broker broker, boolean skipIfUnchanged) throws IOException {
-    var digest = new Parameter(Parameter.GLOBAL, "", ParameterJson.IMPORTED_DIGEST, digestJson());
-    if (skipIfUnchanged
-        && digest.equals(broker.topology().parameter(digest.vhost(), "", digest.name()))) {
+  void importAtStart(Broker broker) throws IOException {
+    Plan plan =
+        checked(
+            documents ->
+                StartImport.check(
+                    broker.topology(),
+                    broker.services().limits().defaultQueueType(),
+                    broker.nodes().self(),
+                    contents.values(),
+                    documents));
+    if (plan.changes().isEmpty()) {
+      plan.warnings().forEach(warning -> LOG.warn("{}", warning));
       LOG.info("Definitions are unchanged since the last import, and are skipped");
     } else {
-      commit(broker, check(broker, null).and(new Change.PutParameter(digest)));
+      commit(broker, plan);
     }
   }
 
@@ -123,11 +128,16 @@ final class DefinitionFiles {
 
   private Plan check(Topology live, QueueType defaultType, @Nullable String vhost)
       throws IOException {
-    List<Document> documents = documents();
+    return checked(
+        documents ->
+            vhost == null
+                ? Import.check(live, defaultType, documents)
+                : Import.checkForVhost(live, defaultType, vhost, documents));
+  }
+
+  private Plan checked(Function<List<Document>, Plan> check) throws IOException {
     try {
-      return vhost == null
-          ? Import.check(live, defaultType, documents)
-          : Import.checkForVhost(live, defaultType, vhost, documents);
+      return check.apply(documents());
     } catch (DefinitionException e) {
       throw new IOException(e.getMessage(), e);
     }
@@ -140,16 +150,6 @@ final class DefinitionFiles {
     LOG.info("Imported definitions from {}", contents.keySet());
     if (broker.topology().users().isEmpty()) {
       LOG.warn("The definitions have no users, so nobody can log in");
-    }
-  }
-
-  private String digestJson() {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      contents.values().forEach(digest::update);
-      return '"' + HexFormat.of().formatHex(digest.digest()) + '"';
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JDK has SHA-256", e);
     }
   }
 }

@@ -20,7 +20,7 @@ final class Seed {
   static void plant(Broker broker, Settings settings) throws IOException {
     BootImport definitions = settings.bootImport();
     if (!definitions.paths().isEmpty()) {
-      new DefinitionFiles(definitions.paths()).importAtStart(broker, definitions.skipIfUnchanged());
+      new DefinitionFiles(definitions.paths()).importAtStart(broker);
     } else if (!broker.topology().isSeeded()) {
       plantDefaults(broker, settings.firstStart());
     }

@@ -61,9 +61,18 @@ public record PasswordHash(Algorithm algorithm, String base64) {
     return of(Algorithm.SHA256, password);
   }
 
+  /** As slow as {@link #of}, but the same for the same salt: to tell if a password has changed. */
+  public static PasswordHash repeatable(String password, byte[] salt) {
+    return of(Algorithm.PBKDF2, Arrays.copyOf(salt, Algorithm.PBKDF2.saltBytes), password);
+  }
+
   private static PasswordHash of(Algorithm algorithm, String password) {
     byte[] salt = new byte[algorithm.saltBytes];
     RANDOM.nextBytes(salt);
+    return of(algorithm, salt, password);
+  }
+
+  private static PasswordHash of(Algorithm algorithm, byte[] salt, String password) {
     byte[] hash = saltedDigest(algorithm, salt, password);
     return new PasswordHash(algorithm, Base64.getEncoder().encodeToString(hash));
   }

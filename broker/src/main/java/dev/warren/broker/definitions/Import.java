@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
 import java.util.ArrayList;
@@ -12,6 +13,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +30,28 @@ public final class Import {
 
   private record End(String vhost, boolean isQueue, String name) {}
 
+  /** Decides which entries are imported. */
+  interface Choice {
+    /** Calling {@code apply} imports the entry. It gives false for one that it left out. */
+    void offer(Section section, JsonNode entry, BooleanSupplier apply);
+  }
+
+  /** An entry that is sound in itself does not fit what exists. */
+  private static final class Conflict extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Conflict(String fault) {
+      super(fault, null, false, false);
+    }
+  }
+
   private final Draft draft;
   private final QueueType defaultQueueType;
   private final @Nullable String onlyVhost;
   private final Set<End> leftOut = new HashSet<>();
   private final List<String> warnings = new ArrayList<>();
+  private @Nullable Choice choice;
+  private boolean skipsConflicts;
 
   private Import(Topology live, QueueType defaultQueueType, @Nullable String onlyVhost) {
     this.draft = new Draft(live);
@@ -54,6 +75,15 @@ public final class Import {
     Import into = new Import(live, defaultQueueType, vhost);
     into.draft.requireVhost(vhost);
     return into.plan(documents);
+  }
+
+  /** For a start, which no conflict may stop once the node has something to lose. */
+  static Plan checkChosen(
+      Topology live, QueueType defaultQueueType, List<Document> documents, Choice choice) {
+    Import chosen = new Import(live, defaultQueueType, null);
+    chosen.choice = choice;
+    chosen.skipsConflicts = live.isSeeded();
+    return chosen.plan(documents);
   }
 
   private Plan plan(List<Document> documents) {
@@ -86,30 +116,68 @@ public final class Import {
       throw new DefinitionException(document + ": '" + section.key() + "' must be a list");
     }
     for (int i = 0; i < list.size(); i++) {
+      int index = i;
+      JsonNode entry = list.get(i);
+      Supplier<String> place =
+          () -> "%s: %s[%d]%s".formatted(document, section.key(), index, label(entry));
       try {
-        read(section, Fields.of(list.get(i)));
-      } catch (DefinitionException | AmqpException e) {
-        String fault = e instanceof AmqpException refusal ? refusal.detail() : e.getMessage();
-        throw new DefinitionException(
-            "%s: %s[%d]%s: %s".formatted(document, section.key(), i, label(list.get(i)), fault));
+        if (choice == null) {
+          apply(section, entry, place);
+        } else {
+          choice.offer(section, entry, () -> apply(section, entry, place));
+        }
+      } catch (DefinitionException | AmqpException | Conflict e) {
+        throw new DefinitionException(place.get() + ": " + fault(e));
       }
     }
+  }
+
+  private boolean apply(Section section, JsonNode entry, Supplier<String> place) {
+    try {
+      read(section, Fields.of(entry));
+      return true;
+    } catch (Conflict e) {
+      if (!skipsConflicts) {
+        throw e;
+      }
+      warnings.add("Left out " + place.get() + ": " + fault(e));
+      return false;
+    }
+  }
+
+  private static String fault(RuntimeException e) {
+    return e instanceof AmqpException refusal ? refusal.detail() : String.valueOf(e.getMessage());
+  }
+
+  /** Gives the draft what has been read. Whatever it refuses is a conflict. */
+  private static <T> void fit(T read, Consumer<T> toDraft) {
+    try {
+      toDraft.accept(read);
+    } catch (DefinitionException | AmqpException e) {
+      throw new Conflict(fault(e));
+    }
+  }
+
+  private VhostDefinition requireVhost(String name) {
+    fit(name, draft::requireVhost);
+    return draft.requireVhost(name);
   }
 
   private void read(Section section, Fields entry) {
     switch (section) {
       case USERS -> draft.put(UserJson.read(name(entry), entry, draft.user(name(entry))));
       case VHOSTS -> draft.put(VhostJson.read(name(entry), entry, draft.vhost(name(entry))));
-      case PERMISSIONS -> draft.put(PermissionJson.read(vhost(entry), entry.text("user"), entry));
+      case PERMISSIONS ->
+          fit(PermissionJson.read(vhost(entry), entry.text("user"), entry), draft::put);
       case TOPIC_PERMISSIONS ->
-          draft.put(PermissionJson.readTopic(vhost(entry), entry.text("user"), entry));
+          fit(PermissionJson.readTopic(vhost(entry), entry.text("user"), entry), draft::put);
       case GLOBAL_PARAMETERS -> {
         if (!ParameterJson.LOCAL.contains(name(entry))) {
           draft.put(ParameterJson.readGlobal(name(entry), entry));
         }
       }
       case PARAMETERS -> parameter(vhost(entry), entry);
-      case POLICIES -> draft.put(PolicyJson.read(vhost(entry), false, name(entry), entry));
+      case POLICIES -> fit(PolicyJson.read(vhost(entry), false, name(entry), entry), draft::put);
       case EXCHANGES -> exchange(new End(vhost(entry), false, name(entry)), entry);
       case QUEUES -> queue(new End(vhost(entry), true, name(entry)), entry);
       case BINDINGS -> binding(vhost(entry), entry);
@@ -121,27 +189,27 @@ public final class Import {
     entry.required("value");
     switch (component) {
       case ParameterJson.VHOST_LIMITS ->
-          draft.put(VhostJson.withLimits(draft.requireVhost(vhost), entry.object("value")));
+          draft.put(VhostJson.withLimits(requireVhost(vhost), entry.object("value")));
       case ParameterJson.OPERATOR_POLICY ->
-          draft.put(PolicyJson.read(vhost, true, name(entry), entry.object("value")));
-      default -> draft.put(ParameterJson.read(vhost, component, name(entry), entry));
+          fit(PolicyJson.read(vhost, true, name(entry), entry.object("value")), draft::put);
+      default -> fit(ParameterJson.read(vhost, component, name(entry), entry), draft::put);
     }
   }
 
   private void exchange(End exchange, Fields entry) {
     if (!VirtualHost.isBuiltIn(exchange.name) && !leavesOut(exchange, entry)) {
-      draft.add(RouteJson.readExchange(exchange.vhost, exchange.name, entry));
+      fit(RouteJson.readExchange(exchange.vhost, exchange.name, entry), draft::add);
     }
   }
 
   private void queue(End queue, Fields entry) {
     if (!leavesOut(queue, entry)) {
       QueueDefinition current = draft.queue(queue.vhost, queue.name);
-      QueueType ofVhost = draft.requireVhost(queue.vhost).defaultQueueType();
+      QueueType ofVhost = requireVhost(queue.vhost).defaultQueueType();
       // A default that has changed since does not make an existing queue a different one.
       QueueType type =
           current != null ? current.type() : Objects.requireNonNullElse(ofVhost, defaultQueueType);
-      draft.add(RouteJson.readQueue(queue.vhost, queue.name, entry, type));
+      fit(RouteJson.readQueue(queue.vhost, queue.name, entry, type), draft::add);
     }
   }
 
@@ -172,7 +240,7 @@ public final class Import {
     End from = new End(vhost, false, entry.text("source"));
     End to = new End(vhost, type.equals("queue"), entry.text("destination"));
     if (!leftOut.contains(from) && !leftOut.contains(to)) {
-      draft.add(RouteJson.readBinding(vhost, from.name, to.name, to.isQueue, entry));
+      fit(RouteJson.readBinding(vhost, from.name, to.name, to.isQueue, entry), draft::add);
     }
   }
 

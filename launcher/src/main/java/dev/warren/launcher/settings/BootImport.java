@@ -6,11 +6,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The definitions that a node imports at every start.
+ * The definitions that a node reads at every start.
  *
  * @param paths files and directories; empty for no import
  */
-public record BootImport(List<Path> paths, boolean skipIfUnchanged) {
+public record BootImport(List<Path> paths) {
   private static final ValueType<Path> PATH =
       ValueType.TEXT
           .where("a file or directory", text -> !text.isEmpty() && text.indexOf('\0') < 0)
@@ -30,7 +30,8 @@ public record BootImport(List<Path> paths, boolean skipIfUnchanged) {
       throw new SettingsException(
           "definitions.import_backend is set, and needs definitions.local.path");
     }
-    return new BootImport(
-        paths, conf.get("definitions.skip_if_unchanged", ValueType.BOOLEAN).orElse(false));
+    // Either value is accepted, and what is unchanged is skipped all the same.
+    conf.get("definitions.skip_if_unchanged", ValueType.BOOLEAN);
+    return new BootImport(paths);
   }
 }

@@ -145,7 +145,7 @@ class SettingsTest extends OnFiles {
                     new Secret("hunter2"),
                     List.of("monitoring"),
                     new Permissions("", "^w", "^r")),
-                new BootImport(List.of(), false),
+                new BootImport(List.of()),
                 new Queues("quorum", Duration.ofHours(2), 3),
                 new Alarms(new Absolute(1 << 30), new Relative(1.5)),
                 Map.of(),

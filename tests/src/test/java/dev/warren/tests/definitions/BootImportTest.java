@@ -97,16 +97,14 @@ class BootImportTest {
   }
 
   @Test
-  void everyStartImportsUnlessNothingChangedAndThatIsAsked(WarrenProcess warren) throws Exception {
+  void aStartAppliesOnlyWhatChangedAndNoConflictStopsIt(WarrenProcess warren) throws Exception {
     Files.writeString(files.resolve("access.json"), "\uFEFF" + ACCESS.replace("\n", "\r\n"));
     Files.writeString(
         files.resolve("a-queues.json"),
         """
         {"queues": [{"name": "kept", "vhost": "v"}, {"name": "deleted", "vhost": "v"}]}
         """);
-    warren
-        .withSettings("load_definitions = " + files, "definitions.skip_if_unchanged = true")
-        .start();
+    warren.withSettings("load_definitions = " + files).start();
     assertThatThrownBy(warren::connect)
         .as("no default user")
         .isInstanceOf(AuthenticationFailureException.class);
@@ -122,9 +120,17 @@ class BootImportTest {
     }
 
     warren.kill();
-    Files.writeString(files.resolve("more.json"), "{}");
+    Files.writeString(
+        files.resolve("more.json"),
+        """
+        {"queues": [{"name": "kept", "vhost": "v", "arguments": {"x-max-length": 0}},
+                    {"name": "added", "vhost": "v"}]}
+        """);
     try (Connection ann = Samples.connect(warren.start(), "ann", "v")) {
-      assertThat(ann.createChannel().messageCount("deleted")).isZero();
+      assertThat(warren.output()).contains("Left out", "inequivalent arg 'x-max-length'");
+      assertThat(ann.createChannel().messageCount("added")).isZero();
+      assertThat(Refusal.provoke(ann.createChannel(), ch -> ch.messageCount("deleted")).code())
+          .isEqualTo(404);
       assertThat(drain(ann.createChannel(), "kept")).containsExactly("message");
     }
   }
