@@ -165,7 +165,10 @@ final class Pickup implements SessionListener, ChannelListener {
   public void fetched(long tag, boolean redelivered, Message message, long ready) {
     Map<String, String> headers =
         HttpEnvelope.of(message.address(), message.properties().decode(), order.keyHeader());
-    headers.put(HttpEnvelope.REDELIVERED, Boolean.toString(redelivered));
+    // A stream does not know what a name was given before, and "false" would promise that.
+    if (order.streamArguments() == null) {
+      headers.put(HttpEnvelope.REDELIVERED, Boolean.toString(redelivered));
+    }
     deliveryTag = tag;
     parcel =
         new Parcel(headers, message.body().retainedSlice(message.bodyOffset(), message.bodySize()));

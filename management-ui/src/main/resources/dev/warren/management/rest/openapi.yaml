@@ -126,7 +126,7 @@ paths:
           description: A message's body, with its content type
           headers:
             x-delivery-id: { description: With qos=1 only. Names the delivery in ack and nack, schema: { type: string } }
-            x-redelivered: { description: Whether it may have been delivered before, schema: { type: boolean } }
+            x-redelivered: { description: Whether it may have been delivered before. Absent for a stream, schema: { type: boolean } }
             x-exchange: { description: Where it was published, schema: { type: string } }
             x-routing-key: { description: The key that it was published with, schema: { type: string } }
             x-key: { description: Its key if the queue has x-key-header, schema: { type: string } }

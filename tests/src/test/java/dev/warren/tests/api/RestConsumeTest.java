@@ -175,6 +175,7 @@ class RestConsumeTest extends MessagingTest {
     app.post(settle(stream, first, "nack"), "").expect(204);
     Api.Reply again = app.post(crm + "&wait=20", "");
     assertThat(List.of(first.text(), again.text())).containsOnly("a");
+    assertThat(again.header("x-redelivered")).isEmpty();
     app.post(settle(stream, again, "ack"), "").expect(204);
     assertThat(app.post(crm + "&wait=20&timeout=1", "").text()).isEqualTo("b");
     assertThat(app.post(crm + "&wait=20", "").header("x-header-x-stream-offset")).isEqualTo("1");
