@@ -4,6 +4,7 @@ import io.vertx.core.http.HttpMethod;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,17 @@ public record Route(
         .allMatch(need -> hasVhost && segments.contains(":" + need.parameter()))) {
       throw new IllegalArgumentException(path + " lacks a parameter that its rule names");
     }
+  }
+
+  Route followedBy(Supplier<CompletableFuture<?>> step) {
+    return new Route(
+        method,
+        path,
+        rule,
+        action,
+        readsOwnBody,
+        request ->
+            handler.apply(request).thenCompose(answer -> step.get().thenApply(done -> answer)));
   }
 
   /** The names of the path's parameters, in order. */

@@ -3,9 +3,11 @@ package dev.warren.management.http;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +90,17 @@ public final class Routes {
 
   public Declaration delete(String path, Rule rule, String action) {
     return new Declaration(HttpMethod.DELETE, path, rule, action);
+  }
+
+  /**
+   * Has the routes declared so far with these audit actions take a last step before they answer.
+   */
+  public void finishWith(Set<String> actions, Supplier<CompletableFuture<?>> step) {
+    routes.replaceAll(
+        (key, route) ->
+            route.action() != null && actions.contains(route.action())
+                ? route.followedBy(step)
+                : route);
   }
 
   /** In the order in which they are tried. */
