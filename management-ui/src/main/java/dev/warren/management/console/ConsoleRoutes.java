@@ -7,6 +7,7 @@ import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.management.messages.Counting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -35,6 +36,7 @@ public final class ConsoleRoutes {
           "lib/uplot.css", "/META-INF/resources/webjars/uplot/1.6.30/dist/uPlot.min.css");
 
   public void declare(Routes routes) {
+    Counting.declare(routes);
     routes.get("/", Rule.ANYONE).blocking(request -> serve("index.html"));
     routes.get(PREFIX + "*", Rule.ANYONE).blocking(request -> serve(fileOf(request)));
   }

@@ -1,10 +1,10 @@
 package dev.warren.management.messages;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.client.Backlog;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Request.Browse;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One page of a queue's messages, or of those that a search finds. */
@@ -22,9 +21,9 @@ final class Browsing {
   private static final long MOST_BYTES = 16 << 20;
 
   /** A search answers after this many, with what it has and where to go on. */
-  private static final int MOST_SCANNED = 100_000;
+  static final int MOST_SCANNED = 100_000;
 
-  private final Predicate<Delivery> wanted;
+  private final @Nullable Search search;
   private final int limit;
   private final int truncate;
   private final Haul haul;
@@ -33,22 +32,22 @@ final class Browsing {
 
   private Browsing(Request request, AtomicLong heldBytes) {
     haul = new Haul(request, heldBytes, MOST_BYTES);
-    wanted = Selection.containing(Objects.toString(request.query("search"), ""));
+    String text = Objects.toString(request.query("search"), "");
+    search = text.isEmpty() ? null : new Search(text);
     limit = (int) request.number("limit", 50, 1, MOST_ITEMS);
     truncate = (int) request.number("truncate", 50_000, 0, Message.MAX_BODY_BYTES);
   }
 
   static CompletableFuture<Answer> answer(Request request, AtomicLong heldBytes) {
     Browsing page = new Browsing(request, heldBytes);
-    String after = Objects.toString(request.query("after"), "");
-    long afterId = after.isEmpty() ? Browse.FROM_THE_START : Selection.place(after);
-    int size =
-        Objects.toString(request.query("search"), "").isEmpty() ? page.limit : Walk.PAGE_MESSAGES;
+    long afterId = Selection.after(Objects.toString(request.query("after"), ""));
+    int size = page.search == null ? page.limit : Walk.PAGE_MESSAGES;
     return request
         .inSession(
             session -> {
               Backlog backlog = session.queues().backlog(request.path("name"));
-              return Walk.after(afterId, backlog, size, seen -> page.read(backlog, seen));
+              return Walk.after(
+                  afterId, new long[0], backlog, size, seen -> page.read(backlog, seen));
             })
         .thenApplyAsync(
             done ->
@@ -63,8 +62,9 @@ final class Browsing {
       Delivery delivery = found.get(i);
       scanned++;
       next = page.more() || i + 1 < found.size() ? Long.toString(delivery.messageId()) : null;
-      if (wanted.test(delivery)) {
-        add(backlog.idOf(delivery), delivery, page.states().get(i));
+      Search.Match match = search == null ? null : search.in(delivery.message());
+      if (search == null || match != null) {
+        add(backlog.idOf(delivery), delivery, page.states().get(i), match);
       }
     }
     return CompletableFuture.completedFuture(hasRoom());
@@ -74,16 +74,20 @@ final class Browsing {
     return haul.wantsMore(limit) && scanned < MOST_SCANNED;
   }
 
-  private void add(String id, Delivery delivery, Event.State state) {
+  private void add(String id, Delivery delivery, Event.State state, Search.@Nullable Match match) {
     Message message = delivery.message();
     haul.requireRoom();
-    haul.add(
+    ObjectNode item =
         MessageJson.write(message, truncate, false)
             .put("id", id)
             .put("state", state.name().toLowerCase(Locale.ROOT))
             .put("published_at", message.timeMs())
             .put("redelivered", delivery.redelivered())
             .put("delivery_count", delivery.failures())
-            .put("origin_queue", Backlog.originOf(message)));
+            .put("origin_queue", Backlog.originOf(message));
+    if (match != null) {
+      item.putObject("found").put("in", match.place()).put("text", match.excerpt());
+    }
+    haul.add(item);
   }
 }

@@ -28,6 +28,19 @@ public final class MessageJson {
     ObjectNode json = Json.object().put("payload_bytes", message.bodySize());
     json.put("exchange", address.exchange()).put("routing_key", address.routingKey().text());
     json.set("properties", write(message.properties().decode()));
+    String text = base64 ? null : text(message, limit);
+    if (text != null) {
+      return json.put("payload", text).put("payload_encoding", "string");
+    }
+    byte[] bytes =
+        ByteBufUtil.getBytes(
+            message.body(), message.bodyOffset(), Math.min(limit, message.bodySize()));
+    return json.put("payload", Base64.getEncoder().encodeToString(bytes))
+        .put("payload_encoding", "base64");
+  }
+
+  /** At most {@code limit} bytes of the body, or null if they are not text. */
+  static @Nullable String text(Message message, int limit) {
     int length = Math.min(limit, message.bodySize());
     ByteBuf body = message.body().slice(message.bodyOffset(), message.bodySize());
     // A cut in the middle of a character does not make text binary.
@@ -38,13 +51,9 @@ public final class MessageJson {
         && (body.getByte(whole) & 0xC0) == 0x80) {
       whole--;
     }
-    if (!base64 && ByteBufUtil.isText(body, 0, whole, StandardCharsets.UTF_8)) {
-      return json.put("payload", body.toString(0, whole, StandardCharsets.UTF_8))
-          .put("payload_encoding", "string");
-    }
-    return json.put(
-            "payload", Base64.getEncoder().encodeToString(ByteBufUtil.getBytes(body, 0, length)))
-        .put("payload_encoding", "base64");
+    return ByteBufUtil.isText(body, 0, whole, StandardCharsets.UTF_8)
+        ? body.toString(0, whole, StandardCharsets.UTF_8)
+        : null;
   }
 
   static ObjectNode write(BasicProperties properties) {

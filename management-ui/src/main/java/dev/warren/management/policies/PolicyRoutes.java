@@ -40,9 +40,11 @@ public final class PolicyRoutes {
     routes.get(base + "/:vhost", LOOK).blocking(this::list);
     String one = base + "/:vhost/:name";
     routes
-        .get(one, rule)
+        .get(one, rule.orViewer())
         .blocking(
             request -> Listing.one(request, PolicyJson.write(HttpError.found(named(request)))));
+    routes.get(one + "/matches", LOOK).blocking(this::matches);
+    routes.postUnaudited(one + "/preview", rule.orViewer()).blocking(this::preview);
     routes.put(one, rule, kind + ".put").blocking(this::put);
     routes.delete(one, rule, kind + ".delete").blocking(this::delete);
   }
@@ -67,11 +69,20 @@ public final class PolicyRoutes {
 
   private Answer put(Request request) {
     boolean existed = named(request) != null;
-    request.commit(
-        new Change.PutPolicy(
-            PolicyJson.read(
-                request.path("vhost"), operator, request.path("name"), request.fields())));
+    request.commit(new Change.PutPolicy(given(request)));
     return Answer.stored(existed);
+  }
+
+  private Policy given(Request request) {
+    return PolicyJson.read(request.path("vhost"), operator, request.path("name"), request.fields());
+  }
+
+  private Answer matches(Request request) {
+    return Answer.json(PolicyMatches.of(request.vhost(), HttpError.found(named(request))));
+  }
+
+  private Answer preview(Request request) {
+    return Answer.json(PolicyMatches.of(request.vhost(), given(request)));
   }
 
   private Answer delete(Request request) {
