@@ -7,8 +7,13 @@ import static org.openqa.selenium.By.cssSelector;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.WarrenOnly;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 /** Finding the way around; clients, access, policies and definitions. */
@@ -84,7 +89,7 @@ class AdministrationPagesTest extends ConsoleTest {
     browser.click("Create").shows("dialog", "That name is taken");
     browser.type("name", "console-new").type("password", "secret").submit();
     browser.click("Set a permission").choose("vhost", "console-2").type("write", "^hr").submit();
-    browser.click("Edit").type("tags", "management").submit();
+    browser.click("Edit").tick("tag-management").submit();
     JsonNode seen = api.as("console-new", "secret").read("/api/vhosts");
     assertThat(seen.findValuesAsText("name")).containsExactly("console-2");
     assertThat(api.read("/api/permissions/console-2/console-new").path("write").asText())
@@ -130,21 +135,94 @@ class AdministrationPagesTest extends ConsoleTest {
   }
 
   @Test
-  void aMonitoringUserLooksButIsOfferedNoChange() throws Exception {
-    declare("watched", "visible");
-    try {
-      browser.open("queues/console/watched/messages").click("Sign out");
-      browser.signIn("console-watcher", "wrong").counts("[role=alert]", 1);
-      browser
-          .signIn("console-watcher", "pw")
-          .shows(".preview", "visible")
-          .shows("aside", "read-only");
-      assertThat(browser.texts("main button"))
-          .containsExactly("Refresh", "Previous", "Next", "visible");
-      browser.open("cluster").shows(ROWS, "running").counts("main button", 0);
-      browser.open("users").shows("main", "You may not see this").counts("main button", 0);
-    } finally {
-      browser.dropCookies().signIn("guest", "guest").counts("aside", 1);
-    }
+  void aPolicyListsWhatItGovernsAndWouldDropBeforeItIsSaved() throws Exception {
+    declare("gov-a", "1", "2", "3");
+    declare("gov-b");
+    channel.queueDeclare("gov-log", true, false, false, Map.of("x-queue-type", "stream"));
+    api.put(
+            "/api/policies/console/first",
+            "{\"pattern\":\"^gov-b\",\"priority\":9,\"definition\":{\"max-length\":9}}")
+        .expect(201);
+    browser
+        .open("policies?vhost=console&q=short")
+        .click("New policy")
+        .type("name", "short")
+        .type("pattern", "^gov-");
+    browser.shows(
+        "dialog", "would govern 2 queues (gov-a, gov-log)", "ranks higher for 1 queue (gov-b)");
+    browser.type("definition-key-0", "max-length").type("definition-value-0", "1");
+    browser.shows(
+        "dialog", "would govern 1 queue (gov-a).", "removes the oldest 2 messages of gov-a");
+    assertThat(channel.messageCount("gov-a")).isEqualTo(3);
+    browser.submit();
+    holds("gov-a", 1);
+
+    browser
+        .click("Matches")
+        .counts("dialog tbody tr", 2)
+        .shows("dialog", "governed", "shadowed by first")
+        .click("Close");
+    browser
+        .click("Edit")
+        .type("pattern", "^none")
+        .shows("dialog", "no longer govern 1 queue (gov-a)")
+        .click("Cancel");
+    browser.click("Delete").shows("dialog", "It governs 1 queue (gov-a)").click("Cancel");
+    browser.open("queues/console/gov-log/policy").shows("main", "No policy matches");
+  }
+
+  @Test
+  void aSettingThatIsOverruledIsNotCalledObeyed() throws Exception {
+    channel.queueDeclare("overruled", true, false, false, Map.of("x-max-length", 2));
+    api.put(
+            "/api/policies/console/wide",
+            "{\"pattern\":\"^overruled\",\"definition\":{\"max-length\":9}}")
+        .expect(201);
+    browser.open("queues/console/overruled/policy").shows(ROWS, "no effect");
+    browser.shows(".facts", "In effect\nmax-length 2", "Without effect\nmax-length 9");
+  }
+
+  @Test
+  void aNameWithASpaceAtItsEndDoesNotLookLikeItsTwin() throws Exception {
+    declare("twin");
+    declare("twin ");
+    browser.open("queues?vhost=console&q=twin").counts(ROWS, 2).click("twin␣").shows("h1", "twin␣");
+    browser.click("Delete queue").shows("dialog h2", "Delete twin␣?").submit();
+    browser.click("New queue").type("name", " twin ").choose("vhost", "console");
+    browser.click("Create").shows("dialog", "That name is taken").click("Cancel");
+  }
+
+  @Test
+  void aFileIsReadAgainWhenChosenAgainAndOneWithoutDefinitionsIsCalledThat(@TempDir Path directory)
+      throws Exception {
+    Path file = Files.writeString(directory.resolve("file.json"), "{\"name\":\"app\"}");
+    browser
+        .open("definitions")
+        .upload(file)
+        .click("Preview changes")
+        .shows("main", "This holds no definitions");
+    // A browser reports a choice only if it differs from the one that the field holds.
+    assertThat(browser.run("return document.querySelector('[type=file]').value")).isEqualTo("");
+    String corrected = "{\"queues\":[{\"vhost\":\"console\",\"name\":\"corrected\"}]}";
+    Files.writeString(file, corrected, StandardCharsets.UTF_16);
+    browser
+        .upload(file)
+        .holds("definitions", corrected)
+        .click("Preview changes")
+        .shows(ROWS, "corrected");
+  }
+
+  @Test
+  void aVhostIsProtectedAndItsQuestionCountsWhatItHolds() {
+    api.put("/api/vhosts/console-3", "{}").expect(201);
+    api.put("/api/permissions/console-3/guest", ALL);
+    api.put("/api/queues/console-3/kept", "{}").expect(201);
+    browser
+        .open("vhosts/console-3")
+        .click("Protect from deletion")
+        .shows(".title", "protected from deletion");
+    api.delete("/api/vhosts/console-3").expect(412);
+    browser.click("Lift protection").submit().click("Delete virtual host");
+    browser.shows("dialog", "1 queue (kept) with 0 messages").type("typed", "console-3").submit();
   }
 }

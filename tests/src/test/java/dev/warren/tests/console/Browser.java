@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +47,7 @@ final class Browser implements AutoCloseable {
                 "--window-size=1400,1100",
                 "--disable-gpu",
                 "--disable-quic",
+                "--no-first-run",
                 "--disable-dev-shm-usage",
                 "--disable-background-networking",
                 "--disable-component-update",
@@ -116,6 +118,31 @@ final class Browser implements AutoCloseable {
 
   Browser choose(String name, String option) {
     return click(By.cssSelector("[name='%s'] option[value='%s']".formatted(name, option)));
+  }
+
+  Browser tick(String name) {
+    return click(By.name(name));
+  }
+
+  Browser upload(Path file) {
+    return retry(() -> driver.findElement(By.cssSelector("[type=file]")).sendKeys(file.toString()));
+  }
+
+  /** Fills a field whose keys depend on the browser's language, such as a date. */
+  Browser set(String name, String value) {
+    return retry(
+        () ->
+            run(
+                "arguments[0].value = arguments[1]; return arguments[0].dispatchEvent(new Event('input'))",
+                enabled(By.name(name)),
+                value));
+  }
+
+  /** Waits until a field holds exactly this. */
+  Browser holds(String name, String value) {
+    return retry(
+        () ->
+            assertThat(driver.findElement(By.name(name)).getDomProperty("value")).isEqualTo(value));
   }
 
   /** Sends keys to whatever has the focus. */

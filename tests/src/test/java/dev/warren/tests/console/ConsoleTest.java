@@ -11,7 +11,6 @@ import dev.warren.tests.harness.Broker;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.SharedBroker;
 import java.io.IOException;
-import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -22,6 +21,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(SharedBroker.class)
 abstract class ConsoleTest {
   static final String ROWS = "main tbody tr";
+  static final String ALL = "{\"configure\":\".*\",\"write\":\".*\",\"read\":\".*\"}";
 
   static Browser browser;
   static Api api;
@@ -34,12 +34,7 @@ abstract class ConsoleTest {
     api = shared;
     browser = new Browser(api.base());
     api.put("/api/vhosts/console", "{}").expect(201);
-    api.put("/api/users/console-watcher", "{\"password\":\"pw\",\"tags\":\"monitoring\"}");
-    for (String user : List.of("guest", "console-watcher")) {
-      api.put(
-          "/api/permissions/console/" + user,
-          "{\"configure\":\".*\",\"write\":\".*\",\"read\":\".*\"}");
-    }
+    api.put("/api/permissions/console/guest", ALL);
     factory = broker.factory();
     factory.setVirtualHost("console");
     connection = factory.newConnection();
@@ -64,7 +59,6 @@ abstract class ConsoleTest {
       browser.close();
       connection.abort();
       api.delete("/api/vhosts/console");
-      api.delete("/api/users/console-watcher");
     }
   }
 

@@ -32,7 +32,7 @@ class MessagingPagesTest extends ConsoleTest {
     browser.click("Resume").shows("main .actions", "Pause");
     browser.click("Purge").counts("dialog[open]", 1).press(Keys.ENTER).counts("dialog", 0);
     assertThat(channel.messageCount("life")).as("Enter alone cancels").isEqualTo(1);
-    browser.click("Purge").submit();
+    browser.click("Purge").shows("dialog", "1 ready message in life").submit();
     holds("life", 0);
     browser.click("Delete queue").submit().shows("h1", "Queues");
     api.get("/api/queues/console/life").expect(404);
@@ -71,8 +71,14 @@ class MessagingPagesTest extends ConsoleTest {
         .type("record-key", "..")
         .click("Look up")
         .shows("dialog pre", "..=dots");
-    browser.click("Close").click("Erase key").shows("dialog", "at this site", "backups").submit();
-    browser.shows(".facts", "Erased on");
+    browser
+        .click("Close")
+        .click("Erase key")
+        .shows("dialog", "1 of the 3 records", "at this site", "backups")
+        .submit();
+    browser.shows(".facts", "Erased on").shows(".toasts", "Erased 1 record");
+    browser.click("Erase key").shows("dialog", "No record in staff has this key").submit();
+    browser.shows(".toasts", "No record had that key");
     browser.click("Look up").shows(".note", "has no record");
     browser.click("Forget").submit().shows("main", "No named consumers");
   }
@@ -146,6 +152,61 @@ class MessagingPagesTest extends ConsoleTest {
     browser.shows("dialog pre", "\"id\": 12345678901234567890,", markup, "xend");
     browser.shows("dialog .pairs", markup + " " + Long.MAX_VALUE);
     assertThat(browser.texts("main img, dialog img")).isEmpty();
+  }
+
+  @Test
+  void thePublishFormSendsWhatWasTypedOrSaysWhyNot() throws Exception {
+    String id = "123456789012345678901234";
+    declare("typed");
+    browser.open("queues/console/typed").click("Publish");
+    browser.type("headers-key-0", "long").type("headers-value-0", "9007199254740993");
+    browser.type("headers-key-1", "longer").type("headers-value-1", id);
+    browser.type("headers-key-2", "version").type("headers-value-2", "1.10");
+    browser.type("properties-key-0", "message_id").type("properties-value-0", id);
+    browser.type("properties-key-1", "correlation_id").type("properties-value-1", "12e3");
+    browser.type("properties-key-2", "contentTyp").type("properties-value-2", "text/csv");
+    browser.click("Publish").shows("dialog [role=alert]", "“contentTyp” is not a property");
+    browser.type("properties-key-2", "Content-Type").submit();
+    BasicProperties sent = channel.basicGet("typed", true).getProps();
+    assertThat(List.of(sent.getMessageId(), sent.getCorrelationId(), sent.getContentType()))
+        .containsExactly(id, "12e3", "text/csv");
+    assertThat(sent.getHeaders()).containsEntry("long", 9007199254740993L);
+    assertThat(sent.getHeaders().get("longer")).hasToString(id);
+    assertThat(sent.getHeaders().get("version")).hasToString("1.10");
+  }
+
+  @Test
+  void aReplayIncludesTheMinuteThatItEndsAt() throws Exception {
+    channel.queueDeclare("timed", true, false, false, Map.of("x-queue-type", "stream"));
+    declare("replayed");
+    Streams.put(channel, "timed", "1=ada");
+    long written = api.read("/api/queues/console/timed/stream").path("last_time").asLong();
+    String minute =
+        browser
+            .run(
+                "return new Date(arguments[0]).toLocaleString('sv').slice(0, 16).replace(' ', 'T')",
+                written)
+            .toString();
+    browser.open("queues/console/timed").click("Replay").type("to", "replayed");
+    browser.set("from_time", minute).set("to_time", minute).submit();
+    holds("replayed", 1);
+  }
+
+  @Test
+  void theGraphLightsOnlyTheBindingsTakenAndAsksAgain() throws Exception {
+    String queue = "hr.employees.europe.north.onboarding.notifications.retry";
+    declare(queue);
+    channel.exchangeDeclare("entry", "topic");
+    channel.exchangeDeclare("relay", "fanout");
+    channel.exchangeBind("relay", "entry", "a.*");
+    channel.queueBind(queue, "relay", "");
+    channel.queueBind(queue, "entry", "b.*");
+    browser.open("exchanges/console/entry").type("key", "a.1" + Keys.ENTER);
+    browser.counts(".node.lit", 3).counts(".edge.lit", 2).shows(".edge:not(.lit)", "b.*");
+    assertThat(String.join("", browser.texts(".node.queue text:not(.kind)"))).isEqualTo(queue);
+
+    channel.exchangeUnbind("relay", "entry", "a.*");
+    browser.click("Where would this go?").shows("main", "It would reach no queue");
   }
 
   @Test

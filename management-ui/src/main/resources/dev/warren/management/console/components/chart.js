@@ -19,6 +19,9 @@ export function useHistory(latest) {
   return history;
 }
 
+/** Such a sample is drawn as a gap, since it would look like a fall. */
+const isPartial = (sample) => sample.state === 'down' || sample.queue_totals?.partial;
+
 function options(element, series) {
   const color = (name) => getComputedStyle(element).getPropertyValue(name);
   const axis = { stroke: color('--muted'), font: `11px ${color('--sans')}`, ticks: { show: false } };
@@ -54,7 +57,7 @@ export function Chart({ title, history, series, format }) {
   const plot = useRef();
   const [pointed, setPointed] = useState(null);
   const palette = theme.use();
-  const lines = Object.values(series).map((key) => history.map(([, sample]) => dig(sample, key) ?? 0));
+  const lines = Object.values(series).map((key) => history.map(([, sample]) => (isPartial(sample) ? null : dig(sample, key) ?? 0)));
   const data = [history.map(([at]) => at), ...lines];
 
   useEffect(() => {

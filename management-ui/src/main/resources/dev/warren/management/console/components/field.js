@@ -1,18 +1,21 @@
-// A field is {name, label, type, value, hint, required, fixed, half, options, suggest, when(values)}.
+// A field is {name, label, type, value, hint, required, fixed, trim, half, options, suggest, when(values)}.
 import { parseExactly, withQuery } from '../core/api.js';
+import { visible } from '../core/format.js';
 import { useResource } from '../core/resource.js';
 import { route } from '../core/router.js';
 import { html, useId, useLayoutEffect } from '../core/view.js';
 import { fromRows, PairsEditor, toRows } from './pairs-editor.js';
 
 export function initialValue({ type, value, options }) {
-  if (type === 'pairs') return toRows(value);
+  if (type === 'pairs' || type === 'text-pairs') return toRows(value);
   if (type === 'json') return value === undefined ? '' : JSON.stringify(value, null, 2);
   return value ?? (type === 'checkbox' ? false : options?.[0] ?? '');
 }
 
-export function submittedValue({ type, label }, value) {
-  if (type === 'pairs') return fromRows(value);
+export function submittedValue({ type, label, trim }, value) {
+  if (trim && !value.trim()) throw new Error(`${label} is blank.`);
+  if (trim) return value.trim();
+  if (type === 'pairs' || type === 'text-pairs') return fromRows(value, type === 'text-pairs');
   if (type === 'number') return value === '' ? undefined : Number(value);
   try {
     return type === 'json' ? parseExactly(value) : value;
@@ -27,7 +30,7 @@ function NameChoice({ source, onChoose, ...input }) {
   useLayoutEffect(() => {
     if (!input.value && names.length) onChoose(names[0]);
   }, [names.length]);
-  return html`<select ...${input}>${names.map((name) => html`<option value=${name}>${name}</option>`)}</select>`;
+  return html`<select ...${input}>${names.map((name) => html`<option value=${name}>${visible(name)}</option>`)}</select>`;
 }
 
 /** Completes a name from a list that may be far too long to load. */
@@ -45,7 +48,7 @@ function Control({ field: { name, type = 'text', required, fixed, options, sourc
     autocomplete: type === 'password' ? 'new-password' : 'off',
     [options || source ? 'onChange' : 'onInput']: ({ target }) => onChange(target.value),
   };
-  if (fixed) return html`<input ...${input} />`;
+  if (fixed) return html`<input ...${input} value=${visible(input.value)} />`;
   if (options) return html`<select ...${input}>${options.map((option) => html`<option value=${option}>${option}</option>`)}</select>`;
   if (source) return html`<${NameChoice} ...${input} source=${source} onChoose=${onChange} />`;
   if (suggest) return html`<${Completing} ...${input} source=${suggest(values)} />`;
@@ -54,10 +57,12 @@ function Control({ field: { name, type = 'text', required, fixed, options, sourc
 }
 
 export function Field({ field, values, onChange }) {
-  const { name, label, type, hint, keys, half } = field;
-  const help = hint && html`<small>${hint}</small>`;
-  if (type === 'pairs') {
-    return html`<fieldset class="field"><legend>${label}</legend><${PairsEditor} name=${name} rows=${values[name]} keys=${keys} onChange=${onChange} />${help}</fieldset>`;
+  const { name, label, type, hint, keys, half, trim, fixed } = field;
+  // It may be meant, since a client can give a queue such a name.
+  const padded = !type && !trim && !fixed && /^\s|\s$/.test(values[name]);
+  const help = html`${padded && html`<small class="caution">This begins or ends with a space: ${visible(values[name])}</small>`}${hint && html`<small>${hint}</small>`}`;
+  if (type === 'pairs' || type === 'text-pairs') {
+    return html`<fieldset class="field"><legend>${label}</legend><${PairsEditor} name=${name} rows=${values[name]} keys=${keys} asText=${type === 'text-pairs'} onChange=${onChange} />${help}</fieldset>`;
   }
   if (type === 'checkbox') {
     return html`<label class="check"><input type="checkbox" name=${name} checked=${values[name]} onChange=${({ target }) => onChange(target.checked)} />${label}${help}</label>`;
@@ -71,6 +76,9 @@ export const vhostField = (existing) => ({
   fixed: existing !== undefined, value: existing ?? route.get().query.vhost,
 });
 
-export const nameField = (existing) => ({ name: 'name', label: 'Name', required: true, fixed: existing !== undefined, value: existing });
+/** A new name loses the spaces at its ends. */
+export const nameField = (existing) => ({
+  name: 'name', label: 'Name', required: true, fixed: existing !== undefined, trim: existing === undefined, value: existing,
+});
 
 export const commaList = (value) => value.split(',').map((item) => item.trim()).filter(Boolean);

@@ -1,7 +1,8 @@
 import { withQuery } from '../core/api.js';
-import { count, dig } from '../core/format.js';
+import { count, dig, text, visible } from '../core/format.js';
 import { useResource, useVhostNames } from '../core/resource.js';
 import { route, setQuery } from '../core/router.js';
+import { can } from '../core/session.js';
 import { html, useEffect } from '../core/view.js';
 import { Button, Card } from './page.js';
 import { SearchBox } from './search-box.js';
@@ -10,10 +11,19 @@ import { Table } from './table.js';
 
 const PAGE_SIZE = 50;
 
+const ONLY_PERMITTED = 'You see only those of the virtual hosts in which you have a permission.';
+
+/** Values for a list's `limited`, by what the API asks of a user who is to see all of it. */
+export const limitedTo = {
+  seenVhosts: () => !can.monitor() && ONLY_PERMITTED,
+  enteredVhosts: () => !can.seeEveryVhost() && ONLY_PERMITTED,
+  own: () => !can.monitor() && 'You see only your own.',
+};
+
 /** Does to a whole list what the API does to those that it pages. */
 function pageOf(all, columns, { q = '', sort, desc }, page) {
   const keys = columns.filter((column) => column?.key).map((column) => column.key);
-  const items = all.filter((row) => keys.some((key) => JSON.stringify(dig(row, key) ?? '').toLowerCase().includes(q.toLowerCase())));
+  const items = all.filter((row) => keys.some((key) => text(dig(row, key) ?? '').toLowerCase().includes(q.toLowerCase())));
   const order = new Intl.Collator('en', { numeric: true }).compare;
   if (sort) items.sort((a, b) => order(dig(a, sort) ?? '', dig(b, sort) ?? '') * (desc ? -1 : 1));
   return { items: items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), filtered_count: items.length };
@@ -24,7 +34,7 @@ function VhostChoice({ value = '' }) {
   return (names.length > 1 || value) && html`
     <select aria-label="Virtual host" value=${value} onChange=${({ target }) => setQuery({ vhost: target.value, page: '' })}>
       <option value="">All virtual hosts</option>
-      ${names.map((name) => html`<option value=${name}>${name}</option>`)}
+      ${names.map((name) => html`<option value=${name}>${visible(name)}</option>`)}
     </select>`;
 }
 
@@ -42,9 +52,10 @@ function Pager({ page, total }) {
 /**
  * A live table with search, sorting and pages, all kept in the address. With `paged` the API does
  * that work and sends only `fields`, if given. `byVhost` offers to narrow `source` to one vhost.
- * A page that has loaded the rows for another use gives them as `resource`.
+ * A page that has loaded the rows for another use gives them as `resource`. `limited` says
+ * what the list is narrowed to for this user, if it is.
  */
-export function List({ source, noun, columns, paged, fields, byVhost, hint, rowKey, resource }) {
+export function List({ source, noun, columns, paged, fields, byVhost, hint, rowKey, resource, limited }) {
   const { query } = route.use();
   const page = Math.max(1, parseInt(query.page, 10) || 1);
   const scoped = byVhost && query.vhost ? `${source}/${encodeURIComponent(query.vhost)}` : source;
@@ -65,7 +76,7 @@ export function List({ source, noun, columns, paged, fields, byVhost, hint, rowK
   }
   const empty = query.q
     ? html`<${Empty} title="No ${noun} match “${query.q}”"><${Button} onClick=${() => setQuery({ q: '' })}>Clear the filter<//><//>`
-    : html`<${Empty} title="No ${noun}">${hint}<//>`;
+    : html`<${Empty} title="No ${noun}${limited ? ' that you may see' : ''}">${limited || hint}<//>`;
   return html`
     <${Card}>
       <div class="toolbar">
@@ -74,7 +85,8 @@ export function List({ source, noun, columns, paged, fields, byVhost, hint, rowK
         ${shown?.filtered_count > 0 && html`<${Pager} page=${page} total=${shown.filtered_count} />`}
       </div>
       <${Loaded} resource=${{ data: shown, error }}>${({ items }) => html`
-        <${Table} columns=${columns} rows=${items} rowKey=${rowKey} empty=${empty} sort=${query.sort} descending=${query.desc} onSort=${onSort} />`}
+        <${Table} columns=${columns} rows=${items} rowKey=${rowKey} empty=${empty} sort=${query.sort} descending=${query.desc} onSort=${onSort} />
+        ${limited && items.length > 0 && html`<p class="note">${limited}</p>`}`}
       <//>
     <//>`;
 }

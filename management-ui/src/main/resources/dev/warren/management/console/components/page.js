@@ -1,15 +1,16 @@
+import { visible } from '../core/format.js';
 import { html, useEffect } from '../core/view.js';
 
 /** `parent` is the [label, href] of the list that this page belongs to. */
 export function Page({ title, parent, about, badges, actions, children }) {
   useEffect(() => {
-    document.title = `${title} · Warren`;
+    document.title = `${visible(title)} · Warren`;
   }, [title]);
   return html`
     <header class="page-head">
       <div>
         ${parent && html`<a class="parent" href=${parent[1]}>‹ ${parent[0]}</a>`}
-        <div class="title"><h1>${title}</h1>${badges}</div>
+        <div class="title"><h1>${visible(title)}</h1>${badges}</div>
         ${about && html`<p class="muted">${about}</p>`}
       </div>
       <div class="actions">${actions}</div>

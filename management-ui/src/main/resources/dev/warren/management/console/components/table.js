@@ -1,4 +1,4 @@
-import { dig } from '../core/format.js';
+import { dig, visible } from '../core/format.js';
 import { html } from '../core/view.js';
 import { Button } from './page.js';
 
@@ -16,7 +16,7 @@ export function Table({ columns, rows, rowKey, rowClass, sort, descending, onSor
     </th>`;
   const cell = (column, row) => {
     const value = column.key ? dig(row, column.key) : row;
-    return html`<td class=${classOf(column)}>${column.show ? column.show(value, row) : value}</td>`;
+    return html`<td class=${classOf(column)}>${column.show ? column.show(value, row) : visible(value)}</td>`;
   };
   return html`
     <div class="scroll">

@@ -3,6 +3,25 @@ import { store } from './store.js';
 /** Who is signed in: undefined until known, null for nobody. */
 export const user = store(undefined);
 
+/** Why the user was signed out, for the sign-in page. */
+export const signedOutBecause = store();
+
+/** Whether the node's last answer said that it has lost the majority of its cluster. */
+export const majorityLost = store(false);
+
+/** What recent answers left out, as {route, missing, at}. */
+export const partialAnswers = store([]);
+
+const PARTIAL_MILLIS = 15_000;
+
+function noteGaps(route, headers) {
+  const lost = headers.get('X-Warren-Majority') === 'lost';
+  if (lost !== majorityLost.get()) majorityLost.set(lost);
+  const missing = headers.get('X-Warren-Partial');
+  const others = partialAnswers.get().filter((answer) => answer.route !== route && answer.at > Date.now() - PARTIAL_MILLIS);
+  if (missing || others.length < partialAnswers.get().length) partialAnswers.set(missing ? [...others, { route, missing, at: Date.now() }] : others);
+}
+
 /** A template tag that encodes each name: path`queues/${vhost}/${name}`. */
 export const path = (parts, ...names) => String.raw({ raw: parts }, ...names.map(encodeURIComponent));
 
@@ -27,17 +46,23 @@ export async function send(method, route, body) {
     throw new Error('This node does not answer. It may be restarting, or the network may be down.');
   });
   const text = await response.text();
-  if (response.ok) return text;
+  if (response.ok) {
+    noteGaps(route, response.headers);
+    return text;
+  }
   // 401 also means "not allowed", so only whoami can tell that the session has ended.
-  if (response.status === 401 && route === 'whoami') user.set(null);
-  else if (response.status === 401 && route !== 'login') await send('GET', 'whoami').catch(() => {});
-  throw Object.assign(new Error(reasonIn(text) ?? `HTTP ${response.status}`), { status: response.status, text });
+  const reason = reasonIn(text) ?? `HTTP ${response.status}`;
+  if (response.status === 401 && route === 'whoami') {
+    if (user.get()) signedOutBecause.set(reason);
+    user.set(null);
+  } else if (response.status === 401 && route !== 'login') await send('GET', 'whoami').catch(() => {});
+  throw Object.assign(new Error(reason), { status: response.status, text });
 }
 
 function reasonIn(text) {
   try {
-    const { error, reason } = JSON.parse(text);
-    return reason ?? error;
+    const { message, reason, error } = JSON.parse(text);
+    return message ?? reason ?? error;
   } catch {
     return undefined;
   }

@@ -4,9 +4,11 @@ const orNone = (show) => (value) => (typeof value === 'number' ? show(value) : N
 const tenths = format({ maximumFractionDigits: 1 });
 
 export const count = orNone(format({ maximumFractionDigits: 0 }));
+/** A total that leaves something out is only a lower bound. */
+export const total = (value, partial) => (partial ? `at least ${count(value ?? 0)}` : count(value));
 export const compact = orNone(format({ notation: 'compact', maximumSignificantDigits: 3 }));
 export const rate = orNone((value) => `${value < 100 ? tenths(value) : count(value)}/s`);
-export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+export const plural = (amount, noun) => `${count(amount)} ${amount === 1 ? noun : `${noun.replace(/(?<![aeiou])y$/, 'ie')}s`}`;
 
 export const bytes = orNone((value) => {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(value, 1)) / 10));
@@ -26,6 +28,26 @@ export const duration = orNone((millis) => {
 export const time = orNone((millis) => new Date(millis).toLocaleString('sv'));
 
 export const text = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
+
+/** Marks the spaces that a page would swallow, so that a name does not look like its twin. */
+export const visible = (name) => (typeof name !== 'string' ? name : name
+  .replace(/^\s+|\s+$|\s{2,}|[^\S ]|[\u200b\u2060]/g, (spaces) => '␣'.repeat(spaces.length)));
+
+/** A template tag for a sentence with names in it: named`Delete ${name}?`. */
+export const named = (parts, ...names) => String.raw({ raw: parts }, ...names.map(visible));
+
+/** The first few of many names, and how many more there are. */
+export function some(names, most = 8) {
+  const rest = names.length - most;
+  return names.slice(0, most).map(visible).join(', ') + (rest > 0 ? ` and ${count(rest)} more` : '');
+}
+
+/** Such as "2 queues (a, b)". */
+export const counted = (names, noun) => plural(names.length, noun) + (names.length ? ` (${some(names)})` : '');
+
+/** Shows the characters that JSON escapes stand for, which is how the broker's search reads them. */
+export const readable = (source) => source.replace(/\\(?:u(?!00[01])([\da-fA-F]{4})|(\/)|\\)/g,
+  (escape, digits, slash) => (digits ? String.fromCharCode(parseInt(digits, 16)) : slash ?? escape));
 
 export const shorten = (value, length) => (value.length > length ? `${value.slice(0, length - 1)}…` : value);
 

@@ -1,14 +1,31 @@
 import { api, user } from './api.js';
+import { refresh, useResource } from './resource.js';
+import { useEffect } from './view.js';
 
 const hasTag = (...tags) => tags.some((tag) => user.get()?.tags.includes(tag));
 
+/** The tag `viewer` overrules every other. */
+const mayChangeAs = (...tags) => !hasTag('viewer') && hasTag(...tags);
+
 /** What to offer the user. The API enforces it. */
 export const can = {
-  monitor: () => hasTag('administrator', 'monitoring'),
-  change: () => hasTag('administrator', 'policymaker', 'management'),
-  setPolicies: () => hasTag('administrator', 'policymaker'),
-  administer: () => hasTag('administrator'),
+  monitor: () => hasTag('administrator', 'monitoring', 'viewer'),
+  seeEveryVhost: () => hasTag('administrator', 'viewer'),
+  change: () => mayChangeAs('administrator', 'policymaker', 'monitoring', 'management'),
+  setPolicies: () => mayChangeAs('administrator', 'policymaker'),
+  administer: () => mayChangeAs('administrator'),
 };
+
+/** Keeps what is offered in step with the user's tags, which an administrator may change. */
+export function useCurrentTags() {
+  const { data } = useResource('whoami');
+  useEffect(() => {
+    if (data && user.get() && JSON.stringify(data) !== JSON.stringify(user.get())) {
+      user.set(data);
+      refresh();
+    }
+  }, [data]);
+}
 
 export const resume = () => api.get('whoami').then(user.set, () => user.set(null));
 

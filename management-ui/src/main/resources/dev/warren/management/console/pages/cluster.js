@@ -5,8 +5,8 @@ import { Loaded, Notice } from '../components/states.js';
 import { numberColumn, Table } from '../components/table.js';
 import { report } from '../components/toast.js';
 import { Badge, None, State } from '../components/values.js';
-import { api, path } from '../core/api.js';
-import { bytes, duration } from '../core/format.js';
+import { api, path, withQuery } from '../core/api.js';
+import { bytes, counted, duration, plural } from '../core/format.js';
 import { useResource } from '../core/resource.js';
 import { can } from '../core/session.js';
 import { html } from '../core/view.js';
@@ -45,16 +45,38 @@ const add = () => openForm({
   submit: (node) => api.post('nodes', node),
 });
 
+const queuesOn = async (node) => (await api.get('queues?columns=name,members,leader')).filter(({ members }) => members?.includes(node));
+const namesOf = (objects) => objects.map(({ name }) => name);
+
+async function drainFacts(name) {
+  const [nodes, queues, connections] = await Promise.all([api.get('nodes'), queuesOn(name), api.get('connections?columns=node')]);
+  return {
+    last: !nodes.some((other) => other.name !== name && stateOf(other) === 'running'),
+    led: queues.filter(({ leader }) => leader === name),
+    clients: connections.filter(({ node }) => node === name).length,
+  };
+}
+
 const drain = ({ name }) => ask({
   title: `Drain ${name}?`,
-  about: 'It hands its queues to other nodes and closes its client connections, ready for maintenance.',
+  load: () => drainFacts(name),
+  about: ({ last, led, clients }) => html`
+    ${last && html`<${Notice}>This is the last node that serves clients. Once it is drained, no client can connect anywhere.<//>`}
+    <p>It closes ${plural(clients, 'client connection')}, ready for maintenance.
+      ${' '}It leads ${counted(namesOf(led), 'queue')}${led.length > 0 && !last && ', and hands over those that have a copy elsewhere'}.</p>`,
   action: 'Drain', done: 'Node drained',
-  submit: () => api.put(path`nodes/${name}/drain`),
+  submit: (values, { last }) => api.put(withQuery(path`nodes/${name}/drain`, { force: last || undefined })),
 });
 
-const remove = ({ name }) => ask({
+const remove = ({ name, running }) => ask({
   title: `Remove ${name} from the cluster?`,
-  about: 'Its copies of queues move to the other nodes, and it stops being a member.',
+  load: () => queuesOn(name),
+  about(queues) {
+    const alone = running ? [] : queues.filter(({ members }) => members.length === 1);
+    return html`
+      <p>It holds ${counted(namesOf(queues), 'queue')}. Its copies move to the other nodes, and it stops being a member.</p>
+      ${alone.length > 0 && html`<${Notice}>It is down, and has the only copy of ${counted(namesOf(alone), 'queue')}, whose messages cannot move.<//>`}`;
+  },
   action: 'Remove', done: 'Removal started',
   submit: () => api.delete(path`nodes/${name}`),
 });

@@ -1,11 +1,11 @@
 import { nameField, vhostField } from '../components/field.js';
 import { ask, openForm } from '../components/form.js';
-import { List } from '../components/list.js';
+import { limitedTo, List } from '../components/list.js';
 import { Button, Page } from '../components/page.js';
 import { actionColumn, numberColumn } from '../components/table.js';
 import { Badge, exchangeName, None, To } from '../components/values.js';
 import { api, create, path } from '../core/api.js';
-import { count, time } from '../core/format.js';
+import { count, named, time, visible } from '../core/format.js';
 import { link } from '../core/router.js';
 import { can } from '../core/session.js';
 import { html } from '../core/view.js';
@@ -15,7 +15,7 @@ const routeOf = ({ vhost, name }) => path`parameters/contract/${vhost}/${name}`;
 const bodyOf = ({ exchange, routing_key: key, mode, schema }) => ({ value: { exchange, 'routing-key': key, mode, schema } });
 
 const edit = (contract) => openForm({
-  title: contract ? `Edit ${contract.name}` : 'New contract',
+  title: contract ? named`Edit ${contract.name}` : 'New contract',
   fields: [
     nameField(contract?.name),
     vhostField(contract?.vhost),
@@ -33,7 +33,7 @@ const edit = (contract) => openForm({
 function switchMode(contract) {
   const enforce = contract.mode !== 'enforce';
   ask({
-    title: enforce ? `Enforce ${contract.name}?` : `Only report on ${contract.name}?`,
+    title: enforce ? named`Enforce ${contract.name}?` : named`Only report on ${contract.name}?`,
     about: enforce ? 'Messages that break it will be refused and parked.' : 'Messages that break it will reach subscribers.',
     action: enforce ? 'Enforce' : 'Report only',
     done: 'Mode changed',
@@ -42,8 +42,18 @@ function switchMode(contract) {
 }
 
 const remove = (contract) => ask({
-  title: `Delete ${contract.name}?`, about: 'Its messages are no longer checked.', done: 'Contract deleted', submit: () => api.delete(routeOf(contract)),
+  title: named`Delete ${contract.name}?`,
+  about: named`Messages to ${exchangeName(contract.exchange)} whose key matches ${contract.routing_key} are no longer held to it.`,
+  done: 'Contract deleted', submit: () => api.delete(routeOf(contract)),
 });
+
+const showExchange = (exchange, { vhost, exchange_exists: exists = true }) => (exists
+  ? html`<${To} at=${['exchanges', vhost, exchangeName(exchange)]} />`
+  : html`${visible(exchange)} <${Badge} tone="bad">does not exist<//>`);
+
+const showMode = (mode, { exchange_exists: exists = true }) => (exists
+  ? html`<${Badge} tone=${mode === 'enforce' ? '' : 'warn'}>${mode}<//>`
+  : html`<${Badge} tone="bad" title="Its mode will be ${mode} once the exchange is declared">checks nothing<//>`);
 
 function lastViolation(timestamp, { vhost, mode, last_violation: last }) {
   if (!last) return html`<${None} />`;
@@ -57,9 +67,9 @@ export function Contracts() {
   const columns = [
     { label: 'Contract', key: 'name', class: 'name' },
     { label: 'Vhost', key: 'vhost', class: 'muted' },
-    { label: 'Exchange', key: 'exchange', show: (exchange, { vhost }) => html`<${To} at=${['exchanges', vhost, exchangeName(exchange)]} />` },
+    { label: 'Exchange', key: 'exchange', show: showExchange },
     { label: 'Routing key', key: 'routing_key', class: 'tight' },
-    { label: 'Mode', key: 'mode', class: 'tight', show: (mode) => html`<${Badge} tone=${mode === 'enforce' ? '' : 'warn'}>${mode}<//>` },
+    { label: 'Mode', key: 'mode', class: 'tight', show: showMode },
     numberColumn('Checked', 'checked', count),
     numberColumn('Violations', 'violations', count),
     { label: 'Last violation', key: 'last_violation.timestamp', show: lastViolation },
@@ -67,7 +77,7 @@ export function Contracts() {
   ];
   return html`
     <${Page} title="Contracts" actions=${allowed && html`<${Button} kind="primary" onClick=${() => edit()}>New contract<//>`}>
-      <${List} source="contracts" noun="contracts" columns=${columns} byVhost
+      <${List} source="contracts" noun="contracts" columns=${columns} byVhost limited=${limitedTo.enteredVhosts()}
         hint="A contract holds the messages of an exchange to a JSON Schema." />
     <//>`;
 }

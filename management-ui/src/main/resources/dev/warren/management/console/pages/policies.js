@@ -1,19 +1,21 @@
 import { nameField, vhostField } from '../components/field.js';
 import { ask, openForm } from '../components/form.js';
-import { List } from '../components/list.js';
+import { limitedTo, List } from '../components/list.js';
 import { Button, Page, Tabs } from '../components/page.js';
 import { actionColumn } from '../components/table.js';
 import { None, Pairs } from '../components/values.js';
 import { api, create, path } from '../core/api.js';
+import { named, visible } from '../core/format.js';
 import { link } from '../core/router.js';
 import { can } from '../core/session.js';
 import { html } from '../core/view.js';
+import { openMatches, whatFallsBack, WouldGovern } from './policy-matches.js';
 import { OPERATOR_KEYS, POLICY_KEYS } from './queues/settings.js';
 
 export const policyColumns = [
   { label: 'Policy', key: 'name', class: 'name' },
   { label: 'Vhost', key: 'vhost', class: 'muted' },
-  { label: 'Pattern', key: 'pattern', class: 'tight', show: (pattern) => (pattern ? html`<code>${pattern}</code>` : html`<${None}>any name<//>`) },
+  { label: 'Pattern', key: 'pattern', class: 'tight', show: (pattern) => (pattern ? html`<code>${visible(pattern)}</code>` : html`<${None}>any name<//>`) },
   { label: 'Applies to', key: 'apply-to' },
   { label: 'Priority', key: 'priority', numeric: true },
   { label: 'Definition', key: 'definition', show: (of) => html`<${Pairs} of=${of} />` },
@@ -33,9 +35,12 @@ const OPERATOR_POLICIES = {
   hint: 'An operator policy caps what policies and arguments may ask for.',
 };
 
+const routeOf = (kind, { vhost, name }) => path`${kind.route}/${vhost}/${name}`;
+
 const edit = (kind, policy) => openForm({
-  title: policy ? `Edit ${policy.name}` : `New ${kind.noun}`,
-  about: 'It applies at once, so a lower length limit can drop messages that are already queued.',
+  title: policy ? named`Edit ${policy.name}` : `New ${kind.noun}`,
+  about: 'It applies at once, also to messages that are already queued.',
+  Preview: ({ values }) => (policy || values.pattern) && html`<${WouldGovern} route=${kind.route} values=${values} />`,
   fields: [
     nameField(policy?.name),
     vhostField(policy?.vhost),
@@ -45,20 +50,26 @@ const edit = (kind, policy) => openForm({
     { name: 'definition', label: 'Definition', type: 'pairs', keys: kind.keys, value: policy?.definition },
   ],
   done: 'Policy saved',
-  submit: ({ vhost, name, ...body }) => (policy ? api.put : create)(path`${kind.route}/${vhost}/${name}`, body),
+  submit: ({ vhost, name, ...body }) => (policy ? api.put : create)(routeOf(kind, { vhost, name }), body),
 });
 
-const remove = (kind, { vhost, name }) => ask({
-  title: `Delete ${name}?`, about: 'What obeys it falls back to the next policy that matches, or to none.',
-  done: 'Policy deleted', submit: () => api.delete(path`${kind.route}/${vhost}/${name}`),
+const remove = (kind, policy) => ask({
+  title: named`Delete ${policy.name}?`,
+  load: () => api.get(`${routeOf(kind, policy)}/matches`),
+  about: whatFallsBack,
+  done: 'Policy deleted', submit: () => api.delete(routeOf(kind, policy)),
 });
 
 export function Policies({ tab }) {
   const kind = tab === 'operator' ? OPERATOR_POLICIES : POLICIES;
-  const actions = kind.allowed() && actionColumn({ Edit: (policy) => edit(kind, policy), Delete: (policy) => remove(kind, policy) });
+  const actions = actionColumn({
+    Matches: (policy) => openMatches(policy, routeOf(kind, policy)),
+    ...(kind.allowed() && { Edit: (policy) => edit(kind, policy), Delete: (policy) => remove(kind, policy) }),
+  });
   return html`
     <${Page} title="Policies" actions=${kind.allowed() && html`<${Button} kind="primary" onClick=${() => edit(kind)}>New ${kind.noun}<//>`}>
       <${Tabs} base=${link('policies')} current=${tab} tabs=${{ '': 'Policies', operator: 'Operator policies' }} />
-      <${List} key=${kind.route} source=${kind.route} noun=${kind.plural} byVhost columns=${[...policyColumns, actions]} hint=${kind.hint} />
+      <${List} key=${kind.route} source=${kind.route} noun=${kind.plural} byVhost columns=${[...policyColumns, actions]} hint=${kind.hint}
+        limited=${limitedTo.enteredVhosts()} />
     <//>`;
 }

@@ -1,14 +1,15 @@
 import { useHistory } from '../components/chart.js';
 import { Dialogs } from '../components/dialog.js';
 import { Page } from '../components/page.js';
-import { Empty, Notice } from '../components/states.js';
+import { Empty } from '../components/states.js';
 import { Toasts } from '../components/toast.js';
 import { user } from '../core/api.js';
 import { useResource } from '../core/resource.js';
 import { match, route } from '../core/router.js';
-import { resume } from '../core/session.js';
+import { resume, useCurrentTags } from '../core/session.js';
 import { html, render, useEffect, useErrorBoundary } from '../core/view.js';
 import { sections } from '../pages/registry.js';
+import { Health } from './health.js';
 import { onKey } from './keyboard.js';
 import { Login } from './login.js';
 import { Sidebar } from './sidebar.js';
@@ -33,6 +34,8 @@ function Guarded({ children }) {
 }
 
 function Console() {
+  user.use();
+  useCurrentTags();
   const { segments, query } = route.use();
   const { section, View, parameters, pattern } = find(segments);
   // Polled here, so that the overview's charts go on while other pages are open.
@@ -51,7 +54,7 @@ function Console() {
     <div class="shell">
       <${Sidebar} current=${section} overview=${overview.data} />
       <main>
-        ${overview.error && !overview.error.status && html`<${Notice}>${overview.error.message} Trying again…<//>`}
+        <${Health} overview=${overview} />
         <${Guarded} key=${identity}><${View} ...${parameters} query=${query} overview=${overview} history=${history} /><//>
       </main>
     </div>

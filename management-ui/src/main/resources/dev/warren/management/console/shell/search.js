@@ -1,6 +1,7 @@
 import { closeDialog, openDialog } from '../components/dialog.js';
 import { Icon } from '../components/icon.js';
 import { api, withQuery } from '../core/api.js';
+import { visible } from '../core/format.js';
 import { go, link } from '../core/router.js';
 import { html, useEffect, useState } from '../core/view.js';
 import { homeOf, visibleSections } from '../pages/registry.js';
@@ -13,7 +14,7 @@ async function objectsOf(section, typed) {
   const source = section.searches;
   const answer = await api.get(withQuery(source, { page: 1, page_size: PER_SECTION, name: typed, columns: 'name,vhost' })).catch(() => []);
   return (answer.items ?? answer).filter(({ name }) => contains(name, typed)).slice(0, PER_SECTION).map(({ name, vhost }) => ({
-    section, name, note: vhost ? `${section.title} · ${vhost}` : section.title, href: link(source, ...(vhost ? [vhost] : []), name),
+    section, name, note: vhost ? `${section.title} · ${visible(vhost)}` : section.title, href: link(source, ...(vhost ? [vhost] : []), name),
   }));
 }
 
@@ -57,7 +58,7 @@ function Search() {
       <div id="results" role="listbox">
         ${results.map(({ section, name, note, href }, i) => html`
           <a id="result-${i}" role="option" aria-selected=${i === chosen} href=${href} onClick=${closeDialog}>
-            <${Icon} shape=${section.icon} />${name}<small>${note}</small>
+            <${Icon} shape=${section.icon} />${visible(name)}<small>${note}</small>
           </a>`)}
         ${!results.length && html`<p class="empty">${found.typed === typed ? 'Nothing has that name.' : 'Searching…'}</p>`}
       </div>

@@ -3,7 +3,7 @@ import { Button } from '../components/page.js';
 import { report } from '../components/toast.js';
 import { Badge } from '../components/values.js';
 import { user } from '../core/api.js';
-import { compact } from '../core/format.js';
+import { compact, visible } from '../core/format.js';
 import { can, signOut } from '../core/session.js';
 import { theme, toggleTheme } from '../core/theme.js';
 import { html } from '../core/view.js';
@@ -25,7 +25,7 @@ export function Sidebar({ current, overview }) {
       <${Button} kind="find" onClick=${openSearch}>Search<kbd>Ctrl K</kbd><//>
       <nav aria-label="Pages">${visibleSections().map(entry)}</nav>
       <footer>
-        <div class="who">${user.get()?.name} ${!can.change() && html`<${Badge}>read-only<//>`}</div>
+        <div class="who">${visible(user.get()?.name)} ${!can.change() && html`<${Badge}>read-only<//>`}</div>
         <${Button} kind="quiet" title="${other} theme" onClick=${toggleTheme}>${other}<//>
         <${Button} kind="quiet" onClick=${openShortcuts}>Keys<//>
         <${Button} kind="quiet" onClick=${() => report(signOut())}>Sign out<//>

@@ -3,6 +3,7 @@ import { Button, Card } from '../../components/page.js';
 import { Facts } from '../../components/values.js';
 import { api } from '../../core/api.js';
 import { count } from '../../core/format.js';
+import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
 
 /** The limits of a user or vhost. `names` maps each to its label. */
@@ -18,7 +19,7 @@ export function Limits({ at, limits = {}, names }) {
     },
   });
   return html`
-    <${Card} title="Limits" actions=${html`<${Button} onClick=${edit}>Set limits<//>`}>
+    <${Card} title="Limits" actions=${can.administer() && html`<${Button} onClick=${edit}>Set limits<//>`}>
       <${Facts} of=${Object.fromEntries(Object.entries(names).map(([name, label]) => [label, limits[name] >= 0 ? count(limits[name]) : 'no limit']))} />
     <//>`;
 }

@@ -3,9 +3,13 @@ import { ask, openForm } from '../../components/form.js';
 import { Button, Card } from '../../components/page.js';
 import { Empty, Loaded } from '../../components/states.js';
 import { actionColumn, Table } from '../../components/table.js';
+import { report } from '../../components/toast.js';
 import { None, To } from '../../components/values.js';
 import { api, path } from '../../core/api.js';
+import { named, visible } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
+import { route } from '../../core/router.js';
+import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
 
 const KINDS = [
@@ -25,21 +29,32 @@ const KINDS = [
   },
 ];
 
-const edit = (kind, given) => openForm({
-  title: `Set a ${kind.noun}`,
-  about: kind.about,
-  fields: [
-    { name: 'user', label: 'User', source: 'users', required: true, value: given.user, fixed: given.user !== undefined },
-    vhostField(given.vhost),
-    kind.perExchange && { name: 'exchange', label: 'Exchange', required: true, value: given.exchange, fixed: given.exchange !== undefined, suggest: ({ vhost }) => path`exchanges/${vhost}` },
-    ...Object.entries(kind.patterns).map(([name, label]) => ({ name, label, value: given[name] ?? '.*' })),
-  ],
-  done: 'Permission saved',
-  submit: ({ user, vhost, ...body }) => api.put(path`${kind.route}/${vhost}/${user}`, body),
-});
+/** The form shows what it would replace, so that saving never widens a permission unseen. */
+function openPermission(kind, given, all) {
+  const existing = ({ user, vhost, exchange }) => all.find((one) => one.user === user && one.vhost === vhost && one.exchange === exchange);
+  const patternsOf = (permission) => Object.fromEntries(Object.keys(kind.patterns).map((name) => [name, permission?.[name] ?? '.*']));
+  const start = { ...given, vhost: given.vhost ?? route.get().query.vhost };
+  openForm({
+    title: `Set a ${kind.noun}`,
+    about: kind.about,
+    fields: [
+      { name: 'user', label: 'User', source: 'users', required: true, value: given.user, fixed: given.user !== undefined },
+      vhostField(given.vhost),
+      kind.perExchange && { name: 'exchange', label: 'Exchange', required: true, value: given.exchange, fixed: given.exchange !== undefined, suggest: ({ vhost }) => path`exchanges/${vhost}` },
+      ...Object.entries(patternsOf(existing(start))).map(([name, value]) => ({ name, label: kind.patterns[name], value })),
+    ],
+    adjust: (values, before) => existing(values) !== existing(before) && patternsOf(existing(values)),
+    Preview: ({ values }) => existing(values) && html`<p class="muted">${named`This replaces the ${kind.noun} that ${values.user} has in ${values.vhost}.`}</p>`,
+    done: 'Permission saved',
+    submit: ({ user, vhost, ...body }) => api.put(path`${kind.route}/${vhost}/${user}`, body),
+  });
+}
+
+const edit = (kind, given) => report(api.get(kind.route).then((all) => openPermission(kind, given, all)));
 
 const revoke = (kind, { user, vhost, exchange }) => ask({
-  title: `Remove the ${kind.noun} of ${user} in ${vhost}?`, about: kind.loss, action: 'Remove', done: 'Permission removed',
+  title: named`Remove the ${kind.noun} of ${user} in ${vhost}` + (kind.perExchange ? named` on ${exchange}?` : '?'),
+  about: kind.loss, action: 'Remove', done: 'Permission removed',
   submit: () => api.delete(path`${kind.route}/${vhost}/${user}` + (kind.perExchange ? path`/${exchange}` : '')),
 });
 
@@ -49,11 +64,11 @@ function PermissionCard({ kind, at, user, vhost }) {
       ? { label: 'Virtual host', key: 'vhost', class: 'name', show: (name) => html`<${To} at=${['vhosts', name]} />` }
       : { label: 'User', key: 'user', class: 'name', show: (name) => html`<${To} at=${['users', name]} />` },
     kind.perExchange && { label: 'Exchange', key: 'exchange' },
-    ...Object.entries(kind.patterns).map(([key, label]) => ({ label, key, show: (pattern) => (pattern ? html`<code>${pattern}</code>` : html`<${None}>nothing<//>`) })),
-    actionColumn({ Edit: (row) => edit(kind, row), Remove: (row) => revoke(kind, row) }),
+    ...Object.entries(kind.patterns).map(([key, label]) => ({ label, key, show: (pattern) => (pattern ? html`<code>${visible(pattern)}</code>` : html`<${None}>nothing<//>`) })),
+    can.administer() && actionColumn({ Edit: (row) => edit(kind, row), Remove: (row) => revoke(kind, row) }),
   ];
   return html`
-    <${Card} title=${kind.title} actions=${html`<${Button} onClick=${() => edit(kind, { user, vhost })}>Set a ${kind.noun}<//>`}>
+    <${Card} title=${kind.title} actions=${can.administer() && html`<${Button} onClick=${() => edit(kind, { user, vhost })}>Set a ${kind.noun}<//>`}>
       <${Loaded} resource=${useResource(`${at}/${kind.route}`)}>${(rows) => html`
         <${Table} columns=${columns} rows=${rows} empty=${html`<${Empty} title="No ${kind.noun}s">${kind.none}<//>`} />`}
       <//>

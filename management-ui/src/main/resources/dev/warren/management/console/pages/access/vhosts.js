@@ -2,10 +2,9 @@ import { commaList, nameField } from '../../components/field.js';
 import { openForm } from '../../components/form.js';
 import { List } from '../../components/list.js';
 import { Button, Page } from '../../components/page.js';
-import { numberColumn } from '../../components/table.js';
-import { To } from '../../components/values.js';
+import { Badge, To } from '../../components/values.js';
 import { api, create, path } from '../../core/api.js';
-import { count } from '../../core/format.js';
+import { named, total } from '../../core/format.js';
 import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
@@ -14,7 +13,7 @@ import { Tags } from './users.js';
 const TYPES = ['classic', 'quorum', 'stream'];
 
 export const editVhost = (vhost) => openForm({
-  title: vhost ? `Edit ${vhost.name}` : 'New virtual host',
+  title: vhost ? named`Edit ${vhost.name}` : 'New virtual host',
   fields: [
     nameField(vhost?.name),
     { name: 'description', label: 'Description', value: vhost?.description },
@@ -28,12 +27,14 @@ export const editVhost = (vhost) => openForm({
   },
 });
 
+export const Protection = ({ vhost }) => vhost?.protected_from_deletion && html`<${Badge} tone="good">protected from deletion<//>`;
+
 const COLUMNS = [
-  { label: 'Virtual host', key: 'name', class: 'name', show: (name) => html`<${To} at=${['vhosts', name]} />` },
+  { label: 'Virtual host', key: 'name', class: 'name', show: (name, vhost) => html`<${To} at=${['vhosts', name]} /> <${Protection} vhost=${vhost} />` },
   { label: 'Description', key: 'description' },
   { label: 'Tags', key: 'tags', show: (tags = []) => html`<${Tags} tags=${tags} />` },
-  numberColumn('Ready', 'messages_ready', count),
-  numberColumn('Unacked', 'messages_unacknowledged', count),
+  { label: 'Ready', key: 'messages_ready', numeric: true, show: (amount, { partial }) => total(amount, partial) },
+  { label: 'Unacked', key: 'messages_unacknowledged', numeric: true, show: (amount, { partial }) => total(amount, partial) },
 ];
 
 export const Vhosts = () => html`

@@ -1,5 +1,5 @@
 import { Chart, MESSAGE_RATES, useHistory } from '../../components/chart.js';
-import { List } from '../../components/list.js';
+import { limitedTo, List } from '../../components/list.js';
 import { Card, Page } from '../../components/page.js';
 import { Empty, Loaded } from '../../components/states.js';
 import { numberColumn, Table } from '../../components/table.js';
@@ -27,7 +27,7 @@ export const channelColumns = [
 
 export const Channels = () => html`
   <${Page} title="Channels">
-    <${List} source="channels" noun="channels" paged columns=${channelColumns} rowKey=${({ name }) => name} hint="Clients open channels on their connections to publish and consume." />
+    <${List} source="channels" noun="channels" paged columns=${channelColumns} rowKey=${({ name }) => name} limited=${limitedTo.own()} hint="Clients open channels on their connections to publish and consume." />
   <//>`;
 
 export function Channel({ name }) {

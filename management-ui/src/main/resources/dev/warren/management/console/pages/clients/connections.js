@@ -1,12 +1,12 @@
 import { Chart, useHistory } from '../../components/chart.js';
 import { ask } from '../../components/form.js';
-import { List } from '../../components/list.js';
+import { limitedTo, List } from '../../components/list.js';
 import { Button, Card, Page } from '../../components/page.js';
 import { Empty, Loaded } from '../../components/states.js';
 import { numberColumn, Table } from '../../components/table.js';
 import { Badge, Facts, Pairs, State } from '../../components/values.js';
 import { api, path, user } from '../../core/api.js';
-import { bytes, count, time } from '../../core/format.js';
+import { bytes, count, named, plural, time } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
@@ -30,7 +30,7 @@ const COLUMNS = [
 
 export const Connections = () => html`
   <${Page} title="Connections">
-    <${List} source="connections" noun="connections" paged columns=${COLUMNS} rowKey=${({ name }) => name} hint="Clients appear here as soon as they connect." />
+    <${List} source="connections" noun="connections" paged columns=${COLUMNS} rowKey=${({ name }) => name} limited=${limitedTo.own()} hint="Clients appear here as soon as they connect." />
   <//>`;
 
 export function Connection({ name }) {
@@ -40,7 +40,10 @@ export function Connection({ name }) {
   const { data } = resource;
   const history = useHistory(data);
   const close = () => ask({
-    title: 'Close this connection?', about: 'Messages that it has not acknowledged go back to their queues. Most clients connect again by themselves.',
+    title: named`Close ${data.user_provided_name ?? name}?`,
+    load: () => api.get(`${at}/channels`),
+    about: (open) => `It has ${plural(open.length, 'channel')} of the user ${data.user}, with ${plural(open.reduce((sum, channel) => sum + channel.messages_unacknowledged, 0), 'unacknowledged message')}. `
+      + 'Those go back to their queues. Most clients connect again by themselves.',
     action: 'Close connection', done: 'Connection closed', submit: () => api.delete(at).then(() => go(link('connections'))),
   });
   return html`

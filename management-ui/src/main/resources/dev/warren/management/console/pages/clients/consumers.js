@@ -1,4 +1,4 @@
-import { List } from '../../components/list.js';
+import { limitedTo, List } from '../../components/list.js';
 import { Page } from '../../components/page.js';
 import { numberColumn } from '../../components/table.js';
 import { State, To } from '../../components/values.js';
@@ -19,5 +19,5 @@ export const consumerColumns = [
 
 export const Consumers = () => html`
   <${Page} title="Consumers">
-    <${List} source="consumers" noun="consumers" byVhost columns=${consumerColumns} hint="A client that subscribes to a queue appears here." />
+    <${List} source="consumers" noun="consumers" byVhost columns=${consumerColumns} limited=${limitedTo.seenVhosts()} hint="A client that subscribes to a queue appears here." />
   <//>`;

@@ -5,7 +5,7 @@ import { Empty, Loaded } from '../../components/states.js';
 import { actionColumn, Table } from '../../components/table.js';
 import { Badge, None, Pairs, To } from '../../components/values.js';
 import { api, path } from '../../core/api.js';
-import { count } from '../../core/format.js';
+import { count, named, visible } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { can } from '../../core/session.js';
 import { html, useState } from '../../core/view.js';
@@ -28,8 +28,8 @@ const bind = (vhost, from, to) => openForm({
 });
 
 const unbind = (binding) => ask({
-  title: `Unbind ${binding.destination} from ${binding.source}?`,
-  about: `Messages that match “${binding.routing_key}” stop going that way.`,
+  title: named`Unbind ${binding.destination} from ${binding.source}?`,
+  about: html`<p>Messages that match this one binding stop going that way.</p><${Pairs} of=${{ 'routing key': `“${binding.routing_key}”`, ...binding.arguments }} />`,
   action: 'Unbind', done: 'Binding removed',
   submit: () => api.delete(between(binding) + path`/${binding.properties_key}`),
 });
@@ -42,7 +42,7 @@ export function Bindings({ title, source, vhost, from, to }) {
     from
       ? { label: 'To', class: 'name', show: (row) => html`<${To} at=${[`${row.destination_type}s`, vhost, row.destination]} /> ${row.destination_type === 'exchange' && html`<${Badge}>exchange<//>`}` }
       : { label: 'Exchange', class: 'name', show: (row) => html`<${To} at=${['exchanges', vhost, row.source]} />` },
-    { label: 'Routing key', key: 'routing_key', show: (key) => (key ? html`<code>${key}</code>` : html`<${None} />`) },
+    { label: 'Routing key', key: 'routing_key', show: (key) => (key ? html`<code>${visible(key)}</code>` : html`<${None} />`) },
     { label: 'Arguments', key: 'arguments', show: (of) => html`<${Pairs} of=${of} />` },
     can.change() && actionColumn({ Unbind: unbind }),
   ];

@@ -4,7 +4,7 @@ import { Button, Card, Page } from '../../components/page.js';
 import { Loaded } from '../../components/states.js';
 import { Badge, Facts, Pairs } from '../../components/values.js';
 import { api, path } from '../../core/api.js';
-import { rate } from '../../core/format.js';
+import { named, plural, rate, some } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
@@ -22,7 +22,11 @@ export function Exchange({ vhost, name, query }) {
   const { data } = resource;
   const history = useHistory(data);
   const remove = () => ask({
-    title: `Delete ${name}?`, about: 'Its bindings go with it, and clients that publish to it get an error.',
+    title: named`Delete ${name}?`,
+    load: () => Promise.all([api.get(`${at}/bindings/source`), api.get(`${at}/bindings/destination`)]),
+    about: ([from, to]) => html`
+      <strong>${plural(from.length + to.length, 'binding')}${from.length > 0 && `, which feed ${some([...new Set(from.map(({ destination }) => destination))])}`}.</strong>
+      <p>They go with it, and clients that publish to it get an error.${data.type === 'x-delayed-message' && ' The delayed messages that it still holds are deleted for good.'}</p>`,
     done: 'Exchange deleted', submit: () => api.delete(at).then(() => go(link('exchanges'))),
   });
   return html`

@@ -1,6 +1,6 @@
 import { nameField, vhostField } from '../../components/field.js';
 import { openForm } from '../../components/form.js';
-import { List } from '../../components/list.js';
+import { limitedTo, List } from '../../components/list.js';
 import { Button, Page } from '../../components/page.js';
 import { numberColumn } from '../../components/table.js';
 import { Badge, exchangeName, To } from '../../components/values.js';
@@ -41,5 +41,5 @@ const declare = (types) => openForm({
 export const Exchanges = ({ overview }) => html`
   <${Page} title="Exchanges" actions=${can.change() && html`<${Button} kind="primary" onClick=${() => declare(overview.data?.exchange_types)}>New exchange<//>`}>
     <${List} source="exchanges" noun="exchanges" paged byVhost columns=${COLUMNS} rowKey=${({ vhost, name }) => link(vhost, name)}
-      hint="You see the exchanges of the virtual hosts in which you have a permission." />
+      limited=${limitedTo.seenVhosts()} />
   <//>`;

@@ -1,9 +1,11 @@
 import { api, path } from '../../core/api.js';
-import { text } from '../../core/format.js';
+import { text, visible } from '../../core/format.js';
 
 const MOST_FOLLOWED = 25;
 
-const labelOf = (binding) => binding.routing_key
+export const ALTERNATE = 'if nothing matches';
+
+export const labelOf = (binding) => visible(binding.routing_key)
   || Object.entries(binding.arguments ?? {}).filter(([key]) => key !== 'x-match').map(([key, value]) => `${key}=${text(value)}`).join(' ');
 
 /**
@@ -25,7 +27,7 @@ export async function loadRoutes(vhost, name) {
   function connect(from, to, label) {
     const id = JSON.stringify([from.id, to.id]);
     if (!edges.has(id)) edges.set(id, { from, to, labels: [] });
-    if (label) edges.get(id).labels.push(label);
+    edges.get(id).labels.push(label);
   }
 
   const root = node('exchange', name, 0);
@@ -42,7 +44,7 @@ export async function loadRoutes(vhost, name) {
     from.type = exchange.type;
     bindings.forEach((binding) => connect(from, node(binding.destination_type, binding.destination, from.column + 1), labelOf(binding)));
     const alternate = exchange.arguments?.['alternate-exchange'] ?? exchange.effective_policy_definition?.['alternate-exchange'];
-    if (alternate) connect(from, node('exchange', alternate, from.column + 1), 'if nothing matches');
+    if (alternate) connect(from, node('exchange', alternate, from.column + 1), ALTERNATE);
   }
   for (const binding of await api.get(path`exchanges/${vhost}/${name}/bindings/destination`)) {
     if (!followed.has(binding.source)) connect(node('exchange', binding.source, -1), root, labelOf(binding));

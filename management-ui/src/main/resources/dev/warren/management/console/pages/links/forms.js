@@ -2,6 +2,7 @@
 import { nameField, vhostField } from '../../components/field.js';
 import { ask, openForm } from '../../components/form.js';
 import { api, create, path } from '../../core/api.js';
+import { counted, named, plural } from '../../core/format.js';
 
 const routeOf = (component, { vhost, name }) => path`parameters/${component}/${vhost}/${name}`;
 
@@ -26,7 +27,7 @@ function endFields(end, title, value, kinds) {
     { name: kind, label: title, options: kinds, value: given ?? (`${end}-uri` in value ? kinds.at(-1) : kinds[0]), half: true },
     { name: `${end}-queue`, label: 'Queue', required: true, value: value[`${end}-queue`], when: is('queue'), half: true },
     { name: `${end}-exchange`, label: 'Exchange', value: value[`${end}-exchange`], when: is('exchange'), half: true },
-    { name: `${end}-exchange-key`, label: 'Routing key', value: value[`${end}-exchange-key`], when: is('exchange'), placeholder: end === 'src' ? '' : 'As published' },
+    { name: `${end}-exchange-key`, label: 'Routing key', value: value[`${end}-exchange-key`], when: is('exchange'), placeholder: end === 'src' ? 'Every key, on a topic exchange' : 'As published' },
   ];
 }
 
@@ -35,10 +36,23 @@ function loginOf(value) {
   return value.username ? 'basic' : 'none';
 }
 
+const backlogOf = (links) => (links.some(({ backlog }) => typeof backlog !== 'number')
+  ? 'an unknown number of waiting messages'
+  : plural(links.reduce((sum, { backlog }) => sum + backlog, 0), 'waiting message'));
+
+/** The component of the parameter that defines each kind of link. */
+const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 'mesh-peer', webhook: 'webhook' };
+
+export const defines = ({ component, vhost, name }, link) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name;
+
+export const isLink = ({ component }) => Object.values(COMPONENTS).includes(component);
+
 const KINDS = {
   shovel: {
     noun: 'shovel',
-    gone: 'It stops at once. A buffer that it keeps for an exchange goes with it.',
+    gone: (links, value) => ('src-exchange' in value && !value['src-queue']
+      ? `It stops at once, and its buffer is deleted for good, with ${backlogOf(links)}.`
+      : `It stops at once. Its source queue keeps ${backlogOf(links)}.`),
     fields: (value) => [
       ...endFields('src', 'Source', value, ['queue', 'exchange']),
       ...endFields('dest', 'Destination', value, ['queue', 'exchange', 'as published']),
@@ -48,7 +62,7 @@ const KINDS = {
   'federation-upstream': {
     noun: 'upstream',
     about: 'A policy with federation-upstream or federation-upstream-set links exchanges and queues to it.',
-    gone: 'The links that it feeds stop at once.',
+    gone: (links) => `This stops ${counted(links.map(({ destination }) => destination.exchange || destination.queue), 'link')} at once, with ${backlogOf(links)} still upstream.`,
     fields: (value) => [
       uriField('uri', 'URI', value, { hint: 'Put spaces between URIs to try each in turn.' }),
       { name: 'exchange', label: 'Exchange there', value: value.exchange, placeholder: 'The same name', half: true },
@@ -64,7 +78,7 @@ const KINDS = {
   webhook: {
     noun: 'webhook',
     about: 'Each message of the queue is posted to the URL, and tried again until the answer is 2xx or the queue’s delivery limit is reached.',
-    gone: 'It stops at once. Messages that it has not delivered stay in the queue.',
+    gone: (links) => `It stops at once. Its queue keeps ${backlogOf(links)}.`,
     fields: (value) => [
       { name: 'queue', label: 'Queue', required: true, value: value.queue },
       { name: 'url', label: 'URL', required: true, value: value.url, placeholder: 'https://host/path' },
@@ -85,7 +99,7 @@ export function edit(component, parameter) {
   const own = fields(stored);
   const others = without(stored, own.map(({ name }) => name));
   openForm({
-    title: parameter ? `Edit ${parameter.name}` : `New ${noun}`,
+    title: parameter ? named`Edit ${parameter.name}` : `New ${noun}`,
     about,
     fields: [
       { ...nameField(parameter?.name), half: true },
@@ -105,16 +119,18 @@ export function edit(component, parameter) {
 
 /** Without its parameter alone, a peer's queue would go on filling. */
 export const removePeer = ({ vhost, name }) => ask({
-  title: `Remove ${name}?`,
-  about: 'Its subscriptions go, and all events that wait for it. Remove this site there too: one that still dials comes back.',
+  title: named`Remove ${name}?`,
+  load: async () => (await api.get('mesh')).peers.filter((peer) => peer.vhost === vhost && peer.name === name).map(({ out }) => out),
+  about: (lanes) => `Its subscriptions are deleted for good, with ${backlogOf(lanes)}. Remove this site there too: one that still dials comes back.`,
   action: 'Remove',
   done: 'Removed the mesh peer',
   submit: () => api.delete(path`mesh/${vhost}/${name}`),
 });
 
 export const remove = (parameter) => parameter.component === 'mesh-peer' ? removePeer(parameter) : ask({
-  title: `Delete ${parameter.name}?`,
-  about: KINDS[parameter.component].gone,
+  title: named`Delete ${parameter.name}?`,
+  load: async () => (await api.get(path`links/${parameter.vhost}`)).filter((link) => defines(parameter, link)),
+  about: (links) => KINDS[parameter.component].gone(links, parameter.value),
   done: `Deleted the ${KINDS[parameter.component].noun}`,
   submit: () => api.delete(routeOf(parameter.component, parameter)),
 });

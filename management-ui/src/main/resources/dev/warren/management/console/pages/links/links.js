@@ -1,22 +1,21 @@
-import { List } from '../../components/list.js';
+import { limitedTo, List } from '../../components/list.js';
 import { Button, Card, Page, Tabs } from '../../components/page.js';
 import { Notice } from '../../components/states.js';
 import { actionColumn, numberColumn } from '../../components/table.js';
 import { report } from '../../components/toast.js';
 import { Figures, Pairs, State, toneOf } from '../../components/values.js';
 import { api, path } from '../../core/api.js';
-import { count, rate } from '../../core/format.js';
+import { count, plural, rate, visible } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { link as addressOf } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
-import { edit, remove, removePeer } from './forms.js';
+import { defines, edit, remove, removePeer } from './forms.js';
 import { lag, SiteMap } from './map.js';
 import { probe } from './probe.js';
 import { causeOf, siteOf, sitesOf, totals } from './sites.js';
 
 const TABS = { '': 'Map', upstreams: 'Federation upstreams', peers: 'Mesh peers' };
-const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 'mesh-peer', webhook: 'webhook' };
 
 const routeOf = ({ vhost, kind, name }) => path`links/${vhost}/${kind}/${name}`;
 
@@ -25,7 +24,7 @@ function Actions({ link, parameters }) {
     return can.administer() && actionColumn({ Delete: removePeer }).show(link);
   }
   // A link from a file has no parameter, and is edited in its file.
-  const parameter = parameters?.find(({ component, vhost, name }) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name);
+  const parameter = parameters?.find((each) => defines(each, link));
   const route = routeOf(link);
   const editable = parameter && (!['webhook', 'mesh'].includes(link.kind) || can.administer());
   const actions = {
@@ -38,7 +37,7 @@ function Actions({ link, parameters }) {
 }
 
 function endColumn(label, key, home) {
-  const show = (end) => html`<span title=${end.uri}>${siteOf(end, home) ?? home}</span><small>${end.exchange || end.queue}</small>`;
+  const show = (end) => html`<span title=${end.uri}>${siteOf(end, home) ?? home}</span><small>${visible(end.exchange || end.queue)}</small>`;
   return { label, key, class: 'link-end', show };
 }
 
@@ -56,7 +55,7 @@ const rowOfCaller = ({ vhost, name, state, error, out }) =>
   ({ kind: 'mesh', vhost, name, state, error, source: {}, destination: { site: name }, ...out, caller: true });
 
 const linkColumns = (home, parameters) => [
-  { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${name}<small>${link.kind} in ${link.vhost}</small>` },
+  { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${visible(name)}<small>${link.kind} in ${visible(link.vhost)}</small>` },
   endColumn('From', 'source', home),
   endColumn('To', 'destination', home),
   { label: 'State', key: 'state', class: 'link-state', show: showState },
@@ -65,6 +64,12 @@ const linkColumns = (home, parameters) => [
   numberColumn('Lag', 'lag_ms', lag),
   can.setPolicies() && { ...actionColumn({}), class: 'row-actions link-actions', show: (link) => html`<${Actions} link=${link} parameters=${parameters} />` },
 ];
+
+const Parked = ({ peer: { vhost, name, in: inward, out } }) => html`
+  ${inward?.parked > 0 && html`
+    <${Notice} tone="warn">This site has parked ${plural(inward.parked, 'event')} from ${name}: ${inward.parked_reason}
+      ${' '}<a href=${addressOf('queues', vhost, 'amq.parked', 'messages')}>Parked messages</a><//>`}
+  ${out?.parked > 0 && html`<${Notice} tone="warn">${name} has parked ${plural(out.parked, 'event')} from this site, to be redriven there: ${out.parked_reason}<//>`}`;
 
 function Overview({ mesh, query: { vhost, q: chosen } }) {
   const { data, error } = useResource(vhost ? path`links/${vhost}` : 'links');
@@ -79,10 +84,11 @@ function Overview({ mesh, query: { vhost, q: chosen } }) {
   return html`
     ${mesh?.missing?.length > 0 && html`
       <${Notice} tone="warn">Events are not relayed, so these sites need a link of their own: ${mesh.missing.map((pair) => pair.join(' and ')).join('; ')}.<//>`}
+    ${peers.map((peer) => html`<${Parked} peer=${peer} />`)}
     ${links.length > 0 && html`
       <${Figures} of=${{ Running: `${running} of ${links.length}`, Forwarding: rate(total.rate), Backlog: count(total.backlog), 'Longest lag': lag(total.lag) }} />`}
     ${sites.length + within.length > 0 && html`<${Card}><${SiteMap} home=${home} sites=${sites} within=${within} chosen=${chosen} /><//>`}
-    <${List} resource=${{ data: data && links, error }} noun="links" byVhost rowKey=${routeOf} columns=${linkColumns(home, parameters)}
+    <${List} resource=${{ data: data && links, error }} noun="links" byVhost rowKey=${routeOf} columns=${linkColumns(home, parameters)} limited=${limitedTo.seenVhosts()}
       hint="A shovel moves messages to or from another broker. Federation and the mesh share exchanges between sites. A webhook posts a queue to a URL." />`;
 }
 
@@ -93,7 +99,7 @@ function Definitions({ component, noun, hint }) {
     { label: 'Definition', key: 'value', show: (of) => html`<${Pairs} of=${of} />` },
     (component !== 'mesh-peer' || can.administer()) && actionColumn({ Edit: (parameter) => edit(component, parameter), Delete: remove }),
   ];
-  return html`<${List} key=${component} source="parameters/${component}" noun=${noun} byVhost columns=${columns} hint=${hint} />`;
+  return html`<${List} key=${component} source="parameters/${component}" noun=${noun} byVhost columns=${columns} hint=${hint} limited=${limitedTo.enteredVhosts()} />`;
 }
 
 export function Links({ tab, query }) {

@@ -1,10 +1,11 @@
 import { toneOf } from '../../components/values.js';
-import { compact, duration, plural, rate, shorten } from '../../core/format.js';
+import { compact, duration, plural, rate, shorten, visible } from '../../core/format.js';
+import { widthOf } from '../../core/measure.js';
 import { setQuery } from '../../core/router.js';
 import { html } from '../../core/view.js';
 import { causeOf, totals, worstState } from './sites.js';
 
-const WIDTH = 180;
+const LEAST_WIDTH = 180;
 const HEIGHT = 64;
 const ROW = 104;
 const GAP = 230;
@@ -30,10 +31,10 @@ function Lane({ links, from, to, y, below }) {
     </g>`;
 }
 
-function Site({ site: { name, to, from }, x, y, hub, chosen }) {
+function Site({ site: { name, to, from }, x, y, hub, boxWidth, chosen }) {
   const links = [...to, ...from];
   const error = links.find((link) => link.error && toneOf(link.state) === 'bad')?.error;
-  const [near, far] = x < hub ? [hub, x + WIDTH] : [hub + WIDTH, x];
+  const [near, far] = x < hub ? [hub, x + boxWidth] : [hub + boxWidth, x];
   const apart = to.length && from.length ? LANE : 0;
   const choose = () => setQuery({ q: chosen ? '' : name, page: '' });
   return html`
@@ -42,9 +43,9 @@ function Site({ site: { name, to, from }, x, y, hub, chosen }) {
     <g class="site ${toneOf(worstState(links))}" role="button" tabindex="0" aria-pressed=${chosen} aria-label="Show the links of ${name}"
       onClick=${choose} onKeyDown=${({ key }) => key === 'Enter' && choose()}>
       <title>${[name, error].filter(Boolean).join('\n')}</title>
-      <rect x=${x} y=${y - HEIGHT / 2} width=${WIDTH} height=${HEIGHT} rx="10" />
+      <rect x=${x} y=${y - HEIGHT / 2} width=${boxWidth} height=${HEIGHT} rx="10" />
       <circle cx=${x + 18} cy=${y - 9} r="4" />
-      <text x=${x + 30} y=${y - 4}>${shorten(name, 18)}</text>
+      <text x=${x + 30} y=${y - 4}>${visible(name)}</text>
       <text x=${x + 14} y=${y + 16} class=${error ? 'error' : 'kind'}>${shorten(causeOf(error) ?? [...new Set(links.map(({ kind }) => kind))].sort().join(', '), 27)}</text>
     </g>`;
 }
@@ -55,20 +56,21 @@ export function SiteMap({ home, sites, within, chosen }) {
   const onLeft = sites.length === 1 ? Number(!sites[0].to.length) : Math.floor(sites.length / 2);
   const [left, right] = [bySending.slice(0, onLeft), bySending.slice(onLeft)];
   const rows = Math.max(1, left.length, right.length);
-  const hub = 2 + (left.length ? WIDTH + GAP : 0);
-  const [width, height] = [hub + WIDTH + (right.length ? WIDTH + GAP : 0) + 2, rows * ROW];
+  const boxWidth = Math.max(LEAST_WIDTH, widthOf(home, '600 16px') + 28, ...sites.map(({ name }) => widthOf(name, '600 13px') + 44));
+  const hub = 2 + (left.length ? boxWidth + GAP : 0);
+  const [width, height] = [hub + boxWidth + (right.length ? boxWidth + GAP : 0) + 2, rows * ROW];
   const column = (members, x) => members.map((site, row) => html`
-    <${Site} key=${site.name} site=${site} x=${x} y=${(row + 0.5 + (rows - members.length) / 2) * ROW} hub=${hub} chosen=${site.name === chosen} />`);
+    <${Site} key=${site.name} site=${site} x=${x} y=${(row + 0.5 + (rows - members.length) / 2) * ROW} hub=${hub} boxWidth=${boxWidth} chosen=${site.name === chosen} />`);
   return html`
     <div class="scroll site-map">
       <svg width=${width} viewBox="0 0 ${width} ${height}" style=${{ minWidth: `${width * SMALLEST_SCALE}px` }} role="group" aria-label="Map of sites">
         ${column(left, 2)}
-        ${column(right, hub + WIDTH + GAP)}
+        ${column(right, hub + boxWidth + GAP)}
         <g class="home">
           <title>${home}</title>
-          <rect x=${hub} y="10" width=${WIDTH} height=${height - 20} rx="12" />
-          <text x=${hub + WIDTH / 2} y=${height / 2 - 3} text-anchor="middle">${shorten(home, 18)}</text>
-          <text x=${hub + WIDTH / 2} y=${height / 2 + 16} text-anchor="middle" class="kind">this site${within.length ? `, ${plural(within.length, 'link')} within` : ''}</text>
+          <rect x=${hub} y="10" width=${boxWidth} height=${height - 20} rx="12" />
+          <text x=${hub + boxWidth / 2} y=${height / 2 - 3} text-anchor="middle">${visible(home)}</text>
+          <text x=${hub + boxWidth / 2} y=${height / 2 + 16} text-anchor="middle" class="kind">this site${within.length ? `, ${plural(within.length, 'link')} within` : ''}</text>
         </g>
       </svg>
     </div>`;

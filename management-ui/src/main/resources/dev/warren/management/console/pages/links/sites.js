@@ -1,6 +1,6 @@
 // Turns the API's links into the sites of the map, and the traffic to and from each.
 
-const WORST_FIRST = ['retrying', 'blocked', 'starting', 'paused', 'running', 'finished'];
+const WORST_FIRST = ['retrying', 'stalled', 'blocked', 'starting', 'paused', 'running', 'finished'];
 
 const hostOf = (uri) => uri?.match(/^\w+:\/\/(?:[^/]*@)?([^/?]*)/)?.[1];
 

@@ -10,7 +10,8 @@ import { setQuery } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html, useState } from '../../core/view.js';
 import { JobButtons, QueueJobs } from './jobs.js';
-import { deathOf, openMessage, parkedFor } from './message.js';
+import { deathOf, openMessage, parkedFor, previewOf } from './message.js';
+import { useTicked } from './selection.js';
 import { isStream } from './settings.js';
 
 const PAGE_SIZE = 25;
@@ -28,22 +29,22 @@ async function findPage(at, after, search) {
   return page;
 }
 
-const preview = (message) => (message.payload_encoding === 'base64' ? '(binary)' : message.payload || '(empty)');
-
-function Messages({ queue, at, search, after, page: { items, next, from } }) {
-  const [chosen, setChosen] = useState([]);
-  const ids = chosen.filter((id) => items.some((message) => message.id === id));
-  const toggle = (id) => setChosen(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
+function Messages({ queue, at, search, after, ids, setIds, page: { items, next, from } }) {
+  const here = items.map(({ id }) => id);
+  const elsewhere = ids.filter((id) => !here.includes(id));
+  const tickedHere = ids.length - elsewhere.length;
+  const toggle = (id) => setIds(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
   const open = (message) => openMessage(at, message, items[items.indexOf(message) - 1]?.id ?? from, search);
   const columns = [
     can.change() && {
       class: 'select',
-      label: html`<input type="checkbox" aria-label="Select this page" checked=${ids.length === items.length} indeterminate=${ids.length > 0 && ids.length < items.length}
-        onChange=${({ target }) => setChosen(target.checked ? items.map(({ id }) => id) : [])} />`,
+      label: html`<input type="checkbox" aria-label="Select this page" checked=${tickedHere === items.length} indeterminate=${tickedHere > 0 && tickedHere < items.length}
+        onChange=${({ target }) => setIds(target.checked ? [...elsewhere, ...here] : elsewhere)} />`,
       show: ({ id }) => html`<input type="checkbox" aria-label="Select message ${id}" checked=${ids.includes(id)} onChange=${() => toggle(id)} />`,
     },
     isStream(queue) && { label: 'Offset', key: 'id', class: 'tight muted', show: (id) => id.split('-')[0] },
-    { label: 'Body', class: 'preview', show: (message) => html`<button type="button" onClick=${() => open(message)}>${preview(message)}</button>` },
+    { label: 'Body', class: 'preview', show: (message) => html`<button type="button" onClick=${() => open(message)}>${previewOf(message)}</button>` },
+    search && { label: 'Found in', key: 'found', class: 'found', show: (found) => found && html`<${None}>${found.in}<//> <code>${found.text}</code>` },
     { label: 'Routing key', key: 'routing_key', class: 'clipped' },
     items.some((message) => message.origin_queue) && {
       label: 'Died in', key: 'origin_queue', class: 'tight',
@@ -58,13 +59,15 @@ function Messages({ queue, at, search, after, page: { items, next, from } }) {
   let empty = html`<${Empty} title=${after ? 'No more messages' : 'This queue is empty'}>Looking here never counts as a delivery.<//>`;
   if (search) empty = html`<${Empty} title=${next ? 'No match so far' : `No ${after ? 'further ' : ''}message contains “${search}”`}>${next && 'Next goes on searching.'}<//>`;
   return html`
-    ${can.change() && items.length > 0 && html`<${JobButtons} queue=${queue} at=${at} ids=${ids} search=${search} onStarted=${() => setChosen([])} />`}
+    ${can.change() && items.length + ids.length > 0 && html`
+      <${JobButtons} queue=${queue} at=${at} ids=${ids} unseen=${elsewhere.length} search=${search} untick=${() => setIds([])} />`}
     <${Table} columns=${columns} rows=${items} rowKey=${({ id }) => id} rowClass=${({ id }) => (ids.includes(id) ? 'selected' : undefined)} empty=${empty} />`;
 }
 
 /** Not polled: rows that move under the pointer cannot be read or selected. */
 export function Browser({ queue, at, query: { q: search, after } }) {
   const [trail, setTrail] = useState([]);
+  const [ids, setIds] = useTicked(at);
   const resource = useResource(withQuery(at, { after, search }), { every: 0, load: () => findPage(at, after, search) });
   function turn(to, behind) {
     setTrail(behind);
@@ -81,6 +84,6 @@ export function Browser({ queue, at, query: { q: search, after } }) {
           <${Button} disabled=${!resource.data?.next} onClick=${() => turn(resource.data.next, [...trail, after])}>Next<//>
         </div>
       </div>
-      <${Loaded} resource=${resource}>${(page) => html`<${Messages} queue=${queue} at=${at} search=${search} after=${after} page=${page} />`}<//>
+      <${Loaded} resource=${resource}>${(page) => html`<${Messages} queue=${queue} at=${at} search=${search} after=${after} ids=${ids} setIds=${setIds} page=${page} />`}<//>
     <//>`;
 }

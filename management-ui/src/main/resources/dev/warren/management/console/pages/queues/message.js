@@ -5,12 +5,15 @@ import { report } from '../../components/toast.js';
 import { exchangeName, Facts, Pairs } from '../../components/values.js';
 import { api, withQuery } from '../../core/api.js';
 import { download } from '../../core/download.js';
-import { bytes, indented, time } from '../../core/format.js';
+import { bytes, indented, readable, time } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { html } from '../../core/view.js';
 
-const SHOWN_BYTES = 256 * 1024;
+// As much as a search reads.
+const SHOWN_BYTES = 1024 * 1024;
 const SHOWN_CHARACTERS = 2 * SHOWN_BYTES;
+
+export const previewOf = (message) => (message.payload_encoding === 'base64' ? '(binary)' : readable(message.payload) || '(empty)');
 
 export function deathOf({ properties }) {
   const reason = properties?.headers?.['x-death']?.[0]?.reason;
@@ -54,7 +57,7 @@ function Message({ listed, routeFor }) {
         Headers: html`<${Pairs} of=${headers} />`,
         Body: `${bytes(message.payload_bytes)}${message.payload_encoding === 'base64' ? ', shown as Base64' : ''}`,
       }} />
-      <pre tabindex="0">${indented(message.payload.slice(0, SHOWN_CHARACTERS))}</pre>
+      <pre tabindex="0">${readable(indented(message.payload.slice(0, SHOWN_CHARACTERS)))}</pre>
       ${(!isWhole(message) || message.payload.length > SHOWN_CHARACTERS) && html`<${Notice} tone="warn">Only the start of the body is shown.<//>`}
       <footer class="actions">
         <${Button} onClick=${() => report(save())}>Download the body<//>

@@ -6,7 +6,7 @@ import { Table } from '../../components/table.js';
 import { report } from '../../components/toast.js';
 import { Badge, Figures } from '../../components/values.js';
 import { api, path } from '../../core/api.js';
-import { bytes, count, duration, plural } from '../../core/format.js';
+import { bytes, count, duration, named, plural } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
@@ -24,16 +24,24 @@ import { Summary } from './summary.js';
 function Actions({ queue, at }) {
   const { vhost, name } = queue;
   const pause = () => ask({
-    title: `Pause ${name}?`, about: 'Consumers get nothing until you resume it. It goes on taking messages.',
+    title: named`Pause ${name}?`, about: 'Consumers get nothing until you resume it. It goes on taking messages.',
     action: 'Pause', done: 'Queue paused', submit: () => api.put(`${at}/pause`),
   });
   const purge = () => ask({
-    title: `Purge ${name}?`, about: `Every ready message is deleted for good: ${count(queue.messages_ready)} at the moment.`,
+    title: named`Purge ${name}?`,
+    load: () => api.get(at),
+    about: (now) => html`
+      <strong>${named`${plural(now.messages_ready, 'ready message')} in ${name}, virtual host ${vhost}, and any that arrive before you confirm.`}</strong>
+      <p>They are deleted for good.${now.messages_unacknowledged > 0 && ` The ${count(now.messages_unacknowledged)} that consumers hold are left alone.`}</p>`,
     action: 'Purge', done: 'Queue purged', submit: () => api.delete(`${at}/contents`),
   });
   const remove = () => ask({
-    title: `Delete ${name}?`,
-    about: `The queue, its bindings and its ${plural(queue.messages, 'message')} are deleted for good, and its consumers are cancelled.`,
+    title: named`Delete ${name}?`,
+    load: () => Promise.all([api.get(at), api.get(`${at}/bindings`)]),
+    about: ([now, bindings]) => html`
+      <strong>${named`${now.messages === undefined ? 'An unknown number of messages' : plural(now.messages, isStream(now) ? 'record' : 'message')} in ${name}, virtual host ${vhost}.`}</strong>
+      <p>They are deleted for good with the queue and its ${plural(bindings.filter(({ source }) => source).length, 'binding')}.
+        ${now.consumers > 0 && ` This cancels ${plural(now.consumers, 'consumer')}.`}</p>`,
     done: 'Queue deleted', submit: () => api.delete(at).then(() => go(link('queues'))),
   });
   return html`
@@ -71,8 +79,10 @@ export function Queue({ vhost, name, tab, query }) {
       actions=${data && can.change() && html`<${Actions} queue=${data} at=${at} />`}>
       <${Loaded} resource=${resource}>${(queue) => html`
         ${queue.state === 'paused' && html`<${Notice} tone="warn">This queue is paused: it takes messages, but delivers none.<//>`}
+        ${queue.state === 'down' && html`<${Notice}>No node that holds this queue answers, so its figures are unknown.<//>`}
+        ${queue.waiting && html`<${Notice} tone="warn">${queue.waiting.text}<//>`}
         <${Figures} of=${{
-          ...(isStream(queue) ? { Records: count(queue.messages), 'Largest lag': count(queue.backlog) } : {
+          ...(isStream(queue) ? { Records: count(queue.messages), 'Largest lag': count(queue.backlog), ...(queue.missed > 0 && { Missed: count(queue.missed) }) } : {
             Ready: count(queue.messages_ready),
             Unacknowledged: count(queue.messages_unacknowledged),
             'Oldest message': duration(queue.head_message_age_ms),

@@ -1,6 +1,6 @@
 import { nameField, vhostField } from '../../components/field.js';
 import { openForm } from '../../components/form.js';
-import { List } from '../../components/list.js';
+import { limitedTo, List } from '../../components/list.js';
 import { Button, Page } from '../../components/page.js';
 import { numberColumn } from '../../components/table.js';
 import { Badge, None, To } from '../../components/values.js';
@@ -13,12 +13,17 @@ import { ARGUMENT_KEYS, deduplicates, isKeyed, isStream, STREAM_ARGUMENT_KEYS } 
 
 export const QUEUE_FIELDS = [
   'name', 'vhost', 'type', 'state', 'messages', 'messages_ready', 'messages_unacknowledged', 'head_message_age_ms', 'consumers',
-  'backlog', 'arguments', 'effective_policy_definition', 'replicas', 'message_stats.publish_details.rate', 'message_stats.deliver_get_details.rate',
+  'backlog', 'waiting', 'missed', 'arguments', 'effective_policy_definition', 'replicas', 'message_stats.publish_details.rate', 'message_stats.deliver_get_details.rate',
 ];
 
 export const queueKey = ({ vhost, name }) => link(vhost, name);
 
 export const StateBadge = ({ state }) => state && state !== 'running' && html`<${Badge} tone=${state === 'paused' ? 'warn' : 'bad'}>${state}<//>`;
+
+const Troubles = ({ queue: { state, waiting, missed } }) => html`
+  <${StateBadge} state=${state} />
+  ${waiting && html` <${Badge} tone="warn" title=${waiting.text}>${waiting.in_order ? 'held up' : 'retrying'}<//>`}
+  ${missed > 0 && html` <${Badge} tone="bad" title="Retention removed records that a named consumer had not read">${count(missed)} missed<//>`}`;
 
 function Replicas({ replicas = [] }) {
   if (!replicas.length) return html`<${None} />`;
@@ -45,7 +50,7 @@ const consumers = (amount, queue) => (amount === 0 && queue.messages_ready > 0 &
   : html`<span class=${amount ? undefined : 'muted'}>${count(amount)}</span>`);
 
 export const queueColumns = [
-  { label: 'Queue', key: 'name', class: 'name', show: (name, { vhost, state }) => html`<${To} at=${['queues', vhost, name]} /> <${StateBadge} state=${state} />` },
+  { label: 'Queue', key: 'name', class: 'name', show: (name, queue) => html`<${To} at=${['queues', queue.vhost, name]} /> <${Troubles} queue=${queue} />` },
   { label: 'Vhost', key: 'vhost', class: 'muted' },
   { label: 'Type', key: 'type', class: 'tight muted', show: (type, queue) => html`${type} <${Features} queue=${queue} />` },
   { label: 'Ready', key: 'messages_ready', numeric: true, show: ready },
@@ -82,6 +87,6 @@ const declare = () => openForm({
 
 export const Queues = () => html`
   <${Page} title="Queues" actions=${can.change() && html`<${Button} kind="primary" onClick=${declare}>New queue<//>`}>
-    <${List} source="queues" noun="queues" paged byVhost fields=${QUEUE_FIELDS} columns=${queueColumns} rowKey=${queueKey}
+    <${List} source="queues" noun="queues" paged byVhost fields=${QUEUE_FIELDS} columns=${queueColumns} rowKey=${queueKey} limited=${limitedTo.seenVhosts()}
       hint="A queue keeps messages until a consumer takes them. Clients declare their own, or you can create one here." />
   <//>`;

@@ -3,7 +3,7 @@ import { Card } from '../../components/page.js';
 import { Empty } from '../../components/states.js';
 import { numberColumn, Table } from '../../components/table.js';
 import { Facts, Pairs, State } from '../../components/values.js';
-import { count, rate } from '../../core/format.js';
+import { count, rate, visible } from '../../core/format.js';
 import { link } from '../../core/router.js';
 import { html } from '../../core/view.js';
 import { isStream } from './settings.js';
@@ -26,9 +26,9 @@ export const Summary = ({ queue, history }) => html`
         Lifetime: [queue.durable ? 'durable' : 'transient', queue.exclusive && 'exclusive', queue.auto_delete && 'auto-delete'].filter(Boolean).join(', '),
         Node: queue.node,
         Arguments: html`<${Pairs} of=${queue.arguments} />`,
-        Policy: queue.policy && html`<a href=${link('queues', queue.vhost, queue.name, 'policy')}>${queue.policy}</a>`,
+        Policy: queue.policy && html`<a href=${link('queues', queue.vhost, queue.name, 'policy')}>${visible(queue.policy)}</a>`,
         'Operator policy': queue.operator_policy,
-        'From policies': html`<${Pairs} of=${queue.effective_policy_definition} />`,
+        'In effect': html`<${Pairs} of=${queue.effective_settings} />`,
       }} />
     <//>
     <${Card} title="Replicas">
