@@ -16,6 +16,20 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.instance }} blocks publishers: an alarm, or no majority"
+      - alert: WarrenMajorityLost
+        expr: warren_cluster_majority == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach a majority of its cluster"
+      - alert: WarrenQueuesNotAnswering
+        expr: warren_queue_figures_partial == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Queues on {{ $labels.instance }} do not answer, so totals and other alerts leave them out"
       - alert: WarrenDiskFillsWithinADay
         expr: predict_linear(rabbitmq_disk_space_available_bytes[1h], 86400) < rabbitmq_disk_space_available_limit_bytes
         for: 30m
@@ -24,7 +38,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} will block publishers for lack of disk"
       - alert: WarrenMemoryHigh
-        expr: rabbitmq_process_resident_memory_bytes / rabbitmq_resident_memory_limit_bytes > 0.9
+        expr: warren_memory_alarm_ratio > 0.9
         for: 10m
         labels:
           severity: warning
@@ -72,8 +86,9 @@ groups:
           severity: warning
         annotations:
           summary: "A majority is slow to store what {{ $labels.instance }} leads"
+      # A stream's retention has the reason "retention", and is no loss unless a consumer missed it.
       - alert: WarrenMessagesDropped
-        expr: increase(warren_messages_dropped_total{reason=~"unroutable|maxlen|delivery_limit|too_large"}[5m]) > 0
+        expr: increase(warren_messages_dropped_total{reason=~"unroutable|maxlen|delivery_limit|too_large|too_many_keys"}[5m]) > 0
         labels:
           severity: warning
         annotations:
@@ -84,7 +99,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $value }} dead letters wait in amq.parked on {{ $labels.instance }}"
+          summary: "{{ $value }} messages wait in amq.parked on {{ $labels.instance }}"
       - alert: WarrenLoginsRefused
         expr: increase(rabbitmq_auth_attempts_failed_total[5m]) > 50
         labels:
@@ -122,6 +137,13 @@ groups:
           severity: warning
         annotations:
           summary: "The {{ $labels.kind }} link {{ $labels.link }} in {{ $labels.vhost }} has been paused for four hours"
+      - alert: WarrenMeshEventsParked
+        expr: warren_mesh_parked_events > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} events of the link with {{ $labels.site }} in {{ $labels.vhost }} broke a contract and are parked ({{ $labels.at }}); mend it and redrive amq.parked, or delete them"
 
   # These need /metrics/per-object.
   - name: warren-queues
@@ -142,3 +164,28 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.queue }} in {{ $labels.vhost }} has consumers, and a message older than an hour"
+      - alert: WarrenQueueHeldUp
+        expr: warren_queue_held_up == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.queue }} in {{ $labels.vhost }} waits behind a message that does not get through"
+      - alert: WarrenMessageKeepsFailing
+        expr: warren_queue_failing_message_failures > 0 unless warren_queue_held_up == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A message in {{ $labels.queue }} in {{ $labels.vhost }} has failed {{ $value }} times"
+      # The count is stored and moves with the stream's leader, so it is compared across nodes.
+      # A series that first appears above zero counts as a rise.
+      - alert: WarrenStreamRecordsMissed
+        expr: >-
+          max by (job, vhost, queue, consumer) (warren_stream_consumer_missed_records_total) > 0
+          unless max by (job, vhost, queue, consumer) (warren_stream_consumer_missed_records_total)
+          <= max by (job, vhost, queue, consumer) (max_over_time(warren_stream_consumer_missed_records_total[1h] offset 15m))
+        labels:
+          severity: critical
+        annotations:
+          summary: "Retention removed records of {{ $labels.queue }} in {{ $labels.vhost }} before {{ $labels.consumer }} read them"

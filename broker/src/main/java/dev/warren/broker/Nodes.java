@@ -4,6 +4,7 @@ import dev.warren.broker.port.ShardPort;
 import dev.warren.broker.shard.Scrubbed;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,12 @@ public interface Nodes {
 
   /** The shards that this node leads. One that it stops leading drops what it was asked. */
   List<ShardPort> led();
+
+  /** The replicated shards with a copy on this node that, as far as it knows, nobody leads. */
+  Set<String> leaderless();
+
+  /** Whether this node is part of a majority, without which it changes and routes nothing. */
+  boolean hasMajority();
 
   /** Of every shard that this node has a copy of. */
   List<Scrubbed> scrubbed();

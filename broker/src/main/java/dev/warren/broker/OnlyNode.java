@@ -7,6 +7,7 @@ import dev.warren.broker.topology.Refusals;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -57,6 +58,16 @@ final class OnlyNode implements Nodes {
   @Override
   public List<ShardPort> led() {
     return shards.running().stream().map(shards::port).toList();
+  }
+
+  @Override
+  public Set<String> leaderless() {
+    return Set.of();
+  }
+
+  @Override
+  public boolean hasMajority() {
+    return true;
   }
 
   @Override

@@ -24,8 +24,10 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The cluster's nodes as an operator sees and changes them. */
 final class Members implements Nodes {
@@ -132,6 +134,27 @@ final class Members implements Nodes {
   @Override
   public List<ShardPort> led() {
     return shards.led();
+  }
+
+  @Override
+  public Set<String> leaderless() {
+    return shards.groups().stream()
+        .filter(group -> group.led == null && !isLedElsewhere(group))
+        .map(ShardGroup::name)
+        .collect(Collectors.toSet());
+  }
+
+  private boolean isLedElsewhere(ShardGroup group) {
+    String leader = group.leader();
+    return leader != null && !leader.equals(self) && network.reaches(leader);
+  }
+
+  /** The lease notices peers that are silent, and the count notices dead ones at once. */
+  @Override
+  public boolean hasMajority() {
+    List<Status> all = all();
+    return topology.leases.holdsOwn()
+        && all.stream().filter(Status::running).count() * 2 > all.size();
   }
 
   @Override

@@ -3,8 +3,10 @@ package dev.warren.broker.insight;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The past of a node and of each of its virtual hosts. Any thread may use it. */
@@ -12,7 +14,18 @@ final class Histories {
   private final History node = new History();
   private final Map<String, History> byVhost = new HashMap<>();
 
+  /** When the samples began and ceased to lack queues. They lack all before the first. */
+  private final NavigableMap<Long, Boolean> partialFrom = new TreeMap<>();
+
   synchronized void add(long timeMs, NodeReport report) {
+    partialFrom.tailMap(timeMs, false).clear();
+    if (isPartial(timeMs) != report.lacksQueues()) {
+      partialFrom.put(timeMs, report.lacksQueues());
+      Long oldestNeeded = partialFrom.floorKey(timeMs - History.DAY_MS);
+      if (oldestNeeded != null) {
+        partialFrom.headMap(oldestNeeded, false).clear();
+      }
+    }
     node.add(timeMs, new VhostReport("", report.flow(), report.depth()));
     byVhost
         .keySet()
@@ -20,6 +33,15 @@ final class Histories {
     for (VhostReport vhost : report.vhosts()) {
       byVhost.computeIfAbsent(vhost.name(), name -> new History()).add(timeMs, vhost);
     }
+  }
+
+  synchronized List<Long> partialAmong(List<Long> timesMs) {
+    return timesMs.stream().filter(this::isPartial).toList();
+  }
+
+  private boolean isPartial(long timeMs) {
+    Map.Entry<Long, Boolean> change = partialFrom.floorEntry(timeMs);
+    return change == null || change.getValue();
   }
 
   synchronized List<VhostReport> answer(Question question) {

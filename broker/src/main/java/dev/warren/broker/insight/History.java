@@ -11,7 +11,7 @@ final class History {
   private static final long MINUTE_MS = 60_000;
   private static final long FINE_MS = 10 * MINUTE_MS;
   private static final long HOUR_MS = 60 * MINUTE_MS;
-  private static final long DAY_MS = 24 * HOUR_MS;
+  static final long DAY_MS = 24 * HOUR_MS;
 
   private final NavigableMap<Long, VhostReport> samples = new TreeMap<>();
   private long thinnedAtMs;

@@ -139,19 +139,19 @@ public final class Insight implements Closeable {
                 byNode.stream().flatMap(node -> node.queues().stream()).reduce(QueueReport::plus));
   }
 
-  /** The counts of these virtual hosts' contracts, apart for each node that answers in time. */
-  public CompletableFuture<List<ContractCounts>> contracts(List<String> vhosts) {
+  /** The counts of these virtual hosts' contracts, from each node that answers in time. */
+  public CompletableFuture<List<ContractReport>> contracts(List<String> vhosts) {
     return everywhere(
-            CONTRACTS, vhosts.toArray(String[]::new), this::contractsHere, ContractCounts[].class)
-        .thenApply(byNode -> byNode.stream().flatMap(Stream::of).toList());
+        CONTRACTS, vhosts.toArray(String[]::new), this::contractsHere, ContractReport.class);
   }
 
-  private CompletableFuture<ContractCounts[]> contractsHere(String[] vhosts) {
-    return CompletableFuture.completedFuture(
+  private CompletableFuture<ContractReport> contractsHere(String[] vhosts) {
+    List<ContractCounts> counts =
         Stream.of(vhosts)
             .flatMap(name -> Stream.ofNullable(services.topology().vhost(name)))
             .flatMap(vhost -> vhost.contracts().counts(vhost.name()).stream())
-            .toArray(ContractCounts[]::new));
+            .toList();
+    return CompletableFuture.completedFuture(new ContractReport(nodes.self(), counts));
   }
 
   /** A report from each node that answers in time. */

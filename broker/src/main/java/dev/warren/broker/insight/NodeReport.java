@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param flow of the virtual hosts asked about; for all, that includes deleted ones
  * @param history one for each moment asked about
+ * @param shards those that answered for their queues
+ * @param lacksQueues whether a shard that this node leads did not answer, or one that it has a copy
+ *     of has no leader
+ * @param partialMomentsMs the moments asked about at which it lacked queues, or did not run yet
  */
 public record NodeReport(
     String node,
@@ -20,7 +24,10 @@ public record NodeReport(
     List<ExchangeReport> exchanges,
     List<ConnectionReport> connections,
     List<Nodes.Mirrors> mirrors,
-    List<VhostReport> history) {
+    List<VhostReport> history,
+    List<String> shards,
+    boolean lacksQueues,
+    List<Long> partialMomentsMs) {
 
   public Depth depth() {
     return vhosts.stream().map(VhostReport::depth).reduce(Depth.NONE, Depth::plus);

@@ -52,6 +52,11 @@ public record Question(
     return vhosts == null || vhosts.contains(vhost);
   }
 
+  /** Whether the answer has figures of queues. */
+  public boolean needsShards() {
+    return asks(Part.QUEUES) || asks(Part.VHOSTS);
+  }
+
   boolean asks(Part part) {
     return parts.contains(part);
   }

@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Answers questions about this node: its own clients, and the queues that it leads. */
 final class Reporter {
-  /** A shard that cannot commit does not answer. Its queues are then left out. */
+  /** A shard that cannot commit does not answer. The report then says that it lacks queues. */
   private static final long SHARD_WAIT_MS = 2_000;
 
   final List<Vitals.Listener> listeners = new CopyOnWriteArrayList<>();
@@ -57,15 +57,28 @@ final class Reporter {
 
   private CompletableFuture<NodeReport> report(Question question, boolean routine) {
     List<CompletableFuture<List<Event.Surveyed>>> surveys =
-        question.asks(Part.QUEUES) || question.asks(Part.VHOSTS)
+        question.needsShards()
             ? nodes.led().stream().map(shard -> survey(shard, question, routine)).toList()
             : List.of();
+    boolean leaderless = question.needsShards() && hasQueueWithoutLeader();
     CompletableFuture<List<ConnectionReport>> connections =
         question.asks(Part.CONNECTIONS)
             ? sessions.report(question)
             : CompletableFuture.completedFuture(List.of());
     return Gathering.all(surveys)
-        .thenCombineAsync(connections, (shards, open) -> assemble(question, shards, open), worker);
+        .thenCombineAsync(
+            connections,
+            (shards, open) ->
+                assemble(question, shards, leaderless || shards.size() < surveys.size(), open),
+            worker);
+  }
+
+  private boolean hasQueueWithoutLeader() {
+    Set<String> leaderless = nodes.leaderless();
+    return !leaderless.isEmpty()
+        && services.topology().queues().stream()
+            .flatMap(queue -> queue.definition().shards().stream())
+            .anyMatch(leaderless::contains);
   }
 
   private static CompletableFuture<List<Event.Surveyed>> survey(
@@ -88,7 +101,10 @@ final class Reporter {
   }
 
   private NodeReport assemble(
-      Question question, List<Event.Surveyed> shards, List<ConnectionReport> connections) {
+      Question question,
+      List<Event.Surveyed> shards,
+      boolean lacksQueues,
+      List<ConnectionReport> connections) {
     long nowMs = services.clock().millis();
     List<VhostReport> vhosts =
         question.asks(Part.VHOSTS) ? vhosts(question, shards, nowMs) : List.of();
@@ -103,7 +119,10 @@ final class Reporter {
         question.asks(Part.EXCHANGES) ? exchanges(question, nowMs) : List.of(),
         connections,
         question.asks(Part.MIRRORS) ? nodes.mirrors() : List.of(),
-        histories.answer(question));
+        histories.answer(question),
+        shards.stream().map(Event.Surveyed::shard).toList(),
+        lacksQueues,
+        histories.partialAmong(question.timesMs()));
   }
 
   private List<VhostReport> vhosts(Question question, List<Event.Surveyed> shards, long nowMs) {

@@ -46,7 +46,7 @@ public record Vitals(
         ManagementFactory.getRuntimeMXBean().getUptime(),
         Runtime.getRuntime().availableProcessors(),
         node.alarms().usedMemory(),
-        options.memoryBytes(),
+        node.alarms().memoryLimit(),
         node.alarms().isMemoryLow(),
         options.dataDirectory().toFile().getUsableSpace(),
         options.diskFreeBytes(),

@@ -97,9 +97,22 @@ public final class Alarms {
   }
 
   private boolean isMemoryShort() {
-    return usedMemory() > memoryLimit
-        || usedHeap() > Runtime.getRuntime().maxMemory() * FULLEST
-        || usedDirect() > MemoryShares.DIRECT_BYTES * FULLEST;
+    return memoryRatio() > 1;
+  }
+
+  /** How near the memory alarm is, by the nearest of its three limits. Above 1 it is raised. */
+  public double memoryRatio() {
+    return Math.max(
+        (double) usedMemory() / memoryLimit,
+        Math.max(
+            usedHeap() / (Runtime.getRuntime().maxMemory() * FULLEST),
+            usedDirect() / (MemoryShares.DIRECT_BYTES * FULLEST)));
+  }
+
+  /** The watermark, unless heap and direct memory would both be full before it is reached. */
+  public long memoryLimit() {
+    double jvmBytes = (double) Runtime.getRuntime().maxMemory() + MemoryShares.DIRECT_BYTES;
+    return Math.min(memoryLimit, (long) (jvmBytes * FULLEST));
   }
 
   public long usedMemory() {

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.warren.launcher.cli.Failure.Kind;
+import dev.warren.launcher.terminal.Terminal;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
@@ -18,9 +20,12 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
 /** A broker's HTTP API, as one user. Whatever goes wrong is a {@link Failure}. */
@@ -30,6 +35,9 @@ public final class Api {
   private final String user;
   private final String authorization;
   private final Duration timeout;
+
+  /** A command that asks several times says each thing once. */
+  private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
   /** The {@code url} has neither a login nor a slash at its end. */
   Api(HttpClient client, String url, String user, String password, Duration timeout) {
@@ -142,6 +150,7 @@ public final class Api {
   }
 
   private JsonNode read(Route route, HttpResponse<byte[]> response) {
+    warnOfGaps(response.headers());
     int status = response.statusCode();
     JsonNode body;
     try {
@@ -166,8 +175,21 @@ public final class Api {
                   ? "not found: " + route.readable()
                   : reason);
       case 502, 503, 504 -> new Failure(Kind.UNREACHABLE, reason);
-      default -> new Failure(Kind.REFUSED, reason.strip());
+      default -> new Failure(Kind.REFUSED, body.path("message").asText(reason).strip());
     };
+  }
+
+  private void warnOfGaps(HttpHeaders headers) {
+    Stream.of(
+            headers
+                .firstValue("x-warren-majority")
+                .map(lost -> "Warning: this node cannot reach a majority of its cluster"),
+            headers
+                .firstValue("x-warren-partial")
+                .map(gaps -> "Warning: this answer is partial: " + gaps))
+        .flatMap(Optional::stream)
+        .filter(warned::add)
+        .forEach(Terminal::note);
   }
 
   private static String inWords(String reason) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "cluster", description = "Show, add, remove, drain and revive nodes.")
@@ -31,7 +32,7 @@ public final class ClusterCommand extends ApiCommand implements Runnable {
   public void run() {
     JsonNode nodes = api().get(Route.of("nodes"));
     print(nodes, () -> Terminal.table(nodes, NODES));
-    requireHealth(nodes);
+    requireNo(troubles(nodes));
   }
 
   @Command(
@@ -52,8 +53,11 @@ public final class ClusterCommand extends ApiCommand implements Runnable {
   }
 
   @Command(name = "drain", description = "Have a node hand over its work, before maintenance.")
-  void drain(@Parameters(paramLabel = "NODE") String name) {
-    api().put(Route.of("nodes", name, "drain"), Json.object());
+  void drain(
+      @Parameters(paramLabel = "NODE") String name,
+      @Option(names = "--force", description = "Even if no other node serves clients.")
+          boolean force) {
+    api().put(Route.of("nodes", name, "drain").with("force", force), Json.object());
     done("Draining node '" + name + "'");
   }
 
@@ -63,8 +67,7 @@ public final class ClusterCommand extends ApiCommand implements Runnable {
     done("Revived node '" + name + "'");
   }
 
-  static void requireHealth(JsonNode nodes) {
-    List<String> troubles = troubles(nodes);
+  static void requireNo(List<String> troubles) {
     if (!troubles.isEmpty()) {
       throw new Failure(Failure.Kind.UNHEALTHY, String.join("; ", troubles));
     }

@@ -7,12 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.launcher.terminal.Column;
 import dev.warren.launcher.terminal.Terminal;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 
 @Command(
     name = "status",
-    description = "Show totals, rates and nodes. Exits with 6 if a node is down or in alarm.")
+    description =
+        "Show totals, rates and nodes. Exits with 6 if a node or queue is down, or in alarm.")
 public final class StatusCommand extends ApiCommand implements Runnable {
   private static final List<Column> OVERVIEW =
       List.of(
@@ -24,8 +26,8 @@ public final class StatusCommand extends ApiCommand implements Runnable {
           text("Connections", "object_totals/connections"),
           text("Consumers", "object_totals/consumers"),
           text("Queues", "object_totals/queues"),
-          text("Messages ready", "queue_totals/messages_ready"),
-          text("Unacknowledged", "queue_totals/messages_unacknowledged"),
+          total("Messages ready", "messages_ready"),
+          total("Unacknowledged", "messages_unacknowledged"),
           rate("Published/s", "publish"),
           rate("Delivered/s", "deliver_get"));
 
@@ -33,7 +35,14 @@ public final class StatusCommand extends ApiCommand implements Runnable {
   public void run() {
     JsonNode overview = api().get(Route.of("overview"));
     JsonNode nodes = api().get(Route.of("nodes"));
-    ObjectNode status = Json.object().put("healthy", ClusterCommand.troubles(nodes).isEmpty());
+    List<String> troubles = new ArrayList<>(ClusterCommand.troubles(nodes));
+    if (!overview.path("majority").asBoolean(true)) {
+      troubles.add("the majority is lost");
+    }
+    if (lacksQueues(overview)) {
+      troubles.add("some queues do not answer");
+    }
+    ObjectNode status = Json.object().put("healthy", troubles.isEmpty());
     status.set("overview", overview);
     status.set("nodes", nodes);
     print(
@@ -43,6 +52,17 @@ public final class StatusCommand extends ApiCommand implements Runnable {
           Terminal.say("");
           Terminal.table(nodes, ClusterCommand.NODES);
         });
-    ClusterCommand.requireHealth(nodes);
+    ClusterCommand.requireNo(troubles);
+  }
+
+  private static boolean lacksQueues(JsonNode overview) {
+    return overview.path("missing_queues").asLong() > 0;
+  }
+
+  private static Column total(String title, String field) {
+    return Column.of(
+        title,
+        all ->
+            (lacksQueues(all) ? "at least " : "") + all.path("queue_totals").path(field).asText());
   }
 }

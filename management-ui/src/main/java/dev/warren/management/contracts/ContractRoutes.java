@@ -9,6 +9,7 @@ import dev.warren.broker.contract.Fault;
 import dev.warren.broker.contract.KeywordReview;
 import dev.warren.broker.contract.Terms;
 import dev.warren.broker.contract.Violation;
+import dev.warren.broker.insight.ContractReport;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
@@ -19,6 +20,7 @@ import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.http.Tag;
+import dev.warren.management.live.Gaps;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,13 +73,17 @@ public final class ContractRoutes {
 
   private static List<ObjectNode> describe(Request request, Predicate<Contract> wanted) {
     List<VirtualHost> vhosts = request.vhosts();
-    Map<List<String>, ContractCounts> sums =
+    List<ContractReport> reports =
         request
             .broker()
             .insight()
             .contracts(vhosts.stream().map(VirtualHost::name).toList())
-            .join()
-            .stream()
+            .join();
+    Gaps.of(request.broker().nodes(), reports.stream().map(ContractReport::node).toList(), 0)
+        .mark(request);
+    Map<List<String>, ContractCounts> sums =
+        reports.stream()
+            .flatMap(report -> report.counts().stream())
             .collect(
                 Collectors.toMap(
                     counts -> List.of(counts.vhost(), counts.name()),

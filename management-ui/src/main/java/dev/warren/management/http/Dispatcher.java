@@ -115,6 +115,9 @@ public final class Dispatcher {
         .identify(context.request())
         .thenCompose(
             caller -> {
+              if (!broker.nodes().hasMajority()) {
+                context.response().putHeader("x-warren-majority", "lost");
+              }
               route.rule().check(caller, route.method(), context.pathParams());
               return withBody(route, context, caller, answered);
             });

@@ -171,13 +171,12 @@ final class NodeChecks {
   /** Why a load balancer should send no client here, or null. */
   private @Nullable String unready() {
     String closure = broker.services().backbone().closedBecause();
-    List<Nodes.Status> nodes = broker.nodes().all();
     if (closure != null) {
       return closure;
     } else if (insight.listeners().stream()
         .noneMatch(listener -> listener.protocol().startsWith("amqp"))) {
       return "no AMQP listener is open";
-    } else if (nodes.stream().filter(Nodes.Status::running).count() * 2 <= nodes.size()) {
+    } else if (!broker.nodes().hasMajority()) {
       return "this node cannot reach a majority of its cluster";
     }
     return crowded();

@@ -36,7 +36,12 @@ final class OverviewRoute {
     Trend trend = new Trend(request);
     List<NodeReport> nodes =
         trend.gather(request, Reports.visible(request, Part.VHOSTS, Part.VITALS));
-    ObjectNode json = product(request);
+    ObjectNode json =
+        product(request)
+            .put("majority", request.broker().nodes().hasMajority())
+            .put("partial", trend.gaps().exist())
+            .put("missing_queues", trend.gaps().queues())
+            .set("missing_nodes", Json.texts(trend.gaps().nodes()));
     trend.putCounts(json.putObject("message_stats"), Figures.OF_CHANNEL);
     trend.putCounts(json.putObject("churn_rates"), Figures.CHURN);
     trend.putLengths(json.putObject("queue_totals"));

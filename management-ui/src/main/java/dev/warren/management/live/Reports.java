@@ -3,16 +3,53 @@ package dev.warren.management.live;
 import dev.warren.broker.insight.NodeReport;
 import dev.warren.broker.insight.Question;
 import dev.warren.broker.insight.Question.Part;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Topology;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Tag;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Asks the cluster on a caller's behalf. It waits, so it is for blocking handlers. */
 final class Reports {
   private Reports() {}
 
+  /** The reports that came, and what they leave out. */
+  record Gathered(List<NodeReport> reports, Gaps gaps) {}
+
   static List<NodeReport> ask(Request request, Question question) {
-    return request.broker().insight().ask(question).join();
+    return gather(request, question).reports();
+  }
+
+  /** Marks the request's answer as partial, if it will be. */
+  static Gathered gather(Request request, Question question) {
+    // First, since a queue that is declared after the survey would seem to be missing.
+    List<Queue> expected = queuesOf(request.topology(), question);
+    List<NodeReport> reports = request.broker().insight().ask(question).join();
+    Set<String> surveyed =
+        reports.stream().flatMap(node -> node.shards().stream()).collect(Collectors.toSet());
+    long missing =
+        expected.stream()
+            .filter(queue -> !surveyed.containsAll(queue.definition().shards()))
+            .filter(queue -> request.topology().queue(queue.id()) != null)
+            .count();
+    List<String> answered = reports.stream().map(NodeReport::node).toList();
+    Gaps gaps = Gaps.of(request.broker().nodes(), answered, missing);
+    gaps.mark(request);
+    return new Gathered(reports, gaps);
+  }
+
+  private static List<Queue> queuesOf(Topology topology, Question question) {
+    if (!question.needsShards()) {
+      return List.of();
+    }
+    return (question.queueId() == 0
+            ? topology.queues().stream()
+            : Stream.ofNullable(topology.queue(question.queueId())))
+        .filter(queue -> QueueRoutes.isShown(queue) && question.covers(queue.definition().vhost()))
+        .toList();
   }
 
   /** A question about the path's virtual host, or else about all that the caller may see. */

@@ -1,5 +1,6 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.insight.Depth;
 import dev.warren.broker.insight.Insight;
@@ -8,10 +9,13 @@ import dev.warren.broker.insight.Question;
 import dev.warren.broker.insight.VhostReport;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -41,6 +45,8 @@ final class Trend {
   private final List<Long> all;
 
   private final Map<Long, VhostReport> past = new HashMap<>();
+  private final Set<Long> partialMoments = new HashSet<>();
+  private Gaps gaps = new Gaps(List.of(), 0);
   private VhostReport now = VhostReport.empty("");
 
   Trend(Request request) {
@@ -75,8 +81,15 @@ final class Trend {
 
   /** Asks the nodes, and returns their reports. */
   List<NodeReport> gather(Request request, Question question) {
-    List<NodeReport> reports = Reports.ask(request, question.at(all));
+    Reports.Gathered gathered = Reports.gather(request, question.at(all));
+    List<NodeReport> reports = gathered.reports();
+    gaps = gathered.gaps();
+    if (gaps.queues() > 0 && !gaps.nodes().isEmpty()) {
+      // The node that could say since when is the one that is missing.
+      partialMoments.addAll(all);
+    }
     for (NodeReport report : reports) {
+      partialMoments.addAll(report.partialMomentsMs());
       now = now.plus(new VhostReport("", report.flow(), report.depth()));
       for (int i = 0; i < all.size(); i++) {
         past.merge(all.get(i), report.history().get(i), VhostReport::plus);
@@ -87,6 +100,10 @@ final class Trend {
 
   VhostReport now() {
     return now;
+  }
+
+  Gaps gaps() {
+    return gaps;
   }
 
   void putCounts(ObjectNode out, List<Figures.Field> fields) {
@@ -106,12 +123,21 @@ final class Trend {
   }
 
   void putLengths(ObjectNode out) {
+    out.put("partial", gaps.queues() > 0);
     LENGTHS.forEach(
         (name, length) -> {
           ToLongFunction<VhostReport> value = sample -> length.applyAsLong(sample.depth());
           out.put(name, value.applyAsLong(now));
-          putSamples(
-              out.putObject(name + "_details").put("rate", slope(latest, value)), lengths, value);
+          ObjectNode details = out.putObject(name + "_details");
+          // Queues that are left out have not been drained.
+          details.put(
+              "rate", Collections.disjoint(latest, partialMoments) ? slope(latest, value) : 0);
+          putSamples(details, lengths, value);
+          for (JsonNode sample : details.path("samples")) {
+            if (partialMoments.contains(sample.path("timestamp").asLong())) {
+              ((ObjectNode) sample).put("partial", true);
+            }
+          }
         });
   }
 

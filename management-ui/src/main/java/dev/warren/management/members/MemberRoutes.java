@@ -2,12 +2,14 @@ package dev.warren.management.members;
 
 import dev.warren.broker.Nodes;
 import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.insight.Gathering;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -18,6 +20,8 @@ import java.util.regex.Pattern;
 /** Adds, removes and drains the nodes of a cluster. */
 public final class MemberRoutes {
   private static final String DRAIN = "drain";
+  private static final String IS_SERVING = "serving";
+  private static final long ANSWER_MS = 2_000;
   private static final long TIMEOUT_MS = 20_000;
   private static final long POLL_MS = 100;
 
@@ -31,6 +35,11 @@ public final class MemberRoutes {
           nodes.setDraining(request[0] != 0);
           return CompletableFuture.completedFuture(new byte[0]);
         });
+    nodes.serve(
+        IS_SERVING,
+        request ->
+            CompletableFuture.completedFuture(
+                new byte[] {(byte) (!nodes.isDraining() && nodes.hasMajority() ? 1 : 0)}));
   }
 
   public void declare(Routes routes) {
@@ -41,7 +50,7 @@ public final class MemberRoutes {
             request -> nodes.remove(member(request).name()).thenApply(done -> Answer.NO_CONTENT));
     routes
         .put("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.drain")
-        .async(request -> drain(request, true));
+        .async(request -> checkOthersServe(request).thenCompose(done -> drain(request, true)));
     routes
         .delete("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.revive")
         .async(request -> drain(request, false));
@@ -53,6 +62,38 @@ public final class MemberRoutes {
 
   private Optional<Nodes.Status> find(String name) {
     return nodes.all().stream().filter(node -> node.name().equals(name)).findAny();
+  }
+
+  /** Asks the nodes themselves, since the news of a drain takes a while to spread. */
+  private CompletableFuture<Void> checkOthersServe(Request request) {
+    Nodes.Status target = member(request);
+    if (request.flag("force") || target.draining()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    List<CompletableFuture<List<Boolean>>> answers =
+        nodes.all().stream()
+            .filter(node -> !node.name().equals(target.name()))
+            .map(node -> isServing(node.name()).thenApply(List::of))
+            .toList();
+    return Gathering.all(answers)
+        .thenAccept(
+            serving -> {
+              if (!serving.contains(true)) {
+                throw new HttpError(
+                    409,
+                    "last_serving_node",
+                    "no node but "
+                        + target.name()
+                        + " serves clients, so draining it closes them all and leaves nowhere to connect. To do it anyway, use force=true, or --force on the command line");
+              }
+            });
+  }
+
+  private CompletableFuture<Boolean> isServing(String node) {
+    return nodes
+        .call(node, IS_SERVING, new byte[0])
+        .orTimeout(ANSWER_MS, TimeUnit.MILLISECONDS)
+        .handle((answer, unreachable) -> unreachable == null && answer[0] != 0);
   }
 
   private CompletableFuture<Answer> drain(Request request, boolean wanted) {

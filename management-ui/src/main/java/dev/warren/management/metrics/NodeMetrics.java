@@ -75,8 +75,12 @@ final class NodeMetrics {
             "rabbitmq_process_resident_memory_bytes", "Heap and buffers in use", Vitals::memoryUsed)
         .gauge(
             "rabbitmq_resident_memory_limit_bytes",
-            "Where the memory alarm begins",
+            "The most that they can reach without the memory alarm",
             Vitals::memoryLimit)
+        .gauge(
+            "warren_memory_alarm_ratio",
+            "Memory in use over the nearest limit; the alarm is raised above 1",
+            v -> broker.services().alarms().memoryRatio())
         .gauge("rabbitmq_disk_space_available_bytes", "Free disk", Vitals::diskFree)
         .gauge(
             "rabbitmq_disk_space_available_limit_bytes",
@@ -116,7 +120,12 @@ final class NodeMetrics {
   }
 
   private void objects(NodeReport report) {
-    out.ofOne(report.depth())
+    out.ofOne(report)
+        .flag(
+            "warren_queue_figures_partial",
+            "Whether queues here do not answer, so that their series and the sums are left out",
+            NodeReport::lacksQueues);
+    out.of(ObjectMetrics.wholeDepth(report))
         .gauge("rabbitmq_queues", "Queues that this node leads", Depth::queues)
         .gauge("rabbitmq_consumers", "Consumers of those queues", Depth::consumers)
         .gauge(
@@ -212,6 +221,10 @@ final class NodeMetrics {
             "rabbitmq_unreachable_cluster_peers_count",
             "Members that this node cannot reach",
             nodes -> nodes.all().stream().filter(node -> !node.running()).count())
+        .flag(
+            "warren_cluster_majority",
+            "Whether this node is part of a majority",
+            Nodes::hasMajority)
         .flag("warren_node_drained", "Whether this node is drained", Nodes::isDraining)
         .flag(
             "warren_publishers_blocked",

@@ -33,9 +33,14 @@ final class ObjectMetrics {
     this.out = out;
   }
 
+  /** A sum that lacks queues has no series, since it would read as a backlog that has gone. */
+  static List<Series<Depth>> wholeDepth(NodeReport report) {
+    return report.lacksQueues() ? List.of() : List.of(new Series<>(Labels.EMPTY, report.depth()));
+  }
+
   /** Counters include objects that have gone, so that they never fall. */
   void addSums(NodeReport report) {
-    depths(out.ofOne(report.depth()));
+    depths(out.of(wholeDepth(report)));
     out.ofOne(report.flow())
         .counter(
             "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.ROUTED));
@@ -137,22 +142,44 @@ final class ObjectMetrics {
     out.of(stamps)
         .gauge(
             "rabbitmq_queue_head_message_timestamp", "Its timestamp property", Long::doubleValue);
+    out.of(map(queues, queue -> Optional.ofNullable(queue.waiting())))
+        .gauge(
+            "warren_queue_failing_message_failures",
+            "Failed deliveries of a message that keeps failing, or 0",
+            waiting ->
+                waiting
+                    .filter(found -> found.reason() == QueueReport.Cause.FAILING)
+                    .map(QueueReport.Waiting::failures)
+                    .orElse(0))
+        .flag(
+            "warren_queue_held_up",
+            "Whether messages wait behind one that is failing, or that a link cannot pass on",
+            waiting -> waiting.filter(QueueReport.Waiting::inOrder).isPresent());
     lags(queues);
   }
 
   private void lags(List<Series<QueueReport>> queues) {
     // Names that are not UTF-8 can read alike, and a scrape must have no series twice.
-    Map<Labels, Long> lags = new HashMap<>();
+    Map<Labels, QueueReport.Lag> lags = new HashMap<>();
     for (Series<QueueReport> queue : queues) {
       for (QueueReport.Lag lag : queue.subject().lags()) {
-        lags.merge(queue.labels().add("consumer", lag.consumer()), lag.offsets(), Math::max);
+        lags.merge(
+            queue.labels().add("consumer", lag.consumer()),
+            lag,
+            (a, b) ->
+                new QueueReport.Lag(
+                    a.consumer(), Math.max(a.offsets(), b.offsets()), a.missed() + b.missed()));
       }
     }
     out.of(lags.entrySet().stream().map(lag -> new Series<>(lag.getKey(), lag.getValue())).toList())
         .gauge(
             "warren_stream_consumer_lag",
             "Offsets that a named consumer has still to pass",
-            Long::doubleValue);
+            lag -> (double) lag.offsets())
+        .counter(
+            "warren_stream_consumer_missed_records",
+            "Records that retention removed before a named consumer read them",
+            lag -> (double) lag.missed());
   }
 
   private static void depths(Families.Group<Depth> group) {

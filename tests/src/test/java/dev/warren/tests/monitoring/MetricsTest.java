@@ -97,8 +97,9 @@ class MetricsTest extends BrokerTest {
   }
 
   @Test
-  void theAlertRulesNameOnlyMetricsThatExist() throws IOException {
-    queue();
+  void theAlertRulesNameOnlyMetricsThatExist(Api api) throws IOException {
+    api.put("/api/queues/%2F/" + queue(Streams.KEYED) + "/consumers/crm", "{\"offset\":0}")
+        .expect(201);
     Set<String> served =
         scrape("/metrics/per-object").keySet().stream()
             .map(series -> series.replaceFirst("\\{.*", ""))
@@ -116,6 +117,7 @@ class MetricsTest extends BrokerTest {
         .containsOnly(
             "warren_replica_lag_entries",
             "warren_replica_online",
+            "warren_mesh_parked_events",
             "warren_certificate_expiry_timestamp_seconds");
   }
 
