@@ -181,6 +181,12 @@ class EveryRouteTest extends ApiTest {
         assertStatus(route.refusal(), route, viewer);
       }
     }
+    viewer.get("/api/policies/" + v + "/thing").expect(200);
+    permit(viewer, "", "", ".*");
+    assertThat(guarded().filter(route -> route.toString().matches(QUESTIONS)))
+        .hasSizeGreaterThan(2)
+        .allSatisfy(
+            route -> assertThat(send(route, viewer).status()).as("%s", route).isIn(200, 400));
     assertThat(column(viewer.read("/api/policies"), "vhost")).contains(vhost);
     assertThat(column(viewer.read("/api/contracts"), "vhost")).contains(vhost);
   }
