@@ -33,7 +33,16 @@ public record Plan(List<Change> changes, List<String> warnings) {
 
   /** Applies all of it or none. */
   public CompletableFuture<Void> commit(Services services) {
-    return services.topologyLog().commit(changes.stream().map(c -> placed(c, services)).toList());
+    return services.topologyLog().commit(placed(services));
+  }
+
+  /** As {@link #commit}, for a client, who is told if a majority is long out of reach. */
+  public CompletableFuture<Void> commitOrGiveUp(Services services) {
+    return services.topologyLog().commitOrGiveUp(placed(services));
+  }
+
+  private List<Change> placed(Services services) {
+    return changes.stream().map(change -> placed(change, services)).toList();
   }
 
   private static Change placed(Change change, Services services) {

@@ -66,7 +66,9 @@ public final class DefinitionRoutes {
     }
     accounts.keepCallerLoggedIn();
     request.auditAs(Preview.summary(effects));
-    plan.commit(request.broker().services()).orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS).join();
+    plan.commitOrGiveUp(request.broker().services())
+        .orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS)
+        .join();
     plan.warnings().forEach(warning -> LOG.warn("{}", warning));
     return Answer.NO_CONTENT;
   }
