@@ -12,6 +12,7 @@ import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What one session's user may do, as the topology has it at this moment. */
@@ -55,6 +56,12 @@ final class Access {
   boolean allowsTopic(Action action, String exchange, String key) {
     Grant grant = vhost.permissions().ofTopic(user, exchange);
     return grant == null || grant.allows(action, key);
+  }
+
+  boolean mayPublish(Exchange exchange, List<String> keys) {
+    return allows(Action.WRITE, exchange.name().isEmpty() ? "amq.default" : exchange.name())
+        && (!exchange.isTopic()
+            || keys.stream().allMatch(key -> allowsTopic(Action.WRITE, exchange.name(), key)));
   }
 
   boolean isOperator() {

@@ -1,17 +1,25 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.contract.Contract;
 import dev.warren.broker.message.Message;
+import dev.warren.broker.message.Notes;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Request.Handling;
+import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.Routing;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.codec.PropertiesView;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -63,19 +71,71 @@ public final class Backlog {
             Refusals.precondition(queue.definition().describe() + " has moved; start again"));
   }
 
+  /** Runs a task on the session's thread, and then sends the shards what it has asked. */
+  public Executor inTurn() {
+    return session.inTurn;
+  }
+
   /** The queue that a dead letter last died in. */
   public static @Nullable String originOf(Message message) {
     FieldValue origin = message.properties().header("x-last-death-queue");
     return origin == null ? null : origin.asText();
   }
 
-  /** Whether there is such a queue, and no other session has it to itself. */
-  public boolean canReach(String name) {
-    Queue target = session.vhost.queue(name);
-    return target != null
-        && target.definition().role() == QueueDefinition.Role.ORDINARY
-        && target.definition().owner() == null
-        && !target.isForMesh();
+  /** The exchange that routes a message again if it was parked before it reached any queue. */
+  public static @Nullable String exchangeToRedriveThrough(Message message) {
+    FieldTable notes = message.notes();
+    String delayed = notes.text(Notes.RELEASED_FROM);
+    boolean brokeContract =
+        "contract".equals(message.properties().headers().text("x-parked-reason"))
+            && notes.get(Notes.TRAIL) == null;
+    return delayed == null && brokeContract ? message.address().exchange() : delayed;
+  }
+
+  /** Where a redrive sends a message. */
+  public Destination redrive(Message message) {
+    String exchange = exchangeToRedriveThrough(message);
+    if (exchange != null) {
+      return reroute(message, exchange);
+    }
+    String name = originOf(message);
+    Queue origin = name == null ? null : session.vhost.queue(name);
+    return origin != null
+            && origin.definition().role() == QueueDefinition.Role.ORDINARY
+            && origin.definition().owner() == null
+            && !origin.isForMesh()
+        ? to(Handling.REDRIVE, origin.name())
+        : Destination.Nowhere.NO_ORIGIN;
+  }
+
+  /** Checks and routes a message as if the user published it. What came from a peer stays here. */
+  private Destination reroute(Message message, String name) {
+    Exchange exchange = session.vhost.exchange(name);
+    if (exchange == null) {
+      return Destination.Nowhere.NO_ROUTE;
+    }
+    PropertiesView properties = message.properties();
+    List<String> keys = Notes.routingKeys(message.address(), properties, message.notes());
+    if (!session.access.mayPublish(exchange, keys)) {
+      return Destination.Nowhere.FORBIDDEN;
+    }
+    Routing routing =
+        "".equals(message.notes().text(Notes.PEER))
+            ? Routing.from(exchange, session.vhost, keys, properties)
+            : Routing.local(List.of(exchange), session.vhost, keys, properties);
+    if (Contract.inspect(routing.contracts(), message.address(), message.content(), session.nowMs())
+        != null) {
+      return Destination.Nowhere.BREAKS_CONTRACT;
+    }
+    return routing.queues().isEmpty()
+        ? Destination.Nowhere.NO_ROUTE
+        : new Destination.Queues(Handling.REROUTE, routing.queues(), routing.notes());
+  }
+
+  /** The queue of this name, or none to delete. */
+  public Destination to(Handling how, @Nullable String name) {
+    return new Destination.Queues(
+        how, name == null ? List.of() : List.of(target(session, name)), FieldTable.EMPTY);
   }
 
   static Queue target(Session session, String name) {
@@ -83,18 +143,22 @@ public final class Backlog {
     return Queues.notForMesh(session.queues().find(name));
   }
 
-  /**
-   * Completes with how many were dealt with. The others are gone, held by a consumer, or refused.
-   *
-   * @param to null to delete them
-   */
-  public CompletableFuture<Long> transfer(Handling how, @Nullable String to, long[] messageIds) {
+  /** Sends as many of these messages as all their queues have room for, in order. */
+  public CompletableFuture<Event.Transferred> transfer(Destination.Queues to, long[] messageIds) {
     session.access.checkQueue(Action.READ, queue.name());
-    if (how != Handling.COPY) {
+    if (to.how() != Handling.COPY) {
       Queues.notAStream(queue, "taking messages out");
     }
-    long targetId = to == null ? 0 : target(session, to).id();
-    return ask(ticket -> new Request.Transfer(ticket, queue.id(), how, targetId, messageIds))
-        .thenApply(answer -> Queues.status(answer, queue.definition()).ready());
+    List<Long> targetIds = to.queues().stream().map(Queue::id).toList();
+    return RoomReservation.around(
+            session,
+            to.queues(),
+            messageIds.length,
+            room ->
+                ask(
+                    ticket ->
+                        new Request.Transfer(
+                            ticket, queue.id(), to.how(), targetIds, to.notes(), room, messageIds)))
+        .thenApply(answer -> (Event.Transferred) Queues.accepted(answer, queue.definition()));
   }
 }

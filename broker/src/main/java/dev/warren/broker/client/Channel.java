@@ -192,14 +192,17 @@ public final class Channel {
 
   CompletableFuture<Void> close(boolean shutdown) {
     if (closed == null) {
+      CompletableFuture<?> committed = CompletableFuture.completedFuture(null);
       if (outbound.transaction != null) {
         rollback();
+        committed = outbound.transaction.committed();
       }
       if (outbound.confirms != null) {
         outbound.confirms.close();
       }
       closed =
-          CompletableFuture.allOf(inbound.close(shutdown), outbound.quarantine.handedOver())
+          CompletableFuture.allOf(
+                  inbound.close(shutdown), outbound.quarantine.handedOver(), committed)
               .whenComplete((done, failure) -> session.closed(this));
     }
     return closed;

@@ -126,7 +126,7 @@ final class Quarantine {
   private CompletableFuture<List<Integer>> transact(PublishBatch batch) {
     Queue parked = session.vhost.queue(Policies.PARKED_QUEUE);
     if (parked != null) {
-      return session.publishLink(parked).transact(batch, List.of());
+      return session.publishLink(parked).transact(batch, List.of(), null);
     }
     session.services.drops().add(DropReason.QUEUE_DELETED, batch.count());
     batch.release();

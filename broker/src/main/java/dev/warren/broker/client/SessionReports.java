@@ -26,20 +26,27 @@ final class SessionReports {
 
   private SessionReports() {}
 
-  static CompletableFuture<List<ConnectionReport>> of(List<Session> sessions) {
+  static CompletableFuture<List<ConnectionReport>> of(List<Session> sessions, Runnable onSilent) {
     Map<Executor, List<Session>> byLoop = new HashMap<>();
     sessions.forEach(
         each -> byLoop.computeIfAbsent(each.loop, loop -> new ArrayList<>()).add(each));
     return Gathering.all(
-        byLoop.entrySet().stream().map(each -> visit(each.getKey(), each.getValue())).toList());
+        byLoop.entrySet().stream()
+            .map(each -> visit(each.getKey(), each.getValue(), onSilent))
+            .toList());
   }
 
   private static CompletableFuture<List<ConnectionReport>> visit(
-      Executor loop, List<Session> sessions) {
+      Executor loop, List<Session> sessions, Runnable onSilent) {
     return CompletableFuture.completedFuture(sessions)
         .thenComposeAsync(SessionReports::findActive, loop)
         .thenApplyAsync(done -> sessions.stream().flatMap(SessionReports::report).toList(), loop)
-        .completeOnTimeout(List.of(), WAIT_MS, TimeUnit.MILLISECONDS);
+        .orTimeout(WAIT_MS, TimeUnit.MILLISECONDS)
+        .exceptionally(
+            silent -> {
+              onSilent.run();
+              return List.of();
+            });
   }
 
   /** Only a queue's shard knows which is its single active consumer. */

@@ -142,10 +142,19 @@ public final class Sessions implements TopologyListener {
   }
 
   public CompletableFuture<List<ConnectionReport>> report(Question question) {
+    return report(question, () -> {});
+  }
+
+  /**
+   * Runs {@code onSilent} first if some connections are left out because their thread did not
+   * answer.
+   */
+  public CompletableFuture<List<ConnectionReport>> report(Question question, Runnable onSilent) {
     return SessionReports.of(
         connections(question.connection())
             .filter(session -> question.covers(session.vhost.name()))
-            .toList());
+            .toList(),
+        onSilent);
   }
 
   /** Tells the connections of this name and user to close, and returns how many. Null is any. */

@@ -103,10 +103,13 @@ final class ShardLink implements Mailbox {
   }
 
   /** Completes with the refused messages once the whole is committed. */
-  CompletableFuture<List<Integer>> transact(PublishBatch messages, List<Request.Settle> settles) {
+  CompletableFuture<List<Integer>> transact(
+      PublishBatch messages,
+      List<Request.Settle> settles,
+      Request.@Nullable Transaction transaction) {
     seal();
     CompletableFuture<List<Integer>> done = new CompletableFuture<>();
-    publish(messages, settles, true, done::complete);
+    publish(messages, settles, true, transaction, done::complete);
     return done;
   }
 
@@ -118,18 +121,19 @@ final class ShardLink implements Mailbox {
       PublishBatch messages,
       List<Request.Settle> settles,
       boolean confirmed,
+      Request.@Nullable Transaction transaction,
       Consumer<List<Integer>> onReceipt) {
     long ticket = ++lastTicket;
     sent.put(ticket, new Sent(messages.bytes(), onReceipt));
     session.sent(messages.bytes());
-    requests.add(new Request.Publish(ticket, messages, settles, confirmed, numbering));
+    requests.add(new Request.Publish(ticket, messages, settles, confirmed, numbering, transaction));
   }
 
   /** Publishes go first, so that an ack never overtakes the result of the work it stands for. */
   void seal() {
     if (batch != null) {
       lastBatchBytes = batch.bytes();
-      publish(batch, List.of(), !runs.isEmpty(), runs::finish);
+      publish(batch, List.of(), !runs.isEmpty(), null, runs::finish);
       batch = null;
       numbering = null;
       runs = new Confirms.Runs();
@@ -161,6 +165,11 @@ final class ShardLink implements Mailbox {
     flush();
     holds.add(new Hold(gate, new ArrayList<>()));
     var unused = gate.thenRun(this::releaseHolds);
+  }
+
+  /** Completes once the requests so far are no longer kept back. */
+  CompletableFuture<Void> unheld() {
+    return Session.all(holds.stream().map(Hold::gate).toList());
   }
 
   private void releaseHolds() {

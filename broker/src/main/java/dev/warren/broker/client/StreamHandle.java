@@ -106,8 +106,15 @@ public final class StreamHandle {
     if (target == queue) {
       throw precondition("a stream cannot be replayed into itself");
     }
-    return ask(ticket ->
-            new Request.Replay(ticket, queue.id(), from, until, selection, target.id()))
+    return RoomReservation.around(
+            session,
+            List.of(target),
+            Request.Replay.MOST_RECORDS,
+            room ->
+                ask(
+                    ticket ->
+                        new Request.Replay(
+                            ticket, queue.id(), from, until, selection, target.id(), room)))
         .thenApply(Event.Replayed.class::cast);
   }
 

@@ -8,13 +8,11 @@ import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.port.Outcome;
 import dev.warren.broker.port.PublishBatch;
-import dev.warren.broker.port.Request;
 import dev.warren.broker.pressure.Budget;
 import dev.warren.codec.FieldTable;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -27,17 +25,14 @@ final class Transaction {
   /** The messages that break a contract, and how the first of them does. */
   private record Breach(Violation first, PublishBatch messages) {}
 
-  private static final class Part {
-    final PublishBatch batch = new PublishBatch(0);
-    final List<Request.Settle> settles = new ArrayList<>();
-  }
-
   private final Session session;
   private final ChannelListener listener;
-  private final Map<ShardLink, Part> parts = new LinkedHashMap<>();
+
   private final List<Settled> settled = new ArrayList<>();
   private final List<Returned> returned = new ArrayList<>();
   private final Quarantine quarantine;
+  private Commit next;
+  private CompletableFuture<?> committing = CompletableFuture.completedFuture(null);
   private @Nullable Breach breach;
   private long reservedBytes;
   long publishes;
@@ -45,19 +40,18 @@ final class Transaction {
   Transaction(Session session, ChannelListener listener, Quarantine quarantine) {
     this.quarantine = quarantine;
     this.session = session;
+    this.next = new Commit(session);
     this.listener = listener;
   }
 
   void publish(Route route, Address address, boolean mandatory, Content content, FieldTable notes) {
     publishes++;
     long size = sizeOf(address, content, notes);
-    for (Route.Leg leg : route.legs) {
-      reserve(size + (long) Long.BYTES * leg.queueIds.length);
-      part(leg.link)
-          .batch
-          .add(session.blocks, address, content, session.nowMs(), notes, leg.queueIds);
-    }
-    if (route.legs.length == 0 && mandatory) {
+    if (route.legs.length > 0) {
+      reserve(size + (long) Long.BYTES * route.queues);
+      next.messages.add(session.blocks, address, content, session.nowMs(), notes, route.queueIds());
+      Arrays.stream(route.legs).forEach(next::publishesTo);
+    } else if (mandatory) {
       reserve(size);
       returned.add(new Returned(address, content.copy()));
     }
@@ -103,29 +97,29 @@ final class Transaction {
         : settled.stream().filter(each -> each.outcome == Outcome.ACKED).count();
   }
 
-  /** Commits atomically within each shard. */
+  /** A crash leaves all of it or nothing. */
   CompletableFuture<Void> commit() {
     if (breach != null) {
       return fail(breach);
     }
-    for (Settled each : settled) {
-      Source source = each.item.source();
-      long[] id = {each.item.messageId()};
-      part(source.link)
-          .settles
-          .add(new Request.Settle(source.queue.id(), source.consumerId, each.outcome, id));
-    }
+    settled.forEach(each -> next.settle(each.item.source(), each.outcome, each.item.messageId()));
     returned.forEach(message -> listener.returned(message.address, message.content));
-    List<CompletableFuture<List<Integer>>> refusals = new ArrayList<>();
-    parts.forEach((link, part) -> refusals.add(link.transact(part.batch, part.settles)));
+    long reserved = reservedBytes;
+    reservedBytes = 0;
+    CompletableFuture<Void> result = next.run();
     clear();
-    return Session.all(refusals)
-        .thenRun(
-            () -> {
-              if (refusals.stream().anyMatch(refused -> !refused.join().isEmpty())) {
-                throw precondition("partial tx completion");
-              }
-            });
+    committing = result.handle((done, failure) -> release(reserved));
+    return result;
+  }
+
+  private @Nullable Void release(long bytes) {
+    session.services.transactions().release(bytes);
+    return null;
+  }
+
+  /** Completes once no commit is under way, so that the session may leave its shards. */
+  CompletableFuture<?> committed() {
+    return committing;
   }
 
   /** The refusal closes the channel, which rolls back all the rest. */
@@ -145,21 +139,17 @@ final class Transaction {
       breach.messages.release();
       breach = null;
     }
-    parts.values().forEach(part -> part.batch.release());
+    next.messages.release();
     List<Unacked.Item> items = settled.stream().map(Settled::item).toList();
     clear();
     return items;
   }
 
-  private Part part(ShardLink link) {
-    return parts.computeIfAbsent(link, same -> new Part());
-  }
-
   private void clear() {
-    parts.clear();
+    next = new Commit(session);
     settled.clear();
     returned.clear();
-    session.services.transactions().release(reservedBytes);
+    release(reservedBytes);
     reservedBytes = 0;
     publishes = 0;
   }

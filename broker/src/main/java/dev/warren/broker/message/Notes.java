@@ -1,6 +1,9 @@
 package dev.warren.broker.message;
 
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.codec.PropertiesView;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,15 @@ public final class Notes {
   /** In an outbox: set if it must be parked when a queue refuses it. */
   public static final String PARK_IF_REFUSED = "park";
 
+  /** In an outbox: set if room was reserved for it, so that no queue may refuse it. */
+  public static final String ADMITTED = "admitted";
+
+  /** In an outbox: the transaction that must hear of it if a queue refuses it. */
+  public static final String TRANSACTION = "transaction";
+
+  /** On a letter without content: the transaction whose prepared settlements take effect. */
+  public static final String COMMITTED = "committed";
+
   /** On the way to being parked: its virtual host. */
   public static final String VHOST = "vhost";
 
@@ -47,6 +59,20 @@ public final class Notes {
   public static final String PEER = "peer";
 
   private Notes() {}
+
+  /** A stored message's routing key, then its CC and BCC keys. */
+  public static List<String> routingKeys(
+      Address address, PropertiesView properties, FieldTable notes) {
+    List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
+    keys.addAll(copyKeys(properties, notes));
+    keys.addAll(texts(notes.get(BCC)));
+    return keys;
+  }
+
+  /** The keys in a stored message's CC header, as long as they route it. */
+  public static List<String> copyKeys(PropertiesView properties, FieldTable notes) {
+    return notes.get(REKEYED) == null ? texts(properties.header("CC")) : List.of();
+  }
 
   /** The strings in an array; none if the value is anything else. */
   public static List<String> texts(@Nullable FieldValue value) {

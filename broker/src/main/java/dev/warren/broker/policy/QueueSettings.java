@@ -124,7 +124,12 @@ public record QueueSettings(
     return table.build();
   }
 
-  public boolean limitsLength() {
+  /** Whether a length limit, or its shard's memory for keys and ids, can leave it without room. */
+  public boolean canBeFull() {
+    return limitsLength() || keyHeader != null || dedupWindowMs > 0;
+  }
+
+  private boolean limitsLength() {
     return maxLength != UNLIMITED || maxBytes != UNLIMITED;
   }
 

@@ -120,6 +120,22 @@ public sealed interface Event {
   record Replayed(long ticket, long next, long copied, @Nullable Obstacle obstacle)
       implements Answer {}
 
+  /**
+   * What a transfer has done with the first {@link #tried} of its messages.
+   *
+   * @param obstacle why it could do nothing with the next, if that is so
+   */
+  record Transferred(
+      long ticket, int done, int held, int gone, int tooLarge, @Nullable Obstacle obstacle)
+      implements Answer {
+    public int tried() {
+      return done + held + gone + tooLarge;
+    }
+  }
+
+  /** The room that is set aside. It is unlimited if the queue takes anything at present. */
+  record Reserved(long ticket, Room room) implements Answer {}
+
   enum Obstacle {
     /** The disk or the way to the target is full for now. */
     BUSY,

@@ -14,8 +14,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Routed messages for one shard. Each is its block, then whether to park it if refused, then the
- * ids of its queues. One thread fills a batch and another reads it.
+ * Routed messages for one shard. Each is its block, then what to do if it is refused, then the ids
+ * of its queues. One thread fills a batch and another reads it.
  */
 public final class PublishBatch {
   /**
@@ -25,6 +25,7 @@ public final class PublishBatch {
 
   private static final int LARGEST_PART_BYTES = 128 << 10;
   private static final int ROUTE_HEADER_BYTES = 5;
+  private static final IfRefused[] IF_REFUSED = IfRefused.values();
 
   private final List<ByteBuf> parts = new ArrayList<>(2);
   private final List<ByteBuf> largeBodies = new ArrayList<>(0);
@@ -56,16 +57,16 @@ public final class PublishBatch {
     ByteBuf out = room(Message.sizeOf(address, content, notes), queueIds);
     int start = out.writerIndex();
     Message.write(out, blocks, address, content, timeMs, notes);
-    finish(out, start, content.isLarge() ? content.retainedBody() : null, queueIds, false);
+    finish(out, start, content.isLarge() ? content.retainedBody() : null, queueIds, IfRefused.TELL);
   }
 
   /** Adds a copy of a stored message. */
-  public void add(Message message, long[] queueIds, boolean parkIfRefused) {
+  public void add(Message message, long[] queueIds, IfRefused ifRefused) {
     ByteBuf out = room(message.blockSize(), queueIds);
     int start = out.writerIndex();
     out.writeBytes(message.bytes(), message.start(), message.blockSize());
     ByteBuf largeBody = message.largeBody();
-    finish(out, start, largeBody == null ? null : largeBody.retain(), queueIds, parkIfRefused);
+    finish(out, start, largeBody == null ? null : largeBody.retain(), queueIds, ifRefused);
   }
 
   private ByteBuf room(int blockBytes, long[] queueIds) {
@@ -80,8 +81,8 @@ public final class PublishBatch {
   }
 
   private void finish(
-      ByteBuf out, int start, @Nullable ByteBuf largeBody, long[] queueIds, boolean park) {
-    out.writeBoolean(park).writeInt(queueIds.length);
+      ByteBuf out, int start, @Nullable ByteBuf largeBody, long[] queueIds, IfRefused ifRefused) {
+    out.writeByte(ifRefused.ordinal()).writeInt(queueIds.length);
     for (long id : queueIds) {
       out.writeLong(id);
     }
@@ -157,8 +158,8 @@ public final class PublishBatch {
       return large ? new Message(part, start, nextLargeBody.next()) : message;
     }
 
-    public boolean parkIfRefused() {
-      return Objects.requireNonNull(part).getBoolean(route);
+    public IfRefused ifRefused() {
+      return IF_REFUSED[Objects.requireNonNull(part).getByte(route)];
     }
 
     public boolean isForParking() {

@@ -1,6 +1,8 @@
 package dev.warren.broker.port;
 
 import dev.warren.broker.queue.KeyHash;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.codec.FieldTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +42,16 @@ public sealed interface Request {
 
   /** Copies the next part of a range into a queue. Answered by {@link Event.Replayed}. */
   record Replay(
-      long ticket, long queueId, long from, long until, ReplayFilter selection, long targetId)
-      implements ToStream {}
+      long ticket,
+      long queueId,
+      long from,
+      long until,
+      ReplayFilter selection,
+      long targetId,
+      Room room)
+      implements ToStream {
+    public static final int MOST_RECORDS = 4_096;
+  }
 
   /**
    * Removes a key's records, if this shard has the stream, and has every replica rid its files of
@@ -53,17 +63,84 @@ public sealed interface Request {
    * Enqueues and settles, atomically. Answered by a {@link Event.Receipt}.
    *
    * @param confirmed whether the receipt must wait until what outlives a restart is committed
+   * @param transaction set if it concerns other shards too
    */
   record Publish(
       long ticket,
       PublishBatch batch,
       List<Settle> settles,
       boolean confirmed,
-      @Nullable Numbering numbering)
+      @Nullable Numbering numbering,
+      @Nullable Transaction transaction)
       implements Request {
+    public Publish(
+        long ticket,
+        PublishBatch batch,
+        List<Settle> settles,
+        boolean confirmed,
+        @Nullable Numbering numbering) {
+      this(ticket, batch, settles, confirmed, numbering, null);
+    }
+
+    /** How many numbers it uses up. A transaction is taken or repeated as a whole. */
+    public int numbers() {
+      return transaction == null ? batch.count() : 1;
+    }
+
     @Override
     public void release() {
       batch.release();
+    }
+  }
+
+  /**
+   * Makes a publish the commit of a transaction that spans shards. Its messages may be for queues
+   * of any shard, and its receipt lists the constants below in place of refused messages.
+   *
+   * @param prepared the queues of other shards that hold settlements of it
+   */
+  record Transaction(long id, List<Prepared> prepared) {
+    /** A queue refused one of its messages. All the rest took effect. */
+    public static final int PARTLY_REFUSED = 0;
+
+    /** A shard had given up waiting for it, so none of it took effect. */
+    public static final int ABORTED = 1;
+
+    /** Positive and above one, which tells its claims from those of links. */
+    public static long newId() {
+      return Math.max(2, QueueDefinition.newId());
+    }
+  }
+
+  record Prepared(String shard, long queueId) {}
+
+  /**
+   * Keeps delivered messages from all other consumers until a transaction is decided, across a
+   * crash too.
+   *
+   * @param coordinator the shard that will commit it
+   */
+  record Prepare(
+      long ticket, long queueId, long transaction, String coordinator, List<Settle> settles)
+      implements ToQueue {}
+
+  /**
+   * Asks a coordinator never to commit a transaction that it has not committed yet. If it has, the
+   * asking shard hears of that before the answer.
+   */
+  record Abort(long ticket, long queueId, long transaction, String askingShard)
+      implements ToQueue {}
+
+  /**
+   * Sets room aside for messages that are about to be sent, in place of what the holder had before.
+   * Answered by {@link Event.Reserved}.
+   *
+   * @param mayDropHead whether they may push older messages out, as a publisher's do
+   */
+  record Reserve(long ticket, long queueId, long holder, Room wanted, boolean mayDropHead)
+      implements ToQueue {
+    public static Reserve release(long ticket, long queueId, long holder) {
+      return new Reserve(ticket, queueId, holder, Room.NONE, false);
     }
   }
 
@@ -88,7 +165,12 @@ public sealed interface Request {
    */
   @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
   record Settle(long queueId, int consumerId, Outcome outcome, long[] messageIds)
-      implements Request {}
+      implements Request {
+    /** What is left of it when its transaction does not take effect. */
+    public Settle returned() {
+      return new Settle(queueId, consumerId, Outcome.RETURNED, messageIds);
+    }
+  }
 
   /**
    * Counts a failure of a message that its consumer keeps, to try it again. The answer's {@code
@@ -139,17 +221,29 @@ public sealed interface Request {
   }
 
   /**
-   * Acts on those of these messages that no consumer holds. The answer's {@code ready} counts them.
+   * Acts on those of these messages that no consumer holds, as far as the room goes. Answered by
+   * {@link Event.Transferred}, once they have arrived.
    *
-   * @param targetId the queue that they go to, unless they are deleted
+   * @param targetIds the queues that each goes to, unless they are deleted
+   * @param notes to be stored with messages that are rerouted
+   * @param room what has been reserved in each target
    */
   @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
-  record Transfer(long ticket, long queueId, Handling how, long targetId, long[] messageIds)
+  record Transfer(
+      long ticket,
+      long queueId,
+      Handling how,
+      List<Long> targetIds,
+      FieldTable notes,
+      Room room,
+      long[] messageIds)
       implements ToQueue {}
 
   enum Handling {
     /** As a move, with the address that each had before it died. */
     REDRIVE,
+    /** As a move, without the marks of having been parked. */
+    REROUTE,
     MOVE,
     COPY,
     DELETE

@@ -35,6 +35,10 @@ public record Bookmark(
     }
   }
 
+  public Bookmark at(long offset) {
+    return new Bookmark(offset, snapshotEnd, base, owner, missed);
+  }
+
   public Bookmark ownedBy(String user) {
     return new Bookmark(next, snapshotEnd, base, user, missed);
   }

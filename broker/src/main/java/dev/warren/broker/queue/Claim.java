@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The messages of a queue that one link has been given numbers for. Until they are settled they are
  * that link's, and keep their numbers, whatever becomes of its connection or of this node.
+ *
+ * <p>A transaction that another shard will decide claims the messages that it settles in the same
+ * way.
  */
 public final class Claim {
   final long link;
@@ -25,6 +28,11 @@ public final class Claim {
 
   public long link() {
     return link;
+  }
+
+  /** A link's id is negative, or one for the mesh. */
+  public boolean isForTransaction() {
+    return link > 1;
   }
 
   /** Whose numbers they are, to the receiver. */

@@ -1,17 +1,14 @@
 package dev.warren.broker.shard;
 
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
+import dev.warren.broker.port.IfRefused;
 import dev.warren.broker.queue.Bookmark;
 import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.queue.StreamState;
-import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
-import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
@@ -73,22 +70,13 @@ final class Belongings {
 
   private void send(String part, int leastBytes) {
     if (body.readableBytes() >= leastBytes) {
-      Content content =
-          new Content().properties(BasicProperties.EMPTY).body(body, 0, body.readableBytes());
-      ByteBuf block = Unpooled.buffer();
-      Message.write(
-          block,
-          new Blocks(),
-          new Address("", Octets.EMPTY),
-          content,
-          office.nowMs,
-          FieldTable.EMPTY);
+
       FieldValue note = FieldValue.of(FieldTable.builder().put(PART, part).build());
       outboxes.add(
           queue.definition.shard(),
-          Letter.of(new Message(block, 0, null)).noting(Notes.MOVED, note),
+          Letter.internal(body, office.nowMs).noting(Notes.MOVED, note),
           List.of(queue.id()),
-          false);
+          IfRefused.TELL);
       body.clear();
     }
   }

@@ -9,6 +9,7 @@ import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.Overflow;
 import dev.warren.broker.policy.Policies;
+import dev.warren.broker.port.IfRefused;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
@@ -134,7 +135,7 @@ final class DeadLetters {
       }
       List<String> trail = Notes.texts(letter.notes().get(Notes.TRAIL));
       List<Queue> queues = routed.stream().filter(q -> !closesCycle(q, trail)).toList();
-      if (relay.send(letter, queues, park)) {
+      if (relay.send(letter, queues, park ? IfRefused.PARK : IfRefused.TELL)) {
         office.node.counters().deadLetters().add(reason, 1);
         return;
       }
@@ -163,7 +164,7 @@ final class DeadLetters {
     String exchange = delayQueue.definition.name();
     Letter toPark = letter.noting(Notes.RELEASED_FROM, FieldValue.of(exchange));
     List<Queue> queues = route(delayQueue, exchange, toPark);
-    if (queues == null || relay.send(letter, queues, true)) {
+    if (queues == null || relay.send(letter, queues, IfRefused.PARK)) {
       return;
     }
     if (!queues.isEmpty()) {

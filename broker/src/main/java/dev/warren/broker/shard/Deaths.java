@@ -61,7 +61,7 @@ final class Deaths {
             .origin()
             .content()
             .properties(properties.withHeaders(changed.build()).withExpiration(null)),
-        letter.notes().with(Notes.TRAIL, Notes.array(trail)),
+        letter.notes().without(Notes.RELEASED_FROM).with(Notes.TRAIL, Notes.array(trail)),
         letter.origin());
   }
 
@@ -126,7 +126,8 @@ final class Deaths {
   private static FieldTable firstDeath(Letter letter, String queue, DropReason reason, long nowMs) {
     List<FieldValue> keys = new ArrayList<>();
     keys.add(new FieldValue.LongString(letter.address().routingKey()));
-    letter.copyKeys().forEach(key -> keys.add(FieldValue.of(key)));
+    Notes.copyKeys(letter.content().properties(), letter.notes())
+        .forEach(key -> keys.add(FieldValue.of(key)));
     FieldTable.Builder death = FieldTable.builder();
     String expiration = letter.content().properties().expiration();
     if (expiration != null) {

@@ -6,12 +6,15 @@ import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Request.Handling;
+import dev.warren.broker.port.Room;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Failures;
 import dev.warren.broker.topology.Queue;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operator does with single messages: look at them, and redrive, move, copy or delete them.
@@ -75,36 +78,58 @@ final class Handwork {
     return entry.notBeforeMs() > office.nowMs ? Event.State.WAITING : Event.State.READY;
   }
 
-  /** A message leaves and arrives in one group of commands, and stays if it is not taken. */
+  /** A message leaves and arrives in one group of commands. One that has no room stays. */
   void transfer(Peer peer, LiveQueue queue, Request.Transfer request) {
-    Queue target = office.node.topology().queue(request.targetId());
-    long done = 0;
-    for (long id : request.messageIds()) {
-      Entry entry = queue.state.find(id);
-      if (entry == null || entry.isHeld()) {
-        continue;
+    List<Queue> targets =
+        request.targetIds().stream()
+            .map(office.node.topology()::queue)
+            .filter(Objects::nonNull)
+            .toList();
+    Event.Obstacle obstacle =
+        targets.size() < request.targetIds().size() ? Event.Obstacle.TARGET_GONE : null;
+    Room room = request.room();
+    int done = 0;
+    int held = 0;
+    int gone = 0;
+    int tooLarge = 0;
+    for (int i = 0; i < request.messageIds().length && obstacle == null; i++) {
+      Entry entry = queue.state.find(request.messageIds()[i]);
+      if (entry == null) {
+        gone++;
+      } else if (entry.isHeld()) {
+        held++;
+      } else {
+        obstacle = handle(entry, targets, room, request);
+        if (obstacle == null) {
+          room = room.minus(Room.forOne(entry.bodySize()));
+          done++;
+          if (request.how() != Handling.COPY) {
+            office.commands.remove(entry);
+          }
+        } else if (obstacle == Event.Obstacle.TOO_LARGE) {
+          tooLarge++;
+          obstacle = null;
+        }
       }
-      if (request.how() == Handling.DELETE) {
-        office.node.drops().add(DropReason.PURGED, 1);
-      } else if (target == null || !send(entry, target, request.how())) {
-        continue;
-      }
-      if (request.how() != Handling.COPY) {
-        office.commands.remove(entry);
-      }
-      done++;
     }
-    peer.tell(new Event.Status(request.ticket(), done, 0, 0), office.awaitCommit());
+    office.changed(queue);
+    var answer = new Event.Transferred(request.ticket(), done, held, gone, tooLarge, obstacle);
+    long ticket = office.awaitCommit();
+    relay.afterArrival(targets, () -> peer.tell(answer, ticket));
   }
 
-  private boolean send(Entry entry, Queue target, Handling how) {
-    Message message = office.state.message(entry);
-    Letter letter = Letter.of(message).resent();
-    boolean sent =
-        office.room.take(message.storedSize())
-            && relay.send(
-                how == Handling.REDRIVE ? Deaths.revive(letter) : letter, List.of(target), true);
-    message.releaseLargeBody();
-    return sent;
+  private Event.@Nullable Obstacle handle(
+      Entry entry, List<Queue> targets, Room room, Request.Transfer request) {
+    return switch (request.how()) {
+      case DELETE -> {
+        office.node.drops().add(DropReason.PURGED, 1);
+        yield null;
+      }
+      case REDRIVE -> relay.copy(entry, targets, room, letter -> Deaths.revive(letter.resent()));
+      // It has never entered these queues, so their de-duplication applies.
+      case REROUTE ->
+          relay.copy(entry, targets, room, letter -> Parking.unparked(letter, request.notes()));
+      case MOVE, COPY -> relay.copy(entry, targets, room, Letter::resent);
+    };
   }
 }

@@ -3,6 +3,7 @@ package dev.warren.broker.shard;
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.port.Event;
+import dev.warren.broker.port.IfRefused;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request.Numbering;
 import dev.warren.broker.port.Request.Publish;
@@ -24,6 +25,8 @@ final class Intake {
   private final DeadLetters deadLetters;
   private final QueueRequests queues;
   private final LinkIntake links;
+  private final PreparedSettlements prepared;
+  final Transactions transactions;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
 
   Intake(
@@ -33,7 +36,10 @@ final class Intake {
       Settlements settlements,
       DeadLetters deadLetters,
       QueueRequests queues,
-      Outboxes outboxes) {
+      Outboxes outboxes,
+      PreparedSettlements prepared) {
+    this.prepared = prepared;
+    this.transactions = new Transactions(office, this, settlements, outboxes);
     this.links = new LinkIntake(office, this, outboxes);
     this.queues = queues;
     this.office = office;
@@ -54,13 +60,15 @@ final class Intake {
 
   void abandon() {
     waiting.forEach(each -> each.publish.release());
+    links.abandon();
   }
 
   boolean isWaiting() {
-    return !waiting.isEmpty();
+    return !waiting.isEmpty() || links.isWaiting();
   }
 
   void retry() {
+    links.refuseOverdue();
     while (!waiting.isEmpty() && office.room.take(waiting.getFirst().publish.batch().bytes())) {
       Waiting next = waiting.removeFirst();
       take(next.peer, next.publish);
@@ -68,12 +76,16 @@ final class Intake {
   }
 
   private void take(Peer peer, Publish publish) {
-    long persistedBefore = admission.persisted;
     Numbering numbering = publish.numbering();
-    List<Integer> refused =
-        numbering != null && numbering.link()
-            ? links.take(publish.batch(), numbering)
-            : take(publish.batch(), numbering);
+    if (publish.transaction() != null) {
+      transactions.commit(peer, publish, publish.transaction());
+      return;
+    } else if (numbering != null && numbering.link()) {
+      links.take(peer, publish);
+      return;
+    }
+    long persistedBefore = admission.persisted;
+    List<Integer> refused = take(publish.batch(), numbering);
     publish.batch().release();
     publish.settles().forEach(settle -> settlements.settle(peer, settle));
     boolean matters =
@@ -117,22 +129,28 @@ final class Intake {
     }
     boolean taken = true;
     for (int i = 0; i < route.queueCount(); i++) {
-      LiveQueue queue = queues.find(route.queueId(i));
-      if (queue == null) {
-        office.node.drops().add(DropReason.QUEUE_DELETED, 1);
-        continue;
-      } else if (message.hasNotes() && Moves.arrive(office, admission, queue, message)) {
-        continue;
-      }
-      DropReason refusal = refusal(queue, message);
-      if (refusal == null) {
-        enqueue(queue, message, moved);
-      } else {
-        taken = false;
-        deadLetters.refused(queue, message, refusal, route.parkIfRefused());
-      }
+      taken &= offer(route.queueId(i), message, route.ifRefused(), moved);
     }
     return taken;
+  }
+
+  /** Returns false if the queue exists and did not take the message. */
+  boolean offer(long queueId, Message message, IfRefused ifRefused, boolean moved) {
+    LiveQueue queue = queues.find(queueId);
+    if (queue == null) {
+      office.node.drops().add(DropReason.QUEUE_DELETED, 1);
+      return true;
+    } else if (message.hasNotes()
+        && (Moves.arrive(office, admission, queue, message) || prepared.arrive(queue, message))) {
+      return true;
+    }
+    DropReason refusal = ifRefused == IfRefused.ADMIT ? null : refusal(queue, message);
+    if (refusal == null) {
+      enqueue(queue, message, moved);
+    } else {
+      deadLetters.refused(queue, message, refusal, ifRefused == IfRefused.PARK);
+    }
+    return refusal == null;
   }
 
   /** Returns whether the message was only sent here to be parked. */

@@ -29,6 +29,7 @@ final class Leader {
   private final Dispatcher dispatcher;
   private final Settlements settlements;
   private final Intake intake;
+  private final PreparedSettlements prepared;
   private final QueueRequests queues;
   private final Moves moves;
   private final Surveyor surveyor;
@@ -44,7 +45,8 @@ final class Leader {
     outboxes = new Outboxes(office, admission);
     deadLetters = new DeadLetters(office, admission, outboxes);
     dispatcher = new Dispatcher(office, marks, deadLetters);
-    settlements = new Settlements(office, deadLetters, dispatcher.readers);
+    prepared = new PreparedSettlements(office, deadLetters);
+    settlements = new Settlements(office, deadLetters, dispatcher.readers, prepared);
     moves = new Moves(office, outboxes, marks);
     queues =
         new QueueRequests(
@@ -52,8 +54,11 @@ final class Leader {
             dispatcher,
             moves,
             new Handwork(office, marks, admission, outboxes),
-            new StreamRequests(office, admission, outboxes));
-    intake = new Intake(office, admission, dispatcher, settlements, deadLetters, queues, outboxes);
+            new StreamRequests(office, admission, outboxes),
+            prepared);
+    intake =
+        new Intake(
+            office, admission, dispatcher, settlements, deadLetters, queues, outboxes, prepared);
     surveyor = new Surveyor(office);
     eraser = new Eraser(office, outboxes);
     duplicates = admission.duplicates;
@@ -98,6 +103,8 @@ final class Leader {
         settlements.retry(peer, retry);
       } else if (request instanceof Request.Erase erase) {
         eraser.begin(peer, erase);
+      } else if (request instanceof Request.Abort abort) {
+        intake.transactions.abort(peer, abort);
       } else if (request instanceof Request.ToQueue toQueue) {
         catchUp();
         queues.serve(peer, toQueue);
@@ -160,6 +167,7 @@ final class Leader {
       catchUp();
       moves.advance();
       eraser.advance();
+      prepared.resolveOrphans();
     }
     if (office.nowMs >= nextSweepMs) {
       nextSweepMs = office.nowMs + SWEEP_INTERVAL_MS;

@@ -4,12 +4,13 @@ import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
+import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -17,13 +18,33 @@ import java.util.List;
  * of, and must not outlive that one.
  */
 record Letter(Address address, Content content, FieldTable notes, Message origin) {
+  /** The notes that were only for the way that a message has come. */
+  private static final List<String> OF_THE_LAST_WAY =
+      List.of(
+          Notes.QUEUES,
+          Notes.SHARD,
+          Notes.PARK_IF_REFUSED,
+          Notes.ADMITTED,
+          Notes.TRANSACTION,
+          Notes.VHOST,
+          Notes.MOVED);
+
   static Letter of(Message message) {
-    FieldTable notes = message.notes().without(Notes.QUEUES).without(Notes.SHARD);
-    return new Letter(
-        message.address(),
-        message.content(),
-        notes.without(Notes.PARK_IF_REFUSED).without(Notes.VHOST).without(Notes.MOVED),
-        message);
+    FieldTable notes = message.notes();
+    for (String key : notes.isEmpty() ? List.<String>of() : OF_THE_LAST_WAY) {
+      notes = notes.without(key);
+    }
+    return new Letter(message.address(), message.content(), notes, message);
+  }
+
+  /** One that a shard writes to another, and that no consumer will see. */
+  static Letter internal(ByteBuf body, long nowMs) {
+    Content content =
+        new Content().properties(BasicProperties.EMPTY).body(body, 0, body.readableBytes());
+    ByteBuf block = Unpooled.buffer();
+    Message.write(
+        block, new Blocks(), new Address("", Octets.EMPTY), content, nowMs, FieldTable.EMPTY);
+    return of(new Message(block, 0, null));
   }
 
   /** For one that an operator sends again. */
@@ -45,19 +66,8 @@ record Letter(Address address, Content content, FieldTable notes, Message origin
     return content.properties().headers();
   }
 
-  /** Its routing key, then its CC and BCC keys. */
   List<String> keys() {
-    List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
-    keys.addAll(copyKeys());
-    keys.addAll(Notes.texts(notes.get(Notes.BCC)));
-    return keys;
-  }
-
-  /** The keys in its CC header, as long as they route it. */
-  List<String> copyKeys() {
-    return notes.get(Notes.REKEYED) == null
-        ? Notes.texts(content.properties().header("CC"))
-        : List.of();
+    return Notes.routingKeys(address, content.properties(), notes);
   }
 
   Message toMessage(long nowMs) {

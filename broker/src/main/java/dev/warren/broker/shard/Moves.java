@@ -3,6 +3,7 @@ package dev.warren.broker.shard;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.port.Event;
+import dev.warren.broker.port.IfRefused;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Failures;
 import dev.warren.broker.queue.KeyHash;
@@ -197,7 +198,7 @@ final class Moves {
             : historyOf(queue, entry);
     office.commands.remove(entry);
     Letter letter = Letter.of(message).noting(Notes.MOVED, FieldValue.of(history));
-    outboxes.add(target, letter, List.of(queue.id()), false);
+    outboxes.add(target, letter, List.of(queue.id()), IfRefused.TELL);
     message.releaseLargeBody();
   }
 

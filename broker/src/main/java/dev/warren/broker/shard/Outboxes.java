@@ -4,10 +4,12 @@ import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Event;
+import dev.warren.broker.port.IfRefused;
 import dev.warren.broker.port.Mailbox;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Entry;
+import dev.warren.broker.queue.Heads;
 import dev.warren.broker.queue.KeyHash;
 import dev.warren.broker.queue.QueueState;
 import dev.warren.broker.topology.Queue;
@@ -15,7 +17,10 @@ import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +37,8 @@ final class Outboxes {
   private static final long ROOMY_BYTES = 4 << 20;
   private static final long ROOMY_MESSAGES = 8_192;
 
+  private record Awaited(Map<String, Long> marks, Runnable task) {}
+
   private final Office office;
   private final Admission admission;
 
@@ -39,6 +46,8 @@ final class Outboxes {
   private final Map<String, Outbox> busy = new LinkedHashMap<>();
 
   private final Map<String, QueueState> queues = new LinkedHashMap<>();
+
+  private final List<Awaited> awaited = new ArrayList<>();
 
   Outboxes(Office office, Admission admission) {
     this.office = office;
@@ -53,7 +62,7 @@ final class Outboxes {
     }
   }
 
-  void add(String shard, Letter letter, List<Long> queueIds, boolean parkIfRefused) {
+  void add(String shard, Letter letter, List<Long> queueIds, IfRefused ifRefused) {
     if (office.state.identity() == 0) {
       office.commands.identify(QueueDefinition.newId());
     }
@@ -61,8 +70,13 @@ final class Outboxes {
     Letter routed =
         letter
             .noting(Notes.SHARD, FieldValue.of(shard))
-            .noting(Notes.QUEUES, new FieldValue.Array(ids))
-            .noting(Notes.PARK_IF_REFUSED, FieldValue.of(parkIfRefused));
+            .noting(Notes.QUEUES, new FieldValue.Array(ids));
+    if (ifRefused != IfRefused.TELL) {
+      routed =
+          routed.noting(
+              ifRefused == IfRefused.PARK ? Notes.PARK_IF_REFUSED : Notes.ADMITTED,
+              FieldValue.of(true));
+    }
     long queueId = outboxTo(shard).queue.id();
     Message message = routed.toMessage(office.nowMs);
     admission.store(message, tagsOf(message, queueIds));
@@ -88,12 +102,13 @@ final class Outboxes {
 
   /** The hidden queue of what is bound for this shard. */
   QueueState to(String shard) {
-    return queues.computeIfAbsent(
-        shard,
-        name -> {
-          UUID hash = UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8));
-          return office.state.queue(Long.MIN_VALUE | hash.getMostSignificantBits() >>> 2);
-        });
+    return queues.computeIfAbsent(shard, name -> office.state.queue(idOf(name)));
+  }
+
+  /** The number that stands for a shard in stored commands. */
+  static long idOf(String shard) {
+    UUID hash = UUID.nameUUIDFromBytes(shard.getBytes(StandardCharsets.UTF_8));
+    return Long.MIN_VALUE | hash.getMostSignificantBits() >>> 2;
   }
 
   /** Stands for all that has been added for this shard so far. */
@@ -103,6 +118,29 @@ final class Outboxes {
 
   boolean hasDelivered(String shard, long mark) {
     return mark(shard) - to(shard).messages() >= mark;
+  }
+
+  /** Runs a task once these shards have committed all that has been added for them so far. */
+  void afterDelivery(Collection<String> shards, Runnable task) {
+    Map<String, Long> marks = new HashMap<>();
+    shards.forEach(shard -> marks.put(shard, mark(shard)));
+    Awaited waiter = new Awaited(marks, task);
+    if (isDue(waiter)) {
+      task.run();
+    } else {
+      awaited.add(waiter);
+    }
+  }
+
+  private boolean isDue(Awaited waiter) {
+    return waiter.marks.entrySet().stream()
+        .allMatch(mark -> hasDelivered(mark.getKey(), mark.getValue()));
+  }
+
+  private void runDue() {
+    List<Runnable> due = new ArrayList<>();
+    awaited.removeIf(waiter -> isDue(waiter) && due.add(waiter.task));
+    due.forEach(Runnable::run);
   }
 
   /** Whether work that can wait should add more. */
@@ -179,7 +217,13 @@ final class Outboxes {
       long[] queueIds =
           ((FieldValue.Array) Objects.requireNonNull(notes.get(Notes.QUEUES)))
               .values().stream().mapToLong(id -> Objects.requireNonNull(id.asLong())).toArray();
-      batch.add(message, queueIds, FieldValue.of(true).equals(notes.get(Notes.PARK_IF_REFUSED)));
+      boolean park = FieldValue.of(true).equals(notes.get(Notes.PARK_IF_REFUSED));
+      batch.add(
+          message,
+          queueIds,
+          notes.get(Notes.ADMITTED) != null
+              ? IfRefused.ADMIT
+              : park ? IfRefused.PARK : IfRefused.TELL);
       message.releaseLargeBody();
     }
 
@@ -196,9 +240,19 @@ final class Outboxes {
     public void post(List<Event> events) {
       office.later.execute(
           () -> {
+            ((Event.Receipt) events.get(0)).refused().forEach(this::noteRefusal);
             office.commands.remove(queue.id(), firstId, count);
             count = 0;
+            runDue();
           });
+    }
+
+    private void noteRefusal(int index) {
+      Entry letter = Objects.requireNonNull(queue.find(firstId + index));
+      Long transaction = Heads.envelope(letter).notes().number(Notes.TRANSACTION);
+      if (transaction != null) {
+        Transactions.note(office, transaction, Request.Transaction.PARTLY_REFUSED);
+      }
     }
   }
 }

@@ -6,11 +6,13 @@ import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.Policies;
+import dev.warren.broker.port.IfRefused;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import java.util.List;
 import java.util.Objects;
@@ -62,6 +64,30 @@ final class Parking {
     pending = true;
   }
 
+  /**
+   * A parked message as it was before, to be routed again.
+   *
+   * @param routed the notes of its new route
+   */
+  static Letter unparked(Letter parked, FieldTable routed) {
+    FieldTable.Builder headers = FieldTable.builder();
+    parked
+        .headers()
+        .entries()
+        .forEach(
+            (name, value) -> {
+              if (!name.startsWith("x-parked-")) {
+                headers.put(name, value);
+              }
+            });
+    FieldTable notes = parked.notes().without(Notes.PEER).without(Notes.RELEASED_FROM);
+    return new Letter(
+        parked.address(),
+        parked.withHeaders(headers.build()).content(),
+        FieldTable.builder().putAll(notes).putAll(routed).build(),
+        parked.origin());
+  }
+
   void drain() {
     while (pending && !declaring) {
       Entry entry = office.state.queue(QUEUE_ID).firstDeliverable(false);
@@ -86,7 +112,7 @@ final class Parking {
     office.commands.remove(entry);
     if (parked == null) {
       office.node.drops().add(DropReason.QUEUE_DELETED, 1);
-    } else if (!relay.send(Letter.of(message), List.of(parked), false)) {
+    } else if (!relay.send(Letter.of(message), List.of(parked), IfRefused.TELL)) {
       office.node.drops().add(DropReason.MAXLEN, 1);
     }
   }

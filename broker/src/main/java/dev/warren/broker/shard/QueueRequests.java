@@ -23,6 +23,8 @@ final class QueueRequests {
   private final Moves moves;
   private final Handwork handwork;
   private final StreamRequests streams;
+  private final PreparedSettlements prepared;
+  private final Reservations reservations;
   private final QueueExpiry expiry = new QueueExpiry();
 
   /** Gone from this shard, and not yet from the topology. */
@@ -33,7 +35,10 @@ final class QueueRequests {
       Dispatcher dispatcher,
       Moves moves,
       Handwork handwork,
-      StreamRequests streams) {
+      StreamRequests streams,
+      PreparedSettlements prepared) {
+    this.prepared = prepared;
+    this.reservations = new Reservations(office);
     this.streams = streams;
     this.handwork = handwork;
     this.office = office;
@@ -68,7 +73,10 @@ final class QueueRequests {
   private LiveQueue takeUp(Queue queue) {
     LiveQueue live = new LiveQueue(queue, office.state.queue(queue.id()), office.nowMs);
     office.queues.put(queue.id(), live);
-    LinkConsumers.holdClaimed(live.state);
+    if (!live.isStream()) {
+      LinkConsumers.holdClaimed(live.state);
+    }
+    prepared.takeUp(live);
     follow(queue, live);
     return live;
   }
@@ -114,8 +122,11 @@ final class QueueRequests {
         queue != null && spec != null && !spec.isLink() && queue.consumers.admits(spec.exclusive())
             ? peer.subscribe(queue, spec)
             : null;
-    if (queue != null && !queue.isStream()) {
-      holdAgain(queue, request.held(), consumer);
+    if (queue != null) {
+      prepared.heldAgain(queue, request.held());
+      if (!queue.isStream()) {
+        holdAgain(queue, request.held(), consumer);
+      }
     }
     if (consumer == null) {
       if (spec != null) {
@@ -217,6 +228,10 @@ final class QueueRequests {
       handwork.browse(peer, queue, browse);
     } else if (request instanceof Request.Transfer transfer) {
       handwork.transfer(peer, queue, transfer);
+    } else if (request instanceof Request.Reserve reserve) {
+      peer.tell(reservations.reserve(queue, reserve));
+    } else if (request instanceof Request.Prepare prepare) {
+      prepared.prepare(peer, queue, prepare);
     } else if (request instanceof Request.Barrier) {
       moves.barrier(queue, peer, ticket);
     } else if (request instanceof Request.Purge) {

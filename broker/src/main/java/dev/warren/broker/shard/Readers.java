@@ -84,6 +84,7 @@ final class Readers {
   /** A new leader keeps each name for the consumer that had it, until all have spoken. */
   private boolean isTaken(LiveQueue queue, Octets name, boolean resumed) {
     return queue.stream().named.containsKey(name)
+        || (!resumed && PreparedSettlements.concern(queue, name))
         || (office.paused && !resumed && queue.state.stream().bookmarks().containsKey(name));
   }
 

@@ -2,11 +2,17 @@ package dev.warren.broker.shard;
 
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.IfRefused;
+import dev.warren.broker.port.Room;
+import dev.warren.broker.queue.Entry;
 import dev.warren.broker.topology.Queue;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a letter into queues: directly in this shard, and through an outbox in any other. */
 final class Relay {
@@ -33,7 +39,7 @@ final class Relay {
   }
 
   /** Returns false if there is no queue, or if one in this shard refused it. */
-  boolean send(Letter letter, List<Queue> queues, boolean parkIfRefused) {
+  boolean send(Letter letter, List<Queue> queues, IfRefused ifRefused) {
     Map<String, List<Queue>> byShard = new LinkedHashMap<>();
     for (Queue queue : queues) {
       byShard
@@ -50,7 +56,7 @@ final class Relay {
         if (live == null) {
           unannounced.add(queue);
         } else {
-          taken &= offer(live, message);
+          taken &= offer(live, message, ifRefused);
         }
       }
       if (!unannounced.isEmpty()) {
@@ -60,12 +66,40 @@ final class Relay {
     }
     byShard.forEach(
         (shard, remote) ->
-            outboxes.add(shard, letter, remote.stream().map(Queue::id).toList(), parkIfRefused));
+            outboxes.add(shard, letter, remote.stream().map(Queue::id).toList(), ifRefused));
     return taken;
   }
 
-  private boolean offer(LiveQueue queue, Message message) {
-    DropReason refusal = admission.refusal(queue, message);
+  /**
+   * Copies a message for a job, and returns why it could not.
+   *
+   * @param room what is left of the job's reservation in each of these queues
+   */
+  Event.@Nullable Obstacle copy(
+      Entry entry, List<Queue> queues, Room room, UnaryOperator<Letter> change) {
+    if (queues.stream().anyMatch(queue -> queue.isTooSmallFor(entry.bodySize()))) {
+      return Event.Obstacle.TOO_LARGE;
+    } else if (!room.fits(entry.bodySize())) {
+      return Event.Obstacle.FULL;
+    } else if (!queues.stream()
+            .allMatch(queue -> outboxes.hasRoom(queue.definition().intakeShard()))
+        || !office.room.take(entry.storedSize())) {
+      return Event.Obstacle.BUSY;
+    }
+    Message message = office.state.message(entry);
+    send(change.apply(Letter.of(message)), queues, IfRefused.ADMIT);
+    message.releaseLargeBody();
+    return null;
+  }
+
+  /** Runs once all that has been sent towards these queues has arrived. */
+  void afterArrival(List<Queue> queues, Runnable task) {
+    outboxes.afterDelivery(
+        queues.stream().map(queue -> queue.definition().intakeShard()).toList(), task);
+  }
+
+  private boolean offer(LiveQueue queue, Message message, IfRefused ifRefused) {
+    DropReason refusal = ifRefused == IfRefused.ADMIT ? null : admission.refusal(queue, message);
     if (refusal != null) {
       return refusals.redirect(queue, message, refusal);
     }

@@ -19,9 +19,12 @@ final class Settlements {
   private final Office office;
   private final DeadLetters deadLetters;
   private final Readers readers;
+  private final PreparedSettlements prepared;
 
-  Settlements(Office office, DeadLetters deadLetters, Readers readers) {
+  Settlements(
+      Office office, DeadLetters deadLetters, Readers readers, PreparedSettlements prepared) {
     this.readers = readers;
+    this.prepared = prepared;
     this.office = office;
     this.deadLetters = deadLetters;
   }
@@ -42,6 +45,8 @@ final class Settlements {
     office.changed(queue);
     if (settle.outcome() == Outcome.ACKED) {
       office.count(queue, Count.ACK, ids.length);
+    } else {
+      prepared.givenBack(queue, ids);
     }
     if (queue.isStream()) {
       if (consumer != null) {
@@ -61,7 +66,7 @@ final class Settlements {
     long[] ids = settle.messageIds();
     for (int i = 0; i < ids.length; i++) {
       Entry entry = queue.state.find(ids[i]);
-      // A claimed message waits for its link, which must send it again under the same number.
+      // A claimed message waits for its transaction, or for its link to send it again.
       if (entry == null
           || !entry.isHeld()
           || (settle.outcome() != Outcome.REJECTED && queue.state.isClaimed(ids[i]))) {

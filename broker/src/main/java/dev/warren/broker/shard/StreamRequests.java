@@ -6,6 +6,7 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Reading;
 import dev.warren.broker.port.ReplayFilter;
 import dev.warren.broker.port.Request;
+import dev.warren.broker.port.Room;
 import dev.warren.broker.queue.Bookmark;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Heads;
@@ -21,25 +22,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What is asked of a stream apart from reading it: its state, a key, a consumer's place, a replay.
  */
 final class StreamRequests {
-  private static final int RECORDS_PER_REPLAY = 4_096;
+
   private static final long BYTES_PER_REPLAY = 1 << 20;
 
   /** The one destination of a router that only tells whether a key matches a pattern. */
   private record Match(String hashName) implements Destination {}
 
   private final Office office;
-  private final Outboxes outboxes;
+
   private final Relay relay;
 
   StreamRequests(Office office, Admission admission, Outboxes outboxes) {
     this.office = office;
-    this.outboxes = outboxes;
+
     this.relay = new Relay(office, admission, outboxes);
   }
 
@@ -56,7 +56,8 @@ final class StreamRequests {
     } else if (request instanceof Request.Reassign reassign) {
       answer = reassign(queue, reassign);
     } else {
-      answer = replay(queue, (Request.Replay) request);
+      replay(peer, queue, (Request.Replay) request);
+      return;
     }
     peer.tell(answer, office.awaitCommit());
   }
@@ -143,32 +144,38 @@ final class StreamRequests {
     return new Event.Status(request.ticket(), kept == null ? 0 : 1, 0, 0);
   }
 
-  private Event.Answer replay(LiveQueue queue, Request.Replay request) {
+  private void replay(Peer peer, LiveQueue queue, Request.Replay request) {
     StreamState stream = queue.state.stream();
     Queue target = office.node.topology().queue(request.targetId());
     if (target == null) {
-      return new Event.Replayed(request.ticket(), request.from(), 0, Event.Obstacle.TARGET_GONE);
+      peer.tell(
+          new Event.Replayed(request.ticket(), request.from(), 0, Event.Obstacle.TARGET_GONE));
+      return;
     }
     Predicate<Entry> wanted = selector(stream, request.selection());
     Event.Obstacle obstacle = null;
     long next = request.from();
+    Room room = request.room();
     long copied = 0;
     long bytes = 0;
     for (int done = 0;
-        done < RECORDS_PER_REPLAY && bytes < BYTES_PER_REPLAY && obstacle == null;
+        done < Request.Replay.MOST_RECORDS && bytes < BYTES_PER_REPLAY && obstacle == null;
         done++) {
       Entry entry = stream.from(next);
       if (entry == null || entry.sequence() >= request.until()) {
         next = request.until();
         break;
       } else if (wanted.test(entry)) {
-        obstacle = copy(entry, target);
+        obstacle = relay.copy(entry, List.of(target), room, Letter::resent);
+        room = room.minus(Room.forOne(entry.bodySize()));
         bytes += entry.storedSize();
         copied += obstacle == null ? 1 : 0;
       }
       next = entry.sequence() + (obstacle == null ? 1 : 0);
     }
-    return new Event.Replayed(request.ticket(), next, copied, obstacle);
+    var answer = new Event.Replayed(request.ticket(), next, copied, obstacle);
+    long ticket = office.awaitCommit();
+    relay.afterArrival(List.of(target), () -> peer.tell(answer, ticket));
   }
 
   private static Predicate<Entry> selector(StreamState stream, ReplayFilter selection) {
@@ -188,18 +195,5 @@ final class StreamRequests {
           pattern.route(message.address().routingKey().text(), message.properties(), matches::add);
           return !matches.isEmpty();
         });
-  }
-
-  private Event.@Nullable Obstacle copy(Entry entry, Queue target) {
-    if (entry.bodySize() > target.settings().maxMessageSize()) {
-      return Event.Obstacle.TOO_LARGE;
-    } else if (!outboxes.hasRoom(target.definition().intakeShard())
-        || !office.room.take(entry.storedSize())) {
-      return Event.Obstacle.BUSY;
-    }
-    Message message = office.state.message(entry);
-    boolean sent = relay.send(Letter.of(message).resent(), List.of(target), true);
-    message.releaseLargeBody();
-    return sent ? null : Event.Obstacle.FULL;
   }
 }

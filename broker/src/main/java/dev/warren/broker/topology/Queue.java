@@ -2,6 +2,7 @@ package dev.warren.broker.topology;
 
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.QueueSettings;
+import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,12 @@ public final class Queue extends Target {
 
   public QueueSettings settings() {
     return settings;
+  }
+
+  /** Whether a body of this size would not fit even if the queue were empty. */
+  public boolean isTooSmallFor(int bodySize) {
+    return bodySize > settings.maxMessageSize()
+        || (definition.type() != QueueType.STREAM && bodySize > settings.maxBytes());
   }
 
   /** Whether it holds the events for another site, and takes nothing else. */

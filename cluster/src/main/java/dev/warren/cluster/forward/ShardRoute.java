@@ -110,14 +110,19 @@ final class ShardRoute implements ShardPort {
   }
 
   private Request numbered(Request.Publish publish) {
-    if (publish.numbering() != null || publish.batch().count() == 0) {
+    if (publish.numbering() != null || publish.numbers() == 0) {
       return publish;
     }
     unansweredNumbers.add(nextNumber);
     var numbering = new Request.Numbering(sender, nextNumber, unansweredNumbers.iterator().next());
-    nextNumber += publish.batch().count();
+    nextNumber += publish.numbers();
     return new Request.Publish(
-        publish.ticket(), publish.batch(), publish.settles(), publish.confirmed(), numbering);
+        publish.ticket(),
+        publish.batch(),
+        publish.settles(),
+        publish.confirmed(),
+        numbering,
+        publish.transaction());
   }
 
   private Request keep(Client client, Request request) {

@@ -49,6 +49,10 @@ final class Wire {
             .writeLong(numbering.seenBelow())
             .writeBoolean(numbering.link());
       }
+      out.writeBoolean(publish.transaction() != null);
+      if (publish.transaction() != null) {
+        RecordCodec.write(out, publish.transaction());
+      }
       out.writeInt(publish.settles().size());
       for (Request.Settle settle : publish.settles()) {
         out.writeLong(settle.queueId()).writeInt(settle.consumerId());
@@ -80,6 +84,8 @@ final class Wire {
         in.readBoolean()
             ? new Request.Numbering(in.readLong(), in.readLong(), in.readLong(), in.readBoolean())
             : null;
+    Request.Transaction transaction =
+        in.readBoolean() ? RecordCodec.read(in, Request.Transaction.class) : null;
     List<Request.Settle> settles = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       var settle =
@@ -88,7 +94,8 @@ final class Wire {
       Arrays.setAll(settle.messageIds(), unused -> in.readLong());
       settles.add(settle);
     }
-    return new Request.Publish(ticket, PublishBatch.read(in), settles, confirmed, numbering);
+    return new Request.Publish(
+        ticket, PublishBatch.read(in), settles, confirmed, numbering, transaction);
   }
 
   static void write(ByteBuf out, Event event) {

@@ -6,6 +6,7 @@ import static dev.warren.launcher.terminal.Column.time;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.launcher.terminal.Terminal;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import picocli.CommandLine.Command;
@@ -68,7 +69,17 @@ public final class JobsCommand extends ApiCommand implements Runnable {
       job = command.api().get(Route.of("jobs", id));
     }
     String summary = progress(job);
-    command.print(job, () -> Terminal.say(summary));
+    List<String> reasons =
+        job.path("skipped_because")
+            .valueStream()
+            .map(each -> "  " + each.path("count") + " skipped: " + each.path("text").asText())
+            .toList();
+    command.print(
+        job,
+        () -> {
+          Terminal.say(summary);
+          reasons.forEach(Terminal::say);
+        });
     if (!state(job).equals("done")) {
       throw new Failure(
           Failure.Kind.REFUSED, "job " + id + ": " + job.path("error").asText(state(job)));

@@ -43,7 +43,9 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
           Column.of(
               "STATE", consumer -> consumer.path("attached").asBoolean() ? "attached" : "away"),
           number("NEXT OFFSET", "next_offset"),
-          number("LAG", "lag"));
+          number("LAG", "lag"),
+          number("MISSED", "missed"),
+          text("USER", "user"));
 
   @Override
   @Command(name = "list", description = "List streams with their size and largest lag.")
@@ -149,6 +151,18 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
             Route.of("queues", vhost(), name, "consumers", consumer),
             ReplayOptions.putTime(Json.object().put("offset", offset), "time", time));
     done("Moved consumer '" + consumer + "' of " + the("stream", name));
+  }
+
+  @Command(name = "reassign-consumer", description = "Give a consumer's name to another user.")
+  void reassignConsumer(
+      @Parameters(paramLabel = "STREAM") String name,
+      @Parameters(paramLabel = "CONSUMER") String consumer,
+      @Parameters(paramLabel = "USER") String user) {
+    api()
+        .put(
+            Route.of("queues", vhost(), name, "consumers", consumer),
+            Json.object().put("user", user));
+    done("Gave consumer '" + consumer + "' of " + the("stream", name) + " to user '" + user + "'");
   }
 
   @Command(

@@ -1,10 +1,15 @@
 package dev.warren.management.messages;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.codec.AmqpException;
 import dev.warren.management.http.Json;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +25,7 @@ public final class Job {
   private volatile long total;
   private final AtomicLong scanned = new AtomicLong();
   private final AtomicLong done = new AtomicLong();
-  private final AtomicLong skipped = new AtomicLong();
+  private final Map<SkipReason, Long> skipped = new ConcurrentSkipListMap<>();
 
   public Job(String action, String vhost, String queue, @Nullable String to, String user) {
     this.vhost = vhost;
@@ -40,9 +45,14 @@ public final class Job {
     }
   }
 
-  public void handled(long succeeded, long passedOver) {
-    done.addAndGet(succeeded);
-    skipped.addAndGet(passedOver);
+  void done(long messages) {
+    done.addAndGet(messages);
+  }
+
+  void skipped(SkipReason reason, long messages) {
+    if (messages > 0) {
+      skipped.merge(reason, messages, Long::sum);
+    }
   }
 
   void waitingFor(@Nullable String what) {
@@ -68,14 +78,25 @@ public final class Job {
 
   ObjectNode json() {
     // The state first, so that the counts of a job that has ended are its last.
-    return description
-        .deepCopy()
-        .put("state", state)
-        .put("total", total)
-        .put("scanned", scanned.get())
-        .put("done", done.get())
-        .put("skipped", skipped.get())
-        .put("waiting_for", isRunning() ? waitingFor : null)
-        .put("error", error);
+    ObjectNode json =
+        description
+            .deepCopy()
+            .put("state", state)
+            .put("total", total)
+            .put("scanned", scanned.get())
+            .put("done", done.get())
+            .put("waiting_for", isRunning() ? waitingFor : null)
+            .put("error", error);
+    Map<SkipReason, Long> reasons = new TreeMap<>(skipped);
+    ArrayNode list =
+        json.put("skipped", reasons.values().stream().mapToLong(Long::longValue).sum())
+            .putArray("skipped_because");
+    reasons.forEach(
+        (reason, count) ->
+            list.addObject()
+                .put("reason", reason.name().toLowerCase(Locale.ROOT))
+                .put("count", count)
+                .put("text", reason.text));
+    return json;
   }
 }

@@ -17,7 +17,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A job that copies part of a stream into one queue, up to where the stream ended at first. */
 final class Replay {
@@ -130,14 +129,14 @@ final class Replay {
             .thenAccept(
                 part -> {
                   job.scanned(part.next() - from, until - first);
-                  job.handled(part.copied(), 0);
+                  job.done(part.copied());
                   var unusedTimer =
                       request
                           .web()
                           .loop()
                           .schedule(
                               () -> step(session, stream, part.next()),
-                              pauseMs(part.obstacle()),
+                              pauseMs(part),
                               TimeUnit.MILLISECONDS);
                 })
             .exceptionally(
@@ -149,7 +148,10 @@ final class Replay {
   }
 
   /** A full queue holds the job up, and loses nothing. */
-  private long pauseMs(Event.@Nullable Obstacle obstacle) {
+  private long pauseMs(Event.Replayed part) {
+    // A queue that has just been filled may have been emptied as fast.
+    Event.Obstacle obstacle =
+        part.obstacle() == Event.Obstacle.FULL && part.copied() > 0 ? null : part.obstacle();
     job.waitingFor(obstacle == Event.Obstacle.FULL ? "room in queue '" + to + "'" : null);
     return obstacle == null
         ? 0

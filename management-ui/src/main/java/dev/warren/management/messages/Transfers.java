@@ -2,6 +2,7 @@ package dev.warren.management.messages;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.Backlog;
+import dev.warren.broker.client.Destination;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Delivery;
@@ -12,13 +13,7 @@ import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
@@ -33,6 +28,7 @@ public final class Transfers {
   private final @Nullable String to;
   private final BiPredicate<Backlog, Delivery> wanted;
   private final Job job;
+  private final boolean byId;
 
   /** How many selected messages have not been met yet. */
   private long left = Long.MAX_VALUE;
@@ -41,7 +37,7 @@ public final class Transfers {
     Fields given = request.fields();
     String action = given.text("action");
     how =
-        Arrays.stream(Handling.values())
+        Stream.of(Handling.REDRIVE, Handling.MOVE, Handling.COPY, Handling.DELETE)
             .filter(each -> each.name().toLowerCase(Locale.ROOT).equals(action))
             .findAny()
             .orElseThrow(
@@ -59,6 +55,7 @@ public final class Transfers {
           "putting messages into a queue needs write access to 'amq.default'");
     }
     wanted = selection(given);
+    byId = given.has("ids");
     job =
         new Job(action, request.path("vhost"), request.queue().name(), to, request.caller().name());
     request.auditAs(action + " " + request.path("name") + (to == null ? "" : " to " + to));
@@ -105,39 +102,25 @@ public final class Transfers {
   }
 
   private CompletableFuture<Void> run(Backlog backlog) {
-    return Walk.fromTheStart(
-        backlog,
-        Walk.PAGE_MESSAGES,
-        page ->
-            job.isCancelled() ? CompletableFuture.completedFuture(false) : handle(backlog, page));
+    Sending sending = new Sending(job, backlog);
+    return Walk.fromTheStart(backlog, Walk.PAGE_MESSAGES, page -> handle(backlog, sending, page))
+        .thenRun(() -> job.skipped(SkipReason.GONE, byId && !job.isCancelled() ? left : 0));
   }
 
-  private CompletableFuture<Boolean> handle(Backlog backlog, Event.Seen page) {
+  private CompletableFuture<Boolean> handle(Backlog backlog, Sending sending, Event.Seen page) {
     job.scanned(page.deliveries().list().size(), page.total());
-    Map<Optional<String>, List<Long>> byTarget = new LinkedHashMap<>();
+    Destination forAll = how == Handling.REDRIVE ? null : backlog.to(how, to);
     for (Delivery delivery : page.deliveries().list()) {
       if (wanted.test(backlog, delivery)) {
         left--;
-        String target = how == Handling.REDRIVE ? Backlog.originOf(delivery.message()) : to;
-        byTarget
-            .computeIfAbsent(Optional.ofNullable(target), key -> new ArrayList<>())
-            .add(delivery.messageId());
+        Destination destination = forAll != null ? forAll : backlog.redrive(delivery.message());
+        if (destination instanceof Destination.Queues queues) {
+          sending.add(queues, delivery.messageId());
+        } else {
+          job.skipped(SkipReason.of((Destination.Nowhere) destination), 1);
+        }
       }
     }
-    List<CompletableFuture<?>> transfers = new ArrayList<>();
-    byTarget.forEach(
-        (target, ids) -> {
-          if (how == Handling.REDRIVE && !target.map(backlog::canReach).orElse(false)) {
-            job.handled(0, ids.size());
-          } else {
-            long[] array = ids.stream().mapToLong(Long::longValue).toArray();
-            transfers.add(
-                backlog
-                    .transfer(how, target.orElse(null), array)
-                    .thenAccept(done -> job.handled(done, array.length - done)));
-          }
-        });
-    return CompletableFuture.allOf(transfers.toArray(CompletableFuture<?>[]::new))
-        .thenApply(done -> left > 0);
+    return sending.sendAll().thenApply(sent -> left > 0 && !job.isCancelled());
   }
 }

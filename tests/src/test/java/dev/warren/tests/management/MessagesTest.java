@@ -249,4 +249,25 @@ class MessagesTest extends BrokerTest {
     api.delete(path(queue) + "/pause").expect(204);
     assertThat(inbox.nextBodies(1)).containsExactly("waits");
   }
+
+  @Test
+  @WarrenOnly
+  void aJobPushesNothingOutAndSaysWhatItSkipped() throws Exception {
+    String source = queue();
+    String target = queue(Map.of("x-max-length", 3, "x-max-length-bytes", 20));
+    Messages.send(channel, target, "own");
+    Messages.send(channel, source, "held", "far larger than the target", "1", "2", "3", "4");
+    channel.basicGet(source, false);
+
+    JsonNode job = finish(source, "{\"action\":\"move\",\"all\":true,\"to\":\"" + target + "\"}");
+
+    assertThat(
+            job.path("skipped_because")
+                .valueStream()
+                .map(each -> each.path("reason").asText() + " " + each.path("count")))
+        .containsExactly("held 1", "full 2", "too_large 1");
+    assertThat(Messages.drain(channel, target)).containsExactly("own", "1", "2");
+    assertThat(Messages.drain(channel, source))
+        .containsExactly("far larger than the target", "3", "4");
+  }
 }

@@ -128,4 +128,21 @@ class ConsumerChoiceTest extends MessagingTest {
     channel.basicConsume(queue, false, Map.of("x-priority", priority), inbox);
     return inbox;
   }
+
+  @Test
+  @WarrenOnly
+  void aSingleActiveConsumerThatCancelsHandsOverOnceItHasSettled() throws Exception {
+    String queue = queue(Map.of("x-single-active-consumer", true));
+    send(channel, queue, "1", "2");
+    channel.basicQos(1);
+    Inbox first = Inbox.manualAck(channel, queue);
+    Delivery held = first.next();
+    Inbox second = Inbox.autoAck(connection.createChannel(), queue);
+
+    channel.basicCancel(first.tag());
+    assertThat(channel.messageCount(queue)).isEqualTo(1);
+    requeue(held);
+
+    assertThat(second.nextBodies(2)).containsExactly("1", "2");
+  }
 }

@@ -9,11 +9,14 @@ import static dev.warren.tests.messaging.Headers.headersOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
+import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.QueueType;
 import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.streams.Streams;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,9 +53,66 @@ class DeliveryLimitTest extends MessagingTest {
   }
 
   @Test
+  void byDefaultAMessageIsDeadLetteredAfterTwentyFailures() throws Exception {
+    String dead = queue();
+    String queue = queueDyingInto(dead, QueueType.QUORUM, Map.of());
+    Inbox inbox = Inbox.manualAck(channel, queue);
+    send(channel, queue, "x");
+
+    fail(inbox, "x", 21);
+
+    assertThat(deathsOf(take(dead))).extracting("reason").containsExactly("delivery_limit");
+    assertThat(inbox.unread()).isEmpty();
+  }
+
+  @Test
   @WarrenOnly
-  void thereIsNoDefaultLimit() throws Exception {
-    assertOutlastsThirtyFailures(queue(QueueType.QUORUM));
+  void withoutADeadLetterExchangeItStepsAsideAndIsKept(Api api) throws Exception {
+    String queue = queue(QueueType.QUORUM);
+    send(channel, queue, "poison", "1", "2");
+    channel.basicQos(1);
+    Inbox inbox = Inbox.manualAck(channel, queue);
+
+    fail(inbox, "poison", 21);
+
+    assertThat(inbox.nextBodies(1)).containsExactly("1");
+    JsonNode waiting = api.read("/api/queues/%2F/" + queue).path("waiting");
+    assertThat(waiting.path("failures").asInt()).isEqualTo(21);
+    assertThat(waiting.path("in_order").asBoolean()).isFalse();
+    channel.basicQos(0);
+    assertThat(Inbox.manualAck(channel, queue).nextBodies(2))
+        .containsExactlyInAnyOrder("poison", "2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  @WarrenOnly
+  void whereOrderIsPromisedItStaysInPlaceAndTheQueueSaysSo(boolean keyed, Api api)
+      throws Exception {
+    String queue =
+        queue(
+            QueueType.QUORUM,
+            keyed ? Map.of("x-key-header", "id") : Map.of("x-single-active-consumer", true));
+    Streams.put(channel, queue, "7=poison", "7=next");
+    channel.basicQos(1);
+    Inbox inbox = Inbox.manualAck(channel, queue);
+
+    fail(inbox, "7=poison", 24);
+
+    Delivery last = inbox.next();
+    assertThat(api.read("/api/queues/%2F/" + queue).at("/waiting/text").asText())
+        .contains("failed 24 times", "wait behind it");
+    ack(last);
+    assertThat(inbox.nextBodies(1)).containsExactly("7=next");
+    assertThat(api.read("/api/queues/%2F/" + queue).has("waiting")).isFalse();
+  }
+
+  private void fail(Inbox inbox, String body, int times) throws Exception {
+    for (int failed = 0; failed < times; failed++) {
+      Delivery delivery = inbox.next();
+      assertThat(text(delivery.getBody())).isEqualTo(body);
+      requeue(delivery);
+    }
   }
 
   @ParameterizedTest

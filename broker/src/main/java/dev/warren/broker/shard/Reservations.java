@@ -1,0 +1,69 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.policy.Overflow;
+import dev.warren.broker.policy.QueueSettings;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.port.Room;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Sets a queue's free room aside for jobs and links, which can then send from any shard without
+ * being refused. Publishers do not look at it, so it costs them nothing and never nacks them.
+ */
+final class Reservations {
+  /** A holder that has died never releases its room. */
+  private static final long LONGEST_MS = 30_000;
+
+  private record Reservation(long queueId, long holder, Room room, long untilMs) {}
+
+  private final Office office;
+  private final List<Reservation> held = new ArrayList<>();
+
+  Reservations(Office office) {
+    this.office = office;
+  }
+
+  Event.Reserved reserve(LiveQueue queue, Request.Reserve request) {
+    held.removeIf(
+        each ->
+            each.untilMs <= office.nowMs
+                || (each.holder == request.holder() && each.queueId == queue.id()));
+    Room free = freeIn(queue, request.mayDropHead());
+    if (free.equals(Room.UNLIMITED)) {
+      return new Event.Reserved(request.ticket(), free);
+    }
+    for (Reservation other : held) {
+      free = other.queueId == queue.id() ? free.minus(other.room) : free;
+    }
+    Room granted = free.min(request.wanted());
+    if (granted.messages() > 0) {
+      // Bytes that nothing limits are not set aside, or one holder would keep them from all others.
+      Room kept =
+          queue.settings.maxBytes() == QueueSettings.UNLIMITED
+              ? new Room(granted.messages(), 0)
+              : granted;
+      held.add(new Reservation(queue.id(), request.holder(), kept, office.nowMs + LONGEST_MS));
+    }
+    return new Event.Reserved(request.ticket(), granted);
+  }
+
+  private Room freeIn(LiveQueue queue, boolean mayDropHead) {
+    QueueSettings settings = queue.settings;
+    boolean usesKeyRoom =
+        settings.dedupWindowMs() > 0 || (queue.isStream() && settings.keyHeader() != null);
+    Room limit = new Room(settings.maxLength(), settings.maxBytes());
+    if (usesKeyRoom && office.state.keyRoom().isFull()) {
+      return Room.NONE;
+    } else if (queue.isStream()
+        || limit.equals(Room.UNLIMITED)
+        || (mayDropHead && settings.overflow() == Overflow.DROP_HEAD)) {
+      return Room.UNLIMITED;
+    }
+    // Part of a moving queue is in another shard, so its length is not known here.
+    return queue.leaving || queue.isArriving()
+        ? Room.NONE
+        : limit.minus(new Room(queue.state.readyMessages(), queue.state.readyBytes()));
+  }
+}
