@@ -130,7 +130,7 @@ public final class ManagementServer implements AutoCloseable {
       Authentication authentication = new Authentication(broker, options, web);
       Routes routes = new Routes();
       declare(routes, authentication);
-      dispatcher = new Dispatcher(broker, options, web, authentication, routes, audit::record);
+      dispatcher = new Dispatcher(broker, options, web, authentication, routes, audit);
     }
     return dispatcher;
   }

@@ -4,20 +4,19 @@ import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.port.UntilStopped;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.TopologyLog;
+import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Service;
-import dev.warren.codec.AmqpException;
-import dev.warren.codec.ReplyCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -46,7 +45,10 @@ public final class Proposer implements TopologyLog, AutoCloseable {
   private final Supplier<@Nullable String> alarm;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "warren-topology"));
-  private final Map<Object, CompletableFuture<Void>> impatient = new ConcurrentHashMap<>();
+
+  /** What gives up on each commit that a client waits for. */
+  private final Set<Runnable> impatient = ConcurrentHashMap.newKeySet();
+
   private final Courier changes = new Courier();
   private final Courier renewals = new Courier();
   private volatile boolean draining;
@@ -113,10 +115,11 @@ public final class Proposer implements TopologyLog, AutoCloseable {
   }
 
   public CompletableFuture<Void> commitOrGiveUp(List<RosterChange> roster, List<Change> wanted) {
-    CompletableFuture<Void> done = commit(roster, wanted);
-    Object key = new Object();
-    impatient.put(key, done);
-    return done.whenComplete((none, failure) -> impatient.remove(key));
+    CompletableFuture<Void> made = commit(roster, wanted);
+    CompletableFuture<Void> answer = made.copy();
+    Runnable giveUp = () -> answer.completeExceptionally(new UnconfirmedChange(made));
+    impatient.add(giveUp);
+    return answer.whenComplete((none, failure) -> impatient.remove(giveUp));
   }
 
   @Override
@@ -150,11 +153,7 @@ public final class Proposer implements TopologyLog, AutoCloseable {
       changes.send(proposal);
     }
     if (group.leases.lapsedForNs() > PATIENCE_NS) {
-      AmqpException reason =
-          new AmqpException(
-              ReplyCode.INTERNAL_ERROR,
-              "this node cannot reach a majority of its cluster. The change is made if it can again");
-      impatient.values().forEach(waiting -> waiting.completeExceptionally(reason));
+      impatient.forEach(Runnable::run);
     }
   }
 

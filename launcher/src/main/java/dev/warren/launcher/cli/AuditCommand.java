@@ -34,6 +34,7 @@ public final class AuditCommand extends ApiCommand implements Runnable {
         text("FROM", "address"),
         text("NODE", "node"),
         text("ACTION", "action"),
+        text("OUTCOME", "outcome"),
         text("VHOST", "vhost"),
         text("TARGET", "target"));
   }

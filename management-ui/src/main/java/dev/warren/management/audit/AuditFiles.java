@@ -3,7 +3,9 @@ package dev.warren.management.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.management.http.Json;
+import dev.warren.storage.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -13,25 +15,66 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One node's entries, a line each, in a current file and the one before it. Used by one thread. */
+/**
+ * The entries that one node has made, a line each and with rising numbers, in a current file and
+ * the one before it. Used by one thread.
+ */
 final class AuditFiles {
+  static final String NUMBER = "number";
+
+  private static final int RECENT_ENTRIES = 64;
+
+  private final Path directory;
   private final Path current;
   private final Path previous;
   private final long fileBytes;
+
+  /** So that a peer that keeps up is served without reading the files. */
+  private final Deque<ObjectNode> recent = new ArrayDeque<>();
+
   private boolean appendedBefore;
 
-  AuditFiles(Path dataDirectory, long fileBytes) {
-    this.current = dataDirectory.resolve("audit.jsonl");
-    this.previous = dataDirectory.resolve("audit.1.jsonl");
+  AuditFiles(Path directory, String name, long fileBytes) throws IOException {
+    this.directory = directory;
+    this.current = directory.resolve(name + ".jsonl");
+    this.previous = directory.resolve(name + ".1.jsonl");
     this.fileBytes = fileBytes;
+    read(this::remember);
   }
 
-  void append(String line) throws IOException {
+  static long numberOf(JsonNode entry) {
+    return entry.path(NUMBER).asLong();
+  }
+
+  /** It follows the clock, so that a node which has lost its last entries uses no number twice. */
+  static long numberAfter(long last, JsonNode entry) {
+    return Math.max(last + 1, entry.path("time").asLong() * 1_000);
+  }
+
+  @Nullable ObjectNode last() {
+    return recent.peekLast();
+  }
+
+  long lastNumber() {
+    return recent.isEmpty() ? 0 : numberOf(recent.getLast());
+  }
+
+  private void remember(ObjectNode entry) {
+    recent.add(entry);
+    if (recent.size() > RECENT_ENTRIES) {
+      recent.remove();
+    }
+  }
+
+  /** Returns once they are synced. */
+  void append(List<ObjectNode> entries) throws IOException {
     if (Files.exists(current) && Files.size(current) >= fileBytes) {
       Files.move(current, previous, StandardCopyOption.ATOMIC_MOVE);
     }
@@ -40,34 +83,62 @@ final class AuditFiles {
             current,
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
-      // A crash or a full disk may have left half a line, which must not swallow this one.
-      boolean inDoubt = !appendedBefore && file.size() > 0;
+      boolean isNew = file.size() == 0;
+      // A crash or a full disk may have left half a line, which must not swallow the next one.
+      StringBuilder lines = new StringBuilder(appendedBefore || isNew ? "" : "\n");
+      entries.forEach(entry -> lines.append(entry).append('\n'));
       appendedBefore = false;
-      ByteBuffer bytes = UTF_8.encode((inDoubt ? "\n" : "") + line + "\n");
-      while (bytes.hasRemaining()) {
+      for (ByteBuffer bytes = UTF_8.encode(lines.toString()); bytes.hasRemaining(); ) {
         file.write(bytes);
+      }
+      entries.forEach(this::remember);
+      file.force(false);
+      if (isNew) {
+        Disk.UNWATCHED.forceDirectory(directory);
       }
       appendedBefore = true;
     }
   }
 
-  /** Gives each whole entry to {@code reader}, oldest first. */
-  void read(Consumer<JsonNode> reader) throws IOException {
+  /** Gives each entry with a higher number to {@code reader}, oldest first. */
+  void readAfter(long number, Consumer<ObjectNode> reader) throws IOException {
+    Consumer<ObjectNode> later =
+        entry -> {
+          if (numberOf(entry) > number) {
+            reader.accept(entry);
+          }
+        };
+    if (recent.size() < RECENT_ENTRIES || numberOf(recent.getFirst()) <= number) {
+      recent.forEach(entry -> later.accept(entry.deepCopy()));
+    } else {
+      read(later);
+    }
+  }
+
+  private void read(Consumer<ObjectNode> reader) throws IOException {
+    long last = 0;
     for (Path file : List.of(previous, current)) {
-      if (Files.exists(file)) {
-        new String(Files.readAllBytes(file), UTF_8)
-            .lines()
-            .flatMap(AuditFiles::parse)
-            .forEach(reader);
+      String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
+      for (String line : text.lines().toList()) {
+        ObjectNode entry = parse(line);
+        if (entry != null && !entry.has(NUMBER)) {
+          // Format version 1 has neither numbers nor changes that were not confirmed.
+          entry.put(NUMBER, numberAfter(last, entry)).put("outcome", "done");
+        }
+        // A write that failed halfway is repeated whole.
+        if (entry != null && numberOf(entry) > last) {
+          last = numberOf(entry);
+          reader.accept(entry);
+        }
       }
     }
   }
 
-  private static Stream<JsonNode> parse(String line) {
+  private static @Nullable ObjectNode parse(String line) {
     try {
-      return Stream.of(Json.parse(line.getBytes(UTF_8))).filter(JsonNode::isObject);
+      return Json.parse(line.getBytes(UTF_8)) instanceof ObjectNode entry ? entry : null;
     } catch (UncheckedIOException torn) {
-      return Stream.empty();
+      return null;
     }
   }
 }

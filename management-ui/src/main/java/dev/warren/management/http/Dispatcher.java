@@ -11,12 +11,19 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each request through its route: site, login, rule, body, handler, audit and answer. */
 public final class Dispatcher {
+  /** Notes a request, if its route has an action. The futures never fail. */
+  public interface Audit {
+    CompletableFuture<Void> done(Request request);
+
+    /** The request has failed in a way that leaves open whether it has taken effect, or will. */
+    CompletableFuture<Void> unconfirmed(Request request, Throwable failure);
+  }
+
   /** How long the rest of a refused body is discarded, so that its sender gets to read why. */
   private static final long LINGER_SECONDS = 2;
 
@@ -27,7 +34,7 @@ public final class Dispatcher {
   private final Authentication authentication;
   private final Bodies bodies;
   private final Router router;
-  private final Function<Request, CompletableFuture<Void>> audit;
+  private final Audit audit;
 
   public Dispatcher(
       Broker broker,
@@ -35,7 +42,7 @@ public final class Dispatcher {
       Web web,
       Authentication authentication,
       Routes routes,
-      Function<Request, CompletableFuture<Void>> audit) {
+      Audit audit) {
     this.audit = audit;
     this.broker = broker;
     this.web = web;
@@ -84,9 +91,7 @@ public final class Dispatcher {
     var unused =
         CompletableFuture.completedFuture(context)
             .thenCompose(same -> admit(route, context, answered))
-            .thenCompose(
-                request ->
-                    route.handler().apply(request).thenCompose(answer -> audited(request, answer)))
+            .thenCompose(this::runAudited)
             .exceptionally(failure -> HttpError.of(failure).answer())
             .thenAcceptAsync(
                 answer ->
@@ -95,9 +100,23 @@ public final class Dispatcher {
                 web.loop());
   }
 
-  private CompletableFuture<Answer> audited(Request request, Answer answer) {
+  private CompletableFuture<Answer> runAudited(Request request) {
+    return CompletableFuture.completedFuture(request)
+        .thenCompose(request.route().handler())
+        .thenCompose(answer -> answered(request, answer))
+        .exceptionallyCompose(failure -> failed(request, failure));
+  }
+
+  private CompletableFuture<Answer> answered(Request request, Answer answer) {
     return answer.status() < 300
-        ? audit.apply(request).thenApply(noted -> answer)
+        ? audit.done(request).thenApply(noted -> answer)
+        : CompletableFuture.completedFuture(answer);
+  }
+
+  private CompletableFuture<Answer> failed(Request request, Throwable failure) {
+    Answer answer = HttpError.of(failure).answer();
+    return answer.status() >= 500
+        ? audit.unconfirmed(request, failure).thenApply(noted -> answer)
         : CompletableFuture.completedFuture(answer);
   }
 
@@ -133,7 +152,7 @@ public final class Dispatcher {
             ? CompletableFuture.completedFuture(new byte[0])
             : bodies.read(context, caller == null);
     return read.thenApply(
-        body -> new Request(broker, web, route, context, caller, body, answered, audit));
+        body -> new Request(broker, web, route, context, caller, body, answered, audit::done));
   }
 
   private Future<Void> send(HttpServerRequest http, Answer answer) {

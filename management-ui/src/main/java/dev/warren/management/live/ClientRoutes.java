@@ -1,5 +1,7 @@
 package dev.warren.management.live;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.insight.ConnectionReport;
 import dev.warren.broker.insight.Question;
@@ -138,14 +140,41 @@ final class ClientRoutes {
   private static Answer close(Request request) {
     Client client = named(request);
     requireOwnOr(Tag.ADMINISTRATOR, request, client.report().user());
+    request.auditIn(client.report().vhost());
+    request.auditAs(describe(client));
     request.broker().insight().closeConnection(client.name(), reason(request)).join();
     return Answer.NO_CONTENT;
   }
 
   private static Answer closeAllOfUser(Request request) {
     requireOwnOr(Tag.ADMINISTRATOR, request, request.path("user"));
-    request.broker().insight().closeConnectionsOf(request.path("user"), reason(request)).join();
+    String user = request.path("user");
+    List<Client> clients =
+        Client.all(Reports.ask(request, Question.about(Part.CONNECTIONS))).stream()
+            .filter(client -> client.report().user().equals(user))
+            .toList();
+    if (clients.stream().map(client -> client.report().vhost()).distinct().count() == 1) {
+      request.auditIn(clients.get(0).report().vhost());
+    }
+    request.auditAs(
+        "all %d of user '%s'%s"
+            .formatted(
+                clients.size(),
+                user,
+                clients.stream().map(client -> "; " + describe(client)).collect(joining())));
+    request.broker().insight().closeConnectionsOf(user, reason(request)).join();
     return Answer.NO_CONTENT;
+  }
+
+  /** Its name is only two addresses, which say nothing once it has gone. */
+  private static String describe(Client client) {
+    String given = client.report().endpoint().clientProperties().text("connection_name");
+    return "%s (user '%s', vhost '%s'%s)"
+        .formatted(
+            client.name(),
+            client.report().user(),
+            client.report().vhost(),
+            given == null ? "" : ", name '" + given + "'");
   }
 
   private static String reason(Request request) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
@@ -54,20 +55,51 @@ class AuditTest {
   }
 
   @Test
-  void anyNodeShowsAllAndNamesThoseThatAreSilent() throws Exception {
+  void aClosedConnectionIsDescribed(WarrenProcess warren) throws Exception {
+    Api api = warren.start().api();
+    Connection one = warren.broker().factory().newConnection("billing");
+    String name = api.read("/api/connections").at("/0/name").asText();
+    api.delete("/api/connections/" + Api.encode(name)).expect(204);
+    eventually(() -> assertThat(api.read("/api/connections")).isEmpty());
+    Connection other = warren.broker().factory().newConnection("crm");
+    api.delete("/api/connections/username/guest").expect(204);
+    one.abort();
+    other.abort();
+
+    JsonNode entries = api.read("/api/audit");
+    assertThat(column(entries, "vhost")).containsExactly("/", "/");
+    assertThat(entries.at("/0/target").asText()).contains("all 1 of user 'guest'", "name 'crm'");
+    assertThat(entries.at("/1/target").asText())
+        .isEqualTo(name + " (user 'guest', vhost '/', name 'billing')");
+  }
+
+  @Test
+  void entriesOutliveTheirNodeAndTheLossOfTheMajority() throws Exception {
     WarrenCluster cluster = CLUSTERS.of(3).start();
     cluster.node(2).api().put("/api/vhosts/hr", "").expect(201);
     cluster.node(3).api().put("/api/queues/hr/q", json("{'durable':true}")).expect(201);
     Api first = cluster.node(1).api();
-    eventually(
-        () -> assertThat(column(first.read("/api/audit"), "node")).containsExactly("n3", "n2"));
-
+    assertThat(column(first.read("/api/audit"), "node")).containsExactly("n3", "n2");
+    cluster.nodes().forEach(cluster::awaitVotes);
     cluster.node(3).kill();
+    cluster.node(2).kill();
+    JsonNode page = first.read("/api/audit?page=1");
+    assertThat(column(page.path("items"), "node")).containsExactly("n3", "n2");
+    assertThat(page.path("missing_nodes")).hasToString(json("['n2','n3']"));
+    assertThat(Cli.of(first).run("audit").expect(0).err()).contains("no answer from nodes n2, n3");
+
+    first.put("/api/vhosts/late", "").expect(503);
+    first.put("/api/exchanges/hr/late", json("{'type':'fanout','durable':true}")).expect(503);
+    assertThat(column(first.read("/api/audit?name=late"), "outcome"))
+        .containsExactly("unconfirmed", "unconfirmed");
+    Api second = cluster.node(2).start().api();
     eventually(
-        () -> {
-          JsonNode page = first.read("/api/audit?page=1");
-          assertThat(column(page.path("items"), "action")).containsExactly("vhost.put");
-          assertThat(page.path("missing_nodes")).hasToString(json("['n3']"));
-        });
+        () ->
+            assertThat(column(second.read("/api/audit?name=late"), "outcome"))
+                .containsExactly("done", "done"));
+    second.get("/api/exchanges/hr/late").expect(200);
+
+    first.delete("/api/nodes/n3").expect(204);
+    assertThat(column(second.read("/api/audit?name=queue.put"), "node")).containsExactly("n3");
   }
 }

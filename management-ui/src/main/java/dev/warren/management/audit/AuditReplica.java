@@ -1,0 +1,111 @@
+package dev.warren.management.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.Nodes;
+import dev.warren.broker.insight.Gathering;
+import dev.warren.management.http.Json;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs this node's {@link AuditStore}, and fetches what it lacks from the other nodes. It does not
+ * use the topology's log, because entries must also be made while there is no majority.
+ */
+final class AuditReplica implements AutoCloseable {
+  private static final String LACKED = "audit.lacked";
+  private static final String FETCH = "audit.fetch";
+  private static final long FILE_BYTES = 4 << 20;
+  private static final long ANSWER_MS = 2_000;
+  private static final long INTERVAL_MS = 5_000;
+  private static final long STOP_MS = 5_000;
+
+  interface Work<T> {
+    T on(AuditStore store) throws IOException;
+  }
+
+  private final Nodes nodes;
+  private final Path directory;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-audit", true));
+
+  /** Read at its first use, so that a start does not pay for it. */
+  private @Nullable AuditStore store;
+
+  private CompletableFuture<?> routineFetch = CompletableFuture.completedFuture(null);
+
+  AuditReplica(Nodes nodes, Path directory) {
+    this.nodes = nodes;
+    this.directory = directory;
+    nodes.serve(LACKED, numbers -> run(own -> Json.bytes(own.lackedBy(Json.parse(numbers)))));
+    nodes.serve(FETCH, from -> fetch(new String(from, UTF_8)).thenApply(done -> new byte[0]));
+    // A peer that fails is asked again in the next round.
+    var unused =
+        thread.scheduleWithFixedDelay(
+            () -> routineFetch = routineFetch.isDone() ? fetchFromAll() : routineFetch,
+            INTERVAL_MS,
+            INTERVAL_MS,
+            TimeUnit.MILLISECONDS);
+  }
+
+  <T> CompletableFuture<T> run(Work<T> work) {
+    return CompletableFuture.completedFuture(work)
+        .thenComposeAsync(
+            same -> {
+              try {
+                if (store == null) {
+                  store = new AuditStore(directory, FILE_BYTES);
+                }
+                return CompletableFuture.completedFuture(work.on(store));
+              } catch (IOException e) {
+                return CompletableFuture.failedFuture(e);
+              }
+            },
+            thread);
+  }
+
+  /** Completes with the other nodes that, in time, have given all that this one lacked. */
+  CompletableFuture<List<String>> fetchFromAll() {
+    return Gathering.fromOthers(
+        nodes, ANSWER_MS, node -> fetch(node).thenApply(done -> List.of(node)));
+  }
+
+  /** Completes with the other nodes that, in time, have copied all that this one has. */
+  CompletableFuture<List<String>> copyToAll() {
+    byte[] self = nodes.self().getBytes(UTF_8);
+    return Gathering.fromOthers(
+        nodes, ANSWER_MS, node -> nodes.call(node, FETCH, self).thenApply(done -> List.of(node)));
+  }
+
+  private CompletableFuture<Void> fetch(String node) {
+    return run(AuditStore::lastNumbers)
+        .thenCompose(numbers -> nodes.call(node, LACKED, Json.bytes(numbers)))
+        .thenCompose(answer -> run(own -> keep(own, Json.parse(answer))))
+        .thenCompose(kept -> kept ? fetch(node) : CompletableFuture.completedFuture(null));
+  }
+
+  private static boolean keep(AuditStore own, JsonNode batch) throws IOException {
+    if (!batch.isEmpty()) {
+      own.copy(batch);
+    }
+    return !batch.isEmpty();
+  }
+
+  @Override
+  public void close() {
+    thread.shutdown();
+    try {
+      thread.awaitTermination(STOP_MS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

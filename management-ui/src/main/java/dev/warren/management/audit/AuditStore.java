@@ -1,0 +1,138 @@
+package dev.warren.management.audit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.management.http.Json;
+import dev.warren.storage.Directories;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * This node's entries, and its copies of those of other nodes. A log has one author, so a copy is
+ * described by its last number. Its id goes with the data, so a node that is replaced under the
+ * same name begins a new log. Used by one thread.
+ */
+final class AuditStore {
+  private static final String LOG = "log";
+  private static final String REPLACES = "replaces";
+  private static final String ID = "[0-9a-f-]{36}";
+  private static final Pattern COPY = Pattern.compile("audit\\.(" + ID + ")(\\.1)?\\.jsonl");
+  private static final int BATCH_ENTRIES = 2_000;
+
+  private final Path directory;
+  private final long fileBytes;
+  private final String ownId;
+  private final AuditFiles own;
+  private final Map<String, AuditFiles> logs = new TreeMap<>();
+
+  AuditStore(Path directory, long fileBytes) throws IOException {
+    this.directory = directory;
+    this.fileBytes = fileBytes;
+    this.own = new AuditFiles(directory, "audit", fileBytes);
+    ObjectNode last = own.last();
+    // Entries of format version 1 name no log, and must get the same id at every start.
+    this.ownId =
+        last == null
+            ? UUID.randomUUID().toString()
+            : last.path(LOG).asText(UUID.nameUUIDFromBytes(Json.bytes(last)).toString());
+    logs.put(ownId, own);
+    for (Path file : Directories.list(directory)) {
+      Matcher copy = COPY.matcher(file.getFileName().toString());
+      if (copy.matches()) {
+        open(copy.group(1));
+      }
+    }
+  }
+
+  private AuditFiles open(String id) throws IOException {
+    AuditFiles log = logs.get(id);
+    if (log == null) {
+      log = new AuditFiles(directory, "audit." + id, fileBytes);
+      logs.put(id, log);
+    }
+    return log;
+  }
+
+  /**
+   * Adds an entry of this node, and returns its number.
+   *
+   * @param replaces the number of an entry that it is shown in place of, or zero
+   */
+  long add(ObjectNode entry, long replaces) throws IOException {
+    long number = AuditFiles.numberAfter(own.lastNumber(), entry);
+    ObjectNode stored = entry.deepCopy().put(LOG, ownId).put(AuditFiles.NUMBER, number);
+    own.append(List.of(replaces == 0 ? stored : stored.put(REPLACES, replaces)));
+    return number;
+  }
+
+  /** The last number of each log, by its id. */
+  ObjectNode lastNumbers() {
+    ObjectNode numbers = Json.object();
+    logs.forEach((id, log) -> numbers.put(id, log.lastNumber()));
+    return numbers;
+  }
+
+  /** The next entries of one log that a store with these last numbers lacks. Empty if none. */
+  ObjectNode lackedBy(JsonNode lastNumbers) throws IOException {
+    for (Map.Entry<String, AuditFiles> log : logs.entrySet()) {
+      ArrayNode batch = Json.array(List.of());
+      log.getValue()
+          .readAfter(
+              lastNumbers.path(log.getKey()).asLong(),
+              entry -> {
+                if (batch.size() < BATCH_ENTRIES) {
+                  batch.add(entry);
+                }
+              });
+      if (!batch.isEmpty()) {
+        return Json.object().put(LOG, log.getKey()).set("entries", batch);
+      }
+    }
+    return Json.object();
+  }
+
+  /** Keeps what another store's {@link #lackedBy} gave. Two peers may give the same. */
+  void copy(JsonNode batch) throws IOException {
+    String id = batch.path(LOG).asText();
+    if (!id.matches(ID)) {
+      throw new IOException("'" + id + "' is not the id of an audit log");
+    }
+    AuditFiles log = open(id);
+    List<ObjectNode> fresh = new ArrayList<>();
+    for (JsonNode entry : batch.path("entries")) {
+      if (AuditFiles.numberOf(entry) > log.lastNumber()) {
+        fresh.add((ObjectNode) entry);
+      }
+    }
+    if (!fresh.isEmpty()) {
+      log.append(fresh);
+    }
+  }
+
+  /** Gives the entries as a user sees them to {@code reader}, each log's oldest first. */
+  void read(Consumer<ObjectNode> reader) throws IOException {
+    for (AuditFiles log : logs.values()) {
+      Map<Long, ObjectNode> byNumber = new LinkedHashMap<>();
+      log.readAfter(
+          0,
+          entry -> {
+            byNumber.remove(entry.path(REPLACES).asLong());
+            byNumber.put(AuditFiles.numberOf(entry), entry);
+          });
+      byNumber
+          .values()
+          .forEach(
+              entry -> reader.accept(entry.without(List.of(LOG, AuditFiles.NUMBER, REPLACES))));
+    }
+  }
+}
