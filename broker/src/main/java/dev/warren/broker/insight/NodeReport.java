@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param shards those that answered for their queues
  * @param lacksQueues whether a shard that this node leads did not answer, or one that it has a copy
  *     of has no leader
+ * @param lacksConnections whether a thread of some of its connections did not answer
  * @param partialMomentsMs the moments asked about at which it lacked queues, or did not run yet
  */
 public record NodeReport(
@@ -27,6 +28,7 @@ public record NodeReport(
     List<VhostReport> history,
     List<String> shards,
     boolean lacksQueues,
+    boolean lacksConnections,
     List<Long> partialMomentsMs) {
 
   public Depth depth() {

@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Answers questions about this node: its own clients, and the queues that it leads. */
 final class Reporter {
@@ -61,15 +62,21 @@ final class Reporter {
             ? nodes.led().stream().map(shard -> survey(shard, question, routine)).toList()
             : List.of();
     boolean leaderless = question.needsShards() && hasQueueWithoutLeader();
+    AtomicBoolean lacksConnections = new AtomicBoolean();
     CompletableFuture<List<ConnectionReport>> connections =
         question.asks(Part.CONNECTIONS)
-            ? sessions.report(question)
+            ? sessions.report(question, () -> lacksConnections.set(true))
             : CompletableFuture.completedFuture(List.of());
     return Gathering.all(surveys)
         .thenCombineAsync(
             connections,
             (shards, open) ->
-                assemble(question, shards, leaderless || shards.size() < surveys.size(), open),
+                assemble(
+                    question,
+                    shards,
+                    leaderless || shards.size() < surveys.size(),
+                    open,
+                    lacksConnections.get()),
             worker);
   }
 
@@ -104,7 +111,8 @@ final class Reporter {
       Question question,
       List<Event.Surveyed> shards,
       boolean lacksQueues,
-      List<ConnectionReport> connections) {
+      List<ConnectionReport> connections,
+      boolean lacksConnections) {
     long nowMs = services.clock().millis();
     List<VhostReport> vhosts =
         question.asks(Part.VHOSTS) ? vhosts(question, shards, nowMs) : List.of();
@@ -122,6 +130,7 @@ final class Reporter {
         histories.answer(question),
         shards.stream().map(Event.Surveyed::shard).toList(),
         lacksQueues,
+        lacksConnections,
         histories.partialAmong(question.timesMs()));
   }
 

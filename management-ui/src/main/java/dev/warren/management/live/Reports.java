@@ -35,7 +35,8 @@ final class Reports {
             .filter(queue -> !surveyed.containsAll(queue.definition().shards()))
             .filter(queue -> request.topology().queue(queue.id()) != null)
             .count();
-    List<String> answered = reports.stream().map(NodeReport::node).toList();
+    List<String> answered =
+        reports.stream().filter(node -> !node.lacksConnections()).map(NodeReport::node).toList();
     Gaps gaps = Gaps.of(request.broker().nodes(), answered, missing);
     gaps.mark(request);
     return new Gathered(reports, gaps);

@@ -48,9 +48,11 @@ final class ObjectMetrics {
     exchanges(out.ofOne(report.flow()));
     bytes(out.ofOne(report.flow()));
     channelCounts(out.ofOne(report.flow()));
-    channels(
-        out.ofOne(
-            report.connections().stream().flatMap(each -> each.channels().stream()).toList()));
+    if (!report.lacksConnections()) {
+      channels(
+          out.ofOne(
+              report.connections().stream().flatMap(each -> each.channels().stream()).toList()));
+    }
   }
 
   void addEach(NodeReport report, Topology topology, long nowMs) {
