@@ -21,7 +21,10 @@ final class RoomReservation {
       Function<Room, CompletableFuture<T>> step) {
     long holder = QueueDefinition.newId();
     Room wanted = new Room(messages, Long.MAX_VALUE);
-    List<Queue> limited = targets.stream().filter(queue -> queue.settings().canBeFull()).toList();
+    List<Queue> limited =
+        targets.stream()
+            .filter(queue -> queue.settings().limitsLength() || queue.settings().usesKeyRoom())
+            .toList();
     CompletableFuture<Room> least = CompletableFuture.completedFuture(Room.UNLIMITED);
     for (Queue queue : limited) {
       least =

@@ -124,12 +124,17 @@ public record QueueSettings(
     return table.build();
   }
 
-  /** Whether a length limit, or its shard's memory for keys and ids, can leave it without room. */
-  public boolean canBeFull() {
-    return limitsLength() || keyHeader != null || dedupWindowMs > 0;
+  /** Whether a publish can find it full. A stream's overflow mode is always the default. */
+  public boolean refusesWhenFull() {
+    return limitsLength() && overflow != Overflow.DROP_HEAD;
   }
 
-  private boolean limitsLength() {
+  /** Whether it may need its shard's memory for keys and message ids. */
+  public boolean usesKeyRoom() {
+    return keyHeader != null || dedupWindowMs > 0;
+  }
+
+  public boolean limitsLength() {
     return maxLength != UNLIMITED || maxBytes != UNLIMITED;
   }
 

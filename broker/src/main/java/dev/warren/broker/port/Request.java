@@ -140,7 +140,7 @@ public sealed interface Request {
   record Reserve(long ticket, long queueId, long holder, Room wanted, boolean mayDropHead)
       implements ToQueue {
     public static Reserve release(long ticket, long queueId, long holder) {
-      return new Reserve(ticket, queueId, holder, Room.NONE, false);
+      return new Reserve(ticket, queueId, holder, Room.NONE, true);
     }
   }
 

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * room for goes to none, and neither does any later one until it has come again.
  */
 final class LinkIntake {
-  /** How long another shard's word is trusted that a queue takes anything. */
-  private static final long UNLIMITED_TRUSTED_MS = 1_000;
+  /** How often another shard is asked whether it still has memory for keys and message ids. */
+  private static final long KEY_ROOM_CHECK_MS = 1_000;
 
   /** After this, a link is refused instead of waiting for a shard that does not answer. */
   private static final long LONGEST_WAIT_MS = 5_000;
@@ -58,8 +58,12 @@ final class LinkIntake {
   private final Intake intake;
   private final Outboxes outboxes;
   private final Map<Long, Line> linesBySender = new HashMap<>();
-  private final Set<Queue> unlimited = new HashSet<>();
-  private long unlimitedUntilMs;
+
+  /** The queues of other shards that had no memory for keys when last asked. */
+  private final Set<Queue> outOfKeyRoom = new HashSet<>();
+
+  private final Set<Queue> checkedLately = new HashSet<>();
+  private long nextCheckMs;
 
   LinkIntake(Office office, Intake intake, Outboxes outboxes) {
     this.office = office;
@@ -68,9 +72,9 @@ final class LinkIntake {
   }
 
   void take(Peer peer, Request.Publish publish) {
-    if (office.nowMs >= unlimitedUntilMs) {
-      unlimited.clear();
-      unlimitedUntilMs = office.nowMs + UNLIMITED_TRUSTED_MS;
+    if (office.nowMs >= nextCheckMs) {
+      checkedLately.clear();
+      nextCheckMs = office.nowMs + KEY_ROOM_CHECK_MS;
     }
     Batch batch = new Batch(peer, publish);
     long sender = Objects.requireNonNull(publish.numbering()).sender();
@@ -135,6 +139,7 @@ final class LinkIntake {
         byShard
             .computeIfAbsent(other.definition().intakeShard(), shard -> new ArrayList<>())
             .add(id);
+        checkKeyRoom(other);
         if (line != null
             && line.room.computeIfPresent(
                     other, (same, room) -> room.minus(Room.forOne(message.bodySize())))
@@ -177,7 +182,25 @@ final class LinkIntake {
   }
 
   private boolean needsReservation(Queue queue) {
-    return queue.settings().canBeFull() && !unlimited.contains(queue);
+    return queue.settings().refusesWhenFull() || outOfKeyRoom.contains(queue);
+  }
+
+  /**
+   * That memory seldom runs out, and a second's excess does no harm, so no message waits for this.
+   */
+  private void checkKeyRoom(Queue queue) {
+    if (queue.settings().usesKeyRoom() && !needsReservation(queue) && checkedLately.add(queue)) {
+      OtherShards.ask(
+          office,
+          queue.definition().shard(),
+          Request.Reserve.release(0, queue.id(), 0),
+          answer -> {
+            if (answer instanceof Event.Reserved reserved
+                && !reserved.room().equals(Room.UNLIMITED)) {
+              outOfKeyRoom.add(queue);
+            }
+          });
+    }
   }
 
   /** Asks for the room that all waiting batches need, and goes on when every shard has answered. */
@@ -197,7 +220,7 @@ final class LinkIntake {
                   Room room =
                       answer instanceof Event.Reserved reserved ? reserved.room() : Room.UNLIMITED;
                   if (room.equals(Room.UNLIMITED)) {
-                    unlimited.add(queue);
+                    outOfKeyRoom.remove(queue);
                   }
                   line.room.put(queue, room);
                   if (line.room.size() == wanted.size()) {
@@ -230,8 +253,7 @@ final class LinkIntake {
     while (!line.batches.isEmpty() && take(line.batches.getFirst(), line)) {
       line.batches.removeFirst();
     }
-    List<Queue> limited =
-        line.room.keySet().stream().filter(queue -> !unlimited.contains(queue)).toList();
+    List<Queue> limited = List.copyOf(line.room.keySet());
     outboxes.afterDelivery(
         limited.stream()
             .filter(line.sentTo::contains)

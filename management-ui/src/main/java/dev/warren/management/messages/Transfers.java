@@ -7,6 +7,7 @@ import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request.Browse;
 import dev.warren.broker.port.Request.Handling;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.management.http.HttpError;
@@ -14,11 +15,7 @@ import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.Locale;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiPredicate;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class Transfers {
   private final Handling how;
   private final @Nullable String to;
-  private final BiPredicate<Backlog, Delivery> wanted;
+  private final Selection wanted;
   private final Job job;
   private final boolean byId;
 
   /** How many selected messages have not been met yet. */
-  private long left = Long.MAX_VALUE;
+  private long left;
 
   private Transfers(Request request) {
     Fields given = request.fields();
@@ -54,7 +51,8 @@ public final class Transfers {
       throw HttpError.notAuthorised(
           "putting messages into a queue needs write access to 'amq.default'");
     }
-    wanted = selection(given);
+    wanted = Selection.of(given);
+    left = wanted.size();
     byId = given.has("ids");
     job =
         new Job(action, request.path("vhost"), request.queue().name(), to, request.caller().name());
@@ -77,33 +75,14 @@ public final class Transfers {
             });
   }
 
-  /** A selection that was left out must not mean everything. */
-  private BiPredicate<Backlog, Delivery> selection(Fields given) {
-    String search = given.text("search", "");
-    if (Stream.of(given.has("ids"), !search.isEmpty(), given.flag("all", false))
-            .filter(set -> set)
-            .count()
-        != 1) {
-      throw HttpError.badRequest("give one of 'ids', 'search' and 'all': true");
-    } else if (!given.has("ids")) {
-      Predicate<Delivery> found = Selection.containing(search);
-      return (backlog, delivery) -> found.test(delivery);
-    } else if (!given.required("ids").isArray()) {
-      throw HttpError.badRequest("'ids' must be a list");
-    }
-    Set<String> ids =
-        given
-            .required("ids")
-            .valueStream()
-            .map(id -> Selection.checkedId(id.asText()))
-            .collect(Collectors.toSet());
-    left = ids.size();
-    return (backlog, delivery) -> ids.contains(backlog.idOf(delivery));
-  }
-
   private CompletableFuture<Void> run(Backlog backlog) {
     Sending sending = new Sending(job, backlog);
-    return Walk.fromTheStart(backlog, Walk.PAGE_MESSAGES, page -> handle(backlog, sending, page))
+    return Walk.after(
+            Browse.FROM_THE_START,
+            wanted.ends(),
+            backlog,
+            Walk.PAGE_MESSAGES,
+            page -> handle(backlog, sending, page))
         .thenRun(() -> job.skipped(SkipReason.GONE, byId && !job.isCancelled() ? left : 0));
   }
 
@@ -111,7 +90,7 @@ public final class Transfers {
     job.scanned(page.deliveries().list().size(), page.total());
     Destination forAll = how == Handling.REDRIVE ? null : backlog.to(how, to);
     for (Delivery delivery : page.deliveries().list()) {
-      if (wanted.test(backlog, delivery)) {
+      if (wanted.includes(backlog, delivery)) {
         left--;
         Destination destination = forAll != null ? forAll : backlog.redrive(delivery.message());
         if (destination instanceof Destination.Queues queues) {

@@ -28,10 +28,6 @@ final class Walk {
     this.reader = reader;
   }
 
-  static CompletableFuture<Void> after(long id, Backlog backlog, int pageMessages, Reader reader) {
-    return after(id, new long[0], backlog, pageMessages, reader);
-  }
-
   /** Stops at the ends that an earlier page gave, if there are any. */
   static CompletableFuture<Void> after(
       long id, long[] ends, Backlog backlog, int pageMessages, Reader reader) {
@@ -41,7 +37,7 @@ final class Walk {
   }
 
   static CompletableFuture<Void> fromTheStart(Backlog backlog, int pageMessages, Reader reader) {
-    return after(Browse.FROM_THE_START, backlog, pageMessages, reader);
+    return after(Browse.FROM_THE_START, new long[0], backlog, pageMessages, reader);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.

@@ -158,7 +158,9 @@ class StreamApiTest extends BrokerTest {
     ack(inbox, inbox.next());
     inbox.next();
     assertThat(api.read(path + "/stream").get("consumers").toString())
-        .isEqualTo("[{'name':'crm','next_offset':1,'lag':4,'attached':true}]".replace('\'', '"'));
+        .isEqualTo(
+            "[{'name':'crm','next_offset':1,'lag':4,'attached':true,'user':'guest','missed':0}]"
+                .replace('\'', '"'));
     assertThat(api.put(path + "/consumers/crm", "{\"offset\":3}").expect(400).reason())
         .contains("in use");
     inbox.getChannel().close();
