@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.management.http.Json;
-import dev.warren.storage.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -94,7 +93,9 @@ final class AuditFiles {
       entries.forEach(this::remember);
       file.force(false);
       if (isNew) {
-        Disk.UNWATCHED.forceDirectory(directory);
+        try (FileChannel names = FileChannel.open(directory)) {
+          names.force(true);
+        }
       }
       appendedBefore = true;
     }

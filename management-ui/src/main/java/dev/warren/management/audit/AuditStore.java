@@ -4,8 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.management.http.Json;
-import dev.warren.storage.Directories;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -46,10 +47,12 @@ final class AuditStore {
             ? UUID.randomUUID().toString()
             : last.path(LOG).asText(UUID.nameUUIDFromBytes(Json.bytes(last)).toString());
     logs.put(ownId, own);
-    for (Path file : Directories.list(directory)) {
-      Matcher copy = COPY.matcher(file.getFileName().toString());
-      if (copy.matches()) {
-        open(copy.group(1));
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
+      for (Path file : files) {
+        Matcher copy = COPY.matcher(file.getFileName().toString());
+        if (copy.matches()) {
+          open(copy.group(1));
+        }
       }
     }
   }
