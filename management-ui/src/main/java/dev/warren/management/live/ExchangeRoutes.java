@@ -8,6 +8,8 @@ import dev.warren.broker.insight.Question.Part;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
@@ -18,6 +20,7 @@ import dev.warren.management.http.Rule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Exchanges, with what clients have published to them. */
@@ -30,11 +33,33 @@ final class ExchangeRoutes {
     Rule rule = Rule.MANAGEMENT.seeingVhost();
     routes.get("/api/exchanges", rule).blocking(ExchangeRoutes::list);
     routes.get("/api/exchanges/:vhost", rule).blocking(ExchangeRoutes::list);
-    routes
-        .get("/api/exchanges/:vhost/:name", rule)
-        .blocking(
-            request ->
-                Listing.one(request, json(request.vhost(), request.exchange(), flows(request))));
+    routes.get("/api/exchanges/:vhost/:name", rule).blocking(ExchangeRoutes::one);
+  }
+
+  private static Answer one(Request request) {
+    ObjectNode json = json(request.vhost(), request.exchange(), flows(request));
+    if (request.exchange().definition().delays()) {
+      delayed(request).ifPresent(messages -> json.put("messages_delayed", messages));
+    }
+    return Listing.one(request, json);
+  }
+
+  /** How many messages wait in the exchange's hidden queue, unless its node does not answer. */
+  private static Optional<Long> delayed(Request request) {
+    return request.topology().queues().stream()
+        .map(Queue::definition)
+        .filter(queue -> queue.role() == QueueDefinition.Role.DELAY)
+        .filter(
+            queue ->
+                queue.vhost().equals(request.path("vhost"))
+                    && queue.name().equals(request.path("name")))
+        .flatMap(
+            queue ->
+                Reports.ask(request, Reports.visible(request, Part.QUEUES).ofQueue(queue.id()))
+                    .stream())
+        .flatMap(node -> node.queues().stream())
+        .map(report -> report.depth().messages())
+        .reduce(Long::sum);
   }
 
   private static Answer list(Request request) {

@@ -11,7 +11,6 @@ import dev.warren.management.http.HttpError;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -96,12 +95,7 @@ final class Selection {
     return cursor.isEmpty() ? Browse.FROM_THE_START : place(cursor);
   }
 
-  static Predicate<Delivery> containing(String text) {
-    Search search = new Search(text);
-    return delivery -> text.isEmpty() || search.in(delivery.message()) != null;
-  }
-
-  static String checkedId(String text) {
+  private static String checkedId(String text) {
     if (!text.matches("[0-9]{1,19}-[0-9a-f]{1,8}")) {
       throw notFromAPage();
     }

@@ -6,7 +6,6 @@ import dev.warren.broker.policy.Overflow;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.Policy;
 import dev.warren.broker.policy.QueueSettings;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
@@ -50,24 +49,29 @@ final class PolicyMatches {
             "queue",
             queue.name(),
             all -> all.over(queue.arguments()).matching(queue.name(), queue.type()));
-    if (row != null) {
-      QueueSettings settings =
-          QueueSettings.of(
-              queue.type(),
-              queue.arguments(),
-              after.over(queue.arguments()).forQueue(queue.name(), queue.type()));
-      if (settings.overflow() == Overflow.DROP_HEAD
-          && settings.maxLength() != QueueSettings.UNLIMITED) {
-        row.put("drops_above", settings.maxLength());
-      }
-      long ageMs = queue.type() == QueueType.STREAM ? settings.maxAgeMs() : settings.messageTtlMs();
-      if (ageMs != QueueSettings.UNLIMITED) {
-        row.put("drops_after_ms", ageMs);
-      }
-      if (settings.overflow() == Overflow.DROP_HEAD
-          && settings.maxBytes() != QueueSettings.UNLIMITED) {
-        row.put("drops_above_bytes", settings.maxBytes());
-      }
+    if (row == null) {
+      return;
+    }
+    QueueSettings then = settings(queue, before);
+    QueueSettings now = settings(queue, after);
+    if (now.overflow() == Overflow.DROP_HEAD) {
+      putIfLower(row, "drops_above", now.maxLength(), QueueSettings.UNLIMITED);
+      putIfLower(row, "drops_above_bytes", now.maxBytes(), QueueSettings.UNLIMITED);
+    }
+    putIfLower(row, "drops_after_ms", now.maxAgeMs(), then.maxAgeMs());
+    putIfLower(row, "expires_after_ms", now.expiresMs(), then.expiresMs());
+  }
+
+  private static QueueSettings settings(QueueDefinition queue, Policies policies) {
+    return QueueSettings.of(
+        queue.type(),
+        queue.arguments(),
+        policies.over(queue.arguments()).forQueue(queue.name(), queue.type()));
+  }
+
+  private static void putIfLower(ObjectNode row, String key, long limit, long than) {
+    if (limit < than) {
+      row.put(key, limit);
     }
   }
 

@@ -21,7 +21,7 @@ class MessagingPagesTest extends ConsoleTest {
   void aQueueIsCreatedFilledPausedPurgedAndDeleted() throws Exception {
     browser.open("queues").click("New queue").type("name", "life").choose("vhost", "console");
     browser.type("settings-key-0", "x-max-length").type("settings-value-0", "many");
-    browser.click("Create").shows("dialog [role=alert]", "x-max-length");
+    browser.click("Create").shows("dialog [role=alert]", "x-max-length", "must be a whole number");
     browser.type("settings-value-0", "7").submit().shows("h1", "life");
     assertThat(api.read("/api/queues/console/life").at("/arguments/x-max-length").intValue())
         .isEqualTo(7);
@@ -84,6 +84,35 @@ class MessagingPagesTest extends ConsoleTest {
   }
 
   @Test
+  void aNamedConsumerShowsWhatItMissedAndIsReassigned() throws Exception {
+    channel.queueDeclare(
+        "brief", true, false, false, Streams.with(Streams.PLAIN, "x-max-age", "1s"));
+    api.put("/api/queues/console/brief/consumers/payroll", "{\"offset\":0}").expect(201);
+    Streams.put(channel, "brief", "1=ada", "2=bob");
+    browser.open("queues/console/brief").shows("main", "payroll has missed 2 records");
+    browser.click("Reassign").choose("user", "guest").submit().shows(ROWS, "guest");
+    browser.open("queues?vhost=console&q=brief").shows(ROWS, "2 missed");
+  }
+
+  @Test
+  void aQueueSaysWhyItWaits() throws Exception {
+    channel.queueDeclare(
+        "stuck",
+        true,
+        false,
+        false,
+        Map.of("x-queue-type", "quorum", "x-single-active-consumer", true));
+    Streams.put(channel, "stuck", "1=poison", "2=next");
+    channel.basicQos(1);
+    Inbox inbox = Inbox.manualAck(channel, "stuck");
+    for (int i = 0; i < 24; i++) {
+      channel.basicReject(inbox.next().getEnvelope().getDeliveryTag(), true);
+    }
+    browser.open("queues?vhost=console&q=stuck").shows(ROWS, "held up").click("stuck");
+    browser.shows("main .notice", "failed 24 times", "wait behind it");
+  }
+
+  @Test
   void aContractIsTriedEnforcedAndDeleted() throws Exception {
     browser
         .open("contracts")
@@ -102,8 +131,36 @@ class MessagingPagesTest extends ConsoleTest {
         .shows(ROWS, "$.id")
         .click("Parked messages")
         .shows(ROWS, "contract badge, $.id");
+    browser.click("Redrive").submit().shows(ROWS, "all skipped", "1 skipped: ", "contract");
     browser.open("contracts?vhost=console").click("Delete").submit().shows("main", "No contracts");
     channel.queueDelete("amq.parked");
+  }
+
+  @Test
+  void aContractOnAnAbsentExchangeIsNotCalledEnforced() {
+    String route = "/api/parameters/contract/console/early";
+    api.put(route, "{\"value\":{\"exchange\":\"later\",\"schema\":{}}}").expect(201);
+    browser.open("contracts?q=early").shows(ROWS, "does not exist", "checks nothing");
+    api.put("/api/exchanges/console/later", "{\"type\":\"topic\"}").expect(201);
+    browser.shows(ROWS, "enforce");
+    api.delete(route).expect(204);
+  }
+
+  @Test
+  void deletingADelayedExchangeCountsWhatItHolds() throws Exception {
+    channel.exchangeDeclare(
+        "slow", "x-delayed-message", true, false, Map.of("x-delayed-type", "fanout"));
+    channel.basicPublish(
+        "slow",
+        "",
+        new BasicProperties.Builder().headers(Map.of("x-delay", 3_600_000)).build(),
+        new byte[0]);
+    channel.waitForConfirmsOrDie();
+    browser
+        .open("exchanges/console/slow")
+        .click("Delete exchange")
+        .shows("dialog", "holds 1 delayed message")
+        .submit();
   }
 
   @Test

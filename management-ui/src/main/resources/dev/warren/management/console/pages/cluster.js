@@ -82,7 +82,9 @@ const remove = ({ name, running }) => ask({
 });
 
 const rename = (value) => openForm({
-  title: 'Rename the cluster', fields: [{ ...nameField(), value }], done: 'Cluster renamed',
+  title: 'Rename the cluster',
+  about: 'Mesh peers know this site by its name, and federation names its queues at an upstream after it.',
+  fields: [{ ...nameField(), value }], done: 'Cluster renamed',
   submit: (body) => api.put('cluster-name', body),
 });
 

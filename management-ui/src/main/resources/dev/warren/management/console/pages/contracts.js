@@ -47,11 +47,11 @@ const remove = (contract) => ask({
   done: 'Contract deleted', submit: () => api.delete(routeOf(contract)),
 });
 
-const showExchange = (exchange, { vhost, exchange_exists: exists = true }) => (exists
+const showExchange = (exchange, { vhost, exchange_exists: exists }) => (exists
   ? html`<${To} at=${['exchanges', vhost, exchangeName(exchange)]} />`
   : html`${visible(exchange)} <${Badge} tone="bad">does not exist<//>`);
 
-const showMode = (mode, { exchange_exists: exists = true }) => (exists
+const showMode = (mode, { exchange_exists: exists }) => (exists
   ? html`<${Badge} tone=${mode === 'enforce' ? '' : 'warn'}>${mode}<//>`
   : html`<${Badge} tone="bad" title="Its mode will be ${mode} once the exchange is declared">checks nothing<//>`);
 

@@ -33,7 +33,7 @@ function Consequences({ plan: { changes, warnings } }) {
   const replaced = changes.filter(({ action }) => action === 'update').map(({ kind, name }) => `${kind.replaceAll('_', ' ')} ${visible(name)}`);
   return html`
     <strong>${count(changes.length - replaced.length)} new, ${count(replaced.length)} replaced${replaced.length > 0 && `: ${some(replaced)}`}.</strong>
-    ${changes.some(({ kind }) => kind.endsWith('policy')) && html`<p>Policies apply at once, also to messages that are already queued.</p>`}
+    ${changes.some(({ kind }) => kind.endsWith('policy')) && html`<p>Policies apply at once, so a lower length limit removes messages that are already queued.</p>`}
     ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}`;
 }
 

@@ -39,14 +39,13 @@ const routeOf = (kind, { vhost, name }) => path`${kind.route}/${vhost}/${name}`;
 
 const edit = (kind, policy) => openForm({
   title: policy ? named`Edit ${policy.name}` : `New ${kind.noun}`,
-  about: 'It applies at once, also to messages that are already queued.',
   Preview: ({ values }) => (policy || values.pattern) && html`<${WouldGovern} route=${kind.route} values=${values} />`,
   fields: [
-    nameField(policy?.name),
-    vhostField(policy?.vhost),
+    { ...nameField(policy?.name), half: true },
+    { ...vhostField(policy?.vhost), half: true },
     { name: 'pattern', label: 'Pattern', value: policy?.pattern, required: !policy, placeholder: '^sub\\.', hint: 'A regular expression over names.' },
-    { name: 'apply-to', label: 'Applies to', options: kind.targets, value: policy?.['apply-to'] },
-    { name: 'priority', label: 'Priority', type: 'number', value: policy?.priority ?? 0, hint: 'Of the policies that match, only the highest applies.' },
+    { name: 'apply-to', label: 'Applies to', options: kind.targets, value: policy?.['apply-to'], half: true },
+    { name: 'priority', label: 'Priority', type: 'number', value: policy?.priority ?? 0, hint: 'Only the highest match applies.', half: true },
     { name: 'definition', label: 'Definition', type: 'pairs', keys: kind.keys, value: policy?.definition },
   ],
   done: 'Policy saved',
@@ -56,7 +55,7 @@ const edit = (kind, policy) => openForm({
 const remove = (kind, policy) => ask({
   title: named`Delete ${policy.name}?`,
   load: () => api.get(`${routeOf(kind, policy)}/matches`),
-  about: whatFallsBack,
+  about: (rows) => whatFallsBack(rows, policy),
   done: 'Policy deleted', submit: () => api.delete(routeOf(kind, policy)),
 });
 

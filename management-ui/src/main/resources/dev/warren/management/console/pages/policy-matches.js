@@ -8,10 +8,10 @@ import { Badge, To } from '../components/values.js';
 import { api, path, withQuery } from '../core/api.js';
 import { bytes, count, counted, duration, named, plural, some } from '../core/format.js';
 import { useResource } from '../core/resource.js';
-import { html } from '../core/view.js';
+import { html, useState } from '../core/view.js';
 
 const SHOWN = 200;
-const DEEPEST = { page: 1, page_size: 500, sort: 'messages_ready', sort_reverse: true, columns: 'name,messages_ready,message_bytes_ready,head_message_age_ms' };
+const DEEPEST = { page: 1, page_size: 500, sort: 'messages_ready', sort_reverse: true, columns: 'name,messages_ready,message_bytes_ready' };
 
 const namesOf = (rows, kind) => rows.filter((row) => row.kind === kind).map(({ name }) => name);
 const withEffect = (rows, wanted) => rows.filter(({ effect }) => effect === wanted);
@@ -22,31 +22,39 @@ function describe(rows) {
   return parts.join(' and ') || 'nothing';
 }
 
-export function whatFallsBack(rows) {
+export function whatFallsBack(rows, { definition }) {
   const governed = withEffect(rows, 'governed');
   const others = [...new Set(governed.map((row) => row.other_policy).filter(Boolean))];
   return html`
     <strong>It governs ${describe(governed)}.</strong>
-    ${governed.length > 0 && html`<p>${others.length ? `Where another policy matches, that applies at once, with its limits: ${some(others)}.` : 'No other policy takes its place.'}</p>`}`;
+    ${governed.length > 0 && html`<p>${others.length ? `Where another policy matches, that applies at once, with its limits: ${some(others)}.` : 'No other policy takes its place.'}</p>`}
+    ${governed.length > 0 && Object.keys(definition).some((key) => key.startsWith('federation-upstream')) && html`
+      <p>Their federation links stop, and what waits upstream for an exchange is deleted.</p>`}`;
 }
 
 function effectOf(effect, { other_policy: other }) {
-  return effect === 'governed' ? html`<${Badge} tone="good">governed<//>` : html`<${Badge} tone="warn">${named`shadowed by ${other}`}<//>`;
+  const label = { governed: 'governed', shadowed: named`shadowed by ${other}`, released: 'no longer governed' }[effect];
+  return html`<${Badge} tone=${effect === 'governed' ? 'good' : 'warn'}>${label}<//>`;
 }
 
-function Matches({ vhost, name, at }) {
+function MatchTable({ rows, showName }) {
+  const [shown, setShown] = useState(SHOWN);
   const columns = [
-    { label: 'Name', key: 'name', class: 'name', show: (object, { kind }) => html`<${To} at=${[`${kind}s`, vhost, object]} />` },
+    { label: 'Name', key: 'name', class: 'name', show: showName },
     { label: 'Kind', key: 'kind', class: 'muted' },
     { label: 'Effect', key: 'effect', show: effectOf },
   ];
   return html`
+    <${Table} columns=${columns} rows=${rows.slice(0, shown)} empty=${html`<${Empty} title="Nothing matches it yet" />`} />
+    ${rows.length > shown && html`<${Button} kind="quiet" onClick=${() => setShown(rows.length)}>Show the other ${count(rows.length - shown)}<//>`}`;
+}
+
+function Matches({ vhost, name, at }) {
+  const showName = (object, { kind }) => html`<${To} at=${[`${kind}s`, vhost, object]} />`;
+  return html`
     <form class="wide">
       <h2>${named`What ${name} matches`}</h2>
-      <${Loaded} resource=${useResource(`${at}/matches`)}>${(rows) => html`
-        <${Table} columns=${columns} rows=${rows.slice(0, SHOWN)} empty=${html`<${Empty} title="Nothing matches it yet" />`} />
-        ${rows.length > SHOWN && html`<p class="muted">And ${count(rows.length - SHOWN)} more.</p>`}`}
-      <//>
+      <${Loaded} resource=${useResource(`${at}/matches`)}>${(rows) => html`<${MatchTable} rows=${rows} showName=${showName} />`}<//>
       <footer class="actions"><${Button} onClick=${closeDialog}>Close<//></footer>
     </form>`;
 }
@@ -56,12 +64,13 @@ export const openMatches = ({ vhost, name }, at) => openDialog('Matches', html`<
 /** What the limits would remove from queues as they are now. */
 function losses(rows, queues) {
   const limits = new Map(rows.filter(({ kind, effect }) => kind === 'queue' && effect !== 'shadowed').map((row) => [row.name, row]));
-  return queues.flatMap(({ name, messages_ready: ready, message_bytes_ready: size, head_message_age_ms: age }) => {
-    const { drops_above: most, drops_above_bytes: mostBytes, drops_after_ms: mostAge } = limits.get(name) ?? {};
+  return queues.flatMap(({ name, messages_ready: ready, message_bytes_ready: size }) => {
+    const { drops_above: most, drops_above_bytes: mostBytes, drops_after_ms: mostAge, expires_after_ms: idle } = limits.get(name) ?? {};
     return [
       ready > most && named`the oldest ${plural(ready - most, 'message')} of ${name}`,
       size > mostBytes && named`about ${bytes(size - mostBytes)} of ${name}`,
-      age > mostAge && named`those of the ${plural(ready, 'message')} of ${name} that are older than ${duration(mostAge)}`,
+      ready > 0 && mostAge >= 0 && named`those of the ${plural(ready, 'record')} of ${name} that are older than ${duration(mostAge)}`,
+      ready > 0 && idle >= 0 && named`${name} with its ${plural(ready, 'message')} once it is unused for ${duration(idle)}`,
     ].filter(Boolean);
   });
 }
@@ -86,6 +95,7 @@ export function WouldGovern({ route, values }) {
       <strong>It would govern ${describe(withEffect(rows, 'governed'))}.</strong>
       ${shadowed.length > 0 && html`<p>Another policy ranks higher for ${describe(shadowed)}.</p>`}
       ${released.length > 0 && html`<p>It would no longer govern ${describe(released)}.</p>`}
+      ${rows.length > 0 && html`<details><summary>List them</summary><${MatchTable} rows=${rows} /></details>`}
       ${lost.length > 0 && html`<${Notice}>Saving removes ${some(lost)}.<//>`}
     </div>`;
 }

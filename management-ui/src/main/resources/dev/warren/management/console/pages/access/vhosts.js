@@ -10,7 +10,8 @@ import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
 import { Tags } from './users.js';
 
-const TYPES = ['classic', 'quorum', 'stream'];
+const NO_TYPE = 'default of the node';
+const TYPES = [NO_TYPE, 'classic', 'quorum', 'stream'];
 
 export const editVhost = (vhost) => openForm({
   title: vhost ? named`Edit ${vhost.name}` : 'New virtual host',
@@ -18,11 +19,13 @@ export const editVhost = (vhost) => openForm({
     nameField(vhost?.name),
     { name: 'description', label: 'Description', value: vhost?.description },
     { name: 'tags', label: 'Tags', value: vhost?.tags?.join(', '), hint: 'Separated by commas.' },
-    { name: 'default_queue_type', label: 'Default queue type', options: TYPES, value: TYPES.find((type) => type === vhost?.default_queue_type) },
+    { name: 'default_queue_type', label: 'Default queue type', options: TYPES, value: vhost?.metadata.default_queue_type },
   ],
   action: vhost ? 'Save' : 'Create', done: 'Virtual host saved',
-  async submit({ name, tags, ...rest }) {
-    await (vhost ? api.put : create)(path`vhosts/${name}`, { ...rest, tags: commaList(tags) });
+  async submit({ name, tags, description, default_queue_type: type }) {
+    await (vhost ? api.put : create)(path`vhosts/${name}`, {
+      description, tags: commaList(tags), default_queue_type: type === NO_TYPE ? 'undefined' : type,
+    });
     go(link('vhosts', name));
   },
 });

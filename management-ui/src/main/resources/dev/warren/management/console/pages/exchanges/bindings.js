@@ -29,7 +29,11 @@ const bind = (vhost, from, to) => openForm({
 
 const unbind = (binding) => ask({
   title: named`Unbind ${binding.destination} from ${binding.source}?`,
-  about: html`<p>Messages that match this one binding stop going that way.</p><${Pairs} of=${{ 'routing key': `“${binding.routing_key}”`, ...binding.arguments }} />`,
+  load: () => Promise.all(['', '/bindings/source'].map((part) => api.get(path`exchanges/${binding.vhost}/${binding.source}` + part))),
+  about: ([exchange, all]) => html`
+    <p>Messages that match this one binding stop going that way.</p>
+    <${Pairs} of=${{ 'routing key': `“${binding.routing_key}”`, ...binding.arguments }} />
+    ${all.length === 1 && html`<strong>It is the exchange’s last binding${exchange.auto_delete && ', so the exchange is deleted too'}.</strong>`}`,
   action: 'Unbind', done: 'Binding removed',
   submit: () => api.delete(between(binding) + path`/${binding.properties_key}`),
 });

@@ -23,10 +23,12 @@ export function Exchange({ vhost, name, query }) {
   const history = useHistory(data);
   const remove = () => ask({
     title: named`Delete ${name}?`,
-    load: () => Promise.all([api.get(`${at}/bindings/source`), api.get(`${at}/bindings/destination`)]),
-    about: ([from, to]) => html`
+    load: () => Promise.all([api.get(`${at}/bindings/source`), api.get(`${at}/bindings/destination`), api.get(at)]),
+    about: ([from, to, { messages_delayed: delayed }]) => html`
       <strong>${plural(from.length + to.length, 'binding')}${from.length > 0 && `, which feed ${some([...new Set(from.map(({ destination }) => destination))])}`}.</strong>
-      <p>They go with it, and clients that publish to it get an error.${data.type === 'x-delayed-message' && ' The delayed messages that it still holds are deleted for good.'}</p>`,
+      <p>They go with it, and clients that publish to it get an error.</p>
+      ${data.type === 'x-delayed-message' && html`
+        <strong>It holds ${delayed === undefined ? 'an unknown number of delayed messages' : plural(delayed, 'delayed message')}, to be deleted for good.</strong>`}`,
     done: 'Exchange deleted', submit: () => api.delete(at).then(() => go(link('exchanges'))),
   });
   return html`
@@ -41,7 +43,7 @@ export function Exchange({ vhost, name, query }) {
         <div class="columns">
           <${Chart} title="Message rates" history=${history} series=${RATES} format=${rate} />
           <${Card} title="Details">
-            <${Facts} of=${{ Type: exchange.type, Arguments: html`<${Pairs} of=${exchange.arguments} />`, Policy: exchange.policy }} />
+            <${Facts} of=${{ Type: exchange.type, 'Delayed messages': exchange.messages_delayed, Arguments: html`<${Pairs} of=${exchange.arguments} />`, Policy: exchange.policy }} />
           <//>
         </div>`}
       <//>

@@ -50,7 +50,7 @@ export const isLink = ({ component }) => Object.values(COMPONENTS).includes(comp
 const KINDS = {
   shovel: {
     noun: 'shovel',
-    gone: (links, value) => ('src-exchange' in value && !value['src-queue']
+    gone: (links, value) => ('src-exchange' in value
       ? `It stops at once, and its buffer is deleted for good, with ${backlogOf(links)}.`
       : `It stops at once. Its source queue keeps ${backlogOf(links)}.`),
     fields: (value) => [
@@ -62,7 +62,11 @@ const KINDS = {
   'federation-upstream': {
     noun: 'upstream',
     about: 'A policy with federation-upstream or federation-upstream-set links exchanges and queues to it.',
-    gone: (links) => `This stops ${counted(links.map(({ destination }) => destination.exchange || destination.queue), 'link')} at once, with ${backlogOf(links)} still upstream.`,
+    gone(links, value) {
+      const buffered = value['resource-cleanup-mode'] === 'never' ? [] : links.filter(({ destination }) => destination.exchange);
+      return `This stops ${counted(links.map(({ destination }) => destination.exchange || destination.queue), 'link')} at once.`
+        + (buffered.length ? ` The upstream’s queues for these exchanges are deleted for good, with ${backlogOf(buffered)}.` : '');
+    },
     fields: (value) => [
       uriField('uri', 'URI', value, { hint: 'Put spaces between URIs to try each in turn.' }),
       { name: 'exchange', label: 'Exchange there', value: value.exchange, placeholder: 'The same name', half: true },

@@ -4,7 +4,7 @@ import { Empty, Loaded, Notice } from '../../components/states.js';
 import { numberColumn, Table } from '../../components/table.js';
 import { Badge, Facts, None } from '../../components/values.js';
 import { api, path, user } from '../../core/api.js';
-import { bytes, count, duration, named, plural, time } from '../../core/format.js';
+import { bytes, count, duration, named, plural, time, visible } from '../../core/format.js';
 import { useResource } from '../../core/resource.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
@@ -72,7 +72,7 @@ const forget = (at, { name, next_offset: next, lag }) => ask({
 const placeColumns = (at) => [
   { label: 'Name', key: 'name', class: 'name' },
   { label: 'State', key: 'attached', show: (attached) => html`<${Badge} tone=${attached ? 'good' : ''}>${attached ? 'attached' : 'away'}<//>` },
-  { label: 'Owner', key: 'user' },
+  { label: 'Owner', key: 'user', show: (owner) => visible(owner) ?? html`<${None}>the first to subscribe<//>` },
   numberColumn('Next offset', 'next_offset', count),
   numberColumn('Lag', 'lag', count),
   { label: 'Missed', key: 'missed', numeric: true, show: (missed) => (missed ? html`<${Badge} tone="bad">${count(missed)}<//>` : html`<${None}>0<//>`) },
