@@ -7,6 +7,7 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
@@ -45,9 +46,14 @@ final class Receiver {
             .httpClientBuilder()
             .with(options)
             .with(new PoolOptions().setHttp1MaxSize(spec.concurrency()))
-            // Its request fails too. Vert.x would log this, with what the other side has sent.
-            .withConnectHandler(connection -> connection.exceptionHandler(reported -> {}))
+            .withConnectHandler(Receiver::connected)
             .build();
+  }
+
+  private static void connected(HttpConnection connection) {
+    InterimAnswers.skipOn(connection);
+    // Its request fails too. Vert.x would log this, with what the other side has sent.
+    connection.exceptionHandler(reported -> {});
   }
 
   /** Fails if the file of authorities cannot be used, which is no message's fault. */

@@ -82,7 +82,7 @@ final class RoundTrip {
         .endHandler(
             done -> {
               // After an early answer, the rest of the request would keep the connection busy.
-              // After an interim one, the real answer could be taken for the next request's.
+              // After a 101, the connection no longer speaks HTTP.
               if (written && status >= 200) {
                 end("");
               } else {
