@@ -12,6 +12,9 @@ public sealed interface LinkMethod extends Method {
   /** The argument of {@code basic.consume} that names a link, and asks for numbered deliveries. */
   String CONSUMER_ARGUMENT = "x-warren-link";
 
+  /** The client property of a link that acts for a user who need not be on the link's machine. */
+  String FORWARDED_PROPERTY = "warren_forwarded";
+
   /**
    * The channel's next message has this number, and later ones count up. All lower numbers are
    * done. It has no answer.

@@ -109,6 +109,9 @@ final class Handshake {
     }
     clientProperties = startOk.clientProperties();
     mechanism = startOk.mechanism();
+    if (clientProperties.get(LinkMethod.FORWARDED_PROPERTY) != null) {
+      login.distrustAddress();
+    }
     // Once the password is checked, the rest happens on the connection's loop again.
     CompletableFuture<Login.Verdict> verdict =
         login

@@ -6,11 +6,13 @@ import dev.warren.broker.Backbone;
 import dev.warren.broker.Broker;
 import dev.warren.broker.BrokerOptions;
 import dev.warren.broker.SingleNode;
+import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.client.ClientLimits;
 import dev.warren.broker.insight.Vitals;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
+import dev.warren.federation.link.DefaultSiteName;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.MeshPeers;
 import dev.warren.federation.shovel.Shovels;
@@ -58,7 +60,12 @@ final class Node implements AutoCloseable {
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
     this.listeners = new AmqpListeners(vertx, broker, settings, EVENT_LOOPS);
-    this.links = new Links(vertx, broker, settings.identity().clusterName());
+    this.links =
+        new Links(
+            vertx,
+            broker,
+            settings.identity().clusterName(),
+            new LoopbackUsers(settings.access().loopbackUsers()));
     this.shovels = new Shovels(links, broker.topology());
     links.supply(() -> Federation.links(broker.topology()));
     links.supply(Webhooks.in(broker.topology())::all);
@@ -92,6 +99,7 @@ final class Node implements AutoCloseable {
                       .listening(
                           new Vitals.Listener(
                               "clustering", own.getHostString(), own.getPort(), true)));
+      DefaultSiteName.ensure(broker, settings.identity().firstNodeName()).join();
       Seed.plant(broker, settings);
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());

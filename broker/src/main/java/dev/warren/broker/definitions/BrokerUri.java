@@ -3,15 +3,19 @@ package dev.warren.broker.definitions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.policy.QueueArguments;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,11 +128,39 @@ public record BrokerUri(
       throw Fields.mustBe("heartbeat", "at most 65535 seconds");
     } else if (connectionTimeoutMs() == 0) {
       throw Fields.mustBe("connection_timeout", "above 0");
+    } else if (confirmTimeoutSeconds() == 0) {
+      throw Fields.mustBe("confirm_timeout", "above 0");
     }
   }
 
   public boolean isLocal() {
     return host.isEmpty();
+  }
+
+  /** The user that a socket logs in as. */
+  public String loginUser() {
+    return Objects.requireNonNullElse(user, LoopbackUsers.GUEST);
+  }
+
+  public String loginPassword() {
+    return Objects.requireNonNullElse(password, LoopbackUsers.GUEST);
+  }
+
+  /** A text that parses to the same broker and login. Unlike {@link #shown}, it holds secrets. */
+  public String withSecrets() {
+    String login =
+        user == null ? "" : encode(user) + (password == null ? "" : ":" + encode(password)) + "@";
+    String place = isLocal() ? "" : (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    String options =
+        new TreeMap<>(query)
+            .entrySet().stream()
+                .map(option -> option.getKey() + "=" + encode(option.getValue()))
+                .collect(Collectors.joining("&"));
+    return (tls ? "amqps://" : "amqp://") + login + place + "/" + encode(vhost) + "?" + options;
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
   public int heartbeatSeconds() {
@@ -137,6 +169,18 @@ public record BrokerUri(
 
   public int connectionTimeoutMs() {
     return number("connection_timeout", 10_000);
+  }
+
+  /** How long the broker may leave a link without an answer, although it is connected. */
+  public int confirmTimeoutSeconds() {
+    return number("confirm_timeout", 30);
+  }
+
+  /** Whether both name one virtual host of one broker, as far as their text tells. */
+  public boolean isSamePlace(BrokerUri other) {
+    return vhost.equals(other.vhost)
+        && host.equalsIgnoreCase(other.host)
+        && (isLocal() || port == other.port);
   }
 
   /** In the order of preference. */

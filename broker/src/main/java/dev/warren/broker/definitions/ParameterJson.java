@@ -9,6 +9,7 @@ import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import java.nio.charset.StandardCharsets;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A shovel, a federation upstream or set of upstreams, or a global parameter. */
 public final class ParameterJson {
@@ -32,6 +33,9 @@ public final class ParameterJson {
   // Definitions list these two among the parameters; the topology keeps them elsewhere.
   static final String VHOST_LIMITS = "vhost-limits";
   static final String OPERATOR_POLICY = "operator_policy";
+
+  /** The author of a cluster's name until a user puts their own name to it. */
+  private static final String IMPORTED = "\0import";
 
   private ParameterJson() {}
 
@@ -72,14 +76,35 @@ public final class ParameterJson {
       throw Fields.mustBe("value", "a regular expression, such as ^masterdata");
     }
     return new Parameter(
-        Parameter.GLOBAL, "", Fields.checkName("name", name), entry.required("value").toString());
+        Parameter.GLOBAL,
+        "",
+        Fields.checkName("name", name),
+        entry.required("value").toString(),
+        name.equals(CLUSTER_NAME) ? IMPORTED : Parameter.OPERATOR);
   }
 
-  /** The name that an operator has given the cluster since, or else the one from the settings. */
+  /**
+   * The first there is of: the name that a user has set, that of the settings, an imported one, and
+   * the one that this site was given at its first start.
+   *
+   * @param configured empty if the settings have none
+   */
   public static String clusterName(Topology topology, String configured) {
     Parameter given = topology.parameter(Parameter.GLOBAL, "", CLUSTER_NAME);
-    JsonNode name = given == null ? null : write(given).path("value");
-    return name != null && name.isTextual() ? name.textValue() : configured;
+    String name = textOf(given);
+    if (given != null
+        && !name.isEmpty()
+        && (configured.isEmpty() || !given.author().equals(IMPORTED))) {
+      return name;
+    }
+    return configured.isEmpty()
+        ? textOf(topology.parameter(Parameter.GLOBAL, Parameter.IDENTITY, CLUSTER_NAME))
+        : configured;
+  }
+
+  private static String textOf(@Nullable Parameter parameter) {
+    JsonNode value = parameter == null ? null : write(parameter).path("value");
+    return value != null && value.isTextual() ? value.textValue() : "";
   }
 
   /** With any passwords that its URIs hold. */

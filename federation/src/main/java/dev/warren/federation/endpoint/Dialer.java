@@ -1,6 +1,8 @@
 package dev.warren.federation.endpoint;
 
 import dev.warren.broker.Broker;
+import dev.warren.broker.access.LoopbackUsers;
+import dev.warren.broker.access.User;
 import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.topology.Parameter;
@@ -9,6 +11,7 @@ import dev.warren.codec.ReplyCode;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -18,10 +21,17 @@ import java.util.function.Supplier;
 public final class Dialer {
   private final Broker broker;
   private final String clusterName;
+  private final LoopbackUsers loopbackUsers;
   private final RemoteDialer remote;
 
   /** Takes the next of the event loops. */
-  public Dialer(Vertx vertx, Supplier<NetClient> client, Broker broker, String clusterName) {
+  public Dialer(
+      Vertx vertx,
+      Supplier<NetClient> client,
+      Broker broker,
+      String clusterName,
+      LoopbackUsers loopbackUsers) {
+    this.loopbackUsers = loopbackUsers;
     this.broker = broker;
     this.clusterName = clusterName;
     this.remote = new RemoteDialer(vertx, client);
@@ -48,7 +58,26 @@ public final class Dialer {
    * @param name what the other broker lists the connection as
    */
   public CompletableFuture<Endpoint> dial(BrokerUri uri, String author, String name) {
-    return Failures.placed(uri, uri.isLocal() ? enter(uri, author) : remote.connect(uri, name));
+    return Failures.placed(
+        uri, uri.isLocal() ? enter(uri, author) : remote.connect(uri, callerOf(uri, author, name)));
+  }
+
+  /** Whether an author could grant itself any right, so that no login gives it more. */
+  public boolean isTrusted(String author) {
+    User known = broker.topology().user(author);
+    return author.equals(Parameter.OPERATOR)
+        || (known != null && known.tags().contains("administrator"));
+  }
+
+  private Caller callerOf(BrokerUri uri, String author, String name) {
+    boolean anonymous = uri.mechanisms().contains("ANONYMOUS");
+    boolean asAuthor =
+        uri.loginUser().equals(author) && !anonymous && !uri.mechanisms().contains("EXTERNAL");
+    boolean byPassword = !uri.mechanisms().equals(List.of("EXTERNAL"));
+    return new Caller(
+        name,
+        !asAuthor && !isTrusted(author),
+        anonymous || (byPassword && loopbackUsers.restricts(uri.loginUser(), uri.loginPassword())));
   }
 
   /** Enters this broker with a user's rights, or throws why not. */
@@ -61,9 +90,13 @@ public final class Dialer {
     String user = named == null || named.isEmpty() ? author : named;
     boolean entitled =
         user.equals(author) || (uri.password() == null && author.equals(Parameter.OPERATOR));
+    String password = Objects.requireNonNullElse(uri.password(), "");
+    if (!entitled && !isTrusted(author) && loopbackUsers.restricts(user, password)) {
+      return CompletableFuture.failedFuture(Caller.loopbackRefusal(user));
+    }
     return (entitled
             ? CompletableFuture.completedFuture(true)
-            : broker.authenticate(user, Objects.requireNonNullElse(uri.password(), "")))
+            : broker.authenticate(user, password))
         .thenApplyAsync(
             admitted -> {
               if (!admitted) {

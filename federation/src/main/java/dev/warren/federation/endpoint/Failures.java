@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Reads what a link's futures fail with. */
@@ -23,6 +24,17 @@ public final class Failures {
     Throwable cause = unwrap(failure);
     String text = cause.getMessage() == null ? cause.toString() : cause.getMessage();
     return text.replaceAll("\\p{Cntrl}", " ");
+  }
+
+  /** Has an action hear of it if this work fails. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The action is what deals with the failure.
+  public static void onFailure(CompletableFuture<?> work, Consumer<Throwable> action) {
+    work.whenComplete(
+        (done, failure) -> {
+          if (failure != null) {
+            action.accept(failure);
+          }
+        });
   }
 
   /** The same failure, saying where it happened. */
@@ -43,6 +55,11 @@ public final class Failures {
             unwrap(failure) instanceof AmqpException refusal && refusal.code() == code
                 ? instead.get()
                 : CompletableFuture.failedFuture(failure));
+  }
+
+  /** Whether the virtual host is gone, or closed to the link, so that trying again is of no use. */
+  public static boolean isShutOut(Throwable failure) {
+    return describe(failure).contains(ReplyCode.NOT_ALLOWED.name());
   }
 
   /** What a broker's close says. */

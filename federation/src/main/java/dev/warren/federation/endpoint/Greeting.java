@@ -4,6 +4,7 @@ import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
 import dev.warren.codec.Frames;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Octets;
@@ -11,7 +12,6 @@ import dev.warren.codec.ReplyCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
-import java.util.Objects;
 
 /** A link's answers in the handshake. */
 final class Greeting {
@@ -22,7 +22,8 @@ final class Greeting {
 
   private Greeting() {}
 
-  static ConnectionMethod.StartOk answer(ConnectionMethod.Start start, BrokerUri uri, String name) {
+  static ConnectionMethod.StartOk answer(
+      ConnectionMethod.Start start, BrokerUri uri, Caller caller) {
     List<String> offered = List.of(start.mechanisms().split(" ", -1));
     String mechanism =
         uri.mechanisms().stream()
@@ -49,15 +50,18 @@ final class Greeting {
     FieldTable properties =
         FieldTable.builder()
             .put("product", "Warren")
-            .put("connection_name", name)
+            .put("connection_name", caller.name())
             .put("capabilities", capabilities)
             .build();
+    if (caller.forwarded()) {
+      properties = properties.with(LinkMethod.FORWARDED_PROPERTY, FieldValue.of(true));
+    }
     return new ConnectionMethod.StartOk(properties, mechanism, response(mechanism, uri), "en_US");
   }
 
   private static Octets response(String mechanism, BrokerUri uri) {
-    String user = Objects.requireNonNullElse(uri.user(), "guest");
-    String password = Objects.requireNonNullElse(uri.password(), "guest");
+    String user = uri.loginUser();
+    String password = uri.loginPassword();
     return switch (mechanism) {
       case "PLAIN" -> Octets.of("\0" + user + "\0" + password);
       case "AMQPLAIN" -> {

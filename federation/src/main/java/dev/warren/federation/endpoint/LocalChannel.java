@@ -29,6 +29,9 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
   LocalChannel(LocalEndpoint endpoint, int number) {
     this.endpoint = endpoint;
     this.channel = endpoint.session.openChannel(number, this);
+    if (endpoint.takesAnySize) {
+      channel.liftSizeLimit();
+    }
   }
 
   @Override

@@ -26,6 +26,7 @@ public final class LocalEndpoint implements Endpoint {
   private final FieldTable properties;
   private final ScheduledExecutorService loop;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  boolean takesAnySize;
   private int lastChannel;
   private long unflushedBytes;
   private boolean flushDue;
@@ -110,6 +111,11 @@ public final class LocalEndpoint implements Endpoint {
     } catch (AmqpException refusal) {
       return CompletableFuture.failedFuture(refusal);
     }
+  }
+
+  /** Has later channels take messages of any size that the broker can store. */
+  public void liftSizeLimit() {
+    takesAnySize = true;
   }
 
   public MeshGate mesh() {

@@ -26,6 +26,9 @@ public final class Parcel {
   boolean redelivered;
 
   private final ByteBuf arrivedProperties;
+  private final int arrivedOffset;
+  private final int arrivedSize;
+  private final Address arrivedAddress;
   private Address address;
 
   Parcel(
@@ -37,7 +40,10 @@ public final class Parcel {
       int bodyOffset,
       int bodySize) {
     this.address = address;
+    this.arrivedAddress = address;
     this.arrivedProperties = properties;
+    this.arrivedOffset = propertiesOffset;
+    this.arrivedSize = propertiesSize;
     this.properties = properties;
     this.propertiesOffset = propertiesOffset;
     this.propertiesSize = propertiesSize;
@@ -52,6 +58,24 @@ public final class Parcel {
     Parcel parcel = new Parcel(address, bytes, 0, 0, bytes, 0, body.length);
     parcel.setProperties(properties);
     return parcel;
+  }
+
+  /** Another view of the same bytes, without the changes to its address and properties. */
+  public Parcel asArrived() {
+    return new Parcel(
+        arrivedAddress, arrivedProperties, arrivedOffset, arrivedSize, body, bodyOffset, bodySize);
+  }
+
+  public int bodySize() {
+    return bodySize;
+  }
+
+  public int propertiesSize() {
+    return propertiesSize;
+  }
+
+  public void setRedelivered(boolean redelivered) {
+    this.redelivered = redelivered;
   }
 
   public long deliveryTag() {

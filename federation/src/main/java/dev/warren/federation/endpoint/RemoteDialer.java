@@ -37,6 +37,10 @@ public final class RemoteDialer {
 
   /** The other broker lists the connection under this name. */
   public CompletableFuture<Endpoint> connect(BrokerUri uri, String name) {
+    return connect(uri, new Caller(name, false, false));
+  }
+
+  CompletableFuture<Endpoint> connect(BrokerUri uri, Caller caller) {
     CompletableFuture<RemoteEndpoint> connected = new CompletableFuture<>();
     context.runOnContext(
         now ->
@@ -45,13 +49,13 @@ public final class RemoteDialer {
                         .executeBlocking(
                             () -> DiallingTls.newHandler(uri.host(), uri.port(), uri.query()),
                             false)
-                        .compose(tls -> connect(uri, name, tls))
-                    : connect(uri, name, null))
+                        .compose(tls -> connect(uri, caller, tls))
+                    : connect(uri, caller, null))
                 .onComplete(connected::complete, connected::completeExceptionally));
     return connected.thenCompose(endpoint -> endpoint.opened);
   }
 
-  private Future<RemoteEndpoint> connect(BrokerUri uri, String name, @Nullable SslHandler tls) {
+  private Future<RemoteEndpoint> connect(BrokerUri uri, Caller caller, @Nullable SslHandler tls) {
     ConnectOptions options =
         new ConnectOptions()
             .setHost(uri.host())
@@ -60,6 +64,6 @@ public final class RemoteDialer {
     return client
         .get()
         .connect(options)
-        .map(socket -> new RemoteEndpoint((NetSocketInternal) socket, tls, uri, name));
+        .map(socket -> new RemoteEndpoint((NetSocketInternal) socket, tls, uri, caller));
   }
 }

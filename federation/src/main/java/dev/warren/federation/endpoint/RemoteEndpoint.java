@@ -19,6 +19,7 @@ import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -37,7 +38,7 @@ final class RemoteEndpoint implements Endpoint {
   final FrameWriter out;
 
   private final BrokerUri uri;
-  private final String name;
+  private final Caller caller;
   private final ChannelHandlerContext socket;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private FieldTable properties = FieldTable.EMPTY;
@@ -48,9 +49,9 @@ final class RemoteEndpoint implements Endpoint {
   private boolean closing;
 
   RemoteEndpoint(
-      NetSocketInternal connected, @Nullable SslHandler tls, BrokerUri uri, String name) {
+      NetSocketInternal connected, @Nullable SslHandler tls, BrokerUri uri, Caller caller) {
     this.uri = uri;
-    this.name = name;
+    this.caller = caller;
     // Ahead of Vert.x's own handler, which would copy each read to the heap.
     ChannelHandlerContext vertx = connected.channelHandlerContext();
     Reader reader = new Reader();
@@ -152,7 +153,10 @@ final class RemoteEndpoint implements Endpoint {
   private void receive(Method method) {
     if (method instanceof ConnectionMethod.Start start) {
       properties = start.serverProperties();
-      out.method(0, Greeting.answer(start, uri, name));
+      if (caller.forwarded() && caller.loopbackLogin() && isOnThisMachine()) {
+        throw Caller.loopbackRefusal(uri.loginUser());
+      }
+      out.method(0, Greeting.answer(start, uri, caller));
     } else if (method instanceof ConnectionMethod.Tune tune) {
       ConnectionMethod.TuneOk agreed = Greeting.answer(tune, uri);
       channelMax = agreed.channelMax();
@@ -174,6 +178,12 @@ final class RemoteEndpoint implements Endpoint {
     } else {
       end(new IOException("the broker sent " + method.type()));
     }
+  }
+
+  /** Judged by where the socket leads, since any host name may resolve to this machine. */
+  private boolean isOnThisMachine() {
+    return socket.channel().remoteAddress() instanceof InetSocketAddress far
+        && (far.getAddress().isLoopbackAddress() || far.getAddress().isAnyLocalAddress());
   }
 
   private void startHeartbeats(int seconds) {

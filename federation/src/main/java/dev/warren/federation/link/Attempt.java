@@ -2,6 +2,7 @@ package dev.warren.federation.link;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
@@ -9,6 +10,8 @@ import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.pump.Progress;
 import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
+import dev.warren.federation.pump.SavedState;
+import dev.warren.federation.pump.Spool;
 import io.vertx.core.Context;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,6 +23,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One try at running a link, on one event loop. It fails when any of its endpoints or pumps does,
@@ -27,6 +31,10 @@ import java.util.stream.Stream;
  */
 public final class Attempt {
   private static final long DRAIN_MS = 2_000;
+  private static final long AUTHOR_CHECK_MS = 500;
+
+  /** A pump limits its own stop, but saving its place needs the cluster's majority. */
+  private static final long PUMP_STOP_MS = 7_000;
 
   /** Completes when the link has finished or was stopped, and fails with what broke it. */
   final CompletableFuture<Void> outcome = new CompletableFuture<>();
@@ -38,6 +46,8 @@ public final class Attempt {
   private final List<Endpoint> endpoints = new ArrayList<>();
   private final List<Pump> pumps = new ArrayList<>();
   private final List<Supplier<CompletableFuture<Void>>> drains = new ArrayList<>();
+
+  private @Nullable LocalEndpoint home;
 
   Attempt(Runner runner, String identity, int turn) {
     this.runner = runner;
@@ -91,6 +101,15 @@ public final class Attempt {
   public CompletableFuture<Endpoint> dial(List<BrokerUri> uris, String author) {
     List<BrokerUri> order = new ArrayList<>(uris);
     Collections.rotate(order, -turn);
+    if (!author.equals(Parameter.OPERATOR) && dialer.isTrusted(author)) {
+      every(
+          AUTHOR_CHECK_MS,
+          () -> {
+            if (!dialer.isTrusted(author)) {
+              fail(new IOException("its author '" + author + "' is no longer an administrator"));
+            }
+          });
+    }
     return dial(order, author, "");
   }
 
@@ -114,6 +133,37 @@ public final class Attempt {
     return own(dialer.local(BrokerUri.local(vhost), author));
   }
 
+  /** The link's own virtual host, for messages that the link stores there itself. */
+  public LocalEndpoint home() {
+    if (home == null) {
+      home = local(runner.link.id().vhost(), Parameter.OPERATOR);
+      home.liftSizeLimit();
+    }
+    return home;
+  }
+
+  /** Null if the link's virtual host does not exist, as that of a file's shovel need not. */
+  public @Nullable Spool spool() {
+    LinkId id = runner.link.id();
+    return broker().topology().vhost(id.vhost()) == null
+        ? null
+        : new Spool(broker(), home(), id.queueName(Spool.PREFIX, identity), progress(), loop());
+  }
+
+  /** The other links that this node knows, and that are not paused. */
+  public Stream<Link> otherLinks() {
+    return runner.known.get().stream()
+        .filter(other -> !other.id().equals(runner.link.id()) && !other.id().isPausedAt(broker()));
+  }
+
+  public SavedState state() {
+    return new LinkState(broker(), runner.link.id(), loop());
+  }
+
+  public SourceQueues sourceQueues() {
+    return new SourceQueues(this, runner.link.id());
+  }
+
   private <E extends Endpoint> E own(E endpoint) {
     if (isOver()) {
       endpoint.close();
@@ -130,8 +180,10 @@ public final class Attempt {
 
   /** A pump whose figures are not the link's own. */
   public Pump pump(Endpoint source, Endpoint destination, PumpPlan plan, Progress progress) {
-    Pump pump = new Pump(source, destination, plan, progress, loop());
-    pumps.removeIf(earlier -> earlier.ended().isDone());
+    Spool spool = source.numbersLinks() ? null : spool();
+    Pump pump = new Pump(source, destination, plan, progress, spool, state(), loop());
+    pumps.removeIf(
+        earlier -> earlier.ended().isDone() && !earlier.ended().isCompletedExceptionally());
     pumps.add(pump);
     failWith(pump.ended());
     return pump;
@@ -156,13 +208,7 @@ public final class Attempt {
 
   /** Fails the attempt if this work fails. */
   public void failWith(CompletableFuture<?> work) {
-    var unused =
-        work.whenComplete(
-            (done, failure) -> {
-              if (failure != null) {
-                fail(failure);
-              }
-            });
+    Failures.onFailure(work, this::fail);
   }
 
   /** Ends the attempt, and has another one made. Any thread may call this. */
@@ -182,19 +228,19 @@ public final class Attempt {
   /** Lets what is on its way arrive, which saves duplicates, and then closes everything. */
   CompletableFuture<Void> close(boolean forGood) {
     outcome.complete(null);
-    return within(
-            Stream.concat(
-                pumps.stream().map(pump -> pump.stop(forGood)), drains.stream().map(Supplier::get)))
+    return CompletableFuture.allOf(
+            within(PUMP_STOP_MS, pumps.stream().map(pump -> pump.stop(forGood))),
+            within(DRAIN_MS, drains.stream().map(Supplier::get)))
         .thenCompose(
             drained -> {
               endpoints.forEach(Endpoint::close);
-              return within(endpoints.stream().map(Endpoint::closed));
+              return within(DRAIN_MS, endpoints.stream().map(Endpoint::closed));
             });
   }
 
-  private CompletableFuture<Void> within(Stream<CompletableFuture<Void>> work) {
+  private CompletableFuture<Void> within(long limitMs, Stream<CompletableFuture<Void>> work) {
     return CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new))
-        .completeOnTimeout(null, DRAIN_MS, TimeUnit.MILLISECONDS)
+        .completeOnTimeout(null, limitMs, TimeUnit.MILLISECONDS)
         .handleAsync((done, failure) -> null, loop());
   }
 }

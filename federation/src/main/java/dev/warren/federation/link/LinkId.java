@@ -1,11 +1,28 @@
 package dev.warren.federation.link;
 
+import dev.warren.broker.Broker;
+
 /**
  * What tells a link from all others of a cluster.
  *
  * @param kind such as {@code shovel}, {@code federation}, {@code mesh} or {@code webhook}
  */
 public record LinkId(String kind, String vhost, String name) {
+  private static final int LONGEST_NAME_PART = 50;
+
+  /** For a queue that belongs to the link. */
+  public String queueName(String prefix, String identity) {
+    String plain = name.replaceAll("[^\\w.-]", "_");
+    return prefix
+        + plain.substring(0, Math.min(plain.length(), LONGEST_NAME_PART))
+        + "."
+        + identity;
+  }
+
+  public boolean isPausedAt(Broker broker) {
+    return LinkRecords.isPaused(broker, this);
+  }
+
   /** The same, as one text that no other link has. */
   String key() {
     return kind + "\0" + vhost + "\0" + name;

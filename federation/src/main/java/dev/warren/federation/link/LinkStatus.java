@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * How a link is doing. It holds no secret. Counts begin when the link starts on its node.
  *
  * @param node empty while no node has taken it up
- * @param error why it is blocked or retrying, or else the last error that it had
+ * @param error why it is blocked, stalled or retrying, or else the last error that it had
  * @param errorAtMs zero if it has had none
  * @param sinceMs when it came into its state
  */
@@ -33,12 +33,13 @@ public record LinkStatus(
     STARTING,
     RUNNING,
     BLOCKED,
+    STALLED,
     RETRYING,
     PAUSED,
     FINISHED;
 
     public boolean isFailing() {
-      return this == BLOCKED || this == RETRYING;
+      return this == BLOCKED || this == STALLED || this == RETRYING;
     }
 
     public String wireName() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.Nodes;
+import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.link.LinkStatus.State;
 import io.vertx.core.Vertx;
@@ -16,11 +17,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,11 +38,14 @@ public final class Links {
   private static final String SHARE = "links.share";
   private static final String STATUSES = "links.statuses";
   private static final String RESTART = "links.restart";
+  private static final String SETTLE = "links.settle";
+  private static final long SETTLE_MS = 25_000;
 
   private final Vertx vertx;
   private final Broker broker;
   private final Nodes nodes;
   private final String clusterName;
+  private final LoopbackUsers loopbackUsers;
   private final Supervisor supervisor;
   private final List<Supplier<? extends Collection<? extends Link>>> suppliers =
       new CopyOnWriteArrayList<>();
@@ -51,24 +58,31 @@ public final class Links {
           });
   private volatile Map<LinkId, Link> wanted = Map.of();
   private volatile boolean started;
+  private volatile boolean hasHadLinks;
+
+  /** The links that have saved state, as of when {@link #wanted} was made. */
+  private Set<LinkId> withState = Set.of();
+
   private long suppliedAt = -1;
   private @Nullable NetClient client;
 
   /** Runs nothing before {@link #start}. */
-  public Links(Vertx vertx, Broker broker, String clusterName) {
+  public Links(Vertx vertx, Broker broker, String clusterName, LoopbackUsers loopbackUsers) {
+    this.loopbackUsers = loopbackUsers;
     this.vertx = vertx;
     this.broker = broker;
     this.nodes = broker.nodes();
     this.clusterName = clusterName;
-    this.supervisor = new Supervisor(broker, this::newDialer);
+    this.supervisor = new Supervisor(broker, this::newDialer, () -> wanted.values());
     nodes.serve(SHARE, question -> completedFuture(Peers.write(share())));
     nodes.serve(STATUSES, question -> completedFuture(Peers.write(ownStatuses())));
+    nodes.serve(SETTLE, question -> settleHere().thenApply(done -> Peers.write(true)));
     nodes.serve(RESTART, id -> restartHere(Peers.read(id, LinkId.class)).thenApply(Peers::write));
   }
 
   /** For work outside a link, such as a probe. Its endpoints are the caller's to close. */
   public Dialer newDialer() {
-    return new Dialer(vertx, this::client, broker, clusterName);
+    return new Dialer(vertx, this::client, broker, clusterName, loopbackUsers);
   }
 
   private synchronized NetClient client() {
@@ -106,13 +120,17 @@ public final class Links {
       if (started) {
         askSuppliers();
       }
-      if (started && !(wanted.isEmpty() && supervisor.isIdle())) {
+      if (started && !(wanted.isEmpty() && withState.isEmpty() && supervisor.isIdle())) {
         Map<String, Optional<Placement.Share>> others =
             nodes.all().size() == 1
                 ? Map.of()
                 : Peers.ask(nodes, SHARE, "", Placement.Share.class).join();
-        supervisor.match(
-            wanted, new Placement(nodes.self(), others), Placement.obstacle(nodes) == null);
+        Placement placement = new Placement(nodes.self(), others);
+        boolean available = Placement.obstacle(nodes) == null;
+        supervisor.match(wanted, placement, available);
+        if (available && placement.hearsFromAll(nodes)) {
+          supervisor.sweep(withState, wanted, placement);
+        }
       }
     } catch (RuntimeException e) {
       LOG.error("Links could not be brought up to date", e);
@@ -123,9 +141,11 @@ public final class Links {
     long version = broker.topology().version();
     if (version != suppliedAt) {
       suppliedAt = version;
+      withState = LinkState.owners(broker.topology());
       Map<LinkId, Link> links = new LinkedHashMap<>();
       suppliers.forEach(each -> each.get().forEach(link -> links.putIfAbsent(link.id(), link)));
       wanted = links;
+      hasHadLinks |= !links.isEmpty();
     }
   }
 
@@ -175,9 +195,35 @@ public final class Links {
             });
   }
 
-  /** A pause holds on every node and outlasts restarts. */
+  /**
+   * Completes once every link that has been deleted has stopped, on whichever node. Fails with a
+   * {@link TimeoutException} if a running node does not say so.
+   */
+  public CompletableFuture<Void> settle() {
+    // A node forgets a link only once it has heard that no other knows it, which takes a second
+    // round.
+    return hasHadLinks ? settleAll().thenCompose(stopped -> settleAll()) : completedFuture(null);
+  }
+
+  private CompletableFuture<Void> settleAll() {
+    return Peers.ask(nodes, SETTLE, "", Boolean.class, SETTLE_MS)
+        .thenAcceptBoth(
+            settleHere().orTimeout(SETTLE_MS, TimeUnit.MILLISECONDS),
+            (others, here) -> {
+              if (others.containsValue(Optional.empty())) {
+                throw new CompletionException(
+                    new TimeoutException("a node has not stopped its links"));
+              }
+            });
+  }
+
+  private CompletableFuture<Void> settleHere() {
+    return refresh().thenComposeAsync(matched -> supervisor.stopped(), thread);
+  }
+
+  /** A pause holds on every node and outlasts restarts. Completes once the link has stopped. */
   public CompletableFuture<Void> setPaused(LinkId id, boolean paused) {
-    return LinkRecords.setPaused(broker, id, paused).thenCompose(stored -> refresh());
+    return LinkRecords.setPaused(broker, id, paused).thenCompose(stored -> settleAll());
   }
 
   /** Has the link connect anew, and completes with whether any node runs it. */

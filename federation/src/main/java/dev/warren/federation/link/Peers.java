@@ -1,5 +1,7 @@
 package dev.warren.federation.link;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.warren.broker.Nodes;
 import java.io.IOException;
@@ -20,6 +22,11 @@ final class Peers {
   /** By node. One that fails or takes too long has an empty answer. */
   static <T> CompletableFuture<Map<String, Optional<T>>> ask(
       Nodes nodes, String service, Object question, Class<T> answer) {
+    return ask(nodes, service, question, answer, ANSWER_MS);
+  }
+
+  static <T> CompletableFuture<Map<String, Optional<T>>> ask(
+      Nodes nodes, String service, Object question, Class<T> answer, long waitMs) {
     Map<String, CompletableFuture<Optional<T>>> asked = new HashMap<>();
     for (Nodes.Status node : nodes.all()) {
       if (node.running() && !node.name().equals(nodes.self())) {
@@ -29,7 +36,7 @@ final class Peers {
                 .call(node.name(), service, write(question))
                 .thenApply(bytes -> Optional.of(read(bytes, answer)))
                 .exceptionally(failure -> Optional.empty())
-                .completeOnTimeout(Optional.empty(), ANSWER_MS, TimeUnit.MILLISECONDS));
+                .completeOnTimeout(Optional.empty(), waitMs, TimeUnit.MILLISECONDS));
       }
     }
     return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
@@ -47,6 +54,10 @@ final class Peers {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static String text(Object value) {
+    return new String(write(value), UTF_8);
   }
 
   static <T> T read(byte[] bytes, Class<T> type) {

@@ -52,6 +52,17 @@ final class Placement {
     return others.values().stream().allMatch(Optional::isPresent);
   }
 
+  /** A node that is down, or has not read its files yet, may have any link in them. */
+  boolean hearsFromAll(Nodes nodes) {
+    return others.size() == nodes.all().size() - 1
+        && others.values().stream().allMatch(share -> share.filter(Share::available).isPresent());
+  }
+
+  /** Whether it is up to this node to clean up after a link that it does not know. */
+  boolean shouldSweep(LinkId id) {
+    return !isKnownElsewhere(id) && !isOutranked(id, share -> true);
+  }
+
   boolean shouldStart(LinkId id) {
     long link = hash(id);
     return isCertain()

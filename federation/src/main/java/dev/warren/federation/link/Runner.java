@@ -7,11 +7,15 @@ import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.link.LinkStatus.State;
 import dev.warren.federation.pump.Progress;
+import dev.warren.federation.pump.Spool;
+import dev.warren.federation.pump.StallException;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +32,7 @@ final class Runner {
   final Link link;
   final Broker broker;
   final Dialer dialer;
+  final Supplier<Collection<Link>> known;
   final Progress progress = new Progress();
   private final IdleBacklog idleBacklog;
   volatile LinkStatus.End source;
@@ -43,13 +48,22 @@ final class Runner {
   /** Rises with each order, and so calls off what earlier ones have scheduled. */
   private int order;
 
+  /** Whether the present attempt has started, so that its progress decides the state. */
+  private volatile boolean connected;
+
   private State state = State.STARTING;
   private long sinceMs = System.currentTimeMillis();
   private @Nullable String error;
   private long errorAtMs;
 
   /** It does nothing before its {@code predecessor} has completed. */
-  Runner(Link link, Broker broker, Dialer dialer, CompletableFuture<?> predecessor) {
+  Runner(
+      Link link,
+      Broker broker,
+      Dialer dialer,
+      Supplier<Collection<Link>> known,
+      CompletableFuture<?> predecessor) {
+    this.known = known;
     this.link = link;
     this.broker = broker;
     this.dialer = dialer;
@@ -83,15 +97,44 @@ final class Runner {
   }
 
   /** Completes once the link holds nothing. Only a deleted link is stopped for good. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   CompletableFuture<Void> stop(boolean forGood) {
-    return CompletableFuture.supplyAsync(
-            () -> {
-              halt(forGood);
-              return idle;
-            },
-            dialer.loop())
-        .thenCompose(halted -> halted.thenRun(() -> {}));
+    dialer.loop().execute(() -> halt(forGood));
+    return halted();
+  }
+
+  /** Completes once all attempts that it has been told to end have ended. */
+  CompletableFuture<Void> halted() {
+    return completedFuture(this).thenComposeAsync(self -> idle.thenRun(() -> {}), dialer.loop());
+  }
+
+  /**
+   * Has a later link of this name begin anew, whether or not the clean-up gets through.
+   *
+   * @param deleted whether this node has seen it go
+   */
+  void forget(boolean deleted) {
+    dialer
+        .loop()
+        .execute(
+            () ->
+                idle =
+                    idle.thenCompose(
+                            stopped ->
+                                SourceQueues.abandon(
+                                    new LinkState(broker, link.id(), dialer.loop()), deleted))
+                        .thenCompose(
+                            forgotten ->
+                                LinkRecords.isPaused(broker, link.id())
+                                    ? LinkRecords.setPaused(broker, link.id(), false)
+                                    : completedFuture(null))
+                        .exceptionally(
+                            failure -> {
+                              LOG.warn(
+                                  "The {} is not forgotten yet: {}",
+                                  link.id(),
+                                  Failures.describe(failure));
+                              return null;
+                            }));
   }
 
   /** Completes once the link has removed what it made, unless it is stopped first. */
@@ -104,7 +147,7 @@ final class Runner {
               halt(successor == null);
               tryOnce(
                   next ->
-                      link.cleanUp(next, successor)
+                      (successor == null ? removeAll(next) : link.cleanUp(next, successor))
                           .thenRunAsync(
                               () -> {
                                 if (attempt == next) {
@@ -117,8 +160,16 @@ final class Runner {
     return cleaned;
   }
 
+  private CompletableFuture<?> removeAll(Attempt next) {
+    Spool spool = next.spool();
+    return (spool == null ? completedFuture(null) : spool.dissolve(link.id().name()))
+        .thenCompose(parked -> link.cleanUp(next, null))
+        .thenCompose(cleaned -> next.sourceQueues().removeAll());
+  }
+
   private void halt(boolean forGood) {
     order++;
+    connected = false;
     if (retry != null) {
       retry.cancel(false);
     }
@@ -134,7 +185,8 @@ final class Runner {
         .thenRunAsync(
             () -> {
               if (!next.isOver()) {
-                enter(State.RUNNING, null);
+                connected = true;
+                review();
               }
             },
             dialer.loop());
@@ -188,7 +240,8 @@ final class Runner {
     if (state == State.RUNNING && System.currentTimeMillis() - sinceMs > STEADY_MS) {
       retryMs = FIRST_RETRY_MS;
     }
-    enter(State.RETRYING, Failures.describe(failure));
+    boolean stalled = Failures.unwrap(failure) instanceof StallException;
+    enter(stalled ? State.STALLED : State.RETRYING, Failures.describe(failure));
     retry = dialer.loop().schedule(() -> tryOnce(work), retryMs, TimeUnit.MILLISECONDS);
     retryMs = Math.min(link.reconnectDelayMs(), retryMs * 2);
   }
@@ -213,9 +266,14 @@ final class Runner {
   /** Takes note of whether the link's pump is blocked, or of what piles up while it has none. */
   synchronized void review() {
     String queue = source.queue();
-    if (state == State.RUNNING || state == State.BLOCKED) {
+    if (connected) {
+      String stall = progress.stalledBecause();
       String why = progress.blockedBecause();
-      enter(why == null ? State.RUNNING : State.BLOCKED, why);
+      if (why == null && stall != null) {
+        enter(State.STALLED, stall);
+      } else {
+        enter(why == null ? State.RUNNING : State.BLOCKED, why);
+      }
     } else if (state != State.FINISHED && queue != null && link.readsLocally()) {
       idleBacklog.lookAt(link.id().vhost(), queue);
     }

@@ -4,15 +4,18 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
 import dev.warren.federation.endpoint.Dialer;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Starts and stops this node's runners, to match the links that are wanted. One thread does so. */
 final class Supervisor {
@@ -29,11 +32,13 @@ final class Supervisor {
 
   private final Broker broker;
   private final Supplier<Dialer> dialers;
+  private final Supplier<Collection<Link>> known;
   private final Map<LinkId, Leaver> leavers = new HashMap<>();
   private final Set<LinkId> paused = new HashSet<>();
   private Set<LinkId> wonLastRound = Set.of();
 
-  Supervisor(Broker broker, Supplier<Dialer> dialers) {
+  Supervisor(Broker broker, Supplier<Dialer> dialers, Supplier<Collection<Link>> known) {
+    this.known = known;
     this.broker = broker;
     this.dialers = dialers;
   }
@@ -91,16 +96,40 @@ final class Supervisor {
       } else if (wanted.containsKey(id) || (!leaver.deleted && leaver.gone.isDone())) {
         leavers.remove(id);
       } else if (leaver.deleted && placement.isCertain() && !placement.isKnownElsewhere(id)) {
-        leavers.put(id, new Leaver(leaver.runner, leaver.runner.cleanUp(null), false));
-        if (paused.remove(id)) {
-          var unused = LinkRecords.setPaused(broker, id, false);
-        }
+        paused.remove(id);
+        cleanUp(leaver.runner, true);
       }
     }
   }
 
+  private void cleanUp(Runner runner, boolean deleted) {
+    runner.forget(deleted);
+    leavers.put(runner.link.id(), new Leaver(runner, runner.cleanUp(null), false));
+  }
+
+  /** Cleans up after links that have gone while no node ran them, or before it had finished. */
+  void sweep(Set<LinkId> withState, Map<LinkId, Link> wanted, Placement placement) {
+    for (LinkId id : withState) {
+      if (!wanted.containsKey(id) && !leavers.containsKey(id) && placement.shouldSweep(id)) {
+        cleanUp(
+            new Runner(new FormerLink(id), broker, dialers.get(), known, completedFuture(null)),
+            false);
+      }
+    }
+  }
+
+  /** Completes once the links that are paused or leaving move nothing any more. */
+  CompletableFuture<Void> stopped() {
+    return CompletableFuture.allOf(
+        Stream.concat(
+                paused.stream().map(runners::get).filter(Objects::nonNull),
+                leavers.values().stream().map(Leaver::runner))
+            .map(Runner::halted)
+            .toArray(CompletableFuture<?>[]::new));
+  }
+
   private void start(Link link, CompletableFuture<?> predecessor) {
-    Runner runner = new Runner(link, broker, dialers.get(), predecessor);
+    Runner runner = new Runner(link, broker, dialers.get(), known, predecessor);
     runners.put(link.id(), runner);
     resumeOrPause(runner);
   }

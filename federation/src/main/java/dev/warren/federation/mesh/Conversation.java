@@ -49,7 +49,8 @@ final class Conversation {
     if (!(answer instanceof LinkMethod.MeshOk ok)) {
       throw Refusals.precondition(far.uri() + " answered with " + answer.type().wireName());
     }
-    here.noteObstacle(attempt.progress().blockedBecause());
+    String blocked = attempt.progress().blockedBecause();
+    here.noteObstacle(blocked == null ? attempt.progress().stalledBecause() : blocked);
     return here.hear(ok.talk());
   }
 

@@ -80,8 +80,7 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
     }
     attempt.showDestination(new LinkStatus.End(far.uri().shown(), id.name(), null, null));
     LocalEndpoint here = attempt.local(id.vhost(), Parameter.OPERATOR);
-    Progress inward = new Progress();
-    attempt.progress().shareObstaclesOf(inward);
+    Progress inward = attempt.progress().opposite();
     return new Conversation(attempt, here.mesh(), far)
         .begin(id.name())
         .thenCompose(

@@ -3,6 +3,7 @@ package dev.warren.federation.pump;
 import dev.warren.broker.pressure.MemoryShares;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The messages that one pump holds, oldest first, and how much memory it may take for them. */
@@ -27,6 +28,15 @@ final class Holdings {
 
   boolean isFirstDone() {
     return !held.isEmpty() && held.getFirst().done;
+  }
+
+  List<Transit> undone() {
+    return held.stream().filter(transit -> !transit.done).toList();
+  }
+
+  /** Whether it holds the delivery of this tag, or an earlier one. */
+  boolean holdsUpTo(long deliveryTag) {
+    return !held.isEmpty() && held.getFirst().parcel.deliveryTag() <= deliveryTag;
   }
 
   Transit removeFirst() {

@@ -1,8 +1,10 @@
 package dev.warren.federation.pump;
 
 import dev.warren.broker.message.Address;
+import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConfirmMethod;
 import dev.warren.codec.LinkMethod;
+import dev.warren.codec.ReplyCode;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
@@ -33,6 +35,7 @@ final class Outlet implements LinkChannel.Listener {
   private final Endpoint destination;
   private final PumpPlan plan;
   private final boolean numbered;
+  private final Precedents precedents;
   private final ScheduledExecutorService loop;
   private final Runnable wake;
   private final Deque<Transit> waiting = new ArrayDeque<>();
@@ -42,7 +45,14 @@ final class Outlet implements LinkChannel.Listener {
   /** The delivery tag of the last message that has left. */
   long publishedUpTo;
 
+  /** How often the destination has confirmed or refused something. */
+  long answers;
+
+  /** Why the last try failed, until a message is confirmed. */
+  @Nullable String obstacle;
+
   private @Nullable LinkChannel channel;
+  private long added;
   private long lastTag;
   private long sender;
   private long nextNumber = UNNUMBERED;
@@ -51,19 +61,22 @@ final class Outlet implements LinkChannel.Listener {
   private int mostUnanswered;
 
   private long retryMs = FIRST_RETRY_MS;
-  private @Nullable String obstacle;
   private boolean busy;
+  private boolean parking;
+  private boolean resting;
   private boolean closed;
 
   Outlet(
       Endpoint destination,
       PumpPlan plan,
       boolean numbered,
+      Precedents precedents,
       ScheduledExecutorService loop,
       Runnable wake) {
     this.destination = destination;
     this.plan = plan;
     this.numbered = numbered;
+    this.precedents = precedents;
     this.loop = loop;
     this.wake = wake;
     this.mostUnanswered = plan.window;
@@ -86,9 +99,20 @@ final class Outlet implements LinkChannel.Listener {
             });
   }
 
+  /** Only a message that was alone on its way is known to be the cause. */
   private @Nullable Void channelFailed(Throwable reason) {
     channel = null;
-    obstacle = Failures.describe(reason);
+    String said = Failures.describe(reason);
+    ReplyCode code = Failures.unwrap(reason) instanceof AmqpException close ? close.code() : null;
+    boolean ofKey = code == ReplyCode.ACCESS_REFUSED && said.contains("access to topic");
+    boolean ofMessage = ofKey || code == ReplyCode.PRECONDITION_FAILED;
+    answers += code == null ? 0 : 1;
+    precedents.forget(ofKey);
+    if (ofMessage && unanswered.size() == 1) {
+      unanswered.values().forEach(only -> only.refusal = said);
+    } else if (!ofMessage || unanswered.isEmpty()) {
+      obstacle = said;
+    }
     refused.addAll(unanswered.values());
     unanswered.clear();
     wake.run();
@@ -96,6 +120,7 @@ final class Outlet implements LinkChannel.Listener {
   }
 
   void add(Transit transit) {
+    transit.position = added++;
     if (transit.fate == Fate.SKIPPED && !numbered) {
       transit.done = true;
     } else {
@@ -105,7 +130,16 @@ final class Outlet implements LinkChannel.Listener {
 
   /** Whether nothing is on its way. Messages may still wait here. */
   boolean isQuiet() {
-    return unanswered.isEmpty();
+    return unanswered.isEmpty() && !parking;
+  }
+
+  /** Whether it is up to the destination to make the next move. */
+  boolean awaitsAnswer() {
+    return !closed
+        && (!unanswered.isEmpty()
+            || channel == null
+            || (!waiting.isEmpty() && !channel.isWritable())
+            || (busy && !resting && !parking));
   }
 
   @Nullable String blockedBecause() {
@@ -130,7 +164,22 @@ final class Outlet implements LinkChannel.Listener {
         && unanswered.size() < mostUnanswered
         && open.isWritable()) {
       Transit next = waiting.getFirst();
-      if (numbered && (next.number != nextNumber || next.sender != sender)) {
+      boolean forwarded = next.fate == Fate.FORWARDED;
+      String objection =
+          next.fault == null && forwarded ? plan.objection.apply(next.parcel) : next.fault;
+      if (objection != null) {
+        if (isQuiet()) {
+          obstacle = objection;
+          await(backOff());
+        }
+        return;
+      } else if (!numbered && forwarded && !precedents.covers(next.parcel)) {
+        if (!isQuiet()) {
+          return;
+        }
+        precedents.add(next.parcel);
+        send(open, waiting.removeFirst());
+      } else if (numbered && (next.number != nextNumber || next.sender != sender)) {
         sender = next.sender;
         nextNumber = next.number;
         await(
@@ -146,6 +195,7 @@ final class Outlet implements LinkChannel.Listener {
   private void send(LinkChannel open, Transit transit) {
     nextNumber++;
     transit.returned = false;
+    transit.refusal = null;
     unanswered.put(++lastTag, transit);
     publishedUpTo = Math.max(publishedUpTo, transit.parcel.deliveryTag());
     if (transit.fate == Fate.FORWARDED) {
@@ -157,22 +207,30 @@ final class Outlet implements LinkChannel.Listener {
 
   /** Once all answers are in, lines up what was refused, and deals with the first of it. */
   private void recover() {
-    refused.sort(Comparator.comparingLong((Transit each) -> -each.parcel.deliveryTag()));
+    refused.sort(Comparator.comparingLong((Transit each) -> -each.position));
     refused.forEach(waiting::addFirst);
     refused.clear();
     nextNumber = UNNUMBERED;
     mostUnanswered = 1;
     Transit first = waiting.peekFirst();
-    if (first != null && first.returned && plan.parking != null && channel != null) {
+    Parking place = plan.parking;
+    if (first != null
+        && place != null
+        && first.fate == Fate.FORWARDED
+        && (first.refusal != null || (first.returned && channel != null))) {
+      parking = true;
       await(
-          plan.parking
-              .apply(first.parcel)
+          place
+              .park(first.parcel, first.refusal)
               .thenRun(() -> parked(first))
+              .whenComplete((done, failure) -> parking = false)
               .exceptionallyCompose(
                   e -> backOff().thenCompose(now -> CompletableFuture.failedFuture(e))));
       return;
     }
-    if (first != null && channel != null) {
+    if (first != null && first.refusal != null) {
+      obstacle = "the destination refuses %s: %s".formatted(describe(first), first.refusal);
+    } else if (first != null && channel != null) {
       obstacle =
           first.returned ? noRoute(first) : "the destination refuses messages: a queue is full";
     }
@@ -189,22 +247,46 @@ final class Outlet implements LinkChannel.Listener {
 
   private CompletableFuture<Void> backOff() {
     CompletableFuture<Void> waited = new CompletableFuture<>();
-    var unused = loop.schedule(() -> waited.complete(null), retryMs, TimeUnit.MILLISECONDS);
+    resting = true;
+    Runnable goOn =
+        () -> {
+          resting = false;
+          waited.complete(null);
+        };
+    var unused = loop.schedule(goOn, retryMs, TimeUnit.MILLISECONDS);
     retryMs = Math.min(LONGEST_RETRY_MS, retryMs * 2);
     return waited;
   }
 
   private void parked(Transit transit) {
     transit.fate = Fate.PARKED;
+    transit.refusal = null;
+    obstacle = null;
+    retryMs = FIRST_RETRY_MS;
     if (!numbered) {
       transit.done = waiting.remove(transit);
     }
   }
 
   private static String noRoute(Transit transit) {
+    return "no queue takes messages for " + addressOf(transit);
+  }
+
+  private static String describe(Transit transit) {
+    String id = transit.parcel.properties().messageId();
+    return (id == null ? "a message" : "message '" + printable(id) + "'")
+        + " for "
+        + addressOf(transit);
+  }
+
+  private static String addressOf(Transit transit) {
     Address to = transit.parcel.address();
-    return "no queue takes messages for exchange '%s' with key '%s'"
-        .formatted(to.exchange(), to.routingKey().text().replaceAll("\\p{Cntrl}", " "));
+    return printable(
+        "exchange '%s' with key '%s'".formatted(to.exchange(), to.routingKey().text()));
+  }
+
+  private static String printable(String text) {
+    return text.replaceAll("\\p{Cntrl}", " ");
   }
 
   private void await(CompletableFuture<?> work) {
@@ -222,6 +304,7 @@ final class Outlet implements LinkChannel.Listener {
 
   @Override
   public void answered(long tag, boolean multiple, boolean taken) {
+    answers++;
     if (multiple) {
       Iterator<Map.Entry<Long, Transit>> oldest = unanswered.entrySet().iterator();
       while (oldest.hasNext()) {

@@ -1,7 +1,12 @@
 package dev.warren.federation.pump;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How far a link has come. It outlasts the link's pumps, and any thread may read it. */
@@ -19,12 +24,22 @@ public final class Progress {
   private Mark windowStart = new Mark(System.currentTimeMillis(), 0);
   private Mark lastWindowStart = windowStart;
   private volatile @Nullable String blockedBecause;
+  private volatile @Nullable String sourceFault;
+  private volatile @Nullable String stalledBecause;
   private volatile @Nullable Progress opposite;
   private volatile boolean exactlyOnce;
 
   // What a source repeats below this number has been counted. Only the link's loop uses these.
   long countedSender;
   long countedBelow;
+
+  /** The marks of spooled messages that the destination confirmed after all. */
+  final Set<Long> crossedFromMemory = new HashSet<>();
+
+  final Precedents precedents = new Precedents();
+
+  /** How many attempts in a row have stalled. */
+  int stalls;
 
   public synchronized void count(long moreForwarded, long moreSkipped, long moreParked) {
     turnWindow(System.currentTimeMillis());
@@ -96,16 +111,66 @@ public final class Progress {
     return parked;
   }
 
-  /** Why the destination takes nothing although it is connected, or null. */
+  /** The counts, for {@link #restore}. Only the link's loop may call either. */
+  public synchronized ObjectNode counts() {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("forwarded", forwarded)
+        .put("skipped", skipped)
+        .put("parked", parked)
+        .put("sender", countedSender)
+        .put("below", countedBelow);
+  }
+
+  /** Goes on from what was counted elsewhere or earlier, unless it has counted itself. */
+  public synchronized void restore(JsonNode counts) {
+    if (done() == 0) {
+      forwarded = counts.path("forwarded").asLong();
+      skipped = counts.path("skipped").asLong();
+      parked = counts.path("parked").asLong();
+      countedSender = counts.path("sender").asLong();
+      countedBelow = counts.path("below").asLong();
+      windowStart = new Mark(System.currentTimeMillis(), forwarded);
+      lastWindowStart = windowStart;
+    }
+  }
+
+  /** Why messages do not cross although both ends are connected, or null. */
   public @Nullable String blockedBecause() {
-    String own = blockedBecause;
+    String own = blockedBecause != null ? blockedBecause : sourceFault;
     Progress other = opposite;
     return own != null || other == null ? own : other.blockedBecause();
   }
 
-  /** For a link with a pump each way: it is blocked when either is. */
-  public void shareObstaclesOf(Progress other) {
+  /** Why an attempt was given up as stalled, until a later one has been answered. */
+  public @Nullable String stalledBecause() {
+    String own = stalledBecause;
+    Progress other = opposite;
+    return own != null || other == null ? own : other.stalledBecause();
+  }
+
+  void stalled(String reason) {
+    stalls++;
+    stalledBecause = reason;
+  }
+
+  public void clearStall() {
+    stalls = 0;
+    stalledBecause = null;
+  }
+
+  /**
+   * For a link with a pump each way, that of the other. It is blocked or stalled when either is.
+   */
+  public synchronized Progress opposite() {
+    Progress other = opposite == null ? new Progress() : opposite;
     opposite = other;
+    return other;
+  }
+
+  /** Why new messages do not reach the queue that the link reads, or null. */
+  public void setSourceFault(@Nullable String reason) {
+    sourceFault = reason;
   }
 
   public void setBlockedBecause(@Nullable String reason) {

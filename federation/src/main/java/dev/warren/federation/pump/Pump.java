@@ -1,10 +1,15 @@
 package dev.warren.federation.pump;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
 import dev.warren.codec.LinkMethod;
+import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
 import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -20,44 +25,90 @@ public final class Pump {
   private static final long LOOK_INTERVAL_MS = 1_000;
   private static final int LOOKS_BEFORE_WIDENING = 10;
 
+  /** Far less than any consumer timeout, and more than a message is held in healthy traffic. */
+  private static final int LOOKS_BEFORE_SPOOLING = 5;
+
+  /** How long a stop waits for confirms, and then for the spool. */
+  private static final long DRAIN_MS = 2_000;
+
+  private static final long SPOOL_MS = 4_000;
+
   private final Endpoint source;
   private final Endpoint destination;
   private final PumpPlan plan;
   private final Progress progress;
+  private final @Nullable Spool spool;
   private final ScheduledExecutorService loop;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private final CompletableFuture<Void> started;
-  private Subscription current;
+  private final CompletableFuture<Void> started = new CompletableFuture<>();
+  private final Silence sourceSilence;
+  private final Silence destinationSilence;
+  private Feed feed;
+
+  /** Null between two subscriptions. */
+  private @Nullable Subscription current;
+
   private @Nullable CompletableFuture<LinkChannel> lookout;
+  private @Nullable String lastObstacle;
+  private int window;
+  private long watchedTag;
+  private long sourceAnswers;
   private boolean looking;
   private int looks;
   private boolean stopping;
 
-  /** Starts at once. Call it on the endpoints' loop. */
+  /**
+   * Starts at once. Call it on the endpoints' loop.
+   *
+   * @param spool for a source that is not a Warren
+   */
   public Pump(
       Endpoint source,
       Endpoint destination,
       PumpPlan plan,
       Progress progress,
+      @Nullable Spool spool,
+      SavedState state,
       ScheduledExecutorService loop) {
     this.source = source;
     this.destination = destination;
     this.plan = plan;
     this.progress = progress;
+    this.spool = spool;
     this.loop = loop;
+    this.window = plan.window;
+    this.sourceSilence = new Silence(source, "answered", progress.stalls);
+    this.destinationSilence = new Silence(destination, "confirmed", progress.stalls);
+    this.feed =
+        plan.mayBeStream && !source.numbersLinks()
+            ? new StreamFeed(source, plan, spool, state)
+            : queueFeed();
     progress.setExactlyOnce(source.numbersLinks() && destination.numbersLinks());
-    current = new Subscription(source, destination, plan, progress, loop, plan.window);
-    started = follow(current).thenRun(() -> {});
     Future<?> timer =
         loop.scheduleWithFixedDelay(this::look, 0, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
     var unused =
         ended.whenComplete(
             (done, failure) -> {
               timer.cancel(false);
+              progress.setBlockedBecause(null);
+              if (failure == null) {
+                started.complete(null);
+              } else {
+                started.completeExceptionally(failure);
+              }
               if (lookout != null) {
                 var unusedClose = lookout.thenAccept(LinkChannel::close);
               }
             });
+    subscribe();
+  }
+
+  private Feed queueFeed() {
+    FieldTable arguments =
+        source.numbersLinks()
+            ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
+            : plan.consumerArguments.without(LinkMethod.CONSUMER_ARGUMENT);
+    return new Feed(source, plan.queue, arguments, spool);
   }
 
   /** A passive declare, whose answer counts the queue's ready messages. */
@@ -75,22 +126,71 @@ public final class Pump {
                 .thenCompose(ok -> channel.call(new BasicMethod.Cancel(name, false))));
   }
 
-  private CompletableFuture<?> follow(Subscription subscription) {
-    var unused =
-        subscription.ended.whenComplete(
-            (done, failure) -> {
-              if (failure != null) {
-                ended.completeExceptionally(failure);
-              } else if (stopping || progress.done() >= plan.limit) {
-                ended.complete(null);
-              } else {
-                current =
-                    new Subscription(
-                        source, destination, plan, progress, loop, subscription.window);
-                var unusedEnd = follow(current);
-              }
-            });
-    return subscription.start();
+  /** What the spool holds is older than anything at the source. */
+  private void subscribe() {
+    if (stopping || ended.isDone() || progress.done() >= plan.limit) {
+      ended.complete(null);
+      return;
+    }
+    Feed next = spool != null && spool.exists() ? spool.feed() : feed;
+    String alarm = next == feed && spool != null ? spool.alarm() : null;
+    if (alarm != null) {
+      // What it took now could not be stored if the destination refused it.
+      progress.setBlockedBecause("this broker blocks publishers: " + alarm);
+      started.complete(null);
+      subscribeLater();
+      return;
+    }
+    Subscription subscription = new Subscription(next, destination, plan, progress, loop, window);
+    subscription.outlet.obstacle = next == feed ? null : lastObstacle;
+    current = subscription;
+    watchedTag = 0;
+    var unusedEnd =
+        subscription.ended.whenComplete((done, failure) -> follow(subscription, failure));
+    // If the start fails, so does the subscription.
+    var unusedStart = subscription.start().thenRun(() -> subscribed(next));
+  }
+
+  private void subscribed(Feed from) {
+    CompletableFuture<?> saved =
+        from instanceof StreamFeed stream ? stream.subscribed() : completedFuture(null);
+    failWith(saved.thenRun(() -> started.complete(null)));
+  }
+
+  private void subscribeLater() {
+    var unused = loop.schedule(this::subscribe, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
+  }
+
+  private void follow(Subscription last, @Nullable Throwable failure) {
+    current = null;
+    window = last.window;
+    lastObstacle = last.outlet.obstacle;
+    if (last.outlet.answers > 0 && !ended.isDone()) {
+      progress.clearStall();
+    }
+    if (failure != null && feed instanceof StreamFeed stream && stream.isNoStream(failure)) {
+      feed = queueFeed();
+      subscribe();
+    } else if (failure != null) {
+      ended.completeExceptionally(failure);
+    } else if (spool != null && last.feed != feed && !stopping) {
+      Spool emptied = spool;
+      failWith(emptied.deleteIfEmpty().thenRun(() -> resumeAfter(emptied)));
+    } else {
+      subscribe();
+    }
+  }
+
+  private void resumeAfter(Spool emptied) {
+    if (emptied.exists()) {
+      subscribeLater();
+    } else {
+      subscribe();
+    }
+  }
+
+  private void failWith(CompletableFuture<?> work) {
+    Failures.onFailure(work, ended::completeExceptionally);
   }
 
   /** Completes once it consumes. */
@@ -104,54 +204,125 @@ public final class Pump {
   }
 
   /**
-   * Takes no more, and ends once what is on its way is confirmed and acknowledged.
+   * Takes no more, and completes once what is on its way is confirmed and acknowledged, or after a
+   * few seconds.
    *
    * @param forGood whether the source should stop keeping the rest for this pump's return
    */
   public CompletableFuture<Void> stop(boolean forGood) {
     stopping = true;
-    current.stop(forGood);
-    return ended;
+    Subscription last = current;
+    CompletableFuture<Void> idle = completedFuture(null);
+    if (last == null) {
+      ended.complete(null);
+    } else {
+      last.stop(forGood);
+      boolean spools = !forGood && last.feed.spool() != null;
+      if (spools) {
+        var unused = loop.schedule(last::spool, DRAIN_MS, TimeUnit.MILLISECONDS);
+      }
+      idle =
+          last.ended
+              .copy()
+              .completeOnTimeout(null, DRAIN_MS + (spools ? SPOOL_MS : 0), TimeUnit.MILLISECONDS);
+    }
+    return idle.handleAsync((done, failure) -> feed, loop)
+        .thenCompose(
+            read -> read instanceof StreamFeed stream ? stream.save() : completedFuture(null));
   }
 
   /** Ends for good once all that it has been sent has crossed, so little or nothing is requeued. */
   public CompletableFuture<Void> drain() {
     stopping = true;
-    current.drain();
+    if (current == null) {
+      ended.complete(null);
+    } else {
+      current.drain();
+    }
     return ended;
   }
 
   private void look() {
-    progress.setBlockedBecause(current.outlet.blockedBecause());
-    if (++looks % LOOKS_BEFORE_WIDENING == 0 && current.largestBytes > 0) {
-      int fitting = Math.min(plan.window, Holdings.windowFor(current.largestBytes));
-      current.largestBytes = 0;
-      if (fitting > 2 * current.window) {
-        current.resize(fitting);
-      }
+    looks++;
+    Subscription now = current;
+    String stall = sourceSilence.look(looking, sourceAnswers + (now == null ? 0 : now.lastTag));
+    if (now != null) {
+      review(now);
+      String unconfirmed = destinationSilence.look(now.outlet.awaitsAnswer(), now.outlet.answers);
+      stall = unconfirmed == null ? stall : unconfirmed;
     }
-    if (looking) {
+    if (stall != null) {
+      progress.stalled(stall);
+      ended.completeExceptionally(new StallException(stall));
       return;
     }
+    if (feed instanceof StreamFeed stream && !stream.isSaving()) {
+      failWith(stream.save());
+    }
+    if (!looking) {
+      countBacklog();
+    }
+  }
+
+  private void review(Subscription now) {
+    now.lookForEnd();
+    if (looks % LOOKS_BEFORE_SPOOLING == 0) {
+      if (now.held.holdsUpTo(watchedTag)) {
+        now.spool();
+      }
+      watchedTag = now.lastTag;
+    }
+    if (looks % LOOKS_BEFORE_WIDENING == 0 && now.largestBytes > 0) {
+      int fitting = Math.min(plan.window, Holdings.windowFor(now.largestBytes));
+      now.largestBytes = 0;
+      if (fitting > 2 * now.window) {
+        now.resize(fitting);
+      }
+    }
+  }
+
+  private void countBacklog() {
     looking = true;
     if (lookout == null) {
       lookout = source.openChannel();
     }
+    CompletableFuture<Long> spooled = spool == null ? completedFuture(0L) : spool.ready();
     var unused =
         lookout
             .thenCompose(channel -> channel.call(inspection(plan.queue)))
+            .thenAcceptBoth(spooled, this::sawBacklog)
             .whenComplete(
-                (answer, failure) -> {
+                (done, failure) -> {
                   looking = false;
-                  if (answer instanceof QueueMethod.DeclareOk queue) {
-                    // RabbitMQ counts all of a stream, whatever has been read of it.
-                    boolean counts =
-                        source.numbersLinks()
-                            || plan.consumerArguments.get("x-stream-offset") == null;
-                    progress.sawBacklog((counts ? queue.messageCount() : 0) + current.held.size());
-                  } else {
+                  sourceAnswers++;
+                  if (failure != null && lookout != null) {
+                    var unusedClose = lookout.thenAccept(LinkChannel::close);
                     lookout = null;
                   }
                 });
+  }
+
+  private void sawBacklog(Method atSource, long spooled) {
+    Subscription now = current;
+    // RabbitMQ counts all of a stream, whatever has been read of it.
+    long ready =
+        feed instanceof StreamFeed stream && stream.isConfirmed()
+            ? 0
+            : ((QueueMethod.DeclareOk) atSource).messageCount();
+    long backlog = ready + spooled + (now == null ? 0 : now.backlog());
+    progress.sawBacklog(backlog);
+    if (now == null || ended.isDone()) {
+      return;
+    } else if (now.outlet.answers > 0 || (backlog == 0 && looks > 1)) {
+      progress.clearStall();
+    }
+    if (now.feed != feed) {
+      return;
+    }
+    boolean replaced = feed instanceof StreamFeed stream && stream.rewindIfReplaced();
+    // Another node that ran the link may have filled the spool only now.
+    if (replaced || (spooled > 0 && now.held.size() == 0)) {
+      now.resize(now.window);
+    }
   }
 }

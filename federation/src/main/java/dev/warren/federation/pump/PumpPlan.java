@@ -21,7 +21,10 @@ public final class PumpPlan {
   String onlyQueue = "";
   long limit = Long.MAX_VALUE;
   boolean dropsUnroutable;
-  @Nullable Function<Parcel, CompletableFuture<?>> parking;
+  boolean mayBeStream;
+  @Nullable Parking parking;
+  @Nullable Supplier<CompletableFuture<?>> checkpoint;
+  Function<Parcel, @Nullable String> objection = parcel -> null;
   Supplier<CompletableFuture<?>> repair = () -> CompletableFuture.completedFuture(null);
 
   /**
@@ -66,9 +69,26 @@ public final class PumpPlan {
     return this;
   }
 
-  /** Ends the pump once its progress has counted this many messages. */
-  public PumpPlan limit(long messages) {
+  /**
+   * Ends the pump once its progress has counted this many messages.
+   *
+   * @param save stores the count. Messages are acknowledged only after that, so none is uncounted
+   */
+  public PumpPlan limit(long messages, Supplier<CompletableFuture<?>> save) {
     limit = messages;
+    checkpoint = save;
+    return this;
+  }
+
+  /** For a queue that the link has not declared itself. */
+  public PumpPlan mayBeStream() {
+    mayBeStream = true;
+    return this;
+  }
+
+  /** Holds a message for as long as this function gives a reason not to send it. */
+  public PumpPlan objection(Function<Parcel, @Nullable String> reason) {
+    objection = reason;
     return this;
   }
 
@@ -78,9 +98,9 @@ public final class PumpPlan {
     return this;
   }
 
-  /** Hands what reaches no queue to a function, which completes once that is safe. */
-  public PumpPlan parkUnroutable(Function<Parcel, CompletableFuture<?>> park) {
-    parking = park;
+  /** Parks what reaches no queue, and what the destination refuses for what it is. */
+  public PumpPlan park(Parking place) {
+    parking = place;
     return this;
   }
 

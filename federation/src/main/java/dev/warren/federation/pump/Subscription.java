@@ -1,10 +1,11 @@
 package dev.warren.federation.pump;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.warren.broker.definitions.AckMode;
 import dev.warren.codec.BasicMethod;
-import dev.warren.codec.FieldTable;
-import dev.warren.codec.FieldValue;
-import dev.warren.codec.LinkMethod;
+import dev.warren.codec.Method;
+import dev.warren.codec.QueueMethod;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
@@ -28,73 +29,80 @@ final class Subscription implements LinkChannel.Listener {
   /** Of the messages since this was last reset. */
   long largestBytes;
 
-  private final Endpoint source;
+  /** The tag of the last delivery that it has taken. */
+  long lastTag;
+
+  final Feed feed;
+
   private final PumpPlan plan;
   private final Progress progress;
   private final ScheduledExecutorService loop;
+  private final Wakeup wakeup;
+  private final boolean numbered;
   private final boolean acksEarly;
   private @Nullable LinkChannel channel;
+  private @Nullable CompletableFuture<?> deliveriesEnded;
+  private @Nullable String spoolObstacle;
+  private Spooling spooling = Spooling.NOT_BEGUN;
   private long sender;
   private long nextNumber;
+  private long doneUpTo;
   private long ackedUpTo;
   private long uncounted;
   private boolean taking = true;
   private boolean sending = true;
   private boolean givesUp;
-  private boolean advanceDue;
+  private boolean savingCount;
+  private boolean mayBeEmpty;
   private boolean closing;
 
+  private enum Spooling {
+    NOT_BEGUN,
+    UNDER_WAY,
+    DONE
+  }
+
   Subscription(
-      Endpoint source,
+      Feed feed,
       Endpoint destination,
       PumpPlan plan,
       Progress progress,
       ScheduledExecutorService loop,
       int window) {
-    this.source = source;
+    this.feed = feed;
     this.plan = plan;
     this.progress = progress;
     this.loop = loop;
     this.window = window;
-    this.acksEarly = !progress.exactlyOnce() && plan.ackMode != AckMode.ON_CONFIRM;
-    this.outlet = new Outlet(destination, plan, progress.exactlyOnce(), loop, this::wake);
+    this.wakeup = new Wakeup(loop, this::advance, this::fail);
+    this.numbered = feed.isNumbered() && destination.numbersLinks();
+    this.acksEarly = !numbered && plan.ackMode != AckMode.ON_CONFIRM;
+    this.outlet = new Outlet(destination, plan, numbered, progress.precedents, loop, wakeup);
   }
 
   CompletableFuture<?> start() {
     return outlet
         .open()
-        .thenCompose(open -> source.openChannel())
+        .thenCompose(open -> feed.endpoint.openChannel())
         .thenCompose(this::consume)
         .whenComplete(
             (done, failure) -> {
               if (failure != null && !closing) {
                 fail(failure);
               }
-              wake();
+              lookForEnd();
             });
   }
 
   private CompletableFuture<?> consume(LinkChannel opened) {
     channel = opened;
     opened.listen(this);
-    var unused =
-        opened
-            .closed()
-            .whenComplete(
-                (done, failure) -> {
-                  if (failure != null) {
-                    fail(failure);
-                  }
-                });
+    Failures.onFailure(opened.closed(), this::fail);
     if (closing) {
       opened.close();
     }
-    FieldTable arguments =
-        source.numbersLinks()
-            ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
-            : plan.consumerArguments;
     int prefetch = (int) Math.max(1, Math.min(window, plan.limit - progress.done()));
-    return opened.consume(plan.queue, plan.consumerTag, prefetch, arguments);
+    return opened.consume(feed.queue, plan.consumerTag, prefetch, feed.arguments());
   }
 
   @Override
@@ -106,47 +114,56 @@ final class Subscription implements LinkChannel.Listener {
   @Override
   public void delivered(Parcel parcel) {
     long number = nextNumber++;
-    boolean repeat =
-        source.numbersLinks() && sender == progress.countedSender && number < progress.countedBelow;
     if (!taking || (plan.limit != Long.MAX_VALUE && progress.done() + uncounted >= plan.limit)) {
       return;
-    } else if (!held.hasRoom() && !source.uri().isLocal()) {
+    } else if (!held.hasRoom() && !feed.endpoint.uri().isLocal()) {
       // A prefetch counts messages, and these are too large for this one.
       resize(Holdings.windowFor(Math.max(parcel.bytes(), held.meanBytes())));
       return;
     }
-    boolean wanted;
-    try {
-      wanted = plan.step.apply(parcel);
-    } catch (RuntimeException e) {
-      fail(e);
-      return;
-    }
-    Transit transit = new Transit(parcel, sender, number, repeat);
-    transit.fate = wanted ? Fate.FORWARDED : Fate.SKIPPED;
+    long mark = feed.receive(parcel);
+    boolean crossed = feed.hasCrossed(mark);
+    boolean counted =
+        feed.isNumbered() && sender == progress.countedSender && number < progress.countedBelow;
+    Transit transit = new Transit(parcel, sender, number, mark, crossed || counted);
+    lastTag = parcel.deliveryTag();
     largestBytes = Math.max(largestBytes, transit.bytes);
-    uncounted += repeat ? 0 : 1;
+    uncounted += transit.repeat ? 0 : 1;
     held.add(transit);
-    outlet.add(transit);
-    wake();
+    if (crossed) {
+      transit.done = true;
+    } else {
+      prepare(transit);
+      outlet.add(transit);
+    }
+    wakeup.run();
+  }
+
+  private void prepare(Transit transit) {
+    try {
+      transit.fate = plan.step.apply(transit.parcel) ? Fate.FORWARDED : Fate.SKIPPED;
+    } catch (RuntimeException e) {
+      transit.fault = "a message cannot be read: " + Failures.describe(e);
+    }
   }
 
   /** Ends, so that a successor can have another prefetch. */
   void resize(int messages) {
     window = Math.min(plan.window, messages);
-    if (progress.exactlyOnce()) {
+    if (numbered) {
       close();
     } else if (taking && channel != null) {
       taking = false;
-      var unused = channel.call(new BasicMethod.Cancel(plan.consumerTag, false));
-      wake();
+      failWith(channel.call(new BasicMethod.Cancel(plan.consumerTag, false)));
+      wakeup.run();
     }
   }
 
   @Override
   public void cancelled() {
+    deliveriesEnded = completedFuture(null);
     taking = false;
-    wake();
+    wakeup.run();
   }
 
   @Override
@@ -154,96 +171,170 @@ final class Subscription implements LinkChannel.Listener {
     return held.hasRoom();
   }
 
-  /**
-   * Has the source stop, and passes on what it has sent. A cancel would cost the messages of a
-   * Warren their numbers, so that is first only throttled.
-   */
+  /** Has the source stop, and passes on what it has sent. */
   void drain() {
     givesUp = true;
-    LinkChannel open = channel;
-    if (open == null) {
+    if (channel == null) {
       stop(true);
     } else {
-      var unused =
+      failWith(endDeliveries(channel));
+    }
+  }
+
+  /** A cancel would cost the messages of a Warren their numbers, so that is only throttled. */
+  private CompletableFuture<?> endDeliveries(LinkChannel open) {
+    if (deliveriesEnded == null) {
+      deliveriesEnded =
           open.call(
-                  source.numbersLinks()
+                  feed.isNumbered()
                       ? new BasicMethod.Qos(0, 1, true)
                       : new BasicMethod.Cancel(plan.consumerTag, false))
               // A quorum queue of RabbitMQ's delivers after its cancel-ok, but not after this.
-              .thenCompose(ok -> open.call(Pump.inspection(plan.queue)))
+              .thenCompose(ok -> open.call(Pump.inspection(feed.queue)))
               .thenRun(this::cancelled);
     }
+    return deliveriesEnded;
   }
 
   /** Sends no more, and ends once what is on its way has been answered. */
   void stop(boolean forGood) {
-    taking = false;
     sending = false;
     givesUp = forGood;
-    wake();
+    taking &= !forGood && feed.spool() != null;
+    wakeup.run();
   }
 
-  private void wake() {
-    if (!advanceDue) {
-      advanceDue = true;
-      loop.execute(
-          () -> {
-            advanceDue = false;
-            try {
-              advance();
-            } catch (RuntimeException e) {
-              fail(e);
-            }
-          });
+  /** Sends and takes no more, and moves what has not crossed into the feed's spool, if any. */
+  void spool() {
+    Spool spool = feed.spool();
+    LinkChannel open = channel;
+    if (spool == null || open == null || closing || spooling != Spooling.NOT_BEGUN) {
+      return;
     }
+    spooling = Spooling.UNDER_WAY;
+    sending = false;
+    failWith(
+        endDeliveries(open)
+            .thenCompose(ended -> spool.store(held.undone(), reason -> spoolObstacle = reason))
+            .thenRun(
+                () -> {
+                  spooling = Spooling.DONE;
+                  spoolObstacle = null;
+                  doneUpTo = lastTag;
+                  wakeup.run();
+                }));
+  }
+
+  /** How many messages that have yet to cross it alone knows of. */
+  int backlog() {
+    return spooling == Spooling.DONE ? 0 : held.size();
+  }
+
+  @Nullable String blockedBecause() {
+    if (closing) {
+      return null;
+    }
+    return spoolObstacle == null
+        ? outlet.blockedBecause()
+        : "what it holds cannot be stored here: " + spoolObstacle;
+  }
+
+  /** Has a subscription that ends with its queue ask whether that is empty. */
+  void lookForEnd() {
+    mayBeEmpty = feed.endsWhenEmpty();
+    wakeup.run();
   }
 
   private void advance() {
     if (closing) {
       return;
     }
-    long doneUpTo = countDone();
+    countDone();
     if (sending && channel != null) {
       outlet.advance();
     }
-    long upTo = acksEarly ? Math.max(doneUpTo, outlet.publishedUpTo) : doneUpTo;
-    if (upTo > ackedUpTo && channel != null && !closing) {
-      ackedUpTo = upTo;
-      channel.ack(upTo, true);
+    if (closing) {
+      return;
     }
-    progress.setBlockedBecause(closing ? null : outlet.blockedBecause());
-    if (plan.limit != Long.MAX_VALUE && progress.done() >= plan.limit) {
+    acknowledge(acksEarly ? Math.max(doneUpTo, outlet.publishedUpTo) : doneUpTo);
+    String obstacle = blockedBecause();
+    progress.setBlockedBecause(obstacle);
+    boolean stuck = sending ? obstacle != null : !givesUp && outlet.isQuiet();
+    if (stuck && held.size() > 0) {
+      spool();
+    }
+    if (savingCount || spooling == Spooling.UNDER_WAY) {
+      return;
+    } else if (plan.limit != Long.MAX_VALUE && progress.done() >= plan.limit) {
       givesUp = true;
       close();
     } else if (sending ? !taking && held.size() == 0 : outlet.isQuiet()) {
       close();
+    } else if (mayBeEmpty && held.size() == 0 && channel != null) {
+      mayBeEmpty = false;
+      failWith(channel.call(Pump.inspection(feed.queue)).thenAccept(this::endIfEmpty));
     }
   }
 
-  /** Lets go of the oldest messages that are done, and returns the last one's delivery tag. */
-  private long countDone() {
+  private void endIfEmpty(Method answer) {
+    if (((QueueMethod.DeclareOk) answer).messageCount() == 0 && held.size() == 0) {
+      cancelled();
+    }
+  }
+
+  private void acknowledge(long upTo) {
+    LinkChannel open = channel;
+    if (upTo <= ackedUpTo || open == null || savingCount) {
+      return;
+    }
+    ackedUpTo = upTo;
+    if (plan.checkpoint == null) {
+      open.ack(upTo, true);
+      return;
+    }
+    savingCount = true;
+    failWith(
+        plan.checkpoint
+            .get()
+            .thenRun(
+                () -> {
+                  savingCount = false;
+                  open.ack(upTo, true);
+                  wakeup.run();
+                }));
+  }
+
+  /** Lets go of the oldest messages that are done, and of all once the spool has the others. */
+  private void countDone() {
     long forwarded = 0;
     long skipped = 0;
     long parked = 0;
-    long tag = 0;
-    while (held.isFirstDone()) {
-      Transit done = held.removeFirst();
-      tag = done.parcel.deliveryTag();
-      if (!done.repeat) {
+    boolean all = spooling == Spooling.DONE && (closing || outlet.isQuiet());
+    while (held.isFirstDone() || (all && held.size() > 0)) {
+      Transit first = held.removeFirst();
+      doneUpTo = Math.max(doneUpTo, first.parcel.deliveryTag());
+      mayBeEmpty = feed.endsWhenEmpty();
+      if (!first.done) {
+        continue;
+      }
+      feed.passed(first.mark);
+      if (first.spoolMark != Feed.UNMARKED) {
+        progress.crossedFromMemory.add(first.spoolMark);
+      }
+      if (!first.repeat) {
         uncounted--;
-        switch (done.fate) {
+        switch (first.fate) {
           case FORWARDED -> forwarded++;
           case SKIPPED -> skipped++;
           case PARKED -> parked++;
         }
-        progress.countedSender = done.sender;
-        progress.countedBelow = done.number + 1;
+        progress.countedSender = first.sender;
+        progress.countedBelow = first.number + 1;
       }
     }
-    if (tag > 0) {
+    if (forwarded + skipped + parked > 0) {
       progress.count(forwarded, skipped, parked);
     }
-    return tag;
   }
 
   private void close() {
@@ -259,7 +350,7 @@ final class Subscription implements LinkChannel.Listener {
     CompletableFuture<?> cancelled =
         givesUp
             ? open.call(new BasicMethod.Cancel(plan.consumerTag, false))
-            : CompletableFuture.completedFuture(null);
+            : completedFuture(null);
     var unused =
         cancelled
             .thenCompose(
@@ -270,12 +361,22 @@ final class Subscription implements LinkChannel.Listener {
             .thenRun(() -> ended.complete(null));
   }
 
+  private void failWith(CompletableFuture<?> work) {
+    Failures.onFailure(
+        work,
+        failure -> {
+          if (!closing) {
+            fail(failure);
+          }
+        });
+  }
+
   void fail(Throwable reason) {
     letGo();
     if (channel != null) {
       channel.close();
     }
-    ended.completeExceptionally(Failures.at(source.uri(), reason));
+    ended.completeExceptionally(Failures.at(feed.endpoint.uri(), reason));
   }
 
   private void letGo() {
@@ -283,7 +384,12 @@ final class Subscription implements LinkChannel.Listener {
     taking = false;
     outlet.close();
     // Later, since a publish of one of them may be what has led here.
-    loop.execute(held::clear);
-    progress.setBlockedBecause(null);
+    loop.execute(
+        () -> {
+          if (spooling == Spooling.DONE) {
+            countDone();
+          }
+          held.clear();
+        });
   }
 }

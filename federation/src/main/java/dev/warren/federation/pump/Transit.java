@@ -1,6 +1,7 @@
 package dev.warren.federation.pump;
 
 import dev.warren.federation.endpoint.Parcel;
+import org.jspecify.annotations.Nullable;
 
 /** One message that a pump holds, and what has become of it. */
 final class Transit {
@@ -18,15 +19,31 @@ final class Transit {
   /** Whether an earlier pump has counted it, whose ack was lost. */
   final boolean repeat;
 
+  /** What its feed knows it by. */
+  final long mark;
+
+  /** The same for its copy in the spool, if it has one. */
+  long spoolMark = Feed.UNMARKED;
+
+  /** What the destination said when it closed the channel over this very message. */
+  @Nullable String refusal;
+
+  /** Why the link's step could not prepare it. */
+  @Nullable String fault;
+
+  /** Its place among those that its outlet has been given. */
+  long position;
+
   Fate fate = Fate.FORWARDED;
   boolean returned;
   boolean done;
 
-  Transit(Parcel parcel, long sender, long number, boolean repeat) {
+  Transit(Parcel parcel, long sender, long number, long mark, boolean repeat) {
     this.parcel = parcel;
     this.bytes = parcel.bytes();
     this.sender = sender;
     this.number = number;
+    this.mark = mark;
     this.repeat = repeat;
   }
 }

@@ -2,14 +2,18 @@ package dev.warren.federation.shovel;
 
 import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.broker.policy.Policies;
+import dev.warren.codec.ExchangeMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
 import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.link.LinkId;
 import dev.warren.federation.pump.Pump;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -20,28 +24,30 @@ import org.jspecify.annotations.Nullable;
  * @param buffers the queues that the shovel has named, and owns
  */
 record Declarations(List<Method> methods, String lastQueue, List<String> buffers) {
-  private static final int LONGEST_NAME_PART = 50;
 
   /** A server-named queue would die with its connection, so it becomes a durable buffer. */
-  static Declarations ofSource(ShovelSpec.Source source, String shovel, String identity) {
+  static Declarations ofSource(ShovelSpec.Source source, LinkId shovel, String identity) {
     List<Method> given = new ArrayList<>(source.declarations());
     if (source.exchange() != null) {
       FieldTable arguments = source.queueArguments();
       given.add(durable("", arguments == null ? FieldTable.EMPTY : arguments));
-      given.add(
-          new QueueMethod.Bind(
-              "", source.exchange(), source.exchangeKey(), false, FieldTable.EMPTY));
+      // AMQP does not tell an exchange's type, and at a topic exchange a blank key takes nothing.
+      String key = source.exchangeKey();
+      for (String each : key.isBlank() ? List.of(key, "#") : List.of(key)) {
+        given.add(new QueueMethod.Bind("", source.exchange(), each, false, FieldTable.EMPTY));
+      }
     }
     return of(given, shovel, identity);
   }
 
-  static Declarations of(List<Method> given, String shovel, String identity) {
+  static Declarations of(List<Method> given, LinkId shovel, String identity) {
     List<Method> methods = new ArrayList<>();
     List<String> buffers = new ArrayList<>();
     String last = "";
     for (Method method : given) {
       if (method instanceof QueueMethod.Declare declare && declare.queue().isEmpty()) {
-        last = bufferName(shovel, identity) + (buffers.isEmpty() ? "" : "." + buffers.size());
+        last =
+            shovel.queueName("shovel.", identity) + (buffers.isEmpty() ? "" : "." + buffers.size());
         buffers.add(last);
         methods.add(durable(last, bufferArguments(declare.arguments())));
       } else if (method instanceof QueueMethod.Bind bind && bind.queue().isEmpty()) {
@@ -54,14 +60,6 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
       }
     }
     return new Declarations(methods, last, buffers);
-  }
-
-  private static String bufferName(String shovel, String identity) {
-    String plain = shovel.replaceAll("[^\\w.-]", "_");
-    return "shovel."
-        + plain.substring(0, Math.min(plain.length(), LONGEST_NAME_PART))
-        + "."
-        + identity;
   }
 
   /** Both brokers replicate a quorum queue, and would drop what a link has failed on 20 times. */
@@ -95,6 +93,53 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
     return sent;
   }
 
+  /** A buffer is a stream only if its arguments say so. */
+  boolean mayBeStream(String queue) {
+    return methods.stream()
+        .noneMatch(
+            method ->
+                method instanceof QueueMethod.Declare declare
+                    && buffers.contains(queue)
+                    && declare.queue().equals(queue)
+                    && !"stream".equals(declare.arguments().text("x-queue-type")));
+  }
+
+  /** The bindings that are in place once all of these have been sent. */
+  List<Method> bindings() {
+    List<Method> kept = new ArrayList<>();
+    for (Method method : methods) {
+      if (method instanceof QueueMethod.Bind || method instanceof ExchangeMethod.Bind) {
+        kept.add(method);
+      } else {
+        kept.removeIf(bind -> unbinding(bind).equals(method));
+      }
+    }
+    return kept;
+  }
+
+  Map<String, List<Method>> unbindingsOfBuffers() {
+    Map<String, List<Method>> byBuffer = new HashMap<>();
+    for (String buffer : buffers) {
+      byBuffer.put(
+          buffer,
+          bindings().stream()
+              .filter(each -> each instanceof QueueMethod.Bind bind && bind.queue().equals(buffer))
+              .map(Declarations::unbinding)
+              .toList());
+    }
+    return byBuffer;
+  }
+
+  /** What undoes one of {@link #bindings}. */
+  private static Method unbinding(Method binding) {
+    if (binding instanceof ExchangeMethod.Bind b) {
+      return new ExchangeMethod.Unbind(
+          b.destination(), b.source(), b.routingKey(), false, b.arguments());
+    }
+    QueueMethod.Bind b = (QueueMethod.Bind) binding;
+    return new QueueMethod.Unbind(b.queue(), b.exchange(), b.routingKey(), b.arguments());
+  }
+
   /** Finds a queue, or makes it if there are arguments for that. Completes with a declare-ok. */
   static CompletableFuture<Method> ensureQueue(
       Endpoint endpoint, String queue, @Nullable FieldTable arguments) {
@@ -110,9 +155,7 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
       if (method instanceof QueueMethod.Bind bind
           && next.buffers.contains(bind.queue())
           && !next.methods.contains(bind)) {
-        undoing.add(
-            new QueueMethod.Unbind(
-                bind.queue(), bind.exchange(), bind.routingKey(), bind.arguments()));
+        undoing.add(unbinding(bind));
       }
     }
     buffers.stream()

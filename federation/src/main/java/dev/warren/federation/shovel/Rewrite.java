@@ -62,7 +62,7 @@ final class Rewrite implements Step {
     return new BasicProperties(
         or(set.contentType(), own.contentType()),
         or(set.contentEncoding(), own.contentEncoding()),
-        stamp(or(set.headers(), own.headers())),
+        stamp(merged(own.headers(), set.headers())),
         or(set.deliveryMode(), own.deliveryMode()),
         or(set.priority(), own.priority()),
         or(set.correlationId(), own.correlationId()),
@@ -74,6 +74,12 @@ final class Rewrite implements Step {
         or(set.userId(), own.userId()),
         or(set.appId(), own.appId()),
         or(set.clusterId(), own.clusterId()));
+  }
+
+  private static @Nullable FieldTable merged(@Nullable FieldTable own, @Nullable FieldTable set) {
+    return own == null || set == null
+        ? or(set, own)
+        : FieldTable.builder().putAll(own).putAll(set).build();
   }
 
   private static <T> @Nullable T or(@Nullable T first, @Nullable T second) {

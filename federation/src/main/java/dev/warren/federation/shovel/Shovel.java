@@ -8,7 +8,6 @@ import dev.warren.broker.definitions.ShovelSpec.Destination;
 import dev.warren.broker.definitions.ShovelSpec.Source;
 import dev.warren.broker.definitions.Unroutable;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
 import dev.warren.federation.endpoint.Endpoint;
@@ -17,9 +16,13 @@ import dev.warren.federation.link.Attempt;
 import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.LinkStatus.End;
+import dev.warren.federation.pump.Parking;
 import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
+import dev.warren.federation.pump.Spool;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +36,6 @@ public final class Shovel implements Link {
   private final String author;
   private final boolean isStatic;
 
-  /** After how many messages it is done. A queue's length is taken at the first connect. */
-  private volatile long limit;
-
   private volatile boolean reachedSource;
 
   Shovel(LinkId id, ShovelSpec spec, String author, boolean isStatic) {
@@ -45,7 +45,6 @@ public final class Shovel implements Link {
     this.to = spec.destination();
     this.author = author;
     this.isStatic = isStatic;
-    this.limit = from.deleteAfter() == Source.NEVER ? Long.MAX_VALUE : from.deleteAfter();
   }
 
   @Override
@@ -91,18 +90,31 @@ public final class Shovel implements Link {
   /** The source comes first, so that its buffer fills and is counted while the other is away. */
   @Override
   public CompletableFuture<?> start(Attempt attempt) {
+    Map<String, ShovelSpec> others = new HashMap<>();
+    attempt
+        .otherLinks()
+        .filter(Shovel.class::isInstance)
+        .forEach(other -> others.put(other.id().name(), ((Shovel) other).spec));
+    Circles.refuse(spec, others);
     Declarations declared = sourceDeclarations(attempt);
     String queue = queueOf(declared);
+    PumpPlan plan = new PumpPlan(attempt.identity(), queue);
     return attempt
         .dial(from.uris(), author)
         .thenCompose(
             source ->
-                at(source, prepareSource(attempt, source, declared, queue))
+                at(source, prepareSource(attempt, source, declared, plan))
                     .thenCompose(ready -> attempt.dial(to.uris(), author))
                     .thenCompose(
                         destination ->
                             at(destination, prepareDestination(attempt, destination))
-                                .thenCompose(ready -> pump(attempt, source, destination, queue))));
+                                .thenCompose(
+                                    ready ->
+                                        from.deleteAfter() == Source.NEVER
+                                            ? ReturnGuard.addTo(
+                                                plan, attempt, source, destination, queue, from)
+                                            : completedFuture(null))
+                                .thenCompose(ready -> pump(attempt, source, destination, plan))));
   }
 
   private static CompletableFuture<Void> at(Endpoint endpoint, CompletableFuture<?> work) {
@@ -110,28 +122,53 @@ public final class Shovel implements Link {
   }
 
   private Declarations sourceDeclarations(Attempt attempt) {
-    return Declarations.ofSource(from, id.name(), attempt.identity());
+    return Declarations.ofSource(from, id, attempt.identity());
   }
 
   private Declarations destinationDeclarations(Attempt attempt) {
-    return Declarations.of(to.declarations(), id.name(), attempt.identity() + ".out");
+    return Declarations.of(to.declarations(), id, attempt.identity() + ".out");
   }
 
   private CompletableFuture<?> prepareSource(
-      Attempt attempt, Endpoint source, Declarations declared, String queue) {
+      Attempt attempt, Endpoint source, Declarations declared, PumpPlan plan) {
+    String queue = queueOf(declared);
     reachedSource = true;
     attempt.showSource(new End(source.uri().shown(), source.site(), queue, from.exchange()));
-    return declared
-        .sendTo(source)
+    // The data directory is no place for a password that the node's files keep elsewhere.
+    boolean secret =
+        isStatic
+            && from.uris().stream()
+                .anyMatch(uri -> uri.password() != null || uri.query().containsKey("password"));
+    CompletableFuture<Void> noted =
+        secret
+            ? attempt.sourceQueues().leaveAll()
+            : attempt
+                .sourceQueues()
+                .use(source, from.uris(), author, declared.unbindingsOfBuffers());
+    return noted
+        .thenCompose(done -> declared.sendTo(source))
         .thenCompose(sent -> Declarations.ensureQueue(source, queue, from.queueArguments()))
-        .thenAccept(
+        .thenCompose(
             answer -> {
+              Rebinding.start(attempt, source, declared.bindings());
+              Spool spool = source.numbersLinks() ? null : attempt.spool();
               long ready = ((QueueMethod.DeclareOk) answer).messageCount();
-              attempt.progress().sawBacklog(ready);
-              if (limit == Source.QUEUE_LENGTH) {
-                limit = attempt.progress().done() + ready;
-              }
-            });
+              return spool == null
+                  ? completedFuture(ready)
+                  : spool.ready().thenApply(held -> held + ready);
+            })
+        .thenCompose(waiting -> count(attempt, queue, waiting, plan));
+  }
+
+  private CompletableFuture<?> count(Attempt attempt, String queue, long waiting, PumpPlan plan) {
+    CompletableFuture<?> saved = completedFuture(null);
+    if (from.deleteAfter() != Source.NEVER) {
+      Quota quota = new Quota(attempt, queue, from.deleteAfter(), waiting);
+      plan.limit(quota.limit(), quota::save);
+      saved = quota.save();
+    }
+    attempt.progress().sawBacklog(waiting);
+    return saved;
   }
 
   private CompletableFuture<?> prepareDestination(Attempt attempt, Endpoint destination) {
@@ -147,22 +184,21 @@ public final class Shovel implements Link {
   }
 
   private CompletableFuture<Void> pump(
-      Attempt attempt, Endpoint source, Endpoint destination, String queue) {
-    PumpPlan plan =
-        new PumpPlan(attempt.identity(), queue)
-            .step(new Rewrite(to, hop(attempt, source, destination)))
-            .consumerArguments(from.consumerArguments())
-            .window(from.prefetch())
-            .ackMode(spec.ackMode())
-            .onlyQueue(Objects.requireNonNullElse(to.queue(), ""))
-            .limit(limit)
-            .repair(() -> prepareDestination(attempt, destination));
+      Attempt attempt, Endpoint source, Endpoint destination, PumpPlan plan) {
+    plan.step(new Rewrite(to, hop(attempt, source, destination)))
+        .consumerArguments(from.consumerArguments())
+        .window(from.prefetch())
+        .ackMode(spec.ackMode())
+        .onlyQueue(Objects.requireNonNullElse(to.queue(), ""))
+        .repair(() -> prepareDestination(attempt, destination));
+    if (sourceDeclarations(attempt).mayBeStream(queueOf(sourceDeclarations(attempt)))) {
+      plan.mayBeStream();
+    }
     Unroutable choice = onUnroutable();
     if (choice == Unroutable.DROP) {
       plan.dropUnroutable();
     } else if (choice == Unroutable.PARK) {
-      Parking parking = new Parking(attempt.local(id.vhost(), Parameter.OPERATOR), id.name());
-      plan.parkUnroutable(parking::park);
+      plan.park(new Parking(attempt.home(), id.name()));
     }
     Pump pump = attempt.pump(source, destination, plan);
     attempt.failWith(
@@ -224,9 +260,7 @@ public final class Shovel implements Link {
     Shovel next = successor instanceof Shovel shovel ? shovel : null;
     Declarations undoing =
         own.undoneFor(
-            next == null
-                ? Declarations.of(List.of(), id.name(), "")
-                : next.sourceDeclarations(attempt));
+            next == null ? Declarations.of(List.of(), id, "") : next.sourceDeclarations(attempt));
     String queue = queueOf(own);
     boolean leavesQueue =
         next == null || !next.queueOf(next.sourceDeclarations(attempt)).equals(queue);

@@ -25,7 +25,11 @@ public final class Shovels {
   public Shovels(Links links, Topology topology) {
     this.links = links;
     links.supply(() -> fromFiles);
-    links.supply(new ParameterLinks(topology, ShovelJson.COMPONENT, KIND, Shovels::read)::all);
+    links.supply(inParameters(topology)::all);
+  }
+
+  static ParameterLinks inParameters(Topology topology) {
+    return new ParameterLinks(topology, ShovelJson.COMPONENT, KIND, Shovels::read);
   }
 
   /**

@@ -27,7 +27,7 @@ final class BindingCopies {
   private static final long LOOK_INTERVAL_MS = 50;
 
   /** Nothing tells a link that the upstream exchange was replaced, so it binds again at times. */
-  private static final int LOOKS_BETWEEN_RENEWALS = 600;
+  private static final int LOOKS_BETWEEN_RENEWALS = 20;
 
   /** A channel takes one request in a round trip, so many bindings share several. */
   private static final int MOST_CHANNELS = 16;

@@ -46,6 +46,9 @@ final class Demand {
 
   private CompletableFuture<Void> follow(boolean wanted) {
     Pump running = pump;
+    if (running == null && !wanted) {
+      attempt.progress().clearStall();
+    }
     if (wanted == (running != null) || attempt.isOver()) {
       return completedFuture(null);
     }

@@ -10,7 +10,6 @@ import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.codec.ExchangeMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
-import dev.warren.codec.ReplyCode;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LocalEndpoint;
@@ -21,6 +20,7 @@ import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
 import dev.warren.routing.HopLimit;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +47,16 @@ final class ExchangeLink extends FederationLink {
     HopLimit limit = new HopLimit(upstream.maxHops(), attempt.site(), vhost);
     PumpPlan plan =
         plan(attempt, queue).step(new ExchangeHop(this, source, limit)).dropUnroutable();
-    return source
-        .ensure(Pump.inspection(queue), queueDeclaration(queue))
+    // A link also goes when its exchange is transient and the node restarts, so it has no
+    // unbindings.
+    CompletableFuture<Void> noted =
+        upstream.keepsQueue()
+            ? attempt.sourceQueues().leaveAll()
+            : attempt
+                .sourceQueues()
+                .use(source, upstream.uris(), author(), Map.of(queue, List.of()));
+    return noted
+        .thenCompose(done -> source.ensure(Pump.inspection(queue), queueDeclaration(queue)))
         .thenCompose(ready -> source.ensure(Gates.inspection(theirs), exchangeDeclaration()))
         .thenCompose(ready -> attempt.pump(source, here, plan).started())
         .thenCompose(consuming -> new Gates(this, attempt, source, queue, limit).open());
@@ -102,7 +110,7 @@ final class ExchangeLink extends FederationLink {
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
     if (upstream.keepsQueue()) {
-      return completedFuture(null);
+      return attempt.sourceQueues().leaveAll();
     } else if (successor instanceof ExchangeLink next) {
       return handOver(attempt, next);
     }
@@ -142,9 +150,8 @@ final class ExchangeLink extends FederationLink {
         .thenRun(() -> {});
   }
 
-  /** There is no use in trying again once the virtual host is gone, or closed to the link. */
   private static CompletableFuture<Void> unlessShutOut(Throwable failure) {
-    return Failures.describe(failure).contains(ReplyCode.NOT_ALLOWED.name())
+    return Failures.isShutOut(failure)
         ? completedFuture(null)
         : CompletableFuture.failedFuture(failure);
   }

@@ -94,6 +94,10 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
     return source.uri().isLocal() && source.uri().vhost().equals(vhost) && theirs.equals(ours);
   }
 
+  final String author() {
+    return from.author();
+  }
+
   final CompletableFuture<Endpoint> dial(Attempt attempt) {
     return attempt.dial(upstream.uris(), from.author());
   }

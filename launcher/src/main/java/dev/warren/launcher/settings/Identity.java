@@ -7,6 +7,7 @@ import java.util.Optional;
 /**
  * What this node and its cluster are called.
  *
+ * @param clusterName empty unless the settings give one
  * @param cluster empty for a single node
  */
 public record Identity(String nodeName, String clusterName, Optional<ClusterOptions> cluster) {
@@ -18,9 +19,11 @@ public record Identity(String nodeName, String clusterName, Optional<ClusterOpti
     Optional<String> given = conf.get("node.name", NODE_NAME);
     Optional<ClusterOptions> cluster = Clustering.from(conf, given);
     String nodeName = cluster.map(ClusterOptions::name).or(() -> given).orElse("warren");
-    String firstName =
-        cluster.map(known -> Collections.min(known.nodes().keySet())).orElse(nodeName);
-    return new Identity(
-        nodeName, conf.get("cluster_name", ValueType.NAME).orElse(firstName), cluster);
+    return new Identity(nodeName, conf.get("cluster_name", ValueType.NAME).orElse(""), cluster);
+  }
+
+  /** The same on every node of a cluster. */
+  public String firstNodeName() {
+    return cluster.map(known -> Collections.min(known.nodes().keySet())).orElse(nodeName);
   }
 }

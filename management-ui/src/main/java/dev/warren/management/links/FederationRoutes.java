@@ -100,7 +100,7 @@ final class FederationRoutes {
     return switch (state) {
       case STARTING -> "starting";
       case RUNNING -> "running";
-      case BLOCKED, RETRYING -> "error";
+      case BLOCKED, STALLED, RETRYING -> "error";
       case PAUSED, FINISHED -> "shutdown";
     };
   }

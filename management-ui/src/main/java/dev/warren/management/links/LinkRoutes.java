@@ -43,6 +43,22 @@ public final class LinkRoutes {
     new FederationRoutes(this, links).declare(routes);
   }
 
+  /** Call this last. A request that may have removed a link is answered once that has stopped. */
+  public static void awaitStops(Routes routes, Links links) {
+    routes.finishWith(
+        Set.of(
+            "parameter.put",
+            "parameter.delete",
+            "policy.put",
+            "policy.delete",
+            "shovel.delete",
+            "mesh_peer.delete",
+            "definitions.import",
+            "vhost.delete",
+            "config.reload"),
+        links::settle);
+  }
+
   /** Whoever monitors also sees a file's shovel whose virtual host does not exist. */
   List<LinkStatus> visible(Request request) {
     Set<String> vhosts = request.vhostNames();

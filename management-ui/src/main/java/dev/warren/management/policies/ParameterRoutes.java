@@ -5,10 +5,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.contract.Contract;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.definitions.ShovelJson;
 import dev.warren.broker.definitions.WebhookSpec;
 import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.federation.shovel.Circles;
 import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
@@ -147,6 +149,9 @@ public final class ParameterRoutes {
             : ParameterJson.readGlobal(name, entry);
     ContractRoutes.guard(request, current);
     ContractRoutes.guard(request, parameter);
+    if (parameter.component().equals(ShovelJson.COMPONENT)) {
+      Circles.refuse(request.broker(), parameter);
+    }
     request.commit(new Change.PutParameter(parameter.by(request.caller().name())));
     return Answer.stored(current != null);
   }
@@ -179,7 +184,8 @@ public final class ParameterRoutes {
     request.commit(
         new Change.PutParameter(
             ParameterJson.readGlobal(
-                ParameterJson.CLUSTER_NAME, Fields.of(Json.object().put("value", name)))));
+                    ParameterJson.CLUSTER_NAME, Fields.of(Json.object().put("value", name)))
+                .by(request.caller().name())));
     return Answer.NO_CONTENT;
   }
 }

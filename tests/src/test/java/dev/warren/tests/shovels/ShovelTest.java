@@ -10,50 +10,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
-import dev.warren.tests.harness.Api;
-import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
-import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.Proxy;
 import dev.warren.tests.harness.WarrenProcess;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@WarrenOnly
-class ShovelTest extends BrokerTest {
+class ShovelTest extends WithShovel {
   private static final String QUEUES =
       "'src-uri': '%s', 'src-queue': '%s', 'dest-uri': '%s', 'dest-queue': '%s'";
   private static final String TO_EXCHANGE =
       "'src-uri': 'amqp://', 'src-queue': '%s', 'dest-uri': '%s', 'dest-exchange': '%s',"
           + " 'dest-exchange-key': 'k'";
-
-  private Api api;
-  private TestShovel shovel;
-  private String remote;
-  private String from;
-  private String to;
-
-  @BeforeEach
-  void prepare(Api shared) throws Exception {
-    api = shared;
-    shovel = new TestShovel(api, uniqueName());
-    remote = TestShovel.uri(broker.uri().getPort());
-    from = queue();
-    to = queue();
-  }
-
-  @AfterEach
-  void remove() {
-    shovel.close();
-  }
 
   private void publish(String exchange, String... keys) throws Exception {
     channel.confirmSelect();
@@ -122,13 +97,9 @@ class ShovelTest extends BrokerTest {
     shovel.define(TO_EXCHANGE + ", 'on-unroutable': 'park'", from, remote, exchange("direct"));
     shovel.await("parked", 2);
 
-    List<String> parked = new ArrayList<>();
-    for (GetResponse next; (next = channel.basicGet("amq.parked", true)) != null; ) {
-      if (String.valueOf(next.getProps().getHeaders().get("x-parked-by")).equals(shovel.name())) {
-        parked.add(Messages.text(next.getBody()));
-      }
-    }
-    assertThat(parked).containsExactly("a", "b");
+    assertThat(parked())
+        .extracting(each -> Messages.text(each.getBody()))
+        .containsExactly("a", "b");
   }
 
   @Test
@@ -210,6 +181,60 @@ class ShovelTest extends BrokerTest {
   }
 
   @Test
+  void mergesItsHeadersWithTheMessagesOwn() throws Exception {
+    var own = new BasicProperties.Builder().headers(Map.of("tenant", "t1", "site", "old")).build();
+    Messages.publish(channel, "", from, own, "a");
+
+    shovel.define(
+        QUEUES + ", 'dest-publish-properties': {'headers': {'site': 'dc1'}}",
+        LOCAL,
+        from,
+        LOCAL,
+        to);
+
+    Map<String, Object> got = Inbox.autoAck(channel, to).next().getProperties().getHeaders();
+    assertThat(got.get("tenant")).hasToString("t1");
+    assertThat(got.get("site")).hasToString("dc1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void takesEveryKeyOfATopicExchangeAndFollowsItsRedeclaration(boolean local) throws Exception {
+    String events = exchange("topic");
+    shovel
+        .define(
+            "'src-uri': '%s', 'src-exchange': '%s', 'dest-uri': 'amqp://', 'dest-queue': '%s'",
+            local ? LOCAL : remote, events, to)
+        .await("state", "running");
+    publish(events, "a.b", "");
+    awaitReady(channel, to, 2);
+
+    channel.exchangeDelete(events);
+    shovel.awaitError("blocked", "no exchange");
+    channel.exchangeDeclare(events, "topic");
+    shovel.await("state", "running");
+    publish(events, "c");
+
+    assertThat(Inbox.autoAck(channel, to).nextBodies(3)).containsExactly("a.b", "", "c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void hasStoppedWhenAPauseOrDeleteIsAnswered(boolean pause) throws Exception {
+    try (Proxy slow = new Proxy(broker.uri().getPort())) {
+      slow.delay(Duration.ofMillis(100));
+      shovel.define(QUEUES, TestShovel.uri(slow.port()), from, LOCAL, to).await("state", "running");
+
+      (pause
+              ? api.put("/api/links/%2F/shovel/" + shovel.name() + "/pause", "")
+              : api.delete(shovel.path()))
+          .expect(204);
+
+      assertThat(channel.consumerCount(from)).isZero();
+    }
+  }
+
+  @Test
   void triesEachUri() throws Exception {
     send(channel, from, "a");
     String dead = TestShovel.uri(WarrenProcess.freePort());
@@ -228,8 +253,8 @@ class ShovelTest extends BrokerTest {
     send(channel, from, "a");
     TestShovel theirs = new TestShovel(api.as(user, "pw"), shovel.name());
 
-    theirs.define(QUEUES, "amqp://guest@/", from, LOCAL, to);
-    shovel.awaitError("retrying", "the login of user 'guest' was refused");
+    theirs.define(QUEUES, "amqp://other@/", from, LOCAL, to);
+    shovel.awaitError("retrying", "the login of user 'other' was refused");
     theirs.define(QUEUES, LOCAL, from, LOCAL, to);
     shovel.awaitError("retrying", "read access to queue '" + from + "'");
     api.put("/api/permissions/%2F/" + user, rights.replace("%s", ".*")).expect(204);

@@ -1,4 +1,4 @@
-package dev.warren.federation.shovel;
+package dev.warren.federation.pump;
 
 import dev.warren.broker.message.Address;
 import dev.warren.broker.policy.Policies;
@@ -11,52 +11,47 @@ import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.endpoint.Parcel;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** Puts what a shovel cannot route into the parked queue of the shovel's own virtual host. */
-final class Parking {
+/** Puts what a link cannot deliver into the parked queue of the link's own virtual host. */
+public final class Parking {
   private static final Address PARKED = new Address("", Octets.of(Policies.PARKED_QUEUE));
 
   private final LocalEndpoint home;
-  private final String shovel;
+  private final String link;
 
-  Parking(LocalEndpoint home, String shovel) {
+  public Parking(LocalEndpoint home, String link) {
     this.home = home;
-    this.shovel = shovel;
+    this.link = link;
   }
 
-  /** Completes once the message is safe there. */
-  CompletableFuture<?> park(Parcel parcel) {
-    Parcel copy = Parcel.of(PARKED, marked(parcel), parcel.copyBody());
+  /**
+   * Completes once the message is safe there.
+   *
+   * @param refusal what the destination said of it, or null if it reached no queue
+   */
+  CompletableFuture<?> park(Parcel parcel, @Nullable String refusal) {
+    Parcel copy = Parcel.of(parcel.address(), parcel.properties().decode(), parcel.copyBody());
+    mark(copy, link, refusal == null ? "no_route" : "refused", refusal);
     return home.declareParkedQueue()
         .thenCompose(declared -> home.onOwnChannel(channel -> publish(channel, copy)));
   }
 
   /** It is kept until somebody has looked at it: it is persistent, and does not expire. */
-  private BasicProperties marked(Parcel parcel) {
+  static void mark(Parcel parcel, String link, String reason, @Nullable String error) {
     BasicProperties own = parcel.properties().decode();
-    FieldTable headers =
+    FieldTable.Builder headers =
         FieldTable.builder()
             .putAll(parcel.properties().headers().without("CC").without("BCC"))
-            .put("x-parked-reason", "no_route")
-            .put("x-parked-by", shovel)
+            .put("x-parked-reason", reason)
+            .put("x-parked-by", link)
             .put("x-parked-exchange", parcel.address().exchange())
-            .put("x-parked-routing-key", parcel.address().routingKey().text())
-            .build();
-    return new BasicProperties(
-        own.contentType(),
-        own.contentEncoding(),
-        headers,
-        2,
-        own.priority(),
-        own.correlationId(),
-        own.replyTo(),
-        null,
-        own.messageId(),
-        own.timestamp(),
-        own.type(),
-        own.userId(),
-        own.appId(),
-        own.clusterId());
+            .put("x-parked-routing-key", parcel.address().routingKey().text());
+    if (error != null) {
+      headers.put("x-parked-error", error);
+    }
+    parcel.setProperties(Envelope.with(own, headers.build(), 2, own.replyTo(), null, own.userId()));
+    parcel.setAddress(PARKED);
   }
 
   private static CompletableFuture<Void> publish(LinkChannel channel, Parcel parcel) {

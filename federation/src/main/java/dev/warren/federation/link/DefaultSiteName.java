@@ -1,0 +1,51 @@
+package dev.warren.federation.link;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.definitions.Upstream;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Topology;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Gives a site a name that no other has, for when its settings and definitions give it none. */
+public final class DefaultSiteName {
+  private static final int LONGEST_STEM = 150;
+
+  private DefaultSiteName() {}
+
+  /** Stores one unless there is one. Of several nodes that try, the first decides. */
+  public static CompletableFuture<Void> ensure(Broker broker, String firstNode) {
+    Topology topology = broker.topology();
+    if (topology.parameter(Parameter.GLOBAL, Parameter.IDENTITY, ParameterJson.CLUSTER_NAME)
+        != null) {
+      return completedFuture(null);
+    }
+    String name =
+        isKnownByName(topology)
+            ? firstNode
+            : firstNode.substring(0, Math.min(firstNode.length(), LONGEST_STEM))
+                + "-"
+                + HexFormat.of().toHexDigits(new SecureRandom().nextInt());
+    Parameter drawn =
+        new Parameter(
+            Parameter.GLOBAL, Parameter.IDENTITY, ParameterJson.CLUSTER_NAME, Peers.text(name));
+    return broker.topologyLog().commit(List.of(new Change.PutParameter(drawn)));
+  }
+
+  /**
+   * Older data was named after its first node, and has upstream queues or peers under that name.
+   */
+  private static boolean isKnownByName(Topology topology) {
+    boolean hasRunLinks = topology.parameter(Parameter.GLOBAL, Parameter.IDENTITY, "") != null;
+    boolean federates =
+        topology.parameters().stream()
+            .anyMatch(each -> each.component().equals(Upstream.COMPONENT));
+    return (hasRunLinks && federates) || topology.meshSecret() != null;
+  }
+}

@@ -1,0 +1,169 @@
+package dev.warren.federation.pump;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.message.Address;
+import dev.warren.broker.policy.Policies;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
+import dev.warren.codec.QueueMethod;
+import dev.warren.codec.ReplyCode;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.endpoint.LocalEndpoint;
+import dev.warren.federation.endpoint.Parcel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A durable queue of this broker for what a link has taken from RabbitMQ and cannot pass on. Left
+ * unacknowledged, those messages would go back to their queue again and again, until its delivery
+ * limit dropped them. The queue exists only while it is needed, and is emptied before the link
+ * takes more.
+ */
+public final class Spool {
+  public static final String PREFIX = "amq.held.";
+
+  private final Broker broker;
+  private final LocalEndpoint home;
+  private final String queue;
+  private final Progress progress;
+  private final ScheduledExecutorService loop;
+
+  /** {@code home} has every right in the link's virtual host. */
+  public Spool(
+      Broker broker,
+      LocalEndpoint home,
+      String queue,
+      Progress progress,
+      ScheduledExecutorService loop) {
+    this.broker = broker;
+    this.home = home;
+    this.queue = queue;
+    this.progress = progress;
+    this.loop = loop;
+  }
+
+  public boolean exists() {
+    VirtualHost vhost = broker.topology().vhost(home.uri().vhost());
+    return vhost != null && vhost.queue(queue) != null;
+  }
+
+  /** Why nothing can be stored for now, or null. */
+  @Nullable String alarm() {
+    return home.blockedBecause();
+  }
+
+  /** Completes with how many messages wait in it that no subscription holds. */
+  public CompletableFuture<Long> ready() {
+    if (!exists()) {
+      return completedFuture(0L);
+    }
+    return Failures.recover(
+        home.call(Pump.inspection(queue))
+            .thenApply(ok -> ((QueueMethod.DeclareOk) ok).messageCount()),
+        ReplyCode.NOT_FOUND,
+        () -> completedFuture(0L));
+  }
+
+  /** Completes once all are durable, and tells {@code obstacle} what it is waiting for. */
+  CompletableFuture<Void> store(List<Transit> transits, Consumer<@Nullable String> obstacle) {
+    if (transits.isEmpty()) {
+      return completedFuture(null);
+    }
+    Address address = new Address("", Octets.of(queue));
+    List<Parcel> copies = new ArrayList<>();
+    for (Transit transit : transits) {
+      transit.spoolMark = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+      copies.add(Envelope.wrap(transit.parcel, transit.spoolMark, address));
+    }
+    Batch batch =
+        new Batch(home, new PumpPlan(queue, queue).repair(this::declare), loop, copies, obstacle);
+    return batch.sendAfter(declare());
+  }
+
+  /** The broker's own queue: no limit on queues, and no ordinary policy, applies to it. */
+  private CompletableFuture<?> declare() {
+    if (exists()) {
+      return completedFuture(null);
+    }
+    QueueDefinition definition =
+        new QueueDefinition(
+            QueueDefinition.newId(),
+            home.uri().vhost(),
+            queue,
+            QueueDefinition.Role.ORDINARY,
+            QueueType.CLASSIC,
+            true,
+            false,
+            null,
+            FieldTable.builder().put(Policies.PURPOSE, "link").build(),
+            "");
+    return broker
+        .topologyLog()
+        .commitOrGiveUp(List.of(new Change.AddQueue(broker.services().shards().place(definition))))
+        .thenRunAsync(() -> {}, loop);
+  }
+
+  /** Leaves it in place if it has messages or a consumer. */
+  CompletableFuture<?> deleteIfEmpty() {
+    return Failures.recover(
+        home.call(new QueueMethod.Delete(queue, true, true, false)).thenRun(() -> {}),
+        ReplyCode.PRECONDITION_FAILED,
+        () -> completedFuture(null));
+  }
+
+  /** For a link that is deleted: parks what it still holds, and removes the queue. */
+  public CompletableFuture<?> dissolve(String link) {
+    if (!exists()) {
+      return completedFuture(null);
+    }
+    PumpPlan plan =
+        new PumpPlan(queue, queue)
+            .step(
+                parcel -> {
+                  Parking.mark(parcel, link, "link_deleted", null);
+                  return true;
+                })
+            .repair(home::declareParkedQueue);
+    Subscription moving = new Subscription(feed(), home, plan, new Progress(), loop, plan.window);
+    return ready()
+        .thenCompose(count -> count == 0 ? completedFuture(null) : home.declareParkedQueue())
+        .thenCompose(declared -> moving.start())
+        .thenCompose(started -> moving.ended)
+        .thenCompose(emptied -> home.call(new QueueMethod.Delete(queue, true, true, false)));
+  }
+
+  Feed feed() {
+    return new Feed(home, queue, FieldTable.EMPTY, null) {
+      @Override
+      boolean endsWhenEmpty() {
+        return true;
+      }
+
+      @Override
+      long receive(Parcel parcel) {
+        return Envelope.unwrap(parcel);
+      }
+
+      @Override
+      boolean hasCrossed(long mark) {
+        return mark == UNMARKED || progress.crossedFromMemory.contains(mark);
+      }
+
+      @Override
+      void passed(long mark) {
+        progress.crossedFromMemory.remove(mark);
+      }
+    };
+  }
+}

@@ -1,0 +1,55 @@
+package dev.warren.federation.shovel;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.codec.Method;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.link.Attempt;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Makes a shovel's bindings again and again, since they go with their exchange without notice. */
+final class Rebinding {
+  private static final long LOCAL_INTERVAL_MS = 20;
+  private static final long REMOTE_INTERVAL_MS = 1_000;
+
+  private final Attempt attempt;
+  private final Endpoint source;
+  private final Declarations bindings;
+  private CompletableFuture<?> work = completedFuture(null);
+  private long seenVersion = -1;
+
+  private Rebinding(Attempt attempt, Endpoint source, List<Method> bindings) {
+    this.attempt = attempt;
+    this.source = source;
+    this.bindings = new Declarations(bindings, "", List.of());
+  }
+
+  /** Goes on until the attempt ends. The link is blocked while a binding cannot be made. */
+  static void start(Attempt attempt, Endpoint source, List<Method> bindings) {
+    attempt.progress().setSourceFault(null);
+    if (!bindings.isEmpty()) {
+      long intervalMs = source.uri().isLocal() ? LOCAL_INTERVAL_MS : REMOTE_INTERVAL_MS;
+      attempt.every(intervalMs, new Rebinding(attempt, source, bindings)::renew);
+    }
+  }
+
+  private void renew() {
+    long version = attempt.broker().topology().version();
+    if (!work.isDone() || (source.uri().isLocal() && version == seenVersion)) {
+      return;
+    }
+    seenVersion = version;
+    work =
+        Failures.placed(source.uri(), bindings.sendTo(source))
+            .whenComplete(
+                (done, failure) -> {
+                  if (!attempt.isOver()) {
+                    attempt
+                        .progress()
+                        .setSourceFault(failure == null ? null : Failures.describe(failure));
+                  }
+                });
+  }
+}

@@ -1,0 +1,131 @@
+package dev.warren.tests.shovels;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.rabbitmq.client.AMQP;
+import dev.warren.tests.harness.RawFrame;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A relay that makes a Warren look like RabbitMQ to a link: it hides that it numbers messages. */
+public final class ForeignBroker implements AutoCloseable {
+  private static final int BASIC_ACK = 60 << 16 | 80;
+
+  private final int target;
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicInteger connections = new AtomicInteger();
+  private volatile boolean down;
+  private volatile boolean confirms = true;
+
+  public ForeignBroker(int target) throws IOException {
+    this.target = target;
+    threads.execute(this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  public String uri() {
+    return TestShovel.uri(port());
+  }
+
+  /** How many it has relayed so far. */
+  public int connections() {
+    return connections.get();
+  }
+
+  /** While it is down it cuts every connection. */
+  public void setDown(boolean isDown) {
+    down = isDown;
+    if (isDown) {
+      sockets.forEach(this::close);
+    }
+  }
+
+  /** Without confirms, heartbeats and all other frames still pass. */
+  public void setConfirms(boolean passed) {
+    confirms = passed;
+  }
+
+  private void accept() {
+    while (!listener.isClosed()) {
+      try {
+        Socket client = listener.accept();
+        sockets.add(client);
+        threads.execute(() -> serve(client));
+      } catch (IOException closed) {
+        return;
+      }
+    }
+  }
+
+  private void serve(Socket client) {
+    try (client;
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), target)) {
+      if (!down) {
+        connections.incrementAndGet();
+        client.setTcpNoDelay(true);
+        server.setTcpNoDelay(true);
+        threads.execute(() -> relayFrames(server, client));
+        client.getInputStream().transferTo(server.getOutputStream());
+      }
+    } catch (IOException ended) {
+      // Either side may go at any moment.
+    }
+  }
+
+  private void relayFrames(Socket server, Socket client) {
+    try {
+      DataInputStream in = new DataInputStream(new BufferedInputStream(server.getInputStream()));
+      while (true) {
+        int type = in.readUnsignedByte();
+        int channel = in.readUnsignedShort();
+        byte[] payload = in.readNBytes(in.readInt());
+        in.readByte();
+        if (channel == 0) {
+          payload =
+              new String(payload, ISO_8859_1)
+                  .replace("warren_numbered", "nobody_numbered")
+                  .getBytes(ISO_8859_1);
+        }
+        if (confirms
+            || type != AMQP.FRAME_METHOD
+            || ByteBuffer.wrap(payload).getInt() != BASIC_ACK) {
+          client.getOutputStream().write(RawFrame.of(type, channel, payload).encode());
+        }
+      }
+    } catch (IOException ended) {
+      close(client);
+    }
+  }
+
+  private void close(Socket socket) {
+    sockets.remove(socket);
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    setDown(true);
+    threads.shutdown();
+  }
+}
