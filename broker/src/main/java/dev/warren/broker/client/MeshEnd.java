@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.mesh.Mesh;
+import dev.warren.broker.mesh.Parked;
 import dev.warren.broker.mesh.PeerReport;
 import dev.warren.broker.mesh.PeerWishes;
 import dev.warren.broker.mesh.Talk;
@@ -48,6 +49,7 @@ final class MeshEnd implements Traffic.End {
   private final Mesh mesh;
   private final Traffic traffic;
   private final MeshRights rights;
+  private final MeshParked parked;
   private final boolean dialled;
   private final String ownName;
   private final String proof;
@@ -76,6 +78,7 @@ final class MeshEnd implements Traffic.End {
     this.proof = peer.proof();
     this.sinceMs = session.services.clock().millis();
     this.events = new MeshEvents(session, peer, rights, traffic);
+    this.parked = new MeshParked(session, peer.site());
     traffic.connected(this);
   }
 
@@ -112,7 +115,8 @@ final class MeshEnd implements Traffic.End {
 
   Talk tell() {
     follow();
-    Talk.News news = ours.tell(mesh.linkedSites(session.vhost.name()), unserved, obstacle);
+    Talk.News news =
+        ours.tell(mesh.linkedSites(session.vhost.name()), unserved, obstacle, parked.recent());
     moreToTell = news.more();
     return news;
   }
@@ -204,7 +208,9 @@ final class MeshEnd implements Traffic.End {
               news.sees(),
               ours.count(),
               Stream.of(unserved, unwritable, news.refused()).flatMap(List::stream).toList(),
-              dialled ? obstacle : news.obstacle());
+              dialled ? obstacle : news.obstacle(),
+              parked.recent(),
+              Objects.requireNonNullElse(news.parked(), Parked.NONE));
     }
     waiters.removeIf(
         waiter -> {

@@ -103,7 +103,7 @@ final class MeshEvents {
     traffic.received(numbered.next(), session.nowMs());
     Violation violation = way.route.inspect(session, way.address, content);
     if (violation != null) {
-      numbered.park(way.address, content, violation);
+      numbered.park(way.address, Quarantine.mark(session, content, notes, violation));
       return;
     }
     numbered.send(way.route.queueIds(), way.address, content, notes);

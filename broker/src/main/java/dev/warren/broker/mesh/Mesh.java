@@ -103,7 +103,8 @@ public final class Mesh {
     return Stream.concat(reportHere().stream(), others.stream()).toList();
   }
 
-  private List<PeerReport> reportHere() {
+  /** One for each peer that this node has had a link with. */
+  public List<PeerReport> reportHere() {
     forgetRemoved();
     List<PeerReport> reports = new ArrayList<>();
     traffic.forEach(

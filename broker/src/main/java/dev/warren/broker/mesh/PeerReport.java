@@ -19,6 +19,8 @@ public record PeerReport(String vhost, String site, @Nullable Link link, Flow fl
    * @param subscriptions how many this site has at the peer
    * @param refused why some events that are wanted do not cross, in either direction
    * @param obstacle why a direction is blocked, or null
+   * @param parkedHere the peer's events that this site has parked
+   * @param parkedThere this site's events that the peer has parked
    */
   public record Link(
       String node,
@@ -27,7 +29,9 @@ public record PeerReport(String vhost, String site, @Nullable Link link, Flow fl
       List<String> sees,
       int subscriptions,
       List<String> refused,
-      @Nullable String obstacle) {}
+      @Nullable String obstacle,
+      Parked parkedHere,
+      Parked parkedThere) {}
 
   public boolean isOf(String inVhost, String named) {
     return vhost.equals(inVhost) && site.equals(named);

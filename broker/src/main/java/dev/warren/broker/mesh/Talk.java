@@ -38,6 +38,7 @@ public sealed interface Talk {
    * @param sees the sites that it has a link with
    * @param refused why it does not serve some of the listener's subscriptions
    * @param obstacle from the site that dials: why events cannot cross, in either direction
+   * @param parked the listener's events that the speaker has parked; null from an older Warren
    */
   record News(
       List<MeshSubscription> added,
@@ -45,7 +46,8 @@ public sealed interface Talk {
       boolean more,
       List<String> sees,
       List<String> refused,
-      @Nullable String obstacle)
+      @Nullable String obstacle,
+      @Nullable Parked parked)
       implements Talk {
     public News {
       added = allOf(MeshSubscription.class, added);

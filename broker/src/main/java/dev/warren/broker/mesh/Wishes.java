@@ -48,13 +48,14 @@ public final class Wishes {
   }
 
   /** The next page of changes, which then count as told. */
-  public Talk.News tell(List<String> sees, List<String> refused, @Nullable String obstacle) {
+  public Talk.News tell(
+      List<String> sees, List<String> refused, @Nullable String obstacle, Parked parked) {
     List<MeshSubscription> added = page(toAdd);
     List<MeshSubscription> removed = added.isEmpty() ? page(toRemove) : List.of();
     told.addAll(added);
     removed.forEach(told::remove);
     return new Talk.News(
-        added, removed, !toAdd.isEmpty() || !toRemove.isEmpty(), sees, refused, obstacle);
+        added, removed, !toAdd.isEmpty() || !toRemove.isEmpty(), sees, refused, obstacle, parked);
   }
 
   private List<MeshSubscription> page(List<MeshSubscription> untold) {

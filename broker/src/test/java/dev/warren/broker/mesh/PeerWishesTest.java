@@ -21,7 +21,7 @@ class PeerWishesTest {
   }
 
   private void hear(List<MeshSubscription> added, List<MeshSubscription> removed) {
-    wishes.apply(new Talk.News(added, removed, false, List.of(), List.of(), null));
+    wishes.apply(new Talk.News(added, removed, false, List.of(), List.of(), null, null));
   }
 
   @Test

@@ -75,6 +75,8 @@ public final class LinksCommand extends VhostCommand implements Runnable {
             text("VHOST", "vhost"),
             text("SITE", "site"),
             number("ROUND TRIP MS", "round_trip_ms"),
+            number("PARKED HERE", "parked_here"),
+            number("PARKED THERE", "parked_there"),
             text("ERROR", "error"));
     print(findings, () -> Terminal.table(findings.path("links"), columns));
     if (!findings.path("status").asText().equals("ok")) {

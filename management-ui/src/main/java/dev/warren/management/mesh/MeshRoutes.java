@@ -64,13 +64,24 @@ public final class MeshRoutes {
     for (Peer peer : survey.peers()) {
       ProbeResult probe = best(probes, peer);
       ObjectNode result = Json.object().put("vhost", peer.vhost()).put("site", peer.name());
+      List<String> errors = new ArrayList<>();
       if (probe != null && probe.error() == null) {
-        results.add(result.put("round_trip_ms", probe.roundTripMs()));
+        result.put("round_trip_ms", probe.roundTripMs());
       } else {
-        String error = cause(peer, probe);
-        results.add(result.put("error", error));
+        errors.add(cause(peer, probe));
+      }
+      errors.addAll(peer.parkedFaults());
+      if (peer.link() != null) {
+        result
+            .put("parked_here", peer.parkedHere().count())
+            .put("parked_there", peer.parkedThere().count());
+      }
+      if (!errors.isEmpty()) {
+        String error = String.join(", and ", errors);
+        result.put("error", error);
         faults.add("site '%s' in vhost '%s': %s".formatted(peer.name(), peer.vhost(), error));
       }
+      results.add(result);
     }
     if (faults.isEmpty()) {
       survey.missing().forEach(pair -> faults.add("no link between " + String.join(" and ", pair)));

@@ -4,9 +4,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.counting.Count;
 import dev.warren.broker.counting.Flow;
 import dev.warren.broker.insight.QueueReport;
+import dev.warren.broker.mesh.Parked;
 import dev.warren.broker.mesh.PeerReport;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.management.http.Json;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,9 @@ record Peer(
     int subscriptions) {
 
   String state() {
-    if (link != null) {
+    if (dialling != null && dialling.state() == LinkStatus.State.STALLED) {
+      return dialling.state().wireName();
+    } else if (link != null) {
       return error() == null ? "running" : "blocked";
     } else if (dialling == null) {
       return "down";
@@ -37,7 +41,9 @@ record Peer(
 
   /** Why events do not cross, or null. */
   @Nullable String error() {
-    if (dialling != null && dialling.state() == LinkStatus.State.BLOCKED) {
+    if (dialling != null
+        && (dialling.state() == LinkStatus.State.BLOCKED
+            || dialling.state() == LinkStatus.State.STALLED)) {
       return dialling.error();
     } else if (link != null) {
       return link.obstacle();
@@ -49,6 +55,30 @@ record Peer(
 
   List<String> sees() {
     return link == null ? List.of() : link.sees();
+  }
+
+  Parked parkedHere() {
+    return link == null ? Parked.NONE : link.parkedHere();
+  }
+
+  Parked parkedThere() {
+    return link == null ? Parked.NONE : link.parkedThere();
+  }
+
+  /** What is wrong although events cross. */
+  List<String> parkedFaults() {
+    List<String> faults = new ArrayList<>();
+    if (parkedHere().count() > 0) {
+      faults.add(
+          "%d of its events are parked here (%s)"
+              .formatted(parkedHere().count(), parkedHere().reason()));
+    }
+    if (parkedThere().count() > 0) {
+      faults.add(
+          "it has parked %d of this site's events (%s)"
+              .formatted(parkedThere().count(), parkedThere().reason()));
+    }
+    return faults;
   }
 
   long backlog() {
@@ -72,16 +102,19 @@ record Peer(
     QueueReport.Oldest oldest = queue == null ? null : queue.oldest();
     json.set(
         "out",
-        direction(Count.DELIVER, subscriptions)
+        direction(Count.DELIVER, subscriptions, parkedThere())
             .put("backlog", backlog())
             .put("lag_ms", oldest == null ? 0 : Math.max(0, nowMs - oldest.publishedMs())));
-    return json.set("in", direction(Count.PUBLISH, link == null ? 0 : link.subscriptions()));
+    return json.set(
+        "in", direction(Count.PUBLISH, link == null ? 0 : link.subscriptions(), parkedHere()));
   }
 
-  private ObjectNode direction(Count count, int subscribed) {
+  private ObjectNode direction(Count count, int subscribed, Parked parked) {
     return Json.object()
         .put("forwarded", flow.total(count))
         .put("rate", Math.round(flow.perSecond(count) * 10) / 10.0)
-        .put("subscriptions", subscribed);
+        .put("subscriptions", subscribed)
+        .put("parked", link == null ? null : Long.valueOf(parked.count()))
+        .put("parked_reason", parked.reason());
   }
 }

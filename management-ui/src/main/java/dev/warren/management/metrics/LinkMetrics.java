@@ -1,9 +1,13 @@
 package dev.warren.management.metrics;
 
+import dev.warren.broker.mesh.Mesh;
+import dev.warren.broker.mesh.Parked;
+import dev.warren.broker.mesh.PeerReport;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.LinkStatus.State;
 import dev.warren.management.metrics.Families.Series;
 import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The links that run on this node. They are few, so each has its series in every scrape. */
@@ -15,7 +19,7 @@ final class LinkMetrics {
         .flag("warren_link_up", "1 while it runs", link -> link.state() == State.RUNNING)
         .flag(
             "warren_link_failing",
-            "1 while it retries or is blocked",
+            "1 while it retries, is blocked or is stalled",
             link -> link.state().isFailing())
         .flag("warren_link_paused", "1 while it is paused", link -> link.state() == State.PAUSED)
         .gauge(
@@ -35,6 +39,27 @@ final class LinkMetrics {
             "warren_link_messages_parked",
             "Unroutable messages parked",
             link -> (double) link.parked());
+  }
+
+  /** Of the peers whose connections end on this node. */
+  static void addMesh(Families out, Mesh mesh) {
+    List<Series<Parked>> parked = new ArrayList<>();
+    for (PeerReport peer : mesh.reportHere()) {
+      PeerReport.Link link = peer.link();
+      if (link != null) {
+        parked.add(series(peer, "here", link.parkedHere()));
+        parked.add(series(peer, "peer", link.parkedThere()));
+      }
+    }
+    out.of(parked)
+        .gauge(
+            "warren_mesh_parked_events",
+            "Events that crossed, broke a contract and are still parked",
+            each -> (double) each.count());
+  }
+
+  private static Series<Parked> series(PeerReport peer, String at, Parked parked) {
+    return new Series<>(Labels.of("vhost", peer.vhost(), "site", peer.site(), "at", at), parked);
   }
 
   private static Series<LinkStatus> series(LinkStatus link) {
