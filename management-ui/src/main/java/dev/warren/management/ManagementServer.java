@@ -91,6 +91,7 @@ public final class ManagementServer implements AutoCloseable {
     ReloadRoute.declare(routes);
     audit.declare(routes);
     ParameterRoutes.declare(routes, options);
+    LinkRoutes.awaitStops(routes, links);
   }
 
   /** Opens a port for the API and the console, and returns its number. */

@@ -66,6 +66,7 @@ final class Scraper implements AutoCloseable {
       new ObjectMetrics(families).addSums(report);
     }
     LinkMetrics.add(families, links.localStatuses());
+    LinkMetrics.addMesh(families, broker.mesh());
     ContractMetrics.add(families, broker.topology());
     return families.done();
   }
