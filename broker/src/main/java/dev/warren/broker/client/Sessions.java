@@ -141,10 +141,6 @@ public final class Sessions implements TopologyListener {
     open.forEach(Session::wake);
   }
 
-  public CompletableFuture<List<ConnectionReport>> report(Question question) {
-    return report(question, () -> {});
-  }
-
   /**
    * Runs {@code onSilent} first if some connections are left out because their thread did not
    * answer.

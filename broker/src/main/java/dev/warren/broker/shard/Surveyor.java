@@ -66,7 +66,7 @@ final class Surveyor {
     return (queueId == 0
             ? office.queues.values().stream()
             : Stream.ofNullable(office.queues.get(queueId)))
-        .filter(queue -> queue.definition.role() == QueueDefinition.Role.ORDINARY)
+        .filter(queue -> queueId != 0 || queue.definition.role() == QueueDefinition.Role.ORDINARY)
         .filter(queue -> wanted == null || wanted.contains(queue.definition.vhost()))
         .toList();
   }
