@@ -1,6 +1,5 @@
 package dev.warren.broker.client;
 
-import dev.warren.broker.contract.Violation;
 import dev.warren.broker.message.Address;
 import dev.warren.broker.message.Content;
 import dev.warren.broker.port.PublishBatch;
@@ -102,10 +101,6 @@ final class NumberedPublishes {
   /** The copy takes the message's number, so it is parked once however often it is sent. */
   void park(Address address, Quarantine.Marked marked) {
     send(Quarantine.PARK, address, marked.content(), marked.notes());
-  }
-
-  void park(Address address, Content content, Violation violation) {
-    park(address, Quarantine.mark(session, content, FieldTable.EMPTY, violation));
   }
 
   void skip() {
