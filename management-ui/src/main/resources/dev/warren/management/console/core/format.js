@@ -8,7 +8,7 @@ export const count = orNone(format({ maximumFractionDigits: 0 }));
 export const total = (value, partial) => (partial ? `at least ${count(value ?? 0)}` : count(value));
 export const compact = orNone(format({ notation: 'compact', maximumSignificantDigits: 3 }));
 export const rate = orNone((value) => `${value < 100 ? tenths(value) : count(value)}/s`);
-export const plural = (amount, noun) => `${count(amount)} ${amount === 1 ? noun : `${noun.replace(/(?<![aeiou])y$/, 'ie')}s`}`;
+export const plural = (amount, noun) => `${typeof amount === 'number' ? count(amount) : 'an unknown number of'} ${noun}${amount === 1 ? '' : 's'}`;
 
 export const bytes = orNone((value) => {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(value, 1)) / 10));

@@ -28,7 +28,7 @@ export function Exchange({ vhost, name, query }) {
       <strong>${plural(from.length + to.length, 'binding')}${from.length > 0 && `, which feed ${some([...new Set(from.map(({ destination }) => destination))])}`}.</strong>
       <p>They go with it, and clients that publish to it get an error.</p>
       ${data.type === 'x-delayed-message' && html`
-        <strong>It holds ${delayed === undefined ? 'an unknown number of delayed messages' : plural(delayed, 'delayed message')}, to be deleted for good.</strong>`}`,
+        <strong>It holds ${plural(delayed, 'delayed message')}, to be deleted for good.</strong>`}`,
     done: 'Exchange deleted', submit: () => api.delete(at).then(() => go(link('exchanges'))),
   });
   return html`

@@ -3,6 +3,7 @@ import { nameField, vhostField } from '../../components/field.js';
 import { ask, openForm } from '../../components/form.js';
 import { api, create, path } from '../../core/api.js';
 import { counted, named, plural } from '../../core/format.js';
+import { totals } from './sites.js';
 
 const routeOf = (component, { vhost, name }) => path`parameters/${component}/${vhost}/${name}`;
 
@@ -36,9 +37,7 @@ function loginOf(value) {
   return value.username ? 'basic' : 'none';
 }
 
-const backlogOf = (links) => (links.some(({ backlog }) => typeof backlog !== 'number')
-  ? 'an unknown number of waiting messages'
-  : plural(links.reduce((sum, { backlog }) => sum + backlog, 0), 'waiting message'));
+const backlogOf = (links) => plural(links.some(({ backlog }) => typeof backlog !== 'number') ? undefined : totals(links).backlog, 'waiting message');
 
 /** The component of the parameter that defines each kind of link. */
 const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 'mesh-peer', webhook: 'webhook' };

@@ -31,7 +31,7 @@ function Actions({ queue, at }) {
     title: named`Purge ${name}?`,
     load: () => api.get(at),
     about: (now) => html`
-      <strong>${named`${plural(now.messages_ready, 'ready message')} in ${name}, virtual host ${vhost}, and any that arrive before you confirm.`}</strong>
+      <strong>${named`This takes ${plural(now.messages_ready, 'ready message')} in ${name}, virtual host ${vhost}, and any that arrive before you confirm.`}</strong>
       <p>They are deleted for good.${now.messages_unacknowledged > 0 && ` The ${count(now.messages_unacknowledged)} that consumers hold are left alone.`}</p>`,
     action: 'Purge', done: 'Queue purged', submit: () => api.delete(`${at}/contents`),
   });
@@ -39,7 +39,7 @@ function Actions({ queue, at }) {
     title: named`Delete ${name}?`,
     load: () => Promise.all([api.get(at), api.get(`${at}/bindings`)]),
     about: ([now, bindings]) => html`
-      <strong>${named`${now.messages === undefined ? 'An unknown number of messages' : plural(now.messages, isStream(now) ? 'record' : 'message')} in ${name}, virtual host ${vhost}.`}</strong>
+      <strong>${named`${name}, in virtual host ${vhost}, holds ${plural(now.messages, isStream(now) ? 'record' : 'message')}.`}</strong>
       <p>They are deleted for good with the queue and its ${plural(bindings.filter(({ source }) => source).length, 'binding')}.
         ${now.consumers > 0 && ` This cancels ${plural(now.consumers, 'consumer')}.`}</p>`,
     done: 'Queue deleted', submit: () => api.delete(at).then(() => go(link('queues'))),
@@ -79,7 +79,7 @@ export function Queue({ vhost, name, tab, query }) {
       actions=${data && can.change() && html`<${Actions} queue=${data} at=${at} />`}>
       <${Loaded} resource=${resource}>${(queue) => html`
         ${queue.state === 'paused' && html`<${Notice} tone="warn">This queue is paused: it takes messages, but delivers none.<//>`}
-        ${queue.state === 'down' && html`<${Notice}>No node that holds this queue answers, so its figures are unknown.<//>`}
+        ${queue.state === 'down' && html`<${Notice}>Too few of this queue’s nodes answer. It serves nobody, and its figures are unknown.<//>`}
         ${queue.waiting && html`<${Notice} tone="warn">${queue.waiting.text}<//>`}
         <${Figures} of=${{
           ...(isStream(queue) ? { Records: count(queue.messages), 'Largest lag': count(queue.backlog), ...(queue.missed > 0 && { Missed: count(queue.missed) }) } : {
