@@ -26,7 +26,7 @@ class ClusteringTest extends OnFiles {
             cluster.nodes.n2 = [::1]:25673
             """)
             .identity();
-    assertThat(identity.clusterName()).isEqualTo("n1");
+    assertThat(identity.firstNodeName()).isEqualTo("n1");
     assertThat(identity.cluster().orElseThrow().nodes())
         .isEqualTo(
             Map.of(

@@ -1,7 +1,10 @@
 package dev.warren.tests.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.client.AuthenticationFailureException;
+import com.rabbitmq.client.ConnectionFactory;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.WarrenOnly;
@@ -43,11 +46,19 @@ class FirstUserTest {
     Api admin = warren.api().as("admin", "guest");
 
     assertThat(whoamiThroughAProxy(admin).expect(401).reason()).contains("via localhost");
+    ConnectionFactory amqp = warren.broker().factory();
+    amqp.setUsername("admin");
+    amqp.newConnection().close();
+    // With this property a client does not count as local, though it dials the loopback address.
+    amqp.getClientProperties().put("warren_forwarded", true);
+    assertThatThrownBy(amqp::newConnection).isInstanceOf(AuthenticationFailureException.class);
 
     admin
         .put("/api/users/admin", "{\"password\": \"own\", \"tags\": \"administrator\"}")
         .expect(204);
     whoamiThroughAProxy(admin.as("admin", "own")).expect(200);
+    amqp.setPassword("own");
+    amqp.newConnection().close();
   }
 
   @Test
