@@ -26,7 +26,7 @@ import org.openqa.selenium.logging.LogEntry;
 /** Headless Chromium on the console. Each step waits until the page allows it. */
 final class Browser implements AutoCloseable {
   private final ChromeDriver driver;
-  private final URI base;
+  private URI base;
 
   /** Skips the tests where there is no Chromium. */
   Browser(URI base) {
@@ -75,6 +75,12 @@ final class Browser implements AutoCloseable {
     driver.get(base + "/#/" + address);
     // The page changes only after the address has.
     driver.executeAsyncScript("requestAnimationFrame(() => setTimeout(arguments[0]))");
+    return this;
+  }
+
+  /** Takes the addresses that follow to another node on the same host. */
+  Browser moveTo(URI node) {
+    base = node;
     return this;
   }
 

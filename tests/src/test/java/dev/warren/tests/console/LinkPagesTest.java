@@ -2,6 +2,7 @@ package dev.warren.tests.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.tests.harness.Proxy;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import dev.warren.tests.webhooks.MockEndpoint;
@@ -26,6 +27,47 @@ class LinkPagesTest extends ConsoleTest {
     browser.shows(".home", "within").click("Probe").shows("dialog", "to-dc2", "Connected");
     browser.click("Close").click("Pause").shows(ROWS, "paused");
     browser.click("Resume").shows(ROWS, "running");
+    browser.click("Delete").submit().shows("main", "No links");
+  }
+
+  @Test
+  void aShovelToItselfIsRefusedAndABlankKeyTakesAllOfATopic() throws Exception {
+    declare("circle");
+    browser.open("links?vhost=console").click("New shovel").type("name", "all");
+    browser.type("src-uri", "amqp:///console").type("src-queue", "circle");
+    browser.type("dest-uri", "amqp:///console").type("dest-queue", "circle");
+    browser.click("Save").shows("dialog [role=alert]", "source");
+
+    browser
+        .choose("src-kind", "exchange")
+        .type("src-exchange", "amq.topic")
+        .submit()
+        .shows(ROWS, "running");
+    channel.basicPublish("amq.topic", "any.key", null, new byte[0]);
+    holds("circle", 1);
+    browser
+        .click("Delete")
+        .shows("dialog", "its buffer is deleted for good, with")
+        .submit()
+        .shows("main", "No links");
+  }
+
+  @Test
+  void aShovelThatGetsNoAnswerIsShownAsStalled() throws Exception {
+    declare("unanswered");
+    try (var proxy = new Proxy(factory.getPort())) {
+      api.put(
+              "/api/parameters/shovel/console/mute",
+              """
+              {"value": {"src-uri": "amqp:///console", "src-queue": "unanswered", "dest-queue": "far",
+                "dest-uri": "amqp://guest:guest@127.0.0.1:%d/console?confirm_timeout=1"}}"""
+                  .formatted(proxy.port()))
+          .expect(201);
+      browser.open("links?vhost=console").shows(ROWS, "running");
+      proxy.swallow(false, true);
+      declare("unanswered", "one");
+      browser.shows(".link-state .bad", "stalled").counts(".site.bad", 1);
+    }
     browser.click("Delete").submit().shows("main", "No links");
   }
 

@@ -83,7 +83,7 @@ const remove = ({ name, running }) => ask({
 
 const rename = (value) => openForm({
   title: 'Rename the cluster',
-  about: 'Mesh peers know this site by its name, and federation names its queues at an upstream after it.',
+  about: 'Mesh peers know this site by its name, and federation names its queues at an upstream after it. Let those empty first: a new name gets new ones.',
   fields: [{ ...nameField(), value }], done: 'Cluster renamed',
   submit: (body) => api.put('cluster-name', body),
 });

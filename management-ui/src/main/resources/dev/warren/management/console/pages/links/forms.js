@@ -51,7 +51,7 @@ const KINDS = {
     noun: 'shovel',
     gone: (links, value) => ('src-exchange' in value
       ? `It stops at once, and its buffer is deleted for good, with ${backlogOf(links)}.`
-      : `It stops at once. Its source queue keeps ${backlogOf(links)}.`),
+      : `It stops at once, with ${backlogOf(links)}. They stay in its source queue, or go to amq.parked if it has already stored them here.`),
     fields: (value) => [
       ...endFields('src', 'Source', value, ['queue', 'exchange']),
       ...endFields('dest', 'Destination', value, ['queue', 'exchange', 'as published']),

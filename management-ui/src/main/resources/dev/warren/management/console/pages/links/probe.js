@@ -18,11 +18,8 @@ const whenRunning = ({ kind }) => (kind === 'webhook' ? 'Reads its queue, and no
 async function findings(meshed) {
   const [links, mesh] = await Promise.all([api.get('links'), meshed && check('mesh')]);
   return [
-    ...(mesh.links ?? []).map(({ site, vhost, error, round_trip_ms: millis, parked_here: here, parked_there: there }) => {
-      const parked = here + there > 0 ? `. Parked events: ${here} here, ${there} there` : '';
-      const reached = parked ? 'parking' : 'up';
-      return { name: site, kind: 'mesh', vhost, state: error ? 'failed' : reached, result: (error ?? `There and back in ${millis.toFixed(1)} ms`) + parked };
-    }),
+    ...(mesh.links ?? []).map(({ site, vhost, error, round_trip_ms: millis }) =>
+      ({ name: site, kind: 'mesh', vhost, state: error ? 'failed' : 'up', result: error ?? `There and back in ${millis.toFixed(1)} ms` })),
     ...links.filter(({ kind }) => kind !== 'mesh').map((link) => ({ ...link, result: link.state === 'running' ? whenRunning(link) : link.error })),
   ];
 }

@@ -23,7 +23,8 @@ export function deathOf({ properties }) {
 export function parkedFor({ properties }) {
   const { 'x-parked-reason': reason, 'x-parked-by': by, 'x-parked-path': field, 'x-parked-error': error } = properties?.headers ?? {};
   if (typeof reason !== 'string') return undefined;
-  return reason === 'contract' ? `contract ${by}, ${field}: ${error}` : reason.replaceAll('_', ' ');
+  if (reason === 'contract') return `contract ${by}, ${field}: ${error}`;
+  return reason.replaceAll('_', ' ') + (by ? `, by ${by}` : '') + (error ? `: ${error}` : '');
 }
 
 const bodyOf = ({ payload, payload_encoding: encoding }) =>
