@@ -48,6 +48,7 @@ public final class Attempt {
   private final List<Supplier<CompletableFuture<Void>>> drains = new ArrayList<>();
 
   private @Nullable LocalEndpoint home;
+  private @Nullable SourceQueues sourceQueues;
 
   Attempt(Runner runner, String identity, int turn) {
     this.runner = runner;
@@ -161,7 +162,10 @@ public final class Attempt {
   }
 
   public SourceQueues sourceQueues() {
-    return new SourceQueues(this, runner.link.id());
+    if (sourceQueues == null) {
+      sourceQueues = new SourceQueues(this, runner.link.id());
+    }
+    return sourceQueues;
   }
 
   private <E extends Endpoint> E own(E endpoint) {

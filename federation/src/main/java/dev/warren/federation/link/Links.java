@@ -13,6 +13,7 @@ import io.vertx.core.net.NetClient;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -179,8 +181,12 @@ public final class Links {
     return statuses;
   }
 
-  /** Of every link that any node knows, once each. It has a link that was defined just now. */
-  public CompletableFuture<List<LinkStatus>> statuses() {
+  /**
+   * Of every link that any node knows, once each. It has a link that was defined just now.
+   *
+   * @param answeredBy is first told which nodes have answered
+   */
+  public CompletableFuture<List<LinkStatus>> statuses(Consumer<Set<String>> answeredBy) {
     return CompletableFuture.runAsync(this::askSuppliers, thread)
         .completeOnTimeout(null, ROUND_MS, TimeUnit.MILLISECONDS)
         .thenCompose(current -> Peers.ask(nodes, STATUSES, "", LinkStatus[].class))
@@ -188,6 +194,9 @@ public final class Links {
             answers -> {
               List<LinkStatus> all = new ArrayList<>(ownStatuses());
               answers.values().forEach(each -> each.ifPresent(some -> all.addAll(List.of(some))));
+              Set<String> answered = new HashSet<>(Set.of(nodes.self()));
+              answers.forEach((node, answer) -> answer.ifPresent(some -> answered.add(node)));
+              answeredBy.accept(answered);
               Map<LinkId, LinkStatus> byId = new HashMap<>();
               all.forEach(
                   each -> byId.merge(each.id(), each, (a, b) -> a.node().isEmpty() ? b : a));

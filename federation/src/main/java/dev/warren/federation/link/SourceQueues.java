@@ -41,6 +41,7 @@ public final class SourceQueues {
   private final Attempt attempt;
   private final LinkId link;
   private final LinkState state;
+  private Set<String> kept = Set.of();
 
   SourceQueues(Attempt attempt, LinkId link) {
     this.attempt = attempt;
@@ -49,18 +50,26 @@ public final class SourceQueues {
   }
 
   /**
-   * Notes the queues that the link uses now, and begins to retire those that it used before.
+   * Notes the queues that the link uses now.
    *
-   * @param unbindings for each queue, what stops it from filling. One that has none is removed only
-   *     if the link is seen to be deleted
+   * @param unbindings for each queue, what stops it from filling
+   * @param comesBack whether the link can vanish without being deleted, and then return
    */
   public CompletableFuture<Void> use(
-      Endpoint source, List<BrokerUri> uris, String author, Map<String, List<Method>> unbindings) {
+      Endpoint source,
+      List<BrokerUri> uris,
+      String author,
+      Map<String, List<Method>> unbindings,
+      boolean comesBack) {
     Map<String, JsonNode> current = new HashMap<>();
     unbindings.forEach(
         (queue, methods) -> {
           ObjectNode entry =
-              JsonNodeFactory.instance.objectNode().put("queue", queue).put("author", author);
+              JsonNodeFactory.instance
+                  .objectNode()
+                  .put("queue", queue)
+                  .put("author", author)
+                  .put("comesBack", comesBack);
           uris.stream().map(BrokerUri::withSecrets).forEach(entry.putArray("uris")::add);
           methods.stream().map(SourceQueues::encode).forEach(entry.putArray("unbindings")::add);
           current.put(
@@ -81,7 +90,8 @@ public final class SourceQueues {
     for (var entry : current.entrySet()) {
       saved = saved.thenCompose(before -> state.write(entry.getKey(), entry.getValue()));
     }
-    return saved.thenRun(() -> retireOthers(current.keySet()));
+    kept = current.keySet();
+    return saved;
   }
 
   /** Forgets a queue that is to outlast the link. */
@@ -89,7 +99,8 @@ public final class SourceQueues {
     return state.forget(name -> name.startsWith(QUEUE));
   }
 
-  private void retireOthers(Set<String> kept) {
+  /** Begins to retire the queues that the link used before. Call it once the new ones are bound. */
+  public void retireOthers() {
     if (attempt.isOver()) {
       return;
     }
@@ -98,8 +109,7 @@ public final class SourceQueues {
         failure -> {
           LOG.debug(
               "The {} cannot retire a former queue yet: {}", link, Failures.describe(failure));
-          var unused =
-              attempt.loop().schedule(() -> retireOthers(kept), RETRY_MS, TimeUnit.MILLISECONDS);
+          var unused = attempt.loop().schedule(this::retireOthers, RETRY_MS, TimeUnit.MILLISECONDS);
         });
   }
 
@@ -128,7 +138,8 @@ public final class SourceQueues {
       LOG.warn("The queues of the former {} stay at a source that has long been away", link);
       return state.forget(name -> true);
     }
-    return removeEach(name -> true, gone.path("deleted").asBoolean())
+    boolean deleted = gone.path("deleted").asBoolean();
+    return removeEach(name -> deleted || !state.read(name).path("comesBack").asBoolean(), deleted)
         .thenCompose(removed -> state.forget(name -> true));
   }
 
@@ -144,9 +155,7 @@ public final class SourceQueues {
   }
 
   private CompletableFuture<Void> remove(JsonNode entry, boolean withMessages) {
-    if (!withMessages && entry.path("unbindings").isEmpty()) {
-      return completedFuture(null);
-    }
+
     String queue = entry.path("queue").asText();
     return attempt
         .dial(urisOf(entry), entry.path("author").asText())

@@ -143,7 +143,8 @@ final class Outlet implements LinkChannel.Listener {
   }
 
   @Nullable String blockedBecause() {
-    String alarm = waiting.isEmpty() && isQuiet() ? null : destination.blockedBecause();
+    String alarm =
+        channel != null && waiting.isEmpty() && isQuiet() ? null : destination.blockedBecause();
     return alarm == null ? obstacle : "the destination blocks publishers: " + alarm;
   }
 

@@ -38,6 +38,11 @@ public final class Progress {
 
   final Precedents precedents = new Precedents();
 
+  /**
+   * Whether the source has taken a message back from a {@link Standby} since the spool was empty.
+   */
+  boolean standbyWasCut;
+
   /** How many attempts in a row have stalled. */
   int stalls;
 

@@ -43,6 +43,7 @@ public final class Pump {
   private final CompletableFuture<Void> started = new CompletableFuture<>();
   private final Silence sourceSilence;
   private final Silence destinationSilence;
+  private final Standby standby;
   private Feed feed;
 
   /** Null between two subscriptions. */
@@ -82,7 +83,12 @@ public final class Pump {
     this.feed =
         plan.mayBeStream && !source.numbersLinks()
             ? new StreamFeed(source, plan, spool, state)
-            : queueFeed();
+            : queueFeed(spool);
+    this.standby =
+        new Standby(
+            () -> new Subscription(feed, destination, plan, progress, loop, 1),
+            progress,
+            this::learnType);
     progress.setExactlyOnce(source.numbersLinks() && destination.numbersLinks());
     Future<?> timer =
         loop.scheduleWithFixedDelay(this::look, 0, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
@@ -103,12 +109,24 @@ public final class Pump {
     subscribe();
   }
 
-  private Feed queueFeed() {
+  private Feed queueFeed(@Nullable Spool keeping) {
     FieldTable arguments =
         source.numbersLinks()
             ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
             : plan.consumerArguments.without(LinkMethod.CONSUMER_ARGUMENT);
-    return new Feed(source, plan.queue, arguments, spool);
+    return new Feed(source, plan.queue, arguments, keeping);
+  }
+
+  /**
+   * Returns whether this failure only says that the queue is no stream. A classic queue needs no
+   * spool: it has no delivery limit, and may be one that deletes itself when its consumer cancels.
+   */
+  private boolean learnType(Throwable failure) {
+    if (feed instanceof StreamFeed stream && stream.isNoStream(failure)) {
+      feed = queueFeed(Failures.describe(failure).endsWith("rabbit_classic_queue") ? null : spool);
+      return true;
+    }
+    return false;
   }
 
   /** A passive declare, whose answer counts the queue's ready messages. */
@@ -133,7 +151,7 @@ public final class Pump {
       return;
     }
     Feed next = spool != null && spool.exists() ? spool.feed() : feed;
-    String alarm = next == feed && spool != null ? spool.alarm() : null;
+    String alarm = spool != null && next.spool() != null ? spool.alarm() : null;
     if (alarm != null) {
       // What it took now could not be stored if the destination refused it.
       progress.setBlockedBecause("this broker blocks publishers: " + alarm);
@@ -168,23 +186,27 @@ public final class Pump {
     if (last.outlet.answers > 0 && !ended.isDone()) {
       progress.clearStall();
     }
-    if (failure != null && feed instanceof StreamFeed stream && stream.isNoStream(failure)) {
-      feed = queueFeed();
+    if (failure != null && learnType(failure)) {
       subscribe();
     } else if (failure != null) {
       ended.completeExceptionally(failure);
-    } else if (spool != null && last.feed != feed && !stopping) {
+    } else if (spool != null && last.feed.endsWhenEmpty()) {
       Spool emptied = spool;
-      failWith(emptied.deleteIfEmpty().thenRun(() -> resumeAfter(emptied)));
+      failWith(
+          standby
+              .stop(false)
+              .thenCompose(idle -> emptied.deleteIfEmpty())
+              .thenRun(() -> resumeAfter(emptied)));
     } else {
       subscribe();
     }
   }
 
   private void resumeAfter(Spool emptied) {
-    if (emptied.exists()) {
+    if (emptied.exists() && !stopping) {
       subscribeLater();
     } else {
+      progress.standbyWasCut &= emptied.exists();
       subscribe();
     }
   }
@@ -212,7 +234,8 @@ public final class Pump {
   public CompletableFuture<Void> stop(boolean forGood) {
     stopping = true;
     Subscription last = current;
-    CompletableFuture<Void> idle = completedFuture(null);
+    CompletableFuture<Void> idle =
+        standby.stop(forGood).completeOnTimeout(null, SPOOL_MS, TimeUnit.MILLISECONDS);
     if (last == null) {
       ended.complete(null);
     } else {
@@ -222,9 +245,12 @@ public final class Pump {
         var unused = loop.schedule(last::spool, DRAIN_MS, TimeUnit.MILLISECONDS);
       }
       idle =
-          last.ended
-              .copy()
-              .completeOnTimeout(null, DRAIN_MS + (spools ? SPOOL_MS : 0), TimeUnit.MILLISECONDS);
+          CompletableFuture.allOf(
+              idle,
+              last.ended
+                  .copy()
+                  .completeOnTimeout(
+                      null, DRAIN_MS + (spools ? SPOOL_MS : 0), TimeUnit.MILLISECONDS));
     }
     return idle.handleAsync((done, failure) -> feed, loop)
         .thenCompose(
@@ -234,12 +260,13 @@ public final class Pump {
   /** Ends for good once all that it has been sent has crossed, so little or nothing is requeued. */
   public CompletableFuture<Void> drain() {
     stopping = true;
+    CompletableFuture<Void> idle = standby.stop(false);
     if (current == null) {
       ended.complete(null);
     } else {
       current.drain();
     }
-    return ended;
+    return ended.thenCompose(drained -> idle);
   }
 
   private void look() {
@@ -266,6 +293,14 @@ public final class Pump {
 
   private void review(Subscription now) {
     now.lookForEnd();
+    // With a limit, one more message could be one too many.
+    if (now.isOnSpool()
+        && now.blockedBecause() != null
+        && !stopping
+        && feed.spool() != null
+        && plan.limit == Long.MAX_VALUE) {
+      standby.look();
+    }
     if (looks % LOOKS_BEFORE_SPOOLING == 0) {
       if (now.held.holdsUpTo(watchedTag)) {
         now.spool();
@@ -309,14 +344,14 @@ public final class Pump {
         feed instanceof StreamFeed stream && stream.isConfirmed()
             ? 0
             : ((QueueMethod.DeclareOk) atSource).messageCount();
-    long backlog = ready + spooled + (now == null ? 0 : now.backlog());
+    long backlog = ready + spooled + standby.backlog() + (now == null ? 0 : now.backlog());
     progress.sawBacklog(backlog);
     if (now == null || ended.isDone()) {
       return;
     } else if (now.outlet.answers > 0 || (backlog == 0 && looks > 1)) {
       progress.clearStall();
     }
-    if (now.feed != feed) {
+    if (now.isOnSpool()) {
       return;
     }
     boolean replaced = feed instanceof StreamFeed stream && stream.rewindIfReplaced();

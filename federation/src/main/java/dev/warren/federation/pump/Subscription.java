@@ -51,6 +51,7 @@ final class Subscription implements LinkChannel.Listener {
   private long uncounted;
   private boolean taking = true;
   private boolean sending = true;
+  private boolean standsBy;
   private boolean givesUp;
   private boolean savingCount;
   private boolean mayBeEmpty;
@@ -92,6 +93,12 @@ final class Subscription implements LinkChannel.Listener {
               }
               lookForEnd();
             });
+  }
+
+  /** Instead of {@link #start}: consumes, and only holds what it gets until it is stopped. */
+  void standBy() {
+    standsBy = true;
+    failWith(feed.endpoint.openChannel().thenCompose(this::consume));
   }
 
   private CompletableFuture<?> consume(LinkChannel opened) {
@@ -225,6 +232,11 @@ final class Subscription implements LinkChannel.Listener {
                 }));
   }
 
+  /** Whether all that it has yet to pass on lies in the spool. */
+  boolean isOnSpool() {
+    return feed.endsWhenEmpty() || spooling == Spooling.DONE;
+  }
+
   /** How many messages that have yet to cross it alone knows of. */
   int backlog() {
     return spooling == Spooling.DONE ? 0 : held.size();
@@ -246,7 +258,7 @@ final class Subscription implements LinkChannel.Listener {
   }
 
   private void advance() {
-    if (closing) {
+    if (closing || (standsBy && sending)) {
       return;
     }
     countDone();
@@ -258,7 +270,9 @@ final class Subscription implements LinkChannel.Listener {
     }
     acknowledge(acksEarly ? Math.max(doneUpTo, outlet.publishedUpTo) : doneUpTo);
     String obstacle = blockedBecause();
-    progress.setBlockedBecause(obstacle);
+    if (!standsBy) {
+      progress.setBlockedBecause(obstacle);
+    }
     boolean stuck = sending ? obstacle != null : !givesUp && outlet.isQuiet();
     if (stuck && held.size() > 0) {
       spool();

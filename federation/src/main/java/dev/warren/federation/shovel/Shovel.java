@@ -144,7 +144,7 @@ public final class Shovel implements Link {
             ? attempt.sourceQueues().leaveAll()
             : attempt
                 .sourceQueues()
-                .use(source, from.uris(), author, declared.unbindingsOfBuffers());
+                .use(source, from.uris(), author, declared.unbindingsOfBuffers(), false);
     return noted
         .thenCompose(done -> declared.sendTo(source))
         .thenCompose(sent -> Declarations.ensureQueue(source, queue, from.queueArguments()))
@@ -203,7 +203,7 @@ public final class Shovel implements Link {
     Pump pump = attempt.pump(source, destination, plan);
     attempt.failWith(
         pump.ended().thenCompose(done -> attempt.isOver() ? completedFuture(null) : end(attempt)));
-    return pump.started();
+    return pump.started().thenRun(attempt.sourceQueues()::retireOthers);
   }
 
   /** From an exchange with the keys kept is publish-subscribe, where a key may have no takers. */

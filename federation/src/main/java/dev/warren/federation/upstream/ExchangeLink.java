@@ -47,19 +47,20 @@ final class ExchangeLink extends FederationLink {
     HopLimit limit = new HopLimit(upstream.maxHops(), attempt.site(), vhost);
     PumpPlan plan =
         plan(attempt, queue).step(new ExchangeHop(this, source, limit)).dropUnroutable();
-    // A link also goes when its exchange is transient and the node restarts, so it has no
-    // unbindings.
+    // The link of a transient exchange vanishes at a restart, until that is declared again.
     CompletableFuture<Void> noted =
         upstream.keepsQueue()
             ? attempt.sourceQueues().leaveAll()
             : attempt
                 .sourceQueues()
-                .use(source, upstream.uris(), author(), Map.of(queue, List.of()));
+                .use(
+                    source, upstream.uris(), author(), Map.of(queue, Gates.deletions(queue)), true);
     return noted
         .thenCompose(done -> source.ensure(Pump.inspection(queue), queueDeclaration(queue)))
         .thenCompose(ready -> source.ensure(Gates.inspection(theirs), exchangeDeclaration()))
         .thenCompose(ready -> attempt.pump(source, here, plan).started())
-        .thenCompose(consuming -> new Gates(this, attempt, source, queue, limit).open());
+        .thenCompose(consuming -> new Gates(this, attempt, source, queue, limit).open())
+        .thenRunAsync(attempt.sourceQueues()::retireOthers, attempt.loop());
   }
 
   /** RabbitMQ's name for it, so that Warren takes over the backlog of one that it replaces. */

@@ -15,7 +15,9 @@ import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.link.Attempt;
 import dev.warren.routing.ExchangeType;
 import dev.warren.routing.HopLimit;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * The internal exchanges, A and B, between an upstream exchange and a link's queue. AMQP cannot
@@ -49,6 +51,13 @@ final class Gates {
   static ExchangeMethod.Declare inspection(String exchange) {
     return new ExchangeMethod.Declare(
         exchange, "direct", true, false, false, false, false, FieldTable.EMPTY);
+  }
+
+  /** What cuts a link's queue off from the upstream exchange. */
+  static List<Method> deletions(String queue) {
+    return Stream.of(A, B)
+        .<Method>map(side -> new ExchangeMethod.Delete(name(queue, side), false, false))
+        .toList();
   }
 
   /** Completes once the present bindings are at the upstream, and goes on following them. */
@@ -111,6 +120,10 @@ final class Gates {
   }
 
   private String name(String side) {
+    return name(queue, side);
+  }
+
+  private static String name(String queue, String side) {
     return queue + " " + side;
   }
 }

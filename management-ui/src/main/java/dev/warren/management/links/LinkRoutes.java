@@ -12,7 +12,9 @@ import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.http.Tag;
+import dev.warren.management.live.Gaps;
 import dev.warren.management.live.Verdict;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -59,11 +61,19 @@ public final class LinkRoutes {
         links::settle);
   }
 
+  /** Waits for all nodes, and marks the answer as partial if one is silent. */
+  public static List<LinkStatus> statuses(Links links, Request request) {
+    Set<String> answered = new HashSet<>();
+    List<LinkStatus> all = links.statuses(answered::addAll).join();
+    Gaps.of(request.broker().nodes(), answered, 0).mark(request);
+    return all;
+  }
+
   /** Whoever monitors also sees a file's shovel whose virtual host does not exist. */
   List<LinkStatus> visible(Request request) {
     Set<String> vhosts = request.vhostNames();
     boolean all = !request.hasPath("vhost") && request.caller().is(Tag.MONITORING);
-    return links.statuses().join().stream()
+    return statuses(links, request).stream()
         .filter(link -> all || vhosts.contains(link.id().vhost()))
         .toList();
   }

@@ -15,6 +15,7 @@ import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.http.Tag;
+import dev.warren.management.links.LinkRoutes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -41,7 +42,10 @@ public final class MeshRoutes {
   private Survey survey(Request request) {
     Set<String> seen = request.vhostNames();
     boolean seesAll = request.caller().is(Tag.MONITORING);
-    return Survey.of(request.broker(), links, vhost -> seesAll || seen.contains(vhost));
+    return Survey.of(
+        request.broker(),
+        LinkRoutes.statuses(links, request),
+        vhost -> seesAll || seen.contains(vhost));
   }
 
   private Answer show(Request request) {

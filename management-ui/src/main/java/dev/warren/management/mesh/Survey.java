@@ -6,7 +6,6 @@ import dev.warren.broker.mesh.PeerReport;
 import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.federation.link.LinkStatus;
-import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.MeshPeers;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,12 +18,10 @@ import java.util.stream.Stream;
 /** The mesh as this site sees it, gathered from all of its nodes. */
 record Survey(String site, List<Peer> peers) {
   /** It waits, so it is for blocking handlers. */
-  static Survey of(Broker broker, Links links, Predicate<String> showsVhost) {
+  static Survey of(Broker broker, List<LinkStatus> links, Predicate<String> showsVhost) {
     var reporting = broker.mesh().report();
     List<LinkStatus> dialled =
-        links.statuses().join().stream()
-            .filter(status -> status.id().kind().equals(MeshPeers.KIND))
-            .toList();
+        links.stream().filter(status -> status.id().kind().equals(MeshPeers.KIND)).toList();
     List<PeerReport> reports = reporting.join();
     Stream<Name> remembered =
         broker.topology().vhosts().stream()

@@ -3,6 +3,7 @@ package dev.warren.tests.federation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
@@ -24,6 +25,7 @@ class SiteNameTest extends BrokerTest {
   @Test
   void twoDefaultSitesEachGetEverything(WarrenProcess one, WarrenProcess two) throws Exception {
     String exchange = exchange("fanout");
+    String link = "exchange amq.fanout from up (" + exchange + ")";
     one.launch();
     two.start();
     assertThat(one.awaitPortOrExit()).isTrue();
@@ -38,8 +40,7 @@ class SiteNameTest extends BrokerTest {
           .expect(201);
       String policy = "{'pattern': 'amq.fanout', 'definition': {'federation-upstream': 'up'}}";
       site.api().put("/api/policies/%2F/p", policy.replace('\'', '"')).expect(201);
-      new TestShovel(site.api(), "exchange amq.fanout from up (" + exchange + ")")
-          .await("state", "running");
+      new TestShovel(site.api(), link).await("state", "running");
     }
     String drawn = nameOf(one);
     one.terminate();
@@ -54,8 +55,15 @@ class SiteNameTest extends BrokerTest {
             .containsExactly("a", "b", "c");
       }
     }
+    String former = nameOf(two);
+    channel.queueDeclarePassive("federation: " + exchange + " -> " + former + ":amq.fanout");
     two.api().post("/api/definitions", IMPORT);
     assertThat(nameOf(two)).isEqualTo("imported");
+    two.api().put("/api/cluster-name", "{\"name\": \"" + exchange + "\"}").expect(204);
+    two.api().post("/api/links/%2F/federation/" + Api.encode(link) + "/restart", "").expect(204);
+    awaitNotFound(
+        probe ->
+            probe.queueDeclarePassive("federation: " + exchange + " -> " + former + ":amq.fanout"));
   }
 
   @Test

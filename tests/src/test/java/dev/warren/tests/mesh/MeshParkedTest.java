@@ -56,7 +56,7 @@ class MeshParkedTest {
   }
 
   @Test
-  void bothSitesShowParkedEventsUntilTheyAreGone() throws Exception {
+  void bothSitesShowParkedEventsUntilTheyAreRedriven() throws Exception {
     strict
         .api()
         .put(CONTRACT, "{\"value\": {\"exchange\": \"md\", \"schema\": {\"required\": [\"id\"]}}}")
@@ -74,8 +74,13 @@ class MeshParkedTest {
         .contains("PARKED THERE", "contract 'ids'");
 
     strict.api().delete(CONTRACT).expect(204);
-    atStrict.queuePurge("amq.parked");
+    strict
+        .api()
+        .post("/api/queues/%2F/amq.parked/jobs", "{\"action\": \"redrive\", \"all\": true}")
+        .expect(202);
     Meshes.settle(lax, strict);
+    Messages.awaitReady(atStrict, "q", 3);
+    atStrict.queuePurge("q");
   }
 
   @Test

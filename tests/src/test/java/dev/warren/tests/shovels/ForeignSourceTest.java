@@ -1,5 +1,6 @@
 package dev.warren.tests.shovels;
 
+import static dev.warren.tests.harness.Messages.awaitReady;
 import static dev.warren.tests.harness.Messages.drain;
 import static dev.warren.tests.harness.Messages.send;
 import static dev.warren.tests.harness.Waiting.eventually;
@@ -11,8 +12,10 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,8 +24,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ForeignSourceTest extends WithShovel {
   private static final String TO_EXCHANGE =
       "'src-uri': '%s', 'src-queue': '%s', 'dest-uri': '%s', 'dest-exchange': '%s', 'reconnect-delay': 1";
-  private static final Map<String, Object> ONE_CHANCE =
-      Map.of("x-queue-type", "quorum", "x-delivery-limit", 0);
+
+  /** A message may come back once. */
+  @BeforeEach
+  void limitDeliveries() throws IOException {
+    from = queue(Map.of("x-queue-type", "quorum", "x-delivery-limit", 1));
+  }
 
   private List<JsonNode> spools() {
     return api.read("/api/queues/%2F")
@@ -31,34 +38,35 @@ class ForeignSourceTest extends WithShovel {
         .toList();
   }
 
-  private void awaitSpooled(String source, int spooled, int left) {
+  private void awaitSpooled(int spooled, int left) {
     eventually(
         () -> {
           assertThat(spools())
               .extracting(queue -> queue.path("messages").asInt())
               .containsExactly(spooled);
-          assertThat(api.read("/api/queues/%2F/" + source).path("messages").asInt(-1))
+          assertThat(api.read("/api/queues/%2F/" + from).path("messages").asInt(-1))
               .isEqualTo(left);
         });
   }
 
   @Test
   void aBlockedShovelUsesUpNoDeliveries() throws Exception {
-    String source = queue(ONE_CHANCE);
     String exchange = exchange("direct");
-    fill(source, numbers(0, 100));
-    shovel.define(
-        TO_EXCHANGE + ", 'src-prefetch-count': 60", foreign.uri(), source, LOCAL, exchange);
-    awaitSpooled(source, 60, 40);
+    fill(from, numbers(0, 100));
+    shovel.define(TO_EXCHANGE + ", 'src-prefetch-count': 60", foreign.uri(), from, LOCAL, exchange);
+    awaitSpooled(60, 40);
 
-    for (int cut = 0; cut < 2; cut++) {
+    // One message is held, so that the queue has a consumer and does not expire.
+    awaitReady(channel, from, 39);
+
+    for (int cut = 0; cut < 3; cut++) {
       foreign.setDown(true);
       shovel.await("state", "retrying");
       foreign.setDown(false);
       shovel.awaitError("blocked", "no queue takes messages");
     }
     shovel.await("backlog", 100);
-    channel.queueBind(to, exchange, source);
+    channel.queueBind(to, exchange, from);
 
     assertThat(Inbox.autoAck(channel, to).nextBodies(100)).isEqualTo(numbers(0, 100));
     shovel.await("forwarded", 100);
@@ -80,7 +88,7 @@ class ForeignSourceTest extends WithShovel {
     channel.queueBind(from, entrance, "");
     Messages.publish(channel, entrance, "k", sent, "a");
     shovel.define(TO_EXCHANGE, foreign.uri(), from, LOCAL, exchange("direct"));
-    awaitSpooled(from, 1, 0);
+    awaitSpooled(1, 0);
     send(channel, spools().get(0).path("name").asText(), "slipped in");
     assertThat(channel.messageCount(to)).isZero();
 
@@ -96,10 +104,24 @@ class ForeignSourceTest extends WithShovel {
   }
 
   @Test
+  void aClassicQueueKeepsItsMessagesAndItsConsumer() throws Exception {
+    String source = channel.queueDeclare(queueName(), true, false, true, null).getQueue();
+    String exchange = exchange("direct");
+    fill(source, numbers(0, 5));
+    shovel.define(
+        TO_EXCHANGE + ", 'src-prefetch-count': 2", foreign.uri(), source, LOCAL, exchange);
+    shovel.await("state", "blocked");
+
+    channel.queueBind(to, exchange, source);
+
+    assertThat(Inbox.autoAck(channel, to).nextBodies(5)).isEqualTo(numbers(0, 5));
+  }
+
+  @Test
   void aDeletedShovelParksWhatItHeld() throws Exception {
     fill(from, numbers(0, 3));
     shovel.define(TO_EXCHANGE, foreign.uri(), from, LOCAL, exchange("direct"));
-    awaitSpooled(from, 3, 0);
+    awaitSpooled(3, 0);
 
     shovel.close();
 
@@ -111,12 +133,11 @@ class ForeignSourceTest extends WithShovel {
 
   @Test
   void aDestinationThatConfirmsNothingStallsTheShovel() throws Exception {
-    String source = queue(ONE_CHANCE);
-    channel.queueBind(to, "amq.direct", source);
+    channel.queueBind(to, "amq.direct", from);
     foreign.setConfirms(false);
-    fill(source, numbers(0, 3));
+    fill(from, numbers(0, 3));
     shovel.define(
-        TO_EXCHANGE, foreign.uri(), source, foreign.uri() + "?confirm_timeout=1", "amq.direct");
+        TO_EXCHANGE, foreign.uri(), from, foreign.uri() + "?confirm_timeout=1", "amq.direct");
 
     shovel.awaitError("stalled", "has confirmed nothing");
     eventually().until(() -> foreign.connections() >= 4);
