@@ -167,7 +167,7 @@ final class Outlet implements LinkChannel.Listener {
       Transit next = waiting.getFirst();
       boolean forwarded = next.fate == Fate.FORWARDED;
       String objection =
-          next.fault == null && forwarded ? plan.objection.apply(next.parcel) : next.fault;
+          next.fault == null && forwarded ? plan.objection.to(next.parcel) : next.fault;
       if (objection != null) {
         if (isQuiet()) {
           obstacle = objection;

@@ -5,12 +5,17 @@ import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.codec.FieldTable;
 import dev.warren.federation.endpoint.Parcel;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a pump moves, and how. Unless told otherwise, it holds what cannot be routed. */
 public final class PumpPlan {
+  /** Says why a message must not be sent for now, or returns null. */
+  @FunctionalInterface
+  public interface Objection {
+    @Nullable String to(Parcel parcel);
+  }
+
   final String name;
   final String queue;
   Step step = parcel -> true;
@@ -24,7 +29,7 @@ public final class PumpPlan {
   boolean mayBeStream;
   @Nullable Parking parking;
   @Nullable Supplier<CompletableFuture<?>> checkpoint;
-  Function<Parcel, @Nullable String> objection = parcel -> null;
+  Objection objection = parcel -> null;
   Supplier<CompletableFuture<?>> repair = () -> CompletableFuture.completedFuture(null);
 
   /**
@@ -87,7 +92,7 @@ public final class PumpPlan {
   }
 
   /** Holds a message for as long as this function gives a reason not to send it. */
-  public PumpPlan objection(Function<Parcel, @Nullable String> reason) {
+  public PumpPlan objection(Objection reason) {
     objection = reason;
     return this;
   }

@@ -2,8 +2,10 @@ package dev.warren.federation.shovel;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.warren.broker.contract.Terms;
 import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.broker.message.Address;
+import dev.warren.broker.policy.Policies;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.QueueDefinition;
@@ -139,14 +141,27 @@ final class ReturnGuard {
                   || to.routingKey().equals(parcel.asArrived().address().routingKey()));
     }
     Routing routing = Routing.from(exchange, vhost, List.of(key), parcel.properties());
+    if (queue.equals(Policies.PARKED_QUEUE) && breaksContract(routing, parcel)) {
+      return true;
+    }
     boolean back =
         routing.queues().stream()
             .anyMatch(
                 target ->
                     target.name().equals(queue)
                         && target.definition().role() == QueueDefinition.Role.ORDINARY);
-    harmless = !back && routing.dependsOnKeysOnly() ? to : null;
+    harmless =
+        !back && routing.dependsOnKeysOnly() && !queue.equals(Policies.PARKED_QUEUE) ? to : null;
     harmlessAt = version;
     return back;
+  }
+
+  private static boolean breaksContract(Routing routing, Parcel parcel) {
+    return parcel.bodySize() > 0
+        && routing.contracts().stream()
+            .anyMatch(
+                contract ->
+                    contract.terms().mode() == Terms.Mode.ENFORCE
+                        && contract.faultOf(parcel.copyBody()) != null);
   }
 }

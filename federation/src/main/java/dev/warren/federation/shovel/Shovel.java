@@ -7,6 +7,7 @@ import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.broker.definitions.ShovelSpec.Destination;
 import dev.warren.broker.definitions.ShovelSpec.Source;
 import dev.warren.broker.definitions.Unroutable;
+import dev.warren.broker.policy.Policies;
 import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
@@ -197,13 +198,18 @@ public final class Shovel implements Link {
     Unroutable choice = onUnroutable();
     if (choice == Unroutable.DROP) {
       plan.dropUnroutable();
-    } else if (choice == Unroutable.PARK) {
+    } else if (choice == Unroutable.PARK && !readsParked()) {
       plan.park(new Parking(attempt.home(), id.name()));
     }
     Pump pump = attempt.pump(source, destination, plan);
     attempt.failWith(
         pump.ended().thenCompose(done -> attempt.isOver() ? completedFuture(null) : end(attempt)));
     return pump.started().thenRun(attempt.sourceQueues()::retireOthers);
+  }
+
+  /** What it parked would come straight back to it. */
+  private boolean readsParked() {
+    return readsLocally() && from.queue().equals(Policies.PARKED_QUEUE);
   }
 
   /** From an exchange with the keys kept is publish-subscribe, where a key may have no takers. */

@@ -8,6 +8,7 @@ import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
+import dev.warren.management.http.PlainErrors;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
@@ -127,7 +128,7 @@ public final class LinkRoutes {
             .put("node", link.node())
             .put("state", link.state().wireName())
             .put("since", link.sinceMs())
-            .put("error", link.error())
+            .put("error", link.error() == null ? null : PlainErrors.of(link.error()))
             .put("error_at", link.errorAtMs() == 0 ? null : Long.valueOf(link.errorAtMs()))
             .put("exactly_once", link.exactlyOnce())
             .put("forwarded", link.forwarded())

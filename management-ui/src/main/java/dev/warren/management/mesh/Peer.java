@@ -8,6 +8,7 @@ import dev.warren.broker.mesh.Parked;
 import dev.warren.broker.mesh.PeerReport;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.management.http.Json;
+import dev.warren.management.http.PlainErrors;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +87,7 @@ record Peer(
   }
 
   ObjectNode json(long nowMs) {
+    String error = error();
     Long sinceMs = dialling == null ? null : dialling.sinceMs();
     ObjectNode json =
         Json.object()
@@ -95,7 +97,7 @@ record Peer(
             .put("uri", dialling == null ? null : dialling.destination().uri())
             .put("node", link == null ? null : link.node())
             .put("state", state())
-            .put("error", error())
+            .put("error", error == null ? null : PlainErrors.of(error))
             .put("since", link == null ? sinceMs : Long.valueOf(link.sinceMs()));
     json.set("sees", Json.texts(sees()));
     json.set("refused", Json.texts(link == null ? List.of() : link.refused()));

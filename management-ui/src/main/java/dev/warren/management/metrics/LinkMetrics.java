@@ -37,7 +37,7 @@ final class LinkMetrics {
             link -> (double) link.skipped())
         .counter(
             "warren_link_messages_parked",
-            "Unroutable messages parked",
+            "Unroutable or refused messages parked",
             link -> (double) link.parked());
   }
 

@@ -75,6 +75,24 @@ class ShovelCircleTest extends WithShovel {
   }
 
   @Test
+  void aParkedMessageThatStillBreaksItsContractIsHeld() {
+    String vhost = uniqueName();
+    api.put("/api/vhosts/" + vhost, "").expect(201);
+    String contract = "{'value': {'exchange': 'amq.fanout', 'schema': {'required': ['id']}}}";
+    api.put("/api/parameters/contract/" + vhost + "/ids", contract.replace('\'', '"')).expect(201);
+    String bad =
+        "{'routing_key': '', 'properties': {}, 'payload': '{}', 'payload_encoding': 'string'}";
+    api.post("/api/exchanges/" + vhost + "/amq.fanout/publish", bad.replace('\'', '"'));
+    String keys =
+        "'src-uri': 'amqp:///%s', 'src-queue': 'amq.parked', 'dest-uri': 'amqp:///%s', 'dest-exchange': 'amq.fanout'";
+
+    shovel.define(keys, vhost, vhost);
+
+    shovel.awaitError("blocked", "circle for ever");
+    api.delete("/api/vhosts/" + vhost).expect(204);
+  }
+
+  @Test
   void oneThatDeletesItselfMayGoRoundOnce() throws Exception {
     send(channel, from, "a", "b", "c");
 
