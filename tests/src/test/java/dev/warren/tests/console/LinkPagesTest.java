@@ -72,6 +72,28 @@ class LinkPagesTest extends ConsoleTest {
   }
 
   @Test
+  void aShovelCountsWhatItParksAndItsErrorsAreInWords() throws Exception {
+    declare("strays", "one");
+    String shovel =
+        """
+        {"value": {"src-uri": "amqp:///console", "src-queue": "strays", "dest-uri": "amqp:///console", %s}}""";
+    String route = "/api/parameters/shovel/console/stray";
+    api.put(
+            route,
+            shovel.formatted("\"dest-exchange\": \"amq.direct\", \"on-unroutable\": \"park\""))
+        .expect(201);
+    browser.open("links?vhost=console").click("1 parked so far").shows(ROWS, "no route, by stray");
+    api.put(
+            route,
+            shovel.formatted(
+                "\"dest-queue\": \"odd\", \"dest-queue-args\": {\"x-message-ttl\": -5}"))
+        .expect(204);
+    browser.open("links?vhost=console").shows(ROWS, "-5 is negative");
+    api.delete(route).expect(204);
+    channel.queueDelete("amq.parked");
+  }
+
+  @Test
   void aWebhookIsCreatedEditedPausedAndDeleted() throws Exception {
     declare("crm", "one");
     try (var endpoint = new MockEndpoint()) {
@@ -89,7 +111,7 @@ class LinkPagesTest extends ConsoleTest {
   }
 
   @Test
-  void anUpstreamKeepsItsPasswordAndOtherKeysThroughAnEdit() {
+  void anUpstreamKeepsItsPasswordAndOtherKeysThroughAnEdit() throws Exception {
     api.put(
             "/api/parameters/federation-upstream/console/dc3",
             "{\"value\":{\"uri\":\"amqp://link:hush@127.0.0.1:1\",\"max-hops\":2}}")
@@ -97,6 +119,20 @@ class LinkPagesTest extends ConsoleTest {
     browser.open("links/upstreams?vhost=console").click("Edit").type("exchange", "hr").submit();
     browser.shows(ROWS, "exchange hr", "max-hops 2", "link:****@");
     assertThat(api.get("/api/definitions").text()).contains("link:hush@");
-    browser.click("Delete").submit().shows("main", "No upstreams");
+    channel.exchangeDeclare("fed", "topic");
+    api.put(
+            "/api/policies/console/fed",
+            "{\"pattern\":\"^fed$\",\"definition\":{\"federation-upstream\":\"dc3\"}}")
+        .expect(201);
+    browser
+        .open("links?vhost=console")
+        .shows(ROWS, "from dc3")
+        .open("links/upstreams?vhost=console")
+        .shows(ROWS, "max-hops");
+    browser
+        .click("Delete")
+        .shows("dialog", "This stops 1 link (fed)")
+        .submit()
+        .shows("main", "No upstreams");
   }
 }

@@ -1,4 +1,5 @@
 import { Chart, MESSAGE_RATES } from '../components/chart.js';
+import { limitedTo } from '../components/list.js';
 import { Card, Page } from '../components/page.js';
 import { Empty, Loaded, Notice } from '../components/states.js';
 import { Table } from '../components/table.js';
@@ -19,7 +20,9 @@ function DeepestQueues({ partial }) {
     <${Card} title="Deepest queues" actions=${html`<a href="#/queues?sort=messages_ready&desc=1">All queues</a>`}>
       <${Loaded} resource=${queues}>${({ items }) => html`
         <${Table} columns=${queueColumns} rows=${items.filter(({ backlog }) => backlog > 0)} rowKey=${queueKey}
-          empty=${html`<${Empty} title=${partial ? 'No message is waiting in the queues that answered' : 'No message is waiting'}>Queues that build a backlog appear here.<//>`} />`}
+          empty=${html`<${Empty} title=${partial ? 'No message is waiting in the queues that answered' : 'No message is waiting'}>
+            ${limitedTo.seenVhosts() || 'Queues that build a backlog appear here.'}
+          <//>`} />`}
       <//>
     <//>`;
 }

@@ -44,6 +44,9 @@ const COMPONENTS = { shovel: 'shovel', federation: 'federation-upstream', mesh: 
 
 export const defines = ({ component, vhost, name }, link) => component === COMPONENTS[link.kind] && vhost === link.vhost && name === link.name;
 
+/** A federation link is named "exchange OURS from UPSTREAM", with "(THEIRS)" added if that name differs. */
+const feeds = ({ component, name }, link) => component === COMPONENTS.federation && link.kind === 'federation' && `${link.name} (`.includes(` from ${name} (`);
+
 export const isLink = ({ component }) => Object.values(COMPONENTS).includes(component);
 
 const KINDS = {
@@ -132,7 +135,7 @@ export const removePeer = ({ vhost, name }) => ask({
 
 export const remove = (parameter) => parameter.component === 'mesh-peer' ? removePeer(parameter) : ask({
   title: named`Delete ${parameter.name}?`,
-  load: async () => (await api.get(path`links/${parameter.vhost}`)).filter((link) => defines(parameter, link)),
+  load: async () => (await api.get(path`links/${parameter.vhost}`)).filter((link) => defines(parameter, link) || feeds(parameter, link)),
   about: (links) => KINDS[parameter.component].gone(links, parameter.value),
   done: `Deleted the ${KINDS[parameter.component].noun}`,
   submit: () => api.delete(routeOf(parameter.component, parameter)),

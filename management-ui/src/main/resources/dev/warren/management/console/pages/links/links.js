@@ -41,18 +41,21 @@ function endColumn(label, key, home) {
   return { label, key, class: 'link-end', show };
 }
 
-function showState(state, { kind, error, exactly_once: once }) {
+function showState(state, { kind, vhost, error, parked, skipped, exactly_once: once }) {
   // A webhook runs on after a message has failed for good, and the reason is still of use.
   const past = kind === 'webhook' && error ? `Last error: ${causeOf(error)}` : '';
   const note = toneOf(state) === 'bad'
     ? html`<small class="error" title=${error}>${causeOf(error)}</small>`
     : state === 'running' && html`<small title=${past}>${once ? 'exactly once' : past}</small>`;
-  return html`<${State} value=${state} />${note}`;
+  return html`
+    <${State} value=${state} />${note}
+    ${parked > 0 && html`<small><a href=${addressOf('queues', vhost, 'amq.parked', 'messages')}>${count(parked)} parked so far</a></small>`}
+    ${skipped > 0 && html`<small>${count(skipped)} skipped so far</small>`}`;
 }
 
 /** A peer that dials this site runs its link there, so it has figures here and can only be removed. */
 const rowOfCaller = ({ vhost, name, state, error, out }) =>
-  ({ kind: 'mesh', vhost, name, state, error, source: {}, destination: { site: name }, ...out, caller: true });
+  ({ kind: 'mesh', vhost, name, state, error, source: {}, destination: { site: name }, ...out, parked: 0, caller: true });
 
 const linkColumns = (home, parameters) => [
   { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${visible(name)}<small>${link.kind} in ${visible(link.vhost)}</small>` },

@@ -80,6 +80,8 @@ export function Queue({ vhost, name, tab, query }) {
       <${Loaded} resource=${resource}>${(queue) => html`
         ${queue.state === 'paused' && html`<${Notice} tone="warn">This queue is paused: it takes messages, but delivers none.<//>`}
         ${queue.state === 'down' && html`<${Notice}>Too few of this queue’s nodes answer. It serves nobody, and its figures are unknown.<//>`}
+        ${name.startsWith('amq.held.') && html`
+          <${Notice} tone="warn">A <a href=${link('links')}>link</a> keeps here what it could not deliver yet. Its source no longer has these messages.<//>`}
         ${queue.waiting && html`<${Notice} tone="warn">${queue.waiting.text}<//>`}
         <${Figures} of=${{
           ...(isStream(queue) ? { Records: count(queue.messages), 'Largest lag': count(queue.backlog), ...(queue.missed > 0 && { Missed: count(queue.missed) }) } : {
@@ -91,7 +93,7 @@ export function Queue({ vhost, name, tab, query }) {
           Consumers: count(queue.consumers),
         }} />
         <${Tabs} base=${link('queues', vhost, name)} current=${tab} tabs=${TABS} />
-        <${View} queue=${queue} at=${at} history=${history} query=${query} />`}
+        ${(queue.state !== 'down' || ![Browser, StreamSummary].includes(View)) && html`<${View} queue=${queue} at=${at} history=${history} query=${query} />`}`}
       <//>
     <//>`;
 }
