@@ -11,18 +11,37 @@ import dev.warren.launcher.settings.BootImport;
 import dev.warren.launcher.settings.FirstStart;
 import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gives a starting broker its definitions or, if it is new, a default virtual host and user. */
 final class Seed {
+  private static final Logger LOG = LoggerFactory.getLogger(Seed.class);
+
   private Seed() {}
 
   static void plant(Broker broker, Settings settings) throws IOException {
     BootImport definitions = settings.bootImport();
     if (!definitions.paths().isEmpty()) {
-      new DefinitionFiles(definitions.paths()).importAtStart(broker);
+      importFiles(broker, definitions);
     } else if (!broker.topology().isSeeded()) {
       plantDefaults(broker, settings.firstStart());
+    }
+  }
+
+  /** Only a new node is stopped by its files, since any other may hold messages. */
+  private static void importFiles(Broker broker, BootImport definitions) throws IOException {
+    try {
+      new DefinitionFiles(definitions.paths()).importAtStart(broker);
+    } catch (IOException e) {
+      if (!broker.topology().isSeeded()) {
+        throw e;
+      }
+      LOG.error(
+          "No definitions were imported, and the node starts with those that it has: {}",
+          e instanceof FileSystemException ? e.toString() : e.getMessage());
     }
   }
 

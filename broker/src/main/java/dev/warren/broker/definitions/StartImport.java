@@ -19,11 +19,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -45,6 +43,7 @@ public final class StartImport {
   private final boolean recording;
   private final Set<String> known = new HashSet<>();
   private final List<String> applied = new ArrayList<>();
+  private final List<String> fresh = new ArrayList<>();
   private final Set<Name> created = new HashSet<>();
   private final Set<List<String>> replaced = new HashSet<>();
 
@@ -68,24 +67,33 @@ public final class StartImport {
       List<Document> documents) {
     String digest = HexFormat.of().formatHex(sha256(files));
     List<ImportRecord> records = ImportRecord.all(live);
-    Optional<ImportRecord> own = records.stream().filter(r -> r.node().equals(node)).findAny();
-    // Another node may have had the same files first, and this one may still have older ones.
-    Optional<ImportRecord> latest =
-        records.stream().max(Comparator.comparingLong(ImportRecord::serial));
+    ImportRecord own =
+        records.stream()
+            .filter(r -> r.node().equals(node))
+            .findAny()
+            .orElse(ImportRecord.none(node));
+    long latest = records.stream().mapToLong(ImportRecord::serial).max().orElse(0);
     // Format version 1 kept only this digest.
     Parameter legacy = live.parameter(Parameter.GLOBAL, "", ParameterJson.IMPORTED_DIGEST);
-    boolean seenHere = own.filter(record -> record.files().equals(digest)).isPresent();
+    boolean seenHere = own.files().equals(digest);
     boolean seenByLegacy =
         records.isEmpty() && legacy != null && legacy.json().equals('"' + digest + '"');
 
     StartImport start = new StartImport(live, seenHere || seenByLegacy, !seenHere);
-    Stream.concat(own.stream(), latest.stream()).forEach(r -> start.known.addAll(r.entries()));
+    start.known.addAll(own.entries());
+    // Another node may have had these files first, and may have gone on to newer ones since.
+    for (ImportRecord other : records) {
+      other.appliedAfter(own.serial()).forEach(start.known::add);
+      if (other.history().containsValue(latest)) {
+        start.known.addAll(other.entries());
+      }
+    }
     Plan plan = Import.checkChosen(live, defaultQueueType, documents, start::offer);
     if (seenHere) {
       return plan;
     }
-    long serial = latest.map(ImportRecord::serial).orElse(0L) + 1;
-    var record = new ImportRecord(node, serial, digest, start.applied);
+    long serial = start.fresh.isEmpty() ? latest : latest + 1;
+    ImportRecord record = own.next(serial, digest, start.applied, start.fresh);
     return plan.and(new Change.PutParameter(record.toParameter()))
         .and(new Change.RemoveParameter(Parameter.GLOBAL, "", ParameterJson.IMPORTED_DIGEST));
   }
@@ -110,6 +118,9 @@ public final class StartImport {
     }
     if (recording && (done || !isNew)) {
       applied.add(digest);
+      if (isNew) {
+        fresh.add(digest);
+      }
     }
   }
 

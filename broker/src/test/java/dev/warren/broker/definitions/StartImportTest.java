@@ -112,6 +112,27 @@ class StartImportTest {
   }
 
   @Test
+  void aNodeThatJoinsOrCatchesUpWithOutdatedFilesUndoesNothing() {
+    String demoted = FILE.replace("management", "viewer");
+    start("n1", FILE);
+    start("n2", FILE);
+    start("n1", PROMOTED);
+    start("n1", demoted);
+
+    start("n3", FILE);
+    start("n2", PROMOTED);
+    assertThat(topology.user("ann").tags()).containsExactly("viewer");
+
+    topology.apply(List.of(new Change.RemoveUser("ann")));
+    start("n2", demoted);
+    start("n3", demoted);
+    assertThat(topology.user("ann")).isNull();
+
+    start("n4", FILE.replace("management", "administrator"));
+    assertThat(topology.user("ann").tags()).containsExactly("administrator");
+  }
+
+  @Test
   void theDigestOfFormatVersion1StillCounts() throws Exception {
     String digest =
         HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes(FILE)));

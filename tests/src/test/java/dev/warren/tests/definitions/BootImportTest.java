@@ -135,6 +135,25 @@ class BootImportTest {
     }
   }
 
+  @Test
+  void aBrokenFileKeepsNoNodeWithMessagesDown(WarrenProcess warren) throws Exception {
+    Path file = Files.writeString(files.resolve("access.json"), ACCESS);
+    warren.withSettings("load_definitions = " + file).start();
+    try (Connection ann = Samples.connect(warren, "ann", "v")) {
+      Channel channel = ann.createChannel();
+      channel.queueDeclare("kept", true, false, false, null);
+      send(channel, "kept", "message");
+    }
+
+    warren.kill();
+    Files.writeString(file, ACCESS.substring(0, ACCESS.length() / 2));
+
+    try (Connection ann = Samples.connect(warren.start(), "ann", "v")) {
+      assertThat(warren.output()).contains("No definitions were imported", "access.json");
+      assertThat(drain(ann.createChannel(), "kept")).containsExactly("message");
+    }
+  }
+
   private static void assertClosedToOthers(Path directory) throws IOException {
     try (Stream<Path> inside = Files.list(directory)) {
       // The two files beside the journals, lock and reserve, hold no data.
