@@ -12,4 +12,9 @@ public record User(String name, PasswordHash password, List<String> tags, FieldT
   public boolean hasPassword() {
     return !password.base64().isEmpty();
   }
+
+  /** Whether it can log in over HTTP and change other users. */
+  public boolean canAdminister() {
+    return hasPassword() && tags.contains("administrator") && !tags.contains("viewer");
+  }
 }

@@ -7,7 +7,10 @@ import dev.warren.broker.policy.Policy;
 import dev.warren.broker.port.RecordCodec;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,23 @@ public sealed interface Change {
   record PutVhost(VhostDefinition vhost) implements Change {}
 
   record RemoveVhost(String vhost) implements Change {}
+
+  record RemoveVhostUnlessProtected(String vhost) implements Change {}
+
+  /** Puts and removes users, unless that would leave no administrator. */
+  record ChangeUsers(List<User> put, List<String> removed) implements Change {
+    /** All users as they would be afterwards, by name. */
+    public Map<String, User> appliedTo(Collection<User> before) {
+      Map<String, User> after = new HashMap<>();
+      Stream.concat(before.stream(), put.stream()).forEach(user -> after.put(user.name(), user));
+      removed.forEach(after::remove);
+      return after;
+    }
+
+    public boolean leavesAdministrator(Collection<User> before) {
+      return appliedTo(before).values().stream().anyMatch(User::canAdminister);
+    }
+  }
 
   record PutUser(User user) implements Change {}
 

@@ -106,14 +106,21 @@ public final class Topology {
           .computeIfAbsent(put.vhost().name(), name -> new VirtualHost(put.vhost(), queues))
           .redefine(put.vhost());
     } else if (change instanceof Change.RemoveVhost remove) {
-      in(remove.vhost(), vhost -> vhost.removeIf(target -> true));
-      vhosts.remove(remove.vhost());
-      parameters.values().removeIf(parameter -> parameter.vhost().equals(remove.vhost()));
+      removeVhost(remove.vhost());
+    } else if (change instanceof Change.RemoveVhostUnlessProtected remove) {
+      VirtualHost vhost = vhosts.get(remove.vhost());
+      if (vhost != null && !vhost.definition().protectedFromDeletion()) {
+        removeVhost(remove.vhost());
+      }
     } else if (change instanceof Change.PutUser put) {
       users.put(put.user().name(), put.user());
     } else if (change instanceof Change.RemoveUser remove) {
-      users.remove(remove.user());
-      vhosts.values().forEach(vhost -> vhost.permissions().forget(remove.user()));
+      removeUser(remove.user());
+    } else if (change instanceof Change.ChangeUsers changed) {
+      if (changed.leavesAdministrator(users.values())) {
+        changed.put().forEach(user -> users.put(user.name(), user));
+        changed.removed().forEach(this::removeUser);
+      }
     } else if (change instanceof Change.PutPermission put) {
       if (users.containsKey(put.permission().user())) {
         in(put.permission().vhost(), vhost -> vhost.permissions().put(put.permission()));
@@ -130,6 +137,17 @@ public final class Topology {
       return false;
     }
     return true;
+  }
+
+  private void removeVhost(String name) {
+    in(name, vhost -> vhost.removeIf(target -> true));
+    vhosts.remove(name);
+    parameters.values().removeIf(parameter -> parameter.vhost().equals(name));
+  }
+
+  private void removeUser(String name) {
+    users.remove(name);
+    vhosts.values().forEach(vhost -> vhost.permissions().forget(name));
   }
 
   private boolean applyToSettings(Change change) {

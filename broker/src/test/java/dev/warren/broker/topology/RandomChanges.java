@@ -112,7 +112,7 @@ final class RandomChanges {
     String user = pick("ann", "bo");
     return switch (random.nextInt(16)) {
       case 0 -> flag() ? new Change.DropTransient() : new Change.RemoveVhost(vhost);
-      case 1 -> new Change.RemoveUser(user);
+      case 1 -> flag() ? new Change.RemoveUser(user) : guarded(vhost, user);
       case 2 -> new Change.RemovePermission(vhost, user);
       case 3 -> new Change.RemoveTopicPermission(vhost, user, name());
       case 4, 5 -> new Change.RemovePolicy(vhost, !flag(), name());
@@ -124,6 +124,15 @@ final class RandomChanges {
               ? removeQueue()
               : new Change.RemoveBinding(bindings.get(random.nextInt(bindings.size())));
     };
+  }
+
+  private Change guarded(String vhost, String user) {
+    PasswordHash password = new PasswordHash(PasswordHash.Algorithm.SHA256, "c2FsdA==");
+    List<String> tags = flag() ? List.of("administrator") : List.of();
+    User other = new User("cy", password, tags, table("max-channels"));
+    return flag()
+        ? new Change.ChangeUsers(List.of(other), List.of(user))
+        : new Change.RemoveVhostUnlessProtected(vhost);
   }
 
   private Change mesh(String vhost) {

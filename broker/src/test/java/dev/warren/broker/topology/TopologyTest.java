@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.Sample;
 import dev.warren.broker.SimulatedDisk;
+import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.User;
 import dev.warren.broker.port.RecordCodec;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.PropertiesView;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -71,6 +74,35 @@ class TopologyTest {
       assertThat(bytes.isReadable()).isFalse();
     }
     assertThat(kinds).containsExactlyInAnyOrder(Change.class.getPermittedSubclasses());
+  }
+
+  @Test
+  void ofTwoAdministratorsWhoRemoveEachOtherOneStays() {
+    Topology topology = new Topology();
+    for (String name : List.of("ann", "bo")) {
+      User user =
+          new User(
+              name, PasswordHash.ofWellKnown(name), List.of("administrator"), FieldTable.EMPTY);
+      topology.apply(List.of(new Change.PutUser(user)));
+    }
+
+    topology.apply(List.of(new Change.ChangeUsers(List.of(), List.of("ann"))));
+    topology.apply(List.of(new Change.ChangeUsers(List.of(), List.of("bo"))));
+
+    assertThat(topology.users()).extracting(User::name).containsExactly("bo");
+  }
+
+  @Test
+  void aProtectionThatComesFirstStopsADeletion() {
+    Topology topology = new Topology();
+    topology.apply(
+        List.of(
+            new Change.PutVhost(VhostDefinition.named("kept").withProtection(true)),
+            new Change.PutVhost(VhostDefinition.named("gone")),
+            new Change.RemoveVhostUnlessProtected("kept"),
+            new Change.RemoveVhostUnlessProtected("gone")));
+
+    assertThat(topology.vhosts()).extracting(VirtualHost::name).containsExactly("kept");
   }
 
   @RepeatedTest(2)

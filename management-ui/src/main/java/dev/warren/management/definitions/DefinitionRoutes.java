@@ -64,11 +64,13 @@ public final class DefinitionRoutes {
       describeOwnAccount(request.caller().user(), accounts.own(), preview);
       return Answer.json(preview);
     }
-    accounts.keepCallerLoggedIn();
     request.auditAs(Preview.summary(effects));
-    plan.commitOrGiveUp(request.broker().services())
-        .orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS)
-        .join();
+    accounts.commitWith(
+        changes ->
+            new Plan(changes, plan.warnings())
+                .commitOrGiveUp(request.broker().services())
+                .orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS)
+                .join());
     plan.warnings().forEach(warning -> LOG.warn("{}", warning));
     return Answer.NO_CONTENT;
   }

@@ -70,15 +70,22 @@ public final class DeclarationRoutes {
 
   private static Answer deleteVhost(Request request) {
     String name = request.vhost().name();
-    if (request.vhost().definition().protectedFromDeletion()) {
+    requireUnprotected(request, name);
+    request.auditAs(name);
+    request.commit(new Change.RemoveVhostUnlessProtected(name));
+    // A request to another node may have protected it first.
+    requireUnprotected(request, name);
+    return Answer.NO_CONTENT;
+  }
+
+  private static void requireUnprotected(Request request, String name) {
+    VirtualHost vhost = request.topology().vhost(name);
+    if (vhost != null && vhost.definition().protectedFromDeletion()) {
       throw new HttpError(
           412,
           "precondition_failed",
           "Refusing to delete virtual host '" + name + "' because it is protected from deletion");
     }
-    request.auditAs(name);
-    request.commit(new Change.RemoveVhost(name));
-    return Answer.NO_CONTENT;
   }
 
   private static CompletableFuture<Answer> putExchange(Request request) {

@@ -82,7 +82,7 @@ public final class UserRoutes {
   }
 
   private static void commit(Request request, List<? extends Change> changes) {
-    AccountChanges.check(request, changes).keepCallerLoggedIn();
-    request.commit(changes.toArray(Change[]::new));
+    AccountChanges.check(request, changes)
+        .commitWith(checked -> request.commit(checked.toArray(Change[]::new)));
   }
 }
