@@ -78,7 +78,7 @@ final class Inbound {
   CompletableFuture<String> subscribe(
       Queue queue, String tag, boolean noAck, boolean exclusive, FieldTable arguments) {
     Reading reading =
-        new ReadingArguments(session, queue.definition(), arguments)
+        new ReadingArguments(session, queue.definition(), arguments, handout.retriesItself)
             .read(noAck, consumerPrefetch, session.services.clock().millis());
     if (handout.isClosed()) {
       return CompletableFuture.completedFuture(tag);

@@ -29,8 +29,11 @@ final class ReadingArguments {
   private final QueueDefinition queue;
   private final FieldTable arguments;
   private final Session session;
+  private final boolean isWebhook;
 
-  ReadingArguments(Session session, QueueDefinition queue, FieldTable arguments) {
+  ReadingArguments(
+      Session session, QueueDefinition queue, FieldTable arguments, boolean isWebhook) {
+    this.isWebhook = isWebhook;
     this.session = session;
     this.queue = queue;
     this.arguments = arguments;
@@ -111,7 +114,7 @@ final class ReadingArguments {
 
   /** The name that this broker gives one of its own links outlasts whoever last saved that link. */
   private String owner() {
-    return session.listener.isLink() && arguments.get(NAME) == null
+    return isWebhook || (session.listener.isLink() && arguments.get(NAME) == null)
         ? Parameter.OPERATOR
         : session.user();
   }

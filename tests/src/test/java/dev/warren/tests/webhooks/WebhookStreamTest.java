@@ -47,6 +47,25 @@ class WebhookStreamTest extends WithWebhook {
   }
 
   @Test
+  void keepsItsPlaceWhenAnotherAdministratorSavesIt() throws Exception {
+    send(channel, declare(STREAM), "a");
+    hook.define(endpoint.url());
+    hook.link().await("forwarded", 1);
+    String user = hook.queue();
+    api.put("/api/users/" + user, "{\"password\":\"pw\",\"tags\":\"administrator\"}");
+    api.put("/api/permissions/%2F/" + user, "{\"configure\":\"\",\"write\":\"\",\"read\":\".*\"}");
+
+    try (var next = new MockEndpoint()) {
+      new TestWebhook(api.as(user, "pw"), hook.queue()).define(next.url());
+      hook.link().await("forwarded", 0);
+      send(channel, hook.queue(), "b");
+      assertThat(next.await(1)).extracting(Call::body).containsExactly("b");
+    } finally {
+      api.delete("/api/users/" + user);
+    }
+  }
+
+  @Test
   void givesUpAFailingRecordOnceItIsErased() throws Exception {
     String stream = declare(Map.of("x-queue-type", "stream", "x-key-header", "id"));
     for (String key : List.of("a", "b")) {
