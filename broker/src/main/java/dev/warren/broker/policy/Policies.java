@@ -40,6 +40,9 @@ public final class Policies {
   private static final List<String> ONLY_FOR_STREAMS =
       List.of("max-age", "stream-max-segment-size-bytes");
 
+  private static final List<String> REMOVING =
+      List.of("message-ttl", "expires", "max-length", "max-length-bytes", "max-age");
+
   private record Compiled(Policy policy, NamePattern pattern) {}
 
   private final List<Compiled> ranked;
@@ -130,7 +133,8 @@ public final class Policies {
           default -> false;
         };
     return rightKind
-        && keysNotFor(type).stream().allMatch(key -> candidate.policy.definition().get(key) == null)
+        && !hasAny(candidate.policy, keysNotFor(type))
+        && !removesWhatRabbitMqKeeps(candidate.policy, type)
         && !name.startsWith("amq.mesh.")
         && (name.equals(PARKED_QUEUE)
             ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
@@ -143,6 +147,36 @@ public final class Policies {
    */
   private static List<String> keysNotFor(QueueType type) {
     return type == QueueType.STREAM ? NOT_FOR_STREAMS : ONLY_FOR_STREAMS;
+  }
+
+  /**
+   * RabbitMQ passes over more policies, for keys that every type accepts here. Such a policy
+   * applies if it removes nothing, or if it names the type.
+   */
+  private static boolean removesWhatRabbitMqKeeps(Policy policy, QueueType type) {
+    return (policy.applyTo().equals("all") || policy.applyTo().equals("queues"))
+        && hasAny(policy, REMOVING)
+        && hasAny(policy, keysThatRabbitMqLacksFor(type));
+  }
+
+  private static List<String> keysThatRabbitMqLacksFor(QueueType type) {
+    return switch (type) {
+      case CLASSIC ->
+          List.of(
+              "delivery-limit",
+              "dead-letter-strategy",
+              "max-in-memory-length",
+              "max-in-memory-bytes",
+              "target-group-size",
+              "initial-cluster-size");
+      case QUORUM ->
+          List.of("ha-mode", "queue-mode", "queue-master-locator", "initial-cluster-size");
+      case STREAM -> List.of("ha-mode", "target-group-size");
+    };
+  }
+
+  private static boolean hasAny(Policy policy, List<String> keys) {
+    return keys.stream().anyMatch(key -> policy.definition().get(key) != null);
   }
 
   private FieldTable first(Predicate<Compiled> applies) {

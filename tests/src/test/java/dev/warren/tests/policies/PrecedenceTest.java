@@ -48,4 +48,33 @@ class PrecedenceTest extends BrokerTest {
         .isEqualTo(obeyed);
     api.delete("/api/policies/%2F/" + queue).expect(204);
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      classic | queues         | {"max-length-bytes": 1, "delivery-limit": 5}                    | false
+      classic | all            | {"message-ttl": 1, "dead-letter-strategy": "at-least-once"}     | false
+      quorum  | all            | {"max-length": 1, "queue-mode": "lazy"}                         | false
+      quorum  | all            | {"expires": 900000, "ha-mode": "all"}                           | false
+      stream  | all            | {"max-age": "1h", "ha-mode": "all"}                             | false
+      classic | classic_queues | {"max-length-bytes": 1, "delivery-limit": 5}                    | true
+      classic | all            | {"dead-letter-exchange": "other", "delivery-limit": 5}          | true
+      classic | all            | {"max-length": 1, "ha-mode": "all"}                             | true
+      quorum  | all            | {"max-length": 1, "delivery-limit": 5}                          | true
+      """)
+  void aPolicyThatRabbitMqPassesOverRemovesNothingUnlessItNamesTheType(
+      String type, String applyTo, String policy, boolean applies, Api api) throws Exception {
+    String queue = queue(Map.of("x-queue-type", type));
+    api.put(
+            "/api/policies/%2F/" + queue,
+            "{\"pattern\": \"%s\", \"apply-to\": \"%s\", \"definition\": %s}"
+                .formatted(queue, applyTo, policy))
+        .expect(201);
+
+    assertThat(api.read("/api/queues/%2F/" + queue).path("effective_policy_definition").isEmpty())
+        .isEqualTo(!applies);
+    api.delete("/api/policies/%2F/" + queue).expect(204);
+  }
 }
