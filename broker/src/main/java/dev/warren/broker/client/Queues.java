@@ -19,9 +19,12 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.ReplyCode;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /** Declares, finds, purges and deletes queues for one session's user. */
 public final class Queues {
@@ -152,6 +155,15 @@ public final class Queues {
     return session
         .ask(queue, ticket -> new Request.IsAnyoneIdle(ticket, queue.id()))
         .thenApply(answer -> answer instanceof Event.Idle idle && idle.anyone());
+  }
+
+  /** Completes with whether the queue answers in time. Asking is not a use. */
+  public CompletableFuture<Boolean> isUp(Queue queue, Duration patience) {
+    return session
+        .ask(queue, ticket -> new Request.Inspect(ticket, queue.id(), false))
+        .thenApply(answer -> true)
+        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+        .thenApplyAsync(Function.identity(), session.inTurn);
   }
 
   public Backlog backlog(String name) {

@@ -14,6 +14,7 @@ import dev.warren.broker.topology.VirtualHost;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A request that its route's rule has let through, with its whole body. Any thread may read it. */
 public final class Request {
+  private static final Duration FAILOVER_PATIENCE = Duration.ofSeconds(8);
+
   private final Broker broker;
   private final Web web;
   private final Route route;
@@ -220,6 +223,29 @@ public final class Request {
   public <T extends @Nullable Object> CompletableFuture<T> inSession(
       Function<Session, CompletableFuture<T>> work) {
     return Visit.run(broker, caller().name(), path("vhost"), web.loop(), work);
+  }
+
+  /** The same for work that needs the path's queue to answer. It is 503 if that is down. */
+  public <T extends @Nullable Object> CompletableFuture<T> atQueue(
+      Function<Session, CompletableFuture<T>> work) {
+    Queue queue = vhost().queue(path("name"));
+    return queue == null
+        ? inSession(work)
+        : inSession(session -> requireUp(session, queue).thenCompose(up -> work.apply(session)));
+  }
+
+  private static CompletableFuture<Void> requireUp(Session session, Queue queue) {
+    return session
+        .queues()
+        .isUp(queue, FAILOVER_PATIENCE)
+        .thenAccept(
+            up -> {
+              if (!up) {
+                throw HttpError.unavailable(
+                    queue.definition().describe()
+                        + " is down: too few of its nodes answer, so nothing was done");
+              }
+            });
   }
 
   /** What the audit log names, in place of the path's parameters. Null logs nothing. */

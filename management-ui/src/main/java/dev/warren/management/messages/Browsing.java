@@ -43,7 +43,7 @@ final class Browsing {
     long afterId = Selection.after(Objects.toString(request.query("after"), ""));
     int size = page.search == null ? page.limit : Walk.PAGE_MESSAGES;
     return request
-        .inSession(
+        .atQueue(
             session -> {
               Backlog backlog = session.queues().backlog(request.path("name"));
               return Walk.after(

@@ -45,7 +45,7 @@ public final class Counting {
     long afterId = Selection.after(given.text("after", ""));
     Counting counting = new Counting(selection);
     return request
-        .inSession(
+        .atQueue(
             session -> {
               Backlog backlog = session.queues().backlog(request.path("name"));
               return Walk.after(

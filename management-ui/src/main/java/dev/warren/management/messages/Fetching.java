@@ -65,7 +65,7 @@ final class Fetching {
       request.auditAs(null);
     }
     return request
-        .inSession(looks ? fetching::look : fetching::take)
+        .atQueue(looks ? fetching::look : fetching::take)
         .thenApplyAsync(done -> Answer.json(fetching.haul.items()), request.web().workers());
   }
 

@@ -2,13 +2,13 @@ package dev.warren.management.messages;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.codec.AmqpException;
+import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
+import dev.warren.management.http.PlainErrors;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -68,12 +68,9 @@ public final class Job {
   }
 
   void end(@Nullable Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     error =
-        cause instanceof AmqpException refusal
-            ? refusal.detail()
-            : cause == null ? null : cause.toString();
-    state = cause != null ? "failed" : cancelled ? "cancelled" : "done";
+        failure == null ? null : PlainErrors.of(String.valueOf(HttpError.of(failure).getMessage()));
+    state = failure != null ? "failed" : cancelled ? "cancelled" : "done";
   }
 
   ObjectNode json() {

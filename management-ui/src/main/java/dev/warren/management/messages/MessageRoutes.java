@@ -51,7 +51,7 @@ public final class MessageRoutes {
   private static CompletableFuture<Answer> act(
       Request request, BiFunction<Queues, String, CompletableFuture<?>> action) {
     String name = request.queue().name();
-    return request.inSession(
+    return request.atQueue(
         session -> action.apply(session.queues(), name).thenApply(done -> Answer.NO_CONTENT));
   }
 

@@ -51,7 +51,7 @@ public final class StreamRoutes {
   static <T> CompletableFuture<T> with(
       Request request, Function<StreamHandle, CompletableFuture<T>> work) {
     String name = request.queue().name();
-    return request.inSession(session -> work.apply(session.queues().stream(name)));
+    return request.atQueue(session -> work.apply(session.queues().stream(name)));
   }
 
   private static CompletableFuture<Answer> describe(Request request) {

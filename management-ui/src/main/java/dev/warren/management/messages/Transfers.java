@@ -10,6 +10,7 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Request.Browse;
 import dev.warren.broker.port.Request.Handling;
 import dev.warren.broker.topology.Refusals;
+import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
@@ -65,14 +66,20 @@ public final class Transfers {
             "/api/queues/:vhost/:name/jobs",
             Rule.MANAGEMENT.inVhost().needs(Action.READ, "name"),
             "queue.job")
-        .blocking(
-            request -> {
-              Transfers transfers = new Transfers(request);
-              return jobs.start(
-                  request,
-                  transfers.job,
-                  session -> transfers.run(session.queues().backlog(request.path("name"))));
-            });
+        .async(
+            request ->
+                CompletableFuture.supplyAsync(() -> new Transfers(request), request.web().workers())
+                    .thenCompose(transfers -> transfers.start(request, jobs)));
+  }
+
+  /** A queue that is down refuses the request, so that no job starts long after it was asked. */
+  private CompletableFuture<Answer> start(Request request, Jobs jobs) {
+    return request
+        .atQueue(session -> CompletableFuture.completedFuture(true))
+        .thenApply(
+            up ->
+                jobs.start(
+                    request, job, session -> run(session.queues().backlog(request.path("name")))));
   }
 
   private CompletableFuture<Void> run(Backlog backlog) {

@@ -14,6 +14,9 @@ import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -77,6 +80,23 @@ class PartialFiguresTest {
     Cli.Result status = Cli.of(api).run("status").expect(6);
     assertThat(status.out()).containsPattern("Messages ready +at least 0");
     assertThat(status.err()).contains("partial", "no figures for", "majority");
+    requestsToAQueueThatIsDownSaySo(api);
+  }
+
+  private static void requestsToAQueueThatIsDownSaySo(Api api) {
+    String queue = "/api/queues/%2F/backlog";
+    String all = "{\"action\":\"delete\",\"all\":true}";
+    List<CompletableFuture<Api.Reply>> replies =
+        Stream.<Supplier<Api.Reply>>of(
+                () -> api.get(queue + "/messages"),
+                () -> api.post(queue + "/messages/preview", "{\"all\":true}"),
+                () -> api.post(queue + "/jobs", all),
+                () -> api.delete(queue + "/contents"))
+            .map(call -> CompletableFuture.supplyAsync(call, task -> new Thread(task).start()))
+            .toList();
+    for (CompletableFuture<Api.Reply> reply : replies) {
+      assertThat(reply.join().expect(503).reason()).contains("queue 'backlog'", "is down");
+    }
   }
 
   private static void onlyTheLastServingNodeNeedsForce(Api api) throws Exception {
