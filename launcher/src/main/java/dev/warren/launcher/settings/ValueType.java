@@ -19,7 +19,8 @@ import java.util.regex.PatternSyntaxException;
  */
 record ValueType<T>(String expected, Function<String, Optional<T>> parser) {
   static final ValueType<String> TEXT = new ValueType<>("text", Optional::of);
-  static final ValueType<Boolean> BOOLEAN = oneOf("true", "false").map(Boolean::valueOf);
+  static final ValueType<Boolean> BOOLEAN =
+      TEXT.where("true or false", text -> text.matches("(?i)true|false")).map(Boolean::valueOf);
   static final ValueType<String> NONE = oneOf("none");
   static final ValueType<Integer> PORT = integer(0, 65535);
   static final ValueType<String> NAME =

@@ -43,6 +43,15 @@ class SettingsTest extends OnFiles {
   }
 
   @Test
+  void trueAndFalseAreReadInAnyCase() throws IOException {
+    assertThat(
+            read("loopback_users.ann = TRUE", "loopback_users.guest = False")
+                .access()
+                .loopbackUsers())
+        .containsExactly("ann");
+  }
+
+  @Test
   void hasRabbitMqsDefaults() throws IOException {
     Settings settings = Settings.defaults(Map.of());
     assertThat(read("")).isEqualTo(settings);
