@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.management.http.Dispatcher;
+import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
@@ -58,22 +59,33 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
     CompletableFuture<Long> written = write(entry, logged, NO_ENTRY);
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof UnconfirmedChange change) {
-        // Neither of the two can fail.
+        // Any other failure leaves the outcome open, which is what the entry says already.
         var unused =
             change
                 .made()
-                .thenCompose(made -> written)
-                .thenCompose(number -> write(madeAt(clock.millis(), entry), logged, number));
+                .thenApply(made -> "done")
+                .exceptionallyCompose(AuditLog::refusal)
+                .thenCompose(
+                    outcome ->
+                        written.thenCompose(
+                            number ->
+                                write(decided(entry, outcome, clock.millis()), logged, number)));
       }
     }
     return written.thenApply(number -> null);
   }
 
-  private static ObjectNode madeAt(long timeMs, ObjectNode unconfirmed) {
+  private static CompletableFuture<String> refusal(Throwable failure) {
+    return failure.getCause() instanceof HttpError
+        ? CompletableFuture.completedFuture("refused")
+        : CompletableFuture.failedFuture(failure);
+  }
+
+  private static ObjectNode decided(ObjectNode unconfirmed, String outcome, long timeMs) {
     return unconfirmed
         .deepCopy()
         .put("time", timeMs)
-        .put("outcome", "done")
+        .put("outcome", outcome)
         .put("requested_at", unconfirmed.path("time").asLong());
   }
 

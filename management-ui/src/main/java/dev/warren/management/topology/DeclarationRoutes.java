@@ -10,6 +10,7 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Answer;
+import dev.warren.management.http.GuardedCommit;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
@@ -72,9 +73,9 @@ public final class DeclarationRoutes {
     String name = request.vhost().name();
     requireUnprotected(request, name);
     request.auditAs(name);
-    request.commit(new Change.RemoveVhostUnlessProtected(name));
-    // A request to another node may have protected it first.
-    requireUnprotected(request, name);
+    GuardedCommit.run(
+        () -> request.commit(new Change.RemoveVhostUnlessProtected(name)),
+        () -> requireUnprotected(request, name));
     return Answer.NO_CONTENT;
   }
 

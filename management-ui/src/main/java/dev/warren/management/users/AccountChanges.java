@@ -2,6 +2,7 @@ package dev.warren.management.users;
 
 import dev.warren.broker.access.User;
 import dev.warren.broker.topology.Change;
+import dev.warren.management.http.GuardedCommit;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import java.util.ArrayList;
@@ -59,8 +60,6 @@ public final class AccountChanges {
     users.put().stream()
         .filter(user -> user.name().equals(request.caller().name()))
         .forEach(own -> request.caller().keepLoginWith(own.password()));
-    commit.accept(changes);
-    // A request to another node may have taken away the other administrator first.
-    requireAdministrator();
+    GuardedCommit.run(() -> commit.accept(changes), this::requireAdministrator);
   }
 }

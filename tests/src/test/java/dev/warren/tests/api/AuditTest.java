@@ -92,11 +92,17 @@ class AuditTest {
     first.put("/api/exchanges/hr/late", json("{'type':'fanout','durable':true}")).expect(503);
     assertThat(column(first.read("/api/audit?name=late"), "outcome"))
         .containsExactly("unconfirmed", "unconfirmed");
+    first.post("/api/vhosts/hr/deletion/protection", "").expect(503);
+    first.delete("/api/vhosts/hr").expect(503);
     Api second = cluster.node(2).start().api();
     eventually(
         () ->
             assertThat(column(second.read("/api/audit?name=late"), "outcome"))
                 .containsExactly("done", "done"));
+    eventually(
+        () ->
+            assertThat(column(second.read("/api/audit?name=vhost.delete"), "outcome"))
+                .containsExactly("refused"));
     second.get("/api/exchanges/hr/late").expect(200);
 
     first.delete("/api/nodes/n3").expect(204);

@@ -1,0 +1,24 @@
+package dev.warren.management.http;
+
+import dev.warren.broker.topology.UnconfirmedChange;
+import java.util.concurrent.CompletionException;
+
+/** A commit that does nothing if a rival change came first. */
+public final class GuardedCommit {
+  private GuardedCommit() {}
+
+  /**
+   * Runs {@code check}, which throws the refusal, once the commit has had its turn. Without a
+   * majority that is after the request has been answered, and only the audit log learns of it.
+   */
+  public static void run(Runnable commit, Runnable check) {
+    try {
+      commit.run();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof UnconfirmedChange change
+          ? new UnconfirmedChange(change.made().thenRun(check))
+          : e;
+    }
+    check.run();
+  }
+}
