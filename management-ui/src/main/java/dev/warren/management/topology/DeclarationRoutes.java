@@ -142,7 +142,7 @@ public final class DeclarationRoutes {
     }
     String name = request.queue().name();
     return request
-        .inSession(
+        .atQueue(
             session ->
                 session.queues().delete(name, request.flag("if-unused"), request.flag("if-empty")))
         .thenApply(messages -> Answer.NO_CONTENT);
