@@ -8,7 +8,6 @@ import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Room;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -44,7 +43,9 @@ final class LinkIntake {
 
   /** The batches of one link that wait for room in other shards. */
   private static final class Line {
-    final long holder = QueueDefinition.newId();
+    /** It holds the reservations, so that a new leader takes over what a former one reserved. */
+    final long sender;
+
     final Deque<Batch> batches = new ArrayDeque<>();
 
     /** What is left of the present reservations, and the queues that have been sent anything. */
@@ -52,6 +53,10 @@ final class LinkIntake {
 
     final Set<Queue> sentTo = new HashSet<>();
     long untilMs;
+
+    Line(long sender) {
+      this.sender = sender;
+    }
   }
 
   private final Office office;
@@ -82,7 +87,7 @@ final class LinkIntake {
     if (line != null) {
       line.batches.add(batch);
     } else if (!take(batch, null)) {
-      line = new Line();
+      line = new Line(sender);
       line.batches.add(batch);
       linesBySender.put(sender, line);
       reserve(line);
@@ -209,13 +214,23 @@ final class LinkIntake {
     line.untilMs = office.nowMs + LONGEST_WAIT_MS;
     if (wanted.isEmpty()) {
       goOn(line);
+    } else {
+      // A former leader's letters may still be on their way, into room that is about to look free.
+      outboxes.afterDelivery(intakeShardsOf(wanted.keySet()), () -> askForRoom(line, wanted));
     }
+  }
+
+  private static List<String> intakeShardsOf(Set<Queue> queues) {
+    return queues.stream().map(queue -> queue.definition().intakeShard()).toList();
+  }
+
+  private void askForRoom(Line line, Map<Queue, Room> wanted) {
     wanted.forEach(
         (queue, amount) ->
             OtherShards.ask(
                 office,
                 queue.definition().shard(),
-                new Request.Reserve(0, queue.id(), line.holder, amount, true),
+                new Request.Reserve(0, queue.id(), line.sender, amount, true),
                 answer -> {
                   Room room =
                       answer instanceof Event.Reserved reserved ? reserved.room() : Room.UNLIMITED;
@@ -255,16 +270,17 @@ final class LinkIntake {
     }
     List<Queue> limited = List.copyOf(line.room.keySet());
     outboxes.afterDelivery(
-        limited.stream()
-            .filter(line.sentTo::contains)
-            .map(queue -> queue.definition().intakeShard())
-            .toList(),
+        intakeShardsOf(line.sentTo),
         () -> {
+          if (linesBySender.getOrDefault(line.sender, line) != line) {
+            // It was overdue, and the reservations are now those of the link's next try.
+            return;
+          }
           for (Queue queue : limited) {
             OtherShards.ask(
                 office,
                 queue.definition().shard(),
-                Request.Reserve.release(0, queue.id(), line.holder),
+                Request.Reserve.release(0, queue.id(), line.sender),
                 released -> {});
           }
           line.room.clear();

@@ -1,0 +1,53 @@
+package dev.warren.broker.shard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warren.broker.Sample;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.port.Room;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LinkReservationTest {
+  private static final long SENDER = 7;
+
+  @Test
+  void aNewLeaderTakesOverTheRoomThatTheFormerOneReserved(@TempDir Path directory)
+      throws IOException {
+    try (var node = new SimulatedNode(directory, SimulatedNode.SMALL)) {
+      FieldTable limit =
+          FieldTable.builder()
+              .put("x-max-length", FieldValue.of(1))
+              .put("x-overflow", "reject-publish")
+              .build();
+      QueueDefinition small = node.declare("small", SimulatedNode.AWAY, limit);
+      QueueClient link =
+          new QueueClient(node, node.declare("home", SimulatedNode.HOME, FieldTable.EMPTY));
+      // What a leader leaves behind when it is replaced between reserving and releasing.
+      new QueueClient(node, small)
+          .await(ticket -> new Request.Reserve(ticket, small.id(), SENDER, Room.forOne(10), true));
+
+      Event.Receipt receipt =
+          (Event.Receipt) link.await(ticket -> twoMessages(ticket, link, small));
+
+      assertThat(receipt.refused()).containsExactly(1);
+      assertThat(new QueueClient(node, small).takeAll()).hasSize(1);
+    }
+  }
+
+  private static Request twoMessages(long ticket, QueueClient link, QueueDefinition to) {
+    return new Request.Publish(
+        ticket,
+        link.batch(List.of(Sample.persistent(1, 10), Sample.persistent(2, 10)), List.of(to)),
+        List.of(),
+        true,
+        new Request.Numbering(SENDER, 0, 0, true));
+  }
+}
