@@ -150,10 +150,9 @@ class TopologyApiTest extends ApiTest {
 
     assertThat(
             api.post(route, json("{'routing_key':'hr.a','headers':{'site':'eu','CC':['cc']}}"))
-                .text())
-        .isEqualTo(json("{'queues':['copy','eu'],'exchanges':['in','amq.match']}"));
+                .text()) .startsWith(json("{'queues':['copy','eu'],'exchanges':['in','amq.match'],'bindings':[{"));
     assertThat(api.post(route, json("{'routing_key':'other'}")).text())
-        .isEqualTo(json("{'queues':['rest'],'exchanges':['in','amq.fanout']}"));
+        .startsWith(json("{'queues':['rest'],'exchanges':['in','amq.fanout'],'bindings':[{"));
     try (Connection connection = connect(api)) {
       assertThat(connection.createChannel().messageCount("rest")).isZero();
     }
