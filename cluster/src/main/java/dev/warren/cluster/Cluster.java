@@ -83,11 +83,13 @@ public final class Cluster implements Backbone {
     SharedKey key = SharedKey.of(options.secret());
     Founding founding = membership.stored().founding();
     if (founding == null) {
-      Hello own = new Hello(self, null, Files.exists(Arrival.ownTopology(ground)));
+      Hello own =
+          Hello.ofNewcomer(
+              self, Files.exists(Arrival.ownTopology(ground)), membership.hasFormerData());
       founding = Formation.run(options, own, key, workers, membership);
     }
     membership.join(founding);
-    Hello hello = new Hello(self, founding, false);
+    Hello hello = Hello.ofMember(self, founding);
     long boot = membership.stored().boot();
     network = new Network(key, () -> hello, workers);
     consensus =

@@ -24,7 +24,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds the cluster that a new node belongs to. It takes on the founding of any listed node that
- * has one. If all answer and none has, the first by name founds the cluster with them.
+ * has one. If all answer and none has, the first by name founds the cluster with them, unless one
+ * has been a member before: an empty cluster would have the default user again.
  */
 final class Formation {
   private static final Logger LOG = LoggerFactory.getLogger(Formation.class);
@@ -51,7 +52,7 @@ final class Formation {
       options.connect(network);
       Founding founding = new Formation(options, own, network).await();
       membership.join(founding);
-      hello.set(new Hello(own.member(), founding, false));
+      hello.set(Hello.ofMember(own.member(), founding));
       // Those who are asking hear of it now, and start alongside this node instead of after it.
       Patience.awaitAtMost(
           LINGER_MS, () -> network.from(Lane.CONSENSUS).stream().allMatch(Link::peerHasJoined));
@@ -67,7 +68,7 @@ final class Formation {
           "no running cluster answered, and a new one is refused, since "
               + ClusterOptions.WEAK_SECRET);
     }
-    Patience.await(this::greetAll, () -> LOG.info("Waiting for {} to form the cluster", missing()));
+    Patience.await(this::greetAll, this::reportWait);
     Founding founding = foundingOfOthers().orElse(null);
     if (founding != null) {
       if (own.hasOwnData()
@@ -112,7 +113,26 @@ final class Formation {
       }
     }
     return foundingOfOthers().isPresent()
-        || (heard.size() == options.nodes().size() && heard.firstKey().equals(options.name()));
+        || (heard.size() == options.nodes().size()
+            && heard.firstKey().equals(options.name())
+            && formerMembers().isEmpty());
+  }
+
+  private List<String> formerMembers() {
+    return heard.values().stream()
+        .filter(Hello::wasMember)
+        .map(hello -> hello.member().name())
+        .toList();
+  }
+
+  private void reportWait() {
+    if (formerMembers().isEmpty()) {
+      LOG.info("Waiting for {} to form the cluster", missing());
+    } else {
+      LOG.error(
+          "Waiting for a node that still has the cluster's data, since {} set damaged data aside. If none has it, restore a backup. To found a new, empty cluster instead, delete each node's cluster.damaged-* directory and restart it",
+          String.join(", ", formerMembers()));
+    }
   }
 
   private Optional<Founding> foundingOfOthers() {

@@ -8,6 +8,7 @@ import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
+import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Inspection;
 import dev.warren.storage.Snapshots;
@@ -31,6 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Membership {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
   private static final String IDENTITY = "identity";
+  private static final String SET_ASIDE_PREFIX = "cluster.damaged-";
 
   /** Becomes the cluster's directory with the founding. Until then, the data is a single node's. */
   private static final String FORMING = "cluster.forming";
@@ -118,13 +120,19 @@ public final class Membership {
 
   private static void setAside(DataDirectory directory, DamagedJournalException damage)
       throws IOException {
-    Path aside = directory.path().resolve("cluster.damaged-" + Instant.now().getEpochSecond());
+    Path aside = directory.path().resolve(SET_ASIDE_PREFIX + Instant.now().getEpochSecond());
     Files.move(rootOf(directory.path()), aside, StandardCopyOption.ATOMIC_MOVE);
     directory.forceDirectory(directory.path());
     LOG.error(
         "Found {}. This node's copy is set aside in {}, and it rejoins as a new member. Delete that directory once it has caught up",
         damage.getMessage(),
         aside);
+  }
+
+  /** Whether this node has set a member's data aside. It must then found no cluster. */
+  boolean hasFormerData() throws IOException {
+    return Directories.list(data).stream()
+        .anyMatch(path -> path.getFileName().toString().startsWith(SET_ASIDE_PREFIX));
   }
 
   Stored stored() {

@@ -9,17 +9,23 @@ import org.jspecify.annotations.Nullable;
  * @param oldestVersion the oldest
  * @param founding null until it belongs to a cluster
  * @param hasOwnData whether it has run as a single node
+ * @param wasMember whether it has set the damaged data of a cluster aside
  */
 public record Hello(
     int version,
     int oldestVersion,
     Member member,
     @Nullable Founding founding,
-    boolean hasOwnData) {
+    boolean hasOwnData,
+    boolean wasMember) {
   public static final int VERSION = 2;
 
-  public Hello(Member member, @Nullable Founding founding, boolean hasOwnData) {
-    this(VERSION, VERSION, member, founding, hasOwnData);
+  public static Hello ofMember(Member member, Founding founding) {
+    return new Hello(VERSION, VERSION, member, founding, false, false);
+  }
+
+  public static Hello ofNewcomer(Member member, boolean hasOwnData, boolean wasMember) {
+    return new Hello(VERSION, VERSION, member, null, hasOwnData, wasMember);
   }
 
   /** Why this node must not talk to the other, or null. */
