@@ -10,11 +10,7 @@
   </parent>
 
   <artifactId>cluster</artifactId>
-  <description>Ratis groups, placement, and forwarding between nodes</description>
-
-  <properties>
-    <ratis.version>3.3.0</ratis.version>
-  </properties>
+  <description>Raft groups, placement, and forwarding between nodes</description>
 
   <dependencies>
     <dependency>
@@ -31,10 +27,11 @@
       <artifactId>netty-tcnative-boringssl-static</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- The raft package relies on details of this version. MicroRaftTest holds each of them. -->
     <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-server</artifactId>
-      <version>${ratis.version}</version>
+      <groupId>io.microraft</groupId>
+      <artifactId>microraft</artifactId>
+      <version>0.9</version>
     </dependency>
   </dependencies>
 </project>

@@ -62,13 +62,14 @@ public final class Broker implements Closeable {
         factory.open(
             new Ground(
                 options.nodeName(),
+                directory.path(),
                 directory,
                 topology,
                 options.shards(),
                 drops,
                 counters,
                 clock,
-                alarms,
+                alarms::reason,
                 sessions::alarmChanged,
                 sessions::accessChanged,
                 onFailure));

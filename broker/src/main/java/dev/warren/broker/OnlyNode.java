@@ -30,7 +30,7 @@ final class OnlyNode implements Nodes {
 
   @Override
   public List<Status> all() {
-    return List.of(new Status(self(), "", true, draining, false, ground.alarms().reason()));
+    return List.of(new Status(self(), "", true, draining, false, ground.alarm().get()));
   }
 
   @Override

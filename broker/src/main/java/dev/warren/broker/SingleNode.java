@@ -27,7 +27,7 @@ public final class SingleNode implements Backbone {
   private final Nodes nodes;
 
   public SingleNode(Ground ground) throws IOException {
-    Path data = ground.directory().path();
+    Path data = ground.data();
     if (Files.exists(data.resolve(CLUSTER_DIRECTORY))) {
       throw new IOException(
           data + " belongs to a member of a cluster: start it with its cluster.nodes settings");
@@ -38,10 +38,7 @@ public final class SingleNode implements Backbone {
     checkTopologyPresent(data);
     log =
         LocalTopologyLog.open(
-            data.resolve(TOPOLOGY_DIRECTORY),
-            ground.directory(),
-            ground.topology(),
-            ground.onFailure());
+            data.resolve(TOPOLOGY_DIRECTORY), ground.disk(), ground.topology(), ground.onFailure());
     log.commit(new Change.DropTransient()).join();
     shards =
         new LocalShards(data.resolve(SHARDS_DIRECTORY), "", ground.shards(), ground.onFailure());

@@ -7,6 +7,8 @@ import dev.warren.broker.topology.LocalTopologyLog;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
+import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.Loop;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.raft.GroupFiles;
@@ -19,7 +21,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,23 +46,83 @@ final class Arrival {
     this.shards = shards;
   }
 
+  private interface Step {
+    CompletableFuture<Void> take() throws IOException;
+  }
+
+  /** Takes its steps on this loop, one after the other. */
+  CompletableFuture<Void> run(Membership membership, Loop loop) {
+    Membership.Stored stored = membership.stored();
+    Founding founding = Objects.requireNonNull(stored.founding());
+    CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
+    if (founding.seeder().equals(self)) {
+      done = then(done, loop, this::bringOwnData);
+      done =
+          then(
+              done,
+              loop,
+              () -> {
+                Directories.deleteTree(ownTopology(ground));
+                return CompletableFuture.completedFuture(null);
+              });
+    } else {
+      done =
+          Patience.when(
+              loop,
+              ground.topology()::isSeeded,
+              () ->
+                  LOG.warn("Waiting for node {} to supply the first topology", founding.seeder()));
+    }
+    if (stored.alone()) {
+      done = then(done, loop, () -> giveUpTheLost(stored.groups()));
+      done =
+          then(
+              done,
+              loop,
+              () -> {
+                membership.setAlone(founding, false);
+                return CompletableFuture.completedFuture(null);
+              });
+    }
+    return then(
+        then(done, loop, this::dropTransient),
+        group.lane.loop(),
+        () -> {
+          shards.recoverLocal();
+          return CompletableFuture.completedFuture(null);
+        });
+  }
+
+  private static CompletableFuture<Void> then(
+      CompletableFuture<Void> before, Loop loop, Step step) {
+    return before.thenComposeAsync(
+        none -> {
+          try {
+            return step.take();
+          } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+          }
+        },
+        loop);
+  }
+
   static Path ownTopology(Ground ground) {
-    return ground.directory().path().resolve(SingleNode.TOPOLOGY_DIRECTORY);
+    return ground.data().resolve(SingleNode.TOPOLOGY_DIRECTORY);
   }
 
   /** Hands a single node's topology to its new cluster. Its queues then move to their mirrors. */
-  void bringOwnData() throws IOException {
+  CompletableFuture<Void> bringOwnData() throws IOException {
     Path directory = ownTopology(ground);
     if (Files.exists(directory) && !ground.topology().isSeeded()) {
       Topology own = new Topology();
-      LocalTopologyLog.open(directory, ground.directory(), own, ground.onFailure()).close();
+      LocalTopologyLog.open(directory, ground.disk(), own, ground.onFailure()).close();
       own.apply(List.of(new Change.DropTransient()));
       List<Change> changes = new ArrayList<>();
       own.describe(change -> changes.add(renamed(change)));
       LOG.info("Bringing this node's {} queues into the cluster", own.queues().size());
-      proposer.commit(changes).join();
+      return proposer.commit(changes);
     }
-    Directories.deleteTree(directory);
+    return CompletableFuture.completedFuture(null);
   }
 
   private Change renamed(Change change) {
@@ -75,20 +139,18 @@ final class Arrival {
   }
 
   /** Removes what died with this node's last run. */
-  void dropTransient() {
+  CompletableFuture<Void> dropTransient() {
     List<Change> removals =
         ground.topology().queues().stream()
             .map(Queue::definition)
             .filter(queue -> !queue.outlivesRestart() && shards.isLocal(queue.shard()))
             .<Change>map(queue -> new Change.RemoveQueue(queue.id()))
             .toList();
-    if (!removals.isEmpty()) {
-      proposer.commit(removals).join();
-    }
+    return removals.isEmpty() ? CompletableFuture.completedFuture(null) : proposer.commit(removals);
   }
 
   /** After a recovery: gives up the other members, and empties the queues that only they had. */
-  void giveUpTheLost(List<GroupFiles.Started> kept) {
+  CompletableFuture<Void> giveUpTheLost(List<GroupFiles.Started> kept) {
     Set<String> present = kept.stream().map(GroupFiles.Started::name).collect(Collectors.toSet());
     List<RosterChange> roster = new ArrayList<>();
     group.roster().members().stream()
@@ -109,7 +171,7 @@ final class Arrival {
             now.shards().stream()
                 .filter(present::contains)
                 .findFirst()
-                .orElse(ShardNames.replicatedOn(List.of(self)));
+                .orElse(ShardNames.replicatedOn(List.of(self), 0));
         endMove(now.id(), now.shard(), changes);
         if (!home.equals(now.shard())) {
           changes.add(new Change.MoveQueue(now.id(), now.shard(), home));
@@ -117,7 +179,7 @@ final class Arrival {
         }
       }
     }
-    proposer.commit(roster, changes).join();
+    return proposer.commit(roster, changes);
   }
 
   private static void endMove(long queueId, String shard, List<Change> changes) {

@@ -4,30 +4,35 @@ import dev.warren.broker.Backbone;
 import dev.warren.broker.Ground;
 import dev.warren.broker.Nodes;
 import dev.warren.broker.shard.ShardDirectory;
+import dev.warren.broker.shard.ShardSizes;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.cluster.forward.Switchboard;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Hello;
+import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.Loop;
 import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.NettyPlatform;
 import dev.warren.cluster.net.Network;
-import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.SharedKey;
-import dev.warren.cluster.raft.Consensus;
+import dev.warren.cluster.raft.Copies;
+import dev.warren.cluster.raft.Replica;
+import dev.warren.cluster.topology.Proposal;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
 import dev.warren.cluster.topology.TopologyGroup;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,8 +40,8 @@ import org.slf4j.LoggerFactory;
 /** A broker's backbone on several nodes: one Raft group for the topology, and a few for queues. */
 public final class Cluster implements Backbone {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
-  private static final long TICK_MS = 100;
-  private static final long PURGE_INTERVAL_MS = 3_000;
+  private static final long TICK_MS = 250;
+
   private static final long FAREWELL_MS = 15_000;
 
   /** How long a stop waits for each of the things that others have to do for it. */
@@ -45,12 +50,15 @@ public final class Cluster implements Backbone {
   private final ClusterOptions options;
   private final Ground ground;
   private final Member self;
-  private final ExecutorService workers =
-      Executors.newCachedThreadPool(new DefaultThreadFactory("warren-cluster-worker", true));
-  private final ScheduledExecutorService steward =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "warren-steward"));
+  private final Platform platform;
+  private final Runnable closePlatform;
   private final Network network;
-  private final Consensus consensus;
+
+  /** Its loop, the steward, also does this class's own work. */
+  private final Lane operating;
+
+  private final Lane copying;
+  private final Replicas replicas;
   private final TopologyGroup topology;
   private final Proposer proposer;
   private final Switchboard switchboard;
@@ -61,6 +69,8 @@ public final class Cluster implements Backbone {
   private final Members members;
   private final AtomicBoolean tickAsked = new AtomicBoolean();
 
+  private volatile boolean released;
+  private volatile boolean closing;
   private boolean whole;
   private long countedAt = -1;
   private int ticksSinceDismissal;
@@ -70,73 +80,123 @@ public final class Cluster implements Backbone {
     if (options.hasWeakSecret()) {
       LOG.warn(ClusterOptions.WEAK_SECRET);
     }
-    Membership membership = Membership.open(ground.directory(), options.name());
-    Cluster cluster = new Cluster(options, ground, membership);
-    cluster.arrive(membership);
-    return cluster;
-  }
-
-  private Cluster(ClusterOptions options, Ground ground, Membership membership) throws IOException {
-    this.options = options;
-    this.ground = ground;
-    self = membership.member(options.ownAddress());
+    Membership membership =
+        Membership.open(ground.data(), ground.disk(), options.name(), ground.clock().millis());
     SharedKey key = SharedKey.of(options.secret());
     Founding founding = membership.stored().founding();
     if (founding == null) {
       Hello own =
           Hello.ofNewcomer(
-              self, Files.exists(Arrival.ownTopology(ground)), membership.hasFormerData());
-      founding = Formation.run(options, own, key, workers, membership);
+              membership.member(options.ownAddress()),
+              Files.exists(Arrival.ownTopology(ground)),
+              membership.hasFormerData());
+      founding =
+          Formation.run(options, own, new NettyPlatform(key, ground.onFailure()), membership);
     }
     membership.join(founding);
-    Hello hello = Hello.ofMember(self, founding);
-    long boot = membership.stored().boot();
-    network = new Network(key, () -> hello, workers);
-    consensus =
-        new Consensus(self.peerId(), membership.files(), network, workers, ground.onFailure());
-    topology =
-        new TopologyGroup(
-            consensus, founding, self.peerId(), boot, ground.topology(), ground.directory());
-    proposer = new Proposer(self.peerId(), boot, topology, network, ground.alarms()::reason);
-    switchboard = new Switchboard(network, topology);
-    shards = new Shards(self.name(), ground, consensus, topology, proposer, switchboard);
-    members = new Members(self.name(), ground, network, topology, proposer, shards);
-    obstacles = new Obstacles(self.name(), ground, topology);
-    keeper = new GroupKeeper(self, topology, network, shards);
-    governor =
-        new Governor(
-            self.name(), ground.topology(), topology, proposer, network, shards.placement());
-    consensus.start(topology, founding.peerIds());
-    options.connect(network);
+    NettyPlatform platform = new NettyPlatform(key, ground.onFailure());
+    try {
+      Cluster cluster =
+          new Cluster(
+              options, ground, membership, platform, platform::close, ShardSizes.REPLICATED);
+      cluster.start(membership).get();
+      return cluster;
+    } catch (ExecutionException e) {
+      platform.close();
+      throw new IOException(Objects.requireNonNull(e.getCause()).getMessage(), e.getCause());
+    } catch (InterruptedException e) {
+      platform.close();
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
   }
 
-  private void arrive(Membership membership) throws IOException {
-    Membership.Stored stored = membership.stored();
-    Founding founding = Objects.requireNonNull(stored.founding());
-    Patience.await(
-        () -> followRoster() || topology.leases.holdsOwn(),
-        () -> LOG.warn("Waiting for a majority of the cluster. This node reaches {}", reached()));
-    checkNotDismissed();
-    Arrival arrival = new Arrival(self.name(), ground, topology, proposer, shards);
-    if (founding.seeder().equals(self.name())) {
-      arrival.bringOwnData();
-    } else {
-      Patience.await(
-          ground.topology()::isSeeded,
-          () -> LOG.warn("Waiting for node {} to supply the first topology", founding.seeder()));
-    }
-    if (stored.alone()) {
-      arrival.giveUpTheLost(stored.groups());
-      membership.setAlone(founding, false);
-    }
-    arrival.dropTransient();
-    shards.recoverLocal();
-    shards.startGroups(stored.groups());
-    obstacles.review();
-    proposer.onProgress(this::tickSoon);
-    repeat(this::tick, TICK_MS);
-    repeat(consensus::purgeLogs, PURGE_INTERVAL_MS);
-    LOG.info("Node {} has joined its cluster, and reaches {}", self.name(), reached());
+  /** Starts nothing yet. The membership must have a founding. */
+  Cluster(
+      ClusterOptions options,
+      Ground ground,
+      Membership membership,
+      Platform platform,
+      Runnable closePlatform,
+      ShardSizes sizes)
+      throws IOException {
+    this.options = options;
+    this.ground = ground;
+    this.platform = platform;
+    this.closePlatform = closePlatform;
+    self = membership.member(options.ownAddress());
+    Founding founding = Objects.requireNonNull(membership.stored().founding());
+    Hello hello = Hello.ofMember(self, founding);
+    network = new Network(platform, () -> hello);
+    operating = network.open("operating", platform.newLoop("steward"));
+    copying = network.open("copying", platform.newLoop("copying"));
+    replicas =
+        new Replicas(membership, ground, platform, network, sizes, new Copies(copying, platform));
+    topology = replicas.openTopology(founding);
+    proposer =
+        new Proposer(self.peerId(), membership.stored().boot(), topology, platform, this::report);
+    switchboard = new Switchboard(self.name(), platform, network, topology, ground);
+    shards = new Shards(self.name(), ground, replicas, topology, proposer, switchboard);
+    members = new Members(self.name(), ground, network, operating, topology, proposer, shards);
+    obstacles = new Obstacles(self.name(), ground, topology);
+    keeper = new GroupKeeper(self, ground, platform, network, topology, proposer);
+    governor =
+        new Governor(
+            self.name(),
+            ground.topology(),
+            topology,
+            proposer,
+            network,
+            platform,
+            shards.placement());
+  }
+
+  /** Completes once this node can serve. */
+  CompletableFuture<Void> start(Membership membership) throws IOException {
+    Loop steward = operating.loop();
+    options.connect(network);
+    options.nodes().keySet().forEach(this::dialLanes);
+    proposer.start();
+    topology.replica.start(keeper::tendTopology);
+    return Patience.when(
+            steward,
+            () -> followRoster() || topology.leases.holdsOwn(),
+            () ->
+                LOG.warn("Waiting for a majority of the cluster. This node reaches {}", reached()))
+        .thenComposeAsync(
+            current -> {
+              checkNotDismissed();
+              return new Arrival(self.name(), ground, topology, proposer, shards)
+                  .run(membership, steward);
+            },
+            steward)
+        .thenRunAsync(
+            () -> {
+              tick();
+              proposer.onProgress(this::tickSoon);
+              steward.repeat(TICK_MS, this::tick);
+              LOG.info("Node {} has joined its cluster, and reaches {}", self.name(), reached());
+            },
+            steward);
+  }
+
+  private Proposal.Lease report(long nowNs) {
+    List<ShardGroup> led = shards.groups().stream().filter(group -> group.led != null).toList();
+    return new Proposal.Lease(
+        nowNs,
+        ground.alarm().get(),
+        members.isDraining(),
+        released,
+        led.stream().mapToInt(group -> group.replica.loadPercent()).sum(),
+        led.stream().filter(GroupKeeper::isBusy).map(ShardGroup::name).toList(),
+        topology.roster().members().stream()
+            .map(Member::name)
+            .filter(node -> network.isRefusing(node) && !network.control.hasLinkFrom(node))
+            .toList());
+  }
+
+  private void dialLanes(String node) {
+    List.of(topology.lane, operating, copying).forEach(lane -> lane.dial(node));
   }
 
   private String reached() {
@@ -152,6 +212,7 @@ public final class Cluster implements Backbone {
       if (!member.name().equals(self.name())) {
         InetSocketAddress own = InetSocketAddress.createUnresolved(member.host(), member.port());
         network.dial(member.name(), options.nodes().getOrDefault(member.name(), own));
+        dialLanes(member.name());
       }
     }
     roster.dismissed().stream()
@@ -161,50 +222,41 @@ public final class Cluster implements Backbone {
     return roster.dismissed().contains(self.peerId());
   }
 
-  private void checkNotDismissed() throws IOException {
+  private void checkNotDismissed() {
     if (followRoster()) {
-      throw new IOException(
+      throw new IllegalStateException(
           "node %s was removed from its cluster. To join again, it needs an empty data directory"
               .formatted(self.name()));
     }
   }
 
-  private void repeat(TopologyGroup.Task task, long intervalMs) {
-    var unused =
-        steward.scheduleWithFixedDelay(() -> run(task), 0, intervalMs, TimeUnit.MILLISECONDS);
-  }
-
-  private void run(TopologyGroup.Task task) {
-    try {
-      task.run();
-    } catch (IOException | RuntimeException e) {
-      ground.onFailure().accept(e);
-    }
-  }
-
-  /** So that a new group does not wait for the next tick. */
+  /** So that neither a new group nor a publisher waits for the next tick. */
   private void tickSoon() {
-    if (!steward.isShutdown()
-        && !shards.runsAll(topology.roster().groups())
+    if ((!replicas.runsAll(topology.roster().groups()) || obstacles.isUnannounced())
         && tickAsked.compareAndSet(false, true)) {
-      steward.execute(() -> run(this::tick));
+      operating.loop().execute(this::tick);
     }
   }
 
-  private void tick() throws IOException {
+  private void tick() {
     tickAsked.set(false);
-    if (followRoster() && mayLeave()) {
+    if (closing) {
+      return;
+    } else if (followRoster() && mayLeave()) {
       checkNotDismissed();
     }
     obstacles.review();
-    shards.startGroups(topology.roster().groups());
-    keeper.tend();
+    try {
+      replicas.follow(topology, switchboard, shards.node, keeper);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     governor.govern();
-    if (countedAt != topology.visibleIndex()) {
-      countedAt = topology.visibleIndex();
+    if (countedAt != topology.changedIndex()) {
+      countedAt = topology.changedIndex();
       shards.placement().recount(ground.topology().queues());
     }
-    if (!whole && topology.votes() && shards.groups().stream().allMatch(ShardGroup::votes)) {
+    if (!whole && allReplicas().allMatch(Replica::votes)) {
       whole = true;
       LOG.info("Node {} has a vote in all of its groups", self.name());
     }
@@ -216,11 +268,17 @@ public final class Cluster implements Backbone {
     if (ticksSinceDismissal++ == 0) {
       members.setDraining(true);
     }
-    return consensus.leave() || ticksSinceDismissal > FAREWELL_MS / TICK_MS;
+    return allReplicas().noneMatch(Replica::isNeeded)
+        || ticksSinceDismissal > FAREWELL_MS / TICK_MS;
+  }
+
+  private Stream<Replica> allReplicas() {
+    return Stream.concat(
+        Stream.of(topology.replica), shards.groups().stream().map(group -> group.replica));
   }
 
   private boolean isGone(String shard) {
-    return !ShardNames.isReplicated(shard)
+    return !topology.roster().hasGroup(shard)
         && ground.topology().queues().stream().noneMatch(queue -> queue.concerns(shard));
   }
 
@@ -252,21 +310,21 @@ public final class Cluster implements Backbone {
 
       members.setDraining(true);
       Patience.awaitAtMost(
-          STOP_WAIT_MS,
-          () ->
-              topology.leases.isDraining(self.name())
-                  && !CompletableFuture.supplyAsync(keeper::tend, steward).join());
-      proposer.release();
+          STOP_WAIT_MS, () -> topology.leases.isDraining(self.name()) && !leadsWhatOthersCould());
+      released = true;
+      proposer.renewSoon();
       Patience.awaitAtMost(STOP_WAIT_MS / 4, () -> !topology.leases.isLive(self.name()));
     }
-    proposer.onProgress(() -> {});
-    steward.shutdown();
-    Patience.awaitAtMost(Long.MAX_VALUE, steward::isTerminated);
-    proposer.close();
-    // Replicas first, since they read the log.
-    shards.stopReplicas();
-    consensus.close();
+    CompletableFuture.runAsync(() -> closing = true, operating.loop()).join();
+    allReplicas().map(Replica::stop).toList().forEach(CompletableFuture::join);
     shards.stopLocal();
-    network.close();
+    closePlatform.run();
+  }
+
+  private boolean leadsWhatOthersCould() {
+    allReplicas().forEach(Replica::wake);
+    return (topology.replica.isLeader() && keeper.isReplaceable(TopologyGroup.NAME))
+        || shards.groups().stream()
+            .anyMatch(group -> group.replica.isLeader() && keeper.isReplaceable(group.name()));
   }
 }

@@ -3,13 +3,11 @@ package dev.warren.cluster;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Hello;
-import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Link;
 import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.NettyPlatform;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Service;
-import dev.warren.cluster.net.SharedKey;
-import dev.warren.cluster.raft.Calls;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +15,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,17 +43,18 @@ final class Formation {
   }
 
   static Founding run(
-      ClusterOptions options, Hello own, SharedKey key, Executor workers, Membership membership)
+      ClusterOptions options, Hello own, NettyPlatform platform, Membership membership)
       throws IOException {
     AtomicReference<Hello> hello = new AtomicReference<>(own);
-    try (Network network = new Network(key, () -> Objects.requireNonNull(hello.get()), workers)) {
+    try (platform) {
+      Network network = new Network(platform, () -> Objects.requireNonNull(hello.get()));
       options.connect(network);
       Founding founding = new Formation(options, own, network).await();
       membership.join(founding);
       hello.set(Hello.ofMember(own.member(), founding));
       // Those who are asking hear of it now, and start alongside this node instead of after it.
       Patience.awaitAtMost(
-          LINGER_MS, () -> network.from(Lane.CONSENSUS).stream().allMatch(Link::peerHasJoined));
+          LINGER_MS, () -> network.control.inbound().stream().allMatch(Link::peerHasJoined));
       return founding;
     }
   }
@@ -102,13 +101,15 @@ final class Formation {
     heard.put(options.name(), own);
     for (String node : options.nodes().keySet()) {
       if (network.reaches(node)) {
-        try {
-          byte[] reply =
-              Calls.await(
-                  network.call(node, Lane.CONSENSUS, Service.GREET, new byte[0]), TIMEOUT_MS);
+        byte[] reply =
+            network
+                .control
+                .call(node, Service.GREET, new byte[0])
+                .exceptionally(lost -> new byte[0])
+                .completeOnTimeout(new byte[0], TIMEOUT_MS, TimeUnit.MILLISECONDS)
+                .join();
+        if (reply.length > 0) {
           heard.put(node, RecordCodec.fromBytes(reply, Hello.class));
-        } catch (IOException e) {
-          LOG.debug("Node {} did not answer: {}", node, e.toString());
         }
       }
     }

@@ -4,10 +4,10 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
-import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Link;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
@@ -42,10 +42,11 @@ final class Governor {
   private final TopologyGroup group;
   private final Proposer proposer;
   private final Network network;
+  private final Platform platform;
   private final Placement placement;
   private CompletableFuture<Void> underWay = CompletableFuture.completedFuture(null);
   private Seen surveyed = new Seen(-2, Set.of());
-  private long surveyedAtNs = System.nanoTime();
+  private long surveyedAtNs;
 
   Governor(
       String self,
@@ -53,7 +54,10 @@ final class Governor {
       TopologyGroup group,
       Proposer proposer,
       Network network,
+      Platform platform,
       Placement placement) {
+    this.platform = platform;
+    surveyedAtNs = platform.nanoTime();
     this.self = self;
     this.topology = topology;
     this.group = group;
@@ -63,18 +67,18 @@ final class Governor {
   }
 
   void govern() {
-    if (!group.isLeader() || !group.leases.holdsOwn() || !underWay.isDone()) {
+    if (!group.replica.isLeader() || !group.leases.holdsOwn() || !underWay.isDone()) {
       return;
     }
     // First, or a change that is being applied would count as surveyed.
-    long index = group.appliedIndex();
+    long index = group.changedIndex();
     Roster roster = group.roster();
     List<RosterChange> seats = new ArrayList<>(newcomers(roster));
     List<Change> changes = new ArrayList<>();
     Seen now = new Seen(index, gone(roster));
-    if (!now.equals(surveyed) && System.nanoTime() - surveyedAtNs > SURVEY_INTERVAL_NS) {
+    if (!now.equals(surveyed) && platform.nanoTime() - surveyedAtNs > SURVEY_INTERVAL_NS) {
       surveyed = now;
-      surveyedAtNs = System.nanoTime();
+      surveyedAtNs = platform.nanoTime();
       survey(roster, now.gone, seats, changes);
     }
     if (!seats.isEmpty() || !changes.isEmpty()) {
@@ -85,7 +89,7 @@ final class Governor {
   /** Whoever knows the secret may join, but not in place of a member that still answers. */
   private List<RosterChange> newcomers(Roster roster) {
     List<RosterChange> admitted = new ArrayList<>();
-    for (Link link : network.from(Lane.CONSENSUS)) {
+    for (Link link : network.control.inbound()) {
       Member caller = link.peer();
       Roster.Seat seat = roster.seat(caller.name());
       if (link.peerHasJoined()
@@ -105,9 +109,19 @@ final class Governor {
         .filter(node -> !node.equals(self))
         .filter(
             node ->
-                network.isRefusing(node)
-                    || System.nanoTime() - group.leases.untilNs(node) > SILENCE_NS)
+                !group.leases.isLive(node)
+                    && (refusesMajority(roster, node)
+                        || platform.nanoTime() - group.leases.untilNs(node) > SILENCE_NS))
         .collect(Collectors.toSet());
+  }
+
+  private boolean refusesMajority(Roster roster, String node) {
+    List<Member> members = roster.members();
+    return 2
+            * members.stream()
+                .filter(member -> group.leases.reportOf(member.name()).refusing().contains(node))
+                .count()
+        > members.size();
   }
 
   private void survey(

@@ -1,103 +1,210 @@
 package dev.warren.cluster;
 
+import dev.warren.broker.Ground;
+import dev.warren.broker.Nodes;
+import dev.warren.broker.shard.Shard;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.ShardNames;
-import dev.warren.cluster.raft.Leadership;
+import dev.warren.cluster.raft.OpenReplica;
+import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
+import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
-/** Sees that the groups which this node leads have the right voters and the right leader. */
+/**
+ * Sees that the groups which this node leads have the right voters and the right leader, and that
+ * an empty one goes. Each is tended on its own loop.
+ */
 final class GroupKeeper {
-  private final Member self;
-  private final TopologyGroup topology;
-  private final Network network;
-  private final Shards shards;
+  private static final int BUSY_PERCENT = 50;
 
-  GroupKeeper(Member self, TopologyGroup topology, Network network, Shards shards) {
+  /** A leader moves for load only if the two nodes then still differ by this much the same way. */
+  private static final int LOAD_MARGIN_PERCENT = 20;
+
+  private static final long BALANCING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(30);
+  private static final long EMPTY_CHECK_INTERVAL_NS = TimeUnit.SECONDS.toNanos(30);
+
+  private final Member self;
+  private final Ground ground;
+  private final Platform platform;
+  private final Network network;
+  private final TopologyGroup topology;
+  private final Proposer proposer;
+
+  /** The groups that had a voter ready to take over when this node last led them. */
+  private final Set<String> replaceable = ConcurrentHashMap.newKeySet();
+
+  private volatile long balancedAtNs;
+
+  GroupKeeper(
+      Member self,
+      Ground ground,
+      Platform platform,
+      Network network,
+      TopologyGroup topology,
+      Proposer proposer) {
     this.self = self;
-    this.topology = topology;
+    this.ground = ground;
+    this.platform = platform;
     this.network = network;
-    this.shards = shards;
+    this.topology = topology;
+    this.proposer = proposer;
+    balancedAtNs = platform.nanoTime();
   }
 
-  /** Returns whether this node leads a group that another is ready to take over. */
-  boolean tend() {
-    Roster roster = topology.roster();
-    // As the others know it, or they would hand the groups straight back.
-    boolean draining =
-        topology.leases.isDraining(self.name()) || !roster.staying().contains(self.name());
-    List<Member> selfFirst = new ArrayList<>(roster.members());
-    selfFirst.sort(Comparator.comparing(member -> !isSelf(member)));
-    boolean handingOver = tend(topology.powers(), selfFirst, draining);
-    for (ShardGroup group : shards.groups()) {
-      Leadership.Powers powers = group.powers();
-      if (powers != null && group.hasSpent(powers.term())) {
-        powers.handOver(null);
-        handingOver = true;
-      } else {
-        handingOver |= tend(powers, roster.members(ShardNames.nodes(group.name())), draining);
+  static boolean isBusy(ShardGroup group) {
+    return group.replica.loadPercent() > BUSY_PERCENT;
+  }
+
+  boolean isReplaceable(String group) {
+    return replaceable.contains(group);
+  }
+
+  void tendTopology(OpenReplica log) {
+    tend(TopologyGroup.NAME, log, topology.roster().members(), 0);
+  }
+
+  Consumer<OpenReplica> of(ShardGroup group) {
+    return new Consumer<>() {
+      private long checkedAtNs = platform.nanoTime();
+      private boolean wasEmpty;
+
+      @Override
+      public void accept(OpenReplica log) {
+        List<Member> members = topology.roster().members(ShardNames.nodes(group.name()));
+        group.copies = copiesOf(log, members);
+        tend(group.name(), log, members, group.replica.loadPercent());
+        if (platform.nanoTime() - checkedAtNs > EMPTY_CHECK_INTERVAL_NS) {
+          checkedAtNs = platform.nanoTime();
+          wasEmpty = removeIfStillEmpty(group, log, wasEmpty);
+        }
+      }
+    };
+  }
+
+  private List<Nodes.Copy> copiesOf(OpenReplica log, List<Member> members) {
+    List<Nodes.Copy> copies = new ArrayList<>(List.of(new Nodes.Copy(self.name(), true, 0)));
+    for (Member member : members) {
+      String peer = member.peerId();
+      if (!member.name().equals(self.name())) {
+        copies.add(
+            new Nodes.Copy(
+                member.name(),
+                log.members().voters().contains(peer) && log.isResponsive(peer),
+                log.lagOf(peer)));
       }
     }
-    return handingOver;
+    return copies;
   }
 
-  /** Members are given in the order in which they should lead. */
-  private boolean tend(Leadership.@Nullable Powers powers, List<Member> members, boolean draining) {
-    if (powers == null || !topology.leases.holdsOwn()) {
-      return false;
+  /** Returns whether it is empty. */
+  private boolean removeIfStillEmpty(ShardGroup group, OpenReplica log, boolean wasEmpty) {
+    long index = topology.changedIndex();
+    Shard shard = group.led;
+    boolean empty =
+        shard != null
+            && log.holdsLease()
+            && shard.isEmpty()
+            && ground.topology().queues().stream().noneMatch(queue -> queue.concerns(group.name()));
+    if (empty && wasEmpty) {
+      var neverFails =
+          proposer.commit(List.of(new RosterChange.RemoveGroup(group.name(), index)), List.of());
     }
-    Member best =
+    return empty;
+  }
+
+  private void tend(String group, OpenReplica log, List<Member> members, int loadPercent) {
+    if (!topology.leases.holdsOwn()) {
+      return;
+    }
+    Member successor =
         members.stream()
-            .filter(member -> isSelf(member) ? !draining : canLead(member, powers))
-            .findFirst()
-            .orElse(self);
-    if (!isSelf(best)) {
-      powers.handOver(best.peerId());
+            .filter(member -> canTakeOver(member, log))
+            .min(
+                Comparator.comparing(
+                        (Member member) -> topology.leases.alarmOf(member.name()) != null)
+                    .thenComparing(this::loadOf))
+            .orElse(null);
+    if (successor == null) {
+      replaceable.remove(group);
+    } else {
+      replaceable.add(group);
+    }
+    if (successor != null && (!wantsToLead(self) || relieves(successor, loadPercent))) {
+      log.handOver(successor.peerId());
+    } else {
+      changeOneMember(log, members);
+    }
+  }
+
+  private boolean canTakeOver(Member member, OpenReplica log) {
+    return log.members().voters().contains(member.peerId())
+        && topology.leases.isLive(member.name())
+        && wantsToLead(member)
+        && network.reaches(member)
+        && log.isCaughtUp(member.peerId());
+  }
+
+  /** As all nodes know it, or they would hand the groups straight back. */
+  private boolean wantsToLead(Member member) {
+    return !topology.leases.isDraining(member.name())
+        && topology.roster().staying().contains(member.name());
+  }
+
+  private boolean relieves(Member successor, int loadPercent) {
+    if (topology.leases.alarmOf(successor.name()) != null) {
+      return false;
+    } else if (topology.leases.reportOf(self.name()).diskFull()) {
       return true;
     }
-    changeOneVoter(powers, members);
-    return false;
-  }
-
-  private boolean isSelf(Member member) {
-    return member.id().equals(self.id());
-  }
-
-  private boolean canLead(Member member, Leadership.Powers powers) {
-    return topology.leases.isLive(member.name())
-        && !topology.leases.isDraining(member.name())
-        && topology.roster().staying().contains(member.name())
-        && network.reaches(member)
-        && powers.isCaughtUp(member.peerId());
-  }
-
-  /** A node that comes back empty takes the vote of its former self, once it has caught up. */
-  private void changeOneVoter(Leadership.Powers powers, List<Member> members) {
-    Set<String> voters = new HashSet<>(powers.voters());
-    for (Member member : members) {
-      if (!voters.contains(member.peerId()) && network.reaches(member)) {
-        voters.removeIf(voter -> Member.nameOf(voter).equals(member.name()));
-        voters.add(member.peerId());
-        powers.changeVoters(voters);
-        return;
-      }
+    boolean evensOut =
+        loadPercent >= LOAD_MARGIN_PERCENT
+            && loadOf(self) - loadOf(successor) > loadPercent + LOAD_MARGIN_PERCENT
+            && platform.nanoTime() - balancedAtNs > BALANCING_INTERVAL_NS;
+    if (evensOut) {
+      balancedAtNs = platform.nanoTime();
     }
+    return evensOut;
+  }
+
+  private int loadOf(Member member) {
+    return topology.leases.reportOf(member.name()).loadPercent();
+  }
+
+  /**
+   * A newcomer votes once it has caught up. One that came back empty then replaces its former self.
+   */
+  private void changeOneMember(OpenReplica log, List<Member> members) {
     Roster roster = topology.roster();
-    for (String voter : powers.voters()) {
-      if (roster.dismissed().contains(voter)
-          && roster.seat(Member.nameOf(voter)) == null
-          && !voter.equals(self.peerId())) {
-        voters.remove(voter);
-        powers.changeVoters(voters);
+    List<String> all = log.members().all();
+    List<String> voters = log.members().voters();
+    for (String peer : all) {
+      Roster.Seat heir = roster.seat(Member.nameOf(peer));
+      if (roster.dismissed().contains(peer)
+          && !peer.equals(self.peerId())
+          && (heir == null || !voters.contains(peer) || log.isCaughtUp(heir.member().peerId()))) {
+        log.remove(peer);
         return;
       }
     }
+    for (Member member : members) {
+      if (!voters.contains(member.peerId()) && log.isCaughtUp(member.peerId())) {
+        log.promote(member.peerId());
+        return;
+      }
+    }
+    members.stream()
+        .filter(member -> !all.contains(member.peerId()) && network.reaches(member))
+        .findFirst()
+        .ifPresent(member -> log.addLearner(member.peerId()));
   }
 }

@@ -1,10 +1,9 @@
 package dev.warren.cluster;
 
 import dev.warren.broker.SingleNode;
+import dev.warren.broker.shard.ShardSizes;
 import dev.warren.cluster.net.Founding;
-import dev.warren.cluster.net.Member;
 import dev.warren.cluster.raft.GroupFiles;
-import dev.warren.cluster.raft.SoleVoter;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
 import java.io.IOException;
@@ -23,15 +22,17 @@ public final class LastSurvivor {
       throw new IOException(data + " does not belong to a member of a cluster");
     }
     try (DataDirectory directory = DataDirectory.open(data)) {
-      Membership membership = Objects.requireNonNull(Membership.read(directory));
+      Membership membership = Objects.requireNonNull(Membership.read(data, directory));
       Membership.Stored stored = membership.stored();
       Founding was = Objects.requireNonNull(stored.founding());
       // First, so that it can never meet its former peers with votes of its own making.
       membership.setAlone(
           new Founding(UUID.randomUUID().toString(), was.founders(), was.seeder()), true);
       for (GroupFiles.Started group : stored.groups()) {
-        SoleVoter.impose(
-            membership.files(), group.name(), Member.peerId(stored.name(), stored.id()));
+        membership
+            .filesOf(group)
+            .keepAlone(
+                membership.peerId(), Replicas.segmentBytes(group.name(), ShardSizes.REPLICATED));
       }
       return stored.name();
     } catch (DamagedJournalException e) {

@@ -11,7 +11,7 @@ import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Service;
 import dev.warren.cluster.net.ShardNames;
-import dev.warren.cluster.raft.Leadership;
+import dev.warren.cluster.raft.Replica;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
 import dev.warren.cluster.topology.RosterChange;
@@ -34,6 +34,7 @@ final class Members implements Nodes {
   private final String self;
   private final Ground ground;
   private final Network network;
+  private final Lane lane;
   private final TopologyGroup topology;
   private final Proposer proposer;
   private final Shards shards;
@@ -44,6 +45,7 @@ final class Members implements Nodes {
       String self,
       Ground ground,
       Network network,
+      Lane lane,
       TopologyGroup topology,
       Proposer proposer,
       Shards shards) {
@@ -53,7 +55,8 @@ final class Members implements Nodes {
     this.topology = topology;
     this.proposer = proposer;
     this.shards = shards;
-    network.offer(
+    this.lane = lane;
+    lane.offer(
         Service.OPERATE,
         bytes -> {
           ByteBuf in = Unpooled.wrappedBuffer(bytes);
@@ -78,7 +81,7 @@ final class Members implements Nodes {
     String name = member.name();
     String address = member.host() + ":" + member.port();
     return name.equals(self)
-        ? new Status(name, address, true, draining, seat.retiring(), ground.alarms().reason())
+        ? new Status(name, address, true, draining, seat.retiring(), ground.alarm().get())
         : new Status(
             name,
             address,
@@ -95,8 +98,7 @@ final class Members implements Nodes {
     }
     ByteBuf out = Unpooled.buffer();
     Octets.of(service).writeShort(out);
-    return network.call(
-        node, Lane.DATA, Service.OPERATE, ByteBufUtil.getBytes(out.writeBytes(request)));
+    return lane.call(node, Service.OPERATE, ByteBufUtil.getBytes(out.writeBytes(request)));
   }
 
   @Override
@@ -116,15 +118,15 @@ final class Members implements Nodes {
   public List<Mirrors> mirrors() {
     List<Mirrors> all = new ArrayList<>();
     for (ShardGroup group : shards.groups()) {
-      Leadership.Powers powers = group.powers();
-      if (powers != null) {
-        List<Copy> copies = new ArrayList<>(List.of(new Copy(self, true, 0)));
-        for (Member member : topology.roster().members(ShardNames.nodes(group.name()))) {
-          if (!member.name().equals(self)) {
-            boolean online = network.reaches(member) && powers.hearsFromVoter(member.peerId());
-            copies.add(new Copy(member.name(), online, powers.lagOf(member.peerId())));
-          }
-        }
+      if (group.led != null && !group.copies.isEmpty()) {
+        List<Copy> copies =
+            group.copies.stream()
+                .map(
+                    copy ->
+                        copy.node().equals(self) || network.reaches(copy.node())
+                            ? copy
+                            : new Copy(copy.node(), false, copy.lagEntries()))
+                .toList();
         all.add(new Mirrors(group.name(), copies));
       }
     }
@@ -145,8 +147,8 @@ final class Members implements Nodes {
   }
 
   private boolean isLedElsewhere(ShardGroup group) {
-    String leader = group.leader();
-    return leader != null && !leader.equals(self) && network.reaches(leader);
+    Replica.Leader leader = group.replica.leader();
+    return leader != null && network.reaches(leader.node());
   }
 
   /** The lease notices peers that are silent, and the count notices dead ones at once. */
@@ -185,7 +187,7 @@ final class Members implements Nodes {
   @Override
   public void setDraining(boolean wanted) {
     draining = wanted;
-    proposer.setDraining(wanted);
+    proposer.renewSoon();
     ground.onClosed().run();
   }
 }

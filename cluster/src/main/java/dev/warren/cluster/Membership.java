@@ -21,7 +21,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,39 +63,50 @@ public final class Membership {
     this.stored = stored;
   }
 
-  /** Reads and checks what is stored. What is damaged is set aside, and the node starts afresh. */
-  static Membership open(DataDirectory directory, String name) throws IOException {
+  /** If its identity or a vote is damaged, all is set aside and the node starts afresh. */
+  static Membership open(Path data, Disk disk, String name, long nowMs) throws IOException {
     Membership membership;
     try {
-      membership = read(directory);
+      membership = read(data, disk);
     } catch (DamagedJournalException damage) {
       membership = null;
-      setAside(directory, damage);
+      setAside(data, disk, damage);
     }
     if (membership == null) {
       var fresh = new Stored(name, UUID.randomUUID().toString(), null, 0, List.of(), false);
-      membership = new Membership(directory.path(), directory, fresh);
+      membership = new Membership(data, disk, fresh);
     }
     Stored was = membership.stored;
     if (was.founding != null && !was.name.equals(name)) {
       throw new IOException(
-          "%s belongs to node %s, and node.name is %s".formatted(directory.path(), was.name, name));
+          "%s belongs to node %s, and node.name is %s".formatted(data, was.name, name));
     }
-    long boot = Math.max(was.boot + 1, System.currentTimeMillis());
+    long boot = Math.max(was.boot + 1, nowMs);
     membership.save(new Stored(name, was.id, was.founding, boot, was.groups, was.alone));
     return membership;
   }
 
-  static @Nullable Membership read(DataDirectory directory) throws IOException {
-    Path root = rootOf(directory.path());
+  static @Nullable Membership read(Path data, Disk disk) throws IOException {
+    Path root = rootOf(data);
     if (!Files.exists(root)
         || (root.endsWith(FORMING) && !Snapshots.state(root.resolve(IDENTITY)).isReadable())) {
       return null;
     }
     Snapshots.verify(root.resolve(IDENTITY));
     Stored stored = RecordCodec.read(Snapshots.state(root.resolve(IDENTITY)), Stored.class);
-    Membership membership = new Membership(directory.path(), directory, stored);
-    membership.files().check(stored.groups);
+    Membership membership = new Membership(data, disk, stored);
+    Set<Path> known = new HashSet<>();
+    for (GroupFiles.Started group : stored.groups) {
+      GroupFiles files = new GroupFiles(root, group, disk);
+      // A node that has forgotten a vote could give it twice, so it must not go on as itself.
+      files.vote();
+      known.add(files.directory());
+    }
+    for (Path directory : Directories.list(GroupFiles.groupsIn(root))) {
+      if (!known.contains(directory)) {
+        Directories.deleteTree(directory);
+      }
+    }
     return membership;
   }
 
@@ -104,9 +117,9 @@ public final class Membership {
       Inspection identity = new Inspection(rootOf(data).resolve(IDENTITY));
       List<Damage> found = new ArrayList<>(identity.damage());
       if (found.isEmpty()) {
-        GroupFiles files = new GroupFiles(rootOf(data), Disk.UNWATCHED, group -> {});
+
         for (GroupFiles.Started group : RecordCodec.read(identity.state(), Stored.class).groups) {
-          found.addAll(files.inspect(group.name()));
+          found.addAll(new GroupFiles(rootOf(data), group, Disk.UNWATCHED).inspect());
         }
       }
       return found;
@@ -118,11 +131,11 @@ public final class Membership {
     return Files.exists(formed) ? formed : data.resolve(FORMING);
   }
 
-  private static void setAside(DataDirectory directory, DamagedJournalException damage)
+  private static void setAside(Path data, Disk disk, DamagedJournalException damage)
       throws IOException {
-    Path aside = directory.path().resolve(SET_ASIDE_PREFIX + Instant.now().getEpochSecond());
-    Files.move(rootOf(directory.path()), aside, StandardCopyOption.ATOMIC_MOVE);
-    directory.forceDirectory(directory.path());
+    Path aside = data.resolve(SET_ASIDE_PREFIX + Instant.now().getEpochSecond());
+    Files.move(rootOf(data), aside, StandardCopyOption.ATOMIC_MOVE);
+    disk.forceDirectory(data);
     LOG.error(
         "Found {}. This node's copy is set aside in {}, and it rejoins as a new member. Delete that directory once it has caught up",
         damage.getMessage(),
@@ -143,8 +156,23 @@ public final class Membership {
     return new Member(stored.name, stored.id, address.getHostString(), address.getPort());
   }
 
-  GroupFiles files() {
-    return new GroupFiles(data.resolve(SingleNode.CLUSTER_DIRECTORY), disk, this::add);
+  String peerId() {
+    return Member.peerId(stored.name, stored.id);
+  }
+
+  /** The files of a group, which are made if this node has not run it yet. */
+  synchronized GroupFiles filesOf(GroupFiles.Started group) throws IOException {
+    GroupFiles.Started known =
+        stored.groups.stream().filter(group::isSameGroup).findAny().orElse(null);
+    GroupFiles files = new GroupFiles(rootOf(data), known == null ? group : known, disk);
+    if (known == null) {
+      files.create();
+      amend(
+          stored.founding,
+          Stream.concat(stored.groups.stream(), Stream.of(group)).toList(),
+          stored.alone);
+    }
+    return files;
   }
 
   synchronized void join(Founding founding) throws IOException {
@@ -154,11 +182,12 @@ public final class Membership {
     disk.forceDirectory(data);
   }
 
-  private synchronized void add(GroupFiles.Started group) throws IOException {
+  synchronized void remove(GroupFiles.Started group) throws IOException {
     amend(
         stored.founding,
-        Stream.concat(stored.groups.stream(), Stream.of(group)).toList(),
+        stored.groups.stream().filter(each -> !each.isSameGroup(group)).toList(),
         stored.alone);
+    Directories.deleteTree(new GroupFiles(rootOf(data), group, disk).directory());
   }
 
   synchronized void setAlone(Founding founding, boolean alone) throws IOException {

@@ -5,7 +5,9 @@ import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.topology.TopologyGroup;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,7 +22,7 @@ final class Obstacles {
   private final Ground ground;
   private final TopologyGroup group;
   private volatile @Nullable String other;
-  private @Nullable String announced;
+  private volatile @Nullable String announced;
 
   /** Only a cluster's first topology can hold queues that are not mirrored. */
   private boolean allMirrored;
@@ -34,6 +36,10 @@ final class Obstacles {
   /** It reads the clock, so that a node which was frozen routes nothing before it knows. */
   @Nullable String current() {
     return group.leases.holdsOwn() ? other : NO_MAJORITY;
+  }
+
+  boolean isUnannounced() {
+    return !Objects.equals(current(), announced);
   }
 
   synchronized void review() {
@@ -60,12 +66,20 @@ final class Obstacles {
     return !now.outlivesRestart() || now.shards().stream().allMatch(ShardNames::isReplicated);
   }
 
-  /** Any node may hold a replica of what is published here, so its alarm counts too. */
+  /** Another node's alarm counts where a group has no majority without that node. */
   private @Nullable String alarmElsewhere() {
-    for (Member member : group.roster().members()) {
-      String alarm = group.leases.alarmOf(member.name());
-      if (alarm != null && !member.name().equals(self)) {
-        return alarm + " on node " + member.name();
+    for (GroupFiles.Started each : group.roster().groups()) {
+      List<String> nodes =
+          group.roster().members(ShardNames.nodes(each.name())).stream().map(Member::name).toList();
+      long healthy =
+          nodes.stream()
+              .filter(node -> group.leases.isLive(node) && group.leases.alarmOf(node) == null)
+              .count();
+      for (String node : nodes) {
+        String alarm = group.leases.alarmOf(node);
+        if (alarm != null && !node.equals(self) && 2 * healthy <= nodes.size()) {
+          return alarm + " on node " + node;
+        }
       }
     }
     return null;

@@ -1,6 +1,8 @@
 package dev.warren.cluster;
 
+import dev.warren.cluster.net.Loop;
 import java.io.InterruptedIOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -17,6 +19,29 @@ final class Patience {
     for (long ms = FIRST_REPORT_MS; !awaitAtMost(ms, condition); ms = REPORT_MS) {
       report.run();
     }
+  }
+
+  /** As {@link #await}, on a loop and without blocking it. */
+  static CompletableFuture<Void> when(Loop loop, BooleanSupplier condition, Runnable report) {
+    CompletableFuture<Void> met = new CompletableFuture<>();
+    loop.execute(
+        new Runnable() {
+          private long waitedMs;
+
+          @Override
+          public void run() {
+            if (condition.getAsBoolean()) {
+              met.complete(null);
+              return;
+            }
+            waitedMs += POLL_MS;
+            if (waitedMs % REPORT_MS == FIRST_REPORT_MS) {
+              report.run();
+            }
+            loop.schedule(POLL_MS, this);
+          }
+        });
+    return met;
   }
 
   static boolean awaitAtMost(long limitMs, BooleanSupplier condition)

@@ -2,6 +2,7 @@ package dev.warren.cluster;
 
 import dev.warren.broker.policy.Copies;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.topology.Roster;
@@ -13,51 +14,120 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
- * Chooses the nodes of a durable queue. They are neighbours in the order of names, so that a
- * cluster needs one group for each node and number of copies, however many queues it has.
+ * Chooses the group of a durable queue. A virtual host's queues stay together, so that a fan-out
+ * ships each body once, until their group is busy. A group's nodes are neighbours in the order of
+ * names, so that a cluster needs few groups however many queues it has.
  */
 final class Placement {
-  private final String self;
-  private final TopologyGroup topology;
-  private final Map<String, Integer> led = new HashMap<>();
+  private record Kind(String vhost, Copies copies) {}
 
-  Placement(String self, TopologyGroup topology) {
+  private final String self;
+  private final int groupsPerLeader;
+  private final TopologyGroup topology;
+  private final Map<Kind, String> preferred = new HashMap<>();
+
+  /** How many queues of each virtual host each group has. */
+  private Map<String, Map<String, Integer>> queues = new TreeMap<>();
+
+  Placement(String self, int groupsPerLeader, TopologyGroup topology) {
     this.self = self;
+    this.groupsPerLeader = groupsPerLeader;
     this.topology = topology;
   }
 
-  /** The shard for a new queue: led by the node that leads fewest, and here if that is a tie. */
-  synchronized String next(Copies copies) {
+  synchronized String next(String vhost, Copies copies) {
     Roster roster = topology.roster();
+    Kind kind = new Kind(vhost, copies);
+    String shard =
+        Stream.concat(
+                Stream.ofNullable(preferred.get(kind)),
+                queues.keySet().stream()
+                    .filter(each -> queuesIn(each, vhost) > 0)
+                    .sorted(Comparator.comparing(each -> -queuesIn(each, vhost))))
+            .filter(
+                each ->
+                    fits(roster, each, copies)
+                        && canServe(each)
+                        && !isBusy(each)
+                        && !leavesOutEmptyNode(roster, each, copies))
+            .findFirst()
+            .orElseGet(() -> leastUsed(roster, copies));
+    preferred.put(kind, shard);
+    // It counts at once, or all virtual hosts of an import would go to one group.
+    queues.computeIfAbsent(shard, first -> new HashMap<>()).merge(vhost, 1, Integer::sum);
+    return shard;
+  }
+
+  /** Led from here, if that is a tie. */
+  private String leastUsed(Roster roster, Copies copies) {
     List<String> nodes = roster.staying();
-    List<String> ring =
-        IntStream.range(0, nodes.size())
-            .mapToObj(offset -> ring(roster, copies, nodes.indexOf(self) + offset))
-            .min(
-                Comparator.comparing((List<String> each) -> !canServe(each))
-                    .thenComparing(each -> led.getOrDefault(each.get(0), 0)))
-            .orElseThrow();
-    // It counts at once, or all queues of an import would go to one node.
-    led.merge(ring.get(0), 1, Integer::sum);
-    return ShardNames.replicatedOn(ring);
+    List<String> shards = new ArrayList<>();
+    for (int number = 0; number < groupsPerLeader; number++) {
+      for (int offset = 0; offset < nodes.size(); offset++) {
+        shards.add(
+            ShardNames.replicatedOn(ring(roster, copies, nodes.indexOf(self) + offset), number));
+      }
+    }
+    return shards.stream()
+        .min(
+            Comparator.comparing((String each) -> !canServe(each))
+                .thenComparing(this::isBusy)
+                .thenComparing(
+                    each -> ShardNames.nodes(each).stream().mapToInt(this::copiesOn).sum())
+                .thenComparing(each -> queues.getOrDefault(each, Map.of()).size()))
+        .orElseThrow();
   }
 
-  private boolean canServe(List<String> ring) {
-    return 2 * ring.stream().filter(topology.leases::isLive).count() > ring.size();
+  /** Whether a node outside the group has less than half as many queues as each node in it. */
+  private boolean leavesOutEmptyNode(Roster roster, String shard, Copies copies) {
+    List<String> nodes = ShardNames.nodes(shard);
+    int fewest = nodes.stream().mapToInt(this::copiesOn).min().orElseThrow();
+    return copies.nodes().isEmpty()
+        && roster.staying().stream()
+            .anyMatch(node -> !nodes.contains(node) && 2 * copiesOn(node) < fewest);
   }
 
-  /** Counts afresh how many queues prefer each node as their leader. */
-  void recount(Collection<Queue> queues) {
-    Map<String, Integer> byShard = new HashMap<>();
-    queues.forEach(queue -> byShard.merge(queue.definition().shard(), 1, Integer::sum));
-    byShard.keySet().removeIf(shard -> !ShardNames.isReplicated(shard));
+  private int queuesIn(String shard, String vhost) {
+    return queues.getOrDefault(shard, Map.of()).getOrDefault(vhost, 0);
+  }
+
+  private int copiesOn(String node) {
+    return queues.entrySet().stream()
+        .filter(group -> ShardNames.nodes(group.getKey()).contains(node))
+        .flatMap(group -> group.getValue().values().stream())
+        .reduce(0, Integer::sum);
+  }
+
+  private boolean canServe(String shard) {
+    List<String> nodes = ShardNames.nodes(shard);
+    return 2 * nodes.stream().filter(topology.leases::isLive).count() > nodes.size();
+  }
+
+  private boolean isBusy(String shard) {
+    return ShardNames.nodes(shard).stream()
+        .anyMatch(node -> topology.leases.reportOf(node).busyGroups().contains(shard));
+  }
+
+  void recount(Collection<Queue> all) {
+    Map<String, Map<String, Integer>> counted = new TreeMap<>();
+    for (Queue queue : all) {
+      QueueDefinition now = queue.definition();
+      if (ShardNames.isReplicated(now.shard())) {
+        counted
+            .computeIfAbsent(now.shard(), first -> new HashMap<>())
+            .merge(now.vhost(), 1, Integer::sum);
+      }
+    }
     synchronized (this) {
-      led.clear();
-      byShard.forEach(
-          (shard, count) -> led.merge(ShardNames.nodes(shard).get(0), count, Integer::sum));
+      queues = counted;
+      preferred
+          .keySet()
+          .removeIf(
+              kind -> counted.values().stream().noneMatch(group -> group.containsKey(kind.vhost)));
     }
   }
 
@@ -66,17 +136,29 @@ final class Placement {
     Roster roster = topology.roster();
     String shard = queue.definition().shard();
     Copies copies = queue.settings().copies();
-    List<String> staying = roster.staying();
-    List<String> present = ShardNames.isReplicated(shard) ? ShardNames.nodes(shard) : List.of();
-    List<String> kept = present.stream().filter(staying::contains).toList();
-    // A node that has left may stay in the name, if there is no other to take its place.
-    if (kept.size() == Math.min(copies.count(), staying.size())
-        && present.size() <= copies.count()
-        && kept.containsAll(named(roster, copies))) {
+    if (fits(roster, shard, copies)) {
       return shard;
     }
-    int start = kept.isEmpty() ? Long.hashCode(queue.id()) : staying.indexOf(kept.get(0));
-    return ShardNames.replicatedOn(ring(roster, copies, start));
+    List<String> kept = kept(roster, shard);
+    int start =
+        kept.isEmpty()
+            ? queue.definition().vhost().hashCode()
+            : roster.staying().indexOf(kept.get(0));
+    return ShardNames.replicatedOn(ring(roster, copies, start), 0);
+  }
+
+  /** A node that has left may stay in the name, if there is no other to take its place. */
+  private static boolean fits(Roster roster, String shard, Copies copies) {
+    List<String> kept = kept(roster, shard);
+    return kept.size() == Math.min(copies.count(), roster.staying().size())
+        && ShardNames.nodes(shard).size() <= copies.count()
+        && kept.containsAll(named(roster, copies));
+  }
+
+  private static List<String> kept(Roster roster, String shard) {
+    return ShardNames.isReplicated(shard)
+        ? ShardNames.nodes(shard).stream().filter(roster.staying()::contains).toList()
+        : List.of();
   }
 
   private static List<String> ring(Roster roster, Copies copies, int start) {

@@ -1,101 +1,129 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.port.ShardPort;
-import dev.warren.broker.shard.Replica;
-import dev.warren.broker.shard.ReplicaLog;
+import dev.warren.broker.Nodes;
+import dev.warren.broker.queue.Commands;
+import dev.warren.broker.shard.Scrubbed;
+import dev.warren.broker.shard.Shard;
+import dev.warren.broker.shard.ShardSizes;
 import dev.warren.broker.shard.Surroundings;
-import dev.warren.cluster.forward.Switchboard;
-import dev.warren.cluster.raft.Consensus;
+import dev.warren.cluster.forward.Forwarder;
+import dev.warren.cluster.raft.Copies;
 import dev.warren.cluster.raft.Group;
+import dev.warren.cluster.raft.Machine;
+import dev.warren.cluster.raft.OpenReplica;
+import dev.warren.cluster.raft.Replica;
 import dev.warren.cluster.topology.TopologyGroup;
-import io.netty.buffer.ByteBuf;
-import java.io.IOException;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
+import dev.warren.storage.Journal;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins one replica of a shard to its Raft group. */
-final class ShardGroup extends Group implements ReplicaLog {
+/** A shard as the state machine of its Raft group. */
+final class ShardGroup implements Machine {
   private static final Logger LOG = LoggerFactory.getLogger(ShardGroup.class);
 
-  /** Committed and not yet in the journal. Beyond this, Ratis waits. */
-  private static final int BACKLOG_BYTES = 32 << 20;
+  /** Bounds the harm of a wall clock that jumps while the shard sleeps. */
+  private static final long LONGEST_SLEEP_MS = 1_000;
 
+  final Group group;
   final Replica replica;
 
-  /** The way in, while this node leads. */
-  volatile @Nullable ShardPort led;
+  /** The shard, while this node leads it. */
+  volatile @Nullable Shard led;
+
+  /** As it was when this node last led. */
+  volatile List<Nodes.Copy> copies = List.of();
 
   private final TopologyGroup topology;
-  private final Switchboard switchboard;
-  private final Semaphore backlog = new Semaphore(BACKLOG_BYTES);
-  private volatile long spentTerm = -1;
+  private final Forwarder forwarder;
+  private final Surroundings node;
+  private final ShardSizes sizes;
+  private @Nullable Shard shard;
+  private volatile @Nullable Shard lastOpened;
 
   ShardGroup(
-      String name,
-      Consensus consensus,
+      Group group,
+      Copies copies,
       TopologyGroup topology,
-      Switchboard switchboard,
+      Forwarder forwarder,
       Surroundings node,
-      Consumer<Throwable> onFailure)
-      throws IOException {
-    super(name, consensus);
+      ShardSizes sizes,
+      Consumer<Throwable> onFailure) {
+    this.group = group;
     this.topology = topology;
-    this.switchboard = switchboard;
-    this.replica = new Replica(name, journal(), node, this, onFailure);
+    this.forwarder = forwarder;
+    this.node = node;
+    this.sizes = sizes;
+    replica = new Replica(group, this, copies, node.counters().commits(), onFailure);
   }
 
-  CompletableFuture<Void> stop() {
-    // Ratis must not wait for room that will never come.
-    backlog.release(Integer.MAX_VALUE - BACKLOG_BYTES);
-    return replica.stop();
+  String name() {
+    return group.name();
   }
 
-  /** Whether its replica has given this term up, though Ratis may still count it as the leader. */
-  boolean hasSpent(long term) {
-    return term <= spentTerm;
-  }
-
-  @Override
-  protected void committed(long term, long index, @Nullable ByteBuf entry) {
-    int bytes = entry == null ? 0 : entry.readableBytes();
-    backlog.acquireUninterruptibly(bytes);
-    replica.committed(term, index, entry, () -> backlog.release(bytes));
+  /** Until its journal is open, it is not known to be rid of anything. */
+  Scrubbed scrubbed() {
+    Shard opened = lastOpened;
+    return opened == null ? new Scrubbed(name(), true, 0) : opened.scrubbed();
   }
 
   @Override
-  protected void elected(long term) {
-    replica.elected(term);
+  public void open(Journal journal, OpenReplica log, long index) {
+    shard = new Shard(name(), journal, log, sizes, node, replica::wake);
+    lastOpened = shard;
   }
 
   @Override
-  protected void deposed(long term) {
-    replica.deposed(term);
+  public void apply(long index, List<Commands> commands) {
+    Shard follower = Objects.requireNonNull(shard);
+    commands.forEach(each -> follower.follow(each.bytes(), each.start(), each.end(), each.base()));
+  }
+
+  /** A leader that knew fewer queues than an earlier one would delete their messages. */
+  @Override
+  public void elected(int term, long topologyIndex) {
+    Shard elected = Objects.requireNonNull(shard);
+    var neverFails =
+        topology
+            .reached(topologyIndex)
+            .thenRun(() -> group.lane().loop().execute(() -> lead(elected, term)));
+  }
+
+  private void lead(Shard elected, int term) {
+    if (elected.equals(shard)) {
+      LOG.info("Leading the queues of group {}", name());
+      // First, so that it hears of every queue that is defined from here on.
+      led = elected;
+      elected.lead(
+          node.topology().queues().stream().filter(queue -> queue.concerns(name())).toList());
+      forwarder.serve(term, elected, elected::resume);
+      replica.wake();
+    }
   }
 
   @Override
-  protected CompletableFuture<Void> replaceFiles(Callable<?> replace) {
-    return replica.replaceFiles(replace);
+  public long step() {
+    long dueMs = Objects.requireNonNull(shard).step();
+    return Math.min(LONGEST_SLEEP_MS, dueMs - node.clock().millis());
   }
 
   @Override
-  protected boolean spreadsCommitsAtOnce() {
-    return false;
+  public void close() {
+    if (led != null) {
+      LOG.info("No longer leading the queues of group {}", name());
+      led = null;
+      forwarder.withdraw();
+    }
+    Objects.requireNonNull(shard).abandon();
+    shard = null;
   }
 
   @Override
-  public void propose(long term, byte[] entry) {
-    var unused =
-        submit(entry)
-            .exceptionally(
-                failure -> {
-                  replica.deposed(term);
-                  return null;
-                });
+  public boolean runsAheadOfItsLog() {
+    return true;
   }
 
   @Override
@@ -104,23 +132,7 @@ final class ShardGroup extends Group implements ReplicaLog {
   }
 
   @Override
-  public void whenTopologyReaches(long index, Runnable task) {
-    var unused = topology.reached(index).thenRun(task);
-  }
-
-  @Override
-  public void leading(long term) {
-    LOG.info("Leading the queues of group {}", name());
-    ShardPort port = (from, requests) -> replica.send(term, from, requests);
-    led = port;
-    switchboard.open(name(), term, port, () -> replica.resume(term));
-  }
-
-  @Override
-  public void resigned(long term) {
-    LOG.info("No longer leading the queues of group {}", name());
-    spentTerm = term;
-    led = null;
-    switchboard.close(name());
+  public boolean storesMessagesIn(long sequence) {
+    return Objects.requireNonNull(shard).lastStore() >= sequence;
   }
 }

@@ -15,8 +15,6 @@ import dev.warren.broker.topology.TopologyLog;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.cluster.forward.Switchboard;
 import dev.warren.cluster.net.ShardNames;
-import dev.warren.cluster.raft.Consensus;
-import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.FieldTable;
 import dev.warren.storage.Directories;
@@ -24,36 +22,30 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** All shards as this node sees them: its own, its replicas, and the ways to the rest. */
 final class Shards implements ShardDirectory, TopologyListener {
   private final String self;
   private final Ground ground;
-  private final Consensus consensus;
-  private final TopologyGroup topology;
+  private final Replicas replicas;
   private final Switchboard switchboard;
   private final Placement placement;
-  private final Surroundings node;
+  final Surroundings node;
   private final LocalShards local;
-  private final Map<String, ShardGroup> groups = new ConcurrentHashMap<>();
 
   Shards(
       String self,
       Ground ground,
-      Consensus consensus,
+      Replicas replicas,
       TopologyGroup topology,
       TopologyLog log,
       Switchboard switchboard) {
     this.self = self;
     this.ground = ground;
-    this.consensus = consensus;
-    this.topology = topology;
+    this.replicas = replicas;
     this.switchboard = switchboard;
-    this.placement = new Placement(self, topology);
+    this.placement = new Placement(self, ground.shards(), topology);
     this.node = ground.surroundings(log, this);
     this.local =
         new LocalShards(
@@ -61,70 +53,43 @@ final class Shards implements ShardDirectory, TopologyListener {
   }
 
   private Path localDirectory() {
-    return ground.directory().path().resolve(SingleNode.SHARDS_DIRECTORY);
+    return ground.data().resolve(SingleNode.SHARDS_DIRECTORY);
   }
 
   boolean isLocal(String shard) {
     return shard.startsWith(ShardNames.localPrefix(self));
   }
 
-  /** Starts this node's own shards. They outlive a restart only while durable queues leave them. */
+  /**
+   * Starts this node's own shards, on the topology's loop. They outlive a restart only while
+   * durable queues leave them.
+   */
   void recoverLocal() throws IOException {
-    topology.whileStill(
-        () -> {
-          if (ground.topology().queues().stream()
-              .flatMap(q -> q.definition().shards().stream())
-              .noneMatch(this::isLocal)) {
-            Directories.deleteTree(localDirectory());
-          }
-          local.recover(node);
-          ground.topology().listen(this);
-          local.running().forEach(this::offerLocal);
-        });
+    if (ground.topology().queues().stream()
+        .flatMap(q -> q.definition().shards().stream())
+        .noneMatch(this::isLocal)) {
+      Directories.deleteTree(localDirectory());
+    }
+    local.recover(node);
+    ground.topology().listen(this);
+    local.running().forEach(this::offerLocal);
   }
 
   private void offerLocal(String shard) {
-    switchboard.open(shard, 0, local.port(shard), () -> {});
-  }
-
-  /** Starts those of these groups that belong on this node and are not running. */
-  synchronized void startGroups(List<GroupFiles.Started> known) throws IOException {
-    for (GroupFiles.Started each : known) {
-      String name = each.name();
-      if (isMissing(name)) {
-        ShardGroup group =
-            new ShardGroup(name, consensus, topology, switchboard, node, ground.onFailure());
-        groups.put(name, group);
-        consensus.start(group, each.founders());
-      }
-    }
-  }
-
-  boolean runsAll(List<GroupFiles.Started> known) {
-    return known.stream().noneMatch(group -> isMissing(group.name()));
-  }
-
-  private boolean isMissing(String group) {
-    return ShardNames.isReplicated(group)
-        && !groups.containsKey(group)
-        && ShardNames.nodes(group).contains(self);
+    switchboard.of(shard).serveLocal(local.port(shard));
   }
 
   Collection<ShardGroup> groups() {
-    return groups.values();
+    return replicas.groups();
   }
 
   List<ShardPort> led() {
-    return Stream.concat(
-            local.running().stream().map(local::port),
-            groups.values().stream().flatMap(group -> Stream.ofNullable(group.led)))
+    return Stream.<ShardPort>concat(local.running().stream().map(local::port), replicas.led())
         .toList();
   }
 
   List<Scrubbed> scrubbed() {
-    return Stream.concat(
-            local.scrubbed().stream(),
-            groups.values().stream().map(group -> group.replica.scrubbed()))
+    return Stream.concat(local.scrubbed().stream(), groups().stream().map(ShardGroup::scrubbed))
         .toList();
   }
 
@@ -149,7 +114,8 @@ final class Shards implements ShardDirectory, TopologyListener {
             ? FieldTable.EMPTY
             : vhost.policies().over(queue.arguments()).forQueue(queue.name(), queue.type());
     return queue.on(
-        placement.next(QueueSettings.of(queue.type(), queue.arguments(), policy).copies()));
+        placement.next(
+            queue.vhost(), QueueSettings.of(queue.type(), queue.arguments(), policy).copies()));
   }
 
   @Override
@@ -164,19 +130,15 @@ final class Shards implements ShardDirectory, TopologyListener {
 
   @Override
   public void queueMoved(Queue queue) {
-    groups.values().forEach(group -> group.replica.define(queue));
+    replicas.led().forEach(shard -> shard.define(queue));
   }
 
   @Override
   public void queueRemoved(Queue queue) {
-    groups.values().forEach(group -> group.replica.forget(queue.id()));
+    replicas.led().forEach(shard -> shard.forget(queue.id()));
   }
 
   void stopLocal() {
     local.stop();
-  }
-
-  void stopReplicas() {
-    groups.values().stream().map(ShardGroup::stop).toList().forEach(CompletableFuture::join);
   }
 }

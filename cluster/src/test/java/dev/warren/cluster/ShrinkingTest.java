@@ -98,7 +98,7 @@ class ShrinkingTest {
 
   @Test
   void aClusterShrinksToOneNodeWithAllItsMessagesAndGrowsAgain() throws Exception {
-    // Leaders take turns, so each node has one queue to itself.
+    // Empty nodes come first, so each node has one queue to itself.
     List<String> queues = List.of("1a", "1b", "1c", "3a", "3b", "3c");
     for (String queue : queues) {
       first.declare(queue, queue.startsWith("1") ? 1 : 3);
@@ -116,10 +116,10 @@ class ShrinkingTest {
       assertThat(first.drain(queue)).containsExactly("of three", "of two", "of one");
     }
 
-    // It leads fewest, so this goes to the group that its former self had alone.
+    // It has less than half as many queues as n1, so this goes to the group that its former self had alone.
     LiveNode again = startEmpty("n3").get();
     again.connect();
-    again.declare("anew", 1);
+    again.declare("more", 1); again.declare("anew", 1);
     assertThat(again.broker.topology().vhost("/").queue("anew").definition().shard())
         .isEqualTo("+n3");
     first.send("anew", "welcome");

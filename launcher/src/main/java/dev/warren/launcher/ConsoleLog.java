@@ -14,9 +14,11 @@ import java.util.logging.Logger;
 
 /** Sends the log to standard output. Public only because the JDK instantiates {@link Lasting}. */
 public final class ConsoleLog {
-  /** Libraries that log routine as news. What matters in Ratis reaches us through its callbacks. */
+  /**
+   * Libraries that log routine as news. What matters in MicroRaft reaches us through its callbacks.
+   */
   private static final Map<String, Level> TALKATIVE =
-      Map.of("org.apache.ratis", Level.OFF, "net.openhft", Level.WARNING);
+      Map.of("io.microraft", Level.SEVERE, "net.openhft", Level.WARNING);
 
   /** The JDK forgets the level of a logger that nobody holds. */
   private static final List<Logger> QUIETENED = new ArrayList<>();

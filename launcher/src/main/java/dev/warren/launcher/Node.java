@@ -1,6 +1,5 @@
 package dev.warren.launcher;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import dev.warren.broker.Backbone;
 import dev.warren.broker.Broker;
@@ -132,12 +131,7 @@ final class Node implements AutoCloseable {
     if (cluster == null) {
       return SingleNode::new;
     }
-    // Ratis keeps recent entries just long enough for them to grow old. With the usual headroom,
-    // that means a full collection every second under load.
-    HotSpotDiagnosticMXBean jvm =
-        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-    jvm.setVMOption("MaxHeapFreeRatio", "90");
-    jvm.setVMOption("MinHeapFreeRatio", "80");
+
     return ground -> Cluster.join(cluster, ground);
   }
 

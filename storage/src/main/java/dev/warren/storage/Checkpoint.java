@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,6 +30,10 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
 
   record SegmentEntry(int number, long firstSequence, int size, long liveBytes) {}
 
+  static int newStamp() {
+    return new SecureRandom().nextInt() | 1;
+  }
+
   static Path file(Path journal) {
     return journal.resolve("checkpoint");
   }
@@ -42,7 +47,10 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
   }
 
   static Checkpoint readFile(Path file) throws IOException {
-    ByteBuf in = Unpooled.wrappedBuffer(Files.readAllBytes(file));
+    return decode(Unpooled.wrappedBuffer(Files.readAllBytes(file)), file);
+  }
+
+  static Checkpoint decode(ByteBuf in, Path file) throws IOException {
     if (in.readableBytes() < PREFIX_BYTES || in.readInt() != MAGIC) {
       throw new DamagedJournalException(file, 0, "it is not a checkpoint");
     }

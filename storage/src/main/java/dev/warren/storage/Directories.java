@@ -21,6 +21,13 @@ public final class Directories {
     }
   }
 
+  /** The bytes of all files under it. */
+  public static long size(Path directory) throws IOException {
+    try (Stream<Path> entries = Files.walk(directory)) {
+      return entries.mapToLong(entry -> entry.toFile().length()).sum();
+    }
+  }
+
   public static void deleteTree(Path directory) throws IOException {
     if (Files.exists(directory)) {
       try (Stream<Path> entries = Files.walk(directory)) {

@@ -152,6 +152,6 @@ public final class Inspection {
   public Journal overlay(Path scratch, JournalOptions options) {
     // What is live is unknown, and nothing will be reclaimed.
     segments.values().forEach(segment -> segment.liveBytes = Long.MAX_VALUE / 2);
-    return new Journal(scratch, options, checkpoint, new TreeMap<>(segments), 0, false);
+    return new Journal(scratch, options, checkpoint, new TreeMap<>(segments), 0);
   }
 }

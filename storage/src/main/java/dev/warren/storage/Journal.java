@@ -29,18 +29,34 @@ public final class Journal implements Closeable {
     void replay(ByteBuf bytes, int start, int end, long base);
   }
 
-  /** Sees a record of commands, during the call only. */
-  public interface Tap {
-    void record(ByteBuf commands, long sequence, boolean continues);
+  /**
+   * Makes a journal the log of a replicated group. Each call may add {@link #MOST_BYTES} to a
+   * record.
+   */
+  public interface Trailers {
+    int MOST_BYTES = 64;
+
+    /**
+     * Ends a record of commands, which thereby becomes an {@link RecordKind#ENTRY}.
+     *
+     * @param payload the position of its first command
+     * @param bytes how many bytes of commands it has
+     * @param continues whether its group goes on in the next one
+     */
+    void endEntry(ByteBuf record, long payload, int bytes, long sequence, boolean continues);
+
+    void endMark(ByteBuf record);
+  }
+
+  /** Receives the payload of an entry, as a range of the buffer that begins at {@code base}. */
+  public interface EntryReader {
+    void entry(ByteBuf bytes, int start, int end, long base, long sequence);
   }
 
   private final Path directory;
   private final JournalOptions options;
   private final RecordFormat format;
   private final int stamp;
-
-  /** Whether a recovery reads the records after the checkpoint. */
-  private final boolean isReplayed;
 
   private final Segments segments;
   private final Syncer syncer;
@@ -50,24 +66,18 @@ public final class Journal implements Closeable {
   private long bytesAtCheckpoint;
   private volatile boolean checkpointing;
 
-  private Journal(Path directory, JournalOptions options, Recovery recovery, boolean isReplayed) {
-    this(directory, options, recovery.checkpoint, recovery.segments, recovery.sequence, isReplayed);
-  }
-
   Journal(
       Path directory,
       JournalOptions options,
       Checkpoint checkpoint,
       NavigableMap<Integer, Segment> found,
-      long sequence,
-      boolean isReplayed) {
-    this.isReplayed = isReplayed;
+      long sequence) {
     this.directory = directory;
     this.options = options;
     this.format = new RecordFormat(checkpoint.stamp());
     this.stamp = checkpoint.stamp();
     this.segments = new Segments(found, this::expose);
-    this.syncer = new Syncer(directory, options, sequence, isReplayed);
+    this.syncer = new Syncer(directory, options, sequence);
     this.writer = new RecordWriter(directory, options, format, segments, syncer);
     this.toRestore = checkpoint;
   }
@@ -82,18 +92,75 @@ public final class Journal implements Closeable {
     if (!Files.exists(Checkpoint.spareFile(directory))) {
       recovery.checkpoint.writeSpare(directory, options.disk());
     }
-    return new Journal(directory, options, recovery, true);
+    return new Journal(
+        directory, options, recovery.checkpoint, recovery.segments, recovery.sequence);
   }
 
-  /** Opens or creates a journal whose later records are kept elsewhere, and drops its own. */
-  public static Journal openAtCheckpoint(Path directory, JournalOptions options)
-      throws IOException {
-    return new Journal(directory, options, Recovery.atCheckpoint(directory, options.disk()), false);
+  public void addTrailers(Trailers trailers) {
+    writer.trailers = trailers;
   }
 
-  /** From now on, shows each record of commands to this tap as it is closed. */
-  public void tap(Tap tap) {
-    writer.tap = tap;
+  /** The state in the checkpoint that it was opened with, until that is restored. */
+  public ByteBuf checkpointedState() {
+    return Objects.requireNonNull(toRestore, "already restored").state();
+  }
+
+  /** Hands over every entry whose payload lies at this position or later, in the order written. */
+  public void readEntries(long from, EntryReader reader) {
+    long checkpointed = Objects.requireNonNull(toRestore, "already restored").sequence();
+    for (Segment segment : segments.all()) {
+      int end =
+          segment.number > Position.segment(from)
+              ? 0
+              : Math.max(0, Position.offset(from) - RecordFormat.HEADER_BYTES);
+      while (segment.number >= Position.segment(from) && end < segment.size) {
+        ByteBuf bytes = segment.bytes();
+        int start = format.find(bytes, end, segment.size);
+        if (start < 0) {
+          break;
+        }
+        end = RecordFormat.end(bytes, start);
+        long sequence = RecordFormat.sequence(bytes, start);
+        if (RecordFormat.kind(bytes, start) == RecordKind.ENTRY) {
+          reader.entry(
+              bytes,
+              start + RecordFormat.HEADER_BYTES,
+              end,
+              Position.of(segment.number, 0),
+              sequence);
+          writer.closedBytes += sequence > checkpointed ? end - start : 0;
+        }
+      }
+    }
+  }
+
+  /** Writes an entry as a record of its own, and returns the position of its payload. */
+  public long appendEntry(ByteBuf payload) {
+    endGroup();
+    ByteBuf record = append(RecordKind.ENTRY, payload.readableBytes());
+    long position = appendBase() + record.writerIndex();
+    record.writeBytes(payload, payload.readerIndex(), payload.readableBytes());
+    endGroup();
+    return position;
+  }
+
+  /** The bytes of the segment with this payload, after checking the whole of its record. */
+  public ByteBuf verifiedEntry(long payload) {
+    return segments.verified(payload - RecordFormat.HEADER_BYTES + RecordFormat.BLOCK);
+  }
+
+  /** A position from which {@link #readEntries} gives only those that are yet to be written. */
+  public long end() {
+    return segments.count() == 0 ? 0 : endOf(segments.newest().number, segments.newest().size);
+  }
+
+  static long endOf(int segment, int size) {
+    return Position.of(segment, size + RecordFormat.HEADER_BYTES);
+  }
+
+  /** What has been appended to the record that is still open. */
+  public int openBytes() {
+    return writer.openBytes();
   }
 
   /** Hands over the checkpointed state, if there is one, and then every later command. */
@@ -102,6 +169,9 @@ public final class Journal implements Closeable {
     toRestore = null;
     if (checkpoint.state().isReadable()) {
       checkpointed.accept(checkpoint.state());
+    }
+    if (writer.trailers != null) {
+      return;
     }
     int first = checkpoint.segments().stream().mapToInt(SegmentEntry::number).max().orElse(0);
     // A copy, since the replayer may append blocks.
@@ -269,15 +339,10 @@ public final class Journal implements Closeable {
   }
 
   private void finish(Reclaim reclaim) throws IOException {
-    if (!isReplayed) {
-      // What was consumed as fast as it came need never reach the disk.
-      syncer.skip(reclaim.dead);
-    }
+
     syncer.syncNow();
     reclaim.checkpoint.write(directory, options.disk());
-    if (isReplayed) {
-      reclaim.checkpoint.writeSpare(directory, options.disk());
-    }
+    reclaim.checkpoint.writeSpare(directory, options.disk());
     for (Segment segment : reclaim.dead) {
       segment.delete();
     }

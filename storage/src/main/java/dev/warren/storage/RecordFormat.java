@@ -13,7 +13,7 @@ final class RecordFormat {
   static final int HEADER_BYTES = 32;
   static final int ALIGNMENT = 4;
 
-  private static final int BLOCK = 4;
+  static final int BLOCK = 4;
   private static final int SEQUENCE = 12;
   private static final int SYNCED = 20;
   private static final int KIND = 28;

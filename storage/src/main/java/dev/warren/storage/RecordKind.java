@@ -6,6 +6,11 @@ public enum RecordKind {
   COMMANDS,
   /** Blocks that matter only to a later checkpoint, such as index pages and relocated messages. */
   BLOCKS,
-  /** Nothing but its header, which says how far the journal was synced. */
-  MARK
+  /**
+   * Its header says how far the journal was synced. In a replicated log it also names the last
+   * entry.
+   */
+  MARK,
+  /** An entry of a replicated log. Its owner replays it, once it knows that it is committed. */
+  ENTRY
 }

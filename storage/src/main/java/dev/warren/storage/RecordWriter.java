@@ -28,7 +28,7 @@ final class RecordWriter {
   private int limit;
   private int written;
 
-  Journal.@Nullable Tap tap;
+  Journal.@Nullable Trailers trailers;
   long sequence;
   long closedBytes;
   private long lastPayloadSequence;
@@ -81,6 +81,7 @@ final class RecordWriter {
     }
     open(appender, kind);
     limit = Math.min(Math.min(RECORD_BYTES, largest), segmentEnd - Position.offset(start));
+    limit -= trailers == null ? 0 : Journal.Trailers.MOST_BYTES;
   }
 
   private void open(SegmentAppender target, RecordKind kind) {
@@ -127,13 +128,24 @@ final class RecordWriter {
   }
 
   /** Closes the open record, if there is one. */
-  void end(boolean continues) {
+  void end(boolean groupGoesOn) {
     if (openKind == null) {
       return;
     }
+    int header = RecordFormat.HEADER_BYTES;
+    boolean isEntry = trailers != null && openKind == RecordKind.COMMANDS;
+    if (trailers != null && isEntry) {
+      trailers.endEntry(
+          record, start + header, record.writerIndex() - header, sequence + 1, groupGoesOn);
+    } else if (trailers != null && openKind == RecordKind.MARK && !groupGoesOn) {
+      trailers.endMark(record);
+    }
+    // An entry may be sent and counted on before its group has ended, so a recovery must keep it.
+    boolean continues = groupGoesOn && !isEntry;
     int size = record.writerIndex();
     markedSequence = syncer.synced();
-    format.seal(record, 0, openKind, ++sequence, markedSequence, continues);
+    format.seal(
+        record, 0, isEntry ? RecordKind.ENTRY : openKind, ++sequence, markedSequence, continues);
     if (written < size) {
       write(written, size);
     }
@@ -141,10 +153,7 @@ final class RecordWriter {
       writeHeader();
     }
     Objects.requireNonNull(appender).endExcerpt(Position.offset(start) + size);
-    if (tap != null && openKind == RecordKind.COMMANDS) {
-      int header = RecordFormat.HEADER_BYTES;
-      tap.record(record.slice(header, size - header), sequence, continues);
-    }
+
     closedBytes += size;
     if (openKind != RecordKind.MARK) {
       lastPayloadSequence = sequence;

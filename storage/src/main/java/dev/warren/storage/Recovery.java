@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -66,24 +65,6 @@ final class Recovery {
     return recovery;
   }
 
-  /**
-   * Takes the checkpoint alone, and deletes later segments. The checkpoint's own are not cut, since
-   * deliveries may still be reading what lies beyond it.
-   */
-  static Recovery atCheckpoint(Path directory, Disk disk) throws IOException {
-    Recovery recovery = begin(directory, disk);
-    recovery.matchSegments();
-    recovery.sequence = recovery.checkpoint.sequence();
-    disk.forceDirectory(directory);
-    for (Segment found : Segment.list(directory)) {
-      if (!recovery.segments.containsKey(found.number)) {
-        found.delete();
-      }
-    }
-    Checkpoint.upgrade(directory, disk);
-    return recovery;
-  }
-
   private static Recovery begin(Path directory, Disk disk) throws IOException {
     if (!Files.exists(Checkpoint.file(directory))) {
       create(directory, disk);
@@ -102,8 +83,8 @@ final class Recovery {
       disk.forceDirectory(parent);
       parent = parent.getParent();
     }
-    int stamp = new SecureRandom().nextInt() | 1;
-    new Checkpoint(stamp, 0, List.of(), Unpooled.EMPTY_BUFFER).write(directory, disk);
+    new Checkpoint(Checkpoint.newStamp(), 0, List.of(), Unpooled.EMPTY_BUFFER)
+        .write(directory, disk);
   }
 
   private void matchSegments() throws IOException {

@@ -20,6 +20,7 @@ public final class Segments {
 
   private final Blocks blocks = new Blocks();
   private @Nullable Segment recent;
+  private int keptFrom = Integer.MAX_VALUE;
 
   Segments(NavigableMap<Integer, Segment> byNumber, LongConsumer expose) {
     this.byNumber = byNumber;
@@ -63,6 +64,11 @@ public final class Segments {
     }
   }
 
+  /** Keeps this segment and all later ones as they are, live or not, because a log needs them. */
+  public void keepFrom(int segment) {
+    keptFrom = segment;
+  }
+
   /** Finished segments that hold a little that is live, oldest first. */
   public List<Integer> sparse() {
     return finished().stream()
@@ -101,6 +107,10 @@ public final class Segments {
     byNumber.put(segment.number, segment);
   }
 
+  Segment newest() {
+    return byNumber.lastEntry().getValue();
+  }
+
   int nextNumber() {
     return byNumber.isEmpty() ? 1 : byNumber.lastKey() + 1;
   }
@@ -110,7 +120,7 @@ public final class Segments {
   }
 
   private Collection<Segment> finished() {
-    return byNumber.headMap(nextNumber() - 1).values();
+    return byNumber.headMap(Math.min(keptFrom, nextNumber() - 1)).values();
   }
 
   private Segment at(long position) {

@@ -32,8 +32,7 @@ final class Syncer {
   private boolean failed;
   private volatile long synced;
 
-  Syncer(Path directory, JournalOptions options, long synced, boolean leavesNotes) {
-    this.notedSegment = leavesNotes ? 0 : Integer.MAX_VALUE;
+  Syncer(Path directory, JournalOptions options, long synced) {
     this.directory = directory;
     this.disk = options.disk();
     this.executor = options.syncExecutor();
@@ -54,20 +53,6 @@ final class Syncer {
   /** Lets the next sync cover the records up to this one, which ends a group. */
   synchronized void completed(long sequence) {
     complete = sequence;
-  }
-
-  /** Leaves these finished segments unsynced. */
-  void skip(List<Segment> dead) throws IOException {
-    synchronized (turn) {
-      synchronized (this) {
-        for (OpenFile file : List.copyOf(files)) {
-          if (dead.contains(file.segment)) {
-            files.remove(file);
-            file.channel.close();
-          }
-        }
-      }
-    }
   }
 
   void syncSoon() {

@@ -43,20 +43,6 @@ class FormatVersionTest {
   }
 
   @Test
-  void aReplicaIsRaisedToo() throws IOException {
-    JournalOptions options =
-        new JournalOptions(
-            Notebook.SEGMENT_BYTES,
-            new FailingDisk(),
-            Runnable::run,
-            Runnable::run,
-            () -> {},
-            failure -> {});
-    Journal.openAtCheckpoint(directory, options).close();
-    assertThat(versionOf(Checkpoint.file(directory))).isEqualTo(2);
-  }
-
-  @Test
   void aDamagedJournalKeepsItsVersion() throws IOException {
     new Segment(directory, 2).delete();
     assertThatThrownBy(() -> new Notebook(directory)).isInstanceOf(DamagedJournalException.class);

@@ -10,5 +10,7 @@ public enum Outcome {
   /** Left unacknowledged by a channel that closed or recovered. */
   ABANDONED,
   /** Given back through no fault of message or consumer. */
-  RETURNED
+  RETURNED,
+  /** Its client has connected to the shard anew, and holds it under that connection now. */
+  KEPT
 }

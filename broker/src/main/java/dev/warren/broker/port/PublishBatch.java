@@ -106,13 +106,23 @@ public final class PublishBatch {
   }
 
   /** Writes the batch for {@link #read} on another node. */
-  public void write(ByteBuf out) {
-    out.writeInt(count).writeInt(parts.stream().mapToInt(ByteBuf::writerIndex).sum());
-    parts.forEach(part -> out.writeBytes(part, 0, part.writerIndex()));
-    out.writeInt(largeBodies.size());
+  public void write(Output output) {
+    output.out().writeInt(count).writeInt(parts.stream().mapToInt(ByteBuf::writerIndex).sum());
+    parts.forEach(part -> output.append(part, 0, part.writerIndex()));
+    output.out().writeInt(largeBodies.size());
     for (ByteBuf body : largeBodies) {
-      out.writeInt(body.readableBytes()).writeBytes(body, 0, body.readableBytes());
+      output.out().writeInt(body.readableBytes());
+      output.append(body, 0, body.readableBytes());
     }
+  }
+
+  /** Takes bytes, and may refer to large runs of them instead of copying those. */
+  public interface Output {
+    /** Where to write next. It changes with each {@link #append}. */
+    ByteBuf out();
+
+    /** Keeps a hold of its own on these bytes, if it needs one. */
+    void append(ByteBuf bytes, int start, int length);
   }
 
   /** The batch keeps parts of the buffer that it was read from. */

@@ -13,6 +13,8 @@ import org.slf4j.LoggerFactory;
 
 /** Watches free disk and used memory. While either is short, publishers are blocked. */
 public final class Alarms {
+  public static final String LOW_ON_DISK = "low on disk";
+
   private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
   private static final long COLLECTION_INTERVAL_NS = TimeUnit.SECONDS.toNanos(5);
   private static final double FULLEST = 0.85;
@@ -79,8 +81,8 @@ public final class Alarms {
     lowMemory = isMemoryShort();
     String now =
         lowDisk && lowMemory
-            ? "low on disk & memory"
-            : lowDisk ? "low on disk" : lowMemory ? "low on memory" : null;
+            ? LOW_ON_DISK + " & memory"
+            : lowDisk ? LOW_ON_DISK : lowMemory ? "low on memory" : null;
     if (!Objects.equals(now, reason)) {
       reason = now;
       if (now == null) {

@@ -24,6 +24,7 @@ public final class Commands {
   private final Blocks blocks = new Blocks();
   private int start;
   private long ticket;
+  private long lastStore;
 
   public Commands(Journal journal, ShardState state) {
     this.journal = journal;
@@ -33,6 +34,11 @@ public final class Commands {
   /** The journal sequence that must be committed for every command so far to be. */
   public long ticket() {
     return ticket;
+  }
+
+  /** The journal sequence of the last record with any part of a message. */
+  public long lastStore() {
+    return lastStore;
   }
 
   /** Stores a message, which no queue holds until {@link #enqueue} follows. */
@@ -207,6 +213,9 @@ public final class Commands {
   private ByteBuf begin(byte op, int bytes) {
     ByteBuf out = journal.append(RecordKind.COMMANDS, 1 + bytes);
     start = out.writerIndex();
+    if (op == Op.MESSAGE || op == Op.CHUNK) {
+      lastStore = journal.appendSequence();
+    }
     return out.writeByte(op);
   }
 

@@ -81,7 +81,7 @@ public final class Entry {
     return (long) blockSize() + (bodySize() > Message.CHUNK_BYTES ? bodySize() : 0);
   }
 
-  long position() {
+  public long position() {
     return page.get(index, Page.POSITION);
   }
 

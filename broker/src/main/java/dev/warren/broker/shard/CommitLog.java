@@ -3,16 +3,23 @@ package dev.warren.broker.shard;
 import io.netty.buffer.ByteBuf;
 
 /** Makes a shard's commands durable. This is where a single node and a cluster differ. */
-interface CommitLog {
+public interface CommitLog {
   /**
-   * Called after each group of commands has ended in the journal.
+   * Called after each step. Ends the journal's group of commands and starts its commit, or returns
+   * false and leaves it open for later steps to add to.
    *
    * @param awaited whether someone waits for it
    */
-  void submit(boolean awaited);
+  boolean submit(boolean awaited);
 
   /** The journal sequence up to which commands can no longer be lost. */
   long committed();
+
+  /** Whether every later leader will have the message at this position of the journal. */
+  boolean survivesFailover(long position);
+
+  /** Whether it is certain that no other node has taken over. */
+  boolean holdsLease();
 
   /** Whether another node can take over, so that nobody may see what is not committed. */
   boolean isReplicated();
@@ -20,15 +27,12 @@ interface CommitLog {
   /** Whether so much awaits its commit that nothing more should be decided. */
   boolean isCongested();
 
-  /** Whether what arrives should wait for the commit under way, and then go as one group. */
-  boolean isGathering();
-
   /** Makes the journal's present state a checkpoint, once it is committed. */
   void checkpoint(ByteBuf state);
 
-  /** Returns whether it has nothing left from before this erasure, and else works towards that. */
-  boolean forgetErased(long number);
+  /** Asks the log to do without this segment and all before it, and returns whether it does. */
+  boolean release(int segment);
 
-  /** Whether only a new checkpoint lets it forget more. */
+  /** Whether it needs a checkpoint to bound its own memory. */
   boolean wantsCheckpoint();
 }

@@ -5,18 +5,18 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** Whether there is room for more messages, asking the file system once a megabyte. */
-final class DiskRoom {
+public final class DiskRoom {
   private static final long STEP_BYTES = 1 << 20;
   private static final long INDEX_PAGE_BYTES = 48 << 10;
 
   private final Disk disk;
   private long allowance;
 
-  DiskRoom(Disk disk) {
+  public DiskRoom(Disk disk) {
     this.disk = disk;
   }
 
-  boolean take(long bytes) {
+  public boolean take(long bytes) {
     if (allowance < bytes) {
       try {
         allowance = disk.hasRoomFor(bytes + STEP_BYTES) ? bytes + STEP_BYTES : 0;

@@ -168,16 +168,19 @@ final class Dispatcher {
             failures.count(),
             office.state.message(entry));
     long ticket = marks.deliver(mark, entry);
-    peer.deliver(delivery, queue.links.isEmpty() ? ticket : office.awaitCommit());
-    queue.deliveries++;
-    office.count(queue, Count.delivery(consumerId == Delivery.NO_CONSUMER, noAck), 1);
-    if (delivery.redelivered()) {
-      office.count(queue, Count.REDELIVER, 1);
-    }
+    boolean survives = office.log.survivesFailover(entry.position());
     if (noAck) {
       office.commands.remove(entry);
     } else if (!entry.isHeld()) {
       entry.hold();
+    }
+    // Without an ack, a next leader that lacked the removal would deliver it again.
+    boolean waits = !queue.links.isEmpty() || !survives || (noAck && office.log.isReplicated());
+    peer.deliver(delivery, waits ? office.awaitCommit() : ticket);
+    queue.deliveries++;
+    office.count(queue, Count.delivery(consumerId == Delivery.NO_CONSUMER, noAck), 1);
+    if (delivery.redelivered()) {
+      office.count(queue, Count.REDELIVER, 1);
     }
   }
 

@@ -199,14 +199,9 @@ final class Leader {
 
   /** Lets the world see what is committed. */
   void announce() {
-    peers.post(office.log.committed());
+    peers.post();
     outboxes.sendCommitted();
     office.passCommitted();
-  }
-
-  /** Whether messages are on their way to another shard, one batch at a time. */
-  boolean isSendingOn() {
-    return outboxes.anyBusy();
   }
 
   long nextDueMs() {

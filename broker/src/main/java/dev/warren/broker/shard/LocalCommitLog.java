@@ -6,10 +6,12 @@ import io.netty.buffer.ByteBuf;
 /** On one node, a command is committed once the journal has synced it. */
 record LocalCommitLog(Journal journal) implements CommitLog {
   @Override
-  public void submit(boolean awaited) {
+  public boolean submit(boolean awaited) {
+    journal.endGroup();
     if (awaited) {
       journal.syncSoon();
     }
+    return true;
   }
 
   @Override
@@ -28,8 +30,13 @@ record LocalCommitLog(Journal journal) implements CommitLog {
   }
 
   @Override
-  public boolean isGathering() {
-    return false;
+  public boolean survivesFailover(long position) {
+    return true;
+  }
+
+  @Override
+  public boolean holdsLease() {
+    return true;
   }
 
   @Override
@@ -38,8 +45,7 @@ record LocalCommitLog(Journal journal) implements CommitLog {
   }
 
   @Override
-  public boolean forgetErased(long number) {
-    // The journal is its own log.
+  public boolean release(int segment) {
     return true;
   }
 

@@ -31,7 +31,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   private final String prefix;
   private final int limit;
   private final Consumer<Throwable> onFailure;
-  private final Map<String, ShardThread<Shard>> running = new ConcurrentHashMap<>();
+  private final Map<String, ShardThread> running = new ConcurrentHashMap<>();
   private final Map<String, String> preferredByVhost = new ConcurrentHashMap<>();
   private final AtomicInteger nextChoice = new AtomicInteger();
   private @Nullable Surroundings node;
@@ -81,10 +81,10 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
     running.values().forEach(ShardThread::start);
   }
 
-  private ShardThread<Shard> open(String name, List<Queue> queues) throws IOException {
+  private ShardThread open(String name, List<Queue> queues) throws IOException {
     Surroundings around = Objects.requireNonNull(node);
     Path journal = directory.resolve(name.substring(prefix.length()));
-    return new ShardThread<>(
+    return new ShardThread(
         name,
         around,
         onFailure,
@@ -109,7 +109,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   }
 
   private boolean isBusy(String shard) {
-    ShardThread<Shard> thread = running.get(shard);
+    ShardThread thread = running.get(shard);
     return thread != null && thread.isBusy();
   }
 
@@ -135,7 +135,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   public void ensureRunning(String name) {
     if (!running.containsKey(name)) {
       try {
-        ShardThread<Shard> thread = open(name, List.of());
+        ShardThread thread = open(name, List.of());
         running.put(name, thread);
         thread.start();
       } catch (IOException e) {

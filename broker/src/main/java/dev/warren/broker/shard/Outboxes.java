@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.QueueType;
@@ -146,10 +147,6 @@ final class Outboxes {
   /** Whether work that can wait should add more. */
   boolean hasRoom(String shard) {
     return to(shard).bytes() < ROOMY_BYTES && to(shard).messages() < ROOMY_MESSAGES;
-  }
-
-  boolean anyBusy() {
-    return !busy.isEmpty();
   }
 
   void abandon() {

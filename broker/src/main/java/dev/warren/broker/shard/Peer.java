@@ -117,7 +117,7 @@ final class Peer {
     peers.charge(this, bytes);
     if (deliveries.size() >= POSTED_AT_ONCE && delivery.consumerId() != Delivery.NO_CONSUMER) {
       endDeliveries();
-      post(peers.committed());
+      peers.post(this);
     }
   }
 
@@ -129,7 +129,7 @@ final class Peer {
 
   void endDeliveries() {
     if (!deliveries.isEmpty()) {
-      long ticket = peers.gate(deliveryTicket);
+      long ticket = deliveryTicket;
       events.add(new Gated(takeDeliveries(), ticket));
     }
   }
@@ -150,10 +150,10 @@ final class Peer {
 
   void tell(Event event, long ticket) {
     if (event instanceof Event.Receipt) {
-      receipts.add(new Gated(event, peers.gate(ticket)));
+      receipts.add(new Gated(event, peers.receiptTicket(ticket)));
     } else {
       endDeliveries();
-      events.add(new Gated(event, peers.gate(ticket)));
+      events.add(new Gated(event, peers.answerTicket(ticket)));
     }
     peers.pending(this);
   }
@@ -164,13 +164,18 @@ final class Peer {
     events.clear();
   }
 
-  /** Posts what is committed, and returns whether anything is left. */
-  boolean post(long committed) {
+  /**
+   * Posts what is committed, and returns whether anything is left.
+   *
+   * @param leads false if another leader may have delivered or changed anything since. A receipt is
+   *     true all the same.
+   */
+  boolean post(long committed, boolean leads) {
     List<Event> ready = new ArrayList<>(2);
     while (!receipts.isEmpty() && receipts.getFirst().ticket <= committed) {
       ready.add(receipts.removeFirst().event);
     }
-    while (!events.isEmpty() && events.getFirst().ticket <= committed) {
+    while (leads && !events.isEmpty() && events.getFirst().ticket <= committed) {
       ready.add(events.removeFirst().event);
     }
     if (!ready.isEmpty()) {

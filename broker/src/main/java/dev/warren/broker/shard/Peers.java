@@ -50,13 +50,23 @@ final class Peers {
     peer.unblock(office);
   }
 
-  /** The ticket that an event must wait for, given the one that it asks for. */
-  long gate(long ticket) {
-    return office.log.isReplicated() ? office.awaitCommit() : ticket;
+  /**
+   * The ticket that an answer must wait for. Where a leader can be replaced, it covers all so far.
+   */
+  long answerTicket(long asked) {
+    return office.log.isReplicated() ? office.awaitCommit() : asked;
   }
 
-  long committed() {
-    return office.log.committed();
+  /**
+   * As for an answer. But if nobody waits for a receipt, its commands ride with the next commit.
+   */
+  long receiptTicket(long asked) {
+    return office.log.isReplicated() ? office.commands.ticket() : asked;
+  }
+
+  /** Posts what a peer may see by now, and returns whether anything is left. */
+  boolean post(Peer peer) {
+    return peer.post(office.log.committed(), office.log.holdsLease());
   }
 
   void pending(Peer peer) {
@@ -74,11 +84,15 @@ final class Peers {
     pending.forEach(Peer::abandon);
   }
 
-  void post(long committed) {
-    pending.removeIf(
-        peer -> {
-          peer.listedAsPending = peer.post(committed);
-          return !peer.listedAsPending;
-        });
+  void post() {
+    if (!pending.isEmpty()) {
+      long committed = office.log.committed();
+      boolean leads = office.log.holdsLease();
+      pending.removeIf(
+          peer -> {
+            peer.listedAsPending = peer.post(committed, leads);
+            return !peer.listedAsPending;
+          });
+    }
   }
 }

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rids one copy's files of erased records. Nothing is overwritten: a segment that has their tag is
- * emptied by compaction and deleted behind a checkpoint, and the commit log forgets its old
- * entries.
+ * emptied by compaction and deleted behind a checkpoint.
  */
 final class Scrubber {
   private final String shard;
@@ -51,7 +50,7 @@ final class Scrubber {
       search = journal.search(erasures.unscrubbedTags());
     }
     Set<Integer> found = search == null ? null : search.poll();
-    if (found != null && removeAll(found) && log.forgetErased(upTo)) {
+    if (found != null && removeAll(found)) {
       erasures.scrubbedUpTo(upTo);
       emptied.clear();
       search = null;
@@ -67,9 +66,11 @@ final class Scrubber {
     Segments segments = journal.segments();
     for (int segment : found) {
       if (segments.has(segment) && !emptied.contains(segment)) {
+        found.forEach(journal::leave);
         // A body counts once for each queue that holds it, and is copied once.
-        if (room.take(Math.min(segments.liveBytes(segment), ShardSizes.DEFAULT.segmentBytes()))) {
-          found.forEach(journal::leave);
+        if (log.release(segment)
+            && room.take(
+                Math.min(segments.liveBytes(segment), ShardSizes.DEFAULT.segmentBytes()))) {
           Compaction.empty(segment, journal, state);
           journal.endGroup();
           emptied.add(segment);

@@ -43,6 +43,9 @@ final class Settlements {
       return;
     }
     office.changed(queue);
+    if (settle.outcome() == Outcome.KEPT) {
+      return;
+    }
     if (settle.outcome() == Outcome.ACKED) {
       office.count(queue, Count.ACK, ids.length);
     } else {

@@ -8,11 +8,11 @@ import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.ShardState;
 import dev.warren.broker.topology.Queue;
 import dev.warren.storage.Journal;
-import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +21,13 @@ import org.jspecify.annotations.Nullable;
  * One journal and its queues. Any thread may hand it work; one thread does that work by calling
  * {@link #step}, which never waits, so a test can be that thread.
  */
-public final class Shard implements ShardPort, Agent {
+public final class Shard implements ShardPort {
   private static final long TICK_MS = 100;
 
   /** A step ends after this much, so that its commit can overlap with the next step. */
   private static final int TASKS_PER_STEP = 256;
 
   private static final long BYTES_PER_STEP = 256 << 10;
-  private static final long BYTES_PER_REPLICATED_STEP = 1 << 20;
 
   private final ConcurrentLinkedQueue<Consumer<Leader>> inbox = new ConcurrentLinkedQueue<>();
   private final String name;
@@ -41,12 +40,10 @@ public final class Shard implements ShardPort, Agent {
   private final Reclaimer reclaimer;
   private final Scrubber scrubber;
   private @Nullable Leader leader;
+  private @Nullable Commands commands;
   private long nextTickMs;
   private long bytesAfterLastStep;
   private boolean tidy;
-
-  /** Whether the last step left work undone, which must not wait while the log gathers. */
-  private boolean behind;
 
   /**
    * Recovers a shard that commits on this node, keeping only these queues and only what outlives a
@@ -63,12 +60,13 @@ public final class Shard implements ShardPort, Agent {
       Runnable wake) {
     this(name, journal, new LocalCommitLog(journal), sizes, node, wake);
     new Commands(journal, state).dropTransient();
-    lead(queues).resume();
+    lead(queues);
+    Objects.requireNonNull(leader).resume();
     journal.endGroup();
   }
 
   /** Recovers a shard that follows until it is told to {@link #lead}. */
-  Shard(
+  public Shard(
       String name,
       Journal journal,
       CommitLog log,
@@ -86,31 +84,38 @@ public final class Shard implements ShardPort, Agent {
     this.scrubber = new Scrubber(name, journal, log, state, room);
   }
 
-  long erasures() {
-    return state.erasures().count();
-  }
-
   /** Any thread may ask. */
-  Scrubbed scrubbed() {
+  public Scrubbed scrubbed() {
     return scrubber.report();
   }
 
   /** The new leader delivers and expires nothing until it is resumed. */
-  Leader lead(Collection<Queue> queues) {
-    Commands commands = new Commands(journal, state);
+  public void lead(Collection<Queue> queues) {
+    commands = new Commands(journal, state);
     Office office = new Office(name, node, state, commands, log, task -> ask(same -> task.run()));
     leader = new Leader(office, queues);
-    return leader;
   }
 
-  /** Takes one group of commands that another node's leader has decided. */
-  void follow(List<ByteBuf> records) {
-    for (ByteBuf commands : records) {
-      ByteBuf out = journal.append(RecordKind.COMMANDS, commands.readableBytes());
-      int start = out.writerIndex();
-      state.apply(out.writeBytes(commands), start, out.writerIndex(), journal.appendBase());
-    }
+  /** Lets the leader deliver, now that surviving consumers have said what they hold. */
+  public void resume() {
+    ask(Leader::resume);
+  }
+
+  /** The journal sequence of the last record in which this leader has stored a message. */
+  public long lastStore() {
+    return commands == null ? 0 : commands.lastStore();
+  }
+
+  /** Applies committed commands that already lie in this shard's journal. */
+  public void follow(ByteBuf bytes, int start, int end, long base) {
+    state.apply(bytes, start, end, base);
     state.spill(room::takeIndexPage);
+    tidy = false;
+  }
+
+  /** Whether it has no message, not even one on its way to another shard. */
+  public boolean isEmpty() {
+    return state.queues().stream().allMatch(queue -> queue.messages() == 0);
   }
 
   @Override
@@ -132,68 +137,66 @@ public final class Shard implements ShardPort, Agent {
     wake.run();
   }
 
-  @Override
-  public boolean hasWork() {
+  boolean hasWork() {
     return !inbox.isEmpty();
   }
 
-  /** Does what has arrived as one atomic group. */
-  @Override
+  /**
+   * Does what has arrived as one atomic group, and returns the time when it must next be called.
+   */
   public long step() {
     long nowMs = node.clock().millis();
     if (leader == null) {
       return tidyUp(nowMs);
-    } else if (log.isCongested() || (log.isGathering() && !behind)) {
+    } else if (log.isCongested()) {
+      log.submit(true);
       leader.announce();
       return Entry.NEVER;
     }
     leader.beginStep(nowMs);
-    boolean emptied = takeTasks(leader);
-    boolean awaited = leader.finishDeciding();
-    journal.endGroup();
-    log.submit(awaited);
+    takeTasks(leader);
+    boolean ended = log.submit(leader.finishDeciding());
     leader.announce();
-    long dueMs = Math.min(leader.nextDueMs(), tidyUp(nowMs));
-    behind = !emptied || dueMs <= nowMs || leader.isSendingOn();
+    // Tidying writes records of its own, which must not come between those of a group.
+    long dueMs = Math.min(leader.nextDueMs(), ended ? tidyUp(nowMs) : Entry.NEVER);
     return hasWork() ? nowMs : dueMs;
   }
 
-  /** Returns whether it took all that had arrived. */
-  private boolean takeTasks(Leader current) {
-    long limit =
-        journal.appendedBytes() + (log.isReplicated() ? BYTES_PER_REPLICATED_STEP : BYTES_PER_STEP);
+  private void takeTasks(Leader current) {
+    long limit = journal.appendedBytes() + BYTES_PER_STEP;
     for (int done = 0; done < TASKS_PER_STEP && journal.appendedBytes() < limit; done++) {
       Consumer<Leader> task = inbox.poll();
       if (task == null) {
-        return true;
+        return;
       }
       // A deadline counted from before the task was sent would come early.
       current.beginStep(node.clock().millis());
       task.accept(current);
     }
-    return false;
   }
 
   private long tidyUp(long nowMs) {
     state.spill(room::takeIndexPage);
     journal.endGroup();
     boolean scrubbing = scrubber.step();
-    tidy &= !scrubbing && journal.appendedBytes() == bytesAfterLastStep;
+    tidy =
+        tidy
+            && !scrubbing
+            && journal.appendedBytes() == bytesAfterLastStep
+            // A replicated log gives segments up when other nodes have caught up.
+            && (!log.isReplicated() || journal.segments().deadBytes() == 0);
     // The wall clock may have been set back.
     if (!tidy && (nowMs >= nextTickMs || nextTickMs > nowMs + TICK_MS)) {
       nextTickMs = nowMs + TICK_MS;
-      if (!log.isReplicated()) {
-        journal.settle();
-      }
-      tidy = !reclaimer.tick(nowMs) && !scrubbing && (log.isReplicated() || journal.isAtRest());
+      journal.settle();
+      tidy = !reclaimer.tick(nowMs) && !scrubbing && journal.isAtRest();
     }
     bytesAfterLastStep = journal.appendedBytes();
     return tidy ? Entry.NEVER : nextTickMs;
   }
 
   /** Seals the journal. No checkpoint may be under way. */
-  @Override
-  public void stop() throws IOException {
+  void stop() throws IOException {
     if (leader != null) {
       leader.retire();
     }
@@ -201,8 +204,8 @@ public final class Shard implements ShardPort, Agent {
     journal.close();
   }
 
-  /** Gives up the buffers of all that it was asked and had not answered, and closes the journal. */
-  void abandon() throws IOException {
+  /** Gives up the buffers of all that it was asked and had not answered. */
+  public void abandon() {
     if (leader != null) {
       leader.abandon();
       for (Consumer<Leader> task = inbox.poll(); task != null; task = inbox.poll()) {
@@ -211,7 +214,6 @@ public final class Shard implements ShardPort, Agent {
         }
       }
     }
-    journal.close();
   }
 
   private record Envelope(Mailbox from, List<Request> requests) implements Consumer<Leader> {

@@ -8,4 +8,8 @@ package dev.warren.broker.shard;
  */
 public record ShardSizes(int segmentBytes, int residentEntries, long replayBytes) {
   public static final ShardSizes DEFAULT = new ShardSizes(64 << 20, 128 << 10, 256L << 20);
+
+  /** A leader that is replaced replays its journal before it follows, so that must be shorter. */
+  public static final ShardSizes REPLICATED =
+      new ShardSizes(DEFAULT.segmentBytes, DEFAULT.residentEntries, 96L << 20);
 }

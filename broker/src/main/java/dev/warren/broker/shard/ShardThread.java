@@ -10,9 +10,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Runs a shard: one thread to step it, one to sync its journal and one to write checkpoints. */
-final class ShardThread<A extends Agent> {
-  interface Opener<A> {
-    A open(JournalOptions options, Runnable wake) throws IOException;
+final class ShardThread {
+  interface Opener {
+    Shard open(JournalOptions options, Runnable wake) throws IOException;
   }
 
   /** Bounds the harm of a wall clock that jumps while the shard sleeps. */
@@ -20,7 +20,7 @@ final class ShardThread<A extends Agent> {
 
   private static final long LOAD_WINDOW_NS = TimeUnit.SECONDS.toNanos(1);
 
-  final A shard;
+  final Shard shard;
 
   private final Surroundings node;
   private final Consumer<Throwable> onFailure;
@@ -32,7 +32,7 @@ final class ShardThread<A extends Agent> {
   private volatile boolean woken;
   private volatile boolean busy;
 
-  ShardThread(String name, Surroundings node, Consumer<Throwable> onFailure, Opener<A> opener)
+  ShardThread(String name, Surroundings node, Consumer<Throwable> onFailure, Opener opener)
       throws IOException {
     this.node = node;
     this.onFailure = onFailure;

@@ -132,7 +132,7 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
     runUntilQuiet();
     running.get(shard).shard.lead(queuesOf(shard));
     restore.run();
-    running.get(shard).shard.ask(Leader::resume);
+    running.get(shard).shard.resume();
     runUntilQuiet();
   }
 

@@ -6,8 +6,10 @@ import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One client of a visiting node, as the shard's own node stands in for it. */
 final class Guest implements Mailbox {
@@ -19,17 +21,25 @@ final class Guest implements Mailbox {
   private final ShardPort shard;
   private final Executor loop;
   private final Consumer<List<Event>> reply;
-  private final Ledger ledger = new Ledger();
-  private boolean evicted;
+  private final @Nullable Ledger ledger;
+  private @Nullable CompletableFuture<Void> silenced;
 
-  Guest(ShardPort shard, Executor loop, Consumer<List<Event>> reply) {
+  /**
+   * Asks nothing yet.
+   *
+   * @param ledger null for a client of this node, which the shard cannot lose
+   */
+  Guest(ShardPort shard, Executor loop, @Nullable Ledger ledger, Consumer<List<Event>> reply) {
     this.shard = shard;
     this.loop = loop;
+    this.ledger = ledger;
     this.reply = reply;
   }
 
   void ask(List<Request> requests) {
-    requests.forEach(ledger::asked);
+    if (ledger != null) {
+      requests.forEach(ledger::asked);
+    }
     shard.send(this, requests);
   }
 
@@ -39,26 +49,40 @@ final class Guest implements Mailbox {
   }
 
   private void hear(List<Event> events) {
-    events.forEach(ledger::heard);
-    if (!evicted) {
+    if (ledger != null) {
+      events.forEach(ledger::heard);
+    }
+    if (silenced == null) {
       reply.accept(events);
       return;
     }
-    for (Event event : events) {
-      event.release();
-      if (event instanceof Event.Answer answer && answer.ticket() == ALL_HEARD) {
-        List<Request> last = new ArrayList<>(ledger.returns());
-        last.add(new Request.Detach());
-        shard.send(this, last);
-      }
+    events.forEach(Event::release);
+    if (events.stream()
+        .anyMatch(event -> event instanceof Event.Answer answer && answer.ticket() == ALL_HEARD)) {
+      silenced.complete(null);
     }
   }
 
-  /** Ends its consumers and then, when no delivery can be on its way, gives back what it held. */
-  void evict() {
-    evicted = true;
-    List<Request> requests = new ArrayList<>(ledger.unsubscribes(UNSUBSCRIBED));
+  /** Ends its consumers, and completes when no delivery can be on its way. */
+  CompletableFuture<Void> silence() {
+    silenced = new CompletableFuture<>();
+    List<Request> requests =
+        new ArrayList<>(ledger == null ? List.of() : ledger.unsubscribes(UNSUBSCRIBED));
     requests.add(new Request.Inspect(ALL_HEARD, NO_QUEUE, false));
     shard.send(this, requests);
+    return silenced;
+  }
+
+  /** Gives back what it held, except what its client has reported on coming back. */
+  void returnAllBut(List<Request> restores) {
+    if (ledger != null) {
+      shard.send(this, ledger.returnAllBut(restores));
+    }
+  }
+
+  void detach() {
+    List<Request> last = new ArrayList<>(ledger == null ? List.of() : ledger.keepAll());
+    last.add(new Request.Detach());
+    shard.send(this, last);
   }
 }

@@ -6,14 +6,13 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.Outcome;
 import dev.warren.broker.port.Reading;
 import dev.warren.broker.port.Request;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +25,6 @@ final class Ledger {
   private record Holder(long queueId, int consumerId) {}
 
   private record Subscribed(long queueId, ConsumerSpec spec, long sinceMs) {
-    Subscribed(long queueId, ConsumerSpec spec) {
-      this(queueId, spec, System.currentTimeMillis());
-    }
 
     Subscribed reading(Reading reading) {
       return new Subscribed(queueId, spec.withReading(reading), sinceMs);
@@ -44,8 +40,14 @@ final class Ledger {
   }
 
   private final Map<Integer, Subscribed> consumers = new LinkedHashMap<>();
-  private final Map<Holder, Set<Long>> held = new LinkedHashMap<>();
+  private final Map<Holder, IdSet> held = new LinkedHashMap<>();
   private final Map<Long, Request> unanswered = new LinkedHashMap<>();
+
+  private final InstantSource clock;
+
+  Ledger(InstantSource clock) {
+    this.clock = clock;
+  }
 
   boolean awaitsAnswers() {
     return !unanswered.isEmpty();
@@ -67,19 +69,17 @@ final class Ledger {
     } else if (request instanceof Request.Restore restore) {
       ConsumerSpec spec = restore.consumer();
       if (spec != null) {
-        consumers.put(spec.id(), new Subscribed(restore.queueId(), spec));
+        consumers.put(spec.id(), new Subscribed(restore.queueId(), spec, clock.millis()));
       }
-      Arrays.stream(restore.held()).forEach(heldBy(restore.queueId(), restore.consumerId())::add);
+      heldBy(restore.queueId(), restore.consumerId()).add(restore.held());
     }
   }
 
   private void letGo(Request.Settle settle) {
     Holder holder = new Holder(settle.queueId(), settle.consumerId());
-    Set<Long> ids = held.get(holder);
+    IdSet ids = held.get(holder);
     if (ids != null) {
-      for (long id : settle.messageIds()) {
-        ids.remove(id);
-      }
+      ids.remove(settle.messageIds());
       if (ids.isEmpty()) {
         held.remove(holder);
       }
@@ -100,15 +100,14 @@ final class Ledger {
       Request request = unanswered.remove(answer.ticket());
       if (request instanceof Request.Subscribe subscribe && answer instanceof Event.Status) {
         consumers.put(
-            subscribe.consumer().id(), new Subscribed(subscribe.queueId(), subscribe.consumer()));
+            subscribe.consumer().id(),
+            new Subscribed(subscribe.queueId(), subscribe.consumer(), clock.millis()));
       } else if (request instanceof Request.Unsubscribe unsubscribe) {
         consumers.remove(unsubscribe.consumerId());
       } else if (request instanceof Request.Get get
           && !get.noAck()
           && answer instanceof Event.Got got) {
-        got.deliveries()
-            .list()
-            .forEach(d -> heldBy(get.queueId(), Delivery.NO_CONSUMER).add(d.messageId()));
+        heldBy(get.queueId(), Delivery.NO_CONSUMER).add(idsOf(got.deliveries().list()));
       }
       return request;
     }
@@ -119,25 +118,30 @@ final class Ledger {
     for (int first = 0, end; first < deliveries.size(); first = end) {
       int consumerId = deliveries.get(first).consumerId();
       Subscribed consumer = consumers.get(consumerId);
-      Set<Long> ids =
-          consumer == null || consumer.spec.noAck() ? null : heldBy(consumer.queueId, consumerId);
-      long highest = 0;
-      for (end = first;
-          end < deliveries.size() && deliveries.get(end).consumerId() == consumerId;
-          end++) {
-        highest = Math.max(highest, deliveries.get(end).messageId());
-        if (ids != null) {
-          ids.add(deliveries.get(end).messageId());
-        }
+      end = first + 1;
+      while (end < deliveries.size() && deliveries.get(end).consumerId() == consumerId) {
+        end++;
       }
-      if (consumer != null && consumer.spec.reading() != null) {
-        consumers.put(consumerId, consumer.past(highest));
+      if (consumer != null) {
+        long[] ids = idsOf(deliveries.subList(first, end));
+        if (!consumer.spec.noAck()) {
+          heldBy(consumer.queueId, consumerId).add(ids);
+        }
+        if (consumer.spec.reading() != null) {
+          consumers.put(consumerId, consumer.past(Arrays.stream(ids).max().orElseThrow()));
+        }
       }
     }
   }
 
-  private Set<Long> heldBy(long queueId, int consumerId) {
-    return held.computeIfAbsent(new Holder(queueId, consumerId), holder -> new LinkedHashSet<>());
+  private static long[] idsOf(List<Delivery> deliveries) {
+    long[] ids = new long[deliveries.size()];
+    Arrays.setAll(ids, i -> deliveries.get(i).messageId());
+    return ids;
+  }
+
+  private IdSet heldBy(long queueId, int consumerId) {
+    return held.computeIfAbsent(new Holder(queueId, consumerId), holder -> new IdSet());
   }
 
   /** What a new leader must know. A delivery whose settlement will be sent again is still held. */
@@ -145,7 +149,10 @@ final class Ledger {
     Map<Holder, List<Long>> all = new LinkedHashMap<>();
     consumers.forEach(
         (id, consumer) -> all.put(new Holder(consumer.queueId, id), new ArrayList<>()));
-    held.forEach((holder, ids) -> all.computeIfAbsent(holder, h -> new ArrayList<>()).addAll(ids));
+    held.forEach(
+        (holder, ids) ->
+            Arrays.stream(ids.toArray())
+                .forEach(all.computeIfAbsent(holder, h -> new ArrayList<>())::add));
     for (Request request : unanswered.values()) {
       if (request instanceof Request.Publish publish) {
         for (Request.Settle settle : publish.settles()) {
@@ -176,7 +183,7 @@ final class Ledger {
         unanswered.values().stream()
             .filter(Request.Subscribe.class::isInstance)
             .map(Request.Subscribe.class::cast)
-            .map(subscribe -> new Subscribed(subscribe.queueId(), subscribe.consumer()));
+            .map(subscribe -> new Subscribed(subscribe.queueId(), subscribe.consumer(), 0));
     return Stream.concat(consumers.values().stream(), pending)
         .<Request>map(
             each ->
@@ -185,14 +192,38 @@ final class Ledger {
         .toList();
   }
 
-  List<Request> returns() {
+  /**
+   * Gives back all that the client holds, except what it has since said that it holds elsewhere.
+   */
+  List<Request> returnAllBut(List<Request> restores) {
     List<Request> returns = new ArrayList<>();
     held.forEach(
-        (holder, ids) ->
-            returns.add(
-                new Request.Settle(
-                    holder.queueId, holder.consumerId, Outcome.RETURNED, toArray(ids))));
+        (holder, ids) -> {
+          IdSet lost = new IdSet();
+          lost.add(ids.toArray());
+          for (Request request : restores) {
+            if (request instanceof Request.Restore kept
+                && holder.equals(new Holder(kept.queueId(), kept.consumerId()))) {
+              lost.remove(kept.held());
+            }
+          }
+          returns.add(
+              new Request.Settle(
+                  holder.queueId, holder.consumerId, Outcome.RETURNED, lost.toArray()));
+          ids.remove(lost.toArray());
+        });
     return returns;
+  }
+
+  /** Lets go of all that the client holds, which stays held. */
+  List<Request> keepAll() {
+    List<Request> kept = new ArrayList<>();
+    held.forEach(
+        (holder, ids) ->
+            kept.add(
+                new Request.Settle(
+                    holder.queueId, holder.consumerId, Outcome.KEPT, ids.toArray())));
+    return kept;
   }
 
   /** What the shard would say if it knew none of the queues. */

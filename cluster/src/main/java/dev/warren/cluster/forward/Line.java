@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * One direction of a conversation with a node, which may be this one. It takes over the buffers of
- * what it is given. Only the network's thread uses it.
+ * what it is given. Only the loop of the shard's lane uses it.
  */
 interface Line {
   void signal(Signal signal);

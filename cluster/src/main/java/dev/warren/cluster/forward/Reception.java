@@ -2,115 +2,147 @@ package dev.warren.cluster.forward;
 
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
-import io.netty.util.collection.IntObjectHashMap;
-import io.netty.util.collection.IntObjectMap;
+import dev.warren.cluster.net.Loop;
+import dev.warren.cluster.net.Network;
+import java.time.InstantSource;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
-/** The shards that this node leads, and the visits that nodes pay them. */
+/** A shard for as long as this node leads it in one term, and the visits that nodes pay it. */
 final class Reception {
   /** How long deliveries wait for a node that may be gone to say what its consumers hold. */
   private static final long RESTORE_WAIT_MS = 500;
 
-  private record Hosted(
-      String shard, long term, ShardPort port, Runnable resume, Set<Line> awaited) {}
+  // How long a node whose link has broken keeps its deliveries: if its port refuses, and otherwise.
+  private static final long REFUSING_GRACE_MS = 1_000;
+  private static final long GRACE_MS = 3_000;
 
-  private record Visit(Hosted host, Map<Integer, Guest> guests) {}
+  /** Tells one break of a visit from the next. */
+  private static final class Break {
+    final Visit holder;
 
-  private final ScheduledExecutorService loop;
-  private final Map<String, Hosted> hosted = new HashMap<>();
-  private final Map<Line, IntObjectMap<Visit>> visitors = new HashMap<>();
+    Break(Visit holder) {
+      this.holder = holder;
+    }
+  }
 
-  Reception(ScheduledExecutorService loop) {
+  /** The shard, and the thread on which its events are passed on. */
+  record Served(long term, ShardPort port, Executor replies, Runnable resume) {}
+
+  private final Served served;
+  private final Loop loop;
+  private final Network network;
+  private final InstantSource clock;
+  private final Set<Line> awaited;
+  private final Map<Line, Visit> visits = new LinkedHashMap<>();
+  private final Map<String, Break> breaks = new HashMap<>();
+
+  Reception(
+      Served served, Collection<Line> lines, Loop loop, Network network, InstantSource clock) {
+    this.served = served;
     this.loop = loop;
+    this.network = network;
+    this.clock = clock;
+    awaited = new HashSet<>(lines);
+    loop.schedule(RESTORE_WAIT_MS, served.resume);
   }
 
-  void open(String shard, long term, ShardPort port, Runnable resume) {
-    if (!hosted.containsKey(shard)) {
-      hosted.put(shard, new Hosted(shard, term, port, resume, new HashSet<>(visitors.keySet())));
-      visitors.keySet().forEach(line -> line.signal(new Signal.Offer(shard, term)));
-      var unused = loop.schedule(resume, RESTORE_WAIT_MS, TimeUnit.MILLISECONDS);
+  void offer(Line line) {
+    line.signal(new Signal.Offer(served.term));
+  }
+
+  /** Takes a null node for this one. */
+  void arrive(Line line, @Nullable String node, Signal.Arrive arrive) {
+    if (arrive.term() != served.term) {
+      return;
     }
-  }
-
-  void close(String shard) {
-    if (hosted.remove(shard) != null) {
-      visitors
-          .values()
-          .forEach(visits -> visits.values().removeIf(visit -> visit.host.shard.equals(shard)));
-      visitors.keySet().forEach(line -> line.signal(new Signal.Withdraw(shard)));
+    Break broken = breaks.remove(node);
+    Visit former = broken == null ? null : broken.holder;
+    if (former != null && former.arrival.sender() != arrive.sender()) {
+      former.end();
+      former = null;
     }
-  }
-
-  void connected(Line line) {
-    visitors.put(line, new IntObjectHashMap<>());
-    hosted.values().forEach(host -> line.signal(new Signal.Offer(host.shard, host.term)));
-  }
-
-  void disconnected(Line line) {
-    IntObjectMap<Visit> visits = visitors.remove(line);
-    if (visits != null) {
-      visits.values().forEach(Reception::end);
-      hosted.values().forEach(host -> stopAwaiting(host, line));
-    }
-  }
-
-  void arrive(Line line, Signal.Arrive arrive) {
-    Hosted host = hosted.get(arrive.shard());
-    if (host != null && host.term == arrive.term()) {
-      visitsOf(line).put(arrive.visit(), new Visit(host, new HashMap<>()));
-    }
+    visits.put(
+        line,
+        new Visit(
+            arrive,
+            former,
+            client ->
+                new Guest(
+                    served.port,
+                    served.replies,
+                    node == null ? null : new Ledger(clock),
+                    events -> line.events(arrive.visit(), client, events))));
   }
 
   void restored(Line line, int number) {
-    Visit visit = visitsOf(line).get(number);
+    Visit visit = find(line, number);
     if (visit != null) {
-      stopAwaiting(visit.host, line);
+      visit.restored();
+      stopAwaiting(line);
     }
   }
 
-  private static void stopAwaiting(Hosted host, Line line) {
-    if (host.awaited.remove(line) && host.awaited.isEmpty()) {
-      host.resume.run();
+  private void stopAwaiting(Line line) {
+    if (awaited.remove(line) && awaited.isEmpty()) {
+      served.resume.run();
     }
-  }
-
-  void leave(Line line, int number) {
-    Visit visit = visitsOf(line).remove(number);
-    if (visit != null) {
-      end(visit);
-    }
-  }
-
-  private static void end(Visit visit) {
-    visit.guests.values().forEach(Guest::evict);
   }
 
   void requests(Line line, int number, int client, List<Request> requests) {
-    Visit visit = visitsOf(line).get(number);
+    Visit visit = find(line, number);
     if (visit == null) {
       // Its node is about to hear that the shard was withdrawn, and will ask the next leader.
       requests.forEach(Request::release);
-      return;
+    } else {
+      visit.ask(client, requests);
     }
-    Guest guest = visit.guests.get(client);
-    if (guest == null) {
-      guest = new Guest(visit.host.port, loop, events -> line.events(number, client, events));
-      visit.guests.put(client, guest);
-    }
-    if (requests.get(requests.size() - 1) instanceof Request.Detach) {
-      visit.guests.remove(client);
-    }
-    guest.ask(requests);
   }
 
-  private IntObjectMap<Visit> visitsOf(Line line) {
-    return Objects.requireNonNull(visitors.get(line));
+  private @Nullable Visit find(Line line, int number) {
+    Visit visit = visits.get(line);
+    return visit != null && visit.arrival.visit() == number ? visit : null;
+  }
+
+  void leave(Line line) {
+    Visit visit = visits.remove(line);
+    if (visit != null) {
+      visit.interrupt().end();
+    }
+  }
+
+  void disconnected(Line line, String node) {
+    Visit visit = visits.remove(line);
+    if (visit != null) {
+      Break broken = new Break(visit.interrupt());
+      Runnable giveUp =
+          () -> {
+            if (breaks.remove(node, broken)) {
+              broken.holder.end();
+            }
+          };
+      breaks.put(node, broken);
+      loop.schedule(GRACE_MS, giveUp);
+      loop.schedule(
+          REFUSING_GRACE_MS,
+          () -> {
+            if (network.isRefusing(node)) {
+              giveUp.run();
+            }
+          });
+    }
+    stopAwaiting(line);
+  }
+
+  void close() {
+    visits.values().forEach(Visit::abandon);
+    breaks.clear();
   }
 }

@@ -1,4 +1,5 @@
 package dev.warren.cluster.forward;
+import dev.warren.cluster.net.Frame;
 
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.RecordCodec;
@@ -22,6 +23,9 @@ final class RemoteLine implements Line {
   private static final int REQUESTS = 1;
   private static final int EVENTS = 2;
 
+  /** A larger body is sent from where it lies, so that it takes no memory twice. */
+  private static final int LONGEST_COPIED = 256 << 10;
+
   private final Link link;
   private final TopologyGroup topology;
   private final Executor loop;
@@ -44,28 +48,34 @@ final class RemoteLine implements Line {
 
   @Override
   public void requests(int visit, int client, List<Request> requests) {
-    ByteBuf out = frame(REQUESTS, requests.stream().mapToLong(Wire::sizeOf).sum());
-    out.writeInt(visit).writeInt(client);
+    Frame out = frame(REQUESTS, visit, client, requests.stream().mapToLong(Wire::sizeOf).sum());
     for (Request request : requests) {
       Wire.write(out, request);
       request.release();
     }
-    link.send(out);
+    link.send(out.finish());
   }
 
   @Override
   public void events(int visit, int client, List<Event> events) {
-    ByteBuf out = frame(EVENTS, events.stream().mapToLong(Wire::sizeOf).sum());
-    out.writeInt(visit).writeInt(client);
+    Frame out = frame(EVENTS, visit, client, events.stream().mapToLong(Wire::sizeOf).sum());
     for (Event event : events) {
       Wire.write(out, event);
       event.release();
     }
-    link.send(out);
+    link.send(out.finish());
   }
 
-  private ByteBuf frame(int kind, long expectedBytes) {
-    return link.message(expectedBytes).writeLong(topology.visibleIndex()).writeByte(kind);
+  private Frame frame(int kind, int visit, int client, long bytes) {
+    return new Frame(
+        frame(kind, (int) Math.min(bytes, LONGEST_COPIED)).writeInt(visit).writeInt(client),
+        LONGEST_COPIED);
+  }
+
+  private ByteBuf frame(int kind, int expectedBytes) {
+    return Link.message(Link.Topic.FORWARDING, expectedBytes)
+        .writeLong(topology.visibleIndex())
+        .writeByte(kind);
   }
 
   void received(ByteBuf frame) {

@@ -5,7 +5,7 @@ import dev.warren.broker.port.Mailbox;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
-import dev.warren.broker.topology.QueueDefinition;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +25,11 @@ final class ShardRoute implements ShardPort {
   private static final class Client {
     final int id;
     final Mailbox mailbox;
-    final Ledger ledger = new Ledger();
+    final Ledger ledger;
     boolean leaving;
 
-    Client(int id, Mailbox mailbox) {
+    Client(int id, Mailbox mailbox, Ledger ledger) {
+      this.ledger = ledger;
       this.id = id;
       this.mailbox = mailbox;
     }
@@ -37,30 +37,30 @@ final class ShardRoute implements ShardPort {
 
   private record Ticket(Client client, long number) {}
 
-  private final String shard;
   private final Executor loop;
-  private final IntSupplier nextVisit;
-  private final long sender = QueueDefinition.newId();
+  private final long sender;
+  private final InstantSource clock;
   private final Map<Mailbox, Client> byMailbox = new HashMap<>();
-  private final Map<Integer, Client> byId = new HashMap<>();
+  private final Map<Integer, Client> byId = new LinkedHashMap<>();
 
   /** In the order sent, over all clients, since that is the order of their numbers. */
   private final Map<Ticket, Request> unanswered = new LinkedHashMap<>();
 
   private final Set<Long> unansweredNumbers = new LinkedHashSet<>();
-  private final Map<Line, Long> offeredTerms = new HashMap<>();
+  private final Map<Line, Long> offeredTerms = new LinkedHashMap<>();
   private @Nullable Line leader;
   private int visit;
   private int lastClient;
+  private volatile boolean stranded;
   private long nextNumber;
 
   /** Settlements get receipts too, under tickets that no client uses. */
   private long lastOwnTicket;
 
-  ShardRoute(String shard, Executor loop, IntSupplier nextVisit) {
-    this.shard = shard;
+  ShardRoute(Executor loop, long sender, InstantSource clock) {
     this.loop = loop;
-    this.nextVisit = nextVisit;
+    this.sender = sender;
+    this.clock = clock;
   }
 
   @Override
@@ -71,7 +71,7 @@ final class ShardRoute implements ShardPort {
   private Client clientOf(Mailbox mailbox) {
     Client client = byMailbox.get(mailbox);
     if (client == null) {
-      client = new Client(++lastClient, mailbox);
+      client = new Client(++lastClient, mailbox, new Ledger(clock));
       byMailbox.put(mailbox, client);
       byId.put(client.id, client);
     }
@@ -152,6 +152,7 @@ final class ShardRoute implements ShardPort {
       byMailbox.remove(client.mailbox);
       byId.remove(client.id);
     }
+    noteIfStranded();
   }
 
   boolean isVisiting(int number) {
@@ -193,12 +194,18 @@ final class ShardRoute implements ShardPort {
   void offered(Line by, long term) {
     offeredTerms.put(by, term);
     follow();
+    noteIfStranded();
   }
 
   void withdrawn(Line by) {
     offeredTerms.remove(by);
     leader = by.equals(leader) ? null : leader;
     follow();
+    noteIfStranded();
+  }
+
+  private void noteIfStranded() {
+    stranded = leader == null && !byId.isEmpty();
   }
 
   /** Goes to the newest leader. An older one may not know yet that it is deposed. */
@@ -207,12 +214,12 @@ final class ShardRoute implements ShardPort {
     if (newest == null || newest.getKey().equals(leader)) {
       return;
     } else if (leader != null) {
-      leader.signal(new Signal.Leave(visit));
+      leader.signal(new Signal.Leave());
     }
     Line next = newest.getKey();
     leader = next;
-    visit = nextVisit.getAsInt();
-    next.signal(new Signal.Arrive(visit, shard, newest.getValue()));
+    visit++;
+    next.signal(new Signal.Arrive(visit, newest.getValue(), sender));
     byId.values().forEach(client -> transmit(client, client.ledger.restores()));
     next.signal(new Signal.Restored(visit));
     unanswered.forEach((ticket, request) -> transmit(ticket.client, List.of(request)));
@@ -222,8 +229,9 @@ final class ShardRoute implements ShardPort {
     return unanswered.isEmpty();
   }
 
+  /** Any thread may ask. */
   boolean isStranded() {
-    return leader == null && !byId.isEmpty();
+    return stranded;
   }
 
   /** For a shard that has gone, with all its queues. */

@@ -5,16 +5,17 @@ package dev.warren.cluster.forward;
  * one term, and is numbered by the visiting node.
  */
 public sealed interface Signal {
-  /** The sender serves this shard. */
-  record Offer(String shard, long term) implements Signal {}
+  /** The sender serves the shard. */
+  record Offer(long term) implements Signal {}
 
   /** It no longer does, and has dropped whatever it had not answered. */
-  record Withdraw(String shard) implements Signal {}
+  record Withdraw() implements Signal {}
 
-  record Arrive(int visit, String shard, long term) implements Signal {}
+  /** Begins a visit. The sender is the same until the visiting node restarts. */
+  record Arrive(int visit, long term, long sender) implements Signal {}
 
   /** The visitor has said what its consumers hold. */
   record Restored(int visit) implements Signal {}
 
-  record Leave(int visit) implements Signal {}
+  record Leave() implements Signal {}
 }

@@ -1,4 +1,5 @@
 package dev.warren.cluster.forward;
+import dev.warren.cluster.net.Frame;
 
 import dev.warren.broker.message.Message;
 import dev.warren.broker.port.Delivery;
@@ -38,7 +39,8 @@ final class Wire {
     return event instanceof Event.Deliveries deliveries ? 64 + deliveries.bytes() : 64;
   }
 
-  static void write(ByteBuf out, Request request) {
+  static void write(Frame frame, Request request) {
+    ByteBuf out = frame.out();
     if (request instanceof Request.Publish publish) {
       out.writeByte(PUBLISH).writeLong(publish.ticket()).writeBoolean(publish.confirmed());
       Request.Numbering numbering = publish.numbering();
@@ -61,7 +63,7 @@ final class Wire {
           out.writeLong(id);
         }
       }
-      publish.batch().write(out);
+      publish.batch().write(frame);
     } else if (request instanceof Request.Credit credit) {
       out.writeByte(CREDIT).writeLong(credit.bytes());
     } else {
@@ -98,33 +100,38 @@ final class Wire {
         ticket, PublishBatch.read(in), settles, confirmed, numbering, transaction);
   }
 
-  static void write(ByteBuf out, Event event) {
+  static void write(Frame frame, Event event) {
+    ByteBuf out = frame.out();
     if (event instanceof Event.Receipt receipt) {
       out.writeByte(RECEIPT).writeLong(receipt.ticket()).writeInt(receipt.refused().size());
       receipt.refused().forEach(out::writeInt);
     } else if (event instanceof Event.Deliveries deliveries) {
-      writeDeliveries(out.writeByte(DELIVERIES), deliveries);
+      out.writeByte(DELIVERIES);
+      writeDeliveries(frame, deliveries);
     } else if (event instanceof Event.Got got) {
-      writeDeliveries(out.writeByte(GOT).writeLong(got.ticket()), got.deliveries());
-      out.writeLong(got.ready());
+      out.writeByte(GOT).writeLong(got.ticket());
+      writeDeliveries(frame, got.deliveries());
+      frame.out().writeLong(got.ready());
     } else if (event instanceof Event.Seen seen) {
-      writeDeliveries(out.writeByte(SEEN), seen.deliveries());
-      RecordCodec.write(out, seen.showing(new Event.Deliveries(List.of(), List.of(), 0)));
+      out.writeByte(SEEN);
+      writeDeliveries(frame, seen.deliveries());
+      RecordCodec.write(frame.out(), seen.showing(new Event.Deliveries(List.of(), List.of(), 0)));
     } else {
       RecordCodec.write(out.writeByte(NAMED), event);
     }
   }
 
-  private static void writeDeliveries(ByteBuf out, Event.Deliveries deliveries) {
-    out.writeLong(deliveries.bytes()).writeInt(deliveries.list().size());
+  private static void writeDeliveries(Frame frame, Event.Deliveries deliveries) {
+    frame.out().writeLong(deliveries.bytes()).writeInt(deliveries.list().size());
     for (Delivery delivery : deliveries.list()) {
+      ByteBuf out = frame.out();
       out.writeInt(delivery.consumerId()).writeLong(delivery.messageId());
       out.writeBoolean(delivery.redelivered()).writeInt(delivery.failures());
       Message message = delivery.message();
       out.writeBytes(message.bytes(), message.start(), message.blockSize());
       ByteBuf largeBody = message.largeBody();
       if (largeBody != null) {
-        out.writeBytes(largeBody, 0, message.bodySize());
+        frame.append(largeBody, 0, message.bodySize());
       }
     }
   }

@@ -2,54 +2,65 @@ package dev.warren.cluster.net;
 
 import dev.warren.broker.port.RecordCodec;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufInputStream;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.stream.ChunkedStream;
-import io.netty.handler.timeout.IdleState;
-import io.netty.handler.timeout.IdleStateEvent;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One connection to another node. Any thread may send and call; all else is the network's thread.
- */
-public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
+/** One connection of a lane to another node. Only the lane's loop uses it. */
+public final class Link implements Connection.Listener {
+  /** Whom a message is for, at the other end. */
+  public enum Topic {
+    RAFT,
+    FORWARDING
+  }
+
+  /**
+   * Follows the hello of the node that dials.
+   *
+   * @param relayTo set to ask the node that answers to pass all frames on to this one
+   */
+  public record Request(String lane, @Nullable String relayTo) {}
+
   private static final int HELLO = 1;
   private static final int PING = 2;
   private static final int CALL = 3;
   private static final int REPLY = 4;
   private static final int FAILURE = 5;
   private static final int MESSAGE = 6;
+  private static final Topic[] TOPICS = Topic.values();
+  private static final long GREETING_MS = 3_000;
 
-  /** A longer frame is encrypted piece by piece, so that the thread keeps serving other links. */
-  private static final int PIECE_BYTES = 256 << 10;
+  /** The node that this one dialled; null if it was the other that did. */
+  final @Nullable String dialled;
+
+  /** The node that passes its frames on, if the two cannot reach each other. */
+  final @Nullable String relay;
 
   private final Network network;
-  private final Channel channel;
-  private final @Nullable String dialled;
-  private final Map<Long, CompletableFuture<byte[]>> calls = new ConcurrentHashMap<>();
-  private final AtomicLong lastCall = new AtomicLong();
+  private final Map<Long, CompletableFuture<byte[]>> calls = new LinkedHashMap<>();
   private Lane lane;
-  private @Nullable Hello peer;
+  private @Nullable Connection connection;
+  private Connection.@Nullable Listener relaying;
+  private volatile @Nullable Hello peer;
+  private volatile int silentChecks;
+  private boolean timedOut;
+  private boolean ended;
+  private long lastCall;
+  private long bytesAtLastCheck;
 
-  /** Whether it ended because nothing came, and not because the other side hung up. */
-  boolean timedOut;
-
-  Link(Network network, Channel channel, @Nullable String dialled, Lane lane) {
+  /** One that another node has dialled is in the control lane until that node says otherwise. */
+  Link(Network network, Lane lane, @Nullable String dialled, @Nullable String relay) {
     this.network = network;
-    this.channel = channel;
-    this.dialled = dialled;
     this.lane = lane;
+    this.dialled = dialled;
+    this.relay = relay;
   }
 
   public Member peer() {
@@ -61,151 +72,184 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
     return Objects.requireNonNull(peer).founding() != null;
   }
 
-  public Lane lane() {
-    return lane;
-  }
-
   /** Whether this node dialled it. Requests go from the node that dialled. */
   public boolean isOutbound() {
     return dialled != null;
   }
 
   /** A buffer to fill and pass to {@link #send}. */
-  public ByteBuf message(long expectedBytes) {
-    return frame(MESSAGE, expectedBytes);
+  public static ByteBuf message(Topic topic, int expectedBytes) {
+    return frame(MESSAGE + topic.ordinal(), expectedBytes);
   }
 
-  private ByteBuf frame(int kind, long expectedBytes) {
-    return channel
-        .alloc()
-        .directBuffer(Math.toIntExact(32 + expectedBytes))
-        .writeInt(0)
-        .writeByte(kind);
+  private static ByteBuf frame(int kind, int expectedBytes) {
+    return ByteBufAllocator.DEFAULT.directBuffer(16 + expectedBytes).writeByte(kind);
   }
 
   public void send(ByteBuf frame) {
-    frame.setInt(0, frame.readableBytes() - Integer.BYTES);
-    var unused =
-        channel.writeAndFlush(
-            frame.readableBytes() > 4 * PIECE_BYTES
-                ? new ChunkedStream(new ByteBufInputStream(frame, true), PIECE_BYTES)
-                : frame);
+    Objects.requireNonNull(connection).send(frame);
   }
 
-  /** Fails with an {@link IOException} if the link closes first, or the other side fails. */
-  public CompletableFuture<byte[]> call(Service service, byte[] request) {
-    return call(service, request.length, out -> out.writeBytes(request));
+  void call(Service service, byte[] request, CompletableFuture<byte[]> reply) {
+    calls.put(++lastCall, reply);
+    send(
+        frame(CALL, request.length)
+            .writeLong(lastCall)
+            .writeByte(service.ordinal())
+            .writeBytes(request));
   }
 
-  /** As {@link #call(Service, byte[])}, for a request that writes itself into the frame. */
-  public CompletableFuture<byte[]> call(Service service, int bytes, Consumer<ByteBuf> request) {
-    long id = lastCall.incrementAndGet();
-    CompletableFuture<byte[]> reply = new CompletableFuture<>();
-    calls.put(id, reply);
-    var unused = reply.whenComplete((answer, failure) -> calls.remove(id));
-    ByteBuf frame = frame(CALL, bytes).writeLong(id).writeByte(service.ordinal());
-    request.accept(frame);
-    send(frame);
-    if (!channel.isActive()) {
-      reply.completeExceptionally(closed());
+  /** Its lane hears of that before this returns. */
+  void close() {
+    if (connection != null) {
+      connection.close();
     }
-    return reply;
-  }
-
-  public void close() {
-    // Past TLS, which would wait to say goodbye to a peer that may be gone.
-    var unused = Objects.requireNonNull(channel.pipeline().firstContext()).close();
+    closed(true);
   }
 
   @Override
-  public void channelActive(ChannelHandlerContext context) {
-    byte[] hello = RecordCodec.toBytes(network.hello());
-    send(frame(HELLO, hello.length).writeByte(lane.ordinal()).writeBytes(hello));
+  public void opened(Connection opened) {
+    connection = opened;
+    if (ended) {
+      opened.close();
+      return;
+    } else if (dialled != null) {
+      send(greeting(network.hello(), new Request(lane.name, relay == null ? null : dialled)));
+    }
+    lane.loop()
+        .schedule(
+            GREETING_MS,
+            () -> {
+              if (peer == null && relaying == null) {
+                timedOut = true;
+                opened.close();
+              }
+            });
+  }
+
+  /** Every version of the protocol must be able to read the hello, to say that it cannot go on. */
+  static ByteBuf greeting(Hello hello, @Nullable Request request) {
+    ByteBuf frame = frame(HELLO, 512).writeByte(0);
+    RecordCodec.write(frame, hello);
+    if (request != null) {
+      RecordCodec.write(frame, request);
+    }
+    return frame;
   }
 
   @Override
-  protected void channelRead0(ChannelHandlerContext context, ByteBuf frame) {
+  public void received(ByteBuf frame) {
+    if (relaying != null) {
+      relaying.received(frame);
+      return;
+    }
     int kind = frame.readByte();
-    if (peer == null) {
-      meet(kind, frame);
-    } else if (kind == MESSAGE) {
-      network.received(this, frame.retain());
+    if (ended) {
+      return;
+    } else if (peer == null) {
+      meet(RecordCodec.read(frame.skipBytes(1), Hello.class), frame);
+    } else if (kind >= MESSAGE) {
+      lane.received(this, TOPICS[kind - MESSAGE], frame);
+    } else if (kind == PING) {
+      network.heard(peer().name(), frame.toString(StandardCharsets.UTF_8), lane);
     } else if (kind == CALL) {
-      answer(frame.readLong(), frame.readByte(), ByteBufUtil.getBytes(frame));
-    } else if (kind == REPLY || kind == FAILURE) {
-      CompletableFuture<byte[]> waiting = calls.get(frame.readLong());
-      if (waiting != null && kind == REPLY) {
+      answer(frame.readLong(), Service.values()[frame.readByte()], ByteBufUtil.getBytes(frame));
+    } else {
+      CompletableFuture<byte[]> waiting = Objects.requireNonNull(calls.remove(frame.readLong()));
+      if (kind == REPLY) {
         waiting.complete(ByteBufUtil.getBytes(frame));
-      } else if (waiting != null) {
+      } else {
         waiting.completeExceptionally(new IOException(frame.toString(StandardCharsets.UTF_8)));
       }
     }
   }
 
-  private void meet(int kind, ByteBuf frame) {
-    if (kind != HELLO) {
-      close();
-      return;
-    }
-    Lane asked = Lane.values()[frame.readByte()];
-    Hello other = RecordCodec.fromBytes(ByteBufUtil.getBytes(frame), Hello.class);
+  private void meet(Hello other, ByteBuf rest) {
     String name = other.member().name();
     String objection =
         dialled != null && !dialled.equals(name)
             ? "it answers at the address of " + dialled
             : network.hello().objectionTo(other);
     if (objection != null) {
-      network.warnOnce("Turned node " + name + " away: " + objection);
-      close();
-      return;
+      network.warnings.once("Turned node " + name + " away: " + objection);
+      if (dialled == null) {
+        send(greeting(network.hello(), null));
+      }
+      Objects.requireNonNull(connection).close();
+    } else if (dialled != null) {
+      peer = other;
+      lane.opened(this);
+    } else {
+      accept(other, RecordCodec.read(rest, Request.class));
     }
-    lane = dialled == null ? asked : lane;
-    peer = other;
-    network.opened(this);
   }
 
-  private void answer(long id, int service, byte[] request) {
-    var unused =
-        network
-            .serve(service, request)
-            .whenComplete(
+  private void accept(Hello other, Request request) {
+    Connection open = Objects.requireNonNull(connection);
+    if (request.relayTo != null) {
+      relaying =
+          network.relay(open, request.relayTo, greeting(other, new Request(request.lane, null)));
+      return;
+    }
+    Lane wanted = network.lane(request.lane);
+    open.moveTo(
+        wanted.loop(),
+        () -> {
+          if (!ended) {
+            lane = wanted;
+            peer = other;
+            send(greeting(network.hello(), null));
+            wanted.opened(this);
+          }
+        });
+  }
+
+  private void answer(long id, Service service, byte[] request) {
+    var answered =
+        lane.serve(service, request)
+            .whenCompleteAsync(
                 (reply, failure) -> {
                   byte[] body =
                       failure == null ? reply : failure.toString().getBytes(StandardCharsets.UTF_8);
-                  int kind = failure == null ? REPLY : FAILURE;
-                  send(frame(kind, body.length).writeLong(id).writeBytes(body));
-                });
+                  send(
+                      frame(failure == null ? REPLY : FAILURE, body.length)
+                          .writeLong(id)
+                          .writeBytes(body));
+                },
+                lane.loop());
   }
 
-  @Override
-  public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event instanceof IdleStateEvent idle && idle.state() == IdleState.READER_IDLE) {
-      timedOut = true;
+  /**
+   * Pings, and closes a link that has been silent. Checks are counted, since time passes for a
+   * frozen node too.
+   */
+  void check(String news, int mostSilentChecks) {
+    long received = Objects.requireNonNull(connection).receivedBytes();
+    silentChecks = received == bytesAtLastCheck ? Math.addExact(silentChecks, 1) : 0;
+    bytesAtLastCheck = received;
+    if (silentChecks >= mostSilentChecks) {
       close();
-    } else if (event instanceof IdleStateEvent && peer != null) {
-      send(frame(PING, 0));
+    } else {
+      send(frame(PING, news.length()).writeBytes(news.getBytes(StandardCharsets.UTF_8)));
     }
   }
 
-  @Override
-  public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-    network.failed(channel, failure);
-    close();
+  /** Any thread may ask. */
+  boolean wasHeardLately() {
+    return silentChecks < 2;
   }
 
   @Override
-  public void channelInactive(ChannelHandlerContext context) {
-    calls.values().forEach(call -> call.completeExceptionally(closed()));
-    if (peer != null) {
-      network.closed(this);
+  public void closed(boolean unanswered) {
+    if (relaying != null) {
+      relaying.closed(unanswered);
+    } else if (!ended) {
+      ended = true;
+      if (peer != null || dialled != null) {
+        lane.closed(this, peer != null, unanswered || timedOut);
+      }
+      List.copyOf(calls.values())
+          .forEach(call -> call.completeExceptionally(new IOException("the connection is closed")));
     }
-  }
-
-  boolean wasOpened() {
-    return peer != null;
-  }
-
-  private IOException closed() {
-    return new IOException("the connection to " + channel.remoteAddress() + " is closed");
   }
 }

@@ -5,7 +5,7 @@ package dev.warren.cluster.net;
  * so nothing that the old one promised is expected of it.
  */
 public record Member(String name, String id, String host, int port) {
-  /** What Ratis knows it by. */
+  /** What Raft knows it by. */
   public String peerId() {
     return peerId(name, id);
   }

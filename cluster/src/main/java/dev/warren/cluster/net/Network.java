@@ -1,329 +1,264 @@
 package dev.warren.cluster.net;
 
 import dev.warren.broker.port.RecordCodec;
-import dev.warren.broker.port.UntilStopped;
-import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.ConnectTimeoutException;
-import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.group.ChannelGroup;
-import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.stream.ChunkedWriteHandler;
-import io.netty.handler.timeout.IdleStateHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's cluster port, and a standing connection to each other node in each lane. */
-public final class Network implements AutoCloseable {
+/**
+ * This node's cluster port and its lanes. The control lane carries nothing but pings, and decides
+ * for all lanes whether a node can be reached and which way: directly, or through a third node.
+ */
+public final class Network {
   private static final Logger LOG = LoggerFactory.getLogger(Network.class);
-  private static final long PING_MS = 500;
-  private static final long SILENCE_MS = 3_000;
-  private static final long REDIAL_MS = 100;
-  private static final int MOST_WARNINGS = 1_000;
+  private static final String CONTROL = "control";
+  private static final long PING_MS = 250;
+  private static final int PINGS_OF_SILENCE = 10;
 
-  private record Endpoint(String node, Lane lane) {}
+  // Another lane's loop may be busy for seconds. This only finds a connection that has died alone.
+  private static final long LANE_PING_MS = 5_000;
+  private static final int LANE_PINGS_OF_SILENCE = 6;
 
-  private final EventLoopGroup threads =
-      new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("warren-cluster"), NioIoHandler.newFactory());
-  private final EventLoop loop = threads.next();
-  private final ChannelGroup channels = new DefaultChannelGroup(loop, true);
-  private final SharedKey key;
+  /** What this node knows of another. Only the control loop changes it. */
+  private static final class Peer {
+    volatile InetSocketAddress address;
+    volatile boolean forgotten;
+    volatile boolean refusing;
+    List<String> reaches = List.of();
+    @Nullable Link diallingDirectly;
+    @Nullable Link diallingByRelay;
+
+    Peer(InetSocketAddress address) {
+      this.address = address;
+    }
+  }
+
+  public final Lane control;
+  final Warnings warnings = new Warnings();
+  private final Platform platform;
   private final Supplier<Hello> hello;
-  private final Executor workers;
-  private final Map<Service, Function<byte[], CompletableFuture<byte[]>>> services =
-      new ConcurrentHashMap<>();
-  private final List<NetworkListener> listeners = new CopyOnWriteArrayList<>();
-  private final Map<String, InetSocketAddress> addresses = new ConcurrentHashMap<>();
-  private final Map<Endpoint, Link> outbound = new ConcurrentHashMap<>();
-  private final Map<Endpoint, Link> inbound = new ConcurrentHashMap<>();
-  private final Set<String> refusing = ConcurrentHashMap.newKeySet();
-  private final Set<String> forgotten = ConcurrentHashMap.newKeySet();
-  private final Set<String> warned = ConcurrentHashMap.newKeySet();
-  private volatile boolean closing;
-  private volatile NetworkListener.Receiver receiver = (link, message) -> message.release();
+  private final Map<String, Peer> peers = new ConcurrentSkipListMap<>();
+  private final Map<String, Lane> lanes = new ConcurrentSkipListMap<>();
+  private volatile Function<String, Lane> lanesAskedFor = name -> open(name, controlLoop());
+
+  /** Opens nothing yet. */
+  public Network(Platform platform, Supplier<Hello> hello) {
+    this.platform = platform;
+    this.hello = hello;
+    control = new Lane(CONTROL, this, platform.newLoop("cluster"));
+    control.offer(
+        Service.GREET, none -> CompletableFuture.completedFuture(RecordCodec.toBytes(hello.get())));
+    control.listen(
+        new Lane.Listener() {
+          @Override
+          public void opened(Link link) {
+            controlChanged(link, true);
+          }
+
+          @Override
+          public void closed(Link link) {
+            controlChanged(link, false);
+          }
+        });
+  }
+
+  private Loop controlLoop() {
+    return control.loop();
+  }
+
+  /** The lane of this name, which is made on this loop if it is new. */
+  public synchronized Lane open(String name, Loop loop) {
+    return lanes.computeIfAbsent(
+        name,
+        same -> {
+          Lane lane = new Lane(name, this, loop);
+          loop.repeat(LANE_PING_MS, () -> lane.check("", LANE_PINGS_OF_SILENCE));
+          return lane;
+        });
+  }
 
   /**
-   * Opens nothing yet.
-   *
-   * @param workers for what may block, such as looking up a host name
+   * Says who finds the lane that another node dials, or opens it if this one has not needed it yet.
    */
-  public Network(SharedKey key, Supplier<Hello> hello, Executor workers) {
-    this.key = key;
-    this.hello = hello;
-    this.workers = workers;
-    offer(
-        Service.GREET, none -> CompletableFuture.completedFuture(RecordCodec.toBytes(hello.get())));
+  public void findLanesWith(Function<String, Lane> opener) {
+    lanesAskedFor = opener;
   }
 
-  /** The one thread that all links and listeners run on. */
-  public EventLoop loop() {
-    return loop;
-  }
-
-  /** Answers a service's calls. The function runs on the network's thread. */
-  public void offer(Service service, Function<byte[], CompletableFuture<byte[]>> answer) {
-    services.put(service, answer);
-  }
-
-  public void addListener(NetworkListener listener) {
-    listeners.add(listener);
-  }
-
-  public void receiveWith(NetworkListener.Receiver messages) {
-    receiver = messages;
+  Lane lane(String name) {
+    return name.equals(CONTROL) ? control : lanesAskedFor.apply(name);
   }
 
   public void listen(InetSocketAddress address) throws IOException {
-    ChannelFuture bound =
-        new ServerBootstrap()
-            .group(loop)
-            .channel(NioServerSocketChannel.class)
-            .childHandler(
-                new ChannelInitializer<>() {
-                  @Override
-                  protected void initChannel(Channel channel) {
-                    prepare(channel, null, Lane.DATA);
-                  }
-                })
-            .bind(resolve(address))
-            .awaitUninterruptibly();
-    if (!bound.isSuccess()) {
-      throw new IOException(
-          "cannot listen for the cluster on %s:%d: %s"
-              .formatted(address.getHostString(), address.getPort(), bound.cause()));
-    }
-    channels.add(bound.channel());
+    platform.listen(address, control.loop(), () -> new Link(this, control, null, null));
+    control.loop().repeat(PING_MS, this::tick);
   }
 
-  private static InetSocketAddress resolve(InetSocketAddress address) {
-    return new InetSocketAddress(address.getHostString(), address.getPort());
-  }
-
-  private void prepare(Channel channel, @Nullable String dialled, Lane lane) {
-    channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-    channel
-        .config()
-        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 4096, 256 << 10));
-    channel
-        .pipeline()
-        .addLast(new IdleStateHandler(SILENCE_MS, PING_MS, 0, TimeUnit.MILLISECONDS))
-        .addLast((dialled == null ? key.server() : key.client()).newHandler(channel.alloc()))
-        .addLast(new ChunkedWriteHandler(), new FrameSplitter())
-        .addLast(new Link(this, channel, dialled, lane));
-    // Last, since this closes it if the network has closed.
-    channels.add(channel);
-  }
-
-  /** Keeps connections to this node from now on. */
+  /** Keeps in touch with this node from now on. */
   public void dial(String node, InetSocketAddress address) {
-    forgotten.remove(node);
-    if (addresses.put(node, address) == null) {
-      for (Lane lane : Lane.values()) {
-        redial(new Endpoint(node, lane), 0);
-      }
+    Peer fresh = new Peer(address);
+    Peer known = peers.putIfAbsent(node, fresh);
+    if (known == null) {
+      control.loop().execute(() -> tend(node, fresh));
+    } else {
+      known.address = address;
+      known.forgotten = false;
     }
   }
 
   /** Stops dialling a node that has left the cluster. Its present connections run out. */
   public void forget(String node) {
-    forgotten.add(node);
-  }
-
-  private void redial(Endpoint to, long delayMs) {
-    if (!closing) {
-      var unused =
-          loop.schedule(() -> workers.execute(() -> connect(to)), delayMs, TimeUnit.MILLISECONDS);
+    Peer known = peers.get(node);
+    if (known != null) {
+      known.forgotten = true;
     }
   }
 
-  private void connect(Endpoint to) {
-    if (forgotten.contains(to.node)) {
-      redial(to, 5 * REDIAL_MS);
+  private void tick() {
+    control.check(
+        peers.keySet().stream().filter(this::reachesDirectly).collect(Collectors.joining(" ")),
+        PINGS_OF_SILENCE);
+    peers.forEach(this::tend);
+  }
+
+  void heard(String node, String reaches, Lane lane) {
+    Peer peer = lane == control ? peers.get(node) : null;
+    if (peer != null) {
+      peer.reaches = List.of(reaches.split(" ", -1));
+    }
+  }
+
+  private void tend(String node, Peer peer) {
+    if (peer.forgotten || reachesDirectly(node)) {
+      return;
+    } else if (peer.diallingDirectly == null) {
+      peer.diallingDirectly = connect(control, node, null);
+    }
+    if (!reaches(node) && peer.diallingByRelay == null) {
+      List<String> relays =
+          peers.entrySet().stream()
+              .filter(
+                  other ->
+                      reachesDirectly(other.getKey()) && other.getValue().reaches.contains(node))
+              .map(Map.Entry::getKey)
+              .toList();
+      if (!relays.isEmpty()) {
+        peer.diallingByRelay =
+            connect(control, node, relays.get(platform.random().nextInt(relays.size())));
+      }
+    }
+  }
+
+  Link connect(Lane lane, String node, @Nullable String relay) {
+    Link link = new Link(this, lane, node, relay);
+    platform.connect(
+        Objects.requireNonNull(peers.get(relay == null ? node : relay)).address, lane.loop(), link);
+    return link;
+  }
+
+  /** Returns the listener for the caller's frames. */
+  Connection.Listener relay(Connection caller, String node, ByteBuf greeting) {
+    Relay relay = new Relay(caller, greeting);
+    Peer target = peers.get(node);
+    if (target == null) {
+      relay.closed(false);
+    } else {
+      platform.connect(target.address, control.loop(), relay);
+    }
+    return relay.callerSide;
+  }
+
+  private void controlChanged(Link link, boolean opened) {
+    String node = link.peer().name();
+    if (!link.isOutbound()) {
+      if (!opened) {
+        inEachLane(lane -> lane.closeFrom(node));
+      }
       return;
     }
-    InetSocketAddress address = resolve(Objects.requireNonNull(addresses.get(to.node)));
-    if (address.isUnresolved()) {
-      warnOnce("Cannot find the host " + address.getHostString() + " of node " + to.node);
-      redial(to, SILENCE_MS);
+    if (opened) {
+      Peer peer = Objects.requireNonNull(peers.get(node));
+      Link byRelay = peer.diallingByRelay;
+      peer.refusing = false;
+      peer.diallingByRelay = null;
+      if (link.relay == null) {
+        peer.diallingDirectly = null;
+        if (byRelay != null) {
+          byRelay.close();
+        }
+      }
+      LOG.info(
+          "Connected to node {}{}", node, link.relay == null ? "" : " through node " + link.relay);
+    } else if (!reaches(node)) {
+      LOG.warn("Lost the connection to node {}", node);
+    }
+    if (opened || !reaches(node)) {
+      inEachLane(lane -> lane.redial(node));
+    }
+  }
+
+  void dialEnded(Lane lane, Link link, boolean wasOpen, boolean unanswered) {
+    if (lane != control) {
       return;
     }
-    // On the loop, so that it cannot be under way while that stops.
-    new UntilStopped(loop)
-        .execute(
-            () -> {
-              if (!closing) {
-                connect(to, address);
-              }
-            });
-  }
-
-  private void connect(Endpoint to, InetSocketAddress address) {
-    new Bootstrap()
-        .group(loop)
-        .channel(NioSocketChannel.class)
-        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) SILENCE_MS / 2)
-        .handler(
-            new ChannelInitializer<>() {
-              @Override
-              protected void initChannel(Channel channel) {
-                prepare(channel, to.node, to.lane);
-              }
-            })
-        .connect(address)
-        .addListener((ChannelFuture dial) -> dialled(to, dial));
-  }
-
-  private void dialled(Endpoint to, ChannelFuture dial) {
-    Link link = dial.isSuccess() ? dial.channel().pipeline().get(Link.class) : null;
-    if (link == null) {
-      missed(to, dial.cause() instanceof ConnectTimeoutException, REDIAL_MS);
-      return;
+    String node = Objects.requireNonNull(link.dialled);
+    Peer peer = Objects.requireNonNull(peers.get(node));
+    if (wasOpen) {
+      tend(node, peer);
+    } else if (link == peer.diallingByRelay) {
+      peer.diallingByRelay = null;
+    } else if (link == peer.diallingDirectly) {
+      peer.diallingDirectly = null;
+      peer.refusing = !unanswered && !reaches(node);
+      if (peer.refusing) {
+        inEachLane(each -> each.refused(node));
+      }
     }
-    dial.channel()
-        .closeFuture()
-        .addListener(
-            closed -> {
-              if (link.wasOpened()) {
-                redial(to, 0);
-              } else {
-                // A handshake costs both sides, so one that fails is not repeated as quickly.
-                missed(to, link.timedOut, 5 * REDIAL_MS);
-              }
-            });
   }
 
-  private void missed(Endpoint to, boolean silent, long delayMs) {
-    if (silent) {
-      refusing.remove(to.node);
-    } else if (to.lane == Lane.CONSENSUS) {
-      refusing.add(to.node);
-      listeners.forEach(listener -> listener.refused(to.node));
-    }
-    redial(to, delayMs);
-  }
-
-  public @Nullable Link to(String node, Lane lane) {
-    return outbound.get(new Endpoint(node, lane));
+  private void inEachLane(Consumer<Lane> task) {
+    lanes.values().forEach(lane -> lane.loop().execute(() -> task.accept(lane)));
   }
 
   /** Whether this very member answers, and not an earlier or later one of its name. */
   public boolean reaches(Member member) {
-    Link link = to(member.name(), Lane.CONSENSUS);
+    Link link = control.to(member.name());
     return link != null && link.peer().id().equals(member.id());
   }
 
   public boolean reaches(String node) {
-    return to(node, Lane.CONSENSUS) != null;
+    return control.to(node) != null;
+  }
+
+  private boolean reachesDirectly(String node) {
+    Link link = control.to(node);
+    return link != null && link.relay == null;
+  }
+
+  /** Whether its process has shown within the last pings that it runs. */
+  public boolean hearsFrom(String node) {
+    Link link = control.to(node);
+    return link != null && link.wasHeardLately();
   }
 
   /** Whether the last try to reach this node was refused, as opposed to unanswered. */
   public boolean isRefusing(String node) {
-    return refusing.contains(node);
-  }
-
-  /** The connections that other nodes have made in this lane. */
-  public List<Link> from(Lane lane) {
-    return inbound.values().stream().filter(link -> link.lane() == lane).toList();
-  }
-
-  public CompletableFuture<byte[]> call(String node, Lane lane, Service service, byte[] request) {
-    Link link = to(node, lane);
-    return link == null
-        ? CompletableFuture.failedFuture(new IOException("node " + node + " cannot be reached"))
-        : link.call(service, request);
+    Peer peer = peers.get(node);
+    return peer != null && peer.refusing;
   }
 
   Hello hello() {
     return hello.get();
-  }
-
-  void opened(Link link) {
-    String node = link.peer().name();
-    Link replaced =
-        (link.isOutbound() ? outbound : inbound).put(new Endpoint(node, link.lane()), link);
-    if (replaced != null) {
-      // Its node has given it up. Listeners hear of that before they hear of the new one.
-      listeners.forEach(listener -> listener.closed(replaced));
-      replaced.close();
-    }
-    if (link.isOutbound() && link.lane() == Lane.CONSENSUS) {
-      refusing.remove(node);
-      LOG.info("Connected to node {}", node);
-    }
-    listeners.forEach(listener -> listener.opened(link));
-  }
-
-  void closed(Link link) {
-    String node = link.peer().name();
-    if ((link.isOutbound() ? outbound : inbound).remove(new Endpoint(node, link.lane()), link)) {
-      if (link.isOutbound() && link.lane() == Lane.CONSENSUS && !closing) {
-        LOG.warn("Lost the connection to node {}", node);
-      }
-      listeners.forEach(listener -> listener.closed(link));
-    }
-  }
-
-  void received(Link link, ByteBuf message) {
-    receiver.received(link, message);
-  }
-
-  CompletableFuture<byte[]> serve(int service, byte[] request) {
-    var answer = service < Service.values().length ? services.get(Service.values()[service]) : null;
-    return answer == null
-        ? CompletableFuture.failedFuture(new IOException("service " + service + " is not offered"))
-        : CompletableFuture.completedFuture(request).thenCompose(answer);
-  }
-
-  void failed(Channel channel, Throwable failure) {
-    if (failure.getCause() instanceof SSLException
-        && channel.remoteAddress() instanceof InetSocketAddress from) {
-      warnOnce(
-          "Turned away a connection with %s: it does not have this cluster's secret"
-              .formatted(from.getHostString()));
-    } else if (!(failure instanceof IOException)) {
-      LOG.error("Closing the connection with {}", channel.remoteAddress(), failure);
-    }
-  }
-
-  void warnOnce(String warning) {
-    if (warned.size() < MOST_WARNINGS && warned.add(warning)) {
-      LOG.warn("{}", warning);
-    }
-  }
-
-  @Override
-  public void close() {
-    closing = true;
-    // A loop that is shut down at once may leave its channels open, and the port taken.
-    channels.close().awaitUninterruptibly(SILENCE_MS);
-    threads.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 }

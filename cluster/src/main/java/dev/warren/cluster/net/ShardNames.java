@@ -3,21 +3,22 @@ package dev.warren.cluster.net;
 import java.util.List;
 
 /**
- * A shard's name says where it is. {@code +n2+n3+n1} is replicated on those nodes, and led by the
- * first if it can be. {@code n1/0} is on one node alone.
+ * A shard's name says where it is. {@code +n2+n3+n1} is replicated on those nodes, and is led by
+ * the first at the start. {@code +n2+n3+n1/1} is a second one on the same nodes. {@code n1/0} is on
+ * one node alone.
  */
 public final class ShardNames {
   private static final String REPLICA = "+";
-  private static final String LOCAL = "/";
+  private static final String NUMBER = "/";
 
   private ShardNames() {}
 
-  public static String replicatedOn(List<String> nodes) {
-    return REPLICA + String.join(REPLICA, nodes);
+  public static String replicatedOn(List<String> nodes, int number) {
+    return REPLICA + String.join(REPLICA, nodes) + (number == 0 ? "" : NUMBER + number);
   }
 
   public static String localPrefix(String node) {
-    return node + LOCAL;
+    return node + NUMBER;
   }
 
   public static boolean isReplicated(String shard) {
@@ -26,12 +27,11 @@ public final class ShardNames {
 
   /** Whether it is a name from before its node joined a cluster. */
   public static boolean isBare(String shard) {
-    return !isReplicated(shard) && !shard.contains(LOCAL);
+    return !isReplicated(shard) && !shard.contains(NUMBER);
   }
 
   public static List<String> nodes(String shard) {
-    return isReplicated(shard)
-        ? List.of(shard.substring(1).split("\\+", -1))
-        : List.of(shard.substring(0, shard.indexOf(LOCAL)));
+    String nodes = shard.contains(NUMBER) ? shard.substring(0, shard.indexOf(NUMBER)) : shard;
+    return isReplicated(shard) ? List.of(nodes.substring(1).split("\\+", -1)) : List.of(nodes);
   }
 }

@@ -1,115 +1,83 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.broker.port.RecordCodec;
-import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Member;
-import dev.warren.cluster.net.Network;
-import dev.warren.cluster.net.NetworkListener;
-import dev.warren.cluster.net.Service;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
-import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
-import org.apache.ratis.protocol.RaftPeer;
-import org.apache.ratis.protocol.RaftPeerId;
-import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.protocol.TermIndex;
-import org.apache.ratis.util.ProtoUtils;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Shortens a failover. Election timeouts are long, so that a busy node is not deposed; but when a
- * leader's port refuses connections, there is no need to wait for one. The survivors compare their
- * logs, and the one with the longest stands at once, alone, so the vote is not split.
+ * When a replica may take part in an election. It keeps the promise on which its leader's lease
+ * rests, also across a restart of the replica, unless that leader is known to have died.
  */
-public final class Elections implements NetworkListener {
-  private static final long TIMEOUT_MS = 300;
+final class Elections {
+  /**
+   * The first founder stands first, since its node asked for the group. The others wait this long.
+   */
+  private static final long FOUNDING_NS = TimeUnit.MILLISECONDS.toNanos(1_500);
 
-  public record Question(String group, String leader) {}
+  private static final long LATELY_NS = TimeUnit.SECONDS.toNanos(2);
 
-  public record Standing(String node, long term, long index, boolean reachesLeader) {}
+  private final Group group;
+  private @Nullable String leader;
+  private @Nullable String dead;
+  private long heardAtNs;
+  private long promisedUntilNs;
+  private long standsFromNs;
 
-  private static final Comparator<Standing> BETTER =
-      Comparator.comparingLong(Standing::term)
-          .thenComparingLong(Standing::index)
-          .thenComparing(Standing::node);
-
-  private final Consensus consensus;
-  private final Network network;
-
-  Elections(Consensus consensus, Network network) {
-    this.consensus = consensus;
-    this.network = network;
-    network.offer(
-        Service.STANDING,
-        in ->
-            Calls.on(
-                consensus.workers,
-                () -> RecordCodec.toBytes(standing(RecordCodec.fromBytes(in, Question.class)))));
+  /** The node's last run may have made a promise just before this one began. */
+  Elections(Group group, long startedAtNs) {
+    this.group = group;
+    heardAtNs = startedAtNs - LATELY_NS;
+    promisedUntilNs = startedAtNs + Followers.PROMISE_NS;
+    standsFromNs = startedAtNs;
   }
 
-  @Override
-  public void refused(String node) {
-    for (Group group : consensus.groups()) {
-      if (node.equals(group.leader())) {
-        var unused =
-            Calls.on(consensus.workers, () -> standIfBest(new Question(group.name(), node)));
-      }
-    }
+  /** For a replica that has never known a leader. */
+  void founding() {
+    promisedUntilNs = now();
+    standsFromNs =
+        now() + (group.files().started().founders().indexOf(group.self()) == 0 ? 0 : FOUNDING_NS);
   }
 
-  private RaftServer.Division division(Question question) throws IOException {
-    return consensus.server().getDivision(Group.idOf(question.group));
+  void heardFrom(String peer) {
+    leader = peer;
+    dead = null;
+    heardAtNs = now();
+    promisedUntilNs = heardAtNs + Followers.PROMISE_NS;
+    standsFromNs = heardAtNs;
   }
 
-  private Standing standing(Question question) throws IOException {
-    RaftServer.Division division = division(question);
-    TermIndex last = division.getRaftLog().getLastEntryTermIndex();
-    return new Standing(
-        Member.nameOf(division.getId().toString()),
-        last == null ? -1 : last.getTerm(),
-        last == null ? -1 : last.getIndex(),
-        network.reaches(question.leader));
+  boolean hasHeardLately() {
+    return now() - heardAtNs < LATELY_NS;
   }
 
-  private boolean standIfBest(Question question) throws IOException {
-    RaftServer.Division division = division(question);
-    Standing own = standing(question);
-    List<CompletableFuture<byte[]>> answers = new ArrayList<>();
-    for (RaftPeer peer : division.getRaftConf().getCurrentPeers()) {
-      String node = Member.nameOf(peer.getId().toString());
-      if (network.reaches(node)) {
-        answers.add(
-            network.call(node, Lane.CONSENSUS, Service.STANDING, RecordCodec.toBytes(question)));
-      }
+  /** Returns true, once, if this node led and there is no doubt that its process has gone. */
+  boolean leaderHasDied(String node) {
+    boolean died =
+        leader != null
+            && Member.nameOf(leader).equals(node)
+            && group.network().isRefusing(node)
+            && !group.lane().hasLinkFrom(node);
+    if (died) {
+      dead = leader;
+      leader = null;
+      promisedUntilNs = now();
     }
-    for (CompletableFuture<byte[]> answer : answers) {
-      Standing other = RecordCodec.fromBytes(Calls.await(answer, TIMEOUT_MS), Standing.class);
-      if (other.reachesLeader || BETTER.compare(other, own) > 0) {
-        return false;
-      }
-    }
-    RaftPeerId leader = division.getInfo().getLeaderId();
-    // A forced election raises the term, which would disturb the majority if this is not it.
-    boolean majority = 2 * (answers.size() + 1) > division.getRaftConf().getCurrentPeers().size();
-    if (!majority || leader == null || !Member.nameOf(leader.toString()).equals(question.leader)) {
-      return false;
-    }
-    RaftRpcRequestProto.Builder header =
-        RaftRpcRequestProto.newBuilder()
-            .setRequestorId(leader.toByteString())
-            .setReplyId(division.getId().toByteString())
-            .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(Group.idOf(question.group)));
-    return consensus
-        .server()
-        .startLeaderElection(
-            StartLeaderElectionRequestProto.newBuilder()
-                .setServerRequest(header)
-                .setLeaderLastEntry(TermIndex.valueOf(own.term, own.index).toProto())
-                .build())
-        .getServerReply()
-        .getSuccess();
+    return died;
+  }
+
+  boolean isLeaderDead(@Nullable String peer) {
+    return dead != null && dead.equals(peer);
+  }
+
+  boolean mayStand() {
+    return now() - promisedUntilNs >= 0 && now() - standsFromNs >= 0;
+  }
+
+  boolean maySupport(String candidate) {
+    return candidate.equals(leader) || now() - promisedUntilNs >= 0;
+  }
+
+  private long now() {
+    return group.platform().nanoTime();
   }
 }

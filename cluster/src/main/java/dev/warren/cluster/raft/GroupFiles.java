@@ -1,188 +1,281 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.broker.shard.LogPlace;
+import dev.warren.broker.port.RecordCodec;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.DamagedLog;
 import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Inspection;
+import dev.warren.storage.Journal;
+import dev.warren.storage.JournalOptions;
+import dev.warren.storage.PrivateFiles;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Where the groups keep their files: {@code raft/ID} is Ratis's, and {@code groups/ID} has the
- * group's journal.
+ * One group's directory. Beside its {@code journal} and {@code vote} it may have a copy that is
+ * {@code incoming}, and what was {@code damaged}. As long as it has that, the journal may lack
+ * entries that this node had acknowledged.
  */
 public final class GroupFiles {
-  /** A group that has run on this node, and its first voters. */
-  public record Started(String name, List<String> founders) {}
+  private static final Logger LOG = LoggerFactory.getLogger(GroupFiles.class);
 
-  /** Keeps the list of groups. From then on, a group's missing log is a lost one. */
-  public interface Register {
-    void add(Started group) throws IOException;
+  /**
+   * A group, and its first voters. It is stored.
+   *
+   * @param generation tells it from an earlier group of its name that was removed
+   */
+  public record Started(String name, List<String> founders, long generation) {
+    public boolean isSameGroup(Started other) {
+      return name.equals(other.name) && generation == other.generation;
+    }
   }
 
-  private static final int MOST_OPENED = 64;
+  /** It is stored. */
+  public record Vote(int term, @Nullable String candidate) {
+    /** A copied journal may be of a later term than this node has heard of. */
+    Vote atLeastIn(int least) {
+      return term >= least ? this : new Vote(least, null);
+    }
+  }
 
-  private final Path root;
+  private final Path cluster;
+  private final Path directory;
+  private final Started started;
   private final Disk disk;
-  private final Register register;
 
-  public GroupFiles(Path root, Disk disk, Register register) {
-    this.root = root;
+  /** Changes whenever a segment of some number may have become another. */
+  private volatile String lineage = UUID.randomUUID().toString();
+
+  public GroupFiles(Path cluster, Started started, Disk disk) {
+    this.cluster = cluster;
+    this.started = started;
     this.disk = disk;
-    this.register = register;
+    String id = started.name + (started.generation == 0 ? "" : "#" + started.generation);
+    directory =
+        groupsIn(cluster)
+            .resolve(UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).toString());
   }
 
-  Path raft() {
-    return root.resolve("raft");
+  public static Path groupsIn(Path cluster) {
+    return cluster.resolve("groups");
   }
 
-  Path pinned() {
-    return root.resolve("pinned");
+  public Started started() {
+    return started;
   }
 
-  Path journal(String group) {
-    return directory(group).resolve("journal");
+  public Path directory() {
+    return directory;
   }
 
-  Path incoming(String group) {
-    return directory(group).resolve("incoming");
-  }
-
-  private Path outgoing(String group) {
-    return directory(group).resolve("replaced");
-  }
-
-  private Path directory(String group) {
-    return root.resolve("groups").resolve(Group.idOf(group).getUuid().toString());
-  }
-
-  Path log(String group) {
-    return raft().resolve(Group.idOf(group).getUuid().toString()).resolve("current");
+  public Path journal() {
+    return directory.resolve("journal");
   }
 
   Disk disk() {
     return disk;
   }
 
-  boolean hasLog(String group) {
-    return Files.exists(log(group));
+  String lineage() {
+    return lineage;
   }
 
-  long firstInLog(String group) throws IOException {
-    return Directories.list(log(group)).stream()
-        .filter(LogCheck::isSegment)
-        .mapToLong(LogCheck::firstIndex)
-        .min()
-        .orElse(Long.MAX_VALUE);
+  Path incoming() {
+    return directory.resolve("incoming");
   }
 
-  /** Opens finished files of a log that end by this entry, though not any number of them. */
-  List<FileChannel> openLogUpTo(String group, long index) throws IOException {
-    List<FileChannel> opened = new ArrayList<>();
-    for (Path file : Directories.list(log(group))) {
-      if (opened.size() < MOST_OPENED && LogCheck.endsBy(file, index)) {
-        try {
-          opened.add(FileChannel.open(file));
-        } catch (IOException goneOrNoDescriptorLeft) {
-          // Holding it would only have saved time.
-        }
-      }
-    }
-    return opened;
+  Path damaged() {
+    return directory.resolve("damaged");
   }
 
-  void created(String group, List<String> founders) throws IOException {
-    forceUpToRoot(log(group));
-    forceUpToRoot(journal(group));
-    register.add(new Started(group, founders));
+  /** Says that not even the damaged files show where the log ended. */
+  private Path incomplete() {
+    return damaged().resolve("incomplete");
   }
 
-  private void forceUpToRoot(Path directory) throws IOException {
-    for (Path at = directory; at != null && at.startsWith(root); at = at.getParent()) {
-      disk.forceDirectory(at);
-    }
+  private Path rebuilt() {
+    return directory.resolve("rebuilt");
   }
 
-  /**
-   * Reads all files of these groups, and deletes those of any whose start was cut short.
-   *
-   * @throws DamagedJournalException if something that this node had acknowledged is not there
-   */
-  public void check(List<Started> groups) throws IOException {
-    Directories.deleteTree(pinned());
-    Set<Path> known = new HashSet<>();
-    for (Started group : groups) {
-      checkGroup(group.name);
-      known.add(directory(group.name).getFileName());
-    }
-    for (Path parent : List.of(raft(), root.resolve("groups"))) {
-      for (Path directory : Directories.list(parent)) {
-        if (!known.contains(directory.getFileName())) {
-          Directories.deleteTree(directory);
-        }
-      }
+  private Path replaced() {
+    return directory.resolve("replaced");
+  }
+
+  private Path voteDirectory() {
+    return directory.resolve("vote");
+  }
+
+  /** Makes the files of a group that this node has not run yet. */
+  public void create() throws IOException {
+    Directories.deleteTree(directory);
+    begin(journal());
+    saveVote(new Vote(0, null));
+    for (Path made : List.of(directory, groupsIn(cluster), cluster)) {
+      disk.forceDirectory(made);
     }
   }
 
-  private void checkGroup(String group) throws IOException {
-    if (!Files.exists(journal(group)) && Files.exists(outgoing(group))) {
-      installIncoming(group);
-    }
-    Directories.deleteTree(incoming(group));
-    Directories.deleteTree(outgoing(group));
-    Snapshots.verify(journal(group));
-    checkLog(Snapshots.state(journal(group)), LogCheck.recover(log(group), disk));
-    Snapshots.upgrade(journal(group), disk);
+  private void begin(Path journal) throws IOException {
+    Snapshots.begin(
+        journal, LogPlace.atFounding(started.founders).appendTo(Unpooled.buffer()), disk);
   }
 
-  /** As {@link #check} for one group, but changes nothing and lists what it finds. */
-  public List<Damage> inspect(String group) throws IOException {
-    boolean midInstall = !Files.exists(journal(group)) && Files.exists(outgoing(group));
-    Inspection journal = new Inspection(midInstall ? incoming(group) : journal(group));
-    List<Damage> found = new ArrayList<>(journal.damage());
+  /** Throws {@link DamagedJournalException} if it cannot be read. */
+  public Vote vote() throws IOException {
+    Snapshots.verify(voteDirectory());
+    return RecordCodec.read(Snapshots.state(voteDirectory()), Vote.class);
+  }
+
+  public void saveVote(Vote vote) throws IOException {
+    Snapshots.save(voteDirectory(), Unpooled.wrappedBuffer(RecordCodec.toBytes(vote)), disk);
+  }
+
+  /** Ends what a crash has cut short, and reads all that the checkpoint covers. */
+  void check() throws IOException {
+    if (!Files.exists(journal()) && Files.exists(replaced()) && Files.exists(incoming())) {
+      move(incoming(), journal());
+    }
+    for (Path leftover : List.of(incoming(), rebuilt(), replaced())) {
+      Directories.deleteTree(leftover);
+    }
     try {
-      List<LogCheck.Segment> log = LogCheck.read(log(group));
-      if (journal.hasCheckpoint()) {
-        checkLog(journal.state(), log);
+      if (Files.exists(journal()) || !isDamaged()) {
+        Snapshots.verify(journal());
       }
-    } catch (DamagedJournalException e) {
-      found.add(e.damage());
+    } catch (DamagedJournalException damage) {
+      setAside(damage);
+    }
+  }
+
+  /** Opens the journal or, if that is damaged, its sound part. */
+  RaftLog openLog(JournalOptions options) throws IOException {
+    if (Files.exists(journal())) {
+      try {
+        return new RaftLog(journal(), options);
+      } catch (DamagedJournalException damage) {
+        setAside(damage);
+      }
+    }
+    lineage = UUID.randomUUID().toString();
+    try (DamagedLog damaged = new DamagedLog(damaged())) {
+      if (damaged.hasSoundCheckpoint()) {
+        damaged.copySoundPart(rebuilt(), disk);
+      } else {
+        begin(rebuilt());
+      }
+    }
+    move(rebuilt(), journal());
+    return new RaftLog(journal(), options);
+  }
+
+  private void setAside(DamagedJournalException damage) throws IOException {
+    LOG.error(
+        "Found {}. Group {} is mended from the other nodes, and until then votes for none that has less than it had",
+        damage.getMessage(),
+        started.name);
+    if (isDamaged() || !Files.exists(journal())) {
+      discardJournal();
+    } else {
+      move(journal(), damaged());
+    }
+  }
+
+  /** Gives up the journal, and all knowledge of what it held. */
+  void discardJournal() throws IOException {
+    PrivateFiles.createDirectories(incomplete());
+    disk.forceDirectory(damaged());
+    disk.forceDirectory(directory);
+    Directories.deleteTree(journal());
+  }
+
+  boolean isDamaged() {
+    return Files.exists(damaged());
+  }
+
+  boolean isIncomplete() {
+    return Files.exists(incomplete());
+  }
+
+  /** The journal again has all that it had, or the operator has given the rest up. */
+  void mended() throws IOException {
+    move(damaged(), replaced());
+    Directories.deleteTree(replaced());
+    LOG.info("Group {} is mended", started.name);
+  }
+
+  /** Puts a copy that is synced and verified in the journal's place. */
+  void installCopy() throws IOException {
+    lineage = UUID.randomUUID().toString();
+    move(journal(), replaced());
+    move(incoming(), journal());
+    Directories.deleteTree(replaced());
+  }
+
+  private void move(Path from, Path to) throws IOException {
+    Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    disk.forceDirectory(directory);
+  }
+
+  /** Lists the damage in a stopped node's copy, and changes nothing. */
+  public List<Damage> inspect() throws IOException {
+    boolean midInstall =
+        !Files.exists(journal()) && Files.exists(replaced()) && Files.exists(incoming());
+    Inspection journal = new Inspection(midInstall ? incoming() : journal());
+    journal.replay(
+        new Inspection.Reader() {
+          @Override
+          public void commands(ByteBuf bytes, int start, int end, long base) {}
+
+          @Override
+          public void gap(long mostBytes) {}
+        });
+    List<Damage> found = new ArrayList<>(journal.damage());
+    found.addAll(new Inspection(voteDirectory()).damage());
+    if (isDamaged()) {
+      found.add(
+          new Damage(
+              damaged(), 0, "it was damaged, and has not been mended from another node yet"));
     }
     return found;
   }
 
-  private static void checkLog(ByteBuf state, List<LogCheck.Segment> log) {
-    long next = LogPlace.atEndOf(state).index() + 1;
-    List<LogCheck.Segment> segments = new ArrayList<>(log);
-    segments.sort(Comparator.comparingLong(LogCheck.Segment::firstIndex));
-    for (LogCheck.Segment segment : segments) {
-      if (segment.firstIndex() > next) {
-        throw new DamagedJournalException(segment.file(), 0, "the entries before it are missing");
-      }
-      next = Math.max(next, segment.lastIndex() + 1);
+  /**
+   * Makes a stopped replica its group's only member, with all of its log that is sound as
+   * committed. Raft has no way to do that without a majority.
+   */
+  public void keepAlone(String self, int segmentBytes) throws IOException {
+    check();
+    RaftLog log =
+        openLog(
+            new JournalOptions(
+                segmentBytes, disk, Runnable::run, Runnable::run, () -> {}, failure -> {}));
+    try (Journal journal = log.journal) {
+      int term = vote().atLeastIn(log.last().term()).term + 1;
+      saveVote(new Vote(term, self));
+      long index = log.lastIndex() + 1;
+      log.appendOwn(
+          new EntryId(index, term),
+          0,
+          new Members.Change(List.of(self), List.of(self), self, false));
+      log.appendOwn(new EntryId(index + 1, term), index, null);
+      journal.syncNow();
     }
-  }
-
-  /** Puts a fetched and verified snapshot in the journal's place, and returns that place. */
-  Path installIncoming(String group) throws IOException {
-    if (Files.exists(journal(group))) {
-      Files.move(journal(group), outgoing(group), StandardCopyOption.ATOMIC_MOVE);
+    if (isDamaged()) {
+      mended();
     }
-    Files.move(incoming(group), journal(group), StandardCopyOption.ATOMIC_MOVE);
-    disk.forceDirectory(directory(group));
-    Directories.deleteTree(outgoing(group));
-    return journal(group);
   }
 }

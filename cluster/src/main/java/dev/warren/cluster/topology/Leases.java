@@ -1,8 +1,10 @@
 package dev.warren.cluster.topology;
 
 import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Platform;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -18,22 +20,24 @@ public final class Leases {
   /** Outlasts a renewal that has to wait for an election. */
   private static final long DURATION_NS = TimeUnit.MILLISECONDS.toNanos(3_500);
 
-  private static final Proposal.Lease UNKNOWN = new Proposal.Lease(0, null, false, false);
+  private static final Proposal.Lease UNKNOWN =
+      new Proposal.Lease(0, null, false, false, 0, List.of(), List.of());
 
-  private record Held(Proposal.Lease lease, long untilNs) {
-    boolean isValid() {
-      return !lease.released() && System.nanoTime() - untilNs < 0;
-    }
-  }
+  private record Held(Proposal.Lease lease, long untilNs) {}
 
   private final Map<String, Held> byNode = new ConcurrentHashMap<>();
-  private final long startNs = System.nanoTime();
-  private volatile long ownUntilNs = startNs;
+  private final Platform platform;
+  private final long startNs;
+  private volatile long ownUntilNs;
 
-  Leases() {}
+  Leases(Platform platform) {
+    this.platform = platform;
+    startNs = platform.nanoTime();
+    ownUntilNs = startNs;
+  }
 
   void granted(String node, Proposal.Lease lease, boolean isOwn) {
-    byNode.put(node, new Held(lease, System.nanoTime() + DURATION_NS));
+    byNode.put(node, new Held(lease, platform.nanoTime() + DURATION_NS));
     if (isOwn && !lease.released()) {
       ownUntilNs = Math.max(ownUntilNs, lease.askedAtNs() + DURATION_NS);
     }
@@ -49,12 +53,17 @@ public final class Leases {
   }
 
   long lapsedForNs() {
-    return System.nanoTime() - ownUntilNs;
+    return platform.nanoTime() - ownUntilNs;
   }
 
   public boolean isLive(String node) {
     Held held = byNode.get(node);
-    return held != null && held.isValid();
+    return held != null && !held.lease.released() && platform.nanoTime() - held.untilNs < 0;
+  }
+
+  /** What a node last said of itself. It says nothing once its lease has ended. */
+  public Proposal.Lease reportOf(String node) {
+    return isLive(node) ? Objects.requireNonNull(byNode.get(node)).lease : UNKNOWN;
   }
 
   public boolean isDraining(String node) {
@@ -63,8 +72,7 @@ public final class Leases {
   }
 
   public @Nullable String alarmOf(String node) {
-    Held held = byNode.get(node);
-    return held != null && held.isValid() ? held.lease.alarm() : null;
+    return reportOf(node).alarm();
   }
 
   /** When the lease that this node now knows of ends. */

@@ -1,6 +1,8 @@
 package dev.warren.cluster.topology;
 
+import dev.warren.broker.pressure.Alarms;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,29 @@ public record Proposal(
    * @param alarm why its author can take no more messages, if so
    * @param draining whether its author wants to lead nothing
    * @param released whether its author has stopped routing, so that nobody need wait for it
+   * @param loadPercent the share of one core that the groups which it leads take
+   * @param busyGroups those of them that should get no more queues
+   * @param refusing the nodes that refuse its connections and have none to it
    */
-  public record Lease(long askedAtNs, @Nullable String alarm, boolean draining, boolean released) {}
+  public record Lease(
+      long askedAtNs,
+      @Nullable String alarm,
+      boolean draining,
+      boolean released,
+      int loadPercent,
+      List<String> busyGroups,
+      List<String> refusing) {
+    /** The other alarm, memory, is about a node's own clients. */
+    public boolean diskFull() {
+      return alarm != null && alarm.startsWith(Alarms.LOW_ON_DISK);
+    }
+
+    /** Whether it says something that cannot wait for the next renewal. */
+    boolean isNewsAfter(Lease last) {
+      return !Objects.equals(alarm, last.alarm)
+          || draining != last.draining
+          || released != last.released
+          || !refusing.equals(last.refusing);
+    }
+  }
 }

@@ -1,14 +1,14 @@
 package dev.warren.cluster.topology;
 
 import dev.warren.broker.port.RecordCodec;
-import dev.warren.broker.port.UntilStopped;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.broker.topology.UnconfirmedChange;
-import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.Loop;
 import dev.warren.cluster.net.Member;
-import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
+import dev.warren.cluster.raft.Replica;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -19,10 +19,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * proposal is under way at a time, and what is asked meanwhile goes together in the next. It also
  * keeps the node's lease.
  */
-public final class Proposer implements TopologyLog, AutoCloseable {
-  private static final long TICK_MS = 25;
+public final class Proposer implements TopologyLog {
+  private static final long TICK_MS = 250;
+  private static final long RETRY_MS = 20;
   private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
 
   @SuppressWarnings("ArrayRecordComponent") // Never shared or compared.
@@ -40,51 +39,58 @@ public final class Proposer implements TopologyLog, AutoCloseable {
   private final String peerId;
   private final long boot;
   private final TopologyGroup group;
-  private final Network network;
+  private final Platform platform;
+  private final Loop loop;
   private final Spread spread;
-  private final Supplier<@Nullable String> alarm;
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "warren-topology"));
+  private final LongFunction<Proposal.Lease> report;
 
   /** What gives up on each commit that a client waits for. */
   private final Set<Runnable> impatient = ConcurrentHashMap.newKeySet();
 
   private final Courier changes = new Courier();
   private final Courier renewals = new Courier();
-  private volatile boolean draining;
-  private volatile boolean released;
+
   private volatile Runnable onProgress = () -> {};
   private List<Asked> queued = new ArrayList<>();
   private List<Asked> underWay = List.of();
   private byte[] proposal = {};
   private long number;
-  private Proposal.Lease lease =
-      new Proposal.Lease(System.nanoTime() - Leases.RENEWAL_NS, null, false, false);
+  private Proposal.@Nullable Lease lease;
 
+  /**
+   * Asks for nothing until it is started.
+   *
+   * @param report what this node has to say of itself, at a time of asking
+   */
   public Proposer(
       String peerId,
       long boot,
       TopologyGroup group,
-      Network network,
-      Supplier<@Nullable String> alarm) {
+      Platform platform,
+      LongFunction<Proposal.Lease> report) {
     this.peerId = peerId;
     this.boot = boot;
     this.group = group;
-    this.network = network;
-    this.alarm = alarm;
-    this.spread = new Spread(Member.nameOf(peerId), group, network);
-    network.offer(
-        Service.PROPOSE,
-        bytes ->
-            CompletableFuture.completedFuture(bytes)
-                .thenComposeAsync(group::append, thread)
-                .thenApply(done -> new byte[0]));
+    this.platform = platform;
+    this.report = report;
+    loop = group.lane.loop();
+    spread = new Spread(Member.nameOf(peerId), group, platform);
+    group.lane.offer(Service.PROPOSE, this::append);
+  }
+
+  public void start() {
     group.onProgress(
         () -> {
-          later(this::advance);
+          advance();
           onProgress.run();
         });
-    var unused = thread.scheduleWithFixedDelay(this::tick, 0, TICK_MS, TimeUnit.MILLISECONDS);
+    loop.repeat(TICK_MS, this::tick);
+  }
+
+  private CompletableFuture<byte[]> append(byte[] bytes) {
+    return group.append(bytes)
+        ? CompletableFuture.completedFuture(new byte[0])
+        : CompletableFuture.failedFuture(new IOException("this node does not lead"));
   }
 
   /** Runs after each change of topology or roster, and must not block. */
@@ -101,7 +107,7 @@ public final class Proposer implements TopologyLog, AutoCloseable {
     ByteBuf encoded = Unpooled.buffer();
     wanted.forEach(change -> RecordCodec.write(encoded, change));
     Asked asked = new Asked(roster, ByteBufUtil.getBytes(encoded), new CompletableFuture<>());
-    later(
+    loop.execute(
         () -> {
           queued.add(asked);
           advance();
@@ -127,37 +133,32 @@ public final class Proposer implements TopologyLog, AutoCloseable {
     return spread.to(group.visibleIndex());
   }
 
-  public void setDraining(boolean wanted) {
-    draining = wanted;
-  }
-
-  /** Tells the others that they need not wait for this node any more. */
-  public void release() {
-    released = true;
-  }
-
-  private void later(Runnable task) {
-    new UntilStopped(thread).execute(task);
+  /** Tells the others at once of a change in what this node has to say of itself. */
+  public void renewSoon() {
+    loop.execute(this::tick);
   }
 
   private void tick() {
-    long nowNs = System.nanoTime();
-    var wanted = new Proposal.Lease(lease.askedAtNs(), alarm.get(), draining, released);
-    if (!wanted.equals(lease)
-        || nowNs - lease.askedAtNs() >= Leases.RENEWAL_NS
-        || renewals.mustRepeat()) {
-      lease = new Proposal.Lease(nowNs, wanted.alarm(), wanted.draining(), wanted.released());
-      renewals.send(RecordCodec.toBytes(new Proposal(peerId, boot, 0, lease, List.of())));
-    }
-    if (!underWay.isEmpty() && changes.mustRepeat()) {
-      changes.send(proposal);
+    Proposal.Lease wanted = report.apply(platform.nanoTime());
+    if (lease == null
+        || wanted.isNewsAfter(lease)
+        || wanted.askedAtNs() - lease.askedAtNs() >= Leases.RENEWAL_NS) {
+      renew(wanted);
     }
     if (group.leases.lapsedForNs() > PATIENCE_NS) {
       impatient.forEach(Runnable::run);
     }
   }
 
+  private void renew(Proposal.Lease wanted) {
+    lease = wanted;
+    renewals.send(RecordCodec.toBytes(new Proposal(peerId, boot, 0, wanted, List.of())));
+  }
+
   private void advance() {
+    if (renewals.mustRepeat()) {
+      renew(report.apply(platform.nanoTime()));
+    }
     Roster.Seat own = group.roster().seat(Member.nameOf(peerId));
     if (!underWay.isEmpty() && own != null && own.boot() == boot && own.number() == number) {
       List<Asked> applied = underWay;
@@ -176,33 +177,43 @@ public final class Proposer implements TopologyLog, AutoCloseable {
       underWay.forEach(asked -> out.writeBytes(asked.changes));
       proposal = ByteBufUtil.getBytes(out);
       changes.send(proposal);
+    } else if (!underWay.isEmpty() && changes.mustRepeat()) {
+      changes.send(proposal);
     }
   }
 
-  /** Takes proposals to the leader, and knows when the last one may not have arrived. */
+  /** Takes proposals to the leader. Only a change of leader loses one that the leader has taken. */
   private final class Courier {
-    private @Nullable String sentTo;
-    private CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
+    private Replica.@Nullable Leader sentTo;
+    private long sends;
+    private boolean failed;
 
     void send(byte[] bytes) {
-      sentTo = group.leader();
-      if (sentTo == null) {
-        sent = CompletableFuture.failedFuture(new IOException("there is no leader"));
-      } else if (sentTo.equals(Member.nameOf(peerId))) {
-        sent = group.append(bytes);
-      } else {
-        sent = network.call(sentTo, Lane.CONSENSUS, Service.PROPOSE, bytes);
+      Replica.Leader leader = group.replica.leader();
+      long send = ++sends;
+      sentTo = leader;
+      failed = false;
+      if (leader != null) {
+        var sent =
+            leader.node().equals(Member.nameOf(peerId))
+                ? append(bytes)
+                : group.lane.call(leader.node(), Service.PROPOSE, bytes);
+        var retried =
+            sent.exceptionally(
+                failure -> {
+                  loop.schedule(
+                      RETRY_MS,
+                      () -> {
+                        failed |= send == sends;
+                        advance();
+                      });
+                  return bytes;
+                });
       }
     }
 
     boolean mustRepeat() {
-      return sent.isCompletedExceptionally()
-          || (!sent.isDone() && !Objects.equals(sentTo, group.leader()));
+      return failed || !Objects.equals(sentTo, group.replica.leader());
     }
-  }
-
-  @Override
-  public void close() {
-    thread.shutdownNow();
   }
 }

@@ -16,8 +16,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param seats in order of name
  * @param dismissed the peer ids that may never come back
+ * @param uses when a queue last named each group
+ * @param generation how many groups have been removed
  */
-public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.Started> groups) {
+public record Roster(
+    List<Seat> seats,
+    List<String> dismissed,
+    List<GroupFiles.Started> groups,
+    List<Use> uses,
+    long generation) {
+  /** A group, and a version of the topology. */
+  public record Use(String group, long index) {}
+
   /** A member, and the last of its proposals that was applied. */
   public record Seat(Member member, boolean retiring, long boot, long number) {}
 
@@ -25,7 +35,9 @@ public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.S
     return new Roster(
         founding.founders().stream().map(member -> new Seat(member, false, 0, 0)).toList(),
         List.of(),
-        List.of());
+        List.of(),
+        List.of(),
+        0);
   }
 
   public @Nullable Seat seat(String node) {
@@ -74,18 +86,46 @@ public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.S
     } else if (change instanceof RosterChange.Dismiss dismiss) {
       return without(dismiss.node());
     }
-    String lost = ((RosterChange.Abandon) change).group();
+    if (change instanceof RosterChange.RemoveGroup remove) {
+      boolean used =
+          uses.stream()
+              .anyMatch(use -> use.group.equals(remove.group()) && use.index > remove.emptyAt());
+      return used ? this : withoutGroup(remove.group(), generation + 1);
+    }
+    return withoutGroup(((RosterChange.Abandon) change).group(), generation);
+  }
+
+  private Roster withoutGroup(String name, long next) {
     return new Roster(
-        seats, dismissed, groups.stream().filter(g -> !g.name().equals(lost)).toList());
+        seats,
+        dismissed,
+        groups.stream().filter(g -> !g.name().equals(name)).toList(),
+        usesBesides(name),
+        next);
+  }
+
+  private List<Use> usesBesides(String group) {
+    return uses.stream().filter(use -> !use.group.equals(group)).toList();
+  }
+
+  public boolean hasGroup(String name) {
+    return groups.stream().anyMatch(group -> group.name().equals(name));
   }
 
   /** A shard's group is founded, by the members of that moment, when a queue first names it. */
-  Roster founding(String shard) {
-    if (!ShardNames.isReplicated(shard) || groups.stream().anyMatch(g -> g.name().equals(shard))) {
+  Roster using(String shard, long index) {
+    if (!ShardNames.isReplicated(shard)) {
       return this;
     }
     List<String> founders = members(ShardNames.nodes(shard)).stream().map(Member::peerId).toList();
-    return new Roster(seats, dismissed, plus(groups, new GroupFiles.Started(shard, founders)));
+    return new Roster(
+        seats,
+        dismissed,
+        hasGroup(shard)
+            ? groups
+            : plus(groups, new GroupFiles.Started(shard, founders, generation)),
+        plus(usesBesides(shard), new Use(shard, index)),
+        generation);
   }
 
   /** A group of which no member has a copy could never add a newcomer, who so founds it anew. */
@@ -94,23 +134,26 @@ public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.S
     for (GroupFiles.Started group : groups) {
       List<String> nodes = ShardNames.nodes(group.name());
       boolean lost = nodes.contains(newcomer.name()) && members(nodes).isEmpty();
-      changed.add(lost ? new GroupFiles.Started(group.name(), List.of(newcomer.peerId())) : group);
+      changed.add(
+          lost
+              ? new GroupFiles.Started(group.name(), List.of(newcomer.peerId()), group.generation())
+              : group);
     }
-    return new Roster(seats, dismissed, List.copyOf(changed));
+    return new Roster(seats, dismissed, List.copyOf(changed), uses, generation);
   }
 
   private Roster with(Seat seat) {
     List<Seat> changed = new ArrayList<>(others(seat.member.name()));
     changed.add(seat);
     changed.sort(Comparator.comparing(each -> each.member.name()));
-    return new Roster(List.copyOf(changed), dismissed, groups);
+    return new Roster(List.copyOf(changed), dismissed, groups, uses, generation);
   }
 
   private Roster without(String node) {
     Seat seat = seat(node);
     return seat == null
         ? this
-        : new Roster(others(node), plus(dismissed, seat.member.peerId()), groups);
+        : new Roster(others(node), plus(dismissed, seat.member.peerId()), groups, uses, generation);
   }
 
   private List<Seat> others(String node) {

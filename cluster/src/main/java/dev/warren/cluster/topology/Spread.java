@@ -1,12 +1,10 @@
 package dev.warren.cluster.topology;
 
-import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Member;
-import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +16,14 @@ final class Spread {
 
   private final String self;
   private final TopologyGroup group;
-  private final Network network;
+  private final Platform platform;
   private final AtomicLong everywhere = new AtomicLong(-1);
 
-  Spread(String self, TopologyGroup group, Network network) {
+  Spread(String self, TopologyGroup group, Platform platform) {
     this.self = self;
     this.group = group;
-    this.network = network;
-    network.offer(
+    this.platform = platform;
+    group.lane.offer(
         Service.AWAIT_TOPOLOGY,
         index -> group.reached(ByteBuffer.wrap(index).getLong()).thenApply(done -> new byte[0]));
   }
@@ -66,15 +64,15 @@ final class Spread {
     }
 
     private void check() {
-      if (!group.leases.isLive(node) || System.nanoTime() - untilNs > 0) {
+      if (!group.leases.isLive(node) || platform.nanoTime() - untilNs > 0) {
         done.complete(null);
       } else if (!done.isDone()) {
         if (call == null || call.isCompletedExceptionally()) {
           byte[] request = ByteBuffer.allocate(Long.BYTES).putLong(index).array();
-          call = network.call(node, Lane.CONSENSUS, Service.AWAIT_TOPOLOGY, request);
+          call = group.lane.call(node, Service.AWAIT_TOPOLOGY, request);
           var unused = call.thenRun(() -> done.complete(null));
         }
-        var unused = network.loop().schedule(this::check, RECHECK_MS, TimeUnit.MILLISECONDS);
+        group.lane.loop().schedule(RECHECK_MS, this::check);
       }
     }
   }

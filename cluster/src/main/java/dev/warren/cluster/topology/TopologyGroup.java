@@ -1,90 +1,87 @@
 package dev.warren.cluster.topology;
 
+import dev.warren.broker.counting.Latency;
 import dev.warren.broker.port.RecordCodec;
-import dev.warren.broker.shard.LogPlace;
-import dev.warren.broker.shard.ReplicaLog;
+import dev.warren.broker.queue.Commands;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Member;
-import dev.warren.cluster.raft.Consensus;
+import dev.warren.cluster.raft.Copies;
 import dev.warren.cluster.raft.Group;
-import dev.warren.storage.Disk;
-import dev.warren.storage.Snapshots;
+import dev.warren.cluster.raft.Machine;
+import dev.warren.cluster.raft.OpenReplica;
+import dev.warren.cluster.raft.Replica;
+import dev.warren.storage.Journal;
+import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.concurrent.Callable;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's copy of the topology and the roster. An entry is {@code part, last, bytes}: the parts
- * of one proposal follow each other, and it counts with its last.
+ * This node's copy of the topology and the roster. Its commands are proposals, each in parts of the
+ * form {@code length, last, bytes}. A leader applies them when they are committed, as followers do.
  */
-public final class TopologyGroup extends Group {
+public final class TopologyGroup implements Machine {
   public static final String NAME = "topology";
-  private static final int PART_BYTES = ReplicaLog.PART_BYTES;
-  private static final long LEAST_BYTES_BETWEEN_CHECKPOINTS = 256 << 10;
 
-  public final Leases leases = new Leases();
+  public final Leases leases;
+  public final Replica replica;
+  public final Lane lane;
   private final Topology topology;
-  private final Disk disk;
   private final String peerId;
   private final long boot;
+  private final int partBytes;
   private final NavigableMap<Long, CompletableFuture<Void>> awaited = new ConcurrentSkipListMap<>();
-  private final List<ByteBuf> parts = new ArrayList<>();
-  private final Object submitting = new Object();
   private volatile Runnable onProgress = () -> {};
   private volatile Roster roster;
-
-  // Of the last entry that changed something: set before it is applied, and after.
   private volatile long visibleIndex = -1;
   private volatile long appliedIndex = -1;
-  private long partsTerm;
-  private long bytesUntilCheckpoint = LEAST_BYTES_BETWEEN_CHECKPOINTS;
+  private volatile long changedIndex = -1;
+  private @Nullable Opened opened;
+  private long stateBytes;
+
+  private record Opened(Journal journal, OpenReplica log) {}
 
   public TopologyGroup(
-      Consensus consensus,
+      Group group,
+      Copies copies,
       Founding founding,
-      String peerId,
       long boot,
       Topology topology,
-      Disk disk)
-      throws IOException {
-    super(NAME, consensus);
+      Consumer<Throwable> onFailure) {
     this.topology = topology;
-    this.disk = disk;
-    this.peerId = peerId;
+    this.peerId = group.self();
     this.boot = boot;
-    this.roster = Roster.of(founding);
-    if (Snapshots.state(journal()).isReadable()) {
-      load();
-    } else {
-      checkpoint(0, -1);
-    }
+    lane = group.lane();
+    partBytes = group.segmentBytes() / 64;
+    roster = Roster.of(founding);
+    leases = new Leases(group.platform());
+    replica = new Replica(group, this, copies, new Latency(), onFailure);
   }
 
   public Roster roster() {
     return roster;
   }
 
-  /** Covers all that this node can see. */
+  /** Covers all that this node can see. It is set before a change is applied. */
   public long visibleIndex() {
     return visibleIndex;
   }
 
-  /** This node can see all that it covers. */
-  public long appliedIndex() {
-    return appliedIndex;
+  /** As {@link #visibleIndex}, but set once the change is applied. */
+  public long changedIndex() {
+    return changedIndex;
   }
 
   public boolean hasReached(long index) {
@@ -109,59 +106,79 @@ public final class TopologyGroup extends Group {
     }
   }
 
-  /** Runs after each entry that changed topology or roster, and must not block. */
+  /** Runs on the group's loop whenever the topology, the roster or the leader may have changed. */
   void onProgress(Runnable listener) {
     onProgress = listener;
   }
 
-  public interface Task {
-    void run() throws IOException;
-  }
-
-  /** Runs a task while the topology stands still. */
-  public synchronized void whileStill(Task task) throws IOException {
-    task.run();
-  }
-
-  /** As leader, puts a proposal in the log. */
-  CompletableFuture<Void> append(byte[] proposal) {
-    List<CompletableFuture<Void>> appended = new ArrayList<>();
-    synchronized (submitting) {
-      for (int at = 0; at < proposal.length; at += PART_BYTES) {
-        int length = Math.min(PART_BYTES, proposal.length - at);
-        ByteBuffer entry = ByteBuffer.allocate(Integer.BYTES + 1 + length).putInt(at / PART_BYTES);
-        entry.put((byte) (at + length == proposal.length ? 1 : 0)).put(proposal, at, length);
-        appended.add(submit(entry.array()));
-      }
+  /**
+   * Puts a proposal in the log, unless this node does not lead. Only the group's loop may call it.
+   */
+  boolean append(byte[] proposal) {
+    if (opened == null || !opened.log.leads()) {
+      return false;
     }
-    return CompletableFuture.allOf(appended.toArray(CompletableFuture<?>[]::new));
+    for (int at = 0; at < proposal.length; at += partBytes) {
+      int length = Math.min(partBytes, proposal.length - at);
+      opened
+          .journal
+          .append(RecordKind.COMMANDS, Integer.BYTES + 1 + length)
+          .writeInt(length)
+          .writeBoolean(at + length == proposal.length)
+          .writeBytes(proposal, at, length);
+    }
+    replica.wake();
+    return true;
+  }
+
+  /** Sessions hold on to the topology, so it never goes back to a checkpoint that it has passed. */
+  @Override
+  public void open(Journal journal, OpenReplica log, long index) {
+    opened = new Opened(journal, log);
+    journal.restore(
+        state -> {
+          stateBytes = state.readableBytes();
+          if (index > appliedIndex) {
+            load(state, index);
+          }
+        },
+        (bytes, start, end, base) -> {});
+  }
+
+  private void load(ByteBuf state, long index) {
+    Roster stored = RecordCodec.read(state, Roster.class);
+    visibleIndex = index;
+    topology.become(Change.readAll(state));
+    leases.assumeHeld(stored.members());
+    roster = stored;
+    changedIndex = index;
+    appliedIndex = index;
   }
 
   @Override
-  protected synchronized void committed(long term, long index, @Nullable ByteBuf entry) {
-    if (entry == null) {
+  public void apply(long index, List<Commands> group) {
+    if (index <= appliedIndex) {
       return;
     }
-    bytesUntilCheckpoint -= entry.readableBytes();
-    int part = entry.readInt();
-    boolean last = entry.readBoolean();
-    if (part != parts.size() || term != partsTerm) {
-      parts.clear();
-      partsTerm = term;
-    }
-    if (part == parts.size()) {
-      parts.add(entry.slice());
-    }
-    if (last && !parts.isEmpty()) {
-      apply(index, Unpooled.wrappedBuffer(parts.toArray(ByteBuf[]::new)));
-      parts.clear();
-      if (bytesUntilCheckpoint < 0) {
-        checkpoint(term, index);
+    List<ByteBuf> parts = new ArrayList<>();
+    for (Commands commands : group) {
+      ByteBuf in = commands.bytes().slice(commands.start(), commands.end() - commands.start());
+      while (in.isReadable()) {
+        byte[] part = new byte[in.readInt()];
+        boolean last = in.readBoolean();
+        in.readBytes(part);
+        parts.add(Unpooled.wrappedBuffer(part));
+        if (last) {
+          applyProposal(index, Unpooled.wrappedBuffer(parts.toArray(ByteBuf[]::new)));
+          parts.clear();
+        }
       }
     }
+    changedIndex = visibleIndex;
+    appliedIndex = index;
   }
 
-  private void apply(long index, ByteBuf in) {
+  private void applyProposal(long index, ByteBuf in) {
     Proposal proposal = RecordCodec.read(in, Proposal.class);
     Roster next = roster.noting(proposal);
     if (next == null) {
@@ -179,18 +196,11 @@ public final class TopologyGroup extends Group {
     }
     List<Change> changes = Change.readAll(in);
     for (String shard : changes.stream().flatMap(TopologyGroup::shardsOf).distinct().toList()) {
-      next = next.founding(shard);
+      next = next.using(shard, index);
     }
     visibleIndex = index;
     topology.apply(changes);
-    publish(next, index);
-  }
-
-  private void publish(Roster next, long index) {
     roster = next;
-    appliedIndex = index;
-    completeReached();
-    onProgress.run();
   }
 
   private static Stream<String> shardsOf(Change change) {
@@ -199,53 +209,51 @@ public final class TopologyGroup extends Group {
         : Change.addedQueue(change).map(QueueDefinition::shard);
   }
 
-  private void checkpoint(long term, long index) {
-    ByteBuf state = Unpooled.buffer();
-    RecordCodec.write(state, roster);
-    topology.describe(change -> RecordCodec.write(state, change));
-    bytesUntilCheckpoint = LEAST_BYTES_BETWEEN_CHECKPOINTS + state.readableBytes();
-    try {
-      Snapshots.save(
-          journal(), new LogPlace(term, index, 0, appliedIndex, -1).appendTo(state), disk);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  @Override
+  public long step() {
+    Opened current = Objects.requireNonNull(opened);
+    appliedIndex = Math.max(appliedIndex, current.log.appliedIndex());
+    completeReached();
+    onProgress.run();
+    if ((!current.log.leads() || current.log.submit(true)) && isCheckpointDue(current)) {
+      ByteBuf state = Unpooled.buffer();
+      RecordCodec.write(state, roster);
+      topology.describe(change -> RecordCodec.write(state, change));
+      stateBytes = state.readableBytes();
+      current.journal.leaveDeadSegment();
+      current.log.checkpoint(state);
     }
-    checkpointed(term, index);
+    return Long.MAX_VALUE;
   }
 
-  private void load() throws IOException {
-    ByteBuf state = Snapshots.state(journal());
-    long index = LogPlace.atEndOf(state).topologyIndex();
-    ByteBuf in = state.slice(0, state.readableBytes() - LogPlace.BYTES);
-    Roster stored = RecordCodec.read(in, Roster.class);
-    parts.clear();
-    visibleIndex = index;
-    topology.become(Change.readAll(in));
-    leases.assumeHeld(stored.members());
-    publish(stored, index);
+  private boolean isCheckpointDue(Opened current) {
+    return current.log.appliedIndex() == appliedIndex
+        && !current.journal.isCheckpointing()
+        && current.journal.bytesSinceCheckpoint() > partBytes + stateBytes;
   }
 
   @Override
-  protected synchronized CompletableFuture<Void> replaceFiles(Callable<?> replace) {
-    try {
-      replace.call();
-      load();
-      return CompletableFuture.completedFuture(null);
-    } catch (Exception e) {
-      return CompletableFuture.failedFuture(e);
-    }
+  public void elected(int term, long topologyIndex) {
+    // Its leader does nothing but append, and its next step says that it can.
   }
 
-  // Its leader does nothing but append, so there is no office to take up or to give back.
+  @Override
+  public void close() {
+    opened = null;
+  }
 
   @Override
-  protected void elected(long term) {}
+  public boolean runsAheadOfItsLog() {
+    return false;
+  }
 
   @Override
-  protected void deposed(long term) {}
+  public long topologyIndex() {
+    return visibleIndex;
+  }
 
   @Override
-  protected boolean spreadsCommitsAtOnce() {
-    return true;
+  public boolean storesMessagesIn(long sequence) {
+    return false;
   }
 }

@@ -1,0 +1,44 @@
+package dev.warren.cluster.net;
+
+import dev.warren.broker.port.PublishBatch;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds a frame that refers to large parts where they lie, instead of copying them. */
+public final class Frame implements PublishBatch.Output {
+  private final int longestCopied;
+  private final List<ByteBuf> parts = new ArrayList<>(0);
+  private ByteBuf out;
+
+  /** Takes over the head. */
+  public Frame(ByteBuf head, int longestCopied) {
+    this.out = head;
+    this.longestCopied = longestCopied;
+  }
+
+  @Override
+  public ByteBuf out() {
+    return out;
+  }
+
+  @Override
+  public void append(ByteBuf bytes, int start, int length) {
+    if (length <= longestCopied) {
+      out.writeBytes(bytes, start, length);
+    } else {
+      parts.add(out);
+      parts.add(bytes.retainedSlice(start, length));
+      out = ByteBufAllocator.DEFAULT.directBuffer();
+    }
+  }
+
+  public ByteBuf finish() {
+    if (parts.isEmpty()) {
+      return out;
+    }
+    parts.add(out);
+    return ByteBufAllocator.DEFAULT.compositeDirectBuffer(parts.size()).addComponents(true, parts);
+  }
+}

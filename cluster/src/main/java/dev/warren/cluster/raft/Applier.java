@@ -1,0 +1,82 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.storage.Position;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Hands a log's committed entries to its state machine, one whole group of commands at a time. */
+final class Applier {
+  private final RaftLog log;
+  private final Machine machine;
+
+  /** The entries of a group that has not ended yet. A leader that is replaced may never end it. */
+  private final List<RaftLog.Entry> group = new ArrayList<>();
+
+  private LogPlace place;
+  private long seen;
+
+  /** The term whose commands the state machine has applied as it wrote them, or zero. */
+  int appliedAheadIn;
+
+  // Where the last group of commands ends in the journal.
+  long sequence;
+  long position;
+
+  Applier(RaftLog log, Machine machine) {
+    this.log = log;
+    this.machine = machine;
+    place = log.checkpointed;
+    seen = place.applied().index();
+  }
+
+  /** At the end of the last whole group. */
+  LogPlace place() {
+    return place;
+  }
+
+  long index() {
+    return place.applied().index();
+  }
+
+  /** The last entry that it was given, which may be within a group. */
+  long seen() {
+    return seen;
+  }
+
+  /** Takes the next entry, and returns whether that has moved its place. */
+  boolean takeNext() {
+    RaftLog.Entry entry = log.get(++seen);
+    Trailer trailer = entry.trailer();
+    if (!group.isEmpty() && group.get(0).trailer().term() != trailer.term()) {
+      group.clear();
+    }
+    Members members = place.members();
+    if (trailer.kind() == Trailer.Kind.MEMBERS) {
+      Members.Change change = RaftLog.changeIn(log.read(seen));
+      members = new Members(seen, change.all(), change.voters());
+    } else if (trailer.kind() == Trailer.Kind.COMMANDS) {
+      group.add(entry);
+      if (trailer.continues()) {
+        return false;
+      } else if (trailer.term() != appliedAheadIn) {
+        machine.apply(seen, group.stream().map(this::commandsOf).toList());
+      }
+      sequence = entry.sequence();
+      position = entry.position() + entry.length();
+    }
+    group.clear();
+    place =
+        new LogPlace(
+            trailer.id(), Math.max(place.topologyIndex(), trailer.topologyIndex()), members, 0);
+    return true;
+  }
+
+  private Machine.Commands commandsOf(RaftLog.Entry entry) {
+    int start = Position.offset(entry.position());
+    return new Machine.Commands(
+        log.journal.segments().bytes(entry.position()),
+        start,
+        start + entry.length() - Trailer.BYTES,
+        entry.position() - start);
+  }
+}

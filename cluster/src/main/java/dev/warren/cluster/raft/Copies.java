@@ -1,0 +1,83 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.broker.port.RecordCodec;
+import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.Platform;
+import dev.warren.cluster.net.Service;
+import dev.warren.storage.JournalCopy;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves the journals of this node's groups to nodes that copy them, and asks other nodes for
+ * theirs.
+ */
+public final class Copies {
+  /**
+   * Asks for the manifest of a journal, or with a lineage for a part of the journal that had that.
+   */
+  public record Read(
+      String group, long generation, @Nullable String lineage, JournalCopy.@Nullable Part part) {}
+
+  final Executor worker;
+  private final Lane lane;
+  private final long startedAtNs;
+  private final Map<String, GroupFiles> served = new ConcurrentHashMap<>();
+
+  public Copies(Lane lane, Platform platform) {
+    this.lane = lane;
+    startedAtNs = platform.nanoTime();
+    worker = platform.newWorker("copies");
+    lane.offer(
+        Service.READ_JOURNAL,
+        request ->
+            CompletableFuture.supplyAsync(
+                () -> read(RecordCodec.fromBytes(request, Read.class)), worker));
+  }
+
+  long startedAtNs() {
+    return startedAtNs;
+  }
+
+  void serve(GroupFiles files) {
+    served.put(files.started().name(), files);
+  }
+
+  /**
+   * Nothing is pinned. If a segment is reclaimed meanwhile, the copy goes on from a newer manifest.
+   */
+  private byte[] read(Read read) {
+    GroupFiles files = served.get(read.group);
+    try {
+      if (files == null || files.started().generation() != read.generation) {
+        throw new IOException("this node has no copy of group " + read.group);
+      }
+      String lineage = read.lineage == null ? files.lineage() : read.lineage;
+      byte[] bytes =
+          read.part == null
+              ? JournalCopy.manifestOf(files.journal())
+              : JournalCopy.read(files.journal(), read.part);
+      if (!lineage.equals(files.lineage())) {
+        throw new IOException("this node's own copy has been replaced");
+      }
+      return read.part != null
+          ? bytes
+          : ByteBufUtil.getBytes(
+              Unpooled.wrappedBuffer(lineage.getBytes(StandardCharsets.US_ASCII), bytes));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  CompletableFuture<byte[]> ask(String node, Read read) {
+    return lane.call(node, Service.READ_JOURNAL, RecordCodec.toBytes(read));
+  }
+}

@@ -1,0 +1,339 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.broker.counting.Latency;
+import dev.warren.broker.shard.CommitLog;
+import io.microraft.MembershipChangeMode;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica from one opening of its journal to the next, during which it leads in at most one term.
+ * It decides when a leader's commands become entries, and what of them is committed.
+ */
+public final class OpenReplica implements CommitLog {
+  private static final long CONGESTED_BYTES = 16 << 20;
+
+  // Commands that nobody waits for, such as acks, ride with the next entry unless they wait this
+  // long.
+  private static final long UNAWAITED_NS = TimeUnit.MILLISECONDS.toNanos(10);
+  private static final long UNAWAITED_BYTES = 64 << 10;
+
+  private static final long HAND_OVER_NS = TimeUnit.SECONDS.toNanos(1);
+
+  /**
+   * An erasure waits this long for a follower that still needs the entries with the erased bytes.
+   */
+  private static final long RELEASE_GRACE_NS = TimeUnit.SECONDS.toNanos(3);
+
+  private record PendingCheckpoint(long index, long logStart, ByteBuf state, Runnable write) {}
+
+  final RaftLog log;
+  final Applier applier;
+  final RaftDriver raft;
+
+  /** Set once MicroRaft has made this node the leader. */
+  @Nullable Followers followers;
+
+  /** As the leader last said. */
+  long everywhere;
+
+  private final Group group;
+  private final Machine machine;
+  private final Latency commits;
+  private final Runnable send;
+  private Members members;
+  private int electedIn;
+  private boolean leads;
+  private @Nullable PendingCheckpoint pendingCheckpoint;
+  private @Nullable Long unsubmittedSinceNs;
+  private @Nullable Long submittedAtNs;
+  private @Nullable Long releaseAskedNs;
+  private @Nullable String successor;
+  private long handOverUntilNs;
+  private boolean transferring;
+
+  /**
+   * Recovers the state machine up to what the log itself shows to be committed.
+   *
+   * @param send sends what MicroRaft has to say
+   */
+  OpenReplica(Group group, RaftLog log, Machine machine, Latency commits, Runnable send)
+      throws IOException {
+    this.group = group;
+    this.log = log;
+    this.machine = machine;
+    this.commits = commits;
+    this.send = send;
+    applier = new Applier(log, machine);
+    machine.open(log.journal, this, applier.index());
+    applyUpTo(log.knownCommitted());
+    members = applier.place().members();
+    raft =
+        new RaftDriver(
+            group.name(),
+            group.self(),
+            log,
+            log.idAt(applier.seen()),
+            members,
+            group.files(),
+            group.platform());
+  }
+
+  /** Takes note of what MicroRaft has decided. Returns false if this node has stopped leading. */
+  boolean followRaft() {
+    Members now = raft.members(members);
+    boolean elected = group.self().equals(raft.leader());
+    if (followers != null && (!elected || raft.term() != electedIn)) {
+      return false;
+    } else if (followers == null && elected) {
+      electedIn = raft.term();
+      followers = new Followers(group, log, raft, now, machine.runsAheadOfItsLog());
+    } else if (followers != null && !now.equals(members)) {
+      followers.setMembers(now);
+    }
+    members = now;
+    return true;
+  }
+
+  /**
+   * Returns how long it may wait for its next step, or a negative time if it must be opened anew.
+   */
+  long step() {
+    long committed = raft.committed();
+    if (followers != null && members.voters().size() % 2 == 0) {
+      committed =
+          Math.min(
+              committed,
+              followers.syncedByMajority(raft.isSynced() ? raft.lastIndex() : applier.seen()));
+    }
+    applyUpTo(committed);
+    if (followers != null && !leads && applier.place().applied().term() == electedIn) {
+      lead();
+    }
+    long nowNs = group.platform().nanoTime();
+    if (submittedAtNs != null && applier.seen() == raft.lastIndex()) {
+      commits.record(nowNs - submittedAtNs);
+      submittedAtNs = null;
+    }
+    keepLog();
+    long waitNs = TimeUnit.MILLISECONDS.toNanos(Math.max(0, machine.step()));
+    if (unsubmittedSinceNs != null && raft.isIdle()) {
+      waitNs = Math.min(waitNs, Math.max(0, unsubmittedSinceNs + UNAWAITED_NS - nowNs));
+    }
+    if (followers != null) {
+      waitNs = Math.min(waitNs, followers.sendDelayed());
+    }
+    return successor == null || goOnHandingOver(successor, nowNs) ? waitNs : -1;
+  }
+
+  private void applyUpTo(long index) {
+    while (applier.seen() < index) {
+      if (applier.takeNext()) {
+        writeCheckpointIfCommitted();
+      }
+    }
+  }
+
+  private void lead() {
+    leads = true;
+    applier.appliedAheadIn = machine.runsAheadOfItsLog() ? electedIn : 0;
+    applier.position = log.journal.end();
+    log.writeAs(
+        (index, previousTerm, sequence, continues) ->
+            new Trailer(
+                index,
+                electedIn,
+                previousTerm,
+                applier.seen(),
+                machine.topologyIndex(),
+                Trailer.Kind.COMMANDS,
+                continues,
+                machine.storesMessagesIn(sequence)));
+    machine.elected(electedIn, applier.place().topologyIndex());
+  }
+
+  private void keepLog() {
+    log.keep(applier.index(), followers == null ? everywhere : followers.everywhere());
+  }
+
+  /** Whether its state machine may append commands. */
+  public boolean leads() {
+    return leads && successor == null;
+  }
+
+  /** The last entry that is applied, or passed over because it has no commands. */
+  public long appliedIndex() {
+    return applier.index();
+  }
+
+  public Members members() {
+    return members;
+  }
+
+  /** One round of entries is under way at a time, and all that is decided meanwhile is the next. */
+  @Override
+  public boolean submit(boolean awaited) {
+    if (log.journal.openBytes() == 0 && log.lastIndex() == raft.lastIndex()) {
+      return true;
+    }
+    long nowNs = group.platform().nanoTime();
+    if (unsubmittedSinceNs == null) {
+      unsubmittedSinceNs = nowNs;
+    }
+    boolean due =
+        awaited
+            || nowNs - unsubmittedSinceNs >= UNAWAITED_NS
+            || bytesAfter(raft.lastIndex()) >= UNAWAITED_BYTES;
+    if (!due || !raft.isIdle()) {
+      return false;
+    }
+    submitNow();
+    return true;
+  }
+
+  private void submitNow() {
+    log.journal.endGroup();
+    unsubmittedSinceNs = null;
+    submittedAtNs =
+        log.lastIndex() > raft.lastIndex()
+            ? Long.valueOf(group.platform().nanoTime())
+            : submittedAtNs;
+    raft.replicate();
+    send.run();
+    keepLog();
+  }
+
+  private long bytesAfter(long index) {
+    return log.bytesAfter(index) + log.journal.openBytes();
+  }
+
+  @Override
+  public long committed() {
+    return applier.sequence;
+  }
+
+  @Override
+  public boolean survivesFailover(long position) {
+    return position < applier.position;
+  }
+
+  @Override
+  public boolean holdsLease() {
+    return followers != null && !transferring && followers.holdsLease();
+  }
+
+  @Override
+  public boolean isReplicated() {
+    return true;
+  }
+
+  @Override
+  public boolean isCongested() {
+    return successor != null || bytesAfter(applier.seen()) > CONGESTED_BYTES;
+  }
+
+  @Override
+  public void checkpoint(ByteBuf state) {
+    log.journal.endGroup();
+    keepLog();
+    long index = leads && machine.runsAheadOfItsLog() ? log.lastIndex() : applier.index();
+    pendingCheckpoint =
+        new PendingCheckpoint(index, log.forget(), state, log.journal.prepareCheckpoint(state));
+    writeCheckpointIfCommitted();
+  }
+
+  private void writeCheckpointIfCommitted() {
+    if (pendingCheckpoint != null && pendingCheckpoint.index == applier.index()) {
+      applier.place().withLogStart(pendingCheckpoint.logStart).appendTo(pendingCheckpoint.state);
+      pendingCheckpoint.write.run();
+      pendingCheckpoint = null;
+    }
+  }
+
+  @Override
+  public boolean release(int segment) {
+    long nowNs = group.platform().nanoTime();
+    long askedNs = Objects.requireNonNullElse(releaseAskedNs, nowNs);
+    if (nowNs - askedNs > RELEASE_GRACE_NS) {
+      log.giveUp(segment, applier.index());
+    }
+    boolean released = log.firstNeededSegment() > segment;
+    releaseAskedNs = log.firstNeededSegment() > segment ? null : askedNs;
+    return released;
+  }
+
+  @Override
+  public boolean wantsCheckpoint() {
+    return log.hasMuchToForget();
+  }
+
+  /** Whether a peer answers the leader and lacks little. */
+  public boolean isCaughtUp(String peer) {
+    return followers != null && followers.isCaughtUp(peer);
+  }
+
+  public boolean isResponsive(String peer) {
+    return followers != null && followers.isResponsive(peer);
+  }
+
+  /** How many committed entries a peer is not known to have. */
+  public long lagOf(String peer) {
+    return followers == null
+        ? 0
+        : Math.max(0, applier.seen() - Math.max(0, followers.matchesOf(peer)));
+  }
+
+  /** Asks for one change. It is refused while another is under way. */
+  public void addLearner(String peer) {
+    changeMembers(peer, MembershipChangeMode.ADD_LEARNER);
+  }
+
+  public void promote(String peer) {
+    changeMembers(peer, MembershipChangeMode.ADD_OR_PROMOTE_TO_FOLLOWER);
+  }
+
+  public void remove(String peer) {
+    changeMembers(peer, MembershipChangeMode.REMOVE_MEMBER);
+  }
+
+  private void changeMembers(String peer, MembershipChangeMode mode) {
+    if (leads() && members.index() <= raft.committed()) {
+      // Its entry must come behind all that the journal has.
+      submitNow();
+      raft.changeMembers(peer, mode);
+      followRaft();
+      send.run();
+    }
+  }
+
+  /** Decides nothing more, and asks this voter to stand once it has every entry. */
+  public void handOver(String peer) {
+    if (leads() && members.index() <= raft.committed()) {
+      successor = peer;
+      handOverUntilNs = group.platform().nanoTime() + HAND_OVER_NS;
+    }
+  }
+
+  /**
+   * Returns false if the successor was asked and has not taken over. It still may, so the lease is
+   * void.
+   */
+  private boolean goOnHandingOver(String peer, long nowNs) {
+    if (nowNs - handOverUntilNs > 0) {
+      successor = null;
+      return !transferring;
+    } else if (!transferring
+        && submit(true)
+        && raft.isIdle()
+        && Objects.requireNonNull(followers).matchesOf(peer) == log.lastIndex()) {
+      transferring = true;
+      handOverUntilNs = nowNs + HAND_OVER_NS;
+      raft.transferLeadership(peer);
+      send.run();
+    }
+    return true;
+  }
+}

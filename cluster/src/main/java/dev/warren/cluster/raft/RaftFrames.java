@@ -1,0 +1,272 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.cluster.net.Link;
+import io.microraft.model.RaftModelFactory;
+import io.microraft.model.log.LogEntry;
+import io.microraft.model.message.AppendEntriesFailureResponse;
+import io.microraft.model.message.PreVoteRequest;
+import io.microraft.model.message.PreVoteResponse;
+import io.microraft.model.message.RaftMessage;
+import io.microraft.model.message.TriggerLeaderElectionRequest;
+import io.microraft.model.message.VoteRequest;
+import io.microraft.model.message.VoteResponse;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the replicas of a group send each other. Each frame begins with the group's generation and
+ * its kind.
+ */
+final class RaftFrames {
+  enum Kind {
+    APPEND,
+    APPENDED,
+    STALE_TERM,
+    PRE_VOTE,
+    PRE_VOTED,
+    VOTE,
+    VOTED,
+    STAND_NOW
+  }
+
+  private static final Kind[] KINDS = Kind.values();
+
+  /**
+   * A leader's request. The entries follow it, each behind its length.
+   *
+   * @param flow MicroRaft's number for the request, or zero if it waits for no answer
+   * @param sentNs by the leader's clock. The answer repeats it, and the leader's lease runs from
+   *     then
+   * @param everywhere every member has the log up to this index
+   * @param logBegins whether the leader keeps no entry before {@code previous}
+   */
+  record Append(
+      int term,
+      EntryId previous,
+      long committed,
+      long flow,
+      long sentNs,
+      long everywhere,
+      long leadersLast,
+      boolean logBegins) {
+    void write(ByteBuf out) {
+      previous.write(out.writeInt(term)).writeLong(committed).writeLong(flow).writeLong(sentNs);
+      out.writeLong(everywhere).writeLong(leadersLast).writeBoolean(logBegins);
+    }
+
+    static Append read(ByteBuf in) {
+      return new Append(
+          in.readInt(),
+          EntryId.read(in),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readBoolean());
+    }
+  }
+
+  /**
+   * A follower's answer.
+   *
+   * @param matches its log is the leader's, and synced, up to this index
+   * @param mismatch whether it lacks the request's previous entry. It then gives its committed
+   *     index
+   * @param diskFull whether it has no room for the next entry
+   */
+  record Appended(
+      int term, long matches, long flow, long sentNs, boolean mismatch, boolean diskFull) {
+    void write(ByteBuf out) {
+      out.writeInt(term)
+          .writeLong(matches)
+          .writeLong(flow)
+          .writeLong(sentNs)
+          .writeBoolean(mismatch)
+          .writeBoolean(diskFull);
+    }
+
+    static Appended read(ByteBuf in) {
+      return new Appended(
+          in.readInt(),
+          in.readLong(),
+          in.readLong(),
+          in.readLong(),
+          in.readBoolean(),
+          in.readBoolean());
+    }
+  }
+
+  private static final RaftModelFactory MODELS = RaftDriver.MODELS;
+
+  private final String group;
+  private final long generation;
+
+  RaftFrames(String group, long generation) {
+    this.group = group;
+    this.generation = generation;
+  }
+
+  ByteBuf begin(Kind kind, int expectedBytes) {
+    return Link.message(Link.Topic.RAFT, 80 + expectedBytes)
+        .writeLong(generation)
+        .writeByte(kind.ordinal());
+  }
+
+  /** Null for a frame of an earlier or later group of this name. */
+  @Nullable Kind kindOf(ByteBuf frame) {
+    return frame.readLong() == generation ? KINDS[frame.readByte()] : null;
+  }
+
+  RaftMessage message(Link from, Append append, List<ByteBuf> entries) {
+    List<LogEntry> known = new ArrayList<>(entries.size());
+    entries.forEach(entry -> known.add(RaftDriver.entry(Trailer.of(entry), () -> entry)));
+    return MODELS
+        .createAppendEntriesRequestBuilder()
+        .setGroupId(group)
+        .setSender(peer(from))
+        .setTerm(append.term)
+        .setPreviousLogIndex(append.previous.index())
+        .setPreviousLogTerm(append.previous.term())
+        .setCommitIndex(append.committed)
+        .setLogEntries(known)
+        .build();
+  }
+
+  /**
+   * Even a mismatch is a success: MicroRaft would otherwise step back one entry with each request.
+   */
+  RaftMessage message(Link from, Appended answer) {
+    return MODELS
+        .createAppendEntriesSuccessResponseBuilder()
+        .setGroupId(group)
+        .setSender(peer(from))
+        .setTerm(answer.term)
+        .setLastLogIndex(answer.matches)
+        .setFlowControlSequenceNumber(answer.flow)
+        .build();
+  }
+
+  /** Any message but a leader's request and the answer to that. */
+  ByteBuf write(RaftMessage message) {
+    if (message instanceof PreVoteRequest request) {
+      return ballot(
+          Kind.PRE_VOTE,
+          message,
+          new EntryId(request.getLastLogIndex(), request.getLastLogTerm()),
+          true);
+    } else if (message instanceof VoteRequest request) {
+      return ballot(
+          Kind.VOTE,
+          message,
+          new EntryId(request.getLastLogIndex(), request.getLastLogTerm()),
+          request.isSticky());
+    } else if (message instanceof TriggerLeaderElectionRequest request) {
+      return ballot(
+          Kind.STAND_NOW,
+          message,
+          new EntryId(request.getLastLogIndex(), request.getLastLogTerm()),
+          false);
+    } else if (message instanceof PreVoteResponse response) {
+      return ballot(Kind.PRE_VOTED, message, EntryId.UNKNOWN, response.isGranted());
+    } else if (message instanceof VoteResponse response) {
+      return ballot(Kind.VOTED, message, EntryId.UNKNOWN, response.isGranted());
+    }
+    return ballot(Kind.STALE_TERM, (AppendEntriesFailureResponse) message, EntryId.UNKNOWN, false);
+  }
+
+  /**
+   * The one form of all those messages.
+   *
+   * @param flag in an answer, whether it is granted. In a request, whether it must not depose a
+   *     leader that is heard from
+   */
+  record Ballot(int term, EntryId last, boolean flag) {
+    static Ballot read(ByteBuf in) {
+      return new Ballot(in.readInt(), EntryId.read(in), in.readBoolean());
+    }
+  }
+
+  private ByteBuf ballot(Kind kind, RaftMessage message, EntryId last, boolean flag) {
+    return last.write(begin(kind, 0).writeInt(message.getTerm())).writeBoolean(flag);
+  }
+
+  RaftMessage message(Link from, Kind kind, Ballot ballot) {
+    Peer sender = peer(from);
+    long index = ballot.last.index();
+    int lastTerm = ballot.last.term();
+    return switch (kind) {
+      case PRE_VOTE ->
+          MODELS
+              .createPreVoteRequestBuilder()
+              .setGroupId(group)
+              .setSender(sender)
+              .setTerm(ballot.term)
+              .setLastLogIndex(index)
+              .setLastLogTerm(lastTerm)
+              .build();
+      case VOTE ->
+          MODELS
+              .createVoteRequestBuilder()
+              .setGroupId(group)
+              .setSender(sender)
+              .setTerm(ballot.term)
+              .setLastLogIndex(index)
+              .setLastLogTerm(lastTerm)
+              .setSticky(ballot.flag)
+              .build();
+      case STAND_NOW ->
+          MODELS
+              .createTriggerLeaderElectionRequestBuilder()
+              .setGroupId(group)
+              .setSender(sender)
+              .setTerm(ballot.term)
+              .setLastLogIndex(index)
+              .setLastLogTerm(lastTerm)
+              .build();
+      case PRE_VOTED ->
+          MODELS
+              .createPreVoteResponseBuilder()
+              .setGroupId(group)
+              .setSender(sender)
+              .setTerm(ballot.term)
+              .setGranted(ballot.flag)
+              .build();
+      case VOTED ->
+          MODELS
+              .createVoteResponseBuilder()
+              .setGroupId(group)
+              .setSender(sender)
+              .setTerm(ballot.term)
+              .setGranted(ballot.flag)
+              .build();
+      default ->
+          MODELS
+              .createAppendEntriesFailureResponseBuilder()
+              .setGroupId(group)
+              .setSender(sender)
+              .setTerm(ballot.term)
+              .build();
+    };
+  }
+
+  private static Peer peer(Link link) {
+    return new Peer(link.peer().peerId());
+  }
+
+  static ByteBuf writeEntry(ByteBuf out, ByteBuf entry) {
+    return out.writeInt(entry.readableBytes())
+        .writeBytes(entry, entry.readerIndex(), entry.readableBytes());
+  }
+
+  /** Views of the rest of a buffer. */
+  static List<ByteBuf> readEntries(ByteBuf in) {
+    List<ByteBuf> entries = new ArrayList<>(2);
+    while (in.isReadable()) {
+      entries.add(in.readSlice(in.readInt()));
+    }
+    return entries;
+  }
+}

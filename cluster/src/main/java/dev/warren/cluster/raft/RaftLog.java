@@ -1,0 +1,222 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.broker.port.RecordCodec;
+import dev.warren.storage.Journal;
+import dev.warren.storage.JournalOptions;
+import dev.warren.storage.Position;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A group's log, which is its journal: an entry is one record, and only its place is kept on the
+ * heap. An entry that is written for an index cuts off all that were there from that index on, so
+ * truncating writes nothing of its own.
+ */
+final class RaftLog implements Journal.Trailers {
+  /**
+   * How much applied log is kept for a follower that lacks it. Beyond that it copies the journal.
+   */
+  private final long keptBytes;
+
+  private static final int MOST_KEPT_ENTRIES = 100_000;
+
+  /**
+   * Where an entry lies.
+   *
+   * @param bytesUpTo the size of the log up to its end, counted from wherever the log began
+   */
+  record Entry(Trailer trailer, long position, int length, long sequence, long bytesUpTo) {}
+
+  /** Says what the leader's next entry carries beside its commands. */
+  interface Author {
+    Trailer describe(long index, int previousTerm, long sequence, boolean continues);
+  }
+
+  final Journal journal;
+  final LogPlace checkpointed;
+  private final List<Entry> entries = new ArrayList<>();
+
+  /** The entry before the first that is kept. */
+  private EntryId base;
+
+  /** No entry up to this one is needed any more. The next checkpoint forgets them. */
+  private long neededAbove;
+
+  private long knownCommitted;
+  private @Nullable Author author;
+
+  RaftLog(Path directory, JournalOptions options) throws IOException {
+    journal = Journal.open(directory, options);
+    journal.addTrailers(this);
+    keptBytes = 2L * options.segmentBytes();
+    ByteBuf state = journal.checkpointedState();
+    checkpointed = LogPlace.atEndOf(state);
+    // The state machine restores its own part, and must find nothing if it has written none yet.
+    state.writerIndex(state.readerIndex() + LogPlace.ownerPart(state).readableBytes());
+    base = checkpointed.applied();
+    knownCommitted = base.index();
+    journal.readEntries(
+        checkpointed.logStart(),
+        (bytes, start, end, segment, sequence) -> {
+          Trailer trailer = Trailer.atEndOf(bytes, end);
+          if (entries.isEmpty() && trailer.index() <= base.index()) {
+            base = trailer.previous();
+          }
+          add(trailer, segment + start, end - start, sequence);
+          knownCommitted = Math.max(knownCommitted, trailer.committed());
+        });
+    neededAbove = base.index();
+    keep(base.index(), 0);
+  }
+
+  private void add(Trailer trailer, long position, int length, long sequence) {
+    if (!has(trailer.previous())) {
+      throw new IllegalStateException(
+          "entry " + trailer.id() + " does not follow from a log that ends with " + last());
+    }
+    entries.subList((int) (trailer.index() - 1 - base.index()), entries.size()).clear();
+    long before = entries.isEmpty() ? 0 : entries.get(entries.size() - 1).bytesUpTo;
+    entries.add(new Entry(trailer, position, length, sequence, before + length));
+  }
+
+  /** Up to where its own entries showed it to be committed when it was opened. */
+  long knownCommitted() {
+    return knownCommitted;
+  }
+
+  long baseIndex() {
+    return base.index();
+  }
+
+  long lastIndex() {
+    return base.index() + entries.size();
+  }
+
+  EntryId last() {
+    return idAt(lastIndex());
+  }
+
+  Entry get(long index) {
+    return entries.get(Math.toIntExact(index - base.index() - 1));
+  }
+
+  EntryId idAt(long index) {
+    return index == base.index() ? base : get(index).trailer.id();
+  }
+
+  boolean has(EntryId id) {
+    return id.index() >= base.index() && id.index() <= lastIndex() && idAt(id.index()).equals(id);
+  }
+
+  long bytesAfter(long index) {
+    return index == lastIndex()
+        ? 0
+        : get(lastIndex()).bytesUpTo - get(index + 1).bytesUpTo + get(index + 1).length;
+  }
+
+  /** An entry as it lies in the journal, checked. It is valid until the next checkpoint. */
+  ByteBuf read(long index) {
+    Entry entry = get(index);
+    return journal
+        .verifiedEntry(entry.position)
+        .slice(Position.offset(entry.position), entry.length);
+  }
+
+  static Members.Change changeIn(ByteBuf entry) {
+    return RecordCodec.read(entry.duplicate(), Members.Change.class);
+  }
+
+  /** Writes an entry that is whole, with its trailer. */
+  void append(ByteBuf entry) {
+    long position = journal.appendEntry(entry);
+    add(Trailer.of(entry), position, entry.readableBytes(), journal.appendSequence() - 1);
+  }
+
+  /** Writes an entry that has no commands. It changes the members if it has a change. */
+  void appendOwn(EntryId id, long committed, Members.@Nullable Change change) {
+    ByteBuf entry = Unpooled.buffer();
+    if (change != null) {
+      RecordCodec.write(entry, change);
+    }
+    Trailer.Kind kind = change == null ? Trailer.Kind.EMPTY : Trailer.Kind.MEMBERS;
+    append(
+        new Trailer(
+                id.index(),
+                id.term(),
+                idAt(id.index() - 1).term(),
+                committed,
+                0,
+                kind,
+                false,
+                false)
+            .write(entry));
+  }
+
+  /** From now on, each record of commands in the journal becomes an entry by this author. */
+  void writeAs(Author leader) {
+    author = leader;
+  }
+
+  @Override
+  public void endEntry(ByteBuf record, long payload, int bytes, long sequence, boolean continues) {
+    Trailer trailer =
+        Objects.requireNonNull(author)
+            .describe(lastIndex() + 1, last().term(), sequence, continues);
+    trailer.write(record);
+    add(trailer, payload, bytes + Trailer.BYTES, sequence);
+  }
+
+  /** If the last entries are ever damaged, the mark behind them still says which they were. */
+  @Override
+  public void endMark(ByteBuf record) {
+    last().write(record);
+  }
+
+  /**
+   * Lets the journal reclaim the entries that are applied, and that every member has or that lie
+   * too far back.
+   *
+   * @param everywhere the index up to which every member has the log
+   */
+  void keep(long applied, long everywhere) {
+    neededAbove =
+        Math.max(
+            neededAbove, Math.min(applied, Math.max(everywhere, lastIndex() - MOST_KEPT_ENTRIES)));
+    while (neededAbove < applied && bytesAfter(neededAbove) > keptBytes) {
+      neededAbove++;
+    }
+    journal.segments().keepFrom(firstNeededSegment());
+  }
+
+  /** Gives up the applied entries in this segment and before it, whoever lacks them. */
+  void giveUp(int segment, long applied) {
+    while (neededAbove < applied && firstNeededSegment() <= segment) {
+      neededAbove++;
+    }
+    keep(applied, 0);
+  }
+
+  int firstNeededSegment() {
+    return neededAbove == lastIndex()
+        ? Integer.MAX_VALUE
+        : Position.segment(get(neededAbove + 1).position);
+  }
+
+  boolean hasMuchToForget() {
+    return neededAbove - base.index() > MOST_KEPT_ENTRIES / 2;
+  }
+
+  /** Forgets what is no longer needed, for a checkpoint, and returns where the rest begins. */
+  long forget() {
+    EntryId newBase = idAt(neededAbove);
+    entries.subList(0, (int) (neededAbove - base.index())).clear();
+    base = newBase;
+    return entries.isEmpty() ? journal.end() : entries.get(0).position;
+  }
+}

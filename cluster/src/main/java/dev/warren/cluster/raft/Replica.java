@@ -1,0 +1,453 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.broker.counting.Latency;
+import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Platform;
+import dev.warren.cluster.net.Service;
+import io.microraft.model.message.AppendEntriesRequest;
+import io.microraft.model.message.InstallSnapshotRequest;
+import io.microraft.model.message.PreVoteRequest;
+import io.microraft.model.message.PreVoteResponse;
+import io.microraft.model.message.RaftMessage;
+import io.microraft.model.message.VoteResponse;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This node's copy of one group, on the loop of the group's lane. That one thread reads the group's
+ * connections, runs Raft and the state machine, and writes the journal.
+ *
+ * <p>A leader's state may be ahead of what is committed, so it opens its journal anew when it stops
+ * leading.
+ */
+public final class Replica implements Lane.Listener {
+  private static final long HURRY_AFTER_A_DEATH_MS = 600;
+  private static final long HURRY_AT_FOUNDING_MS = 2_000;
+  private static final long LOAD_WINDOW_NS = TimeUnit.SECONDS.toNanos(1);
+  private static final long TENDING_NS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  /** The node that leads, as far as this one knows. */
+  public record Leader(String node, int term) {}
+
+  private final Group group;
+  private final Machine machine;
+  private final Latency commits;
+  private final RaftFrames frames;
+  private final Platform platform;
+  private final JournalThreads threads;
+  private final Copier copier;
+  private final Elections elections;
+  private final AtomicBoolean stepAsked = new AtomicBoolean();
+  private Consumer<OpenReplica> tending = open -> {};
+  private Appending appending;
+  private @Nullable OpenReplica open;
+  private @Nullable Mender mender;
+  private @Nullable Long timerDueNs;
+  private long tendedAtNs;
+  private long loadSinceNs;
+  private long busyNs;
+
+  // For other threads.
+  private volatile @Nullable Leader leader;
+  private volatile boolean votes;
+  private volatile boolean needed;
+  private volatile int loadPercent;
+
+  public Replica(
+      Group group, Machine machine, Copies copies, Latency commits, Consumer<Throwable> onFailure) {
+    this.group = group;
+    this.machine = machine;
+    this.commits = commits;
+    frames = group.frames();
+    platform = group.platform();
+    threads = new JournalThreads(group, this::wake, onFailure);
+    copier = new Copier(group, copies, this::install, this::discardJournal);
+    elections = new Elections(group, copies.startedAtNs());
+    appending = new Appending(group);
+    tendedAtNs = platform.nanoTime();
+    loadSinceNs = tendedAtNs;
+  }
+
+  /**
+   * Checks its files and starts.
+   *
+   * @param whileLeading runs now and then for as long as it leads
+   */
+  public void start(Consumer<OpenReplica> whileLeading) {
+    run(
+        () -> {
+          tending = whileLeading;
+          group.files().check();
+          open();
+          group.lane().listen(this);
+          group
+              .lane()
+              .offer(
+                  Service.READ_ENTRIES,
+                  request ->
+                      CompletableFuture.completedFuture(Mender.serve(request, open, mender)));
+        });
+  }
+
+  private interface Task {
+    void run() throws IOException;
+  }
+
+  private void run(Task task) {
+    group.lane().loop().execute(() -> now(task));
+  }
+
+  private static void now(Task task) {
+    try {
+      task.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void open() throws IOException {
+    RaftLog log = group.files().openLog(threads.forNewJournal());
+    if (mender == null && group.files().isDamaged()) {
+      mender = new Mender(group);
+    }
+    appending = new Appending(group);
+    OpenReplica opened = new OpenReplica(group, log, machine, commits, this::send);
+    open = opened;
+    if (opened.raft.term() == 0) {
+      elections.founding();
+      opened.raft.timers.hurry(0, HURRY_AT_FOUNDING_MS);
+    }
+    wake();
+  }
+
+  private void close() throws IOException {
+    OpenReplica closing = open;
+    if (closing != null) {
+      open = null;
+      leader = null;
+      machine.close();
+      threads.retire();
+      closing.log.journal.endGroup();
+      closing.log.journal.syncNow();
+      closing.log.journal.settle();
+      closing.log.journal.syncNow();
+      closing.log.journal.close();
+    }
+  }
+
+  private void reopen() throws IOException {
+    close();
+    open();
+  }
+
+  /** Completes once its journal is synced and closed. */
+  public CompletableFuture<Void> stop() {
+    CompletableFuture<Void> stopped = new CompletableFuture<>();
+    run(
+        () -> {
+          group.lane().ignore(this);
+          copier.stop();
+          close();
+          if (mender != null) {
+            mender.close();
+          }
+          stopped.complete(null);
+        });
+    return stopped;
+  }
+
+  /** Has it step soon. Any thread may call this. */
+  public void wake() {
+    if (stepAsked.compareAndSet(false, true)) {
+      run(
+          () -> {
+            stepAsked.set(false);
+            step();
+          });
+    }
+  }
+
+  private void step() throws IOException {
+    OpenReplica current = open;
+    if (current == null) {
+      return;
+    }
+    long startNs = platform.nanoTime();
+    advanceClock(current);
+    // A damaged replica has no timers, so it cannot even elect itself in a group of one.
+    current.raft.run(mender == null);
+    boolean goesOn = current.followRaft();
+    String elected = current.raft.leader(); leader = elected == null ? null : new Leader(Member.nameOf(elected), current.raft.term());
+    send();
+    long waitNs = goesOn ? current.step() : -1;
+    if (waitNs < 0 || (mender != null && mend(current, mender))) {
+      reopen();
+      return;
+    }
+    long nowNs = platform.nanoTime();
+    if (nowNs - tendedAtNs >= TENDING_NS) {
+      tendedAtNs = nowNs;
+      current.members().all().forEach(peer -> group.lane().dial(Member.nameOf(peer)));
+      if (current.leads()) {
+        tending.accept(current);
+      }
+    }
+    publish(current, startNs, nowNs);
+    waitNs =
+        Math.min(waitNs, mender == null ? current.raft.timers.nanosUntilDue() : Mender.INTERVAL_NS);
+    stepIn(current.raft.hasWork() ? 0 : waitNs, nowNs);
+  }
+
+  private void stepIn(long waitNs, long nowNs) {
+    if (waitNs <= 0) {
+      wake();
+    } else if (waitNs != Long.MAX_VALUE && (timerDueNs == null || timerDueNs - nowNs > waitNs)) {
+      long dueNs = nowNs + waitNs;
+      timerDueNs = dueNs;
+      group
+          .lane()
+          .loop()
+          .schedule(
+              TimeUnit.NANOSECONDS.toMillis(waitNs) + 1,
+              () -> {
+                if (Objects.equals(timerDueNs, dueNs)) {
+                  timerDueNs = null;
+                  now(this::step);
+                }
+              });
+    }
+  }
+
+  private void publish(OpenReplica current, long startNs, long nowNs) {
+
+    Members members = current.members();
+    boolean isVoter = members.voters().contains(group.self()) && !current.raft.hasEnded();
+
+    votes =
+        isVoter && mender == null && leader != null && members.index() <= current.raft.committed();
+    needed = isVoter && members.voters().size() > 1;
+    busyNs += nowNs - startNs;
+    if (nowNs - loadSinceNs > LOAD_WINDOW_NS) {
+      loadPercent = (int) (100 * busyNs / (nowNs - loadSinceNs));
+      busyNs = 0;
+      loadSinceNs = nowNs;
+    }
+  }
+
+  private void advanceClock(OpenReplica current) {
+    Leader known = leader;
+    boolean peersRun = known != null && group.network().hearsFrom(known.node);
+    if (current.followers != null) {
+      int running = 1;
+      for (String voter : current.members().voters()) {
+        running += group.network().hearsFrom(Member.nameOf(voter)) ? 1 : 0;
+      }
+      peersRun = running >= current.members().majority();
+    }
+    current.raft.timers.advance(peersRun);
+    if (current.raft.leader() != null && !elections.isLeaderDead(current.raft.leader())) {
+      current.raft.timers.calmDown();
+    }
+  }
+
+  /** Sends MicroRaft's requests. Its answers go back on the link that asked. */
+  private void send() {
+    OpenReplica current = Objects.requireNonNull(open);
+    for (RaftDriver.Outgoing next; (next = current.raft.outgoing.poll()) != null; ) {
+      RaftMessage message = next.message();
+      Followers followers = group.self().equals(current.raft.leader()) ? current.followers : null;
+      if (message instanceof AppendEntriesRequest request) {
+        if (followers != null) {
+          followers.send(next.peer(), request);
+        }
+      } else if (message instanceof InstallSnapshotRequest request) {
+        if (followers != null) {
+          followers.send(next.peer(), request);
+        }
+      } else if (!(message instanceof PreVoteRequest) || (mender == null && elections.mayStand())) {
+        Link link = group.lane().to(Member.nameOf(next.peer()));
+        if (link != null && link.peer().peerId().equals(next.peer())) {
+          link.send(frames.write(message));
+        }
+      }
+    }
+  }
+
+  @Override
+  public void received(Link link, Link.Topic topic, ByteBuf frame) {
+    OpenReplica current = open;
+    RaftFrames.Kind kind =
+        topic == Link.Topic.RAFT && current != null ? frames.kindOf(frame) : null;
+    if (current == null || kind == null || current.raft.hasEnded()) {
+      return;
+    }
+    advanceClock(current);
+    now(
+        () -> {
+          switch (kind) {
+            case APPEND -> append(current, link, RaftFrames.Append.read(frame), frame);
+            case APPENDED -> appended(current, link, RaftFrames.Appended.read(frame));
+            default -> ballot(current, link, kind, RaftFrames.Ballot.read(frame));
+          }
+          step();
+        });
+  }
+
+  private void append(OpenReplica current, Link link, RaftFrames.Append append, ByteBuf entries)
+      throws IOException {
+    if (append.term() >= current.raft.term()) {
+      elections.heardFrom(link.peer().peerId());
+      if (mender != null) {
+        mender.heardOf(new EntryId(append.leadersLast(), append.term()));
+      }
+    }
+    long copyFrom = appending.take(current, link, append, RaftFrames.readEntries(entries));
+    if (copyFrom > 0) {
+      copier.start(link.peer().name(), current.members(), copyFrom, true);
+    }
+  }
+
+  private void appended(OpenReplica current, Link link, RaftFrames.Appended answer) {
+    Followers followers = current.followers;
+    if (followers != null && answer.term() == current.raft.term()) {
+      followers.heard(link.peer().peerId(), answer);
+      current.raft.handle(frames.message(link, answer), List.of());
+      if (current.followRaft()) {
+        send();
+        followers.repair(link.peer().peerId());
+      }
+    }
+  }
+
+  private void ballot(
+      OpenReplica current, Link link, RaftFrames.Kind kind, RaftFrames.Ballot ballot) {
+    boolean asksForVote = kind == RaftFrames.Kind.PRE_VOTE || kind == RaftFrames.Kind.VOTE;
+    if (asksForVote
+        && ((ballot.flag() && !elections.maySupport(link.peer().peerId()))
+            || (mender != null && !ballot.last().reaches(mender.formerEnd())))) {
+      return;
+    }
+    current.raft.handle(frames.message(link, kind, ballot), List.of());
+    current.raft.outgoing.removeIf(
+        said -> {
+          boolean isAnswer =
+              said.message() instanceof PreVoteResponse || said.message() instanceof VoteResponse;
+          if (isAnswer) {
+            link.send(frames.write(said.message()));
+          }
+          return isAnswer;
+        });
+  }
+
+  @Override
+  public void opened(Link link) {
+    if (open != null && open.followers != null && link.isOutbound()) {
+      open.followers.linkOpened(link.peer().peerId());
+    }
+  }
+
+  @Override
+  public void closed(Link link) {
+    if (open != null && open.followers != null && link.isOutbound()) {
+      open.followers.linkClosed(link.peer().peerId());
+    }
+    refused(link.peer().name());
+  }
+
+  /** A leader whose port refuses, and whose link has closed, need not be waited for. */
+  @Override
+  public void refused(String node) {
+    if (open != null && elections.leaderHasDied(node)) {
+      List<String> others =
+          open.members().voters().stream()
+              .filter(voter -> !Member.nameOf(voter).equals(node))
+              .toList();
+      open.raft.timers.hurry(Math.max(0, others.indexOf(group.self())), HURRY_AFTER_A_DEATH_MS);
+      wake();
+    }
+  }
+
+  /** Returns whether the journal must be opened anew. */
+  private boolean mend(OpenReplica current, Mender damage) throws IOException {
+    boolean leaderless = !elections.hasHeardLately();
+    if (leaderless && damage.lacksCheckpoint()) {
+      copier.start(null, current.members(), current.appliedIndex() + 1, false);
+    }
+    boolean rewritten =
+        leaderless && damage.mend(current.log, current.applier.seen(), current.members());
+    if (rewritten) {
+      current.log.journal.syncNow();
+    }
+    if (current.log.last().reaches(damage.formerEnd())) {
+      damage.close();
+      mender = null;
+      group.files().mended();
+    }
+    return rewritten;
+  }
+
+  /**
+   * A copy is of no use to a log that has reached its end meanwhile, and would cut off what
+   * follows.
+   */
+  private void install(EntryId end) {
+    now(
+        () -> {
+          if (open != null && open.applier.seen() < end.index() && !open.log.has(end)) {
+            close();
+            group.files().installCopy();
+            open();
+          }
+        });
+  }
+
+  /** Makes room for a copy. Until that is whole, this replica counts as damaged. */
+  private void discardJournal() {
+    now(
+        () -> {
+          if (open != null) {
+            close();
+            if (mender != null) {
+              mender.close();
+              mender = null;
+            }
+            group.files().discardJournal();
+            open();
+          }
+        });
+  }
+
+  public @Nullable Leader leader() {
+    return leader;
+  }
+
+  public boolean isLeader() {
+    Leader known = leader;
+    return known != null && known.node.equals(Member.nameOf(group.self()));
+  }
+
+  /** Whether this copy counts towards the group's majority. */
+  public boolean votes() {
+    return votes;
+  }
+
+  /** Whether other nodes count on this one for the group's majority. */
+  public boolean isNeeded() {
+    return needed;
+  }
+
+  /** The share of the last second in which it was at work. */
+  public int loadPercent() {
+    return loadPercent;
+  }
+}

@@ -1,0 +1,139 @@
+package dev.warren.storage;
+
+import io.netty.buffer.ByteBuf;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What can still be read of a damaged journal of entries. It changes none of its files. */
+public final class DamagedLog implements Closeable {
+  /** An intact entry, or a mark that names the last one. Its bytes last until the log is closed. */
+  public record Found(RecordKind kind, ByteBuf payload) {}
+
+  private final Path directory;
+  private final List<Segment> segments;
+  private final List<Found> found = new ArrayList<>();
+  private final @Nullable Checkpoint sound;
+  private long lastSequence;
+  private boolean gapAtTheEnd;
+
+  // Where the records that follow the checkpoint without a gap end.
+  private int endSegment;
+  private int endOffset;
+
+  public DamagedLog(Path directory) throws IOException {
+    this.directory = directory;
+    segments = Segment.list(directory);
+    sound = soundCheckpoint();
+    long unbrokenUpTo = sound == null ? -1 : sound.sequence();
+    for (Segment segment : segments) {
+      if (!Files.exists(segment.file()) || Files.size(segment.file()) == 0) {
+        continue;
+      }
+      ByteBuf bytes = segment.bytes();
+      RecordFormat format =
+          new RecordFormat(sound == null ? RecordFormat.firstStamp(bytes) : sound.stamp());
+      int written = segment.writtenBytes();
+      for (int at = format.find(bytes, 0, written);
+          at >= 0;
+          at = format.find(bytes, RecordFormat.end(bytes, at), written)) {
+        note(bytes, at);
+        if (lastSequence == unbrokenUpTo || lastSequence == unbrokenUpTo + 1) {
+          unbrokenUpTo = lastSequence;
+          endSegment = segment.number;
+          endOffset = RecordFormat.end(bytes, at);
+        }
+      }
+    }
+    // Without a checkpoint, nothing says how far the records went.
+    gapAtTheEnd |=
+        SyncNote.newest(directory).sequence() > lastSequence
+            || checkpointedSequence() > lastSequence;
+  }
+
+  private @Nullable Checkpoint soundCheckpoint() throws IOException {
+    try {
+      Snapshots.verify(directory);
+      return Checkpoint.read(directory);
+    } catch (DamagedJournalException damage) {
+      return null;
+    }
+  }
+
+  private long checkpointedSequence() throws IOException {
+    for (Path file : List.of(Checkpoint.file(directory), Checkpoint.spareFile(directory))) {
+      try {
+        return Checkpoint.readFile(file).sequence();
+      } catch (DamagedJournalException | NoSuchFileException unreadable) {
+        continue;
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+
+  private void note(ByteBuf bytes, int at) {
+    long sequence = RecordFormat.sequence(bytes, at);
+    gapAtTheEnd |= sequence != lastSequence + 1;
+    lastSequence = sequence;
+    RecordKind kind = RecordFormat.kind(bytes, at);
+    int start = at + RecordFormat.HEADER_BYTES;
+    int length = RecordFormat.end(bytes, at) - start;
+    if (kind == RecordKind.ENTRY || (kind == RecordKind.MARK && length > 0)) {
+      found.add(new Found(kind, bytes.slice(start, length)));
+      gapAtTheEnd = false;
+    }
+  }
+
+  /** In the order written. */
+  public List<Found> found() {
+    return Collections.unmodifiableList(found);
+  }
+
+  /** Whether records that were synced may be missing behind the last that was found. */
+  public boolean hasGapAtTheEnd() {
+    return gapAtTheEnd;
+  }
+
+  /** Whether its checkpoint, and all that this covers, is intact. */
+  public boolean hasSoundCheckpoint() {
+    return sound != null;
+  }
+
+  /** Makes a journal of the checkpoint and of the records that follow it without a gap. */
+  public void copySoundPart(Path target, Disk disk) throws IOException {
+    Checkpoint checkpoint = Objects.requireNonNull(sound);
+    for (Segment segment : segments) {
+      Segment copy = new Segment(target, segment.number);
+      if (segment.number > endSegment || !Files.exists(segment.file())) {
+        continue;
+      }
+      PrivateFiles.createDirectories(copy.directory);
+      if (segment.number < endSegment) {
+        Files.createLink(copy.file(), segment.file());
+      } else {
+        disk.makeRoom(endOffset);
+        try (FileChannel file = PrivateFiles.create(copy.file())) {
+          for (ByteBuf rest = segment.bytes().slice(0, endOffset); rest.isReadable(); ) {
+            rest.readBytes(file, rest.readableBytes());
+          }
+        }
+      }
+      copy.force(disk);
+    }
+    PrivateFiles.createDirectories(target);
+    checkpoint.write(target, disk);
+  }
+
+  @Override
+  public void close() {
+    segments.forEach(Segment::unmap);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.warren.storage;
+
+import dev.warren.storage.Checkpoint.SegmentEntry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Builds a copy of another node's journal as of one of its checkpoints. A segment only grows, so
+ * what has been fetched for one checkpoint also serves for a later one of the same journal.
+ */
+public final class JournalCopy {
+  /** A range of a segment's file. */
+  public record Part(int segment, int offset, int bytes) {}
+
+  private final Path directory;
+  private final Disk disk;
+  private final Checkpoint source;
+  private final List<SegmentEntry> needed;
+
+  /** What a journal's owner sends to a node that wants a copy. */
+  public static byte[] manifestOf(Path journal) throws IOException {
+    return Files.readAllBytes(Checkpoint.file(journal));
+  }
+
+  /** Fails if the journal has reclaimed that segment meanwhile. */
+  public static byte[] read(Path journal, Part part) throws IOException {
+    try (RandomAccessFile file =
+        new RandomAccessFile(new Segment(journal, part.segment).file().toFile(), "r")) {
+      byte[] bytes = new byte[part.bytes];
+      file.seek(part.offset);
+      file.readFully(bytes);
+      return bytes;
+    }
+  }
+
+  /** Deletes what the directory has of segments that this manifest does not need. */
+  public JournalCopy(Path directory, byte[] manifest, Disk disk) throws IOException {
+    this.directory = directory;
+    this.disk = disk;
+    source = Checkpoint.decode(Unpooled.wrappedBuffer(manifest), directory);
+    // A recovery begins at the newest segment, so that is needed even if nothing in it is live.
+    int newest = source.segments().stream().mapToInt(SegmentEntry::number).max().orElse(0);
+    needed =
+        source.segments().stream()
+            .filter(each -> each.liveBytes() > 0 || each.number() == newest)
+            .toList();
+    PrivateFiles.createDirectories(directory);
+    for (Segment present : Segment.list(directory)) {
+      if (needed.stream().noneMatch(each -> each.number() == present.number)) {
+        present.delete();
+      }
+    }
+  }
+
+  public ByteBuf state() {
+    return source.state().duplicate();
+  }
+
+  /** As {@link Journal#end}. */
+  public long end() {
+    return needed.stream()
+        .mapToLong(each -> Journal.endOf(each.number(), each.size()))
+        .max()
+        .orElse(0);
+  }
+
+  /** What is still to be fetched, in the order in which it must be written. */
+  public List<Part> missing(int partBytes) throws IOException {
+    List<Part> parts = new ArrayList<>();
+    for (SegmentEntry entry : needed) {
+      Path file = new Segment(directory, entry.number()).file();
+      for (int at = Files.exists(file) ? (int) Files.size(file) : 0;
+          at < entry.size();
+          at += partBytes) {
+        parts.add(new Part(entry.number(), at, Math.min(partBytes, entry.size() - at)));
+      }
+    }
+    return parts;
+  }
+
+  public void write(Part part, byte[] bytes) throws IOException {
+    Segment segment = new Segment(directory, part.segment);
+    if (part.offset == 0) {
+      segment.delete();
+      PrivateFiles.createDirectories(segment.directory);
+      PrivateFiles.create(segment.file()).close();
+    }
+    try (FileChannel file = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {
+      for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
+        file.write(rest, (long) part.offset + rest.position());
+      }
+    }
+  }
+
+  /** Makes the directory a journal with this state, synced and verified. */
+  public void finish(ByteBuf state) throws IOException {
+    for (SegmentEntry entry : needed) {
+      new Segment(directory, entry.number()).force(disk);
+    }
+    new Checkpoint(source.stamp(), source.sequence(), needed, state).write(directory, disk);
+    Snapshots.verify(directory);
+  }
+}
