@@ -81,6 +81,7 @@ final class Copier {
    *
    * @param mayDiscard whether a leader is known to have all that the journal here has
    */
+  @SuppressWarnings("FutureReturnValueIgnored") // Either outcome is passed to the loop.
   void start(@Nullable String leader, Members members, long leastIndex, boolean mayDiscard) {
     List<String> sources =
         Stream.concat(
@@ -96,28 +97,27 @@ final class Copier {
     }
     busy = true;
     String source = sources.get(failures / FAILURES_PER_SOURCE % sources.size());
-    var handled =
-        copy(source, leastIndex, Long.MAX_VALUE)
-            .whenComplete(
-                (end, failure) ->
-                    group
-                        .lane()
-                        .loop()
-                        .execute(
-                            () -> {
-                              if (stopped) {
-                                return;
-                              } else if (failure == null) {
-                                LOG.info("Copied group {}", group.name());
-                                failures = 0;
-                                lineage = "";
-                                install.accept(end);
-                                copies.worker.execute(() -> unchecked(this::deleteIncoming));
-                              } else {
-                                failed(failure, mayDiscard);
-                              }
-                              group.lane().loop().schedule(RETRY_MS, () -> busy = false);
-                            }));
+    copy(source, leastIndex, Long.MAX_VALUE)
+        .whenComplete(
+            (end, failure) ->
+                group
+                    .lane()
+                    .loop()
+                    .execute(
+                        () -> {
+                          if (stopped) {
+                            return;
+                          } else if (failure == null) {
+                            LOG.info("Copied group {}", group.name());
+                            failures = 0;
+                            lineage = "";
+                            install.accept(end);
+                            copies.worker.execute(() -> unchecked(this::deleteIncoming));
+                          } else {
+                            failed(failure, mayDiscard);
+                          }
+                          group.lane().loop().schedule(RETRY_MS, () -> busy = false);
+                        }));
   }
 
   private void failed(Throwable failure, boolean mayDiscard) {

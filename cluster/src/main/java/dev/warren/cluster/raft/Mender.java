@@ -107,23 +107,23 @@ final class Mender implements Closeable {
     return false;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A peer that fails is asked again.
   private void ask(EntryId needed, Members members) {
     byte[] request = ByteBufUtil.getBytes(needed.write(Unpooled.buffer()));
     for (String peer : members.all()) {
       if (!peer.equals(group.self())) {
         unanswered++;
-        var handled =
-            group
-                .lane()
-                .call(Member.nameOf(peer), Service.READ_ENTRIES, request)
-                .whenComplete(
-                    (answer, unreachable) -> {
-                      unanswered--;
-                      if (answer != null) {
-                        RaftFrames.readEntries(Unpooled.wrappedBuffer(answer))
-                            .forEach(entry -> found.putIfAbsent(Trailer.of(entry).id(), entry));
-                      }
-                    });
+        group
+            .lane()
+            .call(Member.nameOf(peer), Service.READ_ENTRIES, request)
+            .whenComplete(
+                (answer, unreachable) -> {
+                  unanswered--;
+                  if (answer != null) {
+                    RaftFrames.readEntries(Unpooled.wrappedBuffer(answer))
+                        .forEach(entry -> found.putIfAbsent(Trailer.of(entry).id(), entry));
+                  }
+                });
       }
     }
   }

@@ -241,15 +241,16 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   }
 
   /** A refusal needs no answer: the caller looks at the members again, and asks again. */
+  @SuppressWarnings("FutureReturnValueIgnored")
   void changeMembers(String peer, MembershipChangeMode mode) {
-    var refusedOrMade =
-        node.changeMembership(new Peer(peer), mode, node.getCommittedMembers().getLogIndex());
+    node.changeMembership(new Peer(peer), mode, node.getCommittedMembers().getLogIndex());
     runTasks();
   }
 
   /** The caller watches who leads, so it needs no answer. */
+  @SuppressWarnings("FutureReturnValueIgnored")
   void transferLeadership(String peer) {
-    var refusedOrMade = node.transferLeadership(new Peer(peer));
+    node.transferLeadership(new Peer(peer));
     runTasks();
   }
 

@@ -187,7 +187,8 @@ public final class Replica implements Lane.Listener {
     // A damaged replica has no timers, so it cannot even elect itself in a group of one.
     current.raft.run(mender == null);
     boolean goesOn = current.followRaft();
-    String elected = current.raft.leader(); leader = elected == null ? null : new Leader(Member.nameOf(elected), current.raft.term());
+    String elected = current.raft.leader();
+    leader = elected == null ? null : new Leader(Member.nameOf(elected), current.raft.term());
     send();
     long waitNs = goesOn ? current.step() : -1;
     if (waitNs < 0 || (mender != null && mend(current, mender))) {
