@@ -2,9 +2,11 @@ package dev.warren.cluster;
 
 import dev.warren.broker.SingleNode;
 import dev.warren.broker.port.RecordCodec;
+import dev.warren.broker.shard.ShardSizes;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.cluster.upgrade.OldGroup;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
@@ -95,6 +97,9 @@ public final class Membership {
     Snapshots.verify(root.resolve(IDENTITY));
     Stored stored = RecordCodec.read(Snapshots.state(root.resolve(IDENTITY)), Stored.class);
     Membership membership = new Membership(data, disk, stored);
+    if (OldGroup.anyIn(root)) {
+      membership.upgrade(root);
+    }
     Set<Path> known = new HashSet<>();
     for (GroupFiles.Started group : stored.groups) {
       GroupFiles files = new GroupFiles(root, group, disk);
@@ -110,6 +115,18 @@ public final class Membership {
     return membership;
   }
 
+  private void upgrade(Path root) throws IOException {
+    // An older Warren must refuse the directory from here on, and not take it for damaged.
+    save(stored);
+    for (GroupFiles.Started group : stored.groups) {
+      OldGroup old = new OldGroup(root, group, disk);
+      if (old.exists()) {
+        old.convert(Replicas.segmentBytes(group.name(), ShardSizes.REPLICATED));
+      }
+    }
+    OldGroup.deleteLeftovers(root);
+  }
+
   /** Lists the damage in a stopped member's data, and changes nothing. */
   public static List<Damage> inspect(Path data) throws IOException {
     Closeable lock = DataDirectory.lockToRead(data);
@@ -117,9 +134,12 @@ public final class Membership {
       Inspection identity = new Inspection(rootOf(data).resolve(IDENTITY));
       List<Damage> found = new ArrayList<>(identity.damage());
       if (found.isEmpty()) {
-
         for (GroupFiles.Started group : RecordCodec.read(identity.state(), Stored.class).groups) {
-          found.addAll(new GroupFiles(rootOf(data), group, Disk.UNWATCHED).inspect());
+          OldGroup old = new OldGroup(rootOf(data), group, Disk.UNWATCHED);
+          found.addAll(
+              old.exists()
+                  ? old.inspect()
+                  : new GroupFiles(rootOf(data), group, Disk.UNWATCHED).inspect());
         }
       }
       return found;
