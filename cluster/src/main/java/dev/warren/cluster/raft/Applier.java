@@ -13,6 +13,7 @@ final class Applier {
   private final List<RaftLog.Entry> group = new ArrayList<>();
 
   private LogPlace place;
+  private Members members;
   private long seen;
 
   /** The term whose commands the state machine has applied as it wrote them, or zero. */
@@ -26,6 +27,7 @@ final class Applier {
     this.log = log;
     this.machine = machine;
     place = log.checkpointed;
+    members = place.members();
     seen = place.applied().index();
   }
 
@@ -50,7 +52,6 @@ final class Applier {
     if (!group.isEmpty() && group.get(0).trailer().term() != trailer.term()) {
       group.clear();
     }
-    Members members = place.members();
     if (trailer.kind() == Trailer.Kind.MEMBERS) {
       Members.Change change = RaftLog.changeIn(log.read(seen));
       members = new Members(seen, change.all(), change.voters());
@@ -63,6 +64,10 @@ final class Applier {
       }
       sequence = entry.sequence();
       position = entry.position() + entry.length();
+    }
+    if (trailer.kind() != Trailer.Kind.COMMANDS && !group.isEmpty()) {
+      // A log that was converted from format version 1 can change its members within a group.
+      return false;
     }
     group.clear();
     place =
