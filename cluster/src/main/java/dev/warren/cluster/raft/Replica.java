@@ -135,9 +135,10 @@ public final class Replica implements Lane.Listener {
     if (closing != null) {
       open = null;
       leader = null;
+      // First, since a leader's last entry takes its trailer from the state machine.
+      closing.log.journal.endGroup();
       machine.close();
       threads.retire();
-      closing.log.journal.endGroup();
       closing.log.journal.syncNow();
       closing.log.journal.settle();
       closing.log.journal.syncNow();
