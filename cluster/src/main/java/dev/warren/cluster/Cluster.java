@@ -59,10 +59,10 @@ public final class Cluster implements Backbone {
 
   private final Lane copying;
   private final Replicas replicas;
-  private final TopologyGroup topology;
+  final TopologyGroup topology;
   private final Proposer proposer;
   private final Switchboard switchboard;
-  private final Shards shards;
+  final Shards shards;
   private final Obstacles obstacles;
   private final GroupKeeper keeper;
   private final Governor governor;

@@ -1,10 +1,10 @@
 package dev.warren.cluster;
-import dev.warren.cluster.forward.Forwarder;
 
 import dev.warren.broker.Ground;
 import dev.warren.broker.shard.Shard;
 import dev.warren.broker.shard.ShardSizes;
 import dev.warren.broker.shard.Surroundings;
+import dev.warren.cluster.forward.Forwarder;
 import dev.warren.cluster.forward.Switchboard;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Lane;

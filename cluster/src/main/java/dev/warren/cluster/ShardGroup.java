@@ -133,6 +133,6 @@ final class ShardGroup implements Machine {
 
   @Override
   public boolean storesMessagesIn(long sequence) {
-    return Objects.requireNonNull(shard).lastStore() >= sequence;
+    return Objects.requireNonNull(lastOpened).lastStore() >= sequence;
   }
 }

@@ -116,10 +116,12 @@ class ShrinkingTest {
       assertThat(first.drain(queue)).containsExactly("of three", "of two", "of one");
     }
 
-    // It has less than half as many queues as n1, so this goes to the group that its former self had alone.
+    // It has less than half as many queues as n1, so this goes to the group that its former self
+    // had alone.
     LiveNode again = startEmpty("n3").get();
     again.connect();
-    again.declare("more", 1); again.declare("anew", 1);
+    again.declare("more", 1);
+    again.declare("anew", 1);
     assertThat(again.broker.topology().vhost("/").queue("anew").definition().shard())
         .isEqualTo("+n3");
     first.send("anew", "welcome");

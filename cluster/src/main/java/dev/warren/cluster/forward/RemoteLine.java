@@ -1,9 +1,9 @@
 package dev.warren.cluster.forward;
-import dev.warren.cluster.net.Frame;
 
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.port.Request;
+import dev.warren.cluster.net.Frame;
 import dev.warren.cluster.net.Link;
 import dev.warren.cluster.topology.TopologyGroup;
 import io.netty.buffer.ByteBuf;

@@ -1,5 +1,4 @@
 package dev.warren.cluster.forward;
-import dev.warren.cluster.net.Frame;
 
 import dev.warren.broker.message.Message;
 import dev.warren.broker.port.Delivery;
@@ -8,6 +7,7 @@ import dev.warren.broker.port.Outcome;
 import dev.warren.broker.port.PublishBatch;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.port.Request;
+import dev.warren.cluster.net.Frame;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;

@@ -167,6 +167,10 @@ public final class TopologyGroup implements Machine {
         byte[] part = new byte[in.readInt()];
         boolean last = in.readBoolean();
         in.readBytes(part);
+        if (part.length == 0) {
+          // In a log converted from format version 1, this says that the parts before it were abandoned.
+          parts.clear();
+        }
         parts.add(Unpooled.wrappedBuffer(part));
         if (last) {
           applyProposal(index, Unpooled.wrappedBuffer(parts.toArray(ByteBuf[]::new)));

@@ -67,8 +67,7 @@ class ModuleOrderTest {
       resideInAnyPackage("dev.warren.broker.queue..");
   private static final DescribedPredicate<JavaClass> STORAGE =
       resideInAnyPackage("dev.warren.storage..", "net.openhft..");
-  private static final DescribedPredicate<JavaClass> RATIS =
-      resideInAnyPackage("org.apache.ratis..");
+  private static final DescribedPredicate<JavaClass> RAFT = resideInAnyPackage("io.microraft..");
   private static final DescribedPredicate<JavaClass> BEYOND_JUNIT =
       resideOutsideOfPackages("java..", "org.junit..", "org.jspecify..", "dev.warren.junit..", "");
 
@@ -95,11 +94,11 @@ class ModuleOrderTest {
         arguments("codec", SOCKETS),
         arguments("routing", SOCKETS.or(FILES).or(THREADS)),
         arguments("storage", AMQP_TYPES),
-        arguments("broker", SOCKETS.or(HTTP).or(RATIS)),
+        arguments("broker", SOCKETS.or(HTTP).or(RAFT)),
         arguments("cluster", QUEUE_RULES),
-        arguments("server", STORAGE.or(RATIS)),
-        arguments("federation", STORAGE.or(RATIS)),
-        arguments("management", STORAGE.or(RATIS)),
+        arguments("server", STORAGE.or(RAFT)),
+        arguments("federation", STORAGE.or(RAFT)),
+        arguments("management", STORAGE.or(RAFT)),
         arguments("junit", BEYOND_JUNIT),
         arguments("tests", resideInAnyPackage(MODULES.toArray(String[]::new))));
   }

@@ -37,6 +37,8 @@ class AcrossShardsTest {
   @RegisterExtension static final Clusters CLUSTERS = new Clusters();
   private static final String QUEUES = "/api/queues/%2F/";
 
+  private static final List<String> HOMES = List.of("n1", "n2", "n3");
+
   private static Connection connection;
   private static Api api;
   private static int names;
@@ -47,6 +49,16 @@ class AcrossShardsTest {
     WarrenProcess node = CLUSTERS.sharedOf(3).start().node(1);
     connection = node.connect();
     api = node.api();
+    for (String home : HOMES) {
+      api.put(
+              "/api/policies/%2F/" + home,
+              "{\"pattern\":\"^"
+                  + home
+                  + "\",\"definition\":{\"ha-mode\":\"nodes\",\"ha-params\":[\""
+                  + home
+                  + "\"]}}")
+          .expect(201);
+    }
   }
 
   @AfterAll
@@ -62,12 +74,11 @@ class AcrossShardsTest {
   /** A queue that is led by another node than each of these, and so is in another shard. */
   private String queueApartFrom(Map<String, Object> arguments, String... others) throws Exception {
     List<String> taken = Stream.of(others).map(AcrossShardsTest::homeOf).toList();
-    while (true) {
-      String queue = channel.queueDeclare("q" + names++, true, false, false, arguments).getQueue();
-      if (!taken.contains(homeOf(queue))) {
-        return queue;
-      }
-    }
+    String home = HOMES.stream().filter(node -> !taken.contains(node)).findFirst().orElseThrow();
+    String queue =
+        channel.queueDeclare(home + "-" + names++, true, false, false, arguments).getQueue();
+    assertThat(homeOf(queue)).isEqualTo(home);
+    return queue;
   }
 
   private static String homeOf(String queue) {

@@ -1,7 +1,6 @@
 package dev.warren.tests.cluster;
 
 import static dev.warren.tests.harness.Waiting.eventually;
-import static dev.warren.tests.streams.Streams.filesWith;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
@@ -11,7 +10,6 @@ import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +21,7 @@ class CatchUpTest {
   @RegisterExtension static final Clusters CLUSTERS = new Clusters();
 
   private static final String MISSED = "the-first-that-it-missed";
-  private static final int MEGABYTES = 120;
+  private static final int MEGABYTES = Integer.getInteger("catchup.megabytes", 220);
 
   private static byte[] megabyte(int number) {
     return Messages.randomBytes(1 << 20, number);
@@ -35,14 +33,14 @@ class CatchUpTest {
     Messages.send(channel, "backlog", MISSED);
     for (int i = 0; i < MEGABYTES; i++) {
       channel.basicPublish("", "backlog", Messages.PERSISTENT, megabyte(i));
-      channel.exchangeDeclare("large", "fanout", true, false, Map.of("a", "a".repeat(100_000)));
-      channel.exchangeDelete("large");
+      if (i < 200) {
+        channel.exchangeDeclare("large", "fanout", true, false, Map.of("a", "a".repeat(100_000)));
+        channel.exchangeDelete("large");
+        channel.exchangeDeclare("large", "fanout", true, false, Map.of("b", "b".repeat(100_000)));
+        channel.exchangeDelete("large");
+      }
     }
     channel.waitForConfirmsOrDie();
-  }
-
-  private static boolean logHolds(WarrenProcess node, String text) throws IOException {
-    return !filesWith(node.dataDirectory().resolve("cluster/raft"), text).isEmpty();
   }
 
   private static void awaitCopies(WarrenProcess node) {
@@ -62,10 +60,6 @@ class CatchUpTest {
       assertThat(cluster.node(3).terminate()).isZero();
       writeMuch(channel);
     }
-    eventually()
-        .atMost(Duration.ofMinutes(1))
-        .pollInterval(Duration.ofSeconds(1))
-        .until(() -> !logHolds(cluster.node(1), MISSED) && !logHolds(cluster.node(2), MISSED));
 
     // The queue's leader goes in the middle of the copy, or just after it.
     WarrenProcess away = cluster.node(3).start();

@@ -17,8 +17,6 @@ import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,14 +26,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Each test uses three queues of a kind, so that one of them loses its leader. */
+/** Each test begins with n2 leading all queues, and its client on n1. */
 @WarrenOnly
 class FailoverTest {
   @RegisterExtension static final Clusters CLUSTERS = new Clusters();
@@ -44,14 +41,18 @@ class FailoverTest {
   private Channel channel;
 
   @BeforeAll
-  static void form() throws IOException {
+  static void form() throws Exception {
     cluster = CLUSTERS.sharedOf(3).start();
+    try (Connection connection = cluster.node(2).connect()) {
+      connection.createChannel().queueDeclare("first", true, false, false, null);
+    }
   }
 
   @BeforeEach
   void reviveAndConnect() throws Exception {
     cluster.heal();
     cluster.start(cluster.nodes().stream().filter(node -> !node.isAlive()).toList());
+    cluster.leadFrom(cluster.node(2), "first");
     channel = cluster.node(1).connect().createChannel();
   }
 
@@ -68,17 +69,6 @@ class FailoverTest {
     return queues;
   }
 
-  /** Waits until a node leads the group that prefers it. */
-  private static void awaitLeading(int node) {
-    String group = "the queues of group +n" + node;
-    eventually(
-        () -> {
-          String log = cluster.node(node).output();
-          assertThat(log.lastIndexOf("Leading " + group))
-              .isGreaterThan(log.lastIndexOf("No longer leading " + group));
-        });
-  }
-
   @Test
   void queueFeaturesCarryOnUnderANewLeader() throws Exception {
     channel.queueDeclare("dead", true, false, false, null);
@@ -89,7 +79,6 @@ class FailoverTest {
     List<String> counted = three("counted", Map.of("x-queue-type", "quorum"));
     List<String> single = three("single", Map.of("x-single-active-consumer", true));
     channel.queueDeclare("due", true, false, false, null);
-    awaitLeading(2);
     var active = new ArrayList<Inbox>();
     var standby = new ArrayList<Inbox>();
     var held = new ArrayList<Long>();
@@ -153,7 +142,7 @@ class FailoverTest {
       channel.queueDeclare(queue, true, false, false, Map.of("x-expires", expires.toMillis()));
       Inbox.autoAck(channel, queue);
     }
-    awaitLeading(2);
+
     var inboxes = new ArrayList<Future<Inbox>>();
     var channels = new ArrayList<Channel>();
     for (int i = 0; i < queues.size(); i++) {
@@ -192,6 +181,9 @@ class FailoverTest {
 
   @Test
   void aMinorityConfirmsNothingSaysWhyAndRejoins() throws Exception {
+    disconnect();
+    cluster.leadFrom(cluster.node(1), "first");
+    channel = cluster.node(1).connect().createChannel();
     List<String> queues = three("minority", Map.of());
     var reasons = new CopyOnWriteArrayList<String>();
     channel.getConnection().addBlockedListener(reasons::add, () -> {});
@@ -245,19 +237,19 @@ class FailoverTest {
   }
 
   @Test
-  void aNodeWithADamagedFileSetsItAsideAndCatchesUp() throws Exception {
+  void aNodeWithADamagedFileIsMendedFromItsPeers() throws Exception {
     List<String> queues = three("damaged", Map.of());
     for (String queue : queues) {
       Messages.send(channel, queue, "a body to look for", "and one after it");
     }
     WarrenProcess victim = cluster.node(3);
     // A confirm needs only the other two.
-    Path logs = victim.dataDirectory().resolve("cluster/raft");
+    Path logs = victim.dataDirectory().resolve("cluster/groups");
     eventually(() -> assertThat(filesWith(logs, "and one after it")).isNotEmpty());
     assertThat(victim.terminate()).isZero();
-    assertThat(damage(victim.dataDirectory(), "a body to look for")).isPositive();
+    assertThat(JournalFiles.flipABitOf(victim, "a body to look for")).isPositive();
     victim.start();
-    assertThat(victim.output()).contains("damaged data in", "rejoins as a new member");
+    eventually(() -> assertThat(victim.output()).contains("damaged data in", "is mended\n"));
 
     // With n2 gone, the majority needs the copy that n3 has just fetched.
     cluster.awaitVotes(victim);
@@ -266,22 +258,5 @@ class FailoverTest {
       assertThat(Messages.drain(channel, queue))
           .containsExactly("a body to look for", "and one after it");
     }
-  }
-
-  private static int damage(Path directory, String text) throws IOException {
-    int damaged = 0;
-    try (Stream<Path> files = Files.walk(directory)) {
-      for (Path file :
-          files.filter(path -> path.getFileName().toString().startsWith("log_")).toList()) {
-        byte[] bytes = Files.readAllBytes(file);
-        int at = new String(bytes, StandardCharsets.ISO_8859_1).indexOf(text);
-        if (at >= 0) {
-          bytes[at] ^= 1;
-          Files.write(file, bytes);
-          damaged++;
-        }
-      }
-    }
-    return damaged;
   }
 }

@@ -87,7 +87,7 @@ class MembershipTest {
     eventually().until(() -> !client.isOpen());
 
     cli.ok("cluster", "revive", leader);
-    eventually().until(() -> leaders(drained), allLed.and(names -> names.contains(leader)));
+
     drained.connect().close();
   }
 

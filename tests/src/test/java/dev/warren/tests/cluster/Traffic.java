@@ -50,7 +50,7 @@ final class Traffic implements AutoCloseable {
     double share = pace * Math.pow(3.0 / nodes.size(), 2);
     for (int i = 0; i < nodes.size(); i++) {
       WarrenProcess node = nodes.get(i);
-      // Leaders take turns, so this is a queue that another node leads.
+
       String queue = "live-" + (i + 1) % nodes.size();
       publishers.put(
           node, NumberedPublisher.start(node.broker(), EXCHANGE, "", checkers.values(), share));

@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** A TCP relay between two loopback ports, which can delay or lose what passes through it. */
@@ -24,6 +25,8 @@ public final class Proxy implements AutoCloseable {
   private volatile boolean swallowsReplies;
 
   private volatile long delayMs;
+  private volatile boolean rejects;
+  private volatile int bytesPerSecond;
 
   public Proxy(int target) throws IOException {
     this.target = target;
@@ -50,6 +53,19 @@ public final class Proxy implements AutoCloseable {
     sockets.forEach(this::close);
   }
 
+  /** Ends the present connections, and each new one at once. */
+  public void reject(boolean all) {
+    rejects = all;
+    if (all) {
+      cut();
+    }
+  }
+
+  /** Passes no more than this on each connection, or any amount if it is zero. */
+  public void throttle(int most) {
+    bytesPerSecond = most;
+  }
+
   private void accept() {
     while (!listener.isClosed()) {
       try {
@@ -63,6 +79,10 @@ public final class Proxy implements AutoCloseable {
   }
 
   private void connect(Socket client) {
+    if (rejects) {
+      close(client);
+      return;
+    }
     try {
       Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
       sockets.add(server);
@@ -92,6 +112,10 @@ public final class Proxy implements AutoCloseable {
           var unused = line.schedule(() -> write(to, late), lateMs, TimeUnit.MILLISECONDS);
         } else {
           to.getOutputStream().write(buffer, 0, count);
+          int most = bytesPerSecond;
+          if (most > 0) {
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(count) / most);
+          }
         }
       }
     } catch (IOException ended) {

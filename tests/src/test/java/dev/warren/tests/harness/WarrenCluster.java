@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /**
@@ -129,5 +130,42 @@ public final class WarrenCluster implements AutoCloseable {
     for (Proxy proxy : proxies.values()) {
       proxy.close();
     }
+  }
+
+  /**
+   * Has this node lead the queue, by draining the others for a moment. That closes their clients.
+   */
+  public void leadFrom(WarrenProcess node, String queue) {
+    BooleanSupplier leads =
+        () ->
+            node.api()
+                .read("/api/queues/%2F/" + queue)
+                .path("leader")
+                .asText()
+                .equals(nameOf(node));
+    if (!leads.getAsBoolean()) {
+      List<String> drains =
+          nodes.stream()
+              .filter(other -> !other.equals(node))
+              .map(other -> "/api/nodes/" + nameOf(other) + "/drain")
+              .toList();
+      eventually(() -> drains.forEach(drain -> node.api().put(drain, "").expect(204)));
+      eventually().until(leads::getAsBoolean);
+      drains.forEach(drain -> node.api().delete(drain).expect(204));
+    }
+  }
+
+  /** The relays that this node dials, or that others dial it through. */
+  public List<Proxy> proxiesOf(WarrenProcess node, boolean outgoing) {
+    return proxies.entrySet().stream()
+        .filter(each -> node.equals(outgoing ? each.getKey().from : each.getKey().to))
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
+  /** Loses all between these two, which both still reach the rest. */
+  public void separate(WarrenProcess one, WarrenProcess other) {
+    proxies.get(new Pair(one, other)).swallow(true, true);
+    proxies.get(new Pair(other, one)).swallow(true, true);
   }
 }
