@@ -116,7 +116,7 @@ final class GroupKeeper {
             && shard.isEmpty()
             && ground.topology().queues().stream().noneMatch(queue -> queue.concerns(group.name()));
     if (empty && wasEmpty) {
-      var neverFails =
+      var unused =
           proposer.commit(List.of(new RosterChange.RemoveGroup(group.name(), index)), List.of());
     }
     return empty;

@@ -86,7 +86,7 @@ final class ShardGroup implements Machine {
   @Override
   public void elected(int term, long topologyIndex) {
     Shard elected = Objects.requireNonNull(shard);
-    var neverFails =
+    var unused =
         topology
             .reached(topologyIndex)
             .thenRun(() -> group.lane().loop().execute(() -> lead(elected, term)));

@@ -1,5 +1,6 @@
 package dev.warren.broker.shard;
 
+
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.QueueType;

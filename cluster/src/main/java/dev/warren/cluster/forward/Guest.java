@@ -6,7 +6,6 @@ import dev.warren.broker.port.Request;
 import dev.warren.broker.port.ShardPort;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ final class Guest implements Mailbox {
   private final Executor loop;
   private final Consumer<List<Event>> reply;
   private final @Nullable Ledger ledger;
-  private @Nullable CompletableFuture<Void> silenced;
+  private @Nullable Runnable silenced;
 
   /**
    * Asks nothing yet.
@@ -59,18 +58,17 @@ final class Guest implements Mailbox {
     events.forEach(Event::release);
     if (events.stream()
         .anyMatch(event -> event instanceof Event.Answer answer && answer.ticket() == ALL_HEARD)) {
-      silenced.complete(null);
+      silenced.run();
     }
   }
 
-  /** Ends its consumers, and completes when no delivery can be on its way. */
-  CompletableFuture<Void> silence() {
-    silenced = new CompletableFuture<>();
+  /** Ends its consumers, and says when no delivery can be on its way. */
+  void silence(Runnable then) {
+    silenced = then;
     List<Request> requests =
         new ArrayList<>(ledger == null ? List.of() : ledger.unsubscribes(UNSUBSCRIBED));
     requests.add(new Request.Inspect(ALL_HEARD, NO_QUEUE, false));
     shard.send(this, requests);
-    return silenced;
   }
 
   /** Gives back what it held, except what its client has reported on coming back. */

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,8 @@ final class Visit {
   private @Nullable Visit former;
 
   private boolean restored;
-  private CompletableFuture<Void> silenced = new CompletableFuture<>();
+  private int unsilenced;
+  private Runnable onSilenced = () -> {};
 
   Visit(Signal.Arrive arrival, @Nullable Visit former, IntFunction<Guest> newGuest) {
     this.arrival = arrival;
@@ -81,9 +81,17 @@ final class Visit {
       abandon();
       return holder;
     }
-    silenced =
-        CompletableFuture.allOf(
-            guests.values().stream().map(Guest::silence).toArray(CompletableFuture<?>[]::new));
+    unsilenced = guests.size();
+    guests
+        .values()
+        .forEach(
+            guest ->
+                guest.silence(
+                    () -> {
+                      if (--unsilenced == 0) {
+                        onSilenced.run();
+                      }
+                    }));
     return this;
   }
 
@@ -107,7 +115,11 @@ final class Visit {
                     }));
   }
 
+  /** Replaces an earlier task that is still waiting. */
   private void whenSilenced(Runnable task) {
-    var neverFails = silenced.thenRun(task);
+    onSilenced = task;
+    if (unsilenced == 0) {
+      task.run();
+    }
   }
 }

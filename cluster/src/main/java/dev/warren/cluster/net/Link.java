@@ -205,7 +205,7 @@ public final class Link implements Connection.Listener {
   }
 
   private void answer(long id, Service service, byte[] request) {
-    var answered =
+    var unused =
         lane.serve(service, request)
             .whenCompleteAsync(
                 (reply, failure) -> {

@@ -75,7 +75,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
     public void schedule(long delayMs, Runnable task) {
       Executor later =
           guarded -> {
-            var neverFails = thread.schedule(guarded, delayMs, TimeUnit.MILLISECONDS);
+            var unused = thread.schedule(guarded, delayMs, TimeUnit.MILLISECONDS);
           };
       new UntilStopped(later).execute(() -> guard(task));
     }

@@ -198,7 +198,7 @@ public final class Proposer implements TopologyLog {
             leader.node().equals(Member.nameOf(peerId))
                 ? append(bytes)
                 : group.lane.call(leader.node(), Service.PROPOSE, bytes);
-        var retried =
+        var unused =
             sent.exceptionally(
                 failure -> {
                   loop.schedule(

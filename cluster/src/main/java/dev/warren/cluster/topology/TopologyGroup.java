@@ -168,7 +168,8 @@ public final class TopologyGroup implements Machine {
         boolean last = in.readBoolean();
         in.readBytes(part);
         if (part.length == 0) {
-          // In a log converted from format version 1, this says that the parts before it were abandoned.
+          // In a log converted from format version 1, this says that the parts before it were
+          // abandoned.
           parts.clear();
         }
         parts.add(Unpooled.wrappedBuffer(part));
