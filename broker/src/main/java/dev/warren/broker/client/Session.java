@@ -68,7 +68,7 @@ public final class Session {
   private final List<ShardLink> links = new ArrayList<>(1);
 
   private final List<Confirms> toAdvance = new ArrayList<>();
-  private final Map<Long, QueueDefinition.Move> caughtUpWith = new HashMap<>(0);
+  private final Map<Long, QueueDefinition> caughtUpWith = new HashMap<>(0);
   private @Nullable CompletableFuture<Void> closed;
   private int lastId;
   private long inFlightBytes;
@@ -273,24 +273,50 @@ public final class Session {
         : answer;
   }
 
-  /** The link to a queue's shard, which waits for what this session sent to its last one. */
+  /** The link to a queue's shard, which waits for what this session sent to its former ones. */
   ShardLink link(Queue queue) {
     QueueDefinition now = queue.definition();
     ShardLink link = link(now.shard());
-    QueueDefinition.Move move = now.move();
-    if (move != null && !move.draining() && !move.equals(caughtUpWith.put(now.id(), move))) {
-      link.holdUntil(link(move.from()).ask(ticket -> new Request.Barrier(ticket, now.id())));
+    if (!now.isDraining()) {
+      catchUp(queue, now, link);
     }
     return link;
   }
 
   /** While a moving queue's old shard still has a backlog, new messages line up behind that. */
   ShardLink publishLink(Queue queue) {
-    QueueDefinition.Move move = queue.definition().move();
-    if ((move == null || move.draining()) && !caughtUpWith.isEmpty()) {
-      caughtUpWith.remove(queue.id());
+    QueueDefinition now = queue.definition();
+    ShardLink link = link(now.intakeShard());
+    catchUp(queue, now, link);
+    return link;
+  }
+
+  /**
+   * Holds a link back, once for each step of a move. A node that was cut off may have missed whole
+   * moves, so its publishes can be on their way to any shard that the queue has had.
+   */
+  @SuppressWarnings("ReferenceEquality") // A queue that has moved back has an equal definition.
+  private void catchUp(Queue queue, QueueDefinition now, ShardLink link) {
+    QueueDefinition.Move move = now.move();
+    if ((move == null && queue.formerShards().isEmpty()) || caughtUpWith.get(now.id()) == now) {
+      return;
+    } else if (Integer.bitCount(caughtUpWith.size()) == 1) {
+      caughtUpWith.keySet().removeIf(id -> services.topology().queue(id) == null);
     }
-    return move != null && move.draining() ? link(move.from()) : link(queue);
+    caughtUpWith.put(now.id(), now);
+    List<CompletableFuture<?>> gates = new ArrayList<>();
+    if (move != null && !move.draining()) {
+      gates.add(link(move.from()).ask(ticket -> new Request.Barrier(ticket, now.id())));
+    }
+    for (ShardLink former : links) {
+      if (former != link && queue.formerShards().contains(former.shard)) {
+        gates.add(former.receipted());
+      }
+    }
+    CompletableFuture<Void> gate = all(gates);
+    if (!gate.isDone()) {
+      link.holdUntil(gate);
+    }
   }
 
   ShardLink link(String shard) {

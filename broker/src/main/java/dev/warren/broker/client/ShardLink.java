@@ -113,6 +113,19 @@ final class ShardLink implements Mailbox {
     return done;
   }
 
+  /** Completes once all publishes so far have their receipts. */
+  CompletableFuture<Void> receipted() {
+    seal();
+    List<CompletableFuture<?>> receipts = new ArrayList<>();
+    sent.replaceAll(
+        (ticket, publish) -> {
+          CompletableFuture<List<Integer>> receipt = new CompletableFuture<>();
+          receipts.add(receipt);
+          return new Sent(publish.bytes, publish.onReceipt.andThen(receipt::complete));
+        });
+    return Session.all(receipts);
+  }
+
   CompletableFuture<Void> answered() {
     return Session.all(List.copyOf(asked.values()));
   }

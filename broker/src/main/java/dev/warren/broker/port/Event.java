@@ -11,6 +11,7 @@ public sealed interface Event {
   /** Gives up its buffers. */
   default void release() {}
 
+  /** Those to a {@link Request.Once} are stored: never rename them or their components. */
   sealed interface Answer extends Event {
     long ticket();
   }

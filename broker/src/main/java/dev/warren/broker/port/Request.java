@@ -21,6 +21,27 @@ public sealed interface Request {
   /** A request about a queue that is a stream. */
   sealed interface ToStream extends ToQueue {}
 
+  /** A request that would do more, or be answered otherwise, if it were carried out again. */
+  sealed interface Edit extends ToQueue {
+    /** The queues that it sends messages to. */
+    default List<Long> targetIds() {
+      return List.of();
+    }
+  }
+
+  /** Makes an edit safe to repeat. It uses up one number. */
+  record Once(Numbering numbering, Edit edit) implements ToQueue {
+    @Override
+    public long ticket() {
+      return edit.ticket();
+    }
+
+    @Override
+    public long queueId() {
+      return edit.queueId();
+    }
+  }
+
   /** Answered by {@link Event.Stream}. */
   record InspectStream(long ticket, long queueId, List<Long> timesMs) implements ToStream {}
 
@@ -35,10 +56,10 @@ public sealed interface Request {
    */
   record Reposition(
       long ticket, long queueId, String name, @Nullable Long offset, @Nullable String user)
-      implements ToStream {}
+      implements ToStream, Edit {}
 
   /** Gives a name to a user, and cancels others that use it. Answered as {@link Reposition} is. */
-  record Reassign(long ticket, long queueId, String name, String user) implements ToStream {}
+  record Reassign(long ticket, long queueId, String name, String user) implements ToStream, Edit {}
 
   /** Copies the next part of a range into a queue. Answered by {@link Event.Replayed}. */
   record Replay(
@@ -49,8 +70,13 @@ public sealed interface Request {
       ReplayFilter selection,
       long targetId,
       Room room)
-      implements ToStream {
+      implements ToStream, Edit {
     public static final int MOST_RECORDS = 4_096;
+
+    @Override
+    public List<Long> targetIds() {
+      return List.of(targetId);
+    }
   }
 
   /**
@@ -145,7 +171,7 @@ public sealed interface Request {
   }
 
   /**
-   * Makes a publish safe to repeat.
+   * Makes a publish or an edit safe to repeat.
    *
    * @param first the number of the batch's first message; the others count up from it
    * @param seenBelow the sender has its receipts for all numbers below this
@@ -177,7 +203,7 @@ public sealed interface Request {
    * ready} is 1; or it is 0, and nothing was counted, if this failure is one too many or the
    * message is gone.
    */
-  record Retry(long ticket, long queueId, long messageId) implements ToQueue {}
+  record Retry(long ticket, long queueId, long messageId) implements Edit {}
 
   record Subscribe(long ticket, long queueId, ConsumerSpec consumer) implements ToQueue {}
 
@@ -197,7 +223,7 @@ public sealed interface Request {
 
   record Get(long ticket, long queueId, boolean noAck) implements ToQueue {}
 
-  record Purge(long ticket, long queueId) implements ToQueue {}
+  record Purge(long ticket, long queueId) implements Edit {}
 
   record Delete(long ticket, long queueId, boolean ifUnused, boolean ifEmpty) implements ToQueue {}
 
@@ -237,7 +263,7 @@ public sealed interface Request {
       FieldTable notes,
       Room room,
       long[] messageIds)
-      implements ToQueue {}
+      implements Edit {}
 
   enum Handling {
     /** As a move, with the address that each had before it died. */

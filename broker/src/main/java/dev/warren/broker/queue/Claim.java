@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * way.
  */
 public final class Claim {
+  /** In place of a link: a move's placeholders, each numbered with its id in the old shard. */
+  public static final long MOVE = 0;
+
   final long link;
 
   /** By message id, in order of number. */
@@ -33,6 +36,10 @@ public final class Claim {
   /** A link's id is negative, or one for the mesh. */
   public boolean isForTransaction() {
     return link > 1;
+  }
+
+  public boolean isForLink() {
+    return link != MOVE && !isForTransaction();
   }
 
   /** Whose numbers they are, to the receiver. */

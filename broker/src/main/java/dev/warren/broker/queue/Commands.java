@@ -157,6 +157,12 @@ public final class Commands {
     apply(begin(Op.SENDER_REFUSED, SMALL_BYTES).writeLong(sender).writeLong(number));
   }
 
+  /** Keeps the answer to a numbered request, and forgets those that its sender has seen. */
+  public void answer(long sender, long number, long seenBelow, byte[] answer) {
+    ByteBuf out = begin(Op.ANSWER, SMALL_BYTES + answer.length).writeLong(seenBelow);
+    apply(Answers.write(out, sender, number, answer));
+  }
+
   public void claim(Entry entry, long link, long sender, long number) {
     ByteBuf out = begin(Op.CLAIM, SMALL_BYTES).writeLong(entry.queueId()).writeLong(link);
     apply(out.writeLong(sender).writeLong(entry.id()).writeLong(number));
@@ -164,6 +170,11 @@ public final class Commands {
 
   public void unclaim(long queueId, long link) {
     apply(begin(Op.UNCLAIM, SMALL_BYTES).writeLong(queueId).writeLong(link));
+  }
+
+  public void unclaim(Entry entry, long link) {
+    ByteBuf out = begin(Op.UNCLAIM_MESSAGE, SMALL_BYTES).writeLong(entry.queueId());
+    apply(out.writeLong(link).writeLong(entry.id()));
   }
 
   public void identify(long identity) {

@@ -71,6 +71,12 @@ final class Op {
   /** Queue id, the size of the rest, a consumer's name, and its bookmark unless it is forgotten. */
   static final byte BOOKMARK = 22;
 
+  /** The number below which the sender has its answers, sender, number, a size, an answer. */
+  static final byte ANSWER = 23;
+
+  /** Queue id, link, message id. */
+  static final byte UNCLAIM_MESSAGE = 24;
+
   static final int PERSISTENT_FLAG = 1;
   static final int DEADLINE_FLAG = 2;
 
@@ -87,7 +93,7 @@ final class Op {
           case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET -> 16;
           case DELIVERED_MARK -> 17;
           case REMOVE -> 20;
-          case SENDER_ADVANCED -> 24;
+          case SENDER_ADVANCED, UNCLAIM_MESSAGE -> 24;
           case REMEMBER -> 17 + KeyHash.BYTES;
           case FAILED -> 32;
           case CLAIM -> 40;
@@ -96,6 +102,7 @@ final class Op {
           case BOOKMARK_VERSION_1 ->
               10 + Bookmark.VERSION_1_BYTES + peek(in, at + 9 + Bookmark.VERSION_1_BYTES, limit);
           case BOOKMARK -> at + 12 > limit || in.getInt(at + 8) < 0 ? -1 : 12 + in.getInt(at + 8);
+          case ANSWER -> at + 28 > limit || in.getInt(at + 24) < 0 ? -1 : 28 + in.getInt(at + 24);
           default -> -1;
         };
     return size < 0 || size > limit - at ? -1 : at + size;

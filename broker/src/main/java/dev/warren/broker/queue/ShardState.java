@@ -24,6 +24,7 @@ public final class ShardState {
 
   private final LongObjectMap<QueueState> queues = new LongObjectHashMap<>();
   private final Senders senders = new Senders();
+  private final Answers answers = new Answers();
   private final Erasures erasures = new Erasures();
   private final KeyRoom keyRoom = new KeyRoom();
   private long identity;
@@ -88,6 +89,10 @@ public final class ShardState {
     return senders;
   }
 
+  public Answers answers() {
+    return answers;
+  }
+
   public Erasures erasures() {
     return erasures;
   }
@@ -131,7 +136,10 @@ public final class ShardState {
         yield at + 20;
       }
       case Op.APPEND -> append(in, at);
-      default -> op > Op.APPEND ? applyKeyed(in, op, at) : applyRare(in, op, at, base);
+      default ->
+          op > Op.APPEND && op <= Op.BOOKMARK
+              ? applyKeyed(in, op, at)
+              : applyRare(in, op, at, base);
     };
   }
 
@@ -181,6 +189,18 @@ public final class ShardState {
       case Op.UNCLAIM -> {
         queue(in.getLong(at)).closeClaim(in.getLong(at + 8));
         return at + 16;
+      }
+      case Op.UNCLAIM_MESSAGE -> {
+        Claim claim = queue(in.getLong(at)).claim(in.getLong(at + 8));
+        if (claim != null) {
+          claim.numbers.remove(in.getLong(at + 16));
+        }
+        return at + 24;
+      }
+      case Op.ANSWER -> {
+        int end = Op.end(in, at - 1, in.capacity());
+        answers.add(in.slice(at + 8, end - at - 8), in.getLong(at));
+        return end;
       }
       case Op.IDENTITY -> {
         identity = in.getLong(at);
@@ -292,6 +312,7 @@ public final class ShardState {
     bodies.write(out);
     senders.write(out);
     erasures.write(out);
+    answers.write(out);
     return out;
   }
 
@@ -303,5 +324,6 @@ public final class ShardState {
     bodies.read(in);
     senders.read(in);
     erasures.read(in);
+    answers.read(in);
   }
 }

@@ -112,6 +112,7 @@ final class Transplant {
 
   private void copyShard(List<QueueState> queues) {
     pipe(remains.state.senders()::write, state.senders()::read);
+    pipe(remains.state.answers()::write, state.answers()::read);
     pipe(remains.state.erasures()::write, state.erasures()::read);
     if (remains.hasGaps()) {
       state.erasures().tag();

@@ -26,10 +26,10 @@ final class Handwork {
   private final DeliveredMarks marks;
   private final Relay relay;
 
-  Handwork(Office office, DeliveredMarks marks, Admission admission, Outboxes outboxes) {
+  Handwork(Office office, DeliveredMarks marks, Relay relay) {
     this.office = office;
     this.marks = marks;
-    this.relay = new Relay(office, admission, outboxes);
+    this.relay = relay;
   }
 
   void browse(Peer peer, LiveQueue queue, Request.Browse request) {
@@ -79,7 +79,7 @@ final class Handwork {
   }
 
   /** A message leaves and arrives in one group of commands. One that has no room stays. */
-  void transfer(Peer peer, LiveQueue queue, Request.Transfer request) {
+  Event.Transferred transfer(LiveQueue queue, Request.Transfer request) {
     List<Queue> targets =
         request.targetIds().stream()
             .map(office.node.topology()::queue)
@@ -113,9 +113,7 @@ final class Handwork {
       }
     }
     office.changed(queue);
-    var answer = new Event.Transferred(request.ticket(), done, held, gone, tooLarge, obstacle);
-    long ticket = office.awaitCommit();
-    relay.afterArrival(targets, () -> peer.tell(answer, ticket));
+    return new Event.Transferred(request.ticket(), done, held, gone, tooLarge, obstacle);
   }
 
   private Event.@Nullable Obstacle handle(

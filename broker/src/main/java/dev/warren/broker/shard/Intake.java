@@ -2,6 +2,7 @@ package dev.warren.broker.shard;
 
 import dev.warren.broker.message.DropReason;
 import dev.warren.broker.message.Message;
+import dev.warren.broker.message.Notes;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.IfRefused;
 import dev.warren.broker.port.PublishBatch;
@@ -11,7 +12,9 @@ import dev.warren.broker.queue.Senders;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes in published batches. While the disk is full they wait, and consumers go on. */
@@ -24,6 +27,7 @@ final class Intake {
   private final Settlements settlements;
   private final DeadLetters deadLetters;
   private final QueueRequests queues;
+  private final Moves moves;
   private final LinkIntake links;
   private final PreparedSettlements prepared;
   final Transactions transactions;
@@ -37,7 +41,9 @@ final class Intake {
       DeadLetters deadLetters,
       QueueRequests queues,
       Outboxes outboxes,
-      PreparedSettlements prepared) {
+      PreparedSettlements prepared,
+      Moves moves) {
+    this.moves = moves;
     this.prepared = prepared;
     this.transactions = new Transactions(office, this, settlements, outboxes);
     this.links = new LinkIntake(office, this, outboxes);
@@ -84,15 +90,57 @@ final class Intake {
       links.take(peer, publish);
       return;
     }
+    boolean repeat =
+        numbering != null && office.state.senders().next(numbering.sender()) > numbering.first();
     long persistedBefore = admission.persisted;
     List<Integer> refused = take(publish.batch(), numbering);
+    Set<LiveQueue> departed = departedQueues(publish, repeat);
     publish.batch().release();
     publish.settles().forEach(settle -> settlements.settle(peer, settle));
     boolean matters =
         admission.persisted > persistedBefore || numbering != null || !publish.settles().isEmpty();
-    peer.tell(
-        new Event.Receipt(publish.ticket(), refused),
-        publish.confirmed() && matters ? office.awaitCommit() : 0);
+    Event.Receipt receipt = new Event.Receipt(publish.ticket(), refused);
+    long ticket = publish.confirmed() && matters ? office.awaitCommit() : 0;
+    if (departed.isEmpty()) {
+      peer.tell(receipt, ticket);
+      return;
+    }
+    // Once it has its receipt, a session may publish at the new shard without overtaking these.
+    for (LiveQueue queue : List.copyOf(departed)) {
+      moves.afterPassingOn(
+          queue,
+          () -> {
+            if (departed.remove(queue) && departed.isEmpty()) {
+              peer.tell(receipt, ticket);
+            }
+          });
+    }
+  }
+
+  /**
+   * Those of a session's batch whose publishers belong at another shard by now. The letters of an
+   * outbox do not count, since two outboxes could then wait for each other.
+   */
+  private Set<LiveQueue> departedQueues(Publish publish, boolean repeat) {
+    if (!repeat && !moves.anyUnderWay()) {
+      return Set.of();
+    }
+    Set<LiveQueue> departed = new LinkedHashSet<>();
+    PublishBatch.Reader route = publish.batch().reader();
+    for (int left = publish.batch().count(); left > 0; left--) {
+      if (route.next().notes().get(Notes.SHARD) != null) {
+        return Set.of();
+      }
+      for (int i = 0; i < route.queueCount(); i++) {
+        LiveQueue queue = queues.find(route.queueId(i));
+        if (queue != null
+            && queue.leaving
+            && !queue.definition.intakeShard().equals(office.shard)) {
+          departed.add(queue);
+        }
+      }
+    }
+    return departed;
   }
 
   /** Returns the indexes of the refused messages. */

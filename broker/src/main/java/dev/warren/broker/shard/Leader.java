@@ -31,6 +31,7 @@ final class Leader {
   private final Intake intake;
   private final PreparedSettlements prepared;
   private final QueueRequests queues;
+  private final Edits edits;
   private final Moves moves;
   private final Surveyor surveyor;
   private final Eraser eraser;
@@ -48,17 +49,22 @@ final class Leader {
     prepared = new PreparedSettlements(office, deadLetters);
     settlements = new Settlements(office, deadLetters, dispatcher.readers, prepared);
     moves = new Moves(office, outboxes, marks);
-    queues =
-        new QueueRequests(
-            office,
-            dispatcher,
-            moves,
-            new Handwork(office, marks, admission, outboxes),
-            new StreamRequests(office, admission, outboxes),
-            prepared);
+    Relay relay = new Relay(office, admission, outboxes);
+    Handwork handwork = new Handwork(office, marks, relay);
+    StreamRequests streams = new StreamRequests(office, relay);
+    queues = new QueueRequests(office, dispatcher, moves, handwork, streams, prepared);
+    edits = new Edits(office, queues, handwork, streams, settlements, relay);
     intake =
         new Intake(
-            office, admission, dispatcher, settlements, deadLetters, queues, outboxes, prepared);
+            office,
+            admission,
+            dispatcher,
+            settlements,
+            deadLetters,
+            queues,
+            outboxes,
+            prepared,
+            moves);
     surveyor = new Surveyor(office);
     eraser = new Eraser(office, outboxes);
     duplicates = admission.duplicates;
@@ -99,8 +105,12 @@ final class Leader {
         peer.tell(surveyor.whoIsActive(peer, inquiry));
       } else if (request instanceof Request.Credit credit) {
         peers.credit(peer, credit.bytes());
-      } else if (request instanceof Request.Retry retry) {
-        settlements.retry(peer, retry);
+      } else if (request instanceof Request.Edit edit) {
+        catchUp();
+        edits.serve(peer, edit, null);
+      } else if (request instanceof Request.Once once) {
+        catchUp();
+        edits.serve(peer, once.edit(), once.numbering());
       } else if (request instanceof Request.Erase erase) {
         eraser.begin(peer, erase);
       } else if (request instanceof Request.Abort abort) {

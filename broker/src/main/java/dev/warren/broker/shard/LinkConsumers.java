@@ -153,7 +153,7 @@ final class LinkConsumers {
   /** Someone else wants the queue's messages, so links that are away cannot keep theirs. */
   void releaseUnattended(LiveQueue queue) {
     for (Claim claim : queue.state.claims()) {
-      if (!claim.isForTransaction() && consumerOf(queue, claim.link()) == null) {
+      if (claim.isForLink() && consumerOf(queue, claim.link()) == null) {
         release(queue, claim.link(), claim.messageIds());
       }
     }

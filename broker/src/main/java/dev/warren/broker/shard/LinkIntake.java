@@ -142,7 +142,7 @@ final class LinkIntake {
         intake.enqueue(queue, message, true);
       } else if (other != null) {
         byShard
-            .computeIfAbsent(other.definition().intakeShard(), shard -> new ArrayList<>())
+            .computeIfAbsent(outboxes.changeovers.intakeOf(other), shard -> new ArrayList<>())
             .add(id);
         checkKeyRoom(other);
         if (line != null
@@ -160,11 +160,14 @@ final class LinkIntake {
   }
 
   private Verdict judge(Message message, long queueId, @Nullable Line line) {
+    Queue other = office.node.topology().queue(queueId);
+    if (other != null && !outboxes.changeovers.isOpen(other)) {
+      return Verdict.REFUSED;
+    }
     LiveQueue queue = here(queueId);
     if (queue != null) {
       return intake.refusal(queue, message) == null ? Verdict.TAKEN : Verdict.REFUSED;
     }
-    Queue other = office.node.topology().queue(queueId);
     if (other != null && message.bodySize() > other.settings().maxMessageSize()) {
       return Verdict.REFUSED;
     } else if (other == null || !needsReservation(other)) {
@@ -183,7 +186,13 @@ final class LinkIntake {
   /** The queue, if new messages enter it in this shard. */
   private @Nullable LiveQueue here(long queueId) {
     LiveQueue queue = office.queues.get(queueId);
-    return queue == null || queue.isArriving() ? null : queue;
+    Queue moving =
+        queue == null || queue.definition.move() == null
+            ? null
+            : office.node.topology().queue(queueId);
+    return moving == null || outboxes.changeovers.intakeOf(moving).equals(office.shard)
+        ? queue
+        : null;
   }
 
   private boolean needsReservation(Queue queue) {

@@ -57,6 +57,7 @@ final class LiveQueue {
   long deliveries;
   @Nullable QueueCounter counter;
   @Nullable Obstruction obstruction;
+  @Nullable Placeholders placeholders;
 
   /** Covers the last message that was moved here, which a crash would have moved again. */
   long movedTicket;
@@ -79,6 +80,15 @@ final class LiveQueue {
 
   long id() {
     return state.id();
+  }
+
+  /** A placeholder's message is counted by the shard where it is held. */
+  long messages() {
+    return state.messages() - Placeholders.count(this);
+  }
+
+  long unacked() {
+    return messages() - state.readyMessages();
   }
 
   QueueCounter counter() {

@@ -2,21 +2,27 @@ package dev.warren.broker.shard;
 
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
-import dev.warren.broker.port.Event;
 import dev.warren.broker.port.IfRefused;
+import dev.warren.broker.port.Request;
 import dev.warren.broker.queue.Entry;
 import dev.warren.broker.queue.Failures;
 import dev.warren.broker.queue.KeyHash;
+import dev.warren.broker.queue.QueueState;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.QueueDefinition.Move;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  *       then may these nodes be removed.
  * </ol>
  *
- * Each step is in the topology or the journal, so a new leader carries on.
+ * A message that a consumer holds stays here, and is sent {@link Placeholders a placeholder}. Each
+ * step is in the topology or the journal, so a new leader carries on.
  */
 final class Moves {
   static final long CHECK_INTERVAL_MS = 200;
@@ -41,13 +48,11 @@ final class Moves {
 
   /** Passes once the queue has been empty, and the outbox has delivered all that it then held. */
   private static final class Barrier {
-    final Peer peer;
-    final long ticket;
+    final Runnable task;
     long outboxMark = NOT_YET;
 
-    Barrier(Peer peer, long ticket) {
-      this.peer = peer;
-      this.ticket = ticket;
+    Barrier(Runnable task) {
+      this.task = task;
     }
   }
 
@@ -55,6 +60,12 @@ final class Moves {
     final List<Barrier> barriers = new ArrayList<>();
     long lastBusyMs;
     boolean committing;
+
+    /** Until the new shard's node knows of the move, it would send the first messages back. */
+    boolean announced;
+
+    /** The held messages that still need a placeholder; null until they have been looked for. */
+    @Nullable NavigableSet<Long> unplaced;
 
     /** A stream's consumers may have seen the offsets below this, so these must not change. */
     long seenBelow = NOT_YET;
@@ -77,20 +88,30 @@ final class Moves {
   }
 
   void leave(LiveQueue queue) {
-    departures.computeIfAbsent(queue, same -> new Departure()).lastBusyMs = office.nowMs;
-  }
-
-  void barrier(LiveQueue queue, Peer peer, long ticket) {
-    Departure departure = departures.get(queue);
-    if (departure == null) {
-      peer.tell(passed(ticket));
-    } else {
-      departure.barriers.add(new Barrier(peer, ticket));
+    Departure departure = departures.computeIfAbsent(queue, same -> new Departure());
+    departure.lastBusyMs = office.nowMs;
+    if (!departure.announced) {
+      announce(departure);
     }
   }
 
-  private static Event passed(long ticket) {
-    return new Event.Status(ticket, 0, 0, 0);
+  private void announce(Departure departure) {
+    CompletableFuture<Void> seen = office.node.topologyLog().seenEverywhere();
+    departure.announced = seen.isDone();
+    if (!departure.announced) {
+      var unusedNeverFails =
+          seen.handleAsync((done, failure) -> departure.announced = true, office.later);
+    }
+  }
+
+  /** Runs a task once all that a queue has ready here has reached its new shard. */
+  void afterPassingOn(LiveQueue queue, Runnable task) {
+    Departure departure = departures.get(queue);
+    if (departure == null) {
+      task.run();
+    } else {
+      departure.barriers.add(new Barrier(task));
+    }
   }
 
   boolean anyUnderWay() {
@@ -106,26 +127,18 @@ final class Moves {
   /** Returns whether there is more to do. */
   private boolean advance(LiveQueue queue, Departure departure) {
     if (queue.deleted || !queue.leaving) {
-      departure.barriers.forEach(barrier -> barrier.peer.tell(passed(barrier.ticket)));
+      departure.barriers.forEach(barrier -> barrier.task.run());
       return false;
+    } else if (!departure.announced) {
+      return true;
     }
     String target = queue.definition.shard();
     if (queue.definition.isDraining() && departure.seenBelow == NOT_YET) {
       departure.seenBelow = queue.isStream() ? queue.state.stream().nextOffset() : 0;
       new Belongings(office, outboxes, queue).sendFirst();
     }
-    for (Entry next;
-        !holdsKeys(queue)
-            && outboxes.hasRoom(target)
-            && (next = queue.state.firstReady()) != null; ) {
-      if (!office.room.take(next.bodySize())) {
-        break;
-      }
-      send(queue, next, target);
-      departure.lastBusyMs = office.nowMs;
-    }
-    departure.barriers.removeIf(barrier -> tryPass(queue, barrier));
-
+    boolean allSent = sendSome(queue, departure, target);
+    departure.barriers.removeIf(barrier -> tryPass(barrier, target, allSent));
     Move move = queue.definition.move();
     if (move == null || !move.from().equals(office.shard)) {
       if (queue.state.messages() == 0 && departure.barriers.isEmpty()) {
@@ -144,6 +157,55 @@ final class Moves {
       commit(queue, departure, null);
     }
     return true;
+  }
+
+  /** Returns whether every ready message, and a placeholder for every other, has been sent. */
+  private boolean sendSome(LiveQueue queue, Departure departure, String target) {
+    if (holdsKeys(queue)) {
+      return queue.state.readyMessages() == 0;
+    } else if (departure.unplaced == null) {
+      departure.unplaced = heldIn(queue.state);
+    }
+    for (Entry next; (next = nextToSend(queue.state, departure.unplaced)) != null; ) {
+      if (!outboxes.hasRoom(target) || !office.room.take(next.bodySize())) {
+        return false;
+      }
+      departure.unplaced.remove(next.id());
+      send(queue, next, target);
+      departure.lastBusyMs = office.nowMs;
+    }
+    return true;
+  }
+
+  private static NavigableSet<Long> heldIn(QueueState queue) {
+    NavigableSet<Long> held = new TreeSet<>();
+    long count = queue.messages() - queue.readyMessages();
+    long[] ends = queue.ends();
+    long id = Request.Browse.FROM_THE_START;
+    for (Entry next; held.size() < count && (next = queue.after(id, ends)) != null; ) {
+      id = next.id();
+      if (next.isHeld()) {
+        held.add(id);
+      }
+    }
+    return held;
+  }
+
+  /** Within each priority, messages and placeholders go in the order of the queue. */
+  private static @Nullable Entry nextToSend(QueueState queue, NavigableSet<Long> unplaced) {
+    Entry ready = queue.firstReady();
+    if (unplaced.isEmpty()) {
+      return ready;
+    }
+    Set<Long> ahead =
+        ready == null ? unplaced : unplaced.subSet(ready.id() - ready.sequence(), ready.id());
+    for (Iterator<Long> ids = ahead.iterator(); ids.hasNext(); ids.remove()) {
+      Entry held = queue.find(ids.next());
+      if (held != null) {
+        return held;
+      }
+    }
+    return ready;
   }
 
   /** Queues leave a shard that is not replicated only while publishers are blocked. */
@@ -174,15 +236,14 @@ final class Moves {
         && outboxes.hasDelivered(target, departure.essentialsMark);
   }
 
-  private boolean tryPass(LiveQueue queue, Barrier barrier) {
-    String target = queue.definition.shard();
-    if (barrier.outboxMark == NOT_YET && queue.state.readyMessages() == 0) {
+  private boolean tryPass(Barrier barrier, String target, boolean allSent) {
+    if (barrier.outboxMark == NOT_YET && allSent) {
       barrier.outboxMark = outboxes.mark(target);
     }
     boolean passes =
         barrier.outboxMark != NOT_YET && outboxes.hasDelivered(target, barrier.outboxMark);
     if (passes) {
-      barrier.peer.tell(passed(barrier.ticket));
+      barrier.task.run();
     }
     return passes;
   }
@@ -196,7 +257,9 @@ final class Moves {
                 .put("time", entry.timeMs())
                 .build()
             : historyOf(queue, entry);
-    office.commands.remove(entry);
+    if (!entry.isHeld()) {
+      office.commands.remove(entry);
+    }
     Letter letter = Letter.of(message).noting(Notes.MOVED, FieldValue.of(history));
     outboxes.add(target, letter, List.of(queue.id()), IfRefused.TELL);
     message.releaseLargeBody();
@@ -205,6 +268,8 @@ final class Moves {
   private FieldTable historyOf(LiveQueue queue, Entry entry) {
     Failures failures = entry.failures();
     return FieldTable.builder()
+        .put("id", entry.id())
+        .put("held", entry.isHeld())
         .put("deadline", entry.deadlineMs())
         .put("not-before", entry.notBeforeMs())
         .put("failures", failures.count())
@@ -244,15 +309,33 @@ final class Moves {
 
   private static void enqueue(
       Office office, Admission admission, LiveQueue queue, Message message, FieldTable history) {
-    int priority = queue.priorityOf(message);
-    admission.enqueue(queue.id(), message, priority, true, number(history, "deadline"));
+    // Letters of format version 1 have no id.
+    Long formerId = history.number("id");
+    boolean held = FieldValue.of(true).equals(history.get("held"));
+    if (held
+        && (!Placeholders.areKeptBy(queue) || Placeholders.has(queue, number(history, "id")))) {
+      return;
+    }
+    Entry entry = held || formerId == null ? null : Placeholders.take(office, queue, formerId);
+    if (entry == null) {
+      int priority = queue.priorityOf(message);
+      admission.enqueue(queue.id(), message, priority, true, number(history, "deadline"));
+      entry = queue.state.newest(priority);
+    }
+    if (held) {
+      Placeholders.add(office, queue, entry, number(history, "id"));
+      return;
+    }
     Failures failures =
         new Failures(
             (int) number(history, "failures"),
             (int) number(history, "blamed"),
             FieldValue.of(true).equals(history.get("suspect")));
     if (!failures.equals(Failures.NONE)) {
-      office.commands.failed(queue.state.newest(priority), failures, number(history, "not-before"));
+      office.commands.failed(entry, failures, number(history, "not-before"));
+    }
+    if (entry.isHeld()) {
+      entry.release();
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.warren.broker.shard;
 
-
 import dev.warren.broker.message.Message;
 import dev.warren.broker.message.Notes;
 import dev.warren.broker.policy.QueueType;
@@ -40,6 +39,7 @@ final class Outboxes {
 
   private record Awaited(Map<String, Long> marks, Runnable task) {}
 
+  final Changeovers changeovers;
   private final Office office;
   private final Admission admission;
 
@@ -53,6 +53,7 @@ final class Outboxes {
   Outboxes(Office office, Admission admission) {
     this.office = office;
     this.admission = admission;
+    this.changeovers = new Changeovers(office, this);
     for (QueueState queue : office.state.queues()) {
       Entry first = queue.id() < Parking.QUEUE_ID ? queue.firstDeliverable(false) : null;
       if (first != null) {
@@ -142,6 +143,10 @@ final class Outboxes {
     List<Runnable> due = new ArrayList<>();
     awaited.removeIf(waiter -> isDue(waiter) && due.add(waiter.task));
     due.forEach(Runnable::run);
+  }
+
+  boolean isBusy(String shard) {
+    return busy.containsKey(shard);
   }
 
   /** Whether work that can wait should add more. */

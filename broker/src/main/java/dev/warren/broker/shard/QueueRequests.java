@@ -86,6 +86,7 @@ final class QueueRequests {
     live.settings = queue.settings();
     live.paused = queue.isPaused();
     live.leaving = !live.definition.shard().equals(office.shard);
+    Placeholders.removeIfMoveEnded(office, live);
     for (Consumer consumer : List.copyOf(live.consumers.all())) {
       live.consumers.offer(consumer);
       sendOnIfLeaving(consumer);
@@ -195,7 +196,7 @@ final class QueueRequests {
       consumer.dismiss();
     }
     expiry.reconsider(queue);
-    office.node.drops().add(DropReason.QUEUE_DELETED, queue.state.messages());
+    office.node.drops().add(DropReason.QUEUE_DELETED, queue.messages());
     office.commands.deleteQueue(queueId);
   }
 
@@ -205,7 +206,7 @@ final class QueueRequests {
     if (queue == null) {
       peer.tell(new Event.Refused(ticket, Refusal.GONE));
     } else if (request instanceof Request.ToStream toStream) {
-      streams.serve(peer, queue, toStream);
+      peer.tell(streams.answer(queue, toStream), office.awaitCommit());
     } else if (request instanceof Request.Get get) {
       expiry.used(queue, office.nowMs);
       dispatcher.links.releaseUnattended(queue);
@@ -226,20 +227,12 @@ final class QueueRequests {
       peer.tell(new Event.Idle(ticket, queue.hasIdleConsumer()));
     } else if (request instanceof Request.Browse browse) {
       handwork.browse(peer, queue, browse);
-    } else if (request instanceof Request.Transfer transfer) {
-      handwork.transfer(peer, queue, transfer);
     } else if (request instanceof Request.Reserve reserve) {
       peer.tell(reservations.reserve(queue, reserve));
     } else if (request instanceof Request.Prepare prepare) {
       prepared.prepare(peer, queue, prepare);
     } else if (request instanceof Request.Barrier) {
-      moves.barrier(queue, peer, ticket);
-    } else if (request instanceof Request.Purge) {
-      dispatcher.links.releaseUnattended(queue);
-      Event.Status before = status(ticket, queue);
-      office.node.drops().add(DropReason.PURGED, before.ready());
-      office.commands.removeReady(queue.state);
-      peer.tell(before, queue.definition.outlivesRestart() ? office.awaitCommit() : 0);
+      moves.afterPassingOn(queue, () -> peer.tell(new Event.Status(ticket, 0, 0, 0)));
     } else if (request instanceof Request.Delete delete) {
       if (delete.ifEmpty() && queue.state.readyMessages() > 0) {
         peer.tell(new Event.Refused(ticket, Refusal.NOT_EMPTY));
@@ -249,6 +242,14 @@ final class QueueRequests {
         deleteAndAnswer(peer, queue, ticket);
       }
     }
+  }
+
+  Event.Status purge(LiveQueue queue, Request.Purge request) {
+    dispatcher.links.releaseUnattended(queue);
+    Event.Status before = status(request.ticket(), queue);
+    office.node.drops().add(DropReason.PURGED, before.ready());
+    office.commands.removeReady(queue.state);
+    return before;
   }
 
   private void subscribe(Peer peer, LiveQueue queue, Request.Subscribe request) {
@@ -338,7 +339,7 @@ final class QueueRequests {
   }
 
   private static Event.Status status(long ticket, LiveQueue queue) {
-    long ready = queue.state.readyMessages();
-    return new Event.Status(ticket, ready, queue.state.messages() - ready, queue.consumers.size());
+    return new Event.Status(
+        ticket, queue.state.readyMessages(), queue.unacked(), queue.consumers.size());
   }
 }

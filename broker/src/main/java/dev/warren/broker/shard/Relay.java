@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +41,14 @@ final class Relay {
 
   /** Returns false if there is no queue, or if one in this shard refused it. */
   boolean send(Letter letter, List<Queue> queues, IfRefused ifRefused) {
+    return send(letter, queues, ifRefused, queue -> queue.definition().intakeShard());
+  }
+
+  private boolean send(
+      Letter letter, List<Queue> queues, IfRefused ifRefused, Function<Queue, String> intake) {
     Map<String, List<Queue>> byShard = new LinkedHashMap<>();
     for (Queue queue : queues) {
-      byShard
-          .computeIfAbsent(queue.definition().intakeShard(), shard -> new ArrayList<>())
-          .add(queue);
+      byShard.computeIfAbsent(intake.apply(queue), shard -> new ArrayList<>()).add(queue);
     }
     List<Queue> local = byShard.remove(office.shard);
     boolean taken = !queues.isEmpty();
@@ -77,17 +81,19 @@ final class Relay {
    */
   Event.@Nullable Obstacle copy(
       Entry entry, List<Queue> queues, Room room, UnaryOperator<Letter> change) {
+    Changeovers changeovers = outboxes.changeovers;
     if (queues.stream().anyMatch(queue -> queue.isTooSmallFor(entry.bodySize()))) {
       return Event.Obstacle.TOO_LARGE;
     } else if (!room.fits(entry.bodySize())) {
       return Event.Obstacle.FULL;
     } else if (!queues.stream()
-            .allMatch(queue -> outboxes.hasRoom(queue.definition().intakeShard()))
+            .allMatch(
+                queue -> changeovers.isOpen(queue) && outboxes.hasRoom(changeovers.intakeOf(queue)))
         || !office.room.take(entry.storedSize())) {
       return Event.Obstacle.BUSY;
     }
     Message message = office.state.message(entry);
-    send(change.apply(Letter.of(message)), queues, IfRefused.ADMIT);
+    send(change.apply(Letter.of(message)), queues, IfRefused.ADMIT, changeovers::intakeOf);
     message.releaseLargeBody();
     return null;
   }

@@ -86,7 +86,7 @@ final class Settlements {
   }
 
   /** The message stays held, so nothing overtakes it and the queue's backoff does not apply. */
-  void retry(Peer peer, Request.Retry request) {
+  Event.Status retry(Request.Retry request) {
     LiveQueue queue = office.queues.get(request.queueId());
     Entry entry = queue == null ? null : queue.state.find(request.messageId());
     // A stream's record may have been erased meanwhile, and must not be sent on and on.
@@ -106,7 +106,7 @@ final class Settlements {
         queue.obstruction().failed(entry, true);
       }
     }
-    peer.tell(new Event.Status(request.ticket(), survives ? 1 : 0, 0, 0), office.awaitCommit());
+    return new Event.Status(request.ticket(), survives ? 1 : 0, 0, 0);
   }
 
   private void free(Consumer consumer, int count) {

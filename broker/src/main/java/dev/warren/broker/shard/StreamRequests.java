@@ -37,29 +37,25 @@ final class StreamRequests {
 
   private final Relay relay;
 
-  StreamRequests(Office office, Admission admission, Outboxes outboxes) {
+  StreamRequests(Office office, Relay relay) {
     this.office = office;
 
-    this.relay = new Relay(office, admission, outboxes);
+    this.relay = relay;
   }
 
-  void serve(Peer peer, LiveQueue queue, Request.ToStream request) {
-    Event.Answer answer;
+  Event.Answer answer(LiveQueue queue, Request.ToStream request) {
     if (queue.leaving) {
-      answer = new Event.Refused(request.ticket(), Event.Refusal.MOVED);
+      return new Event.Refused(request.ticket(), Event.Refusal.MOVED);
     } else if (request instanceof Request.InspectStream inspect) {
-      answer = inspect(queue, inspect);
+      return inspect(queue, inspect);
     } else if (request instanceof Request.LookUp lookUp) {
-      answer = lookUp(queue, lookUp);
+      return lookUp(queue, lookUp);
     } else if (request instanceof Request.Reposition reposition) {
-      answer = reposition(queue, reposition);
+      return reposition(queue, reposition);
     } else if (request instanceof Request.Reassign reassign) {
-      answer = reassign(queue, reassign);
-    } else {
-      replay(peer, queue, (Request.Replay) request);
-      return;
+      return reassign(queue, reassign);
     }
-    peer.tell(answer, office.awaitCommit());
+    return replay(queue, (Request.Replay) request);
   }
 
   private static Event.Answer inspect(LiveQueue queue, Request.InspectStream request) {
@@ -144,13 +140,11 @@ final class StreamRequests {
     return new Event.Status(request.ticket(), kept == null ? 0 : 1, 0, 0);
   }
 
-  private void replay(Peer peer, LiveQueue queue, Request.Replay request) {
+  private Event.Replayed replay(LiveQueue queue, Request.Replay request) {
     StreamState stream = queue.state.stream();
     Queue target = office.node.topology().queue(request.targetId());
     if (target == null) {
-      peer.tell(
-          new Event.Replayed(request.ticket(), request.from(), 0, Event.Obstacle.TARGET_GONE));
-      return;
+      return new Event.Replayed(request.ticket(), request.from(), 0, Event.Obstacle.TARGET_GONE);
     }
     Predicate<Entry> wanted = selector(stream, request.selection());
     Event.Obstacle obstacle = null;
@@ -173,9 +167,7 @@ final class StreamRequests {
       }
       next = entry.sequence() + (obstacle == null ? 1 : 0);
     }
-    var answer = new Event.Replayed(request.ticket(), next, copied, obstacle);
-    long ticket = office.awaitCommit();
-    relay.afterArrival(List.of(target), () -> peer.tell(answer, ticket));
+    return new Event.Replayed(request.ticket(), next, copied, obstacle);
   }
 
   private static Predicate<Entry> selector(StreamState stream, ReplayFilter selection) {

@@ -115,10 +115,10 @@ final class Surveyor {
     return new Depth(
         queue.leaving ? 0 : 1,
         state.readyMessages(),
-        state.messages() - state.readyMessages(),
+        queue.unacked(),
         state.readyBytes(),
-        state.bytes() - state.readyBytes(),
+        state.bytes() - state.readyBytes() - Placeholders.bytes(queue),
         queue.consumers.size(),
-        queue.definition.name().equals(Policies.PARKED_QUEUE) ? state.messages() : 0);
+        queue.definition.name().equals(Policies.PARKED_QUEUE) ? queue.messages() : 0);
   }
 }

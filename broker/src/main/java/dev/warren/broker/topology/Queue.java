@@ -4,6 +4,8 @@ import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A queue in the topology. Its messages and consumers live in its shard. */
@@ -11,6 +13,7 @@ public final class Queue extends Target {
   private final boolean forMesh;
   volatile boolean paused;
   private volatile QueueDefinition definition;
+  private volatile List<String> formerShards = List.of();
   private volatile QueueSettings settings = QueueSettings.DEFAULT;
 
   Queue(QueueDefinition definition, Policies policies) {
@@ -62,7 +65,14 @@ public final class Queue extends Target {
   }
 
   void relocate(String shard, QueueDefinition.@Nullable Move move) {
+    formerShards =
+        Stream.concat(formerShards.stream(), definition.shards().stream()).distinct().toList();
     definition = definition.on(shard, move);
+  }
+
+  /** Where this node has seen it before. A session may still have publishes on their way there. */
+  public List<String> formerShards() {
+    return formerShards;
   }
 
   /** Returns whether its settings changed. */

@@ -11,6 +11,7 @@ import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyListener;
+import dev.warren.broker.topology.TopologyLog;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.storage.Journal;
@@ -22,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +69,7 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
   final DropCounts drops = new DropCounts();
   SimulatedDisk disk;
   long nowMs = 1_000_000;
+  CompletableFuture<Void> seenEverywhere = CompletableFuture.completedFuture(null);
   private final Topology topology = new Topology();
   private final Map<String, Running> running = new TreeMap<>();
   private final Path directory;
@@ -95,9 +98,17 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
     Surroundings node =
         new Surroundings(
             topology,
-            changes -> {
-              topology.apply(changes);
-              return CompletableFuture.completedFuture(null);
+            new TopologyLog() {
+              @Override
+              public CompletableFuture<Void> commit(List<Change> changes) {
+                topology.apply(changes);
+                return CompletableFuture.completedFuture(null);
+              }
+
+              @Override
+              public CompletableFuture<Void> seenEverywhere() {
+                return seenEverywhere;
+              }
             },
             this,
             disk,
@@ -180,9 +191,18 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
 
   /** Runs every thread until all would sleep. The clock stands still. */
   void runUntilQuiet() {
+    runUntilQuiet(running.values());
+  }
+
+  /** As {@link #runUntilQuiet()}, while the other shard stands still. */
+  void runAlone(String shard) {
+    runUntilQuiet(List.of(running.get(shard)));
+  }
+
+  private void runUntilQuiet(Collection<Running> shards) {
     for (int round = 0; round < 10_000; round++) {
       boolean worked = false;
-      for (Running one : running.values()) {
+      for (Running one : shards) {
         worked |= one.step(nowMs);
         worked |= runNext(one.syncs);
         worked |= runNext(one.checkpoints);

@@ -1,0 +1,66 @@
+package dev.warren.broker.shard;
+
+import dev.warren.broker.port.Request;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+
+/**
+ * Keeps what links and jobs send to a queue in order while that queue moves. They change over to
+ * its new shard only once the former one has passed on all that it was sent.
+ */
+final class Changeovers {
+  /** One step of a queue's move, and the former shards that have not caught up with it yet. */
+  private record Step(QueueDefinition definition, Set<String> awaited) {}
+
+  private final Office office;
+  private final Outboxes outboxes;
+  private final Map<Queue, Step> steps = new WeakHashMap<>();
+
+  Changeovers(Office office, Outboxes outboxes) {
+    this.office = office;
+    this.outboxes = outboxes;
+  }
+
+  /** Whether a message may be sent to {@link #intakeOf} now. If not, ask again later. */
+  @SuppressWarnings("ReferenceEquality") // A queue that has moved back has an equal definition.
+  boolean isOpen(Queue queue) {
+    QueueDefinition now = queue.definition();
+    if (now.move() == null && queue.formerShards().isEmpty()) {
+      return true;
+    }
+    Step step = steps.get(queue);
+    if (step == null || step.definition != now) {
+      step = begin(queue, now);
+      steps.put(queue, step);
+    }
+    return step.awaited.isEmpty();
+  }
+
+  /** As of the last {@link #isOpen}, since another thread changes the topology. */
+  String intakeOf(Queue queue) {
+    Step step = steps.isEmpty() ? null : steps.get(queue);
+    return (step == null ? queue.definition() : step.definition).intakeShard();
+  }
+
+  private Step begin(Queue queue, QueueDefinition now) {
+    Set<String> awaited = new HashSet<>(now.isDraining() ? List.of() : now.shards());
+    queue.formerShards().stream().filter(outboxes::isBusy).forEach(awaited::add);
+    awaited.remove(now.intakeShard());
+    for (String shard : List.copyOf(awaited)) {
+      outboxes.afterDelivery(
+          List.of(shard),
+          () ->
+              OtherShards.ask(
+                  office,
+                  shard,
+                  new Request.Barrier(0, now.id()),
+                  passed -> awaited.remove(shard)));
+    }
+    return new Step(now, awaited);
+  }
+}
