@@ -37,7 +37,13 @@ public abstract class LiveBroker {
     var limits = new ClientLimits(1 << 20, 600_000, QueueType.CLASSIC);
     broker =
         Broker.open(
-            new BrokerOptions("test", directory, 1, limits, 0, Long.MAX_VALUE), failures::add);
+            new BrokerOptions("test", directory, 1, limits, 0, Long.MAX_VALUE),
+            this::backbone,
+            failures::add);
+  }
+
+  protected Backbone backbone(Ground ground) throws IOException {
+    return new SingleNode(ground);
   }
 
   @AfterEach

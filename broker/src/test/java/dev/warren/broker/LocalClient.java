@@ -53,25 +53,31 @@ public final class LocalClient {
     return publish(exchange, key, body, false);
   }
 
-  public boolean publish(
-      String exchange,
-      String key,
-      String body,
-      boolean mandatory) { // The same object each time, so that the channel uses its cached route.
+  public boolean publish(String exchange, String key, String body, boolean mandatory) {
+    return call(publishing(exchange, key, body, mandatory));
+  }
+
+  /** Returns once the session has been flushed. */
+  public void sendWithoutWaiting(String queue, String body) {
+    call(() -> completedFuture(publishing("", queue, body, false).get()));
+  }
+
+  private Supplier<CompletableFuture<Boolean>> publishing(
+      String exchange, String key, String body, boolean mandatory) {
+    // The same object each time, so that the channel uses its cached route.
     Address address =
         addresses.computeIfAbsent(exchange + "/" + key, k -> new Address(exchange, Octets.of(key)));
     byte[] bytes = body.getBytes(UTF_8);
-    return call(
-        () -> {
-          confirm = new CompletableFuture<>();
-          channel.publish(
-              address,
-              mandatory,
-              new Content()
-                  .properties(BasicProperties.EMPTY)
-                  .body(Unpooled.wrappedBuffer(bytes), 0, bytes.length));
-          return confirm;
-        });
+    return () -> {
+      confirm = new CompletableFuture<>();
+      channel.publish(
+          address,
+          mandatory,
+          new Content()
+              .properties(BasicProperties.EMPTY)
+              .body(Unpooled.wrappedBuffer(bytes), 0, bytes.length));
+      return confirm;
+    };
   }
 
   public void send(String queue, String... bodies) {

@@ -4,6 +4,7 @@ import dev.warren.broker.port.Event;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.topology.Queue;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ final class Edits {
   private final StreamRequests streams;
   private final Settlements settlements;
   private final Relay relay;
+  private final List<Runnable> deferred = new ArrayList<>();
 
   Edits(
       Office office,
@@ -37,6 +39,11 @@ final class Edits {
 
   /** Answers once the edit is committed, and what it sent has arrived. */
   void serve(Peer peer, Request.Edit edit, Request.@Nullable Numbering numbering) {
+    if (office.paused) {
+      // It would take messages for ready that consumers on other nodes are about to report.
+      deferred.add(() -> serve(peer, edit, numbering));
+      return;
+    }
     Event.Answer answer = numbering == null ? carryOut(edit) : carryOutOnce(edit, numbering);
     Queue source = office.node.topology().queue(edit.queueId());
     List<Queue> targets =
@@ -47,6 +54,11 @@ final class Edits {
     boolean lasts = source == null || source.definition().outlivesRestart() || !targets.isEmpty();
     long ticket = lasts ? office.awaitCommit() : 0;
     relay.afterArrival(targets, () -> peer.tell(answer, ticket));
+  }
+
+  void resume() {
+    deferred.forEach(Runnable::run);
+    deferred.clear();
   }
 
   private Event.Answer carryOutOnce(Request.Edit edit, Request.Numbering numbering) {

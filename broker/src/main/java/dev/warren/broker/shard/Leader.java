@@ -78,6 +78,7 @@ final class Leader {
 
   void resume() {
     office.paused = false;
+    edits.resume();
   }
 
   void define(Queue queue) {

@@ -5,6 +5,7 @@ import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.Sample;
+import dev.warren.broker.port.Delivery;
 import dev.warren.broker.port.Event;
 import dev.warren.broker.port.ReplayFilter;
 import dev.warren.broker.port.Request;
@@ -56,6 +57,21 @@ class RepeatedEditTest {
         .isEqualTo(new Event.Transferred(1, 3, 0, 0, 0, null));
     assertThat(numbersIn(target)).containsExactly(0, 1, 2);
     assertThat(numbersIn(source)).isEmpty();
+  }
+
+  @Test
+  void aNewLeaderMovesNothingThatAConsumerStillHolds() {
+    List<Event.Answer> answers = new ArrayList<>();
+    QueueClient client = new QueueClient(node, source);
+    var restore = new Request.Restore(source.id(), Delivery.NO_CONSUMER, null, 0, new long[] {1});
+    node.failOver(
+        HOME,
+        () -> {
+          client.ask(once(transfer(Handling.MOVE)), answers::add);
+          node.port(HOME).send(new QueueClient(node, source), List.of(restore));
+        });
+
+    assertThat(answers).containsExactly(new Event.Transferred(1, 2, 1, 0, 0, null));
   }
 
   @Test
