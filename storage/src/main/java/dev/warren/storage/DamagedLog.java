@@ -73,7 +73,7 @@ public final class DamagedLog implements Closeable {
       try {
         return Checkpoint.readFile(file).sequence();
       } catch (DamagedJournalException | NoSuchFileException unreadable) {
-        continue;
+        // The spare may do.
       }
     }
     return Long.MAX_VALUE;
