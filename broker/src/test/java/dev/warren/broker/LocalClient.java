@@ -59,7 +59,7 @@ public final class LocalClient {
 
   /** Returns once the session has been flushed. */
   public void sendWithoutWaiting(String queue, String body) {
-    call(() -> completedFuture(publishing("", queue, body, false).get()));
+    call(() -> completedFuture(publishing("", queue, body, false).get().isDone()));
   }
 
   private Supplier<CompletableFuture<Boolean>> publishing(
