@@ -80,6 +80,14 @@ class FixtureMakerTest {
     fixture("cluster").pack(cluster.nodes());
   }
 
+  @Test
+  void underLoad() throws Exception {
+    WarrenCluster cluster = CLUSTERS.of(3);
+    cluster.nodes().forEach(Fixture::configure);
+    Load.killUnderLoad(cluster.start());
+    fixture("load").pack(cluster.nodes());
+  }
+
   private static StoredMessages fill(WarrenProcess node, WarrenProcess peer, String vhost)
       throws Exception {
     new StoredDefinitions(node.api(), vhost).make();

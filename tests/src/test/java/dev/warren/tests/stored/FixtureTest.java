@@ -3,6 +3,7 @@ package dev.warren.tests.stored;
 import static dev.warren.tests.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.Messages;
@@ -29,6 +30,10 @@ class FixtureTest {
     return Fixture.all("cluster");
   }
 
+  static List<Fixture> loads() throws IOException {
+    return Fixture.all("load");
+  }
+
   @ParameterizedTest
   @MethodSource("nodes")
   void aKilledNodeOpensWhole(Fixture fixture, WarrenProcess node) throws Exception {
@@ -40,16 +45,60 @@ class FixtureTest {
   @MethodSource("clusters")
   void aKilledClusterOpensWhole(Fixture fixture) throws Exception {
     WarrenCluster cluster = CLUSTERS.of(3);
-    cluster.nodes().forEach(Fixture::configure);
-    Instant made =
-        fixture.unpack(cluster.nodes().stream().map(WarrenProcess::dataDirectory).toList());
+    Instant made = unpack(fixture, cluster);
     assertThat(
             new Cli()
                 .ok("journal", "verify", "--data-dir", cluster.node(1).dataDirectory().toString()))
         .isEqualToIgnoringNewLines("No damage.");
     check(cluster.start().node(2), made, true);
+    assertEachOpenedItsOwnCopy(cluster);
+  }
+
+  @ParameterizedTest
+  @MethodSource("loads")
+  void aClusterKilledUnderLoadOpensWhole(Fixture fixture) throws Exception {
+    WarrenCluster cluster = CLUSTERS.of(3);
+    unpack(fixture, cluster);
+    Load.check(cluster, cluster.start().node(3));
+    assertEachOpenedItsOwnCopy(cluster);
+  }
+
+  /** The node that lags goes first, and makes the first majority with one that does not. */
+  @ParameterizedTest
+  @MethodSource("loads")
+  void itsNodesMayStartOneAtATime(Fixture fixture) throws Exception {
+    WarrenCluster cluster = CLUSTERS.of(3);
+    unpack(fixture, cluster);
+    WarrenProcess lagging = cluster.node(3).launch();
+    eventually(() -> assertThat(lagging.output()).contains("Waiting for a majority"));
+    cluster.node(2).start();
+    assertThat(lagging.awaitPortOrExit()).isTrue();
+    Load.check(cluster, lagging);
+    cluster.node(1).start();
+    cluster.node(2).kill();
+    try (Connection connection = cluster.node(1).connect()) {
+      assertThat(Messages.drain(connection.createChannel(), "taken")).containsExactly("new");
+    }
+    assertEachOpenedItsOwnCopy(cluster);
+  }
+
+  @ParameterizedTest
+  @MethodSource("loads")
+  void itsLastSurvivorCanBeRecovered(Fixture fixture) throws Exception {
+    WarrenCluster cluster = CLUSTERS.of(3);
+    unpack(fixture, cluster);
+    new Cli().ok("recover-cluster", "--data-dir", cluster.node(2).dataDirectory().toString());
+    Load.check(cluster, cluster.node(2).start());
+  }
+
+  private static Instant unpack(Fixture fixture, WarrenCluster cluster) throws IOException {
+    cluster.nodes().forEach(Fixture::configure);
+    return fixture.unpack(cluster.nodes().stream().map(WarrenProcess::dataDirectory).toList());
+  }
+
+  private static void assertEachOpenedItsOwnCopy(WarrenCluster cluster) throws IOException {
     for (WarrenProcess node : cluster.nodes()) {
-      assertThat(node.output()).as("each opened its own copy").doesNotContain("set aside");
+      assertThat(node.output()).doesNotContain("set aside", "damaged");
     }
   }
 
