@@ -54,4 +54,28 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- For the cluster's simulator. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Maven resolves the jar even in a build that compiles no tests. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/warren/broker/Sample*</include>
+                <include>dev/warren/broker/SimulatedDisk*</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -33,5 +33,29 @@
       <artifactId>microraft</artifactId>
       <version>0.9</version>
     </dependency>
+    <dependency>
+      <groupId>dev.warren</groupId>
+      <artifactId>broker</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- With assertions, Chronicle makes each segment slower than the last, and the simulator has thousands. -->
+          <argLine>${chronicle.jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -da:net.openhft...</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,65 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.cluster.net.Connection;
+import dev.warren.cluster.net.Link;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Checks, in the frames that one node sends, that it never forgets a term or votes twice in one.
+ */
+public final class Votes {
+  private static final byte RAFT = firstByteOfRaftFrames();
+
+  private record Copy(String group, long generation) {}
+
+  private final String node;
+  private final Map<Copy, GroupFiles.Vote> newest = new HashMap<>();
+
+  public Votes(String node) {
+    this.node = node;
+  }
+
+  private static byte firstByteOfRaftFrames() {
+    ByteBuf frame = Link.message(Link.Topic.RAFT, 0);
+    byte first = frame.readByte();
+    frame.release();
+    return first;
+  }
+
+  public void sent(String group, Connection.Listener link, byte[] bytes) {
+    ByteBuf frame = Unpooled.wrappedBuffer(bytes);
+    if (frame.readByte() != RAFT) {
+      return;
+    }
+    Copy copy = new Copy(group, frame.getLong(frame.readerIndex()));
+    RaftFrames.Kind kind = new RaftFrames(group, copy.generation).kindOf(frame);
+    GroupFiles.Vote now =
+        switch (kind) {
+          case APPEND -> new GroupFiles.Vote(RaftFrames.Append.read(frame).term(), node);
+          case APPENDED -> new GroupFiles.Vote(RaftFrames.Appended.read(frame).term(), null);
+          case PRE_VOTE -> new GroupFiles.Vote(RaftFrames.Ballot.read(frame).term() - 1, null);
+          case VOTE -> new GroupFiles.Vote(RaftFrames.Ballot.read(frame).term(), node);
+          case VOTED -> {
+            RaftFrames.Ballot ballot = RaftFrames.Ballot.read(frame);
+            yield new GroupFiles.Vote(
+                ballot.term(), ballot.flag() ? ((Link) link).peer().name() : null);
+          }
+          default -> null;
+        };
+    if (now != null) {
+      newest.merge(copy, now, (before, same) -> checked(group, before, now));
+    }
+  }
+
+  private GroupFiles.Vote checked(String group, GroupFiles.Vote before, GroupFiles.Vote now) {
+    if (now.term() > before.term() || (now.term() == before.term() && before.candidate() == null)) {
+      return now;
+    } else if (now.term() == before.term() && (now.candidate() == null || now.equals(before))) {
+      return before;
+    }
+    throw new AssertionError("%s has gone from %s to %s in %s".formatted(node, before, now, group));
+  }
+}

@@ -1,0 +1,205 @@
+package dev.warren.cluster.simulation;
+
+import dev.warren.broker.Backbone;
+import dev.warren.broker.Sample;
+import dev.warren.broker.port.ConsumerSpec;
+import dev.warren.broker.port.Delivery;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.port.Mailbox;
+import dev.warren.broker.port.Outcome;
+import dev.warren.broker.port.PublishBatch;
+import dev.warren.broker.port.Request;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.Topology;
+import dev.warren.cluster.net.Loop;
+import dev.warren.codec.FieldTable;
+import dev.warren.storage.Blocks;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+
+/** A session that publishes to every queue and consumes from it. It dies with its node. */
+final class Client {
+  private static final long TICK_MS = 60;
+  private static final int MOST_UNANSWERED = 40;
+
+  private record Held(ShardLink link, long queueId, int consumerId, long id, int number) {}
+
+  /** Its dealings with one queue. */
+  private static final class Use {
+    final long queueId;
+    String publishingTo;
+    boolean awaitsBarrier;
+    boolean consumes;
+
+    Use(long queueId) {
+      this.queueId = queueId;
+    }
+  }
+
+  private final Simulation simulation;
+  private final Model model;
+  private final Random random;
+  private final Loop loop;
+  private final Backbone backbone;
+  private final Topology topology;
+  private final List<Use> uses = Simulation.QUEUE_IDS.stream().map(Use::new).toList();
+  private final Map<String, ShardLink> links = new HashMap<>();
+  private final Map<Integer, Use> consumers = new HashMap<>();
+  private final Map<Long, Consumer<Event.Answer>> asked = new HashMap<>();
+  private final Deque<Held> held = new ArrayDeque<>();
+  private final int prefetch;
+  private long lastTicket;
+
+  Client(Simulation simulation, SimulatedProcess process, Backbone backbone, Topology topology) {
+    this.simulation = simulation;
+    this.backbone = backbone;
+    this.topology = topology;
+    model = simulation.model;
+    random = process.random();
+    prefetch = 1 + random.nextInt(simulation.mostPrefetch);
+    loop = process.newLoop("client");
+    loop.repeat(TICK_MS + random.nextInt(20), this::tick);
+  }
+
+  private void tick() {
+    for (Use use : uses) {
+      Queue queue = topology.queue(use.queueId);
+      if (queue != null && backbone.obstacle() == null) {
+        if (!use.consumes) {
+          subscribe(use, queue.definition());
+        }
+        if (simulation.isLoaded() && asked.size() < MOST_UNANSWERED && random.nextBoolean()) {
+          publish(use, queue.definition());
+        }
+      }
+    }
+    settle(simulation.isLoaded() ? random.nextInt(held.size() + 1) : held.size());
+  }
+
+  private void subscribe(Use use, QueueDefinition queue) {
+    int id = consumers.size() + 1;
+    consumers.put(id, use);
+    use.consumes = true;
+    var spec = new ConsumerSpec(id, 1, false, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null);
+    linkTo(queue.shard())
+        .ask(
+            ticket -> new Request.Subscribe(ticket, use.queueId, spec),
+            answer -> use.consumes &= answer instanceof Event.Status);
+  }
+
+  private void publish(Use use, QueueDefinition queue) {
+    String shard = queue.intakeShard();
+    if (use.awaitsBarrier) {
+      return;
+    } else if (use.publishingTo != null && !use.publishingTo.equals(shard)) {
+      use.awaitsBarrier = true;
+      linkTo(use.publishingTo)
+          .ask(
+              ticket -> new Request.Barrier(ticket, use.queueId),
+              answer -> use.awaitsBarrier = false);
+      use.publishingTo = null;
+      return;
+    }
+    use.publishingTo = shard;
+    PublishBatch batch = new PublishBatch(0);
+    List<Integer> numbers = new ArrayList<>();
+    for (int left = 1 + random.nextInt(5); left > 0; left--) {
+      int number = model.published(use);
+      Sample sample = Sample.persistent(number, Sample.SMALLEST + random.nextInt(8_000));
+      long[] queueIds = {use.queueId};
+      batch.add(new Blocks(), Sample.ADDRESS, sample.content(), 0, FieldTable.EMPTY, queueIds);
+      numbers.add(number);
+    }
+    linkTo(shard)
+        .ask(
+            ticket -> new Request.Publish(ticket, batch, List.of(), true, null),
+            answer -> {
+              for (int i = 0; i < numbers.size(); i++) {
+                if (!((Event.Receipt) answer).refused().contains(i)) {
+                  model.confirmed(numbers.get(i));
+                }
+              }
+            });
+  }
+
+  private void settle(int count) {
+    for (int i = 0; i < count; i++) {
+      Held next = held.remove();
+      Outcome outcome = random.nextInt(20) == 0 ? Outcome.RETURNED : Outcome.ACKED;
+      if (outcome == Outcome.ACKED) {
+        model.acknowledged(next.number);
+      }
+      next.link.send(
+          new Request.Settle(next.queueId, next.consumerId, outcome, new long[] {next.id}));
+    }
+  }
+
+  /** Asks for the counts of every queue. */
+  void inspect(Consumer<Event.Answer> onAnswer) {
+    for (Use use : uses) {
+      linkTo(topology.queue(use.queueId).definition().shard())
+          .ask(ticket -> new Request.Inspect(ticket, use.queueId, false), onAnswer);
+    }
+  }
+
+  boolean awaitsAnswers() {
+    return !asked.isEmpty();
+  }
+
+  private ShardLink linkTo(String shard) {
+    return links.computeIfAbsent(shard, ShardLink::new);
+  }
+
+  private final class ShardLink implements Mailbox {
+    private final String shard;
+
+    ShardLink(String shard) {
+      this.shard = shard;
+    }
+
+    void ask(LongFunction<Request> request, Consumer<Event.Answer> onAnswer) {
+      asked.put(++lastTicket, onAnswer);
+      send(request.apply(lastTicket));
+    }
+
+    void send(Request request) {
+      backbone.shards().port(shard).send(this, List.of(request));
+    }
+
+    @Override
+    public void post(List<Event> events) {
+      long sentNs = simulation.network.originNs();
+      loop.execute(() -> events.forEach(event -> take(event, sentNs)));
+    }
+
+    private void take(Event event, long sentNs) {
+      if (event instanceof Event.Deliveries deliveries) {
+        for (Delivery delivery : deliveries.list()) {
+          Use use = consumers.get(delivery.consumerId());
+          int number = model.delivered(use, use.queueId, shard, delivery, sentNs);
+          held.add(
+              new Held(this, use.queueId, delivery.consumerId(), delivery.messageId(), number));
+        }
+        send(new Request.Credit(deliveries.bytes()));
+        if (!simulation.isLoaded()) {
+          settle(held.size());
+        }
+      } else if (event instanceof Event.Answer answer) {
+        asked.remove(answer.ticket()).accept(answer);
+      } else if (event instanceof Event.Moved moved) {
+        consumers.get(moved.consumerId()).consumes = false;
+      } else {
+        throw new AssertionError("a client of a queue that was never deleted heard " + event);
+      }
+      event.release();
+    }
+  }
+}

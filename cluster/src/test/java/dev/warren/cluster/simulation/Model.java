@@ -1,0 +1,121 @@
+package dev.warren.cluster.simulation;
+
+import dev.warren.broker.Sample;
+import dev.warren.broker.port.Delivery;
+import dev.warren.cluster.raft.Replica;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What the clients have seen, checked against the cluster's promises as each thing happens. */
+final class Model {
+  private static final class Published {
+    /** Stands for one client and one queue. */
+    final Object publisher;
+
+    final Map<String, Long> idByShard = new HashMap<>();
+    boolean acknowledged;
+    boolean cameAsNew;
+    long firstSeenNs = Long.MAX_VALUE;
+
+    Published(Object publisher) {
+      this.publisher = publisher;
+    }
+  }
+
+  private record Term(String group, int number) {}
+
+  private record Way(Object publisher, Object consumer) {}
+
+  private final Scheduler scheduler;
+  private final List<Published> messages = new ArrayList<>();
+  private final Set<Integer> owed = new TreeSet<>();
+  private final Map<Term, String> leaders = new HashMap<>();
+  private final Map<Way, Integer> newest = new HashMap<>();
+  private final Set<Long> movedQueues = new HashSet<>();
+  private int confirmed;
+
+  Model(Scheduler scheduler) {
+    this.scheduler = scheduler;
+  }
+
+  /** Returns the new message's number. */
+  int published(Object publisher) {
+    messages.add(new Published(publisher));
+    return messages.size() - 1;
+  }
+
+  void confirmed(int number) {
+    confirmed++;
+    if (!messages.get(number).acknowledged) {
+      owed.add(number);
+    }
+  }
+
+  /** Its messages get new ids. */
+  void moved(long queueId) {
+    movedQueues.add(queueId);
+  }
+
+  /**
+   * Returns the message's number.
+   *
+   * @param sentNs when the leader sent it, since a delivery that is long under way can be overtaken
+   */
+  int delivered(Object consumer, long queueId, String shard, Delivery delivery, long sentNs) {
+    int number = Sample.numberOf(delivery.message());
+    Published message = messages.get(number);
+    scheduler.note(number);
+    Long id = message.idByShard.put(shard, delivery.messageId());
+    require(
+        id == null || id == delivery.messageId() || movedQueues.contains(queueId),
+        "is in its queue twice",
+        number);
+    if (!delivery.redelivered()) {
+      require(
+          !message.cameAsNew && sentNs <= message.firstSeenNs,
+          "came again with redelivered=false",
+          number);
+      message.cameAsNew = true;
+      Integer before = newest.put(new Way(message.publisher, consumer), number);
+      require(before == null || before < number, "came after the later message " + before, number);
+    }
+    message.firstSeenNs = Math.min(message.firstSeenNs, scheduler.nowNs());
+    return number;
+  }
+
+  void acknowledged(int number) {
+    messages.get(number).acknowledged = true;
+    owed.remove(number);
+  }
+
+  private static void require(boolean holds, String otherwise, int number) {
+    if (!holds) {
+      throw new AssertionError("message " + number + " " + otherwise);
+    }
+  }
+
+  /** Takes what one replica believes, which is null while it knows of no leader. */
+  void led(String group, Replica.Leader leader) {
+    String known =
+        leader == null ? null : leaders.putIfAbsent(new Term(group, leader.term()), leader.node());
+    if (known != null && !known.equals(leader.node())) {
+      throw new AssertionError(
+          "%s and %s both lead term %d of %s"
+              .formatted(known, leader.node(), leader.term(), group));
+    }
+  }
+
+  /** The messages that were confirmed, and that no consumer has acknowledged. */
+  Set<Integer> owed() {
+    return owed;
+  }
+
+  int confirmedCount() {
+    return confirmed;
+  }
+}

@@ -1,0 +1,227 @@
+package dev.warren.cluster.simulation;
+
+import static dev.warren.cluster.simulation.Scheduler.MS;
+import static dev.warren.cluster.simulation.Scheduler.SECOND;
+
+import dev.warren.broker.SimulatedDisk;
+import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.port.Event;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.cluster.ClusterOptions;
+import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.codec.FieldTable;
+import dev.warren.storage.Directories;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** One seed: a cluster is founded, works under faults, and must then recover and owe nothing. */
+final class Simulation {
+  static final List<Long> QUEUE_IDS = List.of(1L, 2L);
+  private static final long FAULTS_NS = 14 * SECOND;
+  private static final long PATIENCE_NS = 45 * SECOND;
+
+  record Result(long trace, int confirmed) {}
+
+  final Path directory;
+  final Scheduler scheduler;
+  final SimulatedNetwork network;
+  final Model model;
+  final Log log;
+  final Founding founding;
+  final List<Node> nodes;
+
+  /** A small one leaves a backlog. */
+  final int mostPrefetch;
+
+  private final Map<String, InetSocketAddress> addresses = new TreeMap<>();
+  private final boolean wide;
+  private boolean loaded;
+  private Throwable failure;
+
+  private Simulation(long seed, int size, Path directory) {
+    this.directory = directory;
+    scheduler = new Scheduler(seed);
+    wide = scheduler.oneIn(2);
+    mostPrefetch = 1 << scheduler.random.nextInt(6);
+    network = new SimulatedNetwork(scheduler);
+    model = new Model(scheduler);
+    log = new Log(scheduler, this::fail);
+    List<String> names = IntStream.rangeClosed(1, size).mapToObj(i -> "n" + i).toList();
+    names.forEach(name -> addresses.put(name, InetSocketAddress.createUnresolved(name, 1)));
+    founding =
+        new Founding(
+            "simulated",
+            names.stream().map(name -> new Member(name, "first", name, 1)).toList(),
+            names.get(0));
+    nodes = names.stream().map(name -> new Node(name, this)).toList();
+  }
+
+  /** Throws an {@link AssertionError} with the log if a promise is broken. */
+  static Result run(long seed, int size, Path directory) throws IOException {
+    Simulation simulation = new Simulation(seed, size, directory);
+    try {
+      simulation.play();
+      return new Result(simulation.scheduler.trace(), simulation.model.confirmedCount());
+    } catch (RuntimeException | AssertionError e) {
+      throw new AssertionError(
+          "seed %d on %d nodes: %s%n%s".formatted(seed, size, e, simulation.log), e);
+    } finally {
+      simulation.nodes.forEach(Node::close);
+      simulation.log.close();
+      Directories.deleteTree(directory);
+    }
+  }
+
+  private void play() {
+    nodes.forEach(Node::start);
+    Node seeder = nodes.get(0);
+    await(() -> seeder.serves() ? null : "the cluster does not form");
+    commit(seeder, firstTopology());
+    await(this::unwell);
+    loaded = true;
+    new Faults(this, FAULTS_NS);
+    runFor(FAULTS_NS + SECOND);
+    await(this::unwell);
+    // What is published from here on shows that the cluster works again.
+    int before = model.confirmedCount();
+    await(() -> model.confirmedCount() > before ? null : "nothing is confirmed any more");
+    loaded = false;
+    await(this::unfinished);
+    await(this::leftovers);
+  }
+
+  private List<Change> firstTopology() {
+    List<Change> changes = new ArrayList<>();
+    changes.add(new Change.PutVhost(VhostDefinition.named("/")));
+    String shard = anyShard();
+    for (long id : QUEUE_IDS) {
+      shard = scheduler.oneIn(3) ? anyShard() : shard;
+      changes.add(
+          new Change.AddQueue(
+              new QueueDefinition(
+                  id,
+                  "/",
+                  "q" + id,
+                  QueueDefinition.Role.ORDINARY,
+                  QueueType.CLASSIC,
+                  true,
+                  false,
+                  null,
+                  FieldTable.builder().put("x-quorum-initial-group-size", copies()).build(),
+                  shard)));
+    }
+    changes.add(new Change.Seeded());
+    return changes;
+  }
+
+  /** Five nodes have groups of three in half of the seeds, and groups of five in the others. */
+  private int copies() {
+    return wide ? nodes.size() : 3;
+  }
+
+  String anyShard() {
+    int first = scheduler.random.nextInt(nodes.size());
+    return ShardNames.replicatedOn(
+        IntStream.range(first, first + copies())
+            .mapToObj(i -> nodes.get(i % nodes.size()).name)
+            .toList(),
+        0);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure fails the simulation.
+  void commit(Node through, List<Change> changes) {
+    through
+        .backbone()
+        .topologyLog()
+        .commit(changes)
+        .exceptionally(
+            refused -> {
+              fail(refused);
+              return null;
+            });
+  }
+
+  private String unwell() {
+    for (Node node : nodes) {
+      if (!node.serves()) {
+        return node.name + " does not start";
+      } else if (node.backbone().obstacle() != null) {
+        return node.name + " is blocked: " + node.backbone().obstacle();
+      }
+      for (var replica : node.replicas().entrySet()) {
+        if (!replica.getValue().votes()) {
+          return node.name + " has no vote in " + replica.getKey();
+        }
+      }
+    }
+    return null;
+  }
+
+  private String unfinished() {
+    for (Node node : nodes) {
+      if (node.client().awaitsAnswers()) {
+        return "the client of " + node.name + " gets no answer";
+      }
+    }
+    return model.owed().isEmpty() ? null : "confirmed messages are lost: " + model.owed();
+  }
+
+  private String leftovers() {
+    List<Event.Answer> answers = new ArrayList<>();
+    nodes.get(0).client().inspect(answers::add);
+    await(this::unfinished);
+    return answers.stream()
+            .allMatch(
+                answer ->
+                    answer instanceof Event.Status counts && counts.ready() + counts.unacked() == 0)
+        ? null
+        : "the queues do not become empty: " + answers;
+  }
+
+  /** Runs until there is no complaint. */
+  private void await(Supplier<String> complaint) {
+    long untilNs = scheduler.nowNs() + PATIENCE_NS;
+    for (String now; (now = complaint.get()) != null; runFor(100 * MS)) {
+      if (scheduler.nowNs() > untilNs) {
+        throw new AssertionError(now);
+      }
+    }
+  }
+
+  private void runFor(long forNs) {
+    long untilNs = scheduler.nowNs() + forNs;
+    scheduler.after(forNs, () -> {});
+    while (scheduler.nowNs() < untilNs && failure == null) {
+      scheduler.runNext();
+    }
+    if (failure != null) {
+      throw new AssertionError(failure.toString(), failure);
+    }
+  }
+
+  void fail(Throwable cause) {
+    if (failure == null && !(cause instanceof SimulatedDisk.Crash)) {
+      failure = cause;
+    }
+  }
+
+  /** Whether clients publish. Afterwards they only consume. */
+  boolean isLoaded() {
+    return loaded;
+  }
+
+  ClusterOptions optionsOf(String node) {
+    return new ClusterOptions(node, addresses, "");
+  }
+}
