@@ -6,17 +6,11 @@ import static dev.warren.cluster.simulation.Scheduler.SECOND;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
 import dev.warren.cluster.raft.Replica;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** What goes wrong. Each seed has its own choice of kinds, and its own rate. */
 final class Faults {
-  private static final int PAGE_BYTES = 4_096;
-
   private enum Kind {
     SLOW_LINK,
     CUT_ONE_WAY,
@@ -107,7 +101,7 @@ final class Faults {
       case KILL_ALL -> nodes.forEach(each -> restart(each, scheduler.between(MS, SECOND)));
       case DAMAGE -> {
         restart(node, forNs);
-        Node.unchecked(() -> damage(node.data()));
+        Node.unchecked(() -> Corruption.strike(node.data(), scheduler, simulation.log));
       }
       case WIPE -> wipe(node, forNs);
       case FILL_DISK -> node.fillDiskUntil(Math.min(endNs, untilNs + 4 * forNs));
@@ -154,40 +148,6 @@ final class Faults {
       restart(node, afterNs);
       node.wipe("second");
     }
-  }
-
-  /** Flips a bit or zeroes a page in what some journal has written, often near its end. */
-  private void damage(Path data) throws IOException {
-    List<Path> files;
-    try (Stream<Path> all = Files.walk(data)) {
-      files =
-          all.filter(file -> file.toString().matches(".*/journal/(checkpoint|.*\\.cq4)"))
-              .sorted()
-              .toList();
-    }
-    if (files.isEmpty()) {
-      return;
-    }
-    Path file = anyOf(files);
-    byte[] bytes = Files.readAllBytes(file);
-    int end = bytes.length;
-    while (end > 0 && bytes[end - 1] == 0 && file.toString().endsWith(".cq4")) {
-      end--;
-    }
-    if (end == 0) {
-      return;
-    }
-    // The last bytes are random, so whether they are zero must not change the choice.
-    end = Math.min(bytes.length, (end + 511) / 512 * 512);
-    int at = end - (int) scheduler.between(1, end);
-    if (scheduler.oneIn(2)) {
-      bytes[at] ^= 16;
-    } else {
-      int page = at - at % PAGE_BYTES;
-      Arrays.fill(bytes, page, Math.min(bytes.length, page + PAGE_BYTES), (byte) 0);
-    }
-    simulation.log.say("damaged " + data.relativize(file) + " at " + at + " of " + end);
-    Files.write(file, bytes);
   }
 
   private static void setDraining(Node node, boolean draining) {
