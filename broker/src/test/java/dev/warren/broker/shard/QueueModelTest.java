@@ -13,6 +13,7 @@ import dev.warren.codec.FieldTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntSupplier;
@@ -24,6 +25,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Random commands, restarts among them, leave real queues and {@link ModelQueue}s alike. */
 class QueueModelTest {
+  private static final List<Outcome> OUTCOMES_OF_CLIENTS =
+      List.copyOf(EnumSet.complementOf(EnumSet.of(Outcome.KEPT)));
+
   @TempDir Path directory;
   private Random random;
   private SimulatedNode node;
@@ -106,7 +110,7 @@ class QueueModelTest {
       case 6, 7 -> queue.cancelOldest();
       case 8 -> queue.get(random.nextBoolean());
       case 9, 10, 11 -> queue.settleSome(Outcome.ACKED, random);
-      case 12, 13, 14, 15 -> queue.settleSome(pick(List.of(Outcome.values())), random);
+      case 12, 13, 14, 15 -> queue.settleSome(pick(OUTCOMES_OF_CLIENTS), random);
       case 16, 17, 18 -> {
         node.nowMs += random.nextInt(pick(List.of(200, 4_000)));
         sources.forEach(source -> source.model.expire());
