@@ -80,7 +80,9 @@ class FixtureMakerTest {
     fixture("cluster").pack(cluster.nodes());
   }
 
+  /** It is made with the last version before an upgrade that converts the logs. */
   @Test
+  @EnabledIfSystemProperty(named = PROPERTY, matches = "v1")
   void underLoad() throws Exception {
     WarrenCluster cluster = CLUSTERS.of(3);
     cluster.nodes().forEach(Fixture::configure);
@@ -137,6 +139,9 @@ class FixtureMakerTest {
   private static void sendADeadLetter(StoredMessages host) throws Exception {
     Channel channel = host.channel;
     host.declare("dead", Map.of());
+    // In a cluster, the answer to a purge is stored too.
+    Messages.send(channel, "dead", "purged");
+    channel.queuePurge("dead");
     Messages.send(channel, "dying", "dead letter");
     channel.basicReject(channel.basicGet("dying", false).getEnvelope().getDeliveryTag(), false);
     Messages.awaitReady(channel, "dead", 1);
