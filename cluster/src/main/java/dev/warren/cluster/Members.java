@@ -1,5 +1,7 @@
 package dev.warren.cluster;
 
+import java.util.concurrent.TimeUnit;
+
 import dev.warren.broker.Ground;
 import dev.warren.broker.NodeServices;
 import dev.warren.broker.Nodes;
@@ -31,7 +33,9 @@ import java.util.stream.Collectors;
 
 /** The cluster's nodes as an operator sees and changes them. */
 final class Members implements Nodes {
-  private final String self;
+  private static final long CALL_SECONDS = 10;
+
+private final String self;
   private final Ground ground;
   private final Network network;
   private final Lane lane;
@@ -98,7 +102,7 @@ final class Members implements Nodes {
     }
     ByteBuf out = Unpooled.buffer();
     Octets.of(service).writeShort(out);
-    return lane.call(node, Service.OPERATE, ByteBufUtil.getBytes(out.writeBytes(request)));
+    return lane.call(node, Service.OPERATE, ByteBufUtil.getBytes(out.writeBytes(request))).orTimeout(CALL_SECONDS, TimeUnit.SECONDS);
   }
 
   @Override

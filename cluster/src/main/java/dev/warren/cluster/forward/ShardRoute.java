@@ -87,8 +87,7 @@ final class ShardRoute implements ShardPort {
         settles.add(settle);
       } else if (!client.leaving) {
         settles = wrap(client, settles, out);
-        out.add(
-            keep(client, request instanceof Request.Publish publish ? numbered(publish) : request));
+        out.add(keep(client, numbered(request)));
       }
     }
     wrap(client, settles, out);
@@ -109,13 +108,25 @@ final class ShardRoute implements ShardPort {
     return new ArrayList<>();
   }
 
+  private Request numbered(Request request) {
+    if (request instanceof Request.Publish publish) {
+      return numbered(publish);
+    }
+    return request instanceof Request.Edit edit ? new Request.Once(takeNumbers(1), edit) : request;
+  }
+
+  private Request.Numbering takeNumbers(int count) {
+    unansweredNumbers.add(nextNumber);
+    var numbering = new Request.Numbering(sender, nextNumber, unansweredNumbers.iterator().next());
+    nextNumber += count;
+    return numbering;
+  }
+
   private Request numbered(Request.Publish publish) {
     if (publish.numbering() != null || publish.numbers() == 0) {
       return publish;
     }
-    unansweredNumbers.add(nextNumber);
-    var numbering = new Request.Numbering(sender, nextNumber, unansweredNumbers.iterator().next());
-    nextNumber += publish.numbers();
+    Request.Numbering numbering = takeNumbers(publish.numbers());
     return new Request.Publish(
         publish.ticket(),
         publish.batch(),
@@ -185,7 +196,9 @@ final class ShardRoute implements ShardPort {
     unanswered.remove(ticket);
     request.release();
     Request.Numbering numbering =
-        request instanceof Request.Publish publish ? publish.numbering() : null;
+        request instanceof Request.Publish publish
+            ? publish.numbering()
+            : request instanceof Request.Once once ? once.numbering() : null;
     if (numbering != null && numbering.sender() == sender) {
       unansweredNumbers.remove(numbering.first());
     }
