@@ -107,6 +107,10 @@ public final class GroupFiles {
     return damaged().resolve("incomplete");
   }
 
+  private Path discardedEndDirectory() {
+    return damaged().resolve("end");
+  }
+
   private Path rebuilt() {
     return directory.resolve("rebuilt");
   }
@@ -188,18 +192,29 @@ public final class GroupFiles {
         damage.getMessage(),
         started.name);
     if (isDamaged() || !Files.exists(journal())) {
-      discardJournal();
+      discardJournal(EntryId.UNKNOWN);
     } else {
       move(journal(), damaged());
     }
   }
 
-  /** Gives up the journal, and all knowledge of what it held. */
-  void discardJournal() throws IOException {
+  /** Gives up the journal, and remembers only how far its log went. */
+  void discardJournal(EntryId end) throws IOException {
+    Snapshots.save(discardedEndDirectory(), end.write(Unpooled.buffer()), disk);
     PrivateFiles.createDirectories(incomplete());
     disk.forceDirectory(damaged());
     disk.forceDirectory(directory);
     Directories.deleteTree(journal());
+  }
+
+  /** Where the log of a discarded journal ended, if that is known. */
+  EntryId discardedEnd() throws IOException {
+    try {
+      Snapshots.verify(discardedEndDirectory());
+      return EntryId.read(Snapshots.state(discardedEndDirectory()));
+    } catch (DamagedJournalException missingOrUnreadable) {
+      return EntryId.UNKNOWN;
+    }
   }
 
   boolean isDamaged() {

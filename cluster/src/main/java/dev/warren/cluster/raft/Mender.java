@@ -51,7 +51,7 @@ final class Mender implements Closeable {
       }
     }
     if (damaged.hasGapAtTheEnd() || group.files().isIncomplete()) {
-      formerEnd = EntryId.UNKNOWN;
+      formerEnd = group.files().discardedEnd();
     }
     nextTryNs = group.platform().nanoTime();
     nextReportNs = nextTryNs + FIRST_REPORT_NS;

@@ -276,7 +276,8 @@ public final class Replica implements Lane.Listener {
         if (followers != null) {
           followers.send(next.peer(), request);
         }
-      } else if (!(message instanceof PreVoteRequest) || (mender == null && elections.mayStand())) {
+      } else if (!(message instanceof PreVoteRequest)
+          || (mender == null && elections.mayStand() && message.getTerm() > current.raft.term())) {
         Link link = group.lane().to(Member.nameOf(next.peer()));
         if (link != null && link.peer().peerId().equals(next.peer())) {
           link.send(frames.write(message));
@@ -339,7 +340,15 @@ public final class Replica implements Lane.Listener {
             || (mender != null && !ballot.last().reaches(mender.formerEnd())))) {
       return;
     }
-    current.raft.handle(frames.message(link, kind, ballot), List.of());
+    // MicroRaft refuses a pre-vote for an old term, and the candidate does not learn the newer one
+    // from that. If it has the only log that could win, nobody is ever elected.
+    int term =
+        kind == RaftFrames.Kind.PRE_VOTE
+            ? Math.max(ballot.term(), current.raft.term())
+            : ballot.term();
+    current.raft.handle(
+        frames.message(link, kind, new RaftFrames.Ballot(term, ballot.last(), ballot.flag())),
+        List.of());
     current.raft.outgoing.removeIf(
         said -> {
           boolean isAnswer =
@@ -418,12 +427,14 @@ public final class Replica implements Lane.Listener {
     now(
         () -> {
           if (open != null) {
+            EntryId end = open.log.last();
             close();
             if (mender != null) {
+              end = end.reaches(mender.formerEnd()) ? end : mender.formerEnd();
               mender.close();
               mender = null;
             }
-            group.files().discardJournal();
+            group.files().discardJournal(end);
             open();
           }
         });
