@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
  */
 class SimulationTest {
   private static final int USUAL_SEEDS = 300;
-  private static final long USUAL_NS = TimeUnit.SECONDS.toNanos(50);
+  private static final long USUAL_NS = TimeUnit.SECONDS.toNanos(30);
   private static final Path MEMORY = Path.of("/dev/shm");
   private static final long NEEDED_BYTES = 512 << 20;
 
