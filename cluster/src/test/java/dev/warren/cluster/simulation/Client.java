@@ -36,6 +36,7 @@ final class Client {
   private static final class Use {
     final long queueId;
     String publishingTo;
+    int awaitedReceipts;
     boolean awaitsBarrier;
     boolean consumes;
 
@@ -97,7 +98,8 @@ final class Client {
 
   private void publish(Use use, QueueDefinition queue) {
     String shard = queue.intakeShard();
-    if (use.awaitsBarrier) {
+    // As a session does, it changes shards only behind a barrier and its earlier receipts.
+    if (use.awaitsBarrier || (use.publishingTo == null && use.awaitedReceipts > 0)) {
       return;
     } else if (use.publishingTo != null && !use.publishingTo.equals(shard)) {
       use.awaitsBarrier = true;
@@ -109,6 +111,7 @@ final class Client {
       return;
     }
     use.publishingTo = shard;
+    use.awaitedReceipts++;
     PublishBatch batch = new PublishBatch(0);
     List<Integer> numbers = new ArrayList<>();
     for (int left = 1 + random.nextInt(5); left > 0; left--) {
@@ -122,6 +125,7 @@ final class Client {
         .ask(
             ticket -> new Request.Publish(ticket, batch, List.of(), true, null),
             answer -> {
+              use.awaitedReceipts--;
               for (int i = 0; i < numbers.size(); i++) {
                 if (!((Event.Receipt) answer).refused().contains(i)) {
                   model.confirmed(numbers.get(i));
