@@ -50,7 +50,7 @@ public final class Cluster implements Backbone {
   private final ClusterOptions options;
   private final Ground ground;
   private final Member self;
-  
+
   private final Runnable closePlatform;
   private final Network network;
 
@@ -122,7 +122,7 @@ public final class Cluster implements Backbone {
       throws IOException {
     this.options = options;
     this.ground = ground;
-    
+
     this.closePlatform = closePlatform;
     self = membership.member(options.ownAddress());
     Founding founding = Objects.requireNonNull(membership.stored().founding());

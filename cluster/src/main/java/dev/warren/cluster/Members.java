@@ -1,7 +1,5 @@
 package dev.warren.cluster;
 
-import java.util.concurrent.TimeUnit;
-
 import dev.warren.broker.Ground;
 import dev.warren.broker.NodeServices;
 import dev.warren.broker.Nodes;
@@ -28,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -35,7 +34,7 @@ import java.util.stream.Collectors;
 final class Members implements Nodes {
   private static final long CALL_SECONDS = 10;
 
-private final String self;
+  private final String self;
   private final Ground ground;
   private final Network network;
   private final Lane lane;
@@ -102,7 +101,8 @@ private final String self;
     }
     ByteBuf out = Unpooled.buffer();
     Octets.of(service).writeShort(out);
-    return lane.call(node, Service.OPERATE, ByteBufUtil.getBytes(out.writeBytes(request))).orTimeout(CALL_SECONDS, TimeUnit.SECONDS);
+    return lane.call(node, Service.OPERATE, ByteBufUtil.getBytes(out.writeBytes(request)))
+        .orTimeout(CALL_SECONDS, TimeUnit.SECONDS);
   }
 
   @Override

@@ -155,7 +155,12 @@ public final class Shard implements ShardPort {
     }
     leader.beginStep(nowMs);
     takeTasks(leader);
-    boolean ended = log.submit(leader.finishDeciding());
+    boolean awaited = leader.finishDeciding();
+    if (log.isReplicated()) {
+      // Shipping entries takes a while, which deliveries that need no commit should not wait for.
+      leader.announce();
+    }
+    boolean ended = log.submit(awaited);
     leader.announce();
     // Tidying writes records of its own, which must not come between those of a group.
     long dueMs = Math.min(leader.nextDueMs(), ended ? tidyUp(nowMs) : Entry.NEVER);
