@@ -150,7 +150,8 @@ class TopologyApiTest extends ApiTest {
 
     assertThat(
             api.post(route, json("{'routing_key':'hr.a','headers':{'site':'eu','CC':['cc']}}"))
-                .text()) .startsWith(json("{'queues':['copy','eu'],'exchanges':['in','amq.match'],'bindings':[{"));
+                .text())
+        .startsWith(json("{'queues':['copy','eu'],'exchanges':['in','amq.match'],'bindings':[{"));
     assertThat(api.post(route, json("{'routing_key':'other'}")).text())
         .startsWith(json("{'queues':['rest'],'exchanges':['in','amq.fanout'],'bindings':[{"));
     try (Connection connection = connect(api)) {
