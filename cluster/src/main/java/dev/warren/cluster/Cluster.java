@@ -15,6 +15,7 @@ import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.NettyPlatform;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Platform;
+import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.net.SharedKey;
 import dev.warren.cluster.raft.Copies;
 import dev.warren.cluster.raft.Replica;
@@ -139,7 +140,7 @@ public final class Cluster implements Backbone {
     shards = new Shards(self.name(), ground, replicas, topology, proposer, switchboard);
     members = new Members(self.name(), ground, network, operating, topology, proposer, shards);
     obstacles = new Obstacles(self.name(), ground, topology);
-    keeper = new GroupKeeper(self, ground, platform, network, topology, proposer);
+    keeper = new GroupKeeper(self, platform, network, topology);
     governor =
         new Governor(
             self.name(),
@@ -278,7 +279,7 @@ public final class Cluster implements Backbone {
   }
 
   private boolean isGone(String shard) {
-    return !topology.roster().hasGroup(shard)
+    return !ShardNames.isReplicated(shard)
         && ground.topology().queues().stream().noneMatch(queue -> queue.concerns(shard));
   }
 

@@ -111,7 +111,8 @@ final class Governor {
             node ->
                 !group.leases.isLive(node)
                     && (refusesMajority(roster, node)
-                        || platform.nanoTime() - group.leases.untilNs(node) > SILENCE_NS))
+                        || (!network.reaches(node)
+                            && platform.nanoTime() - group.leases.untilNs(node) > SILENCE_NS)))
         .collect(Collectors.toSet());
   }
 

@@ -1,16 +1,12 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.Ground;
 import dev.warren.broker.Nodes;
-import dev.warren.broker.shard.Shard;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.raft.OpenReplica;
-import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
-import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,11 +14,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /**
- * Sees that the groups which this node leads have the right voters and the right leader, and that
- * an empty one goes. Each is tended on its own loop.
+ * Sees that the groups which this node leads have the right voters and leader. Each is tended on
+ * its own loop.
  */
 final class GroupKeeper {
   private static final int BUSY_PERCENT = 50;
@@ -31,33 +26,26 @@ final class GroupKeeper {
   private static final int LOAD_MARGIN_PERCENT = 20;
 
   private static final long BALANCING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(30);
-  private static final long EMPTY_CHECK_INTERVAL_NS = TimeUnit.SECONDS.toNanos(30);
 
   private final Member self;
-  private final Ground ground;
+
   private final Platform platform;
   private final Network network;
   private final TopologyGroup topology;
-  private final Proposer proposer;
 
   /** The groups that had a voter ready to take over when this node last led them. */
   private final Set<String> replaceable = ConcurrentHashMap.newKeySet();
 
   private volatile long balancedAtNs;
 
-  GroupKeeper(
-      Member self,
-      Ground ground,
-      Platform platform,
-      Network network,
-      TopologyGroup topology,
-      Proposer proposer) {
+  GroupKeeper(Member self, Platform platform, Network network, TopologyGroup topology) {
+
     this.self = self;
-    this.ground = ground;
+
     this.platform = platform;
     this.network = network;
     this.topology = topology;
-    this.proposer = proposer;
+
     balancedAtNs = platform.nanoTime();
   }
 
@@ -73,22 +61,10 @@ final class GroupKeeper {
     tend(TopologyGroup.NAME, log, topology.roster().members(), 0);
   }
 
-  Consumer<OpenReplica> of(ShardGroup group) {
-    return new Consumer<>() {
-      private long checkedAtNs = platform.nanoTime();
-      private boolean wasEmpty;
-
-      @Override
-      public void accept(OpenReplica log) {
-        List<Member> members = topology.roster().members(ShardNames.nodes(group.name()));
-        group.copies = copiesOf(log, members);
-        tend(group.name(), log, members, group.replica.loadPercent());
-        if (platform.nanoTime() - checkedAtNs > EMPTY_CHECK_INTERVAL_NS) {
-          checkedAtNs = platform.nanoTime();
-          wasEmpty = removeIfStillEmpty(group, log, wasEmpty);
-        }
-      }
-    };
+  void tendShard(ShardGroup group, OpenReplica log) {
+    List<Member> members = topology.roster().members(ShardNames.nodes(group.name()));
+    group.copies = copiesOf(log, members);
+    tend(group.name(), log, members, group.replica.loadPercent());
   }
 
   private List<Nodes.Copy> copiesOf(OpenReplica log, List<Member> members) {
@@ -104,22 +80,6 @@ final class GroupKeeper {
       }
     }
     return copies;
-  }
-
-  /** Returns whether it is empty. */
-  private boolean removeIfStillEmpty(ShardGroup group, OpenReplica log, boolean wasEmpty) {
-    long index = topology.changedIndex();
-    Shard shard = group.led;
-    boolean empty =
-        shard != null
-            && log.holdsLease()
-            && shard.isEmpty()
-            && ground.topology().queues().stream().noneMatch(queue -> queue.concerns(group.name()));
-    if (empty && wasEmpty) {
-      var unused =
-          proposer.commit(List.of(new RosterChange.RemoveGroup(group.name(), index)), List.of());
-    }
-    return empty;
   }
 
   private void tend(String group, OpenReplica log, List<Member> members, int loadPercent) {

@@ -183,7 +183,10 @@ public final class Membership {
   /** The files of a group, which are made if this node has not run it yet. */
   synchronized GroupFiles filesOf(GroupFiles.Started group) throws IOException {
     GroupFiles.Started known =
-        stored.groups.stream().filter(group::isSameGroup).findAny().orElse(null);
+        stored.groups.stream()
+            .filter(each -> each.name().equals(group.name()))
+            .findAny()
+            .orElse(null);
     GroupFiles files = new GroupFiles(rootOf(data), known == null ? group : known, disk);
     if (known == null) {
       files.create();
@@ -200,14 +203,6 @@ public final class Membership {
     Files.move(
         rootOf(data), data.resolve(SingleNode.CLUSTER_DIRECTORY), StandardCopyOption.ATOMIC_MOVE);
     disk.forceDirectory(data);
-  }
-
-  synchronized void remove(GroupFiles.Started group) throws IOException {
-    amend(
-        stored.founding,
-        stored.groups.stream().filter(each -> !each.isSameGroup(group)).toList(),
-        stored.alone);
-    Directories.deleteTree(new GroupFiles(rootOf(data), group, disk).directory());
   }
 
   synchronized void setAlone(Founding founding, boolean alone) throws IOException {

@@ -17,17 +17,12 @@ import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.topology.TopologyGroup;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
 
-/**
- * Starts and removes this node's copies of groups, as the roster has them. Only the steward changes
- * it.
- */
+/** Starts this node's copies of groups, as the roster has them. Only the steward changes it. */
 final class Replicas {
   private final Membership membership;
   private final Ground ground;
@@ -36,7 +31,6 @@ final class Replicas {
   private final ShardSizes sizes;
   private final Copies copies;
   private final Map<String, ShardGroup> running = new ConcurrentSkipListMap<>();
-  private final Map<String, CompletableFuture<Void>> stopping = new HashMap<>();
 
   Replicas(
       Membership membership,
@@ -68,29 +62,19 @@ final class Replicas {
   }
 
   TopologyGroup openTopology(Founding founding) throws IOException {
-    var started = new GroupFiles.Started(TopologyGroup.NAME, founding.peerIds(), 0);
+    var started = new GroupFiles.Started(TopologyGroup.NAME, founding.peerIds());
     Group group =
         open(started, network.open(TopologyGroup.NAME, platform.newLoop(TopologyGroup.NAME)));
     return new TopologyGroup(
         group, copies, founding, membership.stored().boot(), ground.topology(), ground.onFailure());
   }
 
-  /**
-   * Removes the groups that the roster no longer has, and starts those that belong on this node.
-   */
+  /** Starts the groups that belong on this node and are not running. */
   void follow(
       TopologyGroup topology, Switchboard switchboard, Surroundings node, GroupKeeper keeper)
       throws IOException {
-    List<GroupFiles.Started> wanted = topology.roster().groups();
-    for (GroupFiles.Started stored : membership.stored().groups()) {
-      if (!stored.name().equals(TopologyGroup.NAME)
-          && wanted.stream().noneMatch(stored::isSameGroup)
-          && hasStopped(stored.name())) {
-        membership.remove(stored);
-      }
-    }
-    for (GroupFiles.Started each : wanted) {
-      if (isMissing(each.name()) && !stopping.containsKey(each.name())) {
+    for (GroupFiles.Started each : topology.roster().groups()) {
+      if (isMissing(each.name())) {
         Forwarder forwarder = switchboard.of(each.name());
         var group =
             new ShardGroup(
@@ -102,18 +86,9 @@ final class Replicas {
                 sizes,
                 ground.onFailure());
         running.put(each.name(), group);
-        group.replica.start(keeper.of(group));
+        group.replica.start(log -> keeper.tendShard(group, log));
       }
     }
-  }
-
-  private boolean hasStopped(String name) {
-    ShardGroup group = running.remove(name);
-    if (group != null) {
-      stopping.put(name, group.replica.stop());
-    }
-    CompletableFuture<Void> stop = stopping.get(name);
-    return stop == null || (stop.isDone() && stopping.remove(name, stop));
   }
 
   boolean runsAll(List<GroupFiles.Started> groups) {

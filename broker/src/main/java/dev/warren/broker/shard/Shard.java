@@ -113,11 +113,6 @@ public final class Shard implements ShardPort {
     tidy = false;
   }
 
-  /** Whether it has no message, not even one on its way to another shard. */
-  public boolean isEmpty() {
-    return state.queues().stream().allMatch(queue -> queue.messages() == 0);
-  }
-
   @Override
   public void send(Mailbox from, List<Request> requests) {
     ask(new Envelope(from, requests));

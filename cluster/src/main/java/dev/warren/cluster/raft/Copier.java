@@ -1,5 +1,6 @@
 package dev.warren.cluster.raft;
 
+
 import dev.warren.cluster.net.Member;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Directories;
@@ -218,7 +219,7 @@ final class Copier {
   }
 
   private Copies.Read read(@Nullable String of, JournalCopy.@Nullable Part part) {
-    return new Copies.Read(group.name(), files.started().generation(), of, part);
+    return new Copies.Read(group.name(), of, part);
   }
 
   private boolean deleteIncoming() throws IOException {

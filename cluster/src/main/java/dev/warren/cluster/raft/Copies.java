@@ -1,5 +1,6 @@
 package dev.warren.cluster.raft;
 
+
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Platform;
@@ -24,8 +25,7 @@ public final class Copies {
   /**
    * Asks for the manifest of a journal, or with a lineage for a part of the journal that had that.
    */
-  public record Read(
-      String group, long generation, @Nullable String lineage, JournalCopy.@Nullable Part part) {}
+  public record Read(String group, @Nullable String lineage, JournalCopy.@Nullable Part part) {}
 
   final Executor worker;
   private final Lane lane;
@@ -57,7 +57,7 @@ public final class Copies {
   private byte[] read(Read read) {
     GroupFiles files = served.get(read.group);
     try {
-      if (files == null || files.started().generation() != read.generation) {
+      if (files == null) {
         throw new IOException("this node has no copy of group " + read.group);
       }
       String lineage = read.lineage == null ? files.lineage() : read.lineage;

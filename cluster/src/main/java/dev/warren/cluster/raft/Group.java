@@ -22,6 +22,6 @@ public record Group(
   }
 
   RaftFrames frames() {
-    return new RaftFrames(name(), files.started().generation());
+    return new RaftFrames(name());
   }
 }

@@ -33,16 +33,8 @@ import org.slf4j.LoggerFactory;
 public final class GroupFiles {
   private static final Logger LOG = LoggerFactory.getLogger(GroupFiles.class);
 
-  /**
-   * A group, and its first voters. It is stored.
-   *
-   * @param generation tells it from an earlier group of its name that was removed
-   */
-  public record Started(String name, List<String> founders, long generation) {
-    public boolean isSameGroup(Started other) {
-      return name.equals(other.name) && generation == other.generation;
-    }
-  }
+  /** A group, and its first voters. It is stored. */
+  public record Started(String name, List<String> founders) {}
 
   /** It is stored. */
   public record Vote(int term, @Nullable String candidate) {
@@ -64,10 +56,11 @@ public final class GroupFiles {
     this.cluster = cluster;
     this.started = started;
     this.disk = disk;
-    String id = started.name + (started.generation == 0 ? "" : "#" + started.generation);
+
     directory =
         groupsIn(cluster)
-            .resolve(UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).toString());
+            .resolve(
+                UUID.nameUUIDFromBytes(started.name.getBytes(StandardCharsets.UTF_8)).toString());
   }
 
   public static Path groupsIn(Path cluster) {

@@ -13,12 +13,8 @@ import io.microraft.model.message.VoteResponse;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/**
- * What the replicas of a group send each other. Each frame begins with the group's generation and
- * its kind.
- */
+/** What the replicas of a group send each other. Each frame begins with its kind. */
 final class RaftFrames {
   enum Kind {
     APPEND,
@@ -102,22 +98,17 @@ final class RaftFrames {
   private static final RaftModelFactory MODELS = RaftDriver.MODELS;
 
   private final String group;
-  private final long generation;
 
-  RaftFrames(String group, long generation) {
+  RaftFrames(String group) {
     this.group = group;
-    this.generation = generation;
   }
 
   ByteBuf begin(Kind kind, int expectedBytes) {
-    return Link.message(Link.Topic.RAFT, 80 + expectedBytes)
-        .writeLong(generation)
-        .writeByte(kind.ordinal());
+    return Link.message(Link.Topic.RAFT, 80 + expectedBytes).writeByte(kind.ordinal());
   }
 
-  /** Null for a frame of an earlier or later group of this name. */
-  @Nullable Kind kindOf(ByteBuf frame) {
-    return frame.readLong() == generation ? KINDS[frame.readByte()] : null;
+  static Kind kindOf(ByteBuf frame) {
+    return KINDS[frame.readByte()];
   }
 
   RaftMessage message(Link from, Append append, List<ByteBuf> entries) {

@@ -290,7 +290,7 @@ public final class Replica implements Lane.Listener {
   public void received(Link link, Link.Topic topic, ByteBuf frame) {
     OpenReplica current = open;
     RaftFrames.Kind kind =
-        topic == Link.Topic.RAFT && current != null ? frames.kindOf(frame) : null;
+        topic == Link.Topic.RAFT && current != null ? RaftFrames.kindOf(frame) : null;
     if (current == null || kind == null || current.raft.hasEnded()) {
       return;
     }

@@ -16,18 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param seats in order of name
  * @param dismissed the peer ids that may never come back
- * @param uses when a queue last named each group
- * @param generation how many groups have been removed
  */
-public record Roster(
-    List<Seat> seats,
-    List<String> dismissed,
-    List<GroupFiles.Started> groups,
-    List<Use> uses,
-    long generation) {
-  /** A group, and a version of the topology. */
-  public record Use(String group, long index) {}
-
+public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.Started> groups) {
   /** A member, and the last of its proposals that was applied. */
   public record Seat(Member member, boolean retiring, long boot, long number) {}
 
@@ -35,9 +25,7 @@ public record Roster(
     return new Roster(
         founding.founders().stream().map(member -> new Seat(member, false, 0, 0)).toList(),
         List.of(),
-        List.of(),
-        List.of(),
-        0);
+        List.of());
   }
 
   public @Nullable Seat seat(String node) {
@@ -86,46 +74,18 @@ public record Roster(
     } else if (change instanceof RosterChange.Dismiss dismiss) {
       return without(dismiss.node());
     }
-    if (change instanceof RosterChange.RemoveGroup remove) {
-      boolean used =
-          uses.stream()
-              .anyMatch(use -> use.group.equals(remove.group()) && use.index > remove.emptyAt());
-      return used ? this : withoutGroup(remove.group(), generation + 1);
-    }
-    return withoutGroup(((RosterChange.Abandon) change).group(), generation);
-  }
-
-  private Roster withoutGroup(String name, long next) {
+    String lost = ((RosterChange.Abandon) change).group();
     return new Roster(
-        seats,
-        dismissed,
-        groups.stream().filter(g -> !g.name().equals(name)).toList(),
-        usesBesides(name),
-        next);
-  }
-
-  private List<Use> usesBesides(String group) {
-    return uses.stream().filter(use -> !use.group.equals(group)).toList();
-  }
-
-  public boolean hasGroup(String name) {
-    return groups.stream().anyMatch(group -> group.name().equals(name));
+        seats, dismissed, groups.stream().filter(g -> !g.name().equals(lost)).toList());
   }
 
   /** A shard's group is founded, by the members of that moment, when a queue first names it. */
-  Roster using(String shard, long index) {
-    if (!ShardNames.isReplicated(shard)) {
+  Roster founding(String shard) {
+    if (!ShardNames.isReplicated(shard) || groups.stream().anyMatch(g -> g.name().equals(shard))) {
       return this;
     }
     List<String> founders = members(ShardNames.nodes(shard)).stream().map(Member::peerId).toList();
-    return new Roster(
-        seats,
-        dismissed,
-        hasGroup(shard)
-            ? groups
-            : plus(groups, new GroupFiles.Started(shard, founders, generation)),
-        plus(usesBesides(shard), new Use(shard, index)),
-        generation);
+    return new Roster(seats, dismissed, plus(groups, new GroupFiles.Started(shard, founders)));
   }
 
   /** A group of which no member has a copy could never add a newcomer, who so founds it anew. */
@@ -134,26 +94,23 @@ public record Roster(
     for (GroupFiles.Started group : groups) {
       List<String> nodes = ShardNames.nodes(group.name());
       boolean lost = nodes.contains(newcomer.name()) && members(nodes).isEmpty();
-      changed.add(
-          lost
-              ? new GroupFiles.Started(group.name(), List.of(newcomer.peerId()), group.generation())
-              : group);
+      changed.add(lost ? new GroupFiles.Started(group.name(), List.of(newcomer.peerId())) : group);
     }
-    return new Roster(seats, dismissed, List.copyOf(changed), uses, generation);
+    return new Roster(seats, dismissed, List.copyOf(changed));
   }
 
   private Roster with(Seat seat) {
     List<Seat> changed = new ArrayList<>(others(seat.member.name()));
     changed.add(seat);
     changed.sort(Comparator.comparing(each -> each.member.name()));
-    return new Roster(List.copyOf(changed), dismissed, groups, uses, generation);
+    return new Roster(List.copyOf(changed), dismissed, groups);
   }
 
   private Roster without(String node) {
     Seat seat = seat(node);
     return seat == null
         ? this
-        : new Roster(others(node), plus(dismissed, seat.member.peerId()), groups, uses, generation);
+        : new Roster(others(node), plus(dismissed, seat.member.peerId()), groups);
   }
 
   private List<Seat> others(String node) {

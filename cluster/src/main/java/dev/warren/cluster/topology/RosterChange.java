@@ -15,10 +15,4 @@ public sealed interface RosterChange {
 
   /** Gives up a group of which no copy is left. It is founded anew when it is next needed. */
   record Abandon(String group) implements RosterChange {}
-
-  /**
-   * Removes a group that was empty in this version of the topology, unless a queue has named it
-   * since.
-   */
-  record RemoveGroup(String group, long emptyAt) implements RosterChange {}
 }

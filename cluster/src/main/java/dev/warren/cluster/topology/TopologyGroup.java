@@ -201,7 +201,7 @@ public final class TopologyGroup implements Machine {
     }
     List<Change> changes = Change.readAll(in);
     for (String shard : changes.stream().flatMap(TopologyGroup::shardsOf).distinct().toList()) {
-      next = next.using(shard, index);
+      next = next.founding(shard);
     }
     visibleIndex = index;
     topology.apply(changes);

@@ -89,7 +89,7 @@ class MicroRaftTest {
 
   /** Has the first voter elected, and its first entry sent to the second but not yet synced. */
   private Members lead(String... voters) throws IOException {
-    var started = new GroupFiles.Started(GROUP, List.of(voters), 0);
+    var started = new GroupFiles.Started(GROUP, List.of(voters));
     GroupFiles files = new GroupFiles(directory, started, Disk.UNWATCHED);
     files.create();
     log =

@@ -13,10 +13,8 @@ import java.util.Map;
 public final class Votes {
   private static final byte RAFT = firstByteOfRaftFrames();
 
-  private record Copy(String group, long generation) {}
-
   private final String node;
-  private final Map<Copy, GroupFiles.Vote> newest = new HashMap<>();
+  private final Map<String, GroupFiles.Vote> newest = new HashMap<>();
 
   public Votes(String node) {
     this.node = node;
@@ -34,8 +32,7 @@ public final class Votes {
     if (frame.readByte() != RAFT) {
       return;
     }
-    Copy copy = new Copy(group, frame.getLong(frame.readerIndex()));
-    RaftFrames.Kind kind = new RaftFrames(group, copy.generation).kindOf(frame);
+    RaftFrames.Kind kind = RaftFrames.kindOf(frame);
     GroupFiles.Vote now =
         switch (kind) {
           case APPEND -> new GroupFiles.Vote(RaftFrames.Append.read(frame).term(), node);
@@ -50,7 +47,7 @@ public final class Votes {
           default -> null;
         };
     if (now != null) {
-      newest.merge(copy, now, (before, same) -> checked(group, before, now));
+      newest.merge(group, now, (before, same) -> checked(group, before, now));
     }
   }
 

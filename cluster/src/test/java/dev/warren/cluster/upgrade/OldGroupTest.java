@@ -204,7 +204,7 @@ class OldGroupTest {
     long live;
 
     Node(String group) throws IOException {
-      files = new GroupFiles(cluster, new GroupFiles.Started(group, ABC, 0), Disk.UNWATCHED);
+      files = new GroupFiles(cluster, new GroupFiles.Started(group, ABC), Disk.UNWATCHED);
       ratis = cluster.resolve("raft").resolve(files.directory().getFileName()).resolve("current");
       Files.createDirectories(ratis);
       Files.writeString(ratis.resolve("raft-meta"), "#\nvotedFor=b\nterm=3\n");
