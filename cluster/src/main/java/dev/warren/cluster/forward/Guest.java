@@ -78,6 +78,10 @@ final class Guest implements Mailbox {
     }
   }
 
+  boolean holdsFrom(long queueId) {
+    return ledger != null && ledger.holdsFrom(queueId);
+  }
+
   void detach() {
     List<Request> last = new ArrayList<>(ledger == null ? List.of() : ledger.keepAll());
     last.add(new Request.Detach());

@@ -49,6 +49,10 @@ final class Ledger {
     this.clock = clock;
   }
 
+  boolean holdsFrom(long queueId) {
+    return held.keySet().stream().anyMatch(holder -> holder.queueId == queueId);
+  }
+
   boolean awaitsAnswers() {
     return !unanswered.isEmpty();
   }

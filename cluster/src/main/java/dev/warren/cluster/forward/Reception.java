@@ -102,7 +102,21 @@ final class Reception {
       // Its node is about to hear that the shard was withdrawn, and will ask the next leader.
       requests.forEach(Request::release);
     } else {
+      if (!breaks.isEmpty()) {
+        requests.forEach(this::endBreaksOvertakenBy);
+      }
       visit.ask(client, requests);
+    }
+  }
+
+  /** A new consumer may be the lost one's successor, which must get what that held first. */
+  private void endBreaksOvertakenBy(Request request) {
+    if (request instanceof Request.Subscribe || request instanceof Request.Get) {
+      long queueId = ((Request.ToQueue) request).queueId();
+      List<Break> overtaken =
+          breaks.values().stream().filter(broken -> broken.holder.holdsFrom(queueId)).toList();
+      breaks.values().removeAll(overtaken);
+      overtaken.forEach(broken -> broken.holder.end());
     }
   }
 

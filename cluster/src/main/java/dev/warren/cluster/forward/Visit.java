@@ -102,6 +102,10 @@ final class Visit {
     deferred.clear();
   }
 
+  boolean holdsFrom(long queueId) {
+    return guests.values().stream().anyMatch(guest -> guest.holdsFrom(queueId));
+  }
+
   /** Gives back all that an interrupted visit holds. */
   void end() {
     whenSilenced(

@@ -237,6 +237,20 @@ class FailoverTest {
   }
 
   @Test
+  void aDeadNodesConsumerThatComesBackElsewhereGetsWhatItHeldFirst() throws Exception {
+    channel.queueDeclare("resumed", true, false, false, null);
+    Messages.send(channel, "resumed", "held", "next");
+    Channel doomed = cluster.node(3).connect().createChannel();
+    doomed.basicQos(1);
+    Inbox.manualAck(doomed, "resumed").next();
+
+    cluster.node(3).kill();
+    eventually().until(() -> channel.consumerCount("resumed") == 0);
+
+    assertThat(Inbox.autoAck(channel, "resumed").nextBodies(2)).containsExactly("held", "next");
+  }
+
+  @Test
   void aNodeWithADamagedFileIsMendedFromItsPeers() throws Exception {
     List<String> queues = three("damaged", Map.of());
     for (String queue : queues) {
