@@ -1,6 +1,5 @@
 package dev.warren.cluster.raft;
 
-
 import dev.warren.cluster.net.Member;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Directories;

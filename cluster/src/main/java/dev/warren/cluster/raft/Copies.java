@@ -1,6 +1,5 @@
 package dev.warren.cluster.raft;
 
-
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Platform;
