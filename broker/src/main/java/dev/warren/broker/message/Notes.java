@@ -28,6 +28,9 @@ public final class Notes {
   /** In an outbox: the name of the shard that holds those queues. */
   public static final String SHARD = "shard";
 
+  /** In an outbox: the id of a moving queue whose backlog it must not overtake. */
+  public static final String MOVING_QUEUE = "moving-queue";
+
   /** In an outbox: set if it must be parked when a queue refuses it. */
   public static final String PARK_IF_REFUSED = "park";
 

@@ -6,4 +6,17 @@ import java.util.List;
 public interface Mailbox {
   /** Called on the shard's thread; must not block. The mailbox takes over the events' buffers. */
   void post(List<Event> events);
+
+  /**
+   * Whether it reports each no-ack delivery as {@link Outcome#RECEIVED}. The shard then keeps the
+   * message until that report, so that a broken link or a change of leader cannot lose it.
+   */
+  default boolean reportsArrivals() {
+    return false;
+  }
+
+  /** Whether a delivery to it is over once it is sent, so that nothing will settle it. */
+  default boolean settlesBySending(boolean noAck) {
+    return noAck && !reportsArrivals();
+  }
 }

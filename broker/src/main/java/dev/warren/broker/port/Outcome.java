@@ -12,5 +12,7 @@ public enum Outcome {
   /** Given back through no fault of message or consumer. */
   RETURNED,
   /** Its client has connected to the shard anew, and holds it under that connection now. */
-  KEPT
+  KEPT,
+  /** It needs no ack, and has reached its client's node. */
+  RECEIVED
 }

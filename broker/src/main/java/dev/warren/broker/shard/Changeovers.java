@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.WeakHashMap;
 
 /**
- * Keeps what links and jobs send to a queue in order while that queue moves. They change over to
- * its new shard only once the former one has passed on all that it was sent.
+ * Keeps what a shard sends to a queue, such as dead letters, in order while that queue moves. It
+ * changes over to its new shard only once the former one has passed on all that it was sent.
  */
 final class Changeovers {
   /** One step of a queue's move, and the former shards that have not caught up with it yet. */
@@ -49,11 +49,14 @@ final class Changeovers {
 
   private Step begin(Queue queue, QueueDefinition now) {
     Set<String> awaited = new HashSet<>(now.isDraining() ? List.of() : now.shards());
-    queue.formerShards().stream().filter(outboxes::isBusy).forEach(awaited::add);
+    queue.formerShards().stream()
+        .filter(shard -> outboxes.isBusy(shard, queue))
+        .forEach(awaited::add);
     awaited.remove(now.intakeShard());
     for (String shard : List.copyOf(awaited)) {
       outboxes.afterDelivery(
-          List.of(shard),
+          shard,
+          queue,
           () ->
               OtherShards.ask(
                   office,

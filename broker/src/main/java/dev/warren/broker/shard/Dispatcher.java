@@ -126,7 +126,7 @@ final class Dispatcher {
       entry =
           queue.keyOrder == null
               ? next(queue, office.nowMs)
-              : keyed.fetch(queue, queue.keyOrder, noAck);
+              : keyed.fetch(queue, queue.keyOrder, peer.mailbox.settlesBySending(noAck));
     }
     if (entry != null) {
       deliver(queue, entry, peer, Delivery.NO_CONSUMER, noAck);
@@ -169,13 +169,12 @@ final class Dispatcher {
             office.state.message(entry));
     long ticket = marks.deliver(mark, entry);
     boolean survives = office.log.survivesFailover(entry.position());
-    if (noAck) {
+    if (peer.mailbox.settlesBySending(noAck)) {
       office.commands.remove(entry);
     } else if (!entry.isHeld()) {
       entry.hold();
     }
-    // Without an ack, a next leader that lacked the removal would deliver it again.
-    boolean waits = !queue.links.isEmpty() || !survives || (noAck && office.log.isReplicated());
+    boolean waits = !queue.links.isEmpty() || !survives;
     peer.deliver(delivery, waits ? office.awaitCommit() : ticket);
     queue.deliveries++;
     office.count(queue, Count.delivery(consumerId == Delivery.NO_CONSUMER, noAck), 1);

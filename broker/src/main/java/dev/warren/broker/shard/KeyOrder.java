@@ -154,11 +154,11 @@ final class KeyOrder {
     return null;
   }
 
-  /** Notes that a message is about to go out. */
-  void given(Line line, Entry entry, @Nullable Consumer to, boolean noAck) {
+  /** Notes that a message is about to go out. Unless it is settled by that, it holds its key. */
+  void given(Line line, Entry entry, @Nullable Consumer to, boolean settled) {
     aside -= line.aside.remove(entry.id()) ? 1 : 0;
     line.holder = to;
-    if (!noAck && byHeldId.put(entry.id(), line) == null) {
+    if (!settled && byHeldId.put(entry.id(), line) == null) {
       line.held++;
       lines.put(line.key, line);
     }

@@ -42,7 +42,7 @@ final class KeyedDispatch {
       }
       if (taker == candidate || (taker != null && taker.hasRoomOrWaits())) {
         if (line != null) {
-          order.given(line, entry, taker, taker.spec.noAck());
+          order.given(line, entry, taker, taker.peer.mailbox.settlesBySending(taker.spec.noAck()));
         }
         return new Choice(entry, taker);
       } else if (!setAside(queue, order, line, entry, taker)) {
@@ -52,13 +52,13 @@ final class KeyedDispatch {
   }
 
   /** The next message for a get, which is never one whose key is out. */
-  @Nullable Entry fetch(LiveQueue queue, KeyOrder order, boolean noAck) {
+  @Nullable Entry fetch(LiveQueue queue, KeyOrder order, boolean settled) {
     for (Entry entry; (entry = deadLetters.nextUnexpired(queue, office.nowMs)) != null; ) {
       KeyOrder.Line line = order.lineOf(entry);
       boolean due = isDue(order, line, entry);
       if (due && (line == null || line.held == 0)) {
         if (line != null) {
-          order.given(line, entry, null, noAck);
+          order.given(line, entry, null, settled);
         }
         return entry;
       } else if (!setAside(queue, order, line, entry, due && line != null ? line.holder : null)) {

@@ -23,6 +23,7 @@ record Letter(Address address, Content content, FieldTable notes, Message origin
       List.of(
           Notes.QUEUES,
           Notes.SHARD,
+          Notes.MOVING_QUEUE,
           Notes.PARK_IF_REFUSED,
           Notes.ADMITTED,
           Notes.TRANSACTION,

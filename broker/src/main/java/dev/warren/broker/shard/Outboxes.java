@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,16 +38,32 @@ final class Outboxes {
   private static final long ROOMY_BYTES = 4 << 20;
   private static final long ROOMY_MESSAGES = 8_192;
 
-  private record Awaited(Map<String, Long> marks, Runnable task) {}
+  private static final long NO_QUEUE = 0;
+
+  /**
+   * Names an outbox. Letters that wait for a queue's changeover have one of their own, so that they
+   * hold up no others.
+   */
+  private record Target(String shard, long movingQueue) {
+    Target(String shard) {
+      this(shard, NO_QUEUE);
+    }
+
+    long id() {
+      return idOf(movingQueue == NO_QUEUE ? shard : shard + " " + movingQueue);
+    }
+  }
+
+  private record Awaited(Map<Target, Long> marks, Runnable task) {}
 
   final Changeovers changeovers;
   private final Office office;
   private final Admission admission;
 
-  /** Those that have something to send or to wait for, by the receiving shard. */
-  private final Map<String, Outbox> busy = new LinkedHashMap<>();
+  /** Those that have something to send or to wait for. */
+  private final Map<Target, Outbox> busy = new LinkedHashMap<>();
 
-  private final Map<String, QueueState> queues = new LinkedHashMap<>();
+  private final Map<Target, QueueState> queues = new LinkedHashMap<>();
 
   private final List<Awaited> awaited = new ArrayList<>();
 
@@ -58,20 +75,46 @@ final class Outboxes {
       Entry first = queue.id() < Parking.QUEUE_ID ? queue.firstDeliverable(false) : null;
       if (first != null) {
         Message message = office.state.message(first);
-        outboxTo(Objects.requireNonNull(message.notes().text(Notes.SHARD)));
+        FieldTable notes = message.notes();
+        outboxTo(
+            new Target(
+                Objects.requireNonNull(notes.text(Notes.SHARD)),
+                Objects.requireNonNullElse(notes.number(Notes.MOVING_QUEUE), NO_QUEUE)));
         message.releaseLargeBody();
       }
     }
   }
 
   void add(String shard, Letter letter, List<Long> queueIds, IfRefused ifRefused) {
+    add(new Target(shard), letter, queueIds, ifRefused);
+  }
+
+  /**
+   * Takes a letter that would overtake a moving queue's backlog if it went now, and sends it once
+   * that has arrived. Returns false if the letter need not wait.
+   */
+  boolean addBehindBacklog(Queue queue, Letter letter, IfRefused ifRefused) {
+    boolean open = changeovers.isOpen(queue);
+    Target target = new Target(changeovers.intakeOf(queue), queue.id());
+    boolean waits = !open || busy.containsKey(target);
+    if (waits) {
+      add(
+          target,
+          letter.noting(Notes.MOVING_QUEUE, FieldValue.of(queue.id())),
+          List.of(queue.id()),
+          ifRefused);
+    }
+    return waits;
+  }
+
+  private void add(Target target, Letter letter, List<Long> queueIds, IfRefused ifRefused) {
     if (office.state.identity() == 0) {
       office.commands.identify(QueueDefinition.newId());
     }
     List<FieldValue> ids = queueIds.stream().map(FieldValue::of).toList();
     Letter routed =
         letter
-            .noting(Notes.SHARD, FieldValue.of(shard))
+            .noting(Notes.SHARD, FieldValue.of(target.shard))
             .noting(Notes.QUEUES, new FieldValue.Array(ids));
     if (ifRefused != IfRefused.TELL) {
       routed =
@@ -79,7 +122,7 @@ final class Outboxes {
               ifRefused == IfRefused.PARK ? Notes.PARK_IF_REFUSED : Notes.ADMITTED,
               FieldValue.of(true));
     }
-    long queueId = outboxTo(shard).queue.id();
+    long queueId = outboxTo(target).queue.id();
     Message message = routed.toMessage(office.nowMs);
     admission.store(message, tagsOf(message, queueIds));
     admission.enqueue(queueId, message, 0, true, Entry.NEVER);
@@ -104,7 +147,11 @@ final class Outboxes {
 
   /** The hidden queue of what is bound for this shard. */
   QueueState to(String shard) {
-    return queues.computeIfAbsent(shard, name -> office.state.queue(idOf(name)));
+    return to(new Target(shard));
+  }
+
+  private QueueState to(Target target) {
+    return queues.computeIfAbsent(target, first -> office.state.queue(target.id()));
   }
 
   /** The number that stands for a shard in stored commands. */
@@ -119,13 +166,39 @@ final class Outboxes {
   }
 
   boolean hasDelivered(String shard, long mark) {
-    return mark(shard) - to(shard).messages() >= mark;
+    return hasDelivered(new Target(shard), mark);
+  }
+
+  private boolean hasDelivered(Target target, long mark) {
+    return to(target).everEnqueued() - to(target).messages() >= mark;
   }
 
   /** Runs a task once these shards have committed all that has been added for them so far. */
   void afterDelivery(Collection<String> shards, Runnable task) {
-    Map<String, Long> marks = new HashMap<>();
-    shards.forEach(shard -> marks.put(shard, mark(shard)));
+    afterDeliveryTo(shards.stream().map(Target::new), task);
+  }
+
+  /** As {@link #afterDelivery}, with the letters that have waited for this queue. */
+  void afterDelivery(String shard, Queue queue, Runnable task) {
+    afterDeliveryTo(targets(shard, queue).filter(busy::containsKey), task);
+  }
+
+  /** Runs a task once these queues have all that has been added for them so far. */
+  void afterArrival(List<Queue> receivers, Runnable task) {
+    afterDeliveryTo(
+        receivers.stream()
+            .flatMap(queue -> targets(queue.definition().intakeShard(), queue))
+            .filter(busy::containsKey),
+        task);
+  }
+
+  private static Stream<Target> targets(String shard, Queue queue) {
+    return Stream.of(new Target(shard), new Target(shard, queue.id()));
+  }
+
+  private void afterDeliveryTo(Stream<Target> targets, Runnable task) {
+    Map<Target, Long> marks = new HashMap<>();
+    targets.forEach(target -> marks.put(target, to(target).everEnqueued()));
     Awaited waiter = new Awaited(marks, task);
     if (isDue(waiter)) {
       task.run();
@@ -145,8 +218,9 @@ final class Outboxes {
     due.forEach(Runnable::run);
   }
 
-  boolean isBusy(String shard) {
-    return busy.containsKey(shard);
+  /** Whether letters for this queue may be on their way to this shard. */
+  boolean isBusy(String shard, Queue queue) {
+    return targets(shard, queue).anyMatch(busy::containsKey);
   }
 
   /** Whether work that can wait should add more. */
@@ -162,8 +236,8 @@ final class Outboxes {
     }
   }
 
-  private Outbox outboxTo(String shard) {
-    return busy.computeIfAbsent(shard, Outbox::new);
+  private Outbox outboxTo(Target target) {
+    return busy.computeIfAbsent(target, Outbox::new);
   }
 
   /** Starts a batch in each outbox that has none under way. */
@@ -180,23 +254,33 @@ final class Outboxes {
   }
 
   private final class Outbox implements Mailbox {
-    final String shard;
+    final Target target;
     final QueueState queue;
     private Request.@Nullable Publish unsent;
     private long ticket;
     private long firstId;
     private int count;
 
-    Outbox(String shard) {
-      this.shard = shard;
-      this.queue = to(shard);
+    Outbox(Target target) {
+      this.target = target;
+      this.queue = to(target);
     }
 
-    /** Returns whether a batch is under way. */
+    private boolean awaitsChangeover() {
+      Queue moving =
+          target.movingQueue == NO_QUEUE ? null : office.node.topology().queue(target.movingQueue);
+      return moving != null
+          && !changeovers.isOpen(moving)
+          && changeovers.intakeOf(moving).equals(target.shard);
+    }
+
+    /** Returns whether it is still busy. */
     boolean prepare() {
       Entry first = count == 0 ? queue.firstDeliverable(false) : null;
       if (first == null) {
         return count > 0;
+      } else if (awaitsChangeover()) {
+        return true;
       }
       PublishBatch batch = new PublishBatch(0);
       for (Entry next = first; next != null && batch.bytes() < BATCH_BYTES; ) {
@@ -232,7 +316,7 @@ final class Outboxes {
     void sendIfCommitted() {
       if (unsent != null && office.log.committed() >= ticket) {
         // It detaches now, since this leader may be out of office when the receipt comes.
-        office.node.shards().port(shard).send(this, List.of(unsent, new Request.Detach()));
+        office.node.shards().port(target.shard).send(this, List.of(unsent, new Request.Detach()));
         unsent = null;
       }
     }

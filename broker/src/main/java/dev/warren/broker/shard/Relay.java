@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -41,14 +40,14 @@ final class Relay {
 
   /** Returns false if there is no queue, or if one in this shard refused it. */
   boolean send(Letter letter, List<Queue> queues, IfRefused ifRefused) {
-    return send(letter, queues, ifRefused, queue -> queue.definition().intakeShard());
-  }
 
-  private boolean send(
-      Letter letter, List<Queue> queues, IfRefused ifRefused, Function<Queue, String> intake) {
     Map<String, List<Queue>> byShard = new LinkedHashMap<>();
     for (Queue queue : queues) {
-      byShard.computeIfAbsent(intake.apply(queue), shard -> new ArrayList<>()).add(queue);
+      if (!outboxes.addBehindBacklog(queue, letter, ifRefused)) {
+        byShard
+            .computeIfAbsent(outboxes.changeovers.intakeOf(queue), shard -> new ArrayList<>())
+            .add(queue);
+      }
     }
     List<Queue> local = byShard.remove(office.shard);
     boolean taken = !queues.isEmpty();
@@ -93,15 +92,14 @@ final class Relay {
       return Event.Obstacle.BUSY;
     }
     Message message = office.state.message(entry);
-    send(change.apply(Letter.of(message)), queues, IfRefused.ADMIT, changeovers::intakeOf);
+    send(change.apply(Letter.of(message)), queues, IfRefused.ADMIT);
     message.releaseLargeBody();
     return null;
   }
 
   /** Runs once all that has been sent towards these queues has arrived. */
   void afterArrival(List<Queue> queues, Runnable task) {
-    outboxes.afterDelivery(
-        queues.stream().map(queue -> queue.definition().intakeShard()).toList(), task);
+    outboxes.afterArrival(queues, task);
   }
 
   private boolean offer(LiveQueue queue, Message message, IfRefused ifRefused) {

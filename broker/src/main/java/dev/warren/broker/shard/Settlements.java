@@ -46,16 +46,17 @@ final class Settlements {
     if (settle.outcome() == Outcome.KEPT) {
       return;
     }
+    boolean consumed = settle.outcome() == Outcome.ACKED || settle.outcome() == Outcome.RECEIVED;
     if (settle.outcome() == Outcome.ACKED) {
       office.count(queue, Count.ACK, ids.length);
-    } else {
+    } else if (!consumed) {
       prepared.givenBack(queue, ids);
     }
     if (queue.isStream()) {
       if (consumer != null) {
         readers.settle(consumer, settle);
       }
-    } else if (settle.outcome() == Outcome.ACKED) {
+    } else if (consumed) {
       office.commands.remove(queue.id(), ids);
     } else {
       giveBack(queue, settle);

@@ -23,6 +23,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A queue with the messages 0 to 5 moves to another shard. */
 class MoveOrderTest {
@@ -158,6 +160,32 @@ class MoveOrderTest {
     }
 
     assertThat(numbersAtNew()).containsExactly(0, 1, 2, 3, 4, 5, 6);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, false", "true, true", "false, false", "false, true"})
+  void deadLettersDoNotOvertakeTheBacklog(boolean atNewShard, boolean failsOver) {
+    String shard = atNewShard ? AWAY : HOME;
+    FieldTable arguments =
+        FieldTable.builder()
+            .put("x-dead-letter-exchange", "")
+            .put("x-dead-letter-routing-key", "q")
+            .put("x-max-length", 0)
+            .build();
+    QueueClient source = new QueueClient(node, node.declare("source", shard, arguments));
+    node.seenEverywhere = new CompletableFuture<>();
+    changeOverWithABacklog();
+    source.publish(List.of(Sample.persistent(6, 10)));
+    if (failsOver) {
+      node.failOver(shard, () -> {});
+    }
+    source.publish(List.of(Sample.persistent(7, 10)));
+
+    node.seenEverywhere.complete(null);
+    node.runUntilQuiet();
+    source.publish(List.of(Sample.persistent(8, 10)));
+
+    assertThat(numbersAtNew()).containsExactly(0, 1, 2, 3, 4, 5, 6, 7, 8);
   }
 
   private void changeOverWithABacklog() {

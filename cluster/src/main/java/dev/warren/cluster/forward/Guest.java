@@ -47,9 +47,14 @@ final class Guest implements Mailbox {
     loop.execute(() -> hear(events));
   }
 
+  @Override
+  public boolean reportsArrivals() {
+    return true;
+  }
+
   private void hear(List<Event> events) {
     if (ledger != null) {
-      events.forEach(ledger::heard);
+      events.forEach(event -> ledger.heard(event, arrival -> {}));
     }
     if (silenced == null) {
       reply.accept(events);

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,10 +91,14 @@ final class Ledger {
     }
   }
 
-  /** Returns the request that this event answers, if any. */
-  @Nullable Request heard(Event event) {
+  /**
+   * Returns the request that this event answers, if any.
+   *
+   * @param arrivals takes the reports that the shard awaits for deliveries which need no ack
+   */
+  @Nullable Request heard(Event event, Consumer<Request.Settle> arrivals) {
     if (event instanceof Event.Deliveries deliveries) {
-      hold(deliveries.list());
+      hold(deliveries.list(), arrivals);
     } else if (event instanceof Event.Placed placed) {
       consumers.computeIfPresent(placed.consumerId(), (id, was) -> was.reading(placed.reading()));
     } else if (event instanceof Event.Cancelled cancelled) {
@@ -109,16 +114,24 @@ final class Ledger {
       } else if (request instanceof Request.Unsubscribe unsubscribe) {
         consumers.remove(unsubscribe.consumerId());
       } else if (request instanceof Request.Get get
-          && !get.noAck()
-          && answer instanceof Event.Got got) {
-        heldBy(get.queueId(), Delivery.NO_CONSUMER).add(idsOf(got.deliveries().list()));
+          && answer instanceof Event.Got got
+          && !got.deliveries().list().isEmpty()) {
+        long[] ids = idsOf(got.deliveries().list());
+        hold(new Holder(get.queueId(), Delivery.NO_CONSUMER), ids, get.noAck(), arrivals);
       }
       return request;
     }
     return null;
   }
 
-  private void hold(List<Delivery> deliveries) {
+  private void hold(Holder holder, long[] ids, boolean noAck, Consumer<Request.Settle> arrivals) {
+    heldBy(holder.queueId, holder.consumerId).add(ids);
+    if (noAck) {
+      arrivals.accept(new Request.Settle(holder.queueId, holder.consumerId, Outcome.RECEIVED, ids));
+    }
+  }
+
+  private void hold(List<Delivery> deliveries, Consumer<Request.Settle> arrivals) {
     for (int first = 0, end; first < deliveries.size(); first = end) {
       int consumerId = deliveries.get(first).consumerId();
       Subscribed consumer = consumers.get(consumerId);
@@ -128,8 +141,8 @@ final class Ledger {
       }
       if (consumer != null) {
         long[] ids = idsOf(deliveries.subList(first, end));
-        if (!consumer.spec.noAck()) {
-          heldBy(consumer.queueId, consumerId).add(ids);
+        if (!consumer.spec.noAck() || consumer.spec.reading() == null) {
+          hold(new Holder(consumer.queueId, consumerId), ids, consumer.spec.noAck(), arrivals);
         }
         if (consumer.spec.reading() != null) {
           consumers.put(consumerId, consumer.past(Arrays.stream(ids).max().orElseThrow()));

@@ -101,11 +101,12 @@ final class ShardRoute implements ShardPort {
     if (settles.isEmpty()) {
       return settles;
     }
-    out.add(
-        keep(
-            client,
-            new Request.Publish(--lastOwnTicket, new PublishBatch(0), settles, false, null)));
+    out.add(keep(client, wrapped(settles)));
     return new ArrayList<>();
+  }
+
+  private Request wrapped(List<Request.Settle> settles) {
+    return new Request.Publish(--lastOwnTicket, new PublishBatch(0), settles, false, null);
   }
 
   private Request numbered(Request request) {
@@ -177,14 +178,18 @@ final class ShardRoute implements ShardPort {
       return;
     }
     List<Event> passed = new ArrayList<>(events.size());
+    List<Request.Settle> arrivals = new ArrayList<>(0);
     for (Event event : events) {
-      Request request = client.ledger.heard(event);
+      Request request = client.ledger.heard(event, arrivals::add);
       if (request != null) {
         finish(new Ticket(client, ((Event.Answer) event).ticket()), request);
       }
       if (!(event instanceof Event.Receipt receipt && receipt.ticket() < 0)) {
         passed.add(event);
       }
+    }
+    if (!arrivals.isEmpty()) {
+      transmit(client, List.of(keep(client, wrapped(arrivals))));
     }
     if (!passed.isEmpty()) {
       client.mailbox.post(passed);

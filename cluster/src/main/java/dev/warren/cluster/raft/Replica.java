@@ -378,7 +378,8 @@ public final class Replica implements Lane.Listener {
   /** A leader whose port refuses, and whose link has closed, need not be waited for. */
   @Override
   public void refused(String node) {
-    if (open != null && elections.leaderHasDied(node)) {
+    // A leader has last heard from its predecessor, whose death is no reason to step down.
+    if (open != null && open.followers == null && elections.leaderHasDied(node)) {
       List<String> others =
           open.members().voters().stream()
               .filter(voter -> !Member.nameOf(voter).equals(node))

@@ -57,6 +57,7 @@ final class Client {
   private final Map<Long, Consumer<Event.Answer>> asked = new HashMap<>();
   private final Deque<Held> held = new ArrayDeque<>();
   private final int prefetch;
+  private final boolean noAck;
   private long lastTicket;
 
   Client(Simulation simulation, SimulatedProcess process, Backbone backbone, Topology topology) {
@@ -66,6 +67,7 @@ final class Client {
     model = simulation.model;
     random = process.random();
     prefetch = 1 + random.nextInt(simulation.mostPrefetch);
+    noAck = random.nextInt(4) == 0;
     loop = process.newLoop("client");
     loop.repeat(TICK_MS + random.nextInt(20), this::tick);
   }
@@ -89,7 +91,7 @@ final class Client {
     int id = consumers.size() + 1;
     consumers.put(id, use);
     use.consumes = true;
-    var spec = new ConsumerSpec(id, 1, false, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null);
+    var spec = new ConsumerSpec(id, 1, noAck, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null);
     linkTo(queue.shard())
         .ask(
             ticket -> new Request.Subscribe(ticket, use.queueId, spec),
@@ -181,6 +183,12 @@ final class Client {
     @Override
     public void post(List<Event> events) {
       long sentNs = simulation.network.originNs();
+      for (Event event : events) {
+        if (noAck && event instanceof Event.Deliveries deliveries) {
+          // Once it is at the client's node, it may be lost with that node.
+          deliveries.list().forEach(each -> model.acknowledged(Sample.numberOf(each.message())));
+        }
+      }
       loop.execute(() -> events.forEach(event -> take(event, sentNs)));
     }
 
@@ -189,8 +197,10 @@ final class Client {
         for (Delivery delivery : deliveries.list()) {
           Use use = consumers.get(delivery.consumerId());
           int number = model.delivered(use, use.queueId, shard, delivery, sentNs);
-          held.add(
-              new Held(this, use.queueId, delivery.consumerId(), delivery.messageId(), number));
+          if (!noAck) {
+            held.add(
+                new Held(this, use.queueId, delivery.consumerId(), delivery.messageId(), number));
+          }
         }
         send(new Request.Credit(deliveries.bytes()));
         if (!simulation.isLoaded()) {

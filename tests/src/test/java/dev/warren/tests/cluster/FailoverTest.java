@@ -223,7 +223,7 @@ class FailoverTest {
     }
     cluster.node(3).kill();
     for (String queue : queues) {
-      assertThat(Inbox.manualAck(channel, queue).next().getEnvelope().isRedeliver()).isTrue();
+      assertThat(Inbox.autoAck(channel, queue).next().getEnvelope().isRedeliver()).isTrue();
     }
     eventually()
         .ignoreExceptions()
