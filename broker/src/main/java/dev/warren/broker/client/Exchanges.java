@@ -109,11 +109,13 @@ public final class Exchanges {
   public CompletableFuture<Void> unbind(
       String source, String destination, boolean toQueue, String key, FieldTable arguments) {
     Binding binding = permitted(source, destination, toQueue, key, arguments);
-    Exchange exchange = session.vhost.exchange(binding.source());
-    if (exchange == null || !exchange.bindings().contains(binding)) {
-      return completedFuture(null);
+    if (!session.vhost.suspendedBindings().contains(binding)) {
+      Exchange exchange = session.vhost.exchange(binding.source());
+      if (exchange == null || !exchange.bindings().contains(binding)) {
+        return completedFuture(null);
+      }
+      checkEnds(binding);
     }
-    checkEnds(binding);
     return session.commit(List.of(new Change.RemoveBinding(binding)));
   }
 

@@ -54,6 +54,10 @@ public final class Queue extends Target {
     return forMesh;
   }
 
+  boolean isShovelBuffer() {
+    return "shovel".equals(definition.arguments().text(Policies.PURPOSE));
+  }
+
   /** Whether an operator has stopped its deliveries. */
   public boolean isPaused() {
     return paused;

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -39,6 +40,7 @@ public final class VirtualHost {
   private final QueueRegistry registry;
   private final Map<String, Exchange> exchanges = new ConcurrentHashMap<>();
   private final Map<String, Queue> queues = new ConcurrentHashMap<>();
+  private final Set<Binding> suspended = ConcurrentHashMap.newKeySet();
   private final Permissions permissions = new Permissions();
   private final Contracts contracts = new Contracts();
   private volatile VhostDefinition definition;
@@ -85,6 +87,14 @@ public final class VirtualHost {
 
   public Collection<Queue> queues() {
     return Collections.unmodifiableCollection(queues.values());
+  }
+
+  /**
+   * The bindings of shovels' buffers whose exchange is missing. They return with it, so that a
+   * shovel misses nothing of an exchange that is declared anew.
+   */
+  public Set<Binding> suspendedBindings() {
+    return Collections.unmodifiableSet(suspended);
   }
 
   public Permissions permissions() {
@@ -139,7 +149,14 @@ public final class VirtualHost {
       if (waiting != null) {
         registry.define(waiting);
       }
-      exchanges.put(exchange.name(), new Exchange(exchange, waiting, policies));
+      Exchange added = new Exchange(exchange, waiting, policies);
+      // It has these bindings before any publisher can find it.
+      for (Binding binding : List.copyOf(suspended)) {
+        if (binding.source().equals(added.name()) && suspended.remove(binding)) {
+          bind(added, binding);
+        }
+      }
+      exchanges.put(added.name(), added);
     }
   }
 
@@ -165,8 +182,22 @@ public final class VirtualHost {
 
   void bind(Binding binding) {
     Exchange source = exchange(binding.source());
+    if (source == null) {
+      suspendIfOfBuffer(binding);
+    } else {
+      bind(source, binding);
+    }
+  }
+
+  private void suspendIfOfBuffer(Binding binding) {
+    if (destinationOf(binding) instanceof Queue queue && queue.isShovelBuffer()) {
+      suspended.add(binding);
+    }
+  }
+
+  private void bind(Exchange source, Binding binding) {
     Target destination = destinationOf(binding);
-    if (source != null && destination != null && !source.outbound.contains(binding)) {
+    if (destination != null && !source.outbound.contains(binding)) {
       try {
         source.check(binding);
       } catch (AmqpException sourceWasReplaced) {
@@ -179,6 +210,7 @@ public final class VirtualHost {
   }
 
   void unbind(Binding binding) {
+    suspended.remove(binding);
     Deque<Target> doomed = new ArrayDeque<>();
     unbind(binding, doomed);
     removeAll(doomed);
@@ -193,11 +225,13 @@ public final class VirtualHost {
     for (Target target = doomed.poll(); target != null; target = doomed.poll()) {
       target.inbound.forEach(binding -> unbind(binding, doomed));
       if (target instanceof Exchange exchange) {
+        exchange.outbound.forEach(this::suspendIfOfBuffer);
         exchange.outbound.forEach(binding -> unbind(binding, doomed));
         if (exchanges.remove(exchange.name(), exchange) && exchange.delayQueue != null) {
           registry.forget(exchange.delayQueue);
         }
       } else if (target instanceof Queue queue && queues.remove(queue.name(), queue)) {
+        suspended.removeIf(binding -> binding.destination().equals(queue.name()));
         if (queue.isForMesh()) {
           meshPeers = meshPeers.stream().filter(peer -> !peer.queue().equals(queue)).toList();
         }

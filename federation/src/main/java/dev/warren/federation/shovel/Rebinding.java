@@ -9,10 +9,9 @@ import dev.warren.federation.link.Attempt;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Makes a shovel's bindings again and again, since they go with their exchange without notice. */
+/** Makes a shovel's bindings again and again, since a broker removes them without notice. */
 final class Rebinding {
-  private static final long LOCAL_INTERVAL_MS = 20;
-  private static final long REMOTE_INTERVAL_MS = 1_000;
+  private static final long INTERVAL_MS = 1_000;
 
   private final Attempt attempt;
   private final Endpoint source;
@@ -30,8 +29,7 @@ final class Rebinding {
   static void start(Attempt attempt, Endpoint source, List<Method> bindings) {
     attempt.progress().setSourceFault(null);
     if (!bindings.isEmpty()) {
-      long intervalMs = source.uri().isLocal() ? LOCAL_INTERVAL_MS : REMOTE_INTERVAL_MS;
-      attempt.every(intervalMs, new Rebinding(attempt, source, bindings)::renew);
+      attempt.every(INTERVAL_MS, new Rebinding(attempt, source, bindings)::renew);
     }
   }
 

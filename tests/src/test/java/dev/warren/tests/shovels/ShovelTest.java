@@ -212,10 +212,28 @@ class ShovelTest extends WithShovel {
     channel.exchangeDelete(events);
     shovel.awaitError("blocked", "no exchange");
     channel.exchangeDeclare(events, "topic");
-    shovel.await("state", "running");
     publish(events, "c");
+    shovel.await("state", "running");
 
     assertThat(Inbox.autoAck(channel, to).nextBodies(3)).containsExactly("a.b", "", "c");
+  }
+
+  @Test
+  void anExchangeThatWasLeftWhileMissingIsNotFollowed() throws Exception {
+    String keys =
+        "'src-uri': 'amqp://', 'src-exchange': '%s', 'dest-uri': 'amqp://', 'dest-queue': '%s'";
+    String left = exchange("fanout");
+    String next = exchange("fanout");
+    shovel.define(keys, left, to).await("state", "running");
+    channel.exchangeDelete(left);
+    shovel.awaitError("blocked", "no exchange");
+    shovel.define(keys, next, to).await("state", "running");
+
+    channel.exchangeDeclare(left, "fanout");
+    publish(left, "left");
+    publish(next, "next");
+
+    assertThat(Inbox.autoAck(channel, to).nextBodies(1)).containsExactly("next");
   }
 
   @ParameterizedTest
