@@ -50,6 +50,8 @@ final class StringFormats {
     Map<String, Format> plain = new HashMap<>();
     Formats.DEFAULT.forEach(format -> plain.put(format.getName(), format));
     plain.put("regex", new Regex());
+    plain.put("time", new TimeFormat(false));
+    plain.put("date-time", new TimeFormat(true));
     OWN_PATTERNS.forEach(
         (name, regex) -> plain.put(name, PatternFormat.of(name, regex, "format." + name)));
     plain.keySet().retainAll(NAMES);

@@ -135,7 +135,13 @@ class SchemaTest {
           """
       date 2024-02-29 2023-02-29
       date-time 2024-02-29T10:00:00.5+01:00 2024-02-29T10:00:00
+      date-time 1985-04-12T00:59:59.123456789012Z 1985-04-12T00:59:59.Z
+      date-time 1998-12-31t15:59:60-08:00 1998-12-31T23:58:60Z
+      date-time 2024-02-29T10:00:00+23:59 2023-02-29T10:00:00Z
+      date-time 2024-02-29T10:00:00-00:00 10:00:00Z
       time 10:00:00Z 25:00:00Z
+      time 00:59:59.123456789012z 2024-02-29T10:00:00Z
+      time 01:29:60+01:30 10:00:00+24:00
       duration P1DT2H 1D
       email ada@example.org ada.example.org
       idn-email åda@example.org åda
