@@ -151,11 +151,25 @@ class TopologyApiTest extends ApiTest {
     assertThat(
             api.post(route, json("{'routing_key':'hr.a','headers':{'site':'eu','CC':['cc']}}"))
                 .text())
-        .startsWith(json("{'queues':['copy','eu'],'exchanges':['in','amq.match'],'bindings':[{"));
+        .isEqualTo(
+            json(
+                "{'queues':['copy','eu'],'exchanges':['in','amq.match'],'bindings':[%s,%s,%s]}",
+                binding("in", "amq.match", "exchange", "hr.*", "{}"),
+                binding("in", "copy", "queue", "cc", "{}"),
+                binding("amq.match", "eu", "queue", "", "{'site':'eu'}")));
     assertThat(api.post(route, json("{'routing_key':'other'}")).text())
-        .startsWith(json("{'queues':['rest'],'exchanges':['in','amq.fanout'],'bindings':[{"));
+        .isEqualTo(
+            json(
+                "{'queues':['rest'],'exchanges':['in','amq.fanout'],'bindings':[%s]}",
+                binding("amq.fanout", "rest", "queue", "", "{}")));
     try (Connection connection = connect(api)) {
       assertThat(connection.createChannel().messageCount("rest")).isZero();
     }
+  }
+
+  private String binding(String source, String to, String type, String key, String arguments) {
+    return json(
+        "{'source':'%s','vhost':'%s','destination':'%s','destination_type':'%s','routing_key':'%s','arguments':%s}",
+        source, vhost, to, type, key, json(arguments));
   }
 }
