@@ -37,6 +37,9 @@ final class Peer {
 
   boolean listedAsPending;
 
+  /** Far in the future while it is attached. */
+  long detachedAtMs = Long.MAX_VALUE;
+
   private final Peers peers;
   private final Deque<Gated> events = new ArrayDeque<>(2);
 

@@ -29,6 +29,7 @@ final class Peers {
 
   void detach(Peer peer) {
     byMailbox.remove(peer.mailbox);
+    peer.detachedAtMs = office.nowMs;
     unsentBytes -= peer.unsentBytes;
     peer.unsentBytes = 0;
   }

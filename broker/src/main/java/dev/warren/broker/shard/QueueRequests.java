@@ -228,7 +228,7 @@ final class QueueRequests {
     } else if (request instanceof Request.Browse browse) {
       handwork.browse(peer, queue, browse);
     } else if (request instanceof Request.Reserve reserve) {
-      peer.tell(reservations.reserve(queue, reserve));
+      peer.tell(reservations.reserve(peer, queue, reserve));
     } else if (request instanceof Request.Prepare prepare) {
       prepared.prepare(peer, queue, prepare);
     } else if (request instanceof Request.Barrier) {

@@ -7,16 +7,26 @@ import dev.warren.broker.port.Request;
 import dev.warren.broker.port.Room;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sets a queue's free room aside for jobs and links, which can then send from any shard without
  * being refused. Publishers do not look at it, so it costs them nothing and never nacks them.
  */
 final class Reservations {
-  /** A holder that has died never releases its room. */
-  private static final long LONGEST_MS = 30_000;
+  /** A link asks through shards that do not stay attached, so only time shows that it has gone. */
+  private static final long LINK_MS = 30_000;
 
-  private record Reservation(long queueId, long holder, Room room, long untilMs) {}
+  /** A job's last step may still be on its way when its session has gone. */
+  private static final long AFTER_JOB_MS = 2_000;
+
+  /** The {@code job} is the session of one, or null for a link. */
+  private record Reservation(
+      long queueId, long holder, Room room, long sinceMs, @Nullable Peer job) {
+    boolean hasEnded(long nowMs) {
+      return job == null ? nowMs - LINK_MS >= sinceMs : nowMs - AFTER_JOB_MS >= job.detachedAtMs;
+    }
+  }
 
   private final Office office;
   private final List<Reservation> held = new ArrayList<>();
@@ -25,10 +35,10 @@ final class Reservations {
     this.office = office;
   }
 
-  Event.Reserved reserve(LiveQueue queue, Request.Reserve request) {
+  Event.Reserved reserve(Peer peer, LiveQueue queue, Request.Reserve request) {
     held.removeIf(
         each ->
-            each.untilMs <= office.nowMs
+            each.hasEnded(office.nowMs)
                 || (each.holder == request.holder() && each.queueId == queue.id()));
     Room free = freeIn(queue, request.mayDropHead());
     if (free.equals(Room.UNLIMITED)) {
@@ -44,7 +54,8 @@ final class Reservations {
           queue.settings.maxBytes() == QueueSettings.UNLIMITED
               ? new Room(granted.messages(), 0)
               : granted;
-      held.add(new Reservation(queue.id(), request.holder(), kept, office.nowMs + LONGEST_MS));
+      Peer job = request.mayDropHead() ? null : peer;
+      held.add(new Reservation(queue.id(), request.holder(), kept, office.nowMs, job));
     }
     return new Event.Reserved(request.ticket(), granted);
   }

@@ -132,7 +132,7 @@ final class QueueClient implements Mailbox {
     send(List.of(request.apply(lastTicket)));
   }
 
-  private void send(List<Request> requests) {
+  void send(List<Request> requests) {
     node.port(queue.shard()).send(this, requests);
   }
 
