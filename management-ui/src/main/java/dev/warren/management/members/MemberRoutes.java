@@ -2,14 +2,12 @@ package dev.warren.management.members;
 
 import dev.warren.broker.Nodes;
 import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.insight.Gathering;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.net.InetSocketAddress;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -19,27 +17,15 @@ import java.util.regex.Pattern;
 
 /** Adds, removes and drains the nodes of a cluster. */
 public final class MemberRoutes {
-  private static final String DRAIN = "drain";
-  private static final String IS_SERVING = "serving";
-  private static final long ANSWER_MS = 2_000;
   private static final long TIMEOUT_MS = 20_000;
   private static final long POLL_MS = 100;
 
   private final Nodes nodes;
+  private final Drains drains;
 
   public MemberRoutes(Nodes nodes) {
     this.nodes = nodes;
-    nodes.serve(
-        DRAIN,
-        request -> {
-          nodes.setDraining(request[0] != 0);
-          return CompletableFuture.completedFuture(new byte[0]);
-        });
-    nodes.serve(
-        IS_SERVING,
-        request ->
-            CompletableFuture.completedFuture(
-                new byte[] {(byte) (!nodes.isDraining() && nodes.hasMajority() ? 1 : 0)}));
+    this.drains = new Drains(nodes);
   }
 
   public void declare(Routes routes) {
@@ -50,10 +36,12 @@ public final class MemberRoutes {
             request -> nodes.remove(member(request).name()).thenApply(done -> Answer.NO_CONTENT));
     routes
         .put("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.drain")
-        .async(request -> checkOthersServe(request).thenCompose(done -> drain(request, true)));
+        .async(
+            request ->
+                drain(request, request.flag("force") ? Drains.Order.FORCE : Drains.Order.DRAIN));
     routes
         .delete("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.revive")
-        .async(request -> drain(request, false));
+        .async(request -> drain(request, Drains.Order.REVIVE));
   }
 
   private Nodes.Status member(Request request) {
@@ -64,47 +52,22 @@ public final class MemberRoutes {
     return nodes.all().stream().filter(node -> node.name().equals(name)).findAny();
   }
 
-  /** Asks the nodes themselves, since the news of a drain takes a while to spread. */
-  private CompletableFuture<Void> checkOthersServe(Request request) {
-    Nodes.Status target = member(request);
-    if (request.flag("force") || target.draining()) {
-      return CompletableFuture.completedFuture(null);
-    }
-    List<CompletableFuture<List<Boolean>>> answers =
-        nodes.all().stream()
-            .filter(node -> !node.name().equals(target.name()))
-            .map(node -> isServing(node.name()).thenApply(List::of))
-            .toList();
-    return Gathering.all(answers)
-        .thenAccept(
-            serving -> {
-              if (!serving.contains(true)) {
+  private CompletableFuture<Answer> drain(Request request, Drains.Order order) {
+    String node = member(request).name();
+    return drains
+        .send(node, order)
+        .orTimeout(TIMEOUT_MS, TimeUnit.MILLISECONDS)
+        .handle(
+            (obeyed, failure) -> {
+              if (failure != null) {
+                throw HttpError.unavailable("node " + node + " cannot be reached");
+              } else if (!obeyed) {
                 throw new HttpError(
                     409,
                     "last_serving_node",
                     "no node but "
-                        + target.name()
+                        + node
                         + " serves clients, so draining it closes them all and leaves nowhere to connect. To do it anyway, use force=true, or --force on the command line");
-              }
-            });
-  }
-
-  private CompletableFuture<Boolean> isServing(String node) {
-    return nodes
-        .call(node, IS_SERVING, new byte[0])
-        .orTimeout(ANSWER_MS, TimeUnit.MILLISECONDS)
-        .handle((answer, unreachable) -> unreachable == null && answer[0] != 0);
-  }
-
-  private CompletableFuture<Answer> drain(Request request, boolean wanted) {
-    String node = member(request).name();
-    return nodes
-        .call(node, DRAIN, new byte[] {(byte) (wanted ? 1 : 0)})
-        .orTimeout(TIMEOUT_MS, TimeUnit.MILLISECONDS)
-        .handle(
-            (done, failure) -> {
-              if (failure != null) {
-                throw HttpError.unavailable("node " + node + " cannot be reached");
               }
               return Answer.NO_CONTENT;
             });
