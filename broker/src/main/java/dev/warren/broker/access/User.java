@@ -9,6 +9,10 @@ import java.util.List;
  * @param limits {@code max-connections} and {@code max-channels}
  */
 public record User(String name, PasswordHash password, List<String> tags, FieldTable limits) {
+  public User withLimits(FieldTable changed) {
+    return new User(name, password, tags, changed);
+  }
+
   public boolean hasPassword() {
     return !password.base64().isEmpty();
   }

@@ -46,14 +46,14 @@ public final class Draft {
     return new Plan(List.copyOf(changes), warnings);
   }
 
-  public void put(User user) {
-    users.put(user.name(), user);
-    changes.add(new Change.PutUser(user));
+  public void put(Change.PutUser put) {
+    users.put(put.user().name(), put.user());
+    changes.add(put);
   }
 
-  public void put(VhostDefinition vhost) {
-    vhosts.put(vhost.name(), vhost);
-    changes.add(new Change.PutVhost(vhost));
+  public void put(Change.PutVhost put) {
+    vhosts.put(put.vhost().name(), put.vhost());
+    changes.add(put);
   }
 
   public void put(Permission permission) {

@@ -189,7 +189,7 @@ public final class Import {
     entry.required("value");
     switch (component) {
       case ParameterJson.VHOST_LIMITS ->
-          draft.put(VhostJson.withLimits(requireVhost(vhost), entry.object("value")));
+          draft.put(VhostJson.readLimits(requireVhost(vhost), entry.object("value")));
       case ParameterJson.OPERATOR_POLICY ->
           fit(PolicyJson.read(vhost, true, name(entry), entry.object("value")), draft::put);
       default -> fit(ParameterJson.read(vhost, component, name(entry), entry), draft::put);

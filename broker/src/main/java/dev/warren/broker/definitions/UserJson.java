@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.access.PasswordHash.Algorithm;
 import dev.warren.broker.access.User;
+import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
 import java.util.Arrays;
 import java.util.Base64;
@@ -22,14 +23,15 @@ public final class UserJson {
    *
    * @param current the user that this replaces, whose limits stay if the entry gives none
    */
-  public static User read(String name, Fields entry, @Nullable User current) {
+  public static Change.PutUser read(String name, Fields entry, @Nullable User current) {
     Fields.checkName("name", name);
     FieldTable limits =
         current != null && !entry.has("limits")
             ? current.limits()
             : LimitsJson.readForUser(entry.object("limits"));
     List<String> tags = entry.words("tags");
-    return new User(name, password(entry, current), tags, limits);
+    return new Change.PutUser(
+        new User(name, password(entry, current), tags, limits), !entry.has("limits"));
   }
 
   private static PasswordHash password(Fields entry, @Nullable User current) {

@@ -2,8 +2,13 @@ package dev.warren.broker.definitions;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.broker.topology.VhostDefinition.Field;
 import dev.warren.codec.FieldTable;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A virtual host. Versions of RabbitMQ put its fields at the top, under metadata, or in both. */
@@ -14,30 +19,44 @@ public final class VhostJson {
 
   private VhostJson() {}
 
-  /** What the entry leaves out stays as {@code current} has it. */
-  public static VhostDefinition read(String name, Fields entry, @Nullable VhostDefinition current) {
+  /**
+   * The change leaves alone what the entry leaves out. Its definition has that from {@code
+   * current}.
+   */
+  public static Change.PutVhost read(String name, Fields entry, @Nullable VhostDefinition current) {
     VhostDefinition before =
         current != null ? current : VhostDefinition.named(Fields.checkName("name", name));
     Fields withTags = holder(entry, "tags");
     Fields withType = holder(entry, QUEUE_TYPE);
     FieldTable limits = LimitsJson.readForVhost(entry.object("limits"));
-    return new VhostDefinition(
-        name,
-        holder(entry, "description").text("description", before.description()),
-        withTags.has("tags") ? withTags.words("tags") : before.tags(),
-        withType.has(QUEUE_TYPE) ? queueType(withType.text(QUEUE_TYPE)) : before.defaultQueueType(),
-        limits.isEmpty() ? before.limits() : limits,
-        holder(entry, PROTECTED).flag(PROTECTED, before.protectedFromDeletion()));
+    Map<Field, Boolean> given =
+        Map.of(
+            Field.DESCRIPTION, holder(entry, "description").has("description"),
+            Field.TAGS, withTags.has("tags"),
+            Field.DEFAULT_QUEUE_TYPE, withType.has(QUEUE_TYPE),
+            Field.LIMITS, !limits.isEmpty(),
+            Field.PROTECTION, holder(entry, PROTECTED).has(PROTECTED));
+    VhostDefinition after =
+        new VhostDefinition(
+            name,
+            holder(entry, "description").text("description", before.description()),
+            withTags.has("tags") ? withTags.words("tags") : before.tags(),
+            withType.has(QUEUE_TYPE)
+                ? queueType(withType.text(QUEUE_TYPE))
+                : before.defaultQueueType(),
+            limits.isEmpty() ? before.limits() : limits,
+            holder(entry, PROTECTED).flag(PROTECTED, before.protectedFromDeletion()));
+    return new Change.PutVhost(
+        after,
+        EnumSet.allOf(Field.class).stream()
+            .filter(field -> !given.getOrDefault(field, false))
+            .toList());
   }
 
-  public static VhostDefinition withLimits(VhostDefinition vhost, Fields limits) {
-    return new VhostDefinition(
-        vhost.name(),
-        vhost.description(),
-        vhost.tags(),
-        vhost.defaultQueueType(),
-        LimitsJson.readForVhost(limits),
-        vhost.protectedFromDeletion());
+  static Change.PutVhost readLimits(VhostDefinition vhost, Fields limits) {
+    return new Change.PutVhost(
+        vhost.withLimits(LimitsJson.readForVhost(limits)),
+        List.copyOf(EnumSet.complementOf(EnumSet.of(Field.LIMITS))));
   }
 
   private static Fields holder(Fields entry, String key) {

@@ -40,14 +40,35 @@ public sealed interface Change {
     return change instanceof AddQueue add ? Stream.of(add.queue()) : Stream.empty();
   }
 
-  record PutVhost(VhostDefinition vhost) implements Change {}
+  /** Makes or changes a virtual host. The {@code kept} fields stay as they are by then. */
+  record PutVhost(VhostDefinition vhost, List<VhostDefinition.Field> kept) implements Change {
+    public PutVhost(VhostDefinition vhost) {
+      this(vhost, List.of());
+    }
+  }
+
+  record ProtectVhost(String vhost, boolean on) implements Change {}
+
+  /** Sets one limit or, without a value, removes it. */
+  record SetVhostLimit(String vhost, String limit, @Nullable Long value) implements Change {}
+
+  /** As {@link SetVhostLimit}. */
+  record SetUserLimit(String user, String limit, @Nullable Long value) implements Change {}
 
   record RemoveVhost(String vhost) implements Change {}
 
   record RemoveVhostUnlessProtected(String vhost) implements Change {}
 
-  /** Puts and removes users, unless that would leave no administrator. */
-  record ChangeUsers(List<User> put, List<String> removed) implements Change {
+  /**
+   * Puts and removes users, unless that would leave no administrator.
+   *
+   * @param keepingLimits the names of those whose limits stay as they are by then
+   * @param dependents how many of the changes that follow in its commit are void if it is. They are
+   *     not nested in it, because together they may be too large for one record of a journal
+   */
+  record ChangeUsers(
+      List<User> put, List<String> removed, List<String> keepingLimits, int dependents)
+      implements Change {
     /** All users as they would be afterwards, by name. */
     public Map<String, User> appliedTo(Collection<User> before) {
       Map<String, User> after = new HashMap<>();
@@ -61,7 +82,11 @@ public sealed interface Change {
     }
   }
 
-  record PutUser(User user) implements Change {}
+  record PutUser(User user, boolean keepLimits) implements Change {
+    public PutUser(User user) {
+      this(user, false);
+    }
+  }
 
   record RemoveUser(String user) implements Change {}
 
@@ -78,6 +103,9 @@ public sealed interface Change {
   record RemovePolicy(String vhost, boolean operator, String name) implements Change {}
 
   record PutParameter(Parameter parameter) implements Change {}
+
+  /** Puts a parameter that was made from its former value, unless that has changed since. */
+  record ReplaceParameter(Parameter parameter, String formerJson) implements Change {}
 
   record RemoveParameter(String vhost, String component, String name) implements Change {}
 

@@ -2,6 +2,8 @@ package dev.warren.broker.topology;
 
 import dev.warren.broker.access.User;
 import dev.warren.broker.contract.Contract;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -26,6 +29,9 @@ public final class Topology {
   private final AtomicLong version = new AtomicLong();
   private volatile boolean seeded;
   private volatile @Nullable String meshSecret;
+
+  /** How many changes are still to be skipped. Recovery may apply one commit in several calls. */
+  private int voided;
 
   public void listen(TopologyListener listener) {
     queues.listeners.add(listener);
@@ -82,7 +88,9 @@ public final class Topology {
     boolean accessChanged = false;
     boolean policiesChanged = false;
     for (Change change : changes) {
-      if (applyToAccess(change)) {
+      if (voided > 0) {
+        voided--;
+      } else if (applyToAccess(change)) {
         accessChanged = true;
       } else if (applyToSettings(change)) {
         policiesChanged = true;
@@ -102,9 +110,30 @@ public final class Topology {
 
   private boolean applyToAccess(Change change) {
     if (change instanceof Change.PutVhost put) {
+      VirtualHost current = vhosts.get(put.vhost().name());
+      VhostDefinition wanted =
+          put.vhost()
+              .keeping(
+                  put.kept(),
+                  current == null
+                      ? VhostDefinition.named(put.vhost().name())
+                      : current.definition());
       vhosts
-          .computeIfAbsent(put.vhost().name(), name -> new VirtualHost(put.vhost(), queues))
-          .redefine(put.vhost());
+          .computeIfAbsent(wanted.name(), name -> new VirtualHost(wanted, queues))
+          .redefine(wanted);
+    } else if (change instanceof Change.ProtectVhost protect) {
+      in(protect.vhost(), v -> v.redefine(v.definition().withProtection(protect.on())));
+    } else if (change instanceof Change.SetVhostLimit set) {
+      in(
+          set.vhost(),
+          vhost -> {
+            FieldTable limits = withLimit(vhost.definition().limits(), set.limit(), set.value());
+            vhost.redefine(vhost.definition().withLimits(limits));
+          });
+    } else if (change instanceof Change.SetUserLimit set) {
+      users.computeIfPresent(
+          set.user(),
+          (name, user) -> user.withLimits(withLimit(user.limits(), set.limit(), set.value())));
     } else if (change instanceof Change.RemoveVhost remove) {
       removeVhost(remove.vhost());
     } else if (change instanceof Change.RemoveVhostUnlessProtected remove) {
@@ -113,13 +142,16 @@ public final class Topology {
         removeVhost(remove.vhost());
       }
     } else if (change instanceof Change.PutUser put) {
-      users.put(put.user().name(), put.user());
+      putUser(put.user(), put.keepLimits());
     } else if (change instanceof Change.RemoveUser remove) {
       removeUser(remove.user());
     } else if (change instanceof Change.ChangeUsers changed) {
       if (changed.leavesAdministrator(users.values())) {
-        changed.put().forEach(user -> users.put(user.name(), user));
+        Set<String> keeping = Set.copyOf(changed.keepingLimits());
+        changed.put().forEach(user -> putUser(user, keeping.contains(user.name())));
         changed.removed().forEach(this::removeUser);
+      } else {
+        voided = changed.dependents();
       }
     } else if (change instanceof Change.PutPermission put) {
       if (users.containsKey(put.permission().user())) {
@@ -137,6 +169,17 @@ public final class Topology {
       return false;
     }
     return true;
+  }
+
+  private static FieldTable withLimit(FieldTable limits, String name, @Nullable Long value) {
+    return value == null ? limits.without(name) : limits.with(name, FieldValue.of(value));
+  }
+
+  private void putUser(User user, boolean keepLimits) {
+    users.merge(
+        user.name(),
+        user,
+        (before, after) -> keepLimits ? after.withLimits(before.limits()) : after);
   }
 
   private void removeVhost(String name) {
@@ -167,6 +210,12 @@ public final class Topology {
       }
       if (value.component().equals(Contract.COMPONENT)) {
         in(value.vhost(), vhost -> vhost.contracts().put(value.name(), value.json()));
+      }
+    } else if (change instanceof Change.ReplaceParameter replace) {
+      Parameter value = replace.parameter();
+      Parameter current = parameter(value.vhost(), value.component(), value.name());
+      if (current != null && current.json().equals(replace.formerJson())) {
+        applyToSettings(new Change.PutParameter(value));
       }
     } else if (change instanceof Change.RemoveParameter remove) {
       parameters.remove(List.of(remove.vhost(), remove.component(), remove.name()));

@@ -17,11 +17,36 @@ public record VhostDefinition(
     @Nullable QueueType defaultQueueType,
     FieldTable limits,
     boolean protectedFromDeletion) {
+  /** What a change can leave alone. */
+  public enum Field {
+    DESCRIPTION,
+    TAGS,
+    DEFAULT_QUEUE_TYPE,
+    LIMITS,
+    PROTECTION
+  }
+
   public static VhostDefinition named(String name) {
     return new VhostDefinition(name, "", List.of(), null, FieldTable.EMPTY, false);
   }
 
   public VhostDefinition withProtection(boolean on) {
     return new VhostDefinition(name, description, tags, defaultQueueType, limits, on);
+  }
+
+  public VhostDefinition withLimits(FieldTable changed) {
+    return new VhostDefinition(
+        name, description, tags, defaultQueueType, changed, protectedFromDeletion);
+  }
+
+  /** This one, with these fields taken from {@code other}. */
+  VhostDefinition keeping(List<Field> kept, VhostDefinition other) {
+    return new VhostDefinition(
+        name,
+        kept.contains(Field.DESCRIPTION) ? other.description : description,
+        kept.contains(Field.TAGS) ? other.tags : tags,
+        kept.contains(Field.DEFAULT_QUEUE_TYPE) ? other.defaultQueueType : defaultQueueType,
+        kept.contains(Field.LIMITS) ? other.limits : limits,
+        kept.contains(Field.PROTECTION) ? other.protectedFromDeletion : protectedFromDeletion);
   }
 }

@@ -130,9 +130,15 @@ final class RandomChanges {
     PasswordHash password = new PasswordHash(PasswordHash.Algorithm.SHA256, "c2FsdA==");
     List<String> tags = flag() ? List.of("administrator") : List.of();
     User other = new User("cy", password, tags, table("max-channels"));
-    return flag()
-        ? new Change.ChangeUsers(List.of(other), List.of(user))
-        : new Change.RemoveVhostUnlessProtected(vhost);
+    Long limit = flag() ? Long.valueOf(5) : null;
+    return switch (random.nextInt(6)) {
+      case 0 -> new Change.ChangeUsers(List.of(other), List.of(user), List.of("cy"), 0);
+      case 1 -> new Change.ProtectVhost(vhost, flag());
+      case 2 -> new Change.SetVhostLimit(vhost, "max-queues", limit);
+      case 3 -> new Change.SetUserLimit(user, "max-channels", limit);
+      case 4 -> new Change.ReplaceParameter(new Parameter(vhost, "shovel", name(), "2"), "{}");
+      default -> new Change.RemoveVhostUnlessProtected(vhost);
+    };
   }
 
   private Change mesh(String vhost) {

@@ -66,7 +66,7 @@ class TopologyTest {
     RandomChanges changes = new RandomChanges(new Random(1));
     Set<Class<?>> kinds = new HashSet<>();
     ByteBuf bytes = Unpooled.buffer();
-    for (int left = 3_000; left > 0; left--) {
+    for (int left = 30_000; left > 0; left--) {
       Change change = changes.next();
       kinds.add(change.getClass());
       RecordCodec.write(bytes, change);
@@ -86,10 +86,38 @@ class TopologyTest {
       topology.apply(List.of(new Change.PutUser(user)));
     }
 
-    topology.apply(List.of(new Change.ChangeUsers(List.of(), List.of("ann"))));
-    topology.apply(List.of(new Change.ChangeUsers(List.of(), List.of("bo"))));
+    for (String name : List.of("ann", "bo")) {
+      // One by one, as recovery may apply them.
+      topology.apply(List.of(new Change.ChangeUsers(List.of(), List.of(name), List.of(), 1)));
+      topology.apply(List.of(new Change.PutVhost(VhostDefinition.named("with " + name))));
+      topology.apply(List.of(new Change.PutVhost(VhostDefinition.named("after " + name))));
+    }
 
     assertThat(topology.users()).extracting(User::name).containsExactly("bo");
+    assertThat(topology.vhosts())
+        .extracting(VirtualHost::name)
+        .containsExactlyInAnyOrder("with ann", "after ann", "after bo");
+  }
+
+  @Test
+  void anEditRevivesNothingAndReplacesOnlyWhatItRead() {
+    Topology topology = new Topology();
+    topology.apply(
+        List.of(
+            new Change.ProtectVhost("gone", true),
+            new Change.SetVhostLimit("gone", "max-queues", 1L),
+            new Change.SetUserLimit("gone", "max-channels", 1L),
+            new Change.PutParameter(global("1")),
+            new Change.ReplaceParameter(global("2"), "1"),
+            new Change.ReplaceParameter(global("3"), "1")));
+
+    assertThat(topology.vhosts()).isEmpty();
+    assertThat(topology.users()).isEmpty();
+    assertThat(topology.parameters()).containsExactly(global("2"));
+  }
+
+  private static Parameter global(String json) {
+    return new Parameter(Parameter.GLOBAL, "", "p", json);
   }
 
   @Test

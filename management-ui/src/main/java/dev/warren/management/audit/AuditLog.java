@@ -41,22 +41,42 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
   }
 
   @Override
+  public CompletableFuture<Void> begun(Request request) {
+    ObjectNode entry = entryFor(request, "unconfirmed");
+    return entry == null
+        ? CompletableFuture.completedFuture(null)
+        : store(entry, takeEntry(request)).thenAccept(request.auditEntry()::set);
+  }
+
+  @Override
   public CompletableFuture<Void> done(Request request) {
     ObjectNode entry = entryFor(request, "done");
     return entry == null
+        ? refused(request)
+        : write(entry, loggedTarget(request), takeEntry(request)).thenApply(number -> null);
+  }
+
+  @Override
+  public CompletableFuture<Void> refused(Request request) {
+    long begun = takeEntry(request);
+    return begun == NO_ENTRY
         ? CompletableFuture.completedFuture(null)
-        : write(entry, loggedTarget(request), NO_ENTRY).thenApply(number -> null);
+        : store(Json.object(), begun).thenApply(number -> null);
+  }
+
+  private static long takeEntry(Request request) {
+    return request.auditEntry().getAndSet(NO_ENTRY);
   }
 
   @Override
   public CompletableFuture<Void> unconfirmed(Request request, Throwable failure) {
     ObjectNode entry = entryFor(request, "unconfirmed");
     if (entry == null) {
-      return CompletableFuture.completedFuture(null);
+      return refused(request);
     }
     String logged = loggedTarget(request);
     InstantSource clock = request.broker().services().clock();
-    CompletableFuture<Long> written = write(entry, logged, NO_ENTRY);
+    CompletableFuture<Long> written = write(entry, logged, takeEntry(request));
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof UnconfirmedChange change) {
         // Any other failure leaves the outcome open, which is what the entry says already.
@@ -117,6 +137,10 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
   private CompletableFuture<Long> write(ObjectNode entry, @Nullable String logged, long replaces) {
     ObjectNode line = logged == null ? entry : entry.deepCopy().put("target", logged);
     LOG.info("Audit: {}", line);
+    return store(entry, replaces);
+  }
+
+  private CompletableFuture<Long> store(ObjectNode entry, long replaces) {
     return replica
         .run(store -> store.add(entry, replaces))
         .thenCompose(number -> replica.copyToAll().thenApply(holders -> number))

@@ -69,6 +69,7 @@ final class AuditStore {
   /**
    * Adds an entry of this node, and returns its number.
    *
+   * @param entry an empty one only withdraws the entry that it replaces
    * @param replaces the number of an entry that it is shown in place of, or zero
    */
   long add(ObjectNode entry, long replaces) throws IOException {
@@ -132,10 +133,11 @@ final class AuditStore {
             byNumber.remove(entry.path(REPLACES).asLong());
             byNumber.put(AuditFiles.numberOf(entry), entry);
           });
-      byNumber
-          .values()
-          .forEach(
-              entry -> reader.accept(entry.without(List.of(LOG, AuditFiles.NUMBER, REPLACES))));
+      for (ObjectNode entry : byNumber.values()) {
+        if (!entry.remove(List.of(LOG, AuditFiles.NUMBER, REPLACES)).isEmpty()) {
+          reader.accept(entry);
+        }
+      }
     }
   }
 }

@@ -64,7 +64,7 @@ public final class DefinitionRoutes {
       describeOwnAccount(request.caller().user(), accounts.own(), preview);
       return Answer.json(preview);
     }
-    request.auditAs(Preview.summary(effects));
+    request.auditAhead(Preview.summary(effects));
     accounts.commitWith(
         changes ->
             new Plan(changes, plan.warnings())

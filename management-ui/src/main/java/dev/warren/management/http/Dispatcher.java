@@ -18,7 +18,13 @@ import org.jspecify.annotations.Nullable;
 public final class Dispatcher {
   /** Notes a request, if its route has an action. The futures never fail. */
   public interface Audit {
+    /** Enters the request as unconfirmed before it has an effect, which no crash can then hide. */
+    CompletableFuture<Void> begun(Request request);
+
     CompletableFuture<Void> done(Request request);
+
+    /** The request has had no effect. */
+    CompletableFuture<Void> refused(Request request);
 
     /** The request has failed in a way that leaves open whether it has taken effect, or will. */
     CompletableFuture<Void> unconfirmed(Request request, Throwable failure);
@@ -101,23 +107,25 @@ public final class Dispatcher {
   }
 
   private CompletableFuture<Answer> runAudited(Request request) {
-    return CompletableFuture.completedFuture(request)
+    CompletableFuture<Request> entered =
+        request.route().action() == null
+            ? CompletableFuture.completedFuture(request)
+            : audit.begun(request).thenApplyAsync(noted -> request, web.loop());
+    return entered
         .thenCompose(request.route().handler())
         .thenCompose(answer -> answered(request, answer))
         .exceptionallyCompose(failure -> failed(request, failure));
   }
 
   private CompletableFuture<Answer> answered(Request request, Answer answer) {
-    return answer.status() < 300
-        ? audit.done(request).thenApply(noted -> answer)
-        : CompletableFuture.completedFuture(answer);
+    return (answer.status() < 300 ? audit.done(request) : audit.refused(request))
+        .thenApply(noted -> answer);
   }
 
   private CompletableFuture<Answer> failed(Request request, Throwable failure) {
     Answer answer = HttpError.of(failure).answer();
-    return answer.status() >= 500
-        ? audit.unconfirmed(request, failure).thenApply(noted -> answer)
-        : CompletableFuture.completedFuture(answer);
+    return (answer.status() >= 500 ? audit.unconfirmed(request, failure) : audit.refused(request))
+        .thenApply(noted -> answer);
   }
 
   private CompletableFuture<Request> admit(
@@ -152,7 +160,7 @@ public final class Dispatcher {
             ? CompletableFuture.completedFuture(new byte[0])
             : bodies.read(context, caller == null);
     return read.thenApply(
-        body -> new Request(broker, web, route, context, caller, body, answered, audit::done));
+        body -> new Request(broker, web, route, context, caller, body, answered, audit));
   }
 
   private Future<Void> send(HttpServerRequest http, Answer answer) {

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,8 @@ public final class Request {
   private final @Nullable Caller caller;
   private final byte[] body;
   private final CompletableFuture<Boolean> answered;
-  private final Function<Request, CompletableFuture<Void>> audit;
+  private final Dispatcher.Audit audit;
+  private final AtomicLong auditEntry = new AtomicLong();
   private volatile @Nullable String auditTarget;
   private volatile @Nullable String auditVhost;
 
@@ -52,7 +54,7 @@ public final class Request {
       @Nullable Caller caller,
       byte[] body,
       CompletableFuture<Boolean> answered,
-      Function<Request, CompletableFuture<Void>> audit) {
+      Dispatcher.Audit audit) {
     this.broker = broker;
     this.web = web;
     this.route = route;
@@ -256,9 +258,20 @@ public final class Request {
   /** Logs the request now and not on success, for work that has an effect however it ends. */
   public CompletableFuture<Void> auditNow(String target) {
     auditTarget = target;
-    CompletableFuture<Void> noted = audit.apply(this);
+    CompletableFuture<Void> noted = audit.done(this);
     auditTarget = null;
     return noted;
+  }
+
+  /** As {@link #auditAs}, and waits until a crash would leave that target in the log. */
+  public void auditAhead(String target) {
+    auditTarget = target;
+    audit.begun(this).join();
+  }
+
+  /** The number of the entry that stands for this request until it ends, or zero. */
+  public AtomicLong auditEntry() {
+    return auditEntry;
   }
 
   /** The virtual host that the audit log names, for a path that has none. */

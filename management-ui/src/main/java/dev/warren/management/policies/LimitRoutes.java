@@ -1,14 +1,11 @@
 package dev.warren.management.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.User;
 import dev.warren.broker.definitions.Fields;
 import dev.warren.broker.definitions.LimitsJson;
 import dev.warren.broker.definitions.TableJson;
-import dev.warren.broker.definitions.VhostJson;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
@@ -33,10 +30,10 @@ public final class LimitRoutes {
     String ofVhost = "/api/vhost-limits/:vhost/:limit";
     routes
         .put(ofVhost, Rule.ADMINISTRATOR, "vhost_limit.put")
-        .oneAtATime(request -> setForVhost(request, value(request)));
+        .blocking(request -> setForVhost(request, value(request)));
     routes
         .delete(ofVhost, Rule.ADMINISTRATOR, "vhost_limit.delete")
-        .oneAtATime(request -> setForVhost(request, null));
+        .blocking(request -> setForVhost(request, null));
 
     for (String path : List.of("/api/user-limits", "/api/user-limits/:user")) {
       routes.get(path, Rule.MANAGEMENT).blocking(LimitRoutes::listUsers);
@@ -44,10 +41,10 @@ public final class LimitRoutes {
     String ofUser = "/api/user-limits/:user/:limit";
     routes
         .put(ofUser, Rule.ADMINISTRATOR, "user_limit.put")
-        .oneAtATime(request -> setForUser(request, value(request)));
+        .blocking(request -> setForUser(request, value(request)));
     routes
         .delete(ofUser, Rule.ADMINISTRATOR, "user_limit.delete")
-        .oneAtATime(request -> setForUser(request, null));
+        .blocking(request -> setForUser(request, null));
   }
 
   private static Answer listVhosts(Request request) {
@@ -77,10 +74,11 @@ public final class LimitRoutes {
   }
 
   private static Answer setForVhost(Request request, @Nullable JsonNode value) {
-    VhostDefinition vhost = request.vhost().definition();
+    String vhost = request.vhost().name();
+    String limit = request.path("limit");
     request.commit(
-        new Change.PutVhost(
-            VhostJson.withLimits(vhost, changed(vhost.limits(), request.path("limit"), value))));
+        new Change.SetVhostLimit(
+            vhost, limit, LimitsJson.readForVhost(only(limit, value)).number(limit)));
     return Answer.NO_CONTENT;
   }
 
@@ -89,15 +87,14 @@ public final class LimitRoutes {
     if (user == null) {
       throw value == null ? HttpError.notFound() : HttpError.badRequest("no_such_user");
     }
-    FieldTable limits =
-        LimitsJson.readForUser(changed(user.limits(), request.path("limit"), value));
-    request.commit(new Change.PutUser(new User(user.name(), user.password(), user.tags(), limits)));
+    String limit = request.path("limit");
+    request.commit(
+        new Change.SetUserLimit(
+            user.name(), limit, LimitsJson.readForUser(only(limit, value)).number(limit)));
     return Answer.NO_CONTENT;
   }
 
-  /** With one limit set or, if its value is null, removed. */
-  private static Fields changed(FieldTable limits, String limit, @Nullable JsonNode value) {
-    ObjectNode json = TableJson.write(limits);
-    return Fields.of(value == null ? json.without(limit) : json.set(limit, value));
+  private static Fields only(String limit, @Nullable JsonNode value) {
+    return Fields.of(value == null ? Json.object() : Json.object().set(limit, value));
   }
 }

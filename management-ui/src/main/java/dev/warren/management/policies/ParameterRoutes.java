@@ -13,6 +13,7 @@ import dev.warren.broker.topology.Parameter;
 import dev.warren.federation.shovel.Circles;
 import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.http.Answer;
+import dev.warren.management.http.GuardedCommit;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
@@ -136,6 +137,7 @@ public final class ParameterRoutes {
     Parameter current = named(request);
     JsonNode stored = current == null ? Json.object() : ParameterJson.write(current).path("value");
     JsonNode given = request.fields().required("value");
+    JsonNode asGiven = given.deepCopy();
     boolean verbatim = request.hasPath("component") && isContract(request.path("component"));
     JsonNode value =
         isWebhook(request)
@@ -152,8 +154,26 @@ public final class ParameterRoutes {
     if (parameter.component().equals(ShovelJson.COMPONENT)) {
       Circles.refuse(request.broker(), parameter);
     }
-    request.commit(new Change.PutParameter(parameter.by(request.caller().name())));
+    Parameter wanted = parameter.by(request.caller().name());
+    if (current == null || value.equals(asGiven)) {
+      request.commit(new Change.PutParameter(wanted));
+    } else {
+      GuardedCommit.run(
+          () -> request.commit(new Change.ReplaceParameter(wanted, current.json())),
+          () -> requireStored(request, wanted));
+    }
     return Answer.stored(current != null);
+  }
+
+  /** A secret that was copied from the former value must not overwrite a newer one. */
+  private static void requireStored(Request request, Parameter wanted) {
+    Parameter now = named(request);
+    if (now == null || !now.json().equals(wanted.json())) {
+      throw new HttpError(
+          409,
+          "conflict",
+          "someone else has changed '" + wanted.name() + "' meanwhile; read it again");
+    }
   }
 
   private static String component(Request request) {
@@ -180,7 +200,7 @@ public final class ParameterRoutes {
     if (name.isEmpty() || !QueueArguments.fitsShortString(name)) {
       throw HttpError.badRequest("'name' must be 1 to 255 bytes long");
     }
-    request.auditAs(name);
+    request.auditAhead(name);
     request.commit(
         new Change.PutParameter(
             ParameterJson.readGlobal(

@@ -15,6 +15,8 @@ import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Makes and deletes virtual hosts, exchanges and queues. */
@@ -50,22 +52,27 @@ public final class DeclarationRoutes {
     Fields entry = request.fields();
     request.auditAs(name);
     VirtualHost current = request.topology().vhost(name);
-    if (current != null) {
-      VhostDefinition wanted = VhostJson.read(name, entry, current.definition());
+    Change.PutVhost put =
+        VhostJson.read(name, entry, current == null ? null : current.definition());
+    if (!put.vhost().protectedFromDeletion()) {
       // RabbitMQ ignores the flag here, so a client may send false without meaning it.
-      boolean wasProtected = current.definition().protectedFromDeletion();
-      request.commit(new Change.PutVhost(wasProtected ? wanted.withProtection(true) : wanted));
+      List<VhostDefinition.Field> kept = new ArrayList<>(put.kept());
+      kept.add(VhostDefinition.Field.PROTECTION);
+      put = new Change.PutVhost(put.vhost(), kept);
+    }
+    if (current != null) {
+      request.commit(put);
       return Answer.NO_CONTENT;
     }
     request.commit(
-        new Change.PutVhost(VhostJson.read(name, entry, null)),
+        put,
         new Change.PutPermission(new Permission(name, request.caller().name(), ".*", ".*", ".*")));
     return Answer.CREATED;
   }
 
   private static Answer protect(Request request, boolean on) {
     request.auditAs(request.vhost().name());
-    request.commit(new Change.PutVhost(request.vhost().definition().withProtection(on)));
+    request.commit(new Change.ProtectVhost(request.vhost().name(), on));
     return Answer.NO_CONTENT;
   }
 

@@ -6,7 +6,9 @@ import dev.warren.management.http.GuardedCommit;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +21,20 @@ public final class AccountChanges {
   private AccountChanges(Request request, List<? extends Change> wanted) {
     this.request = request;
     List<User> put = new ArrayList<>();
+    Map<String, Boolean> keepsLimits = new LinkedHashMap<>();
     List<String> removed = new ArrayList<>();
     for (Change change : wanted) {
       if (change instanceof Change.PutUser one) {
         put.add(one.user());
+        keepsLimits.merge(one.user().name(), one.keepLimits(), Boolean::logicalAnd);
       } else if (change instanceof Change.RemoveUser one) {
         removed.add(one.user());
       } else {
         changes.add(change);
       }
     }
-    users = new Change.ChangeUsers(put, removed);
+    keepsLimits.values().removeIf(keeps -> !keeps);
+    users = new Change.ChangeUsers(put, removed, List.copyOf(keepsLimits.keySet()), changes.size());
     changes.add(0, users);
   }
 

@@ -51,11 +51,11 @@ public final class UserRoutes {
       throw HttpError.badRequest("tags_not_present");
     }
     User current = request.topology().user(request.path("user"));
-    User user = UserJson.read(request.path("user"), entry, current);
-    commit(request, List.of(new Change.PutUser(user)));
+    Change.PutUser put = UserJson.read(request.path("user"), entry, current);
+    commit(request, List.of(put));
     String password = entry.text("password", "");
     if (!password.isEmpty()) {
-      request.broker().logins().remember(user, password);
+      request.broker().logins().remember(put.user(), password);
     }
     return Answer.stored(current != null);
   }
@@ -76,7 +76,11 @@ public final class UserRoutes {
   }
 
   private static Answer remove(Request request, List<String> names) {
-    request.auditAs(names.isEmpty() ? null : String.join(", ", names));
+    if (names.isEmpty()) {
+      request.auditAs(null);
+    } else if (!request.hasPath("user")) {
+      request.auditAhead(String.join(", ", names));
+    }
     commit(request, names.stream().map(Change.RemoveUser::new).toList());
     return Answer.NO_CONTENT;
   }

@@ -16,6 +16,7 @@ import dev.warren.tests.harness.WarrenProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -46,7 +47,7 @@ class AuditTest {
     assertThat(column(entries, "target")).containsExactly("q", "dc\n1", "ann");
     assertThat(column(entries, "address")).containsOnly("127.0.0.1");
     assertThat(entries.at("/2/time").asLong()).isBetween(before, System.currentTimeMillis());
-    assertThat(Files.readAllLines(file)).hasSize(1);
+    assertThat(Files.readString(file)).contains("queue.put").doesNotContain("user.put");
     assertThat(column(api.read("/api/audit?page=2&page_size=1&name=ANN").path("items"), "action"))
         .containsExactly("user.put");
     try (Connection connection = warren.connect()) {
@@ -107,5 +108,28 @@ class AuditTest {
 
     first.delete("/api/nodes/n3").expect(204);
     assertThat(column(second.read("/api/audit?name=queue.put"), "node")).containsExactly("n3");
+  }
+
+  @Test
+  void aChangeHasItsEntryThoughItsNodeDiesBeforeTheAnswer() throws Exception {
+    WarrenCluster cluster = CLUSTERS.of(3).start();
+    cluster.nodes().forEach(cluster::awaitVotes);
+    Api first = cluster.node(1).api();
+    Api second = cluster.node(2).api();
+    // The answer waits for the frozen node, long after the others have made the change.
+    cluster.node(3).signal("STOP");
+    CompletableFuture<Api.Reply> answer =
+        CompletableFuture.supplyAsync(() -> first.put("/api/users/ann", json("{'tags':''}")));
+    eventually(() -> second.get("/api/users/ann").expect(200));
+
+    cluster.node(1).kill();
+    cluster.node(3).signal("CONT");
+
+    JsonNode entries = second.read("/api/audit");
+    assertThat(column(entries, "action")).containsExactly("user.put");
+    assertThat(column(entries, "target")).containsExactly("ann");
+    if (answer.handle((reply, cutOff) -> reply != null).join()) {
+      assertThat(column(entries, "outcome")).containsExactly("done");
+    }
   }
 }
