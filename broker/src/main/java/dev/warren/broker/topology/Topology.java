@@ -361,6 +361,7 @@ public final class Topology {
     for (Exchange exchange : vhost.exchanges()) {
       exchange.outbound.forEach(binding -> out.accept(new Change.AddBinding(binding)));
     }
+    vhost.suspendedBindings().forEach(binding -> out.accept(new Change.AddBinding(binding)));
     for (MeshPeer peer : vhost.meshPeers()) {
       out.accept(new Change.PutMeshPeer(vhost.name(), peer.site(), peer.proof(), true));
       for (MeshSubscription subscription : peer.subscriptions()) {
