@@ -49,6 +49,14 @@ public interface Endpoint {
             channel -> work.apply(channel).whenComplete((result, failure) -> channel.close()));
   }
 
+  /**
+   * Is a consumer of RabbitMQ's queue that is sent nothing, until {@code ended} completes. Fails
+   * that if anything else ends the consumer.
+   */
+  default void consumeNothing(String queue, CompletableFuture<Void> ended) {
+    throw new UnsupportedOperationException("only another broker needs a consumer without credit");
+  }
+
   /** Completes after {@link #close}, and fails with the reason if anything else ends it. */
   CompletableFuture<Void> closed();
 

@@ -13,6 +13,7 @@ import io.vertx.core.net.ConnectOptions;
 import io.vertx.core.net.NetClient;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,13 @@ public final class RemoteDialer {
   }
 
   CompletableFuture<Endpoint> connect(BrokerUri uri, Caller caller) {
-    CompletableFuture<RemoteEndpoint> connected = new CompletableFuture<>();
+    return open(uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, caller))
+        .thenCompose(endpoint -> endpoint.opened);
+  }
+
+  /** Opens a socket to one of the URI's addresses, and hands it over before anything is read. */
+  <T> CompletableFuture<T> open(BrokerUri uri, String host, Function<NetSocketInternal, T> user) {
+    CompletableFuture<T> connected = new CompletableFuture<>();
     context.runOnContext(
         now ->
             (uri.tls()
@@ -49,21 +56,30 @@ public final class RemoteDialer {
                         .executeBlocking(
                             () -> DiallingTls.newHandler(uri.host(), uri.port(), uri.query()),
                             false)
-                        .compose(tls -> connect(uri, caller, tls))
-                    : connect(uri, caller, null))
+                        .compose(tls -> open(uri, host, tls, user))
+                    : open(uri, host, null, user))
                 .onComplete(connected::complete, connected::completeExceptionally));
-    return connected.thenCompose(endpoint -> endpoint.opened);
+    return connected;
   }
 
-  private Future<RemoteEndpoint> connect(BrokerUri uri, Caller caller, @Nullable SslHandler tls) {
+  private <T> Future<T> open(
+      BrokerUri uri, String host, @Nullable SslHandler tls, Function<NetSocketInternal, T> user) {
     ConnectOptions options =
         new ConnectOptions()
-            .setHost(uri.host())
+            .setHost(host)
             .setPort(uri.port())
             .setTimeout(uri.connectionTimeoutMs());
     return client
         .get()
         .connect(options)
-        .map(socket -> new RemoteEndpoint((NetSocketInternal) socket, tls, uri, caller));
+        .map(
+            connected -> {
+              NetSocketInternal socket = (NetSocketInternal) connected;
+              if (tls != null) {
+                tls.setHandshakeTimeoutMillis(0);
+                socket.channelHandlerContext().pipeline().addFirst("tls", tls);
+              }
+              return user.apply(socket);
+            });
   }
 }

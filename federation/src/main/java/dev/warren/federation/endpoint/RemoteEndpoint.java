@@ -13,14 +13,15 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.DecoderException;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -37,19 +38,21 @@ final class RemoteEndpoint implements Endpoint {
   final IntObjectMap<RemoteChannel> channels = new IntObjectHashMap<>();
   final FrameWriter out;
 
+  private final RemoteDialer dialer;
   private final BrokerUri uri;
   private final Caller caller;
   private final ChannelHandlerContext socket;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private FieldTable properties = FieldTable.EMPTY;
+  private ConnectionMethod.@Nullable StartOk login;
   private @Nullable String blocked;
   private Future<?> timer;
   private int channelMax;
   private int silentBeats;
   private boolean closing;
 
-  RemoteEndpoint(
-      NetSocketInternal connected, @Nullable SslHandler tls, BrokerUri uri, Caller caller) {
+  RemoteEndpoint(RemoteDialer dialer, NetSocketInternal connected, BrokerUri uri, Caller caller) {
+    this.dialer = dialer;
     this.uri = uri;
     this.caller = caller;
     // Ahead of Vert.x's own handler, which would copy each read to the heap.
@@ -61,10 +64,6 @@ final class RemoteEndpoint implements Endpoint {
     this.timer =
         endIn(
             uri.connectionTimeoutMs(), "no handshake within " + uri.connectionTimeoutMs() + " ms");
-    if (tls != null) {
-      tls.setHandshakeTimeoutMillis(0);
-      vertx.pipeline().addFirst("tls", tls);
-    }
     out.room(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
   }
 
@@ -108,6 +107,31 @@ final class RemoteEndpoint implements Endpoint {
     RemoteChannel channel = new RemoteChannel(this, number, socket.alloc());
     channels.put(number, channel);
     return channel.call(new ChannelMethod.Open()).thenApply(open -> channel);
+  }
+
+  /** RabbitMQ 3 takes credit as an argument. RabbitMQ 4 knows it only in AMQP 1.0. */
+  @Override
+  public void consumeNothing(String queue, CompletableFuture<Void> ended) {
+    CompletableFuture<?> begun;
+    if (String.valueOf(properties.text("version")).startsWith("3.")) {
+      FieldTable none = FieldTable.builder().put("credit", 0L).put("drain", false).build();
+      FieldTable arguments = FieldTable.EMPTY.with("x-credit", FieldValue.of(none));
+      begun =
+          onOwnChannel(
+              channel ->
+                  channel
+                      .consume(queue, "standby", 1, arguments)
+                      .thenCompose(ok -> CompletableFuture.anyOf(ended, channel.closed())));
+    } else {
+      Buffer greeting =
+          IdleReceiver.greeting(Objects.requireNonNull(login), caller.name(), uri.vhost(), queue);
+      // The very address that this login was allowed to go to.
+      InetSocketAddress far = (InetSocketAddress) socket.channel().remoteAddress();
+      begun =
+          dialer.open(
+              uri, far.getAddress().getHostAddress(), to -> new IdleReceiver(to, greeting, ended));
+    }
+    Failures.onFailure(begun, ended::completeExceptionally);
   }
 
   @Override
@@ -156,7 +180,8 @@ final class RemoteEndpoint implements Endpoint {
       if (caller.forwarded() && caller.loopbackLogin() && isOnThisMachine()) {
         throw Caller.loopbackRefusal(uri.loginUser());
       }
-      out.method(0, Greeting.answer(start, uri, caller));
+      login = Greeting.answer(start, uri, caller);
+      out.method(0, login);
     } else if (method instanceof ConnectionMethod.Tune tune) {
       ConnectionMethod.TuneOk agreed = Greeting.answer(tune, uri);
       channelMax = agreed.channelMax();

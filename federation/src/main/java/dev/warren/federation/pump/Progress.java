@@ -38,10 +38,8 @@ public final class Progress {
 
   final Precedents precedents = new Precedents();
 
-  /**
-   * Whether the source has taken a message back from a {@link Standby} since the spool was empty.
-   */
-  boolean standbyWasCut;
+  /** Whether a source that counts deliveries has taken messages back since the last spooling. */
+  boolean wasCut;
 
   /** How many attempts in a row have stalled. */
   int stalls;

@@ -84,11 +84,7 @@ public final class Pump {
         plan.mayBeStream && !source.numbersLinks()
             ? new StreamFeed(source, plan, spool, state)
             : queueFeed(spool);
-    this.standby =
-        new Standby(
-            () -> new Subscription(feed, destination, plan, progress, loop, 1),
-            progress,
-            this::learnType);
+    this.standby = new Standby(source, plan.queue);
     progress.setExactlyOnce(source.numbersLinks() && destination.numbersLinks());
     Future<?> timer =
         loop.scheduleWithFixedDelay(this::look, 0, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
@@ -96,6 +92,7 @@ public final class Pump {
         ended.whenComplete(
             (done, failure) -> {
               timer.cancel(false);
+              standby.stop();
               progress.setBlockedBecause(null);
               if (failure == null) {
                 started.complete(null);
@@ -170,6 +167,9 @@ public final class Pump {
   }
 
   private void subscribed(Feed from) {
+    if (from == feed) {
+      standby.stop();
+    }
     CompletableFuture<?> saved =
         from instanceof StreamFeed stream ? stream.subscribed() : completedFuture(null);
     failWith(saved.thenRun(() -> started.complete(null)));
@@ -192,11 +192,7 @@ public final class Pump {
       ended.completeExceptionally(failure);
     } else if (spool != null && last.feed.endsWhenEmpty()) {
       Spool emptied = spool;
-      failWith(
-          standby
-              .stop(false)
-              .thenCompose(idle -> emptied.deleteIfEmpty())
-              .thenRun(() -> resumeAfter(emptied)));
+      failWith(emptied.deleteIfEmpty().thenRun(() -> resumeAfter(emptied)));
     } else {
       subscribe();
     }
@@ -206,7 +202,6 @@ public final class Pump {
     if (emptied.exists() && !stopping) {
       subscribeLater();
     } else {
-      progress.standbyWasCut &= emptied.exists();
       subscribe();
     }
   }
@@ -233,9 +228,9 @@ public final class Pump {
    */
   public CompletableFuture<Void> stop(boolean forGood) {
     stopping = true;
+    standby.stop();
     Subscription last = current;
-    CompletableFuture<Void> idle =
-        standby.stop(forGood).completeOnTimeout(null, SPOOL_MS, TimeUnit.MILLISECONDS);
+    CompletableFuture<Void> idle = completedFuture(null);
     if (last == null) {
       ended.complete(null);
     } else {
@@ -245,12 +240,9 @@ public final class Pump {
         var unused = loop.schedule(last::spool, DRAIN_MS, TimeUnit.MILLISECONDS);
       }
       idle =
-          CompletableFuture.allOf(
-              idle,
-              last.ended
-                  .copy()
-                  .completeOnTimeout(
-                      null, DRAIN_MS + (spools ? SPOOL_MS : 0), TimeUnit.MILLISECONDS));
+          last.ended
+              .copy()
+              .completeOnTimeout(null, DRAIN_MS + (spools ? SPOOL_MS : 0), TimeUnit.MILLISECONDS);
     }
     return idle.handleAsync((done, failure) -> feed, loop)
         .thenCompose(
@@ -260,18 +252,20 @@ public final class Pump {
   /** Ends for good once all that it has been sent has crossed, so little or nothing is requeued. */
   public CompletableFuture<Void> drain() {
     stopping = true;
-    CompletableFuture<Void> idle = standby.stop(false);
     if (current == null) {
       ended.complete(null);
     } else {
       current.drain();
     }
-    return ended.thenCompose(drained -> idle);
+    return ended.copy();
   }
 
   private void look() {
     looks++;
     Subscription now = current;
+    if (feed.spool() != null && !stopping && (now == null || now.isOnSpool())) {
+      standby.look();
+    }
     String stall = sourceSilence.look(looking, sourceAnswers + (now == null ? 0 : now.lastTag));
     if (now != null) {
       review(now);
@@ -293,14 +287,6 @@ public final class Pump {
 
   private void review(Subscription now) {
     now.lookForEnd();
-    // With a limit, one more message could be one too many.
-    if (now.isOnSpool()
-        && now.blockedBecause() != null
-        && !stopping
-        && feed.spool() != null
-        && plan.limit == Long.MAX_VALUE) {
-      standby.look();
-    }
     if (looks % LOOKS_BEFORE_SPOOLING == 0) {
       if (now.held.holdsUpTo(watchedTag)) {
         now.spool();
@@ -344,7 +330,7 @@ public final class Pump {
         feed instanceof StreamFeed stream && stream.isConfirmed()
             ? 0
             : ((QueueMethod.DeclareOk) atSource).messageCount();
-    long backlog = ready + spooled + standby.backlog() + (now == null ? 0 : now.backlog());
+    long backlog = ready + spooled + (now == null ? 0 : now.backlog());
     progress.sawBacklog(backlog);
     if (now == null || ended.isDone()) {
       return;

@@ -2,67 +2,88 @@ package dev.warren.federation.pump;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.warren.codec.FieldTable;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Stays a consumer of the source while a pump is blocked on its spool, since RabbitMQ lets a quorum
- * queue without consumers expire. A consumer cannot ask for nothing, so it holds one message, and
- * spools that before any consumer timeout.
+ * Keeps RabbitMQ from letting a quorum queue expire while a pump does not read it. The passive
+ * declare of each look renews a classic queue, but a quorum queue needs a consumer. This one is
+ * given no credit, so it takes nothing and a cut costs no message a delivery.
  */
 final class Standby {
-  private static final int LOOKS_PER_MESSAGE = 30;
+  private static final Logger LOG = LoggerFactory.getLogger(Standby.class);
+  private static final String TAG = "standby";
+  private static final int LOOKS_BETWEEN_TRIES = 5;
 
-  private final Supplier<Subscription> subscriptions;
-  private final Progress progress;
-  private final Predicate<Throwable> isHarmless;
-  private @Nullable Subscription current;
-  private int looks;
+  private final Endpoint source;
+  private final String queue;
+  private @Nullable CompletableFuture<Void> current;
+  private int looksSinceFailure;
+  private boolean warned;
 
-  /** A failure that {@code isHarmless} has cost no message a delivery. */
-  Standby(
-      Supplier<Subscription> subscriptions, Progress progress, Predicate<Throwable> isHarmless) {
-    this.subscriptions = subscriptions;
-    this.progress = progress;
-    this.isHarmless = isHarmless;
+  Standby(Endpoint source, String queue) {
+    this.source = source;
+    this.queue = queue;
   }
 
-  /** Call this each second in which the pump is blocked. */
+  /** Call this each second in which the pump does not read the queue. */
   void look() {
-    Subscription now = current;
-    if (now == null && !progress.standbyWasCut) {
-      begin(subscriptions.get());
-    } else if (now != null && now.held.size() > 0 && ++looks >= LOOKS_PER_MESSAGE) {
-      now.stop(false);
+    if (current == null
+        ? "RabbitMQ".equals(source.serverProperties().text("product"))
+        : current.isCompletedExceptionally() && ++looksSinceFailure >= LOOKS_BETWEEN_TRIES) {
+      begin();
     }
   }
 
-  private void begin(Subscription next) {
-    current = next;
-    looks = 0;
-    var unused =
-        next.ended.whenComplete(
-            (done, failure) -> {
-              current = null;
-              // Taking that message again and again would use up its deliveries.
-              progress.standbyWasCut |= failure != null && !isHarmless.test(failure);
-            });
-    next.standBy();
+  private void begin() {
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    current = ended;
+    looksSinceFailure = 0;
+    Failures.onFailure(ended, this::warn);
+    Failures.onFailure(
+        isQuorum()
+            .thenAccept(
+                quorum -> {
+                  if (quorum && !ended.isDone()) {
+                    source.consumeNothing(queue, ended);
+                  }
+                }),
+        ended::completeExceptionally);
   }
 
-  int backlog() {
-    return current == null ? 0 : current.backlog();
+  /** A classic queue might delete itself when its consumer goes. The refusal names the type. */
+  private CompletableFuture<Boolean> isQuorum() {
+    FieldTable ofStream = FieldTable.builder().put(StreamFeed.OFFSET, "next").build();
+    return source
+        .onOwnChannel(channel -> channel.consume(queue, TAG, 1, ofStream))
+        .thenApply(isStream -> false)
+        .exceptionallyCompose(
+            failure ->
+                StreamFeed.refusesOffset(failure)
+                    ? completedFuture(Failures.describe(failure).endsWith("rabbit_quorum_queue"))
+                    : CompletableFuture.failedFuture(failure));
   }
 
-  /** Completes once it holds nothing, however that came about. */
-  CompletableFuture<Void> stop(boolean forGood) {
-    Subscription last = current;
-    if (last == null) {
-      return completedFuture(null);
+  private void warn(Throwable failure) {
+    if (!warned && !source.closed().isDone()) {
+      warned = true;
+      LOG.warn(
+          "Queue '{}' at {} has lost the consumer that keeps it from expiring: {}",
+          queue,
+          source.uri(),
+          Failures.describe(failure));
     }
-    last.stop(forGood);
-    return last.ended.handle((done, failure) -> null);
+  }
+
+  void stop() {
+    if (current != null) {
+      current.complete(null);
+      current = null;
+    }
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * not tell a queue's type, but RabbitMQ refuses an offset for anything but a stream.
  */
 final class StreamFeed extends Feed {
-  private static final String OFFSET = "x-stream-offset";
+  static final String OFFSET = "x-stream-offset";
   private static final String STATE = "stream";
 
   private final SavedState state;
@@ -55,8 +55,11 @@ final class StreamFeed extends Feed {
 
   /** Whether a subscription failed only because this feed took the queue for a stream. */
   boolean isNoStream(Throwable failure) {
-    return super.arguments().get(OFFSET) == null
-        && Failures.describe(failure).contains("invalid arg '" + OFFSET + "'");
+    return super.arguments().get(OFFSET) == null && refusesOffset(failure);
+  }
+
+  static boolean refusesOffset(Throwable failure) {
+    return Failures.describe(failure).contains("invalid arg '" + OFFSET + "'");
   }
 
   @Override

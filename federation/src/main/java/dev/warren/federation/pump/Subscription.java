@@ -40,6 +40,14 @@ final class Subscription implements LinkChannel.Listener {
   private final Wakeup wakeup;
   private final boolean numbered;
   private final boolean acksEarly;
+
+  /**
+   * After a cut it takes one message, and spools that at once. If that cannot cross, the spool
+   * keeps the pump from taking more, so further cuts cost no message a delivery.
+   */
+  private final boolean cautious;
+
+  private CompletableFuture<Void> stored = completedFuture(null);
   private @Nullable LinkChannel channel;
   private @Nullable CompletableFuture<?> deliveriesEnded;
   private @Nullable String spoolObstacle;
@@ -51,7 +59,6 @@ final class Subscription implements LinkChannel.Listener {
   private long uncounted;
   private boolean taking = true;
   private boolean sending = true;
-  private boolean standsBy;
   private boolean givesUp;
   private boolean savingCount;
   private boolean mayBeEmpty;
@@ -78,6 +85,7 @@ final class Subscription implements LinkChannel.Listener {
     this.wakeup = new Wakeup(loop, this::advance, this::fail);
     this.numbered = feed.isNumbered() && destination.numbersLinks();
     this.acksEarly = !numbered && plan.ackMode != AckMode.ON_CONFIRM;
+    this.cautious = progress.wasCut && feed.spool() != null;
     this.outlet = new Outlet(destination, plan, numbered, progress.precedents, loop, wakeup);
   }
 
@@ -95,12 +103,6 @@ final class Subscription implements LinkChannel.Listener {
             });
   }
 
-  /** Instead of {@link #start}: consumes, and only holds what it gets until it is stopped. */
-  void standBy() {
-    standsBy = true;
-    failWith(feed.endpoint.openChannel().thenCompose(this::consume));
-  }
-
   private CompletableFuture<?> consume(LinkChannel opened) {
     channel = opened;
     opened.listen(this);
@@ -108,7 +110,7 @@ final class Subscription implements LinkChannel.Listener {
     if (closing) {
       opened.close();
     }
-    int prefetch = (int) Math.max(1, Math.min(window, plan.limit - progress.done()));
+    int prefetch = (int) Math.max(1, Math.min(cautious ? 1 : window, plan.limit - progress.done()));
     return opened.consume(feed.queue, plan.consumerTag, prefetch, feed.arguments());
   }
 
@@ -142,6 +144,9 @@ final class Subscription implements LinkChannel.Listener {
     } else {
       prepare(transit);
       outlet.add(transit);
+    }
+    if (cautious) {
+      spool();
     }
     wakeup.run();
   }
@@ -220,11 +225,16 @@ final class Subscription implements LinkChannel.Listener {
     }
     spooling = Spooling.UNDER_WAY;
     sending = false;
+    CompletableFuture<?> ending = endDeliveries(open);
+    // With a prefetch of one no more can come, so not even a cut keeps that one from being stored.
+    stored =
+        (cautious ? completedFuture(null) : ending)
+            .thenCompose(ended -> spool.store(held.undone(), reason -> spoolObstacle = reason));
     failWith(
-        endDeliveries(open)
-            .thenCompose(ended -> spool.store(held.undone(), reason -> spoolObstacle = reason))
+        CompletableFuture.allOf(ending, stored)
             .thenRun(
                 () -> {
+                  progress.wasCut = false;
                   spooling = Spooling.DONE;
                   spoolObstacle = null;
                   doneUpTo = lastTag;
@@ -258,7 +268,7 @@ final class Subscription implements LinkChannel.Listener {
   }
 
   private void advance() {
-    if (closing || (standsBy && sending)) {
+    if (closing) {
       return;
     }
     countDone();
@@ -270,9 +280,7 @@ final class Subscription implements LinkChannel.Listener {
     }
     acknowledge(acksEarly ? Math.max(doneUpTo, outlet.publishedUpTo) : doneUpTo);
     String obstacle = blockedBecause();
-    if (!standsBy) {
-      progress.setBlockedBecause(obstacle);
-    }
+    progress.setBlockedBecause(obstacle);
     boolean stuck = sending ? obstacle != null : !givesUp && outlet.isQuiet();
     if (stuck && held.size() > 0) {
       spool();
@@ -386,11 +394,15 @@ final class Subscription implements LinkChannel.Listener {
   }
 
   void fail(Throwable reason) {
+    progress.wasCut |= feed.spool() != null && held.size() > 0;
     letGo();
     if (channel != null) {
       channel.close();
     }
-    ended.completeExceptionally(Failures.at(feed.endpoint.uri(), reason));
+    var unused =
+        stored.whenComplete(
+            (done, failure) ->
+                ended.completeExceptionally(Failures.at(feed.endpoint.uri(), reason)));
   }
 
   private void letGo() {

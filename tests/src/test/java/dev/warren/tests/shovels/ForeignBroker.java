@@ -7,18 +7,25 @@ import dev.warren.tests.harness.RawFrame;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Scanner;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A relay that makes a Warren look like RabbitMQ to a link: it hides that it numbers messages. */
+/**
+ * A relay that makes a Warren look like RabbitMQ to a link: it hides that it numbers messages, and
+ * keeps AMQP 1.0 connections open.
+ */
 public final class ForeignBroker implements AutoCloseable {
   private static final int BASIC_ACK = 60 << 16 | 80;
 
@@ -27,6 +34,7 @@ public final class ForeignBroker implements AutoCloseable {
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicInteger connections = new AtomicInteger();
+  private final Map<Socket, String> receivers = new ConcurrentHashMap<>();
   private volatile boolean down;
   private volatile boolean confirms = true;
 
@@ -46,6 +54,11 @@ public final class ForeignBroker implements AutoCloseable {
   /** How many it has relayed so far. */
   public int connections() {
     return connections.get();
+  }
+
+  /** The addresses that open AMQP 1.0 connections have attached to. */
+  public List<String> idleReceivers() {
+    return List.copyOf(receivers.values());
   }
 
   /** While it is down it cuts every connection. */
@@ -76,8 +89,12 @@ public final class ForeignBroker implements AutoCloseable {
   private void serve(Socket client) {
     try (client;
         Socket server = new Socket(InetAddress.getLoopbackAddress(), target)) {
-      if (!down) {
+      byte[] header = down ? new byte[0] : client.getInputStream().readNBytes(8);
+      if (new String(header, ISO_8859_1).equals("AMQP\3\1\0\0")) {
+        serveReceiver(client);
+      } else if (!down) {
         connections.incrementAndGet();
+        server.getOutputStream().write(header);
         client.setTcpNoDelay(true);
         server.setTcpNoDelay(true);
         threads.execute(() -> relayFrames(server, client));
@@ -85,6 +102,19 @@ public final class ForeignBroker implements AutoCloseable {
       }
     } catch (IOException ended) {
       // Either side may go at any moment.
+    }
+  }
+
+  private void serveReceiver(Socket client) throws IOException {
+    try {
+      Scanner said = new Scanner(client.getInputStream(), ISO_8859_1);
+      String address = said.findWithinHorizon("/queues/[^\0]+", 0);
+      if (address != null) {
+        receivers.put(client, address);
+        client.getInputStream().transferTo(OutputStream.nullOutputStream());
+      }
+    } finally {
+      receivers.remove(client);
     }
   }
 

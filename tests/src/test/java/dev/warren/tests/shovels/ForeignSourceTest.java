@@ -1,6 +1,5 @@
 package dev.warren.tests.shovels;
 
-import static dev.warren.tests.harness.Messages.awaitReady;
 import static dev.warren.tests.harness.Messages.drain;
 import static dev.warren.tests.harness.Messages.send;
 import static dev.warren.tests.harness.Waiting.eventually;
@@ -56,21 +55,52 @@ class ForeignSourceTest extends WithShovel {
     shovel.define(TO_EXCHANGE + ", 'src-prefetch-count': 60", foreign.uri(), from, LOCAL, exchange);
     awaitSpooled(60, 40);
 
-    // One message is held, so that the queue has a consumer and does not expire.
-    awaitReady(channel, from, 39);
+    awaitStandby();
 
     for (int cut = 0; cut < 3; cut++) {
       foreign.setDown(true);
       shovel.await("state", "retrying");
       foreign.setDown(false);
       shovel.awaitError("blocked", "no queue takes messages");
+      awaitStandby();
     }
+    awaitSpooled(60, 40);
+    assertThat(channel.messageCount(from)).isEqualTo(40);
     shovel.await("backlog", 100);
     channel.queueBind(to, exchange, from);
 
     assertThat(Inbox.autoAck(channel, to).nextBodies(100)).isEqualTo(numbers(0, 100));
     shovel.await("forwarded", 100);
     assertThat(spools()).isEmpty();
+    eventually(() -> assertThat(foreign.idleReceivers()).isEmpty());
+  }
+
+  /** A consumer without credit keeps the queue from expiring. */
+  private void awaitStandby() {
+    eventually(() -> assertThat(foreign.idleReceivers()).containsExactly("/queues/" + from));
+  }
+
+  @Test
+  void cutsThatComeBeforeItKnowsItIsBlockedUseUpNoDeliveries() throws Exception {
+    channel.queueBind(to, "amq.direct", from);
+    fill(from, numbers(0, 10));
+    try (ForeignBroker silent = new ForeignBroker(broker.uri().getPort())) {
+      silent.setConfirms(false);
+      shovel.define(TO_EXCHANGE, foreign.uri(), from, silent.uri(), "amq.direct");
+      eventually().until(() -> channel.messageCount(to) >= 10);
+      for (int cut = 0; cut < 3; cut++) {
+        foreign.setDown(true);
+        shovel.await("state", "retrying");
+        foreign.setDown(false);
+        awaitSpooled(1, 9);
+        awaitStandby();
+      }
+      silent.setConfirms(true);
+      silent.setDown(true);
+      silent.setDown(false);
+
+      shovel.await("forwarded", 10);
+    }
   }
 
   @Test
