@@ -1,5 +1,7 @@
 package dev.warren.server;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.Session;
 import dev.warren.codec.AmqpException;
@@ -108,7 +110,7 @@ final class ServedChannel {
   }
 
   void closeAsAsked() {
-    closeThenSend(new ChannelMethod.CloseOk(), onClosed);
+    closeThenSend(completedFuture(null), new ChannelMethod.CloseOk(), onClosed);
   }
 
   private void fail(AmqpException reason, @Nullable MethodType cause) {
@@ -120,6 +122,7 @@ final class ServedChannel {
     }
     LOG.info("{}: closing channel {}: {}", connection, number, reason.getMessage());
     closeThenSend(
+        channel.readyToRefuse(),
         new ChannelMethod.Close(
             reason.code().code(),
             reason.replyText(),
@@ -129,11 +132,11 @@ final class ServedChannel {
   }
 
   /** The client hears only once what the channel held is on its way back to the queues. */
-  private void closeThenSend(ChannelMethod last, Runnable after) {
+  private void closeThenSend(CompletableFuture<Void> ready, ChannelMethod last, Runnable after) {
     closing = true;
     publishes.abandon();
     connection.awaited.add(
-        channel.close(),
+        ready.thenCompose(now -> channel.close()),
         done -> {
           reply(last);
           writer.fallSilent();

@@ -185,6 +185,17 @@ public final class Channel {
     return outbound.transaction;
   }
 
+  /**
+   * Wait for this between a refusal and the close. A link sends again whatever is unconfirmed, so
+   * it first hears the answers to its earlier publishes. Other clients hear of the refusal at once.
+   */
+  public CompletableFuture<Void> readyToRefuse() {
+    Confirms confirms = outbound.confirms;
+    return confirms == null || confirms.unanswered() == 0 || !session.listener.isLink()
+        ? CompletableFuture.completedFuture(null)
+        : confirms.allAnswered().thenRunAsync(() -> {}, session.inTurn);
+  }
+
   /** Completes once its consumers are gone. What it held is requeued at the next flush. */
   public CompletableFuture<Void> close() {
     return close(false);

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers a channel's publishes, and answers them in order as their batches are receipted. */
 final class Confirms {
@@ -79,6 +81,7 @@ final class Confirms {
   private long answered;
   private boolean listed;
   private boolean closed;
+  private @Nullable CompletableFuture<Void> allAnswered;
 
   Confirms(Session session, ChannelListener listener, Tallies.Tally tally) {
     this.tally = tally;
@@ -130,6 +133,17 @@ final class Confirms {
         listener.confirmed(first, answered);
       }
     }
+    if (allAnswered != null && unanswered() == 0) {
+      allAnswered.complete(null);
+    }
+  }
+
+  /** For a channel that publishes no more. */
+  CompletableFuture<Void> allAnswered() {
+    if (allAnswered == null) {
+      allAnswered = new CompletableFuture<>();
+    }
+    return allAnswered;
   }
 
   long unanswered() {

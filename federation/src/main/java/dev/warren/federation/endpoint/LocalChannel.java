@@ -101,7 +101,9 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
         action.run();
         endpoint.published(bytes);
       } catch (AmqpException refusal) {
-        failed(refusal);
+        ended = true;
+        endpoint.flushSoon();
+        var unused = channel.readyToRefuse().whenComplete((ready, failure) -> failed(refusal));
       }
     }
   }

@@ -8,9 +8,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kinds of message that a destination has been sent without closing the channel. A close takes
- * the confirms of earlier messages with it, so those would have to be sent twice. A message that
- * could be refused for a new reason therefore waits until all before it are confirmed.
+ * The kinds of message that a destination has been sent without closing the channel. RabbitMQ's
+ * close takes the confirms of earlier messages with it, so those would have to be sent twice. A
+ * message that could be refused for a new reason therefore waits until all before it are confirmed.
  */
 final class Precedents {
   private static final int MOST_REMEMBERED = 10_000;
