@@ -29,7 +29,7 @@ final class Batch {
     this.wakeup = new Wakeup(loop, this::advance, confirmed::completeExceptionally);
     this.outlet = new Outlet(destination, plan, false, new Precedents(), loop, wakeup);
     for (Parcel parcel : parcels) {
-      Transit transit = new Transit(parcel, 0, held.size(), Feed.UNMARKED, false);
+      Transit transit = new Transit(parcel, Transit.NO_SENDER, held.size(), Feed.UNMARKED, false);
       held.add(transit);
       outlet.add(transit);
     }

@@ -222,7 +222,7 @@ final class Outlet implements LinkChannel.Listener {
       parking = true;
       await(
           place
-              .park(first.parcel, first.refusal)
+              .park(first)
               .thenRun(() -> parked(first))
               .whenComplete((done, failure) -> parking = false)
               .exceptionallyCompose(

@@ -5,6 +5,7 @@ import dev.warren.broker.policy.Policies;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.ConfirmMethod;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Octets;
 import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.endpoint.LocalEndpoint;
@@ -25,16 +26,29 @@ public final class Parking {
     this.link = link;
   }
 
-  /**
-   * Completes once the message is safe there.
-   *
-   * @param refusal what the destination said of it, or null if it reached no queue
-   */
-  CompletableFuture<?> park(Parcel parcel, @Nullable String refusal) {
+  /** Completes once the message is safe there. */
+  CompletableFuture<?> park(Transit transit) {
+    Parcel parcel = transit.parcel;
+    String refusal = transit.refusal;
     Parcel copy = Parcel.of(parcel.address(), parcel.properties().decode(), parcel.copyBody());
     mark(copy, link, refusal == null ? "no_route" : "refused", refusal);
     return home.declareParkedQueue()
-        .thenCompose(declared -> home.onOwnChannel(channel -> publish(channel, copy)));
+        .thenCompose(
+            declared ->
+                home.onOwnChannel(
+                    channel ->
+                        number(channel, transit).thenCompose(ready -> publish(channel, copy))));
+  }
+
+  /**
+   * The copy takes the source's number, so it is parked once however often it comes. It has a
+   * sender of its own, since the link's destination may share the parked queue's shard.
+   */
+  private static CompletableFuture<Void> number(LinkChannel channel, Transit transit) {
+    return transit.sender == Transit.NO_SENDER
+        ? CompletableFuture.completedFuture(null)
+        : channel.number(
+            new LinkMethod.Numbering(~transit.sender, transit.number, Policies.PARKED_QUEUE));
   }
 
   /** It is kept until somebody has looked at it: it is persistent, and does not expire. */

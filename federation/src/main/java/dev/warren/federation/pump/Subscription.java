@@ -52,7 +52,7 @@ final class Subscription implements LinkChannel.Listener {
   private @Nullable CompletableFuture<?> deliveriesEnded;
   private @Nullable String spoolObstacle;
   private Spooling spooling = Spooling.NOT_BEGUN;
-  private long sender;
+  private long sender = Transit.NO_SENDER;
   private long nextNumber;
   private long doneUpTo;
   private long ackedUpTo;

@@ -11,6 +11,9 @@ final class Transit {
     PARKED
   }
 
+  /** Of a message that its source has not numbered. */
+  static final long NO_SENDER = 0;
+
   final Parcel parcel;
   final long bytes;
   final long sender;
