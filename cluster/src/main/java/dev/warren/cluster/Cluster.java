@@ -43,6 +43,9 @@ public final class Cluster implements Backbone {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final long TICK_MS = 250;
 
+  /** While nothing is new, the steward works at every so many ticks. */
+  private static final int TICKS_WITHOUT_NEWS = 4;
+
   private static final long FAREWELL_MS = 15_000;
 
   /** How long a stop waits for each of the things that others have to do for it. */
@@ -72,6 +75,8 @@ public final class Cluster implements Backbone {
 
   private volatile boolean released;
   private volatile boolean closing;
+  private volatile boolean hasNews;
+  private long ticks;
   private boolean whole;
   private long countedAt = -1;
   private int ticksSinceDismissal;
@@ -175,7 +180,8 @@ public final class Cluster implements Backbone {
             () -> {
               tick();
               proposer.onProgress(this::tickSoon);
-              steward.repeat(TICK_MS, this::tick);
+              topology.leases.onNews(this::noteNews);
+              steward.repeat(TICK_MS, this::tickIfDue);
               LOG.info("Node {} has joined its cluster, and reaches {}", self.name(), reached());
             },
             steward);
@@ -239,6 +245,25 @@ public final class Cluster implements Backbone {
     }
   }
 
+  private void noteNews() {
+    hasNews = true;
+    wakeLeaders();
+  }
+
+  /** A group that rests takes no steps of its own, and it is tended only in a step. */
+  private void wakeLeaders() {
+    allReplicas().filter(Replica::isLeader).forEach(Replica::wake);
+  }
+
+  private void tickIfDue() {
+    if (++ticks % TICKS_WITHOUT_NEWS == 0
+        || hasNews
+        || countedAt != topology.changedIndex()
+        || obstacles.isUnannounced()) {
+      tick();
+    }
+  }
+
   private void tick() {
     tickAsked.set(false);
     if (closing) {
@@ -262,6 +287,12 @@ public final class Cluster implements Backbone {
       LOG.info("Node {} has a vote in all of its groups", self.name());
     }
     switchboard.answerForLostShards(this::isGone);
+    hasNews =
+        !whole
+            || ticksSinceDismissal > 0
+            || topology.roster().members().stream()
+                .anyMatch(member -> !member.name().equals(self.name()) && !network.reaches(member));
+    wakeLeaders();
   }
 
   /** A dismissed node stays a little: a group of two cannot drop it without its vote. */

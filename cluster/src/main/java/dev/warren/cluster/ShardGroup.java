@@ -2,6 +2,7 @@ package dev.warren.cluster;
 
 import dev.warren.broker.Nodes;
 import dev.warren.broker.queue.Commands;
+import dev.warren.broker.queue.Entry;
 import dev.warren.broker.shard.Scrubbed;
 import dev.warren.broker.shard.Shard;
 import dev.warren.broker.shard.ShardSizes;
@@ -41,8 +42,8 @@ final class ShardGroup implements Machine {
   private final Forwarder forwarder;
   private final Surroundings node;
   private final ShardSizes sizes;
-  private @Nullable Shard shard;
-  private volatile @Nullable Shard lastOpened;
+  private volatile @Nullable Shard shard;
+  private boolean isOpen;
 
   ShardGroup(
       Group group,
@@ -66,14 +67,14 @@ final class ShardGroup implements Machine {
 
   /** Until its journal is open, it is not known to be rid of anything. */
   Scrubbed scrubbed() {
-    Shard opened = lastOpened;
+    Shard opened = shard;
     return opened == null ? new Scrubbed(name(), true, 0) : opened.scrubbed();
   }
 
   @Override
   public void open(Journal journal, OpenReplica log, long index) {
     shard = new Shard(name(), journal, log, sizes, node, replica::wake);
-    lastOpened = shard;
+    isOpen = true;
   }
 
   @Override
@@ -93,7 +94,7 @@ final class ShardGroup implements Machine {
   }
 
   private void lead(Shard elected, int term) {
-    if (elected.equals(shard)) {
+    if (isOpen && elected.equals(shard)) {
       LOG.info("Leading the queues of group {}", name());
       // First, so that it hears of every queue that is defined from here on.
       led = elected;
@@ -107,7 +108,9 @@ final class ShardGroup implements Machine {
   @Override
   public long step() {
     long dueMs = Objects.requireNonNull(shard).step();
-    return Math.min(LONGEST_SLEEP_MS, dueMs - node.clock().millis());
+    return dueMs == Entry.NEVER
+        ? Long.MAX_VALUE
+        : Math.min(LONGEST_SLEEP_MS, dueMs - node.clock().millis());
   }
 
   @Override
@@ -118,7 +121,7 @@ final class ShardGroup implements Machine {
       forwarder.withdraw();
     }
     Objects.requireNonNull(shard).abandon();
-    shard = null;
+    isOpen = false;
   }
 
   @Override
@@ -133,6 +136,6 @@ final class ShardGroup implements Machine {
 
   @Override
   public boolean storesMessagesIn(long sequence) {
-    return Objects.requireNonNull(lastOpened).lastStore() >= sequence;
+    return Objects.requireNonNull(shard).lastStore() >= sequence;
   }
 }

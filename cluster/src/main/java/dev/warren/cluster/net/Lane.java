@@ -31,6 +31,9 @@ public final class Lane {
 
     /** A node's port has refused a connection, so its process may be gone. */
     default void refused(String node) {}
+
+    /** A node that was heard from no longer is. */
+    default void silent(String node) {}
   }
 
   private static final long REDIAL_MS = 100;
@@ -173,9 +176,24 @@ public final class Lane {
         : CompletableFuture.completedFuture(request).thenCompose(answer);
   }
 
-  void check(String news, int mostSilentChecks) {
-    Stream.concat(outbound.values().stream(), inbound.values().stream())
-        .toList()
-        .forEach(link -> link.check(news, mostSilentChecks));
+  void silent(String node) {
+    listeners.forEach(listener -> listener.silent(node));
+  }
+
+  /** Whether this node has heard from another within the last checks. Any thread may ask. */
+  boolean hearsFrom(String node) {
+    Link from = inbound.get(node);
+    Link to = outbound.get(node);
+    return to != null && (to.wasHeardLately() || (from != null && from.wasHeardLately()));
+  }
+
+  /** Checks every link. It pings those that it has dialled, and the others only if asked to. */
+  void check(String news, boolean pingsInbound, int mostSilentChecks) {
+    for (Link link : outbound.values()) {
+      link.check(news, mostSilentChecks);
+    }
+    for (Link link : inbound.values()) {
+      link.check(pingsInbound ? news : null, mostSilentChecks);
+    }
   }
 }

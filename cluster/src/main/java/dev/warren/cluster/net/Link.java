@@ -220,22 +220,25 @@ public final class Link implements Connection.Listener {
   }
 
   /**
-   * Pings, and closes a link that has been silent. Checks are counted, since time passes for a
-   * frozen node too.
+   * Pings unless there is no news, and closes a link that has been silent. Checks are counted,
+   * since time passes for a frozen node too.
    */
-  void check(String news, int mostSilentChecks) {
+  void check(@Nullable String news, int mostSilentChecks) {
+    if (ended) {
+      return;
+    }
     long received = Objects.requireNonNull(connection).receivedBytes();
     silentChecks = received == bytesAtLastCheck ? Math.addExact(silentChecks, 1) : 0;
     bytesAtLastCheck = received;
     if (silentChecks >= mostSilentChecks) {
       close();
-    } else {
+    } else if (news != null) {
       send(frame(PING, news.length()).writeBytes(news.getBytes(StandardCharsets.UTF_8)));
     }
   }
 
   /** Any thread may ask. */
-  boolean wasHeardLately() {
+  public boolean wasHeardLately() {
     return silentChecks < 2;
   }
 
@@ -245,6 +248,7 @@ public final class Link implements Connection.Listener {
       relaying.closed(unanswered);
     } else if (!ended) {
       ended = true;
+      silentChecks = Integer.MAX_VALUE;
       if (peer != null || dialled != null) {
         lane.closed(this, peer != null, unanswered || timedOut);
       }

@@ -7,12 +7,12 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +27,9 @@ public final class Network {
   private static final long PING_MS = 250;
   private static final int PINGS_OF_SILENCE = 10;
 
+  /** A node is heard on the link that it has dialled. Pings the other way only test that link. */
+  private static final int PINGS_PER_PING_BACK = 4;
+
   // Another lane's loop may be busy for seconds. This only finds a connection that has died alone.
   private static final long LANE_PING_MS = 5_000;
   private static final int LANE_PINGS_OF_SILENCE = 6;
@@ -36,7 +39,8 @@ public final class Network {
     volatile InetSocketAddress address;
     volatile boolean forgotten;
     volatile boolean refusing;
-    List<String> reaches = List.of();
+    boolean heard;
+    String reaches = "";
     @Nullable Link diallingDirectly;
     @Nullable Link diallingByRelay;
 
@@ -52,6 +56,8 @@ public final class Network {
   private final Map<String, Peer> peers = new ConcurrentSkipListMap<>();
   private final Map<String, Lane> lanes = new ConcurrentSkipListMap<>();
   private volatile Function<String, Lane> lanesAskedFor = name -> open(name, controlLoop());
+
+  private long ticks;
 
   /** Opens nothing yet. */
   public Network(Platform platform, Supplier<Hello> hello) {
@@ -84,9 +90,18 @@ public final class Network {
         name,
         same -> {
           Lane lane = new Lane(name, this, loop);
-          loop.repeat(LANE_PING_MS, () -> lane.check("", LANE_PINGS_OF_SILENCE));
+          loop.repeat(LANE_PING_MS, () -> check(lane));
           return lane;
         });
+  }
+
+  private static void check(Lane lane) {
+    lane.check("", true, LANE_PINGS_OF_SILENCE);
+    for (Link link : lane.inbound()) {
+      if (!link.wasHeardLately()) {
+        lane.silent(link.peer().name());
+      }
+    }
   }
 
   /**
@@ -126,16 +141,28 @@ public final class Network {
   }
 
   private void tick() {
-    control.check(
-        peers.keySet().stream().filter(this::reachesDirectly).collect(Collectors.joining(" ")),
-        PINGS_OF_SILENCE);
-    peers.forEach(this::tend);
+    StringJoiner reached = new StringJoiner(" ");
+    for (String node : peers.keySet()) {
+      if (reachesDirectly(node)) {
+        reached.add(node);
+      }
+    }
+    control.check(reached.toString(), ++ticks % PINGS_PER_PING_BACK == 0, PINGS_OF_SILENCE);
+    peers.forEach(
+        (node, peer) -> {
+          boolean wasHeard = peer.heard;
+          peer.heard = hearsFrom(node);
+          if (wasHeard && !peer.heard) {
+            inEachLane(lane -> lane.silent(node));
+          }
+          tend(node, peer);
+        });
   }
 
   void heard(String node, String reaches, Lane lane) {
     Peer peer = lane == control ? peers.get(node) : null;
     if (peer != null) {
-      peer.reaches = List.of(reaches.split(" ", -1));
+      peer.reaches = reaches;
     }
   }
 
@@ -150,7 +177,8 @@ public final class Network {
           peers.entrySet().stream()
               .filter(
                   other ->
-                      reachesDirectly(other.getKey()) && other.getValue().reaches.contains(node))
+                      reachesDirectly(other.getKey())
+                          && List.of(other.getValue().reaches.split(" ", -1)).contains(node))
               .map(Map.Entry::getKey)
               .toList();
       if (!relays.isEmpty()) {
@@ -248,8 +276,7 @@ public final class Network {
 
   /** Whether its process has shown within the last pings that it runs. */
   public boolean hearsFrom(String node) {
-    Link link = control.to(node);
-    return link != null && link.wasHeardLately();
+    return control.hearsFrom(node);
   }
 
   /** Whether the last try to reach this node was refused, as opposed to unanswered. */

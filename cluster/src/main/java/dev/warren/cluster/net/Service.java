@@ -7,5 +7,6 @@ public enum Service {
   AWAIT_TOPOLOGY,
   OPERATE,
   READ_JOURNAL,
-  READ_ENTRIES
+  READ_ENTRIES,
+  RENEW_LEASE
 }

@@ -4,12 +4,14 @@ import dev.warren.cluster.net.Frame;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Link;
 import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Platform;
 import io.microraft.model.message.AppendEntriesRequest;
 import io.microraft.model.message.InstallSnapshotRequest;
 import io.netty.buffer.ByteBuf;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
@@ -33,11 +35,20 @@ final class Followers {
   /** Smaller entries are copied into their frame, which is quicker than to send them in parts. */
   private static final int COPIED_BYTES = 8 << 10;
 
-  /** News of a commit waits this long for the next entry to carry it. */
-  private static final long NEWS_DELAY_NS = TimeUnit.MILLISECONDS.toNanos(10);
+  /**
+   * What no commit needs waits this long to go with more: news of a commit, and the entries for
+   * followers beyond the quickest majority.
+   */
+  private static final long DELAY_NS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  private static final int MOST_DELAYED_BYTES = 256 << 10;
 
   /** What MicroRaft wants sent: the entries after one index up to another. */
-  private record Request(long previous, long upTo, long flow, boolean knowsPrevious) {}
+  private record Request(long previous, long upTo, long flow, boolean knowsPrevious) {
+    boolean hasEntries() {
+      return upTo > previous;
+    }
+  }
 
   private static final class Follower {
     /** Negative until it has answered. */
@@ -48,6 +59,16 @@ final class Followers {
     @Nullable Long entriesSentNs;
     @Nullable Request request;
     @Nullable Long delayedUntilNs;
+
+    /** How long it has lately taken to sync entries and answer. */
+    long roundNs;
+
+    /** When it was first told that it may rest, if it has been told nothing else since. */
+    @Nullable Long restSentNs;
+
+    boolean rests() {
+      return restSentNs != null && answeredSentNs != null && answeredSentNs - restSentNs >= 0;
+    }
   }
 
   private final String self;
@@ -56,12 +77,13 @@ final class Followers {
   private final RaftFrames frames;
   private final Lane lane;
   private final Platform platform;
-  private final boolean delaysNews;
+  private final Network network;
+  private final boolean delays;
   private final Map<String, Follower> byPeer = new TreeMap<>();
   private Members members;
   private long leaseUntilNs;
 
-  Followers(Group group, RaftLog log, RaftDriver raft, Members members, boolean delaysNews) {
+  Followers(Group group, RaftLog log, RaftDriver raft, Members members, boolean delays) {
     this.self = group.self();
     this.frames = group.frames();
     this.lane = group.lane();
@@ -69,7 +91,8 @@ final class Followers {
     this.log = log;
     this.raft = raft;
     this.members = members;
-    this.delaysNews = delaysNews;
+    this.delays = delays;
+    this.network = group.network();
     leaseUntilNs = platform.nanoTime();
   }
 
@@ -86,16 +109,48 @@ final class Followers {
   void send(String peer, AppendEntriesRequest asked) {
     int count = asked.getLogEntries().size();
     long previous = asked.getPreviousLogIndex();
-    // Entries that MicroRaft was given after it made the request go along.
-    long upTo =
-        count == 0 || count > RaftDriver.ENTRIES_PER_REQUEST ? previous + count : raft.lastIndex();
     Follower follower = of(peer);
-    follower.request = new Request(previous, upTo, asked.getFlowControlSequenceNumber(), true);
-    if (!delaysNews || asked.getFlowControlSequenceNumber() != 0) {
-      transmit(peer, follower);
-    } else if (follower.delayedUntilNs == null) {
-      follower.delayedUntilNs = platform.nanoTime() + NEWS_DELAY_NS;
+    follower.request =
+        new Request(previous, previous + count, asked.getFlowControlSequenceNumber(), true);
+    if (follower.delayedUntilNs == null) {
+      follower.delayedUntilNs = platform.nanoTime() + DELAY_NS;
     }
+    if (!mayWait(peer, follower, platform.nanoTime())) {
+      transmit(peer, follower);
+    }
+  }
+
+  private boolean mayWait(String peer, Follower follower, long nowNs) {
+    Request request = Objects.requireNonNull(follower.request);
+    if (!delays || !holdsLease() || Objects.requireNonNull(follower.delayedUntilNs) - nowNs <= 0) {
+      return false;
+    } else if (!request.hasEntries()) {
+      return request.flow == 0;
+    }
+    return request.previous >= log.baseIndex()
+        && log.bytesAfter(request.previous) < MOST_DELAYED_BYTES
+        && !isAmongQuickest(peer, follower, nowNs);
+  }
+
+  /** Whether it is one of the quickest followers that make a majority with the leader. */
+  private boolean isAmongQuickest(String peer, Follower follower, long nowNs) {
+    long ownNs = expectedRoundNs(follower, nowNs);
+    int quicker = 0;
+    for (String voter : members.voters()) {
+      if (!voter.equals(self) && !voter.equals(peer) && expectedRoundNs(of(voter), nowNs) < ownNs) {
+        quicker++;
+      }
+    }
+    return quicker < members.majority() - 1;
+  }
+
+  /** One that is late with its answer counts as that slow, so another takes its place. */
+  private static long expectedRoundNs(Follower follower, long nowNs) {
+    if (follower.answeredSentNs == null || follower.diskFull) {
+      return Long.MAX_VALUE;
+    }
+    long lateNs = follower.entriesSentNs == null ? 0 : (nowNs - follower.entriesSentNs) / 2;
+    return Math.max(follower.roundNs, lateNs);
   }
 
   /** MicroRaft has forgotten entries that the journal may well still have. */
@@ -110,15 +165,16 @@ final class Followers {
     transmit(peer, follower);
   }
 
-  /** Sends the news that has waited long enough, and returns how long the rest may wait. */
+  /** Sends what may wait no longer, and returns how long the rest may. */
   long sendDelayed() {
+    long nowNs = platform.nanoTime();
     long waitNs = Long.MAX_VALUE;
     for (var each : byPeer.entrySet()) {
       Long untilNs = each.getValue().delayedUntilNs;
-      if (untilNs != null && untilNs - platform.nanoTime() <= 0) {
-        transmit(each.getKey(), each.getValue());
+      if (untilNs != null && mayWait(each.getKey(), each.getValue(), nowNs)) {
+        waitNs = Math.min(waitNs, untilNs - nowNs);
       } else if (untilNs != null) {
-        waitNs = Math.min(waitNs, untilNs - platform.nanoTime());
+        transmit(each.getKey(), each.getValue());
       }
     }
     return waitNs;
@@ -140,6 +196,13 @@ final class Followers {
     boolean withEntries =
         wanted == previous && follower.entriesSentNs == null && !follower.diskFull;
     long nowNs = platform.nanoTime();
+    boolean rests = raft.isIdle() && follower.matches == log.lastIndex();
+    follower.restSentNs = rests ? Objects.requireNonNullElse(follower.restSentNs, nowNs) : null;
+    // Entries that MicroRaft was given after it made the request go along.
+    long upTo =
+        request.hasEntries()
+            ? Math.min(raft.lastIndex(), request.previous + RaftDriver.ENTRIES_PER_REQUEST)
+            : request.upTo;
     ByteBuf head = frames.begin(RaftFrames.Kind.APPEND, 0);
     new RaftFrames.Append(
             raft.term(),
@@ -149,12 +212,13 @@ final class Followers {
             nowNs,
             everywhere(),
             raft.lastIndex(),
-            wanted < previous)
+            wanted < previous,
+            rests)
         .write(head);
     Frame frame = new Frame(head, COPIED_BYTES);
     long bytes = 0;
     for (long index = previous + 1;
-        withEntries && index <= request.upTo && bytes < REQUEST_BYTES;
+        withEntries && index <= upTo && bytes < REQUEST_BYTES;
         index++) {
       ByteBuf entry = log.read(index);
       frame.out().writeInt(entry.readableBytes());
@@ -176,6 +240,7 @@ final class Followers {
     follower.diskFull = answer.diskFull();
     follower.answeredSentNs = answer.sentNs();
     if (follower.entriesSentNs != null && answer.sentNs() - follower.entriesSentNs >= 0) {
+      follower.roundNs += (platform.nanoTime() - follower.entriesSentNs - follower.roundNs) / 8;
       follower.entriesSentNs = null;
     }
     renewLease();
@@ -204,7 +269,30 @@ final class Followers {
     if (follower != null) {
       follower.answeredSentNs = null;
       follower.entriesSentNs = null;
+      follower.restSentNs = null;
       renewLease();
+    }
+  }
+
+  /** Whether every follower has agreed to rest with the whole log, and its node is heard from. */
+  boolean allRest() {
+    for (String peer : members.all()) {
+      if (!peer.equals(self) && (!rests(peer, of(peer)) || of(peer).matches != log.lastIndex())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean rests(String peer, Follower follower) {
+    return follower.rests() && network.hearsFrom(Member.nameOf(peer));
+  }
+
+  /** For a follower that has begun to doubt its leader, and so needs a heartbeat. */
+  void endRest(String peer) {
+    Follower follower = byPeer.get(peer);
+    if (follower != null) {
+      follower.restSentNs = null;
     }
   }
 
@@ -265,7 +353,7 @@ final class Followers {
     Follower follower = byPeer.get(peer);
     return follower != null
         && follower.answeredSentNs != null
-        && platform.nanoTime() - follower.answeredSentNs < RESPONSIVE_NS;
+        && (platform.nanoTime() - follower.answeredSentNs < RESPONSIVE_NS || rests(peer, follower));
   }
 
   boolean isCaughtUp(String peer) {

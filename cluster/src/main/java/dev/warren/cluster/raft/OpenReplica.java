@@ -2,11 +2,13 @@ package dev.warren.cluster.raft;
 
 import dev.warren.broker.counting.Latency;
 import dev.warren.broker.shard.CommitLog;
+import dev.warren.cluster.net.Link;
 import io.microraft.MembershipChangeMode;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +42,13 @@ public final class OpenReplica implements CommitLog {
   /** As the leader last said. */
   long everywhere;
 
+  /** The link on which the leader has said that this follower may rest. */
+  @Nullable Link restLink;
+
   private final Group group;
   private final Machine machine;
   private final Latency commits;
-  private final Runnable send;
+  private final Consumer<OpenReplica> send;
   private Members members;
   private int electedIn;
   private boolean leads;
@@ -54,13 +59,15 @@ public final class OpenReplica implements CommitLog {
   private @Nullable String successor;
   private long handOverUntilNs;
   private boolean transferring;
+  private boolean leaseAwaited;
 
   /**
    * Recovers the state machine up to what the log itself shows to be committed.
    *
    * @param send sends what MicroRaft has to say
    */
-  OpenReplica(Group group, RaftLog log, Machine machine, Latency commits, Runnable send)
+  OpenReplica(
+      Group group, RaftLog log, Machine machine, Latency commits, Consumer<OpenReplica> send)
       throws IOException {
     this.group = group;
     this.log = log;
@@ -202,7 +209,7 @@ public final class OpenReplica implements CommitLog {
             ? Long.valueOf(group.platform().nanoTime())
             : submittedAtNs;
     raft.replicate();
-    send.run();
+    send.accept(this);
     keepLog();
   }
 
@@ -222,7 +229,22 @@ public final class OpenReplica implements CommitLog {
 
   @Override
   public boolean holdsLease() {
-    return followers != null && !transferring && followers.holdsLease();
+    leaseAwaited = followers == null || transferring || !followers.holdsLease();
+    return !leaseAwaited;
+  }
+
+  /**
+   * Whether Raft's clock may stand still. A group with nothing to replicate sends no heartbeats,
+   * since the pings between its nodes show who is there. Its lease is renewed when one is needed.
+   */
+  boolean rests() {
+    if (followers == null) {
+      return restLink != null
+          && restLink.wasHeardLately()
+          && restLink.peer().peerId().equals(raft.leader())
+          && group.network().hearsFrom(restLink.peer().name());
+    }
+    return leads() && raft.isIdle() && (!leaseAwaited || holdsLease()) && followers.allRest();
   }
 
   @Override
@@ -305,7 +327,7 @@ public final class OpenReplica implements CommitLog {
       submitNow();
       raft.changeMembers(peer, mode);
       followRaft();
-      send.run();
+      send.accept(this);
     }
   }
 
@@ -332,7 +354,7 @@ public final class OpenReplica implements CommitLog {
       transferring = true;
       handOverUntilNs = nowNs + HAND_OVER_NS;
       raft.transferLeadership(peer);
-      send.run();
+      send.accept(this);
     }
     return true;
   }

@@ -37,6 +37,7 @@ final class RaftFrames {
    *     then
    * @param everywhere every member has the log up to this index
    * @param logBegins whether the leader keeps no entry before {@code previous}
+   * @param rests whether the follower has everything, so that heartbeats may stop
    */
   record Append(
       int term,
@@ -46,10 +47,11 @@ final class RaftFrames {
       long sentNs,
       long everywhere,
       long leadersLast,
-      boolean logBegins) {
+      boolean logBegins,
+      boolean rests) {
     void write(ByteBuf out) {
       previous.write(out.writeInt(term)).writeLong(committed).writeLong(flow).writeLong(sentNs);
-      out.writeLong(everywhere).writeLong(leadersLast).writeBoolean(logBegins);
+      out.writeLong(everywhere).writeLong(leadersLast).writeBoolean(logBegins).writeBoolean(rests);
     }
 
     static Append read(ByteBuf in) {
@@ -61,6 +63,7 @@ final class RaftFrames {
           in.readLong(),
           in.readLong(),
           in.readLong(),
+          in.readBoolean(),
           in.readBoolean());
     }
   }

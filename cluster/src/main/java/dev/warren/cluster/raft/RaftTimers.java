@@ -53,6 +53,11 @@ final class RaftTimers extends Clock {
     lastStepNs = nowNs;
   }
 
+  /** Lets the time since the last step pass without a trace. */
+  void standStill() {
+    lastStepNs = platform.nanoTime();
+  }
+
   /**
    * Takes the leader for silent at once, and repeats failed elections quickly for a while.
    *

@@ -6,12 +6,6 @@ import dev.warren.cluster.net.Link;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
-import io.microraft.model.message.AppendEntriesRequest;
-import io.microraft.model.message.InstallSnapshotRequest;
-import io.microraft.model.message.PreVoteRequest;
-import io.microraft.model.message.PreVoteResponse;
-import io.microraft.model.message.RaftMessage;
-import io.microraft.model.message.VoteResponse;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,14 +36,14 @@ public final class Replica implements Lane.Listener {
   private final Group group;
   private final Machine machine;
   private final Latency commits;
-  private final RaftFrames frames;
+  private final Messages messages;
   private final Platform platform;
   private final JournalThreads threads;
   private final Copier copier;
   private final Elections elections;
   private final AtomicBoolean stepAsked = new AtomicBoolean();
   private Consumer<OpenReplica> tending = open -> {};
-  private Appending appending;
+
   private @Nullable OpenReplica open;
   private @Nullable Mender mender;
   private @Nullable Long timerDueNs;
@@ -68,12 +62,12 @@ public final class Replica implements Lane.Listener {
     this.group = group;
     this.machine = machine;
     this.commits = commits;
-    frames = group.frames();
+
     platform = group.platform();
     threads = new JournalThreads(group, this::wake, onFailure);
     copier = new Copier(group, copies, this::install, this::discardJournal);
     elections = new Elections(group, copies.startedAtNs());
-    appending = new Appending(group);
+    messages = new Messages(group, elections, copier, () -> mender);
     tendedAtNs = platform.nanoTime();
     loadSinceNs = tendedAtNs;
   }
@@ -120,8 +114,8 @@ public final class Replica implements Lane.Listener {
     if (mender == null && group.files().isDamaged()) {
       mender = new Mender(group);
     }
-    appending = new Appending(group);
-    OpenReplica opened = new OpenReplica(group, log, machine, commits, this::send);
+    messages.journalOpened();
+    OpenReplica opened = new OpenReplica(group, log, machine, commits, messages::send);
     open = opened;
     if (opened.raft.term() == 0) {
       elections.founding();
@@ -184,13 +178,13 @@ public final class Replica implements Lane.Listener {
       return;
     }
     long startNs = platform.nanoTime();
-    advanceClock(current);
+    boolean rests = advanceClock(current);
     // A damaged replica has no timers, so it cannot even elect itself in a group of one.
-    current.raft.run(mender == null);
+    current.raft.run(mender == null && !rests);
     boolean goesOn = current.followRaft();
     String elected = current.raft.leader();
     leader = elected == null ? null : new Leader(Member.nameOf(elected), current.raft.term());
-    send();
+    messages.send(current);
     long waitNs = goesOn ? current.step() : -1;
     if (waitNs < 0 || (mender != null && mend(current, mender))) {
       reopen();
@@ -205,8 +199,11 @@ public final class Replica implements Lane.Listener {
       }
     }
     publish(current, startNs, nowNs);
-    waitNs =
-        Math.min(waitNs, mender == null ? current.raft.timers.nanosUntilDue() : Mender.INTERVAL_NS);
+    if (mender != null) {
+      waitNs = Math.min(waitNs, Mender.INTERVAL_NS);
+    } else if (!current.rests()) {
+      waitNs = Math.min(waitNs, current.raft.timers.nanosUntilDue());
+    }
     stepIn(current.raft.hasWork() ? 0 : waitNs, nowNs);
   }
 
@@ -246,7 +243,12 @@ public final class Replica implements Lane.Listener {
     }
   }
 
-  private void advanceClock(OpenReplica current) {
+  /** Returns true if the group rests, so that no time has passed for Raft. */
+  private boolean advanceClock(OpenReplica current) {
+    if (current.rests()) {
+      current.raft.timers.standStill();
+      return true;
+    }
     Leader known = leader;
     boolean peersRun = known != null && group.network().hearsFrom(known.node);
     if (current.followers != null) {
@@ -260,104 +262,25 @@ public final class Replica implements Lane.Listener {
     if (current.raft.leader() != null && !elections.isLeaderDead(current.raft.leader())) {
       current.raft.timers.calmDown();
     }
-  }
-
-  /** Sends MicroRaft's requests. Its answers go back on the link that asked. */
-  private void send() {
-    OpenReplica current = Objects.requireNonNull(open);
-    for (RaftDriver.Outgoing next; (next = current.raft.outgoing.poll()) != null; ) {
-      RaftMessage message = next.message();
-      Followers followers = group.self().equals(current.raft.leader()) ? current.followers : null;
-      if (message instanceof AppendEntriesRequest request) {
-        if (followers != null) {
-          followers.send(next.peer(), request);
-        }
-      } else if (message instanceof InstallSnapshotRequest request) {
-        if (followers != null) {
-          followers.send(next.peer(), request);
-        }
-      } else if (!(message instanceof PreVoteRequest)
-          || (mender == null && elections.mayStand() && message.getTerm() > current.raft.term())) {
-        Link link = group.lane().to(Member.nameOf(next.peer()));
-        if (link != null && link.peer().peerId().equals(next.peer())) {
-          link.send(frames.write(message));
-        }
-      }
-    }
+    return false;
   }
 
   @Override
   public void received(Link link, Link.Topic topic, ByteBuf frame) {
     OpenReplica current = open;
-    RaftFrames.Kind kind =
-        topic == Link.Topic.RAFT && current != null ? RaftFrames.kindOf(frame) : null;
-    if (current == null || kind == null || current.raft.hasEnded()) {
-      return;
-    }
-    advanceClock(current);
-    now(
-        () -> {
-          switch (kind) {
-            case APPEND -> append(current, link, RaftFrames.Append.read(frame), frame);
-            case APPENDED -> appended(current, link, RaftFrames.Appended.read(frame));
-            default -> ballot(current, link, kind, RaftFrames.Ballot.read(frame));
-          }
-          step();
-        });
-  }
-
-  private void append(OpenReplica current, Link link, RaftFrames.Append append, ByteBuf entries)
-      throws IOException {
-    if (append.term() >= current.raft.term()) {
-      elections.heardFrom(link.peer().peerId());
-      if (mender != null) {
-        mender.heardOf(new EntryId(append.leadersLast(), append.term()));
-      }
-    }
-    long copyFrom = appending.take(current, link, append, RaftFrames.readEntries(entries));
-    if (copyFrom > 0) {
-      copier.start(link.peer().name(), current.members(), copyFrom, true);
+    if (topic == Link.Topic.RAFT && current != null && !current.raft.hasEnded()) {
+      advanceClock(current);
+      now(
+          () -> {
+            messages.receive(current, link, frame);
+            step();
+          });
     }
   }
 
-  private void appended(OpenReplica current, Link link, RaftFrames.Appended answer) {
-    Followers followers = current.followers;
-    if (followers != null && answer.term() == current.raft.term()) {
-      followers.heard(link.peer().peerId(), answer);
-      current.raft.handle(frames.message(link, answer), List.of());
-      if (current.followRaft()) {
-        send();
-        followers.repair(link.peer().peerId());
-      }
-    }
-  }
-
-  private void ballot(
-      OpenReplica current, Link link, RaftFrames.Kind kind, RaftFrames.Ballot ballot) {
-    boolean asksForVote = kind == RaftFrames.Kind.PRE_VOTE || kind == RaftFrames.Kind.VOTE;
-    if (asksForVote
-        && ((ballot.flag() && !elections.maySupport(link.peer().peerId()))
-            || (mender != null && !ballot.last().reaches(mender.formerEnd())))) {
-      return;
-    }
-    // MicroRaft refuses a pre-vote for an old term, and the candidate does not learn the newer one
-    // from that. If it has the only log that could win, nobody is ever elected.
-    int term =
-        kind == RaftFrames.Kind.PRE_VOTE
-            ? Math.max(ballot.term(), current.raft.term())
-            : ballot.term();
-    current.raft.handle(
-        frames.message(link, kind, new RaftFrames.Ballot(term, ballot.last(), ballot.flag())),
-        List.of());
-    current.raft.outgoing.removeIf(
-        said -> {
-          boolean isAnswer =
-              said.message() instanceof PreVoteResponse || said.message() instanceof VoteResponse;
-          if (isAnswer) {
-            link.send(frames.write(said.message()));
-          }
-          return isAnswer;
-        });
+  @Override
+  public void silent(String node) {
+    wake();
   }
 
   @Override
@@ -365,6 +288,7 @@ public final class Replica implements Lane.Listener {
     if (open != null && open.followers != null && link.isOutbound()) {
       open.followers.linkOpened(link.peer().peerId());
     }
+    wake();
   }
 
   @Override
@@ -373,6 +297,7 @@ public final class Replica implements Lane.Listener {
       open.followers.linkClosed(link.peer().peerId());
     }
     refused(link.peer().name());
+    wake();
   }
 
   /** A leader whose port refuses, and whose link has closed, need not be waited for. */

@@ -10,15 +10,17 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may route. A node's lease runs from when it asked, and begins once it has applied its own
- * request, and so all before it. The others count from when they applied it, which is later. So a
- * node that has not seen a change has stopped routing by the time that they stop waiting for it.
+ * Who may route. A node's lease runs from when it asked. It begins once a majority has granted it,
+ * and the node has applied all that those had applied. The others count from when they granted it,
+ * which is later. So a node that has not seen a change has stopped routing by the time that a
+ * majority which has seen it stops waiting.
  */
 public final class Leases {
-  static final long RENEWAL_NS = TimeUnit.SECONDS.toNanos(1);
 
-  /** Outlasts a renewal that has to wait for an election. */
-  private static final long DURATION_NS = TimeUnit.MILLISECONDS.toNanos(3_500);
+  static final long DURATION_NS = TimeUnit.MILLISECONDS.toNanos(3_500);
+
+  /** Shorter, since the clocks of two nodes do not run exactly alike. */
+  private static final long OWN_DURATION_NS = TimeUnit.MILLISECONDS.toNanos(3_350);
 
   private static final Proposal.Lease UNKNOWN =
       new Proposal.Lease(0, null, false, false, 0, List.of(), List.of());
@@ -29,6 +31,7 @@ public final class Leases {
   private final Platform platform;
   private final long startNs;
   private volatile long ownUntilNs;
+  private volatile Runnable onNews = () -> {};
 
   Leases(Platform platform) {
     this.platform = platform;
@@ -36,16 +39,33 @@ public final class Leases {
     ownUntilNs = startNs;
   }
 
-  void granted(String node, Proposal.Lease lease, boolean isOwn) {
+  /** Runs when a node says something new of itself, and must not block. */
+  public void onNews(Runnable listener) {
+    onNews = listener;
+  }
+
+  void granted(String node, Proposal.Lease lease) {
+    boolean isNews = !isLive(node) || lease.isNewsAfter(reportOf(node));
     byNode.put(node, new Held(lease, platform.nanoTime() + DURATION_NS));
-    if (isOwn && !lease.released()) {
-      ownUntilNs = Math.max(ownUntilNs, lease.askedAtNs() + DURATION_NS);
+    if (isNews) {
+      onNews.run();
     }
+  }
+
+  void beginOwn(Proposal.Lease lease) {
+    if (!lease.released() && lease.askedAtNs() + OWN_DURATION_NS - ownUntilNs > 0) {
+      ownUntilNs = lease.askedAtNs() + OWN_DURATION_NS;
+    }
+  }
+
+  /** Whether this run of the node has had a lease, and so knows all that earlier runs knew. */
+  boolean hasHeldOwn() {
+    return ownUntilNs != startNs;
   }
 
   /** A snapshot does not say who holds a lease, so anyone may. */
   void assumeHeld(List<Member> members) {
-    members.forEach(member -> granted(member.name(), UNKNOWN, false));
+    members.forEach(member -> granted(member.name(), UNKNOWN));
   }
 
   public boolean holdsOwn() {
@@ -73,6 +93,14 @@ public final class Leases {
 
   public @Nullable String alarmOf(String node) {
     return reportOf(node).alarm();
+  }
+
+  /** How long another node may still route by what this one has granted, or its last run has. */
+  long leftNs(String node) {
+    Held held = byNode.get(node);
+    return held != null && held.lease.released()
+        ? 0
+        : (held == null ? startNs + DURATION_NS : held.untilNs) - platform.nanoTime();
   }
 
   /** When the lease that this node now knows of ends. */

@@ -38,7 +38,7 @@ public record Proposal(
       return alarm != null && alarm.startsWith(Alarms.LOW_ON_DISK);
     }
 
-    /** Whether it says something that cannot wait for the next renewal. */
+    /** Whether it says something that others must act on. */
     boolean isNewsAfter(Lease last) {
       return !Objects.equals(alarm, last.alarm)
           || draining != last.draining

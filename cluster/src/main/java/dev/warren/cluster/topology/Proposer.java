@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Proposer implements TopologyLog {
   private static final long TICK_MS = 250;
+  private static final long RENEWAL_NS = TimeUnit.SECONDS.toNanos(1);
   private static final long RETRY_MS = 20;
   private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
 
@@ -48,14 +49,16 @@ public final class Proposer implements TopologyLog {
   private final Set<Runnable> impatient = ConcurrentHashMap.newKeySet();
 
   private final Courier changes = new Courier();
-  private final Courier renewals = new Courier();
+  private final Courier firstLease = new Courier();
+  private final Renewals renewals;
 
   private volatile Runnable onProgress = () -> {};
   private List<Asked> queued = new ArrayList<>();
   private List<Asked> underWay = List.of();
   private byte[] proposal = {};
   private long number;
-  private Proposal.@Nullable Lease lease;
+  private long proposedAtNs;
+  private long renewedAtNs;
 
   /**
    * Asks for nothing until it is started.
@@ -75,6 +78,7 @@ public final class Proposer implements TopologyLog {
     this.report = report;
     loop = group.lane.loop();
     spread = new Spread(Member.nameOf(peerId), group, platform);
+    renewals = new Renewals(Member.nameOf(peerId), group);
     group.lane.offer(Service.PROPOSE, this::append);
   }
 
@@ -135,29 +139,33 @@ public final class Proposer implements TopologyLog {
 
   /** Tells the others at once of a change in what this node has to say of itself. */
   public void renewSoon() {
-    loop.execute(this::tick);
+    loop.execute(this::renew);
   }
 
   private void tick() {
-    Proposal.Lease wanted = report.apply(platform.nanoTime());
-    if (lease == null
-        || wanted.isNewsAfter(lease)
-        || wanted.askedAtNs() - lease.askedAtNs() >= Leases.RENEWAL_NS) {
-      renew(wanted);
+    long nowNs = platform.nanoTime();
+    if (!group.leases.holdsOwn() || nowNs - renewedAtNs >= RENEWAL_NS) {
+      renew();
     }
-    if (group.leases.lapsedForNs() > PATIENCE_NS) {
+    if (group.leases.lapsedForNs() > PATIENCE_NS
+        || (!underWay.isEmpty() && nowNs - proposedAtNs > PATIENCE_NS + Leases.DURATION_NS)) {
       impatient.forEach(Runnable::run);
     }
   }
 
-  private void renew(Proposal.Lease wanted) {
-    lease = wanted;
-    renewals.send(RecordCodec.toBytes(new Proposal(peerId, boot, 0, wanted, List.of())));
+  private void renew() {
+    renewedAtNs = platform.nanoTime();
+    Proposal renewal = new Proposal(peerId, boot, 0, report.apply(renewedAtNs), List.of());
+    if (group.leases.hasHeldOwn()) {
+      renewals.ask(renewal);
+    } else {
+      firstLease.send(RecordCodec.toBytes(renewal));
+    }
   }
 
   private void advance() {
-    if (renewals.mustRepeat()) {
-      renew(report.apply(platform.nanoTime()));
+    if (!group.leases.hasHeldOwn() && firstLease.mustRepeat()) {
+      renew();
     }
     Roster.Seat own = group.roster().seat(Member.nameOf(peerId));
     if (!underWay.isEmpty() && own != null && own.boot() == boot && own.number() == number) {
@@ -169,6 +177,7 @@ public final class Proposer implements TopologyLog {
     }
     if (underWay.isEmpty() && !queued.isEmpty()) {
       underWay = queued;
+      proposedAtNs = platform.nanoTime();
       queued = new ArrayList<>();
       List<RosterChange> roster =
           underWay.stream().flatMap(asked -> asked.roster.stream()).toList();

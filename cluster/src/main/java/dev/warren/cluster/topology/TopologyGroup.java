@@ -192,8 +192,10 @@ public final class TopologyGroup implements Machine {
     Proposal.Lease lease = proposal.lease();
     if (lease != null) {
       roster = next;
-      boolean isOwn = proposal.peerId().equals(peerId) && proposal.boot() == boot;
-      leases.granted(Member.nameOf(proposal.peerId()), lease, isOwn);
+      leases.granted(Member.nameOf(proposal.peerId()), lease);
+      if (proposal.peerId().equals(peerId) && proposal.boot() == boot) {
+        leases.beginOwn(lease);
+      }
       return;
     }
     for (RosterChange change : proposal.roster()) {

@@ -14,6 +14,7 @@ public final class Votes {
   private static final byte RAFT = firstByteOfRaftFrames();
 
   private final String node;
+  private int frames;
   private final Map<String, GroupFiles.Vote> newest = new HashMap<>();
 
   public Votes(String node) {
@@ -32,6 +33,7 @@ public final class Votes {
     if (frame.readByte() != RAFT) {
       return;
     }
+    frames++;
     RaftFrames.Kind kind = RaftFrames.kindOf(frame);
     GroupFiles.Vote now =
         switch (kind) {
@@ -49,6 +51,11 @@ public final class Votes {
     if (now != null) {
       newest.merge(group, now, (before, same) -> checked(group, before, now));
     }
+  }
+
+  /** How many of Raft's frames the node has sent. */
+  public int frames() {
+    return frames;
   }
 
   private GroupFiles.Vote checked(String group, GroupFiles.Vote before, GroupFiles.Vote now) {

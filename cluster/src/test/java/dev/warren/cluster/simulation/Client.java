@@ -59,6 +59,7 @@ final class Client {
   private final int prefetch;
   private final boolean noAck;
   private long lastTicket;
+  private int receipts;
 
   Client(Simulation simulation, SimulatedProcess process, Backbone backbone, Topology topology) {
     this.simulation = simulation;
@@ -128,6 +129,7 @@ final class Client {
             ticket -> new Request.Publish(ticket, batch, List.of(), true, null),
             answer -> {
               use.awaitedReceipts--;
+              receipts++;
               for (int i = 0; i < numbers.size(); i++) {
                 if (!((Event.Receipt) answer).refused().contains(i)) {
                   model.confirmed(numbers.get(i));
@@ -154,6 +156,11 @@ final class Client {
       linkTo(topology.queue(use.queueId).definition().shard())
           .ask(ticket -> new Request.Inspect(ticket, use.queueId, false), onAnswer);
     }
+  }
+
+  /** How many of its batches have been confirmed. */
+  int receipts() {
+    return receipts;
   }
 
   boolean awaitsAnswers() {

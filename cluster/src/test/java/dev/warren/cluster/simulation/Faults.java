@@ -128,8 +128,7 @@ final class Faults {
   }
 
   private void cut(Node one, Node other, long untilNs) {
-    network.route(one.name, other.name).cutUntilNs = untilNs;
-    network.route(other.name, one.name).cutUntilNs = untilNs;
+    network.cut(one.name, other.name, untilNs);
   }
 
   /** As a firewall that rejects connections to a node which runs. */

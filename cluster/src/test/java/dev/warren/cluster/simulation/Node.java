@@ -223,6 +223,10 @@ final class Node {
     return data;
   }
 
+  int raftFrames() {
+    return votes.frames();
+  }
+
   boolean runs() {
     return run != null;
   }

@@ -51,6 +51,11 @@ final class SimulatedNetwork {
     return routes.computeIfAbsent(List.of(from, to), first -> new Route());
   }
 
+  void cut(String one, String other, long untilNs) {
+    route(one, other).cutUntilNs = untilNs;
+    route(other, one).cutUntilNs = untilNs;
+  }
+
   /** When the frame that is being handled left its first sender. Without one, the present. */
   long originNs() {
     return receiving == null ? scheduler.nowNs() : receivingSentNs;

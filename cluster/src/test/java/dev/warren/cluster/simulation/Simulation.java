@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -29,6 +30,7 @@ import java.util.stream.IntStream;
 final class Simulation {
   static final List<Long> QUEUE_IDS = List.of(1L, 2L);
   private static final long FAULTS_NS = 14 * SECOND;
+  private static final int DECLARATIONS = 8;
   private static final long PATIENCE_NS = 45 * SECOND;
 
   record Result(long trace, int confirmed) {}
@@ -69,9 +71,15 @@ final class Simulation {
 
   /** Throws an {@link AssertionError} with the log if a promise is broken. */
   static Result run(long seed, int size, Path directory) throws IOException {
+    return run(seed, size, directory, Simulation::sufferRandomFaults);
+  }
+
+  /** As above, with a script in place of the random faults. It begins in a cluster at work. */
+  static Result run(long seed, int size, Path directory, Consumer<Simulation> script)
+      throws IOException {
     Simulation simulation = new Simulation(seed, size, directory);
     try {
-      simulation.play();
+      simulation.play(script);
       return new Result(simulation.scheduler.trace(), simulation.model.confirmedCount());
     } catch (RuntimeException | AssertionError e) {
       throw new AssertionError(
@@ -83,15 +91,43 @@ final class Simulation {
     }
   }
 
-  private void play() {
+  private void sufferRandomFaults() {
+    new Faults(this, FAULTS_NS);
+    for (int number = 0; number < DECLARATIONS; number++) {
+      String name = "v" + number;
+      scheduler.after(scheduler.random.nextLong(FAULTS_NS), () -> declare(name));
+    }
+    runFor(FAULTS_NS + SECOND);
+  }
+
+  /** Once a change is answered, no node may route without it. */
+  private void declare(String vhost) {
+    Node through = nodes.get(scheduler.random.nextInt(nodes.size()));
+    if (through.serves()) {
+      commit(
+          through,
+          List.of(new Change.PutVhost(VhostDefinition.named(vhost))),
+          () -> {
+            for (Node node : nodes) {
+              if (node.serves()
+                  && node.backbone().obstacle() == null
+                  && node.topology().vhost(vhost) == null) {
+                throw new AssertionError(node.name + " routes without the virtual host " + vhost);
+              }
+            }
+          });
+    }
+  }
+
+  private void play(Consumer<Simulation> script) {
     nodes.forEach(Node::start);
     Node seeder = nodes.get(0);
     await(() -> seeder.serves() ? null : "the cluster does not form");
     commit(seeder, firstTopology());
     await(this::unwell);
     loaded = true;
-    new Faults(this, FAULTS_NS);
-    runFor(FAULTS_NS + SECOND);
+    script.accept(this);
+    loaded = true;
     await(this::unwell);
     // What is published from here on shows that the cluster works again.
     int before = model.confirmedCount();
@@ -139,12 +175,17 @@ final class Simulation {
         0);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A failure fails the simulation.
   void commit(Node through, List<Change> changes) {
+    commit(through, changes, () -> {});
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure fails the simulation.
+  private void commit(Node through, List<Change> changes, Runnable then) {
     through
         .backbone()
         .topologyLog()
         .commit(changes)
+        .thenRun(then)
         .exceptionally(
             refused -> {
               fail(refused);
@@ -190,7 +231,7 @@ final class Simulation {
   }
 
   /** Runs until there is no complaint. */
-  private void await(Supplier<String> complaint) {
+  void await(Supplier<String> complaint) {
     long untilNs = scheduler.nowNs() + PATIENCE_NS;
     for (String now; (now = complaint.get()) != null; runFor(100 * MS)) {
       if (scheduler.nowNs() > untilNs) {
@@ -199,7 +240,7 @@ final class Simulation {
     }
   }
 
-  private void runFor(long forNs) {
+  void runFor(long forNs) {
     long untilNs = scheduler.nowNs() + forNs;
     scheduler.after(forNs, () -> {});
     while (scheduler.nowNs() < untilNs && failure == null) {
@@ -219,6 +260,10 @@ final class Simulation {
   /** Whether clients publish. Afterwards they only consume. */
   boolean isLoaded() {
     return loaded;
+  }
+
+  void stopPublishing() {
+    loaded = false;
   }
 
   ClusterOptions optionsOf(String node) {

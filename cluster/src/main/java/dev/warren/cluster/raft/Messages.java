@@ -1,0 +1,138 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.Member;
+import io.microraft.model.message.AppendEntriesRequest;
+import io.microraft.model.message.InstallSnapshotRequest;
+import io.microraft.model.message.PreVoteRequest;
+import io.microraft.model.message.PreVoteResponse;
+import io.microraft.model.message.RaftMessage;
+import io.microraft.model.message.VoteResponse;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Passes Raft's messages between a replica and the links of its lane. */
+final class Messages {
+  private final Group group;
+  private final RaftFrames frames;
+  private final Elections elections;
+  private final Copier copier;
+
+  /** Has a mender for as long as the replica is damaged. */
+  private final Supplier<@Nullable Mender> damage;
+
+  private Appending appending;
+
+  Messages(Group group, Elections elections, Copier copier, Supplier<@Nullable Mender> damage) {
+    this.group = group;
+    this.elections = elections;
+    this.copier = copier;
+    this.damage = damage;
+    frames = group.frames();
+    appending = new Appending(group);
+  }
+
+  void journalOpened() {
+    appending = new Appending(group);
+  }
+
+  /** Sends MicroRaft's requests. Its answers go back on the link that asked. */
+  void send(OpenReplica open) {
+    for (RaftDriver.Outgoing next; (next = open.raft.outgoing.poll()) != null; ) {
+      RaftMessage message = next.message();
+      Followers followers = group.self().equals(open.raft.leader()) ? open.followers : null;
+      if (message instanceof AppendEntriesRequest request) {
+        if (followers != null) {
+          followers.send(next.peer(), request);
+        }
+      } else if (message instanceof InstallSnapshotRequest request) {
+        if (followers != null) {
+          followers.send(next.peer(), request);
+        }
+      } else if (!(message instanceof PreVoteRequest)
+          || (damage.get() == null
+              && elections.mayStand()
+              && message.getTerm() > open.raft.term())) {
+        Link link = group.lane().to(Member.nameOf(next.peer()));
+        if (link != null && link.peer().peerId().equals(next.peer())) {
+          link.send(frames.write(message));
+        }
+      }
+    }
+  }
+
+  void receive(OpenReplica open, Link link, ByteBuf frame) throws IOException {
+    RaftFrames.Kind kind = RaftFrames.kindOf(frame);
+    switch (kind) {
+      case APPEND -> append(open, link, RaftFrames.Append.read(frame), frame);
+      case APPENDED -> appended(open, link, RaftFrames.Appended.read(frame));
+      default -> ballot(open, link, kind, RaftFrames.Ballot.read(frame));
+    }
+  }
+
+  private void append(OpenReplica open, Link link, RaftFrames.Append append, ByteBuf entries)
+      throws IOException {
+    if (append.term() >= open.raft.term()) {
+      elections.heardFrom(link.peer().peerId());
+      open.restLink = append.rests() ? link : null;
+      Mender mender = damage.get();
+      if (mender != null) {
+        mender.heardOf(new EntryId(append.leadersLast(), append.term()));
+      }
+    }
+    long copyFrom = appending.take(open, link, append, RaftFrames.readEntries(entries));
+    if (copyFrom > 0) {
+      copier.start(link.peer().name(), open.members(), copyFrom, true);
+    }
+  }
+
+  private void appended(OpenReplica open, Link link, RaftFrames.Appended answer) {
+    Followers followers = open.followers;
+    if (followers != null && answer.term() == open.raft.term()) {
+      followers.heard(link.peer().peerId(), answer);
+      open.raft.handle(frames.message(link, answer), List.of());
+      if (open.followRaft()) {
+        send(open);
+        followers.repair(link.peer().peerId());
+      }
+    }
+  }
+
+  private void ballot(OpenReplica open, Link link, RaftFrames.Kind kind, RaftFrames.Ballot ballot) {
+    String peer = link.peer().peerId();
+    boolean asksForVote = kind == RaftFrames.Kind.PRE_VOTE || kind == RaftFrames.Kind.VOTE;
+    if (open.followers != null) {
+      open.followers.endRest(peer);
+    } else if (asksForVote && peer.equals(open.raft.leader())) {
+      // The leader has stepped down.
+      open.restLink = null;
+    }
+    Mender mender = damage.get();
+    if (asksForVote
+        && ((ballot.flag() && !elections.maySupport(peer))
+            || (mender != null && !ballot.last().reaches(mender.formerEnd())))) {
+      return;
+    }
+    // MicroRaft refuses a pre-vote for an old term, and the candidate does not learn the newer one
+    // from that. If it has the only log that could win, nobody is ever elected.
+    int term =
+        kind == RaftFrames.Kind.PRE_VOTE
+            ? Math.max(ballot.term(), open.raft.term())
+            : ballot.term();
+    open.raft.handle(
+        frames.message(link, kind, new RaftFrames.Ballot(term, ballot.last(), ballot.flag())),
+        List.of());
+    open.raft.outgoing.removeIf(
+        said -> {
+          boolean isAnswer =
+              said.message() instanceof PreVoteResponse || said.message() instanceof VoteResponse;
+          if (isAnswer) {
+            link.send(frames.write(said.message()));
+          }
+          return isAnswer;
+        });
+  }
+}
