@@ -74,7 +74,7 @@ public sealed interface ChannelMethod extends Method {
   record Close(int replyCode, String replyText, int classId, int methodId)
       implements ChannelMethod {
     static Close read(ArgumentReader in) {
-      return new Close(in.uint16(), in.shortText(), in.uint16(), in.uint16());
+      return new Close(in.uint16(), in.shortOctets().text(), in.uint16(), in.uint16());
     }
 
     @Override

@@ -26,6 +26,13 @@ class MethodTest {
     Wire.assertRefused(() -> Method.read(Wire.hex(payload)), code, detail);
   }
 
+  /** RabbitMQ 3 writes a queue's name in Latin-1 there. */
+  @Test
+  void readsACloseWhoseTextIsNotUtf8() {
+    assertThat(Method.read(Wire.hex("0014 0028 0194 02 71fc 0000 0000")))
+        .isEqualTo(new ChannelMethod.Close(404, "q\ufffd", 0, 0));
+  }
+
   @Test
   void blamesTheMethodThatCannotBeDecoded() {
     assertThatThrownBy(() -> Method.read(Wire.hex("005a 000a 78")))
