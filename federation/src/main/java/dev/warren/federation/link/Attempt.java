@@ -157,13 +157,19 @@ public final class Attempt {
         .filter(other -> !other.id().equals(runner.link.id()) && !other.id().isPausedAt(broker()));
   }
 
+  /** The URIs of this link and all others that the node's files give. */
+  Stream<BrokerUri> urisFromFiles() {
+    return Stream.concat(Stream.of(runner.link), runner.known.get().stream())
+        .flatMap(link -> link.urisFromFiles().stream());
+  }
+
   public SavedState state() {
     return new LinkState(broker(), runner.link.id(), loop());
   }
 
   public SourceQueues sourceQueues() {
     if (sourceQueues == null) {
-      sourceQueues = new SourceQueues(this, runner.link.id());
+      sourceQueues = new SourceQueues(this, runner.link);
     }
     return sourceQueues;
   }

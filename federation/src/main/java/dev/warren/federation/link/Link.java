@@ -1,6 +1,8 @@
 package dev.warren.federation.link;
 
+import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.definitions.ShovelSpec;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,11 @@ public interface Link {
   /** Whether its source is a queue in its own virtual host at this broker. */
   default boolean readsLocally() {
     return false;
+  }
+
+  /** The URIs that the node's files give it, whose passwords are stored nowhere else. */
+  default List<BrokerUri> urisFromFiles() {
+    return List.of();
   }
 
   /** The longest wait between two attempts. */

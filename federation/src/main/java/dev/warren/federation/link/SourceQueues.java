@@ -15,6 +15,7 @@ import dev.warren.federation.pump.Pump;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +36,7 @@ import org.slf4j.LoggerFactory;
 public final class SourceQueues {
   private static final Logger LOG = LoggerFactory.getLogger(SourceQueues.class);
   private static final String QUEUE = "queue ";
+  private static final String NO_LOGIN = "withoutLogin";
   private static final String GONE = "gone";
   private static final Duration PATIENCE = Duration.ofDays(30);
   private static final long RETRY_MS = 60_000;
@@ -41,11 +44,14 @@ public final class SourceQueues {
   private final Attempt attempt;
   private final LinkId link;
   private final LinkState state;
+  private final boolean isFromFile;
   private Set<String> kept = Set.of();
+  private boolean warned;
 
-  SourceQueues(Attempt attempt, LinkId link) {
+  SourceQueues(Attempt attempt, Link owner) {
     this.attempt = attempt;
-    this.link = link;
+    this.link = owner.id();
+    this.isFromFile = !owner.urisFromFiles().isEmpty();
     this.state = new LinkState(attempt.broker(), link, attempt.loop());
   }
 
@@ -61,6 +67,11 @@ public final class SourceQueues {
       String author,
       Map<String, List<Method>> unbindings,
       boolean comesBack) {
+    // The data directory is no place for a password that the node's files keep elsewhere.
+    boolean secret =
+        isFromFile
+            && uris.stream()
+                .anyMatch(uri -> uri.password() != null || uri.query().containsKey("password"));
     Map<String, JsonNode> current = new HashMap<>();
     unbindings.forEach(
         (queue, methods) -> {
@@ -69,8 +80,11 @@ public final class SourceQueues {
                   .objectNode()
                   .put("queue", queue)
                   .put("author", author)
-                  .put("comesBack", comesBack);
-          uris.stream().map(BrokerUri::withSecrets).forEach(entry.putArray("uris")::add);
+                  .put("comesBack", comesBack)
+                  .put(NO_LOGIN, secret);
+          uris.stream()
+              .map(uri -> secret ? uri.shown() : uri.withSecrets())
+              .forEach(entry.putArray("uris")::add);
           methods.stream().map(SourceQueues::encode).forEach(entry.putArray("unbindings")::add);
           current.put(
               QUEUE + Peers.text(List.of(source.site(), source.uri().vhost(), queue)), entry);
@@ -107,8 +121,11 @@ public final class SourceQueues {
     Failures.onFailure(
         removeEach(name -> !kept.contains(name), false),
         failure -> {
-          LOG.debug(
-              "The {} cannot retire a former queue yet: {}", link, Failures.describe(failure));
+          if (!warned && !attempt.isOver()) {
+            warned = true;
+            LOG.warn(
+                "The {} cannot retire a former queue yet: {}", link, Failures.describe(failure));
+          }
           var unused = attempt.loop().schedule(this::retireOthers, RETRY_MS, TimeUnit.MILLISECONDS);
         });
   }
@@ -155,10 +172,18 @@ public final class SourceQueues {
   }
 
   private CompletableFuture<Void> remove(JsonNode entry, boolean withMessages) {
-
     String queue = entry.path("queue").asText();
+    List<BrokerUri> uris = urisOf(entry);
+    List<BrokerUri> logins =
+        entry.path(NO_LOGIN).asBoolean() ? uris.stream().flatMap(this::loginsAt).toList() : uris;
+    if (logins.isEmpty()) {
+      return CompletableFuture.failedFuture(
+          new IOException(
+              "queue '%s' is left at %s, for which no shovel in the node's files has a login"
+                  .formatted(queue, uris.get(0))));
+    }
     return attempt
-        .dial(urisOf(entry), entry.path("author").asText())
+        .dial(logins, entry.path("author").asText())
         .thenCompose(
             source ->
                 (withMessages ? delete(source, queue) : retire(source, queue, entry))
@@ -168,6 +193,11 @@ public final class SourceQueues {
                 Failures.isShutOut(failure)
                     ? completedFuture(null)
                     : CompletableFuture.failedFuture(failure));
+  }
+
+  /** A file's link has all rights at this broker, and elsewhere may use any login in the files. */
+  private Stream<BrokerUri> loginsAt(BrokerUri place) {
+    return place.isLocal() ? Stream.of(place) : attempt.urisFromFiles().filter(place::isSamePlace);
   }
 
   /** Nobody has asked to delete its messages, so a queue that has any is only unbound. */

@@ -2,6 +2,7 @@ package dev.warren.federation.shovel;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.definitions.ShovelJson;
 import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.broker.definitions.ShovelSpec.Destination;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A link from one queue, or one exchange's buffer, to a queue or exchange. */
@@ -84,6 +86,11 @@ public final class Shovel implements Link {
   }
 
   @Override
+  public List<BrokerUri> urisFromFiles() {
+    return isStatic ? Stream.concat(from.uris().stream(), to.uris().stream()).toList() : List.of();
+  }
+
+  @Override
   public long reconnectDelayMs() {
     return spec.reconnectDelayMs();
   }
@@ -135,18 +142,9 @@ public final class Shovel implements Link {
     String queue = queueOf(declared);
     reachedSource = true;
     attempt.showSource(new End(source.uri().shown(), source.site(), queue, from.exchange()));
-    // The data directory is no place for a password that the node's files keep elsewhere.
-    boolean secret =
-        isStatic
-            && from.uris().stream()
-                .anyMatch(uri -> uri.password() != null || uri.query().containsKey("password"));
-    CompletableFuture<Void> noted =
-        secret
-            ? attempt.sourceQueues().leaveAll()
-            : attempt
-                .sourceQueues()
-                .use(source, from.uris(), author, declared.unbindingsOfBuffers(), false);
-    return noted
+    return attempt
+        .sourceQueues()
+        .use(source, from.uris(), author, declared.unbindingsOfBuffers(), false)
         .thenCompose(done -> declared.sendTo(source))
         .thenCompose(sent -> Declarations.ensureQueue(source, queue, from.queueArguments()))
         .thenCompose(
