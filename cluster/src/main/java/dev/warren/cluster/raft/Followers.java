@@ -201,7 +201,9 @@ final class Followers {
     // Entries that MicroRaft was given after it made the request go along.
     long upTo =
         request.hasEntries()
-            ? Math.min(raft.lastIndex(), request.previous + RaftDriver.ENTRIES_PER_REQUEST)
+            ? Math.max(
+                request.upTo,
+                Math.min(raft.flushesUpTo(), request.previous + RaftDriver.ENTRIES_PER_REQUEST))
             : request.upTo;
     ByteBuf head = frames.begin(RaftFrames.Kind.APPEND, 0);
     new RaftFrames.Append(

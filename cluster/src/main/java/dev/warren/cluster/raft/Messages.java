@@ -110,6 +110,10 @@ final class Messages {
       // The leader has stepped down.
       open.restLink = null;
     }
+    if (kind == RaftFrames.Kind.STAND_NOW) {
+      // A timer that has become due while the group rested would otherwise end this election.
+      open.raft.run(damage.get() == null);
+    }
     Mender mender = damage.get();
     if (asksForVote
         && ((ballot.flag() && !elections.maySupport(peer))

@@ -73,6 +73,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   // The last entry that MicroRaft knows of. A leader's journal may have later ones.
   private long lastIndex;
   private long lastSequence;
+  private long flushedIndex;
 
   private @Nullable Throwable failure;
 
@@ -211,6 +212,14 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     return lastIndex;
   }
 
+  /**
+   * The last entry that a leader has flushed or will flush. MicroRaft begins a flush only when it
+   * asks for an entry to be sent, and would never count this node's copy of one that went unasked.
+   */
+  long flushesUpTo() {
+    return awaitingSync.isEmpty() ? flushedIndex : lastIndex;
+  }
+
   boolean isSynced() {
     return log.journal.synced() >= lastSequence;
   }
@@ -264,6 +273,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     }
     runTasks();
     while (!awaitingSync.isEmpty() && isSynced()) {
+      flushedIndex = lastIndex;
       tasks.add(awaitingSync.remove());
       runTasks();
     }

@@ -2,21 +2,25 @@ package dev.warren.cluster.simulation;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 
 /** The faults and what the nodes log, by simulated time, to explain a seed that fails. */
 final class Log extends Handler {
   private static final int KEPT_LINES = 2_000;
+  private static final Logger ROOT = Logger.getLogger("");
+
+  /** The handlers that come back once no simulation runs. */
+  private static List<Handler> replaced = List.of();
 
   /** The node whose task is running. */
   String running = "";
 
-  private final Logger root = Logger.getLogger("");
-  private final Handler[] former = root.getHandlers();
   private final Thread thread = Thread.currentThread();
   private final Deque<String> lines = new ArrayDeque<>();
   private final Scheduler scheduler;
@@ -26,10 +30,13 @@ final class Log extends Handler {
   Log(Scheduler scheduler, Consumer<Throwable> onFailure) {
     this.scheduler = scheduler;
     this.onFailure = onFailure;
-    for (Handler handler : former) {
-      root.removeHandler(handler);
+    synchronized (Log.class) {
+      if (Stream.of(ROOT.getHandlers()).noneMatch(Log.class::isInstance)) {
+        replaced = List.of(ROOT.getHandlers());
+        replaced.forEach(ROOT::removeHandler);
+      }
+      ROOT.addHandler(this);
     }
-    root.addHandler(this);
   }
 
   void say(String text) {
@@ -47,7 +54,7 @@ final class Log extends Handler {
 
   @Override
   public void publish(LogRecord record) {
-    if (muted || !Thread.currentThread().equals(thread) || running.isEmpty()) {
+    if (!Thread.currentThread().equals(thread) || muted || running.isEmpty()) {
       return;
     }
     say("  " + running + ": " + String.valueOf(record.getMessage()).lines().findFirst().orElse(""));
@@ -64,9 +71,11 @@ final class Log extends Handler {
 
   @Override
   public void close() {
-    root.removeHandler(this);
-    for (Handler handler : former) {
-      root.addHandler(handler);
+    synchronized (Log.class) {
+      ROOT.removeHandler(this);
+      if (ROOT.getHandlers().length == 0) {
+        replaced.forEach(ROOT::addHandler);
+      }
     }
   }
 

@@ -3,38 +3,42 @@ package dev.warren.cluster.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Runs whole clusters from seeds. {@code -Dsimulation.seeds=5000} runs that many however long they
- * take, from {@code -Dsimulation.first}, on {@code -Dsimulation.nodes}.
+ * Runs whole clusters from seeds. {@code -Dsimulation.seeds=5000} runs that many, from {@code
+ * -Dsimulation.first}, on {@code -Dsimulation.nodes}.
  */
 class SimulationTest {
   private static final int USUAL_SEEDS = 300;
-  private static final long USUAL_NS = TimeUnit.SECONDS.toNanos(30);
+
   private static final Path MEMORY = Path.of("/dev/shm");
   private static final long NEEDED_BYTES = 512 << 20;
 
   @Test
   @Timeout(value = 1, unit = TimeUnit.DAYS)
-  void keepsItsPromisesUnderFaults() throws IOException {
-    Integer wanted = Integer.getInteger("simulation.seeds");
+  void keepsItsPromisesUnderFaults() {
+    int seeds = Integer.getInteger("simulation.seeds", USUAL_SEEDS);
     long first = Long.getLong("simulation.first", 0);
-    long startNs = System.nanoTime();
-    int seeds = 0;
-    long confirmed = 0;
-    do {
-      long seed = first + seeds++;
-      int nodes = Integer.getInteger("simulation.nodes", seed % 10 == 4 ? 5 : 3);
-      confirmed += Simulation.run(seed, nodes, newDirectory()).confirmed();
-    } while (wanted == null
-        ? seeds < USUAL_SEEDS && System.nanoTime() - startNs < USUAL_NS
-        : seeds < wanted);
+    long confirmed =
+        LongStream.range(first, first + seeds).parallel().map(SimulationTest::confirmedWith).sum();
     System.out.printf("Simulated %d seeds, with %d confirmed messages%n", seeds, confirmed);
+  }
+
+  private static long confirmedWith(long seed) {
+    try {
+      return Simulation.run(
+              seed, Integer.getInteger("simulation.nodes", seed % 10 == 4 ? 5 : 3), newDirectory())
+          .confirmed();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Test
