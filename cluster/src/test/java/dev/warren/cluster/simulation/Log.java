@@ -30,13 +30,15 @@ final class Log extends Handler {
   Log(Scheduler scheduler, Consumer<Throwable> onFailure) {
     this.scheduler = scheduler;
     this.onFailure = onFailure;
-    synchronized (Log.class) {
-      if (Stream.of(ROOT.getHandlers()).noneMatch(Log.class::isInstance)) {
-        replaced = List.of(ROOT.getHandlers());
-        replaced.forEach(ROOT::removeHandler);
-      }
-      ROOT.addHandler(this);
+    install(this);
+  }
+
+  private static synchronized void install(Log log) {
+    if (Stream.of(ROOT.getHandlers()).noneMatch(Log.class::isInstance)) {
+      replaced = List.of(ROOT.getHandlers());
+      replaced.forEach(ROOT::removeHandler);
     }
+    ROOT.addHandler(log);
   }
 
   void say(String text) {
