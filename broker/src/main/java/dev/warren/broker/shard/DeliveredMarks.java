@@ -80,8 +80,9 @@ final class DeliveredMarks {
       office.commands.markDelivered(mark.lane, mark.delivered + mark.lead);
       mark.ticket = office.awaitCommit();
     }
-    if (mark.queue.movedTicket > 0 && mark.queue.movedTicket > office.log.committed()) {
-      // A move that is repeated after a crash makes a message that no mark covers.
+    // A move that is repeated after a crash makes a message that no mark covers. A replicated shard
+// delivers no message before its own commit, and need not wait for those of later ones.
+if (mark.queue.movedTicket > 0 && !office.log.isReplicated() && mark.queue.movedTicket > office.log.committed()) {
       return office.awaitCommit();
     }
     if (sequence >= mark.committed) {
