@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 
 /** One node's topology and queues, and the way in for its clients. */
 public final class Broker implements Closeable {
-  private static final long ALARM_INTERVAL_MS = 100;
+  private static final long ALARM_INTERVAL_MS = 200;
 
   private final DataDirectory directory;
   private final Topology topology = new Topology();

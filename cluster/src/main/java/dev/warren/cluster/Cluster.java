@@ -71,6 +71,7 @@ public final class Cluster implements Backbone {
   private final GroupKeeper keeper;
   private final Governor governor;
   private final Members members;
+  private final Pacer recounts;
   private final AtomicBoolean tickAsked = new AtomicBoolean();
 
   private volatile boolean released;
@@ -145,6 +146,7 @@ public final class Cluster implements Backbone {
     shards = new Shards(self.name(), ground, replicas, topology, proposer, switchboard);
     members = new Members(self.name(), ground, network, operating, topology, proposer, shards);
     obstacles = new Obstacles(self.name(), ground, topology);
+    recounts = new Pacer(platform);
     keeper = new GroupKeeper(self, platform, network, topology);
     governor =
         new Governor(
@@ -279,8 +281,11 @@ public final class Cluster implements Backbone {
     }
     governor.govern();
     if (countedAt != topology.changedIndex()) {
-      countedAt = topology.changedIndex();
-      shards.placement().recount(ground.topology().queues());
+      recounts.runIfDue(
+          () -> {
+            countedAt = topology.changedIndex();
+            shards.placement().recount(ground.topology().queues());
+          });
     }
     if (!whole && allReplicas().allMatch(Replica::votes)) {
       whole = true;

@@ -33,8 +33,6 @@ final class Governor {
   /** A node that is silent, and not known to be dead, keeps its transient queues this long. */
   private static final long SILENCE_NS = TimeUnit.SECONDS.toNanos(60);
 
-  private static final long SURVEY_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(500);
-
   private record Seen(long index, Set<String> gone) {}
 
   private final String self;
@@ -46,7 +44,7 @@ final class Governor {
   private final Placement placement;
   private CompletableFuture<Void> underWay = CompletableFuture.completedFuture(null);
   private Seen surveyed = new Seen(-2, Set.of());
-  private long surveyedAtNs;
+  private final Pacer surveys;
 
   Governor(
       String self,
@@ -57,7 +55,7 @@ final class Governor {
       Platform platform,
       Placement placement) {
     this.platform = platform;
-    surveyedAtNs = platform.nanoTime();
+    surveys = new Pacer(platform);
     this.self = self;
     this.topology = topology;
     this.group = group;
@@ -76,10 +74,12 @@ final class Governor {
     List<RosterChange> seats = new ArrayList<>(newcomers(roster));
     List<Change> changes = new ArrayList<>();
     Seen now = new Seen(index, gone(roster));
-    if (!now.equals(surveyed) && platform.nanoTime() - surveyedAtNs > SURVEY_INTERVAL_NS) {
-      surveyed = now;
-      surveyedAtNs = platform.nanoTime();
-      survey(roster, now.gone, seats, changes);
+    if (!now.equals(surveyed)) {
+      surveys.runIfDue(
+          () -> {
+            surveyed = now;
+            survey(roster, now.gone, seats, changes);
+          });
     }
     if (!seats.isEmpty() || !changes.isEmpty()) {
       underWay = proposer.commit(seats, changes);

@@ -76,7 +76,20 @@ public final class Journal implements Closeable {
     this.options = options;
     this.format = new RecordFormat(checkpoint.stamp());
     this.stamp = checkpoint.stamp();
-    this.segments = new Segments(found, this::expose);
+    this.segments =
+        new Segments(
+            found,
+            new Segments.OpenRecord() {
+              @Override
+              public void expose(long position) {
+                writer.expose(position);
+              }
+
+              @Override
+              public byte @Nullable [] copyIfLast(long position, int bytes) {
+                return writer.copyIfLast(position, bytes);
+              }
+            });
     this.syncer = new Syncer(directory, options, sequence);
     this.writer = new RecordWriter(directory, options, format, segments, syncer);
     this.toRestore = checkpoint;
@@ -211,10 +224,6 @@ public final class Journal implements Closeable {
   /** What {@link #synced} must reach to cover the last {@link #append}. */
   public long appendSequence() {
     return writer.sequence + 1;
-  }
-
-  private void expose(long position) {
-    writer.expose(position);
   }
 
   public void endGroup() {

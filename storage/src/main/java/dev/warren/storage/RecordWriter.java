@@ -1,6 +1,7 @@
 package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 final class RecordWriter {
   /** A record is closed at this size, unless a single append is larger. */
   private static final int RECORD_BYTES = 512 << 10;
+
+  // The largest block that is copied out of the open record, and how much may follow it there.
+  private static final int COPIED_BYTES = 8 << 10;
+  private static final int TRAILING_BYTES = 256;
 
   private final Path directory;
   private final JournalOptions options;
@@ -111,6 +116,17 @@ final class RecordWriter {
       write(written, record.writerIndex());
       written = record.writerIndex();
     }
+  }
+
+  /** Behind more than a few commands, a block is likely one of many that a single write exposes. */
+  byte @Nullable [] copyIfLast(long position, int bytes) {
+    if (position < start + written || openKind == null || bytes > COPIED_BYTES) {
+      return null;
+    }
+    int at = (int) (position - start);
+    return record.writerIndex() - at - bytes > TRAILING_BYTES
+        ? null
+        : ByteBufUtil.getBytes(record, at, bytes);
   }
 
   private void write(int from, int to) {

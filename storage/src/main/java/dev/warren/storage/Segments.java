@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The read side of a journal: blocks by position, and how much of each segment is still needed. */
@@ -13,25 +12,32 @@ public final class Segments {
   /** A segment is worth emptying when less than one part in this many is live. */
   private static final int SPARSE_RATIO = 8;
 
+  /** The record that is being filled, of which the files may lack a part. */
+  interface OpenRecord {
+    /** Brings a position into its file. */
+    void expose(long position);
+
+    byte @Nullable [] copyIfLast(long position, int bytes);
+  }
+
   private final NavigableMap<Integer, Segment> byNumber;
 
-  /** Brings a position of the open record into its file. */
-  private final LongConsumer expose;
+  private final OpenRecord open;
 
   private final Blocks blocks = new Blocks();
   private @Nullable Segment recent;
   private int keptFrom = Integer.MAX_VALUE;
 
-  Segments(NavigableMap<Integer, Segment> byNumber, LongConsumer expose) {
+  Segments(NavigableMap<Integer, Segment> byNumber, OpenRecord open) {
     this.byNumber = byNumber;
-    this.expose = expose;
+    this.open = open;
   }
 
   /**
    * The bytes of the segment that holds this position. Retain them to use them on another thread.
    */
   public ByteBuf bytes(long position) {
-    expose.accept(position);
+    open.expose(position);
     return at(position).bytes();
   }
 
@@ -43,6 +49,14 @@ public final class Segments {
           at(position).file(), Position.offset(position), "its checksum does not match");
     }
     return bytes;
+  }
+
+  /**
+   * A copy of a small block that was appended just now, or else null. A message that is delivered
+   * as it comes would otherwise cost a write of its own.
+   */
+  public byte @Nullable [] copyIfLast(long position, int bytes) {
+    return open.copyIfLast(position, bytes);
   }
 
   /** Whether {@link #verified} would succeed, whatever the position. */

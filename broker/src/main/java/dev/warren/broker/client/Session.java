@@ -70,6 +70,7 @@ public final class Session {
   private final List<Confirms> toAdvance = new ArrayList<>();
   private final Map<Long, QueueDefinition> caughtUpWith = new HashMap<>(0);
   private @Nullable CompletableFuture<Void> closed;
+  private int unconfirmedCommits;
   private int lastId;
   private long inFlightBytes;
   private boolean awaitingRelief;
@@ -215,6 +216,10 @@ public final class Session {
   }
 
   private CompletableFuture<Void> deleteExclusiveQueues() {
+    // A queue that is missing may also be one whose declaration is still under way.
+    if (unconfirmedCommits == 0) {
+      forgetDeletedQueues();
+    }
     return exclusiveQueues.isEmpty()
         ? CompletableFuture.completedFuture(null)
         : commit(exclusiveQueues.stream().<Change>map(Change.RemoveQueue::new).toList());
@@ -223,9 +228,13 @@ public final class Session {
   /** Remembers a queue to delete at the close, and forgets those that have gone by themselves. */
   void own(long queueId) {
     if (Integer.bitCount(exclusiveQueues.size()) == 1) {
-      exclusiveQueues.removeIf(id -> services.topology().queue(id) == null);
+      forgetDeletedQueues();
     }
     exclusiveQueues.add(queueId);
+  }
+
+  private void forgetDeletedQueues() {
+    exclusiveQueues.removeIf(id -> services.topology().queue(id) == null);
   }
 
   boolean isClosed() {
@@ -239,10 +248,12 @@ public final class Session {
   CompletableFuture<Void> commit(List<Change> changes) {
     // Publishes that came before a change must reach their shards before it does.
     flush();
+    unconfirmedCommits++;
     return services
         .topologyLog()
         .commitOrGiveUp(changes)
-        .whenCompleteAsync((done, e) -> {}, inTurn);
+        .whenCompleteAsync(
+            (done, failure) -> unconfirmedCommits -= failure == null ? 1 : 0, inTurn);
   }
 
   /** Completes once every node sees what this one does, which may be another client's doing. */

@@ -6,6 +6,7 @@ import dev.warren.storage.Position;
 import dev.warren.storage.Segments;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.CompositeByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -68,6 +69,13 @@ final class Bodies {
 
   Message read(Entry entry) {
     long position = entry.position();
+    byte[] fresh =
+        entry.bodySize() <= Message.CHUNK_BYTES
+            ? segments.copyIfLast(position, entry.blockSize())
+            : null;
+    if (fresh != null) {
+      return new Message(Unpooled.wrappedBuffer(fresh), 0, null);
+    }
     ByteBuf bytes = segments.verified(position);
     if (entry.bodySize() <= Message.CHUNK_BYTES) {
       return new Message(bytes, Position.offset(position), null);

@@ -81,8 +81,10 @@ final class DeliveredMarks {
       mark.ticket = office.awaitCommit();
     }
     // A move that is repeated after a crash makes a message that no mark covers. A replicated shard
-// delivers no message before its own commit, and need not wait for those of later ones.
-if (mark.queue.movedTicket > 0 && !office.log.isReplicated() && mark.queue.movedTicket > office.log.committed()) {
+    // delivers no message before its own commit, and need not wait for those of later ones.
+    if (mark.queue.movedTicket > 0
+        && !office.log.isReplicated()
+        && mark.queue.movedTicket > office.log.committed()) {
       return office.awaitCommit();
     }
     if (sequence >= mark.committed) {

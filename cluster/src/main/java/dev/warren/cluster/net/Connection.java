@@ -21,6 +21,11 @@ public interface Connection {
   /** Takes over the frame. Only its loop may call this. */
   void send(ByteBuf frame);
 
+  /** As {@link #send}, but it may wait for others until the loop has done its present tasks. */
+  default void sendSoon(ByteBuf frame) {
+    send(frame);
+  }
+
   /** Rises while even a very long frame arrives. */
   long receivedBytes();
 

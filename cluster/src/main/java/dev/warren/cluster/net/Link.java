@@ -90,9 +90,14 @@ public final class Link implements Connection.Listener {
     Objects.requireNonNull(connection).send(frame);
   }
 
+  /** For a frame that no commit waits for. It may share a packet with the next. */
+  public void sendSoon(ByteBuf frame) {
+    Objects.requireNonNull(connection).sendSoon(frame);
+  }
+
   void call(Service service, byte[] request, CompletableFuture<byte[]> reply) {
     calls.put(++lastCall, reply);
-    send(
+    sendSoon(
         frame(CALL, request.length)
             .writeLong(lastCall)
             .writeByte(service.ordinal())
@@ -211,7 +216,7 @@ public final class Link implements Connection.Listener {
                 (reply, failure) -> {
                   byte[] body =
                       failure == null ? reply : failure.toString().getBytes(StandardCharsets.UTF_8);
-                  send(
+                  sendSoon(
                       frame(failure == null ? REPLY : FAILURE, body.length)
                           .writeLong(id)
                           .writeBytes(body));

@@ -1,11 +1,13 @@
 package dev.warren.cluster.net;
 
+import dev.warren.broker.port.UntilStopped;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
+import io.netty.channel.SingleThreadEventLoop;
 import io.netty.handler.codec.TooLongFrameException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -32,6 +34,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
   private final Warnings warnings;
   private final Deque<ByteBuf> unsent = new ArrayDeque<>();
   private boolean writing;
+  private boolean writeAsked;
   private @Nullable ByteBuf arriving;
   private int length;
   private int lengthBytes;
@@ -51,13 +54,32 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
 
   @Override
   public void send(ByteBuf frame) {
-    if (!channel.isActive()) {
-      frame.release();
-      return;
-    }
-    unsent.add(channel.alloc().directBuffer(Integer.BYTES).writeInt(frame.readableBytes()));
-    unsent.add(frame);
+    enqueue(frame);
     write();
+  }
+
+  @Override
+  public void sendSoon(ByteBuf frame) {
+    enqueue(frame);
+    if (!writeAsked) {
+      writeAsked = true;
+      new UntilStopped(
+              ((SingleThreadEventLoop) channel.eventLoop())::executeAfterEventLoopIteration)
+          .execute(
+              () -> {
+                writeAsked = false;
+                write();
+              });
+    }
+  }
+
+  private void enqueue(ByteBuf frame) {
+    if (channel.isActive()) {
+      unsent.add(channel.alloc().directBuffer(Integer.BYTES).writeInt(frame.readableBytes()));
+      unsent.add(frame);
+    } else {
+      frame.release();
+    }
   }
 
   private void write() {

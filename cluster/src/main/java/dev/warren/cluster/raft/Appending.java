@@ -67,7 +67,11 @@ final class Appending {
             matches == null,
             refusedBytes > 0)
         .write(frame);
-    link.send(frame);
+    if (sent.isEmpty()) {
+      link.sendSoon(frame);
+    } else {
+      link.send(frame);
+    }
     if (needsCopy) {
       return append.previous().index();
     }

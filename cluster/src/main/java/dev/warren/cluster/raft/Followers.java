@@ -228,7 +228,11 @@ final class Followers {
       bytes += entry.readableBytes();
       follower.entriesSentNs = nowNs;
     }
-    link.send(frame.finish());
+    if (bytes > 0) {
+      link.send(frame.finish());
+    } else {
+      link.sendSoon(frame.finish());
+    }
   }
 
   /** Takes an answer of the leader's own term. */

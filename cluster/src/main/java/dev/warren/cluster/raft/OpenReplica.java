@@ -210,6 +210,8 @@ public final class OpenReplica implements CommitLog {
             : submittedAtNs;
     raft.replicate();
     send.accept(this);
+    // After the sending, since a follower has further to go.
+    log.journal.syncSoon();
     keepLog();
   }
 

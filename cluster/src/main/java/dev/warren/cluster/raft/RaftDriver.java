@@ -246,7 +246,6 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     while (lastIndex < log.lastIndex()) {
       require(node.replicate(Operation.IN_THE_JOURNAL));
     }
-    log.journal.syncSoon();
   }
 
   /** A refusal needs no answer: the caller looks at the members again, and asks again. */

@@ -32,6 +32,10 @@ public final class Proposer implements TopologyLog {
   private static final long TICK_MS = 250;
   private static final long RENEWAL_NS = TimeUnit.SECONDS.toNanos(1);
   private static final long RETRY_MS = 20;
+
+  /** The next proposal waits this long for the last to spread, and so takes more changes along. */
+  private static final long GATHERING_MS = 5;
+
   private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
 
   @SuppressWarnings("ArrayRecordComponent") // Never shared or compared.
@@ -57,6 +61,8 @@ public final class Proposer implements TopologyLog {
   private List<Asked> underWay = List.of();
   private byte[] proposal = {};
   private long number;
+  private boolean spreading;
+  private boolean gathering;
   private long proposedAtNs;
   private long renewedAtNs;
 
@@ -172,10 +178,23 @@ public final class Proposer implements TopologyLog {
       List<Asked> applied = underWay;
       underWay = List.of();
       proposal = new byte[0];
+      spreading = true;
+      gathering = false;
+      long spreadNumber = number;
       var unused =
-          seenEverywhere().thenRun(() -> applied.forEach(asked -> asked.done.complete(null)));
+          seenEverywhere()
+              .thenRun(
+                  () -> {
+                    applied.forEach(asked -> asked.done.complete(null));
+                    stopGathering(spreadNumber);
+                  });
     }
-    if (underWay.isEmpty() && !queued.isEmpty()) {
+    if (spreading && !queued.isEmpty() && !gathering) {
+      gathering = true;
+      long spreadNumber = number;
+      loop.schedule(GATHERING_MS, () -> stopGathering(spreadNumber));
+    }
+    if (underWay.isEmpty() && !queued.isEmpty() && !spreading) {
       underWay = queued;
       proposedAtNs = platform.nanoTime();
       queued = new ArrayList<>();
@@ -188,6 +207,13 @@ public final class Proposer implements TopologyLog {
       changes.send(proposal);
     } else if (!underWay.isEmpty() && changes.mustRepeat()) {
       changes.send(proposal);
+    }
+  }
+
+  private void stopGathering(long spreadNumber) {
+    if (spreading && number == spreadNumber) {
+      spreading = false;
+      advance();
     }
   }
 
