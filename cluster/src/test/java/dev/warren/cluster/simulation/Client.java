@@ -189,20 +189,21 @@ final class Client {
 
     @Override
     public void post(List<Event> events) {
-      long sentNs = simulation.network.originNs();
+      long postedNs = simulation.scheduler.nowNs();
       for (Event event : events) {
         if (noAck && event instanceof Event.Deliveries deliveries) {
           // Once it is at the client's node, it may be lost with that node.
           deliveries.list().forEach(each -> model.acknowledged(Sample.numberOf(each.message())));
         }
       }
-      loop.execute(() -> events.forEach(event -> take(event, sentNs)));
+      loop.execute(() -> events.forEach(event -> take(event, postedNs)));
     }
 
-    private void take(Event event, long sentNs) {
+    private void take(Event event, long postedNs) {
       if (event instanceof Event.Deliveries deliveries) {
         for (Delivery delivery : deliveries.list()) {
           Use use = consumers.get(delivery.consumerId());
+          long sentNs = Math.min(postedNs, simulation.network.originNs(delivery.message().bytes()));
           int number = model.delivered(use, use.queueId, shard, delivery, sentNs);
           if (!noAck) {
             held.add(

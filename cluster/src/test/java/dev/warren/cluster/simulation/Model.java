@@ -18,6 +18,7 @@ final class Model {
     final Object publisher;
 
     final Map<String, Long> idByShard = new HashMap<>();
+    final List<String> deliveries = new ArrayList<>();
     boolean acknowledged;
     boolean cameAsNew;
     long firstSeenNs = Long.MAX_VALUE;
@@ -70,6 +71,8 @@ final class Model {
     int number = Sample.numberOf(delivery.message());
     Published message = messages.get(number);
     scheduler.note(number);
+    message.deliveries.add(
+        scheduler.nowNs() / Scheduler.MS + " ms as " + delivery.messageId() + " of " + shard);
     Long id = message.idByShard.put(shard, delivery.messageId());
     require(
         id == null || id == delivery.messageId() || movedQueues.contains(queueId),
@@ -93,9 +96,15 @@ final class Model {
     owed.remove(number);
   }
 
-  private static void require(boolean holds, String otherwise, int number) {
+  private void require(boolean holds, String otherwise, int number) {
     if (!holds) {
-      throw new AssertionError("message " + number + " " + otherwise);
+      throw new AssertionError(
+          "message "
+              + number
+              + " "
+              + otherwise
+              + ". It came at "
+              + messages.get(number).deliveries);
     }
   }
 

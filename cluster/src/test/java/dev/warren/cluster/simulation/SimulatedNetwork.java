@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,8 +41,9 @@ final class SimulatedNetwork {
   private final Map<String, Port> ports = new HashMap<>();
   private final Set<String> poweredOff = new HashSet<>();
   private final List<End> ends = new ArrayList<>();
-  private ByteBuf receiving;
-  private long receivingSentNs;
+
+  /** Of the frame that is being handled, and of those that their receivers have kept. */
+  private final IdentityHashMap<ByteBuf, Long> origins = new IdentityHashMap<>();
 
   SimulatedNetwork(Scheduler scheduler) {
     this.scheduler = scheduler;
@@ -56,9 +58,9 @@ final class SimulatedNetwork {
     route(other, one).cutUntilNs = untilNs;
   }
 
-  /** When the frame that is being handled left its first sender. Without one, the present. */
-  long originNs() {
-    return receiving == null ? scheduler.nowNs() : receivingSentNs;
+  /** When this frame left its first sender. For any other buffer, the present. */
+  long originNs(ByteBuf bytes) {
+    return origins.getOrDefault(bytes, scheduler.nowNs());
   }
 
   private long latencyNs(Route route) {
@@ -156,10 +158,9 @@ final class SimulatedNetwork {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // A relay passes on the very buffer.
     public void send(ByteBuf frame) {
-      boolean relayed = frame == receiving;
-      long sentNs = relayed ? receivingSentNs : scheduler.nowNs();
+      boolean relayed = origins.containsKey(frame);
+      long sentNs = originNs(frame);
       byte[] bytes = ByteBufUtil.getBytes(frame);
       frame.release();
       scheduler.note(bytes.length);
@@ -194,13 +195,13 @@ final class SimulatedNetwork {
             if (!closed) {
               receivedBytes += bytes.length;
               ByteBuf frame = Unpooled.directBuffer(bytes.length).writeBytes(bytes);
-              receiving = frame;
-              receivingSentNs = sentNs;
+              origins.put(frame, sentNs);
               try {
                 listener.received(frame);
               } finally {
-                receiving = null;
-                frame.release();
+                if (frame.release()) {
+                  origins.remove(frame);
+                }
               }
             }
           });
