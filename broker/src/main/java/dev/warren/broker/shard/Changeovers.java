@@ -55,7 +55,7 @@ final class Changeovers {
     awaited.remove(now.intakeShard());
     for (String shard : List.copyOf(awaited)) {
       outboxes.afterDelivery(
-          shard,
+          List.of(shard),
           queue,
           () ->
               OtherShards.ask(

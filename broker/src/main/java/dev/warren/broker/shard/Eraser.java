@@ -7,9 +7,6 @@ import dev.warren.broker.queue.Entry;
 import dev.warren.broker.topology.Queue;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
 /**
  * Removes a key's records from a stream, a part of its index in each step, and then tells every
@@ -22,8 +19,8 @@ final class Eraser {
     final Peer peer;
     final Request.Erase request;
 
-    /** By shard: what the outboxes held when it began, which may have records of the key. */
-    final Map<String, Long> outboxMarks = new HashMap<>();
+    /** Until the outboxes have delivered what they held, which may have records of the key. */
+    boolean awaitsOutboxes;
 
     long end;
     long next;
@@ -50,17 +47,16 @@ final class Eraser {
     Task task = new Task(peer, request);
     task.end = newest == null ? 0 : newest.sequence() + 1;
     Queue known = office.node.topology().queue(request.queueId());
-    for (String shard : known == null ? List.<String>of() : known.definition().shards()) {
-      task.outboxMarks.put(shard, outboxes.mark(shard));
+    if (known != null) {
+      task.awaitsOutboxes = true;
+      outboxes.afterDelivery(known.definition().shards(), known, () -> task.awaitsOutboxes = false);
     }
     tasks.add(task);
   }
 
   /** Whether it has work that need not wait. */
   boolean isBusy() {
-    return !tasks.isEmpty()
-        && tasks.getFirst().outboxMarks.entrySet().stream()
-            .allMatch(mark -> outboxes.hasDelivered(mark.getKey(), mark.getValue()));
+    return !tasks.isEmpty() && !tasks.getFirst().awaitsOutboxes;
   }
 
   void advance() {

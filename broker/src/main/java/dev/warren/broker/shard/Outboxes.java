@@ -178,9 +178,10 @@ final class Outboxes {
     afterDeliveryTo(shards.stream().map(Target::new), task);
   }
 
-  /** As {@link #afterDelivery}, with the letters that have waited for this queue. */
-  void afterDelivery(String shard, Queue queue, Runnable task) {
-    afterDeliveryTo(targets(shard, queue).filter(busy::containsKey), task);
+  /** As {@link #afterDelivery}, with the letters that wait for this queue's changeover. */
+  void afterDelivery(Collection<String> shards, Queue queue, Runnable task) {
+    afterDeliveryTo(
+        shards.stream().flatMap(shard -> targets(shard, queue)).filter(busy::containsKey), task);
   }
 
   /** Runs a task once these queues have all that has been added for them so far. */
