@@ -5,8 +5,11 @@ import dev.warren.broker.Ground;
 import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.shard.ShardSizes;
 import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.raft.Replica;
+import dev.warren.cluster.topology.Proposer;
+import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Snapshots;
@@ -55,5 +58,10 @@ public final class SimulatedMember {
     all.put(TopologyGroup.NAME, cluster.topology.replica);
     cluster.shards.groups().forEach(group -> all.put(group.name(), group.replica));
     return all;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The caller looks at the members.
+  public void admit(Member member) {
+    ((Proposer) cluster.topologyLog()).commit(List.of(new RosterChange.Admit(member)), List.of());
   }
 }

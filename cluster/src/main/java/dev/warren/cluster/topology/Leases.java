@@ -95,12 +95,15 @@ public final class Leases {
     return reportOf(node).alarm();
   }
 
-  /** How long another node may still route by what this one has granted, or its last run has. */
+  /** Whether a node may ever have had a lease. If not, it neither routes nor grants any. */
+  boolean knows(String node) {
+    return byNode.containsKey(node);
+  }
+
+  /** How long another node may still route by what this one has granted. */
   long leftNs(String node) {
     Held held = byNode.get(node);
-    return held != null && held.lease.released()
-        ? 0
-        : (held == null ? startNs + DURATION_NS : held.untilNs) - platform.nanoTime();
+    return held == null || held.lease.released() ? 0 : held.untilNs - platform.nanoTime();
   }
 
   /** When the lease that this node now knows of ends. */

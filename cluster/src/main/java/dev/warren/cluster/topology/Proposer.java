@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 public final class Proposer implements TopologyLog {
   private static final long TICK_MS = 250;
   private static final long RENEWAL_NS = TimeUnit.SECONDS.toNanos(1);
+
+  /** A lease with less than this left has missed a renewal. */
+  private static final long LAST_CHANCE_NS = TimeUnit.MILLISECONDS.toNanos(1_700);
+
   private static final long RETRY_MS = 20;
 
   /** The next proposal waits this long for the last to spread, and so takes more changes along. */
@@ -53,7 +57,7 @@ public final class Proposer implements TopologyLog {
   private final Set<Runnable> impatient = ConcurrentHashMap.newKeySet();
 
   private final Courier changes = new Courier();
-  private final Courier firstLease = new Courier();
+  private final Courier throughLog = new Courier();
   private final Renewals renewals;
 
   private volatile Runnable onProgress = () -> {};
@@ -164,13 +168,15 @@ public final class Proposer implements TopologyLog {
     Proposal renewal = new Proposal(peerId, boot, 0, report.apply(renewedAtNs), List.of());
     if (group.leases.hasHeldOwn()) {
       renewals.ask(renewal);
-    } else {
-      firstLease.send(RecordCodec.toBytes(renewal));
+    }
+    // Newcomers grant nothing yet, so the log may have a majority where the members have none.
+    if (group.leases.lapsedForNs() > -LAST_CHANCE_NS) {
+      throughLog.send(RecordCodec.toBytes(renewal));
     }
   }
 
   private void advance() {
-    if (!group.leases.hasHeldOwn() && firstLease.mustRepeat()) {
+    if (!group.leases.hasHeldOwn() && throughLog.mustRepeat()) {
       renew();
     }
     Roster.Seat own = group.roster().seat(Member.nameOf(peerId));

@@ -12,7 +12,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Renews this node's lease and grants those of the others, on the topology's loop. A run's first
- * lease goes through the log, which shows that the node is up to date. Later ones write nothing.
+ * lease goes through the log, which shows that the node is up to date. Later ones write nothing,
+ * unless too few members grant them.
  */
 final class Renewals {
   private final String self;

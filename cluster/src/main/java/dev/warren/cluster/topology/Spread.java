@@ -79,7 +79,11 @@ public final class Spread {
     void start() {
       Answer own = answer();
       members = own.leases.size();
-      own.leases.forEach(left -> awaited.put(left.node, platform.nanoTime()));
+      for (Left left : own.leases) {
+        if (group.leases.knows(left.node)) {
+          awaited.put(left.node, platform.nanoTime());
+        }
+      }
       heard(self, own);
       askAgain();
     }

@@ -11,6 +11,7 @@ import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.shard.ShardSizes;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cluster.SimulatedMember;
+import dev.warren.cluster.net.Member;
 import dev.warren.cluster.raft.Replica;
 import dev.warren.cluster.raft.Votes;
 import dev.warren.storage.Directories;
@@ -221,6 +222,11 @@ final class Node {
 
   Path data() {
     return data;
+  }
+
+  /** Gives a seat to a node that never starts. */
+  void admit(String newcomer) {
+    run.member.admit(new Member(newcomer, "first", newcomer, 1));
   }
 
   int raftFrames() {

@@ -91,6 +91,23 @@ class ScenarioTest {
         });
   }
 
+  @Test
+  void aNewcomerThatCannotBeReachedBlocksNobody() throws IOException {
+    play(
+        cluster -> {
+          Node dead = cluster.nodes.get(2);
+          dead.kill(false);
+          cluster.runFor(5 * SECOND);
+          cluster.nodes.get(0).admit("n4");
+          for (int look = 0; look < 100; look++) {
+            cluster.runFor(100 * MS);
+            assertThat(others(cluster, dead)).allMatch(node -> node.backbone().obstacle() == null);
+          }
+          assertThat(cluster.nodes.get(0).backbone().nodes().all()).hasSize(4);
+          dead.start();
+        });
+  }
+
   private static void assertServedWithin(Simulation cluster, List<Node> nodes, long limitNs) {
     List<Integer> before = nodes.stream().map(node -> node.client().receipts()).toList();
     cluster.runFor(limitNs);
