@@ -34,6 +34,7 @@ public final class DefinitionRoutes {
       routes.get(path, Rule.ADMINISTRATOR).blocking(DefinitionRoutes::export);
       routes
           .post(path, Rule.ADMINISTRATOR, "definitions.import")
+          .auditedByHandler()
           .oneAtATime(DefinitionRoutes::load);
     }
   }

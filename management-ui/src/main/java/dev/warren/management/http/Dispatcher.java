@@ -108,9 +108,9 @@ public final class Dispatcher {
 
   private CompletableFuture<Answer> runAudited(Request request) {
     CompletableFuture<Request> entered =
-        request.route().action() == null
+        request.route().action() == null || request.route().auditsItself()
             ? CompletableFuture.completedFuture(request)
-            : audit.begun(request).thenApplyAsync(noted -> request, web.loop());
+            : request.auditBeginning().thenApply(noted -> request);
     return entered
         .thenCompose(request.route().handler())
         .thenCompose(answer -> answered(request, answer))

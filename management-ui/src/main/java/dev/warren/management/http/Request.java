@@ -263,6 +263,11 @@ public final class Request {
     return noted;
   }
 
+  /** Completes on the event loop, once a crash would leave this request in the audit log. */
+  public CompletableFuture<Void> auditBeginning() {
+    return audit.begun(this).thenRunAsync(() -> {}, web().loop());
+  }
+
   /** As {@link #auditAs}, and waits until a crash would leave that target in the log. */
   public void auditAhead(String target) {
     auditTarget = target;

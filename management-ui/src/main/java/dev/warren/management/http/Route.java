@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path with parameters such as {@code :vhost}, or ending in {@code *}
  * @param action what the audit log calls a success; null if it is not logged
+ * @param auditsItself whether the handler enters the request in the audit log before it has an
+ *     effect, since some requests have none
  * @param readsOwnBody whether the handler is given the request paused, with its body unread
  */
 public record Route(
@@ -20,6 +22,7 @@ public record Route(
     String path,
     Rule rule,
     @Nullable String action,
+    boolean auditsItself,
     boolean readsOwnBody,
     Function<Request, CompletableFuture<Answer>> handler) {
 
@@ -40,6 +43,7 @@ public record Route(
         path,
         rule,
         action,
+        auditsItself,
         readsOwnBody,
         request ->
             handler.apply(request).thenCompose(answer -> step.get().thenApply(done -> answer)));

@@ -24,12 +24,19 @@ public final class Routes {
     private final String path;
     private final Rule rule;
     private final @Nullable String action;
+    private boolean auditsItself;
 
     private Declaration(HttpMethod method, String path, Rule rule, @Nullable String action) {
       this.method = method;
       this.path = path;
       this.rule = rule;
       this.action = action;
+    }
+
+    /** For a route that may only read. Its handler calls {@link Request#auditBeginning} if not. */
+    public Declaration auditedByHandler() {
+      auditsItself = true;
+      return this;
     }
 
     /** Runs on a worker, and may wait. */
@@ -56,12 +63,12 @@ public final class Routes {
      * shard's thread, so go on from it with {@link Web#workers}.
      */
     public void async(Function<Request, CompletableFuture<Answer>> handler) {
-      add(new Route(method, path, rule, action, false, handler));
+      add(new Route(method, path, rule, action, auditsItself, false, handler));
     }
 
     /** As {@link #async}, for a handler that reads the body from {@link Request#http} itself. */
     public void streaming(Function<Request, CompletableFuture<Answer>> handler) {
-      add(new Route(method, path, rule, action, true, handler));
+      add(new Route(method, path, rule, action, auditsItself, true, handler));
     }
 
     private void add(Route route) {

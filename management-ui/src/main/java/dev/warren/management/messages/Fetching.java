@@ -64,8 +64,9 @@ final class Fetching {
     if (looks) {
       request.auditAs(null);
     }
-    return request
-        .atQueue(looks ? fetching::look : fetching::take)
+    return (looks
+            ? request.atQueue(fetching::look)
+            : request.auditBeginning().thenCompose(noted -> request.atQueue(fetching::take)))
         .thenApplyAsync(done -> Answer.json(fetching.haul.items()), request.web().workers());
   }
 

@@ -35,6 +35,7 @@ public final class MessageRoutes {
         .async(MessageRoutes::publish);
     routes
         .post(QUEUE + "/get", reader, "queue.take")
+        .auditedByHandler()
         .async(request -> Fetching.answer(request, heldBytes));
     routes.get(QUEUE + "/messages", reader).async(request -> Browsing.answer(request, heldBytes));
     routes
