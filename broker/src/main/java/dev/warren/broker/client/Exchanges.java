@@ -9,6 +9,7 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Declarations;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.FieldTable;
 import java.util.List;
@@ -96,14 +97,26 @@ public final class Exchanges {
   public CompletableFuture<Void> bind(
       String source, String destination, boolean toQueue, String key, FieldTable arguments) {
     Binding binding = permitted(source, destination, toQueue, key, arguments);
-    Exchange exchange = checkEnds(binding);
-    exchange.check(binding);
-    if (exchange.bindings().contains(binding)) {
-      return session.seenEverywhere();
+    if (!mustWaitForItsExchange(binding)) {
+      Exchange exchange = checkEnds(binding);
+      exchange.check(binding);
+      if (exchange.bindings().contains(binding)) {
+        return session.seenEverywhere();
+      }
     }
     return session
         .commit(List.of(new Change.AddBinding(binding)))
         .thenRun(() -> checkEnds(binding));
+  }
+
+  /** The binding of a shovel's buffer is refused like any other, but is made with its exchange. */
+  private boolean mustWaitForItsExchange(Binding binding) {
+    Queue queue = binding.toQueue() ? session.vhost.queue(binding.destination()) : null;
+    return queue != null
+        && queue.isShovelBuffer()
+        && queue.definition().owner() == null
+        && session.vhost.exchange(binding.source()) == null
+        && !session.vhost.suspendedBindings().contains(binding);
   }
 
   public CompletableFuture<Void> unbind(

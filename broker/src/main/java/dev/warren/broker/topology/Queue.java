@@ -54,7 +54,7 @@ public final class Queue extends Target {
     return forMesh;
   }
 
-  boolean isShovelBuffer() {
+  public boolean isShovelBuffer() {
     return "shovel".equals(definition.arguments().text(Policies.PURPOSE));
   }
 

@@ -219,6 +219,22 @@ class ShovelTest extends WithShovel {
   }
 
   @Test
+  void missesNothingOfAnExchangeThatIsDeclaredAfterIt() throws Exception {
+    String late = exchange("fanout");
+    channel.exchangeDelete(late);
+    shovel
+        .define(
+            "'src-uri': 'amqp://', 'src-exchange': '%s', 'dest-uri': 'amqp://', 'dest-queue': '%s'",
+            late, to)
+        .awaitError("blocked", "no exchange");
+
+    channel.exchangeDeclare(late, "fanout");
+    publish(late, "first");
+
+    assertThat(Inbox.autoAck(channel, to).nextBodies(1)).containsExactly("first");
+  }
+
+  @Test
   void anExchangeThatWasLeftWhileMissingIsNotFollowed() throws Exception {
     String keys =
         "'src-uri': 'amqp://', 'src-exchange': '%s', 'dest-uri': 'amqp://', 'dest-queue': '%s'";
