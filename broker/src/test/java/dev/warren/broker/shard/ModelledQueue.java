@@ -68,7 +68,7 @@ final class ModelledQueue {
       model.room.computeIfPresent(delivery.consumer(), (consumer, room) -> room + 1);
       if (outcome == Outcome.REJECTED) {
         model.bury(item.sample, "rejected");
-      } else if (outcome != Outcome.ACKED) {
+      } else if (outcome != Outcome.ACKED && outcome != Outcome.RECEIVED) {
         model.makeReady(item);
       }
     }
