@@ -226,7 +226,7 @@ final class Node {
 
   /** Gives a seat to a node that never starts. */
   void admit(String newcomer) {
-    run.member.admit(new Member(newcomer, "first", newcomer, 1));
+    run.member.admit(new Member(newcomer, newcomer, newcomer, 1));
   }
 
   int raftFrames() {

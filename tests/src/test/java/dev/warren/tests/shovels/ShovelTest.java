@@ -226,7 +226,7 @@ class ShovelTest extends WithShovel {
         .define(
             "'src-uri': 'amqp://', 'src-exchange': '%s', 'dest-uri': 'amqp://', 'dest-queue': '%s'",
             late, to)
-        .awaitError("blocked", "no exchange");
+        .awaitError("retrying", "no exchange");
 
     channel.exchangeDeclare(late, "fanout");
     publish(late, "first");
