@@ -1,6 +1,5 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Hello;
 import dev.warren.cluster.net.Link;
@@ -8,6 +7,7 @@ import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.NettyPlatform;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Service;
+import dev.warren.codec.record.RecordCodec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;

@@ -1,12 +1,13 @@
 package dev.warren.cluster;
 
 import dev.warren.broker.SingleNode;
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.shard.ShardSizes;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.upgrade.OldGroup;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
@@ -47,13 +48,14 @@ public final class Membership {
    * @param id stands for everything that this node has acknowledged, and goes when any of that does
    * @param alone set by a recovery, until the lost members have been dismissed
    */
+  @Tag("Stored")
   public record Stored(
-      String name,
-      String id,
-      @Nullable Founding founding,
-      long boot,
-      List<GroupFiles.Started> groups,
-      boolean alone) {}
+      @Tag("name") String name,
+      @Tag("id") String id,
+      @Tag("founding") @Nullable Founding founding,
+      @Tag("boot") long boot,
+      @Tag("groups") List<GroupFiles.Started> groups,
+      @Tag("alone") boolean alone) {}
 
   private final Path data;
   private final Disk disk;

@@ -2,7 +2,6 @@ package dev.warren.cluster;
 
 import dev.warren.broker.Backbone;
 import dev.warren.broker.Ground;
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.shard.ShardSizes;
 import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Member;
@@ -11,6 +10,7 @@ import dev.warren.cluster.raft.Replica;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.Unpooled;

@@ -2,16 +2,23 @@ package dev.warren.routing;
 
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 import org.jspecify.annotations.Nullable;
 
 /** The ways in which an exchange can route. */
 public enum ExchangeType {
+  @Tag("DIRECT")
   DIRECT("direct"),
+  @Tag("FANOUT")
   FANOUT("fanout"),
+  @Tag("TOPIC")
   TOPIC("topic"),
+  @Tag("HEADERS")
   HEADERS("headers"),
+  @Tag("CONSISTENT_HASH")
   CONSISTENT_HASH("x-consistent-hash"),
   /** What a federation link declares at its upstream. */
+  @Tag("FEDERATION_UPSTREAM")
   FEDERATION_UPSTREAM("x-federation-upstream");
 
   private final String wireName;

@@ -2,6 +2,7 @@ package dev.warren.broker.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.warren.codec.record.Tag;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -15,7 +16,8 @@ import javax.crypto.spec.PBEKeySpec;
  *
  * @param base64 the salt and then the digest; empty for a user who has no password
  */
-public record PasswordHash(Algorithm algorithm, String base64) {
+@Tag("PasswordHash")
+public record PasswordHash(@Tag("algorithm") Algorithm algorithm, @Tag("base64") String base64) {
   public static final PasswordHash NONE = new PasswordHash(Algorithm.SHA256, "");
 
   /** OWASP's figure for PBKDF2 with SHA-512. Another figure needs another algorithm name. */
@@ -24,9 +26,13 @@ public record PasswordHash(Algorithm algorithm, String base64) {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   public enum Algorithm {
+    @Tag("MD5")
     MD5("rabbit_password_hashing_md5", "MD5", 4, 16),
+    @Tag("SHA256")
     SHA256("rabbit_password_hashing_sha256", "SHA-256", 4, 32),
+    @Tag("SHA512")
     SHA512("rabbit_password_hashing_sha512", "SHA-512", 4, 64),
+    @Tag("PBKDF2")
     PBKDF2("warren_password_hashing_pbkdf2_sha512", "PBKDF2WithHmacSHA512", 16, 64);
 
     private final String wireName;

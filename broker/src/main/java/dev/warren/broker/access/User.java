@@ -1,6 +1,7 @@
 package dev.warren.broker.access;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 import java.util.List;
 
 /**
@@ -8,7 +9,12 @@ import java.util.List;
  *
  * @param limits {@code max-connections} and {@code max-channels}
  */
-public record User(String name, PasswordHash password, List<String> tags, FieldTable limits) {
+@Tag("User")
+public record User(
+    @Tag("name") String name,
+    @Tag("password") PasswordHash password,
+    @Tag("tags") List<String> tags,
+    @Tag("limits") FieldTable limits) {
   public User withLimits(FieldTable changed) {
     return new User(name, password, tags, changed);
   }

@@ -1,5 +1,6 @@
 package dev.warren.broker.mesh;
 
+import dev.warren.codec.record.Tag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason that of the newest
  */
-public record Parked(long count, @Nullable String reason) {
+@Tag("Parked")
+public record Parked(@Tag("count") long count, @Tag("reason") @Nullable String reason) {
   public static final Parked NONE = new Parked(0, null);
 }

@@ -2,8 +2,8 @@ package dev.warren.broker.mesh;
 
 import static dev.warren.broker.topology.Refusals.precondition;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.codec.record.RecordCodec;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;

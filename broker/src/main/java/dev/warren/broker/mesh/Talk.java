@@ -1,9 +1,10 @@
 package dev.warren.broker.mesh;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.MeshSubscription;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.Octets;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,9 @@ public sealed interface Talk {
    *
    * @param proof always the same from one site to one peer, and known to nobody else
    */
-  record Greeting(String from, String to, String proof) implements Talk {
+  @Tag("Greeting")
+  record Greeting(@Tag("from") String from, @Tag("to") String to, @Tag("proof") String proof)
+      implements Talk {
     public Greeting {
       Objects.requireNonNull(from);
       Objects.requireNonNull(to);
@@ -40,14 +43,15 @@ public sealed interface Talk {
    * @param obstacle from the site that dials: why events cannot cross, in either direction
    * @param parked the listener's events that the speaker has parked; null from an older Warren
    */
+  @Tag("News")
   record News(
-      List<MeshSubscription> added,
-      List<MeshSubscription> removed,
-      boolean more,
-      List<String> sees,
-      List<String> refused,
-      @Nullable String obstacle,
-      @Nullable Parked parked)
+      @Tag("added") List<MeshSubscription> added,
+      @Tag("removed") List<MeshSubscription> removed,
+      @Tag("more") boolean more,
+      @Tag("sees") List<String> sees,
+      @Tag("refused") List<String> refused,
+      @Tag("obstacle") @Nullable String obstacle,
+      @Tag("parked") @Nullable Parked parked)
       implements Talk {
     public News {
       added = allOf(MeshSubscription.class, added);

@@ -1,8 +1,8 @@
 package dev.warren.broker.mesh;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.codec.record.RecordCodec;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.warren.broker.policy;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 
 /**
  * Settings for the queues or exchanges whose names match a pattern.
@@ -9,11 +10,12 @@ import dev.warren.codec.FieldTable;
  * @param applyTo {@code all}, {@code exchanges}, {@code queues}, {@code classic_queues}, {@code
  *     quorum_queues} or {@code streams}
  */
+@Tag("Policy")
 public record Policy(
-    String vhost,
-    boolean operator,
-    String name,
-    String pattern,
-    String applyTo,
-    long priority,
-    FieldTable definition) {}
+    @Tag("vhost") String vhost,
+    @Tag("operator") boolean operator,
+    @Tag("name") String name,
+    @Tag("pattern") String pattern,
+    @Tag("applyTo") String applyTo,
+    @Tag("priority") long priority,
+    @Tag("definition") FieldTable definition) {}

@@ -1,13 +1,17 @@
 package dev.warren.broker.policy;
 
+import dev.warren.codec.record.Tag;
 import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's {@code x-queue-type}. */
 public enum QueueType {
+  @Tag("CLASSIC")
   CLASSIC,
+  @Tag("QUORUM")
   QUORUM,
+  @Tag("STREAM")
   STREAM;
 
   public static @Nullable QueueType named(String wireName) {

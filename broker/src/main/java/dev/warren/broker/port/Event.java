@@ -2,6 +2,7 @@ package dev.warren.broker.port;
 
 import dev.warren.broker.insight.QueueReport;
 import dev.warren.broker.insight.VhostReport;
+import dev.warren.codec.record.Tag;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,7 @@ public sealed interface Event {
   /** Gives up its buffers. */
   default void release() {}
 
-  /** Those to a {@link Request.Once} are stored: never rename them or their components. */
+  /** An answer to a {@link Request.Once} is stored, so it needs tags. */
   sealed interface Answer extends Event {
     long ticket();
   }
@@ -28,7 +29,13 @@ public sealed interface Event {
    *
    * @param ready for a purge or delete, how many were ready before it
    */
-  record Status(long ticket, long ready, long unacked, int consumers) implements Answer {}
+  @Tag("Status")
+  record Status(
+      @Tag("ticket") long ticket,
+      @Tag("ready") long ready,
+      @Tag("unacked") long unacked,
+      @Tag("consumers") int consumers)
+      implements Answer {}
 
   /**
    * The answer to a get: one delivery or none.
@@ -118,7 +125,12 @@ public sealed interface Event {
    *
    * @param obstacle why it stopped short, if it did
    */
-  record Replayed(long ticket, long next, long copied, @Nullable Obstacle obstacle)
+  @Tag("Replayed")
+  record Replayed(
+      @Tag("ticket") long ticket,
+      @Tag("next") long next,
+      @Tag("copied") long copied,
+      @Tag("obstacle") @Nullable Obstacle obstacle)
       implements Answer {}
 
   /**
@@ -126,8 +138,14 @@ public sealed interface Event {
    *
    * @param obstacle why it could do nothing with the next, if that is so
    */
+  @Tag("Transferred")
   record Transferred(
-      long ticket, int done, int held, int gone, int tooLarge, @Nullable Obstacle obstacle)
+      @Tag("ticket") long ticket,
+      @Tag("done") int done,
+      @Tag("held") int held,
+      @Tag("gone") int gone,
+      @Tag("tooLarge") int tooLarge,
+      @Tag("obstacle") @Nullable Obstacle obstacle)
       implements Answer {
     public int tried() {
       return done + held + gone + tooLarge;
@@ -139,9 +157,13 @@ public sealed interface Event {
 
   enum Obstacle {
     /** The disk or the way to the target is full for now. */
+    @Tag("BUSY")
     BUSY,
+    @Tag("FULL")
     FULL,
+    @Tag("TOO_LARGE")
     TOO_LARGE,
+    @Tag("TARGET_GONE")
     TARGET_GONE
   }
 
@@ -152,17 +174,25 @@ public sealed interface Event {
    */
   record Erased(long ticket, long records, long number) implements Answer {}
 
-  record Refused(long ticket, Refusal why) implements Answer {}
+  @Tag("Refused")
+  record Refused(@Tag("ticket") long ticket, @Tag("why") Refusal why) implements Answer {}
 
   enum Refusal {
+    @Tag("GONE")
     GONE,
+    @Tag("IN_USE")
     IN_USE,
+    @Tag("NOT_EMPTY")
     NOT_EMPTY,
+    @Tag("IN_EXCLUSIVE_USE")
     IN_EXCLUSIVE_USE,
+    @Tag("TOO_MANY_NAMES")
     TOO_MANY_NAMES,
     /** The consumer's name belongs to another user. */
+    @Tag("NAME_OF_ANOTHER")
     NAME_OF_ANOTHER,
     /** Its stream has begun to move to another shard. */
+    @Tag("MOVED")
     MOVED
   }
 

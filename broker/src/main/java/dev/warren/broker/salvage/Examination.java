@@ -2,7 +2,6 @@ package dev.warren.broker.salvage;
 
 import dev.warren.broker.SingleNode;
 import dev.warren.broker.policy.QueueType;
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.queue.Remains;
 import dev.warren.broker.shard.ShardSizes;
 import dev.warren.broker.topology.Change;
@@ -10,6 +9,7 @@ import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;

@@ -1,9 +1,9 @@
 package dev.warren.broker.shard;
 
 import dev.warren.broker.port.Event;
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.port.Request;
 import dev.warren.broker.topology.Queue;
+import dev.warren.codec.record.RecordCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

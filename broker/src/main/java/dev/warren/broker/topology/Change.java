@@ -4,7 +4,8 @@ import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.TopicPermission;
 import dev.warren.broker.access.User;
 import dev.warren.broker.policy.Policy;
-import dev.warren.broker.port.RecordCodec;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * One step in the life of the topology. Its author checks it beforehand; applying it never fails,
  * and does nothing if the topology has moved on so that it no longer makes sense. So it is safe to
  * repeat, and the author looks afterwards to see who won a race.
- *
- * <p>These records, and all that they hold, are stored by name.
  */
 public sealed interface Change {
   /** Reads stored changes until the bytes end. */
@@ -41,23 +40,35 @@ public sealed interface Change {
   }
 
   /** Makes or changes a virtual host. The {@code kept} fields stay as they are by then. */
-  record PutVhost(VhostDefinition vhost, List<VhostDefinition.Field> kept) implements Change {
+  @Tag("PutVhost")
+  record PutVhost(
+      @Tag("vhost") VhostDefinition vhost, @Tag("kept") List<VhostDefinition.Field> kept)
+      implements Change {
     public PutVhost(VhostDefinition vhost) {
       this(vhost, List.of());
     }
   }
 
-  record ProtectVhost(String vhost, boolean on) implements Change {}
+  @Tag("ProtectVhost")
+  record ProtectVhost(@Tag("vhost") String vhost, @Tag("on") boolean on) implements Change {}
 
   /** Sets one limit or, without a value, removes it. */
-  record SetVhostLimit(String vhost, String limit, @Nullable Long value) implements Change {}
+  @Tag("SetVhostLimit")
+  record SetVhostLimit(
+      @Tag("vhost") String vhost, @Tag("limit") String limit, @Tag("value") @Nullable Long value)
+      implements Change {}
 
   /** As {@link SetVhostLimit}. */
-  record SetUserLimit(String user, String limit, @Nullable Long value) implements Change {}
+  @Tag("SetUserLimit")
+  record SetUserLimit(
+      @Tag("user") String user, @Tag("limit") String limit, @Tag("value") @Nullable Long value)
+      implements Change {}
 
-  record RemoveVhost(String vhost) implements Change {}
+  @Tag("RemoveVhost")
+  record RemoveVhost(@Tag("vhost") String vhost) implements Change {}
 
-  record RemoveVhostUnlessProtected(String vhost) implements Change {}
+  @Tag("RemoveVhostUnlessProtected")
+  record RemoveVhostUnlessProtected(@Tag("vhost") String vhost) implements Change {}
 
   /**
    * Puts and removes users, unless that would leave no administrator.
@@ -66,8 +77,12 @@ public sealed interface Change {
    * @param dependents how many of the changes that follow in its commit are void if it is. They are
    *     not nested in it, because together they may be too large for one record of a journal
    */
+  @Tag("ChangeUsers")
   record ChangeUsers(
-      List<User> put, List<String> removed, List<String> keepingLimits, int dependents)
+      @Tag("put") List<User> put,
+      @Tag("removed") List<String> removed,
+      @Tag("keepingLimits") List<String> keepingLimits,
+      @Tag("dependents") int dependents)
       implements Change {
     /** All users as they would be afterwards, by name. */
     public Map<String, User> appliedTo(Collection<User> before) {
@@ -82,34 +97,56 @@ public sealed interface Change {
     }
   }
 
-  record PutUser(User user, boolean keepLimits) implements Change {
+  @Tag("PutUser")
+  record PutUser(@Tag("user") User user, @Tag("keepLimits") boolean keepLimits) implements Change {
     public PutUser(User user) {
       this(user, false);
     }
   }
 
-  record RemoveUser(String user) implements Change {}
+  @Tag("RemoveUser")
+  record RemoveUser(@Tag("user") String user) implements Change {}
 
-  record PutPermission(Permission permission) implements Change {}
+  @Tag("PutPermission")
+  record PutPermission(@Tag("permission") Permission permission) implements Change {}
 
-  record RemovePermission(String vhost, String user) implements Change {}
+  @Tag("RemovePermission")
+  record RemovePermission(@Tag("vhost") String vhost, @Tag("user") String user) implements Change {}
 
-  record PutTopicPermission(TopicPermission permission) implements Change {}
+  @Tag("PutTopicPermission")
+  record PutTopicPermission(@Tag("permission") TopicPermission permission) implements Change {}
 
-  record RemoveTopicPermission(String vhost, String user, String exchange) implements Change {}
+  @Tag("RemoveTopicPermission")
+  record RemoveTopicPermission(
+      @Tag("vhost") String vhost, @Tag("user") String user, @Tag("exchange") String exchange)
+      implements Change {}
 
-  record PutPolicy(Policy policy) implements Change {}
+  @Tag("PutPolicy")
+  record PutPolicy(@Tag("policy") Policy policy) implements Change {}
 
-  record RemovePolicy(String vhost, boolean operator, String name) implements Change {}
+  @Tag("RemovePolicy")
+  record RemovePolicy(
+      @Tag("vhost") String vhost, @Tag("operator") boolean operator, @Tag("name") String name)
+      implements Change {}
 
-  record PutParameter(Parameter parameter) implements Change {}
+  @Tag("PutParameter")
+  record PutParameter(@Tag("parameter") Parameter parameter) implements Change {}
 
   /** Puts a parameter that was made from its former value, unless that has changed since. */
-  record ReplaceParameter(Parameter parameter, String formerJson) implements Change {}
+  @Tag("ReplaceParameter")
+  record ReplaceParameter(
+      @Tag("parameter") Parameter parameter, @Tag("formerJson") String formerJson)
+      implements Change {}
 
-  record RemoveParameter(String vhost, String component, String name) implements Change {}
+  @Tag("RemoveParameter")
+  record RemoveParameter(
+      @Tag("vhost") String vhost, @Tag("component") String component, @Tag("name") String name)
+      implements Change {}
 
-  record AddExchange(ExchangeDefinition exchange, @Nullable QueueDefinition delayQueue)
+  @Tag("AddExchange")
+  record AddExchange(
+      @Tag("exchange") ExchangeDefinition exchange,
+      @Tag("delayQueue") @Nullable QueueDefinition delayQueue)
       implements Change {
     /** Gives a delayed exchange its hidden queue, on the shard that {@code place} chooses. */
     public static AddExchange of(
@@ -128,27 +165,41 @@ public sealed interface Change {
     }
   }
 
-  record RemoveExchange(String vhost, String name, boolean ifUnused) implements Change {}
+  @Tag("RemoveExchange")
+  record RemoveExchange(
+      @Tag("vhost") String vhost, @Tag("name") String name, @Tag("ifUnused") boolean ifUnused)
+      implements Change {}
 
-  record AddQueue(QueueDefinition queue) implements Change {}
+  @Tag("AddQueue")
+  record AddQueue(@Tag("queue") QueueDefinition queue) implements Change {}
 
-  record RemoveQueue(long id) implements Change {}
+  @Tag("RemoveQueue")
+  record RemoveQueue(@Tag("id") long id) implements Change {}
 
   /** Stops or resumes a queue's deliveries. */
-  record PauseQueue(long id, boolean paused) implements Change {}
+  @Tag("PauseQueue")
+  record PauseQueue(@Tag("id") long id, @Tag("paused") boolean paused) implements Change {}
 
   /** Starts to move a queue, if it is at rest in shard {@code from}. */
-  record MoveQueue(long id, String from, String to) implements Change {}
+  @Tag("MoveQueue")
+  record MoveQueue(@Tag("id") long id, @Tag("from") String from, @Tag("to") String to)
+      implements Change {}
 
   /** Takes a move to this shard one step on; with no {@code move}, ends it. */
-  record AdvanceMove(long id, String to, QueueDefinition.@Nullable Move move) implements Change {}
+  @Tag("AdvanceMove")
+  record AdvanceMove(
+      @Tag("id") long id, @Tag("to") String to, @Tag("move") QueueDefinition.@Nullable Move move)
+      implements Change {}
 
-  record AddBinding(Binding binding) implements Change {}
+  @Tag("AddBinding")
+  record AddBinding(@Tag("binding") Binding binding) implements Change {}
 
-  record RemoveBinding(Binding binding) implements Change {}
+  @Tag("RemoveBinding")
+  record RemoveBinding(@Tag("binding") Binding binding) implements Change {}
 
   /** Gives the site the secret from which it proves its name to mesh peers, unless it has one. */
-  record SetMeshSecret(String secret) implements Change {
+  @Tag("SetMeshSecret")
+  record SetMeshSecret(@Tag("secret") String secret) implements Change {
     @Override
     public String toString() {
       return "SetMeshSecret";
@@ -158,22 +209,38 @@ public sealed interface Change {
   /**
    * Makes a site a peer, if its queue exists. A known one keeps its proof unless it is replaced.
    */
-  record PutMeshPeer(String vhost, String site, String proof, boolean replace) implements Change {
+  @Tag("PutMeshPeer")
+  record PutMeshPeer(
+      @Tag("vhost") String vhost,
+      @Tag("site") String site,
+      @Tag("proof") String proof,
+      @Tag("replace") boolean replace)
+      implements Change {
     @Override
     public String toString() {
       return "PutMeshPeer[" + vhost + ", " + site + "]";
     }
   }
 
-  record AddSubscription(String vhost, String site, MeshSubscription subscription)
+  @Tag("AddSubscription")
+  record AddSubscription(
+      @Tag("vhost") String vhost,
+      @Tag("site") String site,
+      @Tag("subscription") MeshSubscription subscription)
       implements Change {}
 
-  record RemoveSubscription(String vhost, String site, MeshSubscription subscription)
+  @Tag("RemoveSubscription")
+  record RemoveSubscription(
+      @Tag("vhost") String vhost,
+      @Tag("site") String site,
+      @Tag("subscription") MeshSubscription subscription)
       implements Change {}
 
   /** Removes the exchanges and queues that do not outlive a restart. */
+  @Tag("DropTransient")
   record DropTransient() implements Change {}
 
   /** The default user and virtual host have been made, and must not come back once deleted. */
+  @Tag("Seeded")
   record Seeded() implements Change {}
 }

@@ -1,16 +1,18 @@
 package dev.warren.broker.topology;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 
 /** An exchange as it was declared. */
+@Tag("ExchangeDefinition")
 public record ExchangeDefinition(
-    String vhost,
-    String name,
-    String type,
-    boolean durable,
-    boolean autoDelete,
-    boolean internal,
-    FieldTable arguments) {
+    @Tag("vhost") String vhost,
+    @Tag("name") String name,
+    @Tag("type") String type,
+    @Tag("durable") boolean durable,
+    @Tag("autoDelete") boolean autoDelete,
+    @Tag("internal") boolean internal,
+    @Tag("arguments") FieldTable arguments) {
   public static final String DELAYED_TYPE = "x-delayed-message";
 
   public boolean delays() {

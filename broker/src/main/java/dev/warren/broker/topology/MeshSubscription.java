@@ -1,6 +1,7 @@
 package dev.warren.broker.topology;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 import dev.warren.routing.ExchangeType;
 import java.util.Objects;
 
@@ -10,8 +11,12 @@ import java.util.Objects;
  *
  * @param type how the exchange routes at that site, which says what key and arguments mean
  */
+@Tag("MeshSubscription")
 public record MeshSubscription(
-    String exchange, ExchangeType type, String key, FieldTable arguments) {
+    @Tag("exchange") String exchange,
+    @Tag("type") ExchangeType type,
+    @Tag("key") String key,
+    @Tag("arguments") FieldTable arguments) {
   private static final int LONGEST_NAME = 255;
 
   public MeshSubscription {

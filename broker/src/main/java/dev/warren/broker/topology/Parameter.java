@@ -1,12 +1,20 @@
 package dev.warren.broker.topology;
 
+import dev.warren.codec.record.Tag;
+
 /**
  * A named JSON value that configures a component, such as a shovel.
  *
  * @param vhost {@link #GLOBAL} for a global parameter, whose component is also empty
  * @param author the user whose rights it has where it acts on this broker, or {@link #OPERATOR}
  */
-public record Parameter(String vhost, String component, String name, String json, String author) {
+@Tag("Parameter")
+public record Parameter(
+    @Tag("vhost") String vhost,
+    @Tag("component") String component,
+    @Tag("name") String name,
+    @Tag("json") String json,
+    @Tag("author") String author) {
   public static final String GLOBAL = "";
 
   /** Whoever can change the node's files. No user has this name. */

@@ -3,6 +3,7 @@ package dev.warren.broker.topology;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Objects;
@@ -16,18 +17,19 @@ import org.jspecify.annotations.Nullable;
  * @param shard the name of the shard that holds its messages
  * @param move set while it is still arriving there from another
  */
+@Tag("QueueDefinition")
 public record QueueDefinition(
-    long id,
-    String vhost,
-    String name,
-    Role role,
-    QueueType type,
-    boolean durable,
-    boolean autoDelete,
-    @Nullable String owner,
-    FieldTable arguments,
-    String shard,
-    @Nullable Move move) {
+    @Tag("id") long id,
+    @Tag("vhost") String vhost,
+    @Tag("name") String name,
+    @Tag("role") Role role,
+    @Tag("type") QueueType type,
+    @Tag("durable") boolean durable,
+    @Tag("autoDelete") boolean autoDelete,
+    @Tag("owner") @Nullable String owner,
+    @Tag("arguments") FieldTable arguments,
+    @Tag("shard") String shard,
+    @Tag("move") @Nullable Move move) {
   private static final SecureRandom IDS = new SecureRandom();
 
   /**
@@ -35,7 +37,8 @@ public record QueueDefinition(
    *
    * @param draining whether publishers must still go through the old shard
    */
-  public record Move(String from, boolean draining) {}
+  @Tag("Move")
+  public record Move(@Tag("from") String from, @Tag("draining") boolean draining) {}
 
   public QueueDefinition(
       long id,
@@ -53,12 +56,16 @@ public record QueueDefinition(
 
   public enum Role {
     /** Declared by a user. */
+    @Tag("ORDINARY")
     ORDINARY,
     /** Holds the waiting messages of the delayed exchange of the same name. */
+    @Tag("DELAY")
     DELAY,
     /** Feeds one direct reply-to consumer. */
+    @Tag("REPLY")
     REPLY,
     /** Holds nothing. Its shard remembers how far the links into its virtual host have come. */
+    @Tag("ANCHOR")
     ANCHOR
   }
 

@@ -2,6 +2,7 @@ package dev.warren.broker.topology;
 
 import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,19 +11,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limits {@code max-connections} and {@code max-queues}
  */
+@Tag("VhostDefinition")
 public record VhostDefinition(
-    String name,
-    String description,
-    List<String> tags,
-    @Nullable QueueType defaultQueueType,
-    FieldTable limits,
-    boolean protectedFromDeletion) {
+    @Tag("name") String name,
+    @Tag("description") String description,
+    @Tag("tags") List<String> tags,
+    @Tag("defaultQueueType") @Nullable QueueType defaultQueueType,
+    @Tag("limits") FieldTable limits,
+    @Tag("protectedFromDeletion") boolean protectedFromDeletion) {
   /** What a change can leave alone. */
   public enum Field {
+    @Tag("DESCRIPTION")
     DESCRIPTION,
+    @Tag("TAGS")
     TAGS,
+    @Tag("DEFAULT_QUEUE_TYPE")
     DEFAULT_QUEUE_TYPE,
+    @Tag("LIMITS")
     LIMITS,
+    @Tag("PROTECTION")
     PROTECTION
   }
 

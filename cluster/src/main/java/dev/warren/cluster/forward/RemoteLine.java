@@ -1,11 +1,11 @@
 package dev.warren.cluster.forward;
 
 import dev.warren.broker.port.Event;
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.port.Request;
 import dev.warren.cluster.net.Frame;
 import dev.warren.cluster.net.Link;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.codec.record.RecordCodec;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.warren.cluster.net;
 
+import dev.warren.codec.record.Tag;
 import java.util.List;
 
 /**
@@ -9,7 +10,9 @@ import java.util.List;
  * @param founders in order of name
  * @param seeder the node that supplies the first topology
  */
-public record Founding(String id, List<Member> founders, String seeder) {
+@Tag("Founding")
+public record Founding(
+    @Tag("id") String id, @Tag("founders") List<Member> founders, @Tag("seeder") String seeder) {
   public List<String> peerIds() {
     return founders.stream().map(Member::peerId).toList();
   }

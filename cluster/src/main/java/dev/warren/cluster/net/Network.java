@@ -1,6 +1,6 @@
 package dev.warren.cluster.net;
 
-import dev.warren.broker.port.RecordCodec;
+import dev.warren.codec.record.RecordCodec;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;

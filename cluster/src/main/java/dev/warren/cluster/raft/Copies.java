@@ -1,9 +1,9 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Lane;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.JournalCopy;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

@@ -1,12 +1,14 @@
 package dev.warren.cluster.raft;
 
+import dev.warren.codec.record.Tag;
 import io.netty.buffer.ByteBuf;
 
 /**
  * Names an entry on every node: two entries with one index and term are the same, as are all before
  * them.
  */
-public record EntryId(long index, int term) {
+@Tag("EntryId")
+public record EntryId(@Tag("index") long index, @Tag("term") int term) {
   /** Stands for the end of a log that is not known. No other is as new. */
   static final EntryId UNKNOWN = new EntryId(Long.MAX_VALUE, Integer.MAX_VALUE);
 

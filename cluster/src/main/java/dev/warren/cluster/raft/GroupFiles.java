@@ -1,6 +1,7 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.broker.port.RecordCodec;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DamagedLog;
@@ -34,10 +35,11 @@ public final class GroupFiles {
   private static final Logger LOG = LoggerFactory.getLogger(GroupFiles.class);
 
   /** A group, and its first voters. It is stored. */
-  public record Started(String name, List<String> founders) {}
+  @Tag("Started")
+  public record Started(@Tag("name") String name, @Tag("founders") List<String> founders) {}
 
-  /** It is stored. */
-  public record Vote(int term, @Nullable String candidate) {
+  @Tag("Vote")
+  public record Vote(@Tag("term") int term, @Tag("candidate") @Nullable String candidate) {
     /** A copied journal may be of a later term than this node has heard of. */
     Vote atLeastIn(int least) {
       return term >= least ? this : new Vote(least, null);

@@ -1,6 +1,7 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.broker.port.RecordCodec;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 
@@ -11,7 +12,12 @@ import java.util.List;
  * @param topologyIndex the newest topology that any leader so far had seen
  * @param logStart the position in this journal of the first entry that is still kept
  */
-public record LogPlace(EntryId applied, long topologyIndex, Members members, long logStart) {
+@Tag("LogPlace")
+public record LogPlace(
+    @Tag("applied") EntryId applied,
+    @Tag("topologyIndex") long topologyIndex,
+    @Tag("members") Members members,
+    @Tag("logStart") long logStart) {
   /**
    * Every copy of a group begins with this as committed, so any two logs have something in common.
    */

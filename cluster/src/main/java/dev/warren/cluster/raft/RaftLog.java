@@ -1,6 +1,6 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.broker.port.RecordCodec;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.Position;

@@ -1,6 +1,7 @@
 package dev.warren.cluster.topology;
 
 import dev.warren.broker.pressure.Alarms;
+import dev.warren.codec.record.Tag;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +13,13 @@ import org.jspecify.annotations.Nullable;
  *     void
  * @param number rises within a boot, so that a repeat is skipped; zero for a lease alone
  */
+@Tag("Proposal")
 public record Proposal(
-    String peerId, long boot, long number, @Nullable Lease lease, List<RosterChange> roster) {
+    @Tag("peerId") String peerId,
+    @Tag("boot") long boot,
+    @Tag("number") long number,
+    @Tag("lease") @Nullable Lease lease,
+    @Tag("roster") List<RosterChange> roster) {
   /**
    * Asks to go on routing.
    *
@@ -25,14 +31,15 @@ public record Proposal(
    * @param busyGroups those of them that should get no more queues
    * @param refusing the nodes that refuse its connections and have none to it
    */
+  @Tag("Lease")
   public record Lease(
-      long askedAtNs,
-      @Nullable String alarm,
-      boolean draining,
-      boolean released,
-      int loadPercent,
-      List<String> busyGroups,
-      List<String> refusing) {
+      @Tag("askedAtNs") long askedAtNs,
+      @Tag("alarm") @Nullable String alarm,
+      @Tag("draining") boolean draining,
+      @Tag("released") boolean released,
+      @Tag("loadPercent") int loadPercent,
+      @Tag("busyGroups") List<String> busyGroups,
+      @Tag("refusing") List<String> refusing) {
     /** The other alarm, memory, is about a node's own clients. */
     public boolean diskFull() {
       return alarm != null && alarm.startsWith(Alarms.LOW_ON_DISK);

@@ -1,6 +1,5 @@
 package dev.warren.cluster.topology;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.broker.topology.UnconfirmedChange;
@@ -9,6 +8,7 @@ import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
 import dev.warren.cluster.raft.Replica;
+import dev.warren.codec.record.RecordCodec;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

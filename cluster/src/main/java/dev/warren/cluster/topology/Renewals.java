@@ -1,8 +1,8 @@
 package dev.warren.cluster.topology;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Service;
+import dev.warren.codec.record.RecordCodec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -4,6 +4,7 @@ import dev.warren.cluster.net.Founding;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.codec.record.Tag;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,9 +18,18 @@ import org.jspecify.annotations.Nullable;
  * @param seats in order of name
  * @param dismissed the peer ids that may never come back
  */
-public record Roster(List<Seat> seats, List<String> dismissed, List<GroupFiles.Started> groups) {
+@Tag("Roster")
+public record Roster(
+    @Tag("seats") List<Seat> seats,
+    @Tag("dismissed") List<String> dismissed,
+    @Tag("groups") List<GroupFiles.Started> groups) {
   /** A member, and the last of its proposals that was applied. */
-  public record Seat(Member member, boolean retiring, long boot, long number) {}
+  @Tag("Seat")
+  public record Seat(
+      @Tag("member") Member member,
+      @Tag("retiring") boolean retiring,
+      @Tag("boot") long boot,
+      @Tag("number") long number) {}
 
   static Roster of(Founding founding) {
     return new Roster(

@@ -1,9 +1,9 @@
 package dev.warren.cluster.topology;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.net.Loop;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
+import dev.warren.codec.record.RecordCodec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,7 +1,6 @@
 package dev.warren.cluster.topology;
 
 import dev.warren.broker.counting.Latency;
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.broker.queue.Commands;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.QueueDefinition;
@@ -14,6 +13,7 @@ import dev.warren.cluster.raft.Group;
 import dev.warren.cluster.raft.Machine;
 import dev.warren.cluster.raft.OpenReplica;
 import dev.warren.cluster.raft.Replica;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.Journal;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;

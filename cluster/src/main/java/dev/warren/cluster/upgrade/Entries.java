@@ -1,9 +1,9 @@
 package dev.warren.cluster.upgrade;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.raft.EntryId;
 import dev.warren.cluster.raft.Members;
 import dev.warren.cluster.raft.Trailer;
+import dev.warren.codec.record.RecordCodec;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.warren.broker.port.RecordCodec;
 import dev.warren.cluster.raft.EntryId;
 import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.raft.LogPlace;
@@ -12,6 +11,7 @@ import dev.warren.cluster.raft.Members;
 import dev.warren.cluster.raft.Trailer;
 import dev.warren.cluster.raft.Trailer.Kind;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Journal;

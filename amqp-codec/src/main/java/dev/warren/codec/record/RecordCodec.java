@@ -1,4 +1,4 @@
-package dev.warren.broker.port;
+package dev.warren.codec.record;
 
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
@@ -6,7 +6,9 @@ import dev.warren.codec.Octets;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -18,38 +20,48 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes records as AMQP field tables, by component name, so that a later version can add
- * components: one that is absent reads as null, zero or empty. The names of records, components and
- * enum constants written this way are part of the format.
+ * Writes records as AMQP field tables. Records, components and enum constants go by their {@link
+ * Tag}, or by their Java name if they have none. A later version can add components, because one
+ * that is absent reads as null, zero or empty.
  */
 public final class RecordCodec {
   private static final String KIND = "@";
 
-  private record Shape(List<RecordComponent> components, Constructor<?> constructor) {}
+  private record Component(String tag, RecordComponent declared) {}
+
+  private record Shape(String tag, List<Component> components, Constructor<?> constructor) {}
 
   private static final ClassValue<Shape> SHAPES =
       new ClassValue<>() {
         @Override
         protected Shape computeValue(Class<?> type) {
-          List<RecordComponent> components = List.of(type.getRecordComponents());
+          List<RecordComponent> declared = List.of(type.getRecordComponents());
           try {
+            Constructor<?> constructor =
+                type.getDeclaredConstructor(
+                    declared.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
+            // A record need not be public only to be written.
+            constructor.setAccessible(true);
+            declared.forEach(each -> each.getAccessor().setAccessible(true));
             return new Shape(
-                components,
-                type.getConstructor(
-                    components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new)));
+                tagOf(type, type.getSimpleName()),
+                declared.stream()
+                    .map(each -> new Component(tagOf(each, each.getName()), each))
+                    .toList(),
+                constructor);
           } catch (NoSuchMethodException e) {
-            throw new IllegalArgumentException(type + " is not a public record", e);
+            throw new IllegalArgumentException(type + " has no canonical constructor", e);
           }
         }
       };
 
-  /** The records that a type stands for, by simple name. */
+  /** The records that a type stands for, by tag. */
   private static final ClassValue<Map<String, Class<?>>> KINDS =
       new ClassValue<>() {
         @Override
         protected Map<String, Class<?>> computeValue(Class<?> type) {
           if (type.isRecord()) {
-            return Map.of(type.getSimpleName(), type);
+            return Map.of(tagOf(type, type.getSimpleName()), type);
           }
           Map<String, Class<?>> kinds = new HashMap<>();
           Arrays.stream(type.getPermittedSubclasses()).forEach(kind -> kinds.putAll(get(kind)));
@@ -57,7 +69,27 @@ public final class RecordCodec {
         }
       };
 
+  /** The tags of an enum's constants, in their order. */
+  private static final ClassValue<List<String>> CONSTANTS =
+      new ClassValue<>() {
+        @Override
+        protected List<String> computeValue(Class<?> type) {
+          Map<String, String> tags = new HashMap<>();
+          for (Field field : type.getFields()) {
+            tags.put(field.getName(), tagOf(field, field.getName()));
+          }
+          return Arrays.stream(type.getEnumConstants())
+              .map(constant -> Objects.requireNonNull(tags.get(((Enum<?>) constant).name())))
+              .toList();
+        }
+      };
+
   private RecordCodec() {}
+
+  private static String tagOf(AnnotatedElement element, String javaName) {
+    Tag tag = element.getAnnotation(Tag.class);
+    return tag == null ? javaName : tag.value();
+  }
 
   public static void write(ByteBuf out, Object record) {
     table(record).write(out);
@@ -79,15 +111,16 @@ public final class RecordCodec {
   }
 
   private static FieldTable table(Object record) {
-    FieldTable.Builder table = FieldTable.builder().put(KIND, record.getClass().getSimpleName());
-    for (RecordComponent component : SHAPES.get(record.getClass()).components) {
+    Shape shape = SHAPES.get(record.getClass());
+    FieldTable.Builder table = FieldTable.builder().put(KIND, shape.tag);
+    for (Component component : shape.components) {
       try {
-        Object value = component.getAccessor().invoke(record);
+        Object value = component.declared.getAccessor().invoke(record);
         if (value != null) {
-          table.put(component.getName(), encode(value));
+          table.put(component.tag, encode(value));
         }
       } catch (ReflectiveOperationException e) {
-        throw new IllegalArgumentException("cannot write " + component, e);
+        throw new IllegalArgumentException("cannot write " + component.declared, e);
       }
     }
     return table.build();
@@ -101,7 +134,7 @@ public final class RecordCodec {
     } else if (value instanceof Boolean flag) {
       return FieldValue.of(flag);
     } else if (value instanceof Enum<?> constant) {
-      return FieldValue.of(constant.name());
+      return FieldValue.of(CONSTANTS.get(constant.getDeclaringClass()).get(constant.ordinal()));
     } else if (value instanceof List<?> list) {
       return new FieldValue.Array(list.stream().map(RecordCodec::encode).toList());
     } else if (value instanceof long[] numbers) {
@@ -124,10 +157,12 @@ public final class RecordCodec {
     Shape shape = SHAPES.get(kind);
     @Nullable Object[] arguments = new Object[shape.components.size()];
     for (int i = 0; i < arguments.length; i++) {
-      RecordComponent component = shape.components.get(i);
-      FieldValue value = table.get(component.getName());
+      Component component = shape.components.get(i);
+      FieldValue value = table.get(component.tag);
       arguments[i] =
-          value == null ? absent(component.getType()) : decode(value, component.getGenericType());
+          value == null
+              ? absent(component.declared.getType())
+              : decode(value, component.declared.getGenericType());
     }
     try {
       return shape.constructor.newInstance(arguments);
@@ -171,9 +206,10 @@ public final class RecordCodec {
     if (!type.isEnum()) {
       return text;
     }
-    return Arrays.stream(type.getEnumConstants())
-        .filter(constant -> ((Enum<?>) constant).name().equals(text))
-        .findAny()
-        .orElseThrow(() -> new IllegalArgumentException("unknown " + type + ": " + text));
+    int ordinal = CONSTANTS.get(type).indexOf(text);
+    if (ordinal < 0) {
+      throw new IllegalArgumentException("unknown " + type + ": " + text);
+    }
+    return type.getEnumConstants()[ordinal];
   }
 }

@@ -1,27 +1,37 @@
-package dev.warren.broker.port;
+package dev.warren.codec.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
-public class RecordCodecTest {
-  public record Everything(
+class RecordCodecTest {
+  record Everything(
       String text,
       int small,
       long large,
       boolean flag,
-      Outcome constant,
+      Thread.State constant,
       List<Long> numbers,
       FieldTable table,
       Everything inner) {}
+
+  sealed interface Shape {}
+
+  @Tag("Ring")
+  record Circle(@Tag("r") int radius, @Tag("fill") Colour colour) implements Shape {}
+
+  enum Colour {
+    @Tag("ROUGE")
+    RED
+  }
 
   private static final Everything BLANK =
       new Everything(null, 0, 0, false, null, List.of(), FieldTable.EMPTY, null);
@@ -32,7 +42,7 @@ public class RecordCodecTest {
       @ForAll int small,
       @ForAll long large,
       @ForAll boolean flag,
-      @ForAll Outcome constant,
+      @ForAll Thread.State constant,
       @ForAll List<Long> numbers) {
     FieldTable table = FieldTable.builder().put("text", text).build();
     assertRoundTrip(new Everything(text, small, large, flag, constant, numbers, table, BLANK));
@@ -56,8 +66,18 @@ public class RecordCodecTest {
   @Test
   void anUnknownKindIsRefusedByName() {
     ByteBuf stored = stored(FieldTable.builder().put("@", "AddTeapot"));
-    assertThatThrownBy(() -> RecordCodec.read(stored, Change.class))
-        .hasMessage("unknown kind of Change: AddTeapot");
+    assertThatThrownBy(() -> RecordCodec.read(stored, Shape.class))
+        .hasMessage("unknown kind of Shape: AddTeapot");
+  }
+
+  @Test
+  void tagsStandForJavaNames() {
+    ByteBuf stored =
+        stored(FieldTable.builder().put("@", "Ring").put("r", 2L).put("fill", "ROUGE"));
+    Circle circle = new Circle(2, Colour.RED);
+
+    assertThat(RecordCodec.toBytes(circle)).isEqualTo(ByteBufUtil.getBytes(stored));
+    assertThat(RecordCodec.read(stored, Shape.class)).isEqualTo(circle);
   }
 
   private static void assertRoundTrip(Everything value) {
