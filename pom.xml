@@ -11,14 +11,17 @@
   <description>A durable, fast AMQP 0-9-1 message broker</description>
 
   <modules>
+    <module>concurrent</module>
     <module>amqp-codec</module>
     <module>routing</module>
     <module>storage</module>
+    <module>queues</module>
     <module>broker</module>
     <module>cluster</module>
     <module>amqp-server</module>
     <module>federation</module>
     <module>management-ui</module>
+    <module>cli</module>
     <module>launcher</module>
     <module>distribution</module>
     <module>junit</module>

@@ -28,5 +28,12 @@
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.83</version>
     </dependency>
+    <dependency>
+      <groupId>dev.warren</groupId>
+      <artifactId>broker</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

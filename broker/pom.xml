@@ -10,23 +10,20 @@
   </parent>
 
   <artifactId>broker</artifactId>
-  <description>Topology, queues, policies, access, and the in-process client API</description>
+  <description>Topology, access, policies, contracts, and the client API that every protocol uses</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.warren</groupId>
-      <artifactId>amqp-codec</artifactId>
+      <artifactId>queues</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.warren</groupId>
-      <artifactId>routing</artifactId>
+      <artifactId>queues</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.warren</groupId>
-      <artifactId>storage</artifactId>
-      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -61,7 +58,7 @@
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
-            <!-- For the cluster's simulator. -->
+            <!-- For the tests of later modules. -->
             <goals>
               <goal>test-jar</goal>
             </goals>
@@ -69,8 +66,8 @@
               <!-- Maven resolves the jar even in a build that compiles no tests. -->
               <skip>false</skip>
               <includes>
-                <include>dev/warren/broker/Sample*</include>
-                <include>dev/warren/broker/SimulatedDisk*</include>
+                <include>dev/warren/broker/LiveBroker*</include>
+                <include>dev/warren/broker/LocalClient*</include>
               </includes>
             </configuration>
           </execution>

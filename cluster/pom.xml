@@ -35,7 +35,7 @@
     </dependency>
     <dependency>
       <groupId>dev.warren</groupId>
-      <artifactId>broker</artifactId>
+      <artifactId>queues</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

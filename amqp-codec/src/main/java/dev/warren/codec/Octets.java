@@ -94,4 +94,8 @@ public final class Octets implements Comparable<Octets> {
   public String toString() {
     return text();
   }
+
+  public static boolean fitsShortString(String text) {
+    return Octets.of(text).length() <= Octets.MAX_SHORT_LENGTH;
+  }
 }

@@ -1,8 +1,8 @@
 package dev.warren.server;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.insight.Insight;
-import dev.warren.broker.insight.Vitals;
+import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.report.ProcessReport;
 import dev.warren.server.tls.Tls;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Deployable;
@@ -29,16 +29,16 @@ public final class AmqpServer {
   private static final long SHUTDOWN_WAIT_SECONDS = 10;
 
   private final Vertx vertx;
-  private final Shared shared;
+  private final ServerContext server;
   private final int eventLoops;
   private int lastChosenPort;
   private volatile boolean stopping;
 
   public AmqpServer(Vertx vertx, Broker broker, ServerOptions options, int eventLoops) {
     this.vertx = vertx;
-    this.shared = new Shared(broker, options);
+    this.server = new ServerContext(broker, options);
     this.eventLoops = eventLoops;
-    broker.insight().connectionLimit(options.connectionMax());
+    broker.monitoring().connectionLimit(options.connectionMax());
   }
 
   /**
@@ -67,12 +67,12 @@ public final class AmqpServer {
           cause);
     }
     int opened = servers.get(0).actualPort();
-    Insight insight = shared.broker.insight();
+    Monitoring monitoring = server.broker.monitoring();
     if (tls == null) {
-      insight.listening(new Vitals.Listener("amqp", socket.getHost(), opened, false));
+      monitoring.listening(new ProcessReport.Listener("amqp", socket.getHost(), opened, false));
     } else {
-      insight.listening(
-          new Vitals.Listener("amqp/ssl", socket.getHost(), opened, true), tls::expiry);
+      monitoring.listening(
+          new ProcessReport.Listener("amqp/ssl", socket.getHost(), opened, true), tls::expiry);
     }
     return opened;
   }
@@ -101,7 +101,7 @@ public final class AmqpServer {
     // TLS is added here and not by Vert.x, so that its handshakes count as strangers' too.
     SslHandler encryption =
         tls == null ? null : tls.newHandler(socket.channelHandlerContext().alloc());
-    Connection connection = new Connection(socket, encryption, shared);
+    Connection connection = new Connection(socket, encryption, server);
     connection.start();
     if (stopping) {
       connection.shutDown();
@@ -112,7 +112,7 @@ public final class AmqpServer {
   /** Closes every connection with 320, and waits for them to give back what they hold. */
   public void stop() {
     stopping = true;
-    List<Connection> connections = shared.connections.list();
+    List<Connection> connections = server.connections.list();
     connections.forEach(Connection::shutDown);
     CompletableFuture.allOf(
             connections.stream().map(Connection::ended).toArray(CompletableFuture<?>[]::new))

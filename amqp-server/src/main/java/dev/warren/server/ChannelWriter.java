@@ -1,9 +1,6 @@
 package dev.warren.server;
 
-import dev.warren.broker.client.ChannelListener;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
-import dev.warren.broker.message.Message;
+import dev.warren.broker.session.ChannelListener;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.Frames;
@@ -12,6 +9,9 @@ import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import java.util.function.Consumer;
 
@@ -32,7 +32,7 @@ final class ChannelWriter implements ChannelListener {
 
   ChannelWriter(Connection connection, int number, Consumer<AmqpException> onFailure) {
     this.connection = connection;
-    this.output = connection.wire.output;
+    this.output = connection.socket.output;
     this.number = number;
     this.onFailure = onFailure;
   }
@@ -84,7 +84,11 @@ final class ChannelWriter implements ChannelListener {
     Address from = message.address();
     send(
         new BasicMethod.GetOk(
-            deliveryTag, redelivered, from.exchange(), from.routingKey(), Methods.clamp(ready)));
+            deliveryTag,
+            redelivered,
+            from.exchange(),
+            from.routingKey(),
+            ChannelMethods.clamp(ready)));
     int bodySize = message.bodySize();
     int size = message.propertiesSize();
     ByteBuf out = output.room(HEADER_FRAME_BYTES + size);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A connection's open channels, by number. */
 final class Channels {
   final PublishGate gate;
-  final Arrivals arrivals;
+  final IncomingBodies bodies;
 
   private final Connection connection;
   private final Session session;
@@ -24,17 +24,19 @@ final class Channels {
   /** Frames come in runs of one channel. */
   private @Nullable ServedChannel recent;
 
-  Channels(Connection connection, Session session, int limit, Shared shared) {
+  Channels(Connection connection, Session session, int limit, ServerContext server) {
     this.connection = connection;
     this.session = session;
     this.limit = limit;
     this.gate =
         new PublishGate(
-            session, connection.wire.output, connection.handshake.clientCan("connection.blocked"));
-    this.arrivals = new Arrivals(connection, gate, shared);
+            session,
+            connection.socket.output,
+            connection.handshake.clientCan("connection.blocked"));
+    this.bodies = new IncomingBodies(connection, gate, server);
   }
 
-  Progress serve(Input frame) {
+  FrameResult serve(Input frame) {
     if (recent == null || recent.number != frame.channel) {
       recent = open.get(frame.channel);
     }
@@ -44,7 +46,7 @@ final class Channels {
     frame.consume();
     if (frame.type != Frames.METHOD) {
       connection.close(FrameErrors.contentWithoutMethod(), null);
-      return Progress.DONE;
+      return FrameResult.DONE;
     }
     Method method = FrameErrors.readMethod(frame.payload());
     if (method instanceof ChannelMethod.Open) {
@@ -54,7 +56,7 @@ final class Channels {
       connection.close(
           new AmqpException(ReplyCode.CHANNEL_ERROR, "expected 'channel.open'"), method.type());
     }
-    return Progress.DONE;
+    return FrameResult.DONE;
   }
 
   private void open(int number) {
@@ -65,7 +67,7 @@ final class Channels {
                 .formatted(open.size(), limit));
       }
       open.put(number, new ServedChannel(connection, session, number, this));
-      connection.wire.output.method(number, new ChannelMethod.OpenOk());
+      connection.socket.output.method(number, new ChannelMethod.OpenOk());
     } catch (AmqpException tooMany) {
       connection.close(tooMany, null);
     }
@@ -79,6 +81,6 @@ final class Channels {
   /** The connection is ending, and its channels say nothing more. */
   void abandon() {
     open.values().forEach(ServedChannel::fallSilent);
-    arrivals.close();
+    bodies.close();
   }
 }

@@ -1,8 +1,8 @@
 package dev.warren.server;
 
 import dev.warren.broker.client.Session;
-import dev.warren.broker.client.SessionListener;
-import dev.warren.broker.insight.Endpoint;
+import dev.warren.broker.report.ConnectionInfo;
+import dev.warren.broker.session.SessionListener;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.Frames;
@@ -34,29 +34,29 @@ final class Connection implements SessionListener {
     DEAF
   }
 
-  final Wire wire;
-  final Awaited awaited;
+  final SocketIo socket;
+  final PendingReplies awaited;
   final Handshake handshake;
 
-  private final Shared shared;
-  private final FramePump pump;
+  private final ServerContext server;
+  private final FrameDispatcher pump;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private State state = State.AWAITING_HEADER;
   private @Nullable Session session;
   private @Nullable Channels channels;
   private boolean shuttingDown;
 
-  Connection(NetSocketInternal socket, @Nullable SslHandler tls, Shared shared) {
-    this.shared = shared;
-    this.wire = new Wire(socket, tls, shared, this::caughtUp);
-    this.awaited = new Awaited(wire);
-    this.handshake = new Handshake(this, shared.broker, shared.options);
-    this.pump = new FramePump(this, wire, awaited);
+  Connection(NetSocketInternal netSocket, @Nullable SslHandler tls, ServerContext server) {
+    this.server = server;
+    this.socket = new SocketIo(netSocket, tls, server, this::caughtUp);
+    this.awaited = new PendingReplies(socket);
+    this.handshake = new Handshake(this, server.broker, server.options);
+    this.pump = new FrameDispatcher(this, socket, awaited);
   }
 
   void start() {
-    wire.closeIn(shared.options.handshakeTimeout().toMillis());
-    shared.connections.accepted(this);
+    socket.closeIn(server.options.handshakeTimeout().toMillis());
+    server.connections.accepted(this);
   }
 
   /** Completes once the socket is closed and the session has given back what it held. */
@@ -71,7 +71,8 @@ final class Connection implements SessionListener {
 
   /** Runs a task on this connection's loop, and then serves and flushes. */
   void inTurn(Runnable task) {
-    wire.loop()
+    socket
+        .loop()
         .execute(
             () -> {
               task.run();
@@ -93,7 +94,7 @@ final class Connection implements SessionListener {
 
   /** Whether the next frame waits for an alarm or for memory, which may take any time. */
   boolean isUnderPressure() {
-    return channels != null && (channels.gate.isBlocked() || channels.arrivals.isWaiting());
+    return channels != null && (channels.gate.isBlocked() || channels.bodies.isWaiting());
   }
 
   void greet(long header) {
@@ -102,12 +103,12 @@ final class Connection implements SessionListener {
       send(handshake.start());
     } else {
       LOG.info("{}: closed, as it does not speak AMQP 0-9-1", this);
-      wire.output.room(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
+      socket.output.room(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
       drop();
     }
   }
 
-  Progress serve(Input frame) {
+  FrameResult serve(Input frame) {
     if (frame.channel != 0 && frame.type != Frames.HEARTBEAT && channels != null) {
       return channels.serve(frame);
     }
@@ -117,7 +118,7 @@ final class Connection implements SessionListener {
     } else if (state != State.CLOSING && (frame.isContent() || frame.channel != 0)) {
       close(FrameErrors.unexpected(frame.type, frame.payload()), null);
     }
-    return Progress.DONE;
+    return FrameResult.DONE;
   }
 
   private void serveMethod(Method method) {
@@ -145,18 +146,18 @@ final class Connection implements SessionListener {
   }
 
   void open(String user, String vhost, int channelMax) {
-    shared.connections.admit(this, shared.options.connectionMax());
-    session = shared.broker.connect(user, vhost, wire.loop(), this);
-    channels = new Channels(this, session, channelMax, shared);
+    server.connections.admit(this, server.options.connectionMax());
+    session = server.broker.connect(user, vhost, socket.loop(), this);
+    channels = new Channels(this, session, channelMax, server);
     state = State.OPEN;
-    shared.connections.loggedIn(this);
-    wire.trust();
+    server.connections.loggedIn(this);
+    socket.trust();
     send(new ConnectionMethod.OpenOk());
     LOG.debug("{}: user '{}' entered vhost '{}'", this, user, vhost);
   }
 
   void send(ConnectionMethod method) {
-    wire.output.method(0, method);
+    socket.output.method(0, method);
   }
 
   /** Sends what has gathered, to the shards and to the client. */
@@ -167,17 +168,17 @@ final class Connection implements SessionListener {
     if (session != null) {
       session.flush();
     }
-    if (wire.flush() && session != null) {
+    if (socket.flush() && session != null) {
       session.deliveriesSent();
       session.flush();
     }
     if (session != null) {
-      session.transferred(wire.receivedBytes, wire.output.sentBytes);
-      wire.receivedBytes = 0;
-      wire.output.sentBytes = 0;
+      session.transferred(socket.receivedBytes, socket.output.sentBytes);
+      socket.receivedBytes = 0;
+      socket.output.sentBytes = 0;
     }
     if (channels != null) {
-      channels.arrivals.releaseUnused();
+      channels.bodies.releaseUnused();
     }
   }
 
@@ -187,8 +188,9 @@ final class Connection implements SessionListener {
   }
 
   @Override
-  public Endpoint endpoint() {
-    return Endpoints.of(wire, handshake, channels == null ? "running" : channels.gate.state());
+  public ConnectionInfo info() {
+    return ConnectionDescriber.of(
+        socket, handshake, channels == null ? "running" : channels.gate.state());
   }
 
   /** Any thread may call this. */
@@ -208,14 +210,14 @@ final class Connection implements SessionListener {
   void close(AmqpException reason, @Nullable MethodType cause) {
     if (state == State.AWAITING_HEADER) {
       state = State.DEAF;
-      wire.close();
+      socket.close();
     } else if (state == State.HANDSHAKE || state == State.OPEN) {
       boolean quotesFrame = FrameErrors.quotesFrame(reason);
       if (!shuttingDown) {
         LOG.warn("{}: closing: {}", this, quotesFrame ? reason.code() : reason.getMessage());
       }
       state = State.CLOSING;
-      wire.closeIn(CLOSE_WAIT_MS);
+      socket.closeIn(CLOSE_WAIT_MS);
       var unused = closeSession();
       send(
           new ConnectionMethod.Close(
@@ -236,25 +238,25 @@ final class Connection implements SessionListener {
   private void sayGoodbye(boolean first) {
     send(new ConnectionMethod.CloseOk());
     if (first) {
-      wire.setDeadline(CLOSE_WAIT_MS, () -> inTurn(this::drop));
+      socket.setDeadline(CLOSE_WAIT_MS, () -> inTurn(this::drop));
     }
   }
 
   /** Ends the connection with no further word. */
   void drop() {
     state = State.DEAF;
-    wire.closeAfterWrites();
+    socket.closeAfterWrites();
   }
 
   /** Ends the connection at once, for a fault of ours. */
   void abort(Throwable fault) {
     state = State.DEAF;
-    wire.close();
+    socket.close();
     LOG.error("{}: closed after an internal error", this, fault);
   }
 
   private CompletableFuture<Void> closeSession() {
-    shared.connections.left(this);
+    server.connections.left(this);
     if (channels != null) {
       channels.abandon();
       channels = null;
@@ -265,18 +267,18 @@ final class Connection implements SessionListener {
   /** The socket is closed, and no more of its input will be served. */
   void end() {
     state = State.DEAF;
-    wire.input.discard();
+    socket.input.discard();
     var unused =
         closeSession()
             .whenComplete(
                 (done, failure) -> {
-                  shared.connections.ended(this);
+                  server.connections.ended(this);
                   ended.complete(null);
                 });
   }
 
   @Override
   public String toString() {
-    return wire.toString();
+    return socket.toString();
   }
 }

@@ -48,7 +48,7 @@ final class Connections {
     if (strangers.size() > mostStrangers || all.size() > mostConnections) {
       Connection oldest = strangers.iterator().next();
       strangers.remove(oldest);
-      oldest.wire.close();
+      oldest.socket.close();
       warn();
     }
   }

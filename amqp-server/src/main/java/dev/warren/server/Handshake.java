@@ -4,8 +4,8 @@ import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.counting.Counters;
-import dev.warren.broker.definitions.ParameterJson;
-import dev.warren.broker.insight.Insight;
+import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Topology;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
@@ -57,7 +57,7 @@ final class Handshake {
 
   Handshake(Connection connection, Broker broker, ServerOptions options) {
     this.connection = connection;
-    this.login = new Login(connection.wire, broker, options);
+    this.login = new Login(connection.socket, broker, options);
     this.options = options;
     this.topology = broker.topology();
     this.counters = broker.services().counters();
@@ -72,9 +72,9 @@ final class Handshake {
     FieldTable properties =
         FieldTable.builder()
             .put("capabilities", offered.build())
-            .put("cluster_name", ParameterJson.clusterName(topology, options.clusterName()))
+            .put("cluster_name", ClusterName.of(topology, options.clusterName()))
             .put("product", "RabbitMQ")
-            .put("version", Insight.RABBITMQ_VERSION)
+            .put("version", Monitoring.RABBITMQ_VERSION)
             .put("platform", "Java " + Runtime.version().feature())
             .put("copyright", "The Warren authors")
             .put("information", "Warren, which is compatible with RabbitMQ")
@@ -118,7 +118,7 @@ final class Handshake {
             .check(mechanism, startOk.response())
             .whenCompleteAsync((value, failure) -> {}, connection::inTurn);
     // The time limit is for the client. A check may wait behind many others, as after a restart.
-    connection.wire.cancelDeadline();
+    connection.socket.cancelDeadline();
     connection.awaited.add(verdict, this::finishLogin, failure -> connection.close(failure, null));
   }
 
@@ -128,7 +128,7 @@ final class Handshake {
       return;
     } else if (verdict.fault() == null) {
       user = verdict.user();
-      connection.wire.closeIn(options.handshakeTimeout().toMillis());
+      connection.socket.closeIn(options.handshakeTimeout().toMillis());
       connection.send(
           new ConnectionMethod.Tune(
               options.channelMax(), options.frameMaxBytes(), options.heartbeatSeconds()));
@@ -161,7 +161,7 @@ final class Handshake {
     checkRange("channel_max", channelMax, 1, options.channelMax());
     tuned = true;
     heartbeatSeconds = agreed.heartbeatSeconds();
-    connection.wire.tuned((int) frameMax, agreed.heartbeatSeconds());
+    connection.socket.tuned((int) frameMax, agreed.heartbeatSeconds());
   }
 
   private static void checkRange(String name, long value, int least, int most) {

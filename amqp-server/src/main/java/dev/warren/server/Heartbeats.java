@@ -15,21 +15,23 @@ final class Heartbeats {
 
   private static final long PROBE_MS = 2_000;
 
-  private final Wire wire;
+  private final SocketIo socket;
   private @Nullable Future<?> beats;
   private @Nullable Future<?> probe;
   private int silentChecks;
   private long pauses;
 
-  Heartbeats(Wire wire) {
-    this.wire = wire;
+  Heartbeats(SocketIo socket) {
+    this.socket = socket;
   }
 
   void start(int seconds) {
-    if (seconds > 0 && !wire.isClosed()) {
+    if (seconds > 0 && !socket.isClosed()) {
       long periodMs = seconds * 500L;
       beats =
-          wire.loop().scheduleWithFixedDelay(this::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
+          socket
+              .loop()
+              .scheduleWithFixedDelay(this::beat, periodMs, periodMs, TimeUnit.MILLISECONDS);
     }
   }
 
@@ -38,17 +40,17 @@ final class Heartbeats {
   }
 
   private void beat() {
-    Output output = wire.output;
+    Output output = socket.output;
     // While we are not reading the silence is ours, unless we wait for a client that takes nothing.
-    boolean excused = wire.isPaused() && (output.wrote || !output.isClogged());
+    boolean excused = socket.isPaused() && (output.wrote || !output.isClogged());
     silentChecks = excused ? 0 : silentChecks + 1;
     if (silentChecks > SILENT_CHECKS) {
-      LOG.warn("{}: closed, as the client has missed its heartbeats", wire);
-      wire.close();
+      LOG.warn("{}: closed, as the client has missed its heartbeats", socket);
+      socket.close();
       return;
     }
     if (!output.wrote) {
-      wire.sendHeartbeat();
+      socket.sendHeartbeat();
     }
     output.wrote = false;
   }
@@ -66,15 +68,15 @@ final class Heartbeats {
 
   private void scheduleProbe() {
     long pause = pauses;
-    probe = wire.loop().schedule(() -> probe(pause), PROBE_MS, TimeUnit.MILLISECONDS);
+    probe = socket.loop().schedule(() -> probe(pause), PROBE_MS, TimeUnit.MILLISECONDS);
   }
 
   private void probe(long pause) {
     probe = null;
-    if (wire.isPaused() && !wire.isClosed()) {
+    if (socket.isPaused() && !socket.isClosed()) {
       scheduleProbe();
       if (pause == pauses) {
-        wire.sendHeartbeat();
+        socket.sendHeartbeat();
       }
     }
   }

@@ -11,8 +11,8 @@ import io.netty.handler.codec.ByteToMessageDecoder;
  */
 final class Input {
   private final ByteBufAllocator allocator;
-  private final Holdings unservedByAll;
-  private final Holdings.Part unserved;
+  private final BufferShare unservedByAll;
+  private final BufferShare.Part unserved;
 
   ByteBuf bytes = Unpooled.EMPTY_BUFFER;
   int frameMax;
@@ -23,7 +23,7 @@ final class Input {
   int payload;
   int size;
 
-  Input(ByteBufAllocator allocator, Holdings unservedByAll, int frameMax) {
+  Input(ByteBufAllocator allocator, BufferShare unservedByAll, int frameMax) {
     this.unservedByAll = unservedByAll;
     this.unserved = unservedByAll.new Part();
     this.allocator = allocator;

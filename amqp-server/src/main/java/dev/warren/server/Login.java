@@ -21,13 +21,13 @@ final class Login {
    */
   record Verdict(String user, @Nullable String fault) {}
 
-  private final Wire wire;
+  private final SocketIo socket;
   private final Broker broker;
   private final ServerOptions options;
   private volatile boolean addressDistrusted;
 
-  Login(Wire wire, Broker broker, ServerOptions options) {
-    this.wire = wire;
+  Login(SocketIo socket, Broker broker, ServerOptions options) {
+    this.socket = socket;
     this.broker = broker;
     this.options = options;
   }
@@ -39,7 +39,7 @@ final class Login {
 
   List<String> mechanisms() {
     return options.mechanisms().stream()
-        .filter(name -> wire.isEncrypted() || !name.equals(EXTERNAL))
+        .filter(name -> socket.isEncrypted() || !name.equals(EXTERNAL))
         .toList();
   }
 
@@ -64,7 +64,7 @@ final class Login {
   }
 
   private Verdict byCertificate() {
-    X509Certificate certificate = wire.clientCertificate();
+    X509Certificate certificate = socket.clientCertificate();
     if (certificate == null) {
       return new Verdict("", "no client certificate was verified (see ssl_options.verify)");
     }
@@ -79,7 +79,7 @@ final class Login {
 
   private Verdict proven(String user, String password) {
     return new LoopbackUsers(options.loopbackUsers()).restricts(user, password)
-            && (addressDistrusted || !wire.isLocal())
+            && (addressDistrusted || !socket.isLocal())
         ? new Verdict(
             user,
             "this user may connect only from localhost (it is in loopback_users, or has the default password)")

@@ -30,8 +30,8 @@ final class Output {
   private record Piece(ByteBuf bytes, int bodyChannel, int memoryBytes) {}
 
   private final ChannelHandlerContext socket;
-  private final Holdings unreadByAll;
-  private final Holdings.Part unread;
+  private final BufferShare unreadByAll;
+  private final BufferShare.Part unread;
   private final Deque<Piece> pieces = new ArrayDeque<>(2);
   private @Nullable ByteBuf filling;
   private long queuedBytes;
@@ -49,7 +49,7 @@ final class Output {
   /** Not yet counted for the session. */
   long sentBytes;
 
-  Output(ChannelHandlerContext socket, Holdings unreadByAll) {
+  Output(ChannelHandlerContext socket, BufferShare unreadByAll) {
     this.unread = unreadByAll.new Part();
     this.unreadByAll = unreadByAll;
     this.socket = socket;

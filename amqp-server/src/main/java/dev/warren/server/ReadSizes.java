@@ -15,10 +15,10 @@ final class ReadSizes implements RecvByteBufAllocator {
   private static final int TIGHT_BYTES = 16 << 10;
   private static final int LARGEST_BYTES = 256 << 10;
 
-  private final Holdings unserved;
+  private final BufferShare unserved;
   private int mostBytes = FIRST_BYTES;
 
-  ReadSizes(Holdings unserved) {
+  ReadSizes(BufferShare unserved) {
     this.unserved = unserved;
   }
 

@@ -30,8 +30,8 @@ final class ServedChannel {
   private final Runnable onClosed;
   private final ChannelWriter writer;
   private final Channel channel;
-  private final Publishes publishes;
-  private final Methods methods;
+  private final PublishAssembler publishes;
+  private final ChannelMethods methods;
   private boolean closing;
 
   ServedChannel(Connection connection, Session session, int number, Channels channels) {
@@ -41,16 +41,16 @@ final class ServedChannel {
     this.onClosed = () -> channels.closed(number);
     this.writer = new ChannelWriter(connection, number, reason -> fail(reason, null));
     this.channel = session.openChannel(number, writer);
-    this.publishes = new Publishes(channel, channels.arrivals);
-    this.methods = new Methods(this, session, channel);
+    this.publishes = new PublishAssembler(channel, channels.bodies);
+    this.methods = new ChannelMethods(this, session, channel);
   }
 
-  Progress serve(Input frame) {
+  FrameResult serve(Input frame) {
     int id = frame.type == Frames.METHOD ? frame.bytes.getInt(frame.payload) : 0;
     if (closing) {
       frame.consume();
       serveWhileClosing(id);
-      return Progress.DONE;
+      return FrameResult.DONE;
     }
     MethodType cause = MethodType.BASIC_PUBLISH;
     int start = frame.payload;
@@ -59,7 +59,7 @@ final class ServedChannel {
         return publishes.serveContent(frame);
       } else if (id == PUBLISH) {
         if (!gate.admits()) {
-          return Progress.HELD_UP;
+          return FrameResult.HELD_UP;
         }
         frame.consume();
         publishes.begin(frame);
@@ -80,14 +80,14 @@ final class ServedChannel {
     } catch (AmqpException refusal) {
       fail(refusal, refusal.method() == null ? cause : refusal.method());
     }
-    return Progress.DONE;
+    return FrameResult.DONE;
   }
 
   private void serveWhileClosing(int id) {
     if (id == MethodType.CHANNEL_CLOSE_OK.id()) {
       onClosed.run();
     } else if (id == MethodType.CHANNEL_CLOSE.id()) {
-      connection.wire.output.method(number, new ChannelMethod.CloseOk());
+      connection.socket.output.method(number, new ChannelMethod.CloseOk());
     }
   }
 

@@ -2,20 +2,24 @@ package dev.warren.broker;
 
 import dev.warren.broker.access.Logins;
 import dev.warren.broker.access.User;
-import dev.warren.broker.client.Services;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.client.SessionListener;
 import dev.warren.broker.client.Sessions;
 import dev.warren.broker.counting.Counters;
-import dev.warren.broker.insight.Insight;
-import dev.warren.broker.mesh.Mesh;
-import dev.warren.broker.message.DropCounts;
+import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.node.BrokerOptions;
+import dev.warren.broker.node.NodeResources;
+import dev.warren.broker.node.NodeRuntime;
+import dev.warren.broker.node.Nodes;
+import dev.warren.broker.node.SingleNode;
 import dev.warren.broker.pressure.Alarms;
-import dev.warren.broker.pressure.Budget;
 import dev.warren.broker.pressure.InFlight;
+import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.pressure.MemoryShares;
+import dev.warren.broker.session.Services;
+import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
+import dev.warren.queues.message.DropCounts;
 import dev.warren.storage.DataDirectory;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
@@ -35,15 +39,15 @@ public final class Broker implements Closeable {
 
   private final DataDirectory directory;
   private final Topology topology = new Topology();
-  private final Backbone backbone;
+  private final NodeRuntime runtime;
   private final Services services;
   private final Sessions sessions = new Sessions();
   private final ExecutorService hashing;
   private final ScheduledExecutorService watchdog;
   private final Logins logins;
-  private final Insight insight;
+  private final Monitoring monitoring;
 
-  private Broker(BrokerOptions options, Backbone.Factory factory, Consumer<Throwable> onFailure)
+  private Broker(BrokerOptions options, NodeRuntime.Factory factory, Consumer<Throwable> onFailure)
       throws IOException {
     directory = DataDirectory.open(options.dataDirectory());
     DropCounts drops = new DropCounts();
@@ -58,9 +62,9 @@ public final class Broker implements Closeable {
             options.diskFreeBytes(),
             options.memoryBytes(),
             sessions::alarmChanged);
-    backbone =
+    runtime =
         factory.open(
-            new Ground(
+            new NodeResources(
                 options.nodeName(),
                 directory.path(),
                 directory,
@@ -76,21 +80,20 @@ public final class Broker implements Closeable {
     services =
         new Services(
             topology,
-            backbone,
+            runtime,
             options.limits(),
             alarms,
             inFlight,
-            new Budget(MemoryShares.TRANSACTION_BYTES),
+            new MemoryBudget(MemoryShares.TRANSACTION_BYTES),
             drops,
             counters,
-            clock,
-            new Mesh(topology, backbone.nodes(), clock));
+            clock);
     topology.listen(sessions);
-    insight =
-        new Insight(
+    monitoring =
+        new Monitoring(
             services,
             sessions,
-            backbone.nodes(),
+            runtime.nodes(),
             options,
             Executors.newSingleThreadScheduledExecutor(daemon("warren-insight")));
 
@@ -119,7 +122,7 @@ public final class Broker implements Closeable {
 
   /** As {@link #open(BrokerOptions, Consumer)}, on another backbone than the node's own disk. */
   public static Broker open(
-      BrokerOptions options, Backbone.Factory backbone, Consumer<Throwable> onFailure)
+      BrokerOptions options, NodeRuntime.Factory backbone, Consumer<Throwable> onFailure)
       throws IOException {
     return new Broker(options, backbone, onFailure);
   }
@@ -141,23 +144,24 @@ public final class Broker implements Closeable {
   }
 
   public TopologyLog topologyLog() {
-    return backbone.topologyLog();
+    return runtime.topologyLog();
   }
 
   public Nodes nodes() {
-    return backbone.nodes();
+    return runtime.nodes();
   }
 
   public Services services() {
     return services;
   }
 
-  public Mesh mesh() {
-    return services.mesh();
+  /** Lets other sites link to this one through ordinary connections. */
+  public void acceptMeshLinks(Sessions.MeshAcceptor acceptor) {
+    sessions.acceptMeshLinks(acceptor);
   }
 
-  public Insight insight() {
-    return insight;
+  public Monitoring monitoring() {
+    return monitoring;
   }
 
   public Logins logins() {
@@ -190,9 +194,9 @@ public final class Broker implements Closeable {
   @Override
   public void close() throws IOException {
     watchdog.shutdown();
-    insight.close();
+    monitoring.close();
     hashing.shutdownNow();
-    backbone.close();
+    runtime.close();
     try {
       watchdog.awaitTermination(1, TimeUnit.MINUTES);
     } catch (InterruptedException e) {

@@ -1,14 +1,22 @@
 package dev.warren.broker;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.client.ClientLimits;
-import dev.warren.broker.definitions.Document;
-import dev.warren.broker.definitions.Import;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.Permission;
+import dev.warren.broker.access.User;
+import dev.warren.broker.node.BrokerOptions;
+import dev.warren.broker.node.ClientLimits;
+import dev.warren.broker.node.NodeResources;
+import dev.warren.broker.node.NodeRuntime;
+import dev.warren.broker.node.SingleNode;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Declarations;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,12 +46,12 @@ public abstract class LiveBroker {
     broker =
         Broker.open(
             new BrokerOptions("test", directory, 1, limits, 0, Long.MAX_VALUE),
-            this::backbone,
+            this::runtime,
             failures::add);
   }
 
-  protected Backbone backbone(Ground ground) throws IOException {
-    return new SingleNode(ground);
+  protected NodeRuntime runtime(NodeResources resources) throws IOException {
+    return new SingleNode(resources);
   }
 
   @AfterEach
@@ -64,23 +72,33 @@ public abstract class LiveBroker {
     assertThat(failures).as("what would have stopped the node").isEmpty();
   }
 
-  /** Imports definitions that are written with single quotes. */
-  protected final void define(String json) {
-    Document document = Document.parse("test.json", json.replace('\'', '"').getBytes(UTF_8));
-    Import.check(broker.topology(), QueueType.CLASSIC, List.of(document))
-        .commit(broker.services())
-        .join();
-  }
-
   /** Makes a virtual host, and a user who may do anything there. */
   protected final void admit(String user, String vhost) {
-    define(
-        """
-        {'users': [{'name': '%1$s'}], 'vhosts': [{'name': '%2$s'}],
-         'permissions': [
-           {'user': '%1$s', 'vhost': '%2$s', 'configure': '.*', 'write': '.*', 'read': '.*'}]}
-        """
-            .formatted(user, vhost));
+    commit(
+        new Change.PutUser(user(user, FieldTable.EMPTY)),
+        new Change.PutVhost(VhostDefinition.named(vhost)),
+        new Change.PutPermission(new Permission(vhost, user, ".*", ".*", ".*")));
+  }
+
+  protected static User user(String name, FieldTable limits) {
+    return new User(name, PasswordHash.NONE, List.of(), limits);
+  }
+
+  protected final void declare(String vhost, String queue, FieldTable arguments) {
+    QueueType type = Declarations.typeOf(arguments, true, QueueType.CLASSIC);
+    var definition =
+        new QueueDefinition(
+            QueueDefinition.newId(),
+            vhost,
+            queue,
+            QueueDefinition.Role.ORDINARY,
+            type,
+            true,
+            false,
+            null,
+            arguments,
+            "");
+    commit(new Change.AddQueue(broker.services().shards().place(definition)));
   }
 
   protected final void commit(Change... changes) {

@@ -5,19 +5,18 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.warren.broker.client.Channel;
-import dev.warren.broker.client.ChannelListener;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.client.SessionListener;
-import dev.warren.broker.mesh.Talk;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
-import dev.warren.broker.message.Message;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.SessionListener;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Octets;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -222,7 +221,7 @@ public final class LocalClient {
   }
 
   /** Makes this session a mesh link from another site. */
-  public void greet(Talk.Greeting greeting) {
-    call(() -> session.mesh().hear(greeting.encode()));
+  public void greet(Octets greeting) {
+    call(() -> session.answerMesh(greeting));
   }
 }

@@ -1,28 +1,28 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.Backbone;
-import dev.warren.broker.Ground;
-import dev.warren.broker.Nodes;
-import dev.warren.broker.shard.ShardDirectory;
-import dev.warren.broker.shard.ShardSizes;
+import dev.warren.broker.node.NodeResources;
+import dev.warren.broker.node.NodeRuntime;
+import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.TopologyLog;
-import dev.warren.cluster.forward.Switchboard;
-import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.forward.ShardForwarding;
+import dev.warren.cluster.net.ClusterOrigin;
+import dev.warren.cluster.net.ClusterTls;
 import dev.warren.cluster.net.Hello;
-import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.LinkSet;
 import dev.warren.cluster.net.Loop;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.NettyPlatform;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.ShardNames;
-import dev.warren.cluster.net.SharedKey;
-import dev.warren.cluster.raft.Copies;
 import dev.warren.cluster.raft.Replica;
+import dev.warren.cluster.raft.SnapshotTransfer;
 import dev.warren.cluster.topology.Proposal;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.queues.request.ShardDirectory;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
@@ -39,7 +39,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A broker's backbone on several nodes: one Raft group for the topology, and a few for queues. */
-public final class Cluster implements Backbone {
+public final class Cluster implements NodeRuntime {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final long TICK_MS = 250;
 
@@ -52,26 +52,26 @@ public final class Cluster implements Backbone {
   private static final long STOP_WAIT_MS = 2_000;
 
   private final ClusterOptions options;
-  private final Ground ground;
+  private final NodeResources resources;
   private final Member self;
 
   private final Runnable closePlatform;
   private final Network network;
 
   /** Its loop, the steward, also does this class's own work. */
-  private final Lane operating;
+  private final LinkSet operating;
 
-  private final Lane copying;
+  private final LinkSet copying;
   private final Replicas replicas;
   final TopologyGroup topology;
   private final Proposer proposer;
-  private final Switchboard switchboard;
-  final Shards shards;
-  private final Obstacles obstacles;
-  private final GroupKeeper keeper;
-  private final Governor governor;
-  private final Members members;
-  private final Pacer recounts;
+  private final ShardForwarding forwarding;
+  final ClusterShards shards;
+  private final BlockReasons blockReasons;
+  private final GroupReconciler reconciler;
+  private final Controller controller;
+  private final ClusterNodes members;
+  private final Throttle recounts;
   private final AtomicBoolean tickAsked = new AtomicBoolean();
 
   private volatile boolean released;
@@ -83,30 +83,30 @@ public final class Cluster implements Backbone {
   private int ticksSinceDismissal;
 
   /** Returns once this node can serve, however long its peers take. */
-  public static Cluster join(ClusterOptions options, Ground ground) throws IOException {
+  public static Cluster join(ClusterOptions options, NodeResources resources) throws IOException {
     if (options.hasWeakSecret()) {
       LOG.warn(ClusterOptions.WEAK_SECRET);
     }
-    Membership membership =
-        Membership.open(ground.data(), ground.disk(), options.name(), ground.clock().millis());
-    SharedKey key = SharedKey.of(options.secret());
-    Founding founding = membership.stored().founding();
-    if (founding == null) {
+    NodeIdentity identity =
+        NodeIdentity.open(
+            resources.data(), resources.disk(), options.name(), resources.clock().millis());
+    ClusterTls key = ClusterTls.of(options.secret());
+    ClusterOrigin origin = identity.stored().origin();
+    if (origin == null) {
       Hello own =
           Hello.ofNewcomer(
-              membership.member(options.ownAddress()),
-              Files.exists(Arrival.ownTopology(ground)),
-              membership.hasFormerData());
-      founding =
-          Formation.run(options, own, new NettyPlatform(key, ground.onFailure()), membership);
+              identity.member(options.ownAddress()),
+              Files.exists(StartupRepair.ownTopology(resources)),
+              identity.hasFormerData());
+      origin = Formation.run(options, own, new NettyPlatform(key, resources.onFailure()), identity);
     }
-    membership.join(founding);
-    NettyPlatform platform = new NettyPlatform(key, ground.onFailure());
+    identity.join(origin);
+    NettyPlatform platform = new NettyPlatform(key, resources.onFailure());
     try {
       Cluster cluster =
           new Cluster(
-              options, ground, membership, platform, platform::close, ShardSizes.REPLICATED);
-      cluster.start(membership).get();
+              options, resources, identity, platform, platform::close, ShardSizes.REPLICATED);
+      cluster.start(identity).get();
       return cluster;
     } catch (ExecutionException e) {
       platform.close();
@@ -121,37 +121,39 @@ public final class Cluster implements Backbone {
   /** Starts nothing yet. The membership must have a founding. */
   Cluster(
       ClusterOptions options,
-      Ground ground,
-      Membership membership,
+      NodeResources resources,
+      NodeIdentity identity,
       Platform platform,
       Runnable closePlatform,
       ShardSizes sizes)
       throws IOException {
     this.options = options;
-    this.ground = ground;
+    this.resources = resources;
 
     this.closePlatform = closePlatform;
-    self = membership.member(options.ownAddress());
-    Founding founding = Objects.requireNonNull(membership.stored().founding());
-    Hello hello = Hello.ofMember(self, founding);
+    self = identity.member(options.ownAddress());
+    ClusterOrigin origin = Objects.requireNonNull(identity.stored().origin());
+    Hello hello = Hello.ofMember(self, origin);
     network = new Network(platform, () -> hello);
     operating = network.open("operating", platform.newLoop("steward"));
     copying = network.open("copying", platform.newLoop("copying"));
     replicas =
-        new Replicas(membership, ground, platform, network, sizes, new Copies(copying, platform));
-    topology = replicas.openTopology(founding);
+        new Replicas(
+            identity, resources, platform, network, sizes, new SnapshotTransfer(copying, platform));
+    topology = replicas.openTopology(origin);
     proposer =
-        new Proposer(self.peerId(), membership.stored().boot(), topology, platform, this::report);
-    switchboard = new Switchboard(self.name(), platform, network, topology, ground);
-    shards = new Shards(self.name(), ground, replicas, topology, proposer, switchboard);
-    members = new Members(self.name(), ground, network, operating, topology, proposer, shards);
-    obstacles = new Obstacles(self.name(), ground, topology);
-    recounts = new Pacer(platform);
-    keeper = new GroupKeeper(self, platform, network, topology);
-    governor =
-        new Governor(
+        new Proposer(self.peerId(), identity.stored().boot(), topology, platform, this::report);
+    forwarding = new ShardForwarding(self.name(), platform, network, topology, resources);
+    shards = new ClusterShards(self.name(), resources, replicas, topology, proposer, forwarding);
+    members =
+        new ClusterNodes(self.name(), resources, network, operating, topology, proposer, shards);
+    blockReasons = new BlockReasons(self.name(), resources, topology);
+    recounts = new Throttle(platform);
+    reconciler = new GroupReconciler(self, platform, network, topology);
+    controller =
+        new Controller(
             self.name(),
-            ground.topology(),
+            resources.topology(),
             topology,
             proposer,
             network,
@@ -160,13 +162,13 @@ public final class Cluster implements Backbone {
   }
 
   /** Completes once this node can serve. */
-  CompletableFuture<Void> start(Membership membership) throws IOException {
+  CompletableFuture<Void> start(NodeIdentity identity) throws IOException {
     Loop steward = operating.loop();
     options.connect(network);
     options.nodes().keySet().forEach(this::dialLanes);
     proposer.start();
-    topology.replica.start(keeper::tendTopology);
-    return Patience.when(
+    topology.replica.start(reconciler::tendTopology);
+    return LifecycleWaits.when(
             steward,
             () -> followRoster() || topology.leases.holdsOwn(),
             () ->
@@ -174,8 +176,8 @@ public final class Cluster implements Backbone {
         .thenComposeAsync(
             current -> {
               checkNotDismissed();
-              return new Arrival(self.name(), ground, topology, proposer, shards)
-                  .run(membership, steward);
+              return new StartupRepair(self.name(), resources, topology, proposer, shards)
+                  .run(identity, steward);
             },
             steward)
         .thenRunAsync(
@@ -193,11 +195,11 @@ public final class Cluster implements Backbone {
     List<ShardGroup> led = shards.groups().stream().filter(group -> group.led != null).toList();
     return new Proposal.Lease(
         nowNs,
-        ground.alarm().get(),
+        resources.alarm().get(),
         members.isDraining(),
         released,
         led.stream().mapToInt(group -> group.replica.loadPercent()).sum(),
-        led.stream().filter(GroupKeeper::isBusy).map(ShardGroup::name).toList(),
+        led.stream().filter(GroupReconciler::isBusy).map(ShardGroup::name).toList(),
         topology.roster().members().stream()
             .map(Member::name)
             .filter(node -> network.isRefusing(node) && !network.control.hasLinkFrom(node))
@@ -205,7 +207,7 @@ public final class Cluster implements Backbone {
   }
 
   private void dialLanes(String node) {
-    List.of(topology.lane, operating, copying).forEach(lane -> lane.dial(node));
+    List.of(topology.linkSet, operating, copying).forEach(linkSet -> linkSet.dial(node));
   }
 
   private String reached() {
@@ -241,7 +243,7 @@ public final class Cluster implements Backbone {
 
   /** So that neither a new group nor a publisher waits for the next tick. */
   private void tickSoon() {
-    if ((!replicas.runsAll(topology.roster().groups()) || obstacles.isUnannounced())
+    if ((!replicas.runsAll(topology.roster().groups()) || blockReasons.isUnannounced())
         && tickAsked.compareAndSet(false, true)) {
       operating.loop().execute(this::tick);
     }
@@ -261,7 +263,7 @@ public final class Cluster implements Backbone {
     if (++ticks % TICKS_WITHOUT_NEWS == 0
         || hasNews
         || countedAt != topology.changedIndex()
-        || obstacles.isUnannounced()) {
+        || blockReasons.isUnannounced()) {
       tick();
     }
   }
@@ -273,25 +275,25 @@ public final class Cluster implements Backbone {
     } else if (followRoster() && mayLeave()) {
       checkNotDismissed();
     }
-    obstacles.review();
+    blockReasons.review();
     try {
-      replicas.follow(topology, switchboard, shards.node, keeper);
+      replicas.follow(topology, forwarding, shards.node, reconciler);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    governor.govern();
+    controller.govern();
     if (countedAt != topology.changedIndex()) {
       recounts.runIfDue(
           () -> {
             countedAt = topology.changedIndex();
-            shards.placement().recount(ground.topology().queues());
+            shards.placement().recount(resources.topology().queues());
           });
     }
     if (!whole && allReplicas().allMatch(Replica::votes)) {
       whole = true;
       LOG.info("Node {} has a vote in all of its groups", self.name());
     }
-    switchboard.answerForLostShards(this::isGone);
+    forwarding.answerForLostShards(this::isGone);
     hasNews =
         !whole
             || ticksSinceDismissal > 0
@@ -316,7 +318,7 @@ public final class Cluster implements Backbone {
 
   private boolean isGone(String shard) {
     return !ShardNames.isReplicated(shard)
-        && ground.topology().queues().stream().noneMatch(queue -> queue.concerns(shard));
+        && resources.topology().queues().stream().noneMatch(queue -> queue.concerns(shard));
   }
 
   @Override
@@ -331,7 +333,7 @@ public final class Cluster implements Backbone {
 
   @Override
   public @Nullable String obstacle() {
-    return obstacles.current();
+    return blockReasons.current();
   }
 
   @Override
@@ -343,14 +345,14 @@ public final class Cluster implements Backbone {
   @Override
   public void close() throws IOException {
     if (topology.leases.holdsOwn()) {
-      Patience.awaitAtMost(STOP_WAIT_MS, switchboard::isIdle);
+      LifecycleWaits.awaitAtMost(STOP_WAIT_MS, forwarding::isIdle);
 
       members.setDraining(true);
-      Patience.awaitAtMost(
+      LifecycleWaits.awaitAtMost(
           STOP_WAIT_MS, () -> topology.leases.isDraining(self.name()) && !leadsWhatOthersCould());
       released = true;
       proposer.renewSoon();
-      Patience.awaitAtMost(STOP_WAIT_MS / 4, () -> !topology.leases.isLive(self.name()));
+      LifecycleWaits.awaitAtMost(STOP_WAIT_MS / 4, () -> !topology.leases.isLive(self.name()));
     }
     CompletableFuture.runAsync(() -> closing = true, operating.loop()).join();
     allReplicas().map(Replica::stop).toList().forEach(CompletableFuture::join);
@@ -360,8 +362,8 @@ public final class Cluster implements Backbone {
 
   private boolean leadsWhatOthersCould() {
     allReplicas().forEach(Replica::wake);
-    return (topology.replica.isLeader() && keeper.isReplaceable(TopologyGroup.NAME))
+    return (topology.replica.isLeader() && reconciler.isReplaceable(TopologyGroup.NAME))
         || shards.groups().stream()
-            .anyMatch(group -> group.replica.isLeader() && keeper.isReplaceable(group.name()));
+            .anyMatch(group -> group.replica.isLeader() && reconciler.isReplaceable(group.name()));
   }
 }

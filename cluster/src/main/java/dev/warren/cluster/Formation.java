@@ -1,11 +1,11 @@
 package dev.warren.cluster;
 
-import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.ClusterOrigin;
 import dev.warren.cluster.net.Hello;
-import dev.warren.cluster.net.Link;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.NettyPlatform;
 import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.NodeLink;
 import dev.warren.cluster.net.Service;
 import dev.warren.codec.record.RecordCodec;
 import java.io.IOException;
@@ -42,41 +42,42 @@ final class Formation {
     this.network = network;
   }
 
-  static Founding run(
-      ClusterOptions options, Hello own, NettyPlatform platform, Membership membership)
+  static ClusterOrigin run(
+      ClusterOptions options, Hello own, NettyPlatform platform, NodeIdentity identity)
       throws IOException {
     AtomicReference<Hello> hello = new AtomicReference<>(own);
     try (platform) {
       Network network = new Network(platform, () -> Objects.requireNonNull(hello.get()));
       options.connect(network);
-      Founding founding = new Formation(options, own, network).await();
-      membership.join(founding);
-      hello.set(Hello.ofMember(own.member(), founding));
+      ClusterOrigin origin = new Formation(options, own, network).await();
+      identity.join(origin);
+      hello.set(Hello.ofMember(own.member(), origin));
       // Those who are asking hear of it now, and start alongside this node instead of after it.
-      Patience.awaitAtMost(
-          LINGER_MS, () -> network.control.inbound().stream().allMatch(Link::peerHasJoined));
-      return founding;
+      LifecycleWaits.awaitAtMost(
+          LINGER_MS, () -> network.control.inbound().stream().allMatch(NodeLink::peerHasJoined));
+      return origin;
     }
   }
 
-  private Founding await() throws IOException {
+  private ClusterOrigin await() throws IOException {
     // A cluster that has a weak secret already must still be able to replace a node.
     if (options.hasWeakSecret()
-        && !Patience.awaitAtMost(SEARCH_MS, () -> greetAll() && foundingOfOthers().isPresent())) {
+        && !LifecycleWaits.awaitAtMost(
+            SEARCH_MS, () -> greetAll() && foundingOfOthers().isPresent())) {
       throw new IOException(
           "no running cluster answered, and a new one is refused, since "
               + ClusterOptions.WEAK_SECRET);
     }
-    Patience.await(this::greetAll, this::reportWait);
-    Founding founding = foundingOfOthers().orElse(null);
-    if (founding != null) {
+    LifecycleWaits.await(this::greetAll, this::reportWait);
+    ClusterOrigin origin = foundingOfOthers().orElse(null);
+    if (origin != null) {
       if (own.hasOwnData()
-          && !(founding.seeder().equals(options.name())
-              && founding.peerIds().contains(own.member().peerId()))) {
+          && !(origin.seeder().equals(options.name())
+              && origin.peerIds().contains(own.member().peerId()))) {
         throw new IOException(
             "this node has data of its own, and its cluster has formed without that. Export its definitions, move its messages, and start it with an empty data directory");
       }
-      return founding;
+      return origin;
     }
     List<String> withData =
         heard.keySet().stream()
@@ -89,7 +90,7 @@ final class Formation {
     }
     List<Member> founders = heard.values().stream().map(Hello::member).toList();
     LOG.info("Founding a cluster of {}", String.join(", ", heard.keySet()));
-    return new Founding(
+    return new ClusterOrigin(
         UUID.randomUUID().toString(),
         founders,
         withData.isEmpty() ? options.name() : withData.get(0));
@@ -136,8 +137,8 @@ final class Formation {
     }
   }
 
-  private Optional<Founding> foundingOfOthers() {
-    return heard.values().stream().map(Hello::founding).filter(Objects::nonNull).findFirst();
+  private Optional<ClusterOrigin> foundingOfOthers() {
+    return heard.values().stream().map(Hello::origin).filter(Objects::nonNull).findFirst();
   }
 
   private String missing() {

@@ -1,12 +1,12 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.policy.Copies;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.topology.Roster;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.queues.definition.Copies;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

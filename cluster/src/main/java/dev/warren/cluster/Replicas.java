@@ -1,20 +1,20 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.Ground;
-import dev.warren.broker.shard.Shard;
-import dev.warren.broker.shard.ShardSizes;
-import dev.warren.broker.shard.Surroundings;
+import dev.warren.broker.node.NodeResources;
 import dev.warren.cluster.forward.Forwarder;
-import dev.warren.cluster.forward.Switchboard;
-import dev.warren.cluster.net.Founding;
-import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.forward.ShardForwarding;
+import dev.warren.cluster.net.ClusterOrigin;
+import dev.warren.cluster.net.LinkSet;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.ShardNames;
-import dev.warren.cluster.raft.Copies;
 import dev.warren.cluster.raft.Group;
 import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.cluster.raft.SnapshotTransfer;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.queues.shard.Shard;
+import dev.warren.queues.shard.ShardEnvironment;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -24,69 +24,78 @@ import java.util.stream.Stream;
 
 /** Starts this node's copies of groups, as the roster has them. Only the steward changes it. */
 final class Replicas {
-  private final Membership membership;
-  private final Ground ground;
+  private final NodeIdentity identity;
+  private final NodeResources resources;
   private final Platform platform;
   private final Network network;
   private final ShardSizes sizes;
-  private final Copies copies;
+  private final SnapshotTransfer snapshots;
   private final Map<String, ShardGroup> running = new ConcurrentSkipListMap<>();
 
   Replicas(
-      Membership membership,
-      Ground ground,
+      NodeIdentity identity,
+      NodeResources resources,
       Platform platform,
       Network network,
       ShardSizes sizes,
-      Copies copies) {
-    this.membership = membership;
-    this.ground = ground;
+      SnapshotTransfer snapshots) {
+    this.identity = identity;
+    this.resources = resources;
     this.platform = platform;
     this.network = network;
     this.sizes = sizes;
-    this.copies = copies;
+    this.snapshots = snapshots;
   }
 
   static int segmentBytes(String group, ShardSizes sizes) {
     return group.equals(TopologyGroup.NAME) ? sizes.segmentBytes() / 4 : sizes.segmentBytes();
   }
 
-  private Group open(GroupFiles.Started started, Lane lane) throws IOException {
+  private Group open(GroupFiles.Started started, LinkSet linkSet) throws IOException {
     return new Group(
-        membership.peerId(),
-        membership.filesOf(started),
+        identity.peerId(),
+        identity.filesOf(started),
         segmentBytes(started.name(), sizes),
-        lane,
+        linkSet,
         network,
         platform);
   }
 
-  TopologyGroup openTopology(Founding founding) throws IOException {
-    var started = new GroupFiles.Started(TopologyGroup.NAME, founding.peerIds());
+  TopologyGroup openTopology(ClusterOrigin origin) throws IOException {
+    var started = new GroupFiles.Started(TopologyGroup.NAME, origin.peerIds());
     Group group =
         open(started, network.open(TopologyGroup.NAME, platform.newLoop(TopologyGroup.NAME)));
     return new TopologyGroup(
-        group, copies, founding, membership.stored().boot(), ground.topology(), ground.onFailure());
+        group,
+        snapshots,
+        origin,
+        identity.stored().boot(),
+        resources.topology(),
+        resources.onFailure());
   }
 
   /** Starts the groups that belong on this node and are not running. */
   void follow(
-      TopologyGroup topology, Switchboard switchboard, Surroundings node, GroupKeeper keeper)
+      TopologyGroup topology,
+      ShardForwarding forwarding,
+      ShardEnvironment node,
+      GroupReconciler reconciler)
       throws IOException {
     for (GroupFiles.Started each : topology.roster().groups()) {
       if (isMissing(each.name())) {
-        Forwarder forwarder = switchboard.of(each.name());
+        Forwarder forwarder = forwarding.of(each.name());
         var group =
             new ShardGroup(
-                open(each, forwarder.lane),
-                copies,
+                open(each, forwarder.linkSet),
+                snapshots,
                 topology,
                 forwarder,
                 node,
                 sizes,
-                ground.onFailure());
+                resources.counters().commits(),
+                resources.onFailure());
         running.put(each.name(), group);
-        group.replica.start(log -> keeper.tendShard(group, log));
+        group.replica.start(log -> reconciler.tendShard(group, log));
       }
     }
   }
@@ -97,7 +106,7 @@ final class Replicas {
 
   private boolean isMissing(String group) {
     return !running.containsKey(group)
-        && ShardNames.nodes(group).contains(membership.stored().name());
+        && ShardNames.nodes(group).contains(identity.stored().name());
   }
 
   Collection<ShardGroup> groups() {

@@ -1,19 +1,20 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.Nodes;
-import dev.warren.broker.queue.Commands;
-import dev.warren.broker.queue.Entry;
-import dev.warren.broker.shard.Scrubbed;
-import dev.warren.broker.shard.Shard;
-import dev.warren.broker.shard.ShardSizes;
-import dev.warren.broker.shard.Surroundings;
+import dev.warren.broker.counting.Latency;
+import dev.warren.broker.node.Nodes;
 import dev.warren.cluster.forward.Forwarder;
-import dev.warren.cluster.raft.Copies;
 import dev.warren.cluster.raft.Group;
-import dev.warren.cluster.raft.Machine;
 import dev.warren.cluster.raft.OpenReplica;
 import dev.warren.cluster.raft.Replica;
+import dev.warren.cluster.raft.ReplicatedState;
+import dev.warren.cluster.raft.SnapshotTransfer;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.queues.journal.ScrubProgress;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.queues.shard.Shard;
+import dev.warren.queues.shard.ShardEnvironment;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
 import dev.warren.storage.Journal;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A shard as the state machine of its Raft group. */
-final class ShardGroup implements Machine {
+final class ShardGroup implements ReplicatedState {
   private static final Logger LOG = LoggerFactory.getLogger(ShardGroup.class);
 
   /** Bounds the harm of a wall clock that jumps while the shard sleeps. */
@@ -36,29 +37,30 @@ final class ShardGroup implements Machine {
   volatile @Nullable Shard led;
 
   /** As it was when this node last led. */
-  volatile List<Nodes.Copy> copies = List.of();
+  volatile List<Nodes.Copy> snapshots = List.of();
 
   private final TopologyGroup topology;
   private final Forwarder forwarder;
-  private final Surroundings node;
+  private final ShardEnvironment node;
   private final ShardSizes sizes;
   private volatile @Nullable Shard shard;
   private boolean isOpen;
 
   ShardGroup(
       Group group,
-      Copies copies,
+      SnapshotTransfer snapshots,
       TopologyGroup topology,
       Forwarder forwarder,
-      Surroundings node,
+      ShardEnvironment node,
       ShardSizes sizes,
+      Latency commitTimes,
       Consumer<Throwable> onFailure) {
     this.group = group;
     this.topology = topology;
     this.forwarder = forwarder;
     this.node = node;
     this.sizes = sizes;
-    replica = new Replica(group, this, copies, node.counters().commits(), onFailure);
+    replica = new Replica(group, this, snapshots, commitTimes, onFailure);
   }
 
   String name() {
@@ -66,9 +68,9 @@ final class ShardGroup implements Machine {
   }
 
   /** Until its journal is open, it is not known to be rid of anything. */
-  Scrubbed scrubbed() {
+  ScrubProgress scrubbed() {
     Shard opened = shard;
-    return opened == null ? new Scrubbed(name(), true, 0) : opened.scrubbed();
+    return opened == null ? new ScrubProgress(name(), true, 0) : opened.scrubbed();
   }
 
   @Override
@@ -90,7 +92,7 @@ final class ShardGroup implements Machine {
     var unused =
         topology
             .reached(topologyIndex)
-            .thenRun(() -> group.lane().loop().execute(() -> lead(elected, term)));
+            .thenRun(() -> group.linkSet().loop().execute(() -> lead(elected, term)));
   }
 
   private void lead(Shard elected, int term) {
@@ -99,7 +101,7 @@ final class ShardGroup implements Machine {
       // First, so that it hears of every queue that is defined from here on.
       led = elected;
       elected.lead(
-          node.topology().queues().stream().filter(queue -> queue.concerns(name())).toList());
+          node.catalog().queues().stream().filter(queue -> queue.concerns(name())).toList());
       forwarder.serve(term, elected, elected::resume);
       replica.wake();
     }

@@ -3,20 +3,20 @@ package dev.warren.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.BrokerOptions;
 import dev.warren.broker.client.Channel;
-import dev.warren.broker.client.ChannelListener;
-import dev.warren.broker.client.ClientLimits;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.client.SessionListener;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
-import dev.warren.broker.message.Message;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.node.BrokerOptions;
+import dev.warren.broker.node.ClientLimits;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.SessionListener;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ final class LiveNode implements SessionListener, ChannelListener {
   LiveNode(ClusterOptions cluster, Path directory) throws IOException {
     var limits = new ClientLimits(1 << 20, 600_000, QueueType.CLASSIC);
     var options = new BrokerOptions(cluster.name(), directory, 1, limits, 0, Long.MAX_VALUE);
-    broker = Broker.open(options, ground -> Cluster.join(cluster, ground), failure::complete);
+    broker = Broker.open(options, resources -> Cluster.join(cluster, resources), failure::complete);
   }
 
   void connect() {

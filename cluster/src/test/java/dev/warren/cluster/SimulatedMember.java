@@ -1,9 +1,8 @@
 package dev.warren.cluster;
 
-import dev.warren.broker.Backbone;
-import dev.warren.broker.Ground;
-import dev.warren.broker.shard.ShardSizes;
-import dev.warren.cluster.net.Founding;
+import dev.warren.broker.node.NodeResources;
+import dev.warren.broker.node.NodeRuntime;
+import dev.warren.cluster.net.ClusterOrigin;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.raft.Replica;
@@ -11,6 +10,7 @@ import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.queues.journal.ShardSizes;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.Unpooled;
@@ -23,21 +23,26 @@ import java.util.concurrent.CompletableFuture;
 
 /** Opens a {@link Cluster} as a node does, but on the simulator's platform and without blocking. */
 public final class SimulatedMember {
-  private final Membership membership;
+  private final NodeIdentity identity;
   private final Cluster cluster;
 
   public SimulatedMember(
-      ClusterOptions options, Ground ground, Founding founding, Platform platform, ShardSizes sizes)
+      ClusterOptions options,
+      NodeResources resources,
+      ClusterOrigin origin,
+      Platform platform,
+      ShardSizes sizes)
       throws IOException {
-    membership =
-        Membership.open(ground.data(), ground.disk(), options.name(), ground.clock().millis());
-    membership.join(founding);
-    cluster = new Cluster(options, ground, membership, platform, () -> {}, sizes);
+    identity =
+        NodeIdentity.open(
+            resources.data(), resources.disk(), options.name(), resources.clock().millis());
+    identity.join(origin);
+    cluster = new Cluster(options, resources, identity, platform, () -> {}, sizes);
   }
 
   /** Gives an empty directory its identity, which would otherwise not follow from the seed. */
   public static void format(Path data, String name, String id) throws IOException {
-    var identity = new Membership.Stored(name, id, null, 0, List.of(), false);
+    var identity = new NodeIdentity.Stored(name, id, null, 0, List.of(), false);
     Snapshots.save(
         data.resolve("cluster.forming").resolve("identity"),
         Unpooled.wrappedBuffer(RecordCodec.toBytes(identity)),
@@ -45,10 +50,10 @@ public final class SimulatedMember {
   }
 
   public CompletableFuture<Void> start() throws IOException {
-    return cluster.start(membership);
+    return cluster.start(identity);
   }
 
-  public Backbone backbone() {
+  public NodeRuntime runtime() {
     return cluster;
   }
 

@@ -1,9 +1,9 @@
 package dev.warren.launcher;
 
+import dev.warren.cli.terminal.Terminal;
 import dev.warren.cluster.ClusterOptions;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Settings;
-import dev.warren.launcher.terminal.Terminal;
 import dev.warren.server.tls.Tls;
 import dev.warren.server.tls.TlsOptions;
 import java.io.IOException;

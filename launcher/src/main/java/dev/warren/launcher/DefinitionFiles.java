@@ -5,15 +5,15 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Broker;
-import dev.warren.broker.definitions.DefinitionException;
-import dev.warren.broker.definitions.Document;
-import dev.warren.broker.definitions.Import;
-import dev.warren.broker.definitions.Plan;
-import dev.warren.broker.definitions.StartImport;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Document;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Topology;
 import dev.warren.launcher.settings.Settings;
+import dev.warren.management.definitions.Import;
+import dev.warren.management.definitions.ImportPlan;
+import dev.warren.management.definitions.StartImport;
+import dev.warren.queues.definition.QueueType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -72,7 +72,7 @@ final class DefinitionFiles {
   }
 
   void importAtStart(Broker broker) throws IOException {
-    Plan plan =
+    ImportPlan plan =
         checked(
             documents ->
                 StartImport.check(
@@ -90,11 +90,11 @@ final class DefinitionFiles {
   }
 
   /** Into one virtual host, or into those that the entries name if {@code vhost} is null. */
-  Plan check(Broker broker, @Nullable String vhost) throws IOException {
+  ImportPlan check(Broker broker, @Nullable String vhost) throws IOException {
     return check(broker.topology(), broker.services().limits().defaultQueueType(), vhost);
   }
 
-  Plan checkForNewNode(Settings settings, @Nullable String vhost) throws IOException {
+  ImportPlan checkForNewNode(Settings settings, @Nullable String vhost) throws IOException {
     QueueType type = Objects.requireNonNull(QueueType.named(settings.queues().defaultType()));
     return check(new Topology(), type, vhost);
   }
@@ -126,7 +126,7 @@ final class DefinitionFiles {
     }
   }
 
-  private Plan check(Topology live, QueueType defaultType, @Nullable String vhost)
+  private ImportPlan check(Topology live, QueueType defaultType, @Nullable String vhost)
       throws IOException {
     return checked(
         documents ->
@@ -135,7 +135,7 @@ final class DefinitionFiles {
                 : Import.checkForVhost(live, defaultType, vhost, documents));
   }
 
-  private Plan checked(Function<List<Document>, Plan> check) throws IOException {
+  private ImportPlan checked(Function<List<Document>, ImportPlan> check) throws IOException {
     try {
       return check.apply(documents());
     } catch (DefinitionException e) {
@@ -144,7 +144,7 @@ final class DefinitionFiles {
   }
 
   /** A node that has definitions never gets the default user and virtual host. */
-  void commit(Broker broker, Plan plan) {
+  void commit(Broker broker, ImportPlan plan) {
     plan.and(new Change.Seeded()).commit(broker.services()).join();
     plan.warnings().forEach(warning -> LOG.warn("{}", warning));
     LOG.info("Imported definitions from {}", contents.keySet());

@@ -1,18 +1,18 @@
 package dev.warren.launcher;
 
-import static dev.warren.launcher.terminal.Column.text;
+import static dev.warren.cli.terminal.Column.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.Broker;
-import dev.warren.broker.definitions.Export;
-import dev.warren.broker.definitions.Plan;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.launcher.cli.ApiCommand;
-import dev.warren.launcher.cli.Failure;
-import dev.warren.launcher.cli.Route;
-import dev.warren.launcher.terminal.SecretJson;
-import dev.warren.launcher.terminal.Terminal;
+import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.command.ApiCommand;
+import dev.warren.cli.terminal.SecretJson;
+import dev.warren.cli.terminal.Terminal;
+import dev.warren.management.definitions.Export;
+import dev.warren.management.definitions.ImportPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,8 +77,9 @@ final class DefinitionsCommand extends ApiCommand {
 
   private void showChanges(DefinitionFiles files) throws IOException {
     // RabbitMQ would overlook the parameter and import. It has no jobs.
-    if (api().find(Route.of("jobs")).isEmpty()) {
-      throw new Failure(Failure.Kind.REFUSED, "that broker is not Warren, and has no dry run");
+    if (api().find(ApiPath.of("jobs")).isEmpty()) {
+      throw new CommandFailure(
+          CommandFailure.Kind.REFUSED, "that broker is not Warren, and has no dry run");
     }
     JsonNode answer = api().post(route().with("dry_run", true), files.merged());
     warn(answer);
@@ -102,8 +103,8 @@ final class DefinitionsCommand extends ApiCommand {
     answer.path("warnings").forEach(warning -> Terminal.note(warning.asText()));
   }
 
-  private Route route() {
-    return Route.of("definitions", vhost);
+  private ApiPath route() {
+    return ApiPath.of("definitions", vhost);
   }
 
   private JsonNode exportStopped(Path directory) throws IOException {
@@ -117,16 +118,16 @@ final class DefinitionsCommand extends ApiCommand {
       }
       VirtualHost only = topology.vhost(vhost);
       if (only == null) {
-        throw new Failure(Failure.Kind.NOT_FOUND, "no vhost '" + vhost + "'");
+        throw new CommandFailure(CommandFailure.Kind.NOT_FOUND, "no vhost '" + vhost + "'");
       }
       return Export.vhost(topology, only);
     }
   }
 
   /** Makes no data directory where there is none. */
-  private Plan checkStopped(Path directory, DefinitionFiles files) throws IOException {
+  private ImportPlan checkStopped(Path directory, DefinitionFiles files) throws IOException {
     if (!hasData(directory)) {
-      return files.checkForNewNode(endpoint.settings(), vhost);
+      return files.checkForNewNode(SettingsForCommands.settings(endpoint.configFile()), vhost);
     }
     try (Broker broker = open(directory)) {
       return files.check(broker, vhost);
@@ -138,6 +139,6 @@ final class DefinitionsCommand extends ApiCommand {
   }
 
   private Broker open(Path directory) throws IOException {
-    return Node.openBroker(endpoint.settings(), directory);
+    return Node.openBroker(SettingsForCommands.settings(endpoint.configFile()), directory);
   }
 }

@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.cli.terminal.Signals;
 import dev.warren.storage.PrivateFiles;
 import java.io.BufferedReader;
 import java.io.IOException;

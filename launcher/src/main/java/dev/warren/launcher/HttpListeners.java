@@ -2,6 +2,7 @@ package dev.warren.launcher;
 
 import dev.warren.broker.Broker;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.Mesh;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Prometheus;
 import dev.warren.launcher.settings.Settings;
@@ -25,13 +26,14 @@ final class HttpListeners {
   private final ManagementServer server;
   private @Nullable Tls tls;
 
-  HttpListeners(Broker broker, Links links, Settings settings, Path dataDir) {
+  HttpListeners(Broker broker, Links links, Mesh mesh, Settings settings, Path dataDir) {
     this.management = settings.management();
     this.prometheus = settings.prometheus();
     this.server =
         new ManagementServer(
             broker,
             links,
+            mesh,
             new ManagementOptions(
                 Warren.version(),
                 settings.identity().clusterName(),

@@ -1,11 +1,11 @@
 package dev.warren.launcher;
 
-import dev.warren.broker.SingleNode;
-import dev.warren.broker.salvage.Examination;
-import dev.warren.broker.salvage.Report;
-import dev.warren.cluster.Membership;
-import dev.warren.launcher.cli.Failure;
-import dev.warren.launcher.terminal.Terminal;
+import dev.warren.broker.node.SingleNode;
+import dev.warren.broker.salvage.CheckReport;
+import dev.warren.broker.salvage.DataCheck;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.terminal.Terminal;
+import dev.warren.cluster.NodeIdentity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,16 +52,16 @@ final class JournalCommand {
 
     @Override
     public Integer call() throws IOException {
-      Report report = new Report(Terminal::say);
+      CheckReport report = new CheckReport(Terminal::say);
       if (isMember(dataDir)) {
-        report.damage(Membership.inspect(dataDir));
+        report.damage(NodeIdentity.inspect(dataDir));
         Terminal.say(report.foundDamage() ? HEALS : "No damage.");
       } else {
-        Examination.verify(dataDir, report);
+        DataCheck.verify(dataDir, report);
       }
       if (report.foundDamage()) {
         String next = isMember(dataDir) ? "" : "; 'warren journal salvage' copies what is sound";
-        throw new Failure(Failure.Kind.UNHEALTHY, dataDir + " is damaged" + next);
+        throw new CommandFailure(CommandFailure.Kind.UNHEALTHY, dataDir + " is damaged" + next);
       }
       return ExitCode.OK;
     }
@@ -87,10 +87,11 @@ final class JournalCommand {
     @Override
     public Integer call() throws IOException {
       if (isMember(dataDir)) {
-        throw new Failure(Failure.Kind.REFUSED, "salvage is for a single node. " + HEALS);
+        throw new CommandFailure(
+            CommandFailure.Kind.REFUSED, "salvage is for a single node. " + HEALS);
       }
       ConsoleLog.setLevel(Level.WARNING);
-      Examination.salvage(dataDir, to, new Report(Terminal::say));
+      DataCheck.salvage(dataDir, to, new CheckReport(Terminal::say));
       Terminal.say("Start the node with --data-dir " + to);
       return ExitCode.OK;
     }

@@ -1,6 +1,6 @@
 package dev.warren.launcher;
 
-import dev.warren.launcher.terminal.OneLine;
+import dev.warren.cli.terminal.OneLine;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;

@@ -1,25 +1,26 @@
 package dev.warren.launcher;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.warren.broker.Backbone;
 import dev.warren.broker.Broker;
-import dev.warren.broker.BrokerOptions;
-import dev.warren.broker.SingleNode;
 import dev.warren.broker.access.LoopbackUsers;
-import dev.warren.broker.client.ClientLimits;
-import dev.warren.broker.insight.Vitals;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.node.BrokerOptions;
+import dev.warren.broker.node.ClientLimits;
+import dev.warren.broker.node.NodeRuntime;
+import dev.warren.broker.node.SingleNode;
+import dev.warren.broker.report.ProcessReport;
+import dev.warren.cli.terminal.OneLine;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
 import dev.warren.federation.link.DefaultSiteName;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.Mesh;
 import dev.warren.federation.mesh.MeshPeers;
 import dev.warren.federation.shovel.Shovels;
 import dev.warren.federation.upstream.Federation;
 import dev.warren.federation.webhook.Webhooks;
 import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
-import dev.warren.launcher.terminal.OneLine;
+import dev.warren.queues.definition.QueueType;
 import dev.warren.storage.DamagedJournalException;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -44,6 +45,7 @@ final class Node implements AutoCloseable {
   private final Vertx vertx;
   private final AmqpListeners listeners;
   private final Links links;
+  private final Mesh mesh;
   private final Shovels shovels;
   private final MeshPeers meshPeers;
   private final HttpListeners http;
@@ -68,8 +70,9 @@ final class Node implements AutoCloseable {
     this.shovels = new Shovels(links, broker.topology());
     links.supply(() -> Federation.links(broker.topology()));
     links.supply(Webhooks.in(broker.topology())::all);
-    this.http = new HttpListeners(broker, links, settings, dataDir);
-    this.meshPeers = new MeshPeers(links, broker.topology());
+    this.mesh = new Mesh(broker);
+    this.http = new HttpListeners(broker, links, mesh, settings, dataDir);
+    this.meshPeers = new MeshPeers(links, broker.topology(), mesh);
   }
 
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {
@@ -94,12 +97,12 @@ final class Node implements AutoCloseable {
           .ifPresent(
               own ->
                   broker
-                      .insight()
+                      .monitoring()
                       .listening(
-                          new Vitals.Listener(
+                          new ProcessReport.Listener(
                               "clustering", own.getHostString(), own.getPort(), true)));
       DefaultSiteName.ensure(broker, settings.identity().firstNodeName()).join();
-      Seed.plant(broker, settings);
+      InitialDefinitions.plant(broker, settings);
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());
       node.http.open();
@@ -117,22 +120,22 @@ final class Node implements AutoCloseable {
     return broker;
   }
 
-  void joinMesh(String site, MeshKeys mesh) {
-    broker.mesh().site().configure(site, mesh.exchanges().orElse(null));
-    meshPeers.replaceStatic(mesh.peers()).join();
+  void joinMesh(String site, MeshKeys keys) {
+    mesh.site().configure(site, keys.exchanges().orElse(null));
+    meshPeers.replaceStatic(keys.peers()).join();
   }
 
   Shovels shovels() {
     return shovels;
   }
 
-  private static Backbone.Factory backbone(Settings settings) {
+  private static NodeRuntime.Factory backbone(Settings settings) {
     ClusterOptions cluster = settings.identity().cluster().orElse(null);
     if (cluster == null) {
       return SingleNode::new;
     }
 
-    return ground -> Cluster.join(cluster, ground);
+    return resources -> Cluster.join(cluster, resources);
   }
 
   /** Nothing may be confirmed after a failed sync, so there is no orderly stop. */

@@ -1,6 +1,6 @@
 package dev.warren.launcher;
 
-import dev.warren.cluster.LastSurvivor;
+import dev.warren.cluster.ForcedRecovery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -24,7 +24,7 @@ final class RecoverClusterCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    String node = LastSurvivor.takeOver(dataDir);
+    String node = ForcedRecovery.takeOver(dataDir);
     System.out.printf(
         "Node %s is now a cluster of its own. Start it, and then the others with empty data directories.%n",
         node);

@@ -1,16 +1,16 @@
 package dev.warren.launcher;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.PublishBatch;
-import dev.warren.broker.port.Request;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.launcher.settings.Settings;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.PublishBatch;
+import dev.warren.queues.request.Request;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.warren.launcher;
 
-import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.launcher.settings.SettingsException;

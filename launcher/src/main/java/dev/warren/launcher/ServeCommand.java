@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.cli.terminal.Signals;
 import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,28 +1,28 @@
 package dev.warren.launcher;
 
-import dev.warren.launcher.bench.BenchCommand;
-import dev.warren.launcher.cli.AuditCommand;
-import dev.warren.launcher.cli.BindingsCommand;
-import dev.warren.launcher.cli.ClusterCommand;
-import dev.warren.launcher.cli.ConnectionsCommand;
-import dev.warren.launcher.cli.ContractsCommand;
-import dev.warren.launcher.cli.ExchangesCommand;
-import dev.warren.launcher.cli.Failure;
-import dev.warren.launcher.cli.JobsCommand;
-import dev.warren.launcher.cli.LinksCommand;
-import dev.warren.launcher.cli.ParametersCommand;
-import dev.warren.launcher.cli.PermissionsCommand;
-import dev.warren.launcher.cli.PoliciesCommand;
-import dev.warren.launcher.cli.QueuesCommand;
-import dev.warren.launcher.cli.ReloadCommand;
-import dev.warren.launcher.cli.StatusCommand;
-import dev.warren.launcher.cli.StreamsCommand;
-import dev.warren.launcher.cli.UsersCommand;
-import dev.warren.launcher.cli.VhostsCommand;
-import dev.warren.launcher.cli.ctl.CtlCommand;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.bench.BenchCommand;
+import dev.warren.cli.command.AuditCommand;
+import dev.warren.cli.command.BindingsCommand;
+import dev.warren.cli.command.ClusterCommand;
+import dev.warren.cli.command.ConnectionsCommand;
+import dev.warren.cli.command.ContractsCommand;
+import dev.warren.cli.command.ExchangesCommand;
+import dev.warren.cli.command.JobsCommand;
+import dev.warren.cli.command.LinksCommand;
+import dev.warren.cli.command.ParametersCommand;
+import dev.warren.cli.command.PermissionsCommand;
+import dev.warren.cli.command.PoliciesCommand;
+import dev.warren.cli.command.QueuesCommand;
+import dev.warren.cli.command.ReloadCommand;
+import dev.warren.cli.command.StatusCommand;
+import dev.warren.cli.command.StreamsCommand;
+import dev.warren.cli.command.UsersCommand;
+import dev.warren.cli.command.VhostsCommand;
+import dev.warren.cli.ctl.CtlCommand;
+import dev.warren.cli.terminal.OneLine;
+import dev.warren.cli.terminal.Terminal;
 import dev.warren.launcher.settings.SettingsException;
-import dev.warren.launcher.terminal.OneLine;
-import dev.warren.launcher.terminal.Terminal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -116,7 +116,7 @@ public final class Warren {
 
   private static int report(Exception failure, CommandLine command, ParseResult parsed) {
     Terminal.note("warren: " + describe(failure));
-    return failure instanceof Failure known ? known.exitCode() : ExitCode.SOFTWARE;
+    return failure instanceof CommandFailure known ? known.exitCode() : ExitCode.SOFTWARE;
   }
 
   /** What an operator can mend gets its message. Anything else is a bug, and keeps its trace. */
@@ -128,7 +128,7 @@ public final class Warren {
       // The message is a bare path: the class name is all that says what went wrong.
       return failure.toString();
     }
-    if (failure instanceof Failure
+    if (failure instanceof CommandFailure
         || failure instanceof SettingsException
         || failure instanceof IOException) {
       return Objects.requireNonNullElse(failure.getMessage(), failure.toString());

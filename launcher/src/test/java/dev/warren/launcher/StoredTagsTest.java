@@ -25,10 +25,10 @@ class StoredTagsTest {
   private static final List<String> ROOTS =
       List.of(
           "dev.warren.broker.topology.Change",
-          "dev.warren.broker.port.Event$Status",
-          "dev.warren.broker.port.Event$Transferred",
-          "dev.warren.broker.port.Event$Replayed",
-          "dev.warren.broker.port.Event$Refused",
+          "dev.warren.queues.request.Event$Status",
+          "dev.warren.queues.request.Event$Transferred",
+          "dev.warren.queues.request.Event$Replayed",
+          "dev.warren.queues.request.Event$Refused",
           "dev.warren.broker.mesh.Talk",
           "dev.warren.cluster.Membership$Stored",
           "dev.warren.cluster.raft.GroupFiles$Vote",

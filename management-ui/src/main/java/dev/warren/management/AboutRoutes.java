@@ -2,11 +2,11 @@ package dev.warren.management;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Route;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
@@ -34,7 +34,7 @@ final class AboutRoutes {
                 Listing.of(request, routes.all().stream().map(AboutRoutes::json).toList(), "path"));
     routes
         .get("/api/auth", Rule.ANYONE)
-        .blocking(request -> Answer.json(Json.object().put("oauth_enabled", false)));
+        .blocking(request -> Response.json(Json.object().put("oauth_enabled", false)));
     routes
         .get("/api/feature-flags", Rule.MANAGEMENT)
         .blocking(
@@ -59,11 +59,11 @@ final class AboutRoutes {
         .put("provided_by", "rabbit");
   }
 
-  private static Answer enable(Request request) {
+  private static Response enable(Request request) {
     if (!FEATURES.contains(request.path("name"))) {
       throw HttpError.badRequest("unsupported");
     }
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
   private static JsonNode json(Route route) {

@@ -1,17 +1,17 @@
 package dev.warren.management;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.insight.Vitals;
+import dev.warren.broker.report.ProcessReport;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.Mesh;
 import dev.warren.management.audit.AuditLog;
 import dev.warren.management.console.ConsoleRoutes;
 import dev.warren.management.contracts.ContractRoutes;
-import dev.warren.management.definitions.DefinitionRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.Dispatcher;
+import dev.warren.management.http.HttpRuntime;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Routes;
-import dev.warren.management.http.Web;
 import dev.warren.management.links.LinkRoutes;
 import dev.warren.management.links.ReloadRoute;
 import dev.warren.management.live.LiveRoutes;
@@ -25,11 +25,12 @@ import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.management.policies.LimitRoutes;
 import dev.warren.management.policies.ParameterRoutes;
 import dev.warren.management.policies.PolicyRoutes;
-import dev.warren.management.rest.Leases;
 import dev.warren.management.rest.MessagingRoutes;
+import dev.warren.management.rest.OpenDeliveries;
 import dev.warren.management.topology.BindingRoutes;
 import dev.warren.management.topology.DeclarationRoutes;
-import dev.warren.management.topology.RoutingQuestion;
+import dev.warren.management.topology.RoutingProbe;
+import dev.warren.management.transfer.DefinitionRoutes;
 import dev.warren.management.users.LoginRoutes;
 import dev.warren.management.users.PermissionRoutes;
 import dev.warren.management.users.UserRoutes;
@@ -46,22 +47,24 @@ import org.jspecify.annotations.Nullable;
 public final class ManagementServer implements AutoCloseable {
   private final Broker broker;
   private final Links links;
+  private final Mesh mesh;
   private final ManagementOptions options;
-  private final Web web = new Web();
+  private final HttpRuntime runtime = new HttpRuntime();
   private final Jobs jobs;
   private final MemberRoutes members;
   private final AuditLog audit;
-  private final Leases leases;
+  private final OpenDeliveries leases;
   private @Nullable Dispatcher dispatcher;
   private @Nullable MetricsEndpoint metrics;
 
   /** Starts only what must run whether or not a request ever comes. */
-  public ManagementServer(Broker broker, Links links, ManagementOptions options) {
+  public ManagementServer(Broker broker, Links links, Mesh mesh, ManagementOptions options) {
     this.broker = broker;
     this.links = links;
+    this.mesh = mesh;
     this.options = options;
     this.jobs = new Jobs(broker.nodes());
-    this.leases = new Leases(broker.nodes(), web.loop());
+    this.leases = new OpenDeliveries(broker.nodes(), runtime.loop());
     this.members = new MemberRoutes(broker.nodes());
     this.audit = new AuditLog(broker.nodes(), options.dataDirectory());
   }
@@ -76,13 +79,13 @@ public final class ManagementServer implements AutoCloseable {
     Transfers.declare(routes, jobs);
     StreamRoutes.declare(routes, jobs);
     members.declare(routes);
-    new MeshRoutes(links).declare(routes);
+    new MeshRoutes(links, mesh).declare(routes);
     AboutRoutes.declare(routes);
     UserRoutes.declare(routes);
     PermissionRoutes.declare(routes);
     DeclarationRoutes.declare(routes);
     BindingRoutes.declare(routes);
-    RoutingQuestion.declare(routes);
+    RoutingProbe.declare(routes);
     PolicyRoutes.declare(routes);
     LimitRoutes.declare(routes);
     ContractRoutes.declare(routes);
@@ -96,8 +99,10 @@ public final class ManagementServer implements AutoCloseable {
 
   /** Opens a port for the API and the console, and returns its number. */
   public int listen(InetSocketAddress address) throws IOException {
-    int port = web.listen(address, null, request -> dispatcher().handle(request));
-    broker.insight().listening(new Vitals.Listener("http", address.getHostString(), port, false));
+    int port = runtime.listen(address, null, request -> dispatcher().handle(request));
+    broker
+        .monitoring()
+        .listening(new ProcessReport.Listener("http", address.getHostString(), port, false));
     return port;
   }
 
@@ -107,38 +112,40 @@ public final class ManagementServer implements AutoCloseable {
       Function<ByteBufAllocator, SslHandler> tls,
       Supplier<Instant> expiry)
       throws IOException {
-    int port = web.listen(address, tls, request -> dispatcher().handle(request));
+    int port = runtime.listen(address, tls, request -> dispatcher().handle(request));
     broker
-        .insight()
-        .listening(new Vitals.Listener("https", address.getHostString(), port, true), expiry);
+        .monitoring()
+        .listening(
+            new ProcessReport.Listener("https", address.getHostString(), port, true), expiry);
     return port;
   }
 
   /** Opens the port for Prometheus, and returns its number. */
   public int listenForScrapes(InetSocketAddress address, MetricsEndpoint.Options paths)
       throws IOException {
-    metrics = new MetricsEndpoint(broker, links, options, paths);
-    int port = web.listen(address, metrics);
+    metrics = new MetricsEndpoint(broker, links, mesh, options, paths);
+    int port = runtime.listen(address, metrics);
     broker
-        .insight()
-        .listening(new Vitals.Listener("http/prometheus", address.getHostString(), port, false));
+        .monitoring()
+        .listening(
+            new ProcessReport.Listener("http/prometheus", address.getHostString(), port, false));
     return port;
   }
 
   /** Made for the first request, so that a start does not pay for the routes. */
   private Dispatcher dispatcher() {
     if (dispatcher == null) {
-      Authentication authentication = new Authentication(broker, options, web);
+      Authentication authentication = new Authentication(broker, options, runtime);
       Routes routes = new Routes();
       declare(routes, authentication);
-      dispatcher = new Dispatcher(broker, options, web, authentication, routes, audit);
+      dispatcher = new Dispatcher(broker, options, runtime, authentication, routes, audit);
     }
     return dispatcher;
   }
 
   @Override
   public void close() {
-    web.close();
+    runtime.close();
     if (metrics != null) {
       metrics.close();
     }

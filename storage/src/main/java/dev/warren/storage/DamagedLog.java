@@ -55,7 +55,7 @@ public final class DamagedLog implements Closeable {
     }
     // Without a checkpoint, nothing says how far the records went.
     gapAtTheEnd |=
-        SyncNote.newest(directory).sequence() > lastSequence
+        SyncMarker.newest(directory).sequence() > lastSequence
             || checkpointedSequence() > lastSequence;
   }
 

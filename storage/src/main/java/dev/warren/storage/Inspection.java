@@ -109,7 +109,7 @@ public final class Inspection {
     for (int end = 0; end < entry.size(); ) {
       int start = format.find(bytes, end, entry.size());
       if (start < 0 || RecordFormat.sequence(bytes, start) != next) {
-        damage.add(TailReading.unreadable(segment, end, start < 0 ? entry.size() : start));
+        damage.add(TailReader.unreadable(segment, end, start < 0 ? entry.size() : start));
       }
       if (start < 0) {
         return;
@@ -130,8 +130,8 @@ public final class Inspection {
   }
 
   public void replay(Reader reader) throws IOException {
-    SyncNote note = SyncNote.newest(directory);
-    TailReading tail = new TailReading(directory, checkpoint, segments, note, reader, damage);
+    SyncMarker note = SyncMarker.newest(directory);
+    TailReader tail = new TailReader(directory, checkpoint, segments, note, reader, damage);
     hasTornTail = tail.read();
   }
 

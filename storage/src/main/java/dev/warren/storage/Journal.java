@@ -271,13 +271,13 @@ public final class Journal implements Closeable {
   }
 
   /** Starts a search of all that has been appended. No group may be open. */
-  public Traces search(long[] tags) {
+  public TagSearch search(long[] tags) {
     // The segment of an earlier run can hold more than its records, and must count as finished.
     if (writer.segment() == null) {
       append(RecordKind.MARK, 0);
     }
     endGroup();
-    return new Traces(directory, options, segments, tags);
+    return new TagSearch(directory, options, segments, tags);
   }
 
   /** Moves on to a new segment, if this is the one being written. */

@@ -151,7 +151,7 @@ final class Recovery {
         at = format.find(bytes, end, written);
       }
     }
-    SyncNote note = SyncNote.newest(directory);
+    SyncMarker note = SyncMarker.newest(directory);
     if (unbroken && note.sequence() > sequence && note.segment() >= expected) {
       throw new DamagedJournalException(
           new Segment(directory, expected).file(), 0, "it was synced and is missing");

@@ -26,7 +26,7 @@ final class Syncer {
   private boolean scheduled;
   private int linkedSegment = -1;
 
-  /** The newest segment that has a {@link SyncNote}. */
+  /** The newest segment that has a {@link SyncMarker}. */
   private int notedSegment;
 
   private boolean failed;
@@ -119,7 +119,7 @@ final class Syncer {
     for (int i = forced.size() - 1; i >= 0 && forced.get(i).segment.number > notedSegment; i--) {
       Segment segment = forced.get(i).segment;
       if (segment.firstSequence <= target) {
-        new SyncNote(segment.number, target).write(directory);
+        new SyncMarker(segment.number, target).write(directory);
         notedSegment = segment.number;
       }
     }

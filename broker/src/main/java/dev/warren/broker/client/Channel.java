@@ -2,16 +2,27 @@ package dev.warren.broker.client;
 
 import static dev.warren.broker.topology.Refusals.precondition;
 
-import dev.warren.broker.counting.Count;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.Request.Departure;
+import dev.warren.broker.consuming.Consuming;
+import dev.warren.broker.consuming.Unacked;
+import dev.warren.broker.declaring.DirectReplies;
+import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.publishing.Publishing;
+import dev.warren.broker.publishing.Transaction;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.Confirms;
+import dev.warren.broker.session.NumberedPublishes;
+import dev.warren.broker.session.SessionContext;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.LinkMethod;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request.Departure;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,65 +31,70 @@ import org.jspecify.annotations.Nullable;
  * before the next call.
  */
 public final class Channel {
-  private final Session session;
+  private final SessionContext session;
+  private final Queues queues;
   private final ChannelListener listener;
-  final Inbound inbound;
-  final Outbound outbound;
+  private final Consumer<Channel> onClosed;
+  final Consuming consuming;
+  final Publishing publishing;
   private @Nullable CompletableFuture<Void> closed;
 
-  Channel(Session session, int number, ChannelListener listener) {
+  Channel(
+      SessionContext session, int number, ChannelListener listener, Consumer<Channel> onClosed) {
     this.session = session;
+    this.queues = new Queues(session);
+    this.onClosed = onClosed;
     this.listener = listener;
-    this.inbound = new Inbound(session, number, listener);
-    this.outbound = new Outbound(session, listener, inbound);
+    this.consuming = new Consuming(session, number, listener);
+    this.publishing = new Publishing(session, listener, consuming);
   }
 
   /** Refuses a body that is too large before any of it has arrived. */
   public void checkSize(long bodyBytes) {
-    outbound.checkSize(bodyBytes);
+    publishing.checkSize(bodyBytes);
   }
 
   /** For a link that keeps a message here which another broker has already accepted. */
   public void liftSizeLimit() {
-    outbound.sizeLimitLifted = true;
+    publishing.sizeLimitLifted = true;
   }
 
   /** Passing the same {@code address} object again saves routing it again. */
   public void publish(Address address, boolean mandatory, Content content) {
-    outbound.publish(address, mandatory, content);
+    publishing.publish(address, mandatory, content);
   }
 
   /** Completes with the consumer's tag, before its first delivery. */
   public CompletableFuture<String> consume(
       String queue, String requestedTag, boolean noAck, boolean exclusive, FieldTable arguments) {
-    String tag = inbound.checkTag(requestedTag);
+    String tag = consuming.checkTag(requestedTag);
     if (queue.equals(DirectReplies.PSEUDO_QUEUE)) {
-      return inbound
+      return consuming
           .replies
           .open(noAck)
-          .thenCompose(own -> inbound.subscribe(own, tag, true, false, FieldTable.EMPTY));
+          .thenCompose(own -> consuming.subscribe(own, tag, true, false, FieldTable.EMPTY));
     }
-    return inbound.subscribe(session.queues().consumable(queue), tag, noAck, exclusive, arguments);
+    return consuming.subscribe(queues.consumable(queue), tag, noAck, exclusive, arguments);
   }
 
   /** Completes after the consumer's last delivery. */
   public CompletableFuture<Void> cancel(String consumerTag) {
-    return inbound.cancel(consumerTag, Departure.CANCELLED);
+    return consuming.cancel(consumerTag, Departure.CANCELLED);
   }
 
   /** As {@link #cancel}, for a consumer that stood in for a get: an auto-delete queue stays. */
   public CompletableFuture<Void> withdraw(String consumerTag) {
-    return inbound.cancel(consumerTag, Departure.WITHDRAWN);
+    return consuming.cancel(consumerTag, Departure.WITHDRAWN);
   }
 
   /** Completes with whether a message went to {@link ChannelListener#fetched}. */
   public CompletableFuture<Boolean> get(String queue, boolean noAck) {
-    inbound.handout.checkRoomForGet();
-    return inbound.get(Queues.notForMesh(session.queues().readable(queue)), noAck);
+    consuming.deliveryTags.checkRoomForGet();
+    return consuming.get(Queues.notForMesh(queues.readable(queue)), noAck);
   }
 
   public void qos(int prefetch, boolean wholeChannel) {
-    inbound.qos(prefetch, wholeChannel);
+    consuming.qos(prefetch, wholeChannel);
   }
 
   public void ack(long deliveryTag, boolean multiple) {
@@ -91,7 +107,7 @@ public final class Channel {
 
   /** From now on only {@link #retry} counts as a failure, and deliveries do not time out. */
   public void selectRetries() {
-    inbound.handout.retriesItself = true;
+    consuming.deliveryTags.retriesItself = true;
   }
 
   /**
@@ -99,15 +115,15 @@ public final class Channel {
    * still holds it, or with false if it is settled: past its queue's delivery limit, or gone.
    */
   public CompletableFuture<Boolean> retry(long deliveryTag) {
-    return inbound.handout.retry(deliveryTag);
+    return consuming.deliveryTags.retry(deliveryTag);
   }
 
   private void settle(long deliveryTag, boolean multiple, Outcome outcome) {
-    Transaction transaction = outbound.transaction;
+    Transaction transaction = publishing.transaction;
     if (transaction == null) {
-      inbound.handout.settle(deliveryTag, multiple, outcome);
+      consuming.deliveryTags.settle(deliveryTag, multiple, outcome);
     } else {
-      inbound.handout.unacked.take(
+      consuming.deliveryTags.unacked.take(
           deliveryTag,
           multiple,
           (tag, source, id, time) ->
@@ -117,14 +133,14 @@ public final class Channel {
 
   /** Requeues every unacknowledged delivery. */
   public void recover() {
-    inbound.handout.settle(0, true, Outcome.ABANDONED);
+    consuming.deliveryTags.settle(0, true, Outcome.ABANDONED);
   }
 
   public void selectConfirms() {
-    if (outbound.transaction != null) {
+    if (publishing.transaction != null) {
       throw precondition("cannot switch from tx to confirm mode");
-    } else if (outbound.confirms == null) {
-      outbound.confirms = new Confirms(session, listener, inbound.handout.tally);
+    } else if (publishing.confirms == null) {
+      publishing.confirms = new Confirms(session, listener, consuming.deliveryTags.tally);
     }
   }
 
@@ -146,43 +162,43 @@ public final class Channel {
     }
     NumberedPublishes.admit(session, numbering.sender());
     selectConfirms();
-    Confirms confirms = Objects.requireNonNull(outbound.confirms);
+    Confirms confirms = Objects.requireNonNull(publishing.confirms);
     return NumberedPublishes.anchorOf(session, numbering.queue())
         .thenAccept(
             anchor ->
-                outbound.numbered = new NumberedPublishes(session, confirms, anchor, numbering));
+                publishing.numbered = new NumberedPublishes(session, confirms, anchor, numbering));
   }
 
   /** Uses up a number without a message. It is confirmed like a publish. */
   public void skipNumber() {
-    if (outbound.numbered == null) {
+    if (publishing.numbered == null) {
       throw precondition("this channel's publishes are not numbered");
     }
-    outbound.numbered.skip();
+    publishing.numbered.skip();
   }
 
   public void selectTransactions() {
-    if (outbound.confirms != null) {
+    if (publishing.confirms != null) {
       throw precondition("cannot switch from confirm to tx mode");
-    } else if (outbound.transaction == null) {
-      outbound.transaction = new Transaction(session, listener, outbound.quarantine);
+    } else if (publishing.transaction == null) {
+      publishing.transaction = new Transaction(session, listener, publishing.contractParking);
     }
   }
 
   public CompletableFuture<Void> commit() {
-    inbound.handout.tally.add(Count.ACK, transaction().acks());
-    return transaction().commit().thenRun(inbound.handout::releaseHeldBack);
+    consuming.deliveryTags.tally.add(Count.ACK, transaction().acks());
+    return transaction().commit().thenRun(consuming.deliveryTags::releaseHeldBack);
   }
 
   public void rollback() {
-    inbound.handout.unacked.restore(transaction().rollback());
+    consuming.deliveryTags.unacked.restore(transaction().rollback());
   }
 
   private Transaction transaction() {
-    if (outbound.transaction == null) {
+    if (publishing.transaction == null) {
       throw precondition("channel is not transactional");
     }
-    return outbound.transaction;
+    return publishing.transaction;
   }
 
   /**
@@ -190,7 +206,7 @@ public final class Channel {
    * it first hears the answers to its earlier publishes. Other clients hear of the refusal at once.
    */
   public CompletableFuture<Void> readyToRefuse() {
-    Confirms confirms = outbound.confirms;
+    Confirms confirms = publishing.confirms;
     return confirms == null || confirms.unanswered() == 0 || !session.listener.isLink()
         ? CompletableFuture.completedFuture(null)
         : confirms.allAnswered().thenRunAsync(() -> {}, session.inTurn);
@@ -204,24 +220,24 @@ public final class Channel {
   CompletableFuture<Void> close(boolean shutdown) {
     if (closed == null) {
       CompletableFuture<?> committed = CompletableFuture.completedFuture(null);
-      if (outbound.transaction != null) {
+      if (publishing.transaction != null) {
         rollback();
-        committed = outbound.transaction.committed();
+        committed = publishing.transaction.committed();
       }
-      if (outbound.confirms != null) {
-        outbound.confirms.close();
+      if (publishing.confirms != null) {
+        publishing.confirms.close();
       }
       closed =
           CompletableFuture.allOf(
-                  inbound.close(shutdown), outbound.quarantine.handedOver(), committed)
-              .whenComplete((done, failure) -> session.closed(this));
+                  consuming.close(shutdown), publishing.contractParking.handedOver(), committed)
+              .whenComplete((done, failure) -> onClosed.accept(this));
     }
     return closed;
   }
 
   void recheckAccess() {
     try {
-      inbound.recheckAccess();
+      consuming.recheckAccess();
     } catch (AmqpException revoked) {
       listener.failed(revoked);
     }

@@ -1,104 +1,57 @@
 package dev.warren.broker.client;
 
 import dev.warren.broker.access.User;
-import dev.warren.broker.counting.Count;
-import dev.warren.broker.counting.Tallies;
-import dev.warren.broker.insight.Endpoint;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.UntilStopped;
-import dev.warren.broker.topology.Change;
+import dev.warren.broker.backlog.Backlog;
+import dev.warren.broker.backlog.StreamHandle;
+import dev.warren.broker.declaring.Exchanges;
+import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.report.ConnectionInfo;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
-import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
+import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
-import dev.warren.storage.Blocks;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
+import dev.warren.concurrent.Futures;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.report.Count;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.LongFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One user's stay in one virtual host, used by one thread. What its channels are asked to do
- * gathers until {@link #flush}, and reaches each shard as one batch. Futures complete on that same
- * thread.
+ * One user's connection to one virtual host, used by one thread. Every protocol reaches the broker
+ * through it. What its channels are asked to do gathers until {@link #flush}, and reaches each
+ * shard as one batch. Futures complete on that same thread.
  */
 public final class Session {
-  final Services services;
-  final Sessions registry;
-  final VirtualHost vhost;
-  final Access access;
-  final ScheduledExecutorService loop;
-
-  /** Runs a task on the session's thread, and then lets the listener catch up. */
-  final Executor inTurn = this::runInTurn;
-
-  final String id = Names.random("");
-  final Blocks blocks = new Blocks();
-
-  /** Not one of Netty's maps, where removing one of many consecutive keys visits them all. */
-  final Map<Integer, Subscription> subscriptions = new HashMap<>();
-
-  final Set<Long> exclusiveQueues = new HashSet<>();
-  final Set<Long> linkSenders = new HashSet<>(0);
+  final SessionContext context;
   final Set<Channel> channels = new LinkedHashSet<>();
-  final SessionListener listener;
-  final Tallies tallies;
-  final Tallies.Tally tally;
   final long openedAtMs;
 
   /** Null for a session of the broker's own, which operators do not see. */
   final @Nullable String connectionName;
 
-  private final String user;
+  private final Sessions registry;
   private final Queues queues;
   private final Exchanges exchanges;
-  private final MeshGate mesh;
-
-  private final List<ShardLink> links = new ArrayList<>(1);
-
-  private final List<Confirms> toAdvance = new ArrayList<>();
-  private final Map<Long, QueueDefinition> caughtUpWith = new HashMap<>(0);
+  private @Nullable Function<Octets, CompletableFuture<Octets>> meshProtocol;
   private @Nullable CompletableFuture<Void> closed;
-  private int unconfirmedCommits;
-  private int lastId;
-  private long inFlightBytes;
-  private boolean awaitingRelief;
-  private long nowMs;
 
-  Session(
-      Services services,
-      Sessions registry,
-      String user,
-      VirtualHost vhost,
-      ScheduledExecutorService loop,
-      SessionListener listener) {
-    this.services = services;
+  Session(SessionContext context, Sessions registry) {
+    this.context = context;
     this.registry = registry;
-    this.user = user;
-    this.vhost = vhost;
-    this.loop = loop;
-    this.listener = listener;
-    this.tallies = new Tallies(services.counters(), vhost, services.clock());
-    this.tally = tallies.open();
-    this.openedAtMs = services.clock().millis();
-    Endpoint endpoint = listener.endpoint();
-    this.connectionName = endpoint == null ? null : endpoint.name();
+    this.openedAtMs = context.services.clock().millis();
+    ConnectionInfo info = context.listener.info();
+    this.connectionName = info == null ? null : info.name();
     countChurn(Count.CONNECTION_CREATED);
-    this.access = new Access(services.topology(), vhost, user);
-    this.queues = new Queues(this);
-    this.exchanges = new Exchanges(this, queues);
-    this.mesh = new MeshGate(this);
+    this.queues = new Queues(context);
+    this.exchanges = new Exchanges(context, queues);
   }
 
   public Queues queues() {
@@ -109,12 +62,35 @@ public final class Session {
     return exchanges;
   }
 
-  public MeshGate mesh() {
-    return mesh;
+  /** The messages of a queue that the user may read. */
+  public Backlog backlog(String queue) {
+    return new Backlog(context, queues.readable(queue));
+  }
+
+  /** A stream that the user may read. */
+  public StreamHandle stream(String name) {
+    Queue queue = queues.readable(name);
+    if (queue.definition().type() != QueueType.STREAM) {
+      throw Refusals.precondition(queue.definition().describe() + " is not a stream");
+    }
+    return new StreamHandle(context, queue);
+  }
+
+  /** For features that another module adds to a session, such as the event mesh. */
+  public SessionContext context() {
+    return context;
+  }
+
+  /** Completes with the answer to a message that another site of the event mesh has sent. */
+  public CompletableFuture<Octets> answerMesh(Octets message) {
+    if (meshProtocol == null) {
+      meshProtocol = registry.meshProtocolFor(context);
+    }
+    return meshProtocol.apply(message);
   }
 
   public String user() {
-    return user;
+    return context.user();
   }
 
   /**
@@ -123,76 +99,59 @@ public final class Session {
    * @param number what error texts call it
    */
   public Channel openChannel(int number, ChannelListener channelListener) {
-    User known = services.topology().user(user);
+    User known = context.services.topology().user(user());
     if (known != null) {
       registry.channelOpened(known);
-    } else if (!access.isOperator()) {
-      throw Refusals.notAllowed("user '" + user + "' is deleted");
+    } else if (!context.access.isOperator()) {
+      throw Refusals.notAllowed("user '" + user() + "' is deleted");
     }
-    Channel channel = new Channel(this, number, channelListener);
+    Channel channel = new Channel(context, number, channelListener, this::closed);
     channels.add(channel);
     countChurn(Count.CHANNEL_CREATED);
     return channel;
   }
 
-  void closed(Channel channel) {
+  private void closed(Channel channel) {
     channels.remove(channel);
-    registry.channelClosed(user);
+    registry.channelClosed(user());
     countChurn(Count.CHANNEL_CLOSED);
   }
 
   private void countChurn(Count count) {
     if (connectionName != null) {
-      tally.add(count, 1);
+      context.tally.add(count, 1);
     }
-    tallies.flush();
+    context.counts.flush();
   }
 
   /** Counts the bytes that its connection has read and written since the last call. */
   public void transferred(long received, long sent) {
     if (received > 0 || sent > 0) {
-      tally.add(Count.RECEIVED_BYTES, received);
-      tally.add(Count.SENT_BYTES, sent);
-      tallies.flush();
+      context.tally.add(Count.RECEIVED_BYTES, received);
+      context.tally.add(Count.SENT_BYTES, sent);
+      context.counts.flush();
     }
   }
 
   /** Why publishers are blocked, or null. */
   public @Nullable String alarm() {
-    String own = services.alarms().reason();
-    return own != null ? own : services.backbone().obstacle();
+    String own = context.services.alarms().reason();
+    return own != null ? own : context.services.runtime().obstacle();
   }
 
   /** If not, hold the publish back: {@link SessionListener#caughtUp} comes when that may change. */
   public boolean mayPublish() {
-    if (services.inFlight().admits(inFlightBytes)) {
-      return alarm() == null;
-    }
-    if (inFlightBytes == 0 && !awaitingRelief) {
-      awaitingRelief = true;
-      services.inFlight().whenRelieved(() -> runInTurn(() -> awaitingRelief = false));
-    }
-    return false;
+    return context.hasRoomToPublish() && alarm() == null;
   }
 
   /** Sends the shards what has gathered. */
   public void flush() {
-    for (int i = 0; i < links.size(); i++) {
-      links.get(i).flush();
-    }
-    for (int i = 0; i < toAdvance.size(); i++) {
-      toAdvance.get(i).advance();
-    }
-    toAdvance.clear();
-    tallies.flush();
-    nowMs = 0;
+    context.flush();
   }
 
   /** Says that the deliveries so far have left the broker's memory, so that more may come. */
   public void deliveriesSent() {
-    for (int i = 0; i < links.size(); i++) {
-      links.get(i).returnCredit();
-    }
+    context.shards.returnCredit();
   }
 
   /**
@@ -202,199 +161,40 @@ public final class Session {
    */
   public CompletableFuture<Void> close(boolean shutdown) {
     if (closed == null) {
+      context.markClosed();
       registry.closed(this);
-      mesh.close();
+      if (context.mesh != null) {
+        context.mesh.close();
+      }
       countChurn(Count.CONNECTION_CLOSED);
       closed =
-          all(List.copyOf(channels).stream().map(channel -> channel.close(shutdown)).toList())
-              .thenCompose(done -> all(links.stream().map(ShardLink::answered).toList()))
-              .thenCompose(done -> deleteExclusiveQueues())
-              .whenComplete((done, failure) -> links.forEach(ShardLink::detach));
+          Futures.all(
+                  List.copyOf(channels).stream().map(channel -> channel.close(shutdown)).toList())
+              .thenCompose(done -> context.shards.answered())
+              .thenCompose(done -> context.deleteExclusiveQueues())
+              .whenComplete((done, failure) -> context.shards.detach());
       flush();
     }
     return closed;
   }
 
-  private CompletableFuture<Void> deleteExclusiveQueues() {
-    // A queue that is missing may also be one whose declaration is still under way.
-    if (unconfirmedCommits == 0) {
-      forgetDeletedQueues();
-    }
-    return exclusiveQueues.isEmpty()
-        ? CompletableFuture.completedFuture(null)
-        : commit(exclusiveQueues.stream().<Change>map(Change.RemoveQueue::new).toList());
-  }
-
-  /** Remembers a queue to delete at the close, and forgets those that have gone by themselves. */
-  void own(long queueId) {
-    if (Integer.bitCount(exclusiveQueues.size()) == 1) {
-      forgetDeletedQueues();
-    }
-    exclusiveQueues.add(queueId);
-  }
-
-  private void forgetDeletedQueues() {
-    exclusiveQueues.removeIf(id -> services.topology().queue(id) == null);
-  }
-
-  boolean isClosed() {
-    return closed != null;
-  }
-
-  static CompletableFuture<Void> all(List<? extends CompletableFuture<?>> futures) {
-    return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
-  }
-
-  CompletableFuture<Void> commit(List<Change> changes) {
-    // Publishes that came before a change must reach their shards before it does.
-    flush();
-    unconfirmedCommits++;
-    return services
-        .topologyLog()
-        .commitOrGiveUp(changes)
-        .whenCompleteAsync(
-            (done, failure) -> unconfirmedCommits -= failure == null ? 1 : 0, inTurn);
-  }
-
-  /** Completes once every node sees what this one does, which may be another client's doing. */
-  CompletableFuture<Void> seenEverywhere() {
-    CompletableFuture<Void> seen = services.topologyLog().seenEverywhere();
-    return seen.isDone() ? seen : seen.whenCompleteAsync((done, e) -> {}, inTurn);
-  }
-
-  CompletableFuture<Event.Answer> ask(Queue queue, LongFunction<Request.ToQueue> request) {
-    return link(queue).ask(request);
-  }
-
-  /** Asks a moving queue's old shard first, and adds up the ready messages of both answers. */
-  CompletableFuture<Event.Answer> askWhole(Queue queue, LongFunction<Request.ToQueue> request) {
-    QueueDefinition.Move move = queue.definition().move();
-    if (move == null || !move.draining()) {
-      return ask(queue, request);
-    }
-    return link(move.from())
-        .ask(request)
-        .thenCompose(old -> ask(queue, request).thenApply(answer -> sum(old, answer)));
-  }
-
-  private static Event.Answer sum(Event.Answer old, Event.Answer answer) {
-    return old instanceof Event.Status a && answer instanceof Event.Status b
-        ? new Event.Status(
-            b.ticket(), a.ready() + b.ready(), a.unacked() + b.unacked(), b.consumers())
-        : answer;
-  }
-
-  /** The link to a queue's shard, which waits for what this session sent to its former ones. */
-  ShardLink link(Queue queue) {
-    QueueDefinition now = queue.definition();
-    ShardLink link = link(now.shard());
-    if (!now.isDraining()) {
-      catchUp(queue, now, link);
-    }
-    return link;
-  }
-
-  /** While a moving queue's old shard still has a backlog, new messages line up behind that. */
-  ShardLink publishLink(Queue queue) {
-    QueueDefinition now = queue.definition();
-    ShardLink link = link(now.intakeShard());
-    catchUp(queue, now, link);
-    return link;
-  }
-
-  /**
-   * Holds a link back, once for each step of a move. A node that was cut off may have missed whole
-   * moves, so its publishes can be on their way to any shard that the queue has had.
-   */
-  @SuppressWarnings("ReferenceEquality") // A queue that has moved back has an equal definition.
-  private void catchUp(Queue queue, QueueDefinition now, ShardLink link) {
-    QueueDefinition.Move move = now.move();
-    if ((move == null && queue.formerShards().isEmpty()) || caughtUpWith.get(now.id()) == now) {
-      return;
-    } else if (Integer.bitCount(caughtUpWith.size()) == 1) {
-      caughtUpWith.keySet().removeIf(id -> services.topology().queue(id) == null);
-    }
-    caughtUpWith.put(now.id(), now);
-    List<CompletableFuture<?>> gates = new ArrayList<>();
-    if (move != null && !move.draining()) {
-      gates.add(link(move.from()).ask(ticket -> new Request.Barrier(ticket, now.id())));
-    }
-    for (ShardLink former : links) {
-      if (former != link && queue.formerShards().contains(former.shard)) {
-        gates.add(former.receipted());
-      }
-    }
-    CompletableFuture<Void> gate = all(gates);
-    if (!gate.isDone()) {
-      link.holdUntil(gate);
-    }
-  }
-
-  ShardLink link(String shard) {
-    for (ShardLink link : links) {
-      if (link.shard.equals(shard)) {
-        return link;
-      }
-    }
-    ShardLink link = new ShardLink(this, shard, services.shards().port(shard));
-    links.add(link);
-    return link;
-  }
-
-  /** For channels and consumers; never zero. */
-  int nextId() {
-    lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
-    return lastId;
-  }
-
-  /** Read once between two flushes. */
-  long nowMs() {
-    if (nowMs == 0) {
-      nowMs = services.clock().millis();
-    }
-    return nowMs;
-  }
-
-  void advanceAtFlush(Confirms confirms) {
-    toAdvance.add(confirms);
-  }
-
-  void sent(long bytes) {
-    inFlightBytes += bytes;
-    services.inFlight().add(bytes);
-  }
-
-  void received(long bytes) {
-    inFlightBytes -= bytes;
-    services.inFlight().remove(bytes);
-  }
-
   void wake() {
-    runInTurn(() -> {});
+    context.inTurn.execute(() -> {});
   }
 
   void accessChanged() {
-    runInTurn(
+    context.inTurn.execute(
         () -> {
-          String closure = services.backbone().closedBecause();
+          String closure = context.services.runtime().closedBecause();
           AmqpException revoked =
               closure == null
-                  ? access.revocation()
+                  ? context.access.revocation()
                   : new AmqpException(ReplyCode.CONNECTION_FORCED, closure);
           if (revoked == null) {
             List.copyOf(channels).forEach(Channel::recheckAccess);
-          } else if (!isClosed()) {
-            listener.forcedClose(revoked);
+          } else if (!context.isClosed()) {
+            context.listener.forcedClose(revoked);
           }
         });
-  }
-
-  private void runInTurn(Runnable task) {
-    new UntilStopped(loop)
-        .execute(
-            () -> {
-              task.run();
-              listener.caughtUp();
-            });
   }
 }

@@ -1,13 +1,19 @@
 package dev.warren.broker.client;
 
-import dev.warren.broker.insight.ConnectionReport;
-import dev.warren.broker.insight.ConnectionReport.ChannelReport;
-import dev.warren.broker.insight.ConnectionReport.ConsumerReport;
-import dev.warren.broker.insight.Endpoint;
-import dev.warren.broker.insight.Gathering;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Request;
+import dev.warren.broker.consuming.Consuming;
+import dev.warren.broker.consuming.Subscription;
+import dev.warren.broker.node.ClusterCalls;
+import dev.warren.broker.publishing.Transaction;
+import dev.warren.broker.report.ConnectionInfo;
+import dev.warren.broker.report.ConnectionReport;
+import dev.warren.broker.report.ConnectionReport.ChannelReport;
+import dev.warren.broker.report.ConnectionReport.ConsumerReport;
+import dev.warren.broker.session.Confirms;
+import dev.warren.broker.session.DeliverySource;
 import dev.warren.broker.topology.Queue;
+import dev.warren.concurrent.Futures;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,8 +35,8 @@ final class SessionReports {
   static CompletableFuture<List<ConnectionReport>> of(List<Session> sessions, Runnable onSilent) {
     Map<Executor, List<Session>> byLoop = new HashMap<>();
     sessions.forEach(
-        each -> byLoop.computeIfAbsent(each.loop, loop -> new ArrayList<>()).add(each));
-    return Gathering.all(
+        each -> byLoop.computeIfAbsent(each.context.loop, loop -> new ArrayList<>()).add(each));
+    return ClusterCalls.all(
         byLoop.entrySet().stream()
             .map(each -> visit(each.getKey(), each.getValue(), onSilent))
             .toList());
@@ -53,9 +59,9 @@ final class SessionReports {
   private static CompletableFuture<Void> findActive(List<Session> sessions) {
     List<CompletableFuture<Void>> answers = new ArrayList<>();
     for (Session session : sessions) {
-      for (Subscription subscription : session.subscriptions.values()) {
-        Source source = subscription.source;
-        if (source.queue.settings().singleActiveConsumer() && !session.isClosed()) {
+      for (Subscription subscription : subscriptionsOf(session)) {
+        DeliverySource source = subscription.source;
+        if (source.queue.settings().singleActiveConsumer() && !session.context.isClosed()) {
           if (subscription.inquiry == null || subscription.inquiry.isDone()) {
             subscription.inquiry =
                 source
@@ -72,44 +78,50 @@ final class SessionReports {
         }
       }
     }
-    return Session.all(answers).completeOnTimeout(null, SHARD_WAIT_MS, TimeUnit.MILLISECONDS);
+    return Futures.all(answers).completeOnTimeout(null, SHARD_WAIT_MS, TimeUnit.MILLISECONDS);
+  }
+
+  private static List<Subscription> subscriptionsOf(Session session) {
+    return session.channels.stream()
+        .flatMap(channel -> channel.consuming.byTag.values().stream())
+        .toList();
   }
 
   private static Stream<ConnectionReport> report(Session session) {
-    Endpoint endpoint = session.isClosed() ? null : session.listener.endpoint();
-    return endpoint == null
+    ConnectionInfo info = session.context.isClosed() ? null : session.context.listener.info();
+    return info == null
         ? Stream.empty()
         : Stream.of(
             new ConnectionReport(
-                session.id,
+                session.context.id,
                 session.user(),
-                session.vhost.name(),
+                session.context.vhost.name(),
                 session.openedAtMs,
-                endpoint,
-                session.tally.read(),
+                info,
+                session.context.tally.read(),
                 session.channels.stream()
-                    .filter(channel -> !channel.inbound.handout.isClosed())
+                    .filter(channel -> !channel.consuming.deliveryTags.isClosed())
                     .map(SessionReports::report)
                     .toList()));
   }
 
   private static ChannelReport report(Channel channel) {
-    Inbound inbound = channel.inbound;
-    Confirms confirms = channel.outbound.confirms;
-    Transaction transaction = channel.outbound.transaction;
+    Consuming consuming = channel.consuming;
+    Confirms confirms = channel.publishing.confirms;
+    Transaction transaction = channel.publishing.transaction;
     return new ChannelReport(
-        inbound.handout.number,
+        consuming.deliveryTags.number,
         confirms != null,
         transaction != null,
-        inbound.consumerPrefetch,
-        inbound.handout.limit(),
-        inbound.handout.unacked.size(),
+        consuming.consumerPrefetch,
+        consuming.deliveryTags.limit(),
+        consuming.deliveryTags.unacked.size(),
         confirms == null ? 0 : confirms.unanswered(),
         transaction == null ? 0 : transaction.publishes,
         transaction == null ? 0 : transaction.settlements(),
-        inbound.handout.tally.read(),
-        inbound.byTag.values().stream()
-            .filter(subscription -> !Inbound.isForReplies(subscription))
+        consuming.deliveryTags.tally.read(),
+        consuming.byTag.values().stream()
+            .filter(subscription -> !Consuming.isForReplies(subscription))
             .map(SessionReports::report)
             .toList());
   }
@@ -122,7 +134,7 @@ final class SessionReports {
         subscription.noAck,
         subscription.spec.exclusive(),
         subscription.spec.prefetch(),
-        subscription.inbound.handout.timeoutMs(subscription.source),
+        subscription.consuming.deliveryTags.timeoutMs(subscription.source),
         subscription.singleActive || !queue.settings().singleActiveConsumer(),
         subscription.arguments);
   }

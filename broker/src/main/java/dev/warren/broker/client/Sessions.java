@@ -3,13 +3,18 @@ package dev.warren.broker.client;
 import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.access.User;
-import dev.warren.broker.insight.ConnectionReport;
-import dev.warren.broker.insight.Question;
+import dev.warren.broker.report.ConnectionReport;
+import dev.warren.broker.report.ReportRequest;
+import dev.warren.broker.session.Services;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +51,23 @@ public final class Sessions implements TopologyListener {
   private final Tally connectionsByVhost = new Tally();
   private final Tally connectionsByUser = new Tally();
   private final Tally channelsByUser = new Tally();
+  private volatile MeshAcceptor meshAcceptor =
+      session -> {
+        throw Refusals.precondition("this broker takes no part in an event mesh");
+      };
+
+  /** Makes a session's side of the event mesh's protocol, which answers each message of a site. */
+  public interface MeshAcceptor {
+    Function<Octets, CompletableFuture<Octets>> accept(SessionContext session);
+  }
+
+  public void acceptMeshLinks(MeshAcceptor acceptor) {
+    meshAcceptor = acceptor;
+  }
+
+  Function<Octets, CompletableFuture<Octets>> meshProtocolFor(SessionContext session) {
+    return meshAcceptor.accept(session);
+  }
 
   public Session open(
       Services services,
@@ -61,18 +84,20 @@ public final class Sessions implements TopologyListener {
     if (listener.isConnection()) {
       count(vhost, user, refused);
     }
-    return admit(new Session(services, this, userName, vhost, loop, listener));
+    return admit(new Session(new SessionContext(services, userName, vhost, loop, listener), this));
   }
 
   public Session openForOperator(
       Services services, String vhost, ScheduledExecutorService loop, SessionListener listener) {
     return admit(
         new Session(
-            services, this, Parameter.OPERATOR, enterable(services, vhost), loop, listener));
+            new SessionContext(
+                services, Parameter.OPERATOR, enterable(services, vhost), loop, listener),
+            this));
   }
 
   private static VirtualHost enterable(Services services, String vhostName) {
-    String closure = services.backbone().closedBecause();
+    String closure = services.runtime().closedBecause();
     if (closure != null) {
       throw notAllowed(closure);
     }
@@ -112,8 +137,8 @@ public final class Sessions implements TopologyListener {
 
   void closed(Session session) {
     open.remove(session);
-    if (session.listener.isConnection()) {
-      connectionsByVhost.remove(session.vhost.name());
+    if (session.context.listener.isConnection()) {
+      connectionsByVhost.remove(session.context.vhost.name());
       connectionsByUser.remove(session.user());
     }
   }
@@ -145,10 +170,11 @@ public final class Sessions implements TopologyListener {
    * Runs {@code onSilent} first if some connections are left out because their thread did not
    * answer.
    */
-  public CompletableFuture<List<ConnectionReport>> report(Question question, Runnable onSilent) {
+  public CompletableFuture<List<ConnectionReport>> report(
+      ReportRequest question, Runnable onSilent) {
     return SessionReports.of(
         connections(question.connection())
-            .filter(session -> question.covers(session.vhost.name()))
+            .filter(session -> question.covers(session.context.vhost.name()))
             .toList(),
         onSilent);
   }
@@ -158,9 +184,10 @@ public final class Sessions implements TopologyListener {
     List<Session> chosen =
         connections(name).filter(session -> user == null || user.equals(session.user())).toList();
     for (Session session : chosen) {
-      session.inTurn.execute(
+      session.context.inTurn.execute(
           () ->
-              session.listener.forcedClose(new AmqpException(ReplyCode.CONNECTION_FORCED, reason)));
+              session.context.listener.forcedClose(
+                  new AmqpException(ReplyCode.CONNECTION_FORCED, reason)));
     }
     return chosen.size();
   }

@@ -1,4 +1,4 @@
-/** The in-process client API, through which every protocol reaches the queues. */
+/** The client API that every protocol uses: sessions and channels. */
 @NullMarked
 package dev.warren.broker.client;
 

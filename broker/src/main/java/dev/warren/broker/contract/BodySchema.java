@@ -81,21 +81,21 @@ final class BodySchema {
   }
 
   /** A body that cannot be checked is at fault: a contract must not fail open. */
-  @Nullable Fault faultOf(JsonNode body, int bytes) {
+  @Nullable BodyError faultOf(JsonNode body, int bytes) {
     try {
       Error error =
-          new Effort(Math.min(MOST_STEPS, leastSteps + STEPS_PER_BODY_BYTE * bytes))
+          new ValidationBudget(Math.min(MOST_STEPS, leastSteps + STEPS_PER_BODY_BYTE * bytes))
               .firstError(root, body);
       return error == null ? null : describe(error);
     } catch (SchemaException e) {
-      return Fault.ofWholeBody("the body cannot be checked: " + e.getMessage());
+      return BodyError.ofWholeBody("the body cannot be checked: " + e.getMessage());
     } catch (RuntimeException | StackOverflowError e) {
-      return Fault.ofWholeBody("the body cannot be checked: " + e.getClass().getSimpleName());
+      return BodyError.ofWholeBody("the body cannot be checked: " + e.getClass().getSimpleName());
     }
   }
 
   /** A missing or forbidden field is named itself, not the object that it belongs to. */
-  static Fault describe(Error error) {
+  static BodyError describe(Error error) {
     StringBuilder path = new StringBuilder("$");
     NodePath at = error.getInstanceLocation();
     for (int i = 0; at != null && i < at.getNameCount(); i++) {
@@ -104,7 +104,7 @@ final class BodySchema {
     if (error.getProperty() != null) {
       append(path, error.getProperty());
     }
-    return new Fault(path.toString(), error.getMessage());
+    return new BodyError(path.toString(), error.getMessage());
   }
 
   private static void append(StringBuilder path, Object step) {

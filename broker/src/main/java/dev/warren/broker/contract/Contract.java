@@ -1,7 +1,7 @@
 package dev.warren.broker.contract;
 
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
 import dev.warren.routing.Destination;
 import io.netty.buffer.Unpooled;
 import java.util.List;
@@ -21,13 +21,13 @@ public final class Contract implements Destination {
   }
 
   private final String name;
-  private final Terms terms;
+  private final ContractDefinition definition;
   private final Tally tally;
   private volatile @Nullable BodySchema schema;
 
-  Contract(String name, Terms terms, @Nullable Contract replaced) {
+  Contract(String name, ContractDefinition definition, @Nullable Contract replaced) {
     this.name = name;
-    this.terms = terms;
+    this.definition = definition;
     this.tally = replaced == null ? new Tally() : replaced.tally;
   }
 
@@ -42,14 +42,14 @@ public final class Contract implements Destination {
     Violation first = null;
     for (Contract contract : contracts) {
       contract.tally.checked.increment();
-      Fault fault = body.faultUnder(contract.schema());
+      BodyError fault = body.faultUnder(contract.schema());
       if (fault != null) {
         Violation violation =
             new Violation(
                 contract.name, address.exchange(), address.routingKey().text(), fault, nowMs);
         contract.tally.last = violation;
         contract.tally.violations.increment();
-        if (first == null && contract.terms.mode() == Terms.Mode.ENFORCE) {
+        if (first == null && contract.definition.mode() == ContractDefinition.Mode.ENFORCE) {
           first = violation;
         }
       }
@@ -58,7 +58,7 @@ public final class Contract implements Destination {
   }
 
   /** What would be wrong with this body. Nothing is counted. */
-  public @Nullable Fault faultOf(byte[] body) {
+  public @Nullable BodyError faultOf(byte[] body) {
     return JsonBody.read(Unpooled.wrappedBuffer(body), 0, body.length).faultUnder(schema());
   }
 
@@ -66,7 +66,7 @@ public final class Contract implements Destination {
   private BodySchema schema() {
     BodySchema compiled = schema;
     if (compiled == null) {
-      compiled = new BodySchema(terms.schema());
+      compiled = new BodySchema(definition.schema());
       schema = compiled;
     }
     return compiled;
@@ -81,8 +81,8 @@ public final class Contract implements Destination {
     return name;
   }
 
-  public Terms terms() {
-    return terms;
+  public ContractDefinition definition() {
+    return definition;
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.warren.broker.contract;
 
-import dev.warren.broker.policy.Policies;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.PropertiesView;
+import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.routing.ExchangeType;
 import dev.warren.routing.Router;
 import java.util.Collection;
@@ -37,17 +37,18 @@ public final class Contracts {
 
   /** New terms hold before the old ones end, so that no message slips between them. */
   public void put(String name, String json) {
-    Terms terms = Terms.read(json);
+    ContractDefinition definition = ContractDefinition.read(json);
     Contract replaced = byName.get(name);
-    if (replaced != null && replaced.terms().equals(terms)) {
+    if (replaced != null && replaced.definition().equals(definition)) {
       return;
     }
-    Contract contract = new Contract(name, terms, replaced);
+    Contract contract = new Contract(name, definition, replaced);
     contract.prepare();
     byName.put(name, contract);
     byExchange
-        .computeIfAbsent(terms.exchange(), first -> ExchangeType.TOPIC.newRouter(FieldTable.EMPTY))
-        .bind(terms.routingKey(), FieldTable.EMPTY, contract);
+        .computeIfAbsent(
+            definition.exchange(), first -> ExchangeType.TOPIC.newRouter(FieldTable.EMPTY))
+        .bind(definition.routingKey(), FieldTable.EMPTY, contract);
     unbind(replaced);
   }
 
@@ -59,10 +60,10 @@ public final class Contracts {
     if (gone == null) {
       return;
     }
-    String exchange = gone.terms().exchange();
+    String exchange = gone.definition().exchange();
     Objects.requireNonNull(byExchange.get(exchange))
-        .unbind(gone.terms().routingKey(), FieldTable.EMPTY, gone);
-    if (all().stream().noneMatch(other -> other.terms().exchange().equals(exchange))) {
+        .unbind(gone.definition().routingKey(), FieldTable.EMPTY, gone);
+    if (all().stream().noneMatch(other -> other.definition().exchange().equals(exchange))) {
       byExchange.remove(exchange);
     }
   }
@@ -77,7 +78,7 @@ public final class Contracts {
       }
       for (String key : keys) {
         // What a shovel parks has no subscriber to protect.
-        if (!exchange.isEmpty() || !key.equals(Policies.PARKED_QUEUE)) {
+        if (!exchange.isEmpty() || !key.equals(QueueDefinition.PARKED_QUEUE)) {
           router.route(key, properties, contract -> found.put(contract.name(), contract));
         }
       }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value null if the body is empty or unreadable
  */
-record JsonBody(@Nullable JsonNode value, int bytes, @Nullable Fault unreadable) {
+record JsonBody(@Nullable JsonNode value, int bytes, @Nullable BodyError unreadable) {
   private static final int LARGEST_BYTES = 4 << 20;
   private static final int DEEPEST = 64;
   private static final int MOST_TOKENS = 250_000;
@@ -82,10 +82,10 @@ record JsonBody(@Nullable JsonNode value, int bytes, @Nullable Fault unreadable)
   }
 
   private static JsonBody unreadable(String reason) {
-    return new JsonBody(null, 0, Fault.ofWholeBody(reason));
+    return new JsonBody(null, 0, BodyError.ofWholeBody(reason));
   }
 
-  @Nullable Fault faultUnder(BodySchema schema) {
+  @Nullable BodyError faultUnder(BodySchema schema) {
     return value == null ? unreadable : schema.faultOf(value, bytes);
   }
 }

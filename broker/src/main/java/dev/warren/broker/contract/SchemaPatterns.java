@@ -51,7 +51,7 @@ final class SchemaPatterns implements RegularExpressionFactory {
     // At worst, every instruction is tried on every character.
     long breadth = ONE_ANCHORED_RUN.matcher(regex).matches() ? 1 : pattern.programSize();
     return text -> {
-      Effort.chargeMatch(text.length() + 1L, breadth);
+      ValidationBudget.chargeMatch(text.length() + 1L, breadth);
       return pattern.matcher(text).find();
     };
   }

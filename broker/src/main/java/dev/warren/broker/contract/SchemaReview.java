@@ -54,7 +54,8 @@ public final class SchemaReview {
       return "it is larger than " + (LARGEST_BYTES >> 10) + " KiB";
     }
     try {
-      Error error = Effort.withoutFormats(MOST_STEPS).firstError(metaSchemaOf(json), json);
+      Error error =
+          ValidationBudget.withoutFormats(MOST_STEPS).firstError(metaSchemaOf(json), json);
       if (error != null) {
         return BodySchema.describe(error).describe();
       }
@@ -95,9 +96,9 @@ public final class SchemaReview {
 
   private void tryOut(Schema part) {
     for (JsonNode sample : SAMPLES) {
-      Effort effort = new Effort(schema.leastSteps);
-      effort.run(part, sample);
-      spent += effort.spent();
+      ValidationBudget budget = new ValidationBudget(schema.leastSteps);
+      budget.run(part, sample);
+      spent += budget.spent();
       if (spent > MOST_STEPS) {
         throw new SchemaException("its references take too long to follow");
       }

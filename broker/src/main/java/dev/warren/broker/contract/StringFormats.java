@@ -12,7 +12,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
-/** The standard's values of {@code format}, each within the bounds of an {@link Effort}. */
+/**
+ * The standard's values of {@code format}, each within the bounds of an {@link ValidationBudget}.
+ */
 final class StringFormats {
   /** These are read by a loop. The others use patterns, whose stack grows with the text. */
   private static final Set<String> OF_ANY_LENGTH =
@@ -76,7 +78,7 @@ final class StringFormats {
         throw new SchemaException(
             "a string of format '%s' is longer than %d characters".formatted(getName(), LONGEST));
       }
-      Effort.charge(STEPS_PER_CHECK + text.length() / CHARACTERS_PER_STEP);
+      ValidationBudget.charge(STEPS_PER_CHECK + text.length() / CHARACTERS_PER_STEP);
       return format.matches(run, schema, text);
     }
   }

@@ -44,7 +44,7 @@ final class UniqueItems implements Keyword {
     for (JsonNode item : items) {
       StringBuilder text = new StringBuilder();
       spell(item, text);
-      Effort.charge(1L + text.length() / CHARACTERS_PER_STEP);
+      ValidationBudget.charge(1L + text.length() / CHARACTERS_PER_STEP);
       if (!seen.add(text.toString())) {
         return true;
       }

@@ -7,7 +7,7 @@ import dev.warren.codec.PropertiesView;
 
 /** One message's breach of one contract. */
 public record Violation(
-    String contract, String exchange, String routingKey, Fault fault, long timeMs) {
+    String contract, String exchange, String routingKey, BodyError fault, long timeMs) {
   public String describe() {
     return "the message breaks contract '%s' at %s".formatted(contract, fault.describe());
   }

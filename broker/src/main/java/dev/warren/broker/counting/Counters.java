@@ -1,8 +1,8 @@
 package dev.warren.broker.counting;
 
-import dev.warren.broker.message.DropCounts;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.queues.message.DropCounts;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;

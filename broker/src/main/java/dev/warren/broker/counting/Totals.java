@@ -1,5 +1,8 @@
 package dev.warren.broker.counting;
 
+import dev.warren.queues.report.Count;
+import dev.warren.queues.report.Meter;
+import dev.warren.queues.report.Throughput;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,7 +20,7 @@ public final class Totals {
       meter.add(count, 1, nowMs);
     }
 
-    synchronized Flow read(long nowMs) {
+    synchronized Throughput read(long nowMs) {
       return meter.read(nowMs);
     }
   }
@@ -35,7 +38,9 @@ public final class Totals {
     share().add(count, nowMs);
   }
 
-  public Flow read(long nowMs) {
-    return shares.values().stream().map(share -> share.read(nowMs)).reduce(Flow.NONE, Flow::plus);
+  public Throughput read(long nowMs) {
+    return shares.values().stream()
+        .map(share -> share.read(nowMs))
+        .reduce(Throughput.NONE, Throughput::plus);
   }
 }

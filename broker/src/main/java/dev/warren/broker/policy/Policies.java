@@ -2,6 +2,8 @@ package dev.warren.broker.policy;
 
 import dev.warren.broker.access.NamePattern;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -11,9 +13,6 @@ import java.util.stream.Stream;
 /** A virtual host's policies. Of those that match, only the one of highest priority applies. */
 public final class Policies {
   public static final Policies NONE = new Policies(List.of());
-
-  /** The queue that keeps dead letters which would otherwise be lost. */
-  public static final String PARKED_QUEUE = "amq.parked";
 
   /** The argument that marks a queue or exchange as a link's helper. */
   public static final String PURPOSE = "x-internal-purpose";
@@ -136,7 +135,7 @@ public final class Policies {
         && !hasAny(candidate.policy, keysNotFor(type))
         && !removesWhatRabbitMqKeeps(candidate.policy, type)
         && !name.startsWith("amq.mesh.")
-        && (name.equals(PARKED_QUEUE)
+        && (name.equals(QueueDefinition.PARKED_QUEUE)
             ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
             : candidate.pattern.matches(name));
   }

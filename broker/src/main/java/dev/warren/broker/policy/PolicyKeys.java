@@ -6,6 +6,8 @@ import static java.util.Map.entry;
 import dev.warren.broker.access.NamePattern;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import dev.warren.queues.definition.Interval;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class PolicyKeys {
   private record Rule(String expected, Predicate<FieldValue> accepts) {}
 
-  private static final Rule NAME =
-      text("text of at most 255 bytes", QueueArguments::fitsShortString);
+  private static final Rule NAME = text("text of at most 255 bytes", Octets::fitsShortString);
   private static final Rule COUNT = atLeast(0);
   private static final Rule MILLISECONDS = between(0, LONGEST_MS);
   private static final Rule PROMOTION = oneOf("always", "when-synced");

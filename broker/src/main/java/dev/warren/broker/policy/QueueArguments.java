@@ -5,6 +5,9 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
+import dev.warren.queues.definition.Interval;
+import dev.warren.queues.definition.Overflow;
+import dev.warren.queues.definition.QueueType;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -194,15 +197,11 @@ public final class QueueArguments {
           String text = value.asText();
           if (text == null) {
             return unacceptable(value);
-          } else if (!fitsShortString(text)) {
+          } else if (!Octets.fitsShortString(text)) {
             return "{value_too_long,255}";
           }
           return valid.test(text) ? null : fault.apply(text);
         });
-  }
-
-  public static boolean fitsShortString(String text) {
-    return Octets.of(text).length() <= Octets.MAX_SHORT_LENGTH;
   }
 
   private static @Nullable String versionFault(FieldValue value) {

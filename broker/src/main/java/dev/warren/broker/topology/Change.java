@@ -6,6 +6,7 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.policy.Policy;
 import dev.warren.codec.record.RecordCodec;
 import dev.warren.codec.record.Tag;
+import dev.warren.queues.definition.QueueDefinition;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -3,11 +3,12 @@ package dev.warren.broker.topology;
 import static dev.warren.broker.topology.Refusals.precondition;
 
 import dev.warren.broker.policy.QueueArguments;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.ReplyCode;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
 import dev.warren.routing.ExchangeType;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ public final class Declarations {
 
   public static void checkNew(ExchangeDefinition exchange) {
     QueueArguments.checkExchangeName(exchange.arguments(), Exchange.ALTERNATE, exchange.describe());
-    routingType(exchange).<Target>newRouter(exchange.arguments());
+    routingType(exchange).<BindingTarget>newRouter(exchange.arguments());
   }
 
   public static void checkNew(QueueDefinition queue) {

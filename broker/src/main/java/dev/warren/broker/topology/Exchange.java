@@ -9,10 +9,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange in the topology, with the bindings that start at it. */
-public final class Exchange extends Target {
+public final class Exchange extends BindingTarget {
   static final String ALTERNATE = "alternate-exchange";
 
-  final Router<Target> router;
+  final Router<BindingTarget> router;
   final Set<Binding> outbound = ConcurrentHashMap.newKeySet();
   final @Nullable Queue delayQueue;
 

@@ -1,6 +1,7 @@
 package dev.warren.broker.topology;
 
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.storage.Disk;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;

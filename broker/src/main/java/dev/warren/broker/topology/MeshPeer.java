@@ -19,7 +19,7 @@ public final class MeshPeer {
 
   /** The subscriptions of one type to one exchange. */
   static final class Filter {
-    final Router<Target> router;
+    final Router<BindingTarget> router;
     private int size;
 
     private Filter(ExchangeType type) {

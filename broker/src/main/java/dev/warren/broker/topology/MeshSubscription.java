@@ -47,6 +47,6 @@ public record MeshSubscription(
     } else if (exchange.length() > LONGEST_NAME || key.length() > LONGEST_NAME) {
       throw Refusals.precondition("a subscription's exchange or key is too long");
     }
-    type.<Target>newRouter(FieldTable.EMPTY).check(key, arguments);
+    type.<BindingTarget>newRouter(FieldTable.EMPTY).check(key, arguments);
   }
 }

@@ -1,5 +1,10 @@
 package dev.warren.broker.topology;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.json.Document;
+import dev.warren.broker.json.Fields;
+import dev.warren.broker.json.TableJson;
 import dev.warren.codec.record.Tag;
 
 /**
@@ -41,5 +46,19 @@ public record Parameter(
   @Override
   public String toString() {
     return "Parameter[" + vhost + ", " + component + ", " + name + "]";
+  }
+
+  public JsonNode value() {
+    try {
+      return Document.JSON.readTree(json);
+    } catch (JsonProcessingException e) {
+      // Without the cause, which quotes the value.
+      throw new IllegalStateException(this + " is not JSON");
+    }
+  }
+
+  /** Its value, which must be an object. */
+  public Fields fields() {
+    return Fields.of(TableJson.NODES.objectNode().set("value", value())).object("value");
   }
 }

@@ -1,15 +1,16 @@
 package dev.warren.broker.topology;
 
 import dev.warren.broker.policy.Policies;
-import dev.warren.broker.policy.QueueSettings;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.DeclaredQueue;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueSettings;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A queue in the topology. Its messages and consumers live in its shard. */
-public final class Queue extends Target {
+public final class Queue extends BindingTarget implements DeclaredQueue {
   private final boolean forMesh;
   volatile boolean paused;
   private volatile QueueDefinition definition;
@@ -22,12 +23,9 @@ public final class Queue extends Target {
     obey(policies);
   }
 
+  @Override
   public QueueDefinition definition() {
     return definition;
-  }
-
-  public long id() {
-    return definition.id();
   }
 
   @Override
@@ -35,18 +33,9 @@ public final class Queue extends Target {
     return "q:" + name();
   }
 
-  public String name() {
-    return definition.name();
-  }
-
+  @Override
   public QueueSettings settings() {
     return settings;
-  }
-
-  /** Whether a body of this size would not fit even if the queue were empty. */
-  public boolean isTooSmallFor(int bodySize) {
-    return bodySize > settings.maxMessageSize()
-        || (definition.type() != QueueType.STREAM && bodySize > settings.maxBytes());
   }
 
   /** Whether it holds the events for another site, and takes nothing else. */
@@ -58,14 +47,9 @@ public final class Queue extends Target {
     return "shovel".equals(definition.arguments().text(Policies.PURPOSE));
   }
 
-  /** Whether an operator has stopped its deliveries. */
+  @Override
   public boolean isPaused() {
     return paused;
-  }
-
-  /** Whether it lives in this shard, or is moving out of it. */
-  public boolean concerns(String shard) {
-    return definition.shards().contains(shard);
   }
 
   void relocate(String shard, QueueDefinition.@Nullable Move move) {
@@ -74,7 +58,7 @@ public final class Queue extends Target {
     definition = definition.on(shard, move);
   }
 
-  /** Where this node has seen it before. A session may still have publishes on their way there. */
+  @Override
   public List<String> formerShards() {
     return formerShards;
   }

@@ -1,5 +1,6 @@
 package dev.warren.broker.topology;
 
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -2,21 +2,18 @@ package dev.warren.broker.topology;
 
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
+import dev.warren.queues.definition.QueueDefinition;
 
 /** Error texts that several operations share. Clients parse them, so they are RabbitMQ's. */
 public final class Refusals {
   private Refusals() {}
-
-  public static String queue(String vhost, String name) {
-    return "queue '" + name + "' in vhost '" + vhost + "'";
-  }
 
   public static String exchange(String vhost, String name) {
     return "exchange '" + name + "' in vhost '" + vhost + "'";
   }
 
   public static AmqpException noQueue(String vhost, String name) {
-    return new AmqpException(ReplyCode.NOT_FOUND, "no " + queue(vhost, name));
+    return new AmqpException(ReplyCode.NOT_FOUND, "no " + QueueDefinition.describe(vhost, name));
   }
 
   public static AmqpException noExchange(String vhost, String name) {

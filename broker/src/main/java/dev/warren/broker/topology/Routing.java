@@ -1,10 +1,11 @@
 package dev.warren.broker.topology;
 
 import dev.warren.broker.contract.Contract;
-import dev.warren.broker.message.Notes;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.PropertiesView;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.message.Notes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,8 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One message's way through exchanges, to each queue once. It takes no lock. */
-public final class Routing implements Consumer<Target> {
-  private static final long LONGEST_DELAY_MS = 0xFFFF_FFFFL;
+public final class Routing implements Consumer<BindingTarget> {
   private static final int SEARCHED_IN_A_LIST = 8;
 
   private final VirtualHost vhost;
@@ -29,7 +29,7 @@ public final class Routing implements Consumer<Target> {
   /** For each peer that wants the message, the exchanges at which it does. */
   private @Nullable Map<MeshPeer, List<String>> crossings;
 
-  private @Nullable Set<Target> seen;
+  private @Nullable Set<BindingTarget> seen;
   private boolean matched;
   private boolean crossedBeforeDelay;
   private boolean dependsOnKeysOnly = true;
@@ -67,20 +67,6 @@ public final class Routing implements Consumer<Target> {
       pass(exchanges.get(i));
     }
     return this;
-  }
-
-  /** How long a message asks a delayed exchange to keep it; zero for not at all. */
-  public static long delayMs(PropertiesView properties) {
-    FieldValue header = properties.header("x-delay");
-    Long delay = header == null ? null : header.asLong();
-    if (header instanceof FieldValue.Float64 fraction) {
-      delay = (long) fraction.value();
-    } else if (header instanceof FieldValue.Float32 fraction) {
-      delay = (long) fraction.value();
-    } else if (header instanceof FieldValue.LongString text && text.asText().matches("\\d{1,10}")) {
-      delay = Long.valueOf(text.asText());
-    }
-    return delay == null || delay < 0 || delay > LONGEST_DELAY_MS ? 0 : delay;
   }
 
   public List<Queue> queues() {
@@ -147,7 +133,7 @@ public final class Routing implements Consumer<Target> {
     // A delayed message crosses at once, and waits at each site.
     boolean wantedElsewhere = offerToPeers(exchange);
     dependsOnKeysOnly &= exchange.router.dependsOnKeyOnly() && exchange.delayQueue == null;
-    if (exchange.delayQueue != null && delayMs(properties) > 0) {
+    if (exchange.delayQueue != null && Message.delayMs(properties) > 0) {
       accept(exchange.delayQueue);
       crossedBeforeDelay |= wantedElsewhere;
       return;
@@ -166,21 +152,21 @@ public final class Routing implements Consumer<Target> {
     }
   }
 
-  private void acceptIfPresent(@Nullable Target target) {
+  private void acceptIfPresent(@Nullable BindingTarget target) {
     if (target != null) {
       accept(target);
     }
   }
 
   @Override
-  public void accept(Target target) {
+  public void accept(BindingTarget target) {
     if (!(target instanceof Queue queue && queue.isForMesh())) {
       matched = true;
       add(target);
     }
   }
 
-  private void add(Target target) {
+  private void add(BindingTarget target) {
     if (seen == null && queues.size() + exchanges.size() > SEARCHED_IN_A_LIST) {
       seen = new HashSet<>(queues);
       seen.addAll(exchanges);
@@ -192,7 +178,7 @@ public final class Routing implements Consumer<Target> {
     }
   }
 
-  private <T extends Target> void addOnce(List<T> found, T target) {
+  private <T extends BindingTarget> void addOnce(List<T> found, T target) {
     if (seen == null ? !found.contains(target) : seen.add(target)) {
       found.add(target);
     }

@@ -309,7 +309,7 @@ public final class Topology {
     return false;
   }
 
-  private static boolean isTransient(@Nullable Target target) {
+  private static boolean isTransient(@Nullable BindingTarget target) {
     return target != null && !target.outlivesRestart();
   }
 
@@ -320,7 +320,7 @@ public final class Topology {
   public void become(List<Change> described) {
     List<Change> present = new ArrayList<>();
     describe(present::add);
-    apply(Differences.removals(present, described));
+    apply(TopologyDiff.removals(present, described));
     apply(described);
     described.stream().flatMap(Change::addedQueue).forEach(queues::relocate);
     version.incrementAndGet();

@@ -1,8 +1,8 @@
 package dev.warren.broker.topology;
 
-import dev.warren.broker.policy.QueueType;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.record.Tag;
+import dev.warren.queues.definition.QueueType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,7 @@ import dev.warren.broker.contract.Contracts;
 import dev.warren.broker.policy.Policies;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
@@ -117,7 +118,7 @@ public final class VirtualHost {
     return meshPeers.stream().filter(peer -> peer.site().equals(site)).findAny().orElse(null);
   }
 
-  public @Nullable Target destinationOf(Binding binding) {
+  public @Nullable BindingTarget destinationOf(Binding binding) {
     return binding.toQueue() ? queue(binding.destination()) : exchange(binding.destination());
   }
 
@@ -196,7 +197,7 @@ public final class VirtualHost {
   }
 
   private void bind(Exchange source, Binding binding) {
-    Target destination = destinationOf(binding);
+    BindingTarget destination = destinationOf(binding);
     if (destination != null && !source.outbound.contains(binding)) {
       try {
         source.check(binding);
@@ -211,18 +212,18 @@ public final class VirtualHost {
 
   void unbind(Binding binding) {
     suspended.remove(binding);
-    Deque<Target> doomed = new ArrayDeque<>();
+    Deque<BindingTarget> doomed = new ArrayDeque<>();
     unbind(binding, doomed);
     removeAll(doomed);
   }
 
-  void remove(Target target) {
+  void remove(BindingTarget target) {
     removeAll(new ArrayDeque<>(List.of(target)));
   }
 
   /** A loop and not a recursion: auto-delete exchanges can form a chain of any length. */
-  private void removeAll(Deque<Target> doomed) {
-    for (Target target = doomed.poll(); target != null; target = doomed.poll()) {
+  private void removeAll(Deque<BindingTarget> doomed) {
+    for (BindingTarget target = doomed.poll(); target != null; target = doomed.poll()) {
       target.inbound.forEach(binding -> unbind(binding, doomed));
       if (target instanceof Exchange exchange) {
         exchange.outbound.forEach(this::suspendIfOfBuffer);
@@ -240,9 +241,9 @@ public final class VirtualHost {
     }
   }
 
-  private void unbind(Binding binding, Deque<Target> doomed) {
+  private void unbind(Binding binding, Deque<BindingTarget> doomed) {
     Exchange source = exchange(binding.source());
-    Target destination = destinationOf(binding);
+    BindingTarget destination = destinationOf(binding);
     if (source != null && destination != null && source.outbound.remove(binding)) {
       source.router.unbind(binding.key(), binding.arguments(), destination);
       destination.inbound.remove(binding);
@@ -252,7 +253,7 @@ public final class VirtualHost {
     }
   }
 
-  void removeIf(Predicate<Target> doomed) {
+  void removeIf(Predicate<BindingTarget> doomed) {
     queues.values().stream().filter(doomed).forEach(this::remove);
     exchanges.values().stream().filter(doomed).forEach(this::remove);
   }

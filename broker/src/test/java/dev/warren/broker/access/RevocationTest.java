@@ -7,6 +7,7 @@ import dev.warren.broker.LiveBroker;
 import dev.warren.broker.LocalClient;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +19,7 @@ class RevocationTest extends LiveBroker {
   void connectTwoUsers() {
     admit("ann", "v");
     admit("bob", "v");
-    define("{'queues': [{'name': 'q', 'vhost': 'v'}]}");
+    declare("v", "q", FieldTable.EMPTY);
     ann = connect("ann", "v");
     bob = connect("bob", "v");
   }
@@ -34,7 +35,7 @@ class RevocationTest extends LiveBroker {
   @Test
   void aUserMadeAgainHasNoneOfTheOldPermissions() {
     commit(new Change.RemoveUser("ann"));
-    define("{'users': [{'name': 'ann'}]}");
+    commit(new Change.PutUser(user("ann", FieldTable.EMPTY)));
 
     assertThatThrownBy(() -> connect("ann", "v")).hasMessageContaining("refused for user 'ann'");
   }
@@ -109,7 +110,7 @@ class RevocationTest extends LiveBroker {
 
   @Test
   void aLowerLimitRefusesNewSessionsAndKeepsOpenOnes() {
-    define("{'users': [{'name': 'ann', 'limits': {'max-connections': 0}}]}");
+    commit(new Change.SetUserLimit("ann", "max-connections", 0L));
 
     assertThatThrownBy(() -> connect("ann", "v")).hasMessageContaining("limit (0) is reached");
     assertThat(ann.publish("", "q", "still here")).isTrue();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.broker.LiveBroker;
 import dev.warren.broker.LocalClient;
+import dev.warren.codec.FieldTable;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -14,14 +15,13 @@ class LinkNumbersTest extends LiveBroker {
   private LocalClient client;
 
   @BeforeEach
-  void declare() {
+  void declareQueues() {
     admit("u", "/");
-    define(
-        """
-        {'queues':[{'vhost':'/','name':'q','durable':true,'arguments':{'x-queue-type':'quorum'}},
-                   {'vhost':'/','name':'small','durable':true,
-                    'arguments':{'x-max-length':1,'x-overflow':'reject-publish'}}]}
-        """);
+    declare("/", "q", FieldTable.builder().put("x-queue-type", "quorum").build());
+    declare(
+        "/",
+        "small",
+        FieldTable.builder().put("x-max-length", 1).put("x-overflow", "reject-publish").build());
     client = connect("u", "/");
   }
 

@@ -2,19 +2,19 @@ package dev.warren.broker.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Backbone;
-import dev.warren.broker.Ground;
 import dev.warren.broker.LiveBroker;
 import dev.warren.broker.LocalClient;
-import dev.warren.broker.Nodes;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Mailbox;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.ShardPort;
-import dev.warren.broker.shard.ShardDirectory;
+import dev.warren.broker.node.NodeResources;
+import dev.warren.broker.node.NodeRuntime;
+import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.TopologyLog;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.ShardDirectory;
+import dev.warren.queues.request.ShardPort;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -61,9 +61,9 @@ class MissedMoveTest extends LiveBroker {
 
   /** The test stands in for every shard. */
   @Override
-  protected Backbone backbone(Ground ground) throws IOException {
-    Backbone single = super.backbone(ground);
-    return new Backbone() {
+  protected NodeRuntime runtime(NodeResources resources) throws IOException {
+    NodeRuntime single = super.runtime(resources);
+    return new NodeRuntime() {
       @Override
       public TopologyLog topologyLog() {
         return single.topologyLog();

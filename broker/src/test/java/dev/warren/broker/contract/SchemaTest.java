@@ -20,17 +20,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** JSON is written with single quotes here. */
 class SchemaTest {
-  private static Terms terms(String schema) {
-    return Terms.read("{\"exchange\":\"hr\",\"schema\":" + schema.replace('\'', '"') + "}");
+  private static ContractDefinition definition(String schema) {
+    return ContractDefinition.read(
+        "{\"exchange\":\"hr\",\"schema\":" + schema.replace('\'', '"') + "}");
   }
 
   private static @Nullable String objection(String schema) {
-    return SchemaReview.objection(terms(schema).schema());
+    return SchemaReview.objection(definition(schema).schema());
   }
 
   private static String verdict(String schema, byte[] body) {
     assertThat(objection(schema)).isNull();
-    Fault fault = new Contract("c", terms(schema), null).faultOf(body);
+    BodyError fault = new Contract("c", definition(schema), null).faultOf(body);
     return fault == null ? "ok" : fault.describe();
   }
 

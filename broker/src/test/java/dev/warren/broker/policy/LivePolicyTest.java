@@ -4,7 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.LiveBroker;
 import dev.warren.broker.LocalClient;
+import dev.warren.broker.json.Document;
+import dev.warren.broker.json.TableJson;
+import dev.warren.broker.topology.Binding;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.codec.FieldTable;
+import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -15,13 +21,12 @@ class LivePolicyTest extends LiveBroker {
   @BeforeEach
   void connectClient() {
     admit("ann", "v");
-    define(
-        """
-        {'queues': [{'name': 'q', 'vhost': 'v'}, {'name': 'dead', 'vhost': 'v'}],
-         'exchanges': [{'name': 'x', 'vhost': 'v', 'type': 'direct'}],
-         'bindings': [{'source': 'amq.fanout', 'vhost': 'v', 'destination': 'dead',
-                       'destination_type': 'queue'}]}
-        """);
+    declare("v", "q", FieldTable.EMPTY);
+    declare("v", "dead", FieldTable.EMPTY);
+    commit(
+        new Change.AddExchange(
+            new ExchangeDefinition("v", "x", "direct", true, false, false, FieldTable.EMPTY), null),
+        new Change.AddBinding(new Binding("v", "amq.fanout", "dead", true, "", FieldTable.EMPTY)));
     client = connect("ann", "v");
   }
 
@@ -88,8 +93,8 @@ class LivePolicyTest extends LiveBroker {
   }
 
   private void policy(String pattern, String definition) {
-    define(
-        "{'policies': [{'vhost': 'v', 'name': 'p', 'pattern': '%s', 'definition': {%s}}]}"
-            .formatted(pattern, definition));
+    byte[] json = ("{" + definition.replace('\'', '"') + "}").getBytes(StandardCharsets.UTF_8);
+    FieldTable keys = TableJson.read(Document.parse("policy", json).root());
+    commit(new Change.PutPolicy(new Policy("v", false, "p", pattern, "all", 0, keys)));
   }
 }

@@ -4,12 +4,12 @@ import static dev.warren.broker.shard.SimulatedNode.AWAY;
 import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.SimulatedDisk;
-import dev.warren.broker.port.Outcome;
 import dev.warren.broker.shard.QueueClient.Received;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.SimulatedDisk;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,11 +5,11 @@ import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static dev.warren.broker.shard.SimulatedNode.deadLetteringTo;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.policy.Policies;
-import dev.warren.broker.port.Outcome;
 import dev.warren.broker.shard.QueueClient.Received;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -110,7 +110,9 @@ class DeadLetteringTest {
 
     node.cutPower(new Random(1));
     node.start();
-    assertThat(contentOf(Policies.PARKED_QUEUE)).map(Received::number).containsExactly(0, 1, 2);
+    assertThat(contentOf(QueueDefinition.PARKED_QUEUE))
+        .map(Received::number)
+        .containsExactly(0, 1, 2);
     assertThat(contentOf("work")).isEmpty();
   }
 

@@ -2,11 +2,11 @@ package dev.warren.broker.shard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.Room;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Capacity;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,7 +38,8 @@ class JobReservationTest {
   private static long reserve(QueueClient job, long holder) {
     Event.Answer answer =
         job.await(
-            ticket -> new Request.Reserve(ticket, job.queue.id(), holder, Room.forOne(10), false));
+            ticket ->
+                new Request.Reserve(ticket, job.queue.id(), holder, Capacity.forOne(10), false));
     return ((Event.Reserved) answer).room().messages();
   }
 }

@@ -4,18 +4,18 @@ import static dev.warren.broker.shard.SimulatedNode.AWAY;
 import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.message.DropReason;
-import dev.warren.broker.port.ConsumerSpec;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Mailbox;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.Reading;
-import dev.warren.broker.port.Reading.Start;
-import dev.warren.broker.port.Request;
 import dev.warren.broker.shard.StreamClient.Item;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.request.ConsumerSpec;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.StreamReadSpec;
+import dev.warren.queues.request.StreamReadSpec.Start;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ class KeyedConsumersTest {
   /** A session that gives no credit by itself. */
   private final class Client implements Mailbox {
     final List<Long> received = new ArrayList<>();
-    Reading reading;
+    StreamReadSpec reading;
     Event.Stream inspected;
 
     void send(Request... requests) {
@@ -102,17 +102,17 @@ class KeyedConsumersTest {
         .toList();
   }
 
-  private static ConsumerSpec spec(int prefetch, Reading reading) {
+  private static ConsumerSpec spec(int prefetch, StreamReadSpec reading) {
     return new ConsumerSpec(1, 1, false, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null)
         .withReading(reading);
   }
 
-  private Request subscribe(int prefetch, Reading reading) {
+  private Request subscribe(int prefetch, StreamReadSpec reading) {
     return new Request.Subscribe(1, queue.id(), spec(prefetch, reading));
   }
 
-  private static Reading named(String... filters) {
-    return new Reading(Start.OFFSET, 0, 0, "payroll", "guest", List.of(filters), false);
+  private static StreamReadSpec named(String... filters) {
+    return new StreamReadSpec(Start.OFFSET, 0, 0, "payroll", "guest", List.of(filters), false);
   }
 
   /** It holds records 0 and 1, and knows that as its node's ledger would. */
@@ -190,7 +190,9 @@ class KeyedConsumersTest {
     node.change(new Change.MoveQueue(queue.id(), HOME, AWAY));
     Client client =
         new Client()
-            .run(subscribe(1, new Reading(Start.RESUMED, 1, 0, null, "guest", List.of(), false)));
+            .run(
+                subscribe(
+                    1, new StreamReadSpec(Start.RESUMED, 1, 0, null, "guest", List.of(), false)));
 
     node.idleFor(5_000);
     node.change(new Change.PauseQueue(queue.id(), false));

@@ -2,13 +2,13 @@ package dev.warren.broker.shard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.Room;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Capacity;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,7 +32,8 @@ class LinkReservationTest {
           new QueueClient(node, node.declare("home", SimulatedNode.HOME, FieldTable.EMPTY));
       // What a leader leaves behind when it is replaced between reserving and releasing.
       new QueueClient(node, small)
-          .await(ticket -> new Request.Reserve(ticket, small.id(), SENDER, Room.forOne(10), true));
+          .await(
+              ticket -> new Request.Reserve(ticket, small.id(), SENDER, Capacity.forOne(10), true));
 
       Event.Receipt receipt =
           (Event.Receipt) link.await(ticket -> twoMessages(ticket, link, small));

@@ -1,8 +1,8 @@
 package dev.warren.broker.shard;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.policy.Overflow;
-import dev.warren.broker.policy.QueueSettings;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.Overflow;
+import dev.warren.queues.definition.QueueSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -2,14 +2,14 @@ package dev.warren.broker.shard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.policy.QueueSettings;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.Request;
 import dev.warren.broker.shard.ModelQueue.Item;
 import dev.warren.broker.shard.QueueClient.Received;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueSettings;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -4,16 +4,16 @@ import static dev.warren.broker.shard.SimulatedNode.AWAY;
 import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.Room;
 import dev.warren.broker.shard.QueueClient.Received;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Capacity;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -155,7 +155,7 @@ class MoveOrderTest {
                   Request.Handling.MOVE,
                   List.of(queue.id()),
                   FieldTable.EMPTY,
-                  Room.UNLIMITED,
+                  Capacity.UNLIMITED,
                   new long[] {0}));
     }
 

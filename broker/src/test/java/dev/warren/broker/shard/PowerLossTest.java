@@ -3,9 +3,9 @@ package dev.warren.broker.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.SimulatedDisk.Flaw;
-import dev.warren.broker.message.Message;
+import dev.warren.queues.Sample;
+import dev.warren.queues.SimulatedDisk.Flaw;
+import dev.warren.queues.message.Message;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

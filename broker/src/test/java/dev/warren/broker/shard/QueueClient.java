@@ -1,15 +1,15 @@
 package dev.warren.broker.shard;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.port.ConsumerSpec;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Mailbox;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.PublishBatch;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.ConsumerSpec;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.PublishBatch;
+import dev.warren.queues.request.Request;
 import dev.warren.storage.Blocks;
 import java.util.ArrayList;
 import java.util.Arrays;

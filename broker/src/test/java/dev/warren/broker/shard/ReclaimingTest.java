@@ -3,12 +3,12 @@ package dev.warren.broker.shard;
 import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.message.Message;
-import dev.warren.broker.port.Outcome;
 import dev.warren.broker.shard.QueueClient.Received;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.request.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,16 +4,16 @@ import static dev.warren.broker.shard.SimulatedNode.AWAY;
 import static dev.warren.broker.shard.SimulatedNode.HOME;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.ReplayFilter;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.Request.Handling;
-import dev.warren.broker.port.Room;
 import dev.warren.broker.shard.QueueClient.Received;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Capacity;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.ReplayFilter;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.Request.Handling;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ class RepeatedEditTest {
 
     assertThat(
             answerToRepeats(
-                new Request.Replay(1, stream.id(), 0, 3, all, target.id(), Room.UNLIMITED)))
+                new Request.Replay(1, stream.id(), 0, 3, all, target.id(), Capacity.UNLIMITED)))
         .isEqualTo(new Event.Replayed(1, 3, 3, null));
     assertThat(numbersIn(target)).containsExactly(0, 1, 2);
   }
@@ -153,7 +153,7 @@ class RepeatedEditTest {
   private Request.Edit transfer(Handling how) {
     long[] ids = {0, 1, 2};
     return new Request.Transfer(
-        1, source.id(), how, List.of(target.id()), FieldTable.EMPTY, Room.UNLIMITED, ids);
+        1, source.id(), how, List.of(target.id()), FieldTable.EMPTY, Capacity.UNLIMITED, ids);
   }
 
   private QueueDefinition filled(String name, FieldTable arguments) {

@@ -1,19 +1,24 @@
 package dev.warren.broker.shard;
 
-import dev.warren.broker.SimulatedDisk;
-import dev.warren.broker.counting.Counters;
-import dev.warren.broker.message.DropCounts;
-import dev.warren.broker.policy.QueueType;
-import dev.warren.broker.port.ShardPort;
+import dev.warren.broker.node.TopologyCatalog;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Declarations;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.SimulatedDisk;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.journal.ScrubProgress;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.queues.message.DropCounts;
+import dev.warren.queues.request.ShardDirectory;
+import dev.warren.queues.request.ShardPort;
+import dev.warren.queues.shard.Shard;
+import dev.warren.queues.shard.ShardEnvironment;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import java.io.Closeable;
@@ -95,25 +100,27 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
   }
 
   void start() throws IOException {
-    Surroundings node =
-        new Surroundings(
-            topology,
-            new TopologyLog() {
-              @Override
-              public CompletableFuture<Void> commit(List<Change> changes) {
-                topology.apply(changes);
-                return CompletableFuture.completedFuture(null);
-              }
+    ShardEnvironment node =
+        new ShardEnvironment(
+            new TopologyCatalog(
+                topology,
+                new TopologyLog() {
+                  @Override
+                  public CompletableFuture<Void> commit(List<Change> changes) {
+                    topology.apply(changes);
+                    return CompletableFuture.completedFuture(null);
+                  }
 
-              @Override
-              public CompletableFuture<Void> seenEverywhere() {
-                return seenEverywhere;
-              }
-            },
+                  @Override
+                  public CompletableFuture<Void> seenEverywhere() {
+                    return seenEverywhere;
+                  }
+                },
+                this),
             this,
             disk,
             drops,
-            new Counters(),
+            new DropCounts(),
             () -> Instant.ofEpochMilli(nowMs));
     for (String name : List.of(HOME, AWAY)) {
       Running one = new Running();
@@ -261,7 +268,7 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
     topology.apply(List.of(change));
   }
 
-  Scrubbed scrubbed(String shard) {
+  ScrubProgress scrubbed(String shard) {
     return running.get(shard).shard.scrubbed();
   }
 

@@ -3,22 +3,22 @@ package dev.warren.broker.shard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.message.Content;
-import dev.warren.broker.message.Message;
-import dev.warren.broker.port.ConsumerSpec;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Mailbox;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.PublishBatch;
-import dev.warren.broker.port.Reading;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.queue.KeyHash;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.request.ConsumerSpec;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.PublishBatch;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.StreamReadSpec;
+import dev.warren.queues.state.KeyHash;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -78,10 +78,10 @@ final class StreamClient implements Mailbox {
     ask(stream.shard(), new Request.Publish(1, batch(items), List.of(), true, null));
   }
 
-  List<Item> read(Reading.Start start) {
+  List<Item> read(StreamReadSpec.Start start) {
     var spec =
         new ConsumerSpec(1, 1, false, false, 1_000_000, 0, 0, ConsumerSpec.NO_LINK, null)
-            .withReading(new Reading(start, 0, 0, null, "guest", List.of(), false));
+            .withReading(new StreamReadSpec(start, 0, 0, null, "guest", List.of(), false));
     received.clear();
     ask(stream.shard(), new Request.Subscribe(1, stream.id(), spec));
     ask(stream.shard(), new Request.Unsubscribe(1, stream.id(), 1, Request.Departure.CLOSED));

@@ -2,12 +2,12 @@ package dev.warren.broker.shard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;

@@ -2,6 +2,7 @@ package dev.warren.broker.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,13 +2,13 @@ package dev.warren.broker.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.SimulatedDisk;
 import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.access.User;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.PropertiesView;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.queues.Sample;
+import dev.warren.queues.SimulatedDisk;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

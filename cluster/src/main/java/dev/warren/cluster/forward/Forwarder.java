@@ -1,12 +1,12 @@
 package dev.warren.cluster.forward;
 
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.ShardPort;
-import dev.warren.cluster.net.Lane;
-import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.LinkSet;
 import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.NodeLink;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.ShardPort;
 import io.netty.buffer.ByteBuf;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -21,28 +21,31 @@ import org.jspecify.annotations.Nullable;
  * One shard's lane. It joins this node's route to whoever leads the shard, and all nodes' routes to
  * the shard while this node leads it. All of its work is done on the lane's loop.
  */
-public final class Forwarder implements Lane.Listener {
-  public final Lane lane;
+public final class Forwarder implements LinkSet.Listener {
+  public final LinkSet linkSet;
   final ShardRoute route;
   private final Network network;
   private final TopologyGroup topology;
   private final InstantSource clock;
-  private final Map<Link, RemoteLine> lines = new HashMap<>();
-  private final Set<Line> visitors = new LinkedHashSet<>();
-  private @Nullable Reception reception;
+  private final Map<NodeLink, RemoteNodeChannel> lines = new HashMap<>();
+  private final Set<NodeChannel> visitors = new LinkedHashSet<>();
+  private @Nullable LeaderSessions sessions;
 
-  Forwarder(Lane lane, Network network, TopologyGroup topology, long sender, InstantSource clock) {
-    this.lane = lane;
+  Forwarder(
+      LinkSet linkSet, Network network, TopologyGroup topology, long sender, InstantSource clock) {
+    this.linkSet = linkSet;
     this.network = network;
     this.topology = topology;
     this.clock = clock;
-    route = new ShardRoute(lane.loop(), sender, clock);
+    route = new ShardRoute(linkSet.loop(), sender, clock);
     visitors.add(new Inlet(null, null));
   }
 
   /** Serves a shard of this node alone, which has a thread of its own. Any thread may call this. */
   public void serveLocal(ShardPort port) {
-    lane.loop().execute(() -> serve(new Reception.Served(0, port, lane.loop(), () -> {})));
+    linkSet
+        .loop()
+        .execute(() -> serve(new LeaderSessions.Served(0, port, linkSet.loop(), () -> {})));
   }
 
   /**
@@ -51,88 +54,89 @@ public final class Forwarder implements Lane.Listener {
    * @param resume runs, perhaps twice, once they have said what their consumers hold
    */
   public void serve(long term, ShardPort port, Runnable resume) {
-    serve(new Reception.Served(term, port, Runnable::run, resume));
+    serve(new LeaderSessions.Served(term, port, Runnable::run, resume));
   }
 
-  private void serve(Reception.Served served) {
-    if (reception == null) {
-      reception = new Reception(served, visitors, lane.loop(), network, clock);
-      visitors.forEach(reception::offer);
+  private void serve(LeaderSessions.Served served) {
+    if (sessions == null) {
+      sessions = new LeaderSessions(served, visitors, linkSet.loop(), network, clock);
+      visitors.forEach(sessions::offer);
     }
   }
 
   public void withdraw() {
-    if (reception != null) {
-      reception.close();
-      reception = null;
-      visitors.forEach(line -> line.signal(new Signal.Withdraw()));
+    if (sessions != null) {
+      sessions.close();
+      sessions = null;
+      visitors.forEach(channel -> channel.signal(new ControlMessage.Withdraw()));
     }
   }
 
   @Override
-  public void opened(Link link) {
-    RemoteLine line =
-        new RemoteLine(link, topology, lane.loop(), back -> new Inlet(back, link.peer().name()));
+  public void opened(NodeLink link) {
+    RemoteNodeChannel line =
+        new RemoteNodeChannel(
+            link, topology, linkSet.loop(), back -> new Inlet(back, link.peer().name()));
     lines.put(link, line);
     if (!link.isOutbound()) {
       visitors.add(line);
-      if (reception != null) {
-        reception.offer(line);
+      if (sessions != null) {
+        sessions.offer(line);
       }
     }
   }
 
   @Override
-  public void closed(Link link) {
-    RemoteLine line = Objects.requireNonNull(lines.remove(link));
+  public void closed(NodeLink link) {
+    RemoteNodeChannel line = Objects.requireNonNull(lines.remove(link));
     line.closed();
     visitors.remove(line);
-    if (reception != null) {
-      reception.disconnected(line, link.peer().name());
+    if (sessions != null) {
+      sessions.disconnected(line, link.peer().name());
     }
     route.withdrawn(line);
   }
 
   @Override
-  public void received(Link link, Link.Topic topic, ByteBuf frame) {
-    if (topic == Link.Topic.FORWARDING) {
+  public void received(NodeLink link, NodeLink.Topic topic, ByteBuf frame) {
+    if (topic == NodeLink.Topic.FORWARDING) {
       Objects.requireNonNull(lines.get(link)).received(frame.retain());
     }
   }
 
   /** Takes in what one node says. This node's own inlet is also the line that answers it. */
-  private final class Inlet implements Line {
-    private final Line back;
+  private final class Inlet implements NodeChannel {
+    private final NodeChannel back;
     private final @Nullable String node;
 
-    Inlet(@Nullable Line back, @Nullable String node) {
+    Inlet(@Nullable NodeChannel back, @Nullable String node) {
       this.back = back == null ? this : back;
       this.node = node;
     }
 
     @Override
-    public void signal(Signal signal) {
-      if (signal instanceof Signal.Offer offer) {
+    public void signal(ControlMessage signal) {
+      if (signal instanceof ControlMessage.Offer offer) {
         route.offered(back, offer.term());
-      } else if (signal instanceof Signal.Withdraw) {
+      } else if (signal instanceof ControlMessage.Withdraw) {
         route.withdrawn(back);
-      } else if (reception == null) {
+      } else if (sessions == null) {
         return;
-      } else if (signal instanceof Signal.Arrive arrive) {
-        reception.arrive(back, node, arrive);
-      } else if (signal instanceof Signal.Restored restored) {
-        reception.restored(back, restored.visit());
+      } else if (signal instanceof ControlMessage.Arrive arrive) {
+        sessions.arrive(back, node, arrive);
+      } else if (signal instanceof ControlMessage.Restored restored) {
+        sessions.restored(back, restored.visit());
       } else {
-        reception.leave(back);
+        sessions.leave(back);
       }
     }
 
     @Override
     public void requests(int visit, int client, List<Request> requests) {
-      if (reception == null) {
+      if (sessions == null) {
         requests.forEach(Request::release);
       } else {
-        reception.requests(back, visit, client, requests);
+        sessions.requests(back, visit, client, requests);
       }
     }
 

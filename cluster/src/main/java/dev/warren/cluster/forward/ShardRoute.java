@@ -1,10 +1,10 @@
 package dev.warren.cluster.forward;
 
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Mailbox;
-import dev.warren.broker.port.PublishBatch;
-import dev.warren.broker.port.Request;
-import dev.warren.broker.port.ShardPort;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.PublishBatch;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.ShardPort;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,11 +25,11 @@ final class ShardRoute implements ShardPort {
   private static final class Client {
     final int id;
     final Mailbox mailbox;
-    final Ledger ledger;
+    final ClientState state;
     boolean leaving;
 
-    Client(int id, Mailbox mailbox, Ledger ledger) {
-      this.ledger = ledger;
+    Client(int id, Mailbox mailbox, ClientState state) {
+      this.state = state;
       this.id = id;
       this.mailbox = mailbox;
     }
@@ -47,8 +47,8 @@ final class ShardRoute implements ShardPort {
   private final Map<Ticket, Request> unanswered = new LinkedHashMap<>();
 
   private final Set<Long> unansweredNumbers = new LinkedHashSet<>();
-  private final Map<Line, Long> offeredTerms = new LinkedHashMap<>();
-  private @Nullable Line leader;
+  private final Map<NodeChannel, Long> offeredTerms = new LinkedHashMap<>();
+  private @Nullable NodeChannel leader;
   private int visit;
   private int lastClient;
   private volatile boolean stranded;
@@ -71,7 +71,7 @@ final class ShardRoute implements ShardPort {
   private Client clientOf(Mailbox mailbox) {
     Client client = byMailbox.get(mailbox);
     if (client == null) {
-      client = new Client(++lastClient, mailbox, new Ledger(clock));
+      client = new Client(++lastClient, mailbox, new ClientState(clock));
       byMailbox.put(mailbox, client);
       byId.put(client.id, client);
     }
@@ -138,7 +138,7 @@ final class ShardRoute implements ShardPort {
   }
 
   private Request keep(Client client, Request request) {
-    client.ledger.asked(request);
+    client.state.asked(request);
     if (request instanceof Request.Publish publish) {
       unanswered.put(new Ticket(client, publish.ticket()), request);
     } else if (request instanceof Request.ToQueue toQueue) {
@@ -159,7 +159,7 @@ final class ShardRoute implements ShardPort {
   }
 
   private void dropIfGone(Client client) {
-    if (client.leaving && !client.ledger.awaitsAnswers()) {
+    if (client.leaving && !client.state.awaitsAnswers()) {
       transmit(client, List.of(new Request.Detach()));
       byMailbox.remove(client.mailbox);
       byId.remove(client.id);
@@ -180,7 +180,7 @@ final class ShardRoute implements ShardPort {
     List<Event> passed = new ArrayList<>(events.size());
     List<Request.Settle> arrivals = new ArrayList<>(0);
     for (Event event : events) {
-      Request request = client.ledger.heard(event, arrivals::add);
+      Request request = client.state.heard(event, arrivals::add);
       if (request != null) {
         finish(new Ticket(client, ((Event.Answer) event).ticket()), request);
       }
@@ -209,13 +209,13 @@ final class ShardRoute implements ShardPort {
     }
   }
 
-  void offered(Line by, long term) {
+  void offered(NodeChannel by, long term) {
     offeredTerms.put(by, term);
     follow();
     noteIfStranded();
   }
 
-  void withdrawn(Line by) {
+  void withdrawn(NodeChannel by) {
     offeredTerms.remove(by);
     leader = by.equals(leader) ? null : leader;
     follow();
@@ -232,14 +232,14 @@ final class ShardRoute implements ShardPort {
     if (newest == null || newest.getKey().equals(leader)) {
       return;
     } else if (leader != null) {
-      leader.signal(new Signal.Leave());
+      leader.signal(new ControlMessage.Leave());
     }
-    Line next = newest.getKey();
+    NodeChannel next = newest.getKey();
     leader = next;
     visit++;
-    next.signal(new Signal.Arrive(visit, newest.getValue(), sender));
-    byId.values().forEach(client -> transmit(client, client.ledger.restores()));
-    next.signal(new Signal.Restored(visit));
+    next.signal(new ControlMessage.Arrive(visit, newest.getValue(), sender));
+    byId.values().forEach(client -> transmit(client, client.state.restores()));
+    next.signal(new ControlMessage.Restored(visit));
     unanswered.forEach((ticket, request) -> transmit(ticket.client, List.of(request)));
   }
 
@@ -255,6 +255,6 @@ final class ShardRoute implements ShardPort {
   /** For a shard that has gone, with all its queues. */
   void answerInItsPlace() {
     List.copyOf(byId.values())
-        .forEach(client -> heard(client.id, client.ledger.answersOfAnEmptyShard()));
+        .forEach(client -> heard(client.id, client.state.answersOfAnEmptyShard()));
   }
 }

@@ -1,6 +1,6 @@
 package dev.warren.cluster.net;
 
-import dev.warren.broker.port.PublishBatch;
+import dev.warren.queues.request.PublishBatch;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayList;

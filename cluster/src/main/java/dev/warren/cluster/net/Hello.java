@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version the newest version of the messages between nodes that it speaks
  * @param oldestVersion the oldest
- * @param founding null until it belongs to a cluster
+ * @param origin null until it belongs to a cluster
  * @param hasOwnData whether it has run as a single node
  * @param wasMember whether it has set the damaged data of a cluster aside
  */
@@ -15,13 +15,13 @@ public record Hello(
     int version,
     int oldestVersion,
     Member member,
-    @Nullable Founding founding,
+    @Nullable ClusterOrigin origin,
     boolean hasOwnData,
     boolean wasMember) {
   public static final int VERSION = 2;
 
-  public static Hello ofMember(Member member, Founding founding) {
-    return new Hello(VERSION, VERSION, member, founding, false, false);
+  public static Hello ofMember(Member member, ClusterOrigin origin) {
+    return new Hello(VERSION, VERSION, member, origin, false, false);
   }
 
   public static Hello ofNewcomer(Member member, boolean hasOwnData, boolean wasMember) {
@@ -33,9 +33,7 @@ public record Hello(
     if (other.version < oldestVersion || other.oldestVersion > version) {
       return "it speaks cluster protocol versions %d to %d, and this node %d to %d"
           .formatted(other.oldestVersion, other.version, oldestVersion, version);
-    } else if (founding != null
-        && other.founding != null
-        && !founding.id().equals(other.founding.id())) {
+    } else if (origin != null && other.origin != null && !origin.id().equals(other.origin.id())) {
       return "its data directory belongs to another cluster";
     }
     return member.name().equals(other.member.name()) ? "it has this node's name" : null;

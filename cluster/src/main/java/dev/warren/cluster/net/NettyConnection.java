@@ -1,6 +1,6 @@
 package dev.warren.cluster.net;
 
-import dev.warren.broker.port.UntilStopped;
+import dev.warren.concurrent.UntilStopped;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -31,7 +31,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
   private final NettyPlatform platform;
   private final Channel channel;
   private final Listener listener;
-  private final Warnings warnings;
+  private final WarnOnce warnings;
   private final Deque<ByteBuf> unsent = new ArrayDeque<>();
   private boolean writing;
   private boolean writeAsked;
@@ -40,7 +40,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
   private int lengthBytes;
   private long receivedBytes;
 
-  NettyConnection(NettyPlatform platform, Channel channel, Listener listener, Warnings warnings) {
+  NettyConnection(NettyPlatform platform, Channel channel, Listener listener, WarnOnce warnings) {
     this.platform = platform;
     this.channel = channel;
     this.listener = listener;

@@ -1,6 +1,6 @@
 package dev.warren.cluster.net;
 
-import dev.warren.broker.port.UntilStopped;
+import dev.warren.concurrent.UntilStopped;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -42,9 +42,9 @@ public final class NettyPlatform implements Platform, AutoCloseable {
   private static final int CONNECT_TIMEOUT_MS = 1_500;
   private static final long CLOSE_WAIT_MS = 3_000;
 
-  private final SharedKey key;
+  private final ClusterTls key;
   private final Consumer<Throwable> onFailure;
-  private final Warnings warnings = new Warnings();
+  private final WarnOnce warnings = new WarnOnce();
   private final Random random = new SecureRandom();
   private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
   private final List<EventLoopGroup> loops = new CopyOnWriteArrayList<>();
@@ -53,7 +53,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
       Executors.newCachedThreadPool(new DefaultThreadFactory("warren-lookup", true));
   private volatile boolean closing;
 
-  public NettyPlatform(SharedKey key, Consumer<Throwable> onFailure) {
+  public NettyPlatform(ClusterTls key, Consumer<Throwable> onFailure) {
     this.key = key;
     this.onFailure = onFailure;
   }

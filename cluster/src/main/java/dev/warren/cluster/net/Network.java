@@ -41,21 +41,21 @@ public final class Network {
     volatile boolean refusing;
     boolean heard;
     String reaches = "";
-    @Nullable Link diallingDirectly;
-    @Nullable Link diallingByRelay;
+    @Nullable NodeLink diallingDirectly;
+    @Nullable NodeLink diallingByRelay;
 
     Peer(InetSocketAddress address) {
       this.address = address;
     }
   }
 
-  public final Lane control;
-  final Warnings warnings = new Warnings();
+  public final LinkSet control;
+  final WarnOnce warnings = new WarnOnce();
   private final Platform platform;
   private final Supplier<Hello> hello;
   private final Map<String, Peer> peers = new ConcurrentSkipListMap<>();
-  private final Map<String, Lane> lanes = new ConcurrentSkipListMap<>();
-  private volatile Function<String, Lane> lanesAskedFor = name -> open(name, controlLoop());
+  private final Map<String, LinkSet> lanes = new ConcurrentSkipListMap<>();
+  private volatile Function<String, LinkSet> lanesAskedFor = name -> open(name, controlLoop());
 
   private long ticks;
 
@@ -63,18 +63,18 @@ public final class Network {
   public Network(Platform platform, Supplier<Hello> hello) {
     this.platform = platform;
     this.hello = hello;
-    control = new Lane(CONTROL, this, platform.newLoop("cluster"));
+    control = new LinkSet(CONTROL, this, platform.newLoop("cluster"));
     control.offer(
         Service.GREET, none -> CompletableFuture.completedFuture(RecordCodec.toBytes(hello.get())));
     control.listen(
-        new Lane.Listener() {
+        new LinkSet.Listener() {
           @Override
-          public void opened(Link link) {
+          public void opened(NodeLink link) {
             controlChanged(link, true);
           }
 
           @Override
-          public void closed(Link link) {
+          public void closed(NodeLink link) {
             controlChanged(link, false);
           }
         });
@@ -85,21 +85,21 @@ public final class Network {
   }
 
   /** The lane of this name, which is made on this loop if it is new. */
-  public synchronized Lane open(String name, Loop loop) {
+  public synchronized LinkSet open(String name, Loop loop) {
     return lanes.computeIfAbsent(
         name,
         same -> {
-          Lane lane = new Lane(name, this, loop);
-          loop.repeat(LANE_PING_MS, () -> check(lane));
-          return lane;
+          LinkSet linkSet = new LinkSet(name, this, loop);
+          loop.repeat(LANE_PING_MS, () -> check(linkSet));
+          return linkSet;
         });
   }
 
-  private static void check(Lane lane) {
-    lane.check("", true, LANE_PINGS_OF_SILENCE);
-    for (Link link : lane.inbound()) {
+  private static void check(LinkSet linkSet) {
+    linkSet.check("", true, LANE_PINGS_OF_SILENCE);
+    for (NodeLink link : linkSet.inbound()) {
       if (!link.wasHeardLately()) {
-        lane.silent(link.peer().name());
+        linkSet.silent(link.peer().name());
       }
     }
   }
@@ -107,16 +107,16 @@ public final class Network {
   /**
    * Says who finds the lane that another node dials, or opens it if this one has not needed it yet.
    */
-  public void findLanesWith(Function<String, Lane> opener) {
+  public void findLanesWith(Function<String, LinkSet> opener) {
     lanesAskedFor = opener;
   }
 
-  Lane lane(String name) {
+  LinkSet linkSet(String name) {
     return name.equals(CONTROL) ? control : lanesAskedFor.apply(name);
   }
 
   public void listen(InetSocketAddress address) throws IOException {
-    platform.listen(address, control.loop(), () -> new Link(this, control, null, null));
+    platform.listen(address, control.loop(), () -> new NodeLink(this, control, null, null));
     control.loop().repeat(PING_MS, this::tick);
   }
 
@@ -153,14 +153,14 @@ public final class Network {
           boolean wasHeard = peer.heard;
           peer.heard = hearsFrom(node);
           if (wasHeard && !peer.heard) {
-            inEachLane(lane -> lane.silent(node));
+            inEachLane(linkSet -> linkSet.silent(node));
           }
           tend(node, peer);
         });
   }
 
-  void heard(String node, String reaches, Lane lane) {
-    Peer peer = lane == control ? peers.get(node) : null;
+  void heard(String node, String reaches, LinkSet linkSet) {
+    Peer peer = linkSet == control ? peers.get(node) : null;
     if (peer != null) {
       peer.reaches = reaches;
     }
@@ -188,10 +188,12 @@ public final class Network {
     }
   }
 
-  Link connect(Lane lane, String node, @Nullable String relay) {
-    Link link = new Link(this, lane, node, relay);
+  NodeLink connect(LinkSet linkSet, String node, @Nullable String relay) {
+    NodeLink link = new NodeLink(this, linkSet, node, relay);
     platform.connect(
-        Objects.requireNonNull(peers.get(relay == null ? node : relay)).address, lane.loop(), link);
+        Objects.requireNonNull(peers.get(relay == null ? node : relay)).address,
+        linkSet.loop(),
+        link);
     return link;
   }
 
@@ -207,17 +209,17 @@ public final class Network {
     return relay.callerSide;
   }
 
-  private void controlChanged(Link link, boolean opened) {
+  private void controlChanged(NodeLink link, boolean opened) {
     String node = link.peer().name();
     if (!link.isOutbound()) {
       if (!opened) {
-        inEachLane(lane -> lane.closeFrom(node));
+        inEachLane(linkSet -> linkSet.closeFrom(node));
       }
       return;
     }
     if (opened) {
       Peer peer = Objects.requireNonNull(peers.get(node));
-      Link byRelay = peer.diallingByRelay;
+      NodeLink byRelay = peer.diallingByRelay;
       peer.refusing = false;
       peer.diallingByRelay = null;
       if (link.relay == null) {
@@ -232,12 +234,12 @@ public final class Network {
       LOG.warn("Lost the connection to node {}", node);
     }
     if (opened || !reaches(node)) {
-      inEachLane(lane -> lane.redial(node));
+      inEachLane(linkSet -> linkSet.redial(node));
     }
   }
 
-  void dialEnded(Lane lane, Link link, boolean wasOpen, boolean unanswered) {
-    if (lane != control) {
+  void dialEnded(LinkSet linkSet, NodeLink link, boolean wasOpen, boolean unanswered) {
+    if (linkSet != control) {
       return;
     }
     String node = Objects.requireNonNull(link.dialled);
@@ -255,13 +257,13 @@ public final class Network {
     }
   }
 
-  private void inEachLane(Consumer<Lane> task) {
-    lanes.values().forEach(lane -> lane.loop().execute(() -> task.accept(lane)));
+  private void inEachLane(Consumer<LinkSet> task) {
+    lanes.values().forEach(linkSet -> linkSet.loop().execute(() -> task.accept(linkSet)));
   }
 
   /** Whether this very member answers, and not an earlier or later one of its name. */
   public boolean reaches(Member member) {
-    Link link = control.to(member.name());
+    NodeLink link = control.to(member.name());
     return link != null && link.peer().id().equals(member.id());
   }
 
@@ -270,7 +272,7 @@ public final class Network {
   }
 
   private boolean reachesDirectly(String node) {
-    Link link = control.to(node);
+    NodeLink link = control.to(node);
     return link != null && link.relay == null;
   }
 

@@ -7,13 +7,13 @@ import java.util.List;
 /** Hands a log's committed entries to its state machine, one whole group of commands at a time. */
 final class Applier {
   private final RaftLog log;
-  private final Machine machine;
+  private final ReplicatedState machine;
 
   /** The entries of a group that has not ended yet. A leader that is replaced may never end it. */
   private final List<RaftLog.Entry> group = new ArrayList<>();
 
-  private LogPlace place;
-  private Members members;
+  private AppliedPosition place;
+  private GroupMembers members;
   private long seen;
 
   /** The term whose commands the state machine has applied as it wrote them, or zero. */
@@ -23,7 +23,7 @@ final class Applier {
   long sequence;
   long position;
 
-  Applier(RaftLog log, Machine machine) {
+  Applier(RaftLog log, ReplicatedState machine) {
     this.log = log;
     this.machine = machine;
     place = log.checkpointed;
@@ -32,7 +32,7 @@ final class Applier {
   }
 
   /** At the end of the last whole group. */
-  LogPlace place() {
+  AppliedPosition place() {
     return place;
   }
 
@@ -48,14 +48,14 @@ final class Applier {
   /** Takes the next entry, and returns whether that has moved its place. */
   boolean takeNext() {
     RaftLog.Entry entry = log.get(++seen);
-    Trailer trailer = entry.trailer();
+    EntryTrailer trailer = entry.trailer();
     if (!group.isEmpty() && group.get(0).trailer().term() != trailer.term()) {
       group.clear();
     }
-    if (trailer.kind() == Trailer.Kind.MEMBERS) {
-      Members.Change change = RaftLog.changeIn(log.read(seen));
-      members = new Members(seen, change.all(), change.voters());
-    } else if (trailer.kind() == Trailer.Kind.COMMANDS) {
+    if (trailer.kind() == EntryTrailer.Kind.MEMBERS) {
+      GroupMembers.Change change = RaftLog.changeIn(log.read(seen));
+      members = new GroupMembers(seen, change.all(), change.voters());
+    } else if (trailer.kind() == EntryTrailer.Kind.COMMANDS) {
       group.add(entry);
       if (trailer.continues()) {
         return false;
@@ -65,23 +65,23 @@ final class Applier {
       sequence = entry.sequence();
       position = entry.position() + entry.length();
     }
-    if (trailer.kind() != Trailer.Kind.COMMANDS && !group.isEmpty()) {
+    if (trailer.kind() != EntryTrailer.Kind.COMMANDS && !group.isEmpty()) {
       // A log that was converted from format version 1 can change its members within a group.
       return false;
     }
     group.clear();
     place =
-        new LogPlace(
+        new AppliedPosition(
             trailer.id(), Math.max(place.topologyIndex(), trailer.topologyIndex()), members, 0);
     return true;
   }
 
-  private Machine.Commands commandsOf(RaftLog.Entry entry) {
+  private ReplicatedState.Commands commandsOf(RaftLog.Entry entry) {
     int start = Position.offset(entry.position());
-    return new Machine.Commands(
+    return new ReplicatedState.Commands(
         log.journal.segments().bytes(entry.position()),
         start,
-        start + entry.length() - Trailer.BYTES,
+        start + entry.length() - EntryTrailer.BYTES,
         entry.position() - start);
   }
 }

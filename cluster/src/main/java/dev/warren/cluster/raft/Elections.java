@@ -27,7 +27,7 @@ final class Elections {
   Elections(Group group, long startedAtNs) {
     this.group = group;
     heardAtNs = startedAtNs - LATELY_NS;
-    promisedUntilNs = startedAtNs + Followers.PROMISE_NS;
+    promisedUntilNs = startedAtNs + LogShipper.PROMISE_NS;
     standsFromNs = startedAtNs;
   }
 
@@ -42,7 +42,7 @@ final class Elections {
     leader = peer;
     dead = null;
     heardAtNs = now();
-    promisedUntilNs = heardAtNs + Followers.PROMISE_NS;
+    promisedUntilNs = heardAtNs + LogShipper.PROMISE_NS;
     standsFromNs = heardAtNs;
   }
 
@@ -56,7 +56,7 @@ final class Elections {
         leader != null
             && Member.nameOf(leader).equals(node)
             && group.network().isRefusing(node)
-            && !group.lane().hasLinkFrom(node);
+            && !group.linkSet().hasLinkFrom(node);
     if (died) {
       dead = leader;
       leader = null;

@@ -1,6 +1,6 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.LinkSet;
 import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Platform;
 
@@ -8,13 +8,13 @@ import dev.warren.cluster.net.Platform;
  * What a replica knows of its group and of the node that it runs on.
  *
  * @param self this node's peer id
- * @param lane the group's own, whose loop runs the replica
+ * @param linkSet the group's own, whose loop runs the replica
  */
 public record Group(
     String self,
     GroupFiles files,
     int segmentBytes,
-    Lane lane,
+    LinkSet linkSet,
     Network network,
     Platform platform) {
   public String name() {

@@ -130,7 +130,7 @@ public final class GroupFiles {
 
   private void begin(Path journal) throws IOException {
     Snapshots.begin(
-        journal, LogPlace.atFounding(started.founders).appendTo(Unpooled.buffer()), disk);
+        journal, AppliedPosition.atFounding(started.founders).appendTo(Unpooled.buffer()), disk);
   }
 
   /** Throws {@link DamagedJournalException} if it cannot be read. */
@@ -280,7 +280,7 @@ public final class GroupFiles {
       log.appendOwn(
           new EntryId(index, term),
           0,
-          new Members.Change(List.of(self), List.of(self), self, false));
+          new GroupMembers.Change(List.of(self), List.of(self), self, false));
       log.appendOwn(new EntryId(index + 1, term), index, null);
       journal.syncNow();
     }

@@ -1,8 +1,8 @@
 package dev.warren.cluster.raft;
 
 import dev.warren.broker.counting.Latency;
-import dev.warren.broker.shard.CommitLog;
-import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.NodeLink;
+import dev.warren.queues.journal.CommitLog;
 import io.microraft.MembershipChangeMode;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
@@ -37,19 +37,19 @@ public final class OpenReplica implements CommitLog {
   final RaftDriver raft;
 
   /** Set once MicroRaft has made this node the leader. */
-  @Nullable Followers followers;
+  @Nullable LogShipper shipper;
 
   /** As the leader last said. */
   long everywhere;
 
   /** The link on which the leader has said that this follower may rest. */
-  @Nullable Link restLink;
+  @Nullable NodeLink restLink;
 
   private final Group group;
-  private final Machine machine;
+  private final ReplicatedState machine;
   private final Latency commits;
   private final Consumer<OpenReplica> send;
-  private Members members;
+  private GroupMembers members;
   private int electedIn;
   private boolean leads;
   private @Nullable PendingCheckpoint pendingCheckpoint;
@@ -67,7 +67,11 @@ public final class OpenReplica implements CommitLog {
    * @param send sends what MicroRaft has to say
    */
   OpenReplica(
-      Group group, RaftLog log, Machine machine, Latency commits, Consumer<OpenReplica> send)
+      Group group,
+      RaftLog log,
+      ReplicatedState machine,
+      Latency commits,
+      Consumer<OpenReplica> send)
       throws IOException {
     this.group = group;
     this.log = log;
@@ -91,15 +95,15 @@ public final class OpenReplica implements CommitLog {
 
   /** Takes note of what MicroRaft has decided. Returns false if this node has stopped leading. */
   boolean followRaft() {
-    Members now = raft.members(members);
+    GroupMembers now = raft.members(members);
     boolean elected = group.self().equals(raft.leader());
-    if (followers != null && (!elected || raft.term() != electedIn)) {
+    if (shipper != null && (!elected || raft.term() != electedIn)) {
       return false;
-    } else if (followers == null && elected) {
+    } else if (shipper == null && elected) {
       electedIn = raft.term();
-      followers = new Followers(group, log, raft, now, machine.runsAheadOfItsLog());
-    } else if (followers != null && !now.equals(members)) {
-      followers.setMembers(now);
+      shipper = new LogShipper(group, log, raft, now, machine.runsAheadOfItsLog());
+    } else if (shipper != null && !now.equals(members)) {
+      shipper.setMembers(now);
     }
     members = now;
     return true;
@@ -110,14 +114,14 @@ public final class OpenReplica implements CommitLog {
    */
   long step() {
     long committed = raft.committed();
-    if (followers != null && members.voters().size() % 2 == 0) {
+    if (shipper != null && members.voters().size() % 2 == 0) {
       committed =
           Math.min(
               committed,
-              followers.syncedByMajority(raft.isSynced() ? raft.lastIndex() : applier.seen()));
+              shipper.syncedByMajority(raft.isSynced() ? raft.lastIndex() : applier.seen()));
     }
     applyUpTo(committed);
-    if (followers != null && !leads && applier.place().applied().term() == electedIn) {
+    if (shipper != null && !leads && applier.place().applied().term() == electedIn) {
       lead();
     }
     long nowNs = group.platform().nanoTime();
@@ -130,8 +134,8 @@ public final class OpenReplica implements CommitLog {
     if (unsubmittedSinceNs != null && raft.isIdle()) {
       waitNs = Math.min(waitNs, Math.max(0, unsubmittedSinceNs + UNAWAITED_NS - nowNs));
     }
-    if (followers != null) {
-      waitNs = Math.min(waitNs, followers.sendDelayed());
+    if (shipper != null) {
+      waitNs = Math.min(waitNs, shipper.sendDelayed());
     }
     return successor == null || goOnHandingOver(successor, nowNs) ? waitNs : -1;
   }
@@ -150,20 +154,20 @@ public final class OpenReplica implements CommitLog {
     applier.position = log.journal.end();
     log.writeAs(
         (index, previousTerm, sequence, continues) ->
-            new Trailer(
+            new EntryTrailer(
                 index,
                 electedIn,
                 previousTerm,
                 applier.seen(),
                 machine.topologyIndex(),
-                Trailer.Kind.COMMANDS,
+                EntryTrailer.Kind.COMMANDS,
                 continues,
                 machine.storesMessagesIn(sequence)));
     machine.elected(electedIn, applier.place().topologyIndex());
   }
 
   private void keepLog() {
-    log.keep(applier.index(), followers == null ? everywhere : followers.everywhere());
+    log.keep(applier.index(), shipper == null ? everywhere : shipper.everywhere());
   }
 
   /** Whether its state machine may append commands. */
@@ -176,7 +180,7 @@ public final class OpenReplica implements CommitLog {
     return applier.index();
   }
 
-  public Members members() {
+  public GroupMembers members() {
     return members;
   }
 
@@ -231,7 +235,7 @@ public final class OpenReplica implements CommitLog {
 
   @Override
   public boolean holdsLease() {
-    leaseAwaited = followers == null || transferring || !followers.holdsLease();
+    leaseAwaited = shipper == null || transferring || !shipper.holdsLease();
     return !leaseAwaited;
   }
 
@@ -240,13 +244,13 @@ public final class OpenReplica implements CommitLog {
    * since the pings between its nodes show who is there. Its lease is renewed when one is needed.
    */
   boolean rests() {
-    if (followers == null) {
+    if (shipper == null) {
       return restLink != null
           && restLink.wasHeardLately()
           && restLink.peer().peerId().equals(raft.leader())
           && group.network().hearsFrom(restLink.peer().name());
     }
-    return leads() && raft.isIdle() && (!leaseAwaited || holdsLease()) && followers.allRest();
+    return leads() && raft.isIdle() && (!leaseAwaited || holdsLease()) && shipper.allRest();
   }
 
   @Override
@@ -296,18 +300,16 @@ public final class OpenReplica implements CommitLog {
 
   /** Whether a peer answers the leader and lacks little. */
   public boolean isCaughtUp(String peer) {
-    return followers != null && followers.isCaughtUp(peer);
+    return shipper != null && shipper.isCaughtUp(peer);
   }
 
   public boolean isResponsive(String peer) {
-    return followers != null && followers.isResponsive(peer);
+    return shipper != null && shipper.isResponsive(peer);
   }
 
   /** How many committed entries a peer is not known to have. */
   public long lagOf(String peer) {
-    return followers == null
-        ? 0
-        : Math.max(0, applier.seen() - Math.max(0, followers.matchesOf(peer)));
+    return shipper == null ? 0 : Math.max(0, applier.seen() - Math.max(0, shipper.matchesOf(peer)));
   }
 
   /** Asks for one change. It is refused while another is under way. */
@@ -352,7 +354,7 @@ public final class OpenReplica implements CommitLog {
     } else if (!transferring
         && submit(true)
         && raft.isIdle()
-        && Objects.requireNonNull(followers).matchesOf(peer) == log.lastIndex()) {
+        && Objects.requireNonNull(shipper).matchesOf(peer) == log.lastIndex()) {
       transferring = true;
       handOverUntilNs = nowNs + HAND_OVER_NS;
       raft.transferLeadership(peer);

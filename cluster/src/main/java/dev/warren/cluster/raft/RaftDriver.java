@@ -83,7 +83,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
       String self,
       RaftLog log,
       EntryId applied,
-      Members members,
+      GroupMembers members,
       GroupFiles files,
       Platform platform)
       throws IOException {
@@ -101,14 +101,14 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
         new RestoredRaftState(
             MODELS
                 .createRaftEndpointPersistentStateBuilder()
-                .setLocalEndpoint(new Peer(self))
+                .setLocalEndpoint(new RaftPeer(self))
                 .setVoting(members.voters().contains(self))
                 .build(),
             view(0, members),
             MODELS
                 .createRaftTermPersistentStateBuilder()
                 .setTerm(vote.term())
-                .setVotedFor(vote.candidate() == null ? null : new Peer(vote.candidate()))
+                .setVotedFor(vote.candidate() == null ? null : new RaftPeer(vote.candidate()))
                 .build(),
             MODELS
                 .createSnapshotEntryBuilder()
@@ -145,25 +145,25 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     require(node.start());
   }
 
-  private static RaftGroupMembersView view(long index, Members members) {
+  private static RaftGroupMembersView view(long index, GroupMembers members) {
     return MODELS
         .createRaftGroupMembersViewBuilder()
         .setLogIndex(index)
-        .setMembers(Peer.all(members.all()))
-        .setVotingMembers(Peer.all(members.voters()))
+        .setMembers(RaftPeer.all(members.all()))
+        .setVotingMembers(RaftPeer.all(members.voters()))
         .build();
   }
 
-  static LogEntry entry(Trailer trailer, Supplier<ByteBuf> bytes) {
+  static LogEntry entry(EntryTrailer trailer, Supplier<ByteBuf> bytes) {
     Object operation = Operation.IN_THE_JOURNAL;
-    if (trailer.kind() == Trailer.Kind.MEMBERS) {
-      Members.Change change = RaftLog.changeIn(bytes.get());
+    if (trailer.kind() == EntryTrailer.Kind.MEMBERS) {
+      GroupMembers.Change change = RaftLog.changeIn(bytes.get());
       operation =
           MODELS
               .createUpdateRaftGroupMembersOpBuilder()
-              .setMembers(Peer.all(change.all()))
-              .setVotingMembers(Peer.all(change.voters()))
-              .setEndpoint(new Peer(change.peer()))
+              .setMembers(RaftPeer.all(change.all()))
+              .setVotingMembers(RaftPeer.all(change.voters()))
+              .setEndpoint(new RaftPeer(change.peer()))
               .setMode(
                   change.removes()
                       ? MembershipChangeMode.REMOVE_MEMBER
@@ -186,7 +186,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
 
   @Nullable String leader() {
     RaftEndpoint leader = node.getTerm().getLeaderEndpoint();
-    return leader == null ? null : Peer.idOf(leader);
+    return leader == null ? null : RaftPeer.idOf(leader);
   }
 
   /** Whether it has applied its own removal from the group. */
@@ -195,12 +195,14 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   }
 
   /** Those that count now, which a change does as soon as it is in the log. */
-  Members members(Members known) {
+  GroupMembers members(GroupMembers known) {
     RaftGroupMembers now = node.getEffectiveMembers();
     return now.getLogIndex() == known.index()
         ? known
-        : new Members(
-            now.getLogIndex(), Peer.ids(now.getMembers()), Peer.ids(now.getVotingMembers()));
+        : new GroupMembers(
+            now.getLogIndex(),
+            RaftPeer.ids(now.getMembers()),
+            RaftPeer.ids(now.getVotingMembers()));
   }
 
   /** A change of members does not reach the state machine, so its commit is seen apart. */
@@ -251,14 +253,14 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   /** A refusal needs no answer: the caller looks at the members again, and asks again. */
   @SuppressWarnings("FutureReturnValueIgnored")
   void changeMembers(String peer, MembershipChangeMode mode) {
-    node.changeMembership(new Peer(peer), mode, node.getCommittedMembers().getLogIndex());
+    node.changeMembership(new RaftPeer(peer), mode, node.getCommittedMembers().getLogIndex());
     runTasks();
   }
 
   /** The caller watches who leads, so it needs no answer. */
   @SuppressWarnings("FutureReturnValueIgnored")
   void transferLeadership(String peer) {
-    node.transferLeadership(new Peer(peer));
+    node.transferLeadership(new RaftPeer(peer));
     runTasks();
   }
 
@@ -334,7 +336,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
 
   @Override
   public void send(RaftEndpoint target, RaftMessage message) {
-    outgoing.add(new Outgoing(Peer.idOf(target), message));
+    outgoing.add(new Outgoing(RaftPeer.idOf(target), message));
   }
 
   @Override
@@ -350,15 +352,15 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   private void persist(LogEntry entry) {
     EntryId id = new EntryId(entry.getIndex(), entry.getTerm());
     if (!arriving.isEmpty()) {
-      log.append(arriving.get((int) (id.index() - Trailer.of(arriving.get(0)).index())));
+      log.append(arriving.get((int) (id.index() - EntryTrailer.of(arriving.get(0)).index())));
     } else if (entry.getOperation() instanceof UpdateRaftGroupMembersOp change) {
       log.appendOwn(
           id,
           committed(),
-          new Members.Change(
-              Peer.ids(change.getMembers()),
-              Peer.ids(change.getVotingMembers()),
-              Peer.idOf(change.getEndpoint()),
+          new GroupMembers.Change(
+              RaftPeer.ids(change.getMembers()),
+              RaftPeer.ids(change.getVotingMembers()),
+              RaftPeer.idOf(change.getEndpoint()),
               change.getMode() == MembershipChangeMode.REMOVE_MEMBER));
     } else if (entry.getOperation() == Operation.NEW_TERM) {
       log.appendOwn(id, committed(), null);
@@ -383,7 +385,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
         () ->
             files.saveVote(
                 new GroupFiles.Vote(
-                    state.getTerm(), candidate == null ? null : Peer.idOf(candidate))));
+                    state.getTerm(), candidate == null ? null : RaftPeer.idOf(candidate))));
   }
 
   /** The entries that replace them follow, and cut the journal's off as they are written. */

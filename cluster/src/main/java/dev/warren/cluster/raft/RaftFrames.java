@@ -1,6 +1,6 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.NodeLink;
 import io.microraft.model.RaftModelFactory;
 import io.microraft.model.log.LogEntry;
 import io.microraft.model.message.AppendEntriesFailureResponse;
@@ -107,16 +107,16 @@ final class RaftFrames {
   }
 
   ByteBuf begin(Kind kind, int expectedBytes) {
-    return Link.message(Link.Topic.RAFT, 80 + expectedBytes).writeByte(kind.ordinal());
+    return NodeLink.message(NodeLink.Topic.RAFT, 80 + expectedBytes).writeByte(kind.ordinal());
   }
 
   static Kind kindOf(ByteBuf frame) {
     return KINDS[frame.readByte()];
   }
 
-  RaftMessage message(Link from, Append append, List<ByteBuf> entries) {
+  RaftMessage message(NodeLink from, Append append, List<ByteBuf> entries) {
     List<LogEntry> known = new ArrayList<>(entries.size());
-    entries.forEach(entry -> known.add(RaftDriver.entry(Trailer.of(entry), () -> entry)));
+    entries.forEach(entry -> known.add(RaftDriver.entry(EntryTrailer.of(entry), () -> entry)));
     return MODELS
         .createAppendEntriesRequestBuilder()
         .setGroupId(group)
@@ -132,7 +132,7 @@ final class RaftFrames {
   /**
    * Even a mismatch is a success: MicroRaft would otherwise step back one entry with each request.
    */
-  RaftMessage message(Link from, Appended answer) {
+  RaftMessage message(NodeLink from, Appended answer) {
     return MODELS
         .createAppendEntriesSuccessResponseBuilder()
         .setGroupId(group)
@@ -187,8 +187,8 @@ final class RaftFrames {
     return last.write(begin(kind, 0).writeInt(message.getTerm())).writeBoolean(flag);
   }
 
-  RaftMessage message(Link from, Kind kind, Ballot ballot) {
-    Peer sender = peer(from);
+  RaftMessage message(NodeLink from, Kind kind, Ballot ballot) {
+    RaftPeer sender = peer(from);
     long index = ballot.last.index();
     int lastTerm = ballot.last.term();
     return switch (kind) {
@@ -246,8 +246,8 @@ final class RaftFrames {
     };
   }
 
-  private static Peer peer(Link link) {
-    return new Peer(link.peer().peerId());
+  private static RaftPeer peer(NodeLink link) {
+    return new RaftPeer(link.peer().peerId());
   }
 
   static ByteBuf writeEntry(ByteBuf out, ByteBuf entry) {

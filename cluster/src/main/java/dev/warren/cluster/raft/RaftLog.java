@@ -31,15 +31,15 @@ final class RaftLog implements Journal.Trailers {
    *
    * @param bytesUpTo the size of the log up to its end, counted from wherever the log began
    */
-  record Entry(Trailer trailer, long position, int length, long sequence, long bytesUpTo) {}
+  record Entry(EntryTrailer trailer, long position, int length, long sequence, long bytesUpTo) {}
 
   /** Says what the leader's next entry carries beside its commands. */
   interface Author {
-    Trailer describe(long index, int previousTerm, long sequence, boolean continues);
+    EntryTrailer describe(long index, int previousTerm, long sequence, boolean continues);
   }
 
   final Journal journal;
-  final LogPlace checkpointed;
+  final AppliedPosition checkpointed;
   private final List<Entry> entries = new ArrayList<>();
 
   /** The entry before the first that is kept. */
@@ -56,15 +56,15 @@ final class RaftLog implements Journal.Trailers {
     journal.addTrailers(this);
     keptBytes = 2L * options.segmentBytes();
     ByteBuf state = journal.checkpointedState();
-    checkpointed = LogPlace.atEndOf(state);
+    checkpointed = AppliedPosition.atEndOf(state);
     // The state machine restores its own part, and must find nothing if it has written none yet.
-    state.writerIndex(state.readerIndex() + LogPlace.ownerPart(state).readableBytes());
+    state.writerIndex(state.readerIndex() + AppliedPosition.ownerPart(state).readableBytes());
     base = checkpointed.applied();
     knownCommitted = base.index();
     journal.readEntries(
         checkpointed.logStart(),
         (bytes, start, end, segment, sequence) -> {
-          Trailer trailer = Trailer.atEndOf(bytes, end);
+          EntryTrailer trailer = EntryTrailer.atEndOf(bytes, end);
           if (entries.isEmpty() && trailer.index() <= base.index()) {
             base = trailer.previous();
           }
@@ -75,7 +75,7 @@ final class RaftLog implements Journal.Trailers {
     keep(base.index(), 0);
   }
 
-  private void add(Trailer trailer, long position, int length, long sequence) {
+  private void add(EntryTrailer trailer, long position, int length, long sequence) {
     if (!has(trailer.previous())) {
       throw new IllegalStateException(
           "entry " + trailer.id() + " does not follow from a log that ends with " + last());
@@ -128,25 +128,25 @@ final class RaftLog implements Journal.Trailers {
         .slice(Position.offset(entry.position), entry.length);
   }
 
-  static Members.Change changeIn(ByteBuf entry) {
-    return RecordCodec.read(entry.duplicate(), Members.Change.class);
+  static GroupMembers.Change changeIn(ByteBuf entry) {
+    return RecordCodec.read(entry.duplicate(), GroupMembers.Change.class);
   }
 
   /** Writes an entry that is whole, with its trailer. */
   void append(ByteBuf entry) {
     long position = journal.appendEntry(entry);
-    add(Trailer.of(entry), position, entry.readableBytes(), journal.appendSequence() - 1);
+    add(EntryTrailer.of(entry), position, entry.readableBytes(), journal.appendSequence() - 1);
   }
 
   /** Writes an entry that has no commands. It changes the members if it has a change. */
-  void appendOwn(EntryId id, long committed, Members.@Nullable Change change) {
+  void appendOwn(EntryId id, long committed, GroupMembers.@Nullable Change change) {
     ByteBuf entry = Unpooled.buffer();
     if (change != null) {
       RecordCodec.write(entry, change);
     }
-    Trailer.Kind kind = change == null ? Trailer.Kind.EMPTY : Trailer.Kind.MEMBERS;
+    EntryTrailer.Kind kind = change == null ? EntryTrailer.Kind.EMPTY : EntryTrailer.Kind.MEMBERS;
     append(
-        new Trailer(
+        new EntryTrailer(
                 id.index(),
                 id.term(),
                 idAt(id.index() - 1).term(),
@@ -165,11 +165,11 @@ final class RaftLog implements Journal.Trailers {
 
   @Override
   public void endEntry(ByteBuf record, long payload, int bytes, long sequence, boolean continues) {
-    Trailer trailer =
+    EntryTrailer trailer =
         Objects.requireNonNull(author)
             .describe(lastIndex() + 1, last().term(), sequence, continues);
     trailer.write(record);
-    add(trailer, payload, bytes + Trailer.BYTES, sequence);
+    add(trailer, payload, bytes + EntryTrailer.BYTES, sequence);
   }
 
   /** If the last entries are ever damaged, the mark behind them still says which they were. */

@@ -1,9 +1,9 @@
 package dev.warren.cluster.raft;
 
 import dev.warren.broker.counting.Latency;
-import dev.warren.cluster.net.Lane;
-import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.LinkSet;
 import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.NodeLink;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
 import io.netty.buffer.ByteBuf;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A leader's state may be ahead of what is committed, so it opens its journal anew when it stops
  * leading.
  */
-public final class Replica implements Lane.Listener {
+public final class Replica implements LinkSet.Listener {
   private static final long HURRY_AFTER_A_DEATH_MS = 600;
   private static final long HURRY_AT_FOUNDING_MS = 2_000;
   private static final long LOAD_WINDOW_NS = TimeUnit.SECONDS.toNanos(1);
@@ -34,18 +34,18 @@ public final class Replica implements Lane.Listener {
   public record Leader(String node, int term) {}
 
   private final Group group;
-  private final Machine machine;
+  private final ReplicatedState machine;
   private final Latency commits;
-  private final Messages messages;
+  private final RaftTransport transport;
   private final Platform platform;
   private final JournalThreads threads;
-  private final Copier copier;
+  private final SnapshotFetcher fetcher;
   private final Elections elections;
   private final AtomicBoolean stepAsked = new AtomicBoolean();
   private Consumer<OpenReplica> tending = open -> {};
 
   private @Nullable OpenReplica open;
-  private @Nullable Mender mender;
+  private @Nullable LogRepair repair;
   private @Nullable Long timerDueNs;
   private long tendedAtNs;
   private long loadSinceNs;
@@ -58,16 +58,20 @@ public final class Replica implements Lane.Listener {
   private volatile int loadPercent;
 
   public Replica(
-      Group group, Machine machine, Copies copies, Latency commits, Consumer<Throwable> onFailure) {
+      Group group,
+      ReplicatedState machine,
+      SnapshotTransfer snapshots,
+      Latency commits,
+      Consumer<Throwable> onFailure) {
     this.group = group;
     this.machine = machine;
     this.commits = commits;
 
     platform = group.platform();
     threads = new JournalThreads(group, this::wake, onFailure);
-    copier = new Copier(group, copies, this::install, this::discardJournal);
-    elections = new Elections(group, copies.startedAtNs());
-    messages = new Messages(group, elections, copier, () -> mender);
+    fetcher = new SnapshotFetcher(group, snapshots, this::install, this::discardJournal);
+    elections = new Elections(group, snapshots.startedAtNs());
+    transport = new RaftTransport(group, elections, fetcher, () -> repair);
     tendedAtNs = platform.nanoTime();
     loadSinceNs = tendedAtNs;
   }
@@ -83,13 +87,13 @@ public final class Replica implements Lane.Listener {
           tending = whileLeading;
           group.files().check();
           open();
-          group.lane().listen(this);
+          group.linkSet().listen(this);
           group
-              .lane()
+              .linkSet()
               .offer(
                   Service.READ_ENTRIES,
                   request ->
-                      CompletableFuture.completedFuture(Mender.serve(request, open, mender)));
+                      CompletableFuture.completedFuture(LogRepair.serve(request, open, repair)));
         });
   }
 
@@ -98,7 +102,7 @@ public final class Replica implements Lane.Listener {
   }
 
   private void run(Task task) {
-    group.lane().loop().execute(() -> now(task));
+    group.linkSet().loop().execute(() -> now(task));
   }
 
   private static void now(Task task) {
@@ -111,11 +115,11 @@ public final class Replica implements Lane.Listener {
 
   private void open() throws IOException {
     RaftLog log = group.files().openLog(threads.forNewJournal());
-    if (mender == null && group.files().isDamaged()) {
-      mender = new Mender(group);
+    if (repair == null && group.files().isDamaged()) {
+      repair = new LogRepair(group);
     }
-    messages.journalOpened();
-    OpenReplica opened = new OpenReplica(group, log, machine, commits, messages::send);
+    transport.journalOpened();
+    OpenReplica opened = new OpenReplica(group, log, machine, commits, transport::send);
     open = opened;
     if (opened.raft.term() == 0) {
       elections.founding();
@@ -150,11 +154,11 @@ public final class Replica implements Lane.Listener {
     CompletableFuture<Void> stopped = new CompletableFuture<>();
     run(
         () -> {
-          group.lane().ignore(this);
-          copier.stop();
+          group.linkSet().ignore(this);
+          fetcher.stop();
           close();
-          if (mender != null) {
-            mender.close();
+          if (repair != null) {
+            repair.close();
           }
           stopped.complete(null);
         });
@@ -180,27 +184,27 @@ public final class Replica implements Lane.Listener {
     long startNs = platform.nanoTime();
     boolean rests = advanceClock(current);
     // A damaged replica has no timers, so it cannot even elect itself in a group of one.
-    current.raft.run(mender == null && !rests);
+    current.raft.run(repair == null && !rests);
     boolean goesOn = current.followRaft();
     String elected = current.raft.leader();
     leader = elected == null ? null : new Leader(Member.nameOf(elected), current.raft.term());
-    messages.send(current);
+    transport.send(current);
     long waitNs = goesOn ? current.step() : -1;
-    if (waitNs < 0 || (mender != null && mend(current, mender))) {
+    if (waitNs < 0 || (repair != null && mend(current, repair))) {
       reopen();
       return;
     }
     long nowNs = platform.nanoTime();
     if (nowNs - tendedAtNs >= TENDING_NS) {
       tendedAtNs = nowNs;
-      current.members().all().forEach(peer -> group.lane().dial(Member.nameOf(peer)));
+      current.members().all().forEach(peer -> group.linkSet().dial(Member.nameOf(peer)));
       if (current.leads()) {
         tending.accept(current);
       }
     }
     publish(current, startNs, nowNs);
-    if (mender != null) {
-      waitNs = Math.min(waitNs, Mender.INTERVAL_NS);
+    if (repair != null) {
+      waitNs = Math.min(waitNs, LogRepair.INTERVAL_NS);
     } else if (!current.rests()) {
       waitNs = Math.min(waitNs, current.raft.timers.nanosUntilDue());
     }
@@ -214,7 +218,7 @@ public final class Replica implements Lane.Listener {
       long dueNs = nowNs + waitNs;
       timerDueNs = dueNs;
       group
-          .lane()
+          .linkSet()
           .loop()
           .schedule(
               TimeUnit.NANOSECONDS.toMillis(waitNs) + 1,
@@ -229,11 +233,11 @@ public final class Replica implements Lane.Listener {
 
   private void publish(OpenReplica current, long startNs, long nowNs) {
 
-    Members members = current.members();
+    GroupMembers members = current.members();
     boolean isVoter = members.voters().contains(group.self()) && !current.raft.hasEnded();
 
     votes =
-        isVoter && mender == null && leader != null && members.index() <= current.raft.committed();
+        isVoter && repair == null && leader != null && members.index() <= current.raft.committed();
     needed = isVoter && members.voters().size() > 1;
     busyNs += nowNs - startNs;
     if (nowNs - loadSinceNs > LOAD_WINDOW_NS) {
@@ -251,7 +255,7 @@ public final class Replica implements Lane.Listener {
     }
     Leader known = leader;
     boolean peersRun = known != null && group.network().hearsFrom(known.node);
-    if (current.followers != null) {
+    if (current.shipper != null) {
       int running = 1;
       for (String voter : current.members().voters()) {
         running += group.network().hearsFrom(Member.nameOf(voter)) ? 1 : 0;
@@ -266,13 +270,13 @@ public final class Replica implements Lane.Listener {
   }
 
   @Override
-  public void received(Link link, Link.Topic topic, ByteBuf frame) {
+  public void received(NodeLink link, NodeLink.Topic topic, ByteBuf frame) {
     OpenReplica current = open;
-    if (topic == Link.Topic.RAFT && current != null && !current.raft.hasEnded()) {
+    if (topic == NodeLink.Topic.RAFT && current != null && !current.raft.hasEnded()) {
       advanceClock(current);
       now(
           () -> {
-            messages.receive(current, link, frame);
+            transport.receive(current, link, frame);
             step();
           });
     }
@@ -284,17 +288,17 @@ public final class Replica implements Lane.Listener {
   }
 
   @Override
-  public void opened(Link link) {
-    if (open != null && open.followers != null && link.isOutbound()) {
-      open.followers.linkOpened(link.peer().peerId());
+  public void opened(NodeLink link) {
+    if (open != null && open.shipper != null && link.isOutbound()) {
+      open.shipper.linkOpened(link.peer().peerId());
     }
     wake();
   }
 
   @Override
-  public void closed(Link link) {
-    if (open != null && open.followers != null && link.isOutbound()) {
-      open.followers.linkClosed(link.peer().peerId());
+  public void closed(NodeLink link) {
+    if (open != null && open.shipper != null && link.isOutbound()) {
+      open.shipper.linkClosed(link.peer().peerId());
     }
     refused(link.peer().name());
     wake();
@@ -304,7 +308,7 @@ public final class Replica implements Lane.Listener {
   @Override
   public void refused(String node) {
     // A leader has last heard from its predecessor, whose death is no reason to step down.
-    if (open != null && open.followers == null && elections.leaderHasDied(node)) {
+    if (open != null && open.shipper == null && elections.leaderHasDied(node)) {
       List<String> others =
           open.members().voters().stream()
               .filter(voter -> !Member.nameOf(voter).equals(node))
@@ -315,10 +319,10 @@ public final class Replica implements Lane.Listener {
   }
 
   /** Returns whether the journal must be opened anew. */
-  private boolean mend(OpenReplica current, Mender damage) throws IOException {
+  private boolean mend(OpenReplica current, LogRepair damage) throws IOException {
     boolean leaderless = !elections.hasHeardLately();
     if (leaderless && damage.lacksCheckpoint()) {
-      copier.start(null, current.members(), current.appliedIndex() + 1, false);
+      fetcher.start(null, current.members(), current.appliedIndex() + 1, false);
     }
     boolean rewritten =
         leaderless && damage.mend(current.log, current.applier.seen(), current.members());
@@ -327,7 +331,7 @@ public final class Replica implements Lane.Listener {
     }
     if (current.log.last().reaches(damage.formerEnd())) {
       damage.close();
-      mender = null;
+      repair = null;
       group.files().mended();
     }
     return rewritten;
@@ -355,10 +359,10 @@ public final class Replica implements Lane.Listener {
           if (open != null) {
             EntryId end = open.log.last();
             close();
-            if (mender != null) {
-              end = end.reaches(mender.formerEnd()) ? end : mender.formerEnd();
-              mender.close();
-              mender = null;
+            if (repair != null) {
+              end = end.reaches(repair.formerEnd()) ? end : repair.formerEnd();
+              repair.close();
+              repair = null;
             }
             group.files().discardJournal(end);
             open();

@@ -50,7 +50,7 @@ public final class Proposer implements TopologyLog {
   private final TopologyGroup group;
   private final Platform platform;
   private final Loop loop;
-  private final Spread spread;
+  private final Propagation propagation;
   private final LongFunction<Proposal.Lease> report;
 
   /** What gives up on each commit that a client waits for. */
@@ -58,7 +58,7 @@ public final class Proposer implements TopologyLog {
 
   private final Courier changes = new Courier();
   private final Courier throughLog = new Courier();
-  private final Renewals renewals;
+  private final LeaseRenewals renewals;
 
   private volatile Runnable onProgress = () -> {};
   private List<Asked> queued = new ArrayList<>();
@@ -86,10 +86,10 @@ public final class Proposer implements TopologyLog {
     this.group = group;
     this.platform = platform;
     this.report = report;
-    loop = group.lane.loop();
-    spread = new Spread(Member.nameOf(peerId), group, platform);
-    renewals = new Renewals(Member.nameOf(peerId), group);
-    group.lane.offer(Service.PROPOSE, this::append);
+    loop = group.linkSet.loop();
+    propagation = new Propagation(Member.nameOf(peerId), group, platform);
+    renewals = new LeaseRenewals(Member.nameOf(peerId), group);
+    group.linkSet.offer(Service.PROPOSE, this::append);
   }
 
   public void start() {
@@ -144,7 +144,7 @@ public final class Proposer implements TopologyLog {
 
   @Override
   public CompletableFuture<Void> seenEverywhere() {
-    return spread.to(group.visibleIndex());
+    return propagation.to(group.visibleIndex());
   }
 
   /** Tells the others at once of a change in what this node has to say of itself. */
@@ -238,7 +238,7 @@ public final class Proposer implements TopologyLog {
         var sent =
             leader.node().equals(Member.nameOf(peerId))
                 ? append(bytes)
-                : group.lane.call(leader.node(), Service.PROPOSE, bytes);
+                : group.linkSet.call(leader.node(), Service.PROPOSE, bytes);
         var unused =
             sent.exceptionally(
                 failure -> {

@@ -1,6 +1,6 @@
 package dev.warren.cluster.topology;
 
-import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.ClusterOrigin;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.raft.GroupFiles;
@@ -31,9 +31,9 @@ public record Roster(
       @Tag("boot") long boot,
       @Tag("number") long number) {}
 
-  static Roster of(Founding founding) {
+  static Roster of(ClusterOrigin origin) {
     return new Roster(
-        founding.founders().stream().map(member -> new Seat(member, false, 0, 0)).toList(),
+        origin.founders().stream().map(member -> new Seat(member, false, 0, 0)).toList(),
         List.of(),
         List.of());
   }

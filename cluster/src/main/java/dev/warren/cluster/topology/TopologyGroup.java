@@ -1,19 +1,19 @@
 package dev.warren.cluster.topology;
 
 import dev.warren.broker.counting.Latency;
-import dev.warren.broker.queue.Commands;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
-import dev.warren.cluster.net.Founding;
-import dev.warren.cluster.net.Lane;
+import dev.warren.cluster.net.ClusterOrigin;
+import dev.warren.cluster.net.LinkSet;
 import dev.warren.cluster.net.Member;
-import dev.warren.cluster.raft.Copies;
 import dev.warren.cluster.raft.Group;
-import dev.warren.cluster.raft.Machine;
 import dev.warren.cluster.raft.OpenReplica;
 import dev.warren.cluster.raft.Replica;
+import dev.warren.cluster.raft.ReplicatedState;
+import dev.warren.cluster.raft.SnapshotTransfer;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.state.Commands;
 import dev.warren.storage.Journal;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
@@ -32,12 +32,12 @@ import org.jspecify.annotations.Nullable;
  * This node's copy of the topology and the roster. Its commands are proposals, each in parts of the
  * form {@code length, last, bytes}. A leader applies them when they are committed, as followers do.
  */
-public final class TopologyGroup implements Machine {
+public final class TopologyGroup implements ReplicatedState {
   public static final String NAME = "topology";
 
   public final Leases leases;
   public final Replica replica;
-  public final Lane lane;
+  public final LinkSet linkSet;
   private final Topology topology;
   private final String peerId;
   private final long boot;
@@ -55,19 +55,19 @@ public final class TopologyGroup implements Machine {
 
   public TopologyGroup(
       Group group,
-      Copies copies,
-      Founding founding,
+      SnapshotTransfer snapshots,
+      ClusterOrigin origin,
       long boot,
       Topology topology,
       Consumer<Throwable> onFailure) {
     this.topology = topology;
     this.peerId = group.self();
     this.boot = boot;
-    lane = group.lane();
+    linkSet = group.linkSet();
     partBytes = group.segmentBytes() / 64;
-    roster = Roster.of(founding);
+    roster = Roster.of(origin);
     leases = new Leases(group.platform());
-    replica = new Replica(group, this, copies, new Latency(), onFailure);
+    replica = new Replica(group, this, snapshots, new Latency(), onFailure);
   }
 
   public Roster roster() {

@@ -1,7 +1,7 @@
 package dev.warren.cluster.upgrade;
 
+import dev.warren.cluster.raft.AppliedPosition;
 import dev.warren.cluster.raft.EntryId;
-import dev.warren.cluster.raft.LogPlace;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.ByteBuf;
@@ -47,7 +47,7 @@ record OldCheckpoint(
       in.skipBytes(Long.BYTES);
     }
     if (!state.isReadable()) {
-      return new OldCheckpoint(segments, state, LogPlace.FOUNDING, 0, 0);
+      return new OldCheckpoint(segments, state, AppliedPosition.FOUNDING, 0, 0);
     }
     ByteBuf ownerPart = state.readSlice(state.readableBytes() - PLACE_BYTES);
     int term = (int) state.readLong();

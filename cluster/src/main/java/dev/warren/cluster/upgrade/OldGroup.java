@@ -3,9 +3,9 @@ package dev.warren.cluster.upgrade;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.warren.cluster.raft.AppliedPosition;
 import dev.warren.cluster.raft.GroupFiles;
-import dev.warren.cluster.raft.LogPlace;
-import dev.warren.cluster.raft.Members;
+import dev.warren.cluster.raft.GroupMembers;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
@@ -137,7 +137,7 @@ public final class OldGroup {
 
   /** The first entry after the checkpoint that names voters also shows who they were before. */
   private List<String> votersAt(OldCheckpoint checkpoint) throws IOException {
-    if (checkpoint.applied().equals(LogPlace.FOUNDING)) {
+    if (checkpoint.applied().equals(AppliedPosition.FOUNDING)) {
       return files.started().founders().stream().sorted().toList();
     }
     List<RatisLog.Voters> later = new ArrayList<>();
@@ -178,7 +178,7 @@ public final class OldGroup {
   private @Nullable Damage writeJournal(
       OldCheckpoint checkpoint, List<String> voters, int segmentBytes) throws IOException {
     boolean ofTopology = files.started().name().equals(TopologyGroup.NAME);
-    Entries entries = new Entries(ofTopology, checkpoint, voters);
+    EntryConverter entries = new EntryConverter(ofTopology, checkpoint, voters);
     // Nothing here runs in the background, so every failure is thrown.
     var options =
         new JournalOptions(segmentBytes, disk, unneeded -> {}, Runnable::run, () -> {}, e -> {});
@@ -186,9 +186,10 @@ public final class OldGroup {
       journal.addTrailers(new Marks(entries));
       // A repeat needs every segment of the old checkpoint.
       journal.segments().keepFrom(0);
-      Members members = new Members(checkpoint.applied().index(), voters, voters);
+      GroupMembers members = new GroupMembers(checkpoint.applied().index(), voters, voters);
       journal.checkpointNow(
-          new LogPlace(checkpoint.applied(), checkpoint.topologyIndex(), members, journal.end())
+          new AppliedPosition(
+                  checkpoint.applied(), checkpoint.topologyIndex(), members, journal.end())
               .appendTo(Unpooled.buffer().writeBytes(checkpoint.ownerPart())));
       Damage damage =
           log.read(checkpoint.applied(), entry -> journal.appendEntry(entries.convert(entry)));
@@ -200,7 +201,7 @@ public final class OldGroup {
   }
 
   /** Names the last entry in the mark that says that the journal was synced. */
-  private record Marks(Entries entries) implements Journal.Trailers {
+  private record Marks(EntryConverter entries) implements Journal.Trailers {
     @Override
     public void endEntry(
         ByteBuf record, long payload, int bytes, long sequence, boolean continues) {

@@ -24,8 +24,8 @@ class SharedKeyTest {
   /** Nodes of different versions and JDKs meet in a rolling upgrade. */
   @Test
   void aSecretAlwaysGivesTheSameValidCertificate() throws Exception {
-    KeyPair keys = SharedKey.keysOf("secret");
-    X509Certificate certificate = SharedKey.certify(keys);
+    KeyPair keys = ClusterTls.keysOf("secret");
+    X509Certificate certificate = ClusterTls.certify(keys);
     certificate.verify(keys.getPublic());
     certificate.checkValidity();
     assertThat(
@@ -39,10 +39,10 @@ class SharedKeyTest {
   @CsvSource({"JDK,JDK", "JDK,OPENSSL", "OPENSSL,JDK", "OPENSSL,OPENSSL"})
   void onlyTheSameSecretIsLetIn(SslProvider server, SslProvider client) throws Exception {
     assumeTrue(OpenSsl.isAvailable() || (server == SslProvider.JDK && client == SslProvider.JDK));
-    SslContext listening = SharedKey.of("secret", server).server();
+    SslContext listening = ClusterTls.of("secret", server).server();
 
-    assertThat(shakesHands(listening, SharedKey.of("secret", client).client())).isTrue();
-    assertThat(shakesHands(listening, SharedKey.of("another", client).client())).isFalse();
+    assertThat(shakesHands(listening, ClusterTls.of("secret", client).client())).isTrue();
+    assertThat(shakesHands(listening, ClusterTls.of("another", client).client())).isFalse();
     var gullible =
         SslContextBuilder.forClient()
             .sslProvider(client)

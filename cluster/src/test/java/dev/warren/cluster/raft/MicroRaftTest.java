@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The details of MicroRaft that this package relies on, shown by a leader whose peers we play. */
 class MicroRaftTest {
   private static final String GROUP = "group";
-  private static final long FIRST_OF_TERM = LogPlace.FOUNDING.index() + 1;
+  private static final long FIRST_OF_TERM = AppliedPosition.FOUNDING.index() + 1;
 
   @TempDir Path directory;
   private RaftLog log;
@@ -67,14 +67,14 @@ class MicroRaftTest {
     lead("a", "b", "c");
     sync();
     answer("b", FIRST_OF_TERM);
-    answer("b", LogPlace.FOUNDING.index());
+    answer("b", AppliedPosition.FOUNDING.index());
     raft.changeMembers("d", MembershipChangeMode.ADD_LEARNER);
     assertThat(lastRequestTo("b").getPreviousLogIndex()).isEqualTo(FIRST_OF_TERM);
   }
 
   @Test
   void usesNewMembersAtOnceAndShowsTheirCommit() throws IOException {
-    Members first = lead("a", "b", "c");
+    GroupMembers first = lead("a", "b", "c");
     sync();
     answer("b", FIRST_OF_TERM);
     raft.changeMembers("d", MembershipChangeMode.ADD_LEARNER);
@@ -88,26 +88,28 @@ class MicroRaftTest {
   }
 
   /** Has the first voter elected, and its first entry sent to the second but not yet synced. */
-  private Members lead(String... voters) throws IOException {
+  private GroupMembers lead(String... voters) throws IOException {
     var started = new GroupFiles.Started(GROUP, List.of(voters));
     GroupFiles files = new GroupFiles(directory, started, Disk.UNWATCHED);
     files.create();
     log =
         files.openLog(
             new JournalOptions(1 << 20, Disk.UNWATCHED, sync -> {}, none -> {}, () -> {}, e -> {}));
-    Members members = log.checkpointed.members();
-    raft = new RaftDriver(GROUP, "a", log, LogPlace.FOUNDING, members, files, stoppedClock());
-    List<Peer> others = List.of(voters).subList(1, voters.length).stream().map(Peer::new).toList();
-    for (Peer peer : others) {
+    GroupMembers members = log.checkpointed.members();
+    raft =
+        new RaftDriver(GROUP, "a", log, AppliedPosition.FOUNDING, members, files, stoppedClock());
+    List<RaftPeer> others =
+        List.of(voters).subList(1, voters.length).stream().map(RaftPeer::new).toList();
+    for (RaftPeer peer : others) {
       var granted = MODELS.createPreVoteResponseBuilder().setGranted(true).setTerm(1);
       hear(granted.setGroupId(GROUP).setSender(peer).build());
     }
-    for (Peer peer : others) {
+    for (RaftPeer peer : others) {
       var granted = MODELS.createVoteResponseBuilder().setGranted(true).setTerm(1);
       hear(granted.setGroupId(GROUP).setSender(peer).build());
     }
     assertThat(raft.leader()).isEqualTo("a");
-    answer("b", LogPlace.FOUNDING.index());
+    answer("b", AppliedPosition.FOUNDING.index());
     return members;
   }
 
@@ -129,7 +131,7 @@ class MicroRaftTest {
         MODELS
             .createAppendEntriesSuccessResponseBuilder()
             .setGroupId(GROUP)
-            .setSender(new Peer(peer))
+            .setSender(new RaftPeer(peer))
             .setTerm(1)
             .setLastLogIndex(matches)
             .setFlowControlSequenceNumber(lastRequestTo(peer).getFlowControlSequenceNumber())

@@ -1,7 +1,7 @@
 package dev.warren.cluster.raft;
 
 import dev.warren.cluster.net.Connection;
-import dev.warren.cluster.net.Link;
+import dev.warren.cluster.net.NodeLink;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ public final class Votes {
   }
 
   private static byte firstByteOfRaftFrames() {
-    ByteBuf frame = Link.message(Link.Topic.RAFT, 0);
+    ByteBuf frame = NodeLink.message(NodeLink.Topic.RAFT, 0);
     byte first = frame.readByte();
     frame.release();
     return first;
@@ -44,7 +44,7 @@ public final class Votes {
           case VOTED -> {
             RaftFrames.Ballot ballot = RaftFrames.Ballot.read(frame);
             yield new GroupFiles.Vote(
-                ballot.term(), ballot.flag() ? ((Link) link).peer().name() : null);
+                ballot.term(), ballot.flag() ? ((NodeLink) link).peer().name() : null);
           }
           default -> null;
         };

@@ -1,19 +1,19 @@
 package dev.warren.cluster.simulation;
 
-import dev.warren.broker.Backbone;
-import dev.warren.broker.Sample;
-import dev.warren.broker.port.ConsumerSpec;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Mailbox;
-import dev.warren.broker.port.Outcome;
-import dev.warren.broker.port.PublishBatch;
-import dev.warren.broker.port.Request;
+import dev.warren.broker.node.NodeRuntime;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cluster.net.Loop;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.ConsumerSpec;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.PublishBatch;
+import dev.warren.queues.request.Request;
 import dev.warren.storage.Blocks;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class Client {
   private final Model model;
   private final Random random;
   private final Loop loop;
-  private final Backbone backbone;
+  private final NodeRuntime runtime;
   private final Topology topology;
   private final List<Use> uses = Simulation.QUEUE_IDS.stream().map(Use::new).toList();
   private final Map<String, ShardLink> links = new HashMap<>();
@@ -61,9 +61,9 @@ final class Client {
   private long lastTicket;
   private int receipts;
 
-  Client(Simulation simulation, SimulatedProcess process, Backbone backbone, Topology topology) {
+  Client(Simulation simulation, SimulatedProcess process, NodeRuntime runtime, Topology topology) {
     this.simulation = simulation;
-    this.backbone = backbone;
+    this.runtime = runtime;
     this.topology = topology;
     model = simulation.model;
     random = process.random();
@@ -76,7 +76,7 @@ final class Client {
   private void tick() {
     for (Use use : uses) {
       Queue queue = topology.queue(use.queueId);
-      if (queue != null && backbone.obstacle() == null) {
+      if (queue != null && runtime.obstacle() == null) {
         if (!use.consumes) {
           subscribe(use, queue.definition());
         }
@@ -184,7 +184,7 @@ final class Client {
     }
 
     void send(Request request) {
-      backbone.shards().port(shard).send(this, List.of(request));
+      runtime.shards().port(shard).send(this, List.of(request));
     }
 
     @Override

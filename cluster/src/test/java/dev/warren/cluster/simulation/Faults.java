@@ -151,7 +151,7 @@ final class Faults {
 
   private static void setDraining(Node node, boolean draining) {
     if (node.serves()) {
-      node.backbone().nodes().setDraining(draining);
+      node.runtime().nodes().setDraining(draining);
     }
   }
 

@@ -1,8 +1,8 @@
 package dev.warren.cluster.simulation;
 
-import dev.warren.broker.Sample;
-import dev.warren.broker.port.Delivery;
 import dev.warren.cluster.raft.Replica;
+import dev.warren.queues.Sample;
+import dev.warren.queues.request.Delivery;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,18 +2,18 @@ package dev.warren.cluster.simulation;
 
 import static dev.warren.cluster.simulation.Scheduler.MS;
 
-import dev.warren.broker.Backbone;
-import dev.warren.broker.Ground;
-import dev.warren.broker.SimulatedDisk;
 import dev.warren.broker.counting.Counters;
-import dev.warren.broker.message.DropCounts;
+import dev.warren.broker.node.NodeResources;
+import dev.warren.broker.node.NodeRuntime;
 import dev.warren.broker.pressure.Alarms;
-import dev.warren.broker.shard.ShardSizes;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cluster.SimulatedMember;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.raft.Replica;
 import dev.warren.cluster.raft.Votes;
+import dev.warren.queues.SimulatedDisk;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.queues.message.DropCounts;
 import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
 import java.io.IOException;
@@ -71,8 +71,8 @@ final class Node {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failure to start fails the simulation.
     void open() throws IOException {
-      Ground ground =
-          new Ground(
+      NodeResources resources =
+          new NodeResources(
               name,
               data,
               this,
@@ -87,10 +87,10 @@ final class Node {
               this::failed);
       member =
           new SimulatedMember(
-              simulation.optionsOf(name), ground, simulation.founding, process, SIZES);
+              simulation.optionsOf(name), resources, simulation.origin, process, SIZES);
       member
           .start()
-          .thenRun(() -> client = new Client(simulation, process, member.backbone(), topology))
+          .thenRun(() -> client = new Client(simulation, process, member.runtime(), topology))
           .exceptionally(
               failure -> {
                 failed(failure);
@@ -246,8 +246,8 @@ final class Node {
     return run.client;
   }
 
-  Backbone backbone() {
-    return run.member.backbone();
+  NodeRuntime runtime() {
+    return run.member.runtime();
   }
 
   Topology topology() {

@@ -28,7 +28,7 @@ class ScenarioTest {
           List<Integer> before = cluster.nodes.stream().map(Node::raftFrames).toList();
           cluster.runFor(30 * SECOND);
           assertThat(cluster.nodes).map(Node::raftFrames).isEqualTo(before);
-          assertThat(cluster.nodes).allMatch(node -> node.backbone().obstacle() == null);
+          assertThat(cluster.nodes).allMatch(node -> node.runtime().obstacle() == null);
         });
   }
 
@@ -50,7 +50,7 @@ class ScenarioTest {
     play(
         cluster -> {
           Node predecessor = leader(cluster);
-          predecessor.backbone().nodes().setDraining(true);
+          predecessor.runtime().nodes().setDraining(true);
           cluster.runFor(3 * SECOND);
           List<Replica.Leader> before = leadersKnownTo(others(cluster, predecessor));
           assertThat(before).noneMatch(leader -> leader.node().equals(predecessor.name));
@@ -84,8 +84,7 @@ class ScenarioTest {
           frozen.freeze(8 * SECOND);
           for (int look = 0; look < 70; look++) {
             cluster.runFor(100 * MS);
-            assertThat(others(cluster, frozen))
-                .allMatch(node -> node.backbone().obstacle() == null);
+            assertThat(others(cluster, frozen)).allMatch(node -> node.runtime().obstacle() == null);
           }
           assertServedWithin(cluster, others(cluster, frozen), 500 * MS);
         });
@@ -101,9 +100,9 @@ class ScenarioTest {
           cluster.nodes.get(0).admit("n4");
           for (int look = 0; look < 100; look++) {
             cluster.runFor(100 * MS);
-            assertThat(others(cluster, dead)).allMatch(node -> node.backbone().obstacle() == null);
+            assertThat(others(cluster, dead)).allMatch(node -> node.runtime().obstacle() == null);
           }
-          assertThat(cluster.nodes.get(0).backbone().nodes().all()).hasSize(4);
+          assertThat(cluster.nodes.get(0).runtime().nodes().all()).hasSize(4);
           dead.start();
         });
   }

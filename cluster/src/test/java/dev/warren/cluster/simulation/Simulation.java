@@ -3,17 +3,17 @@ package dev.warren.cluster.simulation;
 import static dev.warren.cluster.simulation.Scheduler.MS;
 import static dev.warren.cluster.simulation.Scheduler.SECOND;
 
-import dev.warren.broker.SimulatedDisk;
-import dev.warren.broker.policy.QueueType;
-import dev.warren.broker.port.Event;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.cluster.ClusterOptions;
-import dev.warren.cluster.net.Founding;
+import dev.warren.cluster.net.ClusterOrigin;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.SimulatedDisk;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.request.Event;
 import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -40,7 +40,7 @@ final class Simulation {
   final SimulatedNetwork network;
   final Model model;
   final Log log;
-  final Founding founding;
+  final ClusterOrigin origin;
   final List<Node> nodes;
 
   /** A small one leaves a backlog. */
@@ -61,8 +61,8 @@ final class Simulation {
     log = new Log(scheduler, this::fail);
     List<String> names = IntStream.rangeClosed(1, size).mapToObj(i -> "n" + i).toList();
     names.forEach(name -> addresses.put(name, InetSocketAddress.createUnresolved(name, 1)));
-    founding =
-        new Founding(
+    origin =
+        new ClusterOrigin(
             "simulated",
             names.stream().map(name -> new Member(name, "first", name, 1)).toList(),
             names.get(0));
@@ -110,7 +110,7 @@ final class Simulation {
           () -> {
             for (Node node : nodes) {
               if (node.serves()
-                  && node.backbone().obstacle() == null
+                  && node.runtime().obstacle() == null
                   && node.topology().vhost(vhost) == null) {
                 throw new AssertionError(node.name + " routes without the virtual host " + vhost);
               }
@@ -182,7 +182,7 @@ final class Simulation {
   @SuppressWarnings("FutureReturnValueIgnored") // A failure fails the simulation.
   private void commit(Node through, List<Change> changes, Runnable then) {
     through
-        .backbone()
+        .runtime()
         .topologyLog()
         .commit(changes)
         .thenRun(then)
@@ -197,8 +197,8 @@ final class Simulation {
     for (Node node : nodes) {
       if (!node.serves()) {
         return node.name + " does not start";
-      } else if (node.backbone().obstacle() != null) {
-        return node.name + " is blocked: " + node.backbone().obstacle();
+      } else if (node.runtime().obstacle() != null) {
+        return node.name + " is blocked: " + node.runtime().obstacle();
       }
       for (var replica : node.replicas().entrySet()) {
         if (!replica.getValue().votes()) {

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.warren.cluster.raft.AppliedPosition;
 import dev.warren.cluster.raft.EntryId;
+import dev.warren.cluster.raft.EntryTrailer;
+import dev.warren.cluster.raft.EntryTrailer.Kind;
 import dev.warren.cluster.raft.GroupFiles;
-import dev.warren.cluster.raft.LogPlace;
-import dev.warren.cluster.raft.Members;
-import dev.warren.cluster.raft.Trailer;
-import dev.warren.cluster.raft.Trailer.Kind;
+import dev.warren.cluster.raft.GroupMembers;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.DamagedJournalException;
@@ -71,14 +71,14 @@ class OldGroupTest {
       assertThat(node.files.inspect()).isEmpty();
       assertThat(node.files.vote()).isEqualTo(new GroupFiles.Vote(3, "b"));
       ByteBuf state = Snapshots.state(node.files.journal());
-      assertThat(LogPlace.ownerPart(state).toString(UTF_8)).isEqualTo("state");
-      assertThat(LogPlace.atEndOf(state).applied()).isEqualTo(new EntryId(6, 1));
-      assertThat(LogPlace.atEndOf(state).members()).isEqualTo(new Members(6, ABC, ABC));
+      assertThat(AppliedPosition.ownerPart(state).toString(UTF_8)).isEqualTo("state");
+      assertThat(AppliedPosition.atEndOf(state).applied()).isEqualTo(new EntryId(6, 1));
+      assertThat(AppliedPosition.atEndOf(state).members()).isEqualTo(new GroupMembers(6, ABC, ABC));
       assertThat(node.entries())
           .containsExactly(
-              entry(text("one"), new Trailer(7, 1, 1, 6, 12, Kind.COMMANDS, false, true)),
-              entry(text(""), new Trailer(8, 2, 1, 6, 12, Kind.EMPTY, false, false)),
-              entry(text("two"), new Trailer(9, 2, 2, 6, 12, Kind.COMMANDS, false, true)));
+              entry(text("one"), new EntryTrailer(7, 1, 1, 6, 12, Kind.COMMANDS, false, true)),
+              entry(text(""), new EntryTrailer(8, 2, 1, 6, 12, Kind.EMPTY, false, false)),
+              entry(text("two"), new EntryTrailer(9, 2, 2, 6, 12, Kind.COMMANDS, false, true)));
     }
     assertThat(steps).isGreaterThan(10);
   }
@@ -97,13 +97,13 @@ class OldGroupTest {
     node.old().convert(SEGMENT_BYTES);
     assertThat(node.entries())
         .containsExactly(
-            entry(text(""), new Trailer(7, 1, 1, 6, 11, Kind.EMPTY, false, false)),
-            entry(text(""), new Trailer(8, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
-            entry(text(""), new Trailer(9, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
-            entry(text("split"), new Trailer(10, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
-            entry(text(""), new Trailer(11, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
-            entry(text(""), new Trailer(12, 2, 1, 6, 12, Kind.EMPTY, false, false)),
-            entry(text("next"), new Trailer(13, 2, 2, 6, 12, Kind.COMMANDS, false, true)));
+            entry(text(""), new EntryTrailer(7, 1, 1, 6, 11, Kind.EMPTY, false, false)),
+            entry(text(""), new EntryTrailer(8, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
+            entry(text(""), new EntryTrailer(9, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
+            entry(text("split"), new EntryTrailer(10, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
+            entry(text(""), new EntryTrailer(11, 1, 1, 6, 12, Kind.COMMANDS, true, true)),
+            entry(text(""), new EntryTrailer(12, 2, 1, 6, 12, Kind.EMPTY, false, false)),
+            entry(text("next"), new EntryTrailer(13, 2, 2, 6, 12, Kind.COMMANDS, false, true)));
   }
 
   @Test
@@ -111,13 +111,16 @@ class OldGroupTest {
     Node node = shard();
     node.writeLog(voters(1, 5, ABD, ABC), voters(1, 6, ABD, List.of()));
     node.old().convert(SEGMENT_BYTES);
-    assertThat(LogPlace.atEndOf(Snapshots.state(node.files.journal())).members().voters())
+    assertThat(AppliedPosition.atEndOf(Snapshots.state(node.files.journal())).members().voters())
         .isEqualTo(ABC);
     assertThat(node.entries())
         .containsExactly(
             entry(
-                change(ABCD, "d", false), new Trailer(7, 1, 1, 6, 11, Kind.MEMBERS, false, false)),
-            entry(change(ABD, "c", true), new Trailer(8, 1, 1, 7, 11, Kind.MEMBERS, false, false)));
+                change(ABCD, "d", false),
+                new EntryTrailer(7, 1, 1, 6, 11, Kind.MEMBERS, false, false)),
+            entry(
+                change(ABD, "c", true),
+                new EntryTrailer(8, 1, 1, 7, 11, Kind.MEMBERS, false, false)));
   }
 
   @Test
@@ -128,11 +131,14 @@ class OldGroupTest {
     node.old().convert(SEGMENT_BYTES);
     assertThat(node.entries())
         .containsExactly(
-            entry(framed(false, "lost"), new Trailer(7, 1, 1, 6, 11, Kind.COMMANDS, true, false)),
+            entry(
+                framed(false, "lost"),
+                new EntryTrailer(7, 1, 1, 6, 11, Kind.COMMANDS, true, false)),
             entry(
                 framed(false, "").writeBytes(framed(false, "a")),
-                new Trailer(8, 1, 1, 6, 11, Kind.COMMANDS, true, false)),
-            entry(framed(true, "b"), new Trailer(9, 1, 1, 6, 11, Kind.COMMANDS, false, false)));
+                new EntryTrailer(8, 1, 1, 6, 11, Kind.COMMANDS, true, false)),
+            entry(
+                framed(true, "b"), new EntryTrailer(9, 1, 1, 6, 11, Kind.COMMANDS, false, false)));
   }
 
   @Test
@@ -247,7 +253,7 @@ class OldGroupTest {
               .isEqualTo("live");
         }
         journal.readEntries(
-            LogPlace.atEndOf(journal.checkpointedState()).logStart(),
+            AppliedPosition.atEndOf(journal.checkpointedState()).logStart(),
             (bytes, start, end, base, sequence) ->
                 found.add(ByteBufUtil.hexDump(bytes, start, end - start)));
       }
@@ -284,13 +290,13 @@ class OldGroupTest {
     }
   }
 
-  private static String entry(ByteBuf content, Trailer trailer) {
+  private static String entry(ByteBuf content, EntryTrailer trailer) {
     return ByteBufUtil.hexDump(trailer.write(content));
   }
 
   private static ByteBuf change(List<String> voters, String peer, boolean removes) {
     return text("")
-        .writeBytes(RecordCodec.toBytes(new Members.Change(voters, voters, peer, removes)));
+        .writeBytes(RecordCodec.toBytes(new GroupMembers.Change(voters, voters, peer, removes)));
   }
 
   private static ByteBuf framed(boolean last, String part) {

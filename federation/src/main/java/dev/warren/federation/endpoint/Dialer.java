@@ -3,11 +3,11 @@ package dev.warren.federation.endpoint;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.access.User;
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
+import dev.warren.federation.definition.BrokerUri;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
@@ -48,7 +48,7 @@ public final class Dialer {
 
   /** The name of this broker's cluster. */
   public String site() {
-    return ParameterJson.clusterName(broker.topology(), clusterName);
+    return ClusterName.of(broker.topology(), clusterName);
   }
 
   /**
@@ -69,12 +69,12 @@ public final class Dialer {
         || (known != null && known.tags().contains("administrator"));
   }
 
-  private Caller callerOf(BrokerUri uri, String author, String name) {
+  private ClientIdentity callerOf(BrokerUri uri, String author, String name) {
     boolean anonymous = uri.mechanisms().contains("ANONYMOUS");
     boolean asAuthor =
         uri.loginUser().equals(author) && !anonymous && !uri.mechanisms().contains("EXTERNAL");
     boolean byPassword = !uri.mechanisms().equals(List.of("EXTERNAL"));
-    return new Caller(
+    return new ClientIdentity(
         name,
         !asAuthor && !isTrusted(author),
         anonymous || (byPassword && loopbackUsers.restricts(uri.loginUser(), uri.loginPassword())));
@@ -92,7 +92,7 @@ public final class Dialer {
         user.equals(author) || (uri.password() == null && author.equals(Parameter.OPERATOR));
     String password = Objects.requireNonNullElse(uri.password(), "");
     if (!entitled && !isTrusted(author) && loopbackUsers.restricts(user, password)) {
-      return CompletableFuture.failedFuture(Caller.loopbackRefusal(user));
+      return CompletableFuture.failedFuture(ClientIdentity.loopbackRefusal(user));
     }
     return (entitled
             ? CompletableFuture.completedFuture(true)

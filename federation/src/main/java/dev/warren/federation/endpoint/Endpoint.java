@@ -1,9 +1,9 @@
 package dev.warren.federation.endpoint;
 
-import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Method;
 import dev.warren.codec.ReplyCode;
+import dev.warren.federation.definition.BrokerUri;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

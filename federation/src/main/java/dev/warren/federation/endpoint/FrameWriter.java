@@ -43,24 +43,24 @@ final class FrameWriter {
   }
 
   /** Writes a header and body. A large body is not copied: the socket reads it where it lies. */
-  void content(int channel, Parcel parcel) {
+  void content(int channel, LinkMessage message) {
     Frames.writeContentHeader(
-        room(Frames.OVERHEAD + Frames.CONTENT_HEADER_PREFIX_SIZE + parcel.propertiesSize),
+        room(Frames.OVERHEAD + Frames.CONTENT_HEADER_PREFIX_SIZE + message.propertiesSize),
         channel,
-        parcel.bodySize,
-        parcel.properties,
-        parcel.propertiesOffset,
-        parcel.propertiesSize);
-    for (int done = 0; done < parcel.bodySize; ) {
-      int size = Math.min(parcel.bodySize - done, frameMax - Frames.OVERHEAD);
-      if (size <= Parcel.LARGEST_COPIED_BYTES) {
+        message.bodySize,
+        message.properties,
+        message.propertiesOffset,
+        message.propertiesSize);
+    for (int done = 0; done < message.bodySize; ) {
+      int size = Math.min(message.bodySize - done, frameMax - Frames.OVERHEAD);
+      if (size <= LinkMessage.LARGEST_COPIED_BYTES) {
         prefix(room(Frames.OVERHEAD + size), channel, size)
-            .writeBytes(parcel.body, parcel.bodyOffset + done, size)
+            .writeBytes(message.body, message.bodyOffset + done, size)
             .writeByte(Frames.END);
       } else {
         finishBuffer();
         write(prefix(socket.alloc().directBuffer(Frames.PREFIX_SIZE), channel, size));
-        write(parcel.body.retainedSlice(parcel.bodyOffset + done, size));
+        write(message.body.retainedSlice(message.bodyOffset + done, size));
         write(socket.alloc().directBuffer(1).writeByte(Frames.END));
       }
       done += size;

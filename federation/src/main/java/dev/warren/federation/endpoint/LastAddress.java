@@ -1,7 +1,7 @@
 package dev.warren.federation.endpoint;
 
-import dev.warren.broker.message.Address;
 import dev.warren.codec.Octets;
+import dev.warren.queues.message.Address;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

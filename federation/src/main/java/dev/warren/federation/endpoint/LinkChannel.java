@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 public interface LinkChannel {
   /** What a channel hears unasked. */
   interface Listener {
-    /** The parcel is valid during the call, or from {@link Parcel#retain} to its release. */
-    default void delivered(Parcel parcel) {}
+    /** The parcel is valid during the call, or from {@link LinkMessage#retain} to its release. */
+    default void delivered(LinkMessage message) {}
 
     /** The next delivery has this number, and later ones count up. */
     default void numbered(long sender, long first) {}
@@ -26,7 +26,7 @@ public interface LinkChannel {
     default void answered(long tag, boolean multiple, boolean taken) {}
 
     /** A mandatory publish reached no queue. The parcel is valid during the call. */
-    default void returned(Parcel parcel) {}
+    default void returned(LinkMessage message) {}
 
     /** {@link #isWritable} may have become true. */
     default void writable() {}
@@ -55,7 +55,7 @@ public interface LinkChannel {
   void ack(long deliveryTag, boolean multiple);
 
   /** The parcel stays the caller's. */
-  void publish(Parcel parcel, boolean mandatory);
+  void publish(LinkMessage message, boolean mandatory);
 
   /** Numbers the publishes that are made once this has completed. */
   CompletableFuture<Void> number(LinkMethod.Numbering numbering);

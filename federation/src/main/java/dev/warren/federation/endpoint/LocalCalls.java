@@ -3,9 +3,9 @@ package dev.warren.federation.endpoint;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.client.Channel;
-import dev.warren.broker.client.Exchanges;
-import dev.warren.broker.client.Queues;
 import dev.warren.broker.client.Session;
+import dev.warren.broker.declaring.Exchanges;
+import dev.warren.broker.declaring.Queues;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.ConfirmMethod;

@@ -1,14 +1,14 @@
 package dev.warren.federation.endpoint;
 
 import dev.warren.broker.client.Channel;
-import dev.warren.broker.client.ChannelListener;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
-import dev.warren.broker.message.Message;
+import dev.warren.broker.session.ChannelListener;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.Octets;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -85,9 +85,10 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
   }
 
   @Override
-  public void publish(Parcel parcel, boolean mandatory) {
+  public void publish(LinkMessage message, boolean mandatory) {
     unlessEnded(
-        () -> channel.publish(parcel.address(), mandatory, parcel.fill(content)), parcel.bytes());
+        () -> channel.publish(message.address(), mandatory, message.fill(content)),
+        message.bytes());
   }
 
   @Override
@@ -143,8 +144,8 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
 
   @Override
   public void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message) {
-    Parcel parcel =
-        new Parcel(
+    LinkMessage taken =
+        new LinkMessage(
             addresses.read(message.bytes(), message.addressOffset(), message.addressSize()),
             message.bytes(),
             message.propertiesOffset(),
@@ -152,9 +153,9 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
             message.body(),
             message.bodyOffset(),
             message.bodySize());
-    parcel.deliveryTag = deliveryTag;
-    parcel.redelivered = redelivered;
-    listener.delivered(parcel);
+    taken.deliveryTag = deliveryTag;
+    taken.redelivered = redelivered;
+    listener.delivered(taken);
   }
 
   @Override
@@ -177,7 +178,8 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
     ByteBuf properties = back.encodedProperties();
     int size = properties.readableBytes();
     listener.returned(
-        new Parcel(address, properties, 0, size, back.body(), back.bodyOffset(), back.bodySize()));
+        new LinkMessage(
+            address, properties, 0, size, back.body(), back.bodyOffset(), back.bodySize()));
   }
 
   @Override

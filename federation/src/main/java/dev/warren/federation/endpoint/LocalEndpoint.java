@@ -1,13 +1,12 @@
 package dev.warren.federation.endpoint;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.client.MeshGate;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.client.SessionListener;
-import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.federation.definition.BrokerUri;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -118,8 +117,8 @@ public final class LocalEndpoint implements Endpoint {
     takesAnySize = true;
   }
 
-  public MeshGate mesh() {
-    return session.mesh();
+  public Session session() {
+    return session;
   }
 
   /** Makes the virtual host's parked queue, if that is missing. */

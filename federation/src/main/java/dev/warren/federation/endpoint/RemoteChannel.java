@@ -1,7 +1,5 @@
 package dev.warren.federation.endpoint;
 
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Message;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.Frames;
@@ -9,6 +7,8 @@ import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.ReplyCode;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -48,7 +48,7 @@ final class RemoteChannel implements LinkChannel {
   private @Nullable Address address;
   private long deliveryTag;
   private boolean redelivered;
-  private @Nullable Parcel arriving;
+  private @Nullable LinkMessage arriving;
 
   RemoteChannel(RemoteEndpoint endpoint, int number, ByteBufAllocator allocator) {
     this.endpoint = endpoint;
@@ -87,11 +87,11 @@ final class RemoteChannel implements LinkChannel {
   }
 
   @Override
-  public void publish(Parcel parcel, boolean mandatory) {
+  public void publish(LinkMessage message, boolean mandatory) {
     if (closing) {
       return;
     }
-    Address to = parcel.address();
+    Address to = message.address();
     if (to != publishedTo || mandatory != publishedMandatory) {
       publishedTo = to;
       publishedMandatory = mandatory;
@@ -102,7 +102,7 @@ final class RemoteChannel implements LinkChannel {
     }
     int size = publishFrame.writerIndex();
     out.room(size).writeBytes(publishFrame, 0, size);
-    out.content(number, parcel);
+    out.content(number, message);
   }
 
   @Override
@@ -165,31 +165,31 @@ final class RemoteChannel implements LinkChannel {
   }
 
   private void receiveContent(int type, ByteBuf in, int payload, int size) throws IOException {
-    Parcel parcel = arriving;
-    if (type == Frames.HEADER && address != null && parcel == null) {
-      parcel = begin(address, in, payload, size);
-      arriving = parcel;
+    LinkMessage message = arriving;
+    if (type == Frames.HEADER && address != null && message == null) {
+      message = begin(address, in, payload, size);
+      arriving = message;
       address = null;
-    } else if (type == Frames.BODY && parcel != null && size <= parcel.body.maxWritableBytes()) {
-      parcel.body.writeBytes(in, payload, size);
+    } else if (type == Frames.BODY && message != null && size <= message.body.maxWritableBytes()) {
+      message.body.writeBytes(in, payload, size);
     } else {
       throw new IOException("the frames of a message are out of order");
     }
-    if (parcel.body.maxWritableBytes() == 0) {
+    if (message.body.maxWritableBytes() == 0) {
       arriving = null;
       try {
         if (deliveryTag == RETURNED) {
-          listener.returned(parcel);
+          listener.returned(message);
         } else {
-          listener.delivered(parcel);
+          listener.delivered(message);
         }
       } finally {
-        parcel.release();
+        message.release();
       }
     }
   }
 
-  private Parcel begin(Address from, ByteBuf in, int header, int size) throws IOException {
+  private LinkMessage begin(Address from, ByteBuf in, int header, int size) throws IOException {
     long bodySize = in.getLong(header + Integer.BYTES);
     if (bodySize < 0 || bodySize > Message.MAX_BODY_BYTES) {
       throw new IOException("a message of " + bodySize + " bytes is above the limit of 128 MiB");
@@ -198,11 +198,11 @@ final class RemoteChannel implements LinkChannel {
     int total = propertiesSize + (int) bodySize;
     ByteBuf bytes = allocator.directBuffer(total, total);
     bytes.writeBytes(in, header + Frames.CONTENT_HEADER_PREFIX_SIZE, propertiesSize);
-    Parcel parcel =
-        new Parcel(from, bytes, 0, propertiesSize, bytes, propertiesSize, (int) bodySize);
-    parcel.deliveryTag = deliveryTag;
-    parcel.redelivered = redelivered;
-    return parcel;
+    LinkMessage message =
+        new LinkMessage(from, bytes, 0, propertiesSize, bytes, propertiesSize, (int) bodySize);
+    message.deliveryTag = deliveryTag;
+    message.redelivered = redelivered;
+    return message;
   }
 
   private void receive(Method method) throws IOException {

@@ -1,6 +1,6 @@
 package dev.warren.federation.endpoint;
 
-import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.federation.definition.BrokerUri;
 import dev.warren.server.tls.DiallingTls;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Context;
@@ -38,10 +38,10 @@ public final class RemoteDialer {
 
   /** The other broker lists the connection under this name. */
   public CompletableFuture<Endpoint> connect(BrokerUri uri, String name) {
-    return connect(uri, new Caller(name, false, false));
+    return connect(uri, new ClientIdentity(name, false, false));
   }
 
-  CompletableFuture<Endpoint> connect(BrokerUri uri, Caller caller) {
+  CompletableFuture<Endpoint> connect(BrokerUri uri, ClientIdentity caller) {
     return open(uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, caller))
         .thenCompose(endpoint -> endpoint.opened);
   }

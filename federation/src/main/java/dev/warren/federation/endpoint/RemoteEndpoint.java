@@ -1,6 +1,5 @@
 package dev.warren.federation.endpoint;
 
-import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
@@ -9,6 +8,7 @@ import dev.warren.codec.Frames;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.ReplyCode;
+import dev.warren.federation.definition.BrokerUri;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
@@ -40,7 +40,7 @@ final class RemoteEndpoint implements Endpoint {
 
   private final RemoteDialer dialer;
   private final BrokerUri uri;
-  private final Caller caller;
+  private final ClientIdentity caller;
   private final ChannelHandlerContext socket;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private FieldTable properties = FieldTable.EMPTY;
@@ -51,7 +51,8 @@ final class RemoteEndpoint implements Endpoint {
   private int silentBeats;
   private boolean closing;
 
-  RemoteEndpoint(RemoteDialer dialer, NetSocketInternal connected, BrokerUri uri, Caller caller) {
+  RemoteEndpoint(
+      RemoteDialer dialer, NetSocketInternal connected, BrokerUri uri, ClientIdentity caller) {
     this.dialer = dialer;
     this.uri = uri;
     this.caller = caller;
@@ -178,12 +179,12 @@ final class RemoteEndpoint implements Endpoint {
     if (method instanceof ConnectionMethod.Start start) {
       properties = start.serverProperties();
       if (caller.forwarded() && caller.loopbackLogin() && isOnThisMachine()) {
-        throw Caller.loopbackRefusal(uri.loginUser());
+        throw ClientIdentity.loopbackRefusal(uri.loginUser());
       }
-      login = Greeting.answer(start, uri, caller);
+      login = ClientHandshake.answer(start, uri, caller);
       out.method(0, login);
     } else if (method instanceof ConnectionMethod.Tune tune) {
-      ConnectionMethod.TuneOk agreed = Greeting.answer(tune, uri);
+      ConnectionMethod.TuneOk agreed = ClientHandshake.answer(tune, uri);
       channelMax = agreed.channelMax();
       out.frameMax = (int) agreed.frameMax();
       out.method(0, agreed);
@@ -242,7 +243,7 @@ final class RemoteEndpoint implements Endpoint {
         int type = in.getUnsignedByte(start);
         int size = in.getInt(start + 3);
         int payload = start + Frames.PREFIX_SIZE;
-        if (type > Frames.HEARTBEAT || size < 0 || size > Greeting.FRAME_MAX) {
+        if (type > Frames.HEARTBEAT || size < 0 || size > ClientHandshake.FRAME_MAX) {
           throw new IOException("the peer does not speak AMQP 0-9-1, or expects TLS");
         } else if (in.readableBytes() < size + Frames.OVERHEAD) {
           return;

@@ -1,8 +1,8 @@
 package dev.warren.federation.link;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
@@ -39,7 +39,7 @@ public final class Attempt {
   /** Completes when the link has finished or was stopped, and fails with what broke it. */
   final CompletableFuture<Void> outcome = new CompletableFuture<>();
 
-  private final Runner runner;
+  private final LinkRunner runner;
   private final Dialer dialer;
   private final String identity;
   private final int turn;
@@ -48,9 +48,9 @@ public final class Attempt {
   private final List<Supplier<CompletableFuture<Void>>> drains = new ArrayList<>();
 
   private @Nullable LocalEndpoint home;
-  private @Nullable SourceQueues sourceQueues;
+  private @Nullable SourceCleanup sourceQueues;
 
-  Attempt(Runner runner, String identity, int turn) {
+  Attempt(LinkRunner runner, String identity, int turn) {
     this.runner = runner;
     this.dialer = runner.dialer;
     this.identity = identity;
@@ -167,9 +167,9 @@ public final class Attempt {
     return new LinkState(broker(), runner.link.id(), loop());
   }
 
-  public SourceQueues sourceQueues() {
+  public SourceCleanup sourceQueues() {
     if (sourceQueues == null) {
-      sourceQueues = new SourceQueues(this, runner.link);
+      sourceQueues = new SourceCleanup(this, runner.link);
     }
     return sourceQueues;
   }

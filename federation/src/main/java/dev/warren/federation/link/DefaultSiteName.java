@@ -3,11 +3,11 @@ package dev.warren.federation.link;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.definitions.ParameterJson;
-import dev.warren.broker.definitions.Upstream;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
+import dev.warren.federation.definition.Upstream;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -22,8 +22,7 @@ public final class DefaultSiteName {
   /** Stores one unless there is one. Of several nodes that try, the first decides. */
   public static CompletableFuture<Void> ensure(Broker broker, String firstNode) {
     Topology topology = broker.topology();
-    if (topology.parameter(Parameter.GLOBAL, Parameter.IDENTITY, ParameterJson.CLUSTER_NAME)
-        != null) {
+    if (topology.parameter(Parameter.GLOBAL, Parameter.IDENTITY, ClusterName.PARAMETER) != null) {
       return completedFuture(null);
     }
     String name =
@@ -34,7 +33,7 @@ public final class DefaultSiteName {
                 + HexFormat.of().toHexDigits(new SecureRandom().nextInt());
     Parameter drawn =
         new Parameter(
-            Parameter.GLOBAL, Parameter.IDENTITY, ParameterJson.CLUSTER_NAME, Peers.text(name));
+            Parameter.GLOBAL, Parameter.IDENTITY, ClusterName.PARAMETER, OtherNodes.text(name));
     return broker.topologyLog().commit(List.of(new Change.PutParameter(drawn)));
   }
 

@@ -3,10 +3,10 @@ package dev.warren.federation.link;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.federation.pump.Progress;
+import dev.warren.queues.definition.QueueType;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -37,7 +37,7 @@ final class IdleBacklog {
     }
     look =
         completedFuture(queue.id())
-            .thenCompose(id -> broker.insight().queue(vhostName, id))
+            .thenCompose(id -> broker.monitoring().queue(vhostName, id))
             .thenAccept(
                 found -> found.ifPresent(report -> progress.sawBacklog(report.depth().messages())));
   }

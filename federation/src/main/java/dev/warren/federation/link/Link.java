@@ -1,7 +1,7 @@
 package dev.warren.federation.link;
 
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.ShovelSpec;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

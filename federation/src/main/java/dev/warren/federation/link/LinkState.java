@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.warren.broker.Broker;
-import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
@@ -34,19 +33,19 @@ final class LinkState implements SavedState {
   }
 
   private String keyOf(String name) {
-    return Peers.text(new Key(link, name));
+    return OtherNodes.text(new Key(link, name));
   }
 
   private record Key(LinkId link, String name) {
     static Key of(Parameter saved) {
-      return Peers.read(saved.name().getBytes(UTF_8), Key.class);
+      return OtherNodes.read(saved.name().getBytes(UTF_8), Key.class);
     }
   }
 
   @Override
   public JsonNode read(String name) {
     Parameter saved = broker.topology().parameter(Parameter.GLOBAL, COMPONENT, keyOf(name));
-    return saved == null ? MissingNode.getInstance() : ParameterJson.write(saved).path("value");
+    return saved == null ? MissingNode.getInstance() : saved.value();
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.warren.federation.link;
 
-import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.federation.definition.BrokerUri;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

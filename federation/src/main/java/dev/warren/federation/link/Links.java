@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.Nodes;
 import dev.warren.broker.access.LoopbackUsers;
+import dev.warren.broker.node.Nodes;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.link.LinkStatus.State;
 import io.vertx.core.Vertx;
@@ -76,10 +76,11 @@ public final class Links {
     this.nodes = broker.nodes();
     this.clusterName = clusterName;
     this.supervisor = new Supervisor(broker, this::newDialer, () -> wanted.values());
-    nodes.serve(SHARE, question -> completedFuture(Peers.write(share())));
-    nodes.serve(STATUSES, question -> completedFuture(Peers.write(ownStatuses())));
-    nodes.serve(SETTLE, question -> settleHere().thenApply(done -> Peers.write(true)));
-    nodes.serve(RESTART, id -> restartHere(Peers.read(id, LinkId.class)).thenApply(Peers::write));
+    nodes.serve(SHARE, question -> completedFuture(OtherNodes.write(share())));
+    nodes.serve(STATUSES, question -> completedFuture(OtherNodes.write(ownStatuses())));
+    nodes.serve(SETTLE, question -> settleHere().thenApply(done -> OtherNodes.write(true)));
+    nodes.serve(
+        RESTART, id -> restartHere(OtherNodes.read(id, LinkId.class)).thenApply(OtherNodes::write));
   }
 
   /** For work outside a link, such as a probe. Its endpoints are the caller's to close. */
@@ -126,7 +127,7 @@ public final class Links {
         Map<String, Optional<Placement.Share>> others =
             nodes.all().size() == 1
                 ? Map.of()
-                : Peers.ask(nodes, SHARE, "", Placement.Share.class).join();
+                : OtherNodes.ask(nodes, SHARE, "", Placement.Share.class).join();
         Placement placement = new Placement(nodes.self(), others);
         boolean available = Placement.obstacle(nodes) == null;
         supervisor.match(wanted, placement, available);
@@ -165,7 +166,7 @@ public final class Links {
 
   /** Of the links that run on this node. */
   public List<LinkStatus> localStatuses() {
-    return supervisor.runners.values().stream().map(Runner::status).toList();
+    return supervisor.runners.values().stream().map(LinkRunner::status).toList();
   }
 
   private List<LinkStatus> ownStatuses() {
@@ -189,7 +190,7 @@ public final class Links {
   public CompletableFuture<List<LinkStatus>> statuses(Consumer<Set<String>> answeredBy) {
     return CompletableFuture.runAsync(this::askSuppliers, thread)
         .completeOnTimeout(null, ROUND_MS, TimeUnit.MILLISECONDS)
-        .thenCompose(current -> Peers.ask(nodes, STATUSES, "", LinkStatus[].class))
+        .thenCompose(current -> OtherNodes.ask(nodes, STATUSES, "", LinkStatus[].class))
         .thenApply(
             answers -> {
               List<LinkStatus> all = new ArrayList<>(ownStatuses());
@@ -215,7 +216,7 @@ public final class Links {
   }
 
   private CompletableFuture<Void> settleAll() {
-    return Peers.ask(nodes, SETTLE, "", Boolean.class, SETTLE_MS)
+    return OtherNodes.ask(nodes, SETTLE, "", Boolean.class, SETTLE_MS)
         .thenAcceptBoth(
             settleHere().orTimeout(SETTLE_MS, TimeUnit.MILLISECONDS),
             (others, here) -> {
@@ -239,7 +240,7 @@ public final class Links {
   public CompletableFuture<Boolean> restart(LinkId id) {
     return restartHere(id)
         .thenCombine(
-            Peers.ask(nodes, RESTART, id, Boolean.class),
+            OtherNodes.ask(nodes, RESTART, id, Boolean.class),
             (here, others) -> here || others.containsValue(Optional.of(true)));
   }
 

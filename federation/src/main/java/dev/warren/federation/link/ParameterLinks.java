@@ -1,8 +1,7 @@
 package dev.warren.federation.link;
 
-import dev.warren.broker.definitions.DefinitionException;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import java.util.HashMap;
@@ -50,7 +49,7 @@ public final class ParameterLinks {
   private Optional<Link> read(Parameter parameter) {
     LinkId id = new LinkId(kind, parameter.vhost(), parameter.name());
     try {
-      Fields value = Fields.of(ParameterJson.write(parameter)).object("value");
+      Fields value = parameter.fields();
       return Optional.of(reader.read(id, value, parameter.author()));
     } catch (DefinitionException e) {
       LOG.error("The {} cannot run: {}", id, e.getMessage());

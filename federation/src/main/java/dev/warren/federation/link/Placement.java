@@ -1,6 +1,6 @@
 package dev.warren.federation.link;
 
-import dev.warren.broker.Nodes;
+import dev.warren.broker.node.Nodes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -26,9 +26,9 @@ final class Supervisor {
    *
    * @param deleted whether it has yet to be cleaned up after, once no node knows it any more
    */
-  private record Leaver(Runner runner, CompletableFuture<?> gone, boolean deleted) {}
+  private record Leaver(LinkRunner runner, CompletableFuture<?> gone, boolean deleted) {}
 
-  final Map<LinkId, Runner> runners = new ConcurrentHashMap<>();
+  final Map<LinkId, LinkRunner> runners = new ConcurrentHashMap<>();
 
   private final Broker broker;
   private final Supplier<Dialer> dialers;
@@ -48,7 +48,7 @@ final class Supervisor {
   }
 
   void match(Map<LinkId, Link> wanted, Placement placement, boolean available) {
-    for (Runner runner : List.copyOf(runners.values())) {
+    for (LinkRunner runner : List.copyOf(runners.values())) {
       LinkId id = runner.link.id();
       Link link = wanted.get(id);
       if (link == null || !available || placement.shouldYield(id)) {
@@ -102,7 +102,7 @@ final class Supervisor {
     }
   }
 
-  private void cleanUp(Runner runner, boolean deleted) {
+  private void cleanUp(LinkRunner runner, boolean deleted) {
     runner.forget(deleted);
     leavers.put(runner.link.id(), new Leaver(runner, runner.cleanUp(null), false));
   }
@@ -112,7 +112,7 @@ final class Supervisor {
     for (LinkId id : withState) {
       if (!wanted.containsKey(id) && !leavers.containsKey(id) && placement.shouldSweep(id)) {
         cleanUp(
-            new Runner(new FormerLink(id), broker, dialers.get(), known, completedFuture(null)),
+            new LinkRunner(new FormerLink(id), broker, dialers.get(), known, completedFuture(null)),
             false);
       }
     }
@@ -124,17 +124,17 @@ final class Supervisor {
         Stream.concat(
                 paused.stream().map(runners::get).filter(Objects::nonNull),
                 leavers.values().stream().map(Leaver::runner))
-            .map(Runner::halted)
+            .map(LinkRunner::halted)
             .toArray(CompletableFuture<?>[]::new));
   }
 
   private void start(Link link, CompletableFuture<?> predecessor) {
-    Runner runner = new Runner(link, broker, dialers.get(), known, predecessor);
+    LinkRunner runner = new LinkRunner(link, broker, dialers.get(), known, predecessor);
     runners.put(link.id(), runner);
     resumeOrPause(runner);
   }
 
-  private void resumeOrPause(Runner runner) {
+  private void resumeOrPause(LinkRunner runner) {
     LinkId id = runner.link.id();
     if (LinkRecords.isPaused(broker, id)) {
       paused.add(id);
@@ -146,7 +146,7 @@ final class Supervisor {
   }
 
   boolean restart(LinkId id) {
-    Runner runner = runners.get(id);
+    LinkRunner runner = runners.get(id);
     if (runner != null) {
       resumeOrPause(runner);
     }

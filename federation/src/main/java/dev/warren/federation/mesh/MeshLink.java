@@ -2,11 +2,11 @@ package dev.warren.federation.mesh;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.ParameterJson;
 import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Refusals;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.link.Attempt;
@@ -25,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
  *
  * @param fromParameter or else from the settings
  */
-record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implements Link {
+record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter, Mesh mesh) implements Link {
   private static final long LOOK_INTERVAL_MS = 100;
 
   @Override
@@ -49,11 +49,11 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
 
   @Override
   public CompletableFuture<?> start(Attempt attempt) {
-    boolean standsBy = mustGiveWay(attempt);
+    boolean standsBy = mustGiveWay();
     attempt.every(
         LOOK_INTERVAL_MS,
         () -> {
-          if (mustGiveWay(attempt) != standsBy) {
+          if (mustGiveWay() != standsBy) {
             String change = standsBy ? "has hung up" : "dials too, and its connection takes over";
             attempt.fail(new IOException("site '" + id.name() + "' " + change));
           }
@@ -64,8 +64,8 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
   }
 
   /** Two sites that dial each other need one connection: that of the one whose name is first. */
-  private boolean mustGiveWay(Attempt attempt) {
-    var mesh = attempt.broker().mesh();
+  private boolean mustGiveWay() {
+
     return mesh.isDialledBy(id.vhost(), id.name()) && mesh.site().name().compareTo(id.name()) > 0;
   }
 
@@ -73,7 +73,7 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
     if (!far.numbersLinks() || far.uri().isLocal()) {
       throw Refusals.precondition(far.uri() + " is not another Warren, which a mesh peer must be");
     } else if (fromParameter
-        && attempt.broker().topology().parameter(id.vhost(), ParameterJson.MESH_PEER, id.name())
+        && attempt.broker().topology().parameter(id.vhost(), MeshParameters.MESH_PEER, id.name())
             == null) {
       // A greeting would bring back the queue that has just been removed.
       throw Refusals.precondition("the peer has been removed");
@@ -81,7 +81,7 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter) implemen
     attempt.showDestination(new LinkStatus.End(far.uri().shown(), id.name(), null, null));
     LocalEndpoint here = attempt.local(id.vhost(), Parameter.OPERATOR);
     Progress inward = attempt.progress().opposite();
-    return new Conversation(attempt, here.mesh(), far)
+    return new MeshRelay(attempt, new MeshHandshake(mesh, here.session().context()), far)
         .begin(id.name())
         .thenCompose(
             agreed -> {

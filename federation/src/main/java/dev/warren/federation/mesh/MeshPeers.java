@@ -1,9 +1,9 @@
 package dev.warren.federation.mesh;
 
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Topology;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.Links;
@@ -19,11 +19,13 @@ public final class MeshPeers {
   public static final String KIND = "mesh";
 
   private final Links links;
+  private final Mesh mesh;
   private volatile List<Link> fromSettings = List.of();
 
-  public MeshPeers(Links links, Topology topology) {
+  public MeshPeers(Links links, Topology topology, Mesh mesh) {
     this.links = links;
-    links.supply(new ParameterLinks(topology, ParameterJson.MESH_PEER, KIND, MeshPeers::read)::all);
+    this.mesh = mesh;
+    links.supply(new ParameterLinks(topology, MeshParameters.MESH_PEER, KIND, this::read)::all);
     links.supply(() -> fromSettings);
   }
 
@@ -36,13 +38,13 @@ public final class MeshPeers {
           .forEach(
               (vhost, uris) ->
                   configured.add(
-                      new MeshLink(new LinkId(KIND, vhost, site.getKey()), uris, false)));
+                      new MeshLink(new LinkId(KIND, vhost, site.getKey()), uris, false, mesh)));
     }
     fromSettings = configured;
     return links.refresh();
   }
 
-  private static Link read(LinkId id, Fields value, String author) {
-    return new MeshLink(id, BrokerUri.readAll(value, "uri"), true);
+  private Link read(LinkId id, Fields value, String author) {
+    return new MeshLink(id, BrokerUri.readAll(value, "uri"), true, mesh);
   }
 }

@@ -1,7 +1,7 @@
 package dev.warren.federation.pump;
 
 import dev.warren.federation.endpoint.Endpoint;
-import dev.warren.federation.endpoint.Parcel;
+import dev.warren.federation.endpoint.LinkMessage;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -12,33 +12,34 @@ import org.jspecify.annotations.Nullable;
 /** Some messages that are published together, again and again until all are confirmed. */
 final class Batch {
   private final Endpoint destination;
-  private final Outlet outlet;
-  private final Holdings held = new Holdings();
+  private final PumpPublisher publisher;
+  private final HeldMessages held = new HeldMessages();
   private final Consumer<@Nullable String> obstacle;
   private final CompletableFuture<Void> confirmed = new CompletableFuture<>();
-  private final Wakeup wakeup;
+  private final CoalescedTask wakeup;
 
   Batch(
       Endpoint destination,
       PumpPlan plan,
       ScheduledExecutorService loop,
-      List<Parcel> parcels,
+      List<LinkMessage> parcels,
       Consumer<@Nullable String> obstacle) {
     this.destination = destination;
     this.obstacle = obstacle;
-    this.wakeup = new Wakeup(loop, this::advance, confirmed::completeExceptionally);
-    this.outlet = new Outlet(destination, plan, false, new Precedents(), loop, wakeup);
-    for (Parcel parcel : parcels) {
-      Transit transit = new Transit(parcel, Transit.NO_SENDER, held.size(), Feed.UNMARKED, false);
-      held.add(transit);
-      outlet.add(transit);
+    this.wakeup = new CoalescedTask(loop, this::advance, confirmed::completeExceptionally);
+    this.publisher = new PumpPublisher(destination, plan, false, new AcceptedKinds(), loop, wakeup);
+    for (LinkMessage message : parcels) {
+      HeldMessage added =
+          new HeldMessage(message, HeldMessage.NO_SENDER, held.size(), SourceQueue.UNMARKED, false);
+      held.add(added);
+      publisher.add(added);
     }
   }
 
   /** Completes once all are confirmed, and fails if {@code ready} does or the endpoint ends. */
   CompletableFuture<Void> sendAfter(CompletableFuture<?> ready) {
     return ready
-        .thenCompose(done -> outlet.open())
+        .thenCompose(done -> publisher.open())
         .thenRun(wakeup)
         .thenCompose(begun -> CompletableFuture.anyOf(confirmed, destination.closed()))
         .thenRun(
@@ -50,7 +51,7 @@ final class Batch {
         .whenComplete(
             (done, failure) -> {
               confirmed.cancel(false);
-              outlet.close();
+              publisher.close();
               held.clear();
             });
   }
@@ -65,8 +66,8 @@ final class Batch {
     if (held.size() == 0) {
       confirmed.complete(null);
     } else {
-      outlet.advance();
-      obstacle.accept(outlet.blockedBecause());
+      publisher.advance();
+      obstacle.accept(publisher.blockedBecause());
     }
   }
 }

@@ -36,7 +36,7 @@ public final class Progress {
   /** The marks of spooled messages that the destination confirmed after all. */
   final Set<Long> crossedFromMemory = new HashSet<>();
 
-  final Precedents precedents = new Precedents();
+  final AcceptedKinds acceptedKinds = new AcceptedKinds();
 
   /** Whether a source that counts deliveries has taken messages back since the last spooling. */
   boolean wasCut;

@@ -41,13 +41,13 @@ public final class Pump {
   private final ScheduledExecutorService loop;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final CompletableFuture<Void> started = new CompletableFuture<>();
-  private final Silence sourceSilence;
-  private final Silence destinationSilence;
-  private final Standby standby;
-  private Feed feed;
+  private final StallTimer sourceSilence;
+  private final StallTimer destinationSilence;
+  private final ExpiryKeepalive keepalive;
+  private SourceQueue sourceQueue;
 
   /** Null between two subscriptions. */
-  private @Nullable Subscription current;
+  private @Nullable PumpConsumer current;
 
   private @Nullable CompletableFuture<LinkChannel> lookout;
   private @Nullable String lastObstacle;
@@ -78,13 +78,13 @@ public final class Pump {
     this.spool = spool;
     this.loop = loop;
     this.window = plan.window;
-    this.sourceSilence = new Silence(source, "answered", progress.stalls);
-    this.destinationSilence = new Silence(destination, "confirmed", progress.stalls);
-    this.feed =
+    this.sourceSilence = new StallTimer(source, "answered", progress.stalls);
+    this.destinationSilence = new StallTimer(destination, "confirmed", progress.stalls);
+    this.sourceQueue =
         plan.mayBeStream && !source.numbersLinks()
-            ? new StreamFeed(source, plan, spool, state)
+            ? new SourceStream(source, plan, spool, state)
             : queueFeed(spool);
-    this.standby = new Standby(source, plan.queue);
+    this.keepalive = new ExpiryKeepalive(source, plan.queue);
     progress.setExactlyOnce(source.numbersLinks() && destination.numbersLinks());
     Future<?> timer =
         loop.scheduleWithFixedDelay(this::look, 0, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
@@ -92,7 +92,7 @@ public final class Pump {
         ended.whenComplete(
             (done, failure) -> {
               timer.cancel(false);
-              standby.stop();
+              keepalive.stop();
               progress.setBlockedBecause(null);
               if (failure == null) {
                 started.complete(null);
@@ -106,12 +106,12 @@ public final class Pump {
     subscribe();
   }
 
-  private Feed queueFeed(@Nullable Spool keeping) {
+  private SourceQueue queueFeed(@Nullable Spool keeping) {
     FieldTable arguments =
         source.numbersLinks()
             ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
             : plan.consumerArguments.without(LinkMethod.CONSUMER_ARGUMENT);
-    return new Feed(source, plan.queue, arguments, keeping);
+    return new SourceQueue(source, plan.queue, arguments, keeping);
   }
 
   /**
@@ -119,8 +119,9 @@ public final class Pump {
    * spool: it has no delivery limit, and may be one that deletes itself when its consumer cancels.
    */
   private boolean learnType(Throwable failure) {
-    if (feed instanceof StreamFeed stream && stream.isNoStream(failure)) {
-      feed = queueFeed(Failures.describe(failure).endsWith("rabbit_classic_queue") ? null : spool);
+    if (sourceQueue instanceof SourceStream stream && stream.isNoStream(failure)) {
+      sourceQueue =
+          queueFeed(Failures.describe(failure).endsWith("rabbit_classic_queue") ? null : spool);
       return true;
     }
     return false;
@@ -147,7 +148,7 @@ public final class Pump {
       ended.complete(null);
       return;
     }
-    Feed next = spool != null && spool.exists() ? spool.feed() : feed;
+    SourceQueue next = spool != null && spool.exists() ? spool.sourceQueue() : sourceQueue;
     String alarm = spool != null && next.spool() != null ? spool.alarm() : null;
     if (alarm != null) {
       // What it took now could not be stored if the destination refused it.
@@ -156,8 +157,8 @@ public final class Pump {
       subscribeLater();
       return;
     }
-    Subscription subscription = new Subscription(next, destination, plan, progress, loop, window);
-    subscription.outlet.obstacle = next == feed ? null : lastObstacle;
+    PumpConsumer subscription = new PumpConsumer(next, destination, plan, progress, loop, window);
+    subscription.publisher.obstacle = next == sourceQueue ? null : lastObstacle;
     current = subscription;
     watchedTag = 0;
     var unusedEnd =
@@ -166,12 +167,12 @@ public final class Pump {
     var unusedStart = subscription.start().thenRun(() -> subscribed(next));
   }
 
-  private void subscribed(Feed from) {
-    if (from == feed) {
-      standby.stop();
+  private void subscribed(SourceQueue from) {
+    if (from == sourceQueue) {
+      keepalive.stop();
     }
     CompletableFuture<?> saved =
-        from instanceof StreamFeed stream ? stream.subscribed() : completedFuture(null);
+        from instanceof SourceStream stream ? stream.subscribed() : completedFuture(null);
     failWith(saved.thenRun(() -> started.complete(null)));
   }
 
@@ -179,18 +180,18 @@ public final class Pump {
     var unused = loop.schedule(this::subscribe, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
   }
 
-  private void follow(Subscription last, @Nullable Throwable failure) {
+  private void follow(PumpConsumer last, @Nullable Throwable failure) {
     current = null;
     window = last.window;
-    lastObstacle = last.outlet.obstacle;
-    if (last.outlet.answers > 0 && !ended.isDone()) {
+    lastObstacle = last.publisher.obstacle;
+    if (last.publisher.answers > 0 && !ended.isDone()) {
       progress.clearStall();
     }
     if (failure != null && learnType(failure)) {
       subscribe();
     } else if (failure != null) {
       ended.completeExceptionally(failure);
-    } else if (spool != null && last.feed.endsWhenEmpty()) {
+    } else if (spool != null && last.sourceQueue.endsWhenEmpty()) {
       Spool emptied = spool;
       failWith(emptied.deleteIfEmpty().thenRun(() -> resumeAfter(emptied)));
     } else {
@@ -228,14 +229,14 @@ public final class Pump {
    */
   public CompletableFuture<Void> stop(boolean forGood) {
     stopping = true;
-    standby.stop();
-    Subscription last = current;
+    keepalive.stop();
+    PumpConsumer last = current;
     CompletableFuture<Void> idle = completedFuture(null);
     if (last == null) {
       ended.complete(null);
     } else {
       last.stop(forGood);
-      boolean spools = !forGood && last.feed.spool() != null;
+      boolean spools = !forGood && last.sourceQueue.spool() != null;
       if (spools) {
         var unused = loop.schedule(last::spool, DRAIN_MS, TimeUnit.MILLISECONDS);
       }
@@ -244,9 +245,9 @@ public final class Pump {
               .copy()
               .completeOnTimeout(null, DRAIN_MS + (spools ? SPOOL_MS : 0), TimeUnit.MILLISECONDS);
     }
-    return idle.handleAsync((done, failure) -> feed, loop)
+    return idle.handleAsync((done, failure) -> sourceQueue, loop)
         .thenCompose(
-            read -> read instanceof StreamFeed stream ? stream.save() : completedFuture(null));
+            read -> read instanceof SourceStream stream ? stream.save() : completedFuture(null));
   }
 
   /** Ends for good once all that it has been sent has crossed, so little or nothing is requeued. */
@@ -262,14 +263,15 @@ public final class Pump {
 
   private void look() {
     looks++;
-    Subscription now = current;
-    if (feed.spool() != null && !stopping && (now == null || now.isOnSpool())) {
-      standby.look();
+    PumpConsumer now = current;
+    if (sourceQueue.spool() != null && !stopping && (now == null || now.isOnSpool())) {
+      keepalive.look();
     }
     String stall = sourceSilence.look(looking, sourceAnswers + (now == null ? 0 : now.lastTag));
     if (now != null) {
       review(now);
-      String unconfirmed = destinationSilence.look(now.outlet.awaitsAnswer(), now.outlet.answers);
+      String unconfirmed =
+          destinationSilence.look(now.publisher.awaitsAnswer(), now.publisher.answers);
       stall = unconfirmed == null ? stall : unconfirmed;
     }
     if (stall != null) {
@@ -277,7 +279,7 @@ public final class Pump {
       ended.completeExceptionally(new StallException(stall));
       return;
     }
-    if (feed instanceof StreamFeed stream && !stream.isSaving()) {
+    if (sourceQueue instanceof SourceStream stream && !stream.isSaving()) {
       failWith(stream.save());
     }
     if (!looking) {
@@ -285,16 +287,16 @@ public final class Pump {
     }
   }
 
-  private void review(Subscription now) {
+  private void review(PumpConsumer now) {
     now.lookForEnd();
     if (looks % LOOKS_BEFORE_SPOOLING == 0) {
-      if (now.held.holdsUpTo(watchedTag)) {
+      if (now.heldMessages.holdsUpTo(watchedTag)) {
         now.spool();
       }
       watchedTag = now.lastTag;
     }
     if (looks % LOOKS_BEFORE_WIDENING == 0 && now.largestBytes > 0) {
-      int fitting = Math.min(plan.window, Holdings.windowFor(now.largestBytes));
+      int fitting = Math.min(plan.window, HeldMessages.windowFor(now.largestBytes));
       now.largestBytes = 0;
       if (fitting > 2 * now.window) {
         now.resize(fitting);
@@ -324,25 +326,25 @@ public final class Pump {
   }
 
   private void sawBacklog(Method atSource, long spooled) {
-    Subscription now = current;
+    PumpConsumer now = current;
     // RabbitMQ counts all of a stream, whatever has been read of it.
     long ready =
-        feed instanceof StreamFeed stream && stream.isConfirmed()
+        sourceQueue instanceof SourceStream stream && stream.isConfirmed()
             ? 0
             : ((QueueMethod.DeclareOk) atSource).messageCount();
     long backlog = ready + spooled + (now == null ? 0 : now.backlog());
     progress.sawBacklog(backlog);
     if (now == null || ended.isDone()) {
       return;
-    } else if (now.outlet.answers > 0 || (backlog == 0 && looks > 1)) {
+    } else if (now.publisher.answers > 0 || (backlog == 0 && looks > 1)) {
       progress.clearStall();
     }
     if (now.isOnSpool()) {
       return;
     }
-    boolean replaced = feed instanceof StreamFeed stream && stream.rewindIfReplaced();
+    boolean replaced = sourceQueue instanceof SourceStream stream && stream.rewindIfReplaced();
     // Another node that ran the link may have filled the spool only now.
-    if (replaced || (spooled > 0 && now.held.size() == 0)) {
+    if (replaced || (spooled > 0 && now.heldMessages.size() == 0)) {
       now.resize(now.window);
     }
   }

@@ -1,9 +1,9 @@
 package dev.warren.federation.pump;
 
-import dev.warren.broker.definitions.AckMode;
-import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.codec.FieldTable;
-import dev.warren.federation.endpoint.Parcel;
+import dev.warren.federation.definition.AckMode;
+import dev.warren.federation.definition.ShovelSpec;
+import dev.warren.federation.endpoint.LinkMessage;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +13,12 @@ public final class PumpPlan {
   /** Says why a message must not be sent for now, or returns null. */
   @FunctionalInterface
   public interface Objection {
-    @Nullable String to(Parcel parcel);
+    @Nullable String to(LinkMessage message);
   }
 
   final String name;
   final String queue;
-  Step step = parcel -> true;
+  Transform step = message -> true;
   String consumerTag = "link";
   FieldTable consumerArguments = FieldTable.EMPTY;
   int window = ShovelSpec.DEFAULT_PREFETCH;
@@ -29,7 +29,7 @@ public final class PumpPlan {
   boolean mayBeStream;
   @Nullable Parking parking;
   @Nullable Supplier<CompletableFuture<?>> checkpoint;
-  Objection objection = parcel -> null;
+  Objection objection = message -> null;
   Supplier<CompletableFuture<?>> repair = () -> CompletableFuture.completedFuture(null);
 
   /**
@@ -42,7 +42,7 @@ public final class PumpPlan {
     this.queue = queue;
   }
 
-  public PumpPlan step(Step each) {
+  public PumpPlan step(Transform each) {
     step = each;
     return this;
   }

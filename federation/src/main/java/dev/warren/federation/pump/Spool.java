@@ -3,19 +3,19 @@ package dev.warren.federation.pump;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.message.Address;
 import dev.warren.broker.policy.Policies;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.codec.QueueMethod;
 import dev.warren.codec.ReplyCode;
 import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.endpoint.LinkMessage;
 import dev.warren.federation.endpoint.LocalEndpoint;
-import dev.warren.federation.endpoint.Parcel;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.message.Address;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -76,15 +76,15 @@ public final class Spool {
   }
 
   /** Completes once all are durable, and tells {@code obstacle} what it is waiting for. */
-  CompletableFuture<Void> store(List<Transit> transits, Consumer<@Nullable String> obstacle) {
+  CompletableFuture<Void> store(List<HeldMessage> transits, Consumer<@Nullable String> obstacle) {
     if (transits.isEmpty()) {
       return completedFuture(null);
     }
     Address address = new Address("", Octets.of(queue));
-    List<Parcel> copies = new ArrayList<>();
-    for (Transit transit : transits) {
-      transit.spoolMark = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
-      copies.add(Envelope.wrap(transit.parcel, transit.spoolMark, address));
+    List<LinkMessage> copies = new ArrayList<>();
+    for (HeldMessage held : transits) {
+      held.spoolMark = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+      copies.add(SpoolFormat.wrap(held.message, held.spoolMark, address));
     }
     Batch batch =
         new Batch(home, new PumpPlan(queue, queue).repair(this::declare), loop, copies, obstacle);
@@ -130,12 +130,13 @@ public final class Spool {
     PumpPlan plan =
         new PumpPlan(queue, queue)
             .step(
-                parcel -> {
-                  Parking.mark(parcel, link, "link_deleted", null);
+                message -> {
+                  Parking.mark(message, link, "link_deleted", null);
                   return true;
                 })
             .repair(home::declareParkedQueue);
-    Subscription moving = new Subscription(feed(), home, plan, new Progress(), loop, plan.window);
+    PumpConsumer moving =
+        new PumpConsumer(sourceQueue(), home, plan, new Progress(), loop, plan.window);
     return ready()
         .thenCompose(count -> count == 0 ? completedFuture(null) : home.declareParkedQueue())
         .thenCompose(declared -> moving.start())
@@ -143,16 +144,16 @@ public final class Spool {
         .thenCompose(emptied -> home.call(new QueueMethod.Delete(queue, true, true, false)));
   }
 
-  Feed feed() {
-    return new Feed(home, queue, FieldTable.EMPTY, null) {
+  SourceQueue sourceQueue() {
+    return new SourceQueue(home, queue, FieldTable.EMPTY, null) {
       @Override
       boolean endsWhenEmpty() {
         return true;
       }
 
       @Override
-      long receive(Parcel parcel) {
-        return Envelope.unwrap(parcel);
+      long receive(LinkMessage message) {
+        return SpoolFormat.unwrap(message);
       }
 
       @Override

@@ -1,12 +1,12 @@
 package dev.warren.federation.shovel;
 
-import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.broker.policy.Policies;
 import dev.warren.codec.ExchangeMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
+import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.pump.Pump;

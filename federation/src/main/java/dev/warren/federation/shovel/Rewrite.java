@@ -1,19 +1,19 @@
 package dev.warren.federation.shovel;
 
-import dev.warren.broker.definitions.ShovelSpec;
-import dev.warren.broker.message.Address;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
-import dev.warren.federation.endpoint.Parcel;
-import dev.warren.federation.pump.Step;
+import dev.warren.federation.definition.ShovelSpec;
+import dev.warren.federation.endpoint.LinkMessage;
+import dev.warren.federation.pump.Transform;
+import dev.warren.queues.message.Address;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a message the address, properties and headers that a shovel's destination asks for. */
-final class Rewrite implements Step {
+final class Rewrite implements Transform {
   private static final String TRAIL = "x-shovelled";
 
   private final ShovelSpec.Destination to;
@@ -33,18 +33,18 @@ final class Rewrite implements Step {
   }
 
   @Override
-  public boolean apply(Parcel parcel) {
-    if (parcel.address() != lastFrom) {
-      lastFrom = parcel.address();
+  public boolean apply(LinkMessage message) {
+    if (message.address() != lastFrom) {
+      lastFrom = message.address();
       Address next = readdress(lastFrom);
       if (!next.exchange().equals(lastTo.exchange())
           || !next.routingKey().equals(lastTo.routingKey())) {
         lastTo = next;
       }
     }
-    parcel.setAddress(lastTo);
+    message.setAddress(lastTo);
     if (!keepsProperties) {
-      parcel.setProperties(rewrite(parcel.properties().decode(), to.properties()));
+      message.setProperties(rewrite(message.properties().decode(), to.properties()));
     }
     return true;
   }

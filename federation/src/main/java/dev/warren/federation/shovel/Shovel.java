@@ -2,16 +2,15 @@ package dev.warren.federation.shovel;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.ShovelJson;
-import dev.warren.broker.definitions.ShovelSpec;
-import dev.warren.broker.definitions.ShovelSpec.Destination;
-import dev.warren.broker.definitions.ShovelSpec.Source;
-import dev.warren.broker.definitions.Unroutable;
-import dev.warren.broker.policy.Policies;
 import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.ShovelJson;
+import dev.warren.federation.definition.ShovelSpec;
+import dev.warren.federation.definition.ShovelSpec.Destination;
+import dev.warren.federation.definition.ShovelSpec.Source;
+import dev.warren.federation.definition.Unroutable;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.link.Attempt;
@@ -22,6 +21,7 @@ import dev.warren.federation.pump.Parking;
 import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
 import dev.warren.federation.pump.Spool;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +103,7 @@ public final class Shovel implements Link {
         .otherLinks()
         .filter(Shovel.class::isInstance)
         .forEach(other -> others.put(other.id().name(), ((Shovel) other).spec));
-    Circles.refuse(spec, others);
+    LoopDetector.refuse(spec, others);
     Declarations declared = sourceDeclarations(attempt);
     String queue = queueOf(declared);
     PumpPlan plan = new PumpPlan(attempt.identity(), queue);
@@ -119,7 +119,7 @@ public final class Shovel implements Link {
                                 .thenCompose(
                                     ready ->
                                         from.deleteAfter() == Source.NEVER
-                                            ? ReturnGuard.addTo(
+                                            ? LoopGuard.addTo(
                                                 plan, attempt, source, destination, queue, from)
                                             : completedFuture(null))
                                 .thenCompose(ready -> pump(attempt, source, destination, plan))));
@@ -162,7 +162,7 @@ public final class Shovel implements Link {
   private CompletableFuture<?> count(Attempt attempt, String queue, long waiting, PumpPlan plan) {
     CompletableFuture<?> saved = completedFuture(null);
     if (from.deleteAfter() != Source.NEVER) {
-      Quota quota = new Quota(attempt, queue, from.deleteAfter(), waiting);
+      DeleteAfter quota = new DeleteAfter(attempt, queue, from.deleteAfter(), waiting);
       plan.limit(quota.limit(), quota::save);
       saved = quota.save();
     }
@@ -207,7 +207,7 @@ public final class Shovel implements Link {
 
   /** What it parked would come straight back to it. */
   private boolean readsParked() {
-    return readsLocally() && from.queue().equals(Policies.PARKED_QUEUE);
+    return readsLocally() && from.queue().equals(QueueDefinition.PARKED_QUEUE);
   }
 
   /** From an exchange with the keys kept is publish-subscribe, where a key may have no takers. */

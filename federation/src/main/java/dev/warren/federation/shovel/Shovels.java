@@ -1,11 +1,11 @@
 package dev.warren.federation.shovel;
 
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.ShovelJson;
-import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.ShovelJson;
+import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.link.ParameterLinks;

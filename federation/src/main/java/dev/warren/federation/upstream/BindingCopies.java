@@ -115,7 +115,7 @@ final class BindingCopies {
 
   /** A binding goes as far as a message could come for it, and never back where it has been. */
   private long hopsLeft(FieldTable arguments) {
-    List<FieldValue> places = Places.in(arguments.get(BOUND_FROM));
+    List<FieldValue> places = HopLists.in(arguments.get(BOUND_FROM));
     long most = link.upstream.maxHops();
     if (places.isEmpty() || !(places.get(0) instanceof FieldValue.Table nearest)) {
       return most;
@@ -127,8 +127,8 @@ final class BindingCopies {
 
   private FieldTable withPlace(Copy copy) {
     FieldValue hops = new FieldValue.Int16((short) hopsLeft(copy.arguments));
-    Stream<FieldValue> earlier = Places.in(copy.arguments.get(BOUND_FROM)).stream();
-    return copy.arguments.with(BOUND_FROM, Places.of(place.with("hops", hops), earlier));
+    Stream<FieldValue> earlier = HopLists.in(copy.arguments.get(BOUND_FROM)).stream();
+    return copy.arguments.with(BOUND_FROM, HopLists.of(place.with("hops", hops), earlier));
   }
 
   private CompletableFuture<Void> send(List<Method> requests) {

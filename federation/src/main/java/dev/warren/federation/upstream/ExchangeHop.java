@@ -2,19 +2,19 @@ package dev.warren.federation.upstream;
 
 import static dev.warren.routing.HopLimit.RECEIVED_FROM;
 
-import dev.warren.broker.message.Address;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.federation.endpoint.Endpoint;
-import dev.warren.federation.endpoint.Parcel;
-import dev.warren.federation.pump.Step;
+import dev.warren.federation.endpoint.LinkMessage;
+import dev.warren.federation.pump.Transform;
+import dev.warren.queues.message.Address;
 import dev.warren.routing.HopLimit;
 import java.util.Objects;
 
 /** Readdresses a message to the federated exchange, and notes where it comes from. */
-final class ExchangeHop implements Step {
+final class ExchangeHop implements Transform {
   private final HopLimit limit;
   private final boolean trustsUserId;
   private final FieldTable place;
@@ -37,22 +37,22 @@ final class ExchangeHop implements Step {
   }
 
   @Override
-  public boolean apply(Parcel parcel) {
-    BasicProperties properties = parcel.properties().decode();
+  public boolean apply(LinkMessage message) {
+    BasicProperties properties = message.properties().decode();
     FieldTable headers = Objects.requireNonNullElse(properties.headers(), FieldTable.EMPTY);
     FieldValue earlier = headers.get(RECEIVED_FROM);
     if (!limit.admits(earlier)) {
       return false;
     }
     FieldValue places =
-        Places.of(parcel.redelivered() ? placeAgain : place, Places.in(earlier).stream());
+        HopLists.of(message.redelivered() ? placeAgain : place, HopLists.in(earlier).stream());
     properties = properties.withHeaders(headers.with(RECEIVED_FROM, places));
-    parcel.setProperties(trustsUserId ? properties : properties.withoutUserId());
-    Octets key = parcel.address().routingKey();
+    message.setProperties(trustsUserId ? properties : properties.withoutUserId());
+    Octets key = message.address().routingKey();
     if (!key.equals(lastAddress.routingKey())) {
       lastAddress = new Address(lastAddress.exchange(), key);
     }
-    parcel.setAddress(lastAddress);
+    message.setAddress(lastAddress);
     return true;
   }
 }

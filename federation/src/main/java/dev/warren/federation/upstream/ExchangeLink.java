@@ -3,13 +3,13 @@ package dev.warren.federation.upstream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.warren.broker.definitions.BrokerUri;
 import dev.warren.broker.policy.Policies;
-import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.codec.ExchangeMethod;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
 import dev.warren.codec.QueueMethod;
+import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LocalEndpoint;
@@ -54,12 +54,17 @@ final class ExchangeLink extends FederationLink {
             : attempt
                 .sourceQueues()
                 .use(
-                    source, upstream.uris(), author(), Map.of(queue, Gates.deletions(queue)), true);
+                    source,
+                    upstream.uris(),
+                    author(),
+                    Map.of(queue, InternalExchanges.deletions(queue)),
+                    true);
     return noted
         .thenCompose(done -> source.ensure(Pump.inspection(queue), queueDeclaration(queue)))
-        .thenCompose(ready -> source.ensure(Gates.inspection(theirs), exchangeDeclaration()))
+        .thenCompose(
+            ready -> source.ensure(InternalExchanges.inspection(theirs), exchangeDeclaration()))
         .thenCompose(ready -> attempt.pump(source, here, plan).started())
-        .thenCompose(consuming -> new Gates(this, attempt, source, queue, limit).open())
+        .thenCompose(consuming -> new InternalExchanges(this, attempt, source, queue, limit).open())
         .thenRunAsync(attempt.sourceQueues()::retireOthers, attempt.loop());
   }
 
@@ -71,7 +76,7 @@ final class ExchangeLink extends FederationLink {
     } else if (!theirs.equals(ours)) {
       name += ":" + ours;
     }
-    return QueueArguments.fitsShortString(name + " A")
+    return Octets.fitsShortString(name + " A")
         ? name
         : PREFIX + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
   }

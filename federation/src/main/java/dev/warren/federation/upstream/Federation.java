@@ -2,16 +2,16 @@ package dev.warren.federation.upstream;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.warren.broker.definitions.Upstream;
 import dev.warren.broker.policy.Policies;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.federation.definition.Upstream;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.warren.federation.upstream;
 
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.Upstream;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.Upstream;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.link.Attempt;

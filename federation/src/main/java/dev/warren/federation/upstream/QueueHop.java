@@ -2,20 +2,20 @@ package dev.warren.federation.upstream;
 
 import static dev.warren.routing.HopLimit.RECEIVED_FROM;
 
-import dev.warren.broker.message.Address;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.federation.endpoint.Endpoint;
-import dev.warren.federation.endpoint.Parcel;
-import dev.warren.federation.pump.Step;
+import dev.warren.federation.endpoint.LinkMessage;
+import dev.warren.federation.pump.Transform;
+import dev.warren.queues.message.Address;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /** Readdresses a message to the federated queue, and counts its visits to the upstream's. */
-final class QueueHop implements Step {
+final class QueueHop implements Transform {
   private static final String VISITS = "visit-count";
 
   private final Address address;
@@ -31,30 +31,30 @@ final class QueueHop implements Step {
   }
 
   @Override
-  public boolean apply(Parcel parcel) {
-    BasicProperties properties = parcel.properties().decode();
+  public boolean apply(LinkMessage message) {
+    BasicProperties properties = message.properties().decode();
     FieldTable headers = Objects.requireNonNullElse(properties.headers(), FieldTable.EMPTY);
-    List<FieldValue> earlier = Places.in(headers.get(RECEIVED_FROM));
+    List<FieldValue> earlier = HopLists.in(headers.get(RECEIVED_FROM));
     if (earlier.isEmpty()) {
       headers =
           headers
-              .with("x-original-exchange", FieldValue.of(parcel.address().exchange()))
+              .with("x-original-exchange", FieldValue.of(message.address().exchange()))
               .with(
                   "x-original-routing-key",
-                  new FieldValue.LongString(parcel.address().routingKey()));
+                  new FieldValue.LongString(message.address().routingKey()));
     }
     FieldValue copies = headers.get("CC");
     if (copies != null) {
       // The default exchange would send it to the queues of those names too.
       headers = headers.without("CC").with("x-original-cc", copies);
     }
-    properties = properties.withHeaders(headers.with(RECEIVED_FROM, visit(earlier, parcel)));
-    parcel.setProperties(trustsUserId ? properties : properties.withoutUserId());
-    parcel.setAddress(address);
+    properties = properties.withHeaders(headers.with(RECEIVED_FROM, visit(earlier, message)));
+    message.setProperties(trustsUserId ? properties : properties.withoutUserId());
+    message.setAddress(address);
     return true;
   }
 
-  private FieldValue visit(List<FieldValue> earlier, Parcel parcel) {
+  private FieldValue visit(List<FieldValue> earlier, LinkMessage message) {
     List<FieldValue> others = new ArrayList<>();
     long visits = 0;
     for (FieldValue each : earlier) {
@@ -70,9 +70,9 @@ final class QueueHop implements Step {
         FieldTable.builder()
             .put("uri", uri)
             .put("queue", queue)
-            .put("redelivered", parcel.redelivered())
+            .put("redelivered", message.redelivered())
             .put(VISITS, visits + 1)
             .build();
-    return Places.of(latest, others.stream());
+    return HopLists.of(latest, others.stream());
   }
 }

@@ -1,6 +1,5 @@
 package dev.warren.federation.upstream;
 
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
 import dev.warren.federation.endpoint.Endpoint;
@@ -9,6 +8,7 @@ import dev.warren.federation.link.Attempt;
 import dev.warren.federation.link.LinkStatus.End;
 import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,8 @@ final class QueueLink extends FederationLink {
     QueueMethod.Declare likeOurs =
         new QueueMethod.Declare(
             theirs, false, queue.durable(), false, queue.autoDelete(), false, queue.arguments());
-    Demand demand = new Demand(attempt, here, ours, () -> attempt.pump(source, here, plan));
+    OnDemandPump demand =
+        new OnDemandPump(attempt, here, ours, () -> attempt.pump(source, here, plan));
     return source.ensure(Pump.inspection(theirs), likeOurs).thenRun(demand::look);
   }
 }

@@ -2,13 +2,12 @@ package dev.warren.federation.upstream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.access.NamePattern;
-import dev.warren.broker.definitions.DefinitionException;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.ParameterJson;
-import dev.warren.broker.definitions.Upstream;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import dev.warren.codec.FieldTable;
+import dev.warren.federation.definition.Upstream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,9 +51,7 @@ final class Upstreams {
       return named(name -> true, value -> value);
     }
     Parameter members = set == null ? null : topology.parameter(vhost, Upstream.SET_COMPONENT, set);
-    return members == null
-        ? Stream.empty()
-        : ParameterJson.write(members).path("value").valueStream().flatMap(this::member);
+    return members == null ? Stream.empty() : members.value().valueStream().flatMap(this::member);
   }
 
   private Stream<Authored> member(JsonNode member) {
@@ -69,7 +66,7 @@ final class Upstreams {
 
   private Stream<Authored> read(Parameter parameter, UnaryOperator<Fields> change) {
     try {
-      Fields value = change.apply(Fields.of(ParameterJson.write(parameter)).object("value"));
+      Fields value = change.apply(parameter.fields());
       return Stream.of(
           new Authored(Upstream.read(vhost, parameter.name(), value), parameter.author()));
     } catch (DefinitionException e) {

@@ -1,6 +1,6 @@
 package dev.warren.federation.webhook;
 
-import dev.warren.broker.definitions.WebhookAddresses;
+import dev.warren.federation.definition.WebhookAddresses;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.io.IOException;

@@ -1,11 +1,10 @@
 package dev.warren.federation.webhook;
 
-import dev.warren.broker.definitions.WebhookSpec;
-import dev.warren.broker.policy.QueueType;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.FieldTable;
+import dev.warren.federation.definition.WebhookSpec;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.endpoint.RetryingChannel;
 import dev.warren.federation.link.Attempt;
@@ -13,6 +12,7 @@ import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.pump.Pump;
+import dev.warren.queues.definition.QueueType;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -43,7 +43,7 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
   public CompletableFuture<?> start(Attempt attempt) {
     LocalEndpoint home = attempt.local(id.vhost(), author);
     return home.call(Pump.inspection(definition.queue()))
-        .thenCompose(exists -> Receiver.open(attempt.context(), definition))
+        .thenCompose(exists -> WebhookEndpoint.open(attempt.context(), definition))
         .thenComposeAsync(
             receiver -> {
               var unused = home.closed().whenComplete((done, failure) -> receiver.close());
@@ -54,7 +54,7 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
   }
 
   private CompletableFuture<?> consume(
-      Attempt attempt, RetryingChannel channel, Receiver receiver) {
+      Attempt attempt, RetryingChannel channel, WebhookEndpoint receiver) {
     VirtualHost vhost = attempt.broker().topology().vhost(id.vhost());
     Queue queue = vhost == null ? null : vhost.queue(definition.queue());
     if (queue == null) {
@@ -62,11 +62,12 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
     }
     boolean isStream = queue.definition().type() == QueueType.STREAM;
     String keyHeader = queue.definition().arguments().text("x-key-header");
-    Courier courier = new Courier(attempt, channel, receiver, definition, keyHeader, isStream);
+    WebhookSender courier =
+        new WebhookSender(attempt, channel, receiver, definition, keyHeader, isStream);
     channel.listen(courier);
     attempt.failWith(channel.closed());
     attempt.drainWith(courier::drain);
-    attempt.every(Courier.LOOK_INTERVAL_MS, courier::look);
+    attempt.every(WebhookSender.LOOK_INTERVAL_MS, courier::look);
 
     int requests = definition.concurrency();
     int prefetch =

@@ -1,7 +1,7 @@
 package dev.warren.federation.webhook;
 
-import dev.warren.broker.definitions.WebhookSpec;
 import dev.warren.broker.topology.Topology;
+import dev.warren.federation.definition.WebhookSpec;
 import dev.warren.federation.link.ParameterLinks;
 
 /** Supplies the webhooks, from their parameters. */

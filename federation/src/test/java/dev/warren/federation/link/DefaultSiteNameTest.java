@@ -3,14 +3,14 @@ package dev.warren.federation.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.BrokerOptions;
-import dev.warren.broker.client.ClientLimits;
-import dev.warren.broker.definitions.ParameterJson;
-import dev.warren.broker.definitions.Upstream;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.node.BrokerOptions;
+import dev.warren.broker.node.ClientLimits;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.federation.definition.Upstream;
+import dev.warren.queues.definition.QueueType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ class DefaultSiteNameTest {
 
       DefaultSiteName.ensure(broker, "warren").join();
 
-      assertThat(ParameterJson.clusterName(broker.topology(), "")).matches(name);
+      assertThat(ClusterName.of(broker.topology(), "")).matches(name);
     }
   }
 }

@@ -1,8 +1,8 @@
 package dev.warren.launcher.settings;
 
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.DefinitionException;
-import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.MeshParameters;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -24,10 +24,10 @@ public record MeshKeys(Optional<String> exchanges, Map<String, List<BrokerUri>> 
     Optional<String> exchanges =
         conf.get(
             "mesh.exchanges",
-            ValueType.TEXT.where("a regular expression", ParameterJson::isPattern));
+            ValueType.TEXT.where("a regular expression", MeshParameters::isPattern));
     Map<String, List<BrokerUri>> peers = conf.eachMatching("mesh.peers.*.uri", URIS);
-    if (!peers.keySet().stream().allMatch(ParameterJson::isSiteName)) {
-      throw new SettingsException("the name of a mesh peer must be " + ParameterJson.SITE_NAME);
+    if (!peers.keySet().stream().allMatch(MeshParameters::isSiteName)) {
+      throw new SettingsException("the name of a mesh peer must be " + MeshParameters.SITE_NAME);
     }
     return new MeshKeys(exchanges, peers);
   }

@@ -1,6 +1,6 @@
 package dev.warren.launcher.settings;
 
-import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.federation.definition.ShovelSpec;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Path;
 import java.util.List;

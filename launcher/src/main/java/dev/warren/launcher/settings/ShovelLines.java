@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.warren.broker.definitions.DefinitionException;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.ShovelJson;
-import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Fields;
+import dev.warren.federation.definition.ShovelJson;
+import dev.warren.federation.definition.ShovelSpec;
 import java.util.List;
 import java.util.stream.Stream;
 

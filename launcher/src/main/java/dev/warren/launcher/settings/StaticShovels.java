@@ -3,7 +3,7 @@ package dev.warren.launcher.settings;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import dev.warren.broker.definitions.ShovelSpec;
+import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.launcher.terms.Term;
 import dev.warren.launcher.terms.TermException;
 import java.util.Collections;

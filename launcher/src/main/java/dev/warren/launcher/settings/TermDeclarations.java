@@ -1,10 +1,10 @@
 package dev.warren.launcher.settings;
 
-import dev.warren.broker.policy.QueueArguments;
 import dev.warren.codec.ExchangeMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Method;
+import dev.warren.codec.Octets;
 import dev.warren.codec.QueueMethod;
 import dev.warren.launcher.terms.Term;
 import java.util.LinkedHashMap;
@@ -90,7 +90,7 @@ final class TermDeclarations {
 
   static String shortString(Term term, String what) {
     String text = term.text(what);
-    if (!QueueArguments.fitsShortString(text)) {
+    if (!Octets.fitsShortString(text)) {
       throw term.at().error(what + " is longer than 255 bytes");
     }
     return text;

@@ -5,16 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.BrokerOptions;
-import dev.warren.broker.client.ClientLimits;
-import dev.warren.broker.definitions.Document;
-import dev.warren.broker.definitions.Import;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.json.Document;
+import dev.warren.broker.node.BrokerOptions;
+import dev.warren.broker.node.ClientLimits;
 import dev.warren.broker.topology.Change;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Frames;
 import dev.warren.codec.Octets;
+import dev.warren.federation.mesh.Mesh;
+import dev.warren.management.definitions.Import;
+import dev.warren.queues.definition.QueueType;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -111,7 +112,7 @@ public final class ConnectionFuzzer {
     var limits = new ClientLimits(1 << 20, 600_000, QueueType.CLASSIC);
     var options = new BrokerOptions("fuzz", scratch.path(), 2, limits, 0, Long.MAX_VALUE);
     broker = Broker.open(options, FAULTS::add);
-    broker.mesh().site().configure("here", "^md");
+    new Mesh(broker).site().configure("here", "^md");
     server = new PipedServer(broker);
   }
 

@@ -2,11 +2,11 @@ package dev.warren.launcher.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.definitions.DefinitionException;
-import dev.warren.broker.definitions.Document;
-import dev.warren.broker.definitions.Import;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Document;
 import dev.warren.broker.topology.Topology;
+import dev.warren.management.definitions.Import;
+import dev.warren.queues.definition.QueueType;
 import java.util.List;
 
 /** Checks the input as definitions. They give a plan, or an error that names their file. */

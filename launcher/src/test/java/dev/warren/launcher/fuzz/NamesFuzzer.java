@@ -3,9 +3,9 @@ package dev.warren.launcher.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.access.NamePattern;
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.DefinitionException;
-import dev.warren.broker.definitions.WebhookUrl;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.WebhookUrl;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.PatternSyntaxException;
 

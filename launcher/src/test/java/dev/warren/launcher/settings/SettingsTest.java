@@ -2,7 +2,7 @@ package dev.warren.launcher.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.definitions.BrokerUri;
+import dev.warren.federation.definition.BrokerUri;
 import dev.warren.launcher.settings.Alarms.Absolute;
 import dev.warren.launcher.settings.Alarms.Relative;
 import dev.warren.launcher.settings.FirstStart.Permissions;

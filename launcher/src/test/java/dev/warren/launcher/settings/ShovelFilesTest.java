@@ -2,11 +2,11 @@ package dev.warren.launcher.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warren.broker.definitions.AckMode;
-import dev.warren.broker.definitions.BrokerUri;
-import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
+import dev.warren.federation.definition.AckMode;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.ShovelSpec;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,7 +1,7 @@
 package dev.warren.management.audit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.Nodes;
+import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.HttpError;

@@ -3,8 +3,8 @@ package dev.warren.management.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.warren.broker.Nodes;
-import dev.warren.broker.insight.Gathering;
+import dev.warren.broker.node.ClusterCalls;
+import dev.warren.broker.node.Nodes;
 import dev.warren.management.http.Json;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -74,14 +74,14 @@ final class AuditReplica implements AutoCloseable {
 
   /** Completes with the other nodes that, in time, have given all that this one lacked. */
   CompletableFuture<List<String>> fetchFromAll() {
-    return Gathering.fromOthers(
+    return ClusterCalls.fromOthers(
         nodes, ANSWER_MS, node -> fetch(node).thenApply(done -> List.of(node)));
   }
 
   /** Completes with the other nodes that, in time, have copied all that this one has. */
   CompletableFuture<List<String>> copyToAll() {
     byte[] self = nodes.self().getBytes(UTF_8);
-    return Gathering.fromOthers(
+    return ClusterCalls.fromOthers(
         nodes, ANSWER_MS, node -> nodes.call(node, FETCH, self).thenApply(done -> List.of(node)));
   }
 

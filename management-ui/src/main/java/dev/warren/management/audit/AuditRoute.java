@@ -2,12 +2,12 @@ package dev.warren.management.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Page;
 import dev.warren.management.http.Request;
-import dev.warren.management.live.Gaps;
+import dev.warren.management.http.Response;
+import dev.warren.management.live.MissingParts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,7 +63,7 @@ final class AuditRoute {
 
   private AuditRoute() {}
 
-  static Answer list(Request request, AuditReplica replica) {
+  static Response list(Request request, AuditReplica replica) {
     Page asked = Page.of(request);
     Page page = asked == null ? new Page(1, UNPAGED_ENTRIES) : asked;
     if (page.end() > DEEPEST_ENTRY) {
@@ -72,11 +72,11 @@ final class AuditRoute {
     }
     List<String> answered = new ArrayList<>(replica.fetchFromAll().join());
     answered.add(request.broker().nodes().self());
-    Gaps gaps = Gaps.of(request.broker().nodes(), answered, 0);
+    MissingParts gaps = MissingParts.of(request.broker().nodes(), answered, 0);
     gaps.mark(request);
     Search search = new Search(Objects.requireNonNullElse(request.query("name"), ""), page.end());
     ArrayNode shown = Json.array(page.cut(replica.run(search::newestIn).join()));
-    return Answer.json(
+    return Response.json(
         asked == null
             ? shown
             : page.envelope(shown, search.found, search.total)

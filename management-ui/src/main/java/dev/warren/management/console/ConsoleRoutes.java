@@ -2,12 +2,12 @@ package dev.warren.management.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.messages.Counting;
+import dev.warren.management.messages.SelectionCount;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -36,7 +36,7 @@ public final class ConsoleRoutes {
           "lib/uplot.css", "/META-INF/resources/webjars/uplot/1.6.30/dist/uPlot.min.css");
 
   public void declare(Routes routes) {
-    Counting.declare(routes);
+    SelectionCount.declare(routes);
     routes.get("/", Rule.ANYONE).blocking(request -> serve("index.html"));
     routes.get(PREFIX + "*", Rule.ANYONE).blocking(request -> serve(fileOf(request)));
   }
@@ -50,14 +50,14 @@ public final class ConsoleRoutes {
     return file;
   }
 
-  private static Answer serve(String file) {
+  private static Response serve(String file) {
     String text = read(LIBRARIES.getOrDefault(file, file));
     if (file.equals("lib/hooks.js")) {
       // A bare module name needs an import map, which is an inline script, which the CSP forbids.
       text = text.replace("from\"preact\"", "from\"./preact.js\"");
     }
     String type = TYPES.get(file.substring(file.lastIndexOf('.') + 1));
-    return Answer.bytes(200, type + "; charset=utf-8", text.getBytes(UTF_8));
+    return Response.bytes(200, type + "; charset=utf-8", text.getBytes(UTF_8));
   }
 
   private static String read(String resource) {

@@ -3,24 +3,24 @@ package dev.warren.management.contracts;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Action;
+import dev.warren.broker.contract.BodyError;
 import dev.warren.broker.contract.Contract;
 import dev.warren.broker.contract.ContractCounts;
-import dev.warren.broker.contract.Fault;
+import dev.warren.broker.contract.ContractDefinition;
 import dev.warren.broker.contract.KeywordReview;
-import dev.warren.broker.contract.Terms;
 import dev.warren.broker.contract.Violation;
-import dev.warren.broker.insight.ContractReport;
+import dev.warren.broker.report.ContractReport;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
-import dev.warren.management.live.Gaps;
+import dev.warren.management.http.UserTag;
+import dev.warren.management.live.MissingParts;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,10 +54,10 @@ public final class ContractRoutes {
   public static void guard(Request request, @Nullable Parameter parameter) {
     if (parameter == null
         || !parameter.component().equals(Contract.COMPONENT)
-        || request.caller().is(Tag.ADMINISTRATOR)) {
+        || request.caller().is(UserTag.ADMINISTRATOR)) {
       return;
     }
-    String exchange = Terms.read(parameter.json()).exchange();
+    String exchange = ContractDefinition.read(parameter.json()).exchange();
     String resource = exchange.isEmpty() ? "amq.default" : exchange;
     if (!request.caller().may(request.vhost(), Action.CONFIGURE, resource)) {
       throw HttpError.notAuthorised(
@@ -65,7 +65,7 @@ public final class ContractRoutes {
     }
   }
 
-  private static Answer one(Request request) {
+  private static Response one(Request request) {
     List<ObjectNode> found =
         describe(request, contract -> contract.name().equals(request.path("name")));
     return Listing.one(request, found.stream().findAny().orElseThrow(HttpError::notFound));
@@ -76,10 +76,11 @@ public final class ContractRoutes {
     List<ContractReport> reports =
         request
             .broker()
-            .insight()
+            .monitoring()
             .contracts(vhosts.stream().map(VirtualHost::name).toList())
             .join();
-    Gaps.of(request.broker().nodes(), reports.stream().map(ContractReport::node).toList(), 0)
+    MissingParts.of(
+            request.broker().nodes(), reports.stream().map(ContractReport::node).toList(), 0)
         .mark(request);
     Map<List<String>, ContractCounts> sums =
         reports.stream()
@@ -94,23 +95,24 @@ public final class ContractRoutes {
       for (Contract contract : vhost.contracts().all()) {
         ContractCounts counts = sums.get(List.of(vhost.name(), contract.name()));
         if (counts != null && wanted.test(contract)) {
-          all.add(json(vhost, contract.terms(), counts));
+          all.add(json(vhost, contract.definition(), counts));
         }
       }
     }
     return all;
   }
 
-  private static ObjectNode json(VirtualHost vhost, Terms terms, ContractCounts counts) {
+  private static ObjectNode json(
+      VirtualHost vhost, ContractDefinition definition, ContractCounts counts) {
     ObjectNode json =
         Json.object()
             .put("vhost", counts.vhost())
             .put("name", counts.name())
-            .put("exchange", terms.exchange())
-            .put("exchange_exists", vhost.exchange(terms.exchange()) != null)
-            .put("routing_key", terms.routingKey())
-            .put("mode", terms.mode().wireName())
-            .put("schema_warning", KeywordReview.objection(terms.schema()))
+            .put("exchange", definition.exchange())
+            .put("exchange_exists", vhost.exchange(definition.exchange()) != null)
+            .put("routing_key", definition.routingKey())
+            .put("mode", definition.mode().wireName())
+            .put("schema_warning", KeywordReview.objection(definition.schema()))
             .put("checked", counts.checked())
             .put("violations", counts.violations())
             .putNull("last_violation");
@@ -123,18 +125,18 @@ public final class ContractRoutes {
           .put("path", last.fault().path())
           .put("reason", last.fault().reason());
     }
-    return json.set("schema", terms.schema());
+    return json.set("schema", definition.schema());
   }
 
-  private static Answer check(Request request) {
+  private static Response check(Request request) {
     Contract contract = HttpError.found(request.vhost().contracts().named(request.path("name")));
     JsonNode payload = request.json().path("payload");
     if (!payload.isTextual()) {
       throw HttpError.badRequest("'payload' must be text");
     }
-    Fault fault = contract.faultOf(payload.textValue().getBytes(StandardCharsets.UTF_8));
+    BodyError fault = contract.faultOf(payload.textValue().getBytes(StandardCharsets.UTF_8));
     ObjectNode answer = Json.object().put("valid", fault == null);
-    return Answer.json(
+    return Response.json(
         fault == null ? answer : answer.put("path", fault.path()).put("reason", fault.reason()));
   }
 }

@@ -1,4 +1,4 @@
-/** Importing and exporting definitions. */
+/** Definitions in RabbitMQ's JSON: export, and checking and planning an import. */
 @NullMarked
 package dev.warren.management.definitions;
 

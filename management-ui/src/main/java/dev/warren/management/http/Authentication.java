@@ -26,15 +26,15 @@ public final class Authentication {
 
   private final Broker broker;
   private final LoopbackUsers loopbackUsers;
-  private final Web web;
+  private final HttpRuntime runtime;
   private final FailedLogins failures = new FailedLogins();
   private final SecureRandom random = new SecureRandom();
   private final Cache<String, ConsoleLogin> logins;
 
-  public Authentication(Broker broker, ManagementOptions options, Web web) {
+  public Authentication(Broker broker, ManagementOptions options, HttpRuntime runtime) {
     this.broker = broker;
     this.loopbackUsers = new LoopbackUsers(options.loopbackUsers());
-    this.web = web;
+    this.runtime = runtime;
     this.logins =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -46,7 +46,7 @@ public final class Authentication {
   CompletableFuture<Caller> identify(HttpServerRequest http) {
     Cookie cookie = http.getCookie(cookieName(http));
     String header = http.getHeader("authorization");
-    if (cookie != null && Browsers.isConsole(http)) {
+    if (cookie != null && CsrfGuard.isConsole(http)) {
       ConsoleLogin login = logins.getIfPresent(cookie.getValue());
       User user = login == null ? null : broker.topology().user(login.user);
       if (login == null || user == null || !login.isValidFor(user)) {
@@ -73,7 +73,7 @@ public final class Authentication {
     return check(http, name, password)
         .thenApply(
             caller -> {
-              caller.require(Tag.MANAGEMENT);
+              caller.require(UserTag.MANAGEMENT);
               byte[] secret = new byte[32];
               random.nextBytes(secret);
               String token = HexFormat.of().formatHex(secret);
@@ -120,11 +120,11 @@ public final class Authentication {
               checkOrigin(http, loopbackUsers.restricts(name, password));
               return new Caller(user, broker.topology(), null);
             },
-            web.loop());
+            runtime.loop());
   }
 
   private static void checkOrigin(HttpServerRequest http, boolean loopbackOnly) {
-    if (loopbackOnly && !Browsers.isLocal(http)) {
+    if (loopbackOnly && !CsrfGuard.isLocal(http)) {
       throw HttpError.notAuthorised("User can only log in via localhost");
     }
   }

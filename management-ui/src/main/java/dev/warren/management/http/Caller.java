@@ -40,18 +40,20 @@ public final class Caller {
     return user.name();
   }
 
-  public boolean is(Tag tag) {
+  public boolean is(UserTag tag) {
     return tag.isMetBy(user.tags());
   }
 
   /** Whether the user may know of a virtual host, and see its figures. */
   public boolean sees(VirtualHost vhost) {
-    return is(Tag.MONITORING) || vhost.permissions().of(name()) != null;
+    return is(UserTag.MONITORING) || vhost.permissions().of(name()) != null;
   }
 
   /** Whether the user may look into a virtual host, and work there as far as its rights go. */
   public boolean enters(VirtualHost vhost) {
-    return is(Tag.ADMINISTRATOR) || is(Tag.VIEWER) || vhost.permissions().of(name()) != null;
+    return is(UserTag.ADMINISTRATOR)
+        || is(UserTag.VIEWER)
+        || vhost.permissions().of(name()) != null;
   }
 
   /**
@@ -60,14 +62,15 @@ public final class Caller {
    */
   public boolean may(VirtualHost vhost, Action action, String resource) {
     Grant grant = vhost.permissions().of(name());
-    return (action == Action.READ || !is(Tag.VIEWER))
+    return (action == Action.READ || !is(UserTag.VIEWER))
         && grant != null
         && grant.allows(action, resource);
   }
 
-  void require(Tag tag) {
+  void require(UserTag tag) {
     if (!is(tag)) {
-      throw HttpError.notAuthorised(is(Tag.MANAGEMENT) ? tag.refusal : Tag.MANAGEMENT.refusal);
+      throw HttpError.notAuthorised(
+          is(UserTag.MANAGEMENT) ? tag.refusal : UserTag.MANAGEMENT.refusal);
     }
   }
 }

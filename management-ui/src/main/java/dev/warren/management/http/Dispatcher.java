@@ -36,7 +36,7 @@ public final class Dispatcher {
   private static final Pattern DOT_SEGMENT = Pattern.compile("/(\\.|%2[eE]){1,2}(/|$)");
 
   private final Broker broker;
-  private final Web web;
+  private final HttpRuntime runtime;
   private final Authentication authentication;
   private final Bodies bodies;
   private final Router router;
@@ -45,16 +45,16 @@ public final class Dispatcher {
   public Dispatcher(
       Broker broker,
       ManagementOptions options,
-      Web web,
+      HttpRuntime runtime,
       Authentication authentication,
       Routes routes,
       Audit audit) {
     this.audit = audit;
     this.broker = broker;
-    this.web = web;
+    this.runtime = runtime;
     this.authentication = authentication;
     this.bodies = new Bodies(options.maxBodyBytes());
-    this.router = Router.router(web.vertx());
+    this.router = Router.router(runtime.vertx());
     routes.all().forEach(this::mount);
     refuse(400, HttpError.badRequest("the request's path or host is malformed"));
     refuse(404, HttpError.notFound());
@@ -79,7 +79,7 @@ public final class Dispatcher {
   }
 
   public void handle(HttpServerRequest http) {
-    Browsers.protect(http.response());
+    CsrfGuard.protect(http.response());
     http.pause();
     if (DOT_SEGMENT.matcher(Objects.requireNonNullElse(http.path(), "")).find()) {
       // The router would resolve it, and to erase the key ".." would delete its stream.
@@ -103,10 +103,10 @@ public final class Dispatcher {
                 answer ->
                     send(context.request(), answer)
                         .onComplete(sent -> answered.complete(sent.succeeded())),
-                web.loop());
+                runtime.loop());
   }
 
-  private CompletableFuture<Answer> runAudited(Request request) {
+  private CompletableFuture<Response> runAudited(Request request) {
     CompletableFuture<Request> entered =
         request.route().action() == null || request.route().auditsItself()
             ? CompletableFuture.completedFuture(request)
@@ -117,23 +117,23 @@ public final class Dispatcher {
         .exceptionallyCompose(failure -> failed(request, failure));
   }
 
-  private CompletableFuture<Answer> answered(Request request, Answer answer) {
+  private CompletableFuture<Response> answered(Request request, Response answer) {
     return (answer.status() < 300 ? audit.done(request) : audit.refused(request))
         .thenApply(noted -> answer);
   }
 
-  private CompletableFuture<Answer> failed(Request request, Throwable failure) {
-    Answer answer = HttpError.of(failure).answer();
+  private CompletableFuture<Response> failed(Request request, Throwable failure) {
+    Response answer = HttpError.of(failure).answer();
     return (answer.status() >= 500 ? audit.unconfirmed(request, failure) : audit.refused(request))
         .thenApply(noted -> answer);
   }
 
   private CompletableFuture<Request> admit(
       Route route, RoutingContext context, CompletableFuture<Boolean> answered) {
-    boolean open = route.rule().tag() == Tag.ANYONE;
+    boolean open = route.rule().tag() == UserTag.ANYONE;
     // Another site may link to the console's pages.
     if (!open || !route.method().equals(HttpMethod.GET)) {
-      Browsers.refuseCrossSite(context.request());
+      CsrfGuard.refuseCrossSite(context.request());
     }
     if (open) {
       return withBody(route, context, null, answered);
@@ -160,16 +160,16 @@ public final class Dispatcher {
             ? CompletableFuture.completedFuture(new byte[0])
             : bodies.read(context, caller == null);
     return read.thenApply(
-        body -> new Request(broker, web, route, context, caller, body, answered, audit));
+        body -> new Request(broker, runtime, route, context, caller, body, answered, audit));
   }
 
-  private Future<Void> send(HttpServerRequest http, Answer answer) {
+  private Future<Void> send(HttpServerRequest http, Response answer) {
     HttpServerResponse response = http.response();
     if (response.closed() || response.ended()) {
       return Future.failedFuture("the client has gone");
     }
     answer.headers().forEach(response::putHeader);
-    if (answer.status() == 401 && !Browsers.isConsole(http)) {
+    if (answer.status() == 401 && !CsrfGuard.isConsole(http)) {
       response.putHeader("www-authenticate", "Basic realm=\"RabbitMQ Management\"");
     } else if (answer.status() == 429 && !answer.headers().containsKey("retry-after")) {
       response.putHeader("retry-after", Long.toString(FailedLogins.WINDOW.toSeconds()));
@@ -178,7 +178,9 @@ public final class Dispatcher {
     if (!http.isEnded()) {
       http.handler(discarded -> {}).resume();
       var unused =
-          web.loop().schedule(() -> closeIfStillSending(http), LINGER_SECONDS, TimeUnit.SECONDS);
+          runtime
+              .loop()
+              .schedule(() -> closeIfStillSending(http), LINGER_SECONDS, TimeUnit.SECONDS);
     }
     return sent;
   }

@@ -1,7 +1,7 @@
 package dev.warren.management.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.DefinitionException;
+import dev.warren.broker.json.DefinitionException;
 import dev.warren.codec.AmqpException;
 import io.vertx.core.http.HttpMethod;
 import java.util.concurrent.CompletionException;
@@ -82,10 +82,10 @@ public final class HttpError extends RuntimeException {
   }
 
   /** The reason stays as tools expect it, and a message says the same to people if it must. */
-  public Answer answer() {
+  public Response answer() {
     String reason = String.valueOf(getMessage());
     ObjectNode body = Json.object().put("error", error).put("reason", reason);
     String plain = PlainErrors.of(reason);
-    return Answer.json(status, plain.equals(reason) ? body : body.put("message", plain));
+    return Response.json(status, plain.equals(reason) ? body : body.put("message", plain));
   }
 }

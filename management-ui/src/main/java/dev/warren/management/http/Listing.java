@@ -32,7 +32,7 @@ public final class Listing {
   private Listing() {}
 
   /** As {@link #of(Request, Collection)}. */
-  public static Answer ofRows(Request request, List<Row> rows) {
+  public static Response ofRows(Request request, List<Row> rows) {
     List<List<String>> sortedBy = fields(request.query("sort"));
     IdentityHashMap<JsonNode, Row> byKey = new IdentityHashMap<>();
     for (Row row : rows) {
@@ -49,16 +49,17 @@ public final class Listing {
   }
 
   /** Sorted by {@code vhost} and {@code name} unless the query says otherwise. */
-  public static Answer of(Request request, Collection<? extends JsonNode> items) {
+  public static Response of(Request request, Collection<? extends JsonNode> items) {
     return of(request, items, "vhost", "name");
   }
 
   /** Sorted by these fields unless the query says otherwise. Equal items keep their order. */
-  public static Answer of(Request request, Collection<? extends JsonNode> items, String... order) {
+  public static Response of(
+      Request request, Collection<? extends JsonNode> items, String... order) {
     return answer(request, items, item -> item, order);
   }
 
-  private static Answer answer(
+  private static Response answer(
       Request request,
       Collection<? extends JsonNode> items,
       UnaryOperator<JsonNode> whole,
@@ -69,15 +70,15 @@ public final class Listing {
       list.removeIf(nameFilter(request).negate());
     }
     sort(request, list, order);
-    return Answer.json(
+    return Response.json(
         page == null
             ? columns(request, list, whole)
             : page.envelope(columns(request, page.cut(list), whole), list.size(), items.size()));
   }
 
   /** One object, cut down to the query's {@code columns}. */
-  public static Answer one(Request request, JsonNode item) {
-    return Answer.json(columns(request, List.of(item), same -> same).get(0));
+  public static Response one(Request request, JsonNode item) {
+    return Response.json(columns(request, List.of(item), same -> same).get(0));
   }
 
   private static Predicate<JsonNode> nameFilter(Request request) {

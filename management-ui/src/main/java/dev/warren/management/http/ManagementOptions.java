@@ -1,6 +1,6 @@
 package dev.warren.management.http;
 
-import dev.warren.broker.definitions.ParameterJson;
+import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Topology;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +23,6 @@ public record ManagementOptions(
 
   /** The name that the cluster goes by now. */
   public String clusterName(Topology topology) {
-    return ParameterJson.clusterName(topology, clusterName);
+    return ClusterName.of(topology, clusterName);
   }
 }

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.User;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.definitions.Document;
-import dev.warren.broker.definitions.Fields;
+import dev.warren.broker.json.Document;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
@@ -32,7 +32,7 @@ public final class Request {
   private static final Duration FAILOVER_PATIENCE = Duration.ofSeconds(8);
 
   private final Broker broker;
-  private final Web web;
+  private final HttpRuntime runtime;
   private final Route route;
   private final RoutingContext context;
   private final HttpServerRequest http;
@@ -48,7 +48,7 @@ public final class Request {
 
   Request(
       Broker broker,
-      Web web,
+      HttpRuntime runtime,
       Route route,
       RoutingContext context,
       @Nullable Caller caller,
@@ -56,7 +56,7 @@ public final class Request {
       CompletableFuture<Boolean> answered,
       Dispatcher.Audit audit) {
     this.broker = broker;
-    this.web = web;
+    this.runtime = runtime;
     this.route = route;
     this.context = context;
     this.http = context.request();
@@ -92,8 +92,8 @@ public final class Request {
     return broker.topology();
   }
 
-  public Web web() {
-    return web;
+  public HttpRuntime runtime() {
+    return runtime;
   }
 
   public Route route() {
@@ -220,11 +220,11 @@ public final class Request {
 
   /**
    * Does some work as the caller in the path's virtual host, held to its permissions. The work runs
-   * on {@link Web#loop}, and the session closes when its future completes.
+   * on {@link HttpRuntime#loop}, and the session closes when its future completes.
    */
   public <T extends @Nullable Object> CompletableFuture<T> inSession(
       Function<Session, CompletableFuture<T>> work) {
-    return Visit.run(broker, caller().name(), path("vhost"), web.loop(), work);
+    return RequestSession.run(broker, caller().name(), path("vhost"), runtime.loop(), work);
   }
 
   /** The same for work that needs the path's queue to answer. It is 503 if that is down. */
@@ -265,7 +265,7 @@ public final class Request {
 
   /** Completes on the event loop, once a crash would leave this request in the audit log. */
   public CompletableFuture<Void> auditBeginning() {
-    return audit.begun(this).thenRunAsync(() -> {}, web().loop());
+    return audit.begun(this).thenRunAsync(() -> {}, runtime().loop());
   }
 
   /** As {@link #auditAs}, and waits until a crash would leave that target in the log. */

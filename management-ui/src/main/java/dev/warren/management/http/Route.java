@@ -24,12 +24,12 @@ public record Route(
     @Nullable String action,
     boolean auditsItself,
     boolean readsOwnBody,
-    Function<Request, CompletableFuture<Answer>> handler) {
+    Function<Request, CompletableFuture<Response>> handler) {
 
   public Route {
     List<String> segments = List.of(path.split("/", -1));
     boolean hasVhost = segments.contains(":vhost");
-    if (hasVhost && (rule.scope() == Rule.Scope.NONE || rule.tag() == Tag.ANYONE)) {
+    if (hasVhost && (rule.scope() == Rule.Scope.NONE || rule.tag() == UserTag.ANYONE)) {
       throw new IllegalArgumentException(path + " needs a rule for its vhost");
     } else if (!rule.needs().stream()
         .allMatch(need -> hasVhost && segments.contains(":" + need.parameter()))) {

@@ -40,34 +40,35 @@ public final class Routes {
     }
 
     /** Runs on a worker, and may wait. */
-    public void blocking(Function<Request, Answer> handler) {
+    public void blocking(Function<Request, Response> handler) {
       async(
           request ->
-              CompletableFuture.supplyAsync(() -> handler.apply(request), request.web().workers()));
+              CompletableFuture.supplyAsync(
+                  () -> handler.apply(request), request.runtime().workers()));
     }
 
     /** As {@link #blocking}, but never beside another such: for reading a thing to rewrite it. */
-    public void oneAtATime(Function<Request, Answer> handler) {
+    public void oneAtATime(Function<Request, Response> handler) {
       async(
           request -> {
-            CompletableFuture<Answer> answer =
+            CompletableFuture<Response> answer =
                 lastInLine.handleAsync(
-                    (before, failure) -> handler.apply(request), request.web().workers());
+                    (before, failure) -> handler.apply(request), request.runtime().workers());
             lastInLine = answer;
             return answer;
           });
     }
 
     /**
-     * Starts on {@link Web#loop}, and must not wait. A future of the broker's may complete on a
-     * shard's thread, so go on from it with {@link Web#workers}.
+     * Starts on {@link HttpRuntime#loop}, and must not wait. A future of the broker's may complete
+     * on a shard's thread, so go on from it with {@link HttpRuntime#workers}.
      */
-    public void async(Function<Request, CompletableFuture<Answer>> handler) {
+    public void async(Function<Request, CompletableFuture<Response>> handler) {
       add(new Route(method, path, rule, action, auditsItself, false, handler));
     }
 
     /** As {@link #async}, for a handler that reads the body from {@link Request#http} itself. */
-    public void streaming(Function<Request, CompletableFuture<Answer>> handler) {
+    public void streaming(Function<Request, CompletableFuture<Response>> handler) {
       add(new Route(method, path, rule, action, auditsItself, true, handler));
     }
 

@@ -15,15 +15,15 @@ import java.util.stream.Stream;
  * @param openToViewers whether a viewer gets in whatever the tag and the method. Otherwise every
  *     method but GET counts as a change, so that a new route is closed to viewers unasked
  */
-public record Rule(Tag tag, Scope scope, List<Need> needs, boolean openToViewers) {
-  public static final Rule ANYONE = of(Tag.ANYONE);
-  public static final Rule ANY_USER = of(Tag.NONE);
-  public static final Rule MANAGEMENT = of(Tag.MANAGEMENT);
-  public static final Rule POLICYMAKER = of(Tag.POLICYMAKER);
-  public static final Rule MONITORING = of(Tag.MONITORING);
+public record Rule(UserTag tag, Scope scope, List<Need> needs, boolean openToViewers) {
+  public static final Rule ANYONE = of(UserTag.ANYONE);
+  public static final Rule ANY_USER = of(UserTag.NONE);
+  public static final Rule MANAGEMENT = of(UserTag.MANAGEMENT);
+  public static final Rule POLICYMAKER = of(UserTag.POLICYMAKER);
+  public static final Rule MONITORING = of(UserTag.MONITORING);
 
   /** An administrator enters every virtual host. */
-  public static final Rule ADMINISTRATOR = of(Tag.ADMINISTRATOR).inVhost();
+  public static final Rule ADMINISTRATOR = of(UserTag.ADMINISTRATOR).inVhost();
 
   /** For what an AMQP client may do too: permissions decide, and no tag is needed. */
   public static final Rule MESSAGING = ANY_USER.inVhost();
@@ -40,7 +40,7 @@ public record Rule(Tag tag, Scope scope, List<Need> needs, boolean openToViewers
   /** A permission on the queue or exchange that a parameter of the path names. */
   public record Need(Action action, String parameter) {}
 
-  private static Rule of(Tag tag) {
+  private static Rule of(UserTag tag) {
     return new Rule(tag, Scope.NONE, List.of(), false);
   }
 
@@ -84,13 +84,13 @@ public record Rule(Tag tag, Scope scope, List<Need> needs, boolean openToViewers
     VirtualHost vhost = caller.topology().vhost(name);
     if (vhost == null) {
       // An administrator may be about to create it.
-      if (tag == Tag.ADMINISTRATOR && needs.isEmpty()) {
+      if (tag == UserTag.ADMINISTRATOR && needs.isEmpty()) {
         return;
       }
       throw HttpError.noVhost(method);
     } else if (!admits(caller, vhost)) {
       throw refusal(
-          tag == Tag.POLICYMAKER ? tag.refusal : "User not authorised to access virtual host");
+          tag == UserTag.POLICYMAKER ? tag.refusal : "User not authorised to access virtual host");
     }
     for (Need need : needs) {
       String resource = Objects.requireNonNull(path.get(need.parameter));
@@ -103,7 +103,7 @@ public record Rule(Tag tag, Scope scope, List<Need> needs, boolean openToViewers
   }
 
   private void checkTags(Caller caller, HttpMethod method) {
-    if (caller.is(Tag.VIEWER)) {
+    if (caller.is(UserTag.VIEWER)) {
       if (openToViewers) {
         return;
       } else if (!method.equals(HttpMethod.GET)) {
@@ -115,6 +115,6 @@ public record Rule(Tag tag, Scope scope, List<Need> needs, boolean openToViewers
 
   /** The management API answers 401 as RabbitMQ's does, though the password was right. */
   private HttpError refusal(String reason) {
-    return tag == Tag.NONE ? HttpError.forbidden(reason) : HttpError.notAuthorised(reason);
+    return tag == UserTag.NONE ? HttpError.forbidden(reason) : HttpError.notAuthorised(reason);
   }
 }

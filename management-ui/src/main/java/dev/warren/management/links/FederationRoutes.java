@@ -9,11 +9,11 @@ import dev.warren.federation.link.LinkStatus.State;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.upstream.Federation;
 import dev.warren.federation.upstream.FederationLink;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -49,13 +49,13 @@ final class FederationRoutes {
     return all.visible(request).stream().filter(link -> link.id().kind().equals(Federation.KIND));
   }
 
-  private Answer list(Request request, Stream<LinkStatus> shown) {
+  private Response list(Request request, Stream<LinkStatus> shown) {
     return Listing.of(
         request, shown.map(this::json).toList(), "vhost", "upstream", "exchange", "queue");
   }
 
   /** The node in the path is not looked at, since the link may have moved. */
-  private Answer restart(Request request) {
+  private Response restart(Request request) {
     return all.restart(
         visible(request)
             .filter(link -> idOf(link).equals(request.path("id")))

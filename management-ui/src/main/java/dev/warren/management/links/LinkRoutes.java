@@ -4,17 +4,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.Links;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.PlainErrors;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
-import dev.warren.management.live.Gaps;
-import dev.warren.management.live.Verdict;
+import dev.warren.management.http.UserTag;
+import dev.warren.management.live.HealthAnswer;
+import dev.warren.management.live.MissingParts;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -66,14 +66,14 @@ public final class LinkRoutes {
   public static List<LinkStatus> statuses(Links links, Request request) {
     Set<String> answered = new HashSet<>();
     List<LinkStatus> all = links.statuses(answered::addAll).join();
-    Gaps.of(request.broker().nodes(), answered, 0).mark(request);
+    MissingParts.of(request.broker().nodes(), answered, 0).mark(request);
     return all;
   }
 
   /** Whoever monitors also sees a file's shovel whose virtual host does not exist. */
   List<LinkStatus> visible(Request request) {
     Set<String> vhosts = request.vhostNames();
-    boolean all = !request.hasPath("vhost") && request.caller().is(Tag.MONITORING);
+    boolean all = !request.hasPath("vhost") && request.caller().is(UserTag.MONITORING);
     return statuses(links, request).stream()
         .filter(link -> all || vhosts.contains(link.id().vhost()))
         .toList();
@@ -87,26 +87,26 @@ public final class LinkRoutes {
         .orElseThrow(HttpError::notFound);
   }
 
-  Answer restart(LinkStatus link) {
+  Response restart(LinkStatus link) {
     if (link.state() == LinkStatus.State.PAUSED) {
       throw HttpError.badRequest("the " + link.id() + " is paused; resume it instead");
     }
     // One that no node runs yet is about to start anyway.
     links.restart(link.id()).join();
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
-  private Answer list(Request request) {
+  private Response list(Request request) {
     return Listing.of(
         request, visible(request).stream().map(LinkRoutes::json).toList(), "vhost", "kind", "name");
   }
 
-  private Answer pause(Request request, boolean paused) {
+  private Response pause(Request request, boolean paused) {
     links.setPaused(named(request, request.path("kind")).id(), paused).join();
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
-  private Answer check(Request request) {
+  private Response check(Request request) {
     List<LinkStatus> failing =
         visible(request).stream().filter(link -> link.state().isFailing()).toList();
     String reason =
@@ -116,7 +116,7 @@ public final class LinkRoutes {
                     "the %s is %s: %s".formatted(link.id(), link.state().wireName(), link.error()))
             .sorted()
             .collect(Collectors.joining("; "));
-    return Verdict.of(reason, "links", failing.stream().map(LinkRoutes::json).toList());
+    return HealthAnswer.of(reason, "links", failing.stream().map(LinkRoutes::json).toList());
   }
 
   private static ObjectNode json(LinkStatus link) {

@@ -2,10 +2,10 @@ package dev.warren.management.links;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.Nodes;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.node.Nodes;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.List;
@@ -43,7 +43,7 @@ public final class ReloadRoute {
         .blocking(request -> reloadAll(request.broker().nodes()));
   }
 
-  private static Answer reloadAll(Nodes nodes) {
+  private static Response reloadAll(Nodes nodes) {
     List<CompletableFuture<ObjectNode>> asked =
         nodes.all().stream()
             .filter(Nodes.Status::running)
@@ -51,7 +51,7 @@ public final class ReloadRoute {
             .toList();
     List<ObjectNode> outcomes = asked.stream().map(CompletableFuture::join).toList();
     if (outcomes.stream().allMatch(outcome -> outcome.path("applied").asBoolean())) {
-      return Answer.json(Json.array(outcomes));
+      return Response.json(Json.array(outcomes));
     }
     throw HttpError.badRequest(
         outcomes.stream().map(ReloadRoute::inWords).collect(Collectors.joining(". ")));

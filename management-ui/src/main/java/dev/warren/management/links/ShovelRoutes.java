@@ -2,20 +2,20 @@ package dev.warren.management.links;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.ShovelJson;
-import dev.warren.broker.definitions.ShovelSpec;
 import dev.warren.broker.topology.Change;
+import dev.warren.federation.definition.ShovelJson;
+import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.LinkStatus.State;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.shovel.Shovel;
 import dev.warren.federation.shovel.Shovels;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -53,7 +53,7 @@ final class ShovelRoutes {
     return all.named(request, Shovels.KIND);
   }
 
-  private Answer list(Request request) {
+  private Response list(Request request) {
     return Listing.of(
         request,
         all.visible(request).stream()
@@ -64,13 +64,13 @@ final class ShovelRoutes {
         "name");
   }
 
-  private Answer delete(Request request) {
+  private Response delete(Request request) {
     LinkId id = named(request).id();
     if (request.topology().parameter(id.vhost(), ShovelJson.COMPONENT, id.name()) == null) {
       throw HttpError.badRequest("the " + id + " comes from a file; remove it there and reload");
     }
     request.commit(new Change.RemoveParameter(id.vhost(), ShovelJson.COMPONENT, id.name()));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
   private ObjectNode json(LinkStatus link) {

@@ -3,18 +3,18 @@ package dev.warren.management.live;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Content;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.Caller;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.messages.Errand;
+import dev.warren.management.messages.OneShotChannel;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
 import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -30,27 +30,27 @@ final class Aliveness {
     routes.get("/api/aliveness-test/:vhost", Rule.MANAGEMENT.seeingVhost()).async(Aliveness::test);
   }
 
-  private static CompletableFuture<Answer> test(Request request) {
+  private static CompletableFuture<Response> test(Request request) {
     Caller caller = request.caller();
     VirtualHost vhost = request.vhost();
-    String closure = request.broker().services().backbone().closedBecause();
+    String closure = request.broker().services().runtime().closedBecause();
     // RabbitMQ 4 sends nothing, so its users' probes may have no permissions.
     if (closure != null
         || !caller.may(vhost, Action.CONFIGURE, QUEUE)
         || !caller.may(vhost, Action.READ, QUEUE)
         || !caller.may(vhost, Action.WRITE, "amq.default")) {
-      return CompletableFuture.completedFuture(Verdict.of(closure));
+      return CompletableFuture.completedFuture(HealthAnswer.of(closure));
     }
     return request.inSession(
         session -> roundTrip(session).orTimeout(WAIT_SECONDS, TimeUnit.SECONDS));
   }
 
-  private static CompletableFuture<Answer> roundTrip(Session session) {
+  private static CompletableFuture<Response> roundTrip(Session session) {
     String alarm = session.alarm();
     if (alarm != null) {
-      return CompletableFuture.completedFuture(Verdict.of("publishers are blocked: " + alarm));
+      return CompletableFuture.completedFuture(HealthAnswer.of("publishers are blocked: " + alarm));
     }
-    Channel channel = new Errand(session).channel();
+    Channel channel = new OneShotChannel(session).channel();
     return session
         .queues()
         .declare(QUEUE, false, false, false, FieldTable.EMPTY)
@@ -61,6 +61,6 @@ final class Aliveness {
               channel.publish(new Address("", Octets.of(QUEUE)), false, empty);
               return channel.get(QUEUE, true);
             })
-        .thenApply(found -> Verdict.of(found ? null : "the test message did not come back"));
+        .thenApply(found -> HealthAnswer.of(found ? null : "the test message did not come back"));
   }
 }

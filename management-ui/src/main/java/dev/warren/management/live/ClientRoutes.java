@@ -3,17 +3,17 @@ package dev.warren.management.live;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.ConnectionReport;
-import dev.warren.broker.insight.Question;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.report.ConnectionReport;
+import dev.warren.broker.report.ReportRequest;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
+import dev.warren.management.http.UserTag;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -56,43 +56,44 @@ final class ClientRoutes {
         .blocking(ClientRoutes::closeAllOfUser);
   }
 
-  private static List<Client> visible(Request request) {
-    return Client.all(Reports.ask(request, Reports.visible(request, Part.CONNECTIONS)));
+  private static List<ConnectionJson> visible(Request request) {
+    return ConnectionJson.all(Reports.ask(request, Reports.visible(request, Part.CONNECTIONS)));
   }
 
-  private static Stream<Client> own(Request request) {
+  private static Stream<ConnectionJson> own(Request request) {
     return visible(request).stream()
-        .filter(client -> isOwnOr(Tag.MONITORING, request, client.report().user()));
+        .filter(client -> isOwnOr(UserTag.MONITORING, request, client.report().user()));
   }
 
-  private static boolean isOwnOr(Tag tag, Request request, String user) {
+  private static boolean isOwnOr(UserTag tag, Request request, String user) {
     return request.caller().is(tag) || request.caller().name().equals(user);
   }
 
-  private static void requireOwnOr(Tag tag, Request request, String user) {
+  private static void requireOwnOr(UserTag tag, Request request, String user) {
     if (!isOwnOr(tag, request, user)) {
       throw HttpError.notAuthorised("User not authorised to access object");
     }
   }
 
-  private static Client named(Request request) {
+  private static ConnectionJson named(Request request) {
     return named(request, request.path("name"));
   }
 
-  private static Client named(Request request, String name) {
-    Client client =
-        Client.all(Reports.ask(request, Question.about(Part.CONNECTIONS).ofConnection(name)))
+  private static ConnectionJson named(Request request, String name) {
+    ConnectionJson client =
+        ConnectionJson.all(
+                Reports.ask(request, ReportRequest.about(Part.CONNECTIONS).ofConnection(name)))
             .stream()
             .findAny()
             .orElseThrow(HttpError::notFound);
-    requireOwnOr(Tag.MONITORING, request, client.report().user());
+    requireOwnOr(UserTag.MONITORING, request, client.report().user());
     return client;
   }
 
-  private static Answer connections(Request request, Stream<Client> clients) {
+  private static Response connections(Request request, Stream<ConnectionJson> clients) {
     // The filter also reads the name that the client gave, which a row does not have.
     if (request.query("name") != null) {
-      return Listing.of(request, clients.map(Client::json).toList());
+      return Listing.of(request, clients.map(ConnectionJson::json).toList());
     }
     return Listing.ofRows(
         request,
@@ -101,9 +102,9 @@ final class ClientRoutes {
             .toList());
   }
 
-  private static Answer channels(Request request, Stream<Client> clients) {
+  private static Response channels(Request request, Stream<ConnectionJson> clients) {
     List<Listing.Row> rows = new ArrayList<>();
-    for (Client client : clients.toList()) {
+    for (ConnectionJson client : clients.toList()) {
       for (ConnectionReport.ChannelReport channel : client.report().channels()) {
         rows.add(
             new Listing.Row(
@@ -113,9 +114,9 @@ final class ClientRoutes {
     return Listing.ofRows(request, rows);
   }
 
-  private static Answer channel(Request request) {
+  private static Response channel(Request request) {
     String name = request.path("name");
-    Client client = named(request, name.substring(0, Math.max(0, name.lastIndexOf(" ("))));
+    ConnectionJson client = named(request, name.substring(0, Math.max(0, name.lastIndexOf(" ("))));
     ConnectionReport.ChannelReport channel =
         client.report().channels().stream()
             .filter(each -> client.nameOf(each).equals(name))
@@ -128,7 +129,7 @@ final class ClientRoutes {
     return Listing.one(request, json);
   }
 
-  private static Answer consumers(Request request) {
+  private static Response consumers(Request request) {
     return Listing.of(
         request,
         visible(request).stream()
@@ -137,20 +138,20 @@ final class ClientRoutes {
         "consumer_tag");
   }
 
-  private static Answer close(Request request) {
-    Client client = named(request);
-    requireOwnOr(Tag.ADMINISTRATOR, request, client.report().user());
+  private static Response close(Request request) {
+    ConnectionJson client = named(request);
+    requireOwnOr(UserTag.ADMINISTRATOR, request, client.report().user());
     request.auditIn(client.report().vhost());
     request.auditAs(describe(client));
-    request.broker().insight().closeConnection(client.name(), reason(request)).join();
-    return Answer.NO_CONTENT;
+    request.broker().monitoring().closeConnection(client.name(), reason(request)).join();
+    return Response.NO_CONTENT;
   }
 
-  private static Answer closeAllOfUser(Request request) {
-    requireOwnOr(Tag.ADMINISTRATOR, request, request.path("user"));
+  private static Response closeAllOfUser(Request request) {
+    requireOwnOr(UserTag.ADMINISTRATOR, request, request.path("user"));
     String user = request.path("user");
-    List<Client> clients =
-        Client.all(Reports.ask(request, Question.about(Part.CONNECTIONS))).stream()
+    List<ConnectionJson> clients =
+        ConnectionJson.all(Reports.ask(request, ReportRequest.about(Part.CONNECTIONS))).stream()
             .filter(client -> client.report().user().equals(user))
             .toList();
     if (clients.stream().map(client -> client.report().vhost()).distinct().count() == 1) {
@@ -162,13 +163,13 @@ final class ClientRoutes {
                 clients.size(),
                 user,
                 clients.stream().map(client -> "; " + describe(client)).collect(joining())));
-    request.broker().insight().closeConnectionsOf(user, reason(request)).join();
-    return Answer.NO_CONTENT;
+    request.broker().monitoring().closeConnectionsOf(user, reason(request)).join();
+    return Response.NO_CONTENT;
   }
 
   /** Its name is only two addresses, which say nothing once it has gone. */
-  private static String describe(Client client) {
-    String given = client.report().endpoint().clientProperties().text("connection_name");
+  private static String describe(ConnectionJson client) {
+    String given = client.report().info().clientProperties().text("connection_name");
     return "%s (user '%s', vhost '%s'%s)"
         .formatted(
             client.name(),

@@ -1,22 +1,22 @@
 package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.counting.Flow;
-import dev.warren.broker.definitions.TableJson;
-import dev.warren.broker.insight.ExchangeReport;
-import dev.warren.broker.insight.Question.Part;
+import dev.warren.broker.json.TableJson;
 import dev.warren.broker.policy.Policies;
+import dev.warren.broker.report.ExchangeReport;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.report.Throughput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class ExchangeRoutes {
     routes.get("/api/exchanges/:vhost/:name", rule).blocking(ExchangeRoutes::one);
   }
 
-  private static Answer one(Request request) {
+  private static Response one(Request request) {
     ObjectNode json = json(request.vhost(), request.exchange(), flows(request));
     if (request.exchange().definition().delays()) {
       delayed(request).ifPresent(messages -> json.put("messages_delayed", messages));
@@ -62,8 +62,8 @@ final class ExchangeRoutes {
         .reduce(Long::sum);
   }
 
-  private static Answer list(Request request) {
-    Map<Key, Flow> flows = flows(request);
+  private static Response list(Request request) {
+    Map<Key, Throughput> flows = flows(request);
     List<Listing.Row> rows = new ArrayList<>();
     for (VirtualHost vhost : request.vhosts()) {
       for (Exchange exchange : vhost.exchanges()) {
@@ -74,15 +74,17 @@ final class ExchangeRoutes {
     return Listing.ofRows(request, rows);
   }
 
-  private static Map<Key, Flow> flows(Request request) {
+  private static Map<Key, Throughput> flows(Request request) {
     return Reports.ask(request, Reports.visible(request, Part.EXCHANGES)).stream()
         .flatMap(node -> node.exchanges().stream())
         .collect(
             Collectors.toMap(
-                each -> new Key(each.vhost(), each.name()), ExchangeReport::flow, Flow::plus));
+                each -> new Key(each.vhost(), each.name()),
+                ExchangeReport::throughput,
+                Throughput::plus));
   }
 
-  private static ObjectNode json(VirtualHost vhost, Exchange exchange, Map<Key, Flow> flows) {
+  private static ObjectNode json(VirtualHost vhost, Exchange exchange, Map<Key, Throughput> flows) {
     ExchangeDefinition definition = exchange.definition();
     ObjectNode json =
         Json.object()
@@ -102,10 +104,10 @@ final class ExchangeRoutes {
                     .set(
                         "effective_policy_definition",
                         TableJson.write(policies.forExchange(definition.name()))));
-    Figures.putMessageStats(
+    Stats.putMessageStats(
         json,
-        Figures.OF_EXCHANGE,
-        flows.getOrDefault(new Key(vhost.name(), definition.name()), Flow.NONE));
+        Stats.OF_EXCHANGE,
+        flows.getOrDefault(new Key(vhost.name(), definition.name()), Throughput.NONE));
     return json;
   }
 }

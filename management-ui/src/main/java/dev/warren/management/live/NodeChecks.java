@@ -3,13 +3,13 @@ package dev.warren.management.live;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.broker.Broker;
-import dev.warren.broker.Nodes;
-import dev.warren.broker.insight.Insight;
-import dev.warren.broker.insight.Vitals;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.ProcessReport;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.time.Instant;
@@ -59,11 +59,11 @@ final class NodeChecks {
           "clustering");
 
   private final Broker broker;
-  private final Insight insight;
+  private final Monitoring monitoring;
 
   NodeChecks(Broker broker) {
     this.broker = broker;
-    this.insight = broker.insight();
+    this.monitoring = broker.monitoring();
   }
 
   void declare(Routes routes) {
@@ -75,9 +75,9 @@ final class NodeChecks {
     check(
         routes,
         "is-in-service",
-        request -> Verdict.of(broker.services().backbone().closedBecause()));
-    check(routes, "below-node-connection-limit", request -> Verdict.of(crowded()));
-    check(routes, "ready-to-serve-clients", request -> Verdict.of(unready()));
+        request -> HealthAnswer.of(broker.services().runtime().closedBecause()));
+    check(routes, "below-node-connection-limit", request -> HealthAnswer.of(crowded()));
+    check(routes, "ready-to-serve-clients", request -> HealthAnswer.of(unready()));
     check(routes, "reached-target-cluster-size", request -> allRunning());
     for (String name :
         List.of("metadata-store/initialized", "metadata-store/initialized/with-data")) {
@@ -85,20 +85,20 @@ final class NodeChecks {
           routes,
           name,
           request ->
-              Verdict.of(broker.topology().isSeeded() ? null : "the topology is still empty"));
+              HealthAnswer.of(broker.topology().isSeeded() ? null : "the topology is still empty"));
     }
     routes.get("/api/healthchecks/node", Rule.MANAGEMENT).blocking(request -> localAlarms());
   }
 
-  static void check(Routes routes, String name, Function<Request, Answer> check) {
+  static void check(Routes routes, String name, Function<Request, Response> check) {
     routes.get(PATH + name, Rule.MANAGEMENT.seeingVhost()).blocking(check);
   }
 
-  private Answer localAlarms() {
+  private Response localAlarms() {
     return alarms("on the node", broker.nodes().self()::equals);
   }
 
-  private Answer alarms(String where, Predicate<String> counts) {
+  private Response alarms(String where, Predicate<String> counts) {
     List<ObjectNode> alarms = new ArrayList<>();
     for (Nodes.Status node : broker.nodes().all()) {
       String alarm = node.alarm();
@@ -108,17 +108,19 @@ final class NodeChecks {
         }
       }
     }
-    return Verdict.of("There are alarms in effect " + where, "alarms", alarms);
+    return HealthAnswer.of("There are alarms in effect " + where, "alarms", alarms);
   }
 
-  private Answer port(Request request) {
+  private Response port(Request request) {
     int port = number(request.path("port"), "Invalid port");
-    if (insight.listeners().stream().anyMatch(listener -> listener.port() == port)) {
-      return Verdict.ok(Json.object().put("port", port));
+    if (monitoring.listeners().stream().anyMatch(listener -> listener.port() == port)) {
+      return HealthAnswer.ok(Json.object().put("port", port));
     }
     ObjectNode details = Json.object().put("missing", port);
-    insight.listeners().stream().map(Vitals.Listener::port).forEach(details.putArray("ports")::add);
-    return Verdict.failed("No active listener", details);
+    monitoring.listeners().stream()
+        .map(ProcessReport.Listener::port)
+        .forEach(details.putArray("ports")::add);
+    return HealthAnswer.failed("No active listener", details);
   }
 
   private static int number(String text, String refusal) {
@@ -128,9 +130,13 @@ final class NodeChecks {
     return Integer.parseInt(text);
   }
 
-  private Answer protocols(Request request) {
+  private Response protocols(Request request) {
     List<String> active =
-        insight.listeners().stream().map(Vitals.Listener::protocol).distinct().sorted().toList();
+        monitoring.listeners().stream()
+            .map(ProcessReport.Listener::protocol)
+            .distinct()
+            .sorted()
+            .toList();
     List<String> missing =
         Stream.of(request.path("protocols").toLowerCase(Locale.ROOT).split(",", -1))
             .map(name -> PROTOCOLS.getOrDefault(name, name))
@@ -138,11 +144,11 @@ final class NodeChecks {
             .toList();
     ObjectNode details = Json.object().set("protocols", Json.texts(active));
     return missing.isEmpty()
-        ? Verdict.ok(details)
-        : Verdict.failed("No active listener", details.set("missing", Json.texts(missing)));
+        ? HealthAnswer.ok(details)
+        : HealthAnswer.failed("No active listener", details.set("missing", Json.texts(missing)));
   }
 
-  private Answer certificates(Request request) {
+  private Response certificates(Request request) {
     ChronoUnit unit = UNITS.get(request.path("unit").toLowerCase(Locale.ROOT));
     if (unit == null) {
       throw HttpError.badRequest(
@@ -153,27 +159,27 @@ final class NodeChecks {
             .plus(number(request.path("within"), "Invalid number of units"), unit)
             .toInstant();
     List<ObjectNode> expiring = new ArrayList<>();
-    for (Vitals.Listener listener : insight.listeners()) {
-      Instant expiry = insight.certificateExpiry(listener);
+    for (ProcessReport.Listener listener : monitoring.listeners()) {
+      Instant expiry = monitoring.certificateExpiry(listener);
       if (expiry != null && expiry.isBefore(limit)) {
         expiring.add(
             OverviewRoute.json(broker.nodes().self(), listener)
                 .put("certificate_expires_on", expiry.toString()));
       }
     }
-    return Verdict.of("Certificates expiring", "expired", expiring);
+    return HealthAnswer.of("Certificates expiring", "expired", expiring);
   }
 
   private @Nullable String crowded() {
-    return insight.hasRoomForAConnection() ? null : "node connection limit is reached";
+    return monitoring.hasRoomForAConnection() ? null : "node connection limit is reached";
   }
 
   /** Why a load balancer should send no client here, or null. */
   private @Nullable String unready() {
-    String closure = broker.services().backbone().closedBecause();
+    String closure = broker.services().runtime().closedBecause();
     if (closure != null) {
       return closure;
-    } else if (insight.listeners().stream()
+    } else if (monitoring.listeners().stream()
         .noneMatch(listener -> listener.protocol().startsWith("amqp"))) {
       return "no AMQP listener is open";
     } else if (!broker.nodes().hasMajority()) {
@@ -182,8 +188,8 @@ final class NodeChecks {
     return crowded();
   }
 
-  private Answer allRunning() {
-    return Verdict.of(
+  private Response allRunning() {
+    return HealthAnswer.of(
         "Some members of the cluster are not running",
         "nodes",
         broker.nodes().all().stream()

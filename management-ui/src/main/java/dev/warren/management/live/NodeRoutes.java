@@ -1,17 +1,17 @@
 package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.Nodes;
 import dev.warren.broker.counting.Latency;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.Question;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.broker.insight.Vitals;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ProcessReport;
+import dev.warren.broker.report.ReportRequest;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.List;
@@ -32,7 +32,7 @@ final class NodeRoutes {
     routes.get("/api/nodes/:name", Rule.MONITORING).blocking(NodeRoutes::one);
   }
 
-  private static Answer one(Request request) {
+  private static Response one(Request request) {
     return Listing.one(
         request,
         nodes(request).stream()
@@ -43,7 +43,7 @@ final class NodeRoutes {
 
   private static List<ObjectNode> nodes(Request request) {
     Map<String, NodeReport> reports =
-        Reports.ask(request, Question.about(Part.VITALS, Part.VHOSTS)).stream()
+        Reports.ask(request, ReportRequest.about(Part.VITALS, Part.VHOSTS)).stream()
             .collect(Collectors.toMap(NodeReport::node, Function.identity()));
     return request.broker().nodes().all().stream()
         .map(node -> json(node, reports.get(node.name())))
@@ -62,32 +62,32 @@ final class NodeRoutes {
     // Raft leaves no side of a partition to go its own way.
     json.putArray("partitions");
     if (report != null) {
-      putVitals(json, Objects.requireNonNull(report.vitals()));
+      putVitals(json, Objects.requireNonNull(report.process()));
       json.put("rates_mode", "basic").put("queue_leaders", report.depth().queues());
-      json.put("sockets_used", report.flow().connections());
-      Figures.put(json, Figures.CHURN, report.flow());
+      json.put("sockets_used", report.throughput().connections());
+      Stats.put(json, Stats.CHURN, report.throughput());
     }
     return json;
   }
 
-  private static void putVitals(ObjectNode json, Vitals vitals) {
-    json.put("os_pid", Long.toString(vitals.pid()))
-        .put("uptime", vitals.uptimeMs())
-        .put("processors", vitals.processors())
-        .put("mem_used", vitals.memoryUsed())
-        .put("mem_limit", vitals.memoryLimit())
-        .put("mem_alarm", vitals.memoryAlarm())
-        .put("disk_free", vitals.diskFree())
-        .put("disk_free_limit", vitals.diskFreeLimit())
-        .put("disk_free_alarm", vitals.diskAlarm())
-        .put("fd_used", vitals.openFiles())
-        .put("fd_total", vitals.mostOpenFiles())
-        .put("db_dir", vitals.dataDirectory())
-        .put("io_sync_count", vitals.syncs().count())
-        .put("io_sync_avg_time", averageMs(vitals.syncs()))
-        .put("commit_count", vitals.commits().count())
-        .put("commit_avg_time", averageMs(vitals.commits()));
-    vitals.drops().forEach(json.putObject("messages_dropped")::put);
+  private static void putVitals(ObjectNode json, ProcessReport process) {
+    json.put("os_pid", Long.toString(process.pid()))
+        .put("uptime", process.uptimeMs())
+        .put("processors", process.processors())
+        .put("mem_used", process.memoryUsed())
+        .put("mem_limit", process.memoryLimit())
+        .put("mem_alarm", process.memoryAlarm())
+        .put("disk_free", process.diskFree())
+        .put("disk_free_limit", process.diskFreeLimit())
+        .put("disk_free_alarm", process.diskAlarm())
+        .put("fd_used", process.openFiles())
+        .put("fd_total", process.mostOpenFiles())
+        .put("db_dir", process.dataDirectory())
+        .put("io_sync_count", process.syncs().count())
+        .put("io_sync_avg_time", averageMs(process.syncs()))
+        .put("commit_count", process.commits().count())
+        .put("commit_avg_time", averageMs(process.commits()));
+    process.drops().forEach(json.putObject("messages_dropped")::put);
   }
 
   private static double averageMs(Latency.Reading latency) {

@@ -1,20 +1,20 @@
 package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.insight.Insight;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.broker.insight.Vitals;
+import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ProcessReport;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
+import dev.warren.management.http.UserTag;
 import dev.warren.routing.ExchangeType;
 import java.util.List;
 import java.util.Objects;
@@ -32,8 +32,8 @@ final class OverviewRoute {
     routes.get("/api/overview", Rule.MANAGEMENT.seeingVhost()).blocking(this::overview);
   }
 
-  private Answer overview(Request request) {
-    Trend trend = new Trend(request);
+  private Response overview(Request request) {
+    StatsHistory trend = new StatsHistory(request);
     List<NodeReport> nodes =
         trend.gather(request, Reports.visible(request, Part.VHOSTS, Part.VITALS));
     ObjectNode json =
@@ -42,13 +42,13 @@ final class OverviewRoute {
             .put("partial", trend.gaps().exist())
             .put("missing_queues", trend.gaps().queues())
             .set("missing_nodes", Json.texts(trend.gaps().nodes()));
-    trend.putCounts(json.putObject("message_stats"), Figures.OF_CHANNEL);
-    trend.putCounts(json.putObject("churn_rates"), Figures.CHURN);
+    trend.putCounts(json.putObject("message_stats"), Stats.OF_CHANNEL);
+    trend.putCounts(json.putObject("churn_rates"), Stats.CHURN);
     trend.putLengths(json.putObject("queue_totals"));
     List<VirtualHost> vhosts = request.vhosts();
     json.putObject("object_totals")
-        .put("connections", trend.now().flow().connections())
-        .put("channels", trend.now().flow().channels())
+        .put("connections", trend.now().throughput().connections())
+        .put("channels", trend.now().throughput().channels())
         .put("consumers", trend.now().depth().consumers())
         .put("exchanges", vhosts.stream().mapToLong(vhost -> vhost.exchanges().size()).sum())
         .put(
@@ -57,7 +57,7 @@ final class OverviewRoute {
                 .flatMap(vhost -> vhost.queues().stream())
                 .filter(QueueRoutes::isShown)
                 .count());
-    if (request.caller().is(Tag.MONITORING)) {
+    if (request.caller().is(UserTag.MONITORING)) {
       json.set("listeners", Json.array(nodes.stream().flatMap(OverviewRoute::listeners).toList()));
     }
     return Listing.one(request, json);
@@ -68,8 +68,8 @@ final class OverviewRoute {
         Json.object()
             .put("product_name", "Warren")
             .put("product_version", options.version())
-            .put("rabbitmq_version", Insight.RABBITMQ_VERSION)
-            .put("management_version", Insight.RABBITMQ_VERSION)
+            .put("rabbitmq_version", Monitoring.RABBITMQ_VERSION)
+            .put("management_version", Monitoring.RABBITMQ_VERSION)
             .put("java_version", Runtime.version().toString())
             .put("cluster_name", options.clusterName(request.topology()))
             .put("node", request.broker().nodes().self())
@@ -96,11 +96,11 @@ final class OverviewRoute {
   }
 
   private static Stream<ObjectNode> listeners(NodeReport node) {
-    return Objects.requireNonNull(node.vitals()).listeners().stream()
+    return Objects.requireNonNull(node.process()).listeners().stream()
         .map(listener -> json(node.node(), listener));
   }
 
-  static ObjectNode json(String node, Vitals.Listener listener) {
+  static ObjectNode json(String node, ProcessReport.Listener listener) {
     return Json.object()
         .put("node", node)
         .put("protocol", listener.protocol())

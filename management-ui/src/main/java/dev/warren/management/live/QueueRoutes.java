@@ -2,25 +2,25 @@ package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.Nodes;
-import dev.warren.broker.definitions.TableJson;
-import dev.warren.broker.insight.Depth;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.broker.insight.QueueReport;
+import dev.warren.broker.json.TableJson;
+import dev.warren.broker.node.Nodes;
 import dev.warren.broker.policy.Policy;
-import dev.warren.broker.policy.QueueSettings;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueSettings;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.report.QueueDepth;
+import dev.warren.queues.report.QueueReport;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -63,7 +63,7 @@ final class QueueRoutes {
     routes.get("/api/queues/:vhost/:name", rule).blocking(QueueRoutes::one);
   }
 
-  private static Answer list(Request request) {
+  private static Response list(Request request) {
     // First, since a queue that is declared after the survey would seem to be down.
     List<Listing.Row> rows = new ArrayList<>();
     Map<VirtualHost, List<Queue>> queues = new LinkedHashMap<>();
@@ -91,7 +91,7 @@ final class QueueRoutes {
     return queue.definition().role() == QueueDefinition.Role.ORDINARY;
   }
 
-  private static Answer one(Request request) {
+  private static Response one(Request request) {
     Queue queue = request.queue();
     if (!isShown(queue)) {
       throw HttpError.notFound();
@@ -102,7 +102,7 @@ final class QueueRoutes {
             Reports.visible(request, Part.QUEUES, Part.MIRRORS, Part.CONNECTIONS)
                 .ofQueue(queue.id()));
     ObjectNode json = json(request.vhost(), queue, new Survey(request, nodes));
-    List<Client> clients = Client.all(nodes);
+    List<ConnectionJson> clients = ConnectionJson.all(nodes);
     List<ObjectNode> consumers =
         clients.stream()
             .flatMap(client -> client.consumers(id -> id == queue.id() ? queue : null))
@@ -238,7 +238,7 @@ final class QueueRoutes {
   }
 
   private static void putFigures(ObjectNode json, QueueReport report, long nowMs) {
-    Depth depth = report.depth();
+    QueueDepth depth = report.depth();
     QueueReport.Oldest oldest = report.oldest();
     json.put("messages", depth.messages())
         .put("messages_ready", depth.ready())
@@ -251,6 +251,6 @@ final class QueueRoutes {
         .put(
             "head_message_age_ms",
             oldest == null ? null : Long.valueOf(Math.max(0, nowMs - oldest.publishedMs())));
-    Figures.putMessageStats(json, Figures.OF_QUEUE, report.flow());
+    Stats.putMessageStats(json, Stats.OF_QUEUE, report.throughput());
   }
 }

@@ -2,17 +2,17 @@ package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.warren.broker.Nodes;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.Question;
-import dev.warren.broker.insight.Question.Part;
+import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ReportRequest;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -34,41 +34,41 @@ final class QuorumChecks {
 
   private static Replicas replicas(Request request) {
     return new Replicas(
-        request.broker().nodes(), Reports.ask(request, Question.about(Part.MIRRORS)));
+        request.broker().nodes(), Reports.ask(request, ReportRequest.about(Part.MIRRORS)));
   }
 
   /** The verdict covers every queue, but only those that the caller may see are named. */
-  private static Answer critical(Request request) {
+  private static Response critical(Request request) {
     Nodes nodes = request.broker().nodes();
     int members = nodes.all().size();
     if (members == 1) {
-      return Verdict.ok(Json.object().put("reason", "single node cluster"));
+      return HealthAnswer.ok(Json.object().put("reason", "single node cluster"));
     }
-    List<NodeReport> answers = Reports.ask(request, Question.about(Part.MIRRORS));
+    List<NodeReport> answers = Reports.ask(request, ReportRequest.about(Part.MIRRORS));
     Replicas replicas = new Replicas(nodes, answers);
     List<QueueDefinition> endangered =
         queues(request).filter(queue -> replicas.needs(nodes.self(), queue)).toList();
     boolean keepsMajority = (answers.size() - 1) * 2 > members;
     if (keepsMajority && endangered.isEmpty()) {
-      return Verdict.ok();
+      return HealthAnswer.ok();
     }
-    return Verdict.failed(
+    return HealthAnswer.failed(
         endangered.isEmpty()
             ? "The cluster would lose its majority if the target node is shut down"
             : "There are quorum queues that would lose their quorum if the target node is shut down",
         Json.object().set("queues", Json.array(describe(request, endangered.stream()))));
   }
 
-  private static Answer leaderless(Request request) {
+  private static Response leaderless(Request request) {
     Replicas replicas = replicas(request);
-    return Verdict.of(
+    return HealthAnswer.of(
         "Detected quorum queues without an elected leader",
         "queues",
         describe(request, queues(request).filter(replicas::isLeaderless)));
   }
 
   /** A virtual host has no process that could stop. It is down where its queues here are. */
-  private static Answer vhosts(Request request) {
+  private static Response vhosts(Request request) {
     Replicas replicas = replicas(request);
     String self = request.broker().nodes().self();
     Set<String> down =
@@ -78,7 +78,7 @@ final class QuorumChecks {
                     replicas.holders(queue.shard()).contains(self) && replicas.isLeaderless(queue))
             .map(QueueDefinition::vhost)
             .collect(Collectors.toSet());
-    return Verdict.of(
+    return HealthAnswer.of(
         "Some virtual hosts are down",
         "virtual-hosts",
         request.vhosts().stream()
@@ -93,7 +93,7 @@ final class QuorumChecks {
   }
 
   private static List<ObjectNode> describe(Request request, Stream<QueueDefinition> queues) {
-    Question visible = Reports.visible(request);
+    ReportRequest visible = Reports.visible(request);
     return queues
         .filter(queue -> visible.covers(queue.vhost()))
         .map(

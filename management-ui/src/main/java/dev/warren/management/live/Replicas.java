@@ -1,8 +1,8 @@
 package dev.warren.management.live;
 
-import dev.warren.broker.Nodes;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.topology.QueueDefinition;
+import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.warren.management.live;
 
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.Question;
-import dev.warren.broker.insight.Question.Part;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ReportRequest;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
 import dev.warren.management.http.Request;
-import dev.warren.management.http.Tag;
+import dev.warren.management.http.UserTag;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -17,17 +17,17 @@ final class Reports {
   private Reports() {}
 
   /** The reports that came, and what they leave out. */
-  record Gathered(List<NodeReport> reports, Gaps gaps) {}
+  record Gathered(List<NodeReport> reports, MissingParts gaps) {}
 
-  static List<NodeReport> ask(Request request, Question question) {
+  static List<NodeReport> ask(Request request, ReportRequest question) {
     return gather(request, question).reports();
   }
 
   /** Marks the request's answer as partial, if it will be. */
-  static Gathered gather(Request request, Question question) {
+  static Gathered gather(Request request, ReportRequest question) {
     // First, since a queue that is declared after the survey would seem to be missing.
     List<Queue> expected = queuesOf(request.topology(), question);
-    List<NodeReport> reports = request.broker().insight().ask(question).join();
+    List<NodeReport> reports = request.broker().monitoring().ask(question).join();
     Set<String> surveyed =
         reports.stream().flatMap(node -> node.shards().stream()).collect(Collectors.toSet());
     long missing =
@@ -37,12 +37,12 @@ final class Reports {
             .count();
     List<String> answered =
         reports.stream().filter(node -> !node.lacksConnections()).map(NodeReport::node).toList();
-    Gaps gaps = Gaps.of(request.broker().nodes(), answered, missing);
+    MissingParts gaps = MissingParts.of(request.broker().nodes(), answered, missing);
     gaps.mark(request);
     return new Gathered(reports, gaps);
   }
 
-  private static List<Queue> queuesOf(Topology topology, Question question) {
+  private static List<Queue> queuesOf(Topology topology, ReportRequest question) {
     if (!question.needsShards()) {
       return List.of();
     }
@@ -54,9 +54,9 @@ final class Reports {
   }
 
   /** A question about the path's virtual host, or else about all that the caller may see. */
-  static Question visible(Request request, Part... parts) {
-    Question question = Question.about(parts);
-    return !request.hasPath("vhost") && request.caller().is(Tag.MONITORING)
+  static ReportRequest visible(Request request, Part... parts) {
+    ReportRequest question = ReportRequest.about(parts);
+    return !request.hasPath("vhost") && request.caller().is(UserTag.MONITORING)
         ? question
         : question.in(request.vhostNames());
   }

@@ -1,15 +1,15 @@
 package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.VhostJson;
-import dev.warren.broker.insight.Question.Part;
-import dev.warren.broker.insight.VhostReport;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.management.http.Answer;
+import dev.warren.management.definitions.VhostJson;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.report.VhostReport;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -23,7 +23,7 @@ final class VhostRoutes {
     routes.get("/api/vhosts/:vhost", Rule.MANAGEMENT.seeingVhost()).blocking(VhostRoutes::one);
   }
 
-  private static Answer list(Request request) {
+  private static Response list(Request request) {
     Map<String, VhostReport> sums =
         Reports.ask(request, Reports.visible(request, Part.VHOSTS)).stream()
             .flatMap(node -> node.vhosts().stream())
@@ -40,13 +40,13 @@ final class VhostRoutes {
             .toList());
   }
 
-  private static Answer one(Request request) {
-    Trend trend = new Trend(request);
+  private static Response one(Request request) {
+    StatsHistory trend = new StatsHistory(request);
     trend.gather(request, Reports.visible(request, Part.VHOSTS));
     ObjectNode json = json(request, request.vhost(), trend.now());
     trend.putLengths(json);
     trend.putBytes(json);
-    trend.putCounts(json.putObject("message_stats"), Figures.OF_CHANNEL);
+    trend.putCounts(json.putObject("message_stats"), Stats.OF_CHANNEL);
     return Listing.one(request, json);
   }
 
@@ -68,8 +68,8 @@ final class VhostRoutes {
         .nodes()
         .all()
         .forEach(node -> states.put(node.name(), node.running() ? "running" : "nodedown"));
-    Figures.put(json, Figures.BYTES, sum.flow());
-    Figures.putMessageStats(json, Figures.OF_CHANNEL, sum.flow());
+    Stats.put(json, Stats.BYTES, sum.throughput());
+    Stats.putMessageStats(json, Stats.OF_CHANNEL, sum.throughput());
     return json;
   }
 }

@@ -3,8 +3,8 @@ package dev.warren.management.members;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.warren.broker.Nodes;
-import dev.warren.broker.insight.Gathering;
+import dev.warren.broker.node.ClusterCalls;
+import dev.warren.broker.node.Nodes;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -47,7 +47,7 @@ final class Drains {
     } else if (decision.isDone()) {
       byte[] self = nodes.self().getBytes(UTF_8);
       decision =
-          Gathering.fromOthers(
+          ClusterCalls.fromOthers(
                   nodes,
                   ANSWER_MS,
                   node ->

@@ -1,10 +1,10 @@
 package dev.warren.management.members;
 
-import dev.warren.broker.Nodes;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.json.Fields;
+import dev.warren.broker.node.Nodes;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.net.InetSocketAddress;
@@ -33,7 +33,7 @@ public final class MemberRoutes {
     routes
         .delete("/api/nodes/:node", Rule.ADMINISTRATOR, "node.remove")
         .async(
-            request -> nodes.remove(member(request).name()).thenApply(done -> Answer.NO_CONTENT));
+            request -> nodes.remove(member(request).name()).thenApply(done -> Response.NO_CONTENT));
     routes
         .put("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.drain")
         .async(
@@ -52,7 +52,7 @@ public final class MemberRoutes {
     return nodes.all().stream().filter(node -> node.name().equals(name)).findAny();
   }
 
-  private CompletableFuture<Answer> drain(Request request, Drains.Order order) {
+  private CompletableFuture<Response> drain(Request request, Drains.Order order) {
     String node = member(request).name();
     return drains
         .send(node, order)
@@ -69,11 +69,11 @@ public final class MemberRoutes {
                         + node
                         + " serves clients, so draining it closes them all and leaves nowhere to connect. To do it anyway, use force=true, or --force on the command line");
               }
-              return Answer.NO_CONTENT;
+              return Response.NO_CONTENT;
             });
   }
 
-  private CompletableFuture<Answer> add(Request request) {
+  private CompletableFuture<Response> add(Request request) {
     Fields given = request.fields();
     String name = given.text("name");
     Matcher address =
@@ -91,9 +91,9 @@ public final class MemberRoutes {
     return awaitMember(request, name, TIMEOUT_MS);
   }
 
-  private CompletableFuture<Answer> awaitMember(Request request, String name, long leftMs) {
+  private CompletableFuture<Response> awaitMember(Request request, String name, long leftMs) {
     if (find(name).filter(Nodes.Status::running).isPresent()) {
-      return CompletableFuture.completedFuture(Answer.NO_CONTENT);
+      return CompletableFuture.completedFuture(Response.NO_CONTENT);
     } else if (leftMs <= 0) {
       throw HttpError.unavailable(
           "node "
@@ -101,7 +101,7 @@ public final class MemberRoutes {
               + " has not joined. Start it with an empty data directory, this cluster's secret and a list that names its members");
     }
     Executor later =
-        CompletableFuture.delayedExecutor(POLL_MS, TimeUnit.MILLISECONDS, request.web().loop());
+        CompletableFuture.delayedExecutor(POLL_MS, TimeUnit.MILLISECONDS, request.runtime().loop());
     return CompletableFuture.completedFuture(name)
         .thenComposeAsync(same -> awaitMember(request, name, leftMs - POLL_MS), later);
   }

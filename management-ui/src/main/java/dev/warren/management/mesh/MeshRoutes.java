@@ -1,20 +1,21 @@
 package dev.warren.management.mesh;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.ParameterJson;
-import dev.warren.broker.mesh.ProbeResult;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.MeshPeer;
+import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.Mesh;
 import dev.warren.federation.mesh.MeshPeers;
-import dev.warren.management.http.Answer;
+import dev.warren.federation.mesh.ProbeResult;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
+import dev.warren.management.http.UserTag;
 import dev.warren.management.links.LinkRoutes;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +26,11 @@ import org.jspecify.annotations.Nullable;
 /** Shows the event mesh, probes it, and removes peers. */
 public final class MeshRoutes {
   private final Links links;
+  private final Mesh mesh;
 
-  public MeshRoutes(Links links) {
+  public MeshRoutes(Links links, Mesh mesh) {
     this.links = links;
+    this.mesh = mesh;
   }
 
   public void declare(Routes routes) {
@@ -39,30 +42,29 @@ public final class MeshRoutes {
   }
 
   /** A monitor also sees a link whose virtual host is missing. */
-  private Survey survey(Request request) {
+  private MeshOverview survey(Request request) {
     Set<String> seen = request.vhostNames();
-    boolean seesAll = request.caller().is(Tag.MONITORING);
-    return Survey.of(
+    boolean seesAll = request.caller().is(UserTag.MONITORING);
+    return MeshOverview.of(
         request.broker(),
+        mesh,
         LinkRoutes.statuses(links, request),
         vhost -> seesAll || seen.contains(vhost));
   }
 
-  private Answer show(Request request) {
-    Survey survey = survey(request);
+  private Response show(Request request) {
+    MeshOverview survey = survey(request);
     long nowMs = System.currentTimeMillis();
     ObjectNode json =
-        Json.object()
-            .put("site", survey.site())
-            .put("exchanges", request.broker().mesh().site().exchanges());
+        Json.object().put("site", survey.site()).put("exchanges", mesh.site().exchanges());
     json.set("peers", Json.array(survey.peers().stream().map(peer -> peer.json(nowMs)).toList()));
     json.set("missing", Json.array(survey.missing().stream().map(Json::texts).toList()));
-    return Answer.json(json);
+    return Response.json(json);
   }
 
-  private Answer check(Request request) {
-    List<ProbeResult> probes = request.broker().mesh().probe().join();
-    Survey survey = survey(request);
+  private Response check(Request request) {
+    List<ProbeResult> probes = mesh.probe().join();
+    MeshOverview survey = survey(request);
     List<ObjectNode> results = new ArrayList<>();
     List<String> faults = new ArrayList<>();
     for (Peer peer : survey.peers()) {
@@ -92,8 +94,8 @@ public final class MeshRoutes {
     }
     ObjectNode json = Json.object().set("links", Json.array(results));
     return faults.isEmpty()
-        ? Answer.json(json.put("status", "ok"))
-        : Answer.json(503, json.put("status", "failed").put("reason", String.join("; ", faults)));
+        ? Response.json(json.put("status", "ok"))
+        : Response.json(503, json.put("status", "failed").put("reason", String.join("; ", faults)));
   }
 
   /** Another node may still hold a connection that is dead. */
@@ -113,13 +115,13 @@ public final class MeshRoutes {
     return peer.backlog() == 0 ? cause : cause + " (backlog: " + peer.backlog() + ")";
   }
 
-  private Answer remove(Request request) {
+  private Response remove(Request request) {
     String vhost = request.vhost().name();
     String site = request.path("name");
     List<Change> changes = new ArrayList<>();
     links.refresh().join();
-    if (request.topology().parameter(vhost, ParameterJson.MESH_PEER, site) != null) {
-      changes.add(new Change.RemoveParameter(vhost, ParameterJson.MESH_PEER, site));
+    if (request.topology().parameter(vhost, MeshParameters.MESH_PEER, site) != null) {
+      changes.add(new Change.RemoveParameter(vhost, MeshParameters.MESH_PEER, site));
     } else if (links.find(new LinkId(MeshPeers.KIND, vhost, site)) != null) {
       throw HttpError.badRequest("the settings file names this peer; take it out there first");
     }
@@ -131,6 +133,6 @@ public final class MeshRoutes {
     }
     request.commit(changes.toArray(Change[]::new));
     links.refresh().join();
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 }

@@ -1,14 +1,14 @@
 package dev.warren.management.mesh;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.counting.Count;
-import dev.warren.broker.counting.Flow;
-import dev.warren.broker.insight.QueueReport;
-import dev.warren.broker.mesh.Parked;
-import dev.warren.broker.mesh.PeerReport;
 import dev.warren.federation.link.LinkStatus;
+import dev.warren.federation.mesh.ParkedEvents;
+import dev.warren.federation.mesh.PeerReport;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.PlainErrors;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.report.QueueReport;
+import dev.warren.queues.report.Throughput;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ record Peer(
     String name,
     @Nullable LinkStatus dialling,
     PeerReport.@Nullable Link link,
-    Flow flow,
+    Throughput throughput,
     @Nullable QueueReport queue,
     int subscriptions) {
 
@@ -58,12 +58,12 @@ record Peer(
     return link == null ? List.of() : link.sees();
   }
 
-  Parked parkedHere() {
-    return link == null ? Parked.NONE : link.parkedHere();
+  ParkedEvents parkedHere() {
+    return link == null ? ParkedEvents.NONE : link.parkedHere();
   }
 
-  Parked parkedThere() {
-    return link == null ? Parked.NONE : link.parkedThere();
+  ParkedEvents parkedThere() {
+    return link == null ? ParkedEvents.NONE : link.parkedThere();
   }
 
   /** What is wrong although events cross. */
@@ -111,10 +111,10 @@ record Peer(
         "in", direction(Count.PUBLISH, link == null ? 0 : link.subscriptions(), parkedHere()));
   }
 
-  private ObjectNode direction(Count count, int subscribed, Parked parked) {
+  private ObjectNode direction(Count count, int subscribed, ParkedEvents parked) {
     return Json.object()
-        .put("forwarded", flow.total(count))
-        .put("rate", Math.round(flow.perSecond(count) * 10) / 10.0)
+        .put("forwarded", throughput.total(count))
+        .put("rate", Math.round(throughput.perSecond(count) * 10) / 10.0)
         .put("subscriptions", subscribed)
         .put("parked", link == null ? null : Long.valueOf(parked.count()))
         .put("parked_reason", parked.reason());

@@ -1,13 +1,13 @@
 package dev.warren.management.messages;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.client.Backlog;
-import dev.warren.broker.message.Message;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.backlog.Backlog;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -26,33 +26,33 @@ final class Browsing {
   private final @Nullable Search search;
   private final int limit;
   private final int truncate;
-  private final Haul haul;
+  private final MessagePage page;
   private long scanned;
   private @Nullable String next;
 
   private Browsing(Request request, AtomicLong heldBytes) {
-    haul = new Haul(request, heldBytes, MOST_BYTES);
+    page = new MessagePage(request, heldBytes, MOST_BYTES);
     String text = Objects.toString(request.query("search"), "");
     search = text.isEmpty() ? null : new Search(text);
     limit = (int) request.number("limit", 50, 1, MOST_ITEMS);
     truncate = (int) request.number("truncate", 50_000, 0, Message.MAX_BODY_BYTES);
   }
 
-  static CompletableFuture<Answer> answer(Request request, AtomicLong heldBytes) {
+  static CompletableFuture<Response> answer(Request request, AtomicLong heldBytes) {
     Browsing page = new Browsing(request, heldBytes);
     long afterId = Selection.after(Objects.toString(request.query("after"), ""));
-    int size = page.search == null ? page.limit : Walk.PAGE_MESSAGES;
+    int size = page.search == null ? page.limit : QueueScan.PAGE_MESSAGES;
     return request
         .atQueue(
             session -> {
-              Backlog backlog = session.queues().backlog(request.path("name"));
-              return Walk.after(
+              Backlog backlog = session.backlog(request.path("name"));
+              return QueueScan.after(
                   afterId, new long[0], backlog, size, seen -> page.read(backlog, seen));
             })
         .thenApplyAsync(
             done ->
-                Answer.json(Json.object().put("next", page.next).set("items", page.haul.items())),
-            request.web().workers());
+                Response.json(Json.object().put("next", page.next).set("items", page.page.items())),
+            request.runtime().workers());
   }
 
   private CompletableFuture<Boolean> read(Backlog backlog, Event.Seen page) {
@@ -71,12 +71,12 @@ final class Browsing {
   }
 
   private boolean hasRoom() {
-    return haul.wantsMore(limit) && scanned < MOST_SCANNED;
+    return page.wantsMore(limit) && scanned < MOST_SCANNED;
   }
 
   private void add(String id, Delivery delivery, Event.State state, Search.@Nullable Match match) {
     Message message = delivery.message();
-    haul.requireRoom();
+    page.requireRoom();
     ObjectNode item =
         MessageJson.write(message, truncate, false)
             .put("id", id)
@@ -88,6 +88,6 @@ final class Browsing {
     if (match != null) {
       item.putObject("found").put("in", match.place()).put("text", match.excerpt());
     }
-    haul.add(item);
+    page.add(item);
   }
 }

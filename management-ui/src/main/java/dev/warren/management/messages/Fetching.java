@@ -1,14 +1,14 @@
 package dev.warren.management.messages;
 
 import dev.warren.broker.client.Session;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.message.Message;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.json.Fields;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.WholeNumber;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,11 +28,11 @@ final class Fetching {
   private final long count;
   private final int truncate;
   private final boolean base64;
-  private final Haul haul;
+  private final MessagePage taken;
   private long passed;
 
   private Fetching(Request request, AtomicLong heldBytes) {
-    haul = new Haul(request, heldBytes, MOST_BYTES);
+    taken = new MessagePage(request, heldBytes, MOST_BYTES);
     Fields given = request.fields();
     queue = request.path("name");
     mode = given.text("ackmode");
@@ -57,7 +57,7 @@ final class Fetching {
     return WholeNumber.parse(key, given.required(key).asText(), 0, Long.MAX_VALUE);
   }
 
-  static CompletableFuture<Answer> answer(Request request, AtomicLong heldBytes) {
+  static CompletableFuture<Response> answer(Request request, AtomicLong heldBytes) {
     request.queue();
     Fetching fetching = new Fetching(request, heldBytes);
     boolean looks = fetching.mode.endsWith("true");
@@ -67,30 +67,30 @@ final class Fetching {
     return (looks
             ? request.atQueue(fetching::look)
             : request.auditBeginning().thenCompose(noted -> request.atQueue(fetching::take)))
-        .thenApplyAsync(done -> Answer.json(fetching.haul.items()), request.web().workers());
+        .thenApplyAsync(done -> Response.json(fetching.taken.items()), request.runtime().workers());
   }
 
   private boolean wantsMore() {
-    return haul.wantsMore(count);
+    return taken.wantsMore(count);
   }
 
   private void add(Message message, boolean redelivered, long left) {
-    haul.add(
+    taken.add(
         MessageJson.write(message, truncate, base64)
             .put("redelivered", redelivered)
             .put("message_count", left));
   }
 
   private CompletableFuture<Void> look(Session session) {
-    int size = (int) Math.min(Walk.PAGE_MESSAGES, Math.max(count, 100));
-    return Walk.fromTheStart(
-        session.queues().backlog(queue),
+    int size = (int) Math.min(QueueScan.PAGE_MESSAGES, Math.max(count, 100));
+    return QueueScan.fromTheStart(
+        session.backlog(queue),
         size,
         page -> {
           List<Delivery> found = page.deliveries().list();
           for (int i = 0; i < found.size() && wantsMore(); i++) {
             if (page.states().get(i) != Event.State.UNACKED) {
-              haul.requireRoom();
+              taken.requireRoom();
               add(
                   found.get(i).message(),
                   found.get(i).redelivered(),
@@ -102,8 +102,8 @@ final class Fetching {
   }
 
   private CompletableFuture<Void> take(Session session) {
-    haul.requireRoom();
-    Errand errand = new Errand(session);
+    taken.requireRoom();
+    OneShotChannel errand = new OneShotChannel(session);
     return takeMore(session, errand)
         .thenRun(
             () -> {
@@ -115,7 +115,7 @@ final class Fetching {
             });
   }
 
-  private CompletableFuture<Void> takeMore(Session session, Errand errand) {
+  private CompletableFuture<Void> takeMore(Session session, OneShotChannel errand) {
     session.deliveriesSent();
     return wantsMore()
         ? errand

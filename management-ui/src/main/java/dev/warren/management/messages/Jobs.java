@@ -1,16 +1,16 @@
 package dev.warren.management.messages;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.warren.broker.Nodes;
 import dev.warren.broker.client.Session;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.node.Nodes;
 import dev.warren.management.http.Caller;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
+import dev.warren.management.http.UserTag;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -44,16 +44,16 @@ public final class Jobs {
     Rule rule = Rule.MANAGEMENT.inVhost();
     routes
         .get("/api/jobs", rule)
-        .blocking(request -> Answer.json(Json.array(visible(request, ""))));
-    routes.get("/api/jobs/:id", rule).blocking(request -> Answer.json(find(request)));
+        .blocking(request -> Response.json(Json.array(visible(request, ""))));
+    routes.get("/api/jobs/:id", rule).blocking(request -> Response.json(find(request)));
     routes.delete("/api/jobs/:id", rule, "job.cancel").blocking(this::cancel);
   }
 
   /** Starts a job in a session of the caller's, and answers with it. */
-  public Answer start(Request request, Job job, Function<Session, CompletableFuture<Void>> work) {
+  public Response start(Request request, Job job, Function<Session, CompletableFuture<Void>> work) {
     add(job);
     var unused = request.inSession(work).whenComplete((done, failure) -> job.end(failure));
-    return Answer.json(202, job.json()).with("location", "/api/jobs/" + job.id);
+    return Response.json(202, job.json()).with("location", "/api/jobs/" + job.id);
   }
 
   private synchronized void add(Job job) {
@@ -98,13 +98,13 @@ public final class Jobs {
         .orElseThrow(HttpError::notFound);
   }
 
-  private Answer cancel(Request request) {
+  private Response cancel(Request request) {
     Caller caller = request.caller();
-    if (!caller.is(Tag.ADMINISTRATOR)
+    if (!caller.is(UserTag.ADMINISTRATOR)
         && !find(request).path("user").asText().equals(caller.name())) {
       throw HttpError.notAuthorised("only an administrator can cancel another user's job");
     }
     visible(request, find(request).path("id").asText());
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 }

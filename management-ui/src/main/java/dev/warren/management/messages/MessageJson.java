@@ -1,16 +1,15 @@
 package dev.warren.management.messages;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.TableJson;
-import dev.warren.broker.message.Address;
-import dev.warren.broker.message.Message;
-import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.json.Fields;
+import dev.warren.broker.json.TableJson;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import java.nio.charset.StandardCharsets;
@@ -103,7 +102,7 @@ public final class MessageJson {
   }
 
   public static Octets shortText(String key, String text) {
-    if (!QueueArguments.fitsShortString(text)) {
+    if (!Octets.fitsShortString(text)) {
       throw HttpError.badRequest("'" + key + "' must be at most 255 bytes long");
     }
     return Octets.of(text);

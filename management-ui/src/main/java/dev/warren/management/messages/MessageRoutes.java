@@ -3,16 +3,16 @@ package dev.warren.management.messages;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Action;
-import dev.warren.broker.client.Queues;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.message.Address;
+import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.json.Fields;
 import dev.warren.codec.BasicProperties;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.message.Address;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
@@ -49,14 +49,14 @@ public final class MessageRoutes {
         .async(request -> act(request, (queues, name) -> queues.setPaused(name, false)));
   }
 
-  private static CompletableFuture<Answer> act(
+  private static CompletableFuture<Response> act(
       Request request, BiFunction<Queues, String, CompletableFuture<?>> action) {
     String name = request.queue().name();
     return request.atQueue(
-        session -> action.apply(session.queues(), name).thenApply(done -> Answer.NO_CONTENT));
+        session -> action.apply(session.queues(), name).thenApply(done -> Response.NO_CONTENT));
   }
 
-  private static CompletableFuture<Answer> publish(Request request) {
+  private static CompletableFuture<Response> publish(Request request) {
     String exchange = request.exchange().name();
     JsonNode json = request.json();
     // The payload may be far larger than fields may.
@@ -70,13 +70,14 @@ public final class MessageRoutes {
         new Address(exchange, MessageJson.shortText("routing_key", given.text("routing_key")));
     BasicProperties properties = MessageJson.read(given.object("properties"));
     return request
-        .inSession(session -> new Errand(session).publish(address, properties, body))
+        .inSession(session -> new OneShotChannel(session).publish(address, properties, body))
         .thenApply(
             outcome -> {
-              if (outcome == Errand.Published.REFUSED) {
+              if (outcome == OneShotChannel.Published.REFUSED) {
                 throw HttpError.badRequest("Unable to publish message. Check queue limits.");
               }
-              return Answer.json(Json.object().put("routed", outcome == Errand.Published.ROUTED));
+              return Response.json(
+                  Json.object().put("routed", outcome == OneShotChannel.Published.ROUTED));
             });
   }
 

@@ -1,14 +1,15 @@
 package dev.warren.management.messages;
 
+import dev.warren.broker.backlog.StreamHandle;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.client.StreamHandle;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.ReplayFilter;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Refusals;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.ReplayFilter;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -47,7 +48,8 @@ final class Replay {
     given.checkKeys(KEYS);
     to = given.text("to");
     if (request.vhost().queue(to) == null) {
-      throw HttpError.badRequest("there is no " + Refusals.queue(request.path("vhost"), to));
+      throw HttpError.badRequest(
+          "there is no " + QueueDefinition.describe(request.path("vhost"), to));
     }
     job =
         new Job("replay", request.path("vhost"), request.path("name"), to, request.caller().name());
@@ -63,7 +65,7 @@ final class Replay {
   }
 
   /** An empty replay goes first, so that whatever would refuse the job refuses the request. */
-  static CompletableFuture<Answer> start(Request request, Jobs jobs) {
+  static CompletableFuture<Response> start(Request request, Jobs jobs) {
     Replay replay = new Replay(request);
     return StreamRoutes.with(
             request,
@@ -113,7 +115,7 @@ final class Replay {
   }
 
   private CompletableFuture<Void> run(Session session) {
-    StreamHandle stream = session.queues().stream(request.path("name"));
+    StreamHandle stream = session.stream(request.path("name"));
     step(session, stream, first);
     return done;
   }
@@ -132,7 +134,7 @@ final class Replay {
                   job.done(part.copied());
                   var unusedTimer =
                       request
-                          .web()
+                          .runtime()
                           .loop()
                           .schedule(
                               () -> step(session, stream, part.next()),

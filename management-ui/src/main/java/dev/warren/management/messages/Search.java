@@ -2,11 +2,11 @@ package dev.warren.management.messages;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.TableJson;
-import dev.warren.broker.message.Message;
+import dev.warren.broker.json.TableJson;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.queues.message.Message;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;

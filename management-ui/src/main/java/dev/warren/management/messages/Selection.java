@@ -1,13 +1,13 @@
 package dev.warren.management.messages;
 
-import dev.warren.broker.client.Backlog;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Request.Browse;
-import dev.warren.broker.queue.KeyHash;
+import dev.warren.broker.backlog.Backlog;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Queue;
 import dev.warren.codec.Octets;
 import dev.warren.management.http.HttpError;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Request.Browse;
+import dev.warren.queues.state.KeyHash;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.function.BiPredicate;

@@ -1,6 +1,6 @@
 package dev.warren.management.messages;
 
-import dev.warren.broker.client.Destination;
+import dev.warren.broker.backlog.Destination;
 
 /** Why a job left a message where it was. */
 enum SkipReason {

@@ -3,17 +3,17 @@ package dev.warren.management.messages;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Action;
-import dev.warren.broker.client.StreamHandle;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.policy.QueueSettings;
-import dev.warren.broker.port.Event;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.backlog.StreamHandle;
+import dev.warren.broker.json.Fields;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
+import dev.warren.management.http.UserTag;
+import dev.warren.queues.definition.QueueSettings;
+import dev.warren.queues.request.Event;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -51,10 +51,10 @@ public final class StreamRoutes {
   static <T> CompletableFuture<T> with(
       Request request, Function<StreamHandle, CompletableFuture<T>> work) {
     String name = request.queue().name();
-    return request.atQueue(session -> work.apply(session.queues().stream(name)));
+    return request.atQueue(session -> work.apply(session.stream(name)));
   }
 
-  private static CompletableFuture<Answer> describe(Request request) {
+  private static CompletableFuture<Response> describe(Request request) {
     QueueSettings settings = request.queue().settings();
     return with(request, stream -> stream.inspect(List.of()))
         .thenApply(
@@ -79,7 +79,7 @@ public final class StreamRoutes {
                     .put("user", place.owner())
                     .put("missed", place.missed());
               }
-              return Answer.json(json);
+              return Response.json(json);
             });
   }
 
@@ -87,7 +87,7 @@ public final class StreamRoutes {
     return setting == QueueSettings.UNLIMITED ? null : setting;
   }
 
-  private static CompletableFuture<Answer> reposition(Request request) {
+  private static CompletableFuture<Response> reposition(Request request) {
     Fields given = request.fields();
     given.checkKeys(Set.of("offset", "time", "user"));
     boolean moves = given.has("offset") || given.has("time");
@@ -111,7 +111,7 @@ public final class StreamRoutes {
                                   name, given.has("time") ? state.sought().get(0) : offset))
                   : CompletableFuture.completedFuture(true);
           return moved
-              .thenApply(known -> known ? Answer.NO_CONTENT : Answer.CREATED)
+              .thenApply(known -> known ? Response.NO_CONTENT : Response.CREATED)
               .thenCompose(
                   answer ->
                       user == null
@@ -123,7 +123,7 @@ public final class StreamRoutes {
   }
 
   private static String newOwner(Request request, String user) {
-    if (!request.caller().is(Tag.ADMINISTRATOR)) {
+    if (!request.caller().is(UserTag.ADMINISTRATOR)) {
       throw HttpError.notAuthorised("only an administrator can reassign a consumer's name");
     } else if (request.topology().user(user) == null) {
       throw HttpError.badRequest("there is no user '" + user + "'");
@@ -132,9 +132,9 @@ public final class StreamRoutes {
     return user;
   }
 
-  private static CompletableFuture<Answer> forget(Request request) {
+  private static CompletableFuture<Response> forget(Request request) {
     return with(request, stream -> stream.reposition(request.path("consumer"), null))
-        .thenApply(known -> HttpError.found(known ? Answer.NO_CONTENT : null));
+        .thenApply(known -> HttpError.found(known ? Response.NO_CONTENT : null));
   }
 
   /** The query can hold the keys that a path cannot: the empty one, "." and "..". */
@@ -146,10 +146,10 @@ public final class StreamRoutes {
     return key;
   }
 
-  private static CompletableFuture<Answer> lookUp(Request request, AtomicLong heldBytes) {
+  private static CompletableFuture<Response> lookUp(Request request, AtomicLong heldBytes) {
     String key = keyOf(request);
-    Haul haul = new Haul(request, heldBytes, Long.MAX_VALUE);
-    haul.requireRoom();
+    MessagePage page = new MessagePage(request, heldBytes, Long.MAX_VALUE);
+    page.requireRoom();
     return with(
             request,
             stream ->
@@ -162,18 +162,18 @@ public final class StreamRoutes {
                               .put("offset", record.messageId())
                               .put("published_at", record.message().timeMs());
                       json.setAll(MessageJson.write(record.message(), Integer.MAX_VALUE, false));
-                      haul.add(json);
-                      return haul.items().get(0);
+                      page.add(json);
+                      return page.items().get(0);
                     }))
         .thenApplyAsync(
             found ->
-                Answer.json(
+                Response.json(
                     found.orElseThrow(
                         () -> new HttpError(404, "not_found", "key '" + key + "' has no record"))),
-            request.web().workers());
+            request.runtime().workers());
   }
 
-  private static CompletableFuture<Answer> erase(Request request) {
+  private static CompletableFuture<Response> erase(Request request) {
     String key = keyOf(request);
     String scope =
         "Only stream '%s' in vhost '%s' at this site. Copies in other queues and streams, at other sites, with consumers and in backups are not erased."
@@ -181,7 +181,7 @@ public final class StreamRoutes {
     return with(
             request,
             stream -> {
-              var erasure = stream.erase(key, request.broker().insight());
+              var erasure = stream.erase(key, request.broker().monitoring()::scrubbing);
               return request
                   .auditNow(request.path("name") + " " + key)
                   .thenCompose(noted -> erasure);
@@ -195,7 +195,7 @@ public final class StreamRoutes {
                       .put("scope", scope);
               json.set("erased_on", Json.texts(erased.nodes()));
               json.set("absent", Json.texts(erased.absent()));
-              return Answer.json(json);
+              return Response.json(json);
             });
   }
 }

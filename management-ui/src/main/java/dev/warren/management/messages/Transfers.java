@@ -1,20 +1,20 @@
 package dev.warren.management.messages;
 
 import dev.warren.broker.access.Action;
-import dev.warren.broker.client.Backlog;
-import dev.warren.broker.client.Destination;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.policy.QueueType;
-import dev.warren.broker.port.Delivery;
-import dev.warren.broker.port.Event;
-import dev.warren.broker.port.Request.Browse;
-import dev.warren.broker.port.Request.Handling;
-import dev.warren.broker.topology.Refusals;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.backlog.Backlog;
+import dev.warren.broker.backlog.Destination;
+import dev.warren.broker.json.Fields;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request.Browse;
+import dev.warren.queues.request.Request.Handling;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -46,7 +46,8 @@ public final class Transfers {
     }
     to = how == Handling.MOVE || how == Handling.COPY ? given.text("to") : null;
     if (to != null && request.vhost().queue(to) == null) {
-      throw HttpError.badRequest("there is no " + Refusals.queue(request.path("vhost"), to));
+      throw HttpError.badRequest(
+          "there is no " + QueueDefinition.describe(request.path("vhost"), to));
     } else if (how != Handling.DELETE
         && !request.caller().may(request.vhost(), Action.WRITE, "amq.default")) {
       throw HttpError.notAuthorised(
@@ -68,32 +69,31 @@ public final class Transfers {
             "queue.job")
         .async(
             request ->
-                CompletableFuture.supplyAsync(() -> new Transfers(request), request.web().workers())
+                CompletableFuture.supplyAsync(
+                        () -> new Transfers(request), request.runtime().workers())
                     .thenCompose(transfers -> transfers.start(request, jobs)));
   }
 
   /** A queue that is down refuses the request, so that no job starts long after it was asked. */
-  private CompletableFuture<Answer> start(Request request, Jobs jobs) {
+  private CompletableFuture<Response> start(Request request, Jobs jobs) {
     return request
         .atQueue(session -> CompletableFuture.completedFuture(true))
         .thenApply(
-            up ->
-                jobs.start(
-                    request, job, session -> run(session.queues().backlog(request.path("name")))));
+            up -> jobs.start(request, job, session -> run(session.backlog(request.path("name")))));
   }
 
   private CompletableFuture<Void> run(Backlog backlog) {
-    Sending sending = new Sending(job, backlog);
-    return Walk.after(
+    JobSender sending = new JobSender(job, backlog);
+    return QueueScan.after(
             Browse.FROM_THE_START,
             wanted.ends(),
             backlog,
-            Walk.PAGE_MESSAGES,
+            QueueScan.PAGE_MESSAGES,
             page -> handle(backlog, sending, page))
         .thenRun(() -> job.skipped(SkipReason.GONE, byId && !job.isCancelled() ? left : 0));
   }
 
-  private CompletableFuture<Boolean> handle(Backlog backlog, Sending sending, Event.Seen page) {
+  private CompletableFuture<Boolean> handle(Backlog backlog, JobSender sending, Event.Seen page) {
     job.scanned(page.deliveries().list().size(), page.total());
     Destination forAll = how == Handling.REDRIVE ? null : backlog.to(how, to);
     for (Delivery delivery : page.deliveries().list()) {

@@ -1,10 +1,10 @@
 package dev.warren.management.metrics;
 
-import dev.warren.broker.mesh.Mesh;
-import dev.warren.broker.mesh.Parked;
-import dev.warren.broker.mesh.PeerReport;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.LinkStatus.State;
+import dev.warren.federation.mesh.Mesh;
+import dev.warren.federation.mesh.ParkedEvents;
+import dev.warren.federation.mesh.PeerReport;
 import dev.warren.management.metrics.Families.Series;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ final class LinkMetrics {
 
   /** Of the peers whose connections end on this node. */
   static void addMesh(Families out, Mesh mesh) {
-    List<Series<Parked>> parked = new ArrayList<>();
+    List<Series<ParkedEvents>> parked = new ArrayList<>();
     for (PeerReport peer : mesh.reportHere()) {
       PeerReport.Link link = peer.link();
       if (link != null) {
@@ -58,7 +58,7 @@ final class LinkMetrics {
             each -> (double) each.count());
   }
 
-  private static Series<Parked> series(PeerReport peer, String at, Parked parked) {
+  private static Series<ParkedEvents> series(PeerReport peer, String at, ParkedEvents parked) {
     return new Series<>(Labels.of("vhost", peer.vhost(), "site", peer.site(), "at", at), parked);
   }
 

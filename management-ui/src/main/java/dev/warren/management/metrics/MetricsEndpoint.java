@@ -2,6 +2,7 @@ package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.Mesh;
 import dev.warren.management.http.ManagementOptions;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Handler;
@@ -35,6 +36,7 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
 
   private final Broker broker;
   private final Links links;
+  private final Mesh mesh;
   private final ManagementOptions management;
   private final Options options;
   private final ExecutorService worker =
@@ -50,9 +52,10 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
   private volatile @Nullable Scraper scraper;
 
   public MetricsEndpoint(
-      Broker broker, Links links, ManagementOptions management, Options options) {
+      Broker broker, Links links, Mesh mesh, ManagementOptions management, Options options) {
     this.broker = broker;
     this.links = links;
+    this.mesh = mesh;
     this.management = management;
     this.options = options;
   }
@@ -80,7 +83,7 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
     try {
       Scraper made = scraper;
       if (made == null) {
-        made = new Scraper(broker, links, management);
+        made = new Scraper(broker, links, mesh, management);
         scraper = made;
       }
       Buffer text = Buffer.buffer(made.scrape(eachObject));

@@ -1,17 +1,17 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.Nodes;
-import dev.warren.broker.client.Services;
-import dev.warren.broker.counting.Count;
-import dev.warren.broker.counting.Flow;
-import dev.warren.broker.insight.Depth;
-import dev.warren.broker.insight.Insight;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.Vitals;
-import dev.warren.broker.message.DropReason;
+import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ProcessReport;
+import dev.warren.broker.session.Services;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.metrics.Families.Series;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.report.QueueDepth;
+import dev.warren.queues.report.Throughput;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,62 +51,70 @@ final class NodeMetrics {
         List.of(
             Labels.of(
                 "rabbitmq_version",
-                Insight.RABBITMQ_VERSION,
+                Monitoring.RABBITMQ_VERSION,
                 "warren_version",
                 options.version())));
-    vitals(Objects.requireNonNull(report.vitals()));
+    vitals(Objects.requireNonNull(report.process()));
     objects(report);
-    traffic(report.flow());
+    traffic(report.throughput());
     losses();
     cluster(report.mirrors());
   }
 
-  static ToDoubleFunction<Flow> total(Count... counts) {
-    return flow -> Arrays.stream(counts).mapToLong(flow::total).sum();
+  static ToDoubleFunction<Throughput> total(Count... counts) {
+    return throughput -> Arrays.stream(counts).mapToLong(throughput::total).sum();
   }
 
-  private void vitals(Vitals vitals) {
-    out.ofOne(vitals)
+  private void vitals(ProcessReport process) {
+    out.ofOne(process)
         .gauge(
             "rabbitmq_erlang_uptime_seconds",
             "Time since the node started",
             v -> v.uptimeMs() / 1e3)
         .gauge(
-            "rabbitmq_process_resident_memory_bytes", "Heap and buffers in use", Vitals::memoryUsed)
+            "rabbitmq_process_resident_memory_bytes",
+            "Heap and buffers in use",
+            ProcessReport::memoryUsed)
         .gauge(
             "rabbitmq_resident_memory_limit_bytes",
             "The most that they can reach without the memory alarm",
-            Vitals::memoryLimit)
+            ProcessReport::memoryLimit)
         .gauge(
             "warren_memory_alarm_ratio",
             "Memory in use over the nearest limit; the alarm is raised above 1",
             v -> broker.services().alarms().memoryRatio())
-        .gauge("rabbitmq_disk_space_available_bytes", "Free disk", Vitals::diskFree)
+        .gauge("rabbitmq_disk_space_available_bytes", "Free disk", ProcessReport::diskFree)
         .gauge(
             "rabbitmq_disk_space_available_limit_bytes",
             "Where the disk alarm begins",
-            Vitals::diskFreeLimit)
-        .gauge("rabbitmq_process_open_fds", "Open files and sockets", Vitals::openFiles)
+            ProcessReport::diskFreeLimit)
+        .gauge("rabbitmq_process_open_fds", "Open files and sockets", ProcessReport::openFiles)
         .gauge(
             "rabbitmq_process_max_fds",
             "The limit on open files and sockets",
-            Vitals::mostOpenFiles)
-        .flag("rabbitmq_alarms_memory_used_watermark", "Whether memory is low", Vitals::memoryAlarm)
-        .flag("rabbitmq_alarms_free_disk_space_watermark", "Whether disk is low", Vitals::diskAlarm)
+            ProcessReport::mostOpenFiles)
+        .flag(
+            "rabbitmq_alarms_memory_used_watermark",
+            "Whether memory is low",
+            ProcessReport::memoryAlarm)
+        .flag(
+            "rabbitmq_alarms_free_disk_space_watermark",
+            "Whether disk is low",
+            ProcessReport::diskAlarm)
         .counter("rabbitmq_io_sync_ops", "Syncs of journals", v -> v.syncs().count())
         .counter(
             "rabbitmq_io_sync_time_seconds",
             "Time spent in them",
             v -> v.syncs().totalNanos() / 1e9);
     out.histogram(
-        "warren_sync_duration_seconds", "Time to force a journal to the disk", vitals.syncs());
+        "warren_sync_duration_seconds", "Time to force a journal to the disk", process.syncs());
     out.histogram(
         "warren_commit_duration_seconds",
         "Time for a majority to sync a batch that this node proposed",
-        vitals.commits());
+        process.commits());
     List<Series<Instant>> expiries = new ArrayList<>();
-    for (Vitals.Listener listener : vitals.listeners()) {
-      Instant expiry = broker.insight().certificateExpiry(listener);
+    for (ProcessReport.Listener listener : process.listeners()) {
+      Instant expiry = broker.monitoring().certificateExpiry(listener);
       if (expiry != null) {
         expiries.add(
             new Series<>(Labels.of("listener", listener.host() + ":" + listener.port()), expiry));
@@ -126,15 +134,15 @@ final class NodeMetrics {
             "Whether queues here do not answer, so that their series and the sums are left out",
             NodeReport::lacksQueues);
     out.of(ObjectMetrics.wholeDepth(report))
-        .gauge("rabbitmq_queues", "Queues that this node leads", Depth::queues)
-        .gauge("rabbitmq_consumers", "Consumers of those queues", Depth::consumers)
+        .gauge("rabbitmq_queues", "Queues that this node leads", QueueDepth::queues)
+        .gauge("rabbitmq_consumers", "Consumers of those queues", QueueDepth::consumers)
         .gauge(
             "warren_messages_parked",
             "Messages in the amq.parked queues among them",
-            Depth::parked);
-    out.ofOne(report.flow())
-        .gauge("rabbitmq_connections", "Open connections", Flow::connections)
-        .gauge("rabbitmq_channels", "Open channels", Flow::channels)
+            QueueDepth::parked);
+    out.ofOne(report.throughput())
+        .gauge("rabbitmq_connections", "Open connections", Throughput::connections)
+        .gauge("rabbitmq_channels", "Open channels", Throughput::channels)
         .counter(
             "rabbitmq_connections_opened", "Connections opened", total(Count.CONNECTION_CREATED))
         .counter(
@@ -156,9 +164,9 @@ final class NodeMetrics {
         .counter("rabbitmq_auth_attempts_failed", "Logins refused", c -> c.logins(false).sum());
   }
 
-  private void traffic(Flow flow) {
+  private void traffic(Throughput throughput) {
     String name = "rabbitmq_global_messages_";
-    out.ofOne(flow, "protocol", "amqp091")
+    out.ofOne(throughput, "protocol", "amqp091")
         .counter(name + "received", "Publishes", total(Count.PUBLISH))
         .counter(
             name + "received_confirm",
@@ -229,7 +237,7 @@ final class NodeMetrics {
         .flag(
             "warren_publishers_blocked",
             "Whether this node blocks publishers, for whatever reason",
-            nodes -> services.alarms().reason() != null || services.backbone().obstacle() != null);
+            nodes -> services.alarms().reason() != null || services.runtime().obstacle() != null);
     List<Series<Nodes.Copy>> copies = new ArrayList<>();
     for (Nodes.Mirrors mirrors : led) {
       mirrors

@@ -2,16 +2,16 @@ package dev.warren.management.metrics;
 
 import static dev.warren.management.metrics.NodeMetrics.total;
 
-import dev.warren.broker.counting.Count;
-import dev.warren.broker.counting.Flow;
-import dev.warren.broker.insight.ConnectionReport;
-import dev.warren.broker.insight.ConnectionReport.ChannelReport;
-import dev.warren.broker.insight.Depth;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.QueueReport;
+import dev.warren.broker.report.ConnectionReport;
+import dev.warren.broker.report.ConnectionReport.ChannelReport;
+import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
 import dev.warren.management.metrics.Families.Series;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.report.QueueDepth;
+import dev.warren.queues.report.QueueReport;
+import dev.warren.queues.report.Throughput;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,20 +34,20 @@ final class ObjectMetrics {
   }
 
   /** A sum that lacks queues has no series, since it would read as a backlog that has gone. */
-  static List<Series<Depth>> wholeDepth(NodeReport report) {
+  static List<Series<QueueDepth>> wholeDepth(NodeReport report) {
     return report.lacksQueues() ? List.of() : List.of(new Series<>(Labels.EMPTY, report.depth()));
   }
 
   /** Counters include objects that have gone, so that they never fall. */
   void addSums(NodeReport report) {
     depths(out.of(wholeDepth(report)));
-    out.ofOne(report.flow())
+    out.ofOne(report.throughput())
         .counter(
             "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.ROUTED));
-    counts("rabbitmq_queue", out.ofOne(report.flow()));
-    exchanges(out.ofOne(report.flow()));
-    bytes(out.ofOne(report.flow()));
-    channelCounts(out.ofOne(report.flow()));
+    counts("rabbitmq_queue", out.ofOne(report.throughput()));
+    exchanges(out.ofOne(report.throughput()));
+    bytes(out.ofOne(report.throughput()));
+    channelCounts(out.ofOne(report.throughput()));
     if (!report.lacksConnections()) {
       channels(
           out.ofOne(
@@ -63,14 +63,15 @@ final class ObjectMetrics {
                 .map(
                     each ->
                         new Series<>(
-                            Labels.of("vhost", each.vhost(), "exchange", each.name()), each.flow()))
+                            Labels.of("vhost", each.vhost(), "exchange", each.name()),
+                            each.throughput()))
                 .toList()));
-    List<Series<Flow>> connections = new ArrayList<>();
+    List<Series<Throughput>> connections = new ArrayList<>();
     List<Series<ChannelReport>> channels = new ArrayList<>();
     for (ConnectionReport connection : distinct(report.connections())) {
-      String name = connection.endpoint().name();
+      String name = connection.info().name();
       // RabbitMQ calls this label "channel" for a connection too.
-      connections.add(new Series<>(Labels.of("channel", name), connection.flow()));
+      connections.add(new Series<>(Labels.of("channel", name), connection.throughput()));
       for (ChannelReport channel : connection.channels()) {
         channels.add(
             new Series<>(
@@ -80,7 +81,7 @@ final class ObjectMetrics {
       }
     }
     bytes(out.of(connections));
-    channelCounts(out.of(map(channels, ChannelReport::flow)));
+    channelCounts(out.of(map(channels, ChannelReport::throughput)));
     channels(out.of(map(channels, List::of)));
   }
 
@@ -89,7 +90,7 @@ final class ObjectMetrics {
     return connections.stream()
         .collect(
             Collectors.toMap(
-                each -> each.endpoint().name(),
+                each -> each.info().name(),
                 each -> each,
                 (a, b) -> a.connectedAtMs() > b.connectedAtMs() ? a : b))
         .values();
@@ -124,7 +125,7 @@ final class ObjectMetrics {
             .toList();
     out.info("rabbitmq_queue", "A queue that this node leads", List.copyOf(infos));
     depths(out.of(map(queues, QueueReport::depth)));
-    List<Series<Flow>> flows = map(queues, QueueReport::flow);
+    List<Series<Throughput>> flows = map(queues, QueueReport::throughput);
     out.of(flows)
         .counter(
             "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.PUBLISH));
@@ -184,21 +185,22 @@ final class ObjectMetrics {
             lag -> (double) lag.missed());
   }
 
-  private static void depths(Families.Group<Depth> group) {
+  private static void depths(Families.Group<QueueDepth> group) {
     group
-        .gauge("rabbitmq_queue_messages", "Messages, ready or unacknowledged", Depth::messages)
-        .gauge("rabbitmq_queue_messages_ready", "Messages ready", Depth::ready)
-        .gauge("rabbitmq_queue_messages_unacked", "Messages unacknowledged", Depth::unacked)
-        .gauge("rabbitmq_queue_messages_bytes", "Size of all bodies", Depth::bytes)
-        .gauge("rabbitmq_queue_messages_ready_bytes", "Size of ready bodies", Depth::readyBytes)
+        .gauge("rabbitmq_queue_messages", "Messages, ready or unacknowledged", QueueDepth::messages)
+        .gauge("rabbitmq_queue_messages_ready", "Messages ready", QueueDepth::ready)
+        .gauge("rabbitmq_queue_messages_unacked", "Messages unacknowledged", QueueDepth::unacked)
+        .gauge("rabbitmq_queue_messages_bytes", "Size of all bodies", QueueDepth::bytes)
+        .gauge(
+            "rabbitmq_queue_messages_ready_bytes", "Size of ready bodies", QueueDepth::readyBytes)
         .gauge(
             "rabbitmq_queue_messages_unacked_bytes",
             "Size of unacknowledged bodies",
-            Depth::unackedBytes)
-        .gauge("rabbitmq_queue_consumers", "Consumers", Depth::consumers);
+            QueueDepth::unackedBytes)
+        .gauge("rabbitmq_queue_consumers", "Consumers", QueueDepth::consumers);
   }
 
-  private static void counts(String prefix, Families.Group<Flow> group) {
+  private static void counts(String prefix, Families.Group<Throughput> group) {
     group
         .counter(
             prefix + "_messages_delivered_ack",
@@ -218,7 +220,7 @@ final class ObjectMetrics {
         .counter(prefix + "_messages_acked", "Deliveries acknowledged", total(Count.ACK));
   }
 
-  private static void publishes(String prefix, Families.Group<Flow> group) {
+  private static void publishes(String prefix, Families.Group<Throughput> group) {
     group
         .counter(prefix + "_messages_published", "Publishes", total(Count.PUBLISH))
         .counter(
@@ -231,18 +233,18 @@ final class ObjectMetrics {
             total(Count.RETURN_UNROUTABLE));
   }
 
-  private static void exchanges(Families.Group<Flow> group) {
+  private static void exchanges(Families.Group<Throughput> group) {
     publishes("rabbitmq_exchange", group);
   }
 
-  private static void channelCounts(Families.Group<Flow> group) {
+  private static void channelCounts(Families.Group<Throughput> group) {
     publishes("rabbitmq_channel", group);
     counts("rabbitmq_channel", group);
     group.counter(
         "rabbitmq_channel_messages_confirmed", "Publishes confirmed", total(Count.CONFIRM));
   }
 
-  private static void bytes(Families.Group<Flow> group) {
+  private static void bytes(Families.Group<Throughput> group) {
     group
         .counter(
             "rabbitmq_connection_incoming_bytes",

@@ -1,10 +1,11 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
-import dev.warren.broker.insight.NodeReport;
-import dev.warren.broker.insight.Question;
-import dev.warren.broker.insight.Question.Part;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ReportRequest;
+import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.federation.link.Links;
+import dev.warren.federation.mesh.Mesh;
 import dev.warren.management.http.ManagementOptions;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -26,15 +27,17 @@ final class Scraper implements AutoCloseable {
 
   private final Broker broker;
   private final Links links;
+  private final Mesh mesh;
   private final ManagementOptions options;
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private boolean perObject;
 
-  Scraper(Broker broker, Links links, ManagementOptions options) {
+  Scraper(Broker broker, Links links, Mesh mesh, ManagementOptions options) {
     this.broker = broker;
     this.links = links;
+    this.mesh = mesh;
     this.options = options;
     new JvmMemoryMetrics().bindTo(registry);
     new ProcessorMetrics().bindTo(registry);
@@ -52,11 +55,11 @@ final class Scraper implements AutoCloseable {
   }
 
   private MetricSnapshots collect() {
-    Question question =
+    ReportRequest question =
         perObject
-            ? Question.about(Part.values())
-            : Question.about(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
-    NodeReport report = broker.insight().askThisNode(question).join();
+            ? ReportRequest.about(Part.values())
+            : ReportRequest.about(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
+    NodeReport report = broker.monitoring().askThisNode(question).join();
     Families families = new Families();
     new NodeMetrics(broker, families).add(report, options);
     if (perObject) {
@@ -66,7 +69,7 @@ final class Scraper implements AutoCloseable {
       new ObjectMetrics(families).addSums(report);
     }
     LinkMetrics.add(families, links.localStatuses());
-    LinkMetrics.addMesh(families, broker.mesh());
+    LinkMetrics.addMesh(families, mesh);
     ContractMetrics.add(families, broker.topology());
     return families.done();
   }

@@ -2,16 +2,16 @@ package dev.warren.management.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.access.User;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.LimitsJson;
-import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.json.Fields;
+import dev.warren.broker.json.TableJson;
 import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
-import dev.warren.management.http.Answer;
+import dev.warren.management.definitions.LimitsJson;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.Collection;
@@ -47,7 +47,7 @@ public final class LimitRoutes {
         .blocking(request -> setForUser(request, null));
   }
 
-  private static Answer listVhosts(Request request) {
+  private static Response listVhosts(Request request) {
     return Listing.of(
         request,
         request.vhosts().stream()
@@ -55,7 +55,7 @@ public final class LimitRoutes {
             .toList());
   }
 
-  private static Answer listUsers(Request request) {
+  private static Response listUsers(Request request) {
     Collection<User> users =
         request.hasPath("user") ? List.of(request.user()) : request.topology().users();
     return Listing.of(
@@ -73,16 +73,16 @@ public final class LimitRoutes {
     return request.fields().required("value");
   }
 
-  private static Answer setForVhost(Request request, @Nullable JsonNode value) {
+  private static Response setForVhost(Request request, @Nullable JsonNode value) {
     String vhost = request.vhost().name();
     String limit = request.path("limit");
     request.commit(
         new Change.SetVhostLimit(
             vhost, limit, LimitsJson.readForVhost(only(limit, value)).number(limit)));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
-  private static Answer setForUser(Request request, @Nullable JsonNode value) {
+  private static Response setForUser(Request request, @Nullable JsonNode value) {
     User user = request.topology().user(request.path("user"));
     if (user == null) {
       throw value == null ? HttpError.notFound() : HttpError.badRequest("no_such_user");
@@ -91,7 +91,7 @@ public final class LimitRoutes {
     request.commit(
         new Change.SetUserLimit(
             user.name(), limit, LimitsJson.readForUser(only(limit, value)).number(limit)));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
   private static Fields only(String limit, @Nullable JsonNode value) {

@@ -3,25 +3,27 @@ package dev.warren.management.policies;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.contract.Contract;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.ParameterJson;
-import dev.warren.broker.definitions.ShovelJson;
-import dev.warren.broker.definitions.WebhookSpec;
-import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Parameter;
-import dev.warren.federation.shovel.Circles;
+import dev.warren.codec.Octets;
+import dev.warren.federation.definition.MeshParameters;
+import dev.warren.federation.definition.ShovelJson;
+import dev.warren.federation.definition.WebhookSpec;
+import dev.warren.federation.shovel.LoopDetector;
 import dev.warren.management.contracts.ContractRoutes;
-import dev.warren.management.http.Answer;
+import dev.warren.management.definitions.ParameterJson;
 import dev.warren.management.http.GuardedCommit;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.Tag;
+import dev.warren.management.http.UserTag;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -49,7 +51,7 @@ public final class ParameterRoutes {
         .get("/api/cluster-name", Rule.MANAGEMENT)
         .blocking(
             request ->
-                Answer.json(Json.object().put("name", options.clusterName(request.topology()))));
+                Response.json(Json.object().put("name", options.clusterName(request.topology()))));
     routes
         .put("/api/cluster-name", Rule.ADMINISTRATOR, "cluster_name.put")
         .blocking(ParameterRoutes::rename);
@@ -63,7 +65,7 @@ public final class ParameterRoutes {
     routes.delete(path, RULE, kind + ".delete").blocking(ParameterRoutes::delete);
   }
 
-  private static Answer list(Request request) {
+  private static Response list(Request request) {
     Set<String> vhosts = request.vhostNames();
     return list(
         request,
@@ -73,7 +75,7 @@ public final class ParameterRoutes {
                     || parameter.component().equals(request.path("component"))));
   }
 
-  private static Answer list(Request request, Predicate<Parameter> wanted) {
+  private static Response list(Request request, Predicate<Parameter> wanted) {
     return Listing.of(
         request,
         request.topology().parameters().stream()
@@ -88,7 +90,7 @@ public final class ParameterRoutes {
   private static JsonNode json(Request request, Parameter parameter) {
     ObjectNode entry = ParameterJson.write(parameter);
     if (parameter.component().equals(WebhookSpec.COMPONENT)) {
-      boolean administrator = request.caller().is(Tag.ADMINISTRATOR);
+      boolean administrator = request.caller().is(UserTag.ADMINISTRATOR);
       return entry.set("value", WebhookSecrets.masked(entry.path("value"), administrator));
     }
     return isContract(parameter.component())
@@ -113,9 +115,9 @@ public final class ParameterRoutes {
   private static void guardMesh(Request request) {
     boolean ofMesh =
         request.hasPath("vhost")
-            ? request.path("component").equals(ParameterJson.MESH_PEER)
-            : request.path("name").equals(ParameterJson.MESH_EXCHANGES);
-    if (ofMesh && !request.caller().is(Tag.ADMINISTRATOR)) {
+            ? request.path("component").equals(MeshParameters.MESH_PEER)
+            : request.path("name").equals(MeshParameters.MESH_EXCHANGES);
+    if (ofMesh && !request.caller().is(UserTag.ADMINISTRATOR)) {
       throw HttpError.notAuthorised("Only an administrator can change the event mesh");
     }
   }
@@ -126,16 +128,16 @@ public final class ParameterRoutes {
 
   /** A webhook has this node call any address that it can reach. */
   private static void guardWebhooks(Request request) {
-    if (isWebhook(request) && !request.caller().is(Tag.ADMINISTRATOR)) {
+    if (isWebhook(request) && !request.caller().is(UserTag.ADMINISTRATOR)) {
       throw HttpError.notAuthorised("Only an administrator can change a webhook");
     }
   }
 
-  private static Answer put(Request request) {
+  private static Response put(Request request) {
     guardMesh(request);
     guardWebhooks(request);
     Parameter current = named(request);
-    JsonNode stored = current == null ? Json.object() : ParameterJson.write(current).path("value");
+    JsonNode stored = current == null ? Json.object() : current.value();
     JsonNode given = request.fields().required("value");
     JsonNode asGiven = given.deepCopy();
     boolean verbatim = request.hasPath("component") && isContract(request.path("component"));
@@ -152,7 +154,7 @@ public final class ParameterRoutes {
     ContractRoutes.guard(request, current);
     ContractRoutes.guard(request, parameter);
     if (parameter.component().equals(ShovelJson.COMPONENT)) {
-      Circles.refuse(request.broker(), parameter);
+      LoopDetector.refuse(request.broker(), parameter);
     }
     Parameter wanted = parameter.by(request.caller().name());
     if (current == null || value.equals(asGiven)) {
@@ -162,7 +164,7 @@ public final class ParameterRoutes {
           () -> request.commit(new Change.ReplaceParameter(wanted, current.json())),
           () -> requireStored(request, wanted));
     }
-    return Answer.stored(current != null);
+    return Response.stored(current != null);
   }
 
   /** A secret that was copied from the former value must not overwrite a newer one. */
@@ -185,27 +187,27 @@ public final class ParameterRoutes {
     };
   }
 
-  private static Answer delete(Request request) {
+  private static Response delete(Request request) {
     guardMesh(request);
     guardWebhooks(request);
     Parameter parameter = HttpError.found(named(request));
     ContractRoutes.guard(request, parameter);
     request.commit(
         new Change.RemoveParameter(parameter.vhost(), parameter.component(), parameter.name()));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
-  private static Answer rename(Request request) {
+  private static Response rename(Request request) {
     String name = request.fields().text("name");
-    if (name.isEmpty() || !QueueArguments.fitsShortString(name)) {
+    if (name.isEmpty() || !Octets.fitsShortString(name)) {
       throw HttpError.badRequest("'name' must be 1 to 255 bytes long");
     }
     request.auditAhead(name);
     request.commit(
         new Change.PutParameter(
             ParameterJson.readGlobal(
-                    ParameterJson.CLUSTER_NAME, Fields.of(Json.object().put("value", name)))
+                    ClusterName.PARAMETER, Fields.of(Json.object().put("value", name)))
                 .by(request.caller().name())));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 }

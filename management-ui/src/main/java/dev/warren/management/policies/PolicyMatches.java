@@ -2,15 +2,15 @@ package dev.warren.management.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.policy.Overflow;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.Policy;
-import dev.warren.broker.policy.QueueSettings;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Json;
+import dev.warren.queues.definition.Overflow;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

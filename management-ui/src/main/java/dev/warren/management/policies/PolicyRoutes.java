@@ -2,19 +2,19 @@ package dev.warren.management.policies;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.PolicyJson;
-import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.json.TableJson;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.policy.Policy;
 import dev.warren.broker.topology.Change;
-import dev.warren.broker.topology.QueueDefinition;
-import dev.warren.management.http.Answer;
+import dev.warren.management.definitions.PolicyJson;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,36 +62,36 @@ public final class PolicyRoutes {
         .orElse(null);
   }
 
-  private Answer list(Request request) {
+  private Response list(Request request) {
     return Listing.of(
         request, all(request).map(PolicyJson::write).toList(), "priority", "vhost", "name");
   }
 
-  private Answer put(Request request) {
+  private Response put(Request request) {
     boolean existed = named(request) != null;
     request.commit(new Change.PutPolicy(given(request)));
-    return Answer.stored(existed);
+    return Response.stored(existed);
   }
 
   private Policy given(Request request) {
     return PolicyJson.read(request.path("vhost"), operator, request.path("name"), request.fields());
   }
 
-  private Answer matches(Request request) {
-    return Answer.json(PolicyMatches.of(request.vhost(), HttpError.found(named(request))));
+  private Response matches(Request request) {
+    return Response.json(PolicyMatches.of(request.vhost(), HttpError.found(named(request))));
   }
 
-  private Answer preview(Request request) {
-    return Answer.json(PolicyMatches.of(request.vhost(), given(request)));
+  private Response preview(Request request) {
+    return Response.json(PolicyMatches.of(request.vhost(), given(request)));
   }
 
-  private Answer delete(Request request) {
+  private Response delete(Request request) {
     Policy policy = HttpError.found(named(request));
     request.commit(new Change.RemovePolicy(policy.vhost(), operator, policy.name()));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
-  private static Answer explain(Request request) {
+  private static Response explain(Request request) {
     QueueDefinition queue = request.queue().definition();
     Policies policies = request.vhost().policies().over(queue.arguments());
     ObjectNode answer = Json.object().putNull("policy").putNull("operator_policy");
@@ -104,7 +104,7 @@ public final class PolicyRoutes {
         answer.set(place, PolicyJson.write(policy));
       }
     }
-    return Answer.json(
+    return Response.json(
         answer.set("effective", TableJson.write(policies.forQueue(queue.name(), queue.type()))));
   }
 }

@@ -4,9 +4,9 @@ import static dev.warren.management.policies.Passwords.MASK;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.WebhookSpec;
-import dev.warren.broker.definitions.WebhookUrl;
+import dev.warren.broker.json.Fields;
+import dev.warren.federation.definition.WebhookSpec;
+import dev.warren.federation.definition.WebhookUrl;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 

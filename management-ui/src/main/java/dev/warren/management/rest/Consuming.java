@@ -1,9 +1,9 @@
 package dev.warren.management.rest;
 
-import dev.warren.broker.pressure.Budget;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import io.vertx.core.internal.buffer.BufferInternal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -14,69 +14,70 @@ final class Consuming {
   /** How long the queue may take to answer, as when it is choosing a leader. */
   static final Duration QUEUE_PATIENCE = Duration.ofSeconds(30);
 
-  private final Leases leases;
-  private final Budget leaving;
+  private final OpenDeliveries leases;
+  private final MemoryBudget leaving;
 
   /** Half of HTTP's connections, so that acks and operators always get through. */
   private final Quota waiters = new Quota("waiting requests", 256, 512);
 
   private final Quota unacknowledged = new Quota("unacknowledged deliveries", 2_000, 10_000);
 
-  Consuming(Leases leases, Budget leaving) {
+  Consuming(OpenDeliveries leases, MemoryBudget leaving) {
     this.leases = leases;
     this.leaving = leaving;
   }
 
-  CompletableFuture<Answer> consume(Request request) {
-    Order order = Order.of(request);
+  CompletableFuture<Response> consume(Request request) {
+    ConsumeRequest order = ConsumeRequest.of(request);
     String user = request.caller().name();
     if (!order.patience().isZero()) {
       waiters.hold(user, request.answered());
     }
-    Pickup pickup = new Pickup(request, order);
-    CompletableFuture<Answer> answer =
-        CompletableFuture.completedFuture(pickup)
+    HttpDelivery delivery = new HttpDelivery(request, order);
+    CompletableFuture<Response> answer =
+        CompletableFuture.completedFuture(delivery)
             .thenCompose(
                 same -> {
                   if (order.acknowledged()) {
-                    unacknowledged.hold(user, pickup.ended);
+                    unacknowledged.hold(user, delivery.ended);
                   }
-                  return pickup.take();
+                  return delivery.take();
                 })
             .thenCompose(
                 found ->
                     found.isPresent()
-                        ? handOver(request, pickup, found.get())
-                        : CompletableFuture.completedFuture(Answer.NO_CONTENT));
-    request.onHangUp(pickup::close);
-    pickup.after(
+                        ? handOver(request, delivery, found.get())
+                        : CompletableFuture.completedFuture(Response.NO_CONTENT));
+    request.onHangUp(delivery::close);
+    delivery.after(
         order.patience().plus(QUEUE_PATIENCE),
         () -> {
           if (!answer.isDone()) {
-            pickup.fail(new TimeoutException());
+            delivery.fail(new TimeoutException());
           }
         });
-    var unused = request.answered().thenRun(pickup::releaseBody);
+    var unused = request.answered().thenRun(delivery::releaseBody);
     return answer.whenComplete(
         (given, failure) -> {
           if (failure != null || given.status() != 200) {
-            pickup.close();
+            delivery.close();
           }
         });
   }
 
-  private CompletableFuture<Answer> handOver(Request request, Pickup pickup, Pickup.Parcel parcel) {
+  private CompletableFuture<Response> handOver(
+      Request request, HttpDelivery delivery, HttpDelivery.Parcel parcel) {
     reserve(request, parcel.body().readableBytes());
-    Answer answer =
-        new Answer(200, parcel.headers(), BufferInternal.buffer(parcel.body()))
+    Response answer =
+        new Response(200, parcel.headers(), BufferInternal.buffer(parcel.body()))
             // This is the console's origin, and the body and its type are a publisher's.
             .with("content-security-policy", "sandbox; default-src 'none'; frame-ancestors 'none'")
             .with("content-disposition", "attachment");
-    if (!pickup.order.acknowledged()) {
-      return pickup.settle(Settlement.ACK).thenApply(removed -> answer);
+    if (!delivery.order.acknowledged()) {
+      return delivery.settle(Settlement.ACK).thenApply(removed -> answer);
     }
     return CompletableFuture.completedFuture(
-        answer.with("x-delivery-id", leases.grant(pickup, request.answered())));
+        answer.with("x-delivery-id", leases.grant(delivery, request.answered())));
   }
 
   /** A large body stays in memory until its client has read it, if it came from another node. */

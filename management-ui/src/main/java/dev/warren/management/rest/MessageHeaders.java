@@ -2,13 +2,13 @@ package dev.warren.management.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.warren.broker.definitions.Document;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.http.HttpEnvelope;
+import dev.warren.broker.json.Document;
+import dev.warren.broker.json.Fields;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
+import dev.warren.federation.http.HttpEnvelope;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.WholeNumber;
 import io.vertx.core.MultiMap;

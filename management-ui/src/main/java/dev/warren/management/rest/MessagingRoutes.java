@@ -1,17 +1,17 @@
 package dev.warren.management.rest;
 
 import dev.warren.broker.access.Action;
-import dev.warren.broker.pressure.Budget;
+import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.definition.QueueDefinition;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -29,11 +29,11 @@ public final class MessagingRoutes {
 
   private MessagingRoutes() {}
 
-  public static void declare(Routes routes, Leases leases) {
+  public static void declare(Routes routes, OpenDeliveries leases) {
     Rule reader = Rule.MESSAGING.needs(Action.READ, "name");
     Rule writer = Rule.MESSAGING.needs(Action.WRITE, "name");
     Publishing publishing = new Publishing(new Upload.Room(BODY_BYTES));
-    Consuming consuming = new Consuming(leases, new Budget(BODY_BYTES));
+    Consuming consuming = new Consuming(leases, new MemoryBudget(BODY_BYTES));
     routes.get("/messaging/openapi.yaml", Rule.ANYONE).blocking(request -> description());
     routes
         .postUnaudited("/messaging/:vhost/exchanges/:name/messages", writer)
@@ -73,14 +73,14 @@ public final class MessagingRoutes {
   }
 
   /** Gives a handler's failures the statuses that an application can act on. */
-  private static Function<Request, CompletableFuture<Answer>> explained(
-      Function<Request, CompletableFuture<Answer>> handler) {
+  private static Function<Request, CompletableFuture<Response>> explained(
+      Function<Request, CompletableFuture<Response>> handler) {
     return request ->
         CompletableFuture.completedFuture(request)
             .thenCompose(handler)
             .exceptionally(
                 failure -> {
-                  Answer answer = error(failure).answer();
+                  Response answer = error(failure).answer();
                   boolean passing = answer.status() == 429 || answer.status() == 503;
                   return passing ? answer.with("retry-after", RETRY_SECONDS) : answer;
                 });
@@ -101,9 +101,9 @@ public final class MessagingRoutes {
     return HttpError.of(failure);
   }
 
-  private static Answer description() {
+  private static Response description() {
     try (InputStream in = MessagingRoutes.class.getResourceAsStream("openapi.yaml")) {
-      return Answer.bytes(200, "application/yaml", HttpError.found(in).readAllBytes());
+      return Response.bytes(200, "application/yaml", HttpError.found(in).readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

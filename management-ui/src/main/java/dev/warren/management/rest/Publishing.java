@@ -2,17 +2,17 @@ package dev.warren.management.rest;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.message.Address;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.Octets;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
-import dev.warren.management.messages.Errand;
+import dev.warren.management.http.Response;
 import dev.warren.management.messages.MessageJson;
+import dev.warren.management.messages.OneShotChannel;
+import dev.warren.queues.message.Address;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +28,7 @@ final class Publishing {
     this.arriving = arriving;
   }
 
-  CompletableFuture<Answer> toExchange(Request request) {
+  CompletableFuture<Response> toExchange(Request request) {
     String exchange = request.exchangeName("name");
     if (request.vhost().exchange(exchange) == null) {
       throw Refusals.noExchange(request.path("vhost"), exchange);
@@ -48,7 +48,7 @@ final class Publishing {
             });
   }
 
-  CompletableFuture<Answer> toQueue(Request request) {
+  CompletableFuture<Response> toQueue(Request request) {
     // The session checks this too, but by then a 404 would have told which queues exist.
     if (!request.caller().may(request.vhost(), Action.WRITE, "amq.default")) {
       throw HttpError.forbidden(
@@ -68,8 +68,8 @@ final class Publishing {
             });
   }
 
-  private static Answer answer(boolean routed) {
-    return Answer.json(Json.object().put("routed", routed));
+  private static Response answer(boolean routed) {
+    return Response.json(Json.object().put("routed", routed));
   }
 
   /** Completes with whether any queue was given the message. */
@@ -79,7 +79,7 @@ final class Publishing {
     return request
         .inSession(
             session -> {
-              Errand errand = errand(session);
+              OneShotChannel errand = errand(session);
               errand.refuseDuringAlarm();
               return Upload.read(request, arriving)
                   .thenCompose(
@@ -91,29 +91,29 @@ final class Publishing {
                                     if (closed.get()) {
                                       throw HttpError.unavailable("the session was closed");
                                     }
-                                    CompletableFuture<Errand.Published> confirm =
+                                    CompletableFuture<OneShotChannel.Published> confirm =
                                         errand.publish(address, properties, body);
                                     session.flush();
                                     return confirm.orTimeout(CONFIRM_SECONDS, TimeUnit.SECONDS);
                                   },
-                                  request.web().loop()));
+                                  request.runtime().loop()));
             })
         .whenComplete((outcome, failure) -> closed.set(true))
         .thenApply(
             outcome -> {
-              if (outcome == Errand.Published.REFUSED) {
+              if (outcome == OneShotChannel.Published.REFUSED) {
                 throw new HttpError(
                     429,
                     "queue_full",
                     "a queue is at its limit and refused the message; other queues may have taken it");
               }
-              return outcome == Errand.Published.ROUTED;
+              return outcome == OneShotChannel.Published.ROUTED;
             });
   }
 
-  private static Errand errand(Session session) {
+  private static OneShotChannel errand(Session session) {
     try {
-      return new Errand(session);
+      return new OneShotChannel(session);
     } catch (AmqpException tooManyChannels) {
       throw Quota.exceeded(tooManyChannels.detail());
     }

@@ -1,16 +1,16 @@
 package dev.warren.management.rest;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.json.TableJson;
 import dev.warren.broker.topology.Binding;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.FieldTable;
-import dev.warren.management.http.Answer;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.messages.MessageJson;
 import dev.warren.management.topology.BindingRoutes;
 import java.util.Comparator;
@@ -23,12 +23,12 @@ final class Subscriptions {
 
   private Subscriptions() {}
 
-  static CompletableFuture<Answer> list(Request request) {
+  static CompletableFuture<Response> list(Request request) {
     String queue = MessagingRoutes.queue(request).name();
     VirtualHost vhost = request.vhost();
     return CompletableFuture.supplyAsync(
         () ->
-            Answer.json(
+            Response.json(
                 Json.array(
                     vhost.exchanges().stream()
                         .flatMap(exchange -> exchange.bindings().stream())
@@ -36,7 +36,7 @@ final class Subscriptions {
                         .sorted(Comparator.comparing(Binding::source).thenComparing(Binding::key))
                         .map(Subscriptions::json)
                         .toList())),
-        request.web().workers());
+        request.runtime().workers());
   }
 
   private static ObjectNode json(Binding binding) {
@@ -47,13 +47,13 @@ final class Subscriptions {
     return json;
   }
 
-  static CompletableFuture<Answer> add(Request request) {
+  static CompletableFuture<Response> add(Request request) {
     Binding binding = binding(request);
     boolean existed = exists(request, binding);
-    return BindingRoutes.add(request, binding).thenApply(done -> Answer.stored(existed));
+    return BindingRoutes.add(request, binding).thenApply(done -> Response.stored(existed));
   }
 
-  static CompletableFuture<Answer> remove(Request request) {
+  static CompletableFuture<Response> remove(Request request) {
     Binding binding = binding(request);
     boolean existed = exists(request, binding);
     // The session is asked in any case, so that only those who may unbind learn what is bound.
@@ -64,7 +64,7 @@ final class Subscriptions {
                 throw new HttpError(
                     404, "not_found", "no subscription from " + BindingRoutes.describe(binding));
               }
-              return Answer.NO_CONTENT;
+              return Response.NO_CONTENT;
             });
   }
 

@@ -1,6 +1,6 @@
 package dev.warren.management.rest;
 
-import dev.warren.broker.pressure.Budget;
+import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import io.netty.buffer.ByteBuf;
@@ -26,9 +26,9 @@ final class Upload {
    * @param overdraft lets one body of unknown length at a time go beyond the bytes, since such
    *     bodies could otherwise each wait for what the others hold
    */
-  record Room(Budget bytes, Budget overdraft) {
+  record Room(MemoryBudget bytes, MemoryBudget overdraft) {
     Room(long bytes) {
-      this(new Budget(bytes), new Budget(1));
+      this(new MemoryBudget(bytes), new MemoryBudget(1));
     }
   }
 
@@ -55,7 +55,7 @@ final class Upload {
 
   private Upload(Request request, Room room, int limit) {
     this.http = request.http();
-    this.loop = request.web().loop();
+    this.loop = request.runtime().loop();
     this.room = room;
     this.limit = limit;
     this.watch =
@@ -96,7 +96,7 @@ final class Upload {
     }
   }
 
-  private void reserve(Budget budget, long bytes, Runnable then) {
+  private void reserve(MemoryBudget budget, long bytes, Runnable then) {
     waiting = true;
     Runnable granted =
         () -> {

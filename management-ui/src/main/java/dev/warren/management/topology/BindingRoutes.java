@@ -4,18 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Action;
-import dev.warren.broker.definitions.RouteJson;
-import dev.warren.broker.definitions.TableJson;
+import dev.warren.broker.json.TableJson;
 import dev.warren.broker.topology.Binding;
-import dev.warren.broker.topology.QueueDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.FieldTable;
-import dev.warren.management.http.Answer;
+import dev.warren.management.definitions.RouteJson;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.definition.QueueDefinition;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.UUID;
@@ -101,7 +101,7 @@ public final class BindingRoutes {
         .orElseThrow(HttpError::notFound);
   }
 
-  private static Answer list(Request request, Stream<Binding> bindings) {
+  private static Response list(Request request, Stream<Binding> bindings) {
     return Listing.of(
         request,
         bindings.map(BindingRoutes::json).toList(),
@@ -117,7 +117,7 @@ public final class BindingRoutes {
     return RouteJson.write(binding).put("properties_key", propertiesKey(binding));
   }
 
-  private static CompletableFuture<Answer> bind(Request request, boolean toQueue) {
+  private static CompletableFuture<Response> bind(Request request, boolean toQueue) {
     Binding binding =
         RouteJson.readBinding(
             request.path("vhost"),
@@ -135,13 +135,13 @@ public final class BindingRoutes {
             toQueue,
             binding.key(),
             binding.arguments());
-    return add(request, resolved).thenApply(done -> Answer.CREATED.with("location", location));
+    return add(request, resolved).thenApply(done -> Response.CREATED.with("location", location));
   }
 
-  private static Answer unbind(Request request, Binding binding) {
+  private static Response unbind(Request request, Binding binding) {
     request.auditAs(describe(binding));
     remove(request, binding).join();
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
   /** Binds with the caller's rights. */

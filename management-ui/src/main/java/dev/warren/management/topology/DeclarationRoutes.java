@@ -2,19 +2,19 @@ package dev.warren.management.topology;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.access.Permission;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.VhostJson;
-import dev.warren.broker.policy.QueueArguments;
-import dev.warren.broker.policy.QueueType;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.management.http.Answer;
+import dev.warren.codec.Octets;
+import dev.warren.management.definitions.VhostJson;
 import dev.warren.management.http.GuardedCommit;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import dev.warren.queues.definition.QueueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +47,7 @@ public final class DeclarationRoutes {
   }
 
   /** As in RabbitMQ, whoever makes a virtual host gets every permission in it. */
-  private static Answer putVhost(Request request) {
+  private static Response putVhost(Request request) {
     String name = request.path("vhost");
     Fields entry = request.fields();
     request.auditAs(name);
@@ -62,28 +62,28 @@ public final class DeclarationRoutes {
     }
     if (current != null) {
       request.commit(put);
-      return Answer.NO_CONTENT;
+      return Response.NO_CONTENT;
     }
     request.commit(
         put,
         new Change.PutPermission(new Permission(name, request.caller().name(), ".*", ".*", ".*")));
-    return Answer.CREATED;
+    return Response.CREATED;
   }
 
-  private static Answer protect(Request request, boolean on) {
+  private static Response protect(Request request, boolean on) {
     request.auditAs(request.vhost().name());
     request.commit(new Change.ProtectVhost(request.vhost().name(), on));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
-  private static Answer deleteVhost(Request request) {
+  private static Response deleteVhost(Request request) {
     String name = request.vhost().name();
     requireUnprotected(request, name);
     request.auditAs(name);
     GuardedCommit.run(
         () -> request.commit(new Change.RemoveVhostUnlessProtected(name)),
         () -> requireUnprotected(request, name));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
   private static void requireUnprotected(Request request, String name) {
@@ -96,7 +96,7 @@ public final class DeclarationRoutes {
     }
   }
 
-  private static CompletableFuture<Answer> putExchange(Request request) {
+  private static CompletableFuture<Response> putExchange(Request request) {
     String name = checked(request.exchangeName("name"));
     Fields entry = request.fields();
     boolean existed = request.vhost().exchange(name) != null;
@@ -112,17 +112,17 @@ public final class DeclarationRoutes {
                         entry.flag("auto_delete", false),
                         entry.flag("internal", false),
                         entry.object("arguments").toTable()))
-        .thenApply(done -> Answer.stored(existed));
+        .thenApply(done -> Response.stored(existed));
   }
 
-  private static CompletableFuture<Answer> deleteExchange(Request request) {
+  private static CompletableFuture<Response> deleteExchange(Request request) {
     String name = request.exchange().name();
     return request
         .inSession(session -> session.exchanges().delete(name, request.flag("if-unused")))
-        .thenApply(done -> Answer.NO_CONTENT);
+        .thenApply(done -> Response.NO_CONTENT);
   }
 
-  private static CompletableFuture<Answer> putQueue(Request request) {
+  private static CompletableFuture<Response> putQueue(Request request) {
     String name = checked(request.path("name"));
     Fields entry = request.fields();
     boolean existed = request.vhost().queue(name) != null;
@@ -137,10 +137,10 @@ public final class DeclarationRoutes {
                         false,
                         entry.flag("auto_delete", false),
                         entry.object("arguments").toTable()))
-        .thenApply(counts -> Answer.stored(existed));
+        .thenApply(counts -> Response.stored(existed));
   }
 
-  private static CompletableFuture<Answer> deleteQueue(Request request) {
+  private static CompletableFuture<Response> deleteQueue(Request request) {
     // Most clients shorten /keys/.. to this before they send it, and mean only to erase a key.
     if (request.queue().definition().type() == QueueType.STREAM
         && String.valueOf(request.http().path()).endsWith("/")) {
@@ -152,12 +152,12 @@ public final class DeclarationRoutes {
         .atQueue(
             session ->
                 session.queues().delete(name, request.flag("if-unused"), request.flag("if-empty")))
-        .thenApply(messages -> Answer.NO_CONTENT);
+        .thenApply(messages -> Response.NO_CONTENT);
   }
 
   /** AMQP's own framing keeps such names from a session. */
   private static String checked(String name) {
-    if (!QueueArguments.fitsShortString(name) || name.contains("\n") || name.contains("\r")) {
+    if (!Octets.fitsShortString(name) || name.contains("\n") || name.contains("\r")) {
       throw HttpError.badRequest("a name must be one line of at most 255 bytes");
     }
     return name;

@@ -1,12 +1,12 @@
 package dev.warren.management.users;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.management.http.Answer;
+import dev.warren.broker.json.Fields;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.Caller;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.concurrent.CompletableFuture;
@@ -25,21 +25,21 @@ public final class LoginRoutes {
     routes.postUnaudited("/api/logout", Rule.ANYONE).async(this::logout);
   }
 
-  private CompletableFuture<Answer> login(Request request) {
+  private CompletableFuture<Response> login(Request request) {
     Fields given = request.fields();
     return authentication
         .logIn(request.http(), given.text("username"), given.text("password"))
         .thenApply(LoginRoutes::whoami);
   }
 
-  private CompletableFuture<Answer> logout(Request request) {
+  private CompletableFuture<Response> logout(Request request) {
     authentication.logOut(request.http());
-    return CompletableFuture.completedFuture(Answer.NO_CONTENT);
+    return CompletableFuture.completedFuture(Response.NO_CONTENT);
   }
 
-  private static Answer whoami(Caller caller) {
+  private static Response whoami(Caller caller) {
     ObjectNode self = Json.object().put("name", caller.name());
     self.set("tags", Json.texts(caller.user().tags()));
-    return Answer.json(self.put("is_internal_user", true));
+    return Response.json(self.put("is_internal_user", true));
   }
 }

@@ -2,12 +2,12 @@ package dev.warren.management.users;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.TopicPermission;
-import dev.warren.broker.definitions.PermissionJson;
 import dev.warren.broker.topology.Change;
-import dev.warren.management.http.Answer;
+import dev.warren.management.definitions.PermissionJson;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.List;
@@ -71,7 +71,7 @@ public final class PermissionRoutes {
     return request.hasPath("user") ? request.user().name()::equals : name -> true;
   }
 
-  private static Answer listTopics(Request request, List<TopicPermission> topics) {
+  private static Response listTopics(Request request, List<TopicPermission> topics) {
     return Listing.of(
         request, topics.stream().map(PermissionJson::write).toList(), "vhost", "user", "exchange");
   }
@@ -83,23 +83,23 @@ public final class PermissionRoutes {
     return found;
   }
 
-  private static Answer put(Request request) {
+  private static Response put(Request request) {
     requireBoth(request);
     boolean existed = !permissions(request).isEmpty();
     request.commit(
         new Change.PutPermission(
             PermissionJson.read(request.path("vhost"), request.path("user"), request.fields())));
-    return Answer.stored(existed);
+    return Response.stored(existed);
   }
 
-  private static Answer putTopic(Request request) {
+  private static Response putTopic(Request request) {
     requireBoth(request);
     boolean existed = !topics(request).isEmpty();
     TopicPermission permission =
         PermissionJson.readTopic(request.path("vhost"), request.path("user"), request.fields());
     request.auditAs(permission.user() + " " + permission.exchange());
     request.commit(new Change.PutTopicPermission(permission));
-    return Answer.stored(existed);
+    return Response.stored(existed);
   }
 
   private static void requireBoth(Request request) {
@@ -109,21 +109,21 @@ public final class PermissionRoutes {
     }
   }
 
-  private static Answer delete(Request request) {
+  private static Response delete(Request request) {
     if (request.vhost().permissions().of(request.path("user")) == null) {
       throw HttpError.notFound();
     }
     request.commit(new Change.RemovePermission(request.path("vhost"), request.path("user")));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
-  private static Answer deleteTopics(Request request) {
+  private static Response deleteTopics(Request request) {
     request.commit(
         some(topics(request)).stream()
             .map(
                 topic ->
                     new Change.RemoveTopicPermission(topic.vhost(), topic.user(), topic.exchange()))
             .toArray(Change[]::new));
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 }

@@ -2,14 +2,14 @@ package dev.warren.management.users;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.access.User;
-import dev.warren.broker.definitions.Fields;
-import dev.warren.broker.definitions.UserJson;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Topology;
-import dev.warren.management.http.Answer;
+import dev.warren.management.definitions.UserJson;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class UserRoutes {
     routes.post("/api/users/bulk-delete", admin, "user.delete").oneAtATime(UserRoutes::bulkDelete);
   }
 
-  private static Answer list(Request request, Predicate<User> wanted) {
+  private static Response list(Request request, Predicate<User> wanted) {
     return Listing.of(
         request, request.topology().users().stream().filter(wanted).map(UserJson::write).toList());
   }
@@ -45,7 +45,7 @@ public final class UserRoutes {
         .allMatch(vhost -> vhost.permissions().of(user.name()) == null);
   }
 
-  private static Answer put(Request request) {
+  private static Response put(Request request) {
     Fields entry = request.fields();
     if (!entry.has("tags")) {
       throw HttpError.badRequest("tags_not_present");
@@ -57,10 +57,10 @@ public final class UserRoutes {
     if (!password.isEmpty()) {
       request.broker().logins().remember(put.user(), password);
     }
-    return Answer.stored(current != null);
+    return Response.stored(current != null);
   }
 
-  private static Answer bulkDelete(Request request) {
+  private static Response bulkDelete(Request request) {
     JsonNode names = request.json().path("users");
     if (!names.isArray() || !names.valueStream().allMatch(JsonNode::isTextual)) {
       throw HttpError.badRequest("'users' must be a list of names");
@@ -75,14 +75,14 @@ public final class UserRoutes {
             .toList());
   }
 
-  private static Answer remove(Request request, List<String> names) {
+  private static Response remove(Request request, List<String> names) {
     if (names.isEmpty()) {
       request.auditAs(null);
     } else if (!request.hasPath("user")) {
       request.auditAhead(String.join(", ", names));
     }
     commit(request, names.stream().map(Change.RemoveUser::new).toList());
-    return Answer.NO_CONTENT;
+    return Response.NO_CONTENT;
   }
 
   private static void commit(Request request, List<? extends Change> changes) {

@@ -16,11 +16,11 @@ class IdleWatchTest {
 
   @Test
   void slowWorkIsAnsweredWhileSilentAndStalledClientsAreDropped() throws IOException {
-    try (Web web = new Web(LIMIT)) {
+    try (HttpRuntime runtime = new HttpRuntime(LIMIT)) {
       int port =
-          web.listen(
+          runtime.listen(
               new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-              request -> answerLate(web, request));
+              request -> answerLate(runtime, request));
       // The first request loads classes, which on a busy machine could itself outlast the limit.
       try (Socket first =
           sending(port, "GET /now HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n")) {
@@ -39,10 +39,10 @@ class IdleWatchTest {
     }
   }
 
-  private static void answerLate(Web web, HttpServerRequest request) {
+  private static void answerLate(HttpRuntime runtime, HttpServerRequest request) {
     long delayMs = request.uri().equals("/now") ? 1 : LIMIT.toMillis() * 3 / 2;
     request.endHandler(
-        end -> web.vertx().setTimer(delayMs, timer -> request.response().end("at last")));
+        end -> runtime.vertx().setTimer(delayMs, timer -> request.response().end("at last")));
   }
 
   private static Socket sending(int port, String text) throws IOException {

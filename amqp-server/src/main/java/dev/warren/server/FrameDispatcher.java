@@ -1,0 +1,84 @@
+package dev.warren.server;
+
+import dev.warren.codec.Frames;
+
+/**
+ * Feeds a connection the frames that have arrived, strictly in order, and sends what comes of them.
+ * While one frame waits for the broker, the rest wait in the input.
+ */
+final class FrameDispatcher {
+  private final Connection connection;
+  private final SocketIo socket;
+  private final PendingReplies awaited;
+  private boolean running;
+
+  FrameDispatcher(Connection connection, SocketIo socket, PendingReplies awaited) {
+    this.connection = connection;
+    this.socket = socket;
+    this.awaited = awaited;
+  }
+
+  void run() {
+    if (running) {
+      return;
+    }
+    running = true;
+    boolean stuck = false;
+    try {
+      boolean wasClogged;
+      do {
+        stuck = !serveInput();
+        wasClogged = socket.output.isClogged();
+        socket.input.trim();
+        connection.flush();
+      } while (wasClogged && !socket.output.isClogged());
+      socket.throttle(stuck);
+    } catch (RuntimeException | Error fault) {
+      // Such as a buffer that cannot be had. The output may end in half a frame.
+      connection.abort(fault);
+      stuck = false;
+    } finally {
+      running = false;
+    }
+    // What a client sent before it hung up still counts, unless pressure holds it up.
+    if (socket.isClosed() && (!stuck || connection.isUnderPressure())) {
+      connection.end();
+    }
+  }
+
+  /** Returns false if it had to stop before the end of the input. */
+  private boolean serveInput() {
+    Input input = socket.input;
+    try {
+      if (connection.awaitsHeader() && input.waitingBytes() >= Frames.PROTOCOL_HEADER_SIZE) {
+        connection.greet(input.bytes.readLong());
+      }
+      while (connection.takesFrames()) {
+        if (awaited.any() || socket.output.isClogged()) {
+          return false;
+        } else if (!input.peek()) {
+          return true;
+        }
+        checkKind(input);
+        FrameResult progress = connection.serve(input);
+        if (progress != FrameResult.DONE) {
+          return progress == FrameResult.NEEDS_MORE_INPUT;
+        }
+      }
+    } catch (RuntimeException failure) {
+      connection.closeUnheard(awaited.asAmqp(failure));
+    }
+    if (!connection.awaitsHeader()) {
+      input.discard();
+    }
+    return true;
+  }
+
+  private static void checkKind(Input frame) {
+    if (!frame.isContent()
+        && !(frame.type == Frames.METHOD && frame.size >= Integer.BYTES)
+        && !(frame.type == Frames.HEARTBEAT && frame.size == 0)) {
+      throw FrameErrors.malformed(frame.type, frame.payload(), "unknown_frame");
+    }
+  }
+}

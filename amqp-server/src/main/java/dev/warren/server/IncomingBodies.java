@@ -1,0 +1,182 @@
+package dev.warren.server;
+
+import dev.warren.broker.pressure.Alarms;
+import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ReplyCode;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.CompositeByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bodies that one connection is sending in several frames. Each reserves its whole size at its
+ * header, and takes memory only as it arrives. A connection that sits on a reservation while others
+ * need the memory is closed.
+ */
+final class IncomingBodies {
+  /** This much a connection may have under way without taking its turn, if there is room. */
+  private static final int FREE_BYTES = 256 << 10;
+
+  private static final long STALL_CHECK_MS = 3_000;
+  private static final long LEAST_BYTES_PER_CHECK = 64 << 10;
+
+  private final Connection connection;
+  private final PublishGate gate;
+  private final MemoryBudget budget;
+  private final MemoryBudget smallBudget;
+  private final Alarms alarms;
+  private @Nullable Future<?> stallCheck;
+  private long freeBytesUsed;
+  private long reservedBytes;
+  private long bytesSinceCheck;
+  private boolean waiting;
+  private boolean closed;
+
+  /** Reserved for a header that is about to be offered again. */
+  private long grantedBytes;
+
+  /** Reserved for bodies that are complete, but may lie in the output as returned messages. */
+  private long returningBytes;
+
+  IncomingBodies(Connection connection, PublishGate gate, ServerContext server) {
+    this.connection = connection;
+    this.gate = gate;
+    this.budget = server.arrivingBodies;
+    this.smallBudget = server.smallArrivingBodies;
+    this.alarms = server.broker.services().alarms();
+  }
+
+  boolean isWaiting() {
+    return waiting;
+  }
+
+  /** Returns null if the reservation must be waited for. The same header is then offered again. */
+  @Nullable Arrival begin(ByteBuf properties, int bodySize) {
+    long bytes = (long) properties.readableBytes() + bodySize;
+    if (freeBytesUsed + bytes <= FREE_BYTES && smallBudget.tryReserve(bytes)) {
+      freeBytesUsed += bytes;
+      return new Arrival(properties, bodySize, false);
+    } else if (bytes > budget.limit()) {
+      throw Refusals.precondition(
+          "message size %d is larger than the %d that this node's memory allows"
+              .formatted(bodySize, budget.limit()));
+    } else if (waiting || !gate.admits()) {
+      // The gate is asked again, or all who have waited here would reach a full shard together.
+      return null;
+    } else if (grantedBytes == bytes) {
+      grantedBytes = 0;
+    } else if (!budget.reserve(bytes, () -> connection.inTurn(() -> grant(bytes)))) {
+      waiting = true;
+      return null;
+    }
+    if (reservedBytes == 0) {
+      scheduleStallCheck();
+    }
+    reservedBytes += bytes;
+    return new Arrival(properties, bodySize, true);
+  }
+
+  private void grant(long bytes) {
+    waiting = false;
+    grantedBytes = bytes;
+    if (closed) {
+      close();
+    }
+  }
+
+  /** Call this whenever the connection has served what it can. */
+  void releaseUnused() {
+    if (grantedBytes > 0) {
+      budget.release(grantedBytes);
+      grantedBytes = 0;
+    }
+    if (returningBytes > 0 && (closed || !connection.socket.output.isBehind())) {
+      unreserve(returningBytes);
+      returningBytes = 0;
+    }
+  }
+
+  private void unreserve(long bytes) {
+    reservedBytes -= bytes;
+    budget.release(bytes);
+    if (reservedBytes == 0 && stallCheck != null) {
+      stallCheck.cancel(false);
+    }
+  }
+
+  private void scheduleStallCheck() {
+    bytesSinceCheck = 0;
+    stallCheck =
+        connection.socket.loop().schedule(this::checkStall, STALL_CHECK_MS, TimeUnit.MILLISECONDS);
+  }
+
+  private void checkStall() {
+    boolean needed = alarms.isMemoryLow() || (budget.isContended() && !gate.isBlocked());
+    if (needed && bytesSinceCheck < LEAST_BYTES_PER_CHECK) {
+      connection.close(
+          new AmqpException(
+              ReplyCode.RESOURCE_ERROR,
+              "a large message has stopped arriving, and other publishers need its memory"),
+          null);
+      connection.caughtUp();
+    } else {
+      scheduleStallCheck();
+    }
+  }
+
+  void close() {
+    closed = true;
+    releaseUnused();
+  }
+
+  /** One message between its header and its last frame. */
+  final class Arrival {
+    private final ByteBuf properties;
+    private final int bodySize;
+    private final boolean reserved;
+    private final CompositeByteBuf body = Unpooled.compositeBuffer(Integer.MAX_VALUE);
+
+    private Arrival(ByteBuf properties, int bodySize, boolean reserved) {
+      this.properties = Unpooled.buffer(properties.readableBytes()).writeBytes(properties);
+      this.bodySize = bodySize;
+      this.reserved = reserved;
+    }
+
+    int missingBytes() {
+      return bodySize - body.writerIndex();
+    }
+
+    void add(ByteBuf in, int offset, int length) {
+      while (body.writableBytes() < length) {
+        int size = Math.min(Message.CHUNK_BYTES / 2, bodySize - body.capacity());
+        body.addComponent(false, ByteBufAllocator.DEFAULT.directBuffer(size).writerIndex(size));
+      }
+      body.writeBytes(in, offset, length);
+      bytesSinceCheck += length;
+    }
+
+    Content fill(Content content) {
+      return content.properties(properties, 0, properties.writerIndex()).body(body, 0, bodySize);
+    }
+
+    void release() {
+      long bytes = (long) properties.writerIndex() + bodySize;
+      body.release();
+      if (!reserved) {
+        freeBytesUsed -= bytes;
+        smallBudget.release(bytes);
+      } else if (connection.socket.output.takeReturned()) {
+        returningBytes += bytes;
+      } else {
+        unreserve(bytes);
+      }
+    }
+  }
+}

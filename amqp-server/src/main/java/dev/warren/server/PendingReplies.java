@@ -1,0 +1,50 @@
+package dev.warren.server;
+
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ReplyCode;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The answers that a connection waits for. Until they have come, its further frames wait too. */
+final class PendingReplies {
+  private static final Logger LOG = LoggerFactory.getLogger(PendingReplies.class);
+
+  private final SocketIo socket;
+  private int count;
+
+  PendingReplies(SocketIo socket) {
+    this.socket = socket;
+  }
+
+  boolean any() {
+    return count > 0;
+  }
+
+  /** The future must complete on the connection's thread. */
+  <T> void add(CompletableFuture<T> future, Consumer<T> then, Consumer<AmqpException> failed) {
+    count++;
+    var unused =
+        future
+            .thenAccept(then)
+            .whenComplete(
+                (done, failure) -> {
+                  count--;
+                  if (failure != null) {
+                    failed.accept(asAmqp(failure));
+                  }
+                });
+  }
+
+  /** Anything but a refusal is a fault of ours, and is logged. */
+  AmqpException asAmqp(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof AmqpException refusal) {
+      return refusal;
+    }
+    LOG.error("{}: internal error", socket, cause);
+    return new AmqpException(ReplyCode.INTERNAL_ERROR, "see the broker's log");
+  }
+}

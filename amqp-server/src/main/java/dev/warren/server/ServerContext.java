@@ -1,0 +1,21 @@
+package dev.warren.server;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.broker.pressure.MemoryShares;
+
+/** What all connections of a server have in common. */
+final class ServerContext {
+  final Broker broker;
+  final ServerOptions options;
+  final Connections connections = new Connections();
+  final MemoryBudget arrivingBodies = new MemoryBudget(MemoryShares.ARRIVING_BYTES);
+  final MemoryBudget smallArrivingBodies = new MemoryBudget(MemoryShares.SMALL_ARRIVING_BYTES);
+  final BufferShare unserved = new BufferShare(MemoryShares.UNSERVED_BYTES);
+  final BufferShare unread = new BufferShare(MemoryShares.UNREAD_BYTES);
+
+  ServerContext(Broker broker, ServerOptions options) {
+    this.broker = broker;
+    this.options = options;
+  }
+}

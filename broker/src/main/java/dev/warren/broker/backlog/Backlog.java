@@ -1,0 +1,167 @@
+package dev.warren.broker.backlog;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.contract.Contract;
+import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.ShardLink;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.Routing;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.PropertiesView;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.message.Notes;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.Request.Handling;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One queue's messages, for a user who looks at them or moves them without consuming. */
+public final class Backlog {
+  private final SessionContext session;
+  private final Queue queue;
+  private final String shard;
+
+  public Backlog(SessionContext session, Queue queue) {
+    this.session = session;
+    this.queue = queue;
+    this.shard = queue.definition().shard();
+  }
+
+  /**
+   * Completes with what {@code reader} makes of the next messages, which are valid during its call.
+   *
+   * @see Request.Browse
+   */
+  public <T> CompletableFuture<T> browse(
+      long afterId, int limit, long[] ends, Function<Event.Seen, T> reader) {
+    return ask(ticket -> new Request.Browse(ticket, queue.id(), afterId, limit, ends))
+        .thenApply(
+            answer -> {
+              if (answer instanceof Event.Seen seen) {
+                return reader.apply(seen);
+              }
+              throw Refusals.noQueue(session.vhost.name(), queue.name());
+            });
+  }
+
+  /**
+   * A message's place, and after a dash a stamp. Places count anew once a queue has moved or has
+   * been declared again, so a place alone could come to mean another message.
+   */
+  public String idOf(Delivery delivery) {
+    int stamp = Objects.hash(queue.id(), shard, delivery.message().timeMs());
+    return delivery.messageId() + "-" + Integer.toHexString(stamp);
+  }
+
+  /** In another shard the same places would be those of other messages. */
+  private CompletableFuture<Event.Answer> ask(LongFunction<Request.ToQueue> request) {
+    ShardLink link = session.shards.link(queue);
+    return link.shard.equals(shard)
+        ? link.ask(request)
+        : CompletableFuture.failedFuture(
+            Refusals.precondition(queue.definition().describe() + " has moved; start again"));
+  }
+
+  /** Runs a task on the session's thread, and then sends the shards what it has asked. */
+  public Executor inTurn() {
+    return session.inTurn;
+  }
+
+  /** The queue that a dead letter last died in. */
+  public static @Nullable String originOf(Message message) {
+    FieldValue origin = message.properties().header("x-last-death-queue");
+    return origin == null ? null : origin.asText();
+  }
+
+  /** The exchange that routes a message again if it was parked before it reached any queue. */
+  public static @Nullable String exchangeToRedriveThrough(Message message) {
+    FieldTable notes = message.notes();
+    String delayed = notes.text(Notes.RELEASED_FROM);
+    boolean brokeContract =
+        "contract".equals(message.properties().headers().text("x-parked-reason"))
+            && notes.get(Notes.TRAIL) == null;
+    return delayed == null && brokeContract ? message.address().exchange() : delayed;
+  }
+
+  /** Where a redrive sends a message. */
+  public Destination redrive(Message message) {
+    String exchange = exchangeToRedriveThrough(message);
+    if (exchange != null) {
+      return reroute(message, exchange);
+    }
+    String name = originOf(message);
+    Queue origin = name == null ? null : session.vhost.queue(name);
+    return origin != null
+            && origin.definition().role() == QueueDefinition.Role.ORDINARY
+            && origin.definition().owner() == null
+            && !origin.isForMesh()
+        ? to(Handling.REDRIVE, origin.name())
+        : Destination.Nowhere.NO_ORIGIN;
+  }
+
+  /** Checks and routes a message as if the user published it. What came from a peer stays here. */
+  private Destination reroute(Message message, String name) {
+    Exchange exchange = session.vhost.exchange(name);
+    if (exchange == null) {
+      return Destination.Nowhere.NO_ROUTE;
+    }
+    PropertiesView properties = message.properties();
+    List<String> keys = Notes.routingKeys(message.address(), properties, message.notes());
+    if (!session.access.mayPublish(exchange, keys)) {
+      return Destination.Nowhere.FORBIDDEN;
+    }
+    Routing routing =
+        "".equals(message.notes().text(Notes.PEER))
+            ? Routing.from(exchange, session.vhost, keys, properties)
+            : Routing.local(List.of(exchange), session.vhost, keys, properties);
+    if (Contract.inspect(routing.contracts(), message.address(), message.content(), session.nowMs())
+        != null) {
+      return Destination.Nowhere.BREAKS_CONTRACT;
+    }
+    return routing.queues().isEmpty()
+        ? Destination.Nowhere.NO_ROUTE
+        : new Destination.Queues(Handling.REROUTE, routing.queues(), routing.notes());
+  }
+
+  /** The queue of this name, or none to delete. */
+  public Destination to(Handling how, @Nullable String name) {
+    return new Destination.Queues(
+        how, name == null ? List.of() : List.of(target(session, name)), FieldTable.EMPTY);
+  }
+
+  static Queue target(SessionContext session, String name) {
+    session.access.checkExchange(Action.WRITE, "");
+    return Queues.notForMesh(new Queues(session).find(name));
+  }
+
+  /** Sends as many of these messages as all their queues have room for, in order. */
+  public CompletableFuture<Event.Transferred> transfer(Destination.Queues to, long[] messageIds) {
+    session.access.checkQueue(Action.READ, queue.name());
+    if (to.how() != Handling.COPY) {
+      Queues.notAStream(queue, "taking messages out");
+    }
+    List<Long> targetIds = to.queues().stream().map(Queue::id).toList();
+    return CapacityReservation.around(
+            session,
+            to.queues(),
+            messageIds.length,
+            room ->
+                ask(
+                    ticket ->
+                        new Request.Transfer(
+                            ticket, queue.id(), to.how(), targetIds, to.notes(), room, messageIds)))
+        .thenApply(answer -> (Event.Transferred) Queues.accepted(answer, queue.definition()));
+  }
+}

@@ -1,0 +1,27 @@
+package dev.warren.broker.backlog;
+
+import dev.warren.broker.topology.Queue;
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.request.Request;
+import java.util.List;
+
+/** Where a job sends a message, or why it cannot. */
+public sealed interface Destination {
+  /**
+   * These queues, which are none for a message that is deleted.
+   *
+   * @param notes to be stored with a message that is rerouted
+   */
+  record Queues(Request.Handling how, List<Queue> queues, FieldTable notes)
+      implements Destination {}
+
+  enum Nowhere implements Destination {
+    /** The queue that it died in is unknown, gone, or not for this user's messages. */
+    NO_ORIGIN,
+    /** Its exchange is gone or routes it to no queue. */
+    NO_ROUTE,
+    BREAKS_CONTRACT,
+    /** The user may not publish it to its exchange. */
+    FORBIDDEN
+  }
+}

@@ -1,0 +1,256 @@
+package dev.warren.broker.consuming;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.declaring.DirectReplies;
+import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.DeliverySource;
+import dev.warren.broker.session.Names;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.ShardLink;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.LinkMethod;
+import dev.warren.concurrent.Futures;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.request.ConsumerSpec;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.Request.Departure;
+import dev.warren.queues.request.StreamReadSpec;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The consuming side of a channel: its subscriptions and gets. */
+public final class Consuming {
+  /** A peer's queue has one link, whichever site dials and as whichever user. */
+  private static final long MESH_LINK = 1;
+
+  private static final int MOST_CONSUMERS = 100_000;
+
+  public final DirectReplies replies;
+  public final DeliveryTags deliveryTags;
+
+  private final SessionContext session;
+  private final ChannelListener listener;
+  private final int channelId;
+  public final Map<String, Subscription> byTag = new LinkedHashMap<>();
+  private @Nullable DeliverySource lastFetched;
+  public int consumerPrefetch;
+
+  /** A link only passes messages on, so what it gives back has not failed. */
+  private boolean servesLink;
+
+  public Consuming(SessionContext session, int number, ChannelListener listener) {
+    this.session = session;
+    this.listener = listener;
+    this.channelId = session.nextId();
+    this.replies = new DirectReplies(session);
+    this.deliveryTags = new DeliveryTags(session, number, listener);
+  }
+
+  /** As in RabbitMQ, a prefetch for later consumers also lifts the channel's own. */
+  public void qos(int prefetch, boolean wholeChannel) {
+    if (!wholeChannel) {
+      consumerPrefetch = prefetch;
+    }
+    int limit = wholeChannel ? prefetch : 0;
+    if (limit != deliveryTags.limit()) {
+      deliveryTags.limit(limit);
+      byTag.values().stream()
+          .map(subscription -> subscription.source.link)
+          .distinct()
+          .forEach(link -> link.request(new Request.Limit(channelId, limit)));
+    }
+  }
+
+  public String checkTag(String requested) {
+    if (byTag.containsKey(requested)) {
+      throw Refusals.notAllowed("attempt to reuse consumer tag '" + requested + "'");
+    } else if (session.consumers.size() >= MOST_CONSUMERS) {
+      throw Refusals.notAllowed("a connection can have at most " + MOST_CONSUMERS + " consumers");
+    }
+    return requested.isEmpty() ? Names.random("amq.ctag-") : requested;
+  }
+
+  public CompletableFuture<String> subscribe(
+      Queue queue, String tag, boolean noAck, boolean exclusive, FieldTable arguments) {
+    StreamReadSpec reading =
+        new StreamArguments(session, queue.definition(), arguments, deliveryTags.retriesItself)
+            .read(noAck, consumerPrefetch, session.services.clock().millis());
+    if (deliveryTags.isClosed()) {
+      return CompletableFuture.completedFuture(tag);
+    }
+    long priority = priority(arguments, queue.definition());
+    long link = queue.isForMesh() && !noAck ? MESH_LINK : link(arguments, noAck);
+    Subscription subscription =
+        register(
+            queue,
+            tag,
+            new ConsumerSpec(
+                0, channelId, noAck, exclusive, consumerPrefetch, 0, priority, link, reading));
+    subscription.arguments = arguments;
+    servesLink |= subscription.spec.isLink();
+    return subscribe(subscription)
+        .thenApply(
+            answer -> {
+              if (answer instanceof Event.Refused) {
+                forget(subscription);
+              }
+              Queues.status(answer, queue.definition());
+              return tag;
+            });
+  }
+
+  private Subscription register(Queue queue, String tag, ConsumerSpec wanted) {
+    int id = session.nextId();
+    ConsumerSpec spec = wanted.as(id).withChannelPrefetch(deliveryTags.limit());
+    Subscription subscription =
+        new Subscription(
+            this, new DeliverySource(session.shards.link(queue), queue, id), tag, spec);
+    byTag.put(tag, subscription);
+    session.consumers.put(id, subscription);
+    return subscription;
+  }
+
+  private static CompletableFuture<Event.Answer> subscribe(Subscription subscription) {
+    DeliverySource source = subscription.source;
+    return source.link.ask(
+        ticket -> new Request.Subscribe(ticket, source.queue.id(), subscription.spec));
+  }
+
+  /** Follows a queue to its new shard. The client notices nothing. */
+  void moved(Subscription old) {
+    boolean wanted = byTag.get(old.tag) == old;
+    forget(old);
+    if (wanted) {
+      Subscription next = register(old.source.queue, old.tag, old.spec.withReading(old.reading));
+      next.arguments = old.arguments;
+      var unused =
+          subscribe(next)
+              .thenAccept(
+                  answer -> {
+                    if (answer instanceof Event.Refused) {
+                      cancelledByQueue(next);
+                    }
+                  });
+    }
+  }
+
+  private static long priority(FieldTable arguments, QueueDefinition queue) {
+    FieldValue value = arguments.get("x-priority");
+    if (value == null) {
+      return 0;
+    }
+    Long priority = value.asLong();
+    if (priority == null) {
+      throw QueueArguments.invalid(
+          "x-priority", queue.describe(), QueueArguments.notAnInteger(value));
+    }
+    return priority;
+  }
+
+  /** A link's name is its user's own, so nobody can take over another's. */
+  private long link(FieldTable arguments, boolean noAck) {
+    String name = arguments.text(LinkMethod.CONSUMER_ARGUMENT);
+    if (name == null || noAck) {
+      return ConsumerSpec.NO_LINK;
+    }
+    byte[] owned = (session.user() + "\0" + name).getBytes(StandardCharsets.UTF_8);
+    return UUID.nameUUIDFromBytes(owned).getLeastSignificantBits();
+  }
+
+  void numbered(Event.Numbered event) {
+    if (!deliveryTags.isClosed()) {
+      listener.numbered(event.sender(), event.first());
+    }
+  }
+
+  public CompletableFuture<Void> cancel(String tag, Departure why) {
+    Subscription subscription = byTag.get(tag);
+    return subscription == null
+        ? CompletableFuture.completedFuture(null)
+        : unsubscribe(subscription, why);
+  }
+
+  private CompletableFuture<Void> unsubscribe(Subscription subscription, Departure why) {
+    DeliverySource source = subscription.source;
+    byTag.remove(subscription.tag);
+    return source
+        .link
+        .ask(ticket -> new Request.Unsubscribe(ticket, source.queue.id(), source.consumerId, why))
+        .thenCompose(
+            answer -> {
+              forget(subscription);
+              return isForReplies(subscription)
+                  ? replies.close()
+                  : CompletableFuture.completedFuture(null);
+            });
+  }
+
+  public static boolean isForReplies(Subscription subscription) {
+    return subscription.source.queue.definition().role() == QueueDefinition.Role.REPLY;
+  }
+
+  private void forget(Subscription subscription) {
+    byTag.remove(subscription.tag, subscription);
+    session.consumers.remove(subscription.source.consumerId);
+    deliveryTags.returnHeldBack(subscription);
+  }
+
+  void cancelledByQueue(Subscription subscription) {
+    boolean unexpected = byTag.get(subscription.tag) == subscription;
+    forget(subscription);
+    if (unexpected && !deliveryTags.isClosed()) {
+      listener.cancelled(subscription.tag);
+    }
+  }
+
+  public CompletableFuture<Boolean> get(Queue queue, boolean noAck) {
+    Queues.notAStream(queue, "basic.get");
+    ShardLink link = session.shards.link(queue);
+    if (lastFetched == null || lastFetched.queue != queue || lastFetched.link != link) {
+      lastFetched = new DeliverySource(link, queue, Delivery.NO_CONSUMER);
+    }
+    DeliverySource source = lastFetched;
+    return link.ask(ticket -> new Request.Get(ticket, queue.id(), noAck))
+        .thenApply(
+            answer -> {
+              if (!(answer instanceof Event.Got got)) {
+                throw Refusals.noQueue(session.vhost.name(), queue.name());
+              }
+              List<Delivery> found = got.deliveries().list();
+              found.forEach(delivery -> deliveryTags.fetched(source, delivery, noAck, got.ready()));
+              deliveryTags.tally.add(Count.GET_EMPTY, found.isEmpty() ? 1 : 0);
+              return !found.isEmpty();
+            });
+  }
+
+  public void recheckAccess() {
+    for (Subscription subscription : byTag.values()) {
+      if (subscription.source.queue.isForMesh()) {
+        Queues.checkMeshConsumer(session, subscription.source.queue.name());
+      } else if (!isForReplies(subscription)) {
+        session.access.checkQueue(Action.READ, subscription.source.queue.name());
+      }
+    }
+  }
+
+  /** Consumers leave first, so that what they held comes back together and to someone else. */
+  public CompletableFuture<Void> close(boolean shutdown) {
+    deliveryTags.close();
+    Departure why = shutdown ? Departure.SHUTDOWN : Departure.CLOSED;
+    return Futures.all(List.copyOf(byTag.values()).stream().map(s -> unsubscribe(s, why)).toList())
+        .whenComplete((done, failure) -> deliveryTags.giveBackAll(shutdown || servesLink));
+  }
+}

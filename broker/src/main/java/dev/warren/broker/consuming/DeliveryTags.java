@@ -1,0 +1,245 @@
+package dev.warren.broker.consuming;
+
+import dev.warren.broker.counting.SessionCounts;
+import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.DeliverySource;
+import dev.warren.broker.session.MeshEndpoint;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldValue;
+import dev.warren.queues.definition.QueueSettings;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Gives deliveries their tags, and remembers them until they are settled or time out. */
+public final class DeliveryTags {
+  private static final long TIMEOUT_CHECK_MS = 1_000;
+  private static final int MOST_UNSETTLED_GETS = 1_000_000;
+
+  private record HeldBack(Subscription subscription, Delivery delivery) {}
+
+  private record Unsent(DeliverySource source, long messageId) {}
+
+  public final Unacked unacked = new Unacked();
+  public final int number;
+
+  /** Counts for the whole channel. */
+  public final SessionCounts.Tally tally;
+
+  /** Whether its consumer reports each failure itself, so that neither time nor a close is one. */
+  public boolean retriesItself;
+
+  private final SessionContext session;
+
+  private final ChannelListener listener;
+  private final Unacked.Visitor ack = (tag, source, id, time) -> source.settle(Outcome.ACKED, id);
+
+  /** Each shard keeps to the channel's prefetch alone. What they send beyond it together waits. */
+  private final Deque<HeldBack> heldBack = new ArrayDeque<>(0);
+
+  /** What arrived while the channel was closing. */
+  private final List<Unsent> unsent = new ArrayList<>(0);
+
+  private @Nullable Future<?> timeoutCheck;
+  private long shortestTimeoutMs = QueueSettings.UNLIMITED;
+  private long lastTag;
+  private int limit;
+  private boolean closed;
+
+  DeliveryTags(SessionContext session, int number, ChannelListener listener) {
+    this.session = session;
+    this.number = number;
+    this.tally = session.counts.open();
+    this.listener = listener;
+  }
+
+  public int limit() {
+    return limit;
+  }
+
+  public void limit(int prefetch) {
+    limit = prefetch;
+    releaseHeldBack();
+  }
+
+  /** No prefetch applies to gets, and each is remembered until it is settled. */
+  public void checkRoomForGet() {
+    if (unacked.size() - unacked.ofConsumers() >= MOST_UNSETTLED_GETS) {
+      throw Refusals.precondition(
+          "a channel can hold at most " + MOST_UNSETTLED_GETS + " unacknowledged gets");
+    }
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  void deliver(Subscription subscription, Delivery delivery) {
+    if (closed) {
+      if (!subscription.noAck) {
+        unsent.add(new Unsent(subscription.source, delivery.messageId()));
+      }
+    } else if (!subscription.noAck && (isFull() || !heldBack.isEmpty())) {
+      delivery.message().retain();
+      heldBack.add(new HeldBack(subscription, delivery));
+    } else {
+      handOut(subscription, delivery);
+    }
+  }
+
+  private boolean isFull() {
+    return limit > 0 && unacked.ofConsumers() >= limit;
+  }
+
+  private void handOut(Subscription subscription, Delivery delivery) {
+    long tag = track(subscription.source, delivery, subscription.noAck);
+    MeshEndpoint mesh = subscription.source.queue.isForMesh() ? session.mesh : null;
+    Message message =
+        mesh == null ? shown(delivery) : mesh.leaving(delivery.message(), delivery.redelivered());
+    listener.deliver(subscription.encodedTag, tag, delivery.redelivered(), message);
+  }
+
+  void fetched(DeliverySource source, Delivery delivery, boolean noAck, long ready) {
+    if (!closed) {
+      long tag = track(source, delivery, noAck);
+      listener.fetched(tag, delivery.redelivered(), shown(delivery), ready);
+    } else if (!noAck) {
+      source.settle(Outcome.RETURNED, delivery.messageId());
+    }
+  }
+
+  private long track(DeliverySource source, Delivery delivery, boolean noAck) {
+    lastTag++;
+    tally.add(Count.delivery(!source.isConsumer(), noAck), 1);
+    if (delivery.redelivered()) {
+      tally.add(Count.REDELIVER, 1);
+    }
+    if (!noAck) {
+      unacked.add(lastTag, source, delivery.messageId(), session.nowMs());
+      shortestTimeoutMs = Math.min(shortestTimeoutMs, timeoutMs(source));
+      if (timeoutCheck == null) {
+        scheduleTimeoutCheck();
+      }
+    }
+    return lastTag;
+  }
+
+  private static Message shown(Delivery delivery) {
+    return delivery.failures() == 0
+        ? delivery.message()
+        : delivery.message().withHeader("x-delivery-count", FieldValue.of(delivery.failures()));
+  }
+
+  public void settle(long tag, boolean multiple, Outcome outcome) {
+    int before = unacked.size();
+    unacked.take(
+        tag,
+        multiple,
+        outcome == Outcome.ACKED ? ack : (taken, source, id, time) -> source.settle(outcome, id));
+    if (outcome == Outcome.ACKED) {
+      tally.add(Count.ACK, before - unacked.size());
+    }
+    releaseHeldBack();
+  }
+
+  public CompletableFuture<Boolean> retry(long tag) {
+    Unacked.Item held = unacked.find(tag);
+    Queue queue = held.source().queue;
+    return held.source()
+        .link
+        .ask(ticket -> new Request.Retry(ticket, queue.id(), held.messageId()))
+        .thenApply(
+            answer -> {
+              boolean kept = Queues.status(answer, queue.definition()).ready() > 0;
+              if (!kept && !closed) {
+                settle(tag, false, Outcome.REQUEUED);
+              }
+              return kept;
+            });
+  }
+
+  public void releaseHeldBack() {
+    while (!heldBack.isEmpty() && !isFull() && !closed) {
+      HeldBack next = heldBack.removeFirst();
+      handOut(next.subscription, next.delivery);
+      next.delivery.message().release();
+    }
+  }
+
+  void returnHeldBack(Subscription subscription) {
+    heldBack.removeIf(
+        held -> {
+          if (held.subscription == subscription) {
+            subscription.source.settle(Outcome.RETURNED, held.delivery.messageId());
+            held.delivery.message().release();
+          }
+          return held.subscription == subscription;
+        });
+  }
+
+  void close() {
+    closed = true;
+    if (timeoutCheck != null) {
+      timeoutCheck.cancel(false);
+    }
+  }
+
+  void giveBackAll(boolean blameless) {
+    unsent.forEach(each -> each.source.settle(Outcome.RETURNED, each.messageId));
+    unsent.clear();
+    settle(0, true, blameless || retriesItself ? Outcome.RETURNED : Outcome.ABANDONED);
+  }
+
+  public long timeoutMs(DeliverySource source) {
+    if (retriesItself) {
+      return QueueSettings.UNLIMITED;
+    }
+    long own = source.queue.settings().consumerTimeoutMs();
+    return own == QueueSettings.UNLIMITED ? session.services.limits().consumerTimeoutMs() : own;
+  }
+
+  private void scheduleTimeoutCheck() {
+    timeoutCheck =
+        session.loop.schedule(this::checkTimeouts, TIMEOUT_CHECK_MS, TimeUnit.MILLISECONDS);
+  }
+
+  private void checkTimeouts() {
+    timeoutCheck = null;
+    long nowMs = session.services.clock().millis();
+    try {
+      // The oldest is checked in any case, since a policy may have shortened its timeout.
+      unacked.visitOldest((tag, source, id, time) -> checkTimeout(source, nowMs - time));
+      unacked.forEachDeliveredBy(
+          nowMs - shortestTimeoutMs, (tag, source, id, time) -> checkTimeout(source, nowMs - time));
+    } catch (AmqpException timedOut) {
+      session.inTurn.execute(() -> listener.failed(timedOut));
+      return;
+    }
+    if (!unacked.isEmpty()) {
+      scheduleTimeoutCheck();
+    }
+  }
+
+  private void checkTimeout(DeliverySource source, long heldMs) {
+    if (heldMs > timeoutMs(source)) {
+      throw Refusals.precondition(
+          ("delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. This timeout"
+                  + " value can be configured, see consumers doc guide to learn more")
+              .formatted(number, timeoutMs(source)));
+    }
+  }
+}

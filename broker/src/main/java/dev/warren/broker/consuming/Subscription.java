@@ -1,0 +1,65 @@
+package dev.warren.broker.consuming;
+
+import dev.warren.broker.session.ConsumerEvents;
+import dev.warren.broker.session.DeliverySource;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
+import dev.warren.queues.request.ConsumerSpec;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.StreamReadSpec;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer, as its channel knows it. */
+public final class Subscription implements ConsumerEvents {
+  public final Consuming consuming;
+  public final DeliverySource source;
+  public final String tag;
+  final Octets encodedTag;
+  public final ConsumerSpec spec;
+  public final boolean noAck;
+
+  /** For a stream: where it would go on at another shard. */
+  @Nullable StreamReadSpec reading;
+
+  // For operators.
+  public FieldTable arguments = FieldTable.EMPTY;
+  public boolean singleActive;
+  public @Nullable CompletableFuture<Void> inquiry;
+
+  Subscription(Consuming consuming, DeliverySource source, String tag, ConsumerSpec spec) {
+    this.consuming = consuming;
+    this.source = source;
+    this.tag = tag;
+    this.encodedTag = Octets.of(tag);
+    this.spec = spec;
+    this.noAck = spec.noAck();
+    this.reading = spec.reading();
+  }
+
+  @Override
+  public void deliver(Delivery delivery) {
+    consuming.deliveryTags.deliver(this, delivery);
+  }
+
+  @Override
+  public void numbered(Event.Numbered event) {
+    consuming.numbered(event);
+  }
+
+  @Override
+  public void placed(StreamReadSpec place) {
+    reading = place;
+  }
+
+  @Override
+  public void moved() {
+    consuming.moved(this);
+  }
+
+  @Override
+  public void cancelled() {
+    consuming.cancelledByQueue(this);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.warren.broker.contract;
+
+import java.util.regex.Pattern;
+
+/**
+ * What is wrong with a body. Both texts are short and on one line, and quote none of its values.
+ *
+ * @param path of the bad field, such as {@code $.address.zip}
+ */
+public record BodyError(String path, String reason) {
+  private static final int LONGEST = 400;
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cs}]");
+
+  public BodyError {
+    path = tidy(path);
+    reason = tidy(reason);
+  }
+
+  static BodyError ofWholeBody(String reason) {
+    return new BodyError("$", reason);
+  }
+
+  private static String tidy(String text) {
+    String cut = text.length() > LONGEST ? text.substring(0, LONGEST - 3) + "..." : text;
+    return UNPRINTABLE.matcher(cut).replaceAll("?");
+  }
+
+  public String describe() {
+    return path + ": " + reason;
+  }
+}

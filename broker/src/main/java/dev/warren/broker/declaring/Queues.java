@@ -1,0 +1,304 @@
+package dev.warren.broker.declaring;
+
+import static dev.warren.broker.topology.Refusals.accessRefused;
+import static dev.warren.broker.topology.Refusals.precondition;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.session.Names;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Declarations;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.ReplyCode;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** Declares, finds, purges and deletes queues for one session's user. */
+public final class Queues {
+  private final SessionContext session;
+  private final String vhost;
+
+  public Queues(SessionContext session) {
+    this.session = session;
+    this.vhost = session.vhost.name();
+  }
+
+  /** Makes the queue or checks that it is the same. An empty name asks for a new one. */
+  public CompletableFuture<QueueCounts> declare(
+      String given, boolean durable, boolean exclusive, boolean autoDelete, FieldTable arguments) {
+    if (isForReplies(given)) {
+      return inspect(given);
+    }
+    boolean named = !given.isEmpty();
+    String name = named ? Names.clean(given) : Names.random("amq.gen-");
+    if (named && name.startsWith(Names.RESERVED_PREFIX)) {
+      throw accessRefused("queue name '" + name + "' contains reserved prefix 'amq.*'");
+    }
+    session.access.checkQueue(Action.CONFIGURE, name);
+    session.tally.add(Count.QUEUE_DECLARED, 1);
+    QueueType fallback =
+        Objects.requireNonNullElse(
+            session.vhost.definition().defaultQueueType(),
+            session.services.limits().defaultQueueType());
+    boolean plain = named && durable && !exclusive && !autoDelete;
+    QueueType type = Declarations.typeOf(arguments, plain, fallback);
+    if (!named && type != QueueType.CLASSIC) {
+      throw precondition(
+          "Cannot declare a server-named queue for type rabbit_" + type.wireName() + "_queue");
+    }
+    return ensure(
+        new QueueDefinition(
+            QueueDefinition.newId(),
+            vhost,
+            name,
+            QueueDefinition.Role.ORDINARY,
+            type,
+            durable,
+            autoDelete,
+            exclusive ? session.id : null,
+            arguments,
+            ""));
+  }
+
+  /** Goes round again when another client makes or deletes the queue at the same moment. */
+  private CompletableFuture<QueueCounts> ensure(QueueDefinition wanted) {
+    Queue current = session.vhost.queue(wanted.name());
+    if (current == null) {
+      return create(wanted)
+          .thenCompose(
+              done -> {
+                Queue made = session.vhost.queue(wanted.name());
+                return made == null || made.id() == wanted.id()
+                    ? completedFuture(new QueueCounts(wanted.name(), 0, 0))
+                    : ensure(wanted);
+              });
+    }
+    Declarations.checkEquivalent(wanted, current.definition());
+    return session
+        .shards
+        .askWhole(current, ticket -> new Request.Inspect(ticket, current.id(), true))
+        .thenCompose(
+            answer ->
+                answer instanceof Event.Status status
+                    ? session.seenEverywhere().thenApply(seen -> counts(current, status))
+                    : session
+                        .commit(List.of(new Change.RemoveQueue(current.id())))
+                        .thenCompose(done -> ensure(wanted)));
+  }
+
+  private CompletableFuture<Void> create(QueueDefinition queue) {
+    Declarations.checkNew(queue);
+    String deadLetterExchange = queue.arguments().text("x-dead-letter-exchange");
+    if (deadLetterExchange != null) {
+      session.access.checkQueue(Action.READ, queue.name());
+      session.access.checkExchange(Action.WRITE, deadLetterExchange);
+    }
+    Long limit = session.vhost.definition().limits().number("max-queues");
+    if (limit != null && limit >= 0 && session.vhost.queues().size() >= limit) {
+      throw precondition(
+          "cannot declare queue '%s': queue limit in vhost '%s' (%d) is reached"
+              .formatted(queue.name(), vhost, limit));
+    }
+    if (queue.owner() != null) {
+      if (session.isClosed()) {
+        return completedFuture(null);
+      }
+      session.own(queue.id());
+    }
+    return session.commit(List.of(new Change.AddQueue(session.services.shards().place(queue))));
+  }
+
+  /** Makes the virtual host's parked queue, if that is missing. */
+  public CompletableFuture<Void> declareParked() {
+    session.access.checkQueue(Action.CONFIGURE, QueueDefinition.PARKED_QUEUE);
+    return ensureParked();
+  }
+
+  /** The same on the broker's own behalf, whatever the user may do. */
+  public CompletableFuture<Void> ensureParked() {
+    if (session.vhost.queue(QueueDefinition.PARKED_QUEUE) != null) {
+      return completedFuture(null);
+    }
+    QueueDefinition parked = QueueDefinition.parked(vhost);
+    return session.commit(List.of(new Change.AddQueue(session.services.shards().place(parked))));
+  }
+
+  /** A passive declare. */
+  public CompletableFuture<QueueCounts> inspect(String given) {
+    if (isForReplies(given)) {
+      if (DirectReplies.isReplyName(given) && session.vhost.queue(given) == null) {
+        throw Refusals.noQueue(vhost, given);
+      }
+      return completedFuture(new QueueCounts(given, 0, 1));
+    }
+    Queue queue = find(Names.clean(given));
+    return session
+        .shards
+        .askWhole(queue, ticket -> new Request.Inspect(ticket, queue.id(), true))
+        .thenApply(answer -> counts(queue, status(answer, queue.definition())));
+  }
+
+  /** Whether a consumer waits for a message that the queue does not have. Asking is not a use. */
+  public CompletableFuture<Boolean> hasIdleConsumer(String name) {
+    Queue queue = find(name);
+    return session
+        .shards
+        .ask(queue, ticket -> new Request.IsAnyoneIdle(ticket, queue.id()))
+        .thenApply(answer -> answer instanceof Event.Idle idle && idle.anyone());
+  }
+
+  /** Completes with whether the queue answers in time. Asking is not a use. */
+  public CompletableFuture<Boolean> isUp(Queue queue, Duration patience) {
+    return session
+        .shards
+        .ask(queue, ticket -> new Request.Inspect(ticket, queue.id(), false))
+        .thenApply(answer -> true)
+        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+        .thenApplyAsync(Function.identity(), session.inTurn);
+  }
+
+  /** Stops or resumes deliveries. Publishes go on. */
+  public CompletableFuture<Void> setPaused(String given, boolean paused) {
+    String name = Names.clean(given);
+    session.access.checkQueue(Action.CONFIGURE, name);
+    return session.commit(List.of(new Change.PauseQueue(find(name).id(), paused)));
+  }
+
+  /** Completes with the number of messages removed. */
+  public CompletableFuture<Long> purge(String name) {
+    Queue queue = notAStream(readable(name), "queue.purge");
+    return arrived(queue)
+        .thenCompose(
+            done -> session.shards.ask(queue, ticket -> new Request.Purge(ticket, queue.id())))
+        .thenApply(answer -> status(answer, queue.definition()).ready());
+  }
+
+  /** Completes with the number of ready messages that went with it. A missing queue had none. */
+  public CompletableFuture<Long> delete(String given, boolean ifUnused, boolean ifEmpty) {
+    String name = Names.clean(given);
+    session.access.checkQueue(Action.CONFIGURE, name);
+    if (session.vhost.queue(name) == null || isForReplies(name)) {
+      return completedFuture(0L);
+    }
+    Queue queue = find(name);
+    return (ifEmpty ? arrived(queue) : completedFuture(null))
+        .thenCompose(
+            done ->
+                session.shards.ask(
+                    queue, ticket -> new Request.Delete(ticket, queue.id(), ifUnused, ifEmpty)))
+        .thenCompose(
+            answer ->
+                answer instanceof Event.Refused refused && refused.why() == Event.Refusal.GONE
+                    ? session.commit(List.of(new Change.RemoveQueue(queue.id()))).thenApply(d -> 0L)
+                    : completedFuture(status(answer, queue.definition()).ready()));
+  }
+
+  /** Completes once a moving queue's messages so far are all in its new shard. */
+  public CompletableFuture<?> arrived(Queue queue) {
+    QueueDefinition.Move move = queue.definition().move();
+    return move == null
+        ? completedFuture(null)
+        : session.shards.link(move.from()).ask(ticket -> new Request.Barrier(ticket, queue.id()));
+  }
+
+  public Queue readable(String given) {
+    String name = Names.clean(given);
+    session.access.checkQueue(Action.READ, name);
+    return find(name);
+  }
+
+  public Queue consumable(String given) {
+    String name = Names.clean(given);
+    if (!name.startsWith(MeshPeer.QUEUE_PREFIX)) {
+      return readable(name);
+    }
+    checkMeshConsumer(session, name);
+    return find(name);
+  }
+
+  public static Queue notAStream(Queue queue, String operation) {
+    if (queue.definition().type() == QueueType.STREAM) {
+      throw new AmqpException(
+          ReplyCode.NOT_IMPLEMENTED,
+          operation + " not supported by stream queues " + queue.definition().describe());
+    }
+    return queue;
+  }
+
+  public static Queue notForMesh(Queue queue) {
+    if (queue.isForMesh()) {
+      throw reservedForMesh(queue.definition().vhost(), queue.name());
+    }
+    return queue;
+  }
+
+  /** Throws unless this is the queue of the site at the far end of the session. */
+  public static void checkMeshConsumer(SessionContext session, String queue) {
+    if (session.mesh == null || !session.mesh.mayConsume(queue)) {
+      throw reservedForMesh(session.vhost.name(), queue);
+    }
+  }
+
+  private static AmqpException reservedForMesh(String vhost, String queue) {
+    return accessRefused(QueueDefinition.describe(vhost, queue) + " is for the event mesh alone");
+  }
+
+  /** The queue of this name, if this session may use it. */
+  public Queue find(String name) {
+    Queue queue = session.vhost.queue(name);
+    if (queue == null || queue.definition().role() != QueueDefinition.Role.ORDINARY) {
+      throw Refusals.noQueue(vhost, name);
+    }
+    String owner = queue.definition().owner();
+    if (owner != null && !owner.equals(session.id)) {
+      throw Declarations.locked(queue.definition());
+    }
+    return queue;
+  }
+
+  private static boolean isForReplies(String name) {
+    return name.equals(DirectReplies.PSEUDO_QUEUE) || DirectReplies.isReplyName(name);
+  }
+
+  private static QueueCounts counts(Queue queue, Event.Status status) {
+    return new QueueCounts(queue.name(), status.ready(), status.consumers());
+  }
+
+  /** The status in an answer, or its refusal as an error. */
+  public static Event.Status status(Event.Answer answer, QueueDefinition queue) {
+    return (Event.Status) accepted(answer, queue);
+  }
+
+  public static Event.Answer accepted(Event.Answer answer, QueueDefinition queue) {
+    if (answer instanceof Event.Refused refused) {
+      throw switch (refused.why()) {
+        case GONE -> Refusals.noQueue(queue.vhost(), queue.name());
+        case IN_USE -> precondition(queue.describe() + " in use");
+        case NOT_EMPTY -> precondition(queue.describe() + " not empty");
+        case IN_EXCLUSIVE_USE -> accessRefused(queue.describe() + " in exclusive use");
+        case TOO_MANY_NAMES -> precondition(queue.describe() + " has too many named consumers");
+        case NAME_OF_ANOTHER ->
+            accessRefused(
+                "this consumer name belongs to another user of "
+                    + queue.describe()
+                    + "; choose another, or have an administrator reassign it");
+        case MOVED -> precondition(queue.describe() + " has begun to move; try again");
+      };
+    }
+    return answer;
+  }
+}

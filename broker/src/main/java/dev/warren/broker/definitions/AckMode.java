@@ -1,8 +1,0 @@
-package dev.warren.broker.definitions;
-
-/** When a link acknowledges a message at its source, unless both ends are Warren. */
-public enum AckMode {
-  ON_CONFIRM,
-  ON_PUBLISH,
-  NO_ACK
-}

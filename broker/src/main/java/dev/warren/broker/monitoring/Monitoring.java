@@ -1,0 +1,214 @@
+package dev.warren.broker.monitoring;
+
+import dev.warren.broker.client.Sessions;
+import dev.warren.broker.contract.ContractCounts;
+import dev.warren.broker.node.BrokerOptions;
+import dev.warren.broker.node.ClusterCalls;
+import dev.warren.broker.node.Nodes;
+import dev.warren.broker.node.ReportCodec;
+import dev.warren.broker.report.ContractReport;
+import dev.warren.broker.report.NodeReport;
+import dev.warren.broker.report.ProcessReport;
+import dev.warren.broker.report.ReportRequest;
+import dev.warren.broker.report.ScrubReport;
+import dev.warren.broker.session.Services;
+import dev.warren.queues.report.QueueReport;
+import java.io.Closeable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is going on in the whole cluster, asked from any node. Futures complete on any thread. */
+public final class Monitoring implements Closeable {
+  /** The RabbitMQ that Warren stands in for. Clients and tools switch on it. */
+  public static final String RABBITMQ_VERSION = "4.2.0";
+
+  /** How often the figures of the past were taken. */
+  public static final long SAMPLE_INTERVAL_MS = History.INTERVAL_MS;
+
+  private static final String REPORT = "insight.report";
+  private static final String SCRUBBING = "insight.scrubbing";
+  private static final String CLOSE = "insight.close";
+
+  private static final String CONTRACTS = "insight.contracts";
+
+  /** Longer than a node waits for its own shards and clients. */
+  private static final long NODE_WAIT_MS = 4_000;
+
+  /** Names the connections to close: one, or all of a user's. */
+  record Closure(@Nullable String name, @Nullable String user, String reason) {}
+
+  private final Services services;
+  private final Sessions sessions;
+  private final Nodes nodes;
+  private final ScheduledExecutorService worker;
+  private final Reporter reporter;
+  private final Map<ProcessReport.Listener, Supplier<Instant>> certificates =
+      new ConcurrentHashMap<>();
+  private volatile long connectionLimit = Long.MAX_VALUE;
+
+  /**
+   * Starts to sample, and to answer other nodes.
+   *
+   * @param worker one thread, which it shuts down when it is closed
+   */
+  public Monitoring(
+      Services services,
+      Sessions sessions,
+      Nodes nodes,
+      BrokerOptions options,
+      ScheduledExecutorService worker) {
+    this.services = services;
+    this.sessions = sessions;
+    this.nodes = nodes;
+    this.worker = worker;
+    this.reporter = new Reporter(services, sessions, nodes, options, worker);
+    services.topology().listen(new QueueChurn(services, nodes));
+    serve(REPORT, ReportRequest.class, reporter::report);
+    serve(CLOSE, Closure.class, this::closeHere);
+    serve(CONTRACTS, String[].class, this::contractsHere);
+    serve(SCRUBBING, String.class, this::scrubbingHere);
+    worker.execute(this::sample);
+  }
+
+  private <Q, A> void serve(
+      String service, Class<Q> type, Function<Q, CompletableFuture<A>> answer) {
+    nodes.serve(
+        service,
+        request ->
+            CompletableFuture.supplyAsync(() -> ReportCodec.unpack(request, type), worker)
+                .thenCompose(answer)
+                .thenApplyAsync(ReportCodec::pack, worker));
+  }
+
+  /** On round times, so that the samples of all nodes can be added up. */
+  private void sample() {
+    long nowMs = services.clock().millis();
+    long timeMs = Math.round((double) nowMs / SAMPLE_INTERVAL_MS) * SAMPLE_INTERVAL_MS;
+    var unused =
+        worker.schedule(this::sample, timeMs + SAMPLE_INTERVAL_MS - nowMs, TimeUnit.MILLISECONDS);
+    reporter.sample(timeMs);
+  }
+
+  /** Notes a port that this node has opened. */
+  public void listening(ProcessReport.Listener listener) {
+    reporter.listeners.add(listener);
+  }
+
+  /**
+   * As {@link #listening(ProcessReport.Listener)}, with when the certificate now in use expires.
+   */
+  public void listening(ProcessReport.Listener listener, Supplier<Instant> expiry) {
+    listening(listener);
+    certificates.put(listener, expiry);
+  }
+
+  /** Of this node. */
+  public List<ProcessReport.Listener> listeners() {
+    return List.copyOf(reporter.listeners);
+  }
+
+  public @Nullable Instant certificateExpiry(ProcessReport.Listener listener) {
+    Supplier<Instant> expiry = certificates.get(listener);
+    return expiry == null ? null : expiry.get();
+  }
+
+  /** Notes how many connections this node's listeners admit. */
+  public void connectionLimit(long limit) {
+    connectionLimit = limit;
+  }
+
+  public boolean hasRoomForAConnection() {
+    return services.counters().node().read(services.clock().millis()).connections()
+        < connectionLimit;
+  }
+
+  public CompletableFuture<NodeReport> askThisNode(ReportRequest question) {
+    return reporter.report(question);
+  }
+
+  /** A report from each node that answers in time. */
+  public CompletableFuture<List<NodeReport>> ask(ReportRequest question) {
+    return everywhere(REPORT, question, reporter::report, NodeReport.class);
+  }
+
+  /** One queue's figures, summed over the nodes. Empty if none of them reports it in time. */
+  public CompletableFuture<Optional<QueueReport>> queue(String vhost, long id) {
+    return ask(ReportRequest.about(ReportRequest.Part.QUEUES).in(Set.of(vhost)).ofQueue(id))
+        .thenApply(
+            byNode ->
+                byNode.stream().flatMap(node -> node.queues().stream()).reduce(QueueReport::plus));
+  }
+
+  /** The counts of these virtual hosts' contracts, from each node that answers in time. */
+  public CompletableFuture<List<ContractReport>> contracts(List<String> vhosts) {
+    return everywhere(
+        CONTRACTS, vhosts.toArray(String[]::new), this::contractsHere, ContractReport.class);
+  }
+
+  private CompletableFuture<ContractReport> contractsHere(String[] vhosts) {
+    List<ContractCounts> counts =
+        Stream.of(vhosts)
+            .flatMap(name -> Stream.ofNullable(services.topology().vhost(name)))
+            .flatMap(vhost -> vhost.contracts().counts(vhost.name()).stream())
+            .toList();
+    return CompletableFuture.completedFuture(new ContractReport(nodes.self(), counts));
+  }
+
+  /** A report from each node that answers in time. */
+  public CompletableFuture<List<ScrubReport>> scrubbing() {
+    return everywhere(SCRUBBING, "", this::scrubbingHere, ScrubReport.class);
+  }
+
+  private CompletableFuture<ScrubReport> scrubbingHere(String unused) {
+    return CompletableFuture.completedFuture(new ScrubReport(nodes.self(), nodes.scrubbed()));
+  }
+
+  /** Completes with how many connections were told to close. */
+  public CompletableFuture<Integer> closeConnection(String name, String reason) {
+    return closeEverywhere(new Closure(name, null, reason));
+  }
+
+  public CompletableFuture<Integer> closeConnectionsOf(String user, String reason) {
+    return closeEverywhere(new Closure(null, user, reason));
+  }
+
+  private CompletableFuture<Integer> closeEverywhere(Closure closure) {
+    return everywhere(CLOSE, closure, this::closeHere, Integer.class)
+        .thenApply(counts -> counts.stream().mapToInt(Integer::intValue).sum());
+  }
+
+  private CompletableFuture<Integer> closeHere(Closure closure) {
+    return CompletableFuture.completedFuture(
+        sessions.close(closure.name(), closure.user(), closure.reason()));
+  }
+
+  private <Q, A> CompletableFuture<List<A>> everywhere(
+      String service, Q request, Function<Q, CompletableFuture<A>> here, Class<A> type) {
+    CompletableFuture<List<A>> own = here.apply(request).thenApply(List::of);
+    CompletableFuture<List<A>> others =
+        ClusterCalls.fromOthers(
+            nodes,
+            NODE_WAIT_MS,
+            node ->
+                nodes
+                    .call(node, service, ReportCodec.pack(request))
+                    .thenApplyAsync(bytes -> List.of(ReportCodec.unpack(bytes, type)), worker));
+    return ClusterCalls.all(List.of(own, others));
+  }
+
+  @Override
+  public void close() {
+    worker.shutdownNow();
+  }
+}

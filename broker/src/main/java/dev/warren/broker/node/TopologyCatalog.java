@@ -1,0 +1,93 @@
+package dev.warren.broker.node;
+
+import dev.warren.broker.contract.Contract;
+import dev.warren.broker.contract.Violation;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Routing;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyLog;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.queues.definition.QueueCatalog;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.request.ShardDirectory;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Shows the topology to the shards, which know nothing of its classes. */
+public record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards)
+    implements QueueCatalog {
+  @Override
+  public @Nullable Queue queue(long id) {
+    return topology.queue(id);
+  }
+
+  @Override
+  public Collection<Queue> queues() {
+    return topology.queues();
+  }
+
+  @Override
+  public boolean hasVhost(String vhost) {
+    return topology.vhost(vhost) != null;
+  }
+
+  @Override
+  public @Nullable Queue parkedQueue(String name) {
+    VirtualHost vhost = topology.vhost(name);
+    return vhost == null ? null : vhost.queue(QueueDefinition.PARKED_QUEUE);
+  }
+
+  @Override
+  public Routed route(
+      QueueDefinition from,
+      String name,
+      Address address,
+      List<String> keys,
+      Content content,
+      long nowMs) {
+    VirtualHost vhost = topology.vhost(from.vhost());
+    Exchange exchange = vhost == null ? null : vhost.exchange(name);
+    if (vhost == null || exchange == null) {
+      return new Routed(List.of(), null);
+    }
+    // It stays at this site. Sites that dead-lettered to each other could pass it round for ever.
+    Routing routing = Routing.local(List.of(exchange), vhost, keys, content.properties());
+    // A delayed message has met its own exchange's contracts on the way in.
+    boolean delayed = from.role() == QueueDefinition.Role.DELAY;
+    List<Contract> contracts =
+        routing.contracts().stream()
+            .filter(contract -> !delayed || !contract.definition().exchange().equals(name))
+            .toList();
+    Violation violation =
+        contracts.isEmpty() ? null : Contract.inspect(contracts, address, content, nowMs);
+    return new Routed(
+        routing.queues(), violation == null ? null : violation.mark(content.properties()));
+  }
+
+  @Override
+  public CompletableFuture<Void> declareParkedQueue(String vhost) {
+    return log.commit(new Change.AddQueue(shards.place(QueueDefinition.parked(vhost))));
+  }
+
+  @Override
+  public CompletableFuture<Void> removeQueue(long id) {
+    return log.commit(new Change.RemoveQueue(id));
+  }
+
+  @Override
+  public CompletableFuture<Void> advanceMove(
+      QueueDefinition queue, QueueDefinition.@Nullable Move next) {
+    return log.commit(new Change.AdvanceMove(queue.id(), queue.shard(), next));
+  }
+
+  @Override
+  public CompletableFuture<Void> seenEverywhere() {
+    return log.seenEverywhere();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.warren.broker.publishing;
+
+import dev.warren.broker.contract.Violation;
+import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.session.Confirms;
+import dev.warren.broker.session.MeshEndpoint;
+import dev.warren.broker.session.NumberedPublishes;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.ShardLink;
+import dev.warren.broker.topology.Queue;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.message.Notes;
+import dev.warren.queues.request.PublishBatch;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a channel's messages that break a contract to the parked queue, and nowhere else. */
+public final class ContractParking {
+
+  private static final String SITE_HEADER = "x-parked-site";
+
+  /** What gathers while the parked queue is being made. */
+  private record Early(PublishBatch batch, Confirms.Runs runs) {}
+
+  private final SessionContext session;
+  private @Nullable Early early;
+  private CompletableFuture<?> handedOver = CompletableFuture.completedFuture(null);
+
+  ContractParking(SessionContext session) {
+    this.session = session;
+  }
+
+  /** A message as it is parked. It borrows the publisher's body. */
+  public record Marked(Content content, FieldTable notes) {}
+
+  /** Says why the message is parked, and keeps what a redrive needs to route it as it came. */
+  public static Marked mark(
+      SessionContext session, Content content, FieldTable routed, Violation violation) {
+    MeshEndpoint mesh = session.mesh;
+    BasicProperties properties = violation.mark(content.properties());
+    FieldTable headers = Objects.requireNonNull(properties.headers()).without(SITE_HEADER);
+    FieldValue site = FieldValue.of(mesh == null ? "" : mesh.site());
+    FieldTable notes =
+        routed
+            .without(Notes.MESH)
+            .without(Notes.CROSSED)
+            .with(Notes.VHOST, FieldValue.of(session.vhost.name()))
+            .with(Notes.PEER, site);
+    return new Marked(
+        new Content()
+            .properties(
+                properties.withHeaders(mesh == null ? headers : headers.with(SITE_HEADER, site)))
+            .body(content.body(), content.bodyOffset(), content.bodySize()),
+        notes);
+  }
+
+  /**
+   * Answers once the copy is safe: with a nack, or with an ack to a link, which would only retry.
+   */
+  void park(@Nullable Confirms confirms, Address address, Marked marked, Violation violation) {
+    Queue parked = session.vhost.queue(QueueDefinition.PARKED_QUEUE);
+    PublishBatch batch;
+    Confirms.Runs runs;
+    if (parked != null && early == null) {
+      ShardLink link = session.shards.publishLink(parked);
+      batch = link.batch();
+      runs = link.runs();
+    } else {
+      Early waiting = early == null ? gather() : early;
+      batch = waiting.batch;
+      runs = waiting.runs;
+    }
+    if (confirms != null) {
+      confirms.nextPublish();
+      runs.add(confirms, batch.count());
+      if (!session.listener.isLink()) {
+        confirms.refuseLatest(violation.describe());
+      }
+    }
+    long before = batch.bytes();
+    batch.add(
+        session.blocks,
+        address,
+        marked.content,
+        session.nowMs(),
+        marked.notes,
+        NumberedPublishes.PARK);
+    if (early != null) {
+      session.sent(batch.bytes() - before);
+    }
+  }
+
+  private Early gather() {
+    Early waiting = new Early(new PublishBatch(0), new Confirms.Runs());
+    early = waiting;
+    // Not at once even if the queue has just appeared: the first message is still to be added.
+    CompletableFuture<?> declared =
+        new Queues(session)
+            .ensureParked()
+            .whenCompleteAsync(
+                (done, failure) -> {
+                  early = null;
+                  session.received(waiting.batch.bytes());
+                },
+                session.inTurn);
+    var unused = sendAfter(declared, waiting.batch).thenAccept(waiting.runs::finish);
+    return waiting;
+  }
+
+  /** Parks marked messages. Completes with the indexes of those that could not be. */
+  CompletableFuture<List<Integer>> send(PublishBatch batch) {
+    return sendAfter(new Queues(session).ensureParked(), batch);
+  }
+
+  private CompletableFuture<List<Integer>> sendAfter(
+      CompletableFuture<?> declared, PublishBatch batch) {
+    CompletableFuture<Void> sent = new CompletableFuture<>();
+    handedOver = CompletableFuture.allOf(handedOver, sent);
+    return declared
+        .handle((done, failure) -> batch)
+        .thenCompose(
+            whole -> {
+              CompletableFuture<List<Integer>> receipt = transact(whole);
+              sent.complete(null);
+              return receipt;
+            });
+  }
+
+  private CompletableFuture<List<Integer>> transact(PublishBatch batch) {
+    Queue parked = session.vhost.queue(QueueDefinition.PARKED_QUEUE);
+    if (parked != null) {
+      return session.shards.publishLink(parked).transact(batch, List.of(), null);
+    }
+    session.services.drops().add(DropReason.QUEUE_DELETED, batch.count());
+    batch.release();
+    return CompletableFuture.completedFuture(IntStream.range(0, batch.count()).boxed().toList());
+  }
+
+  /** Completes once nothing waits here, so that the session may leave its shards. */
+  public CompletableFuture<?> handedOver() {
+    return handedOver;
+  }
+}

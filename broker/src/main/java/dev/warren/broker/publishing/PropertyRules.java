@@ -1,0 +1,68 @@
+package dev.warren.broker.publishing;
+
+import static dev.warren.broker.topology.Refusals.precondition;
+
+import dev.warren.broker.policy.QueueArguments;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.PropertiesView;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Notes;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a published message's properties must be like. */
+public final class PropertyRules {
+  private static final Pattern LEADING_INTEGER = Pattern.compile("[+-]?[0-9]+");
+  private static final BigInteger LONGEST_MS = BigInteger.valueOf(QueueArguments.LONGEST_MS);
+
+  private PropertyRules() {}
+
+  static void checkUser(String claimed, SessionContext session) {
+    if (!claimed.equals(session.user()) && !session.access.mayImpersonate()) {
+      throw precondition(
+          "user_id property set to '%s' but authenticated user was '%s'"
+              .formatted(claimed, session.user()));
+    }
+  }
+
+  public static void checkExpiration(String expiration) {
+    Matcher integer = LEADING_INTEGER.matcher(expiration);
+    String fault;
+    if (!integer.lookingAt()) {
+      fault = "no_integer";
+    } else if (integer.end() < expiration.length()) {
+      fault = "{leftover_string,\"" + expiration.substring(integer.end()) + "\"}";
+    } else {
+      BigInteger value = new BigInteger(expiration);
+      if (value.signum() >= 0 && value.compareTo(LONGEST_MS) <= 0) {
+        return;
+      }
+      fault = (value.signum() < 0 ? "{value_negative," : "{value_too_large,") + value + "}";
+    }
+    throw precondition("invalid expiration '" + expiration + "': " + fault);
+  }
+
+  /** All keys that route a message: its own, those in its CC header, and these blind ones. */
+  public static List<String> routingKeys(
+      Address address, PropertiesView properties, List<String> blind) {
+    List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));
+    keys.addAll(copyKeys(properties, "CC"));
+    keys.addAll(blind);
+    return keys;
+  }
+
+  /** The routing keys in a CC or BCC header. */
+  public static List<String> copyKeys(PropertiesView properties, String header) {
+    FieldValue value = properties.header(header);
+    if (value != null && !(value instanceof FieldValue.Array)) {
+      throw precondition(
+          "invalid message: {unacceptable_type_in_header,\"%s\",%s}"
+              .formatted(header, value.typeName()));
+    }
+    return Notes.texts(value);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.warren.broker.publishing;
+
+import dev.warren.broker.contract.Contract;
+import dev.warren.broker.contract.Violation;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.ShardLink;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Routing;
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The queues that a message goes to, grouped by shard. */
+public final class Route {
+  static final class Leg {
+    final ShardLink link;
+    final long[] queueIds;
+
+    private Leg(ShardLink link, List<Queue> queues) {
+      this.link = link;
+      this.queueIds = new long[queues.size()];
+      for (int i = 0; i < queueIds.length; i++) {
+        queueIds[i] = queues.get(i).id();
+      }
+    }
+  }
+
+  final Leg[] legs;
+  private long @Nullable [] queueIds;
+  public final int queues;
+
+  /** To be stored with each message that goes this way. */
+  final FieldTable notes;
+
+  /** Null rather than empty, which is the cheapest test for the many routes without any. */
+  private final @Nullable List<Contract> contracts;
+
+  public Route(SessionContext session, Routing routing) {
+    List<Contract> met = routing.contracts();
+    this.contracts = met.isEmpty() ? null : met;
+    List<Queue> queues = routing.queues();
+    this.notes = routing.notes();
+    this.queues = queues.size();
+    if (queues.size() == 1) {
+      legs = new Leg[] {new Leg(session.shards.publishLink(queues.get(0)), queues)};
+      return;
+    }
+    Map<ShardLink, List<Queue>> byShard = new LinkedHashMap<>();
+    for (Queue queue : queues) {
+      byShard
+          .computeIfAbsent(session.shards.publishLink(queue), link -> new ArrayList<>())
+          .add(queue);
+    }
+    legs =
+        byShard.entrySet().stream().map(e -> new Leg(e.getKey(), e.getValue())).toArray(Leg[]::new);
+  }
+
+  /** Why this message must not go this way, or null. */
+  public @Nullable Violation inspect(SessionContext session, Address address, Content content) {
+    return contracts == null
+        ? null
+        : Contract.inspect(contracts, address, content, session.nowMs());
+  }
+
+  /** Of all legs. */
+  public long[] queueIds() {
+    if (queueIds == null) {
+      queueIds = Arrays.stream(legs).flatMapToLong(leg -> Arrays.stream(leg.queueIds)).toArray();
+    }
+    return queueIds;
+  }
+}

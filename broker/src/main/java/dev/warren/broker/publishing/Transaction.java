@@ -1,0 +1,162 @@
+package dev.warren.broker.publishing;
+
+import static dev.warren.broker.topology.Refusals.precondition;
+
+import dev.warren.broker.consuming.Unacked;
+import dev.warren.broker.contract.Violation;
+import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.NumberedPublishes;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.PublishBatch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What a transactional channel has published and settled since its last commit. */
+public final class Transaction {
+  private record Settled(Unacked.Item item, Outcome outcome) {}
+
+  private record Returned(Address address, Content content) {}
+
+  /** The messages that break a contract, and how the first of them does. */
+  private record Breach(Violation first, PublishBatch messages) {}
+
+  private final SessionContext session;
+  private final ChannelListener listener;
+
+  private final List<Settled> settled = new ArrayList<>();
+  private final List<Returned> returned = new ArrayList<>();
+  private final ContractParking contractParking;
+  private TransactionCommit next;
+  private CompletableFuture<?> committing = CompletableFuture.completedFuture(null);
+  private @Nullable Breach breach;
+  private long reservedBytes;
+  public long publishes;
+
+  public Transaction(
+      SessionContext session, ChannelListener listener, ContractParking contractParking) {
+    this.contractParking = contractParking;
+    this.session = session;
+    this.next = new TransactionCommit(session);
+    this.listener = listener;
+  }
+
+  void publish(Route route, Address address, boolean mandatory, Content content, FieldTable notes) {
+    publishes++;
+    long size = sizeOf(address, content, notes);
+    if (route.legs.length > 0) {
+      reserve(size + (long) Long.BYTES * route.queues);
+      next.messages.add(session.blocks, address, content, session.nowMs(), notes, route.queueIds());
+      Arrays.stream(route.legs).forEach(next::publishesTo);
+    } else if (mandatory) {
+      reserve(size);
+      returned.add(new Returned(address, content.copy()));
+    }
+  }
+
+  /** Dooms the transaction. Its commit will park this message, and do nothing else. */
+  void violate(Address address, ContractParking.Marked parked, Violation violation) {
+    publishes++;
+    Content marked = parked.content();
+    FieldTable notes = parked.notes();
+    reserve(sizeOf(address, marked, notes));
+    if (breach == null) {
+      breach = new Breach(violation, new PublishBatch(0));
+    }
+    breach.messages.add(
+        session.blocks, address, marked, session.nowMs(), notes, NumberedPublishes.PARK);
+  }
+
+  private static long sizeOf(Address address, Content content, FieldTable notes) {
+    return Message.sizeOf(address, content, notes) + (content.isLarge() ? content.bodySize() : 0L);
+  }
+
+  private void reserve(long bytes) {
+    MemoryBudget budget = session.services.transactions();
+    if (!budget.tryReserve(bytes)) {
+      throw precondition(
+          "transaction too large: uncommitted messages on this node may take %d bytes in all"
+              .formatted(budget.limit()));
+    }
+    reservedBytes += bytes;
+  }
+
+  public void settle(Unacked.Item item, Outcome outcome) {
+    settled.add(new Settled(item, outcome));
+  }
+
+  public int settlements() {
+    return settled.size();
+  }
+
+  public long acks() {
+    return breach != null
+        ? 0
+        : settled.stream().filter(each -> each.outcome == Outcome.ACKED).count();
+  }
+
+  /** A crash leaves all of it or nothing. */
+  public CompletableFuture<Void> commit() {
+    if (breach != null) {
+      return fail(breach);
+    }
+    settled.forEach(each -> next.settle(each.item.source(), each.outcome, each.item.messageId()));
+    returned.forEach(message -> listener.returned(message.address, message.content));
+    long reserved = reservedBytes;
+    reservedBytes = 0;
+    CompletableFuture<Void> result = next.run();
+    clear();
+    committing = result.handle((done, failure) -> release(reserved));
+    return result;
+  }
+
+  private @Nullable Void release(long bytes) {
+    session.services.transactions().release(bytes);
+    return null;
+  }
+
+  /** Completes once no commit is under way, so that the session may leave its shards. */
+  public CompletableFuture<?> committed() {
+    return committing;
+  }
+
+  /** The refusal closes the channel, which rolls back all the rest. */
+  private CompletableFuture<Void> fail(Breach found) {
+    breach = null;
+    return contractParking
+        .send(found.messages)
+        .thenRun(
+            () -> {
+              throw precondition(found.first.describe());
+            });
+  }
+
+  /** Returns the deliveries that are unacknowledged again. */
+  public List<Unacked.Item> rollback() {
+    if (breach != null) {
+      breach.messages.release();
+      breach = null;
+    }
+    next.messages.release();
+    List<Unacked.Item> items = settled.stream().map(Settled::item).toList();
+    clear();
+    return items;
+  }
+
+  private void clear() {
+    next = new TransactionCommit(session);
+    settled.clear();
+    returned.clear();
+    release(reservedBytes);
+    reservedBytes = 0;
+    publishes = 0;
+  }
+}

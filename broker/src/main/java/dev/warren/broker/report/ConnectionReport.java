@@ -1,0 +1,48 @@
+package dev.warren.broker.report;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.report.Throughput;
+import java.util.List;
+
+/**
+ * One connection, with its channels and their consumers.
+ *
+ * @param session what its exclusive queues name as their owner
+ */
+public record ConnectionReport(
+    String session,
+    String user,
+    String vhost,
+    long connectedAtMs,
+    ConnectionInfo info,
+    Throughput throughput,
+    List<ChannelReport> channels) {
+
+  public record ChannelReport(
+      int number,
+      boolean confirms,
+      boolean transactional,
+      int prefetch,
+      int channelPrefetch,
+      long unacked,
+      long unconfirmed,
+      long uncommitted,
+      long acksUncommitted,
+      Throughput throughput,
+      List<ConsumerReport> consumers) {}
+
+  /**
+   * One subscription.
+   *
+   * @param active false while it waits to become its queue's single active consumer
+   */
+  public record ConsumerReport(
+      String tag,
+      long queueId,
+      boolean noAck,
+      boolean exclusive,
+      int prefetch,
+      long timeoutMs,
+      boolean active,
+      FieldTable arguments) {}
+}

@@ -1,0 +1,248 @@
+package dev.warren.broker.salvage;
+
+import dev.warren.broker.node.SingleNode;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.queues.state.SalvagedQueues;
+import dev.warren.storage.DataDirectory;
+import dev.warren.storage.Directories;
+import dev.warren.storage.Disk;
+import dev.warren.storage.Inspection;
+import dev.warren.storage.Journal;
+import dev.warren.storage.JournalOptions;
+import dev.warren.storage.PrivateFiles;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One reading of all that a stopped single node has stored. It changes nothing there. */
+public final class DataCheck {
+  /** Holds the queues whose definitions are lost. Nobody has permissions in it. */
+  private static final String ORPHANS_VHOST = "salvaged";
+
+  private static final int RESIDENT_ENTRIES = ShardSizes.DEFAULT.residentEntries();
+
+  private final Path data;
+  private final Path scratch;
+  private final CheckReport report;
+  private final @Nullable DataDirectory target;
+  private final Topology topology = new Topology();
+  private boolean topologyHasGaps;
+
+  private DataCheck(Path data, Path scratch, CheckReport report, @Nullable DataDirectory target) {
+    this.data = data;
+    this.scratch = scratch;
+    this.report = report;
+    this.target = target;
+  }
+
+  public static void verify(Path data, CheckReport report) throws IOException {
+    Closeable lock = lock(data);
+    try (lock) {
+      Path scratch = Files.createTempDirectory("warren-verify");
+      try {
+        new DataCheck(data, scratch, report, null).run();
+      } finally {
+        Directories.deleteTree(scratch);
+      }
+    }
+  }
+
+  /** Writes all that is sound to a new data directory. */
+  public static void salvage(Path data, Path to, CheckReport report) throws IOException {
+    Closeable lock = lock(data);
+    try (lock) {
+      requireUnused(data, to);
+      try (DataDirectory target = DataDirectory.open(to)) {
+        Path scratch = target.path().resolve(SingleNode.UNFINISHED_SALVAGE);
+        PrivateFiles.createDirectories(scratch);
+        target.forceDirectory(target.path());
+        new DataCheck(data, scratch, report, target).run();
+        copyAuditLog(data, target.path());
+        Directories.deleteTree(scratch);
+        target.forceDirectory(target.path());
+      }
+    }
+  }
+
+  private static Closeable lock(Path data) throws IOException {
+    if (!Files.isDirectory(data.resolve(SingleNode.TOPOLOGY_DIRECTORY))
+        && !Files.isDirectory(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
+      throw new IOException(data + " is not a Warren data directory, or cannot be read");
+    }
+    return DataDirectory.lockToRead(data);
+  }
+
+  private static void requireUnused(Path data, Path to) throws IOException {
+    Path existing = to.toAbsolutePath().normalize();
+    while (!Files.exists(existing)) {
+      existing = Objects.requireNonNull(existing.getParent());
+    }
+    if (existing.toRealPath().startsWith(data.toRealPath())) {
+      throw new IOException(to + " lies within " + data + ", which must stay as it is");
+    }
+    if (Directories.list(to).stream().anyMatch(entry -> !entry.endsWith("lost+found"))) {
+      throw new IOException(to + " is not empty");
+    }
+  }
+
+  private static void copyAuditLog(Path data, Path to) throws IOException {
+    for (Path file : Directories.list(data)) {
+      if (file.getFileName().toString().matches("audit.*\\.jsonl")) {
+        Files.copy(file, to.resolve(file.getFileName()));
+      }
+    }
+  }
+
+  private void run() throws IOException {
+    readTopology();
+    Map<String, List<QueueDefinition>> shards = new TreeMap<>();
+    for (Path shard : Directories.list(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
+      if (Inspection.isBegun(shard)) {
+        shards.put(shard.getFileName().toString(), new ArrayList<>());
+      }
+    }
+    for (var queue : topology.queues()) {
+      shards
+          .computeIfAbsent(queue.definition().shard(), name -> new ArrayList<>())
+          .add(queue.definition());
+    }
+    for (var shard : shards.entrySet()) {
+      examineShard(shard.getKey(), shard.getValue());
+    }
+    if (target != null) {
+      writeTopology(target);
+    }
+    report.sum();
+  }
+
+  private void readTopology() throws IOException {
+    Path directory = data.resolve(SingleNode.TOPOLOGY_DIRECTORY);
+    Inspection journal = new Inspection(directory);
+    topology.apply(Change.readAll(journal.state()));
+    topologyHasGaps = !journal.hasCheckpoint();
+    journal.replay(
+        new Inspection.Reader() {
+          @Override
+          public void commands(ByteBuf bytes, int start, int end, long base) {
+            topology.apply(Change.readAll(Unpooled.copiedBuffer(bytes.slice(start, end - start))));
+          }
+
+          @Override
+          public void gap(long mostBytes) {
+            topologyHasGaps = true;
+          }
+        });
+    topology.apply(List.of(new Change.DropTransient()));
+    if (!topology.users().isEmpty()) {
+      // Or the default user would come back.
+      topology.apply(List.of(new Change.Seeded()));
+    }
+    report.journal(directory, journal);
+    if (topologyHasGaps) {
+      report.topologyGaps();
+    }
+  }
+
+  private void examineShard(String name, List<QueueDefinition> defined) throws IOException {
+    Path directory = data.resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
+    Inspection journal = new Inspection(directory);
+    try (Journal overlay = journal.overlay(scratch.resolve(name), options(Disk.UNWATCHED))) {
+      SalvagedQueues salvaged =
+          SalvagedQueues.of(journal, overlay, topology::queue, defined, RESIDENT_ENTRIES);
+      report.journal(directory, journal);
+      if (salvaged.hasGaps()) {
+        report.shardGaps(journal.hasCheckpoint(), defined);
+      }
+      List<Long> kept = account(name, salvaged, defined);
+      if (target != null) {
+        Path copy = target.path().resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
+        try (Journal fresh = Journal.open(copy, options(target))) {
+          salvaged.copyTo(fresh, kept, RESIDENT_ENTRIES);
+        }
+      }
+    }
+  }
+
+  /** Reports on each queue that has not been deleted, and returns those. */
+  private List<Long> account(String shard, SalvagedQueues salvaged, List<QueueDefinition> defined) {
+    Set<Long> ids = new LinkedHashSet<>();
+    defined.stream().sorted(Comparator.comparing(CheckReport::name)).forEach(q -> ids.add(q.id()));
+    ids.addAll(salvaged.queueIds());
+    List<Long> kept = new ArrayList<>();
+    for (long id : ids) {
+      if (id > 0 && topologyHasGaps && topology.queue(id) == null && salvaged.messages(id) > 0) {
+        adopt(id, shard, salvaged);
+      }
+      var queue = topology.queue(id);
+      if (queue != null || id <= 0) {
+        kept.add(id);
+        report.queue(
+            queue == null
+                ? "messages on their way between queues"
+                : CheckReport.name(queue.definition()),
+            id,
+            salvaged);
+      }
+    }
+    return kept;
+  }
+
+  private void adopt(long id, String shard, SalvagedQueues salvaged) {
+    QueueDefinition queue =
+        new QueueDefinition(
+            id,
+            ORPHANS_VHOST,
+            "queue-" + Long.toHexString(id),
+            QueueDefinition.Role.ORDINARY,
+            salvaged.isStream(id) ? QueueType.STREAM : QueueType.CLASSIC,
+            true,
+            false,
+            null,
+            FieldTable.EMPTY,
+            shard);
+    if (topology.vhost(ORPHANS_VHOST) == null) {
+      topology.apply(List.of(new Change.PutVhost(VhostDefinition.named(ORPHANS_VHOST))));
+    }
+    topology.apply(List.of(new Change.AddQueue(queue)));
+    report.adopted(queue, salvaged.messages(id));
+  }
+
+  private void writeTopology(DataDirectory to) throws IOException {
+    ByteBuf state = Unpooled.buffer();
+    topology.describe(change -> RecordCodec.write(state, change));
+    try (Journal journal =
+        Journal.open(to.path().resolve(SingleNode.TOPOLOGY_DIRECTORY), options(to))) {
+      journal.checkpointNow(state);
+    }
+  }
+
+  /** Nothing runs in the background, so every failure is thrown. */
+  private static JournalOptions options(Disk disk) {
+    return new JournalOptions(
+        ShardSizes.DEFAULT.segmentBytes(),
+        disk,
+        Runnable::run,
+        Runnable::run,
+        () -> {},
+        failure -> {});
+  }
+}

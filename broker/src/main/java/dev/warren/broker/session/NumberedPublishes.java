@@ -1,0 +1,112 @@
+package dev.warren.broker.session;
+
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.LinkMethod;
+import dev.warren.codec.Octets;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.request.PublishBatch;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A link's publishes on one channel. They all go to one shard, which remembers how far the link has
+ * come: that of the link's only queue, or else that of a hidden queue of the virtual host.
+ */
+public final class NumberedPublishes {
+  /** In place of the ids of queues: the message is to be parked. */
+  public static final long[] PARK = {PublishBatch.PARK};
+
+  private static final String ANCHOR = Names.RESERVED_PREFIX + "links";
+  private static final Address NOWHERE = new Address("", Octets.EMPTY);
+
+  /** A shard remembers only so many, and one connection must not push out those of the others. */
+  private static final int MOST_SENDERS = 1_000;
+
+  private final SessionContext session;
+  private final Confirms confirms;
+  private final Queue anchor;
+  private final long sender;
+  private final long seenBelow;
+  private final boolean passesReturns;
+  private long next;
+  private boolean stopped;
+
+  public NumberedPublishes(
+      SessionContext session, Confirms confirms, Queue anchor, LinkMethod.Numbering numbering) {
+    this.session = session;
+    this.confirms = confirms;
+    this.anchor = anchor;
+    this.sender = numbering.sender();
+    this.seenBelow = numbering.first();
+    this.next = numbering.first();
+    this.passesReturns = numbering.passesReturns();
+  }
+
+  public static void admit(SessionContext session, long sender) {
+    if (session.linkSenders.size() >= MOST_SENDERS && !session.linkSenders.contains(sender)) {
+      throw Refusals.precondition(
+          "a connection can number messages for at most " + MOST_SENDERS + " senders");
+    }
+    session.linkSenders.add(sender);
+  }
+
+  public static CompletableFuture<Queue> anchorOf(SessionContext session, String queue) {
+    if (!queue.isEmpty() || session.vhost.queue(ANCHOR) != null) {
+      return CompletableFuture.completedFuture(find(session, queue.isEmpty() ? ANCHOR : queue));
+    }
+    QueueDefinition hidden =
+        QueueDefinition.builtIn(
+            session.vhost.name(), ANCHOR, QueueDefinition.Role.ANCHOR, true, null);
+    return session
+        .commit(List.of(new Change.AddQueue(session.services.shards().place(hidden))))
+        .thenApply(done -> find(session, ANCHOR));
+  }
+
+  private static Queue find(SessionContext session, String name) {
+    Queue queue = session.vhost.queue(name);
+    if (queue == null) {
+      throw Refusals.noQueue(session.vhost.name(), name);
+    }
+    return queue;
+  }
+
+  /** Whether publishes are refused, until the link has said where it goes on. */
+  public boolean isStopped() {
+    return stopped;
+  }
+
+  public long next() {
+    return next;
+  }
+
+  public void returned() {
+    stopped = !passesReturns;
+  }
+
+  public void send(long[] queueIds, Address address, Content content, FieldTable notes) {
+    confirms.nextPublish();
+    if (stopped) {
+      confirms.refuseLatest();
+      return;
+    }
+    ShardLink link = session.shards.publishLink(anchor);
+    PublishBatch batch = link.linkBatch(sender, next++, seenBelow);
+    link.runs().add(confirms, batch.count());
+    batch.add(session.blocks, address, content, session.nowMs(), notes, queueIds);
+  }
+
+  /** The copy takes the message's number, so it is parked once however often it is sent. */
+  public void park(Address address, Content content, FieldTable notes) {
+    send(PARK, address, content, notes);
+  }
+
+  public void skip() {
+    send(new long[0], NOWHERE, new Content().properties(BasicProperties.EMPTY), FieldTable.EMPTY);
+  }
+}

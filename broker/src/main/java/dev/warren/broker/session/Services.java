@@ -1,0 +1,37 @@
+package dev.warren.broker.session;
+
+import dev.warren.broker.counting.Counters;
+import dev.warren.broker.node.ClientLimits;
+import dev.warren.broker.node.NodeRuntime;
+import dev.warren.broker.pressure.Alarms;
+import dev.warren.broker.pressure.InFlight;
+import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyLog;
+import dev.warren.queues.message.DropCounts;
+import dev.warren.queues.request.ShardDirectory;
+import java.time.InstantSource;
+
+/**
+ * What all sessions of a node share.
+ *
+ * @param transactions the memory for messages that await a commit
+ */
+public record Services(
+    Topology topology,
+    NodeRuntime runtime,
+    ClientLimits limits,
+    Alarms alarms,
+    InFlight inFlight,
+    MemoryBudget transactions,
+    DropCounts drops,
+    Counters counters,
+    InstantSource clock) {
+  public TopologyLog topologyLog() {
+    return runtime.topologyLog();
+  }
+
+  public ShardDirectory shards() {
+    return runtime.shards();
+  }
+}

@@ -1,0 +1,186 @@
+package dev.warren.broker.session;
+
+import dev.warren.broker.counting.SessionCounts;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.concurrent.UntilStopped;
+import dev.warren.storage.Blocks;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the features of a session have in common: its user, virtual host and thread, and its links
+ * to the shards. Only that thread uses it.
+ */
+public final class SessionContext {
+  public final Services services;
+  public final VirtualHost vhost;
+  public final Access access;
+  public final SessionListener listener;
+  public final ScheduledExecutorService loop;
+
+  /** Runs a task on the session's thread, and then lets the listener catch up. */
+  public final Executor inTurn = this::runInTurn;
+
+  public final String id = Names.random("");
+  public final ShardLinks shards = new ShardLinks(this);
+  public final Blocks blocks = new Blocks();
+  public final SessionCounts counts;
+  public final SessionCounts.Tally tally;
+
+  /**
+   * By id. Not one of Netty's maps, where removing one of many consecutive keys visits them all.
+   */
+  public final Map<Integer, ConsumerEvents> consumers = new HashMap<>();
+
+  /** The senders that it has numbered publishes for. */
+  final Set<Long> linkSenders = new HashSet<>(0);
+
+  /** Set once another site has greeted this one through the session. */
+  public @Nullable MeshEndpoint mesh;
+
+  private final String user;
+  private final Set<Long> exclusiveQueues = new HashSet<>();
+  private final List<Confirms> toAdvance = new ArrayList<>();
+  private boolean closed;
+  private int unconfirmedCommits;
+  private int lastId;
+  private long inFlightBytes;
+  private boolean awaitingRelief;
+  private long nowMs;
+
+  public SessionContext(
+      Services services,
+      String user,
+      VirtualHost vhost,
+      ScheduledExecutorService loop,
+      SessionListener listener) {
+    this.services = services;
+    this.user = user;
+    this.vhost = vhost;
+    this.loop = loop;
+    this.listener = listener;
+    this.counts = new SessionCounts(services.counters(), vhost, services.clock());
+    this.tally = counts.open();
+    this.access = new Access(services.topology(), vhost, user);
+  }
+
+  public String user() {
+    return user;
+  }
+
+  /** Whether memory allows another publish. If not, the listener catches up once it may. */
+  public boolean hasRoomToPublish() {
+    if (services.inFlight().admits(inFlightBytes)) {
+      return true;
+    }
+    if (inFlightBytes == 0 && !awaitingRelief) {
+      awaitingRelief = true;
+      services.inFlight().whenRelieved(() -> runInTurn(() -> awaitingRelief = false));
+    }
+    return false;
+  }
+
+  /** Sends the shards what has gathered, and confirms what they have answered. */
+  public void flush() {
+    shards.flush();
+    for (int i = 0; i < toAdvance.size(); i++) {
+      toAdvance.get(i).advance();
+    }
+    toAdvance.clear();
+    counts.flush();
+    nowMs = 0;
+  }
+
+  public void markClosed() {
+    closed = true;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  public CompletableFuture<Void> deleteExclusiveQueues() {
+    // A queue that is missing may also be one whose declaration is still under way.
+    if (unconfirmedCommits == 0) {
+      forgetDeletedQueues();
+    }
+    return exclusiveQueues.isEmpty()
+        ? CompletableFuture.completedFuture(null)
+        : commit(exclusiveQueues.stream().<Change>map(Change.RemoveQueue::new).toList());
+  }
+
+  /** Remembers a queue to delete at the close, and forgets those that have gone by themselves. */
+  public void own(long queueId) {
+    if (Integer.bitCount(exclusiveQueues.size()) == 1) {
+      forgetDeletedQueues();
+    }
+    exclusiveQueues.add(queueId);
+  }
+
+  private void forgetDeletedQueues() {
+    exclusiveQueues.removeIf(id -> services.topology().queue(id) == null);
+  }
+
+  public CompletableFuture<Void> commit(List<Change> changes) {
+    // Publishes that came before a change must reach their shards before it does.
+    flush();
+    unconfirmedCommits++;
+    return services
+        .topologyLog()
+        .commitOrGiveUp(changes)
+        .whenCompleteAsync(
+            (done, failure) -> unconfirmedCommits -= failure == null ? 1 : 0, inTurn);
+  }
+
+  /** Completes once every node sees what this one does, which may be another client's doing. */
+  public CompletableFuture<Void> seenEverywhere() {
+    CompletableFuture<Void> seen = services.topologyLog().seenEverywhere();
+    return seen.isDone() ? seen : seen.whenCompleteAsync((done, e) -> {}, inTurn);
+  }
+
+  /** For channels and consumers; never zero. */
+  public int nextId() {
+    lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
+    return lastId;
+  }
+
+  /** Read once between two flushes. */
+  public long nowMs() {
+    if (nowMs == 0) {
+      nowMs = services.clock().millis();
+    }
+    return nowMs;
+  }
+
+  void advanceAtFlush(Confirms confirms) {
+    toAdvance.add(confirms);
+  }
+
+  public void sent(long bytes) {
+    inFlightBytes += bytes;
+    services.inFlight().add(bytes);
+  }
+
+  public void received(long bytes) {
+    inFlightBytes -= bytes;
+    services.inFlight().remove(bytes);
+  }
+
+  private void runInTurn(Runnable task) {
+    new UntilStopped(loop)
+        .execute(
+            () -> {
+              task.run();
+              listener.caughtUp();
+            });
+  }
+}

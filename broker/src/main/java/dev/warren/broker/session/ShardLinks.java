@@ -1,0 +1,125 @@
+package dev.warren.broker.session;
+
+import dev.warren.broker.topology.Queue;
+import dev.warren.concurrent.Futures;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongFunction;
+
+/** One session's links to shards. It keeps the session's requests in order while a queue moves. */
+public final class ShardLinks {
+  private final SessionContext session;
+  private final List<ShardLink> links = new ArrayList<>(1);
+  private final Map<Long, QueueDefinition> caughtUpWith = new HashMap<>(0);
+
+  ShardLinks(SessionContext session) {
+    this.session = session;
+  }
+
+  public CompletableFuture<Event.Answer> ask(Queue queue, LongFunction<Request.ToQueue> request) {
+    return link(queue).ask(request);
+  }
+
+  /** Asks a moving queue's old shard first, and adds up the ready messages of both answers. */
+  public CompletableFuture<Event.Answer> askWhole(
+      Queue queue, LongFunction<Request.ToQueue> request) {
+    QueueDefinition.Move move = queue.definition().move();
+    if (move == null || !move.draining()) {
+      return ask(queue, request);
+    }
+    return link(move.from())
+        .ask(request)
+        .thenCompose(old -> ask(queue, request).thenApply(answer -> sum(old, answer)));
+  }
+
+  private static Event.Answer sum(Event.Answer old, Event.Answer answer) {
+    return old instanceof Event.Status a && answer instanceof Event.Status b
+        ? new Event.Status(
+            b.ticket(), a.ready() + b.ready(), a.unacked() + b.unacked(), b.consumers())
+        : answer;
+  }
+
+  /** The link to a queue's shard, which waits for what this session sent to its former ones. */
+  public ShardLink link(Queue queue) {
+    QueueDefinition now = queue.definition();
+    ShardLink link = link(now.shard());
+    if (!now.isDraining()) {
+      catchUp(queue, now, link);
+    }
+    return link;
+  }
+
+  /** While a moving queue's old shard still has a backlog, new messages line up behind that. */
+  public ShardLink publishLink(Queue queue) {
+    QueueDefinition now = queue.definition();
+    ShardLink link = link(now.intakeShard());
+    catchUp(queue, now, link);
+    return link;
+  }
+
+  /**
+   * Holds a link back, once for each step of a move. A node that was cut off may have missed whole
+   * moves, so its publishes can be on their way to any shard that the queue has had.
+   */
+  @SuppressWarnings("ReferenceEquality") // A queue that has moved back has an equal definition.
+  private void catchUp(Queue queue, QueueDefinition now, ShardLink link) {
+    QueueDefinition.Move move = now.move();
+    if ((move == null && queue.formerShards().isEmpty()) || caughtUpWith.get(now.id()) == now) {
+      return;
+    } else if (Integer.bitCount(caughtUpWith.size()) == 1) {
+      caughtUpWith.keySet().removeIf(id -> session.services.topology().queue(id) == null);
+    }
+    caughtUpWith.put(now.id(), now);
+    List<CompletableFuture<?>> gates = new ArrayList<>();
+    if (move != null && !move.draining()) {
+      gates.add(link(move.from()).ask(ticket -> new Request.Barrier(ticket, now.id())));
+    }
+    for (ShardLink former : links) {
+      if (former != link && queue.formerShards().contains(former.shard)) {
+        gates.add(former.receipted());
+      }
+    }
+    CompletableFuture<Void> gate = Futures.all(gates);
+    if (!gate.isDone()) {
+      link.holdUntil(gate);
+    }
+  }
+
+  public ShardLink link(String shard) {
+    for (ShardLink link : links) {
+      if (link.shard.equals(shard)) {
+        return link;
+      }
+    }
+    ShardLink link = new ShardLink(session, shard, session.services.shards().port(shard));
+    links.add(link);
+    return link;
+  }
+
+  void flush() {
+    for (int i = 0; i < links.size(); i++) {
+      links.get(i).flush();
+    }
+  }
+
+  public void returnCredit() {
+    for (int i = 0; i < links.size(); i++) {
+      links.get(i).returnCredit();
+    }
+  }
+
+  /** Completes once every request so far has its answer. */
+  public CompletableFuture<Void> answered() {
+    return Futures.all(links.stream().map(ShardLink::answered).toList());
+  }
+
+  public void detach() {
+    links.forEach(ShardLink::detach);
+  }
+}

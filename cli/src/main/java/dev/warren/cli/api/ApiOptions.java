@@ -1,0 +1,174 @@
+package dev.warren.cli.api;
+
+import static java.util.Optional.ofNullable;
+import static picocli.CommandLine.ScopeType.INHERIT;
+
+import dev.warren.cli.api.CommandFailure.Kind;
+import dev.warren.cli.terminal.Prompts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which API to use and as whom: from options, else the environment, else a node's settings. */
+public final class ApiOptions {
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      scope = INHERIT,
+      description = "The management API ($WARREN_URL, or http://127.0.0.1:15672).")
+  private @Nullable String url;
+
+  @Option(
+      names = {"-u", "--username"},
+      paramLabel = "NAME",
+      scope = INHERIT,
+      description = "Whom to log in as ($WARREN_USER, or guest).")
+  private @Nullable String user;
+
+  @Option(
+      names = "--password-file",
+      paramLabel = "FILE",
+      scope = INHERIT,
+      description = "Holds the password ($WARREN_PASSWORD_FILE, or $WARREN_PASSWORD itself).")
+  private @Nullable Path passwordFile;
+
+  @Option(
+      names = "--cacert",
+      paramLabel = "FILE",
+      scope = INHERIT,
+      description = "The authorities to trust for HTTPS, in PEM form ($WARREN_CACERT).")
+  private @Nullable Path caFile;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = INHERIT,
+      description = "A node's settings, for its port and default user ($WARREN_CONFIG).")
+  private @Nullable Path config;
+
+  @Option(
+      names = {"-t", "--timeout"},
+      paramLabel = "SECONDS",
+      scope = INHERIT,
+      description = "How long to wait for each answer (default: 60).")
+  private @Nullable Integer timeoutSeconds;
+
+  private @Nullable Api api;
+
+  public Api api() {
+    return api(Duration.ofMinutes(1));
+  }
+
+  /** With another default for the timeout. The first call decides. */
+  public Api api(Duration usualTimeout) {
+    if (api == null) {
+      try {
+        api = connect(timeoutSeconds == null ? usualTimeout : Duration.ofSeconds(timeoutSeconds));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return api;
+  }
+
+  public Optional<Path> configFile() {
+    return file(config, "WARREN_CONFIG");
+  }
+
+  private Api connect(Duration timeout) throws IOException {
+    if (timeout.toSeconds() < 1) {
+      throw new CommandFailure(Kind.USAGE, "--timeout must be at least 1");
+    }
+    NodeSettings.LocalApi local =
+        ServiceLoader.load(NodeSettings.class).findFirst().orElseThrow().read(configFile());
+    URI address =
+        parse(
+            ofNullable(url)
+                .or(() -> variable("WARREN_URL"))
+                .or(() -> ofNullable(local.url()))
+                .orElseThrow(
+                    () ->
+                        new CommandFailure(
+                            Kind.USAGE, "these settings have no management port: use --url")));
+    List<String> inUrl =
+        address.getUserInfo() == null ? List.of() : List.of(address.getUserInfo().split(":", 2));
+    String name =
+        ofNullable(user)
+            .or(() -> inUrl.stream().findFirst())
+            .or(() -> variable("WARREN_USER"))
+            .orElse(local.user());
+    String password = password(name, inUrl, local);
+
+    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    List<Path> trusted = file(caFile, "WARREN_CACERT").map(List::of).orElse(local.certificates());
+    if (address.getScheme().equals("https") && !trusted.isEmpty()) {
+      client.sslContext(Trust.only(trusted));
+    }
+    return new Api(client.build(), base(address), name, password, timeout);
+  }
+
+  private String password(String name, List<String> inUrl, NodeSettings.LocalApi local)
+      throws IOException {
+    if (passwordFile == null && inUrl.size() == 2 && inUrl.get(0).equals(name)) {
+      return inUrl.get(1);
+    }
+    Path file = file(passwordFile, "WARREN_PASSWORD_FILE").orElse(null);
+    if (file != null) {
+      try (InputStream in = Files.newInputStream(file)) {
+        return Prompts.passwordIn(in, file.toString());
+      }
+    }
+    Optional<String> set = variable("WARREN_PASSWORD");
+    if (set.isPresent()) {
+      return set.get();
+    } else if (name.equals(local.user())) {
+      return local.password();
+    } else if (Prompts.isAtTerminal()) {
+      return Prompts.password("Password for " + name);
+    }
+    throw new CommandFailure(
+        Kind.USAGE, "no password for '" + name + "': use --password-file or WARREN_PASSWORD");
+  }
+
+  /** An error never quotes the text, which may hold a password. */
+  private static URI parse(String text) {
+    var wrong =
+        new CommandFailure(Kind.USAGE, "the URL must be like http://host:15672 or https://host");
+    try {
+      URI address = new URI(text.strip());
+      if (address.getHost() == null
+          || address.getPort() > 65535
+          || !String.valueOf(address.getScheme()).matches("https?")) {
+        throw wrong;
+      }
+      return address;
+    } catch (URISyntaxException e) {
+      throw wrong;
+    }
+  }
+
+  private static String base(URI address) {
+    String port = address.getPort() < 0 ? "" : ":" + address.getPort();
+    String prefix = address.getRawPath().replaceFirst("(/api)?/*$", "");
+    return address.getScheme() + "://" + address.getHost() + port + prefix;
+  }
+
+  private static Optional<Path> file(@Nullable Path option, String variable) {
+    return ofNullable(option).or(() -> variable(variable).map(Path::of));
+  }
+
+  private static Optional<String> variable(String name) {
+    return ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
+  }
+}

@@ -1,0 +1,44 @@
+package dev.warren.cli.command;
+
+import static dev.warren.cli.terminal.Column.text;
+import static dev.warren.cli.terminal.Column.time;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.api.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "audit", description = "List who changed what, newest first.")
+public final class AuditCommand extends ApiCommand implements Runnable {
+  private static final int LARGEST_PAGE = 500;
+
+  @Option(names = "--limit", paramLabel = "N", description = "How many entries (default: 50).")
+  private int limit = 50;
+
+  @Override
+  public void run() {
+    if (limit < 1) {
+      throw new CommandFailure(CommandFailure.Kind.USAGE, "--limit must be at least 1");
+    }
+    ApiPath audit = ApiPath.of("audit").with("page_size", Math.min(limit, LARGEST_PAGE));
+    ArrayNode entries = Json.array();
+    for (int number = 1, pages = 1; number <= pages && entries.size() < limit; number++) {
+      JsonNode page = api().get(audit.with("page", number));
+      page.path("items").valueStream().limit(limit - entries.size()).forEach(entries::add);
+      pages = page.path("page_count").asInt();
+    }
+    table(
+        entries,
+        time("TIME", "time"),
+        text("USER", "user"),
+        text("FROM", "address"),
+        text("NODE", "node"),
+        text("ACTION", "action"),
+        text("OUTCOME", "outcome"),
+        text("VHOST", "vhost"),
+        text("TARGET", "target"));
+  }
+}

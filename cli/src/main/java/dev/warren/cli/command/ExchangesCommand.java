@@ -1,0 +1,108 @@
+package dev.warren.cli.command;
+
+import static dev.warren.cli.terminal.Column.rate;
+import static dev.warren.cli.terminal.Column.text;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.api.Json;
+import dev.warren.cli.terminal.Column;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "exchanges", description = "List and declare exchanges, try routes, and publish.")
+public final class ExchangesCommand extends VhostCommand implements Runnable {
+  private static final int PERSISTENT = 2;
+
+  @Override
+  @Command(name = "list", description = "List exchanges with their rates.")
+  public void run() {
+    list(
+        ApiPath.of("exchanges", chosenVhost),
+        text("VHOST", "vhost"),
+        Column.of("NAME", exchange -> inUrls(exchange.path("name").asText())),
+        text("TYPE", "type"),
+        text("DURABLE", "durable"),
+        rate("IN/S", "publish_in"),
+        rate("OUT/S", "publish_out"),
+        text("POLICY", "policy"));
+  }
+
+  @Command(name = "declare", description = "Make a durable exchange, unless it is there.")
+  void declare(
+      @Parameters(paramLabel = "EXCHANGE") String name,
+      @Parameters(paramLabel = "TYPE", description = "direct, fanout, topic, headers, ...")
+          String type,
+      @Option(
+              names = "--arguments",
+              paramLabel = "JSON",
+              defaultValue = "{}",
+              description = "Such as '{\"alternate-exchange\": \"lost\"}'.")
+          String arguments) {
+    ObjectNode exchange = Json.object().put("type", type).put("durable", true);
+    exchange.set("arguments", Json.parseObject("--arguments", arguments));
+    api().put(ApiPath.of("exchanges", vhost(), name), exchange);
+    done("Declared " + the("exchange", name));
+  }
+
+  @Command(name = "delete", description = "Delete an exchange with its bindings.")
+  void delete(@Parameters(paramLabel = "EXCHANGE") String name, @Mixin Consent consent) {
+    consent.require("Delete " + the("exchange", name) + " with its bindings?");
+    api().delete(ApiPath.of("exchanges", vhost(), name));
+    done("Deleted " + the("exchange", name));
+  }
+
+  @Command(name = "route", description = "Show where a message would go, without sending one.")
+  void route(@Mixin Envelope envelope) {
+    ObjectNode question = Json.object().put("routing_key", envelope.key);
+    question.set("headers", envelope.headers());
+    details(
+        api().post(ApiPath.of("exchanges", vhost(), inUrls(envelope.exchange), "route"), question),
+        Column.of(
+            "Queues",
+            to -> to.path("queues").isEmpty() ? "(none)" : Column.plain(to.path("queues"))),
+        text("Exchanges", "exchanges"));
+  }
+
+  @Command(name = "publish", description = "Publish standard input as one persistent message.")
+  void publish(@Mixin Envelope envelope) throws IOException {
+    ObjectNode message = Json.object().put("routing_key", envelope.key);
+    message
+        .putObject("properties")
+        .put("delivery_mode", PERSISTENT)
+        .set("headers", envelope.headers());
+    message.put("payload", System.in.readAllBytes()).put("payload_encoding", "base64");
+    JsonNode answer =
+        api().post(ApiPath.of("exchanges", vhost(), inUrls(envelope.exchange), "publish"), message);
+    if (!answer.path("routed").asBoolean()) {
+      throw new CommandFailure(CommandFailure.Kind.REFUSED, "the message reached no queue");
+    }
+    done("Published");
+  }
+
+  /** The default exchange has no name of its own. */
+  static String inUrls(String exchange) {
+    return exchange.isEmpty() ? "amq.default" : exchange;
+  }
+
+  /** What a message is routed by. */
+  static final class Envelope {
+    @Parameters(index = "0", paramLabel = "EXCHANGE", description = "Or amq.default.")
+    private String exchange = "";
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "ROUTING_KEY")
+    private String key = "";
+
+    @Option(names = "--headers", paramLabel = "JSON", description = "The message's headers.")
+    private String headers = "{}";
+
+    ObjectNode headers() {
+      return Json.parseObject("--headers", headers);
+    }
+  }
+}

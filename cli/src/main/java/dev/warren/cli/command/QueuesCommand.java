@@ -1,0 +1,244 @@
+package dev.warren.cli.command;
+
+import static dev.warren.cli.terminal.Column.bytes;
+import static dev.warren.cli.terminal.Column.duration;
+import static dev.warren.cli.terminal.Column.number;
+import static dev.warren.cli.terminal.Column.rate;
+import static dev.warren.cli.terminal.Column.text;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.api.Json;
+import dev.warren.cli.terminal.Column;
+import dev.warren.cli.terminal.Terminal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "queues", description = "Look into queues, pause them, and move their messages.")
+public final class QueuesCommand extends VhostCommand implements Runnable {
+  private static final int PAGE = 100;
+
+  @Override
+  @Command(name = "list", description = "List queues with their depth and consumers.")
+  public void run() {
+    list(
+        ApiPath.of("queues", chosenVhost),
+        text("VHOST", "vhost"),
+        text("NAME", "name"),
+        text("TYPE", "type"),
+        text("STATE", "state"),
+        number("READY", "messages_ready"),
+        number("UNACKED", "messages_unacknowledged"),
+        number("CONSUMERS", "consumers"),
+        duration("OLDEST", "head_message_age_ms"),
+        text("POLICY", "policy"),
+        Column.of("FEATURES", QueuesCommand::features));
+  }
+
+  @Command(name = "show", description = "Show a queue's figures, settings and replicas.")
+  void show(@Parameters(paramLabel = "QUEUE") String name) {
+    details(
+        api().get(ApiPath.of("queues", vhost(), name)),
+        text("Name", "name"),
+        text("Vhost", "vhost"),
+        text("Type", "type"),
+        text("State", "state"),
+        text("Durable", "durable"),
+        text("Ready", "messages_ready"),
+        text("Unacknowledged", "messages_unacknowledged"),
+        bytes("Size", "message_bytes"),
+        duration("Oldest", "head_message_age_ms"),
+        text("Consumers", "consumers"),
+        rate("Published/s", "publish"),
+        rate("Delivered/s", "deliver_get"),
+        text("Arguments", "arguments"),
+        text("Policy", "policy"),
+        text("Operator policy", "operator_policy"),
+        text("From policies", "effective_policy_definition"),
+        Column.of(
+            "Replicas",
+            queue ->
+                queue
+                    .path("replicas")
+                    .valueStream()
+                    .map(QueuesCommand::replica)
+                    .collect(joining(", "))));
+  }
+
+  @Command(
+      name = "policy",
+      description = "Show which policies a queue obeys, and which they shadow.")
+  void policy(@Parameters(paramLabel = "QUEUE") String name) {
+    details(
+        api().get(ApiPath.of("queues", vhost(), name, "policy")),
+        Column.of("Policy", answer -> answer.at("/policy/name").asText("(none)")),
+        text("Operator policy", "operator_policy/name"),
+        Column.of(
+            "Shadowed",
+            answer ->
+                answer
+                    .path("shadowed")
+                    .valueStream()
+                    .map(policy -> policy.path("name").asText())
+                    .collect(joining(", "))),
+        text("In effect", "effective"));
+  }
+
+  @Command(name = "browse", description = "List messages. Looking does not count as a delivery.")
+  void browse(
+      @Parameters(paramLabel = "QUEUE") String name,
+      @Option(names = "--search", paramLabel = "TEXT", description = "Only those that hold this.")
+          @Nullable String search,
+      @Option(names = "--after", paramLabel = "ID", description = "Go on from an earlier page.")
+          @Nullable String after,
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              defaultValue = "20",
+              description = "How many (default: ${DEFAULT-VALUE}).")
+          int limit) {
+    if (limit < 1) {
+      throw new CommandFailure(CommandFailure.Kind.USAGE, "--limit must be at least 1");
+    }
+    ApiPath messages =
+        ApiPath.of("queues", vhost(), name, "messages")
+            .with("search", search)
+            .with("truncate", json ? null : MessageColumns.SHOWN_BODY_BYTES);
+    ArrayNode items = Json.array();
+    String next = after;
+    do {
+      int wanted = Math.min(PAGE, limit - items.size());
+      JsonNode page = api().get(messages.with("after", next).with("limit", wanted));
+      page.path("items").forEach(items::add);
+      next = page.path("next").textValue();
+    } while (next != null && items.size() < limit);
+    print(
+        Json.object().put("next", next).set("items", items),
+        () -> Terminal.table(items, MessageColumns.of(items)));
+    if (next != null && !json) {
+      Terminal.note("For the next page, add --after " + next);
+    }
+  }
+
+  @Command(name = "declare", description = "Make a durable queue, unless it is there.")
+  void declare(
+      @Parameters(paramLabel = "QUEUE") String name,
+      @Option(names = "--type", paramLabel = "TYPE", description = "classic, quorum or stream.")
+          @Nullable String type,
+      @Option(
+              names = "--arguments",
+              paramLabel = "JSON",
+              defaultValue = "{}",
+              description = "Such as '{\"x-max-length\": 1000}'.")
+          String arguments) {
+    ObjectNode table = Json.parseObject("--arguments", arguments);
+    if (type != null) {
+      table.put("x-queue-type", type);
+    }
+    api()
+        .put(
+            ApiPath.of("queues", vhost(), name),
+            Json.object().put("durable", true).set("arguments", table));
+    done("Declared " + the("queue", name));
+  }
+
+  @Command(name = "delete", description = "Delete a queue with its messages.")
+  void delete(
+      @Parameters(paramLabel = "QUEUE") String name,
+      @Option(names = "--if-empty", description = "Only if it has no messages.") boolean ifEmpty,
+      @Option(names = "--if-unused", description = "Only if it has no consumers.") boolean ifUnused,
+      @Mixin Consent consent) {
+    consent.require("Delete " + the("queue", name) + " with its messages?");
+    api()
+        .delete(
+            ApiPath.of("queues", vhost(), name)
+                .with("if-empty", ifEmpty)
+                .with("if-unused", ifUnused));
+    done("Deleted " + the("queue", name));
+  }
+
+  @Command(name = "purge", description = "Delete all ready messages.")
+  void purge(@Parameters(paramLabel = "QUEUE") String name, @Mixin Consent consent) {
+    consent.require("Delete the ready messages of " + the("queue", name) + "?");
+    api().delete(ApiPath.of("queues", vhost(), name, "contents"));
+    done("Purged " + the("queue", name));
+  }
+
+  @Command(name = "pause", description = "Stop deliveries. Publishing goes on.")
+  void pause(@Parameters(paramLabel = "QUEUE") String name) {
+    api().put(ApiPath.of("queues", vhost(), name, "pause"), Json.object());
+    done("Paused " + the("queue", name));
+  }
+
+  @Command(name = "resume", description = "Let a paused queue deliver again.")
+  void resume(@Parameters(paramLabel = "QUEUE") String name) {
+    api().delete(ApiPath.of("queues", vhost(), name, "pause"));
+    done("Resumed " + the("queue", name));
+  }
+
+  @Command(name = "redrive", description = "Return dead letters to the queues that they died in.")
+  void redrive(@Parameters(paramLabel = "QUEUE") String name, @Mixin Selection selection) {
+    start(name, selection.job("redrive"), selection);
+  }
+
+  @Command(name = "move", description = "Move messages to another queue of the vhost.")
+  void move(
+      @Parameters(paramLabel = "FROM") String from,
+      @Parameters(paramLabel = "TO") String to,
+      @Mixin Selection selection) {
+    start(from, selection.job("move").put("to", to), selection);
+  }
+
+  @Command(name = "copy", description = "Copy messages to another queue of the vhost.")
+  void copy(
+      @Parameters(paramLabel = "FROM") String from,
+      @Parameters(paramLabel = "TO") String to,
+      @Mixin Selection selection) {
+    start(from, selection.job("copy").put("to", to), selection);
+  }
+
+  @Command(name = "discard", description = "Delete chosen messages.")
+  void discard(
+      @Parameters(paramLabel = "QUEUE") String name,
+      @Mixin Selection selection,
+      @Mixin Consent consent) {
+    ObjectNode job = selection.job("delete");
+    consent.require("Delete these messages of " + the("queue", name) + "?");
+    start(name, job, selection);
+  }
+
+  private void start(String queue, JsonNode request, Selection selection) {
+    JobsCommand.start(
+        this, ApiPath.of("queues", vhost(), queue, "jobs"), request, selection.detach);
+  }
+
+  private static String features(JsonNode queue) {
+    List<String> features = new ArrayList<>();
+    JsonNode keyHeader = queue.at("/arguments/x-key-header");
+    if (keyHeader.isTextual()) {
+      features.add("key " + keyHeader.asText());
+    }
+    if (queue
+            .at("/arguments/x-dedup-window")
+            .asLong(queue.at("/effective_policy_definition/dedup-window").asLong())
+        > 0) {
+      features.add("dedup");
+    }
+    return String.join(", ", features);
+  }
+
+  private static String replica(JsonNode replica) {
+    String role = replica.path("leader").asBoolean() ? "leader" : "lag " + replica.path("lag");
+    boolean online = replica.path("online").asBoolean();
+    return replica.path("node").asText() + " (" + (online ? role : "offline") + ")";
+  }
+}

@@ -1,0 +1,105 @@
+package dev.warren.cli.ctl;
+
+import dev.warren.cli.api.Api;
+import dev.warren.cli.api.ApiOptions;
+import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.command.PolicyScope;
+import dev.warren.cli.command.VhostMetadata;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A rabbitmqctl command line, which may have its flags before, between or after its words. */
+final class Call {
+  @Parameters(index = "0", paramLabel = "COMMAND", description = "Such as add_user or list_queues.")
+  String verb = "";
+
+  @Parameters(index = "1..*", paramLabel = "ARGUMENT")
+  List<String> arguments = new ArrayList<>();
+
+  @Option(
+      names = {"-p", "--vhost"},
+      paramLabel = "NAME",
+      description = "The virtual host (default: /).")
+  String vhost = "/";
+
+  @Option(names = "--global", description = "In all virtual hosts, or for all users.")
+  boolean global;
+
+  @Option(names = "--user", paramLabel = "NAME", description = "For list_user_limits.")
+  @Nullable String user;
+
+  @Option(names = "--pre-hashed-password", description = "For add_user.")
+  boolean preHashed;
+
+  @Option(
+      names = {"-e", "--if-empty"},
+      description = "For delete_queue.")
+  boolean ifEmpty;
+
+  @Option(names = "--if-unused", description = "For delete_queue.")
+  boolean ifUnused;
+
+  @Option(names = "--only-down", description = "For federation_status.")
+  boolean onlyDown;
+
+  /** Scripts pass these, and the URL has chosen the node already. */
+  @Option(
+      names = {"-n", "--node"},
+      hidden = true)
+  @Nullable String node;
+
+  @Option(
+      names = {"-l", "--longnames"},
+      hidden = true)
+  boolean longNames;
+
+  @Mixin final Output output = new Output();
+  @Mixin final PolicyScope policyScope = new PolicyScope();
+  @Mixin final VhostMetadata vhostMetadata = new VhostMetadata();
+  @Mixin private final ApiOptions endpoint = new ApiOptions();
+
+  Api api() {
+    return endpoint.api();
+  }
+
+  String argument(int index) {
+    return arguments.get(index);
+  }
+
+  /** The line that says what is about to happen. */
+  void announce(String text) {
+    output.inform(text + " ...");
+  }
+
+  /** The columns that the arguments name, or else these. */
+  List<String> columns(String byDefault) {
+    List<String> named =
+        arguments.stream()
+            .flatMap(word -> List.of(word.split(",")).stream())
+            .filter(word -> !word.isEmpty())
+            .toList();
+    return named.isEmpty() ? List.of(byDefault.split(" ")) : named;
+  }
+
+  void requireUser(String name) {
+    if (api().find(ApiPath.of("users", name)).isEmpty()) {
+      throw new Exit(Exit.NO_USER, "User " + quoted(name) + " does not exist");
+    }
+  }
+
+  String inVhost() {
+    return " in vhost " + quoted(vhost);
+  }
+
+  String forVhost() {
+    return " for vhost " + quoted(vhost);
+  }
+
+  static String quoted(Object text) {
+    return "\"" + text + "\"";
+  }
+}

@@ -1,0 +1,122 @@
+package dev.warren.cli.ctl;
+
+import static dev.warren.cli.ctl.Call.quoted;
+
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Document;
+import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.api.Json;
+import dev.warren.cli.terminal.SecretJson;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** The node and its cluster as a whole. */
+final class NodeVerbs {
+  static final List<Verb> ALL =
+      List.of(
+          new Verb("await_startup", NodeVerbs::awaitStartup),
+          new Verb("wait [pid_file]", NodeVerbs::awaitStartup),
+          new Verb("await_online_nodes <count>", NodeVerbs::awaitNodes),
+          new Verb("ping", NodeVerbs::ping),
+          new Verb("status", NodeVerbs::listNodes),
+          new Verb("cluster_status", NodeVerbs::listNodes),
+          new Verb("set_cluster_name <name>", NodeVerbs::setClusterName),
+          new Verb("export_definitions <file|->", NodeVerbs::exportDefinitions),
+          new Verb("import_definitions [file]", NodeVerbs::importDefinitions));
+
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+  private NodeVerbs() {}
+
+  private static void awaitStartup(Call call) {
+    ApiPath ready = ApiPath.of("health", "checks", "ready-to-serve-clients");
+    await(
+        call,
+        "the node is not ready",
+        () -> call.api().get(ready).path("status").asText().equals("ok"));
+  }
+
+  private static void awaitNodes(Call call) {
+    if (!call.argument(0).matches("\\d{1,9}")) {
+      throw new Exit(Exit.USAGE, "the count must be a whole number");
+    }
+    int count = Integer.parseInt(call.argument(0));
+    call.output.inform(
+        "Will wait for at least %s nodes to join the cluster. Timeout: %s seconds."
+            .formatted(count, call.api().timeout().toSeconds()));
+    await(
+        call,
+        "too few nodes are running",
+        () ->
+            Json.filter(
+                        call.api().get(ApiPath.of("nodes")),
+                        node -> node.path("running").asBoolean())
+                    .size()
+                >= count);
+  }
+
+  private static void await(Call call, String unmet, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + call.api().timeout().toNanos();
+    String obstacle;
+    do {
+      try {
+        if (condition.getAsBoolean()) {
+          return;
+        }
+        obstacle = unmet;
+      } catch (CommandFailure failure) {
+        if (failure.kind() != CommandFailure.Kind.UNREACHABLE) {
+          throw failure;
+        }
+        obstacle = failure.getMessage();
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+    } while (System.nanoTime() - deadline < 0);
+    throw new Exit(Exit.TIMED_OUT, "Timed out: " + obstacle);
+  }
+
+  private static void ping(Call call) {
+    call.api().get(ApiPath.of("whoami"));
+    call.output.inform("Ping succeeded");
+  }
+
+  private static void listNodes(Call call) {
+    call.announce("Listing nodes");
+    call.output.rows(
+        call.api().get(ApiPath.of("nodes")),
+        "name running being_drained mem_alarm disk_free_alarm");
+  }
+
+  private static void setClusterName(Call call) {
+    call.announce("Setting cluster name to " + call.argument(0));
+    call.api().put(ApiPath.of("cluster-name"), Json.object().put("name", call.argument(0)));
+  }
+
+  private static void exportDefinitions(Call call) throws IOException {
+    Path file = call.argument(0).equals("-") ? null : Path.of(call.argument(0));
+    if (file != null) {
+      call.announce("Exporting definitions in JSON to a file at " + quoted(file));
+    }
+    SecretJson.write(call.api().get(ApiPath.of("definitions")), file);
+  }
+
+  private static void importDefinitions(Call call) throws IOException {
+    boolean piped = call.arguments.isEmpty();
+    String origin = piped ? "standard input" : call.argument(0);
+    call.announce(
+        "Importing definitions in JSON from " + (piped ? origin : "a file at " + quoted(origin)));
+    try (InputStream in = piped ? System.in : Files.newInputStream(Path.of(origin))) {
+      Document document = Document.parse(origin, in.readNBytes(Document.MAX_BYTES + 1));
+      call.api().post(ApiPath.of("definitions"), document.root());
+    } catch (DefinitionException e) {
+      throw new Exit(Exit.DATA_ERROR, String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Output, prompts and signals. */
+@NullMarked
+package dev.warren.cli.terminal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,88 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.node.NodeResources;
+import dev.warren.broker.topology.Queue;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.queues.definition.QueueDefinition;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Why this node must not take publishes, as {@code connection.blocked} gives it. */
+final class BlockReasons {
+  private static final Logger LOG = LoggerFactory.getLogger(BlockReasons.class);
+  private static final String NO_MAJORITY = "this node cannot reach a majority of its cluster";
+
+  private final String self;
+  private final NodeResources resources;
+  private final TopologyGroup group;
+  private volatile @Nullable String other;
+  private volatile @Nullable String announced;
+
+  /** Only a cluster's first topology can hold queues that are not mirrored. */
+  private boolean allMirrored;
+
+  BlockReasons(String self, NodeResources resources, TopologyGroup group) {
+    this.self = self;
+    this.resources = resources;
+    this.group = group;
+  }
+
+  /** It reads the clock, so that a node which was frozen routes nothing before it knows. */
+  @Nullable String current() {
+    return group.leases.holdsOwn() ? other : NO_MAJORITY;
+  }
+
+  boolean isUnannounced() {
+    return !Objects.equals(current(), announced);
+  }
+
+  synchronized void review() {
+    allMirrored =
+        allMirrored
+            || resources.topology().queues().stream().allMatch(BlockReasons::isMirroredIfDurable);
+    other =
+        allMirrored
+            ? alarmElsewhere()
+            : "the first node's queues are being copied to their mirrors";
+    String now = current();
+    if (!Objects.equals(now, announced)) {
+      announced = now;
+      if (now == null) {
+        LOG.info("Publishers go on");
+      } else {
+        LOG.warn("Publishers are blocked: {}", now);
+      }
+      resources.onObstacleChange().run();
+    }
+  }
+
+  private static boolean isMirroredIfDurable(Queue queue) {
+    QueueDefinition now = queue.definition();
+    return !now.outlivesRestart() || now.shards().stream().allMatch(ShardNames::isReplicated);
+  }
+
+  /** Another node's alarm counts where a group has no majority without that node. */
+  private @Nullable String alarmElsewhere() {
+    for (GroupFiles.Started each : group.roster().groups()) {
+      List<String> nodes =
+          group.roster().members(ShardNames.nodes(each.name())).stream().map(Member::name).toList();
+      long healthy =
+          nodes.stream()
+              .filter(node -> group.leases.isLive(node) && group.leases.alarmOf(node) == null)
+              .count();
+      for (String node : nodes) {
+        String alarm = group.leases.alarmOf(node);
+        if (alarm != null && !node.equals(self) && 2 * healthy <= nodes.size()) {
+          return alarm + " on node " + node;
+        }
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,158 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Topology;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.NodeLink;
+import dev.warren.cluster.net.Platform;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.topology.Proposer;
+import dev.warren.cluster.topology.Roster;
+import dev.warren.cluster.topology.RosterChange;
+import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.queues.definition.QueueDefinition;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the leader of the topology sees to: new members, queues that should be elsewhere, members
+ * that have been emptied, and the transient queues of nodes that are gone.
+ */
+final class Controller {
+  private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+
+  /** A node that is silent, and not known to be dead, keeps its transient queues this long. */
+  private static final long SILENCE_NS = TimeUnit.SECONDS.toNanos(60);
+
+  private record Seen(long index, Set<String> gone) {}
+
+  private final String self;
+  private final Topology topology;
+  private final TopologyGroup group;
+  private final Proposer proposer;
+  private final Network network;
+  private final Platform platform;
+  private final Placement placement;
+  private CompletableFuture<Void> underWay = CompletableFuture.completedFuture(null);
+  private Seen surveyed = new Seen(-2, Set.of());
+  private final Throttle surveys;
+
+  Controller(
+      String self,
+      Topology topology,
+      TopologyGroup group,
+      Proposer proposer,
+      Network network,
+      Platform platform,
+      Placement placement) {
+    this.platform = platform;
+    surveys = new Throttle(platform);
+    this.self = self;
+    this.topology = topology;
+    this.group = group;
+    this.proposer = proposer;
+    this.network = network;
+    this.placement = placement;
+  }
+
+  void govern() {
+    if (!group.replica.isLeader() || !group.leases.holdsOwn() || !underWay.isDone()) {
+      return;
+    }
+    // First, or a change that is being applied would count as surveyed.
+    long index = group.changedIndex();
+    Roster roster = group.roster();
+    List<RosterChange> seats = new ArrayList<>(newcomers(roster));
+    List<Change> changes = new ArrayList<>();
+    Seen now = new Seen(index, gone(roster));
+    if (!now.equals(surveyed)) {
+      surveys.runIfDue(
+          () -> {
+            surveyed = now;
+            survey(roster, now.gone, seats, changes);
+          });
+    }
+    if (!seats.isEmpty() || !changes.isEmpty()) {
+      underWay = proposer.commit(seats, changes);
+    }
+  }
+
+  /** Whoever knows the secret may join, but not in place of a member that still answers. */
+  private List<RosterChange> newcomers(Roster roster) {
+    List<RosterChange> admitted = new ArrayList<>();
+    for (NodeLink link : network.control.inbound()) {
+      Member caller = link.peer();
+      Roster.Seat seat = roster.seat(caller.name());
+      if (link.peerHasJoined()
+          && !roster.dismissed().contains(caller.peerId())
+          && (seat == null
+              || !(seat.member().id().equals(caller.id()) || network.reaches(seat.member())))) {
+        LOG.info("Admitting node {}{}", caller.name(), seat == null ? "" : ", which has new data");
+        admitted.add(new RosterChange.Admit(caller));
+      }
+    }
+    return admitted;
+  }
+
+  private Set<String> gone(Roster roster) {
+    return roster.members().stream()
+        .map(Member::name)
+        .filter(node -> !node.equals(self))
+        .filter(
+            node ->
+                !group.leases.isLive(node)
+                    && (refusesMajority(roster, node)
+                        || (!network.reaches(node)
+                            && platform.nanoTime() - group.leases.untilNs(node) > SILENCE_NS)))
+        .collect(Collectors.toSet());
+  }
+
+  private boolean refusesMajority(Roster roster, String node) {
+    List<Member> members = roster.members();
+    return 2
+            * members.stream()
+                .filter(member -> group.leases.reportOf(member.name()).refusing().contains(node))
+                .count()
+        > members.size();
+  }
+
+  private void survey(
+      Roster roster, Set<String> gone, List<RosterChange> seats, List<Change> changes) {
+    Set<String> unsettled = new HashSet<>();
+    for (Queue queue : topology.queues()) {
+      QueueDefinition now = queue.definition();
+      if (!now.outlivesRestart()) {
+        String owner = ShardNames.nodes(now.shard()).get(0);
+        if (gone.contains(owner) || roster.seat(owner) == null) {
+          changes.add(new Change.RemoveQueue(now.id()));
+        }
+      } else if (now.move() != null) {
+        unsettled.addAll(now.shards());
+      } else {
+        String wanted = placement.wanted(queue);
+        if (!wanted.equals(now.shard())) {
+          unsettled.add(now.shard());
+          changes.add(new Change.MoveQueue(now.id(), now.shard(), wanted));
+        }
+      }
+    }
+    for (Roster.Seat seat : roster.seats()) {
+      String node = seat.member().name();
+      if (seat.retiring()
+          && !node.equals(self)
+          && unsettled.stream().noneMatch(shard -> ShardNames.nodes(shard).contains(node))) {
+        LOG.info("Node {} has left the cluster", node);
+        seats.add(new RosterChange.Dismiss(node));
+      }
+    }
+  }
+}

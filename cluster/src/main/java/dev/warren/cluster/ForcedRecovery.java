@@ -1,0 +1,42 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.node.SingleNode;
+import dev.warren.cluster.net.ClusterOrigin;
+import dev.warren.cluster.raft.GroupFiles;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.DataDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.UUID;
+
+/** Turns one member's data into a cluster of its own, which its former peers' data cannot join. */
+public final class ForcedRecovery {
+  private ForcedRecovery() {}
+
+  /** Returns the node's name. If this is cut short, it can be run again. */
+  public static String takeOver(Path data) throws IOException {
+    if (!Files.exists(data.resolve(SingleNode.CLUSTER_DIRECTORY))) {
+      throw new IOException(data + " does not belong to a member of a cluster");
+    }
+    try (DataDirectory directory = DataDirectory.open(data)) {
+      NodeIdentity identity = Objects.requireNonNull(NodeIdentity.read(data, directory));
+      NodeIdentity.Stored stored = identity.stored();
+      ClusterOrigin was = Objects.requireNonNull(stored.origin());
+      // First, so that it can never meet its former peers with votes of its own making.
+      identity.setAlone(
+          new ClusterOrigin(UUID.randomUUID().toString(), was.founders(), was.seeder()), true);
+      for (GroupFiles.Started group : stored.groups()) {
+        identity
+            .filesOf(group)
+            .keepAlone(
+                identity.peerId(), Replicas.segmentBytes(group.name(), ShardSizes.REPLICATED));
+      }
+      return stored.name();
+    } catch (DamagedJournalException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

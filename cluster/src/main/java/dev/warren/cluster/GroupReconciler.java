@@ -1,0 +1,170 @@
+package dev.warren.cluster;
+
+import dev.warren.broker.node.Nodes;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.Platform;
+import dev.warren.cluster.net.ShardNames;
+import dev.warren.cluster.raft.OpenReplica;
+import dev.warren.cluster.topology.Roster;
+import dev.warren.cluster.topology.TopologyGroup;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Sees that the groups which this node leads have the right voters and leader. Each is tended on
+ * its own loop.
+ */
+final class GroupReconciler {
+  private static final int BUSY_PERCENT = 50;
+
+  /** A leader moves for load only if the two nodes then still differ by this much the same way. */
+  private static final int LOAD_MARGIN_PERCENT = 20;
+
+  private static final long BALANCING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(30);
+
+  private final Member self;
+
+  private final Platform platform;
+  private final Network network;
+  private final TopologyGroup topology;
+
+  /** The groups that had a voter ready to take over when this node last led them. */
+  private final Set<String> replaceable = ConcurrentHashMap.newKeySet();
+
+  private volatile long balancedAtNs;
+
+  GroupReconciler(Member self, Platform platform, Network network, TopologyGroup topology) {
+
+    this.self = self;
+
+    this.platform = platform;
+    this.network = network;
+    this.topology = topology;
+
+    balancedAtNs = platform.nanoTime();
+  }
+
+  static boolean isBusy(ShardGroup group) {
+    return group.replica.loadPercent() > BUSY_PERCENT;
+  }
+
+  boolean isReplaceable(String group) {
+    return replaceable.contains(group);
+  }
+
+  void tendTopology(OpenReplica log) {
+    tend(TopologyGroup.NAME, log, topology.roster().members(), 0);
+  }
+
+  void tendShard(ShardGroup group, OpenReplica log) {
+    List<Member> members = topology.roster().members(ShardNames.nodes(group.name()));
+    group.snapshots = copiesOf(log, members);
+    tend(group.name(), log, members, group.replica.loadPercent());
+  }
+
+  private List<Nodes.Copy> copiesOf(OpenReplica log, List<Member> members) {
+    List<Nodes.Copy> copies = new ArrayList<>(List.of(new Nodes.Copy(self.name(), true, 0)));
+    for (Member member : members) {
+      String peer = member.peerId();
+      if (!member.name().equals(self.name())) {
+        copies.add(
+            new Nodes.Copy(
+                member.name(),
+                log.members().voters().contains(peer) && log.isResponsive(peer),
+                log.lagOf(peer)));
+      }
+    }
+    return copies;
+  }
+
+  private void tend(String group, OpenReplica log, List<Member> members, int loadPercent) {
+    if (!topology.leases.holdsOwn()) {
+      return;
+    }
+    Member successor =
+        members.stream()
+            .filter(member -> canTakeOver(member, log))
+            .min(
+                Comparator.comparing(
+                        (Member member) -> topology.leases.alarmOf(member.name()) != null)
+                    .thenComparing(this::loadOf))
+            .orElse(null);
+    if (successor == null) {
+      replaceable.remove(group);
+    } else {
+      replaceable.add(group);
+    }
+    if (successor != null && (!wantsToLead(self) || relieves(successor, loadPercent))) {
+      log.handOver(successor.peerId());
+    } else {
+      changeOneMember(log, members);
+    }
+  }
+
+  private boolean canTakeOver(Member member, OpenReplica log) {
+    return log.members().voters().contains(member.peerId())
+        && topology.leases.isLive(member.name())
+        && wantsToLead(member)
+        && network.reaches(member)
+        && log.isCaughtUp(member.peerId());
+  }
+
+  /** As all nodes know it, or they would hand the groups straight back. */
+  private boolean wantsToLead(Member member) {
+    return !topology.leases.isDraining(member.name())
+        && topology.roster().staying().contains(member.name());
+  }
+
+  private boolean relieves(Member successor, int loadPercent) {
+    if (topology.leases.alarmOf(successor.name()) != null) {
+      return false;
+    } else if (topology.leases.reportOf(self.name()).diskFull()) {
+      return true;
+    }
+    boolean evensOut =
+        loadPercent >= LOAD_MARGIN_PERCENT
+            && loadOf(self) - loadOf(successor) > loadPercent + LOAD_MARGIN_PERCENT
+            && platform.nanoTime() - balancedAtNs > BALANCING_INTERVAL_NS;
+    if (evensOut) {
+      balancedAtNs = platform.nanoTime();
+    }
+    return evensOut;
+  }
+
+  private int loadOf(Member member) {
+    return topology.leases.reportOf(member.name()).loadPercent();
+  }
+
+  /**
+   * A newcomer votes once it has caught up. One that came back empty then replaces its former self.
+   */
+  private void changeOneMember(OpenReplica log, List<Member> members) {
+    Roster roster = topology.roster();
+    List<String> all = log.members().all();
+    List<String> voters = log.members().voters();
+    for (String peer : all) {
+      Roster.Seat heir = roster.seat(Member.nameOf(peer));
+      if (roster.dismissed().contains(peer)
+          && !peer.equals(self.peerId())
+          && (heir == null || !voters.contains(peer) || log.isCaughtUp(heir.member().peerId()))) {
+        log.remove(peer);
+        return;
+      }
+    }
+    for (Member member : members) {
+      if (!voters.contains(member.peerId()) && log.isCaughtUp(member.peerId())) {
+        log.promote(member.peerId());
+        return;
+      }
+    }
+    members.stream()
+        .filter(member -> !all.contains(member.peerId()) && network.reaches(member))
+        .findFirst()
+        .ifPresent(member -> log.addLearner(member.peerId()));
+  }
+}

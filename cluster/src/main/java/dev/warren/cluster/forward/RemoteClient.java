@@ -1,0 +1,96 @@
+package dev.warren.cluster.forward;
+
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.ShardPort;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One client of a visiting node, as the shard's own node stands in for it. */
+final class RemoteClient implements Mailbox {
+  // Far from the tickets of clients and routes.
+  private static final long UNSUBSCRIBED = Long.MIN_VALUE;
+  private static final long ALL_HEARD = Long.MIN_VALUE + 1;
+  private static final long NO_QUEUE = 0;
+
+  private final ShardPort shard;
+  private final Executor loop;
+  private final Consumer<List<Event>> reply;
+  private final @Nullable ClientState state;
+  private @Nullable Runnable silenced;
+
+  /**
+   * Asks nothing yet.
+   *
+   * @param state null for a client of this node, which the shard cannot lose
+   */
+  RemoteClient(
+      ShardPort shard, Executor loop, @Nullable ClientState state, Consumer<List<Event>> reply) {
+    this.shard = shard;
+    this.loop = loop;
+    this.state = state;
+    this.reply = reply;
+  }
+
+  void ask(List<Request> requests) {
+    if (state != null) {
+      requests.forEach(state::asked);
+    }
+    shard.send(this, requests);
+  }
+
+  @Override
+  public void post(List<Event> events) {
+    loop.execute(() -> hear(events));
+  }
+
+  @Override
+  public boolean reportsArrivals() {
+    return true;
+  }
+
+  private void hear(List<Event> events) {
+    if (state != null) {
+      events.forEach(event -> state.heard(event, arrival -> {}));
+    }
+    if (silenced == null) {
+      reply.accept(events);
+      return;
+    }
+    events.forEach(Event::release);
+    if (events.stream()
+        .anyMatch(event -> event instanceof Event.Answer answer && answer.ticket() == ALL_HEARD)) {
+      silenced.run();
+    }
+  }
+
+  /** Ends its consumers, and says when no delivery can be on its way. */
+  void silence(Runnable then) {
+    silenced = then;
+    List<Request> requests =
+        new ArrayList<>(state == null ? List.of() : state.unsubscribes(UNSUBSCRIBED));
+    requests.add(new Request.Inspect(ALL_HEARD, NO_QUEUE, false));
+    shard.send(this, requests);
+  }
+
+  /** Gives back what it held, except what its client has reported on coming back. */
+  void returnAllBut(List<Request> restores) {
+    if (state != null) {
+      shard.send(this, state.returnAllBut(restores));
+    }
+  }
+
+  boolean holdsFrom(long queueId) {
+    return state != null && state.holdsFrom(queueId);
+  }
+
+  void detach() {
+    List<Request> last = new ArrayList<>(state == null ? List.of() : state.keepAll());
+    last.add(new Request.Detach());
+    shard.send(this, last);
+  }
+}

@@ -1,0 +1,131 @@
+package dev.warren.cluster.forward;
+
+import dev.warren.cluster.net.Frame;
+import dev.warren.cluster.net.NodeLink;
+import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+
+/**
+ * A line over a link. Each frame names the topology that its sender had seen, and waits, with all
+ * behind it, until this node has that too. So no shard hears of a queue that it does not know yet.
+ */
+final class RemoteNodeChannel implements NodeChannel {
+  private static final int SIGNAL = 0;
+  private static final int REQUESTS = 1;
+  private static final int EVENTS = 2;
+
+  /** A larger body is sent from where it lies, so that it takes no memory twice. */
+  private static final int LONGEST_COPIED = 256 << 10;
+
+  private final NodeLink link;
+  private final TopologyGroup topology;
+  private final Executor loop;
+  private final NodeChannel receiver;
+  private final Deque<ByteBuf> waiting = new ArrayDeque<>();
+
+  RemoteNodeChannel(
+      NodeLink link,
+      TopologyGroup topology,
+      Executor loop,
+      Function<NodeChannel, NodeChannel> receiverFor) {
+    this.link = link;
+    this.topology = topology;
+    this.loop = loop;
+    this.receiver = receiverFor.apply(this);
+  }
+
+  @Override
+  public void signal(ControlMessage signal) {
+    ByteBuf out = frame(SIGNAL, 128);
+    RecordCodec.write(out, signal);
+    link.send(out);
+  }
+
+  @Override
+  public void requests(int visit, int client, List<Request> requests) {
+    Frame out =
+        frame(REQUESTS, visit, client, requests.stream().mapToLong(RequestCodec::sizeOf).sum());
+    for (Request request : requests) {
+      RequestCodec.write(out, request);
+      request.release();
+    }
+    link.send(out.finish());
+  }
+
+  @Override
+  public void events(int visit, int client, List<Event> events) {
+    Frame out = frame(EVENTS, visit, client, events.stream().mapToLong(RequestCodec::sizeOf).sum());
+    for (Event event : events) {
+      RequestCodec.write(out, event);
+      event.release();
+    }
+    link.send(out.finish());
+  }
+
+  private Frame frame(int kind, int visit, int client, long bytes) {
+    return new Frame(
+        frame(kind, (int) Math.min(bytes, LONGEST_COPIED)).writeInt(visit).writeInt(client),
+        LONGEST_COPIED);
+  }
+
+  private ByteBuf frame(int kind, int expectedBytes) {
+    return NodeLink.message(NodeLink.Topic.FORWARDING, expectedBytes)
+        .writeLong(topology.visibleIndex())
+        .writeByte(kind);
+  }
+
+  void received(ByteBuf frame) {
+    waiting.add(frame);
+    if (waiting.size() == 1) {
+      passOn();
+    }
+  }
+
+  private void passOn() {
+    while (!waiting.isEmpty()) {
+      ByteBuf frame = waiting.getFirst();
+      long needed = frame.getLong(frame.readerIndex());
+      if (!topology.hasReached(needed)) {
+        var unused = topology.reached(needed).thenRunAsync(this::passOn, loop);
+        return;
+      }
+      try {
+        decode(waiting.removeFirst().skipBytes(Long.BYTES));
+      } finally {
+        frame.release();
+      }
+    }
+  }
+
+  private void decode(ByteBuf in) {
+    switch (in.readByte()) {
+      case REQUESTS ->
+          receiver.requests(in.readInt(), in.readInt(), readAll(in, RequestCodec::readRequest));
+      case EVENTS ->
+          receiver.events(in.readInt(), in.readInt(), readAll(in, RequestCodec::readEvent));
+      default -> receiver.signal(RecordCodec.read(in, ControlMessage.class));
+    }
+  }
+
+  private static <T> List<T> readAll(ByteBuf in, Function<ByteBuf, T> read) {
+    List<T> all = new ArrayList<>(2);
+    while (in.isReadable()) {
+      all.add(read.apply(in));
+    }
+    return all;
+  }
+
+  void closed() {
+    waiting.forEach(ByteBuf::release);
+    waiting.clear();
+  }
+}

@@ -1,0 +1,266 @@
+package dev.warren.cluster.net;
+
+import dev.warren.codec.record.RecordCodec;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One connection of a lane to another node. Only the lane's loop uses it. */
+public final class NodeLink implements Connection.Listener {
+  /** Whom a message is for, at the other end. */
+  public enum Topic {
+    RAFT,
+    FORWARDING
+  }
+
+  /**
+   * Follows the hello of the node that dials.
+   *
+   * @param relayTo set to ask the node that answers to pass all frames on to this one
+   */
+  public record Request(String lane, @Nullable String relayTo) {}
+
+  private static final int HELLO = 1;
+  private static final int PING = 2;
+  private static final int CALL = 3;
+  private static final int REPLY = 4;
+  private static final int FAILURE = 5;
+  private static final int MESSAGE = 6;
+  private static final Topic[] TOPICS = Topic.values();
+  private static final long GREETING_MS = 3_000;
+
+  /** The node that this one dialled; null if it was the other that did. */
+  final @Nullable String dialled;
+
+  /** The node that passes its frames on, if the two cannot reach each other. */
+  final @Nullable String relay;
+
+  private final Network network;
+  private final Map<Long, CompletableFuture<byte[]>> calls = new LinkedHashMap<>();
+  private LinkSet linkSet;
+  private @Nullable Connection connection;
+  private Connection.@Nullable Listener relaying;
+  private volatile @Nullable Hello peer;
+  private volatile int silentChecks;
+  private boolean timedOut;
+  private boolean ended;
+  private long lastCall;
+  private long bytesAtLastCheck;
+
+  /** One that another node has dialled is in the control lane until that node says otherwise. */
+  NodeLink(Network network, LinkSet linkSet, @Nullable String dialled, @Nullable String relay) {
+    this.network = network;
+    this.linkSet = linkSet;
+    this.dialled = dialled;
+    this.relay = relay;
+  }
+
+  public Member peer() {
+    return Objects.requireNonNull(peer).member();
+  }
+
+  /** Whether the other node belonged to a cluster when it connected. */
+  public boolean peerHasJoined() {
+    return Objects.requireNonNull(peer).origin() != null;
+  }
+
+  /** Whether this node dialled it. Requests go from the node that dialled. */
+  public boolean isOutbound() {
+    return dialled != null;
+  }
+
+  /** A buffer to fill and pass to {@link #send}. */
+  public static ByteBuf message(Topic topic, int expectedBytes) {
+    return frame(MESSAGE + topic.ordinal(), expectedBytes);
+  }
+
+  private static ByteBuf frame(int kind, int expectedBytes) {
+    return ByteBufAllocator.DEFAULT.directBuffer(16 + expectedBytes).writeByte(kind);
+  }
+
+  public void send(ByteBuf frame) {
+    Objects.requireNonNull(connection).send(frame);
+  }
+
+  /** For a frame that no commit waits for. It may share a packet with the next. */
+  public void sendSoon(ByteBuf frame) {
+    Objects.requireNonNull(connection).sendSoon(frame);
+  }
+
+  void call(Service service, byte[] request, CompletableFuture<byte[]> reply) {
+    calls.put(++lastCall, reply);
+    sendSoon(
+        frame(CALL, request.length)
+            .writeLong(lastCall)
+            .writeByte(service.ordinal())
+            .writeBytes(request));
+  }
+
+  /** Its lane hears of that before this returns. */
+  void close() {
+    if (connection != null) {
+      connection.close();
+    }
+    closed(true);
+  }
+
+  @Override
+  public void opened(Connection opened) {
+    connection = opened;
+    if (ended) {
+      opened.close();
+      return;
+    } else if (dialled != null) {
+      send(greeting(network.hello(), new Request(linkSet.name, relay == null ? null : dialled)));
+    }
+    linkSet
+        .loop()
+        .schedule(
+            GREETING_MS,
+            () -> {
+              if (peer == null && relaying == null) {
+                timedOut = true;
+                opened.close();
+              }
+            });
+  }
+
+  /** Every version of the protocol must be able to read the hello, to say that it cannot go on. */
+  static ByteBuf greeting(Hello hello, @Nullable Request request) {
+    ByteBuf frame = frame(HELLO, 512).writeByte(0);
+    RecordCodec.write(frame, hello);
+    if (request != null) {
+      RecordCodec.write(frame, request);
+    }
+    return frame;
+  }
+
+  @Override
+  public void received(ByteBuf frame) {
+    if (relaying != null) {
+      relaying.received(frame);
+      return;
+    }
+    int kind = frame.readByte();
+    if (ended) {
+      return;
+    } else if (peer == null) {
+      meet(RecordCodec.read(frame.skipBytes(1), Hello.class), frame);
+    } else if (kind >= MESSAGE) {
+      linkSet.received(this, TOPICS[kind - MESSAGE], frame);
+    } else if (kind == PING) {
+      network.heard(peer().name(), frame.toString(StandardCharsets.UTF_8), linkSet);
+    } else if (kind == CALL) {
+      answer(frame.readLong(), Service.values()[frame.readByte()], ByteBufUtil.getBytes(frame));
+    } else {
+      CompletableFuture<byte[]> waiting = Objects.requireNonNull(calls.remove(frame.readLong()));
+      if (kind == REPLY) {
+        waiting.complete(ByteBufUtil.getBytes(frame));
+      } else {
+        waiting.completeExceptionally(new IOException(frame.toString(StandardCharsets.UTF_8)));
+      }
+    }
+  }
+
+  private void meet(Hello other, ByteBuf rest) {
+    String name = other.member().name();
+    String objection =
+        dialled != null && !dialled.equals(name)
+            ? "it answers at the address of " + dialled
+            : network.hello().objectionTo(other);
+    if (objection != null) {
+      network.warnings.once("Turned node " + name + " away: " + objection);
+      if (dialled == null) {
+        send(greeting(network.hello(), null));
+      }
+      Objects.requireNonNull(connection).close();
+    } else if (dialled != null) {
+      peer = other;
+      linkSet.opened(this);
+    } else {
+      accept(other, RecordCodec.read(rest, Request.class));
+    }
+  }
+
+  private void accept(Hello other, Request request) {
+    Connection open = Objects.requireNonNull(connection);
+    if (request.relayTo != null) {
+      relaying =
+          network.relay(open, request.relayTo, greeting(other, new Request(request.lane, null)));
+      return;
+    }
+    LinkSet wanted = network.linkSet(request.lane);
+    open.moveTo(
+        wanted.loop(),
+        () -> {
+          if (!ended) {
+            linkSet = wanted;
+            peer = other;
+            send(greeting(network.hello(), null));
+            wanted.opened(this);
+          }
+        });
+  }
+
+  private void answer(long id, Service service, byte[] request) {
+    var unused =
+        linkSet
+            .serve(service, request)
+            .whenCompleteAsync(
+                (reply, failure) -> {
+                  byte[] body =
+                      failure == null ? reply : failure.toString().getBytes(StandardCharsets.UTF_8);
+                  sendSoon(
+                      frame(failure == null ? REPLY : FAILURE, body.length)
+                          .writeLong(id)
+                          .writeBytes(body));
+                },
+                linkSet.loop());
+  }
+
+  /**
+   * Pings unless there is no news, and closes a link that has been silent. Checks are counted,
+   * since time passes for a frozen node too.
+   */
+  void check(@Nullable String news, int mostSilentChecks) {
+    if (ended) {
+      return;
+    }
+    long received = Objects.requireNonNull(connection).receivedBytes();
+    silentChecks = received == bytesAtLastCheck ? Math.addExact(silentChecks, 1) : 0;
+    bytesAtLastCheck = received;
+    if (silentChecks >= mostSilentChecks) {
+      close();
+    } else if (news != null) {
+      send(frame(PING, news.length()).writeBytes(news.getBytes(StandardCharsets.UTF_8)));
+    }
+  }
+
+  /** Any thread may ask. */
+  public boolean wasHeardLately() {
+    return silentChecks < 2;
+  }
+
+  @Override
+  public void closed(boolean unanswered) {
+    if (relaying != null) {
+      relaying.closed(unanswered);
+    } else if (!ended) {
+      ended = true;
+      silentChecks = Integer.MAX_VALUE;
+      if (peer != null || dialled != null) {
+        linkSet.closed(this, peer != null, unanswered || timedOut);
+      }
+      List.copyOf(calls.values())
+          .forEach(call -> call.completeExceptionally(new IOException("the connection is closed")));
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.cluster.net.NodeLink;
+import dev.warren.queues.journal.DiskSpace;
+import io.microraft.model.message.AppendEntriesSuccessResponse;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A follower's side of its leader's requests: it takes the entries that it has room for, and
+ * answers.
+ */
+final class AppendHandler {
+  /**
+   * After this long without room, the entries may have become dead weight that a copy would not
+   * have.
+   */
+  private static final long FULL_FOR_LONG_NS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Group group;
+  private final RaftFrames frames;
+  private final DiskSpace disk;
+  private long refusedBytes;
+  private long fullSinceNs;
+
+  AppendHandler(Group group) {
+    this.group = group;
+    this.frames = group.frames();
+    this.disk = new DiskSpace(group.files().disk());
+  }
+
+  /**
+   * Returns the index from which this replica needs a copy of the journal, or zero if it needs
+   * none.
+   */
+  long take(OpenReplica open, NodeLink link, RaftFrames.Append append, List<ByteBuf> sent)
+      throws IOException {
+    List<ByteBuf> entries = withRoom(sent);
+    RaftDriver raft = open.raft;
+    raft.handle(frames.message(link, append, entries), entries);
+    RaftDriver.Outgoing said = raft.outgoing.pollLast();
+    if (said == null) {
+      return 0;
+    } else if (said.message().getTerm() != append.term()) {
+      link.send(frames.write(said.message()));
+      return 0;
+    }
+    // A former leader may have entries that the request matches, and that it has not synced.
+    raft.flush();
+    open.everywhere = append.everywhere();
+    Long matches =
+        said.message() instanceof AppendEntriesSuccessResponse success
+            ? Long.valueOf(success.getLastLogIndex())
+            : null;
+    boolean needsCopy = matches == null && append.logBegins();
+    ByteBuf frame = frames.begin(RaftFrames.Kind.APPENDED, 0);
+    // Without its request's number the leader waits, instead of asking again at once.
+    long flow = needsCopy || refusedBytes > 0 ? -1 : append.flow();
+    new RaftFrames.Appended(
+            append.term(),
+            Objects.requireNonNullElse(matches, raft.committed()),
+            flow,
+            append.sentNs(),
+            matches == null,
+            refusedBytes > 0)
+        .write(frame);
+    if (sent.isEmpty()) {
+      link.sendSoon(frame);
+    } else {
+      link.send(frame);
+    }
+    if (needsCopy) {
+      return append.previous().index();
+    }
+    return refusedBytes > 0 && group.platform().nanoTime() - fullSinceNs > FULL_FOR_LONG_NS
+        ? raft.lastIndex() + 1
+        : 0;
+  }
+
+  /** Entries that only settle messages may use up the disk's reserve, since they make room. */
+  private List<ByteBuf> withRoom(List<ByteBuf> entries) {
+    if (refusedBytes > 0 && disk.take(refusedBytes)) {
+      refusedBytes = 0;
+    }
+    for (int i = 0; i < entries.size(); i++) {
+      ByteBuf entry = entries.get(i);
+      if (EntryTrailer.of(entry).storesMessages() && !disk.take(entry.readableBytes())) {
+        fullSinceNs = refusedBytes > 0 ? fullSinceNs : group.platform().nanoTime();
+        refusedBytes = entry.readableBytes();
+        return entries.subList(0, i);
+      }
+    }
+    return entries;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+
+/**
+ * How far a replica has applied its group's log. Its checkpoint ends with this, and then its
+ * length.
+ *
+ * @param topologyIndex the newest topology that any leader so far had seen
+ * @param logStart the position in this journal of the first entry that is still kept
+ */
+@Tag("LogPlace")
+public record AppliedPosition(
+    @Tag("applied") EntryId applied,
+    @Tag("topologyIndex") long topologyIndex,
+    @Tag("members") GroupMembers members,
+    @Tag("logStart") long logStart) {
+  /**
+   * Every copy of a group begins with this as committed, so any two logs have something in common.
+   */
+  public static final EntryId FOUNDING = new EntryId(1, 0);
+
+  static AppliedPosition atFounding(List<String> founders) {
+    return new AppliedPosition(
+        FOUNDING, 0, new GroupMembers(FOUNDING.index(), founders, founders), 0);
+  }
+
+  public static AppliedPosition atEndOf(ByteBuf state) {
+    return RecordCodec.read(
+        state.duplicate().skipBytes(ownerPart(state).readableBytes()), AppliedPosition.class);
+  }
+
+  /** What the state machine wrote. It is empty until its first checkpoint. */
+  public static ByteBuf ownerPart(ByteBuf state) {
+    int length = state.getInt(state.writerIndex() - Integer.BYTES);
+    return state.slice(state.readerIndex(), state.readableBytes() - Integer.BYTES - length);
+  }
+
+  public ByteBuf appendTo(ByteBuf state) {
+    byte[] bytes = RecordCodec.toBytes(this);
+    return state.writeBytes(bytes).writeInt(bytes.length);
+  }
+
+  AppliedPosition withLogStart(long position) {
+    return new AppliedPosition(applied, topologyIndex, members, position);
+  }
+}

@@ -1,0 +1,155 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Service;
+import dev.warren.storage.DamagedLog;
+import dev.warren.storage.RecordKind;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks after a replica whose journal was damaged, until its log is as long as it was.
+ *
+ * <p>A leader mends it like any follower that lags. Without one, it rebuilds its former log
+ * backwards from the last entry, taking each from its damaged files or from whichever peer has it.
+ */
+final class LogRepair implements Closeable {
+  static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final Logger LOG = LoggerFactory.getLogger(LogRepair.class);
+  private static final long FIRST_REPORT_NS = TimeUnit.SECONDS.toNanos(5);
+  private static final long REPORT_NS = TimeUnit.SECONDS.toNanos(30);
+  private static final int ANSWER_BYTES = 1 << 20;
+
+  private final Group group;
+  private final DamagedLog damaged;
+  private final Map<EntryId, ByteBuf> found = new HashMap<>();
+  private EntryId formerEnd = EntryId.UNKNOWN;
+  private int unanswered;
+  private long nextTryNs;
+  private long nextReportNs;
+
+  LogRepair(Group group) throws IOException {
+    this.group = group;
+    damaged = new DamagedLog(group.files().damaged());
+    for (DamagedLog.Found record : damaged.found()) {
+      if (record.kind() == RecordKind.ENTRY) {
+        formerEnd = EntryTrailer.of(record.payload()).id();
+        found.put(formerEnd, record.payload());
+      } else {
+        formerEnd = EntryId.read(record.payload().duplicate());
+      }
+    }
+    if (damaged.hasGapAtTheEnd() || group.files().isIncomplete()) {
+      formerEnd = group.files().discardedEnd();
+    }
+    nextTryNs = group.platform().nanoTime();
+    nextReportNs = nextTryNs + FIRST_REPORT_NS;
+  }
+
+  /**
+   * A candidate that does not reach this may lack entries which were committed with this node's
+   * help.
+   */
+  EntryId formerEnd() {
+    return formerEnd;
+  }
+
+  /**
+   * A leader has every entry that was ever committed, so its log will do for an end that is
+   * unknown.
+   */
+  void heardOf(EntryId leadersLast) {
+    if (formerEnd.equals(EntryId.UNKNOWN)) {
+      formerEnd = leadersLast;
+    }
+  }
+
+  boolean lacksCheckpoint() {
+    return !damaged.hasSoundCheckpoint();
+  }
+
+  /** Writes the former log if all of it has been found, and otherwise asks the peers for more. */
+  boolean mend(RaftLog log, long committed, GroupMembers members) {
+    long nowNs = group.platform().nanoTime();
+    if (unanswered > 0 || nowNs - nextTryNs < 0 || log.last().reaches(formerEnd)) {
+      return false;
+    }
+    nextTryNs = nowNs + INTERVAL_NS;
+    Deque<ByteBuf> chain = new ArrayDeque<>();
+    EntryId needed = formerEnd;
+    for (ByteBuf entry;
+        !log.has(needed) && needed.index() > committed && (entry = found.get(needed)) != null; ) {
+      chain.addFirst(entry);
+      needed = EntryTrailer.of(entry).previous();
+    }
+    if (log.has(needed)) {
+      chain.forEach(log::append);
+      return true;
+    }
+    ask(needed, members);
+    if (nowNs - nextReportNs > 0) {
+      nextReportNs = nowNs + REPORT_NS;
+      LOG.error(
+          "Group {} is damaged on this node, has no leader, and no node that answers has the missing part. Waiting: start the other nodes. If none has it, restore a backup, or give that part up with 'warren recover-cluster'",
+          group.name());
+    }
+    return false;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A peer that fails is asked again.
+  private void ask(EntryId needed, GroupMembers members) {
+    byte[] request = ByteBufUtil.getBytes(needed.write(Unpooled.buffer()));
+    for (String peer : members.all()) {
+      if (!peer.equals(group.self())) {
+        unanswered++;
+        group
+            .linkSet()
+            .call(Member.nameOf(peer), Service.READ_ENTRIES, request)
+            .whenComplete(
+                (answer, unreachable) -> {
+                  unanswered--;
+                  if (answer != null) {
+                    RaftFrames.readEntries(Unpooled.wrappedBuffer(answer))
+                        .forEach(entry -> found.putIfAbsent(EntryTrailer.of(entry).id(), entry));
+                  }
+                });
+      }
+    }
+  }
+
+  /**
+   * Answers a peer with the entry that it names and those before it, as far as this node has them.
+   */
+  static byte[] serve(byte[] request, @Nullable OpenReplica open, @Nullable LogRepair own) {
+    ByteBuf out = Unpooled.buffer();
+    EntryId id = EntryId.read(Unpooled.wrappedBuffer(request));
+    while (out.readableBytes() < ANSWER_BYTES) {
+      ByteBuf entry = own == null ? null : own.found.get(id);
+      if (entry == null && open != null && open.log.has(id) && id.index() > open.log.baseIndex()) {
+        entry = open.log.read(id.index());
+      }
+      if (entry == null) {
+        break;
+      }
+      RaftFrames.writeEntry(out, entry);
+      id = EntryTrailer.of(entry).previous();
+    }
+    return ByteBufUtil.getBytes(out);
+  }
+
+  @Override
+  public void close() {
+    damaged.close();
+  }
+}

@@ -1,0 +1,371 @@
+package dev.warren.cluster.raft;
+
+import dev.warren.cluster.net.Frame;
+import dev.warren.cluster.net.LinkSet;
+import dev.warren.cluster.net.Member;
+import dev.warren.cluster.net.Network;
+import dev.warren.cluster.net.NodeLink;
+import dev.warren.cluster.net.Platform;
+import io.microraft.model.message.AppendEntriesRequest;
+import io.microraft.model.message.InstallSnapshotRequest;
+import io.netty.buffer.ByteBuf;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ships a leader's entries to its followers, as they lie in the journal, whenever MicroRaft has a
+ * request for one. From their answers it also knows whether the leader holds its lease.
+ */
+final class LogShipper {
+  /** For this long after it hears from its leader, a follower helps no other to be elected. */
+  static final long PROMISE_NS = TimeUnit.MILLISECONDS.toNanos(800);
+
+  /** Shorter, since the clocks of two nodes do not run exactly alike. */
+  private static final long LEASE_NS = TimeUnit.MILLISECONDS.toNanos(750);
+
+  private static final long RESPONSIVE_NS = TimeUnit.SECONDS.toNanos(2);
+  private static final long CAUGHT_UP_BYTES = 4 << 20;
+  private static final int REQUEST_BYTES = 2 << 20;
+
+  /** Smaller entries are copied into their frame, which is quicker than to send them in parts. */
+  private static final int COPIED_BYTES = 8 << 10;
+
+  /**
+   * What no commit needs waits this long to go with more: news of a commit, and the entries for
+   * followers beyond the quickest majority.
+   */
+  private static final long DELAY_NS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  private static final int MOST_DELAYED_BYTES = 256 << 10;
+
+  /** What MicroRaft wants sent: the entries after one index up to another. */
+  private record Request(long previous, long upTo, long flow, boolean knowsPrevious) {
+    boolean hasEntries() {
+      return upTo > previous;
+    }
+  }
+
+  private static final class Follower {
+    /** Negative until it has answered. */
+    long matches = -1;
+
+    boolean diskFull;
+    @Nullable Long answeredSentNs;
+    @Nullable Long entriesSentNs;
+    @Nullable Request request;
+    @Nullable Long delayedUntilNs;
+
+    /** How long it has lately taken to sync entries and answer. */
+    long roundNs;
+
+    /** When it was first told that it may rest, if it has been told nothing else since. */
+    @Nullable Long restSentNs;
+
+    boolean rests() {
+      return restSentNs != null && answeredSentNs != null && answeredSentNs - restSentNs >= 0;
+    }
+  }
+
+  private final String self;
+  private final RaftLog log;
+  private final RaftDriver raft;
+  private final RaftFrames frames;
+  private final LinkSet linkSet;
+  private final Platform platform;
+  private final Network network;
+  private final boolean delays;
+  private final Map<String, Follower> byPeer = new TreeMap<>();
+  private GroupMembers members;
+  private long leaseUntilNs;
+
+  LogShipper(Group group, RaftLog log, RaftDriver raft, GroupMembers members, boolean delays) {
+    this.self = group.self();
+    this.frames = group.frames();
+    this.linkSet = group.linkSet();
+    this.platform = group.platform();
+    this.log = log;
+    this.raft = raft;
+    this.members = members;
+    this.delays = delays;
+    this.network = group.network();
+    leaseUntilNs = platform.nanoTime();
+  }
+
+  void setMembers(GroupMembers now) {
+    members = now;
+    byPeer.keySet().retainAll(now.all());
+    renewLease();
+  }
+
+  private Follower of(String peer) {
+    return byPeer.computeIfAbsent(peer, first -> new Follower());
+  }
+
+  void send(String peer, AppendEntriesRequest asked) {
+    int count = asked.getLogEntries().size();
+    long previous = asked.getPreviousLogIndex();
+    Follower follower = of(peer);
+    follower.request =
+        new Request(previous, previous + count, asked.getFlowControlSequenceNumber(), true);
+    if (follower.delayedUntilNs == null) {
+      follower.delayedUntilNs = platform.nanoTime() + DELAY_NS;
+    }
+    if (!mayWait(peer, follower, platform.nanoTime())) {
+      transmit(peer, follower);
+    }
+  }
+
+  private boolean mayWait(String peer, Follower follower, long nowNs) {
+    Request request = Objects.requireNonNull(follower.request);
+    if (!delays || !holdsLease() || Objects.requireNonNull(follower.delayedUntilNs) - nowNs <= 0) {
+      return false;
+    } else if (!request.hasEntries()) {
+      return request.flow == 0;
+    }
+    return request.previous >= log.baseIndex()
+        && log.bytesAfter(request.previous) < MOST_DELAYED_BYTES
+        && !isAmongQuickest(peer, follower, nowNs);
+  }
+
+  /** Whether it is one of the quickest followers that make a majority with the leader. */
+  private boolean isAmongQuickest(String peer, Follower follower, long nowNs) {
+    long ownNs = expectedRoundNs(follower, nowNs);
+    int quicker = 0;
+    for (String voter : members.voters()) {
+      if (!voter.equals(self) && !voter.equals(peer) && expectedRoundNs(of(voter), nowNs) < ownNs) {
+        quicker++;
+      }
+    }
+    return quicker < members.majority() - 1;
+  }
+
+  /** One that is late with its answer counts as that slow, so another takes its place. */
+  private static long expectedRoundNs(Follower follower, long nowNs) {
+    if (follower.answeredSentNs == null || follower.diskFull) {
+      return Long.MAX_VALUE;
+    }
+    long lateNs = follower.entriesSentNs == null ? 0 : (nowNs - follower.entriesSentNs) / 2;
+    return Math.max(follower.roundNs, lateNs);
+  }
+
+  /** MicroRaft has forgotten entries that the journal may well still have. */
+  void send(String peer, InstallSnapshotRequest asked) {
+    Follower follower = of(peer);
+    follower.request =
+        new Request(
+            asked.getSnapshotIndex(),
+            asked.getSnapshotIndex(),
+            asked.getFlowControlSequenceNumber(),
+            false);
+    transmit(peer, follower);
+  }
+
+  /** Sends what may wait no longer, and returns how long the rest may. */
+  long sendDelayed() {
+    long nowNs = platform.nanoTime();
+    long waitNs = Long.MAX_VALUE;
+    for (var each : byPeer.entrySet()) {
+      Long untilNs = each.getValue().delayedUntilNs;
+      if (untilNs != null && mayWait(each.getKey(), each.getValue(), nowNs)) {
+        waitNs = Math.min(waitNs, untilNs - nowNs);
+      } else if (untilNs != null) {
+        transmit(each.getKey(), each.getValue());
+      }
+    }
+    return waitNs;
+  }
+
+  private void transmit(String peer, Follower follower) {
+    follower.delayedUntilNs = null;
+    Request request = follower.request;
+    NodeLink link = linkSet.to(Member.nameOf(peer));
+    if (request == null || link == null || !link.peer().peerId().equals(peer)) {
+      return;
+    }
+    // A follower that was damaged has less than MicroRaft believes, which it would never put right.
+    long wanted =
+        follower.matches < 0 ? request.previous : Math.min(request.previous, follower.matches);
+    long previous = Math.max(wanted, log.baseIndex());
+    // A link loses nothing, so entries that are under way are not sent again however long they
+    // take.
+    boolean withEntries =
+        wanted == previous && follower.entriesSentNs == null && !follower.diskFull;
+    long nowNs = platform.nanoTime();
+    boolean rests = raft.isIdle() && follower.matches == log.lastIndex();
+    follower.restSentNs = rests ? Objects.requireNonNullElse(follower.restSentNs, nowNs) : null;
+    // Entries that MicroRaft was given after it made the request go along.
+    long upTo =
+        request.hasEntries()
+            ? Math.max(
+                request.upTo,
+                Math.min(raft.flushesUpTo(), request.previous + RaftDriver.ENTRIES_PER_REQUEST))
+            : request.upTo;
+    ByteBuf head = frames.begin(RaftFrames.Kind.APPEND, 0);
+    new RaftFrames.Append(
+            raft.term(),
+            log.idAt(previous),
+            raft.committed(),
+            request.flow,
+            nowNs,
+            everywhere(),
+            raft.lastIndex(),
+            wanted < previous,
+            rests)
+        .write(head);
+    Frame frame = new Frame(head, COPIED_BYTES);
+    long bytes = 0;
+    for (long index = previous + 1;
+        withEntries && index <= upTo && bytes < REQUEST_BYTES;
+        index++) {
+      ByteBuf entry = log.read(index);
+      frame.out().writeInt(entry.readableBytes());
+      frame.append(entry, 0, entry.readableBytes());
+      bytes += entry.readableBytes();
+      follower.entriesSentNs = nowNs;
+    }
+    if (bytes > 0) {
+      link.send(frame.finish());
+    } else {
+      link.sendSoon(frame.finish());
+    }
+  }
+
+  /** Takes an answer of the leader's own term. */
+  void heard(String peer, RaftFrames.Appended answer) {
+    if (!members.all().contains(peer)) {
+      return;
+    }
+    Follower follower = of(peer);
+    long before = follower.matches;
+    follower.matches = answer.mismatch() ? answer.matches() : Math.max(before, answer.matches());
+    follower.diskFull = answer.diskFull();
+    follower.answeredSentNs = answer.sentNs();
+    if (follower.entriesSentNs != null && answer.sentNs() - follower.entriesSentNs >= 0) {
+      follower.roundNs += (platform.nanoTime() - follower.entriesSentNs - follower.roundNs) / 8;
+      follower.entriesSentNs = null;
+    }
+    renewLease();
+  }
+
+  /** Goes on with a follower that MicroRaft takes for further along, and so sends nothing. */
+  void repair(String peer) {
+    Follower follower = byPeer.get(peer);
+    if (follower != null
+        && follower.request != null
+        && follower.request.knowsPrevious
+        && follower.matches >= log.baseIndex()
+        && follower.matches < follower.request.previous
+        && follower.entriesSentNs == null
+        && !follower.diskFull) {
+      transmit(peer, follower);
+    }
+  }
+
+  /**
+   * A follower whose link has closed may take this node for dead, and is no longer bound by its
+   * promise.
+   */
+  void linkClosed(String peer) {
+    Follower follower = byPeer.get(peer);
+    if (follower != null) {
+      follower.answeredSentNs = null;
+      follower.entriesSentNs = null;
+      follower.restSentNs = null;
+      renewLease();
+    }
+  }
+
+  /** Whether every follower has agreed to rest with the whole log, and its node is heard from. */
+  boolean allRest() {
+    for (String peer : members.all()) {
+      if (!peer.equals(self) && (!rests(peer, of(peer)) || of(peer).matches != log.lastIndex())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean rests(String peer, Follower follower) {
+    return follower.rests() && network.hearsFrom(Member.nameOf(peer));
+  }
+
+  /** For a follower that has begun to doubt its leader, and so needs a heartbeat. */
+  void endRest(String peer) {
+    Follower follower = byPeer.get(peer);
+    if (follower != null) {
+      follower.restSentNs = null;
+    }
+  }
+
+  void linkOpened(String peer) {
+    Follower follower = byPeer.get(peer);
+    if (follower != null) {
+      transmit(peer, follower);
+    }
+  }
+
+  private void renewLease() {
+    long nowNs = platform.nanoTime();
+    long ageNs =
+        -reachedByMajority(
+            0,
+            follower ->
+                follower.answeredSentNs == null ? -LEASE_NS : follower.answeredSentNs - nowNs);
+    leaseUntilNs = nowNs - ageNs + LEASE_NS;
+  }
+
+  /**
+   * It runs from when the leader sent what a majority has answered, so a late answer proves
+   * nothing.
+   */
+  boolean holdsLease() {
+    return members.majority() == 1 || platform.nanoTime() - leaseUntilNs < 0;
+  }
+
+  /** With an even number of voters, MicroRaft commits what only half of them have. */
+  long syncedByMajority(long ownSynced) {
+    return reachedByMajority(ownSynced, follower -> follower.matches);
+  }
+
+  private long reachedByMajority(long own, ToLongFunction<Follower> figure) {
+    long[] figures = new long[members.voters().size()];
+    for (int i = 0; i < figures.length; i++) {
+      String voter = members.voters().get(i);
+      figures[i] = voter.equals(self) ? own : figure.applyAsLong(of(voter));
+    }
+    Arrays.sort(figures);
+    return figures[figures.length - members.majority()];
+  }
+
+  long everywhere() {
+    long least = raft.lastIndex();
+    for (String peer : members.all()) {
+      least = peer.equals(self) ? least : Math.min(least, of(peer).matches);
+    }
+    return least;
+  }
+
+  long matchesOf(String peer) {
+    Follower follower = byPeer.get(peer);
+    return follower == null ? -1 : follower.matches;
+  }
+
+  boolean isResponsive(String peer) {
+    Follower follower = byPeer.get(peer);
+    return follower != null
+        && follower.answeredSentNs != null
+        && (platform.nanoTime() - follower.answeredSentNs < RESPONSIVE_NS || rests(peer, follower));
+  }
+
+  boolean isCaughtUp(String peer) {
+    long matches = matchesOf(peer);
+    return isResponsive(peer)
+        && matches >= log.baseIndex()
+        && log.bytesAfter(matches) <= CAUGHT_UP_BYTES;
+  }
+}

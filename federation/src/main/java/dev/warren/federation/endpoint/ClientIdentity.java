@@ -1,0 +1,21 @@
+package dev.warren.federation.endpoint;
+
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ReplyCode;
+
+/**
+ * Who is connecting to another broker.
+ *
+ * @param name what that broker lists the connection as
+ * @param forwarded whether it acts for a user who is not trusted as this machine is
+ * @param loopbackLogin whether its login is one that works only from a broker's own machine
+ */
+record ClientIdentity(String name, boolean forwarded, boolean loopbackLogin) {
+  static AmqpException loopbackRefusal(String user) {
+    return new AmqpException(
+        ReplyCode.ACCESS_REFUSED,
+        "user '"
+            + user
+            + "' may log in only from this machine, so only an administrator's link may use it");
+  }
+}

@@ -1,0 +1,166 @@
+package dev.warren.federation.endpoint;
+
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.PropertiesView;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.util.Objects;
+
+/** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
+public final class LinkMessage {
+  /** A socket has its own copy of a body up to this size once it is published. */
+  public static final int LARGEST_COPIED_BYTES = 32 << 10;
+
+  private static final int BOOKKEEPING_BYTES = 256;
+
+  final ByteBuf body;
+  final int bodyOffset;
+  final int bodySize;
+  ByteBuf properties;
+  int propertiesOffset;
+  int propertiesSize;
+  long deliveryTag;
+  boolean redelivered;
+
+  private final ByteBuf arrivedProperties;
+  private final int arrivedOffset;
+  private final int arrivedSize;
+  private final Address arrivedAddress;
+  private Address address;
+
+  LinkMessage(
+      Address address,
+      ByteBuf properties,
+      int propertiesOffset,
+      int propertiesSize,
+      ByteBuf body,
+      int bodyOffset,
+      int bodySize) {
+    this.address = address;
+    this.arrivedAddress = address;
+    this.arrivedProperties = properties;
+    this.arrivedOffset = propertiesOffset;
+    this.arrivedSize = propertiesSize;
+    this.properties = properties;
+    this.propertiesOffset = propertiesOffset;
+    this.propertiesSize = propertiesSize;
+    this.body = body;
+    this.bodyOffset = bodyOffset;
+    this.bodySize = bodySize;
+  }
+
+  /** A message of the link's own making. It lies on the heap, and needs no release. */
+  public static LinkMessage of(Address address, BasicProperties properties, byte[] body) {
+    ByteBuf bytes = Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(body));
+    LinkMessage message = new LinkMessage(address, bytes, 0, 0, bytes, 0, body.length);
+    message.setProperties(properties);
+    return message;
+  }
+
+  /** Another view of the same bytes, without the changes to its address and properties. */
+  public LinkMessage asArrived() {
+    return new LinkMessage(
+        arrivedAddress, arrivedProperties, arrivedOffset, arrivedSize, body, bodyOffset, bodySize);
+  }
+
+  public int bodySize() {
+    return bodySize;
+  }
+
+  public int propertiesSize() {
+    return propertiesSize;
+  }
+
+  public void setRedelivered(boolean redelivered) {
+    this.redelivered = redelivered;
+  }
+
+  public long deliveryTag() {
+    return deliveryTag;
+  }
+
+  public boolean redelivered() {
+    return redelivered;
+  }
+
+  /** The same object for as long as deliveries have the same exchange and key. */
+  public Address address() {
+    return address;
+  }
+
+  /** Using the same object again saves encoding and routing it again. */
+  public void setAddress(Address address) {
+    this.address = address;
+  }
+
+  public PropertiesView properties() {
+    return new PropertiesView().wrap(properties, propertiesOffset, propertiesSize);
+  }
+
+  public void setProperties(BasicProperties changed) {
+    properties = Unpooled.wrappedBuffer(encode(changed));
+    propertiesOffset = 0;
+    propertiesSize = properties.readableBytes();
+  }
+
+  private static byte[] encode(BasicProperties decoded) {
+    ByteBuf encoded = Unpooled.buffer();
+    decoded.write(encoded);
+    return ByteBufUtil.getBytes(encoded);
+  }
+
+  public byte[] copyBody() {
+    return ByteBufUtil.getBytes(body, bodyOffset, bodySize);
+  }
+
+  /** The eight bytes at this index of its body. */
+  public long bodyLong(int index) {
+    return body.getLong(bodyOffset + Objects.checkFromIndexSize(index, Long.BYTES, bodySize));
+  }
+
+  /** Roughly what it takes to hold it. */
+  public long bytes() {
+    return BOOKKEEPING_BYTES + (long) propertiesSize + bodySize;
+  }
+
+  public boolean hasAddressAndBodyOf(LinkMessage other) {
+    return bodySize == other.bodySize
+        && address.routingKey().equals(other.address.routingKey())
+        && address.exchange().equals(other.address.exchange())
+        && ByteBufUtil.equals(body, bodyOffset, other.body, other.bodyOffset, bodySize);
+  }
+
+  public boolean hasPropertiesOf(LinkMessage other) {
+    return propertiesSize == other.propertiesSize
+        && ByteBufUtil.equals(
+            properties, propertiesOffset, other.properties, other.propertiesOffset, propertiesSize);
+  }
+
+  Content fill(Content content) {
+    return content
+        .properties(properties, propertiesOffset, propertiesSize)
+        .body(body, bodyOffset, bodySize);
+  }
+
+  public void retain() {
+    arrivedProperties.retain();
+    if (hasOwnBody()) {
+      body.retain();
+    }
+  }
+
+  public void release() {
+    arrivedProperties.release();
+    if (hasOwnBody()) {
+      body.release();
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Equal buffers would be those with equal content.
+  private boolean hasOwnBody() {
+    return body != arrivedProperties;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.warren.federation.mesh;
+
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.codec.record.RecordCodec;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** This site's subscriptions, and how far one peer has been told of them. */
+public final class LocalSubscriptions {
+  /** With the rest of the news, a page stays within a frame of 64 KiB. */
+  private static final int PAGE_BYTES = 24 << 10;
+
+  private static final int LARGEST_ARGUMENTS_BYTES = 8 << 10;
+
+  private final Set<MeshSubscription> told = new HashSet<>();
+  private final List<MeshSubscription> toAdd = new ArrayList<>();
+  private final List<MeshSubscription> toRemove = new ArrayList<>();
+  private int count;
+
+  /** Takes the bindings of these exchanges as they are now. */
+  public void follow(List<Exchange> exchanges) {
+    Set<MeshSubscription> now = new HashSet<>();
+    for (Exchange exchange : exchanges) {
+      exchange
+          .bindings()
+          .forEach(binding -> now.add(fitted(MeshSubscription.of(exchange, binding))));
+    }
+    count = now.size();
+    toAdd.clear();
+    toRemove.clear();
+    now.stream().filter(subscription -> !told.contains(subscription)).forEach(toAdd::add);
+    told.stream().filter(subscription -> !now.contains(subscription)).forEach(toRemove::add);
+  }
+
+  /** One that is too large to send asks for everything, and the binding sorts it out here. */
+  private MeshSubscription fitted(MeshSubscription subscription) {
+    return subscription.arguments().isEmpty()
+            || RecordCodec.toBytes(subscription).length <= LARGEST_ARGUMENTS_BYTES
+        ? subscription
+        : MeshSubscription.toAll(subscription.exchange());
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** The next page of changes, which then count as told. */
+  public MeshProtocol.News tell(
+      List<String> sees, List<String> refused, @Nullable String obstacle, ParkedEvents parked) {
+    List<MeshSubscription> added = page(toAdd);
+    List<MeshSubscription> removed = added.isEmpty() ? page(toRemove) : List.of();
+    told.addAll(added);
+    removed.forEach(told::remove);
+    return new MeshProtocol.News(
+        added, removed, !toAdd.isEmpty() || !toRemove.isEmpty(), sees, refused, obstacle, parked);
+  }
+
+  private List<MeshSubscription> page(List<MeshSubscription> untold) {
+    List<MeshSubscription> page = new ArrayList<>();
+    for (int bytes = 0; bytes < PAGE_BYTES && !untold.isEmpty(); ) {
+      MeshSubscription next = untold.remove(untold.size() - 1);
+      page.add(next);
+      bytes += RecordCodec.toBytes(next).length;
+    }
+    return page;
+  }
+}

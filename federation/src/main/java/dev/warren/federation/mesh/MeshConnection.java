@@ -1,0 +1,301 @@
+package dev.warren.federation.mesh;
+
+import static dev.warren.broker.topology.Refusals.accessRefused;
+import static dev.warren.broker.topology.Refusals.precondition;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.session.MeshEndpoint;
+import dev.warren.broker.session.NumberedPublishes;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ReplyCode;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One end of a mesh link: tells the peer what this site wants, and stores what the peer does. */
+final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
+  private static final int REFUSALS_SHOWN = 10;
+
+  /**
+   * News is answered once it is in effect. So what either site knew at some moment has been said in
+   * the second turn after it, and confirmed by the third.
+   */
+  private static final int TURNS_TO_SETTLE = 3;
+
+  private record Waiter(long sinceTurn, CompletableFuture<Void> settled) {}
+
+  private final MeshPeer peer;
+  private final MeshEvents events;
+  @Nullable String obstacle;
+
+  private final SessionContext session;
+  private final Mesh mesh;
+  private final PeerTraffic traffic;
+  private final MeshRights rights;
+  private final ParkedEventCounter parked;
+  private final boolean dialled;
+  private final String ownName;
+  private final String proof;
+  private final long sinceMs;
+  private final LocalSubscriptions ours = new LocalSubscriptions();
+  private final PeerSubscriptions theirs = new PeerSubscriptions();
+  private final List<Waiter> waiters = new ArrayList<>();
+
+  private List<String> unserved = List.of();
+  private List<String> unwritable = List.of();
+  private long followedAt = -1;
+  private long storedAt = -1;
+  private long turn;
+  private long lastBusyTurn;
+  private boolean moreToTell;
+  private volatile PeerReport.@Nullable Link report;
+
+  MeshConnection(
+      Mesh mesh, SessionContext session, MeshPeer peer, MeshRights rights, boolean dialled) {
+    this.session = session;
+    this.peer = peer;
+    this.rights = rights;
+    this.dialled = dialled;
+    this.mesh = mesh;
+    this.traffic = mesh.trafficWith(peer);
+    this.ownName = mesh.site().name();
+    this.proof = peer.proof();
+    this.sinceMs = session.services.clock().millis();
+    this.events = new MeshEvents(mesh.site(), session, peer, rights, traffic);
+    this.parked = new ParkedEventCounter(session, peer.site());
+    traffic.connected(this);
+  }
+
+  /** Keeps out a user who has nothing to do with the mesh. */
+  static void checkMember(List<Exchange> meshed, MeshRights rights) {
+    for (Exchange exchange : meshed) {
+      if (rights.mayReadAndWrite(exchange.name())) {
+        return;
+      }
+    }
+    if (!meshed.isEmpty()) {
+      throw accessRefused("the user needs read and write permission on the mesh's exchanges");
+    }
+  }
+
+  CompletableFuture<MeshProtocol> hear(MeshProtocol.News news) {
+    follow();
+    theirs.apply(news);
+    if (!news.added().isEmpty() || !news.removed().isEmpty()) {
+      storedAt = -1;
+    }
+    turn++;
+    if (news.more() || moreToTell) {
+      lastBusyTurn = turn;
+    }
+    // Half of what the peer wants must not replace all that it wanted before.
+    return (news.more() ? completedFuture(null) : store())
+        .thenApply(
+            stored -> {
+              noteState(news);
+              return tell();
+            });
+  }
+
+  MeshProtocol tell() {
+    follow();
+    MeshProtocol.News news =
+        ours.tell(mesh.linkedSites(session.vhost.name()), unserved, obstacle, parked.recent());
+    moreToTell = news.more();
+    return news;
+  }
+
+  boolean isQuiet() {
+    return turn > lastBusyTurn + 1 && !moreToTell;
+  }
+
+  /** Looks at this site's topology and settings again, if they have changed. */
+  private void follow() {
+    long version = mesh.site().version();
+    if (version == followedAt) {
+      return;
+    }
+    checkStillLinked();
+    List<Exchange> meshed = mesh.site().meshed(session.vhost);
+    checkMember(meshed, rights);
+    List<Exchange> writable = new ArrayList<>();
+    Set<String> refusals = new TreeSet<>();
+    for (Exchange exchange : meshed) {
+      String refusal = rights.refusalTo(Action.WRITE, exchange.name());
+      if (refusal == null) {
+        writable.add(exchange);
+      } else if (!exchange.bindings().isEmpty()) {
+        refusals.add(refusal);
+      }
+    }
+    ours.follow(writable);
+    unwritable = shown(refusals);
+    events.forgetRoutes();
+    followedAt = version;
+  }
+
+  private void checkStillLinked() {
+    if (session.vhost.meshPeer(peer.site()) != peer || !MeshHandshake.proves(proof, peer)) {
+      throw precondition("site '%s' has removed its peer '%s'".formatted(ownName, peer.site()));
+    } else if (!mesh.site().name().equals(ownName)) {
+      throw precondition("site '" + ownName + "' has been renamed");
+    } else if (mesh.site().exchanges() == null) {
+      throw precondition("site '" + ownName + "' has no mesh.exchanges");
+    }
+  }
+
+  /** Makes the topology hold just those of the peer's subscriptions that it may have. */
+  private CompletableFuture<Void> store() {
+    if (storedAt == followedAt) {
+      return completedFuture(null);
+    }
+    storedAt = followedAt;
+    Set<MeshSubscription> served = new HashSet<>();
+    Set<String> refusals = new TreeSet<>();
+    for (MeshSubscription subscription : theirs.all()) {
+      String refusal =
+          mesh.site().isMeshed(subscription.exchange())
+              ? rights.refusalToServe(subscription)
+              : "exchange '" + subscription.exchange() + "' does not match mesh.exchanges";
+      if (refusal == null) {
+        served.add(subscription);
+      } else {
+        refusals.add(refusal);
+      }
+    }
+    unserved = shown(refusals);
+    String vhost = session.vhost.name();
+    List<Change> changes = new ArrayList<>();
+    served.stream()
+        .filter(subscription -> !peer.subscriptions().contains(subscription))
+        .forEach(
+            subscription ->
+                changes.add(new Change.AddSubscription(vhost, peer.site(), subscription)));
+    peer.subscriptions().stream()
+        .filter(subscription -> !served.contains(subscription))
+        .forEach(
+            subscription ->
+                changes.add(new Change.RemoveSubscription(vhost, peer.site(), subscription)));
+    return changes.isEmpty() ? completedFuture(null) : session.commit(changes);
+  }
+
+  private List<String> shown(Collection<String> refusals) {
+    return refusals.stream()
+        .limit(REFUSALS_SHOWN)
+        .map(refusal -> "at " + ownName + ": " + refusal)
+        .toList();
+  }
+
+  private void noteState(MeshProtocol.News news) {
+    if (report != null || turn > lastBusyTurn + 1) {
+      report =
+          new PeerReport.Link(
+              session.services.runtime().nodes().self(),
+              dialled,
+              sinceMs,
+              news.sees(),
+              ours.count(),
+              Stream.of(unserved, unwritable, news.refused()).flatMap(List::stream).toList(),
+              dialled ? obstacle : news.obstacle(),
+              parked.recent(),
+              Objects.requireNonNullElse(news.parked(), ParkedEvents.NONE));
+    }
+    waiters.removeIf(
+        waiter -> {
+          boolean settled = turn - Math.max(waiter.sinceTurn, lastBusyTurn) >= TURNS_TO_SETTLE;
+          if (settled) {
+            waiter.settled.complete(null);
+          }
+          return settled;
+        });
+  }
+
+  @Override
+  public String site() {
+    return peer.site();
+  }
+
+  @Override
+  public void arrive(@Nullable NumberedPublishes numbered, Address address, Content content) {
+    events.arrive(numbered, address, content);
+  }
+
+  @Override
+  public Message leaving(Message message, boolean redelivered) {
+    return events.leaving(message, redelivered);
+  }
+
+  @Override
+  public boolean mayConsume(String queue) {
+    if (!peer.queue().name().equals(queue)) {
+      return false;
+    }
+    checkStillLinked();
+    peer.subscriptions().stream()
+        .map(rights::refusalToServe)
+        .filter(Objects::nonNull)
+        .findAny()
+        .ifPresent(
+            refusal -> {
+              throw accessRefused(refusal);
+            });
+    return true;
+  }
+
+  @Override
+  public PeerReport.@Nullable Link report() {
+    return report;
+  }
+
+  @Override
+  public CompletableFuture<Void> settled() {
+    CompletableFuture<Void> settled = new CompletableFuture<>();
+    session.inTurn.execute(
+        () -> {
+          waiters.add(new Waiter(turn, settled));
+          if (session.isClosed()) {
+            close();
+          }
+        });
+    return settled;
+  }
+
+  @Override
+  public void sendProbe(String id) {
+    session.inTurn.execute(() -> events.sendProbe(id));
+  }
+
+  @Override
+  public void displace() {
+    String reason = "site '%s' has newer connections to '%s'".formatted(peer.site(), ownName);
+    session.inTurn.execute(
+        () -> {
+          if (!session.isClosed()) {
+            session.listener.forcedClose(new AmqpException(ReplyCode.CONNECTION_FORCED, reason));
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    traffic.disconnected(this);
+    waiters.forEach(waiter -> waiter.settled.cancel(false));
+    waiters.clear();
+  }
+}

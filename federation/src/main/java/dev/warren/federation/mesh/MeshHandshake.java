@@ -1,0 +1,151 @@
+package dev.warren.federation.mesh;
+
+import static dev.warren.broker.topology.Refusals.accessRefused;
+import static dev.warren.broker.topology.Refusals.precondition;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.codec.Octets;
+import dev.warren.federation.definition.MeshParameters;
+import dev.warren.queues.definition.QueueDefinition;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a session one end of a mesh link. The site that dials passes what each end says to the
+ * other. From the greeting on, the session may consume its peer's queue, and all that it publishes
+ * has come from that peer.
+ */
+public final class MeshHandshake {
+  private static final int MOST_PEERS = 64;
+
+  private final SessionContext session;
+  private final Mesh mesh;
+  private final Site site;
+  private @Nullable String dialled;
+  private @Nullable MeshConnection end;
+
+  public MeshHandshake(Mesh mesh, SessionContext session) {
+    this.mesh = mesh;
+    this.session = session;
+    this.site = mesh.site();
+  }
+
+  /** For the broker's own session at the site that dials. Completes with the first thing to say. */
+  public CompletableFuture<Octets> dial(String peer) {
+    checkNames(peer);
+    dialled = peer;
+    return commit(site.preparations())
+        .thenApply(done -> site.greet(session.vhost.name(), peer).encode());
+  }
+
+  /** Completes with the answer. */
+  public CompletableFuture<Octets> hear(Octets said) {
+    MeshProtocol talk = MeshProtocol.decode(said);
+    if (end == null && talk instanceof MeshProtocol.Greeting greeting) {
+      return admit(greeting).thenApply(MeshProtocol::encode);
+    } else if (end != null && talk instanceof MeshProtocol.News news) {
+      return end.hear(news).thenApply(MeshProtocol::encode);
+    }
+    throw precondition("a mesh link begins with one greeting");
+  }
+
+  /** Why the link's pumps are blocked, or null. Both sites show it. */
+  public void noteObstacle(@Nullable String obstacle) {
+    if (end != null) {
+      end.obstacle = obstacle;
+    }
+  }
+
+  /** Whether both sites have said, and heard, all that they want for now. */
+  public boolean isQuiet() {
+    return end != null && end.isQuiet();
+  }
+
+  private CompletableFuture<MeshProtocol> admit(MeshProtocol.Greeting greeting) {
+    String from = greeting.from();
+    checkNames(from);
+    if (!greeting.to().equals(site.name())) {
+      throw precondition(
+          "the site at this address is '%s', not '%s'".formatted(site.name(), greeting.to()));
+    }
+    MeshRights rights = new MeshRights(session, dialled != null);
+    List<Exchange> meshed = site.meshed(session.vhost);
+    MeshConnection.checkMember(meshed, rights);
+    if (meshed.isEmpty()
+        && session.vhost.meshPeer(from) == null
+        && !rights.mayReadAndWrite(site.stem())) {
+      throw accessRefused(
+          "no mesh exchange exists yet, so the user needs read and write permission on '%s'"
+              .formatted(site.stem()));
+    }
+    return commit(registration(greeting))
+        .thenApply(
+            done -> {
+              MeshPeer peer = session.vhost.meshPeer(from);
+              if (peer == null || !proves(greeting.proof(), peer)) {
+                throw accessRefused(
+                    ("site '%s' knows another site named '%s'. Give each site its own cluster_name;"
+                            + " or, if this one replaces that, remove the peer there")
+                        .formatted(site.name(), from));
+              } else if (session.isClosed()) {
+                throw precondition("the connection is closing");
+              }
+              end = new MeshConnection(mesh, session, peer, rights, dialled != null);
+              session.mesh = end;
+              return dialled == null ? site.greet(session.vhost.name(), from) : end.tell();
+            });
+  }
+
+  /** A name belongs to the first site that comes with it, or to the one that this site dials. */
+  private List<Change> registration(MeshProtocol.Greeting greeting) {
+    List<Change> changes = new ArrayList<>(site.preparations());
+    String vhost = session.vhost.name();
+    MeshPeer known = session.vhost.meshPeer(greeting.from());
+    if (known == null) {
+      if (session.vhost.meshPeers().size() >= MOST_PEERS) {
+        throw precondition("a virtual host can have at most " + MOST_PEERS + " mesh peers");
+      }
+      QueueDefinition queue =
+          QueueDefinition.builtIn(
+              vhost,
+              MeshPeer.QUEUE_PREFIX + greeting.from(),
+              QueueDefinition.Role.ORDINARY,
+              true,
+              null);
+      changes.add(new Change.AddQueue(session.services.shards().place(queue)));
+    }
+    if (known == null || (dialled != null && !proves(greeting.proof(), known))) {
+      changes.add(
+          new Change.PutMeshPeer(vhost, greeting.from(), greeting.proof(), dialled != null));
+    }
+    return changes;
+  }
+
+  static boolean proves(String proof, MeshPeer peer) {
+    return MessageDigest.isEqual(proof.getBytes(UTF_8), peer.proof().getBytes(UTF_8));
+  }
+
+  private void checkNames(String peer) {
+    if (site.exchanges() == null) {
+      throw precondition("site '" + site.name() + "' has no mesh.exchanges");
+    } else if (!MeshParameters.isSiteName(peer)) {
+      throw precondition("a site's name must be " + MeshParameters.SITE_NAME);
+    } else if (peer.equals(site.name())) {
+      throw precondition("both sites are named '" + peer + "'; give each its own cluster_name");
+    } else if (dialled != null && !dialled.equals(peer)) {
+      throw precondition("the site at this address is '%s', not '%s'".formatted(peer, dialled));
+    }
+  }
+
+  private CompletableFuture<Void> commit(List<Change> changes) {
+    return changes.isEmpty() ? completedFuture(null) : session.commit(changes);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.warren.federation.mesh;
+
+import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.Octets;
+import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the two ends of a link say in turn: a greeting each, then news for as long as it lasts. A
+ * later version may add components.
+ */
+public sealed interface MeshProtocol {
+  /**
+   * Who speaks, and to whom.
+   *
+   * @param proof always the same from one site to one peer, and known to nobody else
+   */
+  @Tag("Greeting")
+  record Greeting(@Tag("from") String from, @Tag("to") String to, @Tag("proof") String proof)
+      implements MeshProtocol {
+    public Greeting {
+      Objects.requireNonNull(from);
+      Objects.requireNonNull(to);
+      Objects.requireNonNull(proof);
+    }
+
+    @Override
+    public String toString() {
+      return "Greeting[" + from + ", " + to + "]";
+    }
+  }
+
+  /**
+   * How the speaker's subscriptions have changed since its last news on this connection.
+   *
+   * @param more whether there are changes that did not fit
+   * @param sees the sites that it has a link with
+   * @param refused why it does not serve some of the listener's subscriptions
+   * @param obstacle from the site that dials: why events cannot cross, in either direction
+   * @param parked the listener's events that the speaker has parked; null from an older Warren
+   */
+  @Tag("News")
+  record News(
+      @Tag("added") List<MeshSubscription> added,
+      @Tag("removed") List<MeshSubscription> removed,
+      @Tag("more") boolean more,
+      @Tag("sees") List<String> sees,
+      @Tag("refused") List<String> refused,
+      @Tag("obstacle") @Nullable String obstacle,
+      @Tag("parked") @Nullable ParkedEvents parked)
+      implements MeshProtocol {
+    public News {
+      added = allOf(MeshSubscription.class, added);
+      removed = allOf(MeshSubscription.class, removed);
+      sees = allOf(String.class, sees);
+      refused = allOf(String.class, refused);
+    }
+
+    /** A list from the wire may hold anything. */
+    private static <T> List<T> allOf(Class<T> type, List<?> list) {
+      return list.stream().map(type::cast).toList();
+    }
+  }
+
+  static MeshProtocol decode(Octets bytes) {
+    try {
+      return RecordCodec.fromBytes(bytes.toByteArray(), MeshProtocol.class);
+    } catch (RuntimeException malformed) {
+      throw Refusals.precondition("malformed mesh message");
+    }
+  }
+
+  default Octets encode() {
+    return Octets.copyOf(RecordCodec.toBytes(this));
+  }
+}

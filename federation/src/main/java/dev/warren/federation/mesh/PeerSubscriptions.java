@@ -1,0 +1,44 @@
+package dev.warren.federation.mesh;
+
+import static dev.warren.broker.topology.Refusals.precondition;
+
+import dev.warren.broker.topology.MeshSubscription;
+import dev.warren.codec.record.RecordCodec;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The subscriptions that a peer has told of on one connection, and how much it may ask for. */
+public final class PeerSubscriptions {
+  private static final int MOST_SUBSCRIPTIONS = 100_000;
+  private static final int MOST_MEBIBYTES = 16;
+
+  private final Set<MeshSubscription> all = new HashSet<>();
+  private long bytes;
+
+  /** Throws, before it keeps more, at a subscription that is malformed or above a limit. */
+  public void apply(MeshProtocol.News news) {
+    for (MeshSubscription subscription : news.removed()) {
+      if (all.remove(subscription)) {
+        bytes -= RecordCodec.toBytes(subscription).length;
+      }
+    }
+    news.added().stream().filter(subscription -> !all.contains(subscription)).forEach(this::add);
+  }
+
+  private void add(MeshSubscription subscription) {
+    subscription.check();
+    int size = RecordCodec.toBytes(subscription).length;
+    if (all.size() >= MOST_SUBSCRIPTIONS || bytes + size > (MOST_MEBIBYTES << 20)) {
+      throw precondition(
+          "a site can have at most %d subscriptions, of %d MiB together"
+              .formatted(MOST_SUBSCRIPTIONS, MOST_MEBIBYTES));
+    }
+    all.add(subscription);
+    bytes += size;
+  }
+
+  public Set<MeshSubscription> all() {
+    return Collections.unmodifiableSet(all);
+  }
+}

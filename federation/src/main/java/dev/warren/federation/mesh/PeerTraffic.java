@@ -1,0 +1,89 @@
+package dev.warren.federation.mesh;
+
+import dev.warren.queues.report.Count;
+import dev.warren.queues.report.Meter;
+import dev.warren.queues.report.Throughput;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** What passes between this node and one peer, over one connection after another. */
+public final class PeerTraffic {
+  /** This node's end of a connection. Any thread may call it. */
+  public interface End {
+    /** Null until both sites have said what they want. */
+    PeerReport.@Nullable Link report();
+
+    /** Completes once the bindings made so far, at both sites, are in effect at the other. */
+    CompletableFuture<Void> settled();
+
+    void sendProbe(String id);
+
+    /** Ends the connection, because the peer has made too many newer ones. */
+    void displace();
+  }
+
+  /**
+   * Each holds the peer's subscriptions. Both sites may dial, and a connection that was cut may
+   * linger beside the next.
+   */
+  private static final int MOST_ENDS = 4;
+
+  private final Queue<End> ends = new ConcurrentLinkedQueue<>();
+  private final Meter meter = new Meter(Count.OF_A_QUEUE);
+  final Map<String, CompletableFuture<Void>> probes = new ConcurrentHashMap<>();
+  private long nextNumber;
+
+  PeerTraffic() {}
+
+  public synchronized void connected(End end) {
+    ends.add(end);
+    End oldest = ends.size() > MOST_ENDS ? ends.poll() : null;
+    if (oldest != null) {
+      oldest.displace();
+    }
+  }
+
+  public void disconnected(End end) {
+    ends.remove(end);
+  }
+
+  public synchronized void sent(long nowMs) {
+    meter.add(Count.DELIVER, 1, nowMs);
+  }
+
+  /** Does not count again what comes again after a cut. */
+  public synchronized void received(long number, long nowMs) {
+    if (number >= nextNumber) {
+      nextNumber = number + 1;
+      meter.add(Count.PUBLISH, 1, nowMs);
+    }
+  }
+
+  public void probeReturned(String id) {
+    CompletableFuture<Void> probe = probes.get(id);
+    if (probe != null) {
+      probe.complete(null);
+    }
+  }
+
+  synchronized Throughput throughput(long nowMs) {
+    return meter.read(nowMs);
+  }
+
+  Optional<End> newest() {
+    return ends.stream()
+        .filter(end -> end.report() != null)
+        .max(Comparator.comparingLong(PeerTraffic::sinceMs));
+  }
+
+  private static long sinceMs(End end) {
+    PeerReport.Link link = end.report();
+    return link == null ? 0 : link.sinceMs();
+  }
+}

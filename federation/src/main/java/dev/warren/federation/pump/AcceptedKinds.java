@@ -1,0 +1,84 @@
+package dev.warren.federation.pump;
+
+import dev.warren.federation.endpoint.LinkMessage;
+import dev.warren.queues.message.Address;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The kinds of message that a destination has been sent without closing the channel. RabbitMQ's
+ * close takes the confirms of earlier messages with it, so those would have to be sent twice. A
+ * message that could be refused for a new reason therefore waits until all before it are confirmed.
+ */
+final class AcceptedKinds {
+  private static final int MOST_REMEMBERED = 10_000;
+
+  /** Keys may all differ, so only so many are doubted unless one has been refused. */
+  private static final int KEYS_DOUBTED = 256;
+
+  private final Set<String> users = new HashSet<>();
+  private final Set<String> exchanges = new HashSet<>();
+  private final Set<List<Object>> keys = new HashSet<>();
+  private @Nullable Address lastAddress;
+  private int largestBody = -1;
+  private int largestProperties;
+  private boolean doubtsEveryKey;
+
+  boolean covers(LinkMessage message) {
+    String user = message.properties().userId();
+    return message.bodySize() <= largestBody
+        && message.propertiesSize() <= largestProperties
+        && (user == null || users.contains(user))
+        && covers(message.address());
+  }
+
+  private boolean covers(Address to) {
+    if (to != lastAddress
+        && exchanges.contains(to.exchange())
+        && (!doubtsKey(to) || keys.contains(keyOf(to)))) {
+      lastAddress = to;
+    }
+    return to == lastAddress;
+  }
+
+  private boolean doubtsKey(Address to) {
+    return !to.exchange().isEmpty() && (doubtsEveryKey || keys.size() < KEYS_DOUBTED);
+  }
+
+  private static List<Object> keyOf(Address to) {
+    return List.of(to.exchange(), to.routingKey());
+  }
+
+  void add(LinkMessage message) {
+    largestBody = Math.max(largestBody, message.bodySize());
+    largestProperties = Math.max(largestProperties, message.propertiesSize());
+    String user = message.properties().userId();
+    if (user != null) {
+      remember(users, user);
+    }
+    remember(exchanges, message.address().exchange());
+    if (doubtsKey(message.address())) {
+      remember(keys, keyOf(message.address()));
+    }
+  }
+
+  private static <T> void remember(Set<T> known, T value) {
+    if (known.size() >= MOST_REMEMBERED) {
+      known.clear();
+    }
+    known.add(value);
+  }
+
+  /** After a close, since the last message that was added may have caused it. */
+  void forget(boolean keyWasRefused) {
+    users.clear();
+    exchanges.clear();
+    keys.clear();
+    lastAddress = null;
+    largestBody = -1;
+    largestProperties = 0;
+    doubtsEveryKey |= keyWasRefused;
+  }
+}

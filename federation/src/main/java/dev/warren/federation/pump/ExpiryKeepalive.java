@@ -1,0 +1,89 @@
+package dev.warren.federation.pump;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps RabbitMQ from letting a quorum queue expire while a pump does not read it. The passive
+ * declare of each look renews a classic queue, but a quorum queue needs a consumer. This one is
+ * given no credit, so it takes nothing and a cut costs no message a delivery.
+ */
+final class ExpiryKeepalive {
+  private static final Logger LOG = LoggerFactory.getLogger(ExpiryKeepalive.class);
+  private static final String TAG = "standby";
+  private static final int LOOKS_BETWEEN_TRIES = 5;
+
+  private final Endpoint source;
+  private final String queue;
+  private @Nullable CompletableFuture<Void> current;
+  private int looksSinceFailure;
+  private boolean warned;
+
+  ExpiryKeepalive(Endpoint source, String queue) {
+    this.source = source;
+    this.queue = queue;
+  }
+
+  /** Call this each second in which the pump does not read the queue. */
+  void look() {
+    if (current == null
+        ? "RabbitMQ".equals(source.serverProperties().text("product"))
+        : current.isCompletedExceptionally() && ++looksSinceFailure >= LOOKS_BETWEEN_TRIES) {
+      begin();
+    }
+  }
+
+  private void begin() {
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    current = ended;
+    looksSinceFailure = 0;
+    Failures.onFailure(ended, this::warn);
+    Failures.onFailure(
+        isQuorum()
+            .thenAccept(
+                quorum -> {
+                  if (quorum && !ended.isDone()) {
+                    source.consumeNothing(queue, ended);
+                  }
+                }),
+        ended::completeExceptionally);
+  }
+
+  /** A classic queue might delete itself when its consumer goes. The refusal names the type. */
+  private CompletableFuture<Boolean> isQuorum() {
+    FieldTable ofStream = FieldTable.builder().put(SourceStream.OFFSET, "next").build();
+    return source
+        .onOwnChannel(channel -> channel.consume(queue, TAG, 1, ofStream))
+        .thenApply(isStream -> false)
+        .exceptionallyCompose(
+            failure ->
+                SourceStream.refusesOffset(failure)
+                    ? completedFuture(Failures.describe(failure).endsWith("rabbit_quorum_queue"))
+                    : CompletableFuture.failedFuture(failure));
+  }
+
+  private void warn(Throwable failure) {
+    if (!warned && !source.closed().isDone()) {
+      warned = true;
+      LOG.warn(
+          "Queue '{}' at {} has lost the consumer that keeps it from expiring: {}",
+          queue,
+          source.uri(),
+          Failures.describe(failure));
+    }
+  }
+
+  void stop() {
+    if (current != null) {
+      current.complete(null);
+      current = null;
+    }
+  }
+}

@@ -1,0 +1,425 @@
+package dev.warren.federation.pump;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.warren.codec.BasicMethod;
+import dev.warren.codec.Method;
+import dev.warren.codec.QueueMethod;
+import dev.warren.federation.definition.AckMode;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.endpoint.LinkChannel;
+import dev.warren.federation.endpoint.LinkMessage;
+import dev.warren.federation.pump.HeldMessage.Fate;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/** One consumer at a pump's source, from its first delivery to its last ack. */
+final class PumpConsumer implements LinkChannel.Listener {
+  /** Completes once its channels are closed, or fails with what broke it. */
+  final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+  final HeldMessages heldMessages = new HeldMessages();
+  final PumpPublisher publisher;
+
+  /** The prefetch that a successor should have. */
+  int window;
+
+  /** Of the messages since this was last reset. */
+  long largestBytes;
+
+  /** The tag of the last delivery that it has taken. */
+  long lastTag;
+
+  final SourceQueue sourceQueue;
+
+  private final PumpPlan plan;
+  private final Progress progress;
+  private final ScheduledExecutorService loop;
+  private final CoalescedTask wakeup;
+  private final boolean numbered;
+  private final boolean acksEarly;
+
+  /**
+   * After a cut it takes one message, and spools that at once. If that cannot cross, the spool
+   * keeps the pump from taking more, so further cuts cost no message a delivery.
+   */
+  private final boolean cautious;
+
+  private CompletableFuture<Void> stored = completedFuture(null);
+  private @Nullable LinkChannel channel;
+  private @Nullable CompletableFuture<?> deliveriesEnded;
+  private @Nullable String spoolObstacle;
+  private Spooling spooling = Spooling.NOT_BEGUN;
+  private long sender = HeldMessage.NO_SENDER;
+  private long nextNumber;
+  private long doneUpTo;
+  private long ackedUpTo;
+  private long uncounted;
+  private boolean taking = true;
+  private boolean sending = true;
+  private boolean givesUp;
+  private boolean savingCount;
+  private boolean mayBeEmpty;
+  private boolean closing;
+
+  private enum Spooling {
+    NOT_BEGUN,
+    UNDER_WAY,
+    DONE
+  }
+
+  PumpConsumer(
+      SourceQueue sourceQueue,
+      Endpoint destination,
+      PumpPlan plan,
+      Progress progress,
+      ScheduledExecutorService loop,
+      int window) {
+    this.sourceQueue = sourceQueue;
+    this.plan = plan;
+    this.progress = progress;
+    this.loop = loop;
+    this.window = window;
+    this.wakeup = new CoalescedTask(loop, this::advance, this::fail);
+    this.numbered = sourceQueue.isNumbered() && destination.numbersLinks();
+    this.acksEarly = !numbered && plan.ackMode != AckMode.ON_CONFIRM;
+    this.cautious = progress.wasCut && sourceQueue.spool() != null;
+    this.publisher =
+        new PumpPublisher(destination, plan, numbered, progress.acceptedKinds, loop, wakeup);
+  }
+
+  CompletableFuture<?> start() {
+    return publisher
+        .open()
+        .thenCompose(open -> sourceQueue.endpoint.openChannel())
+        .thenCompose(this::consume)
+        .whenComplete(
+            (done, failure) -> {
+              if (failure != null && !closing) {
+                fail(failure);
+              }
+              lookForEnd();
+            });
+  }
+
+  private CompletableFuture<?> consume(LinkChannel opened) {
+    channel = opened;
+    opened.listen(this);
+    Failures.onFailure(opened.closed(), this::fail);
+    if (closing) {
+      opened.close();
+    }
+    int prefetch = (int) Math.max(1, Math.min(cautious ? 1 : window, plan.limit - progress.done()));
+    return opened.consume(sourceQueue.queue, plan.consumerTag, prefetch, sourceQueue.arguments());
+  }
+
+  @Override
+  public void numbered(long from, long first) {
+    sender = from;
+    nextNumber = first;
+  }
+
+  @Override
+  public void delivered(LinkMessage message) {
+    long number = nextNumber++;
+    if (!taking || (plan.limit != Long.MAX_VALUE && progress.done() + uncounted >= plan.limit)) {
+      return;
+    } else if (!heldMessages.hasRoom() && !sourceQueue.endpoint.uri().isLocal()) {
+      // A prefetch counts messages, and these are too large for this one.
+      resize(HeldMessages.windowFor(Math.max(message.bytes(), heldMessages.meanBytes())));
+      return;
+    }
+    long mark = sourceQueue.receive(message);
+    boolean crossed = sourceQueue.hasCrossed(mark);
+    boolean counted =
+        sourceQueue.isNumbered()
+            && sender == progress.countedSender
+            && number < progress.countedBelow;
+    HeldMessage held = new HeldMessage(message, sender, number, mark, crossed || counted);
+    lastTag = message.deliveryTag();
+    largestBytes = Math.max(largestBytes, held.bytes);
+    uncounted += held.repeat ? 0 : 1;
+    heldMessages.add(held);
+    if (crossed) {
+      held.done = true;
+    } else {
+      prepare(held);
+      publisher.add(held);
+    }
+    if (cautious) {
+      spool();
+    }
+    wakeup.run();
+  }
+
+  private void prepare(HeldMessage held) {
+    try {
+      held.fate = plan.step.apply(held.message) ? Fate.FORWARDED : Fate.SKIPPED;
+    } catch (RuntimeException e) {
+      held.fault = "a message cannot be read: " + Failures.describe(e);
+    }
+  }
+
+  /** Ends, so that a successor can have another prefetch. */
+  void resize(int messages) {
+    window = Math.min(plan.window, messages);
+    if (numbered) {
+      close();
+    } else if (taking && channel != null) {
+      taking = false;
+      failWith(channel.call(new BasicMethod.Cancel(plan.consumerTag, false)));
+      wakeup.run();
+    }
+  }
+
+  @Override
+  public void cancelled() {
+    deliveriesEnded = completedFuture(null);
+    taking = false;
+    wakeup.run();
+  }
+
+  @Override
+  public boolean hasRoom() {
+    return heldMessages.hasRoom();
+  }
+
+  /** Has the source stop, and passes on what it has sent. */
+  void drain() {
+    givesUp = true;
+    if (channel == null) {
+      stop(true);
+    } else {
+      failWith(endDeliveries(channel));
+    }
+  }
+
+  /** A cancel would cost the messages of a Warren their numbers, so that is only throttled. */
+  private CompletableFuture<?> endDeliveries(LinkChannel open) {
+    if (deliveriesEnded == null) {
+      deliveriesEnded =
+          open.call(
+                  sourceQueue.isNumbered()
+                      ? new BasicMethod.Qos(0, 1, true)
+                      : new BasicMethod.Cancel(plan.consumerTag, false))
+              // A quorum queue of RabbitMQ's delivers after its cancel-ok, but not after this.
+              .thenCompose(ok -> open.call(Pump.inspection(sourceQueue.queue)))
+              .thenRun(this::cancelled);
+    }
+    return deliveriesEnded;
+  }
+
+  /** Sends no more, and ends once what is on its way has been answered. */
+  void stop(boolean forGood) {
+    sending = false;
+    givesUp = forGood;
+    taking &= !forGood && sourceQueue.spool() != null;
+    wakeup.run();
+  }
+
+  /** Sends and takes no more, and moves what has not crossed into the feed's spool, if any. */
+  void spool() {
+    Spool spool = sourceQueue.spool();
+    LinkChannel open = channel;
+    if (spool == null || open == null || closing || spooling != Spooling.NOT_BEGUN) {
+      return;
+    }
+    spooling = Spooling.UNDER_WAY;
+    sending = false;
+    CompletableFuture<?> ending = endDeliveries(open);
+    // With a prefetch of one no more can come, so not even a cut keeps that one from being stored.
+    stored =
+        (cautious ? completedFuture(null) : ending)
+            .thenCompose(
+                ended -> spool.store(heldMessages.undone(), reason -> spoolObstacle = reason));
+    failWith(
+        CompletableFuture.allOf(ending, stored)
+            .thenRun(
+                () -> {
+                  progress.wasCut = false;
+                  spooling = Spooling.DONE;
+                  spoolObstacle = null;
+                  doneUpTo = lastTag;
+                  wakeup.run();
+                }));
+  }
+
+  /** Whether all that it has yet to pass on lies in the spool. */
+  boolean isOnSpool() {
+    return sourceQueue.endsWhenEmpty() || spooling == Spooling.DONE;
+  }
+
+  /** How many messages that have yet to cross it alone knows of. */
+  int backlog() {
+    return spooling == Spooling.DONE ? 0 : heldMessages.size();
+  }
+
+  @Nullable String blockedBecause() {
+    if (closing) {
+      return null;
+    }
+    return spoolObstacle == null
+        ? publisher.blockedBecause()
+        : "what it holds cannot be stored here: " + spoolObstacle;
+  }
+
+  /** Has a subscription that ends with its queue ask whether that is empty. */
+  void lookForEnd() {
+    mayBeEmpty = sourceQueue.endsWhenEmpty();
+    wakeup.run();
+  }
+
+  private void advance() {
+    if (closing) {
+      return;
+    }
+    countDone();
+    if (sending && channel != null) {
+      publisher.advance();
+    }
+    if (closing) {
+      return;
+    }
+    acknowledge(acksEarly ? Math.max(doneUpTo, publisher.publishedUpTo) : doneUpTo);
+    String obstacle = blockedBecause();
+    progress.setBlockedBecause(obstacle);
+    boolean stuck = sending ? obstacle != null : !givesUp && publisher.isQuiet();
+    if (stuck && heldMessages.size() > 0) {
+      spool();
+    }
+    if (savingCount || spooling == Spooling.UNDER_WAY) {
+      return;
+    } else if (plan.limit != Long.MAX_VALUE && progress.done() >= plan.limit) {
+      givesUp = true;
+      close();
+    } else if (sending ? !taking && heldMessages.size() == 0 : publisher.isQuiet()) {
+      close();
+    } else if (mayBeEmpty && heldMessages.size() == 0 && channel != null) {
+      mayBeEmpty = false;
+      failWith(channel.call(Pump.inspection(sourceQueue.queue)).thenAccept(this::endIfEmpty));
+    }
+  }
+
+  private void endIfEmpty(Method answer) {
+    if (((QueueMethod.DeclareOk) answer).messageCount() == 0 && heldMessages.size() == 0) {
+      cancelled();
+    }
+  }
+
+  private void acknowledge(long upTo) {
+    LinkChannel open = channel;
+    if (upTo <= ackedUpTo || open == null || savingCount) {
+      return;
+    }
+    ackedUpTo = upTo;
+    if (plan.checkpoint == null) {
+      open.ack(upTo, true);
+      return;
+    }
+    savingCount = true;
+    failWith(
+        plan.checkpoint
+            .get()
+            .thenRun(
+                () -> {
+                  savingCount = false;
+                  open.ack(upTo, true);
+                  wakeup.run();
+                }));
+  }
+
+  /** Lets go of the oldest messages that are done, and of all once the spool has the others. */
+  private void countDone() {
+    long forwarded = 0;
+    long skipped = 0;
+    long parked = 0;
+    boolean all = spooling == Spooling.DONE && (closing || publisher.isQuiet());
+    while (heldMessages.isFirstDone() || (all && heldMessages.size() > 0)) {
+      HeldMessage first = heldMessages.removeFirst();
+      doneUpTo = Math.max(doneUpTo, first.message.deliveryTag());
+      mayBeEmpty = sourceQueue.endsWhenEmpty();
+      if (!first.done) {
+        continue;
+      }
+      sourceQueue.passed(first.mark);
+      if (first.spoolMark != SourceQueue.UNMARKED) {
+        progress.crossedFromMemory.add(first.spoolMark);
+      }
+      if (!first.repeat) {
+        uncounted--;
+        switch (first.fate) {
+          case FORWARDED -> forwarded++;
+          case SKIPPED -> skipped++;
+          case PARKED -> parked++;
+        }
+        progress.countedSender = first.sender;
+        progress.countedBelow = first.number + 1;
+      }
+    }
+    if (forwarded + skipped + parked > 0) {
+      progress.count(forwarded, skipped, parked);
+    }
+  }
+
+  private void close() {
+    LinkChannel open = channel;
+    if (closing) {
+      return;
+    }
+    letGo();
+    if (open == null) {
+      ended.complete(null);
+      return;
+    }
+    CompletableFuture<?> cancelled =
+        givesUp
+            ? open.call(new BasicMethod.Cancel(plan.consumerTag, false))
+            : completedFuture(null);
+    var unused =
+        cancelled
+            .thenCompose(
+                done -> {
+                  open.close();
+                  return open.closed();
+                })
+            .thenRun(() -> ended.complete(null));
+  }
+
+  private void failWith(CompletableFuture<?> work) {
+    Failures.onFailure(
+        work,
+        failure -> {
+          if (!closing) {
+            fail(failure);
+          }
+        });
+  }
+
+  void fail(Throwable reason) {
+    progress.wasCut |= sourceQueue.spool() != null && heldMessages.size() > 0;
+    letGo();
+    if (channel != null) {
+      channel.close();
+    }
+    var unused =
+        stored.whenComplete(
+            (done, failure) ->
+                ended.completeExceptionally(Failures.at(sourceQueue.endpoint.uri(), reason)));
+  }
+
+  private void letGo() {
+    closing = true;
+    taking = false;
+    publisher.close();
+    // Later, since a publish of one of them may be what has led here.
+    loop.execute(
+        () -> {
+          if (spooling == Spooling.DONE) {
+            countDone();
+          }
+          heldMessages.clear();
+        });
+  }
+}

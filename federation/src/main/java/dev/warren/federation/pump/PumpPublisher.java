@@ -1,0 +1,370 @@
+package dev.warren.federation.pump;
+
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.ConfirmMethod;
+import dev.warren.codec.LinkMethod;
+import dev.warren.codec.ReplyCode;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.endpoint.LinkChannel;
+import dev.warren.federation.endpoint.LinkMessage;
+import dev.warren.federation.pump.HeldMessage.Fate;
+import dev.warren.queues.message.Address;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pump's publishing side. What the destination does not take is kept and sent again, and never
+ * given back to the source, which would count that against the message.
+ */
+final class PumpPublisher implements LinkChannel.Listener {
+  private static final long FIRST_RETRY_MS = 20;
+  private static final long LONGEST_RETRY_MS = 1_000;
+  private static final long UNNUMBERED = -1;
+
+  private final Endpoint destination;
+  private final PumpPlan plan;
+  private final boolean numbered;
+  private final AcceptedKinds acceptedKinds;
+  private final ScheduledExecutorService loop;
+  private final Runnable wake;
+  private final Deque<HeldMessage> waiting = new ArrayDeque<>();
+  private final Map<Long, HeldMessage> unanswered = new LinkedHashMap<>();
+  private final List<HeldMessage> refused = new ArrayList<>();
+
+  /** The delivery tag of the last message that has left. */
+  long publishedUpTo;
+
+  /** How often the destination has confirmed or refused something. */
+  long answers;
+
+  /** Why the last try failed, until a message is confirmed. */
+  @Nullable String obstacle;
+
+  private @Nullable LinkChannel channel;
+  private long added;
+  private long lastTag;
+  private long sender;
+  private long nextNumber = UNNUMBERED;
+
+  /** One after a refusal, and grows with each confirm, so that little is sent in vain. */
+  private int mostUnanswered;
+
+  private long retryMs = FIRST_RETRY_MS;
+  private boolean busy;
+  private boolean parking;
+  private boolean resting;
+  private boolean closed;
+
+  PumpPublisher(
+      Endpoint destination,
+      PumpPlan plan,
+      boolean numbered,
+      AcceptedKinds acceptedKinds,
+      ScheduledExecutorService loop,
+      Runnable wake) {
+    this.destination = destination;
+    this.plan = plan;
+    this.numbered = numbered;
+    this.acceptedKinds = acceptedKinds;
+    this.loop = loop;
+    this.wake = wake;
+    this.mostUnanswered = plan.window;
+  }
+
+  CompletableFuture<?> open() {
+    return destination
+        .openChannel()
+        .thenCompose(
+            opened -> {
+              channel = opened;
+              lastTag = 0;
+              nextNumber = UNNUMBERED;
+              opened.listen(this);
+              var unused = opened.closed().exceptionally(this::channelFailed);
+              if (closed) {
+                opened.close();
+              }
+              return opened.call(new ConfirmMethod.Select(false));
+            });
+  }
+
+  /** Only a message that was alone on its way is known to be the cause. */
+  private @Nullable Void channelFailed(Throwable reason) {
+    channel = null;
+    String said = Failures.describe(reason);
+    ReplyCode code = Failures.unwrap(reason) instanceof AmqpException close ? close.code() : null;
+    boolean ofKey = code == ReplyCode.ACCESS_REFUSED && said.contains("access to topic");
+    boolean ofMessage = ofKey || code == ReplyCode.PRECONDITION_FAILED;
+    answers += code == null ? 0 : 1;
+    acceptedKinds.forget(ofKey);
+    if (ofMessage && unanswered.size() == 1) {
+      unanswered.values().forEach(only -> only.refusal = said);
+    } else if (!ofMessage || unanswered.isEmpty()) {
+      obstacle = said;
+    }
+    refused.addAll(unanswered.values());
+    unanswered.clear();
+    wake.run();
+    return null;
+  }
+
+  void add(HeldMessage held) {
+    held.position = added++;
+    if (held.fate == Fate.SKIPPED && !numbered) {
+      held.done = true;
+    } else {
+      waiting.add(held);
+    }
+  }
+
+  /** Whether nothing is on its way. Messages may still wait here. */
+  boolean isQuiet() {
+    return unanswered.isEmpty() && !parking;
+  }
+
+  /** Whether it is up to the destination to make the next move. */
+  boolean awaitsAnswer() {
+    return !closed
+        && (!unanswered.isEmpty()
+            || channel == null
+            || (!waiting.isEmpty() && !channel.isWritable())
+            || (busy && !resting && !parking));
+  }
+
+  @Nullable String blockedBecause() {
+    String alarm =
+        channel != null && waiting.isEmpty() && isQuiet() ? null : destination.blockedBecause();
+    return alarm == null ? obstacle : "the destination blocks publishers: " + alarm;
+  }
+
+  /** Sends what can be sent. */
+  void advance() {
+    LinkChannel open = channel;
+    if (busy) {
+      return;
+    } else if (open == null || !refused.isEmpty()) {
+      if (isQuiet()) {
+        recover();
+      }
+      return;
+    }
+    while (!waiting.isEmpty()
+        && !busy
+        && refused.isEmpty()
+        && unanswered.size() < mostUnanswered
+        && open.isWritable()) {
+      HeldMessage next = waiting.getFirst();
+      boolean forwarded = next.fate == Fate.FORWARDED;
+      String objection =
+          next.fault == null && forwarded ? plan.objection.to(next.message) : next.fault;
+      if (objection != null) {
+        if (isQuiet()) {
+          obstacle = objection;
+          await(backOff());
+        }
+        return;
+      } else if (!numbered && forwarded && !acceptedKinds.covers(next.message)) {
+        if (!isQuiet()) {
+          return;
+        }
+        acceptedKinds.add(next.message);
+        send(open, waiting.removeFirst());
+      } else if (numbered && (next.number != nextNumber || next.sender != sender)) {
+        sender = next.sender;
+        nextNumber = next.number;
+        await(
+            open.number(
+                new LinkMethod.Numbering(
+                    sender, nextNumber, plan.onlyQueue, plan.dropsUnroutable)));
+      } else {
+        send(open, waiting.removeFirst());
+      }
+    }
+  }
+
+  private void send(LinkChannel open, HeldMessage held) {
+    nextNumber++;
+    held.returned = false;
+    held.refusal = null;
+    unanswered.put(++lastTag, held);
+    publishedUpTo = Math.max(publishedUpTo, held.message.deliveryTag());
+    if (held.fate == Fate.FORWARDED) {
+      open.publish(held.message, true);
+    } else {
+      open.skipNumber();
+    }
+  }
+
+  /** Once all answers are in, lines up what was refused, and deals with the first of it. */
+  private void recover() {
+    refused.sort(Comparator.comparingLong((HeldMessage each) -> -each.position));
+    refused.forEach(waiting::addFirst);
+    refused.clear();
+    nextNumber = UNNUMBERED;
+    mostUnanswered = 1;
+    HeldMessage first = waiting.peekFirst();
+    Parking place = plan.parking;
+    if (first != null
+        && place != null
+        && first.fate == Fate.FORWARDED
+        && (first.refusal != null || (first.returned && channel != null))) {
+      parking = true;
+      await(
+          place
+              .park(first)
+              .thenRun(() -> parked(first))
+              .whenComplete((done, failure) -> parking = false)
+              .exceptionallyCompose(
+                  e -> backOff().thenCompose(now -> CompletableFuture.failedFuture(e))));
+      return;
+    }
+    if (first != null && first.refusal != null) {
+      obstacle = "the destination refuses %s: %s".formatted(describe(first), first.refusal);
+    } else if (first != null && channel != null) {
+      obstacle =
+          first.returned ? noRoute(first) : "the destination refuses messages: a queue is full";
+    }
+    CompletableFuture<Void> waited = backOff();
+    await(
+        waited.thenCompose(
+            now ->
+                closed
+                    ? waited
+                    : plan.repair
+                        .get()
+                        .thenCompose(done -> channel == null ? open().thenRun(() -> {}) : waited)));
+  }
+
+  private CompletableFuture<Void> backOff() {
+    CompletableFuture<Void> waited = new CompletableFuture<>();
+    resting = true;
+    Runnable goOn =
+        () -> {
+          resting = false;
+          waited.complete(null);
+        };
+    var unused = loop.schedule(goOn, retryMs, TimeUnit.MILLISECONDS);
+    retryMs = Math.min(LONGEST_RETRY_MS, retryMs * 2);
+    return waited;
+  }
+
+  private void parked(HeldMessage held) {
+    held.fate = Fate.PARKED;
+    held.refusal = null;
+    obstacle = null;
+    retryMs = FIRST_RETRY_MS;
+    if (!numbered) {
+      held.done = waiting.remove(held);
+    }
+  }
+
+  private static String noRoute(HeldMessage held) {
+    return "no queue takes messages for " + addressOf(held);
+  }
+
+  private static String describe(HeldMessage held) {
+    String id = held.message.properties().messageId();
+    return (id == null ? "a message" : "message '" + printable(id) + "'")
+        + " for "
+        + addressOf(held);
+  }
+
+  private static String addressOf(HeldMessage held) {
+    Address to = held.message.address();
+    return printable(
+        "exchange '%s' with key '%s'".formatted(to.exchange(), to.routingKey().text()));
+  }
+
+  private static String printable(String text) {
+    return text.replaceAll("\\p{Cntrl}", " ");
+  }
+
+  private void await(CompletableFuture<?> work) {
+    busy = true;
+    var unused =
+        work.whenComplete(
+            (done, failure) -> {
+              busy = false;
+              if (failure != null) {
+                obstacle = Failures.describe(failure);
+              }
+              wake.run();
+            });
+  }
+
+  @Override
+  public void answered(long tag, boolean multiple, boolean taken) {
+    answers++;
+    if (multiple) {
+      Iterator<Map.Entry<Long, HeldMessage>> oldest = unanswered.entrySet().iterator();
+      while (oldest.hasNext()) {
+        Map.Entry<Long, HeldMessage> entry = oldest.next();
+        if (entry.getKey() > tag) {
+          break;
+        }
+        settle(entry.getValue(), taken);
+        oldest.remove();
+      }
+    } else if (unanswered.containsKey(tag)) {
+      settle(unanswered.remove(tag), taken);
+    }
+    wake.run();
+  }
+
+  private void settle(HeldMessage held, boolean taken) {
+    if (!taken || (held.returned && !plan.dropsUnroutable)) {
+      refused.add(held);
+      return;
+    } else if (held.returned) {
+      held.fate = Fate.SKIPPED;
+    }
+    held.done = true;
+    obstacle = null;
+    retryMs = FIRST_RETRY_MS;
+    mostUnanswered = Math.min(plan.window, mostUnanswered + 1);
+  }
+
+  /** A return does not say which publish it answers, so that is found by its content. */
+  @Override
+  public void returned(LinkMessage back) {
+    List<HeldMessage> alike = new ArrayList<>(0);
+    for (HeldMessage held : unanswered.values()) {
+      if (!held.returned && held.fate == Fate.FORWARDED && held.message.hasAddressAndBodyOf(back)) {
+        if (held.message.hasPropertiesOf(back)) {
+          held.returned = true;
+          return;
+        }
+        alike.add(held);
+      }
+    }
+    // The broker has changed the properties. Sending one too many again is better than losing one.
+    alike.stream()
+        .limit(numbered || plan.dropsUnroutable ? 1 : alike.size())
+        .forEach(held -> held.returned = true);
+  }
+
+  @Override
+  public void writable() {
+    if (!waiting.isEmpty()) {
+      wake.run();
+    }
+  }
+
+  void close() {
+    closed = true;
+    if (channel != null) {
+      channel.close();
+    }
+  }
+}

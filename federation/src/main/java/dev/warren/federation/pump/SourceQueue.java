@@ -1,0 +1,57 @@
+package dev.warren.federation.pump;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.LinkMethod;
+import dev.warren.federation.endpoint.Endpoint;
+import dev.warren.federation.endpoint.LinkMessage;
+import org.jspecify.annotations.Nullable;
+
+/** A queue that a subscription reads, and what must be remembered about its messages. */
+class SourceQueue {
+  static final long UNMARKED = -1;
+
+  final Endpoint endpoint;
+  final String queue;
+  private final FieldTable arguments;
+  private final @Nullable Spool spool;
+
+  SourceQueue(Endpoint endpoint, String queue, FieldTable arguments, @Nullable Spool spool) {
+    this.endpoint = endpoint;
+    this.queue = queue;
+    this.arguments = arguments;
+    this.spool = spool;
+  }
+
+  /** Those of the next consumer. */
+  FieldTable arguments() {
+    return arguments;
+  }
+
+  /** Whether the broker numbers the deliveries, and keeps them for the link while it is away. */
+  final boolean isNumbered() {
+    return arguments.get(LinkMethod.CONSUMER_ARGUMENT) != null;
+  }
+
+  /** Where to keep messages that cannot cross, if giving them back would count against them. */
+  @Nullable Spool spool() {
+    return spool;
+  }
+
+  /** Whether a subscription should end once it has emptied the queue. */
+  boolean endsWhenEmpty() {
+    return false;
+  }
+
+  /** Sees each delivery first, and returns the mark that the feed will know it by. */
+  long receive(LinkMessage message) {
+    return UNMARKED;
+  }
+
+  /** Whether an earlier subscription has dealt with this message. */
+  boolean hasCrossed(long mark) {
+    return false;
+  }
+
+  /** Hears of each message that is done, in order. */
+  void passed(long mark) {}
+}

@@ -1,0 +1,111 @@
+package dev.warren.federation.shovel;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.ShovelJson;
+import dev.warren.federation.definition.ShovelSpec;
+import dev.warren.federation.definition.ShovelSpec.Source;
+import dev.warren.federation.link.Link;
+import dev.warren.federation.link.LinkId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Finds shovels whose definitions alone show that a message would come back to them for ever. */
+public final class LoopDetector {
+  /** A queue or an exchange of the broker that any of these URIs leads to. */
+  private record Place(List<BrokerUri> uris, boolean isQueue, String name) {
+    boolean isSame(Place other) {
+      return isQueue == other.isQueue
+          && name.equals(other.name)
+          && uris.stream().anyMatch(uri -> other.uris.stream().anyMatch(uri::isSamePlace));
+    }
+  }
+
+  private LoopDetector() {}
+
+  /** Throws a {@link DefinitionException} if this dynamic shovel would close a circle. */
+  public static void refuse(Broker broker, Parameter shovel) {
+    Map<String, ShovelSpec> others = new HashMap<>();
+    for (Link link : Shovels.inParameters(broker.topology()).all()) {
+      boolean itself = link.id().equals(new LinkId(Shovels.KIND, shovel.vhost(), shovel.name()));
+      if (!itself && !link.id().isPausedAt(broker)) {
+        others.put(link.id().name(), ((Shovel) link).definition());
+      }
+    }
+    refuse(ShovelJson.read(shovel.fields()), others);
+  }
+
+  /** The same among these others, by name. */
+  static void refuse(ShovelSpec shovel, Map<String, ShovelSpec> others) {
+    List<String> way = wayBack(shovel, shovel, new HashMap<>(others));
+    if (way != null) {
+      Place source = sourceOf(shovel);
+      throw new DefinitionException(
+          "the shovel leads back to its own source, %s '%s'%s, so messages would circle for ever"
+              .formatted(
+                  source.isQueue ? "queue" : "exchange",
+                  source.name,
+                  way.isEmpty() ? "" : ", through shovel '" + String.join("' and '", way) + "'"));
+    }
+  }
+
+  /** The shovels that follow {@code from} on a way to {@code goal}, or null if there is none. */
+  private static @Nullable List<String> wayBack(
+      ShovelSpec from, ShovelSpec goal, Map<String, ShovelSpec> unvisited) {
+    if (feeds(from, goal)) {
+      return new ArrayList<>();
+    }
+    for (String name : List.copyOf(unvisited.keySet())) {
+      ShovelSpec next = unvisited.get(name);
+      if (next != null && feeds(from, next)) {
+        unvisited.remove(name);
+        List<String> way = wayBack(next, goal, unvisited);
+        if (way != null) {
+          way.add(0, name);
+          return way;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Whether all that one passes on is for the other. One that deletes itself ends any circle. */
+  private static boolean feeds(ShovelSpec one, ShovelSpec other) {
+    Place target = targetOf(one);
+    if (one.source().deleteAfter() != Source.NEVER
+        || target == null
+        || !target.isSame(sourceOf(other))) {
+      return false;
+    }
+    String sent = one.destination().exchangeKey();
+    String wanted = other.source().exchangeKey();
+    String kept = one.source().exchange() == null ? null : one.source().exchangeKey();
+    // With another key it depends on the exchange's type, which only a running shovel can tell.
+    return target.isQueue || wanted.equals(sent == null ? kept : sent);
+  }
+
+  private static Place sourceOf(ShovelSpec shovel) {
+    Source from = shovel.source();
+    return new Place(
+        from.uris(),
+        from.exchange() == null,
+        Objects.requireNonNullElse(from.exchange(), from.queue()));
+  }
+
+  /** Null if that depends on the message. */
+  private static @Nullable Place targetOf(ShovelSpec shovel) {
+    ShovelSpec.Destination to = shovel.destination();
+    String exchange = to.exchange() == null ? shovel.source().exchange() : to.exchange();
+    String queue = to.queue() == null && "".equals(exchange) ? to.exchangeKey() : to.queue();
+    if (queue != null) {
+      return new Place(to.uris(), true, queue);
+    }
+    return exchange == null ? null : new Place(to.uris(), false, exchange);
+  }
+}

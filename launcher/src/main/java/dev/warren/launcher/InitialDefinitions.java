@@ -1,0 +1,67 @@
+package dev.warren.launcher;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.Permission;
+import dev.warren.broker.access.User;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.codec.FieldTable;
+import dev.warren.launcher.settings.BootImport;
+import dev.warren.launcher.settings.FirstStart;
+import dev.warren.launcher.settings.Settings;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives a starting broker its definitions or, if it is new, a default virtual host and user. */
+final class InitialDefinitions {
+  private static final Logger LOG = LoggerFactory.getLogger(InitialDefinitions.class);
+
+  private InitialDefinitions() {}
+
+  static void plant(Broker broker, Settings settings) throws IOException {
+    BootImport definitions = settings.bootImport();
+    if (!definitions.paths().isEmpty()) {
+      importFiles(broker, definitions);
+    } else if (!broker.topology().isSeeded()) {
+      plantDefaults(broker, settings.firstStart());
+    }
+  }
+
+  /** Only a new node is stopped by its files, since any other may hold messages. */
+  private static void importFiles(Broker broker, BootImport definitions) throws IOException {
+    try {
+      new DefinitionFiles(definitions.paths()).importAtStart(broker);
+    } catch (IOException e) {
+      if (!broker.topology().isSeeded()) {
+        throw e;
+      }
+      LOG.error(
+          "No definitions were imported, and the node starts with those that it has: {}",
+          e instanceof FileSystemException ? e.toString() : e.getMessage());
+    }
+  }
+
+  private static void plantDefaults(Broker broker, FirstStart first) {
+    String password = first.password().reveal();
+    PasswordHash hash =
+        first.isGuest() ? PasswordHash.ofWellKnown(password) : PasswordHash.of(password);
+    User user = new User(first.user(), hash, first.tags(), FieldTable.EMPTY);
+    FirstStart.Permissions may = first.permissions();
+    Permission permission =
+        new Permission(first.vhost(), first.user(), may.configure(), may.write(), may.read());
+    broker
+        .topologyLog()
+        .commit(
+            List.of(
+                new Change.PutVhost(VhostDefinition.named(first.vhost())),
+                new Change.PutUser(user),
+                new Change.PutPermission(permission),
+                new Change.Seeded()))
+        .join();
+    broker.logins().remember(user, password);
+  }
+}

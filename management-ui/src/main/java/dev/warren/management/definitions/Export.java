@@ -1,0 +1,136 @@
+package dev.warren.management.definitions;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.json.TableJson;
+import dev.warren.broker.policy.Policy;
+import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.FieldTable;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The topology as definitions, with password hashes and the passwords in URIs. Entries are sorted,
+ * so that two exports can be compared as text.
+ */
+public final class Export {
+  /** RabbitMQ takes definitions that name no version for those of a very old one. */
+  private static final String STANDS_IN_FOR = "4.2.0";
+
+  private final Map<Section, List<ObjectNode>> sections = new EnumMap<>(Section.class);
+
+  private Export() {}
+
+  public static ObjectNode all(Topology topology) {
+    Export export = new Export();
+    topology.users().forEach(user -> export.add(Section.USERS, UserJson.write(user)));
+    topology.vhosts().forEach(export::add);
+    topology.parameters().forEach(export::add);
+    return export.document(header("cluster"), false);
+  }
+
+  /** Its entries name no virtual host, so that they can be imported into any. */
+  public static ObjectNode vhost(Topology topology, VirtualHost vhost) {
+    Export export = new Export();
+    export.add(vhost);
+    topology.parameters().stream()
+        .filter(parameter -> parameter.vhost().equals(vhost.name()))
+        .forEach(export::add);
+    ObjectNode header = header("single_virtual_host").put("original_vhost_name", vhost.name());
+    header.setAll(VhostJson.write(vhost.definition()).retain("description", "metadata"));
+    return export.document(header, true);
+  }
+
+  private static ObjectNode header(String format) {
+    return TableJson.NODES
+        .objectNode()
+        .put("rabbit_version", STANDS_IN_FOR)
+        .put("rabbitmq_version", STANDS_IN_FOR)
+        .put("product_name", "Warren")
+        .put("rabbitmq_definition_format", format);
+  }
+
+  private void add(Parameter parameter) {
+    if (!parameter.vhost().equals(Parameter.GLOBAL)) {
+      add(Section.PARAMETERS, ParameterJson.write(parameter));
+    } else if (parameter.isGlobal() && !ParameterJson.LOCAL.contains(parameter.name())) {
+      add(Section.GLOBAL_PARAMETERS, ParameterJson.write(parameter));
+    }
+  }
+
+  private void add(VirtualHost vhost) {
+    add(Section.VHOSTS, VhostJson.write(vhost.definition()));
+    vhost.permissions().all().forEach(p -> add(Section.PERMISSIONS, PermissionJson.write(p)));
+    vhost
+        .permissions()
+        .allTopics()
+        .forEach(p -> add(Section.TOPIC_PERMISSIONS, PermissionJson.write(p)));
+    FieldTable limits = vhost.definition().limits();
+    if (!limits.isEmpty()) {
+      add(
+          Section.PARAMETERS,
+          ParameterJson.write(
+              vhost.name(), ParameterJson.VHOST_LIMITS, "limits", TableJson.write(limits)));
+    }
+    vhost.policies().all().forEach(this::add);
+    vhost.queues().stream()
+        .filter(Export::isPortable)
+        .forEach(queue -> add(Section.QUEUES, RouteJson.write(queue.definition())));
+    vhost.exchanges().forEach(exchange -> add(vhost, exchange));
+  }
+
+  private void add(Policy policy) {
+    ObjectNode entry = PolicyJson.write(policy);
+    if (policy.operator()) {
+      entry.remove(List.of("vhost", "name"));
+      add(
+          Section.PARAMETERS,
+          ParameterJson.write(policy.vhost(), ParameterJson.OPERATOR_POLICY, policy.name(), entry));
+    } else {
+      add(Section.POLICIES, entry);
+    }
+  }
+
+  private void add(VirtualHost vhost, Exchange exchange) {
+    if (!VirtualHost.isBuiltIn(exchange.name())) {
+      add(Section.EXCHANGES, RouteJson.write(exchange.definition()));
+    }
+    exchange.bindings().stream()
+        .filter(binding -> !binding.toQueue() || isPortable(vhost.queue(binding.destination())))
+        .forEach(binding -> add(Section.BINDINGS, RouteJson.write(binding)));
+  }
+
+  /** No import can make an exclusive queue, or one with a reserved name. */
+  private static boolean isPortable(@Nullable Queue queue) {
+    return queue != null
+        && queue.definition().owner() == null
+        && !queue.name().startsWith(Import.RESERVED_PREFIX);
+  }
+
+  private void add(Section section, ObjectNode entry) {
+    sections.computeIfAbsent(section, key -> new ArrayList<>()).add(entry);
+  }
+
+  private ObjectNode document(ObjectNode header, boolean ofOneVhost) {
+    for (Section section : Section.values()) {
+      if (section.inVhost || !ofOneVhost) {
+        Map<String, ObjectNode> sorted = new TreeMap<>();
+        for (ObjectNode entry : sections.getOrDefault(section, List.of())) {
+          if (ofOneVhost) {
+            entry.remove("vhost");
+          }
+          sorted.put(entry.path("vhost").asText() + '\0' + entry, entry);
+        }
+        header.putArray(section.key()).addAll(sorted.values());
+      }
+    }
+    return header;
+  }
+}

@@ -1,0 +1,273 @@
+package dev.warren.management.definitions;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Document;
+import dev.warren.broker.json.Fields;
+import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.AmqpException;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks whole definitions and makes a {@link ImportPlan} of them. It may be slow: it hashes
+ * passwords.
+ */
+public final class Import {
+  static final String RESERVED_PREFIX = "amq.";
+
+  private static final int LONGEST_QUOTED = 80;
+
+  private record End(String vhost, boolean isQueue, String name) {}
+
+  /** Decides which entries are imported. */
+  interface Choice {
+    /** Calling {@code apply} imports the entry. It gives false for one that it left out. */
+    void offer(Section section, JsonNode entry, BooleanSupplier apply);
+  }
+
+  /** An entry that is sound in itself does not fit what exists. */
+  private static final class Conflict extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Conflict(String fault) {
+      super(fault, null, false, false);
+    }
+  }
+
+  private final ImportDraft draft;
+  private final QueueType defaultQueueType;
+  private final @Nullable String onlyVhost;
+  private final Set<End> leftOut = new HashSet<>();
+  private final List<String> warnings = new ArrayList<>();
+  private @Nullable Choice choice;
+  private boolean skipsConflicts;
+
+  private Import(Topology live, QueueType defaultQueueType, @Nullable String onlyVhost) {
+    this.draft = new ImportDraft(live);
+    this.defaultQueueType = defaultQueueType;
+    this.onlyVhost = onlyVhost;
+  }
+
+  /**
+   * The documents count as one, so an entry may refer to one in any other.
+   *
+   * @param defaultQueueType the node's, for queues that get no type from their entry or vhost
+   * @throws DefinitionException for the first entry that is wrong
+   */
+  public static ImportPlan check(
+      Topology live, QueueType defaultQueueType, List<Document> documents) {
+    return new Import(live, defaultQueueType, null).plan(documents);
+  }
+
+  /** Into one existing virtual host, whichever the entries name. */
+  public static ImportPlan checkForVhost(
+      Topology live, QueueType defaultQueueType, String vhost, List<Document> documents) {
+    Import into = new Import(live, defaultQueueType, vhost);
+    into.draft.requireVhost(vhost);
+    return into.plan(documents);
+  }
+
+  /** For a start, which no conflict may stop once the node has something to lose. */
+  static ImportPlan checkChosen(
+      Topology live, QueueType defaultQueueType, List<Document> documents, Choice choice) {
+    Import chosen = new Import(live, defaultQueueType, null);
+    chosen.choice = choice;
+    chosen.skipsConflicts = live.isSeeded();
+    return chosen.plan(documents);
+  }
+
+  private ImportPlan plan(List<Document> documents) {
+    documents.forEach(this::warnOfUnreadLists);
+    sections().forEach(section -> documents.forEach(document -> read(section, document)));
+    return draft.plan(List.copyOf(warnings));
+  }
+
+  private Stream<Section> sections() {
+    return Arrays.stream(Section.values()).filter(section -> onlyVhost == null || section.inVhost);
+  }
+
+  private void warnOfUnreadLists(Document document) {
+    Set<String> read = sections().map(Section::key).collect(Collectors.toSet());
+    for (var field : document.root().properties()) {
+      if (field.getValue().isArray()
+          && !field.getValue().isEmpty()
+          && !read.contains(field.getKey())) {
+        warnings.add(document + ": the list " + quote(field.getKey()) + " is not imported");
+      }
+    }
+  }
+
+  private void read(Section section, Document document) {
+    if (!document.root().hasNonNull(section.key())) {
+      return;
+    }
+    JsonNode list = document.root().get(section.key());
+    if (!list.isArray()) {
+      throw new DefinitionException(document + ": '" + section.key() + "' must be a list");
+    }
+    for (int i = 0; i < list.size(); i++) {
+      int index = i;
+      JsonNode entry = list.get(i);
+      Supplier<String> place =
+          () -> "%s: %s[%d]%s".formatted(document, section.key(), index, label(entry));
+      try {
+        if (choice == null) {
+          apply(section, entry, place);
+        } else {
+          choice.offer(section, entry, () -> apply(section, entry, place));
+        }
+      } catch (DefinitionException | AmqpException | Conflict e) {
+        throw new DefinitionException(place.get() + ": " + fault(e));
+      }
+    }
+  }
+
+  private boolean apply(Section section, JsonNode entry, Supplier<String> place) {
+    try {
+      read(section, Fields.of(entry));
+      return true;
+    } catch (Conflict e) {
+      if (!skipsConflicts) {
+        throw e;
+      }
+      warnings.add("Left out " + place.get() + ": " + fault(e));
+      return false;
+    }
+  }
+
+  private static String fault(RuntimeException e) {
+    return e instanceof AmqpException refusal ? refusal.detail() : String.valueOf(e.getMessage());
+  }
+
+  /** Gives the draft what has been read. Whatever it refuses is a conflict. */
+  private static <T> void fit(T read, Consumer<T> toDraft) {
+    try {
+      toDraft.accept(read);
+    } catch (DefinitionException | AmqpException e) {
+      throw new Conflict(fault(e));
+    }
+  }
+
+  private VhostDefinition requireVhost(String name) {
+    fit(name, draft::requireVhost);
+    return draft.requireVhost(name);
+  }
+
+  private void read(Section section, Fields entry) {
+    switch (section) {
+      case USERS -> draft.put(UserJson.read(name(entry), entry, draft.user(name(entry))));
+      case VHOSTS -> draft.put(VhostJson.read(name(entry), entry, draft.vhost(name(entry))));
+      case PERMISSIONS ->
+          fit(PermissionJson.read(vhost(entry), entry.text("user"), entry), draft::put);
+      case TOPIC_PERMISSIONS ->
+          fit(PermissionJson.readTopic(vhost(entry), entry.text("user"), entry), draft::put);
+      case GLOBAL_PARAMETERS -> {
+        if (!ParameterJson.LOCAL.contains(name(entry))) {
+          draft.put(ParameterJson.readGlobal(name(entry), entry));
+        }
+      }
+      case PARAMETERS -> parameter(vhost(entry), entry);
+      case POLICIES -> fit(PolicyJson.read(vhost(entry), false, name(entry), entry), draft::put);
+      case EXCHANGES -> exchange(new End(vhost(entry), false, name(entry)), entry);
+      case QUEUES -> queue(new End(vhost(entry), true, name(entry)), entry);
+      case BINDINGS -> binding(vhost(entry), entry);
+    }
+  }
+
+  private void parameter(String vhost, Fields entry) {
+    String component = entry.text("component");
+    entry.required("value");
+    switch (component) {
+      case ParameterJson.VHOST_LIMITS ->
+          draft.put(VhostJson.readLimits(requireVhost(vhost), entry.object("value")));
+      case ParameterJson.OPERATOR_POLICY ->
+          fit(PolicyJson.read(vhost, true, name(entry), entry.object("value")), draft::put);
+      default -> fit(ParameterJson.read(vhost, component, name(entry), entry), draft::put);
+    }
+  }
+
+  private void exchange(End exchange, Fields entry) {
+    if (!VirtualHost.isBuiltIn(exchange.name) && !leavesOut(exchange, entry)) {
+      fit(RouteJson.readExchange(exchange.vhost, exchange.name, entry), draft::add);
+    }
+  }
+
+  private void queue(End queue, Fields entry) {
+    if (!leavesOut(queue, entry)) {
+      QueueDefinition current = draft.queue(queue.vhost, queue.name);
+      QueueType ofVhost = requireVhost(queue.vhost).defaultQueueType();
+      // A default that has changed since does not make an existing queue a different one.
+      QueueType type =
+          current != null ? current.type() : Objects.requireNonNullElse(ofVhost, defaultQueueType);
+      fit(RouteJson.readQueue(queue.vhost, queue.name, entry, type), draft::add);
+    }
+  }
+
+  private boolean leavesOut(End end, Fields entry) {
+    String why;
+    if (end.name.startsWith(RESERVED_PREFIX)) {
+      why = "names that begin with 'amq.' are reserved";
+    } else if ("federation"
+        .equals(entry.object("arguments").toTable().text("x-internal-purpose"))) {
+      why = "it belongs to a federation link, which makes its own";
+    } else if ("shovel".equals(entry.object("arguments").toTable().text("x-internal-purpose"))) {
+      why = "it belongs to a shovel, which makes its own";
+    } else {
+      return false;
+    }
+    leftOut.add(end);
+    warnings.add(
+        "Left out %s %s in vhost %s, and its bindings: %s"
+            .formatted(end.isQueue ? "queue" : "exchange", quote(end.name), quote(end.vhost), why));
+    return true;
+  }
+
+  private void binding(String vhost, Fields entry) {
+    String type = entry.text("destination_type");
+    if (!type.equals("queue") && !type.equals("exchange")) {
+      throw Fields.mustBe("destination_type", "queue or exchange");
+    }
+    End from = new End(vhost, false, entry.text("source"));
+    End to = new End(vhost, type.equals("queue"), entry.text("destination"));
+    if (!leftOut.contains(from) && !leftOut.contains(to)) {
+      fit(RouteJson.readBinding(vhost, from.name, to.name, to.isQueue, entry), draft::add);
+    }
+  }
+
+  private String vhost(Fields entry) {
+    return onlyVhost != null ? onlyVhost : entry.text("vhost");
+  }
+
+  private static String name(Fields entry) {
+    return entry.text("name");
+  }
+
+  private static String label(JsonNode entry) {
+    String names =
+        Stream.of("name", "user", "source", "destination", "vhost")
+            .filter(key -> entry.path(key).isTextual())
+            .map(key -> key + " " + quote(entry.get(key).textValue()))
+            .collect(Collectors.joining(", "));
+    return names.isEmpty() ? "" : " (" + names + ")";
+  }
+
+  private static String quote(String name) {
+    boolean fits = name.length() <= LONGEST_QUOTED;
+    return "'" + (fits ? name : name.substring(0, LONGEST_QUOTED) + "...") + "'";
+  }
+}

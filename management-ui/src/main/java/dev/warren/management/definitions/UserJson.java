@@ -1,0 +1,94 @@
+package dev.warren.management.definitions;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.PasswordHash.Algorithm;
+import dev.warren.broker.access.User;
+import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.json.Fields;
+import dev.warren.broker.json.TableJson;
+import dev.warren.broker.topology.Change;
+import dev.warren.codec.FieldTable;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A user. */
+public final class UserJson {
+  private static final String HASH = "password_hash";
+  private static final String ALGORITHM = "hashing_algorithm";
+
+  private UserJson() {}
+
+  /**
+   * Slow if the entry has a plain {@code password}: keep it off event loops.
+   *
+   * @param current the user that this replaces, whose limits stay if the entry gives none
+   */
+  public static Change.PutUser read(String name, Fields entry, @Nullable User current) {
+    Fields.checkName("name", name);
+    FieldTable limits =
+        current != null && !entry.has("limits")
+            ? current.limits()
+            : LimitsJson.readForUser(entry.object("limits"));
+    List<String> tags = entry.words("tags");
+    return new Change.PutUser(
+        new User(name, password(entry, current), tags, limits), !entry.has("limits"));
+  }
+
+  private static PasswordHash password(Fields entry, @Nullable User current) {
+    String plain = entry.text("password", "");
+    String base64 = entry.text(HASH, "").strip();
+    if (base64.isEmpty()) {
+      return plain.isEmpty() ? PasswordHash.NONE : hash(plain, current);
+    } else if (!plain.isEmpty()) {
+      throw new DefinitionException("has both 'password' and 'password_hash'");
+    }
+    int bytes;
+    try {
+      bytes = Base64.getDecoder().decode(base64).length;
+    } catch (IllegalArgumentException e) {
+      throw Fields.mustBe(HASH, "base64");
+    }
+    // Old exports name no algorithm, and no two algorithms' hashes have the same length.
+    return algorithms(entry).stream()
+        .filter(algorithm -> algorithm.hashBytes() == bytes)
+        .map(algorithm -> new PasswordHash(algorithm, base64))
+        .findAny()
+        .orElseThrow(() -> Fields.mustBe(HASH, "a salt and a digest of its hashing algorithm"));
+  }
+
+  /** A new salt for the same password would count as a change, and end the user's logins. */
+  private static PasswordHash hash(String plain, @Nullable User current) {
+    return current != null
+            && current.password().algorithm() == Algorithm.PBKDF2
+            && current.password().matches(plain)
+        ? current.password()
+        : PasswordHash.of(plain);
+  }
+
+  private static List<Algorithm> algorithms(Fields entry) {
+    List<Algorithm> all = Arrays.asList(Algorithm.values());
+    if (!entry.has(ALGORITHM)) {
+      return all;
+    }
+    List<String> names = all.stream().map(Algorithm::wireName).toList();
+    int index = names.indexOf(entry.text(ALGORITHM));
+    if (index < 0) {
+      throw Fields.mustBe(ALGORITHM, String.join(" or ", names));
+    }
+    return List.of(all.get(index));
+  }
+
+  public static ObjectNode write(User user) {
+    ObjectNode entry =
+        TableJson.NODES
+            .objectNode()
+            .put("name", user.name())
+            .put(HASH, user.password().base64())
+            .put(ALGORITHM, user.password().algorithm().wireName());
+    entry.set("tags", TableJson.texts(user.tags()));
+    return entry.set("limits", TableJson.write(user.limits()));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.warren.management.definitions;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.json.Fields;
+import dev.warren.broker.json.TableJson;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.VhostDefinition;
+import dev.warren.broker.topology.VhostDefinition.Field;
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueType;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A virtual host. Versions of RabbitMQ put its fields at the top, under metadata, or in both. */
+public final class VhostJson {
+  public static final String PROTECTED = "protected_from_deletion";
+
+  private static final String QUEUE_TYPE = "default_queue_type";
+
+  private VhostJson() {}
+
+  /**
+   * The change leaves alone what the entry leaves out. Its definition has that from {@code
+   * current}.
+   */
+  public static Change.PutVhost read(String name, Fields entry, @Nullable VhostDefinition current) {
+    VhostDefinition before =
+        current != null ? current : VhostDefinition.named(Fields.checkName("name", name));
+    Fields withTags = holder(entry, "tags");
+    Fields withType = holder(entry, QUEUE_TYPE);
+    FieldTable limits = LimitsJson.readForVhost(entry.object("limits"));
+    Map<Field, Boolean> given =
+        Map.of(
+            Field.DESCRIPTION, holder(entry, "description").has("description"),
+            Field.TAGS, withTags.has("tags"),
+            Field.DEFAULT_QUEUE_TYPE, withType.has(QUEUE_TYPE),
+            Field.LIMITS, !limits.isEmpty(),
+            Field.PROTECTION, holder(entry, PROTECTED).has(PROTECTED));
+    VhostDefinition after =
+        new VhostDefinition(
+            name,
+            holder(entry, "description").text("description", before.description()),
+            withTags.has("tags") ? withTags.words("tags") : before.tags(),
+            withType.has(QUEUE_TYPE)
+                ? queueType(withType.text(QUEUE_TYPE))
+                : before.defaultQueueType(),
+            limits.isEmpty() ? before.limits() : limits,
+            holder(entry, PROTECTED).flag(PROTECTED, before.protectedFromDeletion()));
+    return new Change.PutVhost(
+        after,
+        EnumSet.allOf(Field.class).stream()
+            .filter(field -> !given.getOrDefault(field, false))
+            .toList());
+  }
+
+  static Change.PutVhost readLimits(VhostDefinition vhost, Fields limits) {
+    return new Change.PutVhost(
+        vhost.withLimits(LimitsJson.readForVhost(limits)),
+        List.copyOf(EnumSet.complementOf(EnumSet.of(Field.LIMITS))));
+  }
+
+  private static Fields holder(Fields entry, String key) {
+    return entry.has(key) ? entry : entry.object("metadata");
+  }
+
+  private static @Nullable QueueType queueType(String name) {
+    QueueType type = QueueType.named(name);
+    if (type == null && !name.equals("undefined")) {
+      throw Fields.mustBe(QUEUE_TYPE, "classic, quorum or stream");
+    }
+    return type;
+  }
+
+  /** Without its limits, which definitions hold as a parameter. */
+  public static ObjectNode write(VhostDefinition vhost) {
+    ObjectNode metadata = TableJson.NODES.objectNode().put("description", vhost.description());
+    metadata.set("tags", TableJson.texts(vhost.tags()));
+    if (vhost.defaultQueueType() != null) {
+      metadata.put(QUEUE_TYPE, vhost.defaultQueueType().wireName());
+    }
+    ObjectNode entry = TableJson.NODES.objectNode().put("name", vhost.name());
+    entry.setAll(metadata);
+    if (vhost.protectedFromDeletion()) {
+      metadata.put(PROTECTED, true);
+    }
+    return entry.set("metadata", metadata);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.warren.management.http;
+
+import dev.warren.broker.Broker;
+import dev.warren.broker.client.Session;
+import dev.warren.broker.session.SessionListener;
+import dev.warren.codec.AmqpException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A session that lasts for one piece of work. */
+final class RequestSession<T extends @Nullable Object> implements SessionListener {
+  private final CompletableFuture<T> result = new CompletableFuture<>();
+  private @Nullable Session session;
+
+  private RequestSession() {}
+
+  static <T extends @Nullable Object> CompletableFuture<T> run(
+      Broker broker,
+      String user,
+      String vhost,
+      ScheduledExecutorService loop,
+      Function<Session, CompletableFuture<T>> work) {
+    RequestSession<T> visit = new RequestSession<>();
+    return CompletableFuture.supplyAsync(
+            () -> visit.begin(broker.connect(user, vhost, loop, visit), work), loop)
+        .thenCompose(
+            session ->
+                visit.result.whenCompleteAsync(
+                    (done, failure) -> {
+                      var unused = session.close(false);
+                    },
+                    loop));
+  }
+
+  private Session begin(Session opened, Function<Session, CompletableFuture<T>> work) {
+    session = opened;
+    try {
+      var unused =
+          work.apply(opened)
+              .whenComplete(
+                  (value, failure) -> {
+                    if (failure == null) {
+                      result.complete(value);
+                    } else {
+                      result.completeExceptionally(failure);
+                    }
+                  });
+      opened.flush();
+    } catch (RuntimeException e) {
+      result.completeExceptionally(e);
+    }
+    return opened;
+  }
+
+  @Override
+  public boolean isConnection() {
+    return false;
+  }
+
+  @Override
+  public void caughtUp() {
+    if (session != null) {
+      session.flush();
+    }
+  }
+
+  @Override
+  public void forcedClose(AmqpException reason) {
+    result.completeExceptionally(reason);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.warren.management.live;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Response;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The answers of health checks. */
+public final class HealthAnswer {
+  private HealthAnswer() {}
+
+  static Response ok() {
+    return ok(Json.object());
+  }
+
+  static Response ok(ObjectNode details) {
+    return Response.json(details.put("status", "ok"));
+  }
+
+  static Response failed(String reason, ObjectNode details) {
+    return Response.json(503, details.put("status", "failed").put("reason", reason));
+  }
+
+  /** Passes if there is no fault. */
+  static Response of(@Nullable String fault) {
+    return fault == null ? ok() : failed(fault, Json.object());
+  }
+
+  /** Passes if there are no culprits. */
+  public static Response of(String reason, String field, List<? extends JsonNode> culprits) {
+    return culprits.isEmpty()
+        ? ok()
+        : failed(reason, Json.object().set(field, Json.array(culprits)));
+  }
+}

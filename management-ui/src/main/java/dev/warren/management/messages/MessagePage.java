@@ -1,0 +1,53 @@
+package dev.warren.management.messages;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Request;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The messages of one answer. All answers that are not yet sent share one part of the heap. */
+final class MessagePage {
+  /** Sending an answer copies it several times. */
+  private static final long NODE_BYTES = Runtime.getRuntime().maxMemory() / 32;
+
+  private final Request request;
+  private final AtomicLong heldByAll;
+  private final long mostBytes;
+  private final ArrayNode items = Json.array(List.of());
+  private long bytes;
+  private boolean full;
+
+  MessagePage(Request request, AtomicLong heldByAll, long mostBytes) {
+    this.request = request;
+    this.heldByAll = heldByAll;
+    this.mostBytes = mostBytes;
+  }
+
+  /** An answer that cannot even begin is refused, or the queue would seem to be empty. */
+  void requireRoom() {
+    if (items.isEmpty() && heldByAll.get() >= NODE_BYTES) {
+      throw HttpError.unavailable("too many messages are being read at once");
+    }
+  }
+
+  /** Counted as JSON, where a control character takes six bytes. */
+  void add(ObjectNode message) {
+    byte[] json = Json.bytes(message);
+    int size = json.length;
+    items.addRawValue(Json.raw(json));
+    bytes += size;
+    full = heldByAll.addAndGet(size) >= NODE_BYTES || bytes >= mostBytes;
+    var unused = request.answered().thenRun(() -> heldByAll.addAndGet(-size));
+  }
+
+  boolean wantsMore(long mostItems) {
+    return !full && items.size() < mostItems;
+  }
+
+  ArrayNode items() {
+    return items;
+  }
+}

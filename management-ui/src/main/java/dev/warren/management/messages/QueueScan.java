@@ -1,0 +1,66 @@
+package dev.warren.management.messages;
+
+import dev.warren.broker.backlog.Backlog;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request.Browse;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Goes through a queue page by page, up to where it ended when the walk began. */
+final class QueueScan {
+  static final int PAGE_MESSAGES = 1_000;
+
+  /** Sees a page's messages during the call, and completes with whether to go on. */
+  interface Reader {
+    CompletableFuture<Boolean> read(Event.Seen page);
+  }
+
+  private final Backlog backlog;
+  private final int pageMessages;
+  private final Reader reader;
+  private final CompletableFuture<Void> done = new CompletableFuture<>();
+
+  private QueueScan(Backlog backlog, int pageMessages, Reader reader) {
+    this.backlog = backlog;
+    this.pageMessages = pageMessages;
+    this.reader = reader;
+  }
+
+  /** Stops at the ends that an earlier page gave, if there are any. */
+  static CompletableFuture<Void> after(
+      long id, long[] ends, Backlog backlog, int pageMessages, Reader reader) {
+    QueueScan walk = new QueueScan(backlog, pageMessages, reader);
+    walk.next(id, ends);
+    return walk.done;
+  }
+
+  static CompletableFuture<Void> fromTheStart(Backlog backlog, int pageMessages, Reader reader) {
+    return after(Browse.FROM_THE_START, new long[0], backlog, pageMessages, reader);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
+  private void next(long afterId, long[] ends) {
+    var unused =
+        backlog
+            .browse(afterId, pageMessages, ends, this::read)
+            .thenCompose(Function.identity())
+            .exceptionally(failure -> done.completeExceptionally(failure));
+  }
+
+  private CompletableFuture<Boolean> read(Event.Seen page) {
+    List<Delivery> found = page.deliveries().list();
+    return reader
+        .read(page)
+        .thenApply(
+            goOn -> {
+              if (goOn && page.more()) {
+                next(found.get(found.size() - 1).messageId(), page.ends());
+              } else {
+                done.complete(null);
+              }
+              return goOn;
+            });
+  }
+}

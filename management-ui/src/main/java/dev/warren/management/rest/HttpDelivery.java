@@ -1,0 +1,223 @@
+package dev.warren.management.rest;
+
+import dev.warren.broker.client.Channel;
+import dev.warren.broker.client.Session;
+import dev.warren.broker.session.ChannelListener;
+import dev.warren.broker.session.SessionListener;
+import dev.warren.broker.topology.Refusals;
+import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
+import dev.warren.federation.http.HttpEnvelope;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Request;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session that takes one message and holds it until it is settled. It lives on the event loop.
+ */
+final class HttpDelivery implements SessionListener, ChannelListener {
+  /** A message as HTTP will show it. Its body lies where the broker has it. */
+  record Parcel(Map<String, String> headers, ByteBuf body) {}
+
+  private static final String TAG = "rest";
+
+  /** A stream has no get, so even a reader that will not wait gives it this long to deliver. */
+  private static final Duration STREAM_PATIENCE = Duration.ofMillis(250);
+
+  final String vhost;
+  final ConsumeRequest order;
+
+  /** Completes when its session closes, with why if that was not asked for. */
+  final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+  private final ScheduledExecutorService loop;
+  private final CompletableFuture<Void> waitIsOver = new CompletableFuture<>();
+  private final Session session;
+  private final Channel channel;
+  private @Nullable Parcel parcel;
+  private long deliveryTag;
+
+  HttpDelivery(Request request, ConsumeRequest order) {
+    this.vhost = request.path("vhost");
+    this.order = order;
+    this.loop = request.runtime().loop();
+    this.session = request.broker().connect(request.caller().name(), vhost, loop, this);
+    try {
+      this.channel = session.openChannel(1, this);
+    } catch (AmqpException tooManyChannels) {
+      var unused = session.close(true);
+      throw Quota.exceeded(tooManyChannels.detail());
+    }
+    // A commit is how a settlement comes to be answered.
+    channel.selectTransactions();
+  }
+
+  /** Completes with the next message, if one comes in time. */
+  CompletableFuture<Optional<Parcel>> take() {
+    FieldTable stream = order.streamArguments();
+    CompletableFuture<Void> looked =
+        stream != null
+            // It stays subscribed, so that nobody else reads under its name before the ack.
+            ? await(Collections.max(List.of(order.patience(), STREAM_PATIENCE)), stream)
+            : channel
+                .get(order.queue(), false)
+                .thenCompose(
+                    found ->
+                        found || order.patience().isZero() || ended.isDone()
+                            ? CompletableFuture.completedFuture(null)
+                            // A message that crosses with the end of the wait is still taken.
+                            : await(order.patience(), FieldTable.EMPTY)
+                                .thenCompose(over -> channel.withdraw(TAG)));
+    session.flush();
+    return unlessEnded(looked).thenApply(done -> Optional.ofNullable(parcel));
+  }
+
+  /** Subscribes, and completes with the first delivery or when the time is up. */
+  private CompletableFuture<Void> await(Duration patience, FieldTable arguments) {
+    channel.qos(1, false);
+    return channel
+        .consume(order.queue(), TAG, false, false, arguments)
+        .thenCompose(
+            tag -> {
+              after(patience, () -> waitIsOver.complete(null));
+              return waitIsOver;
+            });
+  }
+
+  /** Completes once the queue has committed it. */
+  CompletableFuture<Void> settle(Settlement how) {
+    if (how == Settlement.ACK) {
+      channel.ack(deliveryTag, false);
+    } else {
+      channel.nack(deliveryTag, false, how == Settlement.REQUEUE);
+    }
+    CompletableFuture<Void> committed = channel.commit();
+    // In the same batch, or a stream would send its next record for nothing.
+    var unused = channel.withdraw(TAG);
+    session.flush();
+    return unlessEnded(committed).thenRun(this::close);
+  }
+
+  private CompletableFuture<Void> unlessEnded(CompletableFuture<Void> step) {
+    CompletableFuture<Void> cutShort =
+        ended.thenRun(
+            () -> {
+              throw HttpError.unavailable("the request was given up");
+            });
+    return ended.isDone() ? cutShort : step.runAfterEither(cutShort, () -> {});
+  }
+
+  /** Runs an action later, unless the session has closed by then. */
+  void after(Duration delay, Runnable action) {
+    Future<?> timer =
+        loop.schedule(
+            () -> {
+              action.run();
+              session.flush();
+            },
+            delay.toMillis(),
+            TimeUnit.MILLISECONDS);
+    var unused = ended.whenComplete((done, failure) -> timer.cancel(false));
+  }
+
+  /** Ends the session. A message that it still holds goes back, and has not failed. */
+  void close() {
+    var unused = session.close(true);
+    ended.complete(null);
+  }
+
+  /** As {@link #close}, but it counts as a failed delivery. */
+  void abandon() {
+    var unused = session.close(false);
+    ended.complete(null);
+  }
+
+  /** As {@link #close}, and whatever is under way fails for this reason. */
+  void fail(Throwable reason) {
+    var unused = session.close(true);
+    ended.completeExceptionally(reason);
+  }
+
+  void releaseBody() {
+    if (parcel != null) {
+      parcel.body.release();
+      parcel = null;
+      session.deliveriesSent();
+      session.flush();
+    }
+  }
+
+  @Override
+  public void fetched(long tag, boolean redelivered, Message message, long ready) {
+    Map<String, String> headers =
+        HttpEnvelope.of(message.address(), message.properties().decode(), order.keyHeader());
+    // A stream does not know what a name was given before, and "false" would promise that.
+    if (order.streamArguments() == null) {
+      headers.put(HttpEnvelope.REDELIVERED, Boolean.toString(redelivered));
+    }
+    deliveryTag = tag;
+    parcel =
+        new Parcel(headers, message.body().retainedSlice(message.bodyOffset(), message.bodySize()));
+  }
+
+  @Override
+  public void deliver(Octets consumerTag, long tag, boolean redelivered, Message message) {
+    // More may follow a nack or a move to another shard, and goes back at the close.
+    if (deliveryTag == 0) {
+      fetched(tag, redelivered, message, 0);
+      waitIsOver.complete(null);
+    }
+  }
+
+  @Override
+  public void cancelled(String consumerTag) {
+    fail(Refusals.noQueue(vhost, order.queue()));
+  }
+
+  @Override
+  public void failed(AmqpException reason) {
+    // Either the right to read or the queue's consumer timeout has run out.
+    var unused = session.close(deliveryTag == 0);
+    ended.completeExceptionally(reason);
+  }
+
+  @Override
+  public void forcedClose(AmqpException reason) {
+    fail(reason);
+  }
+
+  @Override
+  public void caughtUp() {
+    session.flush();
+  }
+
+  @Override
+  public boolean isConnection() {
+    return false;
+  }
+
+  // It publishes nothing.
+
+  @Override
+  public void confirmed(long first, long last) {}
+
+  @Override
+  public void refused(long publish) {}
+
+  @Override
+  public void returned(Address address, Content content) {}
+}

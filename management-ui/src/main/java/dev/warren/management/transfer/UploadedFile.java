@@ -1,0 +1,44 @@
+package dev.warren.management.transfer;
+
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Request;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.codec.http.DefaultFullHttpRequest;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.multipart.DefaultHttpDataFactory;
+import io.netty.handler.codec.http.multipart.HttpData;
+import io.netty.handler.codec.http.multipart.HttpPostRequestDecoder;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Objects;
+
+/** A file that is a request's whole body, or the field {@code file} of its form. */
+final class UploadedFile {
+  private UploadedFile() {}
+
+  static byte[] content(Request request) {
+    String type = Objects.requireNonNullElse(request.http().getHeader("content-type"), "");
+    if (!type.toLowerCase(Locale.ROOT).startsWith("multipart/form-data")) {
+      return request.body();
+    }
+    var form =
+        new DefaultFullHttpRequest(
+            HttpVersion.HTTP_1_1, HttpMethod.POST, "/", Unpooled.wrappedBuffer(request.body()));
+    form.headers().set("content-type", type);
+    try {
+      var decoder = new HttpPostRequestDecoder(new DefaultHttpDataFactory(false), form);
+      try {
+        if (decoder.getBodyHttpData("file") instanceof HttpData file) {
+          return file.get();
+        }
+      } finally {
+        decoder.destroy();
+      }
+    } catch (DecoderException | IOException e) {
+      throw HttpError.badRequest("the form is malformed");
+    }
+    throw HttpError.badRequest("the form has no field named 'file'");
+  }
+}

@@ -1,0 +1,129 @@
+package dev.warren.queues.admission;
+
+import dev.warren.queues.definition.Overflow;
+import dev.warren.queues.journal.CommitLog;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.message.DropCounts;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.KeyHash;
+import dev.warren.queues.state.ShardState;
+import dev.warren.queues.state.StreamState;
+import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import org.jspecify.annotations.Nullable;
+
+/** The door into this shard's queues. A message is stored once, however many take it. */
+public final class Admission {
+  private static final long[] NO_TAGS = {};
+  private final StepClock clock;
+  private final ShardState state;
+  private final Commands commands;
+  private final CommitLog log;
+  private final DropCounts drops;
+  private final LiveQueues liveQueues;
+  private final Deduplication deduplication;
+
+  private final Blocks blocks = new Blocks();
+  private final ByteBuf record = Unpooled.buffer(0);
+  private @Nullable Message stored;
+
+  /** Rises with each message that a queue keeps across a restart. */
+  public long persisted;
+
+  public Admission(
+      StepClock clock,
+      ShardState state,
+      Commands commands,
+      CommitLog log,
+      DropCounts drops,
+      LiveQueues liveQueues,
+      Deduplication deduplication) {
+    this.clock = clock;
+    this.state = state;
+    this.commands = commands;
+    this.log = log;
+    this.drops = drops;
+    this.liveQueues = liveQueues;
+    this.deduplication = deduplication;
+  }
+
+  /** Why the queue would refuse this message, or null. */
+  public @Nullable DropReason refusal(LiveQueue queue, Message message) {
+    if (message.bodySize() > queue.settings.maxMessageSize()) {
+      return DropReason.TOO_LARGE;
+    }
+    DropReason refusal = null;
+    if (!queue.leaving
+        && queue.settings.overflow() != Overflow.DROP_HEAD
+        && !queue.hasRoomFor(message)) {
+      refusal = DropReason.MAXLEN;
+    } else if (state.keyMemory().isFull() && needsKeyRoom(queue, message)) {
+      refusal = DropReason.TOO_MANY_KEYS;
+    }
+    return refusal == null || deduplication.isRepeat(queue, Deduplication.idOf(queue, message))
+        ? null
+        : refusal;
+  }
+
+  private static boolean needsKeyRoom(LiveQueue queue, Message message) {
+    KeyHash key = queue.isStream() ? queue.keyOf(message) : null;
+    return (key != null && !queue.state.stream().knows(key))
+        || Deduplication.idOf(queue, message) != null;
+  }
+
+  public void enqueue(LiveQueue queue, Message message) {
+    KeyHash id = Deduplication.idOf(queue, message);
+    if (deduplication.isRepeat(queue, id)) {
+      drops.add(DropReason.DUPLICATE, 1);
+      // Its confirm must wait until the original is safe.
+      persisted++;
+      return;
+    } else if (id != null) {
+      deduplication.remember(queue, id, clock.nowMs());
+    }
+    if (queue.isStream()) {
+      append(queue, message, clock.nowMs());
+    } else {
+      boolean persistent = queue.persists(message) || log.isReplicated();
+      long deadlineMs = queue.deadlineOf(message, clock.nowMs());
+      enqueue(queue.id(), message, queue.priorityOf(message), persistent, deadlineMs);
+    }
+    liveQueues.count(queue, Count.PUBLISH, 1);
+    liveQueues.changed(queue);
+  }
+
+  /** A stream has its own copy, with the offset in it, so reading costs nothing more. */
+  public void append(LiveQueue queue, Message message, long timeMs) {
+    StreamState stream = queue.state.stream();
+    KeyHash key = queue.keyOf(message);
+    Message copy =
+        message.copyWith(record.clear(), blocks, StreamState.OFFSET_HEADER, stream.nextOffset());
+    store(copy, key == null ? NO_TAGS : new long[] {key.tag()});
+    commands.append(queue.id(), Math.max(timeMs, stream.lastTimeMs()), key);
+    queue.stream().appended(commands.ticket());
+    queue.stream().wake(queue.consumers);
+    persisted++;
+  }
+
+  /** For a message that only one queue will hold. */
+  public void store(Message message, long[] tags) {
+    commands.store(message, tags);
+    stored = message;
+  }
+
+  public void enqueue(
+      long queueId, Message message, int priority, boolean persistent, long deadlineMs) {
+    if (stored != message) {
+      commands.store(message);
+      stored = message;
+    }
+    commands.enqueue(queueId, priority, persistent, deadlineMs);
+    persisted += persistent ? 1 : 0;
+  }
+}

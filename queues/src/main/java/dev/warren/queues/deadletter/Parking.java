@@ -1,0 +1,150 @@
+package dev.warren.queues.deadletter;
+
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.concurrent.Futures;
+import dev.warren.queues.admission.Admission;
+import dev.warren.queues.definition.DeclaredQueue;
+import dev.warren.queues.definition.QueueCatalog;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.DropCounts;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.message.Notes;
+import dev.warren.queues.outbox.Letter;
+import dev.warren.queues.outbox.LetterSender;
+import dev.warren.queues.request.IfRefused;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.QueueState;
+import dev.warren.queues.state.ShardState;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+
+/**
+ * Moves dead letters that would be lost into their virtual host's parked queue. They pass through a
+ * queue of the shard's own, where they are safe while that one is being made.
+ */
+public final class Parking {
+
+  static final String REASON_HEADER = "x-parked-reason";
+
+  // Its values.
+  static final String NO_EXCHANGE_SET = "no_dead_letter_exchange";
+  static final String NO_ROUTE = "no_route";
+  static final String CYCLE = "cycle";
+  static final String REFUSED = "refused";
+  private final StepClock clock;
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final DropCounts drops;
+  private final Executor later;
+  private final Admission admission;
+  private final LetterSender letters;
+
+  private boolean declaring;
+  private boolean pending = true;
+
+  public Parking(
+      StepClock clock,
+      QueueCatalog catalog,
+      ShardState state,
+      Commands commands,
+      DropCounts drops,
+      Executor later,
+      Admission admission,
+      LetterSender letters) {
+    this.clock = clock;
+    this.catalog = catalog;
+    this.state = state;
+    this.commands = commands;
+    this.drops = drops;
+    this.later = later;
+    this.admission = admission;
+    this.letters = letters;
+  }
+
+  void park(String vhost, Letter letter, String reason) {
+    keep(vhost, letter.withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason))));
+  }
+
+  void park(String vhost, Letter letter, BasicProperties withReason) {
+    Content marked = letter.origin().content().properties(withReason);
+    keep(vhost, new Letter(letter.address(), marked, letter.notes(), letter.origin()));
+  }
+
+  private void keep(String vhost, Letter marked) {
+    keep(marked.noting(Notes.VHOST, FieldValue.of(vhost)).toMessage(clock.nowMs()));
+  }
+
+  /** For a message that already says why it is parked, and in which virtual host. */
+  public void keep(Message message) {
+    admission.enqueue(QueueState.PARKING_ID, message, 0, true, Entry.NEVER);
+    pending = true;
+  }
+
+  /**
+   * A parked message as it was before, to be routed again.
+   *
+   * @param routed the notes of its new route
+   */
+  public static Letter unparked(Letter parked, FieldTable routed) {
+    FieldTable.Builder headers = FieldTable.builder();
+    parked
+        .headers()
+        .entries()
+        .forEach(
+            (name, value) -> {
+              if (!name.startsWith("x-parked-")) {
+                headers.put(name, value);
+              }
+            });
+    FieldTable notes = parked.notes().without(Notes.PEER).without(Notes.RELEASED_FROM);
+    return new Letter(
+        parked.address(),
+        parked.withHeaders(headers.build()).content(),
+        FieldTable.builder().putAll(notes).putAll(routed).build(),
+        parked.origin());
+  }
+
+  void drain(LetterSender.Refusals refusals) {
+    while (pending && !declaring) {
+      Entry entry = state.queue(QueueState.PARKING_ID).firstDeliverable(false);
+      if (entry == null) {
+        pending = false;
+        return;
+      }
+      Message message = state.message(entry);
+      move(entry, message, refusals);
+      message.releaseLargeBody();
+    }
+  }
+
+  private void move(Entry entry, Message message, LetterSender.Refusals refusals) {
+    String name = Objects.requireNonNull(message.notes().text(Notes.VHOST));
+    DeclaredQueue parked = catalog.parkedQueue(name);
+    if (parked == null && catalog.hasVhost(name)) {
+      declare(name);
+      return;
+    }
+    commands.remove(entry);
+    if (parked == null) {
+      drops.add(DropReason.QUEUE_DELETED, 1);
+    } else if (!letters.send(Letter.of(message), List.of(parked), IfRefused.TELL, refusals)) {
+      drops.add(DropReason.MAXLEN, 1);
+    }
+  }
+
+  private void declare(String vhost) {
+    declaring = true;
+    Futures.logFailure(
+        catalog
+            .declareParkedQueue(vhost)
+            .whenCompleteAsync((done, failure) -> declaring = false, later),
+        "declare a parked queue");
+  }
+}

@@ -1,0 +1,23 @@
+package dev.warren.queues.definition;
+
+import java.util.Arrays;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What a full queue does with one more message. */
+public enum Overflow {
+  DROP_HEAD,
+  REJECT_PUBLISH,
+  REJECT_PUBLISH_DLX;
+
+  public static @Nullable Overflow named(@Nullable String wireName) {
+    return Arrays.stream(values())
+        .filter(mode -> mode.wireName().equals(wireName))
+        .findAny()
+        .orElse(null);
+  }
+
+  public String wireName() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,54 @@
+package dev.warren.queues.definition;
+
+import dev.warren.codec.BasicProperties;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a shard needs to know of the broker's declarations, and the few changes that it makes to
+ * them. Futures complete on any thread.
+ */
+public interface QueueCatalog {
+  /**
+   * Where a message goes.
+   *
+   * @param violation set if the message breaks a contract: its properties, with headers that say
+   *     why
+   */
+  record Routed(List<? extends DeclaredQueue> queues, @Nullable BasicProperties violation) {}
+
+  @Nullable DeclaredQueue queue(long id);
+
+  Collection<? extends DeclaredQueue> queues();
+
+  boolean hasVhost(String vhost);
+
+  @Nullable DeclaredQueue parkedQueue(String vhost);
+
+  /**
+   * Routes a dead letter or a delayed message through an exchange of its queue's virtual host.
+   *
+   * @param keys its routing key, then those of its CC and BCC headers
+   */
+  Routed route(
+      QueueDefinition from,
+      String exchange,
+      Address address,
+      List<String> keys,
+      Content content,
+      long nowMs);
+
+  CompletableFuture<Void> declareParkedQueue(String vhost);
+
+  CompletableFuture<Void> removeQueue(long id);
+
+  /** Takes a queue's move to its next step or, with null, ends the move. */
+  CompletableFuture<Void> advanceMove(QueueDefinition queue, QueueDefinition.@Nullable Move next);
+
+  /** Completes once every node that routes sees all that this node sees now. */
+  CompletableFuture<Void> seenEverywhere();
+}

@@ -1,0 +1,125 @@
+package dev.warren.queues.definition;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue as it was declared.
+ *
+ * @param id positive and never reused, so a command cannot reach a later queue of the same name
+ * @param owner the session that has it to itself, if any
+ * @param shard the name of the shard that holds its messages
+ * @param move set while it is still arriving there from another
+ */
+@Tag("QueueDefinition")
+public record QueueDefinition(
+    @Tag("id") long id,
+    @Tag("vhost") String vhost,
+    @Tag("name") String name,
+    @Tag("role") Role role,
+    @Tag("type") QueueType type,
+    @Tag("durable") boolean durable,
+    @Tag("autoDelete") boolean autoDelete,
+    @Tag("owner") @Nullable String owner,
+    @Tag("arguments") FieldTable arguments,
+    @Tag("shard") String shard,
+    @Tag("move") @Nullable Move move) {
+  /** Each virtual host's queue for messages that would otherwise be lost. */
+  public static final String PARKED_QUEUE = "amq.parked";
+
+  private static final SecureRandom IDS = new SecureRandom();
+
+  /**
+   * A change of shard that is under way.
+   *
+   * @param draining whether publishers must still go through the old shard
+   */
+  @Tag("Move")
+  public record Move(@Tag("from") String from, @Tag("draining") boolean draining) {}
+
+  public QueueDefinition(
+      long id,
+      String vhost,
+      String name,
+      Role role,
+      QueueType type,
+      boolean durable,
+      boolean autoDelete,
+      @Nullable String owner,
+      FieldTable arguments,
+      String shard) {
+    this(id, vhost, name, role, type, durable, autoDelete, owner, arguments, shard, null);
+  }
+
+  public enum Role {
+    /** Declared by a user. */
+    @Tag("ORDINARY")
+    ORDINARY,
+    /** Holds the waiting messages of the delayed exchange of the same name. */
+    @Tag("DELAY")
+    DELAY,
+    /** Feeds one direct reply-to consumer. */
+    @Tag("REPLY")
+    REPLY,
+    /** Holds nothing. Its shard remembers how far the links into its virtual host have come. */
+    @Tag("ANCHOR")
+    ANCHOR
+  }
+
+  /** Random, so that any node can pick one without asking the others. */
+  public static long newId() {
+    return IDS.nextLong(1, Long.MAX_VALUE);
+  }
+
+  /** A queue that the broker makes for its own purposes. */
+  public static QueueDefinition builtIn(
+      String vhost, String name, Role role, boolean durable, @Nullable String owner) {
+    return new QueueDefinition(
+        newId(), vhost, name, role, QueueType.CLASSIC, durable, false, owner, FieldTable.EMPTY, "");
+  }
+
+  /** A virtual host's parked queue, on no shard yet. */
+  public static QueueDefinition parked(String vhost) {
+    return builtIn(vhost, PARKED_QUEUE, Role.ORDINARY, true, null);
+  }
+
+  public QueueDefinition on(String newShard) {
+    return on(newShard, null);
+  }
+
+  public QueueDefinition on(String newShard, @Nullable Move newMove) {
+    return new QueueDefinition(
+        id, vhost, name, role, type, durable, autoDelete, owner, arguments, newShard, newMove);
+  }
+
+  /** Its shard, and the one that it is moving out of. */
+  public List<String> shards() {
+    return move == null ? List.of(shard) : List.of(shard, move.from());
+  }
+
+  /** Where new messages go. While its old shard has a backlog, they line up behind that. */
+  public String intakeShard() {
+    return isDraining() ? Objects.requireNonNull(move).from() : shard;
+  }
+
+  public boolean isDraining() {
+    return move != null && move.draining();
+  }
+
+  public boolean outlivesRestart() {
+    return durable && owner == null;
+  }
+
+  /** As error texts name it. */
+  public String describe() {
+    return describe(vhost, name);
+  }
+
+  public static String describe(String vhost, String name) {
+    return "queue '" + name + "' in vhost '" + vhost + "'";
+  }
+}

@@ -1,0 +1,237 @@
+package dev.warren.queues.delivery;
+
+import dev.warren.queues.deadletter.DeadLetters;
+import dev.warren.queues.definition.Overflow;
+import dev.warren.queues.journal.CommitLog;
+import dev.warren.queues.journal.Commits;
+import dev.warren.queues.live.Consumer;
+import dev.warren.queues.live.DeliveredMarks;
+import dev.warren.queues.live.KeyOrder;
+import dev.warren.queues.live.LinkCursor;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.ShardClient;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.Failures;
+import dev.warren.queues.state.ShardState;
+import dev.warren.queues.stream.Retention;
+import dev.warren.queues.stream.StreamDelivery;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Hands ready messages to consumers, and then trims what is over a queue's length limit. */
+public final class Dispatcher {
+  /** What one queue may do before the others have their turn. */
+  static final int TURN = 128;
+
+  private final StepClock clock;
+  private final ShardState state;
+  private final Commands commands;
+  private final CommitLog log;
+  private final Commits commits;
+  private final LiveQueues liveQueues;
+  private final DeliveredMarks marks;
+  private final DeadLetters deadLetters;
+  private final StreamDelivery streamDelivery;
+  private final Retention retention;
+  private final PoisonIsolation isolation;
+  private final LinkConsumers links;
+  private final KeyedDispatch keyed;
+
+  public Dispatcher(
+      StepClock clock,
+      ShardState state,
+      Commands commands,
+      CommitLog log,
+      Commits commits,
+      LiveQueues liveQueues,
+      DeliveredMarks marks,
+      DeadLetters deadLetters,
+      StreamDelivery streamDelivery,
+      Retention retention,
+      PoisonIsolation isolation,
+      LinkConsumers links,
+      KeyedDispatch keyed) {
+    this.clock = clock;
+    this.state = state;
+    this.commands = commands;
+    this.log = log;
+    this.commits = commits;
+    this.liveQueues = liveQueues;
+    this.marks = marks;
+    this.deadLetters = deadLetters;
+    this.streamDelivery = streamDelivery;
+    this.retention = retention;
+    this.isolation = isolation;
+    this.links = links;
+    this.keyed = keyed;
+  }
+
+  /** Gives a queue one turn, and returns whether it has more to do. */
+  public boolean serve(LiveQueue queue) {
+    if (queue.deleted || queue.leaving || liveQueues.isRecovering()) {
+      return false;
+    }
+    return queue.isStream() ? serveStream(queue) : dispatch(queue) || trim(queue);
+  }
+
+  private boolean serveStream(LiveQueue queue) {
+    boolean more = !queue.paused && streamDelivery.serve(queue);
+    more |= retention.trim(queue);
+    if (Retention.needsWatching(queue)) {
+      liveQueues.watch(queue);
+    }
+    return more;
+  }
+
+  private boolean dispatch(LiveQueue queue) {
+    if (queue.consumers.size() == 0 || queue.paused) {
+      return false;
+    }
+    for (int i = 0; i < queue.links.size(); i++) {
+      repeat(queue.links.get(i));
+    }
+    if (queue.keyOrder != null) {
+      return dispatchByKey(queue, queue.keyOrder);
+    }
+    for (int done = 0; done < TURN; done++) {
+      // One that expires this very millisecond still goes, so a TTL of 0 means "now or never".
+      Entry entry = next(queue, clock.nowMs() - 1);
+      Consumer consumer = entry == null ? null : consumerFor(queue, entry);
+      if (entry == null || consumer == null) {
+        return false;
+      }
+      give(consumer, entry);
+    }
+    return true;
+  }
+
+  private boolean dispatchByKey(LiveQueue queue, KeyOrder order) {
+    for (int done = 0; done < TURN; done++) {
+      KeyedDispatch.Choice choice = keyed.next(queue, order, entry -> consumerFor(queue, entry));
+      if (choice == null) {
+        return false;
+      }
+      give(choice.consumer(), choice.entry());
+    }
+    return true;
+  }
+
+  private void give(Consumer consumer, Entry entry) {
+    if (consumer.cursor != null) {
+      links.number(consumer, consumer.cursor, entry);
+    }
+    deliver(consumer, entry);
+    consumer.queue.consumers.offer(consumer);
+  }
+
+  private void repeat(Consumer link) {
+    LinkCursor cursor = Objects.requireNonNull(link.cursor);
+    for (Entry entry; (entry = links.nextRepeat(link, cursor)) != null; ) {
+      if (link.queue.keyOrder != null) {
+        link.queue.keyOrder.heldBy(entry, link);
+      }
+      deliver(link, entry);
+    }
+    link.queue.consumers.offer(link);
+  }
+
+  private void deliver(Consumer consumer, Entry entry) {
+    deliver(consumer.queue, entry, consumer.client, consumer.spec.id(), consumer.spec.noAck());
+    if (!consumer.spec.noAck()) {
+      consumer.held++;
+      consumer.window.held++;
+    }
+  }
+
+  private @Nullable Consumer consumerFor(LiveQueue queue, Entry entry) {
+    Failures failures = entry.failures();
+    return PoisonIsolation.isOnLastChance(queue, failures)
+        ? isolation.consumerFor(queue, failures)
+        : queue.consumers.take(queue.settings.singleActiveConsumer());
+  }
+
+  public void get(LiveQueue queue, ShardClient client, long ticket, boolean noAck) {
+    client.endDeliveries();
+    Entry entry = null;
+    if (!queue.leaving && !queue.paused) {
+      entry =
+          queue.keyOrder == null
+              ? next(queue, clock.nowMs())
+              : keyed.fetch(queue, queue.keyOrder, client.mailbox.settlesBySending(noAck));
+    }
+    if (entry != null) {
+      deliver(queue, entry, client, Delivery.NO_CONSUMER, noAck);
+    } else {
+      liveQueues.count(queue, Count.GET_EMPTY, 1);
+    }
+    if (queue.keyOrder != null) {
+      liveQueues.changed(queue);
+    }
+    client.got(ticket, queue.state.readyMessages());
+  }
+
+  /** The next message to deliver, once those before it have expired or begun to wait. */
+  private @Nullable Entry next(LiveQueue queue, long expiredByMs) {
+    if (queue.stall != null && queue.stall.blocksAt(clock.nowMs())) {
+      return null;
+    }
+    for (Entry entry; (entry = deadLetters.nextUnexpired(queue, expiredByMs)) != null; ) {
+      if (entry.notBeforeMs() <= clock.nowMs()) {
+        return entry;
+      }
+      entry.startWaiting();
+      if (queue.keepsOrder()) {
+        queue.stall().waitFor(entry);
+        return null;
+      }
+    }
+    return null;
+  }
+
+  private void deliver(
+      LiveQueue queue, Entry entry, ShardClient client, int consumerId, boolean noAck) {
+    DeliveredMarks.Mark mark = marks.of(queue, entry.subqueue());
+    Failures failures = entry.failures();
+    Delivery delivery =
+        new Delivery(
+            consumerId,
+            entry.id(),
+            mark.wasDelivered(entry) || !failures.equals(Failures.NONE),
+            failures.count(),
+            state.message(entry));
+    long ticket = marks.deliver(mark, entry);
+    boolean survives = log.survivesFailover(entry.position());
+    if (client.mailbox.settlesBySending(noAck)) {
+      commands.remove(entry);
+    } else if (!entry.isHeld()) {
+      entry.hold();
+    }
+    boolean waits = !queue.links.isEmpty() || !survives;
+    client.deliver(delivery, waits ? commits.awaitCommit() : ticket);
+    queue.deliveries++;
+    liveQueues.count(queue, Count.delivery(consumerId == Delivery.NO_CONSUMER, noAck), 1);
+    if (delivery.redelivered()) {
+      liveQueues.count(queue, Count.REDELIVER, 1);
+    }
+  }
+
+  private boolean trim(LiveQueue queue) {
+    if (queue.settings.overflow() != Overflow.DROP_HEAD) {
+      return false;
+    }
+    for (int done = 0; done < TURN; done++) {
+      Entry oldest = queue.isOverLimit() ? queue.state.leastWanted() : null;
+      if (oldest == null) {
+        return false;
+      }
+      deadLetters.bury(queue, oldest, DropReason.MAXLEN);
+    }
+    return true;
+  }
+}

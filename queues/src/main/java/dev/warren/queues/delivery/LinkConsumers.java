@@ -1,0 +1,146 @@
+package dev.warren.queues.delivery;
+
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.journal.Commits;
+import dev.warren.queues.live.Consumer;
+import dev.warren.queues.live.LinkCursor;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.state.Claim;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.QueueState;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers what links consume. A number is committed before it is seen, and a link that comes back
+ * is first given its unsettled messages again, with the same numbers.
+ *
+ * <p>Numbers count up by one. Before they jump, all lower ones must be settled, since the receiver
+ * takes a jump to mean that. Each subscription jumps to the time of day, so a queue that is
+ * restored from a backup does not give an old number to a new message.
+ */
+public final class LinkConsumers {
+
+  private final StepClock clock;
+  private final Commands commands;
+  private final Commits commits;
+  private final LiveQueues liveQueues;
+
+  private static final int MOST_REMEMBERED = 256;
+
+  public LinkConsumers(StepClock clock, Commands commands, Commits commits, LiveQueues liveQueues) {
+    this.clock = clock;
+    this.commands = commands;
+    this.commits = commits;
+    this.liveQueues = liveQueues;
+  }
+
+  /** Keeps claimed messages from everyone else, under a new leader too. */
+  public static void holdClaimed(QueueState queue) {
+    for (Claim claim : queue.claims()) {
+      claim.messageIds().stream()
+          .map(queue::find)
+          .filter(Objects::nonNull)
+          .filter(entry -> !entry.isHeld())
+          .forEach(Entry::hold);
+    }
+  }
+
+  public static @Nullable Consumer consumerOf(LiveQueue queue, long link) {
+    return queue.links.stream()
+        .filter(consumer -> consumer.spec.link() == link)
+        .findAny()
+        .orElse(null);
+  }
+
+  public void attach(Consumer consumer) {
+    LiveQueue queue = consumer.queue;
+    long link = consumer.spec.link();
+    if (!queue.isStream()) {
+      consumer.cursor = new LinkCursor(queue.state, link, seriesOf(queue, link), clock.nowMs());
+    }
+    queue.links.add(consumer);
+    queue.stall().linkProgressMs = clock.nowMs();
+  }
+
+  /**
+   * A receiver keeps the marks of only so many senders. So a link that gives up its claims at every
+   * pause, as queue federation does, must not come back as a new sender.
+   */
+  private static LinkCursor.Series seriesOf(LiveQueue queue, long link) {
+    Claim claim = queue.state.claim(link);
+    if (claim != null) {
+      return new LinkCursor.Series(claim.sender(), claim.next());
+    }
+    LinkCursor.Series former = queue.formerSeries.get(link);
+    return former != null ? former : new LinkCursor.Series(QueueDefinition.newId(), 0);
+  }
+
+  /** The next message that the consumer must be given again, if it may have it now. */
+  @Nullable Entry nextRepeat(Consumer consumer, LinkCursor cursor) {
+    Claim claim = cursor.queue.claim(cursor.link);
+    while (claim != null && !cursor.toRepeat.isEmpty()) {
+      Long number = claim.numberOf(cursor.toRepeat.getFirst());
+      if (number == null) {
+        cursor.toRepeat.removeFirst();
+      } else if (!cursor.mayGive(number)) {
+        return null;
+      } else if (!consumer.client.hasCredit()) {
+        consumer.client.block(consumer);
+        return null;
+      } else {
+        announce(consumer, cursor, number);
+        return cursor.queue.find(cursor.toRepeat.removeFirst());
+      }
+    }
+    return null;
+  }
+
+  void number(Consumer consumer, LinkCursor cursor, Entry entry) {
+    if (consumer.held == 0) {
+      consumer.queue.stall().linkProgressMs = clock.nowMs();
+    }
+    commands.claim(entry, cursor.link, cursor.sender, cursor.fresh);
+    announce(consumer, cursor, cursor.fresh++);
+  }
+
+  private void announce(Consumer consumer, LinkCursor cursor, long number) {
+    if (number != cursor.expected) {
+      consumer.client.tell(
+          new Event.Numbered(consumer.spec.id(), cursor.sender, number), commits.awaitCommit());
+    }
+    cursor.expected = number + 1;
+  }
+
+  /** The link is leaving for good. What it has been given becomes ordinary deliveries. */
+  public void giveUp(Consumer consumer) {
+    LinkCursor cursor = consumer.cursor;
+    if (cursor != null) {
+      release(consumer.queue, cursor.link, List.copyOf(cursor.toRepeat));
+    }
+  }
+
+  /** Someone else wants the queue's messages, so links that are away cannot keep theirs. */
+  public void releaseUnattended(LiveQueue queue) {
+    for (Claim claim : queue.state.claims()) {
+      if (claim.isForLink() && consumerOf(queue, claim.link()) == null) {
+        release(queue, claim.link(), claim.messageIds());
+      }
+    }
+  }
+
+  private void release(LiveQueue queue, long link, List<Long> messageIds) {
+    if (queue.formerSeries.size() >= MOST_REMEMBERED) {
+      queue.formerSeries.clear();
+    }
+    queue.formerSeries.put(link, seriesOf(queue, link));
+    commands.unclaim(queue.id(), link);
+    messageIds.stream().map(queue.state::find).filter(Objects::nonNull).forEach(Entry::release);
+    liveQueues.changed(queue);
+  }
+}

@@ -1,0 +1,358 @@
+package dev.warren.queues.intake;
+
+import dev.warren.queues.definition.DeclaredQueue;
+import dev.warren.queues.definition.QueueCatalog;
+import dev.warren.queues.journal.Commits;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.ShardClient;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.message.DropCounts;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.outbox.Letter;
+import dev.warren.queues.outbox.OtherShards;
+import dev.warren.queues.outbox.Outboxes;
+import dev.warren.queues.request.Capacity;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.IfRefused;
+import dev.warren.queues.request.PublishBatch;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.ShardState;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a link's messages, each once and in order. This shard keeps the link's mark, and passes on
+ * what is for other shards, after reserving room there. A message that any of its queues has no
+ * room for goes to none, and neither does any later one until it has come again.
+ */
+public final class LinkIntake {
+  private final String ownShard;
+  private final StepClock clock;
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final Commits commits;
+  private final DropCounts drops;
+  private final LiveQueues liveQueues;
+  private final OtherShards otherShards;
+  private final Outboxes outboxes;
+  private final Enqueuer enqueuer;
+
+  /** How often another shard is asked whether it still has memory for keys and message ids. */
+  private static final long KEY_ROOM_CHECK_MS = 1_000;
+
+  /** After this, a link is refused instead of waiting for a shard that does not answer. */
+  private static final long LONGEST_WAIT_MS = 5_000;
+
+  private record Batch(ShardClient client, Request.Publish publish) {}
+
+  private enum Verdict {
+    TAKEN,
+    REFUSED,
+    NEEDS_RESERVATION
+  }
+
+  /** The batches of one link that wait for room in other shards. */
+  private static final class Line {
+    /** It holds the reservations, so that a new leader takes over what a former one reserved. */
+    final long sender;
+
+    final Deque<Batch> batches = new ArrayDeque<>();
+
+    /** What is left of the present reservations, and the queues that have been sent anything. */
+    final Map<DeclaredQueue, Capacity> room = new HashMap<>();
+
+    final Set<DeclaredQueue> sentTo = new HashSet<>();
+    long untilMs;
+
+    Line(long sender) {
+      this.sender = sender;
+    }
+  }
+
+  private final Map<Long, Line> linesBySender = new HashMap<>();
+
+  /** The queues of other shards that had no memory for keys when last asked. */
+  private final Set<DeclaredQueue> outOfKeyRoom = new HashSet<>();
+
+  private final Set<DeclaredQueue> checkedLately = new HashSet<>();
+  private long nextCheckMs;
+
+  public LinkIntake(
+      String ownShard,
+      StepClock clock,
+      QueueCatalog catalog,
+      ShardState state,
+      Commands commands,
+      Commits commits,
+      DropCounts drops,
+      LiveQueues liveQueues,
+      OtherShards otherShards,
+      Outboxes outboxes,
+      Enqueuer enqueuer) {
+    this.ownShard = ownShard;
+    this.clock = clock;
+    this.catalog = catalog;
+    this.state = state;
+    this.commands = commands;
+    this.commits = commits;
+    this.drops = drops;
+    this.liveQueues = liveQueues;
+    this.otherShards = otherShards;
+    this.outboxes = outboxes;
+    this.enqueuer = enqueuer;
+  }
+
+  void take(ShardClient client, Request.Publish publish) {
+    if (clock.nowMs() >= nextCheckMs) {
+      checkedLately.clear();
+      nextCheckMs = clock.nowMs() + KEY_ROOM_CHECK_MS;
+    }
+    Batch batch = new Batch(client, publish);
+    long sender = Objects.requireNonNull(publish.numbering()).sender();
+    Line line = linesBySender.get(sender);
+    if (line != null) {
+      line.batches.add(batch);
+    } else if (!take(batch, null)) {
+      line = new Line(sender);
+      line.batches.add(batch);
+      linesBySender.put(sender, line);
+      reserve(line);
+    }
+  }
+
+  /** Returns false if the rest of the batch must wait for a reservation. */
+  private boolean take(Batch batch, @Nullable Line line) {
+    Request.Numbering numbering = Objects.requireNonNull(batch.publish.numbering());
+    PublishBatch messages = batch.publish.batch();
+    long mark = state.senders().next(numbering.sender());
+    long repeats = Math.max(mark, numbering.seenBelow()) - numbering.first();
+    Verdict verdict = repeats >= 0 ? Verdict.TAKEN : Verdict.REFUSED;
+    PublishBatch.Reader reader = messages.reader();
+    int done = 0;
+    while (done < messages.count() && verdict == Verdict.TAKEN) {
+      Message message = reader.next();
+      verdict = done < repeats ? Verdict.TAKEN : offer(message, reader, line);
+      done += verdict == Verdict.TAKEN ? 1 : 0;
+    }
+    if (repeats >= 0 && done > repeats) {
+      commands.advanceSender(numbering.sender(), numbering.first() + done, 0);
+    }
+    if (verdict != Verdict.NEEDS_RESERVATION) {
+      answer(batch, done);
+    }
+    return verdict != Verdict.NEEDS_RESERVATION;
+  }
+
+  private void answer(Batch batch, int taken) {
+    List<Integer> refused = IntStream.range(taken, batch.publish.batch().count()).boxed().toList();
+    batch.publish.release();
+    batch.client.tell(new Event.Receipt(batch.publish.ticket(), refused), commits.awaitCommit());
+  }
+
+  private Verdict offer(Message message, PublishBatch.Reader route, @Nullable Line line) {
+    if (enqueuer.parks(message, route)) {
+      return Verdict.TAKEN;
+    }
+    for (int i = 0; i < route.queueCount(); i++) {
+      Verdict verdict = judge(message, route.queueId(i), line);
+      if (verdict != Verdict.TAKEN) {
+        return verdict;
+      }
+    }
+    Map<String, List<Long>> byShard = new LinkedHashMap<>(0);
+    for (int i = 0; i < route.queueCount(); i++) {
+      long id = route.queueId(i);
+      LiveQueue queue = here(id);
+      DeclaredQueue other = queue == null ? catalog.queue(id) : null;
+      if (queue != null) {
+        enqueuer.enqueue(queue, message, true);
+      } else if (other != null) {
+        byShard
+            .computeIfAbsent(outboxes.moveBarriers.intakeOf(other), shard -> new ArrayList<>())
+            .add(id);
+        checkKeyRoom(other);
+        if (line != null
+            && line.room.computeIfPresent(
+                    other, (same, room) -> room.minus(Capacity.forOne(message.bodySize())))
+                != null) {
+          line.sentTo.add(other);
+        }
+      } else {
+        drops.add(DropReason.QUEUE_DELETED, 1);
+      }
+    }
+    byShard.forEach((shard, ids) -> outboxes.add(shard, Letter.of(message), ids, IfRefused.ADMIT));
+    return Verdict.TAKEN;
+  }
+
+  private Verdict judge(Message message, long queueId, @Nullable Line line) {
+    DeclaredQueue other = catalog.queue(queueId);
+    if (other != null && !outboxes.moveBarriers.isOpen(other)) {
+      return Verdict.REFUSED;
+    }
+    LiveQueue queue = here(queueId);
+    if (queue != null) {
+      return enqueuer.refusal(queue, message) == null ? Verdict.TAKEN : Verdict.REFUSED;
+    }
+    if (other != null && message.bodySize() > other.settings().maxMessageSize()) {
+      return Verdict.REFUSED;
+    } else if (other == null || !needsReservation(other)) {
+      return Verdict.TAKEN;
+    }
+    Capacity room = line == null ? null : line.room.get(other);
+    if (room != null && room.fits(message.bodySize())) {
+      return Verdict.TAKEN;
+    }
+    // A queue that has just been filled may have been emptied as fast.
+    return line == null || room == null || line.sentTo.contains(other)
+        ? Verdict.NEEDS_RESERVATION
+        : Verdict.REFUSED;
+  }
+
+  /** The queue, if new messages enter it in this shard. */
+  private @Nullable LiveQueue here(long queueId) {
+    LiveQueue queue = liveQueues.get(queueId);
+    DeclaredQueue moving =
+        queue == null || queue.definition.move() == null ? null : catalog.queue(queueId);
+    return moving == null || outboxes.moveBarriers.intakeOf(moving).equals(ownShard) ? queue : null;
+  }
+
+  private boolean needsReservation(DeclaredQueue queue) {
+    return queue.settings().refusesWhenFull() || outOfKeyRoom.contains(queue);
+  }
+
+  /**
+   * That memory seldom runs out, and a second's excess does no harm, so no message waits for this.
+   */
+  private void checkKeyRoom(DeclaredQueue queue) {
+    if (queue.settings().usesKeyMemory() && !needsReservation(queue) && checkedLately.add(queue)) {
+      otherShards.ask(
+          queue.definition().shard(),
+          Request.Reserve.release(0, queue.id(), 0),
+          answer -> {
+            if (answer instanceof Event.Reserved reserved
+                && !reserved.room().equals(Capacity.UNLIMITED)) {
+              outOfKeyRoom.add(queue);
+            }
+          });
+    }
+  }
+
+  /** Asks for the room that all waiting batches need, and goes on when every shard has answered. */
+  private void reserve(Line line) {
+    Map<DeclaredQueue, Capacity> wanted = roomNeededBy(line);
+    line.untilMs = clock.nowMs() + LONGEST_WAIT_MS;
+    if (wanted.isEmpty()) {
+      goOn(line);
+    } else {
+      // A former leader's letters may still be on their way, into room that is about to look free.
+      outboxes.afterDelivery(intakeShardsOf(wanted.keySet()), () -> askForRoom(line, wanted));
+    }
+  }
+
+  private static List<String> intakeShardsOf(Set<DeclaredQueue> queues) {
+    return queues.stream().map(queue -> queue.definition().intakeShard()).toList();
+  }
+
+  private void askForRoom(Line line, Map<DeclaredQueue, Capacity> wanted) {
+    wanted.forEach(
+        (queue, amount) ->
+            otherShards.ask(
+                queue.definition().shard(),
+                new Request.Reserve(0, queue.id(), line.sender, amount, true),
+                answer -> {
+                  Capacity room =
+                      answer instanceof Event.Reserved reserved
+                          ? reserved.room()
+                          : Capacity.UNLIMITED;
+                  if (room.equals(Capacity.UNLIMITED)) {
+                    outOfKeyRoom.remove(queue);
+                  }
+                  line.room.put(queue, room);
+                  if (line.room.size() == wanted.size()) {
+                    goOn(line);
+                  }
+                }));
+  }
+
+  private Map<DeclaredQueue, Capacity> roomNeededBy(Line line) {
+    Map<DeclaredQueue, Capacity> needed = new HashMap<>();
+    for (Batch batch : line.batches) {
+      PublishBatch.Reader route = batch.publish.batch().reader();
+      for (int left = batch.publish.batch().count(); left > 0; left--) {
+        Capacity one = Capacity.forOne(route.next().bodySize());
+        for (int i = 0; i < route.queueCount(); i++) {
+          DeclaredQueue other =
+              here(route.queueId(i)) == null ? catalog.queue(route.queueId(i)) : null;
+          if (other != null && needsReservation(other)) {
+            needed.merge(other, one, Capacity::plus);
+          }
+        }
+      }
+    }
+    return needed;
+  }
+
+  private void goOn(Line line) {
+    while (!line.batches.isEmpty() && take(line.batches.getFirst(), line)) {
+      line.batches.removeFirst();
+    }
+    List<DeclaredQueue> limited = List.copyOf(line.room.keySet());
+    outboxes.afterDelivery(
+        intakeShardsOf(line.sentTo),
+        () -> {
+          if (linesBySender.getOrDefault(line.sender, line) != line) {
+            // It was overdue, and the reservations are now those of the link's next try.
+            return;
+          }
+          for (DeclaredQueue queue : limited) {
+            otherShards.ask(
+                queue.definition().shard(),
+                Request.Reserve.release(0, queue.id(), line.sender),
+                released -> {});
+          }
+          line.room.clear();
+          line.sentTo.clear();
+          if (line.batches.isEmpty()) {
+            linesBySender.values().remove(line);
+          } else {
+            reserve(line);
+          }
+        });
+  }
+
+  boolean isWaiting() {
+    return !linesBySender.isEmpty();
+  }
+
+  /** Refuses what has waited too long. Its link keeps it, and sends it again. */
+  void refuseOverdue() {
+    if (isWaiting()) {
+      linesBySender.values().removeIf(line -> line.untilMs <= clock.nowMs() && refuseAll(line));
+    }
+  }
+
+  private boolean refuseAll(Line line) {
+    line.batches.forEach(batch -> answer(batch, 0));
+    line.batches.clear();
+    return true;
+  }
+
+  void abandon() {
+    linesBySender.values().forEach(line -> line.batches.forEach(batch -> batch.publish.release()));
+  }
+}

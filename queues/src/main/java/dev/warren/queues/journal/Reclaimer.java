@@ -1,0 +1,81 @@
+package dev.warren.queues.journal;
+
+import dev.warren.queues.state.Compaction;
+import dev.warren.queues.state.ShardState;
+import dev.warren.storage.Journal;
+import dev.warren.storage.Segments;
+import io.netty.buffer.ByteBuf;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Decides when to compact and to checkpoint, which gives disk back and keeps restarts short. */
+public final class Reclaimer {
+  /** A segment that is merely being drained empties by itself within this time. */
+  private static final long SPARSE_FOR_MS = 3_000;
+
+  private static final long COPIED_AT_ONCE_BYTES = 8 << 20;
+  private static final long LEAST_INTERVAL_MS = 500;
+
+  /** Large states are written less often: a second more for each of these. */
+  private static final long STATE_BYTES_PER_SECOND = 4 << 20;
+
+  private final Journal journal;
+  private final CommitLog log;
+  private final ShardState state;
+  private final DiskSpace disk;
+  private final long replayBytes;
+  private Map<Integer, Long> sparseSinceMs = Map.of();
+  private long notBeforeMs;
+  private long stateBytes;
+  private long bytesAtLastTick;
+
+  public Reclaimer(
+      Journal journal, CommitLog log, ShardState state, DiskSpace disk, long replayBytes) {
+    this.journal = journal;
+    this.log = log;
+    this.state = state;
+    this.disk = disk;
+    this.replayBytes = replayBytes;
+  }
+
+  /** Returns whether there may be more to do even if nothing else happens. */
+  public boolean tick(long nowMs) {
+    if (journal.isCheckpointing()) {
+      return true;
+    }
+    boolean idle = journal.bytesSinceCheckpoint() == bytesAtLastTick;
+    if (idle) {
+      journal.leaveDeadSegment();
+    }
+    compact(nowMs);
+    boolean anyDead = journal.segments().deadBytes() > 0;
+    if (((anyDead || log.wantsCheckpoint()) && nowMs >= notBeforeMs)
+        || journal.bytesSinceCheckpoint() > replayBytes + 4 * stateBytes) {
+      ByteBuf snapshot = state.snapshot();
+      stateBytes = snapshot.readableBytes();
+      notBeforeMs = nowMs + LEAST_INTERVAL_MS + 1000 * stateBytes / STATE_BYTES_PER_SECOND;
+      log.checkpoint(snapshot);
+    }
+    bytesAtLastTick = journal.bytesSinceCheckpoint();
+    return !idle || anyDead || !sparseSinceMs.isEmpty();
+  }
+
+  private void compact(long nowMs) {
+    Segments segments = journal.segments();
+    Map<Integer, Long> stillSparse = new HashMap<>();
+    long copied = 0;
+    for (int segment : segments.sparse()) {
+      long sinceMs = sparseSinceMs.getOrDefault(segment, nowMs);
+      long live = segments.liveBytes(segment);
+      if (nowMs - sinceMs >= SPARSE_FOR_MS && copied < COPIED_AT_ONCE_BYTES && disk.take(live)) {
+        Compaction.empty(segment, journal, state);
+        // Finding what to copy has a cost too.
+        copied += live + COPIED_AT_ONCE_BYTES / 16;
+      } else {
+        stillSparse.put(segment, sinceMs);
+      }
+    }
+    sparseSinceMs = stillSparse;
+    journal.endGroup();
+  }
+}

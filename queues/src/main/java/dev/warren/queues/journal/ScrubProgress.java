@@ -1,0 +1,9 @@
+package dev.warren.queues.journal;
+
+/**
+ * How far one copy of a shard has come with its erasures.
+ *
+ * @param tagged whether it has ever stored a record of a keyed stream
+ * @param upTo the number of the last erasure whose bytes are gone from this node
+ */
+public record ScrubProgress(String shard, boolean tagged, long upTo) {}

@@ -1,0 +1,191 @@
+package dev.warren.queues.lifecycle;
+
+import dev.warren.concurrent.Futures;
+import dev.warren.queues.definition.DeclaredQueue;
+import dev.warren.queues.definition.QueueCatalog;
+import dev.warren.queues.delivery.LinkConsumers;
+import dev.warren.queues.delivery.PreparedSettlements;
+import dev.warren.queues.journal.Commits;
+import dev.warren.queues.live.Consumer;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.Placeholders;
+import dev.warren.queues.live.ShardClient;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.message.DropCounts;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.move.Moves;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.ShardState;
+import dev.warren.queues.stream.StreamDelivery;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the catalog: takes queues up, applies changes to them, and deletes or expires them. */
+public final class QueueLifecycle {
+  private final String ownShard;
+  private final StepClock clock;
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final Commits commits;
+  private final DropCounts drops;
+  private final Executor later;
+  private final LiveQueues liveQueues;
+  private final StreamDelivery streamDelivery;
+  private final LinkConsumers links;
+  private final PreparedSettlements prepared;
+  private final Moves moves;
+
+  private final QueueExpiry expiry = new QueueExpiry();
+
+  /** Gone from this shard, and not yet from the topology. */
+  private final Set<Long> deleting = new HashSet<>();
+
+  public QueueLifecycle(
+      String ownShard,
+      StepClock clock,
+      QueueCatalog catalog,
+      ShardState state,
+      Commands commands,
+      Commits commits,
+      DropCounts drops,
+      Executor later,
+      LiveQueues liveQueues,
+      StreamDelivery streamDelivery,
+      LinkConsumers links,
+      PreparedSettlements prepared,
+      Moves moves) {
+    this.ownShard = ownShard;
+    this.clock = clock;
+    this.catalog = catalog;
+    this.state = state;
+    this.commands = commands;
+    this.commits = commits;
+    this.drops = drops;
+    this.later = later;
+    this.liveQueues = liveQueues;
+    this.streamDelivery = streamDelivery;
+    this.links = links;
+    this.prepared = prepared;
+    this.moves = moves;
+  }
+
+  /** Takes up a queue, or follows a change to it. */
+  public void define(DeclaredQueue queue) {
+    LiveQueue live = liveQueues.get(queue.id());
+    if (live != null) {
+      if (live.settings.expiresMs() != queue.settings().expiresMs() || live.leaving) {
+        // A new policy gives the queue its full time, not what is left of it.
+        live.lastUsedMs = clock.nowMs();
+      }
+      follow(queue, live);
+    } else if (queue.concerns(ownShard)) {
+      takeUp(queue);
+    }
+  }
+
+  /** The queue of this id. If it has moved away, it is taken up again to pass messages on. */
+  public @Nullable LiveQueue find(long queueId) {
+    LiveQueue live = liveQueues.get(queueId);
+    if (live != null) {
+      return live;
+    }
+    DeclaredQueue known = catalog.queue(queueId);
+    return known == null || deleting.contains(queueId) ? null : takeUp(known);
+  }
+
+  private LiveQueue takeUp(DeclaredQueue queue) {
+    LiveQueue live = new LiveQueue(queue, state.queue(queue.id()), clock.nowMs());
+    liveQueues.add(live);
+    if (!live.isStream()) {
+      LinkConsumers.holdClaimed(live.state);
+    }
+    prepared.takeUp(live);
+    follow(queue, live);
+    return live;
+  }
+
+  private void follow(DeclaredQueue queue, LiveQueue live) {
+    live.definition = queue.definition();
+    live.settings = queue.settings();
+    live.paused = queue.isPaused();
+    live.leaving = !live.definition.shard().equals(ownShard);
+    Placeholders.removeIfMoveEnded(commands, live);
+    for (Consumer consumer : List.copyOf(live.consumers.all())) {
+      live.consumers.offer(consumer);
+      sendOnIfLeaving(consumer);
+    }
+    if (live.leaving) {
+      links.releaseUnattended(live);
+      moves.leave(live);
+    }
+    expiry.reconsider(live);
+    liveQueues.changed(live);
+    if (live.state.remembersIds()) {
+      liveQueues.watch(live);
+    }
+  }
+
+  /** Sends the consumer of a queue that has moved on to the new shard. */
+  void sendOnIfLeaving(Consumer consumer) {
+    if (consumer.queue.leaving) {
+      links.giveUp(consumer);
+      if (consumer.reading != null) {
+        streamDelivery.announce(consumer, true);
+      }
+      consumer.cancel();
+      // A link finishes with this shard's numbers before it takes the next one's.
+      int id = consumer.spec.id();
+      consumer.client.tell(consumer.spec.isLink() ? new Event.Cancelled(id) : new Event.Moved(id));
+    }
+  }
+
+  public void forget(long queueId) {
+    deleting.remove(queueId);
+    LiveQueue queue = liveQueues.remove(queueId);
+    if (queue == null) {
+      return;
+    }
+    queue.deleted = true;
+    for (Consumer consumer : List.copyOf(queue.consumers.all())) {
+      consumer.dismiss();
+    }
+    expiry.reconsider(queue);
+    drops.add(DropReason.QUEUE_DELETED, queue.messages());
+    commands.deleteQueue(queueId);
+  }
+
+  public void deleteAndAnswer(ShardClient client, LiveQueue queue, long ticket) {
+    Event.Status before = queue.status(ticket);
+    Futures.logFailure(
+        delete(queue).whenCompleteAsync((done, e) -> client.tell(before), later), "delete a queue");
+  }
+
+  /** The shard goes first, since only it can test a condition and act on it in one step. */
+  private CompletableFuture<Void> delete(LiveQueue queue) {
+    forget(queue.id());
+    deleting.add(queue.id());
+    return commits.confirmLeadership().thenCompose(leads -> catalog.removeQueue(queue.id()));
+  }
+
+  public long nextExpiryMs() {
+    return expiry.nextDueMs();
+  }
+
+  public void deleteExpired() {
+    for (LiveQueue due = expiry.due(clock.nowMs()); due != null; due = expiry.due(clock.nowMs())) {
+      Futures.logFailure(delete(due), "delete an expired queue");
+    }
+  }
+
+  /** Puts off the expiry of a queue. */
+  public void used(LiveQueue queue) {
+    expiry.used(queue, clock.nowMs());
+  }
+}

@@ -1,0 +1,203 @@
+package dev.warren.queues.live;
+
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.KeyHash;
+import dev.warren.queues.state.OldestMessages;
+import dev.warren.queues.state.QueueState;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets each key's messages go to one consumer at a time, in order. A key belongs to whoever holds a
+ * message of it. One that cannot go yet stands aside, so that other keys get past it.
+ */
+public final class KeyOrder {
+  /** Beyond this, the queue waits for the consumers that hold its busiest keys. */
+  private static final int MOST_ASIDE = 100_000;
+
+  /** A key that has messages out, or standing aside. */
+  public static final class Line {
+    final KeyHash key;
+    final NavigableSet<Long> aside = new TreeSet<>();
+
+    /** Null if its messages were fetched, and then nobody gets more until they are settled. */
+    public @Nullable Consumer holder;
+
+    public int held;
+
+    Line(KeyHash key) {
+      this.key = key;
+    }
+  }
+
+  private final QueueState queue;
+  private final String header;
+  private final Map<KeyHash, Line> lines = new HashMap<>();
+  private final Map<Long, Line> byHeldId = new HashMap<>();
+
+  /** The lines that wait only for their consumer to have room. */
+  private final Map<Consumer, Set<Line>> stalled = new LinkedHashMap<>();
+
+  private int aside;
+
+  KeyOrder(QueueState queue, String header) {
+    this.queue = queue;
+    this.header = header;
+  }
+
+  /** Null for a message without a key, which is in no order. */
+  public @Nullable Line lineOf(Entry entry) {
+    KeyHash key = KeyHash.of(queue.id(), OldestMessages.envelope(entry), header);
+    if (key == null) {
+      return null;
+    }
+    Line known = lines.get(key);
+    return known != null ? known : new Line(key);
+  }
+
+  public boolean isBehindAnother(Line line, Entry entry) {
+    Entry first = firstAside(line);
+    return first != null && first.id() < entry.id();
+  }
+
+  /**
+   * Who must get a key's next message, given a consumer that has room. Without acks nobody ever
+   * holds a key, so it always goes to the same one of those that send none.
+   */
+  public static @Nullable Consumer takerOf(Line line, Consumer free) {
+    if (line.held > 0) {
+      return line.holder;
+    } else if (!free.spec.noAck()) {
+      return free;
+    }
+    return free.queue.settings.singleActiveConsumer()
+        ? free
+        : free.queue.consumers.all().stream()
+            .filter(each -> each.spec.noAck())
+            .max(
+                Comparator.comparingLong(
+                    each -> new SplittableRandom(line.key.high() ^ each.hashCode()).nextLong()))
+            .orElse(free);
+  }
+
+  /**
+   * Returns false if too many stand aside already.
+   *
+   * @param awaited the consumer whose room it waits for, if that is all
+   */
+  public boolean setAside(Line line, Entry entry, @Nullable Consumer awaited, long nowMs) {
+    if (aside >= MOST_ASIDE && !line.aside.contains(entry.id()) && !precedesAnother(line, entry)) {
+      return false;
+    }
+    lines.put(line.key, line);
+    aside += line.aside.add(entry.id()) ? 1 : 0;
+    if (entry.notBeforeMs() > nowMs) {
+      entry.startWaiting();
+    } else {
+      entry.standAside();
+    }
+    if (awaited != null) {
+      stalled.computeIfAbsent(awaited, each -> new LinkedHashSet<>()).add(line);
+    }
+    return true;
+  }
+
+  private static boolean precedesAnother(Line line, Entry entry) {
+    return line.aside.higher(entry.id()) != null;
+  }
+
+  /** Brings back one message for each consumer that has room again, or has gone. */
+  public void wakeStalled() {
+    if (!stalled.isEmpty()) {
+      stalled.entrySet().removeIf(each -> wake(each.getKey(), each.getValue().iterator()));
+    }
+  }
+
+  private boolean wake(Consumer consumer, Iterator<Line> waiting) {
+    boolean woken = false;
+    while (waiting.hasNext() && (consumer.cancelled || (!woken && consumer.hasRoomOrWaits()))) {
+      woken = wake(waiting.next());
+      waiting.remove();
+    }
+    return !waiting.hasNext();
+  }
+
+  private boolean wake(Line line) {
+    Entry first = firstAside(line);
+    if (first != null) {
+      first.stopWaiting();
+    } else if (line.held == 0) {
+      lines.remove(line.key, line);
+    }
+    return first != null;
+  }
+
+  private @Nullable Entry firstAside(Line line) {
+    while (!line.aside.isEmpty()) {
+      Entry first = queue.find(line.aside.first());
+      if (first != null) {
+        return first;
+      }
+      line.aside.pollFirst();
+      aside--;
+    }
+    return null;
+  }
+
+  /** Notes that a message is about to go out. Unless it is settled by that, it holds its key. */
+  public void given(Line line, Entry entry, @Nullable Consumer to, boolean settled) {
+    aside -= line.aside.remove(entry.id()) ? 1 : 0;
+    line.holder = to;
+    if (!settled && byHeldId.put(entry.id(), line) == null) {
+      line.held++;
+      lines.put(line.key, line);
+    }
+    wake(line);
+  }
+
+  /** For a message that was handed out before: under the last leader, or to a link. */
+  public void heldBy(Entry entry, @Nullable Consumer holder) {
+    Line line = lineOf(entry);
+    if (line != null) {
+      given(line, entry, holder, false);
+    }
+  }
+
+  /** Frees the keys of those of these messages that are no longer held. */
+  public void settled(long[] ids) {
+    for (long id : ids) {
+      Entry entry = queue.find(id);
+      Line line = entry != null && entry.isHeld() ? null : byHeldId.remove(id);
+      if (line != null && --line.held == 0) {
+        line.holder = null;
+        wake(line);
+      }
+    }
+  }
+
+  public boolean hasAside() {
+    return aside > 0;
+  }
+
+  /** Finds the keys whose messages have left some other way: expired, purged or given up. */
+  public void sweep(long nowMs) {
+    settled(byHeldId.keySet().stream().mapToLong(Long::longValue).toArray());
+    for (Line line : List.copyOf(lines.values())) {
+      Entry first = firstAside(line);
+      if (first == null || first.notBeforeMs() <= nowMs) {
+        wake(line);
+      }
+    }
+    stalled.values().forEach(waiting -> waiting.removeIf(line -> line.aside.isEmpty()));
+  }
+}

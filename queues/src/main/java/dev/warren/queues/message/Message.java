@@ -1,0 +1,271 @@
+package dev.warren.queues.message;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import dev.warren.codec.PropertiesView;
+import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view of one message: a block of {@code flags, priority, time, body size, properties size,
+ * address size, address, properties, body, notes}. The block is built once, where the message
+ * arrives, and is then only copied. Tags may follow the notes, by which an erasure finds it.
+ */
+public final class Message {
+  private static final long LONGEST_DELAY_MS = 0xFFFF_FFFFL;
+
+  /** The largest body that is stored in one piece. */
+  public static final int CHUNK_BYTES = 512 << 10;
+
+  public static final int MAX_BODY_BYTES = 128 << 20;
+
+  private static final int PERSISTENT = 1;
+  private static final int EXPIRES = 2;
+
+  // Two longs, of 8 + 8 + 48 bits and of 28 + 24 + 12 bits, and then the address.
+  private static final int FLAGS = Blocks.HEADER_BYTES;
+  private static final int PRIORITY = FLAGS + 1;
+  private static final int SIZES = FLAGS + 8;
+  private static final int ADDRESS = SIZES + 8;
+  private static final long TIME_MASK = (1L << 48) - 1;
+
+  private final ByteBuf bytes;
+  private final int start;
+  private final @Nullable ByteBuf largeBody;
+  private final int blockSize;
+  private final long sizes;
+
+  /**
+   * Views the block at this index.
+   *
+   * @param largeBody a body above {@link #CHUNK_BYTES}, which is kept outside the block
+   */
+  public Message(ByteBuf bytes, int start, @Nullable ByteBuf largeBody) {
+    this.bytes = bytes;
+    this.start = start;
+    this.largeBody = largeBody;
+    this.blockSize = Blocks.size(bytes, start);
+    this.sizes = bytes.getLong(start + SIZES);
+  }
+
+  public ByteBuf bytes() {
+    return bytes;
+  }
+
+  public int start() {
+    return start;
+  }
+
+  public @Nullable ByteBuf largeBody() {
+    return largeBody;
+  }
+
+  /** The size of the block that {@link #write} makes, before any notes. */
+  public static int sizeOf(Address address, Content content) {
+    int body = content.isLarge() ? 0 : content.bodyLength;
+    return ADDRESS + address.encoded.length + content.propertiesLength + body;
+  }
+
+  public static int sizeOf(Address address, Content content, FieldTable notes) {
+    if (notes.isEmpty()) {
+      return sizeOf(address, content);
+    }
+    ByteBuf encoded = Unpooled.buffer();
+    notes.write(encoded);
+    return sizeOf(address, content) + encoded.readableBytes();
+  }
+
+  /**
+   * Writes a message's block.
+   *
+   * @param notes what the broker knows of the message and consumers do not see
+   */
+  public static void write(
+      ByteBuf out, Blocks blocks, Address address, Content content, long timeMs, FieldTable notes) {
+    int start = Blocks.begin(out);
+    PropertiesView properties = content.properties();
+    long flags = properties.persistent() ? PERSISTENT : 0;
+    flags |= properties.expiration() == null ? 0 : EXPIRES;
+    out.writeLong(flags << 56 | (long) properties.priority() << 48 | (timeMs & TIME_MASK));
+    out.writeLong(
+        (long) content.bodyLength << 36
+            | (long) content.propertiesLength << 12
+            | address.encoded.length);
+    out.writeBytes(address.encoded);
+    out.writeBytes(content.properties, content.propertiesOffset, content.propertiesLength);
+    if (!content.isLarge()) {
+      out.writeBytes(content.body, content.bodyOffset, content.bodyLength);
+    }
+    if (!notes.isEmpty()) {
+      notes.write(out);
+    }
+    blocks.end(out, start);
+  }
+
+  public static int bodySize(ByteBuf bytes, int start) {
+    return (int) (bytes.getLong(start + SIZES) >>> 36);
+  }
+
+  public int bodySize() {
+    return (int) (sizes >>> 36);
+  }
+
+  public int blockSize() {
+    return blockSize;
+  }
+
+  /** What it takes on disk. */
+  public int storedSize() {
+    return blockSize() + (largeBody == null ? 0 : bodySize());
+  }
+
+  public boolean persistent() {
+    return (bytes.getByte(start + FLAGS) & PERSISTENT) != 0;
+  }
+
+  /** Its own time to live, or {@link Long#MAX_VALUE}. */
+  public long ttlMs() {
+    return (bytes.getByte(start + FLAGS) & EXPIRES) == 0
+        ? Long.MAX_VALUE
+        : Long.parseLong(Objects.requireNonNull(properties().expiration()));
+  }
+
+  public int priority() {
+    return bytes.getUnsignedByte(start + PRIORITY);
+  }
+
+  /** When it was published or last dead-lettered. */
+  public long timeMs() {
+    return bytes.getLong(start + FLAGS) & TIME_MASK;
+  }
+
+  /** Where exchange and routing key lie, as two short strings. */
+  public int addressOffset() {
+    return start + ADDRESS;
+  }
+
+  public int addressSize() {
+    return (int) sizes & 0xFFF;
+  }
+
+  public Address address() {
+    int exchangeSize = bytes.getUnsignedByte(addressOffset());
+    int key = addressOffset() + 1 + exchangeSize;
+    return new Address(
+        Octets.copyOf(bytes, addressOffset() + 1, exchangeSize).text(),
+        Octets.copyOf(bytes, key + 1, bytes.getUnsignedByte(key)));
+  }
+
+  public int propertiesOffset() {
+    return addressOffset() + addressSize();
+  }
+
+  public int propertiesSize() {
+    return (int) (sizes >>> 12) & 0xFF_FFFF;
+  }
+
+  public PropertiesView properties() {
+    return new PropertiesView().wrap(bytes, propertiesOffset(), propertiesSize());
+  }
+
+  /** The buffer that holds the body, from {@link #bodyOffset} on. */
+  public ByteBuf body() {
+    return largeBody == null ? bytes : largeBody;
+  }
+
+  public int bodyOffset() {
+    return largeBody == null ? propertiesOffset() + propertiesSize() : 0;
+  }
+
+  public Content content() {
+    return new Content()
+        .properties(bytes, propertiesOffset(), propertiesSize())
+        .body(body(), bodyOffset(), bodySize());
+  }
+
+  public FieldTable notes() {
+    int at = notesOffset();
+    return hasNotes() ? FieldTable.read(bytes.slice(at, start + blockSize - at)) : FieldTable.EMPTY;
+  }
+
+  public boolean hasNotes() {
+    return notesOffset() < start + blockSize;
+  }
+
+  private int notesOffset() {
+    return propertiesOffset() + propertiesSize() + (largeBody == null ? bodySize() : 0);
+  }
+
+  /** A copy on the heap with one header set, which borrows any large body. */
+  public Message withHeader(String name, FieldValue value) {
+    PropertiesView properties = properties();
+    Content changed =
+        content()
+            .properties(properties.decode().withHeaders(properties.headers().with(name, value)));
+    Address address = address();
+    ByteBuf block = Unpooled.buffer(sizeOf(address, changed));
+    write(block, new Blocks(), address, changed, timeMs(), notes());
+    return new Message(block, 0, largeBody);
+  }
+
+  /** A copy in this buffer, with one header set and without notes, which borrows any large body. */
+  public Message copyWith(ByteBuf out, Blocks blocks, Octets header, long value) {
+    int block = Blocks.begin(out);
+    out.writeBytes(bytes, start + FLAGS, propertiesOffset() - start - FLAGS);
+    int properties = out.writerIndex();
+    properties().writeWith(out, header, value);
+    long growth = (long) out.writerIndex() - properties - propertiesSize();
+    out.setLong(block + SIZES, sizes + (growth << 12));
+    if (largeBody == null) {
+      out.writeBytes(bytes, bodyOffset(), bodySize());
+    }
+    blocks.end(out, block);
+    return new Message(out, block, largeBody);
+  }
+
+  public void retain() {
+    bytes.retain();
+    if (largeBody != null) {
+      largeBody.retain();
+    }
+  }
+
+  public void release() {
+    bytes.release();
+    releaseLargeBody();
+  }
+
+  /** Gives up the large body, if there is one. The block's buffer has its own holder. */
+  public void releaseLargeBody() {
+    if (largeBody != null) {
+      largeBody.release();
+    }
+  }
+
+  /** How long a message asks a delayed exchange to keep it; zero for not at all. */
+  public static long delayMs(PropertiesView properties) {
+    FieldValue header = properties.header("x-delay");
+    Long delay = header == null ? null : header.asLong();
+    if (header instanceof FieldValue.Float64 fraction) {
+      delay = (long) fraction.value();
+    } else if (header instanceof FieldValue.Float32 fraction) {
+      delay = (long) fraction.value();
+    } else if (header instanceof FieldValue.LongString text && text.asText().matches("\\d{1,10}")) {
+      delay = Long.valueOf(text.asText());
+    }
+    return delay == null || delay < 0 || delay > LONGEST_DELAY_MS ? 0 : delay;
+  }
+
+  /** Adds its buffers to those that the caller releases later. The large body changes hands. */
+  public void pin(List<ByteBuf> pins) {
+    pins.add(bytes().retain());
+    if (largeBody() != null) {
+      pins.add(largeBody());
+    }
+  }
+}

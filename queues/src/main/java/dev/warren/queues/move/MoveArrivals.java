@@ -1,0 +1,117 @@
+package dev.warren.queues.move;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.queues.admission.Admission;
+import dev.warren.queues.admission.Deduplication;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.Placeholders;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.message.Notes;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.ConsumerOffset;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.Failures;
+import dev.warren.queues.state.KeyHash;
+import dev.warren.queues.state.StreamState;
+import io.netty.buffer.ByteBuf;
+import java.util.Objects;
+
+/** Takes in what the former shard of a moving queue sends: its messages and its metadata. */
+public final class MoveArrivals {
+
+  private final Commands commands;
+  private final LiveQueues liveQueues;
+  private final Deduplication deduplication;
+  private final Admission admission;
+
+  public MoveArrivals(
+      Commands commands, LiveQueues liveQueues, Deduplication deduplication, Admission admission) {
+    this.commands = commands;
+    this.liveQueues = liveQueues;
+    this.deduplication = deduplication;
+    this.admission = admission;
+  }
+
+  /** Enqueues a moved message with its history, if that is what this is. It was admitted before. */
+  public boolean arrive(LiveQueue queue, Message message) {
+    if (!(message.notes().get(Notes.MOVED) instanceof FieldValue.Table moved)) {
+      return false;
+    }
+    FieldTable history = moved.value();
+    String part = history.text(MovedMetadata.PART);
+    KeyHash id = Deduplication.idOf(queue, message);
+
+    if (id != null
+        && deduplication.isRecent(queue, message.timeMs())
+        && !deduplication.isRepeat(queue, id)) {
+      deduplication.remember(queue, id, message.timeMs());
+    }
+    if (part != null) {
+      takeMetadata(queue, part, message);
+    } else if (queue.isStream()) {
+      if (number(history, "offset") > queue.state.stream().nextOffset()) {
+        commands.skip(queue.id(), number(history, "offset"));
+      }
+      admission.append(queue, message, number(history, "time"));
+      queue.stream().ownFrom = queue.state.stream().nextOffset();
+    } else {
+      enqueue(queue, message, history);
+    }
+    liveQueues.changed(queue);
+    return true;
+  }
+
+  private void enqueue(LiveQueue queue, Message message, FieldTable history) {
+    // Letters of format version 1 have no id.
+    Long formerId = history.number("id");
+    boolean held = FieldValue.of(true).equals(history.get("held"));
+    if (held
+        && (!Placeholders.areKeptBy(queue) || Placeholders.has(queue, number(history, "id")))) {
+      return;
+    }
+    Entry entry = held || formerId == null ? null : Placeholders.take(commands, queue, formerId);
+    if (entry == null) {
+      int priority = queue.priorityOf(message);
+      admission.enqueue(queue.id(), message, priority, true, number(history, "deadline"));
+      entry = queue.state.newest(priority);
+    }
+    if (held) {
+      Placeholders.add(commands, queue, entry, number(history, "id"));
+      return;
+    }
+    Failures failures =
+        new Failures(
+            (int) number(history, "failures"),
+            (int) number(history, "blamed"),
+            FieldValue.of(true).equals(history.get("suspect")));
+    if (!failures.equals(Failures.NONE)) {
+      commands.failed(entry, failures, number(history, "not-before"));
+    }
+    if (entry.isHeld()) {
+      entry.release();
+    }
+  }
+
+  private static long number(FieldTable history, String key) {
+    return Objects.requireNonNull(history.number(key));
+  }
+
+  private void takeMetadata(LiveQueue queue, String part, Message letter) {
+    ByteBuf in = letter.body().slice(letter.bodyOffset(), letter.bodySize());
+    while (in.isReadable()) {
+      switch (part) {
+        case MovedMetadata.BOOKMARKS, MovedMetadata.BOOKMARKS_VERSION_1 -> {
+          ConsumerOffset bookmark =
+              part.equals(MovedMetadata.BOOKMARKS)
+                  ? ConsumerOffset.read(in)
+                  : ConsumerOffset.readVersion1(in);
+          commands.bookmark(queue.id(), StreamState.readName(in), bookmark);
+        }
+        case MovedMetadata.IDS -> deduplication.remember(queue, KeyHash.read(in), in.readLong());
+        default -> commands.skip(queue.id(), in.readLong());
+      }
+    }
+  }
+}

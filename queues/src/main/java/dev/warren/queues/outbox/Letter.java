@@ -1,0 +1,80 @@
+package dev.warren.queues.outbox;
+
+import dev.warren.codec.BasicProperties;
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.message.Notes;
+import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.List;
+
+/**
+ * A message that the broker itself sends on. It borrows its body from the message that it was made
+ * of, and must not outlive that one.
+ */
+public record Letter(Address address, Content content, FieldTable notes, Message origin) {
+  /** The notes that were only for the way that a message has come. */
+  private static final List<String> OF_THE_LAST_WAY =
+      List.of(
+          Notes.QUEUES,
+          Notes.SHARD,
+          Notes.MOVING_QUEUE,
+          Notes.PARK_IF_REFUSED,
+          Notes.ADMITTED,
+          Notes.TRANSACTION,
+          Notes.VHOST,
+          Notes.MOVED);
+
+  public static Letter of(Message message) {
+    FieldTable notes = message.notes();
+    for (String key : notes.isEmpty() ? List.<String>of() : OF_THE_LAST_WAY) {
+      notes = notes.without(key);
+    }
+    return new Letter(message.address(), message.content(), notes, message);
+  }
+
+  /** One that a shard writes to another, and that no consumer will see. */
+  public static Letter internal(ByteBuf body, long nowMs) {
+    Content content =
+        new Content().properties(BasicProperties.EMPTY).body(body, 0, body.readableBytes());
+    ByteBuf block = Unpooled.buffer();
+    Message.write(
+        block, new Blocks(), new Address("", Octets.EMPTY), content, nowMs, FieldTable.EMPTY);
+    return of(new Message(block, 0, null));
+  }
+
+  /** For one that an operator sends again. */
+  public Letter resent() {
+    return noting(Notes.RESENT, FieldValue.of(true));
+  }
+
+  public Letter noting(String key, FieldValue value) {
+    return new Letter(address, content, notes.with(key, value), origin);
+  }
+
+  public Letter withHeaders(FieldTable headers) {
+    Content changed =
+        origin.content().properties(content.properties().decode().withHeaders(headers));
+    return new Letter(address, changed, notes, origin);
+  }
+
+  public FieldTable headers() {
+    return content.properties().headers();
+  }
+
+  public List<String> keys() {
+    return Notes.routingKeys(address, content.properties(), notes);
+  }
+
+  public Message toMessage(long nowMs) {
+    long timeMs = notes.get(Notes.MOVED) == null ? nowMs : origin.timeMs();
+    ByteBuf block = Unpooled.buffer(Message.sizeOf(address, content) + 128);
+    Message.write(block, new Blocks(), address, content, timeMs, notes);
+    return new Message(block, 0, origin.largeBody());
+  }
+}

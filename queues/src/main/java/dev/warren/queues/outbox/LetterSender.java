@@ -1,0 +1,138 @@
+package dev.warren.queues.outbox;
+
+import dev.warren.queues.admission.Admission;
+import dev.warren.queues.definition.DeclaredQueue;
+import dev.warren.queues.journal.DiskSpace;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.message.DropReason;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.request.Capacity;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.IfRefused;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.ShardState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a letter into queues: directly in this shard, and through an outbox in any other. */
+public final class LetterSender {
+  public interface Refusals {
+    /** Returns whether the message has been sent somewhere else instead. */
+    boolean redirect(LiveQueue queue, Message message, DropReason reason);
+  }
+
+  private final String ownShard;
+  private final StepClock clock;
+  private final ShardState state;
+  private final Commands commands;
+  private final DiskSpace disk;
+  private final LiveQueues liveQueues;
+  private final Admission admission;
+  private final Outboxes outboxes;
+
+  public LetterSender(
+      String ownShard,
+      StepClock clock,
+      ShardState state,
+      Commands commands,
+      DiskSpace disk,
+      LiveQueues liveQueues,
+      Admission admission,
+      Outboxes outboxes) {
+    this.ownShard = ownShard;
+    this.clock = clock;
+    this.state = state;
+    this.commands = commands;
+    this.disk = disk;
+    this.liveQueues = liveQueues;
+    this.admission = admission;
+    this.outboxes = outboxes;
+  }
+
+  /** Returns false if there is no queue, or if one in this shard refused it. */
+  public boolean send(
+      Letter letter, List<? extends DeclaredQueue> queues, IfRefused ifRefused, Refusals refusals) {
+    Map<String, List<DeclaredQueue>> byShard = new LinkedHashMap<>();
+    for (DeclaredQueue queue : queues) {
+      if (!outboxes.addBehindBacklog(queue, letter, ifRefused)) {
+        byShard
+            .computeIfAbsent(outboxes.moveBarriers.intakeOf(queue), shard -> new ArrayList<>())
+            .add(queue);
+      }
+    }
+    List<DeclaredQueue> local = byShard.remove(ownShard);
+    boolean taken = !queues.isEmpty();
+    if (local != null) {
+      Message message = letter.toMessage(clock.nowMs());
+      List<DeclaredQueue> unannounced = new ArrayList<>();
+      for (DeclaredQueue queue : local) {
+        LiveQueue live = liveQueues.get(queue.id());
+        if (live == null) {
+          unannounced.add(queue);
+        } else {
+          taken &= offer(live, message, ifRefused, refusals);
+        }
+      }
+      if (!unannounced.isEmpty()) {
+        // News of a queue that was just declared is still in this shard's inbox, and must go first.
+        byShard.put(ownShard, unannounced);
+      }
+    }
+    byShard.forEach(
+        (shard, remote) ->
+            outboxes.add(
+                shard, letter, remote.stream().map(DeclaredQueue::id).toList(), ifRefused));
+    return taken;
+  }
+
+  /**
+   * Copies a message for a job, and returns why it could not.
+   *
+   * @param room what is left of the job's reservation in each of these queues
+   */
+  public Event.@Nullable Obstacle copy(
+      Entry entry, List<DeclaredQueue> queues, Capacity room, UnaryOperator<Letter> change) {
+    MoveBarriers moveBarriers = outboxes.moveBarriers;
+    if (queues.stream().anyMatch(queue -> queue.isTooSmallFor(entry.bodySize()))) {
+      return Event.Obstacle.TOO_LARGE;
+    } else if (!room.fits(entry.bodySize())) {
+      return Event.Obstacle.FULL;
+    } else if (!queues.stream()
+            .allMatch(
+                queue ->
+                    moveBarriers.isOpen(queue) && outboxes.hasRoom(moveBarriers.intakeOf(queue)))
+        || !disk.take(entry.storedSize())) {
+      return Event.Obstacle.BUSY;
+    }
+    Message message = state.message(entry);
+    send(
+        change.apply(Letter.of(message)),
+        queues,
+        IfRefused.ADMIT,
+        (queue, refused, reason) -> false);
+    message.releaseLargeBody();
+    return null;
+  }
+
+  /** Runs once all that has been sent towards these queues has arrived. */
+  public void afterArrival(List<DeclaredQueue> queues, Runnable task) {
+    outboxes.afterArrival(queues, task);
+  }
+
+  private boolean offer(LiveQueue queue, Message message, IfRefused ifRefused, Refusals refusals) {
+    DropReason refusal = ifRefused == IfRefused.ADMIT ? null : admission.refusal(queue, message);
+    if (refusal != null) {
+      return refusals.redirect(queue, message, refusal);
+    }
+    admission.enqueue(queue, message);
+    queue.movedTicket = commands.ticket();
+    return true;
+  }
+}

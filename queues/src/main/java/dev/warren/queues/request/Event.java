@@ -1,0 +1,223 @@
+package dev.warren.queues.request;
+
+import dev.warren.codec.record.Tag;
+import dev.warren.queues.report.QueueReport;
+import dev.warren.queues.report.VhostReport;
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a shard tells a peer. Apart from receipts, events arrive in the order that they arose. */
+public sealed interface Event {
+  /** Gives up its buffers. */
+  default void release() {}
+
+  /** An answer to a {@link Request.Once} is stored, so it needs tags. */
+  sealed interface Answer extends Event {
+    long ticket();
+  }
+
+  /**
+   * A publish is done.
+   *
+   * @param refused the messages, by index in the batch, that some queue did not take
+   */
+  record Receipt(long ticket, List<Integer> refused) implements Answer {}
+
+  /**
+   * A queue's counts.
+   *
+   * @param ready for a purge or delete, how many were ready before it
+   */
+  @Tag("Status")
+  record Status(
+      @Tag("ticket") long ticket,
+      @Tag("ready") long ready,
+      @Tag("unacked") long unacked,
+      @Tag("consumers") int consumers)
+      implements Answer {}
+
+  /**
+   * The answer to a get: one delivery or none.
+   *
+   * @param ready how many messages are left
+   */
+  record Got(long ticket, Deliveries deliveries, long ready) implements Answer {
+    @Override
+    public void release() {
+      deliveries.release();
+    }
+  }
+
+  /**
+   * The answer to a browse. It uses no credit.
+   *
+   * @param states one for each delivery
+   * @param ends for each priority, the id that the next message will get
+   * @param total how many messages the queue has
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+  record Seen(
+      long ticket,
+      Deliveries deliveries,
+      List<State> states,
+      long[] ends,
+      long total,
+      long ready,
+      boolean more)
+      implements Answer {
+    public Seen showing(Deliveries others) {
+      return new Seen(ticket, others, states, ends, total, ready, more);
+    }
+
+    @Override
+    public void release() {
+      deliveries.release();
+    }
+  }
+
+  enum State {
+    READY,
+    UNACKED,
+    /** Until its backoff ends. */
+    WAITING
+  }
+
+  record Surveyed(long ticket, String shard, List<VhostReport> vhosts, List<QueueReport> queues)
+      implements Answer {}
+
+  /** A queue's single active consumer, or {@link Delivery#NO_CONSUMER} if it is not the asker's. */
+  record Active(long ticket, int consumerId) implements Answer {}
+
+  /** Whether a consumer of ordinary priority has room for a message, and the queue has none. */
+  record Idle(long ticket, boolean anyone) implements Answer {}
+
+  /**
+   * A stream as it stands.
+   *
+   * @param first the offset of its oldest record, or {@code next} if it has none
+   * @param retainedFrom below this offset it has only the newest record of each key
+   * @param sought for each time that was asked about, the first offset at or after it
+   */
+  record Stream(
+      long ticket,
+      long first,
+      long next,
+      long retainedFrom,
+      long records,
+      long keys,
+      long firstTimeMs,
+      long lastTimeMs,
+      List<Place> consumers,
+      List<Long> sought)
+      implements Answer {}
+
+  /**
+   * Where a named consumer of a stream goes on.
+   *
+   * @param owner null until a user has attached under the name
+   * @param missed how many records retention has removed before it read them
+   */
+  record Place(String name, long next, boolean attached, @Nullable String owner, long missed) {}
+
+  /**
+   * How far a replay has come.
+   *
+   * @param obstacle why it stopped short, if it did
+   */
+  @Tag("Replayed")
+  record Replayed(
+      @Tag("ticket") long ticket,
+      @Tag("next") long next,
+      @Tag("copied") long copied,
+      @Tag("obstacle") @Nullable Obstacle obstacle)
+      implements Answer {}
+
+  /**
+   * What a transfer has done with the first {@link #tried} of its messages.
+   *
+   * @param obstacle why it could do nothing with the next, if that is so
+   */
+  @Tag("Transferred")
+  record Transferred(
+      @Tag("ticket") long ticket,
+      @Tag("done") int done,
+      @Tag("held") int held,
+      @Tag("gone") int gone,
+      @Tag("tooLarge") int tooLarge,
+      @Tag("obstacle") @Nullable Obstacle obstacle)
+      implements Answer {
+    public int tried() {
+      return done + held + gone + tooLarge;
+    }
+  }
+
+  /** The room that is set aside. It is unlimited if the queue takes anything at present. */
+  record Reserved(long ticket, Capacity room) implements Answer {}
+
+  enum Obstacle {
+    /** The disk or the way to the target is full for now. */
+    @Tag("BUSY")
+    BUSY,
+    @Tag("FULL")
+    FULL,
+    @Tag("TOO_LARGE")
+    TOO_LARGE,
+    @Tag("TARGET_GONE")
+    TARGET_GONE
+  }
+
+  /**
+   * The key's records can no longer be read.
+   *
+   * @param number of this erasure among the shard's
+   */
+  record Erased(long ticket, long records, long number) implements Answer {}
+
+  @Tag("Refused")
+  record Refused(@Tag("ticket") long ticket, @Tag("why") Refusal why) implements Answer {}
+
+  enum Refusal {
+    @Tag("GONE")
+    GONE,
+    @Tag("IN_USE")
+    IN_USE,
+    @Tag("NOT_EMPTY")
+    NOT_EMPTY,
+    @Tag("IN_EXCLUSIVE_USE")
+    IN_EXCLUSIVE_USE,
+    @Tag("TOO_MANY_NAMES")
+    TOO_MANY_NAMES,
+    /** The consumer's name belongs to another user. */
+    @Tag("NAME_OF_ANOTHER")
+    NAME_OF_ANOTHER,
+    /** Its stream has begun to move to another shard. */
+    @Tag("MOVED")
+    MOVED
+  }
+
+  /**
+   * Messages, read straight from the buffers that hold them.
+   *
+   * @param pins those buffers, each retained once
+   * @param bytes the credit to give back once they are sent on
+   */
+  record Deliveries(List<Delivery> list, List<ByteBuf> pins, long bytes) implements Event {
+    @Override
+    public void release() {
+      pins.forEach(ByteBuf::release);
+    }
+  }
+
+  /** The link's next delivery has this number, and later ones count up. */
+  record Numbered(int consumerId, long sender, long first) implements Event {}
+
+  /** Where a stream's consumer stands, for a leader that may have to take it over. */
+  record Placed(int consumerId, StreamReadSpec reading) implements Event {}
+
+  /** The consumer's queue was deleted, or it is a link that must subscribe again. */
+  record Cancelled(int consumerId) implements Event {}
+
+  /** The consumer must subscribe again at its queue's new shard. What it holds is settled here. */
+  record Moved(int consumerId) implements Event {}
+}

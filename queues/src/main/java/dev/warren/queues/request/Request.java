@@ -1,0 +1,318 @@
+package dev.warren.queues.request;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.state.KeyHash;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What is asked of a shard. One with a ticket gets one {@link Event.Answer} with that ticket. */
+public sealed interface Request {
+  /** Gives up its buffers, when it will never be served. */
+  default void release() {}
+
+  /** A request about one queue, which is refused if the queue is gone. */
+  sealed interface ToQueue extends Request {
+    long ticket();
+
+    long queueId();
+  }
+
+  /** A request about a queue that is a stream. */
+  sealed interface ToStream extends ToQueue {}
+
+  /** A request that would do more, or be answered otherwise, if it were carried out again. */
+  sealed interface Edit extends ToQueue {
+    /** The queues that it sends messages to. */
+    default List<Long> targetIds() {
+      return List.of();
+    }
+  }
+
+  /** Makes an edit safe to repeat. It uses up one number. */
+  record Once(Numbering numbering, Edit edit) implements ToQueue {
+    @Override
+    public long ticket() {
+      return edit.ticket();
+    }
+
+    @Override
+    public long queueId() {
+      return edit.queueId();
+    }
+  }
+
+  /** Answered by {@link Event.Stream}. */
+  record InspectStream(long ticket, long queueId, List<Long> timesMs) implements ToStream {}
+
+  /** Answered by {@link Event.Seen}, with the key's present record or none. */
+  record LookUp(long ticket, long queueId, KeyHash key) implements ToStream {}
+
+  /**
+   * Moves a named consumer that is not attached. The answer's {@code ready} is 1 if it was known.
+   *
+   * @param offset null to forget it
+   * @param user who must own the name, and owns it if it is new; null for an administrator
+   */
+  record Reposition(
+      long ticket, long queueId, String name, @Nullable Long offset, @Nullable String user)
+      implements ToStream, Edit {}
+
+  /** Gives a name to a user, and cancels others that use it. Answered as {@link Reposition} is. */
+  record Reassign(long ticket, long queueId, String name, String user) implements ToStream, Edit {}
+
+  /** Copies the next part of a range into a queue. Answered by {@link Event.Replayed}. */
+  record Replay(
+      long ticket,
+      long queueId,
+      long from,
+      long until,
+      ReplayFilter selection,
+      long targetId,
+      Capacity room)
+      implements ToStream, Edit {
+    public static final int MOST_RECORDS = 4_096;
+
+    @Override
+    public List<Long> targetIds() {
+      return List.of(targetId);
+    }
+  }
+
+  /**
+   * Removes a key's records, if this shard has the stream, and has every replica rid its files of
+   * them. Answered by {@link Event.Erased}.
+   */
+  record Erase(long ticket, long queueId, KeyHash key) implements ToQueue {}
+
+  /**
+   * Enqueues and settles, atomically. Answered by a {@link Event.Receipt}.
+   *
+   * @param confirmed whether the receipt must wait until what outlives a restart is committed
+   * @param transaction set if it concerns other shards too
+   */
+  record Publish(
+      long ticket,
+      PublishBatch batch,
+      List<Settle> settles,
+      boolean confirmed,
+      @Nullable Numbering numbering,
+      @Nullable Transaction transaction)
+      implements Request {
+    public Publish(
+        long ticket,
+        PublishBatch batch,
+        List<Settle> settles,
+        boolean confirmed,
+        @Nullable Numbering numbering) {
+      this(ticket, batch, settles, confirmed, numbering, null);
+    }
+
+    /** How many numbers it uses up. A transaction is taken or repeated as a whole. */
+    public int numbers() {
+      return transaction == null ? batch.count() : 1;
+    }
+
+    @Override
+    public void release() {
+      batch.release();
+    }
+  }
+
+  /**
+   * Makes a publish the commit of a transaction that spans shards. Its messages may be for queues
+   * of any shard, and its receipt lists the constants below in place of refused messages.
+   *
+   * @param prepared the queues of other shards that hold settlements of it
+   */
+  record Transaction(long id, List<Prepared> prepared) {
+    /** A queue refused one of its messages. All the rest took effect. */
+    public static final int PARTLY_REFUSED = 0;
+
+    /** A shard had given up waiting for it, so none of it took effect. */
+    public static final int ABORTED = 1;
+
+    /** Positive and above one, which tells its claims from those of links. */
+    public static long newId() {
+      return Math.max(2, QueueDefinition.newId());
+    }
+  }
+
+  record Prepared(String shard, long queueId) {}
+
+  /**
+   * Keeps delivered messages from all other consumers until a transaction is decided, across a
+   * crash too.
+   *
+   * @param coordinator the shard that will commit it
+   */
+  record Prepare(
+      long ticket, long queueId, long transaction, String coordinator, List<Settle> settles)
+      implements ToQueue {}
+
+  /**
+   * Asks a coordinator never to commit a transaction that it has not committed yet. If it has, the
+   * asking shard hears of that before the answer.
+   */
+  record Abort(long ticket, long queueId, long transaction, String askingShard)
+      implements ToQueue {}
+
+  /**
+   * Sets room aside for messages that are about to be sent, in place of what the holder had before.
+   * Answered by {@link Event.Reserved}.
+   *
+   * @param mayDropHead whether they may push older messages out, as a publisher's do
+   */
+  record Reserve(long ticket, long queueId, long holder, Capacity wanted, boolean mayDropHead)
+      implements ToQueue {
+    public static Reserve release(long ticket, long queueId, long holder) {
+      return new Reserve(ticket, queueId, holder, Capacity.NONE, true);
+    }
+  }
+
+  /**
+   * Makes a publish or an edit safe to repeat.
+   *
+   * @param first the number of the batch's first message; the others count up from it
+   * @param seenBelow the sender has its receipts for all numbers below this
+   * @param link whether its messages may be for queues of other shards, and a refused one must be
+   *     sent again before any later one is taken
+   */
+  record Numbering(long sender, long first, long seenBelow, boolean link) {
+    public Numbering(long sender, long first, long seenBelow) {
+      this(sender, first, seenBelow, false);
+    }
+  }
+
+  /**
+   * Ends deliveries.
+   *
+   * @param consumerId {@link Delivery#NO_CONSUMER} for messages that were fetched
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
+  record Settle(long queueId, int consumerId, Outcome outcome, long[] messageIds)
+      implements Request {
+    /** What is left of it when its transaction does not take effect. */
+    public Settle returned() {
+      return new Settle(queueId, consumerId, Outcome.RETURNED, messageIds);
+    }
+  }
+
+  /**
+   * Counts a failure of a message that its consumer keeps, to try it again. The answer's {@code
+   * ready} is 1; or it is 0, and nothing was counted, if this failure is one too many or the
+   * message is gone.
+   */
+  record Retry(long ticket, long queueId, long messageId) implements Edit {}
+
+  record Subscribe(long ticket, long queueId, ConsumerSpec consumer) implements ToQueue {}
+
+  /** Answered after the consumer's last delivery. */
+  record Unsubscribe(long ticket, long queueId, int consumerId, Departure why) implements ToQueue {}
+
+  enum Departure {
+    /** It may still settle what it holds. */
+    CANCELLED,
+    /** What it holds is about to come back. */
+    CLOSED,
+    /** As closed, but it did not choose to leave, so an auto-delete queue stays. */
+    SHUTDOWN,
+    /** As cancelled, but it only stood in for a get, so an auto-delete queue stays. */
+    WITHDRAWN
+  }
+
+  record Get(long ticket, long queueId, boolean noAck) implements ToQueue {}
+
+  record Purge(long ticket, long queueId) implements Edit {}
+
+  record Delete(long ticket, long queueId, boolean ifUnused, boolean ifEmpty) implements ToQueue {}
+
+  /**
+   * Asks for a queue's counts.
+   *
+   * @param isUse whether this puts off the queue's expiry, as declaring it does
+   */
+  record Inspect(long ticket, long queueId, boolean isUse) implements ToQueue {}
+
+  /**
+   * Looks at messages in order of delivery, and changes nothing. Answered by {@link Event.Seen}.
+   *
+   * @param afterId {@link #FROM_THE_START}, or the last id of an earlier answer
+   * @param ends those of an earlier answer, to leave out what has come since; or none
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+  record Browse(long ticket, long queueId, long afterId, int limit, long[] ends)
+      implements ToQueue {
+    public static final long FROM_THE_START = -1;
+  }
+
+  /**
+   * Acts on those of these messages that no consumer holds, as far as the room goes. Answered by
+   * {@link Event.Transferred}, once they have arrived.
+   *
+   * @param targetIds the queues that each goes to, unless they are deleted
+   * @param notes to be stored with messages that are rerouted
+   * @param room what has been reserved in each target
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
+  record Transfer(
+      long ticket,
+      long queueId,
+      Handling how,
+      List<Long> targetIds,
+      FieldTable notes,
+      Capacity room,
+      long[] messageIds)
+      implements Edit {}
+
+  enum Handling {
+    /** As a move, with the address that each had before it died. */
+    REDRIVE,
+    /** As a move, without the marks of having been parked. */
+    REROUTE,
+    MOVE,
+    COPY,
+    DELETE
+  }
+
+  /**
+   * Asks what the queues hold, and is answered by {@link Event.Surveyed}.
+   *
+   * @param queueId zero for all
+   * @param vhosts null for all
+   * @param eachQueue whether to give more than the sum of each virtual host
+   * @param routine asks for all sums, which need not be added up again if nothing has changed
+   */
+  record Survey(
+      long ticket, long queueId, @Nullable List<String> vhosts, boolean eachQueue, boolean routine)
+      implements ToQueue {}
+
+  /** Answered by {@link Event.Idle}. */
+  record IsAnyoneIdle(long ticket, long queueId) implements ToQueue {}
+
+  /** Answered by {@link Event.Active}. */
+  record WhoIsActive(long ticket, long queueId) implements ToQueue {}
+
+  /** Answered once all that a moving queue had here has reached its new shard. */
+  record Barrier(long ticket, long queueId) implements ToQueue {}
+
+  /**
+   * Tells a new leader what the old one had handed out.
+   *
+   * @param consumer who is still subscribed, if anyone
+   * @param sinceMs when it subscribed, which decides who is the single active consumer
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
+  record Restore(
+      long queueId, int consumerId, @Nullable ConsumerSpec consumer, long sinceMs, long[] held)
+      implements Request {}
+
+  /** Changes the prefetch that all consumers of a channel share. */
+  record Limit(int channelId, int prefetch) implements Request {}
+
+  /** Says that this many bytes of deliveries have left the broker, so more may follow. */
+  record Credit(long bytes) implements Request {}
+
+  /** The peer's last word. It has already unsubscribed and returned what it held. */
+  record Detach() implements Request {}
+}

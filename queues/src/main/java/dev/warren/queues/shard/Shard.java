@@ -1,0 +1,231 @@
+package dev.warren.queues.shard;
+
+import dev.warren.queues.definition.DeclaredQueue;
+import dev.warren.queues.journal.CommitLog;
+import dev.warren.queues.journal.DiskSpace;
+import dev.warren.queues.journal.LocalCommitLog;
+import dev.warren.queues.journal.Reclaimer;
+import dev.warren.queues.journal.ScrubProgress;
+import dev.warren.queues.journal.Scrubber;
+import dev.warren.queues.journal.ShardSizes;
+import dev.warren.queues.request.Mailbox;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.ShardPort;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.ShardState;
+import dev.warren.storage.Journal;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One journal and its queues. Any thread may hand it work; one thread does that work by calling
+ * {@link #step}, which never waits, so a test can be that thread.
+ */
+public final class Shard implements ShardPort {
+  private static final long TICK_MS = 100;
+
+  /** A step ends after this much, so that its commit can overlap with the next step. */
+  private static final int TASKS_PER_STEP = 256;
+
+  private static final long BYTES_PER_STEP = 256 << 10;
+
+  private final ConcurrentLinkedQueue<Consumer<Leader>> inbox = new ConcurrentLinkedQueue<>();
+  private final String name;
+  private final ShardEnvironment node;
+  private final Journal journal;
+  private final CommitLog log;
+  private final Runnable wake;
+  private final ShardState state;
+  private final DiskSpace disk;
+  private final Reclaimer reclaimer;
+  private final Scrubber scrubber;
+  private @Nullable Leader leader;
+  private @Nullable Commands commands;
+  private long nextTickMs;
+  private long bytesAfterLastStep;
+  private boolean tidy;
+
+  /**
+   * Recovers a shard that commits on this node, keeping only these queues and only what outlives a
+   * restart.
+   *
+   * @param wake makes the shard's thread step again soon
+   */
+  public Shard(
+      String name,
+      Journal journal,
+      ShardSizes sizes,
+      ShardEnvironment node,
+      Collection<? extends DeclaredQueue> queues,
+      Runnable wake) {
+    this(name, journal, new LocalCommitLog(journal), sizes, node, wake);
+    new Commands(journal, state).dropTransient();
+    lead(queues);
+    Objects.requireNonNull(leader).resume();
+    journal.endGroup();
+  }
+
+  /** Recovers a shard that follows until it is told to {@link #lead}. */
+  public Shard(
+      String name,
+      Journal journal,
+      CommitLog log,
+      ShardSizes sizes,
+      ShardEnvironment node,
+      Runnable wake) {
+    this.name = name;
+    this.node = node;
+    this.journal = journal;
+    this.log = log;
+    this.wake = wake;
+    this.disk = new DiskSpace(node.disk());
+    this.state = ShardState.recover(journal, sizes.residentEntries(), disk::takeIndexPage);
+    this.reclaimer = new Reclaimer(journal, log, state, disk, sizes.replayBytes());
+    this.scrubber = new Scrubber(name, journal, log, state, disk);
+  }
+
+  /** Any thread may ask. */
+  public ScrubProgress scrubbed() {
+    return scrubber.report();
+  }
+
+  /** The new leader delivers and expires nothing until it is resumed. */
+  public void lead(Collection<? extends DeclaredQueue> queues) {
+    commands = new Commands(journal, state);
+    leader = new Leader(name, node, state, commands, log, task -> ask(same -> task.run()), queues);
+  }
+
+  /** Lets the leader deliver, now that surviving consumers have said what they hold. */
+  public void resume() {
+    ask(Leader::resume);
+  }
+
+  /** The journal sequence of the last record in which this leader has stored a message. */
+  public long lastStore() {
+    return commands == null ? 0 : commands.lastStore();
+  }
+
+  /** Applies committed commands that already lie in this shard's journal. */
+  public void follow(ByteBuf bytes, int start, int end, long base) {
+    state.apply(bytes, start, end, base);
+    state.spill(disk::takeIndexPage);
+    tidy = false;
+  }
+
+  @Override
+  public void send(Mailbox from, List<Request> requests) {
+    ask(new Envelope(from, requests));
+  }
+
+  public void define(DeclaredQueue queue) {
+    ask(current -> current.define(queue));
+  }
+
+  public void forget(long queueId) {
+    ask(current -> current.forget(queueId));
+  }
+
+  /** The inbox needs no bound of its own: every sender waits for credit or for an answer. */
+  void ask(Consumer<Leader> task) {
+    inbox.add(task);
+    wake.run();
+  }
+
+  boolean hasWork() {
+    return !inbox.isEmpty();
+  }
+
+  /**
+   * Does what has arrived as one atomic group, and returns the time when it must next be called.
+   */
+  public long step() {
+    long nowMs = node.clock().millis();
+    if (leader == null) {
+      return tidyUp(nowMs);
+    } else if (log.isCongested()) {
+      log.submit(true);
+      leader.announce();
+      return Entry.NEVER;
+    }
+    leader.beginStep(nowMs);
+    takeTasks(leader);
+    boolean awaited = leader.finishDeciding();
+    if (log.isReplicated()) {
+      // Shipping entries takes a while, which deliveries that need no commit should not wait for.
+      leader.announce();
+    }
+    boolean ended = log.submit(awaited);
+    leader.announce();
+    // Tidying writes records of its own, which must not come between those of a group.
+    long dueMs = Math.min(leader.nextDueMs(), ended ? tidyUp(nowMs) : Entry.NEVER);
+    return hasWork() ? nowMs : dueMs;
+  }
+
+  private void takeTasks(Leader current) {
+    long limit = journal.appendedBytes() + BYTES_PER_STEP;
+    for (int done = 0; done < TASKS_PER_STEP && journal.appendedBytes() < limit; done++) {
+      Consumer<Leader> task = inbox.poll();
+      if (task == null) {
+        return;
+      }
+      // A deadline counted from before the task was sent would come early.
+      current.beginStep(node.clock().millis());
+      task.accept(current);
+    }
+  }
+
+  private long tidyUp(long nowMs) {
+    state.spill(disk::takeIndexPage);
+    journal.endGroup();
+    boolean scrubbing = scrubber.step();
+    tidy =
+        tidy
+            && !scrubbing
+            && journal.appendedBytes() == bytesAfterLastStep
+            // A replicated log gives segments up when other nodes have caught up.
+            && (!log.isReplicated() || journal.segments().deadBytes() == 0);
+    // The wall clock may have been set back.
+    if (!tidy && (nowMs >= nextTickMs || nextTickMs > nowMs + TICK_MS)) {
+      nextTickMs = nowMs + TICK_MS;
+      journal.settle();
+      tidy = !reclaimer.tick(nowMs) && !scrubbing && journal.isAtRest();
+    }
+    bytesAfterLastStep = journal.appendedBytes();
+    return tidy ? Entry.NEVER : nextTickMs;
+  }
+
+  /** Seals the journal. No checkpoint may be under way. */
+  public void stop() throws IOException {
+    if (leader != null) {
+      leader.retire();
+    }
+    journal.checkpointNow(state.snapshot());
+    journal.close();
+  }
+
+  /** Gives up the buffers of all that it was asked and had not answered. */
+  public void abandon() {
+    if (leader != null) {
+      leader.abandon();
+      for (Consumer<Leader> task = inbox.poll(); task != null; task = inbox.poll()) {
+        if (task instanceof Envelope envelope) {
+          envelope.requests.forEach(Request::release);
+        }
+      }
+    }
+  }
+
+  private record Envelope(Mailbox from, List<Request> requests) implements Consumer<Leader> {
+    @Override
+    public void accept(Leader leader) {
+      leader.handle(from, requests);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.warren.queues.state;
+
+import dev.warren.codec.FieldValue;
+import dev.warren.codec.Octets;
+import dev.warren.queues.message.Message;
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands for a record's key or a message's id within one queue: 80 bits of SHA-256. The queue's
+ * random id salts it, so a publisher cannot aim for a collision.
+ */
+public record KeyHash(long high, int low) {
+  static final int BYTES = 10;
+
+  private static final ThreadLocal<MessageDigest> SHA_256 =
+      ThreadLocal.withInitial(KeyHash::sha256);
+
+  public static KeyHash of(long queueId, Octets key) {
+    MessageDigest digest = SHA_256.get();
+    digest.update(ByteBuffer.allocate(Long.BYTES).putLong(queueId).array());
+    ByteBuffer hash = ByteBuffer.wrap(digest.digest(key.toByteArray()));
+    return new KeyHash(hash.getLong(), hash.getChar());
+  }
+
+  /** Of the key in this header, if there is one. An integer is the same key as its digits. */
+  public static @Nullable KeyHash of(long queueId, Message message, @Nullable String header) {
+    FieldValue value = header == null ? null : message.properties().header(header);
+    if (value instanceof FieldValue.LongString text) {
+      return of(queueId, text.value());
+    } else if (value instanceof FieldValue.Binary bytes) {
+      return of(queueId, bytes.value());
+    }
+    Long number = value == null ? null : value.asLong();
+    return number == null ? null : of(queueId, Octets.of(number.toString()));
+  }
+
+  /** What marks the stored bytes of this key's records. Commands and the index never hold it. */
+  public long tag() {
+    return ~high;
+  }
+
+  static KeyHash at(ByteBuf in, int at) {
+    return new KeyHash(in.getLong(at), in.getUnsignedShort(at + Long.BYTES));
+  }
+
+  public static KeyHash read(ByteBuf in) {
+    return new KeyHash(in.readLong(), in.readUnsignedShort());
+  }
+
+  public ByteBuf write(ByteBuf out) {
+    return out.writeLong(high).writeShort(low);
+  }
+
+  private static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package dev.warren.queues.state;
+
+/** How much of the heap a shard's keys and remembered message ids take. */
+public final class KeyMemory {
+  /** An id is also copied into every checkpoint. */
+  static final int KEYS_PER_ID = 3;
+
+  /** A table takes up to 64 bytes a key while it grows. */
+  private static final long MOST_KEYS = Math.min(48_000_000, Runtime.getRuntime().maxMemory() / 96);
+
+  long keys;
+
+  KeyMemory() {}
+
+  public boolean isFull() {
+    return keys >= MOST_KEYS;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.warren.queues.state;
+
+import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
+
+/** The first byte of each command, and what follows it. These are stored: never reuse one. */
+final class Opcode {
+  /** A block: the next part of a large body. */
+  static final byte CHUNK = 1;
+
+  /** A block: the message that later ENQUEUEs refer to. It owns the chunks before it. */
+  static final byte MESSAGE = 2;
+
+  /** Queue id, priority, flags, and a deadline if flagged. */
+  static final byte ENQUEUE = 3;
+
+  /** Queue id, first message id, count. */
+  static final byte REMOVE = 4;
+
+  /** Queue id, message id, failures, end of backoff. */
+  static final byte FAILED = 5;
+
+  /** Queue id, priority, sequence. */
+  static final byte DELIVERED_MARK = 6;
+
+  /** Queue id. */
+  static final byte DELETE_QUEUE = 7;
+
+  /** Nothing more. */
+  static final byte DROP_TRANSIENT = 8;
+
+  /** Sender, its next number, the number below which it has seen its refusals. */
+  static final byte SENDER_ADVANCED = 9;
+
+  /** Sender, number. */
+  static final byte SENDER_REFUSED = 10;
+
+  /** The id under which this shard numbers what it sends. */
+  static final byte IDENTITY = 11;
+
+  /** Queue id, link, sender, message id, number. */
+  static final byte CLAIM = 12;
+
+  /** Queue id, link. */
+  static final byte UNCLAIM = 13;
+
+  /** Queue id, time, whether it has a key, and that key. As ENQUEUE, for a stream. */
+  static final byte APPEND = 14;
+
+  /** Queue id, the offset that the stream's next record gets. */
+  static final byte SKIP = 15;
+
+  /** Queue id, the first offset within the stream's retention. */
+  static final byte RETAIN = 16;
+
+  /** Only read. Queue id, whether it is set, a bookmark of version 1, a consumer's name. */
+  static final byte BOOKMARK_VERSION_1 = 17;
+
+  /** Nothing more. Tagged blocks follow. */
+  static final byte TAGGED = 18;
+
+  /** The high part of a key's hash. Each copy must rid its files of what has its tag. */
+  static final byte ERASE = 19;
+
+  /** Queue id, time, whether a new generation begins, a message id's hash. */
+  static final byte REMEMBER = 20;
+
+  /** Queue id, the time before which its message ids can go. */
+  static final byte FORGET = 21;
+
+  /** Queue id, the size of the rest, a consumer's name, and its bookmark unless it is forgotten. */
+  static final byte BOOKMARK = 22;
+
+  /** The number below which the sender has its answers, sender, number, a size, an answer. */
+  static final byte ANSWER = 23;
+
+  /** Queue id, link, message id. */
+  static final byte UNCLAIM_MESSAGE = 24;
+
+  static final int PERSISTENT_FLAG = 1;
+  static final int DEADLINE_FLAG = 2;
+
+  private Opcode() {}
+
+  /** Where the command at this index ends, or -1 if it is none or does not end by {@code limit}. */
+  static int end(ByteBuf in, int start, int limit) {
+    int at = start + 1;
+    int size =
+        switch (in.getByte(start)) {
+          case CHUNK, MESSAGE -> Blocks.fits(in, at, limit) ? Blocks.size(in, at) : -1;
+          case DROP_TRANSIENT, TAGGED -> 0;
+          case DELETE_QUEUE, IDENTITY, ERASE -> 8;
+          case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET -> 16;
+          case DELIVERED_MARK -> 17;
+          case REMOVE -> 20;
+          case SENDER_ADVANCED, UNCLAIM_MESSAGE -> 24;
+          case REMEMBER -> 17 + KeyHash.BYTES;
+          case FAILED -> 32;
+          case CLAIM -> 40;
+          case ENQUEUE -> (peek(in, at + 9, limit) & DEADLINE_FLAG) == 0 ? 10 : 18;
+          case APPEND -> peek(in, at + 16, limit) == 0 ? 17 : 17 + KeyHash.BYTES;
+          case BOOKMARK_VERSION_1 ->
+              10
+                  + ConsumerOffset.VERSION_1_BYTES
+                  + peek(in, at + 9 + ConsumerOffset.VERSION_1_BYTES, limit);
+          case BOOKMARK -> at + 12 > limit || in.getInt(at + 8) < 0 ? -1 : 12 + in.getInt(at + 8);
+          case ANSWER -> at + 28 > limit || in.getInt(at + 24) < 0 ? -1 : 28 + in.getInt(at + 24);
+          default -> -1;
+        };
+    return size < 0 || size > limit - at ? -1 : at + size;
+  }
+
+  private static int peek(ByteBuf in, int at, int limit) {
+    return at < limit ? in.getUnsignedByte(at) : 0;
+  }
+}

@@ -1,0 +1,320 @@
+package dev.warren.queues.stream;
+
+import dev.warren.codec.Octets;
+import dev.warren.queues.journal.CommitLog;
+import dev.warren.queues.journal.Commits;
+import dev.warren.queues.live.Consumer;
+import dev.warren.queues.live.LinkCursor;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.LiveStream;
+import dev.warren.queues.live.PreparedOffsets;
+import dev.warren.queues.live.ShardClient;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.live.StreamCursor;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.report.Count;
+import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.request.StreamReadSpec;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.ConsumerOffset;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.ShardState;
+import dev.warren.queues.state.StreamState;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each consumer of a stream its records, and keeps the places of those with a name.
+ *
+ * <p>A link's number for a record is its offset plus a base. Each leader gives its own records a
+ * new base, from the time of day, so a stream restored from a backup repeats no number.
+ */
+public final class StreamDelivery {
+  static final int MOST_NAMES = 10_000;
+
+  private final StepClock clock;
+  private final ShardState state;
+  private final Commands commands;
+  private final CommitLog log;
+  private final Commits commits;
+  private final Executor later;
+  private final LiveQueues liveQueues;
+
+  private static final int RECORDS_PER_TURN = 256;
+  private static final int CONSUMERS_PER_TURN = 4;
+
+  /** No credit bounds what a filter or a snapshot passes over, so this does. */
+  private static final long PASSED_AT_ONCE_BYTES = 1 << 20;
+
+  private static final int INDEX_ENTRY_BYTES = 40;
+
+  public StreamDelivery(
+      StepClock clock,
+      ShardState state,
+      Commands commands,
+      CommitLog log,
+      Commits commits,
+      Executor later,
+      LiveQueues liveQueues) {
+    this.clock = clock;
+    this.state = state;
+    this.commands = commands;
+    this.log = log;
+    this.commits = commits;
+    this.later = later;
+    this.liveQueues = liveQueues;
+  }
+
+  public static boolean hasRoomFor(LiveQueue queue, @Nullable Octets name) {
+    Map<Octets, ConsumerOffset> kept = queue.state.stream().bookmarks();
+    return name == null || kept.size() < MOST_NAMES || kept.containsKey(name);
+  }
+
+  /** Whether a consumer may attach under its name, which it may if nobody owns that yet. */
+  public static boolean mayAttach(LiveQueue queue, StreamReadSpec reading) {
+    Octets name = StreamCursor.nameOf(reading);
+    ConsumerOffset kept = name == null ? null : queue.state.stream().bookmarks().get(name);
+    return kept == null || kept.owner() == null || kept.owner().equals(reading.user());
+  }
+
+  /** Finds a new consumer's place, unless it must wait for its name or for a move to end. */
+  public boolean place(Consumer consumer) {
+    LiveQueue queue = consumer.queue;
+    StreamReadSpec reading = Objects.requireNonNull(consumer.reading);
+    Octets name = StreamCursor.nameOf(reading);
+    boolean resumed = reading.start() == StreamReadSpec.Start.RESUMED;
+    if (!mayAttach(queue, reading)) {
+      // It subscribed before its stream's names had arrived here, or before they changed hands.
+      consumer.dismiss();
+      return false;
+    } else if (queue.leaving
+        || queue.isArriving()
+        || (name != null && isTaken(queue, name, resumed))) {
+      if (reading.start() == StreamReadSpec.Start.NEXT) {
+        consumer.reading = reading.from(StreamReadSpec.Start.TIME, clock.nowMs());
+      } else if (resumed && name != null) {
+        // It has lost its turn, so its bookmark rules again.
+        consumer.reading = reading.from(StreamReadSpec.Start.OFFSET, reading.value());
+      }
+      return false;
+    }
+    StreamCursor position = new StreamCursor(reading);
+    position.start(queue.state.stream());
+    consumer.position = position;
+    if (name != null) {
+      queue.stream().named.put(name, position);
+    }
+    return true;
+  }
+
+  /** A new leader keeps each name for the consumer that had it, until all have spoken. */
+  private boolean isTaken(LiveQueue queue, Octets name, boolean resumed) {
+    return queue.stream().named.containsKey(name)
+        || (!resumed && PreparedOffsets.anyFor(queue, name))
+        || (liveQueues.isRecovering()
+            && !resumed
+            && queue.state.stream().bookmarks().containsKey(name));
+  }
+
+  /** Takes over a consumer that outlived the last leader. */
+  public void restore(Consumer consumer, long[] held) {
+    place(consumer);
+    announce(consumer, false);
+    if (consumer.position != null && consumer.position.name != null) {
+      Arrays.stream(held).forEach(consumer.position.unsettled::add);
+    }
+  }
+
+  /** One with a name goes on from its bookmark, since it settles what it holds where it was. */
+  public void announce(Consumer consumer, boolean leaving) {
+    StreamCursor position = consumer.position;
+    StreamReadSpec reading = Objects.requireNonNull(consumer.reading);
+    if (position != null) {
+      reading =
+          reading.resumed(
+              leaving ? position.bookmark().next() : position.next, position.snapshotEnd);
+    }
+    consumer.client.tell(new Event.Placed(consumer.spec.id(), reading));
+  }
+
+  /** A link asks for the count to learn its backlog, which in a stream is what it has not read. */
+  public static Event.Status seenBy(ShardClient client, LiveQueue queue, Event.Status whole) {
+    for (Consumer link : queue.links) {
+      if (link.client == client && link.position != null) {
+        long unread =
+            Math.min(whole.ready(), queue.state.stream().nextOffset() - link.position.next);
+        return new Event.Status(whole.ticket(), unread, whole.unacked(), whole.consumers());
+      }
+    }
+    return whole;
+  }
+
+  /** Returns whether there is more to do. */
+  public boolean serve(LiveQueue queue) {
+    for (int turn = 0; turn < CONSUMERS_PER_TURN; turn++) {
+      Consumer consumer = queue.consumers.take(false);
+      if (consumer == null) {
+        return false;
+      } else if (consumer.position == null && place(consumer)) {
+        keepPlace(consumer);
+        announce(consumer, false);
+      }
+      if (consumer.cancelled) {
+        continue;
+      }
+      if (consumer.position == null || !read(consumer, consumer.position)) {
+        queue.stream().waiting.add(consumer);
+      } else if (consumer.position.passedBytes < PASSED_AT_ONCE_BYTES) {
+        queue.consumers.offer(consumer);
+      } else {
+        goOnLater(consumer, consumer.position);
+      }
+    }
+    return true;
+  }
+
+  private void goOnLater(Consumer consumer, StreamCursor position) {
+    position.passedBytes = 0;
+    later.execute(
+        () -> {
+          consumer.queue.consumers.offer(consumer);
+          liveQueues.changed(consumer.queue);
+        });
+  }
+
+  /** Returns whether it can go on. */
+  private boolean read(Consumer consumer, StreamCursor position) {
+    StreamState stream = consumer.queue.state.stream();
+    position.countMissed(stream);
+    int heldBefore = consumer.held;
+    boolean more = true;
+    for (int done = 0;
+        more
+            && done < RECORDS_PER_TURN
+            && position.passedBytes < PASSED_AT_ONCE_BYTES
+            && consumer.hasRoom();
+        done++) {
+      Entry entry = stream.from(position.next);
+      more = entry != null && offer(consumer, position, entry);
+    }
+    liveQueues.count(consumer.queue, Count.delivery(false, false), consumer.held - heldBefore);
+    keepPlace(consumer);
+    return more;
+  }
+
+  /** Returns false if the record must wait. */
+  private boolean offer(Consumer consumer, StreamCursor position, Entry entry) {
+    long offset = entry.sequence();
+    if (offset < position.snapshotEnd && !consumer.queue.state.stream().isCurrent(entry)) {
+      position.passedBytes += INDEX_ENTRY_BYTES;
+    } else {
+      Message message = state.message(entry);
+      if (!position.wants(message)) {
+        position.passedBytes += message.storedSize();
+        message.releaseLargeBody();
+      } else if (consumer.spec.isLink() && !number(consumer, position, offset)) {
+        message.releaseLargeBody();
+        return false;
+      } else {
+        deliver(consumer, position, offset, message, false);
+      }
+    }
+    position.next = offset + 1;
+    return true;
+  }
+
+  /** A jump tells the receiver that all lower numbers are settled, so it waits for that. */
+  private boolean number(Consumer link, StreamCursor position, long offset) {
+    LiveStream stream = link.queue.stream();
+    Octets name = Objects.requireNonNull(position.name);
+    boolean rebases =
+        position.base == 0 || (offset >= stream.ownFrom && !stream.rebased.contains(name));
+    if (rebases || offset != position.expected) {
+      if (link.held > 0) {
+        return false;
+      } else if (rebases) {
+        position.base =
+            Math.max(position.base + 1, LinkCursor.firstNumberAt(clock.nowMs()) - offset);
+        stream.rebased.add(name);
+        keepPlace(link);
+      }
+      long sender = link.queue.id() ^ link.spec.link();
+      link.client.tell(
+          new Event.Numbered(link.spec.id(), sender, position.base + offset),
+          commits.awaitCommit());
+    }
+    position.expected = offset + 1;
+    return true;
+  }
+
+  private void deliver(
+      Consumer consumer, StreamCursor position, long offset, Message message, boolean again) {
+    LiveQueue queue = consumer.queue;
+    boolean committed =
+        queue.stream()
+            .isCommittedBelow(offset + 1, queue.state.stream().nextOffset(), log.committed());
+    consumer.client.deliver(
+        new Delivery(consumer.spec.id(), offset, again, 0, position.withNotice(offset, message)),
+        committed ? 0 : commits.awaitCommit());
+    consumer.held++;
+    consumer.window.held++;
+    if (position.name != null) {
+      position.unsettled.add(offset);
+    }
+  }
+
+  /** Without a name, any settlement is only credit, as in RabbitMQ. */
+  public void settle(Consumer consumer, Request.Settle settle) {
+    StreamCursor position = consumer.position;
+    if (position == null || position.name == null) {
+      return;
+    }
+    ConsumerOffset before = position.bookmark();
+    boolean done = settle.outcome() == Outcome.ACKED || settle.outcome() == Outcome.REJECTED;
+    for (long offset : settle.messageIds()) {
+      if (done) {
+        position.settled(offset);
+      } else if (!consumer.cancelled && !consumer.spec.isLink()) {
+        redeliver(consumer, position, offset);
+      }
+    }
+    consumer.queue.stream().waiting.remove(consumer);
+    if (!consumer.cancelled || isUntouched(consumer.queue, position.name, before)) {
+      keepPlace(consumer);
+    }
+  }
+
+  /** One that was cancelled may still acknowledge, unless its name has been taken or moved. */
+  private static boolean isUntouched(LiveQueue queue, Octets name, ConsumerOffset left) {
+    return !queue.stream().named.containsKey(name)
+        && left.equals(queue.state.stream().bookmarks().get(name));
+  }
+
+  private void redeliver(Consumer consumer, StreamCursor position, long offset) {
+    Entry entry = consumer.queue.state.find(offset);
+    if (entry == null) {
+      position.lost(offset, offset < consumer.queue.state.stream().retainedFrom());
+    } else {
+      deliver(consumer, position, offset, state.message(entry), true);
+      liveQueues.count(consumer.queue, Count.REDELIVER, 1);
+    }
+  }
+
+  public void keepPlace(Consumer consumer) {
+    StreamCursor position = consumer.position;
+    if (position == null || position.name == null || consumer.queue.deleted) {
+      return;
+    }
+    ConsumerOffset now = position.bookmark();
+    if (!now.equals(consumer.queue.state.stream().bookmarks().get(position.name))) {
+      commands.bookmark(consumer.queue.id(), position.name, now);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.warren.storage;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+
+/**
+ * An empty file whose name says that a segment was synced up to a record. Nothing else would show
+ * that the newest segment is gone. It is made after that sync, so it needs none of its own.
+ */
+record SyncMarker(int segment, long sequence) {
+  private static final String PREFIX = "synced-";
+
+  static SyncMarker newest(Path journal) throws IOException {
+    SyncMarker newest = new SyncMarker(0, 0);
+    for (Path file : files(journal)) {
+      String[] parts = file.getFileName().toString().split("-", -1);
+      SyncMarker note = new SyncMarker(Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
+      newest = note.sequence > newest.sequence ? note : newest;
+    }
+    return newest;
+  }
+
+  void write(Path journal) throws IOException {
+    List<Path> older = files(journal);
+    Path file = journal.resolve(PREFIX + segment + "-" + sequence);
+    if (older.isEmpty()) {
+      PrivateFiles.create(file).close();
+    }
+    // A rename takes no room on a full disk.
+    for (Path former : older) {
+      Files.move(former, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+  }
+
+  private static List<Path> files(Path journal) throws IOException {
+    return Directories.list(journal).stream()
+        .filter(file -> file.getFileName().toString().matches(PREFIX + "\\d{1,9}-\\d{1,18}"))
+        .toList();
+  }
+}

@@ -1,0 +1,111 @@
+package dev.warren.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds the segments whose files hold any of some eight-byte tags, live or dead, so that they can
+ * be emptied and deleted. The reading is done on the checkpoint executor, a segment at a time.
+ */
+public final class TagSearch {
+  private static final Logger LOG = LoggerFactory.getLogger(TagSearch.class);
+  private static final int CHUNK_BYTES = 256 << 10;
+  private static final int FILTER_BITS = 16;
+
+  private record Candidate(Segment segment, int size, boolean finished) {}
+
+  private final Path directory;
+  private final JournalOptions options;
+  private final long[] tags;
+
+  /** By the top bits of a tag, which rule out nearly every place with one look. */
+  private final boolean[] filter = new boolean[1 << FILTER_BITS];
+
+  private final Deque<Candidate> unread = new ArrayDeque<>();
+  private final NavigableSet<Integer> found = new ConcurrentSkipListSet<>();
+  private volatile boolean reading;
+  private boolean tornDeleted;
+
+  TagSearch(Path directory, JournalOptions options, Segments segments, long[] tags) {
+    this.directory = directory;
+    this.options = options;
+    this.tags = LongStream.of(tags).sorted().toArray();
+    for (long tag : tags) {
+      filter[(int) (tag >>> (Long.SIZE - FILTER_BITS))] = true;
+    }
+    for (Segment segment : segments.all()) {
+      unread.add(new Candidate(segment, segment.size, segment.number < segments.nextNumber() - 1));
+    }
+  }
+
+  /** Takes the search a step on. Returns the segments once all have been read, and else null. */
+  public @Nullable NavigableSet<Integer> poll() {
+    if (reading) {
+      return null;
+    } else if (unread.isEmpty() && tornDeleted) {
+      return found;
+    }
+    Candidate next = unread.poll();
+    tornDeleted = next == null;
+    reading = true;
+    options.checkpointExecutor().execute(() -> visit(next));
+    return null;
+  }
+
+  private void visit(@Nullable Candidate candidate) {
+    try {
+      if (candidate == null) {
+        deleteTornWrites();
+      } else if (Files.exists(candidate.segment.file()) && mayHoldATag(candidate)) {
+        found.add(candidate.segment.number);
+      }
+      reading = false;
+      options.onSynced().run();
+    } catch (IOException | RuntimeException e) {
+      options.onFailure().accept(e);
+    }
+  }
+
+  /** What an abandoned write left beyond a segment's end may lack its tag, so it always counts. */
+  private boolean mayHoldATag(Candidate candidate) throws IOException {
+    if (candidate.finished && candidate.segment.writtenBytes() > candidate.size) {
+      return true;
+    }
+    byte[] chunk = new byte[CHUNK_BYTES];
+    long window = 0;
+    try (InputStream in = Files.newInputStream(candidate.segment.file())) {
+      for (int at = 0; at < candidate.size; at += CHUNK_BYTES) {
+        int length = in.readNBytes(chunk, 0, Math.min(CHUNK_BYTES, candidate.size - at));
+        for (int i = 0; i < length; i++) {
+          window = window << Byte.SIZE | (chunk[i] & 0xFF);
+          if (filter[(int) (window >>> (Long.SIZE - FILTER_BITS))]
+              && Arrays.binarySearch(tags, window) >= 0) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  private void deleteTornWrites() throws IOException {
+    try (DirectoryStream<Path> torn = Files.newDirectoryStream(directory, "torn-*")) {
+      for (Path file : torn) {
+        Files.delete(file);
+        LOG.info("Deleted {}, an unfinished write that may hold part of an erased record", file);
+      }
+    }
+  }
+}

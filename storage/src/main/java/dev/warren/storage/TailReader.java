@@ -1,0 +1,209 @@
+package dev.warren.storage;
+
+import dev.warren.storage.Checkpoint.SegmentEntry;
+import io.netty.buffer.ByteBuf;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+
+/**
+ * Reads the records after a checkpoint. As in {@link Recovery}, a break is damage if it was synced
+ * and else a torn tail. Unlike there, the reading goes on after damage.
+ */
+final class TailReader {
+  private static final int CHRONICLE_HEADER_BYTES = 4;
+  private static final long LARGEST_SEGMENT_BYTES = 64 << 20;
+
+  private record Stretch(Segment segment, int from, int to) {}
+
+  private final Path directory;
+  private final RecordFormat format;
+  private final NavigableMap<Integer, Segment> segments;
+  private final SyncMarker note;
+  private final Inspection.Reader reader;
+  private final List<Damage> damage;
+  private final int firstSegment;
+  private final int firstOffset;
+
+  /** What lies between the last record and the next, if anything is missing. */
+  private final List<Stretch> passedOver = new ArrayList<>();
+
+  /** The records of a group that no sync vouches for, until it ends. */
+  private final List<Stretch> group = new ArrayList<>();
+
+  private long next;
+  private long synced;
+  private int lastSegment;
+
+  TailReader(
+      Path directory,
+      Checkpoint checkpoint,
+      NavigableMap<Integer, Segment> all,
+      SyncMarker note,
+      Inspection.Reader reader,
+      List<Damage> damage) {
+    SegmentEntry newest =
+        checkpoint.segments().stream()
+            .max(Comparator.comparingInt(SegmentEntry::number))
+            .orElse(new SegmentEntry(0, 0, 0, 0));
+    this.directory = directory;
+    this.format = new RecordFormat(checkpoint.stamp());
+    this.segments = all.tailMap(newest.number(), true);
+    this.note = note;
+    this.reader = reader;
+    this.damage = damage;
+    this.firstSegment = newest.number();
+    this.firstOffset = newest.size();
+    this.lastSegment = newest.number();
+    this.next = checkpoint.sequence() + 1;
+  }
+
+  /** Returns whether there is a torn tail. */
+  boolean read() {
+    findSynced();
+    for (Segment segment : segments.values()) {
+      if (!read(segment)) {
+        return true;
+      }
+    }
+    if (next <= synced) {
+      reportGap(Math.max(note.segment(), segments.isEmpty() ? 0 : segments.lastKey()), 0);
+      return false;
+    }
+    return !group.isEmpty() || passedOver.stream().anyMatch(rest -> rest.to > rest.from);
+  }
+
+  private void findSynced() {
+    synced = note.sequence();
+    for (Segment segment : segments.values()) {
+      ByteBuf bytes = segment.bytes();
+      segment.size = bytes.capacity() == 0 ? 0 : segment.writtenBytes();
+      int at = format.find(bytes, startOf(segment), segment.size);
+      for (; at >= 0; at = format.find(bytes, RecordFormat.end(bytes, at), segment.size)) {
+        synced = Math.max(synced, RecordFormat.synced(bytes, at));
+      }
+    }
+  }
+
+  private int startOf(Segment segment) {
+    return segment.number == firstSegment ? firstOffset : 0;
+  }
+
+  /** Returns false at a torn tail. */
+  private boolean read(Segment segment) {
+    ByteBuf bytes = segment.bytes();
+    for (int end = startOf(segment); ; ) {
+      int at = format.find(bytes, end, segment.size);
+      if (next <= synced && (at < 0 || RecordFormat.sequence(bytes, at) != next)) {
+        int hurt = findHurt(segment, end, at);
+        if (hurt >= 0) {
+          damage.add(unreadable(segment, hurt, RecordFormat.end(bytes, hurt)));
+          at = hurt;
+        }
+      }
+      if (at < 0) {
+        passedOver.add(new Stretch(segment, end, Math.max(end, segment.size)));
+        return true;
+      }
+      long sequence = RecordFormat.sequence(bytes, at);
+      if (sequence != next && next > synced) {
+        return false;
+      } else if (sequence > next) {
+        passOver(new Stretch(segment, end, at), sequence - next);
+      }
+      end = RecordFormat.end(bytes, at);
+      if (sequence >= next) {
+        take(new Stretch(segment, at, end), sequence);
+      }
+    }
+  }
+
+  private int findHurt(Segment segment, int from, int nextIntact) {
+    // A record may end in zeros, and so beyond what seems to be written.
+    int to = nextIntact < 0 ? segment.bytes().capacity() : nextIntact;
+    return from >= segment.size ? -1 : format.findHurt(segment.bytes(), from, to, next, reader);
+  }
+
+  private void take(Stretch record, long sequence) {
+    next = sequence + 1;
+    lastSegment = record.segment.number;
+    passedOver.clear();
+    group.add(record);
+    if (sequence <= synced || !RecordFormat.continues(record.segment.bytes(), record.from)) {
+      for (Stretch member : group) {
+        ByteBuf bytes = member.segment.bytes();
+        if (RecordFormat.kind(bytes, member.from) == RecordKind.COMMANDS) {
+          reader.commands(bytes, member.from + RecordFormat.HEADER_BYTES, member.to, base(member));
+        }
+      }
+      group.clear();
+    }
+  }
+
+  private void passOver(Stretch stretch, long records) {
+    long markBytes = RecordFormat.HEADER_BYTES + CHRONICLE_HEADER_BYTES;
+    ByteBuf bytes = stretch.segment.bytes();
+    boolean sameSegment = stretch.segment.number == lastSegment;
+    boolean onlyMarks =
+        sameSegment
+            ? stretch.to - RecordFormat.align(stretch.from)
+                <= records * markBytes + CHRONICLE_HEADER_BYTES
+            : records == 1 && !RecordFormat.isOpeningMark(bytes, stretch.to);
+    if (onlyMarks) {
+      damage.add(unreadable(stretch.segment, stretch.from, stretch.to));
+      return;
+    }
+    if (sameSegment || !RecordFormat.isOpeningMark(bytes, stretch.to)) {
+      passedOver.add(stretch);
+    }
+    reportGap(stretch.segment.number, sameSegment ? stretch.to - stretch.from : 0);
+  }
+
+  /** The size of what is lost is zero if it is not known. */
+  private void reportGap(int upToSegment, long bytes) {
+    int before = damage.size();
+    for (int number = lastSegment + 1; number <= upToSegment; number++) {
+      if (!segments.containsKey(number)) {
+        int last = Objects.requireNonNullElse(segments.higherKey(number), upToSegment + 1) - 1;
+        String more = last > number ? ", as are the " + (last - number) + " after it" : "";
+        damage.add(new Damage(new Segment(directory, number).file(), 0, "it is missing" + more));
+        number = last;
+      }
+    }
+    for (Stretch stretch : passedOver) {
+      if (stretch.to > stretch.from || stretch.from == 0) {
+        damage.add(unreadable(stretch.segment, stretch.from, stretch.to));
+      }
+    }
+    if (damage.size() == before) {
+      Stretch last = passedOver.get(0);
+      damage.add(new Damage(last.segment.file(), last.from, "the records from here on are gone"));
+    }
+    reader.gap(bytes > 0 ? bytes : (upToSegment - lastSegment + 1L) * LARGEST_SEGMENT_BYTES);
+    for (Stretch stretch : passedOver) {
+      ByteBuf content = stretch.segment.bytes();
+      // A command may end in zeros.
+      int end = stretch.to == stretch.segment.size ? stretch.to + Long.BYTES : stretch.to;
+      reader.debris(content, stretch.from, Math.min(end, content.capacity()), base(stretch));
+    }
+  }
+
+  private static long base(Stretch stretch) {
+    return Position.of(stretch.segment.number, 0);
+  }
+
+  static Damage unreadable(Segment segment, int from, int to) {
+    int length = segment.bytes().capacity();
+    if (!Files.exists(segment.file())) {
+      return new Damage(segment.file(), 0, "it is missing");
+    } else if (length < to || to == from) {
+      return new Damage(segment.file(), from, "it is blank or cut short, at " + length + " bytes");
+    }
+    return new Damage(
+        segment.file(), from, "the next " + (to - from) + " bytes fail their checksum");
+  }
+}
