@@ -26,7 +26,6 @@
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
-      <version>1.83</version>
     </dependency>
     <dependency>
       <groupId>dev.warren</groupId>

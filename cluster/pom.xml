@@ -27,6 +27,11 @@
       <artifactId>netty-tcnative-boringssl-static</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- The JDK has no public way to issue a certificate. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
     <!-- The raft package relies on details of this version. MicroRaftTest holds each of them. -->
     <dependency>
       <groupId>io.microraft</groupId>
@@ -55,6 +60,24 @@
           <!-- With assertions, Chronicle makes each segment slower than the last, and the simulator has thousands. -->
           <argLine>${chronicle.jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -da:net.openhft...</argLine>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>slow</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>slow-tests</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>slow</groups>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -58,6 +58,10 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -112,6 +116,27 @@
                 <touch file="${builds}/${started}/current" datetime="${started}+0000" pattern="${maven.build.timestamp.format}Z"/>
                 <move file="${builds}/${started}/current" todir="${builds}" preservelastmodified="true"/>
               </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>slow</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>slow-tests</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>slow</groups>
             </configuration>
           </execution>
         </executions>

@@ -37,8 +37,6 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.rabbitmq</groupId>
@@ -88,7 +86,7 @@
         <version>3.1.0</version>
         <executions>
           <execution>
-            <phase>process-test-classes</phase>
+            <phase>pre-integration-test</phase>
             <goals>
               <goal>run</goal>
             </goals>
@@ -119,6 +117,13 @@
             <junit.jupiter.execution.timeout.default>6m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- They all start processes, which `mvn test` does not. -->
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

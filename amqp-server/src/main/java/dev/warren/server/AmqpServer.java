@@ -3,6 +3,7 @@ package dev.warren.server;
 import dev.warren.broker.Broker;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.report.ProcessReport;
+import dev.warren.concurrent.Futures;
 import dev.warren.server.tls.Tls;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Deployable;
@@ -86,9 +87,9 @@ public final class AmqpServer {
       return vertx
           .createNetServer(socket)
           .connectHandler(
-              accepted -> {
-                var unused = serve((NetSocketInternal) accepted, tls);
-              })
+              accepted ->
+                  Futures.logFailure(
+                      serve((NetSocketInternal) accepted, tls), "serve a connection"))
           .exceptionHandler(e -> LOG.info("A connection failed before AMQP: {}", e.toString()))
           .listen(port, socket.getHost());
     } finally {

@@ -9,6 +9,7 @@ import dev.warren.codec.Frames;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.util.concurrent.CompletableFuture;
@@ -218,7 +219,7 @@ final class Connection implements SessionListener {
       }
       state = State.CLOSING;
       socket.closeIn(CLOSE_WAIT_MS);
-      var unused = closeSession();
+      Futures.logFailure(closeSession(), "close a session");
       send(
           new ConnectionMethod.Close(
               reason.code().code(),
@@ -268,13 +269,14 @@ final class Connection implements SessionListener {
   void end() {
     state = State.DEAF;
     socket.input.discard();
-    var unused =
+    Futures.logFailure(
         closeSession()
             .whenComplete(
                 (done, failure) -> {
                   server.connections.ended(this);
                   ended.complete(null);
-                });
+                }),
+        "close a session");
   }
 
   @Override

@@ -145,6 +145,7 @@ final class Output {
   }
 
   /** Writes what the socket will take, and returns whether that was everything. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
   boolean flush() {
     flushing = true;
     finishBuffer();
@@ -156,7 +157,7 @@ final class Output {
       do {
         ByteBuf next = nextBytes();
         sentBytes += next.readableBytes();
-        var unused = socket.write(next, socket.voidPromise());
+        socket.write(next, socket.voidPromise());
       } while (!pieces.isEmpty() && socket.channel().isWritable());
       socket.flush();
       wrote = true;

@@ -2,8 +2,8 @@ package dev.warren.server;
 
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,21 +26,19 @@ final class PendingReplies {
   /** The future must complete on the connection's thread. */
   <T> void add(CompletableFuture<T> future, Consumer<T> then, Consumer<AmqpException> failed) {
     count++;
-    var unused =
-        future
-            .thenAccept(then)
-            .whenComplete(
-                (done, failure) -> {
-                  count--;
-                  if (failure != null) {
-                    failed.accept(asAmqp(failure));
-                  }
-                });
+    Futures.whenDone(
+        future.thenAccept(then),
+        (done, failure) -> {
+          count--;
+          if (failure != null) {
+            failed.accept(asAmqp(failure));
+          }
+        });
   }
 
   /** Anything but a refusal is a fault of ours, and is logged. */
   AmqpException asAmqp(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    Throwable cause = Futures.cause(failure);
     if (cause instanceof AmqpException refusal) {
       return refusal;
     }

@@ -247,8 +247,9 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   }
 
   /** Any thread may call this. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
   void close() {
-    var unused = context.close();
+    context.close(context.voidPromise());
   }
 
   @Override

@@ -19,6 +19,7 @@ import dev.warren.broker.session.Services;
 import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.message.DropCounts;
 import dev.warren.storage.DataDirectory;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -102,12 +103,7 @@ public final class Broker implements Closeable {
     logins = new Logins(hashing);
     alarms.check();
     watchdog = Executors.newSingleThreadScheduledExecutor(daemon("warren-alarms"));
-    var unused =
-        watchdog.scheduleWithFixedDelay(
-            () -> check(alarms, onFailure),
-            ALARM_INTERVAL_MS,
-            ALARM_INTERVAL_MS,
-            TimeUnit.MILLISECONDS);
+    Futures.every(watchdog, ALARM_INTERVAL_MS, ALARM_INTERVAL_MS, () -> check(alarms, onFailure));
   }
 
   /**

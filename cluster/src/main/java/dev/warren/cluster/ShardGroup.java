@@ -9,6 +9,7 @@ import dev.warren.cluster.raft.Replica;
 import dev.warren.cluster.raft.ReplicatedState;
 import dev.warren.cluster.raft.SnapshotTransfer;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.journal.ScrubProgress;
 import dev.warren.queues.journal.ShardSizes;
 import dev.warren.queues.shard.Shard;
@@ -89,10 +90,11 @@ final class ShardGroup implements ReplicatedState {
   @Override
   public void elected(int term, long topologyIndex) {
     Shard elected = Objects.requireNonNull(shard);
-    var unused =
+    Futures.logFailure(
         topology
             .reached(topologyIndex)
-            .thenRun(() -> group.linkSet().loop().execute(() -> lead(elected, term)));
+            .thenRun(() -> group.linkSet().loop().execute(() -> lead(elected, term))),
+        "take up the lead of a group");
   }
 
   private void lead(Shard elected, int term) {

@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.cli.terminal.Signals;
+import dev.warren.concurrent.Futures;
 import dev.warren.storage.PrivateFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -53,7 +54,7 @@ final class DevClusterCommand implements Callable<Integer> {
         Process node = start(number, secret);
         nodes.add(node);
         // One that was killed is part of the try. One that stops with an error is not.
-        var unused =
+        Futures.logFailure(
             node.onExit()
                 .thenRun(
                     () -> {
@@ -61,7 +62,8 @@ final class DevClusterCommand implements Callable<Integer> {
                       if (failed.get() || nodes.stream().noneMatch(Process::isAlive)) {
                         stop.countDown();
                       }
-                    });
+                    }),
+            "watch a node");
       }
       stop.await();
     } finally {

@@ -12,10 +12,12 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs bin/warren in a small checkout, with quick stand-ins for Maven and for the broker's JVM. */
+@Tag("slow")
 class StartScriptTest {
   private static final String MAVEN =
       """

@@ -1,5 +1,6 @@
 package dev.warren.server.tls;
 
+import dev.warren.concurrent.Futures;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,8 +52,7 @@ public final class Tls implements AutoCloseable {
   /** Reads the files, and goes on watching them. An exception names the setting and the file. */
   public static Tls open(TlsOptions options) throws IOException {
     Tls tls = new Tls(options, TlsFiles.read(options));
-    var unused =
-        tls.watcher.scheduleWithFixedDelay(tls::check, CHECK_MS, CHECK_MS, TimeUnit.MILLISECONDS);
+    Futures.every(tls.watcher, CHECK_MS, CHECK_MS, tls::check);
     return tls;
   }
 

@@ -94,21 +94,17 @@ public final class Erasure {
   }
 
   private void look(CompletableFuture<Result> result) {
-    var unused =
-        progress
-            .get()
-            .thenApplyAsync(this::outcome, session.inTurn)
-            .whenComplete(
-                (outcome, failure) -> {
-                  if (failure != null) {
-                    result.completeExceptionally(failure);
-                  } else if (outcome.isPresent()) {
-                    result.complete(outcome.get());
-                  } else {
-                    var unusedTimer =
-                        session.loop.schedule(() -> look(result), POLL_MS, TimeUnit.MILLISECONDS);
-                  }
-                });
+    Futures.whenDone(
+        progress.get().thenApplyAsync(this::outcome, session.inTurn),
+        (outcome, failure) -> {
+          if (failure != null) {
+            result.completeExceptionally(failure);
+          } else if (outcome.isPresent()) {
+            result.complete(outcome.get());
+          } else {
+            Futures.after(session.loop, POLL_MS, () -> look(result));
+          }
+        });
   }
 
   private CompletableFuture<Void> eraseElsewhere(List<ScrubReport> reports, String home) {

@@ -136,14 +136,15 @@ public final class Consuming {
     if (wanted) {
       Subscription next = register(old.source.queue, old.tag, old.spec.withReading(old.reading));
       next.arguments = old.arguments;
-      var unused =
+      Futures.logFailure(
           subscribe(next)
               .thenAccept(
                   answer -> {
                     if (answer instanceof Event.Refused) {
                       cancelledByQueue(next);
                     }
-                  });
+                  }),
+          "follow a queue that has moved");
     }
   }
 

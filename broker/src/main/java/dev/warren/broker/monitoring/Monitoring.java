@@ -12,6 +12,7 @@ import dev.warren.broker.report.ProcessReport;
 import dev.warren.broker.report.ReportRequest;
 import dev.warren.broker.report.ScrubReport;
 import dev.warren.broker.session.Services;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.report.QueueReport;
 import java.io.Closeable;
 import java.time.Instant;
@@ -22,7 +23,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -95,8 +95,7 @@ public final class Monitoring implements Closeable {
   private void sample() {
     long nowMs = services.clock().millis();
     long timeMs = Math.round((double) nowMs / SAMPLE_INTERVAL_MS) * SAMPLE_INTERVAL_MS;
-    var unused =
-        worker.schedule(this::sample, timeMs + SAMPLE_INTERVAL_MS - nowMs, TimeUnit.MILLISECONDS);
+    Futures.after(worker, timeMs + SAMPLE_INTERVAL_MS - nowMs, this::sample);
     reporter.sample(timeMs);
   }
 

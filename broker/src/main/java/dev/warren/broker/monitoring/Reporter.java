@@ -13,6 +13,7 @@ import dev.warren.broker.report.ReportRequest;
 import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.session.Services;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.message.DropReason;
 import dev.warren.queues.report.QueueDepth;
 import dev.warren.queues.report.Throughput;
@@ -63,9 +64,10 @@ final class Reporter {
 
   /** Remembers the present as this moment. */
   void sample(long timeMs) {
-    var unused =
+    Futures.logFailure(
         report(ReportRequest.about(Part.VHOSTS), true)
-            .thenAccept(report -> histories.add(timeMs, report));
+            .thenAccept(report -> histories.add(timeMs, report)),
+        "take a sample of the statistics");
   }
 
   private CompletableFuture<NodeReport> report(ReportRequest question, boolean routine) {

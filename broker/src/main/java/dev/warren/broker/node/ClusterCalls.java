@@ -1,5 +1,6 @@
 package dev.warren.broker.node;
 
+import dev.warren.concurrent.Futures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +35,7 @@ public final class ClusterCalls {
   }
 
   public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<List<T>>> parts) {
-    return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+    return Futures.all(parts)
         .thenApply(done -> parts.stream().flatMap(part -> part.join().stream()).toList());
   }
 }

@@ -11,6 +11,7 @@ import dev.warren.broker.topology.Queue;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
@@ -112,7 +113,8 @@ public final class ContractParking {
                   session.received(waiting.batch.bytes());
                 },
                 session.inTurn);
-    var unused = sendAfter(declared, waiting.batch).thenAccept(waiting.runs::finish);
+    Futures.logFailure(
+        sendAfter(declared, waiting.batch).thenAccept(waiting.runs::finish), "park a message");
     return waiting;
   }
 

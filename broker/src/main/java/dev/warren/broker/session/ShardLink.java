@@ -178,7 +178,7 @@ public final class ShardLink implements Mailbox {
   void holdUntil(CompletableFuture<?> gate) {
     flush();
     holds.add(new Hold(gate, new ArrayList<>()));
-    var unused = gate.thenRun(this::releaseHolds);
+    Futures.logFailure(gate.thenRun(this::releaseHolds), "send requests that waited for a move");
   }
 
   /** Completes once the requests so far are no longer kept back. */

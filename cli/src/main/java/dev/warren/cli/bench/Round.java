@@ -6,6 +6,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.Method;
 import dev.warren.codec.Octets;
 import dev.warren.codec.QueueMethod;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
@@ -199,15 +200,13 @@ final class Round implements AutoCloseable {
     Endpoint connection = await(() -> dialer.connect(uri, name));
     connections.add(connection);
     LinkChannel channel = await(connection::openChannel);
-    var unused =
-        channel
-            .closed()
-            .whenComplete(
-                (done, failure) -> {
-                  if (failure != null && !closing) {
-                    fail(failure);
-                  }
-                });
+    Futures.whenDone(
+        channel.closed(),
+        (done, failure) -> {
+          if (failure != null && !closing) {
+            fail(failure);
+          }
+        });
     return channel;
   }
 

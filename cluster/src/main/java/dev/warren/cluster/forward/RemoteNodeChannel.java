@@ -4,6 +4,7 @@ import dev.warren.cluster.net.Frame;
 import dev.warren.cluster.net.NodeLink;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import io.netty.buffer.ByteBuf;
@@ -95,7 +96,9 @@ final class RemoteNodeChannel implements NodeChannel {
       ByteBuf frame = waiting.getFirst();
       long needed = frame.getLong(frame.readerIndex());
       if (!topology.hasReached(needed)) {
-        var unused = topology.reached(needed).thenRunAsync(this::passOn, loop);
+        Futures.logFailure(
+            topology.reached(needed).thenRunAsync(this::passOn, loop),
+            "pass on frames that waited for the topology");
         return;
       }
       try {

@@ -5,22 +5,27 @@ import io.netty.handler.ssl.OpenSsl;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PublicKey;
 import java.security.SecureRandom;
-import java.security.Signature;
-import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
 import java.security.spec.NamedParameterSpec;
-import java.util.HexFormat;
+import java.time.Instant;
+import java.util.Date;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
+import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
+import org.bouncycastle.cert.jcajce.JcaX509v1CertificateBuilder;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /**
  * TLS 1.3 from the cluster's secret alone. Every node derives the same certificate authority from
@@ -28,17 +33,12 @@ import javax.crypto.spec.PBEKeySpec;
  * secret.
  */
 public record ClusterTls(SslContext server, SslContext client) {
-  // All of this must be the same on every node, whatever its version.
+  // The key derivation and the names must be the same on every node, whatever its version.
   private static final String SALT = "warren cluster key 1";
   private static final int ROUNDS = 100_000;
-  private static final String ED25519 = "300506032b6570";
-  private static final String AUTHORITY = "3011310f300d06035504030c0677617272656e"; // CN=warren
-  private static final String MEMBER = "3011310f300d06035504030c066d656d626572"; // CN=member
-  private static final String FROM_1970_TO_9999 =
-      "3020170d3730303130313030303030305a180f39393939313233313233353935395a";
-
-  /** What every certificate begins with in DER, up to its subject. */
-  private static final String ISSUED = "020101" + ED25519 + AUTHORITY + FROM_1970_TO_9999;
+  private static final X500Principal AUTHORITY = new X500Principal("CN=warren");
+  private static final X500Principal MEMBER = new X500Principal("CN=member");
+  private static final Instant NEVER = Instant.parse("9999-12-31T23:59:59Z");
 
   public static ClusterTls of(String secret) throws IOException {
     // BoringSSL is several times faster than the JDK, where there is a build of it.
@@ -90,24 +90,17 @@ public record ClusterTls(SslContext server, SslContext client) {
     return certify(AUTHORITY, authority.getPublic(), authority);
   }
 
-  private static X509Certificate certify(String subject, PublicKey key, KeyPair authority)
+  private static X509Certificate certify(X500Principal subject, PublicKey key, KeyPair authority)
       throws GeneralSecurityException {
-    HexFormat hex = HexFormat.of();
-    String signed = sequence(ISSUED + subject + hex.formatHex(key.getEncoded()));
-    Signature signature = Signature.getInstance("Ed25519");
-    signature.initSign(authority.getPrivate());
-    signature.update(hex.parseHex(signed));
-    byte[] whole =
-        hex.parseHex(sequence(signed + ED25519 + "034100" + hex.formatHex(signature.sign())));
-    return (X509Certificate)
-        CertificateFactory.getInstance("X.509")
-            .generateCertificate(new ByteArrayInputStream(whole));
-  }
-
-  /** In DER, for up to 255 bytes. */
-  private static String sequence(String content) {
-    int bytes = content.length() / 2;
-    return (bytes < 128 ? "30" : "3081") + HexFormat.of().toHexDigits((byte) bytes) + content;
+    var certificate =
+        new JcaX509v1CertificateBuilder(
+            AUTHORITY, BigInteger.ONE, Date.from(Instant.EPOCH), Date.from(NEVER), subject, key);
+    try {
+      ContentSigner signer = new JcaContentSignerBuilder("Ed25519").build(authority.getPrivate());
+      return new JcaX509CertificateConverter().getCertificate(certificate.build(signer));
+    } catch (OperatorCreationException e) {
+      throw new GeneralSecurityException(e);
+    }
   }
 
   private static SslContext finish(

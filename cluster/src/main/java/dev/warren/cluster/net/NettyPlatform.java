@@ -1,5 +1,6 @@
 package dev.warren.cluster.net;
 
+import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.UntilStopped;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
@@ -75,7 +76,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
     public void schedule(long delayMs, Runnable task) {
       Executor later =
           guarded -> {
-            var unused = thread.schedule(guarded, delayMs, TimeUnit.MILLISECONDS);
+            Futures.after(thread, delayMs, guarded);
           };
       new UntilStopped(later).execute(() -> guard(task));
     }

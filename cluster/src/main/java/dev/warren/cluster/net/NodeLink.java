@@ -1,6 +1,7 @@
 package dev.warren.cluster.net;
 
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.concurrent.Futures;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
@@ -211,19 +212,15 @@ public final class NodeLink implements Connection.Listener {
   }
 
   private void answer(long id, Service service, byte[] request) {
-    var unused =
-        linkSet
-            .serve(service, request)
-            .whenCompleteAsync(
-                (reply, failure) -> {
-                  byte[] body =
-                      failure == null ? reply : failure.toString().getBytes(StandardCharsets.UTF_8);
-                  sendSoon(
-                      frame(failure == null ? REPLY : FAILURE, body.length)
-                          .writeLong(id)
-                          .writeBytes(body));
-                },
-                linkSet.loop());
+    Futures.whenDoneOn(
+        linkSet.loop(),
+        linkSet.serve(service, request),
+        (reply, failure) -> {
+          byte[] body =
+              failure == null ? reply : failure.toString().getBytes(StandardCharsets.UTF_8);
+          sendSoon(
+              frame(failure == null ? REPLY : FAILURE, body.length).writeLong(id).writeBytes(body));
+        });
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.warren.cluster.raft;
 
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Service;
+import dev.warren.concurrent.Futures;
 import dev.warren.storage.DamagedLog;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
@@ -107,23 +108,21 @@ final class LogRepair implements Closeable {
     return false;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A peer that fails is asked again.
+  /** A peer that fails is asked again in the next round. */
   private void ask(EntryId needed, GroupMembers members) {
     byte[] request = ByteBufUtil.getBytes(needed.write(Unpooled.buffer()));
     for (String peer : members.all()) {
       if (!peer.equals(group.self())) {
         unanswered++;
-        group
-            .linkSet()
-            .call(Member.nameOf(peer), Service.READ_ENTRIES, request)
-            .whenComplete(
-                (answer, unreachable) -> {
-                  unanswered--;
-                  if (answer != null) {
-                    RaftFrames.readEntries(Unpooled.wrappedBuffer(answer))
-                        .forEach(entry -> found.putIfAbsent(EntryTrailer.of(entry).id(), entry));
-                  }
-                });
+        Futures.whenDone(
+            group.linkSet().call(Member.nameOf(peer), Service.READ_ENTRIES, request),
+            (answer, unreachable) -> {
+              unanswered--;
+              if (answer != null) {
+                RaftFrames.readEntries(Unpooled.wrappedBuffer(answer))
+                    .forEach(entry -> found.putIfAbsent(EntryTrailer.of(entry).id(), entry));
+              }
+            });
       }
     }
   }

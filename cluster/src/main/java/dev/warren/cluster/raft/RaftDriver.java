@@ -1,6 +1,7 @@
 package dev.warren.cluster.raft;
 
 import dev.warren.cluster.net.Platform;
+import dev.warren.concurrent.Futures;
 import io.microraft.MembershipChangeMode;
 import io.microraft.RaftConfig;
 import io.microraft.RaftEndpoint;
@@ -251,16 +252,16 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   }
 
   /** A refusal needs no answer: the caller looks at the members again, and asks again. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   void changeMembers(String peer, MembershipChangeMode mode) {
-    node.changeMembership(new RaftPeer(peer), mode, node.getCommittedMembers().getLogIndex());
+    Futures.logExpectedFailure(
+        node.changeMembership(new RaftPeer(peer), mode, node.getCommittedMembers().getLogIndex()),
+        "change the members of a group");
     runTasks();
   }
 
   /** The caller watches who leads, so it needs no answer. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   void transferLeadership(String peer) {
-    node.transferLeadership(new RaftPeer(peer));
+    Futures.logExpectedFailure(node.transferLeadership(new RaftPeer(peer)), "hand over a group");
     runTasks();
   }
 

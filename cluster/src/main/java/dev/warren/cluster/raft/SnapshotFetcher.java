@@ -1,6 +1,7 @@
 package dev.warren.cluster.raft;
 
 import dev.warren.cluster.net.Member;
+import dev.warren.concurrent.Futures;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Directories;
 import dev.warren.storage.JournalCopy;
@@ -82,7 +83,6 @@ final class SnapshotFetcher {
    *
    * @param mayDiscard whether a leader is known to have all that the journal here has
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // Either outcome is passed to the loop.
   void start(@Nullable String leader, GroupMembers members, long leastIndex, boolean mayDiscard) {
     List<String> sources =
         Stream.concat(
@@ -98,27 +98,27 @@ final class SnapshotFetcher {
     }
     busy = true;
     String source = sources.get(failures / FAILURES_PER_SOURCE % sources.size());
-    copy(source, leastIndex, Long.MAX_VALUE)
-        .whenComplete(
-            (end, failure) ->
-                group
-                    .linkSet()
-                    .loop()
-                    .execute(
-                        () -> {
-                          if (stopped) {
-                            return;
-                          } else if (failure == null) {
-                            LOG.info("Copied group {}", group.name());
-                            failures = 0;
-                            lineage = "";
-                            install.accept(end);
-                            snapshots.worker.execute(() -> unchecked(this::deleteIncoming));
-                          } else {
-                            failed(failure, mayDiscard);
-                          }
-                          group.linkSet().loop().schedule(RETRY_MS, () -> busy = false);
-                        }));
+    Futures.whenDone(
+        copy(source, leastIndex, Long.MAX_VALUE),
+        (end, failure) ->
+            group
+                .linkSet()
+                .loop()
+                .execute(
+                    () -> {
+                      if (stopped) {
+                        return;
+                      } else if (failure == null) {
+                        LOG.info("Copied group {}", group.name());
+                        failures = 0;
+                        lineage = "";
+                        install.accept(end);
+                        snapshots.worker.execute(() -> unchecked(this::deleteIncoming));
+                      } else {
+                        failed(failure, mayDiscard);
+                      }
+                      group.linkSet().loop().schedule(RETRY_MS, () -> busy = false);
+                    }));
   }
 
   private void failed(Throwable failure, boolean mayDiscard) {

@@ -3,6 +3,7 @@ package dev.warren.cluster.topology;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Service;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.concurrent.Futures;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -39,7 +40,6 @@ final class LeaseRenewals {
   }
 
   /** A node that does not grant it is asked again with the next renewal. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   void ask(Proposal proposal) {
     Proposal.Lease lease = Objects.requireNonNull(proposal.lease());
     byte[] request = RecordCodec.toBytes(proposal);
@@ -56,11 +56,13 @@ final class LeaseRenewals {
         leases.granted(self, lease);
         count.run();
       } else {
-        group
-            .linkSet
-            .call(member.name(), Service.RENEW_LEASE, request)
-            .thenCompose(version -> group.reached(ByteBuffer.wrap(version).getLong()))
-            .thenRun(count);
+        Futures.logExpectedFailure(
+            group
+                .linkSet
+                .call(member.name(), Service.RENEW_LEASE, request)
+                .thenCompose(version -> group.reached(ByteBuffer.wrap(version).getLong()))
+                .thenRun(count),
+            "renew the lease");
       }
     }
   }

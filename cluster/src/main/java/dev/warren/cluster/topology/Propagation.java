@@ -4,6 +4,7 @@ import dev.warren.cluster.net.Loop;
 import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.concurrent.Futures;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -88,7 +89,7 @@ public final class Propagation {
       askAgain();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A call that fails is made again.
+    /** A call that fails is made again. */
     private void askAgain() {
       if (done.isDone()) {
         return;
@@ -96,17 +97,15 @@ public final class Propagation {
       byte[] request = ByteBuffer.allocate(Long.BYTES).putLong(index).array();
       for (String node : awaited.keySet()) {
         if (asked.add(node)) {
-          group
-              .linkSet
-              .call(node, Service.AWAIT_TOPOLOGY, request)
-              .whenComplete(
-                  (reply, failure) -> {
-                    if (failure == null) {
-                      heard(node, RecordCodec.fromBytes(reply, Answer.class));
-                    } else {
-                      asked.remove(node);
-                    }
-                  });
+          Futures.whenDone(
+              group.linkSet.call(node, Service.AWAIT_TOPOLOGY, request),
+              (reply, failure) -> {
+                if (failure == null) {
+                  heard(node, RecordCodec.fromBytes(reply, Answer.class));
+                } else {
+                  asked.remove(node);
+                }
+              });
         }
       }
       loop.schedule(

@@ -9,6 +9,7 @@ import dev.warren.cluster.net.Platform;
 import dev.warren.cluster.net.Service;
 import dev.warren.cluster.raft.Replica;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.concurrent.Futures;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -187,13 +188,14 @@ public final class Proposer implements TopologyLog {
       spreading = true;
       gathering = false;
       long spreadNumber = number;
-      var unused =
+      Futures.logFailure(
           seenEverywhere()
               .thenRun(
                   () -> {
                     applied.forEach(asked -> asked.done.complete(null));
                     stopGathering(spreadNumber);
-                  });
+                  }),
+          "answer a change of the topology");
     }
     if (spreading && !queued.isEmpty() && !gathering) {
       gathering = true;
@@ -239,17 +241,16 @@ public final class Proposer implements TopologyLog {
             leader.node().equals(Member.nameOf(peerId))
                 ? append(bytes)
                 : group.linkSet.call(leader.node(), Service.PROPOSE, bytes);
-        var unused =
-            sent.exceptionally(
-                failure -> {
-                  loop.schedule(
-                      RETRY_MS,
-                      () -> {
-                        failed |= send == sends;
-                        advance();
-                      });
-                  return bytes;
-                });
+        Futures.onFailure(
+            sent,
+            failure -> {
+              loop.schedule(
+                  RETRY_MS,
+                  () -> {
+                    failed |= send == sends;
+                    advance();
+                  });
+            });
       }
     }
 

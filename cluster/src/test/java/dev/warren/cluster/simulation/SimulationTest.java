@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -16,16 +17,27 @@ import org.junit.jupiter.api.Timeout;
  * -Dsimulation.first}, on {@code -Dsimulation.nodes}.
  */
 class SimulationTest {
+  private static final int QUICK_SEEDS = 20;
   private static final int USUAL_SEEDS = 300;
 
   private static final Path MEMORY = Path.of("/dev/shm");
   private static final long NEEDED_BYTES = 512 << 20;
 
   @Test
-  @Timeout(value = 1, unit = TimeUnit.DAYS)
   void keepsItsPromisesUnderFaults() {
-    int seeds = Integer.getInteger("simulation.seeds", USUAL_SEEDS);
-    long first = Long.getLong("simulation.first", 0);
+    run(0, QUICK_SEEDS);
+  }
+
+  @Test
+  @Tag("slow")
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
+  void keepsThemOnManyMoreSeeds() {
+    run(
+        Long.getLong("simulation.first", QUICK_SEEDS),
+        Integer.getInteger("simulation.seeds", USUAL_SEEDS - QUICK_SEEDS));
+  }
+
+  private static void run(long first, int seeds) {
     long confirmed =
         LongStream.range(first, first + seeds).parallel().map(SimulationTest::confirmedWith).sum();
     System.out.printf("Simulated %d seeds, with %d confirmed messages%n", seeds, confirmed);

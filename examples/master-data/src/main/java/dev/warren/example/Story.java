@@ -152,11 +152,12 @@ public final class Story {
     System.exit(0);
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The action ends the process.
   private static void failIfASiteStops() {
     try (var pids = new Scanner(System.getenv("SITE_PIDS"))) {
       while (pids.hasNextLong()) {
         ProcessHandle site = ProcessHandle.of(pids.nextLong()).orElseThrow();
-        var unused = site.onExit().thenRun(() -> fail(new IllegalStateException("A site stopped")));
+        site.onExit().thenRun(() -> fail(new IllegalStateException("A site stopped")));
       }
     }
   }

@@ -84,8 +84,9 @@ final class FrameWriter {
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
   private void write(ByteBuf bytes) {
-    var unused = socket.write(bytes, socket.voidPromise());
+    socket.write(bytes, socket.voidPromise());
   }
 
   private void flush() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warren.codec.ConnectionMethod;
+import dev.warren.concurrent.Futures;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.parsetools.RecordParser;
@@ -59,12 +60,12 @@ final class IdleReceiver {
     Runnable beat = () -> socket.write(frame(AMQP, Buffer.buffer()));
     Future<?> beats =
         socket.channelHandlerContext().executor().scheduleAtFixedRate(beat, 1, 1, TimeUnit.SECONDS);
-    var unused =
-        ended.whenComplete(
-            (done, failure) -> {
-              beats.cancel(false);
-              socket.end(frame(AMQP, list(CLOSE)));
-            });
+    Futures.whenDone(
+        ended,
+        (done, failure) -> {
+          beats.cancel(false);
+          socket.end(frame(AMQP, list(CLOSE)));
+        });
   }
 
   /** All that it has to say, with the login that the broker has accepted over AMQP 0-9-1. */

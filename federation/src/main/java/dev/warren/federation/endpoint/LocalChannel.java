@@ -6,6 +6,7 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.Octets;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import dev.warren.queues.message.Message;
@@ -62,7 +63,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
             .whenComplete(
                 (result, failure) -> {
                   if (failure != null) {
-                    failed(Failures.unwrap(failure));
+                    failed(Futures.cause(failure));
                   }
                 });
     lastCall = answer;
@@ -104,7 +105,9 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
       } catch (AmqpException refusal) {
         ended = true;
         endpoint.flushSoon();
-        var unused = channel.readyToRefuse().whenComplete((ready, failure) -> failed(refusal));
+        Futures.logFailure(
+            channel.readyToRefuse().whenComplete((ready, failure) -> failed(refusal)),
+            "refuse a publish");
       }
     }
   }
@@ -121,7 +124,8 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
 
   @Override
   public void close() {
-    var unused = end().whenComplete((done, failure) -> closed.complete(null));
+    Futures.logFailure(
+        end().whenComplete((done, failure) -> closed.complete(null)), "close a channel");
   }
 
   @Override
@@ -130,7 +134,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
   }
 
   void failed(Throwable reason) {
-    var unused = end();
+    Futures.logFailure(end(), "close a channel");
     closed.completeExceptionally(reason);
   }
 

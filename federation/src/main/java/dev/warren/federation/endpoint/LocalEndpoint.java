@@ -6,6 +6,7 @@ import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
 import java.io.IOException;
 import java.util.List;
@@ -168,7 +169,9 @@ public final class LocalEndpoint implements Endpoint {
     if (!closing) {
       closing = true;
       // As at a shutdown: that a link stops is not the fault of the messages which it held.
-      var unused = session.close(true).whenComplete((done, failure) -> closed.complete(null));
+      Futures.logFailure(
+          session.close(true).whenComplete((done, failure) -> closed.complete(null)),
+          "close a session");
       channels.forEach(channel -> channel.failed(new IOException("the session is closed")));
     }
   }

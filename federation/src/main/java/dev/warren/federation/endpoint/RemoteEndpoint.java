@@ -8,6 +8,7 @@ import dev.warren.codec.Frames;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -132,7 +133,7 @@ final class RemoteEndpoint implements Endpoint {
           dialer.open(
               uri, far.getAddress().getHostAddress(), to -> new IdleReceiver(to, greeting, ended));
     }
-    Failures.onFailure(begun, ended::completeExceptionally);
+    Futures.onFailure(begun, ended::completeExceptionally);
   }
 
   @Override
@@ -160,7 +161,7 @@ final class RemoteEndpoint implements Endpoint {
         .executor()
         .execute(
             () -> {
-              var unused = socket.close();
+              closeSocket();
             });
     opened.completeExceptionally(reason);
     if (asked) {
@@ -189,7 +190,7 @@ final class RemoteEndpoint implements Endpoint {
       out.frameMax = (int) agreed.frameMax();
       out.method(0, agreed);
       out.method(0, new ConnectionMethod.Open(uri.vhost()));
-      var unused = opened.thenRun(() -> startHeartbeats(agreed.heartbeatSeconds()));
+      Futures.onSuccess(opened, done -> startHeartbeats(agreed.heartbeatSeconds()));
     } else if (method instanceof ConnectionMethod.OpenOk) {
       timer.cancel(false);
       opened.complete(this);
@@ -289,5 +290,10 @@ final class RemoteEndpoint implements Endpoint {
       Throwable cause = failure.getCause();
       end(failure instanceof DecoderException && cause != null ? cause : failure);
     }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
+  private void closeSocket() {
+    socket.close(socket.voidPromise());
   }
 }

@@ -2,6 +2,7 @@ package dev.warren.federation.link;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.endpoint.Endpoint;
@@ -213,17 +214,17 @@ public final class Attempt {
   }
 
   public void onEnd(Runnable action) {
-    var unused = outcome.whenComplete((done, failure) -> action.run());
+    Futures.whenDone(outcome, (done, failure) -> action.run());
   }
 
   /** Fails the attempt if this work fails. */
   public void failWith(CompletableFuture<?> work) {
-    Failures.onFailure(work, this::fail);
+    Futures.onFailure(work, this::fail);
   }
 
   /** Ends the attempt, and has another one made. Any thread may call this. */
   public void fail(Throwable reason) {
-    loop().execute(() -> outcome.completeExceptionally(Failures.unwrap(reason)));
+    loop().execute(() -> outcome.completeExceptionally(Futures.cause(reason)));
   }
 
   /** Ends the attempt, and the link with it: its work is done. Any thread may call this. */
@@ -249,7 +250,7 @@ public final class Attempt {
   }
 
   private CompletableFuture<Void> within(long limitMs, Stream<CompletableFuture<Void>> work) {
-    return CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new))
+    return Futures.all(work.toList())
         .completeOnTimeout(null, limitMs, TimeUnit.MILLISECONDS)
         .handleAsync((done, failure) -> null, loop());
   }

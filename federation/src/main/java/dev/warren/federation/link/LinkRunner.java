@@ -3,6 +3,7 @@ package dev.warren.federation.link;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.link.LinkStatus.State;
@@ -194,17 +195,16 @@ final class LinkRunner {
 
   private void tryOnce(Function<Attempt, CompletableFuture<?>> work) {
     int mine = order;
-    var unused =
-        idle.thenCompose(done -> LinkRecords.identity(broker, link.id()))
-            .whenCompleteAsync(
-                (identity, failure) -> {
-                  if (order == mine && failure != null) {
-                    failed(failure, work);
-                  } else if (order == mine) {
-                    begin(new Attempt(this, identity, turn++), work);
-                  }
-                },
-                dialer.loop());
+    Futures.whenDoneOn(
+        dialer.loop(),
+        idle.thenCompose(done -> LinkRecords.identity(broker, link.id())),
+        (identity, failure) -> {
+          if (order == mine && failure != null) {
+            failed(failure, work);
+          } else if (order == mine) {
+            begin(new Attempt(this, identity, turn++), work);
+          }
+        });
   }
 
   private void begin(Attempt next, Function<Attempt, CompletableFuture<?>> work) {
@@ -220,19 +220,19 @@ final class LinkRunner {
     next.failWith(
         completedFuture(next)
             .thenCompose(ready -> work.apply(ready).thenRun(() -> deadline.cancel(false))));
-    var unused =
-        next.outcome.whenComplete(
-            (done, failure) -> {
-              if (attempt != next) {
-                return;
-              }
-              halt(false);
-              if (failure == null) {
-                enter(State.FINISHED, null);
-              } else {
-                failed(failure, work);
-              }
-            });
+    Futures.whenDone(
+        next.outcome,
+        (done, failure) -> {
+          if (attempt != next) {
+            return;
+          }
+          halt(false);
+          if (failure == null) {
+            enter(State.FINISHED, null);
+          } else {
+            failed(failure, work);
+          }
+        });
   }
 
   private synchronized void failed(
@@ -240,7 +240,7 @@ final class LinkRunner {
     if (state == State.RUNNING && System.currentTimeMillis() - sinceMs > STEADY_MS) {
       retryMs = FIRST_RETRY_MS;
     }
-    boolean stalled = Failures.unwrap(failure) instanceof StallException;
+    boolean stalled = Futures.cause(failure) instanceof StallException;
     enter(stalled ? State.STALLED : State.RETRYING, Failures.describe(failure));
     retry = dialer.loop().schedule(() -> tryOnce(work), retryMs, TimeUnit.MILLISECONDS);
     retryMs = Math.min(link.reconnectDelayMs(), retryMs * 2);

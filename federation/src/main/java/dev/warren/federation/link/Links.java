@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.node.Nodes;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.link.LinkStatus.State;
 import io.vertx.core.Vertx;
@@ -105,7 +106,7 @@ public final class Links {
 
   public void start() {
     started = true;
-    var unused = thread.scheduleWithFixedDelay(this::round, 0, ROUND_MS, TimeUnit.MILLISECONDS);
+    Futures.every(thread, 0, ROUND_MS, this::round);
   }
 
   /** Asks the suppliers again, and completes once this node has acted on their answers. */

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -118,7 +118,7 @@ public final class SourceCleanup {
     if (attempt.isOver()) {
       return;
     }
-    Failures.onFailure(
+    Futures.onFailure(
         removeEach(name -> !kept.contains(name), false),
         failure -> {
           if (!warned && !attempt.isOver()) {
@@ -126,7 +126,7 @@ public final class SourceCleanup {
             LOG.warn(
                 "The {} cannot retire a former queue yet: {}", link, Failures.describe(failure));
           }
-          var unused = attempt.loop().schedule(this::retireOthers, RETRY_MS, TimeUnit.MILLISECONDS);
+          Futures.after(attempt.loop(), RETRY_MS, this::retireOthers);
         });
   }
 

@@ -9,6 +9,7 @@ import dev.warren.broker.node.Nodes;
 import dev.warren.broker.node.ReportCodec;
 import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.Topology;
+import dev.warren.concurrent.Futures;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +83,7 @@ public final class Mesh {
     long nowMs = clock.millis();
     long lastMs = refreshedAtMs.get();
     if (Math.abs(nowMs - lastMs) > REFRESH_MS && refreshedAtMs.compareAndSet(lastMs, nowMs)) {
-      var unused = reportsOfOthers();
+      Futures.logFailure(reportsOfOthers(), "ask other nodes about the mesh");
     }
     return withOwn(lastOfOthers);
   }

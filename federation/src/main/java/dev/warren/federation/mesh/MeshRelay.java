@@ -4,11 +4,11 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.Octets;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.link.Attempt;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** Passes what each end of a mesh link says to the other, turn by turn, until the attempt ends. */
 final class MeshRelay {
@@ -58,9 +58,6 @@ final class MeshRelay {
     if (quiet) {
       agreed.complete(null);
     }
-    var unused =
-        attempt
-            .loop()
-            .schedule(() -> say(channel, next), quiet ? QUIET_PAUSE_MS : 0, TimeUnit.MILLISECONDS);
+    Futures.after(attempt.loop(), quiet ? QUIET_PAUSE_MS : 0, () -> say(channel, next));
   }
 }

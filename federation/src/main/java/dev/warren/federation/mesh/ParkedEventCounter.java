@@ -7,6 +7,7 @@ import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.topology.Queue;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Request;
@@ -53,7 +54,7 @@ final class ParkedEventCounter {
     } else if (!counting && startMs >= nextLookMs) {
       counting = true;
       Backlog backlog = new Backlog(session, queue);
-      var unused =
+      Futures.whenDone(
           backlog
               .browse(
                   Request.Browse.FROM_THE_START,
@@ -67,8 +68,8 @@ final class ParkedEventCounter {
                           Arrays.toString(seen.ends())))
               .thenCompose(
                   version ->
-                      version.equals(counted) ? completedFuture(null) : count(backlog, version))
-              .whenComplete((done, failure) -> finished(startMs, failure));
+                      version.equals(counted) ? completedFuture(null) : count(backlog, version)),
+          (done, failure) -> finished(startMs, failure));
     }
     return latest;
   }

@@ -3,6 +3,7 @@ package dev.warren.federation.pump;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import java.util.concurrent.CompletableFuture;
@@ -44,8 +45,8 @@ final class ExpiryKeepalive {
     CompletableFuture<Void> ended = new CompletableFuture<>();
     current = ended;
     looksSinceFailure = 0;
-    Failures.onFailure(ended, this::warn);
-    Failures.onFailure(
+    Futures.onFailure(ended, this::warn);
+    Futures.onFailure(
         isQuorum()
             .thenAccept(
                 quorum -> {

@@ -8,6 +8,7 @@ import dev.warren.codec.FieldValue;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
@@ -88,21 +89,21 @@ public final class Pump {
     progress.setExactlyOnce(source.numbersLinks() && destination.numbersLinks());
     Future<?> timer =
         loop.scheduleWithFixedDelay(this::look, 0, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
-    var unused =
-        ended.whenComplete(
-            (done, failure) -> {
-              timer.cancel(false);
-              keepalive.stop();
-              progress.setBlockedBecause(null);
-              if (failure == null) {
-                started.complete(null);
-              } else {
-                started.completeExceptionally(failure);
-              }
-              if (lookout != null) {
-                var unusedClose = lookout.thenAccept(LinkChannel::close);
-              }
-            });
+    Futures.whenDone(
+        ended,
+        (done, failure) -> {
+          timer.cancel(false);
+          keepalive.stop();
+          progress.setBlockedBecause(null);
+          if (failure == null) {
+            started.complete(null);
+          } else {
+            started.completeExceptionally(failure);
+          }
+          if (lookout != null) {
+            Futures.onSuccess(lookout, LinkChannel::close);
+          }
+        });
     subscribe();
   }
 
@@ -161,10 +162,9 @@ public final class Pump {
     subscription.publisher.obstacle = next == sourceQueue ? null : lastObstacle;
     current = subscription;
     watchedTag = 0;
-    var unusedEnd =
-        subscription.ended.whenComplete((done, failure) -> follow(subscription, failure));
+    Futures.whenDone(subscription.ended, (done, failure) -> follow(subscription, failure));
     // If the start fails, so does the subscription.
-    var unusedStart = subscription.start().thenRun(() -> subscribed(next));
+    Futures.onSuccess(subscription.start(), done -> subscribed(next));
   }
 
   private void subscribed(SourceQueue from) {
@@ -177,7 +177,7 @@ public final class Pump {
   }
 
   private void subscribeLater() {
-    var unused = loop.schedule(this::subscribe, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
+    Futures.after(loop, LOOK_INTERVAL_MS, this::subscribe);
   }
 
   private void follow(PumpConsumer last, @Nullable Throwable failure) {
@@ -208,7 +208,7 @@ public final class Pump {
   }
 
   private void failWith(CompletableFuture<?> work) {
-    Failures.onFailure(work, ended::completeExceptionally);
+    Futures.onFailure(work, ended::completeExceptionally);
   }
 
   /** Completes once it consumes. */
@@ -238,7 +238,7 @@ public final class Pump {
       last.stop(forGood);
       boolean spools = !forGood && last.sourceQueue.spool() != null;
       if (spools) {
-        var unused = loop.schedule(last::spool, DRAIN_MS, TimeUnit.MILLISECONDS);
+        Futures.after(loop, DRAIN_MS, last::spool);
       }
       idle =
           last.ended
@@ -310,19 +310,18 @@ public final class Pump {
       lookout = source.openChannel();
     }
     CompletableFuture<Long> spooled = spool == null ? completedFuture(0L) : spool.ready();
-    var unused =
+    Futures.whenDone(
         lookout
             .thenCompose(channel -> channel.call(inspection(plan.queue)))
-            .thenAcceptBoth(spooled, this::sawBacklog)
-            .whenComplete(
-                (done, failure) -> {
-                  looking = false;
-                  sourceAnswers++;
-                  if (failure != null && lookout != null) {
-                    var unusedClose = lookout.thenAccept(LinkChannel::close);
-                    lookout = null;
-                  }
-                });
+            .thenAcceptBoth(spooled, this::sawBacklog),
+        (done, failure) -> {
+          looking = false;
+          sourceAnswers++;
+          if (failure != null && lookout != null) {
+            Futures.onSuccess(lookout, LinkChannel::close);
+            lookout = null;
+          }
+        });
   }
 
   private void sawBacklog(Method atSource, long spooled) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.QueueMethod;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.AckMode;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
@@ -107,7 +108,7 @@ final class PumpConsumer implements LinkChannel.Listener {
   private CompletableFuture<?> consume(LinkChannel opened) {
     channel = opened;
     opened.listen(this);
-    Failures.onFailure(opened.closed(), this::fail);
+    Futures.onFailure(opened.closed(), this::fail);
     if (closing) {
       opened.close();
     }
@@ -377,18 +378,19 @@ final class PumpConsumer implements LinkChannel.Listener {
         givesUp
             ? open.call(new BasicMethod.Cancel(plan.consumerTag, false))
             : completedFuture(null);
-    var unused =
+    Futures.onFailure(
         cancelled
             .thenCompose(
                 done -> {
                   open.close();
                   return open.closed();
                 })
-            .thenRun(() -> ended.complete(null));
+            .thenRun(() -> ended.complete(null)),
+        ended::completeExceptionally);
   }
 
   private void failWith(CompletableFuture<?> work) {
-    Failures.onFailure(
+    Futures.onFailure(
         work,
         failure -> {
           if (!closing) {
@@ -403,10 +405,10 @@ final class PumpConsumer implements LinkChannel.Listener {
     if (channel != null) {
       channel.close();
     }
-    var unused =
-        stored.whenComplete(
-            (done, failure) ->
-                ended.completeExceptionally(Failures.at(sourceQueue.endpoint.uri(), reason)));
+    Futures.whenDone(
+        stored,
+        (done, failure) ->
+            ended.completeExceptionally(Failures.at(sourceQueue.endpoint.uri(), reason)));
   }
 
   private void letGo() {

@@ -4,6 +4,7 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConfirmMethod;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,7 +91,7 @@ final class PumpPublisher implements LinkChannel.Listener {
               lastTag = 0;
               nextNumber = UNNUMBERED;
               opened.listen(this);
-              var unused = opened.closed().exceptionally(this::channelFailed);
+              Futures.onFailure(opened.closed(), this::channelFailed);
               if (closed) {
                 opened.close();
               }
@@ -100,10 +100,10 @@ final class PumpPublisher implements LinkChannel.Listener {
   }
 
   /** Only a message that was alone on its way is known to be the cause. */
-  private @Nullable Void channelFailed(Throwable reason) {
+  private void channelFailed(Throwable reason) {
     channel = null;
     String said = Failures.describe(reason);
-    ReplyCode code = Failures.unwrap(reason) instanceof AmqpException close ? close.code() : null;
+    ReplyCode code = Futures.cause(reason) instanceof AmqpException close ? close.code() : null;
     boolean ofKey = code == ReplyCode.ACCESS_REFUSED && said.contains("access to topic");
     boolean ofMessage = ofKey || code == ReplyCode.PRECONDITION_FAILED;
     answers += code == null ? 0 : 1;
@@ -116,7 +116,6 @@ final class PumpPublisher implements LinkChannel.Listener {
     refused.addAll(unanswered.values());
     unanswered.clear();
     wake.run();
-    return null;
   }
 
   void add(HeldMessage held) {
@@ -254,7 +253,7 @@ final class PumpPublisher implements LinkChannel.Listener {
           resting = false;
           waited.complete(null);
         };
-    var unused = loop.schedule(goOn, retryMs, TimeUnit.MILLISECONDS);
+    Futures.after(loop, retryMs, goOn);
     retryMs = Math.min(LONGEST_RETRY_MS, retryMs * 2);
     return waited;
   }
@@ -292,15 +291,15 @@ final class PumpPublisher implements LinkChannel.Listener {
 
   private void await(CompletableFuture<?> work) {
     busy = true;
-    var unused =
-        work.whenComplete(
-            (done, failure) -> {
-              busy = false;
-              if (failure != null) {
-                obstacle = Failures.describe(failure);
-              }
-              wake.run();
-            });
+    Futures.whenDone(
+        work,
+        (done, failure) -> {
+          busy = false;
+          if (failure != null) {
+            obstacle = Failures.describe(failure);
+          }
+          wake.run();
+        });
   }
 
   @Override

@@ -12,9 +12,9 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.endpoint.Endpoint;
-import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkMessage;
 import dev.warren.federation.link.Attempt;
 import dev.warren.federation.pump.Pump;
@@ -104,7 +104,7 @@ final class LoopGuard {
                     .handle(
                         (found, failure) ->
                             failure == null
-                                || (Failures.unwrap(failure) instanceof AmqpException refusal
+                                || (Futures.cause(failure) instanceof AmqpException refusal
                                     && refusal.code() == ReplyCode.RESOURCE_LOCKED))
                     .thenCompose(
                         same ->

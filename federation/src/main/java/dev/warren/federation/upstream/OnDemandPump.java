@@ -2,11 +2,11 @@ package dev.warren.federation.upstream;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.link.Attempt;
 import dev.warren.federation.pump.Pump;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +67,6 @@ final class OnDemandPump {
     long longestMs = pump == null ? LONGEST_WAIT_MS : LONGEST_PULLING_WAIT_MS;
     waitMs = done == seenDone ? Math.min(longestMs, 2 * waitMs) : SHORTEST_WAIT_MS;
     seenDone = done;
-    var unused = attempt.loop().schedule(this::look, waitMs, TimeUnit.MILLISECONDS);
+    Futures.after(attempt.loop(), waitMs, this::look);
   }
 }

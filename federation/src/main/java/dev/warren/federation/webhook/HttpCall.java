@@ -1,5 +1,6 @@
 package dev.warren.federation.webhook;
 
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Failures;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.ssl.NotSslRecordException;
@@ -58,7 +59,7 @@ final class HttpCall {
     connected.exceptionHandler(failure -> broke());
     connected.response().onComplete(this::read, failure -> broke());
     if (outcome.isDone()) {
-      var unused = connected.reset();
+      Futures.logExpectedFailure(connected.reset().toCompletionStage(), "close a connection");
     } else {
       connected
           .end(BufferInternal.buffer(Unpooled.wrappedBuffer(body)))
@@ -99,7 +100,8 @@ final class HttpCall {
     boolean open = !outcome.isDone();
     end(unanswered);
     if (open && request != null) {
-      var unused = request.connection().close();
+      Futures.logExpectedFailure(
+          request.connection().close().toCompletionStage(), "close a connection");
     }
   }
 

@@ -4,6 +4,7 @@ import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.FieldTable;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.WebhookSpec;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.endpoint.RetryingChannel;
@@ -46,7 +47,7 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
         .thenCompose(exists -> WebhookEndpoint.open(attempt.context(), definition))
         .thenComposeAsync(
             receiver -> {
-              var unused = home.closed().whenComplete((done, failure) -> receiver.close());
+              Futures.whenDone(home.closed(), (done, failure) -> receiver.close());
               return home.openRetryingChannel()
                   .thenCompose(channel -> consume(attempt, channel, receiver));
             },

@@ -1,5 +1,6 @@
 package dev.warren.federation.webhook;
 
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.WebhookSpec;
 import dev.warren.federation.definition.WebhookUrl;
 import io.vertx.core.Context;
@@ -136,6 +137,6 @@ final class WebhookEndpoint {
   }
 
   void close() {
-    var unused = client.close();
+    Futures.logExpectedFailure(client.close().toCompletionStage(), "close a connection");
   }
 }

@@ -3,6 +3,7 @@ package dev.warren.management.audit;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.UnconfirmedChange;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
@@ -80,7 +81,7 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof UnconfirmedChange change) {
         // Any other failure leaves the outcome open, which is what the entry says already.
-        var unused =
+        Futures.logFailure(
             change
                 .made()
                 .thenApply(made -> "done")
@@ -89,7 +90,8 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
                     outcome ->
                         written.thenCompose(
                             number ->
-                                write(decided(entry, outcome, clock.millis()), logged, number)));
+                                write(decided(entry, outcome, clock.millis()), logged, number))),
+            "record the outcome of a change");
       }
     }
     return written.thenApply(number -> null);

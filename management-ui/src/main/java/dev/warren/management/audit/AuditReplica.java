@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.node.ClusterCalls;
 import dev.warren.broker.node.Nodes;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.Json;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -48,12 +49,11 @@ final class AuditReplica implements AutoCloseable {
     nodes.serve(LACKED, numbers -> run(own -> Json.bytes(own.lackedBy(Json.parse(numbers)))));
     nodes.serve(FETCH, from -> fetch(new String(from, UTF_8)).thenApply(done -> new byte[0]));
     // A peer that fails is asked again in the next round.
-    var unused =
-        thread.scheduleWithFixedDelay(
-            () -> routineFetch = routineFetch.isDone() ? fetchFromAll() : routineFetch,
-            INTERVAL_MS,
-            INTERVAL_MS,
-            TimeUnit.MILLISECONDS);
+    Futures.every(
+        thread,
+        INTERVAL_MS,
+        INTERVAL_MS,
+        () -> routineFetch = routineFetch.isDone() ? fetchFromAll() : routineFetch);
   }
 
   <T> CompletableFuture<T> run(Work<T> work) {

@@ -1,6 +1,7 @@
 package dev.warren.management.http;
 
 import dev.warren.broker.Broker;
+import dev.warren.concurrent.Futures;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -94,7 +95,7 @@ public final class Dispatcher {
 
   private void serve(Route route, RoutingContext context) {
     CompletableFuture<Boolean> answered = new CompletableFuture<>();
-    var unused =
+    Futures.logFailure(
         CompletableFuture.completedFuture(context)
             .thenCompose(same -> admit(route, context, answered))
             .thenCompose(this::runAudited)
@@ -103,7 +104,8 @@ public final class Dispatcher {
                 answer ->
                     send(context.request(), answer)
                         .onComplete(sent -> answered.complete(sent.succeeded())),
-                runtime.loop());
+                runtime.loop()),
+        "answer an HTTP request");
   }
 
   private CompletableFuture<Response> runAudited(Request request) {
@@ -177,10 +179,10 @@ public final class Dispatcher {
     Future<Void> sent = response.setStatusCode(answer.status()).end(answer.body());
     if (!http.isEnded()) {
       http.handler(discarded -> {}).resume();
-      var unused =
-          runtime
-              .loop()
-              .schedule(() -> closeIfStillSending(http), LINGER_SECONDS, TimeUnit.SECONDS);
+      Futures.after(
+          runtime.loop(),
+          TimeUnit.SECONDS.toMillis(LINGER_SECONDS),
+          () -> closeIfStillSending(http));
     }
     return sent;
   }

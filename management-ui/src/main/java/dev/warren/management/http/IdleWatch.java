@@ -33,9 +33,10 @@ final class IdleWatch extends IdleStateHandler {
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
   protected void channelIdle(ChannelHandlerContext context, IdleStateEvent event) {
     if (latest == null || !latest.isEnded() || latest.response().ended()) {
-      var unused = context.close();
+      context.close(context.voidPromise());
     }
   }
 }

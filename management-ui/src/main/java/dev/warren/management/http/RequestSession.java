@@ -4,6 +4,7 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.session.SessionListener;
 import dev.warren.codec.AmqpException;
+import dev.warren.concurrent.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
@@ -29,7 +30,7 @@ final class RequestSession<T extends @Nullable Object> implements SessionListene
             session ->
                 visit.result.whenCompleteAsync(
                     (done, failure) -> {
-                      var unused = session.close(false);
+                      Futures.logFailure(session.close(false), "close a session");
                     },
                     loop));
   }
@@ -37,16 +38,15 @@ final class RequestSession<T extends @Nullable Object> implements SessionListene
   private Session begin(Session opened, Function<Session, CompletableFuture<T>> work) {
     session = opened;
     try {
-      var unused =
-          work.apply(opened)
-              .whenComplete(
-                  (value, failure) -> {
-                    if (failure == null) {
-                      result.complete(value);
-                    } else {
-                      result.completeExceptionally(failure);
-                    }
-                  });
+      Futures.whenDone(
+          work.apply(opened),
+          (value, failure) -> {
+            if (failure == null) {
+              result.complete(value);
+            } else {
+              result.completeExceptionally(failure);
+            }
+          });
       opened.flush();
     } catch (RuntimeException e) {
       result.completeExceptionally(e);

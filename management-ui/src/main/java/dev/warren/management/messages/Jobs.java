@@ -3,6 +3,7 @@ package dev.warren.management.messages;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.node.Nodes;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.Caller;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
@@ -52,7 +53,7 @@ public final class Jobs {
   /** Starts a job in a session of the caller's, and answers with it. */
   public Response start(Request request, Job job, Function<Session, CompletableFuture<Void>> work) {
     add(job);
-    var unused = request.inSession(work).whenComplete((done, failure) -> job.end(failure));
+    Futures.whenDone(request.inSession(work), (done, failure) -> job.end(failure));
     return Response.json(202, job.json()).with("location", "/api/jobs/" + job.id);
   }
 

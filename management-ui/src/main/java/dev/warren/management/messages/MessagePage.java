@@ -2,6 +2,7 @@ package dev.warren.management.messages;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -40,7 +41,8 @@ final class MessagePage {
     items.addRawValue(Json.raw(json));
     bytes += size;
     full = heldByAll.addAndGet(size) >= NODE_BYTES || bytes >= mostBytes;
-    var unused = request.answered().thenRun(() -> heldByAll.addAndGet(-size));
+    Futures.logFailure(
+        request.answered().thenRun(() -> heldByAll.addAndGet(-size)), "release a page of messages");
   }
 
   boolean wantsMore(long mostItems) {

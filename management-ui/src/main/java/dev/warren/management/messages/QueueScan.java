@@ -1,6 +1,7 @@
 package dev.warren.management.messages;
 
 import dev.warren.broker.backlog.Backlog;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request.Browse;
@@ -42,11 +43,9 @@ final class QueueScan {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   private void next(long afterId, long[] ends) {
-    var unused =
-        backlog
-            .browse(afterId, pageMessages, ends, this::read)
-            .thenCompose(Function.identity())
-            .exceptionally(failure -> done.completeExceptionally(failure));
+    Futures.onFailure(
+        backlog.browse(afterId, pageMessages, ends, this::read).thenCompose(Function.identity()),
+        failure -> done.completeExceptionally(failure));
   }
 
   private CompletableFuture<Boolean> read(Event.Seen page) {

@@ -4,6 +4,7 @@ import dev.warren.broker.backlog.StreamHandle;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Refusals;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
@@ -15,7 +16,6 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -125,27 +125,21 @@ final class Replay {
       done.complete(null);
       return;
     }
-    var unused =
+    Futures.onFailure(
         CompletableFuture.completedFuture(stream)
             .thenCompose(same -> stream.replay(from, until, selection(stream), to))
             .thenAccept(
                 part -> {
                   job.scanned(part.next() - from, until - first);
                   job.done(part.copied());
-                  var unusedTimer =
-                      request
-                          .runtime()
-                          .loop()
-                          .schedule(
-                              () -> step(session, stream, part.next()),
-                              pauseMs(part),
-                              TimeUnit.MILLISECONDS);
-                })
-            .exceptionally(
-                failure -> {
-                  done.completeExceptionally(failure);
-                  return null;
-                });
+                  Futures.after(
+                      request.runtime().loop(),
+                      pauseMs(part),
+                      () -> step(session, stream, part.next()));
+                }),
+        failure -> {
+          done.completeExceptionally(failure);
+        });
     session.flush();
   }
 

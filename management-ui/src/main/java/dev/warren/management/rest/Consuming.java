@@ -1,6 +1,7 @@
 package dev.warren.management.rest;
 
 import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
@@ -56,7 +57,8 @@ final class Consuming {
             delivery.fail(new TimeoutException());
           }
         });
-    var unused = request.answered().thenRun(delivery::releaseBody);
+    Futures.logFailure(
+        request.answered().thenRun(delivery::releaseBody), "release a delivered body");
     return answer.whenComplete(
         (given, failure) -> {
           if (failure != null || given.status() != 200) {
@@ -89,6 +91,7 @@ final class Consuming {
     if (!leaving.tryReserve(bytes)) {
       throw HttpError.unavailable("too many large messages are being read at once");
     }
-    var unused = request.answered().thenRun(() -> leaving.release(bytes));
+    Futures.logFailure(
+        request.answered().thenRun(() -> leaving.release(bytes)), "release a delivered body");
   }
 }

@@ -8,6 +8,7 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.http.HttpEnvelope;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
@@ -59,7 +60,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
     try {
       this.channel = session.openChannel(1, this);
     } catch (AmqpException tooManyChannels) {
-      var unused = session.close(true);
+      Futures.logFailure(session.close(true), "close a session");
       throw Quota.exceeded(tooManyChannels.detail());
     }
     // A commit is how a settlement comes to be answered.
@@ -107,7 +108,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
     }
     CompletableFuture<Void> committed = channel.commit();
     // In the same batch, or a stream would send its next record for nothing.
-    var unused = channel.withdraw(TAG);
+    Futures.logFailure(channel.withdraw(TAG), "cancel a consumer");
     session.flush();
     return unlessEnded(committed).thenRun(this::close);
   }
@@ -131,24 +132,24 @@ final class HttpDelivery implements SessionListener, ChannelListener {
             },
             delay.toMillis(),
             TimeUnit.MILLISECONDS);
-    var unused = ended.whenComplete((done, failure) -> timer.cancel(false));
+    Futures.whenDone(ended, (done, failure) -> timer.cancel(false));
   }
 
   /** Ends the session. A message that it still holds goes back, and has not failed. */
   void close() {
-    var unused = session.close(true);
+    Futures.logFailure(session.close(true), "close a session");
     ended.complete(null);
   }
 
   /** As {@link #close}, but it counts as a failed delivery. */
   void abandon() {
-    var unused = session.close(false);
+    Futures.logFailure(session.close(false), "close a session");
     ended.complete(null);
   }
 
   /** As {@link #close}, and whatever is under way fails for this reason. */
   void fail(Throwable reason) {
-    var unused = session.close(true);
+    Futures.logFailure(session.close(true), "close a session");
     ended.completeExceptionally(reason);
   }
 
@@ -191,7 +192,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
   @Override
   public void failed(AmqpException reason) {
     // Either the right to read or the queue's consumer timeout has run out.
-    var unused = session.close(deliveryTag == 0);
+    Futures.logFailure(session.close(deliveryTag == 0), "close a session");
     ended.completeExceptionally(reason);
   }
 

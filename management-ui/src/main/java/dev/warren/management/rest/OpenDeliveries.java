@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.node.Nodes;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -49,16 +50,16 @@ public final class OpenDeliveries {
   String grant(HttpDelivery delivery, CompletableFuture<Boolean> written) {
     String id = prefix(nodes.self()) + UUID.randomUUID();
     byId.put(id, delivery);
-    var unused = delivery.ended.whenComplete((done, failure) -> byId.remove(id));
-    unused =
-        written.thenAccept(
-            whole -> {
-              if (whole) {
-                delivery.after(delivery.order.timeout(), () -> revoke(id, HttpDelivery::abandon));
-              } else {
-                revoke(id, HttpDelivery::close);
-              }
-            });
+    Futures.whenDone(delivery.ended, (done, failure) -> byId.remove(id));
+    Futures.onSuccess(
+        written,
+        whole -> {
+          if (whole) {
+            delivery.after(delivery.order.timeout(), () -> revoke(id, HttpDelivery::abandon));
+          } else {
+            revoke(id, HttpDelivery::close);
+          }
+        });
     return id;
   }
 

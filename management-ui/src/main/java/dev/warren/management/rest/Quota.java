@@ -1,5 +1,6 @@
 package dev.warren.management.rest;
 
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,12 +29,12 @@ final class Quota {
     }
     total++;
     byUser.merge(user, 1, Integer::sum);
-    var unused =
-        until.whenComplete(
-            (done, failure) -> {
-              total--;
-              byUser.computeIfPresent(user, (same, count) -> count == 1 ? null : count - 1);
-            });
+    Futures.whenDone(
+        until,
+        (done, failure) -> {
+          total--;
+          byUser.computeIfPresent(user, (same, count) -> count == 1 ? null : count - 1);
+        });
   }
 
   static HttpError exceeded(String reason) {

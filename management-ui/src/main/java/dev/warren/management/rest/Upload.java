@@ -1,6 +1,7 @@
 package dev.warren.management.rest;
 
 import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import io.netty.buffer.ByteBuf;
@@ -71,7 +72,7 @@ final class Upload {
       throw tooLarge(limit);
     }
     Upload upload = new Upload(request, room, limit);
-    var unused = request.answered().thenRun(upload::release);
+    Futures.logFailure(request.answered().thenRun(upload::release), "release an upload");
     request.onHangUp(upload::breakOff);
     upload.start(length);
     return upload.whole;
