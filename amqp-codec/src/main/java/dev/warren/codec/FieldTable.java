@@ -96,7 +96,7 @@ public final class FieldTable {
     fields.forEach(visitor);
   }
 
-  public int size() {
+  int size() {
     return fields.size();
   }
 

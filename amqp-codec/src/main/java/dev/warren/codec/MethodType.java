@@ -90,7 +90,7 @@ public enum MethodType {
     this.methodId = methodId;
   }
 
-  public static @Nullable MethodType withId(int id) {
+  static @Nullable MethodType withId(int id) {
     int index = Arrays.binarySearch(IDS, id);
     return index < 0 ? null : ALL[index];
   }

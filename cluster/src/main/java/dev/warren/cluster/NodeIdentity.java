@@ -49,7 +49,7 @@ public final class NodeIdentity {
    * @param alone set by a recovery, until the lost members have been dismissed
    */
   @Tag("Stored")
-  public record Stored(
+  record Stored(
       @Tag("name") String name,
       @Tag("id") String id,
       @Tag("founding") @Nullable ClusterOrigin origin,

@@ -4,7 +4,7 @@ package dev.warren.storage;
 public final class Position {
   private Position() {}
 
-  public static long of(int segment, int offset) {
+  static long of(int segment, int offset) {
     return (long) segment << 32 | offset;
   }
 

@@ -86,7 +86,7 @@ public final class Backlog {
   }
 
   /** The exchange that routes a message again if it was parked before it reached any queue. */
-  public static @Nullable String exchangeToRedriveThrough(Message message) {
+  static @Nullable String exchangeToRedriveThrough(Message message) {
     FieldTable notes = message.notes();
     String delayed = notes.text(Notes.RELEASED_FROM);
     boolean brokeContract =

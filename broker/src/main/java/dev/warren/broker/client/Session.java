@@ -89,7 +89,7 @@ public final class Session {
     return meshProtocol.apply(message);
   }
 
-  public String user() {
+  String user() {
     return context.user();
   }
 

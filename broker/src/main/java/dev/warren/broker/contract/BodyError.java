@@ -25,7 +25,7 @@ public record BodyError(String path, String reason) {
     return UNPRINTABLE.matcher(cut).replaceAll("?");
   }
 
-  public String describe() {
+  String describe() {
     return path + ": " + reason;
   }
 }

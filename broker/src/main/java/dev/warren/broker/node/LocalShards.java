@@ -56,7 +56,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   }
 
   /** Throws if a queue's journal has vanished, which would otherwise pass for an empty queue. */
-  public void checkPresent(Topology topology) {
+  void checkPresent(Topology topology) {
     for (String shard :
         topology.queues().stream().map(q -> q.definition().shard()).distinct().toList()) {
       if (!Files.isDirectory(directory.resolve(shard))) {
@@ -138,7 +138,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   }
 
   /** Only the thread that applies the topology may call this. */
-  public void ensureRunning(String name) {
+  void ensureRunning(String name) {
     if (!running.containsKey(name)) {
       try {
         ShardThread thread = open(name, List.of());

@@ -15,7 +15,7 @@ public final class MemoryShares {
   /** Frames that have been read and must wait, or are not whole yet. */
   public static final long UNSERVED_BYTES = Math.min(256 << 20, DIRECT_BYTES / 8);
 
-  public static final long IN_FLIGHT_BYTES = Math.min(192 << 20, DIRECT_BYTES / 8);
+  static final long IN_FLIGHT_BYTES = Math.min(192 << 20, DIRECT_BYTES / 8);
   public static final long TRANSACTION_BYTES = Math.min(256 << 20, DIRECT_BYTES / 8);
 
   /** Frames that wait for clients to read them. */

@@ -4,7 +4,6 @@ import dev.warren.broker.contract.Violation;
 import dev.warren.broker.declaring.Queues;
 import dev.warren.broker.session.Confirms;
 import dev.warren.broker.session.MeshEndpoint;
-import dev.warren.broker.session.NumberedPublishes;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.session.ShardLink;
 import dev.warren.broker.topology.Queue;
@@ -94,7 +93,7 @@ public final class ContractParking {
         marked.content,
         session.nowMs(),
         marked.notes,
-        NumberedPublishes.PARK);
+        PublishBatch.toPark());
     if (early != null) {
       session.sent(batch.bytes() - before);
     }

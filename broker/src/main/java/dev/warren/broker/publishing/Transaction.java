@@ -6,7 +6,6 @@ import dev.warren.broker.consuming.Unacked;
 import dev.warren.broker.contract.Violation;
 import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.session.ChannelListener;
-import dev.warren.broker.session.NumberedPublishes;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.message.Address;
@@ -72,7 +71,7 @@ public final class Transaction {
       breach = new Breach(violation, new PublishBatch(0));
     }
     breach.messages.add(
-        session.blocks, address, marked, session.nowMs(), notes, NumberedPublishes.PARK);
+        session.blocks, address, marked, session.nowMs(), notes, PublishBatch.toPark());
   }
 
   private static long sizeOf(Address address, Content content, FieldTable notes) {

@@ -19,8 +19,6 @@ import java.util.concurrent.CompletableFuture;
  * come: that of the link's only queue, or else that of a hidden queue of the virtual host.
  */
 public final class NumberedPublishes {
-  /** In place of the ids of queues: the message is to be parked. */
-  public static final long[] PARK = {PublishBatch.PARK};
 
   private static final String ANCHOR = Names.RESERVED_PREFIX + "links";
   private static final Address NOWHERE = new Address("", Octets.EMPTY);
@@ -103,7 +101,7 @@ public final class NumberedPublishes {
 
   /** The copy takes the message's number, so it is parked once however often it is sent. */
   public void park(Address address, Content content, FieldTable notes) {
-    send(PARK, address, content, notes);
+    send(PublishBatch.toPark(), address, content, notes);
   }
 
   public void skip() {

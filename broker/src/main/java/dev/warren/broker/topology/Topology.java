@@ -293,7 +293,7 @@ public final class Topology {
   }
 
   /** Whether the change is known to touch only what a restart would drop anyway. */
-  public boolean isTransient(Change change) {
+  boolean isTransient(Change change) {
     if (change instanceof Change.AddQueue add) {
       return !add.queue().outlivesRestart();
     } else if (change instanceof Change.AddExchange add) {

@@ -37,7 +37,7 @@ public record VhostDefinition(
     return new VhostDefinition(name, "", List.of(), null, FieldTable.EMPTY, false);
   }
 
-  public VhostDefinition withProtection(boolean on) {
+  VhostDefinition withProtection(boolean on) {
     return new VhostDefinition(name, description, tags, defaultQueueType, limits, on);
   }
 

@@ -18,7 +18,7 @@ public record Hello(
     @Nullable ClusterOrigin origin,
     boolean hasOwnData,
     boolean wasMember) {
-  public static final int VERSION = 2;
+  static final int VERSION = 2;
 
   public static Hello ofMember(Member member, ClusterOrigin origin) {
     return new Hello(VERSION, VERSION, member, origin, false, false);

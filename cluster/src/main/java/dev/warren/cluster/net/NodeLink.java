@@ -27,7 +27,7 @@ public final class NodeLink implements Connection.Listener {
    *
    * @param relayTo set to ask the node that answers to pass all frames on to this one
    */
-  public record Request(String lane, @Nullable String relayTo) {}
+  record Request(String lane, @Nullable String relayTo) {}
 
   private static final int HELLO = 1;
   private static final int PING = 2;

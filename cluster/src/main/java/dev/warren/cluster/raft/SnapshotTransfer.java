@@ -24,7 +24,7 @@ public final class SnapshotTransfer {
   /**
    * Asks for the manifest of a journal, or with a lineage for a part of the journal that had that.
    */
-  public record Read(String group, @Nullable String lineage, JournalCopy.@Nullable Part part) {}
+  record Read(String group, @Nullable String lineage, JournalCopy.@Nullable Part part) {}
 
   final Executor worker;
   private final LinkSet linkSet;

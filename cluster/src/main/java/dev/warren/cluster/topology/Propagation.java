@@ -18,14 +18,14 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * Waits until every other node has a version of the topology, or has stopped routing without it.
  */
-public final class Propagation {
+final class Propagation {
   private static final long RECHECK_MS = 100;
 
   /** How long a node may still route, by what the node that answers has granted it. */
-  public record Left(String node, long nanos) {}
+  record Left(String node, long nanos) {}
 
   /** What a node answers once it has the version. */
-  public record Answer(List<Left> leases) {}
+  record Answer(List<Left> leases) {}
 
   private final String self;
   private final TopologyGroup group;

@@ -55,7 +55,7 @@ public final class WebhookAddresses {
   private WebhookAddresses() {}
 
   /** Why a URL may not have this host, or null. An IPv6 address is in brackets. */
-  public static @Nullable String objectionToHost(String host) {
+  static @Nullable String objectionToHost(String host) {
     boolean bracketed = host.startsWith("[");
     if (!bracketed && !NUMERIC.matcher(host).matches()) {
       return NAME.matcher(host).matches() ? null : "not a host name";

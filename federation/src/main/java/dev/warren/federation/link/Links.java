@@ -85,7 +85,7 @@ public final class Links {
   }
 
   /** For work outside a link, such as a probe. Its endpoints are the caller's to close. */
-  public Dialer newDialer() {
+  Dialer newDialer() {
     return new Dialer(vertx, this::client, broker, clusterName, loopbackUsers);
   }
 

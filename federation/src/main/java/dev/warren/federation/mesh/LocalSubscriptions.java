@@ -10,7 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** This site's subscriptions, and how far one peer has been told of them. */
-public final class LocalSubscriptions {
+final class LocalSubscriptions {
   /** With the rest of the news, a page stays within a frame of 64 KiB. */
   private static final int PAGE_BYTES = 24 << 10;
 
@@ -22,7 +22,7 @@ public final class LocalSubscriptions {
   private int count;
 
   /** Takes the bindings of these exchanges as they are now. */
-  public void follow(List<Exchange> exchanges) {
+  void follow(List<Exchange> exchanges) {
     Set<MeshSubscription> now = new HashSet<>();
     for (Exchange exchange : exchanges) {
       exchange
@@ -44,12 +44,12 @@ public final class LocalSubscriptions {
         : MeshSubscription.toAll(subscription.exchange());
   }
 
-  public int count() {
+  int count() {
     return count;
   }
 
   /** The next page of changes, which then count as told. */
-  public MeshProtocol.News tell(
+  MeshProtocol.News tell(
       List<String> sees, List<String> refused, @Nullable String obstacle, ParkedEvents parked) {
     List<MeshSubscription> added = page(toAdd);
     List<MeshSubscription> removed = added.isEmpty() ? page(toRemove) : List.of();

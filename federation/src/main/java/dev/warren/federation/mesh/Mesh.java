@@ -52,7 +52,7 @@ public final class Mesh {
     return site;
   }
 
-  public PeerTraffic trafficWith(MeshPeer peer) {
+  PeerTraffic trafficWith(MeshPeer peer) {
     return traffic.computeIfAbsent(peer, first -> new PeerTraffic());
   }
 
@@ -62,7 +62,7 @@ public final class Mesh {
   }
 
   /** The sites with which a virtual host has a link. */
-  public List<String> linkedSites(String vhost) {
+  List<String> linkedSites(String vhost) {
     return recent().stream()
         .filter(report -> report.link() != null && report.vhost().equals(vhost))
         .map(PeerReport::site)
@@ -72,7 +72,7 @@ public final class Mesh {
   }
 
   /** Whether there is a link that this peer has dialled. */
-  public boolean isDialledBy(String vhost, String peer) {
+  boolean isDialledBy(String vhost, String peer) {
     return recent().stream()
         .filter(report -> report.isOf(vhost, peer))
         .anyMatch(report -> report.link() != null && !report.link().dialled());

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * other. From the greeting on, the session may consume its peer's queue, and all that it publishes
  * has come from that peer.
  */
-public final class MeshHandshake {
+final class MeshHandshake {
   private static final int MOST_PEERS = 64;
 
   private final SessionContext session;
@@ -32,14 +32,14 @@ public final class MeshHandshake {
   private @Nullable String dialled;
   private @Nullable MeshConnection end;
 
-  public MeshHandshake(Mesh mesh, SessionContext session) {
+  MeshHandshake(Mesh mesh, SessionContext session) {
     this.mesh = mesh;
     this.session = session;
     this.site = mesh.site();
   }
 
   /** For the broker's own session at the site that dials. Completes with the first thing to say. */
-  public CompletableFuture<Octets> dial(String peer) {
+  CompletableFuture<Octets> dial(String peer) {
     checkNames(peer);
     dialled = peer;
     return commit(site.preparations())
@@ -47,7 +47,7 @@ public final class MeshHandshake {
   }
 
   /** Completes with the answer. */
-  public CompletableFuture<Octets> hear(Octets said) {
+  CompletableFuture<Octets> hear(Octets said) {
     MeshProtocol talk = MeshProtocol.decode(said);
     if (end == null && talk instanceof MeshProtocol.Greeting greeting) {
       return admit(greeting).thenApply(MeshProtocol::encode);
@@ -58,14 +58,14 @@ public final class MeshHandshake {
   }
 
   /** Why the link's pumps are blocked, or null. Both sites show it. */
-  public void noteObstacle(@Nullable String obstacle) {
+  void noteObstacle(@Nullable String obstacle) {
     if (end != null) {
       end.obstacle = obstacle;
     }
   }
 
   /** Whether both sites have said, and heard, all that they want for now. */
-  public boolean isQuiet() {
+  boolean isQuiet() {
     return end != null && end.isQuiet();
   }
 

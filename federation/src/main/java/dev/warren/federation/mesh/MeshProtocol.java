@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What the two ends of a link say in turn: a greeting each, then news for as long as it lasts. A
  * later version may add components.
  */
-public sealed interface MeshProtocol {
+sealed interface MeshProtocol {
   /**
    * Who speaks, and to whom.
    *

@@ -9,7 +9,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** The subscriptions that a peer has told of on one connection, and how much it may ask for. */
-public final class PeerSubscriptions {
+final class PeerSubscriptions {
   private static final int MOST_SUBSCRIPTIONS = 100_000;
   private static final int MOST_MEBIBYTES = 16;
 
@@ -17,7 +17,7 @@ public final class PeerSubscriptions {
   private long bytes;
 
   /** Throws, before it keeps more, at a subscription that is malformed or above a limit. */
-  public void apply(MeshProtocol.News news) {
+  void apply(MeshProtocol.News news) {
     for (MeshSubscription subscription : news.removed()) {
       if (all.remove(subscription)) {
         bytes -= RecordCodec.toBytes(subscription).length;
@@ -38,7 +38,7 @@ public final class PeerSubscriptions {
     bytes += size;
   }
 
-  public Set<MeshSubscription> all() {
+  Set<MeshSubscription> all() {
     return Collections.unmodifiableSet(all);
   }
 }

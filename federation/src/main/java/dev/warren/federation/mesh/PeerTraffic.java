@@ -13,9 +13,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** What passes between this node and one peer, over one connection after another. */
-public final class PeerTraffic {
+final class PeerTraffic {
   /** This node's end of a connection. Any thread may call it. */
-  public interface End {
+  interface End {
     /** Null until both sites have said what they want. */
     PeerReport.@Nullable Link report();
 
@@ -41,7 +41,7 @@ public final class PeerTraffic {
 
   PeerTraffic() {}
 
-  public synchronized void connected(End end) {
+  synchronized void connected(End end) {
     ends.add(end);
     End oldest = ends.size() > MOST_ENDS ? ends.poll() : null;
     if (oldest != null) {
@@ -49,23 +49,23 @@ public final class PeerTraffic {
     }
   }
 
-  public void disconnected(End end) {
+  void disconnected(End end) {
     ends.remove(end);
   }
 
-  public synchronized void sent(long nowMs) {
+  synchronized void sent(long nowMs) {
     meter.add(Count.DELIVER, 1, nowMs);
   }
 
   /** Does not count again what comes again after a cut. */
-  public synchronized void received(long number, long nowMs) {
+  synchronized void received(long number, long nowMs) {
     if (number >= nextNumber) {
       nextNumber = number + 1;
       meter.add(Count.PUBLISH, 1, nowMs);
     }
   }
 
-  public void probeReturned(String id) {
+  void probeReturned(String id) {
     CompletableFuture<Void> probe = probes.get(id);
     if (probe != null) {
       probe.complete(null);

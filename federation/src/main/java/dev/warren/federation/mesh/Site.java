@@ -49,7 +49,7 @@ public final class Site {
   }
 
   /** Rises with each change of the settings or the topology. */
-  public long version() {
+  long version() {
     return configurations.get() + topology.version();
   }
 
@@ -64,13 +64,13 @@ public final class Site {
   }
 
   /** The plain text that the pattern begins with. It stands for exchanges that do not exist yet. */
-  public String stem() {
+  String stem() {
     Matcher start = LITERAL_START.matcher(Objects.requireNonNullElse(exchanges(), ""));
     return start.lookingAt() ? start.group(1).replace("\\", "") : "";
   }
 
   /** Whether an exchange of this name is in the mesh, as of the last call of {@link #meshed}. */
-  public boolean isMeshed(String exchange) {
+  boolean isMeshed(String exchange) {
     Compiled now = compiled;
     return now != null
         && !exchange.isEmpty()
@@ -78,7 +78,7 @@ public final class Site {
         && now.pattern.matches(exchange);
   }
 
-  public List<Exchange> meshed(VirtualHost vhost) {
+  List<Exchange> meshed(VirtualHost vhost) {
     recompile();
     return vhost.exchanges().stream()
         .filter(exchange -> isMeshed(exchange.name()))
@@ -97,14 +97,14 @@ public final class Site {
   }
 
   /** What must be committed before {@link #greet}: nothing, except for a site's first link. */
-  public List<Change> preparations() {
+  List<Change> preparations() {
     return topology.meshSecret() == null
         ? List.of(new Change.SetMeshSecret(UUID.randomUUID().toString()))
         : List.of();
   }
 
   /** The proof differs for each peer, so that none can pass for this site at another. */
-  public MeshProtocol.Greeting greet(String vhost, String peer) {
+  MeshProtocol.Greeting greet(String vhost, String peer) {
     try {
       Mac mac = Mac.getInstance(HMAC);
       mac.init(

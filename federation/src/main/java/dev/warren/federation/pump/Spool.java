@@ -53,7 +53,7 @@ public final class Spool {
     this.loop = loop;
   }
 
-  public boolean exists() {
+  boolean exists() {
     VirtualHost vhost = broker.topology().vhost(home.uri().vhost());
     return vhost != null && vhost.queue(queue) != null;
   }

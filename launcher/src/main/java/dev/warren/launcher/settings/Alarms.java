@@ -10,14 +10,14 @@ public record Alarms(Threshold memoryHighWatermark, Threshold diskFreeLimit) {
     long bytes(long totalMemoryBytes);
   }
 
-  public record Absolute(long size) implements Threshold {
+  record Absolute(long size) implements Threshold {
     @Override
     public long bytes(long totalMemoryBytes) {
       return size;
     }
   }
 
-  public record Relative(double share) implements Threshold {
+  record Relative(double share) implements Threshold {
     @Override
     public long bytes(long totalMemoryBytes) {
       return (long) (share * totalMemoryBytes);

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The topology as it would be after some more entries. Each is checked against the live topology
  * and against those before it; nothing changes until the {@link #plan} is committed.
  */
-public final class ImportDraft {
+final class ImportDraft {
   private record Name(String vhost, String name) {}
 
   private final Topology live;
@@ -40,47 +40,47 @@ public final class ImportDraft {
   private final Map<Name, QueueDefinition> queues = new HashMap<>();
   private final Map<String, Integer> newQueuesByVhost = new HashMap<>();
 
-  public ImportDraft(Topology live) {
+  ImportDraft(Topology live) {
     this.live = live;
   }
 
-  public ImportPlan plan(List<String> warnings) {
+  ImportPlan plan(List<String> warnings) {
     return new ImportPlan(List.copyOf(changes), warnings);
   }
 
-  public void put(Change.PutUser put) {
+  void put(Change.PutUser put) {
     users.put(put.user().name(), put.user());
     changes.add(put);
   }
 
-  public void put(Change.PutVhost put) {
+  void put(Change.PutVhost put) {
     vhosts.put(put.vhost().name(), put.vhost());
     changes.add(put);
   }
 
-  public void put(Permission permission) {
+  void put(Permission permission) {
     requireBoth(permission.vhost(), permission.user());
     changes.add(new Change.PutPermission(permission));
   }
 
-  public void put(TopicPermission permission) {
+  void put(TopicPermission permission) {
     requireBoth(permission.vhost(), permission.user());
     changes.add(new Change.PutTopicPermission(permission));
   }
 
-  public void put(Policy policy) {
+  void put(Policy policy) {
     requireVhost(policy.vhost());
     changes.add(new Change.PutPolicy(policy));
   }
 
-  public void put(Parameter parameter) {
+  void put(Parameter parameter) {
     if (!parameter.component().isEmpty()) {
       requireVhost(parameter.vhost());
     }
     changes.add(new Change.PutParameter(parameter));
   }
 
-  public void add(ExchangeDefinition exchange) {
+  void add(ExchangeDefinition exchange) {
     requireVhost(exchange.vhost());
     ExchangeDefinition current = exchange(exchange.vhost(), exchange.name());
     if (current != null) {
@@ -91,7 +91,7 @@ public final class ImportDraft {
     changes.add(Change.AddExchange.of(exchange, unplaced -> unplaced));
   }
 
-  public void add(QueueDefinition queue) {
+  void add(QueueDefinition queue) {
     Long limit = requireVhost(queue.vhost()).limits().number("max-queues");
     QueueDefinition current = queue(queue.vhost(), queue.name());
     if (current != null) {
@@ -108,7 +108,7 @@ public final class ImportDraft {
     changes.add(new Change.AddQueue(queue));
   }
 
-  public void add(Binding binding) {
+  void add(Binding binding) {
     requireVhost(binding.vhost());
     ExchangeDefinition source = requireExchange(binding.vhost(), binding.source());
     if (binding.toQueue()) {
@@ -130,16 +130,16 @@ public final class ImportDraft {
     }
   }
 
-  public @Nullable User user(String name) {
+  @Nullable User user(String name) {
     return users.containsKey(name) ? users.get(name) : live.user(name);
   }
 
-  public @Nullable VhostDefinition vhost(String name) {
+  @Nullable VhostDefinition vhost(String name) {
     VirtualHost vhost = live.vhost(name);
     return vhosts.containsKey(name) || vhost == null ? vhosts.get(name) : vhost.definition();
   }
 
-  public VhostDefinition requireVhost(String name) {
+  VhostDefinition requireVhost(String name) {
     VhostDefinition vhost = vhost(name);
     if (vhost == null) {
       throw new DefinitionException("no vhost '" + Fields.checkName("vhost", name) + "'");
@@ -147,7 +147,7 @@ public final class ImportDraft {
     return vhost;
   }
 
-  public @Nullable QueueDefinition queue(String vhostName, String name) {
+  @Nullable QueueDefinition queue(String vhostName, String name) {
     VirtualHost vhost = live.vhost(vhostName);
     Queue queue = vhost == null ? null : vhost.queue(name);
     return queue == null ? queues.get(new Name(vhostName, name)) : queue.definition();

@@ -17,7 +17,7 @@ import java.util.Set;
 /** A shovel, a federation upstream or set of upstreams, or a global parameter. */
 public final class ParameterJson {
   /** The global parameter that holds a digest of the files last imported at a start. */
-  public static final String IMPORTED_DIGEST = "imported_definition_hash_value";
+  static final String IMPORTED_DIGEST = "imported_definition_hash_value";
 
   /** Global parameters that describe one installation, and do not travel to another. */
   static final Set<String> LOCAL = Set.of(IMPORTED_DIGEST, "internal_cluster_id");

@@ -21,7 +21,7 @@ public final class RouteJson {
 
   private RouteJson() {}
 
-  public static ExchangeDefinition readExchange(String vhost, String name, Fields entry) {
+  static ExchangeDefinition readExchange(String vhost, String name, Fields entry) {
     var exchange =
         new ExchangeDefinition(
             vhost,
@@ -40,8 +40,7 @@ public final class RouteJson {
    *
    * @param defaultType for an entry that names no type
    */
-  public static QueueDefinition readQueue(
-      String vhost, String name, Fields entry, QueueType defaultType) {
+  static QueueDefinition readQueue(String vhost, String name, Fields entry, QueueType defaultType) {
     boolean durable = entry.flag("durable", true);
     boolean autoDelete = entry.flag("auto_delete", false);
     FieldTable arguments = entry.object(ARGUMENTS).toTable();

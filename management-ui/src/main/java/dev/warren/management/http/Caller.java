@@ -45,12 +45,12 @@ public final class Caller {
   }
 
   /** Whether the user may know of a virtual host, and see its figures. */
-  public boolean sees(VirtualHost vhost) {
+  boolean sees(VirtualHost vhost) {
     return is(UserTag.MONITORING) || vhost.permissions().of(name()) != null;
   }
 
   /** Whether the user may look into a virtual host, and work there as far as its rights go. */
-  public boolean enters(VirtualHost vhost) {
+  boolean enters(VirtualHost vhost) {
     return is(UserTag.ADMINISTRATOR)
         || is(UserTag.VIEWER)
         || vhost.permissions().of(name()) != null;

@@ -70,7 +70,7 @@ public final class HttpRuntime implements AutoCloseable {
     workers.allowCoreThreadTimeOut(true);
   }
 
-  public Vertx vertx() {
+  Vertx vertx() {
     return vertx;
   }
 

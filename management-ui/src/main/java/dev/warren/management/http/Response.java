@@ -10,7 +10,7 @@ public record Response(int status, Map<String, String> headers, Buffer body) {
   public static final Response CREATED = empty(201);
   public static final Response NO_CONTENT = empty(204);
 
-  public static Response empty(int status) {
+  static Response empty(int status) {
     return new Response(status, Map.of(), Buffer.buffer(0));
   }
 

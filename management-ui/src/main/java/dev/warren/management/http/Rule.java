@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 public record Rule(UserTag tag, Scope scope, List<Need> needs, boolean openToViewers) {
   public static final Rule ANYONE = of(UserTag.ANYONE);
-  public static final Rule ANY_USER = of(UserTag.NONE);
+  static final Rule ANY_USER = of(UserTag.NONE);
   public static final Rule MANAGEMENT = of(UserTag.MANAGEMENT);
   public static final Rule POLICYMAKER = of(UserTag.POLICYMAKER);
   public static final Rule MONITORING = of(UserTag.MONITORING);

@@ -27,7 +27,7 @@ public enum UserTag {
     this.metBy = Set.of(metBy);
   }
 
-  public boolean isMetBy(List<String> tags) {
+  boolean isMetBy(List<String> tags) {
     return metBy.isEmpty() || tags.stream().anyMatch(metBy::contains);
   }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Long work on one queue, which shows its progress and can be cancelled. One thread does it. */
-public final class Job {
+final class Job {
   final String id = UUID.randomUUID().toString();
   final String vhost;
   private final ObjectNode description;
@@ -27,19 +27,19 @@ public final class Job {
   private final AtomicLong done = new AtomicLong();
   private final Map<SkipReason, Long> skipped = new ConcurrentSkipListMap<>();
 
-  public Job(String action, String vhost, String queue, @Nullable String to, String user) {
+  Job(String action, String vhost, String queue, @Nullable String to, String user) {
     this.vhost = vhost;
     description =
         Json.object().put("id", id).put("action", action).put("vhost", vhost).put("queue", queue);
     description.put("to", to).put("user", user).put("started_at", System.currentTimeMillis());
   }
 
-  public boolean isCancelled() {
+  boolean isCancelled() {
     return cancelled;
   }
 
   /** Notes a page, of a queue that had this many messages. */
-  public void scanned(long messages, long of) {
+  void scanned(long messages, long of) {
     if (scanned.getAndAdd(messages) == 0) {
       total = of;
     }

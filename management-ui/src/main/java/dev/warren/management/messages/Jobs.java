@@ -51,7 +51,7 @@ public final class Jobs {
   }
 
   /** Starts a job in a session of the caller's, and answers with it. */
-  public Response start(Request request, Job job, Function<Session, CompletableFuture<Void>> work) {
+  Response start(Request request, Job job, Function<Session, CompletableFuture<Void>> work) {
     add(job);
     Futures.whenDone(request.inSession(work), (done, failure) -> job.end(failure));
     return Response.json(202, job.json()).with("location", "/api/jobs/" + job.id);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One channel that publishes one message, or fetches a few. It lives on its session's thread. */
 public final class OneShotChannel implements ChannelListener {
   /** Sees a fetched message, during the call only. */
-  public interface Taker {
+  interface Taker {
     void take(long deliveryTag, boolean redelivered, Message message, long ready);
   }
 
@@ -68,7 +68,7 @@ public final class OneShotChannel implements ChannelListener {
   }
 
   /** Completes with whether there was a message. */
-  public CompletableFuture<Boolean> get(String queue, Taker next) {
+  CompletableFuture<Boolean> get(String queue, Taker next) {
     taker = next;
     return channel.get(queue, false);
   }

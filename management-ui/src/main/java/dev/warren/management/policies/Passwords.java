@@ -10,7 +10,7 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Hides the passwords of the URIs in a JSON value. */
-public final class Passwords {
+final class Passwords {
   static final String MASK = "****";
 
   /** To the last {@code @}, since passwords are often pasted in without escapes. */
@@ -21,7 +21,7 @@ public final class Passwords {
 
   private Passwords() {}
 
-  public static String masked(String text) {
+  static String masked(String text) {
     String result = IN_QUERY.matcher(text).replaceAll("$1" + MASK);
     return IN_AUTHORITY.matcher(result).replaceAll("$1" + MASK + "@");
   }

@@ -17,7 +17,7 @@ public enum Overflow {
         .orElse(null);
   }
 
-  public String wireName() {
+  String wireName() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -3,7 +3,6 @@ package dev.warren.queues.intake;
 import dev.warren.codec.FieldValue;
 import dev.warren.queues.definition.DeclaredQueue;
 import dev.warren.queues.definition.QueueCatalog;
-import dev.warren.queues.delivery.PreparedSettlements;
 import dev.warren.queues.delivery.Settlements;
 import dev.warren.queues.journal.Commits;
 import dev.warren.queues.live.ShardClient;
@@ -46,7 +45,7 @@ public final class Transactions {
   private final Commands commands;
   private final Commits commits;
   private final Outboxes outboxes;
-  private final PreparedSettlements prepared;
+
   private final Settlements settlements;
   private final Enqueuer enqueuer;
 
@@ -58,7 +57,6 @@ public final class Transactions {
       Commands commands,
       Commits commits,
       Outboxes outboxes,
-      PreparedSettlements prepared,
       Settlements settlements,
       Enqueuer enqueuer) {
     this.ownShard = ownShard;
@@ -68,7 +66,7 @@ public final class Transactions {
     this.commands = commands;
     this.commits = commits;
     this.outboxes = outboxes;
-    this.prepared = prepared;
+
     this.settlements = settlements;
     this.enqueuer = enqueuer;
   }

@@ -16,7 +16,7 @@ import java.util.List;
  * delivered. The lead grows while messages flow, and is taken back when they stop.
  */
 public final class DeliveredMarks {
-  private final ShardState state;
+
   private final Commands commands;
   private final CommitLog log;
   private final Commits commits;
@@ -51,7 +51,7 @@ public final class DeliveredMarks {
   private final List<Mark> ahead = new ArrayList<>();
 
   public DeliveredMarks(ShardState state, Commands commands, CommitLog log, Commits commits) {
-    this.state = state;
+
     this.commands = commands;
     this.log = log;
     this.commits = commits;

@@ -94,7 +94,11 @@ public final class LiveQueues {
 
   /** Visits the watched queues. The visitor returns whether to go on watching. */
   public void sweepWatched(Predicate<LiveQueue> visitor) {
-    watched.removeIf(queue -> !(queue.watched = visitor.test(queue)));
+    watched.removeIf(
+        queue -> {
+          queue.watched = visitor.test(queue);
+          return !queue.watched;
+        });
   }
 
   public void count(LiveQueue queue, Count count, long amount) {

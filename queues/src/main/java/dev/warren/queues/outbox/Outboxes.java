@@ -9,7 +9,6 @@ import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.journal.CommitLog;
 import dev.warren.queues.journal.Commits;
-import dev.warren.queues.live.DeliveredMarks;
 import dev.warren.queues.live.StepClock;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.message.Notes;
@@ -51,7 +50,7 @@ public final class Outboxes {
   private final Commits commits;
   private final Executor later;
   private final OtherShards otherShards;
-  private final DeliveredMarks marks;
+
   private final Admission admission;
 
   private static final long BATCH_BYTES = 1 << 20;
@@ -94,7 +93,6 @@ public final class Outboxes {
       Commits commits,
       Executor later,
       OtherShards otherShards,
-      DeliveredMarks marks,
       Admission admission) {
     this.clock = clock;
     this.catalog = catalog;
@@ -104,7 +102,7 @@ public final class Outboxes {
     this.commits = commits;
     this.later = later;
     this.otherShards = otherShards;
-    this.marks = marks;
+
     this.admission = admission;
     this.moveBarriers = new MoveBarriers(otherShards, this);
     for (QueueState queue : state.queues()) {

@@ -184,4 +184,9 @@ public final class PublishBatch {
       return Objects.requireNonNull(part).getLong(route + ROUTE_HEADER_BYTES + index * Long.BYTES);
     }
   }
+
+  /** In place of the ids of its queues, for a message that is to be parked. */
+  public static long[] toPark() {
+    return new long[] {PARK};
+  }
 }

@@ -120,8 +120,7 @@ final class Leader {
     Reservations reservations = new Reservations(clock, state);
 
     outboxes =
-        new Outboxes(
-            clock, catalog, state, commands, log, commits, later, otherShards, marks, admission);
+        new Outboxes(clock, catalog, state, commands, log, commits, later, otherShards, admission);
     LetterSender letters =
         new LetterSender(ownShard, clock, state, commands, disk, liveQueues, admission, outboxes);
     Parking parking =
@@ -218,16 +217,7 @@ final class Leader {
             enqueuer);
     transactions =
         new Transactions(
-            ownShard,
-            clock,
-            catalog,
-            state,
-            commands,
-            commits,
-            outboxes,
-            prepared,
-            settlements,
-            enqueuer);
+            ownShard, clock, catalog, state, commands, commits, outboxes, settlements, enqueuer);
     intake =
         new PublishIntake(
             ownShard,
@@ -273,7 +263,7 @@ final class Leader {
             lifecycle,
             jobs,
             requests);
-    reporter = new QueueReporter(ownShard, clock, state, commands, liveQueues);
+    reporter = new QueueReporter(ownShard, clock, commands, liveQueues);
 
     defined.forEach(lifecycle::define);
     for (QueueState stored : state.queues()) {

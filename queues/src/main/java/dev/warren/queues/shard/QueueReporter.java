@@ -18,7 +18,6 @@ import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.QueueState;
-import dev.warren.queues.state.ShardState;
 import dev.warren.queues.state.StreamState;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +32,7 @@ final class QueueReporter {
   // The last routine answer, and the shard's state when it was given.
   private final String ownShard;
   private final StepClock clock;
-  private final ShardState state;
+
   private final Commands commands;
   private final LiveQueues liveQueues;
 
@@ -41,15 +40,10 @@ final class QueueReporter {
   private long sampledTicket = -1;
   private long sampledChanges;
 
-  QueueReporter(
-      String ownShard,
-      StepClock clock,
-      ShardState state,
-      Commands commands,
-      LiveQueues liveQueues) {
+  QueueReporter(String ownShard, StepClock clock, Commands commands, LiveQueues liveQueues) {
     this.ownShard = ownShard;
     this.clock = clock;
-    this.state = state;
+
     this.commands = commands;
     this.liveQueues = liveQueues;
   }

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.function.LongUnaryOperator;
 
 /** Reads stored messages, and counts what holds them so that the journal knows what is live. */
-public final class Bodies {
+final class Bodies {
   /** The chunks of one large body, which every queue that holds the message shares. */
   private static final class Chunks {
     final long[] positions;

@@ -9,7 +9,7 @@ public final class Entry {
 
   private static final long PERSISTENT = 1L << 63;
 
-  public final Page page;
+  final Page page;
   final int index;
 
   Entry(Page page, int index) {
@@ -85,7 +85,7 @@ public final class Entry {
     return page.get(index, Page.POSITION);
   }
 
-  public int blockSize() {
+  int blockSize() {
     return (int) ((page.get(index, Page.SIZES) & ~PERSISTENT) >>> 32);
   }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Up to 1,024 consecutive entries of a lane. They lie on the heap or, once spilled, in a block of
  * the journal, where they are read in place. Removing one only sets a bit.
  */
-public final class Page {
+final class Page {
   static final int CAPACITY = 1024;
 
   // The longs of an entry.

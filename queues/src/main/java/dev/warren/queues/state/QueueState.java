@@ -221,7 +221,7 @@ public final class QueueState {
     }
   }
 
-  public Subqueue subqueue(int priority) {
+  Subqueue subqueue(int priority) {
     int at = 0;
     while (at < subqueues.size() && subqueues.get(at).priority > priority) {
       at++;

@@ -22,7 +22,7 @@ public final class RecentIds {
     this.room = room;
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return generations.isEmpty();
   }
 

@@ -123,7 +123,7 @@ public final class SalvagedQueues {
   }
 
   /** The offset that a stream's record says it has, or -1. */
-  public static long offsetOf(Message record) {
+  static long offsetOf(Message record) {
     FieldValue header = record.properties().header(StreamState.OFFSET_HEADER);
     Long offset = header == null ? null : header.asLong();
     return offset == null ? -1 : offset;

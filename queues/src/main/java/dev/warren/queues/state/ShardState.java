@@ -20,7 +20,7 @@ public final class ShardState {
   private static final long[] NO_CHUNKS = {};
 
   final Pages pages;
-  public final Bodies bodies;
+  final Bodies bodies;
 
   private final LongObjectMap<QueueState> queues = new LongObjectHashMap<>();
   private final SenderSequences senders = new SenderSequences();

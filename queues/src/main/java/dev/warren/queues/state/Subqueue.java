@@ -128,7 +128,7 @@ public final class Subqueue {
   }
 
   /** The oldest message that is neither held nor waiting. */
-  public @Nullable Entry firstDeliverable() {
+  @Nullable Entry firstDeliverable() {
     Entry entry = scan(deliverableFrom, true);
     deliverableFrom = entry == null ? nextSequence : entry.sequence();
     return entry;
