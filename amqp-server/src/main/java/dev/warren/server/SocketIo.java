@@ -247,9 +247,10 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   }
 
   /** Any thread may call this. */
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The channel ends whether or not its close succeeds.
   void close() {
-    context.close(context.voidPromise());
+    context.close();
   }
 
   @Override

@@ -29,11 +29,11 @@ class StoredTagsTest {
           "dev.warren.queues.request.Event$Transferred",
           "dev.warren.queues.request.Event$Replayed",
           "dev.warren.queues.request.Event$Refused",
-          "dev.warren.broker.mesh.Talk",
-          "dev.warren.cluster.Membership$Stored",
+          "dev.warren.federation.mesh.MeshProtocol",
+          "dev.warren.cluster.NodeIdentity$Stored",
           "dev.warren.cluster.raft.GroupFiles$Vote",
-          "dev.warren.cluster.raft.LogPlace",
-          "dev.warren.cluster.raft.Members$Change",
+          "dev.warren.cluster.raft.AppliedPosition",
+          "dev.warren.cluster.raft.GroupMembers$Change",
           "dev.warren.cluster.topology.Proposal",
           "dev.warren.cluster.topology.Roster");
 

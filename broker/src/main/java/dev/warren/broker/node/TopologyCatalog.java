@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the topology to the shards, which know nothing of its classes. */
-public record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards)
+record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards)
     implements QueueCatalog {
   @Override
   public @Nullable Queue queue(long id) {

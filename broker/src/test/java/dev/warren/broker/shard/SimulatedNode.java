@@ -1,6 +1,7 @@
 package dev.warren.broker.shard;
 
-import dev.warren.broker.node.TopologyCatalog;
+import dev.warren.broker.counting.Counters;
+import dev.warren.broker.node.NodeResources;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Declarations;
 import dev.warren.broker.topology.Queue;
@@ -27,6 +28,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -100,28 +102,35 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
   }
 
   void start() throws IOException {
-    ShardEnvironment node =
-        new ShardEnvironment(
-            new TopologyCatalog(
-                topology,
-                new TopologyLog() {
-                  @Override
-                  public CompletableFuture<Void> commit(List<Change> changes) {
-                    topology.apply(changes);
-                    return CompletableFuture.completedFuture(null);
-                  }
+    TopologyLog log =
+        new TopologyLog() {
+          @Override
+          public CompletableFuture<Void> commit(List<Change> changes) {
+            topology.apply(changes);
+            return CompletableFuture.completedFuture(null);
+          }
 
-                  @Override
-                  public CompletableFuture<Void> seenEverywhere() {
-                    return seenEverywhere;
-                  }
-                },
-                this),
-            this,
-            disk,
-            drops,
-            new DropCounts(),
-            () -> Instant.ofEpochMilli(nowMs));
+          @Override
+          public CompletableFuture<Void> seenEverywhere() {
+            return seenEverywhere;
+          }
+        };
+    InstantSource clock = () -> Instant.ofEpochMilli(nowMs);
+    ShardEnvironment node =
+        new NodeResources(
+                "test",
+                data,
+                disk,
+                topology,
+                2,
+                drops,
+                new Counters(),
+                clock,
+                () -> null,
+                () -> {},
+                () -> {},
+                failure -> {})
+            .environment(log, this);
     for (String name : List.of(HOME, AWAY)) {
       Running one = new Running();
       Runnable wake = () -> one.woken = true;

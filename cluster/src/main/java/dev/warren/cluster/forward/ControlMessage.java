@@ -4,7 +4,7 @@ package dev.warren.cluster.forward;
  * What two nodes tell each other about a shard. A visit is one node's dealings with one leader in
  * one term, and is numbered by the visiting node.
  */
-public sealed interface ControlMessage {
+sealed interface ControlMessage {
   /** The sender serves the shard. */
   record Offer(long term) implements ControlMessage {}
 

@@ -20,7 +20,7 @@ import java.time.Instant;
 import java.util.Date;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
-import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cert.jcajce.JcaX509v1CertificateBuilder;
 import org.bouncycastle.operator.ContentSigner;
@@ -36,8 +36,8 @@ public record ClusterTls(SslContext server, SslContext client) {
   // The key derivation and the names must be the same on every node, whatever its version.
   private static final String SALT = "warren cluster key 1";
   private static final int ROUNDS = 100_000;
-  private static final X500Principal AUTHORITY = new X500Principal("CN=warren");
-  private static final X500Principal MEMBER = new X500Principal("CN=member");
+  private static final X500Name AUTHORITY = new X500Name("CN=warren");
+  private static final X500Name MEMBER = new X500Name("CN=member");
   private static final Instant NEVER = Instant.parse("9999-12-31T23:59:59Z");
 
   public static ClusterTls of(String secret) throws IOException {
@@ -90,7 +90,7 @@ public record ClusterTls(SslContext server, SslContext client) {
     return certify(AUTHORITY, authority.getPublic(), authority);
   }
 
-  private static X509Certificate certify(X500Principal subject, PublicKey key, KeyPair authority)
+  private static X509Certificate certify(X500Name subject, PublicKey key, KeyPair authority)
       throws GeneralSecurityException {
     var certificate =
         new JcaX509v1CertificateBuilder(

@@ -292,8 +292,9 @@ final class RemoteEndpoint implements Endpoint {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The channel ends whether or not its close succeeds.
   private void closeSocket() {
-    socket.close(socket.voidPromise());
+    socket.close();
   }
 }

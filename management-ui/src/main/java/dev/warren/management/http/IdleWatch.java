@@ -33,10 +33,11 @@ final class IdleWatch extends IdleStateHandler {
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The channel ends whether or not its close succeeds.
   protected void channelIdle(ChannelHandlerContext context, IdleStateEvent event) {
     if (latest == null || !latest.isEnded() || latest.response().ended()) {
-      context.close(context.voidPromise());
+      context.close();
     }
   }
 }

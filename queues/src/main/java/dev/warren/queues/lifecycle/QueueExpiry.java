@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The queues with {@code x-expires} that nobody is using, by when they go. */
-public final class QueueExpiry {
+final class QueueExpiry {
   private final NavigableSet<LiveQueue> unused =
       new TreeSet<>(
           Comparator.<LiveQueue>comparingLong(queue -> queue.expiresAtMs)

@@ -4,7 +4,6 @@ import dev.warren.queues.definition.DeclaredQueue;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.definition.QueueType;
-import dev.warren.queues.lifecycle.QueueExpiry;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.state.Entry;
@@ -43,7 +42,7 @@ public final class LiveQueue {
   public QueueSettings settings;
   public long lastUsedMs;
 
-  /** When it is deleted unless someone uses it. Only {@link QueueExpiry} changes it. */
+  /** When it is deleted unless someone uses it. Only {@code QueueExpiry} changes it. */
   public long expiresAtMs = Entry.NEVER;
 
   boolean listedAsChanged;

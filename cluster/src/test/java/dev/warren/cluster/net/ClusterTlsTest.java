@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SharedKeyTest {
+class ClusterTlsTest {
   /** Nodes of different versions and JDKs meet in a rolling upgrade. */
   @Test
   void aSecretAlwaysGivesTheSameValidCertificate() throws Exception {
