@@ -20,7 +20,7 @@ import dev.warren.management.mesh.MeshRoutes;
 import dev.warren.management.messages.Jobs;
 import dev.warren.management.messages.MessageRoutes;
 import dev.warren.management.messages.StreamRoutes;
-import dev.warren.management.messages.Transfers;
+import dev.warren.management.messages.TransferJob;
 import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.management.policies.LimitRoutes;
 import dev.warren.management.policies.ParameterRoutes;
@@ -53,7 +53,7 @@ public final class ManagementServer implements AutoCloseable {
   private final Jobs jobs;
   private final MemberRoutes members;
   private final AuditLog audit;
-  private final OpenDeliveries leases;
+  private final OpenDeliveries openDeliveries;
   private @Nullable Dispatcher dispatcher;
   private @Nullable MetricsEndpoint metrics;
 
@@ -64,7 +64,7 @@ public final class ManagementServer implements AutoCloseable {
     this.mesh = mesh;
     this.options = options;
     this.jobs = new Jobs(broker.nodes());
-    this.leases = new OpenDeliveries(broker.nodes(), runtime.loop());
+    this.openDeliveries = new OpenDeliveries(broker.nodes(), runtime.loop());
     this.members = new MemberRoutes(broker.nodes());
     this.audit = new AuditLog(broker.nodes(), options.dataDirectory());
   }
@@ -74,9 +74,9 @@ public final class ManagementServer implements AutoCloseable {
     new LoginRoutes(authentication).declare(routes);
     LiveRoutes.declare(routes, broker, options);
     MessageRoutes.declare(routes);
-    MessagingRoutes.declare(routes, leases);
+    MessagingRoutes.declare(routes, openDeliveries);
     jobs.declare(routes);
-    Transfers.declare(routes, jobs);
+    TransferJob.declare(routes, jobs);
     StreamRoutes.declare(routes, jobs);
     members.declare(routes);
     new MeshRoutes(links, mesh).declare(routes);

@@ -104,7 +104,7 @@ final class Sender implements LinkChannel.Listener {
       if (bytes >= BYTES_PER_TURN) {
         wake();
         return;
-      } else if (workload.size() > LinkMessage.LARGEST_COPIED_BYTES) {
+      } else if (workload.size() > LinkMessage.MAX_COPIED_BYTES) {
         body = ByteBuffer.allocate(workload.size());
         message = LinkMessage.of(address, properties, body.array());
       }

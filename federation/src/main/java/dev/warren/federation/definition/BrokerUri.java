@@ -42,7 +42,7 @@ public record BrokerUri(
           "(?<scheme>(?i:amqps?))://(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?"
               + "(?<place>(?:\\[(?<ipv6>[0-9A-Fa-f:.]+)]|(?<host>[\\w.-]*))(?::(?<port>\\d{1,5}))?"
               + "(?:/(?<vhost>[^/?\\p{Cntrl}]*))?)(?:\\?(?<query>.*))?");
-  private static final int LARGEST_SHORT = 0xFFFF;
+  private static final int MAX_UNSIGNED_SHORT = 0xFFFF;
 
   /** A field that holds one URI or a list of them. */
   public static List<BrokerUri> readAll(Fields fields, String key) {
@@ -115,7 +115,7 @@ public record BrokerUri(
   }
 
   private void check() {
-    if (port < 1 || port > LARGEST_SHORT) {
+    if (port < 1 || port > MAX_UNSIGNED_SHORT) {
       throw Fields.mustBe("port", "from 1 to 65535");
     } else if (!Octets.fitsShortString(vhost)) {
       throw Fields.mustBe("vhost", "at most 255 bytes long");
@@ -126,7 +126,7 @@ public record BrokerUri(
       throw Fields.mustBe("auth_mechanism", "plain, amqplain, external or anonymous");
     } else if (query.containsKey("keyfile") && !query.containsKey("certfile")) {
       throw new DefinitionException("'keyfile' needs a 'certfile'");
-    } else if (heartbeatSeconds() > LARGEST_SHORT) {
+    } else if (heartbeatSeconds() > MAX_UNSIGNED_SHORT) {
       throw Fields.mustBe("heartbeat", "at most 65535 seconds");
     } else if (connectionTimeoutMs() == 0) {
       throw Fields.mustBe("connection_timeout", "above 0");

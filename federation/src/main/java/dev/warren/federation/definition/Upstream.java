@@ -128,8 +128,8 @@ public record Upstream(
     return name.isEmpty() ? null : Fields.checkName(key, name);
   }
 
-  private static long positive(Fields value, String key, long most) {
-    long number = value.count(key, 1, most);
+  private static long positive(Fields value, String key, long max) {
+    long number = value.count(key, 1, max);
     if (number == 0) {
       throw Fields.mustBe(key, "above 0");
     }

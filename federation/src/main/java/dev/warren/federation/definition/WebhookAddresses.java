@@ -55,7 +55,7 @@ public final class WebhookAddresses {
   private WebhookAddresses() {}
 
   /** Why a URL may not have this host, or null. An IPv6 address is in brackets. */
-  static @Nullable String objectionToHost(String host) {
+  static @Nullable String hostRefusalReason(String host) {
     boolean bracketed = host.startsWith("[");
     if (!bracketed && !NUMERIC.matcher(host).matches()) {
       return NAME.matcher(host).matches() ? null : "not a host name";
@@ -63,23 +63,23 @@ public final class WebhookAddresses {
     boolean plain =
         bracketed ? host.contains(":") && !host.contains("%") : DOTTED_QUAD.matcher(host).matches();
     byte[] address = plain ? NetUtil.createByteArrayFromIpAddressString(host) : null;
-    return address == null ? "not an address in its usual form" : objectionTo(address);
+    return address == null ? "not an address in its usual form" : refusalReason(address);
   }
 
   /** Why a webhook may not connect to this address, or null. */
-  public static @Nullable String objectionTo(InetAddress address) {
-    return objectionTo(address.getAddress());
+  public static @Nullable String refusalReason(InetAddress address) {
+    return refusalReason(address.getAddress());
   }
 
-  private static @Nullable String objectionTo(byte[] address) {
+  private static @Nullable String refusalReason(byte[] address) {
     if (isIn(LINK_LOCAL, address)) {
       return "a link-local address";
     } else if (isIn(METADATA, address)) {
       return "a cloud's metadata address";
     } else if (isIn(ENDING_IN_IPV4, address)) {
-      return objectionTo(Arrays.copyOfRange(address, 12, 16));
+      return refusalReason(Arrays.copyOfRange(address, 12, 16));
     }
-    return SIX_TO_FOUR.holds(address) ? objectionTo(Arrays.copyOfRange(address, 2, 6)) : null;
+    return SIX_TO_FOUR.holds(address) ? refusalReason(Arrays.copyOfRange(address, 2, 6)) : null;
   }
 
   private static boolean isIn(List<Range> ranges, byte[] address) {

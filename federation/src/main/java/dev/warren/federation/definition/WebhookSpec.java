@@ -51,7 +51,7 @@ public record WebhookSpec(
           "cacertfile",
           "verify",
           "stream-offset");
-  private static final int MOST_REQUESTS = 256;
+  private static final int MAX_CONCURRENCY = 256;
   private static final long HOUR_MS = 3_600_000;
 
   public static WebhookSpec read(Fields value) {
@@ -70,7 +70,7 @@ public record WebhookSpec(
         url,
         optional(value, "secret"),
         authorization(value, url),
-        (int) positive(value, "concurrency", 1, MOST_REQUESTS),
+        (int) positive(value, "concurrency", 1, MAX_CONCURRENCY),
         positive(value, "timeout", 30_000, HOUR_MS),
         backoffMs,
         backoffMaxMs,
@@ -79,10 +79,10 @@ public record WebhookSpec(
         streamOffset(value));
   }
 
-  private static long positive(Fields value, String key, long fallback, long most) {
+  private static long positive(Fields value, String key, long fallback, long max) {
     String digits = value.has(key) ? value.required(key).asText() : Long.toString(fallback);
-    if (!digits.matches("[1-9]\\d{0,17}") || Long.parseLong(digits) > most) {
-      throw Fields.mustBe(key, "a whole number from 1 to " + most);
+    if (!digits.matches("[1-9]\\d{0,17}") || Long.parseLong(digits) > max) {
+      throw Fields.mustBe(key, "a whole number from 1 to " + max);
     }
     return Long.parseLong(digits);
   }

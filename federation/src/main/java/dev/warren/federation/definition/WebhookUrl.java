@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WebhookUrl(
     boolean tls, String host, int port, String target, @Nullable String login) {
-  private static final int LONGEST = 2048;
+  private static final int MAX_LENGTH = 2048;
 
   /** {@link java.net.URI} has no host for a name with an underscore, as containers often have. */
   private static final Pattern FORM =
@@ -29,15 +29,15 @@ public record WebhookUrl(
   /** An error never quotes the text. */
   public static WebhookUrl parse(String text) {
     Matcher url = FORM.matcher(text.strip());
-    if (text.length() > LONGEST || !text.strip().matches("[!-~]+") || !url.matches()) {
+    if (text.length() > MAX_LENGTH || !text.strip().matches("[!-~]+") || !url.matches()) {
       throw Fields.mustBe(
           "url",
           "like https://host:port/path, in at most %d ASCII characters without spaces or #"
-              .formatted(LONGEST));
+              .formatted(MAX_LENGTH));
     }
-    String objection = WebhookAddresses.objectionToHost(url.group("host"));
-    if (objection != null) {
-      throw new DefinitionException("the host of 'url' is " + objection);
+    String refusal = WebhookAddresses.hostRefusalReason(url.group("host"));
+    if (refusal != null) {
+      throw new DefinitionException("the host of 'url' is " + refusal);
     }
     boolean tls = !url.group("tls").isEmpty();
     int port = url.group("port") == null ? usualPort(tls) : Integer.parseInt(url.group("port"));

@@ -23,7 +23,7 @@ final class ClientHandshake {
   private ClientHandshake() {}
 
   static ConnectionMethod.StartOk answer(
-      ConnectionMethod.Start start, BrokerUri uri, ClientIdentity caller) {
+      ConnectionMethod.Start start, BrokerUri uri, ClientIdentity identity) {
     List<String> offered = List.of(start.mechanisms().split(" ", -1));
     String mechanism =
         uri.mechanisms().stream()
@@ -50,10 +50,10 @@ final class ClientHandshake {
     FieldTable properties =
         FieldTable.builder()
             .put("product", "Warren")
-            .put("connection_name", caller.name())
+            .put("connection_name", identity.name())
             .put("capabilities", capabilities)
             .build();
-    if (caller.forwarded()) {
+    if (identity.forwarded()) {
       properties = properties.with(LinkMethod.FORWARDED_PROPERTY, FieldValue.of(true));
     }
     return new ConnectionMethod.StartOk(properties, mechanism, response(mechanism, uri), "en_US");

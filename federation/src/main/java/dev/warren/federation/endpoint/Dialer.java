@@ -58,8 +58,11 @@ public final class Dialer {
    * @param name what the other broker lists the connection as
    */
   public CompletableFuture<Endpoint> dial(BrokerUri uri, String author, String name) {
-    return Failures.placed(
-        uri, uri.isLocal() ? enter(uri, author) : remote.connect(uri, callerOf(uri, author, name)));
+    return Failures.withLocation(
+        uri,
+        uri.isLocal()
+            ? connectLocally(uri, author)
+            : remote.connect(uri, identityOf(uri, author, name)));
   }
 
   /** Whether an author could grant itself any right, so that no login gives it more. */
@@ -69,7 +72,7 @@ public final class Dialer {
         || (known != null && known.tags().contains("administrator"));
   }
 
-  private ClientIdentity callerOf(BrokerUri uri, String author, String name) {
+  private ClientIdentity identityOf(BrokerUri uri, String author, String name) {
     boolean anonymous = uri.mechanisms().contains("ANONYMOUS");
     boolean asAuthor =
         uri.loginUser().equals(author) && !anonymous && !uri.mechanisms().contains("EXTERNAL");
@@ -85,7 +88,7 @@ public final class Dialer {
     return new LocalEndpoint(broker, uri, user, site(), loop());
   }
 
-  private CompletableFuture<Endpoint> enter(BrokerUri uri, String author) {
+  private CompletableFuture<Endpoint> connectLocally(BrokerUri uri, String author) {
     String named = uri.user();
     String user = named == null || named.isEmpty() ? author : named;
     boolean entitled =

@@ -28,7 +28,7 @@ public interface Endpoint {
   boolean numbersLinks();
 
   /** Why the broker takes no publishes for now, or null. */
-  @Nullable String blockedBecause();
+  @Nullable String blockedReason();
 
   CompletableFuture<LinkChannel> openChannel();
 
@@ -38,8 +38,8 @@ public interface Endpoint {
   }
 
   /** Declares what a passive declare does not find. What exists stays, even if it differs. */
-  default CompletableFuture<Method> ensure(Method inspection, Method declare) {
-    return Failures.recover(call(inspection), ReplyCode.NOT_FOUND, () -> call(declare));
+  default CompletableFuture<Method> ensure(Method passiveDeclare, Method declare) {
+    return Failures.recover(call(passiveDeclare), ReplyCode.NOT_FOUND, () -> call(declare));
   }
 
   /** Does some work on a channel that is closed afterwards. */

@@ -20,13 +20,14 @@ public final class Failures {
   }
 
   /** The same failure, saying where it happened. */
-  public static IOException at(Object place, Throwable failure) {
-    return new IOException(place + ": " + describe(failure), Futures.cause(failure));
+  public static IOException at(Object location, Throwable failure) {
+    return new IOException(location + ": " + describe(failure), Futures.cause(failure));
   }
 
   /** The same work, whose failure says where it happened. */
-  public static <T> CompletableFuture<T> placed(Object place, CompletableFuture<T> work) {
-    return work.exceptionallyCompose(failure -> CompletableFuture.failedFuture(at(place, failure)));
+  public static <T> CompletableFuture<T> withLocation(Object location, CompletableFuture<T> work) {
+    return work.exceptionallyCompose(
+        failure -> CompletableFuture.failedFuture(at(location, failure)));
   }
 
   /** The same work or, if a broker refuses it with this code, some other. */
@@ -40,7 +41,7 @@ public final class Failures {
   }
 
   /** Whether the virtual host is gone, or closed to the link, so that trying again is of no use. */
-  public static boolean isShutOut(Throwable failure) {
+  public static boolean isNotAllowed(Throwable failure) {
     return describe(failure).contains(ReplyCode.NOT_ALLOWED.name());
   }
 

@@ -24,7 +24,7 @@ final class FrameWriter {
   }
 
   /** A buffer to write frames to. It grows if they need more than this. */
-  ByteBuf room(int bytes) {
+  ByteBuf bufferFor(int bytes) {
     if (filling != null && filling.writableBytes() < bytes) {
       finishBuffer();
     }
@@ -39,13 +39,13 @@ final class FrameWriter {
   }
 
   void method(int channel, Method method) {
-    Frames.writeMethod(room(64), channel, method);
+    Frames.writeMethod(bufferFor(64), channel, method);
   }
 
   /** Writes a header and body. A large body is not copied: the socket reads it where it lies. */
   void content(int channel, LinkMessage message) {
     Frames.writeContentHeader(
-        room(Frames.OVERHEAD + Frames.CONTENT_HEADER_PREFIX_SIZE + message.propertiesSize),
+        bufferFor(Frames.OVERHEAD + Frames.CONTENT_HEADER_PREFIX_SIZE + message.propertiesSize),
         channel,
         message.bodySize,
         message.properties,
@@ -53,8 +53,8 @@ final class FrameWriter {
         message.propertiesSize);
     for (int done = 0; done < message.bodySize; ) {
       int size = Math.min(message.bodySize - done, frameMax - Frames.OVERHEAD);
-      if (size <= LinkMessage.LARGEST_COPIED_BYTES) {
-        prefix(room(Frames.OVERHEAD + size), channel, size)
+      if (size <= LinkMessage.MAX_COPIED_BYTES) {
+        prefix(bufferFor(Frames.OVERHEAD + size), channel, size)
             .writeBytes(message.body, message.bodyOffset + done, size)
             .writeByte(Frames.END);
       } else {

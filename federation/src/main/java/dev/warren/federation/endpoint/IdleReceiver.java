@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class IdleReceiver {
   private static final int HEADER_BYTES = 8;
-  private static final int MOST_FRAME_BYTES = 64 << 10;
+  private static final int MAX_FRAME_BYTES = 64 << 10;
 
   // Frame types.
   private static final int AMQP = 0;
@@ -51,12 +51,12 @@ final class IdleReceiver {
   private boolean inBody;
 
   /** Completing {@code ended} closes the socket, and anything else that ends it fails that. */
-  IdleReceiver(NetSocketInternal socket, Buffer greeting, CompletableFuture<Void> ended) {
+  IdleReceiver(NetSocketInternal socket, Buffer handshake, CompletableFuture<Void> ended) {
     this.ended = ended;
     socket.handler(frames.handler(this::read));
     socket.exceptionHandler(ended::completeExceptionally);
     socket.closeHandler(closed -> fail("the connection was cut"));
-    socket.write(greeting);
+    socket.write(handshake);
     Runnable beat = () -> socket.write(frame(AMQP, Buffer.buffer()));
     Future<?> beats =
         socket.channelHandlerContext().executor().scheduleAtFixedRate(beat, 1, 1, TimeUnit.SECONDS);
@@ -69,7 +69,7 @@ final class IdleReceiver {
   }
 
   /** All that it has to say, with the login that the broker has accepted over AMQP 0-9-1. */
-  static Buffer greeting(ConnectionMethod.StartOk login, String name, String vhost, String queue) {
+  static Buffer handshake(ConnectionMethod.StartOk login, String name, String vhost, String queue) {
     Buffer mechanism = sized(SYMBOL, login.mechanism().getBytes(UTF_8));
     Buffer response = sized(BINARY, login.response().toByteArray());
     String address = "/queues/" + URLEncoder.encode(queue, UTF_8).replace("+", "%20");
@@ -101,7 +101,7 @@ final class IdleReceiver {
     } else if (!part.getString(0, 4).equals("AMQP")) {
       next = part.getInt(0) - HEADER_BYTES;
     }
-    if (next < 0 || next > MOST_FRAME_BYTES) {
+    if (next < 0 || next > MAX_FRAME_BYTES) {
       fail("the peer does not speak AMQP 1.0");
       frames.pause();
     } else {

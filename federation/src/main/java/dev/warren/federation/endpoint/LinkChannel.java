@@ -23,7 +23,7 @@ public interface LinkChannel {
     default void cancelled() {}
 
     /** Answers the publish with this tag, and if {@code multiple} all open ones before it. */
-    default void answered(long tag, boolean multiple, boolean taken) {}
+    default void answered(long tag, boolean multiple, boolean acked) {}
 
     /** A mandatory publish reached no queue. The parcel is valid during the call. */
     default void returned(LinkMessage message) {}

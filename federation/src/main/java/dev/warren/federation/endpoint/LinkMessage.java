@@ -12,7 +12,7 @@ import java.util.Objects;
 /** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
 public final class LinkMessage {
   /** A socket has its own copy of a body up to this size once it is published. */
-  public static final int LARGEST_COPIED_BYTES = 32 << 10;
+  public static final int MAX_COPIED_BYTES = 32 << 10;
 
   private static final int BOOKKEEPING_BYTES = 256;
 

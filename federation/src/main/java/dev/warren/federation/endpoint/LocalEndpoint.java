@@ -82,7 +82,7 @@ public final class LocalEndpoint implements Endpoint {
   }
 
   @Override
-  public @Nullable String blockedBecause() {
+  public @Nullable String blockedReason() {
     return session.alarm();
   }
 

@@ -101,7 +101,7 @@ final class RemoteChannel implements LinkChannel {
           new BasicMethod.Publish(to.exchange(), to.routingKey(), mandatory, false));
     }
     int size = publishFrame.writerIndex();
-    out.room(size).writeBytes(publishFrame, 0, size);
+    out.bufferFor(size).writeBytes(publishFrame, 0, size);
     out.content(number, message);
   }
 
@@ -118,7 +118,7 @@ final class RemoteChannel implements LinkChannel {
 
   @Override
   public boolean isWritable() {
-    return !closing && endpoint.blockedBecause() == null && out.isWritable();
+    return !closing && endpoint.blockedReason() == null && out.isWritable();
   }
 
   @Override
@@ -129,16 +129,16 @@ final class RemoteChannel implements LinkChannel {
   @Override
   public void close() {
     send(new ChannelMethod.Close(ReplyCode.REPLY_SUCCESS.code(), "Goodbye", 0, 0));
-    fallSilent(new IOException("the channel is closed"));
+    markClosing(new IOException("the channel is closed"));
   }
 
   void end(Throwable reason) {
     endpoint.channels.remove(number);
-    fallSilent(reason);
+    markClosing(reason);
     closed.completeExceptionally(reason);
   }
 
-  private void fallSilent(Throwable reason) {
+  private void markClosing(Throwable reason) {
     closing = true;
     listener = new Listener() {};
     if (arriving != null) {

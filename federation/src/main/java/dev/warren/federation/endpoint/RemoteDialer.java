@@ -41,8 +41,8 @@ public final class RemoteDialer {
     return connect(uri, new ClientIdentity(name, false, false));
   }
 
-  CompletableFuture<Endpoint> connect(BrokerUri uri, ClientIdentity caller) {
-    return open(uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, caller))
+  CompletableFuture<Endpoint> connect(BrokerUri uri, ClientIdentity identity) {
+    return open(uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, identity))
         .thenCompose(endpoint -> endpoint.opened);
   }
 

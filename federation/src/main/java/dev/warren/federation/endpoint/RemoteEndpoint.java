@@ -41,7 +41,7 @@ final class RemoteEndpoint implements Endpoint {
 
   private final RemoteDialer dialer;
   private final BrokerUri uri;
-  private final ClientIdentity caller;
+  private final ClientIdentity identity;
   private final ChannelHandlerContext socket;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private FieldTable properties = FieldTable.EMPTY;
@@ -53,10 +53,10 @@ final class RemoteEndpoint implements Endpoint {
   private boolean closing;
 
   RemoteEndpoint(
-      RemoteDialer dialer, NetSocketInternal connected, BrokerUri uri, ClientIdentity caller) {
+      RemoteDialer dialer, NetSocketInternal connected, BrokerUri uri, ClientIdentity identity) {
     this.dialer = dialer;
     this.uri = uri;
-    this.caller = caller;
+    this.identity = identity;
     // Ahead of Vert.x's own handler, which would copy each read to the heap.
     ChannelHandlerContext vertx = connected.channelHandlerContext();
     Reader reader = new Reader();
@@ -66,7 +66,7 @@ final class RemoteEndpoint implements Endpoint {
     this.timer =
         endIn(
             uri.connectionTimeoutMs(), "no handshake within " + uri.connectionTimeoutMs() + " ms");
-    out.room(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
+    out.bufferFor(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
   }
 
   private Future<?> endIn(long delayMs, String why) {
@@ -92,7 +92,7 @@ final class RemoteEndpoint implements Endpoint {
   }
 
   @Override
-  public @Nullable String blockedBecause() {
+  public @Nullable String blockedReason() {
     return blocked;
   }
 
@@ -125,13 +125,16 @@ final class RemoteEndpoint implements Endpoint {
                       .consume(queue, "standby", 1, arguments)
                       .thenCompose(ok -> CompletableFuture.anyOf(ended, channel.closed())));
     } else {
-      Buffer greeting =
-          IdleReceiver.greeting(Objects.requireNonNull(login), caller.name(), uri.vhost(), queue);
+      Buffer handshake =
+          IdleReceiver.handshake(
+              Objects.requireNonNull(login), identity.name(), uri.vhost(), queue);
       // The very address that this login was allowed to go to.
-      InetSocketAddress far = (InetSocketAddress) socket.channel().remoteAddress();
+      InetSocketAddress remote = (InetSocketAddress) socket.channel().remoteAddress();
       begun =
           dialer.open(
-              uri, far.getAddress().getHostAddress(), to -> new IdleReceiver(to, greeting, ended));
+              uri,
+              remote.getAddress().getHostAddress(),
+              to -> new IdleReceiver(to, handshake, ended));
     }
     Futures.onFailure(begun, ended::completeExceptionally);
   }
@@ -179,10 +182,10 @@ final class RemoteEndpoint implements Endpoint {
   private void receive(Method method) {
     if (method instanceof ConnectionMethod.Start start) {
       properties = start.serverProperties();
-      if (caller.forwarded() && caller.loopbackLogin() && isOnThisMachine()) {
+      if (identity.forwarded() && identity.loopbackLogin() && isOnThisMachine()) {
         throw ClientIdentity.loopbackRefusal(uri.loginUser());
       }
-      login = ClientHandshake.answer(start, uri, caller);
+      login = ClientHandshake.answer(start, uri, identity);
       out.method(0, login);
     } else if (method instanceof ConnectionMethod.Tune tune) {
       ConnectionMethod.TuneOk agreed = ClientHandshake.answer(tune, uri);
@@ -198,7 +201,7 @@ final class RemoteEndpoint implements Endpoint {
       blocked = block.reason();
     } else if (method instanceof ConnectionMethod.Unblocked) {
       blocked = null;
-      tellWritable();
+      notifyWritable();
     } else if (method instanceof ConnectionMethod.Close close) {
       out.method(0, new ConnectionMethod.CloseOk());
       end(Failures.refusal(close.replyCode(), close.replyText()));
@@ -209,8 +212,8 @@ final class RemoteEndpoint implements Endpoint {
 
   /** Judged by where the socket leads, since any host name may resolve to this machine. */
   private boolean isOnThisMachine() {
-    return socket.channel().remoteAddress() instanceof InetSocketAddress far
-        && (far.getAddress().isLoopbackAddress() || far.getAddress().isAnyLocalAddress());
+    return socket.channel().remoteAddress() instanceof InetSocketAddress remote
+        && (remote.getAddress().isLoopbackAddress() || remote.getAddress().isAnyLocalAddress());
   }
 
   private void startHeartbeats(int seconds) {
@@ -223,13 +226,13 @@ final class RemoteEndpoint implements Endpoint {
           if (++silentBeats > SILENT_BEATS) {
             end(new IOException("the broker has been silent for " + 2 * seconds + " s"));
           } else if (out.isWritable()) {
-            Frames.writeHeartbeat(out.room(Frames.OVERHEAD));
+            Frames.writeHeartbeat(out.bufferFor(Frames.OVERHEAD));
           }
         };
     timer = socket.executor().scheduleWithFixedDelay(beat, beatMs, beatMs, TimeUnit.MILLISECONDS);
   }
 
-  private void tellWritable() {
+  private void notifyWritable() {
     List.copyOf(channels.values()).forEach(channel -> channel.listener.writable());
   }
 
@@ -268,7 +271,7 @@ final class RemoteEndpoint implements Endpoint {
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
       if (context.channel().isWritable()) {
-        tellWritable();
+        notifyWritable();
       }
     }
 

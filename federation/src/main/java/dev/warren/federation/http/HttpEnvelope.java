@@ -39,8 +39,8 @@ public final class HttpEnvelope {
 
   // Servers and clients commonly refuse more than 8 KiB or 100 headers, and could then never get
   // past the message. A webhook's URL and login need room too.
-  private static final int MOST_BYTES = 5 << 10;
-  private static final int MOST_HEADERS = 64;
+  private static final int MAX_BYTES = 5 << 10;
+  private static final int MAX_HEADERS = 64;
 
   private final Map<String, String> http = new LinkedHashMap<>();
   private int bytes;
@@ -117,7 +117,7 @@ public final class HttpEnvelope {
   }
 
   private boolean takeRoom(int size) {
-    if (bytes + size > MOST_BYTES || http.size() == MOST_HEADERS) {
+    if (bytes + size > MAX_BYTES || http.size() == MAX_HEADERS) {
       omitted++;
       return false;
     }

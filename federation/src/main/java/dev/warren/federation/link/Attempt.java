@@ -43,19 +43,19 @@ public final class Attempt {
   private final LinkRunner runner;
   private final Dialer dialer;
   private final String identity;
-  private final int turn;
+  private final int number;
   private final List<Endpoint> endpoints = new ArrayList<>();
   private final List<Pump> pumps = new ArrayList<>();
   private final List<Supplier<CompletableFuture<Void>>> drains = new ArrayList<>();
 
-  private @Nullable LocalEndpoint home;
-  private @Nullable SourceCleanup sourceQueues;
+  private @Nullable LocalEndpoint ownVhost;
+  private @Nullable SourceCleanup sourceCleanup;
 
-  Attempt(LinkRunner runner, String identity, int turn) {
+  Attempt(LinkRunner runner, String identity, int number) {
     this.runner = runner;
     this.dialer = runner.dialer;
     this.identity = identity;
-    this.turn = turn;
+    this.number = number;
   }
 
   public Broker broker() {
@@ -102,7 +102,7 @@ public final class Attempt {
    */
   public CompletableFuture<Endpoint> dial(List<BrokerUri> uris, String author) {
     List<BrokerUri> order = new ArrayList<>(uris);
-    Collections.rotate(order, -turn);
+    Collections.rotate(order, -number);
     if (!author.equals(Parameter.OPERATOR) && dialer.isTrusted(author)) {
       every(
           AUTHOR_CHECK_MS,
@@ -136,12 +136,12 @@ public final class Attempt {
   }
 
   /** The link's own virtual host, for messages that the link stores there itself. */
-  public LocalEndpoint home() {
-    if (home == null) {
-      home = local(runner.link.id().vhost(), Parameter.OPERATOR);
-      home.liftSizeLimit();
+  public LocalEndpoint ownVhost() {
+    if (ownVhost == null) {
+      ownVhost = local(runner.link.id().vhost(), Parameter.OPERATOR);
+      ownVhost.liftSizeLimit();
     }
-    return home;
+    return ownVhost;
   }
 
   /** Null if the link's virtual host does not exist, as that of a file's shovel need not. */
@@ -149,7 +149,7 @@ public final class Attempt {
     LinkId id = runner.link.id();
     return broker().topology().vhost(id.vhost()) == null
         ? null
-        : new Spool(broker(), home(), id.queueName(Spool.PREFIX, identity), progress(), loop());
+        : new Spool(broker(), ownVhost(), id.queueName(Spool.PREFIX, identity), progress(), loop());
   }
 
   /** The other links that this node knows, and that are not paused. */
@@ -168,11 +168,11 @@ public final class Attempt {
     return new LinkState(broker(), runner.link.id(), loop());
   }
 
-  public SourceCleanup sourceQueues() {
-    if (sourceQueues == null) {
-      sourceQueues = new SourceCleanup(this, runner.link);
+  public SourceCleanup sourceCleanup() {
+    if (sourceCleanup == null) {
+      sourceCleanup = new SourceCleanup(this, runner.link);
     }
-    return sourceQueues;
+    return sourceCleanup;
   }
 
   private <E extends Endpoint> E own(E endpoint) {
@@ -180,7 +180,7 @@ public final class Attempt {
       endpoint.close();
     } else {
       endpoints.add(endpoint);
-      failWith(Failures.placed(endpoint.uri(), endpoint.closed()));
+      failWith(Failures.withLocation(endpoint.uri(), endpoint.closed()));
     }
     return endpoint;
   }
@@ -237,10 +237,10 @@ public final class Attempt {
   }
 
   /** Lets what is on its way arrive, which saves duplicates, and then closes everything. */
-  CompletableFuture<Void> close(boolean forGood) {
+  CompletableFuture<Void> close(boolean permanently) {
     outcome.complete(null);
     return CompletableFuture.allOf(
-            within(PUMP_STOP_MS, pumps.stream().map(pump -> pump.stop(forGood))),
+            within(PUMP_STOP_MS, pumps.stream().map(pump -> pump.stop(permanently))),
             within(DRAIN_MS, drains.stream().map(Supplier::get)))
         .thenCompose(
             drained -> {

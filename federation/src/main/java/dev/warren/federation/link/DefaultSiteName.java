@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Gives a site a name that no other has, for when its settings and definitions give it none. */
 public final class DefaultSiteName {
-  private static final int LONGEST_STEM = 150;
+  private static final int MAX_PREFIX_LENGTH = 150;
 
   private DefaultSiteName() {}
 
@@ -28,7 +28,7 @@ public final class DefaultSiteName {
     String name =
         isKnownByName(topology)
             ? firstNode
-            : firstNode.substring(0, Math.min(firstNode.length(), LONGEST_STEM))
+            : firstNode.substring(0, Math.min(firstNode.length(), MAX_PREFIX_LENGTH))
                 + "-"
                 + HexFormat.of().toHexDigits(new SecureRandom().nextInt());
     Parameter drawn =

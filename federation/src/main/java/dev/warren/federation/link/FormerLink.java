@@ -5,16 +5,16 @@ import java.util.concurrent.CompletableFuture;
 /** Stands for a link of which only the saved state is left, so that a runner can clean up. */
 record FormerLink(LinkId id) implements Link {
   private static final long RETRY_MS = 60_000;
-  private static final LinkStatus.End NOWHERE = new LinkStatus.End("", null, null, null);
+  private static final LinkStatus.End NO_END = new LinkStatus.End("", null, null, null);
 
   @Override
   public LinkStatus.End source() {
-    return NOWHERE;
+    return NO_END;
   }
 
   @Override
   public LinkStatus.End destination() {
-    return NOWHERE;
+    return NO_END;
   }
 
   @Override

@@ -16,29 +16,30 @@ final class IdleBacklog {
 
   private final Broker broker;
   private final Progress progress;
-  private CompletableFuture<?> look = completedFuture(null);
-  private long nextLookNanos = System.nanoTime();
+  private CompletableFuture<?> polling = completedFuture(null);
+  private long nextPollNanos = System.nanoTime();
 
   IdleBacklog(Broker broker, Progress progress) {
     this.broker = broker;
     this.progress = progress;
   }
 
-  void lookAt(String vhostName, String queueName) {
-    if (!look.isDone() || System.nanoTime() - nextLookNanos < 0) {
+  void poll(String vhostName, String queueName) {
+    if (!polling.isDone() || System.nanoTime() - nextPollNanos < 0) {
       return;
     }
-    nextLookNanos = System.nanoTime() + INTERVAL_NANOS;
+    nextPollNanos = System.nanoTime() + INTERVAL_NANOS;
     VirtualHost vhost = broker.topology().vhost(vhostName);
     Queue queue = vhost == null ? null : vhost.queue(queueName);
     // A stream's depth counts what has been read too.
     if (queue == null || queue.definition().type() == QueueType.STREAM) {
       return;
     }
-    look =
+    polling =
         completedFuture(queue.id())
             .thenCompose(id -> broker.monitoring().queue(vhostName, id))
             .thenAccept(
-                found -> found.ifPresent(report -> progress.sawBacklog(report.depth().messages())));
+                found ->
+                    found.ifPresent(report -> progress.recordBacklog(report.depth().messages())));
   }
 }

@@ -8,15 +8,12 @@ import dev.warren.broker.Broker;
  * @param kind such as {@code shovel}, {@code federation}, {@code mesh} or {@code webhook}
  */
 public record LinkId(String kind, String vhost, String name) {
-  private static final int LONGEST_NAME_PART = 50;
+  private static final int MAX_NAME_LENGTH = 50;
 
   /** For a queue that belongs to the link. */
   public String queueName(String prefix, String identity) {
     String plain = name.replaceAll("[^\\w.-]", "_");
-    return prefix
-        + plain.substring(0, Math.min(plain.length(), LONGEST_NAME_PART))
-        + "."
-        + identity;
+    return prefix + plain.substring(0, Math.min(plain.length(), MAX_NAME_LENGTH)) + "." + identity;
   }
 
   public boolean isPausedAt(Broker broker) {

@@ -44,10 +44,10 @@ final class LinkRunner {
   private @Nullable Attempt attempt;
   private @Nullable Future<?> retry;
   private long retryMs = FIRST_RETRY_MS;
-  private int turn;
+  private int attemptCount;
 
   /** Rises with each order, and so calls off what earlier ones have scheduled. */
-  private int order;
+  private int generation;
 
   /** Whether the present attempt has started, so that its progress decides the state. */
   private volatile boolean connected;
@@ -81,7 +81,7 @@ final class LinkRunner {
         .execute(
             () -> {
               halt(false);
-              enter(State.STARTING, null);
+              setState(State.STARTING, null);
               retryMs = FIRST_RETRY_MS;
               tryOnce(this::run);
             });
@@ -93,13 +93,13 @@ final class LinkRunner {
         .execute(
             () -> {
               halt(false);
-              enter(State.PAUSED, null);
+              setState(State.PAUSED, null);
             });
   }
 
   /** Completes once the link holds nothing. Only a deleted link is stopped for good. */
-  CompletableFuture<Void> stop(boolean forGood) {
-    dialer.loop().execute(() -> halt(forGood));
+  CompletableFuture<Void> stop(boolean permanently) {
+    dialer.loop().execute(() -> halt(permanently));
     return halted();
   }
 
@@ -163,13 +163,13 @@ final class LinkRunner {
 
   private CompletableFuture<?> removeAll(Attempt next) {
     Spool spool = next.spool();
-    return (spool == null ? completedFuture(null) : spool.dissolve(link.id().name()))
+    return (spool == null ? completedFuture(null) : spool.parkAndDelete(link.id().name()))
         .thenCompose(parked -> link.cleanUp(next, null))
-        .thenCompose(cleaned -> next.sourceQueues().removeAll());
+        .thenCompose(cleaned -> next.sourceCleanup().removeAll());
   }
 
-  private void halt(boolean forGood) {
-    order++;
+  private void halt(boolean permanently) {
+    generation++;
     connected = false;
     if (retry != null) {
       retry.cancel(false);
@@ -177,7 +177,7 @@ final class LinkRunner {
     Attempt ending = attempt;
     attempt = null;
     if (ending != null) {
-      idle = ending.close(forGood);
+      idle = ending.close(permanently);
     }
   }
 
@@ -187,22 +187,22 @@ final class LinkRunner {
             () -> {
               if (!next.isOver()) {
                 connected = true;
-                review();
+                updateState();
               }
             },
             dialer.loop());
   }
 
   private void tryOnce(Function<Attempt, CompletableFuture<?>> work) {
-    int mine = order;
+    int scheduledIn = generation;
     Futures.whenDoneOn(
         dialer.loop(),
         idle.thenCompose(done -> LinkRecords.identity(broker, link.id())),
         (identity, failure) -> {
-          if (order == mine && failure != null) {
+          if (generation == scheduledIn && failure != null) {
             failed(failure, work);
-          } else if (order == mine) {
-            begin(new Attempt(this, identity, turn++), work);
+          } else if (generation == scheduledIn) {
+            begin(new Attempt(this, identity, attemptCount++), work);
           }
         });
   }
@@ -228,7 +228,7 @@ final class LinkRunner {
           }
           halt(false);
           if (failure == null) {
-            enter(State.FINISHED, null);
+            setState(State.FINISHED, null);
           } else {
             failed(failure, work);
           }
@@ -241,12 +241,12 @@ final class LinkRunner {
       retryMs = FIRST_RETRY_MS;
     }
     boolean stalled = Futures.cause(failure) instanceof StallException;
-    enter(stalled ? State.STALLED : State.RETRYING, Failures.describe(failure));
+    setState(stalled ? State.STALLED : State.RETRYING, Failures.describe(failure));
     retry = dialer.loop().schedule(() -> tryOnce(work), retryMs, TimeUnit.MILLISECONDS);
     retryMs = Math.min(link.reconnectDelayMs(), retryMs * 2);
   }
 
-  private synchronized void enter(State next, @Nullable String why) {
+  private synchronized void setState(State next, @Nullable String why) {
     long nowMs = System.currentTimeMillis();
     if (why != null && (next != state || !why.equals(error))) {
       LOG.warn("The {} is {}: {}", link.id(), next.wireName(), why);
@@ -264,23 +264,23 @@ final class LinkRunner {
   }
 
   /** Takes note of whether the link's pump is blocked, or of what piles up while it has none. */
-  synchronized void review() {
+  synchronized void updateState() {
     String queue = source.queue();
     if (connected) {
-      String stall = progress.stalledBecause();
-      String why = progress.blockedBecause();
+      String stall = progress.stalledReason();
+      String why = progress.blockedReason();
       if (why == null && stall != null) {
-        enter(State.STALLED, stall);
+        setState(State.STALLED, stall);
       } else {
-        enter(why == null ? State.RUNNING : State.BLOCKED, why);
+        setState(why == null ? State.RUNNING : State.BLOCKED, why);
       }
     } else if (state != State.FINISHED && queue != null && link.readsLocally()) {
-      idleBacklog.lookAt(link.id().vhost(), queue);
+      idleBacklog.poll(link.id().vhost(), queue);
     }
   }
 
   synchronized LinkStatus status() {
-    review();
+    updateState();
     return new LinkStatus(
         link.id(),
         broker.nodes().self(),

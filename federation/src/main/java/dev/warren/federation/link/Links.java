@@ -38,11 +38,11 @@ public final class Links {
   private static final Logger LOG = LoggerFactory.getLogger(Links.class);
   private static final long ROUND_MS = 200;
   private static final long STOP_SECONDS = 10;
-  private static final String SHARE = "links.share";
+  private static final String NODE_LINKS = "links.share";
   private static final String STATUSES = "links.statuses";
   private static final String RESTART = "links.restart";
-  private static final String SETTLE = "links.settle";
-  private static final long SETTLE_MS = 25_000;
+  private static final String AWAIT_STOPPED = "links.settle";
+  private static final long AWAIT_STOPPED_MS = 25_000;
 
   private final Vertx vertx;
   private final Broker broker;
@@ -77,9 +77,10 @@ public final class Links {
     this.nodes = broker.nodes();
     this.clusterName = clusterName;
     this.supervisor = new Supervisor(broker, this::newDialer, () -> wanted.values());
-    nodes.serve(SHARE, question -> completedFuture(OtherNodes.write(share())));
-    nodes.serve(STATUSES, question -> completedFuture(OtherNodes.write(ownStatuses())));
-    nodes.serve(SETTLE, question -> settleHere().thenApply(done -> OtherNodes.write(true)));
+    nodes.serve(NODE_LINKS, request -> completedFuture(OtherNodes.write(nodeLinks())));
+    nodes.serve(STATUSES, request -> completedFuture(OtherNodes.write(ownStatuses())));
+    nodes.serve(
+        AWAIT_STOPPED, request -> awaitStoppedHere().thenApply(done -> OtherNodes.write(true)));
     nodes.serve(
         RESTART, id -> restartHere(OtherNodes.read(id, LinkId.class)).thenApply(OtherNodes::write));
   }
@@ -125,14 +126,14 @@ public final class Links {
         askSuppliers();
       }
       if (started && !(wanted.isEmpty() && withState.isEmpty() && supervisor.isIdle())) {
-        Map<String, Optional<Placement.Share>> others =
+        Map<String, Optional<Placement.NodeLinks>> others =
             nodes.all().size() == 1
                 ? Map.of()
-                : OtherNodes.ask(nodes, SHARE, "", Placement.Share.class).join();
+                : OtherNodes.ask(nodes, NODE_LINKS, "", Placement.NodeLinks.class).join();
         Placement placement = new Placement(nodes.self(), others);
-        boolean available = Placement.obstacle(nodes) == null;
-        supervisor.match(wanted, placement, available);
-        if (available && placement.hearsFromAll(nodes)) {
+        boolean available = Placement.unavailableReason(nodes) == null;
+        supervisor.reconcile(wanted, placement, available);
+        if (available && placement.allNodesAvailable(nodes)) {
           supervisor.sweep(withState, wanted, placement);
         }
       }
@@ -153,9 +154,9 @@ public final class Links {
     }
   }
 
-  private Placement.Share share() {
-    return new Placement.Share(
-        started && Placement.obstacle(nodes) == null,
+  private Placement.NodeLinks nodeLinks() {
+    return new Placement.NodeLinks(
+        started && Placement.unavailableReason(nodes) == null,
         wanted.keySet().stream().map(Placement::hash).collect(toSet()),
         supervisor.runners.keySet().stream().map(Placement::hash).collect(toSet()));
   }
@@ -172,12 +173,12 @@ public final class Links {
 
   private List<LinkStatus> ownStatuses() {
     List<LinkStatus> statuses = new ArrayList<>(localStatuses());
-    String obstacle = Placement.obstacle(nodes);
+    String unavailable = Placement.unavailableReason(nodes);
     for (Link link : wanted.values()) {
       if (!supervisor.runners.containsKey(link.id())) {
-        State waiting = obstacle == null ? State.STARTING : State.RETRYING;
+        State waiting = unavailable == null ? State.STARTING : State.RETRYING;
         boolean paused = LinkRecords.isPaused(broker, link.id());
-        statuses.add(LinkStatus.unplaced(link, paused ? State.PAUSED : waiting, obstacle));
+        statuses.add(LinkStatus.unplaced(link, paused ? State.PAUSED : waiting, unavailable));
       }
     }
     return statuses;
@@ -210,17 +211,19 @@ public final class Links {
    * Completes once every link that has been deleted has stopped, on whichever node. Fails with a
    * {@link TimeoutException} if a running node does not say so.
    */
-  public CompletableFuture<Void> settle() {
+  public CompletableFuture<Void> awaitStopped() {
     // A node forgets a link only once it has heard that no other knows it, which takes a second
     // round.
-    return hasHadLinks ? settleAll().thenCompose(stopped -> settleAll()) : completedFuture(null);
+    return hasHadLinks
+        ? awaitStoppedEverywhere().thenCompose(stopped -> awaitStoppedEverywhere())
+        : completedFuture(null);
   }
 
-  private CompletableFuture<Void> settleAll() {
-    return OtherNodes.ask(nodes, SETTLE, "", Boolean.class, SETTLE_MS)
+  private CompletableFuture<Void> awaitStoppedEverywhere() {
+    return OtherNodes.ask(nodes, AWAIT_STOPPED, "", Boolean.class, AWAIT_STOPPED_MS)
         .thenAcceptBoth(
-            settleHere().orTimeout(SETTLE_MS, TimeUnit.MILLISECONDS),
-            (others, here) -> {
+            awaitStoppedHere().orTimeout(AWAIT_STOPPED_MS, TimeUnit.MILLISECONDS),
+            (others, local) -> {
               if (others.containsValue(Optional.empty())) {
                 throw new CompletionException(
                     new TimeoutException("a node has not stopped its links"));
@@ -228,13 +231,14 @@ public final class Links {
             });
   }
 
-  private CompletableFuture<Void> settleHere() {
+  private CompletableFuture<Void> awaitStoppedHere() {
     return refresh().thenComposeAsync(matched -> supervisor.stopped(), thread);
   }
 
   /** A pause holds on every node and outlasts restarts. Completes once the link has stopped. */
   public CompletableFuture<Void> setPaused(LinkId id, boolean paused) {
-    return LinkRecords.setPaused(broker, id, paused).thenCompose(stored -> settleAll());
+    return LinkRecords.setPaused(broker, id, paused)
+        .thenCompose(stored -> awaitStoppedEverywhere());
   }
 
   /** Has the link connect anew, and completes with whether any node runs it. */
@@ -242,7 +246,7 @@ public final class Links {
     return restartHere(id)
         .thenCombine(
             OtherNodes.ask(nodes, RESTART, id, Boolean.class),
-            (here, others) -> here || others.containsValue(Optional.of(true)));
+            (local, others) -> local || others.containsValue(Optional.of(true)));
   }
 
   private CompletableFuture<Boolean> restartHere(LinkId id) {

@@ -18,18 +18,18 @@ final class Placement {
    *
    * @param available whether it may run any
    */
-  record Share(boolean available, Set<Long> known, Set<Long> running) {}
+  record NodeLinks(boolean available, Set<Long> known, Set<Long> running) {}
 
   private final String self;
-  private final Map<String, Optional<Share>> others;
+  private final Map<String, Optional<NodeLinks>> others;
 
-  Placement(String self, Map<String, Optional<Share>> others) {
+  Placement(String self, Map<String, Optional<NodeLinks>> others) {
     this.self = self;
     this.others = others;
   }
 
   /** Why this node may run no links, or null. */
-  static @Nullable String obstacle(Nodes nodes) {
+  static @Nullable String unavailableReason(Nodes nodes) {
     List<Nodes.Status> all = nodes.all();
     if (nodes.isDraining()) {
       return "node " + nodes.self() + " is drained";
@@ -53,37 +53,38 @@ final class Placement {
   }
 
   /** A node that is down, or has not read its files yet, may have any link in them. */
-  boolean hearsFromAll(Nodes nodes) {
+  boolean allNodesAvailable(Nodes nodes) {
     return others.size() == nodes.all().size() - 1
-        && others.values().stream().allMatch(share -> share.filter(Share::available).isPresent());
+        && others.values().stream()
+            .allMatch(links -> links.filter(NodeLinks::available).isPresent());
   }
 
   /** Whether it is up to this node to clean up after a link that it does not know. */
   boolean shouldSweep(LinkId id) {
-    return !isKnownElsewhere(id) && !isOutranked(id, share -> true);
+    return !isKnownElsewhere(id) && !isOutranked(id, links -> true);
   }
 
   boolean shouldStart(LinkId id) {
     long link = hash(id);
     return isCertain()
-        && !anyOther(share -> share.running.contains(link))
-        && !isOutranked(id, share -> share.available && share.known.contains(link));
+        && !anyOther(links -> links.running.contains(link))
+        && !isOutranked(id, links -> links.available && links.known.contains(link));
   }
 
   /** Two nodes can run one link after a partition. */
   boolean shouldYield(LinkId id) {
-    return isOutranked(id, share -> share.available && share.running.contains(hash(id)));
+    return isOutranked(id, links -> links.available && links.running.contains(hash(id)));
   }
 
   boolean isKnownElsewhere(LinkId id) {
-    return anyOther(share -> share.known.contains(hash(id)));
+    return anyOther(links -> links.known.contains(hash(id)));
   }
 
-  private boolean anyOther(Predicate<Share> test) {
+  private boolean anyOther(Predicate<NodeLinks> test) {
     return others.values().stream().flatMap(Optional::stream).anyMatch(test);
   }
 
-  private boolean isOutranked(LinkId id, Predicate<Share> rival) {
+  private boolean isOutranked(LinkId id, Predicate<NodeLinks> rival) {
     return others.entrySet().stream()
         .anyMatch(
             other ->

@@ -38,7 +38,7 @@ public final class SourceCleanup {
   private static final String QUEUE = "queue ";
   private static final String NO_LOGIN = "withoutLogin";
   private static final String GONE = "gone";
-  private static final Duration PATIENCE = Duration.ofDays(30);
+  private static final Duration GIVE_UP_AFTER = Duration.ofDays(30);
   private static final long RETRY_MS = 60_000;
 
   private final Attempt attempt;
@@ -151,7 +151,7 @@ public final class SourceCleanup {
   CompletableFuture<Void> removeAll() {
     JsonNode gone = state.read(GONE);
     long nowMs = System.currentTimeMillis();
-    if (nowMs - gone.path("at").asLong(nowMs) > PATIENCE.toMillis()) {
+    if (nowMs - gone.path("at").asLong(nowMs) > GIVE_UP_AFTER.toMillis()) {
       LOG.warn("The queues of the former {} stay at a source that has long been away", link);
       return state.forget(name -> true);
     }
@@ -190,7 +190,7 @@ public final class SourceCleanup {
                     .whenComplete((done, failure) -> source.close()))
         .exceptionallyCompose(
             failure ->
-                Failures.isShutOut(failure)
+                Failures.isNotAllowed(failure)
                     ? completedFuture(null)
                     : CompletableFuture.failedFuture(failure));
   }
@@ -236,7 +236,7 @@ public final class SourceCleanup {
   }
 
   private static CompletableFuture<QueueMethod.DeclareOk> inspect(Endpoint source, String queue) {
-    return source.call(Pump.inspection(queue)).thenApply(QueueMethod.DeclareOk.class::cast);
+    return source.call(Pump.passiveDeclare(queue)).thenApply(QueueMethod.DeclareOk.class::cast);
   }
 
   private static CompletableFuture<Void> delete(Endpoint source, String queue) {

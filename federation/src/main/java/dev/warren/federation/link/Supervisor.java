@@ -26,14 +26,14 @@ final class Supervisor {
    *
    * @param deleted whether it has yet to be cleaned up after, once no node knows it any more
    */
-  private record Leaver(LinkRunner runner, CompletableFuture<?> gone, boolean deleted) {}
+  private record StoppedLink(LinkRunner runner, CompletableFuture<?> gone, boolean deleted) {}
 
   final Map<LinkId, LinkRunner> runners = new ConcurrentHashMap<>();
 
   private final Broker broker;
   private final Supplier<Dialer> dialers;
   private final Supplier<Collection<Link>> known;
-  private final Map<LinkId, Leaver> leavers = new HashMap<>();
+  private final Map<LinkId, StoppedLink> stoppedLinks = new HashMap<>();
   private final Set<LinkId> paused = new HashSet<>();
   private Set<LinkId> wonLastRound = Set.of();
 
@@ -44,16 +44,16 @@ final class Supervisor {
   }
 
   boolean isIdle() {
-    return runners.isEmpty() && leavers.isEmpty();
+    return runners.isEmpty() && stoppedLinks.isEmpty();
   }
 
-  void match(Map<LinkId, Link> wanted, Placement placement, boolean available) {
+  void reconcile(Map<LinkId, Link> wanted, Placement placement, boolean available) {
     for (LinkRunner runner : List.copyOf(runners.values())) {
       LinkId id = runner.link.id();
       Link link = wanted.get(id);
       if (link == null || !available || placement.shouldYield(id)) {
         runners.remove(id);
-        leavers.put(id, new Leaver(runner, runner.stop(link == null), link == null));
+        stoppedLinks.put(id, new StoppedLink(runner, runner.stop(link == null), link == null));
       } else if (!link.spec().equals(runner.link.spec())) {
         start(
             link,
@@ -64,11 +64,11 @@ final class Supervisor {
       } else if (LinkRecords.isPaused(broker, id) != paused.contains(id)) {
         resumeOrPause(runner);
       } else {
-        runner.review();
+        runner.updateState();
       }
     }
     startUnplaced(available ? wanted : Map.of(), placement);
-    seeOff(wanted, placement);
+    finishStopped(wanted, placement);
   }
 
   /** In a cluster a link must be won twice, since nodes learn of it at slightly different times. */
@@ -79,7 +79,7 @@ final class Supervisor {
           if (!runners.containsKey(id) && placement.shouldStart(id)) {
             won.add(id);
             if (placement.isAlone() || wonLastRound.contains(id)) {
-              Leaver former = leavers.remove(id);
+              StoppedLink former = stoppedLinks.remove(id);
               start(link, former == null ? completedFuture(null) : former.runner.stop(false));
             }
           }
@@ -87,30 +87,30 @@ final class Supervisor {
     wonLastRound = won;
   }
 
-  private void seeOff(Map<LinkId, Link> wanted, Placement placement) {
-    for (Leaver leaver : Map.copyOf(leavers).values()) {
-      LinkId id = leaver.runner.link.id();
-      if (wanted.containsKey(id) && !leaver.gone.isDone()) {
+  private void finishStopped(Map<LinkId, Link> wanted, Placement placement) {
+    for (StoppedLink stopped : Map.copyOf(stoppedLinks).values()) {
+      LinkId id = stopped.runner.link.id();
+      if (wanted.containsKey(id) && !stopped.gone.isDone()) {
         // It is back, perhaps on another node, and what it has made must stay.
-        leavers.put(id, new Leaver(leaver.runner, leaver.runner.stop(false), false));
-      } else if (wanted.containsKey(id) || (!leaver.deleted && leaver.gone.isDone())) {
-        leavers.remove(id);
-      } else if (leaver.deleted && placement.isCertain() && !placement.isKnownElsewhere(id)) {
+        stoppedLinks.put(id, new StoppedLink(stopped.runner, stopped.runner.stop(false), false));
+      } else if (wanted.containsKey(id) || (!stopped.deleted && stopped.gone.isDone())) {
+        stoppedLinks.remove(id);
+      } else if (stopped.deleted && placement.isCertain() && !placement.isKnownElsewhere(id)) {
         paused.remove(id);
-        cleanUp(leaver.runner, true);
+        cleanUp(stopped.runner, true);
       }
     }
   }
 
   private void cleanUp(LinkRunner runner, boolean deleted) {
     runner.forget(deleted);
-    leavers.put(runner.link.id(), new Leaver(runner, runner.cleanUp(null), false));
+    stoppedLinks.put(runner.link.id(), new StoppedLink(runner, runner.cleanUp(null), false));
   }
 
   /** Cleans up after links that have gone while no node ran them, or before it had finished. */
   void sweep(Set<LinkId> withState, Map<LinkId, Link> wanted, Placement placement) {
     for (LinkId id : withState) {
-      if (!wanted.containsKey(id) && !leavers.containsKey(id) && placement.shouldSweep(id)) {
+      if (!wanted.containsKey(id) && !stoppedLinks.containsKey(id) && placement.shouldSweep(id)) {
         cleanUp(
             new LinkRunner(new FormerLink(id), broker, dialers.get(), known, completedFuture(null)),
             false);
@@ -123,7 +123,7 @@ final class Supervisor {
     return CompletableFuture.allOf(
         Stream.concat(
                 paused.stream().map(runners::get).filter(Objects::nonNull),
-                leavers.values().stream().map(Leaver::runner))
+                stoppedLinks.values().stream().map(StoppedLink::runner))
             .map(LinkRunner::halted)
             .toArray(CompletableFuture<?>[]::new));
   }
@@ -154,7 +154,7 @@ final class Supervisor {
   }
 
   CompletableFuture<Void> stopAll() {
-    leavers.forEach((id, leaver) -> runners.putIfAbsent(id, leaver.runner));
+    stoppedLinks.forEach((id, stopped) -> runners.putIfAbsent(id, stopped.runner));
     return CompletableFuture.allOf(
         runners.values().stream()
             .map(runner -> runner.stop(false))

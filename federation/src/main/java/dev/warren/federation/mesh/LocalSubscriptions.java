@@ -14,15 +14,15 @@ final class LocalSubscriptions {
   /** With the rest of the news, a page stays within a frame of 64 KiB. */
   private static final int PAGE_BYTES = 24 << 10;
 
-  private static final int LARGEST_ARGUMENTS_BYTES = 8 << 10;
+  private static final int MAX_ARGUMENTS_BYTES = 8 << 10;
 
-  private final Set<MeshSubscription> told = new HashSet<>();
+  private final Set<MeshSubscription> sent = new HashSet<>();
   private final List<MeshSubscription> toAdd = new ArrayList<>();
   private final List<MeshSubscription> toRemove = new ArrayList<>();
   private int count;
 
   /** Takes the bindings of these exchanges as they are now. */
-  void follow(List<Exchange> exchanges) {
+  void refresh(List<Exchange> exchanges) {
     Set<MeshSubscription> now = new HashSet<>();
     for (Exchange exchange : exchanges) {
       exchange
@@ -32,14 +32,14 @@ final class LocalSubscriptions {
     count = now.size();
     toAdd.clear();
     toRemove.clear();
-    now.stream().filter(subscription -> !told.contains(subscription)).forEach(toAdd::add);
-    told.stream().filter(subscription -> !now.contains(subscription)).forEach(toRemove::add);
+    now.stream().filter(subscription -> !sent.contains(subscription)).forEach(toAdd::add);
+    sent.stream().filter(subscription -> !now.contains(subscription)).forEach(toRemove::add);
   }
 
   /** One that is too large to send asks for everything, and the binding sorts it out here. */
   private MeshSubscription fitted(MeshSubscription subscription) {
     return subscription.arguments().isEmpty()
-            || RecordCodec.toBytes(subscription).length <= LARGEST_ARGUMENTS_BYTES
+            || RecordCodec.toBytes(subscription).length <= MAX_ARGUMENTS_BYTES
         ? subscription
         : MeshSubscription.toAll(subscription.exchange());
   }
@@ -49,20 +49,29 @@ final class LocalSubscriptions {
   }
 
   /** The next page of changes, which then count as told. */
-  MeshProtocol.News tell(
-      List<String> sees, List<String> refused, @Nullable String obstacle, ParkedEvents parked) {
+  MeshProtocol.Update nextUpdate(
+      List<String> sees,
+      List<String> refused,
+      @Nullable String blockedReason,
+      ParkedEvents parked) {
     List<MeshSubscription> added = page(toAdd);
     List<MeshSubscription> removed = added.isEmpty() ? page(toRemove) : List.of();
-    told.addAll(added);
-    removed.forEach(told::remove);
-    return new MeshProtocol.News(
-        added, removed, !toAdd.isEmpty() || !toRemove.isEmpty(), sees, refused, obstacle, parked);
+    sent.addAll(added);
+    removed.forEach(sent::remove);
+    return new MeshProtocol.Update(
+        added,
+        removed,
+        !toAdd.isEmpty() || !toRemove.isEmpty(),
+        sees,
+        refused,
+        blockedReason,
+        parked);
   }
 
-  private List<MeshSubscription> page(List<MeshSubscription> untold) {
+  private List<MeshSubscription> page(List<MeshSubscription> unsent) {
     List<MeshSubscription> page = new ArrayList<>();
-    for (int bytes = 0; bytes < PAGE_BYTES && !untold.isEmpty(); ) {
-      MeshSubscription next = untold.remove(untold.size() - 1);
+    for (int bytes = 0; bytes < PAGE_BYTES && !unsent.isEmpty(); ) {
+      MeshSubscription next = unsent.remove(unsent.size() - 1);
       page.add(next);
       bytes += RecordCodec.toBytes(next).length;
     }

@@ -45,7 +45,7 @@ public final class Mesh {
     nodes.serve(
         REPORT, request -> CompletableFuture.supplyAsync(() -> ReportCodec.pack(reportHere())));
     nodes.serve(PROBE, request -> probeHere().thenApplyAsync(ReportCodec::pack));
-    broker.acceptMeshLinks(session -> new MeshHandshake(this, session)::hear);
+    broker.acceptMeshLinks(session -> new MeshHandshake(this, session)::receive);
   }
 
   public Site site() {
@@ -117,7 +117,7 @@ public final class Mesh {
                 new PeerReport(
                     peer.queue().definition().vhost(),
                     peer.site(),
-                    with.newest().map(PeerTraffic.End::report).orElse(null),
+                    with.newest().map(PeerTraffic.Connection::report).orElse(null),
                     with.throughput(clock.millis()))));
     return reports;
   }
@@ -132,21 +132,23 @@ public final class Mesh {
     traffic.forEach(
         (peer, with) ->
             with.newest()
-                .ifPresent(end -> results.add(probe(peer, with, end).thenApply(List::of))));
+                .ifPresent(
+                    connection -> results.add(probe(peer, with, connection).thenApply(List::of))));
     return ClusterCalls.all(results);
   }
 
   private static CompletableFuture<ProbeResult> probe(
-      MeshPeer peer, PeerTraffic with, PeerTraffic.End end) {
+      MeshPeer peer, PeerTraffic with, PeerTraffic.Connection connection) {
     String id = UUID.randomUUID().toString();
     CompletableFuture<Void> returned = new CompletableFuture<>();
     with.probes.put(id, returned);
     String vhost = peer.queue().definition().vhost();
-    return end.settled()
+    return connection
+        .settled()
         .thenCompose(
             settled -> {
               long sentNs = System.nanoTime();
-              end.sendProbe(id);
+              connection.sendProbe(id);
               return returned.thenApply(
                   back -> NANOSECONDS.toMicros(System.nanoTime() - sentNs) / 1e3);
             })

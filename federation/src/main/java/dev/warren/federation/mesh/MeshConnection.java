@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a mesh link: tells the peer what this site wants, and stores what the peer does. */
-final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
+final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   private static final int REFUSALS_SHOWN = 10;
 
   /**
@@ -42,7 +42,7 @@ final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
 
   private final MeshPeer peer;
   private final MeshEvents events;
-  @Nullable String obstacle;
+  @Nullable String blockedReason;
 
   private final SessionContext session;
   private final Mesh mesh;
@@ -53,17 +53,17 @@ final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
   private final String ownName;
   private final String proof;
   private final long sinceMs;
-  private final LocalSubscriptions ours = new LocalSubscriptions();
-  private final PeerSubscriptions theirs = new PeerSubscriptions();
+  private final LocalSubscriptions localSubscriptions = new LocalSubscriptions();
+  private final PeerSubscriptions peerSubscriptions = new PeerSubscriptions();
   private final List<Waiter> waiters = new ArrayList<>();
 
   private List<String> unserved = List.of();
   private List<String> unwritable = List.of();
-  private long followedAt = -1;
+  private long refreshedAt = -1;
   private long storedAt = -1;
   private long turn;
   private long lastBusyTurn;
-  private boolean moreToTell;
+  private boolean moreToSend;
   private volatile PeerReport.@Nullable Link report;
 
   MeshConnection(
@@ -94,41 +94,42 @@ final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
     }
   }
 
-  CompletableFuture<MeshProtocol> hear(MeshProtocol.News news) {
-    follow();
-    theirs.apply(news);
-    if (!news.added().isEmpty() || !news.removed().isEmpty()) {
+  CompletableFuture<MeshProtocol> receive(MeshProtocol.Update update) {
+    refresh();
+    peerSubscriptions.apply(update);
+    if (!update.added().isEmpty() || !update.removed().isEmpty()) {
       storedAt = -1;
     }
     turn++;
-    if (news.more() || moreToTell) {
+    if (update.more() || moreToSend) {
       lastBusyTurn = turn;
     }
     // Half of what the peer wants must not replace all that it wanted before.
-    return (news.more() ? completedFuture(null) : store())
+    return (update.more() ? completedFuture(null) : store())
         .thenApply(
             stored -> {
-              noteState(news);
-              return tell();
+              noteState(update);
+              return nextUpdate();
             });
   }
 
-  MeshProtocol tell() {
-    follow();
-    MeshProtocol.News news =
-        ours.tell(mesh.linkedSites(session.vhost.name()), unserved, obstacle, parked.recent());
-    moreToTell = news.more();
-    return news;
+  MeshProtocol nextUpdate() {
+    refresh();
+    MeshProtocol.Update update =
+        localSubscriptions.nextUpdate(
+            mesh.linkedSites(session.vhost.name()), unserved, blockedReason, parked.recent());
+    moreToSend = update.more();
+    return update;
   }
 
-  boolean isQuiet() {
-    return turn > lastBusyTurn + 1 && !moreToTell;
+  boolean isIdle() {
+    return turn > lastBusyTurn + 1 && !moreToSend;
   }
 
   /** Looks at this site's topology and settings again, if they have changed. */
-  private void follow() {
+  private void refresh() {
     long version = mesh.site().version();
-    if (version == followedAt) {
+    if (version == refreshedAt) {
       return;
     }
     checkStillLinked();
@@ -144,10 +145,10 @@ final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
         refusals.add(refusal);
       }
     }
-    ours.follow(writable);
+    localSubscriptions.refresh(writable);
     unwritable = shown(refusals);
     events.forgetRoutes();
-    followedAt = version;
+    refreshedAt = version;
   }
 
   private void checkStillLinked() {
@@ -162,13 +163,13 @@ final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
 
   /** Makes the topology hold just those of the peer's subscriptions that it may have. */
   private CompletableFuture<Void> store() {
-    if (storedAt == followedAt) {
+    if (storedAt == refreshedAt) {
       return completedFuture(null);
     }
-    storedAt = followedAt;
+    storedAt = refreshedAt;
     Set<MeshSubscription> served = new HashSet<>();
     Set<String> refusals = new TreeSet<>();
-    for (MeshSubscription subscription : theirs.all()) {
+    for (MeshSubscription subscription : peerSubscriptions.all()) {
       String refusal =
           mesh.site().isMeshed(subscription.exchange())
               ? rights.refusalToServe(subscription)
@@ -202,19 +203,19 @@ final class MeshConnection implements PeerTraffic.End, MeshEndpoint {
         .toList();
   }
 
-  private void noteState(MeshProtocol.News news) {
+  private void noteState(MeshProtocol.Update update) {
     if (report != null || turn > lastBusyTurn + 1) {
       report =
           new PeerReport.Link(
               session.services.runtime().nodes().self(),
               dialled,
               sinceMs,
-              news.sees(),
-              ours.count(),
-              Stream.of(unserved, unwritable, news.refused()).flatMap(List::stream).toList(),
-              dialled ? obstacle : news.obstacle(),
+              update.sees(),
+              localSubscriptions.count(),
+              Stream.of(unserved, unwritable, update.refused()).flatMap(List::stream).toList(),
+              dialled ? blockedReason : update.blockedReason(),
               parked.recent(),
-              Objects.requireNonNullElse(news.parked(), ParkedEvents.NONE));
+              Objects.requireNonNullElse(update.parked(), ParkedEvents.NONE));
     }
     waiters.removeIf(
         waiter -> {

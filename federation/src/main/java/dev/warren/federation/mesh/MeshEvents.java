@@ -42,15 +42,15 @@ final class MeshEvents {
   private static final String ECHO = "echo ";
   private static final BasicProperties SHORT_LIVED = BasicProperties.EMPTY.withExpiration("10000");
 
-  private record Way(Address address, Route route, SessionCounts.@Nullable Tally tally) {}
+  private record ResolvedRoute(Address address, Route route, SessionCounts.@Nullable Tally tally) {}
 
   private final Site site;
   private final SessionContext session;
   private final MeshPeer peer;
   private final MeshRights rights;
   private final PeerTraffic traffic;
-  private @Nullable Way lastWay;
-  private long lastWayAt;
+  private @Nullable ResolvedRoute lastRoute;
+  private long lastRouteVersion;
 
   MeshEvents(
       Site site, SessionContext session, MeshPeer peer, MeshRights rights, PeerTraffic traffic) {
@@ -93,33 +93,33 @@ final class MeshEvents {
     checkProperties(content);
     PropertiesView properties = content.properties();
     FieldTable notes = FieldTable.EMPTY;
-    Way way;
+    ResolvedRoute resolved;
     if (properties.header(ENVELOPE) instanceof FieldValue.Table envelope) {
-      List<String> blind = Notes.texts(envelope.value().get(Notes.BCC));
-      way = find(address, Notes.texts(envelope.value().get(EXCHANGES)), blind, properties);
-      notes = blind.isEmpty() ? notes : notes.with(Notes.BCC, Notes.array(blind));
+      List<String> bcc = Notes.texts(envelope.value().get(Notes.BCC));
+      resolved = find(address, Notes.texts(envelope.value().get(EXCHANGES)), bcc, properties);
+      notes = bcc.isEmpty() ? notes : notes.with(Notes.BCC, Notes.array(bcc));
       FieldTable headers = properties.headers().without(HEADER);
       content.properties(properties.decode().withHeaders(headers.isEmpty() ? null : headers));
-    } else if (lastWay != null
-        && lastWay.address == address
-        && lastWayAt == session.services.topology().version()
+    } else if (lastRoute != null
+        && lastRoute.address == address
+        && lastRouteVersion == session.services.topology().version()
         && properties.header(CC) == null) {
-      way = lastWay;
+      resolved = lastRoute;
     } else {
-      way = find(address, List.of(), List.of(), properties);
+      resolved = find(address, List.of(), List.of(), properties);
     }
     traffic.received(numbered.next(), session.nowMs());
-    Violation violation = way.route.inspect(session, way.address, content);
+    Violation violation = resolved.route.inspect(session, resolved.address, content);
     if (violation != null) {
       ContractParking.Marked marked = ContractParking.mark(session, content, notes, violation);
-      numbered.park(way.address, marked.content(), marked.notes());
+      numbered.park(resolved.address, marked.content(), marked.notes());
       return;
     }
-    numbered.send(way.route.queueIds(), way.address, content, notes);
-    if (way.tally != null) {
-      Publishing.count(way.tally, way.route, false);
+    numbered.send(resolved.route.queueIds(), resolved.address, content, notes);
+    if (resolved.tally != null) {
+      Publishing.count(resolved.tally, resolved.route, false);
     }
-    if (way.route.queues == 0) {
+    if (resolved.route.queues == 0) {
       session.services.drops().add(DropReason.UNROUTABLE, 1);
     }
   }
@@ -136,34 +136,35 @@ final class MeshEvents {
     }
   }
 
-  private Way find(
-      Address sent, List<String> listed, List<String> blind, PropertiesView properties) {
+  private ResolvedRoute find(
+      Address sent, List<String> listed, List<String> bcc, PropertiesView properties) {
     long version = session.services.topology().version();
-    List<String> keys = PropertyRules.routingKeys(sent, properties, blind);
-    List<Exchange> entrances = new ArrayList<>(1);
+    List<String> keys = PropertyRules.routingKeys(sent, properties, bcc);
+    List<Exchange> exchanges = new ArrayList<>(1);
     for (String name : listed.isEmpty() ? List.of(sent.exchange()) : listed) {
       Exchange exchange = session.vhost.exchange(name);
       if (exchange != null && site.isMeshed(name)) {
         rights.checkWrite(name);
         if (keys.stream().allMatch(key -> rights.mayWrite(exchange, key))) {
-          entrances.add(exchange);
+          exchanges.add(exchange);
         }
       }
     }
-    Routing routing = Routing.local(entrances, session.vhost, keys, properties);
-    Exchange first = entrances.isEmpty() ? null : entrances.get(0);
-    Way way =
-        new Way(
+    Routing routing = Routing.local(exchanges, session.vhost, keys, properties);
+    Exchange first = exchanges.isEmpty() ? null : exchanges.get(0);
+    ResolvedRoute resolved =
+        new ResolvedRoute(
             first == null || listed.isEmpty() ? sent : new Address(first.name(), sent.routingKey()),
             new Route(session, routing),
             first == null ? null : session.counts.of(first));
-    lastWay = routing.dependsOnKeysOnly() && keys.size() == 1 && listed.isEmpty() ? way : null;
-    lastWayAt = version;
-    return way;
+    lastRoute =
+        routing.dependsOnKeysOnly() && keys.size() == 1 && listed.isEmpty() ? resolved : null;
+    lastRouteVersion = version;
+    return resolved;
   }
 
   void forgetRoutes() {
-    lastWay = null;
+    lastRoute = null;
   }
 
   void sendProbe(String id) {

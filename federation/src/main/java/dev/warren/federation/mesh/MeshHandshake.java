@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  * has come from that peer.
  */
 final class MeshHandshake {
-  private static final int MOST_PEERS = 64;
+  private static final int MAX_PEERS = 64;
 
   private final SessionContext session;
   private final Mesh mesh;
   private final Site site;
   private @Nullable String dialled;
-  private @Nullable MeshConnection end;
+  private @Nullable MeshConnection connection;
 
   MeshHandshake(Mesh mesh, SessionContext session) {
     this.mesh = mesh;
@@ -47,26 +47,26 @@ final class MeshHandshake {
   }
 
   /** Completes with the answer. */
-  CompletableFuture<Octets> hear(Octets said) {
-    MeshProtocol talk = MeshProtocol.decode(said);
-    if (end == null && talk instanceof MeshProtocol.Greeting greeting) {
+  CompletableFuture<Octets> receive(Octets bytes) {
+    MeshProtocol message = MeshProtocol.decode(bytes);
+    if (connection == null && message instanceof MeshProtocol.Greeting greeting) {
       return admit(greeting).thenApply(MeshProtocol::encode);
-    } else if (end != null && talk instanceof MeshProtocol.News news) {
-      return end.hear(news).thenApply(MeshProtocol::encode);
+    } else if (connection != null && message instanceof MeshProtocol.Update update) {
+      return connection.receive(update).thenApply(MeshProtocol::encode);
     }
     throw precondition("a mesh link begins with one greeting");
   }
 
   /** Why the link's pumps are blocked, or null. Both sites show it. */
-  void noteObstacle(@Nullable String obstacle) {
-    if (end != null) {
-      end.obstacle = obstacle;
+  void setBlockedReason(@Nullable String blockedReason) {
+    if (connection != null) {
+      connection.blockedReason = blockedReason;
     }
   }
 
   /** Whether both sites have said, and heard, all that they want for now. */
-  boolean isQuiet() {
-    return end != null && end.isQuiet();
+  boolean isIdle() {
+    return connection != null && connection.isIdle();
   }
 
   private CompletableFuture<MeshProtocol> admit(MeshProtocol.Greeting greeting) {
@@ -81,10 +81,10 @@ final class MeshHandshake {
     MeshConnection.checkMember(meshed, rights);
     if (meshed.isEmpty()
         && session.vhost.meshPeer(from) == null
-        && !rights.mayReadAndWrite(site.stem())) {
+        && !rights.mayReadAndWrite(site.patternPrefix())) {
       throw accessRefused(
           "no mesh exchange exists yet, so the user needs read and write permission on '%s'"
-              .formatted(site.stem()));
+              .formatted(site.patternPrefix()));
     }
     return commit(registration(greeting))
         .thenApply(
@@ -98,9 +98,11 @@ final class MeshHandshake {
               } else if (session.isClosed()) {
                 throw precondition("the connection is closing");
               }
-              end = new MeshConnection(mesh, session, peer, rights, dialled != null);
-              session.mesh = end;
-              return dialled == null ? site.greet(session.vhost.name(), from) : end.tell();
+              connection = new MeshConnection(mesh, session, peer, rights, dialled != null);
+              session.mesh = connection;
+              return dialled == null
+                  ? site.greet(session.vhost.name(), from)
+                  : connection.nextUpdate();
             });
   }
 
@@ -110,8 +112,8 @@ final class MeshHandshake {
     String vhost = session.vhost.name();
     MeshPeer known = session.vhost.meshPeer(greeting.from());
     if (known == null) {
-      if (session.vhost.meshPeers().size() >= MOST_PEERS) {
-        throw precondition("a virtual host can have at most " + MOST_PEERS + " mesh peers");
+      if (session.vhost.meshPeers().size() >= MAX_PEERS) {
+        throw precondition("a virtual host can have at most " + MAX_PEERS + " mesh peers");
       }
       QueueDefinition queue =
           QueueDefinition.builtIn(

@@ -26,7 +26,7 @@ import java.util.concurrent.CompletableFuture;
  * @param fromParameter or else from the settings
  */
 record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter, Mesh mesh) implements Link {
-  private static final long LOOK_INTERVAL_MS = 100;
+  private static final long TICK_MS = 100;
 
   @Override
   public boolean readsLocally() {
@@ -49,44 +49,45 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter, Mesh mes
 
   @Override
   public CompletableFuture<?> start(Attempt attempt) {
-    boolean standsBy = mustGiveWay();
+    boolean standsBy = mustYield();
     attempt.every(
-        LOOK_INTERVAL_MS,
+        TICK_MS,
         () -> {
-          if (mustGiveWay() != standsBy) {
+          if (mustYield() != standsBy) {
             String change = standsBy ? "has hung up" : "dials too, and its connection takes over";
             attempt.fail(new IOException("site '" + id.name() + "' " + change));
           }
         });
     return standsBy
         ? completedFuture(null)
-        : attempt.dial(uris, Parameter.OPERATOR).thenCompose(far -> link(attempt, far));
+        : attempt.dial(uris, Parameter.OPERATOR).thenCompose(remote -> link(attempt, remote));
   }
 
   /** Two sites that dial each other need one connection: that of the one whose name is first. */
-  private boolean mustGiveWay() {
+  private boolean mustYield() {
 
     return mesh.isDialledBy(id.vhost(), id.name()) && mesh.site().name().compareTo(id.name()) > 0;
   }
 
-  private CompletableFuture<?> link(Attempt attempt, Endpoint far) {
-    if (!far.numbersLinks() || far.uri().isLocal()) {
-      throw Refusals.precondition(far.uri() + " is not another Warren, which a mesh peer must be");
+  private CompletableFuture<?> link(Attempt attempt, Endpoint remote) {
+    if (!remote.numbersLinks() || remote.uri().isLocal()) {
+      throw Refusals.precondition(
+          remote.uri() + " is not another Warren, which a mesh peer must be");
     } else if (fromParameter
         && attempt.broker().topology().parameter(id.vhost(), MeshParameters.MESH_PEER, id.name())
             == null) {
       // A greeting would bring back the queue that has just been removed.
       throw Refusals.precondition("the peer has been removed");
     }
-    attempt.showDestination(new LinkStatus.End(far.uri().shown(), id.name(), null, null));
-    LocalEndpoint here = attempt.local(id.vhost(), Parameter.OPERATOR);
-    Progress inward = attempt.progress().opposite();
-    return new MeshRelay(attempt, new MeshHandshake(mesh, here.session().context()), far)
+    attempt.showDestination(new LinkStatus.End(remote.uri().shown(), id.name(), null, null));
+    LocalEndpoint local = attempt.local(id.vhost(), Parameter.OPERATOR);
+    Progress inward = attempt.progress().reverse();
+    return new MeshRelay(attempt, new MeshHandshake(mesh, local.session().context()), remote)
         .begin(id.name())
         .thenCompose(
             agreed -> {
-              Pump out = attempt.pump(here, far, planFor(id.name()));
-              Pump in = attempt.pump(far, here, planFor(here.site()), inward);
+              Pump out = attempt.pump(local, remote, planFor(id.name()));
+              Pump in = attempt.pump(remote, local, planFor(local.site()), inward);
               return CompletableFuture.allOf(out.started(), in.started());
             });
   }

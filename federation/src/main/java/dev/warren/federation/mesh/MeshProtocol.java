@@ -40,20 +40,20 @@ sealed interface MeshProtocol {
    * @param more whether there are changes that did not fit
    * @param sees the sites that it has a link with
    * @param refused why it does not serve some of the listener's subscriptions
-   * @param obstacle from the site that dials: why events cannot cross, in either direction
+   * @param blockedReason from the site that dials: why events cannot cross, in either direction
    * @param parked the listener's events that the speaker has parked; null from an older Warren
    */
   @Tag("News")
-  record News(
+  record Update(
       @Tag("added") List<MeshSubscription> added,
       @Tag("removed") List<MeshSubscription> removed,
       @Tag("more") boolean more,
       @Tag("sees") List<String> sees,
       @Tag("refused") List<String> refused,
-      @Tag("obstacle") @Nullable String obstacle,
+      @Tag("obstacle") @Nullable String blockedReason,
       @Tag("parked") @Nullable ParkedEvents parked)
       implements MeshProtocol {
-    public News {
+    public Update {
       added = allOf(MeshSubscription.class, added);
       removed = allOf(MeshSubscription.class, removed);
       sees = allOf(String.class, sees);

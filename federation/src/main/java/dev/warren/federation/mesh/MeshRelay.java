@@ -12,52 +12,53 @@ import java.util.concurrent.CompletableFuture;
 
 /** Passes what each end of a mesh link says to the other, turn by turn, until the attempt ends. */
 final class MeshRelay {
-  private static final long QUIET_PAUSE_MS = 50;
+  private static final long IDLE_PAUSE_MS = 50;
 
   private final Attempt attempt;
-  private final MeshHandshake here;
-  private final Endpoint far;
+  private final MeshHandshake local;
+  private final Endpoint remote;
   private final CompletableFuture<Void> agreed = new CompletableFuture<>();
 
-  MeshRelay(Attempt attempt, MeshHandshake here, Endpoint far) {
+  MeshRelay(Attempt attempt, MeshHandshake local, Endpoint remote) {
     this.attempt = attempt;
-    this.here = here;
-    this.far = far;
+    this.local = local;
+    this.remote = remote;
   }
 
   /** Completes once each site has stored what the other wants. */
   CompletableFuture<Void> begin(String peer) {
     attempt.failWith(
-        here.dial(peer)
+        local
+            .dial(peer)
             .thenCompose(
-                greeting -> far.openChannel().thenAccept(channel -> say(channel, greeting))));
+                greeting -> remote.openChannel().thenAccept(channel -> send(channel, greeting))));
     return agreed;
   }
 
-  private void say(LinkChannel channel, Octets talk) {
+  private void send(LinkChannel channel, Octets message) {
     if (!attempt.isOver()) {
       attempt.failWith(
           channel
-              .call(new LinkMethod.Mesh(talk))
-              .thenCompose(this::hear)
-              .thenAccept(next -> goOn(channel, next)));
+              .call(new LinkMethod.Mesh(message))
+              .thenCompose(this::receive)
+              .thenAccept(next -> sendNext(channel, next)));
     }
   }
 
-  private CompletableFuture<Octets> hear(Method answer) {
+  private CompletableFuture<Octets> receive(Method answer) {
     if (!(answer instanceof LinkMethod.MeshOk ok)) {
-      throw Refusals.precondition(far.uri() + " answered with " + answer.type().wireName());
+      throw Refusals.precondition(remote.uri() + " answered with " + answer.type().wireName());
     }
-    String blocked = attempt.progress().blockedBecause();
-    here.noteObstacle(blocked == null ? attempt.progress().stalledBecause() : blocked);
-    return here.hear(ok.talk());
+    String blocked = attempt.progress().blockedReason();
+    local.setBlockedReason(blocked == null ? attempt.progress().stalledReason() : blocked);
+    return local.receive(ok.talk());
   }
 
-  private void goOn(LinkChannel channel, Octets next) {
-    boolean quiet = here.isQuiet();
-    if (quiet) {
+  private void sendNext(LinkChannel channel, Octets next) {
+    boolean idle = local.isIdle();
+    if (idle) {
       agreed.complete(null);
     }
-    Futures.after(attempt.loop(), quiet ? QUIET_PAUSE_MS : 0, () -> say(channel, next));
+    Futures.after(attempt.loop(), idle ? IDLE_PAUSE_MS : 0, () -> send(channel, next));
   }
 }

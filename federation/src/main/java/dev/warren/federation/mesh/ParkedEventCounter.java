@@ -23,9 +23,9 @@ import org.slf4j.LoggerFactory;
 final class ParkedEventCounter {
   private static final Logger LOG = LoggerFactory.getLogger(ParkedEventCounter.class);
   private static final int PAGE_MESSAGES = 1_000;
-  private static final int LONGEST_REASON = 500;
-  private static final long SHORTEST_PAUSE_MS = 250;
-  private static final long LONGEST_PAUSE_MS = 60_000;
+  private static final int MAX_REASON_LENGTH = 500;
+  private static final long MIN_PAUSE_MS = 250;
+  private static final long MAX_PAUSE_MS = 60_000;
 
   /** A long queue that keeps changing is read for no more than a twentieth of the time. */
   private static final int PAUSE_FACTOR = 20;
@@ -38,7 +38,7 @@ final class ParkedEventCounter {
   private ParkedEvents latest = ParkedEvents.NONE;
   private @Nullable Version counted;
   private boolean counting;
-  private long nextLookMs;
+  private long nextCountMs;
 
   ParkedEventCounter(SessionContext session, String site) {
     this.session = session;
@@ -51,7 +51,7 @@ final class ParkedEventCounter {
     long startMs = session.services.clock().millis();
     if (queue == null) {
       latest = ParkedEvents.NONE;
-    } else if (!counting && startMs >= nextLookMs) {
+    } else if (!counting && startMs >= nextCountMs) {
       counting = true;
       Backlog backlog = new Backlog(session, queue);
       Futures.whenDone(
@@ -79,10 +79,8 @@ final class ParkedEventCounter {
       LOG.debug("The parked events of site '{}' will be counted again", site, failure);
     }
     long nowMs = session.services.clock().millis();
-    nextLookMs =
-        nowMs
-            + Math.max(
-                SHORTEST_PAUSE_MS, Math.min(LONGEST_PAUSE_MS, PAUSE_FACTOR * (nowMs - startMs)));
+    nextCountMs =
+        nowMs + Math.max(MIN_PAUSE_MS, Math.min(MAX_PAUSE_MS, PAUSE_FACTOR * (nowMs - startMs)));
     counting = false;
   }
 
@@ -132,6 +130,6 @@ final class ParkedEventCounter {
                 headers.text("x-parked-error"));
     return new ParkedEvents(
         before.count() + ofPeer.size(),
-        reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));
+        reason.substring(0, Math.min(reason.length(), MAX_REASON_LENGTH)));
   }
 }

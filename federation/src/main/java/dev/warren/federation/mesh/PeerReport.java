@@ -1,5 +1,6 @@
 package dev.warren.federation.mesh;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.warren.queues.report.Throughput;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ public record PeerReport(String vhost, String site, @Nullable Link link, Through
    * @param sees the sites that the peer has a link with
    * @param subscriptions how many this site has at the peer
    * @param refused why some events that are wanted do not cross, in either direction
-   * @param obstacle why a direction is blocked, or null
+   * @param blockedReason why a direction is blocked, or null
    * @param parkedHere the peer's events that this site has parked
    * @param parkedThere this site's events that the peer has parked
    */
@@ -29,7 +30,7 @@ public record PeerReport(String vhost, String site, @Nullable Link link, Through
       List<String> sees,
       int subscriptions,
       List<String> refused,
-      @Nullable String obstacle,
+      @JsonProperty("obstacle") @Nullable String blockedReason,
       ParkedEvents parkedHere,
       ParkedEvents parkedThere) {}
 

@@ -10,29 +10,29 @@ import java.util.Set;
 
 /** The subscriptions that a peer has told of on one connection, and how much it may ask for. */
 final class PeerSubscriptions {
-  private static final int MOST_SUBSCRIPTIONS = 100_000;
-  private static final int MOST_MEBIBYTES = 16;
+  private static final int MAX_SUBSCRIPTIONS = 100_000;
+  private static final int MAX_MEBIBYTES = 16;
 
   private final Set<MeshSubscription> all = new HashSet<>();
   private long bytes;
 
   /** Throws, before it keeps more, at a subscription that is malformed or above a limit. */
-  void apply(MeshProtocol.News news) {
-    for (MeshSubscription subscription : news.removed()) {
+  void apply(MeshProtocol.Update update) {
+    for (MeshSubscription subscription : update.removed()) {
       if (all.remove(subscription)) {
         bytes -= RecordCodec.toBytes(subscription).length;
       }
     }
-    news.added().stream().filter(subscription -> !all.contains(subscription)).forEach(this::add);
+    update.added().stream().filter(subscription -> !all.contains(subscription)).forEach(this::add);
   }
 
   private void add(MeshSubscription subscription) {
     subscription.check();
     int size = RecordCodec.toBytes(subscription).length;
-    if (all.size() >= MOST_SUBSCRIPTIONS || bytes + size > (MOST_MEBIBYTES << 20)) {
+    if (all.size() >= MAX_SUBSCRIPTIONS || bytes + size > (MAX_MEBIBYTES << 20)) {
       throw precondition(
           "a site can have at most %d subscriptions, of %d MiB together"
-              .formatted(MOST_SUBSCRIPTIONS, MOST_MEBIBYTES));
+              .formatted(MAX_SUBSCRIPTIONS, MAX_MEBIBYTES));
     }
     all.add(subscription);
     bytes += size;

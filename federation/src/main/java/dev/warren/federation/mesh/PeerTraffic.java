@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** What passes between this node and one peer, over one connection after another. */
 final class PeerTraffic {
   /** This node's end of a connection. Any thread may call it. */
-  interface End {
+  interface Connection {
     /** Null until both sites have said what they want. */
     PeerReport.@Nullable Link report();
 
@@ -32,25 +32,25 @@ final class PeerTraffic {
    * Each holds the peer's subscriptions. Both sites may dial, and a connection that was cut may
    * linger beside the next.
    */
-  private static final int MOST_ENDS = 4;
+  private static final int MAX_CONNECTIONS = 4;
 
-  private final Queue<End> ends = new ConcurrentLinkedQueue<>();
+  private final Queue<Connection> connections = new ConcurrentLinkedQueue<>();
   private final Meter meter = new Meter(Count.OF_A_QUEUE);
   final Map<String, CompletableFuture<Void>> probes = new ConcurrentHashMap<>();
   private long nextNumber;
 
   PeerTraffic() {}
 
-  synchronized void connected(End end) {
-    ends.add(end);
-    End oldest = ends.size() > MOST_ENDS ? ends.poll() : null;
+  synchronized void connected(Connection connection) {
+    connections.add(connection);
+    Connection oldest = connections.size() > MAX_CONNECTIONS ? connections.poll() : null;
     if (oldest != null) {
       oldest.displace();
     }
   }
 
-  void disconnected(End end) {
-    ends.remove(end);
+  void disconnected(Connection connection) {
+    connections.remove(connection);
   }
 
   synchronized void sent(long nowMs) {
@@ -76,14 +76,14 @@ final class PeerTraffic {
     return meter.read(nowMs);
   }
 
-  Optional<End> newest() {
-    return ends.stream()
-        .filter(end -> end.report() != null)
+  Optional<Connection> newest() {
+    return connections.stream()
+        .filter(connection -> connection.report() != null)
         .max(Comparator.comparingLong(PeerTraffic::sinceMs));
   }
 
-  private static long sinceMs(End end) {
-    PeerReport.Link link = end.report();
+  private static long sinceMs(Connection connection) {
+    PeerReport.Link link = connection.report();
     return link == null ? 0 : link.sinceMs();
   }
 }

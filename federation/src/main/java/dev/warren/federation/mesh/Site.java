@@ -64,7 +64,7 @@ public final class Site {
   }
 
   /** The plain text that the pattern begins with. It stands for exchanges that do not exist yet. */
-  String stem() {
+  String patternPrefix() {
     Matcher start = LITERAL_START.matcher(Objects.requireNonNullElse(exchanges(), ""));
     return start.lookingAt() ? start.group(1).replace("\\", "") : "";
   }

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * message that could be refused for a new reason therefore waits until all before it are confirmed.
  */
 final class AcceptedKinds {
-  private static final int MOST_REMEMBERED = 10_000;
+  private static final int MAX_REMEMBERED = 10_000;
 
   /** Keys may all differ, so only so many are doubted unless one has been refused. */
-  private static final int KEYS_DOUBTED = 256;
+  private static final int MAX_CHECKED_KEYS = 256;
 
   private final Set<String> users = new HashSet<>();
   private final Set<String> exchanges = new HashSet<>();
@@ -24,7 +24,7 @@ final class AcceptedKinds {
   private @Nullable Address lastAddress;
   private int largestBody = -1;
   private int largestProperties;
-  private boolean doubtsEveryKey;
+  private boolean checksEveryKey;
 
   boolean covers(LinkMessage message) {
     String user = message.properties().userId();
@@ -37,14 +37,14 @@ final class AcceptedKinds {
   private boolean covers(Address to) {
     if (to != lastAddress
         && exchanges.contains(to.exchange())
-        && (!doubtsKey(to) || keys.contains(keyOf(to)))) {
+        && (!checksKey(to) || keys.contains(keyOf(to)))) {
       lastAddress = to;
     }
     return to == lastAddress;
   }
 
-  private boolean doubtsKey(Address to) {
-    return !to.exchange().isEmpty() && (doubtsEveryKey || keys.size() < KEYS_DOUBTED);
+  private boolean checksKey(Address to) {
+    return !to.exchange().isEmpty() && (checksEveryKey || keys.size() < MAX_CHECKED_KEYS);
   }
 
   private static List<Object> keyOf(Address to) {
@@ -59,13 +59,13 @@ final class AcceptedKinds {
       remember(users, user);
     }
     remember(exchanges, message.address().exchange());
-    if (doubtsKey(message.address())) {
+    if (checksKey(message.address())) {
       remember(keys, keyOf(message.address()));
     }
   }
 
   private static <T> void remember(Set<T> known, T value) {
-    if (known.size() >= MOST_REMEMBERED) {
+    if (known.size() >= MAX_REMEMBERED) {
       known.clear();
     }
     known.add(value);
@@ -79,6 +79,6 @@ final class AcceptedKinds {
     lastAddress = null;
     largestBody = -1;
     largestProperties = 0;
-    doubtsEveryKey |= keyWasRefused;
+    checksEveryKey |= keyWasRefused;
   }
 }

@@ -19,12 +19,12 @@ import org.slf4j.LoggerFactory;
 final class ExpiryKeepalive {
   private static final Logger LOG = LoggerFactory.getLogger(ExpiryKeepalive.class);
   private static final String TAG = "standby";
-  private static final int LOOKS_BETWEEN_TRIES = 5;
+  private static final int TICKS_BETWEEN_RETRIES = 5;
 
   private final Endpoint source;
   private final String queue;
   private @Nullable CompletableFuture<Void> current;
-  private int looksSinceFailure;
+  private int ticksSinceFailure;
   private boolean warned;
 
   ExpiryKeepalive(Endpoint source, String queue) {
@@ -33,10 +33,10 @@ final class ExpiryKeepalive {
   }
 
   /** Call this each second in which the pump does not read the queue. */
-  void look() {
+  void tick() {
     if (current == null
         ? "RabbitMQ".equals(source.serverProperties().text("product"))
-        : current.isCompletedExceptionally() && ++looksSinceFailure >= LOOKS_BETWEEN_TRIES) {
+        : current.isCompletedExceptionally() && ++ticksSinceFailure >= TICKS_BETWEEN_RETRIES) {
       begin();
     }
   }
@@ -44,7 +44,7 @@ final class ExpiryKeepalive {
   private void begin() {
     CompletableFuture<Void> ended = new CompletableFuture<>();
     current = ended;
-    looksSinceFailure = 0;
+    ticksSinceFailure = 0;
     Futures.onFailure(ended, this::warn);
     Futures.onFailure(
         isQuorum()

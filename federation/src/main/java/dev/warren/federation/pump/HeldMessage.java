@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One message that a pump holds, and what has become of it. */
 final class HeldMessage {
-  enum Fate {
+  enum Outcome {
     FORWARDED,
     SKIPPED,
     PARKED
@@ -20,7 +20,7 @@ final class HeldMessage {
   final long number;
 
   /** Whether an earlier pump has counted it, whose ack was lost. */
-  final boolean repeat;
+  final boolean alreadyCounted;
 
   /** What its feed knows it by. */
   final long mark;
@@ -32,21 +32,21 @@ final class HeldMessage {
   @Nullable String refusal;
 
   /** Why the link's step could not prepare it. */
-  @Nullable String fault;
+  @Nullable String transformError;
 
   /** Its place among those that its outlet has been given. */
   long position;
 
-  Fate fate = Fate.FORWARDED;
+  Outcome outcome = Outcome.FORWARDED;
   boolean returned;
   boolean done;
 
-  HeldMessage(LinkMessage message, long sender, long number, long mark, boolean repeat) {
+  HeldMessage(LinkMessage message, long sender, long number, long mark, boolean alreadyCounted) {
     this.message = message;
     this.bytes = message.bytes();
     this.sender = sender;
     this.number = number;
     this.mark = mark;
-    this.repeat = repeat;
+    this.alreadyCounted = alreadyCounted;
   }
 }

@@ -12,7 +12,7 @@ final class HeldMessages {
   private static final long PUMP_BYTES = ALL_PUMPS_BYTES / 4;
 
   /** What each pump may hold while all together are above their limit. */
-  private static final long TIGHT_PUMP_BYTES = 1 << 20;
+  private static final long REDUCED_PUMP_BYTES = 1 << 20;
 
   private static final AtomicLong HELD_BY_ALL = new AtomicLong();
 
@@ -30,7 +30,7 @@ final class HeldMessages {
     return !all.isEmpty() && all.getFirst().done;
   }
 
-  List<HeldMessage> undone() {
+  List<HeldMessage> pending() {
     return all.stream().filter(held -> !held.done).toList();
   }
 
@@ -58,7 +58,7 @@ final class HeldMessages {
   }
 
   private static long allowedBytes() {
-    return HELD_BY_ALL.get() > ALL_PUMPS_BYTES ? TIGHT_PUMP_BYTES : PUMP_BYTES;
+    return HELD_BY_ALL.get() > ALL_PUMPS_BYTES ? REDUCED_PUMP_BYTES : PUMP_BYTES;
   }
 
   boolean hasRoom() {

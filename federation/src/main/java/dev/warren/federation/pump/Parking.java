@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class Parking {
   private static final Address PARKED = new Address("", Octets.of(QueueDefinition.PARKED_QUEUE));
 
-  private final LocalEndpoint home;
+  private final LocalEndpoint local;
   private final String link;
 
-  public Parking(LocalEndpoint home, String link) {
-    this.home = home;
+  public Parking(LocalEndpoint local, String link) {
+    this.local = local;
     this.link = link;
   }
 
@@ -33,10 +33,11 @@ public final class Parking {
     LinkMessage copy =
         LinkMessage.of(message.address(), message.properties().decode(), message.copyBody());
     mark(copy, link, refusal == null ? "no_route" : "refused", refusal);
-    return home.declareParkedQueue()
+    return local
+        .declareParkedQueue()
         .thenCompose(
             declared ->
-                home.onOwnChannel(
+                local.onOwnChannel(
                     channel -> number(channel, held).thenCompose(ready -> publish(channel, copy))));
   }
 
@@ -74,8 +75,8 @@ public final class Parking {
     channel.listen(
         new LinkChannel.Listener() {
           @Override
-          public void answered(long tag, boolean multiple, boolean taken) {
-            if (taken) {
+          public void answered(long tag, boolean multiple, boolean acked) {
+            if (acked) {
               confirmed.complete(null);
             } else {
               returned(message);

@@ -12,21 +12,21 @@ import org.jspecify.annotations.Nullable;
 /** How far a link has come. It outlasts the link's pumps, and any thread may read it. */
 public final class Progress {
   private static final long RATE_WINDOW_MS = 2_000;
-  private static final int MOST_MARKS = 1024;
+  private static final int MAX_SAMPLES = 1024;
 
   /** At this time, the source had been given this many messages in all. */
-  private record Mark(long timeMs, long total) {}
+  private record Sample(long timeMs, long total) {}
 
-  private final Deque<Mark> marks = new ArrayDeque<>();
+  private final Deque<Sample> samples = new ArrayDeque<>();
   private long forwarded;
   private long skipped;
   private long parked;
-  private Mark windowStart = new Mark(System.currentTimeMillis(), 0);
-  private Mark lastWindowStart = windowStart;
-  private volatile @Nullable String blockedBecause;
-  private volatile @Nullable String sourceFault;
-  private volatile @Nullable String stalledBecause;
-  private volatile @Nullable Progress opposite;
+  private Sample windowStart = new Sample(System.currentTimeMillis(), 0);
+  private Sample lastWindowStart = windowStart;
+  private volatile @Nullable String blockedReason;
+  private volatile @Nullable String sourceError;
+  private volatile @Nullable String stalledReason;
+  private volatile @Nullable Progress reverse;
   private volatile boolean exactlyOnce;
 
   // What a source repeats below this number has been counted. Only the link's loop uses these.
@@ -34,66 +34,69 @@ public final class Progress {
   long countedBelow;
 
   /** The marks of spooled messages that the destination confirmed after all. */
-  final Set<Long> crossedFromMemory = new HashSet<>();
+  final Set<Long> confirmedAfterSpooling = new HashSet<>();
 
   final AcceptedKinds acceptedKinds = new AcceptedKinds();
 
   /** Whether a source that counts deliveries has taken messages back since the last spooling. */
-  boolean wasCut;
+  boolean wasInterrupted;
 
   /** How many attempts in a row have stalled. */
   int stalls;
 
   public synchronized void count(long moreForwarded, long moreSkipped, long moreParked) {
-    turnWindow(System.currentTimeMillis());
+    advanceWindow(System.currentTimeMillis());
     forwarded += moreForwarded;
     skipped += moreSkipped;
     parked += moreParked;
   }
 
   /** Notes how many messages have yet to cross. */
-  public synchronized void sawBacklog(long messages) {
-    Mark now = new Mark(System.currentTimeMillis(), done() + messages);
+  public synchronized void recordBacklog(long messages) {
+    Sample now = new Sample(System.currentTimeMillis(), done() + messages);
     long sinceMs = now.timeMs;
-    while (!marks.isEmpty() && (marks.getLast().total >= now.total || marks.size() >= MOST_MARKS)) {
-      sinceMs = marks.removeLast().timeMs;
+    while (!samples.isEmpty()
+        && (samples.getLast().total >= now.total || samples.size() >= MAX_SAMPLES)) {
+      sinceMs = samples.removeLast().timeMs;
     }
-    marks.add(new Mark(sinceMs, now.total));
-    dropPassedMarks();
+    samples.add(new Sample(sinceMs, now.total));
+    dropPassedSamples();
   }
 
-  private void dropPassedMarks() {
-    while (!marks.isEmpty() && marks.getFirst().total <= done()) {
-      marks.removeFirst();
+  private void dropPassedSamples() {
+    while (!samples.isEmpty() && samples.getFirst().total <= done()) {
+      samples.removeFirst();
     }
   }
 
   public synchronized long backlog() {
-    dropPassedMarks();
-    return marks.isEmpty() ? 0 : marks.getLast().total - done();
+    dropPassedSamples();
+    return samples.isEmpty() ? 0 : samples.getLast().total - done();
   }
 
   /** How long ago the oldest message that has yet to cross was first seen waiting. */
   public synchronized long lagMs() {
-    dropPassedMarks();
-    return marks.isEmpty() ? 0 : Math.max(0, System.currentTimeMillis() - marks.getFirst().timeMs);
+    dropPassedSamples();
+    return samples.isEmpty()
+        ? 0
+        : Math.max(0, System.currentTimeMillis() - samples.getFirst().timeMs);
   }
 
-  private void turnWindow(long nowMs) {
+  private void advanceWindow(long nowMs) {
     long elapsedMs = nowMs - windowStart.timeMs;
     if (elapsedMs >= RATE_WINDOW_MS) {
       lastWindowStart =
           elapsedMs < 2 * RATE_WINDOW_MS
               ? windowStart
-              : new Mark(nowMs - RATE_WINDOW_MS, forwarded);
-      windowStart = new Mark(nowMs, forwarded);
+              : new Sample(nowMs - RATE_WINDOW_MS, forwarded);
+      windowStart = new Sample(nowMs, forwarded);
     }
   }
 
   /** Messages forwarded in a second, over the last few. */
   public synchronized double rate() {
     long nowMs = System.currentTimeMillis();
-    turnWindow(nowMs);
+    advanceWindow(nowMs);
     long spanMs = Math.max(RATE_WINDOW_MS, nowMs - lastWindowStart.timeMs);
     return Math.round((forwarded - lastWindowStart.total) * 10_000.0 / spanMs) / 10.0;
   }
@@ -133,51 +136,51 @@ public final class Progress {
       parked = counts.path("parked").asLong();
       countedSender = counts.path("sender").asLong();
       countedBelow = counts.path("below").asLong();
-      windowStart = new Mark(System.currentTimeMillis(), forwarded);
+      windowStart = new Sample(System.currentTimeMillis(), forwarded);
       lastWindowStart = windowStart;
     }
   }
 
   /** Why messages do not cross although both ends are connected, or null. */
-  public @Nullable String blockedBecause() {
-    String own = blockedBecause != null ? blockedBecause : sourceFault;
-    Progress other = opposite;
-    return own != null || other == null ? own : other.blockedBecause();
+  public @Nullable String blockedReason() {
+    String own = blockedReason != null ? blockedReason : sourceError;
+    Progress other = reverse;
+    return own != null || other == null ? own : other.blockedReason();
   }
 
   /** Why an attempt was given up as stalled, until a later one has been answered. */
-  public @Nullable String stalledBecause() {
-    String own = stalledBecause;
-    Progress other = opposite;
-    return own != null || other == null ? own : other.stalledBecause();
+  public @Nullable String stalledReason() {
+    String own = stalledReason;
+    Progress other = reverse;
+    return own != null || other == null ? own : other.stalledReason();
   }
 
   void stalled(String reason) {
     stalls++;
-    stalledBecause = reason;
+    stalledReason = reason;
   }
 
   public void clearStall() {
     stalls = 0;
-    stalledBecause = null;
+    stalledReason = null;
   }
 
   /**
    * For a link with a pump each way, that of the other. It is blocked or stalled when either is.
    */
-  public synchronized Progress opposite() {
-    Progress other = opposite == null ? new Progress() : opposite;
-    opposite = other;
+  public synchronized Progress reverse() {
+    Progress other = reverse == null ? new Progress() : reverse;
+    reverse = other;
     return other;
   }
 
   /** Why new messages do not reach the queue that the link reads, or null. */
-  public void setSourceFault(@Nullable String reason) {
-    sourceFault = reason;
+  public void setSourceError(@Nullable String reason) {
+    sourceError = reason;
   }
 
-  public void setBlockedBecause(@Nullable String reason) {
-    blockedBecause = reason;
+  public void setBlockedReason(@Nullable String reason) {
+    blockedReason = reason;
   }
 
   public boolean exactlyOnce() {

@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * exactly once and in order if both are Warren, and otherwise at least once.
  */
 public final class Pump {
-  private static final long LOOK_INTERVAL_MS = 1_000;
-  private static final int LOOKS_BEFORE_WIDENING = 10;
+  private static final long TICK_MS = 1_000;
+  private static final int TICKS_BEFORE_WIDENING = 10;
 
   /** Far less than any consumer timeout, and more than a message is held in healthy traffic. */
-  private static final int LOOKS_BEFORE_SPOOLING = 5;
+  private static final int TICKS_BEFORE_SPOOLING = 5;
 
   /** How long a stop waits for confirms, and then for the spool. */
   private static final long DRAIN_MS = 2_000;
@@ -42,21 +42,21 @@ public final class Pump {
   private final ScheduledExecutorService loop;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final CompletableFuture<Void> started = new CompletableFuture<>();
-  private final StallTimer sourceSilence;
-  private final StallTimer destinationSilence;
+  private final StallTimer sourceTimer;
+  private final StallTimer destinationTimer;
   private final ExpiryKeepalive keepalive;
   private SourceQueue sourceQueue;
 
   /** Null between two subscriptions. */
   private @Nullable PumpConsumer current;
 
-  private @Nullable CompletableFuture<LinkChannel> lookout;
-  private @Nullable String lastObstacle;
+  private @Nullable CompletableFuture<LinkChannel> backlogChannel;
+  private @Nullable String lastPublishError;
   private int window;
   private long watchedTag;
   private long sourceAnswers;
-  private boolean looking;
-  private int looks;
+  private boolean countingBacklog;
+  private int ticks;
   private boolean stopping;
 
   /**
@@ -79,57 +79,56 @@ public final class Pump {
     this.spool = spool;
     this.loop = loop;
     this.window = plan.window;
-    this.sourceSilence = new StallTimer(source, "answered", progress.stalls);
-    this.destinationSilence = new StallTimer(destination, "confirmed", progress.stalls);
+    this.sourceTimer = new StallTimer(source, "answered", progress.stalls);
+    this.destinationTimer = new StallTimer(destination, "confirmed", progress.stalls);
     this.sourceQueue =
         plan.mayBeStream && !source.numbersLinks()
             ? new SourceStream(source, plan, spool, state)
-            : queueFeed(spool);
+            : plainQueue(spool);
     this.keepalive = new ExpiryKeepalive(source, plan.queue);
     progress.setExactlyOnce(source.numbersLinks() && destination.numbersLinks());
-    Future<?> timer =
-        loop.scheduleWithFixedDelay(this::look, 0, LOOK_INTERVAL_MS, TimeUnit.MILLISECONDS);
+    Future<?> timer = loop.scheduleWithFixedDelay(this::tick, 0, TICK_MS, TimeUnit.MILLISECONDS);
     Futures.whenDone(
         ended,
         (done, failure) -> {
           timer.cancel(false);
           keepalive.stop();
-          progress.setBlockedBecause(null);
+          progress.setBlockedReason(null);
           if (failure == null) {
             started.complete(null);
           } else {
             started.completeExceptionally(failure);
           }
-          if (lookout != null) {
-            Futures.onSuccess(lookout, LinkChannel::close);
+          if (backlogChannel != null) {
+            Futures.onSuccess(backlogChannel, LinkChannel::close);
           }
         });
     subscribe();
   }
 
-  private SourceQueue queueFeed(@Nullable Spool keeping) {
+  private SourceQueue plainQueue(@Nullable Spool queueSpool) {
     FieldTable arguments =
         source.numbersLinks()
             ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
             : plan.consumerArguments.without(LinkMethod.CONSUMER_ARGUMENT);
-    return new SourceQueue(source, plan.queue, arguments, keeping);
+    return new SourceQueue(source, plan.queue, arguments, queueSpool);
   }
 
   /**
    * Returns whether this failure only says that the queue is no stream. A classic queue needs no
    * spool: it has no delivery limit, and may be one that deletes itself when its consumer cancels.
    */
-  private boolean learnType(Throwable failure) {
+  private boolean fallBackToQueue(Throwable failure) {
     if (sourceQueue instanceof SourceStream stream && stream.isNoStream(failure)) {
       sourceQueue =
-          queueFeed(Failures.describe(failure).endsWith("rabbit_classic_queue") ? null : spool);
+          plainQueue(Failures.describe(failure).endsWith("rabbit_classic_queue") ? null : spool);
       return true;
     }
     return false;
   }
 
   /** A passive declare, whose answer counts the queue's ready messages. */
-  public static QueueMethod.Declare inspection(String queue) {
+  public static QueueMethod.Declare passiveDeclare(String queue) {
     return new QueueMethod.Declare(queue, true, false, false, false, false, FieldTable.EMPTY);
   }
 
@@ -153,18 +152,18 @@ public final class Pump {
     String alarm = spool != null && next.spool() != null ? spool.alarm() : null;
     if (alarm != null) {
       // What it took now could not be stored if the destination refused it.
-      progress.setBlockedBecause("this broker blocks publishers: " + alarm);
+      progress.setBlockedReason("this broker blocks publishers: " + alarm);
       started.complete(null);
       subscribeLater();
       return;
     }
-    PumpConsumer subscription = new PumpConsumer(next, destination, plan, progress, loop, window);
-    subscription.publisher.obstacle = next == sourceQueue ? null : lastObstacle;
-    current = subscription;
+    PumpConsumer consumer = new PumpConsumer(next, destination, plan, progress, loop, window);
+    consumer.publisher.lastError = next == sourceQueue ? null : lastPublishError;
+    current = consumer;
     watchedTag = 0;
-    Futures.whenDone(subscription.ended, (done, failure) -> follow(subscription, failure));
+    Futures.whenDone(consumer.ended, (done, failure) -> consumerEnded(consumer, failure));
     // If the start fails, so does the subscription.
-    Futures.onSuccess(subscription.start(), done -> subscribed(next));
+    Futures.onSuccess(consumer.start(), done -> subscribed(next));
   }
 
   private void subscribed(SourceQueue from) {
@@ -177,17 +176,17 @@ public final class Pump {
   }
 
   private void subscribeLater() {
-    Futures.after(loop, LOOK_INTERVAL_MS, this::subscribe);
+    Futures.after(loop, TICK_MS, this::subscribe);
   }
 
-  private void follow(PumpConsumer last, @Nullable Throwable failure) {
+  private void consumerEnded(PumpConsumer last, @Nullable Throwable failure) {
     current = null;
     window = last.window;
-    lastObstacle = last.publisher.obstacle;
+    lastPublishError = last.publisher.lastError;
     if (last.publisher.answers > 0 && !ended.isDone()) {
       progress.clearStall();
     }
-    if (failure != null && learnType(failure)) {
+    if (failure != null && fallBackToQueue(failure)) {
       subscribe();
     } else if (failure != null) {
       ended.completeExceptionally(failure);
@@ -225,9 +224,9 @@ public final class Pump {
    * Takes no more, and completes once what is on its way is confirmed and acknowledged, or after a
    * few seconds.
    *
-   * @param forGood whether the source should stop keeping the rest for this pump's return
+   * @param permanently whether the source should stop keeping the rest for this pump's return
    */
-  public CompletableFuture<Void> stop(boolean forGood) {
+  public CompletableFuture<Void> stop(boolean permanently) {
     stopping = true;
     keepalive.stop();
     PumpConsumer last = current;
@@ -235,8 +234,8 @@ public final class Pump {
     if (last == null) {
       ended.complete(null);
     } else {
-      last.stop(forGood);
-      boolean spools = !forGood && last.sourceQueue.spool() != null;
+      last.stop(permanently);
+      boolean spools = !permanently && last.sourceQueue.spool() != null;
       if (spools) {
         Futures.after(loop, DRAIN_MS, last::spool);
       }
@@ -261,17 +260,19 @@ public final class Pump {
     return ended.copy();
   }
 
-  private void look() {
-    looks++;
-    PumpConsumer now = current;
-    if (sourceQueue.spool() != null && !stopping && (now == null || now.isOnSpool())) {
-      keepalive.look();
+  private void tick() {
+    ticks++;
+    PumpConsumer consumer = current;
+    if (sourceQueue.spool() != null && !stopping && (consumer == null || consumer.isOnSpool())) {
+      keepalive.tick();
     }
-    String stall = sourceSilence.look(looking, sourceAnswers + (now == null ? 0 : now.lastTag));
-    if (now != null) {
-      review(now);
+    String stall =
+        sourceTimer.tick(
+            countingBacklog, sourceAnswers + (consumer == null ? 0 : consumer.lastTag));
+    if (consumer != null) {
+      checkConsumer(consumer);
       String unconfirmed =
-          destinationSilence.look(now.publisher.awaitsAnswer(), now.publisher.answers);
+          destinationTimer.tick(consumer.publisher.awaitsAnswer(), consumer.publisher.answers);
       stall = unconfirmed == null ? stall : unconfirmed;
     }
     if (stall != null) {
@@ -282,69 +283,69 @@ public final class Pump {
     if (sourceQueue instanceof SourceStream stream && !stream.isSaving()) {
       failWith(stream.save());
     }
-    if (!looking) {
+    if (!countingBacklog) {
       countBacklog();
     }
   }
 
-  private void review(PumpConsumer now) {
-    now.lookForEnd();
-    if (looks % LOOKS_BEFORE_SPOOLING == 0) {
-      if (now.heldMessages.holdsUpTo(watchedTag)) {
-        now.spool();
+  private void checkConsumer(PumpConsumer consumer) {
+    consumer.checkForEnd();
+    if (ticks % TICKS_BEFORE_SPOOLING == 0) {
+      if (consumer.heldMessages.holdsUpTo(watchedTag)) {
+        consumer.spool();
       }
-      watchedTag = now.lastTag;
+      watchedTag = consumer.lastTag;
     }
-    if (looks % LOOKS_BEFORE_WIDENING == 0 && now.largestBytes > 0) {
-      int fitting = Math.min(plan.window, HeldMessages.windowFor(now.largestBytes));
-      now.largestBytes = 0;
-      if (fitting > 2 * now.window) {
-        now.resize(fitting);
+    if (ticks % TICKS_BEFORE_WIDENING == 0 && consumer.largestBytes > 0) {
+      int fitting = Math.min(plan.window, HeldMessages.windowFor(consumer.largestBytes));
+      consumer.largestBytes = 0;
+      if (fitting > 2 * consumer.window) {
+        consumer.resize(fitting);
       }
     }
   }
 
   private void countBacklog() {
-    looking = true;
-    if (lookout == null) {
-      lookout = source.openChannel();
+    countingBacklog = true;
+    if (backlogChannel == null) {
+      backlogChannel = source.openChannel();
     }
     CompletableFuture<Long> spooled = spool == null ? completedFuture(0L) : spool.ready();
     Futures.whenDone(
-        lookout
-            .thenCompose(channel -> channel.call(inspection(plan.queue)))
-            .thenAcceptBoth(spooled, this::sawBacklog),
+        backlogChannel
+            .thenCompose(channel -> channel.call(passiveDeclare(plan.queue)))
+            .thenAcceptBoth(spooled, this::recordBacklog),
         (done, failure) -> {
-          looking = false;
+          countingBacklog = false;
           sourceAnswers++;
-          if (failure != null && lookout != null) {
-            Futures.onSuccess(lookout, LinkChannel::close);
-            lookout = null;
+          if (failure != null && backlogChannel != null) {
+            Futures.onSuccess(backlogChannel, LinkChannel::close);
+            backlogChannel = null;
           }
         });
   }
 
-  private void sawBacklog(Method atSource, long spooled) {
-    PumpConsumer now = current;
+  private void recordBacklog(Method atSource, long spooled) {
+    PumpConsumer consumer = current;
     // RabbitMQ counts all of a stream, whatever has been read of it.
     long ready =
-        sourceQueue instanceof SourceStream stream && stream.isConfirmed()
+        sourceQueue instanceof SourceStream stream && stream.isKnownStream()
             ? 0
             : ((QueueMethod.DeclareOk) atSource).messageCount();
-    long backlog = ready + spooled + (now == null ? 0 : now.backlog());
-    progress.sawBacklog(backlog);
-    if (now == null || ended.isDone()) {
+    long backlog = ready + spooled + (consumer == null ? 0 : consumer.backlog());
+    progress.recordBacklog(backlog);
+    if (consumer == null || ended.isDone()) {
       return;
-    } else if (now.publisher.answers > 0 || (backlog == 0 && looks > 1)) {
+    } else if (consumer.publisher.answers > 0 || (backlog == 0 && ticks > 1)) {
       progress.clearStall();
     }
-    if (now.isOnSpool()) {
+    if (consumer.isOnSpool()) {
       return;
     }
     boolean replaced = sourceQueue instanceof SourceStream stream && stream.rewindIfReplaced();
     // Another node that ran the link may have filled the spool only now.
-    if (replaced || (spooled > 0 && now.heldMessages.size() == 0)) {
-      now.resize(now.window);
+    if (replaced || (spooled > 0 && consumer.heldMessages.size() == 0)) {
+      consumer.resize(consumer.window);
     }
   }
 }

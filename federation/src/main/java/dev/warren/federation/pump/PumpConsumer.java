@@ -11,7 +11,7 @@ import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.endpoint.LinkMessage;
-import dev.warren.federation.pump.HeldMessage.Fate;
+import dev.warren.federation.pump.HeldMessage.Outcome;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +46,12 @@ final class PumpConsumer implements LinkChannel.Listener {
    * After a cut it takes one message, and spools that at once. If that cannot cross, the spool
    * keeps the pump from taking more, so further cuts cost no message a delivery.
    */
-  private final boolean cautious;
+  private final boolean spoolsAtOnce;
 
   private CompletableFuture<Void> stored = completedFuture(null);
   private @Nullable LinkChannel channel;
   private @Nullable CompletableFuture<?> deliveriesEnded;
-  private @Nullable String spoolObstacle;
+  private @Nullable String spoolBlockedReason;
   private Spooling spooling = Spooling.NOT_BEGUN;
   private long sender = HeldMessage.NO_SENDER;
   private long nextNumber;
@@ -60,7 +60,7 @@ final class PumpConsumer implements LinkChannel.Listener {
   private long uncounted;
   private boolean taking = true;
   private boolean sending = true;
-  private boolean givesUp;
+  private boolean cancelsOnClose;
   private boolean savingCount;
   private boolean mayBeEmpty;
   private boolean closing;
@@ -86,7 +86,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     this.wakeup = new CoalescedTask(loop, this::advance, this::fail);
     this.numbered = sourceQueue.isNumbered() && destination.numbersLinks();
     this.acksEarly = !numbered && plan.ackMode != AckMode.ON_CONFIRM;
-    this.cautious = progress.wasCut && sourceQueue.spool() != null;
+    this.spoolsAtOnce = progress.wasInterrupted && sourceQueue.spool() != null;
     this.publisher =
         new PumpPublisher(destination, plan, numbered, progress.acceptedKinds, loop, wakeup);
   }
@@ -101,7 +101,7 @@ final class PumpConsumer implements LinkChannel.Listener {
               if (failure != null && !closing) {
                 fail(failure);
               }
-              lookForEnd();
+              checkForEnd();
             });
   }
 
@@ -112,7 +112,8 @@ final class PumpConsumer implements LinkChannel.Listener {
     if (closing) {
       opened.close();
     }
-    int prefetch = (int) Math.max(1, Math.min(cautious ? 1 : window, plan.limit - progress.done()));
+    int prefetch =
+        (int) Math.max(1, Math.min(spoolsAtOnce ? 1 : window, plan.limit - progress.done()));
     return opened.consume(sourceQueue.queue, plan.consumerTag, prefetch, sourceQueue.arguments());
   }
 
@@ -133,23 +134,23 @@ final class PumpConsumer implements LinkChannel.Listener {
       return;
     }
     long mark = sourceQueue.receive(message);
-    boolean crossed = sourceQueue.hasCrossed(mark);
+    boolean handled = sourceQueue.isHandled(mark);
     boolean counted =
         sourceQueue.isNumbered()
             && sender == progress.countedSender
             && number < progress.countedBelow;
-    HeldMessage held = new HeldMessage(message, sender, number, mark, crossed || counted);
+    HeldMessage held = new HeldMessage(message, sender, number, mark, handled || counted);
     lastTag = message.deliveryTag();
     largestBytes = Math.max(largestBytes, held.bytes);
-    uncounted += held.repeat ? 0 : 1;
+    uncounted += held.alreadyCounted ? 0 : 1;
     heldMessages.add(held);
-    if (crossed) {
+    if (handled) {
       held.done = true;
     } else {
       prepare(held);
       publisher.add(held);
     }
-    if (cautious) {
+    if (spoolsAtOnce) {
       spool();
     }
     wakeup.run();
@@ -157,9 +158,9 @@ final class PumpConsumer implements LinkChannel.Listener {
 
   private void prepare(HeldMessage held) {
     try {
-      held.fate = plan.step.apply(held.message) ? Fate.FORWARDED : Fate.SKIPPED;
+      held.outcome = plan.transform.apply(held.message) ? Outcome.FORWARDED : Outcome.SKIPPED;
     } catch (RuntimeException e) {
-      held.fault = "a message cannot be read: " + Failures.describe(e);
+      held.transformError = "a message cannot be read: " + Failures.describe(e);
     }
   }
 
@@ -189,7 +190,7 @@ final class PumpConsumer implements LinkChannel.Listener {
 
   /** Has the source stop, and passes on what it has sent. */
   void drain() {
-    givesUp = true;
+    cancelsOnClose = true;
     if (channel == null) {
       stop(true);
     } else {
@@ -206,17 +207,17 @@ final class PumpConsumer implements LinkChannel.Listener {
                       ? new BasicMethod.Qos(0, 1, true)
                       : new BasicMethod.Cancel(plan.consumerTag, false))
               // A quorum queue of RabbitMQ's delivers after its cancel-ok, but not after this.
-              .thenCompose(ok -> open.call(Pump.inspection(sourceQueue.queue)))
+              .thenCompose(ok -> open.call(Pump.passiveDeclare(sourceQueue.queue)))
               .thenRun(this::cancelled);
     }
     return deliveriesEnded;
   }
 
   /** Sends no more, and ends once what is on its way has been answered. */
-  void stop(boolean forGood) {
+  void stop(boolean permanently) {
     sending = false;
-    givesUp = forGood;
-    taking &= !forGood && sourceQueue.spool() != null;
+    cancelsOnClose = permanently;
+    taking &= !permanently && sourceQueue.spool() != null;
     wakeup.run();
   }
 
@@ -232,16 +233,17 @@ final class PumpConsumer implements LinkChannel.Listener {
     CompletableFuture<?> ending = endDeliveries(open);
     // With a prefetch of one no more can come, so not even a cut keeps that one from being stored.
     stored =
-        (cautious ? completedFuture(null) : ending)
+        (spoolsAtOnce ? completedFuture(null) : ending)
             .thenCompose(
-                ended -> spool.store(heldMessages.undone(), reason -> spoolObstacle = reason));
+                ended ->
+                    spool.store(heldMessages.pending(), reason -> spoolBlockedReason = reason));
     failWith(
         CompletableFuture.allOf(ending, stored)
             .thenRun(
                 () -> {
-                  progress.wasCut = false;
+                  progress.wasInterrupted = false;
                   spooling = Spooling.DONE;
-                  spoolObstacle = null;
+                  spoolBlockedReason = null;
                   doneUpTo = lastTag;
                   wakeup.run();
                 }));
@@ -257,17 +259,17 @@ final class PumpConsumer implements LinkChannel.Listener {
     return spooling == Spooling.DONE ? 0 : heldMessages.size();
   }
 
-  @Nullable String blockedBecause() {
+  @Nullable String blockedReason() {
     if (closing) {
       return null;
     }
-    return spoolObstacle == null
-        ? publisher.blockedBecause()
-        : "what it holds cannot be stored here: " + spoolObstacle;
+    return spoolBlockedReason == null
+        ? publisher.blockedReason()
+        : "what it holds cannot be stored here: " + spoolBlockedReason;
   }
 
   /** Has a subscription that ends with its queue ask whether that is empty. */
-  void lookForEnd() {
+  void checkForEnd() {
     mayBeEmpty = sourceQueue.endsWhenEmpty();
     wakeup.run();
   }
@@ -284,22 +286,22 @@ final class PumpConsumer implements LinkChannel.Listener {
       return;
     }
     acknowledge(acksEarly ? Math.max(doneUpTo, publisher.publishedUpTo) : doneUpTo);
-    String obstacle = blockedBecause();
-    progress.setBlockedBecause(obstacle);
-    boolean stuck = sending ? obstacle != null : !givesUp && publisher.isQuiet();
+    String blocked = blockedReason();
+    progress.setBlockedReason(blocked);
+    boolean stuck = sending ? blocked != null : !cancelsOnClose && publisher.isIdle();
     if (stuck && heldMessages.size() > 0) {
       spool();
     }
     if (savingCount || spooling == Spooling.UNDER_WAY) {
       return;
     } else if (plan.limit != Long.MAX_VALUE && progress.done() >= plan.limit) {
-      givesUp = true;
+      cancelsOnClose = true;
       close();
-    } else if (sending ? !taking && heldMessages.size() == 0 : publisher.isQuiet()) {
+    } else if (sending ? !taking && heldMessages.size() == 0 : publisher.isIdle()) {
       close();
     } else if (mayBeEmpty && heldMessages.size() == 0 && channel != null) {
       mayBeEmpty = false;
-      failWith(channel.call(Pump.inspection(sourceQueue.queue)).thenAccept(this::endIfEmpty));
+      failWith(channel.call(Pump.passiveDeclare(sourceQueue.queue)).thenAccept(this::endIfEmpty));
     }
   }
 
@@ -336,7 +338,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     long forwarded = 0;
     long skipped = 0;
     long parked = 0;
-    boolean all = spooling == Spooling.DONE && (closing || publisher.isQuiet());
+    boolean all = spooling == Spooling.DONE && (closing || publisher.isIdle());
     while (heldMessages.isFirstDone() || (all && heldMessages.size() > 0)) {
       HeldMessage first = heldMessages.removeFirst();
       doneUpTo = Math.max(doneUpTo, first.message.deliveryTag());
@@ -344,13 +346,13 @@ final class PumpConsumer implements LinkChannel.Listener {
       if (!first.done) {
         continue;
       }
-      sourceQueue.passed(first.mark);
+      sourceQueue.markHandled(first.mark);
       if (first.spoolMark != SourceQueue.UNMARKED) {
-        progress.crossedFromMemory.add(first.spoolMark);
+        progress.confirmedAfterSpooling.add(first.spoolMark);
       }
-      if (!first.repeat) {
+      if (!first.alreadyCounted) {
         uncounted--;
-        switch (first.fate) {
+        switch (first.outcome) {
           case FORWARDED -> forwarded++;
           case SKIPPED -> skipped++;
           case PARKED -> parked++;
@@ -369,13 +371,13 @@ final class PumpConsumer implements LinkChannel.Listener {
     if (closing) {
       return;
     }
-    letGo();
+    releaseAll();
     if (open == null) {
       ended.complete(null);
       return;
     }
     CompletableFuture<?> cancelled =
-        givesUp
+        cancelsOnClose
             ? open.call(new BasicMethod.Cancel(plan.consumerTag, false))
             : completedFuture(null);
     Futures.onFailure(
@@ -400,8 +402,8 @@ final class PumpConsumer implements LinkChannel.Listener {
   }
 
   void fail(Throwable reason) {
-    progress.wasCut |= sourceQueue.spool() != null && heldMessages.size() > 0;
-    letGo();
+    progress.wasInterrupted |= sourceQueue.spool() != null && heldMessages.size() > 0;
+    releaseAll();
     if (channel != null) {
       channel.close();
     }
@@ -411,7 +413,7 @@ final class PumpConsumer implements LinkChannel.Listener {
             ended.completeExceptionally(Failures.at(sourceQueue.endpoint.uri(), reason)));
   }
 
-  private void letGo() {
+  private void releaseAll() {
     closing = true;
     taking = false;
     publisher.close();

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 public final class PumpPlan {
   /** Says why a message must not be sent for now, or returns null. */
   @FunctionalInterface
-  public interface Objection {
-    @Nullable String to(LinkMessage message);
+  public interface HoldCheck {
+    @Nullable String reasonToHold(LinkMessage message);
   }
 
   final String name;
   final String queue;
-  Transform step = message -> true;
+  Transform transform = message -> true;
   String consumerTag = "link";
   FieldTable consumerArguments = FieldTable.EMPTY;
   int window = ShovelSpec.DEFAULT_PREFETCH;
@@ -29,8 +29,8 @@ public final class PumpPlan {
   boolean mayBeStream;
   @Nullable Parking parking;
   @Nullable Supplier<CompletableFuture<?>> checkpoint;
-  Objection objection = message -> null;
-  Supplier<CompletableFuture<?>> repair = () -> CompletableFuture.completedFuture(null);
+  HoldCheck holdCheck = message -> null;
+  Supplier<CompletableFuture<?>> beforeRetry = () -> CompletableFuture.completedFuture(null);
 
   /**
    * A plan to empty a queue.
@@ -42,8 +42,8 @@ public final class PumpPlan {
     this.queue = queue;
   }
 
-  public PumpPlan step(Transform each) {
-    step = each;
+  public PumpPlan transform(Transform each) {
+    transform = each;
     return this;
   }
 
@@ -92,8 +92,8 @@ public final class PumpPlan {
   }
 
   /** Holds a message for as long as this function gives a reason not to send it. */
-  public PumpPlan objection(Objection reason) {
-    objection = reason;
+  public PumpPlan holdCheck(HoldCheck reason) {
+    holdCheck = reason;
     return this;
   }
 
@@ -104,14 +104,14 @@ public final class PumpPlan {
   }
 
   /** Parks what reaches no queue, and what the destination refuses for what it is. */
-  public PumpPlan park(Parking place) {
-    parking = place;
+  public PumpPlan park(Parking parkedQueue) {
+    parking = parkedQueue;
     return this;
   }
 
   /** Runs before a held message is sent again, such as to declare its queue anew. */
-  public PumpPlan repair(Supplier<CompletableFuture<?>> action) {
-    repair = action;
+  public PumpPlan beforeRetry(Supplier<CompletableFuture<?>> action) {
+    beforeRetry = action;
     return this;
   }
 }

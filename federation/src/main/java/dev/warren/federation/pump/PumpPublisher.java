@@ -9,7 +9,7 @@ import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.endpoint.LinkMessage;
-import dev.warren.federation.pump.HeldMessage.Fate;
+import dev.warren.federation.pump.HeldMessage.Outcome;
 import dev.warren.queues.message.Address;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PumpPublisher implements LinkChannel.Listener {
   private static final long FIRST_RETRY_MS = 20;
-  private static final long LONGEST_RETRY_MS = 1_000;
+  private static final long MAX_RETRY_MS = 1_000;
   private static final long UNNUMBERED = -1;
 
   private final Endpoint destination;
@@ -39,7 +39,7 @@ final class PumpPublisher implements LinkChannel.Listener {
   private final ScheduledExecutorService loop;
   private final Runnable wake;
   private final Deque<HeldMessage> waiting = new ArrayDeque<>();
-  private final Map<Long, HeldMessage> unanswered = new LinkedHashMap<>();
+  private final Map<Long, HeldMessage> unconfirmed = new LinkedHashMap<>();
   private final List<HeldMessage> refused = new ArrayList<>();
 
   /** The delivery tag of the last message that has left. */
@@ -49,7 +49,7 @@ final class PumpPublisher implements LinkChannel.Listener {
   long answers;
 
   /** Why the last try failed, until a message is confirmed. */
-  @Nullable String obstacle;
+  @Nullable String lastError;
 
   private @Nullable LinkChannel channel;
   private long added;
@@ -58,12 +58,12 @@ final class PumpPublisher implements LinkChannel.Listener {
   private long nextNumber = UNNUMBERED;
 
   /** One after a refusal, and grows with each confirm, so that little is sent in vain. */
-  private int mostUnanswered;
+  private int maxUnconfirmed;
 
   private long retryMs = FIRST_RETRY_MS;
   private boolean busy;
   private boolean parking;
-  private boolean resting;
+  private boolean backingOff;
   private boolean closed;
 
   PumpPublisher(
@@ -79,7 +79,7 @@ final class PumpPublisher implements LinkChannel.Listener {
     this.acceptedKinds = acceptedKinds;
     this.loop = loop;
     this.wake = wake;
-    this.mostUnanswered = plan.window;
+    this.maxUnconfirmed = plan.window;
   }
 
   CompletableFuture<?> open() {
@@ -102,25 +102,25 @@ final class PumpPublisher implements LinkChannel.Listener {
   /** Only a message that was alone on its way is known to be the cause. */
   private void channelFailed(Throwable reason) {
     channel = null;
-    String said = Failures.describe(reason);
+    String error = Failures.describe(reason);
     ReplyCode code = Futures.cause(reason) instanceof AmqpException close ? close.code() : null;
-    boolean ofKey = code == ReplyCode.ACCESS_REFUSED && said.contains("access to topic");
+    boolean ofKey = code == ReplyCode.ACCESS_REFUSED && error.contains("access to topic");
     boolean ofMessage = ofKey || code == ReplyCode.PRECONDITION_FAILED;
     answers += code == null ? 0 : 1;
     acceptedKinds.forget(ofKey);
-    if (ofMessage && unanswered.size() == 1) {
-      unanswered.values().forEach(only -> only.refusal = said);
-    } else if (!ofMessage || unanswered.isEmpty()) {
-      obstacle = said;
+    if (ofMessage && unconfirmed.size() == 1) {
+      unconfirmed.values().forEach(only -> only.refusal = error);
+    } else if (!ofMessage || unconfirmed.isEmpty()) {
+      lastError = error;
     }
-    refused.addAll(unanswered.values());
-    unanswered.clear();
+    refused.addAll(unconfirmed.values());
+    unconfirmed.clear();
     wake.run();
   }
 
   void add(HeldMessage held) {
     held.position = added++;
-    if (held.fate == Fate.SKIPPED && !numbered) {
+    if (held.outcome == Outcome.SKIPPED && !numbered) {
       held.done = true;
     } else {
       waiting.add(held);
@@ -128,23 +128,23 @@ final class PumpPublisher implements LinkChannel.Listener {
   }
 
   /** Whether nothing is on its way. Messages may still wait here. */
-  boolean isQuiet() {
-    return unanswered.isEmpty() && !parking;
+  boolean isIdle() {
+    return unconfirmed.isEmpty() && !parking;
   }
 
   /** Whether it is up to the destination to make the next move. */
   boolean awaitsAnswer() {
     return !closed
-        && (!unanswered.isEmpty()
+        && (!unconfirmed.isEmpty()
             || channel == null
             || (!waiting.isEmpty() && !channel.isWritable())
-            || (busy && !resting && !parking));
+            || (busy && !backingOff && !parking));
   }
 
-  @Nullable String blockedBecause() {
+  @Nullable String blockedReason() {
     String alarm =
-        channel != null && waiting.isEmpty() && isQuiet() ? null : destination.blockedBecause();
-    return alarm == null ? obstacle : "the destination blocks publishers: " + alarm;
+        channel != null && waiting.isEmpty() && isIdle() ? null : destination.blockedReason();
+    return alarm == null ? lastError : "the destination blocks publishers: " + alarm;
   }
 
   /** Sends what can be sent. */
@@ -153,7 +153,7 @@ final class PumpPublisher implements LinkChannel.Listener {
     if (busy) {
       return;
     } else if (open == null || !refused.isEmpty()) {
-      if (isQuiet()) {
+      if (isIdle()) {
         recover();
       }
       return;
@@ -161,20 +161,22 @@ final class PumpPublisher implements LinkChannel.Listener {
     while (!waiting.isEmpty()
         && !busy
         && refused.isEmpty()
-        && unanswered.size() < mostUnanswered
+        && unconfirmed.size() < maxUnconfirmed
         && open.isWritable()) {
       HeldMessage next = waiting.getFirst();
-      boolean forwarded = next.fate == Fate.FORWARDED;
-      String objection =
-          next.fault == null && forwarded ? plan.objection.to(next.message) : next.fault;
-      if (objection != null) {
-        if (isQuiet()) {
-          obstacle = objection;
+      boolean forwarded = next.outcome == Outcome.FORWARDED;
+      String holdReason =
+          next.transformError == null && forwarded
+              ? plan.holdCheck.reasonToHold(next.message)
+              : next.transformError;
+      if (holdReason != null) {
+        if (isIdle()) {
+          lastError = holdReason;
           await(backOff());
         }
         return;
       } else if (!numbered && forwarded && !acceptedKinds.covers(next.message)) {
-        if (!isQuiet()) {
+        if (!isIdle()) {
           return;
         }
         acceptedKinds.add(next.message);
@@ -196,9 +198,9 @@ final class PumpPublisher implements LinkChannel.Listener {
     nextNumber++;
     held.returned = false;
     held.refusal = null;
-    unanswered.put(++lastTag, held);
+    unconfirmed.put(++lastTag, held);
     publishedUpTo = Math.max(publishedUpTo, held.message.deliveryTag());
-    if (held.fate == Fate.FORWARDED) {
+    if (held.outcome == Outcome.FORWARDED) {
       open.publish(held.message, true);
     } else {
       open.skipNumber();
@@ -211,16 +213,16 @@ final class PumpPublisher implements LinkChannel.Listener {
     refused.forEach(waiting::addFirst);
     refused.clear();
     nextNumber = UNNUMBERED;
-    mostUnanswered = 1;
+    maxUnconfirmed = 1;
     HeldMessage first = waiting.peekFirst();
-    Parking place = plan.parking;
+    Parking parkedQueue = plan.parking;
     if (first != null
-        && place != null
-        && first.fate == Fate.FORWARDED
+        && parkedQueue != null
+        && first.outcome == Outcome.FORWARDED
         && (first.refusal != null || (first.returned && channel != null))) {
       parking = true;
       await(
-          place
+          parkedQueue
               .park(first)
               .thenRun(() -> parked(first))
               .whenComplete((done, failure) -> parking = false)
@@ -229,9 +231,9 @@ final class PumpPublisher implements LinkChannel.Listener {
       return;
     }
     if (first != null && first.refusal != null) {
-      obstacle = "the destination refuses %s: %s".formatted(describe(first), first.refusal);
+      lastError = "the destination refuses %s: %s".formatted(describe(first), first.refusal);
     } else if (first != null && channel != null) {
-      obstacle =
+      lastError =
           first.returned ? noRoute(first) : "the destination refuses messages: a queue is full";
     }
     CompletableFuture<Void> waited = backOff();
@@ -240,28 +242,28 @@ final class PumpPublisher implements LinkChannel.Listener {
             now ->
                 closed
                     ? waited
-                    : plan.repair
+                    : plan.beforeRetry
                         .get()
                         .thenCompose(done -> channel == null ? open().thenRun(() -> {}) : waited)));
   }
 
   private CompletableFuture<Void> backOff() {
     CompletableFuture<Void> waited = new CompletableFuture<>();
-    resting = true;
-    Runnable goOn =
+    backingOff = true;
+    Runnable resume =
         () -> {
-          resting = false;
+          backingOff = false;
           waited.complete(null);
         };
-    Futures.after(loop, retryMs, goOn);
-    retryMs = Math.min(LONGEST_RETRY_MS, retryMs * 2);
+    Futures.after(loop, retryMs, resume);
+    retryMs = Math.min(MAX_RETRY_MS, retryMs * 2);
     return waited;
   }
 
   private void parked(HeldMessage held) {
-    held.fate = Fate.PARKED;
+    held.outcome = Outcome.PARKED;
     held.refusal = null;
-    obstacle = null;
+    lastError = null;
     retryMs = FIRST_RETRY_MS;
     if (!numbered) {
       held.done = waiting.remove(held);
@@ -296,50 +298,52 @@ final class PumpPublisher implements LinkChannel.Listener {
         (done, failure) -> {
           busy = false;
           if (failure != null) {
-            obstacle = Failures.describe(failure);
+            lastError = Failures.describe(failure);
           }
           wake.run();
         });
   }
 
   @Override
-  public void answered(long tag, boolean multiple, boolean taken) {
+  public void answered(long tag, boolean multiple, boolean acked) {
     answers++;
     if (multiple) {
-      Iterator<Map.Entry<Long, HeldMessage>> oldest = unanswered.entrySet().iterator();
+      Iterator<Map.Entry<Long, HeldMessage>> oldest = unconfirmed.entrySet().iterator();
       while (oldest.hasNext()) {
         Map.Entry<Long, HeldMessage> entry = oldest.next();
         if (entry.getKey() > tag) {
           break;
         }
-        settle(entry.getValue(), taken);
+        settle(entry.getValue(), acked);
         oldest.remove();
       }
-    } else if (unanswered.containsKey(tag)) {
-      settle(unanswered.remove(tag), taken);
+    } else if (unconfirmed.containsKey(tag)) {
+      settle(unconfirmed.remove(tag), acked);
     }
     wake.run();
   }
 
-  private void settle(HeldMessage held, boolean taken) {
-    if (!taken || (held.returned && !plan.dropsUnroutable)) {
+  private void settle(HeldMessage held, boolean acked) {
+    if (!acked || (held.returned && !plan.dropsUnroutable)) {
       refused.add(held);
       return;
     } else if (held.returned) {
-      held.fate = Fate.SKIPPED;
+      held.outcome = Outcome.SKIPPED;
     }
     held.done = true;
-    obstacle = null;
+    lastError = null;
     retryMs = FIRST_RETRY_MS;
-    mostUnanswered = Math.min(plan.window, mostUnanswered + 1);
+    maxUnconfirmed = Math.min(plan.window, maxUnconfirmed + 1);
   }
 
   /** A return does not say which publish it answers, so that is found by its content. */
   @Override
   public void returned(LinkMessage back) {
     List<HeldMessage> alike = new ArrayList<>(0);
-    for (HeldMessage held : unanswered.values()) {
-      if (!held.returned && held.fate == Fate.FORWARDED && held.message.hasAddressAndBodyOf(back)) {
+    for (HeldMessage held : unconfirmed.values()) {
+      if (!held.returned
+          && held.outcome == Outcome.FORWARDED
+          && held.message.hasAddressAndBodyOf(back)) {
         if (held.message.hasPropertiesOf(back)) {
           held.returned = true;
           return;

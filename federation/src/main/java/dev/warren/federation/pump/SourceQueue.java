@@ -48,10 +48,10 @@ class SourceQueue {
   }
 
   /** Whether an earlier subscription has dealt with this message. */
-  boolean hasCrossed(long mark) {
+  boolean isHandled(long mark) {
     return false;
   }
 
   /** Hears of each message that is done, in order. */
-  void passed(long mark) {}
+  void markHandled(long mark) {}
 }

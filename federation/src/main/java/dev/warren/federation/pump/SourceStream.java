@@ -28,28 +28,28 @@ final class SourceStream extends SourceQueue {
   /** The record to resume at. It is read again even if it has crossed, to see that it exists. */
   private long offset = UNMARKED;
 
-  private boolean crossed;
+  private boolean handled;
 
   /** Until a record has come, only the time says where the link began. */
   private long sinceSeconds;
 
   private boolean awaitsRecord;
-  private int silentLooks;
+  private int silentTicks;
   private CompletableFuture<Void> saved = completedFuture(null);
 
   SourceStream(Endpoint source, PumpPlan plan, @Nullable Spool spool, SavedState state) {
     super(source, plan.queue, plan.consumerArguments, spool);
     this.state = state;
-    JsonNode place = state.read(STATE);
+    JsonNode position = state.read(STATE);
     boolean sameBroker =
-        place.path("site").asText().equals(source.site())
-            || place.path("uri").asText().equals(source.uri().shown());
+        position.path("site").asText().equals(source.site())
+            || position.path("uri").asText().equals(source.uri().shown());
     if (sameBroker
-        && place.path("vhost").asText().equals(source.uri().vhost())
-        && place.path("queue").asText().equals(queue)) {
-      offset = place.path("offset").asLong();
-      crossed = place.path("crossed").asBoolean();
-      sinceSeconds = place.path("since").asLong();
+        && position.path("vhost").asText().equals(source.uri().vhost())
+        && position.path("queue").asText().equals(queue)) {
+      offset = position.path("offset").asLong();
+      handled = position.path("crossed").asBoolean();
+      sinceSeconds = position.path("since").asLong();
     }
   }
 
@@ -70,8 +70,8 @@ final class SourceStream extends SourceQueue {
     } else if (sinceSeconds != 0) {
       start = new FieldValue.Timestamp(sinceSeconds);
     }
-    awaitsRecord = crossed;
-    silentLooks = 0;
+    awaitsRecord = handled;
+    silentTicks = 0;
     return super.arguments().with(OFFSET, start);
   }
 
@@ -104,15 +104,15 @@ final class SourceStream extends SourceQueue {
   }
 
   @Override
-  boolean hasCrossed(long mark) {
-    return crossed && mark != UNMARKED && mark <= offset;
+  boolean isHandled(long mark) {
+    return handled && mark != UNMARKED && mark <= offset;
   }
 
   @Override
-  void passed(long mark) {
+  void markHandled(long mark) {
     if (mark != UNMARKED && mark >= offset) {
       offset = mark;
-      crossed = true;
+      handled = true;
     }
   }
 
@@ -121,17 +121,17 @@ final class SourceStream extends SourceQueue {
    * crossed nor a later one, the stream was declared anew, and is to be read from its start.
    */
   boolean rewindIfReplaced() {
-    if (!awaitsRecord || ++silentLooks <= endpoint.uri().confirmTimeoutSeconds()) {
+    if (!awaitsRecord || ++silentTicks <= endpoint.uri().confirmTimeoutSeconds()) {
       return false;
     }
     offset = 0;
-    crossed = false;
+    handled = false;
     awaitsRecord = false;
     return true;
   }
 
   /** Whether the queue has turned out to be a stream, or the link's author has said so. */
-  boolean isConfirmed() {
+  boolean isKnownStream() {
     return offset != UNMARKED || sinceSeconds != 0 || super.arguments().get(OFFSET) != null;
   }
 
@@ -143,7 +143,7 @@ final class SourceStream extends SourceQueue {
     if (offset == UNMARKED && sinceSeconds == 0) {
       return saved;
     }
-    JsonNode place =
+    JsonNode position =
         JsonNodeFactory.instance
             .objectNode()
             .put("site", endpoint.site())
@@ -151,9 +151,9 @@ final class SourceStream extends SourceQueue {
             .put("vhost", endpoint.uri().vhost())
             .put("queue", queue)
             .put("offset", offset)
-            .put("crossed", crossed)
+            .put("crossed", handled)
             .put("since", sinceSeconds);
-    saved = saved.thenCompose(earlier -> state.write(STATE, place));
+    saved = saved.thenCompose(earlier -> state.write(STATE, position));
     return saved;
   }
 }

@@ -34,33 +34,33 @@ public final class Spool {
   public static final String PREFIX = "amq.held.";
 
   private final Broker broker;
-  private final LocalEndpoint home;
+  private final LocalEndpoint local;
   private final String queue;
   private final Progress progress;
   private final ScheduledExecutorService loop;
 
-  /** {@code home} has every right in the link's virtual host. */
+  /** {@code local} has every right in the link's virtual host. */
   public Spool(
       Broker broker,
-      LocalEndpoint home,
+      LocalEndpoint local,
       String queue,
       Progress progress,
       ScheduledExecutorService loop) {
     this.broker = broker;
-    this.home = home;
+    this.local = local;
     this.queue = queue;
     this.progress = progress;
     this.loop = loop;
   }
 
   boolean exists() {
-    VirtualHost vhost = broker.topology().vhost(home.uri().vhost());
+    VirtualHost vhost = broker.topology().vhost(local.uri().vhost());
     return vhost != null && vhost.queue(queue) != null;
   }
 
   /** Why nothing can be stored for now, or null. */
   @Nullable String alarm() {
-    return home.blockedBecause();
+    return local.blockedReason();
   }
 
   /** Completes with how many messages wait in it that no subscription holds. */
@@ -69,25 +69,27 @@ public final class Spool {
       return completedFuture(0L);
     }
     return Failures.recover(
-        home.call(Pump.inspection(queue))
+        local
+            .call(Pump.passiveDeclare(queue))
             .thenApply(ok -> ((QueueMethod.DeclareOk) ok).messageCount()),
         ReplyCode.NOT_FOUND,
         () -> completedFuture(0L));
   }
 
-  /** Completes once all are durable, and tells {@code obstacle} what it is waiting for. */
-  CompletableFuture<Void> store(List<HeldMessage> transits, Consumer<@Nullable String> obstacle) {
-    if (transits.isEmpty()) {
+  /** Completes once all are durable, and tells {@code onBlocked} what it is waiting for. */
+  CompletableFuture<Void> store(List<HeldMessage> messages, Consumer<@Nullable String> onBlocked) {
+    if (messages.isEmpty()) {
       return completedFuture(null);
     }
     Address address = new Address("", Octets.of(queue));
     List<LinkMessage> copies = new ArrayList<>();
-    for (HeldMessage held : transits) {
+    for (HeldMessage held : messages) {
       held.spoolMark = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
       copies.add(SpoolFormat.wrap(held.message, held.spoolMark, address));
     }
-    Batch batch =
-        new Batch(home, new PumpPlan(queue, queue).repair(this::declare), loop, copies, obstacle);
+    ConfirmedBatch batch =
+        new ConfirmedBatch(
+            local, new PumpPlan(queue, queue).beforeRetry(this::declare), loop, copies, onBlocked);
     return batch.sendAfter(declare());
   }
 
@@ -99,7 +101,7 @@ public final class Spool {
     QueueDefinition definition =
         new QueueDefinition(
             QueueDefinition.newId(),
-            home.uri().vhost(),
+            local.uri().vhost(),
             queue,
             QueueDefinition.Role.ORDINARY,
             QueueType.CLASSIC,
@@ -117,35 +119,35 @@ public final class Spool {
   /** Leaves it in place if it has messages or a consumer. */
   CompletableFuture<?> deleteIfEmpty() {
     return Failures.recover(
-        home.call(new QueueMethod.Delete(queue, true, true, false)).thenRun(() -> {}),
+        local.call(new QueueMethod.Delete(queue, true, true, false)).thenRun(() -> {}),
         ReplyCode.PRECONDITION_FAILED,
         () -> completedFuture(null));
   }
 
   /** For a link that is deleted: parks what it still holds, and removes the queue. */
-  public CompletableFuture<?> dissolve(String link) {
+  public CompletableFuture<?> parkAndDelete(String link) {
     if (!exists()) {
       return completedFuture(null);
     }
     PumpPlan plan =
         new PumpPlan(queue, queue)
-            .step(
+            .transform(
                 message -> {
                   Parking.mark(message, link, "link_deleted", null);
                   return true;
                 })
-            .repair(home::declareParkedQueue);
+            .beforeRetry(local::declareParkedQueue);
     PumpConsumer moving =
-        new PumpConsumer(sourceQueue(), home, plan, new Progress(), loop, plan.window);
+        new PumpConsumer(sourceQueue(), local, plan, new Progress(), loop, plan.window);
     return ready()
-        .thenCompose(count -> count == 0 ? completedFuture(null) : home.declareParkedQueue())
+        .thenCompose(count -> count == 0 ? completedFuture(null) : local.declareParkedQueue())
         .thenCompose(declared -> moving.start())
         .thenCompose(started -> moving.ended)
-        .thenCompose(emptied -> home.call(new QueueMethod.Delete(queue, true, true, false)));
+        .thenCompose(emptied -> local.call(new QueueMethod.Delete(queue, true, true, false)));
   }
 
   SourceQueue sourceQueue() {
-    return new SourceQueue(home, queue, FieldTable.EMPTY, null) {
+    return new SourceQueue(local, queue, FieldTable.EMPTY, null) {
       @Override
       boolean endsWhenEmpty() {
         return true;
@@ -157,13 +159,13 @@ public final class Spool {
       }
 
       @Override
-      boolean hasCrossed(long mark) {
-        return mark == UNMARKED || progress.crossedFromMemory.contains(mark);
+      boolean isHandled(long mark) {
+        return mark == UNMARKED || progress.confirmedAfterSpooling.contains(mark);
       }
 
       @Override
-      void passed(long mark) {
-        progress.crossedFromMemory.remove(mark);
+      void markHandled(long mark) {
+        progress.confirmedAfterSpooling.remove(mark);
       }
     };
   }

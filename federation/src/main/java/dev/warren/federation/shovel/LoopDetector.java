@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds shovels whose definitions alone show that a message would come back to them for ever. */
 public final class LoopDetector {
   /** A queue or an exchange of the broker that any of these URIs leads to. */
-  private record Place(List<BrokerUri> uris, boolean isQueue, String name) {
-    boolean isSame(Place other) {
+  private record Resource(List<BrokerUri> uris, boolean isQueue, String name) {
+    boolean isSame(Resource other) {
       return isQueue == other.isQueue
           && name.equals(other.name)
           && uris.stream().anyMatch(uri -> other.uris.stream().anyMatch(uri::isSamePlace));
@@ -43,20 +43,20 @@ public final class LoopDetector {
 
   /** The same among these others, by name. */
   static void refuse(ShovelSpec shovel, Map<String, ShovelSpec> others) {
-    List<String> way = wayBack(shovel, shovel, new HashMap<>(others));
-    if (way != null) {
-      Place source = sourceOf(shovel);
+    List<String> path = pathBack(shovel, shovel, new HashMap<>(others));
+    if (path != null) {
+      Resource source = sourceOf(shovel);
       throw new DefinitionException(
           "the shovel leads back to its own source, %s '%s'%s, so messages would circle for ever"
               .formatted(
                   source.isQueue ? "queue" : "exchange",
                   source.name,
-                  way.isEmpty() ? "" : ", through shovel '" + String.join("' and '", way) + "'"));
+                  path.isEmpty() ? "" : ", through shovel '" + String.join("' and '", path) + "'"));
     }
   }
 
   /** The shovels that follow {@code from} on a way to {@code goal}, or null if there is none. */
-  private static @Nullable List<String> wayBack(
+  private static @Nullable List<String> pathBack(
       ShovelSpec from, ShovelSpec goal, Map<String, ShovelSpec> unvisited) {
     if (feeds(from, goal)) {
       return new ArrayList<>();
@@ -65,10 +65,10 @@ public final class LoopDetector {
       ShovelSpec next = unvisited.get(name);
       if (next != null && feeds(from, next)) {
         unvisited.remove(name);
-        List<String> way = wayBack(next, goal, unvisited);
-        if (way != null) {
-          way.add(0, name);
-          return way;
+        List<String> path = pathBack(next, goal, unvisited);
+        if (path != null) {
+          path.add(0, name);
+          return path;
         }
       }
     }
@@ -77,7 +77,7 @@ public final class LoopDetector {
 
   /** Whether all that one passes on is for the other. One that deletes itself ends any circle. */
   private static boolean feeds(ShovelSpec one, ShovelSpec other) {
-    Place target = targetOf(one);
+    Resource target = targetOf(one);
     if (one.source().deleteAfter() != Source.NEVER
         || target == null
         || !target.isSame(sourceOf(other))) {
@@ -90,22 +90,22 @@ public final class LoopDetector {
     return target.isQueue || wanted.equals(sent == null ? kept : sent);
   }
 
-  private static Place sourceOf(ShovelSpec shovel) {
+  private static Resource sourceOf(ShovelSpec shovel) {
     Source from = shovel.source();
-    return new Place(
+    return new Resource(
         from.uris(),
         from.exchange() == null,
         Objects.requireNonNullElse(from.exchange(), from.queue()));
   }
 
   /** Null if that depends on the message. */
-  private static @Nullable Place targetOf(ShovelSpec shovel) {
+  private static @Nullable Resource targetOf(ShovelSpec shovel) {
     ShovelSpec.Destination to = shovel.destination();
     String exchange = to.exchange() == null ? shovel.source().exchange() : to.exchange();
     String queue = to.queue() == null && "".equals(exchange) ? to.exchangeKey() : to.queue();
     if (queue != null) {
-      return new Place(to.uris(), true, queue);
+      return new Resource(to.uris(), true, queue);
     }
-    return exchange == null ? null : new Place(to.uris(), false, exchange);
+    return exchange == null ? null : new Resource(to.uris(), false, exchange);
   }
 }

@@ -35,8 +35,8 @@ final class LoopGuard {
   private final @Nullable VirtualHost vhost;
   private final Topology topology;
   private final ShovelSpec.Source from;
-  private @Nullable Address harmless;
-  private long harmlessAt;
+  private @Nullable Address safeAddress;
+  private long safeAtVersion;
 
   private LoopGuard(
       Topology topology, @Nullable VirtualHost vhost, String queue, ShovelSpec.Source from) {
@@ -62,13 +62,13 @@ final class LoopGuard {
                     : ownVhost(attempt, source)
                         .thenAccept(
                             vhost ->
-                                plan.objection(
+                                plan.holdCheck(
                                     new LoopGuard(
                                             attempt.broker().topology(),
                                             vhost.orElse(null),
                                             queue,
                                             from)
-                                        ::objection)));
+                                        ::reasonToHold)));
   }
 
   private static CompletableFuture<Optional<VirtualHost>> ownVhost(
@@ -100,7 +100,7 @@ final class LoopGuard {
         .thenCompose(
             name ->
                 seeker
-                    .call(Pump.inspection(name))
+                    .call(Pump.passiveDeclare(name))
                     .handle(
                         (found, failure) ->
                             failure == null
@@ -115,7 +115,7 @@ final class LoopGuard {
         .exceptionally(refused -> false);
   }
 
-  private @Nullable String objection(LinkMessage message) {
+  private @Nullable String reasonToHold(LinkMessage message) {
     return leadsBack(message)
         ? "a message would go back into queue '"
             + queue
@@ -126,7 +126,7 @@ final class LoopGuard {
   private boolean leadsBack(LinkMessage message) {
     Address to = message.address();
     long version = topology.version();
-    if (to == harmless && version == harmlessAt) {
+    if (to == safeAddress && version == safeAtVersion) {
       return false;
     }
     String key = to.routingKey().text();
@@ -149,11 +149,11 @@ final class LoopGuard {
                 target ->
                     target.name().equals(queue)
                         && target.definition().role() == QueueDefinition.Role.ORDINARY);
-    harmless =
+    safeAddress =
         !back && routing.dependsOnKeysOnly() && !queue.equals(QueueDefinition.PARKED_QUEUE)
             ? to
             : null;
-    harmlessAt = version;
+    safeAtVersion = version;
     return back;
   }
 

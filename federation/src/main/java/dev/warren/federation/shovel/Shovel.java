@@ -104,7 +104,7 @@ public final class Shovel implements Link {
         .filter(Shovel.class::isInstance)
         .forEach(other -> others.put(other.id().name(), ((Shovel) other).spec));
     LoopDetector.refuse(spec, others);
-    Declarations declared = sourceDeclarations(attempt);
+    ShovelDeclarations declared = sourceDeclarations(attempt);
     String queue = queueOf(declared);
     PumpPlan plan = new PumpPlan(attempt.identity(), queue);
     return attempt
@@ -126,30 +126,30 @@ public final class Shovel implements Link {
   }
 
   private static CompletableFuture<Void> at(Endpoint endpoint, CompletableFuture<?> work) {
-    return Failures.placed(endpoint.uri(), work.thenRun(() -> {}));
+    return Failures.withLocation(endpoint.uri(), work.thenRun(() -> {}));
   }
 
-  private Declarations sourceDeclarations(Attempt attempt) {
-    return Declarations.ofSource(from, id, attempt.identity());
+  private ShovelDeclarations sourceDeclarations(Attempt attempt) {
+    return ShovelDeclarations.ofSource(from, id, attempt.identity());
   }
 
-  private Declarations destinationDeclarations(Attempt attempt) {
-    return Declarations.of(to.declarations(), id, attempt.identity() + ".out");
+  private ShovelDeclarations destinationDeclarations(Attempt attempt) {
+    return ShovelDeclarations.of(to.declarations(), id, attempt.identity() + ".out");
   }
 
   private CompletableFuture<?> prepareSource(
-      Attempt attempt, Endpoint source, Declarations declared, PumpPlan plan) {
+      Attempt attempt, Endpoint source, ShovelDeclarations declared, PumpPlan plan) {
     String queue = queueOf(declared);
     reachedSource = true;
     attempt.showSource(new End(source.uri().shown(), source.site(), queue, from.exchange()));
     return attempt
-        .sourceQueues()
+        .sourceCleanup()
         .use(source, from.uris(), author, declared.unbindingsOfBuffers(), false)
         .thenCompose(done -> declared.sendTo(source))
-        .thenCompose(sent -> Declarations.ensureQueue(source, queue, from.queueArguments()))
+        .thenCompose(sent -> ShovelDeclarations.ensureQueue(source, queue, from.queueArguments()))
         .thenCompose(
             answer -> {
-              Rebinding.start(attempt, source, declared.bindings());
+              BindingRefresher.start(attempt, source, declared.bindings());
               Spool spool = source.numbersLinks() ? null : attempt.spool();
               long ready = ((QueueMethod.DeclareOk) answer).messageCount();
               return spool == null
@@ -162,11 +162,11 @@ public final class Shovel implements Link {
   private CompletableFuture<?> count(Attempt attempt, String queue, long waiting, PumpPlan plan) {
     CompletableFuture<?> saved = completedFuture(null);
     if (from.deleteAfter() != Source.NEVER) {
-      DeleteAfter quota = new DeleteAfter(attempt, queue, from.deleteAfter(), waiting);
-      plan.limit(quota.limit(), quota::save);
-      saved = quota.save();
+      DeleteAfter deleteAfter = new DeleteAfter(attempt, queue, from.deleteAfter(), waiting);
+      plan.limit(deleteAfter.limit(), deleteAfter::save);
+      saved = deleteAfter.save();
     }
-    attempt.progress().sawBacklog(waiting);
+    attempt.progress().recordBacklog(waiting);
     return saved;
   }
 
@@ -179,17 +179,17 @@ public final class Shovel implements Link {
             sent ->
                 to.queue() == null
                     ? completedFuture(null)
-                    : Declarations.ensureQueue(destination, to.queue(), to.queueArguments()));
+                    : ShovelDeclarations.ensureQueue(destination, to.queue(), to.queueArguments()));
   }
 
   private CompletableFuture<Void> pump(
       Attempt attempt, Endpoint source, Endpoint destination, PumpPlan plan) {
-    plan.step(new Rewrite(to, hop(attempt, source, destination)))
+    plan.transform(new Rewrite(to, hop(attempt, source, destination)))
         .consumerArguments(from.consumerArguments())
         .window(from.prefetch())
         .ackMode(spec.ackMode())
         .onlyQueue(Objects.requireNonNullElse(to.queue(), ""))
-        .repair(() -> prepareDestination(attempt, destination));
+        .beforeRetry(() -> prepareDestination(attempt, destination));
     if (sourceDeclarations(attempt).mayBeStream(queueOf(sourceDeclarations(attempt)))) {
       plan.mayBeStream();
     }
@@ -197,12 +197,12 @@ public final class Shovel implements Link {
     if (choice == Unroutable.DROP) {
       plan.dropUnroutable();
     } else if (choice == Unroutable.PARK && !readsParked()) {
-      plan.park(new Parking(attempt.home(), id.name()));
+      plan.park(new Parking(attempt.ownVhost(), id.name()));
     }
     Pump pump = attempt.pump(source, destination, plan);
     attempt.failWith(
         pump.ended().thenCompose(done -> attempt.isOver() ? completedFuture(null) : end(attempt)));
-    return pump.started().thenRun(attempt.sourceQueues()::retireOthers);
+    return pump.started().thenRun(attempt.sourceCleanup()::retireOthers);
   }
 
   /** What it parked would come straight back to it. */
@@ -260,11 +260,13 @@ public final class Shovel implements Link {
    */
   @Override
   public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
-    Declarations own = sourceDeclarations(attempt);
+    ShovelDeclarations own = sourceDeclarations(attempt);
     Shovel next = successor instanceof Shovel shovel ? shovel : null;
-    Declarations undoing =
+    ShovelDeclarations undoing =
         own.undoneFor(
-            next == null ? Declarations.of(List.of(), id, "") : next.sourceDeclarations(attempt));
+            next == null
+                ? ShovelDeclarations.of(List.of(), id, "")
+                : next.sourceDeclarations(attempt));
     String queue = queueOf(own);
     boolean leavesQueue =
         next == null || !next.queueOf(next.sourceDeclarations(attempt)).equals(queue);
@@ -293,7 +295,7 @@ public final class Shovel implements Link {
         .allMatch(uri -> uri.isLocal() && attempt.broker().topology().vhost(uri.vhost()) == null);
   }
 
-  private String queueOf(Declarations declared) {
+  private String queueOf(ShovelDeclarations declared) {
     return from.queue().isEmpty() ? declared.lastQueue() : from.queue();
   }
 }

@@ -24,13 +24,13 @@ import java.util.stream.Stream;
 
 /** Keeps a gate bound to the upstream exchange as others are bound to the federated one. */
 final class BindingCopies {
-  private static final long LOOK_INTERVAL_MS = 50;
+  private static final long TICK_MS = 50;
 
   /** Nothing tells a link that the upstream exchange was replaced, so it binds again at times. */
-  private static final int LOOKS_BETWEEN_RENEWALS = 20;
+  private static final int TICKS_BETWEEN_RENEWALS = 20;
 
   /** A channel takes one request in a round trip, so many bindings share several. */
-  private static final int MOST_CHANNELS = 16;
+  private static final int MAX_CHANNELS = 16;
 
   private record Copy(String key, FieldTable arguments) {}
 
@@ -38,31 +38,32 @@ final class BindingCopies {
   private final Attempt attempt;
   private final Topology topology;
   private final Endpoint source;
-  private final String gate;
-  private final FieldTable place;
+  private final String internalExchange;
+  private final FieldTable origin;
   private Set<Copy> bound = Set.of();
   private CompletableFuture<Void> work = completedFuture(null);
   private long seenVersion;
-  private int looks;
+  private int ticks;
   private boolean stopped;
 
-  BindingCopies(ExchangeLink link, Attempt attempt, Endpoint source, String gate, String side) {
+  BindingCopies(
+      ExchangeLink link, Attempt attempt, Endpoint source, String internalExchange, String side) {
     this.link = link;
     this.attempt = attempt;
     this.topology = attempt.broker().topology();
     this.source = source;
-    this.gate = gate;
-    this.place =
+    this.internalExchange = internalExchange;
+    this.origin =
         FieldTable.builder()
             .put("cluster-name", attempt.site())
             .put("vhost", link.vhost)
-            .put("exchange", link.vhost + ":" + link.ours + " " + side)
+            .put("exchange", link.vhost + ":" + link.localName + " " + side)
             .build();
   }
 
   /** Completes once the present bindings are copied. */
   CompletableFuture<Void> start() {
-    attempt.every(LOOK_INTERVAL_MS, this::look);
+    attempt.every(TICK_MS, this::tick);
     return update(true);
   }
 
@@ -71,8 +72,8 @@ final class BindingCopies {
     return work;
   }
 
-  private void look() {
-    boolean renewal = ++looks > LOOKS_BETWEEN_RENEWALS + bound.size();
+  private void tick() {
+    boolean renewal = ++ticks > TICKS_BETWEEN_RENEWALS + bound.size();
     if (!stopped && work.isDone() && (renewal || topology.version() != seenVersion)) {
       attempt.failWith(update(renewal));
     }
@@ -80,7 +81,7 @@ final class BindingCopies {
 
   /** Binds before it unbinds, since one binding may be taking another's place. */
   private CompletableFuture<Void> update(boolean all) {
-    looks = all ? 0 : looks;
+    ticks = all ? 0 : ticks;
     seenVersion = topology.version();
     Set<Copy> before = bound;
     Set<Copy> wanted = wanted();
@@ -89,13 +90,17 @@ final class BindingCopies {
         wanted.stream()
             .filter(copy -> all || !before.contains(copy))
             .<Method>map(
-                c -> new ExchangeMethod.Bind(gate, link.theirs, c.key, false, withPlace(c)))
+                c ->
+                    new ExchangeMethod.Bind(
+                        internalExchange, link.upstreamName, c.key, false, withOrigin(c)))
             .toList();
     List<Method> unbinds =
         before.stream()
             .filter(copy -> !wanted.contains(copy))
             .<Method>map(
-                c -> new ExchangeMethod.Unbind(gate, link.theirs, c.key, false, withPlace(c)))
+                c ->
+                    new ExchangeMethod.Unbind(
+                        internalExchange, link.upstreamName, c.key, false, withOrigin(c)))
             .toList();
     work = send(binds).thenCompose(done -> send(unbinds));
     return work;
@@ -103,7 +108,7 @@ final class BindingCopies {
 
   private Set<Copy> wanted() {
     VirtualHost vhost = topology.vhost(link.vhost);
-    Exchange exchange = vhost == null ? null : vhost.exchange(link.ours);
+    Exchange exchange = vhost == null ? null : vhost.exchange(link.localName);
     Set<Copy> wanted = new HashSet<>();
     for (Binding binding : exchange == null ? Set.<Binding>of() : exchange.bindings()) {
       if (hopsLeft(binding.arguments()) > 0) {
@@ -115,25 +120,25 @@ final class BindingCopies {
 
   /** A binding goes as far as a message could come for it, and never back where it has been. */
   private long hopsLeft(FieldTable arguments) {
-    List<FieldValue> places = HopLists.in(arguments.get(BOUND_FROM));
-    long most = link.upstream.maxHops();
-    if (places.isEmpty() || !(places.get(0) instanceof FieldValue.Table nearest)) {
-      return most;
+    List<FieldValue> origins = HopLists.in(arguments.get(BOUND_FROM));
+    long max = link.upstream.maxHops();
+    if (origins.isEmpty() || !(origins.get(0) instanceof FieldValue.Table nearest)) {
+      return max;
     }
-    return HopLimit.names(places, source.site(), source.uri().vhost())
+    return HopLimit.names(origins, source.site(), source.uri().vhost())
         ? 0
-        : Math.min(most, Objects.requireNonNullElse(nearest.value().number("hops"), 0L) - 1);
+        : Math.min(max, Objects.requireNonNullElse(nearest.value().number("hops"), 0L) - 1);
   }
 
-  private FieldTable withPlace(Copy copy) {
+  private FieldTable withOrigin(Copy copy) {
     FieldValue hops = new FieldValue.Int16((short) hopsLeft(copy.arguments));
     Stream<FieldValue> earlier = HopLists.in(copy.arguments.get(BOUND_FROM)).stream();
-    return copy.arguments.with(BOUND_FROM, HopLists.of(place.with("hops", hops), earlier));
+    return copy.arguments.with(BOUND_FROM, HopLists.of(origin.with("hops", hops), earlier));
   }
 
   private CompletableFuture<Void> send(List<Method> requests) {
     int size = requests.size();
-    int channels = Math.min(MOST_CHANNELS, (size + MOST_CHANNELS - 1) / MOST_CHANNELS);
+    int channels = Math.min(MAX_CHANNELS, (size + MAX_CHANNELS - 1) / MAX_CHANNELS);
     return CompletableFuture.allOf(
         IntStream.range(0, channels)
             .mapToObj(

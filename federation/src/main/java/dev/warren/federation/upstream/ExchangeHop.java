@@ -17,23 +17,23 @@ import java.util.Objects;
 final class ExchangeHop implements Transform {
   private final HopLimit limit;
   private final boolean trustsUserId;
-  private final FieldTable place;
-  private final FieldTable placeAgain;
+  private final FieldTable hop;
+  private final FieldTable redeliveredHop;
   private Address lastAddress;
 
   ExchangeHop(ExchangeLink link, Endpoint source, HopLimit limit) {
     this.limit = limit;
     this.trustsUserId = link.upstream.trustsUserId();
-    this.lastAddress = new Address(link.ours, Octets.EMPTY);
-    this.place =
+    this.lastAddress = new Address(link.localName, Octets.EMPTY);
+    this.hop =
         FieldTable.builder()
             .put("uri", source.uri().shown())
-            .put("exchange", link.ours)
+            .put("exchange", link.localName)
             .put("redelivered", false)
             .put("cluster-name", source.site())
             .put("vhost", source.uri().vhost())
             .build();
-    this.placeAgain = place.with("redelivered", FieldValue.of(true));
+    this.redeliveredHop = hop.with("redelivered", FieldValue.of(true));
   }
 
   @Override
@@ -44,9 +44,9 @@ final class ExchangeHop implements Transform {
     if (!limit.admits(earlier)) {
       return false;
     }
-    FieldValue places =
-        HopLists.of(message.redelivered() ? placeAgain : place, HopLists.in(earlier).stream());
-    properties = properties.withHeaders(headers.with(RECEIVED_FROM, places));
+    FieldValue hops =
+        HopLists.of(message.redelivered() ? redeliveredHop : hop, HopLists.in(earlier).stream());
+    properties = properties.withHeaders(headers.with(RECEIVED_FROM, hops));
     message.setProperties(trustsUserId ? properties : properties.withoutUserId());
     Octets key = message.address().routingKey();
     if (!key.equals(lastAddress.routingKey())) {

@@ -42,17 +42,17 @@ final class ExchangeLink extends FederationLink {
   }
 
   @Override
-  CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint here) {
+  CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint local) {
     String queue = queueName(attempt, source);
     HopLimit limit = new HopLimit(upstream.maxHops(), attempt.site(), vhost);
     PumpPlan plan =
-        plan(attempt, queue).step(new ExchangeHop(this, source, limit)).dropUnroutable();
+        plan(attempt, queue).transform(new ExchangeHop(this, source, limit)).dropUnroutable();
     // The link of a transient exchange vanishes at a restart, until that is declared again.
     CompletableFuture<Void> noted =
         upstream.keepsQueue()
-            ? attempt.sourceQueues().leaveAll()
+            ? attempt.sourceCleanup().leaveAll()
             : attempt
-                .sourceQueues()
+                .sourceCleanup()
                 .use(
                     source,
                     upstream.uris(),
@@ -60,21 +60,23 @@ final class ExchangeLink extends FederationLink {
                     Map.of(queue, InternalExchanges.deletions(queue)),
                     true);
     return noted
-        .thenCompose(done -> source.ensure(Pump.inspection(queue), queueDeclaration(queue)))
+        .thenCompose(done -> source.ensure(Pump.passiveDeclare(queue), queueDeclaration(queue)))
         .thenCompose(
-            ready -> source.ensure(InternalExchanges.inspection(theirs), exchangeDeclaration()))
-        .thenCompose(ready -> attempt.pump(source, here, plan).started())
+            ready ->
+                source.ensure(
+                    InternalExchanges.passiveDeclare(upstreamName), exchangeDeclaration()))
+        .thenCompose(ready -> attempt.pump(source, local, plan).started())
         .thenCompose(consuming -> new InternalExchanges(this, attempt, source, queue, limit).open())
-        .thenRunAsync(attempt.sourceQueues()::retireOthers, attempt.loop());
+        .thenRunAsync(attempt.sourceCleanup()::retireOthers, attempt.loop());
   }
 
   /** RabbitMQ's name for it, so that Warren takes over the backlog of one that it replaces. */
   private String queueName(Attempt attempt, Endpoint source) {
-    String name = PREFIX + theirs + " -> " + attempt.site();
+    String name = PREFIX + upstreamName + " -> " + attempt.site();
     if (!source.uri().vhost().equals(vhost)) {
-      name += ":" + vhost + ":" + ours;
-    } else if (!theirs.equals(ours)) {
-      name += ":" + ours;
+      name += ":" + vhost + ":" + localName;
+    } else if (!upstreamName.equals(localName)) {
+      name += ":" + localName;
     }
     return Octets.fitsShortString(name + " A")
         ? name
@@ -101,7 +103,7 @@ final class ExchangeLink extends FederationLink {
 
   private ExchangeMethod.Declare exchangeDeclaration() {
     return new ExchangeMethod.Declare(
-        theirs,
+        upstreamName,
         exchange.type(),
         false,
         exchange.durable(),
@@ -116,19 +118,19 @@ final class ExchangeLink extends FederationLink {
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
     if (upstream.keepsQueue()) {
-      return attempt.sourceQueues().leaveAll();
+      return attempt.sourceCleanup().leaveAll();
     } else if (successor instanceof ExchangeLink next) {
       return handOver(attempt, next);
     }
     return dial(attempt)
         .handle(
             (source, failure) ->
-                failure == null ? deleteQueue(attempt, source) : unlessShutOut(failure))
+                failure == null ? deleteQueue(attempt, source) : unlessNotAllowed(failure))
         .thenCompose(deleted -> deleted);
   }
 
   private CompletableFuture<?> handOver(Attempt attempt, ExchangeLink next) {
-    if (next.places().stream().anyMatch(places()::contains)) {
+    if (next.shownUris().stream().anyMatch(shownUris()::contains)) {
       return completedFuture(null);
     }
     // Other URIs may well lead to the same broker, so in any doubt the queue stays.
@@ -142,7 +144,7 @@ final class ExchangeLink extends FederationLink {
         .exceptionally(unreachable -> null);
   }
 
-  private List<String> places() {
+  private List<String> shownUris() {
     return upstream.uris().stream().map(BrokerUri::shown).toList();
   }
 
@@ -156,8 +158,8 @@ final class ExchangeLink extends FederationLink {
         .thenRun(() -> {});
   }
 
-  private static CompletableFuture<Void> unlessShutOut(Throwable failure) {
-    return Failures.isShutOut(failure)
+  private static CompletableFuture<Void> unlessNotAllowed(Throwable failure) {
+    return Failures.isNotAllowed(failure)
         ? completedFuture(null)
         : CompletableFuture.failedFuture(failure);
   }

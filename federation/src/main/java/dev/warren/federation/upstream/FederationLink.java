@@ -21,29 +21,34 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
   final String vhost;
 
   /** The exchange's or queue's name here, and at the upstream. */
-  final String ours;
+  final String localName;
 
-  final String theirs;
+  final String upstreamName;
 
   private final Upstreams.Authored from;
   private final LinkId id;
 
   FederationLink(
-      String type, String vhost, String ours, @Nullable String theirs, Upstreams.Authored from) {
+      String type,
+      String vhost,
+      String localName,
+      @Nullable String upstreamName,
+      Upstreams.Authored from) {
     this.from = from;
     this.upstream = from.upstream();
     this.vhost = vhost;
-    this.ours = ours;
-    this.theirs = Objects.requireNonNullElse(theirs, ours);
-    String other = this.theirs.equals(ours) ? "" : " (" + theirs + ")";
+    this.localName = localName;
+    this.upstreamName = Objects.requireNonNullElse(upstreamName, localName);
+    String other = this.upstreamName.equals(localName) ? "" : " (" + upstreamName + ")";
     this.id =
-        new LinkId(Federation.KIND, vhost, type + " " + ours + " from " + upstream.name() + other);
+        new LinkId(
+            Federation.KIND, vhost, type + " " + localName + " from " + upstream.name() + other);
   }
 
   /** The exchange or queue of this name, as a status shows it. */
   abstract End end(String uri, @Nullable String site, String name);
 
-  abstract CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint here);
+  abstract CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint local);
 
   public final Upstream upstream() {
     return upstream;
@@ -61,12 +66,12 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
 
   @Override
   public final End source() {
-    return end(upstream.uris().get(0).shown(), null, theirs);
+    return end(upstream.uris().get(0).shown(), null, upstreamName);
   }
 
   @Override
   public final End destination() {
-    return end(BrokerUri.local(vhost).shown(), null, ours);
+    return end(BrokerUri.local(vhost).shown(), null, localName);
   }
 
   @Override
@@ -77,21 +82,23 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
   @Override
   public final CompletableFuture<?> start(Attempt attempt) {
     // The policy is what entitles the link to publish here.
-    LocalEndpoint here = attempt.local(vhost, Parameter.OPERATOR);
-    attempt.showDestination(end(here.uri().shown(), here.site(), ours));
+    LocalEndpoint local = attempt.local(vhost, Parameter.OPERATOR);
+    attempt.showDestination(end(local.uri().shown(), local.site(), localName));
     return dial(attempt)
         .thenCompose(
             source -> {
-              attempt.showSource(end(source.uri().shown(), source.site(), theirs));
+              attempt.showSource(end(source.uri().shown(), source.site(), upstreamName));
               return isItself(source)
                   ? CompletableFuture.failedFuture(
-                      new IOException("'" + ours + "' is its own upstream"))
-                  : run(attempt, source, here).thenRun(() -> {});
+                      new IOException("'" + localName + "' is its own upstream"))
+                  : run(attempt, source, local).thenRun(() -> {});
             });
   }
 
   private boolean isItself(Endpoint source) {
-    return source.uri().isLocal() && source.uri().vhost().equals(vhost) && theirs.equals(ours);
+    return source.uri().isLocal()
+        && source.uri().vhost().equals(vhost)
+        && upstreamName.equals(localName);
   }
 
   final String author() {

@@ -12,7 +12,7 @@ final class HopLists {
 
   /** Anything but a list is a client's doing, and counts for nothing. */
   static List<FieldValue> in(@Nullable FieldValue value) {
-    return value instanceof FieldValue.Array places ? places.values() : List.of();
+    return value instanceof FieldValue.Array hops ? hops.values() : List.of();
   }
 
   static FieldValue of(FieldTable latest, Stream<FieldValue> earlier) {

@@ -32,7 +32,7 @@ final class InternalExchanges {
   private static final long OVERLAP_MS = 1_000;
 
   /** A link with very many bindings counts as running before they are all in place. */
-  private static final long PATIENCE_MS = 10_000;
+  private static final long MAX_START_WAIT_MS = 10_000;
 
   private final ExchangeLink link;
   private final Attempt attempt;
@@ -49,7 +49,7 @@ final class InternalExchanges {
     this.limit = limit;
   }
 
-  static ExchangeMethod.Declare inspection(String exchange) {
+  static ExchangeMethod.Declare passiveDeclare(String exchange) {
     return new ExchangeMethod.Declare(
         exchange, "direct", true, false, false, false, false, FieldTable.EMPTY);
   }
@@ -66,11 +66,12 @@ final class InternalExchanges {
     CompletableFuture<Void> opened =
         exists(A).thenCompose(a -> exists(B).thenCompose(b -> a && !b ? use(B, false) : use(A, a)));
     attempt.failWith(opened);
-    return opened.copy().completeOnTimeout(null, PATIENCE_MS, MILLISECONDS);
+    return opened.copy().completeOnTimeout(null, MAX_START_WAIT_MS, MILLISECONDS);
   }
 
   private CompletableFuture<Boolean> exists(String side) {
-    CompletableFuture<Boolean> found = source.call(inspection(name(side))).thenApply(ok -> true);
+    CompletableFuture<Boolean> found =
+        source.call(passiveDeclare(name(side))).thenApply(ok -> true);
     return Failures.recover(found, ReplyCode.NOT_FOUND, () -> completedFuture(false));
   }
 

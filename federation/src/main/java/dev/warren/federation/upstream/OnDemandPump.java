@@ -15,36 +15,36 @@ import org.jspecify.annotations.Nullable;
  * ever more rarely while they do not.
  */
 final class OnDemandPump {
-  private static final long SHORTEST_WAIT_MS = 2;
+  private static final long MIN_WAIT_MS = 2;
 
   /** While it pulls, a long wait would let a burst cross that nobody here has room for. */
-  private static final long LONGEST_PULLING_WAIT_MS = 20;
+  private static final long MAX_PULLING_WAIT_MS = 20;
 
-  private static final long LONGEST_WAIT_MS = 200;
+  private static final long MAX_WAIT_MS = 200;
 
   private final Attempt attempt;
-  private final LocalEndpoint here;
+  private final LocalEndpoint local;
   private final String queue;
   private final Supplier<Pump> pumps;
   private @Nullable Pump pump;
-  private long waitMs = SHORTEST_WAIT_MS;
+  private long waitMs = MIN_WAIT_MS;
   private long seenDone;
 
-  OnDemandPump(Attempt attempt, LocalEndpoint here, String queue, Supplier<Pump> pumps) {
+  OnDemandPump(Attempt attempt, LocalEndpoint local, String queue, Supplier<Pump> pumps) {
     this.attempt = attempt;
-    this.here = here;
+    this.local = local;
     this.queue = queue;
     this.pumps = pumps;
   }
 
-  void look() {
+  void poll() {
     if (!attempt.isOver()) {
       attempt.failWith(
-          here.hasIdleConsumer(queue).thenCompose(this::follow).thenRun(this::lookLater));
+          local.hasIdleConsumer(queue).thenCompose(this::startOrStop).thenRun(this::pollLater));
     }
   }
 
-  private CompletableFuture<Void> follow(boolean wanted) {
+  private CompletableFuture<Void> startOrStop(boolean wanted) {
     Pump running = pump;
     if (running == null && !wanted) {
       attempt.progress().clearStall();
@@ -52,21 +52,21 @@ final class OnDemandPump {
     if (wanted == (running != null) || attempt.isOver()) {
       return completedFuture(null);
     }
-    waitMs = SHORTEST_WAIT_MS;
+    waitMs = MIN_WAIT_MS;
     if (running == null) {
       pump = pumps.get();
       return pump.started();
     }
     pump = null;
     // What stays at the upstream is not waiting for this link.
-    return running.drain().thenRun(() -> attempt.progress().sawBacklog(0));
+    return running.drain().thenRun(() -> attempt.progress().recordBacklog(0));
   }
 
-  private void lookLater() {
+  private void pollLater() {
     long done = attempt.progress().done();
-    long longestMs = pump == null ? LONGEST_WAIT_MS : LONGEST_PULLING_WAIT_MS;
-    waitMs = done == seenDone ? Math.min(longestMs, 2 * waitMs) : SHORTEST_WAIT_MS;
+    long maxMs = pump == null ? MAX_WAIT_MS : MAX_PULLING_WAIT_MS;
+    waitMs = done == seenDone ? Math.min(maxMs, 2 * waitMs) : MIN_WAIT_MS;
     seenDone = done;
-    Futures.after(attempt.loop(), waitMs, this::look);
+    Futures.after(attempt.loop(), waitMs, this::poll);
   }
 }

@@ -24,8 +24,8 @@ final class QueueHop implements Transform {
   private final boolean trustsUserId;
 
   QueueHop(QueueLink link, Endpoint source) {
-    this.address = new Address("", Octets.of(link.ours));
-    this.queue = link.ours;
+    this.address = new Address("", Octets.of(link.localName));
+    this.queue = link.localName;
     this.uri = source.uri().shown();
     this.trustsUserId = link.upstream.trustsUserId();
   }
@@ -48,20 +48,20 @@ final class QueueHop implements Transform {
       // The default exchange would send it to the queues of those names too.
       headers = headers.without("CC").with("x-original-cc", copies);
     }
-    properties = properties.withHeaders(headers.with(RECEIVED_FROM, visit(earlier, message)));
+    properties = properties.withHeaders(headers.with(RECEIVED_FROM, withHop(earlier, message)));
     message.setProperties(trustsUserId ? properties : properties.withoutUserId());
     message.setAddress(address);
     return true;
   }
 
-  private FieldValue visit(List<FieldValue> earlier, LinkMessage message) {
+  private FieldValue withHop(List<FieldValue> earlier, LinkMessage message) {
     List<FieldValue> others = new ArrayList<>();
     long visits = 0;
     for (FieldValue each : earlier) {
-      if (each instanceof FieldValue.Table place
-          && uri.equals(place.value().text("uri"))
-          && queue.equals(place.value().text("queue"))) {
-        visits = Objects.requireNonNullElse(place.value().number(VISITS), 0L);
+      if (each instanceof FieldValue.Table hop
+          && uri.equals(hop.value().text("uri"))
+          && queue.equals(hop.value().text("queue"))) {
+        visits = Objects.requireNonNullElse(hop.value().number(VISITS), 0L);
       } else {
         others.add(each);
       }

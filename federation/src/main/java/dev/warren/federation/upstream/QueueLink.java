@@ -30,17 +30,23 @@ final class QueueLink extends FederationLink {
   }
 
   @Override
-  CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint here) {
+  CompletableFuture<?> run(Attempt attempt, Endpoint source, LocalEndpoint local) {
     PumpPlan plan =
-        plan(attempt, theirs)
-            .step(new QueueHop(this, source))
+        plan(attempt, upstreamName)
+            .transform(new QueueHop(this, source))
             .consumerArguments(LOW_PRIORITY)
-            .onlyQueue(ours);
-    QueueMethod.Declare likeOurs =
+            .onlyQueue(localName);
+    QueueMethod.Declare likeLocal =
         new QueueMethod.Declare(
-            theirs, false, queue.durable(), false, queue.autoDelete(), false, queue.arguments());
-    OnDemandPump demand =
-        new OnDemandPump(attempt, here, ours, () -> attempt.pump(source, here, plan));
-    return source.ensure(Pump.inspection(theirs), likeOurs).thenRun(demand::look);
+            upstreamName,
+            false,
+            queue.durable(),
+            false,
+            queue.autoDelete(),
+            false,
+            queue.arguments());
+    OnDemandPump onDemand =
+        new OnDemandPump(attempt, local, localName, () -> attempt.pump(source, local, plan));
+    return source.ensure(Pump.passiveDeclare(upstreamName), likeLocal).thenRun(onDemand::poll);
   }
 }

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class HttpCall {
   // A body is read only so that its connection can be used again, and so not for long.
-  private static final int MOST_BODY_BYTES = 64 << 10;
-  private static final long MOST_BODY_MS = 1_000;
+  private static final int MAX_BODY_BYTES = 64 << 10;
+  private static final long MAX_BODY_MS = 1_000;
 
   private final Context context;
   private final CompletableFuture<Void> outcome = new CompletableFuture<>();
@@ -70,13 +70,13 @@ final class HttpCall {
   private void read(HttpClientResponse response) {
     status = response.statusCode();
     context.owner().cancelTimer(timer);
-    timer = context.owner().setTimer(MOST_BODY_MS, due -> abort(""));
+    timer = context.owner().setTimer(MAX_BODY_MS, due -> abort(""));
     response
         .exceptionHandler(failure -> broke())
         .handler(
             chunk -> {
               bodyBytes += chunk.length();
-              if (bodyBytes > MOST_BODY_BYTES) {
+              if (bodyBytes > MAX_BODY_BYTES) {
                 abort("");
               }
             })

@@ -42,20 +42,22 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
 
   @Override
   public CompletableFuture<?> start(Attempt attempt) {
-    LocalEndpoint home = attempt.local(id.vhost(), author);
-    return home.call(Pump.inspection(definition.queue()))
+    LocalEndpoint local = attempt.local(id.vhost(), author);
+    return local
+        .call(Pump.passiveDeclare(definition.queue()))
         .thenCompose(exists -> WebhookEndpoint.open(attempt.context(), definition))
         .thenComposeAsync(
-            receiver -> {
-              Futures.whenDone(home.closed(), (done, failure) -> receiver.close());
-              return home.openRetryingChannel()
-                  .thenCompose(channel -> consume(attempt, channel, receiver));
+            endpoint -> {
+              Futures.whenDone(local.closed(), (done, failure) -> endpoint.close());
+              return local
+                  .openRetryingChannel()
+                  .thenCompose(channel -> consume(attempt, channel, endpoint));
             },
             attempt.loop());
   }
 
   private CompletableFuture<?> consume(
-      Attempt attempt, RetryingChannel channel, WebhookEndpoint receiver) {
+      Attempt attempt, RetryingChannel channel, WebhookEndpoint endpoint) {
     VirtualHost vhost = attempt.broker().topology().vhost(id.vhost());
     Queue queue = vhost == null ? null : vhost.queue(definition.queue());
     if (queue == null) {
@@ -63,12 +65,12 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
     }
     boolean isStream = queue.definition().type() == QueueType.STREAM;
     String keyHeader = queue.definition().arguments().text("x-key-header");
-    WebhookSender courier =
-        new WebhookSender(attempt, channel, receiver, definition, keyHeader, isStream);
-    channel.listen(courier);
+    WebhookSender sender =
+        new WebhookSender(attempt, channel, endpoint, definition, keyHeader, isStream);
+    channel.listen(sender);
     attempt.failWith(channel.closed());
-    attempt.drainWith(courier::drain);
-    attempt.every(WebhookSender.LOOK_INTERVAL_MS, courier::look);
+    attempt.drainWith(sender::drain);
+    attempt.every(WebhookSender.TICK_MS, sender::tick);
 
     int requests = definition.concurrency();
     int prefetch =

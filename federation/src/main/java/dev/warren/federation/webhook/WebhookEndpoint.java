@@ -27,7 +27,7 @@ final class WebhookEndpoint {
   private static final int KEEP_ALIVE_SECONDS = 1;
 
   private static final int CONNECT_TIMEOUT_MS = 10_000;
-  private static final int MOST_HEADER_BYTES = 64 << 10;
+  private static final int MAX_HEADER_BYTES = 64 << 10;
 
   /** A larger body is signed off the event loop. */
   private static final int SMALL_BODY_BYTES = 256 << 10;
@@ -35,12 +35,12 @@ final class WebhookEndpoint {
   private final Context context;
   private final WebhookSpec spec;
   private final HttpClient client;
-  private final Addresses addresses;
+  private final HostAddresses addresses;
 
   private WebhookEndpoint(Context context, WebhookSpec spec, HttpClientOptions options) {
     this.context = context;
     this.spec = spec;
-    this.addresses = new Addresses(context, spec.url().host());
+    this.addresses = new HostAddresses(context, spec.url().host());
     this.client =
         context
             .owner()
@@ -52,7 +52,7 @@ final class WebhookEndpoint {
   }
 
   private static void connected(HttpConnection connection) {
-    InterimAnswers.skipOn(connection);
+    InterimResponseFilter.skipOn(connection);
     // Its request fails too. Vert.x would log this, with what the other side has sent.
     connection.exceptionHandler(reported -> {});
   }
@@ -70,7 +70,7 @@ final class WebhookEndpoint {
         new HttpClientOptions()
             .setConnectTimeout((int) Math.min(CONNECT_TIMEOUT_MS, spec.timeoutMs()))
             .setKeepAliveTimeout(KEEP_ALIVE_SECONDS)
-            .setMaxHeaderSize(MOST_HEADER_BYTES);
+            .setMaxHeaderSize(MAX_HEADER_BYTES);
     if (!spec.url().tls()) {
       return options;
     }
@@ -87,25 +87,25 @@ final class WebhookEndpoint {
   }
 
   /** Completes if the answer is 2xx. Otherwise it fails, with a reason that holds no secret. */
-  CompletableFuture<Void> send(WebhookRequest post) {
-    HttpCall trip = new HttpCall(context);
+  CompletableFuture<Void> send(WebhookRequest message) {
+    HttpCall call = new HttpCall(context);
     context.runOnContext(
         now -> {
-          trip.begin(spec.timeoutMs());
-          prepare(post)
-              .compose(options -> addresses.find().compose(all -> connect(options, all, trip)))
-              .onComplete(request -> trip.send(request, post.body), trip::failToConnect);
+          call.begin(spec.timeoutMs());
+          prepare(message)
+              .compose(options -> addresses.find().compose(all -> connect(options, all, call)))
+              .onComplete(request -> call.send(request, message.body), call::failToConnect);
         });
-    return trip.outcome();
+    return call.outcome();
   }
 
-  private Future<RequestOptions> prepare(WebhookRequest post) {
-    return spec.secret() != null && post.body.length > SMALL_BODY_BYTES
-        ? context.executeBlocking(() -> request(post), false)
-        : Future.succeededFuture(post).map(this::request);
+  private Future<RequestOptions> prepare(WebhookRequest message) {
+    return spec.secret() != null && message.body.length > SMALL_BODY_BYTES
+        ? context.executeBlocking(() -> request(message), false)
+        : Future.succeededFuture(message).map(this::request);
   }
 
-  private RequestOptions request(WebhookRequest post) {
+  private RequestOptions request(WebhookRequest message) {
     WebhookUrl url = spec.url();
     RequestOptions request =
         new RequestOptions()
@@ -116,14 +116,14 @@ final class WebhookEndpoint {
             .setFollowRedirects(false)
             .putHeader("host", url.authority())
             .putHeader("user-agent", "Warren");
-    post.headers(spec.secret(), Instant.now().getEpochSecond()).forEach(request::putHeader);
+    message.headers(spec.secret(), Instant.now().getEpochSecond()).forEach(request::putHeader);
     String login = spec.authorization();
     return login == null ? request : request.putHeader("authorization", login);
   }
 
   /** Tries each address in turn. The certificate is still checked against the URL's host. */
   private Future<HttpClientRequest> connect(
-      RequestOptions options, List<String> untried, HttpCall trip) {
+      RequestOptions options, List<String> untried, HttpCall call) {
     String address = untried.get(0);
     SocketAddress server = SocketAddress.inetSocketAddress(spec.url().port(), address);
     return client
@@ -131,9 +131,9 @@ final class WebhookEndpoint {
         .onSuccess(connected -> addresses.worked(address))
         .recover(
             failure ->
-                untried.size() == 1 || failure instanceof SSLException || trip.outcome().isDone()
+                untried.size() == 1 || failure instanceof SSLException || call.outcome().isDone()
                     ? Future.failedFuture(failure)
-                    : connect(options, untried.subList(1, untried.size()), trip));
+                    : connect(options, untried.subList(1, untried.size()), call));
   }
 
   void close() {

@@ -29,14 +29,14 @@ import org.jspecify.annotations.Nullable;
  * for its next try, since a requeue would let others overtake it.
  */
 final class WebhookSender implements LinkChannel.Listener {
-  static final long LOOK_INTERVAL_MS = 500;
+  static final long TICK_MS = 500;
 
   /** Once it holds this much, it is given no more. */
-  private static final long MOST_BYTES = 16 << 20;
+  private static final long MAX_BYTES = 16 << 20;
 
   private final Attempt attempt;
   private final RetryingChannel channel;
-  private final WebhookEndpoint receiver;
+  private final WebhookEndpoint endpoint;
   private final WebhookSpec spec;
   private final @Nullable String keyHeader;
   private final boolean isStream;
@@ -55,18 +55,18 @@ final class WebhookSender implements LinkChannel.Listener {
   private int accepted;
   private int underWay;
   private boolean failedLately;
-  private boolean looking;
+  private boolean countingBacklog;
 
   WebhookSender(
       Attempt attempt,
       RetryingChannel channel,
-      WebhookEndpoint receiver,
+      WebhookEndpoint endpoint,
       WebhookSpec spec,
       @Nullable String keyHeader,
       boolean isStream) {
     this.attempt = attempt;
     this.channel = channel;
-    this.receiver = receiver;
+    this.endpoint = endpoint;
     this.spec = spec;
     this.keyHeader = keyHeader;
     this.isStream = isStream;
@@ -77,28 +77,28 @@ final class WebhookSender implements LinkChannel.Listener {
     if (attempt.isOver()) {
       return;
     }
-    WebhookRequest post = new WebhookRequest(message, keyHeader);
-    held.add(post);
-    heldBytes += post.bytes;
-    Deque<WebhookRequest> lane = lanes.computeIfAbsent(laneOf(post), none -> new ArrayDeque<>());
-    lane.add(post);
+    WebhookRequest request = new WebhookRequest(message, keyHeader);
+    held.add(request);
+    heldBytes += request.bytes;
+    Deque<WebhookRequest> lane = lanes.computeIfAbsent(laneOf(request), none -> new ArrayDeque<>());
+    lane.add(request);
     if (lane.size() == 1) {
-      due.add(post);
+      due.add(request);
       sendDue();
     }
   }
 
   /** Messages of one lane keep their order. Those that lack their key share a lane. */
-  private Object laneOf(WebhookRequest post) {
+  private Object laneOf(WebhookRequest request) {
     if (spec.concurrency() == 1) {
       return this;
     }
-    return keyHeader == null ? post : post.key;
+    return keyHeader == null ? request : request.key;
   }
 
   @Override
   public boolean hasRoom() {
-    return heldBytes < MOST_BYTES;
+    return heldBytes < MAX_BYTES;
   }
 
   @Override
@@ -108,14 +108,15 @@ final class WebhookSender implements LinkChannel.Listener {
 
   private void sendDue() {
     while (!attempt.isOver() && underWay < spec.concurrency() && !due.isEmpty()) {
-      WebhookRequest post = due.removeFirst();
+      WebhookRequest request = due.removeFirst();
       underWay++;
       attempt.failWith(
-          receiver
-              .send(post)
+          endpoint
+              .send(request)
               .handle((taken, failure) -> Optional.ofNullable(failure))
               .thenComposeAsync(
-                  failure -> failure.isEmpty() ? succeeded(post) : failed(post, failure.get()),
+                  failure ->
+                      failure.isEmpty() ? succeeded(request) : failed(request, failure.get()),
                   attempt.loop())
               .whenComplete((done, failure) -> requestEnded()));
     }
@@ -129,15 +130,15 @@ final class WebhookSender implements LinkChannel.Listener {
     sendDue();
   }
 
-  private CompletableFuture<Void> succeeded(WebhookRequest post) {
+  private CompletableFuture<Void> succeeded(WebhookRequest request) {
     attempt.progress().count(1, 0, 0);
-    leaveLane(post);
+    leaveLane(request);
     if (!isStream) {
-      acknowledge(post);
+      acknowledge(request);
       return CompletableFuture.completedFuture(null);
     }
 
-    post.accepted = true;
+    request.accepted = true;
     accepted++;
     acknowledgeOldest();
     return CompletableFuture.completedFuture(null);
@@ -151,88 +152,91 @@ final class WebhookSender implements LinkChannel.Listener {
     }
   }
 
-  private void acknowledge(WebhookRequest post) {
-    letGo(post);
-    channel.ack(post.deliveryTag, false);
+  private void acknowledge(WebhookRequest request) {
+    release(request);
+    channel.ack(request.deliveryTag, false);
   }
 
-  private CompletableFuture<Void> failed(WebhookRequest post, Throwable failure) {
+  private CompletableFuture<Void> failed(WebhookRequest request, Throwable failure) {
     if (attempt.isOver()) {
       // Stopping the link may be what broke the request.
       return CompletableFuture.completedFuture(null);
     }
-    post.failures++;
-    failing.add(post);
+    request.failures++;
+    failing.add(request);
     failedLately = true;
-    attempt.progress().setBlockedBecause(Failures.describe(failure));
+    attempt.progress().setBlockedReason(Failures.describe(failure));
     return channel
-        .retry(post.deliveryTag)
+        .retry(request.deliveryTag)
         .thenAccept(
             kept -> {
               if (kept) {
-                tryLater(post);
+                tryLater(request);
               } else {
                 attempt.progress().count(0, 1, 0);
-                leaveLane(post);
-                letGo(post);
+                leaveLane(request);
+                release(request);
                 acknowledgeOldest();
               }
             });
   }
 
-  private void tryLater(WebhookRequest post) {
+  private void tryLater(WebhookRequest request) {
     Runnable again =
         () -> {
-          waiting.remove(post);
-          due.add(post);
+          waiting.remove(request);
+          due.add(request);
           sendDue();
         };
     if (!attempt.isOver()) {
-      long waitMs = spec.backoffMs(post.failures);
-      waiting.put(post, attempt.loop().schedule(again, waitMs, TimeUnit.MILLISECONDS));
+      long waitMs = spec.backoffMs(request.failures);
+      waiting.put(request, attempt.loop().schedule(again, waitMs, TimeUnit.MILLISECONDS));
     }
   }
 
-  private void leaveLane(WebhookRequest post) {
-    failing.remove(post);
-    Deque<WebhookRequest> lane = Objects.requireNonNull(lanes.get(laneOf(post)));
+  private void leaveLane(WebhookRequest request) {
+    failing.remove(request);
+    Deque<WebhookRequest> lane = Objects.requireNonNull(lanes.get(laneOf(request)));
     lane.removeFirst();
     if (lane.isEmpty()) {
-      lanes.remove(laneOf(post));
+      lanes.remove(laneOf(request));
     } else {
       due.add(lane.getFirst());
     }
   }
 
-  private void letGo(WebhookRequest post) {
-    held.remove(post);
-    heldBytes -= post.bytes;
+  private void release(WebhookRequest request) {
+    held.remove(request);
+    heldBytes -= request.bytes;
   }
 
   /** Brings the link's status up to date. A failure stays in it long enough to be noticed. */
-  void look() {
+  void tick() {
     if (failing.isEmpty() && !failedLately) {
-      attempt.progress().setBlockedBecause(null);
+      attempt.progress().setBlockedReason(null);
     }
     failedLately = false;
-    if (!looking) {
-      looking = true;
-      attempt.failWith(channel.call(Pump.inspection(spec.queue())).thenAccept(this::saw));
+    if (!countingBacklog) {
+      countingBacklog = true;
+      attempt.failWith(
+          channel.call(Pump.passiveDeclare(spec.queue())).thenAccept(this::backlogCounted));
     }
   }
 
-  private void saw(Method answer) {
-    looking = false;
+  private void backlogCounted(Method answer) {
+    countingBacklog = false;
     if (answer instanceof QueueMethod.DeclareOk queue) {
       // A stream counts what has been read too, and so only what is held is known to wait.
-      attempt.progress().sawBacklog((isStream ? 0 : queue.messageCount()) + held.size() - accepted);
+      attempt
+          .progress()
+          .recordBacklog((isStream ? 0 : queue.messageCount()) + held.size() - accepted);
     }
   }
 
   /** Completes once the requests that are under way are answered, which saves duplicates. */
   CompletableFuture<Void> drain() {
     waiting.values().forEach(timer -> timer.cancel(false));
-    attempt.progress().setBlockedBecause(null);
+    attempt.progress().setBlockedReason(null);
     if (underWay == 0) {
       drained.complete(null);
     }

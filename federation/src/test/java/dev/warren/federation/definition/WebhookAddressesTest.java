@@ -35,8 +35,8 @@ class WebhookAddressesTest {
   void refusesAsALiteralAndAsAResolvedAddress(String host, String why) throws Exception {
     byte[] bytes = NetUtil.createByteArrayFromIpAddressString(host);
 
-    assertThat(WebhookAddresses.objectionToHost(host)).contains(why);
-    assertThat(WebhookAddresses.objectionTo(InetAddress.getByAddress(bytes))).contains(why);
+    assertThat(WebhookAddresses.hostRefusalReason(host)).contains(why);
+    assertThat(WebhookAddresses.refusalReason(InetAddress.getByAddress(bytes))).contains(why);
   }
 
   @ParameterizedTest
@@ -47,14 +47,14 @@ class WebhookAddressesTest {
         "[169.254.1.1]", "[]", "[::g]"
       })
   void refusesNumbersThatResolversReadDifferently(String host) {
-    assertThat(WebhookAddresses.objectionToHost(host))
+    assertThat(WebhookAddresses.hostRefusalReason(host))
         .isEqualTo("not an address in its usual form");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"a..b", "a\\b", "%31%36%39.example", "."})
   void refusesWhatIsNoName(String host) {
-    assertThat(WebhookAddresses.objectionToHost(host)).isEqualTo("not a host name");
+    assertThat(WebhookAddresses.hostRefusalReason(host)).isEqualTo("not a host name");
   }
 
   @ParameterizedTest
@@ -76,7 +76,7 @@ class WebhookAddressesTest {
         "[2001:db8::a9fe:101]"
       })
   void allowsTheRest(String host) {
-    assertThat(WebhookAddresses.objectionToHost(host)).isNull();
+    assertThat(WebhookAddresses.hostRefusalReason(host)).isNull();
   }
 
   @Test

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PeerSubscriptionsTest {
-  private final PeerSubscriptions wishes = new PeerSubscriptions();
+  private final PeerSubscriptions subscriptions = new PeerSubscriptions();
 
   private static List<MeshSubscription> large(int from, int to) {
     FieldTable arguments = FieldTable.builder().put("h", "x".repeat(60_000)).build();
@@ -20,18 +20,19 @@ class PeerSubscriptionsTest {
         .toList();
   }
 
-  private void hear(List<MeshSubscription> added, List<MeshSubscription> removed) {
-    wishes.apply(new MeshProtocol.News(added, removed, false, List.of(), List.of(), null, null));
+  private void receive(List<MeshSubscription> added, List<MeshSubscription> removed) {
+    subscriptions.apply(
+        new MeshProtocol.Update(added, removed, false, List.of(), List.of(), null, null));
   }
 
   @Test
   void aPeerCannotFillTheHeapWithLargeSubscriptions() {
-    hear(large(0, 200), List.of());
-    hear(large(200, 400), large(0, 200));
-    assertThat(wishes.all()).hasSize(200);
+    receive(large(0, 200), List.of());
+    receive(large(200, 400), large(0, 200));
+    assertThat(subscriptions.all()).hasSize(200);
 
-    assertThatThrownBy(() -> hear(large(400, 600), List.of())).hasMessageContaining("16 MiB");
-    assertThat(wishes.all()).hasSizeLessThan(300);
+    assertThatThrownBy(() -> receive(large(400, 600), List.of())).hasMessageContaining("16 MiB");
+    assertThat(subscriptions.all()).hasSizeLessThan(300);
   }
 
   @Test
@@ -39,6 +40,6 @@ class PeerSubscriptionsTest {
     MeshSubscription deep =
         new MeshSubscription("md", ExchangeType.TOPIC, "a.".repeat(128), FieldTable.EMPTY);
 
-    assertThatThrownBy(() -> hear(List.of(deep), List.of())).hasMessageContaining("too long");
+    assertThatThrownBy(() -> receive(List.of(deep), List.of())).hasMessageContaining("too long");
   }
 }

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 /** Enters the changes that are made through this node, and has every other node copy them. */
 public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
-  private static final int LONGEST_TARGET = 1_000;
+  private static final int MAX_TARGET_LENGTH = 1_000;
   private static final long NO_ENTRY = 0;
 
   /** Their targets name a record's key, which must not reach a log that is kept elsewhere. */
@@ -126,7 +126,9 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
         .put("vhost", request.auditVhost())
         .put(
             "target",
-            target.length() > LONGEST_TARGET ? target.substring(0, LONGEST_TARGET) + "..." : target)
+            target.length() > MAX_TARGET_LENGTH
+                ? target.substring(0, MAX_TARGET_LENGTH) + "..."
+                : target)
         .put("outcome", outcome);
   }
 

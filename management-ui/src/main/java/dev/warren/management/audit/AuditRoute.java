@@ -19,7 +19,7 @@ import java.util.Objects;
 /** Lists and searches the entries of all nodes, newest first. */
 final class AuditRoute {
   private static final int UNPAGED_ENTRIES = 500;
-  private static final int DEEPEST_ENTRY = 10_000;
+  private static final int MAX_PAGED_ENTRIES = 10_000;
   private static final List<String> SEARCHED =
       List.of("user", "address", "node", "action", "vhost", "target", "outcome");
 
@@ -49,7 +49,7 @@ final class AuditRoute {
           .anyMatch(key -> entry.path(key).asText("").toLowerCase(Locale.ROOT).contains(text))) {
         found++;
         kept.add(entry);
-        if (kept.size() > wanted + DEEPEST_ENTRY) {
+        if (kept.size() > wanted + MAX_PAGED_ENTRIES) {
           dropOldest();
         }
       }
@@ -66,20 +66,20 @@ final class AuditRoute {
   static Response list(Request request, AuditReplica replica) {
     Page asked = Page.of(request);
     Page page = asked == null ? new Page(1, UNPAGED_ENTRIES) : asked;
-    if (page.end() > DEEPEST_ENTRY) {
+    if (page.end() > MAX_PAGED_ENTRIES) {
       throw HttpError.badRequest(
-          "pages end at entry " + DEEPEST_ENTRY + "; search with 'name' for older ones");
+          "pages end at entry " + MAX_PAGED_ENTRIES + "; search with 'name' for older ones");
     }
     List<String> answered = new ArrayList<>(replica.fetchFromAll().join());
     answered.add(request.broker().nodes().self());
-    MissingParts gaps = MissingParts.of(request.broker().nodes(), answered, 0);
-    gaps.mark(request);
+    MissingParts missing = MissingParts.of(request.broker().nodes(), answered, 0);
+    missing.mark(request);
     Search search = new Search(Objects.requireNonNullElse(request.query("name"), ""), page.end());
     ArrayNode shown = Json.array(page.cut(replica.run(search::newestIn).join()));
     return Response.json(
         asked == null
             ? shown
             : page.envelope(shown, search.found, search.total)
-                .set("missing_nodes", Json.texts(gaps.nodes())));
+                .set("missing_nodes", Json.texts(missing.nodes())));
   }
 }

@@ -82,7 +82,7 @@ public final class Export {
     vhost.policies().all().forEach(this::add);
     vhost.queues().stream()
         .filter(Export::isPortable)
-        .forEach(queue -> add(Section.QUEUES, RouteJson.write(queue.definition())));
+        .forEach(queue -> add(Section.QUEUES, TopologyJson.write(queue.definition())));
     vhost.exchanges().forEach(exchange -> add(vhost, exchange));
   }
 
@@ -100,11 +100,11 @@ public final class Export {
 
   private void add(VirtualHost vhost, Exchange exchange) {
     if (!VirtualHost.isBuiltIn(exchange.name())) {
-      add(Section.EXCHANGES, RouteJson.write(exchange.definition()));
+      add(Section.EXCHANGES, TopologyJson.write(exchange.definition()));
     }
     exchange.bindings().stream()
         .filter(binding -> !binding.toQueue() || isPortable(vhost.queue(binding.destination())))
-        .forEach(binding -> add(Section.BINDINGS, RouteJson.write(binding)));
+        .forEach(binding -> add(Section.BINDINGS, TopologyJson.write(binding)));
   }
 
   /** No import can make an exclusive queue, or one with a reserved name. */

@@ -30,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 public final class Import {
   static final String RESERVED_PREFIX = "amq.";
 
-  private static final int LONGEST_QUOTED = 80;
+  private static final int MAX_QUOTED_LENGTH = 80;
 
-  private record End(String vhost, boolean isQueue, String name) {}
+  private record Resource(String vhost, boolean isQueue, String name) {}
 
   /** Decides which entries are imported. */
-  interface Choice {
+  interface EntryFilter {
     /** Calling {@code apply} imports the entry. It gives false for one that it left out. */
     void offer(Section section, JsonNode entry, BooleanSupplier apply);
   }
@@ -44,17 +44,17 @@ public final class Import {
   private static final class Conflict extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Conflict(String fault) {
-      super(fault, null, false, false);
+    Conflict(String error) {
+      super(error, null, false, false);
     }
   }
 
   private final ImportDraft draft;
   private final QueueType defaultQueueType;
   private final @Nullable String onlyVhost;
-  private final Set<End> leftOut = new HashSet<>();
+  private final Set<Resource> leftOut = new HashSet<>();
   private final List<String> warnings = new ArrayList<>();
-  private @Nullable Choice choice;
+  private @Nullable EntryFilter entryFilter;
   private boolean skipsConflicts;
 
   private Import(Topology live, QueueType defaultQueueType, @Nullable String onlyVhost) {
@@ -84,9 +84,12 @@ public final class Import {
 
   /** For a start, which no conflict may stop once the node has something to lose. */
   static ImportPlan checkChosen(
-      Topology live, QueueType defaultQueueType, List<Document> documents, Choice choice) {
+      Topology live,
+      QueueType defaultQueueType,
+      List<Document> documents,
+      EntryFilter entryFilter) {
     Import chosen = new Import(live, defaultQueueType, null);
-    chosen.choice = choice;
+    chosen.entryFilter = entryFilter;
     chosen.skipsConflicts = live.isSeeded();
     return chosen.plan(documents);
   }
@@ -126,13 +129,13 @@ public final class Import {
       Supplier<String> place =
           () -> "%s: %s[%d]%s".formatted(document, section.key(), index, label(entry));
       try {
-        if (choice == null) {
+        if (entryFilter == null) {
           apply(section, entry, place);
         } else {
-          choice.offer(section, entry, () -> apply(section, entry, place));
+          entryFilter.offer(section, entry, () -> apply(section, entry, place));
         }
       } catch (DefinitionException | AmqpException | Conflict e) {
-        throw new DefinitionException(place.get() + ": " + fault(e));
+        throw new DefinitionException(place.get() + ": " + error(e));
       }
     }
   }
@@ -145,26 +148,26 @@ public final class Import {
       if (!skipsConflicts) {
         throw e;
       }
-      warnings.add("Left out " + place.get() + ": " + fault(e));
+      warnings.add("Left out " + place.get() + ": " + error(e));
       return false;
     }
   }
 
-  private static String fault(RuntimeException e) {
+  private static String error(RuntimeException e) {
     return e instanceof AmqpException refusal ? refusal.detail() : String.valueOf(e.getMessage());
   }
 
   /** Gives the draft what has been read. Whatever it refuses is a conflict. */
-  private static <T> void fit(T read, Consumer<T> toDraft) {
+  private static <T> void addToDraft(T read, Consumer<T> toDraft) {
     try {
       toDraft.accept(read);
     } catch (DefinitionException | AmqpException e) {
-      throw new Conflict(fault(e));
+      throw new Conflict(error(e));
     }
   }
 
   private VhostDefinition requireVhost(String name) {
-    fit(name, draft::requireVhost);
+    addToDraft(name, draft::requireVhost);
     return draft.requireVhost(name);
   }
 
@@ -173,18 +176,19 @@ public final class Import {
       case USERS -> draft.put(UserJson.read(name(entry), entry, draft.user(name(entry))));
       case VHOSTS -> draft.put(VhostJson.read(name(entry), entry, draft.vhost(name(entry))));
       case PERMISSIONS ->
-          fit(PermissionJson.read(vhost(entry), entry.text("user"), entry), draft::put);
+          addToDraft(PermissionJson.read(vhost(entry), entry.text("user"), entry), draft::put);
       case TOPIC_PERMISSIONS ->
-          fit(PermissionJson.readTopic(vhost(entry), entry.text("user"), entry), draft::put);
+          addToDraft(PermissionJson.readTopic(vhost(entry), entry.text("user"), entry), draft::put);
       case GLOBAL_PARAMETERS -> {
         if (!ParameterJson.LOCAL.contains(name(entry))) {
           draft.put(ParameterJson.readGlobal(name(entry), entry));
         }
       }
       case PARAMETERS -> parameter(vhost(entry), entry);
-      case POLICIES -> fit(PolicyJson.read(vhost(entry), false, name(entry), entry), draft::put);
-      case EXCHANGES -> exchange(new End(vhost(entry), false, name(entry)), entry);
-      case QUEUES -> queue(new End(vhost(entry), true, name(entry)), entry);
+      case POLICIES ->
+          addToDraft(PolicyJson.read(vhost(entry), false, name(entry), entry), draft::put);
+      case EXCHANGES -> exchange(new Resource(vhost(entry), false, name(entry)), entry);
+      case QUEUES -> queue(new Resource(vhost(entry), true, name(entry)), entry);
       case BINDINGS -> binding(vhost(entry), entry);
     }
   }
@@ -196,29 +200,29 @@ public final class Import {
       case ParameterJson.VHOST_LIMITS ->
           draft.put(VhostJson.readLimits(requireVhost(vhost), entry.object("value")));
       case ParameterJson.OPERATOR_POLICY ->
-          fit(PolicyJson.read(vhost, true, name(entry), entry.object("value")), draft::put);
-      default -> fit(ParameterJson.read(vhost, component, name(entry), entry), draft::put);
+          addToDraft(PolicyJson.read(vhost, true, name(entry), entry.object("value")), draft::put);
+      default -> addToDraft(ParameterJson.read(vhost, component, name(entry), entry), draft::put);
     }
   }
 
-  private void exchange(End exchange, Fields entry) {
+  private void exchange(Resource exchange, Fields entry) {
     if (!VirtualHost.isBuiltIn(exchange.name) && !leavesOut(exchange, entry)) {
-      fit(RouteJson.readExchange(exchange.vhost, exchange.name, entry), draft::add);
+      addToDraft(TopologyJson.readExchange(exchange.vhost, exchange.name, entry), draft::add);
     }
   }
 
-  private void queue(End queue, Fields entry) {
+  private void queue(Resource queue, Fields entry) {
     if (!leavesOut(queue, entry)) {
       QueueDefinition current = draft.queue(queue.vhost, queue.name);
       QueueType ofVhost = requireVhost(queue.vhost).defaultQueueType();
       // A default that has changed since does not make an existing queue a different one.
       QueueType type =
           current != null ? current.type() : Objects.requireNonNullElse(ofVhost, defaultQueueType);
-      fit(RouteJson.readQueue(queue.vhost, queue.name, entry, type), draft::add);
+      addToDraft(TopologyJson.readQueue(queue.vhost, queue.name, entry, type), draft::add);
     }
   }
 
-  private boolean leavesOut(End end, Fields entry) {
+  private boolean leavesOut(Resource end, Fields entry) {
     String why;
     if (end.name.startsWith(RESERVED_PREFIX)) {
       why = "names that begin with 'amq.' are reserved";
@@ -242,10 +246,11 @@ public final class Import {
     if (!type.equals("queue") && !type.equals("exchange")) {
       throw Fields.mustBe("destination_type", "queue or exchange");
     }
-    End from = new End(vhost, false, entry.text("source"));
-    End to = new End(vhost, type.equals("queue"), entry.text("destination"));
+    Resource from = new Resource(vhost, false, entry.text("source"));
+    Resource to = new Resource(vhost, type.equals("queue"), entry.text("destination"));
     if (!leftOut.contains(from) && !leftOut.contains(to)) {
-      fit(RouteJson.readBinding(vhost, from.name, to.name, to.isQueue, entry), draft::add);
+      addToDraft(
+          TopologyJson.readBinding(vhost, from.name, to.name, to.isQueue, entry), draft::add);
     }
   }
 
@@ -267,7 +272,7 @@ public final class Import {
   }
 
   private static String quote(String name) {
-    boolean fits = name.length() <= LONGEST_QUOTED;
-    return "'" + (fits ? name : name.substring(0, LONGEST_QUOTED) + "...") + "'";
+    boolean fits = name.length() <= MAX_QUOTED_LENGTH;
+    return "'" + (fits ? name : name.substring(0, MAX_QUOTED_LENGTH) + "...") + "'";
   }
 }

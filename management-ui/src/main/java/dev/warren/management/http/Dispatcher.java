@@ -39,7 +39,7 @@ public final class Dispatcher {
   private final Broker broker;
   private final HttpRuntime runtime;
   private final Authentication authentication;
-  private final Bodies bodies;
+  private final BodyReader bodyReader;
   private final Router router;
   private final Audit audit;
 
@@ -54,7 +54,7 @@ public final class Dispatcher {
     this.broker = broker;
     this.runtime = runtime;
     this.authentication = authentication;
-    this.bodies = new Bodies(options.maxBodyBytes());
+    this.bodyReader = new BodyReader(options.maxBodyBytes());
     this.router = Router.router(runtime.vertx());
     routes.all().forEach(this::mount);
     refuse(400, HttpError.badRequest("the request's path or host is malformed"));
@@ -160,7 +160,7 @@ public final class Dispatcher {
     CompletableFuture<byte[]> read =
         route.readsOwnBody()
             ? CompletableFuture.completedFuture(new byte[0])
-            : bodies.read(context, caller == null);
+            : bodyReader.read(context, caller == null);
     return read.thenApply(
         body -> new Request(broker, runtime, route, context, caller, body, answered, audit));
   }

@@ -129,7 +129,7 @@ public final class HttpRuntime implements AutoCloseable {
     connection.closeHandler(closed -> connections.decrementAndGet());
     connection.exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()));
     var channel = ((ConnectionBase) connection).channelHandlerContext();
-    channel.pipeline().addBefore(channel.name(), null, new IdleWatch(idleLimit));
+    channel.pipeline().addBefore(channel.name(), null, new IdleTimeout(idleLimit));
     if (tls != null) {
       channel.pipeline().addFirst(tls.apply(channel.alloc()));
     }
@@ -140,10 +140,10 @@ public final class HttpRuntime implements AutoCloseable {
 
   private static void serve(HttpServerRequest request, Handler<HttpServerRequest> handler) {
     var channel = ((ConnectionBase) request.connection()).channelHandlerContext();
-    IdleWatch watch = channel.pipeline().get(IdleWatch.class);
+    IdleTimeout timeout = channel.pipeline().get(IdleTimeout.class);
     // A connection that has closed has none.
-    if (watch != null) {
-      watch.began(request);
+    if (timeout != null) {
+      timeout.began(request);
     }
     handler.handle(request);
   }

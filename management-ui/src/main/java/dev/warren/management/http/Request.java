@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A request that its route's rule has let through, with its whole body. Any thread may read it. */
 public final class Request {
-  private static final Duration FAILOVER_PATIENCE = Duration.ofSeconds(8);
+  private static final Duration FAILOVER_TIMEOUT = Duration.ofSeconds(8);
 
   private final Broker broker;
   private final HttpRuntime runtime;
@@ -131,9 +131,9 @@ public final class Request {
   }
 
   /** A whole number in the query. One outside these bounds answers 400. */
-  public long number(String name, long byDefault, long least, long most) {
+  public long number(String name, long byDefault, long min, long max) {
     String given = query(name);
-    return given == null ? byDefault : WholeNumber.parse(name, given, least, most);
+    return given == null ? byDefault : WholeNumber.parse(name, given, min, max);
   }
 
   public byte[] body() {
@@ -239,7 +239,7 @@ public final class Request {
   private static CompletableFuture<Void> requireUp(Session session, Queue queue) {
     return session
         .queues()
-        .isUp(queue, FAILOVER_PATIENCE)
+        .isUp(queue, FAILOVER_TIMEOUT)
         .thenAccept(
             up -> {
               if (!up) {

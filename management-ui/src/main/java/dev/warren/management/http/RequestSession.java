@@ -23,12 +23,12 @@ final class RequestSession<T extends @Nullable Object> implements SessionListene
       String vhost,
       ScheduledExecutorService loop,
       Function<Session, CompletableFuture<T>> work) {
-    RequestSession<T> visit = new RequestSession<>();
+    RequestSession<T> listener = new RequestSession<>();
     return CompletableFuture.supplyAsync(
-            () -> visit.begin(broker.connect(user, vhost, loop, visit), work), loop)
+            () -> listener.begin(broker.connect(user, vhost, loop, listener), work), loop)
         .thenCompose(
             session ->
-                visit.result.whenCompleteAsync(
+                listener.result.whenCompleteAsync(
                     (done, failure) -> {
                       Futures.logFailure(session.close(false), "close a session");
                     },

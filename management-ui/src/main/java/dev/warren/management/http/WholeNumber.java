@@ -4,14 +4,14 @@ package dev.warren.management.http;
 public final class WholeNumber {
   private WholeNumber() {}
 
-  public static long parse(String name, String text, long least, long most) {
+  public static long parse(String name, String text, long min, long max) {
     if (text.matches("[0-9]{1,18}")) {
       long value = Long.parseLong(text);
-      if (value >= least && value <= most) {
+      if (value >= min && value <= max) {
         return value;
       }
     }
     throw HttpError.badRequest(
-        "'%s' must be a whole number from %d to %d".formatted(name, least, most));
+        "'%s' must be a whole number from %d to %d".formatted(name, min, max));
   }
 }

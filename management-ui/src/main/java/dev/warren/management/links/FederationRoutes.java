@@ -35,13 +35,13 @@ final class FederationRoutes {
 
   void declare(Routes routes) {
     for (String path : List.of(BASE, BASE + "/:vhost")) {
-      routes.get(path, LinkRoutes.WATCH).blocking(request -> list(request, visible(request)));
+      routes.get(path, LinkRoutes.VIEW).blocking(request -> list(request, visible(request)));
       routes
-          .get(path + "/state/down", LinkRoutes.WATCH)
+          .get(path + "/state/down", LinkRoutes.VIEW)
           .blocking(request -> list(request, visible(request).filter(FederationRoutes::isDown)));
     }
     routes
-        .delete(BASE + "/vhost/:vhost/:id/:node/restart", LinkRoutes.STEER, "federation.restart")
+        .delete(BASE + "/vhost/:vhost/:id/:node/restart", LinkRoutes.CONTROL, "federation.restart")
         .blocking(this::restart);
   }
 

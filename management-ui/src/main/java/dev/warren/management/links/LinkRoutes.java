@@ -22,8 +22,8 @@ import java.util.stream.Collectors;
 
 /** Lists, pauses and restarts links of any kind. */
 public final class LinkRoutes {
-  static final Rule WATCH = Rule.MANAGEMENT.seeingVhost();
-  static final Rule STEER = Rule.POLICYMAKER.inVhost();
+  static final Rule VIEW = Rule.MANAGEMENT.seeingVhost();
+  static final Rule CONTROL = Rule.POLICYMAKER.inVhost();
   private static final String ONE = "/api/links/:vhost/:kind/:name";
 
   private final Links links;
@@ -34,14 +34,16 @@ public final class LinkRoutes {
 
   public void declare(Routes routes) {
     for (String path : List.of("/api/links", "/api/links/:vhost")) {
-      routes.get(path, WATCH).blocking(this::list);
+      routes.get(path, VIEW).blocking(this::list);
     }
-    routes.put(ONE + "/pause", STEER, "link.pause").blocking(request -> pause(request, true));
-    routes.delete(ONE + "/pause", STEER, "link.resume").blocking(request -> pause(request, false));
+    routes.put(ONE + "/pause", CONTROL, "link.pause").blocking(request -> pause(request, true));
     routes
-        .post(ONE + "/restart", STEER, "link.restart")
+        .delete(ONE + "/pause", CONTROL, "link.resume")
+        .blocking(request -> pause(request, false));
+    routes
+        .post(ONE + "/restart", CONTROL, "link.restart")
         .blocking(request -> restart(named(request, request.path("kind"))));
-    routes.get("/api/health/checks/links", WATCH).blocking(this::check);
+    routes.get("/api/health/checks/links", VIEW).blocking(this::check);
     new ShovelRoutes(this, links).declare(routes);
     new FederationRoutes(this, links).declare(routes);
   }
@@ -59,7 +61,7 @@ public final class LinkRoutes {
             "definitions.import",
             "vhost.delete",
             "config.reload"),
-        links::settle);
+        links::awaitStopped);
   }
 
   /** Waits for all nodes, and marks the answer as partial if one is silent. */

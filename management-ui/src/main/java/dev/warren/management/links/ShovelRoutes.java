@@ -38,14 +38,14 @@ final class ShovelRoutes {
 
   void declare(Routes routes) {
     for (String path : List.of("/api/shovels", "/api/shovels/:vhost")) {
-      routes.get(path, LinkRoutes.WATCH).blocking(this::list);
+      routes.get(path, LinkRoutes.VIEW).blocking(this::list);
     }
     routes
-        .get(ONE, LinkRoutes.WATCH)
+        .get(ONE, LinkRoutes.VIEW)
         .blocking(request -> Listing.one(request, json(named(request))));
-    routes.delete(ONE, LinkRoutes.STEER, "shovel.delete").blocking(this::delete);
+    routes.delete(ONE, LinkRoutes.CONTROL, "shovel.delete").blocking(this::delete);
     routes
-        .delete(ONE + "/restart", LinkRoutes.STEER, "shovel.restart")
+        .delete(ONE + "/restart", LinkRoutes.CONTROL, "shovel.restart")
         .blocking(request -> all.restart(named(request)));
   }
 

@@ -24,14 +24,12 @@ public final class HealthAnswer {
   }
 
   /** Passes if there is no fault. */
-  static Response of(@Nullable String fault) {
-    return fault == null ? ok() : failed(fault, Json.object());
+  static Response of(@Nullable String error) {
+    return error == null ? ok() : failed(error, Json.object());
   }
 
   /** Passes if there are no culprits. */
-  public static Response of(String reason, String field, List<? extends JsonNode> culprits) {
-    return culprits.isEmpty()
-        ? ok()
-        : failed(reason, Json.object().set(field, Json.array(culprits)));
+  public static Response of(String reason, String field, List<? extends JsonNode> failing) {
+    return failing.isEmpty() ? ok() : failed(reason, Json.object().set(field, Json.array(failing)));
   }
 }

@@ -17,6 +17,6 @@ public final class LiveRoutes {
     ClientRoutes.declare(routes);
     new NodeChecks(broker).declare(routes);
     QuorumChecks.declare(routes);
-    Aliveness.declare(routes);
+    AlivenessCheck.declare(routes);
   }
 }

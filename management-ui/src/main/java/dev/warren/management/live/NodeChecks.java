@@ -76,8 +76,9 @@ final class NodeChecks {
         routes,
         "is-in-service",
         request -> HealthAnswer.of(broker.services().runtime().closedBecause()));
-    check(routes, "below-node-connection-limit", request -> HealthAnswer.of(crowded()));
-    check(routes, "ready-to-serve-clients", request -> HealthAnswer.of(unready()));
+    check(
+        routes, "below-node-connection-limit", request -> HealthAnswer.of(connectionLimitError()));
+    check(routes, "ready-to-serve-clients", request -> HealthAnswer.of(notReadyReason()));
     check(routes, "reached-target-cluster-size", request -> allRunning());
     for (String name :
         List.of("metadata-store/initialized", "metadata-store/initialized/with-data")) {
@@ -170,22 +171,22 @@ final class NodeChecks {
     return HealthAnswer.of("Certificates expiring", "expired", expiring);
   }
 
-  private @Nullable String crowded() {
+  private @Nullable String connectionLimitError() {
     return monitoring.hasRoomForAConnection() ? null : "node connection limit is reached";
   }
 
   /** Why a load balancer should send no client here, or null. */
-  private @Nullable String unready() {
-    String closure = broker.services().runtime().closedBecause();
-    if (closure != null) {
-      return closure;
+  private @Nullable String notReadyReason() {
+    String closedReason = broker.services().runtime().closedBecause();
+    if (closedReason != null) {
+      return closedReason;
     } else if (monitoring.listeners().stream()
         .noneMatch(listener -> listener.protocol().startsWith("amqp"))) {
       return "no AMQP listener is open";
     } else if (!broker.nodes().hasMajority()) {
       return "this node cannot reach a majority of its cluster";
     }
-    return crowded();
+    return connectionLimitError();
   }
 
   private Response allRunning() {

@@ -62,7 +62,7 @@ final class NodeRoutes {
     // Raft leaves no side of a partition to go its own way.
     json.putArray("partitions");
     if (report != null) {
-      putVitals(json, Objects.requireNonNull(report.process()));
+      putProcess(json, Objects.requireNonNull(report.process()));
       json.put("rates_mode", "basic").put("queue_leaders", report.depth().queues());
       json.put("sockets_used", report.throughput().connections());
       Stats.put(json, Stats.CHURN, report.throughput());
@@ -70,7 +70,7 @@ final class NodeRoutes {
     return json;
   }
 
-  private static void putVitals(ObjectNode json, ProcessReport process) {
+  private static void putProcess(ObjectNode json, ProcessReport process) {
     json.put("os_pid", Long.toString(process.pid()))
         .put("uptime", process.uptimeMs())
         .put("processors", process.processors())

@@ -33,23 +33,23 @@ final class OverviewRoute {
   }
 
   private Response overview(Request request) {
-    StatsHistory trend = new StatsHistory(request);
+    StatsHistory history = new StatsHistory(request);
     List<NodeReport> nodes =
-        trend.gather(request, Reports.visible(request, Part.VHOSTS, Part.VITALS));
+        history.gather(request, Reports.visible(request, Part.VHOSTS, Part.VITALS));
     ObjectNode json =
         product(request)
             .put("majority", request.broker().nodes().hasMajority())
-            .put("partial", trend.gaps().exist())
-            .put("missing_queues", trend.gaps().queues())
-            .set("missing_nodes", Json.texts(trend.gaps().nodes()));
-    trend.putCounts(json.putObject("message_stats"), Stats.OF_CHANNEL);
-    trend.putCounts(json.putObject("churn_rates"), Stats.CHURN);
-    trend.putLengths(json.putObject("queue_totals"));
+            .put("partial", history.missingParts().exist())
+            .put("missing_queues", history.missingParts().queues())
+            .set("missing_nodes", Json.texts(history.missingParts().nodes()));
+    history.putCounts(json.putObject("message_stats"), Stats.OF_CHANNEL);
+    history.putCounts(json.putObject("churn_rates"), Stats.CHURN);
+    history.putLengths(json.putObject("queue_totals"));
     List<VirtualHost> vhosts = request.vhosts();
     json.putObject("object_totals")
-        .put("connections", trend.now().throughput().connections())
-        .put("channels", trend.now().throughput().channels())
-        .put("consumers", trend.now().depth().consumers())
+        .put("connections", history.now().throughput().connections())
+        .put("channels", history.now().throughput().channels())
+        .put("consumers", history.now().depth().consumers())
         .put("exchanges", vhosts.stream().mapToLong(vhost -> vhost.exchanges().size()).sum())
         .put(
             "queues",

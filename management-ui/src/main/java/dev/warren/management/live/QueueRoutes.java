@@ -33,13 +33,13 @@ import org.jspecify.annotations.Nullable;
 /** Queues, with what their leaders report. */
 final class QueueRoutes {
   /** What the nodes have said about some queues. */
-  private static final class Survey {
+  private static final class QueueReports {
     final Map<Long, QueueReport> reports = new HashMap<>();
     final Map<Long, String> leaders = new HashMap<>();
     final Replicas replicas;
     final long nowMs;
 
-    Survey(Request request, List<NodeReport> nodes) {
+    QueueReports(Request request, List<NodeReport> nodes) {
       replicas = new Replicas(request.broker().nodes(), nodes);
       nowMs = request.broker().services().clock().millis();
       for (NodeReport node : nodes) {
@@ -72,15 +72,15 @@ final class QueueRoutes {
         .forEach(
             vhost ->
                 queues.put(vhost, vhost.queues().stream().filter(QueueRoutes::isShown).toList()));
-    Survey survey =
-        new Survey(
+    QueueReports reported =
+        new QueueReports(
             request, Reports.ask(request, Reports.visible(request, Part.QUEUES, Part.MIRRORS)));
     queues.forEach(
         (vhost, its) -> {
           for (Queue queue : its) {
             if (request.topology().queue(queue.id()) != null) {
               rows.add(
-                  new Listing.Row(vhost.name(), queue.name(), () -> json(vhost, queue, survey)));
+                  new Listing.Row(vhost.name(), queue.name(), () -> json(vhost, queue, reported)));
             }
           }
         });
@@ -101,7 +101,7 @@ final class QueueRoutes {
             request,
             Reports.visible(request, Part.QUEUES, Part.MIRRORS, Part.CONNECTIONS)
                 .ofQueue(queue.id()));
-    ObjectNode json = json(request.vhost(), queue, new Survey(request, nodes));
+    ObjectNode json = json(request.vhost(), queue, new QueueReports(request, nodes));
     List<ConnectionJson> clients = ConnectionJson.all(nodes);
     List<ObjectNode> consumers =
         clients.stream()
@@ -129,7 +129,7 @@ final class QueueRoutes {
         .orElse(null);
   }
 
-  private static ObjectNode json(VirtualHost vhost, Queue queue, Survey survey) {
+  private static ObjectNode json(VirtualHost vhost, Queue queue, QueueReports reported) {
     QueueDefinition definition = queue.definition();
     ObjectNode json =
         Json.object()
@@ -162,12 +162,12 @@ final class QueueRoutes {
         && queue.settings().diesPastDeliveryLimit()) {
       json.put("delivery_limit", queue.settings().deliveryLimit());
     }
-    String leader = survey.leaders.get(queue.id());
+    String leader = reported.leaders.get(queue.id());
     json.put("state", leader == null ? "down" : queue.isPaused() ? "paused" : "running");
-    putReplicas(json, definition, leader, survey.replicas);
-    QueueReport report = survey.reports.get(queue.id());
+    putReplicas(json, definition, leader, reported.replicas);
+    QueueReport report = reported.reports.get(queue.id());
     if (report != null) {
-      putFigures(json, report, survey.nowMs);
+      putFigures(json, report, reported.nowMs);
       json.put(
           "backlog",
           definition.type() == QueueType.STREAM

@@ -17,7 +17,7 @@ final class Reports {
   private Reports() {}
 
   /** The reports that came, and what they leave out. */
-  record Gathered(List<NodeReport> reports, MissingParts gaps) {}
+  record Gathered(List<NodeReport> reports, MissingParts missingParts) {}
 
   static List<NodeReport> ask(Request request, ReportRequest question) {
     return gather(request, question).reports();
@@ -28,18 +28,18 @@ final class Reports {
     // First, since a queue that is declared after the survey would seem to be missing.
     List<Queue> expected = queuesOf(request.topology(), question);
     List<NodeReport> reports = request.broker().monitoring().ask(question).join();
-    Set<String> surveyed =
+    Set<String> reportedShards =
         reports.stream().flatMap(node -> node.shards().stream()).collect(Collectors.toSet());
     long missing =
         expected.stream()
-            .filter(queue -> !surveyed.containsAll(queue.definition().shards()))
+            .filter(queue -> !reportedShards.containsAll(queue.definition().shards()))
             .filter(queue -> request.topology().queue(queue.id()) != null)
             .count();
     List<String> answered =
         reports.stream().filter(node -> !node.lacksConnections()).map(NodeReport::node).toList();
-    MissingParts gaps = MissingParts.of(request.broker().nodes(), answered, missing);
-    gaps.mark(request);
-    return new Gathered(reports, gaps);
+    MissingParts missingParts = MissingParts.of(request.broker().nodes(), answered, missing);
+    missingParts.mark(request);
+    return new Gathered(reports, missingParts);
   }
 
   private static List<Queue> queuesOf(Topology topology, ReportRequest question) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The sum of some virtual hosts over all nodes: now, and as far back as the query asks. */
 final class StatsHistory {
-  private static final int MOST_SAMPLES = 500;
+  private static final int MAX_SAMPLES = 500;
 
   /** How long a node may need to take the sample that is due. */
   private static final long SAMPLING_MS = 500;
@@ -46,7 +46,7 @@ final class StatsHistory {
 
   private final Map<Long, VhostReport> past = new HashMap<>();
   private final Set<Long> partialMoments = new HashSet<>();
-  private MissingParts gaps = new MissingParts(List.of(), 0);
+  private MissingParts missingParts = new MissingParts(List.of(), 0);
   private VhostReport now = VhostReport.empty("");
 
   StatsHistory(Request request) {
@@ -63,7 +63,7 @@ final class StatsHistory {
     Integer step = seconds(request.query(prefix + "_incr"));
     if (age == null || step == null) {
       return List.of();
-    } else if (age <= 0 || step <= 0 || age / step > MOST_SAMPLES) {
+    } else if (age <= 0 || step <= 0 || age / step > MAX_SAMPLES) {
       throw HttpError.badRequest("Invalid range parameters: age %d, incr %d".formatted(age, step));
     }
     return moments(endMs, step * 1_000L, age / step);
@@ -83,8 +83,8 @@ final class StatsHistory {
   List<NodeReport> gather(Request request, ReportRequest question) {
     Reports.Gathered gathered = Reports.gather(request, question.at(all));
     List<NodeReport> reports = gathered.reports();
-    gaps = gathered.gaps();
-    if (gaps.queues() > 0 && !gaps.nodes().isEmpty()) {
+    missingParts = gathered.missingParts();
+    if (missingParts.queues() > 0 && !missingParts.nodes().isEmpty()) {
       // The node that could say since when is the one that is missing.
       partialMoments.addAll(all);
     }
@@ -102,8 +102,8 @@ final class StatsHistory {
     return now;
   }
 
-  MissingParts gaps() {
-    return gaps;
+  MissingParts missingParts() {
+    return missingParts;
   }
 
   void putCounts(ObjectNode out, List<Stats.Field> fields) {
@@ -123,7 +123,7 @@ final class StatsHistory {
   }
 
   void putLengths(ObjectNode out) {
-    out.put("partial", gaps.queues() > 0);
+    out.put("partial", missingParts.queues() > 0);
     LENGTHS.forEach(
         (name, length) -> {
           ToLongFunction<VhostReport> value = sample -> length.applyAsLong(sample.depth());

@@ -41,12 +41,12 @@ final class VhostRoutes {
   }
 
   private static Response one(Request request) {
-    StatsHistory trend = new StatsHistory(request);
-    trend.gather(request, Reports.visible(request, Part.VHOSTS));
-    ObjectNode json = json(request, request.vhost(), trend.now());
-    trend.putLengths(json);
-    trend.putBytes(json);
-    trend.putCounts(json.putObject("message_stats"), Stats.OF_CHANNEL);
+    StatsHistory history = new StatsHistory(request);
+    history.gather(request, Reports.visible(request, Part.VHOSTS));
+    ObjectNode json = json(request, request.vhost(), history.now());
+    history.putLengths(json);
+    history.putBytes(json);
+    history.putCounts(json.putObject("message_stats"), Stats.OF_CHANNEL);
     return Listing.one(request, json);
   }
 

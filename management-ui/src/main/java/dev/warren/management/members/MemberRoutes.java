@@ -21,11 +21,11 @@ public final class MemberRoutes {
   private static final long POLL_MS = 100;
 
   private final Nodes nodes;
-  private final Drains drains;
+  private final NodeDrainer drainer;
 
   public MemberRoutes(Nodes nodes) {
     this.nodes = nodes;
-    this.drains = new Drains(nodes);
+    this.drainer = new NodeDrainer(nodes);
   }
 
   public void declare(Routes routes) {
@@ -38,10 +38,12 @@ public final class MemberRoutes {
         .put("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.drain")
         .async(
             request ->
-                drain(request, request.flag("force") ? Drains.Order.FORCE : Drains.Order.DRAIN));
+                drain(
+                    request,
+                    request.flag("force") ? NodeDrainer.Command.FORCE : NodeDrainer.Command.DRAIN));
     routes
         .delete("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.revive")
-        .async(request -> drain(request, Drains.Order.REVIVE));
+        .async(request -> drain(request, NodeDrainer.Command.REVIVE));
   }
 
   private Nodes.Status member(Request request) {
@@ -52,16 +54,16 @@ public final class MemberRoutes {
     return nodes.all().stream().filter(node -> node.name().equals(name)).findAny();
   }
 
-  private CompletableFuture<Response> drain(Request request, Drains.Order order) {
+  private CompletableFuture<Response> drain(Request request, NodeDrainer.Command command) {
     String node = member(request).name();
-    return drains
-        .send(node, order)
+    return drainer
+        .send(node, command)
         .orTimeout(TIMEOUT_MS, TimeUnit.MILLISECONDS)
         .handle(
-            (obeyed, failure) -> {
+            (accepted, failure) -> {
               if (failure != null) {
                 throw HttpError.unavailable("node " + node + " cannot be reached");
-              } else if (!obeyed) {
+              } else if (!accepted) {
                 throw new HttpError(
                     409,
                     "last_serving_node",

@@ -74,13 +74,13 @@ record MeshOverview(String site, List<Peer> peers) {
       known.forEach(peer -> others.add(peer.name()));
       linked.forEach(peer -> others.addAll(peer.sees()));
       others.remove(site);
-      addGaps(pairs, site, linked.stream().map(Peer::name).toList(), others);
-      linked.forEach(peer -> addGaps(pairs, peer.name(), peer.sees(), others));
+      addMissing(pairs, site, linked.stream().map(Peer::name).toList(), others);
+      linked.forEach(peer -> addMissing(pairs, peer.name(), peer.sees(), others));
     }
     return pairs.stream().distinct().toList();
   }
 
-  private static void addGaps(
+  private static void addMissing(
       List<List<String>> pairs, String from, List<String> sees, Set<String> sites) {
     sites.stream()
         .filter(to -> !to.equals(from) && !sees.contains(to))

@@ -42,7 +42,7 @@ public final class MeshRoutes {
   }
 
   /** A monitor also sees a link whose virtual host is missing. */
-  private MeshOverview survey(Request request) {
+  private MeshOverview overview(Request request) {
     Set<String> seen = request.vhostNames();
     boolean seesAll = request.caller().is(UserTag.MONITORING);
     return MeshOverview.of(
@@ -53,21 +53,21 @@ public final class MeshRoutes {
   }
 
   private Response show(Request request) {
-    MeshOverview survey = survey(request);
+    MeshOverview overview = overview(request);
     long nowMs = System.currentTimeMillis();
     ObjectNode json =
-        Json.object().put("site", survey.site()).put("exchanges", mesh.site().exchanges());
-    json.set("peers", Json.array(survey.peers().stream().map(peer -> peer.json(nowMs)).toList()));
-    json.set("missing", Json.array(survey.missing().stream().map(Json::texts).toList()));
+        Json.object().put("site", overview.site()).put("exchanges", mesh.site().exchanges());
+    json.set("peers", Json.array(overview.peers().stream().map(peer -> peer.json(nowMs)).toList()));
+    json.set("missing", Json.array(overview.missing().stream().map(Json::texts).toList()));
     return Response.json(json);
   }
 
   private Response check(Request request) {
     List<ProbeResult> probes = mesh.probe().join();
-    MeshOverview survey = survey(request);
+    MeshOverview overview = overview(request);
     List<ObjectNode> results = new ArrayList<>();
-    List<String> faults = new ArrayList<>();
-    for (Peer peer : survey.peers()) {
+    List<String> failures = new ArrayList<>();
+    for (Peer peer : overview.peers()) {
       ProbeResult probe = best(probes, peer);
       ObjectNode result = Json.object().put("vhost", peer.vhost()).put("site", peer.name());
       List<String> errors = new ArrayList<>();
@@ -76,7 +76,7 @@ public final class MeshRoutes {
       } else {
         errors.add(cause(peer, probe));
       }
-      errors.addAll(peer.parkedFaults());
+      errors.addAll(peer.parkedErrors());
       if (peer.link() != null) {
         result
             .put("parked_here", peer.parkedHere().count())
@@ -85,17 +85,20 @@ public final class MeshRoutes {
       if (!errors.isEmpty()) {
         String error = String.join(", and ", errors);
         result.put("error", error);
-        faults.add("site '%s' in vhost '%s': %s".formatted(peer.name(), peer.vhost(), error));
+        failures.add("site '%s' in vhost '%s': %s".formatted(peer.name(), peer.vhost(), error));
       }
       results.add(result);
     }
-    if (faults.isEmpty()) {
-      survey.missing().forEach(pair -> faults.add("no link between " + String.join(" and ", pair)));
+    if (failures.isEmpty()) {
+      overview
+          .missing()
+          .forEach(pair -> failures.add("no link between " + String.join(" and ", pair)));
     }
     ObjectNode json = Json.object().set("links", Json.array(results));
-    return faults.isEmpty()
+    return failures.isEmpty()
         ? Response.json(json.put("status", "ok"))
-        : Response.json(503, json.put("status", "failed").put("reason", String.join("; ", faults)));
+        : Response.json(
+            503, json.put("status", "failed").put("reason", String.join("; ", failures)));
   }
 
   /** Another node may still hold a connection that is dead. */

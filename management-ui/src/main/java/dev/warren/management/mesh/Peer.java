@@ -47,7 +47,7 @@ record Peer(
             || dialling.state() == LinkStatus.State.STALLED)) {
       return dialling.error();
     } else if (link != null) {
-      return link.obstacle();
+      return link.blockedReason();
     } else if (dialling == null) {
       return "it is not connected, and this site does not dial it";
     }
@@ -67,19 +67,19 @@ record Peer(
   }
 
   /** What is wrong although events cross. */
-  List<String> parkedFaults() {
-    List<String> faults = new ArrayList<>();
+  List<String> parkedErrors() {
+    List<String> errors = new ArrayList<>();
     if (parkedHere().count() > 0) {
-      faults.add(
+      errors.add(
           "%d of its events are parked here (%s)"
               .formatted(parkedHere().count(), parkedHere().reason()));
     }
     if (parkedThere().count() > 0) {
-      faults.add(
+      errors.add(
           "it has parked %d of this site's events (%s)"
               .formatted(parkedThere().count(), parkedThere().reason()));
     }
-    return faults;
+    return errors;
   }
 
   long backlog() {

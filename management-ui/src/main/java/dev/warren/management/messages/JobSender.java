@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * make room, and gives that target up when none has come for a while.
  */
 final class JobSender {
-  private static final long LONGEST_WAIT_FOR_ROOM_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final long MAX_WAIT_FOR_ROOM_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long RETRY_MS = 20;
 
   /** Messages that go the same way. */
@@ -75,12 +75,13 @@ final class JobSender {
     if (givenUp.contains(to.queues())) {
       job.skipped(SkipReason.FULL, ids.length);
     } else if (ids.length > 0 && !job.isCancelled()) {
-      return backlog.transfer(to, ids).thenCompose(part -> goOn(to, ids, part));
+      return backlog.transfer(to, ids).thenCompose(part -> transferred(to, ids, part));
     }
     return CompletableFuture.completedFuture(null);
   }
 
-  private CompletableFuture<Void> goOn(Destination.Queues to, long[] ids, Event.Transferred part) {
+  private CompletableFuture<Void> transferred(
+      Destination.Queues to, long[] ids, Event.Transferred part) {
     job.done(part.done());
     job.skipped(SkipReason.HELD, part.held());
     job.skipped(SkipReason.GONE, part.gone());
@@ -95,7 +96,7 @@ final class JobSender {
     boolean full = stuck && part.obstacle() == Event.Obstacle.FULL;
     long now = System.nanoTime();
     long since = Objects.requireNonNullElse(fullSinceNanos, now);
-    boolean waits = full && now - since < LONGEST_WAIT_FOR_ROOM_NANOS;
+    boolean waits = full && now - since < MAX_WAIT_FOR_ROOM_NANOS;
     fullSinceNanos = waits ? since : null;
     job.waitingFor(waits ? "room in " + names : null);
     if (full && !waits) {

@@ -25,8 +25,8 @@ import java.util.function.Function;
 /** The jobs that were started through this node, and the routes to those of all nodes. */
 public final class Jobs {
   private static final String SERVICE = "jobs";
-  private static final int MOST_RUNNING = 32;
-  private static final int MOST_KEPT = 200;
+  private static final int MAX_RUNNING = 32;
+  private static final int MAX_KEPT = 200;
   private static final long TIMEOUT_MS = 2_000;
 
   private final Nodes nodes;
@@ -58,10 +58,10 @@ public final class Jobs {
   }
 
   private synchronized void add(Job job) {
-    if (jobs.stream().filter(Job::isRunning).count() >= MOST_RUNNING) {
+    if (jobs.stream().filter(Job::isRunning).count() >= MAX_RUNNING) {
       throw new HttpError(
-          429, "too_many_requests", "this node already runs " + MOST_RUNNING + " jobs");
-    } else if (jobs.size() >= MOST_KEPT) {
+          429, "too_many_requests", "this node already runs " + MAX_RUNNING + " jobs");
+    } else if (jobs.size() >= MAX_KEPT) {
       jobs.stream().filter(old -> !old.isRunning()).findFirst().ifPresent(jobs::remove);
     }
     jobs.add(job);

@@ -16,15 +16,15 @@ final class MessagePage {
 
   private final Request request;
   private final AtomicLong heldByAll;
-  private final long mostBytes;
+  private final long maxBytes;
   private final ArrayNode items = Json.array(List.of());
   private long bytes;
   private boolean full;
 
-  MessagePage(Request request, AtomicLong heldByAll, long mostBytes) {
+  MessagePage(Request request, AtomicLong heldByAll, long maxBytes) {
     this.request = request;
     this.heldByAll = heldByAll;
-    this.mostBytes = mostBytes;
+    this.maxBytes = maxBytes;
   }
 
   /** An answer that cannot even begin is refused, or the queue would seem to be empty. */
@@ -40,13 +40,13 @@ final class MessagePage {
     int size = json.length;
     items.addRawValue(Json.raw(json));
     bytes += size;
-    full = heldByAll.addAndGet(size) >= NODE_BYTES || bytes >= mostBytes;
+    full = heldByAll.addAndGet(size) >= NODE_BYTES || bytes >= maxBytes;
     Futures.logFailure(
         request.answered().thenRun(() -> heldByAll.addAndGet(-size)), "release a page of messages");
   }
 
-  boolean wantsMore(long mostItems) {
-    return !full && items.size() < mostItems;
+  boolean wantsMore(long maxItems) {
+    return !full && items.size() < maxItems;
   }
 
   ArrayNode items() {

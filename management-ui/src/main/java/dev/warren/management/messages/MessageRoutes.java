@@ -36,8 +36,10 @@ public final class MessageRoutes {
     routes
         .post(QUEUE + "/get", reader, "queue.take")
         .auditedByHandler()
-        .async(request -> Fetching.answer(request, heldBytes));
-    routes.get(QUEUE + "/messages", reader).async(request -> Browsing.answer(request, heldBytes));
+        .async(request -> MessageFetcher.answer(request, heldBytes));
+    routes
+        .get(QUEUE + "/messages", reader)
+        .async(request -> MessageBrowser.answer(request, heldBytes));
     routes
         .delete(QUEUE + "/contents", reader, "queue.purge")
         .async(request -> act(request, (queues, name) -> queues.purge(name)));

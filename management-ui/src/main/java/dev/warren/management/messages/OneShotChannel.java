@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** One channel that publishes one message, or fetches a few. It lives on its session's thread. */
 public final class OneShotChannel implements ChannelListener {
   /** Sees a fetched message, during the call only. */
-  interface Taker {
-    void take(long deliveryTag, boolean redelivered, Message message, long ready);
+  interface FetchListener {
+    void fetched(long deliveryTag, boolean redelivered, Message message, long ready);
   }
 
   public enum Published {
@@ -31,7 +31,7 @@ public final class OneShotChannel implements ChannelListener {
   private final Session session;
   private final Channel channel;
   private final CompletableFuture<Published> published = new CompletableFuture<>();
-  private Taker taker = (tag, redelivered, message, ready) -> {};
+  private FetchListener fetchListener = (tag, redelivered, message, ready) -> {};
   private boolean returned;
   private @Nullable String violation;
 
@@ -68,14 +68,14 @@ public final class OneShotChannel implements ChannelListener {
   }
 
   /** Completes with whether there was a message. */
-  CompletableFuture<Boolean> get(String queue, Taker next) {
-    taker = next;
+  CompletableFuture<Boolean> get(String queue, FetchListener next) {
+    fetchListener = next;
     return channel.get(queue, false);
   }
 
   @Override
   public void fetched(long deliveryTag, boolean redelivered, Message message, long ready) {
-    taker.take(deliveryTag, redelivered, message, ready);
+    fetchListener.fetched(deliveryTag, redelivered, message, ready);
   }
 
   @Override

@@ -32,9 +32,9 @@ final class QueueScan {
   /** Stops at the ends that an earlier page gave, if there are any. */
   static CompletableFuture<Void> after(
       long id, long[] ends, Backlog backlog, int pageMessages, Reader reader) {
-    QueueScan walk = new QueueScan(backlog, pageMessages, reader);
-    walk.next(id, ends);
-    return walk.done;
+    QueueScan scan = new QueueScan(backlog, pageMessages, reader);
+    scan.next(id, ends);
+    return scan.done;
   }
 
   static CompletableFuture<Void> fromTheStart(Backlog backlog, int pageMessages, Reader reader) {
@@ -53,13 +53,13 @@ final class QueueScan {
     return reader
         .read(page)
         .thenApply(
-            goOn -> {
-              if (goOn && page.more()) {
+            more -> {
+              if (more && page.more()) {
                 next(found.get(found.size() - 1).messageId(), page.ends());
               } else {
                 done.complete(null);
               }
-              return goOn;
+              return more;
             });
   }
 }

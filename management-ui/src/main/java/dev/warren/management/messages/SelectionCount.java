@@ -43,7 +43,7 @@ public final class SelectionCount {
     Selection selection =
         given.has("key") ? Selection.ofKey(request.queue(), given) : Selection.of(given);
     long afterId = Selection.after(given.text("after", ""));
-    SelectionCount counting = new SelectionCount(selection);
+    SelectionCount counter = new SelectionCount(selection);
     return request
         .atQueue(
             session -> {
@@ -53,9 +53,9 @@ public final class SelectionCount {
                   selection.ends(),
                   backlog,
                   selection.isAll() ? EXAMPLES : QueueScan.PAGE_MESSAGES,
-                  page -> CompletableFuture.completedFuture(counting.read(backlog, page)));
+                  page -> CompletableFuture.completedFuture(counter.read(backlog, page)));
             })
-        .thenApplyAsync(done -> Response.json(counting.answer), request.runtime().workers());
+        .thenApplyAsync(done -> Response.json(counter.answer), request.runtime().workers());
   }
 
   /** Returns whether to go on. */
@@ -75,6 +75,6 @@ public final class SelectionCount {
         .put("total", page.total())
         .put("until", Selection.until(page.ends()))
         .put("next", more ? Long.toString(found.get(found.size() - 1).messageId()) : null);
-    return more && scanned < Browsing.MOST_SCANNED;
+    return more && scanned < MessageBrowser.MAX_SCANNED;
   }
 }

@@ -45,7 +45,7 @@ public final class StreamRoutes {
     }
     routes
         .post(STREAM + "/replay", reader, "stream.replay")
-        .async(request -> Replay.start(request, jobs));
+        .async(request -> ReplayJob.start(request, jobs));
   }
 
   static <T> CompletableFuture<T> with(
@@ -95,8 +95,8 @@ public final class StreamRoutes {
       throw HttpError.badRequest("give one of 'offset' and 'time', or a 'user'");
     }
     String user = given.has("user") ? newOwner(request, given.text("user")) : null;
-    long offset = given.count("offset", 0, Replay.LARGEST);
-    List<Long> times = List.of(Replay.timeMs(given, "time", 0));
+    long offset = given.count("offset", 0, ReplayJob.MAX_POSITION);
+    List<Long> times = List.of(ReplayJob.timeMs(given, "time", 0));
     String name = request.path("consumer");
     return with(
         request,

@@ -2,7 +2,7 @@ package dev.warren.management.metrics;
 
 import dev.warren.broker.contract.ContractCounts;
 import dev.warren.broker.topology.Topology;
-import dev.warren.management.metrics.Families.Series;
+import dev.warren.management.metrics.MetricFamilies.Series;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.List;
 
@@ -10,7 +10,7 @@ import java.util.List;
 final class ContractMetrics {
   private ContractMetrics() {}
 
-  static void add(Families out, Topology topology) {
+  static void add(MetricFamilies out, Topology topology) {
     List<Series<ContractCounts>> all =
         topology.vhosts().stream()
             .flatMap(vhost -> vhost.contracts().counts(vhost.name()).stream())

@@ -5,7 +5,7 @@ import dev.warren.federation.link.LinkStatus.State;
 import dev.warren.federation.mesh.Mesh;
 import dev.warren.federation.mesh.ParkedEvents;
 import dev.warren.federation.mesh.PeerReport;
-import dev.warren.management.metrics.Families.Series;
+import dev.warren.management.metrics.MetricFamilies.Series;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.List;
 final class LinkMetrics {
   private LinkMetrics() {}
 
-  static void add(Families out, List<LinkStatus> links) {
+  static void add(MetricFamilies out, List<LinkStatus> links) {
     out.of(links.stream().map(LinkMetrics::series).toList())
         .flag("warren_link_up", "1 while it runs", link -> link.state() == State.RUNNING)
         .flag(
@@ -42,7 +42,7 @@ final class LinkMetrics {
   }
 
   /** Of the peers whose connections end on this node. */
-  static void addMesh(Families out, Mesh mesh) {
+  static void addMesh(MetricFamilies out, Mesh mesh) {
     List<Series<ParkedEvents>> parked = new ArrayList<>();
     for (PeerReport peer : mesh.reportHere()) {
       PeerReport.Link link = peer.link();

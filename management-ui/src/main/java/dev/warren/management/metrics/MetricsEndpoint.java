@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 /** Answers scrapes, one at a time: the port has no login, and a scrape may be large. */
 public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MetricsEndpoint.class);
-  private static final int MOST_WAITING = 8;
+  private static final int MAX_WAITING = 8;
 
   /**
    * Where the metrics are.
@@ -45,7 +45,7 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
           1,
           1,
           TimeUnit.MINUTES,
-          new ArrayBlockingQueue<>(MOST_WAITING),
+          new ArrayBlockingQueue<>(MAX_WAITING),
           new DefaultThreadFactory("warren-metrics", true));
 
   /** Made for the first scrape, so that a start does not pay for it. */

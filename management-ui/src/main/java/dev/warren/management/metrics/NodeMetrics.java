@@ -7,7 +7,7 @@ import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.report.ProcessReport;
 import dev.warren.broker.session.Services;
 import dev.warren.management.http.ManagementOptions;
-import dev.warren.management.metrics.Families.Series;
+import dev.warren.management.metrics.MetricFamilies.Series;
 import dev.warren.queues.message.DropReason;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.report.QueueDepth;
@@ -23,14 +23,14 @@ import java.util.stream.Stream;
 
 /** What is the same with and without a series for each object. */
 final class NodeMetrics {
-  private static final List<DropReason> DEATHS =
+  private static final List<DropReason> DEAD_LETTER_REASONS =
       List.of(
           DropReason.EXPIRED, DropReason.MAXLEN, DropReason.REJECTED, DropReason.DELIVERY_LIMIT);
 
   private final Broker broker;
-  private final Families out;
+  private final MetricFamilies out;
 
-  NodeMetrics(Broker broker, Families out) {
+  NodeMetrics(Broker broker, MetricFamilies out) {
     this.broker = broker;
     this.out = out;
   }
@@ -54,7 +54,7 @@ final class NodeMetrics {
                 Monitoring.RABBITMQ_VERSION,
                 "warren_version",
                 options.version())));
-    vitals(Objects.requireNonNull(report.process()));
+    process(Objects.requireNonNull(report.process()));
     objects(report);
     traffic(report.throughput());
     losses();
@@ -65,7 +65,7 @@ final class NodeMetrics {
     return throughput -> Arrays.stream(counts).mapToLong(throughput::total).sum();
   }
 
-  private void vitals(ProcessReport process) {
+  private void process(ProcessReport process) {
     out.ofOne(process)
         .gauge(
             "rabbitmq_erlang_uptime_seconds",
@@ -212,7 +212,7 @@ final class NodeMetrics {
             "warren_messages_dropped",
             "Messages that no consumer got, and that were not sent on or parked",
             services.drops()::get);
-    for (DropReason reason : DEATHS) {
+    for (DropReason reason : DEAD_LETTER_REASONS) {
       out.ofOne(reason, "dead_letter_strategy", "at_least_once")
           .counter(
               "rabbitmq_global_messages_dead_lettered_" + reason.wireName(),

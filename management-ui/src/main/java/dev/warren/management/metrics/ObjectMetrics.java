@@ -7,7 +7,7 @@ import dev.warren.broker.report.ConnectionReport.ChannelReport;
 import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
-import dev.warren.management.metrics.Families.Series;
+import dev.warren.management.metrics.MetricFamilies.Series;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.report.QueueDepth;
 import dev.warren.queues.report.QueueReport;
@@ -27,9 +27,9 @@ import java.util.stream.Collectors;
 
 /** Queues, exchanges, connections and channels: each on its own, or added up. */
 final class ObjectMetrics {
-  private final Families out;
+  private final MetricFamilies out;
 
-  ObjectMetrics(Families out) {
+  ObjectMetrics(MetricFamilies out) {
     this.out = out;
   }
 
@@ -185,7 +185,7 @@ final class ObjectMetrics {
             lag -> (double) lag.missed());
   }
 
-  private static void depths(Families.Group<QueueDepth> group) {
+  private static void depths(MetricFamilies.Group<QueueDepth> group) {
     group
         .gauge("rabbitmq_queue_messages", "Messages, ready or unacknowledged", QueueDepth::messages)
         .gauge("rabbitmq_queue_messages_ready", "Messages ready", QueueDepth::ready)
@@ -200,7 +200,7 @@ final class ObjectMetrics {
         .gauge("rabbitmq_queue_consumers", "Consumers", QueueDepth::consumers);
   }
 
-  private static void counts(String prefix, Families.Group<Throughput> group) {
+  private static void counts(String prefix, MetricFamilies.Group<Throughput> group) {
     group
         .counter(
             prefix + "_messages_delivered_ack",
@@ -220,7 +220,7 @@ final class ObjectMetrics {
         .counter(prefix + "_messages_acked", "Deliveries acknowledged", total(Count.ACK));
   }
 
-  private static void publishes(String prefix, Families.Group<Throughput> group) {
+  private static void publishes(String prefix, MetricFamilies.Group<Throughput> group) {
     group
         .counter(prefix + "_messages_published", "Publishes", total(Count.PUBLISH))
         .counter(
@@ -233,18 +233,18 @@ final class ObjectMetrics {
             total(Count.RETURN_UNROUTABLE));
   }
 
-  private static void exchanges(Families.Group<Throughput> group) {
+  private static void exchanges(MetricFamilies.Group<Throughput> group) {
     publishes("rabbitmq_exchange", group);
   }
 
-  private static void channelCounts(Families.Group<Throughput> group) {
+  private static void channelCounts(MetricFamilies.Group<Throughput> group) {
     publishes("rabbitmq_channel", group);
     counts("rabbitmq_channel", group);
     group.counter(
         "rabbitmq_channel_messages_confirmed", "Publishes confirmed", total(Count.CONFIRM));
   }
 
-  private static void bytes(Families.Group<Throughput> group) {
+  private static void bytes(MetricFamilies.Group<Throughput> group) {
     group
         .counter(
             "rabbitmq_connection_incoming_bytes",
@@ -256,7 +256,7 @@ final class ObjectMetrics {
             total(Count.SENT_BYTES));
   }
 
-  private static void channels(Families.Group<List<ChannelReport>> group) {
+  private static void channels(MetricFamilies.Group<List<ChannelReport>> group) {
     group
         .gauge(
             "rabbitmq_channel_consumers", "Consumers", sum(channel -> channel.consumers().size()))

@@ -60,7 +60,7 @@ final class Scraper implements AutoCloseable {
             ? ReportRequest.about(Part.values())
             : ReportRequest.about(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
     NodeReport report = broker.monitoring().askThisNode(question).join();
-    Families families = new Families();
+    MetricFamilies families = new MetricFamilies();
     new NodeMetrics(broker, families).add(report, options);
     if (perObject) {
       new ObjectMetrics(families)

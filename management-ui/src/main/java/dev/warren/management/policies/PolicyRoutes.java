@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Policies and operator policies, and which of them a queue obeys. */
 public final class PolicyRoutes {
-  private static final Rule LOOK = Rule.MANAGEMENT.inVhost();
+  private static final Rule VIEW = Rule.MANAGEMENT.inVhost();
 
   private final boolean operator;
 
@@ -32,18 +32,18 @@ public final class PolicyRoutes {
     new PolicyRoutes(false).declare(routes, "/api/policies", Rule.POLICYMAKER.inVhost(), "policy");
     new PolicyRoutes(true)
         .declare(routes, "/api/operator-policies", Rule.ADMINISTRATOR, "operator_policy");
-    routes.get("/api/queues/:vhost/:name/policy", LOOK).blocking(PolicyRoutes::explain);
+    routes.get("/api/queues/:vhost/:name/policy", VIEW).blocking(PolicyRoutes::explain);
   }
 
   private void declare(Routes routes, String base, Rule rule, String kind) {
-    routes.get(base, LOOK).blocking(this::list);
-    routes.get(base + "/:vhost", LOOK).blocking(this::list);
+    routes.get(base, VIEW).blocking(this::list);
+    routes.get(base + "/:vhost", VIEW).blocking(this::list);
     String one = base + "/:vhost/:name";
     routes
         .get(one, rule.orViewer())
         .blocking(
             request -> Listing.one(request, PolicyJson.write(HttpError.found(named(request)))));
-    routes.get(one + "/matches", LOOK).blocking(this::matches);
+    routes.get(one + "/matches", VIEW).blocking(this::matches);
     routes.postUnaudited(one + "/preview", rule.orViewer()).blocking(this::preview);
     routes.put(one, rule, kind + ".put").blocking(this::put);
     routes.delete(one, rule, kind + ".delete").blocking(this::delete);

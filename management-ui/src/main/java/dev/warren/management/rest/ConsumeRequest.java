@@ -23,14 +23,14 @@ record ConsumeRequest(
     String queue,
     @Nullable String keyHeader,
     boolean acknowledged,
-    Duration patience,
+    Duration maxWait,
     Duration timeout,
     @Nullable FieldTable streamArguments) {
   /** Half the time after which an idle connection is closed. */
-  private static final long LONGEST_WAIT_SECONDS = 60;
+  private static final long MAX_WAIT_SECONDS = 60;
 
   private static final long DEFAULT_TIMEOUT_SECONDS = 30;
-  private static final long LONGEST_TIMEOUT_SECONDS = 1_800;
+  private static final long MAX_TIMEOUT_SECONDS = 1_800;
 
   static ConsumeRequest of(Request request) {
     Queue queue = MessagingRoutes.queue(request);
@@ -48,9 +48,9 @@ record ConsumeRequest(
         queue.name(),
         queue.definition().arguments().text("x-key-header"),
         "1".equals(qos),
-        Duration.ofSeconds(Math.min(wait, LONGEST_WAIT_SECONDS)),
+        Duration.ofSeconds(Math.min(wait, MAX_WAIT_SECONDS)),
         Duration.ofSeconds(
-            request.number("timeout", DEFAULT_TIMEOUT_SECONDS, 1, LONGEST_TIMEOUT_SECONDS)),
+            request.number("timeout", DEFAULT_TIMEOUT_SECONDS, 1, MAX_TIMEOUT_SECONDS)),
         stream ? streamArguments(request) : null);
   }
 

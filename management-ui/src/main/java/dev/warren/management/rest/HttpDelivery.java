@@ -32,15 +32,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class HttpDelivery implements SessionListener, ChannelListener {
   /** A message as HTTP will show it. Its body lies where the broker has it. */
-  record Parcel(Map<String, String> headers, ByteBuf body) {}
+  record HttpMessage(Map<String, String> headers, ByteBuf body) {}
 
   private static final String TAG = "rest";
 
   /** A stream has no get, so even a reader that will not wait gives it this long to deliver. */
-  private static final Duration STREAM_PATIENCE = Duration.ofMillis(250);
+  private static final Duration MIN_STREAM_WAIT = Duration.ofMillis(250);
 
   final String vhost;
-  final ConsumeRequest order;
+  final ConsumeRequest options;
 
   /** Completes when its session closes, with why if that was not asked for. */
   final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -49,12 +49,12 @@ final class HttpDelivery implements SessionListener, ChannelListener {
   private final CompletableFuture<Void> waitIsOver = new CompletableFuture<>();
   private final Session session;
   private final Channel channel;
-  private @Nullable Parcel parcel;
+  private @Nullable HttpMessage taken;
   private long deliveryTag;
 
-  HttpDelivery(Request request, ConsumeRequest order) {
+  HttpDelivery(Request request, ConsumeRequest options) {
     this.vhost = request.path("vhost");
-    this.order = order;
+    this.options = options;
     this.loop = request.runtime().loop();
     this.session = request.broker().connect(request.caller().name(), vhost, loop, this);
     try {
@@ -68,33 +68,33 @@ final class HttpDelivery implements SessionListener, ChannelListener {
   }
 
   /** Completes with the next message, if one comes in time. */
-  CompletableFuture<Optional<Parcel>> take() {
-    FieldTable stream = order.streamArguments();
+  CompletableFuture<Optional<HttpMessage>> take() {
+    FieldTable stream = options.streamArguments();
     CompletableFuture<Void> looked =
         stream != null
             // It stays subscribed, so that nobody else reads under its name before the ack.
-            ? await(Collections.max(List.of(order.patience(), STREAM_PATIENCE)), stream)
+            ? await(Collections.max(List.of(options.maxWait(), MIN_STREAM_WAIT)), stream)
             : channel
-                .get(order.queue(), false)
+                .get(options.queue(), false)
                 .thenCompose(
                     found ->
-                        found || order.patience().isZero() || ended.isDone()
+                        found || options.maxWait().isZero() || ended.isDone()
                             ? CompletableFuture.completedFuture(null)
                             // A message that crosses with the end of the wait is still taken.
-                            : await(order.patience(), FieldTable.EMPTY)
+                            : await(options.maxWait(), FieldTable.EMPTY)
                                 .thenCompose(over -> channel.withdraw(TAG)));
     session.flush();
-    return unlessEnded(looked).thenApply(done -> Optional.ofNullable(parcel));
+    return unlessEnded(looked).thenApply(done -> Optional.ofNullable(taken));
   }
 
   /** Subscribes, and completes with the first delivery or when the time is up. */
-  private CompletableFuture<Void> await(Duration patience, FieldTable arguments) {
+  private CompletableFuture<Void> await(Duration maxWait, FieldTable arguments) {
     channel.qos(1, false);
     return channel
-        .consume(order.queue(), TAG, false, false, arguments)
+        .consume(options.queue(), TAG, false, false, arguments)
         .thenCompose(
             tag -> {
-              after(patience, () -> waitIsOver.complete(null));
+              after(maxWait, () -> waitIsOver.complete(null));
               return waitIsOver;
             });
   }
@@ -154,9 +154,9 @@ final class HttpDelivery implements SessionListener, ChannelListener {
   }
 
   void releaseBody() {
-    if (parcel != null) {
-      parcel.body.release();
-      parcel = null;
+    if (taken != null) {
+      taken.body.release();
+      taken = null;
       session.deliveriesSent();
       session.flush();
     }
@@ -165,14 +165,15 @@ final class HttpDelivery implements SessionListener, ChannelListener {
   @Override
   public void fetched(long tag, boolean redelivered, Message message, long ready) {
     Map<String, String> headers =
-        HttpEnvelope.of(message.address(), message.properties().decode(), order.keyHeader());
+        HttpEnvelope.of(message.address(), message.properties().decode(), options.keyHeader());
     // A stream does not know what a name was given before, and "false" would promise that.
-    if (order.streamArguments() == null) {
+    if (options.streamArguments() == null) {
       headers.put(HttpEnvelope.REDELIVERED, Boolean.toString(redelivered));
     }
     deliveryTag = tag;
-    parcel =
-        new Parcel(headers, message.body().retainedSlice(message.bodyOffset(), message.bodySize()));
+    taken =
+        new HttpMessage(
+            headers, message.body().retainedSlice(message.bodyOffset(), message.bodySize()));
   }
 
   @Override
@@ -186,7 +187,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
 
   @Override
   public void cancelled(String consumerTag) {
-    fail(Refusals.noQueue(vhost, order.queue()));
+    fail(Refusals.noQueue(vhost, options.queue()));
   }
 
   @Override

@@ -96,9 +96,9 @@ final class MessageHeaders {
     return Octets.copyOf(value);
   }
 
-  private static @Nullable Long number(MultiMap http, String name, long most) {
+  private static @Nullable Long number(MultiMap http, String name, long max) {
     String value = http.get(name);
-    return value == null ? null : WholeNumber.parse(name, value, 0, most);
+    return value == null ? null : WholeNumber.parse(name, value, 0, max);
   }
 
   /**

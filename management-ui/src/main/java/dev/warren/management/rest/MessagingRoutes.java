@@ -29,25 +29,25 @@ public final class MessagingRoutes {
 
   private MessagingRoutes() {}
 
-  public static void declare(Routes routes, OpenDeliveries leases) {
+  public static void declare(Routes routes, OpenDeliveries openDeliveries) {
     Rule reader = Rule.MESSAGING.needs(Action.READ, "name");
     Rule writer = Rule.MESSAGING.needs(Action.WRITE, "name");
-    Publishing publishing = new Publishing(new Upload.Room(BODY_BYTES));
-    Consuming consuming = new Consuming(leases, new MemoryBudget(BODY_BYTES));
+    PublishHandler publisher = new PublishHandler(new Upload.Budgets(BODY_BYTES));
+    ConsumeHandler consumer = new ConsumeHandler(openDeliveries, new MemoryBudget(BODY_BYTES));
     routes.get("/messaging/openapi.yaml", Rule.ANYONE).blocking(request -> description());
     routes
         .postUnaudited("/messaging/:vhost/exchanges/:name/messages", writer)
-        .streaming(explained(publishing::toExchange));
+        .streaming(explained(publisher::toExchange));
     routes
         .postUnaudited(QUEUE + "/messages", Rule.MESSAGING)
-        .streaming(explained(publishing::toQueue));
-    routes.postUnaudited(QUEUE + "/consume", reader).async(explained(consuming::consume));
+        .streaming(explained(publisher::toQueue));
+    routes.postUnaudited(QUEUE + "/consume", reader).async(explained(consumer::consume));
     routes
         .postUnaudited(QUEUE + "/messages/:id/ack", reader)
-        .async(explained(request -> leases.settle(request, Settlement.ACK)));
+        .async(explained(request -> openDeliveries.settle(request, Settlement.ACK)));
     routes
         .postUnaudited(QUEUE + "/messages/:id/nack", reader)
-        .async(explained(request -> leases.settle(request, nack(request))));
+        .async(explained(request -> openDeliveries.settle(request, nack(request))));
     routes.get(QUEUE + "/subscriptions", reader).async(explained(Subscriptions::list));
     routes
         .put(QUEUE + "/subscriptions/:topic", writer, "binding.put")

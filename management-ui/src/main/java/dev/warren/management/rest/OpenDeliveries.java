@@ -47,7 +47,7 @@ public final class OpenDeliveries {
   }
 
   /** Returns the id of a delivery, whose time runs once it has been written to its client. */
-  String grant(HttpDelivery delivery, CompletableFuture<Boolean> written) {
+  String register(HttpDelivery delivery, CompletableFuture<Boolean> written) {
     String id = prefix(nodes.self()) + UUID.randomUUID();
     byId.put(id, delivery);
     Futures.whenDone(delivery.ended, (done, failure) -> byId.remove(id));
@@ -55,7 +55,7 @@ public final class OpenDeliveries {
         written,
         whole -> {
           if (whole) {
-            delivery.after(delivery.order.timeout(), () -> revoke(id, HttpDelivery::abandon));
+            delivery.after(delivery.options.timeout(), () -> revoke(id, HttpDelivery::abandon));
           } else {
             revoke(id, HttpDelivery::close);
           }
@@ -93,7 +93,7 @@ public final class OpenDeliveries {
             .put("how", how.name());
     return nodes
         .call(holder, SERVICE, Json.bytes(call))
-        .orTimeout(Consuming.QUEUE_PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .orTimeout(ConsumeHandler.QUEUE_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
         .handle(
             (reply, failure) -> {
               if (failure != null) {
@@ -128,11 +128,11 @@ public final class OpenDeliveries {
     if (delivery == null) {
       return CompletableFuture.completedFuture(Result.GONE);
     } else if (!delivery.vhost.equals(call.path("vhost").asText())
-        || !delivery.order.queue().equals(call.path("queue").asText())) {
+        || !delivery.options.queue().equals(call.path("queue").asText())) {
       return CompletableFuture.completedFuture(Result.OF_ANOTHER_QUEUE);
     }
     byId.remove(id);
-    delivery.after(Consuming.QUEUE_PATIENCE, delivery::close);
+    delivery.after(ConsumeHandler.QUEUE_TIMEOUT, delivery::close);
     return delivery
         .settle(Settlement.valueOf(call.path("how").asText()))
         .thenApply(done -> Result.SETTLED);

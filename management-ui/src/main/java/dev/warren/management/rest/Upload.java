@@ -27,8 +27,8 @@ final class Upload {
    * @param overdraft lets one body of unknown length at a time go beyond the bytes, since such
    *     bodies could otherwise each wait for what the others hold
    */
-  record Room(MemoryBudget bytes, MemoryBudget overdraft) {
-    Room(long bytes) {
+  record Budgets(MemoryBudget bytes, MemoryBudget overdraft) {
+    Budgets(long bytes) {
       this(new MemoryBudget(bytes), new MemoryBudget(1));
     }
   }
@@ -42,7 +42,7 @@ final class Upload {
 
   private final HttpServerRequest http;
   private final ScheduledExecutorService loop;
-  private final Room room;
+  private final Budgets budgets;
   private final List<Runnable> releases = new ArrayList<>(0);
   private final int limit;
   private final ByteBuf body = ByteBufAllocator.DEFAULT.compositeDirectBuffer(Integer.MAX_VALUE);
@@ -54,24 +54,24 @@ final class Upload {
   private int checks;
   private int lengthAtCheck = -1;
 
-  private Upload(Request request, Room room, int limit) {
+  private Upload(Request request, Budgets budgets, int limit) {
     this.http = request.http();
     this.loop = request.runtime().loop();
-    this.room = room;
+    this.budgets = budgets;
     this.limit = limit;
     this.watch =
         loop.scheduleWithFixedDelay(this::check, CHECK_SECONDS, CHECK_SECONDS, TimeUnit.SECONDS);
   }
 
   /** Completes with the body, which is valid until the request has been answered. */
-  static CompletableFuture<ByteBuf> read(Request request, Room room) {
+  static CompletableFuture<ByteBuf> read(Request request, Budgets budgets) {
     int limit = request.broker().services().limits().maxMessageBytes();
     String declared = request.http().getHeader("content-length");
     long length = declared == null ? 0 : Long.parseLong(declared);
     if (length > limit) {
       throw tooLarge(limit);
     }
-    Upload upload = new Upload(request, room, limit);
+    Upload upload = new Upload(request, budgets, limit);
     Futures.logFailure(request.answered().thenRun(upload::release), "release an upload");
     request.onHangUp(upload::breakOff);
     upload.start(length);
@@ -91,7 +91,7 @@ final class Upload {
         };
     if (length > SMALL_BYTES) {
       allowed = length;
-      reserve(room.bytes, Math.min(length, room.bytes.limit()), begin);
+      reserve(budgets.bytes, Math.min(length, budgets.bytes.limit()), begin);
     } else if (!whole.isDone()) {
       begin.run();
     }
@@ -132,13 +132,13 @@ final class Upload {
   /** For a body that comes in chunks, and may turn out to be of any size. */
   private void grow() {
     long more = body.readableBytes();
-    if (room.bytes.tryReserve(more)) {
-      releases.add(() -> room.bytes.release(more));
+    if (budgets.bytes.tryReserve(more)) {
+      releases.add(() -> budgets.bytes.release(more));
       allowed += more;
     } else {
       allowed = limit;
       http.pause();
-      reserve(room.overdraft, 1, http::resume);
+      reserve(budgets.overdraft, 1, http::resume);
     }
   }
 
@@ -151,7 +151,7 @@ final class Upload {
         !waiting
             && !releases.isEmpty()
             && body.readableBytes() == lengthAtCheck
-            && (room.bytes.isContended() || room.overdraft.isContended());
+            && (budgets.bytes.isContended() || budgets.overdraft.isContended());
     lengthAtCheck = body.readableBytes();
     if (waiting && checks >= CHECKS_WAITING) {
       whole.completeExceptionally(

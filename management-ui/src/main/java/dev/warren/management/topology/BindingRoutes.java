@@ -8,7 +8,7 @@ import dev.warren.broker.json.TableJson;
 import dev.warren.broker.topology.Binding;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.FieldTable;
-import dev.warren.management.definitions.RouteJson;
+import dev.warren.management.definitions.TopologyJson;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
@@ -26,37 +26,37 @@ import java.util.stream.Stream;
 
 /** Bindings, including the one that the default exchange has to each queue. */
 public final class BindingRoutes {
-  private static final Rule LOOK = Rule.MANAGEMENT.inVhost();
+  private static final Rule VIEW = Rule.MANAGEMENT.inVhost();
   private static final Rule CHANGE =
-      LOOK.needs(Action.READ, "source").needs(Action.WRITE, "destination");
+      VIEW.needs(Action.READ, "source").needs(Action.WRITE, "destination");
 
   private BindingRoutes() {}
 
   public static void declare(Routes routes) {
     for (String path : List.of("/api/bindings", "/api/bindings/:vhost")) {
       routes
-          .get(path, LOOK)
+          .get(path, VIEW)
           .blocking(
               request -> list(request, request.vhosts().stream().flatMap(BindingRoutes::all)));
     }
     routes
-        .get("/api/queues/:vhost/:destination/bindings", LOOK)
+        .get("/api/queues/:vhost/:destination/bindings", VIEW)
         .blocking(request -> list(request, all(request.vhost()).filter(to(request, true))));
     routes
-        .get("/api/exchanges/:vhost/:destination/bindings/destination", LOOK)
+        .get("/api/exchanges/:vhost/:destination/bindings/destination", VIEW)
         .blocking(request -> list(request, all(request.vhost()).filter(to(request, false))));
     routes
-        .get("/api/exchanges/:vhost/:source/bindings/source", LOOK)
+        .get("/api/exchanges/:vhost/:source/bindings/source", VIEW)
         .blocking(request -> list(request, from(request.vhost(), request.exchangeName("source"))));
     declare(routes, "/api/bindings/:vhost/e/:source/q/:destination", true);
     declare(routes, "/api/bindings/:vhost/e/:source/e/:destination", false);
   }
 
   private static void declare(Routes routes, String pair, boolean toQueue) {
-    routes.get(pair, LOOK).blocking(request -> list(request, between(request, toQueue)));
+    routes.get(pair, VIEW).blocking(request -> list(request, between(request, toQueue)));
     routes.post(pair, CHANGE, "binding.put").async(request -> bind(request, toQueue));
     routes
-        .get(pair + "/:key", LOOK)
+        .get(pair + "/:key", VIEW)
         .blocking(request -> Listing.one(request, json(named(request, toQueue))));
     routes
         .delete(pair + "/:key", CHANGE, "binding.delete")
@@ -114,12 +114,12 @@ public final class BindingRoutes {
   }
 
   private static ObjectNode json(Binding binding) {
-    return RouteJson.write(binding).put("properties_key", propertiesKey(binding));
+    return TopologyJson.write(binding).put("properties_key", propertiesKey(binding));
   }
 
   private static CompletableFuture<Response> bind(Request request, boolean toQueue) {
     Binding binding =
-        RouteJson.readBinding(
+        TopologyJson.readBinding(
             request.path("vhost"),
             request.path("source"),
             request.path("destination"),

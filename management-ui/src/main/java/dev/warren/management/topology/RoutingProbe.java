@@ -13,7 +13,7 @@ import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.PropertiesView;
-import dev.warren.management.definitions.RouteJson;
+import dev.warren.management.definitions.TopologyJson;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
@@ -44,10 +44,10 @@ public final class RoutingProbe {
 
   private static Response answer(Request request) {
     Exchange first = request.exchange();
-    Fields question = request.fields();
-    String key = MessageJson.shortText("routing_key", question.text("routing_key", "")).text();
+    Fields given = request.fields();
+    String key = MessageJson.shortText("routing_key", given.text("routing_key", "")).text();
     // Without its delay, since the question is where the message arrives in the end.
-    FieldTable headers = question.object("headers").toTable().without("x-delay");
+    FieldTable headers = given.object("headers").toTable().without("x-delay");
     ByteBuf bytes = Unpooled.buffer();
     BasicProperties.EMPTY.withHeaders(headers).write(bytes);
     PropertiesView properties = new PropertiesView().wrap(bytes, 0, bytes.readableBytes());
@@ -56,17 +56,17 @@ public final class RoutingProbe {
     keys.addAll(PropertyRules.copyKeys(properties, "CC"));
     keys.addAll(PropertyRules.copyKeys(properties, "BCC"));
     Routing routing = Routing.from(first, request.vhost(), keys, properties);
-    ObjectNode way = Json.object();
-    way.set("queues", Json.texts(routing.queues().stream().map(Queue::name).sorted().toList()));
-    way.set("exchanges", Json.texts(routing.exchanges().stream().map(Exchange::name).toList()));
-    way.set(
+    ObjectNode answer = Json.object();
+    answer.set("queues", Json.texts(routing.queues().stream().map(Queue::name).sorted().toList()));
+    answer.set("exchanges", Json.texts(routing.exchanges().stream().map(Exchange::name).toList()));
+    answer.set(
         "bindings",
         Json.array(
             routing.exchanges().stream()
                 .flatMap(exchange -> matching(request.vhost(), exchange, keys, properties).stream())
-                .map(RouteJson::write)
+                .map(TopologyJson::write)
                 .toList()));
-    return Response.json(way);
+    return Response.json(answer);
   }
 
   /** An exchange's own router knows only destinations, so this asks a copy of it. */

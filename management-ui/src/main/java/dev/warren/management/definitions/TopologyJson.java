@@ -16,10 +16,10 @@ import dev.warren.queues.definition.QueueType;
  * An exchange, a queue or a binding. What AMQP would refuse too is refused in the same words, by an
  * {@link dev.warren.codec.AmqpException}.
  */
-public final class RouteJson {
+public final class TopologyJson {
   private static final String ARGUMENTS = "arguments";
 
-  private RouteJson() {}
+  private TopologyJson() {}
 
   static ExchangeDefinition readExchange(String vhost, String name, Fields entry) {
     var exchange =

@@ -20,26 +20,28 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Sends a message through the queue {@code aliveness-test}, as RabbitMQ 3 does. */
-final class Aliveness {
+final class AlivenessCheck {
   private static final String QUEUE = "aliveness-test";
   private static final long WAIT_SECONDS = 10;
 
-  private Aliveness() {}
+  private AlivenessCheck() {}
 
   static void declare(Routes routes) {
-    routes.get("/api/aliveness-test/:vhost", Rule.MANAGEMENT.seeingVhost()).async(Aliveness::test);
+    routes
+        .get("/api/aliveness-test/:vhost", Rule.MANAGEMENT.seeingVhost())
+        .async(AlivenessCheck::test);
   }
 
   private static CompletableFuture<Response> test(Request request) {
     Caller caller = request.caller();
     VirtualHost vhost = request.vhost();
-    String closure = request.broker().services().runtime().closedBecause();
+    String closedReason = request.broker().services().runtime().closedBecause();
     // RabbitMQ 4 sends nothing, so its users' probes may have no permissions.
-    if (closure != null
+    if (closedReason != null
         || !caller.may(vhost, Action.CONFIGURE, QUEUE)
         || !caller.may(vhost, Action.READ, QUEUE)
         || !caller.may(vhost, Action.WRITE, "amq.default")) {
-      return CompletableFuture.completedFuture(HealthAnswer.of(closure));
+      return CompletableFuture.completedFuture(HealthAnswer.of(closedReason));
     }
     return request.inSession(
         session -> roundTrip(session).orTimeout(WAIT_SECONDS, TimeUnit.SECONDS));

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param lastQueue the one declared last, or empty
  * @param buffers the queues that the shovel has named, and owns
  */
-record Declarations(List<Method> methods, String lastQueue, List<String> buffers) {
+record ShovelDeclarations(List<Method> methods, String lastQueue, List<String> buffers) {
 
   /** A server-named queue would die with its connection, so it becomes a durable buffer. */
-  static Declarations ofSource(ShovelSpec.Source source, LinkId shovel, String identity) {
+  static ShovelDeclarations ofSource(ShovelSpec.Source source, LinkId shovel, String identity) {
     List<Method> given = new ArrayList<>(source.declarations());
     if (source.exchange() != null) {
       FieldTable arguments = source.queueArguments();
@@ -40,7 +40,7 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
     return of(given, shovel, identity);
   }
 
-  static Declarations of(List<Method> given, LinkId shovel, String identity) {
+  static ShovelDeclarations of(List<Method> given, LinkId shovel, String identity) {
     List<Method> methods = new ArrayList<>();
     List<String> buffers = new ArrayList<>();
     String last = "";
@@ -59,7 +59,7 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
         methods.add(method);
       }
     }
-    return new Declarations(methods, last, buffers);
+    return new ShovelDeclarations(methods, last, buffers);
   }
 
   /** Both brokers replicate a quorum queue, and would drop what a link has failed on 20 times. */
@@ -124,7 +124,7 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
           buffer,
           bindings().stream()
               .filter(each -> each instanceof QueueMethod.Bind bind && bind.queue().equals(buffer))
-              .map(Declarations::unbinding)
+              .map(ShovelDeclarations::unbinding)
               .toList());
     }
     return byBuffer;
@@ -144,12 +144,12 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
   static CompletableFuture<Method> ensureQueue(
       Endpoint endpoint, String queue, @Nullable FieldTable arguments) {
     return arguments == null
-        ? endpoint.call(Pump.inspection(queue))
-        : endpoint.ensure(Pump.inspection(queue), durable(queue, arguments));
+        ? endpoint.call(Pump.passiveDeclare(queue))
+        : endpoint.ensure(Pump.passiveDeclare(queue), durable(queue, arguments));
   }
 
   /** What removes the buffers, and their bindings, that a successor's declarations do not have. */
-  Declarations undoneFor(Declarations next) {
+  ShovelDeclarations undoneFor(ShovelDeclarations next) {
     List<Method> undoing = new ArrayList<>();
     for (Method method : methods) {
       if (method instanceof QueueMethod.Bind bind
@@ -161,6 +161,6 @@ record Declarations(List<Method> methods, String lastQueue, List<String> buffers
     buffers.stream()
         .filter(buffer -> !next.buffers.contains(buffer))
         .forEach(buffer -> undoing.add(new QueueMethod.Delete(buffer, false, false, false)));
-    return new Declarations(undoing, "", List.of());
+    return new ShovelDeclarations(undoing, "", List.of());
   }
 }

@@ -20,9 +20,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A job that copies part of a stream into one queue, up to where the stream ended at first. */
-final class Replay {
+final class ReplayJob {
   /** Above any offset or time. */
-  static final long LARGEST = 1L << 53;
+  static final long MAX_POSITION = 1L << 53;
 
   private static final long BUSY_RETRY_MS = 20;
   private static final long REFUSED_RETRY_MS = 500;
@@ -42,7 +42,7 @@ final class Replay {
   private long first;
   private long until;
 
-  private Replay(Request request) {
+  private ReplayJob(Request request) {
     this.request = request;
     given = request.fields();
     given.checkKeys(KEYS);
@@ -66,7 +66,7 @@ final class Replay {
 
   /** An empty replay goes first, so that whatever would refuse the job refuses the request. */
   static CompletableFuture<Response> start(Request request, Jobs jobs) {
-    Replay replay = new Replay(request);
+    ReplayJob replay = new ReplayJob(request);
     return StreamRoutes.with(
             request,
             stream ->
@@ -79,7 +79,7 @@ final class Replay {
   /** Milliseconds since 1970, or ISO 8601 with a zone. */
   static long timeMs(Fields given, String key, long fallback) {
     if (!given.has(key) || !given.required(key).isTextual()) {
-      return given.count(key, fallback, LARGEST);
+      return given.count(key, fallback, MAX_POSITION);
     }
     try {
       return OffsetDateTime.parse(given.text(key)).toInstant().toEpochMilli();
@@ -96,10 +96,10 @@ final class Replay {
   }
 
   private CompletableFuture<Event.Stream> findRange(StreamHandle stream) {
-    long fromOffset = given.count("from_offset", 0, LARGEST);
-    long toOffset = given.count("to_offset", LARGEST, LARGEST);
+    long fromOffset = given.count("from_offset", 0, MAX_POSITION);
+    long toOffset = given.count("to_offset", MAX_POSITION, MAX_POSITION);
     long fromMs = timeMs(given, "from_time", 0);
-    long toMs = timeMs(given, "to_time", LARGEST);
+    long toMs = timeMs(given, "to_time", MAX_POSITION);
     if (fromOffset > toOffset || fromMs > toMs) {
       throw HttpError.badRequest("the range ends before it begins");
     }

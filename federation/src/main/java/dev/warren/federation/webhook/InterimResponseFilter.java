@@ -11,15 +11,15 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 
 /** Drops interim answers, such as 102, which Vert.x would take for the final one. */
-final class InterimAnswers extends ChannelInboundHandlerAdapter {
+final class InterimResponseFilter extends ChannelInboundHandlerAdapter {
   private boolean dropping;
 
-  private InterimAnswers() {}
+  private InterimResponseFilter() {}
 
   /** Call this before the connection's first request. */
   static void skipOn(HttpConnection connection) {
     ChannelHandlerContext vertx = ((ConnectionBase) connection).channelHandlerContext();
-    vertx.pipeline().addBefore(vertx.name(), "interim", new InterimAnswers());
+    vertx.pipeline().addBefore(vertx.name(), "interim", new InterimResponseFilter());
   }
 
   @Override

@@ -14,11 +14,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** RabbitMQ's {@code get}. With requeue it only looks, so it never counts as a delivery. */
-final class Fetching {
+final class MessageFetcher {
   /** The answer ends with the message that takes it past this. */
-  private static final long MOST_BYTES = 64 << 20;
+  private static final long MAX_BYTES = 64 << 20;
 
-  private static final int MOST_MESSAGES = 10_000;
+  private static final int MAX_MESSAGES = 10_000;
   private static final List<String> MODES =
       List.of(
           "ack_requeue_true", "reject_requeue_true", "ack_requeue_false", "reject_requeue_false");
@@ -31,8 +31,8 @@ final class Fetching {
   private final MessagePage taken;
   private long passed;
 
-  private Fetching(Request request, AtomicLong heldBytes) {
-    taken = new MessagePage(request, heldBytes, MOST_BYTES);
+  private MessageFetcher(Request request, AtomicLong heldBytes) {
+    taken = new MessagePage(request, heldBytes, MAX_BYTES);
     Fields given = request.fields();
     queue = request.path("name");
     mode = given.text("ackmode");
@@ -43,7 +43,7 @@ final class Fetching {
               + String.join(", ", MODES)
               + ", and 'encoding' auto or base64");
     }
-    count = Math.min(number(given, "count"), MOST_MESSAGES);
+    count = Math.min(number(given, "count"), MAX_MESSAGES);
     truncate =
         (int)
             Math.min(
@@ -59,15 +59,15 @@ final class Fetching {
 
   static CompletableFuture<Response> answer(Request request, AtomicLong heldBytes) {
     request.queue();
-    Fetching fetching = new Fetching(request, heldBytes);
-    boolean looks = fetching.mode.endsWith("true");
-    if (looks) {
+    MessageFetcher fetcher = new MessageFetcher(request, heldBytes);
+    boolean peeks = fetcher.mode.endsWith("true");
+    if (peeks) {
       request.auditAs(null);
     }
-    return (looks
-            ? request.atQueue(fetching::look)
-            : request.auditBeginning().thenCompose(noted -> request.atQueue(fetching::take)))
-        .thenApplyAsync(done -> Response.json(fetching.taken.items()), request.runtime().workers());
+    return (peeks
+            ? request.atQueue(fetcher::peek)
+            : request.auditBeginning().thenCompose(noted -> request.atQueue(fetcher::take)))
+        .thenApplyAsync(done -> Response.json(fetcher.taken.items()), request.runtime().workers());
   }
 
   private boolean wantsMore() {
@@ -81,7 +81,7 @@ final class Fetching {
             .put("message_count", left));
   }
 
-  private CompletableFuture<Void> look(Session session) {
+  private CompletableFuture<Void> peek(Session session) {
     int size = (int) Math.min(QueueScan.PAGE_MESSAGES, Math.max(count, 100));
     return QueueScan.fromTheStart(
         session.backlog(queue),
@@ -103,26 +103,26 @@ final class Fetching {
 
   private CompletableFuture<Void> take(Session session) {
     taken.requireRoom();
-    OneShotChannel errand = new OneShotChannel(session);
-    return takeMore(session, errand)
+    OneShotChannel oneShot = new OneShotChannel(session);
+    return takeMore(session, oneShot)
         .thenRun(
             () -> {
               if (mode.startsWith("ack")) {
-                errand.channel().ack(0, true);
+                oneShot.channel().ack(0, true);
               } else {
-                errand.channel().nack(0, true, false);
+                oneShot.channel().nack(0, true, false);
               }
             });
   }
 
-  private CompletableFuture<Void> takeMore(Session session, OneShotChannel errand) {
+  private CompletableFuture<Void> takeMore(Session session, OneShotChannel oneShot) {
     session.deliveriesSent();
     return wantsMore()
-        ? errand
+        ? oneShot
             .get(queue, (tag, redelivered, message, ready) -> add(message, redelivered, ready))
             .thenCompose(
                 found ->
-                    found ? takeMore(session, errand) : CompletableFuture.completedFuture(null))
+                    found ? takeMore(session, oneShot) : CompletableFuture.completedFuture(null))
         : CompletableFuture.completedFuture(null);
   }
 }

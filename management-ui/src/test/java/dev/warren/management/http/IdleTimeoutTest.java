@@ -11,7 +11,7 @@ import java.net.Socket;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-class IdleWatchTest {
+class IdleTimeoutTest {
   private static final Duration LIMIT = Duration.ofSeconds(2);
 
   @Test

@@ -10,25 +10,25 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Some messages that are published together, again and again until all are confirmed. */
-final class Batch {
+final class ConfirmedBatch {
   private final Endpoint destination;
   private final PumpPublisher publisher;
   private final HeldMessages held = new HeldMessages();
-  private final Consumer<@Nullable String> obstacle;
+  private final Consumer<@Nullable String> onBlocked;
   private final CompletableFuture<Void> confirmed = new CompletableFuture<>();
   private final CoalescedTask wakeup;
 
-  Batch(
+  ConfirmedBatch(
       Endpoint destination,
       PumpPlan plan,
       ScheduledExecutorService loop,
-      List<LinkMessage> parcels,
-      Consumer<@Nullable String> obstacle) {
+      List<LinkMessage> messages,
+      Consumer<@Nullable String> onBlocked) {
     this.destination = destination;
-    this.obstacle = obstacle;
+    this.onBlocked = onBlocked;
     this.wakeup = new CoalescedTask(loop, this::advance, confirmed::completeExceptionally);
     this.publisher = new PumpPublisher(destination, plan, false, new AcceptedKinds(), loop, wakeup);
-    for (LinkMessage message : parcels) {
+    for (LinkMessage message : messages) {
       HeldMessage added =
           new HeldMessage(message, HeldMessage.NO_SENDER, held.size(), SourceQueue.UNMARKED, false);
       held.add(added);
@@ -67,7 +67,7 @@ final class Batch {
       confirmed.complete(null);
     } else {
       publisher.advance();
-      obstacle.accept(publisher.blockedBecause());
+      onBlocked.accept(publisher.blockedReason());
     }
   }
 }

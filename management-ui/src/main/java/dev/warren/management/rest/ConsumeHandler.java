@@ -11,11 +11,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 
 /** Answers a request to consume with one message. Used on the event loop only. */
-final class Consuming {
+final class ConsumeHandler {
   /** How long the queue may take to answer, as when it is choosing a leader. */
-  static final Duration QUEUE_PATIENCE = Duration.ofSeconds(30);
+  static final Duration QUEUE_TIMEOUT = Duration.ofSeconds(30);
 
-  private final OpenDeliveries leases;
+  private final OpenDeliveries openDeliveries;
   private final MemoryBudget leaving;
 
   /** Half of HTTP's connections, so that acks and operators always get through. */
@@ -23,23 +23,23 @@ final class Consuming {
 
   private final Quota unacknowledged = new Quota("unacknowledged deliveries", 2_000, 10_000);
 
-  Consuming(OpenDeliveries leases, MemoryBudget leaving) {
-    this.leases = leases;
+  ConsumeHandler(OpenDeliveries openDeliveries, MemoryBudget leaving) {
+    this.openDeliveries = openDeliveries;
     this.leaving = leaving;
   }
 
   CompletableFuture<Response> consume(Request request) {
-    ConsumeRequest order = ConsumeRequest.of(request);
+    ConsumeRequest options = ConsumeRequest.of(request);
     String user = request.caller().name();
-    if (!order.patience().isZero()) {
+    if (!options.maxWait().isZero()) {
       waiters.hold(user, request.answered());
     }
-    HttpDelivery delivery = new HttpDelivery(request, order);
+    HttpDelivery delivery = new HttpDelivery(request, options);
     CompletableFuture<Response> answer =
         CompletableFuture.completedFuture(delivery)
             .thenCompose(
                 same -> {
-                  if (order.acknowledged()) {
+                  if (options.acknowledged()) {
                     unacknowledged.hold(user, delivery.ended);
                   }
                   return delivery.take();
@@ -51,7 +51,7 @@ final class Consuming {
                         : CompletableFuture.completedFuture(Response.NO_CONTENT));
     request.onHangUp(delivery::close);
     delivery.after(
-        order.patience().plus(QUEUE_PATIENCE),
+        options.maxWait().plus(QUEUE_TIMEOUT),
         () -> {
           if (!answer.isDone()) {
             delivery.fail(new TimeoutException());
@@ -68,18 +68,18 @@ final class Consuming {
   }
 
   private CompletableFuture<Response> handOver(
-      Request request, HttpDelivery delivery, HttpDelivery.Parcel parcel) {
-    reserve(request, parcel.body().readableBytes());
+      Request request, HttpDelivery delivery, HttpDelivery.HttpMessage taken) {
+    reserve(request, taken.body().readableBytes());
     Response answer =
-        new Response(200, parcel.headers(), BufferInternal.buffer(parcel.body()))
+        new Response(200, taken.headers(), BufferInternal.buffer(taken.body()))
             // This is the console's origin, and the body and its type are a publisher's.
             .with("content-security-policy", "sandbox; default-src 'none'; frame-ancestors 'none'")
             .with("content-disposition", "attachment");
-    if (!delivery.order.acknowledged()) {
+    if (!delivery.options.acknowledged()) {
       return delivery.settle(Settlement.ACK).thenApply(removed -> answer);
     }
     return CompletableFuture.completedFuture(
-        answer.with("x-delivery-id", leases.grant(delivery, request.answered())));
+        answer.with("x-delivery-id", openDeliveries.register(delivery, request.answered())));
   }
 
   /** A large body stays in memory until its client has read it, if it came from another node. */

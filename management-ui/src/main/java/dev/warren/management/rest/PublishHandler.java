@@ -19,12 +19,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Publishes a request's body, and answers after the confirm. */
-final class Publishing {
+final class PublishHandler {
   private static final long CONFIRM_SECONDS = 30;
 
-  private final Upload.Room arriving;
+  private final Upload.Budgets arriving;
 
-  Publishing(Upload.Room arriving) {
+  PublishHandler(Upload.Budgets arriving) {
     this.arriving = arriving;
   }
 
@@ -79,12 +79,12 @@ final class Publishing {
     return request
         .inSession(
             session -> {
-              OneShotChannel errand = errand(session);
-              errand.refuseDuringAlarm();
+              OneShotChannel oneShot = oneShot(session);
+              oneShot.refuseDuringAlarm();
               return Upload.read(request, arriving)
                   .thenCompose(
                       body ->
-                          turn(request)
+                          awaitCapacity(request)
                               .thenComposeAsync(
                                   admitted -> {
                                     // It may have been closed by force while the body arrived.
@@ -92,7 +92,7 @@ final class Publishing {
                                       throw HttpError.unavailable("the session was closed");
                                     }
                                     CompletableFuture<OneShotChannel.Published> confirm =
-                                        errand.publish(address, properties, body);
+                                        oneShot.publish(address, properties, body);
                                     session.flush();
                                     return confirm.orTimeout(CONFIRM_SECONDS, TimeUnit.SECONDS);
                                   },
@@ -111,7 +111,7 @@ final class Publishing {
             });
   }
 
-  private static OneShotChannel errand(Session session) {
+  private static OneShotChannel oneShot(Session session) {
     try {
       return new OneShotChannel(session);
     } catch (AmqpException tooManyChannels) {
@@ -120,9 +120,9 @@ final class Publishing {
   }
 
   /** Completes once the shards are not too far behind with what all clients have published. */
-  private static CompletableFuture<Void> turn(Request request) {
-    CompletableFuture<Void> turn = new CompletableFuture<>();
-    request.broker().services().inFlight().whenRelieved(() -> turn.complete(null));
-    return turn.orTimeout(CONFIRM_SECONDS, TimeUnit.SECONDS);
+  private static CompletableFuture<Void> awaitCapacity(Request request) {
+    CompletableFuture<Void> relieved = new CompletableFuture<>();
+    request.broker().services().inFlight().whenRelieved(() -> relieved.complete(null));
+    return relieved.orTimeout(CONFIRM_SECONDS, TimeUnit.SECONDS);
   }
 }

@@ -12,14 +12,14 @@ import java.util.concurrent.CompletableFuture;
  * Drains and revives nodes. A node drains only once another has said that it serves, and never says
  * so while its own drain is undecided. So simultaneous drains cannot rely on each other's node.
  */
-final class Drains {
-  enum Order {
+final class NodeDrainer {
+  enum Command {
     DRAIN,
     FORCE,
     REVIVE
   }
 
-  private static final String ORDER = "drain";
+  private static final String COMMAND = "drain";
   private static final String IS_SERVING = "serving";
   private static final long ANSWER_MS = 2_000;
 
@@ -28,21 +28,24 @@ final class Drains {
   /** Whether the latest drain of this node went ahead. */
   private CompletableFuture<Boolean> decision = completedFuture(false);
 
-  Drains(Nodes nodes) {
+  NodeDrainer(Nodes nodes) {
     this.nodes = nodes;
     nodes.serve(
-        ORDER, order -> obey(Order.valueOf(new String(order, UTF_8))).thenApply(Drains::encode));
-    nodes.serve(IS_SERVING, asker -> isServing(new String(asker, UTF_8)).thenApply(Drains::encode));
+        COMMAND,
+        command ->
+            execute(Command.valueOf(new String(command, UTF_8))).thenApply(NodeDrainer::encode));
+    nodes.serve(
+        IS_SERVING, asker -> isServing(new String(asker, UTF_8)).thenApply(NodeDrainer::encode));
   }
 
   /** Completes with false if the node refuses, because it is the last that serves. */
-  CompletableFuture<Boolean> send(String node, Order order) {
-    return nodes.call(node, ORDER, order.name().getBytes(UTF_8)).thenApply(Drains::decode);
+  CompletableFuture<Boolean> send(String node, Command command) {
+    return nodes.call(node, COMMAND, command.name().getBytes(UTF_8)).thenApply(NodeDrainer::decode);
   }
 
-  private synchronized CompletableFuture<Boolean> obey(Order order) {
-    if (order != Order.DRAIN || nodes.isDraining()) {
-      nodes.setDraining(order != Order.REVIVE);
+  private synchronized CompletableFuture<Boolean> execute(Command command) {
+    if (command != Command.DRAIN || nodes.isDraining()) {
+      nodes.setDraining(command != Command.REVIVE);
       return completedFuture(true);
     } else if (decision.isDone()) {
       byte[] self = nodes.self().getBytes(UTF_8);

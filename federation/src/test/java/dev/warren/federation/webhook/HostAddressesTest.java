@@ -8,7 +8,7 @@ import java.net.InetAddress;
 import org.junit.jupiter.api.Test;
 
 /** What is made of a lookup's answer. No name is looked up, and nothing is connected to. */
-class AddressesTest {
+class HostAddressesTest {
   private static InetAddress answer(int a, int b, int c, int d) throws IOException {
     return InetAddress.getByAddress(
         "crm.example", new byte[] {(byte) a, (byte) b, (byte) c, (byte) d});
@@ -16,13 +16,13 @@ class AddressesTest {
 
   @Test
   void givesLiteralsSoThatNothingIsResolvedAgain() throws IOException {
-    assertThat(Addresses.checked(answer(10, 0, 0, 1), answer(127, 0, 0, 1)))
+    assertThat(HostAddresses.checked(answer(10, 0, 0, 1), answer(127, 0, 0, 1)))
         .containsExactly("10.0.0.1", "127.0.0.1");
   }
 
   @Test
   void oneLinkLocalAddressRefusesThemAll() {
-    assertThatThrownBy(() -> Addresses.checked(answer(10, 0, 0, 1), answer(169, 254, 1, 1)))
+    assertThatThrownBy(() -> HostAddresses.checked(answer(10, 0, 0, 1), answer(169, 254, 1, 1)))
         .hasMessage("its host name leads to a link-local address, which is refused");
   }
 }

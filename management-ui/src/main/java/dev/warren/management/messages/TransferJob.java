@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job that redrives, moves, copies or deletes some or all of a queue's messages. */
-public final class Transfers {
+public final class TransferJob {
   private final Handling how;
   private final @Nullable String to;
   private final Selection wanted;
@@ -31,7 +31,7 @@ public final class Transfers {
   /** How many selected messages have not been met yet. */
   private long left;
 
-  private Transfers(Request request) {
+  private TransferJob(Request request) {
     Fields given = request.fields();
     String action = given.text("action");
     how =
@@ -70,8 +70,8 @@ public final class Transfers {
         .async(
             request ->
                 CompletableFuture.supplyAsync(
-                        () -> new Transfers(request), request.runtime().workers())
-                    .thenCompose(transfers -> transfers.start(request, jobs)));
+                        () -> new TransferJob(request), request.runtime().workers())
+                    .thenCompose(transfer -> transfer.start(request, jobs)));
   }
 
   /** A queue that is down refuses the request, so that no job starts long after it was asked. */
@@ -83,17 +83,17 @@ public final class Transfers {
   }
 
   private CompletableFuture<Void> run(Backlog backlog) {
-    JobSender sending = new JobSender(job, backlog);
+    JobSender sender = new JobSender(job, backlog);
     return QueueScan.after(
             Browse.FROM_THE_START,
             wanted.ends(),
             backlog,
             QueueScan.PAGE_MESSAGES,
-            page -> handle(backlog, sending, page))
+            page -> handle(backlog, sender, page))
         .thenRun(() -> job.skipped(SkipReason.GONE, byId && !job.isCancelled() ? left : 0));
   }
 
-  private CompletableFuture<Boolean> handle(Backlog backlog, JobSender sending, Event.Seen page) {
+  private CompletableFuture<Boolean> handle(Backlog backlog, JobSender sender, Event.Seen page) {
     job.scanned(page.deliveries().list().size(), page.total());
     Destination forAll = how == Handling.REDRIVE ? null : backlog.to(how, to);
     for (Delivery delivery : page.deliveries().list()) {
@@ -101,12 +101,12 @@ public final class Transfers {
         left--;
         Destination destination = forAll != null ? forAll : backlog.redrive(delivery.message());
         if (destination instanceof Destination.Queues queues) {
-          sending.add(queues, delivery.messageId());
+          sender.add(queues, delivery.messageId());
         } else {
           job.skipped(SkipReason.of((Destination.Nowhere) destination), 1);
         }
       }
     }
-    return sending.sendAll().thenApply(sent -> left > 0 && !job.isCancelled());
+    return sender.sendAll().thenApply(sent -> left > 0 && !job.isCancelled());
   }
 }

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** The families of one scrape. A counter's name is given without {@code _total}. */
-final class Families {
+final class MetricFamilies {
   /** Something to measure, and the labels that name it. */
   record Series<T>(Labels labels, T subject) {}
 

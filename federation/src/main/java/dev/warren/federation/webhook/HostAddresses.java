@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The checked addresses of a webhook's host. Connections are made to these and never to the name,
  * so a second answer from the DNS cannot lead elsewhere.
  */
-final class Addresses {
+final class HostAddresses {
   /** The JDK has a cache of its own. This one saves each request the way to a worker. */
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -26,7 +26,7 @@ final class Addresses {
   private long lookedUpAt;
   private String working = "";
 
-  Addresses(Context context, String host) {
+  HostAddresses(Context context, String host) {
     this.context = context;
     this.host = host;
   }
@@ -56,9 +56,9 @@ final class Addresses {
   /** One forbidden address refuses them all. */
   static List<String> checked(InetAddress... found) throws IOException {
     for (InetAddress address : found) {
-      String objection = WebhookAddresses.objectionTo(address);
-      if (objection != null) {
-        throw new IOException("its host name leads to " + objection + ", which is refused");
+      String refusal = WebhookAddresses.refusalReason(address);
+      if (refusal != null) {
+        throw new IOException("its host name leads to " + refusal + ", which is refused");
       }
     }
     return Stream.of(found).map(InetAddress::getHostAddress).toList();

@@ -10,10 +10,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Closes a silent connection, unless its client has sent a whole request and awaits the answer. */
-final class IdleWatch extends IdleStateHandler {
+final class IdleTimeout extends IdleStateHandler {
   private @Nullable HttpServerRequest latest;
 
-  IdleWatch(Duration limit) {
+  IdleTimeout(Duration limit) {
     super(0, 0, limit.toMillis(), TimeUnit.MILLISECONDS);
   }
 

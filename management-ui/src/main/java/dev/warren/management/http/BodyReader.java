@@ -7,9 +7,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Reads requests' bodies as they are, whatever type they claim. Used on the event loop only. */
-final class Bodies {
+final class BodyReader {
   /** Enough for a login, which is all that a stranger may send. */
-  private static final int STRANGER_BYTES = 4 << 10;
+  private static final int ANONYMOUS_BYTES = 4 << 10;
 
   private static final long TOTAL_BYTES = 64 << 20;
   private static final long ARRIVAL_SECONDS = 120;
@@ -17,17 +17,17 @@ final class Bodies {
   private final int maxBytes;
   private long heldBytes;
 
-  Bodies(int maxBytes) {
+  BodyReader(int maxBytes) {
     this.maxBytes = maxBytes;
   }
 
-  CompletableFuture<byte[]> read(RoutingContext context, boolean stranger) {
+  CompletableFuture<byte[]> read(RoutingContext context, boolean anonymous) {
     HttpServerRequest http = context.request();
     if (!hasBody(http)) {
       http.resume();
       return CompletableFuture.completedFuture(new byte[0]);
     }
-    int limit = stranger ? STRANGER_BYTES : maxBytes;
+    int limit = anonymous ? ANONYMOUS_BYTES : maxBytes;
     String declared = http.getHeader("content-length");
     if (declared != null && Long.parseLong(declared) > limit) {
       throw tooLarge(limit);
@@ -47,7 +47,7 @@ final class Bodies {
             return;
           } else if (body.length() + part.length() > limit) {
             whole.completeExceptionally(tooLarge(limit));
-          } else if (body.length() > STRANGER_BYTES
+          } else if (body.length() > ANONYMOUS_BYTES
               && heldBytes > Math.max(TOTAL_BYTES, maxBytes)) {
             whole.completeExceptionally(HttpError.unavailable("too many large requests at once"));
           } else {

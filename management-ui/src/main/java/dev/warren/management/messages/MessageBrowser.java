@@ -16,12 +16,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One page of a queue's messages, or of those that a search finds. */
-final class Browsing {
-  private static final int MOST_ITEMS = 500;
-  private static final long MOST_BYTES = 16 << 20;
+final class MessageBrowser {
+  private static final int MAX_ITEMS = 500;
+  private static final long MAX_BYTES = 16 << 20;
 
   /** A search answers after this many, with what it has and where to go on. */
-  static final int MOST_SCANNED = 100_000;
+  static final int MAX_SCANNED = 100_000;
 
   private final @Nullable Search search;
   private final int limit;
@@ -30,16 +30,16 @@ final class Browsing {
   private long scanned;
   private @Nullable String next;
 
-  private Browsing(Request request, AtomicLong heldBytes) {
-    page = new MessagePage(request, heldBytes, MOST_BYTES);
+  private MessageBrowser(Request request, AtomicLong heldBytes) {
+    page = new MessagePage(request, heldBytes, MAX_BYTES);
     String text = Objects.toString(request.query("search"), "");
     search = text.isEmpty() ? null : new Search(text);
-    limit = (int) request.number("limit", 50, 1, MOST_ITEMS);
+    limit = (int) request.number("limit", 50, 1, MAX_ITEMS);
     truncate = (int) request.number("truncate", 50_000, 0, Message.MAX_BODY_BYTES);
   }
 
   static CompletableFuture<Response> answer(Request request, AtomicLong heldBytes) {
-    Browsing page = new Browsing(request, heldBytes);
+    MessageBrowser page = new MessageBrowser(request, heldBytes);
     long afterId = Selection.after(Objects.toString(request.query("after"), ""));
     int size = page.search == null ? page.limit : QueueScan.PAGE_MESSAGES;
     return request
@@ -71,7 +71,7 @@ final class Browsing {
   }
 
   private boolean hasRoom() {
-    return page.wantsMore(limit) && scanned < MOST_SCANNED;
+    return page.wantsMore(limit) && scanned < MAX_SCANNED;
   }
 
   private void add(String id, Delivery delivery, Event.State state, Search.@Nullable Match match) {

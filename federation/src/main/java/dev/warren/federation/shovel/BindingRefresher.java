@@ -10,26 +10,26 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Makes a shovel's bindings again and again, since a broker removes them without notice. */
-final class Rebinding {
+final class BindingRefresher {
   private static final long INTERVAL_MS = 1_000;
 
   private final Attempt attempt;
   private final Endpoint source;
-  private final Declarations bindings;
+  private final ShovelDeclarations bindings;
   private CompletableFuture<?> work = completedFuture(null);
   private long seenVersion = -1;
 
-  private Rebinding(Attempt attempt, Endpoint source, List<Method> bindings) {
+  private BindingRefresher(Attempt attempt, Endpoint source, List<Method> bindings) {
     this.attempt = attempt;
     this.source = source;
-    this.bindings = new Declarations(bindings, "", List.of());
+    this.bindings = new ShovelDeclarations(bindings, "", List.of());
   }
 
   /** Goes on until the attempt ends. The link is blocked while a binding cannot be made. */
   static void start(Attempt attempt, Endpoint source, List<Method> bindings) {
-    attempt.progress().setSourceFault(null);
+    attempt.progress().setSourceError(null);
     if (!bindings.isEmpty()) {
-      attempt.every(INTERVAL_MS, new Rebinding(attempt, source, bindings)::renew);
+      attempt.every(INTERVAL_MS, new BindingRefresher(attempt, source, bindings)::renew);
     }
   }
 
@@ -40,13 +40,13 @@ final class Rebinding {
     }
     seenVersion = version;
     work =
-        Failures.placed(source.uri(), bindings.sendTo(source))
+        Failures.withLocation(source.uri(), bindings.sendTo(source))
             .whenComplete(
                 (done, failure) -> {
                   if (!attempt.isOver()) {
                     attempt
                         .progress()
-                        .setSourceFault(failure == null ? null : Failures.describe(failure));
+                        .setSourceError(failure == null ? null : Failures.describe(failure));
                   }
                 });
   }
