@@ -34,7 +34,10 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** One node's topology and queues, and the way in for its clients. */
+/**
+ * One node's broker. It opens the data directory, holds the topology and the shards, and opens
+ * sessions for clients.
+ */
 public final class Broker implements Closeable {
   private static final long ALARM_INTERVAL_MS = 200;
 
@@ -107,7 +110,7 @@ public final class Broker implements Closeable {
   }
 
   /**
-   * Recovers what the data directory holds. If that fails, the process should end.
+   * Recovers a single node from its data directory. If that fails, the process should end.
    *
    * @param onFailure hears of a failed sync or of damaged data, and must stop the process at once
    */
@@ -116,7 +119,7 @@ public final class Broker implements Closeable {
     return open(options, SingleNode::new, onFailure);
   }
 
-  /** As {@link #open(BrokerOptions, Consumer)}, on another backbone than the node's own disk. */
+  /** As {@link #open(BrokerOptions, Consumer)}, with another runtime, such as a cluster. */
   public static Broker open(
       BrokerOptions options, NodeRuntime.Factory backbone, Consumer<Throwable> onFailure)
       throws IOException {
@@ -171,7 +174,7 @@ public final class Broker implements Closeable {
   }
 
   /**
-   * Lets an authenticated user into a virtual host, or throws why not.
+   * Opens a session for an authenticated user, or throws if it may not enter the virtual host.
    *
    * @param loop the one thread that uses the session and hears from it
    */
@@ -180,13 +183,16 @@ public final class Broker implements Closeable {
     return sessions.open(services, user, vhost, loop, listener);
   }
 
-  /** A session with every right, for what the node's own files ask for. */
+  /** Opens a session with every permission, for what the node's own configuration files ask for. */
   public Session connectAsOperator(
       String vhost, ScheduledExecutorService loop, SessionListener listener) {
     return sessions.openForOperator(services, vhost, loop, listener);
   }
 
-  /** Finishes what shards have been sent, and seals the journals. Close the sessions first. */
+  /**
+   * Lets the shards finish their requests, and checkpoints their journals. Close the sessions
+   * first.
+   */
   @Override
   public void close() throws IOException {
     watchdog.shutdown();

@@ -53,7 +53,7 @@ class Bag<E> {
     return content == null;
   }
 
-  /** About how many elements an iteration visits. For the changing thread only. */
+  /** Returns about how many elements an iteration visits. Only the changing thread may call it. */
   final int size() {
     Object current = content;
     if (current instanceof LargeBag large) {

@@ -5,7 +5,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
- * A {@link Bag} for each key, with the same rules for threads. A key goes with its last element.
+ * Maps keys to {@link Bag}s, which one thread changes while others iterate. A key is removed with
+ * its last element.
  */
 final class BagIndex<K, E> {
   private final Map<K, Bag<E>> bags = new ConcurrentHashMap<>();

@@ -6,8 +6,8 @@ package dev.warren.routing;
  */
 public interface Destination {
   /**
-   * What a consistent-hash exchange knows this destination by. It must be the same on every node
-   * and after a restart, and differ from every other destination's, even between a queue and an
+   * Returns the name that a consistent-hash exchange hashes. It must be the same on every node and
+   * after a restart, and differ from every other destination's, even between a queue and an
    * exchange.
    */
   String hashName();

@@ -17,7 +17,7 @@ public enum ExchangeType {
   HEADERS("headers"),
   @Tag("CONSISTENT_HASH")
   CONSISTENT_HASH("x-consistent-hash"),
-  /** What a federation link declares at its upstream. */
+  /** The type of exchange that a federation link declares on its upstream broker. */
   @Tag("FEDERATION_UPSTREAM")
   FEDERATION_UPSTREAM("x-federation-upstream");
 
@@ -41,7 +41,7 @@ public enum ExchangeType {
   }
 
   /**
-   * A router with no bindings.
+   * Creates a router with no bindings.
    *
    * @throws AmqpException if this type refuses the arguments
    */

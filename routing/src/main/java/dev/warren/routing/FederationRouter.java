@@ -5,7 +5,7 @@ import dev.warren.codec.Octets;
 import dev.warren.codec.PropertiesView;
 import java.util.function.Consumer;
 
-/** Routes to every binding, unless the message has travelled far enough or would go in a circle. */
+/** Routes to every binding, unless the message has reached its hop limit or would loop. */
 final class FederationRouter<D extends Destination> implements Router<D> {
   private static final Octets RECEIVED_FROM = Octets.of(HopLimit.RECEIVED_FROM);
 

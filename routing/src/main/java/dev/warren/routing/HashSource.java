@@ -12,8 +12,8 @@ import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a message that a consistent-hash exchange hashes. Messages that lack it all hash
- * alike.
+ * Hashes the part of a message that a consistent-hash exchange routes by. Messages that lack that
+ * part all hash alike.
  */
 interface HashSource {
   HashSource ROUTING_KEY = (key, properties) -> Hashes.of(key);

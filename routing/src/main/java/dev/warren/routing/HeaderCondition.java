@@ -5,7 +5,7 @@ import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 
 /**
- * What a binding asks of one header.
+ * The condition that a binding of a headers exchange puts on one header.
  *
  * @param value in {@link #comparable} form; void asks only that the header be present
  */

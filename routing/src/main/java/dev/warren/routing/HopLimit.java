@@ -8,14 +8,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which messages a federation link may carry: those that have crossed fewer than {@code maxHops}
- * links, and have not been in the virtual host and cluster that it leads to.
+ * Decides which messages a federation link may carry: those that have crossed fewer than {@code
+ * maxHops} links, and have not yet been in the cluster and virtual host that it leads to.
  */
 public record HopLimit(long maxHops, @Nullable String site, @Nullable String vhost) {
   /** The header that lists where a message has been, the latest place first. */
   public static final String RECEIVED_FROM = "x-received-from";
 
-  /** The binding argument that lists whose binding this stands for, the nearest first. */
+  /**
+   * The binding argument that lists the brokers that a federated binding came from, nearest first.
+   */
   public static final String BOUND_FROM = "x-bound-from";
 
   private static final String MAX_HOPS = "x-max-hops";
@@ -40,13 +42,13 @@ public record HopLimit(long maxHops, @Nullable String site, @Nullable String vho
     return arguments.build();
   }
 
-  /** Takes the value of the {@link #RECEIVED_FROM} header. */
+  /** Whether a message with this {@link #RECEIVED_FROM} header may cross the link. */
   public boolean admits(@Nullable FieldValue receivedFrom) {
     return !(receivedFrom instanceof FieldValue.Array places)
         || (places.values().size() < maxHops && !names(places.values(), site, vhost));
   }
 
-  /** Whether a message's or a binding's list of places has this one. */
+  /** Whether a message's or a binding's list of places includes this site and virtual host. */
   public static boolean names(
       List<FieldValue> places, @Nullable String site, @Nullable String vhost) {
     return site != null

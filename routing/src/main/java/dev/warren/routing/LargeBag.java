@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Bag}'s content once copying on each change would cost too much.
+ * Holds the elements of a {@link Bag} that is too large to copy on each change.
  *
  * <p>An element never moves within an array, or an iteration could miss it. Removal leaves a hole,
  * and a new array is published when the old one is full or mostly holes.

@@ -6,7 +6,7 @@ import dev.warren.codec.PropertiesView;
 import java.util.function.Consumer;
 
 /**
- * One exchange's bindings.
+ * Holds one exchange's bindings, and finds the destinations of a message.
  *
  * <p>One thread at a time binds and unbinds, while any number route without locks. A route sees
  * every binding that exists throughout the call; it may or may not see one that comes or goes

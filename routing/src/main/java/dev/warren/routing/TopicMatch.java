@@ -6,7 +6,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One routing key's walk through the trie. It visits a node at most once for each word of the key.
+ * Matches one routing key against a topic exchange's trie of patterns. It visits a node at most
+ * once for each word of the key.
  *
  * <p>Only a {@code #} below another can be reached twice. Positions are tried in ascending order,
  * so its first visit starts earliest and covers all that a later one would.

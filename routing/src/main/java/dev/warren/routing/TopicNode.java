@@ -6,8 +6,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One word of the topic trie. It is itself the bag of the destinations whose pattern ends here, and
- * holds its own table of children, because every further object is a cache miss in a large trie.
+ * A node in a topic exchange's trie, for one word of a pattern. It is itself the bag of the
+ * destinations whose pattern ends here, and holds its own table of children, because every further
+ * object is a cache miss in a large trie.
  *
  * <p>The table is open-addressed and at most half used. A child never moves within a table: removal
  * leaves a marker, and resizing publishes a new table.

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 final class TopicRouter<D extends Destination> implements Router<D> {
   private final TopicNode<D> root = new TopicNode<>("");
 
-  /** AMQP cannot carry a longer key, and the limit bounds the depth of the trie. */
+  /** Limits the key's length. AMQP cannot carry a longer one, and this bounds the trie's depth. */
   @Override
   public void check(String key, FieldTable arguments) {
     if (Octets.of(key).length() > Octets.MAX_SHORT_LENGTH) {

@@ -13,7 +13,7 @@ final class TopicWords {
   private static final int BITS_PER_CHAR = 7;
   private static final int MAX_PACKED_CHARS = 9;
 
-  /** Unknown to clients, so that they cannot pick words that collide. */
+  /** Clients do not know the seed, so they cannot pick words that collide. */
   private static final long SEED = ThreadLocalRandom.current().nextLong();
 
   private TopicWords() {}
@@ -33,8 +33,8 @@ final class TopicWords {
   }
 
   /**
-   * A number for the word. A short ASCII word is packed into it whole, so the trie neither stores
-   * nor fetches its text. Any other gets a negative hash.
+   * Returns a number that identifies the word. A short ASCII word is packed into it whole, so the
+   * trie neither stores nor fetches its text. Any other word gets a negative hash.
    */
   static long code(String key, int start, int end) {
     if (end - start > MAX_PACKED_CHARS) {

@@ -1,4 +1,4 @@
-/** Exchange types and bindings: key and headers in, destinations out. */
+/** The exchange types, which find a message's destinations from its routing key and headers. */
 @NullMarked
 package dev.warren.routing;
 

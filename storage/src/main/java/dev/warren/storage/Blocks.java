@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * A block is a run of bytes that can be read and verified alone, long after its record was
- * replayed: {@code length, CRC32C, content}. One instance serves one thread.
+ * Writes and verifies blocks. A block is a run of bytes within a journal record that can be read
+ * and verified on its own: {@code length, CRC32C, content}. One instance serves one thread.
  */
 public final class Blocks {
   public static final int HEADER_BYTES = 8;

@@ -13,9 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The owner's state as of one record, and the segments that this state refers to.
+ * A journal's checkpoint file. It holds the state of the journal's owner as of one record, and
+ * lists the segments that this state refers to.
  *
- * @param stamp what marks this journal's records
+ * @param stamp the random number that begins each of this journal's records
  * @param sequence the last record that the state reflects
  */
 record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf state) {
@@ -86,7 +87,7 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
         return;
       }
     }
-    // An older salvage would fall back on the spare.
+    // An older version's salvage would otherwise fall back on the spare.
     Files.deleteIfExists(spareFile(journal));
     read(journal).write(journal, disk);
   }
@@ -111,9 +112,12 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     }
   }
 
-  /** A second copy, which only a salvage reads. So it is not synced, and gives way to messages. */
+  /**
+   * Writes a second copy that only a salvage reads. It is not synced, and is skipped when the disk
+   * is nearly full.
+   */
   void writeSpare(Path journal, Disk disk) throws IOException {
-    // Not truncated: some file systems take that as a wish for a sync.
+    // Delete rather than truncate, since some file systems sync a file that was truncated.
     Files.deleteIfExists(spareFile(journal));
     if (disk.hasRoomFor(state.readableBytes())) {
       try (FileChannel channel = PrivateFiles.create(spareFile(journal))) {

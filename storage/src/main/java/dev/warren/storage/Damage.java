@@ -2,7 +2,7 @@ package dev.warren.storage;
 
 import java.nio.file.Path;
 
-/** A place where bytes that were once synced are no longer what was written. */
+/** A place in a file where synced bytes are no longer what was written. */
 public record Damage(Path file, long position, String symptom) {
   @Override
   public String toString() {

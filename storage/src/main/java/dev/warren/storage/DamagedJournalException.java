@@ -2,7 +2,7 @@ package dev.warren.storage;
 
 import java.nio.file.Path;
 
-/** Bytes that were once synced are no longer what was written. */
+/** Thrown when a journal's synced bytes are no longer what was written. */
 public final class DamagedJournalException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What can still be read of a damaged journal of entries. It changes none of its files. */
+/** Reads what is left of a damaged journal that holds a Raft log. It changes none of its files. */
 public final class DamagedLog implements Closeable {
   /** An intact entry, or a mark that names the last one. Its bytes last until the log is closed. */
   public record Found(RecordKind kind, ByteBuf payload) {}
@@ -25,7 +25,7 @@ public final class DamagedLog implements Closeable {
   private long lastSequence;
   private boolean gapAtTheEnd;
 
-  // Where the records that follow the checkpoint without a gap end.
+  // The end of the records that follow the checkpoint without a gap.
   private int endSegment;
   private int endOffset;
 
@@ -73,7 +73,7 @@ public final class DamagedLog implements Closeable {
       try {
         return Checkpoint.readFile(file).sequence();
       } catch (DamagedJournalException | NoSuchFileException unreadable) {
-        // The spare may do.
+        // Try the spare copy next.
       }
     }
     return Long.MAX_VALUE;
@@ -92,7 +92,7 @@ public final class DamagedLog implements Closeable {
     }
   }
 
-  /** In the order written. */
+  /** Returns the intact entries and marks, in the order written. */
   public List<Found> found() {
     return Collections.unmodifiableList(found);
   }
@@ -107,7 +107,7 @@ public final class DamagedLog implements Closeable {
     return sound != null;
   }
 
-  /** Makes a journal of the checkpoint and of the records that follow it without a gap. */
+  /** Writes a new journal from the checkpoint and the records that follow it without a gap. */
   public void copySoundPart(Path target, Disk disk) throws IOException {
     Checkpoint checkpoint = Objects.requireNonNull(sound);
     for (Segment segment : segments) {

@@ -78,7 +78,7 @@ public final class DataDirectory implements Disk, Closeable {
     return path;
   }
 
-  /** Has the duration of each journal's sync reported, in nanoseconds. */
+  /** Reports the duration of each journal sync to this listener, in nanoseconds. */
   public void timeSyncs(LongConsumer listener) {
     syncTimes = listener;
   }

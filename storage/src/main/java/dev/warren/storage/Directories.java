@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 public final class Directories {
   private Directories() {}
 
-  /** In order of name. */
+  /** Lists a directory's entries in order of name. */
   public static List<Path> list(Path directory) throws IOException {
     if (!Files.isDirectory(directory)) {
       return List.of();
@@ -21,7 +21,7 @@ public final class Directories {
     }
   }
 
-  /** The bytes of all files under it. */
+  /** Returns the total size of all files under a directory. */
   public static long size(Path directory) throws IOException {
     try (Stream<Path> entries = Files.walk(directory)) {
       return entries.mapToLong(entry -> entry.toFile().length()).sum();

@@ -7,9 +7,12 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** What a journal asks of the disk beyond reads and writes. Any thread may call it. */
+/**
+ * The disk operations that a journal needs besides reads and writes: syncing, and checking for free
+ * space. Any thread may call them.
+ */
 public interface Disk {
-  /** For work that keeps no reserve. */
+  /** A disk that is assumed to have space, for work that keeps no reserve. */
   Disk UNWATCHED =
       new Disk() {
         @Override

@@ -16,20 +16,28 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Reads all that is left of a journal, goes on past damage, and changes nothing. */
+/**
+ * Reads a stopped journal for a check or a salvage. It goes on past damage, and changes nothing.
+ */
 public final class Inspection {
-  /** Is told what followed the checkpoint. Ranges are as for {@link Journal.Replayer}. */
+  /** Receives what follows the checkpoint. Ranges are as for {@link Journal.Replayer}. */
   public interface Reader {
-    /** These commands are sound, though the content of a block among them may not be. */
+    /** Receives intact commands. The content of a block among them may still be damaged. */
     void commands(ByteBuf bytes, int start, int end, long base);
 
-    /** Commands are missing here, which took no more than this. */
+    /** Reports that commands of at most this many bytes are missing here. */
     void gap(long mostBytes);
 
-    /** What lies where the last gap's commands were. No checksum vouches for it as a whole. */
+    /**
+     * Receives the bytes found where the last gap's commands were. No checksum covers them as a
+     * whole.
+     */
     default void debris(ByteBuf bytes, int start, int end, long base) {}
 
-    /** Where the blocks begin among these commands, which may be damaged, as far as they fit. */
+    /**
+     * Returns where the blocks begin among these commands, which may be damaged, as far as they
+     * fit.
+     */
     default List<Integer> blocksIn(ByteBuf bytes, int start, int end) {
       return List.of();
     }
@@ -59,7 +67,7 @@ public final class Inspection {
     }
   }
 
-  /** Whether it holds anything. A crash can leave a journal's directory and nothing in it. */
+  /** Whether a journal has any file. A crash can leave its directory empty. */
   public static boolean isBegun(Path directory) throws IOException {
     return Files.exists(Checkpoint.file(directory))
         || Files.exists(Checkpoint.spareFile(directory))
@@ -119,12 +127,16 @@ public final class Inspection {
     }
   }
 
-  /** The owner's state; empty if there is none yet, or if the checkpoint is lost. */
+  /**
+   * Returns the checkpointed state, which is empty if there is none yet or the checkpoint is lost.
+   */
   public ByteBuf state() {
     return checkpoint.state().duplicate();
   }
 
-  /** If not, {@link #replay} begins with the oldest segment that is left. */
+  /**
+   * Whether a checkpoint could be read. If not, {@link #replay} begins at the oldest segment left.
+   */
   public boolean hasCheckpoint() {
     return hasCheckpoint;
   }
@@ -135,7 +147,7 @@ public final class Inspection {
     hasTornTail = tail.read();
   }
 
-  /** What has been found so far. */
+  /** Returns the damage found so far. */
   public List<Damage> damage() {
     return Collections.unmodifiableList(damage);
   }
@@ -146,11 +158,11 @@ public final class Inspection {
   }
 
   /**
-   * A journal that reads these segments and appends to new ones in another directory. It must not
-   * be checkpointed.
+   * Returns a journal that reads these segments and appends to new ones in another directory. It
+   * must not be checkpointed.
    */
   public Journal overlay(Path scratch, JournalOptions options) {
-    // What is live is unknown, and nothing will be reclaimed.
+    // It is unknown which bytes are live, so count them all. Nothing will be reclaimed.
     segments.values().forEach(segment -> segment.liveBytes = Long.MAX_VALUE / 2);
     return new Journal(scratch, options, checkpoint, new TreeMap<>(segments), 0);
   }

@@ -30,8 +30,8 @@ public final class Journal implements Closeable {
   }
 
   /**
-   * Makes a journal the log of a replicated group. Each call may add {@link #MOST_BYTES} to a
-   * record.
+   * Appends Raft's data to each record, which makes the journal a replicated log. Each call may add
+   * up to {@link #MAX_BYTES}.
    */
   public interface Trailers {
     int MOST_BYTES = 64;
@@ -113,7 +113,10 @@ public final class Journal implements Closeable {
     writer.trailers = trailers;
   }
 
-  /** The state in the checkpoint that it was opened with, until that is restored. */
+  /**
+   * Returns the state in the checkpoint that the journal was opened with. Call it before {@link
+   * #restore}.
+   */
   public ByteBuf checkpointedState() {
     return Objects.requireNonNull(toRestore, "already restored").state();
   }
@@ -157,12 +160,12 @@ public final class Journal implements Closeable {
     return position;
   }
 
-  /** The bytes of the segment with this payload, after checking the whole of its record. */
+  /** Verifies the record with this payload, and returns the bytes of its segment. */
   public ByteBuf verifiedEntry(long payload) {
     return segments.verified(payload - RecordFormat.HEADER_BYTES + RecordFormat.BLOCK);
   }
 
-  /** A position from which {@link #readEntries} gives only those that are yet to be written. */
+  /** Returns a position from which {@link #readEntries} finds only entries written after now. */
   public long end() {
     return segments.count() == 0 ? 0 : endOf(segments.newest().number, segments.newest().size);
   }
@@ -171,7 +174,7 @@ public final class Journal implements Closeable {
     return Position.of(segment, size + RecordFormat.HEADER_BYTES);
   }
 
-  /** What has been appended to the record that is still open. */
+  /** Returns the size of the record that is still open. */
   public int openBytes() {
     return writer.openBytes();
   }
@@ -187,7 +190,7 @@ public final class Journal implements Closeable {
       return;
     }
     int first = checkpoint.segments().stream().mapToInt(SegmentEntry::number).max().orElse(0);
-    // A copy, since the replayer may append blocks.
+    // Iterate over a copy, since the replayer may append blocks.
     for (Segment segment : List.copyOf(segments.all())) {
       for (int end = 0; segment.number >= first && end < segment.size; ) {
         ByteBuf bytes = segment.bytes();
@@ -197,7 +200,7 @@ public final class Journal implements Closeable {
             && RecordFormat.kind(bytes, start) == RecordKind.COMMANDS) {
           replayer.replay(
               bytes, start + RecordFormat.HEADER_BYTES, end, Position.of(segment.number, 0));
-          // So that restarts, too, lead to a checkpoint in the end.
+          // Replayed bytes count, so that repeated restarts also lead to a checkpoint.
           writer.closedBytes += end - start;
         }
       }
@@ -221,7 +224,7 @@ public final class Journal implements Closeable {
     return writer.start();
   }
 
-  /** What {@link #synced} must reach to cover the last {@link #append}. */
+  /** Returns the sequence that {@link #synced} must reach to cover the last {@link #append}. */
   public long appendSequence() {
     return writer.sequence + 1;
   }
@@ -230,7 +233,7 @@ public final class Journal implements Closeable {
     writer.end(false);
   }
 
-  /** The last record known to be durable. Any thread may ask. */
+  /** Returns the sequence of the last record known to be durable. Any thread may call it. */
   public long synced() {
     return syncer.synced();
   }
@@ -253,7 +256,10 @@ public final class Journal implements Closeable {
     return writer.isAtRest();
   }
 
-  /** Takes one step towards rest. */
+  /**
+   * Takes one step towards {@link #isQuiescent}: it starts a sync, or records one that has
+   * finished.
+   */
   public void settle() {
     if (!isAtRest() && writer.isPayloadSynced()) {
       append(RecordKind.MARK, 0);
@@ -262,7 +268,10 @@ public final class Journal implements Closeable {
     syncSoon();
   }
 
-  /** Moves on to a new segment if this one holds much and none of it is live, so that it can go. */
+  /**
+   * Starts a new segment if the current one is large and has nothing live, so that it can be
+   * deleted.
+   */
   public void leaveDeadSegment() {
     Segment last = writer.segment();
     if (last != null && last.liveBytes == 0 && last.size > options.segmentBytes() / 16) {
@@ -270,9 +279,10 @@ public final class Journal implements Closeable {
     }
   }
 
-  /** Starts a search of all that has been appended. No group may be open. */
+  /** Starts a search for these tags in all that has been appended. No group may be open. */
   public TagSearch search(long[] tags) {
-    // The segment of an earlier run can hold more than its records, and must count as finished.
+    // Start a new segment: that of an earlier run can hold more than its records, and must count as
+    // finished.
     if (writer.segment() == null) {
       append(RecordKind.MARK, 0);
     }
@@ -280,7 +290,7 @@ public final class Journal implements Closeable {
     return new TagSearch(directory, options, segments, tags);
   }
 
-  /** Moves on to a new segment, if this is the one being written. */
+  /** Starts a new segment, if this is the one being written. */
   public void leave(int segment) {
     if (segment == segments.nextNumber() - 1) {
       endGroup();
@@ -290,7 +300,7 @@ public final class Journal implements Closeable {
     }
   }
 
-  /** All that was appended since the journal was opened. */
+  /** Returns how many bytes were appended since the journal was opened. */
   public long appendedBytes() {
     return writer.closedBytes + writer.openBytes();
   }
@@ -311,7 +321,10 @@ public final class Journal implements Closeable {
     prepareCheckpoint(state).run();
   }
 
-  /** As {@link #checkpointSoon}, once the result is run. Until then, the state may be added to. */
+  /**
+   * Returns a task that does {@link #checkpointSoon}. The caller may add to the state until it
+   * runs.
+   */
   public Runnable prepareCheckpoint(ByteBuf state) {
     Reclaim reclaim = capture(state);
     Runnable write =
@@ -325,7 +338,7 @@ public final class Journal implements Closeable {
     return () -> options.checkpointExecutor().execute(write);
   }
 
-  /** As {@link #checkpointSoon}, on the calling thread. At a clean stop, this is the seal. */
+  /** Does {@link #checkpointSoon} on the calling thread. A clean stop ends with this. */
   public void checkpointNow(ByteBuf state) throws IOException {
     finish(capture(state));
   }

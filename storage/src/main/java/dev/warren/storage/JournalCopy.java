@@ -26,12 +26,12 @@ public final class JournalCopy {
   private final Checkpoint source;
   private final List<SegmentEntry> needed;
 
-  /** What a journal's owner sends to a node that wants a copy. */
+  /** Returns the checkpoint's bytes, which the source sends to a node that wants a copy. */
   public static byte[] manifestOf(Path journal) throws IOException {
     return Files.readAllBytes(Checkpoint.file(journal));
   }
 
-  /** Fails if the journal has reclaimed that segment meanwhile. */
+  /** Reads a part on the source node. It fails if that segment has been reclaimed meanwhile. */
   public static byte[] read(Path journal, Part part) throws IOException {
     try (RandomAccessFile file =
         new RandomAccessFile(new Segment(journal, part.segment).file().toFile(), "r")) {
@@ -65,7 +65,7 @@ public final class JournalCopy {
     return source.state().duplicate();
   }
 
-  /** As {@link Journal#end}. */
+  /** Returns what {@link Journal#end} will be for the finished copy. */
   public long end() {
     return needed.stream()
         .mapToLong(each -> Journal.endOf(each.number(), each.size()))

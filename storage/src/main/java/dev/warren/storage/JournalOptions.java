@@ -4,7 +4,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * How a journal meets the world.
+ * A journal's segment size, disk, threads and callbacks.
  *
  * @param segmentBytes the size at which it starts a new segment; a power of two
  * @param syncExecutor runs group syncs, one at a time

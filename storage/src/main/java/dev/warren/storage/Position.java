@@ -1,6 +1,6 @@
 package dev.warren.storage;
 
-/** A place in a journal, packed in a long: segment number and byte offset. */
+/** Packs a position in a journal into a long: the segment's number and a byte offset. */
 public final class Position {
   private Position() {}
 

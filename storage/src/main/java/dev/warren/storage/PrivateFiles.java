@@ -12,7 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 
-/** Stored files hold messages and password hashes, so only their owner may read them. */
+/**
+ * Creates files and directories that only their owner may read, since they hold messages and
+ * password hashes.
+ */
 public final class PrivateFiles {
   private PrivateFiles() {}
 

@@ -1,14 +1,14 @@
 package dev.warren.storage;
 
-/** What a record holds. The ordinal is stored: add kinds at the end only. */
+/** What a journal record holds. The ordinal is stored, so add kinds only at the end. */
 public enum RecordKind {
   /** Commands, which recovery replays. */
   COMMANDS,
   /** Blocks that matter only to a later checkpoint, such as index pages and relocated messages. */
   BLOCKS,
   /**
-   * Its header says how far the journal was synced. In a replicated log it also names the last
-   * entry.
+   * A record whose header says how far the journal was synced. In a replicated log it also names
+   * the last entry.
    */
   MARK,
   /** An entry of a replicated log. Its owner replays it, once it knows that it is committed. */

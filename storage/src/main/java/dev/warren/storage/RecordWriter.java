@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The end of a journal: gathers the open record in memory, and moves on to new segments. */
+/**
+ * Appends records to a journal. It builds the open record in memory, and starts new segments as
+ * they fill.
+ */
 final class RecordWriter {
   /** A record is closed at this size, unless a single append is larger. */
   private static final int RECORD_BYTES = 512 << 10;
@@ -28,7 +31,7 @@ final class RecordWriter {
   private @Nullable SegmentAppender appender;
   private @Nullable RecordKind openKind;
 
-  // Of the open record: where it begins, how long it may get, and how much of it is in the file.
+  // Where the open record begins, how long it may get, and how much of it is in the file.
   private long start;
   private int limit;
   private int written;
@@ -118,7 +121,10 @@ final class RecordWriter {
     }
   }
 
-  /** Behind more than a few commands, a block is likely one of many that a single write exposes. */
+  /**
+   * Copies a small block at the end of the open record, or returns null. A block further back is
+   * likely one of many, which one write to the file serves better.
+   */
   byte @Nullable [] copyIfLast(long position, int bytes) {
     if (position < start + written || openKind == null || bytes > COPIED_BYTES) {
       return null;
@@ -181,7 +187,7 @@ final class RecordWriter {
     }
   }
 
-  /** Through the mapping, on the page that Chronicle's own header dirties anyway. */
+  /** Writes through the mapping, since Chronicle's own header dirties that page anyway. */
   private void writeHeader() {
     ByteBuf mapped = Objects.requireNonNull(appender).segment.bytes();
     mapped.setBytes(Position.offset(start), record, 0, RecordFormat.HEADER_BYTES);

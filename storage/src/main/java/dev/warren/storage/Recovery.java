@@ -18,9 +18,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds where a journal's sound records end. What lies beyond is a torn tail if no record says that
- * it was synced, and damage otherwise. Nothing is changed until that is known. Sound records that
- * no sync vouches for may exist only in the page cache, so they are written again.
+ * Opens a journal after a stop or a crash, and finds where its intact records end. What lies beyond
+ * is damage if any record says that it was synced, and otherwise a torn tail (an unfinished write),
+ * which is cut. Nothing is changed until that is known. Intact records that were never synced may
+ * exist only in the page cache, so they are written again.
  */
 final class Recovery {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
@@ -171,7 +172,9 @@ final class Recovery {
     return first >= 0 && RecordFormat.isOpeningMark(segment.bytes(), first);
   }
 
-  /** Newest first, so that a crash in between leaves just another torn tail. */
+  /**
+   * Cuts the torn tail, newest segment first, so that a crash midway leaves just another torn tail.
+   */
   private void cutAndSync() throws IOException {
     // A killed process may have left a checkpoint that a power cut could still undo.
     disk.forceDirectory(directory);
@@ -201,7 +204,7 @@ final class Recovery {
     disk.forceDirectory(directory);
   }
 
-  /** The segment is to end with record {@code last}. */
+  /** Truncates a segment after record {@code last}, and syncs it. */
   private void cutAndSync(Segment segment, long last) throws IOException {
     long firstUnsynced = Math.max(segment.firstSequence, synced + 1);
     int from =

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** One directory of a journal, holding a Chronicle queue of a single file. */
+/** One numbered part of a journal: a directory that holds a Chronicle queue of a single file. */
 final class Segment {
   /** The name that Chronicle gives its first cycle when its clock stands at zero. */
   static final String CYCLE = "19700101F";
@@ -59,7 +59,7 @@ final class Segment {
     return mapping;
   }
 
-  /** From now on its bytes cannot be written to. A file that is missing has none. */
+  /** Maps the file read-only. A missing file reads as empty. */
   Segment readOnly() throws IOException {
     mapping = Unpooled.EMPTY_BUFFER;
     if (Files.isRegularFile(file())) {
@@ -72,8 +72,8 @@ final class Segment {
   }
 
   /**
-   * Where the zeros at the file's end begin. It reads through the file, because reading a hole
-   * through a mapping takes space on some file systems, and faults when there is none.
+   * Returns where the zeros at the file's end begin. It reads through the file, because reading a
+   * hole through a mapping takes space on some file systems, and faults when there is none.
    */
   int writtenBytes() {
     ByteBuffer chunk = ByteBuffer.allocate(64 << 10);

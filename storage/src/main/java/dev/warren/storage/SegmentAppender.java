@@ -15,9 +15,9 @@ import net.openhft.chronicle.wire.DocumentContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends excerpts to a new segment. Chronicle frames and indexes them, and their content is
- * written through the file: a sync must write-protect every page that was dirtied through a
- * mapping, which interrupts the other cores once for each page.
+ * Appends records to a new journal segment. Chronicle frames and indexes them, but their content is
+ * written through the file and not the mapping. A sync must write-protect every page that was
+ * dirtied through a mapping, which interrupts the other cores once for each page.
  */
 final class SegmentAppender {
   /** Room for what Chronicle writes around the excerpts: headers and an index. */
@@ -38,7 +38,7 @@ final class SegmentAppender {
 
   final Segment segment;
 
-  /** Stays open after {@link #close}: the syncer closes it after its last force. */
+  /** This stays open after {@link #close}. The {@link Syncer} closes it after its last sync. */
   final FileChannel file;
 
   private final Disk disk;
@@ -55,7 +55,7 @@ final class SegmentAppender {
   SegmentAppender(Segment segment, int capacity, Disk disk) throws IOException {
     this.segment = segment;
     this.disk = disk;
-    // Also for the small metadata file that Chronicle maps.
+    // This also covers the small metadata file that Chronicle maps.
     makeRoom(MARGIN_BYTES);
     PrivateFiles.createDirectories(segment.directory);
     Path adoptedByChronicle = segment.directory.resolve(Segment.CYCLE + ".precreated");
@@ -120,7 +120,10 @@ final class SegmentAppender {
     }
   }
 
-  /** Page by page, since the page cache syncs a file in the units that it was written in. */
+  /**
+   * Writes zeros page by page, since the page cache syncs a file in the units that it was written
+   * in.
+   */
   private void claim(int end) throws IOException {
     ByteBuffer zeros = ZEROS.duplicate();
     while (claimed < end) {

@@ -7,14 +7,17 @@ import java.util.List;
 import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
-/** The read side of a journal: blocks by position, and how much of each segment is still needed. */
+/**
+ * The read side of a journal. It finds blocks by position, and counts the bytes of each segment
+ * that are live, meaning still needed.
+ */
 public final class Segments {
   /** A segment is worth emptying when less than one part in this many is live. */
   private static final int SPARSE_RATIO = 8;
 
   /** The record that is being filled, of which the files may lack a part. */
   interface OpenRecord {
-    /** Brings a position into its file. */
+    /** Writes the record to its file, so that this position can be read there. */
     void expose(long position);
 
     byte @Nullable [] copyIfLast(long position, int bytes);
@@ -78,12 +81,12 @@ public final class Segments {
     }
   }
 
-  /** Keeps this segment and all later ones as they are, live or not, because a log needs them. */
+  /** Keeps this segment and all later ones, live or not, because the Raft log still needs them. */
   public void keepFrom(int segment) {
     keptFrom = segment;
   }
 
-  /** Finished segments that hold a little that is live, oldest first. */
+  /** Returns the finished segments that have only a few live bytes, oldest first. */
   public List<Integer> sparse() {
     return finished().stream()
         .filter(segment -> segment.liveBytes > 0 && segment.liveBytes < segment.size / SPARSE_RATIO)
@@ -96,7 +99,7 @@ public final class Segments {
     return found == null ? 0 : found.liveBytes;
   }
 
-  /** What the next checkpoint would give back. */
+  /** Returns how many bytes the next checkpoint would free. */
   public long deadBytes() {
     return finished().stream().filter(s -> s.liveBytes == 0).mapToLong(s -> s.size).sum();
   }

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A journal's checkpoint, read and written while the journal is not open. */
+/** Reads, writes and verifies the checkpoint of a journal that is not open. */
 public final class Snapshots {
   private Snapshots() {}
 

@@ -7,8 +7,9 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /**
- * An empty file whose name says that a segment was synced up to a record. Nothing else would show
- * that the newest segment is gone. It is made after that sync, so it needs none of its own.
+ * An empty file in a journal whose name says that a segment was synced up to a record. Without it,
+ * recovery could not tell that the newest segment is missing. It is created after that sync, so it
+ * needs none of its own.
  */
 record SyncMarker(int segment, long sequence) {
   private static final String PREFIX = "synced-";

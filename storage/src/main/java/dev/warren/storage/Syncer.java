@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** Group sync: one force covers every record that was complete when it began. */
+/**
+ * Syncs a journal's files in groups: one sync covers every record that was complete when it began.
+ */
 final class Syncer {
   private record OpenFile(Segment segment, FileChannel channel) {}
 

@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the segments whose files hold any of some eight-byte tags, live or dead, so that they can
- * be emptied and deleted. The reading is done on the checkpoint executor, a segment at a time.
+ * Finds the journal segments whose files contain any of some eight-byte tags, live or not, so that
+ * erased records can be scrubbed. It reads one segment at a time, on the checkpoint executor.
  */
 public final class TagSearch {
   private static final Logger LOG = LoggerFactory.getLogger(TagSearch.class);
@@ -30,7 +30,7 @@ public final class TagSearch {
   private final JournalOptions options;
   private final long[] tags;
 
-  /** By the top bits of a tag, which rule out nearly every place with one look. */
+  /** Indexed by a tag's top bits, this rules out nearly every offset with one look-up. */
   private final boolean[] filter = new boolean[1 << FILTER_BITS];
 
   private final Deque<Candidate> unread = new ArrayDeque<>();
@@ -50,7 +50,10 @@ public final class TagSearch {
     }
   }
 
-  /** Takes the search a step on. Returns the segments once all have been read, and else null. */
+  /**
+   * Advances the search. Returns the matching segments once all have been read, and null until
+   * then.
+   */
   public @Nullable NavigableSet<Integer> poll() {
     if (reading) {
       return null;
@@ -78,7 +81,10 @@ public final class TagSearch {
     }
   }
 
-  /** What an abandoned write left beyond a segment's end may lack its tag, so it always counts. */
+  /**
+   * A segment with an abandoned write beyond its end always matches, since that write may lack its
+   * tag.
+   */
   private boolean mayHoldATag(Candidate candidate) throws IOException {
     if (candidate.finished && candidate.segment.writtenBytes() > candidate.size) {
       return true;

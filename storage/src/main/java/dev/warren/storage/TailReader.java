@@ -11,8 +11,9 @@ import java.util.NavigableMap;
 import java.util.Objects;
 
 /**
- * Reads the records after a checkpoint. As in {@link Recovery}, a break is damage if it was synced
- * and else a torn tail. Unlike there, the reading goes on after damage.
+ * Reads the records after a journal's checkpoint, for an {@link Inspection}. An unreadable record
+ * is damage if it was synced, and otherwise an unfinished write. Unlike {@link Recovery}, it reads
+ * on after damage.
  */
 final class TailReader {
   private static final int CHRONICLE_HEADER_BYTES = 4;
@@ -32,7 +33,7 @@ final class TailReader {
   /** What lies between the last record and the next, if anything is missing. */
   private final List<Stretch> passedOver = new ArrayList<>();
 
-  /** The records of a group that no sync vouches for, until it ends. */
+  /** The records of a group that is not known to be synced. They are held until the group ends. */
   private final List<Stretch> group = new ArrayList<>();
 
   private long next;
@@ -163,7 +164,7 @@ final class TailReader {
     reportGap(stretch.segment.number, sameSegment ? stretch.to - stretch.from : 0);
   }
 
-  /** The size of what is lost is zero if it is not known. */
+  /** Reports missing records. {@code bytes} is zero if their size is unknown. */
   private void reportGap(int upToSegment, long bytes) {
     int before = damage.size();
     for (int number = lastSegment + 1; number <= upToSegment; number++) {

@@ -1,4 +1,6 @@
-/** The Chronicle journal: append, sync, read, recover, reclaim. */
+/**
+ * The journal, an append-only log on Chronicle Queue, with its syncing, recovery and reclaiming.
+ */
 @NullMarked
 package dev.warren.storage;
 

@@ -3,7 +3,9 @@ package dev.warren.broker.access;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** A permission's patterns, compiled. */
+/**
+ * The compiled patterns of a user's permission, which say whether an action on a name is allowed.
+ */
 public final class Grant {
   private static final String EVERYTHING = ".*";
 

@@ -6,8 +6,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pattern on RE2/J, which takes linear time. It is used for printable ASCII only: beyond that,
- * RE2 and PCRE disagree on case, white space and the end of a line.
+ * A regular expression on RE2/J, which matches in linear time. It is used for printable ASCII only:
+ * beyond that, RE2 and PCRE disagree on case, white space and the end of a line.
  */
 public final class LinearPattern {
   /** RE2 unrolls counted repeats, and each character of a name may visit all of the result. */
@@ -22,7 +22,9 @@ public final class LinearPattern {
     this.pattern = pattern;
   }
 
-  /** Null if RE2 cannot express the pattern, might misread it, or would make too much of it. */
+  /**
+   * Returns null if RE2 cannot express the pattern, might misread it, or would unroll it too far.
+   */
   static @Nullable LinearPattern of(String regex) {
     if (!canRead(regex)
         || DISPUTED_ESCAPE.matcher(regex).find()
@@ -40,7 +42,10 @@ public final class LinearPattern {
     return text.chars().allMatch(c -> c >= ' ' && c <= '~');
   }
 
-  /** An upper bound, which takes every repeated group to be the whole pattern. */
+  /**
+   * Returns an upper bound on the unrolled size, taking every repeated group to be the whole
+   * pattern.
+   */
   public static double unrolledSize(String regex) {
     // An empty quote may stand between a group and its count.
     boolean mayHideGroup = regex.contains("\\Q\\E");

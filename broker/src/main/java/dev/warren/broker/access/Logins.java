@@ -91,7 +91,10 @@ public final class Logins {
     }
   }
 
-  /** Tells passwords apart within this process, so that they need not be kept. */
+  /**
+   * Returns a salted digest that tells passwords apart within this process, so they need not be
+   * kept.
+   */
   public String fingerprint(String password) {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");

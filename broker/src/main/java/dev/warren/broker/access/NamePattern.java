@@ -67,7 +67,7 @@ public final class NamePattern {
     if (regex.length() > LONGEST) {
       throw new PatternSyntaxException("Longer than " + LONGEST + " characters", "", -1);
     }
-    // Without probes first: one would give a stray quantifier something to repeat.
+    // Compile without probes first, since one would give a stray quantifier something to repeat.
     Pattern.compile(PatternTranslation.of(regex, ""));
     return Pattern.compile(PatternTranslation.of(regex, PROBE), Pattern.UNIX_LINES);
   }

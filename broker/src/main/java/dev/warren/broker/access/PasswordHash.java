@@ -62,12 +62,14 @@ public record PasswordHash(@Tag("algorithm") Algorithm algorithm, @Tag("base64")
     return of(Algorithm.PBKDF2, password);
   }
 
-  /** For a password that everybody knows, which no slow hash would protect. */
+  /** Hashes a password that everybody knows, quickly, since no slow hash would protect it. */
   public static PasswordHash ofWellKnown(String password) {
     return of(Algorithm.SHA256, password);
   }
 
-  /** As slow as {@link #of}, but the same for the same salt: to tell if a password has changed. */
+  /**
+   * Hashes with a given salt, to tell whether a password has changed. It is as slow as {@link #of}.
+   */
   public static PasswordHash repeatable(String password, byte[] salt) {
     return of(Algorithm.PBKDF2, Arrays.copyOf(salt, Algorithm.PBKDF2.saltBytes), password);
   }

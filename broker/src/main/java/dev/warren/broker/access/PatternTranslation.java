@@ -8,8 +8,9 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 
 /**
- * Rewrites a regular expression from RabbitMQ's dialect (PCRE) into the JDK's, and puts a probe on
- * every path that could branch or repeat without reading a character.
+ * Rewrites a regular expression from RabbitMQ's dialect (PCRE) into the JDK's. It inserts a probe
+ * on every path that could branch or repeat without reading a character, so that {@link
+ * NamePattern} can count those steps too.
  */
 final class PatternTranslation {
   private static final Pattern QUOTE_OR_ESCAPE =

@@ -27,14 +27,16 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's messages, for a user who looks at them or moves them without consuming. */
+/** Lets a user browse, move, copy or delete one queue's messages without consuming them. */
 public final class Backlog {
   private final SessionContext session;
+  private final Queues queues;
   private final Queue queue;
   private final String shard;
 
   public Backlog(SessionContext session, Queue queue) {
     this.session = session;
+    this.queues = new Queues(session);
     this.queue = queue;
     this.shard = queue.definition().shard();
   }
@@ -57,15 +59,15 @@ public final class Backlog {
   }
 
   /**
-   * A message's place, and after a dash a stamp. Places count anew once a queue has moved or has
-   * been declared again, so a place alone could come to mean another message.
+   * Returns a message's id in the queue, a dash and a stamp. Ids restart once a queue has moved or
+   * been declared again, so an id alone could come to mean another message.
    */
   public String idOf(Delivery delivery) {
     int stamp = Objects.hash(queue.id(), shard, delivery.message().timeMs());
     return delivery.messageId() + "-" + Integer.toHexString(stamp);
   }
 
-  /** In another shard the same places would be those of other messages. */
+  /** Fails if the queue has moved, since the same ids would be other messages in its new shard. */
   private CompletableFuture<Event.Answer> ask(LongFunction<Request.ToQueue> request) {
     ShardLink link = session.shards.link(queue);
     return link.shard.equals(shard)
@@ -74,12 +76,14 @@ public final class Backlog {
             Refusals.precondition(queue.definition().describe() + " has moved; start again"));
   }
 
-  /** Runs a task on the session's thread, and then sends the shards what it has asked. */
+  /**
+   * Returns an executor that runs a task on the session's thread, and then flushes its requests.
+   */
   public Executor inTurn() {
     return session.inTurn;
   }
 
-  /** The queue that a dead letter last died in. */
+  /** Returns the queue that a message was last dead-lettered from. */
   public static @Nullable String originOf(Message message) {
     FieldValue origin = message.properties().header("x-last-death-queue");
     return origin == null ? null : origin.asText();
@@ -111,7 +115,10 @@ public final class Backlog {
         : Destination.Nowhere.NO_ORIGIN;
   }
 
-  /** Checks and routes a message as if the user published it. What came from a peer stays here. */
+  /**
+   * Checks and routes a message as if the user published it. One that came from a mesh peer stays
+   * at this site.
+   */
   private Destination reroute(Message message, String name) {
     Exchange exchange = session.vhost.exchange(name);
     if (exchange == null) {
@@ -135,15 +142,10 @@ public final class Backlog {
         : new Destination.Queues(Handling.REROUTE, routing.queues(), routing.notes());
   }
 
-  /** The queue of this name, or none to delete. */
+  /** Returns the queue of this name as a destination. The name is null for a deletion. */
   public Destination to(Handling how, @Nullable String name) {
     return new Destination.Queues(
-        how, name == null ? List.of() : List.of(target(session, name)), FieldTable.EMPTY);
-  }
-
-  static Queue target(SessionContext session, String name) {
-    session.access.checkExchange(Action.WRITE, "");
-    return Queues.notForMesh(new Queues(session).find(name));
+        how, name == null ? List.of() : List.of(queues.writable(name)), FieldTable.EMPTY);
   }
 
   /** Sends as many of these messages as all their queues have room for, in order. */

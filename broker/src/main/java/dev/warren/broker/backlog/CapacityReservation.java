@@ -11,11 +11,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** Reserves room in the targets of a job for one step of it, so that it pushes no message out. */
+/**
+ * Reserves capacity in a job's target queues for one step of the job, so that it pushes no message
+ * out.
+ */
 final class CapacityReservation {
   private CapacityReservation() {}
 
-  /** Runs a step with the room that all targets have for it, and then releases that. */
+  /** Runs a step with the capacity that all targets have granted, and then releases it. */
   static <T> CompletableFuture<T> around(
       SessionContext session,
       List<Queue> targets,

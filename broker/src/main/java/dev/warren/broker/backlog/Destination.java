@@ -5,10 +5,10 @@ import dev.warren.codec.FieldTable;
 import dev.warren.queues.request.Request;
 import java.util.List;
 
-/** Where a job sends a message, or why it cannot. */
+/** Where an operator's job, such as a redrive, sends a message, or why it cannot. */
 public sealed interface Destination {
   /**
-   * These queues, which are none for a message that is deleted.
+   * The target queues, of which a deletion has none.
    *
    * @param notes to be stored with a message that is rerouted
    */
@@ -16,7 +16,9 @@ public sealed interface Destination {
       implements Destination {}
 
   enum Nowhere implements Destination {
-    /** The queue that it died in is unknown, gone, or not for this user's messages. */
+    /**
+     * The queue that it was dead-lettered from is unknown, gone, or not for this user's messages.
+     */
     NO_ORIGIN,
     /** Its exchange is gone or routes it to no queue. */
     NO_ROUTE,

@@ -22,16 +22,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Sees the erasure of one key through. Shards that keyed records pass through go first, and hand
- * over what is on its way. Then the stream's own removes the records, and every copy of each scrubs
- * its files.
+ * Coordinates the erasure of one key from a stream. The shards that keyed records pass through go
+ * first, and deliver what is still on its way. Then the stream's shard removes the records, and
+ * every replica of each scrubs its files.
  */
 public final class Erasure {
   private static final long POLL_MS = 100;
   private static final long LONGEST_MS = TimeUnit.MINUTES.toMillis(30);
 
   /**
-   * What has been done.
+   * The outcome of an erasure.
    *
    * @param records how many could still be read
    * @param nodes those that have none of the bytes now
@@ -40,6 +40,7 @@ public final class Erasure {
   public record Result(long records, List<String> nodes, List<String> absent) {}
 
   private final SessionContext session;
+  private final Queues queues;
   private final Queue queue;
   private final KeyHash key;
   private final Supplier<CompletableFuture<List<ScrubReport>>> progress;
@@ -52,10 +53,12 @@ public final class Erasure {
 
   Erasure(
       SessionContext session,
+      Queues queues,
       Queue queue,
       KeyHash key,
       Supplier<CompletableFuture<List<ScrubReport>>> progress) {
     this.session = session;
+    this.queues = queues;
     this.queue = queue;
     this.key = key;
     this.progress = progress;
@@ -66,7 +69,7 @@ public final class Erasure {
   CompletableFuture<Result> start() {
     String home = queue.definition().shard();
     numbers.clear();
-    return new Queues(session)
+    return queues
         .arrived(queue)
         .thenCompose(done -> progress.get())
         .thenComposeAsync(reports -> eraseElsewhere(reports, home), session.inTurn)
@@ -139,7 +142,10 @@ public final class Erasure {
     return busy.isEmpty() ? Optional.of(new Result(records, clean, absent)) : Optional.empty();
   }
 
-  /** A node that is starting has files that it does not report on yet. */
+  /**
+   * Whether a node has scrubbed every shard that it holds. One that is starting may not report on
+   * all of them yet.
+   */
   private boolean isClean(ScrubReport report) {
     Nodes nodes = session.services.runtime().nodes();
     return numbers.entrySet().stream()

@@ -23,13 +23,15 @@ import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One stream, for a user who looks at it, replays it, or erases from it. */
+/** Lets a user inspect or replay one stream, manage its named consumers, or erase a key from it. */
 public final class StreamHandle {
   private final SessionContext session;
+  private final Queues queues;
   private final Queue queue;
 
-  public StreamHandle(SessionContext session, Queue queue) {
+  public StreamHandle(SessionContext session, Queues queues, Queue queue) {
     this.session = session;
+    this.queues = queues;
     this.queue = queue;
   }
 
@@ -51,7 +53,7 @@ public final class StreamHandle {
   }
 
   /**
-   * Sets where a named consumer goes on, and completes with whether it was known.
+   * Sets a named consumer's offset, and completes with whether it was known.
    *
    * @param offset null to forget it
    */
@@ -101,7 +103,7 @@ public final class StreamHandle {
    */
   public CompletableFuture<Event.Replayed> replay(
       long from, long until, ReplayFilter selection, String to) {
-    Queue target = Backlog.target(session, to);
+    Queue target = queues.writable(to);
     if (target == queue) {
       throw precondition("a stream cannot be replayed into itself");
     }
@@ -125,7 +127,7 @@ public final class StreamHandle {
   public CompletableFuture<Erasure.Result> erase(
       String key, Supplier<CompletableFuture<List<ScrubReport>>> progress) {
     session.access.checkQueue(Action.CONFIGURE, queue.name());
-    return new Erasure(session, queue, hashOf(key), progress).start();
+    return new Erasure(session, queues, queue, hashOf(key), progress).start();
   }
 
   private KeyHash hashOf(String key) {
@@ -143,10 +145,10 @@ public final class StreamHandle {
     return ask(request, answer -> answer);
   }
 
-  /** The reader runs as the answer comes, before its buffers are given up. */
+  /** Runs {@code reader} as soon as the answer comes, before its buffers are released. */
   private <T> CompletableFuture<T> ask(
       LongFunction<Request.ToQueue> request, Function<Event.Answer, T> reader) {
-    return new Queues(session)
+    return queues
         .arrived(queue)
         .thenCompose(
             done ->

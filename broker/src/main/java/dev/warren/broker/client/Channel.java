@@ -26,9 +26,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One ordered line of publishes, deliveries and settlements. A refusal is an {@link AmqpException},
- * thrown or in the future returned; the caller should then close the channel. Wait for each future
- * before the next call.
+ * An AMQP channel, independent of the wire protocol: one ordered sequence of publishes, deliveries
+ * and settlements. A refusal is an {@link AmqpException}, thrown or in the future returned; the
+ * caller should then close the channel. Wait for each future before the next call.
  */
 public final class Channel {
   private final SessionContext session;
@@ -40,13 +40,17 @@ public final class Channel {
   private @Nullable CompletableFuture<Void> closed;
 
   Channel(
-      SessionContext session, int number, ChannelListener listener, Consumer<Channel> onClosed) {
+      SessionContext session,
+      Queues queues,
+      int number,
+      ChannelListener listener,
+      Consumer<Channel> onClosed) {
     this.session = session;
-    this.queues = new Queues(session);
+    this.queues = queues;
     this.onClosed = onClosed;
     this.listener = listener;
     this.consuming = new Consuming(session, number, listener);
-    this.publishing = new Publishing(session, listener, consuming);
+    this.publishing = new Publishing(session, queues, listener, consuming);
   }
 
   /** Refuses a body that is too large before any of it has arrived. */
@@ -54,7 +58,9 @@ public final class Channel {
     publishing.checkSize(bodyBytes);
   }
 
-  /** For a link that keeps a message here which another broker has already accepted. */
+  /**
+   * Lifts the size limit, for a link that stores messages that another broker has already accepted.
+   */
   public void liftSizeLimit() {
     publishing.sizeLimitLifted = true;
   }
@@ -202,8 +208,8 @@ public final class Channel {
   }
 
   /**
-   * Wait for this between a refusal and the close. A link sends again whatever is unconfirmed, so
-   * it first hears the answers to its earlier publishes. Other clients hear of the refusal at once.
+   * Completes when the channel may be closed with an error. A link resends whatever is unconfirmed,
+   * so it first gets the answers to its earlier publishes. Other clients do not wait.
    */
   public CompletableFuture<Void> readyToRefuse() {
     Confirms confirms = publishing.confirms;

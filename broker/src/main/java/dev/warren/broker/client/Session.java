@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One user's connection to one virtual host, used by one thread. Every protocol reaches the broker
- * through it. What its channels are asked to do gathers until {@link #flush}, and reaches each
- * shard as one batch. Futures complete on that same thread.
+ * through it. Its channels' requests are buffered until {@link #flush}, and reach each shard as one
+ * batch. Futures complete on that same thread.
  */
 public final class Session {
   final SessionContext context;
@@ -62,21 +62,21 @@ public final class Session {
     return exchanges;
   }
 
-  /** The messages of a queue that the user may read. */
+  /** Gives access to the messages of a queue, if the user may read it. */
   public Backlog backlog(String queue) {
     return new Backlog(context, queues.readable(queue));
   }
 
-  /** A stream that the user may read. */
+  /** Gives access to a stream, if the user may read it. */
   public StreamHandle stream(String name) {
     Queue queue = queues.readable(name);
     if (queue.definition().type() != QueueType.STREAM) {
       throw Refusals.precondition(queue.definition().describe() + " is not a stream");
     }
-    return new StreamHandle(context, queue);
+    return new StreamHandle(context, queues, queue);
   }
 
-  /** For features that another module adds to a session, such as the event mesh. */
+  /** Exposes the context to features that another module adds, such as the event mesh. */
   public SessionContext context() {
     return context;
   }
@@ -105,7 +105,7 @@ public final class Session {
     } else if (!context.access.isOperator()) {
       throw Refusals.notAllowed("user '" + user() + "' is deleted");
     }
-    Channel channel = new Channel(context, number, channelListener, this::closed);
+    Channel channel = new Channel(context, queues, number, channelListener, this::closed);
     channels.add(channel);
     countChurn(Count.CHANNEL_CREATED);
     return channel;
@@ -133,18 +133,20 @@ public final class Session {
     }
   }
 
-  /** Why publishers are blocked, or null. */
+  /** Returns why publishers are blocked, or null. */
   public @Nullable String alarm() {
     String own = context.services.alarms().reason();
     return own != null ? own : context.services.runtime().obstacle();
   }
 
-  /** If not, hold the publish back: {@link SessionListener#caughtUp} comes when that may change. */
+  /**
+   * Whether a publish may go ahead. If not, hold it back until {@link SessionListener#caughtUp}.
+   */
   public boolean mayPublish() {
     return context.hasRoomToPublish() && alarm() == null;
   }
 
-  /** Sends the shards what has gathered. */
+  /** Sends the buffered requests to the shards. */
   public void flush() {
     context.flush();
   }

@@ -23,11 +23,16 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Describes connections. Each is looked at on its own thread, so counting needs no lock. */
+/**
+ * Builds the reports on a node's connections. Each session is read on its own thread, so counting
+ * needs no lock.
+ */
 final class SessionReports {
   private static final long WAIT_MS = 2_000;
 
-  /** Shorter, so that a shard without a leader hides no connection. */
+  /**
+   * This is shorter than {@link #WAIT_MS}, so that a shard without a leader hides no connection.
+   */
   private static final long SHARD_WAIT_MS = 1_000;
 
   private SessionReports() {}
@@ -55,7 +60,7 @@ final class SessionReports {
             });
   }
 
-  /** Only a queue's shard knows which is its single active consumer. */
+  /** Asks the shards which subscriptions are their queue's single active consumer. */
   private static CompletableFuture<Void> findActive(List<Session> sessions) {
     List<CompletableFuture<Void>> answers = new ArrayList<>();
     for (Session session : sessions) {

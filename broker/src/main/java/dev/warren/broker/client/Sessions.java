@@ -27,9 +27,9 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The open sessions of a node, held to the limits of their users and virtual hosts. */
+/** Opens and tracks a node's sessions, and enforces the limits of their users and virtual hosts. */
 public final class Sessions implements TopologyListener {
-  /** How many of something each name has. */
+  /** Counts connections or channels by name, and refuses those over a limit. */
   private static final class Tally {
     private final Map<String, Integer> counts = new ConcurrentHashMap<>();
 
@@ -167,8 +167,8 @@ public final class Sessions implements TopologyListener {
   }
 
   /**
-   * Runs {@code onSilent} first if some connections are left out because their thread did not
-   * answer.
+   * Reports on connections. It runs {@code onSilent} first if some are left out because their
+   * thread did not answer.
    */
   public CompletableFuture<List<ConnectionReport>> report(
       ReportRequest question, Runnable onSilent) {
@@ -179,7 +179,9 @@ public final class Sessions implements TopologyListener {
         onSilent);
   }
 
-  /** Tells the connections of this name and user to close, and returns how many. Null is any. */
+  /**
+   * Tells the connections of this name and user to close, and returns how many. Null matches any.
+   */
   public int close(@Nullable String name, @Nullable String user, String reason) {
     List<Session> chosen =
         connections(name).filter(session -> user == null || user.equals(session.user())).toList();

@@ -33,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The consuming side of a channel: its subscriptions and gets. */
 public final class Consuming {
-  /** A peer's queue has one link, whichever site dials and as whichever user. */
+  /**
+   * The link id for a mesh peer's queue. It is fixed, whichever site connects and as whichever
+   * user.
+   */
   private static final long MESH_LINK = 1;
 
   private static final int MOST_CONSUMERS = 100_000;
@@ -48,7 +51,9 @@ public final class Consuming {
   private @Nullable DeliverySource lastFetched;
   public int consumerPrefetch;
 
-  /** A link only passes messages on, so what it gives back has not failed. */
+  /**
+   * Whether a link consumes here. It only passes messages on, so what it gives back has not failed.
+   */
   private boolean servesLink;
 
   public Consuming(SessionContext session, int number, ChannelListener listener) {
@@ -161,7 +166,10 @@ public final class Consuming {
     return priority;
   }
 
-  /** A link's name is its user's own, so nobody can take over another's. */
+  /**
+   * Hashes a link's name together with its user's, so that nobody can take over another user's
+   * link.
+   */
   private long link(FieldTable arguments, boolean noAck) {
     String name = arguments.text(LinkMethod.CONSUMER_ARGUMENT);
     if (name == null || noAck) {
@@ -247,7 +255,10 @@ public final class Consuming {
     }
   }
 
-  /** Consumers leave first, so that what they held comes back together and to someone else. */
+  /**
+   * Cancels the consumers before it requeues what they held, so that all of it goes to someone
+   * else.
+   */
   public CompletableFuture<Void> close(boolean shutdown) {
     deliveryTags.close();
     Departure why = shutdown ? Departure.SHUTDOWN : Departure.CLOSED;

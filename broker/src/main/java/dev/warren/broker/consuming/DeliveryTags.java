@@ -25,7 +25,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Gives deliveries their tags, and remembers them until they are settled or time out. */
+/**
+ * Gives a channel's deliveries their tags, and remembers them until they are settled or time out.
+ */
 public final class DeliveryTags {
   private static final long TIMEOUT_CHECK_MS = 1_000;
   private static final int MOST_UNSETTLED_GETS = 1_000_000;
@@ -37,10 +39,13 @@ public final class DeliveryTags {
   public final Unacked unacked = new Unacked();
   public final int number;
 
-  /** Counts for the whole channel. */
+  /** The counts of the whole channel, publishes included. */
   public final SessionCounts.Tally tally;
 
-  /** Whether its consumer reports each failure itself, so that neither time nor a close is one. */
+  /**
+   * Whether its consumer reports each failure itself, so that neither a timeout nor a close counts
+   * as one.
+   */
   public boolean retriesItself;
 
   private final SessionContext session;
@@ -48,10 +53,13 @@ public final class DeliveryTags {
   private final ChannelListener listener;
   private final Unacked.Visitor ack = (tag, source, id, time) -> source.settle(Outcome.ACKED, id);
 
-  /** Each shard keeps to the channel's prefetch alone. What they send beyond it together waits. */
+  /**
+   * Deliveries beyond the channel's prefetch. Each shard enforces that alone, so together they can
+   * exceed it.
+   */
   private final Deque<HeldBack> heldBack = new ArrayDeque<>(0);
 
-  /** What arrived while the channel was closing. */
+  /** Deliveries that arrived while the channel was closing. */
   private final List<Unsent> unsent = new ArrayList<>(0);
 
   private @Nullable Future<?> timeoutCheck;
@@ -76,7 +84,7 @@ public final class DeliveryTags {
     releaseHeldBack();
   }
 
-  /** No prefetch applies to gets, and each is remembered until it is settled. */
+  /** Throws if too many gets are unacknowledged. No prefetch bounds them, and each takes memory. */
   public void checkRoomForGet() {
     if (unacked.size() - unacked.ofConsumers() >= MOST_UNSETTLED_GETS) {
       throw Refusals.precondition(

@@ -21,7 +21,9 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** What a consumer's arguments say of a stream. Refusals are worded as RabbitMQ words them. */
+/**
+ * Parses the stream arguments of {@code basic.consume}. Refusals are worded as RabbitMQ words them.
+ */
 final class StreamArguments {
   private static final String OFFSET = "x-stream-offset";
   private static final String FILTER = "x-stream-filter";
@@ -41,7 +43,7 @@ final class StreamArguments {
     this.arguments = arguments;
   }
 
-  /** Null for a queue that is no stream. */
+  /** Returns null for a queue that is not a stream. */
   @Nullable StreamReadSpec read(boolean noAck, int prefetch, long nowMs) {
     boolean isStream = queue.type() == QueueType.STREAM;
     for (String key : isStream ? List.of("x-priority") : List.of(OFFSET, FILTER, UNFILTERED)) {
@@ -100,7 +102,9 @@ final class StreamArguments {
     };
   }
 
-  /** A link goes on where it stopped, like any consumer with a name. */
+  /**
+   * Returns the consumer's name. A link's name serves as one, so that it resumes where it stopped.
+   */
   private @Nullable String name() {
     FieldValue value = arguments.get(NAME);
     String link = arguments.text(LinkMethod.CONSUMER_ARGUMENT);
@@ -116,7 +120,10 @@ final class StreamArguments {
     return name;
   }
 
-  /** The name that this broker gives one of its own links outlasts whoever last saved that link. */
+  /**
+   * Returns who owns the name. For this broker's own links that is the operator, so it outlasts
+   * whoever last saved the link.
+   */
   private String owner() {
     return isWebhook || (session.listener.isLink() && arguments.get(NAME) == null)
         ? Parameter.OPERATOR

@@ -20,10 +20,10 @@ public final class Subscription implements ConsumerEvents {
   public final ConsumerSpec spec;
   public final boolean noAck;
 
-  /** For a stream: where it would go on at another shard. */
+  /** For a stream, where it would resume at another shard. */
   @Nullable StreamReadSpec reading;
 
-  // For operators.
+  // These are only for reports.
   public FieldTable arguments = FieldTable.EMPTY;
   public boolean singleActive;
   public @Nullable CompletableFuture<Void> inquiry;

@@ -3,7 +3,8 @@ package dev.warren.broker.contract;
 import java.util.regex.Pattern;
 
 /**
- * What is wrong with a body. Both texts are short and on one line, and quote none of its values.
+ * Why a message body fails its contract. Both texts are short and on one line, and quote none of
+ * its values.
  *
  * @param path of the bad field, such as {@code $.address.zip}
  */

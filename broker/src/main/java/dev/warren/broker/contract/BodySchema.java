@@ -22,7 +22,7 @@ final class BodySchema {
   private static final long STEPS_PER_BODY_BYTE = 64;
   private static final long MOST_STEPS = 2_000_000;
 
-  /** They lie in the library's jar. */
+  /** Matches the standard meta-schemas, which lie in the library's jar. */
   private static final Pattern META_SCHEMA =
       Pattern.compile(
           "https?://json-schema\\.org/(draft-0[467]/schema|draft/(2019-09|2020-12)/(schema|meta/[a-z-]+))#?");
@@ -47,14 +47,15 @@ final class BodySchema {
                       .keyword(new AnnotationKeyword("contentMediaType"))
                       // Later drafts must ignore what draft 4 calls $id, and the library throws.
                       .keyword(new AnnotationKeyword("id"))
-                      // A review refuses these, but an earlier version may have stored them.
+                      // Unknown keywords are refused when a schema is set, but an earlier version
+                      // may have stored some.
                       .unknownKeywordFactory((keyword, context) -> new AnnotationKeyword(keyword))
                       .build())
           .toList();
 
   final Schema root;
 
-  /** What any body may take, however small. */
+  /** The steps that any body is allowed, however small. */
   final long leastSteps;
 
   BodySchema(JsonNode schema) {
@@ -62,7 +63,10 @@ final class BodySchema {
     this.leastSteps = SPARE_STEPS + schema.toString().length();
   }
 
-  /** One for each schema, so that no contract can refer to another's {@code $id}. */
+  /**
+   * Creates a registry. Each schema has its own, so that no contract can refer to another's {@code
+   * $id}.
+   */
   static SchemaRegistry newRegistry() {
     SchemaRegistryConfig config =
         SchemaRegistryConfig.builder()
@@ -80,7 +84,10 @@ final class BodySchema {
                         loader.allow(iri -> META_SCHEMA.matcher(String.valueOf(iri)).matches())));
   }
 
-  /** A body that cannot be checked is at fault: a contract must not fail open. */
+  /**
+   * Returns the body's first error, or null. One that cannot be checked is invalid, since a
+   * contract must not fail open.
+   */
   @Nullable BodyError faultOf(JsonNode body, int bytes) {
     try {
       Error error =

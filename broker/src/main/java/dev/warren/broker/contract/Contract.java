@@ -9,11 +9,17 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** A contract in force on this node. Any thread may use it. */
+/**
+ * A JSON Schema that the messages published to an exchange must match, with this node's counts of
+ * checks and violations. Any thread may use it.
+ */
 public final class Contract implements Destination {
   public static final String COMPONENT = "contract";
 
-  /** Outlives a change of the terms, so that trying a contract and enforcing it is one history. */
+  /**
+   * The counts survive a change of the definition, so that trying a contract and enforcing it share
+   * one history.
+   */
   private static final class Tally {
     final LongAdder checked = new LongAdder();
     final LongAdder violations = new LongAdder();
@@ -32,7 +38,7 @@ public final class Contract implements Destination {
   }
 
   /**
-   * Holds a message to each of these contracts, which count it.
+   * Checks a message against each of these contracts, and counts it.
    *
    * @return the first violation of one that is enforced
    */
@@ -57,12 +63,15 @@ public final class Contract implements Destination {
     return first;
   }
 
-  /** What would be wrong with this body. Nothing is counted. */
+  /** Returns what is wrong with this body, or null, without counting it. */
   public @Nullable BodyError faultOf(byte[] body) {
     return JsonBody.read(Unpooled.wrappedBuffer(body), 0, body.length).faultUnder(schema());
   }
 
-  /** Two threads may both compile it, which is better than one waiting for the other. */
+  /**
+   * Compiles on first use. Two threads may both do so, which is better than one waiting for the
+   * other.
+   */
   private BodySchema schema() {
     BodySchema compiled = schema;
     if (compiled == null) {

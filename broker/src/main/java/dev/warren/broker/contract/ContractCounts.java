@@ -2,7 +2,10 @@ package dev.warren.broker.contract;
 
 import org.jspecify.annotations.Nullable;
 
-/** What a contract has seen since a node started, or the sum of that over nodes. */
+/**
+ * How many messages a contract has checked and found invalid since a node started, or the sum over
+ * nodes.
+ */
 public record ContractCounts(
     String vhost, String name, long checked, long violations, @Nullable Violation last) {
   public ContractCounts plus(ContractCounts other) {

@@ -7,7 +7,7 @@ import java.io.UncheckedIOException;
 import java.util.Locale;
 
 /**
- * A contract as its parameter states it.
+ * A contract's settings, read from its runtime parameter.
  *
  * @param exchange empty for the default exchange
  * @param routingKey a topic pattern

@@ -35,7 +35,10 @@ public final class Contracts {
     return byName.values().stream().map(contract -> contract.counts(vhost)).toList();
   }
 
-  /** New terms hold before the old ones end, so that no message slips between them. */
+  /**
+   * Adds or replaces a contract. The new one is bound before the old is unbound, so no message
+   * slips through.
+   */
   public void put(String name, String json) {
     ContractDefinition definition = ContractDefinition.read(json);
     Contract replaced = byName.get(name);
@@ -68,7 +71,10 @@ public final class Contracts {
     }
   }
 
-  /** Those that any of a message's keys meets at any of these exchanges, in the order of names. */
+  /**
+   * Returns the contracts that any of these keys matches at any of these exchanges, in order of
+   * name.
+   */
   public List<Contract> over(List<String> exchanges, List<String> keys, PropertiesView properties) {
     Map<String, Contract> found = new TreeMap<>();
     for (String exchange : exchanges) {
@@ -77,7 +83,7 @@ public final class Contracts {
         continue;
       }
       for (String key : keys) {
-        // What a shovel parks has no subscriber to protect.
+        // The parked queue is exempt: what a shovel parks there has no subscriber to protect.
         if (!exchange.isEmpty() || !key.equals(QueueDefinition.PARKED_QUEUE)) {
           router.route(key, properties, contract -> found.put(contract.name(), contract));
         }

@@ -19,8 +19,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message's body, parsed once for all contracts. What two parsers could read differently is a
- * fault: the contract would have checked one value, and the subscriber would see another.
+ * A message's body, parsed once for all contracts. JSON that two parsers could read differently is
+ * invalid, since the contract would check one value and the subscriber would see another.
  *
  * @param value null if the body is empty or unreadable
  */
@@ -65,7 +65,7 @@ record JsonBody(@Nullable JsonNode value, int bytes, @Nullable BodyError unreada
     }
   }
 
-  /** Never the parser's own message, which quotes the body. */
+  /** Avoids the parser's own message, which quotes the body. */
   private static String describe(IOException failure) {
     if (failure instanceof StreamConstraintsException) {
       return "the body is nested more than %d deep, has more than %d tokens, or has an over-long number or key"

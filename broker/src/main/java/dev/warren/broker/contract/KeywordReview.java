@@ -16,7 +16,10 @@ import java.util.Set;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a part of a schema that looks like a check, and that the validator would pass over. */
+/**
+ * Finds a part of a contract's schema that looks like a check but that the validator would ignore,
+ * such as a misspelt keyword.
+ */
 public final class KeywordReview {
   private static final String OWN_PREFIX = "x-";
 
@@ -80,7 +83,7 @@ public final class KeywordReview {
     follow(schema.path("$ref").asText(), dialect);
   }
 
-  /** A reference makes a schema of what lies under a keyword of the user's own. */
+  /** Follows a reference into an {@code x-} keyword, which makes a schema of what lies there. */
   private void follow(String reference, Dialect dialect) {
     if (reference.startsWith("#/") && reference.contains("/" + OWN_PREFIX)) {
       NodePath path = new NodePath(PathType.JSON_POINTER);

@@ -9,14 +9,17 @@ import dev.warren.broker.access.LinearPattern;
 import java.util.HashMap;
 import java.util.Map;
 
-/** One schema's regular expressions, on RE2/J, which never backtracks. */
+/** Compiles one JSON Schema's regular expressions with RE2/J, which never backtracks. */
 final class SchemaPatterns implements RegularExpressionFactory {
-  /** Keeps counts within counts from the compiler, which would unroll them. */
+  /** Refuses deeply nested counted repeats before the compiler unrolls them. */
   private static final double LARGEST_ESTIMATE = 500_000;
 
   private static final int MOST_INSTRUCTIONS = 100_000;
 
-  /** Such as {@code ^.{1,1000}$}: a long program, of which a match is only ever at one place. */
+  /**
+   * Matches patterns such as {@code ^.{1,1000}$}, whose program is long but is only ever at one
+   * instruction.
+   */
   private static final java.util.regex.Pattern ONE_ANCHORED_RUN =
       java.util.regex.Pattern.compile(
           "\\^(?:\\.|\\\\[dDsSwW]|\\[(?:\\\\.|[^\\]\\\\])++])\\{\\d+(?:,\\d*)?}\\$");
@@ -56,7 +59,7 @@ final class SchemaPatterns implements RegularExpressionFactory {
     };
   }
 
-  /** Schemas write a character's code as JavaScript does, and RE2 has another way. */
+  /** Rewrites JavaScript's escapes for character codes, which schemas use, in RE2's syntax. */
   private static String withHexEscapes(String regex) {
     return ESCAPE.matcher(regex).replaceAll(found -> found.group(1) == null ? "$0" : "\\\\x{$1}");
   }

@@ -16,9 +16,11 @@ import com.networknt.schema.path.PathType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what is wrong with a schema when it is set, so that no message has to. */
+/**
+ * Validates a contract's schema when it is set, so that its errors do not first show on a message.
+ */
 public final class SchemaReview {
-  // With these a contract still fits into definitions, and can be imported again.
+  // Within these limits a contract still fits into exported definitions, and can be imported again.
   private static final int LARGEST_BYTES = 60 << 10;
   private static final int DEEPEST = 28;
 
@@ -44,7 +46,7 @@ public final class SchemaReview {
     this.schema = schema;
   }
 
-  /** Why this cannot be a contract's schema, or null. */
+  /** Returns why this cannot be a contract's schema, or null. */
   public static @Nullable String objection(JsonNode json) {
     if (!json.isObject() && !json.isBoolean()) {
       return "it must be a JSON object";

@@ -13,10 +13,12 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * The standard's values of {@code format}, each within the bounds of an {@link ValidationBudget}.
+ * Checks JSON Schema's standard values of {@code format}, each within a {@link ValidationBudget}.
  */
 final class StringFormats {
-  /** These are read by a loop. The others use patterns, whose stack grows with the text. */
+  /**
+   * These formats are parsed by a loop. The others use patterns, whose stack grows with the text.
+   */
   private static final Set<String> OF_ANY_LENGTH =
       Set.of("uri", "uri-reference", "iri", "iri-reference");
 
@@ -27,7 +29,10 @@ final class StringFormats {
   private static final String NAME = "(?:\\w|%\\p{XDigit}{2})++";
   private static final String VARIABLE = NAME + "(?:\\." + NAME + ")*+(?::[1-9]\\d{0,3}|\\*)?";
 
-  /** The library's refuse a '#' in a pointer, and overflow the stack on a long template. */
+  /**
+   * These replace the library's patterns, which refuse a '#' in a pointer and overflow the stack on
+   * a long template.
+   */
   private static final Map<String, String> OWN_PATTERNS =
       Map.of(
           "json-pointer",
@@ -83,7 +88,10 @@ final class StringFormats {
     }
   }
 
-  /** The library's would keep each body's text among the schema's own patterns. */
+  /**
+   * Replaces the library's check, which would cache each body's text among the schema's own
+   * patterns.
+   */
   private static final class Regex implements Format {
     @Override
     public String getName() {

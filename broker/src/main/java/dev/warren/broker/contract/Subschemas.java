@@ -5,7 +5,10 @@ import com.networknt.schema.path.NodePath;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** Tells the schemas within a schema from data, such as a {@code const} or a property's name. */
+/**
+ * Finds the schemas nested in a JSON Schema, as opposed to data such as a {@code const} or a
+ * property's name.
+ */
 final class Subschemas {
   /** Keywords that hold a schema, or a list of them. */
   private static final Set<String> NESTING =

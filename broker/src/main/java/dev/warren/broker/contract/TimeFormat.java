@@ -7,8 +7,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * RFC 3339's {@code time} and {@code date-time}. The library's go through {@code java.time}, which
- * refuses more than nine fractional digits and offsets beyond 18 hours.
+ * Checks JSON Schema's {@code time} and {@code date-time} formats by RFC 3339. The library's checks
+ * use {@code java.time}, which refuses more than nine fractional digits and offsets beyond 18
+ * hours.
  */
 record TimeFormat(boolean withDate) implements Format {
   private static final int MINUTES_PER_DAY = 24 * 60;

@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Replaces the library's {@code uniqueItems}, which takes quadratic time on items whose hashes
- * collide. A set of strings stays quick whatever their hashes.
+ * Replaces the JSON Schema library's {@code uniqueItems}, which takes quadratic time on items whose
+ * hashes collide. A set of strings stays quick whatever their hashes.
  */
 final class UniqueItems implements Keyword {
   private static final int CHARACTERS_PER_STEP = 8;

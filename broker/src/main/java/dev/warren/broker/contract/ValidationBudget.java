@@ -11,25 +11,26 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of the validator, which ends when its steps are used up. Steps and not time, so that a
- * message has the same fate on every node and under any load.
+ * Bounds one run of the JSON Schema validator. It counts steps and not time, so that a message gets
+ * the same result on every node and under any load.
  */
 final class ValidationBudget extends ExecutionContext {
   /** Enough for the deepest body, and far from the end of a thread's stack. */
   private static final int DEEPEST = 600;
 
   /**
-   * Characters times instructions, in all of a body's matches. It does not shrink with the body, as
-   * steps do: most matches take far less than they are charged, and small records must not fail.
+   * The limit on characters times instructions, over all of a body's matches. Unlike steps, it does
+   * not shrink with the body: most matches take far less than they are charged, and small records
+   * must not fail.
    */
   private static final long MOST_MATCHING = 24_000_000;
 
-  /** The library gives a pattern nothing but the text to match. */
+  /** This is thread-local because the library gives a pattern nothing but the text to match. */
   private static final ThreadLocal<ValidationBudget> CURRENT = new ThreadLocal<>();
 
   private static final ExecutionConfig WITH_FORMATS = config(true);
 
-  /** Of the library's own kind, which it passes on without logging. */
+  /** This extends the library's own exception, which it passes on without logging. */
   static final class Exhausted extends SchemaException {
     private static final long serialVersionUID = 1;
 
@@ -52,7 +53,10 @@ final class ValidationBudget extends ExecutionContext {
     this.steps = steps;
   }
 
-  /** For a meta-schema, whose formats would refuse references and patterns that work. */
+  /**
+   * Creates a budget for a meta-schema, whose formats would refuse references and patterns that
+   * work.
+   */
   static ValidationBudget withoutFormats(long steps) {
     return new ValidationBudget(steps, config(false));
   }
@@ -64,7 +68,7 @@ final class ValidationBudget extends ExecutionContext {
         .build();
   }
 
-  /** The first error, or null. */
+  /** Returns the first error, or null. */
   @Nullable Error firstError(Schema schema, JsonNode value) {
     setFailFast(true);
     try {

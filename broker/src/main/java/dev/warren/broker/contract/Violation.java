@@ -5,14 +5,14 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.PropertiesView;
 
-/** One message's breach of one contract. */
+/** Records that a message failed a contract's schema, and why. */
 public record Violation(
     String contract, String exchange, String routingKey, BodyError fault, long timeMs) {
   public String describe() {
     return "the message breaks contract '%s' at %s".formatted(contract, fault.describe());
   }
 
-  /** The properties of the parked copy, which says why it is there and does not expire. */
+  /** Returns the properties for the parked copy, which says why it is there and does not expire. */
   public BasicProperties mark(PropertiesView properties) {
     FieldTable headers =
         properties

@@ -17,7 +17,8 @@ public final class Counters {
   private final LongAdder logins = new LongAdder();
   private final LongAdder refusedLogins = new LongAdder();
 
-  // Weak, so that counts go with what they describe, and a new one of the same name starts at zero.
+  // The keys are weak, so counts go with what they describe, and a new one of the same name starts
+  // at zero.
   private final Map<VirtualHost, Totals> vhosts = new WeakHashMap<>();
   private final Map<Exchange, Totals> exchanges = new WeakHashMap<>();
 
@@ -33,22 +34,25 @@ public final class Counters {
     return exchanges.computeIfAbsent(exchange, same -> new Totals());
   }
 
-  /** Those that have been published to. Some may have been deleted since. */
+  /** Returns the exchanges that have been published to. Some may have been deleted since. */
   public synchronized Map<Exchange, Totals> exchanges() {
     return new HashMap<>(exchanges);
   }
 
-  /** Messages that died, and were sent on or parked instead of dropped. */
+  /** Counts the messages that were dead-lettered or parked instead of dropped. */
   public DropCounts deadLetters() {
     return deadLetters;
   }
 
-  /** Of forcing a journal to the disk. */
+  /** Measures how long syncing a journal takes. */
   public Latency syncs() {
     return syncs;
   }
 
-  /** From proposing a batch to a replicated shard's group until a majority has synced it. */
+  /**
+   * Measures the time from proposing a batch to a shard's Raft group until a majority has synced
+   * it.
+   */
   public Latency commits() {
     return commits;
   }

@@ -11,7 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The counting of one session. It is done in plain fields, and added up once for each batch. */
+/**
+ * Counts one session's traffic in plain fields, and adds that to the node's totals once for each
+ * batch.
+ */
 public final class SessionCounts {
   /** The counts of one channel, connection or exchange. */
   public final class Tally {
@@ -51,7 +54,9 @@ public final class SessionCounts {
     this.clock = clock;
   }
 
-  /** For a channel or connection. It also counts for the virtual host and the node. */
+  /**
+   * Opens the counts of a channel or connection, which also add to the virtual host and the node.
+   */
   public Tally open() {
     return new Tally(new Totals.Share(), vhost.share(), counters.node().share());
   }

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Counts that many threads add to. Each has a share of its own, so none waits for another. */
 public final class Totals {
-  /** A meter that a reader may look at. */
+  /** One thread's meter, which other threads may read. */
   static final class Share {
     private final Meter meter = new Meter(Count.ALL);
 

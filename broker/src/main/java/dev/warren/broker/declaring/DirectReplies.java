@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Direct reply-to. The pseudo-queue stands for a hidden queue of the channel's own, so replies take
- * the same way as any message, from any node.
+ * Implements RabbitMQ's direct reply-to for one channel. The pseudo-queue stands for a hidden queue
+ * of the channel's own, so replies travel like any message, from any node.
  */
 public final class DirectReplies {
   public static final String PSEUDO_QUEUE = "amq.rabbitmq.reply-to";
@@ -58,7 +58,7 @@ public final class DirectReplies {
             });
   }
 
-  /** What replaces the pseudo-queue in a request's {@code reply_to}. */
+  /** Returns the name that replaces the pseudo-queue in a request's {@code reply_to}. */
   public String address() {
     if (queue == null) {
       throw precondition("fast reply consumer does not exist");

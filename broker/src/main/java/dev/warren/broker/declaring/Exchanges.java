@@ -59,7 +59,7 @@ public final class Exchanges {
         .thenRun(() -> existsAs(wanted));
   }
 
-  /** Throws if it exists and is different. */
+  /** Returns whether the exchange exists, and throws if it is declared differently. */
   private boolean existsAs(ExchangeDefinition wanted) {
     Exchange current = session.vhost.exchange(wanted.name());
     if (current != null) {
@@ -68,7 +68,7 @@ public final class Exchanges {
     return current != null;
   }
 
-  /** A passive declare. */
+  /** Does a passive declare. */
   public void checkExists(String given) {
     String name = Names.clean(given);
     checkNotDefault(name);
@@ -111,7 +111,10 @@ public final class Exchanges {
         .thenRun(() -> checkEnds(binding));
   }
 
-  /** The binding of a shovel's buffer is refused like any other, but is made with its exchange. */
+  /**
+   * Whether this binds a shovel's buffer to a missing exchange. That is refused like any such
+   * binding, but is stored, and takes effect when the exchange appears.
+   */
   private boolean mustWaitForItsExchange(Binding binding) {
     Queue queue = binding.toQueue() ? session.vhost.queue(binding.destination()) : null;
     return queue != null
@@ -153,7 +156,7 @@ public final class Exchanges {
     return binding;
   }
 
-  /** Returns the source. */
+  /** Checks that both ends exist, and returns the source. */
   private Exchange checkEnds(Binding binding) {
     Exchange source = find(binding.source());
     if (binding.toQueue()) {

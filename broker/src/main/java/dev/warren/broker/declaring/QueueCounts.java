@@ -1,4 +1,4 @@
 package dev.warren.broker.declaring;
 
-/** A queue's name, its ready messages and its consumers. */
+/** What {@code queue.declare-ok} reports: a queue's name, ready messages and consumers. */
 public record QueueCounts(String name, long messages, int consumers) {}

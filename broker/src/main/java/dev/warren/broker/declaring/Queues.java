@@ -37,7 +37,7 @@ public final class Queues {
     this.vhost = session.vhost.name();
   }
 
-  /** Makes the queue or checks that it is the same. An empty name asks for a new one. */
+  /** Creates the queue, or checks that it is equivalent. An empty name asks for a generated one. */
   public CompletableFuture<QueueCounts> declare(
       String given, boolean durable, boolean exclusive, boolean autoDelete, FieldTable arguments) {
     if (isForReplies(given)) {
@@ -74,7 +74,7 @@ public final class Queues {
             ""));
   }
 
-  /** Goes round again when another client makes or deletes the queue at the same moment. */
+  /** Retries when another client creates or deletes the queue at the same moment. */
   private CompletableFuture<QueueCounts> ensure(QueueDefinition wanted) {
     Queue current = session.vhost.queue(wanted.name());
     if (current == null) {
@@ -128,7 +128,7 @@ public final class Queues {
     return ensureParked();
   }
 
-  /** The same on the broker's own behalf, whatever the user may do. */
+  /** As {@link #declareParked}, on the broker's own behalf and whatever the user's permissions. */
   public CompletableFuture<Void> ensureParked() {
     if (session.vhost.queue(QueueDefinition.PARKED_QUEUE) != null) {
       return completedFuture(null);
@@ -137,7 +137,7 @@ public final class Queues {
     return session.commit(List.of(new Change.AddQueue(session.services.shards().place(parked))));
   }
 
-  /** A passive declare. */
+  /** Does a passive declare. */
   public CompletableFuture<QueueCounts> inspect(String given) {
     if (isForReplies(given)) {
       if (DirectReplies.isReplyName(given) && session.vhost.queue(given) == null) {
@@ -152,7 +152,10 @@ public final class Queues {
         .thenApply(answer -> counts(queue, status(answer, queue.definition())));
   }
 
-  /** Whether a consumer waits for a message that the queue does not have. Asking is not a use. */
+  /**
+   * Completes with whether a consumer is waiting on the empty queue. This does not postpone its
+   * expiry.
+   */
   public CompletableFuture<Boolean> hasIdleConsumer(String name) {
     Queue queue = find(name);
     return session
@@ -161,7 +164,7 @@ public final class Queues {
         .thenApply(answer -> answer instanceof Event.Idle idle && idle.anyone());
   }
 
-  /** Completes with whether the queue answers in time. Asking is not a use. */
+  /** Completes with whether the queue answers in time. This does not postpone its expiry. */
   public CompletableFuture<Boolean> isUp(Queue queue, Duration patience) {
     return session
         .shards
@@ -219,6 +222,12 @@ public final class Queues {
     String name = Names.clean(given);
     session.access.checkQueue(Action.READ, name);
     return find(name);
+  }
+
+  /** Finds a queue that the user may send messages to directly, as through the default exchange. */
+  public Queue writable(String name) {
+    session.access.checkExchange(Action.WRITE, "");
+    return notForMesh(find(name));
   }
 
   public Queue consumable(String given) {

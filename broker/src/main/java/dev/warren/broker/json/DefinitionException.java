@@ -1,6 +1,9 @@
 package dev.warren.broker.json;
 
-/** Definitions that cannot be applied. The message says where and why, and holds no secret. */
+/**
+ * Thrown for JSON definitions that cannot be applied. The message says where and why, and holds no
+ * secret.
+ */
 public final class DefinitionException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -19,7 +19,7 @@ import java.io.IOException;
 public record Document(String origin, JsonNode root) {
   public static final int MAX_BYTES = 64 << 20;
 
-  /** Well below what a field table can hold. */
+  /** This is well below the nesting that a field table can hold. */
   private static final int MAX_NESTING = 32;
 
   /** A tree takes up to 30 times the memory of its text, so bytes alone do not bound it. */
@@ -42,7 +42,7 @@ public record Document(String origin, JsonNode root) {
     return parse(JSON, origin, bytes);
   }
 
-  /** For an object of few values, though one may be a long text. */
+  /** Parses an object that may have only few values, though one may be a long text. */
   public static Document parseSmall(String origin, byte[] bytes) {
     return parse(SMALL_JSON, origin, bytes);
   }
@@ -63,7 +63,7 @@ public record Document(String origin, JsonNode root) {
     return new Document(origin, root);
   }
 
-  /** Never the parser's own message, which quotes the text and so perhaps a password. */
+  /** Avoids the parser's own message, which quotes the text and so perhaps a password. */
   private static String describe(IOException failure) {
     if (failure instanceof StreamConstraintsException) {
       return ": nested more than "

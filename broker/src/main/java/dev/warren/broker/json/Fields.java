@@ -15,7 +15,10 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One entry's fields, by type. A null counts as absent. Errors name a field, never its value. */
+/**
+ * Reads the fields of a JSON object from outside, checking their types. A null counts as absent.
+ * Errors name a field, never its value.
+ */
 public final class Fields {
   /** Keeps every change far below the largest record of the topology's log. */
   private static final int MAX_ENTRY_BYTES = 64 << 10;
@@ -85,7 +88,7 @@ public final class Fields {
     return has(key) ? shortText(key) : fallback;
   }
 
-  /** As in RabbitMQ, the word may be in quotes. */
+  /** Reads a boolean. As in RabbitMQ, it may be in quotes. */
   public boolean flag(String key, boolean fallback) {
     return switch (has(key) ? object.get(key).asText() : Boolean.toString(fallback)) {
       case "true" -> true;
@@ -105,7 +108,7 @@ public final class Fields {
     return value.longValue();
   }
 
-  /** A number from zero to {@code most}, which may be in quotes. */
+  /** Reads a number from zero to {@code max}, which may be in quotes. */
   public long count(String key, long fallback, long most) {
     String digits = has(key) ? object.get(key).asText() : Long.toString(fallback);
     if (!digits.matches("\\d{1,18}") || Long.parseLong(digits) > most) {
@@ -136,7 +139,10 @@ public final class Fields {
     }
   }
 
-  /** Empty if absent. {@code rabbitmqctl} writes some objects as lists of pairs. */
+  /**
+   * Reads a nested object, which is empty if absent. {@code rabbitmqctl} writes some as lists of
+   * pairs.
+   */
   public Fields object(String key) {
     JsonNode value = object.path(key);
     if (!has(key) || (value.isArray() && value.valueStream().allMatch(Fields::isPair))) {
@@ -153,7 +159,7 @@ public final class Fields {
     return node.isArray() && node.size() == 2 && node.get(0).isTextual();
   }
 
-  /** A copy. */
+  /** Returns a copy of the object. */
   public ObjectNode toJson() {
     return object.deepCopy();
   }

@@ -10,7 +10,10 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 
-/** Field tables as JSON objects. Every whole number reads as 64 bits, as in RabbitMQ. */
+/**
+ * Converts between AMQP field tables and JSON objects. Every whole number reads as 64 bits, as in
+ * RabbitMQ.
+ */
 public final class TableJson {
   public static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 

@@ -12,12 +12,17 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** The past of a node and of each of its virtual hosts. Any thread may use it. */
+/**
+ * Keeps the sampled statistics of a node and of each of its virtual hosts. Any thread may use it.
+ */
 final class Histories {
   private final History node = new History();
   private final Map<String, History> byVhost = new HashMap<>();
 
-  /** When the samples began and ceased to lack queues. They lack all before the first. */
+  /**
+   * The times at which samples began (true) and ceased (false) to lack some queues. Before the
+   * first, they lack all.
+   */
   private final NavigableMap<Long, Boolean> partialFrom = new TreeMap<>();
 
   synchronized void add(long timeMs, NodeReport report) {

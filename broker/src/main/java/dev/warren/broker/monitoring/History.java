@@ -5,7 +5,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** A day of samples. Older ones are thinned out, and one that says nothing new is not kept. */
+/**
+ * Keeps a day of samples for one node or virtual host. Older ones are thinned out, and one that
+ * equals the last is not kept.
+ */
 final class History {
   static final long INTERVAL_MS = 5_000;
 

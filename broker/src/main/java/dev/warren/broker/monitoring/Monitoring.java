@@ -28,21 +28,25 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is going on in the whole cluster, asked from any node. Futures complete on any thread. */
+/**
+ * Collects reports from every node of the cluster, and closes connections on any of them. Futures
+ * complete on any thread.
+ */
 public final class Monitoring implements Closeable {
-  /** The RabbitMQ that Warren stands in for. Clients and tools switch on it. */
+  /** The RabbitMQ version that Warren reports. Clients and tools choose features by it. */
   public static final String RABBITMQ_VERSION = "4.2.0";
 
-  /** How often the figures of the past were taken. */
+  /** The time between two samples of the history. */
   public static final long SAMPLE_INTERVAL_MS = History.INTERVAL_MS;
 
+  // Nodes of other versions call these services by name, so the names must not change.
   private static final String REPORT = "insight.report";
   private static final String SCRUBBING = "insight.scrubbing";
   private static final String CLOSE = "insight.close";
 
   private static final String CONTRACTS = "insight.contracts";
 
-  /** Longer than a node waits for its own shards and clients. */
+  /** This is longer than a node waits for its own shards and clients. */
   private static final long NODE_WAIT_MS = 4_000;
 
   /** Names the connections to close: one, or all of a user's. */
@@ -91,7 +95,7 @@ public final class Monitoring implements Closeable {
                 .thenApplyAsync(ReportCodec::pack, worker));
   }
 
-  /** On round times, so that the samples of all nodes can be added up. */
+  /** Takes samples at round times, so that those of all nodes can be added up. */
   private void sample() {
     long nowMs = services.clock().millis();
     long timeMs = Math.round((double) nowMs / SAMPLE_INTERVAL_MS) * SAMPLE_INTERVAL_MS;
@@ -112,7 +116,7 @@ public final class Monitoring implements Closeable {
     certificates.put(listener, expiry);
   }
 
-  /** Of this node. */
+  /** Returns this node's listeners. */
   public List<ProcessReport.Listener> listeners() {
     return List.copyOf(reporter.listeners);
   }
@@ -136,7 +140,7 @@ public final class Monitoring implements Closeable {
     return reporter.report(question);
   }
 
-  /** A report from each node that answers in time. */
+  /** Completes with a report from each node that answers in time. */
   public CompletableFuture<List<NodeReport>> ask(ReportRequest question) {
     return everywhere(REPORT, question, reporter::report, NodeReport.class);
   }
@@ -164,7 +168,7 @@ public final class Monitoring implements Closeable {
     return CompletableFuture.completedFuture(new ContractReport(nodes.self(), counts));
   }
 
-  /** A report from each node that answers in time. */
+  /** Completes with the scrubbing progress of each node that answers in time. */
   public CompletableFuture<List<ScrubReport>> scrubbing() {
     return everywhere(SCRUBBING, "", this::scrubbingHere, ScrubReport.class);
   }

@@ -7,7 +7,10 @@ import dev.warren.broker.topology.TopologyListener;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.report.Count;
 
-/** Counts the queues that come and go. Every node hears of each, and its first holder counts it. */
+/**
+ * Counts the queues that are created and deleted. Every node hears of each, so only the first that
+ * holds its shard counts it.
+ */
 final class QueueChurn implements TopologyListener {
   private final Services services;
   private final Nodes nodes;

@@ -35,7 +35,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Answers questions about this node: its own clients, and the queues that it leads. */
+/** Builds this node's report, on its own clients and on the queues that it leads. */
 final class Reporter {
   /** A shard that cannot commit does not answer. The report then says that it lacks queues. */
   private static final long SHARD_WAIT_MS = 2_000;
@@ -62,7 +62,7 @@ final class Reporter {
     return report(question, false);
   }
 
-  /** Remembers the present as this moment. */
+  /** Adds the current figures to the history, under this time. */
   void sample(long timeMs) {
     Futures.logFailure(
         report(ReportRequest.about(Part.VHOSTS), true)

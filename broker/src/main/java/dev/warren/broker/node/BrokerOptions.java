@@ -3,7 +3,7 @@ package dev.warren.broker.node;
 import java.nio.file.Path;
 
 /**
- * How a broker is set up.
+ * The settings that a broker is opened with.
  *
  * @param shards how many shards new queues are spread over
  */

@@ -9,7 +9,7 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins answers that come in parts. */
+/** Asks the other nodes of a cluster, and joins their answers into one list. */
 public final class ClusterCalls {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterCalls.class);
 

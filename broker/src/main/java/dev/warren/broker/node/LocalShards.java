@@ -31,7 +31,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The shards of this node. Each is started when its first queue needs it. */
+/**
+ * Runs the shards of this node that are not replicated. Each is started when its first queue needs
+ * it.
+ */
 public final class LocalShards implements ShardDirectory, TopologyListener {
   private final Path directory;
   private final String prefix;
@@ -105,7 +108,8 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   }
 
   /**
-   * A virtual host's queues stay together, which keeps fan-out cheap, until their shard is busy.
+   * Keeps a virtual host's queues in one shard, which makes fan-out cheap, until that shard is
+   * busy.
    */
   @Override
   public QueueDefinition place(QueueDefinition queue) {

@@ -14,12 +14,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link NodeRuntime} is built on.
+ * What the broker gives its {@link NodeRuntime} to open with.
  *
- * @param topology empty, for the backbone to fill
+ * @param topology empty, for the runtime to fill
  * @param shards how many shards this node's own queues are spread over
  * @param alarm why this node is short of disk or memory, or null
- * @param onObstacleChange to run when {@link NodeRuntime#obstacle} has changed
+ * @param onBlockReasonChange to run when {@link NodeRuntime#blockReason} has changed
  * @param onClosed to run when {@link NodeRuntime#closedBecause} has become set
  */
 public record NodeResources(

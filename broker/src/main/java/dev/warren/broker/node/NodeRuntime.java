@@ -6,7 +6,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** What makes a broker's topology and queues durable: its own disk, or a cluster. */
+/**
+ * Runs a broker's topology log and shards. A single node commits them to its own disk, and a
+ * cluster replicates them.
+ */
 public interface NodeRuntime extends Closeable {
   interface Factory {
     /** Returns once the topology is current and the shards can be reached. */
@@ -17,12 +20,12 @@ public interface NodeRuntime extends Closeable {
 
   ShardDirectory shards();
 
-  /** Why this node must not take publishes, apart from its own alarms, or null. */
+  /** Returns why this node must block publishers, apart from its own alarms, or null. */
   @Nullable String obstacle();
 
   Nodes nodes();
 
-  /** Why this node must have no clients, or null. */
+  /** Returns why this node must have no clients, or null. */
   default @Nullable String closedBecause() {
     return nodes().isDraining() ? "node " + nodes().self() + " is drained for maintenance" : null;
   }

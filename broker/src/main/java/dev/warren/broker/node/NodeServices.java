@@ -6,7 +6,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** The services that one node offers through {@link Nodes#serve}. */
+/**
+ * Dispatches calls between nodes to the services that this node has registered with {@link
+ * Nodes#serve}.
+ */
 public final class NodeServices {
   private final Map<String, Function<byte[], CompletableFuture<byte[]>>> byName =
       new ConcurrentHashMap<>();

@@ -9,7 +9,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes of a broker, for those who operate it. A single node is a cluster of one. */
+/**
+ * Lists and manages a cluster's members, and calls services on them. A single node is a cluster of
+ * one.
+ */
 public interface Nodes {
   /**
    * One member.
@@ -49,7 +52,7 @@ public interface Nodes {
   /** The members that keep a shard, its preferred leader first. */
   List<String> holders(String shard);
 
-  /** Of the replicated shards that this node leads. */
+  /** Returns the copies of each replicated shard that this node leads. */
   List<Mirrors> mirrors();
 
   /** The shards that this node leads. One that it stops leading drops what it was asked. */
@@ -61,10 +64,10 @@ public interface Nodes {
   /** Whether this node is part of a majority, without which it changes and routes nothing. */
   boolean hasMajority();
 
-  /** Of every shard that this node has a copy of. */
+  /** Returns the scrubbing progress of every shard that this node has a copy of. */
   List<ScrubProgress> scrubbed();
 
-  /** Dials a new node, which joins once it runs with this cluster's secret. */
+  /** Connects to a new node, which joins once it runs with this cluster's secret. */
   void invite(String node, InetSocketAddress address);
 
   /** Starts to move a node's queues to the others, after which it is no longer a member. */

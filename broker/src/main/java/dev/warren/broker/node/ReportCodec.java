@@ -16,7 +16,10 @@ import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Questions and reports on their way between nodes. A later version may add fields. */
+/**
+ * Encodes the monitoring requests and reports that nodes exchange as JSON. A later version may add
+ * fields.
+ */
 public final class ReportCodec {
   private static final ObjectMapper JSON =
       new ObjectMapper()

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** A single node, as a cluster of one. */
+/** Presents a single node as a cluster of one. */
 final class SingleMember implements Nodes {
   private final NodeResources resources;
   private final LocalShards shards;

@@ -12,9 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A broker that commits to its own disk alone. */
+/** The runtime of a broker that is in no cluster, and commits only to its own disk. */
 public final class SingleNode implements NodeRuntime {
-  // Under the data directory.
+  // These names are relative to the data directory.
   public static final String TOPOLOGY_DIRECTORY = "topology";
   public static final String SHARDS_DIRECTORY = "shards";
   public static final String CLUSTER_DIRECTORY = "cluster";
@@ -51,7 +51,10 @@ public final class SingleNode implements NodeRuntime {
     nodes = new SingleMember(resources, shards);
   }
 
-  /** Under a new topology every stored queue would pass for a deleted one, and be emptied. */
+  /**
+   * Refuses to start without a topology, since every stored queue would pass for a deleted one and
+   * be emptied.
+   */
   private static void checkTopologyPresent(Path data) throws IOException {
     Path topology = data.resolve(TOPOLOGY_DIRECTORY);
     for (Path shard : Directories.list(data.resolve(SHARDS_DIRECTORY))) {

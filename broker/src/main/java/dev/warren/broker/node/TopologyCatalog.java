@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Shows the topology to the shards, which know nothing of its classes. */
+/**
+ * Adapts the topology to the queue engine's {@link QueueCatalog}, so that shards need none of its
+ * classes.
+ */
 record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards)
     implements QueueCatalog {
   @Override
@@ -56,9 +59,10 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
     if (vhost == null || exchange == null) {
       return new Routed(List.of(), null);
     }
-    // It stays at this site. Sites that dead-lettered to each other could pass it round for ever.
+    // Route within this site only. Sites that dead-lettered to each other could pass a message
+    // round for ever.
     Routing routing = Routing.local(List.of(exchange), vhost, keys, content.properties());
-    // A delayed message has met its own exchange's contracts on the way in.
+    // A delayed message was checked against its own exchange's contracts when it was published.
     boolean delayed = from.role() == QueueDefinition.Role.DELAY;
     List<Contract> contracts =
         routing.contracts().stream()

@@ -1,4 +1,4 @@
-/** What a broker runs on: its own disk here, or a cluster in that module. */
+/** The runtime under a broker, and its single-node form. The cluster module has the other. */
 @NullMarked
 package dev.warren.broker.node;
 

@@ -10,14 +10,20 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A virtual host's policies. Of those that match, only the one of highest priority applies. */
+/**
+ * Matches a virtual host's policies to queues and exchanges. Of those that match, only the one of
+ * highest priority applies.
+ */
 public final class Policies {
   public static final Policies NONE = new Policies(List.of());
 
-  /** The argument that marks a queue or exchange as a link's helper. */
+  /** The argument that marks a queue or exchange as internal to a shovel or federation link. */
   public static final String PURPOSE = "x-internal-purpose";
 
-  /** A catch-all policy with a TTL or a length limit must not destroy parked messages. */
+  /**
+   * Only these patterns apply to the parked queue, so that a catch-all TTL or length limit cannot
+   * destroy its messages.
+   */
   private static final Set<String> NAMES_PARKED_QUEUE =
       Set.of("^amq\\.parked$", "^amq.parked$", "^amq[.]parked$", "amq\\.parked", "amq.parked");
 
@@ -75,8 +81,9 @@ public final class Policies {
   }
 
   /**
-   * Those that can apply to a queue or exchange with these arguments. A catch-all TTL or federation
-   * policy must not reach a link's helpers. Operator policies do, since anyone can set an argument.
+   * Returns the policies that can apply to a queue or exchange with these arguments. A catch-all
+   * TTL or federation policy must not reach a link's internal ones. Operator policies do, since
+   * anyone can set an argument.
    */
   public Policies over(FieldTable arguments) {
     return arguments.text(PURPOSE) == null
@@ -149,8 +156,8 @@ public final class Policies {
   }
 
   /**
-   * RabbitMQ passes over more policies, for keys that every type accepts here. Such a policy
-   * applies if it removes nothing, or if it names the type.
+   * Whether RabbitMQ would ignore this policy, for a key that every type accepts here. Such a
+   * policy still applies if it removes no messages, or if it names the type.
    */
   private static boolean removesWhatRabbitMqKeeps(Policy policy, QueueType type) {
     return (policy.applyTo().equals("all") || policy.applyTo().equals("queues"))

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What a policy's definition may hold: the keys of RabbitMQ 3.13 and 4.2, and Warren's own. */
+/** Validates a policy's definition against the keys of RabbitMQ 3.13 and 4.2, and Warren's own. */
 public final class PolicyKeys {
   private record Rule(String expected, Predicate<FieldValue> accepts) {}
 
@@ -92,7 +92,7 @@ public final class PolicyKeys {
 
   private PolicyKeys() {}
 
-  /** The first thing that is wrong with a definition, or null. */
+  /** Returns the first thing that is wrong with a definition, or null. */
   public static @Nullable String fault(FieldTable definition, boolean operator) {
     if (definition.isEmpty()) {
       return "'definition' is empty";

@@ -46,7 +46,7 @@ public final class QueueArguments {
           "x-key-header",
           "x-dedup-window");
 
-  /** What would take records out of a stream, or order them otherwise. */
+  /** A stream refuses these arguments, which would remove or reorder its records. */
   private static final List<String> NOT_FOR_STREAMS =
       List.of(
           "x-expires",
@@ -65,7 +65,7 @@ public final class QueueArguments {
           "x-retry-backoff",
           "x-retry-backoff-max");
 
-  /** Gives the fault of a value, or null. */
+  /** Checks one argument. The function returns what is wrong with a value, or null. */
   private record Rule(String key, Function<FieldValue, @Nullable String> fault) {}
 
   private static final List<Rule> RULES =

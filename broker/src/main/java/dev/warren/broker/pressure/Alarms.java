@@ -19,7 +19,9 @@ public final class Alarms {
   private static final long COLLECTION_INTERVAL_NS = TimeUnit.SECONDS.toNanos(5);
   private static final double FULLEST = 0.85;
 
-  /** More than a shard wants, so that publishers are told why before their messages wait. */
+  /**
+   * This is more than a shard needs, so that publishers are told why before their messages wait.
+   */
   private static final long LEAST_ROOM_BYTES = 8 << 20;
 
   private static final long JOURNAL_ROOM_BYTES = 1 << 20;
@@ -52,7 +54,7 @@ public final class Alarms {
     this.onChange = onChange;
   }
 
-  /** As {@code connection.blocked} gives it, or null while all is well. */
+  /** Returns the reason for {@code connection.blocked}, or null if there is no alarm. */
   public @Nullable String reason() {
     return reason;
   }
@@ -102,7 +104,9 @@ public final class Alarms {
     return memoryRatio() > 1;
   }
 
-  /** How near the memory alarm is, by the nearest of its three limits. Above 1 it is raised. */
+  /**
+   * Returns memory use as a share of the nearest of its three limits. Above 1, the alarm is raised.
+   */
   public double memoryRatio() {
     return Math.max(
         (double) usedMemory() / memoryLimit,

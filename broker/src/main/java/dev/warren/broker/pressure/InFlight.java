@@ -4,7 +4,9 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Published bytes that shards have not yet finished with, over all sessions. */
+/**
+ * Bounds the published bytes that shards have not yet answered, for each session and for the node.
+ */
 public final class InFlight {
   private static final long SESSION_BYTES = 4 << 20;
 
@@ -36,7 +38,10 @@ public final class InFlight {
     return total < TIGHT_BYTES ? ownBytes < SESSION_BYTES : ownBytes == 0 && total < FULL_BYTES;
   }
 
-  /** For a session that was not admitted and has no receipt of its own to wait for. */
+  /**
+   * Runs a task once the node is below its limit, for a blocked session that awaits no receipt of
+   * its own.
+   */
   public void whenRelieved(Runnable wake) {
     waiting.add(wake);
     wakeIfRelieved();

@@ -7,10 +7,11 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 
 /**
- * Bytes that connections share. Any thread may use it.
+ * A limited number of bytes that connections reserve from. Any thread may use it.
  *
- * <p>Claims wait as in fair queueing: each is due when it would be met if all that wait were served
- * at the same rate. So a small claim passes a crowd of large ones, and a large one is not starved.
+ * <p>Reservations wait as in fair queueing: each is due when it would be met if all that wait were
+ * served at the same rate. So a small one passes a crowd of large ones, and a large one is not
+ * starved.
  */
 public final class MemoryBudget {
   private record Claim(long bytes, long due, Runnable onGranted) {}

@@ -23,26 +23,31 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a channel's messages that break a contract to the parked queue, and nowhere else. */
+/** Parks the messages published on one channel that break a contract, instead of routing them. */
 public final class ContractParking {
 
   private static final String SITE_HEADER = "x-parked-site";
 
-  /** What gathers while the parked queue is being made. */
+  /** The messages that wait while the parked queue is being declared. */
   private record Early(PublishBatch batch, Confirms.Runs runs) {}
 
   private final SessionContext session;
+  private final Queues queues;
   private @Nullable Early early;
   private CompletableFuture<?> handedOver = CompletableFuture.completedFuture(null);
 
-  ContractParking(SessionContext session) {
+  ContractParking(SessionContext session, Queues queues) {
     this.session = session;
+    this.queues = queues;
   }
 
   /** A message as it is parked. It borrows the publisher's body. */
   public record Marked(Content content, FieldTable notes) {}
 
-  /** Says why the message is parked, and keeps what a redrive needs to route it as it came. */
+  /**
+   * Adds headers that say why the message is parked, and the notes that a redrive needs to route it
+   * again.
+   */
   public static Marked mark(
       SessionContext session, Content content, FieldTable routed, Violation violation) {
     MeshEndpoint mesh = session.mesh;
@@ -64,7 +69,8 @@ public final class ContractParking {
   }
 
   /**
-   * Answers once the copy is safe: with a nack, or with an ack to a link, which would only retry.
+   * Parks a message. Once that is committed the publisher gets a nack, but a link gets an ack,
+   * since it would only retry.
    */
   void park(@Nullable Confirms confirms, Address address, Marked marked, Violation violation) {
     Queue parked = session.vhost.queue(QueueDefinition.PARKED_QUEUE);
@@ -102,9 +108,10 @@ public final class ContractParking {
   private Early gather() {
     Early waiting = new Early(new PublishBatch(0), new Confirms.Runs());
     early = waiting;
-    // Not at once even if the queue has just appeared: the first message is still to be added.
+    // This is always asynchronous, even if the queue has just appeared, since the first message is
+    // yet to be added.
     CompletableFuture<?> declared =
-        new Queues(session)
+        queues
             .ensureParked()
             .whenCompleteAsync(
                 (done, failure) -> {
@@ -119,7 +126,7 @@ public final class ContractParking {
 
   /** Parks marked messages. Completes with the indexes of those that could not be. */
   CompletableFuture<List<Integer>> send(PublishBatch batch) {
-    return sendAfter(new Queues(session).ensureParked(), batch);
+    return sendAfter(queues.ensureParked(), batch);
   }
 
   private CompletableFuture<List<Integer>> sendAfter(
@@ -146,7 +153,10 @@ public final class ContractParking {
     return CompletableFuture.completedFuture(IntStream.range(0, batch.count()).boxed().toList());
   }
 
-  /** Completes once nothing waits here, so that the session may leave its shards. */
+  /**
+   * Completes once every waiting message has been sent, so that the session may detach from its
+   * shards.
+   */
   public CompletableFuture<?> handedOver() {
     return handedOver;
   }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What a published message's properties must be like. */
+/** Validates a published message's {@code user_id}, {@code expiration}, and CC and BCC headers. */
 public final class PropertyRules {
   private static final Pattern LEADING_INTEGER = Pattern.compile("[+-]?[0-9]+");
   private static final BigInteger LONGEST_MS = BigInteger.valueOf(QueueArguments.LONGEST_MS);
@@ -46,7 +46,7 @@ public final class PropertyRules {
     throw precondition("invalid expiration '" + expiration + "': " + fault);
   }
 
-  /** All keys that route a message: its own, those in its CC header, and these blind ones. */
+  /** Returns all keys that route a message: its own, those in its CC header, and these BCC keys. */
   public static List<String> routingKeys(
       Address address, PropertiesView properties, List<String> blind) {
     List<String> keys = new ArrayList<>(List.of(address.routingKey().text()));

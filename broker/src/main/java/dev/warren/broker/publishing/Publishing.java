@@ -7,6 +7,7 @@ import dev.warren.broker.consuming.Consuming;
 import dev.warren.broker.contract.Violation;
 import dev.warren.broker.counting.SessionCounts;
 import dev.warren.broker.declaring.DirectReplies;
+import dev.warren.broker.declaring.Queues;
 import dev.warren.broker.session.ChannelListener;
 import dev.warren.broker.session.Confirms;
 import dev.warren.broker.session.MeshEndpoint;
@@ -28,7 +29,10 @@ import dev.warren.queues.request.PublishBatch;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The publishing side of a channel: checks, routes, and adds to each shard's batch. */
+/**
+ * The publishing side of a channel. It checks and routes each message, and adds it to the batch for
+ * each of its shards.
+ */
 public final class Publishing {
   private static final Octets CC = Octets.of("CC");
   private static final Octets BCC = Octets.of("BCC");
@@ -43,18 +47,19 @@ public final class Publishing {
   public @Nullable NumberedPublishes numbered;
   public boolean sizeLimitLifted;
 
-  // A publisher mostly repeats itself. These hold until the topology changes.
+  // A publisher mostly repeats its address, so the last route is cached until the topology changes.
   private long cachedAt = -1;
   private @Nullable Exchange lastExchange;
   private SessionCounts.@Nullable Tally exchangeTally;
   private @Nullable Address lastAddress;
   private @Nullable Route lastRoute;
 
-  public Publishing(SessionContext session, ChannelListener listener, Consuming consuming) {
+  public Publishing(
+      SessionContext session, Queues queues, ChannelListener listener, Consuming consuming) {
     this.session = session;
     this.listener = listener;
     this.consuming = consuming;
-    this.contractParking = new ContractParking(session);
+    this.contractParking = new ContractParking(session, queues);
   }
 
   public void checkSize(long bodyBytes) {

@@ -35,7 +35,7 @@ public final class Route {
   private long @Nullable [] queueIds;
   public final int queues;
 
-  /** To be stored with each message that goes this way. */
+  /** The notes to store with each message on this route. */
   final FieldTable notes;
 
   /** Null rather than empty, which is the cheapest test for the many routes without any. */
@@ -61,14 +61,14 @@ public final class Route {
         byShard.entrySet().stream().map(e -> new Leg(e.getKey(), e.getValue())).toArray(Leg[]::new);
   }
 
-  /** Why this message must not go this way, or null. */
+  /** Returns the first enforced contract that this message violates, or null. */
   public @Nullable Violation inspect(SessionContext session, Address address, Content content) {
     return contracts == null
         ? null
         : Contract.inspect(contracts, address, content, session.nowMs());
   }
 
-  /** Of all legs. */
+  /** Returns the ids of the queues in all shards. */
   public long[] queueIds() {
     if (queueIds == null) {
       queueIds = Arrays.stream(legs).flatMapToLong(leg -> Arrays.stream(leg.queueIds)).toArray();

@@ -61,7 +61,10 @@ public final class Transaction {
     }
   }
 
-  /** Dooms the transaction. Its commit will park this message, and do nothing else. */
+  /**
+   * Makes the transaction fail for a broken contract. Its commit will park this message, and do
+   * nothing else.
+   */
   void violate(Address address, ContractParking.Marked parked, Violation violation) {
     publishes++;
     Content marked = parked.content();
@@ -102,7 +105,7 @@ public final class Transaction {
         : settled.stream().filter(each -> each.outcome == Outcome.ACKED).count();
   }
 
-  /** A crash leaves all of it or nothing. */
+  /** Commits atomically: a crash leaves all of it or nothing. */
   public CompletableFuture<Void> commit() {
     if (breach != null) {
       return fail(breach);
@@ -122,12 +125,14 @@ public final class Transaction {
     return null;
   }
 
-  /** Completes once no commit is under way, so that the session may leave its shards. */
+  /** Completes once no commit is under way, so that the session may detach from its shards. */
   public CompletableFuture<?> committed() {
     return committing;
   }
 
-  /** The refusal closes the channel, which rolls back all the rest. */
+  /**
+   * Parks the invalid messages and then fails. That closes the channel, which rolls back the rest.
+   */
   private CompletableFuture<Void> fail(Breach found) {
     breach = null;
     return contractParking

@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one {@code tx.commit} does. Within one shard that is one request. Across several, one of
- * them is the coordinator: the others first prepare their settlements, and then it commits for all.
+ * Carries out one {@code tx.commit}. Within one shard that is one request. Across several, one is
+ * the coordinator: the others first prepare their settlements, and then it commits for all.
  */
 final class TransactionCommit {
   final PublishBatch messages = new PublishBatch(0);
@@ -50,7 +50,10 @@ final class TransactionCommit {
                 source.queue.id(), source.consumerId, outcome, new long[] {messageId}));
   }
 
-  /** The coordinator must outlive a crash. One that has settlements saves preparing them. */
+  /**
+   * Adds a shard, and picks the coordinator. That must survive a crash, and one with settlements
+   * saves preparing them.
+   */
   private List<Request.Settle> include(ShardLink link, @Nullable Queue queue, boolean settling) {
     int rank = (queue != null && queue.definition().outlivesRestart() ? 2 : 0) + (settling ? 1 : 0);
     if (rank > coordinatorRank) {
@@ -98,7 +101,10 @@ final class TransactionCommit {
         .thenApply(this::finish);
   }
 
-  /** The other shards still count these deliveries against their consumers. */
+  /**
+   * Sends the other shards their settlements, since they still count these deliveries against
+   * prefetch.
+   */
   private List<Integer> finish(List<Integer> faults) {
     boolean aborted = faults.contains(Request.Transaction.ABORTED);
     settles.forEach(

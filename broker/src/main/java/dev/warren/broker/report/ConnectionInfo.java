@@ -26,7 +26,10 @@ public record ConnectionInfo(
     int heartbeatSeconds,
     String state) {
 
-  /** The last three describe the client's certificate, if it has shown one. */
+  /**
+   * A connection's TLS session. The last three fields describe the client's certificate, if it has
+   * shown one.
+   */
   public record Encryption(
       String protocol,
       String cipher,

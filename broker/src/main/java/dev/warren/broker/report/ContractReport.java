@@ -3,5 +3,5 @@ package dev.warren.broker.report;
 import dev.warren.broker.contract.ContractCounts;
 import java.util.List;
 
-/** What contracts have seen on one node. */
+/** The counts of the contracts on one node. */
 public record ContractReport(String node, List<ContractCounts> counts) {}

@@ -5,7 +5,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to report on.
+ * Says what a node should include in its {@link NodeReport}.
  *
  * @param vhosts null for all
  * @param queueId zero for all

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Tells an operator what was found, a line at a time. */
+/** Writes the findings of {@code verify} or {@code salvage} for an operator, a line at a time. */
 public final class CheckReport {
   private final Consumer<String> out;
   private long places;

@@ -5,7 +5,6 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
-import dev.warren.codec.record.RecordCodec;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.journal.ShardSizes;
@@ -33,9 +32,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One reading of all that a stopped single node has stored. It changes nothing there. */
+/** Verifies or salvages the data directory of a stopped single node. It changes nothing there. */
 public final class DataCheck {
-  /** Holds the queues whose definitions are lost. Nobody has permissions in it. */
+  /** The virtual host for queues whose definitions are lost. Nobody has permissions in it. */
   private static final String ORPHANS_VHOST = "salvaged";
 
   private static final int RESIDENT_ENTRIES = ShardSizes.DEFAULT.residentEntries();
@@ -66,7 +65,7 @@ public final class DataCheck {
     }
   }
 
-  /** Writes all that is sound to a new data directory. */
+  /** Writes all that is intact to a new data directory. */
   public static void salvage(Path data, Path to, CheckReport report) throws IOException {
     Closeable lock = lock(data);
     try (lock) {
@@ -153,7 +152,7 @@ public final class DataCheck {
         });
     topology.apply(List.of(new Change.DropTransient()));
     if (!topology.users().isEmpty()) {
-      // Or the default user would come back.
+      // Without this, the default user would be created again.
       topology.apply(List.of(new Change.Seeded()));
     }
     report.journal(directory, journal);
@@ -227,11 +226,10 @@ public final class DataCheck {
   }
 
   private void writeTopology(DataDirectory to) throws IOException {
-    ByteBuf state = Unpooled.buffer();
-    topology.describe(change -> RecordCodec.write(state, change));
+
     try (Journal journal =
         Journal.open(to.path().resolve(SingleNode.TOPOLOGY_DIRECTORY), options(to))) {
-      journal.checkpointNow(state);
+      journal.checkpointNow(topology.snapshot());
     }
   }
 

@@ -16,7 +16,7 @@ import dev.warren.queues.definition.QueueDefinition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one session's user may do, as the topology has it at this moment. */
+/** Checks the permissions of one session's user against the current topology. */
 public final class Access {
   private final Topology topology;
   private final VirtualHost vhost;
@@ -47,7 +47,7 @@ public final class Access {
     }
   }
 
-  /** For an exchange of any type, which need not exist. */
+  /** Checks a topic permission by the name of an exchange, which may be of any type or missing. */
   public void checkTopic(Action action, String exchange, String key) {
     if (!allowsTopic(action, exchange, key)) {
       throw refused(action, "topic '" + key + "' in " + Refusals.exchange(vhost.name(), exchange));
@@ -82,7 +82,7 @@ public final class Access {
     return isOperator() || (known != null && known.tags().contains(tag));
   }
 
-  /** Why the session may no longer be in its virtual host, or null. */
+  /** Returns why the session must now be closed, or null. */
   public @Nullable AmqpException revocation() {
     String cause;
     if (!isOperator() && topology.user(user) == null) {

@@ -7,14 +7,14 @@ import dev.warren.queues.message.Content;
 import dev.warren.queues.message.Message;
 
 /**
- * What a protocol hears from one channel, always on the session's thread. Messages and contents are
- * valid only during the call, unless their buffers are retained.
+ * Receives a channel's deliveries, confirms and errors for a protocol, always on the session's
+ * thread. Messages and contents are valid only during the call, unless their buffers are retained.
  */
 public interface ChannelListener {
   void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message);
 
   /**
-   * The message that a get has found.
+   * Receives the message that a get has found.
    *
    * @param ready how many are left in the queue
    */

@@ -13,7 +13,10 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers a channel's publishes, and answers them in order as their batches are receipted. */
+/**
+ * Publisher confirms for one channel. It numbers the publishes, and acks or nacks them in order as
+ * the shards' receipts for their batches arrive.
+ */
 public final class Confirms {
   /** Consecutive publishes of one channel that are also consecutive in one batch. */
   private static final class Run {
@@ -138,7 +141,7 @@ public final class Confirms {
     }
   }
 
-  /** For a channel that publishes no more. */
+  /** Completes once every publish is answered. Call it only when the channel publishes no more. */
   public CompletableFuture<Void> allAnswered() {
     if (allAnswered == null) {
       allAnswered = new CompletableFuture<>();

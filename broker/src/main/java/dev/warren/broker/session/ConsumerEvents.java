@@ -4,13 +4,13 @@ import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.StreamReadSpec;
 
-/** Takes what a shard sends to one consumer. */
+/** Receives the events that a shard sends to one consumer. */
 public interface ConsumerEvents {
   void deliver(Delivery delivery);
 
   void numbered(Event.Numbered event);
 
-  /** Tells a stream's consumer where it would go on at another shard. */
+  /** Tells a stream's consumer where it would resume at another shard. */
   void placed(StreamReadSpec reading);
 
   /** Its queue has moved to another shard, where it must subscribe again. */

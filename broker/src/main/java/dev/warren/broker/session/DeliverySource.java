@@ -6,7 +6,10 @@ import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request;
 import java.util.Arrays;
 
-/** Where a channel got messages from, a consumer or a get, and the settlements to send back. */
+/**
+ * A consumer or a get through which a channel receives messages from one queue. It batches their
+ * settlements for that queue's shard.
+ */
 public final class DeliverySource {
   public final ShardLink link;
   public final Queue queue;

@@ -5,17 +5,20 @@ import dev.warren.queues.message.Content;
 import dev.warren.queues.message.Message;
 import org.jspecify.annotations.Nullable;
 
-/** The other site at the far end of a session that carries a link of the event mesh. */
+/** Represents the other site on a session that carries a link of the event mesh. */
 public interface MeshEndpoint {
   String site();
 
-  /** Takes the place of routing for all that the session publishes. */
+  /** Takes each message that the session publishes, in place of ordinary routing. */
   void arrive(@Nullable NumberedPublishes numbered, Address address, Content content);
 
-  /** A message of that site's queue, as the site must get it. */
+  /** Prepares a message of that site's queue for delivery to it. */
   Message leaving(Message message, boolean redelivered);
 
-  /** Whether this is that site's queue. Throws if the site may not have all that goes into it. */
+  /**
+   * Whether this is that site's queue. Throws if the site lacks permission for anything that goes
+   * into it.
+   */
   boolean mayConsume(String queue);
 
   void close();

@@ -3,7 +3,7 @@ package dev.warren.broker.session;
 import java.security.SecureRandom;
 import java.util.Base64;
 
-/** Names that the broker makes up, and the tidying of those that clients give. */
+/** Generates random names, and cleans those that clients give to queues and exchanges. */
 public final class Names {
   public static final String RESERVED_PREFIX = "amq.";
 

@@ -15,15 +15,16 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A link's publishes on one channel. They all go to one shard, which remembers how far the link has
- * come: that of the link's only queue, or else that of a hidden queue of the virtual host.
+ * Sends the numbered publishes of a link (a shovel, federation or the mesh) on one channel. They
+ * all go to one shard, which records the link's progress and skips repeats. That is the shard of
+ * the anchor: the link's only queue, or else a hidden queue of the virtual host.
  */
 public final class NumberedPublishes {
 
   private static final String ANCHOR = Names.RESERVED_PREFIX + "links";
   private static final Address NOWHERE = new Address("", Octets.EMPTY);
 
-  /** A shard remembers only so many, and one connection must not push out those of the others. */
+  /** A shard tracks only so many senders, and one connection must not evict those of the others. */
   private static final int MOST_SENDERS = 1_000;
 
   private final SessionContext session;
@@ -74,7 +75,7 @@ public final class NumberedPublishes {
     return queue;
   }
 
-  /** Whether publishes are refused, until the link has said where it goes on. */
+  /** Whether publishes are refused until the link sets its next number again. */
   public boolean isStopped() {
     return stopped;
   }
@@ -99,7 +100,7 @@ public final class NumberedPublishes {
     batch.add(session.blocks, address, content, session.nowMs(), notes, queueIds);
   }
 
-  /** The copy takes the message's number, so it is parked once however often it is sent. */
+  /** Parks a message under its own number, so it is parked once however often it is sent. */
   public void park(Address address, Content content, FieldTable notes) {
     send(PublishBatch.toPark(), address, content, notes);
   }

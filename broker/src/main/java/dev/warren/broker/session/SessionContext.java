@@ -17,8 +17,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the features of a session have in common: its user, virtual host and thread, and its links
- * to the shards. Only that thread uses it.
+ * The state that a session's channels share: its user, virtual host and thread, and its links to
+ * the shards. Only that thread uses it.
  */
 public final class SessionContext {
   public final Services services;
@@ -27,7 +27,7 @@ public final class SessionContext {
   public final SessionListener listener;
   public final ScheduledExecutorService loop;
 
-  /** Runs a task on the session's thread, and then lets the listener catch up. */
+  /** Runs a task on the session's thread, and then calls {@link SessionListener#caughtUp}. */
   public final Executor inTurn = this::runInTurn;
 
   public final String id = Names.random("");
@@ -37,14 +37,15 @@ public final class SessionContext {
   public final SessionCounts.Tally tally;
 
   /**
-   * By id. Not one of Netty's maps, where removing one of many consecutive keys visits them all.
+   * The consumers by id. Netty's maps are avoided, since removing one of many consecutive keys
+   * visits them all.
    */
   public final Map<Integer, ConsumerEvents> consumers = new HashMap<>();
 
   /** The senders that it has numbered publishes for. */
   final Set<Long> linkSenders = new HashSet<>(0);
 
-  /** Set once another site has greeted this one through the session. */
+  /** Set once another site has completed the mesh's handshake on this session. */
   public @Nullable MeshEndpoint mesh;
 
   private final String user;
@@ -77,7 +78,10 @@ public final class SessionContext {
     return user;
   }
 
-  /** Whether memory allows another publish. If not, the listener catches up once it may. */
+  /**
+   * Whether memory allows another publish. If not, {@link SessionListener#caughtUp} is called once
+   * it may.
+   */
   public boolean hasRoomToPublish() {
     if (services.inFlight().admits(inFlightBytes)) {
       return true;
@@ -89,7 +93,9 @@ public final class SessionContext {
     return false;
   }
 
-  /** Sends the shards what has gathered, and confirms what they have answered. */
+  /**
+   * Sends the buffered requests to the shards, and confirms the publishes that they have answered.
+   */
   public void flush() {
     shards.flush();
     for (int i = 0; i < toAdvance.size(); i++) {
@@ -118,7 +124,9 @@ public final class SessionContext {
         : commit(exclusiveQueues.stream().<Change>map(Change.RemoveQueue::new).toList());
   }
 
-  /** Remembers a queue to delete at the close, and forgets those that have gone by themselves. */
+  /**
+   * Remembers an exclusive queue to delete at the close, and forgets those that are already gone.
+   */
   public void own(long queueId) {
     if (Integer.bitCount(exclusiveQueues.size()) == 1) {
       forgetDeletedQueues();
@@ -147,13 +155,13 @@ public final class SessionContext {
     return seen.isDone() ? seen : seen.whenCompleteAsync((done, e) -> {}, inTurn);
   }
 
-  /** For channels and consumers; never zero. */
+  /** Returns an id for a channel or consumer, which is never zero. */
   public int nextId() {
     lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
     return lastId;
   }
 
-  /** Read once between two flushes. */
+  /** Returns the time, which is read only once between two flushes. */
   public long nowMs() {
     if (nowMs == 0) {
       nowMs = services.clock().millis();

@@ -5,7 +5,7 @@ import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.codec.AmqpException;
 import org.jspecify.annotations.Nullable;
 
-/** What a protocol hears from its session, always on the session's thread. */
+/** Receives a session's notifications for a protocol, always on the session's thread. */
 public interface SessionListener {
   /**
    * Ends a run of callbacks. This is the time to write out what they gave, to try a held-up publish
@@ -16,7 +16,10 @@ public interface SessionListener {
   /** The session cannot go on, and the listener must close it. */
   void forcedClose(AmqpException reason);
 
-  /** Whether the session counts towards limits on connections. One for a request does not. */
+  /**
+   * Whether the session counts towards limits on connections. One opened for an HTTP request does
+   * not.
+   */
   default boolean isConnection() {
     return true;
   }

@@ -19,9 +19,12 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One session's conversation with one shard. */
+/**
+ * Connects one session to one shard. It batches the session's requests in order, and dispatches the
+ * shard's events on the session's thread.
+ */
 public final class ShardLink implements Mailbox {
-  /** Less credit than this waits for the acks that will follow, and saves the shard a wake-up. */
+  /** Less credit than this waits for the next request, which saves the shard a wake-up. */
   private static final long CREDIT_WORTH_SENDING = 16 << 10;
 
   private record Sent(long bytes, Consumer<List<Integer>> onReceipt) {}
@@ -80,7 +83,7 @@ public final class ShardLink implements Mailbox {
     return batch;
   }
 
-  /** Which publishes the messages of that batch are. */
+  /** Returns the mapping from the open batch's messages to the publishes that await confirms. */
   public Confirms.Runs runs() {
     return runs;
   }
@@ -89,7 +92,7 @@ public final class ShardLink implements Mailbox {
     settling.add(source);
   }
 
-  /** Adds a request behind all that has gathered. */
+  /** Adds a request behind all buffered publishes and settlements. */
   public void request(Request request) {
     seal();
     requests.add(request);
@@ -103,7 +106,7 @@ public final class ShardLink implements Mailbox {
     return answer;
   }
 
-  /** Completes with the refused messages once the whole is committed. */
+  /** Sends a transaction, and completes with its refused messages once it is committed. */
   public CompletableFuture<List<Integer>> transact(
       PublishBatch messages,
       List<Request.Settle> settles,
@@ -143,7 +146,10 @@ public final class ShardLink implements Mailbox {
     requests.add(new Request.Publish(ticket, messages, settles, confirmed, numbering, transaction));
   }
 
-  /** Publishes go first, so that an ack never overtakes the result of the work it stands for. */
+  /**
+   * Turns the open batch and the settlements into requests. Publishes go first, so that an ack
+   * never overtakes the message that its consumer published as a result.
+   */
   void seal() {
     if (batch != null) {
       lastBatchBytes = batch.bytes();

@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
 
-/** One session's links to shards. It keeps the session's requests in order while a queue moves. */
+/**
+ * Holds one session's {@link ShardLink}s, and keeps its requests in order while a queue moves
+ * between shards.
+ */
 public final class ShardLinks {
   private final SessionContext session;
   private final List<ShardLink> links = new ArrayList<>(1);
@@ -45,7 +48,10 @@ public final class ShardLinks {
         : answer;
   }
 
-  /** The link to a queue's shard, which waits for what this session sent to its former ones. */
+  /**
+   * Returns the link to a queue's shard. It waits for what this session sent to the queue's former
+   * shards.
+   */
   public ShardLink link(Queue queue) {
     QueueDefinition now = queue.definition();
     ShardLink link = link(now.shard());
@@ -55,7 +61,10 @@ public final class ShardLinks {
     return link;
   }
 
-  /** While a moving queue's old shard still has a backlog, new messages line up behind that. */
+  /**
+   * Returns the link for publishing to a queue. That is a moving queue's old shard while it has a
+   * backlog.
+   */
   public ShardLink publishLink(Queue queue) {
     QueueDefinition now = queue.definition();
     ShardLink link = link(now.intakeShard());
@@ -64,8 +73,9 @@ public final class ShardLinks {
   }
 
   /**
-   * Holds a link back, once for each step of a move. A node that was cut off may have missed whole
-   * moves, so its publishes can be on their way to any shard that the queue has had.
+   * Holds a link back until earlier publishes have arrived, once for each step of a move. A node
+   * that was cut off may have missed whole moves, so they can be on their way to any shard that the
+   * queue has had.
    */
   @SuppressWarnings("ReferenceEquality") // A queue that has moved back has an equal definition.
   private void catchUp(Queue queue, QueueDefinition now, ShardLink link) {

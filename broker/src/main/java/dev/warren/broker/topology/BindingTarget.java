@@ -4,7 +4,7 @@ import dev.warren.routing.Destination;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What a binding can lead to. */
+/** A queue or exchange, as the destination of bindings. */
 public abstract sealed class BindingTarget implements Destination permits Exchange, Queue {
   final Set<Binding> inbound = ConcurrentHashMap.newKeySet(1);
 

@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step in the life of the topology. Its author checks it beforehand; applying it never fails,
- * and does nothing if the topology has moved on so that it no longer makes sense. So it is safe to
- * repeat, and the author looks afterwards to see who won a race.
+ * One command in the topology's log, such as adding a queue or a user. Its author checks it
+ * beforehand. Applying it never fails, and does nothing if it no longer makes sense. So it is safe
+ * to repeat, and the author looks afterwards to see who won a race.
  */
 public sealed interface Change {
   /** Reads stored changes until the bytes end. */
@@ -40,7 +40,10 @@ public sealed interface Change {
     return change instanceof AddQueue add ? Stream.of(add.queue()) : Stream.empty();
   }
 
-  /** Makes or changes a virtual host. The {@code kept} fields stay as they are by then. */
+  /**
+   * Creates or changes a virtual host. The {@code kept} fields keep the values that they have when
+   * it is applied.
+   */
   @Tag("PutVhost")
   record PutVhost(
       @Tag("vhost") VhostDefinition vhost, @Tag("kept") List<VhostDefinition.Field> kept)
@@ -74,9 +77,9 @@ public sealed interface Change {
   /**
    * Puts and removes users, unless that would leave no administrator.
    *
-   * @param keepingLimits the names of those whose limits stay as they are by then
-   * @param dependents how many of the changes that follow in its commit are void if it is. They are
-   *     not nested in it, because together they may be too large for one record of a journal
+   * @param keepingLimits the names of the users whose current limits are kept
+   * @param dependents how many of the following changes in its commit are skipped if it is. They
+   *     are not nested in it, because together they may be too large for one record of a journal
    */
   @Tag("ChangeUsers")
   record ChangeUsers(
@@ -181,12 +184,12 @@ public sealed interface Change {
   @Tag("PauseQueue")
   record PauseQueue(@Tag("id") long id, @Tag("paused") boolean paused) implements Change {}
 
-  /** Starts to move a queue, if it is at rest in shard {@code from}. */
+  /** Starts to move a queue, if it is in shard {@code from} and not already moving. */
   @Tag("MoveQueue")
   record MoveQueue(@Tag("id") long id, @Tag("from") String from, @Tag("to") String to)
       implements Change {}
 
-  /** Takes a move to this shard one step on; with no {@code move}, ends it. */
+  /** Advances a queue's move to shard {@code to} by one step or, with no {@code move}, ends it. */
   @Tag("AdvanceMove")
   record AdvanceMove(
       @Tag("id") long id, @Tag("to") String to, @Tag("move") QueueDefinition.@Nullable Move move)

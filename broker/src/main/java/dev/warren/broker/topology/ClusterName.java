@@ -3,19 +3,19 @@ package dev.warren.broker.topology;
 import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 
-/** The name of this site, which RabbitMQ calls the cluster's name. */
+/** Works out the name of this site, which RabbitMQ calls the cluster's name. */
 public final class ClusterName {
   /** The global parameter that holds it. */
   public static final String PARAMETER = "cluster_name";
 
-  /** The author of a cluster's name until a user puts their own name to it. */
+  /** The author recorded for a name that was imported with definitions, until a user sets one. */
   public static final String IMPORTED = "\0import";
 
   private ClusterName() {}
 
   /**
-   * The first there is of: the name that a user has set, that of the settings, an imported one, and
-   * the one that this site was given at its first start.
+   * Returns the first that exists of: the name that a user has set, that of the settings, an
+   * imported one, and the one that this site was given at its first start.
    *
    * @param configured empty if the settings have none
    */

@@ -13,7 +13,9 @@ import dev.warren.routing.ExchangeType;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a declaration is valid, and whether it agrees with what already exists. */
+/**
+ * Checks that the declaration of a queue or exchange is valid, and equivalent to any that exists.
+ */
 public final class Declarations {
   private static final String DELAYED_TYPE_ARGUMENT = "x-delayed-type";
 
@@ -58,7 +60,8 @@ public final class Declarations {
   }
 
   /**
-   * The type that a declaration asks for. A default that the queue could not have gives way.
+   * Returns the type that a declaration asks for. The default applies only if the queue could have
+   * it.
    *
    * @param plain whether it is durable, shared, not auto-delete and named by its declarer
    */

@@ -19,7 +19,7 @@ public record ExchangeDefinition(
     return type.equals(DELAYED_TYPE);
   }
 
-  /** As error texts name it. */
+  /** Names the exchange as error texts do. */
   public String describe() {
     return Refusals.exchange(vhost, name);
   }

@@ -19,7 +19,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** The topology's log on a single node: one thread that writes, syncs and then applies. */
+/**
+ * The topology's log on a single node. One thread writes the changes, syncs them, and then applies
+ * them.
+ */
 public final class LocalTopologyLog implements TopologyLog, Closeable {
   private static final int SEGMENT_BYTES = 16 << 20;
   private static final long LEAST_BYTES_BETWEEN_CHECKPOINTS = 4 << 20;
@@ -62,7 +65,8 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
   }
 
   /**
-   * Lets a queue's shard be made before the queue is stored, so that a missing one is a lost one.
+   * Sets a hook that creates a queue's shard before the queue is stored, so that a missing shard
+   * means data loss.
    */
   public void beforeAdding(Consumer<QueueDefinition> prepare) {
     beforeAdding = prepare;
@@ -122,8 +126,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
   }
 
   private void checkpoint() throws IOException {
-    ByteBuf state = Unpooled.buffer();
-    topology.describe(change -> RecordCodec.write(state, change));
+    ByteBuf state = topology.snapshot();
     checkpointBytes = state.readableBytes();
     journal.checkpointNow(state);
   }

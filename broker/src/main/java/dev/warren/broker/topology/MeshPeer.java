@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Another site as one virtual host remembers it: what it wants, and the queue where that waits. It
- * goes when the queue is deleted.
+ * Another site of the event mesh, as one virtual host sees it: its subscriptions, and the queue
+ * where its events wait. It is removed with that queue.
  */
 public final class MeshPeer {
   public static final String QUEUE_PREFIX = "amq.mesh.";
@@ -45,7 +45,10 @@ public final class MeshPeer {
     return queue;
   }
 
-  /** What only that site can present, which tells it from any other of its name. */
+  /**
+   * Returns the credential that only this site can present, which tells it from any other of its
+   * name.
+   */
   public String proof() {
     return proof;
   }

@@ -6,8 +6,8 @@ import dev.warren.routing.ExchangeType;
 import java.util.Objects;
 
 /**
- * What another site wants of an exchange. It is not a binding: it needs no exchange to exist, and
- * keeps none alive.
+ * A mesh peer's request for the events of an exchange. It is not a binding: it needs no exchange to
+ * exist, and keeps none from being auto-deleted.
  *
  * @param type how the exchange routes at that site, which says what key and arguments mean
  */

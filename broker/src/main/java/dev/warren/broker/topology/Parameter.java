@@ -8,7 +8,7 @@ import dev.warren.broker.json.TableJson;
 import dev.warren.codec.record.Tag;
 
 /**
- * A named JSON value that configures a component, such as a shovel.
+ * A runtime parameter: a named JSON value that configures a component, such as a shovel.
  *
  * @param vhost {@link #GLOBAL} for a global parameter, whose component is also empty
  * @param author the user whose rights it has where it acts on this broker, or {@link #OPERATOR}
@@ -22,13 +22,13 @@ public record Parameter(
     @Tag("author") String author) {
   public static final String GLOBAL = "";
 
-  /** Whoever can change the node's files. No user has this name. */
+  /** The author that stands for whoever can change the node's files. No user has this name. */
   public static final String OPERATOR = "";
 
   /** The component of a hidden parameter that tells this broker from all others. It is set once. */
   public static final String IDENTITY = "identity";
 
-  /** One of the operator's. */
+  /** Creates a parameter whose author is the {@link #OPERATOR}. */
   public Parameter(String vhost, String component, String name, String json) {
     this(vhost, component, name, json, OPERATOR);
   }
@@ -52,7 +52,7 @@ public record Parameter(
     try {
       return Document.JSON.readTree(json);
     } catch (JsonProcessingException e) {
-      // Without the cause, which quotes the value.
+      // Leave out the cause, which quotes the value.
       throw new IllegalStateException(this + " is not JSON");
     }
   }

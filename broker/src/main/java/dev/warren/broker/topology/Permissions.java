@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Who may do what in one virtual host. */
+/** The users' permissions and topic permissions in one virtual host. */
 public final class Permissions {
   private record Compiled<P>(P source, Grant grant) {}
 
@@ -19,13 +19,13 @@ public final class Permissions {
 
   Permissions() {}
 
-  /** Null if the user may not enter the virtual host. */
+  /** Returns null if the user may not enter the virtual host. */
   public @Nullable Grant of(String user) {
     Compiled<Permission> found = byUser.get(user);
     return found == null ? null : found.grant;
   }
 
-  /** Null if the user's routing keys on this exchange are not restricted. */
+  /** Returns null if the user's routing keys on this exchange are not restricted. */
   public @Nullable Grant ofTopic(String user, String exchange) {
     Compiled<TopicPermission> found =
         byTopic.isEmpty() ? null : byTopic.get(new TopicKey(user, exchange));

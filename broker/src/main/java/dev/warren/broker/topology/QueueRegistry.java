@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Every queue by id, hidden ones included, and those who follow their coming and going. */
+/**
+ * Indexes all queues of the topology by id, hidden ones included, and notifies listeners of their
+ * changes.
+ */
 final class QueueRegistry {
   final Map<Long, Queue> byId = new ConcurrentHashMap<>();
   final List<TopologyListener> listeners = new CopyOnWriteArrayList<>();

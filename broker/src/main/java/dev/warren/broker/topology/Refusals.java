@@ -4,7 +4,10 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import dev.warren.queues.definition.QueueDefinition;
 
-/** Error texts that several operations share. Clients parse them, so they are RabbitMQ's. */
+/**
+ * Builds the AMQP errors that several operations share. Clients parse the texts, so they are
+ * RabbitMQ's.
+ */
 public final class Refusals {
   private Refusals() {}
 

@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One message's way through exchanges, to each queue once. It takes no lock. */
+/**
+ * Routes one message through a virtual host's exchanges, and collects each of its queues once. It
+ * takes no lock.
+ */
 public final class Routing implements Consumer<BindingTarget> {
   private static final int SEARCHED_IN_A_LIST = 8;
 
@@ -73,12 +76,15 @@ public final class Routing implements Consumer<BindingTarget> {
     return queues;
   }
 
-  /** Those that it passes, beginning with the first. */
+  /** Returns the exchanges that the message passes, beginning with the first. */
   public List<Exchange> exchanges() {
     return exchanges;
   }
 
-  /** Those that the message must keep: at every exchange that it passes, under any of its keys. */
+  /**
+   * Returns the contracts that apply at any exchange that the message passes, under any of its
+   * keys.
+   */
   public List<Contract> contracts() {
     return vhost.contracts().isEmpty()
         ? List.of()
@@ -90,7 +96,10 @@ public final class Routing implements Consumer<BindingTarget> {
     return dependsOnKeysOnly;
   }
 
-  /** What to store with the message: where it enters each peer, unless its address says that. */
+  /**
+   * Returns the notes to store with the message: the exchanges at which it enters each mesh peer,
+   * unless its address names them.
+   */
   public FieldTable notes() {
     if (crossings == null) {
       return FieldTable.EMPTY;
@@ -130,7 +139,7 @@ public final class Routing implements Consumer<BindingTarget> {
   }
 
   private void pass(Exchange exchange) {
-    // A delayed message crosses at once, and waits at each site.
+    // A delayed message goes to mesh peers at once, and waits at each site.
     boolean wantedElsewhere = offerToPeers(exchange);
     dependsOnKeysOnly &= exchange.router.dependsOnKeyOnly() && exchange.delayQueue == null;
     if (exchange.delayQueue != null && Message.delayMs(properties) > 0) {

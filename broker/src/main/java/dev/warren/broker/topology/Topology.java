@@ -4,6 +4,9 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.contract.Contract;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.codec.record.RecordCodec;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -18,8 +21,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that committed {@link Change}s add up to. One thread applies them, and any thread reads
- * without a lock.
+ * Everything that is declared in a broker: virtual hosts, exchanges, queues, bindings, users,
+ * policies and parameters. One thread applies committed {@link Change}s to it, and any thread reads
+ * it without a lock.
  */
 public final class Topology {
   private final Map<String, VirtualHost> vhosts = new ConcurrentHashMap<>();
@@ -79,7 +83,7 @@ public final class Topology {
     return Collections.unmodifiableCollection(parameters.values());
   }
 
-  /** Of all virtual hosts, hidden ones included. */
+  /** Returns the queues of all virtual hosts, hidden ones included. */
   public Collection<Queue> queues() {
     return Collections.unmodifiableCollection(queues.byId.values());
   }
@@ -314,8 +318,8 @@ public final class Topology {
   }
 
   /**
-   * Becomes what these changes describe, as when a node that was away is given a snapshot. What
-   * stays is not replaced, since sessions hold on to it.
+   * Replaces the topology with the one that these changes build, as when a node installs a
+   * snapshot. Objects that remain are kept, since sessions refer to them.
    */
   public void become(List<Change> described) {
     List<Change> present = new ArrayList<>();
@@ -326,7 +330,9 @@ public final class Topology {
     version.incrementAndGet();
   }
 
-  /** Changes that build this topology from an empty one. Call it on the applying thread. */
+  /**
+   * Emits the changes that build this topology from an empty one. Call it on the applying thread.
+   */
   public void describe(Consumer<Change> out) {
     if (seeded) {
       out.accept(new Change.Seeded());
@@ -368,5 +374,12 @@ public final class Topology {
         out.accept(new Change.AddSubscription(vhost.name(), peer.site(), subscription));
       }
     }
+  }
+
+  /** Encodes the changes of {@link #describe} for a checkpoint. Call it on the applying thread. */
+  public ByteBuf snapshot() {
+    ByteBuf state = Unpooled.buffer();
+    describe(change -> RecordCodec.write(state, change));
+    return state;
   }
 }

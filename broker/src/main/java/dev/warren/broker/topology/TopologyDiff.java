@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Compares two descriptions of a topology. */
+/**
+ * Compares two topologies, each given as the changes that build it, to find what a snapshot
+ * removes.
+ */
 final class TopologyDiff {
   private TopologyDiff() {}
 
@@ -24,7 +27,10 @@ final class TopologyDiff {
     return removals;
   }
 
-  /** What a later change can overwrite is known by its name; an exchange, by all that it is. */
+  /**
+   * Returns a key for comparing. An object that a later change can overwrite is keyed by name, and
+   * an exchange by its whole definition.
+   */
   private static Object identity(Change change) {
     if (change instanceof Change.AddExchange add) {
       return List.of(add.exchange(), add.delayQueue() == null ? 0 : add.delayQueue().id());

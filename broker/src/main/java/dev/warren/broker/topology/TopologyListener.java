@@ -1,6 +1,6 @@
 package dev.warren.broker.topology;
 
-/** Hears of changes on the thread that applies them. */
+/** Is notified of changes to the topology, on the thread that applies them. */
 public interface TopologyListener {
   /** A queue is about to appear, or its settings have changed. */
   default void queueDefined(Queue queue) {}

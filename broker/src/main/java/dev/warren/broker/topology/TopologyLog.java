@@ -3,7 +3,7 @@ package dev.warren.broker.topology;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Where changes to the topology are made durable and put in order. */
+/** Orders changes to the topology, makes them durable, and applies them. */
 public interface TopologyLog {
   /**
    * Commits the changes, all or none, and completes on some other thread once a later publish
@@ -15,7 +15,10 @@ public interface TopologyLog {
     return commit(List.of(change));
   }
 
-  /** As {@link #commit}, for a client: fails with the reason if a commit is long out of reach. */
+  /**
+   * As {@link #commit}, for a client: it fails with the reason if no commit is possible for a long
+   * time.
+   */
   default CompletableFuture<Void> commitOrGiveUp(List<Change> changes) {
     return commit(changes);
   }

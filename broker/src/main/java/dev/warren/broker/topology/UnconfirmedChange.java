@@ -4,7 +4,10 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import java.util.concurrent.CompletableFuture;
 
-/** Nobody waits for a change any longer, but it is still proposed. */
+/**
+ * Tells a client that its change to the topology could not be committed in time. The change is
+ * still proposed, and may yet be made.
+ */
 public final class UnconfirmedChange extends AmqpException {
   private static final long serialVersionUID = 1;
 

@@ -19,7 +19,7 @@ public record VhostDefinition(
     @Tag("defaultQueueType") @Nullable QueueType defaultQueueType,
     @Tag("limits") FieldTable limits,
     @Tag("protectedFromDeletion") boolean protectedFromDeletion) {
-  /** What a change can leave alone. */
+  /** The fields that a change can leave as they are. */
   public enum Field {
     @Tag("DESCRIPTION")
     DESCRIPTION,

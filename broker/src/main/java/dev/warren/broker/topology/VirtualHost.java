@@ -91,8 +91,8 @@ public final class VirtualHost {
   }
 
   /**
-   * The bindings of shovels' buffers whose exchange is missing. They return with it, so that a
-   * shovel misses nothing of an exchange that is declared anew.
+   * Returns the bindings of shovels' buffers whose exchange is missing. They are restored with it,
+   * so that a shovel misses nothing of an exchange that is declared anew.
    */
   public Set<Binding> suspendedBindings() {
     return Collections.unmodifiableSet(suspended);
@@ -151,7 +151,7 @@ public final class VirtualHost {
         registry.define(waiting);
       }
       Exchange added = new Exchange(exchange, waiting, policies);
-      // It has these bindings before any publisher can find it.
+      // Restore the suspended bindings before any publisher can find the exchange.
       for (Binding binding : List.copyOf(suspended)) {
         if (binding.source().equals(added.name()) && suspended.remove(binding)) {
           bind(added, binding);
@@ -164,7 +164,7 @@ public final class VirtualHost {
   void addQueue(QueueDefinition definition) {
     if (!queues.containsKey(definition.name())) {
       Queue queue = new Queue(definition, policies);
-      // Its shard hears of it before any publisher can.
+      // Tell its shard before any publisher can find the queue.
       registry.define(queue);
       queues.put(queue.name(), queue);
     }
@@ -221,7 +221,9 @@ public final class VirtualHost {
     removeAll(new ArrayDeque<>(List.of(target)));
   }
 
-  /** A loop and not a recursion: auto-delete exchanges can form a chain of any length. */
+  /**
+   * This loops instead of recursing, since auto-delete exchanges can form a chain of any length.
+   */
   private void removeAll(Deque<BindingTarget> doomed) {
     for (BindingTarget target = doomed.poll(); target != null; target = doomed.poll()) {
       target.inbound.forEach(binding -> unbind(binding, doomed));

@@ -18,9 +18,13 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
-/** The door into this shard's queues. A message is stored once, however many take it. */
+/**
+ * Checks whether a queue of this shard accepts a message, and stores it there. A message is stored
+ * once, however many queues take it.
+ */
 public final class Admission {
   private static final long[] NO_TAGS = {};
+
   private final StepClock clock;
   private final ShardState state;
   private final Commands commands;
@@ -53,7 +57,7 @@ public final class Admission {
     this.deduplication = deduplication;
   }
 
-  /** Why the queue would refuse this message, or null. */
+  /** Returns why the queue would refuse this message, or null. */
   public @Nullable DropReason refusal(LiveQueue queue, Message message) {
     if (message.bodySize() > queue.settings.maxMessageSize()) {
       return DropReason.TOO_LARGE;
@@ -98,7 +102,10 @@ public final class Admission {
     liveQueues.changed(queue);
   }
 
-  /** A stream has its own copy, with the offset in it, so reading costs nothing more. */
+  /**
+   * Appends to a stream. It stores its own copy with the offset header set, so reads need not add
+   * it.
+   */
   public void append(LiveQueue queue, Message message, long timeMs) {
     StreamState stream = queue.state.stream();
     KeyHash key = queue.keyOf(message);
@@ -111,7 +118,7 @@ public final class Admission {
     persisted++;
   }
 
-  /** For a message that only one queue will hold. */
+  /** Stores a message that only one queue will hold. */
   public void store(Message message, long[] tags) {
     commands.store(message, tags);
     stored = message;

@@ -12,14 +12,17 @@ import dev.warren.queues.state.KeyHash;
 import dev.warren.queues.state.RecentIds;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers the ids of the messages that a queue takes, for as long as its window. */
+/**
+ * Detects duplicates by {@code message_id}. It remembers the ids that a queue has taken for as long
+ * as its {@code dedup-window}.
+ */
 public final class Deduplication {
+  private static final int GENERATIONS_PER_WINDOW = 4;
+  private static final long SHORTEST_GENERATION_MS = 1_000;
+
   private final StepClock clock;
   private final Commands commands;
   private final LiveQueues liveQueues;
-
-  private static final int GENERATIONS_PER_WINDOW = 4;
-  private static final long SHORTEST_GENERATION_MS = 1_000;
 
   public Deduplication(StepClock clock, Commands commands, LiveQueues liveQueues) {
     this.clock = clock;
@@ -27,7 +30,10 @@ public final class Deduplication {
     this.liveQueues = liveQueues;
   }
 
-  /** What a queue judges a message by. A dead letter or a replay comes again on purpose. */
+  /**
+   * Returns the hash of a message's id, or null if it is exempt. Dead letters and messages that an
+   * operator resends are, since they repeat on purpose.
+   */
   public static @Nullable KeyHash idOf(LiveQueue queue, Message message) {
     if (queue.settings.dedupWindowMs() == 0) {
       return null;

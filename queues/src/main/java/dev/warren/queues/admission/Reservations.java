@@ -14,26 +14,30 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets a queue's free room aside for jobs and links, which can then send from any shard without
- * being refused. Publishers do not look at it, so it costs them nothing and never nacks them.
+ * Reserves a queue's free capacity for links and for operators' jobs, which can then send from any
+ * shard without being refused. Publishers ignore reservations, so these cost them nothing and never
+ * cause a nack.
  */
 public final class Reservations {
-  private final StepClock clock;
-  private final ShardState state;
-
-  /** A link asks through shards that do not stay attached, so only time shows that it has gone. */
+  /**
+   * A link's reservation expires after this. It asks through shards that do not stay attached, so
+   * only time shows that it has gone.
+   */
   private static final long LINK_MS = 30_000;
 
   /** A job's last step may still be on its way when its session has gone. */
   private static final long AFTER_JOB_MS = 2_000;
 
-  /** The {@code job} is the session of one, or null for a link. */
+  /** {@code job} is the session that runs the job, or null for a link. */
   private record Reservation(
       long queueId, long holder, Capacity room, long sinceMs, @Nullable ShardClient job) {
     boolean hasEnded(long nowMs) {
       return job == null ? nowMs - LINK_MS >= sinceMs : nowMs - AFTER_JOB_MS >= job.detachedAtMs;
     }
   }
+
+  private final StepClock clock;
+  private final ShardState state;
 
   private final List<Reservation> held = new ArrayList<>();
 
@@ -56,7 +60,8 @@ public final class Reservations {
     }
     Capacity granted = free.min(request.wanted());
     if (granted.messages() > 0) {
-      // Bytes that nothing limits are not set aside, or one holder would keep them from all others.
+      // Reserve no bytes if the queue has no byte limit, or one holder would keep them from all
+      // others.
       Capacity kept =
           queue.settings.maxBytes() == QueueSettings.UNLIMITED
               ? new Capacity(granted.messages(), 0)

@@ -25,10 +25,22 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes messages out of queues unconsumed, and sends them where they should go next. Removal and
- * sending are in one group of commands, so a crash neither loses nor doubles a message.
+ * Removes expired, rejected and overflowing messages from queues, and dead-letters, parks or drops
+ * them. It also releases delayed messages. Removal and sending are in one group of commands, so a
+ * crash neither loses nor doubles a message.
  */
 public final class DeadLetters {
+  /** How often one message may be refused and dead-lettered again in a single move. */
+  private static final int LONGEST_CHAIN = 3;
+
+  /**
+   * A message dead-lettered from more queues than this in a row counts as a cycle, which bounds its
+   * stored trail.
+   */
+  private static final int LONGEST_TRAIL = 256;
+
+  private record Stalled(LiveQueue queue, long messageId, DropReason reason) {}
+
   private final StepClock clock;
   private final QueueCatalog catalog;
   private final ShardState state;
@@ -39,17 +51,9 @@ public final class DeadLetters {
   private final LetterSender letters;
   private final Parking parking;
 
-  /** How often one message may be refused and dead-lettered again in a single move. */
-  private static final int LONGEST_CHAIN = 3;
-
-  /** Dying in more queues than this in a row counts as a cycle, which bounds the stored trail. */
-  private static final int LONGEST_TRAIL = 256;
-
-  private record Stalled(LiveQueue queue, long messageId, DropReason reason) {}
-
   private final LetterSender.Refusals refusals = this::refusedInRelay;
 
-  /** Held back, because the disk has no room for their copies. */
+  /** Messages that wait to be dead-lettered, because the disk has no room for their copies. */
   private final Deque<Stalled> stalled = new ArrayDeque<>();
 
   private int chain;
@@ -75,7 +79,7 @@ public final class DeadLetters {
     this.parking = parking;
   }
 
-  /** The next message to deliver, once the expired ones before it are buried. */
+  /** Returns the next message to deliver, after dead-lettering the expired ones before it. */
   public @Nullable Entry nextUnexpired(LiveQueue queue, long expiredByMs) {
     Entry entry = queue.nextToDeliver();
     while (entry != null && entry.deadlineMs() <= expiredByMs) {
@@ -130,7 +134,9 @@ public final class DeadLetters {
     }
   }
 
-  /** Returns whether the queue's own dead-letter exchange has taken over. */
+  /**
+   * Dead-letters a refused message under {@code reject-publish-dlx}, and returns whether it did.
+   */
   private boolean refusedInRelay(LiveQueue queue, Message message, DropReason reason) {
     if (queue.settings.overflow() != Overflow.REJECT_PUBLISH_DLX
         || queue.settings.deadLetterExchange() == null
@@ -150,7 +156,7 @@ public final class DeadLetters {
     boolean park = mayPark(from, persistent);
     String key = from.settings.deadLetterRoutingKey();
     String fault = exchange == null ? Parking.NO_EXCHANGE_SET : Parking.NO_ROUTE;
-    // Arguments and policies hold long strings, and an address does not.
+    // An argument or policy can hold a longer name than an address can.
     if (exchange != null
         && Octets.fitsShortString(exchange)
         && (key == null || Octets.fitsShortString(key))) {
@@ -177,14 +183,20 @@ public final class DeadLetters {
     }
   }
 
-  /** A delayed exchange's hidden queue has the exchange's name, which a real queue may share. */
+  /**
+   * Whether the message has been in this queue before. A delayed exchange's hidden queue is exempt,
+   * since a real queue may share its name.
+   */
   private static boolean closesCycle(DeclaredQueue queue, List<String> trail) {
     return trail.size() > LONGEST_TRAIL
         || (queue.definition().role() != QueueDefinition.Role.DELAY
             && trail.contains(queue.name()));
   }
 
-  /** Routes a delayed message whose time has come. A negative delay shows that it has waited. */
+  /**
+   * Routes a delayed message that is due. Its {@code x-delay} is negated to show that it has
+   * waited.
+   */
   private void release(LiveQueue delayQueue, Letter waiting) {
     long delayMs = Message.delayMs(waiting.content().properties());
     Letter letter = waiting.withHeaders(waiting.headers().with("x-delay", FieldValue.of(-delayMs)));
@@ -201,7 +213,9 @@ public final class DeadLetters {
     }
   }
 
-  /** Null if the letter breaks a contract on its way, and has been parked instead. */
+  /**
+   * Returns the letter's queues, or null if it breaks a contract and was parked or dropped instead.
+   */
   private @Nullable List<? extends DeclaredQueue> route(
       LiveQueue from, String exchange, Letter letter) {
     QueueCatalog.Routed routed =
@@ -222,7 +236,10 @@ public final class DeadLetters {
     return null;
   }
 
-  /** What leaves the parked queue does so on an operator's word, and must not come back. */
+  /**
+   * Only persistent messages are parked. One that leaves the parked queue does so at an operator's
+   * request, and must not come back.
+   */
   private static boolean mayPark(LiveQueue from, boolean persistent) {
     return persistent && !from.definition.name().equals(QueueDefinition.PARKED_QUEUE);
   }

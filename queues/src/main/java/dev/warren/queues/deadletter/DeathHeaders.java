@@ -16,14 +16,17 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a death into a message, in RabbitMQ's {@code x-death} headers. */
+/**
+ * Writes and reads RabbitMQ's {@code x-death} headers, which record each time that a message was
+ * dead-lettered.
+ */
 public final class DeathHeaders {
   /** Each death repeats the CC keys, so an unbounded history could outgrow a journal record. */
   private static final int HISTORY_BYTES = 32 << 10;
 
   private DeathHeaders() {}
 
-  /** The letter with its death recorded and its own expiry removed, at the same address. */
+  /** Returns the letter with this death recorded and its own expiration removed. */
   static Letter record(Letter letter, String queue, DropReason reason, long nowMs) {
     BasicProperties properties = letter.content().properties().decode();
     FieldTable headers = letter.headers();
@@ -65,7 +68,7 @@ public final class DeathHeaders {
         letter.origin());
   }
 
-  /** Sends a letter to a dead-letter exchange. A new routing key replaces all the old ones. */
+  /** Addresses a letter to a dead-letter exchange. A new routing key replaces all the old ones. */
   static Letter readdress(Letter letter, String exchange, @Nullable String routingKey) {
     if (routingKey == null) {
       Address address = new Address(exchange, letter.address().routingKey());
@@ -78,7 +81,10 @@ public final class DeathHeaders {
         letter.origin());
   }
 
-  /** The letter as it was addressed when it last died. Its history stays. */
+  /**
+   * Gives a letter back the address that it had before it was last dead-lettered. Its history
+   * stays.
+   */
   public static Letter revive(Letter letter) {
     Address address = letter.address();
     if (letter.headers().get("x-death") instanceof FieldValue.Array deaths

@@ -25,18 +25,19 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 
 /**
- * Moves dead letters that would be lost into their virtual host's parked queue. They pass through a
- * queue of the shard's own, where they are safe while that one is being made.
+ * Moves messages that would otherwise be lost into their virtual host's parked queue, {@code
+ * amq.parked}. They first enter a hidden queue of this shard, where they are safe while the parked
+ * queue is being declared.
  */
 public final class Parking {
-
   static final String REASON_HEADER = "x-parked-reason";
 
-  // Its values.
+  // The values of that header.
   static final String NO_EXCHANGE_SET = "no_dead_letter_exchange";
   static final String NO_ROUTE = "no_route";
   static final String CYCLE = "cycle";
   static final String REFUSED = "refused";
+
   private final StepClock clock;
   private final QueueCatalog catalog;
   private final ShardState state;
@@ -81,14 +82,16 @@ public final class Parking {
     keep(marked.noting(Notes.VHOST, FieldValue.of(vhost)).toMessage(clock.nowMs()));
   }
 
-  /** For a message that already says why it is parked, and in which virtual host. */
+  /**
+   * Parks a message whose headers already give the reason, and whose notes name its virtual host.
+   */
   public void keep(Message message) {
     admission.enqueue(QueueState.PARKING_ID, message, 0, true, Entry.NEVER);
     pending = true;
   }
 
   /**
-   * A parked message as it was before, to be routed again.
+   * Strips the parking headers from a message, so that it can be routed again.
    *
    * @param routed the notes of its new route
    */

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * On how many nodes of a cluster a durable queue is kept.
+ * How many nodes of a cluster keep a copy of a durable queue.
  *
  * @param nodes the nodes that must have it, if a policy names any
  */
@@ -36,7 +36,7 @@ public record Copies(int count, List<String> nodes) {
     };
   }
 
-  /** Two copies would stop when either is lost, so they become three. */
+  /** Two copies would lose their majority when either fails, so they become three. */
   private static Copies exactly(@Nullable Long asked) {
     long count = asked == null || asked < 1 || asked == 2 ? LEAST_FOR_A_MAJORITY : asked;
     return new Copies((int) Math.min(count, Integer.MAX_VALUE), List.of());

@@ -2,7 +2,10 @@ package dev.warren.queues.definition;
 
 import java.util.List;
 
-/** A declared queue as it is at this moment. Another thread may change it at any time. */
+/**
+ * A live view of a declared queue's definition and settings. Another thread may change it at any
+ * time.
+ */
 public interface DeclaredQueue {
   QueueDefinition definition();
 

@@ -3,7 +3,10 @@ package dev.warren.queues.definition;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A length of time as streams take it: a number and one of Y, M, D, h, m and s. */
+/**
+ * Parses and formats durations such as a stream's {@code max-age}: a number and one of Y, M, D, h,
+ * m and s.
+ */
 public final class Interval {
   public static final long MALFORMED = -1;
 
@@ -16,7 +19,7 @@ public final class Interval {
 
   private Interval() {}
 
-  /** In milliseconds, above zero. */
+  /** Returns a positive number of milliseconds, or {@link #MALFORMED}. */
   public static long parse(@Nullable String text) {
     if (text == null || !FORM.matcher(text).matches()) {
       return MALFORMED;
@@ -26,7 +29,7 @@ public final class Interval {
     return number == 0 ? MALFORMED : Math.min(number, Long.MAX_VALUE / 2 / unitMs) * unitMs;
   }
 
-  /** In the largest unit that divides it. */
+  /** Formats a duration in the largest unit that divides it. */
   static String format(long ms) {
     int unit = 0;
     while (unit < UNIT_MS.length - 1 && ms % UNIT_MS[unit] != 0) {

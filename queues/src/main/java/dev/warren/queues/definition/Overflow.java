@@ -4,7 +4,9 @@ import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What a full queue does with one more message. */
+/**
+ * A queue's {@code x-overflow} mode, which says what it does with a new message when it is full.
+ */
 public enum Overflow {
   DROP_HEAD,
   REJECT_PUBLISH,

@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a shard needs to know of the broker's declarations, and the few changes that it makes to
- * them. Futures complete on any thread.
+ * The queue engine's view of the broker's topology: it looks up queues, routes dead letters, and
+ * commits the few changes that a shard makes. Futures complete on any thread.
  */
 public interface QueueCatalog {
   /**

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A queue as it was declared.
  *
  * @param id positive and never reused, so a command cannot reach a later queue of the same name
- * @param owner the session that has it to itself, if any
+ * @param owner the id of the session that owns it, if it is exclusive
  * @param shard the name of the shard that holds its messages
- * @param move set while it is still arriving there from another
+ * @param move set while it is moving to that shard from another
  */
 @Tag("QueueDefinition")
 public record QueueDefinition(
@@ -65,12 +65,15 @@ public record QueueDefinition(
     /** Feeds one direct reply-to consumer. */
     @Tag("REPLY")
     REPLY,
-    /** Holds nothing. Its shard remembers how far the links into its virtual host have come. */
+    /**
+     * Holds no messages. Its shard tracks the numbering of the links that publish into its virtual
+     * host.
+     */
     @Tag("ANCHOR")
     ANCHOR
   }
 
-  /** Random, so that any node can pick one without asking the others. */
+  /** Returns a random id, so that any node can pick one without asking the others. */
   public static long newId() {
     return IDS.nextLong(1, Long.MAX_VALUE);
   }
@@ -101,7 +104,7 @@ public record QueueDefinition(
     return move == null ? List.of(shard) : List.of(shard, move.from());
   }
 
-  /** Where new messages go. While its old shard has a backlog, they line up behind that. */
+  /** Returns the shard where new messages go. That is the old one while it still has a backlog. */
   public String intakeShard() {
     return isDraining() ? Objects.requireNonNull(move).from() : shard;
   }
@@ -114,7 +117,7 @@ public record QueueDefinition(
     return durable && owner == null;
   }
 
-  /** As error texts name it. */
+  /** Names the queue as error texts do. */
   public String describe() {
     return describe(vhost, name);
   }

@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a queue's arguments and policies add up to, with RabbitMQ's precedence. A limit that is not
- * set is {@link #UNLIMITED}.
+ * A queue's effective settings, merged from its arguments and policies with RabbitMQ's precedence.
+ * A limit that is not set is {@link #UNLIMITED}.
  *
  * @param deliveryLimitIsDefault whether nobody set the delivery limit, which then drops nothing
  * @param retryBackoffMs the wait after a first failed delivery, which then doubles; zero for none
@@ -46,7 +46,8 @@ public record QueueSettings(
       of(QueueType.CLASSIC, FieldTable.EMPTY, FieldTable.EMPTY);
 
   /**
-   * Of two limits the lower applies, and otherwise the argument, unless the type says otherwise.
+   * Merges arguments and policy. Of two limits the lower applies. Otherwise the argument wins,
+   * except for a few keys that depend on the queue's type.
    */
   public static QueueSettings of(QueueType type, FieldTable declared, FieldTable policy) {
     FieldTable arguments = declared;

@@ -1,4 +1,4 @@
-/** What a queue was declared as, and all that the engine knows of the broker around it. */
+/** Queue definitions and settings, and the engine's view of the broker's topology. */
 @NullMarked
 package dev.warren.queues.definition;
 

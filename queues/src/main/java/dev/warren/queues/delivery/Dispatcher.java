@@ -24,9 +24,11 @@ import dev.warren.queues.stream.StreamDelivery;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Hands ready messages to consumers, and then trims what is over a queue's length limit. */
+/**
+ * Delivers a queue's ready messages to its consumers, and then drops what is over its length limit.
+ */
 public final class Dispatcher {
-  /** What one queue may do before the others have their turn. */
+  /** How many messages one queue may handle before other queues get their turn. */
   static final int TURN = 128;
 
   private final StepClock clock;
@@ -100,7 +102,8 @@ public final class Dispatcher {
       return dispatchByKey(queue, queue.keyOrder);
     }
     for (int done = 0; done < TURN; done++) {
-      // One that expires this very millisecond still goes, so a TTL of 0 means "now or never".
+      // A message that expires this very millisecond is still delivered, so a TTL of 0 means "now
+      // or never".
       Entry entry = next(queue, clock.nowMs() - 1);
       Consumer consumer = entry == null ? null : consumerFor(queue, entry);
       if (entry == null || consumer == null) {

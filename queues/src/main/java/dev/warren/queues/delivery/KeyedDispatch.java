@@ -10,9 +10,11 @@ import dev.warren.queues.state.Entry;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses message and consumer in a queue that is ordered by key. */
+/**
+ * Chooses the next message and its consumer in a queue that is ordered by key ({@code
+ * x-key-header}).
+ */
 public final class KeyedDispatch {
-  /** A message, and who gets it. */
   record Choice(Entry entry, Consumer consumer) {}
 
   private final StepClock clock;
@@ -26,9 +28,9 @@ public final class KeyedDispatch {
   }
 
   /**
-   * The next delivery, if there can be one.
+   * Returns the next delivery, or null if there can be none now.
    *
-   * @param free takes a consumer that has room out of the round
+   * @param free takes an available consumer out of the round robin
    */
   @Nullable Choice next(LiveQueue queue, KeyOrder order, Function<Entry, @Nullable Consumer> free) {
     while (true) {
@@ -44,7 +46,7 @@ public final class KeyedDispatch {
               ? line == null ? candidate : KeyOrder.takerOf(line, candidate)
               : null;
       if (taker != candidate) {
-        // It may have been chosen to get a suspect alone.
+        // The candidate may have been chosen to receive a suspected poison message alone.
         candidate.isolated = false;
         queue.consumers.offer(candidate);
       }
@@ -60,7 +62,10 @@ public final class KeyedDispatch {
     }
   }
 
-  /** The next message for a get, which is never one whose key is out. */
+  /**
+   * Returns the next message for {@code basic.get}, skipping keys that have an unacknowledged
+   * message.
+   */
   @Nullable Entry fetch(LiveQueue queue, KeyOrder order, boolean settled) {
     for (Entry entry; (entry = deadLetters.nextUnexpired(queue, clock.nowMs())) != null; ) {
       KeyOrder.Line line = order.lineOf(entry);

@@ -17,21 +17,21 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers what links consume. A number is committed before it is seen, and a link that comes back
- * is first given its unsettled messages again, with the same numbers.
+ * Numbers the deliveries to links (shovels, federation and the mesh), so that the receiver can drop
+ * repeats. A number is committed before the link sees it. A link that reconnects first gets its
+ * unsettled messages again, with the same numbers.
  *
  * <p>Numbers count up by one. Before they jump, all lower ones must be settled, since the receiver
  * takes a jump to mean that. Each subscription jumps to the time of day, so a queue that is
  * restored from a backup does not give an old number to a new message.
  */
 public final class LinkConsumers {
+  private static final int MOST_REMEMBERED = 256;
 
   private final StepClock clock;
   private final Commands commands;
   private final Commits commits;
   private final LiveQueues liveQueues;
-
-  private static final int MOST_REMEMBERED = 256;
 
   public LinkConsumers(StepClock clock, Commands commands, Commits commits, LiveQueues liveQueues) {
     this.clock = clock;
@@ -40,7 +40,7 @@ public final class LinkConsumers {
     this.liveQueues = liveQueues;
   }
 
-  /** Keeps claimed messages from everyone else, under a new leader too. */
+  /** Marks claimed messages as held, so that a new leader delivers them to nobody else. */
   public static void holdClaimed(QueueState queue) {
     for (Claim claim : queue.claims()) {
       claim.messageIds().stream()
@@ -69,8 +69,8 @@ public final class LinkConsumers {
   }
 
   /**
-   * A receiver keeps the marks of only so many senders. So a link that gives up its claims at every
-   * pause, as queue federation does, must not come back as a new sender.
+   * Returns the link's sender id and next number. A receiver tracks only so many senders, so a link
+   * that gives up its claims at every pause, as queue federation does, must keep its id.
    */
   private static LinkCursor.Series seriesOf(LiveQueue queue, long link) {
     Claim claim = queue.state.claim(link);
@@ -117,7 +117,10 @@ public final class LinkConsumers {
     cursor.expected = number + 1;
   }
 
-  /** The link is leaving for good. What it has been given becomes ordinary deliveries. */
+  /**
+   * Releases the claims of a link that is leaving for good. What it holds becomes ordinary
+   * deliveries.
+   */
   public void giveUp(Consumer consumer) {
     LinkCursor cursor = consumer.cursor;
     if (cursor != null) {
@@ -125,7 +128,9 @@ public final class LinkConsumers {
     }
   }
 
-  /** Someone else wants the queue's messages, so links that are away cannot keep theirs. */
+  /**
+   * Releases the claims of links that are not subscribed, because someone else wants the messages.
+   */
   public void releaseUnattended(LiveQueue queue) {
     for (Claim claim : queue.state.claims()) {
       if (claim.isForLink() && consumerOf(queue, claim.link()) == null) {

@@ -13,20 +13,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a suspect on its last chance alone to a consumer that holds nothing else. If that consumer
- * dies too, there is no doubt which message killed it.
+ * Delivers a suspected poison message, on its last try before the delivery limit, alone to a
+ * consumer that holds nothing else. If that consumer dies too, there is no doubt which message
+ * killed it.
  *
  * <p>A consumer that acknowledges in batches settles nothing until it is sent more, so the wait for
- * it has an end. The wait doubles with each further failure, until it outlasts a slow poison.
+ * it times out. The timeout doubles with each further failure, until it outlasts a message that
+ * kills slowly.
  */
 public final class PoisonIsolation {
-  private final StepClock clock;
-  private final LiveQueues liveQueues;
-
   private static final long FIRST_WAIT_MS = 1_000;
 
-  /** Enough to pass the default consumer timeout, which ends a consumer that hangs. */
+  /** This many doublings outlast the default consumer timeout, which ends a consumer that hangs. */
   private static final int MOST_DOUBLINGS = 11;
+
+  private final StepClock clock;
+  private final LiveQueues liveQueues;
 
   private final Set<Consumer> awaited = new LinkedHashSet<>();
   private long nextDueMs = Entry.NEVER;
@@ -40,7 +42,7 @@ public final class PoisonIsolation {
     return failures.suspect() && failures.count() >= queue.settings.deliveryLimit();
   }
 
-  /** The next consumer that holds nothing, or else one that has been waited for in vain. */
+  /** Returns the next consumer that holds nothing, or else one whose wait has timed out. */
   @Nullable Consumer consumerFor(LiveQueue queue, Failures failures) {
     long doublings = Math.min(failures.count() - queue.settings.deliveryLimit(), MOST_DOUBLINGS);
     long endMs = clock.nowMs() + (FIRST_WAIT_MS << doublings);
@@ -71,7 +73,10 @@ public final class PoisonIsolation {
     return nextDueMs;
   }
 
-  /** Serves again those whose time is up, and forgets those that have settled everything. */
+  /**
+   * Resumes deliveries to consumers whose wait has timed out, and forgets those that have settled
+   * everything.
+   */
   public void endWaits() {
     if (nextDueMs > clock.nowMs()) {
       return;

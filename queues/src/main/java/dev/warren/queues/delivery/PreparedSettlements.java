@@ -35,15 +35,21 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the acks and rejections of transactions that another shard commits. Each is a {@link Claim}
- * under the transaction's id, whose sender stands for the coordinator. In place of a link's number
- * a message has its outcome or, in a stream, the hash of the consumer's name.
+ * The participant's side of a transaction that spans shards: it holds the acks and rejections that
+ * another shard, the coordinator, will commit. They are stored as a {@link Claim} under the
+ * transaction's id, whose sender stands for the coordinator. Each message's number is its outcome
+ * or, in a stream, the hash of the consumer's name.
  *
- * <p>The coordinator's letter carries them out. If their client goes first, the coordinator is
- * asked to abort, and unless it had committed the messages are ready again.
+ * <p>A letter from the coordinator applies them. If their client disconnects first, the coordinator
+ * is asked to abort, and unless it had committed the messages are ready again.
  */
 public final class PreparedSettlements {
-  // These are stored: never change one.
+  // The outcomes, as the numbers in a claim. These are stored: never change one.
+  private static final long ACKED = 0;
+  private static final long REJECTED = 1;
+
+  private record Key(LiveQueue queue, long transaction) {}
+
   private final String ownShard;
   private final QueueCatalog catalog;
   private final Commands commands;
@@ -52,11 +58,6 @@ public final class PreparedSettlements {
   private final LiveQueues liveQueues;
   private final OtherShards otherShards;
   private final DeadLetters deadLetters;
-
-  private static final long ACKED = 0;
-  private static final long REJECTED = 1;
-
-  private record Key(LiveQueue queue, long transaction) {}
 
   /** The prepared messages that no client holds any more. */
   private final Map<Key, Set<Long>> orphans = new LinkedHashMap<>();
@@ -96,7 +97,9 @@ public final class PreparedSettlements {
     client.tell(new Event.Status(request.ticket(), 0, 0, 0), commits.awaitCommit());
   }
 
-  /** Null for a settlement that changes nothing that a crash would keep. */
+  /**
+   * Returns the number to store in the claim, or null if the settlement changes nothing durable.
+   */
   private static @Nullable Long numberFor(
       ShardClient client, LiveQueue queue, Request.Settle settle) {
     if (settle.outcome() != Outcome.ACKED && settle.outcome() != Outcome.REJECTED) {
@@ -164,7 +167,8 @@ public final class PreparedSettlements {
   }
 
   /**
-   * A new leader takes every prepared message for an orphan, until a client says that it holds it.
+   * Treats a queue's prepared messages as orphans under a new leader, until a client reports that
+   * it holds them.
    */
   public void takeUp(LiveQueue queue) {
     for (Claim claim : queue.state.claims()) {

@@ -18,18 +18,18 @@ import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.Failures;
 import dev.warren.queues.stream.StreamDelivery;
 
-/** Carries out acks, rejections and requeues, and counts failed deliveries. */
+/** Applies consumers' acks, rejections and requeues, and counts failed deliveries. */
 public final class Settlements {
   // The backoff past a default delivery limit. It stays short where others wait behind the message.
+  private static final long FIRST_BACKOFF_MS = 100;
+  private static final long LONGEST_BACKOFF_IN_ORDER_MS = 1_000;
+
   private final StepClock clock;
   private final Commands commands;
   private final LiveQueues liveQueues;
   private final DeadLetters deadLetters;
   private final StreamDelivery streamDelivery;
   private final PreparedSettlements prepared;
-
-  private static final long FIRST_BACKOFF_MS = 100;
-  private static final long LONGEST_BACKOFF_IN_ORDER_MS = 1_000;
 
   public Settlements(
       StepClock clock,
@@ -103,11 +103,14 @@ public final class Settlements {
     }
   }
 
-  /** The message stays held, so nothing overtakes it and the queue's backoff does not apply. */
+  /**
+   * Counts a failure of a message that its consumer keeps. It stays held, so nothing overtakes it
+   * and the queue's backoff does not apply.
+   */
   public Event.Status retry(Request.Retry request) {
     LiveQueue queue = liveQueues.get(request.queueId());
     Entry entry = queue == null ? null : queue.state.find(request.messageId());
-    // A stream's record may have been erased meanwhile, and must not be sent on and on.
+    // A stream's record may have been erased meanwhile, and must then not be retried.
     boolean survives = entry != null;
     if (queue != null && entry != null && !queue.isStream()) {
       Failures before = entry.failures();
@@ -145,8 +148,8 @@ public final class Settlements {
   }
 
   /**
-   * When a consumer dies holding several messages, the oldest is the likely cause and takes the
-   * blame, but a guess never takes a message past its limit.
+   * Counts a failed delivery. When a consumer dies holding several messages, only the oldest is
+   * blamed, as the likely cause. Such a guess never takes a message past its limit.
    */
   private void fail(LiveQueue queue, Entry entry, boolean inCompany, boolean oldest) {
     QueueSettings settings = queue.settings;
@@ -170,7 +173,8 @@ public final class Settlements {
   }
 
   /**
-   * Dispatch spares a message in its last millisecond, but one that comes back has had its turn.
+   * Requeues a message, or expires it if this is its last millisecond, in which it would otherwise
+   * be delivered again.
    */
   private void release(LiveQueue queue, Entry entry) {
     if (entry.deadlineMs() == clock.nowMs()) {

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts one arriving message into one queue of this shard, or deals with its refusal. */
 public final class Enqueuer {
-
   private final Commands commands;
   private final DropCounts drops;
   private final Admission admission;
@@ -69,7 +68,7 @@ public final class Enqueuer {
     return refusal == null;
   }
 
-  /** Returns whether the message was only sent here to be parked. */
+  /** Parks the message if it was sent here only for that, and returns whether it was. */
   boolean parks(Message message, PublishBatch.Reader route) {
     boolean parks = route.isForParking();
     if (parks) {

@@ -34,23 +34,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a link's messages, each once and in order. This shard keeps the link's mark, and passes on
- * what is for other shards, after reserving room there. A message that any of its queues has no
- * room for goes to none, and neither does any later one until it has come again.
+ * Takes in the numbered publishes of links (shovels, federation and the mesh), each once and in
+ * order. This shard records the link's next number, and forwards what is for other shards after
+ * reserving capacity there. If any of a message's queues is full, it goes to none, and neither does
+ * any later message until the link has sent it again.
  */
 public final class LinkIntake {
-  private final String ownShard;
-  private final StepClock clock;
-  private final QueueCatalog catalog;
-  private final ShardState state;
-  private final Commands commands;
-  private final Commits commits;
-  private final DropCounts drops;
-  private final LiveQueues liveQueues;
-  private final OtherShards otherShards;
-  private final Outboxes outboxes;
-  private final Enqueuer enqueuer;
-
   /** How often another shard is asked whether it still has memory for keys and message ids. */
   private static final long KEY_ROOM_CHECK_MS = 1_000;
 
@@ -65,9 +54,11 @@ public final class LinkIntake {
     NEEDS_RESERVATION
   }
 
-  /** The batches of one link that wait for room in other shards. */
+  /** The batches of one link that wait for reservations in other shards. */
   private static final class Line {
-    /** It holds the reservations, so that a new leader takes over what a former one reserved. */
+    /**
+     * Reservations are held under this id, so that a new leader takes over those of a former one.
+     */
     final long sender;
 
     final Deque<Batch> batches = new ArrayDeque<>();
@@ -82,6 +73,18 @@ public final class LinkIntake {
       this.sender = sender;
     }
   }
+
+  private final String ownShard;
+  private final StepClock clock;
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final Commits commits;
+  private final DropCounts drops;
+  private final LiveQueues liveQueues;
+  private final OtherShards otherShards;
+  private final Outboxes outboxes;
+  private final Enqueuer enqueuer;
 
   private final Map<Long, Line> linesBySender = new HashMap<>();
 
@@ -217,7 +220,7 @@ public final class LinkIntake {
     if (room != null && room.fits(message.bodySize())) {
       return Verdict.TAKEN;
     }
-    // A queue that has just been filled may have been emptied as fast.
+    // Ask again if this link used up the reservation, since the queue may have drained as fast.
     return line == null || room == null || line.sentTo.contains(other)
         ? Verdict.NEEDS_RESERVATION
         : Verdict.REFUSED;
@@ -236,7 +239,8 @@ public final class LinkIntake {
   }
 
   /**
-   * That memory seldom runs out, and a second's excess does no harm, so no message waits for this.
+   * Asks in the background whether a queue's shard still has memory for keys. That seldom runs out,
+   * and a second's excess is harmless, so no message waits for the answer.
    */
   private void checkKeyRoom(DeclaredQueue queue) {
     if (queue.settings().usesKeyMemory() && !needsReservation(queue) && checkedLately.add(queue)) {
@@ -252,14 +256,16 @@ public final class LinkIntake {
     }
   }
 
-  /** Asks for the room that all waiting batches need, and goes on when every shard has answered. */
+  /**
+   * Reserves the capacity that all waiting batches need, and resumes when every shard has answered.
+   */
   private void reserve(Line line) {
     Map<DeclaredQueue, Capacity> wanted = roomNeededBy(line);
     line.untilMs = clock.nowMs() + LONGEST_WAIT_MS;
     if (wanted.isEmpty()) {
       goOn(line);
     } else {
-      // A former leader's letters may still be on their way, into room that is about to look free.
+      // Wait for a former leader's letters, or the capacity that they need would look free.
       outboxes.afterDelivery(intakeShardsOf(wanted.keySet()), () -> askForRoom(line, wanted));
     }
   }
@@ -316,7 +322,7 @@ public final class LinkIntake {
         intakeShardsOf(line.sentTo),
         () -> {
           if (linesBySender.getOrDefault(line.sender, line) != line) {
-            // It was overdue, and the reservations are now those of the link's next try.
+            // These batches timed out, and the reservations now belong to the link's next try.
             return;
           }
           for (DeclaredQueue queue : limited) {
@@ -339,7 +345,7 @@ public final class LinkIntake {
     return !linesBySender.isEmpty();
   }
 
-  /** Refuses what has waited too long. Its link keeps it, and sends it again. */
+  /** Refuses the batches that have waited too long. Their link keeps them, and sends them again. */
   void refuseOverdue() {
     if (isWaiting()) {
       linesBySender.values().removeIf(line -> line.untilMs <= clock.nowMs() && refuseAll(line));

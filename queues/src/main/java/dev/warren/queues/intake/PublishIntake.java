@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes in published batches. While the disk is full they wait, and consumers go on. */
+/**
+ * Takes in a shard's published batches, skips repeats, and answers each with a receipt. While the
+ * disk is full the batches wait, and consumers go on.
+ */
 public final class PublishIntake {
   private record Waiting(ShardClient client, Publish publish) {}
 
@@ -121,7 +124,8 @@ public final class PublishIntake {
       client.tell(receipt, ticket);
       return;
     }
-    // Once it has its receipt, a session may publish at the new shard without overtaking these.
+    // Delay the receipt, since a session that has it may publish at the new shard and overtake
+    // these.
     for (LiveQueue queue : List.copyOf(departed)) {
       moves.afterPassingOn(
           queue,
@@ -134,8 +138,8 @@ public final class PublishIntake {
   }
 
   /**
-   * Those of a session's batch whose publishers belong at another shard by now. The letters of an
-   * outbox do not count, since two outboxes could then wait for each other.
+   * Returns the batch's queues whose publishers must now use another shard. Letters from an outbox
+   * do not count, since two outboxes could then wait for each other.
    */
   private Set<LiveQueue> departedQueues(Publish publish, boolean repeat) {
     if (!repeat && !moves.anyUnderWay()) {

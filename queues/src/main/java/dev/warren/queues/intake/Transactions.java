@@ -29,15 +29,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Commits the transactions that span shards, as their coordinator. One group of commands holds this
- * shard's part and letters for the rest, so a crash leaves all of it or nothing. The answer waits
- * until those letters have arrived.
+ * Coordinates the commit of transactions that span shards. One group of commands holds this shard's
+ * part and the letters for the other shards, so a crash leaves all of it or nothing. The answer
+ * waits until those letters have arrived.
  *
- * <p>A transaction that went well leaves no record. Anything else is kept among the marks of
- * senders, under its id, for a new leader that is asked again.
+ * <p>A successful transaction leaves no record. Any other outcome is stored in {@link
+ * SenderSequences} under the transaction's id, for a new leader that is asked again.
  */
 public final class Transactions {
-
   private final String ownShard;
   private final StepClock clock;
   private final QueueCatalog catalog;
@@ -45,7 +44,6 @@ public final class Transactions {
   private final Commands commands;
   private final Commits commits;
   private final Outboxes outboxes;
-
   private final Settlements settlements;
   private final Enqueuer enqueuer;
 
@@ -94,7 +92,9 @@ public final class Transactions {
         shards, () -> client.tell(new Event.Receipt(publish.ticket(), faultsOf(id)), ticket));
   }
 
-  /** Returns the other shards that it concerns. Of a repeat, nothing more is done. */
+  /**
+   * Enqueues or forwards each message, unless this is a repeat. Returns the other shards involved.
+   */
   private Set<String> distribute(
       PublishBatch batch, Request.Transaction transaction, boolean repeat) {
     Set<String> shards = new HashSet<>();

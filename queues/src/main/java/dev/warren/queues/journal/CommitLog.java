@@ -2,7 +2,9 @@ package dev.warren.queues.journal;
 
 import io.netty.buffer.ByteBuf;
 
-/** Makes a shard's commands durable. This is where a single node and a cluster differ. */
+/**
+ * Makes a shard's commands durable, by a local sync on a single node and through Raft in a cluster.
+ */
 public interface CommitLog {
   /**
    * Called after each step. Ends the journal's group of commands and starts its commit, or returns
@@ -15,7 +17,7 @@ public interface CommitLog {
   /** The journal sequence up to which commands can no longer be lost. */
   long committed();
 
-  /** Whether every later leader will have the message at this position of the journal. */
+  /** Whether every later leader is sure to have the message at this position of the journal. */
   boolean survivesFailover(long position);
 
   /** Whether it is certain that no other node has taken over. */
@@ -24,13 +26,13 @@ public interface CommitLog {
   /** Whether another node can take over, so that nobody may see what is not committed. */
   boolean isReplicated();
 
-  /** Whether so much awaits its commit that nothing more should be decided. */
+  /** Whether so much awaits its commit that the leader should take no more requests. */
   boolean isCongested();
 
   /** Makes the journal's present state a checkpoint, once it is committed. */
   void checkpoint(ByteBuf state);
 
-  /** Asks the log to do without this segment and all before it, and returns whether it does. */
+  /** Asks the log to give up this segment and all before it, and returns whether it has. */
   boolean release(int segment);
 
   /** Whether it needs a checkpoint to bound its own memory. */

@@ -5,12 +5,16 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 
-/** Lets a leader wait for its commands to be committed. A ticket stands for all commands so far. */
+/**
+ * Lets a shard's leader wait for its commands to be committed. A ticket is the journal sequence
+ * that covers all commands so far.
+ */
 public final class Commits {
   private record Waiter(long ticket, CompletableFuture<Void> committed) {}
 
   private final Commands commands;
   private final CommitLog log;
+
   private final Deque<Waiter> waiters = new ArrayDeque<>();
   private long awaited;
 
@@ -25,7 +29,7 @@ public final class Commits {
     return awaited;
   }
 
-  /** The ticket of the commands so far, for a caller that can wait until someone else asks. */
+  /** Returns the ticket of the commands so far, without asking for an early commit. */
   public long ticket() {
     return commands.ticket();
   }

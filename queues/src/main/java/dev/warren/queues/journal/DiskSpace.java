@@ -4,7 +4,10 @@ import dev.warren.storage.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Whether there is room for more messages, asking the file system once a megabyte. */
+/**
+ * Tells a shard whether the disk has room for more messages. It asks the file system only once for
+ * each megabyte.
+ */
 public final class DiskSpace {
   private static final long STEP_BYTES = 1 << 20;
   private static final long INDEX_PAGE_BYTES = 48 << 10;

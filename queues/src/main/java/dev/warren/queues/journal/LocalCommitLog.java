@@ -3,7 +3,10 @@ package dev.warren.queues.journal;
 import dev.warren.storage.Journal;
 import io.netty.buffer.ByteBuf;
 
-/** On one node, a command is committed once the journal has synced it. */
+/**
+ * The commit log of a shard that is not replicated: a command is committed once the journal has
+ * synced it.
+ */
 public record LocalCommitLog(Journal journal) implements CommitLog {
   @Override
   public boolean submit(boolean awaited) {

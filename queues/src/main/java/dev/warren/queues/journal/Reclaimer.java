@@ -8,15 +8,23 @@ import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Decides when to compact and to checkpoint, which gives disk back and keeps restarts short. */
+/**
+ * Decides when to compact and checkpoint a shard's journal, which frees disk space and keeps
+ * restarts short.
+ */
 public final class Reclaimer {
-  /** A segment that is merely being drained empties by itself within this time. */
+  /**
+   * A sparse segment is compacted only after this long, since one that is being drained empties by
+   * itself.
+   */
   private static final long SPARSE_FOR_MS = 3_000;
 
   private static final long COPIED_AT_ONCE_BYTES = 8 << 20;
   private static final long LEAST_INTERVAL_MS = 500;
 
-  /** Large states are written less often: a second more for each of these. */
+  /**
+   * Large states are checkpointed less often: the interval grows by a second for this many bytes.
+   */
   private static final long STATE_BYTES_PER_SECOND = 4 << 20;
 
   private final Journal journal;

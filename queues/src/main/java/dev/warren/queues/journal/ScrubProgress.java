@@ -1,7 +1,7 @@
 package dev.warren.queues.journal;
 
 /**
- * How far one copy of a shard has come with its erasures.
+ * How far one replica of a shard has come in scrubbing erased records from its files.
  *
  * @param tagged whether it has ever stored a record of a keyed stream
  * @param upTo the number of the last erasure whose bytes are gone from this node

@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rids one copy's files of erased records. Nothing is overwritten: a segment that has their tag is
- * emptied by compaction and deleted behind a checkpoint.
+ * Removes erased stream records from the files of one replica of a shard. Nothing is overwritten: a
+ * segment that contains their tag is emptied by compaction, and deleted after the next checkpoint.
  */
 public final class Scrubber {
   private final String shard;
@@ -38,7 +38,7 @@ public final class Scrubber {
         new ScrubProgress(shard, state.erasures().isTagged(), state.erasures().scrubbed());
   }
 
-  /** Any thread may ask. */
+  /** Any thread may call this. */
   public ScrubProgress report() {
     return report;
   }

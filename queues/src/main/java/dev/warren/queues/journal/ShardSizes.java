@@ -1,7 +1,7 @@
 package dev.warren.queues.journal;
 
 /**
- * How much a shard keeps where.
+ * The size limits of a shard's journal and of its index on the heap.
  *
  * @param residentEntries index entries that stay on the heap before pages are spilled
  * @param replayBytes journal written before a checkpoint is due, which bounds restart time
@@ -9,7 +9,10 @@ package dev.warren.queues.journal;
 public record ShardSizes(int segmentBytes, int residentEntries, long replayBytes) {
   public static final ShardSizes DEFAULT = new ShardSizes(64 << 20, 128 << 10, 256L << 20);
 
-  /** A leader that is replaced replays its journal before it follows, so that must be shorter. */
+  /**
+   * A deposed leader replays its journal before it follows, so a replicated shard checkpoints
+   * sooner.
+   */
   public static final ShardSizes REPLICATED =
       new ShardSizes(DEFAULT.segmentBytes, DEFAULT.residentEntries, 96L << 20);
 }

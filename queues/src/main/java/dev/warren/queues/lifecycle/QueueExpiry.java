@@ -8,7 +8,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The queues with {@code x-expires} that nobody is using, by when they go. */
+/** Orders a shard's unused queues that have {@code x-expires} by when they are to be deleted. */
 final class QueueExpiry {
   private final NavigableSet<LiveQueue> unused =
       new TreeSet<>(

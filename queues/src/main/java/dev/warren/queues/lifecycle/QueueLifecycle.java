@@ -26,7 +26,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the catalog: takes queues up, applies changes to them, and deletes or expires them. */
+/**
+ * Keeps a shard's queues in step with their declarations: it activates new queues, applies changes,
+ * and deletes or expires them.
+ */
 public final class QueueLifecycle {
   private final String ownShard;
   private final StepClock clock;
@@ -44,7 +47,7 @@ public final class QueueLifecycle {
 
   private final QueueExpiry expiry = new QueueExpiry();
 
-  /** Gone from this shard, and not yet from the topology. */
+  /** Queues that are deleted from this shard, but not yet from the topology. */
   private final Set<Long> deleting = new HashSet<>();
 
   public QueueLifecycle(
@@ -76,7 +79,7 @@ public final class QueueLifecycle {
     this.moves = moves;
   }
 
-  /** Takes up a queue, or follows a change to it. */
+  /** Activates a new queue, or applies a change to a known one. */
   public void define(DeclaredQueue queue) {
     LiveQueue live = liveQueues.get(queue.id());
     if (live != null) {
@@ -90,7 +93,7 @@ public final class QueueLifecycle {
     }
   }
 
-  /** The queue of this id. If it has moved away, it is taken up again to pass messages on. */
+  /** Finds a queue. One that has moved away is activated again, to pass messages on. */
   public @Nullable LiveQueue find(long queueId) {
     LiveQueue live = liveQueues.get(queueId);
     if (live != null) {
@@ -132,7 +135,7 @@ public final class QueueLifecycle {
     }
   }
 
-  /** Sends the consumer of a queue that has moved on to the new shard. */
+  /** If the consumer's queue has moved, tells it to subscribe again at the new shard. */
   void sendOnIfLeaving(Consumer consumer) {
     if (consumer.queue.leaving) {
       links.giveUp(consumer);
@@ -140,7 +143,7 @@ public final class QueueLifecycle {
         streamDelivery.announce(consumer, true);
       }
       consumer.cancel();
-      // A link finishes with this shard's numbers before it takes the next one's.
+      // A link is cancelled instead, so that it finishes with this shard's numbers first.
       int id = consumer.spec.id();
       consumer.client.tell(consumer.spec.isLink() ? new Event.Cancelled(id) : new Event.Moved(id));
     }
@@ -167,7 +170,10 @@ public final class QueueLifecycle {
         delete(queue).whenCompleteAsync((done, e) -> client.tell(before), later), "delete a queue");
   }
 
-  /** The shard goes first, since only it can test a condition and act on it in one step. */
+  /**
+   * Deletes here before the topology does, since only the shard can test a condition and act in one
+   * step.
+   */
   private CompletableFuture<Void> delete(LiveQueue queue) {
     forget(queue.id());
     deleting.add(queue.id());

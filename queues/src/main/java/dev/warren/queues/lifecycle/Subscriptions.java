@@ -17,9 +17,10 @@ import dev.warren.queues.state.Entry;
 import dev.warren.queues.stream.StreamDelivery;
 import org.jspecify.annotations.Nullable;
 
-/** Adds and removes consumers, and takes over those that outlived the last leader. */
+/**
+ * Adds and removes a shard's consumers, and restores those that were subscribed before a failover.
+ */
 public final class Subscriptions {
-
   private final Commits commits;
   private final LiveQueues liveQueues;
   private final StreamDelivery streamDelivery;
@@ -45,7 +46,7 @@ public final class Subscriptions {
   public void restore(ShardClient client, Request.Restore request) {
     LiveQueue queue = lifecycle.find(request.queueId());
     ConsumerSpec spec = request.consumer();
-    // A link subscribes again, and so learns where its numbers stand.
+    // A link is not restored. It subscribes again, and so learns its next number.
     Consumer consumer =
         queue != null && spec != null && !spec.isLink() && queue.consumers.admits(spec.exclusive())
             ? client.subscribe(queue, spec)
@@ -76,7 +77,10 @@ public final class Subscriptions {
     admit(consumer);
   }
 
-  /** A single active consumer that had cancelled is still waited for, unless it was a link. */
+  /**
+   * Restores a cancelled single active consumer that still holds messages, so that its successor
+   * waits for it. Links are exempt.
+   */
   private static void restoreDeparted(
       ShardClient client, LiveQueue queue, Request.Restore request) {
     if (queue.settings.singleActiveConsumer()
@@ -121,7 +125,7 @@ public final class Subscriptions {
     }
     Consumer former = LinkConsumers.consumerOf(queue, request.consumer().link());
     if (former != null) {
-      // Its link has given that connection up, which may take this node much longer to notice.
+      // The link has abandoned its old connection, which this node may take much longer to notice.
       former.superseded = true;
       former.dismiss();
     }
@@ -142,7 +146,7 @@ public final class Subscriptions {
     } else {
       streamDelivery.place(consumer);
       streamDelivery.keepPlace(consumer);
-      // Once it is told that it has subscribed, no crash may lose where it started.
+      // Commit a named consumer's start before answering, so that no crash can lose it.
       client.tell(
           queue.status(request.ticket()), reading.name() == null ? 0 : commits.awaitCommit());
       streamDelivery.announce(consumer, false);

@@ -1,4 +1,4 @@
-/** The coming and going of queues and of their consumers. */
+/** Creating, changing and deleting a shard's queues and their consumers. */
 @NullMarked
 package dev.warren.queues.lifecycle;
 

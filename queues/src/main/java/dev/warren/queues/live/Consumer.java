@@ -6,9 +6,12 @@ import dev.warren.queues.request.StreamReadSpec;
 import dev.warren.queues.state.Entry;
 import org.jspecify.annotations.Nullable;
 
-/** One subscription, and how much more it may be given. */
+/** A consumer as its queue's shard sees it: what it holds, and whether it may be given more. */
 public final class Consumer {
-  /** What "no limit" allows, since its channel has to remember each of them. */
+  /**
+   * The cap for a prefetch of zero, since the channel has to remember every unacknowledged
+   * delivery.
+   */
   private static final int MOST_UNACKED = 1_000_000;
 
   /** The prefetch that the consumers of one channel share. */
@@ -30,33 +33,36 @@ public final class Consumer {
   public int held;
   public boolean cancelled;
 
-  /** Set if its deliveries are numbered. */
+  /** Set only for a link, whose deliveries are numbered. */
   public @Nullable LinkCursor cursor;
 
-  // For a stream: what it asks for and, once that is known, where it stands.
+  // For a stream: what it asked to read and, once that is known, its position.
   public @Nullable StreamReadSpec reading;
   public @Nullable StreamCursor position;
 
   /**
-   * Set for one that outlived the last leader. The others are younger, in the order that they came.
+   * When it subscribed, if that was before a failover. All others count as younger, in order of
+   * arrival.
    */
   public long sinceMs = Long.MAX_VALUE;
 
-  /** Its link has subscribed again, and is given what this one held. */
+  /** Whether its link has subscribed again. The new consumer gets what this one held. */
   public boolean superseded;
 
-  /** Whether it is among its queue's available consumers, and its place in their round. */
+  /** Whether it is among its queue's available consumers, and its place in their round robin. */
   boolean available;
 
   long turn;
 
-  /** Whether it is listed with its peer as waiting for credit or for its channel's window. */
+  /**
+   * Whether its {@link ShardClient} lists it as waiting for credit or for its channel's prefetch.
+   */
   boolean blocked;
 
-  /** It holds a message that must be delivered alone. */
+  /** Whether it holds a suspected poison message, and must get nothing else. */
   public boolean isolated;
 
-  /** Until when the queue waits, with a suspect message, for it to settle all that it holds. */
+  /** Until when a suspected poison message waits for it to settle all that it holds. */
   public long awaitedUntilMs = Entry.NEVER;
 
   Consumer(ShardClient client, LiveQueue queue, ConsumerSpec spec, Window window) {
@@ -78,7 +84,7 @@ public final class Consumer {
     client.forgetIfDone(this);
   }
 
-  /** Cancels it though it did not ask for that, and tells it so. */
+  /** Cancels it from the broker's side, and tells its client. */
   public void dismiss() {
     cancel();
     client.tell(new Event.Cancelled(spec.id()));
@@ -88,7 +94,9 @@ public final class Consumer {
     return !isFull() && !isHeldBackByPeer();
   }
 
-  /** As {@link #hasRoom}, but if only its peer holds it back, its queue hears when that ends. */
+  /**
+   * As {@link #hasRoom}, but if only its client holds it back, its queue is woken when that ends.
+   */
   public boolean hasRoomOrWaits() {
     if (!cancelled && isHeldBackByPeer()) {
       client.block(this);

@@ -9,7 +9,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A queue's consumers: highest priority first, and in turn among equals. */
+/** Chooses among a queue's consumers: highest priority first, and round robin among equals. */
 public final class Consumers {
   private static final Comparator<Consumer> NEXT =
       (a, b) ->
@@ -24,7 +24,10 @@ public final class Consumers {
 
   private final Set<Consumer> all = new LinkedHashSet<>(2);
 
-  /** Those not known to be full. A full one drops out until something frees it. */
+  /**
+   * The round robin of consumers not known to be full. A full one drops out until it is offered
+   * again.
+   */
   private final PriorityQueue<Consumer> available = new PriorityQueue<>(1, NEXT);
 
   private @Nullable Consumer active;
@@ -34,7 +37,7 @@ public final class Consumers {
 
   private long turns;
 
-  /** Those that have left while they held messages, which a successor must not overtake. */
+  /** Cancelled consumers that still hold messages, which the next active one must not overtake. */
   private final List<Consumer> departed = new ArrayList<>(0);
 
   public int size() {
@@ -45,7 +48,7 @@ public final class Consumers {
     return all;
   }
 
-  /** Only for a queue that has a single active consumer. */
+  /** Returns the active consumer. Call it only for a queue with a single active consumer. */
   public @Nullable Consumer active() {
     chooseActive();
     return active;
@@ -59,7 +62,7 @@ public final class Consumers {
     all.add(consumer);
     best = best != null && SENIOR.compare(consumer, best) < 0 ? consumer : best;
     if (consumer.held > 0) {
-      // It was the active one under the last leader, if this queue has such.
+      // If the queue has a single active consumer, this was it before the failover.
       active = consumer;
     }
     offer(consumer);
@@ -71,7 +74,7 @@ public final class Consumers {
     if (consumer == active && !consumer.superseded) {
       awaitSettlement(consumer);
     }
-    // Finding one in the round takes as long as sweeping it, so they are swept in bulk.
+    // Removing one from the round robin costs as much as a full sweep, so they are swept in bulk.
     if (available.size() > 2 * all.size()) {
       available.removeIf(each -> each.cancelled);
     }
@@ -86,7 +89,7 @@ public final class Consumers {
   }
 
   /**
-   * Puts a consumer at the back of the round, unless it is in the round already. One that its peer
+   * Puts a consumer at the back of the round robin, unless it is there already. One that its client
    * held back has not had its turn, and keeps its place.
    */
   public void offer(Consumer consumer) {
@@ -97,7 +100,7 @@ public final class Consumers {
     }
   }
 
-  /** Takes the next consumer that has room out of the round. */
+  /** Takes the next consumer that has room out of the round robin. */
   public @Nullable Consumer take(boolean singleActive) {
     if (singleActive && !chooseActive()) {
       return null;
@@ -138,7 +141,8 @@ public final class Consumers {
   }
 
   /**
-   * A channel that consumes again gets its messages in order anyway, and may be waiting for more.
+   * Whether activating this consumer could break the order. One on the same channel cannot, and may
+   * be waiting for more.
    */
   private boolean wouldOvertake(@Nullable Consumer next) {
     departed.removeIf(each -> each.held == 0);

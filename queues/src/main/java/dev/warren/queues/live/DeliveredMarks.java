@@ -11,16 +11,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps {@code redelivered=false} true across a crash without logging each delivery. A mark is
- * committed some way ahead of the deliveries, and after a crash everything below it counts as
- * delivered. The lead grows while messages flow, and is taken back when they stop.
+ * Keeps the {@code redelivered} flag right across a crash without logging each delivery. A
+ * delivered mark is committed some way ahead of the deliveries, and after a crash every message
+ * below it counts as delivered. Its lead grows while messages flow, and is taken back when they
+ * stop.
  */
 public final class DeliveredMarks {
-
-  private final Commands commands;
-  private final CommitLog log;
-  private final Commits commits;
-
   private static final int FIRST_LEAD = 16;
   private static final int LONGEST_LEAD = 1 << 17;
 
@@ -47,6 +43,10 @@ public final class DeliveredMarks {
       return entry.sequence() < delivered;
     }
   }
+
+  private final Commands commands;
+  private final CommitLog log;
+  private final Commits commits;
 
   private final List<Mark> ahead = new ArrayList<>();
 
@@ -91,8 +91,9 @@ public final class DeliveredMarks {
       commands.markDelivered(mark.subqueue, mark.delivered + mark.lead);
       mark.ticket = commits.awaitCommit();
     }
-    // A move that is repeated after a crash makes a message that no mark covers. A replicated shard
-    // delivers no message before its own commit, and need not wait for those of later ones.
+    // A crash would repeat an uncommitted move into this queue, and no mark would cover the new
+    // copy. A replicated shard delivers no message before its own commit, and need not wait for
+    // later ones.
     if (mark.queue.movedTicket > 0
         && !log.isReplicated()
         && mark.queue.movedTicket > log.committed()) {
@@ -114,7 +115,9 @@ public final class DeliveredMarks {
     return !ahead.isEmpty();
   }
 
-  /** Makes marks exact: all of them, or those that have not moved since the last sweep. */
+  /**
+   * Pulls marks back to what was really delivered: all of them, or those idle since the last sweep.
+   */
   public void sweep(boolean all) {
     ahead.removeIf(
         mark -> {

@@ -18,19 +18,23 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets each key's messages go to one consumer at a time, in order. A key belongs to whoever holds a
- * message of it. One that cannot go yet stands aside, so that other keys get past it.
+ * Keeps a queue's messages in order by key, by giving each key to one consumer at a time. A key
+ * belongs to whoever holds one of its messages. A message that cannot go yet is set aside, so that
+ * other keys get past it.
  */
 public final class KeyOrder {
-  /** Beyond this, the queue waits for the consumers that hold its busiest keys. */
+  /**
+   * With this many messages set aside, the queue waits for the consumers that hold its busiest
+   * keys.
+   */
   private static final int MOST_ASIDE = 100_000;
 
-  /** A key that has messages out, or standing aside. */
+  /** The state of a key that has messages unacknowledged or set aside. */
   public static final class Line {
     final KeyHash key;
     final NavigableSet<Long> aside = new TreeSet<>();
 
-    /** Null if its messages were fetched, and then nobody gets more until they are settled. */
+    /** Null if its messages went to a get. Then nobody gets more until they are settled. */
     public @Nullable Consumer holder;
 
     public int held;
@@ -45,7 +49,7 @@ public final class KeyOrder {
   private final Map<KeyHash, Line> lines = new HashMap<>();
   private final Map<Long, Line> byHeldId = new HashMap<>();
 
-  /** The lines that wait only for their consumer to have room. */
+  /** The keys that wait only for their consumer to have room. */
   private final Map<Consumer, Set<Line>> stalled = new LinkedHashMap<>();
 
   private int aside;
@@ -55,7 +59,7 @@ public final class KeyOrder {
     this.header = header;
   }
 
-  /** Null for a message without a key, which is in no order. */
+  /** Returns null for a message without a key, which is not ordered. */
   public @Nullable Line lineOf(Entry entry) {
     KeyHash key = KeyHash.of(queue.id(), OldestMessages.envelope(entry), header);
     if (key == null) {
@@ -71,8 +75,8 @@ public final class KeyOrder {
   }
 
   /**
-   * Who must get a key's next message, given a consumer that has room. Without acks nobody ever
-   * holds a key, so it always goes to the same one of those that send none.
+   * Returns who must get a key's next message, given a consumer that has room. No-ack consumers
+   * never hold a key, so a hash assigns each key to the same one of them.
    */
   public static @Nullable Consumer takerOf(Line line, Consumer free) {
     if (line.held > 0) {
@@ -91,7 +95,7 @@ public final class KeyOrder {
   }
 
   /**
-   * Returns false if too many stand aside already.
+   * Sets a message aside, or returns false if too many are already.
    *
    * @param awaited the consumer whose room it waits for, if that is all
    */
@@ -154,7 +158,7 @@ public final class KeyOrder {
     return null;
   }
 
-  /** Notes that a message is about to go out. Unless it is settled by that, it holds its key. */
+  /** Records that a message is about to be delivered. Unless that settles it, it holds its key. */
   public void given(Line line, Entry entry, @Nullable Consumer to, boolean settled) {
     aside -= line.aside.remove(entry.id()) ? 1 : 0;
     line.holder = to;
@@ -165,7 +169,9 @@ public final class KeyOrder {
     wake(line);
   }
 
-  /** For a message that was handed out before: under the last leader, or to a link. */
+  /**
+   * Records the holder of a message that was delivered earlier: before a failover, or to a link.
+   */
   public void heldBy(Entry entry, @Nullable Consumer holder) {
     Line line = lineOf(entry);
     if (line != null) {
@@ -189,7 +195,7 @@ public final class KeyOrder {
     return aside > 0;
   }
 
-  /** Finds the keys whose messages have left some other way: expired, purged or given up. */
+  /** Frees the keys whose messages have left some other way: expired, purged or given up. */
   public void sweep(long nowMs) {
     settled(byHeldId.keySet().stream().mapToLong(Long::longValue).toArray());
     for (Line line : List.copyOf(lines.values())) {

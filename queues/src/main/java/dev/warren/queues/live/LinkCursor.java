@@ -6,11 +6,11 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** How far the numbering of one link's subscription to a queue has come. */
+/** Tracks the numbering of deliveries for one link's subscription to a queue. */
 public final class LinkCursor {
   private static final int NUMBERS_PER_MS_BITS = 20;
 
-  /** Whose numbers a link gives, and one above all that it has given. */
+  /** A link's sender id, and a number above all that it has been given. */
   public record Series(long sender, long next) {}
 
   public final QueueState queue;

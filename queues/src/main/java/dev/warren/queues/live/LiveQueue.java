@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A queue as its leader sees it: its messages, its rules, and who is waiting for them. */
+/** A queue as its shard's leader sees it: its stored messages, its settings and its consumers. */
 public final class LiveQueue {
   /** Without {@code x-max-priority}, a quorum queue serves those above this two to one. */
   private static final int HIGHEST_NORMAL_PRIORITY = 4;
@@ -24,10 +24,10 @@ public final class LiveQueue {
   public final QueueState state;
   public final Consumers consumers = new Consumers();
 
-  /** Those of its consumers whose deliveries are numbered. */
+  /** The consumers that are links, whose deliveries are numbered. */
   public final List<Consumer> links = new ArrayList<>(0);
 
-  /** Of the links that have lost their claims under this leader. */
+  /** The numbering of each link that has lost its claims under this leader. */
   public final Map<Long, LinkCursor.Series> formerSeries = new HashMap<>(0);
 
   final List<DeliveredMarks.Mark> marks = new ArrayList<>(0);
@@ -48,7 +48,7 @@ public final class LiveQueue {
   boolean listedAsChanged;
   boolean watched;
 
-  /** It belongs to another shard now, and this one only passes its messages on. */
+  /** Whether it has moved to another shard, so that this one only passes its messages on. */
   public boolean leaving;
 
   public boolean paused;
@@ -58,7 +58,10 @@ public final class LiveQueue {
   public @Nullable QueueStall stall;
   @Nullable Placeholders placeholders;
 
-  /** Covers the last message that was moved here, which a crash would have moved again. */
+  /**
+   * The ticket of the last message that was moved here, which a crash before its commit would move
+   * again.
+   */
   public long movedTicket;
 
   public LiveQueue(DeclaredQueue queue, QueueState state, long nowMs) {
@@ -81,7 +84,7 @@ public final class LiveQueue {
     return state.id();
   }
 
-  /** A placeholder's message is counted by the shard where it is held. */
+  /** Counts its messages, without placeholders, which the old shard of a move counts. */
   public long messages() {
     return state.messages() - Placeholders.count(this);
   }
@@ -130,7 +133,10 @@ public final class LiveQueue {
     return KeyHash.of(id(), message, settings.keyHeader());
   }
 
-  /** A message whose id outlived it could never be published again. */
+  /**
+   * Whether the message must survive a restart. With de-duplication all must, or an id could
+   * outlive its message and block a second publish.
+   */
   public boolean persists(Message message) {
     return keepsEverything
         || (definition.outlivesRestart() && (message.persistent() || settings.dedupWindowMs() > 0));
@@ -159,7 +165,10 @@ public final class LiveQueue {
     return state.firstDeliverable(hasTwoPriorities() && deliveries % 3 == 2);
   }
 
-  /** Federation links consume below priority zero, so that they never make each other pull. */
+  /**
+   * Whether a consumer has room while the queue has nothing to deliver. Federation links consume
+   * below priority zero and do not count, so they never make each other pull.
+   */
   public boolean hasIdleConsumer() {
     if (paused || nextToDeliver() != null) {
       return false;

@@ -11,9 +11,10 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A leader's queues, and which of them need its attention. */
+/** All queues of a shard's leader, with lists of those that have work to do. */
 public final class LiveQueues {
   private final StepClock clock;
+
   private final LongObjectMap<LiveQueue> byId = new LongObjectHashMap<>();
   private final Deque<LiveQueue> changed = new ArrayDeque<>();
 
@@ -44,8 +45,8 @@ public final class LiveQueues {
   }
 
   /**
-   * True until the consumers that outlived the last leader have said what they hold. Nothing may be
-   * delivered or expired before then.
+   * True after a failover, until the surviving consumers have reported what they hold. Nothing may
+   * be delivered or expired before then.
    */
   public boolean isRecovering() {
     return recovering;

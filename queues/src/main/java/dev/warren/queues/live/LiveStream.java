@@ -7,7 +7,10 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** What a leader keeps in mind of a stream. */
+/**
+ * The in-memory state that a shard's leader keeps for a stream: who is reading, and what is
+ * committed.
+ */
 public final class LiveStream {
   /** The attached consumer of each name. Others of that name stand by. */
   public final Map<Octets, StreamCursor> named = new HashMap<>(0);
@@ -15,13 +18,13 @@ public final class LiveStream {
   /** Consumers with nothing to read, until a record comes or their turn does. */
   public final Set<Consumer> waiting = new LinkedHashSet<>(2);
 
-  /** The links that have had new numbers under this leader. */
+  /** The names of the links whose numbering has been given a new base under this leader. */
   public final Set<Octets> rebased = new HashSet<>(0);
 
   /** Records from this offset on were appended under this leader. */
   public long ownFrom;
 
-  /** Below this, deletions that are beyond retention have been removed. */
+  /** Below this offset, deletion records that are beyond retention have been removed. */
   public long deletionsSweptBelow;
 
   public boolean sweepDue;

@@ -10,14 +10,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the places, in a queue's new shard, of the messages that consumers still hold at its old
- * one. Each is a copy that the move has claimed. It becomes the message if that is requeued, and is
- * removed at the end of the move otherwise.
+ * Keeps the order of a moving queue. For each message that a consumer still holds at the old shard,
+ * the new shard stores a hidden copy, the placeholder, under a {@link Claim}. It becomes the
+ * message if that is requeued, and is otherwise removed when the move ends.
  */
 public final class Placeholders {
   private final QueueState queue;
 
-  /** Their ids here, by their ids in the old shard. */
+  /** Maps a message's id in the old shard to its placeholder's id here. */
   private final Map<Long, Long> ids = new HashMap<>(0);
 
   private long bytes;
@@ -74,7 +74,7 @@ public final class Placeholders {
     bytes += copy.bodySize();
   }
 
-  /** Makes an ordinary message, which is still held, of the placeholder for this one, if any. */
+  /** Turns a message's placeholder, if it has one, into an ordinary message that is still held. */
   public static @Nullable Entry take(Commands commands, LiveQueue queue, long formerId) {
     Placeholders all = of(queue);
     Long id = all == null ? null : all.ids.remove(formerId);
@@ -87,7 +87,10 @@ public final class Placeholders {
     return copy;
   }
 
-  /** A move ends only once all that was held is settled, so no message comes back to these. */
+  /**
+   * Removes the placeholders after a move. It ends only once all that was held is settled, so none
+   * is needed.
+   */
   public static void removeIfMoveEnded(Commands commands, LiveQueue queue) {
     Claim claim = queue.state.claim(Claim.MOVE);
     if (claim != null && !areKeptBy(queue)) {

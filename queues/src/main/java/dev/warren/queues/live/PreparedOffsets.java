@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 public final class PreparedOffsets {
   private PreparedOffsets() {}
 
-  /** Stands for a consumer's name in a transaction's {@link Claim}. */
+  /** Returns the hash that stands for a consumer's name in a transaction's {@link Claim}. */
   public static long hashOf(LiveQueue stream, Octets name) {
     return KeyHash.of(stream.id(), name).high();
   }

@@ -10,11 +10,11 @@ import dev.warren.queues.state.QueueState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a leader has counted for one queue. A queue that nothing has happened to has none. */
+/** One queue's message rates and oldest message, for reports. It is created on first use. */
 public final class QueueCounter {
   public final Meter meter = new Meter(Count.OF_A_QUEUE);
 
-  // Remembered, since reading a message may have to fetch it from the disk.
+  // The oldest message is cached, since reading it may go to the disk.
   private long headIds;
   private QueueReport.@Nullable Oldest oldest;
 

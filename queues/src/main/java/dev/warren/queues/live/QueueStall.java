@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What holds a queue up: messages that keep failing, or a link that cannot pass one on. */
+/** Tracks what holds a queue up: messages that keep failing, or a link that cannot pass one on. */
 public final class QueueStall {
   private static final int MOST_REMEMBERED = 100;
   private static final long LINK_PATIENCE_MS = 5_000;

@@ -15,13 +15,16 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A session, or another shard, as one shard sees it: its consumers and its unsent events. */
+/**
+ * A session or another shard, as one shard sees it: its consumers, its credit, and the events that
+ * wait to be sent to it.
+ */
 public final class ShardClient {
-  /** Covers a delivery's frames and bookkeeping, so that tiny messages are not free. */
+  /** Charged for each delivery's frames and bookkeeping, so that tiny messages also use credit. */
   private static final int DELIVERY_OVERHEAD_BYTES = 64;
 
   /**
-   * A long run of deliveries leaves in parts, so that its event loop works while the shard does.
+   * Deliveries are posted in parts of this size, so that the client's event loop works in parallel.
    */
   private static final int POSTED_AT_ONCE = 256;
 
@@ -32,18 +35,18 @@ public final class ShardClient {
   public final Map<Integer, Consumer> consumers = new HashMap<>();
   public final Map<Integer, Consumer.Window> windows = new HashMap<>();
 
-  /** Delivered and not yet credited. */
+  /** Bytes of deliveries for which the client has not yet returned credit. */
   long unsentBytes;
 
   boolean listedAsPending;
 
-  /** Far in the future while it is attached. */
+  /** This lies far in the future while the client is attached. */
   public long detachedAtMs = Long.MAX_VALUE;
 
   private final ShardClients clients;
   private final Deque<Gated> events = new ArrayDeque<>(2);
 
-  /** Apart from the other events, so that deliveries do not wait behind a sync. */
+  /** Receipts queue apart from the other events, so that deliveries do not wait behind a sync. */
   private final Deque<Gated> receipts = new ArrayDeque<>(2);
 
   private List<Consumer> blocked = new ArrayList<>(0);
@@ -67,7 +70,9 @@ public final class ShardClient {
     return consumer;
   }
 
-  /** A cancelled consumer is remembered for as long as its messages count against its channel. */
+  /**
+   * Forgets a cancelled consumer once its messages no longer count against its channel's prefetch.
+   */
   public void forgetIfDone(Consumer consumer) {
     if (consumer.cancelled && consumer.held == 0 && consumers.remove(consumer.spec.id()) != null) {
       if (--consumer.window.consumers == 0) {
@@ -87,7 +92,7 @@ public final class ShardClient {
     }
   }
 
-  /** Gives the consumers that waited on this peer another try. */
+  /** Retries the consumers that waited for this client's credit or for a channel's prefetch. */
   public void unblock(LiveQueues liveQueues) {
     if (blocked.isEmpty()) {
       return;
@@ -168,10 +173,10 @@ public final class ShardClient {
   }
 
   /**
-   * Posts what is committed, and returns whether anything is left.
+   * Posts the events that are committed, and returns whether any are left.
    *
-   * @param leads false if another leader may have delivered or changed anything since. A receipt is
-   *     true all the same.
+   * @param leads false if another leader may have taken over. Then only receipts are posted, since
+   *     they stay true
    */
   boolean post(long committed, boolean leads) {
     List<Event> ready = new ArrayList<>(2);

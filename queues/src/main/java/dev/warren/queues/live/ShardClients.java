@@ -8,18 +8,24 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Everyone that a shard talks to. It bounds what is on its way to them, each and together. */
+/**
+ * All sessions and other shards that talk to one shard. It posts their events once committed, and
+ * bounds the bytes on their way to them, each and together.
+ */
 public final class ShardClients {
+  private static final long CREDIT_BYTES = 1 << 20;
+  private static final long TIGHT_CREDIT_BYTES = 32 << 10;
+
+  /**
+   * Above this many unsent bytes, many consumers have stopped reading, and all get the tight
+   * credit.
+   */
+  private static final long PLENTY_BYTES = 32 << 20;
+
   private final StepClock clock;
   private final CommitLog log;
   private final Commits commits;
   private final LiveQueues liveQueues;
-
-  private static final long CREDIT_BYTES = 1 << 20;
-  private static final long TIGHT_CREDIT_BYTES = 32 << 10;
-
-  /** Beyond this, many consumers have stopped reading, and everyone gets the tight credit. */
-  private static final long PLENTY_BYTES = 32 << 20;
 
   private final Map<Mailbox, ShardClient> byMailbox = new HashMap<>();
   private final List<ShardClient> pending = new ArrayList<>();
@@ -61,20 +67,22 @@ public final class ShardClients {
   }
 
   /**
-   * The ticket that an answer must wait for. Where a leader can be replaced, it covers all so far.
+   * Returns the ticket that an answer must wait for. In a replicated shard it covers all commands
+   * so far.
    */
   long answerTicket(long asked) {
     return log.isReplicated() ? commits.awaitCommit() : asked;
   }
 
   /**
-   * As for an answer. But if nobody waits for a receipt, its commands ride with the next commit.
+   * As {@link #answerTicket}, but asks for no commit: a receipt that nobody awaits goes with the
+   * next one.
    */
   long receiptTicket(long asked) {
     return log.isReplicated() ? commits.ticket() : asked;
   }
 
-  /** Posts what a peer may see by now, and returns whether anything is left. */
+  /** Posts what a client may see by now, and returns whether anything is left. */
   public boolean post(ShardClient client) {
     return client.post(log.committed(), log.holdsLease());
   }

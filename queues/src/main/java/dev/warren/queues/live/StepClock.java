@@ -1,6 +1,9 @@
 package dev.warren.queues.live;
 
-/** The time as a leader sees it. It is read once for each task, since the real clock is costly. */
+/**
+ * The current time for a shard's leader. It is read once for each task, since the real clock is
+ * costly.
+ */
 public final class StepClock {
   private long nowMs;
 

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Where one consumer stands in a stream. */
+/** One consumer's position in a stream, with its filters and its count of missed records. */
 public final class StreamCursor {
   static final Octets FILTER_HEADER = Octets.of("x-stream-filter-value");
   private static final String MISSED_HEADER = "x-stream-missed";
@@ -22,16 +22,17 @@ public final class StreamCursor {
   final StreamReadSpec reading;
   public final @Nullable Octets name;
 
-  /** For one with a name: the offsets that it was given and has not settled. */
+  /** The offsets that a named consumer was given and has not settled. */
   public final NavigableSet<Long> unsettled = new TreeSet<>();
 
   public long next;
   public long snapshotEnd;
 
-  /** What it has passed over since it last let others have a turn. */
+  /** The bytes that it has skipped since it last let others have a turn. */
   public long passedBytes;
 
-  // For a link: what it adds to an offset, and the offset that needs no announcement.
+  // For a link: what is added to an offset to get its number, and the offset whose number the link
+  // already expects.
   public long base;
   public long expected = -1;
 
@@ -39,7 +40,7 @@ public final class StreamCursor {
 
   private ConsumerOffset.Missed missed = ConsumerOffset.Missed.NONE;
 
-  /** By offset: the notices of missed records that are on unsettled deliveries. */
+  /** Maps the offset of an unsettled delivery to the count of missed records in its header. */
   private final Map<Long, Long> notices = new HashMap<>(0);
 
   public StreamCursor(StreamReadSpec reading) {
@@ -76,12 +77,18 @@ public final class StreamCursor {
         };
   }
 
-  /** As in RabbitMQ, an offset yet to come is waited for. A name would keep such a mistake. */
+  /**
+   * As in RabbitMQ, a consumer waits for a future offset. A named one does not, since its stored
+   * offset would keep the mistake.
+   */
   private long furthestStart(StreamState stream) {
     return name == null ? Long.MAX_VALUE : stream.nextOffset();
   }
 
-  /** An unsettled record is never passed, in whatever order the others are acknowledged. */
+  /**
+   * Returns the offset to store. It never passes an unsettled record, whatever the order of the
+   * acks.
+   */
   public ConsumerOffset bookmark() {
     long untold = missed.untold();
     for (long noticed : notices.values()) {
@@ -95,7 +102,9 @@ public final class StreamCursor {
         missed.withUntold(untold));
   }
 
-  /** A named consumer's bookmark, with all that it has missed by now. It need not be attached. */
+  /**
+   * Returns a named consumer's offset, with all that it has missed by now. It need not be attached.
+   */
   public static ConsumerOffset currentBookmark(LiveQueue queue, Octets name) {
     StreamState stream = queue.state.stream();
     StreamCursor attached = queue.stream().named.get(name);
@@ -113,7 +122,10 @@ public final class StreamCursor {
     }
   }
 
-  /** The record as this consumer gets it: with a notice, if it has missed any since the last. */
+  /**
+   * Adds the {@code x-stream-missed} header to a record, if the consumer has missed any since the
+   * last.
+   */
   public Message withNotice(long offset, Message record) {
     if (missed.untold() > 0) {
       notices.merge(offset, missed.untold(), Long::sum);
@@ -130,7 +142,10 @@ public final class StreamCursor {
     }
   }
 
-  /** For a record that it wants again and that has gone. Its notice passes to the next one. */
+  /**
+   * Notes that a record to be redelivered is gone. Its count of missed records passes to the next
+   * one.
+   */
   public void lost(long offset, boolean toRetention) {
     missed =
         missed

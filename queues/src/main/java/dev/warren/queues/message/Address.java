@@ -10,7 +10,7 @@ public final class Address {
   private final String exchange;
   private final Octets routingKey;
 
-  /** Both as short strings, the way that they are stored and delivered. */
+  /** Both encoded as short strings, as they are stored and delivered. */
   final byte[] encoded;
 
   public Address(String exchange, Octets routingKey) {

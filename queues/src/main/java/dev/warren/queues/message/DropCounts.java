@@ -2,7 +2,7 @@ package dev.warren.queues.message;
 
 import java.util.concurrent.atomic.AtomicLongArray;
 
-/** How many messages this node has dropped since it started, by reason. */
+/** Counts messages by {@link DropReason}. Any thread may use it. */
 public final class DropCounts {
   private final AtomicLongArray counts = new AtomicLongArray(DropReason.values().length);
 

@@ -12,7 +12,7 @@ public enum DropReason {
   TOO_LARGE,
   PURGED,
   QUEUE_DELETED,
-  /** Its queue has had its message id within the window. */
+  /** Its queue has seen its message id within the de-duplication window. */
   DUPLICATE,
   /** Its shard has no memory for another key or message id. */
   TOO_MANY_KEYS,
@@ -20,7 +20,7 @@ public enum DropReason {
   /** It was beyond its stream's age or size. */
   RETENTION;
 
-  /** As in the {@code x-death} header. */
+  /** Returns the name used in the {@code x-death} header. */
   public String wireName() {
     return name().toLowerCase(Locale.ROOT);
   }

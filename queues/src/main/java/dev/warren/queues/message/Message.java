@@ -12,9 +12,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view of one message: a block of {@code flags, priority, time, body size, properties size,
- * address size, address, properties, body, notes}. The block is built once, where the message
- * arrives, and is then only copied. Tags may follow the notes, by which an erasure finds it.
+ * A view of one message in its stored form, a checksummed block of {@code flags, priority, time,
+ * body size, properties size, address size, address, properties, body, notes}. The block is built
+ * once, where the message arrives, and is then only copied. Tags may follow the notes, by which an
+ * erasure finds it.
  */
 public final class Message {
   private static final long LONGEST_DELAY_MS = 0xFFFF_FFFFL;
@@ -119,7 +120,7 @@ public final class Message {
     return blockSize;
   }
 
-  /** What it takes on disk. */
+  /** Returns its size on disk. */
   public int storedSize() {
     return blockSize() + (largeBody == null ? 0 : bodySize());
   }
@@ -128,7 +129,7 @@ public final class Message {
     return (bytes.getByte(start + FLAGS) & PERSISTENT) != 0;
   }
 
-  /** Its own time to live, or {@link Long#MAX_VALUE}. */
+  /** Returns its own time to live, or {@link Long#MAX_VALUE}. */
   public long ttlMs() {
     return (bytes.getByte(start + FLAGS) & EXPIRES) == 0
         ? Long.MAX_VALUE
@@ -240,7 +241,7 @@ public final class Message {
     releaseLargeBody();
   }
 
-  /** Gives up the large body, if there is one. The block's buffer has its own holder. */
+  /** Releases the large body, if there is one, and not the block's buffer. */
   public void releaseLargeBody() {
     if (largeBody != null) {
       largeBody.release();
@@ -261,7 +262,9 @@ public final class Message {
     return delay == null || delay < 0 || delay > LONGEST_DELAY_MS ? 0 : delay;
   }
 
-  /** Adds its buffers to those that the caller releases later. The large body changes hands. */
+  /**
+   * Adds its buffers to those that the caller releases later. The list takes over the large body.
+   */
   public void pin(List<ByteBuf> pins) {
     pins.add(bytes().retain());
     if (largeBody() != null) {

@@ -8,18 +8,24 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of {@link Message#notes}. They are stored: never change one. */
+/**
+ * The keys of a message's notes: fields that the broker stores with it and consumers never see. The
+ * keys are stored, so never change one.
+ */
 public final class Notes {
   /** The routing keys of the BCC header, which consumers must not see. */
   public static final String BCC = "bcc";
 
-  /** By site: the exchanges at which it enters that mesh peer, unless its address says so. */
+  /**
+   * For each mesh peer, the exchanges at which the message enters that site, unless its address
+   * names them.
+   */
   public static final String MESH = "mesh";
 
   /** Set once a dead-letter routing key has replaced its keys: its CC header no longer routes. */
   public static final String REKEYED = "rekeyed";
 
-  /** The queues that it has died in since a client last published or rejected it. */
+  /** The queues that it was dead-lettered from since a client last published or rejected it. */
   public static final String TRAIL = "trail";
 
   /** In an outbox: the ids of the queues that it is bound for. */
@@ -34,7 +40,7 @@ public final class Notes {
   /** In an outbox: set if it must be parked when a queue refuses it. */
   public static final String PARK_IF_REFUSED = "park";
 
-  /** In an outbox: set if room was reserved for it, so that no queue may refuse it. */
+  /** In an outbox: set if capacity was reserved for it, so that no queue may refuse it. */
   public static final String ADMITTED = "admitted";
 
   /** In an outbox: the transaction that must hear of it if a queue refuses it. */
@@ -52,7 +58,9 @@ public final class Notes {
   /** Set when an operator has sent it again, so that its id does not make it a duplicate. */
   public static final String RESENT = "resent";
 
-  /** Set if a mesh peer took it while this site delayed it, so it has not been routed in vain. */
+  /**
+   * Set if a mesh peer took it while this site delayed it, so it is not parked for lack of a route.
+   */
   public static final String CROSSED = "crossed";
 
   /** On a parked message: the delayed exchange that it had already reached. */
@@ -72,7 +80,7 @@ public final class Notes {
     return keys;
   }
 
-  /** The keys in a stored message's CC header, as long as they route it. */
+  /** Returns the keys in a stored message's CC header, unless dead-lettering has replaced them. */
   public static List<String> copyKeys(PropertiesView properties, FieldTable notes) {
     return notes.get(REKEYED) == null ? texts(properties.header("CC")) : List.of();
   }

@@ -18,9 +18,11 @@ import dev.warren.queues.state.StreamState;
 import io.netty.buffer.ByteBuf;
 import java.util.Objects;
 
-/** Takes in what the former shard of a moving queue sends: its messages and its metadata. */
+/**
+ * The receiving side of a queue's move between shards: it takes in the messages and metadata that
+ * the old shard sends.
+ */
 public final class MoveArrivals {
-
   private final Commands commands;
   private final LiveQueues liveQueues;
   private final Deduplication deduplication;
@@ -34,7 +36,10 @@ public final class MoveArrivals {
     this.admission = admission;
   }
 
-  /** Enqueues a moved message with its history, if that is what this is. It was admitted before. */
+  /**
+   * Enqueues a moved message with its history and without checking limits. Returns false for any
+   * other message.
+   */
   public boolean arrive(LiveQueue queue, Message message) {
     if (!(message.notes().get(Notes.MOVED) instanceof FieldValue.Table moved)) {
       return false;

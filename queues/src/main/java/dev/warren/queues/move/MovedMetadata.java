@@ -14,11 +14,14 @@ import io.netty.buffer.Unpooled;
 import java.util.List;
 
 /**
- * What a moving queue has beside its messages, as letters for its new shard: a stream's bookmarks
- * and next offset, and remembered message ids. Taking one twice does no harm.
+ * Sends a moving queue's metadata to its new shard as letters: a stream's consumer offsets and next
+ * offset, and the ids remembered for de-duplication. Receiving one twice is harmless.
  */
 final class MovedMetadata {
-  /** In the note of a moved letter. These are stored: never change one. */
+  /**
+   * The key and values that name the kind of metadata in a letter's notes. They are stored, so
+   * never change one.
+   */
   static final String PART = "part";
 
   static final String BOOKMARKS_VERSION_1 = "bookmarks";
@@ -42,7 +45,7 @@ final class MovedMetadata {
     return queue.isStream() || queue.state.remembersIds();
   }
 
-  /** Goes ahead of the messages. */
+  /** Sends the consumer offsets and message ids, which must arrive before the messages. */
   void sendFirst() {
     if (queue.isStream()) {
       for (Octets name : queue.state.stream().bookmarks().keySet()) {
@@ -62,7 +65,7 @@ final class MovedMetadata {
     send(IDS, 1);
   }
 
-  /** Keeps the offsets of records that are gone from being used again. */
+  /** Sends a stream's next offset, so that the offsets of removed records are not used again. */
   void sendNextOffset(long offset) {
     body.writeLong(offset);
     send(NEXT_OFFSET, 1);

@@ -36,39 +36,29 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Empties the queues that now belong to another shard, in order, through the outbox.
+ * The sending side of a queue's move between shards: it passes the queue's messages to the new
+ * shard, in order, through an outbox.
  *
  * <ol>
- *   <li>While the move is <em>draining</em>, consumers are at the new shard and publishers here.
- *   <li>When little is left, publishers change over too, each behind a barrier.
- *   <li>Once nothing is held here and nothing has come for a while, the move is forgotten. Only
- *       then may these nodes be removed.
+ *   <li>While the move is <em>draining</em>, consumers use the new shard and publishers this one.
+ *   <li>When little is left, publishers switch too, each after its earlier messages have arrived.
+ *   <li>Once nothing is held here and nothing has come for a while, the move ends. Only then may
+ *       this shard's nodes be removed.
  * </ol>
  *
- * A message that a consumer holds stays here, and is sent {@link Placeholders a placeholder}. Each
- * step is in the topology or the journal, so a new leader carries on.
+ * A message that a consumer holds stays here, and the new shard gets {@link Placeholders a
+ * placeholder}. Each step is in the topology or the journal, so a new leader carries on.
  */
 public final class Moves {
   public static final long CHECK_INTERVAL_MS = 200;
-
-  private final String ownShard;
-  private final StepClock clock;
-  private final QueueCatalog catalog;
-  private final ShardState state;
-  private final Commands commands;
-  private final CommitLog log;
-  private final DiskSpace disk;
-  private final Executor later;
-  private final LiveQueues liveQueues;
-  private final DeliveredMarks marks;
-  private final Outboxes outboxes;
-
   private static final long LITTLE_LEFT = 1_000;
   private static final long QUIET_MS = 10_000;
-
   private static final long NOT_YET = -1;
 
-  /** Passes once the queue has been empty, and the outbox has delivered all that it then held. */
+  /**
+   * A task that runs once the queue has been empty, and the outbox has delivered all that it then
+   * held.
+   */
   private static final class Barrier {
     final Runnable task;
     long outboxMark = NOT_YET;
@@ -83,7 +73,9 @@ public final class Moves {
     long lastBusyMs;
     boolean committing;
 
-    /** Until the new shard's node knows of the move, it would send the first messages back. */
+    /**
+     * Whether every node knows of the move. Until then, the new shard would send the messages back.
+     */
     boolean announced;
 
     /** The held messages that still need a placeholder; null until they have been looked for. */
@@ -97,6 +89,18 @@ public final class Moves {
      */
     long essentialsMark = NOT_YET;
   }
+
+  private final String ownShard;
+  private final StepClock clock;
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final CommitLog log;
+  private final DiskSpace disk;
+  private final Executor later;
+  private final LiveQueues liveQueues;
+  private final DeliveredMarks marks;
+  private final Outboxes outboxes;
 
   private final Map<LiveQueue, Departure> departures = new LinkedHashMap<>();
 
@@ -247,12 +251,18 @@ public final class Moves {
     return ready;
   }
 
-  /** Queues leave a shard that is not replicated only while publishers are blocked. */
+  /**
+   * Whether no more publishes are expected. Queues leave an unreplicated shard only while
+   * publishers are blocked.
+   */
   private boolean isQuiet(Departure departure) {
     return !log.isReplicated() || clock.nowMs() - departure.lastBusyMs > QUIET_MS;
   }
 
-  /** The later messages of a key must not reach another consumer while an earlier one is out. */
+  /**
+   * Whether a keyed queue must wait for acks, so that a key's later messages reach no other
+   * consumer.
+   */
   private static boolean holdsKeys(LiveQueue queue) {
     return queue.keyOrder != null && queue.state.readyMessages() < queue.state.messages();
   }

@@ -14,11 +14,11 @@ import io.netty.buffer.Unpooled;
 import java.util.List;
 
 /**
- * A message that the broker itself sends on. It borrows its body from the message that it was made
- * of, and must not outlive that one.
+ * A message that a shard sends on to queues, such as a dead letter. It borrows its body from the
+ * message that it was made from, and must not outlive that one.
  */
 public record Letter(Address address, Content content, FieldTable notes, Message origin) {
-  /** The notes that were only for the way that a message has come. */
+  /** These notes apply to a single hop, and are dropped when a message is sent on. */
   private static final List<String> OF_THE_LAST_WAY =
       List.of(
           Notes.QUEUES,
@@ -38,7 +38,7 @@ public record Letter(Address address, Content content, FieldTable notes, Message
     return new Letter(message.address(), message.content(), notes, message);
   }
 
-  /** One that a shard writes to another, and that no consumer will see. */
+  /** Creates a letter from one shard to another, which no consumer will see. */
   public static Letter internal(ByteBuf body, long nowMs) {
     Content content =
         new Content().properties(BasicProperties.EMPTY).body(body, 0, body.readableBytes());
@@ -48,7 +48,7 @@ public record Letter(Address address, Content content, FieldTable notes, Message
     return of(new Message(block, 0, null));
   }
 
-  /** For one that an operator sends again. */
+  /** Marks it as resent by an operator, which exempts it from de-duplication. */
   public Letter resent() {
     return noting(Notes.RESENT, FieldValue.of(true));
   }

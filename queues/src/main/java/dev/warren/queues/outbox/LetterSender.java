@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a letter into queues: directly in this shard, and through an outbox in any other. */
+/**
+ * Sends a {@link Letter} to queues: directly to those of this shard, and through an outbox to the
+ * others.
+ */
 public final class LetterSender {
   public interface Refusals {
     /** Returns whether the message has been sent somewhere else instead. */
@@ -81,7 +84,8 @@ public final class LetterSender {
         }
       }
       if (!unannounced.isEmpty()) {
-        // News of a queue that was just declared is still in this shard's inbox, and must go first.
+        // A queue that was just declared is still in this shard's inbox. The outbox makes the
+        // letter wait for it.
         byShard.put(ownShard, unannounced);
       }
     }
@@ -93,9 +97,9 @@ public final class LetterSender {
   }
 
   /**
-   * Copies a message for a job, and returns why it could not.
+   * Copies a message for an operator's job. Returns why it could not, or null.
    *
-   * @param room what is left of the job's reservation in each of these queues
+   * @param capacity what is left of the job's reservation in each of these queues
    */
   public Event.@Nullable Obstacle copy(
       Entry entry, List<DeclaredQueue> queues, Capacity room, UnaryOperator<Letter> change) {

@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.WeakHashMap;
 
 /**
- * Keeps what a shard sends to a queue, such as dead letters, in order while that queue moves. It
- * changes over to its new shard only once the former one has passed on all that it was sent.
+ * Keeps the letters that a shard sends to a queue in order while that queue moves. Letters go to
+ * the new shard only once the old one has passed on all that it was sent.
  */
 public final class MoveBarriers {
   /** One step of a queue's move, and the former shards that have not caught up with it yet. */
@@ -41,7 +41,10 @@ public final class MoveBarriers {
     return step.awaited.isEmpty();
   }
 
-  /** As of the last {@link #isOpen}, since another thread changes the topology. */
+  /**
+   * Returns the shard to send to as of the last {@link #isOpen}, since another thread changes the
+   * topology.
+   */
   public String intakeOf(DeclaredQueue queue) {
     Step step = steps.isEmpty() ? null : steps.get(queue);
     return (step == null ? queue.definition() : step.definition).intakeShard();

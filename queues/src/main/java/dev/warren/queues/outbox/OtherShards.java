@@ -8,9 +8,8 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** Lets one shard's leader ask another shard. */
+/** Lets one shard's leader send requests to other shards. */
 public final class OtherShards {
-
   private final ShardDirectory directory;
   private final Executor later;
 
@@ -25,7 +24,10 @@ public final class OtherShards {
     directory.port(shard).send(answers, List.of(request, new Request.Detach()));
   }
 
-  /** The answer comes on this shard's thread, unless this leader has been replaced by then. */
+  /**
+   * Sends a request. The answer comes on this shard's thread, unless this leader has been replaced
+   * by then.
+   */
   public void ask(String shard, Request.ToQueue request, Consumer<Event.Answer> onAnswer) {
     send(
         shard,

@@ -38,30 +38,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries letters to other shards exactly once. Each waits in a hidden queue whose sequence is its
- * number; it is sent once that is committed, and the receiver skips the numbers that it has.
+ * Carries a shard's letters (messages that it sends on, such as dead letters) to other shards
+ * exactly once. An outbox is a hidden queue for one target shard. A letter is numbered by its
+ * sequence there and sent once it is committed, and the receiver skips numbers that it already has.
  */
 public final class Outboxes {
-  private final StepClock clock;
-  private final QueueCatalog catalog;
-  private final ShardState state;
-  private final Commands commands;
-  private final CommitLog log;
-  private final Commits commits;
-  private final Executor later;
-  private final OtherShards otherShards;
-
-  private final Admission admission;
-
   private static final long BATCH_BYTES = 1 << 20;
   private static final long ROOMY_BYTES = 4 << 20;
   private static final long ROOMY_MESSAGES = 8_192;
-
   private static final long NO_QUEUE = 0;
 
   /**
-   * Names an outbox. Letters that wait for a queue's changeover have one of their own, so that they
-   * hold up no others.
+   * Identifies an outbox. Letters that wait for a moving queue have their own, so that they hold up
+   * no others.
    */
   private record Target(String shard, long movingQueue) {
     Target(String shard) {
@@ -75,9 +64,19 @@ public final class Outboxes {
 
   private record Awaited(Map<Target, Long> marks, Runnable task) {}
 
+  private final StepClock clock;
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final CommitLog log;
+  private final Commits commits;
+  private final Executor later;
+  private final OtherShards otherShards;
+  private final Admission admission;
+
   public final MoveBarriers moveBarriers;
 
-  /** Those that have something to send or to wait for. */
+  /** The outboxes that have something to send or to wait for. */
   private final Map<Target, Outbox> busy = new LinkedHashMap<>();
 
   private final Map<Target, QueueState> queues = new LinkedHashMap<>();
@@ -162,7 +161,9 @@ public final class Outboxes {
     admission.enqueue(queueId, message, 0, true, Entry.NEVER);
   }
 
-  /** An erasure must also find what passed through here on its way to a keyed stream. */
+  /**
+   * Returns the tags of a letter's keys in keyed streams, so that an erasure also finds this copy.
+   */
   private long[] tagsOf(Message message, List<Long> queueIds) {
     long[] tags = {};
     for (long id : queueIds) {
@@ -194,7 +195,9 @@ public final class Outboxes {
     return Long.MIN_VALUE | hash.getMostSignificantBits() >>> 2;
   }
 
-  /** Stands for all that has been added for this shard so far. */
+  /**
+   * Returns a mark for {@link #hasDelivered} that covers all letters added for this shard so far.
+   */
   public long mark(String shard) {
     return to(shard).everEnqueued();
   }
@@ -212,7 +215,10 @@ public final class Outboxes {
     afterDeliveryTo(shards.stream().map(Target::new), task);
   }
 
-  /** As {@link #afterDelivery}, with the letters that wait for this queue's changeover. */
+  /**
+   * As {@link #afterDelivery(Collection, Runnable)}, including the letters that wait for this
+   * queue's move.
+   */
   public void afterDelivery(Collection<String> shards, DeclaredQueue queue, Runnable task) {
     afterDeliveryTo(
         shards.stream().flatMap(shard -> targets(shard, queue)).filter(busy::containsKey), task);
@@ -258,7 +264,7 @@ public final class Outboxes {
     return targets(shard, queue).anyMatch(busy::containsKey);
   }
 
-  /** Whether work that can wait should add more. */
+  /** Whether the outbox is small enough for moves and jobs, which can wait, to add more. */
   public boolean hasRoom(String shard) {
     return to(shard).bytes() < ROOMY_BYTES && to(shard).messages() < ROOMY_MESSAGES;
   }

@@ -1,6 +1,9 @@
 package dev.warren.queues.report;
 
-/** What is counted. Nodes exchange counts by position, so a new one goes at the end. */
+/**
+ * The events that the broker counts. Nodes exchange counts by ordinal, so a new one goes at the
+ * end.
+ */
 public enum Count {
   PUBLISH,
   DELIVER,
@@ -28,7 +31,7 @@ public enum Count {
 
   public static final int ALL = values().length;
 
-  /** A queue has only the first few, since there may be very many queues. */
+  /** A queue counts only this many of the first constants, since there may be very many queues. */
   public static final int OF_A_QUEUE = 8;
 
   public static Count delivery(boolean fetched, boolean noAck) {

@@ -3,8 +3,8 @@ package dev.warren.queues.report;
 import java.util.Arrays;
 
 /**
- * Counts with rates, for one thread at a time. A rate covers the current window of time and the one
- * before. Windows turn when the meter is used, so an idle one costs no work.
+ * Keeps counts and their rates, for one thread at a time. A rate covers the current window of time
+ * and the one before. Windows advance when the meter is used, so an idle one costs nothing.
  */
 public final class Meter {
   private static final long WINDOW_MS = 2_500;

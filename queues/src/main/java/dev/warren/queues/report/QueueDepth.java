@@ -1,7 +1,7 @@
 package dev.warren.queues.report;
 
 /**
- * What some queues hold.
+ * The messages, bytes and consumers of one queue, or the sum over several.
  *
  * @param parked how many of the messages are in a virtual host's parked queue
  */

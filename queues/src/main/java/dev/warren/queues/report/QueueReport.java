@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue in one shard. A queue that is moving is in two.
+ * The figures of one queue in one shard. A queue that is moving has two such reports.
  *
  * @param leaving whether this is the shard that it is moving out of
  * @param oldest its oldest message, ready or not, if it has any and is no stream
@@ -20,7 +20,7 @@ public record QueueReport(
     List<Lag> lags,
     @Nullable Waiting waiting) {
   /**
-   * Where a named consumer stands.
+   * How far a named consumer of a stream is behind.
    *
    * @param offsets how many it has still to pass
    * @param missed how many records retention has removed before it read them

@@ -3,7 +3,7 @@ package dev.warren.queues.report;
 import java.util.Arrays;
 
 /**
- * Counts at one moment, and how fast they were rising.
+ * The totals of each {@link Count} at one moment, and their rates.
  *
  * @param perHour empty while nothing rises
  */
@@ -20,12 +20,12 @@ public record Throughput(long[] totals, long[] perHour) {
     return at(perHour, count.index()) / 3600.0;
   }
 
-  /** How many are open. */
+  /** Returns how many connections are open. */
   public long connections() {
     return total(Count.CONNECTION_CREATED) - total(Count.CONNECTION_CLOSED);
   }
 
-  /** How many are open. */
+  /** Returns how many channels are open. */
   public long channels() {
     return total(Count.CHANNEL_CREATED) - total(Count.CHANNEL_CLOSED);
   }

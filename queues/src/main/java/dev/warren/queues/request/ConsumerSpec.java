@@ -3,11 +3,11 @@ package dev.warren.queues.request;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer, as its shard needs to know it. A prefetch of zero is no limit.
+ * The settings of a consumer, as sent to its queue's shard. A prefetch of zero is no limit.
  *
  * @param id unique within its session, as is {@code channelId}
- * @param link stands for the name of the link that wants its deliveries numbered
- * @param reading set if the queue is a stream
+ * @param link a hash of the link's name if its deliveries are numbered, or else {@link #NO_LINK}
+ * @param readSpec set if the queue is a stream
  */
 public record ConsumerSpec(
     int id,

@@ -7,18 +7,24 @@ import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a shard tells a peer. Apart from receipts, events arrive in the order that they arose. */
+/**
+ * What a shard sends to a session or to another shard: answers, deliveries and notices. Apart from
+ * receipts, events arrive in the order that they arose.
+ */
 public sealed interface Event {
-  /** Gives up its buffers. */
+  /** Releases its buffers. */
   default void release() {}
 
-  /** An answer to a {@link Request.Once} is stored, so it needs tags. */
+  /**
+   * The reply to a request, with that request's ticket. An answer to a {@link Request.Once} is
+   * stored, so it needs tags.
+   */
   sealed interface Answer extends Event {
     long ticket();
   }
 
   /**
-   * A publish is done.
+   * The answer to a publish.
    *
    * @param refused the messages, by index in the batch, that some queue did not take
    */
@@ -50,7 +56,7 @@ public sealed interface Event {
   }
 
   /**
-   * The answer to a browse. It uses no credit.
+   * The answer to a browse or a look-up. It uses no credit.
    *
    * @param states one for each delivery
    * @param ends for each priority, the id that the next message will get
@@ -79,7 +85,7 @@ public sealed interface Event {
   enum State {
     READY,
     UNACKED,
-    /** Until its backoff ends. */
+    /** It is not delivered until its backoff ends. */
     WAITING
   }
 
@@ -93,7 +99,7 @@ public sealed interface Event {
   record Idle(long ticket, boolean anyone) implements Answer {}
 
   /**
-   * A stream as it stands.
+   * A stream's offsets, size and named consumers.
    *
    * @param first the offset of its oldest record, or {@code next} if it has none
    * @param retainedFrom below this offset it has only the newest record of each key
@@ -113,7 +119,7 @@ public sealed interface Event {
       implements Answer {}
 
   /**
-   * Where a named consumer of a stream goes on.
+   * A named consumer of a stream, and the offset at which it resumes.
    *
    * @param owner null until a user has attached under the name
    * @param missed how many records retention has removed before it read them
@@ -152,11 +158,11 @@ public sealed interface Event {
     }
   }
 
-  /** The room that is set aside. It is unlimited if the queue takes anything at present. */
+  /** The capacity that was reserved. It is unlimited if the queue currently takes anything. */
   record Reserved(long ticket, Capacity room) implements Answer {}
 
   enum Obstacle {
-    /** The disk or the way to the target is full for now. */
+    /** The disk or the outbox to the target is full for now. */
     @Tag("BUSY")
     BUSY,
     @Tag("FULL")
@@ -168,7 +174,7 @@ public sealed interface Event {
   }
 
   /**
-   * The key's records can no longer be read.
+   * The answer to an erasure: the key's records can no longer be read.
    *
    * @param number of this erasure among the shard's
    */
@@ -212,7 +218,7 @@ public sealed interface Event {
   /** The link's next delivery has this number, and later ones count up. */
   record Numbered(int consumerId, long sender, long first) implements Event {}
 
-  /** Where a stream's consumer stands, for a leader that may have to take it over. */
+  /** The position of a stream's consumer, so that it can resume after a failover or a move. */
   record Placed(int consumerId, StreamReadSpec reading) implements Event {}
 
   /** The consumer's queue was deleted, or it is a link that must subscribe again. */

@@ -2,7 +2,10 @@ package dev.warren.queues.request;
 
 import java.util.List;
 
-/** Where a shard answers. A shard knows its peers by their mailboxes. */
+/**
+ * Receives a shard's events for one session or other shard. A shard tells its clients apart by
+ * their mailboxes.
+ */
 public interface Mailbox {
   /** Called on the shard's thread; must not block. The mailbox takes over the events' buffers. */
   void post(List<Event> events);
@@ -15,7 +18,7 @@ public interface Mailbox {
     return false;
   }
 
-  /** Whether a delivery to it is over once it is sent, so that nothing will settle it. */
+  /** Whether a delivery to it counts as settled as soon as it is sent. */
   default boolean settlesBySending(boolean noAck) {
     return noAck && !reportsArrivals();
   }

@@ -3,15 +3,15 @@ package dev.warren.queues.request;
 /** How a delivery ended. */
 public enum Outcome {
   ACKED,
-  /** Refused for good: dead-lettered or dropped. */
+  /** The consumer rejected it without requeue, so it is dead-lettered or dropped. */
   REJECTED,
-  /** Refused for now, by name. */
+  /** The consumer rejected it with requeue. */
   REQUEUED,
   /** Left unacknowledged by a channel that closed or recovered. */
   ABANDONED,
   /** Given back through no fault of message or consumer. */
   RETURNED,
-  /** Its client has connected to the shard anew, and holds it under that connection now. */
+  /** Its client has reconnected to the shard, and now holds it under the new connection. */
   KEPT,
   /** It needs no ack, and has reached its client's node. */
   RECEIVED

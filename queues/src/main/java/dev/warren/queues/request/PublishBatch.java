@@ -14,13 +14,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Routed messages for one shard. Each is its block, then what to do if it is refused, then the ids
- * of its queues. One thread fills a batch and another reads it.
+ * A batch of routed messages on their way to one shard. Each is its stored block, then what to do
+ * if it is refused, then the ids of its queues. One thread fills a batch and another reads it.
  */
 public final class PublishBatch {
-  /**
-   * In place of a message's queues: the shard parks it, in the virtual host that its notes name.
-   */
+  /** The queue id that makes the shard park a message, in the virtual host that its notes name. */
   public static final long PARK = -1;
 
   private static final int LARGEST_PART_BYTES = 128 << 10;
@@ -98,7 +96,7 @@ public final class PublishBatch {
     return new Reader();
   }
 
-  /** Takes one more hold on its buffers, for a sender that may have to send it again. */
+  /** Retains its buffers once more, for a sender that may have to send it again. */
   public PublishBatch retain() {
     parts.forEach(ByteBuf::retain);
     largeBodies.forEach(ByteBuf::retain);
@@ -121,11 +119,11 @@ public final class PublishBatch {
     /** Where to write next. It changes with each {@link #append}. */
     ByteBuf out();
 
-    /** Keeps a hold of its own on these bytes, if it needs one. */
+    /** Appends these bytes, and retains them itself if it needs to. */
     void append(ByteBuf bytes, int start, int length);
   }
 
-  /** The batch keeps parts of the buffer that it was read from. */
+  /** Reads a batch, which retains slices of the buffer. */
   public static PublishBatch read(ByteBuf in) {
     PublishBatch batch = new PublishBatch(0);
     int start = in.readerIndex();
@@ -185,7 +183,7 @@ public final class PublishBatch {
     }
   }
 
-  /** In place of the ids of its queues, for a message that is to be parked. */
+  /** Returns the queue ids for a message that is to be parked. */
   public static long[] toPark() {
     return new long[] {PARK};
   }

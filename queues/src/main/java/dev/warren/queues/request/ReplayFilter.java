@@ -4,7 +4,7 @@ import dev.warren.queues.state.KeyHash;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which records a replay takes.
+ * Selects the records that a replay copies from a stream.
  *
  * @param routingKey a topic pattern
  * @param currentOnly whether to take only the present record of each key

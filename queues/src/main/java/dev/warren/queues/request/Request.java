@@ -6,9 +6,12 @@ import dev.warren.queues.state.KeyHash;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What is asked of a shard. One with a ticket gets one {@link Event.Answer} with that ticket. */
+/**
+ * What a session or another shard asks of a shard. A request with a ticket gets one {@link
+ * Event.Answer} with that ticket.
+ */
 public sealed interface Request {
-  /** Gives up its buffers, when it will never be served. */
+  /** Releases its buffers, when it will never be served. */
   default void release() {}
 
   /** A request about one queue, which is refused if the queue is gone. */
@@ -21,7 +24,7 @@ public sealed interface Request {
   /** A request about a queue that is a stream. */
   sealed interface ToStream extends ToQueue {}
 
-  /** A request that would do more, or be answered otherwise, if it were carried out again. */
+  /** A request that is not idempotent: a repeat would do more, or get another answer. */
   sealed interface Edit extends ToQueue {
     /** The queues that it sends messages to. */
     default List<Long> targetIds() {
@@ -45,11 +48,12 @@ public sealed interface Request {
   /** Answered by {@link Event.Stream}. */
   record InspectStream(long ticket, long queueId, List<Long> timesMs) implements ToStream {}
 
-  /** Answered by {@link Event.Seen}, with the key's present record or none. */
+  /** Answered by {@link Event.Browsed}, with the key's current record or none. */
   record LookUp(long ticket, long queueId, KeyHash key) implements ToStream {}
 
   /**
-   * Moves a named consumer that is not attached. The answer's {@code ready} is 1 if it was known.
+   * Sets the offset of a named consumer that is not attached. The answer's {@code ready} is 1 if it
+   * was known.
    *
    * @param offset null to forget it
    * @param user who must own the name, and owns it if it is new; null for an administrator
@@ -132,7 +136,7 @@ public sealed interface Request {
     /** A shard had given up waiting for it, so none of it took effect. */
     public static final int ABORTED = 1;
 
-    /** Positive and above one, which tells its claims from those of links. */
+    /** Returns an id above one, which tells a transaction's claims from those of links. */
     public static long newId() {
       return Math.max(2, QueueDefinition.newId());
     }
@@ -158,8 +162,8 @@ public sealed interface Request {
       implements ToQueue {}
 
   /**
-   * Sets room aside for messages that are about to be sent, in place of what the holder had before.
-   * Answered by {@link Event.Reserved}.
+   * Reserves capacity for messages that are about to be sent, replacing the holder's earlier
+   * reservation. Answered by {@link Event.Reserved}.
    *
    * @param mayDropHead whether they may push older messages out, as a publisher's do
    */
@@ -185,14 +189,14 @@ public sealed interface Request {
   }
 
   /**
-   * Ends deliveries.
+   * Acknowledges, rejects or requeues deliveries.
    *
    * @param consumerId {@link Delivery#NO_CONSUMER} for messages that were fetched
    */
   @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
   record Settle(long queueId, int consumerId, Outcome outcome, long[] messageIds)
       implements Request {
-    /** What is left of it when its transaction does not take effect. */
+    /** Returns the settlement that requeues these messages, for a transaction that was aborted. */
     public Settle returned() {
       return new Settle(queueId, consumerId, Outcome.RETURNED, messageIds);
     }
@@ -211,9 +215,9 @@ public sealed interface Request {
   record Unsubscribe(long ticket, long queueId, int consumerId, Departure why) implements ToQueue {}
 
   enum Departure {
-    /** It may still settle what it holds. */
+    /** The client cancelled it. It may still settle what it holds. */
     CANCELLED,
-    /** What it holds is about to come back. */
+    /** Its channel is closing, so what it holds is about to be requeued. */
     CLOSED,
     /** As closed, but it did not choose to leave, so an auto-delete queue stays. */
     SHUTDOWN,
@@ -235,7 +239,7 @@ public sealed interface Request {
   record Inspect(long ticket, long queueId, boolean isUse) implements ToQueue {}
 
   /**
-   * Looks at messages in order of delivery, and changes nothing. Answered by {@link Event.Seen}.
+   * Looks at messages in order of delivery, and changes nothing. Answered by {@link Event.Browsed}.
    *
    * @param afterId {@link #FROM_THE_START}, or the last id of an earlier answer
    * @param ends those of an earlier answer, to leave out what has come since; or none
@@ -247,12 +251,12 @@ public sealed interface Request {
   }
 
   /**
-   * Acts on those of these messages that no consumer holds, as far as the room goes. Answered by
-   * {@link Event.Transferred}, once they have arrived.
+   * Moves, copies or deletes those of these messages that no consumer holds, within the reserved
+   * capacity. Answered by {@link Event.Transferred}, once they have arrived.
    *
    * @param targetIds the queues that each goes to, unless they are deleted
    * @param notes to be stored with messages that are rerouted
-   * @param room what has been reserved in each target
+   * @param capacity what has been reserved in each target
    */
   @SuppressWarnings("ArrayRecordComponent") // Handed over, never shared or compared.
   record Transfer(
@@ -266,9 +270,9 @@ public sealed interface Request {
       implements Edit {}
 
   enum Handling {
-    /** As a move, with the address that each had before it died. */
+    /** Moves each, with the address that it had before it was dead-lettered. */
     REDRIVE,
-    /** As a move, without the marks of having been parked. */
+    /** Moves each, without its parking headers. */
     REROUTE,
     MOVE,
     COPY,
@@ -287,17 +291,17 @@ public sealed interface Request {
       long ticket, long queueId, @Nullable List<String> vhosts, boolean eachQueue, boolean routine)
       implements ToQueue {}
 
-  /** Answered by {@link Event.Idle}. */
+  /** Asks whether a consumer is waiting for messages. Answered by {@link Event.IdleConsumer}. */
   record IsAnyoneIdle(long ticket, long queueId) implements ToQueue {}
 
-  /** Answered by {@link Event.Active}. */
+  /** Answered by {@link Event.ActiveConsumer}. */
   record WhoIsActive(long ticket, long queueId) implements ToQueue {}
 
   /** Answered once all that a moving queue had here has reached its new shard. */
   record Barrier(long ticket, long queueId) implements ToQueue {}
 
   /**
-   * Tells a new leader what the old one had handed out.
+   * Tells a new leader, after a failover, which messages a consumer still holds.
    *
    * @param consumer who is still subscribed, if anyone
    * @param sinceMs when it subscribed, which decides who is the single active consumer
@@ -313,6 +317,6 @@ public sealed interface Request {
   /** Says that this many bytes of deliveries have left the broker, so more may follow. */
   record Credit(long bytes) implements Request {}
 
-  /** The peer's last word. It has already unsubscribed and returned what it held. */
+  /** A client's last request. It has already unsubscribed and returned what it held. */
   record Detach() implements Request {}
 }

@@ -2,7 +2,7 @@ package dev.warren.queues.request;
 
 import java.util.List;
 
-/** The way into a shard, wherever it runs. Any thread may send. */
+/** Sends requests to a shard, on this node or another. Any thread may use it. */
 public interface ShardPort {
   /** Requests from one mailbox are served in the order sent. The port takes over their buffers. */
   void send(Mailbox from, List<Request> requests);

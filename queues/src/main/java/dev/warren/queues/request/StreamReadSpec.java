@@ -5,11 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a consumer reads of a stream.
+ * Where a consumer starts in a stream, and which records it wants.
  *
  * @param value an offset, or a time in milliseconds
  * @param snapshotEnd for one that is resumed, where its snapshot ends
- * @param name under which its place is kept. That place overrules its start, unless it is resumed
+ * @param name under which its offset is stored. That offset overrules its start, unless it is
+ *     resumed
  * @param user who attaches, and must own the name
  * @param filters the filter values that it wants, or none for all
  * @param unfiltered whether it also wants the records that have no filter value
@@ -28,7 +29,7 @@ public record StreamReadSpec(
     LAST,
     NEXT,
     SNAPSHOT,
-    /** At an offset that it had reached under another leader. */
+    /** At the offset that it had reached before a failover or a move. */
     RESUMED
   }
 

@@ -21,8 +21,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the requests that must not be carried out twice. The answer to a numbered one is stored in
- * the same group of commands as its effect, and a repeat is only given that answer.
+ * Serves the requests that a shard must not carry out twice, such as a purge. The answer to a
+ * numbered one is stored in the same group of commands as its effect, and a repeat only gets that
+ * answer.
  */
 final class IdempotentRequests {
   private final QueueCatalog catalog;
@@ -67,7 +68,8 @@ final class IdempotentRequests {
   /** Answers once the edit is committed, and what it sent has arrived. */
   void serve(ShardClient client, Request.Edit edit, Request.@Nullable Numbering numbering) {
     if (liveQueues.isRecovering()) {
-      // It would take messages for ready that consumers on other nodes are about to report.
+      // Wait for recovery: messages that look ready may be held by consumers that have yet to
+      // report.
       deferred.add(() -> serve(client, edit, numbering));
       return;
     }

@@ -53,14 +53,13 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 
 /**
- * Decides what happens to a shard's messages, and records that as commands. All that it keeps
- * itself, such as consumers and who holds what, is soft: a new leader starts without it.
+ * Serves a shard's requests on the node that leads it, and records each decision as commands in the
+ * journal. It builds the parts of the queue engine and dispatches to them. What they keep
+ * themselves, such as consumers and who holds what, is only in memory, so a new leader starts
+ * without it.
  */
 final class Leader {
-  /**
-   * DeclaredQueue turns and timers served in one go, so that a storm of them cannot starve
-   * requests.
-   */
+  /** How many queue turns and timers are served in one go, so that they cannot starve requests. */
   private static final int TURNS_AT_ONCE = 512;
 
   private static final long SWEEP_INTERVAL_MS = 1_000;
@@ -93,7 +92,7 @@ final class Leader {
   /**
    * Wires the parts together, each with only what it uses.
    *
-   * @param later runs a task on the shard's thread, unless this leader has been replaced by then
+   * @param executor runs a task on the shard's thread, unless this leader has been replaced by then
    */
   Leader(
       String ownShard,
@@ -365,7 +364,9 @@ final class Leader {
     return Objects.requireNonNull(liveQueues.get(entry.queueId()));
   }
 
-  /** Does what time has brought, and returns whether anyone waits for this step's commands. */
+  /**
+   * Does the work that is due by now, and returns whether anyone waits for this step's commands.
+   */
   boolean finishDeciding() {
     intake.retry();
     deadLetters.retryStalled();
@@ -405,7 +406,7 @@ final class Leader {
     return watched;
   }
 
-  /** Lets the world see what is committed. */
+  /** Sends the events and letters whose commands are committed. */
   void announce() {
     clients.post();
     outboxes.sendCommitted();
@@ -430,7 +431,7 @@ final class Leader {
     return deadLetters.isStalled() ? dueMs : Math.min(dueMs, state.timers().nextDueMs());
   }
 
-  /** Gives up the buffers of what it will now never send. */
+  /** Releases the buffers of what it will now never send. */
   void abandon() {
     clients.abandon();
     intake.abandon();

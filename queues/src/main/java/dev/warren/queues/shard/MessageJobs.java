@@ -31,9 +31,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operator does with single messages: look at them, and redrive, move, copy or delete them.
+ * The shard's side of an operator's jobs: browsing a queue, and redriving, moving, copying or
+ * deleting single messages.
  */
 final class MessageJobs {
+  private static final long PAGE_BYTES = 1 << 20;
+
   private final StepClock clock;
   private final QueueCatalog catalog;
   private final ShardState state;
@@ -43,8 +46,6 @@ final class MessageJobs {
   private final LiveQueues liveQueues;
   private final DeliveredMarks marks;
   private final LetterSender letters;
-
-  private static final long PAGE_BYTES = 1 << 20;
 
   MessageJobs(
       StepClock clock,
@@ -106,7 +107,10 @@ final class MessageJobs {
     return entry.notBeforeMs() > clock.nowMs() ? Event.State.WAITING : Event.State.READY;
   }
 
-  /** A message leaves and arrives in one group of commands. One that has no room stays. */
+  /**
+   * Transfers messages, each leaving and arriving in one group of commands. One that does not fit
+   * stays.
+   */
   Event.Transferred transfer(LiveQueue queue, Request.Transfer request) {
     List<DeclaredQueue> targets =
         request.targetIds().stream().map(catalog::queue).filter(Objects::nonNull).toList();

@@ -26,16 +26,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reports on a leader's queues. Looking changes nothing, and does not put off their expiry. */
+/** Reports on a shard's queues. This changes nothing, and does not postpone their expiry. */
 final class QueueReporter {
-
-  // The last routine answer, and the shard's state when it was given.
   private final String ownShard;
   private final StepClock clock;
-
   private final Commands commands;
   private final LiveQueues liveQueues;
 
+  // The last routine answer, and the shard's state when it was given.
   private List<VhostReport> sampled = List.of();
   private long sampledTicket = -1;
   private long sampledChanges;
@@ -60,7 +58,9 @@ final class QueueReporter {
         request.eachQueue() ? queues.stream().map(this::report).toList() : List.of());
   }
 
-  /** An idle shard does not look at its queues again. */
+  /**
+   * Returns the sums by virtual host. They are cached, so an idle shard does not visit its queues.
+   */
   private List<VhostReport> sample() {
     if (sampledTicket != commands.ticket() || sampledChanges != liveQueues.version()) {
       sampledTicket = commands.ticket();
@@ -119,7 +119,10 @@ final class QueueReporter {
         .toList();
   }
 
-  /** A stream's records wait for nobody, and in a total they would hide the messages that do. */
+  /**
+   * Returns a queue's share of the totals. Streams count no messages, which would hide the real
+   * backlog.
+   */
   private static QueueDepth backlog(LiveQueue queue) {
     QueueDepth depth = depth(queue);
     return queue.isStream()

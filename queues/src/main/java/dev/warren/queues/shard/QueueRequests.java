@@ -19,9 +19,11 @@ import dev.warren.queues.state.Commands;
 import dev.warren.queues.stream.StreamDelivery;
 import dev.warren.queues.stream.StreamRequests;
 
-/** Serves the requests that concern one queue, or hands them to the part that does. */
+/**
+ * Serves a shard's requests about one queue, such as subscribe, get and delete, or passes them to
+ * the class that does.
+ */
 final class QueueRequests {
-
   private final Commands commands;
   private final Commits commits;
   private final DropCounts drops;

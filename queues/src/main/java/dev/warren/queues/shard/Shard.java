@@ -25,8 +25,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One journal and its queues. Any thread may hand it work; one thread does that work by calling
- * {@link #step}, which never waits, so a test can be that thread.
+ * A set of queues that share one journal and one thread. Any thread may send it requests. One
+ * thread serves them by calling {@link #step}, which never blocks, so a test can be that thread.
  */
 public final class Shard implements ShardPort {
   private static final long TICK_MS = 100;
@@ -53,8 +53,8 @@ public final class Shard implements ShardPort {
   private boolean tidy;
 
   /**
-   * Recovers a shard that commits on this node, keeping only these queues and only what outlives a
-   * restart.
+   * Recovers an unreplicated shard and starts to lead it. It keeps only these queues, and only what
+   * survives a restart.
    *
    * @param wake makes the shard's thread step again soon
    */
@@ -91,12 +91,12 @@ public final class Shard implements ShardPort {
     this.scrubber = new Scrubber(name, journal, log, state, disk);
   }
 
-  /** Any thread may ask. */
+  /** Any thread may call this. */
   public ScrubProgress scrubbed() {
     return scrubber.report();
   }
 
-  /** The new leader delivers and expires nothing until it is resumed. */
+  /** Makes this node the leader. It delivers and expires nothing until {@link #resume}. */
   public void lead(Collection<? extends DeclaredQueue> queues) {
     commands = new Commands(journal, state);
     leader = new Leader(name, node, state, commands, log, task -> ask(same -> task.run()), queues);
@@ -132,7 +132,10 @@ public final class Shard implements ShardPort {
     ask(current -> current.forget(queueId));
   }
 
-  /** The inbox needs no bound of its own: every sender waits for credit or for an answer. */
+  /**
+   * Queues a task for the leader. The inbox needs no bound, since every sender waits for credit or
+   * an answer.
+   */
   void ask(Consumer<Leader> task) {
     inbox.add(task);
     wake.run();
@@ -143,7 +146,8 @@ public final class Shard implements ShardPort {
   }
 
   /**
-   * Does what has arrived as one atomic group, and returns the time when it must next be called.
+   * Serves what has arrived as one atomic group of commands, and returns when it must next be
+   * called.
    */
   public long step() {
     long nowMs = node.clock().millis();
@@ -158,12 +162,12 @@ public final class Shard implements ShardPort {
     takeTasks(leader);
     boolean awaited = leader.finishDeciding();
     if (log.isReplicated()) {
-      // Shipping entries takes a while, which deliveries that need no commit should not wait for.
+      // Replication takes a while, and deliveries that need no commit should not wait for it.
       leader.announce();
     }
     boolean ended = log.submit(awaited);
     leader.announce();
-    // Tidying writes records of its own, which must not come between those of a group.
+    // Maintenance writes records of its own, which must not come between those of a group.
     long dueMs = Math.min(leader.nextDueMs(), ended ? tidyUp(nowMs) : Entry.NEVER);
     return hasWork() ? nowMs : dueMs;
   }
@@ -175,7 +179,7 @@ public final class Shard implements ShardPort {
       if (task == null) {
         return;
       }
-      // A deadline counted from before the task was sent would come early.
+      // Read the clock again, or a deadline could be counted from before the task was sent.
       current.beginStep(node.clock().millis());
       task.accept(current);
     }
@@ -201,7 +205,7 @@ public final class Shard implements ShardPort {
     return tidy ? Entry.NEVER : nextTickMs;
   }
 
-  /** Seals the journal. No checkpoint may be under way. */
+  /** Writes a last checkpoint and closes the journal. No other checkpoint may be under way. */
   public void stop() throws IOException {
     if (leader != null) {
       leader.retire();
@@ -210,7 +214,7 @@ public final class Shard implements ShardPort {
     journal.close();
   }
 
-  /** Gives up the buffers of all that it was asked and had not answered. */
+  /** Releases the buffers of all requests that it has not answered. */
   public void abandon() {
     if (leader != null) {
       leader.abandon();

@@ -16,7 +16,7 @@ public final class ShardThread {
     Shard open(JournalOptions options, Runnable wake) throws IOException;
   }
 
-  /** Bounds the harm of a wall clock that jumps while the shard sleeps. */
+  /** Bounds the delay if the wall clock jumps while the shard sleeps. */
   private static final long LONGEST_SLEEP_MS = 1_000;
 
   private static final long LOAD_WINDOW_NS = TimeUnit.SECONDS.toNanos(1);
@@ -77,7 +77,7 @@ public final class ShardThread {
           windowStartNs = nowNs;
           sleptNs = 0;
         }
-        // The flag, not the thread's permit, tells of a wake-up: any lock may use the permit up.
+        // Test the flag and not the thread's park permit, which any lock may use up.
         if (sleepMs > 0 && !woken && running) {
           LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(sleepMs));
           sleptNs += System.nanoTime() - nowNs;

@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongUnaryOperator;
 
-/** Reads stored messages, and counts what holds them so that the journal knows what is live. */
+/**
+ * Reads a shard's messages from its journal, and counts the references to each so that the journal
+ * knows which bytes are live.
+ */
 final class Bodies {
   /** The chunks of one large body, which every queue that holds the message shares. */
   private static final class Chunks {
@@ -35,7 +38,7 @@ final class Bodies {
 
   private final Segments segments;
 
-  /** By the position of the message's own block. */
+  /** Keyed by the position of the message's own block. */
   private final Map<Long, Chunks> large = new HashMap<>();
 
   Bodies(Segments segments) {

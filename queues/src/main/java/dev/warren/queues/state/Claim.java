@@ -7,19 +7,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of a queue that one link has been given numbers for. Until they are settled they are
- * that link's, and keep their numbers, whatever becomes of its connection or of this node.
+ * The messages of a queue that are reserved for one link (a shovel, federation or mesh consumer),
+ * with the number that each was delivered under. They stay reserved and keep their numbers until
+ * they are settled, across reconnects and failovers.
  *
  * <p>A transaction that another shard will decide claims the messages that it settles in the same
  * way.
  */
 public final class Claim {
-  /** In place of a link: a move's placeholders, each numbered with its id in the old shard. */
+  /**
+   * The link id under which a move claims its placeholders, each numbered with its id in the old
+   * shard.
+   */
   public static final long MOVE = 0;
 
   final long link;
 
-  /** By message id, in order of number. */
+  /** Maps message ids to numbers, in order of number. */
   final Map<Long, Long> numbers = new LinkedHashMap<>();
 
   long sender;
@@ -33,7 +37,7 @@ public final class Claim {
     return link;
   }
 
-  /** A link's id is negative, or one for the mesh. */
+  /** Transaction ids are above one. A link's id is negative, or one for the mesh. */
   public boolean isForTransaction() {
     return link > 1;
   }
@@ -42,12 +46,12 @@ public final class Claim {
     return link != MOVE && !isForTransaction();
   }
 
-  /** Whose numbers they are, to the receiver. */
+  /** Returns the sender id under which the receiver tracks these numbers. */
   public long sender() {
     return sender;
   }
 
-  /** Above every number so far. */
+  /** Returns a number above every one given so far. */
   public long next() {
     return next;
   }

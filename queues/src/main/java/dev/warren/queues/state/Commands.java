@@ -10,11 +10,12 @@ import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records a leader's decisions. Each is written to the journal and applied from there at once, so
- * the next decision sees it; whatever the outside world learns of it waits for {@link #ticket}.
+ * Writes the commands that change a shard's state. Each is appended to the journal and applied at
+ * once, so the leader's next decision sees it. Clients hear of it only once its {@link #ticket} is
+ * committed.
  */
 public final class Commands {
-  /** The most that a command takes, apart from a block. */
+  /** The maximum size of a command, apart from a block. */
   private static final int SMALL_BYTES = 40;
 
   private static final long[] NO_TAGS = {};
@@ -31,7 +32,7 @@ public final class Commands {
     this.state = state;
   }
 
-  /** The journal sequence that must be committed for every command so far to be. */
+  /** Returns the journal sequence that, once committed, covers every command so far. */
   public long ticket() {
     return ticket;
   }
@@ -161,7 +162,7 @@ public final class Commands {
   /** Records what went wrong with a transaction, as a refused number under the transaction's id. */
   public void noteTransactionFault(long transaction, int fault) {
     if (!state.senders().wasRefused(transaction, fault)) {
-      // Only a sender that has advanced is ever forgotten.
+      // Advance it first, since only a sender that has advanced is ever evicted.
       advanceSender(transaction, state.senders().next(transaction), 0);
       refuse(transaction, fault);
     }
@@ -206,7 +207,7 @@ public final class Commands {
     apply(begin(Opcode.RETAIN, SMALL_BYTES).writeLong(queueId).writeLong(fromOffset));
   }
 
-  /** Sets a named consumer's place or, given none, forgets the name. */
+  /** Stores a named consumer's offset or, given null, forgets the name. */
   public void bookmark(long queueId, Octets name, @Nullable ConsumerOffset bookmark) {
     int most = SMALL_BYTES + name.length() + (bookmark == null ? 0 : bookmark.mostBytes());
     ByteBuf out = begin(Opcode.BOOKMARK, most).writeLong(queueId).writeInt(0);

@@ -9,14 +9,15 @@ import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
 
 /**
- * Copies what is live in one segment to the end of the journal. No command records this: until the
- * next checkpoint the old segment stays, and recovery simply finds the messages there.
+ * Copies the live messages of one segment to the end of a shard's journal, so that the segment can
+ * be deleted. No command records this: the old segment stays until the next checkpoint, and
+ * recovery finds the messages there.
  */
 public final class Compaction {
   private final Journal journal;
   private final int segment;
 
-  /** Keeps a body that several queues share as one copy. */
+  /** Maps old positions to new, so that a body that several queues share is copied once. */
   private final LongObjectMap<Long> copies = new LongObjectHashMap<>();
 
   private Compaction(Journal journal, int segment) {

@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a named consumer of a stream goes on.
+ * The stored offset at which a named consumer of a stream resumes.
  *
  * @param snapshotEnd below this offset it gets only the newest record of each key
  * @param base what a link adds to an offset to get its number, or zero
@@ -18,9 +18,9 @@ public record ConsumerOffset(
   static final int VERSION_1_BYTES = 24;
 
   /**
-   * The records that retention removed before the consumer had read them.
+   * Counts the records that retention removed before the consumer had read them.
    *
-   * @param untold those of which it has not yet acknowledged the notice
+   * @param unreported how many of them no acknowledged delivery has told it of
    * @param countedBelow what lay below this offset is counted, or was never its to read
    */
   public record Missed(long total, long untold, long countedBelow) {
@@ -70,7 +70,7 @@ public record ConsumerOffset(
     return out;
   }
 
-  /** At least as much as {@link #write} takes. */
+  /** Returns an upper bound on what {@link #write} writes. */
   int mostBytes() {
     return 6 * Long.BYTES
         + 1

@@ -3,7 +3,7 @@ package dev.warren.queues.state;
 import dev.warren.queues.message.Message;
 import org.jspecify.annotations.Nullable;
 
-/** A handle on one message's place in one queue, valid until that message is removed. */
+/** A handle on one message in one queue's index, valid until that message is removed. */
 public final class Entry {
   public static final long NEVER = Long.MAX_VALUE;
 
@@ -58,12 +58,12 @@ public final class Entry {
     return page.get(index, Page.NOT_BEFORE);
   }
 
-  /** When a stream's record was appended. It has this in place of a deadline. */
+  /** Returns when a stream's record was appended, which is stored in place of a deadline. */
   public long timeMs() {
     return page.get(index, Page.DEADLINE);
   }
 
-  /** The key of a stream's record, which it has in place of failures and a backoff. */
+  /** Returns the key of a stream's record, which is stored in place of failures and a backoff. */
   public @Nullable KeyHash key() {
     long low = page.get(index, Page.NOT_BEFORE);
     return low == 0 ? null : new KeyHash(page.get(index, Page.FAILURES), (int) low - 1);
@@ -93,7 +93,7 @@ public final class Entry {
     return PageBits.get(page.held, index);
   }
 
-  /** Takes it out of the ready messages, without removing it. */
+  /** Marks it as held, by a consumer for example. It is no longer ready, but stays in the queue. */
   public void hold() {
     PageBits.clear(page.waiting, index);
     page.held = PageBits.set(page.held, index);

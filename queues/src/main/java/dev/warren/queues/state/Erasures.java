@@ -4,7 +4,10 @@ import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The erasures that a shard has been told of, and those whose bytes this copy may still have. */
+/**
+ * Counts a shard's erasures of stream keys, and lists those that this replica has not yet scrubbed
+ * from its files.
+ */
 public final class Erasures {
   private final List<Long> unscrubbed = new ArrayList<>();
   private long count;
@@ -12,12 +15,12 @@ public final class Erasures {
 
   Erasures() {}
 
-  /** The same on every replica, so it numbers them. */
+  /** The count is the same on every replica, so it also numbers the erasures. */
   public long count() {
     return count;
   }
 
-  /** How many of the first ones this copy is done with. */
+  /** Returns how many erasures, from the first on, this replica has scrubbed. */
   public long scrubbed() {
     return count - unscrubbed.size();
   }
@@ -31,7 +34,7 @@ public final class Erasures {
     return unscrubbed.stream().mapToLong(high -> new KeyHash(high, 0).tag()).toArray();
   }
 
-  /** No command records this: after a crash, the work is merely done again. */
+  /** Records progress in memory only. After a crash, the scrubbing is merely done again. */
   public void scrubbedUpTo(long number) {
     unscrubbed.subList(0, (int) (number - scrubbed())).clear();
   }

@@ -12,9 +12,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replays commands of which some are missing. A message's sequence is implicit, so after a gap the
- * sequences of later messages are unknown, and no command that names one is obeyed. A stream finds
- * its place again, since each record holds its offset.
+ * Replays a damaged journal for a salvage, although some commands are missing. A message's sequence
+ * is implicit, so after a gap the sequences of later messages are unknown, and commands that name
+ * one are skipped. A stream can resume, since each record holds its offset.
  */
 final class GappedReplay implements Inspection.Reader {
   /** No stream record is smaller. */
@@ -25,13 +25,13 @@ final class GappedReplay implements Inspection.Reader {
   private final SalvagedQueues salvaged;
   private final ByteBuf command = Unpooled.buffer();
 
-  /** The sequences that were given before the first gap. */
+  /** For each subqueue, the next sequence at the first gap. Those below it are certain. */
   private final Map<Subqueue, Long> certainBelow = new HashMap<>();
 
-  /** By stream: what {@link #gapBytes} was when its next offset was last certain. */
+  /** For each stream, what {@link #gapBytes} was when its next offset was last certain. */
   private final Map<Long, Long> placedAt = new HashMap<>();
 
-  /** By a key's hash: the position of its erasure, whose removals may be in a gap. */
+  /** For each erased key's hash, the position of its erasure, whose removals may be in a gap. */
   private final Map<Long, Long> erasedAt = new HashMap<>();
 
   /** The queue that has remembered a message's id, until the message follows. */
@@ -66,7 +66,7 @@ final class GappedReplay implements Inspection.Reader {
       if (gapBytes == 0) {
         queue.subqueues().forEach(subqueue -> certainBelow.put(subqueue, subqueue.nextSequence()));
       }
-      // One that was given up in the gap would have its messages taken for repeats.
+      // Drop all claims. If one was released in the gap, its messages would be taken for repeats.
       queue.claims().forEach(claim -> queue.closeClaim(claim.link));
     }
     if (awaitingMessage != null) {
@@ -150,7 +150,10 @@ final class GappedReplay implements Inspection.Reader {
     }
   }
 
-  /** Moves a stream on to the offset of the message last stored, and returns that if it could. */
+  /**
+   * Advances a stream to the offset of the message last stored, and returns that message if it
+   * could.
+   */
   private @Nullable Message place(long queueId) {
     Message record = salvaged.envelope(messagePosition);
     QueueState queue = salvaged.state.queue(queueId);
@@ -165,8 +168,8 @@ final class GappedReplay implements Inspection.Reader {
   }
 
   /**
-   * Takes the intact messages that are followed, with nothing unknown between, by a command that
-   * gives them to a known queue. Ids are random, so one that matches is as good as a checksum.
+   * Recovers the intact messages that are followed, with nothing unknown between, by a command that
+   * adds them to a known queue. Queue ids are random, so one that matches is as good as a checksum.
    */
   @Override
   public void debris(ByteBuf bytes, int start, int end, long base) {
@@ -236,7 +239,7 @@ final class GappedReplay implements Inspection.Reader {
     }
     command.writeByte(Opcode.ENQUEUE).writeLong(queueId);
     command.writeByte(Math.min(in.getUnsignedByte(at), message.priority()));
-    // Keeping a transient message does less harm than to trust the flag.
+    // Always mark it persistent: keeping a transient message is safer than trusting a damaged flag.
     command.writeByte(Opcode.PERSISTENT_FLAG | Opcode.DEADLINE_FLAG).writeLong(deadlineMs);
   }
 
@@ -257,7 +260,8 @@ final class GappedReplay implements Inspection.Reader {
   private void finishStream(QueueState queue) {
     long unseen = (gapBytes - placedAt.getOrDefault(queue.id, 0L)) / LEAST_RECORD_BYTES;
     if (unseen > 0) {
-      // A reader or a link would pass over a new record that got the offset of a lost one.
+      // Skip the offsets that may be lost, or a consumer would pass over a new record that reused
+      // one.
       salvaged.damage(queue.id).doubtBelow = queue.stream().nextOffset();
       queue.subqueue(0).skipTo(queue.stream().nextOffset() + unseen);
     }

@@ -10,8 +10,8 @@ import java.security.NoSuchAlgorithmException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for a record's key or a message's id within one queue: 80 bits of SHA-256. The queue's
- * random id salts it, so a publisher cannot aim for a collision.
+ * An 80-bit SHA-256 hash of a record's key or a message's id. It is salted with the queue's random
+ * id, so a publisher cannot aim for a collision.
  */
 public record KeyHash(long high, int low) {
   static final int BYTES = 10;
@@ -26,7 +26,7 @@ public record KeyHash(long high, int low) {
     return new KeyHash(hash.getLong(), hash.getChar());
   }
 
-  /** Of the key in this header, if there is one. An integer is the same key as its digits. */
+  /** Hashes the key in this header, if there is one. An integer is the same key as its digits. */
   public static @Nullable KeyHash of(long queueId, Message message, @Nullable String header) {
     FieldValue value = header == null ? null : message.properties().header(header);
     if (value instanceof FieldValue.LongString text) {
@@ -38,7 +38,10 @@ public record KeyHash(long high, int low) {
     return number == null ? null : of(queueId, Octets.of(number.toString()));
   }
 
-  /** What marks the stored bytes of this key's records. Commands and the index never hold it. */
+  /**
+   * Returns the tag stored with this key's records, for scrubbing to find. Commands and the index
+   * never contain it.
+   */
   public long tag() {
     return ~high;
   }

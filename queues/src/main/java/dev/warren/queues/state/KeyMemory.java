@@ -1,8 +1,8 @@
 package dev.warren.queues.state;
 
-/** How much of the heap a shard's keys and remembered message ids take. */
+/** Counts a shard's stream keys and de-duplication ids, to bound the heap that they take. */
 public final class KeyMemory {
-  /** An id is also copied into every checkpoint. */
+  /** An id counts as several keys, since it is also copied into every checkpoint. */
   static final int KEYS_PER_ID = 3;
 
   /** A table takes up to 64 bytes a key while it grows. */

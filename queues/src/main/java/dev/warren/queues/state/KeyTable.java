@@ -3,17 +3,25 @@ package dev.warren.queues.state;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.ObjLongConsumer;
 
-/** From hashes to numbers below 2^48 - 1, in 16 bytes a slot and no objects. */
+/**
+ * A hash table from {@link KeyHash}es to numbers below 2^48 - 1, with 16 bytes a slot and no
+ * objects.
+ */
 final class KeyTable {
   static final long ABSENT = -1;
 
   private static final int VALUE_BITS = 48;
   private static final long VALUE_MASK = (1L << VALUE_BITS) - 1;
 
-  /** Pairs: a hash's high part, then its low part above the value plus one. Zero is free. */
+  /**
+   * Each slot is two longs: the hash's high part, then its low part above the value plus one. Zero
+   * marks a free slot.
+   */
   private long[] slots = new long[8];
 
-  /** Without it, keys that come in another table's order would crowd together in this one. */
+  /**
+   * A random multiplier. Without it, keys added in another table's order would cluster in this one.
+   */
   private final long scatter = ThreadLocalRandom.current().nextLong() | 1;
 
   private int size;
@@ -65,7 +73,7 @@ final class KeyTable {
     }
   }
 
-  /** Saves growing step by step. */
+  /** Sizes the table for this many keys at once. */
   void expect(int keys) {
     int length = slots.length;
     while (keys > length / 8 * 3) {

@@ -1,6 +1,6 @@
 package dev.warren.queues.state;
 
-/** Names a message within its queue: priority and sequence, packed in a long. */
+/** Packs a message's id within its queue into a long: its priority and its sequence. */
 final class MessageId {
   private static final int SEQUENCE_BITS = 55;
 

@@ -9,7 +9,7 @@ import java.util.List;
 public final class OldestMessages {
   private OldestMessages() {}
 
-  /** The first message of each lane. */
+  /** Returns the first message of each priority. */
   public static List<Entry> of(QueueState queue) {
     List<Entry> heads = new ArrayList<>(1);
     for (Subqueue subqueue : queue.subqueues()) {
@@ -22,7 +22,7 @@ public final class OldestMessages {
     return heads;
   }
 
-  /** The message without a large body, which is stored apart. */
+  /** Reads a message without its large body, which is stored apart. */
   public static Message envelope(Entry entry) {
     long position = entry.position();
     return new Message(

@@ -3,7 +3,10 @@ package dev.warren.queues.state;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 
-/** The first byte of each command, and what follows it. These are stored: never reuse one. */
+/**
+ * The first byte of each command in a shard's journal, with the fields that follow it. These are
+ * stored, so never reuse one.
+ */
 final class Opcode {
   /** A block: the next part of a large body. */
   static final byte CHUNK = 1;
@@ -26,7 +29,7 @@ final class Opcode {
   /** Queue id. */
   static final byte DELETE_QUEUE = 7;
 
-  /** Nothing more. */
+  /** No fields. */
   static final byte DROP_TRANSIENT = 8;
 
   /** Sender, its next number, the number below which it has seen its refusals. */
@@ -53,13 +56,16 @@ final class Opcode {
   /** Queue id, the first offset within the stream's retention. */
   static final byte RETAIN = 16;
 
-  /** Only read. Queue id, whether it is set, a bookmark of version 1, a consumer's name. */
+  /**
+   * No longer written. Queue id, whether it is set, a consumer offset of version 1, a consumer's
+   * name.
+   */
   static final byte BOOKMARK_VERSION_1 = 17;
 
-  /** Nothing more. Tagged blocks follow. */
+  /** No fields. It says that tagged blocks follow. */
   static final byte TAGGED = 18;
 
-  /** The high part of a key's hash. Each copy must rid its files of what has its tag. */
+  /** The high part of a key's hash. Each replica must scrub the blocks that have its tag. */
   static final byte ERASE = 19;
 
   /** Queue id, time, whether a new generation begins, a message id's hash. */
@@ -68,7 +74,7 @@ final class Opcode {
   /** Queue id, the time before which its message ids can go. */
   static final byte FORGET = 21;
 
-  /** Queue id, the size of the rest, a consumer's name, and its bookmark unless it is forgotten. */
+  /** Queue id, the size of the rest, a consumer's name, and its offset unless it is forgotten. */
   static final byte BOOKMARK = 22;
 
   /** The number below which the sender has its answers, sender, number, a size, an answer. */

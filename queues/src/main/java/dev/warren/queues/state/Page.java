@@ -9,13 +9,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Up to 1,024 consecutive entries of a lane. They lie on the heap or, once spilled, in a block of
- * the journal, where they are read in place. Removing one only sets a bit.
+ * Up to 1,024 consecutive entries of a queue's index, all of one priority. They lie on the heap or,
+ * once spilled, in a block of the journal, where they are read in place. Removing one only sets a
+ * bit.
  */
 final class Page {
   static final int CAPACITY = 1024;
 
-  // The longs of an entry.
+  // The indexes of an entry's longs.
   static final int POSITION = 0;
   static final int SIZES = 1;
   static final int DEADLINE = 2;
@@ -31,7 +32,7 @@ final class Page {
   int live;
   int liveTransient;
 
-  /** Its messages lie between these segments, so compaction can pass over most pages. */
+  /** Its messages lie between these segments, so compaction can skip most pages. */
   int lowestSegment = Integer.MAX_VALUE;
 
   int highestSegment;
@@ -41,7 +42,8 @@ final class Page {
 
   long @Nullable [] removed;
 
-  // Soft state: out with a consumer, or passed over until its backoff ends.
+  // These are not stored: the entries that a consumer holds, and those that wait for a backoff to
+  // end.
   long @Nullable [] held;
   long @Nullable [] waiting;
 
@@ -114,7 +116,7 @@ final class Page {
     return storedBytes().getLong(Position.offset(storedAt) + Blocks.HEADER_BYTES + at * Long.BYTES);
   }
 
-  /** One field of every entry, which is much quicker than to {@link #get} each. */
+  /** Copies one field of every entry, which is much quicker than calling {@link #get} for each. */
   void copy(int field, long[] into) {
     if (entries != null) {
       for (int i = 0; i < count; i++) {
@@ -229,7 +231,8 @@ final class Page {
 
   void write(ByteBuf out) {
     out.writeLong(firstSequence).writeShort(count).writeShort(live).writeShort(liveTransient);
-    // Timers pass over held entries, which are ready again after a restart: look at them then.
+    // Timers skip held entries, which are ready again after a restart, so the page is due at once
+    // then.
     long dueAfterRestartMs = held == null ? dueMs : 0;
     out.writeInt(lowestSegment).writeInt(highestSegment);
     out.writeLong(dueAfterRestartMs).writeLong(storedAt);

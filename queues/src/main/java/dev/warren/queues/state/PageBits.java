@@ -3,7 +3,10 @@ package dev.warren.queues.state;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
-/** One bit for each entry of a page. Null stands for all clear, which most pages are. */
+/**
+ * Bit sets with one bit for each entry of an index {@link Page}. Null stands for all clear, the
+ * usual case.
+ */
 final class PageBits {
   static final int WORDS = Page.CAPACITY / Long.SIZE;
 

@@ -8,8 +8,8 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * Saves what it can of a damaged index page. An entry is kept only if the journal bears it out: a
- * stream's record has its offset in it, and a message is followed by the command that enqueued it.
+ * Salvages what it can of a damaged index page. An entry is kept only if the journal confirms it: a
+ * stream's record contains its offset, and a message is followed by the command that enqueued it.
  */
 final class PageRepair {
   private final SalvagedQueues salvaged;
@@ -55,7 +55,10 @@ final class PageRepair {
     return kept;
   }
 
-  /** A damaged position can point at another message of the same queue and size. */
+  /**
+   * Keeps the entries whose positions rise, since a damaged one can point at another message of the
+   * same queue and size.
+   */
   private static BitSet inOrder(List<Entry> entries) {
     BitSet kept = all(entries);
     for (int i = 1; i < entries.size(); i++) {
@@ -67,7 +70,7 @@ final class PageRepair {
     return kept;
   }
 
-  /** Fills the entry in from what its position leads to. */
+  /** Rebuilds an entry from the message at its position, and returns whether that confirms it. */
   private boolean restore(Entry entry) {
     // A smaller block has no room for a message's header.
     Message message =

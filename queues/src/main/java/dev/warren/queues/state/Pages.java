@@ -9,15 +9,18 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Keeps a shard's index within a fixed amount of heap, by spilling its oldest pages. */
+/**
+ * Keeps a shard's index of messages within a fixed amount of heap, by spilling its oldest pages to
+ * the journal.
+ */
 final class Pages {
-  /** A smaller page takes little more heap than the note of where it was spilled to. */
+  /** Smaller pages are not spilled, since that would save little heap. */
   private static final int SMALLEST_SPILLED = 64;
 
   final Segments segments;
   final Timers timers = new Timers();
 
-  /** Sees each page as a checkpoint gives it, before any entry is read. */
+  /** Called with each page that is read from a checkpoint, before any of its entries is used. */
   Consumer<Page> onRead = page -> {};
 
   private final Journal journal;

@@ -3,14 +3,14 @@ package dev.warren.queues.state;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What damage has done to one queue. */
+/** What a salvage found to be lost or doubtful in one queue. */
 public final class QueueDamage {
   private static final int MOST_LISTED = 100;
 
   /** Messages that are known to be gone. Some may have been consumed before. */
   public long lost;
 
-  /** Messages that are sound, and were found by an index or a command that is not. */
+  /** Messages that are intact, but were found through a damaged index page or command. */
   public long recovered;
 
   /** Removals that were not carried out, since they might have hit the wrong message. */
@@ -33,7 +33,10 @@ public final class QueueDamage {
 
   QueueDamage() {}
 
-  /** If not, a lost message that is published again would be dropped as a duplicate. */
+  /**
+   * Whether its de-duplication ids are safe to keep. If not, a lost message that is published again
+   * would be dropped as a duplicate.
+   */
   public boolean mayKeepIds() {
     return lost == 0 && !hasStrayId;
   }

@@ -10,9 +10,12 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of one queue, as positions in the journal. */
+/**
+ * One queue's stored state: an index of its messages' positions in the journal, with its claims and
+ * de-duplication ids.
+ */
 public final class QueueState {
-  /** The id of a shard's own queue of messages to park. Lower ids are those of its outboxes. */
+  /** The id of a shard's hidden queue of messages to park. Lower ids are those of its outboxes. */
   public static final long PARKING_ID = -1;
 
   final long id;
@@ -48,7 +51,7 @@ public final class QueueState {
     return messages - heldMessages;
   }
 
-  /** Of bodies alone, as length limits count them. */
+  /** Returns the size of the bodies alone, as length limits count it. */
   public long bytes() {
     return bytes;
   }
@@ -92,7 +95,7 @@ public final class QueueState {
         .orElse(null);
   }
 
-  /** Only for a queue that is a stream. */
+  /** Call this only for a queue that is a stream. */
   public StreamState stream() {
     if (stream == null) {
       stream = new StreamState(subqueue(0), keyMemory);
@@ -115,7 +118,7 @@ public final class QueueState {
     return recentIds != null && !recentIds.isEmpty();
   }
 
-  /** Whether a checkpoint must have it. */
+  /** Whether a checkpoint must include it. */
   boolean isUsed() {
     return !subqueues.isEmpty() || remembersIds();
   }
@@ -258,7 +261,7 @@ public final class QueueState {
     if (--page.live == 0) {
       page.subqueue.discard(page);
     } else if (stream != null && page.isMostlyHoles()) {
-      // It will be spilled again, without them.
+      // It will be spilled again without the holes.
       page.load();
     }
   }

@@ -5,7 +5,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.ObjLongConsumer;
 
-/** When a queue took each message id. Ids are kept in generations, and forgotten by generation. */
+/**
+ * Remembers when a queue took each message id, for de-duplication. Ids are kept in generations, and
+ * forgotten a generation at a time.
+ */
 public final class RecentIds {
   public static final long NOT_SEEN = KeyTable.ABSENT;
 

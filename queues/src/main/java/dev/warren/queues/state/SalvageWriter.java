@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 
-/** Copies the sound messages of a shard, and all that belongs with them, to an empty journal. */
+/** Copies the intact messages of a salvaged shard, with their metadata, to an empty journal. */
 final class SalvageWriter {
   private static final long BYTES_BETWEEN_SYNCS = 256 << 20;
 
@@ -31,7 +31,7 @@ final class SalvageWriter {
   }
 
   void run(List<QueueState> queues) throws IOException {
-    // In order of position, so that a body which many queues share is again stored once.
+    // Copy in order of position, so that a body that many queues share is again stored once.
     PriorityQueue<Entry> heads = new PriorityQueue<>(Comparator.comparingLong(Entry::position));
     for (QueueState queue : queues) {
       queue.subqueues().stream()
@@ -81,7 +81,10 @@ final class SalvageWriter {
     }
   }
 
-  /** The letters in an outbox are sent in runs, so there they close ranks instead. */
+  /**
+   * Keeps a message's sequence. An outbox is renumbered without gaps instead, since it sends
+   * consecutive runs.
+   */
   private void keepSequence(QueueState queue, int priority, long sequence) {
     if (!isOutbox(queue) || queue.messages() == 0) {
       queue.subqueue(priority).skipTo(sequence);

@@ -19,7 +19,7 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The queues of a stopped shard, as far as its journal is sound, and what they have lost. */
+/** The queues of a stopped shard, as far as its journal can be read, and what each has lost. */
 public final class SalvagedQueues {
   private static final long UNKNOWN_BYTES = 1L << 40;
 
@@ -63,7 +63,7 @@ public final class SalvagedQueues {
       }
     }
     journal.replay(salvaged.replay);
-    // With no record left either, nothing shows how much there was.
+    // With neither checkpoint nor records, nothing shows how much was lost.
     if (!journal.hasCheckpoint() && !salvaged.replay.hasBegun()) {
       salvaged.replay.gap(UNKNOWN_BYTES);
     }
@@ -168,7 +168,7 @@ public final class SalvagedQueues {
     return state.queue(queueId).remembersIds();
   }
 
-  /** How many sound messages it has. */
+  /** Returns how many intact messages a queue has. */
   public long messages(long queueId) {
     return state.queue(queueId).subqueues().stream()
         .flatMap(subqueue -> subqueue.pages().stream())
@@ -176,7 +176,7 @@ public final class SalvagedQueues {
         .sum();
   }
 
-  /** Writes these queues to an empty journal, and seals it. */
+  /** Writes these queues to an empty journal, and checkpoints it. */
   public void copyTo(Journal target, List<Long> queueIds, int residentEntries) throws IOException {
     new SalvageWriter(this, target, residentEntries)
         .run(queueIds.stream().map(state::queue).toList());

@@ -7,9 +7,14 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
 
-/** What a shard has taken from each sender that numbers its messages, so that retries are safe. */
+/**
+ * Records how far a shard has come with each sender that numbers its messages, so that it can skip
+ * repeats.
+ */
 public final class SenderSequences {
-  /** No sender says when it is gone for good, so the one that has been silent longest gives way. */
+  /**
+   * No sender says when it is gone for good, so beyond this the one silent for longest is evicted.
+   */
   static final int MOST_SENDERS = 100_000;
 
   private static final class Sender {
@@ -17,12 +22,15 @@ public final class SenderSequences {
     final NavigableSet<Long> refused = new TreeSet<>();
   }
 
-  /** The latest to advance is last. A checkpoint keeps that order, so replicas forget alike. */
+  /**
+   * Ordered by when each last advanced. A checkpoint keeps the order, so all replicas evict the
+   * same one.
+   */
   private final Map<Long, Sender> byId = new LinkedHashMap<>();
 
   SenderSequences() {}
 
-  /** Every number below this has been taken or refused. */
+  /** Returns the sender's next number. All below it have been taken or refused. */
   public long next(long sender) {
     Sender known = byId.get(sender);
     return known == null ? 0 : known.next;

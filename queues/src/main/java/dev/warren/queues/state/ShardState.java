@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
- * Every queue of a shard. Live traffic, recovery and replicas all change it through {@link #apply},
- * so the same commands give the same queues.
+ * A shard's state machine: the stored state of all its queues. The leader, recovery and followers
+ * all change it through {@link #apply}, so the same commands give the same queues.
  */
 public final class ShardState {
   private static final long[] NO_CHUNKS = {};
@@ -29,7 +29,8 @@ public final class ShardState {
   private final KeyMemory keyMemory = new KeyMemory();
   private long identity;
 
-  // What the commands since the last MESSAGE have built. It never spans a checkpoint.
+  // The message that the last CHUNK and MESSAGE commands stored. It is never needed across a
+  // checkpoint.
   private long[] pendingChunks = NO_CHUNKS;
   private long[] messageChunks = NO_CHUNKS;
   private long messagePosition;
@@ -101,7 +102,9 @@ public final class ShardState {
     return keyMemory;
   }
 
-  /** Zero until the shard first sends to another. */
+  /**
+   * Returns the id under which this shard numbers its letters, or zero until it first sends one.
+   */
   public long identity() {
     return identity;
   }
@@ -211,7 +214,7 @@ public final class ShardState {
     }
   }
 
-  /** The commands of streams, erasures and de-duplication. */
+  /** Applies the commands of streams, erasures and de-duplication. */
   private int applyKeyed(ByteBuf bytes, byte op, int at) {
     ByteBuf in = bytes.slice(at, bytes.capacity() - at);
     switch (op) {

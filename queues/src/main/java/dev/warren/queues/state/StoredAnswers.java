@@ -8,10 +8,13 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a shard has answered to numbered requests, until their senders have seen that. */
+/**
+ * Keeps a shard's answers to numbered requests until their senders have seen them, so that a repeat
+ * gets the same answer.
+ */
 public final class StoredAnswers {
   /**
-   * The latest to be answered is last, and the first gives way, as among {@link SenderSequences}.
+   * Ordered by when each was last answered. The first is evicted, as in {@link SenderSequences}.
    */
   private final Map<Long, NavigableMap<Long, byte[]>> bySender = new LinkedHashMap<>();
 

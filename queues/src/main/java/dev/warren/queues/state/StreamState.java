@@ -10,8 +10,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What makes a queue a stream. Its records are the queue's messages, and an offset is a sequence.
- * Beyond its retention it keeps only the newest record of each key.
+ * The stored state that a stream has beyond that of a queue: its keys, retention and consumer
+ * offsets. Its records are the queue's messages, and an offset is a message's sequence. Beyond its
+ * retention it keeps only the newest record of each key.
  */
 public final class StreamState {
   /** Every record is stored with its offset in this header. */
@@ -132,7 +133,7 @@ public final class StreamState {
     return key != null && newest.get(key) == entry.sequence() << 1;
   }
 
-  /** Takes note of the record just appended, and returns the one that need no longer be kept. */
+  /** Indexes the record just appended, and returns the one that it makes obsolete, if any. */
   @Nullable Entry appended(Entry entry) {
     lastTimeMs = entry.timeMs();
     retainedBytes += entry.storedSize();
@@ -192,12 +193,12 @@ public final class StreamState {
 
   void write(ByteBuf out) {
     out.writeLong(retainedFrom).writeLong(retainedBytes).writeLong(lastTimeMs);
-    // A negative count tells these bookmarks from those of format version 1.
+    // A negative count tells these consumer offsets from those of format version 1.
     out.writeInt(newest.size()).writeInt(-bookmarks.size());
     bookmarks.forEach((name, bookmark) -> name.writeShort(bookmark.write(out)));
   }
 
-  /** The table of keys is not stored, since the index has all that it takes. */
+  /** Reads the state and rebuilds the table of keys, which is not stored, from the index. */
   void read(ByteBuf in) {
     retainedFrom = in.readLong();
     retainedBytes = in.readLong();

@@ -19,7 +19,7 @@ public final class Subqueue {
   /** No message from this sequence on has been delivered. */
   long deliveredMark;
 
-  // Soft state: nothing below these is deliverable, or ready.
+  // Hints that are not stored: no message below these is deliverable, or ready.
   private long deliverableFrom;
   private long readyFrom;
 

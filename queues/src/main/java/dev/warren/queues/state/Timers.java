@@ -8,8 +8,9 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /**
- * Finds the entries whose deadline or backoff has come, wherever they lie in their queues. It keeps
- * one timer for a page, not one for a message, so its memory does not follow the backlog.
+ * Finds the messages whose TTL or backoff has ended, wherever they lie in their queues. It keeps
+ * one timer for each index page and not for each message, so its memory does not follow the
+ * backlog.
  */
 public final class Timers {
   private static final Comparator<Page> BY_PLACE =

@@ -3,7 +3,6 @@ package dev.warren.queues.stream;
 import dev.warren.queues.definition.DeclaredQueue;
 import dev.warren.queues.definition.QueueCatalog;
 import dev.warren.queues.journal.Commits;
-import dev.warren.queues.journal.Scrubber;
 import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.LiveQueues;
 import dev.warren.queues.live.ShardClient;
@@ -19,25 +18,20 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Removes a key's records from a stream, a part of its index in each step, and then tells every
- * replica's {@link Scrubber}. A new leader is asked again, and starts over.
+ * Erases a key's records from a stream, a part of the index in each step, and then commits the
+ * command that makes every replica scrub its files. After a failover the request comes again, and
+ * it starts over.
  */
 public final class Eraser {
-  private final QueueCatalog catalog;
-  private final ShardState state;
-  private final Commands commands;
-  private final Commits commits;
-  private final DropCounts drops;
-  private final LiveQueues liveQueues;
-  private final Outboxes outboxes;
-
   private static final int RECORDS_PER_STEP = 1 << 16;
 
   private static final class Task {
     final ShardClient client;
     final Request.Erase request;
 
-    /** Until the outboxes have delivered what they held, which may have records of the key. */
+    /**
+     * True until the outboxes have delivered what they held, which may include records of the key.
+     */
     boolean awaitsOutboxes;
 
     long end;
@@ -49,6 +43,14 @@ public final class Eraser {
       this.request = request;
     }
   }
+
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final Commits commits;
+  private final DropCounts drops;
+  private final LiveQueues liveQueues;
+  private final Outboxes outboxes;
 
   private final Deque<Task> tasks = new ArrayDeque<>();
 

@@ -16,11 +16,11 @@ import java.util.stream.LongStream;
 
 /** Drops what is beyond a stream's age or size, apart from the newest record of each key. */
 public final class Retention {
+  private static final int RECORDS_PER_TURN = 4_096;
+
   private final StepClock clock;
   private final Commands commands;
   private final DropCounts drops;
-
-  private static final int RECORDS_PER_TURN = 4_096;
 
   public Retention(StepClock clock, Commands commands, DropCounts drops) {
     this.clock = clock;
@@ -28,7 +28,7 @@ public final class Retention {
     this.drops = drops;
   }
 
-  /** Whether the passing of time or of a consumer may give it something to do. */
+  /** Whether time passing, or a consumer advancing, may leave something to drop. */
   public static boolean needsWatching(LiveQueue queue) {
     StreamState stream = queue.state.stream();
     return (queue.settings.maxAgeMs() != QueueSettings.UNLIMITED && stream.retainedBytes() > 0)
@@ -68,7 +68,10 @@ public final class Retention {
     return done == RECORDS_PER_TURN;
   }
 
-  /** A deletion stays until every known consumer has passed it, or one would keep the key. */
+  /**
+   * Removes old deletion records. Each stays until every known consumer has passed it, or one would
+   * keep the key.
+   */
   private boolean sweepDeletions(LiveQueue queue) {
     LiveStream live = queue.stream();
     if (!live.sweepDue) {
@@ -99,7 +102,10 @@ public final class Retention {
         .orElse(Long.MAX_VALUE);
   }
 
-  /** One that has followed a move has no place yet, and may be anywhere unless it has a name. */
+  /**
+   * Returns a consumer's next offset. One that followed a move has none yet, and may be anywhere
+   * unless it has a name.
+   */
   private static long placeOf(Consumer consumer) {
     if (consumer.position != null) {
       return consumer.position.next;

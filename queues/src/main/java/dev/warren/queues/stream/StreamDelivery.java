@@ -31,13 +31,20 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each consumer of a stream its records, and keeps the places of those with a name.
+ * Delivers a stream's records to each of its consumers, and stores the offsets of the named ones.
  *
  * <p>A link's number for a record is its offset plus a base. Each leader gives its own records a
  * new base, from the time of day, so a stream restored from a backup repeats no number.
  */
 public final class StreamDelivery {
   static final int MOST_NAMES = 10_000;
+  private static final int RECORDS_PER_TURN = 256;
+  private static final int CONSUMERS_PER_TURN = 4;
+
+  /** Bounds what a filter or a snapshot skips in one go, since skipped records use no credit. */
+  private static final long PASSED_AT_ONCE_BYTES = 1 << 20;
+
+  private static final int INDEX_ENTRY_BYTES = 40;
 
   private final StepClock clock;
   private final ShardState state;
@@ -46,14 +53,6 @@ public final class StreamDelivery {
   private final Commits commits;
   private final Executor later;
   private final LiveQueues liveQueues;
-
-  private static final int RECORDS_PER_TURN = 256;
-  private static final int CONSUMERS_PER_TURN = 4;
-
-  /** No credit bounds what a filter or a snapshot passes over, so this does. */
-  private static final long PASSED_AT_ONCE_BYTES = 1 << 20;
-
-  private static final int INDEX_ENTRY_BYTES = 40;
 
   public StreamDelivery(
       StepClock clock,
@@ -84,14 +83,18 @@ public final class StreamDelivery {
     return kept == null || kept.owner() == null || kept.owner().equals(reading.user());
   }
 
-  /** Finds a new consumer's place, unless it must wait for its name or for a move to end. */
+  /**
+   * Finds a new consumer's starting offset. Returns false if it must wait for its name or for a
+   * move to end.
+   */
   public boolean place(Consumer consumer) {
     LiveQueue queue = consumer.queue;
     StreamReadSpec reading = Objects.requireNonNull(consumer.reading);
     Octets name = StreamCursor.nameOf(reading);
     boolean resumed = reading.start() == StreamReadSpec.Start.RESUMED;
     if (!mayAttach(queue, reading)) {
-      // It subscribed before its stream's names had arrived here, or before they changed hands.
+      // It subscribed before the stream's names had arrived here, or before its name was
+      // reassigned.
       consumer.dismiss();
       return false;
     } else if (queue.leaving
@@ -100,7 +103,7 @@ public final class StreamDelivery {
       if (reading.start() == StreamReadSpec.Start.NEXT) {
         consumer.reading = reading.from(StreamReadSpec.Start.TIME, clock.nowMs());
       } else if (resumed && name != null) {
-        // It has lost its turn, so its bookmark rules again.
+        // It has lost its name to another consumer, so the stored offset applies again.
         consumer.reading = reading.from(StreamReadSpec.Start.OFFSET, reading.value());
       }
       return false;
@@ -114,7 +117,10 @@ public final class StreamDelivery {
     return true;
   }
 
-  /** A new leader keeps each name for the consumer that had it, until all have spoken. */
+  /**
+   * Whether a name is in use. After a failover, each is kept for the consumer that had it until
+   * recovery ends.
+   */
   private boolean isTaken(LiveQueue queue, Octets name, boolean resumed) {
     return queue.stream().named.containsKey(name)
         || (!resumed && PreparedOffsets.anyFor(queue, name))
@@ -123,7 +129,7 @@ public final class StreamDelivery {
             && queue.state.stream().bookmarks().containsKey(name));
   }
 
-  /** Takes over a consumer that outlived the last leader. */
+  /** Restores a consumer after a failover. */
   public void restore(Consumer consumer, long[] held) {
     place(consumer);
     announce(consumer, false);
@@ -132,7 +138,10 @@ public final class StreamDelivery {
     }
   }
 
-  /** One with a name goes on from its bookmark, since it settles what it holds where it was. */
+  /**
+   * Tells the client where its consumer would resume. When the stream moves, a named one resumes at
+   * its stored offset, since it settles what it holds at the old shard.
+   */
   public void announce(Consumer consumer, boolean leaving) {
     StreamCursor position = consumer.position;
     StreamReadSpec reading = Objects.requireNonNull(consumer.reading);
@@ -144,7 +153,7 @@ public final class StreamDelivery {
     consumer.client.tell(new Event.Placed(consumer.spec.id(), reading));
   }
 
-  /** A link asks for the count to learn its backlog, which in a stream is what it has not read. */
+  /** Adjusts a stream's status for a link, whose backlog is only what it has not read. */
   public static Event.Status seenBy(ShardClient client, LiveQueue queue, Event.Status whole) {
     for (Consumer link : queue.links) {
       if (link.client == client && link.position != null) {
@@ -230,7 +239,10 @@ public final class StreamDelivery {
     return true;
   }
 
-  /** A jump tells the receiver that all lower numbers are settled, so it waits for that. */
+  /**
+   * Announces a link's next number if it jumps. That tells the receiver that all lower ones are
+   * settled, so it returns false until they are.
+   */
   private boolean number(Consumer link, StreamCursor position, long offset) {
     LiveStream stream = link.queue.stream();
     Octets name = Objects.requireNonNull(position.name);
@@ -270,7 +282,9 @@ public final class StreamDelivery {
     }
   }
 
-  /** Without a name, any settlement is only credit, as in RabbitMQ. */
+  /**
+   * Applies a named consumer's settlement. For any other it only frees prefetch, as in RabbitMQ.
+   */
   public void settle(Consumer consumer, Request.Settle settle) {
     StreamCursor position = consumer.position;
     if (position == null || position.name == null) {
@@ -291,7 +305,10 @@ public final class StreamDelivery {
     }
   }
 
-  /** One that was cancelled may still acknowledge, unless its name has been taken or moved. */
+  /**
+   * Whether a cancelled consumer's acks still count, which they do until its name is taken or
+   * repositioned.
+   */
   private static boolean isUntouched(LiveQueue queue, Octets name, ConsumerOffset left) {
     return !queue.stream().named.containsKey(name)
         && left.equals(queue.state.stream().bookmarks().get(name));

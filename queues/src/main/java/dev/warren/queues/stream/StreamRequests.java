@@ -32,19 +32,19 @@ import java.util.Objects;
 import java.util.function.Predicate;
 
 /**
- * What is asked of a stream apart from reading it: its state, a key, a consumer's place, a replay.
+ * Serves the requests about a stream other than consuming: inspecting it, looking up a key,
+ * changing a named consumer, and replaying.
  */
 public final class StreamRequests {
+  private static final long BYTES_PER_REPLAY = 1 << 20;
+
+  /** The one destination of a router that only tells whether a key matches a pattern. */
+  private record Match(String hashName) implements Destination {}
 
   private final QueueCatalog catalog;
   private final ShardState state;
   private final Commands commands;
   private final LetterSender letters;
-
-  private static final long BYTES_PER_REPLAY = 1 << 20;
-
-  /** The one destination of a router that only tells whether a key matches a pattern. */
-  private record Match(String hashName) implements Destination {}
 
   public StreamRequests(
       QueueCatalog catalog, ShardState state, Commands commands, LetterSender letters) {
