@@ -40,6 +40,13 @@
     </dependency>
     <dependency>
       <groupId>dev.warren</groupId>
+      <artifactId>storage</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.warren</groupId>
       <artifactId>queues</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -2,7 +2,10 @@ package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
 
-/** A leftover of AMQP 0-8 that old clients still send. It grants nothing. */
+/**
+ * The methods of the access class, a leftover of AMQP 0-8 that old clients still send. They grant
+ * nothing.
+ */
 public sealed interface AccessMethod extends Method {
 
   record Request(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.jspecify.annotations.Nullable;
 
-/** An error to report to the peer. It is an answer and not a bug, so it has no stack trace. */
+/** An AMQP error to report to the peer. It is an answer and not a bug, so it has no stack trace. */
 public class AmqpException extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final String ELLIPSIS = "...";
@@ -32,12 +32,17 @@ public class AmqpException extends RuntimeException {
     return detail;
   }
 
-  /** The method to blame in the close, where the thrower knows it and the catcher cannot. */
+  /**
+   * Returns the method to blame in the close, where the thrower knows it and the catcher cannot.
+   */
   public @Nullable MethodType method() {
     return method;
   }
 
-  /** Such as {@code NOT_FOUND - no queue 'a' in vhost '/'}, cut to fit a short string. */
+  /**
+   * Returns a text such as {@code NOT_FOUND - no queue 'a' in vhost '/'}, cut to fit a short
+   * string.
+   */
   public String replyText() {
     String text = code.name() + " - " + detail;
     byte[] bytes = text.getBytes(UTF_8);

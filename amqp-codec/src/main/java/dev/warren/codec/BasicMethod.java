@@ -3,7 +3,7 @@ package dev.warren.codec;
 import io.netty.buffer.ByteBuf;
 
 /**
- * Publishes, delivers and settles messages. A message's routing key is any bytes, not only text.
+ * The methods that publish, deliver and settle messages. A routing key is any bytes, not only text.
  */
 public sealed interface BasicMethod extends Method {
 

@@ -2,7 +2,7 @@ package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
 
-/** Opens, pauses and closes a channel. */
+/** The methods that open, pause and close a channel. */
 public sealed interface ChannelMethod extends Method {
 
   record Open() implements ChannelMethod {

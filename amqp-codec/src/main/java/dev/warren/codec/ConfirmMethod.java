@@ -2,7 +2,7 @@ package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
 
-/** Turns on publisher confirms. */
+/** The methods that turn on publisher confirms. */
 public sealed interface ConfirmMethod extends Method {
 
   record Select(boolean noWait) implements ConfirmMethod {

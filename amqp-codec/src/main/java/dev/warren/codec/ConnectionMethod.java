@@ -2,7 +2,7 @@ package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
 
-/** Opens, tunes and closes a connection. These travel on channel 0. */
+/** The methods that open, tune and close a connection. They travel on channel 0. */
 public sealed interface ConnectionMethod extends Method {
 
   record Start(

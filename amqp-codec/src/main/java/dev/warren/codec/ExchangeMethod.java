@@ -2,7 +2,7 @@ package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
 
-/** Declares, deletes and binds exchanges. */
+/** The methods that declare, delete and bind exchanges. */
 public sealed interface ExchangeMethod extends Method {
 
   record Declare(

@@ -10,7 +10,7 @@ import java.util.Map;
 final class FieldDecoder {
   private FieldDecoder() {}
 
-  /** The table whose length is at {@code at}. */
+  /** Returns the table whose length is at {@code at}. */
   static FieldTable table(ByteBuf buf, int at) {
     int next = at + Integer.BYTES;
     int end = next + buf.getInt(at);
@@ -26,7 +26,7 @@ final class FieldDecoder {
     return new FieldTable(fields);
   }
 
-  /** The value whose type tag is at {@code tagAt}. */
+  /** Returns the value whose type tag is at {@code tagAt}. */
   static FieldValue value(ByteBuf buf, int tagAt) {
     int at = tagAt + 1;
     return switch (buf.getByte(tagAt)) {

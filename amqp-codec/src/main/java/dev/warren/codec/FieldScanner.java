@@ -24,7 +24,7 @@ final class FieldScanner {
         : MALFORMED;
   }
 
-  /** The end of the value whose type tag is at {@code at}, without looking inside it. */
+  /** Returns the end of the value whose type tag is at {@code at}, without looking inside it. */
   static int endOfValue(ByteBuf buf, int at, int limit) {
     if (at >= limit) {
       return MALFORMED;

@@ -19,7 +19,7 @@ public final class FieldTable {
 
   private final Map<Octets, FieldValue> fields;
 
-  /** Takes over {@code fields}. */
+  /** Takes ownership of {@code fields}. */
   FieldTable(Map<Octets, FieldValue> fields) {
     this.fields = fields;
   }
@@ -56,13 +56,13 @@ public final class FieldTable {
     return fields.get(name);
   }
 
-  /** The field's text; null if it is absent or not a long string. */
+  /** Returns the field's text; null if it is absent or not a long string. */
   public @Nullable String text(String name) {
     FieldValue value = get(name);
     return value == null ? null : value.asText();
   }
 
-  /** The field's number; null if it is absent or not an integer. */
+  /** Returns the field's number; null if it is absent or not an integer. */
   public @Nullable Long number(String name) {
     FieldValue value = get(name);
     return value == null ? null : value.asLong();
@@ -84,7 +84,7 @@ public final class FieldTable {
     return new FieldTable(copy);
   }
 
-  /** The fields in order, with their names as text. Each call makes a copy. */
+  /** Returns the fields in order, with their names as text. Each call makes a copy. */
   public Map<String, FieldValue> entries() {
     Map<String, FieldValue> entries = new LinkedHashMap<>();
     fields.forEach((name, value) -> entries.putIfAbsent(name.text(), value));

@@ -25,15 +25,15 @@ public sealed interface FieldValue {
     return new Table(table);
   }
 
-  /** The type as RabbitMQ's error texts name it. */
+  /** Returns the type as RabbitMQ's error texts name it. */
   String typeName();
 
-  /** The text of a long string; null for any other type. */
+  /** Returns the text of a long string; null for any other type. */
   default @Nullable String asText() {
     return null;
   }
 
-  /** The value of an integer of any width; null for any other type. */
+  /** Returns the value of an integer of any width; null for any other type. */
   default @Nullable Long asLong() {
     return null;
   }

@@ -2,7 +2,10 @@ package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
 
-/** The frame layout: type (1 byte), channel (2), payload size (4), payload, end marker (1). */
+/**
+ * Defines and writes AMQP frames: type (1 byte), channel (2), payload size (4), payload, end marker
+ * (1).
+ */
 public final class Frames {
   /** The eight bytes that open a connection, {@code AMQP 0 0 9 1}, as one big-endian long. */
   public static final long PROTOCOL_HEADER = 0x414D5150_00000901L;
@@ -68,7 +71,7 @@ public final class Frames {
     return (long) type << 48 | (long) channel << 32 | payloadSize;
   }
 
-  /** The last byte of one frame and the first seven of the next, to write as one long. */
+  /** Returns the last byte of one frame and the first seven of the next, to write as one long. */
   public static long seam(int type, int channel, int payloadSize) {
     return (long) END << 56 | prefix(type, channel, payloadSize);
   }

@@ -3,8 +3,8 @@ package dev.warren.codec;
 import io.netty.buffer.ByteBuf;
 
 /**
- * Warren's own methods, with which a link passes each message on exactly once. They are sent only
- * to a peer that names {@link #CAPABILITY}.
+ * Warren's extension methods, with which a shovel or other link between brokers passes each message
+ * on exactly once. They are sent only to a peer that advertises {@link #CAPABILITY}.
  */
 public sealed interface LinkMethod extends Method {
   String CAPABILITY = "warren_numbered_links";
@@ -16,8 +16,8 @@ public sealed interface LinkMethod extends Method {
   String FORWARDED_PROPERTY = "warren_forwarded";
 
   /**
-   * The channel's next message has this number, and later ones count up. All lower numbers are
-   * done. It has no answer.
+   * Says that the channel's next message has the number {@code first}, that later ones count up,
+   * and that all lower numbers are done. It has no reply.
    *
    * @param queue from a publisher, the one queue that it publishes to, if so; else empty
    * @param passesReturns from a publisher, whether a returned message uses up its number and is
@@ -56,7 +56,7 @@ public sealed interface LinkMethod extends Method {
     }
   }
 
-  /** What a site of the event mesh says to the one that it has dialled. */
+  /** Carries a message from one site of the event mesh to the site that it has dialled. */
   record Mesh(Octets talk) implements LinkMethod {
     @Override
     public void writeArguments(ByteBuf out) {
@@ -69,7 +69,7 @@ public sealed interface LinkMethod extends Method {
     }
   }
 
-  /** That site's answer. */
+  /** Carries the dialled site's answer to {@link Mesh}. */
   record MeshOk(Octets talk) implements LinkMethod {
     @Override
     public void writeArguments(ByteBuf out) {

@@ -103,12 +103,12 @@ public enum MethodType {
     return methodId;
   }
 
-  /** The first four bytes of the method's frame payload. */
+  /** Returns the first four bytes of the method's frame payload. */
   public int id() {
     return classId << 16 | methodId;
   }
 
-  /** The name as RabbitMQ's error texts spell it, such as {@code queue.declare_ok}. */
+  /** Returns the name as RabbitMQ's error texts spell it, such as {@code queue.declare_ok}. */
   public String wireName() {
     return name().toLowerCase(Locale.ROOT).replaceFirst("_", ".");
   }

@@ -41,7 +41,7 @@ public final class Octets implements Comparable<Octets> {
     return bytes.clone();
   }
 
-  /** The bytes as UTF-8, with U+FFFD for those that are not. */
+  /** Returns the bytes as UTF-8, with U+FFFD for those that are not. */
   public String text() {
     return new String(bytes, UTF_8);
   }
@@ -64,7 +64,7 @@ public final class Octets implements Comparable<Octets> {
     }
   }
 
-  /** Whether {@code buf} has these bytes at {@code offset}. */
+  /** Returns whether {@code buf} has these bytes at {@code offset}. */
   boolean occursAt(ByteBuf buf, int offset) {
     for (int i = 0; i < bytes.length; i++) {
       if (buf.getByte(offset + i) != bytes[i]) {
@@ -74,7 +74,10 @@ public final class Octets implements Comparable<Octets> {
     return true;
   }
 
-  /** The order also keeps hash maps fast when a client picks names that collide. */
+  /**
+   * Compares unsigned bytes. Being comparable also keeps hash maps fast when a client picks
+   * colliding names.
+   */
   @Override
   public int compareTo(Octets other) {
     return Arrays.compareUnsigned(bytes, other.bytes);

@@ -62,7 +62,7 @@ public final class PropertiesView {
         && buf.getByte(offsets[Property.DELIVERY_MODE]) == PERSISTENT;
   }
 
-  /** The priority, or 0 if there is none. */
+  /** Returns the priority, or 0 if there is none. */
   public int priority() {
     return has(Property.PRIORITY) ? buf.getUnsignedByte(offsets[Property.PRIORITY]) : 0;
   }

@@ -27,7 +27,7 @@ final class Property {
     return 0x8000 >>> property;
   }
 
-  /** The first property among {@code flags}, which must not be zero. */
+  /** Returns the first property among {@code flags}, which must not be zero. */
   static int first(int flags) {
     return Integer.numberOfLeadingZeros(flags) - Short.SIZE;
   }

@@ -2,7 +2,7 @@ package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
 
-/** Declares, binds, purges and deletes queues. */
+/** The methods that declare, bind, purge and delete queues. */
 public sealed interface QueueMethod extends Method {
 
   record Declare(

@@ -36,7 +36,9 @@ public enum ReplyCode {
     return code;
   }
 
-  /** Whether this error ends the whole connection, not only the channel that it arose on. */
+  /**
+   * Returns whether this error ends the whole connection, not only the channel that it arose on.
+   */
   public boolean closesConnection() {
     return closesConnection;
   }

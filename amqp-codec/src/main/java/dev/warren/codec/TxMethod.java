@@ -1,6 +1,6 @@
 package dev.warren.codec;
 
-/** Groups publishes and acknowledgements into transactions. */
+/** The methods that group publishes and acknowledgements into transactions. */
 public sealed interface TxMethod extends Method {
 
   record Select() implements TxMethod {

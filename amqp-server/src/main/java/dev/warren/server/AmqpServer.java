@@ -99,7 +99,7 @@ public final class AmqpServer {
 
   /** Takes over a socket on its event loop. Completes once the connection holds nothing more. */
   public CompletableFuture<Void> serve(NetSocketInternal socket, @Nullable Tls tls) {
-    // TLS is added here and not by Vert.x, so that its handshakes count as strangers' too.
+    // TLS is added here and not by Vert.x, so that its handshakes count as unauthenticated too.
     SslHandler encryption =
         tls == null ? null : tls.newHandler(socket.channelHandlerContext().alloc());
     Connection connection = new Connection(socket, encryption, server);

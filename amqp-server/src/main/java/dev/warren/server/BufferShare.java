@@ -2,7 +2,10 @@ package dev.warren.server;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Buffers that connections hold for one purpose. Above their share, each makes do with less. */
+/**
+ * Counts the buffer memory that all connections hold for one purpose. While the total is above its
+ * share, each connection buffers less.
+ */
 final class BufferShare {
   private final AtomicLong total = new AtomicLong();
   private final long share;
@@ -15,11 +18,14 @@ final class BufferShare {
     return total.get() > share;
   }
 
-  /** One connection's part. */
+  /** Counts one connection's part of the total. */
   final class Part {
     private long counted;
 
-    /** Touches nothing shared as long as nothing is left over between turns. */
+    /**
+     * Updates the shared total only on a change, so a connection that keeps no bytes causes no
+     * contention.
+     */
     void set(long bytes) {
       if (bytes != counted) {
         total.addAndGet(bytes - counted);

@@ -27,7 +27,7 @@ final class ChannelMethods {
   private final Session session;
   private final Channel channel;
 
-  /** What an empty queue name stands for. */
+  /** The last queue declared on this channel, which an empty queue name refers to. */
   private @Nullable String lastDeclared;
 
   ChannelMethods(ServedChannel served, Session session, Channel channel) {
@@ -199,7 +199,10 @@ final class ChannelMethods {
     return lastDeclared;
   }
 
-  /** With the queue's name left out, an empty key stands for that name too. */
+  /**
+   * Returns the routing key. If both it and the queue name are empty, it is the last declared
+   * queue's name.
+   */
   private String key(String queue, String key) {
     return queue.isEmpty() && key.isEmpty() ? queue(queue) : key;
   }

@@ -15,7 +15,7 @@ import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import java.util.function.Consumer;
 
-/** Writes what the broker has to tell one channel's client. */
+/** Encodes the deliveries, confirms, returns and replies that the broker sends on one channel. */
 final class ChannelWriter implements ChannelListener {
   private static final int DELIVER = MethodType.BASIC_DELIVER.id();
 
@@ -47,7 +47,10 @@ final class ChannelWriter implements ChannelListener {
     }
   }
 
-  /** The hot path: encoded by hand in few writes, with the stored address copied as it is. */
+  /**
+   * Encodes by hand in few writes and copies the stored address as it is, since this is the hot
+   * path.
+   */
   @Override
   public void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message) {
     int addressSize = message.addressSize();

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's open channels, by number. */
+/** Keeps a connection's open channels, and passes each frame to the channel with its number. */
 final class Channels {
   final PublishGate gate;
   final IncomingBodies bodies;
@@ -21,7 +21,7 @@ final class Channels {
   private final int limit;
   private final Map<Integer, ServedChannel> open = new HashMap<>();
 
-  /** Frames come in runs of one channel. */
+  /** Caches the last channel used, since frames come in runs of one channel. */
   private @Nullable ServedChannel recent;
 
   Channels(Connection connection, Session session, int limit, ServerContext server) {
@@ -78,7 +78,7 @@ final class Channels {
     recent = null;
   }
 
-  /** The connection is ending, and its channels say nothing more. */
+  /** Mutes all channels and drops their partial messages, because the connection is ending. */
   void abandon() {
     open.values().forEach(ServedChannel::fallSilent);
     bodies.close();

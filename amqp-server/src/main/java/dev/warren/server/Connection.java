@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The states of one client's connection, from protocol header to close, on one event loop. */
+/**
+ * The state machine of one AMQP 0-9-1 connection, from protocol header to close. It runs on one
+ * event loop.
+ */
 final class Connection implements SessionListener {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final long CLOSE_WAIT_MS = 1_000;
 
-  /** What clients of AMQP 0-9 send. They speak 0-9-1 well enough. */
+  /** The header of AMQP 0-9, whose clients speak 0-9-1 well enough. */
   private static final long OLDER_PROTOCOL_HEADER = 0x414D5150_01010009L;
 
   private enum State {
@@ -31,7 +34,7 @@ final class Connection implements SessionListener {
     OPEN,
     /** One side has sent {@code connection.close}. Only that and its answer still count. */
     CLOSING,
-    /** Input means nothing any more. */
+    /** All further input is discarded. */
     DEAF
   }
 
@@ -70,7 +73,7 @@ final class Connection implements SessionListener {
     pump.run();
   }
 
-  /** Runs a task on this connection's loop, and then serves and flushes. */
+  /** Runs a task on this connection's loop, and then serves the waiting frames and flushes. */
   void inTurn(Runnable task) {
     socket
         .loop()
@@ -93,7 +96,7 @@ final class Connection implements SessionListener {
     return state != State.DEAF && state != State.AWAITING_HEADER;
   }
 
-  /** Whether the next frame waits for an alarm or for memory, which may take any time. */
+  /** Returns whether the next frame waits for an alarm or for memory, which may take any time. */
   boolean isUnderPressure() {
     return channels != null && (channels.gate.isBlocked() || channels.bodies.isWaiting());
   }
@@ -161,7 +164,7 @@ final class Connection implements SessionListener {
     socket.output.method(0, method);
   }
 
-  /** Sends what has gathered, to the shards and to the client. */
+  /** Sends the pending requests to the shards, and the pending output to the client. */
   void flush() {
     if (channels != null) {
       channels.gate.announce();
@@ -194,7 +197,7 @@ final class Connection implements SessionListener {
         socket, handshake, channels == null ? "running" : channels.gate.state());
   }
 
-  /** Any thread may call this. */
+  /** Closes the connection because the broker is stopping. Any thread may call this. */
   void shutDown() {
     inTurn(
         () -> {
@@ -229,13 +232,16 @@ final class Connection implements SessionListener {
     }
   }
 
-  /** As {@link #close}, when the input can no longer be told apart into frames. */
+  /** As {@link #close}, for input that can no longer be split into frames. */
   void closeUnheard(AmqpException reason) {
     close(reason, reason.method());
     state = State.DEAF;
   }
 
-  /** The client hangs up first. One that closes from several threads takes an EOF for an error. */
+  /**
+   * Sends close-ok and lets the client hang up first, since one that closes from several threads
+   * treats an EOF as an error.
+   */
   private void sayGoodbye(boolean first) {
     send(new ConnectionMethod.CloseOk());
     if (first) {
@@ -243,13 +249,13 @@ final class Connection implements SessionListener {
     }
   }
 
-  /** Ends the connection with no further word. */
+  /** Closes the socket once the output is written, without a {@code connection.close}. */
   void drop() {
     state = State.DEAF;
     socket.closeAfterWrites();
   }
 
-  /** Ends the connection at once, for a fault of ours. */
+  /** Closes the socket at once, after an internal error. */
   void abort(Throwable fault) {
     state = State.DEAF;
     socket.close();
@@ -265,7 +271,7 @@ final class Connection implements SessionListener {
     return session == null ? CompletableFuture.completedFuture(null) : session.close(shuttingDown);
   }
 
-  /** The socket is closed, and no more of its input will be served. */
+  /** Releases the session, once the socket is closed and no more of its input will be served. */
   void end() {
     state = State.DEAF;
     socket.input.discard();

@@ -14,15 +14,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A server's connections. Those that have not logged in are strangers. When there are too many, or
- * file descriptors run short, the oldest stranger is dropped, so a client that logs in promptly
- * gets through a crowd that does not. Any thread may use this.
+ * Tracks and limits a server's connections. When too many have not logged in, or file descriptors
+ * run short, the oldest unauthenticated one is dropped, so a client that logs in promptly still
+ * gets through. Any thread may use this.
  */
 final class Connections {
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
   private static final long WARNING_INTERVAL_NS = TimeUnit.MINUTES.toNanos(1);
 
-  /** Four times what a stranger can hold in the middle of a TLS handshake. */
+  /** This is four times what a connection can hold in the middle of a TLS handshake. */
   private static final long BYTES_PER_STRANGER = 256 << 10;
 
   private final long mostStrangers =
@@ -64,7 +64,10 @@ final class Connections {
     }
   }
 
-  /** Takes one of the node's places until {@link #left}, or throws if there is none. */
+  /**
+   * Counts the connection against the node's limit until {@link #left}, or throws if that is
+   * reached.
+   */
   synchronized void admit(Connection connection, int limit) {
     if (admitted.size() >= limit) {
       throw notAllowed("connection refused: node connection limit (" + limit + ") is reached");

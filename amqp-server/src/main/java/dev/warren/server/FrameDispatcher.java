@@ -3,8 +3,8 @@ package dev.warren.server;
 import dev.warren.codec.Frames;
 
 /**
- * Feeds a connection the frames that have arrived, strictly in order, and sends what comes of them.
- * While one frame waits for the broker, the rest wait in the input.
+ * Passes the frames that have arrived to their connection strictly in order, and flushes the
+ * replies. While one frame waits for the broker, the rest stay in the input buffer.
  */
 final class FrameDispatcher {
   private final Connection connection;
@@ -34,13 +34,15 @@ final class FrameDispatcher {
       } while (wasClogged && !socket.output.isClogged());
       socket.throttle(stuck);
     } catch (RuntimeException | Error fault) {
-      // Such as a buffer that cannot be had. The output may end in half a frame.
+      // A failed allocation, for one, may leave half a frame in the output, so nothing more is
+      // sent.
       connection.abort(fault);
       stuck = false;
     } finally {
       running = false;
     }
-    // What a client sent before it hung up still counts, unless pressure holds it up.
+    // Frames that a client sent before it hung up are still served, unless an alarm or memory
+    // blocks them.
     if (socket.isClosed() && (!stuck || connection.isUnderPressure())) {
       connection.end();
     }

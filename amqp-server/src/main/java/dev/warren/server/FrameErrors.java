@@ -11,7 +11,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Errors of framing, in RabbitMQ's words. They quote the frame, so they are not for the log. */
+/**
+ * Builds framing errors with RabbitMQ's texts. They quote the frame, so they must not be logged.
+ */
 final class FrameErrors {
   private static final int QUOTED_BYTES = 16;
 
@@ -56,7 +58,7 @@ final class FrameErrors {
     return "type %d, %s octets = %s".formatted(type, extent, quote(payload, QUOTED_BYTES));
   }
 
-  /** As Erlang prints a binary. */
+  /** Formats bytes as Erlang prints a binary. */
   private static String quote(ByteBuf payload, int most) {
     int length = Math.min(payload.readableBytes(), most);
     int[] bytes = IntStream.range(0, length).map(payload::getUnsignedByte).toArray();

@@ -1,6 +1,9 @@
 package dev.warren.server;
 
-/** What became of a frame. One that is not done stays in the input, and is offered again. */
+/**
+ * The outcome of serving one frame. A frame that is not done stays in the input, and is served
+ * again later.
+ */
 enum FrameResult {
   DONE,
   NEEDS_MORE_INPUT,

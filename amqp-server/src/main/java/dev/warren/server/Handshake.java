@@ -22,7 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * From {@code connection.start} to {@code connection.open}: who the client is, and what it agrees.
+ * Runs the handshake from {@code connection.start} to {@code connection.open}: it logs the client
+ * in and negotiates the limits.
  */
 final class Handshake {
   private static final Logger LOG = LoggerFactory.getLogger(Handshake.class);
@@ -49,7 +50,7 @@ final class Handshake {
   private @Nullable String user;
   private boolean tuned;
 
-  // What the client said and agreed.
+  // The client reported or negotiated these.
   int channelMax;
   int heartbeatSeconds;
   String mechanism = "";
@@ -63,9 +64,7 @@ final class Handshake {
     this.counters = broker.services().counters();
   }
 
-  /**
-   * Clients switch on product and version, so those give the RabbitMQ that Warren stands in for.
-   */
+  /** Reports RabbitMQ's product name and version, because clients choose features by them. */
   ConnectionMethod.Start start() {
     FieldTable.Builder offered = FieldTable.builder();
     CAPABILITIES.forEach(name -> offered.put(name, true));
@@ -117,7 +116,8 @@ final class Handshake {
         login
             .check(mechanism, startOk.response())
             .whenCompleteAsync((value, failure) -> {}, connection::inTurn);
-    // The time limit is for the client. A check may wait behind many others, as after a restart.
+    // Suspend the handshake timeout: the password check may queue behind many others after a
+    // restart.
     connection.socket.cancelDeadline();
     connection.awaited.add(verdict, this::finishLogin, failure -> connection.close(failure, null));
   }
@@ -153,7 +153,7 @@ final class Handshake {
     }
   }
 
-  /** Zero stands for "no limit of mine", which leaves ours. */
+  /** Applies the negotiated limits. A client's zero means that the server's limit applies. */
   private void tune(ConnectionMethod.TuneOk agreed) {
     long frameMax = agreed.frameMax() == 0 ? options.frameMaxBytes() : agreed.frameMax();
     channelMax = agreed.channelMax() == 0 ? options.channelMax() : agreed.channelMax();

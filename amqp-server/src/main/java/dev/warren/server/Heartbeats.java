@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Shows a client that we are alive, and finds out when it is not. */
+/** Sends heartbeats to a client, and closes the connection when the client's own stop. */
 final class Heartbeats {
   private static final Logger LOG = LoggerFactory.getLogger(Heartbeats.class);
 
@@ -41,7 +41,7 @@ final class Heartbeats {
 
   private void beat() {
     Output output = socket.output;
-    // While we are not reading the silence is ours, unless we wait for a client that takes nothing.
+    // Silence does not count while reading is paused, unless the client is not reading either.
     boolean excused = socket.isPaused() && (output.wrote || !output.isClogged());
     silentChecks = excused ? 0 : silentChecks + 1;
     if (silentChecks > SILENT_CHECKS) {
@@ -56,8 +56,8 @@ final class Heartbeats {
   }
 
   /**
-   * A socket that is not read does not show that its client has left, but a write to it fails. So a
-   * long pause brings heartbeats even if none were agreed.
+   * Starts to probe a socket that is no longer read, since only a write shows that its client has
+   * left. So a long pause brings heartbeats even if none were negotiated.
    */
   void paused() {
     pauses++;

@@ -16,12 +16,15 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bodies that one connection is sending in several frames. Each reserves its whole size at its
- * header, and takes memory only as it arrives. A connection that sits on a reservation while others
- * need the memory is closed.
+ * Accounts for the memory of the multi-frame bodies that one connection is sending. Each reserves
+ * its whole size at its header, and allocates only as it arrives. A connection that stalls on a
+ * reservation while others need the memory is closed.
  */
 final class IncomingBodies {
-  /** This much a connection may have under way without taking its turn, if there is room. */
+  /**
+   * A connection may have this much in progress from the budget for small bodies, which has no
+   * queue.
+   */
   private static final int FREE_BYTES = 256 << 10;
 
   private static final long STALL_CHECK_MS = 3_000;
@@ -68,7 +71,8 @@ final class IncomingBodies {
           "message size %d is larger than the %d that this node's memory allows"
               .formatted(bodySize, budget.limit()));
     } else if (waiting || !gate.admits()) {
-      // The gate is asked again, or all who have waited here would reach a full shard together.
+      // Check the gate again, or all connections that waited here would reach a full shard
+      // together.
       return null;
     } else if (grantedBytes == bytes) {
       grantedBytes = 0;
@@ -91,7 +95,7 @@ final class IncomingBodies {
     }
   }
 
-  /** Call this whenever the connection has served what it can. */
+  /** Releases the reservations that are no longer needed. Call this after each round of serving. */
   void releaseUnused() {
     if (grantedBytes > 0) {
       budget.release(grantedBytes);
@@ -136,7 +140,7 @@ final class IncomingBodies {
     releaseUnused();
   }
 
-  /** One message between its header and its last frame. */
+  /** Collects one message from its header to its last body frame. */
   final class Arrival {
     private final ByteBuf properties;
     private final int bodySize;

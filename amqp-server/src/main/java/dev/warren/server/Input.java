@@ -7,7 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.ByteToMessageDecoder;
 
 /**
- * The bytes that have arrived and are not yet dealt with, seen as frames. Nothing is copied out.
+ * Buffers a connection's incoming bytes and finds the frames in them, without copying a frame out.
  */
 final class Input {
   private final ByteBufAllocator allocator;
@@ -17,7 +17,7 @@ final class Input {
   ByteBuf bytes = Unpooled.EMPTY_BUFFER;
   int frameMax;
 
-  // The frame that peek found.
+  // These describe the frame that peek found.
   int type;
   int channel;
   int payload;
@@ -38,12 +38,15 @@ final class Input {
     return bytes.readableBytes();
   }
 
-  /** Whether the inputs of all connections together hold more than they should. */
+  /** Returns whether the inputs of all connections together hold more than they should. */
   boolean isTight() {
     return unservedByAll.isTight();
   }
 
-  /** Whether a whole frame is next. One that claims too much fails before it has arrived. */
+  /**
+   * Returns whether a whole frame is next. An oversized frame fails as soon as its size has
+   * arrived.
+   */
   boolean peek() {
     int at = bytes.readerIndex();
     int available = bytes.writerIndex() - at;
@@ -94,7 +97,7 @@ final class Input {
     bytes.readerIndex(toPayload - Frames.PREFIX_SIZE);
   }
 
-  /** Lets go of what has been consumed. */
+  /** Frees the bytes that have been consumed. */
   void trim() {
     if (!bytes.isReadable()) {
       discard();

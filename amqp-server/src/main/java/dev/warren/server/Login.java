@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Decides who a client is, from its password or its certificate. */
+/** Authenticates a client by its password or its certificate. */
 final class Login {
   private static final String EXTERNAL = "EXTERNAL";
 
   /**
-   * What came of an attempt.
+   * The outcome of a login attempt.
    *
    * @param fault why it is refused, for the log alone; null if it is not
    */
@@ -43,7 +43,7 @@ final class Login {
         .toList();
   }
 
-  /** Completes on any thread. */
+  /** Checks a SASL response. The result completes on any thread. */
   CompletableFuture<Verdict> check(String mechanism, Octets response) {
     if (!mechanisms().contains(mechanism)) {
       throw new AmqpException(

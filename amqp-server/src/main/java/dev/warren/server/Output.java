@@ -9,19 +9,19 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is to be written to one socket. Frames gather in a few buffers and leave with one flush. A
- * large body is cut into frames only as fast as the socket takes them, so a reader that has stopped
- * costs no memory for it.
+ * Buffers the frames to be written to one socket, and sends them with one flush. A large body is
+ * split into frames only as fast as the socket drains, so it costs no memory while its reader is
+ * stalled.
  */
 final class Output {
   private static final int LARGEST_BUFFER_BYTES = 256 << 10;
   private static final int SMALLEST_BUFFER_BYTES = 512;
   private static final int LARGEST_COPIED_BODY_BYTES = 32 << 10;
 
-  /** A client that asks for more answers than this without reading them is not listened to. */
+  /** With more unsent output than this, the connection stops serving its input. */
   private static final long CLOGGED_BYTES = 8 << 20;
 
-  /** The same, once such clients together have used up their share of memory. */
+  /** This lower limit applies once all connections' unsent output exceeds its share of memory. */
   private static final long TIGHT_CLOGGED_BYTES = 64 << 10;
 
   private static final int NOT_A_BODY = -1;
@@ -46,7 +46,7 @@ final class Output {
   /** Set by each write to the socket, and cleared by whoever sends heartbeats. */
   boolean wrote;
 
-  /** Not yet counted for the session. */
+  /** The bytes sent that the session's statistics do not include yet. */
   long sentBytes;
 
   Output(ChannelHandlerContext socket, BufferShare unreadByAll) {
@@ -55,7 +55,7 @@ final class Output {
     this.socket = socket;
   }
 
-  /** A buffer to write frames to, with room for this many bytes. */
+  /** Returns a buffer to write frames to, with room for this many bytes. */
   ByteBuf room(int bytes) {
     ByteBuf out = filling;
     if (out == null || out.writableBytes() < bytes) {
@@ -74,7 +74,7 @@ final class Output {
   /**
    * Writes a body's frames.
    *
-   * @param stored whether its bytes are the journal's, which stay put and take no memory of ours
+   * @param stored whether its bytes are the journal's, which stay valid and so need no copy
    */
   void body(int channel, ByteBuf bytes, int offset, int length, boolean stored) {
     if (stored && length > LARGEST_COPIED_BODY_BYTES) {
@@ -96,14 +96,14 @@ final class Output {
     returned = true;
   }
 
-  /** Whether {@link #returnBody} was called since this was last asked. */
+  /** Returns whether {@link #returnBody} was called since this was last asked. */
   boolean takeReturned() {
     boolean was = returned;
     returned = false;
     return was;
   }
 
-  /** Whether a body of this size may simply be copied into one frame. */
+  /** Returns whether a body of this size may simply be copied into one frame. */
   boolean takesInOneFrame(int bodySize) {
     return bodySize <= Math.min(LARGEST_COPIED_BODY_BYTES, frameMax - Frames.OVERHEAD);
   }
@@ -130,7 +130,7 @@ final class Output {
     return queuedBytes > cloggedBytes;
   }
 
-  /** Whether more than a little waits for the socket. */
+  /** Returns whether more than a little waits for the socket. */
   boolean isBehind() {
     return queuedBytes > TIGHT_CLOGGED_BYTES;
   }

@@ -8,7 +8,10 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The answers that a connection waits for. Until they have come, its further frames wait too. */
+/**
+ * Counts the broker's answers that a connection is waiting for. It serves no further frame until
+ * they have come.
+ */
 final class PendingReplies {
   private static final Logger LOG = LoggerFactory.getLogger(PendingReplies.class);
 
@@ -36,7 +39,7 @@ final class PendingReplies {
         });
   }
 
-  /** Anything but a refusal is a fault of ours, and is logged. */
+  /** Converts a failure for the client. Anything but an AMQP error is a bug, and is logged. */
   AmqpException asAmqp(Throwable failure) {
     Throwable cause = Futures.cause(failure);
     if (cause instanceof AmqpException refusal) {

@@ -16,8 +16,8 @@ import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a channel's publishes together from their frames. A body in one frame, right behind its
- * header, is published from where it lies in the input.
+ * Assembles a channel's published messages from their method, header and body frames. A body in one
+ * frame right after its header is published straight from the input buffer.
  */
 final class PublishAssembler {
   private static final Address NOWHERE = new Address("", Octets.EMPTY);
@@ -84,11 +84,11 @@ final class PublishAssembler {
     int bodySize = checkHeader(frame);
     int properties = header + Frames.CONTENT_HEADER_PREFIX_SIZE;
     int propertiesSize = frame.size - Frames.CONTENT_HEADER_PREFIX_SIZE;
-    // The broker keeps a large body without copying it, so that must not lie in the input.
+    // The broker keeps a large body without copying it, so only a small one may stay in the input.
     if (bodySize > 0 && bodySize <= Math.min(frame.frameMax, Message.CHUNK_BYTES)) {
       int number = frame.channel;
       if (!frame.peek()) {
-        // When memory is tight, even one frame is waited for only with a reservation.
+        // When memory is tight, even a body of one frame needs a reservation to be waited for.
         if (!frame.isTight()) {
           frame.rewind(header);
           return FrameResult.NEEDS_MORE_INPUT;

@@ -3,7 +3,10 @@ package dev.warren.server;
 import dev.warren.broker.client.Session;
 import dev.warren.codec.ConnectionMethod;
 
-/** Holds a connection's publishes back under pressure, and tells it when an alarm is why. */
+/**
+ * Holds a connection's publishes back during flow control or an alarm, and sends {@code
+ * connection.blocked} and {@code connection.unblocked} for an alarm.
+ */
 final class PublishGate {
   private final Session session;
   private final Output output;
@@ -25,12 +28,15 @@ final class PublishGate {
     return admitted;
   }
 
-  /** Whether a publish waits for an alarm to clear, which may take any time. */
+  /** Returns whether a publish waits for an alarm to clear, which may take any time. */
   boolean isBlocked() {
     return blocked;
   }
 
-  /** In RabbitMQ's words. Under an alarm, a connection is blocking until it publishes. */
+  /**
+   * Returns the state as RabbitMQ names it. Under an alarm, a connection is "blocking" until it
+   * publishes.
+   */
   String state() {
     if (session.alarm() != null) {
       return blocked ? "blocked" : "blocking";

@@ -18,7 +18,7 @@ final class Sasl {
 
   private Sasl() {}
 
-  /** Null if the response is malformed. */
+  /** Returns null if the response is malformed. */
   static @Nullable Credentials read(String mechanism, Octets response) {
     return mechanism.equals("AMQPLAIN") ? amqplain(response) : plain(response);
   }

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One channel on the wire: sorts its frames, and opens and closes it. */
+/**
+ * The state machine of one AMQP channel. It dispatches the channel's frames, and runs the close
+ * handshake on request or after an error.
+ */
 final class ServedChannel {
   private static final Logger LOG = LoggerFactory.getLogger(ServedChannel.class);
   private static final int PUBLISH = MethodType.BASIC_PUBLISH.id();
@@ -131,7 +134,10 @@ final class ServedChannel {
         () -> {});
   }
 
-  /** The client hears only once what the channel held is on its way back to the queues. */
+  /**
+   * Closes the channel, and tells the client only once its unacknowledged messages are being
+   * requeued.
+   */
   private void closeThenSend(CompletableFuture<Void> ready, ChannelMethod last, Runnable after) {
     closing = true;
     publishes.abandon();

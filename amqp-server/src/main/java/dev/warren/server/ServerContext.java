@@ -4,7 +4,7 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.pressure.MemoryShares;
 
-/** What all connections of a server have in common. */
+/** Holds the broker, the options and the memory budgets that all connections of a server share. */
 final class ServerContext {
   final Broker broker;
   final ServerOptions options;

@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What the server offers each connection.
+ * The limits, login rules and names that the AMQP server applies to each connection.
  *
  * @param mechanisms the SASL mechanisms, by name
  * @param loopbackUsers those who may log in from this machine only
- * @param certificateName whom the EXTERNAL mechanism logs in
- * @param version Warren's own
+ * @param certificateName which name in a certificate the EXTERNAL mechanism takes as the user
+ * @param version Warren's version
  */
 public record ServerOptions(
     int heartbeatSeconds,

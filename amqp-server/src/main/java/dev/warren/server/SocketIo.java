@@ -26,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One socket, and its bytes in and out. It sits in the Netty pipeline ahead of Vert.x's own
- * handler, which would copy each read to the heap.
+ * Reads and writes one client's socket, and holds its buffers and deadline. It sits in the Netty
+ * pipeline ahead of Vert.x's own handler, which would copy each read to the heap.
  */
 final class SocketIo extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(SocketIo.class);
@@ -37,7 +37,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
 
   private static final long LAST_WRITES_MS = 10_000;
 
-  /** Low, since each client that stops reading leaves this much behind. */
+  /** This is low, since each client that stops reading leaves this much in Netty's buffers. */
   private static final WriteBufferWaterMark WATER_MARK =
       new WriteBufferWaterMark(16 << 10, 32 << 10);
 
@@ -46,7 +46,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   final SocketAddress localAddress;
   final SocketAddress peerAddress;
 
-  /** Not yet counted for the session. */
+  /** The bytes received that the session's statistics do not include yet. */
   long receivedBytes;
 
   private final ChannelHandlerContext context;
@@ -111,7 +111,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     return tls == null ? null : tls.engine().getSession();
   }
 
-  /** Null unless the client has shown one and it was verified. */
+  /** Returns the client's verified certificate, or null if there is none. */
   @Nullable X509Certificate clientCertificate() {
     try {
       return tls == null
@@ -146,7 +146,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext unused) {
     if (context.channel().isWritable() && !output.isFlushing()) {
-      // Later, since Netty may be in the middle of a flush of its own.
+      // Run it later, since Netty may be in the middle of a flush of its own.
       loop().execute(onActivity);
     }
   }
@@ -182,7 +182,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     close();
   }
 
-  /** Lifts the time limit and lets reads grow, now that the client is known. */
+  /** Lifts the handshake timeout and lets reads grow, now that the client has logged in. */
   void trust() {
     cancelDeadline();
     readSizes.letGrow();
@@ -202,7 +202,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     return sent;
   }
 
-  /** Stops reading once enough is waiting that cannot be dealt with now. */
+  /** Pauses reading while the connection is held up and enough input is already waiting. */
   void throttle(boolean stuck) {
     boolean pause = stuck && input.waitingBytes() > (input.isTight() ? 0 : input.frameMax);
     if (pause != paused) {
@@ -232,7 +232,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     setDeadline(delayMs, this::close);
   }
 
-  /** Replaces the deadline before it. */
+  /** Sets the connection's one deadline, in place of any earlier one. */
   void setDeadline(long delayMs, Runnable then) {
     cancelDeadline();
     if (!closed) {

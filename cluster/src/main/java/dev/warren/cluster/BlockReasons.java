@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Why this node must not take publishes, as {@code connection.blocked} gives it. */
+/**
+ * Decides whether the cluster's state must block this node's publishers, and gives the reason for
+ * {@code connection.blocked}.
+ */
 final class BlockReasons {
   private static final Logger LOG = LoggerFactory.getLogger(BlockReasons.class);
   private static final String NO_MAJORITY = "this node cannot reach a majority of its cluster";
@@ -24,7 +27,10 @@ final class BlockReasons {
   private volatile @Nullable String other;
   private volatile @Nullable String announced;
 
-  /** Only a cluster's first topology can hold queues that are not mirrored. */
+  /**
+   * Stays true once set, since only a single node that seeds a cluster brings unreplicated durable
+   * queues.
+   */
   private boolean allMirrored;
 
   BlockReasons(String self, NodeResources resources, TopologyGroup group) {
@@ -33,7 +39,10 @@ final class BlockReasons {
     this.group = group;
   }
 
-  /** It reads the clock, so that a node which was frozen routes nothing before it knows. */
+  /**
+   * Returns the reason, or null. It checks the lease each time, so a node that was frozen routes
+   * nothing on waking.
+   */
   @Nullable String current() {
     return group.leases.holdsOwn() ? other : NO_MAJORITY;
   }
@@ -67,7 +76,7 @@ final class BlockReasons {
     return !now.outlivesRestart() || now.shards().stream().allMatch(ShardNames::isReplicated);
   }
 
-  /** Another node's alarm counts where a group has no majority without that node. */
+  /** Returns another node's alarm, if some group has no healthy majority without that node. */
   private @Nullable String alarmElsewhere() {
     for (GroupFiles.Started each : group.roster().groups()) {
       List<String> nodes =

@@ -38,17 +38,21 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A broker's backbone on several nodes: one Raft group for the topology, and a few for queues. */
+/**
+ * Runs a broker as one node of a cluster, with one Raft group for the topology and a few for
+ * queues. It wires the parts together, and its periodic tick starts new replicas and runs the
+ * {@link Controller}.
+ */
 public final class Cluster implements NodeRuntime {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final long TICK_MS = 250;
 
-  /** While nothing is new, the steward works at every so many ticks. */
+  /** While nothing changes, only one tick in this many does any work. */
   private static final int TICKS_WITHOUT_NEWS = 4;
 
   private static final long FAREWELL_MS = 15_000;
 
-  /** How long a stop waits for each of the things that others have to do for it. */
+  /** How long a stopping node waits for each step that depends on other nodes. */
   private static final long STOP_WAIT_MS = 2_000;
 
   private final ClusterOptions options;
@@ -58,7 +62,7 @@ public final class Cluster implements NodeRuntime {
   private final Runnable closePlatform;
   private final Network network;
 
-  /** Its loop, the steward, also does this class's own work. */
+  /** Carries operators' calls between nodes. Its loop also runs this class's tick. */
   private final LinkSet operating;
 
   private final LinkSet copying;
@@ -118,7 +122,7 @@ public final class Cluster implements NodeRuntime {
     }
   }
 
-  /** Starts nothing yet. The membership must have a founding. */
+  /** Starts nothing yet. The identity must already belong to a cluster. */
   Cluster(
       ClusterOptions options,
       NodeResources resources,
@@ -135,7 +139,7 @@ public final class Cluster implements NodeRuntime {
     ClusterOrigin origin = Objects.requireNonNull(identity.stored().origin());
     Hello hello = Hello.ofMember(self, origin);
     network = new Network(platform, () -> hello);
-    operating = network.open("operating", platform.newLoop("steward"));
+    operating = network.open("operating", platform.newLoop("maintenance"));
     copying = network.open("copying", platform.newLoop("copying"));
     replicas =
         new Replicas(
@@ -216,7 +220,7 @@ public final class Cluster implements NodeRuntime {
     return others.isEmpty() ? "no other" : String.join(", ", others);
   }
 
-  /** Dials the members that the settings do not list. Returns whether this node is no member. */
+  /** Dials the members that the settings do not list. Returns whether this node was dismissed. */
   private boolean followRoster() {
     Roster roster = topology.roster();
     for (Member member : roster.members()) {
@@ -241,7 +245,7 @@ public final class Cluster implements NodeRuntime {
     }
   }
 
-  /** So that neither a new group nor a publisher waits for the next tick. */
+  /** Ticks early if a new group or a blocked publisher would otherwise wait for the next tick. */
   private void tickSoon() {
     if ((!replicas.runsAll(topology.roster().groups()) || blockReasons.isUnannounced())
         && tickAsked.compareAndSet(false, true)) {
@@ -254,7 +258,10 @@ public final class Cluster implements NodeRuntime {
     wakeLeaders();
   }
 
-  /** A group that rests takes no steps of its own, and it is tended only in a step. */
+  /**
+   * Makes each leader take a step, since a quiescent group takes none and is reconciled only in a
+   * step.
+   */
   private void wakeLeaders() {
     allReplicas().filter(Replica::isLeader).forEach(Replica::wake);
   }
@@ -302,7 +309,10 @@ public final class Cluster implements NodeRuntime {
     wakeLeaders();
   }
 
-  /** A dismissed node stays a little: a group of two cannot drop it without its vote. */
+  /**
+   * Returns whether a dismissed node may stop. It stays a while, since a group of two needs its
+   * vote to remove it.
+   */
   private boolean mayLeave() {
     if (ticksSinceDismissal++ == 0) {
       members.setDraining(true);
@@ -341,7 +351,9 @@ public final class Cluster implements NodeRuntime {
     return members;
   }
 
-  /** Lets others take over first, so that they need not notice a loss. */
+  /**
+   * Hands over leadership and the lease first, so that the other nodes need not wait for a timeout.
+   */
   @Override
   public void close() throws IOException {
     if (topology.leases.holdsOwn()) {

@@ -30,7 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** The cluster's nodes as an operator sees and changes them. */
+/** Lets operators list, call, add, remove and drain the cluster's nodes. */
 final class ClusterNodes implements Nodes {
   private static final long CALL_SECONDS = 10;
 
@@ -156,7 +156,7 @@ final class ClusterNodes implements Nodes {
     return leader != null && network.reaches(leader.node());
   }
 
-  /** The lease notices peers that are silent, and the count notices dead ones at once. */
+  /** The lease lapses when peers go silent, and counting connections detects dead peers at once. */
   @Override
   public boolean hasMajority() {
     List<Status> all = all();

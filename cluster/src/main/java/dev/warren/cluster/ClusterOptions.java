@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * How a node finds its cluster.
+ * The settings with which a node finds its cluster and authenticates to it.
  *
  * @param nodes this node and others, by name. Their host names are looked up at each dial.
  */
@@ -15,7 +15,7 @@ public record ClusterOptions(String name, Map<String, InetSocketAddress> nodes, 
   private static final int SHORTEST_SECRET = 16;
   private static final int FEWEST_DIFFERENT_CHARACTERS = 5;
 
-  /** What is said of a secret that {@link #hasWeakSecret} finds. */
+  /** The message for a secret that fails {@link #hasWeakSecret}. */
   public static final String WEAK_SECRET =
       "cluster.secret could be guessed: it needs at least %d characters, %d of them different. Make one with: openssl rand -base64 32"
           .formatted(SHORTEST_SECRET, FEWEST_DIFFERENT_CHARACTERS);

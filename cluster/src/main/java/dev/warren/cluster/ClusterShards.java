@@ -24,7 +24,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** All shards as this node sees them: its own, its replicas, and the ways to the rest. */
+/**
+ * Finds the port of any shard in the cluster, whether it is local to this node, replicated here or
+ * held elsewhere, and places new queues.
+ */
 final class ClusterShards implements ShardDirectory, TopologyListener {
   private final String self;
   private final NodeResources resources;
@@ -64,8 +67,8 @@ final class ClusterShards implements ShardDirectory, TopologyListener {
   }
 
   /**
-   * Starts this node's own shards, on the topology's loop. They outlive a restart only while
-   * durable queues leave them.
+   * Starts this node's unreplicated shards, on the topology's loop. Their files are kept across a
+   * restart only while durable queues are still moving out of them.
    */
   void recoverLocal() throws IOException {
     if (resources.topology().queues().stream()

@@ -24,8 +24,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the leader of the topology sees to: new members, queues that should be elsewhere, members
- * that have been emptied, and the transient queues of nodes that are gone.
+ * Makes the cluster-wide decisions, on the node that leads the topology group. It admits new
+ * members, moves misplaced queues, dismisses retiring members once they are empty, and deletes the
+ * transient queues of dead nodes.
  */
 final class Controller {
   private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
@@ -68,7 +69,7 @@ final class Controller {
     if (!group.replica.isLeader() || !group.leases.holdsOwn() || !underWay.isDone()) {
       return;
     }
-    // First, or a change that is being applied would count as surveyed.
+    // Read the index first, or a change that is being applied would count as scanned.
     long index = group.changedIndex();
     Roster roster = group.roster();
     List<RosterChange> seats = new ArrayList<>(newcomers(roster));
@@ -86,7 +87,10 @@ final class Controller {
     }
   }
 
-  /** Whoever knows the secret may join, but not in place of a member that still answers. */
+  /**
+   * Admits any connected node that knows the secret, unless it would replace a member that still
+   * answers.
+   */
   private List<RosterChange> newcomers(Roster roster) {
     List<RosterChange> admitted = new ArrayList<>();
     for (NodeLink link : network.control.inbound()) {

@@ -12,7 +12,10 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.UUID;
 
-/** Turns one member's data into a cluster of its own, which its former peers' data cannot join. */
+/**
+ * Turns a stopped member's data into a cluster of one, after the majority is lost for good. Its
+ * former peers can join only with empty data directories.
+ */
 public final class ForcedRecovery {
   private ForcedRecovery() {}
 
@@ -25,7 +28,8 @@ public final class ForcedRecovery {
       NodeIdentity identity = Objects.requireNonNull(NodeIdentity.read(data, directory));
       NodeIdentity.Stored stored = identity.stored();
       ClusterOrigin was = Objects.requireNonNull(stored.origin());
-      // First, so that it can never meet its former peers with votes of its own making.
+      // Change the cluster's id first, so that former peers never see the votes that are forged
+      // below.
       identity.setAlone(
           new ClusterOrigin(UUID.randomUUID().toString(), was.founders(), was.seeder()), true);
       for (GroupFiles.Started group : stored.groups()) {

@@ -21,9 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the cluster that a new node belongs to. It takes on the founding of any listed node that
- * has one. If all answer and none has, the first by name founds the cluster with them, unless one
- * has been a member before: an empty cluster would have the default user again.
+ * Finds or creates the cluster for a node that has none yet. The node joins the cluster of any
+ * listed node that has one. If all answer and none has, the first by name creates it, unless one of
+ * them was a member before: an empty cluster would have the default user again.
  */
 final class Formation {
   private static final Logger LOG = LoggerFactory.getLogger(Formation.class);
@@ -52,7 +52,7 @@ final class Formation {
       ClusterOrigin origin = new Formation(options, own, network).await();
       identity.join(origin);
       hello.set(Hello.ofMember(own.member(), origin));
-      // Those who are asking hear of it now, and start alongside this node instead of after it.
+      // Let the nodes that are asking learn of the cluster now, so that all start together.
       LifecycleWaits.awaitAtMost(
           LINGER_MS, () -> network.control.inbound().stream().allMatch(NodeLink::peerHasJoined));
       return origin;
@@ -96,7 +96,9 @@ final class Formation {
         withData.isEmpty() ? options.name() : withData.get(0));
   }
 
-  /** Returns whether there is enough to decide on. */
+  /**
+   * Asks each node for its hello, and returns whether this node can now join or create a cluster.
+   */
   private boolean greetAll() {
     heard.clear();
     heard.put(options.name(), own);

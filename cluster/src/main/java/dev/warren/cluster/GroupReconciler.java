@@ -16,13 +16,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Sees that the groups which this node leads have the right voters and leader. Each is tended on
- * its own loop.
+ * Adjusts the voters of the Raft groups that this node leads to match the roster, and hands over
+ * leadership when the node is draining, full or overloaded. It runs on each group's own loop.
  */
 final class GroupReconciler {
   private static final int BUSY_PERCENT = 50;
 
-  /** A leader moves for load only if the two nodes then still differ by this much the same way. */
+  /** Leadership moves for load only if this node would still be the busier by this much. */
   private static final int LOAD_MARGIN_PERCENT = 20;
 
   private static final long BALANCING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(30);
@@ -114,7 +114,7 @@ final class GroupReconciler {
         && log.isCaughtUp(member.peerId());
   }
 
-  /** As all nodes know it, or they would hand the groups straight back. */
+  /** Uses only state that all nodes share, or they would hand the groups straight back. */
   private boolean wantsToLead(Member member) {
     return !topology.leases.isDraining(member.name())
         && topology.roster().staying().contains(member.name());
@@ -141,7 +141,8 @@ final class GroupReconciler {
   }
 
   /**
-   * A newcomer votes once it has caught up. One that came back empty then replaces its former self.
+   * Makes at most one membership change. A learner is promoted once it has caught up, and a node
+   * that returns with empty data then replaces its former peer id.
    */
   private void changeOneMember(OpenReplica log, List<Member> members) {
     Roster roster = topology.roster();

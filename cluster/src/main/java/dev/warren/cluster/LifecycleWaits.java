@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** The waits of a node that is starting or stopping. */
+/** Polls for the conditions that a node waits for while it starts or stops. */
 final class LifecycleWaits {
   private static final long POLL_MS = 20;
   private static final long FIRST_REPORT_MS = 5_000;
@@ -14,7 +14,7 @@ final class LifecycleWaits {
 
   private LifecycleWaits() {}
 
-  /** Waits for as long as it takes, and says now and then what for. */
+  /** Waits without a limit, and runs {@code report} now and then. */
   static void await(BooleanSupplier condition, Runnable report) throws InterruptedIOException {
     for (long ms = FIRST_REPORT_MS; !awaitAtMost(ms, condition); ms = REPORT_MS) {
       report.run();

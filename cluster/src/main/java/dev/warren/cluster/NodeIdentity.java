@@ -33,20 +33,26 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Who this node is in its cluster, and which groups it has run, as kept in its data directory. */
+/**
+ * This node's name, its id, its cluster and the Raft groups that it has run, as stored in its data
+ * directory.
+ */
 public final class NodeIdentity {
   private static final Logger LOG = LoggerFactory.getLogger(NodeIdentity.class);
   private static final String IDENTITY = "identity";
   private static final String SET_ASIDE_PREFIX = "cluster.damaged-";
 
-  /** Becomes the cluster's directory with the founding. Until then, the data is a single node's. */
+  /**
+   * Is renamed to the cluster's directory once the node joins. Until then, the data is a single
+   * node's.
+   */
   private static final String FORMING = "cluster.forming";
 
   /**
    * The stored form.
    *
-   * @param id stands for everything that this node has acknowledged, and goes when any of that does
-   * @param alone set by a recovery, until the lost members have been dismissed
+   * @param id changes whenever the node loses anything that it has acknowledged
+   * @param alone set by a {@link ForcedRecovery}, until the lost members have been dismissed
    */
   @Tag("Stored")
   record Stored(
@@ -67,7 +73,10 @@ public final class NodeIdentity {
     this.stored = stored;
   }
 
-  /** If its identity or a vote is damaged, all is set aside and the node starts afresh. */
+  /**
+   * Reads or creates the identity. If it or a vote is damaged, all data is set aside and the node
+   * starts afresh.
+   */
   static NodeIdentity open(Path data, Disk disk, String name, long nowMs) throws IOException {
     NodeIdentity identity;
     try {
@@ -164,7 +173,7 @@ public final class NodeIdentity {
         aside);
   }
 
-  /** Whether this node has set a member's data aside. It must then found no cluster. */
+  /** Returns whether this node has set a member's data aside. It must then not create a cluster. */
   boolean hasFormerData() throws IOException {
     return Directories.list(data).stream()
         .anyMatch(path -> path.getFileName().toString().startsWith(SET_ASIDE_PREFIX));
@@ -182,7 +191,7 @@ public final class NodeIdentity {
     return Member.peerId(stored.name, stored.id);
   }
 
-  /** The files of a group, which are made if this node has not run it yet. */
+  /** Returns the files of a group, and creates them if this node has not run it yet. */
   synchronized GroupFiles filesOf(GroupFiles.Started group) throws IOException {
     GroupFiles.Started known =
         stored.groups.stream()

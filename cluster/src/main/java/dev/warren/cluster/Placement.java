@@ -18,9 +18,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Chooses the group of a durable queue. A virtual host's queues stay together, so that a fan-out
- * ships each body once, until their group is busy. A group's nodes are neighbours in the order of
- * names, so that a cluster needs few groups however many queues it has.
+ * Chooses the Raft group for a durable queue. A virtual host's queues stay together until their
+ * group is busy, so that a fan-out replicates each body once. A group's nodes are neighbours in
+ * name order, so a cluster needs few groups however many queues it has.
  */
 final class Placement {
   private record Kind(String vhost, Copies copies) {}
@@ -57,12 +57,12 @@ final class Placement {
             .findFirst()
             .orElseGet(() -> leastUsed(roster, copies));
     preferred.put(kind, shard);
-    // It counts at once, or all virtual hosts of an import would go to one group.
+    // Count the queue at once, or all virtual hosts of an import would go to one group.
     queues.computeIfAbsent(shard, first -> new HashMap<>()).merge(vhost, 1, Integer::sum);
     return shard;
   }
 
-  /** Led from here, if that is a tie. */
+  /** Returns the least used group. In a tie, it prefers one that this node would lead. */
   private String leastUsed(Roster roster, Copies copies) {
     List<String> nodes = roster.staying();
     List<String> shards = new ArrayList<>();
@@ -82,7 +82,9 @@ final class Placement {
         .orElseThrow();
   }
 
-  /** Whether a node outside the group has less than half as many queues as each node in it. */
+  /**
+   * Returns whether a node outside the group has less than half as many queues as each node in it.
+   */
   private boolean leavesOutEmptyNode(Roster roster, String shard, Copies copies) {
     List<String> nodes = ShardNames.nodes(shard);
     int fewest = nodes.stream().mapToInt(this::copiesOn).min().orElseThrow();
@@ -131,7 +133,9 @@ final class Placement {
     }
   }
 
-  /** The shard that a durable queue should be in: its present one, if that will do. */
+  /**
+   * Returns the shard that a durable queue should be in, which is its present one if that will do.
+   */
   String wanted(Queue queue) {
     Roster roster = topology.roster();
     String shard = queue.definition().shard();
@@ -147,7 +151,10 @@ final class Placement {
     return ShardNames.replicatedOn(ring(roster, copies, start), 0);
   }
 
-  /** A node that has left may stay in the name, if there is no other to take its place. */
+  /**
+   * Returns whether the shard has the copies asked for. Its name may include a departed node that
+   * nothing can replace.
+   */
   private static boolean fits(Roster roster, String shard, Copies copies) {
     List<String> kept = kept(roster, shard);
     return kept.size() == Math.min(copies.count(), roster.staying().size())

@@ -22,7 +22,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
 
-/** Starts this node's copies of groups, as the roster has them. Only the steward changes it. */
+/**
+ * Starts this node's replicas of the Raft groups that the roster lists. Only the loop of {@link
+ * Cluster}'s tick starts them.
+ */
 final class Replicas {
   private final NodeIdentity identity;
   private final NodeResources resources;

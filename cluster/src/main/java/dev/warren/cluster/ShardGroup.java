@@ -24,11 +24,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A shard as the state machine of its Raft group. */
+/**
+ * Runs one shard of queues as the state machine of a Raft group, and serves it to all nodes while
+ * this node leads.
+ */
 final class ShardGroup implements ReplicatedState {
   private static final Logger LOG = LoggerFactory.getLogger(ShardGroup.class);
 
-  /** Bounds the harm of a wall clock that jumps while the shard sleeps. */
+  /** Limits the delay if the wall clock jumps while the shard sleeps. */
   private static final long LONGEST_SLEEP_MS = 1_000;
 
   final Group group;
@@ -37,7 +40,7 @@ final class ShardGroup implements ReplicatedState {
   /** The shard, while this node leads it. */
   volatile @Nullable Shard led;
 
-  /** As it was when this node last led. */
+  /** The state of each replica, as seen when this node last led. */
   volatile List<Nodes.Copy> snapshots = List.of();
 
   private final TopologyGroup topology;
@@ -68,7 +71,9 @@ final class ShardGroup implements ReplicatedState {
     return group.name();
   }
 
-  /** Until its journal is open, it is not known to be rid of anything. */
+  /**
+   * Reports an erasure as pending until the journal is open, since nothing is known before that.
+   */
   ScrubProgress scrubbed() {
     Shard opened = shard;
     return opened == null ? new ScrubProgress(name(), true, 0) : opened.scrubbed();
@@ -86,7 +91,10 @@ final class ShardGroup implements ReplicatedState {
     commands.forEach(each -> follower.follow(each.bytes(), each.start(), each.end(), each.base()));
   }
 
-  /** A leader that knew fewer queues than an earlier one would delete their messages. */
+  /**
+   * Waits for the topology first: a leader that knew fewer queues than an earlier one would delete
+   * their messages.
+   */
   @Override
   public void elected(int term, long topologyIndex) {
     Shard elected = Objects.requireNonNull(shard);
@@ -100,7 +108,7 @@ final class ShardGroup implements ReplicatedState {
   private void lead(Shard elected, int term) {
     if (isOpen && elected.equals(shard)) {
       LOG.info("Leading the queues of group {}", name());
-      // First, so that it hears of every queue that is defined from here on.
+      // Set this first, so that the shard hears of every queue that is defined from here on.
       led = elected;
       elected.lead(
           node.catalog().queues().stream().filter(queue -> queue.concerns(name())).toList());

@@ -28,7 +28,11 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a node puts right in the topology, once it is current, before it serves. */
+/**
+ * Brings the topology in order before a starting node serves. It imports a single node's topology
+ * into a new cluster, finishes a forced recovery, and removes the transient queues of the node's
+ * last run.
+ */
 final class StartupRepair {
   private static final Logger LOG = LoggerFactory.getLogger(StartupRepair.class);
 
@@ -55,7 +59,7 @@ final class StartupRepair {
     CompletableFuture<Void> take() throws IOException;
   }
 
-  /** Takes its steps on this loop, one after the other. */
+  /** Runs the steps in order, on the given loop. */
   CompletableFuture<Void> run(NodeIdentity identity, Loop loop) {
     NodeIdentity.Stored stored = identity.stored();
     ClusterOrigin origin = Objects.requireNonNull(stored.origin());
@@ -114,7 +118,9 @@ final class StartupRepair {
     return resources.data().resolve(SingleNode.TOPOLOGY_DIRECTORY);
   }
 
-  /** Hands a single node's topology to its new cluster. Its queues then move to their mirrors. */
+  /**
+   * Commits a single node's topology to its new cluster. Its queues then move to replicated shards.
+   */
   CompletableFuture<Void> bringOwnData() throws IOException {
     Path directory = ownTopology(resources);
     if (Files.exists(directory) && !resources.topology().isSeeded()) {
@@ -142,7 +148,7 @@ final class StartupRepair {
     return queue.on(ShardNames.localPrefix(self) + queue.shard());
   }
 
-  /** Removes what died with this node's last run. */
+  /** Removes the transient queues of this node's last run. */
   CompletableFuture<Void> dropTransient() {
     List<Change> removals =
         resources.topology().queues().stream()
@@ -153,7 +159,9 @@ final class StartupRepair {
     return removals.isEmpty() ? CompletableFuture.completedFuture(null) : proposer.commit(removals);
   }
 
-  /** After a recovery: gives up the other members, and empties the queues that only they had. */
+  /**
+   * Dismisses the other members after a forced recovery, and empties the queues that only they had.
+   */
   CompletableFuture<Void> giveUpTheLost(List<GroupFiles.Started> kept) {
     Set<String> present = kept.stream().map(GroupFiles.Started::name).collect(Collectors.toSet());
     List<RosterChange> roster = new ArrayList<>();

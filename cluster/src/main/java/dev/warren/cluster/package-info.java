@@ -1,4 +1,4 @@
-/** Several nodes as one broker: forming, membership, placement and upkeep. */
+/** Runs several nodes as one broker: forming a cluster, membership, and the placement of queues. */
 @NullMarked
 package dev.warren.cluster;
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The AMQP ports that the settings ask for. */
+/** Opens and closes the AMQP ports that the settings ask for. */
 final class AmqpListeners {
   private static final Logger LOG = LoggerFactory.getLogger(AmqpListeners.class);
 
@@ -27,7 +27,7 @@ final class AmqpListeners {
     this.server = new AmqpServer(vertx, broker, serverOptions(settings), eventLoops);
   }
 
-  /** Comes before any port opens, so that none does if a certificate is wrong. */
+  /** Runs before any port opens, so that none does if a certificate is wrong. */
   void readCertificates() throws IOException {
     if (listeners.tls().isPresent()) {
       tls = Tls.open(listeners.tls().get());

@@ -12,10 +12,14 @@ import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Sends the log to standard output. Public only because the JDK instantiates {@link Lasting}. */
+/**
+ * Sends the log to standard output. It is public only because the JDK instantiates {@link
+ * NoResetLogManager}.
+ */
 public final class ConsoleLog {
   /**
-   * Libraries that log routine as news. What matters in MicroRaft reaches us through its callbacks.
+   * These libraries log routine events too loudly. MicroRaft's real failures reach us through its
+   * callbacks.
    */
   private static final Map<String, Level> TALKATIVE =
       Map.of("io.microraft", Level.SEVERE, "net.openhft", Level.WARNING);
@@ -63,7 +67,7 @@ public final class ConsoleLog {
 
     @Override
     public void publish(LogRecord event) {
-      // UTF-8 whatever the locale: a service often has none, and names would turn into "?".
+      // Always write UTF-8: a service often has no locale, and names would turn into "?".
       System.out.writeBytes(formatter.format(event).getBytes(UTF_8));
       flush();
     }

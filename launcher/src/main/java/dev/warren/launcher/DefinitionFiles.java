@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Definitions files that are imported together, in one commit. */
+/** Reads a set of definitions files, and imports them together in one commit. */
 final class DefinitionFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DefinitionFiles.class);
 
@@ -89,7 +89,10 @@ final class DefinitionFiles {
     }
   }
 
-  /** Into one virtual host, or into those that the entries name if {@code vhost} is null. */
+  /**
+   * Checks an import into one virtual host, or into those that the entries name if {@code vhost} is
+   * null.
+   */
   ImportPlan check(Broker broker, @Nullable String vhost) throws IOException {
     return check(broker.topology(), broker.services().limits().defaultQueueType(), vhost);
   }
@@ -99,7 +102,7 @@ final class DefinitionFiles {
     return check(new Topology(), type, vhost);
   }
 
-  /** All files as one object with their lists joined, so that one request imports all or none. */
+  /** Merges all files into one object, so that one request imports all or none. */
   JsonNode merged() throws IOException {
     ObjectNode all = JsonNodeFactory.instance.objectNode();
     for (Document document : documents()) {
@@ -143,7 +146,10 @@ final class DefinitionFiles {
     }
   }
 
-  /** A node that has definitions never gets the default user and virtual host. */
+  /**
+   * Commits the import and marks the node as seeded, so it never gets the default user and virtual
+   * host.
+   */
   void commit(Broker broker, ImportPlan plan) {
     plan.and(new Change.Seeded()).commit(broker.services()).join();
     plan.warnings().forEach(warning -> LOG.warn("{}", warning));

@@ -76,7 +76,7 @@ final class DefinitionsCommand extends ApiCommand {
   }
 
   private void showChanges(DefinitionFiles files) throws IOException {
-    // RabbitMQ would overlook the parameter and import. It has no jobs.
+    // RabbitMQ would ignore dry_run and import. It is recognized by having no jobs endpoint.
     if (api().find(ApiPath.of("jobs")).isEmpty()) {
       throw new CommandFailure(
           CommandFailure.Kind.REFUSED, "that broker is not Warren, and has no dry run");

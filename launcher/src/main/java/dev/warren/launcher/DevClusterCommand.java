@@ -53,7 +53,7 @@ final class DevClusterCommand implements Callable<Integer> {
       for (int number = 1; number <= NODES; number++) {
         Process node = start(number, secret);
         nodes.add(node);
-        // One that was killed is part of the try. One that stops with an error is not.
+        // Killing a node is part of trying a cluster out, so only an error exit stops the others.
         Futures.logFailure(
             node.onExit()
                 .thenRun(
@@ -67,7 +67,7 @@ final class DevClusterCommand implements Callable<Integer> {
       }
       stop.await();
     } finally {
-      // Not through Process, which would also close what they still have to say.
+      // Process.destroy would also close their output before its last lines are read.
       nodes.forEach(node -> node.toHandle().destroy());
       nodes.forEach(node -> node.onExit().join());
     }

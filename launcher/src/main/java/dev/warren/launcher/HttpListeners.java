@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP ports that the settings ask for. */
+/** Opens and closes the management and metrics ports that the settings ask for. */
 final class HttpListeners {
   private static final Logger LOG = LoggerFactory.getLogger(HttpListeners.class);
 

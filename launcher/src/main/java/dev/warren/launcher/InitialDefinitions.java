@@ -31,7 +31,7 @@ final class InitialDefinitions {
     }
   }
 
-  /** Only a new node is stopped by its files, since any other may hold messages. */
+  /** Imports the files. An error stops only a new node, since any other may hold messages. */
   private static void importFiles(Broker broker, BootImport definitions) throws IOException {
     try {
       new DefinitionFiles(definitions.paths()).importAtStart(broker);

@@ -27,7 +27,7 @@ final class JournalCommand {
 
   private JournalCommand() {}
 
-  /** What to add to an error about damage. */
+  /** Returns the advice to add to an error about damaged data. */
   static String advice(Path data) {
     return isMember(data)
         ? HEALS

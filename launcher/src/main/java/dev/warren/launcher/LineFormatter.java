@@ -8,7 +8,7 @@ import java.util.logging.Formatter;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 
-/** One line for each event: time, level and message. */
+/** Formats each log event as one line: time, level and message. */
 final class LineFormatter extends Formatter {
   private final DateTimeFormatter time;
 

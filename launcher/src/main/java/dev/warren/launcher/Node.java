@@ -33,7 +33,7 @@ import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One running broker: its modules, wired together. */
+/** Wires the modules into one running broker, and starts and stops them in order. */
 final class Node implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
@@ -138,7 +138,7 @@ final class Node implements AutoCloseable {
     return resources -> Cluster.join(cluster, resources);
   }
 
-  /** Nothing may be confirmed after a failed sync, so there is no orderly stop. */
+  /** Halts the JVM without an orderly stop, since nothing may be confirmed after a failed sync. */
   private static void halt(Throwable failure, Path dataDir) {
     if (failure instanceof DamagedJournalException) {
       String advice = JournalCommand.advice(dataDir);

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads a running node's files again, and applies all that can change or else nothing. */
+/**
+ * Reloads a running node's settings files. It applies every setting that can change while running,
+ * or nothing if a file is invalid.
+ */
 final class Reloader {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
@@ -35,7 +38,7 @@ final class Reloader {
     this.mesh = atStart.mesh();
   }
 
-  /** Takes the API's requests, each on a thread that may wait for files. */
+  /** Serves the API's reload requests, each on its own thread since reading files blocks. */
   void serve() {
     ReloadRoute.serve(
         node.broker().nodes(),

@@ -38,7 +38,7 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     CountDownLatch stop = new CountDownLatch(1);
     Signals.handle(stop::countDown, STOP_SIGNALS);
-    // One that comes during the start waits for it, since the files may have been read already.
+    // A SIGHUP during the start waits for it to finish, since the files may have been read already.
     CompletableFuture<Reloader> reloading = new CompletableFuture<>();
     Signals.handle(() -> reloading.join().reload(), "HUP");
 
@@ -53,7 +53,7 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     if (settings.identity().cluster().isPresent()) {
-      // It may wait for its peers for ever, and has confirmed nothing that a crash would lose.
+      // A joining node may wait for ever and has confirmed nothing yet, so a signal halts it.
       Signals.handle(() -> Runtime.getRuntime().halt(ExitCode.OK), STOP_SIGNALS);
     }
     Node node = Node.start(settings, dataDir);

@@ -62,7 +62,10 @@ public final class Warren {
             .execute(args));
   }
 
-  /** The one that is named, or else all. Picocli is slow to inspect them, and a start is urgent. */
+  /**
+   * Returns the named subcommand, or else all. Picocli inspects each slowly, which would delay a
+   * start.
+   */
   private static List<Class<?>> commands(String name) {
     if (name.equals("serve")) {
       return List.of(ServeCommand.class);
@@ -100,7 +103,7 @@ public final class Warren {
     return named.isEmpty() ? all : named;
   }
 
-  /** Under a locale without UTF-8 the JDK garbles arguments, and so would a name or a password. */
+  /** Rejects an argument that the JDK has garbled under a locale without UTF-8. */
   private static String intact(String argument) {
     if (argument.indexOf('\uFFFD') >= 0) {
       throw new TypeConversionException("this locale cannot read it; set LC_ALL=C.UTF-8");
@@ -108,7 +111,7 @@ public final class Warren {
     return argument;
   }
 
-  /** The version in the jar's manifest. */
+  /** Returns the version in the jar's manifest. */
   static String version() {
     return Objects.requireNonNullElse(
         Warren.class.getPackage().getImplementationVersion(), "(unpackaged)");
@@ -119,7 +122,10 @@ public final class Warren {
     return failure instanceof CommandFailure known ? known.exitCode() : ExitCode.SOFTWARE;
   }
 
-  /** What an operator can mend gets its message. Anything else is a bug, and keeps its trace. */
+  /**
+   * Gives only the message of an error that an operator can fix. Anything else is a bug, and keeps
+   * its trace.
+   */
   private static String describe(Exception failure) {
     if (failure instanceof UncheckedIOException unchecked) {
       return describe(Objects.requireNonNull(unchecked.getCause()));

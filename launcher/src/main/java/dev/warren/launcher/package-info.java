@@ -1,4 +1,7 @@
-/** Settings, command line and wiring. */
+/**
+ * Holds the entry point, which wires the modules into a node, and the commands that work on a
+ * node's files.
+ */
 @NullMarked
 package dev.warren.launcher;
 

@@ -20,7 +20,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the tags of all that is stored or sent to another site to the list in a resource. */
+/**
+ * Holds the tags of all that is stored, sent to another site, or exchanged by nodes before they
+ * compare versions, to the list in a resource.
+ */
 class StoredTagsTest {
   private static final List<String> ROOTS =
       List.of(
@@ -31,6 +34,8 @@ class StoredTagsTest {
           "dev.warren.queues.request.Event$Refused",
           "dev.warren.federation.mesh.MeshProtocol",
           "dev.warren.cluster.NodeIdentity$Stored",
+          "dev.warren.cluster.net.Hello",
+          "dev.warren.cluster.net.NodeLink$Request",
           "dev.warren.cluster.raft.GroupFiles$Vote",
           "dev.warren.cluster.raft.AppliedPosition",
           "dev.warren.cluster.raft.GroupMembers$Change",

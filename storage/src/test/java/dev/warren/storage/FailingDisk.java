@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.function.Predicate;
 
 /** Syncs nothing, which keeps tests quick, and fails the syncs of the paths that it is told to. */
-final class FailingDisk implements Disk {
-  Predicate<Path> fails = path -> false;
+public final class FailingDisk implements Disk {
+  public Predicate<Path> fails = path -> false;
 
   @Override
   public void makeRoom(long bytes) {}

@@ -13,9 +13,9 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.jspecify.annotations.Nullable;
 
-/** Which name in a client's certificate is its user's. */
+/** Selects the name in a client's certificate that is taken as the user name. */
 public sealed interface CertificateName {
-  /** Null if the certificate has no such name. */
+  /** Returns null if the certificate has no such name. */
   @Nullable String of(X509Certificate certificate);
 
   /** The whole subject, as in RFC 4514: {@code CN=payroll,O=Example}. */

@@ -11,7 +11,10 @@ import javax.net.ssl.TrustManager;
 final class Ciphers {
   private Ciphers() {}
 
-  /** Those asked for by OpenSSL or standard name, or if none are, those with forward secrecy. */
+  /**
+   * Returns the suites configured by OpenSSL or standard name, or by default those with forward
+   * secrecy.
+   */
   static List<String> choose(TlsOptions options) throws GeneralSecurityException, IOException {
     List<String> asked = options.ciphers();
     SSLContext jdk = SSLContext.getInstance("TLS");

@@ -2,29 +2,20 @@ package dev.warren.server.tls;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.Arrays;
 import java.util.List;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
-/** The JDK's check of a client's chain, and a limit on its length. */
+/** Verifies a client's certificate chain as the JDK does, and also limits its length. */
 final class ClientTrust implements X509TrustManager {
   private final X509TrustManager jdk;
   private final TlsOptions options;
 
   ClientTrust(List<X509Certificate> authorities, TlsOptions options)
       throws GeneralSecurityException, IOException {
-    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-    store.load(null, null);
-    for (X509Certificate authority : authorities) {
-      store.setCertificateEntry(Integer.toString(store.size()), authority);
-    }
-    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-    factory.init(store);
-    this.jdk = (X509TrustManager) factory.getTrustManagers()[0];
+    this.jdk = Tls.trusting(authorities);
     this.options = options;
   }
 

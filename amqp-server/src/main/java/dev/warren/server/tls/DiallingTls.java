@@ -13,7 +13,7 @@ import java.util.Map;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLParameters;
 
-/** TLS for a connection that this node opens. Its files are read anew each time. */
+/** Sets up TLS for a connection that this node opens. It reads the PEM files anew each time. */
 public final class DiallingTls {
   private DiallingTls() {}
 

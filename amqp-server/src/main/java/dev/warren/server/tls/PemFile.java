@@ -29,7 +29,7 @@ import org.bouncycastle.pkcs.PKCSException;
 import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
 
 /**
- * What a PEM file held when it was read. No error quotes it.
+ * The content of a PEM file when it was read. No error quotes it.
  *
  * @param setting the key that names the file
  */
@@ -54,7 +54,7 @@ record PemFile(String setting, Path path, String text) {
     return new PemFile(setting, path, new String(bytes, UTF_8));
   }
 
-  /** At least one, in the file's order. */
+  /** Returns the certificates in the file's order, or throws if there are none. */
   List<X509Certificate> certificates() throws IOException {
     List<X509Certificate> certificates = new ArrayList<>();
     for (Object block : blocks()) {

@@ -7,26 +7,30 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Encrypts new connections with the latest usable certificate files. It compares their content, so
- * it does not matter whether they are rewritten, renamed into place or reached by a swapped link.
+ * Encrypts new connections with the latest usable certificate files. It polls their content, so
+ * they may be rewritten, renamed into place or swapped by a symbolic link.
  */
 public final class Tls implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
   private static final long CHECK_MS = 1_000;
 
   static {
-    // No AMQP client needs it, and it lets one make the server do handshakes without end.
+    // No AMQP client needs renegotiation, which would let one force endless handshakes.
     System.setProperty("jdk.tls.rejectClientInitiatedRenegotiation", "true");
   }
 
@@ -56,9 +60,25 @@ public final class Tls implements AutoCloseable {
     return tls;
   }
 
-  /** At least one. An exception begins with {@code what} and the path. */
+  /**
+   * Returns a file's certificates, or throws if there are none. An error begins with {@code what}
+   * and the path.
+   */
   public static List<X509Certificate> certificatesIn(String what, Path pemFile) throws IOException {
     return PemFile.read(what, pemFile).certificates();
+  }
+
+  /** Returns the JDK's trust manager for these authorities alone. */
+  public static X509TrustManager trusting(List<X509Certificate> authorities)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+    store.load(null, null);
+    for (X509Certificate authority : authorities) {
+      store.setCertificateEntry(Integer.toString(store.size()), authority);
+    }
+    TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+    factory.init(store);
+    return (X509TrustManager) factory.getTrustManagers()[0];
   }
 
   public SslHandler newHandler(ByteBufAllocator allocator) {
@@ -67,12 +87,12 @@ public final class Tls implements AutoCloseable {
     return handler;
   }
 
-  /** When the certificate in use expires. */
+  /** Returns when the certificate in use expires. */
   public Instant expiry() {
     return expiry;
   }
 
-  /** Acts only on what two looks in a row agree on, so that a renewal has time to finish. */
+  /** Reloads the files once two reads in a row agree, so that a renewal has time to finish. */
   private void check() {
     Look before = latest;
     latest = look();

@@ -62,7 +62,10 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
     }
   }
 
-  /** RabbitMQ's users often keep the server's intermediate certificates in the CA file alone. */
+  /**
+   * Completes the chain from the CA file, where RabbitMQ's users often keep the intermediate
+   * certificates.
+   */
   private static List<X509Certificate> completed(
       List<X509Certificate> given, List<X509Certificate> known) {
     List<X509Certificate> chain = new ArrayList<>(given);

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How TLS is served.
+ * The TLS settings of a listener.
  *
  * @param prefix of its keys in the settings, for errors to name them
  * @param caFile the authorities whose clients are trusted, and the rest of the server's chain

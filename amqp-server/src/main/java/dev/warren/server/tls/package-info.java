@@ -1,4 +1,4 @@
-/** TLS from PEM files that may be renewed, and the names in client certificates. */
+/** Sets up TLS from renewable PEM files, and finds user names in client certificates. */
 @NullMarked
 package dev.warren.server.tls;
 

@@ -4,7 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 
-/** Changes one thing about a user, where the API's PUT would create or replace all of it. */
+/**
+ * Changes one attribute of a user through the HTTP API, whose PUT creates or replaces the whole
+ * user.
+ */
 public record Accounts(Api api) {
   /**
    * Returns false, and changes nothing, if the user exists.

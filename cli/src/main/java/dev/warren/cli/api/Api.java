@@ -28,7 +28,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
-/** A broker's HTTP API, as one user. Whatever goes wrong is a {@link CommandFailure}. */
+/**
+ * A client of a broker's HTTP API, logged in as one user. Every error is thrown as a {@link
+ * CommandFailure}.
+ */
 public final class Api {
   private final HttpClient client;
   private final String url;
@@ -36,7 +39,7 @@ public final class Api {
   private final String authorization;
   private final Duration timeout;
 
-  /** A command that asks several times says each thing once. */
+  /** The warnings printed so far, so that a command with several requests prints each once. */
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
   /** The {@code url} has neither a login nor a slash at its end. */
@@ -61,12 +64,12 @@ public final class Api {
     return send(route, request(route));
   }
 
-  /** Empty if there is no such thing. */
+  /** Returns empty if the API answers 404. */
   public Optional<JsonNode> find(ApiPath route) {
     return sendIfPresent(route, request(route));
   }
 
-  /** A health check's findings, also when it fails. */
+  /** Returns a health check's findings, even when the check fails. */
   public JsonNode check(String name) {
     ApiPath route = ApiPath.of("health", "checks", name);
     HttpResponse<byte[]> response = exchange(request(route));
@@ -91,7 +94,7 @@ public final class Api {
     return send(route, request(route).DELETE());
   }
 
-  /** Returns whether there was such a thing. */
+  /** Returns false if the API answers 404. */
   public boolean deleteIfPresent(ApiPath route) {
     return sendIfPresent(route, request(route).DELETE()).isPresent();
   }
@@ -120,7 +123,7 @@ public final class Api {
 
   private HttpResponse<byte[]> exchange(HttpRequest.Builder request) {
     try {
-      // A request's own timeout would end with the headers of the answer.
+      // HttpRequest's own timeout would cover only the response's headers.
       return client
           .sendAsync(request.build(), BodyHandlers.ofByteArray())
           .orTimeout(timeout.toSeconds(), TimeUnit.SECONDS)

@@ -20,7 +20,10 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which API to use and as whom: from options, else the environment, else a node's settings. */
+/**
+ * The command-line options that choose the HTTP API and the login. Each falls back to the
+ * environment, and then to a node's settings.
+ */
 public final class ApiOptions {
   @Option(
       names = "--url",
@@ -70,7 +73,7 @@ public final class ApiOptions {
     return api(Duration.ofMinutes(1));
   }
 
-  /** With another default for the timeout. The first call decides. */
+  /** Returns the client, with another default timeout. Only the first call's default counts. */
   public Api api(Duration usualTimeout) {
     if (api == null) {
       try {

@@ -17,7 +17,7 @@ public record ApiPath(String path, String query) {
       if (segment == null) {
         continue;
       } else if (segment.matches("\\.{0,2}")) {
-        // The server would tidy these away, and act on something else.
+        // The server would normalize these away, and act on another path.
         throw new CommandFailure(
             CommandFailure.Kind.USAGE, "'" + segment + "' cannot be a name in a URL");
       }
@@ -35,7 +35,7 @@ public record ApiPath(String path, String query) {
         path, query + (query.isEmpty() ? "?" : "&") + name + "=" + encode(value.toString()));
   }
 
-  /** The segments as an operator typed them. */
+  /** Returns the segments as an operator typed them. */
   String readable() {
     return Arrays.stream(path.split("/"))
         .map(segment -> URLDecoder.decode(segment, UTF_8))

@@ -4,7 +4,10 @@ import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.endpoint.LinkMessage;
 import java.io.IOException;
 
-/** One consumer, which acknowledges each message by itself and checks that it is the next. */
+/**
+ * A benchmark's consumer. It acknowledges each message singly, and checks that none is missing or
+ * out of order.
+ */
 final class Receiver implements LinkChannel.Listener {
   long received;
 

@@ -3,7 +3,7 @@ package dev.warren.cli.bench;
 import org.HdrHistogram.Histogram;
 
 /**
- * What one round measured.
+ * The measurements of one benchmark round.
  *
  * @param latenciesUs from publish to delivery, if the workload has a rate
  */

@@ -27,8 +27,8 @@ import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
 
 /**
- * One run of a workload, on queues of its own that it deletes afterwards. The caller's thread
- * waits; all traffic is on one event loop, with a connection for each publisher and consumer.
+ * Runs a benchmark workload once, on queues that it creates and deletes. The caller's thread waits,
+ * while one event loop drives a connection for each publisher and consumer.
  */
 final class Round implements AutoCloseable {
   private static final long PATIENCE_S = 60;
@@ -89,7 +89,10 @@ final class Round implements AutoCloseable {
     return workload.records() > 0 ? replay() : flow(warmUp, counted);
   }
 
-  /** The loop's own timers count in milliseconds, which would add to every latency. */
+  /**
+   * Wakes the publishers from a thread, since the loop's millisecond timers would add to every
+   * latency.
+   */
   private void pace() {
     Thread pacer =
         new Thread(
@@ -180,7 +183,7 @@ final class Round implements AutoCloseable {
     failed.completeExceptionally(reason);
   }
 
-  /** Nothing may be missing at the end. */
+  /** Waits until every message is confirmed and delivered, and fails if progress stops. */
   private void awaitDone() throws IOException {
     long progress = -1;
     long sinceNs = 0;
@@ -247,7 +250,7 @@ final class Round implements AutoCloseable {
     }
   }
 
-  /** On a new connection, since a failure may have ended the others. */
+  /** Deletes the queues over a new connection, since a failure may have ended the others. */
   @Override
   public void close() throws IOException {
     closing = true;

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** One publisher. A body begins with its number and the time when it was due. */
+/**
+ * A benchmark's publisher. Each body begins with its sequence number and the time when it was due.
+ */
 final class Sender implements LinkChannel.Listener {
   static final int SMALLEST_BODY = 2 * Long.BYTES;
 
@@ -61,7 +63,7 @@ final class Sender implements LinkChannel.Listener {
     channel.listen(this);
   }
 
-  /** A consumer for this channel, which it will not run far ahead of. */
+  /** Creates a consumer on this channel, which the publisher will not run far ahead of. */
   Receiver feed(LinkChannel consuming) {
     Receiver receiver = new Receiver(round, consuming, this);
     receivers.add(receiver);
@@ -78,7 +80,7 @@ final class Sender implements LinkChannel.Listener {
     limit = sent;
   }
 
-  /** Whether all that it will send has been confirmed, and has reached every consumer. */
+  /** Returns whether all that it will send has been confirmed, and has reached every consumer. */
   boolean isDone() {
     return sent == limit
         && (workload.confirms() == 0 || confirmed == sent)
@@ -108,7 +110,8 @@ final class Sender implements LinkChannel.Listener {
         body = ByteBuffer.allocate(workload.size());
         message = LinkMessage.of(address, properties, body.array());
       }
-      // From when it was due, so that a broker which holds publishers up pays for that.
+      // Latency counts from the due time, so that it includes any time the broker blocks the
+      // publisher.
       long dueNs =
           workload.rate() == 0 ? nowNs : startNs + sent * NANOS_PER_SECOND / workload.rate();
       body.putLong(0, sent++).putLong(Long.BYTES, dueNs);

@@ -3,7 +3,7 @@ package dev.warren.cli.bench;
 import java.util.Locale;
 
 /**
- * What is sent, and how.
+ * Describes what a benchmark publishes, and how.
  *
  * @param fanout whether one publisher feeds all queues, or each has its own
  * @param confirms how many publishes may await their confirm; zero for no confirms
@@ -47,7 +47,9 @@ record Workload(
     return type.equals("stream");
   }
 
-  /** How far a publisher may be ahead of its consumers, so that a rate is one that lasts. */
+  /**
+   * Returns how far a publisher may lead its consumers, so that the measured rate is sustainable.
+   */
   long backlog() {
     return Math.max(1, Math.min(16_384, (64 << 20) / size));
   }

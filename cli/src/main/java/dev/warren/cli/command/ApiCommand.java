@@ -16,8 +16,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /**
- * A group of commands that use the API. Each is a method annotated with {@code @Command}, and takes
- * the options that are declared here. A new group is listed in {@code Warren}.
+ * The base of a group of subcommands that use the HTTP API. Each is a method annotated with
+ * {@code @Command}, and inherits the options declared here. A new group must be listed in the
+ * launcher's {@code Warren} class.
  */
 public abstract class ApiCommand {
   @Mixin protected final ApiOptions endpoint = new ApiOptions();
@@ -54,7 +55,7 @@ public abstract class ApiCommand {
     print(Json.object().put("result", message), () -> Terminal.say(message));
   }
 
-  /** The option of a command that destroys something. */
+  /** The {@code --yes} option of a command that destroys something. */
   static final class Consent {
     @Option(
         names = {"-y", "--yes"},

@@ -85,12 +85,12 @@ public final class ExchangesCommand extends VhostCommand implements Runnable {
     done("Published");
   }
 
-  /** The default exchange has no name of its own. */
+  /** Returns the exchange's name in the API, where the default exchange is {@code amq.default}. */
   static String inUrls(String exchange) {
     return exchange.isEmpty() ? "amq.default" : exchange;
   }
 
-  /** What a message is routed by. */
+  /** The arguments that a message is routed by. */
   static final class Envelope {
     @Parameters(index = "0", paramLabel = "EXCHANGE", description = "Or amq.default.")
     private String exchange = "";

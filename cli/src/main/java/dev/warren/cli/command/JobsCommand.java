@@ -59,7 +59,7 @@ public final class JobsCommand extends ApiCommand implements Runnable {
     }
   }
 
-  /** Fails unless the job runs to its end. */
+  /** Shows a job's progress until it ends, and fails unless it completes. */
   private static void follow(ApiCommand command, JsonNode started) {
     String id = started.path("id").asText();
     JsonNode job = started;

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
     name = "links",
     description = "Watch and steer shovels, federation, the mesh and webhooks.")
 public final class LinksCommand extends VhostCommand implements Runnable {
-  /** The link that a command is about. */
+  /** The arguments that select one link. */
   static final class Choice {
     @Parameters(paramLabel = "NAME")
     String name = "";
@@ -95,7 +95,7 @@ public final class LinksCommand extends VhostCommand implements Runnable {
     done("Removed " + the("mesh peer", site));
   }
 
-  /** A name is enough while only one link has it. */
+  /** Finds the link's path. Its name is enough if no other link has it. */
   private ApiPath route(Choice choice, String action) {
     JsonNode named =
         Json.filter(

@@ -10,13 +10,13 @@ import dev.warren.cli.terminal.Column;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The table of browsed messages. */
+/** Defines the columns of the table that {@code warren queues browse} prints. */
 final class MessageColumns {
   static final int SHOWN_BODY_BYTES = 80;
 
   private MessageColumns() {}
 
-  /** It says why messages were parked, if any of them was. */
+  /** Includes a column for the reason if any message was parked. */
   static List<Column> of(JsonNode messages) {
     List<Column> columns = new ArrayList<>();
     columns.add(text("ID", "id"));

@@ -65,7 +65,10 @@ public final class ParametersCommand extends VhostCommand implements Runnable {
     done("Cleared global parameter '" + name + "'");
   }
 
-  /** A value may hold a URI with a password, which has no place on a command line. */
+  /**
+   * Reads {@code -} from standard input, since a value may hold a password that must stay off the
+   * command line.
+   */
   private static JsonNode body(String argument) throws IOException {
     String value = argument.equals("-") ? new String(System.in.readAllBytes(), UTF_8) : argument;
     return Json.object().set("value", Json.parse("the value", value));

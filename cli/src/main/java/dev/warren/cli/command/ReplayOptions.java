@@ -5,7 +5,7 @@ import dev.warren.cli.api.Json;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which records a replay takes, and whether to wait for it. */
+/** The options of {@code warren streams replay}: which records to take, and whether to wait. */
 final class ReplayOptions {
   @Option(names = "--from-offset", paramLabel = "N", description = "The first offset to take.")
   private @Nullable Long fromOffset;

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "streams", description = "Look into streams, replay them, and read or erase keys.")
 public final class StreamsCommand extends VhostCommand implements Runnable {
-  /** Longer than the broker waits for its nodes, so that its answer says which one is late. */
+  /** This exceeds the broker's own wait for its nodes, so that the answer can name the late one. */
   private static final Duration ERASURE_TIMEOUT = Duration.ofMinutes(35);
 
   private static final List<Column> STREAM =
@@ -182,7 +182,7 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
     done("Forgot consumer '" + consumer + "' of " + the("stream", name));
   }
 
-  /** A query can hold any key, and a path cannot. */
+  /** Puts the key in the query, since a path cannot hold every key. */
   private ApiPath keyRoute(String stream, String key) {
     return ApiPath.of("queues", vhost(), stream, "keys").with("key", key);
   }

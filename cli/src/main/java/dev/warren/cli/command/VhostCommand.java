@@ -20,12 +20,12 @@ abstract class VhostCommand extends ApiCommand {
     return Objects.requireNonNullElse(chosenVhost, "/");
   }
 
-  /** For the lists that the API keeps below their vhost. */
+  /** Returns the path of a list, below {@code vhosts/NAME} if a virtual host was chosen. */
   final ApiPath within(String things) {
     return chosenVhost == null ? ApiPath.of(things) : ApiPath.of("vhosts", chosenVhost, things);
   }
 
-  /** As in {@code queue 'a' in vhost '/'}. */
+  /** Returns a phrase such as {@code queue 'a' in vhost '/'}. */
   final String the(String kind, String name) {
     return kind + " '" + name + "' in vhost '" + vhost() + "'";
   }

@@ -19,7 +19,7 @@ public final class VhostMetadata {
       description = "The type of the vhost's queues, unless they name one.")
   private @Nullable String queueType;
 
-  /** Only what was given. */
+  /** Returns only the options that were given. */
   public ObjectNode json() {
     return Json.object()
         .put("description", description)

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A rabbitmqctl command line, which may have its flags before, between or after its words. */
+/** A parsed rabbitmqctl command line, whose flags may come before, between or after its words. */
 final class Call {
   @Parameters(index = "0", paramLabel = "COMMAND", description = "Such as add_user or list_queues.")
   String verb = "";
@@ -46,7 +46,7 @@ final class Call {
   @Option(names = "--only-down", description = "For federation_status.")
   boolean onlyDown;
 
-  /** Scripts pass these, and the URL has chosen the node already. */
+  /** Scripts pass these two options, which are ignored since the URL chooses the node. */
   @Option(
       names = {"-n", "--node"},
       hidden = true)
@@ -70,12 +70,12 @@ final class Call {
     return arguments.get(index);
   }
 
-  /** The line that says what is about to happen. */
+  /** Prints the line that says what is about to happen. */
   void announce(String text) {
     output.inform(text + " ...");
   }
 
-  /** The columns that the arguments name, or else these. */
+  /** Returns the columns that the arguments name, or else the default ones. */
   List<String> columns(String byDefault) {
     List<String> named =
         arguments.stream()

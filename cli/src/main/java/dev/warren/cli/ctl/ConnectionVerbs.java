@@ -7,7 +7,7 @@ import dev.warren.cli.api.Json;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Connections, channels and consumers. */
+/** The rabbitmqctl commands for connections, channels and consumers. */
 final class ConnectionVerbs {
   static final List<Verb> ALL =
       List.of(
@@ -84,7 +84,10 @@ final class ConnectionVerbs {
     closeThose(call, connection -> connection.path("user").asText().equals(user));
   }
 
-  /** The explanation is the last argument. A connection may end by itself meanwhile. */
+  /**
+   * Returns how many it closed, which leaves out those that ended meanwhile. The last argument is
+   * the explanation.
+   */
   private static int closeThose(Call call, Predicate<JsonNode> which) {
     String explanation = call.argument(call.arguments.size() - 1);
     int closed = 0;

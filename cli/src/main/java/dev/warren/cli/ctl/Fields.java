@@ -11,9 +11,12 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
-/** The columns that a list offers, each with the way to find it in a row of the API. */
+/**
+ * The columns that a rabbitmqctl listing offers, each with a function that reads it from a row of
+ * the HTTP API.
+ */
 record Fields(Map<String, UnaryOperator<JsonNode>> readers) {
-  /** Those that the API calls the same, with spaces between them. */
+  /** Offers the columns that have the same name in the API. Spaces separate the names. */
   static Fields plain(String names) {
     Map<String, UnaryOperator<JsonNode>> readers = new TreeMap<>();
     List.of(names.split(" ")).forEach(name -> readers.put(name, row -> row.path(name)));
@@ -30,7 +33,7 @@ record Fields(Map<String, UnaryOperator<JsonNode>> readers) {
     return with(name, row -> row.at("/" + path));
   }
 
-  /** A field that rabbitmqctl gives as JSON text. */
+  /** Adds a column that rabbitmqctl prints as JSON text. */
   Fields encoded(String name) {
     return with(name, row -> TextNode.valueOf(row.path(name).toString()));
   }

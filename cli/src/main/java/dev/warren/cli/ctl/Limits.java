@@ -12,7 +12,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The limits of one user or virtual host, which the API changes one at a time.
+ * Sets, clears and lists the limits of one user or virtual host, which the API changes one at a
+ * time.
  *
  * @param kind {@code user} or {@code vhost}
  */

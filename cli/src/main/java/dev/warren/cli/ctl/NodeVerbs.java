@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** The node and its cluster as a whole. */
+/** The rabbitmqctl commands for a node, its cluster and its definitions. */
 final class NodeVerbs {
   static final List<Verb> ALL =
       List.of(

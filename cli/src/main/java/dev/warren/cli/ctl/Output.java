@@ -49,7 +49,7 @@ final class Output {
     Terminal.say(Terminal.ascii(value.toString()));
   }
 
-  /** These fields of each row. */
+  /** Prints these fields of each row. */
   void rows(JsonNode rows, String fields) {
     rows(rows, Fields.plain(fields), List.of(fields.split(" ")));
   }

@@ -7,7 +7,7 @@ import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.Json;
 import java.util.List;
 
-/** Policies and runtime parameters. */
+/** The rabbitmqctl commands for policies and runtime parameters. */
 final class ParameterVerbs {
   private static final String POLICIES = "policies";
   private static final String OPERATOR_POLICIES = "operator-policies";

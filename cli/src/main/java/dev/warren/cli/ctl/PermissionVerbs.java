@@ -7,7 +7,7 @@ import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.Json;
 import java.util.List;
 
-/** Permissions and topic permissions. */
+/** The rabbitmqctl commands for permissions and topic permissions. */
 final class PermissionVerbs {
   static final List<Verb> ALL =
       List.of(

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.cli.api.ApiPath;
 import java.util.List;
 
-/** Queues, exchanges and bindings. */
+/** The rabbitmqctl commands for queues, exchanges and bindings. */
 final class QueueVerbs {
   static final List<Verb> ALL =
       List.of(

@@ -11,7 +11,7 @@ import dev.warren.cli.terminal.Prompts;
 import java.io.IOException;
 import java.util.List;
 
-/** Users and their limits. */
+/** The rabbitmqctl commands for users and their limits. */
 final class UserVerbs {
   static final List<Verb> ALL =
       List.of(
@@ -69,7 +69,7 @@ final class UserVerbs {
       if (failure.kind() != CommandFailure.Kind.DENIED) {
         throw failure;
       }
-      // Only a user whose password is right gets to hear that it lacks a tag.
+      // The API reports a missing management tag only if the password was right.
       if (!failure.getMessage().endsWith("Not management user")) {
         throw new Exit(Exit.DATA_ERROR, "Error: failed to authenticate user " + quoted(user));
       }

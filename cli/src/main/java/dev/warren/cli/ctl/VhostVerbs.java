@@ -8,7 +8,7 @@ import dev.warren.cli.api.Json;
 import dev.warren.cli.command.VhostsCommand;
 import java.util.List;
 
-/** Virtual hosts and their limits. */
+/** The rabbitmqctl commands for virtual hosts and their limits. */
 final class VhostVerbs {
   static final List<Verb> ALL =
       List.of(
@@ -68,7 +68,7 @@ final class VhostVerbs {
     String definition = call.argument(0);
     call.announce("Setting vhost limits to " + quoted(definition) + call.forVhost());
     limits(call).set(definition);
-    // Unlike a user's, these replace the earlier ones.
+    // Unlike a user's limits, these replace the earlier ones.
     JsonNode kept = Json.parse("the definition", definition);
     limits(call).clear(name -> !kept.has(name));
   }

@@ -28,14 +28,14 @@ public record Column(String title, boolean numeric, Function<JsonNode, String> c
     return new Column(title, true, text(title, field).cell);
   }
 
-  /** The rate that the API gives beside a counter of {@code message_stats}. */
+  /** Shows the rate that the API gives beside a counter of {@code message_stats}. */
   public static Column rate(String title, String counter) {
     String pointer = "/message_stats/" + counter + "_details/rate";
     return new Column(
         title, true, row -> String.format(Locale.ROOT, "%.1f", row.at(pointer).asDouble()));
   }
 
-  /** Epoch milliseconds, in local time. */
+  /** Shows epoch milliseconds as local time. */
   public static Column time(String title, String field) {
     ZoneId here = ZoneId.systemDefault();
     return of(
@@ -51,7 +51,7 @@ public record Column(String title, boolean numeric, Function<JsonNode, String> c
     return measure(title, field, Column::binaryUnits);
   }
 
-  /** Text without quotes, lists with commas, objects as JSON, and nothing for nothing. */
+  /** Formats text without quotes, a list with commas, an object as JSON, and null as nothing. */
   public static String plain(JsonNode value) {
     if (value.isArray()) {
       return value.valueStream().map(Column::plain).collect(joining(", "));

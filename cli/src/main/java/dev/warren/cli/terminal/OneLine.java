@@ -14,7 +14,7 @@ public final class OneLine {
     return line.toString();
   }
 
-  /** A stack trace with its frames side by side. It still has to pass through {@link #of}. */
+  /** Returns a stack trace on one line. It must still be escaped by {@link #of}. */
   public static String trace(Throwable failure) {
     StringWriter trace = new StringWriter();
     failure.printStackTrace(new PrintWriter(trace));

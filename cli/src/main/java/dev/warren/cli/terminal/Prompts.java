@@ -9,7 +9,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.util.Locale;
 
-/** Questions to whoever sits at the terminal. */
+/** Asks for confirmations and passwords at the terminal. */
 @SuppressWarnings("SystemConsoleNull") // It is null with -Djdk.console=java.base, which we set.
 public final class Prompts {
   private Prompts() {}
@@ -18,7 +18,9 @@ public final class Prompts {
     return System.console() != null;
   }
 
-  /** A script is not asked: it means what it says. */
+  /**
+   * Asks a yes-or-no question. Without a terminal the answer is yes, so that scripts do not hang.
+   */
   public static boolean agrees(String question) {
     Console console = System.console();
     if (console == null) {
@@ -50,7 +52,7 @@ public final class Prompts {
     return password;
   }
 
-  /** The first line that is not blank, without a byte order mark or spaces around it. */
+  /** Returns the first line that is not blank, without a byte order mark or spaces around it. */
   public static String passwordIn(InputStream in, String source) throws IOException {
     return new BufferedReader(new InputStreamReader(in, UTF_8))
         .lines()

@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class SecretJson {
   private SecretJson() {}
 
-  /** To a file that only its owner can read, or to standard output if there is none. */
+  /**
+   * Writes to a file that only its owner can read, or to standard output if {@code file} is null.
+   */
   public static void write(JsonNode json, @Nullable Path file) throws IOException {
     if (file != null) {
       replace(file, (json.toPrettyString() + "\n").getBytes(UTF_8));
@@ -25,7 +27,9 @@ public final class SecretJson {
     }
   }
 
-  /** An existing file would keep its mode. A temporary file is owner-only. */
+  /**
+   * Renames an owner-only temporary file into place, since an existing file would keep its mode.
+   */
   private static void replace(Path file, byte[] bytes) throws IOException {
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw new IOException(file + " is not a regular file");

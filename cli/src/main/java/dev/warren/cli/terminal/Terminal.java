@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Standard output and error, in UTF-8. Names and bodies come from a broker's users, so everything
- * printed here is escaped, and cannot steer the terminal.
+ * Prints to standard output and error in UTF-8. Names and bodies come from a broker's users, so all
+ * text is escaped and cannot control the terminal.
  */
 public final class Terminal {
   private Terminal() {}
@@ -19,7 +19,7 @@ public final class Terminal {
     print(System.out, OneLine.of(line));
   }
 
-  /** Goes to standard error, which keeps it out of what a script reads. */
+  /** Prints to standard error, which keeps the line out of what a script reads. */
   public static void note(String line) {
     print(System.err, OneLine.of(line));
   }
@@ -32,7 +32,10 @@ public final class Terminal {
     print(System.out, ascii(value.toPrettyString()));
   }
 
-  /** Outside its strings JSON is ASCII, and inside them it has escaped the lowest codes only. */
+  /**
+   * Escapes every character from DEL up. JSON has those only within strings, where the escape is
+   * valid.
+   */
   public static String ascii(String json) {
     StringBuilder safe = new StringBuilder(json.length());
     for (int i = 0; i < json.length(); i++) {
@@ -71,7 +74,7 @@ public final class Terminal {
     print(System.out, String.join("\n", table));
   }
 
-  /** One object, with a line for each field that has a value. */
+  /** Prints one object, with a line for each field that has a value. */
   public static void details(JsonNode object, List<Column> fields) {
     int width = fields.stream().mapToInt(field -> field.title().length()).max().orElse(0);
     for (Column field : fields) {

@@ -1,4 +1,4 @@
-/** Output, prompts and signals. */
+/** Prints tables and text, prompts the operator, and handles signals. */
 @NullMarked
 package dev.warren.cli.terminal;
 

@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one client has going on at a shard: its consumers, the deliveries that it holds, and its
- * unanswered requests. It is kept by watching their conversation. A new leader is told all this,
- * and a leader that loses the client undoes it.
+ * Tracks one client's consumers, unacknowledged deliveries and unanswered requests at one shard, by
+ * watching its requests and events. The client's node uses it to restore them on a new leader, and
+ * the leader to requeue them if it loses that node.
  */
 final class ClientState {
   private record Holder(long queueId, int consumerId) {}
@@ -31,7 +31,7 @@ final class ClientState {
       return new Subscribed(queueId, spec.withReading(reading), sinceMs);
     }
 
-    /** A stream's consumer must go on behind this record. */
+    /** Makes a stream's consumer resume after this offset. */
     Subscribed past(long offset) {
       StreamReadSpec was = spec.reading();
       return was == null || offset < was.value()
@@ -94,7 +94,8 @@ final class ClientState {
   /**
    * Returns the request that this event answers, if any.
    *
-   * @param arrivals takes the reports that the shard awaits for deliveries which need no ack
+   * @param arrivals takes a settlement for the no-ack deliveries, which the shard holds until they
+   *     arrive
    */
   @Nullable Request heard(Event event, Consumer<Request.Settle> arrivals) {
     if (event instanceof Event.Deliveries deliveries) {
@@ -161,7 +162,10 @@ final class ClientState {
     return held.computeIfAbsent(new Holder(queueId, consumerId), holder -> new IdSet());
   }
 
-  /** What a new leader must know. A delivery whose settlement will be sent again is still held. */
+  /**
+   * Returns the requests that restore this state on a new leader. A delivery whose settlement will
+   * be resent counts as held.
+   */
   List<Request> restores() {
     Map<Holder, List<Long>> all = new LinkedHashMap<>();
     consumers.forEach(
@@ -194,7 +198,7 @@ final class ClientState {
     return restores;
   }
 
-  /** Ends every consumer, also one whose subscription is not answered yet. */
+  /** Returns requests that cancel every consumer, including those not yet confirmed. */
   List<Request> unsubscribes(long ticket) {
     Stream<Subscribed> pending =
         unanswered.values().stream()
@@ -210,7 +214,7 @@ final class ClientState {
   }
 
   /**
-   * Gives back all that the client holds, except what it has since said that it holds elsewhere.
+   * Returns requests that requeue the held deliveries, except those that {@code restores} claim.
    */
   List<Request> returnAllBut(List<Request> restores) {
     List<Request> returns = new ArrayList<>();
@@ -232,7 +236,7 @@ final class ClientState {
     return returns;
   }
 
-  /** Lets go of all that the client holds, which stays held. */
+  /** Returns requests that detach the held deliveries from this client without requeueing them. */
   List<Request> keepAll() {
     List<Request> kept = new ArrayList<>();
     held.forEach(
@@ -243,7 +247,7 @@ final class ClientState {
     return kept;
   }
 
-  /** What the shard would say if it knew none of the queues. */
+  /** Returns the events that a shard without any of the queues would send. */
   List<Event> answersOfAnEmptyShard() {
     List<Event> events = new ArrayList<>();
     consumers.keySet().forEach(id -> events.add(new Event.Cancelled(id)));

@@ -1,21 +1,30 @@
 package dev.warren.cluster.forward;
 
+import dev.warren.codec.record.Tag;
+
 /**
- * What two nodes tell each other about a shard. A visit is one node's dealings with one leader in
- * one term, and is numbered by the visiting node.
+ * The messages that open and close a session between a node and a shard's leader. A session lasts
+ * for at most one term, and the node that joins numbers it.
  */
 sealed interface ControlMessage {
-  /** The sender serves the shard. */
-  record Offer(long term) implements ControlMessage {}
+  /** The leader announces that it serves the shard. */
+  @Tag("Offer")
+  record Offer(@Tag("term") long term) implements ControlMessage {}
 
-  /** It no longer does, and has dropped whatever it had not answered. */
+  /** The leader has stopped serving, and has dropped all unanswered requests. */
+  @Tag("Withdraw")
   record Withdraw() implements ControlMessage {}
 
-  /** Begins a visit. The sender is the same until the visiting node restarts. */
-  record Arrive(int visit, long term, long sender) implements ControlMessage {}
+  /** A node opens a session. {@code sender} identifies that node until it restarts. */
+  @Tag("Arrive")
+  record Arrive(@Tag("visit") int visit, @Tag("term") long term, @Tag("sender") long sender)
+      implements ControlMessage {}
 
-  /** The visitor has said what its consumers hold. */
-  record Restored(int visit) implements ControlMessage {}
+  /** The node has finished restoring its consumers and their unacknowledged deliveries. */
+  @Tag("Restored")
+  record Restored(@Tag("visit") int visit) implements ControlMessage {}
 
+  /** The node ends its session, because it has found a newer leader. */
+  @Tag("Leave")
   record Leave() implements ControlMessage {}
 }

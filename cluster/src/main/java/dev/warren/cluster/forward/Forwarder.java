@@ -18,8 +18,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One shard's lane. It joins this node's route to whoever leads the shard, and all nodes' routes to
- * the shard while this node leads it. All of its work is done on the lane's loop.
+ * Handles one shard's traffic between nodes. It connects this node's {@link ShardRoute} to the
+ * shard's leader and, while this node leads, all nodes' routes to the shard. It runs on the loop of
+ * its link set.
  */
 public final class Forwarder implements LinkSet.Listener {
   public final LinkSet linkSet;
@@ -41,7 +42,7 @@ public final class Forwarder implements LinkSet.Listener {
     visitors.add(new Inlet(null, null));
   }
 
-  /** Serves a shard of this node alone, which has a thread of its own. Any thread may call this. */
+  /** Serves an unreplicated shard, which has its own thread. Any thread may call this. */
   public void serveLocal(ShardPort port) {
     linkSet
         .loop()
@@ -49,9 +50,9 @@ public final class Forwarder implements LinkSet.Listener {
   }
 
   /**
-   * Serves a replicated shard, which runs on the lane's loop, to all nodes.
+   * Serves a replicated shard, which runs on the link set's loop, to all nodes.
    *
-   * @param resume runs, perhaps twice, once they have said what their consumers hold
+   * @param resume runs, perhaps twice, once the nodes have restored their consumers
    */
   public void serve(long term, ShardPort port, Runnable resume) {
     serve(new LeaderSessions.Served(term, port, Runnable::run, resume));
@@ -104,7 +105,9 @@ public final class Forwarder implements LinkSet.Listener {
     }
   }
 
-  /** Takes in what one node says. This node's own inlet is also the line that answers it. */
+  /**
+   * Receives one node's messages. The receiver for this node also serves as its own reply channel.
+   */
   private final class Inlet implements NodeChannel {
     private final NodeChannel back;
     private final @Nullable String node;

@@ -15,16 +15,21 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** A shard for as long as this node leads it in one term, and the visits that nodes pay it. */
+/**
+ * The leader's side of forwarding: the sessions that nodes have with one shard during one term. It
+ * keeps a disconnected node's deliveries for a grace period before it requeues them.
+ */
 final class LeaderSessions {
-  /** How long deliveries wait for a node that may be gone to say what its consumers hold. */
+  /**
+   * How long a new leader holds deliveries back for nodes that have not restored their consumers.
+   */
   private static final long RESTORE_WAIT_MS = 500;
 
-  // How long a node whose link has broken keeps its deliveries: if its port refuses, and otherwise.
+  // A disconnected node keeps its deliveries this long: the shorter time if its port refuses.
   private static final long REFUSING_GRACE_MS = 1_000;
   private static final long GRACE_MS = 3_000;
 
-  /** Tells one break of a visit from the next. */
+  /** Has its own identity, so that the timer of one disconnection cannot end a later one. */
   private static final class Break {
     final NodeSession holder;
 
@@ -62,7 +67,7 @@ final class LeaderSessions {
     channel.signal(new ControlMessage.Offer(served.term));
   }
 
-  /** Takes a null node for this one. */
+  /** Opens a session. A null {@code node} means this node. */
   void arrive(NodeChannel channel, @Nullable String node, ControlMessage.Arrive arrive) {
     if (arrive.term() != served.term) {
       return;
@@ -113,7 +118,10 @@ final class LeaderSessions {
     }
   }
 
-  /** A new consumer may be the lost one's successor, which must get what that held first. */
+  /**
+   * Ends the grace period for a queue that gets a new consumer. That may be the lost client
+   * reconnecting, which must get its requeued messages first.
+   */
   private void endBreaksOvertakenBy(Request request) {
     if (request instanceof Request.Subscribe || request instanceof Request.Get) {
       long queueId = ((Request.ToQueue) request).queueId();

@@ -9,8 +9,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One node's clients at the shard that this node leads. When their link breaks, they keep what they
- * hold for a while, so that the next visit of their node can take it over.
+ * One node's clients, as the leader of a shard sees them. When the link breaks they keep their
+ * unacknowledged deliveries for a while, so that the node's next session can take them over.
  */
 final class NodeSession {
   private record Asked(int client, List<Request> requests) {}
@@ -21,7 +21,7 @@ final class NodeSession {
   private final List<Asked> deferred = new ArrayList<>();
   private final Map<Integer, List<Request>> restores = new LinkedHashMap<>();
 
-  /** The broken visit that this one takes over from. Until it has, requests are deferred. */
+  /** The interrupted session that this one takes over from. Until it has, requests are deferred. */
   private @Nullable NodeSession former;
 
   private boolean restored;
@@ -59,7 +59,7 @@ final class NodeSession {
     }
   }
 
-  /** What was lost on the way is given back first, so that nothing overtakes it. */
+  /** Requeues the deliveries that were lost in transit first, so that nothing overtakes them. */
   private void takeOver(NodeSession broken) {
     if (!broken.equals(former)) {
       return;
@@ -75,8 +75,8 @@ final class NodeSession {
   }
 
   /**
-   * Ends its consumers. Returns the visit that holds its node's deliveries: this one, or the
-   * former.
+   * Cancels the consumers, and returns the session that holds the node's deliveries: this one or
+   * the former.
    */
   NodeSession interrupt() {
     NodeSession holder = former;
@@ -98,7 +98,7 @@ final class NodeSession {
     return this;
   }
 
-  /** Drops what it has deferred. Its node asks again, of whoever leads. */
+  /** Drops the deferred requests. The node sends them again to whoever leads. */
   void abandon() {
     former = null;
     deferred.forEach(asked -> asked.requests.forEach(Request::release));
@@ -109,7 +109,7 @@ final class NodeSession {
     return guests.values().stream().anyMatch(client -> client.holdsFrom(queueId));
   }
 
-  /** Gives back all that an interrupted visit holds. */
+  /** Requeues all deliveries that an interrupted session holds. */
   void end() {
     whenSilenced(
         () ->
@@ -122,7 +122,9 @@ final class NodeSession {
                     }));
   }
 
-  /** Replaces an earlier task that is still waiting. */
+  /**
+   * Runs the task once no delivery is in transit, in place of any earlier task that still waits.
+   */
   private void whenSilenced(Runnable task) {
     onSilenced = task;
     if (unsilenced == 0) {

@@ -10,9 +10,12 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One client of a visiting node, as the shard's own node stands in for it. */
+/**
+ * Stands in for one client of a node at the shard's leader: it passes the client's requests to the
+ * shard, and the shard's events back.
+ */
 final class RemoteClient implements Mailbox {
-  // Far from the tickets of clients and routes.
+  // These tickets are far from those that clients and routes use.
   private static final long UNSUBSCRIBED = Long.MIN_VALUE;
   private static final long ALL_HEARD = Long.MIN_VALUE + 1;
   private static final long NO_QUEUE = 0;
@@ -24,7 +27,7 @@ final class RemoteClient implements Mailbox {
   private @Nullable Runnable silenced;
 
   /**
-   * Asks nothing yet.
+   * Sends nothing to the shard yet.
    *
    * @param state null for a client of this node, which the shard cannot lose
    */
@@ -68,7 +71,7 @@ final class RemoteClient implements Mailbox {
     }
   }
 
-  /** Ends its consumers, and says when no delivery can be on its way. */
+  /** Cancels the consumers, and runs {@code then} once no delivery can be in transit. */
   void silence(Runnable then) {
     silenced = then;
     List<Request> requests =
@@ -77,7 +80,7 @@ final class RemoteClient implements Mailbox {
     shard.send(this, requests);
   }
 
-  /** Gives back what it held, except what its client has reported on coming back. */
+  /** Requeues the held deliveries, except those that the client claimed when it reconnected. */
   void returnAllBut(List<Request> restores) {
     if (state != null) {
       shard.send(this, state.returnAllBut(restores));

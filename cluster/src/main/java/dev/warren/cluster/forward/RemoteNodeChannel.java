@@ -16,15 +16,16 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /**
- * A line over a link. Each frame names the topology that its sender had seen, and waits, with all
- * behind it, until this node has that too. So no shard hears of a queue that it does not know yet.
+ * A {@link NodeChannel} over a network link. Each frame carries the sender's topology index and
+ * waits, with all frames behind it, until this node has reached that index. So no shard hears of a
+ * queue that it does not know yet.
  */
 final class RemoteNodeChannel implements NodeChannel {
   private static final int SIGNAL = 0;
   private static final int REQUESTS = 1;
   private static final int EVENTS = 2;
 
-  /** A larger body is sent from where it lies, so that it takes no memory twice. */
+  /** A larger body is sent without a copy, so that it is not in memory twice. */
   private static final int LONGEST_COPIED = 256 << 10;
 
   private final NodeLink link;

@@ -15,7 +15,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Requests and events as bytes: those of the message path by hand, and the rest by name. */
+/**
+ * Encodes a shard's requests and events for the network. Those on the message path have a compact
+ * form of their own, and the rest go through {@link RecordCodec}.
+ */
 final class RequestCodec {
   private static final int NAMED = 0;
   private static final int PUBLISH = 1;

@@ -16,8 +16,8 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 
 /**
- * Has a {@link Forwarder} for each shard that this node deals with. One that it may hold a copy of
- * has a loop of its own, and the rest share a few. Any thread may call this.
+ * Keeps a {@link Forwarder} for each shard that this node uses. A shard that is replicated here
+ * gets its own loop, and the rest share a few. Any thread may call this.
  */
 public final class ShardForwarding {
   private final String self;
@@ -80,7 +80,10 @@ public final class ShardForwarding {
     return forwarder;
   }
 
-  /** Answers what waits for a shard that nobody serves, if {@code isGone} says that none will. */
+  /**
+   * Answers the requests that wait for a shard with no leader, if {@code isGone} says that it never
+   * will have one.
+   */
   public void answerForLostShards(Predicate<String> isGone) {
     forwarders.forEach(
         (shard, forwarder) -> {
@@ -98,7 +101,7 @@ public final class ShardForwarding {
         });
   }
 
-  /** Whether every request has been answered. It waits for each loop. */
+  /** Returns whether every request has been answered. It waits for each loop. */
   public boolean isIdle() {
     return forwarders.values().stream()
         .allMatch(

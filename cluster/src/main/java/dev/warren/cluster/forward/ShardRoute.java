@@ -17,9 +17,9 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's way into one shard, whoever leads it. It keeps each request until it is answered, and
- * numbers publishes, so that a new leader can be sent them again without taking any twice. Sessions
- * notice nothing but a pause.
+ * Sends this node's requests to whichever node leads a shard. It keeps each request until it is
+ * answered and numbers the publishes, so that a new leader can be sent them again and drop the
+ * duplicates. Clients see a failover only as a pause.
  */
 final class ShardRoute implements ShardPort {
   private static final class Client {
@@ -43,7 +43,7 @@ final class ShardRoute implements ShardPort {
   private final Map<Mailbox, Client> byMailbox = new HashMap<>();
   private final Map<Integer, Client> byId = new LinkedHashMap<>();
 
-  /** In the order sent, over all clients, since that is the order of their numbers. */
+  /** Kept in the order sent, across all clients, since that is the order of their numbers. */
   private final Map<Ticket, Request> unanswered = new LinkedHashMap<>();
 
   private final Set<Long> unansweredNumbers = new LinkedHashSet<>();
@@ -54,7 +54,7 @@ final class ShardRoute implements ShardPort {
   private volatile boolean stranded;
   private long nextNumber;
 
-  /** Settlements get receipts too, under tickets that no client uses. */
+  /** Acks and other settlements are confirmed too, under negative tickets that no client uses. */
   private long lastOwnTicket;
 
   ShardRoute(Executor loop, long sender, InstantSource clock) {
@@ -95,7 +95,9 @@ final class ShardRoute implements ShardPort {
     dropIfGone(client);
   }
 
-  /** Returns an empty list, for the next run of settlements. */
+  /**
+   * Adds the settlements to {@code out} as one request, and returns an empty list for the next run.
+   */
   private List<Request.Settle> wrap(
       Client client, List<Request.Settle> settles, List<Request> out) {
     if (settles.isEmpty()) {
@@ -226,7 +228,9 @@ final class ShardRoute implements ShardPort {
     stranded = leader == null && !byId.isEmpty();
   }
 
-  /** Goes to the newest leader. An older one may not know yet that it is deposed. */
+  /**
+   * Switches to the leader with the highest term. An older one may not know yet that it is deposed.
+   */
   private void follow() {
     var newest = offeredTerms.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
     if (newest == null || newest.getKey().equals(leader)) {
@@ -247,12 +251,12 @@ final class ShardRoute implements ShardPort {
     return unanswered.isEmpty();
   }
 
-  /** Any thread may ask. */
+  /** Returns whether it has clients and no leader. Any thread may ask. */
   boolean isStranded() {
     return stranded;
   }
 
-  /** For a shard that has gone, with all its queues. */
+  /** Answers all clients in place of a shard that is gone with all its queues. */
   void answerInItsPlace() {
     List.copyOf(byId.values())
         .forEach(client -> heard(client.id, client.state.answersOfAnEmptyShard()));

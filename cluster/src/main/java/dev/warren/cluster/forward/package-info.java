@@ -1,4 +1,4 @@
-/** Carries requests to whichever node leads a shard, and keeps them whole through a failover. */
+/** Carries requests to whichever node leads a shard, and resends them after a failover. */
 @NullMarked
 package dev.warren.cluster.forward;
 

@@ -4,7 +4,7 @@ import dev.warren.codec.record.Tag;
 import java.util.List;
 
 /**
- * How a cluster began.
+ * Identifies a cluster, and records which nodes created it.
  *
  * @param id the same on all of its nodes, and on no others
  * @param founders in order of name

@@ -28,9 +28,9 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /**
- * TLS 1.3 from the cluster's secret alone. Every node derives the same certificate authority from
- * it, signs a key of its own with that, and trusts no other, so each side proves that it knows the
- * secret.
+ * Derives the TLS 1.3 contexts for links between nodes from the cluster's secret. Every node
+ * derives the same certificate authority, signs its own key with it and trusts no other, so each
+ * side proves that it knows the secret.
  */
 public record ClusterTls(SslContext server, SslContext client) {
   // The key derivation and the names must be the same on every node, whatever its version.

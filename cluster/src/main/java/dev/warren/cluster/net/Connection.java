@@ -11,22 +11,24 @@ public interface Connection {
     void received(ByteBuf frame);
 
     /**
-     * Comes once, and last.
+     * Is called once, and last.
      *
-     * @param unanswered whether nothing came, as opposed to the other side refusing or hanging up
+     * @param unanswered true after a timeout, and false if the other side refused or hung up
      */
     void closed(boolean unanswered);
   }
 
-  /** Takes over the frame. Only its loop may call this. */
+  /** Takes ownership of the frame. Only the connection's loop may call this. */
   void send(ByteBuf frame);
 
-  /** As {@link #send}, but it may wait for others until the loop has done its present tasks. */
+  /**
+   * As {@link #send}, but may batch the frame with others until the loop has run its present tasks.
+   */
   default void sendSoon(ByteBuf frame) {
     send(frame);
   }
 
-  /** Rises while even a very long frame arrives. */
+  /** Counts partial frames too, so a very long frame does not look like silence. */
   long receivedBytes();
 
   /** Calls its listener on another loop from now on. The other side must be waiting meanwhile. */

@@ -6,13 +6,13 @@ import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Builds a frame that refers to large parts where they lie, instead of copying them. */
+/** Builds a frame for another node. It copies small parts, and includes large ones by reference. */
 public final class Frame implements PublishBatch.Output {
   private final int longestCopied;
   private final List<ByteBuf> parts = new ArrayList<>(0);
   private ByteBuf out;
 
-  /** Takes over the head. */
+  /** Takes ownership of {@code head}. */
   public Frame(ByteBuf head, int longestCopied) {
     this.out = head;
     this.longestCopied = longestCopied;

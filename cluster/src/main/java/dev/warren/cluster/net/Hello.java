@@ -1,9 +1,11 @@
 package dev.warren.cluster.net;
 
+import dev.warren.codec.record.Tag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a node says of itself, first on every connection.
+ * The first message on every connection between nodes, in which a node identifies itself. Every
+ * version must be able to read it.
  *
  * @param version the newest version of the messages between nodes that it speaks
  * @param oldestVersion the oldest
@@ -11,13 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param hasOwnData whether it has run as a single node
  * @param wasMember whether it has set the damaged data of a cluster aside
  */
+@Tag("Hello")
 public record Hello(
-    int version,
-    int oldestVersion,
-    Member member,
-    @Nullable ClusterOrigin origin,
-    boolean hasOwnData,
-    boolean wasMember) {
+    @Tag("version") int version,
+    @Tag("oldestVersion") int oldestVersion,
+    @Tag("member") Member member,
+    @Tag("founding") @Nullable ClusterOrigin origin,
+    @Tag("hasOwnData") boolean hasOwnData,
+    @Tag("wasMember") boolean wasMember) {
   static final int VERSION = 2;
 
   public static Hello ofMember(Member member, ClusterOrigin origin) {
@@ -28,7 +31,7 @@ public record Hello(
     return new Hello(VERSION, VERSION, member, null, hasOwnData, wasMember);
   }
 
-  /** Why this node must not talk to the other, or null. */
+  /** Returns why this node must not talk to the other, or null. */
   @Nullable String objectionTo(Hello other) {
     if (other.version < oldestVersion || other.oldestVersion > version) {
       return "it speaks cluster protocol versions %d to %d, and this node %d to %d"

@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's connections for one purpose, such as one shard, and the loop that serves them. What
- * goes through one lane never waits behind another's traffic or TLS. Each node dials each other
- * node that it has requests for, and the answers come back on that link.
+ * This node's connections for one purpose, such as one shard, and the loop that serves them.
+ * Traffic in one link set never waits behind another's. A node dials each node that it has requests
+ * for, and the answers return on that link.
  */
 public final class LinkSet {
-  /** Called on the lane's loop. */
+  /** Is called on the link set's loop. */
   public interface Listener {
     default void opened(NodeLink link) {}
 
@@ -32,7 +32,7 @@ public final class LinkSet {
     /** A node's port has refused a connection, so its process may be gone. */
     default void refused(String node) {}
 
-    /** A node that was heard from no longer is. */
+    /** A node has stopped answering pings. */
     default void silent(String node) {}
   }
 
@@ -67,7 +67,7 @@ public final class LinkSet {
     listeners.remove(listener);
   }
 
-  /** Answers a service's calls. The function runs on the lane's loop. */
+  /** Answers a service's calls. The function runs on the link set's loop. */
   public void offer(Service service, Function<byte[], CompletableFuture<byte[]>> answer) {
     services.put(service, answer);
   }
@@ -79,16 +79,22 @@ public final class LinkSet {
     }
   }
 
-  /** The link that this node has dialled. Any thread may ask. */
+  /** Returns the link that this node has dialled. Any thread may ask. */
   public @Nullable NodeLink to(String node) {
     return outbound.get(node);
+  }
+
+  /** As {@link #to}, but returns null if the node at the other end now has another peer id. */
+  public @Nullable NodeLink toPeer(String peerId) {
+    NodeLink link = to(Member.nameOf(peerId));
+    return link != null && link.peer().peerId().equals(peerId) ? link : null;
   }
 
   public boolean hasLinkFrom(String node) {
     return inbound.containsKey(node);
   }
 
-  /** The links that other nodes have dialled. Any thread may ask. */
+  /** Returns the links that other nodes have dialled. Any thread may ask. */
   public List<NodeLink> inbound() {
     return List.copyOf(inbound.values());
   }
@@ -121,7 +127,7 @@ public final class LinkSet {
     }
   }
 
-  /** Starts over with a node, because the way to it has changed or ended. */
+  /** Closes the link to a node and dials again, because the route to it has changed or ended. */
   void redial(String node) {
     Stream.of(dialling.get(node), to(node)).filter(Objects::nonNull).forEach(NodeLink::close);
     connect(node);
@@ -140,7 +146,7 @@ public final class LinkSet {
     NodeLink replaced = links.put(node, link);
     dialling.remove(node, link);
     if (replaced != null) {
-      // Its node has given it up. Listeners hear of that before they hear of the new one.
+      // The other node has abandoned the old link. Listeners hear of that before the new one.
       replaced.close();
     }
     listeners.forEach(listener -> listener.opened(link));
@@ -180,14 +186,16 @@ public final class LinkSet {
     listeners.forEach(listener -> listener.silent(node));
   }
 
-  /** Whether this node has heard from another within the last checks. Any thread may ask. */
+  /**
+   * Returns whether this node has heard from another within the last checks. Any thread may ask.
+   */
   boolean hearsFrom(String node) {
     NodeLink from = inbound.get(node);
     NodeLink to = outbound.get(node);
     return to != null && (to.wasHeardLately() || (from != null && from.wasHeardLately()));
   }
 
-  /** Checks every link. It pings those that it has dialled, and the others only if asked to. */
+  /** Closes silent links and pings the rest, the inbound ones only if {@code pingsInbound}. */
   void check(String news, boolean pingsInbound, int mostSilentChecks) {
     for (NodeLink link : outbound.values()) {
       link.check(news, mostSilentChecks);

@@ -3,8 +3,8 @@ package dev.warren.cluster.net;
 import dev.warren.codec.record.Tag;
 
 /**
- * One node with one data directory. A node that has lost its data keeps its name and has a new id,
- * so nothing that the old one promised is expected of it.
+ * Identifies one node with one data directory. A node that has lost its data keeps its name and
+ * gets a new id, so Raft treats it as a new peer.
  */
 @Tag("Member")
 public record Member(
@@ -12,7 +12,7 @@ public record Member(
     @Tag("id") String id,
     @Tag("host") String host,
     @Tag("port") int port) {
-  /** What Raft knows it by. */
+  /** Returns the member's id in Raft groups. */
   public String peerId() {
     return peerId(name, id);
   }

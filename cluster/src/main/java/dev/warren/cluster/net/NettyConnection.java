@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Frames on a TLS channel, each behind its length. It copies each byte that arrives once. */
+/** Sends length-prefixed frames over a Netty TLS channel. Each byte that arrives is copied once. */
 final class NettyConnection extends ChannelInboundHandlerAdapter implements Connection {
   private static final Logger LOG = LoggerFactory.getLogger(NettyConnection.class);
 
-  /** Above the largest transaction. */
+  /** This is above the size of the largest transaction. */
   private static final int LONGEST_BYTES = 512 << 20;
 
-  /** A frame is encrypted in such pieces as the socket takes them, and so never twice in memory. */
+  /** A frame is encrypted piece by piece as the socket drains, so it is never in memory twice. */
   private static final int PIECE_BYTES = 128 << 10;
 
   private final NettyPlatform platform;
@@ -168,7 +168,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
 
   @Override
   public void close() {
-    // Past TLS, which would wait to say goodbye to a peer that may be gone.
+    // Bypass the TLS handler, which would wait to send close_notify to a peer that may be gone.
     ChannelHandlerContext first = channel.pipeline().firstContext();
     if (first != null) {
       first.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);

@@ -38,7 +38,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Real threads, and TCP with the cluster's TLS. */
+/** The {@link Platform} of a real node: Netty's event loops, and TCP with the cluster's TLS. */
 public final class NettyPlatform implements Platform, AutoCloseable {
   private static final int CONNECT_TIMEOUT_MS = 1_500;
   private static final long CLOSE_WAIT_MS = 3_000;
@@ -59,7 +59,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
     this.onFailure = onFailure;
   }
 
-  /** A loop that is one of Netty's, so that a lane's connections need no thread of their own. */
+  /** Wraps a Netty event loop, so that a link set's connections need no thread of their own. */
   final class NettyLoop implements Loop {
     final EventLoop thread;
 
@@ -191,7 +191,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
             .addLast(
                 tls.newHandler(channel.alloc()),
                 new NettyConnection(NettyPlatform.this, channel, listeners.get(), warnings));
-        // Last, since this closes it if the platform has closed.
+        // This comes last, since it closes the channel if the platform has closed.
         channels.add(channel);
       }
     };

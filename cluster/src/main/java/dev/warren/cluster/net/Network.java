@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This node's cluster port and its lanes. The control lane carries nothing but pings, and decides
- * for all lanes whether a node can be reached and which way: directly, or through a third node.
+ * Owns this node's cluster port and its link sets. The control link set carries only pings, and
+ * decides for all the others whether a node is reachable, directly or through a third node.
  */
 public final class Network {
   private static final Logger LOG = LoggerFactory.getLogger(Network.class);
@@ -27,10 +27,13 @@ public final class Network {
   private static final long PING_MS = 250;
   private static final int PINGS_OF_SILENCE = 10;
 
-  /** A node is heard on the link that it has dialled. Pings the other way only test that link. */
+  /**
+   * Inbound links are pinged less often. A node's own pings show that it runs, so these only test
+   * the link.
+   */
   private static final int PINGS_PER_PING_BACK = 4;
 
-  // Another lane's loop may be busy for seconds. This only finds a connection that has died alone.
+  // Other link sets' loops may be busy for seconds, so their pings only detect a dead connection.
   private static final long LANE_PING_MS = 5_000;
   private static final int LANE_PINGS_OF_SILENCE = 6;
 
@@ -84,7 +87,7 @@ public final class Network {
     return control.loop();
   }
 
-  /** The lane of this name, which is made on this loop if it is new. */
+  /** Returns the link set of this name, and creates it on this loop if it is new. */
   public synchronized LinkSet open(String name, Loop loop) {
     return lanes.computeIfAbsent(
         name,
@@ -104,9 +107,7 @@ public final class Network {
     }
   }
 
-  /**
-   * Says who finds the lane that another node dials, or opens it if this one has not needed it yet.
-   */
+  /** Sets the function that finds or creates the link set which an inbound connection asks for. */
   public void findLanesWith(Function<String, LinkSet> opener) {
     lanesAskedFor = opener;
   }
@@ -120,7 +121,7 @@ public final class Network {
     control.loop().repeat(PING_MS, this::tick);
   }
 
-  /** Keeps in touch with this node from now on. */
+  /** Keeps a control link to this node from now on. */
   public void dial(String node, InetSocketAddress address) {
     Peer fresh = new Peer(address);
     Peer known = peers.putIfAbsent(node, fresh);
@@ -132,7 +133,7 @@ public final class Network {
     }
   }
 
-  /** Stops dialling a node that has left the cluster. Its present connections run out. */
+  /** Stops dialling a node that has left the cluster. Open connections are left to end. */
   public void forget(String node) {
     Peer known = peers.get(node);
     if (known != null) {
@@ -197,7 +198,9 @@ public final class Network {
     return link;
   }
 
-  /** Returns the listener for the caller's frames. */
+  /**
+   * Starts to relay a connection to another node, and returns the listener for the caller's frames.
+   */
   Connection.Listener relay(Connection caller, String node, ByteBuf greeting) {
     Relay relay = new Relay(caller, greeting);
     Peer target = peers.get(node);
@@ -261,7 +264,7 @@ public final class Network {
     lanes.values().forEach(linkSet -> linkSet.loop().execute(() -> task.accept(linkSet)));
   }
 
-  /** Whether this very member answers, and not an earlier or later one of its name. */
+  /** Returns whether this member is connected, and not another one with the same name. */
   public boolean reaches(Member member) {
     NodeLink link = control.to(member.name());
     return link != null && link.peer().id().equals(member.id());
@@ -276,12 +279,12 @@ public final class Network {
     return link != null && link.relay == null;
   }
 
-  /** Whether its process has shown within the last pings that it runs. */
+  /** Returns whether the node has answered recent pings. */
   public boolean hearsFrom(String node) {
     return control.hearsFrom(node);
   }
 
-  /** Whether the last try to reach this node was refused, as opposed to unanswered. */
+  /** Returns whether the last try to reach this node was refused, as opposed to unanswered. */
   public boolean isRefusing(String node) {
     Peer peer = peers.get(node);
     return peer != null && peer.refusing;

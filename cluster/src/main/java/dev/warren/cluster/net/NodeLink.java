@@ -1,6 +1,7 @@
 package dev.warren.cluster.net;
 
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.codec.record.Tag;
 import dev.warren.concurrent.Futures;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -14,20 +15,24 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One connection of a lane to another node. Only the lane's loop uses it. */
+/**
+ * One connection to another node, which belongs to one {@link LinkSet} and is used only on its
+ * loop. It exchanges hellos, and then carries pings, calls and messages.
+ */
 public final class NodeLink implements Connection.Listener {
-  /** Whom a message is for, at the other end. */
+  /** Says which part of the receiving node a message is for. The ordinal is sent. */
   public enum Topic {
     RAFT,
     FORWARDING
   }
 
   /**
-   * Follows the hello of the node that dials.
+   * Follows the dialling node's hello, and names the link set that the connection is for.
    *
-   * @param relayTo set to ask the node that answers to pass all frames on to this one
+   * @param relayTo the node to which the receiver should relay all frames, if any
    */
-  record Request(String lane, @Nullable String relayTo) {}
+  @Tag("Request")
+  record Request(@Tag("lane") String lane, @Tag("relayTo") @Nullable String relayTo) {}
 
   private static final int HELLO = 1;
   private static final int PING = 2;
@@ -56,7 +61,7 @@ public final class NodeLink implements Connection.Listener {
   private long lastCall;
   private long bytesAtLastCheck;
 
-  /** One that another node has dialled is in the control lane until that node says otherwise. */
+  /** An inbound link belongs to the control link set until the other node names one. */
   NodeLink(Network network, LinkSet linkSet, @Nullable String dialled, @Nullable String relay) {
     this.network = network;
     this.linkSet = linkSet;
@@ -68,17 +73,17 @@ public final class NodeLink implements Connection.Listener {
     return Objects.requireNonNull(peer).member();
   }
 
-  /** Whether the other node belonged to a cluster when it connected. */
+  /** Returns whether the other node belonged to a cluster when it connected. */
   public boolean peerHasJoined() {
     return Objects.requireNonNull(peer).origin() != null;
   }
 
-  /** Whether this node dialled it. Requests go from the node that dialled. */
+  /** Returns whether this node dialled it. Requests go from the node that dialled. */
   public boolean isOutbound() {
     return dialled != null;
   }
 
-  /** A buffer to fill and pass to {@link #send}. */
+  /** Returns a buffer to fill and pass to {@link #send}. */
   public static ByteBuf message(Topic topic, int expectedBytes) {
     return frame(MESSAGE + topic.ordinal(), expectedBytes);
   }
@@ -91,7 +96,7 @@ public final class NodeLink implements Connection.Listener {
     Objects.requireNonNull(connection).send(frame);
   }
 
-  /** For a frame that no commit waits for. It may share a packet with the next. */
+  /** Sends a frame that no commit waits for, so it may share a packet with the next. */
   public void sendSoon(ByteBuf frame) {
     Objects.requireNonNull(connection).sendSoon(frame);
   }
@@ -105,7 +110,7 @@ public final class NodeLink implements Connection.Listener {
             .writeBytes(request));
   }
 
-  /** Its lane hears of that before this returns. */
+  /** Closes the link, and tells its link set before returning. */
   void close() {
     if (connection != null) {
       connection.close();
@@ -224,8 +229,8 @@ public final class NodeLink implements Connection.Listener {
   }
 
   /**
-   * Pings unless there is no news, and closes a link that has been silent. Checks are counted,
-   * since time passes for a frozen node too.
+   * Closes the link if it has been silent, and otherwise sends {@code ping} unless that is null. It
+   * counts checks instead of time, so that a node which was frozen does not drop its peers.
    */
   void check(@Nullable String news, int mostSilentChecks) {
     if (ended) {
@@ -241,7 +246,7 @@ public final class NodeLink implements Connection.Listener {
     }
   }
 
-  /** Any thread may ask. */
+  /** Returns whether bytes arrived within the last two checks. Any thread may ask. */
   public boolean wasHeardLately() {
     return silentChecks < 2;
   }

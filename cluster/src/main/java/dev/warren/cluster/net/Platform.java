@@ -10,18 +10,20 @@ import java.util.function.Supplier;
 public interface Platform {
   long nanoTime();
 
-  /** For timeouts, so that nodes do not act in step. */
+  /** Randomizes timeouts, so that nodes do not act in step. */
   Random random();
 
   Loop newLoop(String name);
 
-  /** A thread for work that blocks, which takes its tasks in order. */
+  /** Starts a thread for blocking work, which runs its tasks in order. */
   Executor newWorker(String name);
 
   /** Gives each connection that arrives a listener of its own, on this loop. */
   void listen(InetSocketAddress address, Loop loop, Supplier<Connection.Listener> listeners)
       throws IOException;
 
-  /** Tries once. The listener hears on this loop that it has opened, or else that it has closed. */
+  /**
+   * Makes one attempt. The listener is told on this loop that the connection has opened or closed.
+   */
   void connect(InetSocketAddress address, Loop loop, Connection.Listener listener);
 }

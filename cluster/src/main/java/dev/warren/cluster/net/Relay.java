@@ -11,7 +11,7 @@ final class Relay implements Connection.Listener {
   private @Nullable Connection target;
   private boolean ended;
 
-  /** Hears the caller, which sends nothing more until its greeting is answered. */
+  /** Receives from the caller, which sends nothing more until its greeting is answered. */
   final Connection.Listener callerSide =
       new Connection.Listener() {
         @Override

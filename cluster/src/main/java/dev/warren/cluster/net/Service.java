@@ -1,6 +1,8 @@
 package dev.warren.cluster.net;
 
-/** What one node can ask of another. The ordinal is sent: add services at the end only. */
+/**
+ * The calls that one node can make to another. The ordinal is sent: add services at the end only.
+ */
 public enum Service {
   GREET,
   PROPOSE,

@@ -3,9 +3,9 @@ package dev.warren.cluster.net;
 import java.util.List;
 
 /**
- * A shard's name says where it is. {@code +n2+n3+n1} is replicated on those nodes, and is led by
- * the first at the start. {@code +n2+n3+n1/1} is a second one on the same nodes. {@code n1/0} is on
- * one node alone.
+ * Builds and parses shard names, which say where a shard is. {@code +n2+n3+n1} is replicated on
+ * those nodes, and the first leads at the start. {@code +n2+n3+n1/1} is a second shard on the same
+ * nodes. {@code n1/0} is on one node alone.
  */
 public final class ShardNames {
   private static final String REPLICA = "+";
@@ -25,7 +25,7 @@ public final class ShardNames {
     return shard.startsWith(REPLICA);
   }
 
-  /** Whether it is a name from before its node joined a cluster. */
+  /** Returns whether the name has no node in it, as on a single node. */
   public static boolean isBare(String shard) {
     return !isReplicated(shard) && !shard.contains(NUMBER);
   }

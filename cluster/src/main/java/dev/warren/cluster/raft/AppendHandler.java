@@ -10,13 +10,13 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A follower's side of its leader's requests: it takes the entries that it has room for, and
- * answers.
+ * Handles AppendEntries on a follower: it stores the entries that the disk has room for, and
+ * answers the leader.
  */
 final class AppendHandler {
   /**
-   * After this long without room, the entries may have become dead weight that a copy would not
-   * have.
+   * After the disk has been full this long, fetch a snapshot, which may be smaller than the missing
+   * entries.
    */
   private static final long FULL_FOR_LONG_NS = TimeUnit.SECONDS.toNanos(10);
 
@@ -32,10 +32,7 @@ final class AppendHandler {
     this.disk = new DiskSpace(group.files().disk());
   }
 
-  /**
-   * Returns the index from which this replica needs a copy of the journal, or zero if it needs
-   * none.
-   */
+  /** Returns the index that a snapshot for this replica must reach, or zero if it needs none. */
   long take(OpenReplica open, NodeLink link, RaftFrames.Append append, List<ByteBuf> sent)
       throws IOException {
     List<ByteBuf> entries = withRoom(sent);
@@ -48,7 +45,7 @@ final class AppendHandler {
       link.send(frames.write(said.message()));
       return 0;
     }
-    // A former leader may have entries that the request matches, and that it has not synced.
+    // A former leader may hold matching entries that it has not synced yet.
     raft.flush();
     open.everywhere = append.everywhere();
     Long matches =
@@ -56,8 +53,8 @@ final class AppendHandler {
             ? Long.valueOf(success.getLastLogIndex())
             : null;
     boolean needsCopy = matches == null && append.logBegins();
-    ByteBuf frame = frames.begin(RaftFrames.Kind.APPENDED, 0);
-    // Without its request's number the leader waits, instead of asking again at once.
+    ByteBuf frame = frames.begin(RaftFrames.Kind.APPENDED);
+    // Leaving out the request's number makes the leader wait, instead of retrying at once.
     long flow = needsCopy || refusedBytes > 0 ? -1 : append.flow();
     new RaftFrames.Appended(
             append.term(),
@@ -80,7 +77,10 @@ final class AppendHandler {
         : 0;
   }
 
-  /** Entries that only settle messages may use up the disk's reserve, since they make room. */
+  /**
+   * Returns the entries that fit. Those that store no messages may use the disk's reserve, since
+   * they free space.
+   */
   private List<ByteBuf> withRoom(List<ByteBuf> entries) {
     if (refusedBytes > 0 && disk.take(refusedBytes)) {
       refusedBytes = 0;

@@ -6,8 +6,8 @@ import io.netty.buffer.ByteBuf;
 import java.util.List;
 
 /**
- * How far a replica has applied its group's log. Its checkpoint ends with this, and then its
- * length.
+ * Records how far a replica has applied its Raft log. Each checkpoint ends with this record and
+ * then its length.
  *
  * @param topologyIndex the newest topology that any leader so far had seen
  * @param logStart the position in this journal of the first entry that is still kept
@@ -18,9 +18,7 @@ public record AppliedPosition(
     @Tag("topologyIndex") long topologyIndex,
     @Tag("members") GroupMembers members,
     @Tag("logStart") long logStart) {
-  /**
-   * Every copy of a group begins with this as committed, so any two logs have something in common.
-   */
+  /** Every replica starts with this entry as committed, so any two logs share an entry. */
   public static final EntryId FOUNDING = new EntryId(1, 0);
 
   static AppliedPosition atFounding(List<String> founders) {
@@ -33,7 +31,7 @@ public record AppliedPosition(
         state.duplicate().skipBytes(ownerPart(state).readableBytes()), AppliedPosition.class);
   }
 
-  /** What the state machine wrote. It is empty until its first checkpoint. */
+  /** Returns the state machine's part of a checkpoint, which is empty before its first one. */
   public static ByteBuf ownerPart(ByteBuf state) {
     int length = state.getInt(state.writerIndex() - Integer.BYTES);
     return state.slice(state.readerIndex(), state.readableBytes() - Integer.BYTES - length);

@@ -4,19 +4,22 @@ import dev.warren.storage.Position;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Hands a log's committed entries to its state machine, one whole group of commands at a time. */
+/**
+ * Applies a Raft log's committed entries to the state machine. Commands that span several entries
+ * are applied together, once the last of them is committed.
+ */
 final class Applier {
   private final RaftLog log;
   private final ReplicatedState machine;
 
-  /** The entries of a group that has not ended yet. A leader that is replaced may never end it. */
+  /** The entries of an unfinished group of commands. A deposed leader may never finish it. */
   private final List<RaftLog.Entry> group = new ArrayList<>();
 
   private AppliedPosition place;
   private GroupMembers members;
   private long seen;
 
-  /** The term whose commands the state machine has applied as it wrote them, or zero. */
+  /** The term in which this node led and applied commands as it wrote them, or zero. */
   int appliedAheadIn;
 
   // Where the last group of commands ends in the journal.
@@ -31,7 +34,7 @@ final class Applier {
     seen = place.applied().index();
   }
 
-  /** At the end of the last whole group. */
+  /** Returns the position at the end of the last whole group of commands. */
   AppliedPosition place() {
     return place;
   }
@@ -40,12 +43,12 @@ final class Applier {
     return place.applied().index();
   }
 
-  /** The last entry that it was given, which may be within a group. */
+  /** Returns the last entry taken, which may be in the middle of a group of commands. */
   long seen() {
     return seen;
   }
 
-  /** Takes the next entry, and returns whether that has moved its place. */
+  /** Takes the next entry, and returns whether {@link #applied} has advanced. */
   boolean takeNext() {
     RaftLog.Entry entry = log.get(++seen);
     EntryTrailer trailer = entry.trailer();

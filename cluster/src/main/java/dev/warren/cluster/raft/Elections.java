@@ -5,12 +5,14 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a replica may take part in an election. It keeps the promise on which its leader's lease
- * rests, also across a restart of the replica, unless that leader is known to have died.
+ * Decides when a replica may campaign or vote. After hearing from its leader, a follower promises
+ * to elect nobody else for a while, and the leader's lease depends on that. The promise holds
+ * across a restart, and ends early only if the leader is known to be dead.
  */
 final class Elections {
   /**
-   * The first founder stands first, since its node asked for the group. The others wait this long.
+   * In a new group the first member campaigns at once, since its node asked for the group. The
+   * others wait this long.
    */
   private static final long FOUNDING_NS = TimeUnit.MILLISECONDS.toNanos(1_500);
 
@@ -31,7 +33,7 @@ final class Elections {
     standsFromNs = startedAtNs;
   }
 
-  /** For a replica that has never known a leader. */
+  /** Lifts the promise for a replica that has never known a leader. */
   void founding() {
     promisedUntilNs = now();
     standsFromNs =
@@ -50,7 +52,7 @@ final class Elections {
     return now() - heardAtNs < LATELY_NS;
   }
 
-  /** Returns true, once, if this node led and there is no doubt that its process has gone. */
+  /** Returns true, once, if {@code node} was the leader and its process has certainly gone. */
   boolean leaderHasDied(String node) {
     boolean died =
         leader != null

@@ -4,15 +4,18 @@ import dev.warren.codec.record.Tag;
 import io.netty.buffer.ByteBuf;
 
 /**
- * Names an entry on every node: two entries with one index and term are the same, as are all before
- * them.
+ * Identifies a Raft log entry. Two entries with the same index and term are equal, as are all
+ * before them.
  */
 @Tag("EntryId")
 public record EntryId(@Tag("index") long index, @Tag("term") int term) {
-  /** Stands for the end of a log that is not known. No other is as new. */
+  /** Stands for an unknown end of a log. No real entry is as up to date. */
   static final EntryId UNKNOWN = new EntryId(Long.MAX_VALUE, Integer.MAX_VALUE);
 
-  /** Whether a log that ends here is at least as new as one that ends there. */
+  /**
+   * Returns whether a log that ends here is at least as up to date as one that ends at {@code
+   * other}.
+   */
   boolean reaches(EntryId other) {
     return term != other.term ? term > other.term : index >= other.index;
   }

@@ -3,9 +3,10 @@ package dev.warren.cluster.raft;
 import io.netty.buffer.ByteBuf;
 
 /**
- * What ends each entry, in the journal and between nodes alike.
+ * The Raft metadata at the end of each log entry, in the journal and on the network alike.
  *
- * @param previousTerm that of the entry before it, by which a damaged log is mended backwards
+ * @param previousTerm the term of the entry before it, with which a damaged log is rebuilt
+ *     backwards
  * @param committed an index that its writer knew to be committed, up to which a restart applies the
  *     log
  * @param topologyIndex the topology that its writer had seen

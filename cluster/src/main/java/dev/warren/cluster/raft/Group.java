@@ -5,10 +5,10 @@ import dev.warren.cluster.net.Network;
 import dev.warren.cluster.net.Platform;
 
 /**
- * What a replica knows of its group and of the node that it runs on.
+ * The fixed context of one Raft group on this node: its files, its links and the node's services.
  *
  * @param self this node's peer id
- * @param linkSet the group's own, whose loop runs the replica
+ * @param linkSet the group's links, whose loop runs the replica
  */
 public record Group(
     String self,

@@ -27,20 +27,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One group's directory. Beside its {@code journal} and {@code vote} it may have a copy that is
- * {@code incoming}, and what was {@code damaged}. As long as it has that, the journal may lack
- * entries that this node had acknowledged.
+ * Manages one Raft group's directory: its {@code journal}, its {@code vote}, perhaps an {@code
+ * incoming} snapshot, and perhaps a {@code damaged} journal. While the last exists, the journal may
+ * lack entries that this node has acknowledged.
  */
 public final class GroupFiles {
   private static final Logger LOG = LoggerFactory.getLogger(GroupFiles.class);
 
-  /** A group, and its first voters. It is stored. */
+  /** A group's name and its first voters, as stored. */
   @Tag("Started")
   public record Started(@Tag("name") String name, @Tag("founders") List<String> founders) {}
 
   @Tag("Vote")
   public record Vote(@Tag("term") int term, @Tag("candidate") @Nullable String candidate) {
-    /** A copied journal may be of a later term than this node has heard of. */
+    /** Raises the term, since a snapshot may be from a later one than this node has heard of. */
     Vote atLeastIn(int least) {
       return term >= least ? this : new Vote(least, null);
     }
@@ -51,7 +51,7 @@ public final class GroupFiles {
   private final Started started;
   private final Disk disk;
 
-  /** Changes whenever a segment of some number may have become another. */
+  /** Changes whenever the journal is replaced, since segment numbers then mean other files. */
   private volatile String lineage = UUID.randomUUID().toString();
 
   public GroupFiles(Path cluster, Started started, Disk disk) {
@@ -97,7 +97,7 @@ public final class GroupFiles {
     return directory.resolve("damaged");
   }
 
-  /** Says that not even the damaged files show where the log ended. */
+  /** Marks that even the damaged files do not show where the log ended. */
   private Path incomplete() {
     return damaged().resolve("incomplete");
   }
@@ -143,9 +143,9 @@ public final class GroupFiles {
     Snapshots.save(voteDirectory(), Unpooled.wrappedBuffer(RecordCodec.toBytes(vote)), disk);
   }
 
-  /** Ends what a crash has cut short, and reads all that the checkpoint covers. */
+  /** Finishes what a crash interrupted, and verifies all that the checkpoint covers. */
   void check() throws IOException {
-    if (!Files.exists(journal()) && Files.exists(replaced()) && Files.exists(incoming())) {
+    if (isMidInstall()) {
       move(incoming(), journal());
     }
     for (Path leftover : List.of(incoming(), rebuilt(), replaced())) {
@@ -193,7 +193,7 @@ public final class GroupFiles {
     }
   }
 
-  /** Gives up the journal, and remembers only how far its log went. */
+  /** Deletes the journal, and records only where its log ended. */
   void discardJournal(EntryId end) throws IOException {
     Snapshots.save(discardedEndDirectory(), end.write(Unpooled.buffer()), disk);
     PrivateFiles.createDirectories(incomplete());
@@ -202,7 +202,7 @@ public final class GroupFiles {
     Directories.deleteTree(journal());
   }
 
-  /** Where the log of a discarded journal ended, if that is known. */
+  /** Returns where the log of a discarded journal ended, if that is known. */
   EntryId discardedEnd() throws IOException {
     try {
       Snapshots.verify(discardedEndDirectory());
@@ -210,6 +210,11 @@ public final class GroupFiles {
     } catch (DamagedJournalException missingOrUnreadable) {
       return EntryId.UNKNOWN;
     }
+  }
+
+  /** Returns whether a crash came between the two renames that install a snapshot. */
+  private boolean isMidInstall() {
+    return !Files.exists(journal()) && Files.exists(replaced()) && Files.exists(incoming());
   }
 
   boolean isDamaged() {
@@ -220,14 +225,17 @@ public final class GroupFiles {
     return Files.exists(incomplete());
   }
 
-  /** The journal again has all that it had, or the operator has given the rest up. */
+  /**
+   * Deletes the damaged files, once the log is complete again or the operator has given up the
+   * rest.
+   */
   void mended() throws IOException {
     move(damaged(), replaced());
     Directories.deleteTree(replaced());
     LOG.info("Group {} is mended", started.name);
   }
 
-  /** Puts a copy that is synced and verified in the journal's place. */
+  /** Replaces the journal with the incoming snapshot, which is synced and verified. */
   void installCopy() throws IOException {
     lineage = UUID.randomUUID().toString();
     move(journal(), replaced());
@@ -242,9 +250,7 @@ public final class GroupFiles {
 
   /** Lists the damage in a stopped node's copy, and changes nothing. */
   public List<Damage> inspect() throws IOException {
-    boolean midInstall =
-        !Files.exists(journal()) && Files.exists(replaced()) && Files.exists(incoming());
-    Inspection journal = new Inspection(midInstall ? incoming() : journal());
+    Inspection journal = new Inspection(isMidInstall() ? incoming() : journal());
     journal.replay(
         new Inspection.Reader() {
           @Override
@@ -264,8 +270,8 @@ public final class GroupFiles {
   }
 
   /**
-   * Makes a stopped replica its group's only member, with all of its log that is sound as
-   * committed. Raft has no way to do that without a majority.
+   * Makes a stopped replica its group's only member, and commits all of its undamaged log. Raft
+   * itself cannot do that without a majority.
    */
   public void keepAlone(String self, int segmentBytes) throws IOException {
     check();

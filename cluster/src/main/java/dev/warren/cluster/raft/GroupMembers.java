@@ -4,15 +4,15 @@ import dev.warren.codec.record.Tag;
 import java.util.List;
 
 /**
- * The peers of a group, by their peer ids.
+ * The membership of a Raft group, as peer ids.
  *
- * @param index of the entry that made it so
- * @param all the voters, and those that are catching up to become voters
+ * @param index the index of the entry that set it
+ * @param all the voters and the learners
  */
 @Tag("Members")
 public record GroupMembers(
     @Tag("index") long index, @Tag("all") List<String> all, @Tag("voters") List<String> voters) {
-  /** The content of an entry that changes them. */
+  /** The content of a log entry that changes the membership. */
   @Tag("Change")
   public record Change(
       @Tag("all") List<String> all,

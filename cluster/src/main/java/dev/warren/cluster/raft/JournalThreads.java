@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** The threads that sync a replica's journal and write its checkpoints, across its openings. */
+/**
+ * The threads that sync a replica's journal and write its checkpoints. They are reused when the
+ * journal is reopened.
+ */
 final class JournalThreads {
-  /** Runs the tasks of one opening, and none once that has ended. */
+  /** Runs one open journal's tasks, and drops them once that journal is closed. */
   private static final class Gate implements Executor {
     private final Executor thread;
     private boolean closed;
@@ -59,7 +62,8 @@ final class JournalThreads {
   }
 
   /**
-   * Waits for what is under way, so that a checkpoint cannot land among the next journal's files.
+   * Waits for running tasks and drops the rest, so that no checkpoint lands among the next
+   * journal's files.
    */
   void retire() {
     gates.forEach(Gate::close);

@@ -20,10 +20,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks after a replica whose journal was damaged, until its log is as long as it was.
+ * Repairs a replica whose journal was damaged, until its log is as long as it was.
  *
- * <p>A leader mends it like any follower that lags. Without one, it rebuilds its former log
- * backwards from the last entry, taking each from its damaged files or from whichever peer has it.
+ * <p>A leader catches it up like any lagging follower. Without a leader, it rebuilds its former log
+ * backwards from the last entry, taking each from its damaged files or from any peer that has it.
  */
 final class LogRepair implements Closeable {
   static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -59,16 +59,16 @@ final class LogRepair implements Closeable {
   }
 
   /**
-   * A candidate that does not reach this may lack entries which were committed with this node's
-   * help.
+   * Returns where the log ended. A candidate with less may lack entries that this node helped to
+   * commit.
    */
   EntryId formerEnd() {
     return formerEnd;
   }
 
   /**
-   * A leader has every entry that was ever committed, so its log will do for an end that is
-   * unknown.
+   * Uses the leader's last entry if the former end is unknown, since a leader has every committed
+   * entry.
    */
   void heardOf(EntryId leadersLast) {
     if (formerEnd.equals(EntryId.UNKNOWN)) {
@@ -80,7 +80,10 @@ final class LogRepair implements Closeable {
     return !damaged.hasSoundCheckpoint();
   }
 
-  /** Writes the former log if all of it has been found, and otherwise asks the peers for more. */
+  /**
+   * Rewrites the former log and returns true if all of it has been found, and otherwise asks the
+   * peers for more.
+   */
   boolean mend(RaftLog log, long committed, GroupMembers members) {
     long nowNs = group.platform().nanoTime();
     if (unanswered > 0 || nowNs - nextTryNs < 0 || log.last().reaches(formerEnd)) {

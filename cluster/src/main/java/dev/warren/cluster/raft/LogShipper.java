@@ -18,14 +18,14 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ships a leader's entries to its followers, as they lie in the journal, whenever MicroRaft has a
- * request for one. From their answers it also knows whether the leader holds its lease.
+ * Sends a leader's entries to its followers straight from the journal, whenever MicroRaft asks. It
+ * tracks their answers, and from them whether the leader holds its lease.
  */
 final class LogShipper {
   /** For this long after it hears from its leader, a follower helps no other to be elected. */
   static final long PROMISE_NS = TimeUnit.MILLISECONDS.toNanos(800);
 
-  /** Shorter, since the clocks of two nodes do not run exactly alike. */
+  /** This is shorter than the promise, to allow for clock drift. */
   private static final long LEASE_NS = TimeUnit.MILLISECONDS.toNanos(750);
 
   private static final long RESPONSIVE_NS = TimeUnit.SECONDS.toNanos(2);
@@ -36,8 +36,8 @@ final class LogShipper {
   private static final int COPIED_BYTES = 8 << 10;
 
   /**
-   * What no commit needs waits this long to go with more: news of a commit, and the entries for
-   * followers beyond the quickest majority.
+   * Traffic that no commit waits for is batched for this long: commit notices, and entries for
+   * followers outside the quickest majority.
    */
   private static final long DELAY_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -51,7 +51,7 @@ final class LogShipper {
   }
 
   private static final class Follower {
-    /** Negative until it has answered. */
+    /** The follower's match index, which is negative until it has answered. */
     long matches = -1;
 
     boolean diskFull;
@@ -63,7 +63,7 @@ final class LogShipper {
     /** How long it has lately taken to sync entries and answer. */
     long roundNs;
 
-    /** When it was first told that it may rest, if it has been told nothing else since. */
+    /** When it was told to quiesce, if it has been told nothing else since. */
     @Nullable Long restSentNs;
 
     boolean rests() {
@@ -132,7 +132,7 @@ final class LogShipper {
         && !isAmongQuickest(peer, follower, nowNs);
   }
 
-  /** Whether it is one of the quickest followers that make a majority with the leader. */
+  /** Returns whether it is one of the quickest followers that make a majority with the leader. */
   private boolean isAmongQuickest(String peer, Follower follower, long nowNs) {
     long ownNs = expectedRoundNs(follower, nowNs);
     int quicker = 0;
@@ -144,7 +144,10 @@ final class LogShipper {
     return quicker < members.majority() - 1;
   }
 
-  /** One that is late with its answer counts as that slow, so another takes its place. */
+  /**
+   * Estimates a follower's round trip. An overdue answer raises it, so that another follower takes
+   * its place.
+   */
   private static long expectedRoundNs(Follower follower, long nowNs) {
     if (follower.answeredSentNs == null || follower.diskFull) {
       return Long.MAX_VALUE;
@@ -153,7 +156,10 @@ final class LogShipper {
     return Math.max(follower.roundNs, lateNs);
   }
 
-  /** MicroRaft has forgotten entries that the journal may well still have. */
+  /**
+   * Probes the follower instead of sending a snapshot, since the journal may have entries that
+   * MicroRaft has dropped.
+   */
   void send(String peer, InstallSnapshotRequest asked) {
     Follower follower = of(peer);
     follower.request =
@@ -165,7 +171,7 @@ final class LogShipper {
     transmit(peer, follower);
   }
 
-  /** Sends what may wait no longer, and returns how long the rest may. */
+  /** Sends the delayed requests that are due, and returns the nanoseconds until the next one is. */
   long sendDelayed() {
     long nowNs = platform.nanoTime();
     long waitNs = Long.MAX_VALUE;
@@ -183,29 +189,28 @@ final class LogShipper {
   private void transmit(String peer, Follower follower) {
     follower.delayedUntilNs = null;
     Request request = follower.request;
-    NodeLink link = linkSet.to(Member.nameOf(peer));
-    if (request == null || link == null || !link.peer().peerId().equals(peer)) {
+    NodeLink link = linkSet.toPeer(peer);
+    if (request == null || link == null) {
       return;
     }
-    // A follower that was damaged has less than MicroRaft believes, which it would never put right.
+    // A damaged follower has less than MicroRaft believes, and MicroRaft would never correct that.
     long wanted =
         follower.matches < 0 ? request.previous : Math.min(request.previous, follower.matches);
     long previous = Math.max(wanted, log.baseIndex());
-    // A link loses nothing, so entries that are under way are not sent again however long they
-    // take.
+    // A link loses nothing, so entries in flight are never resent, however long they take.
     boolean withEntries =
         wanted == previous && follower.entriesSentNs == null && !follower.diskFull;
     long nowNs = platform.nanoTime();
     boolean rests = raft.isIdle() && follower.matches == log.lastIndex();
     follower.restSentNs = rests ? Objects.requireNonNullElse(follower.restSentNs, nowNs) : null;
-    // Entries that MicroRaft was given after it made the request go along.
+    // Include the entries that MicroRaft was given after it made the request.
     long upTo =
         request.hasEntries()
             ? Math.max(
                 request.upTo,
                 Math.min(raft.flushesUpTo(), request.previous + RaftDriver.ENTRIES_PER_REQUEST))
             : request.upTo;
-    ByteBuf head = frames.begin(RaftFrames.Kind.APPEND, 0);
+    ByteBuf head = frames.begin(RaftFrames.Kind.APPEND);
     new RaftFrames.Append(
             raft.term(),
             log.idAt(previous),
@@ -235,7 +240,7 @@ final class LogShipper {
     }
   }
 
-  /** Takes an answer of the leader's own term. */
+  /** Records a follower's answer from the leader's own term. */
   void heard(String peer, RaftFrames.Appended answer) {
     if (!members.all().contains(peer)) {
       return;
@@ -252,7 +257,7 @@ final class LogShipper {
     renewLease();
   }
 
-  /** Goes on with a follower that MicroRaft takes for further along, and so sends nothing. */
+  /** Sends more to a follower that is further behind than MicroRaft believes. */
   void repair(String peer) {
     Follower follower = byPeer.get(peer);
     if (follower != null
@@ -280,7 +285,7 @@ final class LogShipper {
     }
   }
 
-  /** Whether every follower has agreed to rest with the whole log, and its node is heard from. */
+  /** Returns whether every follower has the whole log, has agreed to quiesce, and answers pings. */
   boolean allRest() {
     for (String peer : members.all()) {
       if (!peer.equals(self) && (!rests(peer, of(peer)) || of(peer).matches != log.lastIndex())) {
@@ -294,7 +299,7 @@ final class LogShipper {
     return follower.rests() && network.hearsFrom(Member.nameOf(peer));
   }
 
-  /** For a follower that has begun to doubt its leader, and so needs a heartbeat. */
+  /** Resumes heartbeats to a follower that has begun to doubt its leader. */
   void endRest(String peer) {
     Follower follower = byPeer.get(peer);
     if (follower != null) {
@@ -320,14 +325,17 @@ final class LogShipper {
   }
 
   /**
-   * It runs from when the leader sent what a majority has answered, so a late answer proves
-   * nothing.
+   * The lease runs from when the leader sent what a majority has answered, so a late answer cannot
+   * extend it.
    */
   boolean holdsLease() {
     return members.majority() == 1 || platform.nanoTime() - leaseUntilNs < 0;
   }
 
-  /** With an even number of voters, MicroRaft commits what only half of them have. */
+  /**
+   * Returns the index that a true majority has. With an even number of voters, MicroRaft commits
+   * what only half have.
+   */
   long syncedByMajority(long ownSynced) {
     return reachedByMajority(ownSynced, follower -> follower.matches);
   }

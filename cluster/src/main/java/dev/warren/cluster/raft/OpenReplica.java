@@ -12,14 +12,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica from one opening of its journal to the next, during which it leads in at most one term.
- * It decides when a leader's commands become entries, and what of them is committed.
+ * The part of a {@link Replica} that lasts from one opening of its journal to the next, and leads
+ * in at most one term. It turns a leader's commands into Raft entries, and applies those that are
+ * committed.
  */
 public final class OpenReplica implements CommitLog {
   private static final long CONGESTED_BYTES = 16 << 20;
 
-  // Commands that nobody waits for, such as acks, ride with the next entry unless they wait this
-  // long.
+  // Commands that nobody waits for, such as acks, wait this long for an entry to share.
   private static final long UNAWAITED_NS = TimeUnit.MILLISECONDS.toNanos(10);
   private static final long UNAWAITED_BYTES = 64 << 10;
 
@@ -39,10 +39,10 @@ public final class OpenReplica implements CommitLog {
   /** Set once MicroRaft has made this node the leader. */
   @Nullable LogShipper shipper;
 
-  /** As the leader last said. */
+  /** The index up to which every member has the log, as the leader last said. */
   long everywhere;
 
-  /** The link on which the leader has said that this follower may rest. */
+  /** The link on which the leader told this follower to quiesce. */
   @Nullable NodeLink restLink;
 
   private final Group group;
@@ -64,7 +64,7 @@ public final class OpenReplica implements CommitLog {
   /**
    * Recovers the state machine up to what the log itself shows to be committed.
    *
-   * @param send sends what MicroRaft has to say
+   * @param send sends MicroRaft's outgoing messages
    */
   OpenReplica(
       Group group,
@@ -93,7 +93,7 @@ public final class OpenReplica implements CommitLog {
             group.platform());
   }
 
-  /** Takes note of what MicroRaft has decided. Returns false if this node has stopped leading. */
+  /** Picks up MicroRaft's leader and members. Returns false if this node has stopped leading. */
   boolean followRaft() {
     GroupMembers now = raft.members(members);
     boolean elected = group.self().equals(raft.leader());
@@ -110,7 +110,8 @@ public final class OpenReplica implements CommitLog {
   }
 
   /**
-   * Returns how long it may wait for its next step, or a negative time if it must be opened anew.
+   * Applies what is committed. Returns the nanoseconds until the next step, or a negative number if
+   * the journal must be reopened.
    */
   long step() {
     long committed = raft.committed();
@@ -170,12 +171,12 @@ public final class OpenReplica implements CommitLog {
     log.keep(applier.index(), shipper == null ? everywhere : shipper.everywhere());
   }
 
-  /** Whether its state machine may append commands. */
+  /** Returns whether its state machine may append commands. */
   public boolean leads() {
     return leads && successor == null;
   }
 
-  /** The last entry that is applied, or passed over because it has no commands. */
+  /** Returns the last entry that was applied, or skipped because it has no commands. */
   public long appliedIndex() {
     return applier.index();
   }
@@ -184,7 +185,7 @@ public final class OpenReplica implements CommitLog {
     return members;
   }
 
-  /** One round of entries is under way at a time, and all that is decided meanwhile is the next. */
+  /** Replicates one batch of entries at a time. Commands written meanwhile form the next batch. */
   @Override
   public boolean submit(boolean awaited) {
     if (log.journal.openBytes() == 0 && log.lastIndex() == raft.lastIndex()) {
@@ -214,7 +215,7 @@ public final class OpenReplica implements CommitLog {
             : submittedAtNs;
     raft.replicate();
     send.accept(this);
-    // After the sending, since a follower has further to go.
+    // Sync after sending, since a follower needs longer to get the entries to disk.
     log.journal.syncSoon();
     keepLog();
   }
@@ -240,8 +241,8 @@ public final class OpenReplica implements CommitLog {
   }
 
   /**
-   * Whether Raft's clock may stand still. A group with nothing to replicate sends no heartbeats,
-   * since the pings between its nodes show who is there. Its lease is renewed when one is needed.
+   * Returns whether the group is quiescent: with nothing to replicate, it stops Raft's clock and
+   * heartbeats, and relies on the pings between nodes. The lease is renewed on demand.
    */
   boolean rests() {
     if (shipper == null) {
@@ -289,7 +290,7 @@ public final class OpenReplica implements CommitLog {
       log.giveUp(segment, applier.index());
     }
     boolean released = log.firstNeededSegment() > segment;
-    releaseAskedNs = log.firstNeededSegment() > segment ? null : askedNs;
+    releaseAskedNs = released ? null : askedNs;
     return released;
   }
 
@@ -298,7 +299,7 @@ public final class OpenReplica implements CommitLog {
     return log.hasMuchToForget();
   }
 
-  /** Whether a peer answers the leader and lacks little. */
+  /** Returns whether a peer answers the leader and lacks little. */
   public boolean isCaughtUp(String peer) {
     return shipper != null && shipper.isCaughtUp(peer);
   }
@@ -307,12 +308,12 @@ public final class OpenReplica implements CommitLog {
     return shipper != null && shipper.isResponsive(peer);
   }
 
-  /** How many committed entries a peer is not known to have. */
+  /** Returns how many committed entries a peer is not known to have. */
   public long lagOf(String peer) {
     return shipper == null ? 0 : Math.max(0, applier.seen() - Math.max(0, shipper.matchesOf(peer)));
   }
 
-  /** Asks for one change. It is refused while another is under way. */
+  /** Asks for one membership change, which is refused while another is under way. */
   public void addLearner(String peer) {
     changeMembers(peer, MembershipChangeMode.ADD_LEARNER);
   }
@@ -327,7 +328,7 @@ public final class OpenReplica implements CommitLog {
 
   private void changeMembers(String peer, MembershipChangeMode mode) {
     if (leads() && members.index() <= raft.committed()) {
-      // Its entry must come behind all that the journal has.
+      // The change's entry must follow all that the journal has.
       submitNow();
       raft.changeMembers(peer, mode);
       followRaft();
@@ -335,7 +336,7 @@ public final class OpenReplica implements CommitLog {
     }
   }
 
-  /** Decides nothing more, and asks this voter to stand once it has every entry. */
+  /** Stops taking commands, and transfers leadership to this voter once it has every entry. */
   public void handOver(String peer) {
     if (leads() && members.index() <= raft.committed()) {
       successor = peer;
@@ -344,7 +345,7 @@ public final class OpenReplica implements CommitLog {
   }
 
   /**
-   * Returns false if the successor was asked and has not taken over. It still may, so the lease is
+   * Returns false if the transfer has timed out. The successor may still take over, so the lease is
    * void.
    */
   private boolean goOnHandingOver(String peer, long nowNs) {

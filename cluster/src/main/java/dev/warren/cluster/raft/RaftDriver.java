@@ -46,7 +46,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   private static final int MOST_UNCOMMITTED = 65_536;
   private static final int ENTRIES_PER_SNAPSHOT = 4_096;
 
-  /** What MicroRaft holds in place of an entry, unless that changes the members. */
+  /** The placeholder that MicroRaft holds for each entry, except for membership changes. */
   private enum Operation {
     IN_THE_JOURNAL,
     NEW_TERM
@@ -78,7 +78,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
 
   private @Nullable Throwable failure;
 
-  /** Starts it as if it had a snapshot at the applied entry, and the rest of the log. */
+  /** Starts MicroRaft as if it had a snapshot at the applied entry, and the rest of the log. */
   RaftDriver(
       String group,
       String self,
@@ -190,12 +190,12 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     return leader == null ? null : RaftPeer.idOf(leader);
   }
 
-  /** Whether it has applied its own removal from the group. */
+  /** Returns whether it has applied its own removal from the group. */
   boolean hasEnded() {
     return node.getStatus() == RaftNodeStatus.TERMINATED;
   }
 
-  /** Those that count now, which a change does as soon as it is in the log. */
+  /** Returns the effective members. A change takes effect as soon as it is in the log. */
   GroupMembers members(GroupMembers known) {
     RaftGroupMembers now = node.getEffectiveMembers();
     return now.getLogIndex() == known.index()
@@ -206,7 +206,10 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
             RaftPeer.ids(now.getVotingMembers()));
   }
 
-  /** A change of members does not reach the state machine, so its commit is seen apart. */
+  /**
+   * Returns the commit index. A membership change bypasses the state machine, so it is checked
+   * separately.
+   */
   long committed() {
     return Math.max(committed, node.getCommittedMembers().getLogIndex());
   }
@@ -216,8 +219,8 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   }
 
   /**
-   * The last entry that a leader has flushed or will flush. MicroRaft begins a flush only when it
-   * asks for an entry to be sent, and would never count this node's copy of one that went unasked.
+   * Returns the last entry that a leader has flushed or will flush. MicroRaft starts a flush only
+   * when it asks to send an entry, so it would never count its own copy of one sent unasked.
    */
   long flushesUpTo() {
     return awaitingSync.isEmpty() ? flushedIndex : lastIndex;
@@ -227,12 +230,12 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     return log.journal.synced() >= lastSequence;
   }
 
-  /** Whether all that it has been given is committed, and synced here too. */
+  /** Returns whether all that it has been given is committed, and synced here too. */
   boolean isIdle() {
     return committed() == lastIndex && awaitingSync.isEmpty();
   }
 
-  /** Whether {@link #run} has something to do at once. */
+  /** Returns whether {@link #run} has something to do at once. */
   boolean hasWork() {
     return !awaitingSync.isEmpty() && isSynced();
   }
@@ -244,7 +247,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     arriving = List.of();
   }
 
-  /** As leader, gives it the entries that the journal has beyond its own. */
+  /** Tells a leader's MicroRaft of the journal's entries that it does not know yet. */
   void replicate() {
     while (lastIndex < log.lastIndex()) {
       require(node.replicate(Operation.IN_THE_JOURNAL));
@@ -266,7 +269,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   }
 
   /**
-   * Runs what is due, which for a leader's own flush means that another thread has synced its
+   * Runs the timers that are due, and completes a leader's flush once another thread has synced its
    * entries.
    */
   void run(boolean withTimers) {
@@ -324,7 +327,9 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
     tasks.add(task);
   }
 
-  /** Only flushes come this way. One takes all entries for synced, so it waits until they are. */
+  /**
+   * Defers a flush, the only task that MicroRaft submits, until the journal has synced every entry.
+   */
   @Override
   public void submit(Runnable task) {
     awaitingSync.add(task);
@@ -389,7 +394,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
                     state.getTerm(), candidate == null ? null : RaftPeer.idOf(candidate))));
   }
 
-  /** The entries that replace them follow, and cut the journal's off as they are written. */
+  /** Writes nothing: the replacing entries truncate the journal's log as they are written. */
   @Override
   public void truncateLogEntriesFrom(long index) {
     lastIndex = index - 1;
@@ -403,7 +408,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   @Override
   public void persistAndFlushInitialGroupMembers(RaftGroupMembersView members) {}
 
-  // The journal is reclaimed behind its own checkpoints, and is copied apart from Raft.
+  // Snapshots are empty, since the journal has its own checkpoints and is copied outside Raft.
 
   @Override
   public void persistSnapshotChunk(SnapshotChunk chunk) {}
@@ -420,7 +425,10 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
   @Override
   public void installSnapshot(long index, List<Object> chunks) {}
 
-  /** The replica applies it afterwards, where a failure stops the node. */
+  /**
+   * Only notes the commit. The replica applies the entry afterwards, where a failure stops the
+   * node.
+   */
   @Override
   public Object runOperation(long index, Object operation) {
     committed = index;

@@ -14,7 +14,10 @@ import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What the replicas of a group send each other. Each frame begins with its kind. */
+/**
+ * Encodes the Raft messages that replicas send each other, and converts them to and from
+ * MicroRaft's. Each frame begins with its kind.
+ */
 final class RaftFrames {
   enum Kind {
     APPEND,
@@ -30,14 +33,14 @@ final class RaftFrames {
   private static final Kind[] KINDS = Kind.values();
 
   /**
-   * A leader's request. The entries follow it, each behind its length.
+   * The AppendEntries request. The entries follow it, each after its length.
    *
    * @param flow MicroRaft's number for the request, or zero if it waits for no answer
    * @param sentNs by the leader's clock. The answer repeats it, and the leader's lease runs from
    *     then
-   * @param everywhere every member has the log up to this index
+   * @param minMatchIndex every member has the log up to this index
    * @param logBegins whether the leader keeps no entry before {@code previous}
-   * @param rests whether the follower has everything, so that heartbeats may stop
+   * @param quiesce whether the follower has everything, so that heartbeats may stop
    */
   record Append(
       int term,
@@ -69,9 +72,9 @@ final class RaftFrames {
   }
 
   /**
-   * A follower's answer.
+   * A follower's answer to AppendEntries.
    *
-   * @param matches its log is the leader's, and synced, up to this index
+   * @param matches its log equals the leader's, and is synced, up to this index
    * @param mismatch whether it lacks the request's previous entry. It then gives its committed
    *     index
    * @param diskFull whether it has no room for the next entry
@@ -106,8 +109,8 @@ final class RaftFrames {
     this.group = group;
   }
 
-  ByteBuf begin(Kind kind, int expectedBytes) {
-    return NodeLink.message(NodeLink.Topic.RAFT, 80 + expectedBytes).writeByte(kind.ordinal());
+  ByteBuf begin(Kind kind) {
+    return NodeLink.message(NodeLink.Topic.RAFT, 80).writeByte(kind.ordinal());
   }
 
   static Kind kindOf(ByteBuf frame) {
@@ -130,7 +133,8 @@ final class RaftFrames {
   }
 
   /**
-   * Even a mismatch is a success: MicroRaft would otherwise step back one entry with each request.
+   * Reports even a mismatch as a success, since MicroRaft would otherwise step back one entry per
+   * request.
    */
   RaftMessage message(NodeLink from, Appended answer) {
     return MODELS
@@ -143,7 +147,7 @@ final class RaftFrames {
         .build();
   }
 
-  /** Any message but a leader's request and the answer to that. */
+  /** Encodes any message except AppendEntries and its successful answer. */
   ByteBuf write(RaftMessage message) {
     if (message instanceof PreVoteRequest request) {
       return ballot(
@@ -172,7 +176,7 @@ final class RaftFrames {
   }
 
   /**
-   * The one form of all those messages.
+   * The common form of the election messages and of the refusal of a stale term.
    *
    * @param flag in an answer, whether it is granted. In a request, whether it must not depose a
    *     leader that is heard from
@@ -184,7 +188,7 @@ final class RaftFrames {
   }
 
   private ByteBuf ballot(Kind kind, RaftMessage message, EntryId last, boolean flag) {
-    return last.write(begin(kind, 0).writeInt(message.getTerm())).writeBoolean(flag);
+    return last.write(begin(kind).writeInt(message.getTerm())).writeBoolean(flag);
   }
 
   RaftMessage message(NodeLink from, Kind kind, Ballot ballot) {
@@ -255,7 +259,7 @@ final class RaftFrames {
         .writeBytes(entry, entry.readerIndex(), entry.readableBytes());
   }
 
-  /** Views of the rest of a buffer. */
+  /** Returns the entries in the rest of a buffer, as slices of it. */
   static List<ByteBuf> readEntries(ByteBuf in) {
     List<ByteBuf> entries = new ArrayList<>(2);
     while (in.isReadable()) {

@@ -14,14 +14,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group's log, which is its journal: an entry is one record, and only its place is kept on the
- * heap. An entry that is written for an index cuts off all that were there from that index on, so
- * truncating writes nothing of its own.
+ * A Raft log that is stored in the group's journal. Each entry is one record, and only its position
+ * is kept on the heap. Writing an entry for an index replaces all entries from that index on, so
+ * truncation writes nothing.
  */
 final class RaftLog implements Journal.Trailers {
-  /**
-   * How much applied log is kept for a follower that lacks it. Beyond that it copies the journal.
-   */
+  /** How much applied log is kept for a lagging follower. One that lags more needs a snapshot. */
   private final long keptBytes;
 
   private static final int MOST_KEPT_ENTRIES = 100_000;
@@ -33,7 +31,7 @@ final class RaftLog implements Journal.Trailers {
    */
   record Entry(EntryTrailer trailer, long position, int length, long sequence, long bytesUpTo) {}
 
-  /** Says what the leader's next entry carries beside its commands. */
+  /** Supplies the trailer of the leader's next entry. */
   interface Author {
     EntryTrailer describe(long index, int previousTerm, long sequence, boolean continues);
   }
@@ -85,7 +83,7 @@ final class RaftLog implements Journal.Trailers {
     entries.add(new Entry(trailer, position, length, sequence, before + length));
   }
 
-  /** Up to where its own entries showed it to be committed when it was opened. */
+  /** Returns the highest commit index that its entries recorded when it was opened. */
   long knownCommitted() {
     return knownCommitted;
   }
@@ -120,7 +118,9 @@ final class RaftLog implements Journal.Trailers {
         : get(lastIndex()).bytesUpTo - get(index + 1).bytesUpTo + get(index + 1).length;
   }
 
-  /** An entry as it lies in the journal, checked. It is valid until the next checkpoint. */
+  /**
+   * Returns a verified view of an entry in the journal, which is valid until the next checkpoint.
+   */
   ByteBuf read(long index) {
     Entry entry = get(index);
     return journal
@@ -132,13 +132,16 @@ final class RaftLog implements Journal.Trailers {
     return RecordCodec.read(entry.duplicate(), GroupMembers.Change.class);
   }
 
-  /** Writes an entry that is whole, with its trailer. */
+  /** Writes a complete entry, which already has its trailer. */
   void append(ByteBuf entry) {
     long position = journal.appendEntry(entry);
     add(EntryTrailer.of(entry), position, entry.readableBytes(), journal.appendSequence() - 1);
   }
 
-  /** Writes an entry that has no commands. It changes the members if it has a change. */
+  /**
+   * Writes an entry without commands: a membership change, or an empty one if {@code change} is
+   * null.
+   */
   void appendOwn(EntryId id, long committed, GroupMembers.@Nullable Change change) {
     ByteBuf entry = Unpooled.buffer();
     if (change != null) {
@@ -158,7 +161,10 @@ final class RaftLog implements Journal.Trailers {
             .write(entry));
   }
 
-  /** From now on, each record of commands in the journal becomes an entry by this author. */
+  /**
+   * From now on, each record of commands in the journal becomes an entry with a trailer from this
+   * source.
+   */
   void writeAs(Author leader) {
     author = leader;
   }
@@ -172,17 +178,19 @@ final class RaftLog implements Journal.Trailers {
     add(trailer, payload, bytes + EntryTrailer.BYTES, sequence);
   }
 
-  /** If the last entries are ever damaged, the mark behind them still says which they were. */
+  /**
+   * Puts the last entry's id in each sync mark, so that the log's end is known even if those
+   * entries are damaged.
+   */
   @Override
   public void endMark(ByteBuf record) {
     last().write(record);
   }
 
   /**
-   * Lets the journal reclaim the entries that are applied, and that every member has or that lie
-   * too far back.
+   * Lets the journal reclaim the applied entries that every member has or that lie too far back.
    *
-   * @param everywhere the index up to which every member has the log
+   * @param minMatchIndex the index up to which every member has the log
    */
   void keep(long applied, long everywhere) {
     neededAbove =
@@ -194,7 +202,7 @@ final class RaftLog implements Journal.Trailers {
     journal.segments().keepFrom(firstNeededSegment());
   }
 
-  /** Gives up the applied entries in this segment and before it, whoever lacks them. */
+  /** Releases the applied entries up to this segment, even if a follower lacks them. */
   void giveUp(int segment, long applied) {
     while (neededAbove < applied && firstNeededSegment() <= segment) {
       neededAbove++;

@@ -12,8 +12,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * MicroRaft's clock and timers. It counts in whole seconds, so each of its seconds is a quarter of
- * a real one. Its clock only measures silence, and runs slower while there is no cause for doubt.
+ * Supplies MicroRaft's clock and timers. MicroRaft counts in whole seconds, so each of its seconds
+ * lasts a quarter of a real one. The clock only measures silence, and runs slower while the peers
+ * answer pings.
  */
 final class RaftTimers extends Clock {
   static final long HEARTBEAT_SECONDS = 1;
@@ -21,7 +22,7 @@ final class RaftTimers extends Clock {
   private static final long SPEED = 4;
   private static final long NANOS_PER_MS = 1_000_000;
 
-  /** A node that was frozen or busy has not been waiting for its peers all that time. */
+  /** Caps one step of the clock, since a frozen or busy node was not waiting for its peers. */
   private static final long LONGEST_STEP_NS = 300 * NANOS_PER_MS;
 
   private static final long HURRIED_MS = 30;
@@ -53,15 +54,15 @@ final class RaftTimers extends Clock {
     lastStepNs = nowNs;
   }
 
-  /** Lets the time since the last step pass without a trace. */
+  /** Discards the time since the last step. */
   void standStill() {
     lastStepNs = platform.nanoTime();
   }
 
   /**
-   * Takes the leader for silent at once, and repeats failed elections quickly for a while.
+   * Times the leader out at once, and retries failed elections quickly for a while.
    *
-   * @param rank each peer has another, so that they stand one after the other
+   * @param rank differs between peers, so that they campaign one after another
    */
   void hurry(int rank, long forMs) {
     raftNs += TimeUnit.SECONDS.toNanos(SILENCE_SECONDS);

@@ -1,6 +1,5 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.NodeLink;
 import io.microraft.model.message.AppendEntriesRequest;
 import io.microraft.model.message.InstallSnapshotRequest;
@@ -14,14 +13,17 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Passes Raft's messages between a replica and the links of its lane. */
+/**
+ * Passes Raft messages between a replica and its group's links, and drops the votes and campaigns
+ * that a leader's lease or a damaged log forbids.
+ */
 final class RaftTransport {
   private final Group group;
   private final RaftFrames frames;
   private final Elections elections;
   private final SnapshotFetcher fetcher;
 
-  /** Has a mender for as long as the replica is damaged. */
+  /** Supplies the repair while the replica is damaged, and otherwise null. */
   private final Supplier<@Nullable LogRepair> damage;
 
   private AppendHandler appendHandler;
@@ -60,8 +62,8 @@ final class RaftTransport {
           || (damage.get() == null
               && elections.mayStand()
               && message.getTerm() > open.raft.term())) {
-        NodeLink link = group.linkSet().to(Member.nameOf(next.peer()));
-        if (link != null && link.peer().peerId().equals(next.peer())) {
+        NodeLink link = group.linkSet().toPeer(next.peer());
+        if (link != null) {
           link.send(frames.write(message));
         }
       }
@@ -116,7 +118,7 @@ final class RaftTransport {
       open.restLink = null;
     }
     if (kind == RaftFrames.Kind.STAND_NOW) {
-      // A timer that has become due while the group rested would otherwise end this election.
+      // Run the timers that fell due during quiescence, or one of them would end this election.
       open.raft.run(damage.get() == null);
     }
     LogRepair repair = damage.get();

@@ -18,10 +18,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's copy of one group, on the loop of the group's lane. That one thread reads the group's
- * connections, runs Raft and the state machine, and writes the journal.
+ * Runs this node's replica of one Raft group. One thread, the loop of the group's link set, reads
+ * the connections, runs Raft and the state machine, and writes the journal.
  *
- * <p>A leader's state may be ahead of what is committed, so it opens its journal anew when it stops
+ * <p>A leader's state may be ahead of what is committed, so it reopens its journal when it stops
  * leading.
  */
 public final class Replica implements LinkSet.Listener {
@@ -51,7 +51,7 @@ public final class Replica implements LinkSet.Listener {
   private long loadSinceNs;
   private long busyNs;
 
-  // For other threads.
+  // Other threads read these.
   private volatile @Nullable Leader leader;
   private volatile boolean votes;
   private volatile boolean needed;
@@ -133,7 +133,7 @@ public final class Replica implements LinkSet.Listener {
     if (closing != null) {
       open = null;
       leader = null;
-      // First, since a leader's last entry takes its trailer from the state machine.
+      // This comes first, since a leader's last entry takes its trailer from the state machine.
       closing.log.journal.endGroup();
       machine.close();
       threads.retire();
@@ -165,7 +165,7 @@ public final class Replica implements LinkSet.Listener {
     return stopped;
   }
 
-  /** Has it step soon. Any thread may call this. */
+  /** Schedules a step. Any thread may call this. */
   public void wake() {
     if (stepAsked.compareAndSet(false, true)) {
       run(
@@ -247,7 +247,7 @@ public final class Replica implements LinkSet.Listener {
     }
   }
 
-  /** Returns true if the group rests, so that no time has passed for Raft. */
+  /** Returns true if the group is quiescent, so that no time has passed for Raft. */
   private boolean advanceClock(OpenReplica current) {
     if (current.rests()) {
       current.raft.timers.standStill();
@@ -304,7 +304,7 @@ public final class Replica implements LinkSet.Listener {
     wake();
   }
 
-  /** A leader whose port refuses, and whose link has closed, need not be waited for. */
+  /** Starts an election at once if the leader's port refuses and its link has closed. */
   @Override
   public void refused(String node) {
     // A leader has last heard from its predecessor, whose death is no reason to step down.
@@ -318,7 +318,7 @@ public final class Replica implements LinkSet.Listener {
     }
   }
 
-  /** Returns whether the journal must be opened anew. */
+  /** Continues the repair of a damaged log. Returns whether the journal must be reopened. */
   private boolean mend(OpenReplica current, LogRepair damage) throws IOException {
     boolean leaderless = !elections.hasHeardLately();
     if (leaderless && damage.lacksCheckpoint()) {
@@ -338,8 +338,7 @@ public final class Replica implements LinkSet.Listener {
   }
 
   /**
-   * A copy is of no use to a log that has reached its end meanwhile, and would cut off what
-   * follows.
+   * Installs a snapshot, unless the log has reached its end meanwhile and would lose what follows.
    */
   private void install(EntryId end) {
     now(
@@ -352,7 +351,10 @@ public final class Replica implements LinkSet.Listener {
         });
   }
 
-  /** Makes room for a copy. Until that is whole, this replica counts as damaged. */
+  /**
+   * Deletes the journal to make room for a snapshot. The replica counts as damaged until that is
+   * installed.
+   */
   private void discardJournal() {
     now(
         () -> {
@@ -379,17 +381,17 @@ public final class Replica implements LinkSet.Listener {
     return known != null && known.node.equals(Member.nameOf(group.self()));
   }
 
-  /** Whether this copy counts towards the group's majority. */
+  /** Returns whether this copy counts towards the group's majority. */
   public boolean votes() {
     return votes;
   }
 
-  /** Whether other nodes count on this one for the group's majority. */
+  /** Returns whether other nodes count on this one for the group's majority. */
   public boolean isNeeded() {
     return needed;
   }
 
-  /** The share of the last second in which it was at work. */
+  /** Returns the share of the last second that the replica spent working. */
   public int loadPercent() {
     return loadPercent;
   }

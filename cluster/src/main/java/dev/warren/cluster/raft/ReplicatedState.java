@@ -4,7 +4,10 @@ import dev.warren.storage.Journal;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 
-/** What a {@link Replica} applies its group's log to. All calls come on the replica's loop. */
+/**
+ * The state machine to which a {@link Replica} applies its Raft log. All calls come on the
+ * replica's loop.
+ */
 public interface ReplicatedState {
   /**
    * The commands of one entry, as a range of the buffer that begins at position {@code base} of the
@@ -13,8 +16,8 @@ public interface ReplicatedState {
   record Commands(ByteBuf bytes, int start, int end, long base) {}
 
   /**
-   * Takes on the state of the journal's checkpoint. A replica opens its journal anew whenever it
-   * stops leading, and after it has copied another.
+   * Restores the state from the journal's checkpoint. A replica reopens its journal when it stops
+   * leading, and after it installs a snapshot.
    *
    * @param index the last entry that the checkpoint covers
    */
@@ -30,19 +33,19 @@ public interface ReplicatedState {
    */
   void elected(int term, long topologyIndex);
 
-  /** Does what has arrived, and returns the milliseconds until it must next be called. */
+  /** Does the pending work, and returns the milliseconds until it must next be called. */
   long step();
 
   /** The journal is about to close. */
   void close();
 
   /**
-   * Whether a leader applies its commands as it writes them. If not, followers hear of each commit
-   * at once.
+   * Returns whether a leader applies its commands as it writes them. If not, followers hear of each
+   * commit at once.
    */
   boolean runsAheadOfItsLog();
 
-  /** A version of the topology that covers all that this node can see. */
+  /** Returns a topology index that covers all that this node can see. */
   long topologyIndex();
 
   boolean storesMessagesIn(long sequence);

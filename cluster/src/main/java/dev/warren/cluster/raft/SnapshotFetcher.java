@@ -21,9 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Copies a group's journal from another node, for a replica that the log no longer reaches. It
- * keeps what it has fetched when it is interrupted, and goes on from a newer checkpoint of the same
- * journal.
+ * Fetches a snapshot, which is a copy of another node's journal, for a replica that is too far
+ * behind to catch up from the log. After an interruption it keeps what it has, and resumes from a
+ * newer checkpoint of the same journal.
  */
 final class SnapshotFetcher {
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotFetcher.class);
@@ -39,7 +39,10 @@ final class SnapshotFetcher {
     T run() throws IOException;
   }
 
-  /** The journal's own files are in the way of a smaller copy. */
+  /**
+   * Says that the snapshot does not fit on the disk, though it may once the present journal is
+   * deleted.
+   */
   private static final class NoRoom extends IOException {
     private static final long serialVersionUID = 1;
     final boolean fitsWithoutJournal;
@@ -60,7 +63,7 @@ final class SnapshotFetcher {
   private int failures;
   private String lastFailure = "";
 
-  /** That of the journal which the incoming files are from. */
+  /** Identifies the journal that the incoming files come from. */
   private volatile String lineage = "";
 
   SnapshotFetcher(
@@ -141,7 +144,10 @@ final class SnapshotFetcher {
     }
   }
 
-  /** After a long round the source has moved on, so another follows while they get shorter. */
+  /**
+   * Copies one checkpoint. The source moves on during a long round, so rounds repeat while they get
+   * shorter.
+   */
   private CompletableFuture<EntryId> copy(String source, long leastIndex, long bytesOfLastRound) {
     return snapshots
         .ask(source, read(null, null))

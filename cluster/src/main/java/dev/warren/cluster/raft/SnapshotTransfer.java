@@ -17,12 +17,13 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the journals of this node's groups to nodes that copy them, and asks other nodes for
- * theirs.
+ * Serves this node's journals to the nodes that fetch snapshots, and sends this node's own requests
+ * for them.
  */
 public final class SnapshotTransfer {
   /**
-   * Asks for the manifest of a journal, or with a lineage for a part of the journal that had that.
+   * Asks for a journal's manifest, or for one part. A part is refused if the journal's lineage has
+   * changed.
    */
   record Read(String group, @Nullable String lineage, JournalCopy.@Nullable Part part) {}
 
@@ -50,9 +51,7 @@ public final class SnapshotTransfer {
     served.put(files.started().name(), files);
   }
 
-  /**
-   * Nothing is pinned. If a segment is reclaimed meanwhile, the copy goes on from a newer manifest.
-   */
+  /** Pins no segment. If one is reclaimed meanwhile, the fetcher resumes from a newer manifest. */
   private byte[] read(Read read) {
     GroupFiles files = served.get(read.group);
     try {

@@ -1,4 +1,4 @@
-/** Apache Ratis, running over the nodes' own connections. */
+/** Replicates a journal with Raft, using MicroRaft over the nodes' own connections. */
 @NullMarked
 package dev.warren.cluster.raft;
 

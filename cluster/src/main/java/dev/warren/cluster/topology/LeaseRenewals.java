@@ -12,9 +12,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Renews this node's lease and grants those of the others, on the topology's loop. A run's first
- * lease goes through the log, which shows that the node is up to date. Later ones write nothing,
- * unless too few members grant them.
+ * Renews this node's lease to route messages, and grants the other nodes' leases, on the topology's
+ * loop. The first lease after a start goes through the Raft log, which proves that the node is up
+ * to date. Later ones write nothing, unless too few members grant them.
  */
 final class LeaseRenewals {
   private final String self;
@@ -28,7 +28,10 @@ final class LeaseRenewals {
     group.linkSet.offer(Service.RENEW_LEASE, this::grant);
   }
 
-  /** Answers with the version of the topology that the other node must have first. */
+  /**
+   * Grants a lease, and answers with the topology index that the other node must reach before using
+   * it.
+   */
   private CompletableFuture<byte[]> grant(byte[] request) {
     Proposal asked = RecordCodec.fromBytes(request, Proposal.class);
     if (!leases.hasHeldOwn() || group.roster().noting(asked) == null) {

@@ -10,16 +10,16 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may route. A node's lease runs from when it asked. It begins once a majority has granted it,
- * and the node has applied all that those had applied. The others count from when they granted it,
- * which is later. So a node that has not seen a change has stopped routing by the time that a
- * majority which has seen it stops waiting.
+ * Tracks which nodes hold a lease, without which a node may not route messages. A lease begins once
+ * a majority has granted it and the node has caught up with their topology. The holder times it
+ * from its request, and the others from their grant, which is later. So a node that has missed a
+ * change stops routing before a majority stops waiting for it.
  */
 public final class Leases {
 
   static final long DURATION_NS = TimeUnit.MILLISECONDS.toNanos(3_500);
 
-  /** Shorter, since the clocks of two nodes do not run exactly alike. */
+  /** This is shorter, to allow for clock drift. */
   private static final long OWN_DURATION_NS = TimeUnit.MILLISECONDS.toNanos(3_350);
 
   private static final Proposal.Lease UNKNOWN =
@@ -39,7 +39,7 @@ public final class Leases {
     ownUntilNs = startNs;
   }
 
-  /** Runs when a node says something new of itself, and must not block. */
+  /** The listener runs when a node reports a change in its state, and must not block. */
   public void onNews(Runnable listener) {
     onNews = listener;
   }
@@ -58,7 +58,9 @@ public final class Leases {
     }
   }
 
-  /** Whether this run of the node has had a lease, and so knows all that earlier runs knew. */
+  /**
+   * Returns whether this run of the node has had a lease, and so knows all that earlier runs knew.
+   */
   boolean hasHeldOwn() {
     return ownUntilNs != startNs;
   }
@@ -81,7 +83,7 @@ public final class Leases {
     return held != null && !held.lease.released() && platform.nanoTime() - held.untilNs < 0;
   }
 
-  /** What a node last said of itself. It says nothing once its lease has ended. */
+  /** Returns a node's last report, or an empty one once its lease has ended. */
   public Proposal.Lease reportOf(String node) {
     return isLive(node) ? Objects.requireNonNull(byNode.get(node)).lease : UNKNOWN;
   }
@@ -95,18 +97,18 @@ public final class Leases {
     return reportOf(node).alarm();
   }
 
-  /** Whether a node may ever have had a lease. If not, it neither routes nor grants any. */
+  /** Returns whether a node may ever have had a lease. If not, it neither routes nor grants any. */
   boolean knows(String node) {
     return byNode.containsKey(node);
   }
 
-  /** How long another node may still route by what this one has granted. */
+  /** Returns how long another node may still route by what this one has granted. */
   long leftNs(String node) {
     Held held = byNode.get(node);
     return held == null || held.lease.released() ? 0 : held.untilNs - platform.nanoTime();
   }
 
-  /** When the lease that this node now knows of ends. */
+  /** Returns when the lease that this node now knows of ends. */
   public long untilNs(String node) {
     Held held = byNode.get(node);
     return held == null ? startNs : held.untilNs;

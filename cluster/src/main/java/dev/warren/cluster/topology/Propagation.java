@@ -16,7 +16,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Waits until every other node has a version of the topology, or has stopped routing without it.
+ * Waits until every other node has either applied a topology change or lost its lease, so that none
+ * routes without the change.
  */
 final class Propagation {
   private static final long RECHECK_MS = 100;

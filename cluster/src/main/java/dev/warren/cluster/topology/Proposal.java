@@ -7,10 +7,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The head of one entry of the topology's log. {@link RosterChange}s and topology changes follow.
+ * The header of one entry in the topology's Raft log. It holds a lease request or {@link
+ * RosterChange}s, and any topology changes follow it.
  *
- * @param boot rises with each start of its author, so that what an earlier run left under way is
- *     void
+ * @param boot rises with each start of its author, which voids the proposals of an earlier run
  * @param number rises within a boot, so that a repeat is skipped; zero for a lease alone
  */
 @Tag("Proposal")
@@ -21,7 +21,7 @@ public record Proposal(
     @Tag("lease") @Nullable Lease lease,
     @Tag("roster") List<RosterChange> roster) {
   /**
-   * Asks to go on routing.
+   * Asks for a lease to go on routing, and reports the state of the node that asks.
    *
    * @param askedAtNs by its author's clock, which alone can read it
    * @param alarm why its author can take no more messages, if so
@@ -40,12 +40,12 @@ public record Proposal(
       @Tag("loadPercent") int loadPercent,
       @Tag("busyGroups") List<String> busyGroups,
       @Tag("refusing") List<String> refusing) {
-    /** The other alarm, memory, is about a node's own clients. */
+    /** Ignores the memory alarm, which concerns only a node's own clients. */
     public boolean diskFull() {
       return alarm != null && alarm.startsWith(Alarms.LOW_ON_DISK);
     }
 
-    /** Whether it says something that others must act on. */
+    /** Returns whether it differs from the last report in a way that other nodes must act on. */
     boolean isNewsAfter(Lease last) {
       return !Objects.equals(alarm, last.alarm)
           || draining != last.draining

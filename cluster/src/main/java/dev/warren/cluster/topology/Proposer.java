@@ -25,9 +25,9 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets this node's changes into the topology's log, each once and in order, whoever leads. One
- * proposal is under way at a time, and what is asked meanwhile goes together in the next. It also
- * keeps the node's lease.
+ * Commits this node's changes to the topology's Raft log, each once and in order, whoever leads.
+ * One proposal is in flight at a time, and later changes are batched into the next. It also renews
+ * the node's lease.
  */
 public final class Proposer implements TopologyLog {
   private static final long TICK_MS = 250;
@@ -38,7 +38,9 @@ public final class Proposer implements TopologyLog {
 
   private static final long RETRY_MS = 20;
 
-  /** The next proposal waits this long for the last to spread, and so takes more changes along. */
+  /**
+   * The next proposal waits up to this long for the last to propagate, and so batches more changes.
+   */
   private static final long GATHERING_MS = 5;
 
   private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
@@ -54,7 +56,7 @@ public final class Proposer implements TopologyLog {
   private final Propagation propagation;
   private final LongFunction<Proposal.Lease> report;
 
-  /** What gives up on each commit that a client waits for. */
+  /** For each commit that a client waits for, a task that fails it. */
   private final Set<Runnable> impatient = ConcurrentHashMap.newKeySet();
 
   private final Courier changes = new Courier();
@@ -72,9 +74,9 @@ public final class Proposer implements TopologyLog {
   private long renewedAtNs;
 
   /**
-   * Asks for nothing until it is started.
+   * Proposes nothing until it is started.
    *
-   * @param report what this node has to say of itself, at a time of asking
+   * @param report gives this node's state for a lease request made at the given time
    */
   public Proposer(
       String peerId,
@@ -148,7 +150,7 @@ public final class Proposer implements TopologyLog {
     return propagation.to(group.visibleIndex());
   }
 
-  /** Tells the others at once of a change in what this node has to say of itself. */
+  /** Renews the lease now, so that the other nodes learn of a change in this node's state. */
   public void renewSoon() {
     loop.execute(this::renew);
   }
@@ -170,7 +172,7 @@ public final class Proposer implements TopologyLog {
     if (group.leases.hasHeldOwn()) {
       renewals.ask(renewal);
     }
-    // Newcomers grant nothing yet, so the log may have a majority where the members have none.
+    // New members cannot grant leases yet, so the log may have a majority when the grants do not.
     if (group.leases.lapsedForNs() > -LAST_CHANCE_NS) {
       throughLog.send(RecordCodec.toBytes(renewal));
     }
@@ -225,7 +227,10 @@ public final class Proposer implements TopologyLog {
     }
   }
 
-  /** Takes proposals to the leader. Only a change of leader loses one that the leader has taken. */
+  /**
+   * Sends proposals to the leader. One that the leader has accepted is lost only if the leader
+   * changes.
+   */
   private final class Courier {
     private Replica.@Nullable Leader sentTo;
     private long sends;

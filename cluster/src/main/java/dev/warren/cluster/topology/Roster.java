@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The members of a cluster and its groups. It is immutable, and part of the topology's snapshot.
+ * Lists a cluster's members and Raft groups. It is immutable, and part of the topology's snapshot.
  *
- * @param seats in order of name
+ * @param entries in order of name
  * @param dismissed the peer ids that may never come back
  */
 @Tag("Roster")
@@ -51,12 +51,15 @@ public record Roster(
     return nodes.stream().map(this::seat).filter(Objects::nonNull).map(Seat::member).toList();
   }
 
-  /** The members that queues may be placed on. */
+  /** Returns the members that queues may be placed on. */
   public List<String> staying() {
     return seats.stream().filter(seat -> !seat.retiring).map(seat -> seat.member.name()).toList();
   }
 
-  /** The roster with this proposal noted, or null if it is a repeat or its author has no say. */
+  /**
+   * Returns the roster with this proposal recorded, or null if it is a duplicate or from a stale
+   * member or run.
+   */
   @Nullable Roster noting(Proposal proposal) {
     Seat seat = seat(Member.nameOf(proposal.peerId()));
     if (seat == null
@@ -89,7 +92,10 @@ public record Roster(
         seats, dismissed, groups.stream().filter(g -> !g.name().equals(lost)).toList());
   }
 
-  /** A shard's group is founded, by the members of that moment, when a queue first names it. */
+  /**
+   * Adds a group for a shard that a queue names for the first time, with the present members as
+   * voters.
+   */
   Roster founding(String shard) {
     if (!ShardNames.isReplicated(shard) || groups.stream().anyMatch(g -> g.name().equals(shard))) {
       return this;
@@ -98,7 +104,9 @@ public record Roster(
     return new Roster(seats, dismissed, plus(groups, new GroupFiles.Started(shard, founders)));
   }
 
-  /** A group of which no member has a copy could never add a newcomer, who so founds it anew. */
+  /**
+   * Recreates, with the new member as only voter, its groups that have no replica left to add it.
+   */
   private Roster refounding(Member newcomer) {
     List<GroupFiles.Started> changed = new ArrayList<>();
     for (GroupFiles.Started group : groups) {

@@ -17,7 +17,7 @@ public sealed interface RosterChange {
   @Tag("Dismiss")
   record Dismiss(@Tag("node") String node) implements RosterChange {}
 
-  /** Gives up a group of which no copy is left. It is founded anew when it is next needed. */
+  /** Forgets a group that has no replica left. It is created again when it is next needed. */
   @Tag("Abandon")
   record Abandon(@Tag("group") String group) implements RosterChange {}
 }

@@ -29,8 +29,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's copy of the topology and the roster. Its commands are proposals, each in parts of the
- * form {@code length, last, bytes}. A leader applies them when they are committed, as followers do.
+ * The state machine of the Raft group that replicates the topology and the roster. Its commands are
+ * proposals, split into parts of the form {@code length, last, bytes}. Unlike a shard, its leader
+ * applies them only once they are committed.
  */
 public final class TopologyGroup implements ReplicatedState {
   public static final String NAME = "topology";
@@ -74,7 +75,10 @@ public final class TopologyGroup implements ReplicatedState {
     return roster;
   }
 
-  /** Covers all that this node can see. It is set before a change is applied. */
+  /**
+   * Returns a log index that covers all that this node can see. It is set before a change is
+   * applied.
+   */
   public long visibleIndex() {
     return visibleIndex;
   }
@@ -131,7 +135,10 @@ public final class TopologyGroup implements ReplicatedState {
     return true;
   }
 
-  /** Sessions hold on to the topology, so it never goes back to a checkpoint that it has passed. */
+  /**
+   * Loads the checkpoint only if it is newer, since sessions use the topology and it must never go
+   * back.
+   */
   @Override
   public void open(Journal journal, OpenReplica log, long index) {
     opened = new Opened(journal, log);
@@ -241,7 +248,7 @@ public final class TopologyGroup implements ReplicatedState {
 
   @Override
   public void elected(int term, long topologyIndex) {
-    // Its leader does nothing but append, and its next step says that it can.
+    // The leader only appends proposals, which needs no setup.
   }
 
   @Override

@@ -1,4 +1,4 @@
-/** The topology, the members and their leases, as one replicated state machine. */
+/** Replicates the topology, the members and their leases as one Raft state machine. */
 @NullMarked
 package dev.warren.cluster.topology;
 

@@ -10,11 +10,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Turns each entry of an old log into one of the present form. A checkpoint lies between two groups
- * of commands, so nodes that begin at different ones still give an index the same meaning.
+ * Converts the entries of a format version 1 log to the present form. A checkpoint lies between two
+ * groups of commands, so nodes that start from different checkpoints still give an index the same
+ * meaning.
  */
 final class EntryConverter {
-  // What an old entry of a shard ends. The third case is a record that goes on in the next.
+  // An old entry ends a group of commands, a record (1), or nothing if its record continues.
   private static final byte GROUP = 0;
   private static final byte NOTHING = 2;
 

@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * A group's checkpoint in format version 1, with its indexes shifted.
+ * A Raft group's checkpoint in format version 1, with its indexes converted to today's numbering.
  *
  * @param segments the size up to which it covers each segment, by the name of its directory
  * @param nextNumber what the next entry of the same term must be numbered

@@ -30,9 +30,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A group that may still be in format version 1, with its log in {@code raft/ID}. The conversion
- * moves the old checkpoint there too, and ends by renaming that directory. Until then it changes
- * nothing that it reads, so after a crash it simply begins again.
+ * Converts a Raft group from format version 1, which kept its log in {@code raft/ID}. The
+ * conversion moves the old checkpoint there too, and ends by renaming that directory. Until then it
+ * changes nothing that it reads, so after a crash it simply begins again.
  */
 public final class OldGroup {
   private static final Logger LOG = LoggerFactory.getLogger(OldGroup.class);
@@ -101,7 +101,7 @@ public final class OldGroup {
   }
 
   /**
-   * Converts it. A damaged log keeps its sound part, and is left to be mended from a peer.
+   * Converts the group. A damaged log keeps its sound part, and is later repaired from a peer.
    *
    * @throws DamagedJournalException if its vote, its members or its checkpoint are damaged
    */
@@ -184,7 +184,7 @@ public final class OldGroup {
         new JournalOptions(segmentBytes, disk, unneeded -> {}, Runnable::run, () -> {}, e -> {});
     try (Journal journal = Journal.open(files.journal(), options)) {
       journal.addTrailers(new Marks(entries));
-      // A repeat needs every segment of the old checkpoint.
+      // A retry after a crash needs every segment of the old checkpoint.
       journal.segments().keepFrom(0);
       GroupMembers members = new GroupMembers(checkpoint.applied().index(), voters, voters);
       journal.checkpointNow(

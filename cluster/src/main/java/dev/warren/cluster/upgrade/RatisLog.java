@@ -24,9 +24,15 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files that Ratis kept for one group, and changes nothing. */
+/**
+ * Reads the files in which Apache Ratis, the Raft library of format version 1, kept one group's
+ * log.
+ */
 record RatisLog(Path directory) {
-  /** Ratis counted from 0, and now the first entry after the founding one has index 2. */
+  /**
+   * Ratis counted entries from 0. Today index 1 is the initial entry, so the first real one has
+   * index 2.
+   */
   static final int INDEX_SHIFT = 2;
 
   private static final Pattern SEGMENT =
@@ -88,7 +94,7 @@ record RatisLog(Path directory) {
     throw new DamagedJournalException(file, 0, "it is missing, or lacks its term or vote");
   }
 
-  /** The voters that were applied last. */
+  /** Returns the voters that were applied last. */
   Voters appliedVoters() throws IOException {
     Path file = directory.resolve("raft-meta.conf");
     try {
@@ -102,7 +108,10 @@ record RatisLog(Path directory) {
     throw new DamagedJournalException(file, 0, "it is missing or names no members");
   }
 
-  /** Hands over the entries after this one, and returns the damage that ended them, if any. */
+  /**
+   * Passes the entries after {@code after} to the reader, and returns the damage that ended them,
+   * if any.
+   */
   @Nullable Damage read(EntryId after, Consumer<Entry> reader) throws IOException {
     long next = after.index() + 1;
     for (Segment segment : segments()) {
@@ -181,8 +190,8 @@ record RatisLog(Path directory) {
   }
 
   /**
-   * A write is cut short at a page boundary or at the file's end, and leaves zeros after it. The
-   * entry's body has a length of its own, which shows up a damaged length of the entry.
+   * Returns whether the entry is a torn write, which ends at a page boundary or the file's end with
+   * zeros after it. The body has its own length, which exposes a damaged entry length.
    */
   private static boolean isTorn(ByteBuf in, int used) {
     int start = in.readerIndex();

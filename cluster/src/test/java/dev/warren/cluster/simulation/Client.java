@@ -32,7 +32,7 @@ final class Client {
 
   private record Held(ShardLink link, long queueId, int consumerId, long id, int number) {}
 
-  /** Its dealings with one queue. */
+  /** The client's state for one queue. */
   private static final class Use {
     final long queueId;
     String publishingTo;

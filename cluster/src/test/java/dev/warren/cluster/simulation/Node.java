@@ -224,7 +224,7 @@ final class Node {
     return data;
   }
 
-  /** Gives a seat to a node that never starts. */
+  /** Adds a member to the roster that never starts. */
   void admit(String newcomer) {
     run.member.admit(new Member(newcomer, newcomer, newcomer, 1));
   }

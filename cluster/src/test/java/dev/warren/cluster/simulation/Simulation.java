@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** One seed: a cluster is founded, works under faults, and must then recover and owe nothing. */
+/** One seed: a cluster is formed, works under faults, and must then recover and owe nothing. */
 final class Simulation {
   static final List<Long> QUEUE_IDS = List.of(1L, 2L);
   private static final long FAULTS_NS = 14 * SECOND;

@@ -14,6 +14,7 @@ import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Disk;
+import dev.warren.storage.FailingDisk;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.Position;
@@ -24,12 +25,12 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,13 +56,15 @@ class OldGroupTest {
           commands(1, 5, 4, GROUP, "one"),
           voters(2, 6, ABC, List.of()),
           commands(2, 7, 0, GROUP, "two"));
-      var disk = new CrashingDisk(steps);
+      var disk = new FailingDisk();
+      var syncsLeft = new AtomicInteger(steps);
+      disk.fails = path -> syncsLeft.decrementAndGet() < 0;
       try {
         node.old(disk).convert(SEGMENT_BYTES);
       } catch (IOException | UncheckedIOException crash) {
-        assertThat(crash).hasMessageContaining("crash");
+        assertThat(crash).hasMessageContaining("Input/output error");
       }
-      crashed = disk.left < 0;
+      crashed = syncsLeft.get() < 0;
       if (node.old().exists()) {
         assertThat(node.old().inspect()).isEmpty();
         node.old().convert(SEGMENT_BYTES);
@@ -219,7 +222,7 @@ class OldGroupTest {
     }
 
     OldGroup old() {
-      return old(new CrashingDisk(Integer.MAX_VALUE));
+      return old(new FailingDisk());
     }
 
     OldGroup old(Disk disk) {
@@ -227,7 +230,7 @@ class OldGroupTest {
     }
 
     Journal open() throws IOException {
-      Disk disk = new CrashingDisk(Integer.MAX_VALUE);
+      Disk disk = new FailingDisk();
       return Journal.open(
           files.journal(),
           new JournalOptions(SEGMENT_BYTES, disk, Runnable::run, Runnable::run, () -> {}, e -> {}));
@@ -258,35 +261,6 @@ class OldGroupTest {
                 found.add(ByteBufUtil.hexDump(bytes, start, end - start)));
       }
       return found;
-    }
-  }
-
-  /** Syncs nothing, and fails every sync after so many. */
-  private static final class CrashingDisk implements Disk {
-    int left;
-
-    CrashingDisk(int left) {
-      this.left = left;
-    }
-
-    @Override
-    public void makeRoom(long bytes) {}
-
-    @Override
-    public boolean hasRoomFor(long bytes) {
-      return true;
-    }
-
-    @Override
-    public void force(Path file, FileChannel channel) throws IOException {
-      forceDirectory(file);
-    }
-
-    @Override
-    public void forceDirectory(Path directory) throws IOException {
-      if (--left < 0) {
-        throw new IOException("crash");
-      }
     }
   }
 

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * How clients log in, and from where.
+ * The settings for how clients log in, and from where.
  *
  * @param mechanisms SASL names, in the order to offer them
  * @param loopbackUsers who may connect from this machine only
@@ -28,7 +28,7 @@ public record Access(
 
   private static Set<String> loopbackUsers(Conf conf) {
     Map<String, Boolean> users = new HashMap<>(conf.each("loopback_users", ValueType.BOOLEAN));
-    // RabbitMQ lets guest in from anywhere as soon as another user is listed. We want it said.
+    // RabbitMQ lets guest in from anywhere once another user is listed. Here that must be explicit.
     users.putIfAbsent("guest", true);
     users.values().removeIf(restricted -> !restricted);
     boolean none = conf.get("loopback_users", ValueType.NONE).isPresent();

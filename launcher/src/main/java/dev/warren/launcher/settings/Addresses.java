@@ -5,7 +5,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 
-/** Addresses to listen on. They are literals: no name is ever looked up. */
+/** Parses the addresses to listen on. They must be literals, since no name is looked up. */
 final class Addresses {
   static final ValueType<InetAddress> IP = new ValueType<>("an IP address", Addresses::ip);
   static final ValueType<InetSocketAddress> LISTENER =

@@ -2,7 +2,7 @@ package dev.warren.launcher.settings;
 
 import java.util.Optional;
 
-/** The use of memory above which, and the free disk below which, publishers are blocked. */
+/** The thresholds of used memory and free disk at which publishers are blocked. */
 public record Alarms(Threshold memoryHighWatermark, Threshold diskFreeLimit) {
 
   /** A number of bytes. A relative one is a share of the machine's memory, also for the disk. */

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The definitions that a node reads at every start.
+ * The definitions files that a node imports at every start.
  *
  * @param paths files and directories; empty for no import
  */

@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
- * The entries of all settings files, to be asked for by key. Asking for a key is what makes it
- * supported, whatever {@link IgnoredKeys} and {@link RefusedKeys} say. So ask for every key on
+ * Holds the entries of all settings files, and looks them up by key. Asking for a key is what makes
+ * it supported, whatever {@link IgnoredKeys} and {@link RefusedKeys} say. So ask for every key on
  * every start, and not only when another one is set.
  */
 final class Conf {
@@ -43,7 +43,7 @@ final class Conf {
   <T> Optional<T> get(String name, ValueType<T> type) {
     Key key = Key.of(name);
     supported.add(key);
-    // A term with parts was split into keys below this one, which must not pass as unknown ones.
+    // A compound Erlang term was split into keys below this one, which must not pass as unknown.
     if (!type.equals(ValueType.NONE)) {
       unread.values().stream()
           .filter(part -> part.place().isInTermFile() && key.child("**").matches(part.key()))
@@ -69,17 +69,17 @@ final class Conf {
             .orElseThrow(() -> new SettingsException(variable + " must be " + type.expected())));
   }
 
-  /** Whether a key is set that nobody has asked for yet. */
+  /** Returns whether a key is set that nobody has asked for yet. */
   boolean has(String name) {
     return unread.containsKey(Key.of(name));
   }
 
-  /** The values of the keys {@code prefix.NAME}, by name and in name order. */
+  /** Returns the values of the keys {@code prefix.NAME}, by name and in name order. */
   <T> Map<String, T> each(String prefix, ValueType<T> type) {
     return eachMatching(prefix + ".*", type);
   }
 
-  /** The values of the keys that match a pattern, by the word in place of its {@code *}. */
+  /** Returns the values of the keys that match a pattern, by the word in place of its {@code *}. */
   <T> Map<String, T> eachMatching(String keys, ValueType<T> type) {
     Key pattern = Key.of(keys);
     supported.add(pattern);
@@ -93,7 +93,7 @@ final class Conf {
     return values;
   }
 
-  /** The entries that match a pattern and are not RabbitMQ's own, for {@link #parse}. */
+  /** Removes and returns the entries that match a pattern and are not ignored RabbitMQ keys. */
   List<Entry> take(String pattern) {
     Key wanted = Key.of(pattern);
     List<Entry> taken =

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Gathers the entries of a settings file, of those that it includes, and of what lies beside it:
+ * Gathers the entries of a settings file, of the files that it includes, and of those beside it:
  * conf.d, and then the files of Erlang terms.
  */
 final class ConfFiles {
@@ -51,7 +51,7 @@ final class ConfFiles {
     return entries;
   }
 
-  /** The {@code rabbitmq_shovel} section of each file that has one. */
+  /** Returns the {@code rabbitmq_shovel} section of each file that has one. */
   Map<Path, Map<String, Term>> shovelSections() {
     return shovelSections;
   }
@@ -72,7 +72,7 @@ final class ConfFiles {
     }
   }
 
-  /** The text of a file, with LF between its lines and no byte order mark. */
+  /** Returns the text of a file, with LF between its lines and no byte order mark. */
   String text(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(bytesLeft + 1);
@@ -109,7 +109,9 @@ final class ConfFiles {
     }
   }
 
-  /** In name order, and without hidden files, which editors and volume mounts leave about. */
+  /**
+   * Lists files in name order. It skips hidden ones, which editors and volume mounts leave behind.
+   */
   private static List<Path> matching(Path directory, String glob) {
     List<Path> files = new ArrayList<>();
     try (DirectoryStream<Path> listing = Files.newDirectoryStream(directory, glob)) {

@@ -6,7 +6,10 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The grammar of one file. Its errors never quote a line, which could hold a secret. */
+/**
+ * Parses one file in rabbitmq.conf syntax. Its errors never quote a line, which could hold a
+ * secret.
+ */
 final class ConfSyntax {
   private static final int MAX_KEY_LENGTH = 512;
   private static final Pattern KEY =

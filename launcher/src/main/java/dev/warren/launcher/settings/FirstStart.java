@@ -21,7 +21,7 @@ public record FirstStart(
               text -> !text.isEmpty() && !text.startsWith("encrypted:"))
           .map(Secret::new);
 
-  /** Whether name and password are the defaults, which are no secret. */
+  /** Returns whether name and password are the defaults, which are no secret. */
   public boolean isGuest() {
     return user.equals(GUEST) && password.reveal().equals(GUEST);
   }

@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.Optional;
 
 /**
- * What this node and its cluster are called.
+ * The settings that name this node and its cluster.
  *
  * @param clusterName empty unless the settings give one
  * @param cluster empty for a single node
@@ -22,7 +22,7 @@ public record Identity(String nodeName, String clusterName, Optional<ClusterOpti
     return new Identity(nodeName, conf.get("cluster_name", ValueType.NAME).orElse(""), cluster);
   }
 
-  /** The same on every node of a cluster. */
+  /** Returns the name that sorts first, which is the same on every node of a cluster. */
   public String firstNodeName() {
     return cluster.map(known -> Collections.min(known.nodes().keySet())).orElse(nodeName);
   }

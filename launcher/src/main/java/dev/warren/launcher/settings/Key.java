@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A dotted name. Used as a pattern, the word {@code *} stands for any one word, and a final {@code
- * **} for one or more.
+ * The dotted name of a setting. In a pattern, the word {@code *} stands for any one word, and a
+ * final {@code **} for one or more.
  */
 record Key(List<String> words) {
   private static final Pattern UNESCAPED_DOT = Pattern.compile("(?<!\\\\)\\.");
@@ -27,7 +27,7 @@ record Key(List<String> words) {
     return words.get(words.size() - 1);
   }
 
-  /** Whether the value could be a secret, going by the name. */
+  /** Returns whether the value could be a secret, going by the name. */
   boolean isSecret() {
     return SECRET.matcher(toString()).find();
   }

@@ -6,11 +6,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The keys that match any of some patterns. */
+/** A set of settings keys, given by patterns. */
 record KeySet(List<Key> patterns) {
   private static final Pattern CHOICE = Pattern.compile("\\{([^}]*)}");
 
-  /** Patterns between white space. As in a shell, {@code a.{b,c}} stands for {@code a.b a.c}. */
+  /**
+   * Parses patterns separated by white space. As in a shell, {@code a.{b,c}} stands for {@code a.b
+   * a.c}.
+   */
   static KeySet of(String patterns) {
     String joined = patterns.strip().replaceAll(",\\s+", ",");
     return new KeySet(

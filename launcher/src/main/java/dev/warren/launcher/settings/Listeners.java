@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Where AMQP clients connect, and the options of their sockets.
+ * The settings for the AMQP ports and their sockets.
  *
  * @param tcp distinct addresses, perhaps none; the wildcard address stands for all interfaces
  * @param ssl the same for TLS

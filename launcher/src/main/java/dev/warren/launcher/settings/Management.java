@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Where the HTTP API and the console are served.
+ * The settings for the ports of the HTTP API and the console.
  *
  * @param tcp the address for plain HTTP
  * @param loginTimeout how long a login to the console lasts
@@ -46,7 +46,7 @@ public record Management(
         .map(tls -> new Https(address, tls));
   }
 
-  /** A key of the plain listener, by its present name or else its older one. */
+  /** Reads a key of the plain HTTP listener, by its present name or else its older one. */
   private static <T> Optional<T> current(Conf conf, String key, ValueType<T> type) {
     Optional<T> older = conf.get("management.listener." + key, type);
     return conf.get("management.tcp." + key, type).or(() -> older);

@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * This site's part in the event mesh.
+ * The settings for this site's part in the event mesh.
  *
- * @param exchanges the pattern for the names of those that take part
+ * @param exchanges the pattern for the names of the exchanges that take part
  * @param peers by name, the sites that it dials
  */
 public record MeshKeys(Optional<String> exchanges, Map<String, List<BrokerUri>> peers) {

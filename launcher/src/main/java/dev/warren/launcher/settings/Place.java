@@ -3,7 +3,7 @@ package dev.warren.launcher.settings;
 import java.nio.file.Path;
 
 /**
- * Where something stands in a settings file.
+ * The file, line and column of an entry in the settings.
  *
  * @param column 0 in a file of {@code key = value} lines
  */

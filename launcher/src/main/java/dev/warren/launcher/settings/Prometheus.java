@@ -5,7 +5,7 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 
 /**
- * Where the metrics are served. The port has no login, so it is on loopback unless told otherwise.
+ * The settings for the metrics port. It has no login, so it is on loopback by default.
  *
  * @param perObject whether the path itself has a series for each queue, connection and so on
  */

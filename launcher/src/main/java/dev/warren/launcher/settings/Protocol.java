@@ -6,7 +6,7 @@ import static dev.warren.launcher.settings.ValueType.integer;
 import java.time.Duration;
 
 /**
- * What is proposed to AMQP clients and asked of them.
+ * The settings for the limits and timeouts of AMQP connections.
  *
  * @param heartbeatSeconds 0 proposes no heartbeats
  * @param channelMax never 0: the setting's "no limit" is given as 65535

@@ -3,7 +3,7 @@ package dev.warren.launcher.settings;
 import java.time.Duration;
 
 /**
- * How queues are run.
+ * The settings that apply to all queues.
  *
  * @param defaultType the {@code x-queue-type} of a queue that is declared without one
  * @param consumerTimeout how long a delivery may stay unacknowledged

@@ -2,7 +2,10 @@ package dev.warren.launcher.settings;
 
 import java.util.List;
 
-/** Keys that stop the start, except with a value that asks for nothing. */
+/**
+ * A set of settings keys that stop the start with a reason, unless they have one of the harmless
+ * values.
+ */
 record Refusal(String reason, KeySet keys, List<String> harmlessValues) {
   static Refusal of(String reason, String patterns) {
     return new Refusal(reason, KeySet.of(patterns), List.of());

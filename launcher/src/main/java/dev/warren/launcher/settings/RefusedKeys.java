@@ -3,8 +3,8 @@ package dev.warren.launcher.settings;
 import java.util.List;
 
 /**
- * Keys that ask for something that Warren cannot give, and that it would be unsafe to run without.
- * The first match decides, and comes before {@link IgnoredKeys}.
+ * Lists the RabbitMQ keys that Warren cannot honour and that would be unsafe to ignore. The first
+ * match decides, and takes precedence over {@link IgnoredKeys}.
  */
 final class RefusedKeys {
   private static final String INTERNAL_USERS = "Warren checks logins against its own users only";

@@ -11,8 +11,8 @@ import java.util.logging.Level;
 import java.util.stream.Stream;
 
 /**
- * Everything that a node is told at its start. To support one more key, ask {@link Conf} for it in
- * the record of its topic, and take it out of {@link IgnoredKeys} or {@link RefusedKeys}.
+ * All settings of a node, grouped by topic. To support one more key, ask {@link Conf} for it in the
+ * record of its topic, and take it out of {@link IgnoredKeys} or {@link RefusedKeys}.
  *
  * @param ignoredKeys the keys that were set and have no effect, in the order of the files
  */
@@ -55,7 +55,7 @@ public record Settings(
                     default -> Level.SEVERE;
                   });
 
-  /** For a start without a settings file. */
+  /** Returns the settings for a start without a file. */
   public static Settings defaults(Map<String, String> environment) {
     return from(Conf.empty(environment));
   }
@@ -69,7 +69,7 @@ public record Settings(
     return from(Conf.read(file, environment));
   }
 
-  /** The topics that differ from the earlier settings and that no reload applies. */
+  /** Returns the topics that differ from the earlier settings and that no reload applies. */
   public List<String> needRestartSince(Settings earlier) {
     return Stream.of(Settings.class.getRecordComponents())
         .filter(topic -> !RELOADED.contains(topic.getName()))

@@ -3,7 +3,7 @@ package dev.warren.launcher.settings;
 import dev.warren.launcher.terms.TermException;
 import java.nio.file.Path;
 
-/** Settings that the broker cannot start with. The message says where and why. */
+/** Reports settings that the broker cannot start with. The message says where and why. */
 public final class SettingsException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

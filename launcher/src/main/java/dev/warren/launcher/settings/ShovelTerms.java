@@ -25,8 +25,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Reads one static shovel. The older syntax has in the shovel itself what the current one has in
- * its ends, so a key of an end is looked for in both.
+ * Reads one static shovel from Erlang terms. RabbitMQ's older syntax puts the keys of the source
+ * and destination in the shovel itself, so each is looked for in both places.
  */
 final class ShovelTerms {
   private final TermKeys shovel;
@@ -94,7 +94,10 @@ final class ShovelTerms {
     return source;
   }
 
-  /** With no choice about unroutable messages, the default exchange and a key are just a queue. */
+  /**
+   * Reads the destination. Unless {@code on_unroutable} is set, the default exchange with a key
+   * means a queue.
+   */
   private static Destination destination(TermKeys end, boolean holds) {
     Optional<TermKeys> fields =
         end.take("publish_fields").map(term -> new TermKeys("publish_fields", term, Map.of()));

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Numbers of bytes, with units. */
+/** Parses sizes with units, such as {@code 500MB}. */
 final class Sizes {
   private static final Pattern SIZE =
       Pattern.compile("([0-9]{1,18})(?:([kmgtp])(i?)b?)?", Pattern.CASE_INSENSITIVE);

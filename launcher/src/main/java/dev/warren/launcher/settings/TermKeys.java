@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A list of properties from which keys are taken, so that a mistyped one is left over. */
+/**
+ * Reads an Erlang property list by removing each known key, so that a mistyped one is left over and
+ * reported.
+ */
 final class TermKeys {
   private final String what;
   private final Position at;
@@ -25,7 +28,7 @@ final class TermKeys {
     this.fallback = fallback;
   }
 
-  /** A list within this one, which takes from this one what it lacks. */
+  /** Returns a nested list, which falls back on this one for the keys that it lacks. */
   TermKeys inner(String name, Term list) {
     return new TermKeys(name + " of " + what, list, this::take);
   }

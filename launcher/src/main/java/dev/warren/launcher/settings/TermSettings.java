@@ -44,13 +44,13 @@ final class TermSettings {
           Map.entry("prometheus.tcp_config", "prometheus.tcp"),
           Map.entry("prometheus.ssl_config", "prometheus.ssl"));
 
-  /** The longest that a setting can be, about 31 years. */
+  /** The longest duration that a setting accepts, about 31 years. */
   private static final String FOR_EVER_MILLIS = "999999999999";
 
   private final Path file;
   private final Map<Key, Entry> entries;
 
-  /** What it adds replaces what {@code entries} has. */
+  /** Adds to {@code entries}, replacing those with the same key. */
   TermSettings(Path file, Map<Key, Entry> entries) {
     this.file = file;
     this.entries = entries;
@@ -112,7 +112,7 @@ final class TermSettings {
     }
   }
 
-  /** Lenient, since options that Warren ignores have shapes of every kind. */
+  /** Accepts a property of any shape, since the options that Warren ignores have all kinds. */
   private void property(Key parent, Term item) {
     List<Term> parts = item instanceof Term.Tuple tuple ? tuple.items() : List.of(item);
     Key key = parent.child(parts.isEmpty() ? "" : written(parts.get(0)));

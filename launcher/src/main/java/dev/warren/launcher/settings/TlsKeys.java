@@ -33,7 +33,10 @@ final class TlsKeys {
 
   private TlsKeys() {}
 
-  /** Empty if no listener {@code needs} them, and then they need not fit together. */
+  /**
+   * Reads the keys. If no listener {@code needs} them, it returns empty without checking that they
+   * fit together.
+   */
   static Optional<TlsOptions> options(Conf conf, String prefix, boolean needs, Duration timeout) {
     Optional<Path> certFile = conf.get(prefix + ".certfile", FILE);
     Optional<Path> keyFile = conf.get(prefix + ".keyfile", FILE);
@@ -84,7 +87,7 @@ final class TlsKeys {
         .toList();
   }
 
-  /** Puts 2 before 10. */
+  /** Orders the values by their numeric keys, so that 2 comes before 10. */
   private static List<String> inOrder(Map<String, String> byNumber) {
     return byNumber.keySet().stream()
         .sorted(Comparator.comparingInt(String::length))

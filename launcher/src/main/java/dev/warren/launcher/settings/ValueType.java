@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * What a key accepts.
+ * Parses and describes the values that a settings key accepts.
  *
  * @param expected completes the sentence "this key must be ..."
  * @param parser gives nothing for text that is not such a value

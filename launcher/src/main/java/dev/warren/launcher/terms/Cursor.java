@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Moves through a text, and knows its line and column. */
+/** Scans the text of an Erlang-term file, and tracks the line and column. */
 final class Cursor {
   private static final Pattern BLANK = Pattern.compile("[\\h\\v\uFEFF]++|%[^\\r\\n]*+");
 
@@ -33,7 +33,7 @@ final class Cursor {
     return text.startsWith(token, index);
   }
 
-  /** The next character, with any end of a line as LF. */
+  /** Returns the next character, with any end of a line as LF. */
   int next() {
     int character = text.codePointAt(index);
     index += sees("\r\n") ? 2 : Character.charCount(character);
@@ -46,7 +46,7 @@ final class Cursor {
     return character;
   }
 
-  /** Passes white space and comments. */
+  /** Skips white space and comments. */
   void skipBlanks() {
     boolean more = true;
     while (more) {
@@ -54,7 +54,7 @@ final class Cursor {
     }
   }
 
-  /** Passes blanks, and then the token if it is next. */
+  /** Skips blanks, and then consumes the token if it is next. */
   boolean take(String token) {
     skipBlanks();
     boolean found = sees(token);

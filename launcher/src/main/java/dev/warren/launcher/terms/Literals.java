@@ -5,7 +5,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers, and what stands between quotes. */
+/** Parses Erlang's numbers, strings and quoted atoms. */
 final class Literals {
   private static final int MAX_NUMBER_LENGTH = 100;
   private static final Pattern NUMBER =
@@ -24,7 +24,7 @@ final class Literals {
 
   private Literals() {}
 
-  /** Null if no number is next. */
+  /** Returns null if no number is next. */
   static @Nullable Term number(Cursor in) {
     Position at = in.position();
     if (in.sees("$")) {
@@ -55,7 +55,7 @@ final class Literals {
     }
   }
 
-  /** The text between the quote that is next and its partner. */
+  /** Returns the text between the quote that is next and its partner. */
   static String quoted(Cursor in, String what) {
     Position at = in.position();
     if (in.sees("\"\"\"")) {

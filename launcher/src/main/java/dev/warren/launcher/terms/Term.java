@@ -82,7 +82,7 @@ public sealed interface Term {
     throw at().error(what + " must be a list");
   }
 
-  /** The items of a tuple of this size. */
+  /** Returns the items of a tuple of this size. */
   default Optional<List<Term>> tuple(int size) {
     return this instanceof Tuple tuple && tuple.items.size() == size
         ? Optional.of(tuple.items)

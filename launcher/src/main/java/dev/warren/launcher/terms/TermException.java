@@ -1,6 +1,8 @@
 package dev.warren.launcher.terms;
 
-/** Text that is not the term that was expected. It never quotes a value, which may be a secret. */
+/**
+ * Reports a malformed or unexpected Erlang term. It never quotes a value, which may be a secret.
+ */
 public final class TermException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** The grammar of a file that holds one term and a full stop. */
+/** Parses a file that holds one Erlang term and a full stop. */
 public final class TermReader {
   private static final int MAX_DEPTH = 64;
   private static final int MAX_TERMS = 200_000;
