@@ -121,9 +121,9 @@ public final class Broker implements Closeable {
 
   /** As {@link #open(BrokerOptions, Consumer)}, with another runtime, such as a cluster. */
   public static Broker open(
-      BrokerOptions options, NodeRuntime.Factory backbone, Consumer<Throwable> onFailure)
+      BrokerOptions options, NodeRuntime.Factory runtimeFactory, Consumer<Throwable> onFailure)
       throws IOException {
-    return new Broker(options, backbone, onFailure);
+    return new Broker(options, runtimeFactory, onFailure);
   }
 
   private static void check(Alarms alarms, Consumer<Throwable> onFailure) {

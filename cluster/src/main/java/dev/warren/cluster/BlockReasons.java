@@ -67,7 +67,7 @@ final class BlockReasons {
       } else {
         LOG.warn("Publishers are blocked: {}", now);
       }
-      resources.onObstacleChange().run();
+      resources.onBlockReasonChange().run();
     }
   }
 

@@ -342,7 +342,7 @@ public final class Cluster implements NodeRuntime {
   }
 
   @Override
-  public @Nullable String obstacle() {
+  public @Nullable String blockReason() {
     return blockReasons.current();
   }
 

@@ -35,19 +35,19 @@ public final class Blocks {
 
   /** Whether the length at this index is that of a block which ends by {@code end}. */
   public static boolean fits(ByteBuf bytes, int start, int end) {
-    int room = end - start - HEADER_BYTES;
-    return room > 0 && bytes.getInt(start) > 0 && bytes.getInt(start) <= room;
+    int available = end - start - HEADER_BYTES;
+    return available > 0 && bytes.getInt(start) > 0 && bytes.getInt(start) <= available;
   }
 
   boolean isIntact(ByteBuf bytes, int start) {
-    int room = bytes.capacity() - start - HEADER_BYTES;
-    if (room < 0) {
+    int available = bytes.capacity() - start - HEADER_BYTES;
+    if (available < 0) {
       return false;
     }
     long header = bytes.getLong(start);
     int length = (int) (header >>> 32);
     return length > 0
-        && length <= room
+        && length <= available
         && (int) header == checksum(bytes, start + HEADER_BYTES, length);
   }
 

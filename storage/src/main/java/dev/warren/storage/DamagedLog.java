@@ -45,7 +45,7 @@ public final class DamagedLog implements Closeable {
       for (int at = format.find(bytes, 0, written);
           at >= 0;
           at = format.find(bytes, RecordFormat.end(bytes, at), written)) {
-        note(bytes, at);
+        addRecord(bytes, at);
         if (lastSequence == unbrokenUpTo || lastSequence == unbrokenUpTo + 1) {
           unbrokenUpTo = lastSequence;
           endSegment = segment.number;
@@ -79,7 +79,7 @@ public final class DamagedLog implements Closeable {
     return Long.MAX_VALUE;
   }
 
-  private void note(ByteBuf bytes, int at) {
+  private void addRecord(ByteBuf bytes, int at) {
     long sequence = RecordFormat.sequence(bytes, at);
     gapAtTheEnd |= sequence != lastSequence + 1;
     lastSequence = sequence;

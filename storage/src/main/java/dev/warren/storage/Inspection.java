@@ -21,18 +21,18 @@ import java.util.TreeMap;
  */
 public final class Inspection {
   /** Receives what follows the checkpoint. Ranges are as for {@link Journal.Replayer}. */
-  public interface Reader {
+  public interface Visitor {
     /** Receives intact commands. The content of a block among them may still be damaged. */
     void commands(ByteBuf bytes, int start, int end, long base);
 
     /** Reports that commands of at most this many bytes are missing here. */
-    void gap(long mostBytes);
+    void gap(long maxBytes);
 
     /**
      * Receives the bytes found where the last gap's commands were. No checksum covers them as a
      * whole.
      */
-    default void debris(ByteBuf bytes, int start, int end, long base) {}
+    default void damagedBytes(ByteBuf bytes, int start, int end, long base) {}
 
     /**
      * Returns where the blocks begin among these commands, which may be damaged, as far as they
@@ -68,7 +68,7 @@ public final class Inspection {
   }
 
   /** Whether a journal has any file. A crash can leave its directory empty. */
-  public static boolean isBegun(Path directory) throws IOException {
+  public static boolean hasFiles(Path directory) throws IOException {
     return Files.exists(Checkpoint.file(directory))
         || Files.exists(Checkpoint.spareFile(directory))
         || !Segment.list(directory).isEmpty();
@@ -141,9 +141,9 @@ public final class Inspection {
     return hasCheckpoint;
   }
 
-  public void replay(Reader reader) throws IOException {
-    SyncMarker note = SyncMarker.newest(directory);
-    TailReader tail = new TailReader(directory, checkpoint, segments, note, reader, damage);
+  public void replay(Visitor visitor) throws IOException {
+    SyncMarker marker = SyncMarker.newest(directory);
+    TailReader tail = new TailReader(directory, checkpoint, segments, marker, visitor, damage);
     hasTornTail = tail.read();
   }
 

@@ -34,7 +34,7 @@ public final class Journal implements Closeable {
    * up to {@link #MAX_BYTES}.
    */
   public interface Trailers {
-    int MOST_BYTES = 64;
+    int MAX_BYTES = 64;
 
     /**
      * Ends a record of commands, which thereby becomes an {@link RecordKind#ENTRY}.
@@ -81,8 +81,8 @@ public final class Journal implements Closeable {
             found,
             new Segments.OpenRecord() {
               @Override
-              public void expose(long position) {
-                writer.expose(position);
+              public void flushTo(long position) {
+                writer.flushTo(position);
               }
 
               @Override
@@ -252,16 +252,16 @@ public final class Journal implements Closeable {
    * Whether everything is synced and a last record says so. Without that record, damage to the
    * newest data would pass for a torn tail.
    */
-  public boolean isAtRest() {
-    return writer.isAtRest();
+  public boolean isQuiescent() {
+    return writer.isQuiescent();
   }
 
   /**
    * Takes one step towards {@link #isQuiescent}: it starts a sync, or records one that has
    * finished.
    */
-  public void settle() {
-    if (!isAtRest() && writer.isPayloadSynced()) {
+  public void quiesce() {
+    if (!isQuiescent() && writer.isPayloadSynced()) {
       append(RecordKind.MARK, 0);
     }
     endGroup();
@@ -272,10 +272,10 @@ public final class Journal implements Closeable {
    * Starts a new segment if the current one is large and has nothing live, so that it can be
    * deleted.
    */
-  public void leaveDeadSegment() {
+  public void rollDeadSegment() {
     Segment last = writer.segment();
     if (last != null && last.liveBytes == 0 && last.size > options.segmentBytes() / 16) {
-      leave(last.number);
+      rollSegment(last.number);
     }
   }
 
@@ -291,10 +291,10 @@ public final class Journal implements Closeable {
   }
 
   /** Starts a new segment, if this is the one being written. */
-  public void leave(int segment) {
+  public void rollSegment(int segment) {
     if (segment == segments.nextNumber() - 1) {
       endGroup();
-      writer.leaveSegment();
+      writer.closeSegment();
       append(RecordKind.MARK, 0);
       endGroup();
     }

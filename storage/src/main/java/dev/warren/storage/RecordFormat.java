@@ -57,7 +57,7 @@ final class RecordFormat {
    * The index of the record with this sequence, if it lies in this range and all of its damage is
    * in its stamp or in the content of the blocks that it holds. Otherwise -1.
    */
-  int findHurt(ByteBuf bytes, int from, int to, long sequence, Inspection.Reader owner) {
+  int findDamaged(ByteBuf bytes, int from, int to, long sequence, Inspection.Visitor owner) {
     for (int at = align(from); at <= to - HEADER_BYTES; at += ALIGNMENT) {
       int length = bytes.getInt(at + BLOCK);
       if (sequence(bytes, at) == sequence

@@ -89,7 +89,7 @@ final class RecordWriter {
     }
     open(appender, kind);
     limit = Math.min(Math.min(RECORD_BYTES, largest), segmentEnd - Position.offset(start));
-    limit -= trailers == null ? 0 : Journal.Trailers.MOST_BYTES;
+    limit -= trailers == null ? 0 : Journal.Trailers.MAX_BYTES;
   }
 
   private void open(SegmentAppender target, RecordKind kind) {
@@ -100,7 +100,7 @@ final class RecordWriter {
   }
 
   private SegmentAppender nextSegment() {
-    leaveSegment();
+    closeSegment();
     Segment segment = new Segment(directory, segments.nextNumber());
     segment.firstSequence = sequence + 1;
     try {
@@ -114,7 +114,7 @@ final class RecordWriter {
   }
 
   /** Makes sure that what was appended at this position can be read from its segment. */
-  void expose(long position) {
+  void flushTo(long position) {
     if (position >= start + written && openKind != null) {
       write(written, record.writerIndex());
       written = record.writerIndex();
@@ -193,7 +193,7 @@ final class RecordWriter {
     mapped.setBytes(Position.offset(start), record, 0, RecordFormat.HEADER_BYTES);
   }
 
-  boolean isAtRest() {
+  boolean isQuiescent() {
     return markedSequence >= lastPayloadSequence;
   }
 
@@ -205,7 +205,7 @@ final class RecordWriter {
     return appender == null ? null : appender.segment;
   }
 
-  void leaveSegment() {
+  void closeSegment() {
     if (appender != null) {
       appender.close();
       appender = null;
@@ -213,7 +213,7 @@ final class RecordWriter {
   }
 
   void close() {
-    leaveSegment();
+    closeSegment();
     record.release();
   }
 }

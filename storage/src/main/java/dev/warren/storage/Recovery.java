@@ -75,7 +75,7 @@ final class Recovery {
 
   private static void create(Path directory, Disk disk) throws IOException {
     PrivateFiles.createDirectories(directory);
-    if (Inspection.isBegun(directory)) {
+    if (Inspection.hasFiles(directory)) {
       throw new DamagedJournalException(Checkpoint.file(directory), 0, "it is missing");
     }
     // The data directory and its entry in its own parent may be as new as the journal.
@@ -152,12 +152,12 @@ final class Recovery {
         at = format.find(bytes, end, written);
       }
     }
-    SyncMarker note = SyncMarker.newest(directory);
-    if (unbroken && note.sequence() > sequence && note.segment() >= expected) {
+    SyncMarker marker = SyncMarker.newest(directory);
+    if (unbroken && marker.sequence() > sequence && marker.segment() >= expected) {
       throw new DamagedJournalException(
           new Segment(directory, expected).file(), 0, "it was synced and is missing");
     }
-    synced = Math.max(highestSynced, note.sequence());
+    synced = Math.max(highestSynced, marker.sequence());
     if (synced > sequence) {
       throw new DamagedJournalException(
           breakFile, breakOffset, "record " + next + " was synced and cannot be read");

@@ -25,7 +25,7 @@ final class SegmentAppender {
 
   private static final int PAGE_BYTES = 4 << 10;
   private static final int SMALL_WRITE_BYTES = 16 << 10;
-  private static final int CLAIM_AHEAD_BYTES = 256 << 10;
+  private static final int ALLOCATE_AHEAD_BYTES = 256 << 10;
   private static final int ROOM_STEP_BYTES = 1 << 20;
   private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(PAGE_BYTES);
 
@@ -47,7 +47,7 @@ final class SegmentAppender {
   private @Nullable DocumentContext excerpt;
 
   /** The file has disk blocks up to here, so a full disk cannot fault in Chronicle's mapping. */
-  private int claimed;
+  private int allocated;
 
   private int roomMadeUpTo;
   private int smallWritesInARow;
@@ -60,7 +60,7 @@ final class SegmentAppender {
     PrivateFiles.createDirectories(segment.directory);
     Path adoptedByChronicle = segment.directory.resolve(Segment.CYCLE + ".precreated");
     file = PrivateFiles.create(adoptedByChronicle);
-    claim(MARGIN_BYTES);
+    allocate(MARGIN_BYTES);
     queue =
         SingleChronicleQueueBuilder.binary(segment.directory)
             .rollCycle(RollCycles.FAST_DAILY)
@@ -89,17 +89,17 @@ final class SegmentAppender {
   void write(ByteBuffer bytes, int offset) throws IOException {
     int end = offset + bytes.remaining();
     smallWritesInARow = bytes.remaining() < SMALL_WRITE_BYTES ? smallWritesInARow + 1 : 0;
-    makeRoom(end + CLAIM_AHEAD_BYTES);
+    makeRoom(end + ALLOCATE_AHEAD_BYTES);
     for (int at = offset; at < end; ) {
       at += writeSome(bytes, at);
     }
-    claimed = Math.max(claimed, end);
+    allocated = Math.max(allocated, end);
     // Chronicle touches the header of the next excerpt.
     int needed = end + RecordFormat.HEADER_BYTES;
-    if (claimed < needed) {
+    if (allocated < needed) {
       // A sync is several times quicker when the blocks that it writes exist already. That is worth
       // writing them twice only while records are small.
-      claim(smallWritesInARow > 16 ? end + CLAIM_AHEAD_BYTES : needed);
+      allocate(smallWritesInARow > 16 ? end + ALLOCATE_AHEAD_BYTES : needed);
     }
   }
 
@@ -115,7 +115,7 @@ final class SegmentAppender {
 
   private void makeRoom(int end) throws IOException {
     if (end > roomMadeUpTo) {
-      disk.makeRoom(end - claimed + ROOM_STEP_BYTES / 2);
+      disk.makeRoom(end - allocated + ROOM_STEP_BYTES / 2);
       roomMadeUpTo = end + ROOM_STEP_BYTES / 2;
     }
   }
@@ -124,10 +124,10 @@ final class SegmentAppender {
    * Writes zeros page by page, since the page cache syncs a file in the units that it was written
    * in.
    */
-  private void claim(int end) throws IOException {
+  private void allocate(int end) throws IOException {
     ByteBuffer zeros = ZEROS.duplicate();
-    while (claimed < end) {
-      claimed += writeSome(zeros.clear().limit(PAGE_BYTES - claimed % PAGE_BYTES), claimed);
+    while (allocated < end) {
+      allocated += writeSome(zeros.clear().limit(PAGE_BYTES - allocated % PAGE_BYTES), allocated);
     }
   }
 

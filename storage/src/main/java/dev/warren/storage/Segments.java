@@ -18,7 +18,7 @@ public final class Segments {
   /** The record that is being filled, of which the files may lack a part. */
   interface OpenRecord {
     /** Writes the record to its file, so that this position can be read there. */
-    void expose(long position);
+    void flushTo(long position);
 
     byte @Nullable [] copyIfLast(long position, int bytes);
   }
@@ -40,7 +40,7 @@ public final class Segments {
    * The bytes of the segment that holds this position. Retain them to use them on another thread.
    */
   public ByteBuf bytes(long position) {
-    open.expose(position);
+    open.flushTo(position);
     return at(position).bytes();
   }
 

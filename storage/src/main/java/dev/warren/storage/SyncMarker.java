@@ -18,8 +18,8 @@ record SyncMarker(int segment, long sequence) {
     SyncMarker newest = new SyncMarker(0, 0);
     for (Path file : files(journal)) {
       String[] parts = file.getFileName().toString().split("-", -1);
-      SyncMarker note = new SyncMarker(Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
-      newest = note.sequence > newest.sequence ? note : newest;
+      SyncMarker marker = new SyncMarker(Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
+      newest = marker.sequence > newest.sequence ? marker : newest;
     }
     return newest;
   }

@@ -21,7 +21,7 @@ final class Syncer {
   private final Consumer<Throwable> onFailure;
 
   /** Held for a whole sync, which the checkpoint writer may also run. */
-  private final Object turn = new Object();
+  private final Object syncLock = new Object();
 
   private final List<OpenFile> files = new ArrayList<>();
   private long complete;
@@ -29,7 +29,7 @@ final class Syncer {
   private int linkedSegment = -1;
 
   /** The newest segment that has a {@link SyncMarker}. */
-  private int notedSegment;
+  private int markedSegment;
 
   private boolean failed;
   private volatile long synced;
@@ -79,7 +79,7 @@ final class Syncer {
   }
 
   void syncNow() throws IOException {
-    synchronized (turn) {
+    synchronized (syncLock) {
       if (failed) {
         // The kernel reports a lost write once: a second force would succeed, and lie.
         throw new IOException("an earlier sync of " + directory + " failed");
@@ -96,7 +96,7 @@ final class Syncer {
       }
       failed = true;
       force(dirty);
-      note(dirty, target);
+      writeMarker(dirty, target);
       failed = false;
       synced = target;
     }
@@ -117,18 +117,18 @@ final class Syncer {
     }
   }
 
-  private void note(List<OpenFile> forced, long target) throws IOException {
-    for (int i = forced.size() - 1; i >= 0 && forced.get(i).segment.number > notedSegment; i--) {
+  private void writeMarker(List<OpenFile> forced, long target) throws IOException {
+    for (int i = forced.size() - 1; i >= 0 && forced.get(i).segment.number > markedSegment; i--) {
       Segment segment = forced.get(i).segment;
       if (segment.firstSequence <= target) {
         new SyncMarker(segment.number, target).write(directory);
-        notedSegment = segment.number;
+        markedSegment = segment.number;
       }
     }
   }
 
   void close() throws IOException {
-    synchronized (turn) {
+    synchronized (syncLock) {
       synchronized (this) {
         for (OpenFile file : files) {
           file.channel.close();

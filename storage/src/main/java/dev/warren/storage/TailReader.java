@@ -17,24 +17,24 @@ import java.util.Objects;
  */
 final class TailReader {
   private static final int CHRONICLE_HEADER_BYTES = 4;
-  private static final long LARGEST_SEGMENT_BYTES = 64 << 20;
+  private static final long MAX_SEGMENT_BYTES = 64 << 20;
 
-  private record Stretch(Segment segment, int from, int to) {}
+  private record Range(Segment segment, int from, int to) {}
 
   private final Path directory;
   private final RecordFormat format;
   private final NavigableMap<Integer, Segment> segments;
-  private final SyncMarker note;
-  private final Inspection.Reader reader;
+  private final SyncMarker marker;
+  private final Inspection.Visitor visitor;
   private final List<Damage> damage;
   private final int firstSegment;
   private final int firstOffset;
 
   /** What lies between the last record and the next, if anything is missing. */
-  private final List<Stretch> passedOver = new ArrayList<>();
+  private final List<Range> skipped = new ArrayList<>();
 
   /** The records of a group that is not known to be synced. They are held until the group ends. */
-  private final List<Stretch> group = new ArrayList<>();
+  private final List<Range> group = new ArrayList<>();
 
   private long next;
   private long synced;
@@ -44,8 +44,8 @@ final class TailReader {
       Path directory,
       Checkpoint checkpoint,
       NavigableMap<Integer, Segment> all,
-      SyncMarker note,
-      Inspection.Reader reader,
+      SyncMarker marker,
+      Inspection.Visitor visitor,
       List<Damage> damage) {
     SegmentEntry newest =
         checkpoint.segments().stream()
@@ -54,8 +54,8 @@ final class TailReader {
     this.directory = directory;
     this.format = new RecordFormat(checkpoint.stamp());
     this.segments = all.tailMap(newest.number(), true);
-    this.note = note;
-    this.reader = reader;
+    this.marker = marker;
+    this.visitor = visitor;
     this.damage = damage;
     this.firstSegment = newest.number();
     this.firstOffset = newest.size();
@@ -72,14 +72,14 @@ final class TailReader {
       }
     }
     if (next <= synced) {
-      reportGap(Math.max(note.segment(), segments.isEmpty() ? 0 : segments.lastKey()), 0);
+      reportGap(Math.max(marker.segment(), segments.isEmpty() ? 0 : segments.lastKey()), 0);
       return false;
     }
-    return !group.isEmpty() || passedOver.stream().anyMatch(rest -> rest.to > rest.from);
+    return !group.isEmpty() || skipped.stream().anyMatch(rest -> rest.to > rest.from);
   }
 
   private void findSynced() {
-    synced = note.sequence();
+    synced = marker.sequence();
     for (Segment segment : segments.values()) {
       ByteBuf bytes = segment.bytes();
       segment.size = bytes.capacity() == 0 ? 0 : segment.writtenBytes();
@@ -100,68 +100,68 @@ final class TailReader {
     for (int end = startOf(segment); ; ) {
       int at = format.find(bytes, end, segment.size);
       if (next <= synced && (at < 0 || RecordFormat.sequence(bytes, at) != next)) {
-        int hurt = findHurt(segment, end, at);
-        if (hurt >= 0) {
-          damage.add(unreadable(segment, hurt, RecordFormat.end(bytes, hurt)));
-          at = hurt;
+        int damaged = findDamaged(segment, end, at);
+        if (damaged >= 0) {
+          damage.add(unreadable(segment, damaged, RecordFormat.end(bytes, damaged)));
+          at = damaged;
         }
       }
       if (at < 0) {
-        passedOver.add(new Stretch(segment, end, Math.max(end, segment.size)));
+        skipped.add(new Range(segment, end, Math.max(end, segment.size)));
         return true;
       }
       long sequence = RecordFormat.sequence(bytes, at);
       if (sequence != next && next > synced) {
         return false;
       } else if (sequence > next) {
-        passOver(new Stretch(segment, end, at), sequence - next);
+        skip(new Range(segment, end, at), sequence - next);
       }
       end = RecordFormat.end(bytes, at);
       if (sequence >= next) {
-        take(new Stretch(segment, at, end), sequence);
+        take(new Range(segment, at, end), sequence);
       }
     }
   }
 
-  private int findHurt(Segment segment, int from, int nextIntact) {
+  private int findDamaged(Segment segment, int from, int nextIntact) {
     // A record may end in zeros, and so beyond what seems to be written.
     int to = nextIntact < 0 ? segment.bytes().capacity() : nextIntact;
-    return from >= segment.size ? -1 : format.findHurt(segment.bytes(), from, to, next, reader);
+    return from >= segment.size ? -1 : format.findDamaged(segment.bytes(), from, to, next, visitor);
   }
 
-  private void take(Stretch record, long sequence) {
+  private void take(Range record, long sequence) {
     next = sequence + 1;
     lastSegment = record.segment.number;
-    passedOver.clear();
+    skipped.clear();
     group.add(record);
     if (sequence <= synced || !RecordFormat.continues(record.segment.bytes(), record.from)) {
-      for (Stretch member : group) {
+      for (Range member : group) {
         ByteBuf bytes = member.segment.bytes();
         if (RecordFormat.kind(bytes, member.from) == RecordKind.COMMANDS) {
-          reader.commands(bytes, member.from + RecordFormat.HEADER_BYTES, member.to, base(member));
+          visitor.commands(bytes, member.from + RecordFormat.HEADER_BYTES, member.to, base(member));
         }
       }
       group.clear();
     }
   }
 
-  private void passOver(Stretch stretch, long records) {
+  private void skip(Range range, long records) {
     long markBytes = RecordFormat.HEADER_BYTES + CHRONICLE_HEADER_BYTES;
-    ByteBuf bytes = stretch.segment.bytes();
-    boolean sameSegment = stretch.segment.number == lastSegment;
+    ByteBuf bytes = range.segment.bytes();
+    boolean sameSegment = range.segment.number == lastSegment;
     boolean onlyMarks =
         sameSegment
-            ? stretch.to - RecordFormat.align(stretch.from)
+            ? range.to - RecordFormat.align(range.from)
                 <= records * markBytes + CHRONICLE_HEADER_BYTES
-            : records == 1 && !RecordFormat.isOpeningMark(bytes, stretch.to);
+            : records == 1 && !RecordFormat.isOpeningMark(bytes, range.to);
     if (onlyMarks) {
-      damage.add(unreadable(stretch.segment, stretch.from, stretch.to));
+      damage.add(unreadable(range.segment, range.from, range.to));
       return;
     }
-    if (sameSegment || !RecordFormat.isOpeningMark(bytes, stretch.to)) {
-      passedOver.add(stretch);
+    if (sameSegment || !RecordFormat.isOpeningMark(bytes, range.to)) {
+      skipped.add(range);
     }
-    reportGap(stretch.segment.number, sameSegment ? stretch.to - stretch.from : 0);
+    reportGap(range.segment.number, sameSegment ? range.to - range.from : 0);
   }
 
   /** Reports missing records. {@code bytes} is zero if their size is unknown. */
@@ -175,26 +175,26 @@ final class TailReader {
         number = last;
       }
     }
-    for (Stretch stretch : passedOver) {
-      if (stretch.to > stretch.from || stretch.from == 0) {
-        damage.add(unreadable(stretch.segment, stretch.from, stretch.to));
+    for (Range range : skipped) {
+      if (range.to > range.from || range.from == 0) {
+        damage.add(unreadable(range.segment, range.from, range.to));
       }
     }
     if (damage.size() == before) {
-      Stretch last = passedOver.get(0);
+      Range last = skipped.get(0);
       damage.add(new Damage(last.segment.file(), last.from, "the records from here on are gone"));
     }
-    reader.gap(bytes > 0 ? bytes : (upToSegment - lastSegment + 1L) * LARGEST_SEGMENT_BYTES);
-    for (Stretch stretch : passedOver) {
-      ByteBuf content = stretch.segment.bytes();
+    visitor.gap(bytes > 0 ? bytes : (upToSegment - lastSegment + 1L) * MAX_SEGMENT_BYTES);
+    for (Range range : skipped) {
+      ByteBuf content = range.segment.bytes();
       // A command may end in zeros.
-      int end = stretch.to == stretch.segment.size ? stretch.to + Long.BYTES : stretch.to;
-      reader.debris(content, stretch.from, Math.min(end, content.capacity()), base(stretch));
+      int end = range.to == range.segment.size ? range.to + Long.BYTES : range.to;
+      visitor.damagedBytes(content, range.from, Math.min(end, content.capacity()), base(range));
     }
   }
 
-  private static long base(Stretch stretch) {
-    return Position.of(stretch.segment.number, 0);
+  private static long base(Range range) {
+    return Position.of(range.segment.number, 0);
   }
 
   static Damage unreadable(Segment segment, int from, int to) {

@@ -34,7 +34,7 @@ class JournalTest {
           notebook.writeGroup(random);
           switch (random.nextInt(20)) {
             case 0 -> notebook.journal.checkpointSoon(notebook.state());
-            case 1 -> notebook.journal.leaveDeadSegment();
+            case 1 -> notebook.journal.rollDeadSegment();
             case 2 -> notebook.rest();
             case 3, 4, 5 -> notebook.journal.syncSoon();
             default -> {}

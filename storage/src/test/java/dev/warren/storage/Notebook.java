@@ -90,8 +90,8 @@ final class Notebook implements Closeable {
   }
 
   void rest() {
-    while (!journal.isAtRest()) {
-      journal.settle();
+    while (!journal.isQuiescent()) {
+      journal.quiesce();
     }
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LinearPattern {
   /** RE2 unrolls counted repeats, and each character of a name may visit all of the result. */
-  private static final double LARGEST_UNROLLED = 4096;
+  private static final double MAX_UNROLLED = 4096;
 
   private static final Pattern DISPUTED_ESCAPE = Pattern.compile("\\\\[\\w&&[^AbBdDEQsSwWz_]]");
   private static final Pattern COUNT = Pattern.compile("(\\))?\\{(?:\\d++,(?=\\d))?(\\d++),?}");
@@ -28,7 +28,7 @@ public final class LinearPattern {
   static @Nullable LinearPattern of(String regex) {
     if (!canRead(regex)
         || DISPUTED_ESCAPE.matcher(regex).find()
-        || unrolledSize(regex) > LARGEST_UNROLLED) {
+        || unrolledSize(regex) > MAX_UNROLLED) {
       return null;
     }
     try {

@@ -30,7 +30,7 @@ public final class Logins {
 
   private record Attempt(PasswordHash hash, String fingerprint) {}
 
-  private static final class Line {
+  private static final class PendingChecks {
     final Map<Attempt, CompletableFuture<Boolean>> waiting = new HashMap<>();
     CompletableFuture<Boolean> last = CompletableFuture.completedFuture(false);
   }
@@ -38,7 +38,7 @@ public final class Logins {
   private final Executor worker;
   private final byte[] pepper = new byte[32];
   private final Map<String, Attempt> verified = new ConcurrentHashMap<>();
-  private final Map<String, Line> lines = new ConcurrentHashMap<>();
+  private final Map<String, PendingChecks> checksByName = new ConcurrentHashMap<>();
 
   public Logins(Executor worker) {
     this.worker = worker;
@@ -62,22 +62,23 @@ public final class Logins {
     if (attempt.equals(verified.get(user.name()))) {
       return CompletableFuture.completedFuture(true);
     }
-    Line line = lines.computeIfAbsent(user.name(), name -> new Line());
-    synchronized (line) {
-      CompletableFuture<Boolean> same = line.waiting.get(attempt);
+    PendingChecks checks = checksByName.computeIfAbsent(user.name(), name -> new PendingChecks());
+    synchronized (checks) {
+      CompletableFuture<Boolean> same = checks.waiting.get(attempt);
       if (same != null) {
         return same;
       }
-      if (line.waiting.size() >= WAITING_PER_NAME) {
+      if (checks.waiting.size() >= WAITING_PER_NAME) {
         return CompletableFuture.completedFuture(false);
       }
-      line.last = line.last.handleAsync((ok, e) -> verify(user, password, attempt, line), worker);
-      line.waiting.put(attempt, line.last);
-      return line.last;
+      checks.last =
+          checks.last.handleAsync((ok, e) -> verify(user, password, attempt, checks), worker);
+      checks.waiting.put(attempt, checks.last);
+      return checks.last;
     }
   }
 
-  private boolean verify(User user, String password, Attempt attempt, Line line) {
+  private boolean verify(User user, String password, Attempt attempt, PendingChecks checks) {
     try {
       boolean right = user.password().matches(password);
       if (right) {
@@ -85,8 +86,8 @@ public final class Logins {
       }
       return right;
     } finally {
-      synchronized (line) {
-        line.waiting.remove(attempt);
+      synchronized (checks) {
+        checks.waiting.remove(attempt);
       }
     }
   }

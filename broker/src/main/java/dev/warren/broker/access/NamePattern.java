@@ -17,7 +17,7 @@ public final class NamePattern {
   private static final int STEPS_PER_NAME_CHARACTER = 64;
   private static final int SPARE_STEPS = 2_000;
 
-  private static final int LONGEST = 4096;
+  private static final int MAX_LENGTH = 4096;
 
   /** Always matches. With transparent bounds it asks the text for its length, which is a step. */
   private static final String PROBE = "(?=)";
@@ -64,8 +64,8 @@ public final class NamePattern {
   }
 
   private static Pattern compile(String regex) {
-    if (regex.length() > LONGEST) {
-      throw new PatternSyntaxException("Longer than " + LONGEST + " characters", "", -1);
+    if (regex.length() > MAX_LENGTH) {
+      throw new PatternSyntaxException("Longer than " + MAX_LENGTH + " characters", "", -1);
     }
     // Compile without probes first, since one would give a stray quantifier something to repeat.
     Pattern.compile(PatternTranslation.of(regex, ""));

@@ -18,7 +18,7 @@ import dev.warren.queues.message.Notes;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
-import dev.warren.queues.request.Request.Handling;
+import dev.warren.queues.request.Request.TransferMode;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -47,12 +47,12 @@ public final class Backlog {
    * @see Request.Browse
    */
   public <T> CompletableFuture<T> browse(
-      long afterId, int limit, long[] ends, Function<Event.Seen, T> reader) {
+      long afterId, int limit, long[] ends, Function<Event.Browsed, T> reader) {
     return ask(ticket -> new Request.Browse(ticket, queue.id(), afterId, limit, ends))
         .thenApply(
             answer -> {
-              if (answer instanceof Event.Seen seen) {
-                return reader.apply(seen);
+              if (answer instanceof Event.Browsed browsed) {
+                return reader.apply(browsed);
               }
               throw Refusals.noQueue(session.vhost.name(), queue.name());
             });
@@ -79,8 +79,8 @@ public final class Backlog {
   /**
    * Returns an executor that runs a task on the session's thread, and then flushes its requests.
    */
-  public Executor inTurn() {
-    return session.inTurn;
+  public Executor executor() {
+    return session.executor;
   }
 
   /** Returns the queue that a message was last dead-lettered from. */
@@ -111,7 +111,7 @@ public final class Backlog {
             && origin.definition().role() == QueueDefinition.Role.ORDINARY
             && origin.definition().owner() == null
             && !origin.isForMesh()
-        ? to(Handling.REDRIVE, origin.name())
+        ? to(TransferMode.REDRIVE, origin.name())
         : Destination.Nowhere.NO_ORIGIN;
   }
 
@@ -139,11 +139,11 @@ public final class Backlog {
     }
     return routing.queues().isEmpty()
         ? Destination.Nowhere.NO_ROUTE
-        : new Destination.Queues(Handling.REROUTE, routing.queues(), routing.notes());
+        : new Destination.Queues(TransferMode.REROUTE, routing.queues(), routing.notes());
   }
 
   /** Returns the queue of this name as a destination. The name is null for a deletion. */
-  public Destination to(Handling how, @Nullable String name) {
+  public Destination to(TransferMode how, @Nullable String name) {
     return new Destination.Queues(
         how, name == null ? List.of() : List.of(queues.writable(name)), FieldTable.EMPTY);
   }
@@ -151,7 +151,7 @@ public final class Backlog {
   /** Sends as many of these messages as all their queues have room for, in order. */
   public CompletableFuture<Event.Transferred> transfer(Destination.Queues to, long[] messageIds) {
     session.access.checkQueue(Action.READ, queue.name());
-    if (to.how() != Handling.COPY) {
+    if (to.how() != TransferMode.COPY) {
       Queues.notAStream(queue, "taking messages out");
     }
     List<Long> targetIds = to.queues().stream().map(Queue::id).toList();
@@ -159,11 +159,17 @@ public final class Backlog {
             session,
             to.queues(),
             messageIds.length,
-            room ->
+            capacity ->
                 ask(
                     ticket ->
                         new Request.Transfer(
-                            ticket, queue.id(), to.how(), targetIds, to.notes(), room, messageIds)))
+                            ticket,
+                            queue.id(),
+                            to.how(),
+                            targetIds,
+                            to.notes(),
+                            capacity,
+                            messageIds)))
         .thenApply(answer -> (Event.Transferred) Queues.accepted(answer, queue.definition()));
   }
 }

@@ -30,16 +30,18 @@ final class CapacityReservation {
         targets.stream()
             .filter(queue -> queue.settings().limitsLength() || queue.settings().usesKeyMemory())
             .toList();
-    CompletableFuture<Capacity> least = CompletableFuture.completedFuture(Capacity.UNLIMITED);
+    CompletableFuture<Capacity> min = CompletableFuture.completedFuture(Capacity.UNLIMITED);
     for (Queue queue : limited) {
-      least =
-          least.thenCombine(
+      min =
+          min.thenCombine(
               session.shards.ask(
                   queue, ticket -> new Request.Reserve(ticket, queue.id(), holder, wanted, false)),
-              (room, answer) ->
-                  answer instanceof Event.Reserved reserved ? room.min(reserved.room()) : room);
+              (capacity, answer) ->
+                  answer instanceof Event.Reserved reserved
+                      ? capacity.min(reserved.capacity())
+                      : capacity);
     }
-    CompletableFuture<T> result = least.thenCompose(step);
+    CompletableFuture<T> result = min.thenCompose(step);
     return result
         .handle(
             (done, failure) ->

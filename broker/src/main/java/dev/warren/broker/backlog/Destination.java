@@ -12,7 +12,7 @@ public sealed interface Destination {
    *
    * @param notes to be stored with a message that is rerouted
    */
-  record Queues(Request.Handling how, List<Queue> queues, FieldTable notes)
+  record Queues(Request.TransferMode how, List<Queue> queues, FieldTable notes)
       implements Destination {}
 
   enum Nowhere implements Destination {

@@ -28,7 +28,7 @@ import java.util.function.Supplier;
  */
 public final class Erasure {
   private static final long POLL_MS = 100;
-  private static final long LONGEST_MS = TimeUnit.MINUTES.toMillis(30);
+  private static final long TIMEOUT_MS = TimeUnit.MINUTES.toMillis(30);
 
   /**
    * The outcome of an erasure.
@@ -72,7 +72,7 @@ public final class Erasure {
     return queues
         .arrived(queue)
         .thenCompose(done -> progress.get())
-        .thenComposeAsync(reports -> eraseElsewhere(reports, home), session.inTurn)
+        .thenComposeAsync(reports -> eraseElsewhere(reports, home), session.executor)
         .thenCompose(done -> eraseAt(home))
         .thenCompose(done -> queue.definition().shard().equals(home) ? awaitScrubbing() : start());
   }
@@ -92,20 +92,20 @@ public final class Erasure {
 
   private CompletableFuture<Result> awaitScrubbing() {
     CompletableFuture<Result> result = new CompletableFuture<>();
-    look(result);
+    poll(result);
     return result;
   }
 
-  private void look(CompletableFuture<Result> result) {
+  private void poll(CompletableFuture<Result> result) {
     Futures.whenDone(
-        progress.get().thenApplyAsync(this::outcome, session.inTurn),
+        progress.get().thenApplyAsync(this::outcome, session.executor),
         (outcome, failure) -> {
           if (failure != null) {
             result.completeExceptionally(failure);
           } else if (outcome.isPresent()) {
             result.complete(outcome.get());
           } else {
-            Futures.after(session.loop, POLL_MS, () -> look(result));
+            Futures.after(session.loop, POLL_MS, () -> poll(result));
           }
         });
   }
@@ -132,7 +132,7 @@ public final class Erasure {
         (node.running() ? busy : absent).add(node.name());
       }
     }
-    if (!busy.isEmpty() && session.services.clock().millis() - startMs > LONGEST_MS) {
+    if (!busy.isEmpty() && session.services.clock().millis() - startMs > TIMEOUT_MS) {
       throw new AmqpException(
           ReplyCode.RESOURCE_ERROR,
           "the records can no longer be read, but "

@@ -49,7 +49,7 @@ public final class StreamHandle {
     KeyHash hash = hashOf(key);
     return ask(
         ticket -> new Request.LookUp(ticket, queue.id(), hash),
-        answer -> ((Event.Seen) answer).deliveries().list().stream().findAny().map(reader));
+        answer -> ((Event.Browsed) answer).deliveries().list().stream().findAny().map(reader));
   }
 
   /**
@@ -102,7 +102,7 @@ public final class StreamHandle {
    * @param until the first offset that is left out, no higher than the stream's next
    */
   public CompletableFuture<Event.Replayed> replay(
-      long from, long until, ReplayFilter selection, String to) {
+      long from, long until, ReplayFilter filter, String to) {
     Queue target = queues.writable(to);
     if (target == queue) {
       throw precondition("a stream cannot be replayed into itself");
@@ -110,12 +110,12 @@ public final class StreamHandle {
     return CapacityReservation.around(
             session,
             List.of(target),
-            Request.Replay.MOST_RECORDS,
-            room ->
+            Request.Replay.MAX_RECORDS,
+            capacity ->
                 ask(
                     ticket ->
                         new Request.Replay(
-                            ticket, queue.id(), from, until, selection, target.id(), room)))
+                            ticket, queue.id(), from, until, filter, target.id(), capacity)))
         .thenApply(Event.Replayed.class::cast);
   }
 

@@ -19,7 +19,7 @@ import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.request.Outcome;
-import dev.warren.queues.request.Request.Departure;
+import dev.warren.queues.request.Request.UnsubscribeReason;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -85,12 +85,12 @@ public final class Channel {
 
   /** Completes after the consumer's last delivery. */
   public CompletableFuture<Void> cancel(String consumerTag) {
-    return consuming.cancel(consumerTag, Departure.CANCELLED);
+    return consuming.cancel(consumerTag, UnsubscribeReason.CANCELLED);
   }
 
   /** As {@link #cancel}, for a consumer that stood in for a get: an auto-delete queue stays. */
   public CompletableFuture<Void> withdraw(String consumerTag) {
-    return consuming.cancel(consumerTag, Departure.WITHDRAWN);
+    return consuming.cancel(consumerTag, UnsubscribeReason.WITHDRAWN);
   }
 
   /** Completes with whether a message went to {@link ChannelListener#fetched}. */
@@ -215,7 +215,7 @@ public final class Channel {
     Confirms confirms = publishing.confirms;
     return confirms == null || confirms.unanswered() == 0 || !session.listener.isLink()
         ? CompletableFuture.completedFuture(null)
-        : confirms.allAnswered().thenRunAsync(() -> {}, session.inTurn);
+        : confirms.allAnswered().thenRunAsync(() -> {}, session.executor);
   }
 
   /** Completes once its consumers are gone. What it held is requeued at the next flush. */

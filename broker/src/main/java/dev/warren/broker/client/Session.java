@@ -136,7 +136,7 @@ public final class Session {
   /** Returns why publishers are blocked, or null. */
   public @Nullable String alarm() {
     String own = context.services.alarms().reason();
-    return own != null ? own : context.services.runtime().obstacle();
+    return own != null ? own : context.services.runtime().blockReason();
   }
 
   /**
@@ -181,17 +181,17 @@ public final class Session {
   }
 
   void wake() {
-    context.inTurn.execute(() -> {});
+    context.executor.execute(() -> {});
   }
 
   void accessChanged() {
-    context.inTurn.execute(
+    context.executor.execute(
         () -> {
-          String closure = context.services.runtime().closedBecause();
+          String closedBecause = context.services.runtime().closedBecause();
           AmqpException revoked =
-              closure == null
+              closedBecause == null
                   ? context.access.revocation()
-                  : new AmqpException(ReplyCode.CONNECTION_FORCED, closure);
+                  : new AmqpException(ReplyCode.CONNECTION_FORCED, closedBecause);
           if (revoked == null) {
             List.copyOf(channels).forEach(Channel::recheckAccess);
           } else if (!context.isClosed()) {

@@ -71,11 +71,11 @@ final class SessionReports {
             subscription.inquiry =
                 source
                     .link
-                    .ask(ticket -> new Request.WhoIsActive(ticket, source.queue.id()))
+                    .ask(ticket -> new Request.FindActiveConsumer(ticket, source.queue.id()))
                     .thenAccept(
                         answer ->
                             subscription.singleActive =
-                                answer instanceof Event.Active active
+                                answer instanceof Event.ActiveConsumer active
                                     && active.consumerId() == source.consumerId);
             source.link.flush();
           }

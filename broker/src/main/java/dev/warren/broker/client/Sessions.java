@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Opens and tracks a node's sessions, and enforces the limits of their users and virtual hosts. */
 public final class Sessions implements TopologyListener {
   /** Counts connections or channels by name, and refuses those over a limit. */
-  private static final class Tally {
+  private static final class LimitedCounts {
     private final Map<String, Integer> counts = new ConcurrentHashMap<>();
 
     void add(String name, FieldTable limits, String key, LongFunction<String> refusal) {
@@ -48,9 +48,9 @@ public final class Sessions implements TopologyListener {
   }
 
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
-  private final Tally connectionsByVhost = new Tally();
-  private final Tally connectionsByUser = new Tally();
-  private final Tally channelsByUser = new Tally();
+  private final LimitedCounts connectionsByVhost = new LimitedCounts();
+  private final LimitedCounts connectionsByUser = new LimitedCounts();
+  private final LimitedCounts channelsByUser = new LimitedCounts();
   private volatile MeshAcceptor meshAcceptor =
       session -> {
         throw Refusals.precondition("this broker takes no part in an event mesh");
@@ -97,9 +97,9 @@ public final class Sessions implements TopologyListener {
   }
 
   private static VirtualHost enterable(Services services, String vhostName) {
-    String closure = services.runtime().closedBecause();
-    if (closure != null) {
-      throw notAllowed(closure);
+    String closedBecause = services.runtime().closedBecause();
+    if (closedBecause != null) {
+      throw notAllowed(closedBecause);
     }
     VirtualHost vhost = services.topology().vhost(vhostName);
     if (vhost == null) {
@@ -171,10 +171,10 @@ public final class Sessions implements TopologyListener {
    * thread did not answer.
    */
   public CompletableFuture<List<ConnectionReport>> report(
-      ReportRequest question, Runnable onSilent) {
+      ReportRequest request, Runnable onSilent) {
     return SessionReports.of(
-        connections(question.connection())
-            .filter(session -> question.covers(session.context.vhost.name()))
+        connections(request.connection())
+            .filter(session -> request.covers(session.context.vhost.name()))
             .toList(),
         onSilent);
   }
@@ -186,7 +186,7 @@ public final class Sessions implements TopologyListener {
     List<Session> chosen =
         connections(name).filter(session -> user == null || user.equals(session.user())).toList();
     for (Session session : chosen) {
-      session.context.inTurn.execute(
+      session.context.executor.execute(
           () ->
               session.context.listener.forcedClose(
                   new AmqpException(ReplyCode.CONNECTION_FORCED, reason)));

@@ -21,7 +21,7 @@ import dev.warren.queues.request.ConsumerSpec;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
-import dev.warren.queues.request.Request.Departure;
+import dev.warren.queues.request.Request.UnsubscribeReason;
 import dev.warren.queues.request.StreamReadSpec;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
@@ -39,7 +39,7 @@ public final class Consuming {
    */
   private static final long MESH_LINK = 1;
 
-  private static final int MOST_CONSUMERS = 100_000;
+  private static final int MAX_CONSUMERS = 100_000;
 
   public final DirectReplies replies;
   public final DeliveryTags deliveryTags;
@@ -82,15 +82,15 @@ public final class Consuming {
   public String checkTag(String requested) {
     if (byTag.containsKey(requested)) {
       throw Refusals.notAllowed("attempt to reuse consumer tag '" + requested + "'");
-    } else if (session.consumers.size() >= MOST_CONSUMERS) {
-      throw Refusals.notAllowed("a connection can have at most " + MOST_CONSUMERS + " consumers");
+    } else if (session.consumers.size() >= MAX_CONSUMERS) {
+      throw Refusals.notAllowed("a connection can have at most " + MAX_CONSUMERS + " consumers");
     }
     return requested.isEmpty() ? Names.random("amq.ctag-") : requested;
   }
 
   public CompletableFuture<String> subscribe(
       Queue queue, String tag, boolean noAck, boolean exclusive, FieldTable arguments) {
-    StreamReadSpec reading =
+    StreamReadSpec readSpec =
         new StreamArguments(session, queue.definition(), arguments, deliveryTags.retriesItself)
             .read(noAck, consumerPrefetch, session.services.clock().millis());
     if (deliveryTags.isClosed()) {
@@ -103,7 +103,7 @@ public final class Consuming {
             queue,
             tag,
             new ConsumerSpec(
-                0, channelId, noAck, exclusive, consumerPrefetch, 0, priority, link, reading));
+                0, channelId, noAck, exclusive, consumerPrefetch, 0, priority, link, readSpec));
     subscription.arguments = arguments;
     servesLink |= subscription.spec.isLink();
     return subscribe(subscription)
@@ -139,7 +139,7 @@ public final class Consuming {
     boolean wanted = byTag.get(old.tag) == old;
     forget(old);
     if (wanted) {
-      Subscription next = register(old.source.queue, old.tag, old.spec.withReading(old.reading));
+      Subscription next = register(old.source.queue, old.tag, old.spec.withReadSpec(old.readSpec));
       next.arguments = old.arguments;
       Futures.logFailure(
           subscribe(next)
@@ -185,14 +185,14 @@ public final class Consuming {
     }
   }
 
-  public CompletableFuture<Void> cancel(String tag, Departure why) {
+  public CompletableFuture<Void> cancel(String tag, UnsubscribeReason why) {
     Subscription subscription = byTag.get(tag);
     return subscription == null
         ? CompletableFuture.completedFuture(null)
         : unsubscribe(subscription, why);
   }
 
-  private CompletableFuture<Void> unsubscribe(Subscription subscription, Departure why) {
+  private CompletableFuture<Void> unsubscribe(Subscription subscription, UnsubscribeReason why) {
     DeliverySource source = subscription.source;
     byTag.remove(subscription.tag);
     return source
@@ -261,7 +261,7 @@ public final class Consuming {
    */
   public CompletableFuture<Void> close(boolean shutdown) {
     deliveryTags.close();
-    Departure why = shutdown ? Departure.SHUTDOWN : Departure.CLOSED;
+    UnsubscribeReason why = shutdown ? UnsubscribeReason.SHUTDOWN : UnsubscribeReason.CLOSED;
     return Futures.all(List.copyOf(byTag.values()).stream().map(s -> unsubscribe(s, why)).toList())
         .whenComplete((done, failure) -> deliveryTags.giveBackAll(shutdown || servesLink));
   }

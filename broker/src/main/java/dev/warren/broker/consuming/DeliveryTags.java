@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeliveryTags {
   private static final long TIMEOUT_CHECK_MS = 1_000;
-  private static final int MOST_UNSETTLED_GETS = 1_000_000;
+  private static final int MAX_UNSETTLED_GETS = 1_000_000;
 
   private record HeldBack(Subscription subscription, Delivery delivery) {}
 
@@ -86,9 +86,9 @@ public final class DeliveryTags {
 
   /** Throws if too many gets are unacknowledged. No prefetch bounds them, and each takes memory. */
   public void checkRoomForGet() {
-    if (unacked.size() - unacked.ofConsumers() >= MOST_UNSETTLED_GETS) {
+    if (unacked.size() - unacked.ofConsumers() >= MAX_UNSETTLED_GETS) {
       throw Refusals.precondition(
-          "a channel can hold at most " + MOST_UNSETTLED_GETS + " unacknowledged gets");
+          "a channel can hold at most " + MAX_UNSETTLED_GETS + " unacknowledged gets");
     }
   }
 
@@ -234,7 +234,7 @@ public final class DeliveryTags {
       unacked.forEachDeliveredBy(
           nowMs - shortestTimeoutMs, (tag, source, id, time) -> checkTimeout(source, nowMs - time));
     } catch (AmqpException timedOut) {
-      session.inTurn.execute(() -> listener.failed(timedOut));
+      session.executor.execute(() -> listener.failed(timedOut));
       return;
     }
     if (!unacked.isEmpty()) {

@@ -67,15 +67,15 @@ final class StreamArguments {
         nowMs);
   }
 
-  private StreamReadSpec started(StreamReadSpec reading, long nowMs) {
+  private StreamReadSpec started(StreamReadSpec readSpec, long nowMs) {
     FieldValue value = arguments.get(OFFSET);
     Long offset = value == null ? null : value.asLong();
     if (value == null) {
-      return reading;
+      return readSpec;
     } else if (offset != null) {
-      return reading.from(StreamReadSpec.Start.OFFSET, offset);
+      return readSpec.from(StreamReadSpec.Start.OFFSET, offset);
     } else if (value instanceof FieldValue.Timestamp time) {
-      return reading.from(
+      return readSpec.from(
           StreamReadSpec.Start.TIME, TimeUnit.SECONDS.toMillis(time.epochSeconds()));
     }
     String text = value.asText();
@@ -83,21 +83,21 @@ final class StreamArguments {
       throw invalid(OFFSET, QueueArguments.unacceptable(value));
     }
     return switch (text) {
-      case "first" -> reading.from(StreamReadSpec.Start.OFFSET, 0);
-      case "last" -> reading.from(StreamReadSpec.Start.LAST, 0);
-      case "next" -> reading;
+      case "first" -> readSpec.from(StreamReadSpec.Start.OFFSET, 0);
+      case "last" -> readSpec.from(StreamReadSpec.Start.LAST, 0);
+      case "next" -> readSpec;
       case "snapshot" -> {
         if (queue.arguments().text("x-key-header") == null) {
           throw invalid(OFFSET, "\"only a stream with x-key-header has a snapshot\"");
         }
-        yield reading.from(StreamReadSpec.Start.SNAPSHOT, 0);
+        yield readSpec.from(StreamReadSpec.Start.SNAPSHOT, 0);
       }
       default -> {
         long ageMs = Interval.parse(text);
         if (ageMs == Interval.MALFORMED) {
           throw invalid(OFFSET, "{invalid_stream_offset_arg,{longstr,<<\"" + text + "\">>}}");
         }
-        yield reading.from(StreamReadSpec.Start.TIME, nowMs - ageMs);
+        yield readSpec.from(StreamReadSpec.Start.TIME, nowMs - ageMs);
       }
     };
   }

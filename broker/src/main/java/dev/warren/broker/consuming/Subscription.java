@@ -21,7 +21,7 @@ public final class Subscription implements ConsumerEvents {
   public final boolean noAck;
 
   /** For a stream, where it would resume at another shard. */
-  @Nullable StreamReadSpec reading;
+  @Nullable StreamReadSpec readSpec;
 
   // These are only for reports.
   public FieldTable arguments = FieldTable.EMPTY;
@@ -35,7 +35,7 @@ public final class Subscription implements ConsumerEvents {
     this.encodedTag = Octets.of(tag);
     this.spec = spec;
     this.noAck = spec.noAck();
-    this.reading = spec.reading();
+    this.readSpec = spec.readSpec();
   }
 
   @Override
@@ -49,8 +49,8 @@ public final class Subscription implements ConsumerEvents {
   }
 
   @Override
-  public void placed(StreamReadSpec place) {
-    reading = place;
+  public void positioned(StreamReadSpec position) {
+    readSpec = position;
   }
 
   @Override

@@ -9,20 +9,20 @@ import java.util.regex.Pattern;
  * @param path of the bad field, such as {@code $.address.zip}
  */
 public record BodyError(String path, String reason) {
-  private static final int LONGEST = 400;
+  private static final int MAX_LENGTH = 400;
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cs}]");
 
   public BodyError {
-    path = tidy(path);
-    reason = tidy(reason);
+    path = sanitize(path);
+    reason = sanitize(reason);
   }
 
   static BodyError ofWholeBody(String reason) {
     return new BodyError("$", reason);
   }
 
-  private static String tidy(String text) {
-    String cut = text.length() > LONGEST ? text.substring(0, LONGEST - 3) + "..." : text;
+  private static String sanitize(String text) {
+    String cut = text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH - 3) + "..." : text;
     return UNPRINTABLE.matcher(cut).replaceAll("?");
   }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class BodySchema {
   private static final long SPARE_STEPS = 2_000;
   private static final long STEPS_PER_BODY_BYTE = 64;
-  private static final long MOST_STEPS = 2_000_000;
+  private static final long MAX_STEPS = 2_000_000;
 
   /** Matches the standard meta-schemas, which lie in the library's jar. */
   private static final Pattern META_SCHEMA =
@@ -56,11 +56,11 @@ final class BodySchema {
   final Schema root;
 
   /** The steps that any body is allowed, however small. */
-  final long leastSteps;
+  final long minSteps;
 
   BodySchema(JsonNode schema) {
     this.root = newRegistry().getSchema(schema);
-    this.leastSteps = SPARE_STEPS + schema.toString().length();
+    this.minSteps = SPARE_STEPS + schema.toString().length();
   }
 
   /**
@@ -88,10 +88,10 @@ final class BodySchema {
    * Returns the body's first error, or null. One that cannot be checked is invalid, since a
    * contract must not fail open.
    */
-  @Nullable BodyError faultOf(JsonNode body, int bytes) {
+  @Nullable BodyError errorOf(JsonNode body, int bytes) {
     try {
       Error error =
-          new ValidationBudget(Math.min(MOST_STEPS, leastSteps + STEPS_PER_BODY_BYTE * bytes))
+          new ValidationBudget(Math.min(MAX_STEPS, minSteps + STEPS_PER_BODY_BYTE * bytes))
               .firstError(root, body);
       return error == null ? null : describe(error);
     } catch (SchemaException e) {

@@ -48,11 +48,11 @@ public final class Contract implements Destination {
     Violation first = null;
     for (Contract contract : contracts) {
       contract.tally.checked.increment();
-      BodyError fault = body.faultUnder(contract.schema());
-      if (fault != null) {
+      BodyError error = body.errorUnder(contract.schema());
+      if (error != null) {
         Violation violation =
             new Violation(
-                contract.name, address.exchange(), address.routingKey().text(), fault, nowMs);
+                contract.name, address.exchange(), address.routingKey().text(), error, nowMs);
         contract.tally.last = violation;
         contract.tally.violations.increment();
         if (first == null && contract.definition.mode() == ContractDefinition.Mode.ENFORCE) {
@@ -64,8 +64,8 @@ public final class Contract implements Destination {
   }
 
   /** Returns what is wrong with this body, or null, without counting it. */
-  public @Nullable BodyError faultOf(byte[] body) {
-    return JsonBody.read(Unpooled.wrappedBuffer(body), 0, body.length).faultUnder(schema());
+  public @Nullable BodyError errorOf(byte[] body) {
+    return JsonBody.read(Unpooled.wrappedBuffer(body), 0, body.length).errorUnder(schema());
   }
 
   /**
@@ -83,7 +83,7 @@ public final class Contract implements Destination {
 
   /** Loads the validator in the background, so that the first message's event loop need not. */
   void prepare() {
-    ForkJoinPool.commonPool().execute(() -> faultOf(new byte[] {'{', '}'}));
+    ForkJoinPool.commonPool().execute(() -> errorOf(new byte[] {'{', '}'}));
   }
 
   public String name() {

@@ -25,19 +25,19 @@ import org.jspecify.annotations.Nullable;
  * @param value null if the body is empty or unreadable
  */
 record JsonBody(@Nullable JsonNode value, int bytes, @Nullable BodyError unreadable) {
-  private static final int LARGEST_BYTES = 4 << 20;
-  private static final int DEEPEST = 64;
-  private static final int MOST_TOKENS = 250_000;
-  private static final int LONGEST_NUMBER = 100;
+  private static final int MAX_BYTES = 4 << 20;
+  private static final int MAX_DEPTH = 64;
+  private static final int MAX_TOKENS = 250_000;
+  private static final int MAX_NUMBER_LENGTH = 100;
 
   private static final ObjectReader JSON =
       new ObjectMapper(
               JsonFactory.builder()
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
-                          .maxNestingDepth(DEEPEST)
-                          .maxTokenCount(MOST_TOKENS)
-                          .maxNumberLength(LONGEST_NUMBER)
+                          .maxNestingDepth(MAX_DEPTH)
+                          .maxTokenCount(MAX_TOKENS)
+                          .maxNumberLength(MAX_NUMBER_LENGTH)
                           .build())
                   // A shared table of names would let one publisher's keys affect another's.
                   .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -48,7 +48,7 @@ record JsonBody(@Nullable JsonNode value, int bytes, @Nullable BodyError unreada
   static JsonBody read(ByteBuf buffer, int offset, int bytes) {
     if (bytes == 0) {
       return new JsonBody(null, 0, null);
-    } else if (bytes > LARGEST_BYTES) {
+    } else if (bytes > MAX_BYTES) {
       return unreadable("the body is larger than 4 MiB, the most that a contract checks");
     } else if (!ByteBufUtil.isText(buffer, offset, bytes, UTF_8)) {
       return unreadable("the body is not UTF-8");
@@ -69,7 +69,7 @@ record JsonBody(@Nullable JsonNode value, int bytes, @Nullable BodyError unreada
   private static String describe(IOException failure) {
     if (failure instanceof StreamConstraintsException) {
       return "the body is nested more than %d deep, has more than %d tokens, or has an over-long number or key"
-          .formatted(DEEPEST, MOST_TOKENS);
+          .formatted(MAX_DEPTH, MAX_TOKENS);
     }
     JsonLocation at = failure instanceof JsonProcessingException json ? json.getLocation() : null;
     String what =
@@ -85,7 +85,7 @@ record JsonBody(@Nullable JsonNode value, int bytes, @Nullable BodyError unreada
     return new JsonBody(null, 0, BodyError.ofWholeBody(reason));
   }
 
-  @Nullable BodyError faultUnder(BodySchema schema) {
-    return value == null ? unreadable : schema.faultOf(value, bytes);
+  @Nullable BodyError errorUnder(BodySchema schema) {
+    return value == null ? unreadable : schema.errorOf(value, bytes);
   }
 }

@@ -51,7 +51,7 @@ public final class KeywordReview {
   }
 
   /** Describes the first such part, or returns null. */
-  public static @Nullable String objection(JsonNode schema) {
+  public static @Nullable String findProblem(JsonNode schema) {
     try {
       new KeywordReview(schema)
           .visit(schema, new NodePath(PathType.JSON_POINTER), SchemaReview.dialectOf(schema));

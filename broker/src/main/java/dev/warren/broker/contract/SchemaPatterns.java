@@ -12,9 +12,9 @@ import java.util.Map;
 /** Compiles one JSON Schema's regular expressions with RE2/J, which never backtracks. */
 final class SchemaPatterns implements RegularExpressionFactory {
   /** Refuses deeply nested counted repeats before the compiler unrolls them. */
-  private static final double LARGEST_ESTIMATE = 500_000;
+  private static final double MAX_ESTIMATE = 500_000;
 
-  private static final int MOST_INSTRUCTIONS = 100_000;
+  private static final int MAX_INSTRUCTIONS = 100_000;
 
   /**
    * Matches patterns such as {@code ^.{1,1000}$}, whose program is long but is only ever at one
@@ -36,7 +36,7 @@ final class SchemaPatterns implements RegularExpressionFactory {
   }
 
   private RegularExpression compile(String regex) {
-    if (LinearPattern.unrolledSize(regex) > LARGEST_ESTIMATE) {
+    if (LinearPattern.unrolledSize(regex) > MAX_ESTIMATE) {
       throw new SchemaException("pattern '" + regex + "' repeats too much");
     }
     Pattern pattern;
@@ -48,7 +48,7 @@ final class SchemaPatterns implements RegularExpressionFactory {
               .formatted(regex, e.getDescription()));
     }
     instructions += pattern.programSize();
-    if (instructions > MOST_INSTRUCTIONS) {
+    if (instructions > MAX_INSTRUCTIONS) {
       throw new SchemaException("its patterns are too large");
     }
     // At worst, every instruction is tried on every character.

@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaReview {
   // Within these limits a contract still fits into exported definitions, and can be imported again.
-  private static final int LARGEST_BYTES = 60 << 10;
-  private static final int DEEPEST = 28;
+  private static final int MAX_BYTES = 60 << 10;
+  private static final int MAX_DEPTH = 28;
 
-  private static final long MOST_STEPS = 5_000_000;
+  private static final long MAX_STEPS = 5_000_000;
   private static final SchemaRegistry META_SCHEMAS = BodySchema.newRegistry();
   private static final List<String> REFERENCES = List.of("$ref", "$dynamicRef", "$recursiveRef");
 
@@ -47,17 +47,16 @@ public final class SchemaReview {
   }
 
   /** Returns why this cannot be a contract's schema, or null. */
-  public static @Nullable String objection(JsonNode json) {
+  public static @Nullable String findProblem(JsonNode json) {
     if (!json.isObject() && !json.isBoolean()) {
       return "it must be a JSON object";
-    } else if (depth(json) > DEEPEST) {
-      return "it is nested more than " + DEEPEST + " levels deep";
-    } else if (json.toString().getBytes(UTF_8).length > LARGEST_BYTES) {
-      return "it is larger than " + (LARGEST_BYTES >> 10) + " KiB";
+    } else if (depth(json) > MAX_DEPTH) {
+      return "it is nested more than " + MAX_DEPTH + " levels deep";
+    } else if (json.toString().getBytes(UTF_8).length > MAX_BYTES) {
+      return "it is larger than " + (MAX_BYTES >> 10) + " KiB";
     }
     try {
-      Error error =
-          ValidationBudget.withoutFormats(MOST_STEPS).firstError(metaSchemaOf(json), json);
+      Error error = ValidationBudget.withoutFormats(MAX_STEPS).firstError(metaSchemaOf(json), json);
       if (error != null) {
         return BodySchema.describe(error).describe();
       }
@@ -66,7 +65,7 @@ public final class SchemaReview {
       SchemaReview review = new SchemaReview(schema);
       review.tryOut(schema.root);
       review.visit(json, new NodePath(PathType.JSON_POINTER));
-      return KeywordReview.objection(json);
+      return KeywordReview.findProblem(json);
     } catch (SchemaException | IllegalArgumentException e) {
       return String.valueOf(e.getMessage());
     } catch (StackOverflowError e) {
@@ -98,10 +97,10 @@ public final class SchemaReview {
 
   private void tryOut(Schema part) {
     for (JsonNode sample : SAMPLES) {
-      ValidationBudget budget = new ValidationBudget(schema.leastSteps);
+      ValidationBudget budget = new ValidationBudget(schema.minSteps);
       budget.run(part, sample);
       spent += budget.spent();
-      if (spent > MOST_STEPS) {
+      if (spent > MAX_STEPS) {
         throw new SchemaException("its references take too long to follow");
       }
     }

@@ -22,7 +22,7 @@ final class StringFormats {
   private static final Set<String> OF_ANY_LENGTH =
       Set.of("uri", "uri-reference", "iri", "iri-reference");
 
-  private static final int LONGEST = 1_000;
+  private static final int MAX_LENGTH = 1_000;
   private static final int CHARACTERS_PER_STEP = 4;
   private static final int STEPS_PER_CHECK = 16;
   private static final String POINTER = "(?:/(?:[^/~]|~[01])*+)*+";
@@ -79,9 +79,10 @@ final class StringFormats {
 
     @Override
     public boolean matches(ExecutionContext run, SchemaContext schema, String text) {
-      if (text.length() > LONGEST && !OF_ANY_LENGTH.contains(getName())) {
+      if (text.length() > MAX_LENGTH && !OF_ANY_LENGTH.contains(getName())) {
         throw new SchemaException(
-            "a string of format '%s' is longer than %d characters".formatted(getName(), LONGEST));
+            "a string of format '%s' is longer than %d characters"
+                .formatted(getName(), MAX_LENGTH));
       }
       ValidationBudget.charge(STEPS_PER_CHECK + text.length() / CHARACTERS_PER_STEP);
       return format.matches(run, schema, text);

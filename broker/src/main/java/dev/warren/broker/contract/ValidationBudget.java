@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class ValidationBudget extends ExecutionContext {
   /** Enough for the deepest body, and far from the end of a thread's stack. */
-  private static final int DEEPEST = 600;
+  private static final int MAX_DEPTH = 600;
 
   /**
    * The limit on characters times instructions, over all of a body's matches. Unlike steps, it does
    * not shrink with the body: most matches take far less than they are charged, and small records
    * must not fail.
    */
-  private static final long MOST_MATCHING = 24_000_000;
+  private static final long MAX_MATCHING = 24_000_000;
 
   /** This is thread-local because the library gives a pattern nothing but the text to match. */
   private static final ThreadLocal<ValidationBudget> CURRENT = new ThreadLocal<>();
@@ -102,7 +102,7 @@ final class ValidationBudget extends ExecutionContext {
     ValidationBudget run = CURRENT.get();
     run.spend(characters);
     run.matching += characters * instructions;
-    if (run.matching > MOST_MATCHING) {
+    if (run.matching > MAX_MATCHING) {
       throw new Exhausted("its strings are too long for the schema's patterns");
     }
   }
@@ -116,7 +116,7 @@ final class ValidationBudget extends ExecutionContext {
 
   private void descend() {
     spend(1);
-    if (++depth > DEEPEST) {
+    if (++depth > MAX_DEPTH) {
       throw new Exhausted("a $ref leads round in a loop, or too deep");
     }
   }

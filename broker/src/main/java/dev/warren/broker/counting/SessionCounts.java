@@ -40,7 +40,7 @@ public final class SessionCounts {
     }
   }
 
-  private static final int MOST_EXCHANGES = 1_024;
+  private static final int MAX_EXCHANGES = 1_024;
 
   private final Counters counters;
   private final Totals vhost;
@@ -64,7 +64,7 @@ public final class SessionCounts {
   public Tally of(Exchange exchange) {
     Tally tally = byExchange.get(exchange);
     if (tally == null) {
-      if (byExchange.size() >= MOST_EXCHANGES) {
+      if (byExchange.size() >= MAX_EXCHANGES) {
         // Most of them have probably been deleted.
         byExchange.clear();
       }

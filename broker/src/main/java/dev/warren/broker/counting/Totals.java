@@ -26,12 +26,12 @@ public final class Totals {
   }
 
   /** Bounds the shares, should threads come and go. */
-  private static final int MOST_SHARES = 64;
+  private static final int MAX_SHARES = 64;
 
   private final Map<Long, Share> shares = new ConcurrentHashMap<>(2);
 
   Share share() {
-    return shares.computeIfAbsent(Thread.currentThread().getId() % MOST_SHARES, id -> new Share());
+    return shares.computeIfAbsent(Thread.currentThread().getId() % MAX_SHARES, id -> new Share());
   }
 
   public void add(Count count, long nowMs) {

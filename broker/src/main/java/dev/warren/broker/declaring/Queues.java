@@ -160,18 +160,18 @@ public final class Queues {
     Queue queue = find(name);
     return session
         .shards
-        .ask(queue, ticket -> new Request.IsAnyoneIdle(ticket, queue.id()))
-        .thenApply(answer -> answer instanceof Event.Idle idle && idle.anyone());
+        .ask(queue, ticket -> new Request.FindIdleConsumer(ticket, queue.id()))
+        .thenApply(answer -> answer instanceof Event.IdleConsumer idle && idle.anyone());
   }
 
   /** Completes with whether the queue answers in time. This does not postpone its expiry. */
-  public CompletableFuture<Boolean> isUp(Queue queue, Duration patience) {
+  public CompletableFuture<Boolean> isUp(Queue queue, Duration timeout) {
     return session
         .shards
         .ask(queue, ticket -> new Request.Inspect(ticket, queue.id(), false))
         .thenApply(answer -> true)
-        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
-        .thenApplyAsync(Function.identity(), session.inTurn);
+        .completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS)
+        .thenApplyAsync(Function.identity(), session.executor);
   }
 
   /** Stops or resumes deliveries. Publishes go on. */

@@ -109,10 +109,10 @@ public final class Fields {
   }
 
   /** Reads a number from zero to {@code max}, which may be in quotes. */
-  public long count(String key, long fallback, long most) {
+  public long count(String key, long fallback, long max) {
     String digits = has(key) ? object.get(key).asText() : Long.toString(fallback);
-    if (!digits.matches("\\d{1,18}") || Long.parseLong(digits) > most) {
-      throw mustBe(key, "a whole number from 0 to " + most);
+    if (!digits.matches("\\d{1,18}") || Long.parseLong(digits) > max) {
+      throw mustBe(key, "a whole number from 0 to " + max);
     }
     return Long.parseLong(digits);
   }

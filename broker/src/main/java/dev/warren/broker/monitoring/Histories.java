@@ -52,13 +52,13 @@ final class Histories {
     return change == null || change.getValue();
   }
 
-  synchronized List<VhostReport> answer(ReportRequest question) {
-    Set<String> vhosts = question.vhosts();
+  synchronized List<VhostReport> answer(ReportRequest request) {
+    Set<String> vhosts = request.vhosts();
     List<History> asked =
         vhosts == null
             ? List.of(node)
             : vhosts.stream().map(byVhost::get).filter(Objects::nonNull).toList();
-    return question.timesMs().stream()
+    return request.timesMs().stream()
         .map(
             time ->
                 asked.stream()

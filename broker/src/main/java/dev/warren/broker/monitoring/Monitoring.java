@@ -50,7 +50,7 @@ public final class Monitoring implements Closeable {
   private static final long NODE_WAIT_MS = 4_000;
 
   /** Names the connections to close: one, or all of a user's. */
-  record Closure(@Nullable String name, @Nullable String user, String reason) {}
+  record CloseRequest(@Nullable String name, @Nullable String user, String reason) {}
 
   private final Services services;
   private final Sessions sessions;
@@ -79,7 +79,7 @@ public final class Monitoring implements Closeable {
     this.reporter = new Reporter(services, sessions, nodes, options, worker);
     services.topology().listen(new QueueChurn(services, nodes));
     serve(REPORT, ReportRequest.class, reporter::report);
-    serve(CLOSE, Closure.class, this::closeHere);
+    serve(CLOSE, CloseRequest.class, this::closeHere);
     serve(CONTRACTS, String[].class, this::contractsHere);
     serve(SCRUBBING, String.class, this::scrubbingHere);
     worker.execute(this::sample);
@@ -136,13 +136,13 @@ public final class Monitoring implements Closeable {
         < connectionLimit;
   }
 
-  public CompletableFuture<NodeReport> askThisNode(ReportRequest question) {
-    return reporter.report(question);
+  public CompletableFuture<NodeReport> askThisNode(ReportRequest request) {
+    return reporter.report(request);
   }
 
   /** Completes with a report from each node that answers in time. */
-  public CompletableFuture<List<NodeReport>> ask(ReportRequest question) {
-    return everywhere(REPORT, question, reporter::report, NodeReport.class);
+  public CompletableFuture<List<NodeReport>> ask(ReportRequest request) {
+    return everywhere(REPORT, request, reporter::report, NodeReport.class);
   }
 
   /** One queue's figures, summed over the nodes. Empty if none of them reports it in time. */
@@ -179,21 +179,21 @@ public final class Monitoring implements Closeable {
 
   /** Completes with how many connections were told to close. */
   public CompletableFuture<Integer> closeConnection(String name, String reason) {
-    return closeEverywhere(new Closure(name, null, reason));
+    return closeEverywhere(new CloseRequest(name, null, reason));
   }
 
   public CompletableFuture<Integer> closeConnectionsOf(String user, String reason) {
-    return closeEverywhere(new Closure(null, user, reason));
+    return closeEverywhere(new CloseRequest(null, user, reason));
   }
 
-  private CompletableFuture<Integer> closeEverywhere(Closure closure) {
-    return everywhere(CLOSE, closure, this::closeHere, Integer.class)
+  private CompletableFuture<Integer> closeEverywhere(CloseRequest request) {
+    return everywhere(CLOSE, request, this::closeHere, Integer.class)
         .thenApply(counts -> counts.stream().mapToInt(Integer::intValue).sum());
   }
 
-  private CompletableFuture<Integer> closeHere(Closure closure) {
+  private CompletableFuture<Integer> closeHere(CloseRequest request) {
     return CompletableFuture.completedFuture(
-        sessions.close(closure.name(), closure.user(), closure.reason()));
+        sessions.close(request.name(), request.user(), request.reason()));
   }
 
   private <Q, A> CompletableFuture<List<A>> everywhere(

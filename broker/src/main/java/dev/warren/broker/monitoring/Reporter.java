@@ -58,8 +58,8 @@ final class Reporter {
     this.worker = worker;
   }
 
-  CompletableFuture<NodeReport> report(ReportRequest question) {
-    return report(question, false);
+  CompletableFuture<NodeReport> report(ReportRequest request) {
+    return report(request, false);
   }
 
   /** Adds the current figures to the history, under this time. */
@@ -70,23 +70,23 @@ final class Reporter {
         "take a sample of the statistics");
   }
 
-  private CompletableFuture<NodeReport> report(ReportRequest question, boolean routine) {
+  private CompletableFuture<NodeReport> report(ReportRequest request, boolean routine) {
     List<CompletableFuture<List<Event.Surveyed>>> surveys =
-        question.needsShards()
-            ? nodes.led().stream().map(shard -> survey(shard, question, routine)).toList()
+        request.needsShards()
+            ? nodes.led().stream().map(shard -> survey(shard, request, routine)).toList()
             : List.of();
-    boolean leaderless = question.needsShards() && hasQueueWithoutLeader();
+    boolean leaderless = request.needsShards() && hasQueueWithoutLeader();
     AtomicBoolean lacksConnections = new AtomicBoolean();
     CompletableFuture<List<ConnectionReport>> connections =
-        question.asks(Part.CONNECTIONS)
-            ? sessions.report(question, () -> lacksConnections.set(true))
+        request.asks(Part.CONNECTIONS)
+            ? sessions.report(request, () -> lacksConnections.set(true))
             : CompletableFuture.completedFuture(List.of());
     return ClusterCalls.all(surveys)
         .thenCombineAsync(
             connections,
             (shards, open) ->
                 assemble(
-                    question,
+                    request,
                     shards,
                     leaderless || shards.size() < surveys.size(),
                     open,
@@ -103,58 +103,57 @@ final class Reporter {
   }
 
   private static CompletableFuture<List<Event.Surveyed>> survey(
-      ShardPort shard, ReportRequest question, boolean routine) {
+      ShardPort shard, ReportRequest request, boolean routine) {
     CompletableFuture<List<Event.Surveyed>> answer = new CompletableFuture<>();
     Mailbox mailbox =
         events ->
             answer.complete(
                 events.get(0) instanceof Event.Surveyed found ? List.of(found) : List.of());
-    Set<String> vhosts = question.vhosts();
+    Set<String> vhosts = request.vhosts();
     Request survey =
         new Request.Survey(
             1,
-            question.queueId(),
+            request.queueId(),
             vhosts == null ? null : List.copyOf(vhosts),
-            question.asks(Part.QUEUES),
+            request.asks(Part.QUEUES),
             routine);
     shard.send(mailbox, List.of(survey, new Request.Detach()));
     return answer.completeOnTimeout(List.of(), SHARD_WAIT_MS, TimeUnit.MILLISECONDS);
   }
 
   private NodeReport assemble(
-      ReportRequest question,
+      ReportRequest request,
       List<Event.Surveyed> shards,
       boolean lacksQueues,
       List<ConnectionReport> connections,
       boolean lacksConnections) {
     long nowMs = services.clock().millis();
     List<VhostReport> vhosts =
-        question.asks(Part.VHOSTS) ? vhosts(question, shards, nowMs) : List.of();
+        request.asks(Part.VHOSTS) ? vhosts(request, shards, nowMs) : List.of();
     return new NodeReport(
         nodes.self(),
-        question.asks(Part.VITALS) ? process() : null,
-        question.vhosts() == null
+        request.asks(Part.VITALS) ? process() : null,
+        request.vhosts() == null
             ? services.counters().node().read(nowMs)
             : vhosts.stream()
                 .map(VhostReport::throughput)
                 .reduce(Throughput.NONE, Throughput::plus),
         vhosts,
         shards.stream().flatMap(shard -> shard.queues().stream()).toList(),
-        question.asks(Part.EXCHANGES) ? exchanges(question, nowMs) : List.of(),
+        request.asks(Part.EXCHANGES) ? exchanges(request, nowMs) : List.of(),
         connections,
-        question.asks(Part.MIRRORS) ? nodes.mirrors() : List.of(),
-        histories.answer(question),
+        request.asks(Part.MIRRORS) ? nodes.mirrors() : List.of(),
+        histories.answer(request),
         shards.stream().map(Event.Surveyed::shard).toList(),
         lacksQueues,
         lacksConnections,
-        histories.partialAmong(question.timesMs()));
+        histories.partialAmong(request.timesMs()));
   }
 
-  private List<VhostReport> vhosts(
-      ReportRequest question, List<Event.Surveyed> shards, long nowMs) {
+  private List<VhostReport> vhosts(ReportRequest request, List<Event.Surveyed> shards, long nowMs) {
     Map<String, VhostReport> byName = new HashMap<>();
     for (VirtualHost vhost : services.topology().vhosts()) {
-      if (question.covers(vhost.name())) {
+      if (request.covers(vhost.name())) {
         Throughput throughput = services.counters().of(vhost).read(nowMs);
         byName.put(vhost.name(), new VhostReport(vhost.name(), throughput, QueueDepth.NONE));
       }
@@ -167,7 +166,7 @@ final class Reporter {
     return List.copyOf(byName.values());
   }
 
-  private List<ExchangeReport> exchanges(ReportRequest question, long nowMs) {
+  private List<ExchangeReport> exchanges(ReportRequest request, long nowMs) {
     List<ExchangeReport> reports = new ArrayList<>();
     services
         .counters()
@@ -176,7 +175,7 @@ final class Reporter {
             (exchange, totals) -> {
               VirtualHost vhost = services.topology().vhost(exchange.definition().vhost());
               if (vhost != null
-                  && question.covers(vhost.name())
+                  && request.covers(vhost.name())
                   && vhost.exchange(exchange.name()) == exchange) {
                 reports.add(new ExchangeReport(vhost.name(), exchange.name(), totals.read(nowMs)));
               }

@@ -91,15 +91,20 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
   }
 
   private ShardThread open(String name, List<Queue> queues) throws IOException {
-    ShardEnvironment around = Objects.requireNonNull(node);
+    ShardEnvironment environment = Objects.requireNonNull(node);
     Path journal = directory.resolve(name.substring(prefix.length()));
     return new ShardThread(
         name,
-        around,
+        environment,
         onFailure,
         (options, wake) ->
             new Shard(
-                name, Journal.open(journal, options), ShardSizes.DEFAULT, around, queues, wake));
+                name,
+                Journal.open(journal, options),
+                ShardSizes.DEFAULT,
+                environment,
+                queues,
+                wake));
   }
 
   @Override

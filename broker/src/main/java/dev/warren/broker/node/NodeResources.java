@@ -32,7 +32,7 @@ public record NodeResources(
     Counters counters,
     InstantSource clock,
     Supplier<@Nullable String> alarm,
-    Runnable onObstacleChange,
+    Runnable onBlockReasonChange,
     Runnable onClosed,
     Consumer<Throwable> onFailure) {
   public ShardEnvironment environment(TopologyLog log, ShardDirectory directoryOfShards) {

@@ -21,7 +21,7 @@ public interface NodeRuntime extends Closeable {
   ShardDirectory shards();
 
   /** Returns why this node must block publishers, apart from its own alarms, or null. */
-  @Nullable String obstacle();
+  @Nullable String blockReason();
 
   Nodes nodes();
 

@@ -58,7 +58,7 @@ public final class SingleNode implements NodeRuntime {
   private static void checkTopologyPresent(Path data) throws IOException {
     Path topology = data.resolve(TOPOLOGY_DIRECTORY);
     for (Path shard : Directories.list(data.resolve(SHARDS_DIRECTORY))) {
-      if (!Inspection.isBegun(topology) && Inspection.isBegun(shard)) {
+      if (!Inspection.hasFiles(topology) && Inspection.hasFiles(shard)) {
         throw new DamagedJournalException(topology, 0, "it is missing, and queues are stored");
       }
     }
@@ -75,7 +75,7 @@ public final class SingleNode implements NodeRuntime {
   }
 
   @Override
-  public @Nullable String obstacle() {
+  public @Nullable String blockReason() {
     return null;
   }
 

@@ -1,6 +1,6 @@
 package dev.warren.broker.policy;
 
-import static dev.warren.broker.policy.QueueArguments.LONGEST_MS;
+import static dev.warren.broker.policy.QueueArguments.MAX_DURATION_MS;
 import static java.util.Map.entry;
 
 import dev.warren.broker.access.NamePattern;
@@ -21,7 +21,7 @@ public final class PolicyKeys {
 
   private static final Rule NAME = text("text of at most 255 bytes", Octets::fitsShortString);
   private static final Rule COUNT = atLeast(0);
-  private static final Rule MILLISECONDS = between(0, LONGEST_MS);
+  private static final Rule MILLISECONDS = between(0, MAX_DURATION_MS);
   private static final Rule PROMOTION = oneOf("always", "when-synced");
 
   private static final Map<String, Rule> RULES =
@@ -31,7 +31,7 @@ public final class PolicyKeys {
           entry("dead-letter-routing-key", NAME),
           entry("dead-letter-strategy", oneOf("at-most-once", "at-least-once")),
           entry("message-ttl", MILLISECONDS),
-          entry("expires", between(1, LONGEST_MS)),
+          entry("expires", between(1, MAX_DURATION_MS)),
           entry("consumer-timeout", MILLISECONDS),
           entry("max-length", COUNT),
           entry("max-length-bytes", COUNT),
@@ -135,16 +135,16 @@ public final class PolicyKeys {
         && nodes.values().stream().allMatch(NAME.accepts);
   }
 
-  private static Rule atLeast(long least) {
-    return new Rule("a whole number, at least " + least, between(least, Long.MAX_VALUE).accepts);
+  private static Rule atLeast(long min) {
+    return new Rule("a whole number, at least " + min, between(min, Long.MAX_VALUE).accepts);
   }
 
-  private static Rule between(long least, long most) {
+  private static Rule between(long min, long max) {
     return new Rule(
-        "a whole number from " + least + " to " + most,
+        "a whole number from " + min + " to " + max,
         value -> {
           Long number = value.asLong();
-          return number != null && number >= least && number <= most;
+          return number != null && number >= min && number <= max;
         });
   }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks the arguments of a new queue. Refusals are worded as RabbitMQ words them. */
 public final class QueueArguments {
   /** Ten years. */
-  public static final long LONGEST_MS = 315_360_000_000L;
+  public static final long MAX_DURATION_MS = 315_360_000_000L;
 
   /** The arguments that two declarations of one queue must agree on. */
   public static final List<String> COMPARED =
@@ -70,19 +70,19 @@ public final class QueueArguments {
 
   private static final List<Rule> RULES =
       List.of(
-          integer("x-expires", 1, LONGEST_MS),
-          integer("x-message-ttl", 0, LONGEST_MS),
+          integer("x-expires", 1, MAX_DURATION_MS),
+          integer("x-message-ttl", 0, MAX_DURATION_MS),
           text("x-dead-letter-routing-key", key -> true, key -> ""),
           integer("x-max-length", 0, Long.MAX_VALUE),
           integer("x-max-length-bytes", 0, Long.MAX_VALUE),
           integer("x-max-priority", 0, 255),
           integer("x-delivery-limit", Long.MIN_VALUE, Long.MAX_VALUE),
           integer("x-quorum-initial-group-size", 1, Long.MAX_VALUE),
-          integer("x-retry-backoff", 0, LONGEST_MS),
-          integer("x-retry-backoff-max", 0, LONGEST_MS),
+          integer("x-retry-backoff", 0, MAX_DURATION_MS),
+          integer("x-retry-backoff-max", 0, MAX_DURATION_MS),
           integer("x-max-message-size", 1, Long.MAX_VALUE),
           integer("x-max-prefetch", 1, Long.MAX_VALUE),
-          integer("x-dedup-window", 0, LONGEST_MS),
+          integer("x-dedup-window", 0, MAX_DURATION_MS),
           integer("x-initial-cluster-size", 1, Long.MAX_VALUE),
           integer("x-stream-max-segment-size-bytes", 0, 3_000_000_000L),
           integer("x-stream-filter-size-bytes", 16, 255),
@@ -168,21 +168,21 @@ public final class QueueArguments {
     return "\"expected integer, got " + value.typeName() + "\"";
   }
 
-  private static Rule integer(String key, long least, long most) {
+  private static Rule integer(String key, long min, long max) {
     return new Rule(
         key,
         value -> {
           Long number = value.asLong();
           if (number == null) {
             return notAnInteger(value);
-          } else if (number < least) {
+          } else if (number < min) {
             return (number == 0
                     ? "{value_zero,"
                     : number < 0 ? "{value_negative," : "{value_too_small,")
                 + number
                 + "}";
-          } else if (number > most) {
-            return (most == LONGEST_MS ? "{value_too_large," : "{max_value_exceeded,")
+          } else if (number > max) {
+            return (max == MAX_DURATION_MS ? "{value_too_large," : "{max_value_exceeded,")
                 + number
                 + "}";
           }

@@ -17,12 +17,12 @@ public final class Alarms {
 
   private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
   private static final long COLLECTION_INTERVAL_NS = TimeUnit.SECONDS.toNanos(5);
-  private static final double FULLEST = 0.85;
+  private static final double MAX_FILL_RATIO = 0.85;
 
   /**
    * This is more than a shard needs, so that publishers are told why before their messages wait.
    */
-  private static final long LEAST_ROOM_BYTES = 8 << 20;
+  private static final long MIN_ROOM_BYTES = 8 << 20;
 
   private static final long JOURNAL_ROOM_BYTES = 1 << 20;
 
@@ -74,7 +74,7 @@ public final class Alarms {
     disk.refillReserve();
     // A large message may not fit although the limit is not reached, and others wait behind it.
     lowDisk =
-        disk.freeBytes() < diskFreeLimit || !disk.hasRoomFor(LEAST_ROOM_BYTES + inFlight.bytes());
+        disk.freeBytes() < diskFreeLimit || !disk.hasRoomFor(MIN_ROOM_BYTES + inFlight.bytes());
     if (isMemoryShort() && System.nanoTime() - lastCollectionNs > COLLECTION_INTERVAL_NS) {
       // Garbage is no reason to block, and with publishers blocked nothing else would collect it.
       lastCollectionNs = System.nanoTime();
@@ -111,14 +111,14 @@ public final class Alarms {
     return Math.max(
         (double) usedMemory() / memoryLimit,
         Math.max(
-            usedHeap() / (Runtime.getRuntime().maxMemory() * FULLEST),
-            usedDirect() / (MemoryShares.DIRECT_BYTES * FULLEST)));
+            usedHeap() / (Runtime.getRuntime().maxMemory() * MAX_FILL_RATIO),
+            usedDirect() / (MemoryShares.DIRECT_BYTES * MAX_FILL_RATIO)));
   }
 
   /** The watermark, unless heap and direct memory would both be full before it is reached. */
   public long memoryLimit() {
     double jvmBytes = (double) Runtime.getRuntime().maxMemory() + MemoryShares.DIRECT_BYTES;
-    return Math.min(memoryLimit, (long) (jvmBytes * FULLEST));
+    return Math.min(memoryLimit, (long) (jvmBytes * MAX_FILL_RATIO));
   }
 
   public long usedMemory() {

@@ -14,10 +14,10 @@ import java.util.Queue;
  * starved.
  */
 public final class MemoryBudget {
-  private record Claim(long bytes, long due, Runnable onGranted) {}
+  private record Waiter(long bytes, long due, Runnable onGranted) {}
 
   private final long limit;
-  private final Queue<Claim> waiting = new PriorityQueue<>(Comparator.comparingLong(Claim::due));
+  private final Queue<Waiter> waiting = new PriorityQueue<>(Comparator.comparingLong(Waiter::due));
   private long used;
   private long servedToEach;
 
@@ -46,7 +46,7 @@ public final class MemoryBudget {
   public synchronized boolean reserve(long bytes, Runnable onGranted) {
     boolean now = tryReserve(bytes);
     if (!now) {
-      waiting.add(new Claim(bytes, servedToEach + bytes, onGranted));
+      waiting.add(new Waiter(bytes, servedToEach + bytes, onGranted));
     }
     return now;
   }
@@ -61,15 +61,15 @@ public final class MemoryBudget {
   }
 
   public void release(long bytes) {
-    List<Claim> granted = new ArrayList<>(0);
+    List<Waiter> granted = new ArrayList<>(0);
     synchronized (this) {
       used -= bytes;
       while (!waiting.isEmpty() && used + waiting.element().bytes <= limit) {
-        Claim next = waiting.remove();
+        Waiter next = waiting.remove();
         take(next.bytes);
         granted.add(next);
       }
     }
-    granted.forEach(claim -> claim.onGranted.run());
+    granted.forEach(waiter -> waiter.onGranted.run());
   }
 }

@@ -29,11 +29,11 @@ public final class ContractParking {
   private static final String SITE_HEADER = "x-parked-site";
 
   /** The messages that wait while the parked queue is being declared. */
-  private record Early(PublishBatch batch, Confirms.Runs runs) {}
+  private record Pending(PublishBatch batch, Confirms.Runs runs) {}
 
   private final SessionContext session;
   private final Queues queues;
-  private @Nullable Early early;
+  private @Nullable Pending pending;
   private CompletableFuture<?> handedOver = CompletableFuture.completedFuture(null);
 
   ContractParking(SessionContext session, Queues queues) {
@@ -76,12 +76,12 @@ public final class ContractParking {
     Queue parked = session.vhost.queue(QueueDefinition.PARKED_QUEUE);
     PublishBatch batch;
     Confirms.Runs runs;
-    if (parked != null && early == null) {
+    if (parked != null && pending == null) {
       ShardLink link = session.shards.publishLink(parked);
       batch = link.batch();
       runs = link.runs();
     } else {
-      Early waiting = early == null ? gather() : early;
+      Pending waiting = pending == null ? gather() : pending;
       batch = waiting.batch;
       runs = waiting.runs;
     }
@@ -100,14 +100,14 @@ public final class ContractParking {
         session.nowMs(),
         marked.notes,
         PublishBatch.toPark());
-    if (early != null) {
+    if (pending != null) {
       session.sent(batch.bytes() - before);
     }
   }
 
-  private Early gather() {
-    Early waiting = new Early(new PublishBatch(0), new Confirms.Runs());
-    early = waiting;
+  private Pending gather() {
+    Pending waiting = new Pending(new PublishBatch(0), new Confirms.Runs());
+    pending = waiting;
     // This is always asynchronous, even if the queue has just appeared, since the first message is
     // yet to be added.
     CompletableFuture<?> declared =
@@ -115,10 +115,10 @@ public final class ContractParking {
             .ensureParked()
             .whenCompleteAsync(
                 (done, failure) -> {
-                  early = null;
+                  pending = null;
                   session.received(waiting.batch.bytes());
                 },
-                session.inTurn);
+                session.executor);
     Futures.logFailure(
         sendAfter(declared, waiting.batch).thenAccept(waiting.runs::finish), "park a message");
     return waiting;

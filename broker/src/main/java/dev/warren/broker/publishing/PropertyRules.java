@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 /** Validates a published message's {@code user_id}, {@code expiration}, and CC and BCC headers. */
 public final class PropertyRules {
   private static final Pattern LEADING_INTEGER = Pattern.compile("[+-]?[0-9]+");
-  private static final BigInteger LONGEST_MS = BigInteger.valueOf(QueueArguments.LONGEST_MS);
+  private static final BigInteger MAX_DURATION_MS =
+      BigInteger.valueOf(QueueArguments.MAX_DURATION_MS);
 
   private PropertyRules() {}
 
@@ -38,7 +39,7 @@ public final class PropertyRules {
       fault = "{leftover_string,\"" + expiration.substring(integer.end()) + "\"}";
     } else {
       BigInteger value = new BigInteger(expiration);
-      if (value.signum() >= 0 && value.compareTo(LONGEST_MS) <= 0) {
+      if (value.signum() >= 0 && value.compareTo(MAX_DURATION_MS) <= 0) {
         return;
       }
       fault = (value.signum() < 0 ? "{value_negative," : "{value_too_large,") + value + "}";

@@ -118,7 +118,7 @@ public final class Publishing {
     if (transaction != null) {
       transaction.publish(route, address, mandatory, content, notes);
     } else if (numbered != null) {
-      if (mandatory && route.legs.length == 0) {
+      if (mandatory && route.targets.length == 0) {
         numbered.returned();
       }
       numbered.send(route.queueIds(), address, content, notes);
@@ -127,9 +127,9 @@ public final class Publishing {
     }
     count(exchangeTally, route, mandatory);
     count(consuming.deliveryTags.tally, route, mandatory);
-    if (route.legs.length == 0 && !mandatory) {
+    if (route.targets.length == 0 && !mandatory) {
       session.services.drops().add(DropReason.UNROUTABLE, 1);
-    } else if (route.legs.length == 0 && transaction == null) {
+    } else if (route.targets.length == 0 && transaction == null) {
       listener.returned(address, content);
     }
   }
@@ -158,12 +158,12 @@ public final class Publishing {
     if (confirms != null) {
       confirms.nextPublish();
     }
-    for (Route.Leg leg : route.legs) {
-      PublishBatch batch = leg.link.batch();
+    for (Route.Target target : route.targets) {
+      PublishBatch batch = target.link.batch();
       if (confirms != null) {
-        leg.link.runs().add(confirms, batch.count());
+        target.link.runs().add(confirms, batch.count());
       }
-      batch.add(session.blocks, address, content, session.nowMs(), notes, leg.queueIds);
+      batch.add(session.blocks, address, content, session.nowMs(), notes, target.queueIds);
     }
   }
 

@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The queues that a message goes to, grouped by shard. */
 public final class Route {
-  static final class Leg {
+  static final class Target {
     final ShardLink link;
     final long[] queueIds;
 
-    private Leg(ShardLink link, List<Queue> queues) {
+    private Target(ShardLink link, List<Queue> queues) {
       this.link = link;
       this.queueIds = new long[queues.size()];
       for (int i = 0; i < queueIds.length; i++) {
@@ -31,7 +31,7 @@ public final class Route {
     }
   }
 
-  final Leg[] legs;
+  final Target[] targets;
   private long @Nullable [] queueIds;
   public final int queues;
 
@@ -48,7 +48,7 @@ public final class Route {
     this.notes = routing.notes();
     this.queues = queues.size();
     if (queues.size() == 1) {
-      legs = new Leg[] {new Leg(session.shards.publishLink(queues.get(0)), queues)};
+      targets = new Target[] {new Target(session.shards.publishLink(queues.get(0)), queues)};
       return;
     }
     Map<ShardLink, List<Queue>> byShard = new LinkedHashMap<>();
@@ -57,8 +57,10 @@ public final class Route {
           .computeIfAbsent(session.shards.publishLink(queue), link -> new ArrayList<>())
           .add(queue);
     }
-    legs =
-        byShard.entrySet().stream().map(e -> new Leg(e.getKey(), e.getValue())).toArray(Leg[]::new);
+    targets =
+        byShard.entrySet().stream()
+            .map(e -> new Target(e.getKey(), e.getValue()))
+            .toArray(Target[]::new);
   }
 
   /** Returns the first enforced contract that this message violates, or null. */
@@ -71,7 +73,8 @@ public final class Route {
   /** Returns the ids of the queues in all shards. */
   public long[] queueIds() {
     if (queueIds == null) {
-      queueIds = Arrays.stream(legs).flatMapToLong(leg -> Arrays.stream(leg.queueIds)).toArray();
+      queueIds =
+          Arrays.stream(targets).flatMapToLong(target -> Arrays.stream(target.queueIds)).toArray();
     }
     return queueIds;
   }

@@ -26,7 +26,7 @@ public final class Transaction {
   private record Returned(Address address, Content content) {}
 
   /** The messages that break a contract, and how the first of them does. */
-  private record Breach(Violation first, PublishBatch messages) {}
+  private record Violations(Violation first, PublishBatch messages) {}
 
   private final SessionContext session;
   private final ChannelListener listener;
@@ -36,7 +36,7 @@ public final class Transaction {
   private final ContractParking contractParking;
   private TransactionCommit next;
   private CompletableFuture<?> committing = CompletableFuture.completedFuture(null);
-  private @Nullable Breach breach;
+  private @Nullable Violations violations;
   private long reservedBytes;
   public long publishes;
 
@@ -51,10 +51,10 @@ public final class Transaction {
   void publish(Route route, Address address, boolean mandatory, Content content, FieldTable notes) {
     publishes++;
     long size = sizeOf(address, content, notes);
-    if (route.legs.length > 0) {
+    if (route.targets.length > 0) {
       reserve(size + (long) Long.BYTES * route.queues);
       next.messages.add(session.blocks, address, content, session.nowMs(), notes, route.queueIds());
-      Arrays.stream(route.legs).forEach(next::publishesTo);
+      Arrays.stream(route.targets).forEach(next::publishesTo);
     } else if (mandatory) {
       reserve(size);
       returned.add(new Returned(address, content.copy()));
@@ -70,10 +70,10 @@ public final class Transaction {
     Content marked = parked.content();
     FieldTable notes = parked.notes();
     reserve(sizeOf(address, marked, notes));
-    if (breach == null) {
-      breach = new Breach(violation, new PublishBatch(0));
+    if (violations == null) {
+      violations = new Violations(violation, new PublishBatch(0));
     }
-    breach.messages.add(
+    violations.messages.add(
         session.blocks, address, marked, session.nowMs(), notes, PublishBatch.toPark());
   }
 
@@ -100,15 +100,15 @@ public final class Transaction {
   }
 
   public long acks() {
-    return breach != null
+    return violations != null
         ? 0
         : settled.stream().filter(each -> each.outcome == Outcome.ACKED).count();
   }
 
   /** Commits atomically: a crash leaves all of it or nothing. */
   public CompletableFuture<Void> commit() {
-    if (breach != null) {
-      return fail(breach);
+    if (violations != null) {
+      return fail(violations);
     }
     settled.forEach(each -> next.settle(each.item.source(), each.outcome, each.item.messageId()));
     returned.forEach(message -> listener.returned(message.address, message.content));
@@ -133,8 +133,8 @@ public final class Transaction {
   /**
    * Parks the invalid messages and then fails. That closes the channel, which rolls back the rest.
    */
-  private CompletableFuture<Void> fail(Breach found) {
-    breach = null;
+  private CompletableFuture<Void> fail(Violations found) {
+    violations = null;
     return contractParking
         .send(found.messages)
         .thenRun(
@@ -145,9 +145,9 @@ public final class Transaction {
 
   /** Returns the deliveries that are unacknowledged again. */
   public List<Unacked.Item> rollback() {
-    if (breach != null) {
-      breach.messages.release();
-      breach = null;
+    if (violations != null) {
+      violations.messages.release();
+      violations = null;
     }
     next.messages.release();
     List<Unacked.Item> items = settled.stream().map(Settled::item).toList();

@@ -37,9 +37,9 @@ final class TransactionCommit {
     this.session = session;
   }
 
-  void publishesTo(Route.Leg leg) {
-    if (!settles.containsKey(leg.link)) {
-      include(leg.link, session.services.topology().queue(leg.queueIds[0]), false);
+  void publishesTo(Route.Target target) {
+    if (!settles.containsKey(target.link)) {
+      include(target.link, session.services.topology().queue(target.queueIds[0]), false);
     }
   }
 

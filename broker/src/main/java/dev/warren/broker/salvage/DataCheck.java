@@ -115,7 +115,7 @@ public final class DataCheck {
     readTopology();
     Map<String, List<QueueDefinition>> shards = new TreeMap<>();
     for (Path shard : Directories.list(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
-      if (Inspection.isBegun(shard)) {
+      if (Inspection.hasFiles(shard)) {
         shards.put(shard.getFileName().toString(), new ArrayList<>());
       }
     }
@@ -125,7 +125,7 @@ public final class DataCheck {
           .add(queue.definition());
     }
     for (var shard : shards.entrySet()) {
-      examineShard(shard.getKey(), shard.getValue());
+      checkShard(shard.getKey(), shard.getValue());
     }
     if (target != null) {
       writeTopology(target);
@@ -139,14 +139,14 @@ public final class DataCheck {
     topology.apply(Change.readAll(journal.state()));
     topologyHasGaps = !journal.hasCheckpoint();
     journal.replay(
-        new Inspection.Reader() {
+        new Inspection.Visitor() {
           @Override
           public void commands(ByteBuf bytes, int start, int end, long base) {
             topology.apply(Change.readAll(Unpooled.copiedBuffer(bytes.slice(start, end - start))));
           }
 
           @Override
-          public void gap(long mostBytes) {
+          public void gap(long maxBytes) {
             topologyHasGaps = true;
           }
         });
@@ -161,7 +161,7 @@ public final class DataCheck {
     }
   }
 
-  private void examineShard(String name, List<QueueDefinition> defined) throws IOException {
+  private void checkShard(String name, List<QueueDefinition> defined) throws IOException {
     Path directory = data.resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
     Inspection journal = new Inspection(directory);
     try (Journal overlay = journal.overlay(scratch.resolve(name), options(Disk.UNWATCHED))) {

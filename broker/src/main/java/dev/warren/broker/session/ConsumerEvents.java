@@ -11,7 +11,7 @@ public interface ConsumerEvents {
   void numbered(Event.Numbered event);
 
   /** Tells a stream's consumer where it would resume at another shard. */
-  void placed(StreamReadSpec reading);
+  void positioned(StreamReadSpec readSpec);
 
   /** Its queue has moved to another shard, where it must subscribe again. */
   void moved();

@@ -25,7 +25,7 @@ public final class NumberedPublishes {
   private static final Address NOWHERE = new Address("", Octets.EMPTY);
 
   /** A shard tracks only so many senders, and one connection must not evict those of the others. */
-  private static final int MOST_SENDERS = 1_000;
+  private static final int MAX_SENDERS = 1_000;
 
   private final SessionContext session;
   private final Confirms confirms;
@@ -48,9 +48,9 @@ public final class NumberedPublishes {
   }
 
   public static void admit(SessionContext session, long sender) {
-    if (session.linkSenders.size() >= MOST_SENDERS && !session.linkSenders.contains(sender)) {
+    if (session.linkSenders.size() >= MAX_SENDERS && !session.linkSenders.contains(sender)) {
       throw Refusals.precondition(
-          "a connection can number messages for at most " + MOST_SENDERS + " senders");
+          "a connection can number messages for at most " + MAX_SENDERS + " senders");
     }
     session.linkSenders.add(sender);
   }

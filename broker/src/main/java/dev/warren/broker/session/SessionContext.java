@@ -28,7 +28,7 @@ public final class SessionContext {
   public final ScheduledExecutorService loop;
 
   /** Runs a task on the session's thread, and then calls {@link SessionListener#caughtUp}. */
-  public final Executor inTurn = this::runInTurn;
+  public final Executor executor = this::runOnLoop;
 
   public final String id = Names.random("");
   public final ShardLinks shards = new ShardLinks(this);
@@ -88,7 +88,7 @@ public final class SessionContext {
     }
     if (inFlightBytes == 0 && !awaitingRelief) {
       awaitingRelief = true;
-      services.inFlight().whenRelieved(() -> runInTurn(() -> awaitingRelief = false));
+      services.inFlight().whenRelieved(() -> runOnLoop(() -> awaitingRelief = false));
     }
     return false;
   }
@@ -146,13 +146,13 @@ public final class SessionContext {
         .topologyLog()
         .commitOrGiveUp(changes)
         .whenCompleteAsync(
-            (done, failure) -> unconfirmedCommits -= failure == null ? 1 : 0, inTurn);
+            (done, failure) -> unconfirmedCommits -= failure == null ? 1 : 0, executor);
   }
 
   /** Completes once every node sees what this one does, which may be another client's doing. */
   public CompletableFuture<Void> seenEverywhere() {
     CompletableFuture<Void> seen = services.topologyLog().seenEverywhere();
-    return seen.isDone() ? seen : seen.whenCompleteAsync((done, e) -> {}, inTurn);
+    return seen.isDone() ? seen : seen.whenCompleteAsync((done, e) -> {}, executor);
   }
 
   /** Returns an id for a channel or consumer, which is never zero. */
@@ -183,7 +183,7 @@ public final class SessionContext {
     services.inFlight().remove(bytes);
   }
 
-  private void runInTurn(Runnable task) {
+  private void runOnLoop(Runnable task) {
     new UntilStopped(loop)
         .execute(
             () -> {

@@ -211,7 +211,7 @@ public final class ShardLink implements Mailbox {
 
   @Override
   public void post(List<Event> events) {
-    session.inTurn.execute(() -> events.forEach(this::receive));
+    session.executor.execute(() -> events.forEach(this::receive));
   }
 
   private void receive(Event event) {
@@ -229,8 +229,8 @@ public final class ShardLink implements Mailbox {
       answer.release();
     } else if (event instanceof Event.Numbered numbered) {
       tell(numbered.consumerId(), consumer -> consumer.numbered(numbered));
-    } else if (event instanceof Event.Placed placed) {
-      tell(placed.consumerId(), consumer -> consumer.placed(placed.reading()));
+    } else if (event instanceof Event.Positioned positioned) {
+      tell(positioned.consumerId(), consumer -> consumer.positioned(positioned.readSpec()));
     } else if (event instanceof Event.Moved moved) {
       tell(moved.consumerId(), ConsumerEvents::moved);
     } else if (event instanceof Event.Cancelled cancelled) {

@@ -25,7 +25,7 @@ public final class Exchange extends BindingTarget {
     this.delayQueue = delayQueue;
     this.routingType = Declarations.routingType(definition);
     this.router = routingType.newRouter(definition.arguments());
-    obey(policies);
+    applyPolicies(policies);
   }
 
   public ExchangeDefinition definition() {
@@ -58,7 +58,7 @@ public final class Exchange extends BindingTarget {
     return alternate;
   }
 
-  void obey(Policies policies) {
+  void applyPolicies(Policies policies) {
     String own = definition.arguments().text(ALTERNATE);
     alternate =
         own != null

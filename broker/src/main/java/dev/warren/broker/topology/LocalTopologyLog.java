@@ -25,7 +25,7 @@ import java.util.function.Consumer;
  */
 public final class LocalTopologyLog implements TopologyLog, Closeable {
   private static final int SEGMENT_BYTES = 16 << 20;
-  private static final long LEAST_BYTES_BETWEEN_CHECKPOINTS = 4 << 20;
+  private static final long MIN_BYTES_BETWEEN_CHECKPOINTS = 4 << 20;
   private static final long SETTLE_INTERVAL_MS = 100;
 
   private record Commit(List<Change> changes, CompletableFuture<Void> done) {}
@@ -82,10 +82,10 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
   private void run() {
     try {
       while (running || !inbox.isEmpty()) {
-        long waitMs = journal.isAtRest() ? Long.MAX_VALUE : SETTLE_INTERVAL_MS;
+        long waitMs = journal.isQuiescent() ? Long.MAX_VALUE : SETTLE_INTERVAL_MS;
         Commit first = inbox.poll(waitMs, TimeUnit.MILLISECONDS);
         if (first == null) {
-          journal.settle();
+          journal.quiesce();
         } else {
           List<Commit> group = new ArrayList<>(List.of(first));
           inbox.drainTo(group);
@@ -120,7 +120,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
       topology.apply(commit.changes);
       commit.done.complete(null);
     }
-    if (journal.bytesSinceCheckpoint() > LEAST_BYTES_BETWEEN_CHECKPOINTS + checkpointBytes) {
+    if (journal.bytesSinceCheckpoint() > MIN_BYTES_BETWEEN_CHECKPOINTS + checkpointBytes) {
       checkpoint();
     }
   }

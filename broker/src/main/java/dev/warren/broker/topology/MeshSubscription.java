@@ -17,7 +17,7 @@ public record MeshSubscription(
     @Tag("type") ExchangeType type,
     @Tag("key") String key,
     @Tag("arguments") FieldTable arguments) {
-  private static final int LONGEST_NAME = 255;
+  private static final int MAX_NAME_LENGTH = 255;
 
   public MeshSubscription {
     Objects.requireNonNull(exchange);
@@ -44,7 +44,7 @@ public record MeshSubscription(
   public void check() {
     if (type == ExchangeType.CONSISTENT_HASH || type == ExchangeType.FEDERATION_UPSTREAM) {
       throw Refusals.precondition("a subscription cannot be of type " + type.wireName());
-    } else if (exchange.length() > LONGEST_NAME || key.length() > LONGEST_NAME) {
+    } else if (exchange.length() > MAX_NAME_LENGTH || key.length() > MAX_NAME_LENGTH) {
       throw Refusals.precondition("a subscription's exchange or key is too long");
     }
     type.<BindingTarget>newRouter(FieldTable.EMPTY).check(key, arguments);

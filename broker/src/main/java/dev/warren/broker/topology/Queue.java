@@ -20,7 +20,7 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
   Queue(QueueDefinition definition, Policies policies) {
     this.definition = definition;
     this.forMesh = definition.name().startsWith(MeshPeer.QUEUE_PREFIX);
-    obey(policies);
+    applyPolicies(policies);
   }
 
   @Override
@@ -64,7 +64,7 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
   }
 
   /** Returns whether its settings changed. */
-  boolean obey(Policies policies) {
+  boolean applyPolicies(Policies policies) {
     if (definition.role() != QueueDefinition.Role.ORDINARY) {
       return false;
     }

@@ -321,7 +321,7 @@ public final class Topology {
    * Replaces the topology with the one that these changes build, as when a node installs a
    * snapshot. Objects that remain are kept, since sessions refer to them.
    */
-  public void become(List<Change> described) {
+  public void replaceWith(List<Change> described) {
     List<Change> present = new ArrayList<>();
     describe(present::add);
     apply(TopologyDiff.removals(present, described));

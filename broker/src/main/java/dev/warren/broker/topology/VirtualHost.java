@@ -135,9 +135,9 @@ public final class VirtualHost {
   void applyPolicies() {
     if (policiesChanged) {
       policiesChanged = false;
-      exchanges.values().forEach(exchange -> exchange.obey(policies));
+      exchanges.values().forEach(exchange -> exchange.applyPolicies(policies));
       for (Queue queue : queues.values()) {
-        if (queue.obey(policies)) {
+        if (queue.applyPolicies(policies)) {
           registry.define(queue);
         }
       }
@@ -212,9 +212,9 @@ public final class VirtualHost {
 
   void unbind(Binding binding) {
     suspended.remove(binding);
-    Deque<BindingTarget> doomed = new ArrayDeque<>();
-    unbind(binding, doomed);
-    removeAll(doomed);
+    Deque<BindingTarget> toRemove = new ArrayDeque<>();
+    unbind(binding, toRemove);
+    removeAll(toRemove);
   }
 
   void remove(BindingTarget target) {
@@ -224,12 +224,12 @@ public final class VirtualHost {
   /**
    * This loops instead of recursing, since auto-delete exchanges can form a chain of any length.
    */
-  private void removeAll(Deque<BindingTarget> doomed) {
-    for (BindingTarget target = doomed.poll(); target != null; target = doomed.poll()) {
-      target.inbound.forEach(binding -> unbind(binding, doomed));
+  private void removeAll(Deque<BindingTarget> toRemove) {
+    for (BindingTarget target = toRemove.poll(); target != null; target = toRemove.poll()) {
+      target.inbound.forEach(binding -> unbind(binding, toRemove));
       if (target instanceof Exchange exchange) {
         exchange.outbound.forEach(this::suspendIfOfBuffer);
-        exchange.outbound.forEach(binding -> unbind(binding, doomed));
+        exchange.outbound.forEach(binding -> unbind(binding, toRemove));
         if (exchanges.remove(exchange.name(), exchange) && exchange.delayQueue != null) {
           registry.forget(exchange.delayQueue);
         }
@@ -243,20 +243,20 @@ public final class VirtualHost {
     }
   }
 
-  private void unbind(Binding binding, Deque<BindingTarget> doomed) {
+  private void unbind(Binding binding, Deque<BindingTarget> toRemove) {
     Exchange source = exchange(binding.source());
     BindingTarget destination = destinationOf(binding);
     if (source != null && destination != null && source.outbound.remove(binding)) {
       source.router.unbind(binding.key(), binding.arguments(), destination);
       destination.inbound.remove(binding);
       if (source.definition().autoDelete() && source.outbound.isEmpty()) {
-        doomed.add(source);
+        toRemove.add(source);
       }
     }
   }
 
-  void removeIf(Predicate<BindingTarget> doomed) {
-    queues.values().stream().filter(doomed).forEach(this::remove);
-    exchanges.values().stream().filter(doomed).forEach(this::remove);
+  void removeIf(Predicate<BindingTarget> toRemove) {
+    queues.values().stream().filter(toRemove).forEach(this::remove);
+    exchanges.values().stream().filter(toRemove).forEach(this::remove);
   }
 }

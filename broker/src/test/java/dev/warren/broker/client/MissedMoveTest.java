@@ -88,7 +88,7 @@ class MissedMoveTest extends LiveBroker {
       }
 
       @Override
-      public String obstacle() {
+      public String blockReason() {
         return null;
       }
 

@@ -26,12 +26,12 @@ class SchemaTest {
   }
 
   private static @Nullable String objection(String schema) {
-    return SchemaReview.objection(definition(schema).schema());
+    return SchemaReview.findProblem(definition(schema).schema());
   }
 
   private static String verdict(String schema, byte[] body) {
     assertThat(objection(schema)).isNull();
-    BodyError fault = new Contract("c", definition(schema), null).faultOf(body);
+    BodyError fault = new Contract("c", definition(schema), null).errorOf(body);
     return fault == null ? "ok" : fault.describe();
   }
 
@@ -193,8 +193,8 @@ class SchemaTest {
         "{'exchange':'hr','schema':{'propertise':{},'format':'phone','maxLength':3}}"
             .replace('\'', '"'));
     Contract contract = stored.named("old");
-    assertThat(contract.faultOf("\"abc\"".getBytes(UTF_8))).isNull();
-    assertThat(contract.faultOf("\"abcd\"".getBytes(UTF_8))).isNotNull();
+    assertThat(contract.errorOf("\"abc\"".getBytes(UTF_8))).isNull();
+    assertThat(contract.errorOf("\"abcd\"".getBytes(UTF_8))).isNotNull();
   }
 
   @Test

@@ -91,7 +91,7 @@ class SalvageTest {
     node.commands.claim(node.entries(ORDERS).get(2), 5, 6, 7);
     node.commands.advanceSender(8, 9, 0);
     node.commands.remember(ORDERS, StoppedNode.hash("id"), 10, true);
-    node.commands.bookmark(
+    node.commands.setConsumerOffset(
         PEOPLE,
         Octets.of("reader"),
         new ConsumerOffset(1, 0, 0, "payroll", new ConsumerOffset.Missed(3, 2, 1)));
@@ -117,7 +117,7 @@ class SalvageTest {
         .isEqualTo(7);
     assertThat(node.state.senders().next(8)).isEqualTo(9);
     assertThat(node.state.queue(ORDERS).recentIds().seenMs(StoppedNode.hash("id"))).isEqualTo(10);
-    assertThat(node.stream().bookmarks())
+    assertThat(node.stream().consumerOffsets())
         .containsEntry(
             Octets.of("reader"),
             new ConsumerOffset(1, 0, 0, "payroll", new ConsumerOffset.Missed(3, 2, 1)));

@@ -121,7 +121,7 @@ final class StoppedNode implements Closeable {
   /** Ends the segment, after which a record says that all before it is synced. */
   void nextSegment() throws IOException {
     sync();
-    journal.leave(Position.segment(journal.appendBase()));
+    journal.rollSegment(Position.segment(journal.appendBase()));
     sync();
   }
 
@@ -146,7 +146,8 @@ final class StoppedNode implements Closeable {
     long offset = StateInternals.offsetOf(entry);
     if (entry.queueId() == PEOPLE) {
       assertThat(entry.sequence()).isEqualTo(offset);
-      assertThat(entry.key()).isEqualTo(KeyHash.of(PEOPLE, OldestMessages.envelope(entry), "id"));
+      assertThat(entry.key())
+          .isEqualTo(KeyHash.of(PEOPLE, OldestMessages.withoutLargeBody(entry), "id"));
     }
     return new Held(numberOf(entry), entry.subqueue().priority(), entry.deadlineMs(), offset);
   }

@@ -40,6 +40,6 @@ class JobReservationTest {
         job.await(
             ticket ->
                 new Request.Reserve(ticket, job.queue.id(), holder, Capacity.forOne(10), false));
-    return ((Event.Reserved) answer).room().messages();
+    return ((Event.Reserved) answer).capacity().messages();
   }
 }

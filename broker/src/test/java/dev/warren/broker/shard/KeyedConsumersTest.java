@@ -59,7 +59,7 @@ class KeyedConsumersTest {
     }
 
     void cancel() {
-      run(new Request.Unsubscribe(1, queue.id(), 1, Request.Departure.CANCELLED));
+      run(new Request.Unsubscribe(1, queue.id(), 1, Request.UnsubscribeReason.CANCELLED));
     }
 
     @Override
@@ -67,8 +67,8 @@ class KeyedConsumersTest {
       for (Event event : events) {
         if (event instanceof Event.Deliveries deliveries) {
           deliveries.list().forEach(delivery -> received.add(delivery.messageId()));
-        } else if (event instanceof Event.Placed placed) {
-          reading = placed.reading();
+        } else if (event instanceof Event.Positioned placed) {
+          reading = placed.readSpec();
         } else if (event instanceof Event.Stream stream) {
           inspected = stream;
         }
@@ -104,7 +104,7 @@ class KeyedConsumersTest {
 
   private static ConsumerSpec spec(int prefetch, StreamReadSpec reading) {
     return new ConsumerSpec(1, 1, false, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null)
-        .withReading(reading);
+        .withReadSpec(reading);
   }
 
   private Request subscribe(int prefetch, StreamReadSpec reading) {

@@ -59,7 +59,7 @@ final class ModelQueue {
       dispatch();
       if (!fits(sample)) {
         if (settings.overflow() == Overflow.REJECT_PUBLISH_DLX) {
-          bury(sample, "maxlen");
+          deadLetter(sample, "maxlen");
         }
         return false;
       }
@@ -96,7 +96,7 @@ final class ModelQueue {
     dispatch();
     while (settings.overflow() == Overflow.DROP_HEAD
         && (ready.size() > settings.maxLength() || readyBytes > settings.maxBytes())) {
-      bury(take(ready.stream().min(FIRST_DROPPED).orElseThrow()).sample, "maxlen");
+      deadLetter(take(ready.stream().min(FIRST_DROPPED).orElseThrow()).sample, "maxlen");
     }
     expire();
   }
@@ -105,7 +105,7 @@ final class ModelQueue {
     int capacity = room.values().stream().mapToInt(Integer::intValue).sum();
     while (!room.isEmpty() && !ready.isEmpty()) {
       if (ready.first().deadlineMs < clock.getAsLong()) {
-        bury(take(ready.first()).sample, "expired");
+        deadLetter(take(ready.first()).sample, "expired");
       } else if (sent.size() < capacity) {
         get();
       } else {
@@ -125,10 +125,10 @@ final class ModelQueue {
         .filter(item -> item.deadlineMs <= clock.getAsLong())
         .sorted(Comparator.<Item>comparingLong(i -> i.deadlineMs).thenComparing(FIRST_DROPPED))
         .toList()
-        .forEach(item -> bury(take(item).sample, "expired"));
+        .forEach(item -> deadLetter(take(item).sample, "expired"));
   }
 
-  void bury(Sample sample, String reason) {
+  void deadLetter(Sample sample, String reason) {
     if (deadLetters != null) {
       deadLetters.offer(sample, reason);
     }

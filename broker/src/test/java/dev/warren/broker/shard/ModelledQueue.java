@@ -67,7 +67,7 @@ final class ModelledQueue {
       Item item = model.held.remove(delivery.number());
       model.room.computeIfPresent(delivery.consumer(), (consumer, room) -> room + 1);
       if (outcome == Outcome.REJECTED) {
-        model.bury(item.sample, "rejected");
+        model.deadLetter(item.sample, "rejected");
       } else if (outcome != Outcome.ACKED && outcome != Outcome.RECEIVED) {
         model.makeReady(item);
       }

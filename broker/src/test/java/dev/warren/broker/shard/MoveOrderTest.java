@@ -152,7 +152,7 @@ class MoveOrderTest {
               new Request.Transfer(
                   ticket,
                   job.queue.id(),
-                  Request.Handling.MOVE,
+                  Request.TransferMode.MOVE,
                   List.of(queue.id()),
                   FieldTable.EMPTY,
                   Capacity.UNLIMITED,

@@ -74,7 +74,8 @@ final class QueueClient implements Mailbox {
   void cancel(int consumer) {
     ask(
         ticket ->
-            new Request.Unsubscribe(ticket, queue.id(), consumer, Request.Departure.CANCELLED),
+            new Request.Unsubscribe(
+                ticket, queue.id(), consumer, Request.UnsubscribeReason.CANCELLED),
         answer -> {});
   }
 

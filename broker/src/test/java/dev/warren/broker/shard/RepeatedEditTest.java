@@ -13,7 +13,7 @@ import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.ReplayFilter;
 import dev.warren.queues.request.Request;
-import dev.warren.queues.request.Request.Handling;
+import dev.warren.queues.request.Request.TransferMode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,14 +46,14 @@ class RepeatedEditTest {
 
   @Test
   void aCopyIsMadeOnce() throws IOException {
-    assertThat(answerToRepeats(transfer(Handling.COPY)))
+    assertThat(answerToRepeats(transfer(TransferMode.COPY)))
         .isEqualTo(new Event.Transferred(1, 3, 0, 0, 0, null));
     assertThat(numbersIn(target)).containsExactly(0, 1, 2);
   }
 
   @Test
   void movedMessagesAreNotReportedAsGone() throws IOException {
-    assertThat(answerToRepeats(transfer(Handling.MOVE)))
+    assertThat(answerToRepeats(transfer(TransferMode.MOVE)))
         .isEqualTo(new Event.Transferred(1, 3, 0, 0, 0, null));
     assertThat(numbersIn(target)).containsExactly(0, 1, 2);
     assertThat(numbersIn(source)).isEmpty();
@@ -67,7 +67,7 @@ class RepeatedEditTest {
     node.failOver(
         HOME,
         () -> {
-          client.ask(once(transfer(Handling.MOVE)), answers::add);
+          client.ask(once(transfer(TransferMode.MOVE)), answers::add);
           node.port(HOME).send(new QueueClient(node, source), List.of(restore));
         });
 
@@ -111,7 +111,7 @@ class RepeatedEditTest {
   void aRepeatIsAnsweredOnlyOnceTheMessagesHaveArrived() {
     List<Event.Answer> answers = new ArrayList<>();
     for (int sent = 0; sent < 2; sent++) {
-      new QueueClient(node, source).ask(once(transfer(Handling.COPY)), answers::add);
+      new QueueClient(node, source).ask(once(transfer(TransferMode.COPY)), answers::add);
       node.runAlone(HOME);
     }
     assertThat(answers).isEmpty();
@@ -122,7 +122,7 @@ class RepeatedEditTest {
 
   @Test
   void anAnswerIsForgottenOnceItsSenderHasSeenIt() {
-    Request.Edit copy = transfer(Handling.COPY);
+    Request.Edit copy = transfer(TransferMode.COPY);
     ask(copy);
     new QueueClient(node, source)
         .await(ticket -> new Request.Once(new Request.Numbering(7, 41, 41), copy));
@@ -150,7 +150,7 @@ class RepeatedEditTest {
     return ticket -> new Request.Once(NUMBER, edit);
   }
 
-  private Request.Edit transfer(Handling how) {
+  private Request.Edit transfer(TransferMode how) {
     long[] ids = {0, 1, 2};
     return new Request.Transfer(
         1, source.id(), how, List.of(target.id()), FieldTable.EMPTY, Capacity.UNLIMITED, ids);

@@ -81,10 +81,12 @@ final class StreamClient implements Mailbox {
   List<Item> read(StreamReadSpec.Start start) {
     var spec =
         new ConsumerSpec(1, 1, false, false, 1_000_000, 0, 0, ConsumerSpec.NO_LINK, null)
-            .withReading(new StreamReadSpec(start, 0, 0, null, "guest", List.of(), false));
+            .withReadSpec(new StreamReadSpec(start, 0, 0, null, "guest", List.of(), false));
     received.clear();
     ask(stream.shard(), new Request.Subscribe(1, stream.id(), spec));
-    ask(stream.shard(), new Request.Unsubscribe(1, stream.id(), 1, Request.Departure.CLOSED));
+    ask(
+        stream.shard(),
+        new Request.Unsubscribe(1, stream.id(), 1, Request.UnsubscribeReason.CLOSED));
     long[] offsets = received.stream().mapToLong(Item::offset).toArray();
     node.port(stream.shard())
         .send(this, List.of(new Request.Settle(stream.id(), 1, Outcome.ACKED, offsets)));

@@ -36,7 +36,7 @@ class MeshPeerTest {
     List<Change> snapshot = new ArrayList<>();
     ahead.describe(snapshot::add);
 
-    away.become(snapshot);
+    away.replaceWith(snapshot);
 
     MeshPeer peer = away.vhost("/").meshPeer("dc2");
     assertThat(peer.subscriptions()).containsExactly(NEW);

@@ -57,7 +57,7 @@ class TopologyTest {
     }
     List<Change> description = new ArrayList<>();
     live.describe(description::add);
-    behind.become(description);
+    behind.replaceWith(description);
     assertThat(facts(behind)).containsExactlyInAnyOrderElementsOf(facts(live));
   }
 

@@ -28,12 +28,12 @@ final class ClientState {
   private record Subscribed(long queueId, ConsumerSpec spec, long sinceMs) {
 
     Subscribed reading(StreamReadSpec reading) {
-      return new Subscribed(queueId, spec.withReading(reading), sinceMs);
+      return new Subscribed(queueId, spec.withReadSpec(reading), sinceMs);
     }
 
     /** Makes a stream's consumer resume after this offset. */
     Subscribed past(long offset) {
-      StreamReadSpec was = spec.reading();
+      StreamReadSpec was = spec.readSpec();
       return was == null || offset < was.value()
           ? this
           : reading(was.resumed(offset + 1, was.snapshotEnd()));
@@ -100,8 +100,8 @@ final class ClientState {
   @Nullable Request heard(Event event, Consumer<Request.Settle> arrivals) {
     if (event instanceof Event.Deliveries deliveries) {
       hold(deliveries.list(), arrivals);
-    } else if (event instanceof Event.Placed placed) {
-      consumers.computeIfPresent(placed.consumerId(), (id, was) -> was.reading(placed.reading()));
+    } else if (event instanceof Event.Positioned placed) {
+      consumers.computeIfPresent(placed.consumerId(), (id, was) -> was.reading(placed.readSpec()));
     } else if (event instanceof Event.Cancelled cancelled) {
       consumers.remove(cancelled.consumerId());
     } else if (event instanceof Event.Moved moved) {
@@ -142,10 +142,10 @@ final class ClientState {
       }
       if (consumer != null) {
         long[] ids = idsOf(deliveries.subList(first, end));
-        if (!consumer.spec.noAck() || consumer.spec.reading() == null) {
+        if (!consumer.spec.noAck() || consumer.spec.readSpec() == null) {
           hold(new Holder(consumer.queueId, consumerId), ids, consumer.spec.noAck(), arrivals);
         }
-        if (consumer.spec.reading() != null) {
+        if (consumer.spec.readSpec() != null) {
           consumers.put(consumerId, consumer.past(Arrays.stream(ids).max().orElseThrow()));
         }
       }
@@ -209,7 +209,7 @@ final class ClientState {
         .<Request>map(
             each ->
                 new Request.Unsubscribe(
-                    ticket, each.queueId, each.spec.id(), Request.Departure.SHUTDOWN))
+                    ticket, each.queueId, each.spec.id(), Request.UnsubscribeReason.SHUTDOWN))
         .toList();
   }
 

@@ -115,7 +115,7 @@ final class RequestCodec {
       out.writeByte(GOT).writeLong(got.ticket());
       writeDeliveries(frame, got.deliveries());
       frame.out().writeLong(got.ready());
-    } else if (event instanceof Event.Seen seen) {
+    } else if (event instanceof Event.Browsed seen) {
       out.writeByte(SEEN);
       writeDeliveries(frame, seen.deliveries());
       RecordCodec.write(frame.out(), seen.showing(new Event.Deliveries(List.of(), List.of(), 0)));
@@ -148,7 +148,7 @@ final class RequestCodec {
       case GOT -> new Event.Got(in.readLong(), readDeliveries(in), in.readLong());
       case SEEN -> {
         Event.Deliveries deliveries = readDeliveries(in);
-        yield RecordCodec.read(in, Event.Seen.class).showing(deliveries);
+        yield RecordCodec.read(in, Event.Browsed.class).showing(deliveries);
       }
       default -> RecordCodec.read(in, Event.class);
     };

@@ -252,7 +252,7 @@ public final class GroupFiles {
   public List<Damage> inspect() throws IOException {
     Inspection journal = new Inspection(isMidInstall() ? incoming() : journal());
     journal.replay(
-        new Inspection.Reader() {
+        new Inspection.Visitor() {
           @Override
           public void commands(ByteBuf bytes, int start, int end, long base) {}
 

@@ -138,7 +138,7 @@ public final class Replica implements LinkSet.Listener {
       machine.close();
       threads.retire();
       closing.log.journal.syncNow();
-      closing.log.journal.settle();
+      closing.log.journal.quiesce();
       closing.log.journal.syncNow();
       closing.log.journal.close();
     }

@@ -155,7 +155,7 @@ public final class TopologyGroup implements ReplicatedState {
   private void load(ByteBuf state, long index) {
     Roster stored = RecordCodec.read(state, Roster.class);
     visibleIndex = index;
-    topology.become(Change.readAll(state));
+    topology.replaceWith(Change.readAll(state));
     leases.assumeHeld(stored.members());
     roster = stored;
     changedIndex = index;
@@ -234,7 +234,7 @@ public final class TopologyGroup implements ReplicatedState {
       RecordCodec.write(state, roster);
       topology.describe(change -> RecordCodec.write(state, change));
       stateBytes = state.readableBytes();
-      current.journal.leaveDeadSegment();
+      current.journal.rollDeadSegment();
       current.log.checkpoint(state);
     }
     return Long.MAX_VALUE;

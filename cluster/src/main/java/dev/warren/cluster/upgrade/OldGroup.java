@@ -194,7 +194,7 @@ public final class OldGroup {
       Damage damage =
           log.read(checkpoint.applied(), entry -> journal.appendEntry(entries.convert(entry)));
       journal.syncNow();
-      journal.settle();
+      journal.quiesce();
       journal.syncNow();
       return damage;
     }

@@ -76,7 +76,7 @@ final class Client {
   private void tick() {
     for (Use use : uses) {
       Queue queue = topology.queue(use.queueId);
-      if (queue != null && runtime.obstacle() == null) {
+      if (queue != null && runtime.blockReason() == null) {
         if (!use.consumes) {
           subscribe(use, queue.definition());
         }

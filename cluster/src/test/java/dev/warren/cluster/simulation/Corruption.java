@@ -67,7 +67,7 @@ final class Corruption {
   private static int damageIn(Path journal) throws IOException {
     Inspection inspection = new Inspection(journal);
     inspection.replay(
-        new Inspection.Reader() {
+        new Inspection.Visitor() {
           @Override
           public void commands(ByteBuf bytes, int start, int end, long base) {}
 

@@ -28,7 +28,7 @@ class ScenarioTest {
           List<Integer> before = cluster.nodes.stream().map(Node::raftFrames).toList();
           cluster.runFor(30 * SECOND);
           assertThat(cluster.nodes).map(Node::raftFrames).isEqualTo(before);
-          assertThat(cluster.nodes).allMatch(node -> node.runtime().obstacle() == null);
+          assertThat(cluster.nodes).allMatch(node -> node.runtime().blockReason() == null);
         });
   }
 
@@ -84,7 +84,8 @@ class ScenarioTest {
           frozen.freeze(8 * SECOND);
           for (int look = 0; look < 70; look++) {
             cluster.runFor(100 * MS);
-            assertThat(others(cluster, frozen)).allMatch(node -> node.runtime().obstacle() == null);
+            assertThat(others(cluster, frozen))
+                .allMatch(node -> node.runtime().blockReason() == null);
           }
           assertServedWithin(cluster, others(cluster, frozen), 500 * MS);
         });
@@ -100,7 +101,8 @@ class ScenarioTest {
           cluster.nodes.get(0).admit("n4");
           for (int look = 0; look < 100; look++) {
             cluster.runFor(100 * MS);
-            assertThat(others(cluster, dead)).allMatch(node -> node.runtime().obstacle() == null);
+            assertThat(others(cluster, dead))
+                .allMatch(node -> node.runtime().blockReason() == null);
           }
           assertThat(cluster.nodes.get(0).runtime().nodes().all()).hasSize(4);
           dead.start();

@@ -110,7 +110,7 @@ final class Simulation {
           () -> {
             for (Node node : nodes) {
               if (node.serves()
-                  && node.runtime().obstacle() == null
+                  && node.runtime().blockReason() == null
                   && node.topology().vhost(vhost) == null) {
                 throw new AssertionError(node.name + " routes without the virtual host " + vhost);
               }
@@ -197,8 +197,8 @@ final class Simulation {
     for (Node node : nodes) {
       if (!node.serves()) {
         return node.name + " does not start";
-      } else if (node.runtime().obstacle() != null) {
-        return node.name + " is blocked: " + node.runtime().obstacle();
+      } else if (node.runtime().blockReason() != null) {
+        return node.name + " is blocked: " + node.runtime().blockReason();
       }
       for (var replica : node.replicas().entrySet()) {
         if (!replica.getValue().votes()) {

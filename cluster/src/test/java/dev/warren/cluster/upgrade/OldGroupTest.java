@@ -195,7 +195,7 @@ class OldGroupTest {
       journal.segments().retain(node.live, 4);
       journal.checkpointNow(checkpointed());
       journal.append(RecordKind.COMMANDS, 11).writeBytes(text("uncommitted"));
-      journal.leave(1);
+      journal.rollSegment(1);
       journal.syncNow();
     }
     return node;

@@ -129,7 +129,7 @@ public final class ShovelJson {
         octets(given, "correlation_id"),
         octets(given, "reply_to"),
         given.has("expiration")
-            ? Octets.of(Long.toString(given.count("expiration", 0, QueueArguments.LONGEST_MS)))
+            ? Octets.of(Long.toString(given.count("expiration", 0, QueueArguments.MAX_DURATION_MS)))
             : null,
         octets(given, "message_id"),
         given.has("timestamp") ? Long.valueOf(given.count("timestamp", 0, Long.MAX_VALUE)) : null,

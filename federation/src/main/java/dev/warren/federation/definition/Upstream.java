@@ -70,8 +70,10 @@ public record Upstream(
         Objects.requireNonNullElse(value.choice("ack-mode", AckMode.class), AckMode.ON_CONFIRM),
         value.flag("trust-user-id", false),
         (int) positive(value, "max-hops", Short.MAX_VALUE),
-        value.has("expires") ? positive(value, "expires", QueueArguments.LONGEST_MS) : null,
-        value.has("message-ttl") ? value.count("message-ttl", 0, QueueArguments.LONGEST_MS) : null,
+        value.has("expires") ? positive(value, "expires", QueueArguments.MAX_DURATION_MS) : null,
+        value.has("message-ttl")
+            ? value.count("message-ttl", 0, QueueArguments.MAX_DURATION_MS)
+            : null,
         isSecond(value, "queue-type", "classic", "quorum"),
         isSecond(value, "resource-cleanup-mode", "default", "never"));
   }

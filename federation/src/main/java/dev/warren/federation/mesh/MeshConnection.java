@@ -267,7 +267,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   @Override
   public CompletableFuture<Void> settled() {
     CompletableFuture<Void> settled = new CompletableFuture<>();
-    session.inTurn.execute(
+    session.executor.execute(
         () -> {
           waiters.add(new Waiter(turn, settled));
           if (session.isClosed()) {
@@ -279,13 +279,13 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
 
   @Override
   public void sendProbe(String id) {
-    session.inTurn.execute(() -> events.sendProbe(id));
+    session.executor.execute(() -> events.sendProbe(id));
   }
 
   @Override
   public void displace() {
     String reason = "site '%s' has newer connections to '%s'".formatted(peer.site(), ownName);
-    session.inTurn.execute(
+    session.executor.execute(
         () -> {
           if (!session.isClosed()) {
             session.listener.forcedClose(new AmqpException(ReplyCode.CONNECTION_FORCED, reason));

@@ -108,7 +108,7 @@ final class ParkedEventCounter {
                   ? countAfter(backlog, found.get(found.size() - 1).messageId(), page.ends(), sum)
                   : completedFuture(sum);
             })
-        .thenComposeAsync(Function.identity(), session.inTurn);
+        .thenComposeAsync(Function.identity(), session.executor);
   }
 
   private ParkedEvents add(ParkedEvents before, List<Delivery> page) {

@@ -163,6 +163,6 @@ final class LoopGuard {
             .anyMatch(
                 contract ->
                     contract.definition().mode() == ContractDefinition.Mode.ENFORCE
-                        && contract.faultOf(message.copyBody()) != null);
+                        && contract.errorOf(message.copyBody()) != null);
   }
 }

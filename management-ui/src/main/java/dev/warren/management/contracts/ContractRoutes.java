@@ -112,7 +112,7 @@ public final class ContractRoutes {
             .put("exchange_exists", vhost.exchange(definition.exchange()) != null)
             .put("routing_key", definition.routingKey())
             .put("mode", definition.mode().wireName())
-            .put("schema_warning", KeywordReview.objection(definition.schema()))
+            .put("schema_warning", KeywordReview.findProblem(definition.schema()))
             .put("checked", counts.checked())
             .put("violations", counts.violations())
             .putNull("last_violation");
@@ -134,7 +134,7 @@ public final class ContractRoutes {
     if (!payload.isTextual()) {
       throw HttpError.badRequest("'payload' must be text");
     }
-    BodyError fault = contract.faultOf(payload.textValue().getBytes(StandardCharsets.UTF_8));
+    BodyError fault = contract.errorOf(payload.textValue().getBytes(StandardCharsets.UTF_8));
     ObjectNode answer = Json.object().put("valid", fault == null);
     return Response.json(
         fault == null ? answer : answer.put("path", fault.path()).put("reason", fault.reason()));

@@ -22,7 +22,7 @@ final class ContractJson {
     value.shortText("exchange");
     value.shortText("routing-key", "");
     value.choice("mode", ContractDefinition.Mode.class);
-    String objection = SchemaReview.objection(value.required("schema"));
+    String objection = SchemaReview.findProblem(value.required("schema"));
     if (objection != null) {
       throw new DefinitionException("'schema' is refused: " + objection);
     }

@@ -63,7 +63,7 @@ final class JobSender {
     CompletableFuture<Void> sent = CompletableFuture.completedFuture(null);
     for (Group group : groups) {
       long[] ids = group.ids.stream().mapToLong(Long::longValue).toArray();
-      sent = sent.thenComposeAsync(earlier -> send(group.to, ids), backlog.inTurn());
+      sent = sent.thenComposeAsync(earlier -> send(group.to, ids), backlog.executor());
     }
     groups.clear();
     lastGroupTo.clear();
@@ -107,7 +107,7 @@ final class JobSender {
             left -> send(to, left),
             stuck
                 ? CompletableFuture.delayedExecutor(
-                    RETRY_MS, TimeUnit.MILLISECONDS, backlog.inTurn())
-                : backlog.inTurn());
+                    RETRY_MS, TimeUnit.MILLISECONDS, backlog.executor())
+                : backlog.executor());
   }
 }

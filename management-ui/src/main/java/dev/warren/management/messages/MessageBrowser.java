@@ -55,7 +55,7 @@ final class MessageBrowser {
             request.runtime().workers());
   }
 
-  private CompletableFuture<Boolean> read(Backlog backlog, Event.Seen page) {
+  private CompletableFuture<Boolean> read(Backlog backlog, Event.Browsed page) {
     List<Delivery> found = page.deliveries().list();
     next = null;
     for (int i = 0; i < found.size() && hasRoom(); i++) {
@@ -74,7 +74,8 @@ final class MessageBrowser {
     return page.wantsMore(limit) && scanned < MAX_SCANNED;
   }
 
-  private void add(String id, Delivery delivery, Event.State state, Search.@Nullable Match match) {
+  private void add(
+      String id, Delivery delivery, Event.MessageState state, Search.@Nullable Match match) {
     Message message = delivery.message();
     page.requireRoom();
     ObjectNode item =

@@ -89,7 +89,7 @@ final class MessageFetcher {
         page -> {
           List<Delivery> found = page.deliveries().list();
           for (int i = 0; i < found.size() && wantsMore(); i++) {
-            if (page.states().get(i) != Event.State.UNACKED) {
+            if (page.states().get(i) != Event.MessageState.UNACKED) {
               taken.requireRoom();
               add(
                   found.get(i).message(),

@@ -15,7 +15,7 @@ final class QueueScan {
 
   /** Sees a page's messages during the call, and completes with whether to go on. */
   interface Reader {
-    CompletableFuture<Boolean> read(Event.Seen page);
+    CompletableFuture<Boolean> read(Event.Browsed page);
   }
 
   private final Backlog backlog;
@@ -48,7 +48,7 @@ final class QueueScan {
         failure -> done.completeExceptionally(failure));
   }
 
-  private CompletableFuture<Boolean> read(Event.Seen page) {
+  private CompletableFuture<Boolean> read(Event.Browsed page) {
     List<Delivery> found = page.deliveries().list();
     return reader
         .read(page)

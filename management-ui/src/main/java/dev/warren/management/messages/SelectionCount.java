@@ -59,7 +59,7 @@ public final class SelectionCount {
   }
 
   /** Returns whether to go on. */
-  private boolean read(Backlog backlog, Event.Seen page) {
+  private boolean read(Backlog backlog, Event.Browsed page) {
     List<Delivery> found = page.deliveries().list();
     for (Delivery delivery : found) {
       if (selection.includes(backlog, delivery) && ++count <= EXAMPLES) {

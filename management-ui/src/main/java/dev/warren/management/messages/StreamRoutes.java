@@ -69,7 +69,7 @@ public final class StreamRoutes {
                   .put("max_bytes", limit(settings.maxBytes()));
               json.put("key_header", settings.keyHeader()).put("keys", state.keys());
               ArrayNode consumers = json.putArray("consumers");
-              for (Event.Place place : state.consumers()) {
+              for (Event.NamedConsumer place : state.consumers()) {
                 consumers
                     .addObject()
                     .put("name", place.name())

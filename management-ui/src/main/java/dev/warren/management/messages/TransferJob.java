@@ -14,7 +14,7 @@ import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request.Browse;
-import dev.warren.queues.request.Request.Handling;
+import dev.warren.queues.request.Request.TransferMode;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job that redrives, moves, copies or deletes some or all of a queue's messages. */
 public final class TransferJob {
-  private final Handling how;
+  private final TransferMode how;
   private final @Nullable String to;
   private final Selection wanted;
   private final Job job;
@@ -35,20 +35,20 @@ public final class TransferJob {
     Fields given = request.fields();
     String action = given.text("action");
     how =
-        Stream.of(Handling.REDRIVE, Handling.MOVE, Handling.COPY, Handling.DELETE)
+        Stream.of(TransferMode.REDRIVE, TransferMode.MOVE, TransferMode.COPY, TransferMode.DELETE)
             .filter(each -> each.name().toLowerCase(Locale.ROOT).equals(action))
             .findAny()
             .orElseThrow(
                 () -> HttpError.badRequest("'action' must be redrive, move, copy or delete"));
-    if (how != Handling.COPY && request.queue().definition().type() == QueueType.STREAM) {
+    if (how != TransferMode.COPY && request.queue().definition().type() == QueueType.STREAM) {
       throw HttpError.badRequest(
           "a job cannot " + action + " a stream's records; copy or replay them, or erase a key");
     }
-    to = how == Handling.MOVE || how == Handling.COPY ? given.text("to") : null;
+    to = how == TransferMode.MOVE || how == TransferMode.COPY ? given.text("to") : null;
     if (to != null && request.vhost().queue(to) == null) {
       throw HttpError.badRequest(
           "there is no " + QueueDefinition.describe(request.path("vhost"), to));
-    } else if (how != Handling.DELETE
+    } else if (how != TransferMode.DELETE
         && !request.caller().may(request.vhost(), Action.WRITE, "amq.default")) {
       throw HttpError.notAuthorised(
           "putting messages into a queue needs write access to 'amq.default'");
@@ -93,9 +93,9 @@ public final class TransferJob {
         .thenRun(() -> job.skipped(SkipReason.GONE, byId && !job.isCancelled() ? left : 0));
   }
 
-  private CompletableFuture<Boolean> handle(Backlog backlog, JobSender sender, Event.Seen page) {
+  private CompletableFuture<Boolean> handle(Backlog backlog, JobSender sender, Event.Browsed page) {
     job.scanned(page.deliveries().list().size(), page.total());
-    Destination forAll = how == Handling.REDRIVE ? null : backlog.to(how, to);
+    Destination forAll = how == TransferMode.REDRIVE ? null : backlog.to(how, to);
     for (Delivery delivery : page.deliveries().list()) {
       if (wanted.includes(backlog, delivery)) {
         left--;

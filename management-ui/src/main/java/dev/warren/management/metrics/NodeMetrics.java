@@ -237,7 +237,8 @@ final class NodeMetrics {
         .flag(
             "warren_publishers_blocked",
             "Whether this node blocks publishers, for whatever reason",
-            nodes -> services.alarms().reason() != null || services.runtime().obstacle() != null);
+            nodes ->
+                services.alarms().reason() != null || services.runtime().blockReason() != null);
     List<Series<Nodes.Copy>> copies = new ArrayList<>();
     for (Nodes.Mirrors mirrors : led) {
       mirrors

@@ -67,7 +67,7 @@ public final class Admission {
         && queue.settings.overflow() != Overflow.DROP_HEAD
         && !queue.hasRoomFor(message)) {
       refusal = DropReason.MAXLEN;
-    } else if (state.keyMemory().isFull() && needsKeyRoom(queue, message)) {
+    } else if (state.keyMemory().isFull() && needsKeyMemory(queue, message)) {
       refusal = DropReason.TOO_MANY_KEYS;
     }
     return refusal == null || deduplication.isRepeat(queue, Deduplication.idOf(queue, message))
@@ -75,7 +75,7 @@ public final class Admission {
         : refusal;
   }
 
-  private static boolean needsKeyRoom(LiveQueue queue, Message message) {
+  private static boolean needsKeyMemory(LiveQueue queue, Message message) {
     KeyHash key = queue.isStream() ? queue.keyOf(message) : null;
     return (key != null && !queue.state.stream().knows(key))
         || Deduplication.idOf(queue, message) != null;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Deduplication {
   private static final int GENERATIONS_PER_WINDOW = 4;
-  private static final long SHORTEST_GENERATION_MS = 1_000;
+  private static final long MIN_GENERATION_MS = 1_000;
 
   private final StepClock clock;
   private final Commands commands;
@@ -59,7 +59,7 @@ public final class Deduplication {
 
   public void remember(LiveQueue queue, KeyHash id, long timeMs) {
     long spanMs =
-        Math.max(SHORTEST_GENERATION_MS, queue.settings.dedupWindowMs() / GENERATIONS_PER_WINDOW);
+        Math.max(MIN_GENERATION_MS, queue.settings.dedupWindowMs() / GENERATIONS_PER_WINDOW);
     commands.remember(
         queue.id(), id, timeMs, timeMs - queue.state.recentIds().newestSinceMs() > spanMs);
     liveQueues.watch(queue);

@@ -30,7 +30,7 @@ public final class Reservations {
 
   /** {@code job} is the session that runs the job, or null for a link. */
   private record Reservation(
-      long queueId, long holder, Capacity room, long sinceMs, @Nullable ShardClient job) {
+      long queueId, long holder, Capacity capacity, long sinceMs, @Nullable ShardClient job) {
     boolean hasEnded(long nowMs) {
       return job == null ? nowMs - LINK_MS >= sinceMs : nowMs - AFTER_JOB_MS >= job.detachedAtMs;
     }
@@ -56,7 +56,7 @@ public final class Reservations {
       return new Event.Reserved(request.ticket(), free);
     }
     for (Reservation other : held) {
-      free = other.queueId == queue.id() ? free.minus(other.room) : free;
+      free = other.queueId == queue.id() ? free.minus(other.capacity) : free;
     }
     Capacity granted = free.min(request.wanted());
     if (granted.messages() > 0) {
@@ -74,10 +74,10 @@ public final class Reservations {
 
   private Capacity freeIn(LiveQueue queue, boolean mayDropHead) {
     QueueSettings settings = queue.settings;
-    boolean usesKeyRoom =
+    boolean usesKeyMemory =
         settings.dedupWindowMs() > 0 || (queue.isStream() && settings.keyHeader() != null);
     Capacity limit = new Capacity(settings.maxLength(), settings.maxBytes());
-    if (usesKeyRoom && state.keyMemory().isFull()) {
+    if (usesKeyMemory && state.keyMemory().isFull()) {
       return Capacity.NONE;
     } else if (queue.isStream()
         || limit.equals(Capacity.UNLIMITED)

@@ -31,13 +31,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeadLetters {
   /** How often one message may be refused and dead-lettered again in a single move. */
-  private static final int LONGEST_CHAIN = 3;
+  private static final int MAX_CHAIN = 3;
 
   /**
    * A message dead-lettered from more queues than this in a row counts as a cycle, which bounds its
    * stored trail.
    */
-  private static final int LONGEST_TRAIL = 256;
+  private static final int MAX_TRAIL = 256;
 
   private record Stalled(LiveQueue queue, long messageId, DropReason reason) {}
 
@@ -83,13 +83,13 @@ public final class DeadLetters {
   public @Nullable Entry nextUnexpired(LiveQueue queue, long expiredByMs) {
     Entry entry = queue.nextToDeliver();
     while (entry != null && entry.deadlineMs() <= expiredByMs) {
-      bury(queue, entry, DropReason.EXPIRED);
+      deadLetter(queue, entry, DropReason.EXPIRED);
       entry = queue.nextToDeliver();
     }
     return entry;
   }
 
-  public void bury(LiveQueue queue, Entry entry, DropReason reason) {
+  public void deadLetter(LiveQueue queue, Entry entry, DropReason reason) {
     boolean sentOn =
         queue.isDelay()
             || queue.settings.deadLetterExchange() != null
@@ -141,7 +141,7 @@ public final class DeadLetters {
     if (queue.settings.overflow() != Overflow.REJECT_PUBLISH_DLX
         || queue.settings.deadLetterExchange() == null
         || reason != DropReason.MAXLEN
-        || chain >= LONGEST_CHAIN) {
+        || chain >= MAX_CHAIN) {
       return false;
     }
     chain++;
@@ -188,7 +188,7 @@ public final class DeadLetters {
    * since a real queue may share its name.
    */
   private static boolean closesCycle(DeclaredQueue queue, List<String> trail) {
-    return trail.size() > LONGEST_TRAIL
+    return trail.size() > MAX_TRAIL
         || (queue.definition().role() != QueueDefinition.Role.DELAY
             && trail.contains(queue.name()));
   }
@@ -253,7 +253,7 @@ public final class DeadLetters {
       Stalled next = stalled.removeFirst();
       Entry entry = next.queue.deleted ? null : next.queue.state.find(next.messageId);
       if (entry != null) {
-        bury(next.queue, entry, next.reason);
+        deadLetter(next.queue, entry, next.reason);
       }
     }
   }

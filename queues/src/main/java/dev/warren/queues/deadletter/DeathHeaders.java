@@ -85,7 +85,7 @@ public final class DeathHeaders {
    * Gives a letter back the address that it had before it was last dead-lettered. Its history
    * stays.
    */
-  public static Letter revive(Letter letter) {
+  public static Letter restoreAddress(Letter letter) {
     Address address = letter.address();
     if (letter.headers().get("x-death") instanceof FieldValue.Array deaths
         && !deaths.values().isEmpty()

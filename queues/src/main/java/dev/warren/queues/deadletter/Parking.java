@@ -43,7 +43,7 @@ public final class Parking {
   private final ShardState state;
   private final Commands commands;
   private final DropCounts drops;
-  private final Executor later;
+  private final Executor executor;
   private final Admission admission;
   private final LetterSender letters;
 
@@ -56,7 +56,7 @@ public final class Parking {
       ShardState state,
       Commands commands,
       DropCounts drops,
-      Executor later,
+      Executor executor,
       Admission admission,
       LetterSender letters) {
     this.clock = clock;
@@ -64,28 +64,28 @@ public final class Parking {
     this.state = state;
     this.commands = commands;
     this.drops = drops;
-    this.later = later;
+    this.executor = executor;
     this.admission = admission;
     this.letters = letters;
   }
 
   void park(String vhost, Letter letter, String reason) {
-    keep(vhost, letter.withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason))));
+    stage(vhost, letter.withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason))));
   }
 
   void park(String vhost, Letter letter, BasicProperties withReason) {
     Content marked = letter.origin().content().properties(withReason);
-    keep(vhost, new Letter(letter.address(), marked, letter.notes(), letter.origin()));
+    stage(vhost, new Letter(letter.address(), marked, letter.notes(), letter.origin()));
   }
 
-  private void keep(String vhost, Letter marked) {
-    keep(marked.noting(Notes.VHOST, FieldValue.of(vhost)).toMessage(clock.nowMs()));
+  private void stage(String vhost, Letter marked) {
+    stage(marked.noting(Notes.VHOST, FieldValue.of(vhost)).toMessage(clock.nowMs()));
   }
 
   /**
    * Parks a message whose headers already give the reason, and whose notes name its virtual host.
    */
-  public void keep(Message message) {
+  public void stage(Message message) {
     admission.enqueue(QueueState.PARKING_ID, message, 0, true, Entry.NEVER);
     pending = true;
   }
@@ -147,7 +147,7 @@ public final class Parking {
     Futures.logFailure(
         catalog
             .declareParkedQueue(vhost)
-            .whenCompleteAsync((done, failure) -> declaring = false, later),
+            .whenCompleteAsync((done, failure) -> declaring = false, executor),
         "declare a parked queue");
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodes the nodes that must have it, if a policy names any
  */
 public record Copies(int count, List<String> nodes) {
-  private static final int LEAST_FOR_A_MAJORITY = 3;
+  private static final int MIN_FOR_A_MAJORITY = 3;
 
   static Copies of(FieldTable arguments, FieldTable policy) {
     return switch (Objects.toString(policy.text("ha-mode"), "")) {
@@ -38,7 +38,7 @@ public record Copies(int count, List<String> nodes) {
 
   /** Two copies would lose their majority when either fails, so they become three. */
   private static Copies exactly(@Nullable Long asked) {
-    long count = asked == null || asked < 1 || asked == 2 ? LEAST_FOR_A_MAJORITY : asked;
+    long count = asked == null || asked < 1 || asked == 2 ? MIN_FOR_A_MAJORITY : asked;
     return new Copies((int) Math.min(count, Integer.MAX_VALUE), List.of());
   }
 }

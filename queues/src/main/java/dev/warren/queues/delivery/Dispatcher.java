@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Dispatcher {
   /** How many messages one queue may handle before other queues get their turn. */
-  static final int TURN = 128;
+  static final int MESSAGES_PER_TURN = 128;
 
   private final StepClock clock;
   private final ShardState state;
@@ -101,7 +101,7 @@ public final class Dispatcher {
     if (queue.keyOrder != null) {
       return dispatchByKey(queue, queue.keyOrder);
     }
-    for (int done = 0; done < TURN; done++) {
+    for (int done = 0; done < MESSAGES_PER_TURN; done++) {
       // A message that expires this very millisecond is still delivered, so a TTL of 0 means "now
       // or never".
       Entry entry = next(queue, clock.nowMs() - 1);
@@ -115,7 +115,7 @@ public final class Dispatcher {
   }
 
   private boolean dispatchByKey(LiveQueue queue, KeyOrder order) {
-    for (int done = 0; done < TURN; done++) {
+    for (int done = 0; done < MESSAGES_PER_TURN; done++) {
       KeyedDispatch.Choice choice = keyed.next(queue, order, entry -> consumerFor(queue, entry));
       if (choice == null) {
         return false;
@@ -126,15 +126,15 @@ public final class Dispatcher {
   }
 
   private void give(Consumer consumer, Entry entry) {
-    if (consumer.cursor != null) {
-      links.number(consumer, consumer.cursor, entry);
+    if (consumer.linkCursor != null) {
+      links.number(consumer, consumer.linkCursor, entry);
     }
     deliver(consumer, entry);
     consumer.queue.consumers.offer(consumer);
   }
 
   private void repeat(Consumer link) {
-    LinkCursor cursor = Objects.requireNonNull(link.cursor);
+    LinkCursor cursor = Objects.requireNonNull(link.linkCursor);
     for (Entry entry; (entry = links.nextRepeat(link, cursor)) != null; ) {
       if (link.queue.keyOrder != null) {
         link.queue.keyOrder.heldBy(entry, link);
@@ -176,7 +176,7 @@ public final class Dispatcher {
     if (queue.keyOrder != null) {
       liveQueues.changed(queue);
     }
-    client.got(ticket, queue.state.readyMessages());
+    client.answerGet(ticket, queue.state.readyMessages());
   }
 
   /** The next message to deliver, once those before it have expired or begun to wait. */
@@ -228,12 +228,12 @@ public final class Dispatcher {
     if (queue.settings.overflow() != Overflow.DROP_HEAD) {
       return false;
     }
-    for (int done = 0; done < TURN; done++) {
-      Entry oldest = queue.isOverLimit() ? queue.state.leastWanted() : null;
+    for (int done = 0; done < MESSAGES_PER_TURN; done++) {
+      Entry oldest = queue.isOverLimit() ? queue.state.nextToDrop() : null;
       if (oldest == null) {
         return false;
       }
-      deadLetters.bury(queue, oldest, DropReason.MAXLEN);
+      deadLetters.deadLetter(queue, oldest, DropReason.MAXLEN);
     }
     return true;
   }

@@ -40,10 +40,10 @@ public final class KeyedDispatch {
       if (entry == null || candidate == null) {
         return null;
       }
-      KeyOrder.Line line = order.lineOf(entry);
+      KeyOrder.KeyState keyState = order.keyStateOf(entry);
       Consumer taker =
-          isDue(order, line, entry)
-              ? line == null ? candidate : KeyOrder.takerOf(line, candidate)
+          isDue(order, keyState, entry)
+              ? keyState == null ? candidate : KeyOrder.takerOf(keyState, candidate)
               : null;
       if (taker != candidate) {
         // The candidate may have been chosen to receive a suspected poison message alone.
@@ -51,12 +51,12 @@ public final class KeyedDispatch {
         queue.consumers.offer(candidate);
       }
       if (taker == candidate || (taker != null && taker.hasRoomOrWaits())) {
-        if (line != null) {
+        if (keyState != null) {
           order.given(
-              line, entry, taker, taker.client.mailbox.settlesBySending(taker.spec.noAck()));
+              keyState, entry, taker, taker.client.mailbox.settlesBySending(taker.spec.noAck()));
         }
         return new Choice(entry, taker);
-      } else if (!setAside(queue, order, line, entry, taker)) {
+      } else if (!setAside(queue, order, keyState, entry, taker)) {
         return null;
       }
     }
@@ -68,37 +68,38 @@ public final class KeyedDispatch {
    */
   @Nullable Entry fetch(LiveQueue queue, KeyOrder order, boolean settled) {
     for (Entry entry; (entry = deadLetters.nextUnexpired(queue, clock.nowMs())) != null; ) {
-      KeyOrder.Line line = order.lineOf(entry);
-      boolean due = isDue(order, line, entry);
-      if (due && (line == null || line.held == 0)) {
-        if (line != null) {
-          order.given(line, entry, null, settled);
+      KeyOrder.KeyState keyState = order.keyStateOf(entry);
+      boolean due = isDue(order, keyState, entry);
+      if (due && (keyState == null || keyState.held == 0)) {
+        if (keyState != null) {
+          order.given(keyState, entry, null, settled);
         }
         return entry;
-      } else if (!setAside(queue, order, line, entry, due && line != null ? line.holder : null)) {
+      } else if (!setAside(
+          queue, order, keyState, entry, due && keyState != null ? keyState.holder : null)) {
         break;
       }
     }
     return null;
   }
 
-  private boolean isDue(KeyOrder order, KeyOrder.@Nullable Line line, Entry entry) {
+  private boolean isDue(KeyOrder order, KeyOrder.@Nullable KeyState keyState, Entry entry) {
     return entry.notBeforeMs() <= clock.nowMs()
-        && (line == null || !order.isBehindAnother(line, entry));
+        && (keyState == null || !order.isBehindAnother(keyState, entry));
   }
 
   private boolean setAside(
       LiveQueue queue,
       KeyOrder order,
-      KeyOrder.@Nullable Line line,
+      KeyOrder.@Nullable KeyState keyState,
       Entry entry,
       @Nullable Consumer awaited) {
-    if (line == null) {
+    if (keyState == null) {
       entry.startWaiting();
       return true;
     }
     liveQueues.watch(queue);
     return order.setAside(
-        line, entry, awaited == null || awaited.cancelled ? null : awaited, clock.nowMs());
+        keyState, entry, awaited == null || awaited.cancelled ? null : awaited, clock.nowMs());
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * restored from a backup does not give an old number to a new message.
  */
 public final class LinkConsumers {
-  private static final int MOST_REMEMBERED = 256;
+  private static final int MAX_REMEMBERED = 256;
 
   private final StepClock clock;
   private final Commands commands;
@@ -62,7 +62,7 @@ public final class LinkConsumers {
     LiveQueue queue = consumer.queue;
     long link = consumer.spec.link();
     if (!queue.isStream()) {
-      consumer.cursor = new LinkCursor(queue.state, link, seriesOf(queue, link), clock.nowMs());
+      consumer.linkCursor = new LinkCursor(queue.state, link, seriesOf(queue, link), clock.nowMs());
     }
     queue.links.add(consumer);
     queue.stall().linkProgressMs = clock.nowMs();
@@ -122,7 +122,7 @@ public final class LinkConsumers {
    * deliveries.
    */
   public void giveUp(Consumer consumer) {
-    LinkCursor cursor = consumer.cursor;
+    LinkCursor cursor = consumer.linkCursor;
     if (cursor != null) {
       release(consumer.queue, cursor.link, List.copyOf(cursor.toRepeat));
     }
@@ -140,7 +140,7 @@ public final class LinkConsumers {
   }
 
   private void release(LiveQueue queue, long link, List<Long> messageIds) {
-    if (queue.formerSeries.size() >= MOST_REMEMBERED) {
+    if (queue.formerSeries.size() >= MAX_REMEMBERED) {
       queue.formerSeries.clear();
     }
     queue.formerSeries.put(link, seriesOf(queue, link));

@@ -25,7 +25,7 @@ public final class PoisonIsolation {
   private static final long FIRST_WAIT_MS = 1_000;
 
   /** This many doublings outlast the default consumer timeout, which ends a consumer that hangs. */
-  private static final int MOST_DOUBLINGS = 11;
+  private static final int MAX_DOUBLINGS = 11;
 
   private final StepClock clock;
   private final LiveQueues liveQueues;
@@ -44,7 +44,7 @@ public final class PoisonIsolation {
 
   /** Returns the next consumer that holds nothing, or else one whose wait has timed out. */
   @Nullable Consumer consumerFor(LiveQueue queue, Failures failures) {
-    long doublings = Math.min(failures.count() - queue.settings.deliveryLimit(), MOST_DOUBLINGS);
+    long doublings = Math.min(failures.count() - queue.settings.deliveryLimit(), MAX_DOUBLINGS);
     long endMs = clock.nowMs() + (FIRST_WAIT_MS << doublings);
     boolean singleActive = queue.settings.singleActiveConsumer();
     List<Consumer> busy = new ArrayList<>();

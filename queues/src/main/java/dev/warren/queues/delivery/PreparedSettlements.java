@@ -54,7 +54,7 @@ public final class PreparedSettlements {
   private final QueueCatalog catalog;
   private final Commands commands;
   private final Commits commits;
-  private final Executor later;
+  private final Executor executor;
   private final LiveQueues liveQueues;
   private final OtherShards otherShards;
   private final DeadLetters deadLetters;
@@ -69,7 +69,7 @@ public final class PreparedSettlements {
       QueueCatalog catalog,
       Commands commands,
       Commits commits,
-      Executor later,
+      Executor executor,
       LiveQueues liveQueues,
       OtherShards otherShards,
       DeadLetters deadLetters) {
@@ -77,7 +77,7 @@ public final class PreparedSettlements {
     this.catalog = catalog;
     this.commands = commands;
     this.commits = commits;
-    this.later = later;
+    this.executor = executor;
     this.liveQueues = liveQueues;
     this.otherShards = otherShards;
     this.deadLetters = deadLetters;
@@ -108,7 +108,8 @@ public final class PreparedSettlements {
       return settle.outcome() == Outcome.ACKED ? ACKED : REJECTED;
     }
     Consumer consumer = client.consumers.get(settle.consumerId());
-    Octets name = consumer == null || consumer.position == null ? null : consumer.position.name;
+    Octets name =
+        consumer == null || consumer.streamCursor == null ? null : consumer.streamCursor.name;
     return name == null ? null : PreparedOffsets.hashOf(queue, name);
   }
 
@@ -118,7 +119,7 @@ public final class PreparedSettlements {
     Claim claim = transaction == null ? null : queue.state.claim(transaction);
     if (claim != null) {
       if (queue.isStream()) {
-        movePlaces(queue, claim);
+        advanceOffsets(queue, claim);
       } else {
         settle(queue, claim);
       }
@@ -131,28 +132,29 @@ public final class PreparedSettlements {
     for (long id : claim.messageIds()) {
       Entry entry = Objects.requireNonNull(queue.state.find(id));
       if (Objects.equals(claim.numberOf(id), REJECTED)) {
-        deadLetters.bury(queue, entry, DropReason.REJECTED);
+        deadLetters.deadLetter(queue, entry, DropReason.REJECTED);
       } else {
         commands.remove(entry);
       }
     }
   }
 
-  private void movePlaces(LiveQueue queue, Claim claim) {
+  private void advanceOffsets(LiveQueue queue, Claim claim) {
     StreamState stream = queue.state.stream();
-    for (Octets name : List.copyOf(stream.bookmarks().keySet())) {
+    for (Octets name : List.copyOf(stream.consumerOffsets().keySet())) {
       Set<Long> settled = PreparedOffsets.in(claim, queue, name);
       StreamCursor attached = queue.stream().named.get(name);
       if (attached != null) {
         settled.forEach(attached::settled);
       }
       if (!settled.isEmpty()) {
-        ConsumerOffset place = StreamCursor.currentBookmark(queue, name);
+        ConsumerOffset consumerOffset = StreamCursor.currentOffset(queue, name);
         for (Entry next;
-            (next = stream.from(place.next())) != null && settled.contains(next.sequence()); ) {
-          place = place.at(next.sequence() + 1);
+            (next = stream.from(consumerOffset.next())) != null
+                && settled.contains(next.sequence()); ) {
+          consumerOffset = consumerOffset.at(next.sequence() + 1);
         }
-        commands.bookmark(queue.id(), name, place);
+        commands.setConsumerOffset(queue.id(), name, consumerOffset);
       }
     }
   }
@@ -170,7 +172,7 @@ public final class PreparedSettlements {
    * Treats a queue's prepared messages as orphans under a new leader, until a client reports that
    * it holds them.
    */
-  public void takeUp(LiveQueue queue) {
+  public void activate(LiveQueue queue) {
     for (Claim claim : queue.state.claims()) {
       if (claim.isForTransaction()) {
         orphans.put(new Key(queue, claim.link()), new HashSet<>(claim.messageIds()));
@@ -222,7 +224,7 @@ public final class PreparedSettlements {
           new Request.Abort(0, 0, key.transaction, ownShard),
           answer -> aborted(key));
     } else {
-      later.execute(() -> aborted(key));
+      executor.execute(() -> aborted(key));
     }
   }
 

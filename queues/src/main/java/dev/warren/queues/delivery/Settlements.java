@@ -22,7 +22,7 @@ import dev.warren.queues.stream.StreamDelivery;
 public final class Settlements {
   // The backoff past a default delivery limit. It stays short where others wait behind the message.
   private static final long FIRST_BACKOFF_MS = 100;
-  private static final long LONGEST_BACKOFF_IN_ORDER_MS = 1_000;
+  private static final long MAX_BACKOFF_IN_ORDER_MS = 1_000;
 
   private final StepClock clock;
   private final Commands commands;
@@ -51,7 +51,7 @@ public final class Settlements {
     Consumer consumer = client.consumers.get(settle.consumerId());
     if (consumer != null) {
       free(consumer, ids.length);
-      if (consumer.cursor != null) {
+      if (consumer.linkCursor != null) {
         consumer.queue.stall().linkProgressMs = clock.nowMs();
       }
     }
@@ -94,7 +94,7 @@ public final class Settlements {
         continue;
       }
       if (settle.outcome() == Outcome.REJECTED) {
-        deadLetters.bury(queue, entry, DropReason.REJECTED);
+        deadLetters.deadLetter(queue, entry, DropReason.REJECTED);
       } else if (settle.outcome() == Outcome.RETURNED || !queue.countsFailures()) {
         release(queue, entry);
       } else {
@@ -151,18 +151,18 @@ public final class Settlements {
    * Counts a failed delivery. When a consumer dies holding several messages, only the oldest is
    * blamed, as the likely cause. Such a guess never takes a message past its limit.
    */
-  private void fail(LiveQueue queue, Entry entry, boolean inCompany, boolean oldest) {
+  private void fail(LiveQueue queue, Entry entry, boolean amongOthers, boolean oldest) {
     QueueSettings settings = queue.settings;
     Failures before = entry.failures();
-    boolean blame = !inCompany || (oldest && before.blamed() < settings.deliveryLimit());
+    boolean blame = !amongOthers || (oldest && before.blamed() < settings.deliveryLimit());
     Failures after =
         new Failures(
             increment(before.count()),
             blame ? increment(before.blamed()) : before.blamed(),
-            inCompany || before.suspect());
-    boolean pastLimit = !inCompany && after.blamed() > settings.deliveryLimit();
+            amongOthers || before.suspect());
+    boolean pastLimit = !amongOthers && after.blamed() > settings.deliveryLimit();
     if (pastLimit && settings.diesPastDeliveryLimit()) {
-      deadLetters.bury(queue, entry, DropReason.DELIVERY_LIMIT);
+      deadLetters.deadLetter(queue, entry, DropReason.DELIVERY_LIMIT);
       return;
     } else if (pastLimit) {
       queue.stall().failed(entry, false);
@@ -178,7 +178,7 @@ public final class Settlements {
    */
   private void release(LiveQueue queue, Entry entry) {
     if (entry.deadlineMs() == clock.nowMs()) {
-      deadLetters.bury(queue, entry, DropReason.EXPIRED);
+      deadLetters.deadLetter(queue, entry, DropReason.EXPIRED);
     } else {
       entry.release();
     }
@@ -197,10 +197,10 @@ public final class Settlements {
     return doubled(
         FIRST_BACKOFF_MS,
         failures - (int) settings.deliveryLimit(),
-        queue.keepsOrder() ? LONGEST_BACKOFF_IN_ORDER_MS : settings.retryBackoffMaxMs());
+        queue.keepsOrder() ? MAX_BACKOFF_IN_ORDER_MS : settings.retryBackoffMaxMs());
   }
 
-  private static long doubled(long firstMs, int failures, long longestMs) {
-    return (long) Math.min(Math.scalb((double) firstMs, failures - 1), (double) longestMs);
+  private static long doubled(long firstMs, int failures, long maxMs) {
+    return (long) Math.min(Math.scalb((double) firstMs, failures - 1), (double) maxMs);
   }
 }

@@ -72,7 +72,7 @@ public final class Enqueuer {
   boolean parks(Message message, PublishBatch.Reader route) {
     boolean parks = route.isForParking();
     if (parks) {
-      parking.keep(message);
+      parking.stage(message);
     }
     return parks;
   }

@@ -41,10 +41,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LinkIntake {
   /** How often another shard is asked whether it still has memory for keys and message ids. */
-  private static final long KEY_ROOM_CHECK_MS = 1_000;
+  private static final long KEY_MEMORY_CHECK_MS = 1_000;
 
   /** After this, a link is refused instead of waiting for a shard that does not answer. */
-  private static final long LONGEST_WAIT_MS = 5_000;
+  private static final long MAX_WAIT_MS = 5_000;
 
   private record Batch(ShardClient client, Request.Publish publish) {}
 
@@ -55,7 +55,7 @@ public final class LinkIntake {
   }
 
   /** The batches of one link that wait for reservations in other shards. */
-  private static final class Line {
+  private static final class WaitingLink {
     /**
      * Reservations are held under this id, so that a new leader takes over those of a former one.
      */
@@ -64,12 +64,12 @@ public final class LinkIntake {
     final Deque<Batch> batches = new ArrayDeque<>();
 
     /** What is left of the present reservations, and the queues that have been sent anything. */
-    final Map<DeclaredQueue, Capacity> room = new HashMap<>();
+    final Map<DeclaredQueue, Capacity> reserved = new HashMap<>();
 
     final Set<DeclaredQueue> sentTo = new HashSet<>();
     long untilMs;
 
-    Line(long sender) {
+    WaitingLink(long sender) {
       this.sender = sender;
     }
   }
@@ -86,10 +86,10 @@ public final class LinkIntake {
   private final Outboxes outboxes;
   private final Enqueuer enqueuer;
 
-  private final Map<Long, Line> linesBySender = new HashMap<>();
+  private final Map<Long, WaitingLink> waitingBySender = new HashMap<>();
 
   /** The queues of other shards that had no memory for keys when last asked. */
-  private final Set<DeclaredQueue> outOfKeyRoom = new HashSet<>();
+  private final Set<DeclaredQueue> outOfKeyMemory = new HashSet<>();
 
   private final Set<DeclaredQueue> checkedLately = new HashSet<>();
   private long nextCheckMs;
@@ -122,23 +122,23 @@ public final class LinkIntake {
   void take(ShardClient client, Request.Publish publish) {
     if (clock.nowMs() >= nextCheckMs) {
       checkedLately.clear();
-      nextCheckMs = clock.nowMs() + KEY_ROOM_CHECK_MS;
+      nextCheckMs = clock.nowMs() + KEY_MEMORY_CHECK_MS;
     }
     Batch batch = new Batch(client, publish);
     long sender = Objects.requireNonNull(publish.numbering()).sender();
-    Line line = linesBySender.get(sender);
-    if (line != null) {
-      line.batches.add(batch);
+    WaitingLink link = waitingBySender.get(sender);
+    if (link != null) {
+      link.batches.add(batch);
     } else if (!take(batch, null)) {
-      line = new Line(sender);
-      line.batches.add(batch);
-      linesBySender.put(sender, line);
-      reserve(line);
+      link = new WaitingLink(sender);
+      link.batches.add(batch);
+      waitingBySender.put(sender, link);
+      reserve(link);
     }
   }
 
   /** Returns false if the rest of the batch must wait for a reservation. */
-  private boolean take(Batch batch, @Nullable Line line) {
+  private boolean take(Batch batch, @Nullable WaitingLink link) {
     Request.Numbering numbering = Objects.requireNonNull(batch.publish.numbering());
     PublishBatch messages = batch.publish.batch();
     long mark = state.senders().next(numbering.sender());
@@ -148,7 +148,7 @@ public final class LinkIntake {
     int done = 0;
     while (done < messages.count() && verdict == Verdict.TAKEN) {
       Message message = reader.next();
-      verdict = done < repeats ? Verdict.TAKEN : offer(message, reader, line);
+      verdict = done < repeats ? Verdict.TAKEN : offer(message, reader, link);
       done += verdict == Verdict.TAKEN ? 1 : 0;
     }
     if (repeats >= 0 && done > repeats) {
@@ -166,12 +166,12 @@ public final class LinkIntake {
     batch.client.tell(new Event.Receipt(batch.publish.ticket(), refused), commits.awaitCommit());
   }
 
-  private Verdict offer(Message message, PublishBatch.Reader route, @Nullable Line line) {
+  private Verdict offer(Message message, PublishBatch.Reader route, @Nullable WaitingLink link) {
     if (enqueuer.parks(message, route)) {
       return Verdict.TAKEN;
     }
     for (int i = 0; i < route.queueCount(); i++) {
-      Verdict verdict = judge(message, route.queueId(i), line);
+      Verdict verdict = check(message, route.queueId(i), link);
       if (verdict != Verdict.TAKEN) {
         return verdict;
       }
@@ -179,7 +179,7 @@ public final class LinkIntake {
     Map<String, List<Long>> byShard = new LinkedHashMap<>(0);
     for (int i = 0; i < route.queueCount(); i++) {
       long id = route.queueId(i);
-      LiveQueue queue = here(id);
+      LiveQueue queue = localQueue(id);
       DeclaredQueue other = queue == null ? catalog.queue(id) : null;
       if (queue != null) {
         enqueuer.enqueue(queue, message, true);
@@ -187,12 +187,12 @@ public final class LinkIntake {
         byShard
             .computeIfAbsent(outboxes.moveBarriers.intakeOf(other), shard -> new ArrayList<>())
             .add(id);
-        checkKeyRoom(other);
-        if (line != null
-            && line.room.computeIfPresent(
-                    other, (same, room) -> room.minus(Capacity.forOne(message.bodySize())))
+        checkKeyMemory(other);
+        if (link != null
+            && link.reserved.computeIfPresent(
+                    other, (same, capacity) -> capacity.minus(Capacity.forOne(message.bodySize())))
                 != null) {
-          line.sentTo.add(other);
+          link.sentTo.add(other);
         }
       } else {
         drops.add(DropReason.QUEUE_DELETED, 1);
@@ -202,12 +202,12 @@ public final class LinkIntake {
     return Verdict.TAKEN;
   }
 
-  private Verdict judge(Message message, long queueId, @Nullable Line line) {
+  private Verdict check(Message message, long queueId, @Nullable WaitingLink link) {
     DeclaredQueue other = catalog.queue(queueId);
     if (other != null && !outboxes.moveBarriers.isOpen(other)) {
       return Verdict.REFUSED;
     }
-    LiveQueue queue = here(queueId);
+    LiveQueue queue = localQueue(queueId);
     if (queue != null) {
       return enqueuer.refusal(queue, message) == null ? Verdict.TAKEN : Verdict.REFUSED;
     }
@@ -216,18 +216,18 @@ public final class LinkIntake {
     } else if (other == null || !needsReservation(other)) {
       return Verdict.TAKEN;
     }
-    Capacity room = line == null ? null : line.room.get(other);
-    if (room != null && room.fits(message.bodySize())) {
+    Capacity capacity = link == null ? null : link.reserved.get(other);
+    if (capacity != null && capacity.fits(message.bodySize())) {
       return Verdict.TAKEN;
     }
     // Ask again if this link used up the reservation, since the queue may have drained as fast.
-    return line == null || room == null || line.sentTo.contains(other)
+    return link == null || capacity == null || link.sentTo.contains(other)
         ? Verdict.NEEDS_RESERVATION
         : Verdict.REFUSED;
   }
 
   /** The queue, if new messages enter it in this shard. */
-  private @Nullable LiveQueue here(long queueId) {
+  private @Nullable LiveQueue localQueue(long queueId) {
     LiveQueue queue = liveQueues.get(queueId);
     DeclaredQueue moving =
         queue == null || queue.definition.move() == null ? null : catalog.queue(queueId);
@@ -235,22 +235,22 @@ public final class LinkIntake {
   }
 
   private boolean needsReservation(DeclaredQueue queue) {
-    return queue.settings().refusesWhenFull() || outOfKeyRoom.contains(queue);
+    return queue.settings().refusesWhenFull() || outOfKeyMemory.contains(queue);
   }
 
   /**
    * Asks in the background whether a queue's shard still has memory for keys. That seldom runs out,
    * and a second's excess is harmless, so no message waits for the answer.
    */
-  private void checkKeyRoom(DeclaredQueue queue) {
+  private void checkKeyMemory(DeclaredQueue queue) {
     if (queue.settings().usesKeyMemory() && !needsReservation(queue) && checkedLately.add(queue)) {
       otherShards.ask(
           queue.definition().shard(),
           Request.Reserve.release(0, queue.id(), 0),
           answer -> {
             if (answer instanceof Event.Reserved reserved
-                && !reserved.room().equals(Capacity.UNLIMITED)) {
-              outOfKeyRoom.add(queue);
+                && !reserved.capacity().equals(Capacity.UNLIMITED)) {
+              outOfKeyMemory.add(queue);
             }
           });
     }
@@ -259,14 +259,14 @@ public final class LinkIntake {
   /**
    * Reserves the capacity that all waiting batches need, and resumes when every shard has answered.
    */
-  private void reserve(Line line) {
-    Map<DeclaredQueue, Capacity> wanted = roomNeededBy(line);
-    line.untilMs = clock.nowMs() + LONGEST_WAIT_MS;
+  private void reserve(WaitingLink link) {
+    Map<DeclaredQueue, Capacity> wanted = capacityNeededBy(link);
+    link.untilMs = clock.nowMs() + MAX_WAIT_MS;
     if (wanted.isEmpty()) {
-      goOn(line);
+      resume(link);
     } else {
       // Wait for a former leader's letters, or the capacity that they need would look free.
-      outboxes.afterDelivery(intakeShardsOf(wanted.keySet()), () -> askForRoom(line, wanted));
+      outboxes.afterDelivery(intakeShardsOf(wanted.keySet()), () -> requestCapacity(link, wanted));
     }
   }
 
@@ -274,36 +274,36 @@ public final class LinkIntake {
     return queues.stream().map(queue -> queue.definition().intakeShard()).toList();
   }
 
-  private void askForRoom(Line line, Map<DeclaredQueue, Capacity> wanted) {
+  private void requestCapacity(WaitingLink link, Map<DeclaredQueue, Capacity> wanted) {
     wanted.forEach(
         (queue, amount) ->
             otherShards.ask(
                 queue.definition().shard(),
-                new Request.Reserve(0, queue.id(), line.sender, amount, true),
+                new Request.Reserve(0, queue.id(), link.sender, amount, true),
                 answer -> {
-                  Capacity room =
+                  Capacity capacity =
                       answer instanceof Event.Reserved reserved
-                          ? reserved.room()
+                          ? reserved.capacity()
                           : Capacity.UNLIMITED;
-                  if (room.equals(Capacity.UNLIMITED)) {
-                    outOfKeyRoom.remove(queue);
+                  if (capacity.equals(Capacity.UNLIMITED)) {
+                    outOfKeyMemory.remove(queue);
                   }
-                  line.room.put(queue, room);
-                  if (line.room.size() == wanted.size()) {
-                    goOn(line);
+                  link.reserved.put(queue, capacity);
+                  if (link.reserved.size() == wanted.size()) {
+                    resume(link);
                   }
                 }));
   }
 
-  private Map<DeclaredQueue, Capacity> roomNeededBy(Line line) {
+  private Map<DeclaredQueue, Capacity> capacityNeededBy(WaitingLink link) {
     Map<DeclaredQueue, Capacity> needed = new HashMap<>();
-    for (Batch batch : line.batches) {
+    for (Batch batch : link.batches) {
       PublishBatch.Reader route = batch.publish.batch().reader();
       for (int left = batch.publish.batch().count(); left > 0; left--) {
         Capacity one = Capacity.forOne(route.next().bodySize());
         for (int i = 0; i < route.queueCount(); i++) {
           DeclaredQueue other =
-              here(route.queueId(i)) == null ? catalog.queue(route.queueId(i)) : null;
+              localQueue(route.queueId(i)) == null ? catalog.queue(route.queueId(i)) : null;
           if (other != null && needsReservation(other)) {
             needed.merge(other, one, Capacity::plus);
           }
@@ -313,52 +313,54 @@ public final class LinkIntake {
     return needed;
   }
 
-  private void goOn(Line line) {
-    while (!line.batches.isEmpty() && take(line.batches.getFirst(), line)) {
-      line.batches.removeFirst();
+  private void resume(WaitingLink link) {
+    while (!link.batches.isEmpty() && take(link.batches.getFirst(), link)) {
+      link.batches.removeFirst();
     }
-    List<DeclaredQueue> limited = List.copyOf(line.room.keySet());
+    List<DeclaredQueue> limited = List.copyOf(link.reserved.keySet());
     outboxes.afterDelivery(
-        intakeShardsOf(line.sentTo),
+        intakeShardsOf(link.sentTo),
         () -> {
-          if (linesBySender.getOrDefault(line.sender, line) != line) {
+          if (waitingBySender.getOrDefault(link.sender, link) != link) {
             // These batches timed out, and the reservations now belong to the link's next try.
             return;
           }
           for (DeclaredQueue queue : limited) {
             otherShards.ask(
                 queue.definition().shard(),
-                Request.Reserve.release(0, queue.id(), line.sender),
+                Request.Reserve.release(0, queue.id(), link.sender),
                 released -> {});
           }
-          line.room.clear();
-          line.sentTo.clear();
-          if (line.batches.isEmpty()) {
-            linesBySender.values().remove(line);
+          link.reserved.clear();
+          link.sentTo.clear();
+          if (link.batches.isEmpty()) {
+            waitingBySender.values().remove(link);
           } else {
-            reserve(line);
+            reserve(link);
           }
         });
   }
 
   boolean isWaiting() {
-    return !linesBySender.isEmpty();
+    return !waitingBySender.isEmpty();
   }
 
   /** Refuses the batches that have waited too long. Their link keeps them, and sends them again. */
   void refuseOverdue() {
     if (isWaiting()) {
-      linesBySender.values().removeIf(line -> line.untilMs <= clock.nowMs() && refuseAll(line));
+      waitingBySender.values().removeIf(link -> link.untilMs <= clock.nowMs() && refuseAll(link));
     }
   }
 
-  private boolean refuseAll(Line line) {
-    line.batches.forEach(batch -> answer(batch, 0));
-    line.batches.clear();
+  private boolean refuseAll(WaitingLink link) {
+    link.batches.forEach(batch -> answer(batch, 0));
+    link.batches.clear();
     return true;
   }
 
   void abandon() {
-    linesBySender.values().forEach(line -> line.batches.forEach(batch -> batch.publish.release()));
+    waitingBySender
+        .values()
+        .forEach(link -> link.batches.forEach(batch -> batch.publish.release()));
   }
 }

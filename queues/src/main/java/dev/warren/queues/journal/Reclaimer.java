@@ -20,7 +20,7 @@ public final class Reclaimer {
   private static final long SPARSE_FOR_MS = 3_000;
 
   private static final long COPIED_AT_ONCE_BYTES = 8 << 20;
-  private static final long LEAST_INTERVAL_MS = 500;
+  private static final long MIN_INTERVAL_MS = 500;
 
   /**
    * Large states are checkpointed less often: the interval grows by a second for this many bytes.
@@ -53,7 +53,7 @@ public final class Reclaimer {
     }
     boolean idle = journal.bytesSinceCheckpoint() == bytesAtLastTick;
     if (idle) {
-      journal.leaveDeadSegment();
+      journal.rollDeadSegment();
     }
     compact(nowMs);
     boolean anyDead = journal.segments().deadBytes() > 0;
@@ -61,7 +61,7 @@ public final class Reclaimer {
         || journal.bytesSinceCheckpoint() > replayBytes + 4 * stateBytes) {
       ByteBuf snapshot = state.snapshot();
       stateBytes = snapshot.readableBytes();
-      notBeforeMs = nowMs + LEAST_INTERVAL_MS + 1000 * stateBytes / STATE_BYTES_PER_SECOND;
+      notBeforeMs = nowMs + MIN_INTERVAL_MS + 1000 * stateBytes / STATE_BYTES_PER_SECOND;
       log.checkpoint(snapshot);
     }
     bytesAtLastTick = journal.bytesSinceCheckpoint();

@@ -67,7 +67,7 @@ public final class Scrubber {
     Segments segments = journal.segments();
     for (int segment : found) {
       if (segments.has(segment) && !emptied.contains(segment)) {
-        found.forEach(journal::leave);
+        found.forEach(journal::rollSegment);
         // A body counts once for each queue that holds it, and is copied once.
         if (log.release(segment)
             && disk.take(

@@ -38,7 +38,7 @@ public final class QueueLifecycle {
   private final Commands commands;
   private final Commits commits;
   private final DropCounts drops;
-  private final Executor later;
+  private final Executor executor;
   private final LiveQueues liveQueues;
   private final StreamDelivery streamDelivery;
   private final LinkConsumers links;
@@ -58,7 +58,7 @@ public final class QueueLifecycle {
       Commands commands,
       Commits commits,
       DropCounts drops,
-      Executor later,
+      Executor executor,
       LiveQueues liveQueues,
       StreamDelivery streamDelivery,
       LinkConsumers links,
@@ -71,7 +71,7 @@ public final class QueueLifecycle {
     this.commands = commands;
     this.commits = commits;
     this.drops = drops;
-    this.later = later;
+    this.executor = executor;
     this.liveQueues = liveQueues;
     this.streamDelivery = streamDelivery;
     this.links = links;
@@ -89,7 +89,7 @@ public final class QueueLifecycle {
       }
       follow(queue, live);
     } else if (queue.concerns(ownShard)) {
-      takeUp(queue);
+      activate(queue);
     }
   }
 
@@ -100,16 +100,16 @@ public final class QueueLifecycle {
       return live;
     }
     DeclaredQueue known = catalog.queue(queueId);
-    return known == null || deleting.contains(queueId) ? null : takeUp(known);
+    return known == null || deleting.contains(queueId) ? null : activate(known);
   }
 
-  private LiveQueue takeUp(DeclaredQueue queue) {
+  private LiveQueue activate(DeclaredQueue queue) {
     LiveQueue live = new LiveQueue(queue, state.queue(queue.id()), clock.nowMs());
     liveQueues.add(live);
     if (!live.isStream()) {
       LinkConsumers.holdClaimed(live.state);
     }
-    prepared.takeUp(live);
+    prepared.activate(live);
     follow(queue, live);
     return live;
   }
@@ -139,8 +139,8 @@ public final class QueueLifecycle {
   void sendOnIfLeaving(Consumer consumer) {
     if (consumer.queue.leaving) {
       links.giveUp(consumer);
-      if (consumer.reading != null) {
-        streamDelivery.announce(consumer, true);
+      if (consumer.readSpec != null) {
+        streamDelivery.announcePosition(consumer, true);
       }
       consumer.cancel();
       // A link is cancelled instead, so that it finishes with this shard's numbers first.
@@ -157,7 +157,7 @@ public final class QueueLifecycle {
     }
     queue.deleted = true;
     for (Consumer consumer : List.copyOf(queue.consumers.all())) {
-      consumer.dismiss();
+      consumer.cancelAndNotify();
     }
     expiry.reconsider(queue);
     drops.add(DropReason.QUEUE_DELETED, queue.messages());
@@ -167,7 +167,8 @@ public final class QueueLifecycle {
   public void deleteAndAnswer(ShardClient client, LiveQueue queue, long ticket) {
     Event.Status before = queue.status(ticket);
     Futures.logFailure(
-        delete(queue).whenCompleteAsync((done, e) -> client.tell(before), later), "delete a queue");
+        delete(queue).whenCompleteAsync((done, e) -> client.tell(before), executor),
+        "delete a queue");
   }
 
   /**

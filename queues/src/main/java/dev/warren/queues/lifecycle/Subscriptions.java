@@ -64,7 +64,7 @@ public final class Subscriptions {
         restoreDeparted(client, queue, request);
       }
       return;
-    } else if (consumer.reading != null) {
+    } else if (consumer.readSpec != null) {
       streamDelivery.restore(consumer, request.held());
       if (consumer.cancelled) {
         return;
@@ -118,8 +118,8 @@ public final class Subscriptions {
   }
 
   public void subscribe(ShardClient client, LiveQueue queue, Request.Subscribe request) {
-    StreamReadSpec reading = request.consumer().reading();
-    if (reading != null && !StreamDelivery.mayAttach(queue, reading)) {
+    StreamReadSpec readSpec = request.consumer().readSpec();
+    if (readSpec != null && !StreamDelivery.mayAttach(queue, readSpec)) {
       client.tell(new Event.Refused(request.ticket(), Event.Refusal.NAME_OF_ANOTHER));
       return;
     }
@@ -127,7 +127,7 @@ public final class Subscriptions {
     if (former != null) {
       // The link has abandoned its old connection, which this node may take much longer to notice.
       former.superseded = true;
-      former.dismiss();
+      former.cancelAndNotify();
     }
     boolean exclusive = request.consumer().exclusive();
     if (!queue.consumers.admits(exclusive)
@@ -136,20 +136,20 @@ public final class Subscriptions {
       return;
     }
 
-    if (reading != null && !StreamDelivery.hasRoomFor(queue, StreamCursor.nameOf(reading))) {
+    if (readSpec != null && !StreamDelivery.hasRoomFor(queue, StreamCursor.nameOf(readSpec))) {
       client.tell(new Event.Refused(request.ticket(), Event.Refusal.TOO_MANY_NAMES));
       return;
     }
     Consumer consumer = client.subscribe(queue, request.consumer());
-    if (reading == null) {
+    if (readSpec == null) {
       client.tell(queue.status(request.ticket()));
     } else {
-      streamDelivery.place(consumer);
-      streamDelivery.keepPlace(consumer);
+      streamDelivery.openCursor(consumer);
+      streamDelivery.saveOffset(consumer);
       // Commit a named consumer's start before answering, so that no crash can lose it.
       client.tell(
-          queue.status(request.ticket()), reading.name() == null ? 0 : commits.awaitCommit());
-      streamDelivery.announce(consumer, false);
+          queue.status(request.ticket()), readSpec.name() == null ? 0 : commits.awaitCommit());
+      streamDelivery.announcePosition(consumer, false);
     }
     if (consumer.spec.isLink()) {
       links.attach(consumer);
@@ -162,8 +162,8 @@ public final class Subscriptions {
   public void unsubscribe(ShardClient client, LiveQueue queue, Request.Unsubscribe request) {
     Consumer consumer = client.consumers.get(request.consumerId());
     if (consumer != null && !consumer.cancelled) {
-      if (request.why() == Request.Departure.CANCELLED
-          || request.why() == Request.Departure.WITHDRAWN) {
+      if (request.why() == Request.UnsubscribeReason.CANCELLED
+          || request.why() == Request.UnsubscribeReason.WITHDRAWN) {
         links.giveUp(consumer);
       }
       consumer.cancel();
@@ -171,8 +171,8 @@ public final class Subscriptions {
       liveQueues.changed(queue);
       if (queue.definition.autoDelete()
           && queue.consumers.size() == 0
-          && request.why() != Request.Departure.SHUTDOWN
-          && request.why() != Request.Departure.WITHDRAWN) {
+          && request.why() != Request.UnsubscribeReason.SHUTDOWN
+          && request.why() != Request.UnsubscribeReason.WITHDRAWN) {
         lifecycle.deleteAndAnswer(client, queue, request.ticket());
         return;
       }

@@ -12,7 +12,7 @@ public final class Consumer {
    * The cap for a prefetch of zero, since the channel has to remember every unacknowledged
    * delivery.
    */
-  private static final int MOST_UNACKED = 1_000_000;
+  private static final int MAX_UNACKED = 1_000_000;
 
   /** The prefetch that the consumers of one channel share. */
   public static final class Window {
@@ -34,11 +34,11 @@ public final class Consumer {
   public boolean cancelled;
 
   /** Set only for a link, whose deliveries are numbered. */
-  public @Nullable LinkCursor cursor;
+  public @Nullable LinkCursor linkCursor;
 
   // For a stream: what it asked to read and, once that is known, its position.
-  public @Nullable StreamReadSpec reading;
-  public @Nullable StreamCursor position;
+  public @Nullable StreamReadSpec readSpec;
+  public @Nullable StreamCursor streamCursor;
 
   /**
    * When it subscribed, if that was before a failover. All others count as younger, in order of
@@ -70,7 +70,7 @@ public final class Consumer {
     this.queue = queue;
     this.spec = spec;
     this.window = window;
-    this.reading = spec.reading();
+    this.readSpec = spec.readSpec();
   }
 
   /** Ends its deliveries. It may still settle what it holds. */
@@ -78,40 +78,40 @@ public final class Consumer {
     cancelled = true;
     queue.consumers.remove(this);
     queue.links.remove(this);
-    if (reading != null) {
+    if (readSpec != null) {
       queue.stream().detach(this);
     }
     client.forgetIfDone(this);
   }
 
   /** Cancels it from the broker's side, and tells its client. */
-  public void dismiss() {
+  public void cancelAndNotify() {
     cancel();
     client.tell(new Event.Cancelled(spec.id()));
   }
 
   public boolean hasRoom() {
-    return !isFull() && !isHeldBackByPeer();
+    return !isFull() && !isHeldBackByClient();
   }
 
   /**
    * As {@link #hasRoom}, but if only its client holds it back, its queue is woken when that ends.
    */
   public boolean hasRoomOrWaits() {
-    if (!cancelled && isHeldBackByPeer()) {
+    if (!cancelled && isHeldBackByClient()) {
       client.block(this);
     }
     return !cancelled && hasRoom();
   }
 
   boolean isFull() {
-    long prefetch = spec.prefetch() == 0 ? MOST_UNACKED : spec.prefetch();
+    long prefetch = spec.prefetch() == 0 ? MAX_UNACKED : spec.prefetch();
     return isolated
-        || (cursor != null && !cursor.takesNew())
+        || (linkCursor != null && !linkCursor.takesNew())
         || held >= Math.min(prefetch, queue.settings.maxPrefetch());
   }
 
-  boolean isHeldBackByPeer() {
+  boolean isHeldBackByClient() {
     return !client.hasCredit() || (!spec.noAck() && window.isFull());
   }
 }

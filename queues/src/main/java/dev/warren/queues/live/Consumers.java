@@ -17,7 +17,7 @@ public final class Consumers {
               ? Long.compare(a.turn, b.turn)
               : Long.compare(b.spec.priority(), a.spec.priority());
 
-  private static final Comparator<Consumer> SENIOR =
+  private static final Comparator<Consumer> BY_SENIORITY =
       Comparator.<Consumer>comparingLong(consumer -> consumer.spec.priority())
           .reversed()
           .thenComparingLong(consumer -> consumer.sinceMs);
@@ -60,7 +60,7 @@ public final class Consumers {
 
   public void add(Consumer consumer) {
     all.add(consumer);
-    best = best != null && SENIOR.compare(consumer, best) < 0 ? consumer : best;
+    best = best != null && BY_SENIORITY.compare(consumer, best) < 0 ? consumer : best;
     if (consumer.held > 0) {
       // If the queue has a single active consumer, this was it before the failover.
       active = consumer;
@@ -110,7 +110,7 @@ public final class Consumers {
       if (next.cancelled || next.isFull() || (singleActive && next != active)) {
         continue;
       }
-      if (!next.isHeldBackByPeer()) {
+      if (!next.isHeldBackByClient()) {
         return next;
       }
       next.client.block(next);
@@ -126,7 +126,7 @@ public final class Consumers {
    */
   private boolean chooseActive() {
     if (best == null) {
-      best = all.stream().min(SENIOR).orElse(null);
+      best = all.stream().min(BY_SENIORITY).orElse(null);
     }
     if (best != active) {
       if ((active != null && active.held > 0 && !active.cancelled) || wouldOvertake(best)) {

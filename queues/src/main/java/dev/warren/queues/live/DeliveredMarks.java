@@ -18,7 +18,7 @@ import java.util.List;
  */
 public final class DeliveredMarks {
   private static final int FIRST_LEAD = 16;
-  private static final int LONGEST_LEAD = 1 << 17;
+  private static final int MAX_LEAD = 1 << 17;
 
   public static final class Mark {
     private final LiveQueue queue;
@@ -87,7 +87,7 @@ public final class DeliveredMarks {
       if (mark.lead == 0) {
         ahead.add(mark);
       }
-      mark.lead = Math.min(LONGEST_LEAD, Math.max(FIRST_LEAD, mark.lead * 2));
+      mark.lead = Math.min(MAX_LEAD, Math.max(FIRST_LEAD, mark.lead * 2));
       commands.markDelivered(mark.subqueue, mark.delivered + mark.lead);
       mark.ticket = commits.awaitCommit();
     }

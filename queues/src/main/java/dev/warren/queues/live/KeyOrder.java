@@ -27,10 +27,10 @@ public final class KeyOrder {
    * With this many messages set aside, the queue waits for the consumers that hold its busiest
    * keys.
    */
-  private static final int MOST_ASIDE = 100_000;
+  private static final int MAX_ASIDE = 100_000;
 
   /** The state of a key that has messages unacknowledged or set aside. */
-  public static final class Line {
+  public static final class KeyState {
     final KeyHash key;
     final NavigableSet<Long> aside = new TreeSet<>();
 
@@ -39,18 +39,18 @@ public final class KeyOrder {
 
     public int held;
 
-    Line(KeyHash key) {
+    KeyState(KeyHash key) {
       this.key = key;
     }
   }
 
   private final QueueState queue;
   private final String header;
-  private final Map<KeyHash, Line> lines = new HashMap<>();
-  private final Map<Long, Line> byHeldId = new HashMap<>();
+  private final Map<KeyHash, KeyState> byKey = new HashMap<>();
+  private final Map<Long, KeyState> byHeldId = new HashMap<>();
 
   /** The keys that wait only for their consumer to have room. */
-  private final Map<Consumer, Set<Line>> stalled = new LinkedHashMap<>();
+  private final Map<Consumer, Set<KeyState>> stalled = new LinkedHashMap<>();
 
   private int aside;
 
@@ -60,17 +60,17 @@ public final class KeyOrder {
   }
 
   /** Returns null for a message without a key, which is not ordered. */
-  public @Nullable Line lineOf(Entry entry) {
-    KeyHash key = KeyHash.of(queue.id(), OldestMessages.envelope(entry), header);
+  public @Nullable KeyState keyStateOf(Entry entry) {
+    KeyHash key = KeyHash.of(queue.id(), OldestMessages.withoutLargeBody(entry), header);
     if (key == null) {
       return null;
     }
-    Line known = lines.get(key);
-    return known != null ? known : new Line(key);
+    KeyState known = byKey.get(key);
+    return known != null ? known : new KeyState(key);
   }
 
-  public boolean isBehindAnother(Line line, Entry entry) {
-    Entry first = firstAside(line);
+  public boolean isBehindAnother(KeyState keyState, Entry entry) {
+    Entry first = firstAside(keyState);
     return first != null && first.id() < entry.id();
   }
 
@@ -78,9 +78,9 @@ public final class KeyOrder {
    * Returns who must get a key's next message, given a consumer that has room. No-ack consumers
    * never hold a key, so a hash assigns each key to the same one of them.
    */
-  public static @Nullable Consumer takerOf(Line line, Consumer free) {
-    if (line.held > 0) {
-      return line.holder;
+  public static @Nullable Consumer takerOf(KeyState keyState, Consumer free) {
+    if (keyState.held > 0) {
+      return keyState.holder;
     } else if (!free.spec.noAck()) {
       return free;
     }
@@ -90,7 +90,7 @@ public final class KeyOrder {
             .filter(each -> each.spec.noAck())
             .max(
                 Comparator.comparingLong(
-                    each -> new SplittableRandom(line.key.high() ^ each.hashCode()).nextLong()))
+                    each -> new SplittableRandom(keyState.key.high() ^ each.hashCode()).nextLong()))
             .orElse(free);
   }
 
@@ -99,25 +99,27 @@ public final class KeyOrder {
    *
    * @param awaited the consumer whose room it waits for, if that is all
    */
-  public boolean setAside(Line line, Entry entry, @Nullable Consumer awaited, long nowMs) {
-    if (aside >= MOST_ASIDE && !line.aside.contains(entry.id()) && !precedesAnother(line, entry)) {
+  public boolean setAside(KeyState keyState, Entry entry, @Nullable Consumer awaited, long nowMs) {
+    if (aside >= MAX_ASIDE
+        && !keyState.aside.contains(entry.id())
+        && !precedesAnother(keyState, entry)) {
       return false;
     }
-    lines.put(line.key, line);
-    aside += line.aside.add(entry.id()) ? 1 : 0;
+    byKey.put(keyState.key, keyState);
+    aside += keyState.aside.add(entry.id()) ? 1 : 0;
     if (entry.notBeforeMs() > nowMs) {
       entry.startWaiting();
     } else {
       entry.standAside();
     }
     if (awaited != null) {
-      stalled.computeIfAbsent(awaited, each -> new LinkedHashSet<>()).add(line);
+      stalled.computeIfAbsent(awaited, each -> new LinkedHashSet<>()).add(keyState);
     }
     return true;
   }
 
-  private static boolean precedesAnother(Line line, Entry entry) {
-    return line.aside.higher(entry.id()) != null;
+  private static boolean precedesAnother(KeyState keyState, Entry entry) {
+    return keyState.aside.higher(entry.id()) != null;
   }
 
   /** Brings back one message for each consumer that has room again, or has gone. */
@@ -127,7 +129,7 @@ public final class KeyOrder {
     }
   }
 
-  private boolean wake(Consumer consumer, Iterator<Line> waiting) {
+  private boolean wake(Consumer consumer, Iterator<KeyState> waiting) {
     boolean woken = false;
     while (waiting.hasNext() && (consumer.cancelled || (!woken && consumer.hasRoomOrWaits()))) {
       woken = wake(waiting.next());
@@ -136,46 +138,46 @@ public final class KeyOrder {
     return !waiting.hasNext();
   }
 
-  private boolean wake(Line line) {
-    Entry first = firstAside(line);
+  private boolean wake(KeyState keyState) {
+    Entry first = firstAside(keyState);
     if (first != null) {
       first.stopWaiting();
-    } else if (line.held == 0) {
-      lines.remove(line.key, line);
+    } else if (keyState.held == 0) {
+      byKey.remove(keyState.key, keyState);
     }
     return first != null;
   }
 
-  private @Nullable Entry firstAside(Line line) {
-    while (!line.aside.isEmpty()) {
-      Entry first = queue.find(line.aside.first());
+  private @Nullable Entry firstAside(KeyState keyState) {
+    while (!keyState.aside.isEmpty()) {
+      Entry first = queue.find(keyState.aside.first());
       if (first != null) {
         return first;
       }
-      line.aside.pollFirst();
+      keyState.aside.pollFirst();
       aside--;
     }
     return null;
   }
 
   /** Records that a message is about to be delivered. Unless that settles it, it holds its key. */
-  public void given(Line line, Entry entry, @Nullable Consumer to, boolean settled) {
-    aside -= line.aside.remove(entry.id()) ? 1 : 0;
-    line.holder = to;
-    if (!settled && byHeldId.put(entry.id(), line) == null) {
-      line.held++;
-      lines.put(line.key, line);
+  public void given(KeyState keyState, Entry entry, @Nullable Consumer to, boolean settled) {
+    aside -= keyState.aside.remove(entry.id()) ? 1 : 0;
+    keyState.holder = to;
+    if (!settled && byHeldId.put(entry.id(), keyState) == null) {
+      keyState.held++;
+      byKey.put(keyState.key, keyState);
     }
-    wake(line);
+    wake(keyState);
   }
 
   /**
    * Records the holder of a message that was delivered earlier: before a failover, or to a link.
    */
   public void heldBy(Entry entry, @Nullable Consumer holder) {
-    Line line = lineOf(entry);
-    if (line != null) {
-      given(line, entry, holder, false);
+    KeyState keyState = keyStateOf(entry);
+    if (keyState != null) {
+      given(keyState, entry, holder, false);
     }
   }
 
@@ -183,10 +185,10 @@ public final class KeyOrder {
   public void settled(long[] ids) {
     for (long id : ids) {
       Entry entry = queue.find(id);
-      Line line = entry != null && entry.isHeld() ? null : byHeldId.remove(id);
-      if (line != null && --line.held == 0) {
-        line.holder = null;
-        wake(line);
+      KeyState keyState = entry != null && entry.isHeld() ? null : byHeldId.remove(id);
+      if (keyState != null && --keyState.held == 0) {
+        keyState.holder = null;
+        wake(keyState);
       }
     }
   }
@@ -198,12 +200,12 @@ public final class KeyOrder {
   /** Frees the keys whose messages have left some other way: expired, purged or given up. */
   public void sweep(long nowMs) {
     settled(byHeldId.keySet().stream().mapToLong(Long::longValue).toArray());
-    for (Line line : List.copyOf(lines.values())) {
-      Entry first = firstAside(line);
+    for (KeyState keyState : List.copyOf(byKey.values())) {
+      Entry first = firstAside(keyState);
       if (first == null || first.notBeforeMs() <= nowMs) {
-        wake(line);
+        wake(keyState);
       }
     }
-    stalled.values().forEach(waiting -> waiting.removeIf(line -> line.aside.isEmpty()));
+    stalled.values().forEach(waiting -> waiting.removeIf(keyState -> keyState.aside.isEmpty()));
   }
 }

@@ -58,7 +58,8 @@ public final class LiveStream {
   /** Frees a cancelled consumer's name for those that stand by. */
   void detach(Consumer consumer) {
     waiting.remove(consumer);
-    if (consumer.position != null && named.remove(consumer.position.name, consumer.position)) {
+    if (consumer.streamCursor != null
+        && named.remove(consumer.streamCursor.name, consumer.streamCursor)) {
       wake(consumer.queue.consumers);
     }
   }

@@ -28,7 +28,7 @@ public final class QueueCounter {
       headIds = ids;
       oldest = null;
       for (Entry head : heads) {
-        Message message = OldestMessages.envelope(head);
+        Message message = OldestMessages.withoutLargeBody(head);
         oldest =
             QueueReport.Oldest.of(
                 oldest, new QueueReport.Oldest(message.timeMs(), message.properties().timestamp()));

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Tracks what holds a queue up: messages that keep failing, or a link that cannot pass one on. */
 public final class QueueStall {
-  private static final int MOST_REMEMBERED = 100;
-  private static final long LINK_PATIENCE_MS = 5_000;
+  private static final int MAX_REMEMBERED = 100;
+  private static final long LINK_STALL_MS = 5_000;
   private static final long NONE = -1;
 
   private final LiveQueue queue;
@@ -35,7 +35,7 @@ public final class QueueStall {
    */
   public void failed(Entry entry, boolean inPlace) {
     retriedInPlace = inPlace;
-    if (failing.add(entry.id()) && failing.size() > MOST_REMEMBERED) {
+    if (failing.add(entry.id()) && failing.size() > MAX_REMEMBERED) {
       failing.remove(failing.iterator().next());
     }
   }
@@ -67,8 +67,8 @@ public final class QueueStall {
           oldest.failures().count());
     }
     boolean stuck =
-        nowMs - linkProgressMs > LINK_PATIENCE_MS
-            && queue.links.stream().anyMatch(link -> link.cursor != null && link.held > 0);
+        nowMs - linkProgressMs > LINK_STALL_MS
+            && queue.links.stream().anyMatch(link -> link.linkCursor != null && link.held > 0);
     return stuck ? new QueueReport.Waiting(QueueReport.Cause.LINK, true, 0) : null;
   }
 }

@@ -130,7 +130,7 @@ public final class ShardClient {
   }
 
   /** Answers a get with whatever {@link #deliver} was given since {@link #endDeliveries}. */
-  public void got(long requestTicket, long ready) {
+  public void answerGet(long requestTicket, long ready) {
     long ticket = deliveryTicket;
     tell(new Event.Got(requestTicket, takeDeliveries(), ready), ticket);
   }

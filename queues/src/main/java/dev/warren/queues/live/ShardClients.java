@@ -20,7 +20,7 @@ public final class ShardClients {
    * Above this many unsent bytes, many consumers have stopped reading, and all get the tight
    * credit.
    */
-  private static final long PLENTY_BYTES = 32 << 20;
+  private static final long TIGHT_ABOVE_BYTES = 32 << 20;
 
   private final StepClock clock;
   private final CommitLog log;
@@ -50,7 +50,7 @@ public final class ShardClients {
   }
 
   long creditBytes() {
-    return unsentBytes < PLENTY_BYTES ? CREDIT_BYTES : TIGHT_CREDIT_BYTES;
+    return unsentBytes < TIGHT_ABOVE_BYTES ? CREDIT_BYTES : TIGHT_CREDIT_BYTES;
   }
 
   void charge(ShardClient client, long bytes) {

@@ -19,7 +19,7 @@ public final class StreamCursor {
   static final Octets FILTER_HEADER = Octets.of("x-stream-filter-value");
   private static final String MISSED_HEADER = "x-stream-missed";
 
-  final StreamReadSpec reading;
+  final StreamReadSpec readSpec;
   public final @Nullable Octets name;
 
   /** The offsets that a named consumer was given and has not settled. */
@@ -43,37 +43,37 @@ public final class StreamCursor {
   /** Maps the offset of an unsettled delivery to the count of missed records in its header. */
   private final Map<Long, Long> notices = new HashMap<>(0);
 
-  public StreamCursor(StreamReadSpec reading) {
-    this.reading = reading;
-    this.name = nameOf(reading);
-    this.filters = Set.copyOf(reading.filters());
+  public StreamCursor(StreamReadSpec readSpec) {
+    this.readSpec = readSpec;
+    this.name = nameOf(readSpec);
+    this.filters = Set.copyOf(readSpec.filters());
   }
 
-  public static @Nullable Octets nameOf(StreamReadSpec reading) {
-    return reading.name() == null ? null : Octets.of(reading.name());
+  public static @Nullable Octets nameOf(StreamReadSpec readSpec) {
+    return readSpec.name() == null ? null : Octets.of(readSpec.name());
   }
 
   public void start(StreamState stream) {
-    ConsumerOffset kept = name == null ? null : stream.bookmarks().get(name);
+    ConsumerOffset kept = name == null ? null : stream.consumerOffsets().get(name);
     base = kept == null ? 0 : kept.base();
     missed = kept == null ? new ConsumerOffset.Missed(0, 0, stream.retainedFrom()) : kept.missed();
-    if (kept != null && reading.start() != StreamReadSpec.Start.RESUMED) {
+    if (kept != null && readSpec.start() != StreamReadSpec.Start.RESUMED) {
       next = kept.next();
       snapshotEnd = kept.snapshotEnd();
       return;
     }
     snapshotEnd =
-        reading.start() == StreamReadSpec.Start.SNAPSHOT
+        readSpec.start() == StreamReadSpec.Start.SNAPSHOT
             ? stream.nextOffset()
-            : reading.snapshotEnd();
+            : readSpec.snapshotEnd();
     next =
-        switch (reading.start()) {
-          case OFFSET -> Math.max(0, Math.min(reading.value(), furthestStart(stream)));
-          case TIME -> stream.seek(reading.value());
+        switch (readSpec.start()) {
+          case OFFSET -> Math.max(0, Math.min(readSpec.value(), furthestStart(stream)));
+          case TIME -> stream.seek(readSpec.value());
           case LAST -> stream.lastOffset();
           case NEXT -> stream.nextOffset();
           case SNAPSHOT -> 0;
-          case RESUMED -> Math.max(reading.value(), kept == null ? 0 : kept.next());
+          case RESUMED -> Math.max(readSpec.value(), kept == null ? 0 : kept.next());
         };
   }
 
@@ -89,30 +89,30 @@ public final class StreamCursor {
    * Returns the offset to store. It never passes an unsettled record, whatever the order of the
    * acks.
    */
-  public ConsumerOffset bookmark() {
-    long untold = missed.untold();
+  public ConsumerOffset consumerOffset() {
+    long unreported = missed.unreported();
     for (long noticed : notices.values()) {
-      untold += noticed;
+      unreported += noticed;
     }
     return new ConsumerOffset(
         unsettled.isEmpty() ? next : unsettled.first(),
         snapshotEnd,
         base,
-        reading.user(),
-        missed.withUntold(untold));
+        readSpec.user(),
+        missed.withUnreported(unreported));
   }
 
   /**
    * Returns a named consumer's offset, with all that it has missed by now. It need not be attached.
    */
-  public static ConsumerOffset currentBookmark(LiveQueue queue, Octets name) {
+  public static ConsumerOffset currentOffset(LiveQueue queue, Octets name) {
     StreamState stream = queue.state.stream();
     StreamCursor attached = queue.stream().named.get(name);
     if (attached != null) {
       attached.countMissed(stream);
-      return attached.bookmark();
+      return attached.consumerOffset();
     }
-    ConsumerOffset kept = Objects.requireNonNull(stream.bookmarks().get(name));
+    ConsumerOffset kept = Objects.requireNonNull(stream.consumerOffsets().get(name));
     return kept.with(stream.countMissed(kept.missed(), Math.max(kept.next(), kept.snapshotEnd())));
   }
 
@@ -127,9 +127,9 @@ public final class StreamCursor {
    * last.
    */
   public Message withNotice(long offset, Message record) {
-    if (missed.untold() > 0) {
-      notices.merge(offset, missed.untold(), Long::sum);
-      missed = missed.withUntold(0);
+    if (missed.unreported() > 0) {
+      notices.merge(offset, missed.unreported(), Long::sum);
+      missed = missed.withUnreported(0);
     }
     Long notice = notices.isEmpty() ? null : notices.get(offset);
     return notice == null ? record : record.withHeader(MISSED_HEADER, FieldValue.of(notice));
@@ -149,7 +149,7 @@ public final class StreamCursor {
   public void lost(long offset, boolean toRetention) {
     missed =
         missed
-            .withUntold(missed.untold() + notices.getOrDefault(offset, 0L))
+            .withUnreported(missed.unreported() + notices.getOrDefault(offset, 0L))
             .plus(toRetention ? 1 : 0, missed.countedBelow());
     settled(offset);
   }
@@ -160,6 +160,6 @@ public final class StreamCursor {
     }
     FieldValue header = message.properties().header(FILTER_HEADER);
     String value = header == null ? null : header.asText();
-    return value == null ? reading.unfiltered() : filters.contains(value);
+    return value == null ? readSpec.unfiltered() : filters.contains(value);
   }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * erasure finds it.
  */
 public final class Message {
-  private static final long LONGEST_DELAY_MS = 0xFFFF_FFFFL;
+  private static final long MAX_DELAY_MS = 0xFFFF_FFFFL;
 
   /** The largest body that is stored in one piece. */
   public static final int CHUNK_BYTES = 512 << 10;
@@ -259,7 +259,7 @@ public final class Message {
     } else if (header instanceof FieldValue.LongString text && text.asText().matches("\\d{1,10}")) {
       delay = Long.valueOf(text.asText());
     }
-    return delay == null || delay < 0 || delay > LONGEST_DELAY_MS ? 0 : delay;
+    return delay == null || delay < 0 || delay > MAX_DELAY_MS ? 0 : delay;
   }
 
   /**

@@ -107,12 +107,12 @@ public final class MoveArrivals {
     ByteBuf in = letter.body().slice(letter.bodyOffset(), letter.bodySize());
     while (in.isReadable()) {
       switch (part) {
-        case MovedMetadata.BOOKMARKS, MovedMetadata.BOOKMARKS_VERSION_1 -> {
-          ConsumerOffset bookmark =
-              part.equals(MovedMetadata.BOOKMARKS)
+        case MovedMetadata.CONSUMER_OFFSETS, MovedMetadata.CONSUMER_OFFSETS_VERSION_1 -> {
+          ConsumerOffset consumerOffset =
+              part.equals(MovedMetadata.CONSUMER_OFFSETS)
                   ? ConsumerOffset.read(in)
                   : ConsumerOffset.readVersion1(in);
-          commands.bookmark(queue.id(), StreamState.readName(in), bookmark);
+          commands.setConsumerOffset(queue.id(), StreamState.readName(in), consumerOffset);
         }
         case MovedMetadata.IDS -> deduplication.remember(queue, KeyHash.read(in), in.readLong());
         default -> commands.skip(queue.id(), in.readLong());

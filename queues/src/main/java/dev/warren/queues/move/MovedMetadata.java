@@ -24,8 +24,8 @@ final class MovedMetadata {
    */
   static final String PART = "part";
 
-  static final String BOOKMARKS_VERSION_1 = "bookmarks";
-  static final String BOOKMARKS = "bookmarks-2";
+  static final String CONSUMER_OFFSETS_VERSION_1 = "bookmarks";
+  static final String CONSUMER_OFFSETS = "bookmarks-2";
   static final String IDS = "ids";
   private static final String NEXT_OFFSET = "next-offset";
   private static final int LETTER_BYTES = 256 << 10;
@@ -48,11 +48,11 @@ final class MovedMetadata {
   /** Sends the consumer offsets and message ids, which must arrive before the messages. */
   void sendFirst() {
     if (queue.isStream()) {
-      for (Octets name : queue.state.stream().bookmarks().keySet()) {
-        name.writeShort(StreamCursor.currentBookmark(queue, name).write(body));
-        send(BOOKMARKS, LETTER_BYTES);
+      for (Octets name : queue.state.stream().consumerOffsets().keySet()) {
+        name.writeShort(StreamCursor.currentOffset(queue, name).write(body));
+        send(CONSUMER_OFFSETS, LETTER_BYTES);
       }
-      send(BOOKMARKS, 1);
+      send(CONSUMER_OFFSETS, 1);
     }
     queue
         .state
@@ -71,8 +71,8 @@ final class MovedMetadata {
     send(NEXT_OFFSET, 1);
   }
 
-  private void send(String part, int leastBytes) {
-    if (body.readableBytes() >= leastBytes) {
+  private void send(String part, int minBytes) {
+    if (body.readableBytes() >= minBytes) {
 
       FieldValue note = FieldValue.of(FieldTable.builder().put(PART, part).build());
       outboxes.add(

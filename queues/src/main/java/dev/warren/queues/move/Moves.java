@@ -51,7 +51,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Moves {
   public static final long CHECK_INTERVAL_MS = 200;
-  private static final long LITTLE_LEFT = 1_000;
+  private static final long SWITCH_BELOW_MESSAGES = 1_000;
   private static final long QUIET_MS = 10_000;
   private static final long NOT_YET = -1;
 
@@ -97,7 +97,7 @@ public final class Moves {
   private final Commands commands;
   private final CommitLog log;
   private final DiskSpace disk;
-  private final Executor later;
+  private final Executor executor;
   private final LiveQueues liveQueues;
   private final DeliveredMarks marks;
   private final Outboxes outboxes;
@@ -112,7 +112,7 @@ public final class Moves {
       Commands commands,
       CommitLog log,
       DiskSpace disk,
-      Executor later,
+      Executor executor,
       LiveQueues liveQueues,
       DeliveredMarks marks,
       Outboxes outboxes) {
@@ -123,7 +123,7 @@ public final class Moves {
     this.commands = commands;
     this.log = log;
     this.disk = disk;
-    this.later = later;
+    this.executor = executor;
     this.liveQueues = liveQueues;
     this.marks = marks;
     this.outboxes = outboxes;
@@ -142,7 +142,7 @@ public final class Moves {
     departure.announced = seen.isDone();
     if (!departure.announced) {
       Futures.logFailure(
-          seen.whenCompleteAsync((done, failure) -> departure.announced = true, later),
+          seen.whenCompleteAsync((done, failure) -> departure.announced = true, executor),
           "announce a queue's move");
     }
   }
@@ -191,7 +191,8 @@ public final class Moves {
         return false;
       }
     } else if (move.draining()) {
-      if (hasSentEssentials(queue, departure) && queue.state.readyMessages() < LITTLE_LEFT) {
+      if (hasSentEssentials(queue, departure)
+          && queue.state.readyMessages() < SWITCH_BELOW_MESSAGES) {
         commit(queue, departure, new Move(move.from(), false));
       }
     } else if (isQuiet(departure)
@@ -333,7 +334,7 @@ public final class Moves {
       Futures.logFailure(
           catalog
               .advanceMove(queue.definition, next)
-              .whenCompleteAsync((done, failure) -> departure.committing = false, later),
+              .whenCompleteAsync((done, failure) -> departure.committing = false, executor),
           "advance a queue's move");
     }
   }

@@ -19,7 +19,7 @@ import java.util.List;
  */
 public record Letter(Address address, Content content, FieldTable notes, Message origin) {
   /** These notes apply to a single hop, and are dropped when a message is sent on. */
-  private static final List<String> OF_THE_LAST_WAY =
+  private static final List<String> SINGLE_HOP_NOTES =
       List.of(
           Notes.QUEUES,
           Notes.SHARD,
@@ -32,7 +32,7 @@ public record Letter(Address address, Content content, FieldTable notes, Message
 
   public static Letter of(Message message) {
     FieldTable notes = message.notes();
-    for (String key : notes.isEmpty() ? List.<String>of() : OF_THE_LAST_WAY) {
+    for (String key : notes.isEmpty() ? List.<String>of() : SINGLE_HOP_NOTES) {
       notes = notes.without(key);
     }
     return new Letter(message.address(), message.content(), notes, message);

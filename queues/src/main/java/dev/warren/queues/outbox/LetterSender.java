@@ -102,11 +102,11 @@ public final class LetterSender {
    * @param capacity what is left of the job's reservation in each of these queues
    */
   public Event.@Nullable Obstacle copy(
-      Entry entry, List<DeclaredQueue> queues, Capacity room, UnaryOperator<Letter> change) {
+      Entry entry, List<DeclaredQueue> queues, Capacity capacity, UnaryOperator<Letter> change) {
     MoveBarriers moveBarriers = outboxes.moveBarriers;
     if (queues.stream().anyMatch(queue -> queue.isTooSmallFor(entry.bodySize()))) {
       return Event.Obstacle.TOO_LARGE;
-    } else if (!room.fits(entry.bodySize())) {
+    } else if (!capacity.fits(entry.bodySize())) {
       return Event.Obstacle.FULL;
     } else if (!queues.stream()
             .allMatch(

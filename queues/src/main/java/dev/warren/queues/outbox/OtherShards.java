@@ -11,11 +11,11 @@ import java.util.function.Consumer;
 /** Lets one shard's leader send requests to other shards. */
 public final class OtherShards {
   private final ShardDirectory directory;
-  private final Executor later;
+  private final Executor executor;
 
-  public OtherShards(ShardDirectory directory, Executor later) {
+  public OtherShards(ShardDirectory directory, Executor executor) {
     this.directory = directory;
-    this.later = later;
+    this.executor = executor;
   }
 
   /** Sends a request whose answer goes to this mailbox, on the other shard's thread. */
@@ -32,6 +32,6 @@ public final class OtherShards {
     send(
         shard,
         request,
-        events -> later.execute(() -> onAnswer.accept((Event.Answer) events.get(0))));
+        events -> executor.execute(() -> onAnswer.accept((Event.Answer) events.get(0))));
   }
 }

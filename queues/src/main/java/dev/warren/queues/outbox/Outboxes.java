@@ -44,8 +44,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outboxes {
   private static final long BATCH_BYTES = 1 << 20;
-  private static final long ROOMY_BYTES = 4 << 20;
-  private static final long ROOMY_MESSAGES = 8_192;
+  private static final long SOFT_LIMIT_BYTES = 4 << 20;
+  private static final long SOFT_LIMIT_MESSAGES = 8_192;
   private static final long NO_QUEUE = 0;
 
   /**
@@ -70,7 +70,7 @@ public final class Outboxes {
   private final Commands commands;
   private final CommitLog log;
   private final Commits commits;
-  private final Executor later;
+  private final Executor executor;
   private final OtherShards otherShards;
   private final Admission admission;
 
@@ -90,7 +90,7 @@ public final class Outboxes {
       Commands commands,
       CommitLog log,
       Commits commits,
-      Executor later,
+      Executor executor,
       OtherShards otherShards,
       Admission admission) {
     this.clock = clock;
@@ -99,7 +99,7 @@ public final class Outboxes {
     this.commands = commands;
     this.log = log;
     this.commits = commits;
-    this.later = later;
+    this.executor = executor;
     this.otherShards = otherShards;
 
     this.admission = admission;
@@ -266,7 +266,7 @@ public final class Outboxes {
 
   /** Whether the outbox is small enough for moves and jobs, which can wait, to add more. */
   public boolean hasRoom(String shard) {
-    return to(shard).bytes() < ROOMY_BYTES && to(shard).messages() < ROOMY_MESSAGES;
+    return to(shard).bytes() < SOFT_LIMIT_BYTES && to(shard).messages() < SOFT_LIMIT_MESSAGES;
   }
 
   public void abandon() {
@@ -307,7 +307,7 @@ public final class Outboxes {
       this.queue = to(target);
     }
 
-    private boolean awaitsChangeover() {
+    private boolean awaitsBarrier() {
       DeclaredQueue moving =
           target.movingQueue == NO_QUEUE ? null : catalog.queue(target.movingQueue);
       return moving != null
@@ -320,7 +320,7 @@ public final class Outboxes {
       Entry first = count == 0 ? queue.firstDeliverable(false) : null;
       if (first == null) {
         return count > 0;
-      } else if (awaitsChangeover()) {
+      } else if (awaitsBarrier()) {
         return true;
       }
       PublishBatch batch = new PublishBatch(0);
@@ -364,7 +364,7 @@ public final class Outboxes {
     /** The only event that comes here is the receipt of the batch under way. */
     @Override
     public void post(List<Event> events) {
-      later.execute(
+      executor.execute(
           () -> {
             ((Event.Receipt) events.get(0)).refused().forEach(this::noteRefusal);
             commands.remove(queue.id(), firstId, count);
@@ -375,7 +375,7 @@ public final class Outboxes {
 
     private void noteRefusal(int index) {
       Entry letter = Objects.requireNonNull(queue.find(firstId + index));
-      Long transaction = OldestMessages.envelope(letter).notes().number(Notes.TRANSACTION);
+      Long transaction = OldestMessages.withoutLargeBody(letter).notes().number(Notes.TRANSACTION);
       if (transaction != null) {
         commands.noteTransactionFault(transaction, Request.Transaction.PARTLY_REFUSED);
       }

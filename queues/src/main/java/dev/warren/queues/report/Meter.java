@@ -23,18 +23,18 @@ public final class Meter {
   }
 
   public void add(Count count, long amount, long nowMs) {
-    turn(nowMs);
+    advanceWindow(nowMs);
     counts[count.index()] += amount;
   }
 
   public void add(long[] amounts, long nowMs) {
-    turn(nowMs);
+    advanceWindow(nowMs);
     for (int i = 0; i < size; i++) {
       counts[i] += amounts[i];
     }
   }
 
-  private void turn(long nowMs) {
+  private void advanceWindow(long nowMs) {
     long elapsedMs = nowMs - windowStartMs;
     // Threads read the clock at slightly different times; only a clock set back is far behind.
     if (elapsedMs >= WINDOW_MS || elapsedMs < -WINDOW_MS) {
@@ -46,7 +46,7 @@ public final class Meter {
   }
 
   public Throughput read(long nowMs) {
-    turn(nowMs);
+    advanceWindow(nowMs);
     long[] totals = Arrays.copyOf(counts, size);
     if (Arrays.equals(counts, 0, size, counts, 2 * size, 3 * size)) {
       return new Throughput(totals, Throughput.ZEROS);

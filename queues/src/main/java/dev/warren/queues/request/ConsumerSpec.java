@@ -1,5 +1,6 @@
 package dev.warren.queues.request;
 
+import dev.warren.codec.record.Tag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ public record ConsumerSpec(
     int channelPrefetch,
     long priority,
     long link,
-    @Nullable StreamReadSpec reading) {
+    @Tag("reading") @Nullable StreamReadSpec readSpec) {
   public static final long NO_LINK = 0;
 
   public boolean isLink() {
@@ -27,15 +28,15 @@ public record ConsumerSpec(
 
   public ConsumerSpec withChannelPrefetch(int changed) {
     return new ConsumerSpec(
-        id, channelId, noAck, exclusive, prefetch, changed, priority, link, reading);
+        id, channelId, noAck, exclusive, prefetch, changed, priority, link, readSpec);
   }
 
   public ConsumerSpec as(int otherId) {
     return new ConsumerSpec(
-        otherId, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, link, reading);
+        otherId, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, link, readSpec);
   }
 
-  public ConsumerSpec withReading(@Nullable StreamReadSpec changed) {
+  public ConsumerSpec withReadSpec(@Nullable StreamReadSpec changed) {
     return new ConsumerSpec(
         id, channelId, noAck, exclusive, prefetch, channelPrefetch, priority, link, changed);
   }

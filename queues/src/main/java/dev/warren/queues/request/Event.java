@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a shard sends to a session or to another shard: answers, deliveries and notices. Apart from
  * receipts, events arrive in the order that they arose.
+ *
+ * <p>Nodes exchange these under their Java names, so one that is renamed keeps its old name as a
+ * {@link Tag}.
  */
 public sealed interface Event {
   /** Releases its buffers. */
@@ -63,17 +66,18 @@ public sealed interface Event {
    * @param total how many messages the queue has
    */
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
-  record Seen(
+  @Tag("Seen")
+  record Browsed(
       long ticket,
       Deliveries deliveries,
-      List<State> states,
+      List<MessageState> states,
       long[] ends,
       long total,
       long ready,
       boolean more)
       implements Answer {
-    public Seen showing(Deliveries others) {
-      return new Seen(ticket, others, states, ends, total, ready, more);
+    public Browsed showing(Deliveries others) {
+      return new Browsed(ticket, others, states, ends, total, ready, more);
     }
 
     @Override
@@ -82,7 +86,7 @@ public sealed interface Event {
     }
   }
 
-  enum State {
+  enum MessageState {
     READY,
     UNACKED,
     /** It is not delivered until its backoff ends. */
@@ -93,10 +97,12 @@ public sealed interface Event {
       implements Answer {}
 
   /** A queue's single active consumer, or {@link Delivery#NO_CONSUMER} if it is not the asker's. */
-  record Active(long ticket, int consumerId) implements Answer {}
+  @Tag("Active")
+  record ActiveConsumer(long ticket, int consumerId) implements Answer {}
 
   /** Whether a consumer of ordinary priority has room for a message, and the queue has none. */
-  record Idle(long ticket, boolean anyone) implements Answer {}
+  @Tag("Idle")
+  record IdleConsumer(long ticket, boolean anyone) implements Answer {}
 
   /**
    * A stream's offsets, size and named consumers.
@@ -114,7 +120,7 @@ public sealed interface Event {
       long keys,
       long firstTimeMs,
       long lastTimeMs,
-      List<Place> consumers,
+      List<NamedConsumer> consumers,
       List<Long> sought)
       implements Answer {}
 
@@ -124,7 +130,9 @@ public sealed interface Event {
    * @param owner null until a user has attached under the name
    * @param missed how many records retention has removed before it read them
    */
-  record Place(String name, long next, boolean attached, @Nullable String owner, long missed) {}
+  @Tag("Place")
+  record NamedConsumer(
+      String name, long next, boolean attached, @Nullable String owner, long missed) {}
 
   /**
    * How far a replay has come.
@@ -159,7 +167,7 @@ public sealed interface Event {
   }
 
   /** The capacity that was reserved. It is unlimited if the queue currently takes anything. */
-  record Reserved(long ticket, Capacity room) implements Answer {}
+  record Reserved(long ticket, @Tag("room") Capacity capacity) implements Answer {}
 
   enum Obstacle {
     /** The disk or the outbox to the target is full for now. */
@@ -219,7 +227,8 @@ public sealed interface Event {
   record Numbered(int consumerId, long sender, long first) implements Event {}
 
   /** The position of a stream's consumer, so that it can resume after a failover or a move. */
-  record Placed(int consumerId, StreamReadSpec reading) implements Event {}
+  @Tag("Placed")
+  record Positioned(int consumerId, @Tag("reading") StreamReadSpec readSpec) implements Event {}
 
   /** The consumer's queue was deleted, or it is a link that must subscribe again. */
   record Cancelled(int consumerId) implements Event {}

@@ -21,7 +21,7 @@ public final class PublishBatch {
   /** The queue id that makes the shard park a message, in the virtual host that its notes name. */
   public static final long PARK = -1;
 
-  private static final int LARGEST_PART_BYTES = 128 << 10;
+  private static final int MAX_PART_BYTES = 128 << 10;
   private static final int ROUTE_HEADER_BYTES = 5;
   private static final IfRefused[] IF_REFUSED = IfRefused.values();
 
@@ -52,7 +52,7 @@ public final class PublishBatch {
       long timeMs,
       FieldTable notes,
       long[] queueIds) {
-    ByteBuf out = room(Message.sizeOf(address, content, notes), queueIds);
+    ByteBuf out = bufferFor(Message.sizeOf(address, content, notes), queueIds);
     int start = out.writerIndex();
     Message.write(out, blocks, address, content, timeMs, notes);
     finish(out, start, content.isLarge() ? content.retainedBody() : null, queueIds, IfRefused.TELL);
@@ -60,19 +60,19 @@ public final class PublishBatch {
 
   /** Adds a copy of a stored message. */
   public void add(Message message, long[] queueIds, IfRefused ifRefused) {
-    ByteBuf out = room(message.blockSize(), queueIds);
+    ByteBuf out = bufferFor(message.blockSize(), queueIds);
     int start = out.writerIndex();
     out.writeBytes(message.bytes(), message.start(), message.blockSize());
     ByteBuf largeBody = message.largeBody();
     finish(out, start, largeBody == null ? null : largeBody.retain(), queueIds, ifRefused);
   }
 
-  private ByteBuf room(int blockBytes, long[] queueIds) {
+  private ByteBuf bufferFor(int blockBytes, long[] queueIds) {
     int needed = blockBytes + ROUTE_HEADER_BYTES + queueIds.length * Long.BYTES;
     ByteBuf last = parts.isEmpty() ? null : parts.get(parts.size() - 1);
     if (last == null || last.writableBytes() < needed) {
-      int roomy = (int) Math.min(LARGEST_PART_BYTES, Math.max(expectedBytes, bytes));
-      last = ByteBufAllocator.DEFAULT.directBuffer(Math.max(needed, roomy));
+      int partBytes = (int) Math.min(MAX_PART_BYTES, Math.max(expectedBytes, bytes));
+      last = ByteBufAllocator.DEFAULT.directBuffer(Math.max(needed, partBytes));
       parts.add(last);
     }
     return last;

@@ -1,6 +1,7 @@
 package dev.warren.queues.request;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.record.Tag;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.state.KeyHash;
 import java.util.List;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a session or another shard asks of a shard. A request with a ticket gets one {@link
  * Event.Answer} with that ticket.
+ *
+ * <p>Nodes exchange these under their Java names, so one that is renamed keeps its old name as a
+ * {@link Tag}.
  */
 public sealed interface Request {
   /** Releases its buffers, when it will never be served. */
@@ -71,11 +75,11 @@ public sealed interface Request {
       long queueId,
       long from,
       long until,
-      ReplayFilter selection,
+      @Tag("selection") ReplayFilter filter,
       long targetId,
-      Capacity room)
+      @Tag("room") Capacity capacity)
       implements ToStream, Edit {
-    public static final int MOST_RECORDS = 4_096;
+    public static final int MAX_RECORDS = 4_096;
 
     @Override
     public List<Long> targetIds() {
@@ -212,9 +216,10 @@ public sealed interface Request {
   record Subscribe(long ticket, long queueId, ConsumerSpec consumer) implements ToQueue {}
 
   /** Answered after the consumer's last delivery. */
-  record Unsubscribe(long ticket, long queueId, int consumerId, Departure why) implements ToQueue {}
+  record Unsubscribe(long ticket, long queueId, int consumerId, UnsubscribeReason why)
+      implements ToQueue {}
 
-  enum Departure {
+  enum UnsubscribeReason {
     /** The client cancelled it. It may still settle what it holds. */
     CANCELLED,
     /** Its channel is closing, so what it holds is about to be requeued. */
@@ -262,14 +267,14 @@ public sealed interface Request {
   record Transfer(
       long ticket,
       long queueId,
-      Handling how,
+      TransferMode how,
       List<Long> targetIds,
       FieldTable notes,
-      Capacity room,
+      @Tag("room") Capacity capacity,
       long[] messageIds)
       implements Edit {}
 
-  enum Handling {
+  enum TransferMode {
     /** Moves each, with the address that it had before it was dead-lettered. */
     REDRIVE,
     /** Moves each, without its parking headers. */
@@ -292,10 +297,12 @@ public sealed interface Request {
       implements ToQueue {}
 
   /** Asks whether a consumer is waiting for messages. Answered by {@link Event.IdleConsumer}. */
-  record IsAnyoneIdle(long ticket, long queueId) implements ToQueue {}
+  @Tag("IsAnyoneIdle")
+  record FindIdleConsumer(long ticket, long queueId) implements ToQueue {}
 
   /** Answered by {@link Event.ActiveConsumer}. */
-  record WhoIsActive(long ticket, long queueId) implements ToQueue {}
+  @Tag("WhoIsActive")
+  record FindActiveConsumer(long ticket, long queueId) implements ToQueue {}
 
   /** Answered once all that a moving queue had here has reached its new shard. */
   record Barrier(long ticket, long queueId) implements ToQueue {}

@@ -100,7 +100,7 @@ final class Leader {
       ShardState state,
       Commands commands,
       CommitLog log,
-      Executor later,
+      Executor executor,
       Collection<? extends DeclaredQueue> defined) {
     this.state = state;
     QueueCatalog catalog = node.catalog();
@@ -110,7 +110,7 @@ final class Leader {
     commits = new Commits(commands, log);
     liveQueues = new LiveQueues(clock);
 
-    OtherShards otherShards = new OtherShards(node.shards(), later);
+    OtherShards otherShards = new OtherShards(node.shards(), executor);
     clients = new ShardClients(clock, log, commits, liveQueues);
     marks = new DeliveredMarks(state, commands, log, commits);
     deduplication = new Deduplication(clock, commands, liveQueues);
@@ -119,17 +119,18 @@ final class Leader {
     Reservations reservations = new Reservations(clock, state);
 
     outboxes =
-        new Outboxes(clock, catalog, state, commands, log, commits, later, otherShards, admission);
+        new Outboxes(
+            clock, catalog, state, commands, log, commits, executor, otherShards, admission);
     LetterSender letters =
         new LetterSender(ownShard, clock, state, commands, disk, liveQueues, admission, outboxes);
     Parking parking =
-        new Parking(clock, catalog, state, commands, drops, later, admission, letters);
+        new Parking(clock, catalog, state, commands, drops, executor, admission, letters);
     deadLetters =
         new DeadLetters(
             clock, catalog, state, commands, disk, drops, node.deadLettered(), letters, parking);
 
     StreamDelivery streamDelivery =
-        new StreamDelivery(clock, state, commands, log, commits, later, liveQueues);
+        new StreamDelivery(clock, state, commands, log, commits, executor, liveQueues);
     Retention retention = new Retention(clock, commands, drops);
     StreamRequests streams = new StreamRequests(catalog, state, commands, letters);
     eraser = new Eraser(catalog, state, commands, commits, drops, liveQueues, outboxes);
@@ -154,7 +155,7 @@ final class Leader {
             keyed);
     prepared =
         new PreparedSettlements(
-            ownShard, catalog, commands, commits, later, liveQueues, otherShards, deadLetters);
+            ownShard, catalog, commands, commits, executor, liveQueues, otherShards, deadLetters);
     settlements =
         new Settlements(clock, commands, liveQueues, deadLetters, streamDelivery, prepared);
 
@@ -167,7 +168,7 @@ final class Leader {
             commands,
             log,
             disk,
-            later,
+            executor,
             liveQueues,
             marks,
             outboxes);
@@ -181,7 +182,7 @@ final class Leader {
             commands,
             commits,
             drops,
-            later,
+            executor,
             liveQueues,
             streamDelivery,
             links,
@@ -298,8 +299,8 @@ final class Leader {
         settlements.settle(client, settle);
       } else if (request instanceof Request.Survey survey) {
         client.tell(reporter.survey(survey));
-      } else if (request instanceof Request.WhoIsActive inquiry) {
-        client.tell(reporter.whoIsActive(client, inquiry));
+      } else if (request instanceof Request.FindActiveConsumer inquiry) {
+        client.tell(reporter.findActiveConsumer(client, inquiry));
       } else if (request instanceof Request.Credit credit) {
         clients.credit(client, credit.bytes());
       } else if (request instanceof Request.Edit edit) {
@@ -353,7 +354,7 @@ final class Leader {
 
   private void expire(Entry entry) {
     LiveQueue queue = queueOf(entry);
-    deadLetters.bury(queue, entry, DropReason.EXPIRED);
+    deadLetters.deadLetter(queue, entry, DropReason.EXPIRED);
     if (queue.stall != null) {
       // Others may have waited behind it.
       liveQueues.changed(queue);
@@ -407,7 +408,7 @@ final class Leader {
   }
 
   /** Sends the events and letters whose commands are committed. */
-  void announce() {
+  void sendCommitted() {
     clients.post();
     outboxes.sendCommitted();
     commits.completeWaiters();
@@ -439,7 +440,7 @@ final class Leader {
   }
 
   /** Records exactly what was delivered, so that a restart flags nothing else as redelivered. */
-  void retire() {
+  void prepareToStop() {
     marks.sweep(true);
   }
 }

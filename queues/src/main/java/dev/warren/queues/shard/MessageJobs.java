@@ -19,7 +19,7 @@ import dev.warren.queues.request.Capacity;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
-import dev.warren.queues.request.Request.Handling;
+import dev.warren.queues.request.Request.TransferMode;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.Failures;
@@ -71,7 +71,7 @@ final class MessageJobs {
   void browse(ShardClient client, LiveQueue queue, Request.Browse request) {
     long[] ends = request.ends().length == 0 ? queue.state.ends() : request.ends();
     List<Delivery> found = new ArrayList<>();
-    List<Event.State> states = new ArrayList<>();
+    List<Event.MessageState> states = new ArrayList<>();
     List<ByteBuf> pins = new ArrayList<>();
     long bytes = 0;
     Entry entry = queue.state.after(request.afterId(), ends);
@@ -84,12 +84,12 @@ final class MessageJobs {
           marks.of(queue, entry.subqueue()).wasDelivered(entry) || !failures.equals(Failures.NONE);
       found.add(
           new Delivery(Delivery.NO_CONSUMER, entry.id(), redelivered, failures.count(), message));
-      states.add(queue.isStream() ? Event.State.READY : stateOf(entry));
+      states.add(queue.isStream() ? Event.MessageState.READY : stateOf(entry));
       entry = queue.state.after(entry.id(), ends);
     }
     var deliveries = new Event.Deliveries(found, pins, bytes);
     client.tell(
-        new Event.Seen(
+        new Event.Browsed(
             request.ticket(),
             deliveries,
             states,
@@ -100,11 +100,13 @@ final class MessageJobs {
         queue.isStream() ? commits.awaitCommit() : 0);
   }
 
-  private Event.State stateOf(Entry entry) {
+  private Event.MessageState stateOf(Entry entry) {
     if (entry.isHeld()) {
-      return Event.State.UNACKED;
+      return Event.MessageState.UNACKED;
     }
-    return entry.notBeforeMs() > clock.nowMs() ? Event.State.WAITING : Event.State.READY;
+    return entry.notBeforeMs() > clock.nowMs()
+        ? Event.MessageState.WAITING
+        : Event.MessageState.READY;
   }
 
   /**
@@ -116,7 +118,7 @@ final class MessageJobs {
         request.targetIds().stream().map(catalog::queue).filter(Objects::nonNull).toList();
     Event.Obstacle obstacle =
         targets.size() < request.targetIds().size() ? Event.Obstacle.TARGET_GONE : null;
-    Capacity room = request.room();
+    Capacity capacity = request.capacity();
     int done = 0;
     int held = 0;
     int gone = 0;
@@ -128,11 +130,11 @@ final class MessageJobs {
       } else if (entry.isHeld()) {
         held++;
       } else {
-        obstacle = handle(entry, targets, room, request);
+        obstacle = handle(entry, targets, capacity, request);
         if (obstacle == null) {
-          room = room.minus(Capacity.forOne(entry.bodySize()));
+          capacity = capacity.minus(Capacity.forOne(entry.bodySize()));
           done++;
-          if (request.how() != Handling.COPY) {
+          if (request.how() != TransferMode.COPY) {
             commands.remove(entry);
           }
         } else if (obstacle == Event.Obstacle.TOO_LARGE) {
@@ -146,18 +148,20 @@ final class MessageJobs {
   }
 
   private Event.@Nullable Obstacle handle(
-      Entry entry, List<DeclaredQueue> targets, Capacity room, Request.Transfer request) {
+      Entry entry, List<DeclaredQueue> targets, Capacity capacity, Request.Transfer request) {
     return switch (request.how()) {
       case DELETE -> {
         drops.add(DropReason.PURGED, 1);
         yield null;
       }
       case REDRIVE ->
-          letters.copy(entry, targets, room, letter -> DeathHeaders.revive(letter.resent()));
+          letters.copy(
+              entry, targets, capacity, letter -> DeathHeaders.restoreAddress(letter.resent()));
       // It has never entered these queues, so their de-duplication applies.
       case REROUTE ->
-          letters.copy(entry, targets, room, letter -> Parking.unparked(letter, request.notes()));
-      case MOVE, COPY -> letters.copy(entry, targets, room, Letter::resent);
+          letters.copy(
+              entry, targets, capacity, letter -> Parking.unparked(letter, request.notes()));
+      case MOVE, COPY -> letters.copy(entry, targets, capacity, Letter::resent);
     };
   }
 }

@@ -70,10 +70,10 @@ final class QueueReporter {
     return sampled;
   }
 
-  Event.Active whoIsActive(ShardClient client, Request.WhoIsActive request) {
+  Event.ActiveConsumer findActiveConsumer(ShardClient client, Request.FindActiveConsumer request) {
     LiveQueue queue = liveQueues.get(request.queueId());
     Consumer active = queue == null ? null : queue.consumers.active();
-    return new Event.Active(
+    return new Event.ActiveConsumer(
         request.ticket(),
         active != null && active.client == client ? active.spec.id() : Delivery.NO_CONSUMER);
   }
@@ -109,13 +109,13 @@ final class QueueReporter {
   private static List<QueueReport.Lag> lags(LiveQueue queue) {
     StreamState stream = queue.state.stream();
     long first = stream.firstOffset();
-    return stream.bookmarks().entrySet().stream()
+    return stream.consumerOffsets().entrySet().stream()
         .map(
             named ->
                 new QueueReport.Lag(
                     named.getKey().text(),
                     stream.nextOffset() - Math.max(first, named.getValue().next()),
-                    StreamCursor.currentBookmark(queue, named.getKey()).missed().total()))
+                    StreamCursor.currentOffset(queue, named.getKey()).missed().total()))
         .toList();
   }
 

@@ -87,8 +87,8 @@ final class QueueRequests {
           queue.isStream()
               ? StreamDelivery.seenBy(client, queue, queue.status(ticket))
               : queue.status(ticket));
-    } else if (request instanceof Request.IsAnyoneIdle) {
-      client.tell(new Event.Idle(ticket, queue.hasIdleConsumer()));
+    } else if (request instanceof Request.FindIdleConsumer) {
+      client.tell(new Event.IdleConsumer(ticket, queue.hasIdleConsumer()));
     } else if (request instanceof Request.Browse browse) {
       jobs.browse(client, queue, browse);
     } else if (request instanceof Request.Reserve reserve) {

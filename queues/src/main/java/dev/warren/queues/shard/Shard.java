@@ -50,7 +50,7 @@ public final class Shard implements ShardPort {
   private @Nullable Commands commands;
   private long nextTickMs;
   private long bytesAfterLastStep;
-  private boolean tidy;
+  private boolean maintained;
 
   /**
    * Recovers an unreplicated shard and starts to lead it. It keeps only these queues, and only what
@@ -99,12 +99,13 @@ public final class Shard implements ShardPort {
   /** Makes this node the leader. It delivers and expires nothing until {@link #resume}. */
   public void lead(Collection<? extends DeclaredQueue> queues) {
     commands = new Commands(journal, state);
-    leader = new Leader(name, node, state, commands, log, task -> ask(same -> task.run()), queues);
+    leader =
+        new Leader(name, node, state, commands, log, task -> submit(same -> task.run()), queues);
   }
 
   /** Lets the leader deliver, now that surviving consumers have said what they hold. */
   public void resume() {
-    ask(Leader::resume);
+    submit(Leader::resume);
   }
 
   /** The journal sequence of the last record in which this leader has stored a message. */
@@ -116,27 +117,27 @@ public final class Shard implements ShardPort {
   public void follow(ByteBuf bytes, int start, int end, long base) {
     state.apply(bytes, start, end, base);
     state.spill(disk::takeIndexPage);
-    tidy = false;
+    maintained = false;
   }
 
   @Override
   public void send(Mailbox from, List<Request> requests) {
-    ask(new Envelope(from, requests));
+    submit(new RequestBatch(from, requests));
   }
 
   public void define(DeclaredQueue queue) {
-    ask(current -> current.define(queue));
+    submit(current -> current.define(queue));
   }
 
   public void forget(long queueId) {
-    ask(current -> current.forget(queueId));
+    submit(current -> current.forget(queueId));
   }
 
   /**
    * Queues a task for the leader. The inbox needs no bound, since every sender waits for credit or
    * an answer.
    */
-  void ask(Consumer<Leader> task) {
+  void submit(Consumer<Leader> task) {
     inbox.add(task);
     wake.run();
   }
@@ -152,10 +153,10 @@ public final class Shard implements ShardPort {
   public long step() {
     long nowMs = node.clock().millis();
     if (leader == null) {
-      return tidyUp(nowMs);
+      return maintain(nowMs);
     } else if (log.isCongested()) {
       log.submit(true);
-      leader.announce();
+      leader.sendCommitted();
       return Entry.NEVER;
     }
     leader.beginStep(nowMs);
@@ -163,12 +164,12 @@ public final class Shard implements ShardPort {
     boolean awaited = leader.finishDeciding();
     if (log.isReplicated()) {
       // Replication takes a while, and deliveries that need no commit should not wait for it.
-      leader.announce();
+      leader.sendCommitted();
     }
     boolean ended = log.submit(awaited);
-    leader.announce();
+    leader.sendCommitted();
     // Maintenance writes records of its own, which must not come between those of a group.
-    long dueMs = Math.min(leader.nextDueMs(), ended ? tidyUp(nowMs) : Entry.NEVER);
+    long dueMs = Math.min(leader.nextDueMs(), ended ? maintain(nowMs) : Entry.NEVER);
     return hasWork() ? nowMs : dueMs;
   }
 
@@ -185,30 +186,30 @@ public final class Shard implements ShardPort {
     }
   }
 
-  private long tidyUp(long nowMs) {
+  private long maintain(long nowMs) {
     state.spill(disk::takeIndexPage);
     journal.endGroup();
     boolean scrubbing = scrubber.step();
-    tidy =
-        tidy
+    maintained =
+        maintained
             && !scrubbing
             && journal.appendedBytes() == bytesAfterLastStep
             // A replicated log gives segments up when other nodes have caught up.
             && (!log.isReplicated() || journal.segments().deadBytes() == 0);
     // The wall clock may have been set back.
-    if (!tidy && (nowMs >= nextTickMs || nextTickMs > nowMs + TICK_MS)) {
+    if (!maintained && (nowMs >= nextTickMs || nextTickMs > nowMs + TICK_MS)) {
       nextTickMs = nowMs + TICK_MS;
-      journal.settle();
-      tidy = !reclaimer.tick(nowMs) && !scrubbing && journal.isAtRest();
+      journal.quiesce();
+      maintained = !reclaimer.tick(nowMs) && !scrubbing && journal.isQuiescent();
     }
     bytesAfterLastStep = journal.appendedBytes();
-    return tidy ? Entry.NEVER : nextTickMs;
+    return maintained ? Entry.NEVER : nextTickMs;
   }
 
   /** Writes a last checkpoint and closes the journal. No other checkpoint may be under way. */
   public void stop() throws IOException {
     if (leader != null) {
-      leader.retire();
+      leader.prepareToStop();
     }
     journal.checkpointNow(state.snapshot());
     journal.close();
@@ -219,14 +220,14 @@ public final class Shard implements ShardPort {
     if (leader != null) {
       leader.abandon();
       for (Consumer<Leader> task = inbox.poll(); task != null; task = inbox.poll()) {
-        if (task instanceof Envelope envelope) {
-          envelope.requests.forEach(Request::release);
+        if (task instanceof RequestBatch batch) {
+          batch.requests.forEach(Request::release);
         }
       }
     }
   }
 
-  private record Envelope(Mailbox from, List<Request> requests) implements Consumer<Leader> {
+  private record RequestBatch(Mailbox from, List<Request> requests) implements Consumer<Leader> {
     @Override
     public void accept(Leader leader) {
       leader.handle(from, requests);

@@ -17,7 +17,7 @@ public final class ShardThread {
   }
 
   /** Bounds the delay if the wall clock jumps while the shard sleeps. */
-  private static final long LONGEST_SLEEP_MS = 1_000;
+  private static final long MAX_SLEEP_MS = 1_000;
 
   private static final long LOAD_WINDOW_NS = TimeUnit.SECONDS.toNanos(1);
 
@@ -70,7 +70,7 @@ public final class ShardThread {
       long sleptNs = 0;
       while (running || shard.hasWork()) {
         woken = false;
-        long sleepMs = Math.min(LONGEST_SLEEP_MS, shard.step() - node.clock().millis());
+        long sleepMs = Math.min(MAX_SLEEP_MS, shard.step() - node.clock().millis());
         long nowNs = System.nanoTime();
         if (nowNs - windowStartNs > LOAD_WINDOW_NS) {
           busy = sleptNs < (nowNs - windowStartNs) / 2;

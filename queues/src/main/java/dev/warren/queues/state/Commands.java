@@ -122,7 +122,7 @@ public final class Commands {
 
   /** Removes every message that no consumer holds. */
   public void removeReady(QueueState queue) {
-    for (Entry first = queue.leastWanted(); first != null; first = queue.leastWanted()) {
+    for (Entry first = queue.nextToDrop(); first != null; first = queue.nextToDrop()) {
       int end = first.index + 1;
       while (end < first.page.count && !PageBits.get(first.page.held, end)) {
         end++;
@@ -208,13 +208,15 @@ public final class Commands {
   }
 
   /** Stores a named consumer's offset or, given null, forgets the name. */
-  public void bookmark(long queueId, Octets name, @Nullable ConsumerOffset bookmark) {
-    int most = SMALL_BYTES + name.length() + (bookmark == null ? 0 : bookmark.mostBytes());
-    ByteBuf out = begin(Opcode.BOOKMARK, most).writeLong(queueId).writeInt(0);
+  public void setConsumerOffset(
+      long queueId, Octets name, @Nullable ConsumerOffset consumerOffset) {
+    int max =
+        SMALL_BYTES + name.length() + (consumerOffset == null ? 0 : consumerOffset.maxBytes());
+    ByteBuf out = begin(Opcode.CONSUMER_OFFSET, max).writeLong(queueId).writeInt(0);
     int rest = out.writerIndex();
     name.writeShort(out);
-    if (bookmark != null) {
-      bookmark.write(out);
+    if (consumerOffset != null) {
+      consumerOffset.write(out);
     }
     apply(out.setInt(rest - Integer.BYTES, out.writerIndex() - rest));
   }

@@ -23,14 +23,14 @@ public record ConsumerOffset(
    * @param unreported how many of them no acknowledged delivery has told it of
    * @param countedBelow what lay below this offset is counted, or was never its to read
    */
-  public record Missed(long total, long untold, long countedBelow) {
+  public record Missed(long total, long unreported, long countedBelow) {
     public static final Missed NONE = new Missed(0, 0, 0);
 
     public Missed plus(long records, long nowCountedBelow) {
-      return new Missed(total + records, untold + records, nowCountedBelow);
+      return new Missed(total + records, unreported + records, nowCountedBelow);
     }
 
-    public Missed withUntold(long records) {
+    public Missed withUnreported(long records) {
       return new Missed(total, records, countedBelow);
     }
   }
@@ -62,7 +62,7 @@ public record ConsumerOffset(
   public ByteBuf write(ByteBuf out) {
 
     out.writeLong(next).writeLong(snapshotEnd).writeLong(base);
-    out.writeLong(missed.total).writeLong(missed.untold).writeLong(missed.countedBelow);
+    out.writeLong(missed.total).writeLong(missed.unreported).writeLong(missed.countedBelow);
     out.writeBoolean(owner != null);
     if (owner != null) {
       ByteBufUtil.writeUtf8(out.writeInt(ByteBufUtil.utf8Bytes(owner)), owner);
@@ -71,7 +71,7 @@ public record ConsumerOffset(
   }
 
   /** Returns an upper bound on what {@link #write} writes. */
-  int mostBytes() {
+  int maxBytes() {
     return 6 * Long.BYTES
         + 1
         + (owner == null ? 0 : Integer.BYTES + ByteBufUtil.utf8MaxBytes(owner));

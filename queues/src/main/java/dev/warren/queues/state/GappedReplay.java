@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * is implicit, so after a gap the sequences of later messages are unknown, and commands that name
  * one are skipped. A stream can resume, since each record holds its offset.
  */
-final class GappedReplay implements Inspection.Reader {
+final class GappedReplay implements Inspection.Visitor {
   /** No stream record is smaller. */
-  private static final int LEAST_RECORD_BYTES = 40;
+  private static final int MIN_RECORD_BYTES = 40;
 
   private static final long NO_MESSAGE = -1;
 
@@ -61,7 +61,7 @@ final class GappedReplay implements Inspection.Reader {
   }
 
   @Override
-  public void gap(long mostBytes) {
+  public void gap(long maxBytes) {
     for (QueueState queue : salvaged.state.queues()) {
       if (gapBytes == 0) {
         queue.subqueues().forEach(subqueue -> certainBelow.put(subqueue, subqueue.nextSequence()));
@@ -72,11 +72,11 @@ final class GappedReplay implements Inspection.Reader {
     if (awaitingMessage != null) {
       salvaged.damage(awaitingMessage).hasStrayId = true;
     }
-    gapBytes += mostBytes;
-    loseThread();
+    gapBytes += maxBytes;
+    dropPendingMessage();
   }
 
-  private void loseThread() {
+  private void dropPendingMessage() {
     messagePosition = NO_MESSAGE;
     salvaged.state.dropPendingChunks();
   }
@@ -95,14 +95,14 @@ final class GappedReplay implements Inspection.Reader {
         case Opcode.ENQUEUE, Opcode.APPEND -> awaitingMessage = null;
         default -> {}
       }
-      if (gapBytes == 0 || mayObey(bytes, at, base)) {
+      if (gapBytes == 0 || mayApply(bytes, at, base)) {
         salvaged.state.apply(bytes, at, next, base);
       }
     }
     salvaged.state.spill(() -> true);
   }
 
-  private boolean mayObey(ByteBuf in, int start, long base) {
+  private boolean mayApply(ByteBuf in, int start, long base) {
     int at = start + 1;
     return switch (in.getByte(start)) {
       case Opcode.ENQUEUE -> {
@@ -155,7 +155,7 @@ final class GappedReplay implements Inspection.Reader {
    * could.
    */
   private @Nullable Message place(long queueId) {
-    Message record = salvaged.envelope(messagePosition);
+    Message record = salvaged.messageAt(messagePosition);
     QueueState queue = salvaged.state.queue(queueId);
     long next = queue.stream().nextOffset();
     long offset = record == null ? -1 : SalvagedQueues.offsetOf(record);
@@ -172,7 +172,7 @@ final class GappedReplay implements Inspection.Reader {
    * adds them to a known queue. Queue ids are random, so one that matches is as good as a checksum.
    */
   @Override
-  public void debris(ByteBuf bytes, int start, int end, long base) {
+  public void damagedBytes(ByteBuf bytes, int start, int end, long base) {
     byte previous = 0;
     for (int at = start; at < end; ) {
       byte op = bytes.getByte(at);
@@ -187,7 +187,7 @@ final class GappedReplay implements Inspection.Reader {
           && salvaged.knows(bytes.getLong(at + 1))) {
         recover(bytes, at);
       } else {
-        loseThread();
+        dropPendingMessage();
         previous = 0;
         at++;
         continue;
@@ -195,7 +195,7 @@ final class GappedReplay implements Inspection.Reader {
       previous = op;
       at = next;
     }
-    loseThread();
+    dropPendingMessage();
     salvaged.state.spill(() -> true);
   }
 
@@ -230,7 +230,7 @@ final class GappedReplay implements Inspection.Reader {
   }
 
   private void recoverMessage(long queueId, ByteBuf in, int at) {
-    Message message = messagePosition == NO_MESSAGE ? null : salvaged.envelope(messagePosition);
+    Message message = messagePosition == NO_MESSAGE ? null : salvaged.messageAt(messagePosition);
     int flags = in.getByte(at + 1);
     long deadlineMs = (flags & Opcode.DEADLINE_FLAG) == 0 ? Entry.NEVER : in.getLong(at + 2);
     if (message == null || deadlineMs < message.timeMs()) {
@@ -258,7 +258,7 @@ final class GappedReplay implements Inspection.Reader {
   }
 
   private void finishStream(QueueState queue) {
-    long unseen = (gapBytes - placedAt.getOrDefault(queue.id, 0L)) / LEAST_RECORD_BYTES;
+    long unseen = (gapBytes - placedAt.getOrDefault(queue.id, 0L)) / MIN_RECORD_BYTES;
     if (unseen > 0) {
       // Skip the offsets that may be lost, or a consumer would pass over a new record that reused
       // one.

@@ -6,13 +6,13 @@ public final class KeyMemory {
   static final int KEYS_PER_ID = 3;
 
   /** A table takes up to 64 bytes a key while it grows. */
-  private static final long MOST_KEYS = Math.min(48_000_000, Runtime.getRuntime().maxMemory() / 96);
+  private static final long MAX_KEYS = Math.min(48_000_000, Runtime.getRuntime().maxMemory() / 96);
 
   long keys;
 
   KeyMemory() {}
 
   public boolean isFull() {
-    return keys >= MOST_KEYS;
+    return keys >= MAX_KEYS;
   }
 }

@@ -23,7 +23,7 @@ public final class OldestMessages {
   }
 
   /** Reads a message without its large body, which is stored apart. */
-  public static Message envelope(Entry entry) {
+  public static Message withoutLargeBody(Entry entry) {
     long position = entry.position();
     return new Message(
         entry.page.pages().segments.verified(position), Position.offset(position), null);

@@ -60,7 +60,7 @@ final class Opcode {
    * No longer written. Queue id, whether it is set, a consumer offset of version 1, a consumer's
    * name.
    */
-  static final byte BOOKMARK_VERSION_1 = 17;
+  static final byte CONSUMER_OFFSET_VERSION_1 = 17;
 
   /** No fields. It says that tagged blocks follow. */
   static final byte TAGGED = 18;
@@ -75,7 +75,7 @@ final class Opcode {
   static final byte FORGET = 21;
 
   /** Queue id, the size of the rest, a consumer's name, and its offset unless it is forgotten. */
-  static final byte BOOKMARK = 22;
+  static final byte CONSUMER_OFFSET = 22;
 
   /** The number below which the sender has its answers, sender, number, a size, an answer. */
   static final byte ANSWER = 23;
@@ -105,11 +105,12 @@ final class Opcode {
           case CLAIM -> 40;
           case ENQUEUE -> (peek(in, at + 9, limit) & DEADLINE_FLAG) == 0 ? 10 : 18;
           case APPEND -> peek(in, at + 16, limit) == 0 ? 17 : 17 + KeyHash.BYTES;
-          case BOOKMARK_VERSION_1 ->
+          case CONSUMER_OFFSET_VERSION_1 ->
               10
                   + ConsumerOffset.VERSION_1_BYTES
                   + peek(in, at + 9 + ConsumerOffset.VERSION_1_BYTES, limit);
-          case BOOKMARK -> at + 12 > limit || in.getInt(at + 8) < 0 ? -1 : 12 + in.getInt(at + 8);
+          case CONSUMER_OFFSET ->
+              at + 12 > limit || in.getInt(at + 8) < 0 ? -1 : 12 + in.getInt(at + 8);
           case ANSWER -> at + 28 > limit || in.getInt(at + 24) < 0 ? -1 : 28 + in.getInt(at + 24);
           default -> -1;
         };

@@ -25,18 +25,18 @@ final class PageRepair {
     boolean present =
         Position.offset(page.storedAt()) + page.storedSize()
             <= salvaged.segments.bytes(page.storedAt()).capacity();
-    List<Entry> borneOut = new ArrayList<>();
+    List<Entry> confirmed = new ArrayList<>();
     if (present) {
       page.loadUnverified();
       for (int i = 0; i < page.count; i++) {
         Entry entry = new Entry(page, i);
         if (!PageBits.get(page.removed, i) && restore(entry)) {
-          borneOut.add(entry);
+          confirmed.add(entry);
         }
       }
     }
     BitSet kept =
-        salvaged.isDefinedAsStream(page.subqueue.queue.id) ? all(borneOut) : inOrder(borneOut);
+        salvaged.isDefinedAsStream(page.subqueue.queue.id) ? all(confirmed) : inOrder(confirmed);
     QueueDamage damage = salvaged.damage(page.subqueue.queue.id);
     damage.recovered += kept.cardinality();
     for (int i = 0; i < page.count; i++) {
@@ -75,7 +75,7 @@ final class PageRepair {
     // A smaller block has no room for a message's header.
     Message message =
         salvaged.segments.isIntact(entry.position()) && entry.blockSize() >= 3 * Long.BYTES
-            ? salvaged.envelope(entry.position())
+            ? salvaged.messageAt(entry.position())
             : null;
     if (message == null
         || message.blockSize() != entry.blockSize()

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  */
 final class Pages {
   /** Smaller pages are not spilled, since that would save little heap. */
-  private static final int SMALLEST_SPILLED = 64;
+  private static final int MIN_SPILLED_ENTRIES = 64;
 
   final Segments segments;
   final Timers timers = new Timers();
@@ -36,15 +36,15 @@ final class Pages {
   }
 
   void grew(Page page) {
-    if (page.count > SMALLEST_SPILLED) {
+    if (page.count > MIN_SPILLED_ENTRIES) {
       residentEntries++;
-    } else if (page.count == SMALLEST_SPILLED) {
+    } else if (page.count == MIN_SPILLED_ENTRIES) {
       loaded(page);
     }
   }
 
   void loaded(Page page) {
-    if (page.count >= SMALLEST_SPILLED) {
+    if (page.count >= MIN_SPILLED_ENTRIES) {
       spillable.add(page);
       residentEntries += page.count;
     }
@@ -60,7 +60,7 @@ final class Pages {
   }
 
   private void unlist(Page page) {
-    if (page.count >= SMALLEST_SPILLED && spillable.remove(page)) {
+    if (page.count >= MIN_SPILLED_ENTRIES && spillable.remove(page)) {
       residentEntries -= page.count;
     }
   }

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** What a salvage found to be lost or doubtful in one queue. */
 public final class QueueDamage {
-  private static final int MOST_LISTED = 100;
+  private static final int MAX_LISTED = 100;
 
   /** Messages that are known to be gone. Some may have been consumed before. */
   public long lost;
@@ -46,13 +46,13 @@ public final class QueueDamage {
     long[] last = lostOffsets.isEmpty() ? null : lostOffsets.get(lostOffsets.size() - 1);
     if (last != null && last[1] + 1 == firstSequence) {
       last[1] += count;
-    } else if (lostOffsets.size() < MOST_LISTED) {
+    } else if (lostOffsets.size() < MAX_LISTED) {
       lostOffsets.add(new long[] {firstSequence, firstSequence + count - 1});
     }
   }
 
   void outdated(String key) {
-    if (outdatedKeys++ < MOST_LISTED) {
+    if (outdatedKeys++ < MAX_LISTED) {
       outdatedKeyNames.add(key);
     }
   }

@@ -174,8 +174,8 @@ public final class QueueState {
     for (long end : ends) {
       int priority = MessageId.priority(end);
       if (id < 0 || priority <= MessageId.priority(id)) {
-        boolean sameLane = id >= 0 && priority == MessageId.priority(id);
-        Entry entry = subqueue(priority).firstFrom(sameLane ? MessageId.sequence(id) + 1 : 0);
+        boolean samePriority = id >= 0 && priority == MessageId.priority(id);
+        Entry entry = subqueue(priority).firstFrom(samePriority ? MessageId.sequence(id) + 1 : 0);
         if (entry != null && entry.id() < end) {
           return entry;
         }
@@ -195,7 +195,7 @@ public final class QueueState {
   }
 
   /** What a length limit drops first: the oldest ready message of the lowest priority. */
-  public @Nullable Entry leastWanted() {
+  public @Nullable Entry nextToDrop() {
     for (int i = subqueues.size() - 1; i >= 0; i--) {
       Entry entry = subqueues.get(i).firstReady();
       if (entry != null) {

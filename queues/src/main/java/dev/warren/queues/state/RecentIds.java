@@ -18,11 +18,11 @@ public final class RecentIds {
     long lastMs;
   }
 
-  private final KeyMemory room;
+  private final KeyMemory keyMemory;
   private final Deque<Generation> generations = new ArrayDeque<>(0);
 
-  RecentIds(KeyMemory room) {
-    this.room = room;
+  RecentIds(KeyMemory keyMemory) {
+    this.keyMemory = keyMemory;
   }
 
   boolean isEmpty() {
@@ -57,12 +57,12 @@ public final class RecentIds {
     Generation newest = generations.getLast();
     newest.firstMs = Math.min(newest.firstMs, timeMs);
     newest.lastMs = Math.max(newest.lastMs, timeMs);
-    room.keys += newest.seenMs.put(id, timeMs) == KeyTable.ABSENT ? KeyMemory.KEYS_PER_ID : 0;
+    keyMemory.keys += newest.seenMs.put(id, timeMs) == KeyTable.ABSENT ? KeyMemory.KEYS_PER_ID : 0;
   }
 
   void forgetBefore(long timeMs) {
     while (hasGenerationBefore(timeMs)) {
-      room.keys -= (long) KeyMemory.KEYS_PER_ID * generations.removeFirst().seenMs.size();
+      keyMemory.keys -= (long) KeyMemory.KEYS_PER_ID * generations.removeFirst().seenMs.size();
     }
   }
 

@@ -35,7 +35,7 @@ final class SalvageWriter {
     PriorityQueue<Entry> heads = new PriorityQueue<>(Comparator.comparingLong(Entry::position));
     for (QueueState queue : queues) {
       queue.subqueues().stream()
-          .map(l -> l.firstFrom(0))
+          .map(subqueue -> subqueue.firstFrom(0))
           .filter(Objects::nonNull)
           .forEach(heads::add);
     }
@@ -46,7 +46,7 @@ final class SalvageWriter {
         heads.add(next);
       }
     }
-    queues.forEach(this::copyBelongings);
+    queues.forEach(this::copyMetadata);
     copyShard(queues);
     // Not all of this is in commands, so only the checkpoint makes it whole.
     journal.checkpointNow(state.snapshot());
@@ -95,7 +95,7 @@ final class SalvageWriter {
     return queue.id < 0;
   }
 
-  private void copyBelongings(QueueState from) {
+  private void copyMetadata(QueueState from) {
     QueueState to = state.queue(from.id);
     for (Subqueue subqueue : from.subqueues()) {
       keepSequence(to, subqueue.priority, subqueue.nextSequence());
@@ -109,7 +109,10 @@ final class SalvageWriter {
     }
     if (from.isStream()) {
       commands.retain(to.id, from.stream().retainedFrom());
-      from.stream().bookmarks().forEach((name, place) -> commands.bookmark(to.id, name, place));
+      from.stream()
+          .consumerOffsets()
+          .forEach(
+              (name, consumerOffset) -> commands.setConsumerOffset(to.id, name, consumerOffset));
     }
     if (from.remembersIds() && salvaged.damage(from.id).mayKeepIds()) {
       pipe(from.recentIds()::write, to.recentIds()::read);

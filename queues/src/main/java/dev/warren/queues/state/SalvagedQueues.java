@@ -107,7 +107,7 @@ public final class SalvagedQueues {
   private String keyName(Entry entry) {
     String header = keyHeader(entry.queueId());
     FieldValue key =
-        header == null ? null : OldestMessages.envelope(entry).properties().header(header);
+        header == null ? null : OldestMessages.withoutLargeBody(entry).properties().header(header);
     Object name = key == null ? null : key.asText() != null ? key.asText() : key.asLong();
     return name == null ? "the key of offset " + entry.sequence() : "'" + name + "'";
   }
@@ -130,7 +130,7 @@ public final class SalvagedQueues {
   }
 
   /** The message at this position without a large body, if it is intact. */
-  @Nullable Message envelope(long position) {
+  @Nullable Message messageAt(long position) {
     return segments.isIntact(position)
         ? new Message(segments.bytes(position), Position.offset(position), null)
         : null;

@@ -15,7 +15,7 @@ public final class SenderSequences {
   /**
    * No sender says when it is gone for good, so beyond this the one silent for longest is evicted.
    */
-  static final int MOST_SENDERS = 100_000;
+  static final int MAX_SENDERS = 100_000;
 
   private static final class Sender {
     long next;
@@ -44,7 +44,7 @@ public final class SenderSequences {
   void advance(long sender, long next, long seenBelow) {
     Sender known = Objects.requireNonNullElseGet(byId.remove(sender), Sender::new);
     byId.put(sender, known);
-    if (byId.size() > MOST_SENDERS) {
+    if (byId.size() > MAX_SENDERS) {
       byId.remove(byId.keySet().iterator().next());
     }
     known.next = next;

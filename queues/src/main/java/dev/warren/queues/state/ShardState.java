@@ -140,7 +140,7 @@ public final class ShardState {
       }
       case Opcode.APPEND -> append(in, at);
       default ->
-          op > Opcode.APPEND && op <= Opcode.BOOKMARK
+          op > Opcode.APPEND && op <= Opcode.CONSUMER_OFFSET
               ? applyKeyed(in, op, at)
               : applyRare(in, op, at, base);
     };
@@ -220,17 +220,17 @@ public final class ShardState {
     switch (op) {
       case Opcode.SKIP -> queue(in.readLong()).subqueue(0).skipTo(in.readLong());
       case Opcode.RETAIN -> queue(in.readLong()).stream().retainFrom(in.readLong(), this::remove);
-      case Opcode.BOOKMARK -> {
+      case Opcode.CONSUMER_OFFSET -> {
         StreamState stream = queue(in.readLong()).stream();
         ByteBuf rest = in.readSlice(in.readInt());
-        stream.bookmark(
+        stream.setConsumerOffset(
             StreamState.readName(rest), rest.isReadable() ? ConsumerOffset.read(rest) : null);
       }
-      case Opcode.BOOKMARK_VERSION_1 -> {
+      case Opcode.CONSUMER_OFFSET_VERSION_1 -> {
         StreamState stream = queue(in.readLong()).stream();
         boolean set = in.readBoolean();
-        ConsumerOffset bookmark = ConsumerOffset.readVersion1(in);
-        stream.bookmark(StreamState.readName(in), set ? bookmark : null);
+        ConsumerOffset consumerOffset = ConsumerOffset.readVersion1(in);
+        stream.setConsumerOffset(StreamState.readName(in), set ? consumerOffset : null);
       }
       case Opcode.TAGGED -> erasures.tag();
       case Opcode.ERASE -> erasures.add(in.readLong());

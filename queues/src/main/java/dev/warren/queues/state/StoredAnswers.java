@@ -36,7 +36,7 @@ public final class StoredAnswers {
     known.headMap(seenBelow).clear();
     known.put(number, answer);
     bySender.put(sender, known);
-    if (bySender.size() > SenderSequences.MOST_SENDERS) {
+    if (bySender.size() > SenderSequences.MAX_SENDERS) {
       bySender.remove(bySender.keySet().iterator().next());
     }
   }

@@ -19,20 +19,20 @@ public final class StreamState {
   public static final Octets OFFSET_HEADER = Octets.of("x-stream-offset");
 
   private final Subqueue subqueue;
-  private final KeyMemory room;
+  private final KeyMemory keyMemory;
 
   /** Twice the offset of each key's newest record, plus one if that deletes the key. */
   private final KeyTable newest = new KeyTable();
 
-  private final Map<Octets, ConsumerOffset> bookmarks = new TreeMap<>();
+  private final Map<Octets, ConsumerOffset> consumerOffsets = new TreeMap<>();
   private long deletions;
   private long retainedFrom;
   private long retainedBytes;
   private long lastTimeMs;
 
-  StreamState(Subqueue subqueue, KeyMemory room) {
+  StreamState(Subqueue subqueue, KeyMemory keyMemory) {
     this.subqueue = subqueue;
-    this.room = room;
+    this.keyMemory = keyMemory;
   }
 
   public long nextOffset() {
@@ -56,8 +56,8 @@ public final class StreamState {
     return newest.size() - deletions;
   }
 
-  public Map<Octets, ConsumerOffset> bookmarks() {
-    return Collections.unmodifiableMap(bookmarks);
+  public Map<Octets, ConsumerOffset> consumerOffsets() {
+    return Collections.unmodifiableMap(consumerOffsets);
   }
 
   /**
@@ -150,7 +150,7 @@ public final class StreamState {
     }
     int deletes = entry.bodySize() == 0 ? 1 : 0;
     long former = newest.put(key, entry.sequence() << 1 | deletes);
-    room.keys += former == KeyTable.ABSENT ? 1 : 0;
+    keyMemory.keys += former == KeyTable.ABSENT ? 1 : 0;
     deletions += deletes - (former == KeyTable.ABSENT ? 0 : former & 1);
     return former;
   }
@@ -161,7 +161,7 @@ public final class StreamState {
     KeyHash key = entry.key();
     if (key != null && isNewest(entry, key)) {
       newest.remove(key);
-      room.keys--;
+      keyMemory.keys--;
       deletions -= entry.bodySize() == 0 ? 1 : 0;
     }
   }
@@ -183,19 +183,19 @@ public final class StreamState {
     }
   }
 
-  void bookmark(Octets name, @Nullable ConsumerOffset bookmark) {
-    bookmarks.compute(name, (same, former) -> bookmark);
+  void setConsumerOffset(Octets name, @Nullable ConsumerOffset consumerOffset) {
+    consumerOffsets.compute(name, (same, former) -> consumerOffset);
   }
 
   void discard() {
-    room.keys -= newest.size();
+    keyMemory.keys -= newest.size();
   }
 
   void write(ByteBuf out) {
     out.writeLong(retainedFrom).writeLong(retainedBytes).writeLong(lastTimeMs);
     // A negative count tells these consumer offsets from those of format version 1.
-    out.writeInt(newest.size()).writeInt(-bookmarks.size());
-    bookmarks.forEach((name, bookmark) -> name.writeShort(bookmark.write(out)));
+    out.writeInt(newest.size()).writeInt(-consumerOffsets.size());
+    consumerOffsets.forEach((name, consumerOffset) -> name.writeShort(consumerOffset.write(out)));
   }
 
   /** Reads the state and rebuilds the table of keys, which is not stored, from the index. */
@@ -206,9 +206,9 @@ public final class StreamState {
     int keys = in.readInt();
     int count = in.readInt();
     for (int left = Math.abs(count); left > 0; left--) {
-      ConsumerOffset bookmark =
+      ConsumerOffset consumerOffset =
           count < 0 ? ConsumerOffset.read(in) : ConsumerOffset.readVersion1(in);
-      bookmarks.put(readName(in), bookmark);
+      consumerOffsets.put(readName(in), consumerOffset);
     }
     if (keys > 0) {
       newest.expect(keys);

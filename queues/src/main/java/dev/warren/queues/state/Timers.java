@@ -54,8 +54,10 @@ public final class Timers {
     cancel(page);
     long limitMs = nowMs;
     if (!pages.isEmpty()) {
-      Page rival = pages.first();
-      limitMs = Math.min(nowMs, BY_PLACE.compare(page, rival) < 0 ? rival.dueMs : rival.dueMs - 1);
+      Page nextPage = pages.first();
+      limitMs =
+          Math.min(
+              nowMs, BY_PLACE.compare(page, nextPage) < 0 ? nextPage.dueMs : nextPage.dueMs - 1);
     }
     List<Entry> due = new ArrayList<>();
     long nextMs = Entry.NEVER;

@@ -78,7 +78,7 @@ public final class Retention {
       return false;
     }
     StreamState stream = queue.state.stream();
-    long below = Math.min(stream.retainedFrom(), slowestReader(queue));
+    long below = Math.min(stream.retainedFrom(), slowestConsumer(queue));
     for (int done = 0; done < RECORDS_PER_TURN; done++) {
       Entry entry = stream.from(live.deletionsSweptBelow);
       if (entry == null || entry.sequence() >= below) {
@@ -94,10 +94,11 @@ public final class Retention {
     return true;
   }
 
-  private static long slowestReader(LiveQueue queue) {
+  private static long slowestConsumer(LiveQueue queue) {
     return LongStream.concat(
-            queue.state.stream().bookmarks().values().stream().mapToLong(ConsumerOffset::next),
-            queue.consumers.all().stream().mapToLong(Retention::placeOf))
+            queue.state.stream().consumerOffsets().values().stream()
+                .mapToLong(ConsumerOffset::next),
+            queue.consumers.all().stream().mapToLong(Retention::nextOffsetOf))
         .min()
         .orElse(Long.MAX_VALUE);
   }
@@ -106,10 +107,10 @@ public final class Retention {
    * Returns a consumer's next offset. One that followed a move has none yet, and may be anywhere
    * unless it has a name.
    */
-  private static long placeOf(Consumer consumer) {
-    if (consumer.position != null) {
-      return consumer.position.next;
+  private static long nextOffsetOf(Consumer consumer) {
+    if (consumer.streamCursor != null) {
+      return consumer.streamCursor.next;
     }
-    return Objects.requireNonNull(consumer.reading).name() == null ? 0 : Long.MAX_VALUE;
+    return Objects.requireNonNull(consumer.readSpec).name() == null ? 0 : Long.MAX_VALUE;
   }
 }

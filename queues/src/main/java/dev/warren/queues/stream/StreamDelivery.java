@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * new base, from the time of day, so a stream restored from a backup repeats no number.
  */
 public final class StreamDelivery {
-  static final int MOST_NAMES = 10_000;
+  static final int MAX_NAMES = 10_000;
   private static final int RECORDS_PER_TURN = 256;
   private static final int CONSUMERS_PER_TURN = 4;
 
@@ -51,7 +51,7 @@ public final class StreamDelivery {
   private final Commands commands;
   private final CommitLog log;
   private final Commits commits;
-  private final Executor later;
+  private final Executor executor;
   private final LiveQueues liveQueues;
 
   public StreamDelivery(
@@ -60,59 +60,59 @@ public final class StreamDelivery {
       Commands commands,
       CommitLog log,
       Commits commits,
-      Executor later,
+      Executor executor,
       LiveQueues liveQueues) {
     this.clock = clock;
     this.state = state;
     this.commands = commands;
     this.log = log;
     this.commits = commits;
-    this.later = later;
+    this.executor = executor;
     this.liveQueues = liveQueues;
   }
 
   public static boolean hasRoomFor(LiveQueue queue, @Nullable Octets name) {
-    Map<Octets, ConsumerOffset> kept = queue.state.stream().bookmarks();
-    return name == null || kept.size() < MOST_NAMES || kept.containsKey(name);
+    Map<Octets, ConsumerOffset> kept = queue.state.stream().consumerOffsets();
+    return name == null || kept.size() < MAX_NAMES || kept.containsKey(name);
   }
 
   /** Whether a consumer may attach under its name, which it may if nobody owns that yet. */
-  public static boolean mayAttach(LiveQueue queue, StreamReadSpec reading) {
-    Octets name = StreamCursor.nameOf(reading);
-    ConsumerOffset kept = name == null ? null : queue.state.stream().bookmarks().get(name);
-    return kept == null || kept.owner() == null || kept.owner().equals(reading.user());
+  public static boolean mayAttach(LiveQueue queue, StreamReadSpec readSpec) {
+    Octets name = StreamCursor.nameOf(readSpec);
+    ConsumerOffset kept = name == null ? null : queue.state.stream().consumerOffsets().get(name);
+    return kept == null || kept.owner() == null || kept.owner().equals(readSpec.user());
   }
 
   /**
    * Finds a new consumer's starting offset. Returns false if it must wait for its name or for a
    * move to end.
    */
-  public boolean place(Consumer consumer) {
+  public boolean openCursor(Consumer consumer) {
     LiveQueue queue = consumer.queue;
-    StreamReadSpec reading = Objects.requireNonNull(consumer.reading);
-    Octets name = StreamCursor.nameOf(reading);
-    boolean resumed = reading.start() == StreamReadSpec.Start.RESUMED;
-    if (!mayAttach(queue, reading)) {
+    StreamReadSpec readSpec = Objects.requireNonNull(consumer.readSpec);
+    Octets name = StreamCursor.nameOf(readSpec);
+    boolean resumed = readSpec.start() == StreamReadSpec.Start.RESUMED;
+    if (!mayAttach(queue, readSpec)) {
       // It subscribed before the stream's names had arrived here, or before its name was
       // reassigned.
-      consumer.dismiss();
+      consumer.cancelAndNotify();
       return false;
     } else if (queue.leaving
         || queue.isArriving()
         || (name != null && isTaken(queue, name, resumed))) {
-      if (reading.start() == StreamReadSpec.Start.NEXT) {
-        consumer.reading = reading.from(StreamReadSpec.Start.TIME, clock.nowMs());
+      if (readSpec.start() == StreamReadSpec.Start.NEXT) {
+        consumer.readSpec = readSpec.from(StreamReadSpec.Start.TIME, clock.nowMs());
       } else if (resumed && name != null) {
         // It has lost its name to another consumer, so the stored offset applies again.
-        consumer.reading = reading.from(StreamReadSpec.Start.OFFSET, reading.value());
+        consumer.readSpec = readSpec.from(StreamReadSpec.Start.OFFSET, readSpec.value());
       }
       return false;
     }
-    StreamCursor position = new StreamCursor(reading);
-    position.start(queue.state.stream());
-    consumer.position = position;
+    StreamCursor cursor = new StreamCursor(readSpec);
+    cursor.start(queue.state.stream());
+    consumer.streamCursor = cursor;
     if (name != null) {
-      queue.stream().named.put(name, position);
+      queue.stream().named.put(name, cursor);
     }
     return true;
   }
@@ -126,15 +126,15 @@ public final class StreamDelivery {
         || (!resumed && PreparedOffsets.anyFor(queue, name))
         || (liveQueues.isRecovering()
             && !resumed
-            && queue.state.stream().bookmarks().containsKey(name));
+            && queue.state.stream().consumerOffsets().containsKey(name));
   }
 
   /** Restores a consumer after a failover. */
   public void restore(Consumer consumer, long[] held) {
-    place(consumer);
-    announce(consumer, false);
-    if (consumer.position != null && consumer.position.name != null) {
-      Arrays.stream(held).forEach(consumer.position.unsettled::add);
+    openCursor(consumer);
+    announcePosition(consumer, false);
+    if (consumer.streamCursor != null && consumer.streamCursor.name != null) {
+      Arrays.stream(held).forEach(consumer.streamCursor.unsettled::add);
     }
   }
 
@@ -142,23 +142,23 @@ public final class StreamDelivery {
    * Tells the client where its consumer would resume. When the stream moves, a named one resumes at
    * its stored offset, since it settles what it holds at the old shard.
    */
-  public void announce(Consumer consumer, boolean leaving) {
-    StreamCursor position = consumer.position;
-    StreamReadSpec reading = Objects.requireNonNull(consumer.reading);
-    if (position != null) {
-      reading =
-          reading.resumed(
-              leaving ? position.bookmark().next() : position.next, position.snapshotEnd);
+  public void announcePosition(Consumer consumer, boolean leaving) {
+    StreamCursor cursor = consumer.streamCursor;
+    StreamReadSpec readSpec = Objects.requireNonNull(consumer.readSpec);
+    if (cursor != null) {
+      readSpec =
+          readSpec.resumed(
+              leaving ? cursor.consumerOffset().next() : cursor.next, cursor.snapshotEnd);
     }
-    consumer.client.tell(new Event.Placed(consumer.spec.id(), reading));
+    consumer.client.tell(new Event.Positioned(consumer.spec.id(), readSpec));
   }
 
   /** Adjusts a stream's status for a link, whose backlog is only what it has not read. */
   public static Event.Status seenBy(ShardClient client, LiveQueue queue, Event.Status whole) {
     for (Consumer link : queue.links) {
-      if (link.client == client && link.position != null) {
+      if (link.client == client && link.streamCursor != null) {
         long unread =
-            Math.min(whole.ready(), queue.state.stream().nextOffset() - link.position.next);
+            Math.min(whole.ready(), queue.state.stream().nextOffset() - link.streamCursor.next);
         return new Event.Status(whole.ticket(), unread, whole.unacked(), whole.consumers());
       }
     }
@@ -171,27 +171,27 @@ public final class StreamDelivery {
       Consumer consumer = queue.consumers.take(false);
       if (consumer == null) {
         return false;
-      } else if (consumer.position == null && place(consumer)) {
-        keepPlace(consumer);
-        announce(consumer, false);
+      } else if (consumer.streamCursor == null && openCursor(consumer)) {
+        saveOffset(consumer);
+        announcePosition(consumer, false);
       }
       if (consumer.cancelled) {
         continue;
       }
-      if (consumer.position == null || !read(consumer, consumer.position)) {
+      if (consumer.streamCursor == null || !read(consumer, consumer.streamCursor)) {
         queue.stream().waiting.add(consumer);
-      } else if (consumer.position.passedBytes < PASSED_AT_ONCE_BYTES) {
+      } else if (consumer.streamCursor.passedBytes < PASSED_AT_ONCE_BYTES) {
         queue.consumers.offer(consumer);
       } else {
-        goOnLater(consumer, consumer.position);
+        resumeLater(consumer, consumer.streamCursor);
       }
     }
     return true;
   }
 
-  private void goOnLater(Consumer consumer, StreamCursor position) {
-    position.passedBytes = 0;
-    later.execute(
+  private void resumeLater(Consumer consumer, StreamCursor cursor) {
+    cursor.passedBytes = 0;
+    executor.execute(
         () -> {
           consumer.queue.consumers.offer(consumer);
           liveQueues.changed(consumer.queue);
@@ -199,43 +199,43 @@ public final class StreamDelivery {
   }
 
   /** Returns whether it can go on. */
-  private boolean read(Consumer consumer, StreamCursor position) {
+  private boolean read(Consumer consumer, StreamCursor cursor) {
     StreamState stream = consumer.queue.state.stream();
-    position.countMissed(stream);
+    cursor.countMissed(stream);
     int heldBefore = consumer.held;
     boolean more = true;
     for (int done = 0;
         more
             && done < RECORDS_PER_TURN
-            && position.passedBytes < PASSED_AT_ONCE_BYTES
+            && cursor.passedBytes < PASSED_AT_ONCE_BYTES
             && consumer.hasRoom();
         done++) {
-      Entry entry = stream.from(position.next);
-      more = entry != null && offer(consumer, position, entry);
+      Entry entry = stream.from(cursor.next);
+      more = entry != null && offer(consumer, cursor, entry);
     }
     liveQueues.count(consumer.queue, Count.delivery(false, false), consumer.held - heldBefore);
-    keepPlace(consumer);
+    saveOffset(consumer);
     return more;
   }
 
   /** Returns false if the record must wait. */
-  private boolean offer(Consumer consumer, StreamCursor position, Entry entry) {
+  private boolean offer(Consumer consumer, StreamCursor cursor, Entry entry) {
     long offset = entry.sequence();
-    if (offset < position.snapshotEnd && !consumer.queue.state.stream().isCurrent(entry)) {
-      position.passedBytes += INDEX_ENTRY_BYTES;
+    if (offset < cursor.snapshotEnd && !consumer.queue.state.stream().isCurrent(entry)) {
+      cursor.passedBytes += INDEX_ENTRY_BYTES;
     } else {
       Message message = state.message(entry);
-      if (!position.wants(message)) {
-        position.passedBytes += message.storedSize();
+      if (!cursor.wants(message)) {
+        cursor.passedBytes += message.storedSize();
         message.releaseLargeBody();
-      } else if (consumer.spec.isLink() && !number(consumer, position, offset)) {
+      } else if (consumer.spec.isLink() && !number(consumer, cursor, offset)) {
         message.releaseLargeBody();
         return false;
       } else {
-        deliver(consumer, position, offset, message, false);
+        deliver(consumer, cursor, offset, message, false);
       }
     }
-    position.next = offset + 1;
+    cursor.next = offset + 1;
     return true;
   }
 
@@ -243,42 +243,40 @@ public final class StreamDelivery {
    * Announces a link's next number if it jumps. That tells the receiver that all lower ones are
    * settled, so it returns false until they are.
    */
-  private boolean number(Consumer link, StreamCursor position, long offset) {
+  private boolean number(Consumer link, StreamCursor cursor, long offset) {
     LiveStream stream = link.queue.stream();
-    Octets name = Objects.requireNonNull(position.name);
+    Octets name = Objects.requireNonNull(cursor.name);
     boolean rebases =
-        position.base == 0 || (offset >= stream.ownFrom && !stream.rebased.contains(name));
-    if (rebases || offset != position.expected) {
+        cursor.base == 0 || (offset >= stream.ownFrom && !stream.rebased.contains(name));
+    if (rebases || offset != cursor.expected) {
       if (link.held > 0) {
         return false;
       } else if (rebases) {
-        position.base =
-            Math.max(position.base + 1, LinkCursor.firstNumberAt(clock.nowMs()) - offset);
+        cursor.base = Math.max(cursor.base + 1, LinkCursor.firstNumberAt(clock.nowMs()) - offset);
         stream.rebased.add(name);
-        keepPlace(link);
+        saveOffset(link);
       }
       long sender = link.queue.id() ^ link.spec.link();
       link.client.tell(
-          new Event.Numbered(link.spec.id(), sender, position.base + offset),
-          commits.awaitCommit());
+          new Event.Numbered(link.spec.id(), sender, cursor.base + offset), commits.awaitCommit());
     }
-    position.expected = offset + 1;
+    cursor.expected = offset + 1;
     return true;
   }
 
   private void deliver(
-      Consumer consumer, StreamCursor position, long offset, Message message, boolean again) {
+      Consumer consumer, StreamCursor cursor, long offset, Message message, boolean again) {
     LiveQueue queue = consumer.queue;
     boolean committed =
         queue.stream()
             .isCommittedBelow(offset + 1, queue.state.stream().nextOffset(), log.committed());
     consumer.client.deliver(
-        new Delivery(consumer.spec.id(), offset, again, 0, position.withNotice(offset, message)),
+        new Delivery(consumer.spec.id(), offset, again, 0, cursor.withNotice(offset, message)),
         committed ? 0 : commits.awaitCommit());
     consumer.held++;
     consumer.window.held++;
-    if (position.name != null) {
-      position.unsettled.add(offset);
+    if (cursor.name != null) {
+      cursor.unsettled.add(offset);
     }
   }
 
@@ -286,22 +284,22 @@ public final class StreamDelivery {
    * Applies a named consumer's settlement. For any other it only frees prefetch, as in RabbitMQ.
    */
   public void settle(Consumer consumer, Request.Settle settle) {
-    StreamCursor position = consumer.position;
-    if (position == null || position.name == null) {
+    StreamCursor cursor = consumer.streamCursor;
+    if (cursor == null || cursor.name == null) {
       return;
     }
-    ConsumerOffset before = position.bookmark();
+    ConsumerOffset before = cursor.consumerOffset();
     boolean done = settle.outcome() == Outcome.ACKED || settle.outcome() == Outcome.REJECTED;
     for (long offset : settle.messageIds()) {
       if (done) {
-        position.settled(offset);
+        cursor.settled(offset);
       } else if (!consumer.cancelled && !consumer.spec.isLink()) {
-        redeliver(consumer, position, offset);
+        redeliver(consumer, cursor, offset);
       }
     }
     consumer.queue.stream().waiting.remove(consumer);
-    if (!consumer.cancelled || isUntouched(consumer.queue, position.name, before)) {
-      keepPlace(consumer);
+    if (!consumer.cancelled || isUntouched(consumer.queue, cursor.name, before)) {
+      saveOffset(consumer);
     }
   }
 
@@ -311,27 +309,27 @@ public final class StreamDelivery {
    */
   private static boolean isUntouched(LiveQueue queue, Octets name, ConsumerOffset left) {
     return !queue.stream().named.containsKey(name)
-        && left.equals(queue.state.stream().bookmarks().get(name));
+        && left.equals(queue.state.stream().consumerOffsets().get(name));
   }
 
-  private void redeliver(Consumer consumer, StreamCursor position, long offset) {
+  private void redeliver(Consumer consumer, StreamCursor cursor, long offset) {
     Entry entry = consumer.queue.state.find(offset);
     if (entry == null) {
-      position.lost(offset, offset < consumer.queue.state.stream().retainedFrom());
+      cursor.lost(offset, offset < consumer.queue.state.stream().retainedFrom());
     } else {
-      deliver(consumer, position, offset, state.message(entry), true);
+      deliver(consumer, cursor, offset, state.message(entry), true);
       liveQueues.count(consumer.queue, Count.REDELIVER, 1);
     }
   }
 
-  public void keepPlace(Consumer consumer) {
-    StreamCursor position = consumer.position;
-    if (position == null || position.name == null || consumer.queue.deleted) {
+  public void saveOffset(Consumer consumer) {
+    StreamCursor cursor = consumer.streamCursor;
+    if (cursor == null || cursor.name == null || consumer.queue.deleted) {
       return;
     }
-    ConsumerOffset now = position.bookmark();
-    if (!now.equals(consumer.queue.state.stream().bookmarks().get(position.name))) {
-      commands.bookmark(consumer.queue.id(), position.name, now);
+    ConsumerOffset now = cursor.consumerOffset();
+    if (!now.equals(consumer.queue.state.stream().consumerOffsets().get(cursor.name))) {
+      commands.setConsumerOffset(consumer.queue.id(), cursor.name, now);
     }
   }
 }

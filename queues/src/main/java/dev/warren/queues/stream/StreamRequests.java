@@ -72,11 +72,11 @@ public final class StreamRequests {
   private static Event.Answer inspect(LiveQueue queue, Request.InspectStream request) {
     StreamState stream = queue.state.stream();
     Entry first = stream.from(0);
-    List<Event.Place> places = new ArrayList<>();
-    for (Octets name : stream.bookmarks().keySet()) {
-      ConsumerOffset kept = StreamCursor.currentBookmark(queue, name);
-      places.add(
-          new Event.Place(
+    List<Event.NamedConsumer> consumers = new ArrayList<>();
+    for (Octets name : stream.consumerOffsets().keySet()) {
+      ConsumerOffset kept = StreamCursor.currentOffset(queue, name);
+      consumers.add(
+          new Event.NamedConsumer(
               name.text(),
               kept.next(),
               queue.stream().named.containsKey(name),
@@ -92,7 +92,7 @@ public final class StreamRequests {
         stream.keys(),
         first == null ? 0 : first.timeMs(),
         stream.lastTimeMs(),
-        places,
+        consumers,
         request.timesMs().stream().map(stream::seek).toList());
   }
 
@@ -106,7 +106,7 @@ public final class StreamRequests {
       found.add(new Delivery(Delivery.NO_CONSUMER, entry.id(), false, 0, message));
     }
     var deliveries = new Event.Deliveries(found, pins, entry == null ? 0 : entry.storedSize());
-    return new Event.Seen(
+    return new Event.Browsed(
         request.ticket(), deliveries, List.of(), new long[0], found.size(), found.size(), false);
   }
 
@@ -115,7 +115,7 @@ public final class StreamRequests {
     Octets name = Octets.of(request.name());
     Long offset = request.offset();
     ConsumerOffset kept =
-        stream.bookmarks().containsKey(name) ? StreamCursor.currentBookmark(queue, name) : null;
+        stream.consumerOffsets().containsKey(name) ? StreamCursor.currentOffset(queue, name) : null;
     String owner = kept == null ? request.user() : kept.owner();
     if (request.user() != null && owner != null && !owner.equals(request.user())) {
       return new Event.Refused(request.ticket(), Event.Refusal.NAME_OF_ANOTHER);
@@ -127,7 +127,7 @@ public final class StreamRequests {
     var missed =
         new ConsumerOffset.Missed(
             kept == null ? 0 : kept.missed().total(), 0, stream.retainedFrom());
-    commands.bookmark(
+    commands.setConsumerOffset(
         queue.id(),
         name,
         offset == null
@@ -139,13 +139,13 @@ public final class StreamRequests {
 
   private Event.Answer reassign(LiveQueue queue, Request.Reassign request) {
     Octets name = Octets.of(request.name());
-    ConsumerOffset kept = queue.state.stream().bookmarks().get(name);
+    ConsumerOffset kept = queue.state.stream().consumerOffsets().get(name);
     if (kept != null) {
-      commands.bookmark(queue.id(), name, kept.ownedBy(request.user()));
+      commands.setConsumerOffset(queue.id(), name, kept.ownedBy(request.user()));
       for (Consumer consumer : List.copyOf(queue.consumers.all())) {
-        StreamReadSpec reading = Objects.requireNonNull(consumer.reading);
-        if (request.name().equals(reading.name()) && !StreamDelivery.mayAttach(queue, reading)) {
-          consumer.dismiss();
+        StreamReadSpec readSpec = Objects.requireNonNull(consumer.readSpec);
+        if (request.name().equals(readSpec.name()) && !StreamDelivery.mayAttach(queue, readSpec)) {
+          consumer.cancelAndNotify();
         }
       }
     }
@@ -158,22 +158,22 @@ public final class StreamRequests {
     if (target == null) {
       return new Event.Replayed(request.ticket(), request.from(), 0, Event.Obstacle.TARGET_GONE);
     }
-    Predicate<Entry> wanted = selector(stream, request.selection());
+    Predicate<Entry> wanted = selector(stream, request.filter());
     Event.Obstacle obstacle = null;
     long next = request.from();
-    Capacity room = request.room();
+    Capacity capacity = request.capacity();
     long copied = 0;
     long bytes = 0;
     for (int done = 0;
-        done < Request.Replay.MOST_RECORDS && bytes < BYTES_PER_REPLAY && obstacle == null;
+        done < Request.Replay.MAX_RECORDS && bytes < BYTES_PER_REPLAY && obstacle == null;
         done++) {
       Entry entry = stream.from(next);
       if (entry == null || entry.sequence() >= request.until()) {
         next = request.until();
         break;
       } else if (wanted.test(entry)) {
-        obstacle = letters.copy(entry, List.of(target), room, Letter::resent);
-        room = room.minus(Capacity.forOne(entry.bodySize()));
+        obstacle = letters.copy(entry, List.of(target), capacity, Letter::resent);
+        capacity = capacity.minus(Capacity.forOne(entry.bodySize()));
         bytes += entry.storedSize();
         copied += obstacle == null ? 1 : 0;
       }
@@ -182,19 +182,19 @@ public final class StreamRequests {
     return new Event.Replayed(request.ticket(), next, copied, obstacle);
   }
 
-  private static Predicate<Entry> selector(StreamState stream, ReplayFilter selection) {
+  private static Predicate<Entry> selector(StreamState stream, ReplayFilter filter) {
     Predicate<Entry> wanted =
         entry ->
-            (selection.key() == null || selection.key().equals(entry.key()))
-                && (!selection.currentOnly() || stream.isCurrent(entry));
-    if (selection.routingKey() == null) {
+            (filter.key() == null || filter.key().equals(entry.key()))
+                && (!filter.currentOnly() || stream.isCurrent(entry));
+    if (filter.routingKey() == null) {
       return wanted;
     }
     Router<Match> pattern = ExchangeType.TOPIC.newRouter(FieldTable.EMPTY);
-    pattern.bind(selection.routingKey(), FieldTable.EMPTY, new Match(""));
+    pattern.bind(filter.routingKey(), FieldTable.EMPTY, new Match(""));
     return wanted.and(
         entry -> {
-          Message message = OldestMessages.envelope(entry);
+          Message message = OldestMessages.withoutLargeBody(entry);
           List<Match> matches = new ArrayList<>(1);
           pattern.route(message.address().routingKey().text(), message.properties(), matches::add);
           return !matches.isEmpty();

@@ -11,10 +11,10 @@ class SenderSequencesTest {
   @Test
   void theLongestSilentGivesWayAlsoAfterACheckpoint() {
     SenderSequences live = new SenderSequences();
-    for (long sender = SenderSequences.MOST_SENDERS; sender > 0; sender--) {
+    for (long sender = SenderSequences.MAX_SENDERS; sender > 0; sender--) {
       live.advance(sender, 1, 0);
     }
-    live.advance(SenderSequences.MOST_SENDERS, 2, 0);
+    live.advance(SenderSequences.MAX_SENDERS, 2, 0);
     ByteBuf checkpoint = Unpooled.buffer();
     live.write(checkpoint);
     SenderSequences recovered = new SenderSequences();
@@ -23,9 +23,9 @@ class SenderSequencesTest {
     for (SenderSequences senders : List.of(live, recovered)) {
       senders.advance(-1, 3, 0);
       assertThat(senders.next(-1)).isEqualTo(3);
-      assertThat(senders.next(SenderSequences.MOST_SENDERS)).isEqualTo(2);
-      assertThat(senders.next(SenderSequences.MOST_SENDERS - 1)).isZero();
-      assertThat(senders.next(SenderSequences.MOST_SENDERS - 2)).isEqualTo(1);
+      assertThat(senders.next(SenderSequences.MAX_SENDERS)).isEqualTo(2);
+      assertThat(senders.next(SenderSequences.MAX_SENDERS - 1)).isZero();
+      assertThat(senders.next(SenderSequences.MAX_SENDERS - 2)).isEqualTo(1);
     }
   }
 }

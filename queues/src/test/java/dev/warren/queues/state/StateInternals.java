@@ -22,6 +22,6 @@ public final class StateInternals {
   }
 
   public static long offsetOf(Entry entry) {
-    return SalvagedQueues.offsetOf(OldestMessages.envelope(entry));
+    return SalvagedQueues.offsetOf(OldestMessages.withoutLargeBody(entry));
   }
 }
