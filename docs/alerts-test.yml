@@ -108,7 +108,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: warning, instance: "n1", shard: "s", replica: "n3"}
-            exp_annotations: {summary: "The copy of shard s on n3 does not count towards the majority"}
+            exp_annotations: {summary: "The replica of shard s on n3 does not count towards the majority"}
   - name: A copy lags
     interval: 1m
     input_series:
@@ -241,7 +241,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: warning, instance: "n1", vhost: "/", site: "dc2", at: "peer"}
-            exp_annotations: {summary: "2 events of the link with dc2 in / broke a contract and are parked (peer); mend it and redrive amq.parked, or delete them"}
+            exp_annotations: {summary: "2 events of the link with dc2 in / broke a contract and are parked (peer); correct the contract and redrive amq.parked, or delete them"}
   - name: Nobody consumes a queue, which is normal for a stream and for amq.parked
     interval: 1m
     input_series:

@@ -64,7 +64,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "The copy of shard {{ $labels.shard }} on {{ $labels.replica }} does not count towards the majority"
+          summary: "The replica of shard {{ $labels.shard }} on {{ $labels.replica }} does not count towards the majority"
       - alert: WarrenReplicaLagging
         expr: warren_replica_lag_entries > 1000
         for: 5m
@@ -143,7 +143,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $value }} events of the link with {{ $labels.site }} in {{ $labels.vhost }} broke a contract and are parked ({{ $labels.at }}); mend it and redrive amq.parked, or delete them"
+          summary: "{{ $value }} events of the link with {{ $labels.site }} in {{ $labels.vhost }} broke a contract and are parked ({{ $labels.at }}); correct the contract and redrive amq.parked, or delete them"
 
   # These need /metrics/per-object.
   - name: warren-queues
