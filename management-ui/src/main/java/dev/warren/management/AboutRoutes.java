@@ -13,7 +13,7 @@ import dev.warren.management.http.Rule;
 import java.util.List;
 import java.util.Locale;
 
-/** What scripts ask before they start work: which routes and features there are. */
+/** Serves what scripts ask before they start work: which routes and features there are. */
 final class AboutRoutes {
   /** Those of RabbitMQ's feature flags that name something which Warren always has. */
   private static final List<String> FEATURES =

@@ -43,7 +43,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The features that are served over HTTP, wired together. */
+/**
+ * Wires together everything that is served over HTTP: the API, the console, REST messaging and
+ * metrics.
+ */
 public final class ManagementServer implements AutoCloseable {
   private final Broker broker;
   private final Links links;

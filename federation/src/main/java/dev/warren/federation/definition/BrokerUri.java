@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a link finds a broker, in RabbitMQ's notation. Neither its text nor an error shows the
- * credentials or the query, which may hold a key's password.
+ * An AMQP URI in RabbitMQ's notation. Neither its text nor an error shows the credentials or the
+ * query, which may hold a key's password.
  *
  * @param host empty for this broker, which is reached without a socket
  * @param shown the URI as written, without credentials and query
@@ -44,7 +44,7 @@ public record BrokerUri(
               + "(?:/(?<vhost>[^/?\\p{Cntrl}]*))?)(?:\\?(?<query>.*))?");
   private static final int MAX_UNSIGNED_SHORT = 0xFFFF;
 
-  /** A field that holds one URI or a list of them. */
+  /** Reads a field that holds one URI or a list of them. */
   public static List<BrokerUri> readAll(Fields fields, String key) {
     JsonNode value = fields.required(key);
     List<JsonNode> uris = value.isArray() ? value.valueStream().toList() : List.of(value);
@@ -185,7 +185,7 @@ public record BrokerUri(
         && (isLocal() || port == other.port);
   }
 
-  /** In the order of preference. */
+  /** Returns the SASL mechanisms in the order of preference. */
   public List<String> mechanisms() {
     String given = query.getOrDefault("auth_mechanism", "plain amqplain");
     return List.of(given.toUpperCase(Locale.ROOT).split(" ", -1));

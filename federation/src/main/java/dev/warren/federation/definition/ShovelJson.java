@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a dynamic shovel's keys, the older spellings among them. */
+/** Reads and checks a dynamic shovel's parameter, including the older spellings of its keys. */
 public final class ShovelJson {
   public static final String COMPONENT = "shovel";
 

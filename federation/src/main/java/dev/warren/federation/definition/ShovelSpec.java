@@ -19,7 +19,7 @@ public record ShovelSpec(
     @Nullable Unroutable onUnroutable,
     long reconnectDelayMs) {
 
-  /** Enough to keep a long line busy. A link also limits the bytes that it holds. */
+  /** Enough to keep a high-latency connection busy. A link also limits the bytes that it holds. */
   public static final int DEFAULT_PREFETCH = 16_384;
 
   public static final long DEFAULT_RECONNECT_DELAY_MS = 5_000;

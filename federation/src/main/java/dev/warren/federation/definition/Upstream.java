@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where federation fetches messages, and how.
+ * A federation upstream: where a link fetches messages, and how.
  *
  * @param exchange null for the downstream's own name, as is {@code queue}
  * @param keepsQueue whether the upstream's queue outlasts a link that is removed

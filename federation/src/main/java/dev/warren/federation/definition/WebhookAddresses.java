@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Which addresses a webhook may call. Nothing here looks a name up or connects. */
+/** Decides which addresses a webhook may call. Nothing here looks a name up or connects. */
 public final class WebhookAddresses {
   /** Resolvers read such a host as a number, and do not agree on which. */
   private static final Pattern NUMERIC = Pattern.compile("(?i)(.*\\.)?(\\d+|0x\\p{XDigit}*)\\.?");
@@ -32,7 +32,7 @@ public final class WebhookAddresses {
   private static final List<Range> LINK_LOCAL =
       List.of(new Range("169.254.0.0", 16), new Range("fe80::", 10));
 
-  /** Those outside the link-local ranges. */
+  /** Clouds' metadata services that lie outside the link-local ranges. */
   private static final List<Range> METADATA =
       List.of(
           new Range("100.100.100.200", 32), // Alibaba

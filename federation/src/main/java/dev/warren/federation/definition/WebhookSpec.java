@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A webhook's parameter, checked.
+ * A webhook's settings, read from its parameter and checked.
  *
  * @param secret the key that requests are signed with
  * @param authorization the value of that header

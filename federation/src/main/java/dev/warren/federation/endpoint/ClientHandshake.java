@@ -13,7 +13,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
 
-/** A link's answers in the handshake. */
+/** Builds the start-ok and tune-ok with which a link opens an AMQP connection. */
 final class ClientHandshake {
   static final int FRAME_MAX = 128 << 10;
 
@@ -82,7 +82,7 @@ final class ClientHandshake {
         heartbeat == 0 ? FALLBACK_HEARTBEAT_SECONDS : heartbeat);
   }
 
-  /** Zero is no wish. */
+  /** Returns the lower of two limits, where zero means no preference. */
   private static long lower(long ours, long theirs) {
     return ours == 0 || theirs == 0 ? Math.max(ours, theirs) : Math.min(ours, theirs);
   }

@@ -4,7 +4,7 @@ import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 
 /**
- * Who is connecting to another broker.
+ * How a link presents itself when it connects to another broker.
  *
  * @param name what that broker lists the connection as
  * @param forwarded whether it acts for a user who is not trusted as this machine is

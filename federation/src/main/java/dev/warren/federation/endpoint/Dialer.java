@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 
-/** Opens endpoints, all on one event loop. */
+/** Opens a link's connections, to this broker or to another, all on one event loop. */
 public final class Dialer {
   private final Broker broker;
   private final String clusterName;
@@ -83,7 +83,7 @@ public final class Dialer {
         anonymous || (byPassword && loopbackUsers.restricts(uri.loginUser(), uri.loginPassword())));
   }
 
-  /** Enters this broker with a user's rights, or throws why not. */
+  /** Opens a session at this broker with a user's rights, or throws why it cannot. */
   public LocalEndpoint local(BrokerUri uri, String user) {
     return new LocalEndpoint(broker, uri, user, site(), loop());
   }

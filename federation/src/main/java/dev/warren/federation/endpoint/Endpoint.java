@@ -32,7 +32,7 @@ public interface Endpoint {
 
   CompletableFuture<LinkChannel> openChannel();
 
-  /** Asks on a channel of its own, so that a refusal harms nothing else. */
+  /** Sends a request on a channel of its own, so that a refusal closes nothing else. */
   default CompletableFuture<Method> call(Method request) {
     return onOwnChannel(channel -> channel.call(request));
   }
@@ -50,7 +50,7 @@ public interface Endpoint {
   }
 
   /**
-   * Is a consumer of RabbitMQ's queue that is sent nothing, until {@code ended} completes. Fails
+   * Keeps a consumer without credit on a RabbitMQ queue until {@code ended} completes, and fails
    * that if anything else ends the consumer.
    */
   default void consumeNothing(String queue, CompletableFuture<Void> ended) {

@@ -8,11 +8,11 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Reads what a link's futures fail with. */
+/** Describes, labels and recovers from the failures of a link's futures. */
 public final class Failures {
   private Failures() {}
 
-  /** One line for an operator. A peer may have written it. */
+  /** Returns one line for an operator, without the control characters that a peer may have sent. */
   public static String describe(Throwable failure) {
     Throwable cause = Futures.cause(failure);
     String text = cause.getMessage() == null ? cause.toString() : cause.getMessage();
@@ -30,7 +30,7 @@ public final class Failures {
         failure -> CompletableFuture.failedFuture(at(location, failure)));
   }
 
-  /** The same work or, if a broker refuses it with this code, some other. */
+  /** Falls back to other work if a broker refuses this work with the given code. */
   public static <T> CompletableFuture<T> recover(
       CompletableFuture<T> work, ReplyCode code, Supplier<CompletableFuture<T>> instead) {
     return work.exceptionallyCompose(
@@ -45,7 +45,7 @@ public final class Failures {
     return describe(failure).contains(ReplyCode.NOT_ALLOWED.name());
   }
 
-  /** What a broker's close says. */
+  /** Turns a broker's close method into an exception. */
   static AmqpException refusal(int replyCode, String replyText) {
     ReplyCode code =
         Arrays.stream(ReplyCode.values())

@@ -15,8 +15,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
- * An AMQP 1.0 connection with one receiver that gives no credit. It is the only consumer that
- * RabbitMQ 4 sends nothing. It says a few fixed frames, and listens only for its end.
+ * An AMQP 1.0 connection with one receiver that gives no credit, to keep a RabbitMQ 4 queue from
+ * expiring. No other kind of consumer is sent nothing there. It sends a few fixed frames, and reads
+ * only to notice its end.
  */
 final class IdleReceiver {
   private static final int HEADER_BYTES = 8;
@@ -68,7 +69,7 @@ final class IdleReceiver {
         });
   }
 
-  /** All that it has to say, with the login that the broker has accepted over AMQP 0-9-1. */
+  /** Builds every frame that it sends, with the login that the broker accepted over AMQP 0-9-1. */
   static Buffer handshake(ConnectionMethod.StartOk login, String name, String vhost, String queue) {
     Buffer mechanism = sized(SYMBOL, login.mechanism().getBytes(UTF_8));
     Buffer response = sized(BINARY, login.response().toByteArray());

@@ -6,12 +6,14 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 
-/** Decodes the address of a delivery only if it differs from the one before. */
+/**
+ * Caches the last delivery's exchange and routing key, so that equal ones are not decoded again.
+ */
 final class LastAddress {
   private final ByteBuf encoded = Unpooled.buffer(64);
   private Address address = new Address("", Octets.EMPTY);
 
-  /** From an exchange and a routing key, as two short strings. */
+  /** Reads an exchange and a routing key, as two short strings. */
   Address read(ByteBuf bytes, int offset, int size) {
     if (size != encoded.writerIndex() || !ByteBufUtil.equals(bytes, offset, encoded, 0, size)) {
       encoded.clear().writeBytes(bytes, offset, size);

@@ -7,13 +7,13 @@ import dev.warren.codec.Method;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A channel of an {@link Endpoint}. What it is given leaves together, at the end of the event
- * loop's turn. Once it has ended, calls fail and everything else is ignored.
+ * An AMQP channel as a link uses it, to this broker or another. Writes are flushed together at the
+ * end of the event loop's turn. Once it has ended, calls fail and everything else is ignored.
  */
 public interface LinkChannel {
-  /** What a channel hears unasked. */
+  /** Receives what the broker sends unasked. */
   interface Listener {
-    /** The parcel is valid during the call, or from {@link LinkMessage#retain} to its release. */
+    /** The message is valid during the call, or from {@link LinkMessage#retain} to its release. */
     default void delivered(LinkMessage message) {}
 
     /** The next delivery has this number, and later ones count up. */
@@ -22,10 +22,10 @@ public interface LinkChannel {
     /** The broker has ended the channel's consumer. */
     default void cancelled() {}
 
-    /** Answers the publish with this tag, and if {@code multiple} all open ones before it. */
+    /** Acks or nacks the publish with this tag, and if {@code multiple} all open ones before it. */
     default void answered(long tag, boolean multiple, boolean acked) {}
 
-    /** A mandatory publish reached no queue. The parcel is valid during the call. */
+    /** A mandatory publish reached no queue. The message is valid during the call. */
     default void returned(LinkMessage message) {}
 
     /** {@link #isWritable} may have become true. */
@@ -54,7 +54,7 @@ public interface LinkChannel {
 
   void ack(long deliveryTag, boolean multiple);
 
-  /** The parcel stays the caller's. */
+  /** The caller keeps its reference to the message. */
   void publish(LinkMessage message, boolean mandatory);
 
   /** Numbers the publishes that are made once this has completed. */
@@ -62,7 +62,7 @@ public interface LinkChannel {
 
   void skipNumber();
 
-  /** If not, hold publishes back until {@link Listener#writable}. */
+  /** While this is false, hold publishes back until {@link Listener#writable}. */
   boolean isWritable();
 
   /** Completes after {@link #close}, and fails with the reason if anything else ends it. */

@@ -11,7 +11,7 @@ import java.util.Objects;
 
 /** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
 public final class LinkMessage {
-  /** A socket has its own copy of a body up to this size once it is published. */
+  /** Publishing copies a body up to this size to the socket's buffer. */
   public static final int MAX_COPIED_BYTES = 32 << 10;
 
   private static final int BOOKKEEPING_BYTES = 256;
@@ -52,7 +52,7 @@ public final class LinkMessage {
     this.bodySize = bodySize;
   }
 
-  /** A message of the link's own making. It lies on the heap, and needs no release. */
+  /** Makes a new message on the heap, which needs no release. */
   public static LinkMessage of(Address address, BasicProperties properties, byte[] body) {
     ByteBuf bytes = Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(body));
     LinkMessage message = new LinkMessage(address, bytes, 0, 0, bytes, 0, body.length);
@@ -121,7 +121,7 @@ public final class LinkMessage {
     return body.getLong(bodyOffset + Objects.checkFromIndexSize(index, Long.BYTES, bodySize));
   }
 
-  /** Roughly what it takes to hold it. */
+  /** Roughly how much memory it takes. */
   public long bytes() {
     return BOOKKEEPING_BYTES + (long) propertiesSize + bodySize;
   }

@@ -15,7 +15,7 @@ import dev.warren.codec.QueueMethod;
 import dev.warren.codec.ReplyCode;
 import java.util.concurrent.CompletableFuture;
 
-/** Answers the methods that links use, as a broker behind a socket would. */
+/** Runs a link's AMQP methods against a session of this broker, and answers as a socket would. */
 final class LocalCalls {
   private LocalCalls() {}
 

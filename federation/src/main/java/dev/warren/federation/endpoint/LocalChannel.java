@@ -15,7 +15,7 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** A channel of this broker. Deliveries are passed on where they lie, in the journal. */
+/** A link's channel to this broker. Deliveries are passed on from the journal without a copy. */
 final class LocalChannel implements RetryingChannel, ChannelListener {
   Listener listener = new Listener() {};
 

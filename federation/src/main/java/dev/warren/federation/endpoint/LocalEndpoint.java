@@ -15,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
-/** This broker, through a session. */
+/** A link's connection to this broker, which is a session with no socket. */
 public final class LocalEndpoint implements Endpoint {
   private static final long BATCH_BYTES = 256 << 10;
 
@@ -113,7 +113,7 @@ public final class LocalEndpoint implements Endpoint {
     }
   }
 
-  /** Has later channels take messages of any size that the broker can store. */
+  /** Lets later channels publish messages of any size that the broker can store. */
   public void liftSizeLimit() {
     takesAnySize = true;
   }

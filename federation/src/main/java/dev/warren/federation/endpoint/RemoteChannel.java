@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A channel of another broker. */
+/** A link's channel to another broker. It matches answers to calls, and assembles deliveries. */
 final class RemoteChannel implements LinkChannel {
   private static final int DELIVER = MethodType.BASIC_DELIVER.id();
 
@@ -38,7 +38,7 @@ final class RemoteChannel implements LinkChannel {
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private boolean closing;
 
-  // The last basic.publish, which is mostly the next one too.
+  // The last basic.publish frame, cached because the next is mostly the same.
   private final ByteBuf publishFrame = Unpooled.buffer(0);
   private @Nullable Address publishedTo;
   private boolean publishedMandatory;

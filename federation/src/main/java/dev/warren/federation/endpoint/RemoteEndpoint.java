@@ -28,7 +28,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Another broker, through a socket. The socket is always read: credit limits what arrives. */
+/**
+ * A link's AMQP 0-9-1 connection to another broker. The socket is always read, since the prefetch
+ * limits what arrives.
+ */
 final class RemoteEndpoint implements Endpoint {
   private static final long CLOSE_TIMEOUT_MS = 1_000;
 
@@ -111,7 +114,7 @@ final class RemoteEndpoint implements Endpoint {
     return channel.call(new ChannelMethod.Open()).thenApply(open -> channel);
   }
 
-  /** RabbitMQ 3 takes credit as an argument. RabbitMQ 4 knows it only in AMQP 1.0. */
+  /** RabbitMQ 3 takes credit as a consumer argument. RabbitMQ 4 has it only in AMQP 1.0. */
   @Override
   public void consumeNothing(String queue, CompletableFuture<Void> ended) {
     CompletableFuture<?> begun;
@@ -128,7 +131,7 @@ final class RemoteEndpoint implements Endpoint {
       Buffer handshake =
           IdleReceiver.handshake(
               Objects.requireNonNull(login), identity.name(), uri.vhost(), queue);
-      // The very address that this login was allowed to go to.
+      // It connects to the very address that this login was checked against.
       InetSocketAddress remote = (InetSocketAddress) socket.channel().remoteAddress();
       begun =
           dialer.open(
@@ -159,7 +162,7 @@ final class RemoteEndpoint implements Endpoint {
     boolean asked = closing;
     closing = true;
     timer.cancel(false);
-    // Behind the flush of what has been written, such as a close-ok.
+    // The close follows the flush of what has been written, such as a close-ok.
     socket
         .executor()
         .execute(

@@ -17,9 +17,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message's address, properties and headers as HTTP headers. A publisher chooses no name but
- * those after {@code x-header-}, and values are percent-encoded, so a message cannot speak for the
- * server.
+ * Writes a message's address, properties and headers as HTTP headers. A publisher chooses only the
+ * names after {@code x-header-}, and values are percent-encoded, so a message cannot forge a
+ * header.
  */
 public final class HttpEnvelope {
   public static final String EXCHANGE = "x-exchange";
@@ -129,7 +129,7 @@ public final class HttpEnvelope {
     return TableJson.write(FieldTable.EMPTY.with("value", value)).path("value");
   }
 
-  /** JSON would spoil bytes that are not UTF-8. */
+  /** Returns a value's raw bytes, since JSON would spoil those that are not UTF-8. */
   private static Octets bytes(FieldValue value, JsonNode json) {
     if (value instanceof FieldValue.LongString text) {
       return text.value();

@@ -27,14 +27,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try at running a link, on one event loop. It fails when any of its endpoints or pumps does,
- * and closes them all when it ends.
+ * One try at running a link, on one event loop. It owns the connections and pumps that the link
+ * opens, fails when any of them does, and closes them all when it ends.
  */
 public final class Attempt {
   private static final long DRAIN_MS = 2_000;
   private static final long AUTHOR_CHECK_MS = 500;
 
-  /** A pump limits its own stop, but saving its place needs the cluster's majority. */
+  /** Bounds a pump's stop, which may wait for a majority to save its stream offset. */
   private static final long PUMP_STOP_MS = 7_000;
 
   /** Completes when the link has finished or was stopped, and fails with what broke it. */
@@ -76,7 +76,7 @@ public final class Attempt {
     return dialer.site();
   }
 
-  /** Sixteen characters that no other link of any broker has, and this one always does. */
+  /** Returns the link's permanent id: sixteen characters that no other link of any broker has. */
   public String identity() {
     return identity;
   }
@@ -130,7 +130,7 @@ public final class Attempt {
                     (errors.isEmpty() ? "" : errors + "; ") + Failures.describe(failure)));
   }
 
-  /** Enters a virtual host of this broker with an author's rights, or throws why not. */
+  /** Connects to a virtual host of this broker with an author's rights, or throws why it cannot. */
   public LocalEndpoint local(String vhost, String author) {
     return own(dialer.local(BrokerUri.local(vhost), author));
   }
@@ -144,7 +144,7 @@ public final class Attempt {
     return ownVhost;
   }
 
-  /** Null if the link's virtual host does not exist, as that of a file's shovel need not. */
+  /** Returns null if the link's virtual host does not exist, as a static shovel's need not. */
   public @Nullable Spool spool() {
     LinkId id = runner.link.id();
     return broker().topology().vhost(id.vhost()) == null
@@ -189,7 +189,7 @@ public final class Attempt {
     return pump(source, destination, plan, progress());
   }
 
-  /** A pump whose figures are not the link's own. */
+  /** Starts a pump that counts into another {@link Progress} than the link's. */
   public Pump pump(Endpoint source, Endpoint destination, PumpPlan plan, Progress progress) {
     Spool spool = source.numbersLinks() ? null : spool();
     Pump pump = new Pump(source, destination, plan, progress, spool, state(), loop());
@@ -208,7 +208,7 @@ public final class Attempt {
     onEnd(() -> timer.cancel(false));
   }
 
-  /** Has the endpoints stay open at the end until this work is done, for a short while. */
+  /** Keeps the endpoints open at the end until this work is done, for a short while. */
   public void drainWith(Supplier<CompletableFuture<Void>> drain) {
     drains.add(drain);
   }
@@ -222,7 +222,7 @@ public final class Attempt {
     Futures.onFailure(work, this::fail);
   }
 
-  /** Ends the attempt, and has another one made. Any thread may call this. */
+  /** Ends the attempt, so that the link is tried again. Any thread may call this. */
   public void fail(Throwable reason) {
     loop().execute(() -> outcome.completeExceptionally(Futures.cause(reason)));
   }
@@ -236,7 +236,7 @@ public final class Attempt {
     return outcome.isDone();
   }
 
-  /** Lets what is on its way arrive, which saves duplicates, and then closes everything. */
+  /** Waits for outstanding confirms, which saves duplicates, and then closes everything. */
   CompletableFuture<Void> close(boolean permanently) {
     outcome.complete(null);
     return CompletableFuture.allOf(

@@ -13,13 +13,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Gives a site a name that no other has, for when its settings and definitions give it none. */
+/** Gives a cluster a unique name when its settings and definitions give it none. */
 public final class DefaultSiteName {
   private static final int MAX_PREFIX_LENGTH = 150;
 
   private DefaultSiteName() {}
 
-  /** Stores one unless there is one. Of several nodes that try, the first decides. */
+  /** Stores a name unless there is one. Of several nodes that try, the first decides. */
   public static CompletableFuture<Void> ensure(Broker broker, String firstNode) {
     Topology topology = broker.topology();
     if (topology.parameter(Parameter.GLOBAL, Parameter.IDENTITY, ClusterName.PARAMETER) != null) {

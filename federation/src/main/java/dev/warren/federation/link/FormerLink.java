@@ -2,7 +2,7 @@ package dev.warren.federation.link;
 
 import java.util.concurrent.CompletableFuture;
 
-/** Stands for a link of which only the saved state is left, so that a runner can clean up. */
+/** Stands for a link of which only the saved state is left, so that it can be cleaned up. */
 record FormerLink(LinkId id) implements Link {
   private static final long RETRY_MS = 60_000;
   private static final LinkStatus.End NO_END = new LinkStatus.End("", null, null, null);

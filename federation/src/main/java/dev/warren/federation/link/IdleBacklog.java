@@ -10,7 +10,9 @@ import dev.warren.queues.definition.QueueType;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Counts what waits in a queue of this broker while its link is paused or down, and cannot. */
+/**
+ * Measures a link's local source queue while the link is paused or down, and cannot do so itself.
+ */
 final class IdleBacklog {
   private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Something that {@link Links} keeps running on one node. */
+/**
+ * A shovel, federation link, mesh connection or webhook: a job that moves messages, and that {@link
+ * Links} keeps running on one node of the cluster.
+ */
 public interface Link {
   LinkId id();
 
@@ -15,7 +18,7 @@ public interface Link {
     return this;
   }
 
-  /** As shown until an attempt knows better. */
+  /** The source that the status shows until an attempt has connected. */
   LinkStatus.End source();
 
   LinkStatus.End destination();

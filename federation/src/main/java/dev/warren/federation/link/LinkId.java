@@ -3,14 +3,14 @@ package dev.warren.federation.link;
 import dev.warren.broker.Broker;
 
 /**
- * What tells a link from all others of a cluster.
+ * Identifies a link within a cluster.
  *
  * @param kind such as {@code shovel}, {@code federation}, {@code mesh} or {@code webhook}
  */
 public record LinkId(String kind, String vhost, String name) {
   private static final int MAX_NAME_LENGTH = 50;
 
-  /** For a queue that belongs to the link. */
+  /** Returns a name for a queue that belongs to the link. */
   public String queueName(String prefix, String identity) {
     String plain = name.replaceAll("[^\\w.-]", "_");
     return prefix + plain.substring(0, Math.min(plain.length(), MAX_NAME_LENGTH)) + "." + identity;
@@ -20,7 +20,7 @@ public record LinkId(String kind, String vhost, String name) {
     return LinkRecords.isPaused(broker, this);
   }
 
-  /** The same, as one text that no other link has. */
+  /** Returns the id as one text that no other link has. */
   String key() {
     return kind + "\0" + vhost + "\0" + name;
   }

@@ -11,13 +11,13 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
-/** What the topology remembers of links for all nodes, in parameters that nobody is shown. */
+/** Keeps links' permanent ids and paused flags in hidden parameters, which all nodes share. */
 final class LinkRecords {
   private static final String PAUSED = "link-paused";
 
   private LinkRecords() {}
 
-  /** A cluster's name will not do for this: it can be changed, and two may have the same. */
+  /** Derives a link's id from a random one of the cluster, whose name can change or be shared. */
   static CompletableFuture<String> identity(Broker broker, LinkId link) {
     Parameter drawn =
         new Parameter(

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes attempt after attempt at one link of this node. Any thread may tell it what to do. */
+/**
+ * Runs one link on this node, retries it with back-off, and tracks its state. Any thread may call
+ * it.
+ */
 final class LinkRunner {
   private static final Logger LOG = LoggerFactory.getLogger(LinkRunner.class);
   private static final long FIRST_RETRY_MS = 100;
@@ -46,7 +49,7 @@ final class LinkRunner {
   private long retryMs = FIRST_RETRY_MS;
   private int attemptCount;
 
-  /** Rises with each order, and so calls off what earlier ones have scheduled. */
+  /** Rises with each halt, which cancels what was scheduled before it. */
   private int generation;
 
   /** Whether the present attempt has started, so that its progress decides the state. */
@@ -109,7 +112,8 @@ final class LinkRunner {
   }
 
   /**
-   * Has a later link of this name begin anew, whether or not the clean-up gets through.
+   * Forgets the saved state and the pause, so that a later link of this name begins anew even if
+   * the clean-up fails.
    *
    * @param deleted whether this node has seen it go
    */
@@ -263,7 +267,7 @@ final class LinkRunner {
     }
   }
 
-  /** Takes note of whether the link's pump is blocked, or of what piles up while it has none. */
+  /** Updates the state from the pump's progress, or measures the backlog while there is no pump. */
   synchronized void updateState() {
     String queue = source.queue();
     if (connected) {

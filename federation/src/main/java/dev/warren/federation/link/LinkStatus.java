@@ -62,7 +62,7 @@ public record LinkStatus(
     }
   }
 
-  /** Of a link that no node runs. */
+  /** Returns the status of a link that no node runs. */
   static LinkStatus unplaced(Link link, State state, @Nullable String error) {
     long nowMs = System.currentTimeMillis();
     long errorAtMs = error == null ? 0 : nowMs;

@@ -33,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node's links of every kind. Each runs on one node of the cluster. Any thread may use this. */
+/**
+ * Runs this node's share of the cluster's shovels, federation links, mesh connections and webhooks,
+ * and reports on them. Each runs on one node. Any thread may use this.
+ */
 public final class Links {
   private static final Logger LOG = LoggerFactory.getLogger(Links.class);
   private static final long ROUND_MS = 200;
@@ -85,7 +88,6 @@ public final class Links {
         RESTART, id -> restartHere(OtherNodes.read(id, LinkId.class)).thenApply(OtherNodes::write));
   }
 
-  /** For work outside a link, such as a probe. Its endpoints are the caller's to close. */
   Dialer newDialer() {
     return new Dialer(vertx, this::client, broker, clusterName, loopbackUsers);
   }
@@ -161,12 +163,11 @@ public final class Links {
         supervisor.runners.keySet().stream().map(Placement::hash).collect(toSet()));
   }
 
-  /** As this node knows it, wherever it runs. */
+  /** Returns a link's definition as this node knows it, wherever it runs. */
   public @Nullable Link find(LinkId id) {
     return wanted.get(id);
   }
 
-  /** Of the links that run on this node. */
   public List<LinkStatus> localStatuses() {
     return supervisor.runners.values().stream().map(LinkRunner::status).toList();
   }
@@ -185,7 +186,7 @@ public final class Links {
   }
 
   /**
-   * Of every link that any node knows, once each. It has a link that was defined just now.
+   * Returns one status for every link that any node knows, even one defined just now.
    *
    * @param answeredBy is first told which nodes have answered
    */
@@ -235,13 +236,13 @@ public final class Links {
     return refresh().thenComposeAsync(matched -> supervisor.stopped(), thread);
   }
 
-  /** A pause holds on every node and outlasts restarts. Completes once the link has stopped. */
+  /** Pauses or resumes a link, on every node and across restarts. Completes once it has stopped. */
   public CompletableFuture<Void> setPaused(LinkId id, boolean paused) {
     return LinkRecords.setPaused(broker, id, paused)
         .thenCompose(stored -> awaitStoppedEverywhere());
   }
 
-  /** Has the link connect anew, and completes with whether any node runs it. */
+  /** Makes the link reconnect, and completes with whether any node runs it. */
   public CompletableFuture<Boolean> restart(LinkId id) {
     return restartHere(id)
         .thenCombine(
@@ -253,7 +254,7 @@ public final class Links {
     return CompletableFuture.supplyAsync(() -> supervisor.restart(id), thread);
   }
 
-  /** Waits for what is on its way to arrive. */
+  /** Stops all links, and waits for their outstanding confirms. */
   public void stop() {
     started = false;
     CompletableFuture.completedFuture(supervisor)

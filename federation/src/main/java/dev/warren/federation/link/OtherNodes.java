@@ -19,7 +19,7 @@ final class OtherNodes {
 
   private OtherNodes() {}
 
-  /** By node. One that fails or takes too long has an empty answer. */
+  /** Returns the answers by node. One that fails or takes too long has an empty answer. */
   static <T> CompletableFuture<Map<String, Optional<T>>> ask(
       Nodes nodes, String service, Object question, Class<T> answer) {
     return ask(nodes, service, question, answer, ANSWER_MS);

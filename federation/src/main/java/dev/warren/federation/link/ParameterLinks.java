@@ -11,7 +11,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The links that one component's parameters define. Each stays while its parameter does. */
+/**
+ * Turns the runtime parameters of one component, such as {@code shovel}, into links. Each link is
+ * cached until its parameter changes.
+ */
 public final class ParameterLinks {
   private static final Logger LOG = LoggerFactory.getLogger(ParameterLinks.class);
 
@@ -33,7 +36,7 @@ public final class ParameterLinks {
     this.reader = reader;
   }
 
-  /** For {@link Links#supply}, which asks on one thread. */
+  /** Pass this to {@link Links#supply}, which calls it on one thread. */
   public List<Link> all() {
     Map<Parameter, Optional<Link>> current = new HashMap<>();
     for (Parameter parameter : topology.parameters()) {

@@ -9,8 +9,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which links this node should run, given what the others have just said. A link stays where it
- * runs. One that runs nowhere goes to the highest ranked of the nodes that know it.
+ * Decides which links this node should run, given what the other nodes have just reported. A link
+ * stays where it runs. One that runs nowhere goes to the highest ranked of the nodes that know it.
  */
 final class Placement {
   /**
@@ -47,12 +47,15 @@ final class Placement {
     return others.isEmpty();
   }
 
-  /** A node that is up and has not answered may be running anything. */
+  /** Whether every running node has answered. A silent one may be running anything. */
   boolean isCertain() {
     return others.values().stream().allMatch(Optional::isPresent);
   }
 
-  /** A node that is down, or has not read its files yet, may have any link in them. */
+  /**
+   * Whether every node is available. One that is down or still starting may have any link in its
+   * files.
+   */
   boolean allNodesAvailable(Nodes nodes) {
     return others.size() == nodes.all().size() - 1
         && others.values().stream()
@@ -71,7 +74,7 @@ final class Placement {
         && !isOutranked(id, links -> links.available && links.known.contains(link));
   }
 
-  /** Two nodes can run one link after a partition. */
+  /** Whether to stop a link that a higher ranked node runs too, as after a partition. */
   boolean shouldYield(LinkId id) {
     return isOutranked(id, links -> links.available && links.running.contains(hash(id)));
   }

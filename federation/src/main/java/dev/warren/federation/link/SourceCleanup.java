@@ -30,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Remembers the queues that a link has made at its sources, so that none fills for ever after the
- * link has left it, whatever restarts in between.
+ * Records the queues that a link has made at its sources, and removes them once the link has left
+ * them, so that none fills for ever. The record outlasts restarts.
  */
 public final class SourceCleanup {
   private static final Logger LOG = LoggerFactory.getLogger(SourceCleanup.class);
@@ -147,7 +147,7 @@ public final class SourceCleanup {
                     : completedFuture(null));
   }
 
-  /** For a link that is gone. Fails while a source is away, until that has lasted very long. */
+  /** Removes a former link's queues. Fails while a source is away, and gives up after 30 days. */
   CompletableFuture<Void> removeAll() {
     JsonNode gone = state.read(GONE);
     long nowMs = System.currentTimeMillis();
@@ -195,12 +195,17 @@ public final class SourceCleanup {
                     : CompletableFuture.failedFuture(failure));
   }
 
-  /** A file's link has all rights at this broker, and elsewhere may use any login in the files. */
+  /**
+   * Finds logins: a static link has all rights at this broker, and elsewhere may use any in the
+   * files.
+   */
   private Stream<BrokerUri> loginsAt(BrokerUri place) {
     return place.isLocal() ? Stream.of(place) : attempt.urisFromFiles().filter(place::isSamePlace);
   }
 
-  /** Nobody has asked to delete its messages, so a queue that has any is only unbound. */
+  /**
+   * Unbinds a queue, and deletes it only if it is empty, since nobody asked to lose its messages.
+   */
   private CompletableFuture<Void> retire(Endpoint source, String queue, JsonNode entry) {
     CompletableFuture<Void> retired =
         inspect(source, queue)

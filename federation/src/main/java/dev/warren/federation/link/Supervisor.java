@@ -17,7 +17,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Starts and stops this node's runners, to match the links that are wanted. One thread does so. */
+/**
+ * Starts and stops this node's {@link LinkRunner}s to match the links that it should run. Used by
+ * one thread.
+ */
 final class Supervisor {
   private static final long HANDOVER_SECONDS = 10;
 
@@ -71,7 +74,10 @@ final class Supervisor {
     finishStopped(wanted, placement);
   }
 
-  /** In a cluster a link must be won twice, since nodes learn of it at slightly different times. */
+  /**
+   * Starts the links that run nowhere. In a cluster this node must be chosen in two rounds running,
+   * since nodes learn of a link at slightly different times.
+   */
   private void startUnplaced(Map<LinkId, Link> wanted, Placement placement) {
     Set<LinkId> won = new HashSet<>();
     wanted.forEach(

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** This site's subscriptions, and how far one peer has been told of them. */
+/** Tracks this site's mesh subscriptions, and sends their changes to one peer page by page. */
 final class LocalSubscriptions {
-  /** With the rest of the news, a page stays within a frame of 64 KiB. */
+  /** With the rest of an update, a page stays within a frame of 64 KiB. */
   private static final int PAGE_BYTES = 24 << 10;
 
   private static final int MAX_ARGUMENTS_BYTES = 8 << 10;
@@ -36,7 +36,10 @@ final class LocalSubscriptions {
     sent.stream().filter(subscription -> !now.contains(subscription)).forEach(toRemove::add);
   }
 
-  /** One that is too large to send asks for everything, and the binding sorts it out here. */
+  /**
+   * Widens a subscription that is too large to send to the whole exchange. Its binding filters
+   * here.
+   */
   private MeshSubscription fitted(MeshSubscription subscription) {
     return subscription.arguments().isEmpty()
             || RecordCodec.toBytes(subscription).length <= MAX_ARGUMENTS_BYTES
@@ -48,7 +51,7 @@ final class LocalSubscriptions {
     return count;
   }
 
-  /** The next page of changes, which then count as told. */
+  /** Returns the next page of changes, which then count as sent. */
   MeshProtocol.Update nextUpdate(
       List<String> sees,
       List<String> refused,

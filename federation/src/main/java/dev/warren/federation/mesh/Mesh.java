@@ -21,7 +21,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
-/** This site's links with its peers, on whichever nodes they end. Any thread may use it. */
+/**
+ * This site's part in the event mesh: it accepts peers' connections, and reports on and probes them
+ * on all nodes. Any thread may use it.
+ */
 public final class Mesh {
   private static final long PROBE_WAIT_MS = 5_000;
   private static final long NODE_WAIT_MS = 3_000;
@@ -56,7 +59,7 @@ public final class Mesh {
     return traffic.computeIfAbsent(peer, first -> new PeerTraffic());
   }
 
-  /** From each node that answers, one for each peer that it has had a link with. */
+  /** Gathers {@link #reportHere} from each node that answers. */
   public CompletableFuture<List<PeerReport>> report() {
     return reportsOfOthers().thenApply(this::withOwn);
   }
@@ -78,7 +81,7 @@ public final class Mesh {
         .anyMatch(report -> report.link() != null && !report.link().dialled());
   }
 
-  /** Does not wait, so what other nodes know may be a moment old. */
+  /** Returns reports without waiting, so those of other nodes may be a moment old. */
   private List<PeerReport> recent() {
     long nowMs = clock.millis();
     long lastMs = refreshedAtMs.get();
@@ -107,7 +110,7 @@ public final class Mesh {
     return Stream.concat(reportHere().stream(), others.stream()).toList();
   }
 
-  /** One for each peer that this node has had a link with. */
+  /** Returns a report for each peer that this node has had a link with. */
   public List<PeerReport> reportHere() {
     forgetRemoved();
     List<PeerReport> reports = new ArrayList<>();

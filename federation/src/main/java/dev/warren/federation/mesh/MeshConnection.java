@@ -28,13 +28,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a mesh link: tells the peer what this site wants, and stores what the peer does. */
+/**
+ * One end of a connection between two mesh sites. It sends this site's subscriptions, and stores
+ * the peer's.
+ */
 final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   private static final int REFUSALS_SHOWN = 10;
 
   /**
-   * News is answered once it is in effect. So what either site knew at some moment has been said in
-   * the second turn after it, and confirmed by the third.
+   * An update is answered once it is in effect. So what either site knew at some moment has been
+   * sent by the second turn after it, and confirmed by the third.
    */
   private static final int TURNS_TO_SETTLE = 3;
 
@@ -82,7 +85,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     traffic.connected(this);
   }
 
-  /** Keeps out a user who has nothing to do with the mesh. */
+  /** Refuses a user who may read and write none of the mesh's exchanges. */
   static void checkMember(List<Exchange> meshed, MeshRights rights) {
     for (Exchange exchange : meshed) {
       if (rights.mayReadAndWrite(exchange.name())) {

@@ -28,11 +28,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events that cross one end of a mesh link. Those that arrive go to this site's own bindings
- * and to no peer. Probes are events addressed to the default exchange, which is never in the mesh.
+ * Prepares the events that leave over a mesh connection, and routes those that arrive: to this
+ * site's own bindings, and to no peer. Probes are events for the default exchange, which is never
+ * in the mesh.
  */
 final class MeshEvents {
-  /** On the link only: what routes an event, where its address does not say all. */
+  /**
+   * A header, used on the link only, with the exchanges and BCC keys that the address does not
+   * give.
+   */
   private static final String HEADER = "x-warren-mesh";
 
   private static final Octets ENVELOPE = Octets.of(HEADER);
@@ -61,7 +65,10 @@ final class MeshEvents {
     this.traffic = traffic;
   }
 
-  /** A message of the peer's queue as the peer must get it. A publisher cannot set the header. */
+  /**
+   * Returns a message of the peer's queue as the peer must get it. A publisher cannot set the
+   * header.
+   */
   Message leaving(Message message, boolean again) {
     boolean isProbe = message.bytes().getByte(message.addressOffset()) == 0;
     if (!isProbe && !again) {

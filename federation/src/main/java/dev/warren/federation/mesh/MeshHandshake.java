@@ -19,9 +19,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a session one end of a mesh link. The site that dials passes what each end says to the
- * other. From the greeting on, the session may consume its peer's queue, and all that it publishes
- * has come from that peer.
+ * Turns a session into one end of a mesh link. The site that dials relays the protocol between the
+ * two ends. From the greeting on, the session may consume its peer's queue, and all that it
+ * publishes counts as that peer's.
  */
 final class MeshHandshake {
   private static final int MAX_PEERS = 64;
@@ -38,7 +38,7 @@ final class MeshHandshake {
     this.site = mesh.site();
   }
 
-  /** For the broker's own session at the site that dials. Completes with the first thing to say. */
+  /** Begins the handshake at the site that dials, and completes with the greeting to send. */
   CompletableFuture<Octets> dial(String peer) {
     checkNames(peer);
     dialled = peer;
@@ -46,7 +46,7 @@ final class MeshHandshake {
         .thenApply(done -> site.greet(session.vhost.name(), peer).encode());
   }
 
-  /** Completes with the answer. */
+  /** Handles a message from the other end, and completes with the answer. */
   CompletableFuture<Octets> receive(Octets bytes) {
     MeshProtocol message = MeshProtocol.decode(bytes);
     if (connection == null && message instanceof MeshProtocol.Greeting greeting) {
@@ -57,14 +57,14 @@ final class MeshHandshake {
     throw precondition("a mesh link begins with one greeting");
   }
 
-  /** Why the link's pumps are blocked, or null. Both sites show it. */
+  /** Sets why the link's pumps are blocked, or null. Both sites show it. */
   void setBlockedReason(@Nullable String blockedReason) {
     if (connection != null) {
       connection.blockedReason = blockedReason;
     }
   }
 
-  /** Whether both sites have said, and heard, all that they want for now. */
+  /** Whether both sites have sent and received all of their subscriptions for now. */
   boolean isIdle() {
     return connection != null && connection.isIdle();
   }
@@ -106,7 +106,10 @@ final class MeshHandshake {
             });
   }
 
-  /** A name belongs to the first site that comes with it, or to the one that this site dials. */
+  /**
+   * Registers a peer. A name belongs to the first site that comes with it, or to the one that this
+   * site dials.
+   */
   private List<Change> registration(MeshProtocol.Greeting greeting) {
     List<Change> changes = new ArrayList<>(site.preparations());
     String vhost = session.vhost.name();

@@ -21,9 +21,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Dials one peer, and pumps events both ways over that connection.
+ * The link that dials one mesh peer, and pumps events both ways over that connection.
  *
- * @param fromParameter or else from the settings
+ * @param fromParameter whether a parameter defines it, and not the settings
  */
 record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter, Mesh mesh) implements Link {
   private static final long TICK_MS = 100;

@@ -10,12 +10,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the two ends of a link say in turn: a greeting each, then news for as long as it lasts. A
- * later version may add components.
+ * The messages that the two ends of a mesh link send in turn: a greeting each, then updates for as
+ * long as it lasts. A later version may add components.
  */
 sealed interface MeshProtocol {
   /**
-   * Who speaks, and to whom.
+   * Names the sending site and the site that it means to reach.
    *
    * @param proof always the same from one site to one peer, and known to nobody else
    */
@@ -35,13 +35,13 @@ sealed interface MeshProtocol {
   }
 
   /**
-   * How the speaker's subscriptions have changed since its last news on this connection.
+   * How the sender's subscriptions have changed since its last update on this connection.
    *
    * @param more whether there are changes that did not fit
    * @param sees the sites that it has a link with
-   * @param refused why it does not serve some of the listener's subscriptions
+   * @param refused why it does not serve some of the receiver's subscriptions
    * @param blockedReason from the site that dials: why events cannot cross, in either direction
-   * @param parked the listener's events that the speaker has parked; null from an older Warren
+   * @param parked the receiver's events that the sender has parked; null from an older Warren
    */
   @Tag("News")
   record Update(

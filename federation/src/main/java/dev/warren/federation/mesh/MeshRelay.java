@@ -10,7 +10,9 @@ import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.link.Attempt;
 import java.util.concurrent.CompletableFuture;
 
-/** Passes what each end of a mesh link says to the other, turn by turn, until the attempt ends. */
+/**
+ * Carries the mesh protocol between this site's end of a link and the peer's, until the link ends.
+ */
 final class MeshRelay {
   private static final long IDLE_PAUSE_MS = 50;
 

@@ -9,8 +9,9 @@ import dev.warren.routing.ExchangeType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a peer may take and bring. One that dialled in has the rights of its user. One that this
- * site dialled was chosen by an administrator, and has all rights on the mesh's exchanges.
+ * Decides which events a mesh peer may receive and publish. One that dialled in has the rights of
+ * its user. One that this site dialled was chosen by an administrator, and has all rights on the
+ * mesh's exchanges.
  */
 final class MeshRights {
   private final SessionContext session;
@@ -21,7 +22,10 @@ final class MeshRights {
     this.trusted = trusted;
   }
 
-  /** As for a binding: topic permissions judge the key. One that ignores keys asks for all. */
+  /**
+   * Checks a subscription like a binding: topic permissions judge its key, or {@code #} if its
+   * exchange ignores keys.
+   */
   @Nullable String refusalToServe(MeshSubscription subscription) {
     return refusalOf(
         () -> {

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts one peer's events in the parked queue, so that the count follows redrives and deletes. */
+/**
+ * Counts one mesh peer's events by reading the parked queue, so that the count follows redrives and
+ * deletes.
+ */
 final class ParkedEventCounter {
   private static final Logger LOG = LoggerFactory.getLogger(ParkedEventCounter.class);
   private static final int PAGE_MESSAGES = 1_000;
@@ -30,7 +33,7 @@ final class ParkedEventCounter {
   /** A long queue that keeps changing is read for no more than a twentieth of the time. */
   private static final int PAUSE_FACTOR = 20;
 
-  /** What no change of the queue leaves as it was. */
+  /** A fingerprint that differs after any change of the queue. */
   private record Version(long queueId, String shard, long total, String ends) {}
 
   private final SessionContext session;
@@ -45,7 +48,7 @@ final class ParkedEventCounter {
     this.site = site;
   }
 
-  /** The last count. It starts another if one is due. */
+  /** Returns the last count, and starts another if one is due. */
   ParkedEvents recent() {
     Queue queue = session.vhost.queue(QueueDefinition.PARKED_QUEUE);
     long startMs = session.services.clock().millis();

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The events of one peer that lie in a site's parked queue, because they broke a contract there.
  *
- * @param reason that of the newest
+ * @param reason why the newest was parked
  */
 @Tag("Parked")
 public record ParkedEvents(@Tag("count") long count, @Tag("reason") @Nullable String reason) {

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one node knows of a peer.
+ * What one node knows of a mesh peer.
  *
  * @param link null unless that node has a connection with the peer
  * @param throughput events sent count as {@code DELIVER}, and those received as {@code PUBLISH}
@@ -38,7 +38,10 @@ public record PeerReport(String vhost, String site, @Nullable Link link, Through
     return vhost.equals(inVhost) && site.equals(named);
   }
 
-  /** Of two connections, the older may be dead and not know it yet. */
+  /**
+   * Merges two reports. The newer connection counts, since the older may be dead and not know it
+   * yet.
+   */
   public PeerReport plus(PeerReport other) {
     boolean newer = link == null || (other.link != null && other.link.sinceMs > link.sinceMs);
     return new PeerReport(

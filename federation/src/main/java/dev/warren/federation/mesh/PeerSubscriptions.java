@@ -8,7 +8,10 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The subscriptions that a peer has told of on one connection, and how much it may ask for. */
+/**
+ * The subscriptions that a mesh peer has sent on one connection, within limits on their number and
+ * size.
+ */
 final class PeerSubscriptions {
   private static final int MAX_SUBSCRIPTIONS = 100_000;
   private static final int MAX_MEBIBYTES = 16;

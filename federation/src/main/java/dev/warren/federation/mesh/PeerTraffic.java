@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** What passes between this node and one peer, over one connection after another. */
+/** This node's connections with one mesh peer, and the counts of events that outlast them. */
 final class PeerTraffic {
   /** This node's end of a connection. Any thread may call it. */
   interface Connection {
@@ -29,8 +29,8 @@ final class PeerTraffic {
   }
 
   /**
-   * Each holds the peer's subscriptions. Both sites may dial, and a connection that was cut may
-   * linger beside the next.
+   * Connections are limited, since each holds the peer's subscriptions. But both sites may dial,
+   * and a lost connection may linger beside the next.
    */
   private static final int MAX_CONNECTIONS = 4;
 
@@ -57,7 +57,7 @@ final class PeerTraffic {
     meter.add(Count.DELIVER, 1, nowMs);
   }
 
-  /** Does not count again what comes again after a cut. */
+  /** Counts an event, unless it is a repeat after a lost connection. */
   synchronized void received(long number, long nowMs) {
     if (number >= nextNumber) {
       nextNumber = number + 1;

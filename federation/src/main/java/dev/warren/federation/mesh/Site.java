@@ -23,7 +23,10 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** This site's name, and which of its exchanges are in the mesh. Parameters override settings. */
+/**
+ * This cluster as a member of the mesh: its name, and which of its exchanges take part. Parameters
+ * override settings.
+ */
 public final class Site {
   private static final String HMAC = "HmacSHA256";
   private static final Pattern LITERAL_START =
@@ -57,7 +60,7 @@ public final class Site {
     return ClusterName.of(topology, configuredName);
   }
 
-  /** The pattern for their names, or null if this site takes no part in a mesh. */
+  /** The pattern for the mesh's exchange names, or null if this site takes no part in a mesh. */
   public @Nullable String exchanges() {
     Parameter given = topology.parameter(Parameter.GLOBAL, "", MeshParameters.MESH_EXCHANGES);
     return given == null ? configuredExchanges : given.value().asText();

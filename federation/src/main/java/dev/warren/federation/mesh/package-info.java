@@ -1,4 +1,6 @@
-/** The dialling side of the event mesh. What each site stores and allows is the broker's. */
+/**
+ * The event mesh: its protocol, the connections that this site dials or accepts, and their events.
+ */
 @NullMarked
 package dev.warren.federation.mesh;
 

@@ -8,14 +8,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kinds of message that a destination has been sent without closing the channel. RabbitMQ's
- * close takes the confirms of earlier messages with it, so those would have to be sent twice. A
- * message that could be refused for a new reason therefore waits until all before it are confirmed.
+ * Remembers the sizes, users and addresses that a destination has accepted. RabbitMQ refuses a
+ * message by closing the channel, which loses the confirms of earlier messages, so those would be
+ * sent twice. A message of a new kind therefore waits until all before it are confirmed.
  */
 final class AcceptedKinds {
   private static final int MAX_REMEMBERED = 10_000;
 
-  /** Keys may all differ, so only so many are doubted unless one has been refused. */
+  /** Routing keys may all differ, so only this many are checked until one is refused. */
   private static final int MAX_CHECKED_KEYS = 256;
 
   private final Set<String> users = new HashSet<>();
@@ -71,7 +71,7 @@ final class AcceptedKinds {
     known.add(value);
   }
 
-  /** After a close, since the last message that was added may have caused it. */
+  /** Forgets everything after a channel's close, which the last message added may have caused. */
   void forget(boolean keyWasRefused) {
     users.clear();
     exchanges.clear();

@@ -3,7 +3,7 @@ package dev.warren.federation.pump;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** Runs a task later in the loop's turn, once however often it is asked to. */
+/** Runs a task later on an event loop, once for any number of requests made meanwhile. */
 final class CoalescedTask implements Runnable {
   private final Executor loop;
   private final Runnable task;

@@ -9,7 +9,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Some messages that are published together, again and again until all are confirmed. */
+/** Publishes a fixed list of messages, and retries until all are confirmed. */
 final class ConfirmedBatch {
   private final Endpoint destination;
   private final PumpPublisher publisher;

@@ -12,9 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps RabbitMQ from letting a quorum queue expire while a pump does not read it. The passive
- * declare of each look renews a classic queue, but a quorum queue needs a consumer. This one is
- * given no credit, so it takes nothing and a cut costs no message a delivery.
+ * Keeps RabbitMQ from expiring a quorum queue while a link does not read it. A passive declare
+ * renews a classic queue, but a quorum queue needs a consumer. This one has no credit, so it takes
+ * nothing and a lost connection raises no message's delivery count.
  */
 final class ExpiryKeepalive {
   private static final Logger LOG = LoggerFactory.getLogger(ExpiryKeepalive.class);
@@ -57,7 +57,10 @@ final class ExpiryKeepalive {
         ended::completeExceptionally);
   }
 
-  /** A classic queue might delete itself when its consumer goes. The refusal names the type. */
+  /**
+   * Reads the queue's type from the refusal of a stream offset. A classic queue must get no
+   * consumer, since it might delete itself when that goes.
+   */
   private CompletableFuture<Boolean> isQuorum() {
     FieldTable ofStream = FieldTable.builder().put(SourceStream.OFFSET, "next").build();
     return source

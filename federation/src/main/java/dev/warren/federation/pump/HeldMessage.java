@@ -3,7 +3,7 @@ package dev.warren.federation.pump;
 import dev.warren.federation.endpoint.LinkMessage;
 import org.jspecify.annotations.Nullable;
 
-/** One message that a pump holds, and what has become of it. */
+/** One message that a pump has taken from its source and not yet released, and its outcome. */
 final class HeldMessage {
   enum Outcome {
     FORWARDED,
@@ -11,7 +11,7 @@ final class HeldMessage {
     PARKED
   }
 
-  /** Of a message that its source has not numbered. */
+  /** The sender of a message that its source has not numbered. */
   static final long NO_SENDER = 0;
 
   final LinkMessage message;
@@ -19,22 +19,22 @@ final class HeldMessage {
   final long sender;
   final long number;
 
-  /** Whether an earlier pump has counted it, whose ack was lost. */
+  /** Whether an earlier pump counted it, and then its ack was lost. */
   final boolean alreadyCounted;
 
-  /** What its feed knows it by. */
+  /** Its id in its {@link SourceQueue}, such as a stream offset. */
   final long mark;
 
-  /** The same for its copy in the spool, if it has one. */
+  /** The id of its copy in the spool, if it has one. */
   long spoolMark = SourceQueue.UNMARKED;
 
   /** What the destination said when it closed the channel over this very message. */
   @Nullable String refusal;
 
-  /** Why the link's step could not prepare it. */
+  /** Why the link's {@link Transform} failed on it. */
   @Nullable String transformError;
 
-  /** Its place among those that its outlet has been given. */
+  /** Its place in the publisher's order, for resending it. */
   long position;
 
   Outcome outcome = Outcome.FORWARDED;

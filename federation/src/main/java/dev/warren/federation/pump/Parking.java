@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Puts what a link cannot deliver into the parked queue of the link's own virtual host. */
+/** Puts what a link cannot deliver into {@code amq.parked} in the link's own virtual host. */
 public final class Parking {
   private static final Address PARKED = new Address("", Octets.of(QueueDefinition.PARKED_QUEUE));
 
@@ -52,7 +52,10 @@ public final class Parking {
             new LinkMethod.Numbering(~held.sender, held.number, QueueDefinition.PARKED_QUEUE));
   }
 
-  /** It is kept until somebody has looked at it: it is persistent, and does not expire. */
+  /**
+   * Addresses a message to the parked queue, with the reason. It becomes persistent and loses its
+   * expiry, so that it stays until somebody has looked at it.
+   */
   static void mark(LinkMessage message, String link, String reason, @Nullable String error) {
     BasicProperties own = message.properties().decode();
     FieldTable.Builder headers =

@@ -9,7 +9,10 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** How far a link has come. It outlasts the link's pumps, and any thread may read it. */
+/**
+ * A link's counters, backlog and reasons for being stuck. It outlasts the link's connections, and
+ * any thread may read it.
+ */
 public final class Progress {
   private static final long RATE_WINDOW_MS = 2_000;
   private static final int MAX_SAMPLES = 1024;
@@ -33,12 +36,15 @@ public final class Progress {
   long countedSender;
   long countedBelow;
 
-  /** The marks of spooled messages that the destination confirmed after all. */
+  /** The ids of spooled messages that the destination confirmed after all. */
   final Set<Long> confirmedAfterSpooling = new HashSet<>();
 
   final AcceptedKinds acceptedKinds = new AcceptedKinds();
 
-  /** Whether a source that counts deliveries has taken messages back since the last spooling. */
+  /**
+   * Whether a failure has sent messages back to a source that counts deliveries, since the last
+   * spooling.
+   */
   boolean wasInterrupted;
 
   /** How many attempts in a row have stalled. */
@@ -128,7 +134,7 @@ public final class Progress {
         .put("below", countedBelow);
   }
 
-  /** Goes on from what was counted elsewhere or earlier, unless it has counted itself. */
+  /** Restores counts that were saved earlier or on another node, unless it has counted itself. */
   public synchronized void restore(JsonNode counts) {
     if (done() == 0) {
       forwarded = counts.path("forwarded").asLong();
@@ -166,7 +172,8 @@ public final class Progress {
   }
 
   /**
-   * For a link with a pump each way, that of the other. It is blocked or stalled when either is.
+   * Returns the progress of the other direction of a two-way link. This one is blocked or stalled
+   * when either is.
    */
   public synchronized Progress reverse() {
     Progress other = reverse == null ? new Progress() : reverse;
@@ -174,7 +181,7 @@ public final class Progress {
     return other;
   }
 
-  /** Why new messages do not reach the queue that the link reads, or null. */
+  /** Sets why new messages do not reach the queue that the link reads. */
   public void setSourceError(@Nullable String reason) {
     sourceError = reason;
   }

@@ -26,7 +26,10 @@ public final class Pump {
   private static final long TICK_MS = 1_000;
   private static final int TICKS_BEFORE_WIDENING = 10;
 
-  /** Far less than any consumer timeout, and more than a message is held in healthy traffic. */
+  /**
+   * A message held this long is spooled. That is far less than any consumer timeout, and more than
+   * healthy traffic needs.
+   */
   private static final int TICKS_BEFORE_SPOOLING = 5;
 
   /** How long a stop waits for confirms, and then for the spool. */
@@ -47,7 +50,7 @@ public final class Pump {
   private final ExpiryKeepalive keepalive;
   private SourceQueue sourceQueue;
 
-  /** Null between two subscriptions. */
+  /** Null between one consumer's end and the next one's start. */
   private @Nullable PumpConsumer current;
 
   private @Nullable CompletableFuture<LinkChannel> backlogChannel;
@@ -115,8 +118,8 @@ public final class Pump {
   }
 
   /**
-   * Returns whether this failure only says that the queue is no stream. A classic queue needs no
-   * spool: it has no delivery limit, and may be one that deletes itself when its consumer cancels.
+   * Switches to reading a plain queue if the failure only says that it is no stream. A classic
+   * queue gets no spool: it has no delivery limit, and may delete itself when its consumer cancels.
    */
   private boolean fallBackToQueue(Throwable failure) {
     if (sourceQueue instanceof SourceStream stream && stream.isNoStream(failure)) {
@@ -127,12 +130,12 @@ public final class Pump {
     return false;
   }
 
-  /** A passive declare, whose answer counts the queue's ready messages. */
+  /** The answer to this counts the queue's ready messages. */
   public static QueueMethod.Declare passiveDeclare(String queue) {
     return new QueueMethod.Declare(queue, true, false, false, false, false, FieldTable.EMPTY);
   }
 
-  /** Has a Warren give up what it keeps for a pump that is away, and will not come back. */
+  /** Makes a Warren source requeue what it keeps for a pump that will not come back. */
   public static CompletableFuture<?> release(Endpoint source, String name, String queue) {
     FieldTable link = FieldTable.builder().put(LinkMethod.CONSUMER_ARGUMENT, name).build();
     return source.onOwnChannel(
@@ -142,7 +145,7 @@ public final class Pump {
                 .thenCompose(ok -> channel.call(new BasicMethod.Cancel(name, false))));
   }
 
-  /** What the spool holds is older than anything at the source. */
+  /** Starts the next consumer: on the spool if there is one, since its messages are the oldest. */
   private void subscribe() {
     if (stopping || ended.isDone() || progress.done() >= plan.limit) {
       ended.complete(null);
@@ -162,7 +165,7 @@ public final class Pump {
     current = consumer;
     watchedTag = 0;
     Futures.whenDone(consumer.ended, (done, failure) -> consumerEnded(consumer, failure));
-    // If the start fails, so does the subscription.
+    // If the start fails, so does the consumer.
     Futures.onSuccess(consumer.start(), done -> subscribed(next));
   }
 
@@ -249,7 +252,7 @@ public final class Pump {
             read -> read instanceof SourceStream stream ? stream.save() : completedFuture(null));
   }
 
-  /** Ends for good once all that it has been sent has crossed, so little or nothing is requeued. */
+  /** Stops permanently once all that it has been sent is passed on, so that little is requeued. */
   public CompletableFuture<Void> drain() {
     stopping = true;
     if (current == null) {

@@ -16,7 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer at a pump's source, from its first delivery to its last ack. */
+/**
+ * A pump's consuming side: one consumer at the source, from its first delivery to its last ack. It
+ * hands each message to a {@link PumpPublisher}, and acknowledges in order.
+ */
 final class PumpConsumer implements LinkChannel.Listener {
   /** Completes once its channels are closed, or fails with what broke it. */
   final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -24,10 +27,10 @@ final class PumpConsumer implements LinkChannel.Listener {
   final HeldMessages heldMessages = new HeldMessages();
   final PumpPublisher publisher;
 
-  /** The prefetch that a successor should have. */
+  /** The prefetch that the pump's next consumer should have. */
   int window;
 
-  /** Of the messages since this was last reset. */
+  /** The size of the largest message since the pump last reset this. */
   long largestBytes;
 
   /** The tag of the last delivery that it has taken. */
@@ -43,8 +46,8 @@ final class PumpConsumer implements LinkChannel.Listener {
   private final boolean acksEarly;
 
   /**
-   * After a cut it takes one message, and spools that at once. If that cannot cross, the spool
-   * keeps the pump from taking more, so further cuts cost no message a delivery.
+   * After a lost connection it takes one message and spools it at once. If that cannot be passed
+   * on, the pump takes no more, so further losses raise no message's delivery count.
    */
   private final boolean spoolsAtOnce;
 
@@ -164,7 +167,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     }
   }
 
-  /** Ends, so that a successor can have another prefetch. */
+  /** Ends this consumer, so that the next can have another prefetch. */
   void resize(int messages) {
     window = Math.min(plan.window, messages);
     if (numbered) {
@@ -188,7 +191,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     return heldMessages.hasRoom();
   }
 
-  /** Has the source stop, and passes on what it has sent. */
+  /** Stops the source's deliveries, and passes on what it has already sent. */
   void drain() {
     cancelsOnClose = true;
     if (channel == null) {
@@ -198,7 +201,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     }
   }
 
-  /** A cancel would cost the messages of a Warren their numbers, so that is only throttled. */
+  /** Stops deliveries. A Warren is only throttled, since a cancel would drop its numbering. */
   private CompletableFuture<?> endDeliveries(LinkChannel open) {
     if (deliveriesEnded == null) {
       deliveriesEnded =
@@ -221,7 +224,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     wakeup.run();
   }
 
-  /** Sends and takes no more, and moves what has not crossed into the feed's spool, if any. */
+  /** Stops, and moves the unconfirmed messages into the source's spool, if it has one. */
   void spool() {
     Spool spool = sourceQueue.spool();
     LinkChannel open = channel;
@@ -231,7 +234,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     spooling = Spooling.UNDER_WAY;
     sending = false;
     CompletableFuture<?> ending = endDeliveries(open);
-    // With a prefetch of one no more can come, so not even a cut keeps that one from being stored.
+    // With a prefetch of one no more can come, so it is stored even if the connection is lost.
     stored =
         (spoolsAtOnce ? completedFuture(null) : ending)
             .thenCompose(
@@ -254,7 +257,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     return sourceQueue.endsWhenEmpty() || spooling == Spooling.DONE;
   }
 
-  /** How many messages that have yet to cross it alone knows of. */
+  /** Counts the messages still to be passed on that are in neither the source nor the spool. */
   int backlog() {
     return spooling == Spooling.DONE ? 0 : heldMessages.size();
   }
@@ -268,7 +271,7 @@ final class PumpConsumer implements LinkChannel.Listener {
         : "what it holds cannot be stored here: " + spoolBlockedReason;
   }
 
-  /** Has a subscription that ends with its queue ask whether that is empty. */
+  /** Makes a consumer that ends with its queue check whether that is empty. */
   void checkForEnd() {
     mayBeEmpty = sourceQueue.endsWhenEmpty();
     wakeup.run();
@@ -333,7 +336,7 @@ final class PumpConsumer implements LinkChannel.Listener {
                 }));
   }
 
-  /** Lets go of the oldest messages that are done, and of all once the spool has the others. */
+  /** Counts and releases the oldest messages that are done, or all once the rest are spooled. */
   private void countDone() {
     long forwarded = 0;
     long skipped = 0;

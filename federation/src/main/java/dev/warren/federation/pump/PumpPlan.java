@@ -8,7 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a pump moves, and how. Unless told otherwise, it holds what cannot be routed. */
+/**
+ * A pump's settings: which queue it reads, and what it does with each message. By default it holds
+ * a message that cannot be routed.
+ */
 public final class PumpPlan {
   /** Says why a message must not be sent for now, or returns null. */
   @FunctionalInterface
@@ -85,7 +88,7 @@ public final class PumpPlan {
     return this;
   }
 
-  /** For a queue that the link has not declared itself. */
+  /** Says that the queue may be a stream, since the link has not declared it itself. */
   public PumpPlan mayBeStream() {
     mayBeStream = true;
     return this;

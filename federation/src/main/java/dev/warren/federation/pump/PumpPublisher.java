@@ -24,8 +24,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pump's publishing side. What the destination does not take is kept and sent again, and never
- * given back to the source, which would count that against the message.
+ * A pump's publishing side, which tracks confirms. It keeps and resends what the destination does
+ * not take, since a requeue at the source would count as a failed delivery.
  */
 final class PumpPublisher implements LinkChannel.Listener {
   private static final long FIRST_RETRY_MS = 20;
@@ -57,7 +57,10 @@ final class PumpPublisher implements LinkChannel.Listener {
   private long sender;
   private long nextNumber = UNNUMBERED;
 
-  /** One after a refusal, and grows with each confirm, so that little is sent in vain. */
+  /**
+   * The window. It drops to one after a refusal and grows with each confirm, so that little is sent
+   * in vain.
+   */
   private int maxUnconfirmed;
 
   private long retryMs = FIRST_RETRY_MS;
@@ -99,7 +102,7 @@ final class PumpPublisher implements LinkChannel.Listener {
             });
   }
 
-  /** Only a message that was alone on its way is known to be the cause. */
+  /** Handles a closed channel. A message is blamed only if it was the only unconfirmed one. */
   private void channelFailed(Throwable reason) {
     channel = null;
     String error = Failures.describe(reason);
@@ -127,12 +130,12 @@ final class PumpPublisher implements LinkChannel.Listener {
     }
   }
 
-  /** Whether nothing is on its way. Messages may still wait here. */
+  /** Whether no confirm is outstanding. Messages may still wait to be sent. */
   boolean isIdle() {
     return unconfirmed.isEmpty() && !parking;
   }
 
-  /** Whether it is up to the destination to make the next move. */
+  /** Whether it is waiting for the destination, and not for a timer or for messages. */
   boolean awaitsAnswer() {
     return !closed
         && (!unconfirmed.isEmpty()
@@ -147,7 +150,6 @@ final class PumpPublisher implements LinkChannel.Listener {
     return alarm == null ? lastError : "the destination blocks publishers: " + alarm;
   }
 
-  /** Sends what can be sent. */
   void advance() {
     LinkChannel open = channel;
     if (busy) {
@@ -207,7 +209,7 @@ final class PumpPublisher implements LinkChannel.Listener {
     }
   }
 
-  /** Once all answers are in, lines up what was refused, and deals with the first of it. */
+  /** Queues the refused messages again in order, then parks the first or backs off. */
   private void recover() {
     refused.sort(Comparator.comparingLong((HeldMessage each) -> -each.position));
     refused.forEach(waiting::addFirst);

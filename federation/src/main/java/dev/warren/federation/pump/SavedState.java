@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Small values that one link keeps through restarts, on whichever node it runs. */
 public interface SavedState {
-  /** A missing node if there is no such value. */
+  /** Returns a missing node if there is no such value. */
   JsonNode read(String name);
 
   /** Completes on the link's loop, once the value is durable. */

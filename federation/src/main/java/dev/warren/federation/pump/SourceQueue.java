@@ -6,7 +6,7 @@ import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.LinkMessage;
 import org.jspecify.annotations.Nullable;
 
-/** A queue that a subscription reads, and what must be remembered about its messages. */
+/** The queue that a pump reads. Subclasses remember which of its messages have been handled. */
 class SourceQueue {
   static final long UNMARKED = -1;
 
@@ -22,7 +22,7 @@ class SourceQueue {
     this.spool = spool;
   }
 
-  /** Those of the next consumer. */
+  /** Returns the arguments for the next consumer. */
   FieldTable arguments() {
     return arguments;
   }
@@ -37,21 +37,23 @@ class SourceQueue {
     return spool;
   }
 
-  /** Whether a subscription should end once it has emptied the queue. */
+  /** Whether a consumer should end once it has emptied the queue. */
   boolean endsWhenEmpty() {
     return false;
   }
 
-  /** Sees each delivery first, and returns the mark that the feed will know it by. */
+  /**
+   * Is called first for each delivery, and returns its mark: the id that the next two methods take.
+   */
   long receive(LinkMessage message) {
     return UNMARKED;
   }
 
-  /** Whether an earlier subscription has dealt with this message. */
+  /** Whether an earlier consumer has dealt with this message. */
   boolean isHandled(long mark) {
     return false;
   }
 
-  /** Hears of each message that is done, in order. */
+  /** Is called for each message that is done, in order. */
   void markHandled(long mark) {}
 }

@@ -15,8 +15,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream of a broker that keeps no place for its consumers, so that the link has to. AMQP does
- * not tell a queue's type, but RabbitMQ refuses an offset for anything but a stream.
+ * A stream that a pump reads at RabbitMQ, which keeps no consumer offsets, so the link saves its
+ * own. AMQP does not tell a queue's type, but RabbitMQ refuses an offset for anything but a stream.
  */
 final class SourceStream extends SourceQueue {
   static final String OFFSET = "x-stream-offset";
@@ -53,7 +53,7 @@ final class SourceStream extends SourceQueue {
     }
   }
 
-  /** Whether a subscription failed only because this feed took the queue for a stream. */
+  /** Whether a consume failed only because the queue was wrongly taken for a stream. */
   boolean isNoStream(Throwable failure) {
     return super.arguments().get(OFFSET) == null && refusesOffset(failure);
   }
@@ -88,7 +88,7 @@ final class SourceStream extends SourceQueue {
     return save();
   }
 
-  /** Reading a record again costs nothing. */
+  /** Needs no spool once it has an offset, since reading a record again costs nothing. */
   @Override
   @Nullable Spool spool() {
     return offset == UNMARKED ? super.spool() : null;

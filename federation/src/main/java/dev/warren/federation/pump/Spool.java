@@ -25,10 +25,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A durable queue of this broker for what a link has taken from RabbitMQ and cannot pass on. Left
- * unacknowledged, those messages would go back to their queue again and again, until its delivery
- * limit dropped them. The queue exists only while it is needed, and is emptied before the link
- * takes more.
+ * A durable local queue for messages that a link has taken from RabbitMQ and cannot pass on. Left
+ * unacknowledged, they would be requeued again and again until the delivery limit dropped them. The
+ * queue exists only while it is needed, and is emptied before the link takes more.
  */
 public final class Spool {
   public static final String PREFIX = "amq.held.";
@@ -39,7 +38,7 @@ public final class Spool {
   private final Progress progress;
   private final ScheduledExecutorService loop;
 
-  /** {@code local} has every right in the link's virtual host. */
+  /** {@code local} must have every right in the link's virtual host. */
   public Spool(
       Broker broker,
       LocalEndpoint local,
@@ -63,7 +62,7 @@ public final class Spool {
     return local.blockedReason();
   }
 
-  /** Completes with how many messages wait in it that no subscription holds. */
+  /** Completes with the number of its ready messages. */
   public CompletableFuture<Long> ready() {
     if (!exists()) {
       return completedFuture(0L);
@@ -93,7 +92,7 @@ public final class Spool {
     return batch.sendAfter(declare());
   }
 
-  /** The broker's own queue: no limit on queues, and no ordinary policy, applies to it. */
+  /** Declares the queue as the broker's own, to which no queue limit or ordinary policy applies. */
   private CompletableFuture<?> declare() {
     if (exists()) {
       return completedFuture(null);
@@ -124,7 +123,7 @@ public final class Spool {
         () -> completedFuture(null));
   }
 
-  /** For a link that is deleted: parks what it still holds, and removes the queue. */
+  /** Parks what a deleted link still holds, and removes the queue. */
   public CompletableFuture<?> parkAndDelete(String link) {
     if (!exists()) {
       return completedFuture(null);

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a message the form that it has in a spool, and takes it out of that form again. */
+/** Converts a message to and from the form in which a link stores it in its spool queue. */
 final class SpoolFormat {
   private static final String HEADER = "x-warren-held";
 
@@ -21,7 +21,9 @@ final class SpoolFormat {
 
   private SpoolFormat() {}
 
-  /** What would act on the message here, such as its expiration, moves into a header. */
+  /**
+   * Moves whatever would act on the message at this broker, such as its expiration, into a header.
+   */
   static LinkMessage wrap(LinkMessage delivered, long mark, Address spool) {
     LinkMessage message = delivered.asArrived();
     BasicProperties own = message.properties().decode();

@@ -3,7 +3,9 @@ package dev.warren.federation.pump;
 import dev.warren.federation.endpoint.Endpoint;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the seconds for which a pump has been waiting to hear from one of its ends. */
+/**
+ * Counts the seconds for which a pump has waited for its source or destination, to detect a stall.
+ */
 final class StallTimer {
   private static final int MAX_DOUBLINGS = 6;
 

@@ -9,7 +9,7 @@ import dev.warren.federation.link.Attempt;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Makes a shovel's bindings again and again, since a broker removes them without notice. */
+/** Repeats a shovel's source bindings each second, since a broker removes them without notice. */
 final class BindingRefresher {
   private static final long INTERVAL_MS = 1_000;
 

@@ -5,7 +5,9 @@ import dev.warren.federation.definition.ShovelSpec.Source;
 import dev.warren.federation.link.Attempt;
 import java.util.concurrent.CompletableFuture;
 
-/** The count towards {@code src-delete-after}, which outlasts restarts, moves and edits. */
+/**
+ * Counts a shovel's messages towards {@code src-delete-after}, across restarts, moves and edits.
+ */
 final class DeleteAfter {
   private static final String STATE = "quota";
 

@@ -41,7 +41,7 @@ public final class LoopDetector {
     refuse(ShovelJson.read(shovel.fields()), others);
   }
 
-  /** The same among these others, by name. */
+  /** Checks a shovel against these others, given by name. */
   static void refuse(ShovelSpec shovel, Map<String, ShovelSpec> others) {
     List<String> path = pathBack(shovel, shovel, new HashMap<>(others));
     if (path != null) {
@@ -55,7 +55,7 @@ public final class LoopDetector {
     }
   }
 
-  /** The shovels that follow {@code from} on a way to {@code goal}, or null if there is none. */
+  /** Returns the shovels on a path from {@code from} to {@code goal}, or null if there is none. */
   private static @Nullable List<String> pathBack(
       ShovelSpec from, ShovelSpec goal, Map<String, ShovelSpec> unvisited) {
     if (feeds(from, goal)) {
@@ -75,7 +75,9 @@ public final class LoopDetector {
     return null;
   }
 
-  /** Whether all that one passes on is for the other. One that deletes itself ends any circle. */
+  /**
+   * Whether all of one shovel's messages reach the other. One that deletes itself ends any loop.
+   */
   private static boolean feeds(ShovelSpec one, ShovelSpec other) {
     Resource target = targetOf(one);
     if (one.source().deleteAfter() != Source.NEVER
@@ -98,7 +100,7 @@ public final class LoopDetector {
         Objects.requireNonNullElse(from.exchange(), from.queue()));
   }
 
-  /** Null if that depends on the message. */
+  /** Returns null if the target depends on the message. */
   private static @Nullable Resource targetOf(ShovelSpec shovel) {
     ShovelSpec.Destination to = shovel.destination();
     String exchange = to.exchange() == null ? shovel.source().exchange() : to.exchange();

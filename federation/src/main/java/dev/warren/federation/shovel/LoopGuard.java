@@ -84,7 +84,10 @@ final class LoopGuard {
         .thenApply(same -> own.filter(vhost -> same));
   }
 
-  /** Two brokers can have one name, but only one of them has a queue that was made just now. */
+  /**
+   * Tests whether two endpoints share a virtual host. Two brokers can have one name, so it makes a
+   * queue at one and looks for it at the other.
+   */
   private static CompletableFuture<Boolean> isSame(Attempt attempt, Endpoint one, Endpoint other) {
     if (one.uri().isSamePlace(other.uri())) {
       return completedFuture(true);

@@ -30,7 +30,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A link from one queue, or one exchange's buffer, to a queue or exchange. */
+/**
+ * A link that moves messages from a queue, or from an exchange by way of a buffer queue, to a queue
+ * or exchange.
+ */
 public final class Shovel implements Link {
   private final LinkId id;
   private final ShovelSpec spec;
@@ -95,7 +98,10 @@ public final class Shovel implements Link {
     return spec.reconnectDelayMs();
   }
 
-  /** The source comes first, so that its buffer fills and is counted while the other is away. */
+  /**
+   * Connects to the source first, so that its buffer fills and is counted while the destination is
+   * away.
+   */
   @Override
   public CompletableFuture<?> start(Attempt attempt) {
     Map<String, ShovelSpec> others = new HashMap<>();
@@ -205,12 +211,15 @@ public final class Shovel implements Link {
     return pump.started().thenRun(attempt.sourceCleanup()::retireOthers);
   }
 
-  /** What it parked would come straight back to it. */
+  /** Whether it reads the parked queue, so that what it parked would come straight back. */
   private boolean readsParked() {
     return readsLocally() && from.queue().equals(QueueDefinition.PARKED_QUEUE);
   }
 
-  /** From an exchange with the keys kept is publish-subscribe, where a key may have no takers. */
+  /**
+   * By default it drops when it copies an exchange with the keys kept, where a key may well have no
+   * subscriber. Otherwise it holds.
+   */
   private Unroutable onUnroutable() {
     boolean subscribes = from.exchange() != null && to.queue() == null && to.exchangeKey() == null;
     return Objects.requireNonNullElse(

@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 record ShovelDeclarations(List<Method> methods, String lastQueue, List<String> buffers) {
 
-  /** A server-named queue would die with its connection, so it becomes a durable buffer. */
+  /**
+   * Builds the source's declarations. A server-named queue would die with its connection, so it
+   * becomes a durable buffer queue.
+   */
   static ShovelDeclarations ofSource(ShovelSpec.Source source, LinkId shovel, String identity) {
     List<Method> given = new ArrayList<>(source.declarations());
     if (source.exchange() != null) {
@@ -62,7 +65,10 @@ record ShovelDeclarations(List<Method> methods, String lastQueue, List<String> b
     return new ShovelDeclarations(methods, last, buffers);
   }
 
-  /** Both brokers replicate a quorum queue, and would drop what a link has failed on 20 times. */
+  /**
+   * Makes a buffer a quorum queue, which both brokers replicate, and lifts the delivery limit of 20
+   * that would drop messages.
+   */
   private static FieldTable bufferArguments(FieldTable given) {
     FieldTable arguments = given.with(Policies.PURPOSE, FieldValue.of(Shovels.KIND));
     boolean classicOnly = given.get("x-max-priority") != null || given.get("x-queue-mode") != null;

@@ -22,14 +22,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Keeps a gate bound to the upstream exchange as others are bound to the federated one. */
+/**
+ * Copies a federated exchange's bindings to the upstream, where they bind the link's internal
+ * exchange to the upstream exchange.
+ */
 final class BindingCopies {
   private static final long TICK_MS = 50;
 
   /** Nothing tells a link that the upstream exchange was replaced, so it binds again at times. */
   private static final int TICKS_BETWEEN_RENEWALS = 20;
 
-  /** A channel takes one request in a round trip, so many bindings share several. */
+  /** A channel takes one request in a round trip, so many bindings are spread over several. */
   private static final int MAX_CHANNELS = 16;
 
   private record Copy(String key, FieldTable arguments) {}
@@ -118,7 +121,10 @@ final class BindingCopies {
     return wanted;
   }
 
-  /** A binding goes as far as a message could come for it, and never back where it has been. */
+  /**
+   * Counts how much further a binding may go: as far as a message could come for it, and never back
+   * where it has been.
+   */
   private long hopsLeft(FieldTable arguments) {
     List<FieldValue> origins = HopLists.in(arguments.get(BOUND_FROM));
     long max = link.upstream.maxHops();

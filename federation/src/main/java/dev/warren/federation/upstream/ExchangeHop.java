@@ -13,7 +13,10 @@ import dev.warren.queues.message.Address;
 import dev.warren.routing.HopLimit;
 import java.util.Objects;
 
-/** Readdresses a message to the federated exchange, and notes where it comes from. */
+/**
+ * Readdresses a message to the federated exchange, adds its hop to {@code x-received-from}, and
+ * skips it if it has come too far.
+ */
 final class ExchangeHop implements Transform {
   private final HopLimit limit;
   private final boolean trustsUserId;

@@ -25,7 +25,10 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Has the upstream collect, in a durable queue, what this exchange's bindings ask for. */
+/**
+ * Federates an exchange: the upstream collects what its bindings ask for in a durable queue, which
+ * the link consumes.
+ */
 final class ExchangeLink extends FederationLink {
   private static final String PREFIX = "federation: ";
 
@@ -70,7 +73,10 @@ final class ExchangeLink extends FederationLink {
         .thenRunAsync(attempt.sourceCleanup()::retireOthers, attempt.loop());
   }
 
-  /** RabbitMQ's name for it, so that Warren takes over the backlog of one that it replaces. */
+  /**
+   * Names the queue as RabbitMQ does, so that Warren takes over the backlog of one that it
+   * replaces.
+   */
   private String queueName(Attempt attempt, Endpoint source) {
     String name = PREFIX + upstreamName + " -> " + attempt.site();
     if (!source.uri().vhost().equals(vhost)) {
@@ -113,7 +119,7 @@ final class ExchangeLink extends FederationLink {
         exchange.arguments());
   }
 
-  /** The gates go with the queue. A successor at the same place takes both over. */
+  /** Deletes the queue, and with it the internal exchanges, unless a successor takes them over. */
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The lists of where a message or a binding has been, the latest place first. */
+/**
+ * Reads and writes the lists of brokers that a message or a binding has crossed, the latest first.
+ */
 final class HopLists {
   private HopLists() {}
 

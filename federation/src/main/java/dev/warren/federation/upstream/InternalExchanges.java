@@ -20,15 +20,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * The internal exchanges, A and B, between an upstream exchange and a link's queue. AMQP cannot
- * list bindings, so each attempt binds a fresh gate and then deletes the other, and with it the
- * bindings that were removed here while the link was down.
+ * Manages the internal exchanges, A and B, between an upstream exchange and a federation link's
+ * queue. AMQP cannot list bindings, so each connect binds a fresh exchange and deletes the other,
+ * and with it the bindings that were removed here while the link was down.
  */
 final class InternalExchanges {
   private static final String A = "A";
   private static final String B = "B";
 
-  /** Lets messages and bindings that are on their way to the old gate get through. */
+  /** Lets messages and bindings that are on their way to the old exchange get through. */
   private static final long OVERLAP_MS = 1_000;
 
   /** A link with very many bindings counts as running before they are all in place. */
@@ -76,7 +76,7 @@ final class InternalExchanges {
   }
 
   /**
-   * Binds one gate and retires the other.
+   * Binds one of the two exchanges and retires the other.
    *
    * @param stale whether an interrupted change has left this one, which must then be replaced too
    */

@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a pump for as long as a queue has an idle consumer. It asks often while things change, and
- * ever more rarely while they do not.
+ * Pulls from an upstream queue for as long as the local queue has an idle consumer. It polls often
+ * while things change, and ever more rarely while they do not.
  */
 final class OnDemandPump {
   private static final long MIN_WAIT_MS = 2;

@@ -12,7 +12,7 @@ import dev.warren.queues.definition.QueueDefinition;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Consumes from the upstream's queue on behalf of this queue's idle consumers. */
+/** Federates a queue: it consumes from the upstream's queue on behalf of idle consumers here. */
 final class QueueLink extends FederationLink {
   /** The upstream's own consumers come first, and its links do not pull for this one. */
   private static final FieldTable LOW_PRIORITY = FieldTable.builder().put("x-priority", -1).build();

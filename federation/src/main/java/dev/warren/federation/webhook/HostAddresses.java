@@ -13,11 +13,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The checked addresses of a webhook's host. Connections are made to these and never to the name,
- * so a second answer from the DNS cannot lead elsewhere.
+ * Resolves a webhook's host, and checks its addresses. Connections are made to these and never to
+ * the name, so a second answer from the DNS cannot lead elsewhere.
  */
 final class HostAddresses {
-  /** The JDK has a cache of its own. This one saves each request the way to a worker. */
+  /**
+   * How long a lookup is reused. The JDK caches too, but this saves each request a worker thread.
+   */
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Context context;
@@ -31,7 +33,7 @@ final class HostAddresses {
     this.host = host;
   }
 
-  /** As literals, beginning with the one that worked last. */
+  /** Returns the addresses as literals, beginning with the one that worked last. */
   Future<List<String>> find() {
     if (lookup == null || (lookup.isComplete() && System.nanoTime() - lookedUpAt > FRESH_NANOS)) {
       lookedUpAt = System.nanoTime();

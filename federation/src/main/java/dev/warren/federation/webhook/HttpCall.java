@@ -14,8 +14,8 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request and its answer. Only the status counts. A reason never quotes the other side, which
- * may echo the request's secrets.
+ * One HTTP request of a webhook, of whose response only the status counts. An error never quotes
+ * the server, which may echo the request's secrets.
  */
 final class HttpCall {
   // A body is read only so that its connection can be used again, and so not for long.

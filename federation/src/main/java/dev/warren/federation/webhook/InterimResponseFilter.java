@@ -10,7 +10,7 @@ import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 
-/** Drops interim answers, such as 102, which Vert.x would take for the final one. */
+/** Drops interim HTTP responses, such as 102, which Vert.x would take for the final one. */
 final class InterimResponseFilter extends ChannelInboundHandlerAdapter {
   private boolean dropping;
 

@@ -17,7 +17,7 @@ import dev.warren.queues.definition.QueueType;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One webhook, as the link engine runs it.
+ * A link that posts the messages of a local queue to an HTTP endpoint.
  *
  * @param author whose rights it reads its queue with
  */

@@ -20,7 +20,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** One message as an HTTP request, and how it has fared. */
+/** One message as a webhook's HTTP request, with its count of failures. */
 final class WebhookRequest {
   private static final String ALGORITHM = "HmacSHA256";
   private static final List<String> SIGNED =
@@ -30,7 +30,10 @@ final class WebhookRequest {
           HttpEnvelope.ROUTING_KEY,
           HttpEnvelope.KEY);
 
-  /** AMQP clients also name character sets there, for which a server would refuse the body. */
+  /**
+   * The content encodings that are passed on. AMQP clients also name character sets there, for
+   * which a server would refuse the body.
+   */
   private static final Set<String> CODINGS = Set.of("gzip", "deflate", "br", "zstd");
 
   final long deliveryTag;
@@ -39,7 +42,7 @@ final class WebhookRequest {
   /** A copy, since a socket may still be writing it when the delivery has been given back. */
   final byte[] body;
 
-  /** Empty if it has none. */
+  /** The value of the queue's key header, or empty. */
   final Octets key;
 
   long failures;
@@ -66,7 +69,7 @@ final class WebhookRequest {
     }
   }
 
-  /** Those of the next try. */
+  /** Returns the headers for the next try. */
   Map<String, String> headers(@Nullable String secret, long epochSeconds) {
     Map<String, String> all = new LinkedHashMap<>(headers);
     all.put(HttpEnvelope.REDELIVERED, Boolean.toString(redelivered || failures > 0));

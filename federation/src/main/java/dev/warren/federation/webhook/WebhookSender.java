@@ -25,8 +25,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Posts what one consumer is given, on its link's loop. A message that fails is kept while it waits
- * for its next try, since a requeue would let others overtake it.
+ * Posts the messages that a webhook consumes, on its link's event loop. A message that fails is
+ * kept until its next try, since a requeue would let others overtake it.
  */
 final class WebhookSender implements LinkChannel.Listener {
   static final long TICK_MS = 500;
@@ -44,7 +44,7 @@ final class WebhookSender implements LinkChannel.Listener {
   /** Unacknowledged, oldest first. */
   private final Set<WebhookRequest> held = new LinkedHashSet<>();
 
-  /** Of each lane only the first is under way. */
+  /** A lane holds messages that must keep their order. Only its first is under way. */
   private final Map<Object, Deque<WebhookRequest>> lanes = new HashMap<>();
 
   private final Deque<WebhookRequest> due = new ArrayDeque<>();
@@ -88,7 +88,10 @@ final class WebhookSender implements LinkChannel.Listener {
     }
   }
 
-  /** Messages of one lane keep their order. Those that lack their key share a lane. */
+  /**
+   * Picks a lane: one for all, one for each key, or one for each message. Those that lack their key
+   * share one.
+   */
   private Object laneOf(WebhookRequest request) {
     if (spec.concurrency() == 1) {
       return this;
@@ -144,7 +147,10 @@ final class WebhookSender implements LinkChannel.Listener {
     return CompletableFuture.completedFuture(null);
   }
 
-  /** A stream resumes at its oldest open record. Acks in order bound what it then repeats. */
+  /**
+   * Acknowledges a stream in order. It resumes at its oldest open record, so this bounds its
+   * repeats.
+   */
   private void acknowledgeOldest() {
     for (WebhookRequest oldest : held.stream().takeWhile(each -> each.accepted).toList()) {
       accepted--;

@@ -22,8 +22,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries that one node has made, a line each and with rising numbers, in a current file and
- * the one before it. Used by one thread.
+ * Stores one node's audit entries, a line each and with rising numbers, in a current file and the
+ * one before it. Used by one thread.
  */
 final class AuditFiles {
   static final String NUMBER = "number";
@@ -35,7 +35,7 @@ final class AuditFiles {
   private final Path previous;
   private final long fileBytes;
 
-  /** So that a peer that keeps up is served without reading the files. */
+  /** The latest entries, from which a peer that keeps up is served without reading the files. */
   private final Deque<ObjectNode> recent = new ArrayDeque<>();
 
   private boolean appendedBefore;
@@ -52,7 +52,10 @@ final class AuditFiles {
     return entry.path(NUMBER).asLong();
   }
 
-  /** It follows the clock, so that a node which has lost its last entries uses no number twice. */
+  /**
+   * The next number follows the clock, so that a node which has lost its last entries uses none
+   * twice.
+   */
   static long numberAfter(long last, JsonNode entry) {
     return Math.max(last + 1, entry.path("time").asLong() * 1_000);
   }

@@ -18,13 +18,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Enters the changes that are made through this node, and has every other node copy them. */
+/** Records who changed what through this node's API, and has every other node copy the entries. */
 public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
   private static final int MAX_TARGET_LENGTH = 1_000;
   private static final long NO_ENTRY = 0;
 
-  /** Their targets name a record's key, which must not reach a log that is kept elsewhere. */
+  /**
+   * The actions whose targets name a record's key, which must not reach a log that is kept
+   * elsewhere.
+   */
   private static final Set<String> NAMING_KEYS = Set.of("stream.erase", "stream.replay");
 
   private final Nodes nodes;
@@ -137,7 +140,9 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
     return NAMING_KEYS.contains(request.route().action()) ? request.path("name") : null;
   }
 
-  /** To the node's log too, which can be kept for longer. Completes with the entry's number. */
+  /**
+   * Stores an entry and also logs it, since logs can be kept for longer. Completes with its number.
+   */
   private CompletableFuture<Long> write(ObjectNode entry, @Nullable String logged, long replaces) {
     ObjectNode line = logged == null ? entry : entry.deepCopy().put("target", logged);
     LOG.info("Audit: {}", line);

@@ -18,8 +18,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs this node's {@link AuditStore}, and fetches what it lacks from the other nodes. It does not
- * use the topology's log, because entries must also be made while there is no majority.
+ * Runs this node's {@link AuditStore}, and fetches the audit entries that it lacks from the other
+ * nodes. It does not use the topology's log, because entries must also be made while there is no
+ * majority.
  */
 final class AuditReplica implements AutoCloseable {
   private static final String LACKED = "audit.lacked";

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
-/** Lists and searches the entries of all nodes, newest first. */
+/** Lists and searches the audit entries of all nodes, newest first. */
 final class AuditRoute {
   private static final int UNPAGED_ENTRIES = 500;
   private static final int MAX_PAGED_ENTRIES = 10_000;

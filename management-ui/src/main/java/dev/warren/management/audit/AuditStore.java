@@ -19,9 +19,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * This node's entries, and its copies of those of other nodes. A log has one author, so a copy is
- * described by its last number. Its id goes with the data, so a node that is replaced under the
- * same name begins a new log. Used by one thread.
+ * Holds this node's audit log, and its copies of those of other nodes. A log has one author, so a
+ * copy is described by its last number. Its id goes with the data, so a node that is replaced under
+ * the same name begins a new log. Used by one thread.
  */
 final class AuditStore {
   private static final String LOG = "log";

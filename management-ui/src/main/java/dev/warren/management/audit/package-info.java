@@ -1,4 +1,4 @@
-/** Who changed what. */
+/** The audit log of who changed what. */
 @NullMarked
 package dev.warren.management.audit;
 

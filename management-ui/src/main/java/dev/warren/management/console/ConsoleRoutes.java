@@ -26,7 +26,7 @@ public final class ConsoleRoutes {
       Map.of(
           "html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
 
-  /** Where the jars of this module's pom keep them. */
+  /** Where the console's libraries lie in the jars that this module depends on. */
   private static final Map<String, String> LIBRARIES =
       Map.of(
           "lib/preact.js", "/META-INF/resources/webjars/preact/10.28.0/dist/preact.module.js",

@@ -29,7 +29,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Contracts with their counts, and trying a body against one. They are set as parameters. */
+/** Lists contracts with their counts, and tests a body against one. They are set as parameters. */
 public final class ContractRoutes {
   private static final Rule RULE = Rule.MANAGEMENT.inVhost();
   private static final String ONE = "/api/contracts/:vhost/:name";

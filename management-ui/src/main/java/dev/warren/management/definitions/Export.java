@@ -17,8 +17,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The topology as definitions, with password hashes and the passwords in URIs. Entries are sorted,
- * so that two exports can be compared as text.
+ * Writes the topology as a definitions file, with password hashes and the passwords in URIs.
+ * Entries are sorted, so that two exports can be compared as text.
  */
 public final class Export {
   /** RabbitMQ takes definitions that name no version for those of a very old one. */
@@ -36,7 +36,9 @@ public final class Export {
     return export.document(header("cluster"), false);
   }
 
-  /** Its entries name no virtual host, so that they can be imported into any. */
+  /**
+   * Exports one virtual host. The entries do not name it, so that they can be imported into any.
+   */
   public static ObjectNode vhost(Topology topology, VirtualHost vhost) {
     Export export = new Export();
     export.add(vhost);

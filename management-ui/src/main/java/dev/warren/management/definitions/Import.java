@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks whole definitions and makes a {@link ImportPlan} of them. It may be slow: it hashes
+ * Checks definitions files and makes an {@link ImportPlan} of them. It may be slow, since it hashes
  * passwords.
  */
 public final class Import {
@@ -74,7 +74,7 @@ public final class Import {
     return new Import(live, defaultQueueType, null).plan(documents);
   }
 
-  /** Into one existing virtual host, whichever the entries name. */
+  /** Checks an import into one existing virtual host, whichever the entries name. */
   public static ImportPlan checkForVhost(
       Topology live, QueueType defaultQueueType, String vhost, List<Document> documents) {
     Import into = new Import(live, defaultQueueType, vhost);
@@ -82,7 +82,9 @@ public final class Import {
     return into.plan(documents);
   }
 
-  /** For a start, which no conflict may stop once the node has something to lose. */
+  /**
+   * Checks the filtered entries at a node's start. Once the node has data, a conflict only warns.
+   */
   static ImportPlan checkChosen(
       Topology live,
       QueueType defaultQueueType,

@@ -26,8 +26,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The topology as it would be after some more entries. Each is checked against the live topology
- * and against those before it; nothing changes until the {@link #plan} is committed.
+ * The topology as it would be after the definitions read so far. Each entry is checked against the
+ * live topology and against those before it; nothing changes until the {@link #plan} is committed.
  */
 final class ImportDraft {
   private record Name(String vhost, String name) {}

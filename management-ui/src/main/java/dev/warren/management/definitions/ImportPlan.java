@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * What an import would do, checked and not yet done.
+ * The changes that an import of definitions would make, checked and not yet committed.
  *
  * @param changes with new queues on no shard yet
  * @param warnings about entries that are left out or have no effect

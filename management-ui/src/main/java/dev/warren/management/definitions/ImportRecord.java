@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What one node has imported at its starts, kept as a hidden parameter.
+ * Which definitions one node has imported at its starts, kept as a hidden parameter.
  *
  * @param serial how many starts of any node had applied something, as of this node's last import
  * @param files a digest of the files
@@ -41,7 +41,7 @@ record ImportRecord(
         history);
   }
 
-  /** Before a node's first import, when all that others have applied is news to it. */
+  /** The record before a node's first import, to which all that others have applied is new. */
   static ImportRecord none(String node) {
     return new ImportRecord(node, -1, "", List.of(), Map.of());
   }

@@ -5,7 +5,7 @@ import dev.warren.broker.json.Fields;
 import dev.warren.codec.FieldTable;
 import java.util.List;
 
-/** The limits of users and virtual hosts. A negative one is no limit. */
+/** Reads the limits of users and virtual hosts from JSON. A negative one is no limit. */
 public final class LimitsJson {
   private LimitsJson() {}
 

@@ -14,7 +14,7 @@ import dev.warren.federation.definition.Upstream;
 import dev.warren.federation.definition.WebhookSpec;
 import java.util.Set;
 
-/** A shovel, a federation upstream or set of upstreams, or a global parameter. */
+/** Reads, checks and writes the JSON of a runtime parameter, such as a shovel or an upstream. */
 public final class ParameterJson {
   /** The global parameter that holds a digest of the files last imported at a start. */
   static final String IMPORTED_DIGEST = "imported_definition_hash_value";
@@ -63,7 +63,7 @@ public final class ParameterJson {
         name.equals(ClusterName.PARAMETER) ? ClusterName.IMPORTED : Parameter.OPERATOR);
   }
 
-  /** With any passwords that its URIs hold. */
+  /** Writes a parameter with any passwords that its URIs hold. */
   public static ObjectNode write(Parameter parameter) {
     ObjectNode entry =
         write(parameter.vhost(), parameter.component(), parameter.name(), parameter.value());

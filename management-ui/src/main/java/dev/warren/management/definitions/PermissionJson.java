@@ -6,7 +6,7 @@ import dev.warren.broker.access.TopicPermission;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.json.TableJson;
 
-/** A permission or a topic permission. */
+/** Reads and writes the JSON of permissions and topic permissions. */
 public final class PermissionJson {
   private PermissionJson() {}
 

@@ -9,7 +9,7 @@ import dev.warren.broker.policy.PolicyKeys;
 import dev.warren.codec.FieldTable;
 import java.util.List;
 
-/** A policy or an operator policy. */
+/** Reads and writes the JSON of policies and operator policies. */
 public final class PolicyJson {
   private static final List<String> TARGETS =
       List.of("all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams");

@@ -13,8 +13,8 @@ import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
 
 /**
- * An exchange, a queue or a binding. What AMQP would refuse too is refused in the same words, by an
- * {@link dev.warren.codec.AmqpException}.
+ * Reads and writes the JSON of exchanges, queues and bindings. What AMQP would refuse too is
+ * refused in the same words, by an {@link dev.warren.codec.AmqpException}.
  */
 public final class TopologyJson {
   private static final String ARGUMENTS = "arguments";
@@ -36,7 +36,7 @@ public final class TopologyJson {
   }
 
   /**
-   * A queue that is on no shard yet.
+   * Reads a queue, which is on no shard yet.
    *
    * @param defaultType for an entry that names no type
    */

@@ -14,7 +14,7 @@ import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A user. */
+/** Reads and writes the JSON of a user. */
 public final class UserJson {
   private static final String HASH = "password_hash";
   private static final String ALGORITHM = "hashing_algorithm";
@@ -59,7 +59,10 @@ public final class UserJson {
         .orElseThrow(() -> Fields.mustBe(HASH, "a salt and a digest of its hashing algorithm"));
   }
 
-  /** A new salt for the same password would count as a change, and end the user's logins. */
+  /**
+   * Keeps the current hash if it matches. A new salt would count as a change, and end the user's
+   * logins.
+   */
   private static PasswordHash hash(String plain, @Nullable User current) {
     return current != null
             && current.password().algorithm() == Algorithm.PBKDF2

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A virtual host. Versions of RabbitMQ put its fields at the top, under metadata, or in both. */
+/**
+ * Reads and writes the JSON of a virtual host. Versions of RabbitMQ put its fields at the top,
+ * under metadata, or in both.
+ */
 public final class VhostJson {
   public static final String PROTECTED = "protected_from_deletion";
 
@@ -73,7 +76,7 @@ public final class VhostJson {
     return type;
   }
 
-  /** Without its limits, which definitions hold as a parameter. */
+  /** Writes a virtual host without its limits, which definitions hold as a parameter. */
   public static ObjectNode write(VhostDefinition vhost) {
     ObjectNode metadata = TableJson.NODES.objectNode().put("description", vhost.description());
     metadata.set("tags", TableJson.texts(vhost.tags()));

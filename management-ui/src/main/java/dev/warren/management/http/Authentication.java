@@ -104,7 +104,7 @@ public final class Authentication {
         .check(user, password)
         .thenApplyAsync(
             right -> {
-              // Again, or guesses that are sent together would all be answered.
+              // Checked again, or guesses that are sent together would all be answered.
               failures.check(address, name);
               if (!right || user == null) {
                 if (failures.failed(address, name, broker.logins().fingerprint(password))) {
@@ -137,7 +137,10 @@ public final class Authentication {
         .setSameSite(CookieSameSite.STRICT);
   }
 
-  /** Browsers share cookies among a host's ports, where several nodes may run. */
+  /**
+   * The name includes the port, since browsers share cookies among a host's ports, where several
+   * nodes may run.
+   */
   private static String cookieName(HttpServerRequest http) {
     return "warren-" + (http.authority() == null ? 0 : Math.max(0, http.authority().port()));
   }

@@ -6,9 +6,12 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Reads requests' bodies as they are, whatever type they claim. Used on the event loop only. */
+/**
+ * Reads HTTP request bodies into memory, within limits and whatever type they claim. Used on the
+ * event loop only.
+ */
 final class BodyReader {
-  /** Enough for a login, which is all that a stranger may send. */
+  /** Enough for a login, which is all that an anonymous client may send. */
   private static final int ANONYMOUS_BYTES = 4 << 10;
 
   private static final long TOTAL_BYTES = 64 << 20;

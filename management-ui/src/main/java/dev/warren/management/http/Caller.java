@@ -8,7 +8,7 @@ import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
 import org.jspecify.annotations.Nullable;
 
-/** The user behind a request. */
+/** The authenticated user behind an HTTP request, and what its tags and permissions allow. */
 public final class Caller {
   private final User user;
   private final Topology topology;

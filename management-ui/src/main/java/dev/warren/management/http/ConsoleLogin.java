@@ -5,7 +5,10 @@ import dev.warren.broker.access.User;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What the console's cookie stands for. It ends when anyone else changes the password. */
+/**
+ * A login to the web console, which a cookie stands for. It ends when anyone else changes the
+ * password.
+ */
 final class ConsoleLogin {
   final String user;
   final boolean loopbackOnly;

@@ -39,12 +39,18 @@ final class CsrfGuard {
     response.headers().setAll(HEADERS);
   }
 
-  /** No other site can add this header, since no preflight is ever granted. */
+  /**
+   * Whether the console sent this. No other site can add the header, since no preflight is ever
+   * granted.
+   */
   static boolean isConsole(HttpServerRequest http) {
     return "warren".equals(http.getHeader("x-requested-with"));
   }
 
-  /** A browser adds cached credentials to another site's requests, but also says whose they are. */
+  /**
+   * Refuses another site's request. A browser adds cached credentials to it, but also names its
+   * origin.
+   */
   static void refuseCrossSite(HttpServerRequest http) {
     String site = http.getHeader("sec-fetch-site");
     String origin = http.getHeader("origin");

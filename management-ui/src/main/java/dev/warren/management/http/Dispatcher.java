@@ -15,9 +15,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Takes each request through its route: site, login, rule, body, handler, audit and answer. */
+/**
+ * Takes each HTTP request through its steps: cross-site check, login, access rule, body, handler,
+ * audit and response.
+ */
 public final class Dispatcher {
-  /** Notes a request, if its route has an action. The futures never fail. */
+  /** Records a request in the audit log, if its route has an action. The futures never fail. */
   public interface Audit {
     /** Enters the request as unconfirmed before it has an effect, which no crash can then hide. */
     CompletableFuture<Void> begun(Request request);

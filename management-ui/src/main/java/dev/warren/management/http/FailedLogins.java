@@ -33,7 +33,10 @@ final class FailedLogins {
   private final Cache<Source, Boolean> proven =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(REMEMBERED).build();
 
-  /** Whoever has logged in from an address is not kept out by guesses at other names from it. */
+  /**
+   * Answers 429 after too many guesses. Whoever has logged in from an address is not kept out by
+   * guesses at other names from it.
+   */
   void check(String address, String user) {
     Source source = new Source(address, user);
     if (count(source) >= PER_USER_AND_ADDRESS

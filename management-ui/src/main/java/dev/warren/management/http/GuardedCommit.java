@@ -3,7 +3,10 @@ package dev.warren.management.http;
 import dev.warren.broker.topology.UnconfirmedChange;
 import java.util.concurrent.CompletionException;
 
-/** A commit that does nothing if a rival change came first. */
+/**
+ * Commits a topology change that does nothing if a rival came first, and then checks which
+ * happened.
+ */
 public final class GuardedCommit {
   private GuardedCommit() {}
 

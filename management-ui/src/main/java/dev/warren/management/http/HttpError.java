@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A refusal, as RabbitMQ's {@code {error, reason}}. It is an answer, so it has no stack trace. */
+/**
+ * An HTTP error response, as RabbitMQ's {@code {error, reason}}. It is expected, so it has no stack
+ * trace.
+ */
 public final class HttpError extends RuntimeException {
   private static final long serialVersionUID = 1;
   private static final Logger LOG = LoggerFactory.getLogger(HttpError.class);
@@ -58,7 +61,7 @@ public final class HttpError extends RuntimeException {
     return thing;
   }
 
-  /** What a client is told of a failure. One that nobody foresaw is logged. */
+  /** Maps a failure to the error that a client is told. An unexpected one is logged. */
   public static HttpError of(Throwable failure) {
     if (failure instanceof HttpError error) {
       return error;
@@ -81,7 +84,10 @@ public final class HttpError extends RuntimeException {
     return new HttpError(500, "internal_server_error", "the node's log has the cause");
   }
 
-  /** The reason stays as tools expect it, and a message says the same to people if it must. */
+  /**
+   * Builds the response. Its {@code reason} is as tools expect it, and a {@code message} puts that
+   * in plain words if needed.
+   */
   public Response answer() {
     String reason = String.valueOf(getMessage());
     ObjectNode body = Json.object().put("error", error).put("reason", reason);

@@ -37,7 +37,7 @@ public final class HttpRuntime implements AutoCloseable {
   private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
   private static final int MAX_HEADER_BYTES = 32 << 10;
 
-  /** So that strangers here cannot use up the descriptors that AMQP and the journals need. */
+  /** Keeps HTTP clients from using up the file descriptors that AMQP and the journals need. */
   private static final int MAX_CONNECTIONS = 1024;
 
   private final Vertx vertx =

@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Closes a silent connection, unless its client has sent a whole request and awaits the answer. */
+/**
+ * Closes a silent HTTP connection, unless its client has sent a whole request and awaits the
+ * answer.
+ */
 final class IdleTimeout extends IdleStateHandler {
   private @Nullable HttpServerRequest latest;
 

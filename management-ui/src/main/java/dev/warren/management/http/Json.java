@@ -11,7 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 
-/** Makes the JSON of answers. */
+/** Builds, writes and parses the JSON of API responses. */
 public final class Json {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 

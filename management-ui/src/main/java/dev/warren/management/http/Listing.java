@@ -31,7 +31,7 @@ public final class Listing {
 
   private Listing() {}
 
-  /** As {@link #of(Request, Collection)}. */
+  /** As {@link #of(Request, Collection)}, for rows whose JSON is made on demand. */
   public static Response ofRows(Request request, List<Row> rows) {
     List<List<String>> sortedBy = fields(request.query("sort"));
     IdentityHashMap<JsonNode, Row> byKey = new IdentityHashMap<>();

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.Set;
 
 /**
- * What the HTTP side is told at a start.
+ * The settings of the HTTP server.
  *
  * @param clusterName from the settings; the global parameter of that name comes first
  * @param loopbackUsers who may log in from this machine only

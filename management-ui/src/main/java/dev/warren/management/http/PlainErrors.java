@@ -23,7 +23,7 @@ public final class PlainErrors {
     }
   }
 
-  /** Most end the text, after a colon. That keeps a queue's name from being taken for one. */
+  /** Most terms must end the text, after a colon, so that a queue's name is not taken for one. */
   private static final List<Term> TERMS =
       List.of(
           last("\\{value_negative,(-\\d+)}", "$1 is negative, and must not be"),
@@ -60,7 +60,7 @@ public final class PlainErrors {
     return new Term(": " + regex + "$", ": " + words);
   }
 
-  /** The same text, if it is plain already. */
+  /** Returns the reason in plain words, which may be the same text. */
   public static String of(String reason) {
     String text = CODES.getOrDefault(reason, reason);
     for (Term term : TERMS) {

@@ -27,7 +27,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A request that its route's rule has let through, with its whole body. Any thread may read it. */
+/**
+ * An HTTP request that has passed its route's access rule, as its handler sees it. Any thread may
+ * read it.
+ */
 public final class Request {
   private static final Duration FAILOVER_TIMEOUT = Duration.ofSeconds(8);
 
@@ -169,7 +172,7 @@ public final class Request {
     return Fields.of(json());
   }
 
-  /** The one that {@code :vhost} names, or 404. */
+  /** The virtual host that {@code :vhost} names, or 404. */
   public VirtualHost vhost() {
     VirtualHost vhost = topology().vhost(path("vhost"));
     if (vhost == null) {
@@ -227,7 +230,10 @@ public final class Request {
     return RequestSession.run(broker, caller().name(), path("vhost"), runtime.loop(), work);
   }
 
-  /** The same for work that needs the path's queue to answer. It is 503 if that is down. */
+  /**
+   * As {@link #inSession}, for work that needs the path's queue to answer. It is 503 if that is
+   * down.
+   */
   public <T extends @Nullable Object> CompletableFuture<T> atQueue(
       Function<Session, CompletableFuture<T>> work) {
     Queue queue = vhost().queue(path("name"));
@@ -250,7 +256,7 @@ public final class Request {
             });
   }
 
-  /** What the audit log names, in place of the path's parameters. Null logs nothing. */
+  /** Sets the target in the audit log, in place of the path's parameters. Null logs nothing. */
   public void auditAs(@Nullable String target) {
     auditTarget = target;
   }
@@ -279,7 +285,7 @@ public final class Request {
     return auditEntry;
   }
 
-  /** The virtual host that the audit log names, for a path that has none. */
+  /** Sets the virtual host in the audit log, for a path that has none. */
   public void auditIn(String vhost) {
     auditVhost = vhost;
   }

@@ -10,7 +10,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A session that lasts for one piece of work. */
+/** A broker session that is opened for one piece of an HTTP request's work, and closed after it. */
 final class RequestSession<T extends @Nullable Object> implements SessionListener {
   private final CompletableFuture<T> result = new CompletableFuture<>();
   private @Nullable Session session;

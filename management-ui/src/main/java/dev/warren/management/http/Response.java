@@ -5,7 +5,7 @@ import io.vertx.core.buffer.Buffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A whole response. It is encoded by the thread that makes it. */
+/** A whole HTTP response. Its body is encoded by the thread that makes it. */
 public record Response(int status, Map<String, String> headers, Buffer body) {
   public static final Response CREATED = empty(201);
   public static final Response NO_CONTENT = empty(204);

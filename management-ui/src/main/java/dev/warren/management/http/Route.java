@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One method on one path.
+ * One HTTP method on one path, with its access rule and its handler.
  *
  * @param path with parameters such as {@code :vhost}, or ending in {@code *}
  * @param action what the audit log calls a success; null if it is not logged

@@ -33,7 +33,10 @@ public final class Routes {
       this.action = action;
     }
 
-    /** For a route that may only read. Its handler calls {@link Request#auditBeginning} if not. */
+    /**
+     * Marks a route whose requests may only read. Its handler calls {@link Request#auditBeginning}
+     * for one that writes.
+     */
     public Declaration auditedByHandler() {
       auditsItself = true;
       return this;
@@ -47,7 +50,7 @@ public final class Routes {
                   () -> handler.apply(request), request.runtime().workers()));
     }
 
-    /** As {@link #blocking}, but never beside another such: for reading a thing to rewrite it. */
+    /** As {@link #blocking}, but one such handler at a time, for read-modify-write. */
     public void oneAtATime(Function<Request, Response> handler) {
       async(
           request -> {
@@ -91,7 +94,7 @@ public final class Routes {
     return new Declaration(HttpMethod.POST, path, rule, action);
   }
 
-  /** For a question that needs a body, and for the traffic of messages. */
+  /** Declares a POST that is not audited: a query that needs a body, or message traffic. */
   public Declaration postUnaudited(String path, Rule rule) {
     return new Declaration(HttpMethod.POST, path, rule, null);
   }
@@ -101,7 +104,7 @@ public final class Routes {
   }
 
   /**
-   * Has the routes declared so far with these audit actions take a last step before they answer.
+   * Makes the routes declared so far with these audit actions take a last step before they answer.
    */
   public void finishWith(Set<String> actions, Supplier<CompletableFuture<?>> step) {
     routes.replaceAll(

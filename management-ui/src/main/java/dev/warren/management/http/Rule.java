@@ -62,7 +62,10 @@ public record Rule(UserTag tag, Scope scope, List<Need> needs, boolean openToVie
         openToViewers);
   }
 
-  /** For a route that changes nothing: a question in a POST, or a GET that needs another tag. */
+  /**
+   * Lets viewers use a route that changes nothing: a query in a POST, or a GET that needs another
+   * tag.
+   */
   public Rule orViewer() {
     return new Rule(tag, scope, needs, true);
   }

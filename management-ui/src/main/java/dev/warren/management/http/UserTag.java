@@ -3,11 +3,11 @@ package dev.warren.management.http;
 import java.util.List;
 import java.util.Set;
 
-/** What a route asks of a user's tags. */
+/** The management tag that a route requires, and the user tags that satisfy it. */
 public enum UserTag {
-  /** Not even a login. */
+  /** Needs no login. */
   ANYONE(""),
-  /** A login, with any tags or none. */
+  /** Needs a login, with any tags or none. */
   NONE(""),
   MANAGEMENT(
       "Not management user", "management", "policymaker", "monitoring", "administrator", "viewer"),

@@ -1,6 +1,6 @@
 package dev.warren.management.http;
 
-/** A number in a query, a header or a field. */
+/** Parses a number in a query, a header or a field, and answers 400 if it is out of bounds. */
 public final class WholeNumber {
   private WholeNumber() {}
 

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Federation links as RabbitMQ's API shows them. */
+/** Shows and restarts federation links, in the form of RabbitMQ's API. */
 final class FederationRoutes {
   private static final String BASE = "/api/federation-links";
 

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Has every running node read its own files again. */
+/** Serves the route that makes every running node read its configuration files again. */
 public final class ReloadRoute {
   private static final String SERVICE = "config.reload";
   private static final long ANSWER_SECONDS = 20;
@@ -32,7 +32,7 @@ public final class ReloadRoute {
 
   private ReloadRoute() {}
 
-  /** Says how this node reloads. */
+  /** Registers the action with which this node reloads. */
   public static void serve(Nodes nodes, Supplier<CompletableFuture<Outcome>> reload) {
     nodes.serve(SERVICE, question -> reload.get().thenApply(done -> Json.bytes(done.json())));
   }

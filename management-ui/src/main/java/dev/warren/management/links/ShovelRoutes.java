@@ -22,7 +22,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 
-/** Shovels as RabbitMQ's API shows them. */
+/** Shows, deletes and restarts shovels, in the form of RabbitMQ's API. */
 final class ShovelRoutes {
   private static final String ONE = "/api/shovels/vhost/:vhost/:name";
   static final DateTimeFormatter TIME =

@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Connections, channels and consumers. Without {@code monitoring}, users see their own. */
+/**
+ * Lists connections, channels and consumers, and closes connections. Without {@code monitoring},
+ * users see their own.
+ */
 final class ClientRoutes {
   private static final String DEFAULT_REASON = "Closed via management plugin";
 
@@ -167,7 +170,10 @@ final class ClientRoutes {
     return Response.NO_CONTENT;
   }
 
-  /** Its name is only two addresses, which say nothing once it has gone. */
+  /**
+   * Describes a connection for the audit log. Its name is only two addresses, which say nothing
+   * once it has gone.
+   */
   private static String describe(ConnectionJson client) {
     String given = client.report().info().clientProperties().text("connection_name");
     return "%s (user '%s', vhost '%s'%s)"

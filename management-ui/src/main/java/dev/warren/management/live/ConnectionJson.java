@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection on some node. It writes itself, its channels and their consumers as RabbitMQ does.
+ * Writes a connection on some node, its channels and their consumers in the JSON of RabbitMQ's API.
  */
 record ConnectionJson(String node, ConnectionReport report) {
   static List<ConnectionJson> all(List<NodeReport> nodes) {
@@ -98,7 +98,7 @@ record ConnectionJson(String node, ConnectionReport report) {
     return json;
   }
 
-  /** Those whose queue the function finds. */
+  /** Returns the consumers whose queue the function finds. */
   Stream<ObjectNode> consumers(LongFunction<@Nullable Queue> queues) {
     return report.channels().stream().flatMap(channel -> consumers(channel, queues));
   }

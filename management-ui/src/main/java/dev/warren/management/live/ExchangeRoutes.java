@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Exchanges, with what clients have published to them. */
+/** Shows exchanges, with what clients have published to them. */
 final class ExchangeRoutes {
   private record Key(String vhost, String name) {}
 

@@ -7,7 +7,7 @@ import dev.warren.management.http.Response;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The answers of health checks. */
+/** Builds the responses of health checks: 200 for a pass, and 503 with a reason for a failure. */
 public final class HealthAnswer {
   private HealthAnswer() {}
 
@@ -23,12 +23,12 @@ public final class HealthAnswer {
     return Response.json(503, details.put("status", "failed").put("reason", reason));
   }
 
-  /** Passes if there is no fault. */
+  /** Passes if the error is null. */
   static Response of(@Nullable String error) {
     return error == null ? ok() : failed(error, Json.object());
   }
 
-  /** Passes if there are no culprits. */
+  /** Passes if nothing is failing. */
   public static Response of(String reason, String field, List<? extends JsonNode> failing) {
     return failing.isEmpty() ? ok() : failed(reason, Json.object().set(field, Json.array(failing)));
   }

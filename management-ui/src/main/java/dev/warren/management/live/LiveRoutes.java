@@ -4,7 +4,7 @@ import dev.warren.broker.Broker;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Routes;
 
-/** Every route that shows figures or health. */
+/** Declares every route that shows statistics or health. */
 public final class LiveRoutes {
   private LiveRoutes() {}
 

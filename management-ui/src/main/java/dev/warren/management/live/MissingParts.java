@@ -7,7 +7,7 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * What an answer leaves out.
+ * The nodes and queues that a cluster-wide API response leaves out.
  *
  * @param nodes the members that did not answer, or not for all of their connections
  * @param queues how many queues have no figures, or only those of one end of a move

@@ -25,7 +25,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The health checks that need only what this node knows. */
+/** Serves the health checks that need only what this node knows. */
 final class NodeChecks {
   private static final String PATH = "/api/health/checks/";
 

@@ -21,7 +21,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The members of the cluster, running or not. */
+/** Shows the members of the cluster, running or not. */
 final class NodeRoutes {
   private NodeRoutes() {}
 

@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** The totals of the cluster, or of the virtual hosts that the caller may see. */
+/**
+ * Serves {@code /api/overview}: the totals of the cluster, or of the virtual hosts that the caller
+ * may see.
+ */
 final class OverviewRoute {
   private final ManagementOptions options;
 

@@ -30,7 +30,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Queues, with what their leaders report. */
+/** Shows queues, with the statistics that their leaders report. */
 final class QueueRoutes {
   /** What the nodes have said about some queues. */
   private static final class QueueReports {
@@ -64,7 +64,7 @@ final class QueueRoutes {
   }
 
   private static Response list(Request request) {
-    // First, since a queue that is declared after the survey would seem to be down.
+    // Listed first, since a queue that is declared after the nodes report would seem to be down.
     List<Listing.Row> rows = new ArrayList<>();
     Map<VirtualHost, List<Queue>> queues = new LinkedHashMap<>();
     request

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The health checks that ask the leaders of replicated queues about their copies. */
+/** Serves the health checks that ask the leaders of replicated queues about their copies. */
 final class QuorumChecks {
   private static final String LEADERLESS = "quorum-queues-without-elected-leaders/";
 

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Where each shard is kept, and how its copies are doing. For one request. */
+/** Says which nodes hold each shard, and how its copies are doing, as of one request. */
 final class Replicas {
   /** A copy further behind than this would hold up a new majority while it catches up. */
   private static final long CAUGHT_UP_ENTRIES = 64;
@@ -38,7 +38,10 @@ final class Replicas {
     return holders.computeIfAbsent(shard, nodes::holders);
   }
 
-  /** As its leader sees them, the leader's first. Empty if it has none, or is not replicated. */
+  /**
+   * Returns the copies as the leader sees them, its own first. Empty if there is no leader or no
+   * replication.
+   */
   List<Nodes.Copy> copies(String shard) {
     return reported.getOrDefault(shard, List.of());
   }

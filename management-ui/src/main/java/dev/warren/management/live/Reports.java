@@ -12,7 +12,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Asks the cluster on a caller's behalf. It waits, so it is for blocking handlers. */
+/**
+ * Asks the nodes for statistics on an HTTP caller's behalf. It waits, so it is for blocking
+ * handlers.
+ */
 final class Reports {
   private Reports() {}
 
@@ -25,7 +28,7 @@ final class Reports {
 
   /** Marks the request's answer as partial, if it will be. */
   static Gathered gather(Request request, ReportRequest question) {
-    // First, since a queue that is declared after the survey would seem to be missing.
+    // Listed first, since a queue that is declared after the nodes report would seem to be missing.
     List<Queue> expected = queuesOf(request.topology(), question);
     List<NodeReport> reports = request.broker().monitoring().ask(question).join();
     Set<String> reportedShards =

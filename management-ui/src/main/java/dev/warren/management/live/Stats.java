@@ -9,7 +9,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** Counts and rates under RabbitMQ's names. */
+/** Writes counts and rates under the field names of RabbitMQ's API. */
 final class Stats {
   record Field(String name, ToLongFunction<Throughput> total, ToDoubleFunction<Throughput> rate) {
     static Field of(String name, Count... counts) {

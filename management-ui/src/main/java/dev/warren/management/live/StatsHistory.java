@@ -21,7 +21,9 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The sum of some virtual hosts over all nodes: now, and as far back as the query asks. */
+/**
+ * Sums the statistics of some virtual hosts over all nodes: now, and as far back as the query asks.
+ */
 final class StatsHistory {
   private static final int MAX_SAMPLES = 500;
 
@@ -37,7 +39,7 @@ final class StatsHistory {
           "messages_unacknowledged",
           QueueDepth::unacked);
 
-  // Moments, newest first.
+  // The times of the samples, newest first.
   private final List<Long> latest;
   private final List<Long> rates;
   private final List<Long> lengths;

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Virtual hosts, with their totals. */
+/** Shows virtual hosts, with their totals. */
 final class VhostRoutes {
   private VhostRoutes() {}
 

@@ -68,7 +68,10 @@ final class NodeDrainer {
     return decision;
   }
 
-  /** Of two undecided nodes only the first by name waits for the other, so one of them drains. */
+  /**
+   * Answers a node that wants to drain. Of two undecided nodes only the first by name waits for the
+   * other, so one of them drains.
+   */
   private synchronized CompletableFuture<Boolean> isServing(String asker) {
     if (decision.isDone()) {
       return completedFuture(!nodes.isDraining() && nodes.hasMajority());

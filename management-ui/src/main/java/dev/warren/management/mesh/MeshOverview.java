@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The mesh as this site sees it, gathered from all of its nodes. */
+/** The event mesh as this site sees it, gathered from all of its nodes. */
 record MeshOverview(String site, List<Peer> peers) {
   /** It waits, so it is for blocking handlers. */
   static MeshOverview of(

@@ -41,7 +41,10 @@ public final class MeshRoutes {
         .blocking(this::remove);
   }
 
-  /** A monitor also sees a link whose virtual host is missing. */
+  /**
+   * Gathers the peers that the caller may see. A monitor also sees one whose virtual host is
+   * missing.
+   */
   private MeshOverview overview(Request request) {
     Set<String> seen = request.vhostNames();
     boolean seesAll = request.caller().is(UserTag.MONITORING);
@@ -101,7 +104,7 @@ public final class MeshRoutes {
             503, json.put("status", "failed").put("reason", String.join("; ", failures)));
   }
 
-  /** Another node may still hold a connection that is dead. */
+  /** Prefers a probe that came back, since another node may still hold a dead connection. */
   private static @Nullable ProbeResult best(List<ProbeResult> probes, Peer peer) {
     return probes.stream()
         .filter(probe -> probe.vhost().equals(peer.vhost()) && probe.site().equals(peer.name()))

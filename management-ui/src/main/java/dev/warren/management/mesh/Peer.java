@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is known of one site that a virtual host remembers or dials.
+ * All that the API shows of one mesh peer, which a virtual host remembers or dials.
  *
  * @param dialling null unless this site dials it
  * @param link null unless there is a connection

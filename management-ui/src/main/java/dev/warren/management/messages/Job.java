@@ -13,7 +13,10 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Long work on one queue, which shows its progress and can be cancelled. One thread does it. */
+/**
+ * The progress and state of a long operation on one queue, such as a move. One thread does the
+ * work, and any may cancel it.
+ */
 final class Job {
   final String id = UUID.randomUUID().toString();
   final String vhost;
@@ -38,7 +41,7 @@ final class Job {
     return cancelled;
   }
 
-  /** Notes a page, of a queue that had this many messages. */
+  /** Counts a scanned page, of a queue whose length was {@code of}. */
   void scanned(long messages, long of) {
     if (scanned.getAndAdd(messages) == 0) {
       total = of;

@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a job's messages to their destinations in order. It waits while a full target's consumers
- * make room, and gives that target up when none has come for a while.
+ * Sends the messages of a move, copy or redrive to their destinations in order. It waits while a
+ * full target's consumers make room, and gives that target up when none has come for a while.
  */
 final class JobSender {
   private static final long MAX_WAIT_FOR_ROOM_NANOS = TimeUnit.SECONDS.toNanos(10);

@@ -22,7 +22,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** The jobs that were started through this node, and the routes to those of all nodes. */
+/**
+ * Keeps the long operations on queues that were started through this node, and lists and cancels
+ * those of all nodes.
+ */
 public final class Jobs {
   private static final String SERVICE = "jobs";
   private static final int MAX_RUNNING = 32;

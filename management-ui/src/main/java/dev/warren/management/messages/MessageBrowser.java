@@ -15,7 +15,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** One page of a queue's messages, or of those that a search finds. */
+/**
+ * Serves one page of a queue's messages, or of those that a search finds, without consuming them.
+ */
 final class MessageBrowser {
   private static final int MAX_ITEMS = 500;
   private static final long MAX_BYTES = 16 << 20;

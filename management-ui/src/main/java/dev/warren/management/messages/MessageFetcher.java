@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** RabbitMQ's {@code get}. With requeue it only looks, so it never counts as a delivery. */
+/**
+ * Serves the {@code get} route of RabbitMQ's API. With requeue it only peeks, so it never counts as
+ * a delivery.
+ */
 final class MessageFetcher {
   /** The answer ends with the message that takes it past this. */
   private static final long MAX_BYTES = 64 << 20;

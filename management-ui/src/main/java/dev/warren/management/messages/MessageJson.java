@@ -17,7 +17,7 @@ import java.util.Base64;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Messages and their properties as RabbitMQ's API writes them. */
+/** Reads and writes messages and their properties in the JSON of RabbitMQ's API. */
 public final class MessageJson {
   private MessageJson() {}
 

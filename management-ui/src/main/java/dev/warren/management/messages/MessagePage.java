@@ -9,9 +9,12 @@ import dev.warren.management.http.Request;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The messages of one answer. All answers that are not yet sent share one part of the heap. */
+/**
+ * Collects the messages of one HTTP response. All responses that are not yet sent share one part of
+ * the heap.
+ */
 final class MessagePage {
-  /** Sending an answer copies it several times. */
+  /** That part is small, since sending a response copies it several times. */
   private static final long NODE_BYTES = Runtime.getRuntime().maxMemory() / 32;
 
   private final Request request;
@@ -34,7 +37,7 @@ final class MessagePage {
     }
   }
 
-  /** Counted as JSON, where a control character takes six bytes. */
+  /** Adds a message and counts its size as JSON, where a control character takes six bytes. */
   void add(ObjectNode message) {
     byte[] json = Json.bytes(message);
     int size = json.length;

@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 
-/** Publish, get, browse, purge and pause. */
+/** Declares the API routes that publish, get and browse messages, and purge and pause queues. */
 public final class MessageRoutes {
   private static final String QUEUE = "/api/queues/:vhost/:name";
 

@@ -15,7 +15,10 @@ import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One channel that publishes one message, or fetches a few. It lives on its session's thread. */
+/**
+ * A channel that publishes one message, or fetches a few, for an HTTP request. It lives on its
+ * session's thread.
+ */
 public final class OneShotChannel implements ChannelListener {
   /** Sees a fetched message, during the call only. */
   interface FetchListener {

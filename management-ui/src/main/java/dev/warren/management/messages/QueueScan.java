@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** Goes through a queue page by page, up to where it ended when the walk began. */
+/** Reads a queue page by page without consuming, up to where it ended when the scan began. */
 final class QueueScan {
   static final int PAGE_MESSAGES = 1_000;
 

@@ -64,7 +64,10 @@ final class ReplayJob {
         .collect(Collectors.joining());
   }
 
-  /** An empty replay goes first, so that whatever would refuse the job refuses the request. */
+  /**
+   * Starts the job. An empty replay goes first, so that whatever would refuse the job refuses the
+   * request.
+   */
   static CompletableFuture<Response> start(Request request, Jobs jobs) {
     ReplayJob replay = new ReplayJob(request);
     return StreamRoutes.with(
@@ -143,7 +146,7 @@ final class ReplayJob {
     session.flush();
   }
 
-  /** A full queue holds the job up, and loses nothing. */
+  /** Returns the pause before the next step. A full queue holds the job up, and loses nothing. */
   private long pauseMs(Event.Replayed part) {
     // A queue that has just been filled may have been emptied as fast.
     Event.Obstacle obstacle =

@@ -14,7 +14,7 @@ import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Which messages an operator means. */
+/** The messages of a queue that an operator has chosen: by id, by search, by key or all. */
 final class Selection {
   private final BiPredicate<Backlog, Delivery> wanted;
   private final boolean all;

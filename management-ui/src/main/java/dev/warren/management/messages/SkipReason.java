@@ -2,7 +2,7 @@ package dev.warren.management.messages;
 
 import dev.warren.broker.backlog.Destination;
 
-/** Why a job left a message where it was. */
+/** Why a move, copy, redrive or delete left a message where it was. */
 enum SkipReason {
   HELD("a consumer holds them"),
   GONE("they had already left the queue"),

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A stream's offsets, its named consumers, and its keys. */
+/** Declares the API routes for a stream's offsets, named consumers, keys and replays. */
 public final class StreamRoutes {
   private static final String STREAM = "/api/queues/:vhost/:name";
 

@@ -6,7 +6,9 @@ import dev.warren.management.metrics.MetricFamilies.Series;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.List;
 
-/** What contracts have seen on this node. They are few, so each has its series in every scrape. */
+/**
+ * Adds the metrics of this node's contracts. They are few, so each has its series in every scrape.
+ */
 final class ContractMetrics {
   private ContractMetrics() {}
 

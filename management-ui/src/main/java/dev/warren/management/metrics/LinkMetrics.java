@@ -10,7 +10,10 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The links that run on this node. They are few, so each has its series in every scrape. */
+/**
+ * Adds the metrics of the links that run on this node. They are few, so each has its series in
+ * every scrape.
+ */
 final class LinkMetrics {
   private LinkMetrics() {}
 
@@ -41,7 +44,7 @@ final class LinkMetrics {
             link -> (double) link.parked());
   }
 
-  /** Of the peers whose connections end on this node. */
+  /** Adds the metrics of the mesh peers whose connections end on this node. */
   static void addMesh(MetricFamilies out, Mesh mesh) {
     List<Series<ParkedEvents>> parked = new ArrayList<>();
     for (PeerReport peer : mesh.reportHere()) {

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
-/** The families of one scrape. A counter's name is given without {@code _total}. */
+/**
+ * Builds the metric families of one Prometheus scrape. A counter's name is given without {@code
+ * _total}.
+ */
 final class MetricFamilies {
   /** Something to measure, and the labels that name it. */
   record Series<T>(Labels labels, T subject) {}

@@ -21,7 +21,7 @@ import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** What is the same with and without a series for each object. */
+/** Adds the node-wide metrics, which are the same in aggregated and per-object scrapes. */
 final class NodeMetrics {
   private static final List<DropReason> DEAD_LETTER_REASONS =
       List.of(

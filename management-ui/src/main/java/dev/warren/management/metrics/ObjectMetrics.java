@@ -25,7 +25,7 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
-/** Queues, exchanges, connections and channels: each on its own, or added up. */
+/** Adds the metrics of queues, exchanges, connections and channels, per object or added up. */
 final class ObjectMetrics {
   private final MetricFamilies out;
 

@@ -19,8 +19,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
 /**
- * Micrometer's registry, with the JVM's meters. The broker's figures join it as one snapshot for
- * each scrape, since a meter for each queue would stay in memory between scrapes.
+ * Produces the text of a Prometheus scrape, from Micrometer's JVM meters and one snapshot of the
+ * broker's figures. A meter for each queue would stay in memory between scrapes.
  */
 final class Scraper implements AutoCloseable {
   static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";

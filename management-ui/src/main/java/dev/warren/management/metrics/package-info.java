@@ -1,4 +1,4 @@
-/** One node's figures for Prometheus. */
+/** One node's metrics for Prometheus. */
 @NullMarked
 package dev.warren.management.metrics;
 

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The limits of virtual hosts and of users. */
+/** Lists, sets and clears the limits of virtual hosts and of users. */
 public final class LimitRoutes {
   private LimitRoutes() {}
 

@@ -30,7 +30,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parameters of virtual hosts, the global ones, and the cluster's name, which is one of those.
+ * Lists, sets and deletes runtime parameters: those of virtual hosts, and global ones such as the
+ * cluster's name.
  */
 public final class ParameterRoutes {
   private static final Rule RULE = Rule.POLICYMAKER.inVhost();
@@ -111,7 +112,10 @@ public final class ParameterRoutes {
         : request.topology().parameter(Parameter.GLOBAL, "", request.path("name"));
   }
 
-  /** A peer gets what it asks of the mesh's exchanges, whatever the caller may read. */
+  /**
+   * Requires an administrator, since a peer gets what it asks of the mesh's exchanges, whatever the
+   * caller may read.
+   */
   private static void guardMesh(Request request) {
     boolean ofMesh =
         request.hasPath("vhost")
@@ -126,7 +130,7 @@ public final class ParameterRoutes {
     return request.hasPath("vhost") && request.path("component").equals(WebhookSpec.COMPONENT);
   }
 
-  /** A webhook has this node call any address that it can reach. */
+  /** Requires an administrator, since a webhook can call any address that this node can reach. */
   private static void guardWebhooks(Request request) {
     if (isWebhook(request) && !request.caller().is(UserTag.ADMINISTRATOR)) {
       throw HttpError.notAuthorised("Only an administrator can change a webhook");

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 final class Passwords {
   static final String MASK = "****";
 
-  /** To the last {@code @}, since passwords are often pasted in without escapes. */
+  /** Matches to the last {@code @}, since passwords are often pasted in without escapes. */
   private static final Pattern IN_AUTHORITY = Pattern.compile("(?s)(://[^:/]*:).*@");
 
   private static final Pattern IN_QUERY =

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The queues and exchanges that a policy concerns, whether it is saved or only drafted. */
+/** Lists the queues and exchanges that a policy affects, whether it is saved or only drafted. */
 final class PolicyMatches {
   private final Policy policy;
   private final Policies before;

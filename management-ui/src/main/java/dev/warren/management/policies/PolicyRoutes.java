@@ -18,7 +18,9 @@ import dev.warren.queues.definition.QueueDefinition;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Policies and operator policies, and which of them a queue obeys. */
+/**
+ * Lists, sets and deletes policies and operator policies, and shows which of them a queue obeys.
+ */
 public final class PolicyRoutes {
   private static final Rule VIEW = Rule.MANAGEMENT.inVhost();
 

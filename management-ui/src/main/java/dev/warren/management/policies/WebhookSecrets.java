@@ -32,7 +32,9 @@ final class WebhookSecrets {
         .replaceFirst("\\?.*", "?" + MASK);
   }
 
-  /** A secret stays with its origin, or an edit could send it to any host. */
+  /**
+   * Puts the secrets back only if the origin is the same, or an edit could send them to any host.
+   */
   static JsonNode restored(JsonNode given, JsonNode stored) {
     ObjectNode value = asObject(given);
     ObjectNode before = asObject(stored);
@@ -62,7 +64,7 @@ final class WebhookSecrets {
     return WebhookUrl.parse(url).origin();
   }
 
-  /** A copy. Definitions may hold an object as a list of pairs. */
+  /** Returns a copy as an object, which definitions may hold as a list of pairs. */
   private static ObjectNode asObject(JsonNode value) {
     return Fields.of(Json.object().set("value", value)).object("value").toJson();
   }

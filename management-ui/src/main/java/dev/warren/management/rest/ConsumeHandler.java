@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 
-/** Answers a request to consume with one message. Used on the event loop only. */
+/** Answers a REST request to consume with one message. Used on the event loop only. */
 final class ConsumeHandler {
   /** How long the queue may take to answer, as when it is choosing a leader. */
   static final Duration QUEUE_TIMEOUT = Duration.ofSeconds(30);
@@ -18,7 +18,7 @@ final class ConsumeHandler {
   private final OpenDeliveries openDeliveries;
   private final MemoryBudget leaving;
 
-  /** Half of HTTP's connections, so that acks and operators always get through. */
+  /** Waiters may take half of HTTP's connections, so that acks and operators always get through. */
   private final Quota waiters = new Quota("waiting requests", 256, 512);
 
   private final Quota unacknowledged = new Quota("unacknowledged deliveries", 2_000, 10_000);
@@ -82,7 +82,10 @@ final class ConsumeHandler {
         answer.with("x-delivery-id", openDeliveries.register(delivery, request.answered())));
   }
 
-  /** A large body stays in memory until its client has read it, if it came from another node. */
+  /**
+   * Reserves memory for a large body, which stays until its client has read it if it came from
+   * another node.
+   */
   private void reserve(Request request, int size) {
     if (size <= Upload.SMALL_BYTES) {
       return;

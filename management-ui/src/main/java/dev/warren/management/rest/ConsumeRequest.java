@@ -13,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request to consume asks for.
+ * The options of a REST request to consume one message.
  *
  * @param acknowledged whether the client will settle the message itself
  * @param timeout how long it has for that

@@ -28,7 +28,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session that takes one message and holds it until it is settled. It lives on the event loop.
+ * A broker session that takes one message for a REST client, and holds it until it is settled. It
+ * lives on the event loop.
  */
 final class HttpDelivery implements SessionListener, ChannelListener {
   /** A message as HTTP will show it. Its body lies where the broker has it. */
@@ -42,7 +43,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
   final String vhost;
   final ConsumeRequest options;
 
-  /** Completes when its session closes, with why if that was not asked for. */
+  /** Completes when its session closes, and fails with the reason if that was not asked for. */
   final CompletableFuture<Void> ended = new CompletableFuture<>();
 
   private final ScheduledExecutorService loop;
@@ -63,7 +64,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
       Futures.logFailure(session.close(true), "close a session");
       throw Quota.exceeded(tooManyChannels.detail());
     }
-    // A commit is how a settlement comes to be answered.
+    // A transaction's commit tells when a settlement has taken effect.
     channel.selectTransactions();
   }
 

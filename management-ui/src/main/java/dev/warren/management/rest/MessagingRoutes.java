@@ -19,12 +19,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
-/** The routes under {@code /messaging}, as {@code openapi.yaml} describes them. */
+/**
+ * Declares the REST messaging routes under {@code /messaging}, as {@code openapi.yaml} describes
+ * them.
+ */
 public final class MessagingRoutes {
   private static final String QUEUE = "/messaging/:vhost/queues/:name";
   private static final String RETRY_SECONDS = "1";
 
-  /** For large bodies on their way in, and as much again for those on their way out. */
+  /** The memory for large bodies on their way in. Those on their way out get as much again. */
   private static final long BODY_BYTES = Math.min(256 << 20, MemoryShares.DIRECT_BYTES / 16);
 
   private MessagingRoutes() {}

@@ -46,7 +46,9 @@ public final class OpenDeliveries {
                 .thenApply(result -> result.name().getBytes(UTF_8)));
   }
 
-  /** Returns the id of a delivery, whose time runs once it has been written to its client. */
+  /**
+   * Returns a new id for a delivery, whose timeout starts once it has been written to its client.
+   */
   String register(HttpDelivery delivery, CompletableFuture<Boolean> written) {
     String id = prefix(nodes.self()) + UUID.randomUUID();
     byId.put(id, delivery);
@@ -63,7 +65,7 @@ public final class OpenDeliveries {
     return id;
   }
 
-  /** Leaves alone one whose settlement is under way. */
+  /** Ends a delivery, unless its settlement is under way. */
   private void revoke(String id, Consumer<HttpDelivery> how) {
     HttpDelivery delivery = byId.remove(id);
     if (delivery != null) {
@@ -75,7 +77,10 @@ public final class OpenDeliveries {
     return Base64.getUrlEncoder().withoutPadding().encodeToString(node.getBytes(UTF_8)) + ".";
   }
 
-  /** For a caller who may read the path's queue. */
+  /**
+   * Settles the path's delivery on the node that holds it. The caller must be allowed to read the
+   * queue.
+   */
   CompletableFuture<Response> settle(Request request, Settlement how) {
     String queue = MessagingRoutes.queue(request).name();
     String id = request.path("id");

@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Publishes a request's body, and answers after the confirm. */
+/** Publishes the body of a REST request as a message, and answers after the confirm. */
 final class PublishHandler {
   private static final long CONFIRM_SECONDS = 30;
 

@@ -6,7 +6,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** How many of something a node holds, with a share for each user. Used on the event loop only. */
+/**
+ * Limits how many of something REST clients hold on a node, in all and for each user. Used on the
+ * event loop only.
+ */
 final class Quota {
   private final String what;
   private final int forEachUser;

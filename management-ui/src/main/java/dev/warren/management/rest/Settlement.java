@@ -1,6 +1,6 @@
 package dev.warren.management.rest;
 
-/** How a client ends a delivery. */
+/** How a REST client ends a delivery. */
 enum Settlement {
   ACK,
   REQUEUE,

@@ -17,7 +17,7 @@ import java.util.Comparator;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
-/** A queue's subscriptions, which are its bindings. */
+/** Lists, adds and removes a queue's bindings for REST clients, who know them as subscriptions. */
 final class Subscriptions {
   private static final String DEFAULT_EXCHANGE = "amq.topic";
 

@@ -17,12 +17,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A message's body on its way in, off the heap. A large one is not read while there is no room for
- * it, so a crowd of them take turns and none fails halfway. Used on the event loop only.
+ * Reads the body of a REST publish into memory off the heap. A large one is not read until there is
+ * room for it, so many take turns and none fails halfway. Used on the event loop only.
  */
 final class Upload {
   /**
-   * What uploads share.
+   * The memory that all uploads share.
    *
    * @param overdraft lets one body of unknown length at a time go beyond the bytes, since such
    *     bodies could otherwise each wait for what the others hold
@@ -33,7 +33,7 @@ final class Upload {
     }
   }
 
-  /** The limit on connections bounds these, so they need not wait behind large ones. */
+  /** A body up to this size reserves no memory, since the limit on connections bounds those. */
   static final int SMALL_BYTES = 32 << 10;
 
   private static final long CHECK_SECONDS = 10;
@@ -129,7 +129,7 @@ final class Upload {
     }
   }
 
-  /** For a body that comes in chunks, and may turn out to be of any size. */
+  /** Reserves more for a chunked body, which may turn out to be of any size. */
   private void grow() {
     long more = body.readableBytes();
     if (budgets.bytes.tryReserve(more)) {

@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Bindings, including the one that the default exchange has to each queue. */
+/** Lists, adds and removes bindings. Lists include the default exchange's binding to each queue. */
 public final class BindingRoutes {
   private static final Rule VIEW = Rule.MANAGEMENT.inVhost();
   private static final Rule CHANGE =
@@ -89,7 +89,10 @@ public final class BindingRoutes {
     return from(request.vhost(), request.exchangeName("source")).filter(to(request, toQueue));
   }
 
-  /** By its {@code properties_key}, or by its plain routing key, which clients send too. */
+  /**
+   * Finds a binding by its {@code properties_key}, or by its plain routing key, which clients send
+   * too.
+   */
   private static Binding named(Request request, boolean toQueue) {
     String key = request.path("key");
     List<Binding> candidates = between(request, toQueue).toList();

@@ -155,7 +155,7 @@ public final class DeclarationRoutes {
         .thenApply(messages -> Response.NO_CONTENT);
   }
 
-  /** AMQP's own framing keeps such names from a session. */
+  /** Refuses a name that AMQP could not carry, since a session does not check that. */
   private static String checked(String name) {
     if (!Octets.fitsShortString(name) || name.contains("\n") || name.contains("\r")) {
       throw HttpError.badRequest("a name must be one line of at most 255 bytes");

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a plan would make different, in an operator's terms. */
+/** Lists what an import of definitions would create or change, for a dry run and the audit log. */
 final class ImportPreview {
   /** One thing that is new or changes. Its vhost is null if it belongs to none. */
   record Effect(boolean creates, String kind, @Nullable String vhost, String name) {
@@ -37,7 +37,7 @@ final class ImportPreview {
 
   private final Topology live;
 
-  /** By what they concern, since of two entries for one thing the later counts. */
+  /** Keyed by the object concerned, since of two entries for one object the later counts. */
   private final Map<Object, Effect> effects = new LinkedHashMap<>();
 
   private ImportPreview(Topology live) {

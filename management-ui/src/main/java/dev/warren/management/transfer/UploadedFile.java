@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.util.Locale;
 import java.util.Objects;
 
-/** A file that is a request's whole body, or the field {@code file} of its form. */
+/** Extracts an uploaded file: a request's whole body, or the field {@code file} of its form. */
 final class UploadedFile {
   private UploadedFile() {}
 

@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a request's changes mean for those who manage the broker, its own caller included. */
+/**
+ * Checks and commits a request's changes to users, so that an administrator remains and the caller
+ * stays logged in.
+ */
 public final class AccountChanges {
   private final Request request;
   private final Change.ChangeUsers users;
@@ -60,7 +63,7 @@ public final class AccountChanges {
     return users.appliedTo(request.topology().users()).get(request.caller().name());
   }
 
-  /** A console that changes its own password stays logged in. */
+  /** Commits the changes. A console that changes its own password stays logged in. */
   public void commitWith(Consumer<List<Change>> commit) {
     users.put().stream()
         .filter(user -> user.name().equals(request.caller().name()))

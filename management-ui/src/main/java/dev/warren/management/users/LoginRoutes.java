@@ -11,7 +11,7 @@ import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.concurrent.CompletableFuture;
 
-/** Who the caller is, and the console's way in and out. */
+/** Serves {@code /api/whoami}, and the console's login and logout. */
 public final class LoginRoutes {
   private final Authentication authentication;
 

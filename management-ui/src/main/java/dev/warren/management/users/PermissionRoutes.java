@@ -13,7 +13,7 @@ import dev.warren.management.http.Rule;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Permissions and topic permissions. */
+/** Lists, sets and deletes permissions and topic permissions. */
 public final class PermissionRoutes {
   private static final Rule ADMIN = Rule.ADMINISTRATOR;
 
@@ -45,7 +45,7 @@ public final class PermissionRoutes {
     }
   }
 
-  /** Those that the path names, by any of virtual host and user. */
+  /** Returns the permissions of the path's virtual host, user or both. */
   private static List<ObjectNode> permissions(Request request) {
     Predicate<String> user = userFilter(request);
     return request.vhosts().stream()

@@ -15,7 +15,7 @@ import dev.warren.management.http.Rule;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Users. */
+/** Lists, creates, changes and deletes users. */
 public final class UserRoutes {
   private UserRoutes() {}
 
