@@ -72,7 +72,7 @@ public final class Frames {
   }
 
   /** Returns the last byte of one frame and the first seven of the next, to write as one long. */
-  public static long seam(int type, int channel, int payloadSize) {
+  public static long endAndPrefix(int type, int channel, int payloadSize) {
     return (long) END << 56 | prefix(type, channel, payloadSize);
   }
 

@@ -57,10 +57,10 @@ public sealed interface LinkMethod extends Method {
   }
 
   /** Carries a message from one site of the event mesh to the site that it has dialled. */
-  record Mesh(Octets talk) implements LinkMethod {
+  record Mesh(Octets payload) implements LinkMethod {
     @Override
     public void writeArguments(ByteBuf out) {
-      new ArgumentWriter(out).longOctets(talk);
+      new ArgumentWriter(out).longOctets(payload);
     }
 
     @Override
@@ -70,10 +70,10 @@ public sealed interface LinkMethod extends Method {
   }
 
   /** Carries the dialled site's answer to {@link Mesh}. */
-  record MeshOk(Octets talk) implements LinkMethod {
+  record MeshOk(Octets payload) implements LinkMethod {
     @Override
     public void writeArguments(ByteBuf out) {
-      new ArgumentWriter(out).longOctets(talk);
+      new ArgumentWriter(out).longOctets(payload);
     }
 
     @Override

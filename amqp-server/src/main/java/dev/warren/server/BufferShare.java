@@ -14,7 +14,7 @@ final class BufferShare {
     this.share = share;
   }
 
-  boolean isTight() {
+  boolean isExceeded() {
     return total.get() > share;
   }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a channel's methods into calls on the broker, and their results into replies. */
 final class ChannelMethods {
   private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
-  private static final long LARGEST_COUNT = 0xFFFF_FFFFL;
+  private static final long MAX_COUNT = 0xFFFF_FFFFL;
 
   private final ServedChannel served;
   private final Session session;
@@ -68,7 +68,7 @@ final class ChannelMethods {
     } else if (method instanceof LinkMethod.Skip) {
       channel.skipNumber();
     } else if (method instanceof LinkMethod.Mesh mesh) {
-      answer(mesh, false, session.answerMesh(mesh.talk()), LinkMethod.MeshOk::new);
+      answer(mesh, false, session.answerMesh(mesh.payload()), LinkMethod.MeshOk::new);
     } else if (method instanceof AccessMethod.Request) {
       served.reply(new AccessMethod.RequestOk(1));
     } else if (!(method instanceof ChannelMethod.CloseOk)) {
@@ -208,7 +208,7 @@ final class ChannelMethods {
   }
 
   static long clamp(long count) {
-    return Math.min(count, LARGEST_COUNT);
+    return Math.min(count, MAX_COUNT);
   }
 
   private static void checkRequeue(boolean requeue) {

@@ -28,7 +28,7 @@ final class ChannelWriter implements ChannelListener {
   private final Output output;
   private final int number;
   private final Consumer<AmqpException> onFailure;
-  private boolean silent;
+  private boolean muted;
 
   ChannelWriter(Connection connection, int number, Consumer<AmqpException> onFailure) {
     this.connection = connection;
@@ -37,12 +37,12 @@ final class ChannelWriter implements ChannelListener {
     this.onFailure = onFailure;
   }
 
-  void fallSilent() {
-    silent = true;
+  void mute() {
+    muted = true;
   }
 
   void send(Method method) {
-    if (!silent) {
+    if (!muted) {
       output.method(number, method);
     }
   }
@@ -62,7 +62,7 @@ final class ChannelWriter implements ChannelListener {
         HEADER_FRAME_BYTES + propertiesSize + (inline ? Frames.OVERHEAD + bodySize : 0);
     ByteBuf stored = message.bytes();
 
-    ByteBuf out = output.room(Frames.OVERHEAD + size + contentBytes);
+    ByteBuf out = output.bufferFor(Frames.OVERHEAD + size + contentBytes);
     out.writeLong(Frames.prefix(Frames.METHOD, number, size) << 8 | DELIVER >>> 24);
     out.writeMedium(DELIVER);
     consumerTag.writeShort(out);
@@ -70,11 +70,11 @@ final class ChannelWriter implements ChannelListener {
     out.writeBytes(stored, message.addressOffset(), addressSize);
 
     int headerSize = Frames.CONTENT_HEADER_PREFIX_SIZE + propertiesSize;
-    out.writeLong(Frames.seam(Frames.HEADER, number, headerSize));
+    out.writeLong(Frames.endAndPrefix(Frames.HEADER, number, headerSize));
     out.writeInt(Frames.BASIC_CLASS_ID << 16).writeLong(bodySize);
     out.writeBytes(stored, message.propertiesOffset(), propertiesSize);
     if (inline) {
-      out.writeLong(Frames.seam(Frames.BODY, number, bodySize));
+      out.writeLong(Frames.endAndPrefix(Frames.BODY, number, bodySize));
       out.writeBytes(stored, message.bodyOffset(), bodySize).writeByte(Frames.END);
     } else {
       out.writeByte(Frames.END);
@@ -94,7 +94,7 @@ final class ChannelWriter implements ChannelListener {
             ChannelMethods.clamp(ready)));
     int bodySize = message.bodySize();
     int size = message.propertiesSize();
-    ByteBuf out = output.room(HEADER_FRAME_BYTES + size);
+    ByteBuf out = output.bufferFor(HEADER_FRAME_BYTES + size);
     Frames.writeContentHeader(
         out, number, bodySize, message.bytes(), message.propertiesOffset(), size);
     output.body(number, message.body(), message.bodyOffset(), bodySize, true);
@@ -106,7 +106,7 @@ final class ChannelWriter implements ChannelListener {
     send(new BasicMethod.Return(why.code(), why.name(), address.exchange(), address.routingKey()));
     ByteBuf properties = content.encodedProperties();
     int size = properties.readableBytes();
-    ByteBuf out = output.room(HEADER_FRAME_BYTES + size);
+    ByteBuf out = output.bufferFor(HEADER_FRAME_BYTES + size);
     Frames.writeContentHeader(out, number, content.bodySize(), properties, 0, size);
     if (content.isLarge()) {
       output.returnBody(number, content.retainedBody());

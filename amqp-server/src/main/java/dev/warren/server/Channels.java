@@ -80,7 +80,7 @@ final class Channels {
 
   /** Mutes all channels and drops their partial messages, because the connection is ending. */
   void abandon() {
-    open.values().forEach(ServedChannel::fallSilent);
+    open.values().forEach(ServedChannel::mute);
     bodies.close();
   }
 }

@@ -35,15 +35,15 @@ final class Connection implements SessionListener {
     /** One side has sent {@code connection.close}. Only that and its answer still count. */
     CLOSING,
     /** All further input is discarded. */
-    DEAF
+    DISCARDING
   }
 
   final SocketIo socket;
-  final PendingReplies awaited;
+  final PendingReplies pendingReplies;
   final Handshake handshake;
 
   private final ServerContext server;
-  private final FrameDispatcher pump;
+  private final FrameDispatcher dispatcher;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private State state = State.AWAITING_HEADER;
   private @Nullable Session session;
@@ -53,9 +53,9 @@ final class Connection implements SessionListener {
   Connection(NetSocketInternal netSocket, @Nullable SslHandler tls, ServerContext server) {
     this.server = server;
     this.socket = new SocketIo(netSocket, tls, server, this::caughtUp);
-    this.awaited = new PendingReplies(socket);
+    this.pendingReplies = new PendingReplies(socket);
     this.handshake = new Handshake(this, server.broker, server.options);
-    this.pump = new FrameDispatcher(this, socket, awaited);
+    this.dispatcher = new FrameDispatcher(this, socket, pendingReplies);
   }
 
   void start() {
@@ -70,11 +70,11 @@ final class Connection implements SessionListener {
 
   @Override
   public void caughtUp() {
-    pump.run();
+    dispatcher.run();
   }
 
   /** Runs a task on this connection's loop, and then serves the waiting frames and flushes. */
-  void inTurn(Runnable task) {
+  void runOnLoop(Runnable task) {
     socket
         .loop()
         .execute(
@@ -93,7 +93,7 @@ final class Connection implements SessionListener {
   }
 
   boolean takesFrames() {
-    return state != State.DEAF && state != State.AWAITING_HEADER;
+    return state != State.DISCARDING && state != State.AWAITING_HEADER;
   }
 
   /** Returns whether the next frame waits for an alarm or for memory, which may take any time. */
@@ -101,13 +101,13 @@ final class Connection implements SessionListener {
     return channels != null && (channels.gate.isBlocked() || channels.bodies.isWaiting());
   }
 
-  void greet(long header) {
+  void receiveProtocolHeader(long header) {
     if (header == Frames.PROTOCOL_HEADER || header == OLDER_PROTOCOL_HEADER) {
       state = State.HANDSHAKE;
       send(handshake.start());
     } else {
       LOG.info("{}: closed, as it does not speak AMQP 0-9-1", this);
-      socket.output.room(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
+      socket.output.bufferFor(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
       drop();
     }
   }
@@ -130,7 +130,8 @@ final class Connection implements SessionListener {
       if (method instanceof ConnectionMethod.Close) {
         boolean first = state != State.CLOSING;
         state = State.CLOSING;
-        awaited.add(closeSession(), done -> sayGoodbye(first), failure -> sayGoodbye(first));
+        pendingReplies.add(
+            closeSession(), done -> sendCloseOk(first), failure -> sendCloseOk(first));
       } else if (state == State.CLOSING) {
         if (method instanceof ConnectionMethod.CloseOk) {
           drop();
@@ -155,7 +156,7 @@ final class Connection implements SessionListener {
     channels = new Channels(this, session, channelMax, server);
     state = State.OPEN;
     server.connections.loggedIn(this);
-    socket.trust();
+    socket.loggedIn();
     send(new ConnectionMethod.OpenOk());
     LOG.debug("{}: user '{}' entered vhost '{}'", this, user, vhost);
   }
@@ -199,7 +200,7 @@ final class Connection implements SessionListener {
 
   /** Closes the connection because the broker is stopping. Any thread may call this. */
   void shutDown() {
-    inTurn(
+    runOnLoop(
         () -> {
           shuttingDown = true;
           close(
@@ -213,7 +214,7 @@ final class Connection implements SessionListener {
   /** Ends the connection with an error. */
   void close(AmqpException reason, @Nullable MethodType cause) {
     if (state == State.AWAITING_HEADER) {
-      state = State.DEAF;
+      state = State.DISCARDING;
       socket.close();
     } else if (state == State.HANDSHAKE || state == State.OPEN) {
       boolean quotesFrame = FrameErrors.quotesFrame(reason);
@@ -233,31 +234,31 @@ final class Connection implements SessionListener {
   }
 
   /** As {@link #close}, for input that can no longer be split into frames. */
-  void closeUnheard(AmqpException reason) {
+  void closeAndDiscardInput(AmqpException reason) {
     close(reason, reason.method());
-    state = State.DEAF;
+    state = State.DISCARDING;
   }
 
   /**
    * Sends close-ok and lets the client hang up first, since one that closes from several threads
    * treats an EOF as an error.
    */
-  private void sayGoodbye(boolean first) {
+  private void sendCloseOk(boolean first) {
     send(new ConnectionMethod.CloseOk());
     if (first) {
-      socket.setDeadline(CLOSE_WAIT_MS, () -> inTurn(this::drop));
+      socket.setDeadline(CLOSE_WAIT_MS, () -> runOnLoop(this::drop));
     }
   }
 
   /** Closes the socket once the output is written, without a {@code connection.close}. */
   void drop() {
-    state = State.DEAF;
+    state = State.DISCARDING;
     socket.closeAfterWrites();
   }
 
   /** Closes the socket at once, after an internal error. */
   void abort(Throwable fault) {
-    state = State.DEAF;
+    state = State.DISCARDING;
     socket.close();
     LOG.error("{}: closed after an internal error", this, fault);
   }
@@ -273,7 +274,7 @@ final class Connection implements SessionListener {
 
   /** Releases the session, once the socket is closed and no more of its input will be served. */
   void end() {
-    state = State.DEAF;
+    state = State.DISCARDING;
     socket.input.discard();
     Futures.logFailure(
         closeSession()

@@ -23,13 +23,14 @@ final class Connections {
   private static final long WARNING_INTERVAL_NS = TimeUnit.MINUTES.toNanos(1);
 
   /** This is four times what a connection can hold in the middle of a TLS handshake. */
-  private static final long BYTES_PER_STRANGER = 256 << 10;
+  private static final long BYTES_PER_UNAUTHENTICATED = 256 << 10;
 
-  private final long mostStrangers =
-      Math.min(Runtime.getRuntime().maxMemory(), MemoryShares.DIRECT_BYTES) / BYTES_PER_STRANGER;
-  private final long mostConnections = socketLimit();
+  private final long maxUnauthenticated =
+      Math.min(Runtime.getRuntime().maxMemory(), MemoryShares.DIRECT_BYTES)
+          / BYTES_PER_UNAUTHENTICATED;
+  private final long maxConnections = socketLimit();
   private final Set<Connection> all = new HashSet<>();
-  private final Set<Connection> strangers = new LinkedHashSet<>();
+  private final Set<Connection> unauthenticated = new LinkedHashSet<>();
   private final Set<Connection> admitted = new HashSet<>();
   private long lastWarningNs = System.nanoTime() - WARNING_INTERVAL_NS;
 
@@ -44,10 +45,10 @@ final class Connections {
 
   synchronized void accepted(Connection connection) {
     all.add(connection);
-    strangers.add(connection);
-    if (strangers.size() > mostStrangers || all.size() > mostConnections) {
-      Connection oldest = strangers.iterator().next();
-      strangers.remove(oldest);
+    unauthenticated.add(connection);
+    if (unauthenticated.size() > maxUnauthenticated || all.size() > maxConnections) {
+      Connection oldest = unauthenticated.iterator().next();
+      unauthenticated.remove(oldest);
       oldest.socket.close();
       warn();
     }
@@ -59,8 +60,8 @@ final class Connections {
       LOG.warn(
           "Dropping connections that have not logged in: memory allows {} of those, and the limit"
               + " on open files {} connections in all",
-          mostStrangers,
-          mostConnections);
+          maxUnauthenticated,
+          maxConnections);
     }
   }
 
@@ -80,12 +81,12 @@ final class Connections {
   }
 
   synchronized void loggedIn(Connection connection) {
-    strangers.remove(connection);
+    unauthenticated.remove(connection);
   }
 
   synchronized void ended(Connection connection) {
     all.remove(connection);
-    strangers.remove(connection);
+    unauthenticated.remove(connection);
   }
 
   synchronized List<Connection> list() {

@@ -9,13 +9,13 @@ import dev.warren.codec.Frames;
 final class FrameDispatcher {
   private final Connection connection;
   private final SocketIo socket;
-  private final PendingReplies awaited;
+  private final PendingReplies pendingReplies;
   private boolean running;
 
-  FrameDispatcher(Connection connection, SocketIo socket, PendingReplies awaited) {
+  FrameDispatcher(Connection connection, SocketIo socket, PendingReplies pendingReplies) {
     this.connection = connection;
     this.socket = socket;
-    this.awaited = awaited;
+    this.pendingReplies = pendingReplies;
   }
 
   void run() {
@@ -25,13 +25,13 @@ final class FrameDispatcher {
     running = true;
     boolean stuck = false;
     try {
-      boolean wasClogged;
+      boolean wasFull;
       do {
         stuck = !serveInput();
-        wasClogged = socket.output.isClogged();
+        wasFull = socket.output.isFull();
         socket.input.trim();
         connection.flush();
-      } while (wasClogged && !socket.output.isClogged());
+      } while (wasFull && !socket.output.isFull());
       socket.throttle(stuck);
     } catch (RuntimeException | Error fault) {
       // A failed allocation, for one, may leave half a frame in the output, so nothing more is
@@ -53,22 +53,22 @@ final class FrameDispatcher {
     Input input = socket.input;
     try {
       if (connection.awaitsHeader() && input.waitingBytes() >= Frames.PROTOCOL_HEADER_SIZE) {
-        connection.greet(input.bytes.readLong());
+        connection.receiveProtocolHeader(input.bytes.readLong());
       }
       while (connection.takesFrames()) {
-        if (awaited.any() || socket.output.isClogged()) {
+        if (pendingReplies.any() || socket.output.isFull()) {
           return false;
         } else if (!input.peek()) {
           return true;
         }
         checkKind(input);
-        FrameResult progress = connection.serve(input);
-        if (progress != FrameResult.DONE) {
-          return progress == FrameResult.NEEDS_MORE_INPUT;
+        FrameResult result = connection.serve(input);
+        if (result != FrameResult.DONE) {
+          return result == FrameResult.NEEDS_MORE_INPUT;
         }
       }
     } catch (RuntimeException failure) {
-      connection.closeUnheard(awaited.asAmqp(failure));
+      connection.closeAndDiscardInput(pendingReplies.asAmqp(failure));
     }
     if (!connection.awaitsHeader()) {
       input.discard();

@@ -59,8 +59,8 @@ final class FrameErrors {
   }
 
   /** Formats bytes as Erlang prints a binary. */
-  private static String quote(ByteBuf payload, int most) {
-    int length = Math.min(payload.readableBytes(), most);
+  private static String quote(ByteBuf payload, int max) {
+    int length = Math.min(payload.readableBytes(), max);
     int[] bytes = IntStream.range(0, length).map(payload::getUnsignedByte).toArray();
     boolean printable = length > 0 && IntStream.of(bytes).allMatch(b -> b >= ' ' && b <= '~');
     String shown =

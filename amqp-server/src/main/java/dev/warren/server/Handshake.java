@@ -112,22 +112,23 @@ final class Handshake {
       login.distrustAddress();
     }
     // Once the password is checked, the rest happens on the connection's loop again.
-    CompletableFuture<Login.Verdict> verdict =
+    CompletableFuture<Login.Result> result =
         login
             .check(mechanism, startOk.response())
-            .whenCompleteAsync((value, failure) -> {}, connection::inTurn);
+            .whenCompleteAsync((value, failure) -> {}, connection::runOnLoop);
     // Suspend the handshake timeout: the password check may queue behind many others after a
     // restart.
     connection.socket.cancelDeadline();
-    connection.awaited.add(verdict, this::finishLogin, failure -> connection.close(failure, null));
+    connection.pendingReplies.add(
+        result, this::finishLogin, failure -> connection.close(failure, null));
   }
 
-  private void finishLogin(Login.Verdict verdict) {
-    counters.logins(verdict.fault() == null).increment();
+  private void finishLogin(Login.Result result) {
+    counters.logins(result.fault() == null).increment();
     if (!connection.isInHandshake()) {
       return;
-    } else if (verdict.fault() == null) {
-      user = verdict.user();
+    } else if (result.fault() == null) {
+      user = result.user();
       connection.socket.closeIn(options.handshakeTimeout().toMillis());
       connection.send(
           new ConnectionMethod.Tune(
@@ -138,8 +139,8 @@ final class Handshake {
         "{}: {} login refused for user '{}': {}",
         connection,
         mechanism,
-        verdict.user(),
-        verdict.fault());
+        result.user(),
+        result.fault());
     if (clientCan("authentication_failure_close")) {
       connection.close(
           new AmqpException(
@@ -164,15 +165,15 @@ final class Handshake {
     connection.socket.tuned((int) frameMax, agreed.heartbeatSeconds());
   }
 
-  private static void checkRange(String name, long value, int least, int most) {
-    if (value < least || value > most) {
+  private static void checkRange(String name, long value, int min, int max) {
+    if (value < min || value > max) {
       throw notAllowed(
           "negotiated %s = %d is %s allowed value (%d)"
               .formatted(
                   name,
                   value,
-                  value < least ? "lower than the minimum" : "higher than the maximum",
-                  value < least ? least : most));
+                  value < min ? "lower than the minimum" : "higher than the maximum",
+                  value < min ? min : max));
     }
   }
 }

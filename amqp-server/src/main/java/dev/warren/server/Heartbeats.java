@@ -42,7 +42,7 @@ final class Heartbeats {
   private void beat() {
     Output output = socket.output;
     // Silence does not count while reading is paused, unless the client is not reading either.
-    boolean excused = socket.isPaused() && (output.wrote || !output.isClogged());
+    boolean excused = socket.isPaused() && (output.wrote || !output.isFull());
     silentChecks = excused ? 0 : silentChecks + 1;
     if (silentChecks > SILENT_CHECKS) {
       LOG.warn("{}: closed, as the client has missed its heartbeats", socket);

@@ -25,10 +25,10 @@ final class IncomingBodies {
    * A connection may have this much in progress from the budget for small bodies, which has no
    * queue.
    */
-  private static final int FREE_BYTES = 256 << 10;
+  private static final int MAX_SMALL_BYTES = 256 << 10;
 
   private static final long STALL_CHECK_MS = 3_000;
-  private static final long LEAST_BYTES_PER_CHECK = 64 << 10;
+  private static final long MIN_BYTES_PER_CHECK = 64 << 10;
 
   private final Connection connection;
   private final PublishGate gate;
@@ -36,7 +36,7 @@ final class IncomingBodies {
   private final MemoryBudget smallBudget;
   private final Alarms alarms;
   private @Nullable Future<?> stallCheck;
-  private long freeBytesUsed;
+  private long smallBytes;
   private long reservedBytes;
   private long bytesSinceCheck;
   private boolean waiting;
@@ -61,11 +61,11 @@ final class IncomingBodies {
   }
 
   /** Returns null if the reservation must be waited for. The same header is then offered again. */
-  @Nullable Arrival begin(ByteBuf properties, int bodySize) {
+  @Nullable PartialMessage begin(ByteBuf properties, int bodySize) {
     long bytes = (long) properties.readableBytes() + bodySize;
-    if (freeBytesUsed + bytes <= FREE_BYTES && smallBudget.tryReserve(bytes)) {
-      freeBytesUsed += bytes;
-      return new Arrival(properties, bodySize, false);
+    if (smallBytes + bytes <= MAX_SMALL_BYTES && smallBudget.tryReserve(bytes)) {
+      smallBytes += bytes;
+      return new PartialMessage(properties, bodySize, false);
     } else if (bytes > budget.limit()) {
       throw Refusals.precondition(
           "message size %d is larger than the %d that this node's memory allows"
@@ -76,7 +76,7 @@ final class IncomingBodies {
       return null;
     } else if (grantedBytes == bytes) {
       grantedBytes = 0;
-    } else if (!budget.reserve(bytes, () -> connection.inTurn(() -> grant(bytes)))) {
+    } else if (!budget.reserve(bytes, () -> connection.runOnLoop(() -> grant(bytes)))) {
       waiting = true;
       return null;
     }
@@ -84,7 +84,7 @@ final class IncomingBodies {
       scheduleStallCheck();
     }
     reservedBytes += bytes;
-    return new Arrival(properties, bodySize, true);
+    return new PartialMessage(properties, bodySize, true);
   }
 
   private void grant(long bytes) {
@@ -123,7 +123,7 @@ final class IncomingBodies {
 
   private void checkStall() {
     boolean needed = alarms.isMemoryLow() || (budget.isContended() && !gate.isBlocked());
-    if (needed && bytesSinceCheck < LEAST_BYTES_PER_CHECK) {
+    if (needed && bytesSinceCheck < MIN_BYTES_PER_CHECK) {
       connection.close(
           new AmqpException(
               ReplyCode.RESOURCE_ERROR,
@@ -141,13 +141,13 @@ final class IncomingBodies {
   }
 
   /** Collects one message from its header to its last body frame. */
-  final class Arrival {
+  final class PartialMessage {
     private final ByteBuf properties;
     private final int bodySize;
     private final boolean reserved;
     private final CompositeByteBuf body = Unpooled.compositeBuffer(Integer.MAX_VALUE);
 
-    private Arrival(ByteBuf properties, int bodySize, boolean reserved) {
+    private PartialMessage(ByteBuf properties, int bodySize, boolean reserved) {
       this.properties = Unpooled.buffer(properties.readableBytes()).writeBytes(properties);
       this.bodySize = bodySize;
       this.reserved = reserved;
@@ -174,7 +174,7 @@ final class IncomingBodies {
       long bytes = (long) properties.writerIndex() + bodySize;
       body.release();
       if (!reserved) {
-        freeBytesUsed -= bytes;
+        smallBytes -= bytes;
         smallBudget.release(bytes);
       } else if (connection.socket.output.takeReturned()) {
         returningBytes += bytes;

@@ -11,8 +11,8 @@ import io.netty.handler.codec.ByteToMessageDecoder;
  */
 final class Input {
   private final ByteBufAllocator allocator;
-  private final BufferShare unservedByAll;
-  private final BufferShare.Part unserved;
+  private final BufferShare share;
+  private final BufferShare.Part counted;
 
   ByteBuf bytes = Unpooled.EMPTY_BUFFER;
   int frameMax;
@@ -23,9 +23,9 @@ final class Input {
   int payload;
   int size;
 
-  Input(ByteBufAllocator allocator, BufferShare unservedByAll, int frameMax) {
-    this.unservedByAll = unservedByAll;
-    this.unserved = unservedByAll.new Part();
+  Input(ByteBufAllocator allocator, BufferShare share, int frameMax) {
+    this.share = share;
+    this.counted = share.new Part();
     this.allocator = allocator;
     this.frameMax = frameMax;
   }
@@ -39,8 +39,8 @@ final class Input {
   }
 
   /** Returns whether the inputs of all connections together hold more than they should. */
-  boolean isTight() {
-    return unservedByAll.isTight();
+  boolean isMemoryTight() {
+    return share.isExceeded();
   }
 
   /**
@@ -104,12 +104,12 @@ final class Input {
     } else if (bytes.readerIndex() > bytes.readableBytes()) {
       bytes.discardReadBytes();
     }
-    unserved.set(bytes.capacity());
+    counted.set(bytes.capacity());
   }
 
   void discard() {
     bytes.release();
     bytes = Unpooled.EMPTY_BUFFER;
-    unserved.set(0);
+    counted.set(0);
   }
 }

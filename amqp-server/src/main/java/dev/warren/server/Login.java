@@ -19,7 +19,7 @@ final class Login {
    *
    * @param fault why it is refused, for the log alone; null if it is not
    */
-  record Verdict(String user, @Nullable String fault) {}
+  record Result(String user, @Nullable String fault) {}
 
   private final SocketIo socket;
   private final Broker broker;
@@ -44,7 +44,7 @@ final class Login {
   }
 
   /** Checks a SASL response. The result completes on any thread. */
-  CompletableFuture<Verdict> check(String mechanism, Octets response) {
+  CompletableFuture<Result> check(String mechanism, Octets response) {
     if (!mechanisms().contains(mechanism)) {
       throw new AmqpException(
           ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
@@ -53,36 +53,38 @@ final class Login {
     }
     Sasl.Credentials given = Sasl.read(mechanism, response);
     if (given == null) {
-      return CompletableFuture.completedFuture(new Verdict("", "malformed response"));
+      return CompletableFuture.completedFuture(new Result("", "malformed response"));
     }
     String user = given.user();
     return broker
         .authenticate(user, given.password())
         .thenApply(
             right ->
-                right ? proven(user, given.password()) : new Verdict(user, "invalid credentials"));
+                right
+                    ? checkAddress(user, given.password())
+                    : new Result(user, "invalid credentials"));
   }
 
-  private Verdict byCertificate() {
+  private Result byCertificate() {
     X509Certificate certificate = socket.clientCertificate();
     if (certificate == null) {
-      return new Verdict("", "no client certificate was verified (see ssl_options.verify)");
+      return new Result("", "no client certificate was verified (see ssl_options.verify)");
     }
     String user = options.certificateName().of(certificate);
     if (user == null) {
-      return new Verdict("", "its certificate has no such name as ssl_cert_login_from asks for");
+      return new Result("", "its certificate has no such name as ssl_cert_login_from asks for");
     }
     return broker.topology().user(user) == null
-        ? new Verdict(user, "no such user")
-        : proven(user, "");
+        ? new Result(user, "no such user")
+        : checkAddress(user, "");
   }
 
-  private Verdict proven(String user, String password) {
+  private Result checkAddress(String user, String password) {
     return new LoopbackUsers(options.loopbackUsers()).restricts(user, password)
             && (addressDistrusted || !socket.isLocal())
-        ? new Verdict(
+        ? new Result(
             user,
             "this user may connect only from localhost (it is in loopback_users, or has the default password)")
-        : new Verdict(user, null);
+        : new Result(user, null);
   }
 }

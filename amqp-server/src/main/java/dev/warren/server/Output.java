@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
  * stalled.
  */
 final class Output {
-  private static final int LARGEST_BUFFER_BYTES = 256 << 10;
-  private static final int SMALLEST_BUFFER_BYTES = 512;
-  private static final int LARGEST_COPIED_BODY_BYTES = 32 << 10;
+  private static final int MAX_BUFFER_BYTES = 256 << 10;
+  private static final int MIN_BUFFER_BYTES = 512;
+  private static final int MAX_COPIED_BODY_BYTES = 32 << 10;
 
   /** With more unsent output than this, the connection stops serving its input. */
-  private static final long CLOGGED_BYTES = 8 << 20;
+  private static final long MAX_QUEUED_BYTES = 8 << 20;
 
   /** This lower limit applies once all connections' unsent output exceeds its share of memory. */
-  private static final long TIGHT_CLOGGED_BYTES = 64 << 10;
+  private static final long TIGHT_MAX_QUEUED_BYTES = 64 << 10;
 
   private static final int NOT_A_BODY = -1;
 
@@ -30,12 +30,12 @@ final class Output {
   private record Piece(ByteBuf bytes, int bodyChannel, int memoryBytes) {}
 
   private final ChannelHandlerContext socket;
-  private final BufferShare unreadByAll;
-  private final BufferShare.Part unread;
+  private final BufferShare share;
+  private final BufferShare.Part counted;
   private final Deque<Piece> pieces = new ArrayDeque<>(2);
   private @Nullable ByteBuf filling;
   private long queuedBytes;
-  private long cloggedBytes = CLOGGED_BYTES;
+  private long maxQueuedBytes = MAX_QUEUED_BYTES;
   private boolean returned;
   private int bytesSinceFlush;
   private int bytesAtLastFlush;
@@ -49,26 +49,26 @@ final class Output {
   /** The bytes sent that the session's statistics do not include yet. */
   long sentBytes;
 
-  Output(ChannelHandlerContext socket, BufferShare unreadByAll) {
-    this.unread = unreadByAll.new Part();
-    this.unreadByAll = unreadByAll;
+  Output(ChannelHandlerContext socket, BufferShare share) {
+    this.counted = share.new Part();
+    this.share = share;
     this.socket = socket;
   }
 
   /** Returns a buffer to write frames to, with room for this many bytes. */
-  ByteBuf room(int bytes) {
+  ByteBuf bufferFor(int bytes) {
     ByteBuf out = filling;
     if (out == null || out.writableBytes() < bytes) {
       finishBuffer();
-      int expected = Math.max(SMALLEST_BUFFER_BYTES, Math.max(bytesAtLastFlush, bytesSinceFlush));
-      out = socket.alloc().directBuffer(Math.max(bytes, Math.min(expected, LARGEST_BUFFER_BYTES)));
+      int expected = Math.max(MIN_BUFFER_BYTES, Math.max(bytesAtLastFlush, bytesSinceFlush));
+      out = socket.alloc().directBuffer(Math.max(bytes, Math.min(expected, MAX_BUFFER_BYTES)));
       filling = out;
     }
     return out;
   }
 
   void method(int channel, Method method) {
-    Frames.writeMethod(room(64), channel, method);
+    Frames.writeMethod(bufferFor(64), channel, method);
   }
 
   /**
@@ -77,14 +77,14 @@ final class Output {
    * @param stored whether its bytes are the journal's, which stay valid and so need no copy
    */
   void body(int channel, ByteBuf bytes, int offset, int length, boolean stored) {
-    if (stored && length > LARGEST_COPIED_BODY_BYTES) {
+    if (stored && length > MAX_COPIED_BODY_BYTES) {
       finishBuffer();
-      enqueue(new Piece(bytes.retainedSlice(offset, length), channel, LARGEST_COPIED_BODY_BYTES));
+      enqueue(new Piece(bytes.retainedSlice(offset, length), channel, MAX_COPIED_BODY_BYTES));
       return;
     }
     for (int done = 0; done < length; ) {
       int size = Math.min(length - done, frameMax - Frames.OVERHEAD);
-      writeBodyFrame(room(size + Frames.OVERHEAD), channel, bytes, offset + done, size);
+      writeBodyFrame(bufferFor(size + Frames.OVERHEAD), channel, bytes, offset + done, size);
       done += size;
     }
   }
@@ -105,7 +105,7 @@ final class Output {
 
   /** Returns whether a body of this size may simply be copied into one frame. */
   boolean takesInOneFrame(int bodySize) {
-    return bodySize <= Math.min(LARGEST_COPIED_BODY_BYTES, frameMax - Frames.OVERHEAD);
+    return bodySize <= Math.min(MAX_COPIED_BODY_BYTES, frameMax - Frames.OVERHEAD);
   }
 
   private static void writeBodyFrame(ByteBuf out, int channel, ByteBuf body, int offset, int size) {
@@ -126,13 +126,13 @@ final class Output {
     queuedBytes += piece.memoryBytes;
   }
 
-  boolean isClogged() {
-    return queuedBytes > cloggedBytes;
+  boolean isFull() {
+    return queuedBytes > maxQueuedBytes;
   }
 
   /** Returns whether more than a little waits for the socket. */
   boolean isBehind() {
-    return queuedBytes > TIGHT_CLOGGED_BYTES;
+    return queuedBytes > TIGHT_MAX_QUEUED_BYTES;
   }
 
   boolean isFlushing() {
@@ -140,8 +140,9 @@ final class Output {
   }
 
   private void countUnread() {
-    unread.set(queuedBytes);
-    cloggedBytes = queuedBytes > 0 && unreadByAll.isTight() ? TIGHT_CLOGGED_BYTES : CLOGGED_BYTES;
+    counted.set(queuedBytes);
+    maxQueuedBytes =
+        queuedBytes > 0 && share.isExceeded() ? TIGHT_MAX_QUEUED_BYTES : MAX_QUEUED_BYTES;
   }
 
   /** Writes what the socket will take, and returns whether that was everything. */

@@ -32,7 +32,7 @@ final class PublishAssembler {
   private Address address = NOWHERE;
   private boolean mandatory;
   private boolean awaitingHeader;
-  private IncomingBodies.@Nullable Arrival arrival;
+  private IncomingBodies.@Nullable PartialMessage partial;
 
   PublishAssembler(Channel channel, IncomingBodies bodies) {
     this.channel = channel;
@@ -40,7 +40,7 @@ final class PublishAssembler {
   }
 
   boolean isUnderWay() {
-    return awaitingHeader || arrival != null;
+    return awaitingHeader || partial != null;
   }
 
   void begin(Input frame) {
@@ -61,18 +61,18 @@ final class PublishAssembler {
   }
 
   FrameResult serveContent(Input frame) {
-    if (arrival == null) {
+    if (partial == null) {
       return serveHeader(frame);
     }
     frame.consume();
     if (frame.type != Frames.BODY) {
       throw outOfOrder("expected content body, got non content body frame instead");
-    } else if (frame.size > arrival.missingBytes()) {
+    } else if (frame.size > partial.missingBytes()) {
       throw new AmqpException(ReplyCode.FRAME_ERROR, "a body is longer than its header says");
     }
-    arrival.add(frame.bytes, frame.payload, frame.size);
-    if (arrival.missingBytes() == 0) {
-      channel.publish(address, mandatory, arrival.fill(content));
+    partial.add(frame.bytes, frame.payload, frame.size);
+    if (partial.missingBytes() == 0) {
+      channel.publish(address, mandatory, partial.fill(content));
       abandon();
     }
     return FrameResult.DONE;
@@ -89,7 +89,7 @@ final class PublishAssembler {
       int number = frame.channel;
       if (!frame.peek()) {
         // When memory is tight, even a body of one frame needs a reservation to be waited for.
-        if (!frame.isTight()) {
+        if (!frame.isMemoryTight()) {
           frame.rewind(header);
           return FrameResult.NEEDS_MORE_INPUT;
         }
@@ -100,8 +100,8 @@ final class PublishAssembler {
     } else if (bodySize == 0) {
       return publish(frame.bytes, properties, propertiesSize, header, 0);
     }
-    arrival = bodies.begin(frame.bytes.slice(properties, propertiesSize), bodySize);
-    if (arrival == null) {
+    partial = bodies.begin(frame.bytes.slice(properties, propertiesSize), bodySize);
+    if (partial == null) {
       frame.rewind(header);
       return FrameResult.HELD_UP;
     }
@@ -141,9 +141,9 @@ final class PublishAssembler {
 
   void abandon() {
     awaitingHeader = false;
-    if (arrival != null) {
-      arrival.release();
-      arrival = null;
+    if (partial != null) {
+      partial.release();
+      partial = null;
     }
   }
 }

@@ -10,15 +10,15 @@ import dev.warren.codec.ConnectionMethod;
 final class PublishGate {
   private final Session session;
   private final Output output;
-  private final boolean clientListens;
+  private final boolean clientSupportsBlocked;
   private boolean held;
   private boolean blocked;
-  private boolean told;
+  private boolean notified;
 
-  PublishGate(Session session, Output output, boolean clientListens) {
+  PublishGate(Session session, Output output, boolean clientSupportsBlocked) {
     this.session = session;
     this.output = output;
-    this.clientListens = clientListens;
+    this.clientSupportsBlocked = clientSupportsBlocked;
   }
 
   boolean admits() {
@@ -48,12 +48,12 @@ final class PublishGate {
     String alarm = session.alarm();
     if (alarm == null) {
       blocked = false;
-      if (told) {
-        told = false;
+      if (notified) {
+        notified = false;
         output.method(0, new ConnectionMethod.Unblocked());
       }
-    } else if (blocked && clientListens && !told) {
-      told = true;
+    } else if (blocked && clientSupportsBlocked && !notified) {
+      notified = true;
       output.method(0, new ConnectionMethod.Blocked(alarm));
     }
   }

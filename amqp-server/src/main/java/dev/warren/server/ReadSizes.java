@@ -13,28 +13,28 @@ import io.netty.channel.RecvByteBufAllocator;
 final class ReadSizes implements RecvByteBufAllocator {
   private static final int FIRST_BYTES = 2048;
   private static final int TIGHT_BYTES = 16 << 10;
-  private static final int LARGEST_BYTES = 256 << 10;
+  private static final int MAX_BYTES = 256 << 10;
 
-  private final BufferShare unserved;
-  private int mostBytes = FIRST_BYTES;
+  private final BufferShare inputShare;
+  private int maxBytes = FIRST_BYTES;
 
-  ReadSizes(BufferShare unserved) {
-    this.unserved = unserved;
+  ReadSizes(BufferShare inputShare) {
+    this.inputShare = inputShare;
   }
 
   void letGrow() {
-    mostBytes = LARGEST_BYTES;
+    maxBytes = MAX_BYTES;
   }
 
   @Override
   @SuppressWarnings("deprecation") // Netty's only way to wrap a handle is with the older interface.
   public Handle newHandle() {
-    var adaptive = new AdaptiveRecvByteBufAllocator(256, FIRST_BYTES, LARGEST_BYTES);
+    var adaptive = new AdaptiveRecvByteBufAllocator(256, FIRST_BYTES, MAX_BYTES);
     return new DelegatingHandle(adaptive.maxMessagesPerRead(16).newHandle()) {
       @Override
       public ByteBuf allocate(ByteBufAllocator allocator) {
-        int bytes = Math.min(guess(), mostBytes);
-        return allocator.ioBuffer(unserved.isTight() ? Math.min(bytes, TIGHT_BYTES) : bytes);
+        int bytes = Math.min(guess(), maxBytes);
+        return allocator.ioBuffer(inputShare.isExceeded() ? Math.min(bytes, TIGHT_BYTES) : bytes);
       }
     };
   }

@@ -33,7 +33,7 @@ final class ServedChannel {
   private final Runnable onClosed;
   private final ChannelWriter writer;
   private final Channel channel;
-  private final PublishAssembler publishes;
+  private final PublishAssembler assembler;
   private final ChannelMethods methods;
   private boolean closing;
 
@@ -44,7 +44,7 @@ final class ServedChannel {
     this.onClosed = () -> channels.closed(number);
     this.writer = new ChannelWriter(connection, number, reason -> fail(reason, null));
     this.channel = session.openChannel(number, writer);
-    this.publishes = new PublishAssembler(channel, channels.bodies);
+    this.assembler = new PublishAssembler(channel, channels.bodies);
     this.methods = new ChannelMethods(this, session, channel);
   }
 
@@ -58,14 +58,14 @@ final class ServedChannel {
     MethodType cause = MethodType.BASIC_PUBLISH;
     int start = frame.payload;
     try {
-      if (publishes.isUnderWay()) {
-        return publishes.serveContent(frame);
+      if (assembler.isUnderWay()) {
+        return assembler.serveContent(frame);
       } else if (id == PUBLISH) {
         if (!gate.admits()) {
           return FrameResult.HELD_UP;
         }
         frame.consume();
-        publishes.begin(frame);
+        assembler.begin(frame);
       } else if (id == ACK && frame.size == ACK_BYTES) {
         cause = MethodType.BASIC_ACK;
         frame.consume();
@@ -101,7 +101,7 @@ final class ServedChannel {
   /** Holds the connection's frames back until the result is there, and sends any reply to it. */
   <T> void replyWhen(
       Method request, CompletableFuture<T> result, Function<T, @Nullable Method> reply) {
-    connection.awaited.add(
+    connection.pendingReplies.add(
         result,
         value -> {
           Method method = reply.apply(value);
@@ -140,20 +140,20 @@ final class ServedChannel {
    */
   private void closeThenSend(CompletableFuture<Void> ready, ChannelMethod last, Runnable after) {
     closing = true;
-    publishes.abandon();
-    connection.awaited.add(
+    assembler.abandon();
+    connection.pendingReplies.add(
         ready.thenCompose(now -> channel.close()),
         done -> {
           reply(last);
-          writer.fallSilent();
+          writer.mute();
           after.run();
         },
         failure -> connection.close(failure, null));
   }
 
-  void fallSilent() {
+  void mute() {
     closing = true;
-    publishes.abandon();
-    writer.fallSilent();
+    assembler.abandon();
+    writer.mute();
   }
 }

@@ -11,8 +11,8 @@ final class ServerContext {
   final Connections connections = new Connections();
   final MemoryBudget arrivingBodies = new MemoryBudget(MemoryShares.ARRIVING_BYTES);
   final MemoryBudget smallArrivingBodies = new MemoryBudget(MemoryShares.SMALL_ARRIVING_BYTES);
-  final BufferShare unserved = new BufferShare(MemoryShares.UNSERVED_BYTES);
-  final BufferShare unread = new BufferShare(MemoryShares.UNREAD_BYTES);
+  final BufferShare inputShare = new BufferShare(MemoryShares.UNSERVED_BYTES);
+  final BufferShare outputShare = new BufferShare(MemoryShares.UNREAD_BYTES);
 
   ServerContext(Broker broker, ServerOptions options) {
     this.broker = broker;

@@ -82,9 +82,9 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
             && address.getAddress().isLoopbackAddress();
     vertx.pipeline().addBefore(vertx.name(), "amqp", this);
     this.context = vertx.pipeline().context(this);
-    this.input = new Input(context.alloc(), server.unserved, FIRST_FRAME_MAX);
-    this.output = new Output(context, server.unread);
-    this.readSizes = new ReadSizes(server.unserved);
+    this.input = new Input(context.alloc(), server.inputShare, FIRST_FRAME_MAX);
+    this.output = new Output(context, server.outputShare);
+    this.readSizes = new ReadSizes(server.inputShare);
     context
         .channel()
         .config()
@@ -130,7 +130,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
 
   void sendHeartbeat() {
     if (context.channel().isWritable()) {
-      Frames.writeHeartbeat(output.room(Frames.OVERHEAD));
+      Frames.writeHeartbeat(output.bufferFor(Frames.OVERHEAD));
       onActivity.run();
     }
   }
@@ -183,7 +183,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   }
 
   /** Lifts the handshake timeout and lets reads grow, now that the client has logged in. */
-  void trust() {
+  void loggedIn() {
     cancelDeadline();
     readSizes.letGrow();
   }
@@ -204,7 +204,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
 
   /** Pauses reading while the connection is held up and enough input is already waiting. */
   void throttle(boolean stuck) {
-    boolean pause = stuck && input.waitingBytes() > (input.isTight() ? 0 : input.frameMax);
+    boolean pause = stuck && input.waitingBytes() > (input.isMemoryTight() ? 0 : input.frameMax);
     if (pause != paused) {
       paused = pause;
       context.channel().config().setAutoRead(!pause);

@@ -24,7 +24,7 @@ final class BlockReasons {
   private final String self;
   private final NodeResources resources;
   private final TopologyGroup group;
-  private volatile @Nullable String other;
+  private volatile @Nullable String otherReason;
   private volatile @Nullable String announced;
 
   /**
@@ -44,18 +44,18 @@ final class BlockReasons {
    * nothing on waking.
    */
   @Nullable String current() {
-    return group.leases.holdsOwn() ? other : NO_MAJORITY;
+    return group.leases.holdsOwn() ? otherReason : NO_MAJORITY;
   }
 
   boolean isUnannounced() {
     return !Objects.equals(current(), announced);
   }
 
-  synchronized void review() {
+  synchronized void refresh() {
     allMirrored =
         allMirrored
             || resources.topology().queues().stream().allMatch(BlockReasons::isMirroredIfDurable);
-    other =
+    otherReason =
         allMirrored
             ? alarmElsewhere()
             : "the first node's queues are being copied to their mirrors";
@@ -78,7 +78,7 @@ final class BlockReasons {
 
   /** Returns another node's alarm, if some group has no healthy majority without that node. */
   private @Nullable String alarmElsewhere() {
-    for (GroupFiles.Started each : group.roster().groups()) {
+    for (GroupFiles.Definition each : group.roster().groups()) {
       List<String> nodes =
           group.roster().members(ShardNames.nodes(each.name())).stream().map(Member::name).toList();
       long healthy =

@@ -48,9 +48,9 @@ public final class Cluster implements NodeRuntime {
   private static final long TICK_MS = 250;
 
   /** While nothing changes, only one tick in this many does any work. */
-  private static final int TICKS_WITHOUT_NEWS = 4;
+  private static final int TICKS_WHILE_IDLE = 4;
 
-  private static final long FAREWELL_MS = 15_000;
+  private static final long MAX_LEAVE_WAIT_MS = 15_000;
 
   /** How long a stopping node waits for each step that depends on other nodes. */
   private static final long STOP_WAIT_MS = 2_000;
@@ -63,9 +63,9 @@ public final class Cluster implements NodeRuntime {
   private final Network network;
 
   /** Carries operators' calls between nodes. Its loop also runs this class's tick. */
-  private final LinkSet operating;
+  private final LinkSet adminLinks;
 
-  private final LinkSet copying;
+  private final LinkSet snapshotLinks;
   private final Replicas replicas;
   final TopologyGroup topology;
   private final Proposer proposer;
@@ -74,15 +74,15 @@ public final class Cluster implements NodeRuntime {
   private final BlockReasons blockReasons;
   private final GroupReconciler reconciler;
   private final Controller controller;
-  private final ClusterNodes members;
+  private final ClusterNodes nodes;
   private final Throttle recounts;
   private final AtomicBoolean tickAsked = new AtomicBoolean();
 
   private volatile boolean released;
   private volatile boolean closing;
-  private volatile boolean hasNews;
+  private volatile boolean hasChanges;
   private long ticks;
-  private boolean whole;
+  private boolean votesInAllGroups;
   private long countedAt = -1;
   private int ticksSinceDismissal;
 
@@ -94,7 +94,7 @@ public final class Cluster implements NodeRuntime {
     NodeIdentity identity =
         NodeIdentity.open(
             resources.data(), resources.disk(), options.name(), resources.clock().millis());
-    ClusterTls key = ClusterTls.of(options.secret());
+    ClusterTls tls = ClusterTls.of(options.secret());
     ClusterOrigin origin = identity.stored().origin();
     if (origin == null) {
       Hello own =
@@ -102,10 +102,10 @@ public final class Cluster implements NodeRuntime {
               identity.member(options.ownAddress()),
               Files.exists(StartupRepair.ownTopology(resources)),
               identity.hasFormerData());
-      origin = Formation.run(options, own, new NettyPlatform(key, resources.onFailure()), identity);
+      origin = Formation.run(options, own, new NettyPlatform(tls, resources.onFailure()), identity);
     }
     identity.join(origin);
-    NettyPlatform platform = new NettyPlatform(key, resources.onFailure());
+    NettyPlatform platform = new NettyPlatform(tls, resources.onFailure());
     try {
       Cluster cluster =
           new Cluster(
@@ -139,18 +139,23 @@ public final class Cluster implements NodeRuntime {
     ClusterOrigin origin = Objects.requireNonNull(identity.stored().origin());
     Hello hello = Hello.ofMember(self, origin);
     network = new Network(platform, () -> hello);
-    operating = network.open("operating", platform.newLoop("maintenance"));
-    copying = network.open("copying", platform.newLoop("copying"));
+    adminLinks = network.open("operating", platform.newLoop("maintenance"));
+    snapshotLinks = network.open("copying", platform.newLoop("copying"));
     replicas =
         new Replicas(
-            identity, resources, platform, network, sizes, new SnapshotTransfer(copying, platform));
+            identity,
+            resources,
+            platform,
+            network,
+            sizes,
+            new SnapshotTransfer(snapshotLinks, platform));
     topology = replicas.openTopology(origin);
     proposer =
         new Proposer(self.peerId(), identity.stored().boot(), topology, platform, this::report);
     forwarding = new ShardForwarding(self.name(), platform, network, topology, resources);
     shards = new ClusterShards(self.name(), resources, replicas, topology, proposer, forwarding);
-    members =
-        new ClusterNodes(self.name(), resources, network, operating, topology, proposer, shards);
+    nodes =
+        new ClusterNodes(self.name(), resources, network, adminLinks, topology, proposer, shards);
     blockReasons = new BlockReasons(self.name(), resources, topology);
     recounts = new Throttle(platform);
     reconciler = new GroupReconciler(self, platform, network, topology);
@@ -167,13 +172,13 @@ public final class Cluster implements NodeRuntime {
 
   /** Completes once this node can serve. */
   CompletableFuture<Void> start(NodeIdentity identity) throws IOException {
-    Loop steward = operating.loop();
+    Loop loop = adminLinks.loop();
     options.connect(network);
-    options.nodes().keySet().forEach(this::dialLanes);
+    options.nodes().keySet().forEach(this::dialLinkSets);
     proposer.start();
-    topology.replica.start(reconciler::tendTopology);
+    topology.replica.start(reconciler::reconcileTopology);
     return LifecycleWaits.when(
-            steward,
+            loop,
             () -> followRoster() || topology.leases.holdsOwn(),
             () ->
                 LOG.warn("Waiting for a majority of the cluster. This node reaches {}", reached()))
@@ -181,18 +186,18 @@ public final class Cluster implements NodeRuntime {
             current -> {
               checkNotDismissed();
               return new StartupRepair(self.name(), resources, topology, proposer, shards)
-                  .run(identity, steward);
+                  .run(identity, loop);
             },
-            steward)
+            loop)
         .thenRunAsync(
             () -> {
               tick();
               proposer.onProgress(this::tickSoon);
-              topology.leases.onNews(this::noteNews);
-              steward.repeat(TICK_MS, this::tickIfDue);
+              topology.leases.onChange(this::onLeaseChange);
+              loop.repeat(TICK_MS, this::tickIfDue);
               LOG.info("Node {} has joined its cluster, and reaches {}", self.name(), reached());
             },
-            steward);
+            loop);
   }
 
   private Proposal.Lease report(long nowNs) {
@@ -200,7 +205,7 @@ public final class Cluster implements NodeRuntime {
     return new Proposal.Lease(
         nowNs,
         resources.alarm().get(),
-        members.isDraining(),
+        nodes.isDraining(),
         released,
         led.stream().mapToInt(group -> group.replica.loadPercent()).sum(),
         led.stream().filter(GroupReconciler::isBusy).map(ShardGroup::name).toList(),
@@ -210,8 +215,8 @@ public final class Cluster implements NodeRuntime {
             .toList());
   }
 
-  private void dialLanes(String node) {
-    List.of(topology.linkSet, operating, copying).forEach(linkSet -> linkSet.dial(node));
+  private void dialLinkSets(String node) {
+    List.of(topology.linkSet, adminLinks, snapshotLinks).forEach(linkSet -> linkSet.dial(node));
   }
 
   private String reached() {
@@ -227,12 +232,12 @@ public final class Cluster implements NodeRuntime {
       if (!member.name().equals(self.name())) {
         InetSocketAddress own = InetSocketAddress.createUnresolved(member.host(), member.port());
         network.dial(member.name(), options.nodes().getOrDefault(member.name(), own));
-        dialLanes(member.name());
+        dialLinkSets(member.name());
       }
     }
     roster.dismissed().stream()
         .map(Member::nameOf)
-        .filter(node -> roster.seat(node) == null)
+        .filter(node -> roster.entry(node) == null)
         .forEach(network::forget);
     return roster.dismissed().contains(self.peerId());
   }
@@ -249,12 +254,12 @@ public final class Cluster implements NodeRuntime {
   private void tickSoon() {
     if ((!replicas.runsAll(topology.roster().groups()) || blockReasons.isUnannounced())
         && tickAsked.compareAndSet(false, true)) {
-      operating.loop().execute(this::tick);
+      adminLinks.loop().execute(this::tick);
     }
   }
 
-  private void noteNews() {
-    hasNews = true;
+  private void onLeaseChange() {
+    hasChanges = true;
     wakeLeaders();
   }
 
@@ -267,8 +272,8 @@ public final class Cluster implements NodeRuntime {
   }
 
   private void tickIfDue() {
-    if (++ticks % TICKS_WITHOUT_NEWS == 0
-        || hasNews
+    if (++ticks % TICKS_WHILE_IDLE == 0
+        || hasChanges
         || countedAt != topology.changedIndex()
         || blockReasons.isUnannounced()) {
       tick();
@@ -282,13 +287,13 @@ public final class Cluster implements NodeRuntime {
     } else if (followRoster() && mayLeave()) {
       checkNotDismissed();
     }
-    blockReasons.review();
+    blockReasons.refresh();
     try {
-      replicas.follow(topology, forwarding, shards.node, reconciler);
+      replicas.follow(topology, forwarding, shards.environment, reconciler);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    controller.govern();
+    controller.reconcile();
     if (countedAt != topology.changedIndex()) {
       recounts.runIfDue(
           () -> {
@@ -296,13 +301,13 @@ public final class Cluster implements NodeRuntime {
             shards.placement().recount(resources.topology().queues());
           });
     }
-    if (!whole && allReplicas().allMatch(Replica::votes)) {
-      whole = true;
+    if (!votesInAllGroups && allReplicas().allMatch(Replica::votes)) {
+      votesInAllGroups = true;
       LOG.info("Node {} has a vote in all of its groups", self.name());
     }
     forwarding.answerForLostShards(this::isGone);
-    hasNews =
-        !whole
+    hasChanges =
+        !votesInAllGroups
             || ticksSinceDismissal > 0
             || topology.roster().members().stream()
                 .anyMatch(member -> !member.name().equals(self.name()) && !network.reaches(member));
@@ -315,10 +320,10 @@ public final class Cluster implements NodeRuntime {
    */
   private boolean mayLeave() {
     if (ticksSinceDismissal++ == 0) {
-      members.setDraining(true);
+      nodes.setDraining(true);
     }
     return allReplicas().noneMatch(Replica::isNeeded)
-        || ticksSinceDismissal > FAREWELL_MS / TICK_MS;
+        || ticksSinceDismissal > MAX_LEAVE_WAIT_MS / TICK_MS;
   }
 
   private Stream<Replica> allReplicas() {
@@ -348,7 +353,7 @@ public final class Cluster implements NodeRuntime {
 
   @Override
   public Nodes nodes() {
-    return members;
+    return nodes;
   }
 
   /**
@@ -359,14 +364,14 @@ public final class Cluster implements NodeRuntime {
     if (topology.leases.holdsOwn()) {
       LifecycleWaits.awaitAtMost(STOP_WAIT_MS, forwarding::isIdle);
 
-      members.setDraining(true);
+      nodes.setDraining(true);
       LifecycleWaits.awaitAtMost(
           STOP_WAIT_MS, () -> topology.leases.isDraining(self.name()) && !leadsWhatOthersCould());
       released = true;
       proposer.renewSoon();
       LifecycleWaits.awaitAtMost(STOP_WAIT_MS / 4, () -> !topology.leases.isLive(self.name()));
     }
-    CompletableFuture.runAsync(() -> closing = true, operating.loop()).join();
+    CompletableFuture.runAsync(() -> closing = true, adminLinks.loop()).join();
     allReplicas().map(Replica::stop).toList().forEach(CompletableFuture::join);
     shards.stopLocal();
     closePlatform.run();

@@ -76,21 +76,21 @@ final class ClusterNodes implements Nodes {
 
   @Override
   public List<Status> all() {
-    return topology.roster().seats().stream().map(this::statusOf).toList();
+    return topology.roster().entries().stream().map(this::statusOf).toList();
   }
 
-  private Status statusOf(Roster.Seat seat) {
-    Member member = seat.member();
+  private Status statusOf(Roster.Entry entry) {
+    Member member = entry.member();
     String name = member.name();
     String address = member.host() + ":" + member.port();
     return name.equals(self)
-        ? new Status(name, address, true, draining, seat.retiring(), resources.alarm().get())
+        ? new Status(name, address, true, draining, entry.retiring(), resources.alarm().get())
         : new Status(
             name,
             address,
             network.reaches(member),
             topology.leases.isDraining(name),
-            seat.retiring(),
+            entry.retiring(),
             topology.leases.alarmOf(name));
   }
 
@@ -123,9 +123,9 @@ final class ClusterNodes implements Nodes {
   public List<Mirrors> mirrors() {
     List<Mirrors> all = new ArrayList<>();
     for (ShardGroup group : shards.groups()) {
-      if (group.led != null && !group.snapshots.isEmpty()) {
+      if (group.led != null && !group.copies.isEmpty()) {
         List<Copy> copies =
-            group.snapshots.stream()
+            group.copies.stream()
                 .map(
                     copy ->
                         copy.node().equals(self) || network.reaches(copy.node())
@@ -171,7 +171,7 @@ final class ClusterNodes implements Nodes {
 
   @Override
   public void invite(String node, InetSocketAddress address) {
-    if (topology.roster().seat(node) == null) {
+    if (topology.roster().entry(node) == null) {
       network.dial(node, address);
     }
   }

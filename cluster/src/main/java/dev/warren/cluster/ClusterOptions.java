@@ -12,17 +12,17 @@ import java.util.Objects;
  * @param nodes this node and others, by name. Their host names are looked up at each dial.
  */
 public record ClusterOptions(String name, Map<String, InetSocketAddress> nodes, String secret) {
-  private static final int SHORTEST_SECRET = 16;
-  private static final int FEWEST_DIFFERENT_CHARACTERS = 5;
+  private static final int MIN_SECRET_LENGTH = 16;
+  private static final int MIN_DISTINCT_CHARACTERS = 5;
 
   /** The message for a secret that fails {@link #hasWeakSecret}. */
   public static final String WEAK_SECRET =
       "cluster.secret could be guessed: it needs at least %d characters, %d of them different. Make one with: openssl rand -base64 32"
-          .formatted(SHORTEST_SECRET, FEWEST_DIFFERENT_CHARACTERS);
+          .formatted(MIN_SECRET_LENGTH, MIN_DISTINCT_CHARACTERS);
 
   public boolean hasWeakSecret() {
-    return secret.length() < SHORTEST_SECRET
-        || secret.chars().distinct().count() < FEWEST_DIFFERENT_CHARACTERS;
+    return secret.length() < MIN_SECRET_LENGTH
+        || secret.chars().distinct().count() < MIN_DISTINCT_CHARACTERS;
   }
 
   public InetSocketAddress ownAddress() {

@@ -34,7 +34,7 @@ final class ClusterShards implements ShardDirectory, TopologyListener {
   private final Replicas replicas;
   private final ShardForwarding forwarding;
   private final Placement placement;
-  final ShardEnvironment node;
+  final ShardEnvironment environment;
   private final LocalShards local;
 
   ClusterShards(
@@ -49,7 +49,7 @@ final class ClusterShards implements ShardDirectory, TopologyListener {
     this.replicas = replicas;
     this.forwarding = forwarding;
     this.placement = new Placement(self, resources.shards(), topology);
-    this.node = resources.environment(log, this);
+    this.environment = resources.environment(log, this);
     this.local =
         new LocalShards(
             localDirectory(),
@@ -76,7 +76,7 @@ final class ClusterShards implements ShardDirectory, TopologyListener {
         .noneMatch(this::isLocal)) {
       Directories.deleteTree(localDirectory());
     }
-    local.recover(resources.topology(), node);
+    local.recover(resources.topology(), environment);
     resources.topology().listen(this);
     local.running().forEach(this::offerLocal);
   }

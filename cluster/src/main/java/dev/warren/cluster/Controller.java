@@ -34,7 +34,7 @@ final class Controller {
   /** A node that is silent, and not known to be dead, keeps its transient queues this long. */
   private static final long SILENCE_NS = TimeUnit.SECONDS.toNanos(60);
 
-  private record Seen(long index, Set<String> gone) {}
+  private record ScanInput(long index, Set<String> gone) {}
 
   private final String self;
   private final Topology topology;
@@ -44,8 +44,8 @@ final class Controller {
   private final Platform platform;
   private final Placement placement;
   private CompletableFuture<Void> underWay = CompletableFuture.completedFuture(null);
-  private Seen surveyed = new Seen(-2, Set.of());
-  private final Throttle surveys;
+  private ScanInput lastScanned = new ScanInput(-2, Set.of());
+  private final Throttle scans;
 
   Controller(
       String self,
@@ -56,7 +56,7 @@ final class Controller {
       Platform platform,
       Placement placement) {
     this.platform = platform;
-    surveys = new Throttle(platform);
+    scans = new Throttle(platform);
     this.self = self;
     this.topology = topology;
     this.group = group;
@@ -65,25 +65,25 @@ final class Controller {
     this.placement = placement;
   }
 
-  void govern() {
+  void reconcile() {
     if (!group.replica.isLeader() || !group.leases.holdsOwn() || !underWay.isDone()) {
       return;
     }
     // Read the index first, or a change that is being applied would count as scanned.
     long index = group.changedIndex();
     Roster roster = group.roster();
-    List<RosterChange> seats = new ArrayList<>(newcomers(roster));
+    List<RosterChange> rosterChanges = new ArrayList<>(newcomers(roster));
     List<Change> changes = new ArrayList<>();
-    Seen now = new Seen(index, gone(roster));
-    if (!now.equals(surveyed)) {
-      surveys.runIfDue(
+    ScanInput now = new ScanInput(index, gone(roster));
+    if (!now.equals(lastScanned)) {
+      scans.runIfDue(
           () -> {
-            surveyed = now;
-            survey(roster, now.gone, seats, changes);
+            lastScanned = now;
+            scanQueues(roster, now.gone, rosterChanges, changes);
           });
     }
-    if (!seats.isEmpty() || !changes.isEmpty()) {
-      underWay = proposer.commit(seats, changes);
+    if (!rosterChanges.isEmpty() || !changes.isEmpty()) {
+      underWay = proposer.commit(rosterChanges, changes);
     }
   }
 
@@ -95,12 +95,12 @@ final class Controller {
     List<RosterChange> admitted = new ArrayList<>();
     for (NodeLink link : network.control.inbound()) {
       Member caller = link.peer();
-      Roster.Seat seat = roster.seat(caller.name());
+      Roster.Entry entry = roster.entry(caller.name());
       if (link.peerHasJoined()
           && !roster.dismissed().contains(caller.peerId())
-          && (seat == null
-              || !(seat.member().id().equals(caller.id()) || network.reaches(seat.member())))) {
-        LOG.info("Admitting node {}{}", caller.name(), seat == null ? "" : ", which has new data");
+          && (entry == null
+              || !(entry.member().id().equals(caller.id()) || network.reaches(entry.member())))) {
+        LOG.info("Admitting node {}{}", caller.name(), entry == null ? "" : ", which has new data");
         admitted.add(new RosterChange.Admit(caller));
       }
     }
@@ -129,14 +129,14 @@ final class Controller {
         > members.size();
   }
 
-  private void survey(
-      Roster roster, Set<String> gone, List<RosterChange> seats, List<Change> changes) {
+  private void scanQueues(
+      Roster roster, Set<String> gone, List<RosterChange> rosterChanges, List<Change> changes) {
     Set<String> unsettled = new HashSet<>();
     for (Queue queue : topology.queues()) {
       QueueDefinition now = queue.definition();
       if (!now.outlivesRestart()) {
         String owner = ShardNames.nodes(now.shard()).get(0);
-        if (gone.contains(owner) || roster.seat(owner) == null) {
+        if (gone.contains(owner) || roster.entry(owner) == null) {
           changes.add(new Change.RemoveQueue(now.id()));
         }
       } else if (now.move() != null) {
@@ -149,13 +149,13 @@ final class Controller {
         }
       }
     }
-    for (Roster.Seat seat : roster.seats()) {
-      String node = seat.member().name();
-      if (seat.retiring()
+    for (Roster.Entry entry : roster.entries()) {
+      String node = entry.member().name();
+      if (entry.retiring()
           && !node.equals(self)
           && unsettled.stream().noneMatch(shard -> ShardNames.nodes(shard).contains(node))) {
         LOG.info("Node {} has left the cluster", node);
-        seats.add(new RosterChange.Dismiss(node));
+        rosterChanges.add(new RosterChange.Dismiss(node));
       }
     }
   }

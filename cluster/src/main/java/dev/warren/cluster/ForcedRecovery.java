@@ -20,7 +20,7 @@ public final class ForcedRecovery {
   private ForcedRecovery() {}
 
   /** Returns the node's name. If this is cut short, it can be run again. */
-  public static String takeOver(Path data) throws IOException {
+  public static String run(Path data) throws IOException {
     if (!Files.exists(data.resolve(SingleNode.CLUSTER_DIRECTORY))) {
       throw new IOException(data + " does not belong to a member of a cluster");
     }
@@ -32,7 +32,7 @@ public final class ForcedRecovery {
       // below.
       identity.setAlone(
           new ClusterOrigin(UUID.randomUUID().toString(), was.founders(), was.seeder()), true);
-      for (GroupFiles.Started group : stored.groups()) {
+      for (GroupFiles.Definition group : stored.groups()) {
         identity
             .filesOf(group)
             .keepAlone(

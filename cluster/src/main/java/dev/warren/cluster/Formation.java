@@ -34,7 +34,7 @@ final class Formation {
   private final ClusterOptions options;
   private final Hello own;
   private final Network network;
-  private final SortedMap<String, Hello> heard = new TreeMap<>();
+  private final SortedMap<String, Hello> hellos = new TreeMap<>();
 
   private Formation(ClusterOptions options, Hello own, Network network) {
     this.options = options;
@@ -63,13 +63,13 @@ final class Formation {
     // A cluster that has a weak secret already must still be able to replace a node.
     if (options.hasWeakSecret()
         && !LifecycleWaits.awaitAtMost(
-            SEARCH_MS, () -> greetAll() && foundingOfOthers().isPresent())) {
+            SEARCH_MS, () -> greetAll() && originOfOthers().isPresent())) {
       throw new IOException(
           "no running cluster answered, and a new one is refused, since "
               + ClusterOptions.WEAK_SECRET);
     }
     LifecycleWaits.await(this::greetAll, this::reportWait);
-    ClusterOrigin origin = foundingOfOthers().orElse(null);
+    ClusterOrigin origin = originOfOthers().orElse(null);
     if (origin != null) {
       if (own.hasOwnData()
           && !(origin.seeder().equals(options.name())
@@ -80,16 +80,16 @@ final class Formation {
       return origin;
     }
     List<String> withData =
-        heard.keySet().stream()
-            .filter(node -> Objects.requireNonNull(heard.get(node)).hasOwnData())
+        hellos.keySet().stream()
+            .filter(node -> Objects.requireNonNull(hellos.get(node)).hasOwnData())
             .toList();
     if (withData.size() > 1) {
       throw new IOException(
           "only one node may bring its data into a new cluster, and these have some: "
               + String.join(", ", withData));
     }
-    List<Member> founders = heard.values().stream().map(Hello::member).toList();
-    LOG.info("Founding a cluster of {}", String.join(", ", heard.keySet()));
+    List<Member> founders = hellos.values().stream().map(Hello::member).toList();
+    LOG.info("Founding a cluster of {}", String.join(", ", hellos.keySet()));
     return new ClusterOrigin(
         UUID.randomUUID().toString(),
         founders,
@@ -100,8 +100,8 @@ final class Formation {
    * Asks each node for its hello, and returns whether this node can now join or create a cluster.
    */
   private boolean greetAll() {
-    heard.clear();
-    heard.put(options.name(), own);
+    hellos.clear();
+    hellos.put(options.name(), own);
     for (String node : options.nodes().keySet()) {
       if (network.reaches(node)) {
         byte[] reply =
@@ -112,18 +112,18 @@ final class Formation {
                 .completeOnTimeout(new byte[0], TIMEOUT_MS, TimeUnit.MILLISECONDS)
                 .join();
         if (reply.length > 0) {
-          heard.put(node, RecordCodec.fromBytes(reply, Hello.class));
+          hellos.put(node, RecordCodec.fromBytes(reply, Hello.class));
         }
       }
     }
-    return foundingOfOthers().isPresent()
-        || (heard.size() == options.nodes().size()
-            && heard.firstKey().equals(options.name())
+    return originOfOthers().isPresent()
+        || (hellos.size() == options.nodes().size()
+            && hellos.firstKey().equals(options.name())
             && formerMembers().isEmpty());
   }
 
   private List<String> formerMembers() {
-    return heard.values().stream()
+    return hellos.values().stream()
         .filter(Hello::wasMember)
         .map(hello -> hello.member().name())
         .toList();
@@ -139,13 +139,13 @@ final class Formation {
     }
   }
 
-  private Optional<ClusterOrigin> foundingOfOthers() {
-    return heard.values().stream().map(Hello::origin).filter(Objects::nonNull).findFirst();
+  private Optional<ClusterOrigin> originOfOthers() {
+    return hellos.values().stream().map(Hello::origin).filter(Objects::nonNull).findFirst();
   }
 
   private String missing() {
     List<String> silent =
-        options.nodes().keySet().stream().filter(node -> !heard.containsKey(node)).toList();
-    return silent.isEmpty() ? heard.firstKey() : String.join(", ", silent);
+        options.nodes().keySet().stream().filter(node -> !hellos.containsKey(node)).toList();
+    return silent.isEmpty() ? hellos.firstKey() : String.join(", ", silent);
   }
 }

@@ -57,14 +57,14 @@ final class GroupReconciler {
     return replaceable.contains(group);
   }
 
-  void tendTopology(OpenReplica log) {
-    tend(TopologyGroup.NAME, log, topology.roster().members(), 0);
+  void reconcileTopology(OpenReplica log) {
+    reconcile(TopologyGroup.NAME, log, topology.roster().members(), 0);
   }
 
-  void tendShard(ShardGroup group, OpenReplica log) {
+  void reconcileShard(ShardGroup group, OpenReplica log) {
     List<Member> members = topology.roster().members(ShardNames.nodes(group.name()));
-    group.snapshots = copiesOf(log, members);
-    tend(group.name(), log, members, group.replica.loadPercent());
+    group.copies = copiesOf(log, members);
+    reconcile(group.name(), log, members, group.replica.loadPercent());
   }
 
   private List<Nodes.Copy> copiesOf(OpenReplica log, List<Member> members) {
@@ -82,7 +82,7 @@ final class GroupReconciler {
     return copies;
   }
 
-  private void tend(String group, OpenReplica log, List<Member> members, int loadPercent) {
+  private void reconcile(String group, OpenReplica log, List<Member> members, int loadPercent) {
     if (!topology.leases.holdsOwn()) {
       return;
     }
@@ -99,7 +99,7 @@ final class GroupReconciler {
     } else {
       replaceable.add(group);
     }
-    if (successor != null && (!wantsToLead(self) || relieves(successor, loadPercent))) {
+    if (successor != null && (!wantsToLead(self) || shouldMoveTo(successor, loadPercent))) {
       log.handOver(successor.peerId());
     } else {
       changeOneMember(log, members);
@@ -120,7 +120,7 @@ final class GroupReconciler {
         && topology.roster().staying().contains(member.name());
   }
 
-  private boolean relieves(Member successor, int loadPercent) {
+  private boolean shouldMoveTo(Member successor, int loadPercent) {
     if (topology.leases.alarmOf(successor.name()) != null) {
       return false;
     } else if (topology.leases.reportOf(self.name()).diskFull()) {
@@ -149,10 +149,12 @@ final class GroupReconciler {
     List<String> all = log.members().all();
     List<String> voters = log.members().voters();
     for (String peer : all) {
-      Roster.Seat heir = roster.seat(Member.nameOf(peer));
+      Roster.Entry replacement = roster.entry(Member.nameOf(peer));
       if (roster.dismissed().contains(peer)
           && !peer.equals(self.peerId())
-          && (heir == null || !voters.contains(peer) || log.isCaughtUp(heir.member().peerId()))) {
+          && (replacement == null
+              || !voters.contains(peer)
+              || log.isCaughtUp(replacement.member().peerId()))) {
         log.remove(peer);
         return;
       }

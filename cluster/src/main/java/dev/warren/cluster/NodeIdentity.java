@@ -60,7 +60,7 @@ public final class NodeIdentity {
       @Tag("id") String id,
       @Tag("founding") @Nullable ClusterOrigin origin,
       @Tag("boot") long boot,
-      @Tag("groups") List<GroupFiles.Started> groups,
+      @Tag("groups") List<GroupFiles.Definition> groups,
       @Tag("alone") boolean alone) {}
 
   private final Path data;
@@ -112,7 +112,7 @@ public final class NodeIdentity {
       identity.upgrade(root);
     }
     Set<Path> known = new HashSet<>();
-    for (GroupFiles.Started group : stored.groups) {
+    for (GroupFiles.Definition group : stored.groups) {
       GroupFiles files = new GroupFiles(root, group, disk);
       // A node that has forgotten a vote could give it twice, so it must not go on as itself.
       files.vote();
@@ -129,7 +129,7 @@ public final class NodeIdentity {
   private void upgrade(Path root) throws IOException {
     // An older Warren must refuse the directory from here on, and not take it for damaged.
     save(stored);
-    for (GroupFiles.Started group : stored.groups) {
+    for (GroupFiles.Definition group : stored.groups) {
       OldGroup old = new OldGroup(root, group, disk);
       if (old.exists()) {
         old.convert(Replicas.segmentBytes(group.name(), ShardSizes.REPLICATED));
@@ -145,7 +145,8 @@ public final class NodeIdentity {
       Inspection identity = new Inspection(rootOf(data).resolve(IDENTITY));
       List<Damage> found = new ArrayList<>(identity.damage());
       if (found.isEmpty()) {
-        for (GroupFiles.Started group : RecordCodec.read(identity.state(), Stored.class).groups) {
+        for (GroupFiles.Definition group :
+            RecordCodec.read(identity.state(), Stored.class).groups) {
           OldGroup old = new OldGroup(rootOf(data), group, Disk.UNWATCHED);
           found.addAll(
               old.exists()
@@ -192,8 +193,8 @@ public final class NodeIdentity {
   }
 
   /** Returns the files of a group, and creates them if this node has not run it yet. */
-  synchronized GroupFiles filesOf(GroupFiles.Started group) throws IOException {
-    GroupFiles.Started known =
+  synchronized GroupFiles filesOf(GroupFiles.Definition group) throws IOException {
+    GroupFiles.Definition known =
         stored.groups.stream()
             .filter(each -> each.name().equals(group.name()))
             .findAny()
@@ -201,7 +202,7 @@ public final class NodeIdentity {
     GroupFiles files = new GroupFiles(rootOf(data), known == null ? group : known, disk);
     if (known == null) {
       files.create();
-      amend(
+      update(
           stored.origin,
           Stream.concat(stored.groups.stream(), Stream.of(group)).toList(),
           stored.alone);
@@ -210,17 +211,18 @@ public final class NodeIdentity {
   }
 
   synchronized void join(ClusterOrigin origin) throws IOException {
-    amend(origin, stored.groups, stored.alone);
+    update(origin, stored.groups, stored.alone);
     Files.move(
         rootOf(data), data.resolve(SingleNode.CLUSTER_DIRECTORY), StandardCopyOption.ATOMIC_MOVE);
     disk.forceDirectory(data);
   }
 
   synchronized void setAlone(ClusterOrigin origin, boolean alone) throws IOException {
-    amend(origin, stored.groups, alone);
+    update(origin, stored.groups, alone);
   }
 
-  private void amend(@Nullable ClusterOrigin origin, List<GroupFiles.Started> groups, boolean alone)
+  private void update(
+      @Nullable ClusterOrigin origin, List<GroupFiles.Definition> groups, boolean alone)
       throws IOException {
     save(new Stored(stored.name, stored.id, origin, stored.boot, groups, alone));
   }

@@ -54,20 +54,20 @@ final class Replicas {
     return group.equals(TopologyGroup.NAME) ? sizes.segmentBytes() / 4 : sizes.segmentBytes();
   }
 
-  private Group open(GroupFiles.Started started, LinkSet linkSet) throws IOException {
+  private Group open(GroupFiles.Definition definition, LinkSet linkSet) throws IOException {
     return new Group(
         identity.peerId(),
-        identity.filesOf(started),
-        segmentBytes(started.name(), sizes),
+        identity.filesOf(definition),
+        segmentBytes(definition.name(), sizes),
         linkSet,
         network,
         platform);
   }
 
   TopologyGroup openTopology(ClusterOrigin origin) throws IOException {
-    var started = new GroupFiles.Started(TopologyGroup.NAME, origin.peerIds());
+    var definition = new GroupFiles.Definition(TopologyGroup.NAME, origin.peerIds());
     Group group =
-        open(started, network.open(TopologyGroup.NAME, platform.newLoop(TopologyGroup.NAME)));
+        open(definition, network.open(TopologyGroup.NAME, platform.newLoop(TopologyGroup.NAME)));
     return new TopologyGroup(
         group,
         snapshots,
@@ -81,10 +81,10 @@ final class Replicas {
   void follow(
       TopologyGroup topology,
       ShardForwarding forwarding,
-      ShardEnvironment node,
+      ShardEnvironment environment,
       GroupReconciler reconciler)
       throws IOException {
-    for (GroupFiles.Started each : topology.roster().groups()) {
+    for (GroupFiles.Definition each : topology.roster().groups()) {
       if (isMissing(each.name())) {
         Forwarder forwarder = forwarding.of(each.name());
         var group =
@@ -93,17 +93,17 @@ final class Replicas {
                 snapshots,
                 topology,
                 forwarder,
-                node,
+                environment,
                 sizes,
                 resources.counters().commits(),
                 resources.onFailure());
         running.put(each.name(), group);
-        group.replica.start(log -> reconciler.tendShard(group, log));
+        group.replica.start(log -> reconciler.reconcileShard(group, log));
       }
     }
   }
 
-  boolean runsAll(List<GroupFiles.Started> groups) {
+  boolean runsAll(List<GroupFiles.Definition> groups) {
     return groups.stream().noneMatch(group -> isMissing(group.name()));
   }
 

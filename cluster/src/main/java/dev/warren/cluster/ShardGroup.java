@@ -32,7 +32,7 @@ final class ShardGroup implements ReplicatedState {
   private static final Logger LOG = LoggerFactory.getLogger(ShardGroup.class);
 
   /** Limits the delay if the wall clock jumps while the shard sleeps. */
-  private static final long LONGEST_SLEEP_MS = 1_000;
+  private static final long MAX_SLEEP_MS = 1_000;
 
   final Group group;
   final Replica replica;
@@ -41,30 +41,30 @@ final class ShardGroup implements ReplicatedState {
   volatile @Nullable Shard led;
 
   /** The state of each replica, as seen when this node last led. */
-  volatile List<Nodes.Copy> snapshots = List.of();
+  volatile List<Nodes.Copy> copies = List.of();
 
   private final TopologyGroup topology;
   private final Forwarder forwarder;
-  private final ShardEnvironment node;
+  private final ShardEnvironment environment;
   private final ShardSizes sizes;
   private volatile @Nullable Shard shard;
   private boolean isOpen;
 
   ShardGroup(
       Group group,
-      SnapshotTransfer snapshots,
+      SnapshotTransfer copies,
       TopologyGroup topology,
       Forwarder forwarder,
-      ShardEnvironment node,
+      ShardEnvironment environment,
       ShardSizes sizes,
       Latency commitTimes,
       Consumer<Throwable> onFailure) {
     this.group = group;
     this.topology = topology;
     this.forwarder = forwarder;
-    this.node = node;
+    this.environment = environment;
     this.sizes = sizes;
-    replica = new Replica(group, this, snapshots, commitTimes, onFailure);
+    replica = new Replica(group, this, copies, commitTimes, onFailure);
   }
 
   String name() {
@@ -81,7 +81,7 @@ final class ShardGroup implements ReplicatedState {
 
   @Override
   public void open(Journal journal, OpenReplica log, long index) {
-    shard = new Shard(name(), journal, log, sizes, node, replica::wake);
+    shard = new Shard(name(), journal, log, sizes, environment, replica::wake);
     isOpen = true;
   }
 
@@ -111,7 +111,7 @@ final class ShardGroup implements ReplicatedState {
       // Set this first, so that the shard hears of every queue that is defined from here on.
       led = elected;
       elected.lead(
-          node.catalog().queues().stream().filter(queue -> queue.concerns(name())).toList());
+          environment.catalog().queues().stream().filter(queue -> queue.concerns(name())).toList());
       forwarder.serve(term, elected, elected::resume);
       replica.wake();
     }
@@ -122,7 +122,7 @@ final class ShardGroup implements ReplicatedState {
     long dueMs = Objects.requireNonNull(shard).step();
     return dueMs == Entry.NEVER
         ? Long.MAX_VALUE
-        : Math.min(LONGEST_SLEEP_MS, dueMs - node.clock().millis());
+        : Math.min(MAX_SLEEP_MS, dueMs - environment.clock().millis());
   }
 
   @Override

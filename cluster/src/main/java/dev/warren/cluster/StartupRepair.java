@@ -65,7 +65,7 @@ final class StartupRepair {
     ClusterOrigin origin = Objects.requireNonNull(stored.origin());
     CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
     if (origin.seeder().equals(self)) {
-      done = then(done, loop, this::bringOwnData);
+      done = then(done, loop, this::importOwnTopology);
       done =
           then(
               done,
@@ -82,7 +82,7 @@ final class StartupRepair {
               () -> LOG.warn("Waiting for node {} to supply the first topology", origin.seeder()));
     }
     if (stored.alone()) {
-      done = then(done, loop, () -> giveUpTheLost(stored.groups()));
+      done = then(done, loop, () -> dismissLostMembers(stored.groups()));
       done =
           then(
               done,
@@ -121,7 +121,7 @@ final class StartupRepair {
   /**
    * Commits a single node's topology to its new cluster. Its queues then move to replicated shards.
    */
-  CompletableFuture<Void> bringOwnData() throws IOException {
+  CompletableFuture<Void> importOwnTopology() throws IOException {
     Path directory = ownTopology(resources);
     if (Files.exists(directory) && !resources.topology().isSeeded()) {
       Topology own = new Topology();
@@ -162,15 +162,16 @@ final class StartupRepair {
   /**
    * Dismisses the other members after a forced recovery, and empties the queues that only they had.
    */
-  CompletableFuture<Void> giveUpTheLost(List<GroupFiles.Started> kept) {
-    Set<String> present = kept.stream().map(GroupFiles.Started::name).collect(Collectors.toSet());
+  CompletableFuture<Void> dismissLostMembers(List<GroupFiles.Definition> kept) {
+    Set<String> present =
+        kept.stream().map(GroupFiles.Definition::name).collect(Collectors.toSet());
     List<RosterChange> roster = new ArrayList<>();
     group.roster().members().stream()
         .map(Member::name)
         .filter(node -> !node.equals(self))
         .forEach(node -> roster.add(new RosterChange.Dismiss(node)));
     group.roster().groups().stream()
-        .map(GroupFiles.Started::name)
+        .map(GroupFiles.Definition::name)
         .filter(name -> !present.contains(name))
         .forEach(name -> roster.add(new RosterChange.Abandon(name)));
     List<Change> changes = new ArrayList<>();

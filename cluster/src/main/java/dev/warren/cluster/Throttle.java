@@ -8,8 +8,8 @@ import java.util.concurrent.TimeUnit;
  * there are.
  */
 final class Throttle {
-  private static final long LEAST_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(200);
-  private static final long LONGEST_PAUSE_NS = TimeUnit.SECONDS.toNanos(3);
+  private static final long MIN_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(200);
+  private static final long MAX_PAUSE_NS = TimeUnit.SECONDS.toNanos(3);
   private static final int PAUSE_PER_WORK = 50;
 
   private final Platform platform;
@@ -27,8 +27,7 @@ final class Throttle {
       long endNs = platform.nanoTime();
       dueNs =
           endNs
-              + Math.min(
-                  LONGEST_PAUSE_NS, Math.max(LEAST_PAUSE_NS, PAUSE_PER_WORK * (endNs - startNs)));
+              + Math.min(MAX_PAUSE_NS, Math.max(MIN_PAUSE_NS, PAUSE_PER_WORK * (endNs - startNs)));
     }
   }
 }

@@ -21,17 +21,17 @@ public final class ConsoleLog {
    * These libraries log routine events too loudly. MicroRaft's real failures reach us through its
    * callbacks.
    */
-  private static final Map<String, Level> TALKATIVE =
+  private static final Map<String, Level> VERBOSE_LIBRARIES =
       Map.of("io.microraft", Level.SEVERE, "net.openhft", Level.WARNING);
 
   /** The JDK forgets the level of a logger that nobody holds. */
-  private static final List<Logger> QUIETENED = new ArrayList<>();
+  private static final List<Logger> HELD_LOGGERS = new ArrayList<>();
 
   private ConsoleLog() {}
 
   /** Must run before anything logs. */
   static void install() {
-    System.setProperty("java.util.logging.manager", Lasting.class.getName());
+    System.setProperty("java.util.logging.manager", NoResetLogManager.class.getName());
     Logger root = Logger.getLogger("");
     for (Handler handler : root.getHandlers()) {
       root.removeHandler(handler);
@@ -45,18 +45,18 @@ public final class ConsoleLog {
   static void setLevel(Level level) {
     Logger.getLogger("").setLevel(level);
     if (level.intValue() > Level.FINE.intValue()) {
-      TALKATIVE.forEach(
-          (name, least) -> {
+      VERBOSE_LIBRARIES.forEach(
+          (name, min) -> {
             Logger library = Logger.getLogger(name);
-            library.setLevel(least.intValue() > level.intValue() ? least : level);
-            QUIETENED.add(library);
+            library.setLevel(min.intValue() > level.intValue() ? min : level);
+            HELD_LOGGERS.add(library);
           });
     }
   }
 
   /** Keeps the handlers, which the JDK would otherwise remove as soon as the JVM begins to exit. */
-  public static final class Lasting extends LogManager {
-    public Lasting() {}
+  public static final class NoResetLogManager extends LogManager {
+    public NoResetLogManager() {}
 
     @Override
     public void reset() {}

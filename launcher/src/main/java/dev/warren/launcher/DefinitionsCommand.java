@@ -48,7 +48,7 @@ final class DefinitionsCommand extends ApiCommand {
       throws IOException {
     // The log shares standard output.
     ConsoleLog.setLevel(file == null ? Level.OFF : Level.WARNING);
-    SecretJson.write(dataDir == null ? api().get(route()) : exportStopped(dataDir), file);
+    SecretJson.write(dataDir == null ? api().get(path()) : exportStopped(dataDir), file);
   }
 
   @Command(name = "import", description = "Check definitions, and apply all of them or none.")
@@ -62,7 +62,7 @@ final class DefinitionsCommand extends ApiCommand {
     if (dataDir == null && dryRun) {
       showChanges(files);
     } else if (dataDir == null) {
-      warn(api().post(route(), files.merged()));
+      warn(api().post(path(), files.merged()));
       done("Imported the definitions.");
     } else if (dryRun) {
       checkStopped(dataDir, files).warnings().forEach(Terminal::note);
@@ -81,7 +81,7 @@ final class DefinitionsCommand extends ApiCommand {
       throw new CommandFailure(
           CommandFailure.Kind.REFUSED, "that broker is not Warren, and has no dry run");
     }
-    JsonNode answer = api().post(route().with("dry_run", true), files.merged());
+    JsonNode answer = api().post(path().with("dry_run", true), files.merged());
     warn(answer);
     print(
         answer,
@@ -103,7 +103,7 @@ final class DefinitionsCommand extends ApiCommand {
     answer.path("warnings").forEach(warning -> Terminal.note(warning.asText()));
   }
 
-  private ApiPath route() {
+  private ApiPath path() {
     return ApiPath.of("definitions", vhost);
   }
 
@@ -127,7 +127,7 @@ final class DefinitionsCommand extends ApiCommand {
   /** Makes no data directory where there is none. */
   private ImportPlan checkStopped(Path directory, DefinitionFiles files) throws IOException {
     if (!hasData(directory)) {
-      return files.checkForNewNode(SettingsForCommands.settings(endpoint.configFile()), vhost);
+      return files.checkForNewNode(SettingsForCommands.settings(apiOptions.configFile()), vhost);
     }
     try (Broker broker = open(directory)) {
       return files.check(broker, vhost);
@@ -139,6 +139,6 @@ final class DefinitionsCommand extends ApiCommand {
   }
 
   private Broker open(Path directory) throws IOException {
-    return Node.openBroker(SettingsForCommands.settings(endpoint.configFile()), directory);
+    return Node.openBroker(SettingsForCommands.settings(apiOptions.configFile()), directory);
   }
 }

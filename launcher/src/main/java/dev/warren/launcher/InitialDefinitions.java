@@ -22,12 +22,12 @@ final class InitialDefinitions {
 
   private InitialDefinitions() {}
 
-  static void plant(Broker broker, Settings settings) throws IOException {
+  static void apply(Broker broker, Settings settings) throws IOException {
     BootImport definitions = settings.bootImport();
     if (!definitions.paths().isEmpty()) {
       importFiles(broker, definitions);
     } else if (!broker.topology().isSeeded()) {
-      plantDefaults(broker, settings.firstStart());
+      createDefaults(broker, settings.firstStart());
     }
   }
 
@@ -45,7 +45,7 @@ final class InitialDefinitions {
     }
   }
 
-  private static void plantDefaults(Broker broker, FirstStart first) {
+  private static void createDefaults(Broker broker, FirstStart first) {
     String password = first.password().reveal();
     PasswordHash hash =
         first.isGuest() ? PasswordHash.ofWellKnown(password) : PasswordHash.of(password);

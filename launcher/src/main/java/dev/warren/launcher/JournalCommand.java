@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {JournalCommand.Verify.class, JournalCommand.Salvage.class})
 final class JournalCommand {
-  private static final String HEALS =
+  private static final String MEMBER_ADVICE =
       "A member of a cluster heals from its peers: start it, and it sets damaged data aside and"
           + " copies theirs.";
 
@@ -30,7 +30,7 @@ final class JournalCommand {
   /** Returns the advice to add to an error about damaged data. */
   static String advice(Path data) {
     return isMember(data)
-        ? HEALS
+        ? MEMBER_ADVICE
         : ("See what is hurt with 'warren journal verify --data-dir %1$s', and save the rest with"
                 + " 'warren journal salvage --data-dir %1$s --to NEW'.")
             .formatted(data);
@@ -55,7 +55,7 @@ final class JournalCommand {
       CheckReport report = new CheckReport(Terminal::say);
       if (isMember(dataDir)) {
         report.damage(NodeIdentity.inspect(dataDir));
-        Terminal.say(report.foundDamage() ? HEALS : "No damage.");
+        Terminal.say(report.foundDamage() ? MEMBER_ADVICE : "No damage.");
       } else {
         DataCheck.verify(dataDir, report);
       }
@@ -88,7 +88,7 @@ final class JournalCommand {
     public Integer call() throws IOException {
       if (isMember(dataDir)) {
         throw new CommandFailure(
-            CommandFailure.Kind.REFUSED, "salvage is for a single node. " + HEALS);
+            CommandFailure.Kind.REFUSED, "salvage is for a single node. " + MEMBER_ADVICE);
       }
       ConsoleLog.setLevel(Level.WARNING);
       DataCheck.salvage(dataDir, to, new CheckReport(Terminal::say));

@@ -78,7 +78,7 @@ final class Node implements AutoCloseable {
   static Broker openBroker(Settings settings, Path dataDir) throws IOException {
     try {
       return Broker.open(
-          brokerOptions(settings, dataDir), backbone(settings), e -> halt(e, dataDir));
+          brokerOptions(settings, dataDir), runtimeFactory(settings), e -> halt(e, dataDir));
     } catch (DamagedJournalException e) {
       throw new IOException(e.getMessage() + ". " + JournalCommand.advice(dataDir), e);
     } catch (UncheckedIOException e) {
@@ -102,7 +102,7 @@ final class Node implements AutoCloseable {
                           new ProcessReport.Listener(
                               "clustering", own.getHostString(), own.getPort(), true)));
       DefaultSiteName.ensure(broker, settings.identity().firstNodeName()).join();
-      InitialDefinitions.plant(broker, settings);
+      InitialDefinitions.apply(broker, settings);
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());
       node.http.open();
@@ -129,7 +129,7 @@ final class Node implements AutoCloseable {
     return shovels;
   }
 
-  private static NodeRuntime.Factory backbone(Settings settings) {
+  private static NodeRuntime.Factory runtimeFactory(Settings settings) {
     ClusterOptions cluster = settings.identity().cluster().orElse(null);
     if (cluster == null) {
       return SingleNode::new;

@@ -24,7 +24,7 @@ final class RecoverClusterCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    String node = ForcedRecovery.takeOver(dataDir);
+    String node = ForcedRecovery.run(dataDir);
     System.out.printf(
         "Node %s is now a cluster of its own. Start it, and then the others with empty data directories.%n",
         node);

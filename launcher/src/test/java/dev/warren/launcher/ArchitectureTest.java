@@ -51,7 +51,7 @@ class ArchitectureTest {
 
   /** The JVM or the JDK makes these, so they are public though no other package names them. */
   private static final Set<String> ENTRY_POINTS =
-      Set.of("Warren", "ConsoleLog", "Lasting", "SettingsForCommands");
+      Set.of("Warren", "ConsoleLog", "NoResetLogManager", "SettingsForCommands");
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

@@ -34,13 +34,13 @@ import org.bouncycastle.pkcs.jcajce.JcePKCSPBEInputDecryptorProviderBuilder;
  * @param setting the key that names the file
  */
 record PemFile(String setting, Path path, String text) {
-  private static final int LARGEST_BYTES = 4 << 20;
+  private static final int MAX_BYTES = 4 << 20;
 
   static PemFile read(String setting, Path path) throws IOException {
     PemFile unread = new PemFile(setting, path, "");
     byte[] bytes;
     try (InputStream in = Files.newInputStream(path)) {
-      bytes = in.readNBytes(LARGEST_BYTES + 1);
+      bytes = in.readNBytes(MAX_BYTES + 1);
     } catch (NoSuchFileException e) {
       throw unread.error("does not exist");
     } catch (AccessDeniedException e) {
@@ -48,7 +48,7 @@ record PemFile(String setting, Path path, String text) {
     } catch (IOException e) {
       throw unread.error("cannot be read: " + e.getMessage());
     }
-    if (bytes.length > LARGEST_BYTES) {
+    if (bytes.length > MAX_BYTES) {
       throw unread.error("is larger than 4 MiB");
     }
     return new PemFile(setting, path, new String(bytes, UTF_8));

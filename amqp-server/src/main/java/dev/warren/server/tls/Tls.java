@@ -35,22 +35,22 @@ public final class Tls implements AutoCloseable {
   }
 
   /** The files, or why they could not be read. */
-  private record Look(@Nullable TlsFiles files, @Nullable String problem) {}
+  private record Snapshot(@Nullable TlsFiles files, @Nullable String problem) {}
 
   private final TlsOptions options;
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-tls", true));
   private volatile SslContext context;
   private volatile Instant expiry;
-  private Look latest;
-  private Look dealtWith;
+  private Snapshot latest;
+  private Snapshot handled;
 
   private Tls(TlsOptions options, TlsFiles files) throws IOException {
     this.options = options;
     this.context = load(options, files);
     this.expiry = files.expiry();
-    this.latest = new Look(files, null);
-    this.dealtWith = latest;
+    this.latest = new Snapshot(files, null);
+    this.handled = latest;
   }
 
   /** Reads the files, and goes on watching them. An exception names the setting and the file. */
@@ -94,12 +94,12 @@ public final class Tls implements AutoCloseable {
 
   /** Reloads the files once two reads in a row agree, so that a renewal has time to finish. */
   private void check() {
-    Look before = latest;
-    latest = look();
-    if (!latest.equals(before) || latest.equals(dealtWith)) {
+    Snapshot before = latest;
+    latest = readFiles();
+    if (!latest.equals(before) || latest.equals(handled)) {
       return;
     }
-    dealtWith = latest;
+    handled = latest;
     String problem = latest.problem;
     try {
       if (latest.files != null) {
@@ -114,11 +114,11 @@ public final class Tls implements AutoCloseable {
     }
   }
 
-  private Look look() {
+  private Snapshot readFiles() {
     try {
-      return new Look(TlsFiles.read(options), null);
+      return new Snapshot(TlsFiles.read(options), null);
     } catch (IOException e) {
-      return new Look(null, e.getMessage());
+      return new Snapshot(null, e.getMessage());
     }
   }
 

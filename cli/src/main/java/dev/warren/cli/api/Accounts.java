@@ -39,7 +39,7 @@ public record Accounts(Api api) {
   }
 
   private void setSecret(String user, ObjectNode secret) {
-    ApiPath route = ApiPath.of("users", user);
-    api.put(route, secret.set("tags", api.get(route).path("tags")));
+    ApiPath path = ApiPath.of("users", user);
+    api.put(path, secret.set("tags", api.get(path).path("tags")));
   }
 }

@@ -60,65 +60,65 @@ public final class Api {
     return timeout;
   }
 
-  public JsonNode get(ApiPath route) {
-    return send(route, request(route));
+  public JsonNode get(ApiPath path) {
+    return send(path, request(path));
   }
 
   /** Returns empty if the API answers 404. */
-  public Optional<JsonNode> find(ApiPath route) {
-    return sendIfPresent(route, request(route));
+  public Optional<JsonNode> find(ApiPath path) {
+    return sendIfPresent(path, request(path));
   }
 
   /** Returns a health check's findings, even when the check fails. */
   public JsonNode check(String name) {
-    ApiPath route = ApiPath.of("health", "checks", name);
-    HttpResponse<byte[]> response = exchange(request(route));
+    ApiPath path = ApiPath.of("health", "checks", name);
+    HttpResponse<byte[]> response = exchange(request(path));
     if (response.statusCode() == 503) {
       JsonNode findings = Json.parse("the answer", new String(response.body(), UTF_8));
       if (findings.has("links")) {
         return findings;
       }
     }
-    return read(route, response);
+    return read(path, response);
   }
 
-  public void put(ApiPath route, JsonNode body) {
-    send(route, request(route).PUT(BodyPublishers.ofString(body.toString())));
+  public void put(ApiPath path, JsonNode body) {
+    send(path, request(path).PUT(BodyPublishers.ofString(body.toString())));
   }
 
-  public JsonNode post(ApiPath route, JsonNode body) {
-    return send(route, request(route).POST(BodyPublishers.ofString(body.toString())));
+  public JsonNode post(ApiPath path, JsonNode body) {
+    return send(path, request(path).POST(BodyPublishers.ofString(body.toString())));
   }
 
-  public JsonNode delete(ApiPath route) {
-    return send(route, request(route).DELETE());
+  public JsonNode delete(ApiPath path) {
+    return send(path, request(path).DELETE());
   }
 
   /** Returns false if the API answers 404. */
-  public boolean deleteIfPresent(ApiPath route) {
-    return sendIfPresent(route, request(route).DELETE()).isPresent();
+  public boolean deleteIfPresent(ApiPath path) {
+    return sendIfPresent(path, request(path).DELETE()).isPresent();
   }
 
   /** Returns whether it was open. A header carries the reason, so that is reduced to ASCII. */
   public boolean closeConnection(String name, String reason) {
-    ApiPath route = ApiPath.of("connections", name);
+    ApiPath path = ApiPath.of("connections", name);
     String ascii = reason.replaceAll("[^ -~]", "?");
-    return sendIfPresent(route, request(route).header("X-Reason", ascii).DELETE()).isPresent();
+    return sendIfPresent(path, request(path).header("X-Reason", ascii).DELETE()).isPresent();
   }
 
-  private Optional<JsonNode> sendIfPresent(ApiPath route, HttpRequest.Builder request) {
+  private Optional<JsonNode> sendIfPresent(ApiPath path, HttpRequest.Builder request) {
     HttpResponse<byte[]> response = exchange(request);
-    return response.statusCode() == 404 ? Optional.empty() : Optional.of(read(route, response));
+    return response.statusCode() == 404 ? Optional.empty() : Optional.of(read(path, response));
   }
 
-  private HttpRequest.Builder request(ApiPath route) {
-    return HttpRequest.newBuilder(URI.create(url + "/api/" + route.path() + route.query()))
+  private HttpRequest.Builder request(ApiPath path) {
+    return HttpRequest.newBuilder(URI.create(url + "/api/" + path.path() + path.query()))
         .header("Authorization", authorization)
         .header("Content-Type", "application/json");
   }
 
-  private JsonNode send(ApiPath route, HttpRequest.Builder request) {
-    return read(route, exchange(request));
+  private JsonNode send(ApiPath path, HttpRequest.Builder request) {
+    return read(path, exchange(request));
   }
 
   private HttpResponse<byte[]> exchange(HttpRequest.Builder request) {
@@ -152,7 +152,7 @@ public final class Api {
     return message;
   }
 
-  private JsonNode read(ApiPath route, HttpResponse<byte[]> response) {
+  private JsonNode read(ApiPath path, HttpResponse<byte[]> response) {
     warnOfGaps(response.headers());
     int status = response.statusCode();
     JsonNode body;
@@ -176,7 +176,7 @@ public final class Api {
           new CommandFailure(
               Kind.NOT_FOUND,
               reason.matches("Not Found|\\w+_not_found|HTTP status 404")
-                  ? "not found: " + route.readable()
+                  ? "not found: " + path.readable()
                   : reason);
       case 502, 503, 504 -> new CommandFailure(Kind.UNREACHABLE, reason);
       default -> new CommandFailure(Kind.REFUSED, body.path("message").asText(reason).strip());

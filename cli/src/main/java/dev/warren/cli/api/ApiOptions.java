@@ -116,7 +116,7 @@ public final class ApiOptions {
     HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
     List<Path> trusted = file(caFile, "WARREN_CACERT").map(List::of).orElse(local.certificates());
     if (address.getScheme().equals("https") && !trusted.isEmpty()) {
-      client.sslContext(Trust.only(trusted));
+      client.sslContext(TrustedCertificates.only(trusted));
     }
     return new Api(client.build(), base(address), name, password, timeout);
   }

@@ -180,7 +180,7 @@ public final class BenchCommand implements Callable<Integer> {
         check(
             "--size",
             Objects.requireNonNullElse(size, preset.size()),
-            Sender.SMALLEST_BODY,
+            Sender.MIN_BODY_BYTES,
             Message.MAX_BODY_BYTES),
         check("--queues", Objects.requireNonNullElse(queues, preset.queues()), 1, 10_000),
         preset.fanout(),
@@ -194,10 +194,10 @@ public final class BenchCommand implements Callable<Integer> {
             Integer.MAX_VALUE));
   }
 
-  private static int check(String option, int value, int least, int most) {
-    if (value < least || value > most) {
+  private static int check(String option, int value, int min, int max) {
+    if (value < min || value > max) {
       throw new CommandFailure(
-          CommandFailure.Kind.USAGE, "%s must be from %d to %d".formatted(option, least, most));
+          CommandFailure.Kind.USAGE, "%s must be from %d to %d".formatted(option, min, max));
     }
     return value;
   }

@@ -31,7 +31,7 @@ import org.HdrHistogram.Histogram;
  * while one event loop drives a connection for each publisher and consumer.
  */
 final class Round implements AutoCloseable {
-  private static final long PATIENCE_S = 60;
+  private static final long TIMEOUT_S = 60;
   private static final long POLL_MS = 5;
   private static final long PACE_NS = 100_000;
   private static final String FANOUT_EXCHANGE = "amq.direct";
@@ -157,7 +157,7 @@ final class Round implements AutoCloseable {
     for (int i = 0; i < queues.size(); i++) {
       LinkChannel channel = open();
       Sender sender = senders.get(workload.fanout() ? 0 : i);
-      onLoop(() -> channel.listen(sender.feed(channel)));
+      onLoop(() -> channel.listen(sender.newReceiver(channel)));
       call(channel, new BasicMethod.Qos(0, prefetch, false));
       channels.add(channel);
     }
@@ -192,8 +192,8 @@ final class Round implements AutoCloseable {
       if (now != progress) {
         progress = now;
         sinceNs = System.nanoTime();
-      } else if (System.nanoTime() - sinceNs > TimeUnit.SECONDS.toNanos(PATIENCE_S)) {
-        throw new IOException("messages or confirms are still missing after " + PATIENCE_S + " s");
+      } else if (System.nanoTime() - sinceNs > TimeUnit.SECONDS.toNanos(TIMEOUT_S)) {
+        throw new IOException("messages or confirms are still missing after " + TIMEOUT_S + " s");
       }
       pause(Duration.ofMillis(POLL_MS));
     }
@@ -238,7 +238,7 @@ final class Round implements AutoCloseable {
   private <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> request) {
     return CompletableFuture.completedFuture(request)
         .thenComposeAsync(Supplier::get, loop)
-        .orTimeout(PATIENCE_S, TimeUnit.SECONDS);
+        .orTimeout(TIMEOUT_S, TimeUnit.SECONDS);
   }
 
   private <T> T join(CompletableFuture<T> result) throws IOException {
@@ -266,12 +266,12 @@ final class Round implements AutoCloseable {
             .join();
       }
       if (!queues.isEmpty()) {
-        Endpoint janitor = start(() -> dialer.connect(uri, name)).join();
+        Endpoint cleanup = start(() -> dialer.connect(uri, name)).join();
         for (String queue : queues) {
-          start(() -> janitor.call(new QueueMethod.Delete(queue, false, false, false))).join();
+          start(() -> cleanup.call(new QueueMethod.Delete(queue, false, false, false))).join();
         }
-        loop.execute(janitor::close);
-        janitor.closed().join();
+        loop.execute(cleanup::close);
+        cleanup.closed().join();
       }
     } catch (CompletionException e) {
       throw Failures.at("cannot delete the queues " + name + "-*", e);

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
  * A benchmark's publisher. Each body begins with its sequence number and the time when it was due.
  */
 final class Sender implements LinkChannel.Listener {
-  static final int SMALLEST_BODY = 2 * Long.BYTES;
+  static final int MIN_BODY_BYTES = 2 * Long.BYTES;
 
   private static final long BYTES_PER_TURN = 256 << 10;
   private static final long NANOS_PER_SECOND = TimeUnit.SECONDS.toNanos(1);
@@ -64,7 +64,7 @@ final class Sender implements LinkChannel.Listener {
   }
 
   /** Creates a consumer on this channel, which the publisher will not run far ahead of. */
-  Receiver feed(LinkChannel consuming) {
+  Receiver newReceiver(LinkChannel consuming) {
     Receiver receiver = new Receiver(round, consuming, this);
     receivers.add(receiver);
     return receiver;

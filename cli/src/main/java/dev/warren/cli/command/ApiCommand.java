@@ -21,17 +21,17 @@ import picocli.CommandLine.Option;
  * launcher's {@code Warren} class.
  */
 public abstract class ApiCommand {
-  @Mixin protected final ApiOptions endpoint = new ApiOptions();
+  @Mixin protected final ApiOptions apiOptions = new ApiOptions();
 
   @Option(names = "--json", scope = INHERIT, description = "Print JSON instead of text.")
   protected boolean json;
 
   protected final Api api() {
-    return endpoint.api();
+    return apiOptions.api();
   }
 
-  protected final void list(ApiPath route, Column... columns) {
-    table(api().get(route), columns);
+  protected final void list(ApiPath path, Column... columns) {
+    table(api().get(path), columns);
   }
 
   protected final void table(JsonNode rows, Column... columns) {
@@ -56,7 +56,7 @@ public abstract class ApiCommand {
   }
 
   /** The {@code --yes} option of a command that destroys something. */
-  static final class Consent {
+  static final class Confirmation {
     @Option(
         names = {"-y", "--yes"},
         description = "Do not ask first.")

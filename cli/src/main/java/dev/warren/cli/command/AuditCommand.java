@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "audit", description = "List who changed what, newest first.")
 public final class AuditCommand extends ApiCommand implements Runnable {
-  private static final int LARGEST_PAGE = 500;
+  private static final int MAX_PAGE_SIZE = 500;
 
   @Option(names = "--limit", paramLabel = "N", description = "How many entries (default: 50).")
   private int limit = 50;
@@ -23,7 +23,7 @@ public final class AuditCommand extends ApiCommand implements Runnable {
     if (limit < 1) {
       throw new CommandFailure(CommandFailure.Kind.USAGE, "--limit must be at least 1");
     }
-    ApiPath audit = ApiPath.of("audit").with("page_size", Math.min(limit, LARGEST_PAGE));
+    ApiPath audit = ApiPath.of("audit").with("page_size", Math.min(limit, MAX_PAGE_SIZE));
     ArrayNode entries = Json.array();
     for (int number = 1, pages = 1; number <= pages && entries.size() < limit; number++) {
       JsonNode page = api().get(audit.with("page", number));

@@ -22,7 +22,7 @@ public final class BindingsCommand extends VhostCommand implements Runnable {
     list(
         ApiPath.of("bindings", chosenVhost),
         text("VHOST", "vhost"),
-        Column.of("SOURCE", binding -> ExchangesCommand.inUrls(binding.path("source").asText())),
+        Column.of("SOURCE", binding -> ExchangesCommand.apiName(binding.path("source").asText())),
         text("DESTINATION", "destination"),
         text("KIND", "destination_type"),
         text("KEY", "routing_key"),
@@ -31,8 +31,8 @@ public final class BindingsCommand extends VhostCommand implements Runnable {
 
   @Command(name = "add", description = "Bind a queue or an exchange to an exchange.")
   void add(@Mixin Binding binding) {
-    api().post(binding.route(vhost(), null), binding.properties());
-    done("Bound '" + binding.destination + "' to " + the("exchange", binding.source));
+    api().post(binding.path(vhost(), null), binding.properties());
+    done("Bound '" + binding.destination + "' to " + describe("exchange", binding.source));
   }
 
   @Command(name = "delete", description = "Delete the binding with this key and these arguments.")
@@ -40,7 +40,7 @@ public final class BindingsCommand extends VhostCommand implements Runnable {
     JsonNode wanted = binding.properties();
     JsonNode found =
         api()
-            .get(binding.route(vhost(), null))
+            .get(binding.path(vhost(), null))
             .valueStream()
             .filter(
                 has ->
@@ -48,8 +48,8 @@ public final class BindingsCommand extends VhostCommand implements Runnable {
             .findFirst()
             .orElseThrow(
                 () -> new CommandFailure(CommandFailure.Kind.NOT_FOUND, "no such binding"));
-    api().delete(binding.route(vhost(), found.path("properties_key").asText()));
-    done("Unbound '" + binding.destination + "' from " + the("exchange", binding.source));
+    api().delete(binding.path(vhost(), found.path("properties_key").asText()));
+    done("Unbound '" + binding.destination + "' from " + describe("exchange", binding.source));
   }
 
   static final class Binding {
@@ -68,7 +68,7 @@ public final class BindingsCommand extends VhostCommand implements Runnable {
     @Option(names = "--arguments", paramLabel = "JSON", description = "Such as headers to match.")
     private String arguments = "{}";
 
-    ApiPath route(String vhost, @Nullable String propertiesKey) {
+    ApiPath path(String vhost, @Nullable String propertiesKey) {
       String kind = toExchange ? "e" : "q";
       return ApiPath.of("bindings", vhost, "e", source, kind, destination, propertiesKey);
     }

@@ -35,7 +35,7 @@ public final class ClusterCommand extends ApiCommand implements Runnable {
   public void run() {
     JsonNode nodes = api().get(ApiPath.of("nodes"));
     print(nodes, () -> Terminal.table(nodes, NODES));
-    requireNo(troubles(nodes));
+    requireNo(problems(nodes));
   }
 
   @Command(
@@ -49,8 +49,8 @@ public final class ClusterCommand extends ApiCommand implements Runnable {
   }
 
   @Command(name = "remove", description = "Move a node's copies elsewhere, and let it go for good.")
-  void remove(@Parameters(paramLabel = "NODE") String name, @Mixin Consent consent) {
-    consent.require("Remove node '" + name + "' from the cluster?");
+  void remove(@Parameters(paramLabel = "NODE") String name, @Mixin Confirmation confirmation) {
+    confirmation.require("Remove node '" + name + "' from the cluster?");
     api().delete(ApiPath.of("nodes", name));
     done("Node '" + name + "' is leaving the cluster");
   }
@@ -70,13 +70,13 @@ public final class ClusterCommand extends ApiCommand implements Runnable {
     done("Revived node '" + name + "'");
   }
 
-  static void requireNo(List<String> troubles) {
-    if (!troubles.isEmpty()) {
-      throw new CommandFailure(CommandFailure.Kind.UNHEALTHY, String.join("; ", troubles));
+  static void requireNo(List<String> problems) {
+    if (!problems.isEmpty()) {
+      throw new CommandFailure(CommandFailure.Kind.UNHEALTHY, String.join("; ", problems));
     }
   }
 
-  static List<String> troubles(JsonNode nodes) {
+  static List<String> problems(JsonNode nodes) {
     return nodes
         .valueStream()
         .filter(

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "contracts", description = "Hold an exchange's messages to a JSON Schema.")
 public final class ContractsCommand extends VhostCommand implements Runnable {
-  private static final int LARGEST_FILE_BYTES = 1 << 20;
+  private static final int MAX_FILE_BYTES = 1 << 20;
 
   @Command(name = "list", description = "List contracts, with their counts and last violations.")
   @Override
@@ -83,14 +83,14 @@ public final class ContractsCommand extends VhostCommand implements Runnable {
             .put("mode", reportOnly ? "report-only" : "enforce")
             .set("schema", Json.parse("the schema", read(file)));
     api().put(parameter(name), Json.object().set("value", value));
-    done("Set " + the("contract", name));
+    done("Set " + describe("contract", name));
     api().find(ApiPath.of("contracts", vhost(), name)).ifPresent(ContractsCommand::warnAbout);
   }
 
   @Command(name = "clear", description = "Remove a contract.")
   void clear(@Parameters(paramLabel = "NAME") String name) {
     api().delete(parameter(name));
-    done("Cleared " + the("contract", name));
+    done("Cleared " + describe("contract", name));
   }
 
   @Command(name = "check", description = "Try a body against a contract, without publishing it.")
@@ -107,10 +107,10 @@ public final class ContractsCommand extends VhostCommand implements Runnable {
     boolean valid = answer.path("valid").asBoolean();
     String verdict =
         valid
-            ? "It keeps " + the("contract", name)
+            ? "It keeps " + describe("contract", name)
             : "It breaks %s at %s: %s"
                 .formatted(
-                    the("contract", name),
+                    describe("contract", name),
                     answer.path("path").asText(),
                     answer.path("reason").asText());
     print(answer, () -> Terminal.say(verdict));
@@ -123,8 +123,8 @@ public final class ContractsCommand extends VhostCommand implements Runnable {
 
   private static String read(String file) throws IOException {
     try (InputStream in = file.equals("-") ? System.in : Files.newInputStream(Path.of(file))) {
-      byte[] bytes = in.readNBytes(LARGEST_FILE_BYTES + 1);
-      if (bytes.length > LARGEST_FILE_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+      if (bytes.length > MAX_FILE_BYTES) {
         throw new CommandFailure(CommandFailure.Kind.REFUSED, file + " is larger than 1 MiB");
       }
       return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();

@@ -25,7 +25,7 @@ public final class ExchangesCommand extends VhostCommand implements Runnable {
     list(
         ApiPath.of("exchanges", chosenVhost),
         text("VHOST", "vhost"),
-        Column.of("NAME", exchange -> inUrls(exchange.path("name").asText())),
+        Column.of("NAME", exchange -> apiName(exchange.path("name").asText())),
         text("TYPE", "type"),
         text("DURABLE", "durable"),
         rate("IN/S", "publish_in"),
@@ -47,22 +47,22 @@ public final class ExchangesCommand extends VhostCommand implements Runnable {
     ObjectNode exchange = Json.object().put("type", type).put("durable", true);
     exchange.set("arguments", Json.parseObject("--arguments", arguments));
     api().put(ApiPath.of("exchanges", vhost(), name), exchange);
-    done("Declared " + the("exchange", name));
+    done("Declared " + describe("exchange", name));
   }
 
   @Command(name = "delete", description = "Delete an exchange with its bindings.")
-  void delete(@Parameters(paramLabel = "EXCHANGE") String name, @Mixin Consent consent) {
-    consent.require("Delete " + the("exchange", name) + " with its bindings?");
+  void delete(@Parameters(paramLabel = "EXCHANGE") String name, @Mixin Confirmation confirmation) {
+    confirmation.require("Delete " + describe("exchange", name) + " with its bindings?");
     api().delete(ApiPath.of("exchanges", vhost(), name));
-    done("Deleted " + the("exchange", name));
+    done("Deleted " + describe("exchange", name));
   }
 
   @Command(name = "route", description = "Show where a message would go, without sending one.")
-  void route(@Mixin Envelope envelope) {
-    ObjectNode question = Json.object().put("routing_key", envelope.key);
-    question.set("headers", envelope.headers());
+  void route(@Mixin RoutingArguments routing) {
+    ObjectNode question = Json.object().put("routing_key", routing.key);
+    question.set("headers", routing.headers());
     details(
-        api().post(ApiPath.of("exchanges", vhost(), inUrls(envelope.exchange), "route"), question),
+        api().post(ApiPath.of("exchanges", vhost(), apiName(routing.exchange), "route"), question),
         Column.of(
             "Queues",
             to -> to.path("queues").isEmpty() ? "(none)" : Column.plain(to.path("queues"))),
@@ -70,15 +70,15 @@ public final class ExchangesCommand extends VhostCommand implements Runnable {
   }
 
   @Command(name = "publish", description = "Publish standard input as one persistent message.")
-  void publish(@Mixin Envelope envelope) throws IOException {
-    ObjectNode message = Json.object().put("routing_key", envelope.key);
+  void publish(@Mixin RoutingArguments routing) throws IOException {
+    ObjectNode message = Json.object().put("routing_key", routing.key);
     message
         .putObject("properties")
         .put("delivery_mode", PERSISTENT)
-        .set("headers", envelope.headers());
+        .set("headers", routing.headers());
     message.put("payload", System.in.readAllBytes()).put("payload_encoding", "base64");
     JsonNode answer =
-        api().post(ApiPath.of("exchanges", vhost(), inUrls(envelope.exchange), "publish"), message);
+        api().post(ApiPath.of("exchanges", vhost(), apiName(routing.exchange), "publish"), message);
     if (!answer.path("routed").asBoolean()) {
       throw new CommandFailure(CommandFailure.Kind.REFUSED, "the message reached no queue");
     }
@@ -86,12 +86,12 @@ public final class ExchangesCommand extends VhostCommand implements Runnable {
   }
 
   /** Returns the exchange's name in the API, where the default exchange is {@code amq.default}. */
-  static String inUrls(String exchange) {
+  static String apiName(String exchange) {
     return exchange.isEmpty() ? "amq.default" : exchange;
   }
 
   /** The arguments that a message is routed by. */
-  static final class Envelope {
+  static final class RoutingArguments {
     @Parameters(index = "0", paramLabel = "EXCHANGE", description = "Or amq.default.")
     private String exchange = "";
 

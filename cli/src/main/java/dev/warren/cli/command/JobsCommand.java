@@ -50,8 +50,8 @@ public final class JobsCommand extends ApiCommand implements Runnable {
   }
 
   /** Starts a job and, unless it is detached, follows it. */
-  static void start(ApiCommand command, ApiPath route, JsonNode request, boolean detach) {
-    JsonNode job = command.api().post(route, request);
+  static void start(ApiCommand command, ApiPath path, JsonNode request, boolean detach) {
+    JsonNode job = command.api().post(path, request);
     if (detach) {
       command.print(job, () -> Terminal.say("Started job " + job.path("id").asText()));
     } else {

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
     description = "Watch and steer shovels, federation, the mesh and webhooks.")
 public final class LinksCommand extends VhostCommand implements Runnable {
   /** The arguments that select one link. */
-  static final class Choice {
+  static final class LinkSelector {
     @Parameters(paramLabel = "NAME")
     String name = "";
 
@@ -53,20 +53,20 @@ public final class LinksCommand extends VhostCommand implements Runnable {
   }
 
   @Command(name = "pause", description = "Stop a link. Its messages wait at the source.")
-  void pause(@Mixin Choice link) {
-    api().put(route(link, "pause"), Json.object());
+  void pause(@Mixin LinkSelector link) {
+    api().put(path(link, "pause"), Json.object());
     done("Paused link '" + link.name + "'");
   }
 
   @Command(name = "resume", description = "Start a paused link.")
-  void resume(@Mixin Choice link) {
-    api().delete(route(link, "pause"));
+  void resume(@Mixin LinkSelector link) {
+    api().delete(path(link, "pause"));
     done("Resumed link '" + link.name + "'");
   }
 
   @Command(name = "restart", description = "Have a link connect anew.")
-  void restart(@Mixin Choice link) {
-    api().post(route(link, "restart"), Json.object());
+  void restart(@Mixin LinkSelector link) {
+    api().post(path(link, "restart"), Json.object());
     done("Restarted link '" + link.name + "'");
   }
 
@@ -89,31 +89,32 @@ public final class LinksCommand extends VhostCommand implements Runnable {
   }
 
   @Command(name = "remove-peer", description = "Forget a mesh peer, and what waits for it.")
-  void removePeer(@Parameters(paramLabel = "SITE") String site, @Mixin Consent consent) {
-    consent.require("Remove " + the("mesh peer", site) + " with the events that wait for it?");
+  void removePeer(@Parameters(paramLabel = "SITE") String site, @Mixin Confirmation confirmation) {
+    confirmation.require(
+        "Remove " + describe("mesh peer", site) + " with the events that wait for it?");
     api().delete(ApiPath.of("mesh", vhost(), site));
-    done("Removed " + the("mesh peer", site));
+    done("Removed " + describe("mesh peer", site));
   }
 
   /** Finds the link's path. Its name is enough if no other link has it. */
-  private ApiPath route(Choice choice, String action) {
+  private ApiPath path(LinkSelector selector, String action) {
     JsonNode named =
         Json.filter(
             api().get(ApiPath.of("links", chosenVhost)),
             link ->
-                link.path("name").asText().equals(choice.name)
-                    && (choice.kind == null || link.path("kind").asText().equals(choice.kind)));
+                link.path("name").asText().equals(selector.name)
+                    && (selector.kind == null || link.path("kind").asText().equals(selector.kind)));
     if (named.isEmpty()) {
       throw new CommandFailure(
-          CommandFailure.Kind.NOT_FOUND, "no link is called '" + choice.name + "'");
+          CommandFailure.Kind.NOT_FOUND, "no link is called '" + selector.name + "'");
     } else if (named.size() > 1) {
       throw new CommandFailure(
           CommandFailure.Kind.USAGE,
-          "several links are called '" + choice.name + "'; choose with --vhost and --kind");
+          "several links are called '" + selector.name + "'; choose with --vhost and --kind");
     }
     JsonNode link = named.get(0);
     return ApiPath.of(
-        "links", link.path("vhost").asText(), link.path("kind").asText(), choice.name, action);
+        "links", link.path("vhost").asText(), link.path("kind").asText(), selector.name, action);
   }
 
   private static String end(JsonNode end) {

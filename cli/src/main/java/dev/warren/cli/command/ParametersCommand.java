@@ -34,7 +34,7 @@ public final class ParametersCommand extends VhostCommand implements Runnable {
       @Parameters(paramLabel = "JSON", description = VALUE) String value)
       throws IOException {
     api().put(ApiPath.of("parameters", component, vhost(), name), body(value));
-    done("Set " + the(component, name));
+    done("Set " + describe(component, name));
   }
 
   @Command(name = "clear", description = "Remove a parameter.")
@@ -42,7 +42,7 @@ public final class ParametersCommand extends VhostCommand implements Runnable {
       @Parameters(paramLabel = "COMPONENT") String component,
       @Parameters(paramLabel = "NAME") String name) {
     api().delete(ApiPath.of("parameters", component, vhost(), name));
-    done("Cleared " + the(component, name));
+    done("Cleared " + describe(component, name));
   }
 
   @Command(name = "list-global", description = "List global parameters.")

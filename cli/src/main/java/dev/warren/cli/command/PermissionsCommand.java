@@ -33,13 +33,13 @@ public final class PermissionsCommand extends VhostCommand implements Runnable {
         .put(
             ApiPath.of("permissions", vhost(), user),
             Json.object().put("configure", configure).put("write", write).put("read", read));
-    done("Set the permissions of " + the("user", user));
+    done("Set the permissions of " + describe("user", user));
   }
 
   @Command(name = "clear", description = "Shut a user out of a virtual host.")
   void clear(@Parameters(paramLabel = "USER") String user) {
     api().delete(ApiPath.of("permissions", vhost(), user));
-    done("Cleared the permissions of " + the("user", user));
+    done("Cleared the permissions of " + describe("user", user));
   }
 
   @Command(name = "list-topic", description = "List topic permissions.")
@@ -65,7 +65,7 @@ public final class PermissionsCommand extends VhostCommand implements Runnable {
         .put(
             ApiPath.of("topic-permissions", vhost(), user),
             Json.object().put("exchange", exchange).put("write", write).put("read", read));
-    done("Set topic permissions of " + the("user", user));
+    done("Set topic permissions of " + describe("user", user));
   }
 
   @Command(name = "clear-topic", description = "Lift a user's topic permissions on an exchange.")
@@ -73,6 +73,6 @@ public final class PermissionsCommand extends VhostCommand implements Runnable {
       @Parameters(paramLabel = "USER") String user,
       @Parameters(paramLabel = "EXCHANGE") String exchange) {
     api().delete(ApiPath.of("topic-permissions", vhost(), user, exchange));
-    done("Cleared topic permissions of " + the("user", user));
+    done("Cleared topic permissions of " + describe("user", user));
   }
 }

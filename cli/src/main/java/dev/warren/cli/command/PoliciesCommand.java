@@ -37,13 +37,13 @@ public final class PoliciesCommand extends VhostCommand implements Runnable {
           String definition,
       @Mixin PolicyScope scope) {
     api().put(ApiPath.of(collection(), vhost(), name), scope.policy(pattern, definition));
-    done("Set " + the("policy", name));
+    done("Set " + describe("policy", name));
   }
 
   @Command(name = "clear", description = "Remove a policy.")
   void clear(@Parameters(paramLabel = "NAME") String name) {
     api().delete(ApiPath.of(collection(), vhost(), name));
-    done("Cleared " + the("policy", name));
+    done("Cleared " + describe("policy", name));
   }
 
   private String collection() {

@@ -148,7 +148,7 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
         .put(
             ApiPath.of("queues", vhost(), name),
             Json.object().put("durable", true).set("arguments", table));
-    done("Declared " + the("queue", name));
+    done("Declared " + describe("queue", name));
   }
 
   @Command(name = "delete", description = "Delete a queue with its messages.")
@@ -156,33 +156,33 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
       @Parameters(paramLabel = "QUEUE") String name,
       @Option(names = "--if-empty", description = "Only if it has no messages.") boolean ifEmpty,
       @Option(names = "--if-unused", description = "Only if it has no consumers.") boolean ifUnused,
-      @Mixin Consent consent) {
-    consent.require("Delete " + the("queue", name) + " with its messages?");
+      @Mixin Confirmation confirmation) {
+    confirmation.require("Delete " + describe("queue", name) + " with its messages?");
     api()
         .delete(
             ApiPath.of("queues", vhost(), name)
                 .with("if-empty", ifEmpty)
                 .with("if-unused", ifUnused));
-    done("Deleted " + the("queue", name));
+    done("Deleted " + describe("queue", name));
   }
 
   @Command(name = "purge", description = "Delete all ready messages.")
-  void purge(@Parameters(paramLabel = "QUEUE") String name, @Mixin Consent consent) {
-    consent.require("Delete the ready messages of " + the("queue", name) + "?");
+  void purge(@Parameters(paramLabel = "QUEUE") String name, @Mixin Confirmation confirmation) {
+    confirmation.require("Delete the ready messages of " + describe("queue", name) + "?");
     api().delete(ApiPath.of("queues", vhost(), name, "contents"));
-    done("Purged " + the("queue", name));
+    done("Purged " + describe("queue", name));
   }
 
   @Command(name = "pause", description = "Stop deliveries. Publishing goes on.")
   void pause(@Parameters(paramLabel = "QUEUE") String name) {
     api().put(ApiPath.of("queues", vhost(), name, "pause"), Json.object());
-    done("Paused " + the("queue", name));
+    done("Paused " + describe("queue", name));
   }
 
   @Command(name = "resume", description = "Let a paused queue deliver again.")
   void resume(@Parameters(paramLabel = "QUEUE") String name) {
     api().delete(ApiPath.of("queues", vhost(), name, "pause"));
-    done("Resumed " + the("queue", name));
+    done("Resumed " + describe("queue", name));
   }
 
   @Command(name = "redrive", description = "Return dead letters to the queues that they died in.")
@@ -210,9 +210,9 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
   void discard(
       @Parameters(paramLabel = "QUEUE") String name,
       @Mixin Selection selection,
-      @Mixin Consent consent) {
+      @Mixin Confirmation confirmation) {
     ObjectNode job = selection.job("delete");
-    consent.require("Delete these messages of " + the("queue", name) + "?");
+    confirmation.require("Delete these messages of " + describe("queue", name) + "?");
     start(name, job, selection);
   }
 

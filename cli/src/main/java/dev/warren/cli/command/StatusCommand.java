@@ -37,14 +37,14 @@ public final class StatusCommand extends ApiCommand implements Runnable {
   public void run() {
     JsonNode overview = api().get(ApiPath.of("overview"));
     JsonNode nodes = api().get(ApiPath.of("nodes"));
-    List<String> troubles = new ArrayList<>(ClusterCommand.troubles(nodes));
+    List<String> problems = new ArrayList<>(ClusterCommand.problems(nodes));
     if (!overview.path("majority").asBoolean(true)) {
-      troubles.add("the majority is lost");
+      problems.add("the majority is lost");
     }
     if (lacksQueues(overview)) {
-      troubles.add("some queues do not answer");
+      problems.add("some queues do not answer");
     }
-    ObjectNode status = Json.object().put("healthy", troubles.isEmpty());
+    ObjectNode status = Json.object().put("healthy", problems.isEmpty());
     status.set("overview", overview);
     status.set("nodes", nodes);
     print(
@@ -54,7 +54,7 @@ public final class StatusCommand extends ApiCommand implements Runnable {
           Terminal.say("");
           Terminal.table(nodes, ClusterCommand.NODES);
         });
-    ClusterCommand.requireNo(troubles);
+    ClusterCommand.requireNo(problems);
   }
 
   private static boolean lacksQueues(JsonNode overview) {

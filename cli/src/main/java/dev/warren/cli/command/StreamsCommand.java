@@ -86,7 +86,7 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
   void key(
       @Parameters(paramLabel = "STREAM") String name, @Parameters(paramLabel = "KEY") String key) {
     details(
-        api().get(keyRoute(name, key)),
+        api().get(keyPath(name, key)),
         text("Key", "key"),
         text("Offset", "offset"),
         time("Published", "published_at"),
@@ -104,16 +104,16 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
   void erase(
       @Parameters(paramLabel = "STREAM") String name,
       @Parameters(paramLabel = "KEY") String key,
-      @Mixin Consent consent) {
-    ApiPath route = keyRoute(name, key);
-    consent.require(
+      @Mixin Confirmation confirmation) {
+    ApiPath path = keyPath(name, key);
+    confirmation.require(
         "Erase every record of key '"
             + key
             + "' from "
-            + the("stream", name)
+            + describe("stream", name)
             + ", at this site only?");
     details(
-        endpoint.api(ERASURE_TIMEOUT).delete(route),
+        apiOptions.api(ERASURE_TIMEOUT).delete(path),
         text("Key", "key"),
         text("Records erased", "records"),
         text("Erased on", "erased_on"),
@@ -153,7 +153,7 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
         .put(
             ApiPath.of("queues", vhost(), name, "consumers", consumer),
             ReplayOptions.putTime(Json.object().put("offset", offset), "time", time));
-    done("Moved consumer '" + consumer + "' of " + the("stream", name));
+    done("Moved consumer '" + consumer + "' of " + describe("stream", name));
   }
 
   @Command(name = "reassign-consumer", description = "Give a consumer's name to another user.")
@@ -165,7 +165,14 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
         .put(
             ApiPath.of("queues", vhost(), name, "consumers", consumer),
             Json.object().put("user", user));
-    done("Gave consumer '" + consumer + "' of " + the("stream", name) + " to user '" + user + "'");
+    done(
+        "Gave consumer '"
+            + consumer
+            + "' of "
+            + describe("stream", name)
+            + " to user '"
+            + user
+            + "'");
   }
 
   @Command(
@@ -174,16 +181,16 @@ public final class StreamsCommand extends VhostCommand implements Runnable {
   void forgetConsumer(
       @Parameters(paramLabel = "STREAM") String name,
       @Parameters(paramLabel = "CONSUMER") String consumer,
-      @Mixin Consent consent) {
-    ApiPath route = ApiPath.of("queues", vhost(), name, "consumers", consumer);
-    consent.require(
-        "Forget the place of consumer '" + consumer + "' in " + the("stream", name) + "?");
-    api().delete(route);
-    done("Forgot consumer '" + consumer + "' of " + the("stream", name));
+      @Mixin Confirmation confirmation) {
+    ApiPath path = ApiPath.of("queues", vhost(), name, "consumers", consumer);
+    confirmation.require(
+        "Forget the place of consumer '" + consumer + "' in " + describe("stream", name) + "?");
+    api().delete(path);
+    done("Forgot consumer '" + consumer + "' of " + describe("stream", name));
   }
 
   /** Puts the key in the query, since a path cannot hold every key. */
-  private ApiPath keyRoute(String stream, String key) {
+  private ApiPath keyPath(String stream, String key) {
     return ApiPath.of("queues", vhost(), stream, "keys").with("key", key);
   }
 }

@@ -79,8 +79,8 @@ public final class UsersCommand extends ApiCommand implements Runnable {
   }
 
   @Command(name = "delete", description = "Delete a user, and close its connections.")
-  void delete(@Parameters(paramLabel = "USER") String name, @Mixin Consent consent) {
-    consent.require("Delete user '" + name + "'?");
+  void delete(@Parameters(paramLabel = "USER") String name, @Mixin Confirmation confirmation) {
+    confirmation.require("Delete user '" + name + "'?");
     api().delete(ApiPath.of("users", name));
     done("Deleted user '" + name + "'");
   }

@@ -26,7 +26,7 @@ abstract class VhostCommand extends ApiCommand {
   }
 
   /** Returns a phrase such as {@code queue 'a' in vhost '/'}. */
-  final String the(String kind, String name) {
+  final String describe(String kind, String name) {
     return kind + " '" + name + "' in vhost '" + vhost() + "'";
   }
 }

@@ -69,8 +69,8 @@ public final class VhostsCommand extends ApiCommand implements Runnable {
   }
 
   @Command(name = "delete", description = "Delete a virtual host with everything in it.")
-  void delete(@Parameters(paramLabel = "VHOST") String name, @Mixin Consent consent) {
-    consent.require("Delete vhost '" + name + "' with all its queues and messages?");
+  void delete(@Parameters(paramLabel = "VHOST") String name, @Mixin Confirmation confirmation) {
+    confirmation.require("Delete vhost '" + name + "' with all its queues and messages?");
     api().delete(ApiPath.of("vhosts", name));
     done("Deleted vhost '" + name + "'");
   }

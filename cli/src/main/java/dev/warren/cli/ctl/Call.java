@@ -60,10 +60,10 @@ final class Call {
   @Mixin final Output output = new Output();
   @Mixin final PolicyScope policyScope = new PolicyScope();
   @Mixin final VhostMetadata vhostMetadata = new VhostMetadata();
-  @Mixin private final ApiOptions endpoint = new ApiOptions();
+  @Mixin private final ApiOptions apiOptions = new ApiOptions();
 
   Api api() {
-    return endpoint.api();
+    return apiOptions.api();
   }
 
   String argument(int index) {
@@ -87,7 +87,7 @@ final class Call {
 
   void requireUser(String name) {
     if (api().find(ApiPath.of("users", name)).isEmpty()) {
-      throw new Exit(Exit.NO_USER, "User " + quoted(name) + " does not exist");
+      throw new CtlFailure(CtlFailure.NO_USER, "User " + quoted(name) + " does not exist");
     }
   }
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "ctl",
     description = "Run a rabbitmqctl command. 'warren ctl help' lists them.",
-    exitCodeOnInvalidInput = Exit.USAGE)
+    exitCodeOnInvalidInput = CtlFailure.USAGE)
 public final class CtlCommand implements Callable<Integer> {
   private static final List<Verb> VERBS =
       Stream.of(
@@ -36,10 +36,10 @@ public final class CtlCommand implements Callable<Integer> {
     try {
       run();
       return ExitCode.OK;
-    } catch (Exit exit) {
+    } catch (CtlFailure exit) {
       return report(exit, exit.code);
     } catch (CommandFailure failure) {
-      return report(failure, Exit.codeOf(failure));
+      return report(failure, CtlFailure.codeOf(failure));
     }
   }
 
@@ -51,7 +51,7 @@ public final class CtlCommand implements Callable<Integer> {
     }
     Verb verb = named(call.verb);
     if (!verb.takes(call.arguments.size())) {
-      throw new Exit(Exit.USAGE, "Usage: warren ctl " + verb.usage());
+      throw new CtlFailure(CtlFailure.USAGE, "Usage: warren ctl " + verb.usage());
     }
     verb.action().run(call);
   }
@@ -62,8 +62,9 @@ public final class CtlCommand implements Callable<Integer> {
         .findFirst()
         .orElseThrow(
             () ->
-                new Exit(
-                    Exit.USAGE, "Command '" + name + "' not found. 'warren ctl help' lists them."));
+                new CtlFailure(
+                    CtlFailure.USAGE,
+                    "Command '" + name + "' not found. 'warren ctl help' lists them."));
   }
 
   private static int report(RuntimeException failure, int code) {

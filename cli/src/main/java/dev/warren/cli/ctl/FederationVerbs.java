@@ -17,12 +17,12 @@ final class FederationVerbs {
 
   private static void status(Call call) {
     call.announce("Listing federation links" + (call.onlyDown ? " which are down" : ""));
-    ApiPath route =
+    ApiPath path =
         call.onlyDown
             ? ApiPath.of("federation-links", "state", "down")
             : ApiPath.of("federation-links");
     call.output.rows(
-        call.api().get(route),
+        call.api().get(path),
         Fields.plain(COLUMNS).renamed("last_changed", "timestamp"),
         List.of((COLUMNS + " last_changed").split(" ")));
   }
@@ -36,7 +36,9 @@ final class FederationVerbs {
             .valueStream()
             .filter(link -> link.path("id").asText().equals(id))
             .findAny()
-            .orElseThrow(() -> new Exit(Exit.UNAVAILABLE, "Link with the given ID was not found"))
+            .orElseThrow(
+                () ->
+                    new CtlFailure(CtlFailure.UNAVAILABLE, "Link with the given ID was not found"))
             .path("vhost")
             .asText();
     call.api().delete(ApiPath.of("federation-links", "vhost", vhost, id, "any", "restart"));

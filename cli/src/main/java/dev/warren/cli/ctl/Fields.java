@@ -41,8 +41,8 @@ record Fields(Map<String, UnaryOperator<JsonNode>> readers) {
   List<JsonNode> select(JsonNode rows, List<String> columns) {
     List<String> unknown = columns.stream().filter(name -> !readers.containsKey(name)).toList();
     if (!unknown.isEmpty()) {
-      throw new Exit(
-          Exit.USAGE,
+      throw new CtlFailure(
+          CtlFailure.USAGE,
           "Info key(s) %s are not supported. There are: %s"
               .formatted(String.join(",", unknown), String.join(", ", readers.keySet())));
     }

@@ -21,7 +21,7 @@ record Limits(Call call, String kind, String owner) {
   void set(String definition) {
     Json.parseObject("the definition", definition)
         .forEachEntry(
-            (name, value) -> call.api().put(route(name), Json.object().set("value", value)));
+            (name, value) -> call.api().put(path(name), Json.object().set("value", value)));
   }
 
   void clear(Predicate<String> which) {
@@ -29,7 +29,7 @@ record Limits(Call call, String kind, String owner) {
         .propertyStream()
         .map(Map.Entry::getKey)
         .filter(which)
-        .forEach(name -> call.api().delete(route(name)));
+        .forEach(name -> call.api().delete(path(name)));
   }
 
   void list() {
@@ -46,11 +46,11 @@ record Limits(Call call, String kind, String owner) {
   }
 
   private JsonNode current() {
-    JsonNode limits = call.api().get(route(null)).at("/0/value");
+    JsonNode limits = call.api().get(path(null)).at("/0/value");
     return limits.isObject() ? limits : Json.object();
   }
 
-  private ApiPath route(@Nullable String limit) {
+  private ApiPath path(@Nullable String limit) {
     return ApiPath.of(kind + "-limits", owner, limit);
   }
 }

@@ -45,7 +45,7 @@ final class NodeVerbs {
 
   private static void awaitNodes(Call call) {
     if (!call.argument(0).matches("\\d{1,9}")) {
-      throw new Exit(Exit.USAGE, "the count must be a whole number");
+      throw new CtlFailure(CtlFailure.USAGE, "the count must be a whole number");
     }
     int count = Integer.parseInt(call.argument(0));
     call.output.inform(
@@ -64,22 +64,22 @@ final class NodeVerbs {
 
   private static void await(Call call, String unmet, BooleanSupplier condition) {
     long deadline = System.nanoTime() + call.api().timeout().toNanos();
-    String obstacle;
+    String reason;
     do {
       try {
         if (condition.getAsBoolean()) {
           return;
         }
-        obstacle = unmet;
+        reason = unmet;
       } catch (CommandFailure failure) {
         if (failure.kind() != CommandFailure.Kind.UNREACHABLE) {
           throw failure;
         }
-        obstacle = failure.getMessage();
+        reason = failure.getMessage();
       }
       LockSupport.parkNanos(POLL_NANOS);
     } while (System.nanoTime() - deadline < 0);
-    throw new Exit(Exit.TIMED_OUT, "Timed out: " + obstacle);
+    throw new CtlFailure(CtlFailure.TIMED_OUT, "Timed out: " + reason);
   }
 
   private static void ping(Call call) {
@@ -116,7 +116,7 @@ final class NodeVerbs {
       Document document = Document.parse(origin, in.readNBytes(Document.MAX_BYTES + 1));
       call.api().post(ApiPath.of("definitions"), document.root());
     } catch (DefinitionException e) {
-      throw new Exit(Exit.DATA_ERROR, String.valueOf(e.getMessage()));
+      throw new CtlFailure(CtlFailure.DATA_ERROR, String.valueOf(e.getMessage()));
     }
   }
 }

@@ -72,12 +72,12 @@ final class ParameterVerbs {
   /** Unlike rabbitmqctl, this does not repeat the value, which may hold a password. */
   private static void set(Call call) {
     call.announce("Setting " + theParameter(call) + call.inVhost());
-    call.api().put(route(call), value(call.argument(2)));
+    call.api().put(path(call), value(call.argument(2)));
   }
 
   private static void clear(Call call) {
     call.announce("Clearing " + theParameter(call) + " on vhost " + quoted(call.vhost));
-    remove(call, route(call));
+    remove(call, path(call));
   }
 
   private static void list(Call call) {
@@ -110,9 +110,9 @@ final class ParameterVerbs {
         List.of("name", "value"));
   }
 
-  private static void remove(Call call, ApiPath route) {
-    if (!call.api().deleteIfPresent(route)) {
-      throw new Exit(Exit.UNAVAILABLE, "Parameter does not exist");
+  private static void remove(Call call, ApiPath path) {
+    if (!call.api().deleteIfPresent(path)) {
+      throw new CtlFailure(CtlFailure.UNAVAILABLE, "Parameter does not exist");
     }
   }
 
@@ -123,7 +123,7 @@ final class ParameterVerbs {
         + quoted(call.argument(0));
   }
 
-  private static ApiPath route(Call call) {
+  private static ApiPath path(Call call) {
     return ApiPath.of("parameters", call.argument(0), call.vhost, call.argument(1));
   }
 

@@ -107,7 +107,8 @@ final class PermissionVerbs {
   private static void requireUserAndVhost(Call call) {
     call.requireUser(call.argument(0));
     if (call.api().find(ApiPath.of("vhosts", call.vhost)).isEmpty()) {
-      throw new Exit(Exit.UNAVAILABLE, "Virtual host " + call.vhost + " does not exist");
+      throw new CtlFailure(
+          CtlFailure.UNAVAILABLE, "Virtual host " + call.vhost + " does not exist");
     }
   }
 

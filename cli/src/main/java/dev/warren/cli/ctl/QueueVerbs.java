@@ -67,7 +67,7 @@ final class QueueVerbs {
     call.output.inform("Queue was successfully deleted with " + ready + " ready messages");
   }
 
-  private static Exit missing() {
-    return new Exit(Exit.DATA_ERROR, "No such queue was found");
+  private static CtlFailure missing() {
+    return new CtlFailure(CtlFailure.DATA_ERROR, "No such queue was found");
   }
 }

@@ -26,10 +26,10 @@ final class ShovelVerbs {
   private static void end(Call call, String doing, boolean restart) {
     String name = call.argument(0);
     call.announce(doing + " shovel " + quoted(name) + call.inVhost());
-    ApiPath route = ApiPath.of("shovels", "vhost", call.vhost, name, restart ? "restart" : null);
-    if (!call.api().deleteIfPresent(route)) {
-      throw new Exit(
-          Exit.UNAVAILABLE, "Shovel " + quoted(name) + " was not found" + call.inVhost());
+    ApiPath path = ApiPath.of("shovels", "vhost", call.vhost, name, restart ? "restart" : null);
+    if (!call.api().deleteIfPresent(path)) {
+      throw new CtlFailure(
+          CtlFailure.UNAVAILABLE, "Shovel " + quoted(name) + " was not found" + call.inVhost());
     }
   }
 }

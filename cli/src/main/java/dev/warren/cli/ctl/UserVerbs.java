@@ -34,7 +34,7 @@ final class UserVerbs {
     ObjectNode secret =
         Json.object().put(call.preHashed ? "password_hash" : "password", password(call));
     if (!new Accounts(call.api()).add(user, secret, List.of())) {
-      throw new Exit(Exit.SOFTWARE, "User " + quoted(user) + " already exists");
+      throw new CtlFailure(CtlFailure.SOFTWARE, "User " + quoted(user) + " already exists");
     }
     call.output.inform(
         "Done. Don't forget to grant the user permissions to some virtual hosts!"
@@ -71,7 +71,8 @@ final class UserVerbs {
       }
       // The API reports a missing management tag only if the password was right.
       if (!failure.getMessage().endsWith("Not management user")) {
-        throw new Exit(Exit.DATA_ERROR, "Error: failed to authenticate user " + quoted(user));
+        throw new CtlFailure(
+            CtlFailure.DATA_ERROR, "Error: failed to authenticate user " + quoted(user));
       }
     }
     call.output.inform("Success");

@@ -82,7 +82,8 @@ final class VhostVerbs {
     return new Limits(call, "vhost", call.vhost);
   }
 
-  private static Exit missing(Call call) {
-    return new Exit(Exit.DATA_ERROR, "Virtual host '" + call.argument(0) + "' does not exist");
+  private static CtlFailure missing(Call call) {
+    return new CtlFailure(
+        CtlFailure.DATA_ERROR, "Virtual host '" + call.argument(0) + "' does not exist");
   }
 }

@@ -58,10 +58,10 @@ final class ClientState {
     return !unanswered.isEmpty();
   }
 
-  void asked(Request request) {
+  void onRequest(Request request) {
     if (request instanceof Request.Publish publish) {
       unanswered.put(publish.ticket(), request);
-      publish.settles().forEach(this::letGo);
+      publish.settles().forEach(this::forget);
     } else if (request instanceof Request.ToQueue toQueue) {
       unanswered.put(toQueue.ticket(), request);
     } else if (request instanceof Request.Limit limit) {
@@ -80,7 +80,7 @@ final class ClientState {
     }
   }
 
-  private void letGo(Request.Settle settle) {
+  private void forget(Request.Settle settle) {
     Holder holder = new Holder(settle.queueId(), settle.consumerId());
     IdSet ids = held.get(holder);
     if (ids != null) {
@@ -97,7 +97,7 @@ final class ClientState {
    * @param arrivals takes a settlement for the no-ack deliveries, which the shard holds until they
    *     arrive
    */
-  @Nullable Request heard(Event event, Consumer<Request.Settle> arrivals) {
+  @Nullable Request onEvent(Event event, Consumer<Request.Settle> arrivals) {
     if (event instanceof Event.Deliveries deliveries) {
       hold(deliveries.list(), arrivals);
     } else if (event instanceof Event.Positioned placed) {

@@ -17,12 +17,12 @@ sealed interface ControlMessage {
 
   /** A node opens a session. {@code sender} identifies that node until it restarts. */
   @Tag("Arrive")
-  record Arrive(@Tag("visit") int visit, @Tag("term") long term, @Tag("sender") long sender)
+  record Join(@Tag("visit") int sessionId, @Tag("term") long term, @Tag("sender") long sender)
       implements ControlMessage {}
 
   /** The node has finished restoring its consumers and their unacknowledged deliveries. */
   @Tag("Restored")
-  record Restored(@Tag("visit") int visit) implements ControlMessage {}
+  record Restored(@Tag("visit") int sessionId) implements ControlMessage {}
 
   /** The node ends its session, because it has found a newer leader. */
   @Tag("Leave")

@@ -28,8 +28,8 @@ public final class Forwarder implements LinkSet.Listener {
   private final Network network;
   private final TopologyGroup topology;
   private final InstantSource clock;
-  private final Map<NodeLink, RemoteNodeChannel> lines = new HashMap<>();
-  private final Set<NodeChannel> visitors = new LinkedHashSet<>();
+  private final Map<NodeLink, RemoteNodeChannel> channels = new HashMap<>();
+  private final Set<NodeChannel> inbound = new LinkedHashSet<>();
   private @Nullable LeaderSessions sessions;
 
   Forwarder(
@@ -39,14 +39,14 @@ public final class Forwarder implements LinkSet.Listener {
     this.topology = topology;
     this.clock = clock;
     route = new ShardRoute(linkSet.loop(), sender, clock);
-    visitors.add(new Inlet(null, null));
+    inbound.add(new Receiver(null, null));
   }
 
   /** Serves an unreplicated shard, which has its own thread. Any thread may call this. */
   public void serveLocal(ShardPort port) {
     linkSet
         .loop()
-        .execute(() -> serve(new LeaderSessions.Served(0, port, linkSet.loop(), () -> {})));
+        .execute(() -> serve(new LeaderSessions.LedShard(0, port, linkSet.loop(), () -> {})));
   }
 
   /**
@@ -55,13 +55,13 @@ public final class Forwarder implements LinkSet.Listener {
    * @param resume runs, perhaps twice, once the nodes have restored their consumers
    */
   public void serve(long term, ShardPort port, Runnable resume) {
-    serve(new LeaderSessions.Served(term, port, Runnable::run, resume));
+    serve(new LeaderSessions.LedShard(term, port, Runnable::run, resume));
   }
 
-  private void serve(LeaderSessions.Served served) {
+  private void serve(LeaderSessions.LedShard served) {
     if (sessions == null) {
-      sessions = new LeaderSessions(served, visitors, linkSet.loop(), network, clock);
-      visitors.forEach(sessions::offer);
+      sessions = new LeaderSessions(served, inbound, linkSet.loop(), network, clock);
+      inbound.forEach(sessions::offer);
     }
   }
 
@@ -69,84 +69,84 @@ public final class Forwarder implements LinkSet.Listener {
     if (sessions != null) {
       sessions.close();
       sessions = null;
-      visitors.forEach(channel -> channel.signal(new ControlMessage.Withdraw()));
+      inbound.forEach(channel -> channel.control(new ControlMessage.Withdraw()));
     }
   }
 
   @Override
   public void opened(NodeLink link) {
-    RemoteNodeChannel line =
+    RemoteNodeChannel channel =
         new RemoteNodeChannel(
-            link, topology, linkSet.loop(), back -> new Inlet(back, link.peer().name()));
-    lines.put(link, line);
+            link, topology, linkSet.loop(), replies -> new Receiver(replies, link.peer().name()));
+    channels.put(link, channel);
     if (!link.isOutbound()) {
-      visitors.add(line);
+      inbound.add(channel);
       if (sessions != null) {
-        sessions.offer(line);
+        sessions.offer(channel);
       }
     }
   }
 
   @Override
   public void closed(NodeLink link) {
-    RemoteNodeChannel line = Objects.requireNonNull(lines.remove(link));
-    line.closed();
-    visitors.remove(line);
+    RemoteNodeChannel channel = Objects.requireNonNull(channels.remove(link));
+    channel.closed();
+    inbound.remove(channel);
     if (sessions != null) {
-      sessions.disconnected(line, link.peer().name());
+      sessions.disconnected(channel, link.peer().name());
     }
-    route.withdrawn(line);
+    route.withdrawn(channel);
   }
 
   @Override
   public void received(NodeLink link, NodeLink.Topic topic, ByteBuf frame) {
     if (topic == NodeLink.Topic.FORWARDING) {
-      Objects.requireNonNull(lines.get(link)).received(frame.retain());
+      Objects.requireNonNull(channels.get(link)).received(frame.retain());
     }
   }
 
   /**
    * Receives one node's messages. The receiver for this node also serves as its own reply channel.
    */
-  private final class Inlet implements NodeChannel {
-    private final NodeChannel back;
+  private final class Receiver implements NodeChannel {
+    private final NodeChannel replies;
     private final @Nullable String node;
 
-    Inlet(@Nullable NodeChannel back, @Nullable String node) {
-      this.back = back == null ? this : back;
+    Receiver(@Nullable NodeChannel replies, @Nullable String node) {
+      this.replies = replies == null ? this : replies;
       this.node = node;
     }
 
     @Override
-    public void signal(ControlMessage signal) {
-      if (signal instanceof ControlMessage.Offer offer) {
-        route.offered(back, offer.term());
-      } else if (signal instanceof ControlMessage.Withdraw) {
-        route.withdrawn(back);
+    public void control(ControlMessage message) {
+      if (message instanceof ControlMessage.Offer offer) {
+        route.offered(replies, offer.term());
+      } else if (message instanceof ControlMessage.Withdraw) {
+        route.withdrawn(replies);
       } else if (sessions == null) {
         return;
-      } else if (signal instanceof ControlMessage.Arrive arrive) {
-        sessions.arrive(back, node, arrive);
-      } else if (signal instanceof ControlMessage.Restored restored) {
-        sessions.restored(back, restored.visit());
+      } else if (message instanceof ControlMessage.Join join) {
+        sessions.join(replies, node, join);
+      } else if (message instanceof ControlMessage.Restored restored) {
+        sessions.restored(replies, restored.sessionId());
       } else {
-        sessions.leave(back);
+        sessions.leave(replies);
       }
     }
 
     @Override
-    public void requests(int visit, int client, List<Request> requests) {
+    public void requests(int sessionId, int client, List<Request> requests) {
       if (sessions == null) {
         requests.forEach(Request::release);
       } else {
-        sessions.requests(back, visit, client, requests);
+        sessions.requests(replies, sessionId, client, requests);
       }
     }
 
     @Override
-    public void events(int visit, int client, List<Event> events) {
-      if (route.isVisiting(visit)) {
-        route.heard(client, events);
+    public void events(int sessionId, int client, List<Event> events) {
+      if (route.isCurrentSession(sessionId)) {
+        route.receive(client, events);
       } else {
         events.forEach(Event::release);
       }

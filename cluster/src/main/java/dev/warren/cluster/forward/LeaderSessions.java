@@ -30,69 +30,69 @@ final class LeaderSessions {
   private static final long GRACE_MS = 3_000;
 
   /** Has its own identity, so that the timer of one disconnection cannot end a later one. */
-  private static final class Break {
+  private static final class Disconnection {
     final NodeSession holder;
 
-    Break(NodeSession holder) {
+    Disconnection(NodeSession holder) {
       this.holder = holder;
     }
   }
 
   /** The shard, and the thread on which its events are passed on. */
-  record Served(long term, ShardPort port, Executor replies, Runnable resume) {}
+  record LedShard(long term, ShardPort port, Executor replies, Runnable resume) {}
 
-  private final Served served;
+  private final LedShard shard;
   private final Loop loop;
   private final Network network;
   private final InstantSource clock;
   private final Set<NodeChannel> awaited;
-  private final Map<NodeChannel, NodeSession> visits = new LinkedHashMap<>();
-  private final Map<String, Break> breaks = new HashMap<>();
+  private final Map<NodeChannel, NodeSession> sessions = new LinkedHashMap<>();
+  private final Map<String, Disconnection> disconnections = new HashMap<>();
 
   LeaderSessions(
-      Served served,
-      Collection<NodeChannel> lines,
+      LedShard shard,
+      Collection<NodeChannel> channels,
       Loop loop,
       Network network,
       InstantSource clock) {
-    this.served = served;
+    this.shard = shard;
     this.loop = loop;
     this.network = network;
     this.clock = clock;
-    awaited = new HashSet<>(lines);
-    loop.schedule(RESTORE_WAIT_MS, served.resume);
+    awaited = new HashSet<>(channels);
+    loop.schedule(RESTORE_WAIT_MS, shard.resume);
   }
 
   void offer(NodeChannel channel) {
-    channel.signal(new ControlMessage.Offer(served.term));
+    channel.control(new ControlMessage.Offer(shard.term));
   }
 
   /** Opens a session. A null {@code node} means this node. */
-  void arrive(NodeChannel channel, @Nullable String node, ControlMessage.Arrive arrive) {
-    if (arrive.term() != served.term) {
+  void join(NodeChannel channel, @Nullable String node, ControlMessage.Join join) {
+    if (join.term() != shard.term) {
       return;
     }
-    Break broken = breaks.remove(node);
-    NodeSession former = broken == null ? null : broken.holder;
-    if (former != null && former.arrival.sender() != arrive.sender()) {
+    Disconnection disconnection = disconnections.remove(node);
+    NodeSession former = disconnection == null ? null : disconnection.holder;
+    if (former != null && former.join.sender() != join.sender()) {
       former.end();
       former = null;
     }
-    visits.put(
+    sessions.put(
         channel,
         new NodeSession(
-            arrive,
+            join,
             former,
             client ->
                 new RemoteClient(
-                    served.port,
-                    served.replies,
+                    shard.port,
+                    shard.replies,
                     node == null ? null : new ClientState(clock),
-                    events -> channel.events(arrive.visit(), client, events))));
+                    events -> channel.events(join.sessionId(), client, events))));
   }
 
-  void restored(NodeChannel channel, int number) {
-    NodeSession session = find(channel, number);
+  void restored(NodeChannel channel, int sessionId) {
+    NodeSession session = find(channel, sessionId);
     if (session != null) {
       session.restored();
       stopAwaiting(channel);
@@ -101,20 +101,20 @@ final class LeaderSessions {
 
   private void stopAwaiting(NodeChannel channel) {
     if (awaited.remove(channel) && awaited.isEmpty()) {
-      served.resume.run();
+      shard.resume.run();
     }
   }
 
-  void requests(NodeChannel channel, int number, int client, List<Request> requests) {
-    NodeSession session = find(channel, number);
+  void requests(NodeChannel channel, int sessionId, int client, List<Request> requests) {
+    NodeSession session = find(channel, sessionId);
     if (session == null) {
       // Its node is about to hear that the shard was withdrawn, and will ask the next leader.
       requests.forEach(Request::release);
     } else {
-      if (!breaks.isEmpty()) {
-        requests.forEach(this::endBreaksOvertakenBy);
+      if (!disconnections.isEmpty()) {
+        requests.forEach(this::endGraceForQueueOf);
       }
-      session.ask(client, requests);
+      session.send(client, requests);
     }
   }
 
@@ -122,39 +122,41 @@ final class LeaderSessions {
    * Ends the grace period for a queue that gets a new consumer. That may be the lost client
    * reconnecting, which must get its requeued messages first.
    */
-  private void endBreaksOvertakenBy(Request request) {
+  private void endGraceForQueueOf(Request request) {
     if (request instanceof Request.Subscribe || request instanceof Request.Get) {
       long queueId = ((Request.ToQueue) request).queueId();
-      List<Break> overtaken =
-          breaks.values().stream().filter(broken -> broken.holder.holdsFrom(queueId)).toList();
-      breaks.values().removeAll(overtaken);
-      overtaken.forEach(broken -> broken.holder.end());
+      List<Disconnection> overtaken =
+          disconnections.values().stream()
+              .filter(disconnection -> disconnection.holder.holdsFrom(queueId))
+              .toList();
+      disconnections.values().removeAll(overtaken);
+      overtaken.forEach(disconnection -> disconnection.holder.end());
     }
   }
 
-  private @Nullable NodeSession find(NodeChannel channel, int number) {
-    NodeSession session = visits.get(channel);
-    return session != null && session.arrival.visit() == number ? session : null;
+  private @Nullable NodeSession find(NodeChannel channel, int sessionId) {
+    NodeSession session = sessions.get(channel);
+    return session != null && session.join.sessionId() == sessionId ? session : null;
   }
 
   void leave(NodeChannel channel) {
-    NodeSession session = visits.remove(channel);
+    NodeSession session = sessions.remove(channel);
     if (session != null) {
       session.interrupt().end();
     }
   }
 
   void disconnected(NodeChannel channel, String node) {
-    NodeSession session = visits.remove(channel);
+    NodeSession session = sessions.remove(channel);
     if (session != null) {
-      Break broken = new Break(session.interrupt());
+      Disconnection disconnection = new Disconnection(session.interrupt());
       Runnable giveUp =
           () -> {
-            if (breaks.remove(node, broken)) {
-              broken.holder.end();
+            if (disconnections.remove(node, disconnection)) {
+              disconnection.holder.end();
             }
           };
-      breaks.put(node, broken);
+      disconnections.put(node, disconnection);
       loop.schedule(GRACE_MS, giveUp);
       loop.schedule(
           REFUSING_GRACE_MS,
@@ -168,7 +170,7 @@ final class LeaderSessions {
   }
 
   void close() {
-    visits.values().forEach(NodeSession::abandon);
-    breaks.clear();
+    sessions.values().forEach(NodeSession::abandon);
+    disconnections.clear();
   }
 }

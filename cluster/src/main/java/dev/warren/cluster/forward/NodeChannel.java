@@ -9,10 +9,10 @@ import java.util.List;
  * takes ownership of their buffers. Only the loop of the shard's link set uses it.
  */
 interface NodeChannel {
-  void signal(ControlMessage signal);
+  void control(ControlMessage message);
 
   /** {@code client} numbers one of the sending node's client sessions or outboxes. */
-  void requests(int visit, int client, List<Request> requests);
+  void requests(int sessionId, int client, List<Request> requests);
 
-  void events(int visit, int client, List<Event> events);
+  void events(int sessionId, int client, List<Event> events);
 }

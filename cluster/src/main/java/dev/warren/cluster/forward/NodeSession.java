@@ -13,39 +13,37 @@ import org.jspecify.annotations.Nullable;
  * unacknowledged deliveries for a while, so that the node's next session can take them over.
  */
 final class NodeSession {
-  private record Asked(int client, List<Request> requests) {}
+  private record Deferred(int client, List<Request> requests) {}
 
-  final ControlMessage.Arrive arrival;
-  private final IntFunction<RemoteClient> newGuest;
-  private final Map<Integer, RemoteClient> guests = new LinkedHashMap<>();
-  private final List<Asked> deferred = new ArrayList<>();
+  final ControlMessage.Join join;
+  private final IntFunction<RemoteClient> newClient;
+  private final Map<Integer, RemoteClient> clients = new LinkedHashMap<>();
+  private final List<Deferred> deferred = new ArrayList<>();
   private final Map<Integer, List<Request>> restores = new LinkedHashMap<>();
 
   /** The interrupted session that this one takes over from. Until it has, requests are deferred. */
   private @Nullable NodeSession former;
 
   private boolean restored;
-  private int unsilenced;
-  private Runnable onSilenced = () -> {};
+  private int stoppingClients;
+  private Runnable onStopped = () -> {};
 
   NodeSession(
-      ControlMessage.Arrive arrival,
-      @Nullable NodeSession former,
-      IntFunction<RemoteClient> newGuest) {
-    this.arrival = arrival;
+      ControlMessage.Join join, @Nullable NodeSession former, IntFunction<RemoteClient> newClient) {
+    this.join = join;
     this.former = former;
-    this.newGuest = newGuest;
+    this.newClient = newClient;
   }
 
-  void ask(int clientId, List<Request> requests) {
+  void send(int clientId, List<Request> requests) {
     if (former == null) {
-      RemoteClient client = guests.computeIfAbsent(clientId, newGuest::apply);
+      RemoteClient client = clients.computeIfAbsent(clientId, newClient::apply);
       if (requests.get(requests.size() - 1) instanceof Request.Detach) {
-        guests.remove(clientId);
+        clients.remove(clientId);
       }
-      client.ask(requests);
+      client.send(requests);
     } else if (restored) {
-      deferred.add(new Asked(clientId, requests));
+      deferred.add(new Deferred(clientId, requests));
     } else {
       restores.put(clientId, requests);
     }
@@ -53,23 +51,23 @@ final class NodeSession {
 
   void restored() {
     restored = true;
-    NodeSession broken = former;
-    if (broken != null) {
-      broken.whenSilenced(() -> takeOver(broken));
+    NodeSession interrupted = former;
+    if (interrupted != null) {
+      interrupted.whenStopped(() -> takeOver(interrupted));
     }
   }
 
   /** Requeues the deliveries that were lost in transit first, so that nothing overtakes them. */
-  private void takeOver(NodeSession broken) {
-    if (!broken.equals(former)) {
+  private void takeOver(NodeSession interrupted) {
+    if (!interrupted.equals(former)) {
       return;
     }
     former = null;
-    broken.guests.forEach(
+    interrupted.clients.forEach(
         (id, client) -> client.returnAllBut(restores.getOrDefault(id, List.of())));
-    restores.forEach(this::ask);
-    broken.guests.values().forEach(RemoteClient::detach);
-    deferred.forEach(asked -> ask(asked.client, asked.requests));
+    restores.forEach(this::send);
+    interrupted.clients.values().forEach(RemoteClient::detach);
+    deferred.forEach(each -> send(each.client, each.requests));
     restores.clear();
     deferred.clear();
   }
@@ -84,15 +82,15 @@ final class NodeSession {
       abandon();
       return holder;
     }
-    unsilenced = guests.size();
-    guests
+    stoppingClients = clients.size();
+    clients
         .values()
         .forEach(
             client ->
-                client.silence(
+                client.stopDeliveries(
                     () -> {
-                      if (--unsilenced == 0) {
-                        onSilenced.run();
+                      if (--stoppingClients == 0) {
+                        onStopped.run();
                       }
                     }));
     return this;
@@ -101,19 +99,19 @@ final class NodeSession {
   /** Drops the deferred requests. The node sends them again to whoever leads. */
   void abandon() {
     former = null;
-    deferred.forEach(asked -> asked.requests.forEach(Request::release));
+    deferred.forEach(each -> each.requests.forEach(Request::release));
     deferred.clear();
   }
 
   boolean holdsFrom(long queueId) {
-    return guests.values().stream().anyMatch(client -> client.holdsFrom(queueId));
+    return clients.values().stream().anyMatch(client -> client.holdsFrom(queueId));
   }
 
   /** Requeues all deliveries that an interrupted session holds. */
   void end() {
-    whenSilenced(
+    whenStopped(
         () ->
-            guests
+            clients
                 .values()
                 .forEach(
                     client -> {
@@ -125,9 +123,9 @@ final class NodeSession {
   /**
    * Runs the task once no delivery is in transit, in place of any earlier task that still waits.
    */
-  private void whenSilenced(Runnable task) {
-    onSilenced = task;
-    if (unsilenced == 0) {
+  private void whenStopped(Runnable task) {
+    onStopped = task;
+    if (stoppingClients == 0) {
       task.run();
     }
   }

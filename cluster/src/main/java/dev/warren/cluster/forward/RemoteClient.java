@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class RemoteClient implements Mailbox {
   // These tickets are far from those that clients and routes use.
   private static final long UNSUBSCRIBED = Long.MIN_VALUE;
-  private static final long ALL_HEARD = Long.MIN_VALUE + 1;
+  private static final long LAST_ANSWER = Long.MIN_VALUE + 1;
   private static final long NO_QUEUE = 0;
 
   private final ShardPort shard;
   private final Executor loop;
   private final Consumer<List<Event>> reply;
   private final @Nullable ClientState state;
-  private @Nullable Runnable silenced;
+  private @Nullable Runnable onStopped;
 
   /**
    * Sends nothing to the shard yet.
@@ -39,16 +39,16 @@ final class RemoteClient implements Mailbox {
     this.reply = reply;
   }
 
-  void ask(List<Request> requests) {
+  void send(List<Request> requests) {
     if (state != null) {
-      requests.forEach(state::asked);
+      requests.forEach(state::onRequest);
     }
     shard.send(this, requests);
   }
 
   @Override
   public void post(List<Event> events) {
-    loop.execute(() -> hear(events));
+    loop.execute(() -> receive(events));
   }
 
   @Override
@@ -56,27 +56,28 @@ final class RemoteClient implements Mailbox {
     return true;
   }
 
-  private void hear(List<Event> events) {
+  private void receive(List<Event> events) {
     if (state != null) {
-      events.forEach(event -> state.heard(event, arrival -> {}));
+      events.forEach(event -> state.onEvent(event, arrival -> {}));
     }
-    if (silenced == null) {
+    if (onStopped == null) {
       reply.accept(events);
       return;
     }
     events.forEach(Event::release);
     if (events.stream()
-        .anyMatch(event -> event instanceof Event.Answer answer && answer.ticket() == ALL_HEARD)) {
-      silenced.run();
+        .anyMatch(
+            event -> event instanceof Event.Answer answer && answer.ticket() == LAST_ANSWER)) {
+      onStopped.run();
     }
   }
 
   /** Cancels the consumers, and runs {@code then} once no delivery can be in transit. */
-  void silence(Runnable then) {
-    silenced = then;
+  void stopDeliveries(Runnable then) {
+    onStopped = then;
     List<Request> requests =
         new ArrayList<>(state == null ? List.of() : state.unsubscribes(UNSUBSCRIBED));
-    requests.add(new Request.Inspect(ALL_HEARD, NO_QUEUE, false));
+    requests.add(new Request.Inspect(LAST_ANSWER, NO_QUEUE, false));
     shard.send(this, requests);
   }
 

@@ -21,12 +21,12 @@ import java.util.function.Function;
  * queue that it does not know yet.
  */
 final class RemoteNodeChannel implements NodeChannel {
-  private static final int SIGNAL = 0;
+  private static final int CONTROL = 0;
   private static final int REQUESTS = 1;
   private static final int EVENTS = 2;
 
   /** A larger body is sent without a copy, so that it is not in memory twice. */
-  private static final int LONGEST_COPIED = 256 << 10;
+  private static final int MAX_COPIED_BYTES = 256 << 10;
 
   private final NodeLink link;
   private final TopologyGroup topology;
@@ -46,16 +46,16 @@ final class RemoteNodeChannel implements NodeChannel {
   }
 
   @Override
-  public void signal(ControlMessage signal) {
-    ByteBuf out = frame(SIGNAL, 128);
-    RecordCodec.write(out, signal);
+  public void control(ControlMessage message) {
+    ByteBuf out = frame(CONTROL, 128);
+    RecordCodec.write(out, message);
     link.send(out);
   }
 
   @Override
-  public void requests(int visit, int client, List<Request> requests) {
+  public void requests(int sessionId, int client, List<Request> requests) {
     Frame out =
-        frame(REQUESTS, visit, client, requests.stream().mapToLong(RequestCodec::sizeOf).sum());
+        frame(REQUESTS, sessionId, client, requests.stream().mapToLong(RequestCodec::sizeOf).sum());
     for (Request request : requests) {
       RequestCodec.write(out, request);
       request.release();
@@ -64,8 +64,9 @@ final class RemoteNodeChannel implements NodeChannel {
   }
 
   @Override
-  public void events(int visit, int client, List<Event> events) {
-    Frame out = frame(EVENTS, visit, client, events.stream().mapToLong(RequestCodec::sizeOf).sum());
+  public void events(int sessionId, int client, List<Event> events) {
+    Frame out =
+        frame(EVENTS, sessionId, client, events.stream().mapToLong(RequestCodec::sizeOf).sum());
     for (Event event : events) {
       RequestCodec.write(out, event);
       event.release();
@@ -73,10 +74,10 @@ final class RemoteNodeChannel implements NodeChannel {
     link.send(out.finish());
   }
 
-  private Frame frame(int kind, int visit, int client, long bytes) {
+  private Frame frame(int kind, int sessionId, int client, long bytes) {
     return new Frame(
-        frame(kind, (int) Math.min(bytes, LONGEST_COPIED)).writeInt(visit).writeInt(client),
-        LONGEST_COPIED);
+        frame(kind, (int) Math.min(bytes, MAX_COPIED_BYTES)).writeInt(sessionId).writeInt(client),
+        MAX_COPIED_BYTES);
   }
 
   private ByteBuf frame(int kind, int expectedBytes) {
@@ -116,7 +117,7 @@ final class RemoteNodeChannel implements NodeChannel {
           receiver.requests(in.readInt(), in.readInt(), readAll(in, RequestCodec::readRequest));
       case EVENTS ->
           receiver.events(in.readInt(), in.readInt(), readAll(in, RequestCodec::readEvent));
-      default -> receiver.signal(RecordCodec.read(in, ControlMessage.class));
+      default -> receiver.control(RecordCodec.read(in, ControlMessage.class));
     }
   }
 

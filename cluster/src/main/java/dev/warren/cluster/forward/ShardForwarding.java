@@ -39,7 +39,7 @@ public final class ShardForwarding {
     this.network = network;
     this.topology = topology;
     this.resources = resources;
-    network.findLanesWith(
+    network.findLinkSetsWith(
         name ->
             ShardNames.isBare(name)
                 ? network.open(name, topology.linkSet.loop())
@@ -87,14 +87,14 @@ public final class ShardForwarding {
   public void answerForLostShards(Predicate<String> isGone) {
     forwarders.forEach(
         (shard, forwarder) -> {
-          if (forwarder.route.isStranded()) {
+          if (forwarder.route.isWaitingForLeader()) {
             forwarder
                 .linkSet
                 .loop()
                 .execute(
                     () -> {
-                      if (forwarder.route.isStranded() && isGone.test(shard)) {
-                        forwarder.route.answerInItsPlace();
+                      if (forwarder.route.isWaitingForLeader() && isGone.test(shard)) {
+                        forwarder.route.answerForLostShard();
                       }
                     });
           }

@@ -49,9 +49,9 @@ final class ShardRoute implements ShardPort {
   private final Set<Long> unansweredNumbers = new LinkedHashSet<>();
   private final Map<NodeChannel, Long> offeredTerms = new LinkedHashMap<>();
   private @Nullable NodeChannel leader;
-  private int visit;
+  private int sessionId;
   private int lastClient;
-  private volatile boolean stranded;
+  private volatile boolean waitingForLeader;
   private long nextNumber;
 
   /** Acks and other settlements are confirmed too, under negative tickets that no client uses. */
@@ -140,7 +140,7 @@ final class ShardRoute implements ShardPort {
   }
 
   private Request keep(Client client, Request request) {
-    client.state.asked(request);
+    client.state.onRequest(request);
     if (request instanceof Request.Publish publish) {
       unanswered.put(new Ticket(client, publish.ticket()), request);
     } else if (request instanceof Request.ToQueue toQueue) {
@@ -156,7 +156,7 @@ final class ShardRoute implements ShardPort {
           publish.batch().retain();
         }
       }
-      leader.requests(visit, client.id, requests);
+      leader.requests(sessionId, client.id, requests);
     }
   }
 
@@ -166,14 +166,14 @@ final class ShardRoute implements ShardPort {
       byMailbox.remove(client.mailbox);
       byId.remove(client.id);
     }
-    noteIfStranded();
+    updateWaitingForLeader();
   }
 
-  boolean isVisiting(int number) {
-    return leader != null && visit == number;
+  boolean isCurrentSession(int number) {
+    return leader != null && sessionId == number;
   }
 
-  void heard(int clientId, List<Event> events) {
+  void receive(int clientId, List<Event> events) {
     Client client = byId.get(clientId);
     if (client == null) {
       events.forEach(Event::release);
@@ -182,7 +182,7 @@ final class ShardRoute implements ShardPort {
     List<Event> passed = new ArrayList<>(events.size());
     List<Request.Settle> arrivals = new ArrayList<>(0);
     for (Event event : events) {
-      Request request = client.state.heard(event, arrivals::add);
+      Request request = client.state.onEvent(event, arrivals::add);
       if (request != null) {
         finish(new Ticket(client, ((Event.Answer) event).ticket()), request);
       }
@@ -213,37 +213,37 @@ final class ShardRoute implements ShardPort {
 
   void offered(NodeChannel by, long term) {
     offeredTerms.put(by, term);
-    follow();
-    noteIfStranded();
+    followNewestLeader();
+    updateWaitingForLeader();
   }
 
   void withdrawn(NodeChannel by) {
     offeredTerms.remove(by);
     leader = by.equals(leader) ? null : leader;
-    follow();
-    noteIfStranded();
+    followNewestLeader();
+    updateWaitingForLeader();
   }
 
-  private void noteIfStranded() {
-    stranded = leader == null && !byId.isEmpty();
+  private void updateWaitingForLeader() {
+    waitingForLeader = leader == null && !byId.isEmpty();
   }
 
   /**
    * Switches to the leader with the highest term. An older one may not know yet that it is deposed.
    */
-  private void follow() {
+  private void followNewestLeader() {
     var newest = offeredTerms.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
     if (newest == null || newest.getKey().equals(leader)) {
       return;
     } else if (leader != null) {
-      leader.signal(new ControlMessage.Leave());
+      leader.control(new ControlMessage.Leave());
     }
     NodeChannel next = newest.getKey();
     leader = next;
-    visit++;
-    next.signal(new ControlMessage.Arrive(visit, newest.getValue(), sender));
+    sessionId++;
+    next.control(new ControlMessage.Join(sessionId, newest.getValue(), sender));
     byId.values().forEach(client -> transmit(client, client.state.restores()));
-    next.signal(new ControlMessage.Restored(visit));
+    next.control(new ControlMessage.Restored(sessionId));
     unanswered.forEach((ticket, request) -> transmit(ticket.client, List.of(request)));
   }
 
@@ -252,13 +252,13 @@ final class ShardRoute implements ShardPort {
   }
 
   /** Returns whether it has clients and no leader. Any thread may ask. */
-  boolean isStranded() {
-    return stranded;
+  boolean isWaitingForLeader() {
+    return waitingForLeader;
   }
 
   /** Answers all clients in place of a shard that is gone with all its queues. */
-  void answerInItsPlace() {
+  void answerForLostShard() {
     List.copyOf(byId.values())
-        .forEach(client -> heard(client.id, client.state.answersOfAnEmptyShard()));
+        .forEach(client -> receive(client.id, client.state.answersOfAnEmptyShard()));
   }
 }

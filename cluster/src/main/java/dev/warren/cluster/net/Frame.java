@@ -8,14 +8,14 @@ import java.util.List;
 
 /** Builds a frame for another node. It copies small parts, and includes large ones by reference. */
 public final class Frame implements PublishBatch.Output {
-  private final int longestCopied;
+  private final int maxCopiedBytes;
   private final List<ByteBuf> parts = new ArrayList<>(0);
   private ByteBuf out;
 
   /** Takes ownership of {@code head}. */
-  public Frame(ByteBuf head, int longestCopied) {
+  public Frame(ByteBuf head, int maxCopiedBytes) {
     this.out = head;
-    this.longestCopied = longestCopied;
+    this.maxCopiedBytes = maxCopiedBytes;
   }
 
   @Override
@@ -25,7 +25,7 @@ public final class Frame implements PublishBatch.Output {
 
   @Override
   public void append(ByteBuf bytes, int start, int length) {
-    if (length <= longestCopied) {
+    if (length <= maxCopiedBytes) {
       out.writeBytes(bytes, start, length);
     } else {
       parts.add(out);

@@ -196,12 +196,12 @@ public final class LinkSet {
   }
 
   /** Closes silent links and pings the rest, the inbound ones only if {@code pingsInbound}. */
-  void check(String news, boolean pingsInbound, int mostSilentChecks) {
+  void check(String ping, boolean pingsInbound, int maxSilentChecks) {
     for (NodeLink link : outbound.values()) {
-      link.check(news, mostSilentChecks);
+      link.check(ping, maxSilentChecks);
     }
     for (NodeLink link : inbound.values()) {
-      link.check(pingsInbound ? news : null, mostSilentChecks);
+      link.check(pingsInbound ? ping : null, maxSilentChecks);
     }
   }
 }

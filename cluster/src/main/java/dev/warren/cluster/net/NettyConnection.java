@@ -23,7 +23,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
   private static final Logger LOG = LoggerFactory.getLogger(NettyConnection.class);
 
   /** This is above the size of the largest transaction. */
-  private static final int LONGEST_BYTES = 512 << 20;
+  private static final int MAX_FRAME_BYTES = 512 << 20;
 
   /** A frame is encrypted piece by piece as the socket drains, so it is never in memory twice. */
   private static final int PIECE_BYTES = 128 << 10;
@@ -131,7 +131,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
   private void readLength(ByteBuf in) {
     length = length << 8 | in.readUnsignedByte();
     if (++lengthBytes == Integer.BYTES) {
-      if (length <= 0 || length > LONGEST_BYTES) {
+      if (length <= 0 || length > MAX_FRAME_BYTES) {
         throw new TooLongFrameException("a frame claims " + length + " bytes");
       }
       arriving = channel.alloc().directBuffer(length, length);

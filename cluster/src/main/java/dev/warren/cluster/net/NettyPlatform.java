@@ -43,7 +43,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
   private static final int CONNECT_TIMEOUT_MS = 1_500;
   private static final long CLOSE_WAIT_MS = 3_000;
 
-  private final ClusterTls key;
+  private final ClusterTls tls;
   private final Consumer<Throwable> onFailure;
   private final WarnOnce warnings = new WarnOnce();
   private final Random random = new SecureRandom();
@@ -54,8 +54,8 @@ public final class NettyPlatform implements Platform, AutoCloseable {
       Executors.newCachedThreadPool(new DefaultThreadFactory("warren-lookup", true));
   private volatile boolean closing;
 
-  public NettyPlatform(ClusterTls key, Consumer<Throwable> onFailure) {
-    this.key = key;
+  public NettyPlatform(ClusterTls tls, Consumer<Throwable> onFailure) {
+    this.tls = tls;
     this.onFailure = onFailure;
   }
 
@@ -132,7 +132,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
         new ServerBootstrap()
             .group(((NettyLoop) loop).thread)
             .channel(NioServerSocketChannel.class)
-            .childHandler(initializer(key.server(), listeners))
+            .childHandler(initializer(tls.server(), listeners))
             .bind(resolve(address))
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
@@ -163,7 +163,7 @@ public final class NettyPlatform implements Platform, AutoCloseable {
         .group(loop.thread)
         .channel(NioSocketChannel.class)
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
-        .handler(initializer(key.client(), () -> listener))
+        .handler(initializer(tls.client(), () -> listener))
         .connect(address)
         .addListener(
             dial -> {

@@ -34,8 +34,8 @@ public final class Network {
   private static final int PINGS_PER_PING_BACK = 4;
 
   // Other link sets' loops may be busy for seconds, so their pings only detect a dead connection.
-  private static final long LANE_PING_MS = 5_000;
-  private static final int LANE_PINGS_OF_SILENCE = 6;
+  private static final long LINK_PING_MS = 5_000;
+  private static final int LINK_PINGS_OF_SILENCE = 6;
 
   /** What this node knows of another. Only the control loop changes it. */
   private static final class Peer {
@@ -57,8 +57,8 @@ public final class Network {
   private final Platform platform;
   private final Supplier<Hello> hello;
   private final Map<String, Peer> peers = new ConcurrentSkipListMap<>();
-  private final Map<String, LinkSet> lanes = new ConcurrentSkipListMap<>();
-  private volatile Function<String, LinkSet> lanesAskedFor = name -> open(name, controlLoop());
+  private final Map<String, LinkSet> linkSets = new ConcurrentSkipListMap<>();
+  private volatile Function<String, LinkSet> linkSetFinder = name -> open(name, controlLoop());
 
   private long ticks;
 
@@ -89,17 +89,17 @@ public final class Network {
 
   /** Returns the link set of this name, and creates it on this loop if it is new. */
   public synchronized LinkSet open(String name, Loop loop) {
-    return lanes.computeIfAbsent(
+    return linkSets.computeIfAbsent(
         name,
         same -> {
           LinkSet linkSet = new LinkSet(name, this, loop);
-          loop.repeat(LANE_PING_MS, () -> check(linkSet));
+          loop.repeat(LINK_PING_MS, () -> check(linkSet));
           return linkSet;
         });
   }
 
   private static void check(LinkSet linkSet) {
-    linkSet.check("", true, LANE_PINGS_OF_SILENCE);
+    linkSet.check("", true, LINK_PINGS_OF_SILENCE);
     for (NodeLink link : linkSet.inbound()) {
       if (!link.wasHeardLately()) {
         linkSet.silent(link.peer().name());
@@ -108,12 +108,12 @@ public final class Network {
   }
 
   /** Sets the function that finds or creates the link set which an inbound connection asks for. */
-  public void findLanesWith(Function<String, LinkSet> opener) {
-    lanesAskedFor = opener;
+  public void findLinkSetsWith(Function<String, LinkSet> opener) {
+    linkSetFinder = opener;
   }
 
   LinkSet linkSet(String name) {
-    return name.equals(CONTROL) ? control : lanesAskedFor.apply(name);
+    return name.equals(CONTROL) ? control : linkSetFinder.apply(name);
   }
 
   public void listen(InetSocketAddress address) throws IOException {
@@ -126,7 +126,7 @@ public final class Network {
     Peer fresh = new Peer(address);
     Peer known = peers.putIfAbsent(node, fresh);
     if (known == null) {
-      control.loop().execute(() -> tend(node, fresh));
+      control.loop().execute(() -> dialIfNeeded(node, fresh));
     } else {
       known.address = address;
       known.forgotten = false;
@@ -154,20 +154,20 @@ public final class Network {
           boolean wasHeard = peer.heard;
           peer.heard = hearsFrom(node);
           if (wasHeard && !peer.heard) {
-            inEachLane(linkSet -> linkSet.silent(node));
+            inEachLinkSet(linkSet -> linkSet.silent(node));
           }
-          tend(node, peer);
+          dialIfNeeded(node, peer);
         });
   }
 
-  void heard(String node, String reaches, LinkSet linkSet) {
+  void pinged(String node, String reaches, LinkSet linkSet) {
     Peer peer = linkSet == control ? peers.get(node) : null;
     if (peer != null) {
       peer.reaches = reaches;
     }
   }
 
-  private void tend(String node, Peer peer) {
+  private void dialIfNeeded(String node, Peer peer) {
     if (peer.forgotten || reachesDirectly(node)) {
       return;
     } else if (peer.diallingDirectly == null) {
@@ -216,7 +216,7 @@ public final class Network {
     String node = link.peer().name();
     if (!link.isOutbound()) {
       if (!opened) {
-        inEachLane(linkSet -> linkSet.closeFrom(node));
+        inEachLinkSet(linkSet -> linkSet.closeFrom(node));
       }
       return;
     }
@@ -237,7 +237,7 @@ public final class Network {
       LOG.warn("Lost the connection to node {}", node);
     }
     if (opened || !reaches(node)) {
-      inEachLane(linkSet -> linkSet.redial(node));
+      inEachLinkSet(linkSet -> linkSet.redial(node));
     }
   }
 
@@ -248,20 +248,20 @@ public final class Network {
     String node = Objects.requireNonNull(link.dialled);
     Peer peer = Objects.requireNonNull(peers.get(node));
     if (wasOpen) {
-      tend(node, peer);
+      dialIfNeeded(node, peer);
     } else if (link == peer.diallingByRelay) {
       peer.diallingByRelay = null;
     } else if (link == peer.diallingDirectly) {
       peer.diallingDirectly = null;
       peer.refusing = !unanswered && !reaches(node);
       if (peer.refusing) {
-        inEachLane(each -> each.refused(node));
+        inEachLinkSet(each -> each.refused(node));
       }
     }
   }
 
-  private void inEachLane(Consumer<LinkSet> task) {
-    lanes.values().forEach(linkSet -> linkSet.loop().execute(() -> task.accept(linkSet)));
+  private void inEachLinkSet(Consumer<LinkSet> task) {
+    linkSets.values().forEach(linkSet -> linkSet.loop().execute(() -> task.accept(linkSet)));
   }
 
   /** Returns whether this member is connected, and not another one with the same name. */

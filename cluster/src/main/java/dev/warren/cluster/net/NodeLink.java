@@ -32,7 +32,7 @@ public final class NodeLink implements Connection.Listener {
    * @param relayTo the node to which the receiver should relay all frames, if any
    */
   @Tag("Request")
-  record Request(@Tag("lane") String lane, @Tag("relayTo") @Nullable String relayTo) {}
+  record Request(@Tag("lane") String linkSet, @Tag("relayTo") @Nullable String relayTo) {}
 
   private static final int HELLO = 1;
   private static final int PING = 2;
@@ -159,11 +159,11 @@ public final class NodeLink implements Connection.Listener {
     if (ended) {
       return;
     } else if (peer == null) {
-      meet(RecordCodec.read(frame.skipBytes(1), Hello.class), frame);
+      receiveHello(RecordCodec.read(frame.skipBytes(1), Hello.class), frame);
     } else if (kind >= MESSAGE) {
       linkSet.received(this, TOPICS[kind - MESSAGE], frame);
     } else if (kind == PING) {
-      network.heard(peer().name(), frame.toString(StandardCharsets.UTF_8), linkSet);
+      network.pinged(peer().name(), frame.toString(StandardCharsets.UTF_8), linkSet);
     } else if (kind == CALL) {
       answer(frame.readLong(), Service.values()[frame.readByte()], ByteBufUtil.getBytes(frame));
     } else {
@@ -176,7 +176,7 @@ public final class NodeLink implements Connection.Listener {
     }
   }
 
-  private void meet(Hello other, ByteBuf rest) {
+  private void receiveHello(Hello other, ByteBuf rest) {
     String name = other.member().name();
     String objection =
         dialled != null && !dialled.equals(name)
@@ -200,10 +200,10 @@ public final class NodeLink implements Connection.Listener {
     Connection open = Objects.requireNonNull(connection);
     if (request.relayTo != null) {
       relaying =
-          network.relay(open, request.relayTo, greeting(other, new Request(request.lane, null)));
+          network.relay(open, request.relayTo, greeting(other, new Request(request.linkSet, null)));
       return;
     }
-    LinkSet wanted = network.linkSet(request.lane);
+    LinkSet wanted = network.linkSet(request.linkSet);
     open.moveTo(
         wanted.loop(),
         () -> {
@@ -232,17 +232,17 @@ public final class NodeLink implements Connection.Listener {
    * Closes the link if it has been silent, and otherwise sends {@code ping} unless that is null. It
    * counts checks instead of time, so that a node which was frozen does not drop its peers.
    */
-  void check(@Nullable String news, int mostSilentChecks) {
+  void check(@Nullable String ping, int maxSilentChecks) {
     if (ended) {
       return;
     }
     long received = Objects.requireNonNull(connection).receivedBytes();
     silentChecks = received == bytesAtLastCheck ? Math.addExact(silentChecks, 1) : 0;
     bytesAtLastCheck = received;
-    if (silentChecks >= mostSilentChecks) {
+    if (silentChecks >= maxSilentChecks) {
       close();
-    } else if (news != null) {
-      send(frame(PING, news.length()).writeBytes(news.getBytes(StandardCharsets.UTF_8)));
+    } else if (ping != null) {
+      send(frame(PING, ping.length()).writeBytes(ping.getBytes(StandardCharsets.UTF_8)));
     }
   }
 

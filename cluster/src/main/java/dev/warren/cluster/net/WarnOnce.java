@@ -8,12 +8,12 @@ import org.slf4j.LoggerFactory;
 /** Logs each warning once, since a peer that is turned away tries again and again. */
 final class WarnOnce {
   private static final Logger LOG = LoggerFactory.getLogger(WarnOnce.class);
-  private static final int MOST = 1_000;
+  private static final int MAX_WARNINGS = 1_000;
 
   private final Set<String> given = ConcurrentHashMap.newKeySet();
 
   void once(String warning) {
-    if (given.size() < MOST && given.add(warning)) {
+    if (given.size() < MAX_WARNINGS && given.add(warning)) {
       LOG.warn("{}", warning);
     }
   }

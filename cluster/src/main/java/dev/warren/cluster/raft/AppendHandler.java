@@ -47,7 +47,7 @@ final class AppendHandler {
     }
     // A former leader may hold matching entries that it has not synced yet.
     raft.flush();
-    open.everywhere = append.everywhere();
+    open.minMatchIndex = append.minMatchIndex();
     Long matches =
         said.message() instanceof AppendEntriesSuccessResponse success
             ? Long.valueOf(success.getLastLogIndex())

@@ -19,20 +19,21 @@ public record AppliedPosition(
     @Tag("members") GroupMembers members,
     @Tag("logStart") long logStart) {
   /** Every replica starts with this entry as committed, so any two logs share an entry. */
-  public static final EntryId FOUNDING = new EntryId(1, 0);
+  public static final EntryId INITIAL = new EntryId(1, 0);
 
-  static AppliedPosition atFounding(List<String> founders) {
+  static AppliedPosition initial(List<String> founders) {
     return new AppliedPosition(
-        FOUNDING, 0, new GroupMembers(FOUNDING.index(), founders, founders), 0);
+        INITIAL, 0, new GroupMembers(INITIAL.index(), founders, founders), 0);
   }
 
   public static AppliedPosition atEndOf(ByteBuf state) {
     return RecordCodec.read(
-        state.duplicate().skipBytes(ownerPart(state).readableBytes()), AppliedPosition.class);
+        state.duplicate().skipBytes(stateMachinePart(state).readableBytes()),
+        AppliedPosition.class);
   }
 
   /** Returns the state machine's part of a checkpoint, which is empty before its first one. */
-  public static ByteBuf ownerPart(ByteBuf state) {
+  public static ByteBuf stateMachinePart(ByteBuf state) {
     int length = state.getInt(state.writerIndex() - Integer.BYTES);
     return state.slice(state.readerIndex(), state.readableBytes() - Integer.BYTES - length);
   }

@@ -15,7 +15,7 @@ final class Applier {
   /** The entries of an unfinished group of commands. A deposed leader may never finish it. */
   private final List<RaftLog.Entry> group = new ArrayList<>();
 
-  private AppliedPosition place;
+  private AppliedPosition applied;
   private GroupMembers members;
   private long seen;
 
@@ -29,18 +29,18 @@ final class Applier {
   Applier(RaftLog log, ReplicatedState machine) {
     this.log = log;
     this.machine = machine;
-    place = log.checkpointed;
-    members = place.members();
-    seen = place.applied().index();
+    applied = log.checkpointed;
+    members = applied.members();
+    seen = applied.applied().index();
   }
 
   /** Returns the position at the end of the last whole group of commands. */
-  AppliedPosition place() {
-    return place;
+  AppliedPosition applied() {
+    return applied;
   }
 
   long index() {
-    return place.applied().index();
+    return applied.applied().index();
   }
 
   /** Returns the last entry taken, which may be in the middle of a group of commands. */
@@ -73,9 +73,9 @@ final class Applier {
       return false;
     }
     group.clear();
-    place =
+    applied =
         new AppliedPosition(
-            trailer.id(), Math.max(place.topologyIndex(), trailer.topologyIndex()), members, 0);
+            trailer.id(), Math.max(applied.topologyIndex(), trailer.topologyIndex()), members, 0);
     return true;
   }
 

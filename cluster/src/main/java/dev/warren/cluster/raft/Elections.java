@@ -14,7 +14,7 @@ final class Elections {
    * In a new group the first member campaigns at once, since its node asked for the group. The
    * others wait this long.
    */
-  private static final long FOUNDING_NS = TimeUnit.MILLISECONDS.toNanos(1_500);
+  private static final long FIRST_ELECTION_DELAY_NS = TimeUnit.MILLISECONDS.toNanos(1_500);
 
   private static final long LATELY_NS = TimeUnit.SECONDS.toNanos(2);
 
@@ -23,21 +23,24 @@ final class Elections {
   private @Nullable String dead;
   private long heardAtNs;
   private long promisedUntilNs;
-  private long standsFromNs;
+  private long campaignsFromNs;
 
   /** The node's last run may have made a promise just before this one began. */
   Elections(Group group, long startedAtNs) {
     this.group = group;
     heardAtNs = startedAtNs - LATELY_NS;
     promisedUntilNs = startedAtNs + LogShipper.PROMISE_NS;
-    standsFromNs = startedAtNs;
+    campaignsFromNs = startedAtNs;
   }
 
   /** Lifts the promise for a replica that has never known a leader. */
-  void founding() {
+  void startNewGroup() {
     promisedUntilNs = now();
-    standsFromNs =
-        now() + (group.files().started().founders().indexOf(group.self()) == 0 ? 0 : FOUNDING_NS);
+    campaignsFromNs =
+        now()
+            + (group.files().definition().founders().indexOf(group.self()) == 0
+                ? 0
+                : FIRST_ELECTION_DELAY_NS);
   }
 
   void heardFrom(String peer) {
@@ -45,7 +48,7 @@ final class Elections {
     dead = null;
     heardAtNs = now();
     promisedUntilNs = heardAtNs + LogShipper.PROMISE_NS;
-    standsFromNs = heardAtNs;
+    campaignsFromNs = heardAtNs;
   }
 
   boolean hasHeardLately() {
@@ -71,8 +74,8 @@ final class Elections {
     return dead != null && dead.equals(peer);
   }
 
-  boolean mayStand() {
-    return now() - promisedUntilNs >= 0 && now() - standsFromNs >= 0;
+  boolean mayCampaign() {
+    return now() - promisedUntilNs >= 0 && now() - campaignsFromNs >= 0;
   }
 
   boolean maySupport(String candidate) {

@@ -18,7 +18,7 @@ public record Group(
     Network network,
     Platform platform) {
   public String name() {
-    return files.started().name();
+    return files.definition().name();
   }
 
   RaftFrames frames() {

@@ -36,41 +36,42 @@ public final class GroupFiles {
 
   /** A group's name and its first voters, as stored. */
   @Tag("Started")
-  public record Started(@Tag("name") String name, @Tag("founders") List<String> founders) {}
+  public record Definition(@Tag("name") String name, @Tag("founders") List<String> founders) {}
 
   @Tag("Vote")
   public record Vote(@Tag("term") int term, @Tag("candidate") @Nullable String candidate) {
     /** Raises the term, since a snapshot may be from a later one than this node has heard of. */
-    Vote atLeastIn(int least) {
-      return term >= least ? this : new Vote(least, null);
+    Vote atLeastIn(int minTerm) {
+      return term >= minTerm ? this : new Vote(minTerm, null);
     }
   }
 
   private final Path cluster;
   private final Path directory;
-  private final Started started;
+  private final Definition definition;
   private final Disk disk;
 
   /** Changes whenever the journal is replaced, since segment numbers then mean other files. */
   private volatile String lineage = UUID.randomUUID().toString();
 
-  public GroupFiles(Path cluster, Started started, Disk disk) {
+  public GroupFiles(Path cluster, Definition definition, Disk disk) {
     this.cluster = cluster;
-    this.started = started;
+    this.definition = definition;
     this.disk = disk;
 
     directory =
         groupsIn(cluster)
             .resolve(
-                UUID.nameUUIDFromBytes(started.name.getBytes(StandardCharsets.UTF_8)).toString());
+                UUID.nameUUIDFromBytes(definition.name.getBytes(StandardCharsets.UTF_8))
+                    .toString());
   }
 
   public static Path groupsIn(Path cluster) {
     return cluster.resolve("groups");
   }
 
-  public Started started() {
-    return started;
+  public Definition definition() {
+    return definition;
   }
 
   public Path directory() {
@@ -130,7 +131,7 @@ public final class GroupFiles {
 
   private void begin(Path journal) throws IOException {
     Snapshots.begin(
-        journal, AppliedPosition.atFounding(started.founders).appendTo(Unpooled.buffer()), disk);
+        journal, AppliedPosition.initial(definition.founders).appendTo(Unpooled.buffer()), disk);
   }
 
   /** Throws {@link DamagedJournalException} if it cannot be read. */
@@ -185,7 +186,7 @@ public final class GroupFiles {
     LOG.error(
         "Found {}. Group {} is mended from the other nodes, and until then votes for none that has less than it had",
         damage.getMessage(),
-        started.name);
+        definition.name);
     if (isDamaged() || !Files.exists(journal())) {
       discardJournal(EntryId.UNKNOWN);
     } else {
@@ -229,10 +230,10 @@ public final class GroupFiles {
    * Deletes the damaged files, once the log is complete again or the operator has given up the
    * rest.
    */
-  void mended() throws IOException {
+  void markRepaired() throws IOException {
     move(damaged(), replaced());
     Directories.deleteTree(replaced());
-    LOG.info("Group {} is mended", started.name);
+    LOG.info("Group {} is mended", definition.name);
   }
 
   /** Replaces the journal with the incoming snapshot, which is synced and verified. */
@@ -291,7 +292,7 @@ public final class GroupFiles {
       journal.syncNow();
     }
     if (isDamaged()) {
-      mended();
+      markRepaired();
     }
   }
 }

@@ -84,7 +84,7 @@ final class LogRepair implements Closeable {
    * Rewrites the former log and returns true if all of it has been found, and otherwise asks the
    * peers for more.
    */
-  boolean mend(RaftLog log, long committed, GroupMembers members) {
+  boolean tryRebuild(RaftLog log, long committed, GroupMembers members) {
     long nowNs = group.platform().nanoTime();
     if (unanswered > 0 || nowNs - nextTryNs < 0 || log.last().reaches(formerEnd)) {
       return false;

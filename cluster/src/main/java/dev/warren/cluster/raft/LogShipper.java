@@ -41,7 +41,7 @@ final class LogShipper {
    */
   private static final long DELAY_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  private static final int MOST_DELAYED_BYTES = 256 << 10;
+  private static final int MAX_DELAYED_BYTES = 256 << 10;
 
   /** What MicroRaft wants sent: the entries after one index up to another. */
   private record Request(long previous, long upTo, long flow, boolean knowsPrevious) {
@@ -64,10 +64,10 @@ final class LogShipper {
     long roundNs;
 
     /** When it was told to quiesce, if it has been told nothing else since. */
-    @Nullable Long restSentNs;
+    @Nullable Long quiesceSentNs;
 
-    boolean rests() {
-      return restSentNs != null && answeredSentNs != null && answeredSentNs - restSentNs >= 0;
+    boolean isQuiescent() {
+      return quiesceSentNs != null && answeredSentNs != null && answeredSentNs - quiesceSentNs >= 0;
     }
   }
 
@@ -128,7 +128,7 @@ final class LogShipper {
       return request.flow == 0;
     }
     return request.previous >= log.baseIndex()
-        && log.bytesAfter(request.previous) < MOST_DELAYED_BYTES
+        && log.bytesAfter(request.previous) < MAX_DELAYED_BYTES
         && !isAmongQuickest(peer, follower, nowNs);
   }
 
@@ -201,8 +201,9 @@ final class LogShipper {
     boolean withEntries =
         wanted == previous && follower.entriesSentNs == null && !follower.diskFull;
     long nowNs = platform.nanoTime();
-    boolean rests = raft.isIdle() && follower.matches == log.lastIndex();
-    follower.restSentNs = rests ? Objects.requireNonNullElse(follower.restSentNs, nowNs) : null;
+    boolean isQuiescent = raft.isIdle() && follower.matches == log.lastIndex();
+    follower.quiesceSentNs =
+        isQuiescent ? Objects.requireNonNullElse(follower.quiesceSentNs, nowNs) : null;
     // Include the entries that MicroRaft was given after it made the request.
     long upTo =
         request.hasEntries()
@@ -217,10 +218,10 @@ final class LogShipper {
             raft.committed(),
             request.flow,
             nowNs,
-            everywhere(),
+            minMatchIndex(),
             raft.lastIndex(),
             wanted < previous,
-            rests)
+            isQuiescent)
         .write(head);
     Frame frame = new Frame(head, COPIED_BYTES);
     long bytes = 0;
@@ -241,7 +242,7 @@ final class LogShipper {
   }
 
   /** Records a follower's answer from the leader's own term. */
-  void heard(String peer, RaftFrames.Appended answer) {
+  void onAnswer(String peer, RaftFrames.Appended answer) {
     if (!members.all().contains(peer)) {
       return;
     }
@@ -258,7 +259,7 @@ final class LogShipper {
   }
 
   /** Sends more to a follower that is further behind than MicroRaft believes. */
-  void repair(String peer) {
+  void sendIfBehind(String peer) {
     Follower follower = byPeer.get(peer);
     if (follower != null
         && follower.request != null
@@ -280,30 +281,31 @@ final class LogShipper {
     if (follower != null) {
       follower.answeredSentNs = null;
       follower.entriesSentNs = null;
-      follower.restSentNs = null;
+      follower.quiesceSentNs = null;
       renewLease();
     }
   }
 
   /** Returns whether every follower has the whole log, has agreed to quiesce, and answers pings. */
-  boolean allRest() {
+  boolean allQuiescent() {
     for (String peer : members.all()) {
-      if (!peer.equals(self) && (!rests(peer, of(peer)) || of(peer).matches != log.lastIndex())) {
+      if (!peer.equals(self)
+          && (!isQuiescent(peer, of(peer)) || of(peer).matches != log.lastIndex())) {
         return false;
       }
     }
     return true;
   }
 
-  private boolean rests(String peer, Follower follower) {
-    return follower.rests() && network.hearsFrom(Member.nameOf(peer));
+  private boolean isQuiescent(String peer, Follower follower) {
+    return follower.isQuiescent() && network.hearsFrom(Member.nameOf(peer));
   }
 
   /** Resumes heartbeats to a follower that has begun to doubt its leader. */
-  void endRest(String peer) {
+  void endQuiescence(String peer) {
     Follower follower = byPeer.get(peer);
     if (follower != null) {
-      follower.restSentNs = null;
+      follower.quiesceSentNs = null;
     }
   }
 
@@ -350,12 +352,12 @@ final class LogShipper {
     return figures[figures.length - members.majority()];
   }
 
-  long everywhere() {
-    long least = raft.lastIndex();
+  long minMatchIndex() {
+    long min = raft.lastIndex();
     for (String peer : members.all()) {
-      least = peer.equals(self) ? least : Math.min(least, of(peer).matches);
+      min = peer.equals(self) ? min : Math.min(min, of(peer).matches);
     }
-    return least;
+    return min;
   }
 
   long matchesOf(String peer) {
@@ -367,7 +369,8 @@ final class LogShipper {
     Follower follower = byPeer.get(peer);
     return follower != null
         && follower.answeredSentNs != null
-        && (platform.nanoTime() - follower.answeredSentNs < RESPONSIVE_NS || rests(peer, follower));
+        && (platform.nanoTime() - follower.answeredSentNs < RESPONSIVE_NS
+            || isQuiescent(peer, follower));
   }
 
   boolean isCaughtUp(String peer) {

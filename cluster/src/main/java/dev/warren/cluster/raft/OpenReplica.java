@@ -40,10 +40,10 @@ public final class OpenReplica implements CommitLog {
   @Nullable LogShipper shipper;
 
   /** The index up to which every member has the log, as the leader last said. */
-  long everywhere;
+  long minMatchIndex;
 
   /** The link on which the leader told this follower to quiesce. */
-  @Nullable NodeLink restLink;
+  @Nullable NodeLink quiescedOn;
 
   private final Group group;
   private final ReplicatedState machine;
@@ -81,7 +81,7 @@ public final class OpenReplica implements CommitLog {
     applier = new Applier(log, machine);
     machine.open(log.journal, this, applier.index());
     applyUpTo(log.knownCommitted());
-    members = applier.place().members();
+    members = applier.applied().members();
     raft =
         new RaftDriver(
             group.name(),
@@ -122,7 +122,7 @@ public final class OpenReplica implements CommitLog {
               shipper.syncedByMajority(raft.isSynced() ? raft.lastIndex() : applier.seen()));
     }
     applyUpTo(committed);
-    if (shipper != null && !leads && applier.place().applied().term() == electedIn) {
+    if (shipper != null && !leads && applier.applied().applied().term() == electedIn) {
       lead();
     }
     long nowNs = group.platform().nanoTime();
@@ -164,11 +164,11 @@ public final class OpenReplica implements CommitLog {
                 EntryTrailer.Kind.COMMANDS,
                 continues,
                 machine.storesMessagesIn(sequence)));
-    machine.elected(electedIn, applier.place().topologyIndex());
+    machine.elected(electedIn, applier.applied().topologyIndex());
   }
 
   private void keepLog() {
-    log.keep(applier.index(), shipper == null ? everywhere : shipper.everywhere());
+    log.keep(applier.index(), shipper == null ? minMatchIndex : shipper.minMatchIndex());
   }
 
   /** Returns whether its state machine may append commands. */
@@ -244,14 +244,14 @@ public final class OpenReplica implements CommitLog {
    * Returns whether the group is quiescent: with nothing to replicate, it stops Raft's clock and
    * heartbeats, and relies on the pings between nodes. The lease is renewed on demand.
    */
-  boolean rests() {
+  boolean isQuiescent() {
     if (shipper == null) {
-      return restLink != null
-          && restLink.wasHeardLately()
-          && restLink.peer().peerId().equals(raft.leader())
-          && group.network().hearsFrom(restLink.peer().name());
+      return quiescedOn != null
+          && quiescedOn.wasHeardLately()
+          && quiescedOn.peer().peerId().equals(raft.leader())
+          && group.network().hearsFrom(quiescedOn.peer().name());
     }
-    return leads() && raft.isIdle() && (!leaseAwaited || holdsLease()) && shipper.allRest();
+    return leads() && raft.isIdle() && (!leaseAwaited || holdsLease()) && shipper.allQuiescent();
   }
 
   @Override
@@ -276,7 +276,7 @@ public final class OpenReplica implements CommitLog {
 
   private void writeCheckpointIfCommitted() {
     if (pendingCheckpoint != null && pendingCheckpoint.index == applier.index()) {
-      applier.place().withLogStart(pendingCheckpoint.logStart).appendTo(pendingCheckpoint.state);
+      applier.applied().withLogStart(pendingCheckpoint.logStart).appendTo(pendingCheckpoint.state);
       pendingCheckpoint.write.run();
       pendingCheckpoint = null;
     }

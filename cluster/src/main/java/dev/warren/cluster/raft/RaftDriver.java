@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateMachine {
   static final RaftModelFactory MODELS = new DefaultRaftModelFactory();
   static final int ENTRIES_PER_REQUEST = 4_096;
-  private static final int MOST_UNCOMMITTED = 65_536;
+  private static final int MAX_UNCOMMITTED = 65_536;
   private static final int ENTRIES_PER_SNAPSHOT = 4_096;
 
   /** The placeholder that MicroRaft holds for each entry, except for membership changes. */
@@ -126,7 +126,7 @@ final class RaftDriver implements RaftNodeExecutor, RaftStore, Transport, StateM
             .setLeaderElectionTimeoutMillis(800L + platform.random().nextInt(800))
             .setAppendEntriesRequestBatchSize(ENTRIES_PER_REQUEST)
             .setCommitCountToTakeSnapshot(ENTRIES_PER_SNAPSHOT)
-            .setMaxPendingLogEntryCount(MOST_UNCOMMITTED + tail.size())
+            .setMaxPendingLogEntryCount(MAX_UNCOMMITTED + tail.size())
             .setTransferSnapshotsFromFollowersEnabled(false)
             .setRaftNodeReportPublishPeriodSecs(Integer.MAX_VALUE)
             .build();

@@ -27,7 +27,7 @@ final class RaftFrames {
     PRE_VOTED,
     VOTE,
     VOTED,
-    STAND_NOW
+    TIMEOUT_NOW
   }
 
   private static final Kind[] KINDS = Kind.values();
@@ -48,13 +48,16 @@ final class RaftFrames {
       long committed,
       long flow,
       long sentNs,
-      long everywhere,
+      long minMatchIndex,
       long leadersLast,
       boolean logBegins,
-      boolean rests) {
+      boolean quiesce) {
     void write(ByteBuf out) {
       previous.write(out.writeInt(term)).writeLong(committed).writeLong(flow).writeLong(sentNs);
-      out.writeLong(everywhere).writeLong(leadersLast).writeBoolean(logBegins).writeBoolean(rests);
+      out.writeLong(minMatchIndex)
+          .writeLong(leadersLast)
+          .writeBoolean(logBegins)
+          .writeBoolean(quiesce);
     }
 
     static Append read(ByteBuf in) {
@@ -163,7 +166,7 @@ final class RaftFrames {
           request.isSticky());
     } else if (message instanceof TriggerLeaderElectionRequest request) {
       return ballot(
-          Kind.STAND_NOW,
+          Kind.TIMEOUT_NOW,
           message,
           new EntryId(request.getLastLogIndex(), request.getLastLogTerm()),
           false);
@@ -215,7 +218,7 @@ final class RaftFrames {
               .setLastLogTerm(lastTerm)
               .setSticky(ballot.flag)
               .build();
-      case STAND_NOW ->
+      case TIMEOUT_NOW ->
           MODELS
               .createTriggerLeaderElectionRequestBuilder()
               .setGroupId(group)

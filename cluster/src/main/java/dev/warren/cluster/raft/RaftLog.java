@@ -22,7 +22,7 @@ final class RaftLog implements Journal.Trailers {
   /** How much applied log is kept for a lagging follower. One that lags more needs a snapshot. */
   private final long keptBytes;
 
-  private static final int MOST_KEPT_ENTRIES = 100_000;
+  private static final int MAX_KEPT_ENTRIES = 100_000;
 
   /**
    * Where an entry lies.
@@ -32,7 +32,7 @@ final class RaftLog implements Journal.Trailers {
   record Entry(EntryTrailer trailer, long position, int length, long sequence, long bytesUpTo) {}
 
   /** Supplies the trailer of the leader's next entry. */
-  interface Author {
+  interface TrailerSource {
     EntryTrailer describe(long index, int previousTerm, long sequence, boolean continues);
   }
 
@@ -47,7 +47,7 @@ final class RaftLog implements Journal.Trailers {
   private long neededAbove;
 
   private long knownCommitted;
-  private @Nullable Author author;
+  private @Nullable TrailerSource trailerSource;
 
   RaftLog(Path directory, JournalOptions options) throws IOException {
     journal = Journal.open(directory, options);
@@ -56,7 +56,8 @@ final class RaftLog implements Journal.Trailers {
     ByteBuf state = journal.checkpointedState();
     checkpointed = AppliedPosition.atEndOf(state);
     // The state machine restores its own part, and must find nothing if it has written none yet.
-    state.writerIndex(state.readerIndex() + AppliedPosition.ownerPart(state).readableBytes());
+    state.writerIndex(
+        state.readerIndex() + AppliedPosition.stateMachinePart(state).readableBytes());
     base = checkpointed.applied();
     knownCommitted = base.index();
     journal.readEntries(
@@ -165,14 +166,14 @@ final class RaftLog implements Journal.Trailers {
    * From now on, each record of commands in the journal becomes an entry with a trailer from this
    * source.
    */
-  void writeAs(Author leader) {
-    author = leader;
+  void writeAs(TrailerSource source) {
+    trailerSource = source;
   }
 
   @Override
   public void endEntry(ByteBuf record, long payload, int bytes, long sequence, boolean continues) {
     EntryTrailer trailer =
-        Objects.requireNonNull(author)
+        Objects.requireNonNull(trailerSource)
             .describe(lastIndex() + 1, last().term(), sequence, continues);
     trailer.write(record);
     add(trailer, payload, bytes + EntryTrailer.BYTES, sequence);
@@ -192,10 +193,11 @@ final class RaftLog implements Journal.Trailers {
    *
    * @param minMatchIndex the index up to which every member has the log
    */
-  void keep(long applied, long everywhere) {
+  void keep(long applied, long minMatchIndex) {
     neededAbove =
         Math.max(
-            neededAbove, Math.min(applied, Math.max(everywhere, lastIndex() - MOST_KEPT_ENTRIES)));
+            neededAbove,
+            Math.min(applied, Math.max(minMatchIndex, lastIndex() - MAX_KEPT_ENTRIES)));
     while (neededAbove < applied && bytesAfter(neededAbove) > keptBytes) {
       neededAbove++;
     }
@@ -217,7 +219,7 @@ final class RaftLog implements Journal.Trailers {
   }
 
   boolean hasMuchToForget() {
-    return neededAbove - base.index() > MOST_KEPT_ENTRIES / 2;
+    return neededAbove - base.index() > MAX_KEPT_ENTRIES / 2;
   }
 
   /** Forgets what is no longer needed, for a checkpoint, and returns where the rest begins. */

@@ -23,9 +23,9 @@ final class RaftTimers extends Clock {
   private static final long NANOS_PER_MS = 1_000_000;
 
   /** Caps one step of the clock, since a frozen or busy node was not waiting for its peers. */
-  private static final long LONGEST_STEP_NS = 300 * NANOS_PER_MS;
+  private static final long MAX_STEP_NS = 300 * NANOS_PER_MS;
 
-  private static final long HURRIED_MS = 30;
+  private static final long EXPEDITED_MS = 30;
 
   private record Timer(long dueNs, long order, Runnable task) {}
 
@@ -34,13 +34,13 @@ final class RaftTimers extends Clock {
       new PriorityQueue<>(Comparator.comparingLong(Timer::dueNs).thenComparingLong(Timer::order));
   private long raftNs = TimeUnit.HOURS.toNanos(1);
   private long lastStepNs;
-  private long hurriedUntilNs;
+  private long expeditedUntilNs;
   private long scheduled;
 
   RaftTimers(Platform platform) {
     this.platform = platform;
     lastStepNs = platform.nanoTime();
-    hurriedUntilNs = lastStepNs;
+    expeditedUntilNs = lastStepNs;
   }
 
   /**
@@ -50,12 +50,12 @@ final class RaftTimers extends Clock {
    */
   void advance(boolean peersRun) {
     long nowNs = platform.nanoTime();
-    raftNs += Math.min(nowNs - lastStepNs, LONGEST_STEP_NS) * (peersRun ? 1 : SPEED);
+    raftNs += Math.min(nowNs - lastStepNs, MAX_STEP_NS) * (peersRun ? 1 : SPEED);
     lastStepNs = nowNs;
   }
 
   /** Discards the time since the last step. */
-  void standStill() {
+  void skipElapsedTime() {
     lastStepNs = platform.nanoTime();
   }
 
@@ -64,30 +64,30 @@ final class RaftTimers extends Clock {
    *
    * @param rank differs between peers, so that they campaign one after another
    */
-  void hurry(int rank, long forMs) {
+  void expediteElection(int rank, long forMs) {
     raftNs += TimeUnit.SECONDS.toNanos(SILENCE_SECONDS);
     long nowNs = platform.nanoTime();
-    hurriedUntilNs = nowNs + forMs * NANOS_PER_MS;
+    expeditedUntilNs = nowNs + forMs * NANOS_PER_MS;
     List<Timer> pending = List.copyOf(timers);
     timers.clear();
     pending.forEach(
         timer ->
             timers.add(
-                new Timer(nowNs + rank * HURRIED_MS * NANOS_PER_MS, timer.order, timer.task)));
+                new Timer(nowNs + rank * EXPEDITED_MS * NANOS_PER_MS, timer.order, timer.task)));
   }
 
-  void calmDown() {
-    hurriedUntilNs = lastStepNs;
+  void stopExpediting() {
+    expeditedUntilNs = lastStepNs;
   }
 
   void schedule(Runnable task, long raftDelayNs) {
     long nowNs = platform.nanoTime();
     long delayNs = raftDelayNs / SPEED;
-    if (nowNs - hurriedUntilNs < 0) {
+    if (nowNs - expeditedUntilNs < 0) {
       delayNs =
           Math.min(
               delayNs,
-              (2 * HURRIED_MS + platform.random().nextLong(2 * HURRIED_MS)) * NANOS_PER_MS);
+              (2 * EXPEDITED_MS + platform.random().nextLong(2 * EXPEDITED_MS)) * NANOS_PER_MS);
     }
     timers.add(new Timer(nowNs + delayNs, scheduled++, task));
   }

@@ -24,7 +24,7 @@ final class RaftTransport {
   private final SnapshotFetcher fetcher;
 
   /** Supplies the repair while the replica is damaged, and otherwise null. */
-  private final Supplier<@Nullable LogRepair> damage;
+  private final Supplier<@Nullable LogRepair> repairs;
 
   private AppendHandler appendHandler;
 
@@ -32,11 +32,11 @@ final class RaftTransport {
       Group group,
       Elections elections,
       SnapshotFetcher fetcher,
-      Supplier<@Nullable LogRepair> damage) {
+      Supplier<@Nullable LogRepair> repairs) {
     this.group = group;
     this.elections = elections;
     this.fetcher = fetcher;
-    this.damage = damage;
+    this.repairs = repairs;
     frames = group.frames();
     appendHandler = new AppendHandler(group);
   }
@@ -59,8 +59,8 @@ final class RaftTransport {
           shipper.send(next.peer(), request);
         }
       } else if (!(message instanceof PreVoteRequest)
-          || (damage.get() == null
-              && elections.mayStand()
+          || (repairs.get() == null
+              && elections.mayCampaign()
               && message.getTerm() > open.raft.term())) {
         NodeLink link = group.linkSet().toPeer(next.peer());
         if (link != null) {
@@ -83,8 +83,8 @@ final class RaftTransport {
       throws IOException {
     if (append.term() >= open.raft.term()) {
       elections.heardFrom(link.peer().peerId());
-      open.restLink = append.rests() ? link : null;
-      LogRepair repair = damage.get();
+      open.quiescedOn = append.quiesce() ? link : null;
+      LogRepair repair = repairs.get();
       if (repair != null) {
         repair.heardOf(new EntryId(append.leadersLast(), append.term()));
       }
@@ -98,11 +98,11 @@ final class RaftTransport {
   private void appended(OpenReplica open, NodeLink link, RaftFrames.Appended answer) {
     LogShipper shipper = open.shipper;
     if (shipper != null && answer.term() == open.raft.term()) {
-      shipper.heard(link.peer().peerId(), answer);
+      shipper.onAnswer(link.peer().peerId(), answer);
       open.raft.handle(frames.message(link, answer), List.of());
       if (open.followRaft()) {
         send(open);
-        shipper.repair(link.peer().peerId());
+        shipper.sendIfBehind(link.peer().peerId());
       }
     }
   }
@@ -112,16 +112,16 @@ final class RaftTransport {
     String peer = link.peer().peerId();
     boolean asksForVote = kind == RaftFrames.Kind.PRE_VOTE || kind == RaftFrames.Kind.VOTE;
     if (open.shipper != null) {
-      open.shipper.endRest(peer);
+      open.shipper.endQuiescence(peer);
     } else if (asksForVote && peer.equals(open.raft.leader())) {
       // The leader has stepped down.
-      open.restLink = null;
+      open.quiescedOn = null;
     }
-    if (kind == RaftFrames.Kind.STAND_NOW) {
+    if (kind == RaftFrames.Kind.TIMEOUT_NOW) {
       // Run the timers that fell due during quiescence, or one of them would end this election.
-      open.raft.run(damage.get() == null);
+      open.raft.run(repairs.get() == null);
     }
-    LogRepair repair = damage.get();
+    LogRepair repair = repairs.get();
     if (asksForVote
         && ((ballot.flag() && !elections.maySupport(peer))
             || (repair != null && !ballot.last().reaches(repair.formerEnd())))) {

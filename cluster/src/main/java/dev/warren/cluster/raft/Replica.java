@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * leading.
  */
 public final class Replica implements LinkSet.Listener {
-  private static final long HURRY_AFTER_A_DEATH_MS = 600;
-  private static final long HURRY_AT_FOUNDING_MS = 2_000;
+  private static final long EXPEDITE_AFTER_DEATH_MS = 600;
+  private static final long EXPEDITE_NEW_GROUP_MS = 2_000;
   private static final long LOAD_WINDOW_NS = TimeUnit.SECONDS.toNanos(1);
-  private static final long TENDING_NS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long RECONCILE_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
   /** The node that leads, as far as this one knows. */
   public record Leader(String node, int term) {}
@@ -42,12 +42,12 @@ public final class Replica implements LinkSet.Listener {
   private final SnapshotFetcher fetcher;
   private final Elections elections;
   private final AtomicBoolean stepAsked = new AtomicBoolean();
-  private Consumer<OpenReplica> tending = open -> {};
+  private Consumer<OpenReplica> reconciler = open -> {};
 
   private @Nullable OpenReplica open;
   private @Nullable LogRepair repair;
   private @Nullable Long timerDueNs;
-  private long tendedAtNs;
+  private long reconciledAtNs;
   private long loadSinceNs;
   private long busyNs;
 
@@ -72,8 +72,8 @@ public final class Replica implements LinkSet.Listener {
     fetcher = new SnapshotFetcher(group, snapshots, this::install, this::discardJournal);
     elections = new Elections(group, snapshots.startedAtNs());
     transport = new RaftTransport(group, elections, fetcher, () -> repair);
-    tendedAtNs = platform.nanoTime();
-    loadSinceNs = tendedAtNs;
+    reconciledAtNs = platform.nanoTime();
+    loadSinceNs = reconciledAtNs;
   }
 
   /**
@@ -84,7 +84,7 @@ public final class Replica implements LinkSet.Listener {
   public void start(Consumer<OpenReplica> whileLeading) {
     run(
         () -> {
-          tending = whileLeading;
+          reconciler = whileLeading;
           group.files().check();
           open();
           group.linkSet().listen(this);
@@ -122,8 +122,8 @@ public final class Replica implements LinkSet.Listener {
     OpenReplica opened = new OpenReplica(group, log, machine, commits, transport::send);
     open = opened;
     if (opened.raft.term() == 0) {
-      elections.founding();
-      opened.raft.timers.hurry(0, HURRY_AT_FOUNDING_MS);
+      elections.startNewGroup();
+      opened.raft.timers.expediteElection(0, EXPEDITE_NEW_GROUP_MS);
     }
     wake();
   }
@@ -182,30 +182,30 @@ public final class Replica implements LinkSet.Listener {
       return;
     }
     long startNs = platform.nanoTime();
-    boolean rests = advanceClock(current);
+    boolean quiescent = advanceClock(current);
     // A damaged replica has no timers, so it cannot even elect itself in a group of one.
-    current.raft.run(repair == null && !rests);
+    current.raft.run(repair == null && !quiescent);
     boolean goesOn = current.followRaft();
     String elected = current.raft.leader();
     leader = elected == null ? null : new Leader(Member.nameOf(elected), current.raft.term());
     transport.send(current);
     long waitNs = goesOn ? current.step() : -1;
-    if (waitNs < 0 || (repair != null && mend(current, repair))) {
+    if (waitNs < 0 || (repair != null && repairLog(current, repair))) {
       reopen();
       return;
     }
     long nowNs = platform.nanoTime();
-    if (nowNs - tendedAtNs >= TENDING_NS) {
-      tendedAtNs = nowNs;
+    if (nowNs - reconciledAtNs >= RECONCILE_INTERVAL_NS) {
+      reconciledAtNs = nowNs;
       current.members().all().forEach(peer -> group.linkSet().dial(Member.nameOf(peer)));
       if (current.leads()) {
-        tending.accept(current);
+        reconciler.accept(current);
       }
     }
-    publish(current, startNs, nowNs);
+    updateStatus(current, startNs, nowNs);
     if (repair != null) {
       waitNs = Math.min(waitNs, LogRepair.INTERVAL_NS);
-    } else if (!current.rests()) {
+    } else if (!current.isQuiescent()) {
       waitNs = Math.min(waitNs, current.raft.timers.nanosUntilDue());
     }
     stepIn(current.raft.hasWork() ? 0 : waitNs, nowNs);
@@ -231,7 +231,7 @@ public final class Replica implements LinkSet.Listener {
     }
   }
 
-  private void publish(OpenReplica current, long startNs, long nowNs) {
+  private void updateStatus(OpenReplica current, long startNs, long nowNs) {
 
     GroupMembers members = current.members();
     boolean isVoter = members.voters().contains(group.self()) && !current.raft.hasEnded();
@@ -249,8 +249,8 @@ public final class Replica implements LinkSet.Listener {
 
   /** Returns true if the group is quiescent, so that no time has passed for Raft. */
   private boolean advanceClock(OpenReplica current) {
-    if (current.rests()) {
-      current.raft.timers.standStill();
+    if (current.isQuiescent()) {
+      current.raft.timers.skipElapsedTime();
       return true;
     }
     Leader known = leader;
@@ -264,7 +264,7 @@ public final class Replica implements LinkSet.Listener {
     }
     current.raft.timers.advance(peersRun);
     if (current.raft.leader() != null && !elections.isLeaderDead(current.raft.leader())) {
-      current.raft.timers.calmDown();
+      current.raft.timers.stopExpediting();
     }
     return false;
   }
@@ -313,26 +313,27 @@ public final class Replica implements LinkSet.Listener {
           open.members().voters().stream()
               .filter(voter -> !Member.nameOf(voter).equals(node))
               .toList();
-      open.raft.timers.hurry(Math.max(0, others.indexOf(group.self())), HURRY_AFTER_A_DEATH_MS);
+      open.raft.timers.expediteElection(
+          Math.max(0, others.indexOf(group.self())), EXPEDITE_AFTER_DEATH_MS);
       wake();
     }
   }
 
   /** Continues the repair of a damaged log. Returns whether the journal must be reopened. */
-  private boolean mend(OpenReplica current, LogRepair damage) throws IOException {
+  private boolean repairLog(OpenReplica current, LogRepair running) throws IOException {
     boolean leaderless = !elections.hasHeardLately();
-    if (leaderless && damage.lacksCheckpoint()) {
+    if (leaderless && running.lacksCheckpoint()) {
       fetcher.start(null, current.members(), current.appliedIndex() + 1, false);
     }
     boolean rewritten =
-        leaderless && damage.mend(current.log, current.applier.seen(), current.members());
+        leaderless && running.tryRebuild(current.log, current.applier.seen(), current.members());
     if (rewritten) {
       current.log.journal.syncNow();
     }
-    if (current.log.last().reaches(damage.formerEnd())) {
-      damage.close();
+    if (current.log.last().reaches(running.formerEnd())) {
+      running.close();
       repair = null;
-      group.files().mended();
+      group.files().markRepaired();
     }
     return rewritten;
   }

@@ -86,7 +86,7 @@ final class SnapshotFetcher {
    *
    * @param mayDiscard whether a leader is known to have all that the journal here has
    */
-  void start(@Nullable String leader, GroupMembers members, long leastIndex, boolean mayDiscard) {
+  void start(@Nullable String leader, GroupMembers members, long minIndex, boolean mayDiscard) {
     List<String> sources =
         Stream.concat(
                 Stream.ofNullable(leader),
@@ -102,7 +102,7 @@ final class SnapshotFetcher {
     busy = true;
     String source = sources.get(failures / FAILURES_PER_SOURCE % sources.size());
     Futures.whenDone(
-        copy(source, leastIndex, Long.MAX_VALUE),
+        copy(source, minIndex, Long.MAX_VALUE),
         (end, failure) ->
             group
                 .linkSet()
@@ -148,7 +148,7 @@ final class SnapshotFetcher {
    * Copies one checkpoint. The source moves on during a long round, so rounds repeat while they get
    * shorter.
    */
-  private CompletableFuture<EntryId> copy(String source, long leastIndex, long bytesOfLastRound) {
+  private CompletableFuture<EntryId> copy(String source, long minIndex, long bytesOfLastRound) {
     return snapshots
         .ask(source, read(null, null))
         .thenComposeAsync(
@@ -166,8 +166,8 @@ final class SnapshotFetcher {
                               files.incoming(),
                               Arrays.copyOfRange(answer, LINEAGE_BYTES, answer.length),
                               files.disk());
-                      AppliedPosition place = AppliedPosition.atEndOf(copy.state());
-                      if (place.applied().index() < leastIndex) {
+                      AppliedPosition position = AppliedPosition.atEndOf(copy.state());
+                      if (position.applied().index() < minIndex) {
                         throw new IOException("the checkpoint of node " + source + " is too old");
                       }
                       Deque<JournalCopy.Part> parts = new ArrayDeque<>(copy.missing(PART_BYTES));
@@ -187,19 +187,19 @@ final class SnapshotFetcher {
                           .thenComposeAsync(
                               fetched ->
                                   again
-                                      ? copy(source, leastIndex, bytes)
+                                      ? copy(source, minIndex, bytes)
                                       : unchecked(
                                           () -> {
                                             copy.finish(
-                                                place
+                                                position
                                                     .withLogStart(copy.end())
                                                     .appendTo(
                                                         Unpooled.buffer()
                                                             .writeBytes(
-                                                                AppliedPosition.ownerPart(
+                                                                AppliedPosition.stateMachinePart(
                                                                     copy.state()))));
                                             return CompletableFuture.completedFuture(
-                                                place.applied());
+                                                position.applied());
                                           }),
                               snapshots.worker);
                     }),

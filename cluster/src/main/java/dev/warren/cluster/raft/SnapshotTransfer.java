@@ -48,7 +48,7 @@ public final class SnapshotTransfer {
   }
 
   void serve(GroupFiles files) {
-    served.put(files.started().name(), files);
+    served.put(files.definition().name(), files);
   }
 
   /** Pins no segment. If one is reclaimed meanwhile, the fetcher resumes from a newer manifest. */

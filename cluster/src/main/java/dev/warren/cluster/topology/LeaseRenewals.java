@@ -34,7 +34,7 @@ final class LeaseRenewals {
    */
   private CompletableFuture<byte[]> grant(byte[] request) {
     Proposal asked = RecordCodec.fromBytes(request, Proposal.class);
-    if (!leases.hasHeldOwn() || group.roster().noting(asked) == null) {
+    if (!leases.hasHeldOwn() || group.roster().recording(asked) == null) {
       return CompletableFuture.failedFuture(new IOException("this node cannot grant that lease"));
     }
     leases.granted(Member.nameOf(asked.peerId()), Objects.requireNonNull(asked.lease()));

@@ -31,7 +31,7 @@ public final class Leases {
   private final Platform platform;
   private final long startNs;
   private volatile long ownUntilNs;
-  private volatile Runnable onNews = () -> {};
+  private volatile Runnable onChange = () -> {};
 
   Leases(Platform platform) {
     this.platform = platform;
@@ -40,15 +40,15 @@ public final class Leases {
   }
 
   /** The listener runs when a node reports a change in its state, and must not block. */
-  public void onNews(Runnable listener) {
-    onNews = listener;
+  public void onChange(Runnable listener) {
+    onChange = listener;
   }
 
   void granted(String node, Proposal.Lease lease) {
-    boolean isNews = !isLive(node) || lease.isNewsAfter(reportOf(node));
+    boolean hasChanged = !isLive(node) || lease.differsFrom(reportOf(node));
     byNode.put(node, new Held(lease, platform.nanoTime() + DURATION_NS));
-    if (isNews) {
-      onNews.run();
+    if (hasChanged) {
+      onChange.run();
     }
   }
 

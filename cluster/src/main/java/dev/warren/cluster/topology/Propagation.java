@@ -49,8 +49,8 @@ final class Propagation {
 
   private Answer answer() {
     List<Left> leases = new ArrayList<>();
-    for (Roster.Seat seat : group.roster().seats()) {
-      leases.add(new Left(seat.member().name(), group.leases.leftNs(seat.member().name())));
+    for (Roster.Entry entry : group.roster().entries()) {
+      leases.add(new Left(entry.member().name(), group.leases.leftNs(entry.member().name())));
     }
     return new Answer(leases);
   }
@@ -130,8 +130,8 @@ final class Propagation {
     /** Unless the silent nodes are a majority, a lease of theirs needs one that has answered. */
     private void endIfDue() {
       // A node that has left the cluster meanwhile will never answer.
-      if (awaited.keySet().removeIf(node -> group.roster().seat(node) == null)) {
-        members = group.roster().seats().size();
+      if (awaited.keySet().removeIf(node -> group.roster().entry(node) == null)) {
+        members = group.roster().entries().size();
       }
       long nowNs = platform.nanoTime();
       if (2 * awaited.size() <= members

@@ -46,7 +46,7 @@ public record Proposal(
     }
 
     /** Returns whether it differs from the last report in a way that other nodes must act on. */
-    boolean isNewsAfter(Lease last) {
+    boolean differsFrom(Lease last) {
       return !Objects.equals(alarm, last.alarm)
           || draining != last.draining
           || released != last.released

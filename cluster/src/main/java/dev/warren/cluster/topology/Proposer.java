@@ -41,9 +41,9 @@ public final class Proposer implements TopologyLog {
   /**
    * The next proposal waits up to this long for the last to propagate, and so batches more changes.
    */
-  private static final long GATHERING_MS = 5;
+  private static final long BATCHING_MS = 5;
 
-  private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(10);
+  private static final long GIVE_UP_NS = TimeUnit.SECONDS.toNanos(10);
 
   @SuppressWarnings("ArrayRecordComponent") // Never shared or compared.
   private record Asked(List<RosterChange> roster, byte[] changes, CompletableFuture<Void> done) {}
@@ -57,10 +57,10 @@ public final class Proposer implements TopologyLog {
   private final LongFunction<Proposal.Lease> report;
 
   /** For each commit that a client waits for, a task that fails it. */
-  private final Set<Runnable> impatient = ConcurrentHashMap.newKeySet();
+  private final Set<Runnable> timeouts = ConcurrentHashMap.newKeySet();
 
-  private final Courier changes = new Courier();
-  private final Courier throughLog = new Courier();
+  private final ProposalSender changeSender = new ProposalSender();
+  private final ProposalSender leaseSender = new ProposalSender();
   private final LeaseRenewals renewals;
 
   private volatile Runnable onProgress = () -> {};
@@ -68,8 +68,8 @@ public final class Proposer implements TopologyLog {
   private List<Asked> underWay = List.of();
   private byte[] proposal = {};
   private long number;
-  private boolean spreading;
-  private boolean gathering;
+  private boolean propagating;
+  private boolean batching;
   private long proposedAtNs;
   private long renewedAtNs;
 
@@ -141,8 +141,8 @@ public final class Proposer implements TopologyLog {
     CompletableFuture<Void> made = commit(roster, wanted);
     CompletableFuture<Void> answer = made.copy();
     Runnable giveUp = () -> answer.completeExceptionally(new UnconfirmedChange(made));
-    impatient.add(giveUp);
-    return answer.whenComplete((none, failure) -> impatient.remove(giveUp));
+    timeouts.add(giveUp);
+    return answer.whenComplete((none, failure) -> timeouts.remove(giveUp));
   }
 
   @Override
@@ -160,9 +160,9 @@ public final class Proposer implements TopologyLog {
     if (!group.leases.holdsOwn() || nowNs - renewedAtNs >= RENEWAL_NS) {
       renew();
     }
-    if (group.leases.lapsedForNs() > PATIENCE_NS
-        || (!underWay.isEmpty() && nowNs - proposedAtNs > PATIENCE_NS + Leases.DURATION_NS)) {
-      impatient.forEach(Runnable::run);
+    if (group.leases.lapsedForNs() > GIVE_UP_NS
+        || (!underWay.isEmpty() && nowNs - proposedAtNs > GIVE_UP_NS + Leases.DURATION_NS)) {
+      timeouts.forEach(Runnable::run);
     }
   }
 
@@ -174,37 +174,37 @@ public final class Proposer implements TopologyLog {
     }
     // New members cannot grant leases yet, so the log may have a majority when the grants do not.
     if (group.leases.lapsedForNs() > -LAST_CHANCE_NS) {
-      throughLog.send(RecordCodec.toBytes(renewal));
+      leaseSender.send(RecordCodec.toBytes(renewal));
     }
   }
 
   private void advance() {
-    if (!group.leases.hasHeldOwn() && throughLog.mustRepeat()) {
+    if (!group.leases.hasHeldOwn() && leaseSender.mustRepeat()) {
       renew();
     }
-    Roster.Seat own = group.roster().seat(Member.nameOf(peerId));
+    Roster.Entry own = group.roster().entry(Member.nameOf(peerId));
     if (!underWay.isEmpty() && own != null && own.boot() == boot && own.number() == number) {
       List<Asked> applied = underWay;
       underWay = List.of();
       proposal = new byte[0];
-      spreading = true;
-      gathering = false;
-      long spreadNumber = number;
+      propagating = true;
+      batching = false;
+      long propagatingNumber = number;
       Futures.logFailure(
           seenEverywhere()
               .thenRun(
                   () -> {
                     applied.forEach(asked -> asked.done.complete(null));
-                    stopGathering(spreadNumber);
+                    stopBatching(propagatingNumber);
                   }),
           "answer a change of the topology");
     }
-    if (spreading && !queued.isEmpty() && !gathering) {
-      gathering = true;
-      long spreadNumber = number;
-      loop.schedule(GATHERING_MS, () -> stopGathering(spreadNumber));
+    if (propagating && !queued.isEmpty() && !batching) {
+      batching = true;
+      long propagatingNumber = number;
+      loop.schedule(BATCHING_MS, () -> stopBatching(propagatingNumber));
     }
-    if (underWay.isEmpty() && !queued.isEmpty() && !spreading) {
+    if (underWay.isEmpty() && !queued.isEmpty() && !propagating) {
       underWay = queued;
       proposedAtNs = platform.nanoTime();
       queued = new ArrayList<>();
@@ -214,15 +214,15 @@ public final class Proposer implements TopologyLog {
       RecordCodec.write(out, new Proposal(peerId, boot, ++number, null, roster));
       underWay.forEach(asked -> out.writeBytes(asked.changes));
       proposal = ByteBufUtil.getBytes(out);
-      changes.send(proposal);
-    } else if (!underWay.isEmpty() && changes.mustRepeat()) {
-      changes.send(proposal);
+      changeSender.send(proposal);
+    } else if (!underWay.isEmpty() && changeSender.mustRepeat()) {
+      changeSender.send(proposal);
     }
   }
 
-  private void stopGathering(long spreadNumber) {
-    if (spreading && number == spreadNumber) {
-      spreading = false;
+  private void stopBatching(long propagatingNumber) {
+    if (propagating && number == propagatingNumber) {
+      propagating = false;
       advance();
     }
   }
@@ -231,7 +231,7 @@ public final class Proposer implements TopologyLog {
    * Sends proposals to the leader. One that the leader has accepted is lost only if the leader
    * changes.
    */
-  private final class Courier {
+  private final class ProposalSender {
     private Replica.@Nullable Leader sentTo;
     private long sends;
     private boolean failed;

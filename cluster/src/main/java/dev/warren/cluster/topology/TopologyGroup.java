@@ -192,7 +192,7 @@ public final class TopologyGroup implements ReplicatedState {
 
   private void applyProposal(long index, ByteBuf in) {
     Proposal proposal = RecordCodec.read(in, Proposal.class);
-    Roster next = roster.noting(proposal);
+    Roster next = roster.recording(proposal);
     if (next == null) {
       return;
     }
@@ -210,7 +210,7 @@ public final class TopologyGroup implements ReplicatedState {
     }
     List<Change> changes = Change.readAll(in);
     for (String shard : changes.stream().flatMap(TopologyGroup::shardsOf).distinct().toList()) {
-      next = next.founding(shard);
+      next = next.withGroupFor(shard);
     }
     visibleIndex = index;
     topology.apply(changes);

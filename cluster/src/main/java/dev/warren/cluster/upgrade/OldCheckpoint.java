@@ -21,14 +21,14 @@ import java.util.Map;
  */
 record OldCheckpoint(
     Map<String, Integer> segments,
-    ByteBuf ownerPart,
+    ByteBuf stateMachinePart,
     EntryId applied,
     long nextNumber,
     long topologyIndex) {
   static final String FILE = "checkpoint";
 
   /** The state ends with term, index, next number, topology index and the last erasure. */
-  private static final int PLACE_BYTES = 5 * Long.BYTES;
+  private static final int POSITION_BYTES = 5 * Long.BYTES;
 
   /** Magic, version, length, checksum, stamp and sequence come before the list of segments. */
   private static final int SEGMENTS_AT = 28;
@@ -47,12 +47,16 @@ record OldCheckpoint(
       in.skipBytes(Long.BYTES);
     }
     if (!state.isReadable()) {
-      return new OldCheckpoint(segments, state, AppliedPosition.FOUNDING, 0, 0);
+      return new OldCheckpoint(segments, state, AppliedPosition.INITIAL, 0, 0);
     }
-    ByteBuf ownerPart = state.readSlice(state.readableBytes() - PLACE_BYTES);
+    ByteBuf stateMachinePart = state.readSlice(state.readableBytes() - POSITION_BYTES);
     int term = (int) state.readLong();
     EntryId applied = new EntryId(state.readLong() + RatisLog.INDEX_SHIFT, term);
     return new OldCheckpoint(
-        segments, ownerPart, applied, state.readLong(), state.readLong() + RatisLog.INDEX_SHIFT);
+        segments,
+        stateMachinePart,
+        applied,
+        state.readLong(),
+        state.readLong() + RatisLog.INDEX_SHIFT);
   }
 }

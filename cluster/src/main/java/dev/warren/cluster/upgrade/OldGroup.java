@@ -43,7 +43,7 @@ public final class OldGroup {
   private final Path old;
   private final RatisLog log;
 
-  public OldGroup(Path cluster, GroupFiles.Started group, Disk disk) {
+  public OldGroup(Path cluster, GroupFiles.Definition group, Disk disk) {
     this.disk = disk;
     files = new GroupFiles(cluster, group, disk);
     logs = logsIn(cluster);
@@ -106,7 +106,7 @@ public final class OldGroup {
    * @throws DamagedJournalException if its vote, its members or its checkpoint are damaged
    */
   public void convert(int segmentBytes) throws IOException {
-    LOG.info("Converting group {} from format version 1", files.started().name());
+    LOG.info("Converting group {} from format version 1", files.definition().name());
     GroupFiles.Vote vote = log.vote();
     if (!isBegun()) {
       Snapshots.verify(journal());
@@ -128,7 +128,7 @@ public final class OldGroup {
     LOG.error(
         "Found damaged data in {}. Group {} is mended from the other nodes, and until then votes for none",
         damage,
-        files.started().name());
+        files.definition().name());
     Path damaged = files.directory().resolve("damaged");
     PrivateFiles.createDirectories(damaged);
     disk.forceDirectory(files.directory());
@@ -137,8 +137,8 @@ public final class OldGroup {
 
   /** The first entry after the checkpoint that names voters also shows who they were before. */
   private List<String> votersAt(OldCheckpoint checkpoint) throws IOException {
-    if (checkpoint.applied().equals(AppliedPosition.FOUNDING)) {
-      return files.started().founders().stream().sorted().toList();
+    if (checkpoint.applied().equals(AppliedPosition.INITIAL)) {
+      return files.definition().founders().stream().sorted().toList();
     }
     List<RatisLog.Voters> later = new ArrayList<>();
     log.read(
@@ -177,7 +177,7 @@ public final class OldGroup {
 
   private @Nullable Damage writeJournal(
       OldCheckpoint checkpoint, List<String> voters, int segmentBytes) throws IOException {
-    boolean ofTopology = files.started().name().equals(TopologyGroup.NAME);
+    boolean ofTopology = files.definition().name().equals(TopologyGroup.NAME);
     EntryConverter entries = new EntryConverter(ofTopology, checkpoint, voters);
     // Nothing here runs in the background, so every failure is thrown.
     var options =
@@ -190,7 +190,7 @@ public final class OldGroup {
       journal.checkpointNow(
           new AppliedPosition(
                   checkpoint.applied(), checkpoint.topologyIndex(), members, journal.end())
-              .appendTo(Unpooled.buffer().writeBytes(checkpoint.ownerPart())));
+              .appendTo(Unpooled.buffer().writeBytes(checkpoint.stateMachinePart())));
       Damage damage =
           log.read(checkpoint.applied(), entry -> journal.appendEntry(entries.convert(entry)));
       journal.syncNow();

@@ -39,11 +39,11 @@ record RatisLog(Path directory) {
       Pattern.compile("log_(?:inprogress_)?(\\d{1,18})(?:-(\\d{1,18}))?");
   private static final String HEADER = "RaftLog1";
   private static final long OPEN = Long.MAX_VALUE;
-  private static final int LARGEST_ENTRY_BYTES = (1 << 20) + (16 << 10);
+  private static final int MAX_ENTRY_BYTES = (1 << 20) + (16 << 10);
   private static final int PAGE_BYTES = 4096;
 
   /** Covers an entry's length, term and index, and the tag and length of its body. */
-  private static final int LONGEST_PREAMBLE_BYTES = 33;
+  private static final int MAX_PREAMBLE_BYTES = 33;
 
   /** The voters. While they change, both the new and the {@code former} ones count. */
   record Voters(List<String> present, List<String> former) {
@@ -195,12 +195,12 @@ record RatisLog(Path directory) {
    */
   private static boolean isTorn(ByteBuf in, int used) {
     int start = in.readerIndex();
-    boolean withinPreamble = used - start < LONGEST_PREAMBLE_BYTES;
+    boolean withinPreamble = used - start < MAX_PREAMBLE_BYTES;
     int lostFrom = Math.min(in.capacity(), (used + PAGE_BYTES - 1) & -PAGE_BYTES);
     try {
       int length = Protobuf.length(in);
       int end = in.readerIndex() + length;
-      if (length > LARGEST_ENTRY_BYTES || lostFrom >= end + Integer.BYTES) {
+      if (length > MAX_ENTRY_BYTES || lostFrom >= end + Integer.BYTES) {
         return false;
       } else if (withinPreamble) {
         return true;

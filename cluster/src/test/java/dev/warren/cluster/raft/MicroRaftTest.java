@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The details of MicroRaft that this package relies on, shown by a leader whose peers we play. */
 class MicroRaftTest {
   private static final String GROUP = "group";
-  private static final long FIRST_OF_TERM = AppliedPosition.FOUNDING.index() + 1;
+  private static final long FIRST_OF_TERM = AppliedPosition.INITIAL.index() + 1;
 
   @TempDir Path directory;
   private RaftLog log;
@@ -67,7 +67,7 @@ class MicroRaftTest {
     lead("a", "b", "c");
     sync();
     answer("b", FIRST_OF_TERM);
-    answer("b", AppliedPosition.FOUNDING.index());
+    answer("b", AppliedPosition.INITIAL.index());
     raft.changeMembers("d", MembershipChangeMode.ADD_LEARNER);
     assertThat(lastRequestTo("b").getPreviousLogIndex()).isEqualTo(FIRST_OF_TERM);
   }
@@ -89,15 +89,14 @@ class MicroRaftTest {
 
   /** Has the first voter elected, and its first entry sent to the second but not yet synced. */
   private GroupMembers lead(String... voters) throws IOException {
-    var started = new GroupFiles.Started(GROUP, List.of(voters));
-    GroupFiles files = new GroupFiles(directory, started, Disk.UNWATCHED);
+    var definition = new GroupFiles.Definition(GROUP, List.of(voters));
+    GroupFiles files = new GroupFiles(directory, definition, Disk.UNWATCHED);
     files.create();
     log =
         files.openLog(
             new JournalOptions(1 << 20, Disk.UNWATCHED, sync -> {}, none -> {}, () -> {}, e -> {}));
     GroupMembers members = log.checkpointed.members();
-    raft =
-        new RaftDriver(GROUP, "a", log, AppliedPosition.FOUNDING, members, files, stoppedClock());
+    raft = new RaftDriver(GROUP, "a", log, AppliedPosition.INITIAL, members, files, stoppedClock());
     List<RaftPeer> others =
         List.of(voters).subList(1, voters.length).stream().map(RaftPeer::new).toList();
     for (RaftPeer peer : others) {
@@ -109,7 +108,7 @@ class MicroRaftTest {
       hear(granted.setGroupId(GROUP).setSender(peer).build());
     }
     assertThat(raft.leader()).isEqualTo("a");
-    answer("b", AppliedPosition.FOUNDING.index());
+    answer("b", AppliedPosition.INITIAL.index());
     return members;
   }
 

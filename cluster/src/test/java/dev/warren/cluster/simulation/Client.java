@@ -28,7 +28,7 @@ import java.util.function.LongFunction;
 /** A session that publishes to every queue and consumes from it. It dies with its node. */
 final class Client {
   private static final long TICK_MS = 60;
-  private static final int MOST_UNANSWERED = 40;
+  private static final int MAX_UNANSWERED = 40;
 
   private record Held(ShardLink link, long queueId, int consumerId, long id, int number) {}
 
@@ -67,7 +67,7 @@ final class Client {
     this.topology = topology;
     model = simulation.model;
     random = process.random();
-    prefetch = 1 + random.nextInt(simulation.mostPrefetch);
+    prefetch = 1 + random.nextInt(simulation.maxPrefetch);
     noAck = random.nextInt(4) == 0;
     loop = process.newLoop("client");
     loop.repeat(TICK_MS + random.nextInt(20), this::tick);
@@ -80,7 +80,7 @@ final class Client {
         if (!use.consumes) {
           subscribe(use, queue.definition());
         }
-        if (simulation.isLoaded() && asked.size() < MOST_UNANSWERED && random.nextBoolean()) {
+        if (simulation.isLoaded() && asked.size() < MAX_UNANSWERED && random.nextBoolean()) {
           publish(use, queue.definition());
         }
       }

@@ -40,8 +40,8 @@ final class Scheduler {
   }
 
   /** Spread evenly over the orders of magnitude, so that short and long times are both common. */
-  long between(long leastNs, long mostNs) {
-    return (long) (leastNs * StrictMath.pow((double) mostNs / leastNs, random.nextDouble()));
+  long between(long minNs, long maxNs) {
+    return (long) (minNs * StrictMath.pow((double) maxNs / minNs, random.nextDouble()));
   }
 
   boolean oneIn(int chances) {

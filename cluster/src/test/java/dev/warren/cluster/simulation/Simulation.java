@@ -31,7 +31,7 @@ final class Simulation {
   static final List<Long> QUEUE_IDS = List.of(1L, 2L);
   private static final long FAULTS_NS = 14 * SECOND;
   private static final int DECLARATIONS = 8;
-  private static final long PATIENCE_NS = 45 * SECOND;
+  private static final long TIMEOUT_NS = 45 * SECOND;
 
   record Result(long trace, int confirmed) {}
 
@@ -44,7 +44,7 @@ final class Simulation {
   final List<Node> nodes;
 
   /** A small one leaves a backlog. */
-  final int mostPrefetch;
+  final int maxPrefetch;
 
   private final Map<String, InetSocketAddress> addresses = new TreeMap<>();
   private final boolean wide;
@@ -55,7 +55,7 @@ final class Simulation {
     this.directory = directory;
     scheduler = new Scheduler(seed);
     wide = scheduler.oneIn(2);
-    mostPrefetch = 1 << scheduler.random.nextInt(6);
+    maxPrefetch = 1 << scheduler.random.nextInt(6);
     network = new SimulatedNetwork(scheduler);
     model = new Model(scheduler);
     log = new Log(scheduler, this::fail);
@@ -232,7 +232,7 @@ final class Simulation {
 
   /** Runs until there is no complaint. */
   void await(Supplier<String> complaint) {
-    long untilNs = scheduler.nowNs() + PATIENCE_NS;
+    long untilNs = scheduler.nowNs() + TIMEOUT_NS;
     for (String now; (now = complaint.get()) != null; runFor(100 * MS)) {
       if (scheduler.nowNs() > untilNs) {
         throw new AssertionError(now);

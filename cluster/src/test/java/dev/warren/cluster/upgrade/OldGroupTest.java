@@ -74,7 +74,7 @@ class OldGroupTest {
       assertThat(node.files.inspect()).isEmpty();
       assertThat(node.files.vote()).isEqualTo(new GroupFiles.Vote(3, "b"));
       ByteBuf state = Snapshots.state(node.files.journal());
-      assertThat(AppliedPosition.ownerPart(state).toString(UTF_8)).isEqualTo("state");
+      assertThat(AppliedPosition.stateMachinePart(state).toString(UTF_8)).isEqualTo("state");
       assertThat(AppliedPosition.atEndOf(state).applied()).isEqualTo(new EntryId(6, 1));
       assertThat(AppliedPosition.atEndOf(state).members()).isEqualTo(new GroupMembers(6, ABC, ABC));
       assertThat(node.entries())
@@ -213,7 +213,7 @@ class OldGroupTest {
     long live;
 
     Node(String group) throws IOException {
-      files = new GroupFiles(cluster, new GroupFiles.Started(group, ABC), Disk.UNWATCHED);
+      files = new GroupFiles(cluster, new GroupFiles.Definition(group, ABC), Disk.UNWATCHED);
       ratis = cluster.resolve("raft").resolve(files.directory().getFileName()).resolve("current");
       Files.createDirectories(ratis);
       Files.writeString(ratis.resolve("raft-meta"), "#\nvotedFor=b\nterm=3\n");
@@ -226,7 +226,7 @@ class OldGroupTest {
     }
 
     OldGroup old(Disk disk) {
-      return new OldGroup(cluster, files.started(), disk);
+      return new OldGroup(cluster, files.definition(), disk);
     }
 
     Journal open() throws IOException {

@@ -53,7 +53,7 @@ final class MeshRelay {
     }
     String blocked = attempt.progress().blockedReason();
     local.setBlockedReason(blocked == null ? attempt.progress().stalledReason() : blocked);
-    return local.receive(ok.talk());
+    return local.receive(ok.payload());
   }
 
   private void sendNext(LinkChannel channel, Octets next) {

@@ -25,7 +25,7 @@ final class Literals {
   private Literals() {}
 
   /** Returns null if no number is next. */
-  static @Nullable Term number(Cursor in) {
+  static @Nullable Term number(TermScanner in) {
     Position at = in.position();
     if (in.sees("$")) {
       in.next();
@@ -56,7 +56,7 @@ final class Literals {
   }
 
   /** Returns the text between the quote that is next and its partner. */
-  static String quoted(Cursor in, String what) {
+  static String quoted(TermScanner in, String what) {
     Position at = in.position();
     if (in.sees("\"\"\"")) {
       throw at.error("strings in triple quotes are not supported");
@@ -70,7 +70,7 @@ final class Literals {
     return text.toString();
   }
 
-  private static int character(Cursor in, Position start, String what) {
+  private static int character(TermScanner in, Position start, String what) {
     boolean escaped = in.sees("\\");
     Position at = in.position();
     if (escaped) {
@@ -82,7 +82,7 @@ final class Literals {
     return escaped ? escape(in, at) : in.next();
   }
 
-  private static int escape(Cursor in, Position at) {
+  private static int escape(TermScanner in, Position at) {
     MatchResult octal = in.take(OCTAL);
     if (octal != null) {
       return Integer.parseInt(octal.group(), 8);

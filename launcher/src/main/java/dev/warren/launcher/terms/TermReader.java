@@ -17,12 +17,12 @@ public final class TermReader {
   private static final Pattern ATOM = Pattern.compile("\\p{Ll}[\\p{L}0-9_@]*+");
   private static final Pattern FUN = Pattern.compile("fun\\s++([\\w@']++:[\\w@']++/[0-9]++)");
 
-  private final Cursor in;
+  private final TermScanner in;
   private int depth;
   private int terms;
 
   private TermReader(String text) {
-    in = new Cursor(text);
+    in = new TermScanner(text);
   }
 
   /**

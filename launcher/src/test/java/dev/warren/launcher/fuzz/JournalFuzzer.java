@@ -81,8 +81,8 @@ public final class JournalFuzzer {
       assertThat(refusal).hasMessageContaining("format version");
       return;
     }
-    int least = unharmed ? WRITTEN.size() : hasCheckpoint ? checkpointedLines : 0;
-    assertThat(recovered.size()).isBetween(least, WRITTEN.size());
+    int min = unharmed ? WRITTEN.size() : hasCheckpoint ? checkpointedLines : 0;
+    assertThat(recovered.size()).isBetween(min, WRITTEN.size());
     assertThat(recovered.size() % LINES_IN_A_GROUP).as("a part of a group").isZero();
     assertThat(recovered.equals(WRITTEN.subList(0, recovered.size()))).as("a prefix").isTrue();
     assertThat(recover(directory).equals(recovered)).as("the same again").isTrue();

@@ -39,7 +39,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** The AMQP server behind Netty's pipes in memory, in place of sockets. */
 final class PipedServer implements AutoCloseable {
-  private static final long PATIENCE_SECONDS = 60;
+  private static final long TIMEOUT_SECONDS = 60;
   private static final ServerOptions OPTIONS =
       new ServerOptions(
           0,
@@ -105,11 +105,11 @@ final class PipedServer implements AutoCloseable {
     CompletableFuture<Void> ended = endings.take();
     client.writeAndFlush(request).await();
     if (awaitsClose) {
-      replies.closed.get(PATIENCE_SECONDS, SECONDS);
+      replies.closed.get(TIMEOUT_SECONDS, SECONDS);
     }
     client.close().sync();
-    ended.get(PATIENCE_SECONDS, SECONDS);
-    replies.closed.get(PATIENCE_SECONDS, SECONDS);
+    ended.get(TIMEOUT_SECONDS, SECONDS);
+    replies.closed.get(TIMEOUT_SECONDS, SECONDS);
   }
 
   @Override

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Scans the text of an Erlang-term file, and tracks the line and column. */
-final class Cursor {
+final class TermScanner {
   private static final Pattern BLANK = Pattern.compile("[\\h\\v\uFEFF]++|%[^\\r\\n]*+");
 
   private final String text;
@@ -15,7 +15,7 @@ final class Cursor {
   private int line = 1;
   private int column = 1;
 
-  Cursor(String text) {
+  TermScanner(String text) {
     this.text = text;
     this.matcher = BLANK.matcher(text);
     this.index = text.startsWith("\uFEFF") ? 1 : 0;

@@ -11,8 +11,8 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 
 /** Builds a TLS context that trusts only the certificates in the given PEM files. */
-final class Trust {
-  private Trust() {}
+final class TrustedCertificates {
+  private TrustedCertificates() {}
 
   static SSLContext only(List<Path> pemFiles) throws IOException {
     try {

@@ -3,7 +3,7 @@ package dev.warren.cli.ctl;
 import dev.warren.cli.api.CommandFailure;
 
 /** Ends a command with one of the codes of sysexits.h, as rabbitmqctl does. */
-final class Exit extends RuntimeException {
+final class CtlFailure extends RuntimeException {
   static final int USAGE = 64;
   static final int DATA_ERROR = 65;
   static final int NO_USER = 67;
@@ -16,7 +16,7 @@ final class Exit extends RuntimeException {
 
   final int code;
 
-  Exit(int code, String message) {
+  CtlFailure(int code, String message) {
     super(message);
     this.code = code;
   }
