@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Harms a journal of four segments, all synced, as a crash left it. */
+/** Damages a journal of four segments, all synced, as a crash left it. */
 class DamageTest {
   private static final int LINE_BYTES = 3_000;
 

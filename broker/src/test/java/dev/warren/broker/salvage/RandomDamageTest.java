@@ -64,7 +64,7 @@ class RandomDamageTest {
     fill(files.data());
     List<Span> damage = new ArrayList<>();
     for (int left = 1 + random.nextInt(3); left > 0; left--) {
-      damage.add(harm(files));
+      damage.add(damageAtRandom(files));
     }
 
     Path copy = directory.resolve("copy");
@@ -103,7 +103,7 @@ class RandomDamageTest {
     }
   }
 
-  private Span harm(DataFiles files) throws IOException {
+  private Span damageAtRandom(DataFiles files) throws IOException {
     Span target = targets.get(random.nextInt(targets.size()));
     long at =
         random.nextBoolean()
