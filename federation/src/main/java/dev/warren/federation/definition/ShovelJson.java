@@ -48,13 +48,13 @@ public final class ShovelJson {
       }
     }
     value.checkKeys(KEYS);
-    AckMode ackMode = value.choice("ack-mode", AckMode.class);
+    AckMode ackMode = AckMode.read(value);
     long delaySeconds = value.count("reconnect-delay", 0, Integer.MAX_VALUE);
     return new ShovelSpec(
         source(value),
         destination(value),
-        ackMode == null ? AckMode.ON_CONFIRM : ackMode,
-        value.choice("on-unroutable", Unroutable.class),
+        ackMode,
+        Unroutable.read(value),
         delaySeconds == 0 ? ShovelSpec.DEFAULT_RECONNECT_DELAY_MS : delaySeconds * 1000);
   }
 

@@ -67,7 +67,7 @@ public record Upstream(
             name(value, "consumer-tag"), Octets.fitsShortString(tag) ? tag : "federation-link"),
         prefetch == 0 ? 0xFFFF : prefetch,
         1000 * Math.max(1, value.count("reconnect-delay", 5, Integer.MAX_VALUE)),
-        Objects.requireNonNullElse(value.choice("ack-mode", AckMode.class), AckMode.ON_CONFIRM),
+        AckMode.read(value),
         value.flag("trust-user-id", false),
         (int) positive(value, "max-hops", Short.MAX_VALUE),
         value.has("expires") ? positive(value, "expires", QueueArguments.MAX_DURATION_MS) : null,

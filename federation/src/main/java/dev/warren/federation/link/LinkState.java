@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
@@ -33,12 +35,26 @@ final class LinkState implements SavedState {
   }
 
   private String keyOf(String name) {
-    return OtherNodes.text(new Key(link, name));
+    return new Key(link, name).encode();
   }
 
+  /** Names one saved value. Its JSON is stored, so the fields and their order must not change. */
   private record Key(LinkId link, String name) {
     static Key of(Parameter saved) {
-      return OtherNodes.read(saved.name().getBytes(UTF_8), Key.class);
+      JsonNode json = OtherNodes.read(saved.name().getBytes(UTF_8), JsonNode.class);
+      JsonNode id = json.path("link");
+      return new Key(
+          new LinkId(id.path("kind").asText(), id.path("vhost").asText(), id.path("name").asText()),
+          json.path("name").asText());
+    }
+
+    String encode() {
+      ObjectNode json = JsonNodeFactory.instance.objectNode();
+      json.putObject("link")
+          .put("kind", link.kind())
+          .put("vhost", link.vhost())
+          .put("name", link.name());
+      return OtherNodes.text(json.put("name", name));
     }
   }
 

@@ -1,28 +1,30 @@
 package dev.warren.management.definitions;
 
-import java.util.Locale;
-
 /** The lists of a definitions file. An entry refers only to those of earlier lists. */
 enum Section {
-  USERS(false),
-  VHOSTS(false),
-  PERMISSIONS(false),
-  TOPIC_PERMISSIONS(false),
-  GLOBAL_PARAMETERS(false),
-  PARAMETERS(true),
-  POLICIES(true),
-  EXCHANGES(true),
-  QUEUES(true),
-  BINDINGS(true);
+  USERS("users", false),
+  VHOSTS("vhosts", false),
+  PERMISSIONS("permissions", false),
+  TOPIC_PERMISSIONS("topic_permissions", false),
+  GLOBAL_PARAMETERS("global_parameters", false),
+  PARAMETERS("parameters", true),
+  POLICIES("policies", true),
+  EXCHANGES("exchanges", true),
+  QUEUES("queues", true),
+  BINDINGS("bindings", true);
 
   /** Whether the definitions of a single virtual host have it. */
   final boolean inVhost;
 
-  Section(boolean inVhost) {
+  private final String key;
+
+  Section(String key, boolean inVhost) {
+    this.key = key;
     this.inVhost = inVhost;
   }
 
+  /** The list's name in the file. It is also part of the digests that imports have stored. */
   String key() {
-    return name().toLowerCase(Locale.ROOT);
+    return key;
   }
 }
