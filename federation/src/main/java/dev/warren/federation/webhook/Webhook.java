@@ -66,7 +66,7 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
     boolean isStream = queue.definition().type() == QueueType.STREAM;
     String keyHeader = queue.definition().arguments().text("x-key-header");
     WebhookSender sender =
-        new WebhookSender(attempt, channel, endpoint, definition, keyHeader, isStream);
+        new WebhookSender(attempt, channel, endpoint::send, definition, keyHeader, isStream);
     channel.listen(sender);
     attempt.failWith(channel.closed());
     attempt.drainWith(sender::drain);

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,10 @@ final class WebhookSender implements LinkChannel.Listener {
 
   private final Attempt attempt;
   private final RetryingChannel channel;
-  private final WebhookEndpoint endpoint;
+
+  /** Posts a request, and completes if the endpoint has accepted it. */
+  private final Function<WebhookRequest, CompletableFuture<Void>> endpoint;
+
   private final WebhookSpec spec;
   private final @Nullable String keyHeader;
   private final boolean isStream;
@@ -60,7 +64,7 @@ final class WebhookSender implements LinkChannel.Listener {
   WebhookSender(
       Attempt attempt,
       RetryingChannel channel,
-      WebhookEndpoint endpoint,
+      Function<WebhookRequest, CompletableFuture<Void>> endpoint,
       WebhookSpec spec,
       @Nullable String keyHeader,
       boolean isStream) {
@@ -115,7 +119,7 @@ final class WebhookSender implements LinkChannel.Listener {
       underWay++;
       attempt.failWith(
           endpoint
-              .send(request)
+              .apply(request)
               .handle((taken, failure) -> Optional.ofNullable(failure))
               .thenComposeAsync(
                   failure ->
