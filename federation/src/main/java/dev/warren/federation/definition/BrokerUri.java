@@ -7,7 +7,6 @@ import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Fields;
 import dev.warren.codec.Octets;
-import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
@@ -107,11 +106,7 @@ public record BrokerUri(
   }
 
   private static String decode(String text) {
-    try {
-      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException e) {
-      throw new DefinitionException("a % in a URI must be followed by two hexadecimal digits");
-    }
+    return PercentEncoding.decode(text, "a % in a URI must be followed by two hexadecimal digits");
   }
 
   private void check() {

@@ -1,10 +1,7 @@
 package dev.warren.federation.definition;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Fields;
-import java.net.URLDecoder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -59,11 +56,8 @@ public record WebhookUrl(
   }
 
   private static String decoded(String login) {
-    try {
-      return URLDecoder.decode(login.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException malformed) {
-      throw new DefinitionException("a % in the user or password of 'url' must be written %25");
-    }
+    return PercentEncoding.decode(
+        login, "a % in the user or password of 'url' must be written %25");
   }
 
   /** What the {@code Host} header says. */

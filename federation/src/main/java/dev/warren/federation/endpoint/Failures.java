@@ -40,9 +40,13 @@ public final class Failures {
                 : CompletableFuture.failedFuture(failure));
   }
 
-  /** Whether the virtual host is gone, or closed to the link, so that trying again is of no use. */
-  public static boolean isNotAllowed(Throwable failure) {
-    return describe(failure).contains(ReplyCode.NOT_ALLOWED.name());
+  /**
+   * Ignores the failure if the virtual host is gone or closed to the link, so a retry is of no use.
+   */
+  public static CompletableFuture<Void> ignoreNotAllowed(Throwable failure) {
+    return describe(failure).contains(ReplyCode.NOT_ALLOWED.name())
+        ? CompletableFuture.completedFuture(null)
+        : CompletableFuture.failedFuture(failure);
   }
 
   /** Turns a broker's close method into an exception. */

@@ -163,12 +163,7 @@ final class RemoteEndpoint implements Endpoint {
     closing = true;
     timer.cancel(false);
     // The close follows the flush of what has been written, such as a close-ok.
-    socket
-        .executor()
-        .execute(
-            () -> {
-              closeSocket();
-            });
+    socket.executor().execute(this::closeSocket);
     opened.completeExceptionally(reason);
     if (asked) {
       closed.complete(null);

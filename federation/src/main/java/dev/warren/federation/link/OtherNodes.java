@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.warren.broker.node.Nodes;
+import dev.warren.concurrent.Futures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -39,7 +40,7 @@ final class OtherNodes {
                 .completeOnTimeout(Optional.empty(), waitMs, TimeUnit.MILLISECONDS));
       }
     }
-    return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
+    return Futures.all(asked.values())
         .thenApply(
             done -> {
               Map<String, Optional<T>> answers = new HashMap<>();

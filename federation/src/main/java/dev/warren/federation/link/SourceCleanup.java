@@ -161,14 +161,14 @@ public final class SourceCleanup {
   }
 
   private CompletableFuture<Void> removeEach(Predicate<String> chosen, boolean withMessages) {
-    return CompletableFuture.allOf(
+    return Futures.all(
         state.names().stream()
             .filter(name -> name.startsWith(QUEUE) && chosen.test(name))
             .map(
                 name ->
                     remove(state.read(name), withMessages)
                         .thenCompose(removed -> state.forget(name::equals)))
-            .toArray(CompletableFuture<?>[]::new));
+            .toList());
   }
 
   private CompletableFuture<Void> remove(JsonNode entry, boolean withMessages) {
@@ -188,11 +188,7 @@ public final class SourceCleanup {
             source ->
                 (withMessages ? delete(source, queue) : retire(source, queue, entry))
                     .whenComplete((done, failure) -> source.close()))
-        .exceptionallyCompose(
-            failure ->
-                Failures.isNotAllowed(failure)
-                    ? completedFuture(null)
-                    : CompletableFuture.failedFuture(failure));
+        .exceptionallyCompose(Failures::ignoreNotAllowed);
   }
 
   /**
@@ -218,12 +214,12 @@ public final class SourceCleanup {
   }
 
   private CompletableFuture<Void> unbind(Endpoint source, String queue, JsonNode entry) {
-    return CompletableFuture.allOf(
+    return Futures.all(
             entry
                 .path("unbindings")
                 .valueStream()
                 .map(text -> source.call(decode(text.asText())))
-                .toArray(CompletableFuture<?>[]::new))
+                .toList())
         .thenCompose(unbound -> inspect(source, queue))
         .thenCompose(
             found -> {

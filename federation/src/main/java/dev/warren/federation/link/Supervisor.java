@@ -3,6 +3,7 @@ package dev.warren.federation.link;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Dialer;
 import java.util.Collection;
 import java.util.HashMap;
@@ -126,12 +127,12 @@ final class Supervisor {
 
   /** Completes once the links that are paused or leaving move nothing any more. */
   CompletableFuture<Void> stopped() {
-    return CompletableFuture.allOf(
+    return Futures.all(
         Stream.concat(
                 paused.stream().map(runners::get).filter(Objects::nonNull),
                 stoppedLinks.values().stream().map(StoppedLink::runner))
             .map(LinkRunner::halted)
-            .toArray(CompletableFuture<?>[]::new));
+            .toList());
   }
 
   private void start(Link link, CompletableFuture<?> predecessor) {
@@ -161,9 +162,6 @@ final class Supervisor {
 
   CompletableFuture<Void> stopAll() {
     stoppedLinks.forEach((id, stopped) -> runners.putIfAbsent(id, stopped.runner));
-    return CompletableFuture.allOf(
-        runners.values().stream()
-            .map(runner -> runner.stop(false))
-            .toArray(CompletableFuture<?>[]::new));
+    return Futures.all(runners.values().stream().map(runner -> runner.stop(false)).toList());
   }
 }

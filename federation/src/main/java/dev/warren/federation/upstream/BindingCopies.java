@@ -11,6 +11,7 @@ import dev.warren.codec.ExchangeMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Method;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.link.Attempt;
 import dev.warren.routing.HopLimit;
@@ -145,11 +146,11 @@ final class BindingCopies {
   private CompletableFuture<Void> send(List<Method> requests) {
     int size = requests.size();
     int channels = Math.min(MAX_CHANNELS, (size + MAX_CHANNELS - 1) / MAX_CHANNELS);
-    return CompletableFuture.allOf(
+    return Futures.all(
         IntStream.range(0, channels)
             .mapToObj(
                 i -> sendInTurn(requests.subList(i * size / channels, (i + 1) * size / channels)))
-            .toArray(CompletableFuture<?>[]::new));
+            .toList());
   }
 
   private CompletableFuture<?> sendInTurn(List<Method> requests) {

@@ -131,7 +131,7 @@ final class ExchangeLink extends FederationLink {
     return dial(attempt)
         .handle(
             (source, failure) ->
-                failure == null ? deleteQueue(attempt, source) : unlessNotAllowed(failure))
+                failure == null ? deleteQueue(attempt, source) : Failures.ignoreNotAllowed(failure))
         .thenCompose(deleted -> deleted);
   }
 
@@ -162,11 +162,5 @@ final class ExchangeLink extends FederationLink {
     return source
         .call(new QueueMethod.Delete(queueName(attempt, source), false, false, false))
         .thenRun(() -> {});
-  }
-
-  private static CompletableFuture<Void> unlessNotAllowed(Throwable failure) {
-    return Failures.isNotAllowed(failure)
-        ? completedFuture(null)
-        : CompletableFuture.failedFuture(failure);
   }
 }

@@ -101,7 +101,7 @@ public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
   }
 
   private static CompletableFuture<String> refusal(Throwable failure) {
-    return failure.getCause() instanceof HttpError
+    return Futures.cause(failure) instanceof HttpError
         ? CompletableFuture.completedFuture("refused")
         : CompletableFuture.failedFuture(failure);
   }

@@ -1,6 +1,7 @@
 package dev.warren.management.http;
 
 import dev.warren.broker.topology.UnconfirmedChange;
+import dev.warren.concurrent.Futures;
 import java.util.concurrent.CompletionException;
 
 /**
@@ -18,7 +19,7 @@ public final class GuardedCommit {
     try {
       commit.run();
     } catch (CompletionException e) {
-      throw e.getCause() instanceof UnconfirmedChange change
+      throw Futures.cause(e) instanceof UnconfirmedChange change
           ? new UnconfirmedChange(change.made().thenRun(check))
           : e;
     }

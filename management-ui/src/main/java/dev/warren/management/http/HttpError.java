@@ -3,8 +3,8 @@ package dev.warren.management.http;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.codec.AmqpException;
+import dev.warren.concurrent.Futures;
 import io.vertx.core.http.HttpMethod;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -62,11 +62,11 @@ public final class HttpError extends RuntimeException {
   }
 
   /** Maps a failure to the error that a client is told. An unexpected one is logged. */
-  public static HttpError of(Throwable failure) {
+  public static HttpError of(Throwable thrown) {
+    Throwable failure = Futures.cause(thrown);
     if (failure instanceof HttpError error) {
       return error;
-    } else if (failure instanceof CompletionException && failure.getCause() != null) {
-      return of(failure.getCause());
+
     } else if (failure instanceof DefinitionException) {
       return badRequest(String.valueOf(failure.getMessage()));
     } else if (failure instanceof TimeoutException

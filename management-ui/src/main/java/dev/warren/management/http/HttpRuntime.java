@@ -1,5 +1,6 @@
 package dev.warren.management.http;
 
+import dev.warren.concurrent.Futures;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -16,7 +17,6 @@ import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -113,7 +113,7 @@ public final class HttpRuntime implements AutoCloseable {
       ready.complete(null);
       return listening.toCompletionStage().toCompletableFuture().join().actualPort();
     } catch (CompletionException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      Throwable cause = Futures.cause(e);
       throw new IOException(
           "cannot listen on %s:%d: %s"
               .formatted(address.getHostString(), address.getPort(), cause.getMessage()),

@@ -29,9 +29,7 @@ final class RequestSession<T extends @Nullable Object> implements SessionListene
         .thenCompose(
             session ->
                 listener.result.whenCompleteAsync(
-                    (done, failure) -> {
-                      Futures.logFailure(session.close(false), "close a session");
-                    },
+                    (done, failure) -> Futures.logFailure(session.close(false), "close a session"),
                     loop));
   }
 

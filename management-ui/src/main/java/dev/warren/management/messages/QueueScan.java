@@ -45,7 +45,7 @@ final class QueueScan {
   private void next(long afterId, long[] ends) {
     Futures.onFailure(
         backlog.browse(afterId, pageMessages, ends, this::read).thenCompose(Function.identity()),
-        failure -> done.completeExceptionally(failure));
+        done::completeExceptionally);
   }
 
   private CompletableFuture<Boolean> read(Event.Browsed page) {

@@ -140,9 +140,7 @@ final class ReplayJob {
                       pauseMs(part),
                       () -> step(session, stream, part.next()));
                 }),
-        failure -> {
-          done.completeExceptionally(failure);
-        });
+        done::completeExceptionally);
     session.flush();
   }
 

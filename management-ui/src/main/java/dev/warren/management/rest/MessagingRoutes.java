@@ -6,6 +6,7 @@ import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
 /**
@@ -90,9 +90,7 @@ public final class MessagingRoutes {
   }
 
   private static HttpError error(Throwable failure) {
-    if (failure instanceof CompletionException && failure.getCause() != null) {
-      return error(failure.getCause());
-    } else if (failure instanceof AmqpException refusal) {
+    if (Futures.cause(failure) instanceof AmqpException refusal) {
       return switch (refusal.code()) {
         case ACCESS_REFUSED -> HttpError.forbidden(refusal.detail());
         case RESOURCE_LOCKED -> new HttpError(409, "locked", refusal.detail());

@@ -2,14 +2,9 @@ package dev.warren.tests.harness;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -19,8 +14,7 @@ import java.util.function.BooleanSupplier;
 /** A TCP relay between two loopback ports, which can delay or lose what passes through it. */
 public final class Proxy implements AutoCloseable {
   private final int target;
-  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final LoopbackListener listener = new LoopbackListener();
   private volatile boolean swallowsRequests;
   private volatile boolean swallowsReplies;
 
@@ -30,11 +24,11 @@ public final class Proxy implements AutoCloseable {
 
   public Proxy(int target) throws IOException {
     this.target = target;
-    background(this::accept);
+    listener.start(this::connect);
   }
 
   public int port() {
-    return listener.getLocalPort();
+    return listener.port();
   }
 
   /** Drops bytes in silence, as a broken network does: towards the target, from it, or both. */
@@ -50,7 +44,7 @@ public final class Proxy implements AutoCloseable {
 
   /** Ends the present connections, and takes new ones. */
   public void cut() {
-    sockets.forEach(this::close);
+    listener.cut();
   }
 
   /** Ends the present connections, and each new one at once. */
@@ -61,42 +55,33 @@ public final class Proxy implements AutoCloseable {
     }
   }
 
-  /** Passes no more than this on each connection, or any amount if it is zero. */
-  public void throttle(int most) {
-    bytesPerSecond = most;
-  }
-
-  private void accept() {
-    while (!listener.isClosed()) {
-      try {
-        Socket client = listener.accept();
-        sockets.add(client);
-        background(() -> connect(client));
-      } catch (IOException closed) {
-        return;
-      }
-    }
+  /**
+   * Passes no more than this many bytes a second on each connection, or any amount if it is zero.
+   */
+  public void throttle(int max) {
+    bytesPerSecond = max;
   }
 
   private void connect(Socket client) {
     if (rejects) {
-      close(client);
+      listener.close(client);
       return;
     }
     try {
-      Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
-      sockets.add(server);
-      background(() -> relay(server, client, () -> swallowsReplies));
+      Socket server = listener.connect(target);
+      LoopbackListener.background(() -> relay(server, client, () -> swallowsReplies));
       relay(client, server, () -> swallowsRequests);
     } catch (IOException refused) {
-      close(client);
+      listener.close(client);
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A delayed write that fails closes its socket.
   private void relay(Socket from, Socket to, BooleanSupplier swallows) {
     boolean lostBytes = false;
     long lateMs = delayMs;
-    ScheduledExecutorService line = Executors.newSingleThreadScheduledExecutor(Proxy::daemon);
+    ScheduledExecutorService delayed =
+        Executors.newSingleThreadScheduledExecutor(LoopbackListener::daemon);
     try {
       to.setTcpNoDelay(true);
       InputStream in = from.getInputStream();
@@ -109,55 +94,35 @@ public final class Proxy implements AutoCloseable {
           break;
         } else if (lateMs > 0) {
           byte[] late = Arrays.copyOf(buffer, count);
-          var unused = line.schedule(() -> write(to, late), lateMs, TimeUnit.MILLISECONDS);
+          delayed.schedule(() -> write(to, late), lateMs, TimeUnit.MILLISECONDS);
         } else {
           to.getOutputStream().write(buffer, 0, count);
-          int most = bytesPerSecond;
-          if (most > 0) {
-            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(count) / most);
+          int max = bytesPerSecond;
+          if (max > 0) {
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(count) / max);
           }
         }
       }
     } catch (IOException ended) {
       // Either side may go at any moment.
     }
-    close(from);
+    listener.close(from);
     if (!swallows.getAsBoolean()) {
-      var unused = line.schedule(() -> close(to), lateMs, TimeUnit.MILLISECONDS);
+      delayed.schedule(() -> listener.close(to), lateMs, TimeUnit.MILLISECONDS);
     }
-    line.shutdown();
+    delayed.shutdown();
   }
 
   private void write(Socket to, byte[] bytes) {
     try {
       to.getOutputStream().write(bytes);
     } catch (IOException ended) {
-      close(to);
+      listener.close(to);
     }
-  }
-
-  private void close(Socket socket) {
-    sockets.remove(socket);
-    try {
-      socket.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static void background(Runnable task) {
-    daemon(task).start();
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "proxy");
-    thread.setDaemon(true);
-    return thread;
   }
 
   @Override
   public void close() throws IOException {
     listener.close();
-    cut();
   }
 }

@@ -3,36 +3,31 @@ package dev.warren.tests.shovels;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.rabbitmq.client.AMQP;
+import dev.warren.tests.harness.LoopbackListener;
 import dev.warren.tests.harness.RawFrame;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Scanner;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A relay that makes a Warren look like RabbitMQ to a link: it hides that it numbers messages, and
- * keeps AMQP 1.0 connections open.
+ * A relay that makes a Warren look like RabbitMQ to a link. It hides that the broker numbers
+ * messages, and accepts the AMQP 1.0 connections with which a link keeps a queue from expiring.
  */
 public final class ForeignBroker implements AutoCloseable {
   private static final int BASIC_ACK = 60 << 16 | 80;
 
   private final int target;
-  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final LoopbackListener listener = new LoopbackListener();
+
   private final AtomicInteger connections = new AtomicInteger();
   private final Map<Socket, String> receivers = new ConcurrentHashMap<>();
   private volatile boolean down;
@@ -40,18 +35,18 @@ public final class ForeignBroker implements AutoCloseable {
 
   public ForeignBroker(int target) throws IOException {
     this.target = target;
-    threads.execute(this::accept);
+    listener.start(this::serve);
   }
 
   public int port() {
-    return listener.getLocalPort();
+    return listener.port();
   }
 
   public String uri() {
     return TestShovel.uri(port());
   }
 
-  /** How many it has relayed so far. */
+  /** How many connections it has relayed so far. */
   public int connections() {
     return connections.get();
   }
@@ -65,25 +60,13 @@ public final class ForeignBroker implements AutoCloseable {
   public void setDown(boolean isDown) {
     down = isDown;
     if (isDown) {
-      sockets.forEach(this::close);
+      listener.cut();
     }
   }
 
   /** Without confirms, heartbeats and all other frames still pass. */
   public void setConfirms(boolean passed) {
     confirms = passed;
-  }
-
-  private void accept() {
-    while (!listener.isClosed()) {
-      try {
-        Socket client = listener.accept();
-        sockets.add(client);
-        threads.execute(() -> serve(client));
-      } catch (IOException closed) {
-        return;
-      }
-    }
   }
 
   private void serve(Socket client) {
@@ -97,7 +80,7 @@ public final class ForeignBroker implements AutoCloseable {
         server.getOutputStream().write(header);
         client.setTcpNoDelay(true);
         server.setTcpNoDelay(true);
-        threads.execute(() -> relayFrames(server, client));
+        LoopbackListener.background(() -> relayFrames(server, client));
         client.getInputStream().transferTo(server.getOutputStream());
       }
     } catch (IOException ended) {
@@ -107,8 +90,8 @@ public final class ForeignBroker implements AutoCloseable {
 
   private void serveReceiver(Socket client) throws IOException {
     try {
-      Scanner said = new Scanner(client.getInputStream(), ISO_8859_1);
-      String address = said.findWithinHorizon("/queues/[^\0]+", 0);
+      Scanner received = new Scanner(client.getInputStream(), ISO_8859_1);
+      String address = received.findWithinHorizon("/queues/[^\0]+", 0);
       if (address != null) {
         receivers.put(client, address);
         client.getInputStream().transferTo(OutputStream.nullOutputStream());
@@ -139,23 +122,13 @@ public final class ForeignBroker implements AutoCloseable {
         }
       }
     } catch (IOException ended) {
-      close(client);
-    }
-  }
-
-  private void close(Socket socket) {
-    sockets.remove(socket);
-    try {
-      socket.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      listener.close(client);
     }
   }
 
   @Override
   public void close() throws IOException {
+    down = true;
     listener.close();
-    setDown(true);
-    threads.shutdown();
   }
 }
