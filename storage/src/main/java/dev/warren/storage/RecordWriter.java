@@ -73,7 +73,7 @@ final class RecordWriter {
   }
 
   private void begin(RecordKind kind, int bytes) {
-    int largest = options.segmentBytes() / 8;
+    int largest = options.segmentBytes() / 6;
     if (bytes > largest) {
       // Chronicle may crash the JVM on an excerpt above a quarter of its block size.
       throw new IllegalArgumentException(bytes + " bytes do not fit in one record");

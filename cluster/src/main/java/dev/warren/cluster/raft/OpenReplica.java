@@ -30,7 +30,10 @@ public final class OpenReplica implements CommitLog {
    */
   private static final long RELEASE_GRACE_NS = TimeUnit.SECONDS.toNanos(3);
 
-  private record PendingCheckpoint(long index, long logStart, ByteBuf state, Runnable write) {}
+  private static final long STUCK_CHECKPOINT_NS = TimeUnit.SECONDS.toNanos(3);
+
+  private record PendingCheckpoint(
+      long index, long logStart, ByteBuf state, Runnable write, long sinceNs) {}
 
   final RaftLog log;
   final Applier applier;
@@ -138,7 +141,23 @@ public final class OpenReplica implements CommitLog {
     if (shipper != null) {
       waitNs = Math.min(waitNs, shipper.sendDelayed());
     }
-    return successor == null || goOnHandingOver(successor, nowNs) ? waitNs : -1;
+    boolean goesOn = successor == null || goOnHandingOver(successor, nowNs);
+    return goesOn && !isCheckpointStuck(nowNs) ? waitNs : -1;
+  }
+
+  /**
+   * A checkpoint drops old entries at once, but is written only when it is committed. If that
+   * commit needs a follower that lacks those entries, each waits for the other. Reopening the
+   * journal brings the entries back.
+   */
+  private boolean isCheckpointStuck(long nowNs) {
+    LogShipper leader = shipper;
+    return pendingCheckpoint != null
+        && leader != null
+        && nowNs - pendingCheckpoint.sinceNs > STUCK_CHECKPOINT_NS
+        && members.voters().stream()
+            .anyMatch(
+                voter -> !voter.equals(group.self()) && leader.matchesOf(voter) < log.baseIndex());
   }
 
   private void applyUpTo(long index) {
@@ -270,7 +289,12 @@ public final class OpenReplica implements CommitLog {
     keepLog();
     long index = leads && machine.runsAheadOfItsLog() ? log.lastIndex() : applier.index();
     pendingCheckpoint =
-        new PendingCheckpoint(index, log.forget(), state, log.journal.prepareCheckpoint(state));
+        new PendingCheckpoint(
+            index,
+            log.forget(),
+            state,
+            log.journal.prepareCheckpoint(state),
+            group.platform().nanoTime());
     writeCheckpointIfCommitted();
   }
 
