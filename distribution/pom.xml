@@ -80,7 +80,7 @@
                 <delete file="${project.build.directory}/${archive}.tar.gz"/>
                 <tar destfile="${project.build.directory}/${archive}.tar.gz" compression="gzip" longfile="posix">
                   <tarfileset prefix="${archive}" dir=".." includes="bin/warren" filemode="755"/>
-                  <tarfileset prefix="${archive}" dir=".." includes="README.md CHANGELOG.md docs/*"/>
+                  <tarfileset prefix="${archive}" dir=".." includes="README.md CHANGELOG.md CONTRIBUTING.md docs/*"/>
                   <!-- What the tutorial links to. -->
                   <tarfileset prefix="${archive}" dir=".." includes="examples/master-data/ports.env examples/master-data/dc*/* examples/master-data/src/main/**"/>
                   <tarfileset prefix="${archive}" dir="../launcher/target/builds/${current}" includes="warren.jar lib/*"/>
