@@ -15,7 +15,7 @@ final class Applier {
   /** The entries of an unfinished group of commands. A deposed leader may never finish it. */
   private final List<RaftLog.Entry> group = new ArrayList<>();
 
-  private AppliedPosition applied;
+  private AppliedPosition progress;
   private GroupMembers members;
   private long seen;
 
@@ -29,18 +29,18 @@ final class Applier {
   Applier(RaftLog log, ReplicatedState machine) {
     this.log = log;
     this.machine = machine;
-    applied = log.checkpointed;
-    members = applied.members();
-    seen = applied.applied().index();
+    progress = log.checkpointed;
+    members = progress.members();
+    seen = progress.applied().index();
   }
 
   /** Returns the position at the end of the last whole group of commands. */
-  AppliedPosition applied() {
-    return applied;
+  AppliedPosition progress() {
+    return progress;
   }
 
   long index() {
-    return applied.applied().index();
+    return progress.applied().index();
   }
 
   /** Returns the last entry taken, which may be in the middle of a group of commands. */
@@ -48,7 +48,7 @@ final class Applier {
     return seen;
   }
 
-  /** Takes the next entry, and returns whether {@link #applied} has advanced. */
+  /** Takes the next entry, and returns whether {@link #progress} has advanced. */
   boolean takeNext() {
     RaftLog.Entry entry = log.get(++seen);
     EntryTrailer trailer = entry.trailer();
@@ -73,9 +73,9 @@ final class Applier {
       return false;
     }
     group.clear();
-    applied =
+    progress =
         new AppliedPosition(
-            trailer.id(), Math.max(applied.topologyIndex(), trailer.topologyIndex()), members, 0);
+            trailer.id(), Math.max(progress.topologyIndex(), trailer.topologyIndex()), members, 0);
     return true;
   }
 

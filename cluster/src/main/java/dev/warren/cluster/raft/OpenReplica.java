@@ -84,7 +84,7 @@ public final class OpenReplica implements CommitLog {
     applier = new Applier(log, machine);
     machine.open(log.journal, this, applier.index());
     applyUpTo(log.knownCommitted());
-    members = applier.applied().members();
+    members = applier.progress().members();
     raft =
         new RaftDriver(
             group.name(),
@@ -125,7 +125,7 @@ public final class OpenReplica implements CommitLog {
               shipper.syncedByMajority(raft.isSynced() ? raft.lastIndex() : applier.seen()));
     }
     applyUpTo(committed);
-    if (shipper != null && !leads && applier.applied().applied().term() == electedIn) {
+    if (shipper != null && !leads && applier.progress().applied().term() == electedIn) {
       lead();
     }
     long nowNs = group.platform().nanoTime();
@@ -183,7 +183,7 @@ public final class OpenReplica implements CommitLog {
                 EntryTrailer.Kind.COMMANDS,
                 continues,
                 machine.storesMessagesIn(sequence)));
-    machine.elected(electedIn, applier.applied().topologyIndex());
+    machine.elected(electedIn, applier.progress().topologyIndex());
   }
 
   private void keepLog() {
@@ -300,7 +300,7 @@ public final class OpenReplica implements CommitLog {
 
   private void writeCheckpointIfCommitted() {
     if (pendingCheckpoint != null && pendingCheckpoint.index == applier.index()) {
-      applier.applied().withLogStart(pendingCheckpoint.logStart).appendTo(pendingCheckpoint.state);
+      applier.progress().withLogStart(pendingCheckpoint.logStart).appendTo(pendingCheckpoint.state);
       pendingCheckpoint.write.run();
       pendingCheckpoint = null;
     }

@@ -320,18 +320,18 @@ public final class Replica implements LinkSet.Listener {
   }
 
   /** Continues the repair of a damaged log. Returns whether the journal must be reopened. */
-  private boolean repairLog(OpenReplica current, LogRepair running) throws IOException {
+  private boolean repairLog(OpenReplica current, LogRepair logRepair) throws IOException {
     boolean leaderless = !elections.hasHeardLately();
-    if (leaderless && running.lacksCheckpoint()) {
+    if (leaderless && logRepair.lacksCheckpoint()) {
       fetcher.start(null, current.members(), current.appliedIndex() + 1, false);
     }
     boolean rewritten =
-        leaderless && running.tryRebuild(current.log, current.applier.seen(), current.members());
+        leaderless && logRepair.tryRebuild(current.log, current.applier.seen(), current.members());
     if (rewritten) {
       current.log.journal.syncNow();
     }
-    if (current.log.last().reaches(running.formerEnd())) {
-      running.close();
+    if (current.log.last().reaches(logRepair.formerEnd())) {
+      logRepair.close();
       repair = null;
       group.files().markRepaired();
     }
