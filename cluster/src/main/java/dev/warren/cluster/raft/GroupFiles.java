@@ -184,7 +184,7 @@ public final class GroupFiles {
 
   private void setAside(DamagedJournalException damage) throws IOException {
     LOG.error(
-        "Found {}. Group {} is mended from the other nodes, and until then votes for none that has less than it had",
+        "Found {}. Group {} is repaired from the other nodes, and until then votes for none that has less than it had",
         damage.getMessage(),
         definition.name);
     if (isDamaged() || !Files.exists(journal())) {
@@ -233,7 +233,7 @@ public final class GroupFiles {
   void markRepaired() throws IOException {
     move(damaged(), replaced());
     Directories.deleteTree(replaced());
-    LOG.info("Group {} is mended", definition.name);
+    LOG.info("Group {} is repaired", definition.name);
   }
 
   /** Replaces the journal with the incoming snapshot, which is synced and verified. */
@@ -265,7 +265,7 @@ public final class GroupFiles {
     if (isDamaged()) {
       found.add(
           new Damage(
-              damaged(), 0, "it was damaged, and has not been mended from another node yet"));
+              damaged(), 0, "it was damaged, and has not been repaired from another node yet"));
     }
     return found;
   }

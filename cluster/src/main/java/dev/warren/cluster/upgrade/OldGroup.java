@@ -126,7 +126,7 @@ public final class OldGroup {
       return;
     }
     LOG.error(
-        "Found damaged data in {}. Group {} is mended from the other nodes, and until then votes for none",
+        "Found damaged data in {}. Group {} is repaired from the other nodes, and until then votes for none",
         damage,
         files.definition().name());
     Path damaged = files.directory().resolve("damaged");

@@ -172,7 +172,7 @@ class OldGroupTest {
     }
     node.old().convert(SEGMENT_BYTES);
     assertThat(node.entries()).as("the sound part").hasSize(1);
-    assertThat(node.files.inspect()).singleElement().asString().contains("has not been mended");
+    assertThat(node.files.inspect()).singleElement().asString().contains("has not been repaired");
   }
 
   @Test

@@ -54,7 +54,7 @@ class DamageTest {
     Channel channel = cluster.node(2).connect().createChannel();
     assertThat(Inbox.manualAck(channel, "kept").nextBodies(BODIES.length)).containsExactly(BODIES);
     for (WarrenProcess node : cluster.nodes()) {
-      eventually(() -> assertThat(node.output()).contains("is mended\n"));
+      eventually(() -> assertThat(node.output()).contains("is repaired\n"));
     }
 
     cluster.nodes().forEach(WarrenProcess::kill);

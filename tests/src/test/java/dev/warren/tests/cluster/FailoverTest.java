@@ -263,7 +263,7 @@ class FailoverTest {
     assertThat(victim.terminate()).isZero();
     assertThat(JournalFiles.flipABitOf(victim, "a body to look for")).isPositive();
     victim.start();
-    eventually(() -> assertThat(victim.output()).contains("damaged data in", "is mended\n"));
+    eventually(() -> assertThat(victim.output()).contains("damaged data in", "is repaired\n"));
 
     // With n2 gone, the majority needs the copy that n3 has just fetched.
     cluster.awaitVotes(victim);
