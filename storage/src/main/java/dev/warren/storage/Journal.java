@@ -213,7 +213,7 @@ public final class Journal implements Closeable {
 
   /**
    * Makes room for up to this many contiguous bytes, which the caller writes at the writer index of
-   * the buffer returned. The limit is an eighth of a segment.
+   * the buffer returned. The limit is a sixth of a segment.
    */
   public ByteBuf append(RecordKind kind, int bytes) {
     return writer.append(kind, bytes);

@@ -88,7 +88,10 @@ final class RecordWriter {
       end(true);
     }
     open(appender, kind);
-    limit = Math.min(Math.min(RECORD_BYTES, largest), segmentEnd - Position.offset(start));
+    limit =
+        Math.min(
+            Math.min(RECORD_BYTES, options.segmentBytes() / 8),
+            segmentEnd - Position.offset(start));
     limit -= trailers == null ? 0 : Journal.Trailers.MAX_BYTES;
   }
 

@@ -143,9 +143,9 @@ class JournalTest {
   }
 
   @Test
-  void anAppendAboveAnEighthOfASegmentIsRefused() throws IOException {
+  void anAppendAboveASixthOfASegmentIsRefused() throws IOException {
     try (Notebook notebook = new Notebook(directory)) {
-      int limit = Notebook.SEGMENT_BYTES / 8;
+      int limit = Notebook.SEGMENT_BYTES / 6;
       notebook.journal.append(RecordKind.BLOCKS, limit).writeZero(limit);
       assertThatThrownBy(() -> notebook.journal.append(RecordKind.BLOCKS, limit + 1))
           .hasMessageContaining("do not fit");
