@@ -223,7 +223,8 @@ final class Connection implements SessionListener {
       }
       state = State.CLOSING;
       socket.closeIn(CLOSE_WAIT_MS);
-      Futures.logFailure(closeSession(), "close a session");
+      // A failure is logged when the connection ends.
+      Futures.logExpectedFailure(closeSession(), "close a session");
       send(
           new ConnectionMethod.Close(
               reason.code().code(),

@@ -99,7 +99,7 @@ public final class Broker implements Closeable {
             sessions,
             runtime.nodes(),
             options,
-            Executors.newSingleThreadScheduledExecutor(daemon("warren-insight")));
+            Executors.newSingleThreadScheduledExecutor(daemon("warren-monitoring")));
 
     int hashers = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
     hashing = Executors.newFixedThreadPool(hashers, daemon("warren-passwords"));

@@ -8,9 +8,9 @@ import dev.warren.management.audit.AuditLog;
 import dev.warren.management.console.ConsoleRoutes;
 import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.http.Authentication;
-import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.HttpRuntime;
 import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.RequestDispatcher;
 import dev.warren.management.http.Routes;
 import dev.warren.management.links.LinkRoutes;
 import dev.warren.management.links.ReloadRoute;
@@ -57,7 +57,7 @@ public final class ManagementServer implements AutoCloseable {
   private final MemberRoutes members;
   private final AuditLog audit;
   private final OpenDeliveries openDeliveries;
-  private @Nullable Dispatcher dispatcher;
+  private @Nullable RequestDispatcher dispatcher;
   private @Nullable MetricsEndpoint metrics;
 
   /** Starts only what must run whether or not a request ever comes. */
@@ -136,12 +136,12 @@ public final class ManagementServer implements AutoCloseable {
   }
 
   /** Made for the first request, so that a start does not pay for the routes. */
-  private Dispatcher dispatcher() {
+  private RequestDispatcher dispatcher() {
     if (dispatcher == null) {
       Authentication authentication = new Authentication(broker, options, runtime);
       Routes routes = new Routes();
       declare(routes, authentication);
-      dispatcher = new Dispatcher(broker, options, runtime, authentication, routes, audit);
+      dispatcher = new RequestDispatcher(broker, options, runtime, authentication, routes, audit);
     }
     return dispatcher;
   }

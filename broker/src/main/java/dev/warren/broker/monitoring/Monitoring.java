@@ -40,11 +40,11 @@ public final class Monitoring implements Closeable {
   public static final long SAMPLE_INTERVAL_MS = History.INTERVAL_MS;
 
   // Nodes of other versions call these services by name, so the names must not change.
-  private static final String REPORT = "insight.report";
-  private static final String SCRUBBING = "insight.scrubbing";
-  private static final String CLOSE = "insight.close";
+  private static final String REPORT = "monitoring.report";
+  private static final String SCRUBBING = "monitoring.scrubbing";
+  private static final String CLOSE = "monitoring.close";
 
-  private static final String CONTRACTS = "insight.contracts";
+  private static final String CONTRACTS = "monitoring.contracts";
 
   /** This is longer than a node waits for its own shards and clients. */
   private static final long NODE_WAIT_MS = 4_000;

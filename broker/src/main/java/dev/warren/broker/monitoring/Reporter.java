@@ -14,6 +14,7 @@ import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.session.Services;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.UntilStopped;
 import dev.warren.queues.message.DropReason;
 import dev.warren.queues.report.QueueDepth;
 import dev.warren.queues.report.Throughput;
@@ -55,7 +56,7 @@ final class Reporter {
     this.sessions = sessions;
     this.nodes = nodes;
     this.options = options;
-    this.worker = worker;
+    this.worker = new UntilStopped(worker);
   }
 
   CompletableFuture<NodeReport> report(ReportRequest request) {

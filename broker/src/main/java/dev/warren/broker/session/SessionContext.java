@@ -2,7 +2,9 @@ package dev.warren.broker.session;
 
 import dev.warren.broker.counting.SessionCounts;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.UntilStopped;
 import dev.warren.storage.Blocks;
 import java.util.ArrayList;
@@ -121,7 +123,13 @@ public final class SessionContext {
     }
     return exclusiveQueues.isEmpty()
         ? CompletableFuture.completedFuture(null)
-        : commit(exclusiveQueues.stream().<Change>map(Change.RemoveQueue::new).toList());
+        : commit(exclusiveQueues.stream().<Change>map(Change.RemoveQueue::new).toList())
+            // Without a majority the deletion stays proposed, and nobody needs to wait for it.
+            .exceptionallyCompose(
+                failure ->
+                    Futures.cause(failure) instanceof UnconfirmedChange
+                        ? CompletableFuture.completedFuture(null)
+                        : CompletableFuture.failedFuture(failure));
   }
 
   /**

@@ -391,7 +391,7 @@ final class PumpConsumer implements LinkChannel.Listener {
                   return open.closed();
                 })
             .thenRun(() -> ended.complete(null)),
-        ended::completeExceptionally);
+        this::fail);
   }
 
   private void failWith(CompletableFuture<?> work) {

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.concurrent.Futures;
-import dev.warren.management.http.Dispatcher;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
+import dev.warren.management.http.RequestDispatcher;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Records who changed what through this node's API, and has every other node copy the entries. */
-public final class AuditLog implements Dispatcher.Audit, AutoCloseable {
+public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
   private static final int MAX_TARGET_LENGTH = 1_000;
   private static final long NO_ENTRY = 0;

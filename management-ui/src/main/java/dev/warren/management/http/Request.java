@@ -44,7 +44,7 @@ public final class Request {
   private final @Nullable Caller caller;
   private final byte[] body;
   private final CompletableFuture<Boolean> answered;
-  private final Dispatcher.Audit audit;
+  private final RequestDispatcher.Audit audit;
   private final AtomicLong auditEntry = new AtomicLong();
   private volatile @Nullable String auditTarget;
   private volatile @Nullable String auditVhost;
@@ -57,7 +57,7 @@ public final class Request {
       @Nullable Caller caller,
       byte[] body,
       CompletableFuture<Boolean> answered,
-      Dispatcher.Audit audit) {
+      RequestDispatcher.Audit audit) {
     this.broker = broker;
     this.runtime = runtime;
     this.route = route;

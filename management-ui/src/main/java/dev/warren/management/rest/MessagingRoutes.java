@@ -51,13 +51,13 @@ public final class MessagingRoutes {
     routes
         .postUnaudited(QUEUE + "/messages/:id/nack", reader)
         .async(explained(request -> openDeliveries.settle(request, nack(request))));
-    routes.get(QUEUE + "/subscriptions", reader).async(explained(Subscriptions::list));
+    routes.get(QUEUE + "/subscriptions", reader).async(explained(SubscriptionRoutes::list));
     routes
         .put(QUEUE + "/subscriptions/:topic", writer, "binding.put")
-        .async(explained(Subscriptions::add));
+        .async(explained(SubscriptionRoutes::add));
     routes
         .delete(QUEUE + "/subscriptions/:topic", writer, "binding.delete")
-        .async(explained(Subscriptions::remove));
+        .async(explained(SubscriptionRoutes::remove));
   }
 
   private static Settlement nack(Request request) {

@@ -18,10 +18,10 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
 /** Lists, adds and removes a queue's bindings for REST clients, who know them as subscriptions. */
-final class Subscriptions {
+final class SubscriptionRoutes {
   private static final String DEFAULT_EXCHANGE = "amq.topic";
 
-  private Subscriptions() {}
+  private SubscriptionRoutes() {}
 
   static CompletableFuture<Response> list(Request request) {
     String queue = MessagingRoutes.queue(request).name();
@@ -34,7 +34,7 @@ final class Subscriptions {
                         .flatMap(exchange -> exchange.bindings().stream())
                         .filter(binding -> binding.toQueue() && binding.destination().equals(queue))
                         .sorted(Comparator.comparing(Binding::source).thenComparing(Binding::key))
-                        .map(Subscriptions::json)
+                        .map(SubscriptionRoutes::json)
                         .toList())),
         request.runtime().workers());
   }

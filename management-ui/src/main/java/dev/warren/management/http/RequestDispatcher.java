@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Takes each HTTP request through its steps: cross-site check, login, access rule, body, handler,
  * audit and response.
  */
-public final class Dispatcher {
+public final class RequestDispatcher {
   /** Records a request in the audit log, if its route has an action. The futures never fail. */
   public interface Audit {
     /** Enters the request as unconfirmed before it has an effect, which no crash can then hide. */
@@ -46,7 +46,7 @@ public final class Dispatcher {
   private final Router router;
   private final Audit audit;
 
-  public Dispatcher(
+  public RequestDispatcher(
       Broker broker,
       ManagementOptions options,
       HttpRuntime runtime,
