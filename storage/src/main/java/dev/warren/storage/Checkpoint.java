@@ -27,6 +27,7 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
   private static final int OLDEST_VERSION = 1;
 
   private static final int MAGIC = 0x5752524e; // "WRRN"
+  private static final int MAX_PLAUSIBLE_VERSION = 255;
   private static final int PREFIX_BYTES = 8;
 
   record SegmentEntry(int number, long firstSequence, int size, long liveBytes) {}
@@ -56,7 +57,10 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
       throw new DamagedJournalException(file, 0, "it is not a checkpoint");
     }
     int version = in.readInt();
-    if (version < OLDEST_VERSION || version > FORMAT_VERSION) {
+    // No checksum covers the version, but one that is out of all reach is damage.
+    if (version < OLDEST_VERSION || version > MAX_PLAUSIBLE_VERSION) {
+      throw new DamagedJournalException(file, Integer.BYTES, "it has no valid format version");
+    } else if (version > FORMAT_VERSION) {
       throw new IOException(
           "%s has format version %d, and this Warren reads up to version %d: use a newer Warren"
               .formatted(file, version, FORMAT_VERSION));

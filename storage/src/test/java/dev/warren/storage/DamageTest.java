@@ -156,6 +156,13 @@ class DamageTest {
     assertRefused().hasMessageContainingAll("format version " + newer, "use a newer Warren");
   }
 
+  @Test
+  void aVersionThatNoWarrenWritesIsDamage() throws IOException {
+    Path checkpoint = Checkpoint.file(directory);
+    JournalFiles.overwrite(checkpoint, 4, new byte[] {0x40});
+    assertDamaged(checkpoint);
+  }
+
   private Path fileOf(long position) {
     return files.segment(Position.segment(position));
   }
