@@ -85,11 +85,8 @@ public final class BenchCommand implements Callable<Integer> {
       description = "Publish this many first, and time only their reading.")
   private @Nullable Integer records;
 
-  @Option(
-      names = "--prefetch",
-      paramLabel = "N",
-      description = "Of each consumer (default: ${DEFAULT-VALUE}).")
-  private int prefetch = 1_000;
+  @Option(names = "--prefetch", paramLabel = "N", description = "Of each consumer.")
+  private @Nullable Integer prefetch;
 
   @Option(
       names = "--warmup",
@@ -125,7 +122,7 @@ public final class BenchCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     BrokerUri broker = broker();
-    check("--prefetch", prefetch, 1, 65_535);
+
     check("--warmup", warmUpSeconds, 0, 86_400);
     check("--seconds", seconds, 1, 86_400);
     check("--rounds", rounds, 1, 1_000);
@@ -144,7 +141,7 @@ public final class BenchCommand implements Callable<Integer> {
       Workload workload = adjusted(preset.workload);
       List<Result> results = new ArrayList<>();
       while (results.size() < rounds) {
-        try (Round round = new Round(dialer, broker, workload, prefetch, failed)) {
+        try (Round round = new Round(dialer, broker, workload, failed)) {
           results.add(round.run(Duration.ofSeconds(warmUpSeconds), Duration.ofSeconds(seconds)));
         }
         Terminal.note(
@@ -176,6 +173,7 @@ public final class BenchCommand implements Callable<Integer> {
 
   private Workload adjusted(Workload preset) {
     return new Workload(
+        preset.shape(),
         Objects.requireNonNullElse(type, preset.type()),
         check(
             "--size",
@@ -183,7 +181,6 @@ public final class BenchCommand implements Callable<Integer> {
             Sender.MIN_BODY_BYTES,
             Message.MAX_BODY_BYTES),
         check("--queues", Objects.requireNonNullElse(queues, preset.queues()), 1, 10_000),
-        preset.fanout(),
         preset.persistent(),
         check("--confirms", Objects.requireNonNullElse(confirms, preset.confirms()), 0, 1_000_000),
         check("--rate", Objects.requireNonNullElse(rate, preset.rate()), 0, 10_000_000),
@@ -191,7 +188,9 @@ public final class BenchCommand implements Callable<Integer> {
             "--records",
             Objects.requireNonNullElse(records, preset.records()),
             0,
-            Integer.MAX_VALUE));
+            Integer.MAX_VALUE),
+        preset.backlog(),
+        prefetch == null ? preset.prefetch() : check("--prefetch", prefetch, 1, 65_535));
   }
 
   private static int check(String option, int value, int min, int max) {

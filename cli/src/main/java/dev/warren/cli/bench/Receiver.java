@@ -29,7 +29,9 @@ final class Receiver implements LinkChannel.Listener {
     }
     received++;
     round.delivered(message.bodyLong(Long.BYTES));
-    channel.ack(message.deliveryTag(), false);
+    if (!round.workload.autoAck()) {
+      channel.ack(message.deliveryTag(), false);
+    }
     sender.wake();
   }
 

@@ -41,7 +41,7 @@ final class Round implements AutoCloseable {
 
   private final RemoteDialer dialer;
   private final BrokerUri uri;
-  private final int prefetch;
+
   private final String name = "warren-bench-" + UUID.randomUUID();
   private final CompletableFuture<Void> failed;
   private final List<Endpoint> connections = new ArrayList<>();
@@ -53,22 +53,23 @@ final class Round implements AutoCloseable {
   private long lastDeliveryNs;
 
   /** Ends early if {@code failed} is completed with a failure. */
-  Round(
-      RemoteDialer dialer,
-      BrokerUri uri,
-      Workload workload,
-      int prefetch,
-      CompletableFuture<Void> failed) {
+  Round(RemoteDialer dialer, BrokerUri uri, Workload workload, CompletableFuture<Void> failed) {
+
     this.dialer = dialer;
     this.loop = dialer.loop();
     this.uri = uri;
     this.workload = workload;
-    this.prefetch = prefetch;
+
     this.failed = failed;
   }
 
   Result run(Duration warmUp, Duration counted) throws IOException {
     LinkChannel admin = open();
+    if (workload.shape() == Workload.Shape.CONNECTION_PER_MESSAGE
+        || workload.shape() == Workload.Shape.QUEUE_PER_MESSAGE) {
+      passOneByOne(admin, warmUp);
+      return new Result(passOneByOne(admin, counted), latenciesUs);
+    }
     for (int i = 0; i < workload.queues(); i++) {
       declare(admin, name + "-" + i);
     }
@@ -108,7 +109,7 @@ final class Round implements AutoCloseable {
   }
 
   private void declare(LinkChannel admin, String queue) throws IOException {
-    FieldTable arguments = FieldTable.builder().put("x-queue-type", workload.type()).build();
+    FieldTable arguments = workload.queueArguments();
     queues.add(queue);
     call(admin, new QueueMethod.Declare(queue, false, true, false, false, false, arguments));
     if (workload.fanout()) {
@@ -135,6 +136,25 @@ final class Round implements AutoCloseable {
     return result;
   }
 
+  /** Returns how many messages a second short-lived clients have passed. */
+  private double passOneByOne(LinkChannel channel, Duration time) throws IOException {
+    var client = new ShortLivedClient(dialer, uri, workload);
+    long startNs = System.nanoTime();
+    long passed = 0;
+    for (; System.nanoTime() - startNs < time.toNanos(); passed++) {
+      String queue = name + "-" + delivered++;
+      if (workload.shape() == Workload.Shape.CONNECTION_PER_MESSAGE) {
+        await(() -> client.passOneOnNewConnection(queue));
+      } else {
+        // Listed meanwhile, so that an interrupted round deletes it.
+        queues.add(queue);
+        await(() -> client.passOne(channel, queue));
+        queues.clear();
+      }
+    }
+    return rate(passed, System.nanoTime() - startNs);
+  }
+
   private Result replay() throws IOException {
     onLoop(() -> senders.forEach(sender -> sender.start(workload.records())));
     awaitDone();
@@ -158,14 +178,15 @@ final class Round implements AutoCloseable {
       LinkChannel channel = open();
       Sender sender = senders.get(workload.fanout() ? 0 : i);
       onLoop(() -> channel.listen(sender.newReceiver(channel)));
-      call(channel, new BasicMethod.Qos(0, prefetch, false));
+      call(channel, new BasicMethod.Qos(0, workload.prefetch(), false));
       channels.add(channel);
     }
     long startNs = System.nanoTime();
     for (int i = 0; i < queues.size(); i++) {
       call(
           channels.get(i),
-          new BasicMethod.Consume(queues.get(i), name, false, false, false, false, arguments));
+          new BasicMethod.Consume(
+              queues.get(i), name, false, workload.autoAck(), false, false, arguments));
     }
     return startNs;
   }

@@ -42,22 +42,7 @@ final class Sender implements LinkChannel.Listener {
     this.workload = round.workload;
     this.channel = channel;
     this.address = address;
-    this.properties =
-        new BasicProperties(
-            null,
-            null,
-            null,
-            workload.persistent() ? 2 : 1,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null);
+    this.properties = workload.properties();
     this.body = ByteBuffer.allocate(workload.size());
     this.message = LinkMessage.of(address, properties, body.array());
     channel.listen(this);
@@ -122,7 +107,7 @@ final class Sender implements LinkChannel.Listener {
   private long allowedAt(long nowNs) {
     long allowed = limit;
     for (Receiver receiver : receivers) {
-      allowed = Math.min(allowed, receiver.received + workload.backlog());
+      allowed = Math.min(allowed, receiver.received + workload.maxBacklog());
     }
     if (workload.confirms() > 0) {
       allowed = Math.min(allowed, confirmed + workload.confirms());
