@@ -27,7 +27,8 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
 /**
- * Loads the classes that a first start, a restart and a message need, for bin/warren to archive.
+ * Loads the classes that a first start, a restart, a message and a command need, for bin/warren to
+ * archive.
  */
 @Command(name = "rehearse", hidden = true)
 final class RehearseCommand implements Callable<Integer> {
@@ -51,13 +52,28 @@ final class RehearseCommand implements Callable<Integer> {
     lines.add("management.tcp.ip = 127.0.0.1");
     lines.add("management.tcp.port = 0");
     lines.add("prometheus.tcp.port = 0");
-    lines.add("default_pass = " + UUID.randomUUID());
+    String password = UUID.randomUUID().toString();
+    lines.add("default_pass = " + password);
     Settings settings =
         Settings.read(Files.write(scratch.resolve(name + ".conf"), lines), Map.of());
     for (int start = 0; start < 2; start++) {
       try (Node node = Node.start(settings, scratch.resolve(name))) {
         useAQueue(node.broker());
+        runCommands(node.broker(), password);
       }
+    }
+  }
+
+  private static void runCommands(Broker broker, String password) {
+    int port =
+        broker.monitoring().listeners().stream()
+            .filter(listener -> listener.protocol().equals("http"))
+            .findAny()
+            .orElseThrow()
+            .port();
+    String url = "--url=http://guest:" + password + "@127.0.0.1:" + port;
+    for (String command : List.of("status", "queues", "ctl status")) {
+      Warren.execute((command + " " + url).split(" "));
     }
   }
 

@@ -48,18 +48,21 @@ public final class Warren {
 
   public static void main(String[] args) {
     ConsoleLog.install();
+    System.exit(execute(args));
+  }
+
+  static int execute(String[] args) {
     CommandLine warren = new CommandLine(new Warren());
     commands(args.length == 0 ? "" : args[0]).forEach(warren::addSubcommand);
-    System.exit(
-        warren
-            .setExpandAtFiles(false)
-            .setPosixClusteredShortOptionsAllowed(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setUsageHelpLongOptionsMaxWidth(26)
-            .setUsageHelpWidth(100)
-            .registerConverter(String.class, Warren::intact)
-            .setExecutionExceptionHandler(Warren::report)
-            .execute(args));
+    return warren
+        .setExpandAtFiles(false)
+        .setPosixClusteredShortOptionsAllowed(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setUsageHelpLongOptionsMaxWidth(26)
+        .setUsageHelpWidth(100)
+        .registerConverter(String.class, Warren::intact)
+        .setExecutionExceptionHandler(Warren::report)
+        .execute(args);
   }
 
   /**

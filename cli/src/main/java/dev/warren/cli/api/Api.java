@@ -9,71 +9,65 @@ import dev.warren.cli.terminal.Terminal;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpHeaders;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.nio.channels.UnresolvedAddressException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client of a broker's HTTP API, logged in as one user. Every error is thrown as a {@link
  * CommandFailure}.
  */
 public final class Api {
-  private final HttpClient client;
+  private final HttpCalls client;
   private final String url;
   private final String user;
   private final String authorization;
-  private final Duration timeout;
 
   /** The warnings printed so far, so that a command with several requests prints each once. */
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
   /** The {@code url} has neither a login nor a slash at its end. */
-  Api(HttpClient client, String url, String user, String password, Duration timeout) {
+  Api(HttpCalls client, String url, String user, String password) {
     this.client = client;
     this.url = url;
     this.user = user;
     this.authorization =
         "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
-    this.timeout = timeout;
   }
 
   public Api as(String otherUser, String password) {
-    return new Api(client, url, otherUser, password, timeout);
+    return new Api(client, url, otherUser, password);
   }
 
   public Duration timeout() {
-    return timeout;
+    return client.timeout();
   }
 
   public JsonNode get(ApiPath path) {
-    return send(path, request(path));
+    return read(path, exchange("GET", path, null));
   }
 
   /** Returns empty if the API answers 404. */
   public Optional<JsonNode> find(ApiPath path) {
-    return sendIfPresent(path, request(path));
+    return readIfPresent(path, exchange("GET", path, null));
   }
 
   /** Returns a health check's findings, even when the check fails. */
   public JsonNode check(String name) {
     ApiPath path = ApiPath.of("health", "checks", name);
-    HttpResponse<byte[]> response = exchange(request(path));
-    if (response.statusCode() == 503) {
+    HttpCalls.Response response = exchange("GET", path, null);
+    if (response.status() == 503) {
       JsonNode findings = Json.parse("the answer", new String(response.body(), UTF_8));
       if (findings.has("links")) {
         return findings;
@@ -83,66 +77,62 @@ public final class Api {
   }
 
   public void put(ApiPath path, JsonNode body) {
-    send(path, request(path).PUT(BodyPublishers.ofString(body.toString())));
+    read(path, exchange("PUT", path, body));
   }
 
   public JsonNode post(ApiPath path, JsonNode body) {
-    return send(path, request(path).POST(BodyPublishers.ofString(body.toString())));
+    return read(path, exchange("POST", path, body));
   }
 
   public JsonNode delete(ApiPath path) {
-    return send(path, request(path).DELETE());
+    return read(path, exchange("DELETE", path, null));
   }
 
   /** Returns false if the API answers 404. */
   public boolean deleteIfPresent(ApiPath path) {
-    return sendIfPresent(path, request(path).DELETE()).isPresent();
+    return readIfPresent(path, exchange("DELETE", path, null)).isPresent();
   }
 
   /** Returns whether it was open. A header carries the reason, so that is reduced to ASCII. */
   public boolean closeConnection(String name, String reason) {
     ApiPath path = ApiPath.of("connections", name);
     String ascii = reason.replaceAll("[^ -~]", "?");
-    return sendIfPresent(path, request(path).header("X-Reason", ascii).DELETE()).isPresent();
+    return readIfPresent(path, exchange("DELETE", path, null, Map.of("X-Reason", ascii)))
+        .isPresent();
   }
 
-  private Optional<JsonNode> sendIfPresent(ApiPath path, HttpRequest.Builder request) {
-    HttpResponse<byte[]> response = exchange(request);
-    return response.statusCode() == 404 ? Optional.empty() : Optional.of(read(path, response));
+  private Optional<JsonNode> readIfPresent(ApiPath path, HttpCalls.Response response) {
+    return response.status() == 404 ? Optional.empty() : Optional.of(read(path, response));
   }
 
-  private HttpRequest.Builder request(ApiPath path) {
-    return HttpRequest.newBuilder(URI.create(url + "/api/" + path.path() + path.query()))
-        .header("Authorization", authorization)
-        .header("Content-Type", "application/json");
+  private HttpCalls.Response exchange(String method, ApiPath path, @Nullable JsonNode body) {
+    return exchange(method, path, body, Map.of());
   }
 
-  private JsonNode send(ApiPath path, HttpRequest.Builder request) {
-    return read(path, exchange(request));
-  }
-
-  private HttpResponse<byte[]> exchange(HttpRequest.Builder request) {
+  private HttpCalls.Response exchange(
+      String method, ApiPath path, @Nullable JsonNode body, Map<String, String> more) {
+    Map<String, String> headers = new HashMap<>(more);
+    headers.put("Authorization", authorization);
+    headers.put("Content-Type", "application/json");
+    headers.put("Accept", "application/json");
+    URI uri = URI.create(url + "/api/" + path.path() + path.query());
     try {
-      // HttpRequest's own timeout would cover only the response's headers.
-      return client
-          .sendAsync(request.build(), BodyHandlers.ofByteArray())
-          .orTimeout(timeout.toSeconds(), TimeUnit.SECONDS)
-          .join();
-    } catch (CompletionException e) {
+      return client.call(method, uri, headers, body == null ? null : body.toString());
+    } catch (ExecutionException | TimeoutException | InterruptedException e) {
       throw new CommandFailure(Kind.UNREACHABLE, "no answer from " + url + ": " + describe(e));
     }
   }
 
-  private String describe(CompletionException failure) {
+  private String describe(Exception failure) {
     Throwable root = failure;
     while (root.getCause() != null) {
       root = root.getCause();
     }
     Throwable cause = failure.getCause();
     String message = Objects.requireNonNullElse(root.getMessage(), root.toString());
-    if (cause instanceof TimeoutException) {
-      return "timed out after " + timeout.toSeconds() + " s";
-    } else if (root instanceof UnresolvedAddressException) {
+    if (failure instanceof TimeoutException) {
+      return "timed out after " + timeout().toSeconds() + " s";
+    } else if (root instanceof UnknownHostException) {
       return "unknown host";
     } else if (cause instanceof ConnectException) {
       return "cannot connect. Is Warren running? --url or --config chooses another address";
@@ -152,9 +142,9 @@ public final class Api {
     return message;
   }
 
-  private JsonNode read(ApiPath path, HttpResponse<byte[]> response) {
+  private JsonNode read(ApiPath path, HttpCalls.Response response) {
     warnOfGaps(response.headers());
-    int status = response.statusCode();
+    int status = response.status();
     JsonNode body;
     try {
       body = Json.MAPPER.readTree(response.body());
@@ -183,13 +173,11 @@ public final class Api {
     };
   }
 
-  private void warnOfGaps(HttpHeaders headers) {
+  private void warnOfGaps(Map<String, String> headers) {
     Stream.of(
-            headers
-                .firstValue("x-warren-majority")
+            Optional.ofNullable(headers.get("x-warren-majority"))
                 .map(lost -> "Warning: this node cannot reach a majority of its cluster"),
-            headers
-                .firstValue("x-warren-partial")
+            Optional.ofNullable(headers.get("x-warren-partial"))
                 .map(gaps -> "Warning: this answer is partial: " + gaps))
         .flatMap(Optional::stream)
         .filter(warned::add)

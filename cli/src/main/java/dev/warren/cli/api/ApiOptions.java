@@ -10,13 +10,13 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -113,12 +113,12 @@ public final class ApiOptions {
             .orElse(local.user());
     String password = password(name, inUrl, local);
 
-    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
     List<Path> trusted = file(caFile, "WARREN_CACERT").map(List::of).orElse(local.certificates());
-    if (address.getScheme().equals("https") && !trusted.isEmpty()) {
-      client.sslContext(TrustedCertificates.only(trusted));
-    }
-    return new Api(client.build(), base(address), name, password, timeout);
+    SSLContext tls =
+        address.getScheme().equals("https") && !trusted.isEmpty()
+            ? TrustedCertificates.only(trusted)
+            : null;
+    return new Api(new HttpCalls(tls, timeout), base(address), name, password);
   }
 
   private String password(String name, List<String> inUrl, NodeSettings.LocalApi local)
