@@ -7,6 +7,7 @@ import dev.warren.cluster.topology.Roster;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.queues.definition.Copies;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.ShardDirectory;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -18,9 +19,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Chooses the Raft group for a durable queue. A virtual host's queues stay together until their
- * group is busy, so that a fan-out replicates each body once. A group's nodes are neighbours in
- * name order, so a cluster needs few groups however many queues it has.
+ * Chooses the Raft group for a durable queue. A virtual host's queues stay together for a turn, or
+ * until their group is busy, so that a fan-out replicates each body once. A group's nodes are
+ * neighbours in name order, so a cluster needs few groups however many queues it has.
  */
 final class Placement {
   private record Kind(String vhost, Copies copies) {}
@@ -42,20 +43,25 @@ final class Placement {
   synchronized String next(String vhost, Copies copies) {
     Roster roster = topology.roster();
     Kind kind = new Kind(vhost, copies);
+    List<String> used =
+        queues.keySet().stream()
+            .filter(each -> queuesIn(each, vhost) > 0 && fits(roster, each, copies))
+            .sorted(Comparator.comparing(each -> -queuesIn(each, vhost)))
+            .toList();
+    // The queues spread over as many groups as a node has threads for.
+    int fewestTurns =
+        used.size() < groupsPerLeader ? 0 : turnsOf(used.get(groupsPerLeader - 1), vhost);
     String shard =
-        Stream.concat(
-                Stream.ofNullable(preferred.get(kind)),
-                queues.keySet().stream()
-                    .filter(each -> queuesIn(each, vhost) > 0)
-                    .sorted(Comparator.comparing(each -> -queuesIn(each, vhost))))
+        Stream.concat(Stream.ofNullable(preferred.get(kind)), used.stream())
             .filter(
                 each ->
                     fits(roster, each, copies)
                         && canServe(each)
                         && !isBusy(each)
+                        && turnsOf(each, vhost) <= fewestTurns
                         && !leavesOutEmptyNode(roster, each, copies))
             .findFirst()
-            .orElseGet(() -> leastUsed(roster, copies));
+            .orElseGet(() -> leastUsed(roster, vhost, copies));
     preferred.put(kind, shard);
     // Count the queue at once, or all virtual hosts of an import would go to one group.
     queues.computeIfAbsent(shard, first -> new HashMap<>()).merge(vhost, 1, Integer::sum);
@@ -63,7 +69,7 @@ final class Placement {
   }
 
   /** Returns the least used group. In a tie, it prefers one that this node would lead. */
-  private String leastUsed(Roster roster, Copies copies) {
+  private String leastUsed(Roster roster, String vhost, Copies copies) {
     List<String> nodes = roster.staying();
     List<String> shards = new ArrayList<>();
     for (int number = 0; number < groupsPerLeader; number++) {
@@ -78,6 +84,7 @@ final class Placement {
                 .thenComparing(this::isBusy)
                 .thenComparing(
                     each -> ShardNames.nodes(each).stream().mapToInt(this::copiesOn).sum())
+                .thenComparing(each -> turnsOf(each, vhost))
                 .thenComparing(each -> queues.getOrDefault(each, Map.of()).size()))
         .orElseThrow();
   }
@@ -95,6 +102,10 @@ final class Placement {
 
   private int queuesIn(String shard, String vhost) {
     return queues.getOrDefault(shard, Map.of()).getOrDefault(vhost, 0);
+  }
+
+  private int turnsOf(String shard, String vhost) {
+    return queuesIn(shard, vhost) / ShardDirectory.QUEUES_PER_TURN;
   }
 
   private int copiesOn(String node) {

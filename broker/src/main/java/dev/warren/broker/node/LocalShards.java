@@ -36,12 +36,15 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 public final class LocalShards implements ShardDirectory, TopologyListener {
+  /** The shard that takes a virtual host's new queues, and how many it has taken in a row. */
+  private record Turn(String shard, int queues) {}
+
   private final Path directory;
   private final String prefix;
   private final int limit;
   private final Consumer<Throwable> onFailure;
   private final Map<String, ShardThread> running = new ConcurrentHashMap<>();
-  private final Map<String, String> preferredByVhost = new ConcurrentHashMap<>();
+  private final Map<String, Turn> turnsByVhost = new ConcurrentHashMap<>();
   private final AtomicInteger nextChoice = new AtomicInteger();
   private @Nullable ShardEnvironment node;
 
@@ -109,18 +112,19 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
 
   @Override
   public ShardPort port(String shard) {
-    return Objects.requireNonNull(running.get(shard), shard).shard;
+    return Objects.requireNonNull(running.get(shard), shard);
   }
 
-  /**
-   * Keeps a virtual host's queues in one shard, which makes fan-out cheap, until that shard is
-   * busy.
-   */
+  /** Gives a virtual host's queues to the shards in turn, and passes over those that are busy. */
   @Override
   public QueueDefinition place(QueueDefinition queue) {
-    return queue.on(
-        preferredByVhost.compute(
-            queue.vhost(), (vhost, last) -> last == null || isBusy(last) ? another() : last));
+    return queue.on(turnsByVhost.compute(queue.vhost(), (vhost, last) -> after(last)).shard);
+  }
+
+  private Turn after(@Nullable Turn last) {
+    return last == null || last.queues == QUEUES_PER_TURN || isBusy(last.shard)
+        ? new Turn(another(), 1)
+        : new Turn(last.shard, last.queues + 1);
   }
 
   private boolean isBusy(String shard) {
