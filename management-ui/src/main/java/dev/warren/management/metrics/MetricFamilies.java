@@ -34,10 +34,8 @@ final class MetricFamilies {
       GaugeSnapshot.Builder family = GaugeSnapshot.builder().name(name).help(help);
       for (Series<T> each : all) {
         family.dataPoint(
-            GaugeSnapshot.GaugeDataPointSnapshot.builder()
-                .labels(each.labels)
-                .value(value.applyAsDouble(each.subject))
-                .build());
+            new GaugeSnapshot.GaugeDataPointSnapshot(
+                value.applyAsDouble(each.subject), each.labels, null));
       }
       families.add(family.build());
       return this;
@@ -51,10 +49,8 @@ final class MetricFamilies {
       CounterSnapshot.Builder family = CounterSnapshot.builder().name(name).help(help);
       for (Series<T> each : all) {
         family.dataPoint(
-            CounterSnapshot.CounterDataPointSnapshot.builder()
-                .labels(each.labels)
-                .value(value.applyAsDouble(each.subject))
-                .build());
+            new CounterSnapshot.CounterDataPointSnapshot(
+                value.applyAsDouble(each.subject), each.labels, null, 0));
       }
       families.add(family.build());
       return this;

@@ -86,7 +86,7 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
         made = new Scraper(broker, links, mesh, management);
         scraper = made;
       }
-      Buffer text = Buffer.buffer(made.scrape(eachObject));
+      Buffer text = made.scrape(eachObject);
       response.putHeader("content-type", Scraper.CONTENT_TYPE).end(text);
     } catch (IOException | RuntimeException e) {
       LOG.error("A scrape failed", e);

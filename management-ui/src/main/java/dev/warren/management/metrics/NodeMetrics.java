@@ -15,7 +15,6 @@ import dev.warren.queues.report.Throughput;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
@@ -62,7 +61,13 @@ final class NodeMetrics {
   }
 
   static ToDoubleFunction<Throughput> total(Count... counts) {
-    return throughput -> Arrays.stream(counts).mapToLong(throughput::total).sum();
+    return throughput -> {
+      long sum = 0;
+      for (Count count : counts) {
+        sum += throughput.total(count);
+      }
+      return sum;
+    };
   }
 
   private void process(ProcessReport process) {

@@ -15,6 +15,7 @@ import dev.warren.queues.report.Throughput;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -122,6 +123,8 @@ final class ObjectMetrics {
     List<Series<QueueReport>> queues =
         byName.entrySet().stream()
             .map(each -> new Series<>(each.getKey(), each.getValue()))
+            // Every family sorts its series, which costs little if they come sorted.
+            .sorted(Comparator.comparing(Series::labels))
             .toList();
     out.info("rabbitmq_queue", "A queue that this node leads", List.copyOf(infos));
     depths(out.of(map(queues, QueueReport::depth)));

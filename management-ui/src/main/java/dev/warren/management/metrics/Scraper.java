@@ -13,9 +13,13 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufOutputStream;
+import io.netty.buffer.Unpooled;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.io.ByteArrayOutputStream;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.internal.buffer.BufferInternal;
 import java.io.IOException;
 
 /**
@@ -34,6 +38,9 @@ final class Scraper implements AutoCloseable {
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private boolean perObject;
 
+  /** The next scrape is likely as large, and growing a buffer of megabytes is costly. */
+  private int lastBytes;
+
   Scraper(Broker broker, Links links, Mesh mesh, ManagementOptions options) {
     this.broker = broker;
     this.links = links;
@@ -47,11 +54,12 @@ final class Scraper implements AutoCloseable {
     registry.getPrometheusRegistry().register(figures);
   }
 
-  byte[] scrape(boolean eachObject) throws IOException {
+  Buffer scrape(boolean eachObject) throws IOException {
     perObject = eachObject;
-    ByteArrayOutputStream text = new ByteArrayOutputStream();
-    registry.scrape(text, CONTENT_TYPE);
-    return text.toByteArray();
+    ByteBuf text = Unpooled.buffer(lastBytes + lastBytes / 16);
+    registry.scrape(new ByteBufOutputStream(text), CONTENT_TYPE);
+    lastBytes = text.readableBytes();
+    return BufferInternal.buffer(text);
   }
 
   private MetricSnapshots collect() {
