@@ -24,6 +24,11 @@ final class Output {
   /** This lower limit applies once all connections' unsent output exceeds its share of memory. */
   private static final long TIGHT_MAX_QUEUED_BYTES = 64 << 10;
 
+  /** From this size on, a frame's body goes to the socket from where it lies. */
+  private static final int MIN_UNCOPIED_BYTES = 16 << 10;
+
+  private static final int UNCOPIED_BYTES_PER_FLUSH = 512 << 10;
+
   private static final int NOT_A_BODY = -1;
 
   /** Finished frames, or the rest of a body for this channel. */
@@ -146,7 +151,6 @@ final class Output {
   }
 
   /** Writes what the socket will take, and returns whether that was everything. */
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
   boolean flush() {
     flushing = true;
     finishBuffer();
@@ -155,11 +159,10 @@ final class Output {
       bytesSinceFlush = 0;
     }
     while (!pieces.isEmpty() && socket.channel().isWritable()) {
+      long uncopied = 0;
       do {
-        ByteBuf next = nextBytes();
-        sentBytes += next.readableBytes();
-        socket.write(next, socket.voidPromise());
-      } while (!pieces.isEmpty() && socket.channel().isWritable());
+        uncopied += writeNext();
+      } while (!pieces.isEmpty() && (socket.channel().isWritable() || isCheapToGoOn(uncopied)));
       socket.flush();
       wrote = true;
     }
@@ -168,21 +171,52 @@ final class Output {
     return pieces.isEmpty() && socket.channel().isWritable();
   }
 
-  private ByteBuf nextBytes() {
+  /**
+   * Bodies that go from where they lie take no memory in Netty, so several share one system call.
+   */
+  private boolean isCheapToGoOn(long uncopied) {
+    return uncopied > 0
+        && uncopied < UNCOPIED_BYTES_PER_FLUSH
+        && socket.channel().bytesBeforeWritable() < uncopied + MAX_COPIED_BODY_BYTES;
+  }
+
+  /** Returns how many bytes it passed on without a copy. */
+  private int writeNext() {
     Piece piece = pieces.getFirst();
     if (piece.bodyChannel == NOT_A_BODY) {
       queuedBytes -= pieces.removeFirst().memoryBytes;
-      return piece.bytes;
+      write(piece.bytes);
+      return 0;
     }
     ByteBuf body = piece.bytes;
     int size = Math.min(body.readableBytes(), frameMax - Frames.OVERHEAD);
-    ByteBuf frame = socket.alloc().directBuffer(size + Frames.OVERHEAD);
-    writeBodyFrame(frame, piece.bodyChannel, body, body.readerIndex(), size);
+    boolean uncopied = size >= MIN_UNCOPIED_BYTES && body.hasMemoryAddress();
+    if (uncopied) {
+      write(
+          socket
+              .alloc()
+              .directBuffer(Frames.PREFIX_SIZE)
+              .writeByte(Frames.BODY)
+              .writeShort(piece.bodyChannel)
+              .writeInt(size));
+      write(body.retainedSlice(body.readerIndex(), size));
+      write(socket.alloc().directBuffer(1).writeByte(Frames.END));
+    } else {
+      ByteBuf frame = socket.alloc().directBuffer(size + Frames.OVERHEAD);
+      writeBodyFrame(frame, piece.bodyChannel, body, body.readerIndex(), size);
+      write(frame);
+    }
     if (!body.skipBytes(size).isReadable()) {
       queuedBytes -= pieces.removeFirst().memoryBytes;
       body.release();
     }
-    return frame;
+    return uncopied ? size : 0;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise sends its failure to the pipeline.
+  private void write(ByteBuf bytes) {
+    sentBytes += bytes.readableBytes();
+    socket.write(bytes, socket.voidPromise());
   }
 
   void discard() {

@@ -56,6 +56,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   private final boolean local;
   private final Heartbeats heartbeats = new Heartbeats(this);
   private final ReadSizes readSizes;
+  private final @Nullable BusyPolling polling;
   private @Nullable Future<?> deadline;
   private boolean paused;
   private boolean closeWhenSent;
@@ -84,6 +85,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     this.context = vertx.pipeline().context(this);
     this.input = new Input(context.alloc(), server.inputShare, FIRST_FRAME_MAX);
     this.output = new Output(context, server.outputShare);
+    this.polling = BusyPolling.of(loop());
     this.readSizes = new ReadSizes(server.inputShare);
     context
         .channel()
@@ -138,6 +140,9 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   @Override
   public void channelRead(ChannelHandlerContext unused, Object bytes) {
     heartbeats.heard();
+    if (polling != null) {
+      polling.received();
+    }
     receivedBytes += ((ByteBuf) bytes).readableBytes();
     input.add((ByteBuf) bytes);
     onActivity.run();
@@ -194,7 +199,11 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
       output.discard();
       return false;
     }
+    long sentBefore = output.sentBytes;
     boolean sent = output.flush();
+    if (polling != null && sent && output.sentBytes > sentBefore) {
+      polling.sent();
+    }
     if (sent && closeWhenSent) {
       closeWhenSent = false;
       context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);

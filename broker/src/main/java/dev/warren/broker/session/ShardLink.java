@@ -172,7 +172,7 @@ public final class ShardLink implements Mailbox {
     }
     if (!requests.isEmpty() && !detached) {
       if (holds.isEmpty()) {
-        port.send(this, requests);
+        port.send(this, requests, session.loop);
       } else {
         holds.getLast().requests.addAll(requests);
       }

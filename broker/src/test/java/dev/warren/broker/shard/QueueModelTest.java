@@ -70,6 +70,17 @@ class QueueModelTest {
     emptyAll();
   }
 
+  @RepeatedTest(4)
+  void withTransientBodiesThatStayInMemory() throws IOException {
+    node = new SimulatedNode(directory, SimulatedNode.SMALL);
+    declare("plain", FieldTable.EMPTY);
+    declare("limited", FieldTable.builder().put("x-max-length", 20).build());
+    for (int left = 200; left > 0; left--) {
+      act(() -> 8_000 + random.nextInt(4_000), 10, true);
+    }
+    emptyAll();
+  }
+
   private FieldTable randomArguments() {
     FieldTable.Builder arguments = FieldTable.builder();
     if (random.nextBoolean()) {

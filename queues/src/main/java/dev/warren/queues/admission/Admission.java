@@ -36,6 +36,7 @@ public final class Admission {
   private final Blocks blocks = new Blocks();
   private final ByteBuf record = Unpooled.buffer(0);
   private @Nullable Message stored;
+  private boolean storedInMemory;
 
   /** Rises with each message that a queue keeps across a restart. */
   public long persisted;
@@ -96,6 +97,14 @@ public final class Admission {
     } else {
       boolean persistent = queue.persists(message) || log.isReplicated();
       long deadlineMs = queue.deadlineOf(message, clock.nowMs());
+      // Without a consumer it would only keep that memory from messages that pass quickly.
+      if (!persistent
+          && stored != message
+          && queue.consumers.size() > 0
+          && commands.storeInMemory(message)) {
+        stored = message;
+        storedInMemory = true;
+      }
       enqueue(queue.id(), message, queue.priorityOf(message), persistent, deadlineMs);
     }
     liveQueues.count(queue, Count.PUBLISH, 1);
@@ -122,13 +131,13 @@ public final class Admission {
   public void store(Message message, long[] tags) {
     commands.store(message, tags);
     stored = message;
+    storedInMemory = false;
   }
 
   public void enqueue(
       long queueId, Message message, int priority, boolean persistent, long deadlineMs) {
-    if (stored != message) {
-      commands.store(message);
-      stored = message;
+    if (stored != message || (persistent && storedInMemory)) {
+      store(message, NO_TAGS);
     }
     commands.enqueue(queueId, priority, persistent, deadlineMs);
     persisted += persistent ? 1 : 0;

@@ -129,10 +129,14 @@ public final class ShardClient {
     }
   }
 
-  /** Answers a get with whatever {@link #deliver} was given since {@link #endDeliveries}. */
+  /**
+   * Answers a get with whatever {@link #deliver} was given since {@link #endDeliveries}. A message
+   * waits for no more than any delivery does, so not for the commit of the previous one's ack.
+   */
   public void answerGet(long requestTicket, long ready) {
-    long ticket = deliveryTicket;
-    tell(new Event.Got(requestTicket, takeDeliveries(), ready), ticket);
+    long ticket = deliveries.isEmpty() ? clients.answerTicket(0) : deliveryTicket;
+    events.add(new Gated(new Event.Got(requestTicket, takeDeliveries(), ready), ticket));
+    clients.pending(this);
   }
 
   public void endDeliveries() {

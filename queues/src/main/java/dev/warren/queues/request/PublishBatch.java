@@ -22,6 +22,10 @@ public final class PublishBatch {
   public static final long PARK = -1;
 
   private static final int MAX_PART_BYTES = 128 << 10;
+
+  /** A larger message has a buffer of its own, which a shard can keep without keeping others. */
+  private static final int OWN_BUFFER_BYTES = 8 << 10;
+
   private static final int ROUTE_HEADER_BYTES = 5;
   private static final IfRefused[] IF_REFUSED = IfRefused.values();
 
@@ -70,9 +74,10 @@ public final class PublishBatch {
   private ByteBuf bufferFor(int blockBytes, long[] queueIds) {
     int needed = blockBytes + ROUTE_HEADER_BYTES + queueIds.length * Long.BYTES;
     ByteBuf last = parts.isEmpty() ? null : parts.get(parts.size() - 1);
-    if (last == null || last.writableBytes() < needed) {
+    boolean alone = needed >= OWN_BUFFER_BYTES;
+    if (last == null || alone || last.writableBytes() < needed) {
       int partBytes = (int) Math.min(MAX_PART_BYTES, Math.max(expectedBytes, bytes));
-      last = ByteBufAllocator.DEFAULT.directBuffer(Math.max(needed, partBytes));
+      last = ByteBufAllocator.DEFAULT.directBuffer(alone ? needed : Math.max(needed, partBytes));
       parts.add(last);
     }
     return last;

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A set of queues that share one journal and one thread. Any thread may send it requests. One
- * thread serves them by calling {@link #step}, which never blocks, so a test can be that thread.
+ * thread at a time serves them by calling {@link #step}, which never blocks, so a test can be that
+ * thread.
  */
 public final class Shard implements ShardPort {
   private static final long TICK_MS = 100;
@@ -51,6 +52,7 @@ public final class Shard implements ShardPort {
   private long nextTickMs;
   private long bytesAfterLastStep;
   private boolean maintained;
+  private boolean scrubbing;
 
   /**
    * Recovers an unreplicated shard and starts to lead it. It keeps only these queues, and only what
@@ -125,6 +127,11 @@ public final class Shard implements ShardPort {
     submit(new RequestBatch(from, requests));
   }
 
+  /** As {@link #send(Mailbox, List)}, for a caller that sees to the next step itself. */
+  void enqueue(Mailbox from, List<Request> requests) {
+    inbox.add(new RequestBatch(from, requests));
+  }
+
   public void define(DeclaredQueue queue) {
     submit(current -> current.define(queue));
   }
@@ -159,18 +166,34 @@ public final class Shard implements ShardPort {
       leader.sendCommitted();
       return Entry.NEVER;
     }
-    leader.beginStep(nowMs);
-    takeTasks(leader);
-    boolean awaited = leader.finishDeciding();
+    // Maintenance writes records of its own, which must not come between those of a group.
+    long maintenanceMs = serve(leader, nowMs) ? maintain(nowMs) : Entry.NEVER;
+    return hasWork() ? nowMs : Math.min(leader.nextDueMs(), maintenanceMs);
+  }
+
+  /** As {@link #step}, for a thread that has other duties: it leaves maintenance for later. */
+  long stepBriefly(long nowMs) {
+    Leader current = Objects.requireNonNull(leader);
+    serve(current, nowMs);
+    maintained &= journal.appendedBytes() == bytesAfterLastStep;
+    return hasWork() || scrubbing
+        ? nowMs
+        : Math.min(current.nextDueMs(), maintained ? Entry.NEVER : nextTickMs);
+  }
+
+  /** Returns whether the group of commands has ended. */
+  private boolean serve(Leader current, long nowMs) {
+    current.beginStep(nowMs);
+    takeTasks(current);
+    boolean awaited = current.finishDeciding();
     if (log.isReplicated()) {
       // Replication takes a while, and deliveries that need no commit should not wait for it.
-      leader.sendCommitted();
+      current.sendCommitted();
     }
     boolean ended = log.submit(awaited);
-    leader.sendCommitted();
-    // Maintenance writes records of its own, which must not come between those of a group.
-    long dueMs = Math.min(leader.nextDueMs(), ended ? maintain(nowMs) : Entry.NEVER);
-    return hasWork() ? nowMs : dueMs;
+    current.sendCommitted();
+    state.releaseRemovedBodies();
+    return ended;
   }
 
   private void takeTasks(Leader current) {
@@ -189,7 +212,7 @@ public final class Shard implements ShardPort {
   private long maintain(long nowMs) {
     state.spill(disk::takeIndexPage);
     journal.endGroup();
-    boolean scrubbing = scrubber.step();
+    scrubbing = scrubber.step();
     maintained =
         maintained
             && !scrubbing
@@ -213,6 +236,7 @@ public final class Shard implements ShardPort {
     }
     journal.checkpointNow(state.snapshot());
     journal.close();
+    state.releaseAllBodies();
   }
 
   /** Releases the buffers of all requests that it has not answered. */

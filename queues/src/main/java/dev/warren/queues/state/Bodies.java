@@ -36,6 +36,7 @@ final class Bodies {
     }
   }
 
+  final ResidentBodies resident = new ResidentBodies();
   private final Segments segments;
 
   /** Keyed by the position of the message's own block. */
@@ -47,6 +48,7 @@ final class Bodies {
 
   void retain(long position, int blockSize, int bodySize, long[] chunkPositions) {
     segments.retain(position, blockSize);
+    resident.retain(position);
     if (bodySize > Message.CHUNK_BYTES) {
       Chunks chunks = large.computeIfAbsent(position, p -> new Chunks(chunkPositions, bodySize));
       if (chunks.holders++ == 0) {
@@ -58,6 +60,7 @@ final class Bodies {
   }
 
   void release(Entry entry) {
+    resident.release(entry.position());
     segments.release(entry.position(), entry.blockSize());
     if (entry.bodySize() > Message.CHUNK_BYTES) {
       Chunks chunks = chunksAt(entry.position());
@@ -72,6 +75,10 @@ final class Bodies {
 
   Message read(Entry entry) {
     long position = entry.position();
+    Message kept = resident.get(position);
+    if (kept != null) {
+      return kept;
+    }
     byte[] fresh =
         entry.bodySize() <= Message.CHUNK_BYTES
             ? segments.copyIfLast(position, entry.blockSize())
@@ -98,6 +105,7 @@ final class Bodies {
   void move(Entry entry, long copy) {
     segments.release(entry.position(), entry.blockSize());
     segments.retain(copy, entry.blockSize());
+    resident.move(entry.position(), copy);
     Chunks chunks = large.remove(entry.position());
     if (chunks != null) {
       large.put(copy, chunks);

@@ -49,6 +49,24 @@ public final class Commands {
     apply(begin(Opcode.MESSAGE, size).writeBytes(message.bytes(), message.start(), size));
   }
 
+  /**
+   * Stores a transient message without writing its body, if that is worth it and memory allows, and
+   * returns whether it did. An {@link #enqueue} must follow.
+   */
+  public boolean storeInMemory(Message message) {
+    if (!state.bodies.resident.takes(message)) {
+      return false;
+    }
+    int size = message.blockSize() - message.bodySize();
+    ByteBuf out = begin(Opcode.MESSAGE, size);
+    int block = Blocks.begin(out);
+    out.writeBytes(
+        message.bytes(), message.start() + Blocks.HEADER_BYTES, size - Blocks.HEADER_BYTES);
+    endBlock(out, block, NO_TAGS);
+    state.keepInMemory(message);
+    return true;
+  }
+
   /** As {@link #store(Message)}. Every block ends with these tags, and so does any later copy. */
   public void store(Message message, long[] tags) {
     if (tags.length == 0) {

@@ -114,6 +114,20 @@ public final class ShardState {
     return bodies.read(entry);
   }
 
+  /** Keeps the message last stored in memory, since the journal has it without its body. */
+  void keepInMemory(Message message) {
+    bodies.resident.add(messagePosition, message);
+  }
+
+  /** Frees the memory of the removed messages that were kept there. Call it after each step. */
+  public void releaseRemovedBodies() {
+    bodies.resident.releaseRemoved();
+  }
+
+  public void releaseAllBodies() {
+    bodies.resident.releaseAll();
+  }
+
   /** Moves index pages to the journal until the rest fit their share of the heap. */
   public void spill(BooleanSupplier mayWrite) {
     while (pages.overLimit() && mayWrite.getAsBoolean()) {

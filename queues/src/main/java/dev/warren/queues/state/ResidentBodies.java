@@ -1,0 +1,97 @@
+package dev.warren.queues.state;
+
+import dev.warren.queues.message.Message;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps large transient messages in memory on their way to a consumer, up to a limit. The journal
+ * then has each of them without its body, which is enough, since a restart drops them.
+ */
+final class ResidentBodies {
+  /** Below this, writing a body costs less than keeping track of it. */
+  private static final int MIN_BODY_BYTES = 8 << 10;
+
+  private static final long MAX_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
+
+  private static final class Resident {
+    final Message message;
+    int holders;
+
+    Resident(Message message) {
+      this.message = message;
+    }
+  }
+
+  /** Keyed by the position of the message's block in the journal. */
+  private final Map<Long, Resident> byPosition = new HashMap<>();
+
+  /** A message is still read after its removal, to deliver or dead-letter it. */
+  private final List<Message> removed = new ArrayList<>();
+
+  private long bytes;
+
+  /** It keeps a message's whole buffer, so most of that must be the message. */
+  boolean takes(Message message) {
+    int capacity = message.bytes().capacity();
+    return message.bodySize() >= MIN_BODY_BYTES
+        && message.largeBody() == null
+        && !message.hasNotes()
+        && capacity <= 2 * message.blockSize()
+        && bytes + capacity <= MAX_BYTES;
+  }
+
+  void add(long position, Message message) {
+    message.retain();
+    bytes += message.bytes().capacity();
+    byPosition.put(position, new Resident(message));
+  }
+
+  @Nullable Message get(long position) {
+    Resident resident = find(position);
+    return resident == null ? null : resident.message;
+  }
+
+  private @Nullable Resident find(long position) {
+    return byPosition.isEmpty() ? null : byPosition.get(position);
+  }
+
+  void retain(long position) {
+    Resident resident = find(position);
+    if (resident != null) {
+      resident.holders++;
+    }
+  }
+
+  void release(long position) {
+    Resident resident = find(position);
+    if (resident != null && --resident.holders == 0) {
+      byPosition.remove(position);
+      removed.add(resident.message);
+    }
+  }
+
+  void move(long from, long to) {
+    Resident resident = byPosition.remove(from);
+    if (resident != null) {
+      byPosition.put(to, resident);
+    }
+  }
+
+  void releaseRemoved() {
+    for (int i = 0; i < removed.size(); i++) {
+      bytes -= removed.get(i).bytes().capacity();
+      removed.get(i).release();
+    }
+    removed.clear();
+  }
+
+  void releaseAll() {
+    byPosition.values().forEach(resident -> removed.add(resident.message));
+    byPosition.clear();
+    releaseRemoved();
+  }
+}
