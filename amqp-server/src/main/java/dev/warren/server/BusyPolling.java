@@ -73,6 +73,7 @@ final class BusyPolling {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
   private void poll() {
     long startNs = System.nanoTime();
     polling = startNs - activeAtNs < WINDOW_NS;
