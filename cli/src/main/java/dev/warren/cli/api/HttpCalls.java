@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -29,11 +30,6 @@ record HttpCalls(@Nullable SSLContext tls, Duration timeout) {
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
   record Response(int status, Map<String, String> headers, byte[] body) {}
 
-  static {
-    // Otherwise a POST whose answer is lost is sent a second time.
-    System.setProperty("sun.net.http.retryPost", "false");
-  }
-
   /** The timeout covers the whole exchange, which the connection's own timeouts would not. */
   Response call(String method, URI uri, Map<String, String> headers, @Nullable String body)
       throws ExecutionException, TimeoutException, InterruptedException {
@@ -44,8 +40,22 @@ record HttpCalls(@Nullable SSLContext tls, Duration timeout) {
     return exchange.get(timeout.toSeconds(), TimeUnit.SECONDS);
   }
 
+  /**
+   * The JDK sends a request again if its answer is lost, unless it is streamed. So every change is
+   * streamed. The JDK then drops the reason for a 401, but a refused request is safe to repeat.
+   */
   private Response exchange(
       String method, URI uri, Map<String, String> headers, @Nullable String body)
+      throws IOException {
+    boolean changes = !method.equals("GET");
+    Response response = send(method, uri, headers, body, changes);
+    return changes && response.status == HttpURLConnection.HTTP_UNAUTHORIZED
+        ? send(method, uri, headers, body, false)
+        : response;
+  }
+
+  private Response send(
+      String method, URI uri, Map<String, String> headers, @Nullable String body, boolean streamed)
       throws IOException {
     var connection = (HttpURLConnection) uri.toURL().openConnection();
     if (tls != null && connection instanceof HttpsURLConnection secure) {
@@ -54,10 +64,14 @@ record HttpCalls(@Nullable SSLContext tls, Duration timeout) {
     connection.setInstanceFollowRedirects(false);
     connection.setRequestMethod(method);
     headers.forEach(connection::setRequestProperty);
-    if (body != null) {
+    byte[] bytes = Objects.requireNonNullElse(body, "").getBytes(StandardCharsets.UTF_8);
+    if (streamed) {
+      connection.setFixedLengthStreamingMode(bytes.length);
+    }
+    if (streamed || body != null) {
       connection.setDoOutput(true);
       try (OutputStream out = connection.getOutputStream()) {
-        out.write(body.getBytes(StandardCharsets.UTF_8));
+        out.write(bytes);
       }
     }
     int status = connection.getResponseCode();
