@@ -305,6 +305,11 @@ public final class Journal implements Closeable {
     return writer.closedBytes + writer.openBytes();
   }
 
+  /** About how many bytes can be appended before a new segment must be made. */
+  public int roomInSegment() {
+    return writer.roomInSegment();
+  }
+
   public long bytesSinceCheckpoint() {
     return writer.closedBytes - bytesAtCheckpoint;
   }

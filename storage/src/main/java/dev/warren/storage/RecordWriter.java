@@ -72,6 +72,14 @@ final class RecordWriter {
     return record.writerIndex();
   }
 
+  int roomInSegment() {
+    return appender == null ? 0 : segmentEnd() - appender.segment.size - record.writerIndex();
+  }
+
+  private int segmentEnd() {
+    return options.segmentBytes() - 2 * SegmentAppender.MARGIN_BYTES;
+  }
+
   private void begin(RecordKind kind, int bytes) {
     int largest = options.segmentBytes() / 6;
     if (bytes > largest) {
@@ -79,8 +87,7 @@ final class RecordWriter {
       throw new IllegalArgumentException(bytes + " bytes do not fit in one record");
     }
     end(true);
-    int segmentEnd = options.segmentBytes() - 2 * SegmentAppender.MARGIN_BYTES;
-    if (appender == null || appender.segment.size + bytes > segmentEnd) {
+    if (appender == null || appender.segment.size + bytes > segmentEnd()) {
       appender = nextSegment();
       // Chronicle writes its index after the first excerpt. With this empty one first, nothing but
       // zeros ever follows the last record, and anything else there is a torn tail.
@@ -91,7 +98,7 @@ final class RecordWriter {
     limit =
         Math.min(
             Math.min(RECORD_BYTES, options.segmentBytes() / 8),
-            segmentEnd - Position.offset(start));
+            segmentEnd() - Position.offset(start));
     limit -= trailers == null ? 0 : Journal.Trailers.MAX_BYTES;
   }
 

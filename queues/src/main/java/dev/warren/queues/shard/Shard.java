@@ -37,6 +37,8 @@ public final class Shard implements ShardPort {
 
   private static final long BYTES_PER_STEP = 256 << 10;
 
+  private static final long BRIEF_STEP_ROOM_BYTES = 1 << 20;
+
   private final ConcurrentLinkedQueue<Consumer<Leader>> inbox = new ConcurrentLinkedQueue<>();
   private final String name;
   private final ShardEnvironment node;
@@ -124,12 +126,16 @@ public final class Shard implements ShardPort {
 
   @Override
   public void send(Mailbox from, List<Request> requests) {
-    submit(new RequestBatch(from, requests));
+    submit(new RequestBatch(from, requests, false));
   }
 
-  /** As {@link #send(Mailbox, List)}, for a caller that sees to the next step itself. */
-  void enqueue(Mailbox from, List<Request> requests) {
-    inbox.add(new RequestBatch(from, requests));
+  /**
+   * As {@link #send(Mailbox, List)}, for a caller that sees to the next step itself.
+   *
+   * @param brief whether {@link #stepBriefly} may serve them
+   */
+  void enqueue(Mailbox from, List<Request> requests, boolean brief) {
+    inbox.add(new RequestBatch(from, requests, brief));
   }
 
   public void define(DeclaredQueue queue) {
@@ -167,14 +173,20 @@ public final class Shard implements ShardPort {
       return Entry.NEVER;
     }
     // Maintenance writes records of its own, which must not come between those of a group.
-    long maintenanceMs = serve(leader, nowMs) ? maintain(nowMs) : Entry.NEVER;
+    long maintenanceMs = serve(leader, nowMs, false) ? maintain(nowMs) : Entry.NEVER;
     return hasWork() ? nowMs : Math.min(leader.nextDueMs(), maintenanceMs);
   }
 
-  /** As {@link #step}, for a thread that has other duties: it leaves maintenance for later. */
+  /**
+   * As {@link #step}, for a thread that has other duties. It leaves all that may take long to the
+   * next full step: maintenance, other requests than brief ones, large bodies and a new segment.
+   */
   long stepBriefly(long nowMs) {
+    if (state.hasLargeBodies() || journal.roomInSegment() < BRIEF_STEP_ROOM_BYTES) {
+      return nowMs;
+    }
     Leader current = Objects.requireNonNull(leader);
-    serve(current, nowMs);
+    serve(current, nowMs, true);
     maintained &= journal.appendedBytes() == bytesAfterLastStep;
     return hasWork() || scrubbing
         ? nowMs
@@ -182,9 +194,9 @@ public final class Shard implements ShardPort {
   }
 
   /** Returns whether the group of commands has ended. */
-  private boolean serve(Leader current, long nowMs) {
+  private boolean serve(Leader current, long nowMs, boolean briefly) {
     current.beginStep(nowMs);
-    takeTasks(current);
+    takeTasks(current, briefly);
     boolean awaited = current.finishDeciding();
     if (log.isReplicated()) {
       // Replication takes a while, and deliveries that need no commit should not wait for it.
@@ -196,13 +208,14 @@ public final class Shard implements ShardPort {
     return ended;
   }
 
-  private void takeTasks(Leader current) {
+  private void takeTasks(Leader current, boolean briefly) {
     long limit = journal.appendedBytes() + BYTES_PER_STEP;
     for (int done = 0; done < TASKS_PER_STEP && journal.appendedBytes() < limit; done++) {
-      Consumer<Leader> task = inbox.poll();
-      if (task == null) {
+      Consumer<Leader> task = inbox.peek();
+      if (task == null || (briefly && !(task instanceof RequestBatch batch && batch.brief))) {
         return;
       }
+      inbox.remove();
       // Read the clock again, or a deadline could be counted from before the task was sent.
       current.beginStep(node.clock().millis());
       task.accept(current);
@@ -251,7 +264,8 @@ public final class Shard implements ShardPort {
     }
   }
 
-  private record RequestBatch(Mailbox from, List<Request> requests) implements Consumer<Leader> {
+  private record RequestBatch(Mailbox from, List<Request> requests, boolean brief)
+      implements Consumer<Leader> {
     @Override
     public void accept(Leader leader) {
       leader.handle(from, requests);

@@ -89,7 +89,7 @@ public final class ShardThread implements ShardPort {
   @Override
   public void send(Mailbox from, List<Request> requests, Executor sendersThread) {
     boolean brief = !woken && isBrief(requests);
-    shard.enqueue(from, requests);
+    shard.enqueue(from, requests, brief);
     if (brief && scheduledOn.compareAndSet(null, sendersThread)) {
       try {
         sendersThread.execute(scheduledStep);

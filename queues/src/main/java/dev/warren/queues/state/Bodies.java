@@ -125,6 +125,10 @@ final class Bodies {
     }
   }
 
+  boolean anyLarge() {
+    return !large.isEmpty();
+  }
+
   /** Where the parts of its body lie, if that is large. */
   long[] chunksOf(Entry entry) {
     Chunks chunks = entry.bodySize() > Message.CHUNK_BYTES ? large.get(entry.position()) : null;

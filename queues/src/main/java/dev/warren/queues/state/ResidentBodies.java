@@ -1,10 +1,14 @@
 package dev.warren.queues.state;
 
 import dev.warren.queues.message.Message;
+import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +33,11 @@ final class ResidentBodies {
   /** Keyed by the position of the message's block in the journal. */
   private final Map<Long, Resident> byPosition = new HashMap<>();
 
-  /** A message is still read after its removal, to deliver or dead-letter it. */
+  /** A message is still read after its removal, and counts until its consumer's socket has it. */
   private final List<Message> removed = new ArrayList<>();
+
+  /** A buffer is taken only once, so that its reference count shows when others have let go. */
+  private final Set<ByteBuf> buffers = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private long bytes;
 
@@ -41,11 +48,13 @@ final class ResidentBodies {
         && message.largeBody() == null
         && !message.hasNotes()
         && capacity <= 2 * message.blockSize()
-        && bytes + capacity <= MAX_BYTES;
+        && bytes + capacity <= MAX_BYTES
+        && !buffers.contains(message.bytes());
   }
 
   void add(long position, Message message) {
     message.retain();
+    buffers.add(message.bytes());
     bytes += message.bytes().capacity();
     byPosition.put(position, new Resident(message));
   }
@@ -82,16 +91,25 @@ final class ResidentBodies {
   }
 
   void releaseRemoved() {
-    for (int i = 0; i < removed.size(); i++) {
-      bytes -= removed.get(i).bytes().capacity();
-      removed.get(i).release();
+    if (!removed.isEmpty()) {
+      removed.removeIf(this::releaseIfUnused);
     }
-    removed.clear();
+  }
+
+  private boolean releaseIfUnused(Message message) {
+    if (message.bytes().refCnt() > 1) {
+      return false;
+    }
+    buffers.remove(message.bytes());
+    bytes -= message.bytes().capacity();
+    message.release();
+    return true;
   }
 
   void releaseAll() {
     byPosition.values().forEach(resident -> removed.add(resident.message));
     byPosition.clear();
-    releaseRemoved();
+    removed.forEach(Message::release);
+    removed.clear();
   }
 }

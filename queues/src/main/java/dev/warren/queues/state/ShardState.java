@@ -124,6 +124,11 @@ public final class ShardState {
     bodies.resident.releaseRemoved();
   }
 
+  /** Whether a message is stored in chunks, and so takes long to verify or copy. */
+  public boolean hasLargeBodies() {
+    return bodies.anyLarge();
+  }
+
   public void releaseAllBodies() {
     bodies.resident.releaseAll();
   }
