@@ -66,6 +66,11 @@ final class BusyPolling {
     }
   }
 
+  /** Leaves the core to other threads for a while. */
+  void rest() {
+    restUntilNs = System.nanoTime() + MAX_REST_NS;
+  }
+
   /** The loop looks at its sockets without waiting as long as it has a task. */
   private void pollAgain() {
     if (!loop.isShuttingDown()) {
