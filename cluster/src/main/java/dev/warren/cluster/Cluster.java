@@ -158,7 +158,7 @@ public final class Cluster implements NodeRuntime {
         new ClusterNodes(self.name(), resources, network, adminLinks, topology, proposer, shards);
     blockReasons = new BlockReasons(self.name(), resources, topology);
     recounts = new Throttle(platform);
-    reconciler = new GroupReconciler(self, platform, network, topology);
+    reconciler = new GroupReconciler(self, platform, network, topology, this::ledGroups);
     controller =
         new Controller(
             self.name(),
@@ -200,8 +200,12 @@ public final class Cluster implements NodeRuntime {
             loop);
   }
 
+  private List<ShardGroup> ledGroups() {
+    return shards.groups().stream().filter(group -> group.led != null).toList();
+  }
+
   private Proposal.Lease report(long nowNs) {
-    List<ShardGroup> led = shards.groups().stream().filter(group -> group.led != null).toList();
+    List<ShardGroup> led = ledGroups();
     return new Proposal.Lease(
         nowNs,
         resources.alarm().get(),

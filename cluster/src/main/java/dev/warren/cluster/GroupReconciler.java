@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
  * Adjusts the voters of the Raft groups that this node leads to match the roster, and hands over
@@ -32,20 +33,24 @@ final class GroupReconciler {
   private final Platform platform;
   private final Network network;
   private final TopologyGroup topology;
+  private final Supplier<List<ShardGroup>> ledGroups;
 
   /** The groups that had a voter ready to take over when this node last led them. */
   private final Set<String> replaceable = ConcurrentHashMap.newKeySet();
 
   private volatile long balancedAtNs;
 
-  GroupReconciler(Member self, Platform platform, Network network, TopologyGroup topology) {
-
+  GroupReconciler(
+      Member self,
+      Platform platform,
+      Network network,
+      TopologyGroup topology,
+      Supplier<List<ShardGroup>> ledGroups) {
     this.self = self;
-
     this.platform = platform;
     this.network = network;
     this.topology = topology;
-
+    this.ledGroups = ledGroups;
     balancedAtNs = platform.nanoTime();
   }
 
@@ -99,7 +104,7 @@ final class GroupReconciler {
     } else {
       replaceable.add(group);
     }
-    if (successor != null && (!wantsToLead(self) || shouldMoveTo(successor, loadPercent))) {
+    if (successor != null && (!wantsToLead(self) || shouldMoveTo(successor, group, loadPercent))) {
       log.handOver(successor.peerId());
     } else {
       changeOneMember(log, members);
@@ -120,7 +125,7 @@ final class GroupReconciler {
         && topology.roster().staying().contains(member.name());
   }
 
-  private boolean shouldMoveTo(Member successor, int loadPercent) {
+  private boolean shouldMoveTo(Member successor, String group, int loadPercent) {
     if (topology.leases.alarmOf(successor.name()) != null) {
       return false;
     } else if (topology.leases.reportOf(self.name()).diskFull()) {
@@ -128,12 +133,22 @@ final class GroupReconciler {
     }
     boolean evensOut =
         loadPercent >= LOAD_MARGIN_PERCENT
-            && loadOf(self) - loadOf(successor) > loadPercent + LOAD_MARGIN_PERCENT
+            && loadBeside(group) - loadOf(successor) > LOAD_MARGIN_PERCENT
             && platform.nanoTime() - balancedAtNs > BALANCING_INTERVAL_NS;
     if (evensOut) {
       balancedAtNs = platform.nanoTime();
     }
     return evensOut;
+  }
+
+  /**
+   * This node's own report is seconds old, so a group that slows down would seem to have company.
+   */
+  private int loadBeside(String group) {
+    return ledGroups.get().stream()
+        .filter(other -> !other.name().equals(group))
+        .mapToInt(other -> other.replica.loadPercent())
+        .sum();
   }
 
   private int loadOf(Member member) {

@@ -48,7 +48,7 @@ public final class Replica implements LinkSet.Listener {
   private @Nullable LogRepair repair;
   private @Nullable Long timerDueNs;
   private long reconciledAtNs;
-  private long loadSinceNs;
+  private volatile long loadSinceNs;
   private long busyNs;
 
   // Other threads read these.
@@ -394,6 +394,7 @@ public final class Replica implements LinkSet.Listener {
 
   /** Returns the share of the last second that the replica spent working. */
   public int loadPercent() {
-    return loadPercent;
+    // A group that has gone idle takes no steps, which would measure it again.
+    return platform.nanoTime() - loadSinceNs > 2 * LOAD_WINDOW_NS ? 0 : loadPercent;
   }
 }
