@@ -41,6 +41,19 @@ public final class Backlog {
     this.shard = queue.definition().shard();
   }
 
+  /** The messages that wait in a delayed exchange. */
+  public static Backlog ofDelayed(SessionContext session, String name) {
+    session.access.checkExchange(Action.READ, name);
+    Exchange exchange = session.vhost.exchange(name);
+    Queue waiting = exchange == null ? null : exchange.delayQueue();
+    if (exchange == null || waiting == null) {
+      throw Refusals.precondition(
+          Refusals.exchange(session.vhost.name(), name) + " delays no messages");
+    }
+    session.access.checkAllTopics(exchange);
+    return new Backlog(session, waiting);
+  }
+
   /**
    * Completes with what {@code reader} makes of the next messages, which are valid during its call.
    *
@@ -150,7 +163,11 @@ public final class Backlog {
 
   /** Sends as many of these messages as all their queues have room for, in order. */
   public CompletableFuture<Event.Transferred> transfer(Destination.Queues to, long[] messageIds) {
-    session.access.checkQueue(Action.READ, queue.name());
+    if (queue.definition().role() == QueueDefinition.Role.DELAY) {
+      session.access.checkExchange(Action.CONFIGURE, queue.name());
+    } else {
+      session.access.checkQueue(Action.READ, queue.name());
+    }
     if (to.how() != TransferMode.COPY) {
       Queues.notAStream(queue, "taking messages out");
     }

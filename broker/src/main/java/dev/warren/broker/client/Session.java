@@ -67,6 +67,13 @@ public final class Session {
     return new Backlog(context, queues.readable(queue));
   }
 
+  /**
+   * Gives access to the messages that wait in a delayed exchange, if the user may read them all.
+   */
+  public Backlog delayed(String exchange) {
+    return Backlog.ofDelayed(context, exchange);
+  }
+
   /** Gives access to a stream, if the user may read it. */
   public StreamHandle stream(String name) {
     Queue queue = queues.readable(name);

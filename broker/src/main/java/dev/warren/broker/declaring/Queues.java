@@ -23,6 +23,7 @@ import dev.warren.queues.request.Request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -102,11 +103,7 @@ public final class Queues {
 
   private CompletableFuture<Void> create(QueueDefinition queue) {
     Declarations.checkNew(queue);
-    String deadLetterExchange = queue.arguments().text("x-dead-letter-exchange");
-    if (deadLetterExchange != null) {
-      session.access.checkQueue(Action.READ, queue.name());
-      session.access.checkExchange(Action.WRITE, deadLetterExchange);
-    }
+    checkDeadLetterAccess(queue);
     Long limit = session.vhost.definition().limits().number("max-queues");
     if (limit != null && limit >= 0 && session.vhost.queues().size() >= limit) {
       throw precondition(
@@ -120,6 +117,34 @@ public final class Queues {
       session.own(queue.id());
     }
     return session.commit(List.of(new Change.AddQueue(session.services.shards().place(queue))));
+  }
+
+  private void checkDeadLetterAccess(QueueDefinition queue) {
+    String deadLetterExchange = queue.arguments().text("x-dead-letter-exchange");
+    if (deadLetterExchange != null) {
+      session.access.checkQueue(Action.READ, queue.name());
+      session.access.checkExchange(Action.WRITE, deadLetterExchange);
+    }
+  }
+
+  /** Sets and removes some of a queue's arguments. The queue keeps its messages and consumers. */
+  public CompletableFuture<Void> changeArguments(
+      String given, FieldTable set, Set<String> removed) {
+    String name = Names.clean(given);
+    session.access.checkQueue(Action.CONFIGURE, name);
+    QueueDefinition current = find(name).definition();
+    QueueDefinition wanted = ArgumentChange.apply(current, set, removed);
+    checkDeadLetterAccess(wanted);
+    if (wanted.equals(current)) {
+      return session.seenEverywhere();
+    }
+    // Another change may come first, so the outcome is checked by trying again.
+    return session
+        .commit(
+            List.of(
+                new Change.SetQueueArguments(
+                    current.id(), wanted.arguments(), current.arguments())))
+        .thenCompose(done -> changeArguments(name, set, removed));
   }
 
   /** Makes the virtual host's parked queue, if that is missing. */

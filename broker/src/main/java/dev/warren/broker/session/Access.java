@@ -59,6 +59,14 @@ public final class Access {
     return grant == null || grant.allows(action, key);
   }
 
+  /** Throws if a topic permission limits the routing keys that the user may read there. */
+  public void checkAllTopics(Exchange exchange) {
+    if (exchange.isTopic() && vhost.permissions().ofTopic(user, exchange.name()) != null) {
+      throw refused(
+          Action.READ, "all topics in " + Refusals.exchange(vhost.name(), exchange.name()));
+    }
+  }
+
   public boolean mayPublish(Exchange exchange, List<String> keys) {
     return allows(Action.WRITE, exchange.name().isEmpty() ? "amq.default" : exchange.name())
         && (!exchange.isTopic()

@@ -4,6 +4,7 @@ import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.TopicPermission;
 import dev.warren.broker.access.User;
 import dev.warren.broker.policy.Policy;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.record.RecordCodec;
 import dev.warren.codec.record.Tag;
 import dev.warren.queues.definition.QueueDefinition;
@@ -183,6 +184,12 @@ public sealed interface Change {
   /** Stops or resumes a queue's deliveries. */
   @Tag("PauseQueue")
   record PauseQueue(@Tag("id") long id, @Tag("paused") boolean paused) implements Change {}
+
+  /** Replaces a queue's arguments, unless they have changed since they were {@code former}. */
+  @Tag("SetQueueArguments")
+  record SetQueueArguments(
+      @Tag("id") long id, @Tag("arguments") FieldTable arguments, @Tag("former") FieldTable former)
+      implements Change {}
 
   /** Starts to move a queue, if it is in shard {@code from} and not already moving. */
   @Tag("MoveQueue")

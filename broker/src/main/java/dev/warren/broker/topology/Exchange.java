@@ -41,6 +41,13 @@ public final class Exchange extends BindingTarget {
     return definition.name();
   }
 
+  /**
+   * Returns the hidden queue where a delayed exchange's messages wait, or null for another type.
+   */
+  public @Nullable Queue delayQueue() {
+    return delayQueue;
+  }
+
   public boolean isTopic() {
     return routingType == ExchangeType.TOPIC;
   }

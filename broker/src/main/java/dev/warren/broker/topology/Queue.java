@@ -63,6 +63,11 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
     return formerShards;
   }
 
+  void setArguments(FieldTable arguments, Policies policies) {
+    definition = definition.withArguments(arguments);
+    applyPolicies(policies);
+  }
+
   /** Returns whether its settings changed. */
   boolean applyPolicies(Policies policies) {
     if (definition.role() != QueueDefinition.Role.ORDINARY) {

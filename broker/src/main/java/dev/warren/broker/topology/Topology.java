@@ -5,6 +5,7 @@ import dev.warren.broker.contract.Contract;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.queues.definition.QueueDefinition;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -267,6 +268,11 @@ public final class Topology {
       }
     } else if (change instanceof Change.PauseQueue pause) {
       queues.pause(pause);
+    } else if (change instanceof Change.SetQueueArguments set) {
+      Queue queue = queue(set.id());
+      if (queue != null && queue.definition().arguments().equals(set.former())) {
+        setArguments(set.id(), set.arguments());
+      }
     } else if (change instanceof Change.MoveQueue move) {
       queues.begin(move);
     } else if (change instanceof Change.AdvanceMove advance) {
@@ -279,6 +285,14 @@ public final class Topology {
       vhosts.values().forEach(vhost -> vhost.removeIf(target -> !target.outlivesRestart()));
     } else {
       throw new IllegalArgumentException("no rule for " + change.getClass().getSimpleName());
+    }
+  }
+
+  private void setArguments(long id, FieldTable arguments) {
+    Queue queue = queue(id);
+    if (queue != null && !queue.definition().arguments().equals(arguments)) {
+      in(queue.definition().vhost(), vhost -> queue.setArguments(arguments, vhost.policies()));
+      queues.define(queue);
     }
   }
 
@@ -326,7 +340,10 @@ public final class Topology {
     describe(present::add);
     apply(TopologyDiff.removals(present, described));
     apply(described);
-    described.stream().flatMap(Change::addedQueue).forEach(queues::relocate);
+    for (QueueDefinition queue : described.stream().flatMap(Change::addedQueue).toList()) {
+      setArguments(queue.id(), queue.arguments());
+      queues.relocate(queue);
+    }
     version.incrementAndGet();
   }
 

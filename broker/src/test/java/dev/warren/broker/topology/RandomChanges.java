@@ -153,8 +153,9 @@ final class RandomChanges {
   }
 
   private Change toQueue(long id) {
-    return switch (random.nextInt(3)) {
+    return switch (random.nextInt(4)) {
       case 0 -> new Change.PauseQueue(id, flag());
+      case 2 -> new Change.SetQueueArguments(id, table("x-max-length"), table("x-max-length"));
       case 1 -> new Change.MoveQueue(id, pick("0", "1"), "2");
       default ->
           new Change.AdvanceMove(id, "2", flag() ? new QueueDefinition.Move("0", false) : null);

@@ -9,6 +9,7 @@ import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.CommandFailure;
 import dev.warren.cli.api.Json;
 import dev.warren.cli.terminal.Column;
+import dev.warren.cli.terminal.Terminal;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -83,6 +84,31 @@ public final class ExchangesCommand extends VhostCommand implements Runnable {
       throw new CommandFailure(CommandFailure.Kind.REFUSED, "the message reached no queue");
     }
     done("Published");
+  }
+
+  @Command(
+      name = "delayed",
+      description = "Count and list the messages that wait in a delayed exchange.")
+  void delayed(@Parameters(paramLabel = "EXCHANGE") String name, @Mixin Browsing browsing) {
+    browsing.print(this, ApiPath.of("exchanges", vhost(), name, "messages"));
+    if (!json) {
+      Terminal.say(
+          "Waiting in all: "
+              + api()
+                  .get(ApiPath.of("exchanges", vhost(), name))
+                  .path("messages_delayed")
+                  .asText("unknown"));
+    }
+  }
+
+  @Command(name = "cancel-delayed", description = "Delete chosen messages before they are due.")
+  void cancelDelayed(
+      @Parameters(paramLabel = "EXCHANGE") String name,
+      @Mixin Selection selection,
+      @Mixin Confirmation confirmation) {
+    ObjectNode job = selection.job("delete");
+    confirmation.require("Delete these delayed messages of " + describe("exchange", name) + "?");
+    JobsCommand.start(this, ApiPath.of("exchanges", vhost(), name, "jobs"), job, selection.detach);
   }
 
   /** Returns the exchange's name in the API, where the default exchange is {@code amq.default}. */

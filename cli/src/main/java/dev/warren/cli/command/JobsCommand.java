@@ -7,6 +7,7 @@ import static dev.warren.cli.terminal.Column.time;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.terminal.Column;
 import dev.warren.cli.terminal.Terminal;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -29,7 +30,12 @@ public final class JobsCommand extends ApiCommand implements Runnable {
         text("USER", "user"),
         text("ACTION", "action"),
         text("VHOST", "vhost"),
-        text("QUEUE", "queue"),
+        Column.of(
+            "QUEUE",
+            job ->
+                job.has("exchange")
+                    ? "exchange " + job.path("exchange").asText()
+                    : job.path("queue").asText()),
         text("TO", "to"),
         text("STATE", "state"),
         number("DONE", "done"),

@@ -10,7 +10,7 @@ import dev.warren.cli.terminal.Column;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Defines the columns of the table that {@code warren queues browse} prints. */
+/** Defines the columns of a table of messages. */
 final class MessageColumns {
   static final int SHOWN_BODY_BYTES = 80;
 
@@ -20,10 +20,15 @@ final class MessageColumns {
   static List<Column> of(JsonNode messages) {
     List<Column> columns = new ArrayList<>();
     columns.add(text("ID", "id"));
-    columns.add(text("STATE", "state"));
-    columns.add(time("PUBLISHED", "published_at"));
-    columns.add(number("DELIVERIES", "delivery_count"));
-    columns.add(text("DIED IN", "origin_queue"));
+    if (messages.path(0).has("due_at")) {
+      columns.add(time("PUBLISHED", "published_at"));
+      columns.add(time("DUE", "due_at"));
+    } else {
+      columns.add(text("STATE", "state"));
+      columns.add(time("PUBLISHED", "published_at"));
+      columns.add(number("DELIVERIES", "delivery_count"));
+      columns.add(text("DIED IN", "origin_queue"));
+    }
     if (messages.valueStream().anyMatch(message -> !parkedFor(message).isEmpty())) {
       columns.add(Column.of("PARKED FOR", MessageColumns::parkedFor));
     }

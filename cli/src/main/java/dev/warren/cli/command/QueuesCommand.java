@@ -8,13 +8,10 @@ import static dev.warren.cli.terminal.Column.text;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.cli.api.ApiPath;
-import dev.warren.cli.api.CommandFailure;
 import dev.warren.cli.api.Json;
 import dev.warren.cli.terminal.Column;
-import dev.warren.cli.terminal.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +22,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "queues", description = "Look into queues, pause them, and move their messages.")
 public final class QueuesCommand extends VhostCommand implements Runnable {
-  private static final int PAGE = 100;
 
   @Override
   @Command(name = "list", description = "List queues with their depth and consumers.")
@@ -94,39 +90,8 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
   }
 
   @Command(name = "browse", description = "List messages. Looking does not count as a delivery.")
-  void browse(
-      @Parameters(paramLabel = "QUEUE") String name,
-      @Option(names = "--search", paramLabel = "TEXT", description = "Only those that hold this.")
-          @Nullable String search,
-      @Option(names = "--after", paramLabel = "ID", description = "Go on from an earlier page.")
-          @Nullable String after,
-      @Option(
-              names = "--limit",
-              paramLabel = "N",
-              defaultValue = "20",
-              description = "How many (default: ${DEFAULT-VALUE}).")
-          int limit) {
-    if (limit < 1) {
-      throw new CommandFailure(CommandFailure.Kind.USAGE, "--limit must be at least 1");
-    }
-    ApiPath messages =
-        ApiPath.of("queues", vhost(), name, "messages")
-            .with("search", search)
-            .with("truncate", json ? null : MessageColumns.SHOWN_BODY_BYTES);
-    ArrayNode items = Json.array();
-    String next = after;
-    do {
-      int wanted = Math.min(PAGE, limit - items.size());
-      JsonNode page = api().get(messages.with("after", next).with("limit", wanted));
-      page.path("items").forEach(items::add);
-      next = page.path("next").textValue();
-    } while (next != null && items.size() < limit);
-    print(
-        Json.object().put("next", next).set("items", items),
-        () -> Terminal.table(items, MessageColumns.of(items)));
-    if (next != null && !json) {
-      Terminal.note("For the next page, add --after " + next);
-    }
+  void browse(@Parameters(paramLabel = "QUEUE") String name, @Mixin Browsing browsing) {
+    browsing.print(this, ApiPath.of("queues", vhost(), name, "messages"));
   }
 
   @Command(name = "declare", description = "Make a durable queue, unless it is there.")
@@ -149,6 +114,21 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
             ApiPath.of("queues", vhost(), name),
             Json.object().put("durable", true).set("arguments", table));
     done("Declared " + describe("queue", name));
+  }
+
+  @Command(name = "change", description = "Change a queue's arguments. It keeps its messages.")
+  void change(
+      @Parameters(paramLabel = "QUEUE") String name,
+      @Parameters(
+              paramLabel = "JSON",
+              description =
+                  "The arguments to set; null removes one. Such as '{\"x-max-length\": 1000, \"x-expires\": null}'.")
+          String arguments) {
+    api()
+        .post(
+            ApiPath.of("queues", vhost(), name, "arguments"),
+            Json.object().set("arguments", Json.parseObject("the arguments", arguments)));
+    done("Changed " + describe("queue", name));
   }
 
   @Command(name = "delete", description = "Delete a queue with its messages.")

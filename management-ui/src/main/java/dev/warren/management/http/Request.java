@@ -237,9 +237,13 @@ public final class Request {
   public <T extends @Nullable Object> CompletableFuture<T> atQueue(
       Function<Session, CompletableFuture<T>> work) {
     Queue queue = vhost().queue(path("name"));
-    return queue == null
-        ? inSession(work)
-        : inSession(session -> requireUp(session, queue).thenCompose(up -> work.apply(session)));
+    return queue == null ? inSession(work) : atQueue(queue, work);
+  }
+
+  /** As {@link #atQueue(Function)}, for a queue that the path does not name. */
+  public <T extends @Nullable Object> CompletableFuture<T> atQueue(
+      Queue queue, Function<Session, CompletableFuture<T>> work) {
+    return inSession(session -> requireUp(session, queue).thenCompose(up -> work.apply(session)));
   }
 
   private static CompletableFuture<Void> requireUp(Session session, Queue queue) {

@@ -99,6 +99,10 @@ public final class Routes {
     return new Declaration(HttpMethod.POST, path, rule, null);
   }
 
+  public Declaration patch(String path, Rule rule, String action) {
+    return new Declaration(HttpMethod.PATCH, path, rule, action);
+  }
+
   public Declaration delete(String path, Rule rule, String action) {
     return new Declaration(HttpMethod.DELETE, path, rule, action);
   }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.PlainErrors;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,10 +31,10 @@ final class Job {
   private final AtomicLong done = new AtomicLong();
   private final Map<SkipReason, Long> skipped = new ConcurrentSkipListMap<>();
 
-  Job(String action, String vhost, String queue, @Nullable String to, String user) {
-    this.vhost = vhost;
-    description =
-        Json.object().put("id", id).put("action", action).put("vhost", vhost).put("queue", queue);
+  Job(String action, QueueDefinition from, @Nullable String to, String user) {
+    this.vhost = from.vhost();
+    description = Json.object().put("id", id).put("action", action).put("vhost", vhost);
+    description.put(from.role() == QueueDefinition.Role.DELAY ? "exchange" : "queue", from.name());
     description.put("to", to).put("user", user).put("started_at", System.currentTimeMillis());
   }
 

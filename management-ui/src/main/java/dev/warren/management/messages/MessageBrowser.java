@@ -25,6 +25,7 @@ final class MessageBrowser {
   /** A search answers after this many, with what it has and where to go on. */
   static final int MAX_SCANNED = 100_000;
 
+  private final MessageSource source;
   private final @Nullable Search search;
   private final int limit;
   private final int truncate;
@@ -32,7 +33,8 @@ final class MessageBrowser {
   private long scanned;
   private @Nullable String next;
 
-  private MessageBrowser(Request request, AtomicLong heldBytes) {
+  private MessageBrowser(Request request, MessageSource source, AtomicLong heldBytes) {
+    this.source = source;
     page = new MessagePage(request, heldBytes, MAX_BYTES);
     String text = Objects.toString(request.query("search"), "");
     search = text.isEmpty() ? null : new Search(text);
@@ -40,17 +42,17 @@ final class MessageBrowser {
     truncate = (int) request.number("truncate", 50_000, 0, Message.MAX_BODY_BYTES);
   }
 
-  static CompletableFuture<Response> answer(Request request, AtomicLong heldBytes) {
-    MessageBrowser page = new MessageBrowser(request, heldBytes);
+  static CompletableFuture<Response> answer(
+      Request request, MessageSource source, AtomicLong heldBytes) {
+    MessageBrowser page = new MessageBrowser(request, source, heldBytes);
     long afterId = Selection.after(Objects.toString(request.query("after"), ""));
     int size = page.search == null ? page.limit : QueueScan.PAGE_MESSAGES;
-    return request
-        .atQueue(
-            session -> {
-              Backlog backlog = session.backlog(request.path("name"));
-              return QueueScan.after(
-                  afterId, new long[0], backlog, size, seen -> page.read(backlog, seen));
-            })
+    return source
+        .withBacklog(
+            request,
+            backlog ->
+                QueueScan.after(
+                    afterId, new long[0], backlog, size, seen -> page.read(backlog, seen)))
         .thenApplyAsync(
             done ->
                 Response.json(Json.object().put("next", page.next).set("items", page.page.items())),
@@ -88,6 +90,9 @@ final class MessageBrowser {
             .put("redelivered", delivery.redelivered())
             .put("delivery_count", delivery.failures())
             .put("origin_queue", Backlog.originOf(message));
+    if (source == MessageSource.DELAYED_EXCHANGE) {
+      item.put("due_at", message.timeMs() + Message.delayMs(message.properties()));
+    }
     if (match != null) {
       item.putObject("found").put("in", match.place()).put("text", match.excerpt());
     }

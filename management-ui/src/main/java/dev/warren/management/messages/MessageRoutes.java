@@ -21,7 +21,7 @@ import java.util.function.BiFunction;
 
 /** Declares the API routes that publish, get and browse messages, and purge and pause queues. */
 public final class MessageRoutes {
-  private static final String QUEUE = "/api/queues/:vhost/:name";
+  private static final String QUEUE = MessageSource.QUEUE.path;
 
   private MessageRoutes() {}
 
@@ -37,9 +37,11 @@ public final class MessageRoutes {
         .post(QUEUE + "/get", reader, "queue.take")
         .auditedByHandler()
         .async(request -> MessageFetcher.answer(request, heldBytes));
-    routes
-        .get(QUEUE + "/messages", reader)
-        .async(request -> MessageBrowser.answer(request, heldBytes));
+    for (MessageSource source : MessageSource.values()) {
+      routes
+          .get(source.path + "/messages", reader)
+          .async(request -> MessageBrowser.answer(request, source, heldBytes));
+    }
     routes
         .delete(QUEUE + "/contents", reader, "queue.purge")
         .async(request -> act(request, (queues, name) -> queues.purge(name)));

@@ -51,8 +51,7 @@ final class ReplayJob {
       throw HttpError.badRequest(
           "there is no " + QueueDefinition.describe(request.path("vhost"), to));
     }
-    job =
-        new Job("replay", request.path("vhost"), request.path("name"), to, request.caller().name());
+    job = new Job("replay", request.queue().definition(), to, request.caller().name());
     request.auditAs(request.path("name") + " to " + to + describeChoice());
   }
 

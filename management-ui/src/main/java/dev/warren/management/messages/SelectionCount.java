@@ -31,30 +31,31 @@ public final class SelectionCount {
   }
 
   public static void declare(Routes routes) {
-    routes
-        .postUnaudited(
-            "/api/queues/:vhost/:name/messages/preview",
-            Rule.MANAGEMENT.inVhost().needs(Action.READ, "name").orViewer())
-        .async(SelectionCount::answer);
+    for (MessageSource source : MessageSource.values()) {
+      routes
+          .postUnaudited(
+              source.path + "/messages/preview",
+              Rule.MANAGEMENT.inVhost().needs(Action.READ, "name").orViewer())
+          .async(request -> answer(request, source));
+    }
   }
 
-  private static CompletableFuture<Response> answer(Request request) {
+  private static CompletableFuture<Response> answer(Request request, MessageSource source) {
     Fields given = request.fields();
     Selection selection =
-        given.has("key") ? Selection.ofKey(request.queue(), given) : Selection.of(given);
+        given.has("key") ? Selection.ofKey(source.queue(request), given) : Selection.of(given);
     long afterId = Selection.after(given.text("after", ""));
     SelectionCount counter = new SelectionCount(selection);
-    return request
-        .atQueue(
-            session -> {
-              Backlog backlog = session.backlog(request.path("name"));
-              return QueueScan.after(
-                  afterId,
-                  selection.ends(),
-                  backlog,
-                  selection.isAll() ? EXAMPLES : QueueScan.PAGE_MESSAGES,
-                  page -> CompletableFuture.completedFuture(counter.read(backlog, page)));
-            })
+    return source
+        .withBacklog(
+            request,
+            backlog ->
+                QueueScan.after(
+                    afterId,
+                    selection.ends(),
+                    backlog,
+                    selection.isAll() ? EXAMPLES : QueueScan.PAGE_MESSAGES,
+                    page -> CompletableFuture.completedFuture(counter.read(backlog, page))))
         .thenApplyAsync(done -> Response.json(counter.answer), request.runtime().workers());
   }
 

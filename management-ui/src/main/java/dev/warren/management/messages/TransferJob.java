@@ -20,8 +20,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A job that redrives, moves, copies or deletes some or all of a queue's messages. */
+/** A job that redrives, moves, copies or deletes a queue's messages, or cancels delayed ones. */
 public final class TransferJob {
+  private final MessageSource source;
   private final TransferMode how;
   private final @Nullable String to;
   private final Selection wanted;
@@ -31,7 +32,9 @@ public final class TransferJob {
   /** How many selected messages have not been met yet. */
   private long left;
 
-  private TransferJob(Request request) {
+  private TransferJob(Request request, MessageSource source) {
+    this.source = source;
+    QueueDefinition from = source.queue(request).definition();
     Fields given = request.fields();
     String action = given.text("action");
     how =
@@ -40,7 +43,9 @@ public final class TransferJob {
             .findAny()
             .orElseThrow(
                 () -> HttpError.badRequest("'action' must be redrive, move, copy or delete"));
-    if (how != TransferMode.COPY && request.queue().definition().type() == QueueType.STREAM) {
+    if (how != TransferMode.DELETE && source == MessageSource.DELAYED_EXCHANGE) {
+      throw HttpError.badRequest("'action' must be delete for the messages of a delayed exchange");
+    } else if (how != TransferMode.COPY && from.type() == QueueType.STREAM) {
       throw HttpError.badRequest(
           "a job cannot " + action + " a stream's records; copy or replay them, or erase a key");
     }
@@ -56,30 +61,37 @@ public final class TransferJob {
     wanted = Selection.of(given);
     left = wanted.size();
     byId = given.has("ids");
-    job =
-        new Job(action, request.path("vhost"), request.queue().name(), to, request.caller().name());
+    job = new Job(action, from, to, request.caller().name());
     request.auditAs(action + " " + request.path("name") + (to == null ? "" : " to " + to));
   }
 
   public static void declare(Routes routes, Jobs jobs) {
+    Rule reader = Rule.MANAGEMENT.inVhost().needs(Action.READ, "name");
+    routes
+        .post(MessageSource.QUEUE.path + "/jobs", reader, "queue.job")
+        .async(request -> start(request, MessageSource.QUEUE, jobs));
+    // Delayed messages are on their way to others, so reading them is not enough to cancel them.
     routes
         .post(
-            "/api/queues/:vhost/:name/jobs",
-            Rule.MANAGEMENT.inVhost().needs(Action.READ, "name"),
-            "queue.job")
-        .async(
-            request ->
-                CompletableFuture.supplyAsync(
-                        () -> new TransferJob(request), request.runtime().workers())
-                    .thenCompose(transfer -> transfer.start(request, jobs)));
+            MessageSource.DELAYED_EXCHANGE.path + "/jobs",
+            reader.needs(Action.CONFIGURE, "name"),
+            "exchange.job")
+        .async(request -> start(request, MessageSource.DELAYED_EXCHANGE, jobs));
+  }
+
+  private static CompletableFuture<Response> start(
+      Request request, MessageSource source, Jobs jobs) {
+    return CompletableFuture.supplyAsync(
+            () -> new TransferJob(request, source), request.runtime().workers())
+        .thenCompose(transfer -> transfer.start(request, jobs));
   }
 
   /** A queue that is down refuses the request, so that no job starts long after it was asked. */
   private CompletableFuture<Response> start(Request request, Jobs jobs) {
-    return request
-        .atQueue(session -> CompletableFuture.completedFuture(true))
+    return source
+        .withBacklog(request, backlog -> CompletableFuture.completedFuture(true))
         .thenApply(
-            up -> jobs.start(request, job, session -> run(session.backlog(request.path("name")))));
+            up -> jobs.start(request, job, session -> run(source.backlog(request, session))));
   }
 
   private CompletableFuture<Void> run(Backlog backlog) {

@@ -44,6 +44,7 @@ public final class DeclarationRoutes {
     String queue = "/api/queues/:vhost/:name";
     routes.put(queue, configure, "queue.put").async(DeclarationRoutes::putQueue);
     routes.delete(queue, configure, "queue.delete").async(DeclarationRoutes::deleteQueue);
+    QueueArgumentRoutes.declare(routes);
   }
 
   /** As in RabbitMQ, whoever makes a virtual host gets every permission in it. */

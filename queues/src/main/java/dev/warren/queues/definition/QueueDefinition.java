@@ -99,6 +99,11 @@ public record QueueDefinition(
         id, vhost, name, role, type, durable, autoDelete, owner, arguments, newShard, newMove);
   }
 
+  public QueueDefinition withArguments(FieldTable changed) {
+    return new QueueDefinition(
+        id, vhost, name, role, type, durable, autoDelete, owner, changed, shard, move);
+  }
+
   /** Its shard, and the one that it is moving out of. */
   public List<String> shards() {
     return move == null ? List.of(shard) : List.of(shard, move.from());

@@ -32,7 +32,7 @@ class EveryRouteTest extends ApiTest {
   private static final String IN_A_VHOST =
       "/api/(vhosts|queues|exchanges|bindings|consumers|policies|operator-policies|permissions|topic-permissions|definitions|vhost-limits|aliveness-test|parameters/:component)/:.*";
   private static final String TOUCHES_A_RESOURCE =
-      "(PUT|POST|DELETE) /api/(queues|exchanges|bindings)/:vhost/.*(?<!/route)|GET .*/messages";
+      "(PUT|PATCH|POST|DELETE) /api/(queues|exchanges|bindings)/:vhost/.*(?<!/route)|GET .*/messages";
 
   /** The posts that only ask. */
   private static final String QUESTIONS = "POST .*/(route|check|preview)";

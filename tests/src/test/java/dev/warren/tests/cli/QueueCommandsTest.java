@@ -158,4 +158,15 @@ class QueueCommandsTest extends BrokerTest {
         .containsPattern("Offset +2")
         .containsPattern("Body +1=b");
   }
+
+  @Test
+  void changesArguments() throws Exception {
+    String queue = queue(Map.of("x-expires", 3_600_000));
+
+    cli.ok("queues", "change", queue, "{\"x-max-length\": 7, \"x-expires\": null}");
+
+    assertThat(cli.ok("queues", "show", queue))
+        .contains("x-max-length")
+        .doesNotContain("x-expires");
+  }
 }

@@ -335,4 +335,34 @@ class OneBrokerTest {
     assertThat(stranger.terminate()).isZero();
     assertThat(stranger.output()).doesNotContain("Listening for AMQP");
   }
+
+  @Test
+  void anyNodeChangesAQueuesArgumentsAndCancelsDelayedMessages() throws Exception {
+    Channel channel = on(1);
+    channel.exchangeDeclare(
+        "later", "x-delayed-message", true, false, Map.of("x-delayed-type", "direct"));
+    channel.queueDeclare("changed", true, false, false, null);
+    Messages.send(channel, "changed", "1", "2", "3", "4");
+    for (int node = 1; node <= 3; node++) {
+      Api api = cluster.node(node).api();
+      api.send(
+              "PATCH",
+              "/api/queues/%2F/changed",
+              "{\"arguments\":{\"x-max-length\":" + (4 - node) + "}}")
+          .expect(204);
+      Messages.awaitReady(channel, "changed", 4 - node);
+
+      Messages.publish(
+          channel,
+          "later",
+          "",
+          PERSISTENT.builder().headers(Map.of("x-delay", 3_600_000)).build(),
+          "m" + node);
+      assertThat(api.read("/api/exchanges/%2F/later/messages").findValuesAsText("payload"))
+          .containsExactly("m" + node);
+      api.post("/api/exchanges/%2F/later/jobs", "{\"action\":\"delete\",\"all\":true}").expect(202);
+      eventually()
+          .until(() -> api.read("/api/exchanges/%2F/later/messages").get("items").isEmpty());
+    }
+  }
 }

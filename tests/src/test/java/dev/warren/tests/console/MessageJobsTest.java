@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.openqa.selenium.By.cssSelector;
 
+import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.WarrenOnly;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -68,5 +69,30 @@ class MessageJobsTest extends ConsoleTest {
     browser.shows(ROWS, "partly done", "1 done", "2 skipped: ", "room");
     assertThat(drain(channel, "small")).containsExactly("1");
     assertThat(drain(channel, "crowd")).containsExactly("2", "3");
+  }
+
+  @Test
+  void aDelayedMessageIsFoundAndCancelled() throws Exception {
+    channel.exchangeDeclare(
+        "later", "x-delayed-message", true, false, Map.of("x-delayed-type", "direct"));
+    var inAnHour = Messages.PERSISTENT.builder().headers(Map.of("x-delay", 3_600_000)).build();
+    Messages.publish(channel, "later", "", inAnHour, "ada");
+    Messages.publish(channel, "later", "", inAnHour, "bob");
+
+    browser.open("exchanges/console/later").counts(BODIES, 2).type(SEARCH, "bob").counts(BODIES, 1);
+    browser.click("Delete").shows("dialog .examples", "bob").submit().shows(".gauge", "1 done");
+
+    assertThat(api.read("/api/exchanges/console/later/messages").findValuesAsText("payload"))
+        .containsExactly("ada");
+  }
+
+  @Test
+  void aQueuesArgumentsAreChangedInPlace() throws Exception {
+    declare("limited", "1", "2", "3");
+
+    browser.open("queues/console/limited").click("Change arguments");
+    browser.type("settings-key-0", "x-max-length").type("settings-value-0", "1").submit();
+
+    holds("limited", 1);
   }
 }

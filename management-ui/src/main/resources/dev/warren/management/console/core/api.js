@@ -77,7 +77,7 @@ export const parseExactly = (text) =>
 
 const call = (method) => async (route, body) => parseExactly((await send(method, route, body)) || 'null');
 
-export const api = { get: call('GET'), put: call('PUT'), post: call('POST'), delete: call('DELETE') };
+export const api = { get: call('GET'), put: call('PUT'), post: call('POST'), patch: call('PATCH'), delete: call('DELETE') };
 
 /** A PUT for forms that say "new": it must not replace what exists. */
 export async function create(route, body) {

@@ -9,6 +9,8 @@ import { useResource } from '../../core/resource.js';
 import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
+import { Browser } from '../queues/browser.js';
+import { isDelayed } from '../queues/settings.js';
 import { Bindings } from './bindings.js';
 import { Traits } from './exchanges.js';
 import { publish } from './publish.js';
@@ -27,7 +29,7 @@ export function Exchange({ vhost, name, query }) {
     about: ([from, to, { messages_delayed: delayed }]) => html`
       <strong>${plural(from.length + to.length, 'binding')}${from.length > 0 && `, which feed ${some([...new Set(from.map(({ destination }) => destination))])}`}.</strong>
       <p>They go with it, and clients that publish to it get an error.</p>
-      ${data.type === 'x-delayed-message' && html`
+      ${isDelayed(data) && html`
         <strong>It holds ${plural(delayed, 'delayed message')}, to be deleted for good.</strong>`}`,
     done: 'Exchange deleted', submit: () => api.delete(at).then(() => go(link('exchanges'))),
   });
@@ -40,6 +42,7 @@ export function Exchange({ vhost, name, query }) {
       <${Loaded} resource=${resource}>${(exchange) => html`
         <${Routing} vhost=${vhost} name=${name} query=${query} />
         ${exchange.name && html`<${Bindings} title="Bindings" source="${at}/bindings/source" vhost=${vhost} from=${name} />`}
+                ${isDelayed(exchange) && html`<${Browser} queue=${exchange} at=${at} query=${query} />`}
         <div class="columns">
           <${Chart} title="Message rates" history=${history} series=${RATES} format=${rate} />
           <${Card} title="Details">

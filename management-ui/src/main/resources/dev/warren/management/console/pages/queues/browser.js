@@ -12,7 +12,7 @@ import { html, useState } from '../../core/view.js';
 import { JobButtons, QueueJobs } from './jobs.js';
 import { deathOf, openMessage, parkedFor, previewOf } from './message.js';
 import { useTicked } from './selection.js';
-import { isStream } from './settings.js';
+import { isDelayed, isStream } from './settings.js';
 
 const PAGE_SIZE = 25;
 const PREVIEW_BYTES = 400;
@@ -55,8 +55,10 @@ function Messages({ queue, at, search, after, ids, setIds, page: { items, next, 
     items.some((message) => message.delivery_count) && numberColumn('Deliveries', 'delivery_count', count),
     numberColumn('Size', 'payload_bytes', bytes),
     { label: 'Published', key: 'published_at', class: 'tight muted', show: time },
+    isDelayed(queue) && { label: 'Due', key: 'due_at', class: 'tight', show: time },
   ];
-  let empty = html`<${Empty} title=${after ? 'No more messages' : 'This queue is empty'}>Looking here never counts as a delivery.<//>`;
+    const none = isDelayed(queue) ? 'No message is waiting' : 'This queue is empty';
+  let empty = html`<${Empty} title=${after ? 'No more messages' : none}>Looking here never counts as a delivery.<//>`;
   if (search) empty = html`<${Empty} title=${next ? 'No match so far' : `No ${after ? 'further ' : ''}message contains “${search}”`}>${next && 'Next goes on searching.'}<//>`;
   return html`
     ${can.change() && items.length + ids.length > 0 && html`

@@ -11,7 +11,7 @@ import { can } from '../../core/session.js';
 import { html, useEffect } from '../../core/view.js';
 import { previewOf } from './message.js';
 import { countMessages } from './selection.js';
-import { isStream } from './settings.js';
+import { isDelayed, isStream } from './settings.js';
 
 const RECENT_MILLIS = 10 * 60_000;
 
@@ -21,6 +21,11 @@ const ACTIONS = {
   Copy: 'They also stay in this queue.',
   Delete: 'They are deleted for good.',
 };
+
+function actionsOn(queue) {
+  if (isDelayed(queue)) return ['Delete'];
+  return isStream(queue) ? ['Copy'] : Object.keys(ACTIONS);
+}
 
 function scopeOf(ids, search) {
   if (ids.length) return [plural(ids.length, 'selected message'), { ids }];
@@ -56,7 +61,7 @@ export function JobButtons({ queue, at, ids, unseen, search, untick }) {
   return html`
     <div class=${ids.length ? 'selection active' : 'selection'}>
       <span>With ${scope}${unseen > 0 && `, ${count(unseen)} not on this page`}</span>
-      ${(isStream(queue) ? ['Copy'] : Object.keys(ACTIONS)).map((label) => html`<${Button} kind=${label === 'Delete' ? 'danger' : undefined} onClick=${() => start(label)}>${label}<//>`)}
+      ${actionsOn(queue).map((label) => html`<${Button} kind=${label === 'Delete' ? 'danger' : undefined} onClick=${() => start(label)}>${label}<//>`)}
       ${ids.length > 0 && html`<${Button} kind="quiet" onClick=${untick}>Clear the selection<//>`}
     </div>`;
 }
@@ -78,7 +83,7 @@ const cancel = (job) => job.state === 'running' && can.change() && html`
 
 const COLUMNS = [
   { label: 'Job', key: 'action', class: 'name' },
-  { label: 'Queue', key: 'queue', show: (name, { vhost, to }) => html`<${To} at=${['queues', vhost, name]} />${to && html` → <${To} at=${['queues', vhost, to]} />`}` },
+  { label: 'Queue', key: 'queue', show: (name, { vhost, exchange, to }) => html`<${To} at=${exchange ? ['exchanges', vhost, exchange] : ['queues', vhost, name]} />${to && html` → <${To} at=${['queues', vhost, to]} />`}` },
   { label: 'State', key: 'state', show: (state, job) => html`<${State} value=${stateOf(job)} /> ${job.waiting_for ? `waiting for ${job.waiting_for}` : job.error}` },
   { label: 'Progress', show: progress },
   { label: 'By', key: 'user' },
@@ -89,7 +94,7 @@ const COLUMNS = [
 /** The running and latest jobs of one queue. The page loads again when one ends. */
 export function QueueJobs({ queue }) {
   const all = useResource('jobs', { every: 1000 }).data ?? [];
-  const own = all.filter((job) => job.vhost === queue.vhost && job.queue === queue.name).sort((a, b) => b.started_at - a.started_at);
+  const own = all.filter((job) => job.vhost === queue.vhost && job[isDelayed(queue) ? 'exchange' : 'queue'] === queue.name).sort((a, b) => b.started_at - a.started_at);
   const ended = own.filter(({ state }) => state !== 'running').map(({ id }) => id).join();
   useEffect(() => {
     if (ended) refresh();

@@ -48,6 +48,7 @@ function Message({ listed, routeFor }) {
         Key: message.key,
         Offset: message.offset,
         Published: time(message.published_at),
+                Due: message.due_at && time(message.due_at),
         Exchange: exchangeName(message.exchange),
         'Routing key': message.routing_key,
         State: message.state,

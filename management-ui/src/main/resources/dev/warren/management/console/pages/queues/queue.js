@@ -14,6 +14,7 @@ import { html } from '../../core/view.js';
 import { consumerColumns } from '../clients/consumers.js';
 import { Bindings } from '../exchanges/bindings.js';
 import { publish } from '../exchanges/publish.js';
+import { changeArguments } from './arguments.js';
 import { Browser } from './browser.js';
 import { QueuePolicy } from './policy.js';
 import { Features, StateBadge } from './queues.js';
@@ -46,6 +47,8 @@ function Actions({ queue, at }) {
   });
   return html`
     <${Button} onClick=${() => publish({ vhost, queue: name })}>Publish<//>
+    ${!queue.exclusive && html`<${Button} onClick=${() => changeArguments(queue)}>Change arguments<//>`}
+
     ${queue.state === 'paused'
       ? html`<${Button} kind="primary" onClick=${() => report(api.delete(`${at}/pause`), 'Queue resumed')}>Resume<//>`
       : html`<${Button} onClick=${pause}>Pause<//>`}

@@ -63,7 +63,7 @@ export const queueColumns = [
 ];
 
 const DEFAULT_TYPE = 'default of the virtual host';
-const ARGUMENTS = { name: 'settings', label: 'Arguments', type: 'pairs', hint: 'Arguments are for good. A policy can be changed later.' };
+const ARGUMENTS = { name: 'settings', label: 'Arguments', type: 'pairs', hint: 'Clients that declare the queue must give the same arguments. A policy needs no change to them.' };
 const isClassic = ({ type }) => type === 'classic';
 
 const declare = () => openForm({

@@ -37,6 +37,9 @@ export const STREAM_ARGUMENT_KEYS = {
 
 export const isStream = ({ type }) => type === 'stream';
 
+/** A delayed exchange shows its waiting messages as a queue does. */
+export const isDelayed = ({ type }) => type === 'x-delayed-message';
+
 export const isKeyed = (queue) => queue.arguments?.['x-key-header'] !== undefined;
 
 export const deduplicates = (queue) => (queue.arguments?.['x-dedup-window'] ?? queue.effective_policy_definition?.['dedup-window']) > 0;
