@@ -26,7 +26,6 @@ import dev.warren.queues.request.ShardDirectory;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Objects;
@@ -59,6 +58,7 @@ public final class Cluster implements NodeRuntime {
   private final NodeResources resources;
   private final Member self;
 
+  private final Platform platform;
   private final Runnable closePlatform;
   private final Network network;
 
@@ -68,6 +68,7 @@ public final class Cluster implements NodeRuntime {
   private final LinkSet snapshotLinks;
   private final Replicas replicas;
   final TopologyGroup topology;
+  private final MemberAddresses addresses;
   private final Proposer proposer;
   private final ShardForwarding forwarding;
   final ClusterShards shards;
@@ -134,6 +135,7 @@ public final class Cluster implements NodeRuntime {
     this.options = options;
     this.resources = resources;
 
+    this.platform = platform;
     this.closePlatform = closePlatform;
     self = identity.member(options.ownAddress());
     ClusterOrigin origin = Objects.requireNonNull(identity.stored().origin());
@@ -150,6 +152,7 @@ public final class Cluster implements NodeRuntime {
             sizes,
             new SnapshotTransfer(snapshotLinks, platform));
     topology = replicas.openTopology(origin);
+    addresses = new MemberAddresses(options, network, topology::roster);
     proposer =
         new Proposer(self.peerId(), identity.stored().boot(), topology, platform, this::report);
     forwarding = new ShardForwarding(self.name(), platform, network, topology, resources);
@@ -175,6 +178,8 @@ public final class Cluster implements NodeRuntime {
     Loop loop = adminLinks.loop();
     options.connect(network);
     options.nodes().keySet().forEach(this::dialLinkSets);
+    addresses.watch(
+        Objects.requireNonNull(identity.stored().origin()), platform, loop, this::dialLinkSets);
     proposer.start();
     topology.replica.start(reconciler::reconcileTopology);
     return LifecycleWaits.when(
@@ -234,8 +239,7 @@ public final class Cluster implements NodeRuntime {
     Roster roster = topology.roster();
     for (Member member : roster.members()) {
       if (!member.name().equals(self.name())) {
-        InetSocketAddress own = InetSocketAddress.createUnresolved(member.host(), member.port());
-        network.dial(member.name(), options.nodes().getOrDefault(member.name(), own));
+        network.dial(member.name(), addresses.of(member));
         dialLinkSets(member.name());
       }
     }

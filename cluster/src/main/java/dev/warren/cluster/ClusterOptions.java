@@ -5,13 +5,19 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings with which a node finds its cluster and authenticates to it.
  *
  * @param nodes this node and others, by name. Their host names are looked up at each dial.
+ * @param discovery null if the other nodes are listed
  */
-public record ClusterOptions(String name, Map<String, InetSocketAddress> nodes, String secret) {
+public record ClusterOptions(
+    String name,
+    Map<String, InetSocketAddress> nodes,
+    String secret,
+    @Nullable Discovery discovery) {
   private static final int MIN_SECRET_LENGTH = 16;
   private static final int MIN_DISTINCT_CHARACTERS = 5;
 
@@ -19,6 +25,10 @@ public record ClusterOptions(String name, Map<String, InetSocketAddress> nodes, 
   public static final String WEAK_SECRET =
       "cluster.secret could be guessed: it needs at least %d characters, %d of them different. Make one with: openssl rand -base64 32"
           .formatted(MIN_SECRET_LENGTH, MIN_DISTINCT_CHARACTERS);
+
+  public ClusterOptions(String name, Map<String, InetSocketAddress> nodes, String secret) {
+    this(name, nodes, secret, null);
+  }
 
   public boolean hasWeakSecret() {
     return secret.length() < MIN_SECRET_LENGTH
@@ -29,9 +39,14 @@ public record ClusterOptions(String name, Map<String, InetSocketAddress> nodes, 
     return Objects.requireNonNull(nodes.get(name));
   }
 
+  /** Returns where this node listens. A discovered node's own name may not be in DNS yet. */
+  public InetSocketAddress listener() {
+    return discovery == null ? ownAddress() : discovery.listener();
+  }
+
   /** Opens this node's port, and dials the others. */
   void connect(Network network) throws IOException {
-    network.listen(ownAddress());
+    network.listen(listener());
     nodes.forEach(
         (node, address) -> {
           if (!node.equals(name)) {

@@ -9,6 +9,7 @@ import dev.warren.cluster.net.NodeLink;
 import dev.warren.cluster.net.Service;
 import dev.warren.codec.record.RecordCodec;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,13 +18,14 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Finds or creates the cluster for a node that has none yet. The node joins the cluster of any
- * listed node that has one. If all answer and none has, the first by name creates it, unless one of
- * them was a member before: an empty cluster would have the default user again.
+ * listed or discovered node that has one. If all answer and none has, the first by name creates it,
+ * unless one of them was a member before: an empty cluster would have the default user again.
  */
 final class Formation {
   private static final Logger LOG = LoggerFactory.getLogger(Formation.class);
@@ -34,12 +36,15 @@ final class Formation {
   private final ClusterOptions options;
   private final Hello own;
   private final Network network;
+  private final Founders founders;
   private final SortedMap<String, Hello> hellos = new TreeMap<>();
+  private final List<String> silent = new ArrayList<>();
 
   private Formation(ClusterOptions options, Hello own, Network network) {
     this.options = options;
     this.own = own;
     this.network = network;
+    founders = new Founders(options, network);
   }
 
   static ClusterOrigin run(
@@ -48,8 +53,9 @@ final class Formation {
     AtomicReference<Hello> hello = new AtomicReference<>(own);
     try (platform) {
       Network network = new Network(platform, () -> Objects.requireNonNull(hello.get()));
+      Formation formation = new Formation(options, own, network);
       options.connect(network);
-      ClusterOrigin origin = new Formation(options, own, network).await();
+      ClusterOrigin origin = formation.await();
       identity.join(origin);
       hello.set(Hello.ofMember(own.member(), origin));
       // Let the nodes that are asking learn of the cluster now, so that all start together.
@@ -88,11 +94,11 @@ final class Formation {
           "only one node may bring its data into a new cluster, and these have some: "
               + String.join(", ", withData));
     }
-    List<Member> founders = hellos.values().stream().map(Hello::member).toList();
+    List<Member> members = hellos.values().stream().map(Hello::member).toList();
     LOG.info("Founding a cluster of {}", String.join(", ", hellos.keySet()));
     return new ClusterOrigin(
         UUID.randomUUID().toString(),
-        founders,
+        members,
         withData.isEmpty() ? options.name() : withData.get(0));
   }
 
@@ -102,24 +108,37 @@ final class Formation {
   private boolean greetAll() {
     hellos.clear();
     hellos.put(options.name(), own);
-    for (String node : options.nodes().keySet()) {
-      if (network.reaches(node)) {
-        byte[] reply =
-            network
-                .control
-                .call(node, Service.GREET, new byte[0])
-                .exceptionally(lost -> new byte[0])
-                .completeOnTimeout(new byte[0], TIMEOUT_MS, TimeUnit.MILLISECONDS)
-                .join();
-        if (reply.length > 0) {
-          hellos.put(node, RecordCodec.fromBytes(reply, Hello.class));
-        }
+    silent.clear();
+    for (String node : founders.refresh()) {
+      byte[] reply = ask(node, Service.GREET);
+      if (reply.length > 0) {
+        hellos.put(node, RecordCodec.fromBytes(reply, Hello.class));
+      } else if (!node.equals(options.name())) {
+        silent.add(node);
       }
     }
     return originOfOthers().isPresent()
-        || (hellos.size() == options.nodes().size()
+        || (silent.isEmpty()
             && hellos.firstKey().equals(options.name())
-            && formerMembers().isEmpty());
+            && formerMembers().isEmpty()
+            && obstacle() == null);
+  }
+
+  private @Nullable String obstacle() {
+    return founders.obstacle(node -> ask(node, Service.LIST_FOUNDERS));
+  }
+
+  /** Returns an empty reply if the node gives none. */
+  private byte[] ask(String node, Service service) {
+    byte[] nothing = new byte[0];
+    return network.reaches(node)
+        ? network
+            .control
+            .call(node, service, nothing)
+            .exceptionally(lost -> nothing)
+            .completeOnTimeout(nothing, TIMEOUT_MS, TimeUnit.MILLISECONDS)
+            .join()
+        : nothing;
   }
 
   private List<String> formerMembers() {
@@ -130,7 +149,10 @@ final class Formation {
   }
 
   private void reportWait() {
-    if (formerMembers().isEmpty()) {
+    String obstacle = silent.isEmpty() ? obstacle() : null;
+    if (formerMembers().isEmpty() && obstacle != null) {
+      LOG.info("Waiting to form the cluster: {}", obstacle);
+    } else if (formerMembers().isEmpty()) {
       LOG.info("Waiting for {} to form the cluster", missing());
     } else {
       LOG.error(
@@ -144,8 +166,7 @@ final class Formation {
   }
 
   private String missing() {
-    List<String> silent =
-        options.nodes().keySet().stream().filter(node -> !hellos.containsKey(node)).toList();
+
     return silent.isEmpty() ? hellos.firstKey() : String.join(", ", silent);
   }
 }

@@ -93,7 +93,7 @@ final class Node implements AutoCloseable {
       settings
           .identity()
           .cluster()
-          .map(ClusterOptions::ownAddress)
+          .map(ClusterOptions::listener)
           .ifPresent(
               own ->
                   broker

@@ -3,7 +3,9 @@ package dev.warren.launcher;
 import dev.warren.cli.terminal.Signals;
 import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -36,6 +38,9 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    // The JDK's own 30 and 10 seconds would delay the return of a peer that has a new address.
+    Security.setProperty("networkaddress.cache.ttl", "2");
+    Security.setProperty("networkaddress.cache.negative.ttl", "1");
     CountDownLatch stop = new CountDownLatch(1);
     Signals.handle(stop::countDown, STOP_SIGNALS);
     // A SIGHUP during the start waits for it to finish, since the files may have been read already.
@@ -64,10 +69,24 @@ final class ServeCommand implements Callable<Integer> {
       reloading.complete(reloader);
       log.info(
           "Warren {} started, with its data in {}", Warren.version(), dataDir.toAbsolutePath());
+      announceAsRabbitMq(settings);
       stop.await();
       log.info("Stopping");
     }
     log.info("Stopped");
     return ExitCode.OK;
+  }
+
+  /** Logs the words that Testcontainers and many scripts wait for. */
+  private static void announceAsRabbitMq(Settings settings) {
+    StringBuilder line = new StringBuilder("Server startup complete; ready for clients");
+    for (InetSocketAddress address : settings.listeners().ssl()) {
+      String host = address.getAddress().isAnyLocalAddress() ? "[::]" : address.getHostString();
+      line.append("; started TLS (SSL) listener on ")
+          .append(host)
+          .append(':')
+          .append(address.getPort());
+    }
+    log.info("{}", line);
   }
 }

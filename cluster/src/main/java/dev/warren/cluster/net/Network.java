@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -131,6 +132,13 @@ public final class Network {
       known.address = address;
       known.forgotten = false;
     }
+  }
+
+  /** Asks which node is at an address. Completes with nothing if none answers. */
+  public CompletableFuture<Optional<Hello>> inquire(InetSocketAddress address) {
+    Inquiry inquiry = new Inquiry(control.loop());
+    platform.connect(address, control.loop(), inquiry);
+    return inquiry.answer;
   }
 
   /** Stops dialling a node that has left the cluster. Open connections are left to end. */
@@ -274,7 +282,7 @@ public final class Network {
     return control.to(node) != null;
   }
 
-  private boolean reachesDirectly(String node) {
+  public boolean reachesDirectly(String node) {
     NodeLink link = control.to(node);
     return link != null && link.relay == null;
   }

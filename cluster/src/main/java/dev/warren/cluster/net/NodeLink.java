@@ -34,6 +34,7 @@ public final class NodeLink implements Connection.Listener {
   @Tag("Request")
   record Request(@Tag("lane") String linkSet, @Tag("relayTo") @Nullable String relayTo) {}
 
+  private static final int INQUIRY = 0;
   private static final int HELLO = 1;
   private static final int PING = 2;
   private static final int CALL = 3;
@@ -149,6 +150,16 @@ public final class NodeLink implements Connection.Listener {
     return frame;
   }
 
+  /** Reads a greeting, from after the byte that gives the frame's kind. */
+  static Hello helloIn(ByteBuf greeting) {
+    return RecordCodec.read(greeting.skipBytes(1), Hello.class);
+  }
+
+  /** Returns the frame that asks for a hello without opening a link. */
+  static ByteBuf inquiry() {
+    return frame(INQUIRY, 0);
+  }
+
   @Override
   public void received(ByteBuf frame) {
     if (relaying != null) {
@@ -158,8 +169,10 @@ public final class NodeLink implements Connection.Listener {
     int kind = frame.readByte();
     if (ended) {
       return;
+    } else if (kind == INQUIRY) {
+      send(greeting(network.hello(), null));
     } else if (peer == null) {
-      receiveHello(RecordCodec.read(frame.skipBytes(1), Hello.class), frame);
+      receiveHello(helloIn(frame), frame);
     } else if (kind >= MESSAGE) {
       linkSet.received(this, TOPICS[kind - MESSAGE], frame);
     } else if (kind == PING) {

@@ -10,5 +10,8 @@ public enum Service {
   OPERATE,
   READ_JOURNAL,
   READ_ENTRIES,
-  RENEW_LEASE
+  RENEW_LEASE,
+
+  /** Asks a node without a cluster which nodes it would found one with. */
+  LIST_FOUNDERS
 }

@@ -10,9 +10,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Reads the keys that make a node a member of a cluster. */
+/**
+ * Reads the keys that make a node a member of a cluster. A list of members makes discovery
+ * needless.
+ */
 final class Clustering {
-  private static final int DEFAULT_PORT = 25672;
+  static final int DEFAULT_PORT = 25672;
+  static final String SECRET = "cluster.secret, long, random and the same on every node";
+
   private static final String RABBIT_NODES = "cluster_formation.classic_config.nodes";
 
   private static final ValueType<InetSocketAddress> ADDRESS =
@@ -27,16 +32,20 @@ final class Clustering {
         conf.each(RABBIT_NODES, ValueType.matching("[\\w.-]+@[\\w.-]+")).values();
     Optional<String> secret = conf.get("cluster.secret", ValueType.NAME);
     if (own.isEmpty() && rabbit.isEmpty()) {
-      return Optional.empty();
+      return DiscoveryKeys.from(conf, nodeName, secret);
     }
     List<String> missing = new ArrayList<>();
     Map<String, InetSocketAddress> nodes = own.isEmpty() ? onDefaultPort(rabbit) : own;
-    String name = nodeName.flatMap(given -> find(given, nodes)).orElse(null);
+    String name =
+        nodeName
+            .or(() -> conf.variable("HOSTNAME"))
+            .flatMap(given -> find(given, nodes))
+            .orElse(null);
     if (name == null) {
       missing.add("node.name, set to one of " + String.join(", ", nodes.keySet()));
     }
     if (secret.isEmpty()) {
-      missing.add("cluster.secret, long, random and the same on every node");
+      missing.add(SECRET);
     }
     if (Set.copyOf(nodes.values()).size() < nodes.size()) {
       missing.add(
@@ -48,9 +57,13 @@ final class Clustering {
       missing.add("node names of " + Identity.NODE_NAME.expected());
     }
     if (name == null || !missing.isEmpty()) {
-      throw new SettingsException("a member of a cluster needs " + String.join("; and ", missing));
+      throw needs(String.join("; and ", missing));
     }
     return Optional.of(new ClusterOptions(name, nodes, secret.orElseThrow()));
+  }
+
+  static SettingsException needs(String what) {
+    return new SettingsException("a member of a cluster needs " + what);
   }
 
   private static Map<String, InetSocketAddress> onDefaultPort(Collection<String> names) {

@@ -59,7 +59,7 @@ final class Conf {
   /** As in RabbitMQ, the environment variable wins over the key, and an empty one is not set. */
   <T> Optional<T> get(String name, String variable, ValueType<T> type) {
     Optional<T> inFile = get(name, type);
-    String text = environment.getOrDefault(variable, "").strip();
+    String text = variable(variable).orElse("");
     if (text.isEmpty()) {
       return inFile;
     }
@@ -67,6 +67,13 @@ final class Conf {
         type.parser()
             .apply(text)
             .orElseThrow(() -> new SettingsException(variable + " must be " + type.expected())));
+  }
+
+  /** Returns an environment variable, unless it is empty. */
+  Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name))
+        .map(String::strip)
+        .filter(text -> !text.isEmpty());
   }
 
   /** Returns whether a key is set that nobody has asked for yet. */

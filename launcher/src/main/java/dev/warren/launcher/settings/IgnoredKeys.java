@@ -52,7 +52,7 @@ final class IgnoredKeys {
       cluster_formation.{node_type,registration.enabled,internal_lock_retries,lock_retry_limit,
         lock_retry_timeout,discovery_retry_limit,discovery_retry_interval,target_cluster_size_hint,
         randomized_startup_delay_range.min,randomized_startup_delay_range.max,node_cleanup.*,
-        proxy.**}
+        proxy.**,peer_discovery_backend,dns.hostname,aws.**,consul.**,etcd.**,k8s.**}
       cluster_partition_handling cluster_partition_handling.pause_if_all_down.{recover,nodes.*}
       cluster_keepalive_interval {cluster,node}_tags.* net_ticktime raft.**
       distribution.listener.{interface,port_range.min,port_range.max}

@@ -11,8 +11,6 @@ final class RefusedKeys {
   private static final String PASSWORD_RULES = "Warren has no rules for new passwords";
   private static final String REVOCATION = "Warren does not check certificates for revocation";
   private static final String TLS = "Warren serves metrics without TLS";
-  private static final String CLUSTER =
-      "Warren finds its cluster from cluster.nodes or classic_config.nodes lines only";
 
   static final List<Refusal> ALL =
       List.of(
@@ -56,13 +54,7 @@ final class RefusedKeys {
           Refusal.of(
                   "Warren takes HTTPS from the management.ssl keys only", "management.listener.ssl")
               .unless("false"),
-          Refusal.of("Warren loads definitions from local files only", "definitions.https.url"),
-          Refusal.of(CLUSTER, "cluster_formation.peer_discovery_backend")
-              .unless(
-                  "classic_config", "classic", "config", "rabbit_peer_discovery_classic_config"),
-          Refusal.of(
-              CLUSTER,
-              "cluster_formation.dns.hostname cluster_formation.{aws,consul,etcd,k8s}.**"));
+          Refusal.of("Warren loads definitions from local files only", "definitions.https.url"));
 
   /**
    * Erlang terms can name any option of any library, so one that we do not know is ignored. But not

@@ -313,9 +313,7 @@ class SettingsTest extends OnFiles {
         "prometheus.authentication.enabled = true",
         "ssl_options.cacerts.1 = MIIB",
         "management.listener.ssl = true",
-        "definitions.https.url = https://localhost/d.json",
-        "cluster_formation.peer_discovery_backend = k8s",
-        "cluster_formation.dns.hostname = rabbits.example"
+        "definitions.https.url = https://localhost/d.json"
       })
   void refusesWhatItCannotGive(String line) throws IOException {
     assertThat(error(line))
