@@ -56,6 +56,7 @@ final class ClusterShards implements ShardDirectory, TopologyListener {
             ShardNames.localPrefix(self),
             resources.shards(),
             resources.onFailure());
+    resources.topology().locateQueuesBy(shard -> ShardNames.isReplicated(shard) || isLocal(shard));
   }
 
   private Path localDirectory() {

@@ -138,8 +138,8 @@ final class StartupRepair {
   private Change renamed(Change change) {
     if (change instanceof Change.AddQueue add) {
       return new Change.AddQueue(renamed(add.queue()));
-    } else if (change instanceof Change.AddExchange add && add.delayQueue() != null) {
-      return new Change.AddExchange(add.exchange(), renamed(add.delayQueue()));
+    } else if (change instanceof Change.AddExchange add && add.hiddenQueue() != null) {
+      return new Change.AddExchange(add.exchange(), renamed(add.hiddenQueue()));
     }
     return change;
   }

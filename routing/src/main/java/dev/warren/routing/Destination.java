@@ -11,4 +11,9 @@ public interface Destination {
    * exchange.
    */
   String hashName();
+
+  /** Whether this node keeps it, or shares it with the whole cluster. */
+  default boolean isLocal() {
+    return true;
+  }
 }

@@ -19,7 +19,16 @@ public enum ExchangeType {
   CONSISTENT_HASH("x-consistent-hash"),
   /** The type of exchange that a federation link declares on its upstream broker. */
   @Tag("FEDERATION_UPSTREAM")
-  FEDERATION_UPSTREAM("x-federation-upstream");
+  FEDERATION_UPSTREAM("x-federation-upstream"),
+  @Tag("RANDOM")
+  RANDOM("x-random"),
+  @Tag("LOCAL_RANDOM")
+  LOCAL_RANDOM("x-local-random"),
+  @Tag("MODULUS_HASH")
+  MODULUS_HASH("x-modulus-hash"),
+  /** Routes as a fanout does. The broker keeps its last messages for later bindings. */
+  @Tag("RECENT_HISTORY")
+  RECENT_HISTORY("x-recent-history");
 
   private final String wireName;
 
@@ -48,10 +57,13 @@ public enum ExchangeType {
   public <D extends Destination> Router<D> newRouter(FieldTable exchangeArguments) {
     return switch (this) {
       case DIRECT -> new DirectRouter<>();
-      case FANOUT -> new FanoutRouter<>();
+      case FANOUT, RECENT_HISTORY -> new FanoutRouter<>();
       case TOPIC -> new TopicRouter<>();
       case HEADERS -> new HeadersRouter<>();
       case CONSISTENT_HASH -> new ConsistentHashRouter<>(HashSource.of(exchangeArguments));
+      case RANDOM -> new RandomRouter<>();
+      case LOCAL_RANDOM -> new LocalRandomRouter<>();
+      case MODULUS_HASH -> new ModulusHashRouter<>();
       case FEDERATION_UPSTREAM -> new FederationRouter<>(HopLimit.of(exchangeArguments));
     };
   }

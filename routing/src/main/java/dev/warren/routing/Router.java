@@ -3,6 +3,7 @@ package dev.warren.routing;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.PropertiesView;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -34,6 +35,13 @@ public interface Router<D extends Destination> {
    * through this router.
    */
   void route(String routingKey, PropertiesView properties, Consumer<D> sink);
+
+  /** As {@link #route}, for a message with all its keys: its own, then those of CC and BCC. */
+  default void routeAll(List<String> keys, PropertiesView properties, Consumer<D> sink) {
+    for (String key : keys) {
+      route(key, properties, sink);
+    }
+  }
 
   /** Whether routing ignores the properties, so that a result holds until the bindings change. */
   boolean dependsOnKeyOnly();

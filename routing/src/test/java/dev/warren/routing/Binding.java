@@ -19,10 +19,10 @@ record Binding(String key, FieldTable arguments, Queue queue) {
   boolean matches(ExchangeType type, String routingKey, FieldTable headers) {
     return switch (type) {
       case DIRECT -> key.equals(routingKey);
-      case FANOUT -> true;
+      case FANOUT, RECENT_HISTORY -> true;
       case TOPIC -> wordsMatch(words(key), words(routingKey));
       case HEADERS -> headersMatch(headers);
-      case CONSISTENT_HASH, FEDERATION_UPSTREAM ->
+      case CONSISTENT_HASH, FEDERATION_UPSTREAM, RANDOM, LOCAL_RANDOM, MODULUS_HASH ->
           throw new IllegalArgumentException("one binding does not decide");
     };
   }

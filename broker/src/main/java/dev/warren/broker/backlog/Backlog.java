@@ -150,7 +150,7 @@ public final class Backlog {
         != null) {
       return Destination.Nowhere.BREAKS_CONTRACT;
     }
-    return routing.queues().isEmpty()
+    return routing.destinations().isEmpty()
         ? Destination.Nowhere.NO_ROUTE
         : new Destination.Queues(TransferMode.REROUTE, routing.queues(), routing.notes());
   }

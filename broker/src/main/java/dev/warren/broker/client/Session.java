@@ -5,6 +5,7 @@ import dev.warren.broker.backlog.Backlog;
 import dev.warren.broker.backlog.StreamHandle;
 import dev.warren.broker.declaring.Exchanges;
 import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.publishing.RecentHistory;
 import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.broker.session.ChannelListener;
 import dev.warren.broker.session.SessionContext;
@@ -51,7 +52,8 @@ public final class Session {
     this.connectionName = info == null ? null : info.name();
     countChurn(Count.CONNECTION_CREATED);
     this.queues = new Queues(context);
-    this.exchanges = new Exchanges(context, queues);
+    this.exchanges =
+        new Exchanges(context, queues, binding -> RecentHistory.replay(context, binding));
   }
 
   public Queues queues() {

@@ -36,7 +36,7 @@ public final class DirectReplies {
     } else if (queue != null) {
       throw precondition("reply consumer already set");
     }
-    String name = Names.random(PSEUDO_QUEUE + ".");
+    String name = PSEUDO_QUEUE + "." + Names.replyAddress();
     QueueDefinition made =
         session
             .services

@@ -16,6 +16,7 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.FieldTable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** Declares and deletes exchanges and bindings for one session's user. */
 public final class Exchanges {
@@ -23,7 +24,12 @@ public final class Exchanges {
   private final Queues queues;
   private final String vhost;
 
-  public Exchanges(SessionContext session, Queues queues) {
+  private final Function<Binding, CompletableFuture<Void>> onBound;
+
+  /** A new binding is answered only once the future that {@code onBound} gives has completed. */
+  public Exchanges(
+      SessionContext session, Queues queues, Function<Binding, CompletableFuture<Void>> onBound) {
+    this.onBound = onBound;
     this.session = session;
     this.queues = queues;
     this.vhost = session.vhost.name();
@@ -108,7 +114,8 @@ public final class Exchanges {
     }
     return session
         .commit(List.of(new Change.AddBinding(binding)))
-        .thenRun(() -> checkEnds(binding));
+        .thenRun(() -> checkEnds(binding))
+        .thenCompose(done -> onBound.apply(binding));
   }
 
   /**

@@ -71,7 +71,8 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
     Violation violation =
         contracts.isEmpty() ? null : Contract.inspect(contracts, address, content, nowMs);
     return new Routed(
-        routing.queues(), violation == null ? null : violation.mark(content.properties()));
+        routing.destinations().isEmpty() ? List.of() : routing.queues(),
+        violation == null ? null : violation.mark(content.properties()));
   }
 
   @Override

@@ -122,11 +122,16 @@ public final class Policies {
     for (var entry : operators.entries().entrySet()) {
       Long cap = entry.getValue().asLong();
       Long own = users.number(entry.getKey());
-      if (cap == null || own == null || own < 0 || (cap >= 0 && cap < own)) {
+      if (cap == null || own == null || isStricter(entry.getKey(), cap, own)) {
         merged = merged.with(entry.getKey(), entry.getValue());
       }
     }
     return merged;
+  }
+
+  /** A negative number means no limit. Of two shortest delays, the longer is the stricter. */
+  private static boolean isStricter(String key, long cap, long own) {
+    return key.equals("delayed-retry-min") ? cap > own : own < 0 || (cap >= 0 && cap < own);
   }
 
   private static boolean appliesToQueue(Compiled candidate, String name, QueueType type) {

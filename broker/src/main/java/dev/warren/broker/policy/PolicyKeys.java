@@ -7,6 +7,7 @@ import dev.warren.broker.access.NamePattern;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
+import dev.warren.queues.definition.DelayedRetry;
 import dev.warren.queues.definition.Interval;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Validates a policy's definition against the keys of RabbitMQ 3.13 and 4.2, and Warren's own. */
+/** Validates a policy's definition against the keys of RabbitMQ 3.13 to 4.3, and Warren's own. */
 public final class PolicyKeys {
   private record Rule(String expected, Predicate<FieldValue> accepts) {}
 
@@ -41,6 +42,10 @@ public final class PolicyKeys {
           entry("max-prefetch", atLeast(1)),
           entry("retry-backoff", MILLISECONDS),
           entry("retry-backoff-max", MILLISECONDS),
+          entry("delayed-retry-type", oneOf(DelayedRetry.TYPES.toArray(String[]::new))),
+          entry("delayed-retry-min", between(1, MAX_DURATION_MS)),
+          entry("delayed-retry-max", between(1, MAX_DURATION_MS)),
+          entry("consumer-disconnected-timeout", COUNT),
           entry("dedup-window", MILLISECONDS),
           entry("max-in-memory-length", COUNT),
           entry("max-in-memory-bytes", COUNT),
@@ -81,6 +86,9 @@ public final class PolicyKeys {
           "max-in-memory-length",
           "max-in-memory-bytes",
           "delivery-limit",
+          "delayed-retry-type",
+          "delayed-retry-min",
+          "delayed-retry-max",
           "overflow",
           "queue-version",
           "target-group-size",
@@ -113,7 +121,22 @@ public final class PolicyKeys {
       return "only one of 'federation-upstream', 'federation-upstream-set' and"
           + " 'federation-upstream-pattern' can be set";
     }
-    return mirroringFault(definition);
+    String retryFault = delayedRetryFault(definition);
+    return retryFault != null ? retryFault : mirroringFault(definition);
+  }
+
+  private static @Nullable String delayedRetryFault(FieldTable definition) {
+    String type = Objects.toString(definition.text("delayed-retry-type"), "disabled");
+    Long min = definition.number("delayed-retry-min");
+    Long max = definition.number("delayed-retry-max");
+    if (min == null) {
+      return type.equals("disabled")
+          ? null
+          : "delayed-retry-type '" + type + "' needs 'delayed-retry-min'";
+    }
+    return max != null && max < min
+        ? "'delayed-retry-max' must not be less than 'delayed-retry-min'"
+        : null;
   }
 
   private static @Nullable String mirroringFault(FieldTable definition) {

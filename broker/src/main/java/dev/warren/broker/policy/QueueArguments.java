@@ -5,6 +5,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
+import dev.warren.queues.definition.DelayedRetry;
 import dev.warren.queues.definition.Interval;
 import dev.warren.queues.definition.Overflow;
 import dev.warren.queues.definition.QueueType;
@@ -40,6 +41,9 @@ public final class QueueArguments {
           "x-delivery-limit",
           "x-retry-backoff",
           "x-retry-backoff-max",
+          "x-delayed-retry-type",
+          "x-delayed-retry-min",
+          "x-delayed-retry-max",
           "x-max-message-size",
           "x-max-prefetch",
           "x-max-age",
@@ -63,7 +67,10 @@ public final class QueueArguments {
           "x-quorum-initial-group-size",
           "x-delivery-limit",
           "x-retry-backoff",
-          "x-retry-backoff-max");
+          "x-retry-backoff-max",
+          "x-delayed-retry-type",
+          "x-delayed-retry-min",
+          "x-delayed-retry-max");
 
   /** Checks one argument. The function returns what is wrong with a value, or null. */
   private record Rule(String key, Function<FieldValue, @Nullable String> fault) {}
@@ -80,6 +87,13 @@ public final class QueueArguments {
           integer("x-quorum-initial-group-size", 1, Long.MAX_VALUE),
           integer("x-retry-backoff", 0, MAX_DURATION_MS),
           integer("x-retry-backoff-max", 0, MAX_DURATION_MS),
+          integer("x-delayed-retry-min", 0, MAX_DURATION_MS),
+          integer("x-delayed-retry-max", 0, MAX_DURATION_MS),
+          text(
+              "x-delayed-retry-type",
+              DelayedRetry.TYPES::contains,
+              type -> "\"must be one of " + String.join(", ", DelayedRetry.TYPES) + "\""),
+          integer("x-consumer-disconnected-timeout", 0, Long.MAX_VALUE),
           integer("x-max-message-size", 1, Long.MAX_VALUE),
           integer("x-max-prefetch", 1, Long.MAX_VALUE),
           integer("x-dedup-window", 0, MAX_DURATION_MS),

@@ -33,6 +33,8 @@ public final class Route {
 
   final Target[] targets;
   private long @Nullable [] queueIds;
+
+  /** How many queues it reaches, not counting the histories of exchanges. */
   public final int queues;
 
   /** The notes to store with each message on this route. */
@@ -46,7 +48,7 @@ public final class Route {
     this.contracts = met.isEmpty() ? null : met;
     List<Queue> queues = routing.queues();
     this.notes = routing.notes();
-    this.queues = queues.size();
+    this.queues = routing.destinations().size();
     if (queues.size() == 1) {
       targets = new Target[] {new Target(session.shards.publishLink(queues.get(0)), queues)};
       return;

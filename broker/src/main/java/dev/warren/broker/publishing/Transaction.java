@@ -55,7 +55,8 @@ public final class Transaction {
       reserve(size + (long) Long.BYTES * route.queues);
       next.messages.add(session.blocks, address, content, session.nowMs(), notes, route.queueIds());
       Arrays.stream(route.targets).forEach(next::publishesTo);
-    } else if (mandatory) {
+    }
+    if (mandatory && route.queues == 0) {
       reserve(size);
       returned.add(new Returned(address, content.copy()));
     }

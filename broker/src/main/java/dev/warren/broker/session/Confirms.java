@@ -114,7 +114,8 @@ public final class Confirms {
     }
   }
 
-  void advance() {
+  /** Answers the publishes that wait for nothing more. */
+  public void advance() {
     listed = false;
     while (!open.isEmpty() && open.getFirst().done) {
       open.removeFirst();

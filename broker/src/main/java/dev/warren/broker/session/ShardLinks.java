@@ -1,8 +1,11 @@
 package dev.warren.broker.session;
 
 import dev.warren.broker.topology.Queue;
+import dev.warren.codec.FieldTable;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import java.util.ArrayList;
@@ -122,6 +125,26 @@ public final class ShardLinks {
     for (int i = 0; i < links.size(); i++) {
       links.get(i).returnCredit();
     }
+  }
+
+  /** Sends a message that the broker has made, and that nobody awaits a confirm for. */
+  public void publish(List<Queue> queues, Address address, Content content) {
+    for (Queue queue : queues) {
+      publishLink(queue)
+          .batch()
+          .add(
+              session.blocks,
+              address,
+              content,
+              session.nowMs(),
+              FieldTable.EMPTY,
+              new long[] {queue.id()});
+    }
+  }
+
+  /** Completes once all publishes so far have their receipts. */
+  public CompletableFuture<Void> receipted() {
+    return Futures.all(links.stream().map(ShardLink::receipted).toList());
   }
 
   /** Completes once every request so far has its answer. */

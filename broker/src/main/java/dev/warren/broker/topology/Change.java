@@ -36,7 +36,7 @@ public sealed interface Change {
   /** The queue that it adds, if any. */
   static Stream<QueueDefinition> addedQueue(Change change) {
     if (change instanceof AddExchange add) {
-      return Stream.ofNullable(add.delayQueue());
+      return Stream.ofNullable(add.hiddenQueue());
     }
     return change instanceof AddQueue add ? Stream.of(add.queue()) : Stream.empty();
   }
@@ -151,22 +151,15 @@ public sealed interface Change {
   @Tag("AddExchange")
   record AddExchange(
       @Tag("exchange") ExchangeDefinition exchange,
-      @Tag("delayQueue") @Nullable QueueDefinition delayQueue)
+      @Tag("delayQueue") @Nullable QueueDefinition hiddenQueue)
       implements Change {
-    /** Gives a delayed exchange its hidden queue, on the shard that {@code place} chooses. */
+    /**
+     * Gives an exchange the hidden queue that it needs, on the shard that {@code place} chooses.
+     */
     public static AddExchange of(
         ExchangeDefinition exchange, UnaryOperator<QueueDefinition> place) {
-      if (!exchange.delays()) {
-        return new AddExchange(exchange, null);
-      }
-      QueueDefinition waiting =
-          QueueDefinition.builtIn(
-              exchange.vhost(),
-              exchange.name(),
-              QueueDefinition.Role.DELAY,
-              exchange.durable(),
-              null);
-      return new AddExchange(exchange, place.apply(waiting));
+      QueueDefinition hidden = exchange.newHiddenQueue();
+      return new AddExchange(exchange, hidden == null ? null : place.apply(hidden));
     }
   }
 

@@ -28,6 +28,9 @@ public final class Declarations {
       ExchangeType type = name == null ? null : ExchangeType.named(name);
       if (type == null) {
         throw precondition("Invalid argument, 'x-delayed-type' must be an existing exchange type");
+      } else if (type == ExchangeType.RECENT_HISTORY) {
+        throw precondition(
+            "a delayed exchange keeps no history: bind an x-recent-history exchange to it");
       }
       return type;
     }
@@ -42,6 +45,14 @@ public final class Declarations {
   public static void checkNew(ExchangeDefinition exchange) {
     QueueArguments.checkExchangeName(exchange.arguments(), Exchange.ALTERNATE, exchange.describe());
     routingType(exchange).<BindingTarget>newRouter(exchange.arguments());
+    FieldValue length = exchange.arguments().get(ExchangeDefinition.HISTORY_LENGTH);
+    if (exchange.keepsHistory()
+        && length != null
+        && Objects.requireNonNullElse(length.asLong(), 0L) < 1) {
+      throw precondition(
+          "Invalid argument %s, '%s' must be a positive integer"
+              .formatted(plain(length), ExchangeDefinition.HISTORY_LENGTH));
+    }
   }
 
   public static void checkNew(QueueDefinition queue) {

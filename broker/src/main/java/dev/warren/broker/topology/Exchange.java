@@ -14,15 +14,15 @@ public final class Exchange extends BindingTarget {
 
   final Router<BindingTarget> router;
   final Set<Binding> outbound = ConcurrentHashMap.newKeySet();
-  final @Nullable Queue delayQueue;
+  final @Nullable Queue hiddenQueue;
 
   private final ExchangeDefinition definition;
   private final ExchangeType routingType;
   private volatile @Nullable String alternate;
 
-  Exchange(ExchangeDefinition definition, @Nullable Queue delayQueue, Policies policies) {
+  Exchange(ExchangeDefinition definition, @Nullable Queue hiddenQueue, Policies policies) {
     this.definition = definition;
-    this.delayQueue = delayQueue;
+    this.hiddenQueue = hiddenQueue;
     this.routingType = Declarations.routingType(definition);
     this.router = routingType.newRouter(definition.arguments());
     applyPolicies(policies);
@@ -45,7 +45,12 @@ public final class Exchange extends BindingTarget {
    * Returns the hidden queue where a delayed exchange's messages wait, or null for another type.
    */
   public @Nullable Queue delayQueue() {
-    return delayQueue;
+    return hiddenQueue == null || hiddenQueue.isHistory() ? null : hiddenQueue;
+  }
+
+  /** Returns the hidden queue of a recent-history exchange, or null. */
+  public @Nullable Queue historyQueue() {
+    return hiddenQueue != null && hiddenQueue.isHistory() ? hiddenQueue : null;
   }
 
   public boolean isTopic() {

@@ -4,6 +4,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.record.Tag;
 import dev.warren.routing.ExchangeType;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * A mesh peer's request for the events of an exchange. It is not a binding: it needs no exchange to
@@ -18,6 +19,8 @@ public record MeshSubscription(
     @Tag("key") String key,
     @Tag("arguments") FieldTable arguments) {
   private static final int MAX_NAME_LENGTH = 255;
+  private static final Set<ExchangeType> TYPES =
+      Set.of(ExchangeType.DIRECT, ExchangeType.FANOUT, ExchangeType.TOPIC, ExchangeType.HEADERS);
 
   public MeshSubscription {
     Objects.requireNonNull(exchange);
@@ -32,7 +35,7 @@ public record MeshSubscription(
     return switch (type) {
       case DIRECT, TOPIC -> new MeshSubscription(name, type, binding.key(), FieldTable.EMPTY);
       case HEADERS -> new MeshSubscription(name, type, "", binding.arguments());
-      case FANOUT, CONSISTENT_HASH, FEDERATION_UPSTREAM -> toAll(name);
+      default -> toAll(name);
     };
   }
 
@@ -42,7 +45,7 @@ public record MeshSubscription(
 
   /** Throws if an exchange of its type would not take its key or arguments. */
   public void check() {
-    if (type == ExchangeType.CONSISTENT_HASH || type == ExchangeType.FEDERATION_UPSTREAM) {
+    if (!TYPES.contains(type)) {
       throw Refusals.precondition("a subscription cannot be of type " + type.wireName());
     } else if (exchange.length() > MAX_NAME_LENGTH || key.length() > MAX_NAME_LENGTH) {
       throw Refusals.precondition("a subscription's exchange or key is too long");

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Queue extends BindingTarget implements DeclaredQueue {
   private final boolean forMesh;
   volatile boolean paused;
+  volatile boolean local = true;
   private volatile QueueDefinition definition;
   private volatile List<String> formerShards = List.of();
   private volatile QueueSettings settings = QueueSettings.DEFAULT;
@@ -20,7 +21,14 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
   Queue(QueueDefinition definition, Policies policies) {
     this.definition = definition;
     this.forMesh = definition.name().startsWith(MeshPeer.QUEUE_PREFIX);
+    if (isHistory()) {
+      settings = QueueSettings.of(definition.type(), definition.arguments(), FieldTable.EMPTY);
+    }
     applyPolicies(policies);
+  }
+
+  boolean isHistory() {
+    return definition.role() == QueueDefinition.Role.HISTORY;
   }
 
   @Override
@@ -36,6 +44,11 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
   @Override
   public QueueSettings settings() {
     return settings;
+  }
+
+  @Override
+  public boolean isLocal() {
+    return local;
   }
 
   /** Whether it holds the events for another site, and takes nothing else. */

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 
 /**
  * Indexes all queues of the topology by id, hidden ones included, and notifies listeners of their
@@ -14,7 +15,19 @@ final class QueueRegistry {
   final Map<Long, Queue> byId = new ConcurrentHashMap<>();
   final List<TopologyListener> listeners = new CopyOnWriteArrayList<>();
 
+  private volatile Predicate<String> isLocalShard = shard -> true;
+
+  void locateBy(Predicate<String> isLocal) {
+    isLocalShard = isLocal;
+    byId.values().forEach(this::locate);
+  }
+
+  private void locate(Queue queue) {
+    queue.local = isLocalShard.test(queue.definition().shard());
+  }
+
   void define(Queue queue) {
+    locate(queue);
     listeners.forEach(listener -> listener.queueDefined(queue));
     byId.put(queue.id(), queue);
   }
@@ -49,6 +62,7 @@ final class QueueRegistry {
     Queue queue = byId.get(wanted.id());
     if (queue != null && !queue.definition().equals(wanted)) {
       queue.relocate(wanted.shard(), wanted.move());
+      locate(queue);
       listeners.forEach(listener -> listener.queueMoved(queue));
     }
   }

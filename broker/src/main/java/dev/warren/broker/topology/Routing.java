@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Routing implements Consumer<BindingTarget> {
   private static final int SEARCHED_IN_A_LIST = 8;
+  private static final String NO_HISTORY = "x-recent-history-no-store";
 
   private final VirtualHost vhost;
   private final List<String> keys;
@@ -34,6 +35,7 @@ public final class Routing implements Consumer<BindingTarget> {
 
   private @Nullable Set<BindingTarget> seen;
   private boolean matched;
+  private boolean entersHistory;
   private boolean crossedBeforeDelay;
   private boolean dependsOnKeysOnly = true;
 
@@ -65,6 +67,14 @@ public final class Routing implements Consumer<BindingTarget> {
     return routing.passAll();
   }
 
+  /** Routes a message that has just passed a binding to this queue or exchange, at this site. */
+  public static Routing to(
+      BindingTarget target, VirtualHost vhost, List<String> keys, PropertiesView properties) {
+    Routing routing = new Routing(vhost, List.of(), keys, properties);
+    routing.accept(target);
+    return routing.passAll();
+  }
+
   private Routing passAll() {
     for (int i = 0; i < exchanges.size(); i++) {
       pass(exchanges.get(i));
@@ -74,6 +84,11 @@ public final class Routing implements Consumer<BindingTarget> {
 
   public List<Queue> queues() {
     return queues;
+  }
+
+  /** As {@link #queues}, without exchanges' histories. With none of these, it is unroutable. */
+  public List<Queue> destinations() {
+    return entersHistory ? queues.stream().filter(queue -> !queue.isHistory()).toList() : queues;
   }
 
   /** Returns the exchanges that the message passes, beginning with the first. */
@@ -141,19 +156,25 @@ public final class Routing implements Consumer<BindingTarget> {
   private void pass(Exchange exchange) {
     // A delayed message goes to mesh peers at once, and waits at each site.
     boolean wantedElsewhere = offerToPeers(exchange);
-    dependsOnKeysOnly &= exchange.router.dependsOnKeyOnly() && exchange.delayQueue == null;
-    if (exchange.delayQueue != null && Message.delayMs(properties) > 0) {
-      accept(exchange.delayQueue);
+    Queue hidden = exchange.hiddenQueue;
+    dependsOnKeysOnly &= exchange.router.dependsOnKeyOnly() && hidden == null;
+    if (hidden != null && hidden.isHistory()) {
+      if (!FieldValue.of(true).equals(properties.header(NO_HISTORY))) {
+        add(hidden);
+        entersHistory = true;
+      }
+    } else if (hidden != null && Message.delayMs(properties) > 0) {
+      accept(hidden);
       crossedBeforeDelay |= wantedElsewhere;
       return;
     }
     matched = wantedElsewhere;
-    for (String key : keys) {
-      if (exchange.name().isEmpty()) {
+    if (exchange.name().isEmpty()) {
+      for (String key : keys) {
         acceptIfPresent(vhost.queue(key));
-      } else {
-        exchange.router.route(key, properties, this);
       }
+    } else {
+      exchange.router.routeAll(keys, properties, this);
     }
     String alternate = exchange.alternate();
     if (!matched && alternate != null && !exchange.name().isEmpty()) {

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,11 @@ public final class Topology {
 
   public void listen(TopologyListener listener) {
     queues.listeners.add(listener);
+  }
+
+  /** Says which shards hold {@link Queue#isLocal local} queues. On a single node all do. */
+  public void locateQueuesBy(Predicate<String> isLocalShard) {
+    queues.locateBy(isLocalShard);
   }
 
   /** Rises with every change, before its author hears of it, so it tells when a cache is stale. */
@@ -256,7 +262,7 @@ public final class Topology {
 
   private void applyToRoutes(Change change) {
     if (change instanceof Change.AddExchange add) {
-      in(add.exchange().vhost(), vhost -> vhost.addExchange(add.exchange(), add.delayQueue()));
+      in(add.exchange().vhost(), vhost -> vhost.addExchange(add.exchange(), add.hiddenQueue()));
     } else if (change instanceof Change.RemoveExchange remove) {
       in(remove.vhost(), vhost -> removeExchange(vhost, remove));
     } else if (change instanceof Change.AddQueue add) {
@@ -369,10 +375,10 @@ public final class Topology {
     vhost.policies().all().forEach(policy -> out.accept(new Change.PutPolicy(policy)));
     for (Exchange exchange : vhost.exchanges()) {
       if (!VirtualHost.isBuiltIn(exchange.name())) {
-        Queue delay = exchange.delayQueue;
+        Queue hidden = exchange.hiddenQueue;
         out.accept(
             new Change.AddExchange(
-                exchange.definition(), delay == null ? null : delay.definition()));
+                exchange.definition(), hidden == null ? null : hidden.definition()));
       }
     }
     for (Queue queue : vhost.queues()) {

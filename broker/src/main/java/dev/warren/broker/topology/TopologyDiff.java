@@ -33,7 +33,7 @@ final class TopologyDiff {
    */
   private static Object identity(Change change) {
     if (change instanceof Change.AddExchange add) {
-      return List.of(add.exchange(), add.delayQueue() == null ? 0 : add.delayQueue().id());
+      return List.of(add.exchange(), add.hiddenQueue() == null ? 0 : add.hiddenQueue().id());
     }
     Change removal = undo(change);
     return removal == null ? change : removal;

@@ -18,7 +18,8 @@ public record VhostDefinition(
     @Tag("tags") List<String> tags,
     @Tag("defaultQueueType") @Nullable QueueType defaultQueueType,
     @Tag("limits") FieldTable limits,
-    @Tag("protectedFromDeletion") boolean protectedFromDeletion) {
+    @Tag("protectedFromDeletion") boolean protectedFromDeletion,
+    @Tag("tracing") boolean tracing) {
   /** The fields that a change can leave as they are. */
   public enum Field {
     @Tag("DESCRIPTION")
@@ -30,20 +31,22 @@ public record VhostDefinition(
     @Tag("LIMITS")
     LIMITS,
     @Tag("PROTECTION")
-    PROTECTION
+    PROTECTION,
+    @Tag("TRACING")
+    TRACING
   }
 
   public static VhostDefinition named(String name) {
-    return new VhostDefinition(name, "", List.of(), null, FieldTable.EMPTY, false);
+    return new VhostDefinition(name, "", List.of(), null, FieldTable.EMPTY, false, false);
   }
 
   VhostDefinition withProtection(boolean on) {
-    return new VhostDefinition(name, description, tags, defaultQueueType, limits, on);
+    return new VhostDefinition(name, description, tags, defaultQueueType, limits, on, tracing);
   }
 
   public VhostDefinition withLimits(FieldTable changed) {
     return new VhostDefinition(
-        name, description, tags, defaultQueueType, changed, protectedFromDeletion);
+        name, description, tags, defaultQueueType, changed, protectedFromDeletion, tracing);
   }
 
   /** This one, with these fields taken from {@code other}. */
@@ -54,6 +57,7 @@ public record VhostDefinition(
         kept.contains(Field.TAGS) ? other.tags : tags,
         kept.contains(Field.DEFAULT_QUEUE_TYPE) ? other.defaultQueueType : defaultQueueType,
         kept.contains(Field.LIMITS) ? other.limits : limits,
-        kept.contains(Field.PROTECTION) ? other.protectedFromDeletion : protectedFromDeletion);
+        kept.contains(Field.PROTECTION) ? other.protectedFromDeletion : protectedFromDeletion,
+        kept.contains(Field.TRACING) ? other.tracing : tracing);
   }
 }

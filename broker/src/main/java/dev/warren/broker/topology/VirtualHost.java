@@ -144,13 +144,13 @@ public final class VirtualHost {
     }
   }
 
-  void addExchange(ExchangeDefinition exchange, @Nullable QueueDefinition delayQueue) {
+  void addExchange(ExchangeDefinition exchange, @Nullable QueueDefinition hiddenQueue) {
     if (!exchanges.containsKey(exchange.name())) {
-      Queue waiting = delayQueue == null ? null : new Queue(delayQueue, policies);
-      if (waiting != null) {
-        registry.define(waiting);
+      Queue hidden = hiddenQueue == null ? null : new Queue(hiddenQueue, policies);
+      if (hidden != null) {
+        registry.define(hidden);
       }
-      Exchange added = new Exchange(exchange, waiting, policies);
+      Exchange added = new Exchange(exchange, hidden, policies);
       // Restore the suspended bindings before any publisher can find the exchange.
       for (Binding binding : List.copyOf(suspended)) {
         if (binding.source().equals(added.name()) && suspended.remove(binding)) {
@@ -230,8 +230,8 @@ public final class VirtualHost {
       if (target instanceof Exchange exchange) {
         exchange.outbound.forEach(this::suspendIfOfBuffer);
         exchange.outbound.forEach(binding -> unbind(binding, toRemove));
-        if (exchanges.remove(exchange.name(), exchange) && exchange.delayQueue != null) {
-          registry.forget(exchange.delayQueue);
+        if (exchanges.remove(exchange.name(), exchange) && exchange.hiddenQueue != null) {
+          registry.forget(exchange.hiddenQueue);
         }
       } else if (target instanceof Queue queue && queues.remove(queue.name(), queue)) {
         suspended.removeIf(binding -> binding.destination().equals(queue.name()));

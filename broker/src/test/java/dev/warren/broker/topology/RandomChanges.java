@@ -74,7 +74,8 @@ final class RandomChanges {
       case 0 -> {
         QueueType type = flag() ? null : QueueType.QUORUM;
         yield new Change.PutVhost(
-            new VhostDefinition(vhost, name(), tags, type, table("max-queues"), tags.isEmpty()));
+            new VhostDefinition(
+                vhost, name(), tags, type, table("max-queues"), tags.isEmpty(), type == null));
       }
       case 1 -> {
         PasswordHash password = new PasswordHash(pick(PasswordHash.Algorithm.values()), "c2FsdA==");

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class VhostJson {
   public static final String PROTECTED = "protected_from_deletion";
 
+  private static final String TRACING = "tracing";
   private static final String QUEUE_TYPE = "default_queue_type";
 
   private VhostJson() {}
@@ -36,11 +37,18 @@ public final class VhostJson {
     FieldTable limits = LimitsJson.readForVhost(entry.object("limits"));
     Map<Field, Boolean> given =
         Map.of(
-            Field.DESCRIPTION, holder(entry, "description").has("description"),
-            Field.TAGS, withTags.has("tags"),
-            Field.DEFAULT_QUEUE_TYPE, withType.has(QUEUE_TYPE),
-            Field.LIMITS, !limits.isEmpty(),
-            Field.PROTECTION, holder(entry, PROTECTED).has(PROTECTED));
+            Field.DESCRIPTION,
+            holder(entry, "description").has("description"),
+            Field.TAGS,
+            withTags.has("tags"),
+            Field.DEFAULT_QUEUE_TYPE,
+            withType.has(QUEUE_TYPE),
+            Field.LIMITS,
+            !limits.isEmpty(),
+            Field.PROTECTION,
+            holder(entry, PROTECTED).has(PROTECTED),
+            Field.TRACING,
+            entry.has(TRACING));
     VhostDefinition after =
         new VhostDefinition(
             name,
@@ -50,7 +58,8 @@ public final class VhostJson {
                 ? queueType(withType.text(QUEUE_TYPE))
                 : before.defaultQueueType(),
             limits.isEmpty() ? before.limits() : limits,
-            holder(entry, PROTECTED).flag(PROTECTED, before.protectedFromDeletion()));
+            holder(entry, PROTECTED).flag(PROTECTED, before.protectedFromDeletion()),
+            entry.flag(TRACING, before.tracing()));
     return new Change.PutVhost(
         after,
         EnumSet.allOf(Field.class).stream()
@@ -87,6 +96,9 @@ public final class VhostJson {
     entry.setAll(metadata);
     if (vhost.protectedFromDeletion()) {
       metadata.put(PROTECTED, true);
+    }
+    if (vhost.tracing()) {
+      entry.put(TRACING, true);
     }
     return entry.set("metadata", metadata);
   }

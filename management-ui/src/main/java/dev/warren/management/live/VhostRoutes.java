@@ -53,7 +53,7 @@ final class VhostRoutes {
   private static ObjectNode json(Request request, VirtualHost vhost, VhostReport sum) {
     ObjectNode json =
         VhostJson.write(vhost.definition())
-            .put("tracing", false)
+            .put("tracing", vhost.definition().tracing())
             .put(VhostJson.PROTECTED, vhost.definition().protectedFromDeletion())
             .put("messages", sum.depth().messages())
             .put("messages_ready", sum.depth().ready())

@@ -57,7 +57,8 @@ public final class RoutingProbe {
     keys.addAll(PropertyRules.copyKeys(properties, "BCC"));
     Routing routing = Routing.from(first, request.vhost(), keys, properties);
     ObjectNode answer = Json.object();
-    answer.set("queues", Json.texts(routing.queues().stream().map(Queue::name).sorted().toList()));
+    answer.set(
+        "queues", Json.texts(routing.destinations().stream().map(Queue::name).sorted().toList()));
     answer.set("exchanges", Json.texts(routing.exchanges().stream().map(Exchange::name).toList()));
     answer.set(
         "bindings",
@@ -82,7 +83,7 @@ public final class RoutingProbe {
       }
     }
     Set<Binding> matched = new LinkedHashSet<>();
-    keys.forEach(key -> router.route(key, properties, edge -> matched.add(edge.binding())));
+    router.routeAll(keys, properties, edge -> matched.add(edge.binding()));
     return matched;
   }
 }

@@ -95,7 +95,8 @@ public final class DeadLetters {
             || queue.settings.deadLetterExchange() != null
             || (reason == DropReason.DELIVERY_LIMIT && mayPark(queue, entry.persistent()));
     if (!sentOn) {
-      drops.add(reason, 1);
+      // What falls out of an exchange's history was only a spare copy.
+      drops.add(reason, queue.definition.role() == QueueDefinition.Role.HISTORY ? 0 : 1);
       commands.remove(entry);
       return;
     }

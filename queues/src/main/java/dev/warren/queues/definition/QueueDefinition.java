@@ -70,7 +70,10 @@ public record QueueDefinition(
      * host.
      */
     @Tag("ANCHOR")
-    ANCHOR
+    ANCHOR,
+    /** Holds the last messages of the recent-history exchange of the same name. */
+    @Tag("HISTORY")
+    HISTORY
   }
 
   /** Returns a random id, so that any node can pick one without asking the others. */

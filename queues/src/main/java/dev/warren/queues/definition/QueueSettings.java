@@ -29,6 +29,7 @@ public record QueueSettings(
     boolean deliveryLimitIsDefault,
     long retryBackoffMs,
     long retryBackoffMaxMs,
+    @Nullable DelayedRetry delayedRetry,
     long maxMessageSize,
     long maxPrefetch,
     long consumerTimeoutMs,
@@ -71,6 +72,7 @@ public record QueueSettings(
         defaultLimit,
         backoffMs,
         from.number("retry-backoff-max", Math.max(backoffMs, DEFAULT_BACKOFF_MAX_MS)),
+        type == QueueType.STREAM ? null : from.delayedRetry(),
         from.limit("max-message-size"),
         from.limit("max-prefetch"),
         from.limit("consumer-timeout"),
@@ -110,6 +112,12 @@ public record QueueSettings(
     limits.values().removeIf(limit -> limit == UNLIMITED);
     FieldTable.Builder table = FieldTable.builder();
     limits.forEach((key, limit) -> table.put(key, FieldValue.of(limit)));
+    if (delayedRetry != null) {
+      table
+          .put("delayed-retry-type", delayedRetry.type())
+          .put("delayed-retry-min", delayedRetry.minMs())
+          .put("delayed-retry-max", delayedRetry.maxMs());
+    }
     if (maxAgeMs != UNLIMITED) {
       table.put("max-age", Interval.format(maxAgeMs));
     }
@@ -123,6 +131,11 @@ public record QueueSettings(
       }
     }
     return table.build();
+  }
+
+  /** Whether it was asked to make requeued messages wait. */
+  public boolean delaysRetries() {
+    return retryBackoffMs > 0 || delayedRetry != null;
   }
 
   /** Whether a publish can find it full. A stream's overflow mode is always the default. */
@@ -161,6 +174,17 @@ public record QueueSettings(
     @Nullable String text(String key) {
       String own = arguments.text("x-" + key);
       return own != null ? own : policy.text(key);
+    }
+
+    /** As in RabbitMQ, the policy's type wins, and the lower of two times. */
+    @Nullable DelayedRetry delayedRetry() {
+      String type = policy.text("delayed-retry-type");
+      long minMs = limit("delayed-retry-min");
+      long maxMs = limit("delayed-retry-max");
+      return DelayedRetry.of(
+          type != null ? type : text("delayed-retry-type"),
+          minMs == UNLIMITED ? 0 : minMs,
+          maxMs == UNLIMITED ? 0 : maxMs);
     }
 
     private static long orUnlimited(@Nullable Long value) {

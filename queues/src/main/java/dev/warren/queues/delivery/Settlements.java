@@ -1,6 +1,7 @@
 package dev.warren.queues.delivery;
 
 import dev.warren.queues.deadletter.DeadLetters;
+import dev.warren.queues.definition.DelayedRetry;
 import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.live.Consumer;
 import dev.warren.queues.live.LiveQueue;
@@ -97,6 +98,9 @@ public final class Settlements {
         deadLetters.deadLetter(queue, entry, DropReason.REJECTED);
       } else if (settle.outcome() == Outcome.RETURNED || !queue.countsFailures()) {
         release(queue, entry);
+      } else if (settle.outcome() == Outcome.NACKED && queue.settings.delayedRetry() != null) {
+        // The queue is declared for RabbitMQ 4.3, where a nack is no failure.
+        retryAfter(queue, entry, entry.failures(), delayMs(queue, true, entry.failures()));
       } else {
         fail(queue, entry, settle.outcome() == Outcome.ABANDONED && ids.length > 1, i == 0);
       }
@@ -167,9 +171,19 @@ public final class Settlements {
     } else if (pastLimit) {
       queue.stall().failed(entry, false);
     }
-    long backoffMs = backoffMs(queue, after.blamed(), pastLimit);
-    commands.failed(entry, after, backoffMs == 0 ? 0 : clock.nowMs() + backoffMs);
+    long delayMs = delayMs(queue, false, after);
+    retryAfter(
+        queue, entry, after, delayMs > 0 ? delayMs : backoffMs(queue, after.blamed(), pastLimit));
+  }
+
+  private void retryAfter(LiveQueue queue, Entry entry, Failures failures, long waitMs) {
+    commands.failed(entry, failures, waitMs == 0 ? 0 : clock.nowMs() + waitMs);
     release(queue, entry);
+  }
+
+  private static long delayMs(LiveQueue queue, boolean returned, Failures failures) {
+    DelayedRetry retry = queue.settings.delayedRetry();
+    return retry == null ? 0 : retry.delayMs(returned, failures.count());
   }
 
   /**

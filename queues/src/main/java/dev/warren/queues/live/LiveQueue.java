@@ -109,7 +109,7 @@ public final class LiveQueue {
 
   /** Whether a failing message must not be overtaken: by any other, or by one of its key. */
   public boolean keepsOrder() {
-    return keyOrder != null || (settings.singleActiveConsumer() && settings.retryBackoffMs() == 0);
+    return keyOrder != null || (settings.singleActiveConsumer() && !settings.delaysRetries());
   }
 
   public boolean isDelay() {
@@ -190,7 +190,7 @@ public final class LiveQueue {
   public boolean countsFailures() {
     return definition.type() == QueueType.QUORUM
         || settings.deliveryLimit() != QueueSettings.UNLIMITED
-        || settings.retryBackoffMs() > 0;
+        || settings.delaysRetries();
   }
 
   public Event.Status status(long ticket) {

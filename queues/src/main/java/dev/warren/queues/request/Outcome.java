@@ -14,5 +14,7 @@ public enum Outcome {
   /** Its client has reconnected to the shard, and now holds it under the new connection. */
   KEPT,
   /** It needs no ack, and has reached its client's node. */
-  RECEIVED
+  RECEIVED,
+  /** As requeued, but by {@code basic.nack}, which a queue with a delayed retry tells apart. */
+  NACKED
 }

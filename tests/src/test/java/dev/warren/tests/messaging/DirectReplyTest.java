@@ -40,6 +40,7 @@ class DirectReplyTest extends MessagingTest {
     Channel client = connect().createChannel();
     ask(client, requests, "x");
     String address = take(requests).getProperties().getReplyTo();
+    assertThat(address).matches(REPLY_TO + "\\.g1h2[\\w+/]+=*\\.[\\w+/]{22}==");
     assertThat(channel.queueDeclarePassive(address).getConsumerCount()).isEqualTo(1);
 
     client.close();

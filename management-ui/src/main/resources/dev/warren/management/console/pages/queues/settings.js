@@ -5,6 +5,9 @@ export const POLICY_KEYS = {
   'delivery-limit': 'failed deliveries',
   'retry-backoff': 'milliseconds',
   'retry-backoff-max': 'milliseconds',
+  'delayed-retry-type': 'all, failed, returned or disabled',
+  'delayed-retry-min': 'milliseconds',
+  'delayed-retry-max': 'milliseconds',
   'message-ttl': 'milliseconds',
   expires: 'milliseconds',
   'max-length': 'messages',
@@ -21,7 +24,7 @@ export const POLICY_KEYS = {
 const only = (keys) => Object.fromEntries(keys.map((key) => [key, POLICY_KEYS[key]]));
 const asArguments = (keys) => Object.fromEntries(keys.map((key) => [`x-${key}`, POLICY_KEYS[key]]));
 
-export const OPERATOR_KEYS = only(['delivery-limit', 'message-ttl', 'expires', 'max-length', 'max-length-bytes', 'overflow', 'max-message-size', 'max-prefetch']);
+export const OPERATOR_KEYS = only(['delivery-limit', 'delayed-retry-type', 'delayed-retry-min', 'delayed-retry-max', 'message-ttl', 'expires', 'max-length', 'max-length-bytes', 'overflow', 'max-message-size', 'max-prefetch']);
 
 export const ARGUMENT_KEYS = {
   ...asArguments(Object.keys(POLICY_KEYS).filter((key) => key !== 'max-age')),
