@@ -9,7 +9,6 @@ import dev.warren.server.tls.TlsOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.logging.Level;
 import java.util.stream.Stream;
@@ -61,9 +60,9 @@ final class CheckConfigCommand implements Callable<Integer> {
   }
 
   private static List<TlsOptions> certificates(Settings settings) {
-    return Stream.of(
-            settings.listeners().tls(), settings.management().https().map(Management.Https::tls))
-        .flatMap(Optional::stream)
+    return Stream.concat(
+            settings.listeners().tls().stream(),
+            settings.management().https().stream().map(Management.Https::tls))
         .toList();
   }
 }

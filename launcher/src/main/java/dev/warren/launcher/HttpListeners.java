@@ -13,7 +13,8 @@ import dev.warren.server.tls.Tls;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +25,7 @@ final class HttpListeners {
   private final Management management;
   private final Prometheus prometheus;
   private final ManagementServer server;
-  private @Nullable Tls tls;
+  private final List<Tls> certificates = new ArrayList<>();
 
   HttpListeners(Broker broker, Links links, Mesh mesh, Settings settings, Path dataDir) {
     this.management = settings.management();
@@ -40,17 +41,21 @@ final class HttpListeners {
                 dataDir,
                 settings.access().loopbackUsers(),
                 management.maxBodyBytes(),
-                management.loginTimeout()));
+                management.loginTimeout(),
+                management.pathPrefix(),
+                management.maxConnections(),
+                management.headers(),
+                management.restrictions()));
   }
 
   void open() throws IOException {
-    if (management.https().isPresent()) {
-      Management.Https https = management.https().get();
-      tls = Tls.open(https.tls());
+    for (Management.Https https : management.https()) {
+      Tls tls = Tls.open(https.tls());
+      certificates.add(tls);
       LOG.info(
           "Listening for HTTPS on {}:{}",
           https.address().getHostString(),
-          server.listen(https.address(), tls::newHandler, tls::expiry));
+          server.listen(https.address(), https.options(), tls::newHandler, tls::expiry));
     }
     if (prometheus.tcp().isPresent()) {
       InetSocketAddress address = prometheus.tcp().get();
@@ -58,18 +63,19 @@ final class HttpListeners {
       LOG.info(
           "Serving metrics on {}:{}",
           address.getHostString(),
-          server.listenForScrapes(address, paths));
+          server.listenForScrapes(address, prometheus.tcpOptions(), paths));
     }
     if (management.tcp().isPresent()) {
       InetSocketAddress address = management.tcp().get();
-      LOG.info("Listening for HTTP on {}:{}", address.getHostString(), server.listen(address));
+      LOG.info(
+          "Listening for HTTP on {}:{}",
+          address.getHostString(),
+          server.listen(address, management.tcpOptions()));
     }
   }
 
   void stop() {
     server.close();
-    if (tls != null) {
-      tls.close();
-    }
+    certificates.forEach(Tls::close);
   }
 }

@@ -32,7 +32,10 @@ public final class SettingsForCommands implements NodeSettings {
     return management
         .tcp()
         .map(address -> url("http", address))
-        .or(() -> management.https().map(https -> url("https", https.address())))
+        .or(
+            () ->
+                management.https().stream().findFirst().map(https -> url("https", https.address())))
+        .map(url -> url + management.pathPrefix())
         .orElse(null);
   }
 

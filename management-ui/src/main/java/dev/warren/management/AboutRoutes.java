@@ -2,6 +2,8 @@ package dev.warren.management;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
@@ -18,11 +20,30 @@ final class AboutRoutes {
   /** Those of RabbitMQ's feature flags that name something which Warren always has. */
   private static final List<String> FEATURES =
       List.of(
+          "detailed_queues_endpoint",
+          "drop_unroutable_metric",
+          "empty_basic_get_metric",
           "implicit_default_bindings",
           "maintenance_mode_status",
           "quorum_queue",
+          "rabbit_exchange_type_local_random",
+          "stream_queue",
           "user_limits",
           "virtual_host_metadata");
+
+  /** RabbitMQ's lists of what Warren has none of, such as clients of the stream protocol. */
+  private static final List<String> EMPTY_LISTS =
+      List.of(
+          "extensions",
+          "deprecated-features",
+          "deprecated-features/used",
+          "stream/connections",
+          "stream/connections/:vhost",
+          "stream/consumers",
+          "stream/consumers/:vhost",
+          "stream/publishers",
+          "stream/publishers/:vhost",
+          "stream/publishers/:vhost/:name");
 
   private AboutRoutes() {}
 
@@ -33,6 +54,9 @@ final class AboutRoutes {
             request ->
                 Listing.of(request, routes.all().stream().map(AboutRoutes::json).toList(), "path"));
     routes
+        .get("/api/version", Rule.ANYONE)
+        .blocking(request -> Response.json(TextNode.valueOf(Monitoring.RABBITMQ_VERSION)));
+    routes
         .get("/api/auth", Rule.ANYONE)
         .blocking(request -> Response.json(Json.object().put("oauth_enabled", false)));
     routes
@@ -42,9 +66,9 @@ final class AboutRoutes {
     routes
         .put("/api/feature-flags/:name/enable", Rule.ADMINISTRATOR, "feature_flag.enable")
         .blocking(AboutRoutes::enable);
-    for (String none : List.of("extensions", "deprecated-features", "deprecated-features/used")) {
+    for (String none : EMPTY_LISTS) {
       routes
-          .get("/api/" + none, Rule.MANAGEMENT)
+          .get("/api/" + none, Rule.MANAGEMENT.seeingVhost())
           .blocking(request -> Listing.of(request, List.of()));
     }
   }

@@ -10,6 +10,7 @@ import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.HttpRuntime;
 import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.PortOptions;
 import dev.warren.management.http.RequestDispatcher;
 import dev.warren.management.http.Routes;
 import dev.warren.management.links.LinkRoutes;
@@ -77,7 +78,7 @@ public final class ManagementServer implements AutoCloseable {
     new LoginRoutes(authentication).declare(routes);
     LiveRoutes.declare(routes, broker, options);
     MessageRoutes.declare(routes);
-    MessagingRoutes.declare(routes, openDeliveries);
+    MessagingRoutes.declare(routes, openDeliveries, options);
     jobs.declare(routes);
     TransferJob.declare(routes, jobs);
     StreamRoutes.declare(routes, jobs);
@@ -101,21 +102,25 @@ public final class ManagementServer implements AutoCloseable {
   }
 
   /** Opens a port for the API and the console, and returns its number. */
-  public int listen(InetSocketAddress address) throws IOException {
-    int port = runtime.listen(address, null, request -> dispatcher().handle(request));
+  public int listen(InetSocketAddress address, PortOptions portOptions) throws IOException {
+    int port = runtime.listen(address, null, portOptions, request -> dispatcher().handle(request));
     broker
         .monitoring()
         .listening(new ProcessReport.Listener("http", address.getHostString(), port, false));
     return port;
   }
 
-  /** As {@link #listen(InetSocketAddress)} over TLS, with when the certificate in use expires. */
+  /**
+   * As {@link #listen(InetSocketAddress, PortOptions)} over TLS, with when the certificate in use
+   * expires.
+   */
   public int listen(
       InetSocketAddress address,
+      PortOptions portOptions,
       Function<ByteBufAllocator, SslHandler> tls,
       Supplier<Instant> expiry)
       throws IOException {
-    int port = runtime.listen(address, tls, request -> dispatcher().handle(request));
+    int port = runtime.listen(address, tls, portOptions, request -> dispatcher().handle(request));
     broker
         .monitoring()
         .listening(
@@ -124,10 +129,11 @@ public final class ManagementServer implements AutoCloseable {
   }
 
   /** Opens the port for Prometheus, and returns its number. */
-  public int listenForScrapes(InetSocketAddress address, MetricsEndpoint.Options paths)
+  public int listenForScrapes(
+      InetSocketAddress address, PortOptions portOptions, MetricsEndpoint.Options paths)
       throws IOException {
     metrics = new MetricsEndpoint(broker, links, mesh, options, paths);
-    int port = runtime.listen(address, metrics);
+    int port = runtime.listen(address, null, portOptions, metrics);
     broker
         .monitoring()
         .listening(

@@ -74,7 +74,7 @@ public record PasswordHash(@Tag("algorithm") Algorithm algorithm, @Tag("base64")
     return of(Algorithm.PBKDF2, Arrays.copyOf(salt, Algorithm.PBKDF2.saltBytes), password);
   }
 
-  private static PasswordHash of(Algorithm algorithm, String password) {
+  public static PasswordHash of(Algorithm algorithm, String password) {
     byte[] salt = new byte[algorithm.saltBytes];
     RANDOM.nextBytes(salt);
     return of(algorithm, salt, password);

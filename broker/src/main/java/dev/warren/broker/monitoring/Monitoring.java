@@ -36,6 +36,23 @@ public final class Monitoring implements Closeable {
   /** The RabbitMQ version that Warren reports. Clients and tools choose features by it. */
   public static final String RABBITMQ_VERSION = "4.2.0";
 
+  /** The plugins of RabbitMQ whose work is built into Warren. */
+  public static final List<String> RABBITMQ_PLUGINS =
+      List.of(
+          "rabbitmq_consistent_hash_exchange",
+          "rabbitmq_delayed_message_exchange",
+          "rabbitmq_event_exchange",
+          "rabbitmq_federation",
+          "rabbitmq_federation_management",
+          "rabbitmq_management",
+          "rabbitmq_management_agent",
+          "rabbitmq_prometheus",
+          "rabbitmq_random_exchange",
+          "rabbitmq_recent_history_exchange",
+          "rabbitmq_shovel",
+          "rabbitmq_shovel_management",
+          "rabbitmq_web_dispatch");
+
   /** The time between two samples of the history. */
   public static final long SAMPLE_INTERVAL_MS = History.INTERVAL_MS;
 

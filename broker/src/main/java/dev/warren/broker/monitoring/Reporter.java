@@ -209,6 +209,10 @@ final class Reporter {
         List.copyOf(listeners),
         services.counters().syncs().read(),
         services.counters().commits().read(),
-        drops);
+        drops,
+        MemoryProbe.read(services.alarms().usedDirect()),
+        ManagementFactory.getThreadMXBean().getThreadCount(),
+        services.counters().logins(true).sum(),
+        services.counters().logins(false).sum());
   }
 }

@@ -126,7 +126,7 @@ public final class Alarms {
   }
 
   /** Depending on the JDK, Netty allocates through it or keeps a count of its own. */
-  private long usedDirect() {
+  public long usedDirect() {
     return Math.max(directBuffers.getMemoryUsed(), PlatformDependent.usedDirectMemory());
   }
 

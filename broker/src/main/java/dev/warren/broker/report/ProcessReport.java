@@ -21,7 +21,11 @@ public record ProcessReport(
     List<Listener> listeners,
     Latency.Reading syncs,
     Latency.Reading commits,
-    Map<String, Long> drops) {
+    Map<String, Long> drops,
+    MemoryReport memory,
+    int threads,
+    long loginsAccepted,
+    long loginsRefused) {
 
   /** A port, with its protocol as RabbitMQ names it: {@code amqp/ssl}, say. */
   public record Listener(String protocol, String host, int port, boolean tls) {}

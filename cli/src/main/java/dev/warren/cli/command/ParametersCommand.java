@@ -19,7 +19,7 @@ public final class ParametersCommand extends VhostCommand implements Runnable {
   public void run() {
     table(
         Json.filter(
-            api().get(ApiPath.of("parameters")),
+            api().get(ApiPath.of("parameters").with("masked", true)),
             parameter -> chosenVhost == null || parameter.path("vhost").asText().equals(vhost())),
         text("VHOST", "vhost"),
         text("COMPONENT", "component"),
@@ -47,7 +47,10 @@ public final class ParametersCommand extends VhostCommand implements Runnable {
 
   @Command(name = "list-global", description = "List global parameters.")
   void listGlobal() {
-    list(ApiPath.of("global-parameters"), text("NAME", "name"), text("VALUE", "value"));
+    list(
+        ApiPath.of("global-parameters").with("masked", true),
+        text("NAME", "name"),
+        text("VALUE", "value"));
   }
 
   @Command(name = "set-global", description = "Add or replace a global parameter.")

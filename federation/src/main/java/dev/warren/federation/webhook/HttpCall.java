@@ -2,12 +2,12 @@ package dev.warren.federation.webhook;
 
 import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.Failures;
+import dev.warren.federation.http.HttpBodies;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.vertx.core.Context;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLException;
@@ -61,8 +61,7 @@ final class HttpCall {
     if (outcome.isDone()) {
       Futures.logExpectedFailure(connected.reset().toCompletionStage(), "close a connection");
     } else {
-      connected
-          .end(BufferInternal.buffer(Unpooled.wrappedBuffer(body)))
+      HttpBodies.send(connected, connected.headers(), Unpooled.wrappedBuffer(body))
           .onSuccess(done -> written = true);
     }
   }

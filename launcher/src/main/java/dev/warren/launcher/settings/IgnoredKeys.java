@@ -7,14 +7,14 @@ final class IgnoredKeys {
   /** A wrong value for one of these still stops the start. */
   static final Map<KeySet, ValueType<?>> CHECKED =
       Map.of(
-          KeySet.of("{management,prometheus}.tcp.compress"), ValueType.BOOLEAN,
           KeySet.of(
-                  """
-                  {management,prometheus}.tcp.{idle_timeout,inactivity_timeout,request_timeout,
-                    shutdown_timeout,max_keepalive}
+              """
+                  {management,prometheus}.tcp.{inactivity_timeout,request_timeout,shutdown_timeout,
+                    max_keepalive}
                   """),
-              ValueType.integer(0, Integer.MAX_VALUE),
-          KeySet.of("ssl_options tcp_listen_options"), ValueType.NONE);
+          ValueType.integer(0, Integer.MAX_VALUE),
+          KeySet.of("ssl_options tcp_listen_options"),
+          ValueType.NONE);
 
   private static final String CONNECTIONS =
       """
@@ -79,15 +79,13 @@ final class IgnoredKeys {
 
   private static final String MANAGEMENT =
       """
-      management.{http_log_dir,delegate_count,path_prefix,
+      management.{http_log_dir,delegate_count,credential_encryption_secret,
         db_cache_multiplier,disable_stats,enable_queue_totals,rates_mode,
-        sample_retention_policies.*.*,csp.policy,hsts.policy}
-      management.listener.{server.*,ssl_opts,ssl_opts.**}
-      management.ssl.{honor_cipher_order,honor_ecc_order,client_renegotiation,secure_renegotiate,
-        reuse_sessions,dh,dhfile,log_alert,backlog,compress,idle_timeout,inactivity_timeout,
-        request_timeout,shutdown_timeout,max_keepalive}
-      management.cors.{allow_origins,allow_origins.*,max_age}
-      management.headers.{content_type_options,xss_protection,frame_options}
+        sample_retention_policies.*.*}
+      management.listener.{server.*,ssl_opts}
+      management.{ssl,listener.ssl_opts}.{honor_cipher_order,honor_ecc_order,client_renegotiation,
+        secure_renegotiate,reuse_sessions,dh,dhfile,log_alert,psk_identity,backlog,
+        inactivity_timeout,request_timeout,shutdown_timeout,max_keepalive}
       management.oauth_{disable_basic_auth,provider_url,client_id,client_secret,response_type,
         metadata_url,scopes,initiated_logon_type,authorization_endpoint_params.*,
         token_endpoint_params.*,resource_servers.**}

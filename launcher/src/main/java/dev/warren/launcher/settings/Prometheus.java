@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import dev.warren.management.http.PortOptions;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -9,7 +10,8 @@ import java.util.Optional;
  *
  * @param perObject whether the path itself has a series for each queue, connection and so on
  */
-public record Prometheus(Optional<InetSocketAddress> tcp, String path, boolean perObject) {
+public record Prometheus(
+    Optional<InetSocketAddress> tcp, PortOptions tcpOptions, String path, boolean perObject) {
   static Prometheus from(Conf conf) {
     InetSocketAddress address =
         Addresses.socket(
@@ -20,6 +22,7 @@ public record Prometheus(Optional<InetSocketAddress> tcp, String path, boolean p
         ValueType.TEXT.where("a path such as /metrics", text -> text.matches("/[\\w./~-]*"));
     return new Prometheus(
         off ? Optional.empty() : Optional.of(address),
+        PortKeys.options(conf, "prometheus.tcp", PortOptions.DEFAULT),
         conf.get("prometheus.path", path).orElse("/metrics").replaceFirst("/$", ""),
         conf.get("prometheus.return_per_object_metrics", ValueType.BOOLEAN).orElse(false));
   }

@@ -6,6 +6,8 @@ import dev.warren.federation.definition.BrokerUri;
 import dev.warren.launcher.settings.Alarms.Absolute;
 import dev.warren.launcher.settings.Alarms.Relative;
 import dev.warren.launcher.settings.FirstStart.Permissions;
+import dev.warren.management.http.HeaderOptions;
+import dev.warren.management.http.PortOptions;
 import dev.warren.server.tls.CertificateName.Distinguished;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -135,10 +137,15 @@ class SettingsTest extends OnFiles {
                     Optional.of(2000)),
                 new Management(
                     Optional.of(new InetSocketAddress(15672)),
-                    Optional.empty(),
+                    PortOptions.DEFAULT,
+                    List.of(),
                     20_000_000,
-                    Duration.ofHours(8)),
-                new Prometheus(Optional.of(new InetSocketAddress(9419)), "/m", true),
+                    Duration.ofHours(8),
+                    "",
+                    new HeaderOptions(Set.of(), Duration.ofMinutes(30), Map.of(), false),
+                    Set.of()),
+                new Prometheus(
+                    Optional.of(new InetSocketAddress(9419)), PortOptions.DEFAULT, "/m", true),
                 new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
                 new MeshKeys(
                     Optional.of("^md"),
@@ -312,7 +319,7 @@ class SettingsTest extends OnFiles {
         "ssl_options.crl_check = peer",
         "prometheus.authentication.enabled = true",
         "ssl_options.cacerts.1 = MIIB",
-        "management.listener.ssl = true",
+        "management.listener.ssl_opts.key.RSAPrivateKey = MIIB",
         "definitions.https.url = https://localhost/d.json"
       })
   void refusesWhatItCannotGive(String line) throws IOException {

@@ -118,7 +118,7 @@ class TermSettingsTest extends OnFiles {
           {rabbit, [{ssl_options, [{verify_fun, {m, f}}]}]}           | ssl_options.verify_fun cannot be honoured
           {rabbit, [{ssl_options, [{crl_check, peer}]}]}              | ssl_options.crl_check can only be false
           {rabbit, [proxy_protocol]}                                  | proxy_protocol can only be false
-          {rabbitmq_management, [{listener, [{ssl, true}]}]}          | management.listener.ssl can only be false
+          {rabbitmq_management, [{listener, [{ssl_opts, [{verify_fun, f}]}]}]} | management.listener.ssl_opts.verify_fun cannot be honoured
           {rabbitmq_prometheus, [{ssl_config, [{port, 1}]}]}          | prometheus.ssl.port cannot be honoured
           {rabbit, [{default_pass, {encrypted, <<"x">>}}]}            | 2:26: Warren cannot read encrypted values
           {rabbit, [{default_pass, {a, b, c}}]}                       | default_pass must be

@@ -43,7 +43,8 @@ public final class ConsoleRoutes {
 
   private static String fileOf(Request request) {
     String path = Objects.requireNonNullElse(request.http().path(), "");
-    String file = path.startsWith(PREFIX) ? path.substring(PREFIX.length()) : "";
+    String start = request.options().pathPrefix() + PREFIX;
+    String file = path.startsWith(start) ? path.substring(start.length()) : "";
     if (!FILE.matcher(file).matches()) {
       throw HttpError.notFound();
     }

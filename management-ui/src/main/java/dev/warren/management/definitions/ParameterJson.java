@@ -23,8 +23,8 @@ public final class ParameterJson {
   static final Set<String> LOCAL = Set.of(IMPORTED_DIGEST, "internal_cluster_id");
 
   // Definitions list these two among the parameters; the topology keeps them elsewhere.
-  static final String VHOST_LIMITS = "vhost-limits";
-  static final String OPERATOR_POLICY = "operator_policy";
+  public static final String VHOST_LIMITS = "vhost-limits";
+  public static final String OPERATOR_POLICY = "operator_policy";
 
   private ParameterJson() {}
 
@@ -70,7 +70,7 @@ public final class ParameterJson {
     return parameter.vhost().equals(Parameter.GLOBAL) ? entry.retain("name", "value") : entry;
   }
 
-  static ObjectNode write(String vhost, String component, String name, JsonNode value) {
+  public static ObjectNode write(String vhost, String component, String name, JsonNode value) {
     return TableJson.NODES
         .objectNode()
         .put("vhost", vhost)

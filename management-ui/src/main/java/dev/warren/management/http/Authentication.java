@@ -27,6 +27,7 @@ public final class Authentication {
   private final Broker broker;
   private final LoopbackUsers loopbackUsers;
   private final HttpRuntime runtime;
+  private final String cookiePath;
   private final FailedLogins failures = new FailedLogins();
   private final SecureRandom random = new SecureRandom();
   private final Cache<String, ConsoleLogin> logins;
@@ -35,6 +36,7 @@ public final class Authentication {
     this.broker = broker;
     this.loopbackUsers = new LoopbackUsers(options.loopbackUsers());
     this.runtime = runtime;
+    this.cookiePath = options.pathPrefix() + "/";
     this.logins =
         Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -129,9 +131,9 @@ public final class Authentication {
     }
   }
 
-  private static Cookie cookie(HttpServerRequest http, String token) {
+  private Cookie cookie(HttpServerRequest http, String token) {
     return Cookie.cookie(cookieName(http), token)
-        .setPath("/")
+        .setPath(cookiePath)
         .setHttpOnly(true)
         .setSecure(http.isSSL())
         .setSameSite(CookieSameSite.STRICT);

@@ -36,6 +36,11 @@ public final class Caller {
     }
   }
 
+  /** Whether a login to the console stands for the password. */
+  public boolean isInConsole() {
+    return login != null;
+  }
+
   public String name() {
     return user.name();
   }

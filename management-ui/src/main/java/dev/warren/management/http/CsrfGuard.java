@@ -2,31 +2,11 @@ package dev.warren.management.http;
 
 import io.netty.util.NetUtil;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
 import java.net.InetAddress;
-import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Keeps other sites from using an operator's browser against the broker. */
 final class CsrfGuard {
-  private static final Map<String, String> HEADERS =
-      Map.of(
-          "content-security-policy",
-          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
-              + " font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
-              + " frame-ancestors 'none'",
-          "x-content-type-options",
-          "nosniff",
-          "x-frame-options",
-          "DENY",
-          "referrer-policy",
-          "same-origin",
-          "cross-origin-opener-policy",
-          "same-origin",
-          "cross-origin-resource-policy",
-          "same-origin",
-          "cache-control",
-          "no-store");
 
   /** What proxies add. Their values are the client's to forge, so only their presence counts. */
   private static final Pattern PROXY_HEADER =
@@ -35,16 +15,12 @@ final class CsrfGuard {
 
   private CsrfGuard() {}
 
-  static void protect(HttpServerResponse response) {
-    response.headers().setAll(HEADERS);
-  }
-
   /**
-   * Whether the console sent this. No other site can add the header, since no preflight is ever
-   * granted.
+   * Whether the console sent this. A site that CORS allows can add the header too, but must not get
+   * the use of an operator's login.
    */
   static boolean isConsole(HttpServerRequest http) {
-    return "warren".equals(http.getHeader("x-requested-with"));
+    return "warren".equals(http.getHeader("x-requested-with")) && isOwnSite(http);
   }
 
   /**
@@ -52,16 +28,18 @@ final class CsrfGuard {
    * origin.
    */
   static void refuseCrossSite(HttpServerRequest http) {
-    String site = http.getHeader("sec-fetch-site");
-    String origin = http.getHeader("origin");
-    boolean own =
-        site != null
-            ? site.equals("same-origin") || site.equals("none")
-            : origin == null
-                || origin.replaceFirst("^https?://", "").equalsIgnoreCase(http.getHeader("host"));
-    if (!own) {
+    if (!isOwnSite(http)) {
       throw HttpError.forbidden("a page of another site may not use this API");
     }
+  }
+
+  private static boolean isOwnSite(HttpServerRequest http) {
+    String site = http.getHeader("sec-fetch-site");
+    String origin = http.getHeader("origin");
+    return site != null
+        ? site.equals("same-origin") || site.equals("none")
+        : origin == null
+            || origin.replaceFirst("^https?://", "").equalsIgnoreCase(http.getHeader("host"));
   }
 
   /**

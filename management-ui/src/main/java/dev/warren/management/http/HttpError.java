@@ -40,6 +40,10 @@ public final class HttpError extends RuntimeException {
     return new HttpError(403, "forbidden", reason);
   }
 
+  static HttpError methodNotAllowed(String reason) {
+    return new HttpError(405, "method_not_allowed", reason);
+  }
+
   public static HttpError notFound() {
     return new HttpError(404, "Object Not Found", "Not Found");
   }

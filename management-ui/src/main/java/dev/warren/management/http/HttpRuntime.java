@@ -16,7 +16,6 @@ import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -34,11 +33,8 @@ import org.slf4j.LoggerFactory;
 public final class HttpRuntime implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(HttpRuntime.class);
   private static final int WORKERS = 8;
-  private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
-  private static final int MAX_HEADER_BYTES = 32 << 10;
 
-  /** Keeps HTTP clients from using up the file descriptors that AMQP and the journals need. */
-  private static final int MAX_CONNECTIONS = 1024;
+  private static final int MAX_HEADER_BYTES = 32 << 10;
 
   private final Vertx vertx =
       Vertx.vertx(
@@ -49,7 +45,7 @@ public final class HttpRuntime implements AutoCloseable {
                       .setClassPathResolvingEnabled(false)
                       .setFileCachingEnabled(false)));
   private final ContextInternal context = ((VertxInternal) vertx).createEventLoopContext();
-  private final AtomicInteger connections = new AtomicInteger();
+
   private final ThreadPoolExecutor workers =
       new ThreadPoolExecutor(
           WORKERS,
@@ -59,14 +55,7 @@ public final class HttpRuntime implements AutoCloseable {
           new LinkedBlockingQueue<>(),
           new DefaultThreadFactory("warren-http", true));
 
-  private final Duration idleLimit;
-
   public HttpRuntime() {
-    this(IDLE_LIMIT);
-  }
-
-  HttpRuntime(Duration idleLimit) {
-    this.idleLimit = idleLimit;
     workers.allowCoreThreadTimeOut(true);
   }
 
@@ -84,20 +73,19 @@ public final class HttpRuntime implements AutoCloseable {
     return workers;
   }
 
-  /** Opens a port for plain HTTP, and returns its number. */
-  public int listen(InetSocketAddress address, Handler<HttpServerRequest> handler)
-      throws IOException {
-    return listen(address, null, handler);
-  }
-
   /** Opens a port, for HTTPS if {@code tls} is given, and returns its number. */
   public int listen(
       InetSocketAddress address,
       @Nullable Function<ByteBufAllocator, SslHandler> tls,
+      PortOptions port,
       Handler<HttpServerRequest> handler)
       throws IOException {
+    AtomicInteger connections = new AtomicInteger();
     HttpServerOptions options =
-        new HttpServerOptions().setHttp2ClearTextEnabled(false).setMaxHeaderSize(MAX_HEADER_BYTES);
+        new HttpServerOptions()
+            .setHttp2ClearTextEnabled(false)
+            .setMaxHeaderSize(MAX_HEADER_BYTES)
+            .setCompressionSupported(port.compress());
     // Vert.x drops a client that comes between its bind and the return of listen, so the thread
     // that binds and accepts waits for that.
     CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -106,7 +94,7 @@ public final class HttpRuntime implements AutoCloseable {
       var listening =
           vertx
               .createHttpServer(options)
-              .connectionHandler(connection -> accept(connection, tls))
+              .connectionHandler(connection -> accept(connection, tls, port, connections))
               .requestHandler(request -> serve(request, handler))
               .exceptionHandler(e -> LOG.debug("A connection failed before HTTP: {}", e.toString()))
               .listen(address.getPort(), address.getHostString());
@@ -124,16 +112,19 @@ public final class HttpRuntime implements AutoCloseable {
   }
 
   /** Runs before anything is read. TLS is added here, so that each client gets the latest files. */
-  private void accept(
-      HttpConnection connection, @Nullable Function<ByteBufAllocator, SslHandler> tls) {
+  private static void accept(
+      HttpConnection connection,
+      @Nullable Function<ByteBufAllocator, SslHandler> tls,
+      PortOptions port,
+      AtomicInteger connections) {
     connection.closeHandler(closed -> connections.decrementAndGet());
     connection.exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()));
     var channel = ((ConnectionBase) connection).channelHandlerContext();
-    channel.pipeline().addBefore(channel.name(), null, new IdleTimeout(idleLimit));
+    channel.pipeline().addBefore(channel.name(), null, new IdleTimeout(port.idleLimit()));
     if (tls != null) {
       channel.pipeline().addFirst(tls.apply(channel.alloc()));
     }
-    if (connections.incrementAndGet() > MAX_CONNECTIONS) {
+    if (connections.incrementAndGet() > port.maxConnections()) {
       connection.close();
     }
   }

@@ -87,12 +87,18 @@ public final class Listing {
       String part = name.toLowerCase(Locale.ROOT);
       return item -> names(item).anyMatch(own -> own.toLowerCase(Locale.ROOT).contains(part));
     }
+    NamePattern pattern = pattern("name", "(?i)" + name);
+    return item -> names(item).anyMatch(pattern::matches);
+  }
+
+  /** Compiles the regular expression that a request gives in this field, or answers 400. */
+  public static NamePattern pattern(String field, String regex) {
     try {
-      NamePattern.check(name);
-      NamePattern pattern = new NamePattern("(?i)" + name);
-      return item -> names(item).anyMatch(pattern::matches);
+      NamePattern.check(regex);
+      return new NamePattern(regex);
     } catch (PatternSyntaxException e) {
-      throw HttpError.badRequest("'name' must be a regular expression: " + e.getDescription());
+      throw HttpError.badRequest(
+          "'" + field + "' must be a regular expression: " + e.getDescription());
     }
   }
 

@@ -12,6 +12,8 @@ import java.util.Set;
  * @param clusterName from the settings; the global parameter of that name comes first
  * @param loopbackUsers who may log in from this machine only
  * @param loginTimeout how long a login to the console lasts
+ * @param pathPrefix what every path begins with, such as {@code /broker}; it may be empty
+ * @param maxConnections the lowest limit among the ports
  */
 public record ManagementOptions(
     String version,
@@ -19,7 +21,15 @@ public record ManagementOptions(
     Path dataDirectory,
     Set<String> loopbackUsers,
     int maxBodyBytes,
-    Duration loginTimeout) {
+    Duration loginTimeout,
+    String pathPrefix,
+    int maxConnections,
+    HeaderOptions headers,
+    Set<Restriction> restrictions) {
+
+  public boolean restricts(Restriction restriction) {
+    return restrictions.contains(restriction);
+  }
 
   /** The name that the cluster goes by now. */
   public String clusterName(Topology topology) {

@@ -6,6 +6,7 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.json.Document;
 import dev.warren.broker.json.Fields;
+import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Queue;
@@ -35,6 +36,7 @@ public final class Request {
   private static final Duration FAILOVER_TIMEOUT = Duration.ofSeconds(8);
 
   private final Broker broker;
+  private final ManagementOptions options;
   private final HttpRuntime runtime;
   private final Route route;
   private final RoutingContext context;
@@ -51,6 +53,7 @@ public final class Request {
 
   Request(
       Broker broker,
+      ManagementOptions options,
       HttpRuntime runtime,
       Route route,
       RoutingContext context,
@@ -59,6 +62,7 @@ public final class Request {
       CompletableFuture<Boolean> answered,
       RequestDispatcher.Audit audit) {
     this.broker = broker;
+    this.options = options;
     this.runtime = runtime;
     this.route = route;
     this.context = context;
@@ -89,6 +93,10 @@ public final class Request {
 
   public Broker broker() {
     return broker;
+  }
+
+  public ManagementOptions options() {
+    return options;
   }
 
   public Topology topology() {
@@ -194,6 +202,14 @@ public final class Request {
   /** The names of {@link #vhosts}. */
   public Set<String> vhostNames() {
     return vhosts().stream().map(VirtualHost::name).collect(Collectors.toSet());
+  }
+
+  /** The member of the cluster that a parameter of the path names, or 404. */
+  public Nodes.Status node(String parameter) {
+    return broker.nodes().all().stream()
+        .filter(node -> node.name().equals(path(parameter)))
+        .findAny()
+        .orElseThrow(HttpError::notFound);
   }
 
   /** The user that {@code :user} names, or 404. */

@@ -2,6 +2,7 @@ package dev.warren.management.http;
 
 import dev.warren.broker.Broker;
 import dev.warren.concurrent.Futures;
+import dev.warren.federation.http.HttpBodies;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,9 @@ public final class RequestDispatcher {
   private static final Pattern DOT_SEGMENT = Pattern.compile("/(\\.|%2[eE]){1,2}(/|$)");
 
   private final Broker broker;
+  private final ManagementOptions options;
+  private final ResponseHeaders headers;
+  private final List<Route> routes;
   private final HttpRuntime runtime;
   private final Authentication authentication;
   private final BodyReader bodyReader;
@@ -55,14 +60,17 @@ public final class RequestDispatcher {
       Audit audit) {
     this.audit = audit;
     this.broker = broker;
+    this.options = options;
+    this.headers = new ResponseHeaders(options.headers());
+    this.routes = routes.all();
     this.runtime = runtime;
     this.authentication = authentication;
     this.bodyReader = new BodyReader(options.maxBodyBytes());
     this.router = Router.router(runtime.vertx());
-    routes.all().forEach(this::mount);
+    this.routes.forEach(this::mount);
     refuse(400, HttpError.badRequest("the request's path or host is malformed"));
     refuse(404, HttpError.notFound());
-    refuse(405, new HttpError(405, "method_not_allowed", "Method Not Allowed"));
+    router.errorHandler(405, context -> send(context.request(), otherMethod(context)));
   }
 
   private void mount(Route route) {
@@ -71,7 +79,10 @@ public final class RequestDispatcher {
         route.parameters().isEmpty()
             ? List.of(route.path())
             : List.of(route.path(), route.path() + "/")) {
-      var mounted = router.route(route.method(), path).handler(context -> serve(route, context));
+      var mounted =
+          router
+              .route(route.method(), options.pathPrefix() + path)
+              .handler(context -> serve(route, context));
       if (route.method().equals(HttpMethod.GET)) {
         mounted.method(HttpMethod.HEAD);
       }
@@ -82,10 +93,31 @@ public final class RequestDispatcher {
     router.errorHandler(status, context -> send(context.request(), error.answer()));
   }
 
+  /** Answers a request for a path that exists, but has no route for its method. */
+  private Response otherMethod(RoutingContext context) {
+    String path = context.normalizedPath().substring(options.pathPrefix().length());
+    String methods =
+        routes.stream()
+            .filter(route -> route.covers(path))
+            .map(
+                route ->
+                    route.method().equals(HttpMethod.GET) ? "GET, HEAD" : route.method().name())
+            .distinct()
+            .collect(Collectors.joining(", ", "", ", OPTIONS"));
+    return context.request().method().equals(HttpMethod.OPTIONS)
+        ? headers.describe(context.request(), methods)
+        : HttpError.methodNotAllowed("Method Not Allowed").answer().with("allow", methods);
+  }
+
   public void handle(HttpServerRequest http) {
-    CsrfGuard.protect(http.response());
+    headers.addDefaults(http);
     http.pause();
-    if (DOT_SEGMENT.matcher(Objects.requireNonNullElse(http.path(), "")).find()) {
+    String path = Objects.requireNonNullElse(http.path(), "");
+    String prefix = options.pathPrefix();
+    if (!prefix.isEmpty() && (path.equals("/") || path.equals(prefix))) {
+      // The console's links are relative, so its address must end in a slash.
+      send(http, Response.empty(301).with("location", "/"));
+    } else if (DOT_SEGMENT.matcher(path).find()) {
       // The router would resolve it, and to erase the key ".." would delete its stream.
       send(
           http,
@@ -137,7 +169,8 @@ public final class RequestDispatcher {
       Route route, RoutingContext context, CompletableFuture<Boolean> answered) {
     boolean open = route.rule().tag() == UserTag.ANYONE;
     // Another site may link to the console's pages.
-    if (!open || !route.method().equals(HttpMethod.GET)) {
+    if ((!open || !route.method().equals(HttpMethod.GET))
+        && !headers.allowsOriginOf(context.request())) {
       CsrfGuard.refuseCrossSite(context.request());
     }
     if (open) {
@@ -165,7 +198,8 @@ public final class RequestDispatcher {
             ? CompletableFuture.completedFuture(new byte[0])
             : bodyReader.read(context, caller == null);
     return read.thenApply(
-        body -> new Request(broker, runtime, route, context, caller, body, answered, audit));
+        body ->
+            new Request(broker, options, runtime, route, context, caller, body, answered, audit));
   }
 
   private Future<Void> send(HttpServerRequest http, Response answer) {
@@ -174,12 +208,18 @@ public final class RequestDispatcher {
       return Future.failedFuture("the client has gone");
     }
     answer.headers().forEach(response::putHeader);
+    String location = answer.headers().getOrDefault("location", "");
+    if (location.startsWith("/")) {
+      response.putHeader("location", options.pathPrefix() + location);
+    }
     if (answer.status() == 401 && !CsrfGuard.isConsole(http)) {
       response.putHeader("www-authenticate", "Basic realm=\"RabbitMQ Management\"");
     } else if (answer.status() == 429 && !answer.headers().containsKey("retry-after")) {
       response.putHeader("retry-after", Long.toString(FailedLogins.WINDOW.toSeconds()));
     }
-    Future<Void> sent = response.setStatusCode(answer.status()).end(answer.body());
+    headers.addCors(http);
+    Future<Void> sent =
+        HttpBodies.send(response.setStatusCode(answer.status()), response.headers(), answer.body());
     if (!http.isEnded()) {
       http.handler(discarded -> {}).resume();
       Futures.after(

@@ -1,17 +1,18 @@
 package dev.warren.management.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.vertx.core.buffer.Buffer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A whole HTTP response. Its body is encoded by the thread that makes it. */
-public record Response(int status, Map<String, String> headers, Buffer body) {
+public record Response(int status, Map<String, String> headers, ByteBuf body) {
   public static final Response CREATED = empty(201);
   public static final Response NO_CONTENT = empty(204);
 
   static Response empty(int status) {
-    return new Response(status, Map.of(), Buffer.buffer(0));
+    return new Response(status, Map.of(), Unpooled.EMPTY_BUFFER);
   }
 
   /** What a PUT answers. */
@@ -28,7 +29,7 @@ public record Response(int status, Map<String, String> headers, Buffer body) {
   }
 
   public static Response bytes(int status, String contentType, byte[] body) {
-    return new Response(status, Map.of("content-type", contentType), Buffer.buffer(body));
+    return new Response(status, Map.of("content-type", contentType), Unpooled.wrappedBuffer(body));
   }
 
   /** With one more header, which replaces a default such as {@code cache-control}. */

@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +57,19 @@ public record Route(
         .filter(segment -> segment.startsWith(":"))
         .map(segment -> segment.substring(1))
         .toList();
+  }
+
+  /** Whether a request for this path would come here if it had this route's method. */
+  boolean covers(String requested) {
+    return requested.matches(
+        Stream.of(path.split("/", -1))
+                .map(
+                    part ->
+                        part.startsWith(":")
+                            ? "[^/]+"
+                            : part.equals("*") ? ".*" : Pattern.quote(part))
+                .collect(Collectors.joining("/"))
+            + "/?");
   }
 
   /** Sorts a literal segment before a parameter, and that before a wildcard. */

@@ -92,6 +92,11 @@ final class FederationRoutes {
       json.put("upstream", known.upstream().name())
           .put("consumer_tag", ofQueue ? known.upstream().consumerTag() : null);
     }
+    // Telegraf takes a link's traffic from here.
+    json.putObject("local_channel")
+        .putObject("message_stats")
+        .put("publish", link.forwarded())
+        .put("confirm", link.forwarded());
     json.removeIf(JsonNode::isNull);
     return json;
   }

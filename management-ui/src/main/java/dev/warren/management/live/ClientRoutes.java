@@ -126,6 +126,7 @@ final class ClientRoutes {
             .findAny()
             .orElseThrow(HttpError::notFound);
     ObjectNode json = client.json(channel);
+    Stats.putNoPairs(json, "publishes", "deliveries");
     json.set(
         "consumer_details",
         Json.array(client.consumers(channel, request.topology()::queue).toList()));

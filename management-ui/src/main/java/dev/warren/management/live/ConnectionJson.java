@@ -76,7 +76,10 @@ record ConnectionJson(String node, ConnectionReport report) {
   }
 
   private ObjectNode owned(ObjectNode json) {
-    return json.put("node", node).put("user", report.user()).put("vhost", report.vhost());
+    return json.put("node", node)
+        .put("user", report.user())
+        .put("user_who_performed_action", report.user())
+        .put("vhost", report.vhost());
   }
 
   ObjectNode json(ChannelReport channel) {
@@ -121,9 +124,9 @@ record ConnectionJson(String node, ConnectionReport report) {
             .put("prefetch_count", consumer.prefetch())
             .put("active", consumer.active())
             .put("activity_status", queue.settings().singleActiveConsumer() ? turn : "up");
-    if (consumer.timeoutMs() != QueueSettings.UNLIMITED) {
-      json.put("consumer_timeout", consumer.timeoutMs());
-    }
+    json.put(
+        "consumer_timeout",
+        consumer.timeoutMs() == QueueSettings.UNLIMITED ? 0 : consumer.timeoutMs());
     json.set("arguments", TableJson.write(consumer.arguments()));
     json.putObject("queue").put("name", queue.name()).put("vhost", report.vhost());
     return json.set(

@@ -41,6 +41,7 @@ final class ExchangeRoutes {
     if (request.exchange().definition().delays()) {
       delayed(request).ifPresent(messages -> json.put("messages_delayed", messages));
     }
+    Stats.putNoPairs(json, "incoming", "outgoing");
     return Listing.one(request, json);
   }
 

@@ -12,7 +12,8 @@ public final class LiveRoutes {
     new OverviewRoute(options).declare(routes);
     NodeRoutes.declare(routes);
     VhostRoutes.declare(routes);
-    QueueRoutes.declare(routes);
+    new QueueRoutes().declare(routes);
+    ReplicaRoutes.declare(routes);
     ExchangeRoutes.declare(routes);
     ClientRoutes.declare(routes);
     new NodeChecks(broker).declare(routes);

@@ -89,6 +89,14 @@ final class NodeChecks {
               HealthAnswer.of(broker.topology().isSeeded() ? null : "the topology is still empty"));
     }
     routes.get("/api/healthchecks/node", Rule.MANAGEMENT).blocking(request -> localAlarms());
+    routes.get("/api/healthchecks/node/:node", Rule.MANAGEMENT).blocking(this::member);
+  }
+
+  private Response member(Request request) {
+    Nodes.Status node = request.node("node");
+    return node.running()
+        ? alarms("on the node", node.name()::equals)
+        : HealthAnswer.of("node " + node.name() + " is not running");
   }
 
   static void check(Routes routes, String name, Function<Request, Response> check) {

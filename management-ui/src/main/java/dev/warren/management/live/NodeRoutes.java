@@ -1,8 +1,11 @@
 package dev.warren.management.live;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.broker.counting.Latency;
 import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.MemoryReport;
 import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.report.ProcessReport;
 import dev.warren.broker.report.ReportRequest;
@@ -17,6 +20,7 @@ import dev.warren.management.http.Rule;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,44 @@ final class NodeRoutes {
         .get("/api/nodes", Rule.MONITORING)
         .blocking(request -> Listing.of(request, nodes(request)));
     routes.get("/api/nodes/:name", Rule.MONITORING).blocking(NodeRoutes::one);
+    String memory = "/api/nodes/:name/memory";
+    routes.get(memory, Rule.MONITORING).blocking(request -> memory(request, MemoryJson::inBytes));
+    routes
+        .get(memory + "/relative", Rule.MONITORING)
+        .blocking(request -> memory(request, MemoryJson::inPercent));
+    routes.get("/api/auth/attempts/:name", Rule.MONITORING).blocking(NodeRoutes::logins);
+  }
+
+  /** The process of the path's node. Empty if that is a member which does not answer. */
+  private static Optional<ProcessReport> process(Request request) {
+    String node = request.node("name").name();
+    return Reports.ask(request, ReportRequest.about(Part.VITALS)).stream()
+        .filter(report -> report.node().equals(node))
+        .findAny()
+        .map(NodeReport::process);
+  }
+
+  private static Response memory(Request request, Function<MemoryReport, JsonNode> format) {
+    JsonNode memory =
+        process(request)
+            .map(ProcessReport::memory)
+            .map(format)
+            .orElse(TextNode.valueOf("not_available"));
+    return Response.json(Json.object().set("memory", memory));
+  }
+
+  private static Response logins(Request request) {
+    ProcessReport process =
+        process(request)
+            .orElseThrow(
+                () -> HttpError.unavailable("node " + request.path("name") + " does not answer"));
+    ObjectNode amqp =
+        Json.object()
+            .put("protocol", "amqp091")
+            .put("auth_attempts", process.loginsAccepted() + process.loginsRefused())
+            .put("auth_attempts_succeeded", process.loginsAccepted())
+            .put("auth_attempts_failed", process.loginsRefused());
+    return Listing.of(request, List.of(amqp));
   }
 
   private static Response one(Request request) {
@@ -46,11 +88,11 @@ final class NodeRoutes {
         Reports.ask(request, ReportRequest.about(Part.VITALS, Part.VHOSTS)).stream()
             .collect(Collectors.toMap(NodeReport::node, Function.identity()));
     return request.broker().nodes().all().stream()
-        .map(node -> json(node, reports.get(node.name())))
+        .map(node -> json(request, node, reports.get(node.name())))
         .toList();
   }
 
-  private static ObjectNode json(Nodes.Status node, @Nullable NodeReport report) {
+  private static ObjectNode json(Request request, Nodes.Status node, @Nullable NodeReport report) {
     ObjectNode json =
         Json.object()
             .put("name", node.name())
@@ -62,7 +104,12 @@ final class NodeRoutes {
     // Raft leaves no side of a partition to go its own way.
     json.putArray("partitions");
     if (report != null) {
-      putProcess(json, Objects.requireNonNull(report.process()));
+      ProcessReport process = Objects.requireNonNull(report.process());
+      putProcess(json, process);
+      ProductJson.putNode(json, request.options(), report);
+      if (request.flag("memory")) {
+        json.set("memory", MemoryJson.inBytes(process.memory()));
+      }
       json.put("rates_mode", "basic").put("queue_leaders", report.depth().queues());
       json.put("sockets_used", report.throughput().connections());
       Stats.put(json, Stats.CHURN, report.throughput());
@@ -82,6 +129,11 @@ final class NodeRoutes {
         .put("disk_free_alarm", process.diskAlarm())
         .put("fd_used", process.openFiles())
         .put("fd_total", process.mostOpenFiles())
+        .put("sockets_total", process.mostOpenFiles())
+        .put("proc_used", process.threads())
+        // The JVM neither limits its threads nor schedules them.
+        .put("proc_total", Integer.MAX_VALUE)
+        .put("run_queue", 0)
         .put("db_dir", process.dataDirectory())
         .put("io_sync_count", process.syncs().count())
         .put("io_sync_avg_time", averageMs(process.syncs()))

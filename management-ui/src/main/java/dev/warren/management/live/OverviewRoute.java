@@ -6,12 +6,14 @@ import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.report.ProcessReport;
 import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
+import dev.warren.management.http.Restriction;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.http.UserTag;
@@ -62,26 +64,32 @@ final class OverviewRoute {
                 .count());
     if (request.caller().is(UserTag.MONITORING)) {
       json.set("listeners", Json.array(nodes.stream().flatMap(OverviewRoute::listeners).toList()));
+      json.set(
+          "contexts",
+          Json.array(nodes.stream().flatMap(node -> ProductJson.contexts(options, node)).toList()));
     }
     return Listing.one(request, json);
   }
 
   private ObjectNode product(Request request) {
     ObjectNode json =
-        Json.object()
-            .put("product_name", "Warren")
-            .put("product_version", options.version())
-            .put("rabbitmq_version", Monitoring.RABBITMQ_VERSION)
+        ProductJson.putVersions(Json.object(), options)
             .put("management_version", Monitoring.RABBITMQ_VERSION)
-            .put("java_version", Runtime.version().toString())
             .put("cluster_name", options.clusterName(request.topology()))
             .put("node", request.broker().nodes().self())
             .put("rates_mode", "basic")
             .put("disable_stats", false)
-            .put("is_op_policy_updating_enabled", true)
+            .put("enable_queue_totals", true)
+            .put("statistics_db_event_queue", 0)
+            .put(
+                "is_op_policy_updating_enabled",
+                !options.restricts(Restriction.OPERATOR_POLICY_CHANGES))
             .put(
                 "default_queue_type",
                 request.broker().services().limits().defaultQueueType().wireName());
+    Parameter tags = request.topology().parameter(Parameter.GLOBAL, "", "cluster_tags");
+    json.set(
+        "cluster_tags", tags != null && tags.value().isObject() ? tags.value() : Json.object());
     var types = json.putArray("exchange_types");
     Stream.concat(
             Stream.of(ExchangeType.values())

@@ -38,8 +38,10 @@ final class QueueRoutes {
     final Map<Long, String> leaders = new HashMap<>();
     final Replicas replicas;
     final long nowMs;
+    final boolean withSamples;
 
     QueueReports(Request request, List<NodeReport> nodes) {
+      withSamples = request.query("lengths_age") != null;
       replicas = new Replicas(request.broker().nodes(), nodes);
       nowMs = request.broker().services().clock().millis();
       for (NodeReport node : nodes) {
@@ -53,17 +55,17 @@ final class QueueRoutes {
     }
   }
 
-  private QueueRoutes() {}
+  private final LengthTrends trends = new LengthTrends();
 
-  static void declare(Routes routes) {
+  void declare(Routes routes) {
     Rule rule = Rule.MANAGEMENT.seeingVhost();
-    routes.get("/api/queues", rule).blocking(QueueRoutes::list);
-    routes.get("/api/queues/detailed", rule).blocking(QueueRoutes::list);
-    routes.get("/api/queues/:vhost", rule).blocking(QueueRoutes::list);
-    routes.get("/api/queues/:vhost/:name", rule).blocking(QueueRoutes::one);
+    routes.get("/api/queues", rule).blocking(this::list);
+    routes.get("/api/queues/detailed", rule).blocking(this::list);
+    routes.get("/api/queues/:vhost", rule).blocking(this::list);
+    routes.get("/api/queues/:vhost/:name", rule).blocking(this::one);
   }
 
-  private static Response list(Request request) {
+  private Response list(Request request) {
     // Listed first, since a queue that is declared after the nodes report would seem to be down.
     List<Listing.Row> rows = new ArrayList<>();
     Map<VirtualHost, List<Queue>> queues = new LinkedHashMap<>();
@@ -91,7 +93,7 @@ final class QueueRoutes {
     return queue.definition().role() == QueueDefinition.Role.ORDINARY;
   }
 
-  private static Response one(Request request) {
+  private Response one(Request request) {
     Queue queue = request.queue();
     if (!isShown(queue)) {
       throw HttpError.notFound();
@@ -108,6 +110,7 @@ final class QueueRoutes {
             .flatMap(client -> client.consumers(id -> id == queue.id() ? queue : null))
             .toList();
     json.set("consumer_details", Json.array(consumers));
+    Stats.putNoPairs(json, "incoming", "deliveries");
     json.set(
         "effective_settings",
         TableJson.write(queue.settings().asPolicy(queue.definition().type())));
@@ -129,7 +132,7 @@ final class QueueRoutes {
         .orElse(null);
   }
 
-  private static ObjectNode json(VirtualHost vhost, Queue queue, QueueReports reported) {
+  private ObjectNode json(VirtualHost vhost, Queue queue, QueueReports reported) {
     QueueDefinition definition = queue.definition();
     ObjectNode json =
         Json.object()
@@ -168,6 +171,7 @@ final class QueueRoutes {
     QueueReport report = reported.reports.get(queue.id());
     if (report != null) {
       putFigures(json, report, reported.nowMs);
+      trends.put(json, queue.id(), report.depth(), reported.nowMs, reported.withSamples);
       json.put(
           "backlog",
           definition.type() == QueueType.STREAM

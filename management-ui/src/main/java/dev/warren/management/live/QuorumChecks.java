@@ -2,6 +2,7 @@ package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.warren.broker.access.NamePattern;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.report.ReportRequest;
@@ -9,6 +10,7 @@ import dev.warren.broker.report.ReportRequest.Part;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
@@ -28,11 +30,13 @@ final class QuorumChecks {
     NodeChecks.check(routes, "node-is-quorum-critical", QuorumChecks::critical);
     NodeChecks.check(routes, "node-is-mirror-sync-critical", QuorumChecks::critical);
     NodeChecks.check(routes, "virtual-hosts", QuorumChecks::vhosts);
-    NodeChecks.check(routes, LEADERLESS + "all-vhosts", QuorumChecks::leaderless);
-    NodeChecks.check(routes, LEADERLESS + "vhost/:vhost", QuorumChecks::leaderless);
+    for (String scope : List.of("all-vhosts", "vhost/:vhost")) {
+      NodeChecks.check(routes, LEADERLESS + scope, QuorumChecks::leaderless);
+      NodeChecks.check(routes, LEADERLESS + scope + "/pattern/:pattern", QuorumChecks::leaderless);
+    }
   }
 
-  private static Replicas replicas(Request request) {
+  static Replicas replicas(Request request) {
     return new Replicas(
         request.broker().nodes(), Reports.ask(request, ReportRequest.about(Part.MIRRORS)));
   }
@@ -60,11 +64,17 @@ final class QuorumChecks {
   }
 
   private static Response leaderless(Request request) {
+    NamePattern names =
+        Listing.pattern("pattern", request.hasPath("pattern") ? request.path("pattern") : "");
     Replicas replicas = replicas(request);
     return HealthAnswer.of(
         "Detected quorum queues without an elected leader",
         "queues",
-        describe(request, queues(request).filter(replicas::isLeaderless)));
+        describe(
+            request,
+            queues(request)
+                .filter(replicas::isLeaderless)
+                .filter(queue -> names.matches(queue.name()))));
   }
 
   /** A virtual host has no process that could stop. It is down where its queues here are. */

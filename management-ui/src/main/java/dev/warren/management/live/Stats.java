@@ -81,4 +81,12 @@ final class Stats {
   static double rounded(double value) {
     return Math.round(value * 10) / 10.0;
   }
+
+  /**
+   * Adds the lists of counts by pair, such as channel and queue, which RabbitMQ's basic mode leaves
+   * empty too.
+   */
+  static void putNoPairs(ObjectNode out, String... lists) {
+    Stream.of(lists).forEach(out::putArray);
+  }
 }

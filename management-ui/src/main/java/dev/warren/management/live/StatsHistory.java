@@ -30,7 +30,7 @@ final class StatsHistory {
   /** How long a node may need to take the sample that is due. */
   private static final long SAMPLING_MS = 500;
 
-  private static final Map<String, ToLongFunction<QueueDepth>> LENGTHS =
+  static final Map<String, ToLongFunction<QueueDepth>> LENGTHS =
       Map.of(
           "messages",
           QueueDepth::messages,

@@ -33,7 +33,8 @@ public final class MemberRoutes {
     routes
         .delete("/api/nodes/:node", Rule.ADMINISTRATOR, "node.remove")
         .async(
-            request -> nodes.remove(member(request).name()).thenApply(done -> Response.NO_CONTENT));
+            request ->
+                nodes.remove(request.node("node").name()).thenApply(done -> Response.NO_CONTENT));
     routes
         .put("/api/nodes/:node/drain", Rule.ADMINISTRATOR, "node.drain")
         .async(
@@ -46,16 +47,12 @@ public final class MemberRoutes {
         .async(request -> drain(request, NodeDrainer.Command.REVIVE));
   }
 
-  private Nodes.Status member(Request request) {
-    return find(request.path("node")).orElseThrow(HttpError::notFound);
-  }
-
   private Optional<Nodes.Status> find(String name) {
     return nodes.all().stream().filter(node -> node.name().equals(name)).findAny();
   }
 
   private CompletableFuture<Response> drain(Request request, NodeDrainer.Command command) {
-    String node = member(request).name();
+    String node = request.node("node").name();
     return drainer
         .send(node, command)
         .orTimeout(TIMEOUT_MS, TimeUnit.MILLISECONDS)

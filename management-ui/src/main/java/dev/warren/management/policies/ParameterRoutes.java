@@ -46,6 +46,7 @@ public final class ParameterRoutes {
         .get("/api/global-parameters", RULE)
         .blocking(request -> list(request, Parameter::isGlobal));
     declareOne(routes, "/api/parameters/:component/:vhost/:name", "parameter");
+    ParameterAliases.declare(routes, RULE);
     declareOne(routes, "/api/global-parameters/:name", "global_parameter");
 
     routes
@@ -94,9 +95,19 @@ public final class ParameterRoutes {
       boolean administrator = request.caller().is(UserTag.ADMINISTRATOR);
       return entry.set("value", WebhookSecrets.masked(entry.path("value"), administrator));
     }
-    return isContract(parameter.component())
+    return isContract(parameter.component()) || showsPasswords(request)
         ? entry
         : entry.set("value", Passwords.masked(entry.path("value")));
+  }
+
+  /**
+   * Tools such as Terraform compare what they read with what they wrote, and an administrator could
+   * export the passwords anyway. The console and the command line keep them off the screen.
+   */
+  private static boolean showsPasswords(Request request) {
+    return request.caller().is(UserTag.ADMINISTRATOR)
+        && !request.caller().isInConsole()
+        && !request.flag("masked");
   }
 
   /** A schema holds no password, but its patterns may look like URIs with one. */
@@ -153,7 +164,7 @@ public final class ParameterRoutes {
     String name = request.path("name");
     Parameter parameter =
         request.hasPath("vhost")
-            ? ParameterJson.read(request.path("vhost"), component(request), name, entry)
+            ? ParameterJson.read(request.path("vhost"), request.path("component"), name, entry)
             : ParameterJson.readGlobal(name, entry);
     ContractRoutes.guard(request, current);
     ContractRoutes.guard(request, parameter);
@@ -180,15 +191,6 @@ public final class ParameterRoutes {
           "conflict",
           "someone else has changed '" + wanted.name() + "' meanwhile; read it again");
     }
-  }
-
-  private static String component(Request request) {
-    return switch (request.path("component")) {
-      case "vhost-limits" -> throw HttpError.badRequest("limits are set at /api/vhost-limits");
-      case "operator_policy" ->
-          throw HttpError.badRequest("operator policies are set at /api/operator-policies");
-      default -> request.path("component");
-    };
   }
 
   private static Response delete(Request request) {

@@ -12,6 +12,7 @@ import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
+import dev.warren.management.http.Restriction;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.queues.definition.QueueDefinition;
@@ -69,7 +70,14 @@ public final class PolicyRoutes {
         request, all(request).map(PolicyJson::write).toList(), "priority", "vhost", "name");
   }
 
+  private void checkRestriction(Request request) {
+    if (operator) {
+      Restriction.OPERATOR_POLICY_CHANGES.check(request);
+    }
+  }
+
   private Response put(Request request) {
+    checkRestriction(request);
     boolean existed = named(request) != null;
     request.commit(new Change.PutPolicy(given(request)));
     return Response.stored(existed);
@@ -88,6 +96,7 @@ public final class PolicyRoutes {
   }
 
   private Response delete(Request request) {
+    checkRestriction(request);
     Policy policy = HttpError.found(named(request));
     request.commit(new Change.RemovePolicy(policy.vhost(), operator, policy.name()));
     return Response.NO_CONTENT;

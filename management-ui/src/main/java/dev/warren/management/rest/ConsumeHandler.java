@@ -5,7 +5,6 @@ import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -19,11 +18,13 @@ final class ConsumeHandler {
   private final MemoryBudget leaving;
 
   /** Waiters may take half of HTTP's connections, so that acks and operators always get through. */
-  private final Quota waiters = new Quota("waiting requests", 256, 512);
+  private final Quota waiters;
 
   private final Quota unacknowledged = new Quota("unacknowledged deliveries", 2_000, 10_000);
 
-  ConsumeHandler(OpenDeliveries openDeliveries, MemoryBudget leaving) {
+  ConsumeHandler(OpenDeliveries openDeliveries, MemoryBudget leaving, int maxConnections) {
+    int half = Math.max(1, maxConnections / 2);
+    this.waiters = new Quota("waiting requests", Math.max(1, half / 2), half);
     this.openDeliveries = openDeliveries;
     this.leaving = leaving;
   }
@@ -71,7 +72,7 @@ final class ConsumeHandler {
       Request request, HttpDelivery delivery, HttpDelivery.HttpMessage taken) {
     reserve(request, taken.body().readableBytes());
     Response answer =
-        new Response(200, taken.headers(), BufferInternal.buffer(taken.body()))
+        new Response(200, taken.headers(), taken.body())
             // This is the console's origin, and the body and its type are a publisher's.
             .with("content-security-policy", "sandbox; default-src 'none'; frame-ancestors 'none'")
             .with("content-disposition", "attachment");

@@ -1,5 +1,7 @@
 package dev.warren.management.rest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.warren.broker.access.Action;
 import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.pressure.MemoryShares;
@@ -8,8 +10,10 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
+import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
+import dev.warren.management.http.Restriction;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.queues.definition.QueueDefinition;
@@ -32,12 +36,18 @@ public final class MessagingRoutes {
 
   private MessagingRoutes() {}
 
-  public static void declare(Routes routes, OpenDeliveries openDeliveries) {
+  public static void declare(
+      Routes routes, OpenDeliveries openDeliveries, ManagementOptions options) {
     Rule reader = Rule.MESSAGING.needs(Action.READ, "name");
     Rule writer = Rule.MESSAGING.needs(Action.WRITE, "name");
     PublishHandler publisher = new PublishHandler(new Upload.Budgets(BODY_BYTES));
-    ConsumeHandler consumer = new ConsumeHandler(openDeliveries, new MemoryBudget(BODY_BYTES));
-    routes.get("/messaging/openapi.yaml", Rule.ANYONE).blocking(request -> description());
+    ConsumeHandler consumer =
+        new ConsumeHandler(openDeliveries, new MemoryBudget(BODY_BYTES), options.maxConnections());
+    routes
+        .get(
+            "/messaging/openapi.yaml",
+            options.restricts(Restriction.ANONYMOUS_API_REFERENCE) ? Rule.MESSAGING : Rule.ANYONE)
+        .blocking(request -> description(options.pathPrefix()));
     routes
         .postUnaudited("/messaging/:vhost/exchanges/:name/messages", writer)
         .streaming(explained(publisher::toExchange));
@@ -102,9 +112,12 @@ public final class MessagingRoutes {
     return HttpError.of(failure);
   }
 
-  private static Response description() {
+  private static Response description(String pathPrefix) {
     try (InputStream in = MessagingRoutes.class.getResourceAsStream("openapi.yaml")) {
-      return Response.bytes(200, "application/yaml", HttpError.found(in).readAllBytes());
+      String text = new String(HttpError.found(in).readAllBytes(), UTF_8);
+      String served =
+          pathPrefix.isEmpty() ? text : text.replace("- url: /\n", "- url: " + pathPrefix + "\n");
+      return Response.bytes(200, "application/yaml", served.getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

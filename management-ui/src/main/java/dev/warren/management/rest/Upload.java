@@ -8,7 +8,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -123,7 +122,7 @@ final class Upload {
       whole.completeExceptionally(tooLarge(limit));
       return;
     }
-    body.writeBytes(((BufferInternal) part).getByteBuf());
+    body.writeBytes(part.getBytes());
     if (body.readableBytes() > allowed) {
       grow();
     }

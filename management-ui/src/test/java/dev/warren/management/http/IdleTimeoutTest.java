@@ -16,10 +16,12 @@ class IdleTimeoutTest {
 
   @Test
   void slowWorkIsAnsweredWhileSilentAndStalledClientsAreDropped() throws IOException {
-    try (HttpRuntime runtime = new HttpRuntime(LIMIT)) {
+    try (HttpRuntime runtime = new HttpRuntime()) {
       int port =
           runtime.listen(
               new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+              null,
+              new PortOptions(10, LIMIT, false),
               request -> answerLate(runtime, request));
       // The first request loads classes, which on a busy machine could itself outlast the limit.
       try (Socket first =

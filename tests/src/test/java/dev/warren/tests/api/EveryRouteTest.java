@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @WarrenOnly
 class EveryRouteTest extends ApiTest {
   private static final Set<String> OPEN =
-      Set.of("POST /api/login", "POST /api/logout", "GET /api/auth");
+      Set.of("POST /api/login", "POST /api/logout", "GET /api/auth", "GET /api/version");
   private static final String ADMINISTRATORS =
       "\\w+ /api/(users|permissions|topic-permissions|definitions|all-configuration|audit|config)\\b.*"
           + "|GET /api/vhosts/:vhost/(topic-)?permissions"

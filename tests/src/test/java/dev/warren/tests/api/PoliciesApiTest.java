@@ -8,6 +8,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.http.client.domain.PolicyInfo;
 import com.rabbitmq.http.client.domain.UpstreamDetails;
+import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.WarrenOnly;
 import java.util.List;
 import java.util.Map;
@@ -93,14 +94,17 @@ class PoliciesApiTest extends ApiTest {
 
   @Test
   @WarrenOnly
-  void passwordsInUrisLeaveOnlyInAnExport() {
+  void onlyAnAdministratorReadsThePasswordsInUris() throws Exception {
+    Api policymaker = user("policymaker", ".*");
     String uri = "amqps://link:hun%40ter%2F2@127.0.0.1:1/v?password=hunter3&heartbeat=5";
     String masked = "amqps://link:****@127.0.0.1:1/v?password=****&heartbeat=5";
     String path = "/api/parameters/federation-upstream/" + v + "/up";
     client.declareUpstream(vhost, "up", new UpstreamDetails().setUri(uri));
 
-    assertThat(client.getUpstreams(vhost).get(0).getValue().getUri()).isEqualTo(masked);
-    for (String shown : List.of(path, "/api/parameters", "/api/audit")) {
+    assertThat(client.getUpstreams(vhost).get(0).getValue().getUri()).isEqualTo(uri);
+    assertThat(policymaker.read(path).at("/value/uri").asText()).isEqualTo(masked);
+    for (String shown :
+        List.of(path + "?masked=true", "/api/parameters?masked=true", "/api/audit")) {
       assertThat(api.get(shown).expect(200).text())
           .contains("federation-upstream")
           .doesNotContain("hun@", "hun%40", "hunter");
