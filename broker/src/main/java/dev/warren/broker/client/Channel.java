@@ -65,6 +65,18 @@ public final class Channel {
     publishing.sizeLimitLifted = true;
   }
 
+  /**
+   * Puts numbered publishes straight into the queue that the numbering names, with their address
+   * and properties as they are. It is for messages that another broker has checked and routed, and
+   * only for the operator, since no permission is looked at.
+   */
+  public void bypassRouting() {
+    if (!session.access.isOperator()) {
+      throw new IllegalStateException("only the operator may bypass routing");
+    }
+    publishing.bypassesRouting = true;
+  }
+
   /** Passing the same {@code address} object again saves routing it again. */
   public void publish(Address address, boolean mandatory, Content content) {
     publishing.publish(address, mandatory, content);

@@ -46,6 +46,7 @@ public final class Publishing {
   public @Nullable Transaction transaction;
   public @Nullable NumberedPublishes numbered;
   public boolean sizeLimitLifted;
+  public boolean bypassesRouting;
 
   // A publisher mostly repeats its address, so the last route is cached until the topology changes.
   private long cachedAt = -1;
@@ -79,6 +80,10 @@ public final class Publishing {
     checkSize(content.bodySize());
     if (numbered != null && numbered.isStopped()) {
       numbered.skip();
+      return;
+    } else if (numbered != null && bypassesRouting) {
+      checkExpiration(content.properties());
+      numbered.sendToAnchor(address, content);
       return;
     }
     MeshEndpoint mesh = session.mesh;
@@ -194,12 +199,16 @@ public final class Publishing {
     if (user != null) {
       PropertyRules.checkUser(user, session);
     }
+    checkExpiration(properties);
+    if (DirectReplies.PSEUDO_QUEUE.equals(properties.replyTo())) {
+      content.properties(properties.decode().withReplyTo(consuming.replies.address()));
+    }
+  }
+
+  private static void checkExpiration(PropertiesView properties) {
     String expiration = properties.expiration();
     if (expiration != null) {
       PropertyRules.checkExpiration(expiration);
-    }
-    if (DirectReplies.PSEUDO_QUEUE.equals(properties.replyTo())) {
-      content.properties(properties.decode().withReplyTo(consuming.replies.address()));
     }
   }
 

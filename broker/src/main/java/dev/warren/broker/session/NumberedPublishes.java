@@ -100,6 +100,14 @@ public final class NumberedPublishes {
     batch.add(session.blocks, address, content, session.nowMs(), notes, queueIds);
   }
 
+  /** Sends a message to the link's only queue, whatever its address. */
+  public void sendToAnchor(Address address, Content content) {
+    if (find(session, anchor.name()).id() != anchor.id()) {
+      throw Refusals.noQueue(session.vhost.name(), anchor.name());
+    }
+    send(new long[] {anchor.id()}, address, content, FieldTable.EMPTY);
+  }
+
   /** Parks a message under its own number, so it is parked once however often it is sent. */
   public void park(Address address, Content content, FieldTable notes) {
     send(PublishBatch.toPark(), address, content, notes);

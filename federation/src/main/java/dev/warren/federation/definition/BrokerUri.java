@@ -130,6 +130,11 @@ public record BrokerUri(
     }
   }
 
+  /** The same broker and login, in another virtual host. */
+  public BrokerUri inVhost(String other) {
+    return parse(new BrokerUri(tls, host, port, other, user, password, query, shown).withSecrets());
+  }
+
   public boolean isLocal() {
     return host.isEmpty();
   }

@@ -7,6 +7,7 @@ import dev.warren.queues.message.Content;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.security.MessageDigest;
 import java.util.Objects;
 
 /** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
@@ -114,6 +115,11 @@ public final class LinkMessage {
 
   public byte[] copyBody() {
     return ByteBufUtil.getBytes(body, bodyOffset, bodySize);
+  }
+
+  /** Adds its body to a digest, without a copy. */
+  public void digestBody(MessageDigest digest) {
+    digest.update(body.nioBuffer(bodyOffset, bodySize));
   }
 
   /** The eight bytes at this index of its body. */

@@ -33,6 +33,9 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
     if (endpoint.takesAnySize) {
       channel.liftSizeLimit();
     }
+    if (endpoint.bypassesRouting) {
+      channel.bypassRouting();
+    }
   }
 
   @Override

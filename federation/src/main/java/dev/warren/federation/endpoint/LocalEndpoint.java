@@ -27,6 +27,7 @@ public final class LocalEndpoint implements Endpoint {
   private final ScheduledExecutorService loop;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   boolean takesAnySize;
+  boolean bypassesRouting;
   private int lastChannel;
   private long unflushedBytes;
   private boolean flushDue;
@@ -116,6 +117,11 @@ public final class LocalEndpoint implements Endpoint {
   /** Lets later channels publish messages of any size that the broker can store. */
   public void liftSizeLimit() {
     takesAnySize = true;
+  }
+
+  /** Makes later channels put what they number into the queue that they name, unrouted. */
+  public void bypassRouting() {
+    bypassesRouting = true;
   }
 
   public Session session() {

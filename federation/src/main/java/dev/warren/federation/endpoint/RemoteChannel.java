@@ -213,6 +213,11 @@ final class RemoteChannel implements LinkChannel {
     } else if (method instanceof BasicMethod.Return back) {
       deliveryTag = RETURNED;
       address = new Address(back.exchange(), back.routingKey());
+    } else if (method instanceof BasicMethod.GetOk got && !closing) {
+      deliveryTag = got.deliveryTag();
+      redelivered = got.redelivered();
+      address = new Address(got.exchange(), got.routingKey());
+      answer(got);
     } else if (method instanceof LinkMethod.Numbering numbering) {
       listener.numbered(numbering.sender(), numbering.first());
     } else if (method instanceof BasicMethod.Cancel) {

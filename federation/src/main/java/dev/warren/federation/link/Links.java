@@ -3,10 +3,14 @@ package dev.warren.federation.link;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.node.Nodes;
+import dev.warren.broker.topology.Parameter;
+import dev.warren.codec.FieldTable;
 import dev.warren.concurrent.Futures;
+import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.link.LinkStatus.State;
 import io.vertx.core.Vertx;
@@ -166,6 +170,24 @@ public final class Links {
   /** Returns a link's definition as this node knows it, wherever it runs. */
   public @Nullable Link find(LinkId id) {
     return wanted.get(id);
+  }
+
+  /** Returns a value that a link has saved, wherever it runs, or a missing node. */
+  public JsonNode savedState(LinkId id, String name) {
+    return new LinkState(broker, id, thread).read(name);
+  }
+
+  /** Logs in to a broker as the operator's link would, and completes with its server properties. */
+  public CompletableFuture<FieldTable> probe(BrokerUri uri, String connectionName) {
+    Dialer dialer = newDialer();
+    return completedFuture(uri)
+        .thenComposeAsync(to -> dialer.dial(to, Parameter.OPERATOR, connectionName), dialer.loop())
+        .thenApplyAsync(
+            endpoint -> {
+              endpoint.close();
+              return endpoint.serverProperties();
+            },
+            dialer.loop());
   }
 
   public List<LinkStatus> localStatuses() {

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public final class Progress {
   private long forwarded;
   private long skipped;
   private long parked;
+  private long possibleRepeats;
   private Sample windowStart = new Sample(System.currentTimeMillis(), 0);
   private Sample lastWindowStart = windowStart;
   private volatile @Nullable String blockedReason;
@@ -41,6 +43,12 @@ public final class Progress {
 
   final AcceptedKinds acceptedKinds = new AcceptedKinds();
 
+  // The numbering of a pump that numbers a queue's messages itself.
+  final long ownSender = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+  long nextOwnNumber;
+
+  private @Nullable Repeats repeats;
+
   /**
    * Whether a failure has sent messages back to a source that counts deliveries, since the last
    * spooling.
@@ -55,6 +63,26 @@ public final class Progress {
     forwarded += moreForwarded;
     skipped += moreSkipped;
     parked += moreParked;
+  }
+
+  /** Returns the link's record of what it has passed on, which its first pump begins. */
+  Repeats repeats(PumpPlan plan) {
+    if (repeats == null) {
+      repeats = new Repeats(plan.window, plan.byPriority);
+      if (plan.followsInterruption) {
+        repeats.lostTrack();
+      }
+    }
+    return repeats;
+  }
+
+  synchronized void countPossibleRepeat() {
+    possibleRepeats++;
+  }
+
+  /** How many of the forwarded messages may have been forwarded before. */
+  public synchronized long possibleRepeats() {
+    return possibleRepeats;
   }
 
   /** Notes how many messages have yet to cross. */
@@ -130,6 +158,7 @@ public final class Progress {
         .put("forwarded", forwarded)
         .put("skipped", skipped)
         .put("parked", parked)
+        .put("repeats", possibleRepeats)
         .put("sender", countedSender)
         .put("below", countedBelow);
   }
@@ -140,6 +169,7 @@ public final class Progress {
       forwarded = counts.path("forwarded").asLong();
       skipped = counts.path("skipped").asLong();
       parked = counts.path("parked").asLong();
+      possibleRepeats = Math.max(possibleRepeats, counts.path("repeats").asLong());
       countedSender = counts.path("sender").asLong();
       countedBelow = counts.path("below").asLong();
       windowStart = new Sample(System.currentTimeMillis(), forwarded);

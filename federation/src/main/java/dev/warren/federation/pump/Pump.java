@@ -89,7 +89,7 @@ public final class Pump {
             ? new SourceStream(source, plan, spool, state)
             : plainQueue(spool);
     this.keepalive = new ExpiryKeepalive(source, plan.queue);
-    progress.setExactlyOnce(source.numbersLinks() && destination.numbersLinks());
+    progress.setExactlyOnce(sourceQueue.isNumbered() && destination.numbersLinks());
     Future<?> timer = loop.scheduleWithFixedDelay(this::tick, 0, TICK_MS, TimeUnit.MILLISECONDS);
     Futures.whenDone(
         ended,
@@ -111,7 +111,7 @@ public final class Pump {
 
   private SourceQueue plainQueue(@Nullable Spool queueSpool) {
     FieldTable arguments =
-        source.numbersLinks()
+        source.numbersLinks() && !plan.polls
             ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
             : plan.consumerArguments.without(LinkMethod.CONSUMER_ARGUMENT);
     return new SourceQueue(source, plan.queue, arguments, queueSpool);

@@ -12,6 +12,7 @@ import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.endpoint.LinkMessage;
 import dev.warren.federation.pump.HeldMessage.Outcome;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ final class PumpConsumer implements LinkChannel.Listener {
   private final ScheduledExecutorService loop;
   private final CoalescedTask wakeup;
   private final boolean numbered;
+  private final boolean numbersItself;
   private final boolean acksEarly;
 
   /**
@@ -53,6 +55,12 @@ final class PumpConsumer implements LinkChannel.Listener {
 
   private CompletableFuture<Void> stored = completedFuture(null);
   private @Nullable LinkChannel channel;
+  private @Nullable TrackedAcks trackedAcks;
+  private @Nullable Poller poller;
+
+  /** What has broken the source, while the confirms of what was taken from it are awaited. */
+  private @Nullable Throwable sourceFailure;
+
   private @Nullable CompletableFuture<?> deliveriesEnded;
   private @Nullable String spoolBlockedReason;
   private Spooling spooling = Spooling.NOT_BEGUN;
@@ -89,9 +97,12 @@ final class PumpConsumer implements LinkChannel.Listener {
     this.wakeup = new CoalescedTask(loop, this::advance, this::fail);
     this.numbered = sourceQueue.isNumbered() && destination.numbersLinks();
     this.acksEarly = !numbered && plan.ackMode != AckMode.ON_CONFIRM;
-    this.spoolsAtOnce = progress.wasInterrupted && sourceQueue.spool() != null;
+    this.numbersItself = !numbered && plan.numbersItself;
+    this.spoolsAtOnce =
+        progress.wasInterrupted && sourceQueue.spool() != null && !plan.skipsRepeats;
     this.publisher =
-        new PumpPublisher(destination, plan, numbered, progress.acceptedKinds, loop, wakeup);
+        new PumpPublisher(
+            destination, plan, numbered || numbersItself, progress.acceptedKinds, loop, wakeup);
   }
 
   CompletableFuture<?> start() {
@@ -114,6 +125,15 @@ final class PumpConsumer implements LinkChannel.Listener {
     Futures.onFailure(opened.closed(), this::fail);
     if (closing) {
       opened.close();
+      return opened.closed();
+    }
+    boolean readsSpool = sourceQueue.endsWhenEmpty();
+    if (plan.skipsRepeats && !numbered && !readsSpool) {
+      trackedAcks = new TrackedAcks(progress.repeats(plan), progress, opened, sourceQueue.queue);
+    }
+    if (plan.polls && !readsSpool) {
+      poller = new Poller(opened, sourceQueue.queue);
+      return completedFuture(null);
     }
     int prefetch =
         (int) Math.max(1, Math.min(spoolsAtOnce ? 1 : window, plan.limit - progress.done()));
@@ -137,9 +157,14 @@ final class PumpConsumer implements LinkChannel.Listener {
       return;
     }
     long mark = sourceQueue.receive(message);
-    boolean handled = sourceQueue.isHandled(mark);
+    boolean handled =
+        trackedAcks == null ? sourceQueue.isHandled(mark) : trackedAcks.isRepeat(message);
+    if (numbersItself && !handled) {
+      sender = sourceQueue.sender(progress);
+      number = sourceQueue.number(mark, progress);
+    }
     boolean counted =
-        sourceQueue.isNumbered()
+        (sourceQueue.isNumbered() || numbersItself)
             && sender == progress.countedSender
             && number < progress.countedBelow;
     HeldMessage held = new HeldMessage(message, sender, number, mark, handled || counted);
@@ -273,6 +298,9 @@ final class PumpConsumer implements LinkChannel.Listener {
 
   /** Makes a consumer that ends with its queue check whether that is empty. */
   void checkForEnd() {
+    if (poller != null) {
+      poller.retry();
+    }
     mayBeEmpty = sourceQueue.endsWhenEmpty();
     wakeup.run();
   }
@@ -287,7 +315,11 @@ final class PumpConsumer implements LinkChannel.Listener {
     }
     if (closing) {
       return;
+    } else if (sourceFailure != null) {
+      fail(sourceFailure);
+      return;
     }
+    poll();
     acknowledge(acksEarly ? Math.max(doneUpTo, publisher.publishedUpTo) : doneUpTo);
     String blocked = blockedReason();
     progress.setBlockedReason(blocked);
@@ -308,6 +340,17 @@ final class PumpConsumer implements LinkChannel.Listener {
     }
   }
 
+  private void poll() {
+    if (poller != null
+        && poller.isReady()
+        && taking
+        && sending
+        && heldMessages.size() < window
+        && hasRoom()) {
+      failWith(poller.fetch().thenRun(wakeup));
+    }
+  }
+
   private void endIfEmpty(Method answer) {
     if (((QueueMethod.DeclareOk) answer).messageCount() == 0 && heldMessages.size() == 0) {
       cancelled();
@@ -320,7 +363,10 @@ final class PumpConsumer implements LinkChannel.Listener {
       return;
     }
     ackedUpTo = upTo;
-    if (plan.checkpoint == null) {
+    if (trackedAcks != null) {
+      trackedAcks.ack(upTo);
+      return;
+    } else if (plan.checkpoint == null) {
       open.ack(upTo, true);
       return;
     }
@@ -378,6 +424,8 @@ final class PumpConsumer implements LinkChannel.Listener {
     if (open == null) {
       ended.complete(null);
       return;
+    } else if (trackedAcks != null) {
+      trackedAcks.flush();
     }
     CompletableFuture<?> cancelled =
         cancelsOnClose
@@ -405,6 +453,15 @@ final class PumpConsumer implements LinkChannel.Listener {
   }
 
   void fail(Throwable reason) {
+    if (trackedAcks != null && !closing) {
+      countDone();
+      // Only with its confirms does it know which messages to skip when they come again.
+      if (!publisher.isIdle() || (sending && heldMessages.size() > 0 && blockedReason() == null)) {
+        sourceFailure = Objects.requireNonNullElse(sourceFailure, reason);
+        taking = false;
+        return;
+      }
+    }
     progress.wasInterrupted |= sourceQueue.spool() != null && heldMessages.size() > 0;
     releaseAll();
     if (channel != null) {
@@ -412,8 +469,15 @@ final class PumpConsumer implements LinkChannel.Listener {
     }
     Futures.whenDone(
         stored,
-        (done, failure) ->
-            ended.completeExceptionally(Failures.at(sourceQueue.endpoint.uri(), reason)));
+        (done, failure) -> {
+          if (trackedAcks != null) {
+            boolean spooled = spooling != Spooling.NOT_BEGUN;
+            trackedAcks.abandon(
+                spooled && failure == null ? lastTag : doneUpTo,
+                spooled ? lastTag : publisher.publishedUpTo);
+          }
+          ended.completeExceptionally(Failures.at(sourceQueue.endpoint.uri(), reason));
+        });
   }
 
   private void releaseAll() {

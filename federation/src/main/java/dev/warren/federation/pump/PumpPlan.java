@@ -30,6 +30,12 @@ public final class PumpPlan {
   long limit = Long.MAX_VALUE;
   boolean dropsUnroutable;
   boolean mayBeStream;
+  boolean polls;
+  boolean numbersItself;
+  long streamSender;
+  boolean skipsRepeats;
+  boolean byPriority;
+  boolean followsInterruption;
   @Nullable Parking parking;
   @Nullable Supplier<CompletableFuture<?>> checkpoint;
   HoldCheck holdCheck = message -> null;
@@ -91,6 +97,38 @@ public final class PumpPlan {
   /** Says that the queue may be a stream, since the link has not declared it itself. */
   public PumpPlan mayBeStream() {
     mayBeStream = true;
+    return this;
+  }
+
+  /**
+   * Numbers the messages itself if the source does not, for a destination that is a Warren. That
+   * keeps their order through a refusal, and takes a stream's records exactly once.
+   *
+   * @param senderOfStream stands for the stream's offsets, and outlasts restarts
+   */
+  public PumpPlan numberItself(long senderOfStream) {
+    numbersItself = true;
+    streamSender = senderOfStream;
+    return this;
+  }
+
+  /**
+   * Skips what a source that does not number its messages delivers a second time, and counts what
+   * may be such a repeat.
+   *
+   * @param hasPriorities whether the queue has
+   * @param interrupted whether the link's last pump, perhaps on another node, did not end in order
+   */
+  public PumpPlan skipRepeats(boolean hasPriorities, boolean interrupted) {
+    skipsRepeats = true;
+    byPriority = hasPriorities;
+    followsInterruption = interrupted;
+    return this;
+  }
+
+  /** Fetches from another broker with {@code basic.get}, and not as a consumer. */
+  public PumpPlan poll() {
+    polls = true;
     return this;
   }
 

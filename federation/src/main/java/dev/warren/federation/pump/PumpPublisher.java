@@ -184,6 +184,10 @@ final class PumpPublisher implements LinkChannel.Listener {
         acceptedKinds.add(next.message);
         send(open, waiting.removeFirst());
       } else if (numbered && (next.number != nextNumber || next.sender != sender)) {
+        if (plan.numbersItself && !isIdle()) {
+          // A new numbering declares all lower numbers done, and one of those may yet be refused.
+          return;
+        }
         sender = next.sender;
         nextNumber = next.number;
         await(

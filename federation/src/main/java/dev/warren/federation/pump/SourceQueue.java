@@ -49,6 +49,16 @@ class SourceQueue {
     return UNMARKED;
   }
 
+  /** The sender under which a pump that numbers messages itself sends this queue's. */
+  long sender(Progress progress) {
+    return progress.ownSender;
+  }
+
+  /** Gives such a pump the number for the message with this mark. */
+  long number(long mark, Progress progress) {
+    return progress.nextOwnNumber++;
+  }
+
   /** Whether an earlier consumer has dealt with this message. */
   boolean isHandled(long mark) {
     return false;

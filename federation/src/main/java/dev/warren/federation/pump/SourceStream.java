@@ -33,6 +33,9 @@ final class SourceStream extends SourceQueue {
   /** Until a record has come, only the time says where the link began. */
   private long sinceSeconds;
 
+  /** Changes when the stream is read anew, since its offsets then stand for other records. */
+  private long sender;
+
   private boolean awaitsRecord;
   private int silentTicks;
   private CompletableFuture<Void> saved = completedFuture(null);
@@ -40,6 +43,7 @@ final class SourceStream extends SourceQueue {
   SourceStream(Endpoint source, PumpPlan plan, @Nullable Spool spool, SavedState state) {
     super(source, plan.queue, plan.consumerArguments, spool);
     this.state = state;
+    this.sender = plan.streamSender;
     JsonNode position = state.read(STATE);
     boolean sameBroker =
         position.path("site").asText().equals(source.site())
@@ -50,6 +54,7 @@ final class SourceStream extends SourceQueue {
       offset = position.path("offset").asLong();
       handled = position.path("crossed").asBoolean();
       sinceSeconds = position.path("since").asLong();
+      sender = position.path("sender").asLong(sender);
     }
   }
 
@@ -104,6 +109,16 @@ final class SourceStream extends SourceQueue {
   }
 
   @Override
+  long sender(Progress progress) {
+    return sender;
+  }
+
+  @Override
+  long number(long mark, Progress progress) {
+    return mark;
+  }
+
+  @Override
   boolean isHandled(long mark) {
     return handled && mark != UNMARKED && mark <= offset;
   }
@@ -125,6 +140,7 @@ final class SourceStream extends SourceQueue {
       return false;
     }
     offset = 0;
+    sender++;
     handled = false;
     awaitsRecord = false;
     return true;
@@ -152,7 +168,8 @@ final class SourceStream extends SourceQueue {
             .put("queue", queue)
             .put("offset", offset)
             .put("crossed", handled)
-            .put("since", sinceSeconds);
+            .put("since", sinceSeconds)
+            .put("sender", sender);
     saved = saved.thenCompose(earlier -> state.write(STATE, position));
     return saved;
   }

@@ -46,6 +46,7 @@ public final class LinkRoutes {
     routes.get("/api/health/checks/links", VIEW).blocking(this::check);
     new ShovelRoutes(this, links).declare(routes);
     new FederationRoutes(this, links).declare(routes);
+    new MigrationRoutes(links).declare(routes);
   }
 
   /** Call this last. A request that may have removed a link is answered once that has stopped. */
@@ -57,6 +58,7 @@ public final class LinkRoutes {
             "policy.put",
             "policy.delete",
             "shovel.delete",
+            "migration.put",
             "mesh_peer.delete",
             "definitions.import",
             "vhost.delete",
@@ -121,7 +123,7 @@ public final class LinkRoutes {
     return HealthAnswer.of(reason, "links", failing.stream().map(LinkRoutes::json).toList());
   }
 
-  private static ObjectNode json(LinkStatus link) {
+  static ObjectNode json(LinkStatus link) {
     ObjectNode json =
         Json.object()
             .put("kind", link.id().kind())

@@ -1,0 +1,108 @@
+package dev.warren.federation.pump;
+
+import dev.warren.concurrent.Futures;
+import dev.warren.federation.endpoint.LinkChannel;
+import dev.warren.federation.endpoint.LinkMessage;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * Sends one consumer's acks so that {@link Repeats} can tell what comes back after a lost
+ * connection. One ack is under way at a time, and it leaves out the newest message. So the source
+ * owes the link a message for as long as an ack of several may be lost.
+ */
+final class TrackedAcks {
+  private record Delivery(long tag, long fingerprint, int priority, boolean repeat) {}
+
+  private final Repeats repeats;
+  private final Progress progress;
+  private final LinkChannel channel;
+  private final String queue;
+  private final Fingerprint fingerprint = new Fingerprint();
+  private final Deque<Delivery> pending = new ArrayDeque<>();
+  private long doneUpTo;
+  private long ackedUpTo;
+  private boolean underWay;
+
+  TrackedAcks(Repeats repeats, Progress progress, LinkChannel channel, String queue) {
+    this.repeats = repeats;
+    this.progress = progress;
+    this.channel = channel;
+    this.queue = queue;
+    repeats.resume();
+  }
+
+  /** Call this for each delivery that is taken. Returns whether it has been passed on before. */
+  boolean isRepeat(LinkMessage message) {
+    long print = fingerprint.of(message);
+    int priority = message.properties().priority();
+    Repeats.Verdict verdict = repeats.judge(print, priority, message.redelivered());
+    boolean repeat = verdict == Repeats.Verdict.REPEAT;
+    if (repeat) {
+      progress.count(0, 1, 0);
+    } else if (verdict == Repeats.Verdict.UNSURE) {
+      progress.countPossibleRepeat();
+    }
+    pending.add(new Delivery(message.deliveryTag(), print, priority, repeat));
+    return repeat;
+  }
+
+  /** Acknowledges up to this tag, now or soon. */
+  void ack(long upTo) {
+    recordUpTo(upTo);
+    sendNext();
+  }
+
+  private void recordUpTo(long tag) {
+    while (!pending.isEmpty() && pending.getFirst().tag <= tag) {
+      Delivery done = pending.removeFirst();
+      repeats.passedOn(done.fingerprint, done.priority);
+      doneUpTo = done.tag;
+    }
+  }
+
+  private void sendNext() {
+    boolean onlyNewestLeft = ackedUpTo == doneUpTo - 1 && pending.isEmpty();
+    long upTo = onlyNewestLeft ? doneUpTo : doneUpTo - 1;
+    if (underWay || upTo <= ackedUpTo) {
+      return;
+    }
+    send(upTo);
+    underWay = true;
+    // An ack has no answer, but the channel has read it once it answers this. A failure ends the
+    // consumer.
+    Futures.onSuccess(
+        channel.call(Pump.passiveDeclare(queue)),
+        ok -> {
+          underWay = false;
+          sendNext();
+        });
+  }
+
+  private void send(long upTo) {
+    repeats.acknowledged(upTo - ackedUpTo);
+    ackedUpTo = upTo;
+    channel.ack(upTo, true);
+  }
+
+  /** Sends what it has held back, before the channel is closed. */
+  void flush() {
+    if (doneUpTo > ackedUpTo) {
+      send(doneUpTo);
+    }
+  }
+
+  /**
+   * Records where a broken consumer had come to.
+   *
+   * @param safeUpTo the last delivery that is known to be stored
+   * @param sentUpTo the last one that may be
+   */
+  void abandon(long safeUpTo, long sentUpTo) {
+    recordUpTo(safeUpTo);
+    if (pending.stream().anyMatch(each -> each.repeat || each.tag <= sentUpTo)) {
+      repeats.lostTrack();
+    }
+    pending.clear();
+  }
+}
