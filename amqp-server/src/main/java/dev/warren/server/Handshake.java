@@ -80,6 +80,9 @@ final class Handshake {
             .put("warren_product", "Warren")
             .put("warren_version", options.version())
             .build();
+    for (var property : options.properties().entrySet()) {
+      properties = properties.with(property.getKey(), FieldValue.of(property.getValue()));
+    }
     return new ConnectionMethod.Start(
         0, 9, properties, String.join(" ", login.mechanisms()), "en_US");
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Authenticates a client by its password or its certificate. */
 final class Login {
   private static final String EXTERNAL = "EXTERNAL";
+  private static final String ANONYMOUS = "ANONYMOUS";
 
   /**
    * The outcome of a login attempt.
@@ -51,7 +52,8 @@ final class Login {
     } else if (mechanism.equals(EXTERNAL)) {
       return CompletableFuture.completedFuture(byCertificate());
     }
-    Sasl.Credentials given = Sasl.read(mechanism, response);
+    Credentials given =
+        mechanism.equals(ANONYMOUS) ? options.anonymous() : Sasl.read(mechanism, response);
     if (given == null) {
       return CompletableFuture.completedFuture(new Result("", "malformed response"));
     }

@@ -9,12 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a name and password out of a client's SASL response. */
 final class Sasl {
-  record Credentials(String user, String password) {
-    @Override
-    public String toString() {
-      return user;
-    }
-  }
 
   private Sasl() {}
 

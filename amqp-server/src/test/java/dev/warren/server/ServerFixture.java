@@ -13,6 +13,7 @@ import dev.warren.server.tls.CertificateName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,10 +42,12 @@ abstract class ServerFixture extends LiveBroker {
                 MAX_CONNECTIONS,
                 HANDSHAKE_TIMEOUT,
                 List.of("PLAIN", "AMQPLAIN", "EXTERNAL"),
+                null,
                 Set.of("local"),
                 new CertificateName.Common(),
                 "here",
-                "1.0"));
+                "1.0",
+                Map.of()));
   }
 
   final void addUser(String name) {

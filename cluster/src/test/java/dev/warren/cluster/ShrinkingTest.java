@@ -63,7 +63,11 @@ class ShrinkingTest {
             List.of(
                 new Change.PutVhost(VhostDefinition.named("/")),
                 new Change.PutUser(
-                    new User(LiveNode.USER, PasswordHash.of("any"), List.of(), FieldTable.EMPTY)),
+                    new User(
+                        LiveNode.USER,
+                        PasswordHash.ofWellKnown("any"),
+                        List.of(),
+                        FieldTable.EMPTY)),
                 new Change.PutPermission(new Permission("/", LiveNode.USER, ".*", ".*", ".*")),
                 new Change.Seeded()))
         .join();

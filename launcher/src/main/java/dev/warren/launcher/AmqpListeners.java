@@ -74,9 +74,11 @@ final class AmqpListeners {
         settings.protocol().connectionMax(),
         settings.protocol().handshakeTimeout(),
         settings.access().mechanisms(),
+        settings.access().anonymous().orElse(null),
         settings.access().loopbackUsers(),
         settings.access().certificateName(),
         settings.identity().clusterName(),
-        Warren.version());
+        Warren.version(),
+        settings.labels().serverProperties());
   }
 }

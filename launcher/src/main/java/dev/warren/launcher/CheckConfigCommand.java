@@ -40,6 +40,7 @@ final class CheckConfigCommand implements Callable<Integer> {
       Tls.open(tls).close();
       Terminal.say("The certificate in " + tls.certFile() + " can be served.");
     }
+    settings.linkDefaults().tls().check();
     List<Path> definitions = settings.bootImport().paths();
     if (!definitions.isEmpty()) {
       new DefinitionFiles(definitions)

@@ -8,12 +8,13 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Document;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Topology;
+import dev.warren.cli.terminal.Terminal;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.management.definitions.Import;
 import dev.warren.management.definitions.ImportPlan;
 import dev.warren.management.definitions.StartImport;
-import dev.warren.queues.definition.QueueType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +77,7 @@ final class DefinitionFiles {
             documents ->
                 StartImport.check(
                     broker.topology(),
-                    broker.services().limits().defaultQueueType(),
+                    broker.services().rules(),
                     broker.nodes().self(),
                     contents.values(),
                     documents));
@@ -94,18 +94,18 @@ final class DefinitionFiles {
    * null.
    */
   ImportPlan check(Broker broker, @Nullable String vhost) throws IOException {
-    return check(broker.topology(), broker.services().limits().defaultQueueType(), vhost);
+    return check(broker.topology(), broker.services().rules(), vhost);
   }
 
   ImportPlan checkForNewNode(Settings settings, @Nullable String vhost) throws IOException {
-    QueueType type = Objects.requireNonNull(QueueType.named(settings.queues().defaultType()));
-    return check(new Topology(), type, vhost);
+    return check(new Topology(), settings.rules(), vhost);
   }
 
   /** Merges all files into one object, so that one request imports all or none. */
   JsonNode merged() throws IOException {
     ObjectNode all = JsonNodeFactory.instance.objectNode();
     for (Document document : documents()) {
+      document.warnings().forEach(Terminal::note);
       for (Map.Entry<String, JsonNode> field : document.root().properties()) {
         JsonNode earlier = all.putIfAbsent(field.getKey(), field.getValue());
         if (earlier instanceof ArrayNode list && field.getValue() instanceof ArrayNode more) {
@@ -129,13 +129,13 @@ final class DefinitionFiles {
     }
   }
 
-  private ImportPlan check(Topology live, QueueType defaultType, @Nullable String vhost)
+  private ImportPlan check(Topology live, NodeRules rules, @Nullable String vhost)
       throws IOException {
     return checked(
         documents ->
             vhost == null
-                ? Import.check(live, defaultType, documents)
-                : Import.checkForVhost(live, defaultType, vhost, documents));
+                ? Import.check(live, rules, documents)
+                : Import.checkForVhost(live, rules, vhost, documents));
   }
 
   private ImportPlan checked(Function<List<Document>, ImportPlan> check) throws IOException {

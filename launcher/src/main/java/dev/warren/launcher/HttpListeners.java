@@ -38,6 +38,7 @@ final class HttpListeners {
             new ManagementOptions(
                 Warren.version(),
                 settings.identity().clusterName(),
+                settings.labels().nodeTags(),
                 dataDir,
                 settings.access().loopbackUsers(),
                 management.maxBodyBytes(),

@@ -1,10 +1,14 @@
 package dev.warren.launcher;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.User;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.launcher.settings.BootImport;
@@ -12,7 +16,9 @@ import dev.warren.launcher.settings.FirstStart;
 import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +35,7 @@ final class InitialDefinitions {
     } else if (!broker.topology().isSeeded()) {
       createDefaults(broker, settings.firstStart());
     }
+    setClusterTags(broker, settings.labels().clusterTags());
   }
 
   /** Imports the files. An error stops only a new node, since any other may hold messages. */
@@ -47,21 +54,34 @@ final class InitialDefinitions {
 
   private static void createDefaults(Broker broker, FirstStart first) {
     String password = first.password().reveal();
+    NodeRules rules = broker.services().rules();
     PasswordHash hash =
-        first.isGuest() ? PasswordHash.ofWellKnown(password) : PasswordHash.of(password);
+        first.isGuest() && rules.passwordHashing() == PasswordHash.Algorithm.PBKDF2
+            ? PasswordHash.ofWellKnown(password)
+            : PasswordHash.of(rules.passwordHashing(), password);
     User user = new User(first.user(), hash, first.tags(), FieldTable.EMPTY);
     FirstStart.Permissions may = first.permissions();
     Permission permission =
         new Permission(first.vhost(), first.user(), may.configure(), may.write(), may.read());
-    broker
-        .topologyLog()
-        .commit(
-            List.of(
-                new Change.PutVhost(VhostDefinition.named(first.vhost())),
-                new Change.PutUser(user),
-                new Change.PutPermission(permission),
-                new Change.Seeded()))
-        .join();
+    VhostDefinition vhost = VhostDefinition.named(first.vhost());
+    List<Change> changes =
+        new ArrayList<>(List.of(new Change.PutVhost(vhost), new Change.PutUser(user)));
+    changes.addAll(rules.defaultsFor(vhost, first.user()::equals));
+    changes.add(new Change.PutPermission(permission));
+    changes.add(new Change.Seeded());
+    broker.topologyLog().commit(changes).join();
     broker.logins().remember(user, password);
+  }
+
+  private static void setClusterTags(Broker broker, Map<String, String> tags) {
+    if (tags.isEmpty()) {
+      return;
+    }
+    ObjectNode value = JsonNodeFactory.instance.objectNode();
+    tags.forEach(value::put);
+    Parameter wanted = new Parameter(Parameter.GLOBAL, "", "cluster_tags", value.toString());
+    if (!wanted.equals(broker.topology().parameter(Parameter.GLOBAL, "", wanted.name()))) {
+      broker.topologyLog().commit(List.of(new Change.PutParameter(wanted))).join();
+    }
   }
 }

@@ -20,7 +20,6 @@ import dev.warren.federation.upstream.Federation;
 import dev.warren.federation.webhook.Webhooks;
 import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
-import dev.warren.queues.definition.QueueType;
 import dev.warren.storage.DamagedJournalException;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -29,7 +28,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -66,8 +64,9 @@ final class Node implements AutoCloseable {
             vertx,
             broker,
             settings.identity().clusterName(),
-            new LoopbackUsers(settings.access().loopbackUsers()));
-    this.shovels = new Shovels(links, broker.topology());
+            new LoopbackUsers(settings.access().loopbackUsers()),
+            settings.linkDefaults().tls());
+    this.shovels = new Shovels(links, broker.topology(), settings.linkDefaults().predeclared());
     links.supply(() -> Federation.links(broker.topology()));
     links.supply(Webhooks.in(broker.topology())::all);
     this.mesh = new Mesh(broker);
@@ -162,7 +161,7 @@ final class Node implements AutoCloseable {
         new ClientLimits(
             settings.protocol().maxMessageBytes(),
             settings.queues().consumerTimeout().toMillis(),
-            Objects.requireNonNull(QueueType.named(settings.queues().defaultType()))),
+            settings.rules()),
         settings.alarms().diskFreeLimit().bytes(memory),
         settings.alarms().memoryHighWatermark().bytes(memory));
   }

@@ -8,9 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1String;
+import org.bouncycastle.asn1.ASN1TaggedObject;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.OtherName;
 import org.jspecify.annotations.Nullable;
 
 /** Selects the name in a client's certificate that is taken as the user name. */
@@ -63,6 +66,7 @@ public sealed interface CertificateName {
   record Alternative(Type type, int index) implements CertificateName {
     /** The kinds of name, with their tags in RFC 5280. */
     public enum Type {
+      OTHER_NAME(0),
       EMAIL(1),
       DNS(2),
       URI(6),
@@ -88,9 +92,24 @@ public sealed interface CertificateName {
           : names.stream()
               .filter(name -> name.get(0).equals(type.tag))
               .skip(index)
-              .map(name -> name.get(1).toString())
+              .limit(1)
+              .map(
+                  name ->
+                      name.get(1) instanceof byte[] other
+                          ? otherName(other)
+                          : name.get(1).toString())
+              .filter(name -> !name.isEmpty())
               .findFirst()
               .orElse(null);
+    }
+
+    /** Returns the text in an encoded OtherName, which JDKs wrap in one tag or in two. */
+    private static String otherName(byte[] encoded) {
+      ASN1Encodable value = OtherName.getInstance(encoded).getValue();
+      if (value instanceof ASN1TaggedObject tagged) {
+        value = tagged.getBaseObject();
+      }
+      return value instanceof ASN1String text ? text.getString() : "";
     }
   }
 }

@@ -15,8 +15,9 @@ final class Ciphers {
    * Returns the suites configured by OpenSSL or standard name, or by default those with forward
    * secrecy.
    */
-  static List<String> choose(TlsOptions options) throws GeneralSecurityException, IOException {
-    List<String> asked = options.ciphers();
+  static List<String> choose(String prefix, List<String> asked)
+      throws GeneralSecurityException, IOException {
+
     SSLContext jdk = SSLContext.getInstance("TLS");
     jdk.init(null, new TrustManager[0], null);
     List<String> known = List.of(jdk.getDefaultSSLParameters().getCipherSuites());
@@ -29,8 +30,7 @@ final class Ciphers {
             .filter(name -> name != null && known.contains(name))
             .toList();
     if (usable.isEmpty()) {
-      throw new IOException(
-          options.prefix() + ".ciphers names no cipher suite that this JDK offers");
+      throw new IOException(prefix + ".ciphers names no cipher suite that this JDK offers");
     }
     return usable;
   }

@@ -1,6 +1,7 @@
 package dev.warren.server.tls;
 
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
@@ -8,46 +9,94 @@ import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLParameters;
 
-/** Sets up TLS for a connection that this node opens. It reads the PEM files anew each time. */
-public final class DiallingTls {
-  private DiallingTls() {}
+/**
+ * Sets up TLS for the connections that this node opens. It reads the PEM files anew each time.
+ *
+ * @param defaults the options of a URI that does not give them
+ * @param protocols by their JDK names
+ * @param ciphers as in {@link TlsOptions}, but none means the JDK's
+ */
+public record DiallingTls(
+    Map<String, String> defaults, List<String> protocols, List<String> ciphers) {
+  /** The prefix of the settings that these come from. */
+  public static final String SETTINGS = "amqp_client.ssl_options";
+
+  public static final DiallingTls DEFAULT =
+      new DiallingTls(Map.of(), List.of("TLSv1.3", "TLSv1.2"), List.of());
+
+  /** Reads the default files, and throws if one cannot be used. */
+  public void check() throws IOException {
+    context(defaults);
+  }
 
   /**
    * Verifies the peer's chain and name, unless told otherwise. It reads files, and so blocks.
    *
-   * @param options by the names that they have in a URI's query
+   * @param query options by the names that they have in a URI's query
    */
-  public static SslHandler newHandler(String host, int port, Map<String, String> options)
+  public SslHandler newHandler(String host, int port, Map<String, String> query)
       throws IOException {
-    SslContextBuilder builder = SslContextBuilder.forClient().sslProvider(SslProvider.JDK);
-    boolean verifies = !"verify_none".equals(options.get("verify"));
-    String authorities = options.get("cacertfile");
-    if (!verifies) {
-      builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
-    } else if (authorities != null) {
-      builder.trustManager(PemFile.read("cacertfile", Path.of(authorities)).certificates());
-    }
-    String certificate = options.get("certfile");
-    if (certificate != null) {
-      PemFile key = PemFile.read("keyfile", Path.of(options.getOrDefault("keyfile", certificate)));
-      builder.keyManager(
-          key.key(options.getOrDefault("password", ""), "the URI's password parameter"),
-          PemFile.read("certfile", Path.of(certificate)).certificates());
-    }
+    Map<String, String> options = new HashMap<>(defaults);
+    options.putAll(query);
     String indicated = options.getOrDefault("server_name_indication", host);
     boolean indicates = !indicated.equals("disable");
     String name = indicates ? indicated : host;
-    SslHandler handler = builder.build().newHandler(ByteBufAllocator.DEFAULT, name, port);
+    SslHandler handler = context(options).newHandler(ByteBufAllocator.DEFAULT, name, port);
     SSLParameters parameters = handler.engine().getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm(verifies ? "HTTPS" : "");
+    parameters.setEndpointIdentificationAlgorithm(verifies(options) ? "HTTPS" : "");
     boolean isAddress = NetUtil.isValidIpV4Address(name) || NetUtil.isValidIpV6Address(name);
     parameters.setServerNames(indicates && !isAddress ? List.of(new SNIHostName(name)) : List.of());
     handler.engine().setSSLParameters(parameters);
     return handler;
+  }
+
+  private SslContext context(Map<String, String> options) throws IOException {
+    SslContextBuilder builder =
+        SslContextBuilder.forClient().sslProvider(SslProvider.JDK).protocols(protocols);
+    if (!ciphers.isEmpty()) {
+      try {
+        builder.ciphers(Ciphers.choose(SETTINGS, ciphers));
+      } catch (GeneralSecurityException e) {
+        throw new IOException("this JDK offers no TLS", e);
+      }
+    }
+    String authorities = options.get("cacertfile");
+    if (!verifies(options)) {
+      builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
+    } else if (authorities != null) {
+      builder.trustManager(read("cacertfile", authorities).certificates());
+    }
+    String certificate = options.get("certfile");
+    if (certificate != null) {
+      PemFile key = read("keyfile", options.getOrDefault("keyfile", certificate));
+      builder.keyManager(
+          key.key(
+              options.getOrDefault("password", ""),
+              "the URI's password parameter or " + SETTINGS + ".password"),
+          read("certfile", certificate).certificates());
+    }
+    return builder.build();
+  }
+
+  private PemFile read(String option, String file) throws IOException {
+    return PemFile.read(
+        file.equals(defaults.get(option)) ? SETTINGS + "." + option : option, Path.of(file));
+  }
+
+  private static boolean verifies(Map<String, String> options) {
+    return !"verify_none".equals(options.get("verify"));
+  }
+
+  /** Leaves out the password. */
+  @Override
+  public String toString() {
+    return "TLS with " + defaults.keySet();
   }
 }

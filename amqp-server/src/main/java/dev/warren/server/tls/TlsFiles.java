@@ -50,7 +50,7 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
           SslContextBuilder.forServer(privateKey, chain)
               .sslProvider(SslProvider.JDK)
               .protocols(options.protocols())
-              .ciphers(Ciphers.choose(options))
+              .ciphers(Ciphers.choose(options.prefix(), options.ciphers()))
               .clientAuth(options.clientAuth())
               .sessionCacheSize(CACHED_SESSIONS);
       if (!trusted.isEmpty()) {

@@ -57,19 +57,12 @@ public record PasswordHash(@Tag("algorithm") Algorithm algorithm, @Tag("base64")
     }
   }
 
-  /** Hashes a new password. This is slow on purpose: keep it off event loops. */
-  public static PasswordHash of(String password) {
-    return of(Algorithm.PBKDF2, password);
-  }
-
   /** Hashes a password that everybody knows, quickly, since no slow hash would protect it. */
   public static PasswordHash ofWellKnown(String password) {
     return of(Algorithm.SHA256, password);
   }
 
-  /**
-   * Hashes with a given salt, to tell whether a password has changed. It is as slow as {@link #of}.
-   */
+  /** Hashes with a given salt, to tell whether a password has changed. It is slow on purpose. */
   public static PasswordHash repeatable(String password, byte[] salt) {
     return of(Algorithm.PBKDF2, Arrays.copyOf(salt, Algorithm.PBKDF2.saltBytes), password);
   }

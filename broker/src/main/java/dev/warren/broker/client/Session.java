@@ -103,17 +103,16 @@ public final class Session {
   }
 
   /**
-   * Opens a channel, or throws if the user has too many.
+   * Opens a channel, or throws if the user or the node has too many.
    *
    * @param number what error texts call it
    */
   public Channel openChannel(int number, ChannelListener channelListener) {
     User known = context.services.topology().user(user());
-    if (known != null) {
-      registry.channelOpened(known);
-    } else if (!context.access.isOperator()) {
+    if (known == null && !context.access.isOperator()) {
       throw Refusals.notAllowed("user '" + user() + "' is deleted");
     }
+    registry.channelOpened(context, known);
     Channel channel = new Channel(context, queues, number, channelListener, this::closed);
     channels.add(channel);
     countChurn(Count.CHANNEL_CREATED);
@@ -122,7 +121,7 @@ public final class Session {
 
   private void closed(Channel channel) {
     channels.remove(channel);
-    registry.channelClosed(user());
+    registry.channelClosed(context);
     countChurn(Count.CHANNEL_CLOSED);
   }
 

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
@@ -51,6 +52,7 @@ public final class Sessions implements TopologyListener {
   private final LimitedCounts connectionsByVhost = new LimitedCounts();
   private final LimitedCounts connectionsByUser = new LimitedCounts();
   private final LimitedCounts channelsByUser = new LimitedCounts();
+  private final AtomicInteger channelsOfConnections = new AtomicInteger();
   private volatile MeshAcceptor meshAcceptor =
       session -> {
         throw Refusals.precondition("this broker takes no part in an event mesh");
@@ -143,7 +145,21 @@ public final class Sessions implements TopologyListener {
     }
   }
 
-  void channelOpened(User user) {
+  /** Counts a channel, or throws if the node or the user, where there is one, has too many. */
+  void channelOpened(SessionContext session, @Nullable User user) {
+    if (user != null) {
+      countChannel(user);
+    }
+    int limit = session.services.rules().counts().channelsPerNode();
+    if (session.listener.isConnection() && channelsOfConnections.incrementAndGet() > limit) {
+      channelClosed(session);
+      throw notAllowed(
+          "number of channels opened on node '%s' has reached the maximum allowed limit of (%d)"
+              .formatted(session.services.runtime().nodes().self(), limit));
+    }
+  }
+
+  private void countChannel(User user) {
     channelsByUser.add(
         user.name(),
         user.limits(),
@@ -153,8 +169,11 @@ public final class Sessions implements TopologyListener {
                 .formatted(user.name(), limit));
   }
 
-  void channelClosed(String user) {
-    channelsByUser.remove(user);
+  void channelClosed(SessionContext session) {
+    channelsByUser.remove(session.user());
+    if (session.listener.isConnection()) {
+      channelsOfConnections.decrementAndGet();
+    }
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.warren.broker.session.DeliverySource;
 import dev.warren.broker.session.Names;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.session.ShardLink;
+import dev.warren.broker.topology.Feature;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.FieldTable;
@@ -65,7 +66,8 @@ public final class Consuming {
   }
 
   /** As in RabbitMQ, a prefetch for later consumers also lifts the channel's own. */
-  public void qos(int prefetch, boolean wholeChannel) {
+  public void qos(int prefetch, boolean global) {
+    boolean wholeChannel = global && session.services.rules().permits(Feature.GLOBAL_QOS);
     if (!wholeChannel) {
       consumerPrefetch = prefetch;
     }
@@ -80,8 +82,11 @@ public final class Consuming {
   }
 
   public String checkTag(String requested) {
+    int limit = session.services.rules().counts().consumersPerChannel();
     if (byTag.containsKey(requested)) {
       throw Refusals.notAllowed("attempt to reuse consumer tag '" + requested + "'");
+    } else if (byTag.size() >= limit) {
+      throw Refusals.notAllowed("reached maximum (" + limit + ") of consumers per channel");
     } else if (session.consumers.size() >= MAX_CONSUMERS) {
       throw Refusals.notAllowed("a connection can have at most " + MAX_CONSUMERS + " consumers");
     }

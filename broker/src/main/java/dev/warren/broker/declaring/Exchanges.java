@@ -55,6 +55,8 @@ public final class Exchanges {
       throw accessRefused("exchange name '" + name + "' contains reserved prefix 'amq.*'");
     }
     Declarations.checkNew(wanted);
+    session.services.rules().checkPermitted(wanted);
+    session.services.rules().counts().checkExchange(session.services.topology(), 0, wanted);
     String alternate = arguments.text("alternate-exchange");
     if (alternate != null) {
       session.access.checkExchange(Action.READ, name);

@@ -88,7 +88,7 @@ public final class Queues {
                     : ensure(wanted);
               });
     }
-    Declarations.checkEquivalent(wanted, current.definition());
+    session.services.rules().checkRedeclare(wanted, current.definition());
     return session
         .shards
         .askWhole(current, ticket -> new Request.Inspect(ticket, current.id(), true))
@@ -103,6 +103,7 @@ public final class Queues {
 
   private CompletableFuture<Void> create(QueueDefinition queue) {
     Declarations.checkNew(queue);
+    session.services.rules().checkPermitted(queue);
     checkDeadLetterAccess(queue);
     Long limit = session.vhost.definition().limits().number("max-queues");
     if (limit != null && limit >= 0 && session.vhost.queues().size() >= limit) {
@@ -110,6 +111,7 @@ public final class Queues {
           "cannot declare queue '%s': queue limit in vhost '%s' (%d) is reached"
               .formatted(queue.name(), vhost, limit));
     }
+    session.services.rules().counts().checkQueue(session.services.topology(), 0, queue.name());
     if (queue.owner() != null) {
       if (session.isClosed()) {
         return completedFuture(null);

@@ -6,6 +6,7 @@ import dev.warren.broker.node.NodeRuntime;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.InFlight;
 import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.queues.message.DropCounts;
@@ -29,6 +30,10 @@ public record Services(
     InstantSource clock) {
   public TopologyLog topologyLog() {
     return runtime.topologyLog();
+  }
+
+  public NodeRules rules() {
+    return limits.rules();
   }
 
   public ShardDirectory shards() {

@@ -56,10 +56,10 @@ class LoginsTest {
 
   @Test
   void aNewPasswordGetsASlowHashWithASaltOfItsOwn() {
-    PasswordHash hash = PasswordHash.of("pässword");
+    PasswordHash hash = PasswordHash.of(PasswordHash.Algorithm.PBKDF2, "pässword");
 
     assertThat(hash.algorithm()).isEqualTo(PasswordHash.Algorithm.PBKDF2);
-    assertThat(hash).isNotEqualTo(PasswordHash.of("pässword"));
+    assertThat(hash).isNotEqualTo(PasswordHash.of(PasswordHash.Algorithm.PBKDF2, "pässword"));
     assertThat(hash.matches("pässword")).isTrue();
     assertThat(hash.toString()).doesNotContain(hash.base64());
   }

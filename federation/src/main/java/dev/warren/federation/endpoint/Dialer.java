@@ -8,6 +8,7 @@ import dev.warren.broker.topology.Parameter;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import dev.warren.federation.definition.BrokerUri;
+import dev.warren.server.tls.DiallingTls;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
@@ -30,11 +31,12 @@ public final class Dialer {
       Supplier<NetClient> client,
       Broker broker,
       String clusterName,
-      LoopbackUsers loopbackUsers) {
+      LoopbackUsers loopbackUsers,
+      DiallingTls tls) {
     this.loopbackUsers = loopbackUsers;
     this.broker = broker;
     this.clusterName = clusterName;
-    this.remote = new RemoteDialer(vertx, client);
+    this.remote = new RemoteDialer(vertx, client, tls);
   }
 
   public ScheduledExecutorService loop() {

@@ -21,10 +21,16 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteDialer {
   private final Supplier<NetClient> client;
   private final ContextInternal context;
+  private final DiallingTls dialling;
 
   /** Takes the next of the event loops. */
   public RemoteDialer(Vertx vertx, Supplier<NetClient> client) {
+    this(vertx, client, DiallingTls.DEFAULT);
+  }
+
+  RemoteDialer(Vertx vertx, Supplier<NetClient> client, DiallingTls dialling) {
     this.client = client;
+    this.dialling = dialling;
     this.context = ((VertxInternal) vertx).createEventLoopContext();
   }
 
@@ -54,8 +60,7 @@ public final class RemoteDialer {
             (uri.tls()
                     ? context
                         .executeBlocking(
-                            () -> DiallingTls.newHandler(uri.host(), uri.port(), uri.query()),
-                            false)
+                            () -> dialling.newHandler(uri.host(), uri.port(), uri.query()), false)
                         .compose(tls -> open(uri, host, tls, user))
                     : open(uri, host, null, user))
                 .onComplete(connected::complete, connected::completeExceptionally));

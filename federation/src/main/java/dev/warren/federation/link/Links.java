@@ -13,6 +13,7 @@ import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.link.LinkStatus.State;
+import dev.warren.server.tls.DiallingTls;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
 import java.util.ArrayList;
@@ -56,6 +57,7 @@ public final class Links {
   private final Nodes nodes;
   private final String clusterName;
   private final LoopbackUsers loopbackUsers;
+  private final DiallingTls tls;
   private final Supervisor supervisor;
   private final List<Supplier<? extends Collection<? extends Link>>> suppliers =
       new CopyOnWriteArrayList<>();
@@ -77,7 +79,13 @@ public final class Links {
   private @Nullable NetClient client;
 
   /** Runs nothing before {@link #start}. */
-  public Links(Vertx vertx, Broker broker, String clusterName, LoopbackUsers loopbackUsers) {
+  public Links(
+      Vertx vertx,
+      Broker broker,
+      String clusterName,
+      LoopbackUsers loopbackUsers,
+      DiallingTls tls) {
+    this.tls = tls;
     this.loopbackUsers = loopbackUsers;
     this.vertx = vertx;
     this.broker = broker;
@@ -93,7 +101,7 @@ public final class Links {
   }
 
   Dialer newDialer() {
-    return new Dialer(vertx, this::client, broker, clusterName, loopbackUsers);
+    return new Dialer(vertx, this::client, broker, clusterName, loopbackUsers, tls);
   }
 
   private synchronized NetClient client() {

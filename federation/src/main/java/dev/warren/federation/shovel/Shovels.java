@@ -22,10 +22,15 @@ public final class Shovels {
   private final Links links;
   private volatile List<Shovel> fromFiles = List.of();
 
-  public Shovels(Links links, Topology topology) {
+  /** With {@code predeclared}, no dynamic shovel declares its queues. */
+  public Shovels(Links links, Topology topology, boolean predeclared) {
     this.links = links;
     links.supply(() -> fromFiles);
-    links.supply(inParameters(topology)::all);
+    ParameterLinks dynamic =
+        predeclared
+            ? new ParameterLinks(topology, ShovelJson.COMPONENT, KIND, Shovels::readPredeclared)
+            : inParameters(topology);
+    links.supply(dynamic::all);
   }
 
   static ParameterLinks inParameters(Topology topology) {
@@ -56,5 +61,12 @@ public final class Shovels {
 
   private static Shovel read(LinkId id, Fields value, String author) {
     return new Shovel(id, ShovelJson.read(value), author, false);
+  }
+
+  private static Shovel readPredeclared(LinkId id, Fields value, String author) {
+    return read(
+        id,
+        Fields.of(value.toJson().put("src-predeclared", true).put("dest-predeclared", true)),
+        author);
   }
 }

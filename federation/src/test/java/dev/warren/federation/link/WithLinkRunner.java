@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.warren.broker.LiveBroker;
 import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.federation.endpoint.Dialer;
+import dev.warren.server.tls.DiallingTls;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.util.List;
@@ -28,7 +29,13 @@ public abstract class WithLinkRunner extends LiveBroker {
   final void makeRunner() {
     vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
     Dialer dialer =
-        new Dialer(vertx, vertx::createNetClient, broker, "here", new LoopbackUsers(Set.of()));
+        new Dialer(
+            vertx,
+            vertx::createNetClient,
+            broker,
+            "here",
+            new LoopbackUsers(Set.of()),
+            DiallingTls.DEFAULT);
     runner = new LinkRunner(new ManualLink(), broker, dialer, List::of, completedFuture(null));
   }
 

@@ -17,7 +17,11 @@ public record BootImport(List<Path> paths) {
           .map(Path::of);
 
   private static final ValueType<String> BACKEND =
-      ValueType.oneOf("local_filesystem", "local", "rabbit_definitions_import_local_filesystem");
+      ValueType.oneOf(
+          "local_filesystem",
+          "local",
+          "rabbit_definitions_import_local_filesystem",
+          "rabbitmq_definitions_import_local_filesystem");
 
   static BootImport from(Conf conf) {
     List<Path> paths =

@@ -23,6 +23,7 @@ final class Conf {
   private final Substitutions substitutions;
   private final Map<Path, Map<String, Term>> shovelSections;
   private final List<Key> supported = new ArrayList<>();
+  private final List<String> partlyIgnored = new ArrayList<>();
 
   private Conf(Map<Key, Entry> entries, Map<String, String> environment, ConfFiles files) {
     unread = new LinkedHashMap<>(entries);
@@ -76,6 +77,17 @@ final class Conf {
         .filter(text -> !text.isEmpty());
   }
 
+  /** Reads a key by its present name, or else by its older one. */
+  <T> Optional<T> getRenamed(String name, String olderName, ValueType<T> type) {
+    Optional<T> older = get(olderName, type);
+    return get(name, type).or(() -> older);
+  }
+
+  /** Lists a key among the ignored ones, with the part of its value that has no effect. */
+  void ignorePartOf(String name, String part) {
+    partlyIgnored.add(name + " " + part);
+  }
+
   /** Returns whether a key is set that nobody has asked for yet. */
   boolean has(String name) {
     return unread.containsKey(Key.of(name));
@@ -119,7 +131,8 @@ final class Conf {
   /** Names the keys that nobody asked for, or throws if one of them cannot be ignored. */
   List<String> ignoreTheRest() {
     unread.values().forEach(this::checkIgnorable);
-    return unread.keySet().stream().map(Key::toString).toList();
+    return Stream.concat(unread.keySet().stream().map(Key::toString), partlyIgnored.stream())
+        .toList();
   }
 
   private void checkIgnorable(Entry entry) {

@@ -14,12 +14,7 @@ public record FirstStart(
   /** Regular expressions for the names that the user may configure, write to and read from. */
   public record Permissions(String configure, String write, String read) {}
 
-  private static final ValueType<Secret> PASSWORD =
-      ValueType.TEXT
-          .where(
-              "plain text, neither empty nor an 'encrypted:' value",
-              text -> !text.isEmpty() && !text.startsWith("encrypted:"))
-          .map(Secret::new);
+  private static final ValueType<Secret> PASSWORD = ValueType.PASSWORD.map(Secret::new);
 
   /** Returns whether name and password are the defaults, which are no secret. */
   public boolean isGuest() {

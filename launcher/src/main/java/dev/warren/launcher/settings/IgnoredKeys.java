@@ -2,7 +2,7 @@ package dev.warren.launcher.settings;
 
 import java.util.Map;
 
-/** The keys of RabbitMQ 3.13 and 4.2, and of their plugins, that have no effect in Warren. */
+/** The keys of RabbitMQ 3.13 to 4.3, and of their plugins, that have no effect in Warren. */
 final class IgnoredKeys {
   /** A wrong value for one of these still stops the start. */
   static final Map<KeySet, ValueType<?>> CHECKED =
@@ -13,7 +13,7 @@ final class IgnoredKeys {
                     max_keepalive}
                   """),
           ValueType.integer(0, Integer.MAX_VALUE),
-          KeySet.of("ssl_options tcp_listen_options"),
+          KeySet.of("ssl_options amqp_client.ssl_options tcp_listen_options"),
           ValueType.NONE);
 
   private static final String CONNECTIONS =
@@ -26,24 +26,25 @@ final class IgnoredKeys {
 
   private static final String TLS =
       """
-      ssl_options.{client_renegotiation,secure_renegotiate,dh,dhfile,honor_cipher_order,
-        honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,bypass_pem_cache}
-      ssl_allow_poodle_attack
+      {ssl_options,amqp_client.ssl_options}.{client_renegotiation,secure_renegotiate,dh,dhfile,
+        honor_cipher_order,honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,
+        reuse_session,bypass_pem_cache,hibernate_after,session_tickets,middlebox_comp_mode,
+        max_handshake_size,key_update_at,beast_mitigation,padding_check}
+      amqp_client.ssl_options.{depth,fail_if_no_peer_cert,customize_hostname_check.*}
+      ssl_options.server_name_indication ssl_allow_poodle_attack
       """;
 
   private static final String ACCESS_AND_LIMITS =
       """
-      password_hashing_module anonymous_login_{user,pass} credentials_obfuscation.*
-      default_users.*.{vhost_pattern,password,configure,read,write,tags}
-      session_max_per_connection link_max_per_session
-      runtime_parameters.limits.* definitions.{hashing.algorithm,tls.**}
+      credentials_obfuscation.* session_max_per_connection link_max_per_session
+      definitions.{hashing.algorithm,tls.**}
       """;
 
   private static final String QUEUES =
       """
       queue_{master,leader}_locator queue_index_embed_msgs_below message_store_shutdown_timeout
       mirroring_sync_{batch_size,max_throughput} classic_queue.default_version quorum_queue.**
-      queue_types.{classic,quorum,stream}.enabled exchange_types.local_random.enabled
+      consumer_disconnected_timeout
       message_interceptors.** deprecated_features.permit.* vhost_restart_strategy
       """;
 
@@ -54,9 +55,9 @@ final class IgnoredKeys {
         randomized_startup_delay_range.min,randomized_startup_delay_range.max,node_cleanup.*,
         proxy.**,peer_discovery_backend,dns.hostname,aws.**,consul.**,etcd.**,k8s.**}
       cluster_partition_handling cluster_partition_handling.pause_if_all_down.{recover,nodes.*}
-      cluster_keepalive_interval {cluster,node}_tags.* net_ticktime raft.**
+      cluster_keepalive_interval net_ticktime raft.**
       distribution.listener.{interface,port_range.min,port_range.max}
-      mnesia_table_loading_retry_{timeout,limit} metadata_store.khepri.default_timeout
+      mnesia_table_loading_retry_{timeout,limit} metadata_store.khepri.*
       """;
 
   private static final String RUNTIME =
@@ -65,7 +66,7 @@ final class IgnoredKeys {
       background_gc_{enabled,target_interval} memory_monitor_interval
       vm_memory_{high_watermark_paging_ratio,calculation_strategy}
       total_memory_available_override_value collect_statistics collect_statistics_interval
-      product.{name,version} motd_file
+      motd_file
       """;
 
   private static final String LOGS =
@@ -74,7 +75,8 @@ final class IgnoredKeys {
         error_logger_format_depth}
       log.console.{stdio,use_colors,color_esc_seqs.*,formatter,formatter.**}
       log.{file,exchange,journald,syslog}.**
-      log.{connection,channel,mirroring,queue,federation,upgrade,ra,default}.{level,file,rotation.*}
+      log.{connection,channel,mirroring,queue,federation,upgrade,ra,user,default}.{level,file,
+        rotation.*}
       """;
 
   private static final String MANAGEMENT =
@@ -96,7 +98,9 @@ final class IgnoredKeys {
   private static final String OTHER_PLUGINS =
       """
       {mqtt,stomp,web_mqtt,web_stomp,stream,amqp1_0,tracing,event_exchange}.** aws.prefer_imdsv2
-      federation.{exchanges,queues}.** shovel.{operating_mode,topology.predeclared,local.max_credit}
+      amqp10_client.** http_dispatch.access_log_dir
+      federation.{exchanges,queues}.** shovel.{operating_mode,local.max_credit}
+      shovel.delete_after_duration_floor
       """;
 
   static final KeySet UNCHECKED =

@@ -1,9 +1,9 @@
 package dev.warren.launcher.settings;
 
-import static dev.warren.launcher.settings.ValueType.MILLISECONDS;
 import static dev.warren.launcher.settings.ValueType.integer;
 
 import java.time.Duration;
+import java.util.Optional;
 
 /**
  * The settings for the limits and timeouts of AMQP connections.
@@ -20,18 +20,39 @@ public record Protocol(
     Duration handshakeTimeout,
     int maxMessageBytes) {
   private static final int MAX_CHANNELS = 65535;
+  private static final int MAX_FRAME_BYTES = 1 << 20;
   private static final int MAX_MESSAGE_BYTES = 128 << 20;
 
   static Protocol from(Conf conf) {
     return new Protocol(
         conf.get("heartbeat", integer(0, 65535)).orElse(60),
-        conf.get("frame_max", Sizes.between(4096, 1 << 20, Sizes.BINARY_BYTES)).orElse(131072),
-        conf.get("channel_max", integer(0, MAX_CHANNELS))
+        size(
+                conf,
+                "frame_max",
+                Sizes.BINARY_BYTES.map(size -> size == 0 ? MAX_FRAME_BYTES : size),
+                4096,
+                MAX_FRAME_BYTES)
+            .orElse(131072),
+        conf.getRenamed("max_channels_per_connection", "channel_max", integer(0, MAX_CHANNELS))
             .map(max -> max == 0 ? MAX_CHANNELS : max)
             .orElse(2047),
-        conf.get("connection_max", ValueType.LIMIT).orElse(Integer.MAX_VALUE),
-        conf.get("handshake_timeout", MILLISECONDS).orElse(Duration.ofSeconds(10)),
-        conf.get("max_message_size", Sizes.between(1, MAX_MESSAGE_BYTES, Sizes.BYTES))
+        Math.min(
+            conf.getRenamed("max_connections", "connection_max", ValueType.LIMIT)
+                .orElse(Integer.MAX_VALUE),
+            conf.get("ranch_connection_max", ValueType.LIMIT).orElse(Integer.MAX_VALUE)),
+        conf.get("handshake_timeout", ValueType.TIMEOUT).orElse(Duration.ofSeconds(10)),
+        size(conf, "max_message_size", Sizes.BYTES, 1, MAX_MESSAGE_BYTES)
             .orElse(MAX_MESSAGE_BYTES));
+  }
+
+  /** RabbitMQ allows larger sizes, so one above {@code max} is lowered to that, and named. */
+  private static Optional<Integer> size(
+      Conf conf, String key, ValueType<Long> type, int min, int max) {
+    Optional<Long> given =
+        conf.get(key, type.where("a size of at least " + min + " bytes", size -> size >= min));
+    if (given.orElse(0L) > max) {
+      conf.ignorePartOf(key, "above " + (max >> 20) + " MiB");
+    }
+    return given.map(size -> (int) Math.min(size, max));
   }
 }

@@ -23,23 +23,16 @@ final class RefusedKeys {
           Refusal.of(PASSWORD_RULES, "credential_validator.validation_backend")
               .unless("rabbit_credential_validator_accept_everything"),
           Refusal.of(PASSWORD_RULES, "credential_validator.{min_length,regexp}"),
-          Refusal.of(
-              "Warren takes policies and the limits of vhosts from definitions only",
-              "default_policies.operator.** default_limits.vhosts.*.{pattern,max_connections,max_queues}"),
-          Refusal.of(
-                  "Warren has connection_max, channel_max, and limits on users and vhosts instead",
-                  """
-                  ranch_connection_max channel_max_per_node consumer_max_per_channel vhost_max
-                  cluster_{exchange,queue}_limit
-                  """)
-              .unless("infinity"),
           Refusal.of("Warren does not speak the PROXY protocol", "proxy_protocol").unless("false"),
-          Refusal.of(REVOCATION, "{ssl_options,management.listener.ssl_opts}.crl_check")
+          Refusal.of(
+                  REVOCATION,
+                  "{ssl_options,amqp_client.ssl_options,management.listener.ssl_opts}.crl_check")
               .unless("false"),
           Refusal.of(REVOCATION, "ssl_options.crl_sources.**"),
           Refusal.of(
               "Warren reads certificates and keys from PEM files only",
-              "{ssl_options,management.listener.ssl_opts}.{cacerts.*,cert,key.*}"),
+              "{ssl_options,amqp_client.ssl_options,management.listener.ssl_opts}"
+                  + ".{cacerts.*,cert,key.*}"),
           Refusal.of("Warren keeps no list of trusted certificates", "trust_store.**"),
           Refusal.of("Warren has no login for metrics", "prometheus.authentication.enabled")
               .unless("false"),
@@ -53,7 +46,7 @@ final class RefusedKeys {
    * under these keys, where it may be a check such as {@code verify_fun}.
    */
   static final KeySet UNLESS_KNOWN =
-      KeySet.of("ssl_options.** management.{ssl,listener.ssl_opts}.**");
+      KeySet.of("ssl_options.** amqp_client.ssl_options.** management.{ssl,listener.ssl_opts}.**");
 
   private RefusedKeys() {}
 }

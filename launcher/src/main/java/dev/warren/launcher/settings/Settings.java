@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.federation.definition.ShovelSpec;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Path;
@@ -27,6 +28,9 @@ public record Settings(
     FirstStart firstStart,
     BootImport bootImport,
     Queues queues,
+    NodeRules rules,
+    Labels labels,
+    LinkDefaults linkDefaults,
     Alarms alarms,
     Map<String, ShovelSpec> shovels,
     Level logLevel,
@@ -98,6 +102,9 @@ public record Settings(
         FirstStart.from(conf),
         BootImport.from(conf),
         Queues.from(conf),
+        RuleKeys.from(conf),
+        Labels.from(conf),
+        LinkDefaults.from(conf),
         Alarms.from(conf),
         StaticShovels.from(conf),
         conf.get("log.console.level", LOG_LEVEL).orElse(Level.INFO),

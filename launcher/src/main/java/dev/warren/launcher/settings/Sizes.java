@@ -20,11 +20,6 @@ final class Sizes {
 
   private Sizes() {}
 
-  static ValueType<Integer> between(int min, int max, ValueType<Long> size) {
-    return size.where("a size from " + min + " to " + max + " bytes", n -> n >= min && n <= max)
-        .map(Long::intValue);
-  }
-
   private static Optional<Long> parse(String text, int kilo) {
     Matcher size = SIZE.matcher(text);
     if (!size.matches()) {

@@ -4,6 +4,7 @@ import dev.warren.launcher.terms.Term;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -18,21 +19,46 @@ final class TermSettings {
   /** Where each application's keys are in a settings file. Those of any other are ignored. */
   private static final Map<String, String> PREFIXES =
       Map.of(
-          "rabbit", "",
-          "rabbitmq_management", "management.",
-          "rabbitmq_prometheus", "prometheus.",
-          "rabbitmq_web_dispatch", "http_dispatch.",
-          "rabbitmq_auth_backend_ldap", "auth_ldap.",
-          "rabbitmq_auth_backend_http", "auth_http.",
-          "rabbitmq_auth_backend_oauth2", "auth_oauth2.",
-          "rabbitmq_auth_backend_cache", "auth_cache.",
-          "rabbitmq_trust_store", "trust_store.");
+          "rabbit",
+          "",
+          "amqp_client",
+          "amqp_client.",
+          "rabbitmq_management",
+          "management.",
+          "rabbitmq_prometheus",
+          "prometheus.",
+          "rabbitmq_web_dispatch",
+          "http_dispatch.",
+          "rabbitmq_auth_backend_ldap",
+          "auth_ldap.",
+          "rabbitmq_auth_backend_http",
+          "auth_http.",
+          "rabbitmq_auth_backend_oauth2",
+          "auth_oauth2.",
+          "rabbitmq_auth_backend_cache",
+          "auth_cache.",
+          "rabbitmq_trust_store",
+          "trust_store.");
 
   private static final Map<String, String> RENAMED =
       Map.ofEntries(
           Map.entry("tcp_listeners", "listeners.tcp"),
           Map.entry("ssl_listeners", "listeners.ssl"),
           Map.entry("cluster_nodes", "cluster_formation.classic_config.nodes"),
+          Map.entry("channel_max", "max_channels_per_connection"),
+          Map.entry("connection_max", "max_connections"),
+          Map.entry("classic_queues_enabled", "queue_types.classic.enabled"),
+          Map.entry("quorum_queues_enabled", "queue_types.quorum.enabled"),
+          Map.entry("stream_queues_enabled", "queue_types.stream.enabled"),
+          Map.entry("local_random_exchange_enabled", "exchange_types.local_random.enabled"),
+          Map.entry("permit_deprecated_features", "deprecated_features.permit"),
+          Map.entry(
+              "quorum_relaxed_checks_on_redeclaration",
+              "quorum_queue.property_equivalence.relaxed_checks_on_redeclaration"),
+          Map.entry("product_name", "product.name"),
+          Map.entry("product_version", "product.version"),
+          Map.entry(
+              "amqp_client.ssl_options.server_name_indication", "amqp_client.ssl_options.sni"),
           Map.entry("definitions.local_path", "definitions.local.path"),
           Map.entry("definitions.url", "definitions.https.url"),
           Map.entry("management.tcp_config", "management.tcp"),
@@ -55,8 +81,9 @@ final class TermSettings {
           Map.entry("prometheus.tcp_config", "prometheus.tcp"),
           Map.entry("prometheus.ssl_config", "prometheus.ssl"));
 
-  /** The longest duration that a setting accepts, about 31 years. */
-  private static final String FOR_EVER_MILLIS = "999999999999";
+  /** Lists that a settings file has on one line, with commas. */
+  private static final KeySet ON_ONE_LINE =
+      KeySet.of("default_users.*.tags default_policies.operator.*.ha_params");
 
   private final Path file;
   private final Map<Key, Entry> entries;
@@ -71,7 +98,9 @@ final class TermSettings {
     String prefix = PREFIXES.get(application);
     section.forEach(
         (name, value) -> {
-          if (prefix == null) {
+          if (application.equals("rabbitmq_shovel") && name.equals("topology")) {
+            flatten(Key.of("shovel.topology"), value);
+          } else if (prefix == null) {
             put(new Key(List.of(application, name)), "", value);
           } else {
             translate(Key.of(prefix + name), value);
@@ -92,9 +121,13 @@ final class TermSettings {
       case "vm_memory_high_watermark" -> threshold(key, value, "relative");
       case "disk_free_limit" -> threshold(key, value, "absolute");
       case "consumer_timeout" ->
-          put(key, value.isAtom("undefined") ? FOR_EVER_MILLIS : written(value), value);
-      case "default_queue_type" ->
-          put(key, written(value).replaceFirst("^rabbit_(.+)_queue$", "$1"), value);
+          put(key, written(value).replaceFirst("^(undefined|none|false)$", "infinity"), value);
+      case "amqp_client.ssl_options.cacerts" -> {
+        // This asks for the system's authorities, which are the default.
+        if (!(value instanceof Term.Fun call && call.name().equals("public_key:cacerts_get"))) {
+          flatten(key, value);
+        }
+      }
       case "load_definitions", "management.load_definitions" -> {
         if (!value.isAtom("none")) {
           flatten(key, value);
@@ -113,7 +146,14 @@ final class TermSettings {
 
   private void flatten(Key key, Term value) {
     if (value instanceof Term.Sequence list) {
-      if (list.items().stream().anyMatch(item -> item.tuple(2).isPresent())) {
+      if (ON_ONE_LINE.contains(key)) {
+        put(
+            key,
+            list.items().stream().map(TermSettings::written).collect(Collectors.joining(",")),
+            value);
+      } else if (key.lastWord().equals("ciphers")) {
+        numbered(key, list.items().stream().map(TermSettings::cipher).toList());
+      } else if (list.items().stream().anyMatch(item -> item.tuple(2).isPresent())) {
         list.items().forEach(item -> property(key, item));
       } else {
         numbered(key, list.items());
@@ -213,7 +253,23 @@ final class TermSettings {
                             parts.stream()
                                 .map(part -> Long.toHexString(part.whole("an address", 0, 0xffff)))
                                 .collect(Collectors.joining(":"))))
-        .orElseGet(() -> written(term));
+        .orElseGet(
+            () ->
+                written(term)
+                    .replaceFirst("^localhost$", "127.0.0.1")
+                    .replaceFirst("^auto$", "0.0.0.0"));
+  }
+
+  /** Gives a suite such as {@code {ecdhe_rsa, aes_256_gcm, aead, sha384}} its standard name. */
+  private static Term cipher(Term suite) {
+    if (!(suite instanceof Term.Tuple tuple) || tuple.items().size() < 3) {
+      return suite;
+    }
+    List<String> parts = tuple.items().stream().map(TermSettings::written).toList();
+    String hash = parts.get(parts.get(2).matches("aead|null") ? parts.size() - 1 : 2);
+    String exchange = parts.get(0).equals("any") ? "" : parts.get(0) + "_with_";
+    return new Term.Text(
+        suite.at(), ("tls_" + exchange + parts.get(1) + "_" + hash).toUpperCase(Locale.ROOT));
   }
 
   private static String written(Term term) {

@@ -7,12 +7,14 @@ import static dev.warren.launcher.settings.ValueType.oneOf;
 
 import dev.warren.server.tls.CertificateName;
 import dev.warren.server.tls.CertificateName.Alternative;
+import dev.warren.server.tls.DiallingTls;
 import dev.warren.server.tls.TlsOptions;
 import io.netty.handler.ssl.ClientAuth;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,7 +31,8 @@ final class TlsKeys {
   private static final ValueType<Path> FILE =
       TEXT.where("the name of a file", name -> !name.isEmpty() && name.indexOf(0) < 0)
           .map(Path::of);
-  private static final ValueType<String> VERSION = oneOf("tlsv1.3", "tlsv1.2", "tlsv1.1", "tlsv1");
+  private static final ValueType<String> VERSION =
+      oneOf("tlsv1.3", "tlsv1.2", "tlsv1.1", "tlsv1", "sslv3");
 
   private TlsKeys() {}
 
@@ -80,6 +83,26 @@ final class TlsKeys {
             timeout));
   }
 
+  /** Reads the defaults for {@code amqps} URIs. */
+  static DiallingTls dialling(Conf conf) {
+    String prefix = DiallingTls.SETTINGS + ".";
+    Map<String, String> options = new HashMap<>();
+    for (String file : List.of("cacertfile", "certfile", "keyfile")) {
+      conf.get(prefix + file, FILE).ifPresent(path -> options.put(file, path.toString()));
+    }
+    conf.get(prefix + "password", ValueType.PASSWORD)
+        .ifPresent(text -> options.put("password", text));
+    conf.get(prefix + "verify", oneOf("verify_peer", "verify_none"))
+        .ifPresent(mode -> options.put("verify", mode));
+    conf.get(prefix + "sni", ValueType.NAME)
+        .ifPresent(
+            name -> options.put("server_name_indication", name.equals("none") ? "disable" : name));
+    List<String> protocols = protocols(conf.each(prefix + "versions", VERSION).values());
+    require(!protocols.isEmpty(), prefix + "versions must include tlsv1.2 or tlsv1.3");
+    return new DiallingTls(
+        Map.copyOf(options), protocols, inOrder(conf.each(prefix + "ciphers", TEXT)));
+  }
+
   /** Older versions may be listed, and are never offered. */
   private static List<String> protocols(Collection<String> listed) {
     return Stream.of("TLSv1.3", "TLSv1.2")
@@ -105,7 +128,7 @@ final class TlsKeys {
     ValueType<String> sources =
         oneOf("distinguished_name", "common_name", "subject_alternative_name", "subject_alt_name");
     Alternative.Type type =
-        conf.get("ssl_cert_login_san_type", oneOf("dns", "ip", "email", "uri"))
+        conf.get("ssl_cert_login_san_type", oneOf("dns", "ip", "email", "uri", "other_name"))
             .map(name -> Alternative.Type.valueOf(name.toUpperCase(Locale.ROOT)))
             .orElse(Alternative.Type.DNS);
     int index = conf.get("ssl_cert_login_san_index", integer(0, 65535)).orElse(0);

@@ -25,6 +25,10 @@ record ValueType<T>(String expected, Function<String, Optional<T>> parser) {
   static final ValueType<Integer> PORT = integer(0, 65535);
   static final ValueType<String> NAME =
       TEXT.where("1 to 255 bytes long", s -> !s.isEmpty() && s.getBytes(UTF_8).length <= 255);
+  static final ValueType<String> PASSWORD =
+      TEXT.where(
+          "plain text, neither empty nor an 'encrypted:' value",
+          text -> !text.isEmpty() && !text.startsWith("encrypted:"));
   static final ValueType<String> REGEX = TEXT.where("a regular expression", ValueType::compiles);
   static final ValueType<Duration> MILLISECONDS =
       matching("[0-9]{1,12}")
@@ -32,6 +36,16 @@ record ValueType<T>(String expected, Function<String, Optional<T>> parser) {
           .where("a number of milliseconds, above 0 and of at most 12 digits", n -> n > 0)
           .map(Duration::ofMillis);
 
+  /** The longest duration that a setting has, about 31 years. */
+  private static final Duration FOR_EVER = Duration.ofMillis(999_999_999_999L);
+
+  static final ValueType<Duration> TIMEOUT =
+      new ValueType<>(
+          "a number of milliseconds above 0, or infinity",
+          text ->
+              text.matches("infinity|[1-9][0-9]{12,}")
+                  ? Optional.of(FOR_EVER)
+                  : MILLISECONDS.parser().apply(text));
   static final ValueType<Integer> LIMIT =
       new ValueType<>(
           "a whole number from 0, or infinity",

@@ -20,7 +20,10 @@ public sealed interface Term {
 
   record Real(Position at, double value) implements Term {}
 
-  /** Such as {@code fun lists:sort/1}. */
+  /**
+   * Such as {@code fun lists:sort/1}, or a call such as {@code public_key:cacerts_get()}. Neither
+   * is run.
+   */
   record Fun(Position at, String name) implements Term {}
 
   /** A list. A map is read as the list of its {@code {Key, Value}} tuples. */

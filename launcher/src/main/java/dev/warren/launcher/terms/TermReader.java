@@ -17,6 +17,8 @@ public final class TermReader {
   private static final Pattern ATOM = Pattern.compile("\\p{Ll}[\\p{L}0-9_@]*+");
   private static final Pattern FUN = Pattern.compile("fun\\s++([\\w@']++:[\\w@']++/[0-9]++)");
 
+  private static final Pattern CALL = Pattern.compile("(\\w++:\\w++)\\s*+\\(");
+
   private final TermScanner in;
   private int depth;
   private int terms;
@@ -75,6 +77,11 @@ public final class TermReader {
     MatchResult fun = in.take(FUN);
     if (fun != null) {
       return new Term.Fun(at, fun.group(1));
+    }
+    MatchResult call = in.take(CALL);
+    if (call != null) {
+      items(at, "call", ")", this::term);
+      return new Term.Fun(at, call.group(1));
     }
     MatchResult atom = in.take(ATOM);
     if (atom != null) {

@@ -9,6 +9,7 @@ import dev.warren.broker.json.Document;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.ClientLimits;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Frames;
@@ -73,7 +74,7 @@ public final class ConnectionFuzzer {
       start();
     }
     Document definitions = Document.parse("definitions", DEFINITIONS.getBytes(UTF_8));
-    Import.check(broker.topology(), QueueType.CLASSIC, List.of(definitions))
+    Import.check(broker.topology(), NodeRules.of(QueueType.CLASSIC), List.of(definitions))
         .commit(broker.services())
         .join();
     FAULTS.clear();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Document;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Topology;
 import dev.warren.management.definitions.Import;
 import dev.warren.queues.definition.QueueType;
@@ -15,7 +16,10 @@ public final class DefinitionsFuzzer {
 
   public static void fuzzerTestOneInput(byte[] input) {
     try {
-      Import.check(new Topology(), QueueType.CLASSIC, List.of(Document.parse("in.json", input)));
+      Import.check(
+          new Topology(),
+          NodeRules.of(QueueType.CLASSIC),
+          List.of(Document.parse("in.json", input)));
     } catch (DefinitionException refusal) {
       assertThat(refusal).hasMessageStartingWith("in.json:");
     }

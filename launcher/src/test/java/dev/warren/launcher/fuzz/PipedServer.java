@@ -32,6 +32,7 @@ import io.vertx.core.net.SocketAddress;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -48,10 +49,12 @@ final class PipedServer implements AutoCloseable {
           Integer.MAX_VALUE,
           Duration.ofMinutes(1),
           List.of("PLAIN", "AMQPLAIN", "EXTERNAL"),
+          null,
           Set.of(),
           new CertificateName.Common(),
           "here",
-          "0");
+          "0",
+          Map.of());
 
   private final Vertx vertx = Vertx.vertx();
   private final EventLoopGroup loop =

@@ -2,13 +2,16 @@ package dev.warren.launcher.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.launcher.settings.Alarms.Absolute;
 import dev.warren.launcher.settings.Alarms.Relative;
 import dev.warren.launcher.settings.FirstStart.Permissions;
 import dev.warren.management.http.HeaderOptions;
 import dev.warren.management.http.PortOptions;
+import dev.warren.queues.definition.QueueType;
 import dev.warren.server.tls.CertificateName.Distinguished;
+import dev.warren.server.tls.DiallingTls;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -62,7 +65,12 @@ class SettingsTest extends OnFiles {
         .isEqualTo(
             new Protocol(60, 131072, 2047, Integer.MAX_VALUE, Duration.ofSeconds(10), 134217728));
     assertThat(settings.access())
-        .isEqualTo(new Access(List.of("PLAIN", "AMQPLAIN"), Set.of("guest"), new Distinguished()));
+        .isEqualTo(
+            new Access(
+                List.of("PLAIN", "AMQPLAIN"),
+                Optional.empty(),
+                Set.of("guest"),
+                new Distinguished()));
     assertThat(settings.firstStart())
         .isEqualTo(
             new FirstStart(
@@ -154,7 +162,11 @@ class SettingsTest extends OnFiles {
                         List.of(
                             BrokerUri.parse("amqps://u:hunter2@a/"),
                             BrokerUri.parse("amqp://b/v")))),
-                new Access(List.of("AMQPLAIN", "PLAIN"), Set.of("ops"), new Distinguished()),
+                new Access(
+                    List.of("AMQPLAIN", "PLAIN"),
+                    Optional.empty(),
+                    Set.of("ops"),
+                    new Distinguished()),
                 new FirstStart(
                     "shop",
                     "ops",
@@ -162,7 +174,10 @@ class SettingsTest extends OnFiles {
                     List.of("monitoring"),
                     new Permissions("", "^w", "^r")),
                 new BootImport(List.of()),
-                new Queues("quorum", Duration.ofHours(2), 3),
+                new Queues(Duration.ofHours(2), 3),
+                NodeRules.of(QueueType.QUORUM),
+                new Labels(Map.of(), Map.of(), Map.of()),
+                new LinkDefaults(DiallingTls.DEFAULT, false),
                 new Alarms(new Absolute(1 << 30), new Relative(1.5)),
                 Map.of(),
                 Level.FINE,
@@ -242,8 +257,8 @@ class SettingsTest extends OnFiles {
           heartbeat | 65536
           heartbeat | 99999999999999999999
           frame_max | 4095
-          frame_max | 2MB
-          max_message_size | 134217729
+                    max_message_size | 0
+
           consumer_timeout | 0
           storage.shards | 0
           storage.shards | 65
@@ -254,7 +269,10 @@ class SettingsTest extends OnFiles {
           loopback_users.guest | yes
           auth_mechanisms.1 | GSSAPI
           default_permissions.read | (
-          default_queue_type | stream
+          default_queue_type | lazy
+          vhost_max | -1
+          default_policies.operator.a.expires | 1x
+          default_users.a.read | (
           vm_memory_high_watermark.relative | 60
           vm_memory_high_watermark.relative | 0,6
           disk_free_limit.absolute | 1.5GB
@@ -312,9 +330,7 @@ class SettingsTest extends OnFiles {
         "auth_backends.1.authz = http",
         "auth_oauth2.issuer = x",
         "credential_validator.min_length = 12",
-        "default_limits.vhosts.1.max_queues = 10",
-        "default_policies.operator.a.max_length = 10",
-        "channel_max_per_node = 500",
+        "amqp_client.ssl_options.crl_check = true",
         "proxy_protocol = true",
         "ssl_options.crl_check = peer",
         "prometheus.authentication.enabled = true",

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Document;
 import dev.warren.broker.json.Fields;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
@@ -31,6 +32,7 @@ public final class Import {
   static final String RESERVED_PREFIX = "amq.";
 
   private static final int MAX_QUOTED_LENGTH = 80;
+  private static final int MAX_WARNINGS = 1000;
 
   private record Resource(String vhost, boolean isQueue, String name) {}
 
@@ -50,34 +52,33 @@ public final class Import {
   }
 
   private final ImportDraft draft;
-  private final QueueType defaultQueueType;
+  private final NodeRules rules;
   private final @Nullable String onlyVhost;
   private final Set<Resource> leftOut = new HashSet<>();
   private final List<String> warnings = new ArrayList<>();
   private @Nullable EntryFilter entryFilter;
   private boolean skipsConflicts;
+  private int warningCount;
 
-  private Import(Topology live, QueueType defaultQueueType, @Nullable String onlyVhost) {
-    this.draft = new ImportDraft(live);
-    this.defaultQueueType = defaultQueueType;
+  private Import(Topology live, NodeRules rules, @Nullable String onlyVhost) {
+    this.draft = new ImportDraft(live, rules);
+    this.rules = rules;
     this.onlyVhost = onlyVhost;
   }
 
   /**
    * The documents count as one, so an entry may refer to one in any other.
    *
-   * @param defaultQueueType the node's, for queues that get no type from their entry or vhost
    * @throws DefinitionException for the first entry that is wrong
    */
-  public static ImportPlan check(
-      Topology live, QueueType defaultQueueType, List<Document> documents) {
-    return new Import(live, defaultQueueType, null).plan(documents);
+  public static ImportPlan check(Topology live, NodeRules rules, List<Document> documents) {
+    return new Import(live, rules, null).plan(documents);
   }
 
   /** Checks an import into one existing virtual host, whichever the entries name. */
   public static ImportPlan checkForVhost(
-      Topology live, QueueType defaultQueueType, String vhost, List<Document> documents) {
-    Import into = new Import(live, defaultQueueType, vhost);
+      Topology live, NodeRules rules, String vhost, List<Document> documents) {
+    Import into = new Import(live, rules, vhost);
     into.draft.requireVhost(vhost);
     return into.plan(documents);
   }
@@ -86,20 +87,27 @@ public final class Import {
    * Checks the filtered entries at a node's start. Once the node has data, a conflict only warns.
    */
   static ImportPlan checkChosen(
-      Topology live,
-      QueueType defaultQueueType,
-      List<Document> documents,
-      EntryFilter entryFilter) {
-    Import chosen = new Import(live, defaultQueueType, null);
+      Topology live, NodeRules rules, List<Document> documents, EntryFilter entryFilter) {
+    Import chosen = new Import(live, rules, null);
     chosen.entryFilter = entryFilter;
     chosen.skipsConflicts = live.isSeeded();
     return chosen.plan(documents);
   }
 
   private ImportPlan plan(List<Document> documents) {
+    documents.forEach(document -> document.warnings().forEach(this::warn));
     documents.forEach(this::warnOfUnreadLists);
     sections().forEach(section -> documents.forEach(document -> read(section, document)));
+    if (warningCount > MAX_WARNINGS) {
+      warnings.add("There are " + (warningCount - MAX_WARNINGS) + " more warnings");
+    }
     return draft.plan(List.copyOf(warnings));
+  }
+
+  private void warn(String warning) {
+    if (++warningCount <= MAX_WARNINGS) {
+      warnings.add(warning);
+    }
   }
 
   private Stream<Section> sections() {
@@ -112,7 +120,7 @@ public final class Import {
       if (field.getValue().isArray()
           && !field.getValue().isEmpty()
           && !read.contains(field.getKey())) {
-        warnings.add(document + ": the list " + quote(field.getKey()) + " is not imported");
+        warn(document + ": the list " + quote(field.getKey()) + " is not imported");
       }
     }
   }
@@ -131,7 +139,9 @@ public final class Import {
       Supplier<String> place =
           () -> "%s: %s[%d]%s".formatted(document, section.key(), index, label(entry));
       try {
-        if (entryFilter == null) {
+        if (!entry.isObject()) {
+          warn("Left out " + place.get() + ": it is not a JSON object");
+        } else if (entryFilter == null) {
           apply(section, entry, place);
         } else {
           entryFilter.offer(section, entry, () -> apply(section, entry, place));
@@ -144,13 +154,13 @@ public final class Import {
 
   private boolean apply(Section section, JsonNode entry, Supplier<String> place) {
     try {
-      read(section, Fields.of(entry));
+      read(section, Fields.of(entry), oddity -> warn(place.get() + ": " + oddity));
       return true;
-    } catch (Conflict e) {
-      if (!skipsConflicts) {
+    } catch (Conflict | PassedOver e) {
+      if (e instanceof Conflict && !skipsConflicts) {
         throw e;
       }
-      warnings.add("Left out " + place.get() + ": " + error(e));
+      warn("Left out " + place.get() + ": " + error(e));
       return false;
     }
   }
@@ -173,10 +183,19 @@ public final class Import {
     return draft.requireVhost(name);
   }
 
-  private void read(Section section, Fields entry) {
+  private void read(Section section, Fields entry, Consumer<String> onOddity) {
     switch (section) {
-      case USERS -> draft.put(UserJson.read(name(entry), entry, draft.user(name(entry))));
-      case VHOSTS -> draft.put(VhostJson.read(name(entry), entry, draft.vhost(name(entry))));
+      case USERS ->
+          draft.put(
+              UserJson.read(
+                  name(entry),
+                  entry,
+                  draft.user(name(entry)),
+                  rules.passwordHashing(),
+                  fault ->
+                      onOddity.accept("the user gets no password, since " + fault.getMessage())));
+      case VHOSTS ->
+          addToDraft(VhostJson.read(name(entry), entry, draft.vhost(name(entry))), draft::put);
       case PERMISSIONS ->
           addToDraft(PermissionJson.read(vhost(entry), entry.text("user"), entry), draft::put);
       case TOPIC_PERMISSIONS ->
@@ -219,8 +238,18 @@ public final class Import {
       QueueType ofVhost = requireVhost(queue.vhost).defaultQueueType();
       // A default that has changed since does not make an existing queue a different one.
       QueueType type =
-          current != null ? current.type() : Objects.requireNonNullElse(ofVhost, defaultQueueType);
-      addToDraft(TopologyJson.readQueue(queue.vhost, queue.name, entry, type), draft::add);
+          current != null
+              ? current.type()
+              : Objects.requireNonNullElse(ofVhost, rules.defaultQueueType());
+      try {
+        addToDraft(TopologyJson.readQueue(queue.vhost, queue.name, entry, type), draft::add);
+      } catch (PassedOver e) {
+        if (current != null) {
+          throw e;
+        }
+        leftOut.add(queue);
+        throw new PassedOver(e.getMessage() + ". Its bindings are left out too");
+      }
     }
   }
 
@@ -228,6 +257,8 @@ public final class Import {
     String why;
     if (end.name.startsWith(RESERVED_PREFIX)) {
       why = "names that begin with 'amq.' are reserved";
+    } else if (end.name.isEmpty()) {
+      why = "it has no name";
     } else if ("federation"
         .equals(entry.object("arguments").toTable().text("x-internal-purpose"))) {
       why = "it belongs to a federation link, which makes its own";
@@ -237,7 +268,7 @@ public final class Import {
       return false;
     }
     leftOut.add(end);
-    warnings.add(
+    warn(
         "Left out %s %s in vhost %s, and its bindings: %s"
             .formatted(end.isQueue ? "queue" : "exchange", quote(end.name), quote(end.vhost), why));
     return true;
@@ -250,7 +281,9 @@ public final class Import {
     }
     Resource from = new Resource(vhost, false, entry.text("source"));
     Resource to = new Resource(vhost, type.equals("queue"), entry.text("destination"));
-    if (!leftOut.contains(from) && !leftOut.contains(to)) {
+    if (from.name.isEmpty() || (to.name.isEmpty() && !to.isQueue)) {
+      throw new PassedOver("the default exchange needs no bindings, and takes none");
+    } else if (!leftOut.contains(from) && !leftOut.contains(to)) {
       addToDraft(
           TopologyJson.readBinding(vhost, from.name, to.name, to.isQueue, entry), draft::add);
     }

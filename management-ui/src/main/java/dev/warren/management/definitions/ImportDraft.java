@@ -12,17 +12,21 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Declarations;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.codec.AmqpException;
 import dev.warren.queues.definition.QueueDefinition;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +37,19 @@ final class ImportDraft {
   private record Name(String vhost, String name) {}
 
   private final Topology live;
+  private final NodeRules rules;
   private final List<Change> changes = new ArrayList<>();
   private final Map<String, User> users = new HashMap<>();
   private final Map<String, VhostDefinition> vhosts = new HashMap<>();
   private final Map<Name, ExchangeDefinition> exchanges = new HashMap<>();
   private final Map<Name, QueueDefinition> queues = new HashMap<>();
   private final Map<String, Integer> newQueuesByVhost = new HashMap<>();
+  private final Map<String, Set<Name>> newParametersByComponent = new HashMap<>();
+  private int newVhosts;
 
-  ImportDraft(Topology live) {
+  ImportDraft(Topology live, NodeRules rules) {
     this.live = live;
+    this.rules = rules;
   }
 
   ImportPlan plan(List<String> warnings) {
@@ -49,13 +57,28 @@ final class ImportDraft {
   }
 
   void put(Change.PutUser put) {
-    users.put(put.user().name(), put.user());
-    changes.add(put);
+    record(put);
   }
 
   void put(Change.PutVhost put) {
-    vhosts.put(put.vhost().name(), put.vhost());
-    changes.add(put);
+    VhostDefinition vhost = put.vhost();
+    if (vhost(vhost.name()) != null) {
+      record(put);
+      return;
+    }
+    rules.counts().checkVhost(live, newVhosts, vhost.name());
+    newVhosts++;
+    record(put);
+    rules.defaultsFor(vhost, name -> user(name) != null).forEach(this::record);
+  }
+
+  private void record(Change change) {
+    if (change instanceof Change.PutVhost put) {
+      vhosts.put(put.vhost().name(), put.vhost());
+    } else if (change instanceof Change.PutUser put) {
+      users.put(put.user().name(), put.user());
+    }
+    changes.add(change);
   }
 
   void put(Permission permission) {
@@ -76,6 +99,15 @@ final class ImportDraft {
   void put(Parameter parameter) {
     if (!parameter.component().isEmpty()) {
       requireVhost(parameter.vhost());
+      Set<Name> added =
+          newParametersByComponent.computeIfAbsent(
+              parameter.component(), component -> new HashSet<>());
+      Name name = new Name(parameter.vhost(), parameter.name());
+      if (live.parameter(name.vhost, parameter.component(), name.name) == null
+          && !added.contains(name)) {
+        rules.counts().checkParameter(live, added.size(), parameter.component());
+        added.add(name);
+      }
     }
     changes.add(new Change.PutParameter(parameter));
   }
@@ -84,9 +116,11 @@ final class ImportDraft {
     requireVhost(exchange.vhost());
     ExchangeDefinition current = exchange(exchange.vhost(), exchange.name());
     if (current != null) {
-      Declarations.checkEquivalent(exchange, current);
+      passOverIfRefused(() -> Declarations.checkEquivalent(exchange, current));
       return;
     }
+    rules.checkPermitted(exchange);
+    rules.counts().checkExchange(live, exchanges.size(), exchange);
     exchanges.put(new Name(exchange.vhost(), exchange.name()), exchange);
     changes.add(Change.AddExchange.of(exchange, unplaced -> unplaced));
   }
@@ -95,9 +129,11 @@ final class ImportDraft {
     Long limit = requireVhost(queue.vhost()).limits().number("max-queues");
     QueueDefinition current = queue(queue.vhost(), queue.name());
     if (current != null) {
-      Declarations.checkEquivalent(queue, current);
+      passOverIfRefused(() -> Declarations.checkEquivalent(queue, current));
       return;
     }
+    passOverIfRefused(() -> rules.checkPermitted(queue));
+    rules.counts().checkQueue(live, queues.size(), queue.name());
     VirtualHost vhost = live.vhost(queue.vhost());
     int existing = vhost == null ? 0 : vhost.queues().size();
     int count = existing + newQueuesByVhost.merge(queue.vhost(), 1, Integer::sum);
@@ -106,6 +142,14 @@ final class ImportDraft {
     }
     queues.put(new Name(queue.vhost(), queue.name()), queue);
     changes.add(new Change.AddQueue(queue));
+  }
+
+  private static void passOverIfRefused(Runnable check) {
+    try {
+      check.run();
+    } catch (AmqpException refusal) {
+      throw new PassedOver(refusal.detail());
+    }
   }
 
   void add(Binding binding) {

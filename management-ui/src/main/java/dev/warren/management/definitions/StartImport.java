@@ -11,10 +11,10 @@ import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.json.Document;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.queues.definition.QueueType;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ public final class StartImport {
    */
   public static ImportPlan check(
       Topology live,
-      QueueType defaultQueueType,
+      NodeRules rules,
       String node,
       Collection<byte[]> files,
       List<Document> documents) {
@@ -90,7 +90,7 @@ public final class StartImport {
         start.known.addAll(other.entries());
       }
     }
-    ImportPlan plan = Import.checkChosen(live, defaultQueueType, documents, start::offer);
+    ImportPlan plan = Import.checkChosen(live, rules, documents, start::offer);
     if (seenHere) {
       return plan;
     }

@@ -4,9 +4,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.json.TableJson;
+import dev.warren.broker.policy.QueueArguments;
 import dev.warren.broker.topology.Binding;
 import dev.warren.broker.topology.Declarations;
 import dev.warren.broker.topology.ExchangeDefinition;
+import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.queues.definition.QueueDefinition;
@@ -44,9 +46,9 @@ public final class TopologyJson {
     boolean durable = entry.flag("durable", true);
     boolean autoDelete = entry.flag("auto_delete", false);
     FieldTable arguments = entry.object(ARGUMENTS).toTable();
-    if (entry.has("type") && arguments.get("x-queue-type") == null) {
-      // As rabbitmqctl writes it.
-      String type = entry.text("type").replaceFirst("^rabbit_(.*)_queue$", "$1");
+    // As rabbitmqctl writes it. RabbitMQ reads no such field, so files have other words there too.
+    String type = entry.text("type", "").replaceFirst("^rabbit_(.*)_queue$", "$1");
+    if (QueueType.named(type) != null && arguments.get("x-queue-type") == null) {
       arguments = arguments.with("x-queue-type", FieldValue.of(type));
     }
     var queue =
@@ -61,7 +63,13 @@ public final class TopologyJson {
             null,
             arguments,
             "");
-    Declarations.checkNew(queue);
+    try {
+      Declarations.checkNew(queue);
+    } catch (AmqpException refusal) {
+      // A wrong value is an error. What is wrong only for this type of queue is not.
+      QueueArguments.check(arguments, QueueType.CLASSIC, queue.describe());
+      throw new PassedOver(refusal.detail());
+    }
     return queue;
   }
 

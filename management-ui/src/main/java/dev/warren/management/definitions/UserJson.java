@@ -12,6 +12,7 @@ import dev.warren.codec.FieldTable;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the JSON of a user. */
@@ -26,22 +27,51 @@ public final class UserJson {
    *
    * @param current the user that this replaces, whose limits stay if the entry gives none
    */
-  public static Change.PutUser read(String name, Fields entry, @Nullable User current) {
+  public static Change.PutUser read(
+      String name, Fields entry, @Nullable User current, Algorithm hashing) {
+    return read(
+        name,
+        entry,
+        current,
+        hashing,
+        fault -> {
+          throw fault;
+        });
+  }
+
+  /**
+   * Gives the user no password if {@code onUselessHash} returns. No password matches such a hash.
+   */
+  static Change.PutUser read(
+      String name,
+      Fields entry,
+      @Nullable User current,
+      Algorithm hashing,
+      Consumer<DefinitionException> onUselessHash) {
     Fields.checkName("name", name);
     FieldTable limits =
         current != null && !entry.has("limits")
             ? current.limits()
             : LimitsJson.readForUser(entry.object("limits"));
-    List<String> tags = entry.words("tags");
+    // The oldest exports have a flag in place of tags.
+    List<String> tags =
+        !entry.has("tags") && entry.flag("administrator", false)
+            ? List.of("administrator")
+            : entry.words("tags");
     return new Change.PutUser(
-        new User(name, password(entry, current), tags, limits), !entry.has("limits"));
+        new User(name, password(entry, current, hashing, onUselessHash), tags, limits),
+        !entry.has("limits"));
   }
 
-  private static PasswordHash password(Fields entry, @Nullable User current) {
+  private static PasswordHash password(
+      Fields entry,
+      @Nullable User current,
+      Algorithm hashing,
+      Consumer<DefinitionException> onUselessHash) {
     String plain = entry.text("password", "");
     String base64 = entry.text(HASH, "").strip();
     if (base64.isEmpty()) {
-      return plain.isEmpty() ? PasswordHash.NONE : hash(plain, current);
+      return plain.isEmpty() ? PasswordHash.NONE : hash(plain, current, hashing);
     } else if (!plain.isEmpty()) {
       throw new DefinitionException("has both 'password' and 'password_hash'");
     }
@@ -51,10 +81,18 @@ public final class UserJson {
     } catch (IllegalArgumentException e) {
       throw Fields.mustBe(HASH, "base64");
     }
-    // Old exports name no algorithm, and no two algorithms' hashes have the same length.
+    try {
+      return new PasswordHash(algorithmOf(entry, bytes), base64);
+    } catch (DefinitionException useless) {
+      onUselessHash.accept(useless);
+      return PasswordHash.NONE;
+    }
+  }
+
+  /** Old exports name no algorithm, and no two algorithms' hashes have the same length. */
+  private static Algorithm algorithmOf(Fields entry, int bytes) {
     return algorithms(entry).stream()
         .filter(algorithm -> algorithm.hashBytes() == bytes)
-        .map(algorithm -> new PasswordHash(algorithm, base64))
         .findAny()
         .orElseThrow(() -> Fields.mustBe(HASH, "a salt and a digest of its hashing algorithm"));
   }
@@ -63,12 +101,12 @@ public final class UserJson {
    * Keeps the current hash if it matches. A new salt would count as a change, and end the user's
    * logins.
    */
-  private static PasswordHash hash(String plain, @Nullable User current) {
+  private static PasswordHash hash(String plain, @Nullable User current, Algorithm hashing) {
     return current != null
-            && current.password().algorithm() == Algorithm.PBKDF2
+            && current.password().algorithm() == hashing
             && current.password().matches(plain)
         ? current.password()
-        : PasswordHash.of(plain);
+        : PasswordHash.of(hashing, plain);
   }
 
   private static List<Algorithm> algorithms(Fields entry) {

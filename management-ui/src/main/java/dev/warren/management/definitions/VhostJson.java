@@ -79,7 +79,7 @@ public final class VhostJson {
 
   private static @Nullable QueueType queueType(String name) {
     QueueType type = QueueType.named(name);
-    if (type == null && !name.equals("undefined")) {
+    if (type == null && !name.equals("undefined") && !name.isEmpty()) {
       throw Fields.mustBe(QUEUE_TYPE, "classic, quorum or stream");
     }
     return type;

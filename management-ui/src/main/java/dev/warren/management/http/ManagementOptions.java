@@ -4,6 +4,7 @@ import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Topology;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -18,6 +19,7 @@ import java.util.Set;
 public record ManagementOptions(
     String version,
     String clusterName,
+    Map<String, String> nodeTags,
     Path dataDirectory,
     Set<String> loopbackUsers,
     int maxBodyBytes,

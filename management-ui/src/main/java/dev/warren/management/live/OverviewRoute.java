@@ -90,6 +90,7 @@ final class OverviewRoute {
     Parameter tags = request.topology().parameter(Parameter.GLOBAL, "", "cluster_tags");
     json.set(
         "cluster_tags", tags != null && tags.value().isObject() ? tags.value() : Json.object());
+    options.nodeTags().forEach(json.putObject("node_tags")::put);
     var types = json.putArray("exchange_types");
     Stream.concat(
             Stream.of(ExchangeType.values())

@@ -171,6 +171,14 @@ public final class ParameterRoutes {
     if (parameter.component().equals(ShovelJson.COMPONENT)) {
       LoopDetector.refuse(request.broker(), parameter);
     }
+    if (current == null) {
+      request
+          .broker()
+          .services()
+          .rules()
+          .counts()
+          .checkParameter(request.topology(), 0, parameter.component());
+    }
     Parameter wanted = parameter.by(request.caller().name());
     if (current == null || value.equals(asGiven)) {
       request.commit(new Change.PutParameter(wanted));

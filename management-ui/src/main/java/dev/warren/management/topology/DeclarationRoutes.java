@@ -4,6 +4,7 @@ import dev.warren.broker.access.Action;
 import dev.warren.broker.access.Permission;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.Octets;
@@ -65,9 +66,13 @@ public final class DeclarationRoutes {
       request.commit(put);
       return Response.NO_CONTENT;
     }
-    request.commit(
-        put,
+    NodeRules rules = request.broker().services().rules();
+    rules.counts().checkVhost(request.topology(), 0, name);
+    List<Change> changes = new ArrayList<>(List.of(put));
+    changes.addAll(rules.defaultsFor(put.vhost(), user -> request.topology().user(user) != null));
+    changes.add(
         new Change.PutPermission(new Permission(name, request.caller().name(), ".*", ".*", ".*")));
+    request.commit(changes.toArray(Change[]::new));
     return Response.CREATED;
   }
 

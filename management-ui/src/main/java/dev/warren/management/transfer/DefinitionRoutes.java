@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.User;
 import dev.warren.broker.json.Document;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.management.definitions.Export;
 import dev.warren.management.definitions.Import;
 import dev.warren.management.definitions.ImportPlan;
@@ -13,7 +14,6 @@ import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.users.AccountChanges;
-import dev.warren.queues.definition.QueueType;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -54,6 +54,7 @@ public final class DefinitionRoutes {
 
   private static Response load(Request request) {
     boolean dryRun = request.flag("dry_run");
+    boolean wantsWarnings = request.flag("warnings");
     ImportPlan plan = check(request);
     List<ImportPreview.Effect> effects = ImportPreview.of(request.topology(), plan);
     AccountChanges accounts = AccountChanges.check(request, plan.changes());
@@ -73,7 +74,10 @@ public final class DefinitionRoutes {
                 .orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS)
                 .join());
     plan.warnings().forEach(warning -> LOG.warn("{}", warning));
-    return Response.NO_CONTENT;
+    // RabbitMQ's tools expect no content.
+    return wantsWarnings
+        ? Response.json(Json.object().set("warnings", Json.texts(plan.warnings())))
+        : Response.NO_CONTENT;
   }
 
   private static void describeOwnAccount(User before, @Nullable User after, ObjectNode preview) {
@@ -100,13 +104,13 @@ public final class DefinitionRoutes {
   }
 
   private static ImportPlan check(Request request) {
-    QueueType queueType = request.broker().services().limits().defaultQueueType();
+    NodeRules rules = request.broker().services().rules();
     List<Document> documents =
         List.of(Document.parse("definitions", UploadedFile.content(request)));
     // Whole definitions can grant any right, so their links need not be held to the caller's.
     return request.hasPath("vhost")
-        ? Import.checkForVhost(request.topology(), queueType, request.vhost().name(), documents)
+        ? Import.checkForVhost(request.topology(), rules, request.vhost().name(), documents)
             .by(request.caller().name())
-        : Import.check(request.topology(), queueType, documents);
+        : Import.check(request.topology(), rules, documents);
   }
 }

@@ -2,6 +2,7 @@ package dev.warren.management.users;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.PasswordHash.Algorithm;
 import dev.warren.broker.access.User;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
@@ -54,7 +55,12 @@ public final class UserRoutes {
   private static Response put(Request request) {
     Fields entry = withTags(request.fields());
     User current = request.topology().user(request.path("user"));
-    Change.PutUser put = UserJson.read(request.path("user"), entry, current);
+    Change.PutUser put =
+        UserJson.read(
+            request.path("user"),
+            entry,
+            current,
+            request.broker().services().rules().passwordHashing());
     commit(
         request,
         Stream.concat(Stream.of(put), permissions(request, entry.object("permissions"))).toList());
@@ -94,11 +100,10 @@ public final class UserRoutes {
 
   /** Gives a hash in the form that the definitions of RabbitMQ hold too. */
   private static Response hash(Request request) {
+    Algorithm chosen = request.broker().services().rules().passwordHashing();
+    Algorithm portable = chosen == Algorithm.PBKDF2 ? Algorithm.SHA256 : chosen;
     return Response.json(
-        Json.object()
-            .put(
-                "ok",
-                PasswordHash.of(PasswordHash.Algorithm.SHA256, request.path("password")).base64()));
+        Json.object().put("ok", PasswordHash.of(portable, request.path("password")).base64()));
   }
 
   private static Response bulkDelete(Request request) {

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Document;
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Topology;
 import dev.warren.queues.definition.QueueType;
 import java.util.List;
@@ -34,12 +36,9 @@ class ImportTest {
       quoteCharacter = '`',
       textBlock =
           """
-          users | 7 | must be a JSON object
           users | {'name': ''} | 'name' must be 1 to 255 bytes long
           users | {'name': '\\ud800'} | half of a Unicode surrogate pair
           users | {'name': 'a', 'password_hash': 'secret!'} | (name 'a'): 'password_hash' must be base64
-          users | {'name': 'a', 'password_hash': 'secret00'} | must be a salt and a digest
-          users | {'name': 'a', 'password_hash': 'AAAA', 'hashing_algorithm': 'x'} | 'hashing_algorithm' must be
           users | {'name': 'a', 'password_hash': 'AAAA', 'password': 'secret'} | has both
           users | {'name': 'a', 'limits': {'max-queues': 1}} | 'max-queues' is not a limit
           vhosts | {'name': 'w', 'default_queue_type': 'lazy'} | must be classic, quorum or stream
@@ -57,15 +56,13 @@ class ImportTest {
           parameters | {'vhost': 'v', 'component': 'shovel', 'name': 's', 'value': {'src-uri': 'amqp://u:secret@h', 'src-queue': 'q'}} | 'dest-uri' is missing
           parameters | {'vhost': 'v', 'component': 'spade', 'name': 's', 'value': {}} | 'component' must be
           queues | {'name': 'n', 'vhost': 'w'} | (name 'n', vhost 'w'): no vhost 'w'
-          queues | {'name': 'q', 'vhost': 'v', 'durable': false} | inequivalent arg 'durable'
           queues | {'name': 'n', 'vhost': 'v', 'arguments': {'x-message-ttl': -1}} | invalid arg 'x-message-ttl'
           queues | {'name': 'n', 'vhost': 'v', 'arguments': {'x': 1e999}} | 'x' must be a number that fits
           queues | {'name': 'a', 'vhost': 'v'}, {'name': 'b', 'vhost': 'v'} | [1] (name 'b', vhost 'v'): the vhost's limit of 2 queues
-          exchanges | {'name': 'e', 'vhost': 'v', 'type': 'x-random'} | unknown exchange type 'x-random'
+          exchanges | {'name': 'e', 'vhost': 'v', 'type': 'x-rondom'} | unknown exchange type 'x-rondom'
           exchanges | {'name': 'e', 'vhost': 'v', 'type': 'x-delayed-message'} | 'x-delayed-type'
           bindings | {'source': 'e', 'vhost': 'v', 'destination': 'q', 'destination_type': 'queue'} | no exchange 'e'
           bindings | {'source': 'amq.topic', 'vhost': 'v', 'destination': 'n', 'destination_type': 'queue'} | no queue 'n'
-          bindings | {'source': '', 'vhost': 'v', 'destination': 'q', 'destination_type': 'queue'} | the default exchange cannot be bound
           bindings | {'source': 'hash', 'vhost': 'v', 'destination': 'q', 'destination_type': 'queue', 'routing_key': 'heavy'} | heavy
           """)
   void aRefusalNamesTheEntryAndShowsNoSecret(String list, String entries, String fault) {
@@ -86,7 +83,7 @@ class ImportTest {
           [] | must hold one JSON object
           {'users': {}} | 'users' must be a list
           {'users': [{'password': secret}]} | not valid JSON
-          {'users': [], 'users': []} | a key occurs twice
+          {'users': [], 'users': []} {} | not valid JSON
           {} {} | not valid JSON
           """)
   void refusesWhatIsNoDefinitionsFile(String json, String fault) {
@@ -136,6 +133,43 @@ class ImportTest {
             second -> assertThat(second).contains("Left out queue 'amq.gen-1'"));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          'policies': [7] | policies[0]: it is not a JSON object
+          'queues': [], 'queues': [{'name': 'n'}] | test.json:1:43: left out a key that its object has already
+          'queues': [{'name': '', 'vhost': 'v'}] | it has no name
+          'queues': [{'name': 'q', 'vhost': 'v', 'durable': false}] | inequivalent arg 'durable'
+          'exchanges': [{'name': 'hash', 'vhost': 'v', 'type': 'topic'}] | inequivalent arg 'type'
+          'bindings': [{'source': '', 'vhost': 'v', 'destination': 'q', 'destination_type': 'queue'}] | the default exchange
+          'bindings': [{'source': 'hash', 'vhost': 'v', 'destination': '', 'destination_type': 'exchange'}] | the default exchange
+          'queues': [{'name': 'n', 'vhost': 'v', 'type': 'quorum', 'durable': false}], 'bindings': [{'source': 'amq.topic', 'vhost': 'v', 'destination': 'n', 'destination_type': 'queue'}] | invalid property 'non-durable'
+          """)
+  void whatRabbitMqPassesOverIsNamedAndTheRestIsImported(String odd, String warning) {
+    ImportPlan plan = check("{'vhosts': [{'name': 'w'}], " + odd + "}");
+
+    assertThat(plan.changes()).singleElement().isInstanceOf(Change.PutVhost.class);
+    assertThat(plan.warnings()).singleElement().asString().contains(warning);
+  }
+
+  @Test
+  void aHashThatNoPasswordMatchesLeavesItsUserWithoutOne() {
+    ImportPlan plan =
+        check("{'users': [{'name': 'a', 'password_hash': 'secret00', 'administrator': true}]}");
+    topology.apply(plan.changes());
+
+    assertThat(topology.user("a").hasPassword()).isFalse();
+    assertThat(topology.user("a").tags()).containsExactly("administrator");
+    assertThat(plan.warnings())
+        .singleElement()
+        .asString()
+        .contains("(name 'a'): the user gets no password")
+        .doesNotContain("secret");
+  }
+
   @Test
   void aQueueWithoutATypeTakesItsVhosts() {
     apply(
@@ -153,7 +187,8 @@ class ImportTest {
     var export = new Document("v", Export.vhost(topology, topology.vhost("v")));
 
     topology.apply(
-        Import.checkForVhost(topology, QueueType.CLASSIC, "w", List.of(export)).changes());
+        Import.checkForVhost(topology, NodeRules.of(QueueType.CLASSIC), "w", List.of(export))
+            .changes());
 
     assertThat(Export.vhost(topology, topology.vhost("w")).put("original_vhost_name", "v"))
         .isEqualTo(export.root());
@@ -162,7 +197,7 @@ class ImportTest {
 
   private ImportPlan check(String json) {
     Document document = Document.parse("test.json", json.replace('\'', '"').getBytes(UTF_8));
-    return Import.check(topology, QueueType.CLASSIC, List.of(document));
+    return Import.check(topology, NodeRules.of(QueueType.CLASSIC), List.of(document));
   }
 
   private void apply(String json) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.broker.LiveBroker;
 import dev.warren.broker.json.Document;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.queues.definition.QueueType;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -24,7 +25,7 @@ class LargeImportTest extends LiveBroker {
             .collect(joining(",", "{'vhosts': [{'name': 'v'}], 'queues': [", "]}"));
     Document document =
         Document.parse("test.json", json.replace('\'', '"').getBytes(StandardCharsets.UTF_8));
-    Import.check(broker.topology(), QueueType.CLASSIC, List.of(document))
+    Import.check(broker.topology(), NodeRules.of(QueueType.CLASSIC), List.of(document))
         .commit(broker.services())
         .join();
     JsonNode before = Export.all(broker.topology());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.broker.json.Document;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import dev.warren.queues.definition.QueueType;
@@ -162,7 +163,7 @@ class StartImportTest {
     ImportPlan plan =
         StartImport.check(
             topology,
-            QueueType.CLASSIC,
+            NodeRules.of(QueueType.CLASSIC),
             node,
             List.of(file),
             List.of(Document.parse("test.json", file)));

@@ -67,7 +67,7 @@ class DefinitionsCommandTest {
         .contains("can be imported");
     assertThat(
             run("import", "--dry-run", SAMPLE.toString(), transientQueue.toString())
-                .expect(1)
+                .expect(0)
                 .err())
         .contains(
             "other.json: queues[0] (name 'hr.dead', vhost 'mdm'): inequivalent arg 'durable'");

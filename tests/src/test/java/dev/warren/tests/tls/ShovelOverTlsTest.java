@@ -48,4 +48,19 @@ class ShovelOverTlsTest extends OverTls {
       Messages.awaitReady(channel, "b", 1);
     }
   }
+
+  @Test
+  void takesWhatItsUriLacksFromTheSettings() throws Exception {
+    warren
+        .withSettings(
+            "amqp_client.ssl_options.cacertfile = " + caFile,
+            "amqp_client.ssl_options.sni = other.invalid")
+        .start();
+    var shovel = new TestShovel(warren.api(), "tls");
+
+    shovel.define(KEYS, LOCAL, port, "").awaitError("retrying", "other.invalid");
+    shovel
+        .define(KEYS, LOCAL, port, "server_name_indication=first.example")
+        .await("state", "running");
+  }
 }
