@@ -13,6 +13,7 @@ import dev.warren.cli.terminal.SecretJson;
 import dev.warren.cli.terminal.Terminal;
 import dev.warren.management.definitions.Export;
 import dev.warren.management.definitions.ImportPlan;
+import dev.warren.management.definitions.RabbitMqExport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,11 @@ import picocli.CommandLine.ScopeType;
 
 @Command(name = "definitions", description = "Export or import definitions, in RabbitMQ's JSON.")
 final class DefinitionsCommand extends ApiCommand {
+  enum Target {
+    RABBITMQ,
+    RABBITMQ3
+  }
+
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
@@ -44,11 +50,23 @@ final class DefinitionsCommand extends ApiCommand {
   @Command(name = "export", description = "Write definitions. They hold secrets.")
   void export(
       @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard output.")
-          @Nullable Path file)
+          @Nullable Path file,
+      @Option(
+              names = "--for",
+              paramLabel = "BROKER",
+              description =
+                  "rabbitmq (4.x) or rabbitmq3: leave out what it does not know, and say what.")
+          @Nullable Target target)
       throws IOException {
     // The log shares standard output.
     ConsoleLog.setLevel(file == null ? Level.OFF : Level.WARNING);
-    SecretJson.write(dataDir == null ? api().get(path()) : exportStopped(dataDir), file);
+    JsonNode definitions = dataDir == null ? api().get(path()) : exportStopped(dataDir);
+    if (target != null) {
+      RabbitMqExport portable = RabbitMqExport.of(definitions, target == Target.RABBITMQ3);
+      portable.warnings().forEach(Terminal::note);
+      definitions = portable.definitions();
+    }
+    SecretJson.write(definitions, file);
   }
 
   @Command(name = "import", description = "Check definitions, and apply all of them or none.")
@@ -62,7 +80,7 @@ final class DefinitionsCommand extends ApiCommand {
     if (dataDir == null && dryRun) {
       showChanges(files);
     } else if (dataDir == null) {
-      warn(api().post(path(), files.merged()));
+      warn(api().post(path().with("warnings", true), files.merged()));
       done("Imported the definitions.");
     } else if (dryRun) {
       checkStopped(dataDir, files).warnings().forEach(Terminal::note);
