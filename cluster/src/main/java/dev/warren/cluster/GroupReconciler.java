@@ -13,7 +13,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -22,11 +21,6 @@ import java.util.function.Supplier;
  */
 final class GroupReconciler {
   private static final int BUSY_PERCENT = 50;
-
-  /** Leadership moves for load only if this node would still be the busier by this much. */
-  private static final int LOAD_MARGIN_PERCENT = 20;
-
-  private static final long BALANCING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(30);
 
   private final Member self;
 
@@ -38,7 +32,7 @@ final class GroupReconciler {
   /** The groups that had a voter ready to take over when this node last led them. */
   private final Set<String> replaceable = ConcurrentHashMap.newKeySet();
 
-  private volatile long balancedAtNs;
+  private final LoadBalancing balancing;
 
   GroupReconciler(
       Member self,
@@ -51,7 +45,7 @@ final class GroupReconciler {
     this.network = network;
     this.topology = topology;
     this.ledGroups = ledGroups;
-    balancedAtNs = platform.nanoTime();
+    balancing = new LoadBalancing(platform.nanoTime());
   }
 
   static boolean isBusy(ShardGroup group) {
@@ -131,14 +125,8 @@ final class GroupReconciler {
     } else if (topology.leases.reportOf(self.name()).diskFull()) {
       return true;
     }
-    boolean evensOut =
-        loadPercent >= LOAD_MARGIN_PERCENT
-            && loadBeside(group) - loadOf(successor) > LOAD_MARGIN_PERCENT
-            && platform.nanoTime() - balancedAtNs > BALANCING_INTERVAL_NS;
-    if (evensOut) {
-      balancedAtNs = platform.nanoTime();
-    }
-    return evensOut;
+    return balancing.claimMove(
+        loadPercent, loadBeside(group), loadOf(successor), platform.nanoTime());
   }
 
   /**

@@ -52,11 +52,12 @@ final class Placement {
     int fewestTurns =
         used.size() < groupsPerLeader ? 0 : turnsOf(used.get(groupsPerLeader - 1), vhost);
     String shard =
-        Stream.concat(Stream.ofNullable(preferred.get(kind)), used.stream())
+        Stream.concat(
+                Stream.ofNullable(preferred.get(kind)).filter(each -> fits(roster, each, copies)),
+                used.stream())
             .filter(
                 each ->
-                    fits(roster, each, copies)
-                        && canServe(each)
+                    canServe(each)
                         && !isBusy(each)
                         && turnsOf(each, vhost) <= fewestTurns
                         && !leavesOutEmptyNode(roster, each, copies))

@@ -48,7 +48,7 @@ public final class Replica implements LinkSet.Listener {
   private @Nullable LogRepair repair;
   private @Nullable Long timerDueNs;
   private long reconciledAtNs;
-  private volatile long loadSinceNs;
+
   private long busyNs;
 
   // Other threads read these.
@@ -56,6 +56,7 @@ public final class Replica implements LinkSet.Listener {
   private volatile boolean votes;
   private volatile boolean needed;
   private volatile int loadPercent;
+  private volatile long loadSinceNs;
 
   public Replica(
       Group group,
