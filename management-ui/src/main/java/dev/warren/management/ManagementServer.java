@@ -10,6 +10,7 @@ import dev.warren.management.contracts.ContractRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.HttpRuntime;
 import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.OperatorLogin;
 import dev.warren.management.http.PortOptions;
 import dev.warren.management.http.RequestDispatcher;
 import dev.warren.management.http.Routes;
@@ -60,6 +61,7 @@ public final class ManagementServer implements AutoCloseable {
   private final OpenDeliveries openDeliveries;
   private @Nullable RequestDispatcher dispatcher;
   private @Nullable MetricsEndpoint metrics;
+  private volatile @Nullable OperatorLogin operator;
 
   /** Starts only what must run whether or not a request ever comes. */
   public ManagementServer(Broker broker, Links links, Mesh mesh, ManagementOptions options) {
@@ -128,6 +130,29 @@ public final class ManagementServer implements AutoCloseable {
     return port;
   }
 
+  /**
+   * Opens a free port on loopback that admits the operator and nobody else, so that its tools work
+   * whatever the settings say of the API's ports. Returns its URL, which holds the login.
+   */
+  public String listenForOperator() throws IOException {
+    OperatorLogin login = new OperatorLogin();
+    operator = login;
+    String host = "127.0.0.1";
+    int port =
+        runtime.listen(
+            new InetSocketAddress(host, 0),
+            null,
+            PortOptions.DEFAULT,
+            request -> {
+              if (login.isCarriedBy(request)) {
+                dispatcher().handle(request);
+              } else {
+                request.response().setStatusCode(401).putHeader("connection", "close").end();
+              }
+            });
+    return login.urlAt(host + ":" + port + options.pathPrefix());
+  }
+
   /** Opens the port for Prometheus, and returns its number. */
   public int listenForScrapes(
       InetSocketAddress address, PortOptions portOptions, MetricsEndpoint.Options paths)
@@ -144,7 +169,7 @@ public final class ManagementServer implements AutoCloseable {
   /** Made for the first request, so that a start does not pay for the routes. */
   private RequestDispatcher dispatcher() {
     if (dispatcher == null) {
-      Authentication authentication = new Authentication(broker, options, runtime);
+      Authentication authentication = new Authentication(broker, options, runtime, () -> operator);
       Routes routes = new Routes();
       declare(routes, authentication);
       dispatcher = new RequestDispatcher(broker, options, runtime, authentication, routes, audit);

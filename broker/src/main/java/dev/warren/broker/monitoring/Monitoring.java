@@ -39,6 +39,7 @@ public final class Monitoring implements Closeable {
   /** The plugins of RabbitMQ whose work is built into Warren. */
   public static final List<String> RABBITMQ_PLUGINS =
       List.of(
+          "rabbitmq_auth_mechanism_ssl",
           "rabbitmq_consistent_hash_exchange",
           "rabbitmq_delayed_message_exchange",
           "rabbitmq_event_exchange",
@@ -46,6 +47,8 @@ public final class Monitoring implements Closeable {
           "rabbitmq_federation_management",
           "rabbitmq_management",
           "rabbitmq_management_agent",
+          "rabbitmq_peer_discovery_common",
+          "rabbitmq_peer_discovery_k8s",
           "rabbitmq_prometheus",
           "rabbitmq_random_exchange",
           "rabbitmq_recent_history_exchange",

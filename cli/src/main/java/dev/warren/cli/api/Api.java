@@ -46,8 +46,9 @@ public final class Api {
         "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
   }
 
-  public Api as(String otherUser, String password) {
-    return new Api(client, url, otherUser, password);
+  /** Returns the name or address at which the API is reached. */
+  public String host() {
+    return URI.create(url).getHost();
   }
 
   public Duration timeout() {
@@ -65,11 +66,15 @@ public final class Api {
 
   /** Returns a health check's findings, even when the check fails. */
   public JsonNode check(String name) {
-    ApiPath path = ApiPath.of("health", "checks", name);
+    return check(ApiPath.of("health", "checks", name), "links");
+  }
+
+  /** Returns the findings of a health check that passes, or of one that fails with this field. */
+  public JsonNode check(ApiPath path, String field) {
     HttpCalls.Response response = exchange("GET", path, null);
     if (response.status() == 503) {
       JsonNode findings = Json.parse("the answer", new String(response.body(), UTF_8));
-      if (findings.has("links")) {
+      if (findings.has(field)) {
         return findings;
       }
     }

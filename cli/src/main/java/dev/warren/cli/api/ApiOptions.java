@@ -10,12 +10,16 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -25,6 +29,8 @@ import picocli.CommandLine.Option;
  * environment, and then to a node's settings.
  */
 public final class ApiOptions {
+  public static final Duration USUAL_TIMEOUT = Duration.ofMinutes(1);
+
   @Option(
       names = "--url",
       paramLabel = "URL",
@@ -70,14 +76,19 @@ public final class ApiOptions {
   private @Nullable Api api;
 
   public Api api() {
-    return api(Duration.ofMinutes(1));
+    return api(USUAL_TIMEOUT);
+  }
+
+  /** Returns the timeout without connecting, for a command that waits for its node to start. */
+  public Duration timeout(Duration usual) {
+    return timeoutSeconds == null ? usual : Duration.ofSeconds(timeoutSeconds);
   }
 
   /** Returns the client, with another default timeout. Only the first call's default counts. */
   public Api api(Duration usualTimeout) {
     if (api == null) {
       try {
-        api = connect(timeoutSeconds == null ? usualTimeout : Duration.ofSeconds(timeoutSeconds));
+        api = connect(timeout(usualTimeout));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -92,6 +103,10 @@ public final class ApiOptions {
   private Api connect(Duration timeout) throws IOException {
     if (timeout.toSeconds() < 1) {
       throw new CommandFailure(Kind.USAGE, "--timeout must be at least 1");
+    }
+    Path operatorFile = variable(NodeSettings.OPERATOR_FILE).map(Path::of).orElse(null);
+    if (operatorFile != null && !choosesBrokerOrLogin()) {
+      return asOperator(operatorFile, timeout);
     }
     NodeSettings.LocalApi local =
         ServiceLoader.load(NodeSettings.class).findFirst().orElseThrow().read(configFile());
@@ -121,6 +136,28 @@ public final class ApiOptions {
     return new Api(new HttpCalls(tls, timeout), base(address), name, password);
   }
 
+  private boolean choosesBrokerOrLogin() {
+    return Stream.of(url, user, passwordFile, config).anyMatch(Objects::nonNull)
+        || Stream.of("WARREN_URL", "WARREN_USER").anyMatch(name -> variable(name).isPresent());
+  }
+
+  /** The file holds a URL whose password is the operator's token. */
+  private static Api asOperator(Path file, Duration timeout) throws IOException {
+    URI address;
+    try {
+      address = parse(Files.readString(file));
+    } catch (NoSuchFileException e) {
+      throw new CommandFailure(
+          Kind.UNREACHABLE, "Warren is not running, or is still starting: there is no " + file);
+    } catch (AccessDeniedException e) {
+      throw new CommandFailure(
+          Kind.DENIED,
+          "only root and Warren's own user may read " + file + ". Others log in with -u");
+    }
+    String token = String.valueOf(address.getUserInfo()).replaceFirst("^:", "");
+    return new Api(new HttpCalls(null, timeout), base(address), "", token);
+  }
+
   private String password(String name, List<String> inUrl, NodeSettings.LocalApi local)
       throws IOException {
     if (passwordFile == null && inUrl.size() == 2 && inUrl.get(0).equals(name)) {
@@ -145,7 +182,7 @@ public final class ApiOptions {
   }
 
   /** An error never quotes the text, which may hold a password. */
-  private static URI parse(String text) {
+  static URI parse(String text) {
     var wrong =
         new CommandFailure(Kind.USAGE, "the URL must be like http://host:15672 or https://host");
     try {
@@ -161,7 +198,7 @@ public final class ApiOptions {
     }
   }
 
-  private static String base(URI address) {
+  static String base(URI address) {
     String port = address.getPort() < 0 ? "" : ":" + address.getPort();
     String prefix = address.getRawPath().replaceFirst("(/api)?/*$", "");
     return address.getScheme() + "://" + address.getHost() + port + prefix;
@@ -171,7 +208,7 @@ public final class ApiOptions {
     return ofNullable(option).or(() -> variable(variable).map(Path::of));
   }
 
-  private static Optional<String> variable(String name) {
+  static Optional<String> variable(String name) {
     return ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
   }
 }

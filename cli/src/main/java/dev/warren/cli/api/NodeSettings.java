@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * provides it as a {@link java.util.ServiceLoader service}.
  */
 public interface NodeSettings {
+  /** The variable that names the file in which a running node leaves the operator's login. */
+  String OPERATOR_FILE = "WARREN_OPERATOR_FILE";
+
   /**
    * How to reach a node from its own machine.
    *

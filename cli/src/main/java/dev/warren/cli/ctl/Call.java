@@ -5,6 +5,7 @@ import dev.warren.cli.api.ApiOptions;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.command.PolicyScope;
 import dev.warren.cli.command.VhostMetadata;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ final class Call {
 
   @Option(
       names = {"-e", "--if-empty"},
-      description = "For delete_queue.")
+      description = "For delete_queue. For plugins list, -e means all that are enabled.")
   boolean ifEmpty;
 
   @Option(names = "--if-unused", description = "For delete_queue.")
@@ -46,21 +47,80 @@ final class Call {
   @Option(names = "--only-down", description = "For federation_status.")
   boolean onlyDown;
 
-  /** Scripts pass these two options, which are ignored since the URL chooses the node. */
   @Option(
       names = {"-n", "--node"},
-      hidden = true)
+      paramLabel = "NAME",
+      description = "For status, drain and revive.")
   @Nullable String node;
 
+  @Option(names = "--online", description = "For list_queues: those that are not down.")
+  boolean online;
+
+  @Option(names = "--offline", description = "For list_queues: those that are down.")
+  boolean offline;
+
+  @Option(names = "--local", description = "For list_queues: those that the node leads.")
+  boolean local;
+
   @Option(
-      names = {"-l", "--longnames"},
+      names = {"-E", "--enabled"},
+      description = "For plugins list: those enabled by name.")
+  boolean explicitOnly;
+
+  @Option(
+      names = {"-m", "--minimal"},
+      description = "For plugins list: names only.")
+  boolean minimal;
+
+  @Option(names = "--within", paramLabel = "N", description = "For check_certificate_expiration.")
+  int within = 4;
+
+  @Option(
+      names = "--unit",
+      paramLabel = "NAME",
+      description = "For the same: days, weeks, months or years.")
+  String unit = "weeks";
+
+  /** Scripts pass these options, which mean nothing without Erlang. */
+  @Option(
+      names = {"-l", "--longnames", "--implicitly-enabled"},
       hidden = true)
-  boolean longNames;
+  boolean ignoredFlag;
+
+  @Option(
+      names = {"--erlang-cookie", "-P", "--pid"},
+      hidden = true)
+  List<String> ignoredValues = new ArrayList<>();
 
   @Mixin final Output output = new Output();
   @Mixin final PolicyScope policyScope = new PolicyScope();
   @Mixin final VhostMetadata vhostMetadata = new VhostMetadata();
   @Mixin private final ApiOptions apiOptions = new ApiOptions();
+
+  private @Nullable ClusterView cluster;
+
+  /** Returns what the node says of itself and its cluster, which is asked for once. */
+  ClusterView cluster() {
+    if (cluster == null) {
+      cluster = new ClusterView(api(), node);
+    }
+    return cluster;
+  }
+
+  Duration timeout(Duration usual) {
+    return apiOptions.timeout(usual);
+  }
+
+  /** Prints an opening line, with the node's name in place of {@code {node}}. */
+  void announceOnNode(String text) {
+    if (output.informs()) {
+      output.inform(onNode(text));
+    }
+  }
+
+  String onNode(String text) {
+    return text.replace("{node}", cluster().target());
+  }
 
   Api api() {
     return apiOptions.api();

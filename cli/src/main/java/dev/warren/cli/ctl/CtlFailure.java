@@ -16,9 +16,21 @@ final class CtlFailure extends RuntimeException {
 
   final int code;
 
+  /** Whether this is a health check's finding, which rabbitmqctl does not call an error. */
+  final boolean isFinding;
+
   CtlFailure(int code, String message) {
+    this(code, message, false);
+  }
+
+  private CtlFailure(int code, String message, boolean isFinding) {
     super(message);
     this.code = code;
+    this.isFinding = isFinding;
+  }
+
+  static CtlFailure finding(String message) {
+    return new CtlFailure(UNAVAILABLE, message, true);
   }
 
   static int codeOf(CommandFailure failure) {

@@ -41,7 +41,10 @@ record Limits(Call call, String kind, String owner) {
           List.of(kind, "limits"));
     } else {
       call.announce("Listing limits for " + kind + " " + quoted(owner));
-      call.output.value(current());
+      JsonNode limits = current();
+      // rabbitmqctl prints an empty line for a virtual host without limits, but {} for a user.
+      call.output.result(
+          List.of(limits.isEmpty() && kind.equals("vhost") ? "" : limits.toString()), limits);
     }
   }
 

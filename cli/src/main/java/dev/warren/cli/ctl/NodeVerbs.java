@@ -4,6 +4,7 @@ import static dev.warren.cli.ctl.Call.quoted;
 
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Document;
+import dev.warren.cli.api.ApiOptions;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.CommandFailure;
 import dev.warren.cli.api.Json;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -24,9 +26,7 @@ final class NodeVerbs {
           new Verb("await_startup", NodeVerbs::awaitStartup),
           new Verb("wait [pid_file]", NodeVerbs::awaitStartup),
           new Verb("await_online_nodes <count>", NodeVerbs::awaitNodes),
-          new Verb("ping", NodeVerbs::ping),
-          new Verb("status", NodeVerbs::listNodes),
-          new Verb("cluster_status", NodeVerbs::listNodes),
+          new Verb("forget_cluster_node <node>", NodeVerbs::forget),
           new Verb("set_cluster_name <name>", NodeVerbs::setClusterName),
           new Verb("export_definitions <file|->", NodeVerbs::exportDefinitions),
           new Verb("import_definitions [file]", NodeVerbs::importDefinitions));
@@ -38,7 +38,7 @@ final class NodeVerbs {
   private static void awaitStartup(Call call) {
     ApiPath ready = ApiPath.of("health", "checks", "ready-to-serve-clients");
     await(
-        call,
+        call.timeout(ApiOptions.USUAL_TIMEOUT),
         "the node is not ready",
         () -> call.api().get(ready).path("status").asText().equals("ok"));
   }
@@ -48,11 +48,12 @@ final class NodeVerbs {
       throw new CtlFailure(CtlFailure.USAGE, "the count must be a whole number");
     }
     int count = Integer.parseInt(call.argument(0));
+    Duration timeout = call.timeout(ApiOptions.USUAL_TIMEOUT);
     call.output.inform(
         "Will wait for at least %s nodes to join the cluster. Timeout: %s seconds."
-            .formatted(count, call.api().timeout().toSeconds()));
+            .formatted(count, timeout.toSeconds()));
     await(
-        call,
+        timeout,
         "too few nodes are running",
         () ->
             Json.filter(
@@ -62,8 +63,9 @@ final class NodeVerbs {
                 >= count);
   }
 
-  private static void await(Call call, String unmet, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + call.api().timeout().toNanos();
+  /** Polls for a condition. A node that does not answer may be starting, so it is asked again. */
+  static void await(Duration timeout, String unmet, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + timeout.toNanos();
     String reason;
     do {
       try {
@@ -82,16 +84,9 @@ final class NodeVerbs {
     throw new CtlFailure(CtlFailure.TIMED_OUT, "Timed out: " + reason);
   }
 
-  private static void ping(Call call) {
-    call.api().get(ApiPath.of("whoami"));
-    call.output.inform("Ping succeeded");
-  }
-
-  private static void listNodes(Call call) {
-    call.announce("Listing nodes");
-    call.output.rows(
-        call.api().get(ApiPath.of("nodes")),
-        "name running being_drained mem_alarm disk_free_alarm");
+  private static void forget(Call call) {
+    call.output.inform("Removing node " + call.argument(0) + " from the cluster");
+    call.api().delete(ApiPath.of("nodes", call.cluster().member(call.argument(0))));
   }
 
   private static void setClusterName(Call call) {
@@ -101,7 +96,9 @@ final class NodeVerbs {
 
   private static void exportDefinitions(Call call) throws IOException {
     Path file = call.argument(0).equals("-") ? null : Path.of(call.argument(0));
-    if (file != null) {
+    if (file == null) {
+      call.output.bypass();
+    } else {
       call.announce("Exporting definitions in JSON to a file at " + quoted(file));
     }
     SecretJson.write(call.api().get(ApiPath.of("definitions")), file);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.cli.api.Json;
 import dev.warren.cli.terminal.Column;
 import dev.warren.cli.terminal.Terminal;
 import java.util.List;
@@ -39,14 +40,53 @@ final class Output {
       description = "table, pretty_table, csv or json.")
   private Formatter formatter = Formatter.TABLE;
 
+  private boolean printed;
+
+  boolean isJson() {
+    return formatter == Formatter.JSON;
+  }
+
+  /** Whether a command that has succeeded still owes the JSON formatter a result. */
+  boolean owesJson() {
+    return isJson() && !printed;
+  }
+
+  /** Notes that the command prints its result by itself. */
+  void bypass() {
+    printed = true;
+  }
+
+  boolean informs() {
+    return !quiet && !silent && formatter != Formatter.JSON && formatter != Formatter.CSV;
+  }
+
   void inform(String line) {
-    if (!quiet && !silent && formatter != Formatter.JSON && formatter != Formatter.CSV) {
+    if (informs()) {
       Terminal.say(line);
     }
   }
 
   void value(JsonNode value) {
+    printed = true;
     Terminal.say(Terminal.ascii(value.toString()));
+  }
+
+  /** Prints a result that has one form as text and another as JSON. */
+  void result(List<String> lines, JsonNode json) {
+    if (isJson()) {
+      value(json);
+    } else {
+      lines.forEach(Terminal::say);
+    }
+  }
+
+  /** Prints the result of a health check that has passed. */
+  void passed(String line, JsonNode json) {
+    result(silent ? List.of() : List.of(line), json);
+  }
+
+  static ObjectNode ok() {
+    return Json.object().put("result", "ok");
   }
 
   /** Prints these fields of each row. */
@@ -55,6 +95,7 @@ final class Output {
   }
 
   void rows(JsonNode answer, Fields fields, List<String> columns) {
+    printed = true;
     List<JsonNode> rows = fields.select(answer, columns);
     boolean headers = !silent && !noHeaders && !rows.isEmpty();
     switch (formatter) {

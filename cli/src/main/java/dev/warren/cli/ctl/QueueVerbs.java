@@ -1,7 +1,9 @@
 package dev.warren.cli.ctl;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.api.Json;
 import java.util.List;
 
 /** The rabbitmqctl commands for queues, exchanges and bindings. */
@@ -20,13 +22,20 @@ final class QueueVerbs {
     call.announce("Timeout: " + call.api().timeout().toSeconds() + ".0 seconds");
     call.announce("Listing queues for vhost " + call.vhost);
     call.output.rows(
-        call.api().get(ApiPath.of("queues", call.vhost)),
+        Json.filter(
+            call.api().get(ApiPath.of("queues", call.vhost)), queue -> isWanted(call, queue)),
         Fields.plain(
             "name type state durable auto_delete exclusive arguments policy operator_policy"
                 + " effective_policy_definition messages messages_ready messages_unacknowledged"
                 + " message_bytes message_bytes_ready message_bytes_unacknowledged consumers"
                 + " head_message_timestamp memory leader members online"),
         call.columns("name messages"));
+  }
+
+  private static boolean isWanted(Call call, JsonNode queue) {
+    boolean down = queue.path("state").asText().equals("down");
+    return (call.online == call.offline || down == call.offline)
+        && (!call.local || queue.path("node").asText().equals(call.cluster().target()));
   }
 
   private static void listExchanges(Call call) {

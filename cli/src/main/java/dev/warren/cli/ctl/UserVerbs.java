@@ -2,10 +2,11 @@ package dev.warren.cli.ctl;
 
 import static dev.warren.cli.ctl.Call.quoted;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.PasswordHash;
 import dev.warren.cli.api.Accounts;
 import dev.warren.cli.api.ApiPath;
-import dev.warren.cli.api.CommandFailure;
 import dev.warren.cli.api.Json;
 import dev.warren.cli.terminal.Prompts;
 import java.io.IOException;
@@ -20,6 +21,7 @@ final class UserVerbs {
           new Verb("change_password <username> [password]", UserVerbs::changePassword),
           new Verb("clear_password <username>", UserVerbs::clearPassword),
           new Verb("authenticate_user <username> [password]", UserVerbs::authenticate),
+          new Verb("hash_password [password]", UserVerbs::hash),
           new Verb("set_user_tags <username> [tag...]", UserVerbs::setTags),
           new Verb("list_users", UserVerbs::list),
           new Verb("set_user_limits <username> <definition>", UserVerbs::setLimits),
@@ -63,19 +65,24 @@ final class UserVerbs {
   private static void authenticate(Call call) throws IOException {
     String user = call.argument(0);
     call.announce("Authenticating user " + quoted(user));
-    try {
-      call.api().as(user, password(call)).get(ApiPath.of("whoami"));
-    } catch (CommandFailure failure) {
-      if (failure.kind() != CommandFailure.Kind.DENIED) {
-        throw failure;
-      }
-      // The API reports a missing management tag only if the password was right.
-      if (!failure.getMessage().endsWith("Not management user")) {
-        throw new CtlFailure(
-            CtlFailure.DATA_ERROR, "Error: failed to authenticate user " + quoted(user));
-      }
+    JsonNode answer =
+        call.api()
+            .post(
+                ApiPath.of("users", user, "authenticate"),
+                Json.object().put("password", password(call)));
+    if (!answer.path("valid").asBoolean()) {
+      throw new CtlFailure(
+          CtlFailure.DATA_ERROR, "Error: failed to authenticate user " + quoted(user));
     }
     call.output.inform("Success");
+  }
+
+  /** Makes the SHA-256 hash that a definitions file assumes where it names no algorithm. */
+  private static void hash(Call call) throws IOException {
+    String password = call.arguments.isEmpty() ? Prompts.password("Password") : call.argument(0);
+    call.output.inform("Will hash password");
+    String hash = PasswordHash.of(PasswordHash.Algorithm.SHA256, password).base64();
+    call.output.result(List.of(hash), Output.ok().put("value", hash));
   }
 
   private static void setTags(Call call) {

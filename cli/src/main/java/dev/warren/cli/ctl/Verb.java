@@ -1,7 +1,6 @@
 package dev.warren.cli.ctl;
 
 import java.io.IOException;
-import java.util.List;
 
 /**
  * One of rabbitmqctl's commands.
@@ -14,15 +13,12 @@ record Verb(String usage, Action action) {
   }
 
   String name() {
-    return words().get(0);
+    return usage.replaceFirst(" [<\\[].*", "");
   }
 
   boolean takes(int arguments) {
-    long needed = words().stream().filter(word -> word.startsWith("<")).count();
-    return arguments >= needed && (arguments < words().size() || usage.endsWith("...]"));
-  }
-
-  private List<String> words() {
-    return List.of(usage.split(" "));
+    long needed = usage.chars().filter(character -> character == '<').count();
+    long optional = usage.chars().filter(character -> character == '[').count();
+    return arguments >= needed && (arguments <= needed + optional || usage.endsWith("...]"));
   }
 }

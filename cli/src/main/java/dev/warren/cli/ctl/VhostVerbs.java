@@ -18,6 +18,8 @@ final class VhostVerbs {
           new Verb("enable_vhost_deletion_protection <vhost>", VhostVerbs::protect),
           new Verb("disable_vhost_deletion_protection <vhost>", VhostVerbs::unprotect),
           new Verb("list_vhosts [column...]", VhostVerbs::list),
+          new Verb("trace_on", call -> trace(call, "Starting", "enabled", true)),
+          new Verb("trace_off", call -> trace(call, "Stopping", "disabled", false)),
           new Verb("set_vhost_limits <definition>", VhostVerbs::setLimits),
           new Verb("clear_vhost_limits", VhostVerbs::clearLimits),
           new Verb("list_vhost_limits", call -> limits(call).list()));
@@ -33,7 +35,7 @@ final class VhostVerbs {
     call.announce("Updating metadata of vhost " + quoted(call.argument(0)));
     ApiPath vhost = ApiPath.of("vhosts", call.argument(0));
     if (call.api().find(vhost).isEmpty()) {
-      throw missing(call);
+      throw missing(call.argument(0));
     }
     call.api().put(vhost, call.vhostMetadata.json());
   }
@@ -41,7 +43,7 @@ final class VhostVerbs {
   private static void delete(Call call) {
     call.announce("Deleting vhost " + quoted(call.argument(0)));
     if (!call.api().deleteIfPresent(ApiPath.of("vhosts", call.argument(0)))) {
-      throw missing(call);
+      throw missing(call.argument(0));
     }
   }
 
@@ -53,6 +55,16 @@ final class VhostVerbs {
   private static void unprotect(Call call) {
     call.announce("Removing deletion protection from vhost " + quoted(call.argument(0)));
     call.api().delete(VhostsCommand.protection(call.argument(0)));
+  }
+
+  private static void trace(Call call, String doing, String done, boolean on) {
+    call.announce(doing + " tracing" + call.forVhost());
+    ApiPath vhost = ApiPath.of("vhosts", call.vhost);
+    if (call.api().find(vhost).isEmpty()) {
+      throw missing(call.vhost);
+    }
+    call.api().put(vhost, Json.object().put("tracing", on));
+    call.output.inform("Trace " + done + " for vhost " + call.vhost);
   }
 
   private static void list(Call call) {
@@ -82,8 +94,7 @@ final class VhostVerbs {
     return new Limits(call, "vhost", call.vhost);
   }
 
-  private static CtlFailure missing(Call call) {
-    return new CtlFailure(
-        CtlFailure.DATA_ERROR, "Virtual host '" + call.argument(0) + "' does not exist");
+  private static CtlFailure missing(String vhost) {
+    return new CtlFailure(CtlFailure.DATA_ERROR, "Virtual host '" + vhost + "' does not exist");
   }
 }

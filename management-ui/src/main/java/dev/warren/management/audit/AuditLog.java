@@ -122,7 +122,7 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
     }
     return Json.object()
         .put("time", request.broker().services().clock().millis())
-        .put("user", request.caller().name())
+        .put("user", request.caller().isOperator() ? "(operator)" : request.caller().name())
         .put("address", request.http().remoteAddress().hostAddress())
         .put("node", nodes.self())
         .put("action", action)

@@ -14,6 +14,8 @@ import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,11 +30,17 @@ public final class Authentication {
   private final LoopbackUsers loopbackUsers;
   private final HttpRuntime runtime;
   private final String cookiePath;
+  private final Supplier<@Nullable OperatorLogin> operator;
   private final FailedLogins failures = new FailedLogins();
   private final SecureRandom random = new SecureRandom();
   private final Cache<String, ConsoleLogin> logins;
 
-  public Authentication(Broker broker, ManagementOptions options, HttpRuntime runtime) {
+  public Authentication(
+      Broker broker,
+      ManagementOptions options,
+      HttpRuntime runtime,
+      Supplier<@Nullable OperatorLogin> operator) {
+    this.operator = operator;
     this.broker = broker;
     this.loopbackUsers = new LoopbackUsers(options.loopbackUsers());
     this.runtime = runtime;
@@ -46,6 +54,10 @@ public final class Authentication {
   }
 
   CompletableFuture<Caller> identify(HttpServerRequest http) {
+    OperatorLogin offered = operator.get();
+    if (offered != null && offered.isCarriedBy(http)) {
+      return CompletableFuture.completedFuture(offered.caller(broker.topology()));
+    }
     Cookie cookie = http.getCookie(cookieName(http));
     String header = http.getHeader("authorization");
     if (cookie != null && CsrfGuard.isConsole(http)) {

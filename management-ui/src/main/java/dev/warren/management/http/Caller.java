@@ -1,11 +1,16 @@
 package dev.warren.management.http;
 
+import dev.warren.broker.Broker;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.access.Grant;
 import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.access.User;
+import dev.warren.broker.client.Session;
+import dev.warren.broker.session.SessionListener;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
+import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** The authenticated user behind an HTTP request, and what its tags and permissions allow. */
@@ -45,6 +50,19 @@ public final class Caller {
     return user.name();
   }
 
+  /** Whether this is the {@link OperatorLogin}, which is no user and has every permission. */
+  public boolean isOperator() {
+    return name().equals(Parameter.OPERATOR);
+  }
+
+  /** Opens a session with the caller's permissions. */
+  public Session connect(
+      Broker broker, String vhost, ScheduledExecutorService loop, SessionListener listener) {
+    return isOperator()
+        ? broker.connectAsOperator(vhost, loop, listener)
+        : broker.connect(name(), vhost, loop, listener);
+  }
+
   public boolean is(UserTag tag) {
     return tag.isMetBy(user.tags());
   }
@@ -67,9 +85,10 @@ public final class Caller {
    */
   public boolean may(VirtualHost vhost, Action action, String resource) {
     Grant grant = vhost.permissions().of(name());
-    return (action == Action.READ || !is(UserTag.VIEWER))
-        && grant != null
-        && grant.allows(action, resource);
+    return isOperator()
+        || ((action == Action.READ || !is(UserTag.VIEWER))
+            && grant != null
+            && grant.allows(action, resource));
   }
 
   void require(UserTag tag) {

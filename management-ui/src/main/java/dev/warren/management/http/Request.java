@@ -119,6 +119,10 @@ public final class Request {
     return Objects.requireNonNull(caller, "a route for anyone has no caller");
   }
 
+  boolean isFromOperator() {
+    return caller != null && caller.isOperator();
+  }
+
   /** A parameter of the path, decoded. {@code *} names what a wildcard matched. */
   public String path(String parameter) {
     return Objects.requireNonNull(path.get(parameter), parameter);
@@ -243,7 +247,7 @@ public final class Request {
    */
   public <T extends @Nullable Object> CompletableFuture<T> inSession(
       Function<Session, CompletableFuture<T>> work) {
-    return RequestSession.run(broker, caller().name(), path("vhost"), runtime.loop(), work);
+    return RequestSession.run(broker, caller(), path("vhost"), runtime.loop(), work);
   }
 
   /**

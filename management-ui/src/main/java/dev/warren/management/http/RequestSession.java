@@ -19,13 +19,13 @@ final class RequestSession<T extends @Nullable Object> implements SessionListene
 
   static <T extends @Nullable Object> CompletableFuture<T> run(
       Broker broker,
-      String user,
+      Caller caller,
       String vhost,
       ScheduledExecutorService loop,
       Function<Session, CompletableFuture<T>> work) {
     RequestSession<T> listener = new RequestSession<>();
     return CompletableFuture.supplyAsync(
-            () -> listener.begin(broker.connect(user, vhost, loop, listener), work), loop)
+            () -> listener.begin(caller.connect(broker, vhost, loop, listener), work), loop)
         .thenCompose(
             session ->
                 listener.result.whenCompleteAsync(

@@ -19,7 +19,7 @@ public enum Restriction {
 
   /** Answers 405 if the restriction is in force, as RabbitMQ does. */
   public void check(Request request) {
-    if (request.options().restricts(this)) {
+    if (request.options().restricts(this) && !request.isFromOperator()) {
       throw HttpError.methodNotAllowed(reason);
     }
   }

@@ -57,7 +57,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
     this.vhost = request.path("vhost");
     this.options = options;
     this.loop = request.runtime().loop();
-    this.session = request.broker().connect(request.caller().name(), vhost, loop, this);
+    this.session = request.caller().connect(request.broker(), vhost, loop, this);
     try {
       this.channel = session.openChannel(1, this);
     } catch (AmqpException tooManyChannels) {

@@ -38,7 +38,14 @@ public final class AccountChanges {
     }
     keepsLimits.values().removeIf(keeps -> !keeps);
     users = new Change.ChangeUsers(put, removed, List.copyOf(keepsLimits.keySet()), changes.size());
-    changes.add(0, users);
+    if (request.caller().isOperator()) {
+      // The operator needs no user to get back in, so its changes may remove the last
+      // administrator.
+      changes.clear();
+      changes.addAll(wanted);
+    } else {
+      changes.add(0, users);
+    }
   }
 
   /**
@@ -51,7 +58,7 @@ public final class AccountChanges {
   }
 
   private void requireAdministrator() {
-    if (!users.leavesAdministrator(request.topology().users())) {
+    if (!request.caller().isOperator() && !users.leavesAdministrator(request.topology().users())) {
       throw HttpError.badRequest(
           "this would leave no administrator. One user must keep a password and the tag"
               + " 'administrator', without 'viewer'; give another user those first");

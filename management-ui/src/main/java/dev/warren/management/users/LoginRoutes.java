@@ -11,7 +11,7 @@ import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.concurrent.CompletableFuture;
 
-/** Serves {@code /api/whoami}, and the console's login and logout. */
+/** Serves {@code /api/whoami}, the check of a password, and the console's login and logout. */
 public final class LoginRoutes {
   private final Authentication authentication;
 
@@ -21,6 +21,9 @@ public final class LoginRoutes {
 
   public void declare(Routes routes) {
     routes.get("/api/whoami", Rule.MANAGEMENT).blocking(request -> whoami(request.caller()));
+    routes
+        .postUnaudited("/api/users/:user/authenticate", Rule.ADMINISTRATOR)
+        .async(LoginRoutes::checkPassword);
     routes.postUnaudited("/api/login", Rule.ANYONE).async(this::login);
     routes.postUnaudited("/api/logout", Rule.ANYONE).async(this::logout);
   }
@@ -30,6 +33,14 @@ public final class LoginRoutes {
     return authentication
         .logIn(request.http(), given.text("username"), given.text("password"))
         .thenApply(LoginRoutes::whoami);
+  }
+
+  /** An administrator can read the hash, so this tells nothing new. It counts as no login. */
+  private static CompletableFuture<Response> checkPassword(Request request) {
+    return request
+        .broker()
+        .authenticate(request.path("user"), request.fields().text("password"))
+        .thenApply(valid -> Response.json(Json.object().put("valid", valid)));
   }
 
   private CompletableFuture<Response> logout(Request request) {

@@ -3,6 +3,7 @@ package dev.warren.tests.cli;
 import static dev.warren.tests.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.warren.tests.harness.Api;
@@ -10,9 +11,12 @@ import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The expected output and exit codes are those of rabbitmqctl 4.2.5. */
 @WarrenOnly
@@ -82,5 +86,39 @@ class CtlTest extends BrokerTest {
     cli.run("ctl", "set_user_tags", uniqueName(), "management").expect(67);
     String nobody = "http://127.0.0.1:" + WarrenProcess.freePort();
     cli.run("ctl", "await_startup", "--url", nobody, "-t", "1").expect(75);
+  }
+
+  @Test
+  void reportsWhatAnsibleAndProbesRead(Api api) throws Exception {
+    String node = api.read("/api/overview").path("node").asText();
+
+    JsonNode status = cli.run("ctl", "--formatter", "json", "status", "-n", "rabbit").json();
+    assertThat(status.path("rabbitmq_version").asText()).matches("\\d+\\.\\d+\\.\\d+");
+    assertThat(status.path("is_under_maintenance")).hasToString("false");
+    assertThat(cli.ok("ctl", "-q", "status"))
+        .startsWith("Runtime\n\nOS PID: ")
+        .contains("\nRabbitMQ version: " + status.path("rabbitmq_version").asText() + "\n");
+    assertThat(cli.run("ctl", "cluster_status", "--formatter=json").json().path("running_nodes"))
+        .extracting(JsonNode::asText)
+        .contains(node);
+    assertThat(cli.ok("ctl", "list_feature_flags", "-q"))
+        .startsWith("name\tstate\n")
+        .contains("maintenance_mode_status\tenabled\n");
+    assertThat(cli.run("ctl", "-q", "check_port_listener", "1").expect(69).err())
+        .startsWith("No listener for port 1 is active on node " + node + ". Found");
+  }
+
+  @Test
+  void remembersWhichPluginsWereEnabled(@TempDir Path folder) throws Exception {
+    Path file =
+        Files.writeString(folder.resolve("plugins"), "% ours\r\n[rabbitmq_management].\r\n");
+    Cli plugins = cli.with("RABBITMQ_ENABLED_PLUGINS_FILE", file.toString());
+
+    plugins.ok("ctl", "plugins", "enable", "--offline", "rabbitmq_shovel");
+    plugins.run("ctl", "plugins", "enable", "rabbitmq_mqtt").expect(70);
+
+    assertThat(plugins.ok("ctl", "plugins", "list", "-E", "-m"))
+        .isEqualTo(
+            "Listing plugins with pattern \".*\" ...\nrabbitmq_management\nrabbitmq_shovel\n");
   }
 }
