@@ -15,6 +15,7 @@ import dev.warren.federation.link.DefaultSiteName;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.Mesh;
 import dev.warren.federation.mesh.MeshPeers;
+import dev.warren.federation.migration.Migrations;
 import dev.warren.federation.shovel.Shovels;
 import dev.warren.federation.upstream.Federation;
 import dev.warren.federation.webhook.Webhooks;
@@ -69,6 +70,7 @@ final class Node implements AutoCloseable {
     this.shovels = new Shovels(links, broker.topology(), settings.linkDefaults().predeclared());
     links.supply(() -> Federation.links(broker.topology()));
     links.supply(Webhooks.in(broker.topology())::all);
+    links.supply(Migrations.in(broker.topology())::all);
     this.mesh = new Mesh(broker);
     this.http = new HttpListeners(broker, links, mesh, settings, dataDir);
     this.meshPeers = new MeshPeers(links, broker.topology(), mesh);

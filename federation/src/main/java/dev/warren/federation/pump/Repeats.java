@@ -2,6 +2,8 @@ package dev.warren.federation.pump;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Tells which redelivered messages a link has already passed on, by their fingerprints. Two
@@ -28,16 +30,21 @@ final class Repeats {
   /** The latest fingerprints that the present consumer has passed on, as a ring. */
   private long[] recent = {};
 
+  private byte[] recentRanks = {};
+
   private long passedOn;
   private long acknowledged;
-  private int lastPriority;
 
   // What earlier consumers left, as the number of messages for each fingerprint.
   private final Map<Long, Integer> owed = new HashMap<>();
   private final Map<Long, Integer> known = new HashMap<>();
 
-  private int owedPriority;
-  private boolean aheadOfOwed;
+  /** How many messages of each rank are owed. */
+  private final NavigableMap<Integer, Integer> owedRanks = new TreeMap<>();
+
+  /** False once a new message has come ahead of an owed one, so that the order proves nothing. */
+  private boolean inOrder;
+
   private int newSinceResume;
 
   /** How many redeliveries may be of messages that were passed on without a record here. */
@@ -54,13 +61,22 @@ final class Repeats {
     this.byPriority = byPriority;
   }
 
+  /**
+   * Returns a message's priority if the source heeds that. It overtakes only those of a lower rank.
+   */
+  int rank(int priority) {
+    return byPriority ? priority : 0;
+  }
+
   /** Records the next message that is safe at the destination. */
-  void passedOn(long fingerprint, int priority) {
+  void passedOn(long fingerprint, int rank) {
     if (recent.length == 0) {
       recent = new long[2 * window];
+      recentRanks = new byte[recent.length];
     }
-    recent[(int) (passedOn++ % recent.length)] = fingerprint;
-    lastPriority = priority;
+    int slot = (int) (passedOn++ % recent.length);
+    recent[slot] = fingerprint;
+    recentRanks[slot] = (byte) rank;
   }
 
   /** Notes that an ack is on its way for the oldest of those, which may or may not arrive. */
@@ -77,50 +93,52 @@ final class Repeats {
   /** Call this when a new consumer begins. */
   void resume() {
     for (long i = Math.max(0, passedOn - recent.length); i < passedOn; i++) {
-      long fingerprint = recent[(int) (i % recent.length)];
+      int slot = (int) (i % recent.length);
+      long fingerprint = recent[slot];
       known.merge(fingerprint, 1, Integer::sum);
       if (i >= acknowledged) {
         owed.merge(fingerprint, 1, Integer::sum);
-        owedPriority = lastPriority;
+        owedRanks.merge(Byte.toUnsignedInt(recentRanks[slot]), 1, Integer::sum);
       }
     }
     passedOn = 0;
     acknowledged = 0;
     newSinceResume = 0;
-    aheadOfOwed = true;
+    inOrder = true;
   }
 
   /** Call this for each delivery, in order. */
-  Verdict judge(long fingerprint, int priority, boolean redelivered) {
+  Verdict judge(long fingerprint, int rank, boolean redelivered) {
     if (known.isEmpty() && unrecorded == 0) {
       return Verdict.NEW;
     }
-    boolean inOrder = !byPriority || priority <= owedPriority;
+    boolean aheadOfOwed = owedRanks.ceilingKey(rank) != null;
     int alike = redelivered ? known.getOrDefault(fingerprint, 0) : 0;
-    if (alike > 0
-        && (take(owed, fingerprint) || (alike == 1 && inOrder && aheadOfOwed && !owed.isEmpty()))) {
+    if (alike > 0) {
       take(known, fingerprint);
-      return Verdict.REPEAT;
-    } else if (alike > 0) {
-      take(known, fingerprint);
-      return Verdict.UNSURE;
+      if (take(owed, fingerprint)) {
+        take(owedRanks, rank);
+        return Verdict.REPEAT;
+      }
+      return alike == 1 && aheadOfOwed && inOrder ? Verdict.REPEAT : Verdict.UNSURE;
     }
-    aheadOfOwed &= !inOrder;
+    inOrder &= !aheadOfOwed;
     if (redelivered && unrecorded > 0) {
       unrecorded--;
       return Verdict.UNSURE;
-    } else if ((!redelivered && !byPriority) || (inOrder && ++newSinceResume > window)) {
+    } else if ((!redelivered && !byPriority) || ++newSinceResume > window) {
       // All that was requeued has come. The rest expired, or went to another consumer.
       owed.clear();
+      owedRanks.clear();
       known.clear();
       unrecorded = 0;
     }
     return Verdict.NEW;
   }
 
-  private static boolean take(Map<Long, Integer> counts, long fingerprint) {
-    boolean present = counts.containsKey(fingerprint);
-    counts.computeIfPresent(fingerprint, (same, count) -> count == 1 ? null : count - 1);
+  private static <K> boolean take(Map<K, Integer> counts, K key) {
+    boolean present = counts.containsKey(key);
+    counts.computeIfPresent(key, (same, count) -> count == 1 ? null : count - 1);
     return present;
   }
 }

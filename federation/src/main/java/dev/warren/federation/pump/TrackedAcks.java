@@ -4,15 +4,19 @@ import dev.warren.concurrent.Futures;
 import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.endpoint.LinkMessage;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Sends one consumer's acks so that {@link Repeats} can tell what comes back after a lost
- * connection. One ack is under way at a time, and it leaves out the newest message. So the source
- * owes the link a message for as long as an ack of several may be lost.
+ * connection. One ack is under way at a time, and it leaves out the newest message of each
+ * priority, which is acknowledged alone. So the source owes the link a later message for as long as
+ * an ack of several may be lost.
  */
 final class TrackedAcks {
-  private record Delivery(long tag, long fingerprint, int priority, boolean repeat) {}
+  private record Delivery(long tag, long fingerprint, int rank, boolean repeat) {}
 
   private final Repeats repeats;
   private final Progress progress;
@@ -20,6 +24,10 @@ final class TrackedAcks {
   private final String queue;
   private final Fingerprint fingerprint = new Fingerprint();
   private final Deque<Delivery> pending = new ArrayDeque<>();
+
+  /** For each rank with unacknowledged messages that are done, the tag of the newest. */
+  private final Map<Integer, Long> newest = new HashMap<>();
+
   private long doneUpTo;
   private long ackedUpTo;
   private boolean underWay;
@@ -35,15 +43,15 @@ final class TrackedAcks {
   /** Call this for each delivery that is taken. Returns whether it has been passed on before. */
   boolean isRepeat(LinkMessage message) {
     long print = fingerprint.of(message);
-    int priority = message.properties().priority();
-    Repeats.Verdict verdict = repeats.judge(print, priority, message.redelivered());
+    int rank = repeats.rank(message.properties().priority());
+    Repeats.Verdict verdict = repeats.judge(print, rank, message.redelivered());
     boolean repeat = verdict == Repeats.Verdict.REPEAT;
     if (repeat) {
       progress.count(0, 1, 0);
     } else if (verdict == Repeats.Verdict.UNSURE) {
       progress.countPossibleRepeat();
     }
-    pending.add(new Delivery(message.deliveryTag(), print, priority, repeat));
+    pending.add(new Delivery(message.deliveryTag(), print, rank, repeat));
     return repeat;
   }
 
@@ -56,18 +64,17 @@ final class TrackedAcks {
   private void recordUpTo(long tag) {
     while (!pending.isEmpty() && pending.getFirst().tag <= tag) {
       Delivery done = pending.removeFirst();
-      repeats.passedOn(done.fingerprint, done.priority);
+      repeats.passedOn(done.fingerprint, done.rank);
+      newest.put(done.rank, done.tag);
       doneUpTo = done.tag;
     }
   }
 
   private void sendNext() {
-    boolean onlyNewestLeft = ackedUpTo == doneUpTo - 1 && pending.isEmpty();
-    long upTo = onlyNewestLeft ? doneUpTo : doneUpTo - 1;
-    if (underWay || upTo <= ackedUpTo) {
+    if (underWay || ackedUpTo == doneUpTo || (ackedUpTo == doneUpTo - 1 && !pending.isEmpty())) {
       return;
     }
-    send(upTo);
+    send(Math.max(ackedUpTo + 1, Collections.min(newest.values()) - 1));
     underWay = true;
     // An ack has no answer, but the channel has read it once it answers this. A failure ends the
     // consumer.
@@ -82,6 +89,7 @@ final class TrackedAcks {
   private void send(long upTo) {
     repeats.acknowledged(upTo - ackedUpTo);
     ackedUpTo = upTo;
+    newest.values().removeIf(tag -> tag <= upTo);
     channel.ack(upTo, true);
   }
 

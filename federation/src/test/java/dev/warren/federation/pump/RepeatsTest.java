@@ -106,4 +106,16 @@ class RepeatsTest {
       assertThat(verdicts.subList(repeated, verdicts.size())).doesNotContain(REPEAT);
     }
   }
+
+  @Test
+  void aMessageOfALowerPriorityProvesNothingOfAHigherOne() {
+    repeats = new Repeats(10, true);
+    repeats.passedOn(1, 9);
+    repeats.passedOn(2, 0);
+    repeats.passedOn(3, 9);
+    cutAfter(1);
+
+    assertThat(repeats.judge(3, 9, true)).isEqualTo(REPEAT);
+    assertThat(repeats.judge(1, 9, true)).isEqualTo(UNSURE);
+  }
 }
