@@ -14,6 +14,7 @@ public final class Counters {
   private final DropCounts deadLetters = new DropCounts();
   private final Latency syncs = new Latency();
   private final Latency commits = new Latency();
+  private final MessageSizes sizes = new MessageSizes();
   private final LongAdder logins = new LongAdder();
   private final LongAdder refusedLogins = new LongAdder();
 
@@ -55,6 +56,10 @@ public final class Counters {
    */
   public Latency commits() {
     return commits;
+  }
+
+  public MessageSizes sizes() {
+    return sizes;
   }
 
   public LongAdder logins(boolean accepted) {

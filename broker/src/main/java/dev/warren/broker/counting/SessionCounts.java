@@ -45,6 +45,7 @@ public final class SessionCounts {
   private final Counters counters;
   private final Totals vhost;
   private final InstantSource clock;
+  private final MessageSizes.Batch sizes = new MessageSizes.Batch();
   private final List<Tally> unflushed = new ArrayList<>(2);
   private final Map<Exchange, Tally> byExchange = new HashMap<>(2);
 
@@ -88,5 +89,11 @@ public final class SessionCounts {
       tally.listed = false;
     }
     unflushed.clear();
+    counters.sizes().take(sizes);
+  }
+
+  /** Notes the size of a publish that a tally counts too. */
+  public void addSize(long bodyBytes) {
+    sizes.add(bodyBytes);
   }
 }

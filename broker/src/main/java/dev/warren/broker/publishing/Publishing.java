@@ -110,6 +110,7 @@ public final class Publishing {
       }
     }
 
+    session.counts.addSize(content.bodySize());
     if (exchangeTally == null) {
       exchangeTally = session.counts.of(exchange);
     }

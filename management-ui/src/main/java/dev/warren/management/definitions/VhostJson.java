@@ -23,6 +23,9 @@ public final class VhostJson {
   private static final String TRACING = "tracing";
   private static final String QUEUE_TYPE = "default_queue_type";
 
+  /** As RabbitMQ 3.11 spelt it, and its later releases still read it. */
+  private static final String OLDER_QUEUE_TYPE = "defaultqueuetype";
+
   private VhostJson() {}
 
   /**
@@ -33,7 +36,9 @@ public final class VhostJson {
     VhostDefinition before =
         current != null ? current : VhostDefinition.named(Fields.checkName("name", name));
     Fields withTags = holder(entry, "tags");
-    Fields withType = holder(entry, QUEUE_TYPE);
+    String typeKey =
+        entry.has(OLDER_QUEUE_TYPE) && !entry.has(QUEUE_TYPE) ? OLDER_QUEUE_TYPE : QUEUE_TYPE;
+    Fields withType = holder(entry, typeKey);
     FieldTable limits = LimitsJson.readForVhost(entry.object("limits"));
     Map<Field, Boolean> given =
         Map.of(
@@ -42,7 +47,7 @@ public final class VhostJson {
             Field.TAGS,
             withTags.has("tags"),
             Field.DEFAULT_QUEUE_TYPE,
-            withType.has(QUEUE_TYPE),
+            withType.has(typeKey),
             Field.LIMITS,
             !limits.isEmpty(),
             Field.PROTECTION,
@@ -54,9 +59,7 @@ public final class VhostJson {
             name,
             holder(entry, "description").text("description", before.description()),
             withTags.has("tags") ? withTags.words("tags") : before.tags(),
-            withType.has(QUEUE_TYPE)
-                ? queueType(withType.text(QUEUE_TYPE))
-                : before.defaultQueueType(),
+            withType.has(typeKey) ? queueType(withType.text(typeKey)) : before.defaultQueueType(),
             limits.isEmpty() ? before.limits() : limits,
             holder(entry, PROTECTED).flag(PROTECTED, before.protectedFromDeletion()),
             entry.flag(TRACING, before.tracing()));
@@ -79,7 +82,7 @@ public final class VhostJson {
 
   private static @Nullable QueueType queueType(String name) {
     QueueType type = QueueType.named(name);
-    if (type == null && !name.equals("undefined") && !name.isEmpty()) {
+    if (type == null && !name.isEmpty() && !name.equals("undefined") && !name.isEmpty()) {
       throw Fields.mustBe(QUEUE_TYPE, "classic, quorum or stream");
     }
     return type;

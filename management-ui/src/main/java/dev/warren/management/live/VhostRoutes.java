@@ -59,8 +59,10 @@ final class VhostRoutes {
             .put("messages_ready", sum.depth().ready())
             .put("messages_unacknowledged", sum.depth().unacked());
     if (vhost.definition().defaultQueueType() == null) {
-      json.put(
-          "default_queue_type", request.broker().services().limits().defaultQueueType().wireName());
+      String type = request.broker().services().limits().defaultQueueType().wireName();
+      json.put("default_queue_type", type)
+          .withObjectProperty("metadata")
+          .put("default_queue_type", type);
     }
     ObjectNode states = json.putObject("cluster_state");
     request

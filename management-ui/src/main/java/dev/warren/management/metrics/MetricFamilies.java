@@ -1,18 +1,24 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.counting.Latency;
+import dev.warren.broker.counting.MessageSizes;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the metric families of one Prometheus scrape. A counter's name is given without {@code
@@ -31,7 +37,11 @@ final class MetricFamilies {
     }
 
     Group<T> gauge(String name, String help, ToDoubleFunction<T> value) {
-      GaugeSnapshot.Builder family = GaugeSnapshot.builder().name(name).help(help);
+      String served = naming.apply(name);
+      if (served == null) {
+        return this;
+      }
+      GaugeSnapshot.Builder family = GaugeSnapshot.builder().name(served).help(help);
       for (Series<T> each : all) {
         family.dataPoint(
             new GaugeSnapshot.GaugeDataPointSnapshot(
@@ -46,7 +56,11 @@ final class MetricFamilies {
     }
 
     Group<T> counter(String name, String help, ToDoubleFunction<T> value) {
-      CounterSnapshot.Builder family = CounterSnapshot.builder().name(name).help(help);
+      String served = naming.apply(name);
+      if (served == null) {
+        return this;
+      }
+      CounterSnapshot.Builder family = CounterSnapshot.builder().name(served).help(help);
       for (Series<T> each : all) {
         family.dataPoint(
             new CounterSnapshot.CounterDataPointSnapshot(
@@ -57,7 +71,22 @@ final class MetricFamilies {
     }
   }
 
-  private final List<MetricSnapshot> families = new ArrayList<>();
+  private final List<MetricSnapshot> families;
+  private final Function<String, @Nullable String> naming;
+
+  MetricFamilies() {
+    this(new ArrayList<>(), name -> name);
+  }
+
+  private MetricFamilies(List<MetricSnapshot> families, Function<String, @Nullable String> naming) {
+    this.families = families;
+    this.naming = naming;
+  }
+
+  /** A view that adds only the families which the map has a new name for. */
+  MetricFamilies only(Map<String, String> names) {
+    return new MetricFamilies(families, names::get);
+  }
 
   <T> Group<T> of(List<Series<T>> all) {
     return new Group<>(all);
@@ -70,7 +99,11 @@ final class MetricFamilies {
 
   /** The name is given without {@code _info}. */
   void info(String name, String help, List<Labels> all) {
-    InfoSnapshot.Builder family = InfoSnapshot.builder().name(name).help(help);
+    String served = naming.apply(name);
+    if (served == null) {
+      return;
+    }
+    InfoSnapshot.Builder family = InfoSnapshot.builder().name(served).help(help);
     all.forEach(
         labels ->
             family.dataPoint(InfoSnapshot.InfoDataPointSnapshot.builder().labels(labels).build()));
@@ -78,15 +111,37 @@ final class MetricFamilies {
   }
 
   void histogram(String name, String help, Latency.Reading latency) {
-    List<Double> bounds =
-        new ArrayList<>(Latency.BOUNDS_MICROS.stream().map(micros -> micros / 1e6).toList());
-    bounds.add(Double.POSITIVE_INFINITY);
-    var point =
-        HistogramSnapshot.HistogramDataPointSnapshot.builder()
-            .classicHistogramBuckets(ClassicHistogramBuckets.of(bounds, latency.buckets()))
-            .sum(latency.totalNanos() / 1e9);
-    families.add(
-        HistogramSnapshot.builder().name(name).help(help).dataPoint(point.build()).build());
+    histogram(
+        name,
+        help,
+        Latency.BOUNDS_MICROS.stream().map(micros -> micros / 1e6),
+        HistogramDataPointSnapshot.builder().sum(latency.totalNanos() / 1e9),
+        latency.buckets());
+  }
+
+  void histogram(String name, String help, MessageSizes sizes, Labels labels) {
+    histogram(
+        name,
+        help,
+        sizes.bounds().stream().map(Long::doubleValue),
+        HistogramDataPointSnapshot.builder().sum((double) sizes.totalBytes()).labels(labels),
+        sizes.buckets());
+  }
+
+  private void histogram(
+      String name,
+      String help,
+      Stream<Double> finiteBounds,
+      HistogramDataPointSnapshot.Builder point,
+      List<Long> counts) {
+    String served = naming.apply(name);
+    if (served != null) {
+      List<Double> bounds =
+          Stream.concat(finiteBounds, Stream.of(Double.POSITIVE_INFINITY)).toList();
+      point.classicHistogramBuckets(ClassicHistogramBuckets.of(bounds, counts));
+      families.add(
+          HistogramSnapshot.builder().name(served).help(help).dataPoint(point.build()).build());
+    }
   }
 
   MetricSnapshots done() {

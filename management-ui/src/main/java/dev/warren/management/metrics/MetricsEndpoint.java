@@ -1,12 +1,13 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
+import dev.warren.federation.http.HttpBodies;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.Mesh;
 import dev.warren.management.http.ManagementOptions;
+import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Handler;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -17,6 +18,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,30 +66,44 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
   public void handle(HttpServerRequest request) {
     HttpServerResponse response = request.response().putHeader("x-content-type-options", "nosniff");
     String path = Objects.requireNonNullElse(request.path(), "").replaceFirst("/$", "");
-    boolean eachObject = path.equals(options.path + "/per-object");
-    if (!eachObject && !path.equals(options.path)) {
+    Scrape.View view = viewAt(path);
+    if (view == null) {
       response.setStatusCode(404).end();
     } else if (!request.method().equals(HttpMethod.GET)
         && !request.method().equals(HttpMethod.HEAD)) {
       response.setStatusCode(405).putHeader("allow", "GET, HEAD").end();
     } else {
       try {
-        worker.execute(() -> scrape(response, eachObject || options.perObject));
+        Scrape scrape = Scrape.of(view, request.uri());
+        worker.execute(() -> scrape(response, scrape));
+      } catch (IllegalArgumentException malformed) {
+        response.setStatusCode(400).end("the query is malformed\n");
       } catch (RejectedExecutionException busy) {
         response.setStatusCode(503).end();
       }
     }
   }
 
-  private void scrape(HttpServerResponse response, boolean eachObject) {
+  private Scrape.@Nullable View viewAt(String path) {
+    if (path.equals(options.path)) {
+      return options.perObject ? Scrape.View.PER_OBJECT : Scrape.View.AGGREGATED;
+    }
+    return Stream.of(Scrape.View.values())
+        .filter(view -> path.equals(options.path + "/" + view.wireName()))
+        .findAny()
+        .orElse(null);
+  }
+
+  private void scrape(HttpServerResponse response, Scrape scrape) {
     try {
       Scraper made = scraper;
       if (made == null) {
         made = new Scraper(broker, links, mesh, management);
         scraper = made;
       }
-      Buffer text = made.scrape(eachObject);
-      response.putHeader("content-type", Scraper.CONTENT_TYPE).end(text);
+      ByteBuf text = made.scrape(scrape);
+      response.putHeader("content-type", Scraper.CONTENT_TYPE);
+      HttpBodies.send(response, response.headers(), text).onComplete(sent -> text.release());
     } catch (IOException | RuntimeException e) {
       LOG.error("A scrape failed", e);
       response.setStatusCode(500).end();

@@ -3,6 +3,7 @@ package dev.warren.management.metrics;
 import dev.warren.broker.Broker;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.MemoryReport;
 import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.report.ProcessReport;
 import dev.warren.broker.session.Services;
@@ -34,14 +35,17 @@ final class NodeMetrics {
     this.out = out;
   }
 
-  void add(NodeReport report, ManagementOptions options) {
+  /** Every scrape has these, and dashboards join the other series to them. */
+  void addIdentity(ManagementOptions options, Scrape.View view) {
     out.info(
         "rabbitmq_identity",
         "The node and its cluster",
         List.of(
             Labels.of(
                 "rabbitmq_node",
-                report.node(),
+                broker.nodes().self(),
+                "rabbitmq_endpoint",
+                view.wireName(),
                 "rabbitmq_cluster",
                 options.clusterName(broker.topology()))));
     out.info(
@@ -53,8 +57,28 @@ final class NodeMetrics {
                 Monitoring.RABBITMQ_VERSION,
                 "warren_version",
                 options.version())));
+  }
+
+  void addMemory(MemoryReport memory) {
+    out.ofOne(memory)
+        .gauge("rabbitmq_memory_other_erlang_process_bytes", "Heap in use", MemoryReport::heap)
+        .gauge(
+            "rabbitmq_memory_binary_heap_bytes", "Buffers outside the heap", MemoryReport::buffers)
+        .gauge("rabbitmq_memory_code_module_bytes", "Classes and compiled code", MemoryReport::code)
+        .gauge(
+            "rabbitmq_memory_runtime_allocated_unused_bytes",
+            "Taken by the JVM, and not in use",
+            MemoryReport::unused)
+        .gauge(
+            "rabbitmq_memory_runtime_reserved_unallocated_bytes",
+            "Resident beyond all that",
+            MemoryReport::other);
+  }
+
+  void add(NodeReport report) {
     process(Objects.requireNonNull(report.process()));
     objects(report);
+    clients(report);
     traffic(report.throughput());
     losses();
     cluster(report.mirrors());
@@ -167,6 +191,31 @@ final class NodeMetrics {
             c -> c.logins(true).sum() + c.logins(false).sum())
         .counter("rabbitmq_auth_attempts_succeeded", "Logins accepted", c -> c.logins(true).sum())
         .counter("rabbitmq_auth_attempts_failed", "Logins refused", c -> c.logins(false).sum());
+  }
+
+  private void clients(NodeReport report) {
+    if (!report.lacksConnections()) {
+      out.ofOne(
+              report.connections().stream().flatMap(each -> each.channels().stream()).toList(),
+              "protocol",
+              "amqp091")
+          .gauge(
+              "rabbitmq_global_publishers",
+              "Open channels that have published",
+              channels ->
+                  channels.stream()
+                      .filter(channel -> channel.throughput().total(Count.PUBLISH) > 0)
+                      .count())
+          .gauge(
+              "rabbitmq_global_consumers",
+              "Consumers on this node's connections",
+              channels -> channels.stream().mapToInt(channel -> channel.consumers().size()).sum());
+    }
+    out.histogram(
+        "rabbitmq_message_size_bytes",
+        "Sizes of published bodies",
+        broker.services().counters().sizes(),
+        Labels.of("protocol", "amqp091"));
   }
 
   private void traffic(Throughput throughput) {

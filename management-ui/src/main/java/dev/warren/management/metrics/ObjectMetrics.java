@@ -67,12 +67,12 @@ final class ObjectMetrics {
                             Labels.of("vhost", each.vhost(), "exchange", each.name()),
                             each.throughput()))
                 .toList()));
-    List<Series<Throughput>> connections = new ArrayList<>();
+    List<Series<ConnectionReport>> connections = new ArrayList<>();
     List<Series<ChannelReport>> channels = new ArrayList<>();
     for (ConnectionReport connection : distinct(report.connections())) {
       String name = connection.info().name();
       // RabbitMQ calls this label "channel" for a connection too.
-      connections.add(new Series<>(Labels.of("channel", name), connection.throughput()));
+      connections.add(new Series<>(Labels.of("channel", name), connection));
       for (ChannelReport channel : connection.channels()) {
         channels.add(
             new Series<>(
@@ -81,7 +81,9 @@ final class ObjectMetrics {
                 channel));
       }
     }
-    bytes(out.of(connections));
+    bytes(out.of(map(connections, ConnectionReport::throughput)));
+    out.of(connections)
+        .gauge("rabbitmq_connection_channels", "Open channels", each -> each.channels().size());
     channelCounts(out.of(map(channels, ChannelReport::throughput)));
     channels(out.of(map(channels, List::of)));
   }
@@ -131,7 +133,11 @@ final class ObjectMetrics {
     List<Series<Throughput>> flows = map(queues, QueueReport::throughput);
     out.of(flows)
         .counter(
-            "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.PUBLISH));
+            "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.PUBLISH))
+        .counter(
+            "rabbitmq_queue_exchange_messages_published",
+            "The same, under its other name",
+            total(Count.PUBLISH));
     counts("rabbitmq_queue", out.of(flows));
     out.of(map(queues, queue -> Optional.ofNullable(queue.oldest())))
         .gauge(
@@ -165,6 +171,12 @@ final class ObjectMetrics {
   }
 
   private void lags(List<Series<QueueReport>> queues) {
+    out.of(queues.stream().filter(queue -> !queue.subject().lags().isEmpty()).toList())
+        .gauge(
+            "rabbitmq_stream_consumer_max_offset_lag",
+            "The largest lag of a stream's named consumers",
+            queue ->
+                queue.lags().stream().mapToDouble(QueueReport.Lag::offsets).max().orElseThrow());
     // Names that are not UTF-8 can read alike, and a scrape must have no series twice.
     Map<Labels, QueueReport.Lag> lags = new HashMap<>();
     for (Series<QueueReport> queue : queues) {

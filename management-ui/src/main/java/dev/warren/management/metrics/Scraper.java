@@ -18,9 +18,8 @@ import io.netty.buffer.ByteBufOutputStream;
 import io.netty.buffer.Unpooled;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.io.IOException;
+import java.util.Objects;
 
 /**
  * Produces the text of a Prometheus scrape, from Micrometer's JVM meters and one snapshot of the
@@ -36,10 +35,12 @@ final class Scraper implements AutoCloseable {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
-  private boolean perObject;
 
-  /** The next scrape is likely as large, and growing a buffer of megabytes is costly. */
-  private int lastBytes;
+  /** For the scrapes that have only what they ask for, and so none of the JVM's meters. */
+  private final PrometheusMeterRegistry bare =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+
+  private MetricSnapshots figures = MetricSnapshots.of();
 
   Scraper(Broker broker, Links links, Mesh mesh, ManagementOptions options) {
     this.broker = broker;
@@ -50,41 +51,63 @@ final class Scraper implements AutoCloseable {
     new ProcessorMetrics().bindTo(registry);
     new UptimeMetrics().bindTo(registry);
     collections.bindTo(registry);
-    MultiCollector figures = this::collect;
-    registry.getPrometheusRegistry().register(figures);
+    MultiCollector latest = () -> figures;
+    registry.getPrometheusRegistry().register(latest);
+    bare.getPrometheusRegistry().register(latest);
   }
 
-  Buffer scrape(boolean eachObject) throws IOException {
-    perObject = eachObject;
-    ByteBuf text = Unpooled.buffer(lastBytes + lastBytes / 16);
-    registry.scrape(new ByteBufOutputStream(text), CONTENT_TYPE);
-    lastBytes = text.readableBytes();
-    return BufferInternal.buffer(text);
-  }
-
-  private MetricSnapshots collect() {
-    ReportRequest question =
-        perObject
-            ? ReportRequest.about(Part.values())
-            : ReportRequest.about(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
-    NodeReport report = broker.monitoring().askThisNode(question).join();
-    MetricFamilies families = new MetricFamilies();
-    new NodeMetrics(broker, families).add(report, options);
-    if (perObject) {
-      new ObjectMetrics(families)
-          .addEach(report, broker.topology(), broker.services().clock().millis());
-    } else {
-      new ObjectMetrics(families).addSums(report);
+  ByteBuf scrape(Scrape scrape) throws IOException {
+    // It grows by adding parts, since copying a buffer of megabytes is costly.
+    ByteBuf text = Unpooled.compositeBuffer(Integer.MAX_VALUE);
+    boolean whole =
+        scrape.view() == Scrape.View.AGGREGATED || scrape.view() == Scrape.View.PER_OBJECT;
+    figures = collect(scrape);
+    try {
+      (whole ? registry : bare).scrape(new ByteBufOutputStream(text), CONTENT_TYPE);
+    } finally {
+      figures = MetricSnapshots.of();
     }
+    return text;
+  }
+
+  private MetricSnapshots collect(Scrape scrape) {
+    MetricFamilies families = new MetricFamilies();
+    NodeMetrics node = new NodeMetrics(broker, families);
+    node.addIdentity(options, scrape.view());
+    switch (scrape.view()) {
+      case AGGREGATED -> {
+        NodeReport report = ask(Part.VITALS, Part.VHOSTS, Part.CONNECTIONS, Part.MIRRORS);
+        new ObjectMetrics(families).addSums(report);
+        addNodeWide(families, report);
+      }
+      case PER_OBJECT -> {
+        NodeReport report = ask(Part.values());
+        new ObjectMetrics(families)
+            .addEach(report, broker.topology(), broker.services().clock().millis());
+        addNodeWide(families, report);
+      }
+      case DETAILED -> DetailedMetrics.add(families, broker, scrape);
+      case MEMORY_BREAKDOWN ->
+          node.addMemory(Objects.requireNonNull(ask(Part.VITALS).process()).memory());
+    }
+    return families.done();
+  }
+
+  private NodeReport ask(Part... parts) {
+    return broker.monitoring().askThisNode(ReportRequest.about(parts)).join();
+  }
+
+  private void addNodeWide(MetricFamilies families, NodeReport report) {
+    new NodeMetrics(broker, families).add(report);
     LinkMetrics.add(families, links.localStatuses());
     LinkMetrics.addMesh(families, mesh);
     ContractMetrics.add(families, broker.topology());
-    return families.done();
   }
 
   @Override
   public void close() {
     collections.close();
     registry.close();
+    bare.close();
   }
 }

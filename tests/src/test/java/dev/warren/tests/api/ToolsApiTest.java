@@ -138,4 +138,12 @@ class ToolsApiTest extends ApiTest {
     assertThat(api.send("OPTIONS", "/api/queues/" + v + "/q", "").expect(200).header("allow"))
         .contains("GET", "PUT", "DELETE");
   }
+
+  @Test
+  void aVhostsQueueTypeHasAnOlderSpelling() {
+    api.put("/api/vhosts/" + v, json("{'defaultqueuetype':'quorum'}")).expect(204);
+    assertThat(api.read("/api/vhosts/" + v).at("/metadata/default_queue_type").asText())
+        .isEqualTo("quorum");
+    api.put("/api/vhosts/" + v, json("{'default_queue_type':''}")).expect(204);
+  }
 }

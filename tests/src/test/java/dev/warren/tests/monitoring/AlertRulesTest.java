@@ -1,6 +1,5 @@
 package dev.warren.tests.monitoring;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -17,12 +16,7 @@ class AlertRulesTest {
 
   @Test
   void theRulesFireWhenTheyShould() throws Exception {
-    Process promtool =
-        new ProcessBuilder("promtool", "test", "rules", CASES.toString())
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(promtool.getInputStream().readAllBytes(), UTF_8);
-    assertThat(promtool.waitFor()).as(output).isZero();
+    Promtool.run("test", "rules", CASES.toString());
   }
 
   @Test

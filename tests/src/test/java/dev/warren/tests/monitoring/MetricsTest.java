@@ -63,12 +63,24 @@ class MetricsTest extends BrokerTest {
 
     Map<String, Double> after = scrape("/metrics");
     Map.of(
-            "rabbitmq_global_messages_received_total{protocol=\"amqp091\"}", 4,
-            "rabbitmq_global_messages_confirmed_total{protocol=\"amqp091\"}", 4,
-            "rabbitmq_channel_get_total", 1,
-            "rabbitmq_queues_created_total", 1,
-            "warren_messages_dropped_total{reason=\"maxlen\"}", 1,
-            "warren_messages_dropped_total{reason=\"unroutable\"}", 1)
+            "rabbitmq_global_messages_received_total{protocol=\"amqp091\"}",
+            4,
+            "rabbitmq_global_messages_confirmed_total{protocol=\"amqp091\"}",
+            4,
+            "rabbitmq_channel_get_total",
+            1,
+            "rabbitmq_queues_created_total",
+            1,
+            "rabbitmq_message_size_bytes_bucket{protocol=\"amqp091\",le=\"100.0\"}",
+            4,
+            "rabbitmq_message_size_bytes_sum{protocol=\"amqp091\"}",
+            7,
+            "rabbitmq_global_publishers{protocol=\"amqp091\"}",
+            1,
+            "warren_messages_dropped_total{reason=\"maxlen\"}",
+            1,
+            "warren_messages_dropped_total{reason=\"unroutable\"}",
+            1)
         .forEach(
             (name, rise) ->
                 assertThat(after.get(name) - before.get(name)).as(name).isEqualTo((double) rise));
@@ -138,5 +150,27 @@ class MetricsTest extends BrokerTest {
                 + stream
                 + "\",queue_type=\"rabbit_stream_queue\",vhost=\"/\"}");
     assertThat(scrape("/metrics").get("rabbitmq_queue_messages_ready")).isLessThanOrEqualTo(before);
+  }
+
+  @Test
+  void aDetailedScrapeHasOnlyTheFamiliesAndVhostsThatItNames() throws Exception {
+    String queue = queue();
+    send(channel, queue, "a", "b", "c");
+    String path =
+        "/metrics/detailed?family=queue_coarse_metrics&family=connection_churn_metrics&family=vhost_status&family=none";
+    Map<String, Double> here = scrape(path + "&vhost=%2F");
+    assertThat(here)
+        .containsEntry(
+            "rabbitmq_detailed_queue_messages_ready{queue=\"" + queue + "\",vhost=\"/\"}", 3.0)
+        .containsEntry("rabbitmq_cluster_vhost_status{vhost=\"/\"}", 1.0);
+    assertThat(here.keySet())
+        .allMatch(series -> series.matches("rabbitmq_(detailed_|cluster_|identity|build).*"))
+        .noneMatch(series -> series.contains("queue_consumers"));
+    Map<String, Double> elsewhere = scrape(path + "&vhost=none");
+    assertThat(elsewhere.keySet()).noneMatch(series -> series.contains("vhost="));
+    assertThat(elsewhere.get("rabbitmq_detailed_connections_opened_total")).isPositive();
+    assertThat(scrape("/metrics/detailed")).hasSize(2);
+    assertThat(scrape("/metrics/memory-breakdown").get("rabbitmq_memory_code_module_bytes"))
+        .isPositive();
   }
 }
