@@ -14,6 +14,7 @@ import dev.warren.cli.terminal.Terminal;
 import dev.warren.management.definitions.Export;
 import dev.warren.management.definitions.ImportPlan;
 import dev.warren.management.definitions.RabbitMqExport;
+import dev.warren.management.definitions.RabbitMqExport.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,10 +28,6 @@ import picocli.CommandLine.ScopeType;
 
 @Command(name = "definitions", description = "Export or import definitions, in RabbitMQ's JSON.")
 final class DefinitionsCommand extends ApiCommand {
-  enum Target {
-    RABBITMQ,
-    RABBITMQ3
-  }
 
   @Option(
       names = "--data-dir",
@@ -62,7 +59,7 @@ final class DefinitionsCommand extends ApiCommand {
     ConsoleLog.setLevel(file == null ? Level.OFF : Level.WARNING);
     JsonNode definitions = dataDir == null ? api().get(path()) : exportStopped(dataDir);
     if (target != null) {
-      RabbitMqExport portable = RabbitMqExport.of(definitions, target == Target.RABBITMQ3);
+      RabbitMqExport portable = RabbitMqExport.of(definitions, target);
       portable.warnings().forEach(Terminal::note);
       definitions = portable.definitions();
     }

@@ -27,6 +27,20 @@ public record TlsOptions(
     List<String> ciphers,
     Duration handshakeTimeout) {
 
+  public TlsOptions withoutClientAuth() {
+    return new TlsOptions(
+        prefix,
+        certFile,
+        keyFile,
+        password,
+        caFile,
+        ClientAuth.NONE,
+        depth,
+        protocols,
+        ciphers,
+        handshakeTimeout);
+  }
+
   /** Leaves out the password. */
   @Override
   public String toString() {

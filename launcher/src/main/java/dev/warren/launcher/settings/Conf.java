@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the entries of all settings files, and looks them up by key. Asking for a key is what makes
@@ -21,6 +22,7 @@ final class Conf {
   private final Map<Key, Entry> unread;
   private final Map<String, String> environment;
   private final Substitutions substitutions;
+  private final @Nullable Decrypter decrypter;
   private final Map<Path, Map<String, Term>> shovelSections;
   private final List<Key> supported = new ArrayList<>();
   private final List<String> partlyIgnored = new ArrayList<>();
@@ -30,6 +32,7 @@ final class Conf {
     this.environment = environment;
     substitutions = new Substitutions(entries, environment, files::text);
     shovelSections = files.shovelSections();
+    decrypter = files.decrypter();
   }
 
   static Conf empty(Map<String, String> environment) {
@@ -91,6 +94,11 @@ final class Conf {
   /** Returns whether a key is set that nobody has asked for yet. */
   boolean has(String name) {
     return unread.containsKey(Key.of(name));
+  }
+
+  /** As {@link #has}, for any key under a prefix. */
+  boolean hasBelow(String prefix) {
+    return unread.keySet().stream().anyMatch(Key.of(prefix).child("**")::matches);
   }
 
   /** Returns the values of the keys {@code prefix.NAME}, by name and in name order. */
@@ -174,7 +182,17 @@ final class Conf {
   <T> T parse(Entry entry, ValueType<T> type) {
     return Optional.of(substitutions.valueOf(entry))
         .filter(text -> !(entry.place().isInTermFile() && text.equals(Entry.COMPOUND)))
+        .map(text -> decrypted(entry, text))
         .flatMap(type.parser())
         .orElseThrow(() -> entry.mustBe(type.expected()));
+  }
+
+  private String decrypted(Entry entry, String text) {
+    if (decrypter == null || !entry.key().isSecret() || !text.startsWith(Decrypter.PREFIX)) {
+      return text;
+    }
+    return decrypter
+        .decrypt(text.substring(Decrypter.PREFIX.length()))
+        .orElseThrow(() -> entry.error(Decrypter.FAILURE));
   }
 }

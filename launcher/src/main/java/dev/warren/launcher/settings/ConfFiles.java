@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the entries of a settings file, of the files that it includes, and of those beside it:
@@ -32,6 +33,7 @@ final class ConfFiles {
 
   private final Map<Key, Entry> entries = new LinkedHashMap<>();
   private final Map<Path, Map<String, Term>> shovelSections = new LinkedHashMap<>();
+  private @Nullable Decrypter decrypter;
   private int bytesLeft = MAX_MEBIBYTES << 20;
 
   /** Of two entries with one key, the later one is kept. */
@@ -59,17 +61,34 @@ final class ConfFiles {
   private void addTerms(Path file) {
     TermSettings settings = new TermSettings(file, entries);
     try {
-      for (var application : TermReader.read(text(file)).properties("the file").entrySet()) {
+      for (var application :
+          decrypted(file, TermReader.read(text(file))).properties("the file").entrySet()) {
         Map<String, Term> section = application.getValue().properties(application.getKey());
         if (application.getKey().equals("rabbitmq_shovel")) {
           shovelSections.put(file, Map.copyOf(section));
           section.keySet().removeAll(Set.of("shovels", "defaults"));
         }
+        section.remove(Decrypter.KEY);
         settings.add(application.getKey(), section);
       }
     } catch (TermException e) {
       throw new SettingsException(file, e);
     }
+  }
+
+  private Term decrypted(Path file, Term all) {
+    Term rabbit = all.properties("the file").get("rabbit");
+    Term decoder = rabbit == null ? null : rabbit.properties("rabbit").get(Decrypter.KEY);
+    Term passphrase = decoder == null ? null : decoder.properties(Decrypter.KEY).get("passphrase");
+    if (decoder != null && passphrase != null && !passphrase.isAtom("undefined")) {
+      decrypter = new Decrypter(decoder, name -> text(file.resolveSibling(name)));
+    }
+    return decrypter == null ? all : decrypter.decryptAll(all);
+  }
+
+  /** Null unless a file of terms has given a passphrase. */
+  @Nullable Decrypter decrypter() {
+    return decrypter;
   }
 
   /** Returns the text of a file, with LF between its lines and no byte order mark. */

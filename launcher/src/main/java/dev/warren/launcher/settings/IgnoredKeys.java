@@ -30,7 +30,8 @@ final class IgnoredKeys {
         honor_cipher_order,honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,
         reuse_session,bypass_pem_cache,hibernate_after,session_tickets,middlebox_comp_mode,
         max_handshake_size,key_update_at,beast_mitigation,padding_check}
-      amqp_client.ssl_options.{depth,fail_if_no_peer_cert,customize_hostname_check.*}
+      amqp_client.ssl_options.{depth,fail_if_no_peer_cert}
+      {ssl_options,amqp_client.ssl_options}.customize_hostname_check.*
       ssl_options.server_name_indication ssl_allow_poodle_attack
       """;
 

@@ -77,11 +77,11 @@ public record Management(
     }
   }
 
-  static Management from(Conf conf) {
+  static Management from(Conf conf, Optional<TlsOptions> amqpTls) {
     Address older = Address.from(conf, OLDER);
     PortOptions olderOptions = PortKeys.options(conf, OLDER + ".server", PortOptions.DEFAULT);
     Optional<Https> olderHttps =
-        olderTls(conf).map(tls -> new Https(older.socket(HTTP_PORT), olderOptions, tls));
+        olderTls(conf, amqpTls).map(tls -> new Https(older.socket(HTTP_PORT), olderOptions, tls));
     List<Https> https = Stream.of(https(conf), olderHttps).flatMap(Optional::stream).toList();
     Address current = Address.from(conf, "management.tcp");
     Address plain = olderHttps.isPresent() ? current : current.or(older);
@@ -122,9 +122,13 @@ public record Management(
         .map(tls -> new Https(address.socket(15671), options, tls));
   }
 
-  private static Optional<TlsOptions> olderTls(Conf conf) {
+  private static Optional<TlsOptions> olderTls(Conf conf, Optional<TlsOptions> amqpTls) {
     boolean wanted = conf.get(OLDER + ".ssl", ValueType.BOOLEAN).orElse(false);
-    if (wanted && !conf.has(OLDER + ".ssl_opts.certfile")) {
+    if (wanted && amqpTls.isPresent() && !conf.hasBelow(OLDER + ".ssl_opts")) {
+      // As in RabbitMQ, it shares the certificate of the AMQP listeners, and asks browsers for
+      // none.
+      return amqpTls.map(TlsOptions::withoutClientAuth);
+    } else if (wanted && !conf.has(OLDER + ".ssl_opts.certfile")) {
       throw new SettingsException("%1$s.ssl = true needs %1$s.ssl_opts.certfile".formatted(OLDER));
     }
     return TlsKeys.options(conf, OLDER + ".ssl_opts", wanted, TlsKeys.HANDSHAKE_TIMEOUT);

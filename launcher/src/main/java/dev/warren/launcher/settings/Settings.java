@@ -91,10 +91,11 @@ public record Settings(
   }
 
   private static Settings from(Conf conf) {
+    Listeners listeners = Listeners.from(conf);
     return new Settings(
         Identity.from(conf),
-        Listeners.from(conf),
-        Management.from(conf),
+        listeners,
+        Management.from(conf, listeners.tls()),
         Prometheus.from(conf),
         Protocol.from(conf),
         MeshKeys.from(conf),

@@ -274,7 +274,7 @@ final class TermSettings {
 
   private static String written(Term term) {
     if (term.tuple(2).filter(pair -> pair.get(0).isAtom("encrypted")).isPresent()) {
-      throw term.at().error("Warren cannot read encrypted values; use $(VARIABLE) in a .conf file");
+      throw term.at().error("an encrypted value needs a passphrase in " + Decrypter.KEY);
     }
     return term instanceof Term.Text ? term.text("a value") : term.scalar().orElse(Entry.COMPOUND);
   }

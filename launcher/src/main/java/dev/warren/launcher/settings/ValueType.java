@@ -27,8 +27,10 @@ record ValueType<T>(String expected, Function<String, Optional<T>> parser) {
       TEXT.where("1 to 255 bytes long", s -> !s.isEmpty() && s.getBytes(UTF_8).length <= 255);
   static final ValueType<String> PASSWORD =
       TEXT.where(
-          "plain text, neither empty nor an 'encrypted:' value",
-          text -> !text.isEmpty() && !text.startsWith("encrypted:"));
+          "text that is not empty; an 'encrypted:' one needs "
+              + Decrypter.KEY
+              + " in advanced.config",
+          text -> !text.isEmpty() && !text.startsWith(Decrypter.PREFIX));
   static final ValueType<String> REGEX = TEXT.where("a regular expression", ValueType::compiles);
   static final ValueType<Duration> MILLISECONDS =
       matching("[0-9]{1,12}")

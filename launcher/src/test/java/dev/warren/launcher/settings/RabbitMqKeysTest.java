@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.topology.Feature;
 import dev.warren.server.Credentials;
+import dev.warren.server.tls.TlsOptions;
+import io.netty.handler.ssl.ClientAuth;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -117,5 +119,20 @@ class RabbitMqKeysTest extends OnFiles {
     assertThat(
             errorIn(write("a.config", "[{amqp_client, [{ssl_options, [{verify_fun, {m, f}}]}]}].")))
         .contains("amqp_client.ssl_options.verify_fun cannot be honoured");
+  }
+
+  @Test
+  void theOlderHttpsListenerFallsBackOnTheCertificateForAmqp() throws IOException {
+    Settings settings =
+        read(
+            "listeners.ssl.1 = 5671",
+            "ssl_options.certfile = c.pem",
+            "ssl_options.cacertfile = ca.pem",
+            "ssl_options.verify = verify_peer",
+            "management.listener.ssl = true");
+
+    TlsOptions tls = settings.management().https().get(0).tls();
+    assertThat(tls.certFile()).isEqualTo(Path.of("c.pem"));
+    assertThat(tls.clientAuth()).isEqualTo(ClientAuth.NONE);
   }
 }

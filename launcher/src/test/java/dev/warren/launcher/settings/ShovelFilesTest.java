@@ -40,7 +40,7 @@ class ShovelFilesTest extends OnFiles {
             "shovel.hr.dest-queue = in",
             "shovel.hr.dest-queue-args.x-max-length = 5",
             "shovel.hr.dest-queue-args.note = \"5\"",
-            "shovel.topology.predeclared = false");
+            "shovel.operating_mode = standard");
     ShovelSpec shovel = settings.shovels().get("hr");
     assertThat(shovel.source().queue()).isEqualTo("123");
     assertThat(shovel.source().prefetch()).isEqualTo(7);
@@ -49,7 +49,7 @@ class ShovelFilesTest extends OnFiles {
         .containsExactly("hush", "hush");
     assertThat(shovel.destination().queueArguments())
         .isEqualTo(FieldTable.builder().put("x-max-length", 5L).put("note", "5").build());
-    assertThat(settings.ignoredKeys()).containsExactly("shovel.topology.predeclared");
+    assertThat(settings.ignoredKeys()).containsExactly("shovel.operating_mode");
     assertThat(settings.toString()).doesNotContain("hush");
   }
 

@@ -120,7 +120,7 @@ class TermSettingsTest extends OnFiles {
           {rabbit, [proxy_protocol]}                                  | proxy_protocol can only be false
           {rabbitmq_management, [{listener, [{ssl_opts, [{verify_fun, f}]}]}]} | management.listener.ssl_opts.verify_fun cannot be honoured
           {rabbitmq_prometheus, [{ssl_config, [{port, 1}]}]}          | prometheus.ssl.port cannot be honoured
-          {rabbit, [{default_pass, {encrypted, <<"x">>}}]}            | 2:26: Warren cannot read encrypted values
+          {rabbit, [{default_pass, {encrypted, <<"x">>}}]}            | 2:26: an encrypted value needs a passphrase
           {rabbit, [{default_pass, {a, b, c}}]}                       | default_pass must be
           {rabbit, [{heartbeat, soon}]}                               | 2:23: heartbeat must be a whole number
           {rabbit, [{heartbeat, [1]}]}                                | 2:24: heartbeat must be a whole number

@@ -23,7 +23,13 @@ import java.util.function.Predicate;
  *
  * @param warnings one for each entry that was changed or left out
  */
-public record RabbitMqExport(JsonNode definitions, List<String> warnings) {
+public record RabbitMqExport(ObjectNode definitions, List<String> warnings) {
+  /** Version 4 refuses the {@code ha-*} keys of version 3. */
+  public enum Target {
+    RABBITMQ,
+    RABBITMQ3
+  }
+
   private static final Set<String> OWN_QUEUE_KEYS =
       Set.of(
           "retry-backoff",
@@ -54,13 +60,9 @@ public record RabbitMqExport(JsonNode definitions, List<String> warnings) {
           Map.entry("x-stream-max-segment-size-bytes", Set.of("stream")),
           Map.entry("x-stream-filter-size-bytes", Set.of("stream")));
 
-  /**
-   * Rewrites a copy of an export.
-   *
-   * @param withMirroring whether it is for version 3, since later ones refuse {@code ha-*} keys
-   */
-  public static RabbitMqExport of(JsonNode export, boolean withMirroring) {
-    Rewriter rewriter = new Rewriter(export.deepCopy(), withMirroring);
+  /** Rewrites a copy of an export. */
+  public static RabbitMqExport of(JsonNode export, Target target) {
+    Rewriter rewriter = new Rewriter(export.deepCopy(), target == Target.RABBITMQ3);
     rewriter.keep(Section.USERS, rewriter::user);
     rewriter.keep(Section.GLOBAL_PARAMETERS, rewriter::globalParameter);
     rewriter.keep(Section.PARAMETERS, rewriter::parameter);
@@ -75,12 +77,12 @@ public record RabbitMqExport(JsonNode definitions, List<String> warnings) {
   private static final class Rewriter {
     private record Resource(String vhost, String kind, String name) {}
 
-    final JsonNode root;
+    final ObjectNode root;
     final List<String> warnings = new ArrayList<>();
     private final boolean withMirroring;
     private final Set<Resource> ofLinks = new HashSet<>();
 
-    Rewriter(JsonNode root, boolean withMirroring) {
+    Rewriter(ObjectNode root, boolean withMirroring) {
       this.root = root;
       this.withMirroring = withMirroring;
     }

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.User;
 import dev.warren.broker.json.Document;
+import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.NodeRules;
 import dev.warren.management.definitions.Export;
 import dev.warren.management.definitions.Import;
 import dev.warren.management.definitions.ImportPlan;
+import dev.warren.management.definitions.RabbitMqExport;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
@@ -40,11 +42,18 @@ public final class DefinitionRoutes {
   }
 
   private static Response export(Request request) {
-    Response answer =
-        Response.json(
-            request.hasPath("vhost")
-                ? Export.vhost(request.topology(), request.vhost())
-                : Export.all(request.topology()));
+    ObjectNode definitions =
+        request.hasPath("vhost")
+            ? Export.vhost(request.topology(), request.vhost())
+            : Export.all(request.topology());
+    RabbitMqExport.Target target =
+        Fields.of(Json.object().put("for", request.query("for")))
+            .choice("for", RabbitMqExport.Target.class);
+    if (target != null) {
+      RabbitMqExport portable = RabbitMqExport.of(definitions, target);
+      definitions = portable.definitions().set("warnings", Json.texts(portable.warnings()));
+    }
+    Response answer = Response.json(definitions);
     String file = request.query("download");
     return file == null
         ? answer

@@ -30,7 +30,7 @@ class RabbitMqExportTest {
 
   @Test
   void leavesOutWhatRabbitMqLacksAndNamesIt() {
-    RabbitMqExport export = RabbitMqExport.of(EXPORT, false);
+    RabbitMqExport export = RabbitMqExport.of(EXPORT, RabbitMqExport.Target.RABBITMQ);
 
     assertThat(export.definitions())
         .isEqualTo(
@@ -55,7 +55,10 @@ class RabbitMqExportTest {
 
   @Test
   void version3KeepsItsMirroring() {
-    assertThat(RabbitMqExport.of(EXPORT, true).definitions().at("/policies/0/definition"))
+    assertThat(
+            RabbitMqExport.of(EXPORT, RabbitMqExport.Target.RABBITMQ3)
+                .definitions()
+                .at("/policies/0/definition"))
         .isEqualTo(json("{'ha-mode': 'all', 'expires': 5}"));
   }
 

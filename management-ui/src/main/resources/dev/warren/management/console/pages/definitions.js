@@ -55,13 +55,28 @@ function Scope({ label, value, onChange }) {
 
 function Export() {
   const [vhost, setVhost] = useState('');
-  const save = () => report(send('GET', routeFor(vhost)).then((json) => download('definitions.json', indented(json))));
+  const [target, setTarget] = useState('');
+  const [warnings, setWarnings] = useState([]);
+  const save = () => report(send('GET', routeFor(vhost) + (target && `?for=${target}`)).then((json) => {
+    setWarnings(JSON.parse(json).warnings ?? []);
+    download('definitions.json', indented(json));
+  }));
   return html`
     <${Card} title="Export">
       <div class="stack">
         <p class="muted">The file holds password hashes and the passwords in URIs, so keep it safe. It holds no messages.</p>
-        <div class="actions"><${Scope} label="What to export" value=${vhost} onChange=${setVhost} /><${Button} onClick=${save}>Download<//></div>
+        <div class="actions">
+          <${Scope} label="What to export" value=${vhost} onChange=${setVhost} />
+          <select aria-label="Which broker will import it" value=${target} onChange=${(event) => setTarget(event.target.value)}>
+            <option value="">For Warren</option>
+            <option value="rabbitmq">For RabbitMQ 4</option>
+            <option value="rabbitmq3">For RabbitMQ 3</option>
+          </select>
+          <${Button} onClick=${save}>Download<//>
+        </div>
       </div>
+      ${warnings.slice(0, SHOWN).map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
+      ${warnings.length > SHOWN && html`<p class="note">The file lists ${count(warnings.length - SHOWN)} more.</p>`}
     <//>`;
 }
 
