@@ -1,4 +1,4 @@
-# See docs/install.md.
+# See docs/containers.md.
 FROM maven:3-eclipse-temurin-17 AS build
 WORKDIR /src
 COPY . .
@@ -8,26 +8,33 @@ RUN mvn -B -q -Dunchecked -Dmaven.test.skip -pl distribution -am package \
 
 FROM eclipse-temurin:17-jre
 COPY --from=build /opt/warren /opt/warren
+COPY --from=rabbitmq:4.2-management /usr/local/bin/rabbitmqadmin /usr/local/libexec/
+COPY distribution/src/image/ /usr/local/bin/
+# /var/lib/rabbitmq is left out: it is used only if a volume is mounted there.
 RUN groupadd --gid 10001 warren \
  && useradd --uid 10001 --gid warren --home-dir /var/lib/warren --no-create-home --shell /usr/sbin/nologin warren \
- && install -d -o warren -g warren -m 700 /var/lib/warren /var/cache/warren \
- && install -d /etc/warren/conf.d \
- && cp /opt/warren/conf/warren.conf /etc/warren/
+ && install -d -o warren -g warren -m 700 /var/lib/warren \
+ && install -d /etc/warren/conf.d /var/cache/warren \
+ && install -d -m 1777 /etc/rabbitmq /etc/rabbitmq/conf.d \
+ && cp /opt/warren/conf/warren.conf /etc/warren/ \
+ && for tool in rabbitmqctl rabbitmq-diagnostics rabbitmq-plugins rabbitmq-queues rabbitmq-upgrade; do \
+      ln -s /opt/warren/bin/warren "/usr/local/bin/$tool"; \
+    done
 ENV PATH=/opt/warren/bin:$PATH \
     LANG=C.UTF-8 \
+    RABBITMQ_ENABLED_PLUGINS_FILE=/etc/rabbitmq/enabled_plugins \
     WARREN_CONFIG=/etc/warren/warren.conf \
+    WARREN_OPERATOR_FILE=/tmp/warren/operator \
     WARREN_CACHE_DIR=/var/cache/warren \
     WARREN_NO_REHEARSAL=1
-USER 10001:10001
 WORKDIR /etc/warren
-# So that even a container's first start is a quick one.
-RUN warren --archive-classes
+# So that even a container's first start is a quick one. The last command fails the build if the
+# copied rabbitmqadmin does not run on this base image.
+RUN warren --archive-classes && chmod -R a+rX /var/cache/warren && rabbitmqadmin --help >/dev/null
 
 VOLUME /var/lib/warren
-EXPOSE 5672 15672
-# The metrics port needs no login, and opens once the node has recovered and joined its cluster.
-HEALTHCHECK --interval=15s --timeout=10s --start-period=2m \
-  CMD ["bash", "-c", "exec 3<>/dev/tcp/127.0.0.1/15692 && printf 'GET /metrics HTTP/1.0\\r\\n\\r\\n' >&3 && [[ $(cat <&3) == HTTP/1.?' 200 '* ]]"]
-# The script becomes the JVM, which so gets SIGTERM to stop and SIGHUP to reload.
-ENTRYPOINT ["warren"]
-CMD ["serve", "--config", "/etc/warren/warren.conf", "--data-dir", "/var/lib/warren"]
+EXPOSE 5671 5672 15671 15672 15692 25672
+HEALTHCHECK --interval=15s --timeout=10s --start-period=2m CMD ["warren-probe", "ready"]
+# The scripts leave root and then become the JVM, which so gets SIGTERM to stop and SIGHUP to reload.
+ENTRYPOINT ["docker-entrypoint.sh"]
+CMD ["rabbitmq-server"]

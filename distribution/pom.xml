@@ -85,6 +85,7 @@
                   <tarfileset prefix="${archive}" dir=".." includes="examples/master-data/ports.env examples/master-data/dc*/* examples/master-data/src/main/**"/>
                   <tarfileset prefix="${archive}" dir="../launcher/target/builds/${current}" includes="warren.jar lib/*"/>
                   <tarfileset prefix="${archive}" dir="src/archive" includes="*/*.*"/>
+                  <tarfileset prefix="${archive}" dir="src" includes="helm/**"/>
                   <tarfileset prefix="${archive}" dir="${project.build.directory}" includes="THIRD-PARTY.txt"/>
                 </tar>
               </target>

@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +27,8 @@ final class HttpListeners {
   private final Prometheus prometheus;
   private final ManagementServer server;
   private final List<Tls> certificates = new ArrayList<>();
+
+  private @Nullable OperatorFile operatorFile;
 
   HttpListeners(Broker broker, Links links, Mesh mesh, Settings settings, Path dataDir) {
     this.management = settings.management();
@@ -73,9 +76,13 @@ final class HttpListeners {
           address.getHostString(),
           server.listen(address, management.tcpOptions()));
     }
+    operatorFile = OperatorFile.writeIfWanted(server);
   }
 
   void stop() {
+    if (operatorFile != null) {
+      operatorFile.delete();
+    }
     server.close();
     certificates.forEach(Tls::close);
   }

@@ -51,13 +51,19 @@ public record Cli(Map<String, String> environment, String input) {
   }
 
   public Result run(String... arguments) throws Exception {
-    Path out = Files.createTempFile("warren-cli", ".out");
-    Path err = Files.createTempFile("warren-cli", ".err");
+
     var builder = new ProcessBuilder(WarrenProcess.SCRIPT);
     builder.command().addAll(List.of(arguments));
     // The JVM announces the first kind on standard error.
     builder.environment().keySet().removeIf(name -> name.matches(".*JAVA.*_OPTIONS|WARREN_.*"));
     builder.environment().putAll(environment);
+    return run(builder);
+  }
+
+  /** Runs any command with this input. */
+  public Result run(ProcessBuilder builder) throws Exception {
+    Path out = Files.createTempFile("warren-cli", ".out");
+    Path err = Files.createTempFile("warren-cli", ".err");
     Process process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
     try {
       try (OutputStream in = process.getOutputStream()) {

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Runs a program of the image, such as rabbitmq-server, or else a command of warren.
+set -euo pipefail
+
+# `users` is a command of warren's as well as a program.
+if [[ ${1-} != users ]] && type -P -- "${1-}" >/dev/null; then
+  exec "$@"
+fi
+
+# shellcheck source=distribution/src/image/data.sh
+source "$(dirname "$0")/data.sh"
+leave_root "$(data_directory)" "$0" "$@"
+exec warren "$@"
