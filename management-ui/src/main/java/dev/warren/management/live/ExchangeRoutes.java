@@ -16,6 +16,7 @@ import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.report.QueueDepth;
 import dev.warren.queues.report.Throughput;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,17 +28,17 @@ import java.util.stream.Collectors;
 final class ExchangeRoutes {
   private record Key(String vhost, String name) {}
 
-  private ExchangeRoutes() {}
+  private final Trends<Key> trends = new Trends<>();
 
-  static void declare(Routes routes) {
+  void declare(Routes routes) {
     Rule rule = Rule.MANAGEMENT.seeingVhost();
-    routes.get("/api/exchanges", rule).blocking(ExchangeRoutes::list);
-    routes.get("/api/exchanges/:vhost", rule).blocking(ExchangeRoutes::list);
-    routes.get("/api/exchanges/:vhost/:name", rule).blocking(ExchangeRoutes::one);
+    routes.get("/api/exchanges", rule).blocking(this::list);
+    routes.get("/api/exchanges/:vhost", rule).blocking(this::list);
+    routes.get("/api/exchanges/:vhost/:name", rule).blocking(this::one);
   }
 
-  private static Response one(Request request) {
-    ObjectNode json = json(request.vhost(), request.exchange(), flows(request));
+  private Response one(Request request) {
+    ObjectNode json = json(request, request.vhost(), request.exchange(), flows(request));
     if (request.exchange().definition().delays()) {
       delayed(request).ifPresent(messages -> json.put("messages_delayed", messages));
     }
@@ -63,13 +64,14 @@ final class ExchangeRoutes {
         .reduce(Long::sum);
   }
 
-  private static Response list(Request request) {
+  private Response list(Request request) {
     Map<Key, Throughput> flows = flows(request);
     List<Listing.Row> rows = new ArrayList<>();
     for (VirtualHost vhost : request.vhosts()) {
       for (Exchange exchange : vhost.exchanges()) {
         rows.add(
-            new Listing.Row(vhost.name(), exchange.name(), () -> json(vhost, exchange, flows)));
+            new Listing.Row(
+                vhost.name(), exchange.name(), () -> json(request, vhost, exchange, flows)));
       }
     }
     return Listing.ofRows(request, rows);
@@ -85,7 +87,8 @@ final class ExchangeRoutes {
                 Throughput::plus));
   }
 
-  private static ObjectNode json(VirtualHost vhost, Exchange exchange, Map<Key, Throughput> flows) {
+  private ObjectNode json(
+      Request request, VirtualHost vhost, Exchange exchange, Map<Key, Throughput> flows) {
     ExchangeDefinition definition = exchange.definition();
     ObjectNode json =
         Json.object()
@@ -105,10 +108,15 @@ final class ExchangeRoutes {
                     .set(
                         "effective_policy_definition",
                         TableJson.write(policies.forExchange(definition.name()))));
-    Stats.putMessageStats(
-        json,
-        Stats.OF_EXCHANGE,
-        flows.getOrDefault(new Key(vhost.name(), definition.name()), Throughput.NONE));
+    Key key = new Key(vhost.name(), definition.name());
+    Throughput flow = flows.getOrDefault(key, Throughput.NONE);
+    Stats.putMessageStats(json, Stats.OF_EXCHANGE, flow);
+    if (request.query("msg_rates_age") != null) {
+      long nowMs = request.broker().services().clock().millis();
+      trends
+          .observe(key, new Trends.Reading(nowMs, QueueDepth.NONE, flow))
+          .ifPresent(span -> span.putCounts(json, Stats.OF_EXCHANGE));
+    }
     return json;
   }
 }

@@ -14,7 +14,7 @@ public final class LiveRoutes {
     VhostRoutes.declare(routes);
     new QueueRoutes().declare(routes);
     ReplicaRoutes.declare(routes);
-    ExchangeRoutes.declare(routes);
+    new ExchangeRoutes().declare(routes);
     ClientRoutes.declare(routes);
     new NodeChecks(broker).declare(routes);
     QuorumChecks.declare(routes);

@@ -38,10 +38,12 @@ final class QueueRoutes {
     final Map<Long, String> leaders = new HashMap<>();
     final Replicas replicas;
     final long nowMs;
-    final boolean withSamples;
+    final boolean lengthSamples;
+    final boolean countSamples;
 
     QueueReports(Request request, List<NodeReport> nodes) {
-      withSamples = request.query("lengths_age") != null;
+      lengthSamples = request.query("lengths_age") != null;
+      countSamples = request.query("msg_rates_age") != null;
       replicas = new Replicas(request.broker().nodes(), nodes);
       nowMs = request.broker().services().clock().millis();
       for (NodeReport node : nodes) {
@@ -55,7 +57,7 @@ final class QueueRoutes {
     }
   }
 
-  private final LengthTrends trends = new LengthTrends();
+  private final Trends<Long> trends = new Trends<>();
 
   void declare(Routes routes) {
     Rule rule = Rule.MANAGEMENT.seeingVhost();
@@ -171,7 +173,7 @@ final class QueueRoutes {
     QueueReport report = reported.reports.get(queue.id());
     if (report != null) {
       putFigures(json, report, reported.nowMs);
-      trends.put(json, queue.id(), report.depth(), reported.nowMs, reported.withSamples);
+      putTrends(json, report, reported);
       json.put(
           "backlog",
           definition.type() == QueueType.STREAM
@@ -185,6 +187,20 @@ final class QueueRoutes {
       }
     }
     return json;
+  }
+
+  private void putTrends(ObjectNode json, QueueReport report, QueueReports reported) {
+    trends
+        .observe(
+            report.id(),
+            new Trends.Reading(reported.nowMs, report.depth(), report.throughput().withoutRates()))
+        .ifPresent(
+            span -> {
+              span.putLengths(json, reported.lengthSamples);
+              if (reported.countSamples) {
+                span.putCounts(json, Stats.OF_QUEUE);
+              }
+            });
   }
 
   private static ObjectNode waiting(QueueReport.Waiting waiting, boolean keyed) {

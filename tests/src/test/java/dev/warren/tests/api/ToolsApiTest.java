@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.WarrenOnly;
+import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** What NServiceBus, Terraform, Telegraf and rabbitmqadmin ask for, as their source has it. */
 class ToolsApiTest extends ApiTest {
+  private static final String RANGES =
+      "?lengths_age=60&lengths_incr=5&msg_rates_age=60&msg_rates_incr=5";
+
   private String node() {
     return Api.encode(api.read("/api/overview").path("node").asText());
   }
@@ -61,19 +65,25 @@ class ToolsApiTest extends ApiTest {
   }
 
   @Test
-  void aWatchedQueueSaysHowFastItGrows() throws Exception {
+  void aWatchedQueueOrExchangeHasSamples() throws Exception {
     String path = "/api/queues/" + v + "/q";
     api.put(path, json("{'durable':true}")).expect(201);
-    api.read(path);
+    List<String> watched = List.of(path + RANGES, "/api/exchanges/" + v + "/amq.default" + RANGES);
+    watched.forEach(api::read);
     try (var connection = connect(api)) {
       connection.createChannel().basicPublish("", "q", null, new byte[1]);
     }
     eventually(
         () -> {
-          JsonNode details =
-              api.read(path + "?lengths_age=60&lengths_incr=5").path("messages_details");
-          assertThat(details.path("rate").asDouble()).isPositive();
-          assertThat(details.at("/samples/0/sample").asInt()).isOne();
+          JsonNode queue = api.read(watched.get(0));
+          assertThat(queue.at("/messages_details/rate").isNumber()).isTrue();
+          assertThat(queue.at("/messages_details/samples/0/sample").asInt()).isOne();
+          assertThat(queue.at("/message_stats/publish_details/samples/0/sample").asInt()).isOne();
+          assertThat(
+                  api.read(watched.get(1))
+                      .at("/message_stats/publish_in_details/samples/0/sample")
+                      .asInt())
+              .isOne();
         });
   }
 

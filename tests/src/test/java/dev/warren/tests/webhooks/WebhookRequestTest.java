@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -104,5 +105,17 @@ class WebhookRequestTest extends WithWebhook {
     assertThat(call.header("x-headers"))
         .contains("\"a\\r\\nx-injected: 1\":\" b\\r\\nx-injected: 1\\u0000%25\"");
     assertThat(endpoint.calls().get(1).headers()).hasSizeLessThan(100);
+  }
+
+  @Test
+  void aBodyOfSeveralPartsArrivesWholeWithItsLength() throws Exception {
+    String queue = declare(Map.of());
+    String body =
+        IntStream.range(0, 150_000).mapToObj(Integer::toString).collect(Collectors.joining());
+    Messages.send(channel, queue, body);
+    hook.define(endpoint.url()).link().await("forwarded", 1);
+    assertThat(endpoint.tries()).containsExactly(body + "#1");
+    assertThat(endpoint.calls().get(0).exchange().getRequestHeaders().getFirst("content-length"))
+        .isEqualTo(Integer.toString(body.length()));
   }
 }
