@@ -20,6 +20,7 @@ import dev.warren.cli.command.StreamsCommand;
 import dev.warren.cli.command.UsersCommand;
 import dev.warren.cli.command.VhostsCommand;
 import dev.warren.cli.ctl.CtlCommand;
+import dev.warren.cli.migrate.MigrateCommand;
 import dev.warren.cli.terminal.OneLine;
 import dev.warren.cli.terminal.Terminal;
 import dev.warren.launcher.settings.SettingsException;
@@ -91,6 +92,7 @@ public final class Warren {
             ParametersCommand.class,
             ContractsCommand.class,
             DefinitionsCommand.class,
+            MigrateCommand.class,
             AuditCommand.class,
             LinksCommand.class,
             ReloadCommand.class,

@@ -1,0 +1,86 @@
+package dev.warren.cli.api;
+
+import dev.warren.cli.terminal.Prompts;
+import dev.warren.cli.terminal.Terminal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The command-line options that choose the HTTP API of the broker that a migration leaves. */
+public final class SourceOptions {
+  /** That API, and how it was logged in to. */
+  public record Source(Api api, String url, String user, String password) {
+    @Override
+    public String toString() {
+      return url;
+    }
+  }
+
+  @Option(
+      names = "--from",
+      paramLabel = "URL",
+      description = "RabbitMQ's management API, such as http://admin@rabbit:15672 ($WARREN_FROM).")
+  private @Nullable String url;
+
+  @Option(
+      names = "--from-password-file",
+      paramLabel = "FILE",
+      description = "Holds that user's password ($WARREN_FROM_PASSWORD is the password itself).")
+  private @Nullable Path passwordFile;
+
+  @Option(
+      names = "--from-cacert",
+      paramLabel = "FILE",
+      description = "The authorities to trust for its HTTPS, in PEM form.")
+  private @Nullable Path caFile;
+
+  public Source connect(Duration timeout) throws IOException {
+    URI address =
+        ApiOptions.parse(
+            Optional.ofNullable(url)
+                .or(() -> ApiOptions.variable("WARREN_FROM"))
+                .orElseThrow(
+                    () ->
+                        new CommandFailure(
+                            CommandFailure.Kind.USAGE,
+                            "say where RabbitMQ is, such as --from http://admin@rabbit:15672")));
+    String[] login = Objects.requireNonNullElse(address.getUserInfo(), "guest:guest").split(":", 2);
+    if (url != null && address.getUserInfo() != null && login.length == 2) {
+      Terminal.note(
+          "Warning: a password in --from shows in the process list. --from-password-file keeps it out");
+    }
+    String password = passwordFile == null && login.length == 2 ? login[1] : password(login[0]);
+    SSLContext tls = caFile == null ? null : TrustedCertificates.only(List.of(caFile));
+    String base = ApiOptions.base(address);
+    return new Source(
+        new Api(new HttpCalls(tls, timeout), base, login[0], password), base, login[0], password);
+  }
+
+  private String password(String user) throws IOException {
+    if (passwordFile != null) {
+      try (InputStream in = Files.newInputStream(passwordFile)) {
+        return Prompts.passwordIn(in, passwordFile.toString());
+      }
+    }
+    Optional<String> set = ApiOptions.variable("WARREN_FROM_PASSWORD");
+    if (set.isPresent()) {
+      return set.get();
+    } else if (Prompts.isAtTerminal()) {
+      return Prompts.password("Password for " + user + " at RabbitMQ");
+    }
+    throw new CommandFailure(
+        CommandFailure.Kind.USAGE,
+        "no password for '"
+            + user
+            + "' at RabbitMQ: use --from-password-file or WARREN_FROM_PASSWORD");
+  }
+}

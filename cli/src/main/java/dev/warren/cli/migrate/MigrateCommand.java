@@ -1,0 +1,277 @@
+package dev.warren.cli.migrate;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.cli.api.ApiPath;
+import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.api.Json;
+import dev.warren.cli.api.SourceOptions;
+import dev.warren.cli.command.ApiCommand;
+import dev.warren.cli.terminal.Terminal;
+import dev.warren.federation.definition.MigrationSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "migrate",
+    description = {
+      "Move a RabbitMQ's definitions and messages to this broker.",
+      "The broker goes on moving messages after the command has ended. Run it again at any time."
+    })
+public final class MigrateCommand extends ApiCommand implements Callable<Integer> {
+  @Mixin private final SourceOptions from = new SourceOptions();
+
+  @Option(
+      names = "--amqp",
+      paramLabel = "URI",
+      description =
+          "Where Warren's nodes reach RabbitMQ (default: that host and login, at its AMQP port).")
+  private @Nullable String amqp;
+
+  @Option(
+      names = {"-p", "--vhost"},
+      paramLabel = "NAME",
+      description = "Only this virtual host. May be repeated.")
+  private List<String> vhosts = new ArrayList<>();
+
+  @Option(
+      names = "--exclude",
+      paramLabel = "REGEX",
+      description = "Leave the messages of queues with such names at RabbitMQ.")
+  private @Nullable Pattern exclude;
+
+  @Option(
+      names = "--dry-run",
+      description = "Only report what will differ and what stands in the way.")
+  private boolean dryRun;
+
+  @Option(names = "--watch", description = "Show progress until RabbitMQ has no clients left.")
+  private boolean watches;
+
+  @Option(
+      names = "--finish",
+      description = "Move the rest, take over shovels and federation, compare counts and clean up.")
+  private boolean finish;
+
+  @Option(names = "--cancel", description = "Move no more. What has moved stays here.")
+  private boolean cancel;
+
+  @Option(
+      names = "--force",
+      description = "Go ahead despite what stands in the way, without what Warren refuses.")
+  private boolean force;
+
+  /** What {@code --json} prints at the end. */
+  private ObjectNode result = Json.object();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if ((cancel && (finish || dryRun)) || (watches && (cancel || finish || dryRun))) {
+      throw new CommandFailure(
+          CommandFailure.Kind.USAGE,
+          "--watch and --cancel go with neither each other, --finish nor --dry-run");
+    }
+    OldBroker old = new OldBroker(from.connect(api().timeout()), amqp, vhosts);
+    List<JsonNode> earlier = Watch.links(api(), old);
+    if (cancel) {
+      cleanUp(old);
+      done(
+          "Stopped carrying "
+              + Name.count(earlier.size(), "queue")
+              + ". What has moved stays here.");
+      return 0;
+    }
+    try {
+      migrate(old, earlier);
+    } finally {
+      if (json && !result.isEmpty()) {
+        Terminal.json(result);
+      }
+    }
+    return 0;
+  }
+
+  private void migrate(OldBroker old, List<JsonNode> earlier) throws InterruptedException {
+    Report report = new Report();
+    Map<Name, JsonNode> here = queuesHere();
+    Set<Name> linked =
+        earlier.stream().map(Name::of).filter(here::containsKey).collect(Collectors.toSet());
+    QueuePlan queues =
+        new QueuePlan(
+            old, here, linked, exclude == null ? name -> false : exclude.asPredicate(), report);
+    DefinitionsPlan definitions =
+        new DefinitionsPlan(old, api(), queues.all, !here.isEmpty(), linked, report);
+    queues.carried.removeIf(queue -> definitions.refusedQueues.contains(queue.name()));
+    List<JsonNode> clients = old.clients();
+    describeSteps(old, queues, definitions.links, report);
+    Review review = new Review(old, api(), queues, report);
+    review.ofQueues(finish);
+    review.ofBroker(clients);
+    review.ofAmqp(earlier);
+    review.ofLinks(definitions.links);
+    if (finish) {
+      review.ofFinish(clients);
+    }
+    result = report.toJson();
+    if (!json) {
+      report.print();
+    }
+    if (!report.obstacles.isEmpty() && !force) {
+      throw new CommandFailure(
+          CommandFailure.Kind.REFUSED,
+          "nothing was changed. Clear what stands in the way, or go ahead with --force");
+    } else if (dryRun) {
+      showClients(OldBroker.describe(clients));
+      say("Nothing was changed.");
+      return;
+    }
+    definitions.apply();
+    queues.toGrant.forEach(old::grant);
+    setLinks(
+        old,
+        queues.carried.stream()
+            .map(
+                queue ->
+                    new MigrationSpec(
+                        old.amqp.inVhost(queue.name().vhost()),
+                        queue.name().name(),
+                        !finish && queues.awaitsConsumer(queue)))
+            .toList());
+    if (finish) {
+      finish(old, definitions.links, review, report);
+    } else {
+      follow(new Watch(old, api()));
+    }
+  }
+
+  private void describeSteps(OldBroker old, QueuePlan queues, List<JsonNode> links, Report report) {
+    report.steps.add(
+        "Carries %s with about %s from %s, over a connection for each queue"
+            .formatted(
+                Name.count(queues.carried.size(), "queue"),
+                Name.count(queues.carried.stream().mapToLong(OldQueue::messages).sum(), "message"),
+                old));
+    if (!queues.toGrant.isEmpty()) {
+      report.steps.add(
+          "Lets user '%s' read these vhosts at RabbitMQ, until the move ends: %s"
+              .formatted(old.amqp.loginUser(), Name.some(queues.toGrant)));
+    }
+    if (!links.isEmpty()) {
+      report.steps.add(
+          "With --finish, takes over these links and deletes them at RabbitMQ: "
+              + Name.some(links.stream().map(Name::of).toList()));
+    }
+  }
+
+  private void follow(Watch watch) throws InterruptedException {
+    Terminal.note("Moving. Ctrl-C ends only this display, and --cancel the move.");
+    if (watches) {
+      watch.awaitLastClient();
+    }
+    List<Move> stuck = watch.awaitBacklogs();
+    showCounts(watch);
+    showClients(watch.clients);
+    if (!stuck.isEmpty()) {
+      throw new CommandFailure(
+          CommandFailure.Kind.REFUSED,
+          "these queues do not move, and Warren keeps trying: " + Name.some(stuck));
+    }
+    say(
+        watch.clients.isEmpty()
+            ? "RabbitMQ has no clients. Run this again with --finish."
+            : "Warren keeps moving what arrives. Switch the consumers, then the publishers, and then run this with --finish.");
+  }
+
+  /** The queues that the old broker's own links consume can move only once those have. */
+  private void finish(OldBroker old, List<JsonNode> links, Review review, Report report)
+      throws InterruptedException {
+    Watch watch = new Watch(old, api());
+    if (!links.isEmpty()) {
+      requireMoved(watch, watch.awaitEmpty(move -> move.waitsFor("consumers_there")));
+      LinkTakeover.run(links, old, api(), force);
+    }
+    requireMoved(watch, watch.awaitEmpty(move -> false));
+    showCounts(watch);
+    review.ofFinish(old.clients());
+    if (!report.obstacles.isEmpty() && !force) {
+      throw new CommandFailure(
+          CommandFailure.Kind.REFUSED, "the move goes on. " + String.join(". ", report.obstacles));
+    }
+    cleanUp(old);
+    say(
+        "Finished: %d messages moved, of which at most %d came twice. The carried queues are empty at RabbitMQ."
+            .formatted(
+                watch.moves.stream().mapToLong(Move::moved).sum(),
+                watch.moves.stream()
+                    .mapToLong(move -> move.link().path("possible_repeats").asLong())
+                    .sum()));
+  }
+
+  private void requireMoved(Watch watch, List<Move> stuck) {
+    if (!stuck.isEmpty()) {
+      showCounts(watch);
+      throw new CommandFailure(
+          CommandFailure.Kind.REFUSED,
+          "the move goes on, since these queues are not empty at RabbitMQ: " + Name.some(stuck));
+    }
+  }
+
+  private void cleanUp(OldBroker old) {
+    setLinks(old, List.of());
+    old.revokeGrants();
+  }
+
+  private void setLinks(OldBroker old, List<MigrationSpec> specs) {
+    ObjectNode body = Json.object();
+    old.vhosts.forEach(body.putArray("vhosts")::add);
+    body.putArray("queues").addAll(specs.stream().map(MigrationSpec::toJson).toList());
+    api().put(ApiPath.of("migration"), body);
+  }
+
+  private Map<Name, JsonNode> queuesHere() {
+    return api()
+        .get(ApiPath.of("queues").with("columns", "vhost,name,type,messages"))
+        .valueStream()
+        .collect(Collectors.toMap(Name::of, row -> row));
+  }
+
+  private void showCounts(Watch watch) {
+    Map<Name, JsonNode> here = queuesHere();
+    ArrayNode rows = result.putArray("queues");
+    watch.moves.forEach(
+        move ->
+            rows.add(
+                move.toJson(
+                    here.getOrDefault(move.name(), Json.object()).path("messages").asLong())));
+    if (!json) {
+      Terminal.table(rows, Move.COLUMNS);
+      Terminal.say("");
+    }
+  }
+
+  private void showClients(List<String> clients) {
+    clients.forEach(result.putArray("clients")::add);
+    if (!clients.isEmpty()) {
+      say("Still connected to RabbitMQ");
+      clients.forEach(client -> say("  - " + client));
+      say("");
+    }
+  }
+
+  private void say(String line) {
+    if (!json) {
+      Terminal.say(line);
+    }
+  }
+}

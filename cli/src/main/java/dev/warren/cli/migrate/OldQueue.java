@@ -1,0 +1,54 @@
+package dev.warren.cli.migrate;
+
+import com.fasterxml.jackson.databind.JsonNode;
+
+/**
+ * A queue at the old broker.
+ *
+ * @param row its entry in the API's list, whose counts may be some seconds old
+ * @param consumed whether it has a consumer there, other than the migration's
+ */
+record OldQueue(JsonNode row, boolean consumed) {
+  Name name() {
+    return Name.of(row);
+  }
+
+  String type() {
+    return row.path("type").asText("classic");
+  }
+
+  boolean isStream() {
+    return type().equals("stream");
+  }
+
+  long messages() {
+    return row.path("messages").asLong();
+  }
+
+  /** Returns an argument, or else the policy key of the same meaning, or a missing node. */
+  JsonNode setting(String policyKey) {
+    JsonNode argument = row.path("arguments").path("x-" + policyKey);
+    return argument.isMissingNode()
+        ? row.path("effective_policy_definition").path(policyKey)
+        : argument;
+  }
+
+  boolean has(String policyKey) {
+    return !setting(policyKey).isMissingNode();
+  }
+
+  /** Whether it ends with its client, which then declares it again at the new broker. */
+  boolean belongsToClient() {
+    return row.path("exclusive").asBoolean() || (consumed && row.path("auto_delete").asBoolean());
+  }
+
+  /** Whether the broker or one of its links has made it, so that no import can. */
+  boolean isInternal() {
+    return name().name().startsWith("amq.") || has("internal-purpose");
+  }
+
+  @Override
+  public String toString() {
+    return name().toString();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.warren.cli.migrate;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
+
+/** Decides for each of the old broker's queues whether its messages are carried over, and when. */
+final class QueuePlan {
+  final List<OldQueue> all;
+  final List<OldQueue> carried = new ArrayList<>();
+
+  /** The vhosts in which the login has no permissions, and which the command opens to it. */
+  final Set<String> toGrant = new TreeSet<>();
+
+  private final OldBroker old;
+  private final Set<Name> consumed;
+
+  /** The bindings, by their source exchange. */
+  private final Map<Name, List<JsonNode>> bindings;
+
+  private final Set<Name> directExchanges;
+
+  /**
+   * Sorts the queues, and reports those that stay behind.
+   *
+   * @param here Warren's queues
+   * @param linked those that an earlier run has begun to carry
+   */
+  QueuePlan(
+      OldBroker old,
+      Map<Name, JsonNode> here,
+      Set<Name> linked,
+      Predicate<String> excluded,
+      Report report) {
+    this.old = old;
+    this.all = old.queues();
+    this.consumed =
+        all.stream().filter(OldQueue::consumed).map(OldQueue::name).collect(Collectors.toSet());
+    this.bindings =
+        old.defined("bindings").stream()
+            .collect(
+                Collectors.groupingBy(
+                    each -> new Name(each.path("vhost").asText(), each.path("source").asText())));
+    this.directExchanges =
+        old.defined("exchanges").stream()
+            .filter(each -> each.path("type").asText().equals("direct"))
+            .map(Name::of)
+            .collect(Collectors.toSet());
+    Map<String, Predicate<String>> readable = new HashMap<>();
+    Map<String, List<OldQueue>> differing = new LinkedHashMap<>();
+    Map<String, List<OldQueue>> obstructed = new LinkedHashMap<>();
+    for (OldQueue queue : all) {
+      JsonNode twin = here.get(queue.name());
+      if (queue.belongsToClient()) {
+        add(
+            differing,
+            "Exclusive and auto-delete queues end with their clients, which declare them again here",
+            queue);
+      } else if (excluded.test(queue.name().name())) {
+        add(differing, "The messages of excluded queues stay at RabbitMQ", queue);
+      } else if (queue.isInternal()) {
+        add(
+            differing,
+            "Queues that the broker named, or a link made, stay at RabbitMQ with their messages",
+            queue);
+      } else if (twin != null && twin.path("type").asText().equals("stream") != queue.isStream()) {
+        add(
+            obstructed,
+            "These are a stream at one broker and a queue at the other. Delete them here",
+            queue);
+      } else if (twin != null
+          && queue.isStream()
+          && twin.path("messages").asLong() > 0
+          && !linked.contains(queue.name())) {
+        add(
+            obstructed,
+            "These streams already have records here, which a copy might repeat. Delete them here, or --exclude them",
+            queue);
+      } else if (!readable
+          .computeIfAbsent(queue.name().vhost(), this::readableIn)
+          .test(queue.name().name())) {
+        add(
+            obstructed,
+            "User '%s' may not read these queues at RabbitMQ. Widen its permissions, or --exclude them"
+                .formatted(old.amqp.loginUser()),
+            queue);
+      } else {
+        carried.add(queue);
+      }
+    }
+    differing.forEach(report::differ);
+    obstructed.forEach(report::obstruct);
+  }
+
+  private static void add(Map<String, List<OldQueue>> byReason, String reason, OldQueue queue) {
+    byReason.computeIfAbsent(reason, first -> new ArrayList<>()).add(queue);
+  }
+
+  private Predicate<String> readableIn(String vhost) {
+    Optional<String> read =
+        old.permission(vhost).map(permission -> permission.path("read").asText());
+    if (read.isEmpty()) {
+      if (old.knowsLogin()) {
+        toGrant.add(vhost);
+      }
+      return queue -> true;
+    }
+    try {
+      return Pattern.compile(read.get().isEmpty() ? "^$" : read.get()).asPredicate();
+    } catch (PatternSyntaxException notForJava) {
+      // If RabbitMQ refuses the queue, its link will say so.
+      return queue -> true;
+    }
+  }
+
+  List<OldQueue> carried(Predicate<OldQueue> which) {
+    return carried.stream().filter(which).toList();
+  }
+
+  /**
+   * Whether its messages should stay until it has a consumer here. A consumer there may only be
+   * restarting, and a queue that feeds another must not do so here while that is consumed there.
+   */
+  boolean awaitsConsumer(OldQueue queue) {
+    return !queue.isStream() && (queue.consumed() || queue.has("expires") || delays(queue));
+  }
+
+  /** Whether it looks like a queue in which messages wait to be dead-lettered, as for a retry. */
+  private boolean delays(OldQueue queue) {
+    return queue.has("dead-letter-exchange")
+        && (queue.has("message-ttl") || deadLettersMayReachConsumer(queue));
+  }
+
+  private boolean deadLettersMayReachConsumer(OldQueue queue) {
+    String vhost = queue.name().vhost();
+    String key = queue.setting("dead-letter-routing-key").textValue();
+    Name first = new Name(vhost, queue.setting("dead-letter-exchange").asText());
+    if (first.name().isEmpty()) {
+      return key == null
+          ? consumed.stream().anyMatch(each -> each.vhost().equals(vhost))
+          : consumed.contains(new Name(vhost, key));
+    }
+    Set<Name> met = new HashSet<>(Set.of(first));
+    for (Deque<Name> open = new ArrayDeque<>(met); !open.isEmpty(); ) {
+      Name exchange = open.removeFirst();
+      for (JsonNode binding : bindings.getOrDefault(exchange, List.of())) {
+        Name next = new Name(vhost, binding.path("destination").asText());
+        boolean toQueue = binding.path("destination_type").asText().equals("queue");
+        boolean matches =
+            key == null
+                || !directExchanges.contains(exchange)
+                || key.equals(binding.path("routing_key").asText());
+        if (matches && toQueue && consumed.contains(next)) {
+          return true;
+        } else if (matches && !toQueue && met.add(next)) {
+          open.add(next);
+        }
+      }
+    }
+    return false;
+  }
+}
