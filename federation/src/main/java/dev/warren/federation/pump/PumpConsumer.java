@@ -13,6 +13,7 @@ import dev.warren.federation.endpoint.LinkChannel;
 import dev.warren.federation.endpoint.LinkMessage;
 import dev.warren.federation.pump.HeldMessage.Outcome;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +126,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     Futures.onFailure(opened.closed(), this::fail);
     if (closing) {
       opened.close();
-      return opened.closed();
+      return CompletableFuture.failedFuture(new CancellationException("the consumer has ended"));
     }
     boolean readsSpool = sourceQueue.endsWhenEmpty();
     if (plan.skipsRepeats && !numbered && !readsSpool) {
