@@ -111,6 +111,7 @@ spec:
                       getent hosts kubernetes.default.svc.{{ .Values.clusterDomain }}. &&
                         ! getent hosts {{ include "warren.domain" . }}. && break
                     done
+                    exit 0
           {{- end }}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:

@@ -39,6 +39,13 @@ final class StatusVerbs {
       section(title, List.of(content));
     }
 
+    void tags(String title, String field, JsonNode tags) {
+      json.set(field, tags.isEmpty() ? Json.array() : tags);
+      section(
+          title,
+          tags.propertyStream().map(tag -> tag.getKey() + ": " + tag.getValue().asText()).toList());
+    }
+
     void alarms(List<ClusterView.Alarm> alarms) {
       json.putArray("alarms").addAll(alarms.stream().map(ClusterView.Alarm::json).toList());
       section("Alarms", alarms.stream().map(ClusterView.Alarm::line).toList());
@@ -62,6 +69,9 @@ final class StatusVerbs {
     report.json.set("data_directory", node.path("db_dir"));
     report.section("Data directory", "Node data directory: " + node.path("db_dir").asText());
     report.alarms(cluster.alarms());
+    if (cluster.target().equals(cluster.self())) {
+      report.tags("Tags", "tags", cluster.overview().path("node_tags"));
+    }
     resources(report, node);
     totals(report, call, node);
 
@@ -155,13 +165,13 @@ final class StatusVerbs {
     String clusterName = cluster.overview().path("cluster_name").asText();
 
     Report report = new Report();
-    report.json.put("cluster_name", clusterName).putArray("cluster_tags");
+    report.json.put("cluster_name", clusterName);
     report.section(
         "Basics",
         "Cluster name: " + clusterName,
         "Total CPU cores available cluster-wide: "
             + running.stream().mapToInt(node -> node.path("processors").asInt()).sum());
-    report.section("Cluster Tags");
+    report.tags("Cluster Tags", "cluster_tags", cluster.overview().path("cluster_tags"));
     report.json.set("disk_nodes", Json.MAPPER.valueToTree(cluster.names()));
     report.json.putArray("ram_nodes");
     report.section("Disk Nodes", cluster.names());
