@@ -119,6 +119,17 @@ class AdministrationPagesTest extends ConsoleTest {
   }
 
   @Test
+  void anExportForRabbitMqNamesWhatItLeavesOut() {
+    api.put("/api/queues/console/own-key", "{\"arguments\": {\"x-max-prefetch\": 5}}").expect(201);
+    browser.open("definitions").choose("for", "rabbitmq");
+    // The browser is to save no file.
+    browser.run("HTMLAnchorElement.prototype.click = () => {}; return true");
+    browser
+        .click("Download")
+        .shows("main", "queue 'own-key' in vhost 'console': left out x-max-prefetch");
+  }
+
+  @Test
   void aConsumerIsTracedToItsConnectionWhichIsClosed() throws Exception {
     declare("consumed");
     Connection client = factory.newConnection("crm-sync");

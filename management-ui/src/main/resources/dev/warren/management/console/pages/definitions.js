@@ -67,7 +67,7 @@ function Export() {
         <p class="muted">The file holds password hashes and the passwords in URIs, so keep it safe. It holds no messages.</p>
         <div class="actions">
           <${Scope} label="What to export" value=${vhost} onChange=${setVhost} />
-          <select aria-label="Which broker will import it" value=${target} onChange=${(event) => setTarget(event.target.value)}>
+          <select name="for" aria-label="Which broker will import it" value=${target} onChange=${(event) => setTarget(event.target.value)}>
             <option value="">For Warren</option>
             <option value="rabbitmq">For RabbitMQ 4</option>
             <option value="rabbitmq3">For RabbitMQ 3</option>
