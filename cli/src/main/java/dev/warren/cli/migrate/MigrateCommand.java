@@ -84,6 +84,11 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     }
     OldBroker old = new OldBroker(from.connect(api().timeout()), amqp, vhosts);
     List<JsonNode> earlier = Watch.links(api(), old);
+    if (old.isSameAs(api().get(ApiPath.of("overview")))) {
+      throw new CommandFailure(
+          CommandFailure.Kind.USAGE,
+          "--from leads to the broker to move to. --url chooses that one");
+    }
     if (cancel) {
       cleanUp(old);
       done(

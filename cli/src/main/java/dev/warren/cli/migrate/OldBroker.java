@@ -105,6 +105,18 @@ final class OldBroker {
     return overview.path("rabbitmq_version").asText();
   }
 
+  /**
+   * Whether an overview is of this broker. Warren may have taken only the name from its settings.
+   */
+  boolean isSameAs(JsonNode other) {
+    String node = other.path("node").asText();
+    return other.path("cluster_name").asText().equals(clusterName())
+        && overview
+            .path("listeners")
+            .valueStream()
+            .anyMatch(listener -> listener.path("node").asText().equals(node));
+  }
+
   String clusterName() {
     return overview.path("cluster_name").asText();
   }

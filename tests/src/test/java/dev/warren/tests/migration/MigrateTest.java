@@ -320,4 +320,13 @@ class MigrateTest {
       assertThat(Inbox.autoAck(here, "q").nextBodies(10)).isEqualTo(numbers(10, 20));
     }
   }
+
+  @Test
+  void aBrokerIsNotMovedToItself() throws Exception {
+    Cli.Result result =
+        Cli.of(old.api())
+            .run("migrate", "--from", old.api().base().toString(), "--finish", "--force");
+
+    assertThat(result.expect(2).err()).contains("--from leads to the broker to move to");
+  }
 }
