@@ -132,4 +132,22 @@ public record BasicProperties(
         appId,
         clusterId);
   }
+
+  public BasicProperties withTimestamp(long epochSeconds) {
+    return new BasicProperties(
+        contentType,
+        contentEncoding,
+        headers,
+        deliveryMode,
+        priority,
+        correlationId,
+        replyTo,
+        expiration,
+        messageId,
+        epochSeconds,
+        type,
+        userId,
+        appId,
+        clusterId);
+  }
 }

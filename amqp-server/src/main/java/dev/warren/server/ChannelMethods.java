@@ -80,7 +80,7 @@ final class ChannelMethods {
     if (method instanceof BasicMethod.Nack nack) {
       channel.nack(nack.deliveryTag(), nack.multiple(), nack.requeue());
     } else if (method instanceof BasicMethod.Reject reject) {
-      channel.nack(reject.deliveryTag(), false, reject.requeue());
+      channel.reject(reject.deliveryTag(), reject.requeue());
     } else if (method instanceof BasicMethod.Get get) {
       served.replyWhen(
           get,

@@ -4,6 +4,8 @@ import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.events.ClientEvents;
+import dev.warren.broker.events.Events;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Topology;
@@ -45,6 +47,7 @@ final class Handshake {
   private final Login login;
   private final Topology topology;
   private final Counters counters;
+  private final Events events;
   private final ServerOptions options;
   private FieldTable capabilities = FieldTable.EMPTY;
   private @Nullable String user;
@@ -62,6 +65,7 @@ final class Handshake {
     this.options = options;
     this.topology = broker.topology();
     this.counters = broker.services().counters();
+    this.events = broker.services().events();
   }
 
   /** Reports RabbitMQ's product name and version, because clients choose features by them. */
@@ -128,6 +132,11 @@ final class Handshake {
 
   private void finishLogin(Login.Result result) {
     counters.logins(result.fault() == null).increment();
+    ClientEvents.login(
+        events,
+        () -> ConnectionDescriber.of(connection.socket, this, "starting"),
+        result.user(),
+        result.fault());
     if (!connection.isInHandshake()) {
       return;
     } else if (result.fault() == null) {

@@ -4,7 +4,10 @@ import dev.warren.broker.access.Logins;
 import dev.warren.broker.access.User;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.Sessions;
+import dev.warren.broker.counting.ConsumerTimeouts;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.events.Events;
+import dev.warren.broker.events.NodeEvents;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.NodeResources;
@@ -15,6 +18,7 @@ import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.InFlight;
 import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.pressure.MemoryShares;
+import dev.warren.broker.session.EventSender;
 import dev.warren.broker.session.Services;
 import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.topology.Topology;
@@ -49,6 +53,7 @@ public final class Broker implements Closeable {
   private final ExecutorService hashing;
   private final ScheduledExecutorService watchdog;
   private final Logins logins;
+  private final EventSender eventSender;
   private final Monitoring monitoring;
 
   private Broker(BrokerOptions options, NodeRuntime.Factory factory, Consumer<Throwable> onFailure)
@@ -81,6 +86,10 @@ public final class Broker implements Closeable {
                 sessions::alarmChanged,
                 sessions::accessChanged,
                 onFailure));
+    eventSender =
+        new EventSender(
+            this::services, Executors.newSingleThreadScheduledExecutor(daemon("warren-events")));
+    Events events = new Events(topology, runtime.nodes().self(), clock, eventSender);
     services =
         new Services(
             topology,
@@ -91,6 +100,9 @@ public final class Broker implements Closeable {
             new MemoryBudget(MemoryShares.TRANSACTION_BYTES),
             drops,
             counters,
+            new ConsumerTimeouts(),
+            events,
+            options.interceptors(),
             clock);
     topology.listen(sessions);
     monitoring =
@@ -107,6 +119,11 @@ public final class Broker implements Closeable {
     alarms.check();
     watchdog = Executors.newSingleThreadScheduledExecutor(daemon("warren-alarms"));
     Futures.every(watchdog, ALARM_INTERVAL_MS, ALARM_INTERVAL_MS, () -> check(alarms, onFailure));
+    Futures.every(
+        watchdog,
+        ALARM_INTERVAL_MS,
+        ALARM_INTERVAL_MS,
+        new NodeEvents(events, alarms, runtime.nodes())::check);
   }
 
   /**
@@ -198,6 +215,7 @@ public final class Broker implements Closeable {
     watchdog.shutdown();
     monitoring.close();
     hashing.shutdownNow();
+    eventSender.close();
     runtime.close();
     try {
       watchdog.awaitTermination(1, TimeUnit.MINUTES);

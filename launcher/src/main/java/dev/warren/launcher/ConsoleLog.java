@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Handler;
@@ -11,6 +12,7 @@ import java.util.logging.Level;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 
 /**
  * Sends the log to standard output. It is public only because the JDK instantiates {@link
@@ -27,6 +29,8 @@ public final class ConsoleLog {
   /** The JDK forgets the level of a logger that nobody holds. */
   private static final List<Logger> HELD_LOGGERS = new ArrayList<>();
 
+  private static final Handler OUTPUT = new StandardOutput();
+
   private ConsoleLog() {}
 
   /** Must run before anything logs. */
@@ -36,14 +40,31 @@ public final class ConsoleLog {
     for (Handler handler : root.getHandlers()) {
       root.removeHandler(handler);
     }
-    root.addHandler(new StandardOutput());
+    root.addHandler(OUTPUT);
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) ->
             root.log(Level.SEVERE, "Thread " + thread.getName() + " died", failure));
   }
 
+  /** Also sends the log to a handler that has a level of its own. */
+  static void copyTo(Handler handler) {
+    Logger.getLogger("").addHandler(handler);
+    admitLowestLevel();
+  }
+
   static void setLevel(Level level) {
-    Logger.getLogger("").setLevel(level);
+    OUTPUT.setLevel(level);
+    admitLowestLevel();
+  }
+
+  private static void admitLowestLevel() {
+    Logger root = Logger.getLogger("");
+    Level level =
+        Stream.of(root.getHandlers())
+            .map(Handler::getLevel)
+            .min(Comparator.comparingInt(Level::intValue))
+            .orElse(Level.OFF);
+    root.setLevel(level);
     if (level.intValue() > Level.FINE.intValue()) {
       VERBOSE_LIBRARIES.forEach(
           (name, min) -> {
@@ -67,6 +88,9 @@ public final class ConsoleLog {
 
     @Override
     public void publish(LogRecord event) {
+      if (!isLoggable(event)) {
+        return;
+      }
       // Always write UTF-8: a service often has no locale, and names would turn into "?".
       System.out.writeBytes(formatter.format(event).getBytes(UTF_8));
       flush();

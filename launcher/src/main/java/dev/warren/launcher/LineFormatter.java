@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.broker.json.TableJson;
 import dev.warren.cli.terminal.OneLine;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -18,13 +19,26 @@ final class LineFormatter extends Formatter {
 
   @Override
   public String format(LogRecord event) {
-    Throwable failure = event.getThrown();
-    String text = formatMessage(event) + (failure == null ? "" : ": " + OneLine.trace(failure));
     return "%s [%s] %s%n"
-        .formatted(time.format(event.getInstant()), name(event.getLevel()), OneLine.of(text));
+        .formatted(
+            time.format(event.getInstant()), name(event.getLevel()), OneLine.of(text(event)));
   }
 
-  private static String name(Level level) {
+  String json(LogRecord event) {
+    return TableJson.NODES
+            .objectNode()
+            .put("time", time.format(event.getInstant()))
+            .put("level", name(event.getLevel()))
+            .put("msg", text(event))
+        + "\n";
+  }
+
+  private String text(LogRecord event) {
+    Throwable failure = event.getThrown();
+    return formatMessage(event) + (failure == null ? "" : ": " + OneLine.trace(failure));
+  }
+
+  static String name(Level level) {
     if (level.intValue() >= Level.SEVERE.intValue()) {
       return "error";
     }

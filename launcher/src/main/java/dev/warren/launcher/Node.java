@@ -3,6 +3,7 @@ package dev.warren.launcher;
 import com.sun.management.OperatingSystemMXBean;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
+import dev.warren.broker.events.Events;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.ClientLimits;
 import dev.warren.broker.node.NodeRuntime;
@@ -19,6 +20,7 @@ import dev.warren.federation.migration.Migrations;
 import dev.warren.federation.shovel.Shovels;
 import dev.warren.federation.upstream.Federation;
 import dev.warren.federation.webhook.Webhooks;
+import dev.warren.launcher.settings.EventKeys;
 import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.storage.DamagedJournalException;
@@ -104,6 +106,7 @@ final class Node implements AutoCloseable {
                               "clustering", own.getHostString(), own.getPort(), true)));
       DefaultSiteName.ensure(broker, settings.identity().firstNodeName()).join();
       InitialDefinitions.apply(broker, settings);
+      startEvents(broker, settings.events());
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());
       node.http.open();
@@ -115,6 +118,14 @@ final class Node implements AutoCloseable {
       throw e;
     }
     return node;
+  }
+
+  private static void startEvents(Broker broker, EventKeys keys) {
+    Events events = broker.services().events();
+    events.start(keys.events(), broker.topologyLog(), broker.nodes()).join();
+    if (keys.events().logVhost() != null) {
+      ConsoleLog.copyTo(new ExchangeLog(events, keys.logLevel(), keys.logAsJson()));
+    }
   }
 
   Broker broker() {
@@ -165,7 +176,8 @@ final class Node implements AutoCloseable {
             settings.queues().consumerTimeout().toMillis(),
             settings.rules()),
         settings.alarms().diskFreeLimit().bytes(memory),
-        settings.alarms().memoryHighWatermark().bytes(memory));
+        settings.alarms().memoryHighWatermark().bytes(memory),
+        settings.events().interceptors());
   }
 
   @Override

@@ -1,10 +1,13 @@
 package dev.warren.routing;
 
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
 
-/** Prints values as they appear in RabbitMQ's error texts. */
-final class ErlangTerm {
+/** Prints values as they appear in RabbitMQ's error texts and events. */
+public final class ErlangTerm {
   private ErlangTerm() {}
 
   static String of(String text) {
@@ -43,12 +46,17 @@ final class ErlangTerm {
       return list.toString();
     }
     if (value instanceof FieldValue.Table table) {
-      table
-          .value()
-          .forEach((name, field) -> list.add("{" + of(name.text()) + "," + typed(field) + "}"));
+      fieldsOf(table.value()).forEach(list::add);
       return list.toString();
     }
     return "undefined";
+  }
+
+  /** Prints each field as a tuple of its name, type and value. */
+  public static List<String> fieldsOf(FieldTable table) {
+    List<String> fields = new ArrayList<>();
+    table.forEach((name, field) -> fields.add("{" + of(name.text()) + "," + typed(field) + "}"));
+    return fields;
   }
 
   private static String typed(FieldValue value) {

@@ -120,7 +120,11 @@ public final class Channel {
   }
 
   public void nack(long deliveryTag, boolean multiple, boolean requeue) {
-    settle(deliveryTag, multiple, requeue ? Outcome.REQUEUED : Outcome.REJECTED);
+    settle(deliveryTag, multiple, requeue ? Outcome.NACKED : Outcome.REJECTED);
+  }
+
+  public void reject(long deliveryTag, boolean requeue) {
+    settle(deliveryTag, false, requeue ? Outcome.REQUEUED : Outcome.REJECTED);
   }
 
   /** From now on only {@link #retry} counts as a failure, and deliveries do not time out. */
@@ -245,10 +249,15 @@ public final class Channel {
       if (publishing.confirms != null) {
         publishing.confirms.close();
       }
+      int consumers = consuming.byTag.size();
       closed =
           CompletableFuture.allOf(
                   consuming.close(shutdown), publishing.contractParking.handedOver(), committed)
-              .whenComplete((done, failure) -> onClosed.accept(this));
+              .whenComplete(
+                  (done, failure) -> {
+                    session.events.channelClosed(consuming.channelId, consumers);
+                    onClosed.accept(this);
+                  });
     }
     return closed;
   }

@@ -51,6 +51,7 @@ public final class Session {
     ConnectionInfo info = context.listener.info();
     this.connectionName = info == null ? null : info.name();
     countChurn(Count.CONNECTION_CREATED);
+    context.events.connectionCreated(openedAtMs);
     this.queues = new Queues(context);
     this.exchanges =
         new Exchanges(context, queues, binding -> RecentHistory.replay(context, binding));
@@ -116,6 +117,7 @@ public final class Session {
     Channel channel = new Channel(context, queues, number, channelListener, this::closed);
     channels.add(channel);
     countChurn(Count.CHANNEL_CREATED);
+    context.events.channelCreated(channel.consuming.channelId, number);
     return channel;
   }
 
@@ -180,6 +182,7 @@ public final class Session {
       closed =
           Futures.all(
                   List.copyOf(channels).stream().map(channel -> channel.close(shutdown)).toList())
+              .whenComplete((done, failure) -> context.events.connectionClosed())
               .thenCompose(done -> context.shards.answered())
               .thenCompose(done -> context.deleteExclusiveQueues())
               .whenComplete((done, failure) -> context.shards.detach());

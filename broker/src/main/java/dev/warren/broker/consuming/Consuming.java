@@ -28,6 +28,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class Consuming {
    */
   private static final long MESH_LINK = 1;
 
+  private static final String TIMEOUT = "x-consumer-timeout";
   private static final int MAX_CONSUMERS = 100_000;
 
   public final DirectReplies replies;
@@ -47,7 +49,7 @@ public final class Consuming {
 
   private final SessionContext session;
   private final ChannelListener listener;
-  private final int channelId;
+  public final int channelId;
   public final Map<String, Subscription> byTag = new LinkedHashMap<>();
   private @Nullable DeliverySource lastFetched;
   public int consumerPrefetch;
@@ -62,7 +64,7 @@ public final class Consuming {
     this.listener = listener;
     this.channelId = session.nextId();
     this.replies = new DirectReplies(session);
-    this.deliveryTags = new DeliveryTags(session, number, listener);
+    this.deliveryTags = new DeliveryTags(session, number, channelId, listener);
   }
 
   /** As in RabbitMQ, a prefetch for later consumers also lifts the channel's own. */
@@ -101,7 +103,12 @@ public final class Consuming {
     if (deliveryTags.isClosed()) {
       return CompletableFuture.completedFuture(tag);
     }
-    long priority = priority(arguments, queue.definition());
+    long priority = Objects.requireNonNullElse(integer("x-priority", arguments, queue), 0L);
+    Long timeoutMs = integer(TIMEOUT, arguments, queue);
+    if (timeoutMs != null && timeoutMs < 0) {
+      throw QueueArguments.invalid(
+          TIMEOUT, queue.definition().describe(), "{value_negative," + timeoutMs + "}");
+    }
     long link = queue.isForMesh() && !noAck ? MESH_LINK : link(arguments, noAck);
     Subscription subscription =
         register(
@@ -110,6 +117,7 @@ public final class Consuming {
             new ConsumerSpec(
                 0, channelId, noAck, exclusive, consumerPrefetch, 0, priority, link, readSpec));
     subscription.arguments = arguments;
+    subscription.source.timeoutMs = timeoutMs;
     servesLink |= subscription.spec.isLink();
     return subscribe(subscription)
         .thenApply(
@@ -118,8 +126,28 @@ public final class Consuming {
                 forget(subscription);
               }
               Queues.status(answer, queue.definition());
+              announce(subscription);
               return tag;
             });
+  }
+
+  private void announce(Subscription subscription) {
+    subscription.announced =
+        byTag.get(subscription.tag) == subscription && !isForReplies(subscription);
+    if (subscription.announced) {
+      session.events.consumerCreated(
+          subscription.source.queue.name(),
+          subscription.tag,
+          channelId,
+          subscription.spec,
+          subscription.arguments);
+    }
+  }
+
+  private void announceEnd(Subscription subscription) {
+    if (subscription.announced) {
+      session.events.consumerDeleted(subscription.source.queue.name(), subscription.tag, channelId);
+    }
   }
 
   private Subscription register(Queue queue, String tag, ConsumerSpec wanted) {
@@ -146,6 +174,8 @@ public final class Consuming {
     if (wanted) {
       Subscription next = register(old.source.queue, old.tag, old.spec.withReadSpec(old.readSpec));
       next.arguments = old.arguments;
+      next.announced = old.announced;
+      next.source.timeoutMs = old.source.timeoutMs;
       Futures.logFailure(
           subscribe(next)
               .thenAccept(
@@ -158,17 +188,13 @@ public final class Consuming {
     }
   }
 
-  private static long priority(FieldTable arguments, QueueDefinition queue) {
-    FieldValue value = arguments.get("x-priority");
-    if (value == null) {
-      return 0;
-    }
-    Long priority = value.asLong();
-    if (priority == null) {
+  private static @Nullable Long integer(String key, FieldTable arguments, Queue queue) {
+    FieldValue value = arguments.get(key);
+    if (value != null && value.asLong() == null) {
       throw QueueArguments.invalid(
-          "x-priority", queue.describe(), QueueArguments.notAnInteger(value));
+          key, queue.definition().describe(), QueueArguments.notAnInteger(value));
     }
-    return priority;
+    return arguments.number(key);
   }
 
   /**
@@ -200,6 +226,7 @@ public final class Consuming {
   private CompletableFuture<Void> unsubscribe(Subscription subscription, UnsubscribeReason why) {
     DeliverySource source = subscription.source;
     byTag.remove(subscription.tag);
+    announceEnd(subscription);
     return source
         .link
         .ask(ticket -> new Request.Unsubscribe(ticket, source.queue.id(), source.consumerId, why))
@@ -225,6 +252,9 @@ public final class Consuming {
   void cancelledByQueue(Subscription subscription) {
     boolean unexpected = byTag.get(subscription.tag) == subscription;
     forget(subscription);
+    if (unexpected) {
+      announceEnd(subscription);
+    }
     if (unexpected && !deliveryTags.isClosed()) {
       listener.cancelled(subscription.tag);
     }

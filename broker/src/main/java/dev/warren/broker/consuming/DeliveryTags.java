@@ -1,11 +1,16 @@
 package dev.warren.broker.consuming;
 
+import dev.warren.broker.counting.ConsumerTimeout;
 import dev.warren.broker.counting.SessionCounts;
 import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.node.Interceptors;
+import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.broker.session.ChannelListener;
 import dev.warren.broker.session.DeliverySource;
 import dev.warren.broker.session.MeshEndpoint;
+import dev.warren.broker.session.Services;
 import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.Tracing;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
@@ -51,6 +56,8 @@ public final class DeliveryTags {
   private final SessionContext session;
 
   private final ChannelListener listener;
+  private final int channelId;
+  private final boolean stampsDeliveries;
   private final Unacked.Visitor ack = (tag, source, id, time) -> source.settle(Outcome.ACKED, id);
 
   /**
@@ -68,7 +75,9 @@ public final class DeliveryTags {
   private int limit;
   private boolean closed;
 
-  DeliveryTags(SessionContext session, int number, ChannelListener listener) {
+  DeliveryTags(SessionContext session, int number, int channelId, ChannelListener listener) {
+    this.channelId = channelId;
+    this.stampsDeliveries = session.services.interceptors().departure();
     this.session = session;
     this.number = number;
     this.tally = session.counts.open();
@@ -136,6 +145,10 @@ public final class DeliveryTags {
     if (delivery.redelivered()) {
       tally.add(Count.REDELIVER, 1);
     }
+    if (session.vhost.definition().tracing()) {
+      new Tracing(session, number)
+          .delivered(source.queue, delivery.message(), delivery.redelivered());
+    }
     if (!noAck) {
       unacked.add(lastTag, source, delivery.messageId(), session.nowMs());
       shortestTimeoutMs = Math.min(shortestTimeoutMs, timeoutMs(source));
@@ -146,10 +159,12 @@ public final class DeliveryTags {
     return lastTag;
   }
 
-  private static Message shown(Delivery delivery) {
-    return delivery.failures() == 0
-        ? delivery.message()
-        : delivery.message().withHeader("x-delivery-count", FieldValue.of(delivery.failures()));
+  private Message shown(Delivery delivery) {
+    Message message = delivery.message();
+    if (delivery.failures() != 0) {
+      message = message.withHeader("x-delivery-count", FieldValue.of(delivery.failures()));
+    }
+    return stampsDeliveries ? Interceptors.outgoing(message, session.nowMs()) : message;
   }
 
   public void settle(long tag, boolean multiple, Outcome outcome) {
@@ -215,6 +230,8 @@ public final class DeliveryTags {
   public long timeoutMs(DeliverySource source) {
     if (retriesItself) {
       return QueueSettings.UNLIMITED;
+    } else if (source.timeoutMs != null) {
+      return source.timeoutMs;
     }
     long own = source.queue.settings().consumerTimeoutMs();
     return own == QueueSettings.UNLIMITED ? session.services.limits().consumerTimeoutMs() : own;
@@ -242,8 +259,29 @@ public final class DeliveryTags {
     }
   }
 
+  private void report(DeliverySource source) {
+    Services services = session.services;
+    ConnectionInfo info = session.listener.info();
+    ConsumerTimeout timeout =
+        new ConsumerTimeout(
+            services.clock().millis(),
+            services.events().node(),
+            session.vhost.name(),
+            source.queue.name(),
+            session.consumers.get(source.consumerId) instanceof Subscription consumer
+                ? consumer.tag
+                : null,
+            session.user(),
+            info == null ? "" : info.name(),
+            info == null ? null : info.clientName(),
+            timeoutMs(source));
+    services.consumerTimeouts().add(timeout);
+    session.events.consumerTimedOut(timeout, channelId);
+  }
+
   private void checkTimeout(DeliverySource source, long heldMs) {
     if (heldMs > timeoutMs(source)) {
+      report(source);
       throw Refusals.precondition(
           ("delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. This timeout"
                   + " value can be configured, see consumers doc guide to learn more")

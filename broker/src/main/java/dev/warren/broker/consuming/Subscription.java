@@ -23,6 +23,9 @@ public final class Subscription implements ConsumerEvents {
   /** For a stream, where it would resume at another shard. */
   @Nullable StreamReadSpec readSpec;
 
+  /** Whether an event has told of it, so that one must tell of its end. */
+  boolean announced;
+
   // These are only for reports.
   public FieldTable arguments = FieldTable.EMPTY;
   public boolean singleActive;

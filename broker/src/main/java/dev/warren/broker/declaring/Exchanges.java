@@ -13,6 +13,7 @@ import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.ExchangeDefinition;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.SystemExchanges;
 import dev.warren.codec.FieldTable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -80,7 +81,9 @@ public final class Exchanges {
   public void checkExists(String given) {
     String name = Names.clean(given);
     checkNotDefault(name);
-    find(name);
+    if (!awaitsFirstBinding(name)) {
+      find(name);
+    }
   }
 
   public CompletableFuture<Void> delete(String given, boolean ifUnused) {
@@ -107,7 +110,16 @@ public final class Exchanges {
   public CompletableFuture<Void> bind(
       String source, String destination, boolean toQueue, String key, FieldTable arguments) {
     Binding binding = permitted(source, destination, toQueue, key, arguments);
-    if (!mustWaitForItsExchange(binding)) {
+    if (session.services.events().isForAdministrators(binding.source())
+        && !session.access.isAdministrator()) {
+      throw accessRefused(
+          "only administrators may bind to "
+              + Refusals.exchange(vhost, binding.source())
+              + ", unless event_exchange.vhost is set");
+    }
+    if (awaitsFirstBinding(binding.source())) {
+      checkDestination(binding);
+    } else if (!mustWaitForItsExchange(binding)) {
       Exchange exchange = checkEnds(binding);
       exchange.check(binding);
       if (exchange.bindings().contains(binding)) {
@@ -127,6 +139,7 @@ public final class Exchanges {
   private boolean mustWaitForItsExchange(Binding binding) {
     Queue queue = binding.toQueue() ? session.vhost.queue(binding.destination()) : null;
     return queue != null
+        && !SystemExchanges.appearsWhenBound(binding.source())
         && queue.isShovelBuffer()
         && queue.definition().owner() == null
         && session.vhost.exchange(binding.source()) == null
@@ -161,6 +174,8 @@ public final class Exchanges {
     Exchange exchange = session.vhost.exchange(binding.source());
     if (exchange != null) {
       session.access.checkTopic(Action.READ, exchange, key);
+    } else if (awaitsFirstBinding(binding.source())) {
+      session.access.checkTopic(Action.READ, binding.source(), key);
     }
     return binding;
   }
@@ -168,12 +183,20 @@ public final class Exchanges {
   /** Checks that both ends exist, and returns the source. */
   private Exchange checkEnds(Binding binding) {
     Exchange source = find(binding.source());
+    checkDestination(binding);
+    return source;
+  }
+
+  private void checkDestination(Binding binding) {
     if (binding.toQueue()) {
       Queues.notForMesh(queues.find(binding.destination()));
     } else {
       find(binding.destination());
     }
-    return source;
+  }
+
+  private boolean awaitsFirstBinding(String name) {
+    return session.vhost.exchange(name) == null && session.services.events().provides(vhost, name);
   }
 
   private Exchange find(String name) {

@@ -229,7 +229,9 @@ public final class Queues {
         .thenCompose(
             done ->
                 session.shards.ask(
-                    queue, ticket -> new Request.Delete(ticket, queue.id(), ifUnused, ifEmpty)))
+                    queue,
+                    ticket ->
+                        new Request.Delete(ticket, queue.id(), ifUnused, ifEmpty, session.user())))
         .thenCompose(
             answer ->
                 answer instanceof Event.Refused refused && refused.why() == Event.Refusal.GONE

@@ -2,6 +2,7 @@ package dev.warren.broker.monitoring;
 
 import dev.warren.broker.client.Sessions;
 import dev.warren.broker.contract.ContractCounts;
+import dev.warren.broker.counting.ConsumerTimeout;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.ClusterCalls;
 import dev.warren.broker.node.Nodes;
@@ -62,6 +63,7 @@ public final class Monitoring implements Closeable {
   // Nodes of other versions call these services by name, so the names must not change.
   private static final String REPORT = "monitoring.report";
   private static final String SCRUBBING = "monitoring.scrubbing";
+  private static final String TIMEOUTS = "monitoring.timeouts";
   private static final String CLOSE = "monitoring.close";
 
   private static final String CONTRACTS = "monitoring.contracts";
@@ -99,6 +101,7 @@ public final class Monitoring implements Closeable {
     this.reporter = new Reporter(services, sessions, nodes, options, worker);
     services.topology().listen(new QueueChurn(services, nodes));
     serve(REPORT, ReportRequest.class, reporter::report);
+    serve(TIMEOUTS, String.class, this::timeoutsHere);
     serve(CLOSE, CloseRequest.class, this::closeHere);
     serve(CONTRACTS, String[].class, this::contractsHere);
     serve(SCRUBBING, String.class, this::scrubbingHere);
@@ -195,6 +198,17 @@ public final class Monitoring implements Closeable {
 
   private CompletableFuture<ScrubReport> scrubbingHere(String unused) {
     return CompletableFuture.completedFuture(new ScrubReport(nodes.self(), nodes.scrubbed()));
+  }
+
+  /** Completes with the latest consumer timeouts of each node that answers in time. */
+  public CompletableFuture<List<ConsumerTimeout>> consumerTimeouts() {
+    return everywhere(TIMEOUTS, "", this::timeoutsHere, ConsumerTimeout[].class)
+        .thenApply(byNode -> byNode.stream().flatMap(Stream::of).toList());
+  }
+
+  private CompletableFuture<ConsumerTimeout[]> timeoutsHere(String unused) {
+    return CompletableFuture.completedFuture(
+        services.consumerTimeouts().latest().toArray(ConsumerTimeout[]::new));
   }
 
   /** Completes with how many connections were told to close. */

@@ -13,4 +13,15 @@ public record BrokerOptions(
     int shards,
     ClientLimits limits,
     long diskFreeBytes,
-    long memoryBytes) {}
+    long memoryBytes,
+    Interceptors interceptors) {
+  public BrokerOptions(
+      String nodeName,
+      Path dataDirectory,
+      int shards,
+      ClientLimits limits,
+      long diskFreeBytes,
+      long memoryBytes) {
+    this(nodeName, dataDirectory, shards, limits, diskFreeBytes, memoryBytes, Interceptors.NONE);
+  }
+}

@@ -4,6 +4,7 @@ import dev.warren.broker.contract.Contract;
 import dev.warren.broker.contract.Violation;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Exchange;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Routing;
 import dev.warren.broker.topology.Topology;
@@ -16,6 +17,7 @@ import dev.warren.queues.message.Content;
 import dev.warren.queues.request.ShardDirectory;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -81,8 +83,13 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
   }
 
   @Override
-  public CompletableFuture<Void> removeQueue(long id) {
-    return log.commit(new Change.RemoveQueue(id));
+  public CompletableFuture<Void> removeQueue(long id, @Nullable String user) {
+    return topology
+        .ownChanges()
+        .commitAs(
+            Objects.requireNonNullElse(user, Parameter.OPERATOR),
+            List.of(new Change.RemoveQueue(id)),
+            log::commit);
   }
 
   @Override

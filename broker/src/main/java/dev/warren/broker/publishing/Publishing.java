@@ -13,6 +13,7 @@ import dev.warren.broker.session.Confirms;
 import dev.warren.broker.session.MeshEndpoint;
 import dev.warren.broker.session.NumberedPublishes;
 import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.session.Tracing;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.Routing;
@@ -40,6 +41,7 @@ public final class Publishing {
   private final SessionContext session;
   private final ChannelListener listener;
   private final Consuming consuming;
+  private final boolean stampsPublishes;
 
   public final ContractParking contractParking;
   public @Nullable Confirms confirms;
@@ -60,6 +62,7 @@ public final class Publishing {
     this.session = session;
     this.listener = listener;
     this.consuming = consuming;
+    this.stampsPublishes = session.services.interceptors().changesPublishes();
     this.contractParking = new ContractParking(session, queues);
   }
 
@@ -93,6 +96,13 @@ public final class Publishing {
     }
     Exchange exchange = exchange(address);
     checkProperties(content);
+    if (stampsPublishes) {
+      content.properties(
+          session
+              .services
+              .interceptors()
+              .incoming(content.properties(), session.nowMs(), session.services.events().node()));
+    }
     PropertiesView properties = content.properties();
     FieldTable notes;
     Route route;
@@ -121,10 +131,19 @@ public final class Publishing {
       park(address, content, notes, violation);
       return;
     }
+    if (session.vhost.definition().tracing()) {
+      new Tracing(session, consuming.deliveryTags.number)
+          .published(address, content, notes, route.queueIds());
+    }
+    boolean returns = mandatory && route.queues == 0;
+    if (returns && confirms != null && !session.listener.isLink()) {
+      // Clients match a return to their oldest unconfirmed publish, so what is due goes first.
+      confirms.advance();
+    }
     if (transaction != null) {
       transaction.publish(route, address, mandatory, content, notes);
     } else if (numbered != null) {
-      if (mandatory && route.targets.length == 0) {
+      if (returns) {
         numbered.returned();
       }
       numbered.send(route.queueIds(), address, content, notes);
@@ -135,7 +154,7 @@ public final class Publishing {
     count(consuming.deliveryTags.tally, route, mandatory);
     if (route.targets.length == 0 && !mandatory) {
       session.services.drops().add(DropReason.UNROUTABLE, 1);
-    } else if (route.targets.length == 0 && transaction == null) {
+    } else if (returns && transaction == null) {
       listener.returned(address, content);
     }
   }

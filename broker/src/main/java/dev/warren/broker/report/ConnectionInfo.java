@@ -37,6 +37,12 @@ public record ConnectionInfo(
       @Nullable String issuer,
       @Nullable String validity) {}
 
+  /** Returns the name that the client gave its connection, cut to a length that is safe to keep. */
+  public @Nullable String clientName() {
+    String given = clientProperties.text("connection_name");
+    return given == null ? null : given.substring(0, Math.min(given.length(), 255));
+  }
+
   /** Whether the client says that it is another Warren's link, or RabbitMQ's shovel. */
   public boolean comesFromLink() {
     String title = clientProperties.text("connection_name");

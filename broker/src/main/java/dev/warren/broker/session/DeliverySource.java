@@ -5,6 +5,7 @@ import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A consumer or a get through which a channel receives messages from one queue. It batches their
@@ -14,6 +15,9 @@ public final class DeliverySource {
   public final ShardLink link;
   public final Queue queue;
   public final int consumerId;
+
+  /** The consumer's own timeout for its deliveries, or null for its queue's. */
+  public @Nullable Long timeoutMs;
 
   private long[] settled = new long[1];
   private int count;

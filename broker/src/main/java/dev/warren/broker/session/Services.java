@@ -1,17 +1,23 @@
 package dev.warren.broker.session;
 
+import dev.warren.broker.counting.ConsumerTimeouts;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.events.Events;
 import dev.warren.broker.node.ClientLimits;
+import dev.warren.broker.node.Interceptors;
 import dev.warren.broker.node.NodeRuntime;
 import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.pressure.InFlight;
 import dev.warren.broker.pressure.MemoryBudget;
+import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.queues.message.DropCounts;
 import dev.warren.queues.request.ShardDirectory;
 import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * What all sessions of a node share.
@@ -27,6 +33,9 @@ public record Services(
     MemoryBudget transactions,
     DropCounts drops,
     Counters counters,
+    ConsumerTimeouts consumerTimeouts,
+    Events events,
+    Interceptors interceptors,
     InstantSource clock) {
   public TopologyLog topologyLog() {
     return runtime.topologyLog();
@@ -34,6 +43,14 @@ public record Services(
 
   public NodeRules rules() {
     return limits.rules();
+  }
+
+  /**
+   * Commits changes for a client, whose user the events then name. See {@link
+   * TopologyLog#commitOrGiveUp}.
+   */
+  public CompletableFuture<Void> commitAs(String user, List<Change> changes) {
+    return topology.ownChanges().commitAs(user, changes, topologyLog()::commitOrGiveUp);
   }
 
   public ShardDirectory shards() {

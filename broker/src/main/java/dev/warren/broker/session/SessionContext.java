@@ -1,11 +1,16 @@
 package dev.warren.broker.session;
 
 import dev.warren.broker.counting.SessionCounts;
+import dev.warren.broker.events.ClientEvents;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.UntilStopped;
+import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
+import dev.warren.queues.message.DropReason;
 import dev.warren.storage.Blocks;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * the shards. Only that thread uses it.
  */
 public final class SessionContext {
+  private static final long MAX_IN_FLIGHT_FOR_OWN_BYTES = 32 << 20;
+
   public final Services services;
   public final VirtualHost vhost;
   public final Access access;
@@ -37,6 +44,7 @@ public final class SessionContext {
   public final Blocks blocks = new Blocks();
   public final SessionCounts counts;
   public final SessionCounts.Tally tally;
+  public final ClientEvents events;
 
   /**
    * The consumers by id. Netty's maps are avoided, since removing one of many consecutive keys
@@ -73,6 +81,7 @@ public final class SessionContext {
     this.listener = listener;
     this.counts = new SessionCounts(services.counters(), vhost, services.clock());
     this.tally = counts.open();
+    this.events = new ClientEvents(services.events(), user, vhost.name(), listener::info);
     this.access = new Access(services.topology(), vhost, user);
   }
 
@@ -106,6 +115,17 @@ public final class SessionContext {
     toAdvance.clear();
     counts.flush();
     nowMs = 0;
+  }
+
+  /**
+   * Sends an event or a trace. Nobody can be made to wait for those, so without room it is dropped.
+   */
+  void publishIfRoom(List<Queue> queues, Address address, Content content) {
+    if (inFlightBytes < MAX_IN_FLIGHT_FOR_OWN_BYTES && services.inFlight().admits(0)) {
+      shards.publish(queues, address, content);
+    } else {
+      services.drops().add(DropReason.OVERLOAD, queues.size());
+    }
   }
 
   public void markClosed() {
@@ -151,8 +171,7 @@ public final class SessionContext {
     flush();
     unconfirmedCommits++;
     return services
-        .topologyLog()
-        .commitOrGiveUp(changes)
+        .commitAs(user, changes)
         .whenCompleteAsync(
             (done, failure) -> unconfirmedCommits -= failure == null ? 1 : 0, executor);
   }

@@ -71,6 +71,10 @@ public final class Exchange extends BindingTarget {
   }
 
   void applyPolicies(Policies policies) {
+    if (name().equals(SystemExchanges.EVENTS)) {
+      // An alternate exchange would let a policymaker read events that are for administrators.
+      return;
+    }
     String own = definition.arguments().text(ALTERNATE);
     alternate =
         own != null

@@ -117,7 +117,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
       journal.syncNow();
     }
     for (Commit commit : group) {
-      topology.apply(commit.changes);
+      topology.applyOwn(commit.changes);
       commit.done.complete(null);
     }
     if (journal.bytesSinceCheckpoint() > MIN_BYTES_BETWEEN_CHECKPOINTS + checkpointBytes) {

@@ -15,6 +15,9 @@ final class QueueRegistry {
   final Map<Long, Queue> byId = new ConcurrentHashMap<>();
   final List<TopologyListener> listeners = new CopyOnWriteArrayList<>();
 
+  /** Follows the commit that is being applied. */
+  ChangeObserver observer = ChangeObserver.NONE;
+
   private volatile Predicate<String> isLocalShard = shard -> true;
 
   void locateBy(Predicate<String> isLocal) {

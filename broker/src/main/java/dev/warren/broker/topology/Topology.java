@@ -32,6 +32,7 @@ public final class Topology {
   private final Map<String, User> users = new ConcurrentHashMap<>();
   private final Map<List<String>, Parameter> parameters = new ConcurrentHashMap<>();
   private final QueueRegistry queues = new QueueRegistry();
+  private final OwnChanges ownChanges = new OwnChanges();
   private final AtomicLong version = new AtomicLong();
   private volatile boolean seeded;
   private volatile @Nullable String meshSecret;
@@ -95,10 +96,24 @@ public final class Topology {
     return Collections.unmodifiableCollection(queues.byId.values());
   }
 
+  public OwnChanges ownChanges() {
+    return ownChanges;
+  }
+
+  /** As {@link #apply}, for a commit that this node has proposed since it started. */
+  public void applyOwn(List<Change> changes) {
+    queues.observer = ownChanges.newObserver();
+    apply(changes);
+    queues.observer.finished();
+    queues.observer = ChangeObserver.NONE;
+  }
+
   public void apply(List<Change> changes) {
     boolean accessChanged = false;
     boolean policiesChanged = false;
     for (Change change : changes) {
+      ChangeObserver observer = voided > 0 ? ChangeObserver.NONE : queues.observer;
+      observer.before(change);
       if (voided > 0) {
         voided--;
       } else if (applyToAccess(change)) {
@@ -109,6 +124,7 @@ public final class Topology {
         applyToRoutes(change);
       }
       version.incrementAndGet();
+      observer.after();
     }
     if (policiesChanged) {
       vhosts.values().forEach(VirtualHost::applyPolicies);
@@ -374,7 +390,8 @@ public final class Topology {
     vhost.permissions().allTopics().forEach(p -> out.accept(new Change.PutTopicPermission(p)));
     vhost.policies().all().forEach(policy -> out.accept(new Change.PutPolicy(policy)));
     for (Exchange exchange : vhost.exchanges()) {
-      if (!VirtualHost.isBuiltIn(exchange.name())) {
+      if (!VirtualHost.isBuiltIn(exchange.name())
+          || SystemExchanges.appearsWhenBound(exchange.name())) {
         Queue hidden = exchange.hiddenQueue;
         out.accept(
             new Change.AddExchange(

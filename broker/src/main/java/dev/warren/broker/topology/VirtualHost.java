@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One namespace of exchanges, queues and bindings. One thread changes it; any may read it. */
 public final class VirtualHost {
-  private static final String TRACE_EXCHANGE = "amq.rabbitmq.trace";
+
   private static final Map<String, String> BUILT_IN_EXCHANGES =
       Map.of(
           "",
@@ -35,7 +35,7 @@ public final class VirtualHost {
           "headers",
           "amq.match",
           "headers",
-          TRACE_EXCHANGE,
+          SystemExchanges.TRACE,
           "topic");
 
   private final QueueRegistry registry;
@@ -55,15 +55,15 @@ public final class VirtualHost {
     BUILT_IN_EXCHANGES.keySet().forEach(name -> addExchange(builtIn(name(), name), null));
   }
 
-  /** One of the exchanges that every virtual host has. */
+  /** One of the exchanges that need no declaration. */
   public static ExchangeDefinition builtIn(String vhost, String name) {
-    String type = Objects.requireNonNull(BUILT_IN_EXCHANGES.get(name));
-    return new ExchangeDefinition(
-        vhost, name, type, true, false, name.equals(TRACE_EXCHANGE), FieldTable.EMPTY);
+    boolean system = name.equals(SystemExchanges.TRACE) || SystemExchanges.appearsWhenBound(name);
+    String type = system ? "topic" : Objects.requireNonNull(BUILT_IN_EXCHANGES.get(name));
+    return new ExchangeDefinition(vhost, name, type, true, false, system, FieldTable.EMPTY);
   }
 
   public static boolean isBuiltIn(String exchange) {
-    return BUILT_IN_EXCHANGES.containsKey(exchange);
+    return BUILT_IN_EXCHANGES.containsKey(exchange) || SystemExchanges.appearsWhenBound(exchange);
   }
 
   public String name() {
@@ -158,6 +158,7 @@ public final class VirtualHost {
         }
       }
       exchanges.put(added.name(), added);
+      registry.observer.added(added);
     }
   }
 
@@ -167,6 +168,7 @@ public final class VirtualHost {
       // Tell its shard before any publisher can find the queue.
       registry.define(queue);
       queues.put(queue.name(), queue);
+      registry.observer.added(queue);
     }
   }
 
@@ -182,6 +184,9 @@ public final class VirtualHost {
   }
 
   void bind(Binding binding) {
+    if (SystemExchanges.appearsWhenBound(binding.source())) {
+      addExchange(builtIn(name(), binding.source()), null);
+    }
     Exchange source = exchange(binding.source());
     if (source == null) {
       suspendIfOfBuffer(binding);
@@ -207,6 +212,7 @@ public final class VirtualHost {
       source.router.bind(binding.key(), binding.arguments(), destination);
       destination.inbound.add(binding);
       source.outbound.add(binding);
+      registry.observer.bound(binding);
     }
   }
 
@@ -230,8 +236,11 @@ public final class VirtualHost {
       if (target instanceof Exchange exchange) {
         exchange.outbound.forEach(this::suspendIfOfBuffer);
         exchange.outbound.forEach(binding -> unbind(binding, toRemove));
-        if (exchanges.remove(exchange.name(), exchange) && exchange.hiddenQueue != null) {
-          registry.forget(exchange.hiddenQueue);
+        if (exchanges.remove(exchange.name(), exchange)) {
+          if (exchange.hiddenQueue != null) {
+            registry.forget(exchange.hiddenQueue);
+          }
+          registry.observer.removed(exchange);
         }
       } else if (target instanceof Queue queue && queues.remove(queue.name(), queue)) {
         suspended.removeIf(binding -> binding.destination().equals(queue.name()));
@@ -239,6 +248,7 @@ public final class VirtualHost {
           meshPeers = meshPeers.stream().filter(peer -> !peer.queue().equals(queue)).toList();
         }
         registry.forget(queue);
+        registry.observer.removed(queue);
       }
     }
   }
@@ -249,6 +259,7 @@ public final class VirtualHost {
     if (source != null && destination != null && source.outbound.remove(binding)) {
       source.router.unbind(binding.key(), binding.arguments(), destination);
       destination.inbound.remove(binding);
+      registry.observer.unbound(binding);
       if (source.definition().autoDelete() && source.outbound.isEmpty()) {
         toRemove.add(source);
       }

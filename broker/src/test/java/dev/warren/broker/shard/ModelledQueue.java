@@ -82,7 +82,8 @@ final class ModelledQueue {
 
   void deleteAndDeclareAgain() {
     QueueDefinition old = client.queue;
-    assertReadyWas(client.await(ticket -> new Request.Delete(ticket, old.id(), false, false)));
+    assertReadyWas(
+        client.await(ticket -> new Request.Delete(ticket, old.id(), false, false, "guest")));
     // Settling what a deleted queue delivered must not reach its successor.
     QueueDefinition successor = node.declare(old.name(), old.shard(), old.arguments());
     client.settle(Outcome.REJECTED, unacked);

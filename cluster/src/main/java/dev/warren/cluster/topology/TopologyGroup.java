@@ -200,7 +200,7 @@ public final class TopologyGroup implements ReplicatedState {
     if (lease != null) {
       roster = next;
       leases.granted(Member.nameOf(proposal.peerId()), lease);
-      if (proposal.peerId().equals(peerId) && proposal.boot() == boot) {
+      if (isOwn(proposal)) {
         leases.beginOwn(lease);
       }
       return;
@@ -213,8 +213,16 @@ public final class TopologyGroup implements ReplicatedState {
       next = next.withGroupFor(shard);
     }
     visibleIndex = index;
-    topology.apply(changes);
+    if (isOwn(proposal)) {
+      topology.applyOwn(changes);
+    } else {
+      topology.apply(changes);
+    }
     roster = next;
+  }
+
+  private boolean isOwn(Proposal proposal) {
+    return proposal.peerId().equals(peerId) && proposal.boot() == boot;
   }
 
   private static Stream<String> shardsOf(Change change) {

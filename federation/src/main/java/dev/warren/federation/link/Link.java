@@ -1,5 +1,6 @@
 package dev.warren.federation.link;
 
+import dev.warren.broker.events.EventHeaders;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.ShovelSpec;
 import java.util.List;
@@ -31,6 +32,19 @@ public interface Link {
   /** The URIs that the node's files give it, whose passwords are stored nowhere else. */
   default List<BrokerUri> urisFromFiles() {
     return List.of();
+  }
+
+  /** What the routing keys of its events begin with. */
+  default String eventPrefix() {
+    return id().kind() + ".link";
+  }
+
+  /** Gives an event its headers. */
+  default void describe(LinkStatus status, EventHeaders headers) {
+    headers
+        .put("name", id().name())
+        .put("status", status.state().wireName())
+        .put("error", status.failure());
   }
 
   /** The longest wait between two attempts. */

@@ -42,6 +42,23 @@ public record LinkStatus(
       return this == BLOCKED || this == STALLED || this == RETRYING;
     }
 
+    /** Returns the nearest state of a RabbitMQ shovel. */
+    public String ofShovel() {
+      return this == RUNNING || this == BLOCKED
+          ? "running"
+          : this == STARTING ? "starting" : "terminated";
+    }
+
+    /** Returns the nearest state of a RabbitMQ federation link. */
+    public String ofFederation() {
+      return switch (this) {
+        case STARTING -> "starting";
+        case RUNNING -> "running";
+        case BLOCKED, STALLED, RETRYING -> "error";
+        case PAUSED, FINISHED -> "shutdown";
+      };
+    }
+
     public String wireName() {
       return name().toLowerCase(Locale.ROOT);
     }
@@ -60,6 +77,11 @@ public record LinkStatus(
     public static End local(String vhost, String queue) {
       return new End(BrokerUri.local(vhost).shown(), null, queue, null);
     }
+  }
+
+  /** Returns why it is failing now, or null if it is not. */
+  public @Nullable String failure() {
+    return state.isFailing() ? error : null;
   }
 
   /** Returns the status of a link that no node runs. */

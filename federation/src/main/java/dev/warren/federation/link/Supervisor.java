@@ -35,6 +35,7 @@ final class Supervisor {
   final Map<LinkId, LinkRunner> runners = new ConcurrentHashMap<>();
 
   private final Broker broker;
+  private final LinkEvents events;
   private final Supplier<Dialer> dialers;
   private final Supplier<Collection<Link>> known;
   private final Map<LinkId, StoppedLink> stoppedLinks = new HashMap<>();
@@ -43,6 +44,7 @@ final class Supervisor {
 
   Supervisor(Broker broker, Supplier<Dialer> dialers, Supplier<Collection<Link>> known) {
     this.known = known;
+    this.events = new LinkEvents(broker.services().events());
     this.broker = broker;
     this.dialers = dialers;
   }
@@ -73,6 +75,7 @@ final class Supervisor {
     }
     startUnplaced(available ? wanted : Map.of(), placement);
     finishStopped(wanted, placement);
+    events.update(runners, wanted.keySet());
   }
 
   /**

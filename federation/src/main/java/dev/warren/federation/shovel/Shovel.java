@@ -2,6 +2,7 @@ package dev.warren.federation.shovel;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.warren.broker.events.EventHeaders;
 import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
@@ -16,6 +17,7 @@ import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.link.Attempt;
 import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.LinkStatus.End;
 import dev.warren.federation.pump.Parking;
 import dev.warren.federation.pump.Pump;
@@ -306,5 +308,18 @@ public final class Shovel implements Link {
 
   private String queueOf(ShovelDeclarations declared) {
     return from.queue().isEmpty() ? declared.lastQueue() : from.queue();
+  }
+
+  @Override
+  public String eventPrefix() {
+    return "shovel.worker";
+  }
+
+  @Override
+  public void describe(LinkStatus status, EventHeaders headers) {
+    headers
+        .put("name", id().name())
+        .put("status", status.state().ofShovel())
+        .put("reason", status.failure());
   }
 }

@@ -1,5 +1,6 @@
 package dev.warren.federation.upstream;
 
+import dev.warren.broker.events.EventHeaders;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.Upstream;
@@ -8,6 +9,7 @@ import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.link.Attempt;
 import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
+import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.LinkStatus.End;
 import dev.warren.federation.pump.PumpPlan;
 import java.io.IOException;
@@ -114,5 +116,18 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
         .consumerTag(upstream.consumerTag())
         .window(upstream.prefetch())
         .ackMode(upstream.ackMode());
+  }
+
+  @Override
+  public final void describe(LinkStatus status, EventHeaders headers) {
+    String type = status.destination().queue() == null ? "exchange" : "queue";
+    headers
+        .put("type", type)
+        .put(type, localName)
+        .put("upstream_" + type, upstreamName)
+        .put("upstream", upstream.name())
+        .put("uri", status.source().uri())
+        .put("status", status.state().ofFederation())
+        .put("error", status.failure());
   }
 }

@@ -46,7 +46,7 @@ final class IgnoredKeys {
       queue_{master,leader}_locator queue_index_embed_msgs_below message_store_shutdown_timeout
       mirroring_sync_{batch_size,max_throughput} classic_queue.default_version quorum_queue.**
       consumer_disconnected_timeout
-      message_interceptors.** deprecated_features.permit.* vhost_restart_strategy
+      deprecated_features.permit.* vhost_restart_strategy
       """;
 
   private static final String CLUSTER =
@@ -72,7 +72,7 @@ final class IgnoredKeys {
 
   private static final String LOGS =
       """
-      log.{dir,console,file,exchange,journald,syslog,summarize_process_state,
+      log.{dir,console,file,journald,syslog,summarize_process_state,
         error_logger_format_depth}
       log.console.{stdio,use_colors,color_esc_seqs.*,formatter,formatter.**}
       log.{file,exchange,journald,syslog}.**
@@ -98,7 +98,7 @@ final class IgnoredKeys {
 
   private static final String OTHER_PLUGINS =
       """
-      {mqtt,stomp,web_mqtt,web_stomp,stream,amqp1_0,tracing,event_exchange}.** aws.prefer_imdsv2
+      {mqtt,stomp,web_mqtt,web_stomp,stream,amqp1_0,tracing}.** aws.prefer_imdsv2
       amqp10_client.** http_dispatch.access_log_dir
       federation.{exchanges,queues}.** shovel.{operating_mode,local.max_credit}
       shovel.delete_after_duration_floor

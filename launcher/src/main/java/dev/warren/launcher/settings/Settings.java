@@ -33,12 +33,13 @@ public record Settings(
     LinkDefaults linkDefaults,
     Alarms alarms,
     Map<String, ShovelSpec> shovels,
+    EventKeys events,
     Level logLevel,
     List<String> ignoredKeys) {
 
   private static final Set<String> RELOADED = Set.of("shovels", "mesh", "logLevel", "ignoredKeys");
 
-  private static final ValueType<Level> LOG_LEVEL =
+  static final ValueType<Level> LOG_LEVEL =
       ValueType.oneOf(
               "debug",
               "info",
@@ -92,6 +93,7 @@ public record Settings(
 
   private static Settings from(Conf conf) {
     Listeners listeners = Listeners.from(conf);
+    FirstStart firstStart = FirstStart.from(conf);
     return new Settings(
         Identity.from(conf),
         listeners,
@@ -100,7 +102,7 @@ public record Settings(
         Protocol.from(conf),
         MeshKeys.from(conf),
         Access.from(conf),
-        FirstStart.from(conf),
+        firstStart,
         BootImport.from(conf),
         Queues.from(conf),
         RuleKeys.from(conf),
@@ -108,6 +110,7 @@ public record Settings(
         LinkDefaults.from(conf),
         Alarms.from(conf),
         StaticShovels.from(conf),
+        EventKeys.from(conf, firstStart.vhost()),
         conf.get("log.console.level", LOG_LEVEL).orElse(Level.INFO),
         conf.ignoreTheRest());
   }

@@ -98,7 +98,9 @@ final class TermSettings {
     String prefix = PREFIXES.get(application);
     section.forEach(
         (name, value) -> {
-          if (application.equals("rabbitmq_shovel") && name.equals("topology")) {
+          if (application.equals("rabbitmq_event_exchange")) {
+            flatten(Key.of("event_exchange." + name), value);
+          } else if (application.equals("rabbitmq_shovel") && name.equals("topology")) {
             flatten(Key.of("shovel.topology"), value);
           } else if (prefix == null) {
             put(new Key(List.of(application, name)), "", value);

@@ -2,6 +2,8 @@ package dev.warren.launcher.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.broker.events.EventOptions;
+import dev.warren.broker.node.Interceptors;
 import dev.warren.broker.topology.NodeRules;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.launcher.settings.Alarms.Absolute;
@@ -180,6 +182,11 @@ class SettingsTest extends OnFiles {
                 new LinkDefaults(DiallingTls.DEFAULT, false),
                 new Alarms(new Absolute(1 << 30), new Relative(1.5)),
                 Map.of(),
+                new EventKeys(
+                    new EventOptions("shop", false, false, null),
+                    Level.INFO,
+                    false,
+                    Interceptors.NONE),
                 Level.FINE,
                 List.of()));
     assertThat(settings.alarms().diskFreeLimit().bytes(1000)).isEqualTo(1500);

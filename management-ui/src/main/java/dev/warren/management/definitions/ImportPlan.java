@@ -37,8 +37,8 @@ public record ImportPlan(List<Change> changes, List<String> warnings) {
   }
 
   /** As {@link #commit}, for a client, who is told if a majority is long out of reach. */
-  public CompletableFuture<Void> commitOrGiveUp(Services services) {
-    return services.topologyLog().commitOrGiveUp(placed(services));
+  public CompletableFuture<Void> commitOrGiveUp(Services services, String user) {
+    return services.commitAs(user, placed(services));
   }
 
   private List<Change> placed(Services services) {

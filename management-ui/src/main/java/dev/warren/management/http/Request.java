@@ -238,7 +238,7 @@ public final class Request {
 
   /** Commits changes to the topology. It waits, so it is for blocking handlers. */
   public void commit(Change... changes) {
-    broker.topologyLog().commitOrGiveUp(List.of(changes)).join();
+    broker.services().commitAs(caller().name(), List.of(changes)).join();
   }
 
   /**

@@ -85,8 +85,8 @@ final class FederationRoutes {
             .put("queue", link.destination().queue())
             .put("upstream_queue", link.source().queue())
             .put("uri", link.source().uri())
-            .put("status", status(link.state()))
-            .put("error", link.state().isFailing() ? link.error() : null)
+            .put("status", link.state().ofFederation())
+            .put("error", link.failure())
             .put("timestamp", ShovelRoutes.TIME.format(Instant.ofEpochMilli(link.sinceMs())));
     if (links.find(link.id()) instanceof FederationLink known) {
       json.put("upstream", known.upstream().name())
@@ -99,14 +99,5 @@ final class FederationRoutes {
         .put("confirm", link.forwarded());
     json.removeIf(JsonNode::isNull);
     return json;
-  }
-
-  private static String status(State state) {
-    return switch (state) {
-      case STARTING -> "starting";
-      case RUNNING -> "running";
-      case BLOCKED, STALLED, RETRYING -> "error";
-      case PAUSED, FINISHED -> "shutdown";
-    };
   }
 }

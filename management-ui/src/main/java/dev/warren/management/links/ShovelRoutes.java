@@ -84,9 +84,7 @@ final class ShovelRoutes {
             .put("name", link.id().name())
             .put("vhost", link.id().vhost())
             .put("type", shovel == null || shovel.isStatic() ? "static" : "dynamic")
-            .put(
-                "state",
-                up ? "running" : link.state() == State.STARTING ? "starting" : "terminated")
+            .put("state", link.state().ofShovel())
             .put(
                 "reason",
                 link.state().isFailing() ? link.error() : up ? null : link.state().wireName())

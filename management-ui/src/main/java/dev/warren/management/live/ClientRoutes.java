@@ -3,6 +3,7 @@ package dev.warren.management.live;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.counting.ConsumerTimeout;
 import dev.warren.broker.report.ConnectionReport;
 import dev.warren.broker.report.ReportRequest;
 import dev.warren.broker.report.ReportRequest.Part;
@@ -15,8 +16,10 @@ import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import dev.warren.management.http.UserTag;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -51,6 +54,8 @@ final class ClientRoutes {
                     own(request)
                         .filter(client -> client.report().user().equals(request.path("user")))));
     routes.get("/api/channels/:name", rule).blocking(ClientRoutes::channel);
+    routes.get("/api/consumer-timeouts", rule).blocking(ClientRoutes::timeouts);
+    routes.get("/api/consumer-timeouts/:vhost", rule).blocking(ClientRoutes::timeouts);
     routes.get("/api/consumers", rule).blocking(ClientRoutes::consumers);
     routes.get("/api/consumers/:vhost", rule).blocking(ClientRoutes::consumers);
     routes.delete("/api/connections/:name", rule, "connection.close").blocking(ClientRoutes::close);
@@ -140,6 +145,30 @@ final class ClientRoutes {
             .flatMap(client -> client.consumers(request.topology()::queue))
             .toList(),
         "consumer_tag");
+  }
+
+  private static Response timeouts(Request request) {
+    Set<String> vhosts = request.vhostNames();
+    return Response.json(
+        Json.array(
+            request.broker().monitoring().consumerTimeouts().join().stream()
+                .filter(timeout -> vhosts.contains(timeout.vhost()))
+                .sorted(Comparator.comparingLong(ConsumerTimeout::atMs).reversed())
+                .map(ClientRoutes::json)
+                .toList()));
+  }
+
+  private static ObjectNode json(ConsumerTimeout timeout) {
+    return Json.object()
+        .put("closed_at", timeout.atMs())
+        .put("node", timeout.node())
+        .put("vhost", timeout.vhost())
+        .put("queue", timeout.queue())
+        .put("consumer_tag", timeout.consumerTag())
+        .put("user", timeout.user())
+        .put("connection_name", timeout.connection())
+        .put("user_provided_name", timeout.clientName())
+        .put("timeout", timeout.timeoutMs());
   }
 
   private static Response close(Request request) {

@@ -1,6 +1,7 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
+import dev.warren.broker.counting.ConsumerTimeouts;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.report.MemoryReport;
@@ -81,6 +82,7 @@ final class NodeMetrics {
     clients(report);
     traffic(report.throughput());
     losses();
+    consumerTimeouts();
     cluster(report.mirrors());
   }
 
@@ -254,6 +256,35 @@ final class NodeMetrics {
         .counter(name + "get_empty", "Gets that found nothing", total(Count.GET_EMPTY))
         .counter(name + "redelivered", "Deliveries flagged as redelivered", total(Count.REDELIVER))
         .counter(name + "acknowledged", "Deliveries acknowledged", total(Count.ACK));
+  }
+
+  private void consumerTimeouts() {
+    ConsumerTimeouts timeouts = broker.services().consumerTimeouts();
+    out.ofOne(timeouts)
+        .counter(
+            "warren_consumer_timeouts",
+            "Channels closed for holding a delivery too long",
+            ConsumerTimeouts::total);
+    List<Series<Long>> counts = new ArrayList<>();
+    timeouts
+        .bySource()
+        .forEach(
+            (source, count) ->
+                counts.add(
+                    new Series<>(
+                        Labels.of(
+                            "vhost",
+                            source.vhost(),
+                            "queue",
+                            source.queue(),
+                            "connection",
+                            source.connection()),
+                        count)));
+    out.of(counts)
+        .counter(
+            "warren_queue_consumer_timeouts",
+            "The same, by queue and connection",
+            Long::doubleValue);
   }
 
   private void losses() {

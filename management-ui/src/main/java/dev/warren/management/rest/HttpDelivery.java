@@ -105,7 +105,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
     if (how == Settlement.ACK) {
       channel.ack(deliveryTag, false);
     } else {
-      channel.nack(deliveryTag, false, how == Settlement.REQUEUE);
+      channel.reject(deliveryTag, how == Settlement.REQUEUE);
     }
     CompletableFuture<Void> committed = channel.commit();
     // In the same batch, or a stream would send its next record for nothing.

@@ -79,7 +79,7 @@ public final class DefinitionRoutes {
     accounts.commitWith(
         changes ->
             new ImportPlan(changes, plan.warnings())
-                .commitOrGiveUp(request.broker().services())
+                .commitOrGiveUp(request.broker().services(), request.caller().name())
                 .orTimeout(COMMIT_SECONDS, TimeUnit.SECONDS)
                 .join());
     plan.warnings().forEach(warning -> LOG.warn("{}", warning));

@@ -44,7 +44,8 @@ public interface QueueCatalog {
 
   CompletableFuture<Void> declareParkedQueue(String vhost);
 
-  CompletableFuture<Void> removeQueue(long id);
+  /** The user is null if the queue has expired or lost its last consumer. */
+  CompletableFuture<Void> removeQueue(long id, @Nullable String user);
 
   /** Takes a queue's move to its next step or, with null, ends the move. */
   CompletableFuture<Void> advanceMove(QueueDefinition queue, QueueDefinition.@Nullable Move next);

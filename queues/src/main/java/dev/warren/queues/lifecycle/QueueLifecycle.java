@@ -164,10 +164,11 @@ public final class QueueLifecycle {
     commands.deleteQueue(queueId);
   }
 
-  public void deleteAndAnswer(ShardClient client, LiveQueue queue, long ticket) {
+  public void deleteAndAnswer(
+      ShardClient client, LiveQueue queue, long ticket, @Nullable String user) {
     Event.Status before = queue.status(ticket);
     Futures.logFailure(
-        delete(queue).whenCompleteAsync((done, e) -> client.tell(before), executor),
+        delete(queue, user).whenCompleteAsync((done, e) -> client.tell(before), executor),
         "delete a queue");
   }
 
@@ -175,10 +176,10 @@ public final class QueueLifecycle {
    * Deletes here before the topology does, since only the shard can test a condition and act in one
    * step.
    */
-  private CompletableFuture<Void> delete(LiveQueue queue) {
+  private CompletableFuture<Void> delete(LiveQueue queue, @Nullable String user) {
     forget(queue.id());
     deleting.add(queue.id());
-    return commits.confirmLeadership().thenCompose(leads -> catalog.removeQueue(queue.id()));
+    return commits.confirmLeadership().thenCompose(leads -> catalog.removeQueue(queue.id(), user));
   }
 
   public long nextExpiryMs() {
@@ -187,7 +188,7 @@ public final class QueueLifecycle {
 
   public void deleteExpired() {
     for (LiveQueue due = expiry.due(clock.nowMs()); due != null; due = expiry.due(clock.nowMs())) {
-      Futures.logFailure(delete(due), "delete an expired queue");
+      Futures.logFailure(delete(due, null), "delete an expired queue");
     }
   }
 

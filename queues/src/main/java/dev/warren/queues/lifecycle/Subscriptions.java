@@ -173,7 +173,7 @@ public final class Subscriptions {
           && queue.consumers.size() == 0
           && request.why() != Request.UnsubscribeReason.SHUTDOWN
           && request.why() != Request.UnsubscribeReason.WITHDRAWN) {
-        lifecycle.deleteAndAnswer(client, queue, request.ticket());
+        lifecycle.deleteAndAnswer(client, queue, request.ticket(), null);
         return;
       }
     }

@@ -18,7 +18,9 @@ public enum DropReason {
   TOO_MANY_KEYS,
   ERASED,
   /** It was beyond its stream's age or size. */
-  RETENTION;
+  RETENTION,
+  /** It was an event, a log line or a trace that the node had no room for. */
+  OVERLOAD;
 
   /** Returns the name used in the {@code x-death} header. */
   public String wireName() {

@@ -234,7 +234,8 @@ public sealed interface Request {
 
   record Purge(long ticket, long queueId) implements Edit {}
 
-  record Delete(long ticket, long queueId, boolean ifUnused, boolean ifEmpty) implements ToQueue {}
+  record Delete(long ticket, long queueId, boolean ifUnused, boolean ifEmpty, String user)
+      implements ToQueue {}
 
   /**
    * Asks for a queue's counts.

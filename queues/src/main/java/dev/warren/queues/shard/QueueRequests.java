@@ -103,7 +103,7 @@ final class QueueRequests {
       } else if (delete.ifUnused() && queue.consumers.size() > 0) {
         client.tell(new Event.Refused(ticket, Refusal.IN_USE));
       } else {
-        lifecycle.deleteAndAnswer(client, queue, ticket);
+        lifecycle.deleteAndAnswer(client, queue, ticket, delete.user());
       }
     }
   }

@@ -18,6 +18,7 @@ import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Refusal;
+import dev.warren.tests.harness.Subscriber;
 import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
@@ -73,6 +74,64 @@ class OneBrokerTest {
       Messages.publish(channels.get((i + 1) % 3), "amq.direct", "key-" + i, PERSISTENT, "m" + i);
       assertThat(Messages.drain(channels.get((i + 2) % 3), "bound")).containsExactly("m" + i);
     }
+  }
+
+  @Test
+  void eachEventComesOnceFromWhicheverNodeItHappensOn() throws Exception {
+    List<Channel> channels = List.of(on(1), on(2), on(3));
+    Subscriber events =
+        new Subscriber(channels.get(0).getConnection(), "amq.rabbitmq.event", "queue.*");
+    for (int i = 0; i < 3; i++) {
+      channels.get(i).queueDeclare("announced-" + i, true, false, false, null);
+      channels.get((i + 1) % 3).queueDelete("announced-" + i);
+    }
+    List<String> heard = new ArrayList<>();
+    while (heard.size() < 6) {
+      Subscriber.Heard event = events.next();
+      if (String.valueOf(event.headers().get("name")).startsWith("announced-")) {
+        assertThat(event.headers()).containsEntry("user_who_performed_action", "guest");
+        heard.add(event.key() + " " + event.headers().get("name"));
+      }
+    }
+    assertThat(heard).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aHistoryIsSharedAndALocalChoiceStaysOnItsNode() throws Exception {
+    List<Channel> channels = List.of(on(1), on(2), on(3));
+    channels.get(0).exchangeDeclare("recent", "x-recent-history", true);
+    channels.get(0).exchangeDeclare("nearby", "x-local-random");
+    Messages.publish(channels.get(1), "recent", "", PERSISTENT, "kept");
+    List<String> queues = new ArrayList<>();
+    for (Channel channel : channels) {
+      String queue = channel.queueDeclare().getQueue();
+      channel.queueBind(queue, "recent", "");
+      channel.queueBind(queue, "nearby", "");
+      queues.add(queue);
+    }
+    for (int i = 0; i < 3; i++) {
+      Messages.publish(channels.get(i), "nearby", "", PERSISTENT, "a", "b", "c");
+      assertThat(Messages.drain(channels.get(i), queues.get(i)))
+          .containsExactly("kept", "a", "b", "c");
+    }
+  }
+
+  @Test
+  void tracesAndConsumerTimeoutsShowOnEveryNode() throws Exception {
+    Subscriber traces =
+        new Subscriber(on(1).getConnection(), "amq.rabbitmq.trace", "deliver.stuck");
+    Channel channel = on(2);
+    channel.queueDeclare("stuck", true, false, false, Map.of("x-consumer-timeout", 1));
+    Api api = cluster.node(3).api();
+    api.put("/api/vhosts/%2F", "{\"tracing\":true}").expect(204);
+    Messages.send(channel, "stuck", "x");
+    channel.basicGet("stuck", false);
+    api.put("/api/vhosts/%2F", "{\"tracing\":false}").expect(204);
+    assertThat(traces.next().headers()).containsEntry("node", cluster.nameOf(cluster.node(2)));
+    eventually(
+        () ->
+            assertThat(api.read("/api/consumer-timeouts").findValuesAsText("queue"))
+                .contains("stuck"));
   }
 
   @Test

@@ -1,12 +1,15 @@
 package dev.warren.tests.console;
 
 import static dev.warren.tests.harness.Messages.drain;
+import static dev.warren.tests.harness.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.openqa.selenium.By.cssSelector;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.streams.Streams;
 import java.util.List;
@@ -36,6 +39,29 @@ class MessagingPagesTest extends ConsoleTest {
     holds("life", 0);
     browser.click("Delete queue").submit().shows("h1", "Queues");
     api.get("/api/queues/console/life").expect(404);
+  }
+
+  @Test
+  void aConsumerThatTimedOutIsShownWithItsConnectionName() throws Exception {
+    channel.queueDeclare("slow", true, false, false, Map.of("x-consumer-timeout", 1));
+    Messages.send(channel, "slow", "x");
+    try (Connection client = factory.newConnection("payroll <b>")) {
+      Inbox inbox = Inbox.manualAck(client.createChannel(), "slow");
+      eventually(() -> assertThat(inbox.getChannel().isOpen()).isFalse());
+    }
+    browser.open("consumers").shows("main", "Closed by their timeout", "slow", "payroll <b>");
+    browser.open("queues/console/slow/consumers").shows(ROWS, "payroll <b>");
+  }
+
+  @Test
+  void tracingIsTurnedOnAndOff() {
+    browser
+        .open("vhosts/console")
+        .click("Edit")
+        .tick("tracing")
+        .submit()
+        .shows(".title", "tracing");
+    browser.click("Edit").tick("tracing").submit().counts(".title .badge.warn", 0);
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -31,12 +32,14 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 public final class DefinedBroker implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
   private final String definitions;
+  private final String[] settings;
   private final List<Connection> connections = new ArrayList<>();
   private @Nullable WarrenProcess warren;
   private @Nullable Broker broker;
 
-  /** The definitions are written with single quotes. */
-  public DefinedBroker(String definitions) {
+  /** The definitions are written with single quotes. Only Warren gets the settings. */
+  public DefinedBroker(String definitions, String... settings) {
+    this.settings = settings.clone();
     this.definitions = definitions.replace('\'', '"');
   }
 
@@ -46,7 +49,13 @@ public final class DefinedBroker implements BeforeAllCallback, AfterEachCallback
       warren = WarrenProcesses.create();
       Path file = warren.settingsFile().resolveSibling("definitions.json");
       Files.writeString(file, definitions);
-      broker = warren.withSettings("load_definitions = " + file).start().broker();
+      broker =
+          warren
+              .withSettings(
+                  Stream.concat(Stream.of("load_definitions = " + file), Stream.of(settings))
+                      .toArray(String[]::new))
+              .start()
+              .broker();
     } else {
       broker = new Broker(URI.create(System.getProperty(SharedBroker.URI_PROPERTY)));
       upload(broker.uri().getUserInfo());
@@ -67,6 +76,11 @@ public final class DefinedBroker implements BeforeAllCallback, AfterEachCallback
             .build();
     var answer = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
     assertThat(answer.statusCode()).as(answer.body()).isBetween(200, 204);
+  }
+
+  /** The process, in a test that is {@link WarrenOnly}. */
+  public WarrenProcess warren() {
+    return Objects.requireNonNull(warren);
   }
 
   /** Logs in with the password {@code pw}. The connection is closed after the test. */

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** RabbitMQ needs a plugin from elsewhere for the delayed exchange, and has no backoff. */
@@ -117,6 +118,40 @@ class DelayTest extends MessagingTest {
 
     assertThat(drain(channel, queue)).containsExactly("next");
     assertThat(channel.queuePurge(queue).getMessageCount()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "all, true, true",
+    "failed, false, true",
+    "returned, true, false",
+    "disabled, false, false"
+  })
+  void aDelayedRetryTellsANackFromARejection(String type, boolean nackWaits, boolean rejectionWaits)
+      throws Exception {
+    String queue =
+        queue(
+            QueueType.QUORUM, Map.of("x-delayed-retry-type", type, "x-delayed-retry-min", HOUR_MS));
+    send(channel, queue, "nacked", "rejected");
+    long nacked = take(queue).getEnvelope().getDeliveryTag();
+    channel.basicReject(take(queue).getEnvelope().getDeliveryTag(), true);
+    channel.basicNack(nacked, false, true);
+    List<String> ready = drain(channel, queue);
+    assertThat(ready.contains("nacked")).isEqualTo(!nackWaits);
+    assertThat(ready.contains("rejected")).isEqualTo(!rejectionWaits);
+  }
+
+  @Test
+  void underADelayedRetryOnlyRejectionsCountAsFailures() throws Exception {
+    String queue =
+        queue(
+            Map.of("x-delayed-retry-type", "all", "x-delayed-retry-min", 1, "x-delivery-limit", 1));
+    send(channel, queue, "x");
+    for (int i = 0; i < 3; i++) {
+      channel.basicNack(take(queue).getEnvelope().getDeliveryTag(), false, true);
+    }
+    channel.basicReject(take(queue).getEnvelope().getDeliveryTag(), true);
+    assertThat(headersOf(take(queue))).containsEntry("x-delivery-count", 1L);
   }
 
   private String delayedExchange(String name) throws IOException {

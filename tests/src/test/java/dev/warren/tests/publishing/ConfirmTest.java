@@ -98,6 +98,24 @@ class ConfirmTest extends BrokerTest {
   }
 
   @Test
+  void aReturnDoesNotOvertakeAConfirmThatIsDue() throws Exception {
+    try (var raw = RawClient.open(broker)) {
+      raw.send(1, new AMQP.Confirm.Select.Builder().build());
+      raw.expect(AMQP.Confirm.SelectOk.class);
+      var publish = new AMQP.Basic.Publish.Builder().routingKey(uniqueName());
+      raw.send(
+          RawFrame.method(1, publish.build()),
+          RawFrame.header(1, 0),
+          RawFrame.method(1, publish.mandatory().build()),
+          RawFrame.header(1, 0));
+      assertThat(raw.expect(AMQP.Basic.Ack.class).getDeliveryTag()).isEqualTo(1);
+      raw.expect(AMQP.Basic.Return.class);
+      raw.readFrame();
+      assertThat(raw.expect(AMQP.Basic.Ack.class).getDeliveryTag()).isEqualTo(2);
+    }
+  }
+
+  @Test
   void onlyUnroutableMandatoryMessagesAreReturned() throws Exception {
     String queue = queue();
     String deadEnd = exchange("fanout");

@@ -12,7 +12,7 @@ import { html } from '../../core/view.js';
 import { Limits } from './limits.js';
 import { Permissions } from './permissions.js';
 import { Tags } from './users.js';
-import { editVhost, Protection } from './vhosts.js';
+import { editVhost, Protection, Tracing } from './vhosts.js';
 
 export function Vhost({ name }) {
   const at = path`vhosts/${name}`;
@@ -41,7 +41,7 @@ export function Vhost({ name }) {
     action: 'Lift protection', done: 'Protection lifted', submit: () => api.delete(protection),
   });
   return html`
-    <${Page} title=${name} parent=${['Virtual hosts', link('vhosts')]} about=${data?.description} badges=${html`<${Tags} tags=${data?.tags ?? []} /><${Protection} vhost=${data} />`}
+    <${Page} title=${name} parent=${['Virtual hosts', link('vhosts')]} about=${data?.description} badges=${html`<${Tags} tags=${data?.tags ?? []} /><${Protection} vhost=${data} /><${Tracing} vhost=${data} />`}
       actions=${data && can.administer() && html`
         <a href=${withQuery(link('queues'), { vhost: name })}>Its queues</a>
         <${Button} onClick=${() => editVhost(data)}>Edit<//>

@@ -20,11 +20,12 @@ export const editVhost = (vhost) => openForm({
     { name: 'description', label: 'Description', value: vhost?.description },
     { name: 'tags', label: 'Tags', value: vhost?.tags?.join(', '), hint: 'Separated by commas.' },
     { name: 'default_queue_type', label: 'Default queue type', options: TYPES, value: vhost?.metadata.default_queue_type },
+    { name: 'tracing', label: 'Tracing', type: 'checkbox', value: vhost?.tracing, hint: 'copies every publish and delivery to amq.rabbitmq.trace' },
   ],
   action: vhost ? 'Save' : 'Create', done: 'Virtual host saved',
-  async submit({ name, tags, description, default_queue_type: type }) {
+  async submit({ name, tags, description, tracing, default_queue_type: type }) {
     await (vhost ? api.put : create)(path`vhosts/${name}`, {
-      description, tags: commaList(tags), default_queue_type: type === NO_TYPE ? 'undefined' : type,
+      description, tracing, tags: commaList(tags), default_queue_type: type === NO_TYPE ? 'undefined' : type,
     });
     go(link('vhosts', name));
   },
@@ -32,8 +33,10 @@ export const editVhost = (vhost) => openForm({
 
 export const Protection = ({ vhost }) => vhost?.protected_from_deletion && html`<${Badge} tone="good">protected from deletion<//>`;
 
+export const Tracing = ({ vhost }) => vhost?.tracing && html`<${Badge} tone="warn">tracing<//>`;
+
 const COLUMNS = [
-  { label: 'Virtual host', key: 'name', class: 'name', show: (name, vhost) => html`<${To} at=${['vhosts', name]} /> <${Protection} vhost=${vhost} />` },
+  { label: 'Virtual host', key: 'name', class: 'name', show: (name, vhost) => html`<${To} at=${['vhosts', name]} /> <${Protection} vhost=${vhost} /> <${Tracing} vhost=${vhost} />` },
   { label: 'Description', key: 'description' },
   { label: 'Tags', key: 'tags', show: (tags = []) => html`<${Tags} tags=${tags} />` },
   { label: 'Ready', key: 'messages_ready', numeric: true, show: (amount, { partial }) => total(amount, partial) },

@@ -11,7 +11,7 @@ import { useResource } from '../../core/resource.js';
 import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
-import { consumerColumns } from '../clients/consumers.js';
+import { consumerColumns, TimedOut } from '../clients/consumers.js';
 import { Bindings } from '../exchanges/bindings.js';
 import { publish } from '../exchanges/publish.js';
 import { changeArguments } from './arguments.js';
@@ -62,7 +62,8 @@ const ConsumersOf = ({ queue }) => html`
   <${Card}>
     <${Table} columns=${consumerColumns} rows=${queue.consumer_details ?? []}
       empty=${html`<${Empty} title="No consumers">${isStream(queue) ? 'A stream keeps its records whether or not they are read.' : 'Messages wait here until a client subscribes.'}<//>`} />
-  <//>`;
+  <//>
+  <${TimedOut} vhost=${queue.vhost} queue=${queue.name} />`;
 
 const BindingsOf = ({ queue: { vhost, name }, at }) => html`
   <${Bindings} title="Bound to" source="${at}/bindings" vhost=${vhost} to=${{ type: 'queue', name }} />`;
