@@ -13,7 +13,6 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Broker;
-import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Subscriber;
 import dev.warren.tests.harness.WarrenOnly;
 import java.util.List;
@@ -125,10 +124,11 @@ class SystemExchangesTest extends ApiTest {
     try (Connection connection = connect(api)) {
       Subscriber traces = new Subscriber(connection, TRACE, "publish.#");
       Channel channel = connection.createChannel();
-      String exchange = "x".repeat(255); channel.exchangeDeclare(exchange, "fanout");
+      String exchange = "x".repeat(255);
+      channel.exchangeDeclare(exchange, "fanout");
       String large = "x".repeat(700_000);
       publish(channel, exchange, "", TRANSIENT.builder().headers(headers).build(), large);
-      
+
       Subscriber.Heard trace = traces.next();
       assertThat(trace.key()).hasSize(255);
       assertThat(text(trace.delivery().getBody())).isEqualTo(large);
