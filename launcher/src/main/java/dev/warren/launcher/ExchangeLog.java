@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.broker.events.Events;
+import dev.warren.management.audit.AuditLog;
 import java.time.ZoneId;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -8,6 +9,9 @@ import java.util.logging.LogRecord;
 
 /** Sends the log to {@code amq.rabbitmq.log}. */
 final class ExchangeLog extends Handler {
+  /** Only administrators may read the audit log, so its lines stay out. */
+  private static final String AUDIT = AuditLog.class.getPackageName();
+
   private final Events events;
   private final boolean asJson;
   private final LineFormatter lines = new LineFormatter(ZoneId.systemDefault());
@@ -20,7 +24,7 @@ final class ExchangeLog extends Handler {
 
   @Override
   public void publish(LogRecord event) {
-    if (isLoggable(event)) {
+    if (isLoggable(event) && !String.valueOf(event.getLoggerName()).startsWith(AUDIT)) {
       events.log(
           LineFormatter.name(event.getLevel()),
           asJson ? "application/json" : "text/plain",

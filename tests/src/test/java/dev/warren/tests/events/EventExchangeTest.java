@@ -4,6 +4,7 @@ import static dev.warren.tests.harness.Messages.TRANSIENT;
 import static dev.warren.tests.harness.Messages.publish;
 import static dev.warren.tests.harness.Messages.send;
 import static dev.warren.tests.harness.Messages.text;
+import static dev.warren.tests.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -186,6 +187,19 @@ class EventExchangeTest {
     assertThat(line.getProperties().getContentType()).isEqualTo("application/json");
     assertThat(text(line.getBody()))
         .contains("\"level\":\"warning\"", "login refused for user 'nobody'");
+  }
+
+  @Test
+  void theAuditLogStaysOutOfTheLogExchange() throws Exception {
+    Subscriber log = new Subscriber(BROKER.connect("app", "/"), "amq.rabbitmq.log", "#");
+    api.put("/api/queues/%2F/audited", "{}").expect(201);
+    eventually(() -> assertThat(BROKER.warren().output()).containsPattern("Audit: .*audited"));
+    assertThatThrownBy(() -> BROKER.connect("last", "/")).hasMessageContaining("ACCESS_REFUSED");
+    String line = "";
+    while (!line.contains("user 'last'")) {
+      line = text(log.next().delivery().getBody());
+      assertThat(line).doesNotContain("Audit");
+    }
   }
 
   @Test
