@@ -4,6 +4,10 @@ import io.netty.buffer.ByteBuf;
 
 /** The methods that declare, delete and bind exchanges. */
 public sealed interface ExchangeMethod extends Method {
+  /** Whether the sender wants no answer. */
+  default boolean noWait() {
+    return false;
+  }
 
   record Declare(
       String exchange,

@@ -4,6 +4,10 @@ import io.netty.buffer.ByteBuf;
 
 /** The methods that declare, bind, purge and delete queues. */
 public sealed interface QueueMethod extends Method {
+  /** Whether the sender wants no answer. */
+  default boolean noWait() {
+    return false;
+  }
 
   record Declare(
       String queue,

@@ -2,7 +2,6 @@ package dev.warren.server;
 
 import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.Session;
-import dev.warren.broker.declaring.QueueCounts;
 import dev.warren.codec.AccessMethod;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicMethod;
@@ -16,7 +15,6 @@ import dev.warren.codec.ReplyCode;
 import dev.warren.codec.TxMethod;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a channel's methods into calls on the broker, and their results into replies. */
 final class ChannelMethods {
@@ -27,22 +25,22 @@ final class ChannelMethods {
   private final Session session;
   private final Channel channel;
 
-  /** The last queue declared on this channel, which an empty queue name refers to. */
-  private @Nullable String lastDeclared;
+  private final DeclarationMethods declarations;
 
   ChannelMethods(ServedChannel served, Session session, Channel channel) {
     this.served = served;
     this.session = session;
     this.channel = channel;
+    this.declarations = new DeclarationMethods(session);
   }
 
   void serve(Method method) {
     if (method instanceof BasicMethod basic) {
       serveBasic(basic);
     } else if (method instanceof QueueMethod queue) {
-      serveQueue(queue);
+      answer(queue, queue.noWait(), declarations.answer(queue), reply -> reply);
     } else if (method instanceof ExchangeMethod exchange) {
-      serveExchange(exchange);
+      answer(exchange, exchange.noWait(), declarations.answer(exchange), reply -> reply);
     } else if (method instanceof ChannelMethod.Close) {
       served.closeAsAsked();
     } else if (method instanceof ChannelMethod.Flow flow) {
@@ -84,12 +82,16 @@ final class ChannelMethods {
     } else if (method instanceof BasicMethod.Get get) {
       served.replyWhen(
           get,
-          channel.get(queue(get.queue()), get.noAck()),
+          channel.get(declarations.queue(get.queue()), get.noAck()),
           found -> found ? null : new BasicMethod.GetEmpty());
     } else if (method instanceof BasicMethod.Consume c) {
       CompletableFuture<String> tag =
           channel.consume(
-              queue(c.queue()), c.consumerTag(), c.noAck(), c.exclusive(), c.arguments());
+              declarations.queue(c.queue()),
+              c.consumerTag(),
+              c.noAck(),
+              c.exclusive(),
+              c.arguments());
       answer(c, c.noWait(), tag, BasicMethod.ConsumeOk::new);
     } else if (method instanceof BasicMethod.Cancel cancel) {
       String tag = cancel.consumerTag();
@@ -112,73 +114,6 @@ final class ChannelMethods {
     }
   }
 
-  private void serveQueue(QueueMethod method) {
-    if (method instanceof QueueMethod.Declare d) {
-      CompletableFuture<QueueCounts> counts =
-          d.passive()
-              ? session.queues().inspect(d.queue())
-              : session
-                  .queues()
-                  .declare(d.queue(), d.durable(), d.exclusive(), d.autoDelete(), d.arguments());
-      answer(d, d.noWait(), counts, this::declared);
-    } else if (method instanceof QueueMethod.Bind b) {
-      String key = key(b.queue(), b.routingKey());
-      var bound =
-          session.exchanges().bind(b.exchange(), queue(b.queue()), true, key, b.arguments());
-      answer(b, b.noWait(), bound, done -> new QueueMethod.BindOk());
-    } else if (method instanceof QueueMethod.Unbind u) {
-      String key = key(u.queue(), u.routingKey());
-      var gone =
-          session.exchanges().unbind(u.exchange(), queue(u.queue()), true, key, u.arguments());
-      answer(u, false, gone, done -> new QueueMethod.UnbindOk());
-    } else if (method instanceof QueueMethod.Purge p) {
-      var purged = session.queues().purge(queue(p.queue()));
-      answer(p, p.noWait(), purged, count -> new QueueMethod.PurgeOk(clamp(count)));
-    } else if (method instanceof QueueMethod.Delete d) {
-      var deleted = session.queues().delete(queue(d.queue()), d.ifUnused(), d.ifEmpty());
-      answer(d, d.noWait(), deleted, count -> new QueueMethod.DeleteOk(clamp(count)));
-    } else {
-      throw notForServers();
-    }
-  }
-
-  private Method declared(QueueCounts queue) {
-    lastDeclared = queue.name();
-    return new QueueMethod.DeclareOk(queue.name(), clamp(queue.messages()), queue.consumers());
-  }
-
-  private void serveExchange(ExchangeMethod method) {
-    var exchanges = session.exchanges();
-    if (method instanceof ExchangeMethod.Declare d) {
-      CompletableFuture<Void> declared = DONE;
-      if (d.passive()) {
-        exchanges.checkExists(d.exchange());
-      } else {
-        declared =
-            exchanges.declare(
-                d.exchange(),
-                d.exchangeType(),
-                d.durable(),
-                d.autoDelete(),
-                d.internal(),
-                d.arguments());
-      }
-      answer(d, d.noWait(), declared, done -> new ExchangeMethod.DeclareOk());
-    } else if (method instanceof ExchangeMethod.Delete d) {
-      var deleted = exchanges.delete(d.exchange(), d.ifUnused());
-      answer(d, d.noWait(), deleted, done -> new ExchangeMethod.DeleteOk());
-    } else if (method instanceof ExchangeMethod.Bind b) {
-      var bound = exchanges.bind(b.source(), b.destination(), false, b.routingKey(), b.arguments());
-      answer(b, b.noWait(), bound, done -> new ExchangeMethod.BindOk());
-    } else if (method instanceof ExchangeMethod.Unbind u) {
-      var gone =
-          exchanges.unbind(u.source(), u.destination(), false, u.routingKey(), u.arguments());
-      answer(u, u.noWait(), gone, done -> new ExchangeMethod.UnbindOk());
-    } else {
-      throw notForServers();
-    }
-  }
-
   private <T> void answer(
       Method request, boolean noWait, CompletableFuture<T> result, Function<T, Method> reply) {
     served.replyWhen(
@@ -188,23 +123,6 @@ final class ChannelMethods {
           Method method = reply.apply(value);
           return noWait ? null : method;
         });
-  }
-
-  private String queue(String name) {
-    if (!name.isEmpty()) {
-      return name;
-    } else if (lastDeclared == null) {
-      throw new AmqpException(ReplyCode.NOT_FOUND, "no previously declared queue");
-    }
-    return lastDeclared;
-  }
-
-  /**
-   * Returns the routing key. If both it and the queue name are empty, it is the last declared
-   * queue's name.
-   */
-  private String key(String queue, String key) {
-    return queue.isEmpty() && key.isEmpty() ? queue(queue) : key;
   }
 
   static long clamp(long count) {
@@ -221,7 +139,7 @@ final class ChannelMethods {
     return new AmqpException(ReplyCode.NOT_IMPLEMENTED, what);
   }
 
-  private static AmqpException notForServers() {
+  static AmqpException notForServers() {
     return new AmqpException(ReplyCode.COMMAND_INVALID, "unimplemented method");
   }
 }

@@ -10,6 +10,7 @@ import dev.warren.concurrent.Futures;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import dev.warren.queues.message.Message;
+import dev.warren.server.DeclarationMethods;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +22,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
 
   private final LocalEndpoint endpoint;
   private final Channel channel;
+  private final DeclarationMethods declarations;
   private final LastAddress addresses = new LastAddress();
   private final Content content = new Content();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
@@ -29,6 +31,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
 
   LocalChannel(LocalEndpoint endpoint, int number) {
     this.endpoint = endpoint;
+    this.declarations = new DeclarationMethods(endpoint.session);
     this.channel = endpoint.session.openChannel(number, this);
     if (endpoint.takesAnySize) {
       channel.liftSizeLimit();
@@ -45,7 +48,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
 
   @Override
   public CompletableFuture<Method> call(Method request) {
-    return inOrder(() -> LocalCalls.answer(endpoint.session, channel, request));
+    return inOrder(() -> LocalCalls.answer(declarations, channel, request));
   }
 
   @Override
