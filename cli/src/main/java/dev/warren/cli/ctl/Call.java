@@ -5,6 +5,8 @@ import dev.warren.cli.api.ApiOptions;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.command.PolicyScope;
 import dev.warren.cli.command.VhostMetadata;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +52,7 @@ final class Call {
   @Option(
       names = {"-n", "--node"},
       paramLabel = "NAME",
-      description = "For status, drain and revive.")
+      description = "The node for status, drain and revive. One of another cluster is refused.")
   @Nullable String node;
 
   @Option(names = "--online", description = "For list_queues: those that are not down.")
@@ -105,6 +107,23 @@ final class Call {
       cluster = new ClusterView(api(), node);
     }
     return cluster;
+  }
+
+  /** A command that {@code -n} sends to another cluster must not be carried out on this one. */
+  void refuseForeignNode() {
+    if (node != null && node.contains("@") && !isOnThisMachine(node)) {
+      cluster().requireWantedIsHere();
+    }
+  }
+
+  private static boolean isOnThisMachine(String node) {
+    String own;
+    try {
+      own = InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException notInDns) {
+      own = System.getenv().getOrDefault("HOSTNAME", "localhost");
+    }
+    return ClusterView.isSameHost(node, "localhost") || ClusterView.isSameHost(node, own);
   }
 
   Duration timeout(Duration usual) {

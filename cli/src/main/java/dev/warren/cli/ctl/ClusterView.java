@@ -7,6 +7,7 @@ import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +88,7 @@ final class ClusterView {
   }
 
   /** Finds a member by its name, or else by the host in a name like {@code rabbit@host}. */
-  String member(String name) {
+  private String member(String name) {
     if (names().contains(name)) {
       return name;
     }
@@ -96,20 +97,37 @@ final class ClusterView {
             .filter(
                 node ->
                     Stream.of(nameOf(node), node.path("address").asText())
-                        .anyMatch(known -> shortHost(known).equals(shortHost(name))))
+                        .anyMatch(known -> isSameHost(known, name)))
             .map(ClusterView::nameOf)
             .toList();
     if (onHost.size() != 1) {
-      throw new CtlFailure(
-          CtlFailure.UNAVAILABLE,
-          "There is no node " + name + ". The cluster has " + String.join(", ", names()));
+      throw noNode(name);
     }
     return onHost.get(0);
   }
 
-  private static String shortHost(String nameOrAddress) {
-    String host = nameOrAddress.replaceAll("^.*@|:[0-9]+$", "");
-    return host.matches("[0-9.]+") ? host : host.replaceFirst("\\..*", "");
+  CtlFailure noNode(String name) {
+    return new CtlFailure(
+        CtlFailure.UNAVAILABLE,
+        "There is no node " + name + ". The cluster has " + String.join(", ", names()));
+  }
+
+  /** Throws unless the wanted node is a member, or is on the API's host. */
+  void requireWantedIsHere() {
+    if (wanted != null && !isSameHost(wanted, api.host())) {
+      member(wanted);
+    }
+  }
+
+  /** Compares the hosts in two node names or addresses, of which one may lack the domain. */
+  static boolean isSameHost(String one, String other) {
+    String first = hostOf(one) + ".";
+    String second = hostOf(other) + ".";
+    return first.startsWith(second) || second.startsWith(first);
+  }
+
+  private static String hostOf(String nameOrAddress) {
+    return nameOrAddress.replaceAll("^.*@|:[0-9]+$", "").toLowerCase(Locale.ROOT);
   }
 
   /** Returns the target's figures, which only a running node has. */

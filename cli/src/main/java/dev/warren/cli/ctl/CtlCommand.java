@@ -61,6 +61,7 @@ public final class CtlCommand implements Callable<Integer> {
     if (!verb.takes(call.arguments.size())) {
       throw new CtlFailure(CtlFailure.USAGE, "Usage: warren ctl " + verb.usage());
     }
+    call.refuseForeignNode();
     verb.action().run(call);
     if (call.output.owesJson()) {
       call.output.value(Json.object().put("node", call.cluster().target()).put("result", "ok"));

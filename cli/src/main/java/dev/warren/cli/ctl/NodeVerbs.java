@@ -84,9 +84,14 @@ final class NodeVerbs {
     throw new CtlFailure(CtlFailure.TIMED_OUT, "Timed out: " + reason);
   }
 
+  /** Takes only an exact name. With a host, a second run could remove the node's neighbour. */
   private static void forget(Call call) {
-    call.output.inform("Removing node " + call.argument(0) + " from the cluster");
-    call.api().delete(ApiPath.of("nodes", call.cluster().member(call.argument(0))));
+    String node = call.argument(0);
+    call.output.inform("Removing node " + node + " from the cluster");
+    if (!call.cluster().names().contains(node)) {
+      throw call.cluster().noNode(node);
+    }
+    call.api().delete(ApiPath.of("nodes", node));
   }
 
   private static void setClusterName(Call call) {

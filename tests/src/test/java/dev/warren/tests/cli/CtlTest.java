@@ -31,7 +31,7 @@ class CtlTest extends BrokerTest {
   @Test
   void runsAProvisioningScript(Api api) throws Exception {
     String name = uniqueName();
-    assertThat(cli.ok("ctl", "-n", "rabbit@host", "await_startup")).isEmpty();
+    assertThat(cli.ok("ctl", "-n", "rabbit@localhost", "await_startup")).isEmpty();
     assertThat(cli.ok("ctl", "add_vhost", name)).isEqualTo("Adding vhost \"" + name + "\" ...\n");
     cli.piping("first\n").ok("ctl", "add_user", name);
     assertThat(cli.run("ctl", "add_user", name, "second").expect(70).err())
@@ -120,5 +120,13 @@ class CtlTest extends BrokerTest {
     assertThat(plugins.ok("ctl", "plugins", "list", "-E", "-m"))
         .isEqualTo(
             "Listing plugins with pattern \".*\" ...\nrabbitmq_management\nrabbitmq_shovel\n");
+  }
+
+  @Test
+  void aCommandForAnotherClustersNodeChangesNothing() throws Exception {
+    assertThat(
+            cli.run("ctl", "-n", "rabbit@staging.invalid", "add_vhost", "astray").expect(69).err())
+        .contains("There is no node rabbit@staging.invalid");
+    assertThat(cli.ok("ctl", "list_vhosts")).doesNotContain("astray");
   }
 }
