@@ -43,29 +43,39 @@ public final class SourceOptions {
       description = "The authorities to trust for its HTTPS, in PEM form.")
   private @Nullable Path caFile;
 
+  public boolean isGiven() {
+    return givenUrl().isPresent();
+  }
+
+  private Optional<String> givenUrl() {
+    return Optional.ofNullable(url).or(() -> ApiOptions.variable("WARREN_FROM"));
+  }
+
   public Source connect(Duration timeout) throws IOException {
     URI address =
         ApiOptions.parse(
-            Optional.ofNullable(url)
-                .or(() -> ApiOptions.variable("WARREN_FROM"))
+            givenUrl()
                 .orElseThrow(
                     () ->
                         new CommandFailure(
                             CommandFailure.Kind.USAGE,
                             "say where RabbitMQ is, such as --from http://admin@rabbit:15672")));
-    String[] login = Objects.requireNonNullElse(address.getUserInfo(), "guest:guest").split(":", 2);
-    if (url != null && address.getUserInfo() != null && login.length == 2) {
+    String[] login = Objects.requireNonNullElse(address.getUserInfo(), "guest").split(":", 2);
+    if (url != null && login.length == 2) {
       Terminal.note(
           "Warning: a password in --from shows in the process list. --from-password-file keeps it out");
     }
-    String password = passwordFile == null && login.length == 2 ? login[1] : password(login[0]);
+    String password =
+        passwordFile == null && login.length == 2
+            ? login[1]
+            : password(login[0], address.getUserInfo() == null);
     SSLContext tls = caFile == null ? null : TrustedCertificates.only(List.of(caFile));
     String base = ApiOptions.base(address);
     return new Source(
         new Api(new HttpCalls(tls, timeout), base, login[0], password), base, login[0], password);
   }
 
-  private String password(String user) throws IOException {
+  private String password(String user, boolean isDefault) throws IOException {
     if (passwordFile != null) {
       try (InputStream in = Files.newInputStream(passwordFile)) {
         return Prompts.passwordIn(in, passwordFile.toString());
@@ -74,6 +84,8 @@ public final class SourceOptions {
     Optional<String> set = ApiOptions.variable("WARREN_FROM_PASSWORD");
     if (set.isPresent()) {
       return set.get();
+    } else if (isDefault) {
+      return "guest";
     } else if (Prompts.isAtTerminal()) {
       return Prompts.password("Password for " + user + " at RabbitMQ");
     }

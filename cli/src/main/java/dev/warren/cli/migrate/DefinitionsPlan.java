@@ -145,6 +145,10 @@ final class DefinitionsPlan {
       report.differences.add(
           "User '%s' keeps the password and tags that it has here, since this command logs in with them"
               .formatted(own));
+    } else if (!own.isEmpty()) {
+      report.differences.add(
+          "User '%s' is an administrator here, and unknown to RabbitMQ. Delete it after the move unless you need it"
+              .formatted(own));
     }
   }
 

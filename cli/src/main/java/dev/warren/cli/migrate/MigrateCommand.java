@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,9 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
       description = "Move the rest, take over shovels and federation, compare counts and clean up.")
   private boolean finish;
 
-  @Option(names = "--cancel", description = "Move no more. What has moved stays here.")
+  @Option(
+      names = "--cancel",
+      description = "Move no more. What has moved stays here. Works without --from.")
   private boolean cancel;
 
   @Option(
@@ -82,7 +85,12 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
           CommandFailure.Kind.USAGE,
           "--watch and --cancel go with neither each other, --finish nor --dry-run");
     }
-    OldBroker old = new OldBroker(from.connect(api().timeout()), amqp, vhosts);
+    if (cancel && !from.isGiven()) {
+      reportCancelled(
+          removeLinks(link -> vhosts.isEmpty() || vhosts.contains(Name.of(link).vhost())));
+      return 0;
+    }
+    OldBroker old = readOldBroker();
     List<JsonNode> earlier = Watch.links(api(), old);
     if (old.isSameAs(api().get(ApiPath.of("overview")))) {
       throw new CommandFailure(
@@ -90,11 +98,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
           "--from leads to the broker to move to. --url chooses that one");
     }
     if (cancel) {
-      cleanUp(old);
-      done(
-          "Stopped carrying "
-              + Name.count(earlier.size(), "queue")
-              + ". What has moved stays here.");
+      reportCancelled(cleanUp(old));
       return 0;
     }
     try {
@@ -105,6 +109,21 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
       }
     }
     return 0;
+  }
+
+  private OldBroker readOldBroker() throws IOException {
+    try {
+      return new OldBroker(from.connect(api().timeout()), amqp, vhosts);
+    } catch (CommandFailure e) {
+      throw cancel
+          ? new CommandFailure(
+              e.kind(), e.getMessage() + ". Without --from, --cancel needs no RabbitMQ")
+          : e;
+    }
+  }
+
+  private void reportCancelled(int links) {
+    done("Stopped carrying " + Name.count(links, "queue") + ". What has moved stays here.");
   }
 
   private void migrate(OldBroker old, List<JsonNode> earlier) throws InterruptedException {
@@ -123,6 +142,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     Review review = new Review(old, api(), queues, report);
     review.ofQueues(finish);
     review.ofBroker(clients);
+    review.ofSockets(earlier.size());
     review.ofAmqp(earlier);
     review.ofLinks(definitions.links);
     if (finish) {
@@ -144,7 +164,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     definitions.apply();
     queues.toGrant.forEach(old::grant);
     setLinks(
-        old,
+        old.vhosts,
         queues.carried.stream()
             .map(
                 queue ->
@@ -232,14 +252,30 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     }
   }
 
-  private void cleanUp(OldBroker old) {
-    setLinks(old, List.of());
+  /**
+   * Also removes the links of vhosts that the old broker has lost, and returns how many it had in
+   * all.
+   */
+  private int cleanUp(OldBroker old) {
+    int removed =
+        removeLinks(
+            link ->
+                old.vhosts.contains(Name.of(link).vhost())
+                    || (vhosts.isEmpty() && old.isSourceOf(link)));
     old.revokeGrants();
+    return removed;
   }
 
-  private void setLinks(OldBroker old, List<MigrationSpec> specs) {
+  private int removeLinks(Predicate<JsonNode> which) {
+    List<String> theirVhosts =
+        Watch.links(api()).filter(which).map(link -> Name.of(link).vhost()).toList();
+    setLinks(theirVhosts.stream().distinct().toList(), List.of());
+    return theirVhosts.size();
+  }
+
+  private void setLinks(List<String> inVhosts, List<MigrationSpec> specs) {
     ObjectNode body = Json.object();
-    old.vhosts.forEach(body.putArray("vhosts")::add);
+    inVhosts.forEach(body.putArray("vhosts")::add);
     body.putArray("queues").addAll(specs.stream().map(MigrationSpec::toJson).toList());
     api().put(ApiPath.of("migration"), body);
   }

@@ -106,15 +106,26 @@ final class OldBroker {
   }
 
   /**
-   * Whether an overview is of this broker. Warren may have taken only the name from its settings.
+   * Whether an overview is of this broker. Warren may have taken RabbitMQ's names from its
+   * settings.
    */
   boolean isSameAs(JsonNode other) {
     String node = other.path("node").asText();
-    return other.path("cluster_name").asText().equals(clusterName())
+    return other.path("product_name").equals(overview.path("product_name"))
+        && other.path("cluster_name").asText().equals(clusterName())
         && overview
             .path("listeners")
             .valueStream()
             .anyMatch(listener -> listener.path("node").asText().equals(node));
+  }
+
+  /** Whether a migration's link reads from this broker's AMQP address. */
+  boolean isSourceOf(JsonNode link) {
+    return link.at("/source/uri").asText().equals(amqp.inVhost(Name.of(link).vhost()).shown());
+  }
+
+  Stream<JsonNode> nodes() {
+    return optional("nodes");
   }
 
   String clusterName() {

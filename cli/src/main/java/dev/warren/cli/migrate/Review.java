@@ -9,6 +9,7 @@ import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.Upstream;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Looks for what will behave differently after a migration, and for what would make it fail. */
 final class Review {
@@ -116,6 +117,24 @@ final class Review {
     }
   }
 
+  /** All links may go to one node there, and run on one node here. */
+  void ofSockets(int linked) {
+    int needed = queues.carried.size() - linked;
+    report.obstruct(
+        "The move opens %d more connections, and these nodes would have few file descriptors left. Raise their limit, or move fewer queues at a time with --vhost or --exclude"
+            .formatted(needed),
+        Stream.concat(old.nodes(), warren.get(ApiPath.of("nodes")).valueStream())
+            .filter(node -> lacks(node, "fd", needed) || lacks(node, "sockets", needed))
+            .map(node -> node.path("name").asText())
+            .toList());
+  }
+
+  /** Leaves half of what is free to the clients. A total of zero means that it is not known. */
+  private static boolean lacks(JsonNode node, String resource, int needed) {
+    long total = node.path(resource + "_total").asLong();
+    return total > 0 && needed > 0 && needed > (total - node.path(resource + "_used").asLong()) / 2;
+  }
+
   private void checkLimit(String holder, long max, long needed) {
     if (max >= 0 && needed > max) {
       report.obstacles.add(
@@ -154,14 +173,7 @@ final class Review {
   void ofAmqp(List<JsonNode> earlierLinks) {
     report.obstruct(
         "These queues are being carried from another address. End that with --finish or --cancel",
-        earlierLinks.stream()
-            .filter(
-                link ->
-                    !link.at("/source/uri")
-                        .asText()
-                        .equals(old.amqp.inVhost(Name.of(link).vhost()).shown()))
-            .map(Name::of)
-            .toList());
+        earlierLinks.stream().filter(link -> !old.isSourceOf(link)).map(Name::of).toList());
     Optional<String> open =
         queues.carried.stream()
             .map(queue -> queue.name().vhost())

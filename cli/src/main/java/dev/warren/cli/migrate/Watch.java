@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Follows the links at work, and prints their progress and who is still at the old broker. */
 final class Watch {
@@ -65,14 +66,11 @@ final class Watch {
         () -> true);
   }
 
-  /**
-   * Waits until the old broker has no clients and nothing is on its way, however long that takes.
-   */
+  /** Waits until the old broker has no clients, however long that takes, and nothing moves. */
   void awaitLastClient() throws InterruptedException {
-    while (!await(move -> move.isWaiting() || isEmpty(move), () -> clients.isEmpty()).isEmpty()
-        || !clients.isEmpty()) {
-      Thread.sleep(POLL.toMillis());
-    }
+    do {
+      await(move -> move.isWaiting() || isEmpty(move), () -> clients.isEmpty());
+    } while (!clients.isEmpty());
   }
 
   /** Waits until each queue is empty at the old broker, or is exempt. */
@@ -161,6 +159,10 @@ final class Watch {
 
   /** Returns the migration's links in the chosen vhosts. */
   static List<JsonNode> links(Api warren, OldBroker old) {
+    return links(warren).filter(link -> old.vhosts.contains(Name.of(link).vhost())).toList();
+  }
+
+  static Stream<JsonNode> links(Api warren) {
     return warren
         .find(ApiPath.of("migration"))
         .orElseThrow(
@@ -168,9 +170,7 @@ final class Watch {
                 new CommandFailure(
                     CommandFailure.Kind.REFUSED,
                     "the broker to move to is no Warren of this version. --url chooses it"))
-        .valueStream()
-        .filter(link -> old.vhosts.contains(Name.of(link).vhost()))
-        .toList();
+        .valueStream();
   }
 
   private void printProgress() {

@@ -36,6 +36,10 @@ final class RemoteChannel implements LinkChannel {
   private final ByteBufAllocator allocator;
   private final Deque<Call> calls = new ArrayDeque<>();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+  /** How many of the calls, from the first on, have been sent. */
+  private int sentCalls;
+
   private boolean closing;
 
   // The last basic.publish frame, cached because the next is mostly the same.
@@ -67,12 +71,28 @@ final class RemoteChannel implements LinkChannel {
     if (closing) {
       return CompletableFuture.failedFuture(new IOException("the channel is closed"));
     }
-    if (calls.isEmpty()) {
-      send(request);
-    }
     Call call = new Call(request, new CompletableFuture<>());
     calls.add(call);
+    sendCalls();
     return call.answer;
+  }
+
+  /**
+   * Sends one call at a time, but gets that follow each other together: answers keep their order.
+   */
+  private void sendCalls() {
+    int position = 0;
+    for (Call call : calls) {
+      boolean isGet = call.request instanceof BasicMethod.Get;
+      if (position == sentCalls && (position == 0 || isGet)) {
+        send(call.request);
+        sentCalls++;
+      }
+      if (!isGet) {
+        return;
+      }
+      position++;
+    }
   }
 
   private void send(Method method) {
@@ -240,9 +260,9 @@ final class RemoteChannel implements LinkChannel {
     Call call = calls.poll();
     if (call == null) {
       throw new IOException("the broker sent " + method.type() + " unasked");
-    } else if (!calls.isEmpty()) {
-      send(calls.getFirst().request);
     }
+    sentCalls--;
+    sendCalls();
     call.answer.complete(method);
   }
 }

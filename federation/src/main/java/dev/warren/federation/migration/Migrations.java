@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +32,16 @@ public final class Migrations {
   }
 
   public static List<MigrationSpec> all(Topology topology) {
+    return stored(topology).map(each -> MigrationSpec.read(each.fields())).toList();
+  }
+
+  static int count(Topology topology) {
+    return (int) stored(topology).count();
+  }
+
+  private static Stream<Parameter> stored(Topology topology) {
     return topology.parameters().stream()
-        .filter(each -> each.component().equals(MigrationSpec.KIND))
-        .map(each -> MigrationSpec.read(each.fields()))
-        .toList();
+        .filter(each -> each.component().equals(MigrationSpec.KIND));
   }
 
   /** Returns the changes that make these the only queues that are carried in the chosen vhosts. */

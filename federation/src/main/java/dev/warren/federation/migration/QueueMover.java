@@ -42,6 +42,12 @@ final class QueueMover {
   /** Also bounds the repeats after a crash of this node. */
   private static final int WINDOW = 1_000;
 
+  /** Many links share this many messages, since all of them begin with a full window. */
+  private static final int ALL_WINDOWS = 50_000;
+
+  private static final int MIN_WINDOW = 10;
+  private static final int GETS_AT_ONCE = 64;
+
   /** Below this, a lost connection or two would use up the deliveries of a whole window. */
   private static final int SAFE_DELIVERY_LIMIT = 3;
 
@@ -99,7 +105,7 @@ final class QueueMover {
   }
 
   /**
-   * Whether it fetches one message at a time. An auto-delete queue would go with its consumer, and
+   * Whether it fetches with {@code basic.get}. An auto-delete queue would go with its consumer, and
    * RabbitMQ refuses a get where there is a single active consumer.
    */
   boolean polls() {
@@ -195,10 +201,11 @@ final class QueueMover {
   }
 
   private PumpPlan plan() {
+    int share = ALL_WINDOWS / Math.max(1, Migrations.count(attempt.broker().topology()));
     PumpPlan plan =
         new PumpPlan(attempt.identity(), spec.queue())
             .consumerTag(MigrationSpec.KIND)
-            .window(WINDOW)
+            .window(Math.max(MIN_WINDOW, Math.min(WINDOW, share)))
             .onlyQueue(spec.queue())
             .numberItself(streamSender);
     if (type == QueueType.STREAM) {
@@ -207,8 +214,9 @@ final class QueueMover {
     } else if (type == QueueType.QUORUM) {
       plan.transform(QueueMover::dropDeliveryCounts);
     }
-    plan.skipRepeats(queue.settings().maxPriority() > 0, unsettled);
-    return polls() ? plan.poll() : plan;
+    plan.skipRepeats(queue.settings().maxPriority() > 0, unsettled, WINDOW);
+    // A cut counts against each message on the wire, which a quorum queue may then drop.
+    return polls() ? plan.poll(type == QueueType.QUORUM ? 1 : GETS_AT_ONCE) : plan;
   }
 
   /** The source has added these headers for this delivery. They are no part of the message. */

@@ -68,7 +68,7 @@ public final class Progress {
   /** Returns the link's record of what it has passed on, which its first pump begins. */
   Repeats repeats(PumpPlan plan) {
     if (repeats == null) {
-      repeats = new Repeats(plan.window, plan.byPriority);
+      repeats = new Repeats(plan.largestWindow, plan.byPriority);
       if (plan.followsInterruption) {
         repeats.lostTrack();
       }

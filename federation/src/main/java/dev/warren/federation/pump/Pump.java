@@ -111,7 +111,7 @@ public final class Pump {
 
   private SourceQueue plainQueue(@Nullable Spool queueSpool) {
     FieldTable arguments =
-        source.numbersLinks() && !plan.polls
+        source.numbersLinks() && !plan.polls()
             ? plan.consumerArguments.with(LinkMethod.CONSUMER_ARGUMENT, FieldValue.of(plan.name))
             : plan.consumerArguments.without(LinkMethod.CONSUMER_ARGUMENT);
     return new SourceQueue(source, plan.queue, arguments, queueSpool);

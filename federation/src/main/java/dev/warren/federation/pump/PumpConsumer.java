@@ -132,8 +132,8 @@ final class PumpConsumer implements LinkChannel.Listener {
     if (plan.skipsRepeats && !numbered && !readsSpool) {
       trackedAcks = new TrackedAcks(progress.repeats(plan), progress, opened, sourceQueue.queue);
     }
-    if (plan.polls && !readsSpool) {
-      poller = new Poller(opened, sourceQueue.queue);
+    if (plan.polls() && !readsSpool) {
+      poller = new Poller(opened, sourceQueue.queue, plan.getsAtOnce);
       return completedFuture(null);
     }
     int prefetch =
@@ -342,11 +342,11 @@ final class PumpConsumer implements LinkChannel.Listener {
   }
 
   private void poll() {
-    if (poller != null
-        && poller.isReady()
+    while (poller != null
+        && poller.isReady(window - heldMessages.size())
         && taking
         && sending
-        && heldMessages.size() < window
+        && sourceFailure == null
         && hasRoom()) {
       failWith(poller.fetch().thenRun(wakeup));
     }

@@ -30,10 +30,11 @@ public final class PumpPlan {
   long limit = Long.MAX_VALUE;
   boolean dropsUnroutable;
   boolean mayBeStream;
-  boolean polls;
+  int getsAtOnce;
   boolean numbersItself;
   long streamSender;
   boolean skipsRepeats;
+  int largestWindow;
   boolean byPriority;
   boolean followsInterruption;
   @Nullable Parking parking;
@@ -118,8 +119,10 @@ public final class PumpPlan {
    *
    * @param hasPriorities whether the queue has
    * @param interrupted whether the link's last pump, perhaps on another node, did not end in order
+   * @param anyWindow the largest window that a pump of the link may have
    */
-  public PumpPlan skipRepeats(boolean hasPriorities, boolean interrupted) {
+  public PumpPlan skipRepeats(boolean hasPriorities, boolean interrupted, int anyWindow) {
+    largestWindow = anyWindow;
     skipsRepeats = true;
     byPriority = hasPriorities;
     followsInterruption = interrupted;
@@ -127,9 +130,13 @@ public final class PumpPlan {
   }
 
   /** Fetches from another broker with {@code basic.get}, and not as a consumer. */
-  public PumpPlan poll() {
-    polls = true;
+  public PumpPlan poll(int atOnce) {
+    getsAtOnce = atOnce;
     return this;
+  }
+
+  boolean polls() {
+    return getsAtOnce > 0;
   }
 
   /** Holds a message for as long as this function gives a reason not to send it. */

@@ -282,11 +282,11 @@ class MigrateTest {
       Channel here = link(connection, true, Map.of(), network.port());
       network.reject(true);
       await("state", "retrying");
-      fill("q", 0, 20);
+      fill("q", 0, 300);
       network.reject(false);
 
-      await("forwarded", 20);
-      assertThat(Messages.drain(here, "q")).isEqualTo(numbers(0, 20));
+      await("forwarded", 300);
+      assertThat(Messages.drain(here, "q")).isEqualTo(numbers(0, 300));
     }
   }
 
@@ -318,6 +318,22 @@ class MigrateTest {
       there.basicCancel(returned.tag());
       fill("q", 10, 20);
       assertThat(Inbox.autoAck(here, "q").nextBodies(10)).isEqualTo(numbers(10, 20));
+    }
+  }
+
+  @Test
+  void aMoveIsCancelledWithoutTheOldBroker() throws Exception {
+    try (Connection connection = connect(warren)) {
+      Channel here = link(connection, false, Map.of(), network.port());
+      fill("q", 0, 3);
+      await("forwarded", 3);
+      network.reject(true);
+
+      assertThat(Cli.of(warren.api()).ok("migrate", "--cancel", "-p", vhost))
+          .contains("Stopped carrying 1 queue.");
+      assertThat(warren.api().read("/api/migration").findValuesAsText("vhost"))
+          .doesNotContain(vhost);
+      assertThat(Messages.drain(here, "q")).isEqualTo(numbers(0, 3));
     }
   }
 
