@@ -13,9 +13,9 @@ final class ConnectionDescriber {
     return new ConnectionInfo(
         socket.toString(),
         "AMQP 0-9-1",
-        socket.localAddress.hostAddress(),
+        handshake.host,
         socket.localAddress.port(),
-        socket.peerAddress.hostAddress(),
+        handshake.peerHost,
         socket.peerAddress.port(),
         encryption(socket),
         handshake.mechanism,

@@ -59,10 +59,16 @@ final class Handshake {
   String mechanism = "";
   FieldTable clientProperties = FieldTable.EMPTY;
 
+  // The two ends as operators see them: addresses, or names once those have been looked up.
+  volatile String host;
+  volatile String peerHost;
+
   Handshake(Connection connection, Broker broker, ServerOptions options) {
     this.connection = connection;
     this.login = new Login(connection.socket, broker, options);
     this.options = options;
+    this.host = connection.socket.localAddress.hostAddress();
+    this.peerHost = connection.socket.peerAddress.hostAddress();
     this.topology = broker.topology();
     this.counters = broker.services().counters();
     this.events = broker.services().events();
@@ -122,6 +128,7 @@ final class Handshake {
     CompletableFuture<Login.Result> result =
         login
             .check(mechanism, startOk.response())
+            .thenCompose(this::withHostNames)
             .whenCompleteAsync((value, failure) -> {}, connection::runOnLoop);
     // Suspend the handshake timeout: the password check may queue behind many others after a
     // restart.
@@ -130,8 +137,27 @@ final class Handshake {
         result, this::finishLogin, failure -> connection.close(failure, null));
   }
 
+  /** Only a client that has logged in can make this node ask DNS. */
+  private CompletableFuture<Login.Result> withHostNames(Login.Result result) {
+    if (!options.reverseDnsLookups() || result.fault() != null) {
+      return CompletableFuture.completedFuture(result);
+    }
+    return HostNames.of(host)
+        .thenCombine(
+            HostNames.of(peerHost),
+            (own, peer) -> {
+              host = own;
+              peerHost = peer;
+              return result;
+            });
+  }
+
   private void finishLogin(Login.Result result) {
-    counters.logins(result.fault() == null).increment();
+    // An unknown name may be a password in the wrong field.
+    String known = topology.user(result.user()) == null ? "" : result.user();
+    counters
+        .logins()
+        .add(connection.socket.peerAddress.hostAddress(), known, result.fault() == null);
     ClientEvents.login(
         events,
         () -> ConnectionDescriber.of(connection.socket, this, "starting"),

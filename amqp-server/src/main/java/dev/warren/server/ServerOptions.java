@@ -23,6 +23,7 @@ public record ServerOptions(
     int channelMax,
     int connectionMax,
     Duration handshakeTimeout,
+    boolean reverseDnsLookups,
     List<String> mechanisms,
     @Nullable Credentials anonymous,
     Set<String> loopbackUsers,

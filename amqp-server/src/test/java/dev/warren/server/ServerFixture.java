@@ -41,6 +41,7 @@ abstract class ServerFixture extends LiveBroker {
                 10,
                 MAX_CONNECTIONS,
                 HANDSHAKE_TIMEOUT,
+                false,
                 List.of("PLAIN", "AMQPLAIN", "EXTERNAL"),
                 null,
                 Set.of("local"),

@@ -12,7 +12,6 @@ import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.definition.QueueDefinition;
-import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.journal.ScrubProgress;
 import dev.warren.queues.request.ShardDirectory;
 import dev.warren.queues.request.ShardPort;
@@ -120,9 +119,7 @@ final class ClusterShards implements ShardDirectory, TopologyListener {
         vhost == null
             ? FieldTable.EMPTY
             : vhost.policies().over(queue.arguments()).forQueue(queue.name(), queue.type());
-    return queue.on(
-        placement.next(
-            queue.vhost(), QueueSettings.of(queue.type(), queue.arguments(), policy).copies()));
+    return queue.on(placement.next(queue.vhost(), queue.settingsUnder(policy).copies()));
   }
 
   @Override

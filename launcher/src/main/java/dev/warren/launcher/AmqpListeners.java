@@ -73,6 +73,7 @@ final class AmqpListeners {
         settings.protocol().channelMax(),
         settings.protocol().connectionMax(),
         settings.protocol().handshakeTimeout(),
+        settings.protocol().reverseDnsLookups(),
         settings.access().mechanisms(),
         settings.access().anonymous().orElse(null),
         settings.access().loopbackUsers(),

@@ -41,13 +41,10 @@ final class CheckConfigCommand implements Callable<Integer> {
       Terminal.say("The certificate in " + tls.certFile() + " can be served.");
     }
     settings.linkDefaults().tls().check();
-    List<Path> definitions = settings.bootImport().paths();
-    if (!definitions.isEmpty()) {
-      new DefinitionFiles(definitions)
-          .checkForNewNode(settings, null)
-          .warnings()
-          .forEach(Terminal::say);
-      Terminal.say("The definitions in " + definitions + " can be imported.");
+    if (settings.bootImport().isWanted()) {
+      DefinitionFiles definitions = DefinitionFiles.of(settings.bootImport());
+      definitions.checkForNewNode(settings, null).warnings().forEach(Terminal::say);
+      Terminal.say("The definitions in " + definitions.origins() + " can be imported.");
     }
     settings
         .shovels()

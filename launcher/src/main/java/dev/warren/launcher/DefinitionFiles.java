@@ -11,6 +11,7 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.NodeRules;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cli.terminal.Terminal;
+import dev.warren.launcher.settings.BootImport;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.management.definitions.Import;
 import dev.warren.management.definitions.ImportPlan;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,24 +35,41 @@ import org.slf4j.LoggerFactory;
 final class DefinitionFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DefinitionFiles.class);
 
-  private final Map<Path, byte[]> contents = new LinkedHashMap<>();
+  private final Map<String, byte[]> contents = new LinkedHashMap<>();
+  private int room = Document.MAX_BYTES;
 
   /** A directory stands for its {@code .json} files, in name order. */
   DefinitionFiles(List<Path> paths) throws IOException {
-    int room = Document.MAX_BYTES;
     for (Path path : paths) {
       for (Path file : filesAt(path)) {
         try (InputStream in = Files.newInputStream(file)) {
-          byte[] bytes = in.readNBytes(room + 1);
-          room -= bytes.length;
-          contents.put(file, bytes);
-        }
-        if (room < 0) {
-          throw new IOException(
-              file + ": definitions may take " + (Document.MAX_BYTES >> 20) + " MiB in all");
+          add(file.toString(), in.readNBytes(room + 1));
         }
       }
     }
+  }
+
+  /** Reads all that the settings name. */
+  static DefinitionFiles of(BootImport settings) throws IOException {
+    DefinitionFiles files = new DefinitionFiles(settings.paths());
+    BootImport.Download download = settings.download().orElse(null);
+    if (download != null) {
+      files.add(download.toString(), DefinitionsDownload.read(download, files.room + 1));
+    }
+    return files;
+  }
+
+  private void add(String origin, byte[] bytes) throws IOException {
+    room -= bytes.length;
+    contents.put(origin, bytes);
+    if (room < 0) {
+      throw new IOException(
+          origin + ": definitions may take " + (Document.MAX_BYTES >> 20) + " MiB in all");
+    }
+  }
+
+  Set<String> origins() {
+    return contents.keySet();
   }
 
   private static List<Path> filesAt(Path path) throws IOException {
@@ -122,7 +141,7 @@ final class DefinitionFiles {
   private List<Document> documents() throws IOException {
     try {
       List<Document> documents = new ArrayList<>();
-      contents.forEach((file, bytes) -> documents.add(Document.parse(file.toString(), bytes)));
+      contents.forEach((file, bytes) -> documents.add(Document.parse(file, bytes)));
       return documents;
     } catch (DefinitionException e) {
       throw new IOException(e.getMessage(), e);

@@ -49,7 +49,9 @@ final class HttpListeners {
                 management.pathPrefix(),
                 management.maxConnections(),
                 management.headers(),
-                management.restrictions()));
+                management.restrictions(),
+                management.stats(),
+                settings.keysInForce()));
   }
 
   void open() throws IOException {

@@ -16,6 +16,8 @@ import dev.warren.launcher.settings.FirstStart;
 import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,22 +28,35 @@ import org.slf4j.LoggerFactory;
 final class InitialDefinitions {
   private static final Logger LOG = LoggerFactory.getLogger(InitialDefinitions.class);
 
+  private static final String MARKER = "node_initialized.marker";
+
   private InitialDefinitions() {}
 
-  static void apply(Broker broker, Settings settings) throws IOException {
+  static void apply(Broker broker, Settings settings, Path dataDir) throws IOException {
     BootImport definitions = settings.bootImport();
-    if (!definitions.paths().isEmpty()) {
+    Path marker = dataDir.resolve(MARKER);
+    if (definitions.refusesReset() && Files.exists(marker) && !broker.topology().isSeeded()) {
+      throw new IOException(
+          "this node has run before and now has no definitions, and prevent_startup_if_node_was_reset is true. Restore its data, or delete "
+              + marker
+              + " to start empty");
+    }
+    if (definitions.isWanted()) {
       importFiles(broker, definitions);
     } else if (!broker.topology().isSeeded()) {
       createDefaults(broker, settings.firstStart());
     }
     setClusterTags(broker, settings.labels().clusterTags());
+    // It comes last, so that a first start which fails does not count as one.
+    if (definitions.refusesReset() && !Files.exists(marker)) {
+      Files.createFile(marker);
+    }
   }
 
   /** Imports the files. An error stops only a new node, since any other may hold messages. */
   private static void importFiles(Broker broker, BootImport definitions) throws IOException {
     try {
-      new DefinitionFiles(definitions.paths()).importAtStart(broker);
+      DefinitionFiles.of(definitions).importAtStart(broker);
     } catch (IOException e) {
       if (!broker.topology().isSeeded()) {
         throw e;

@@ -105,7 +105,7 @@ final class Node implements AutoCloseable {
                           new ProcessReport.Listener(
                               "clustering", own.getHostString(), own.getPort(), true)));
       DefaultSiteName.ensure(broker, settings.identity().firstNodeName()).join();
-      InitialDefinitions.apply(broker, settings);
+      InitialDefinitions.apply(broker, settings, dataDir);
       startEvents(broker, settings.events());
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());

@@ -12,6 +12,7 @@ import dev.warren.management.http.Response;
 import dev.warren.management.http.Route;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
 
@@ -66,11 +67,22 @@ final class AboutRoutes {
     routes
         .put("/api/feature-flags/:name/enable", Rule.ADMINISTRATOR, "feature_flag.enable")
         .blocking(AboutRoutes::enable);
+    routes.get("/api/config/effective", Rule.ADMINISTRATOR).blocking(AboutRoutes::settings);
     for (String none : EMPTY_LISTS) {
       routes
           .get("/api/" + none, Rule.MANAGEMENT.seeingVhost())
           .blocking(request -> Listing.of(request, List.of()));
     }
+  }
+
+  private static Response settings(Request request) {
+    StringBuilder lines = new StringBuilder();
+    request
+        .options()
+        .keysInForce()
+        .forEach((key, value) -> lines.append(key).append(" = ").append(value).append('\n'));
+    return Response.bytes(
+        200, "text/plain; charset=utf-8", lines.toString().getBytes(StandardCharsets.UTF_8));
   }
 
   private static JsonNode flag(String name) {

@@ -1,6 +1,7 @@
 package dev.warren.server.tls;
 
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
@@ -8,6 +9,7 @@ import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.HashMap;
@@ -19,17 +21,18 @@ import javax.net.ssl.SSLParameters;
 /**
  * Sets up TLS for the connections that this node opens. It reads the PEM files anew each time.
  *
+ * @param settings the prefix of the keys that these come from
  * @param defaults the options of a URI that does not give them
  * @param protocols by their JDK names
  * @param ciphers as in {@link TlsOptions}, but none means the JDK's
  */
 public record DiallingTls(
-    Map<String, String> defaults, List<String> protocols, List<String> ciphers) {
-  /** The prefix of the settings that these come from. */
-  public static final String SETTINGS = "amqp_client.ssl_options";
+    String settings, Map<String, String> defaults, List<String> protocols, List<String> ciphers) {
+  /** The prefix of the settings for links. */
+  public static final String FOR_LINKS = "amqp_client.ssl_options";
 
   public static final DiallingTls DEFAULT =
-      new DiallingTls(Map.of(), List.of("TLSv1.3", "TLSv1.2"), List.of());
+      new DiallingTls(FOR_LINKS, Map.of(), List.of("TLSv1.3", "TLSv1.2"), List.of());
 
   /** Reads the default files, and throws if one cannot be used. */
   public void check() throws IOException {
@@ -57,12 +60,22 @@ public record DiallingTls(
     return handler;
   }
 
+  /** Returns a builder of HTTP clients that use the default files. */
+  public HttpClient.Builder httpClient() throws IOException {
+    JdkSslContext context = (JdkSslContext) context(defaults);
+    return HttpClient.newBuilder()
+        .sslContext(context.context())
+        .sslParameters(
+            new SSLParameters(
+                context.cipherSuites().toArray(String[]::new), protocols.toArray(String[]::new)));
+  }
+
   private SslContext context(Map<String, String> options) throws IOException {
     SslContextBuilder builder =
         SslContextBuilder.forClient().sslProvider(SslProvider.JDK).protocols(protocols);
     if (!ciphers.isEmpty()) {
       try {
-        builder.ciphers(Ciphers.choose(SETTINGS, ciphers));
+        builder.ciphers(Ciphers.choose(settings, ciphers));
       } catch (GeneralSecurityException e) {
         throw new IOException("this JDK offers no TLS", e);
       }
@@ -79,7 +92,7 @@ public record DiallingTls(
       builder.keyManager(
           key.key(
               options.getOrDefault("password", ""),
-              "the URI's password parameter or " + SETTINGS + ".password"),
+              "the URI's password parameter or " + settings + ".password"),
           read("certfile", certificate).certificates());
     }
     return builder.build();
@@ -87,7 +100,7 @@ public record DiallingTls(
 
   private PemFile read(String option, String file) throws IOException {
     return PemFile.read(
-        file.equals(defaults.get(option)) ? SETTINGS + "." + option : option, Path.of(file));
+        file.equals(defaults.get(option)) ? settings + "." + option : option, Path.of(file));
   }
 
   private static boolean verifies(Map<String, String> options) {

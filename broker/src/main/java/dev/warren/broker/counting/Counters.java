@@ -6,7 +6,6 @@ import dev.warren.queues.message.DropCounts;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.concurrent.atomic.LongAdder;
 
 /** All that a node has counted since it started. Any thread may use it. */
 public final class Counters {
@@ -15,8 +14,7 @@ public final class Counters {
   private final Latency syncs = new Latency();
   private final Latency commits = new Latency();
   private final MessageSizes sizes = new MessageSizes();
-  private final LongAdder logins = new LongAdder();
-  private final LongAdder refusedLogins = new LongAdder();
+  private final LoginCounts logins = new LoginCounts();
 
   // The keys are weak, so counts go with what they describe, and a new one of the same name starts
   // at zero.
@@ -62,7 +60,7 @@ public final class Counters {
     return sizes;
   }
 
-  public LongAdder logins(boolean accepted) {
-    return accepted ? logins : refusedLogins;
+  public LoginCounts logins() {
+    return logins;
   }
 }

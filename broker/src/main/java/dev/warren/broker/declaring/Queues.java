@@ -118,7 +118,8 @@ public final class Queues {
       }
       session.own(queue.id());
     }
-    return session.commit(List.of(new Change.AddQueue(session.services.shards().place(queue))));
+    QueueDefinition declared = session.services.rules().asDeclared(queue, session.user());
+    return session.commit(List.of(new Change.AddQueue(session.services.shards().place(declared))));
   }
 
   private void checkDeadLetterAccess(QueueDefinition queue) {

@@ -3,6 +3,7 @@ package dev.warren.broker.monitoring;
 import dev.warren.broker.client.Sessions;
 import dev.warren.broker.contract.ContractCounts;
 import dev.warren.broker.counting.ConsumerTimeout;
+import dev.warren.broker.counting.LoginCounts;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.ClusterCalls;
 import dev.warren.broker.node.Nodes;
@@ -64,6 +65,7 @@ public final class Monitoring implements Closeable {
   private static final String REPORT = "monitoring.report";
   private static final String SCRUBBING = "monitoring.scrubbing";
   private static final String TIMEOUTS = "monitoring.timeouts";
+  private static final String LOGINS = "monitoring.logins";
   private static final String CLOSE = "monitoring.close";
 
   private static final String CONTRACTS = "monitoring.contracts";
@@ -73,6 +75,9 @@ public final class Monitoring implements Closeable {
 
   /** Names the connections to close: one, or all of a user's. */
   record CloseRequest(@Nullable String name, @Nullable String user, String reason) {}
+
+  /** Names the one node that answers, and says whether it then counts from zero. */
+  record LoginsRequest(String node, boolean reset) {}
 
   private final Services services;
   private final Sessions sessions;
@@ -102,6 +107,7 @@ public final class Monitoring implements Closeable {
     services.topology().listen(new QueueChurn(services, nodes));
     serve(REPORT, ReportRequest.class, reporter::report);
     serve(TIMEOUTS, String.class, this::timeoutsHere);
+    serve(LOGINS, LoginsRequest.class, this::loginsHere);
     serve(CLOSE, CloseRequest.class, this::closeHere);
     serve(CONTRACTS, String[].class, this::contractsHere);
     serve(SCRUBBING, String.class, this::scrubbingHere);
@@ -209,6 +215,31 @@ public final class Monitoring implements Closeable {
   private CompletableFuture<ConsumerTimeout[]> timeoutsHere(String unused) {
     return CompletableFuture.completedFuture(
         services.consumerTimeouts().latest().toArray(ConsumerTimeout[]::new));
+  }
+
+  /**
+   * Completes with a node's counts of logins, before any reset. Empty if it does not answer in
+   * time.
+   */
+  public CompletableFuture<Optional<LoginCounts.LoginReport>> logins(String node, boolean reset) {
+    return everywhere(
+            LOGINS,
+            new LoginsRequest(node, reset),
+            this::loginsHere,
+            LoginCounts.LoginReport[].class)
+        .thenApply(byNode -> byNode.stream().flatMap(Stream::of).findAny());
+  }
+
+  private CompletableFuture<LoginCounts.LoginReport[]> loginsHere(LoginsRequest request) {
+    if (!request.node().equals(nodes.self())) {
+      return CompletableFuture.completedFuture(new LoginCounts.LoginReport[0]);
+    }
+    LoginCounts logins = services.counters().logins();
+    LoginCounts.LoginReport[] report = {logins.report()};
+    if (request.reset()) {
+      logins.reset();
+    }
+    return CompletableFuture.completedFuture(report);
   }
 
   /** Completes with how many connections were told to close. */

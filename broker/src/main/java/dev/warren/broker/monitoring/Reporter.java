@@ -211,8 +211,6 @@ final class Reporter {
         services.counters().commits().read(),
         drops,
         MemoryProbe.read(services.alarms().usedDirect()),
-        ManagementFactory.getThreadMXBean().getThreadCount(),
-        services.counters().logins(true).sum(),
-        services.counters().logins(false).sum());
+        ManagementFactory.getThreadMXBean().getThreadCount());
   }
 }

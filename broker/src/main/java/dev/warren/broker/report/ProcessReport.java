@@ -23,9 +23,7 @@ public record ProcessReport(
     Latency.Reading commits,
     Map<String, Long> drops,
     MemoryReport memory,
-    int threads,
-    long loginsAccepted,
-    long loginsRefused) {
+    int threads) {
 
   /** A port, with its protocol as RabbitMQ names it: {@code amqp/ssl}, say. */
   public record Listener(String protocol, String host, int port, boolean tls) {}

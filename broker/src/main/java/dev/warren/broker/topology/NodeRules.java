@@ -8,14 +8,17 @@ import dev.warren.queues.definition.QueueType;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the node's settings let users create, by whichever interface, and what they add to it.
  *
+ * @param quorumReplicas how many replicas a new quorum queue gets, if the settings say so
  * @param relaxedRedeclare whether a client may redeclare a quorum queue as a classic one
  */
 public record NodeRules(
     QueueType defaultQueueType,
+    @Nullable Long quorumReplicas,
     Set<Feature> disabled,
     boolean relaxedRedeclare,
     CountLimits counts,
@@ -36,6 +39,7 @@ public record NodeRules(
   public static NodeRules of(QueueType defaultQueueType) {
     return new NodeRules(
         defaultQueueType,
+        null,
         Set.of(),
         false,
         CountLimits.NONE,
@@ -53,6 +57,14 @@ public record NodeRules(
    */
   public List<Change> defaultsFor(VhostDefinition created, Predicate<String> userExists) {
     return vhostDefaults.changesFor(created, userExists, passwordHashing);
+  }
+
+  /**
+   * Returns a new queue as it is stored. It keeps the default, so that nodes with other settings
+   * agree on its replicas.
+   */
+  public QueueDefinition asDeclared(QueueDefinition queue, @Nullable String user) {
+    return queue.withOrigin(user, queue.type() == QueueType.QUORUM ? quorumReplicas : null);
   }
 
   public void checkPermitted(QueueDefinition queue) {

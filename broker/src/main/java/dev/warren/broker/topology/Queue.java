@@ -22,7 +22,7 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
     this.definition = definition;
     this.forMesh = definition.name().startsWith(MeshPeer.QUEUE_PREFIX);
     if (isHistory()) {
-      settings = QueueSettings.of(definition.type(), definition.arguments(), FieldTable.EMPTY);
+      settings = definition.settingsUnder(FieldTable.EMPTY);
     }
     applyPolicies(policies);
   }
@@ -88,7 +88,7 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
     }
     FieldTable policy =
         policies.over(definition.arguments()).forQueue(definition.name(), definition.type());
-    QueueSettings wanted = QueueSettings.of(definition.type(), definition.arguments(), policy);
+    QueueSettings wanted = definition.settingsUnder(policy);
     if (wanted.equals(settings)) {
       return false;
     }

@@ -4,6 +4,7 @@ import dev.warren.launcher.terms.Term;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,9 @@ final class Conf {
   private final Substitutions substitutions;
   private final @Nullable Decrypter decrypter;
   private final Map<Path, Map<String, Term>> shovelSections;
+  private final Map<String, String> fromEnvironment = new HashMap<>();
   private final List<Key> supported = new ArrayList<>();
+  private final List<Entry> asked = new ArrayList<>();
   private final List<String> partlyIgnored = new ArrayList<>();
 
   private Conf(Map<Key, Entry> entries, Map<String, String> environment, ConfFiles files) {
@@ -57,7 +60,9 @@ final class Conf {
                 throw part.place().error(key + " must be " + type.expected());
               });
     }
-    return Optional.ofNullable(unread.remove(key)).map(entry -> parse(entry, type));
+    Optional<Entry> found = Optional.ofNullable(unread.remove(key));
+    found.ifPresent(asked::add);
+    return found.map(entry -> parse(entry, type));
   }
 
   /** As in RabbitMQ, the environment variable wins over the key, and an empty one is not set. */
@@ -67,6 +72,7 @@ final class Conf {
     if (text.isEmpty()) {
       return inFile;
     }
+    fromEnvironment.put(name, "$(" + variable + ")");
     return Optional.of(
         type.parser()
             .apply(text)
@@ -114,6 +120,7 @@ final class Conf {
     for (Entry entry : List.copyOf(unread.values())) {
       if (pattern.matches(entry.key())) {
         unread.remove(entry.key());
+        asked.add(entry);
         values.put(entry.key().words().get(pattern.words().indexOf("*")), parse(entry, type));
       }
     }
@@ -134,6 +141,19 @@ final class Conf {
 
   Map<Path, Map<String, Term>> shovelSections() {
     return shovelSections;
+  }
+
+  /**
+   * Returns the keys that were asked for and are set. Values are as written, and secrets are
+   * masked.
+   */
+  Map<String, String> keysInForce() {
+    Map<String, String> values = new TreeMap<>();
+    asked.forEach(
+        entry ->
+            values.put(entry.key().toString(), entry.key().isSecret() ? "****" : entry.written()));
+    values.putAll(fromEnvironment);
+    return values;
   }
 
   /** Names the keys that nobody asked for, or throws if one of them cannot be ignored. */

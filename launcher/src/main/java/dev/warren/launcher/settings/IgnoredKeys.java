@@ -18,7 +18,7 @@ final class IgnoredKeys {
 
   private static final String CONNECTIONS =
       """
-      num_acceptors.{tcp,ssl} socket_writer.gc_threshold reverse_dns_lookups initial_frame_max
+      num_acceptors.{tcp,ssl} socket_writer.gc_threshold  initial_frame_max
       tcp_listen_options.{buffer,delay_send,dontroute,exit_on_close,fd,high_msgq_watermark,
         high_watermark,low_msgq_watermark,low_watermark,port,priority,send_timeout,
         send_timeout_close,tos,linger.on,linger.timeout}
@@ -26,19 +26,20 @@ final class IgnoredKeys {
 
   private static final String TLS =
       """
-      {ssl_options,amqp_client.ssl_options}.{client_renegotiation,secure_renegotiate,dh,dhfile,
+      {ssl_options,amqp_client.ssl_options,definitions.tls}.{client_renegotiation,
+        secure_renegotiate,dh,dhfile,
         honor_cipher_order,honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,
         reuse_session,bypass_pem_cache,hibernate_after,session_tickets,middlebox_comp_mode,
         max_handshake_size,key_update_at,beast_mitigation,padding_check}
-      amqp_client.ssl_options.{depth,fail_if_no_peer_cert}
-      {ssl_options,amqp_client.ssl_options}.customize_hostname_check.*
-      ssl_options.server_name_indication ssl_allow_poodle_attack
+      {amqp_client.ssl_options,definitions.tls}.{depth,fail_if_no_peer_cert}
+      {ssl_options,amqp_client.ssl_options,definitions.tls}.customize_hostname_check.*
+      {ssl_options,definitions.tls}.server_name_indication ssl_allow_poodle_attack
       """;
 
   private static final String ACCESS_AND_LIMITS =
       """
       credentials_obfuscation.* session_max_per_connection link_max_per_session
-      definitions.{hashing.algorithm,tls.**}
+      definitions.hashing.algorithm
       """;
 
   private static final String QUEUES =
@@ -83,7 +84,7 @@ final class IgnoredKeys {
   private static final String MANAGEMENT =
       """
       management.{http_log_dir,delegate_count,credential_encryption_secret,
-        db_cache_multiplier,disable_stats,enable_queue_totals,rates_mode,
+        db_cache_multiplier,rates_mode,
         sample_retention_policies.*.*}
       management.listener.{server.*,ssl_opts}
       management.{ssl,listener.ssl_opts}.{honor_cipher_order,honor_ecc_order,client_renegotiation,

@@ -10,7 +10,7 @@ import dev.warren.server.tls.DiallingTls;
 public record LinkDefaults(DiallingTls tls, boolean predeclared) {
   static LinkDefaults from(Conf conf) {
     return new LinkDefaults(
-        TlsKeys.dialling(conf),
+        TlsKeys.dialling(conf, DiallingTls.FOR_LINKS),
         conf.get("shovel.topology.predeclared", ValueType.BOOLEAN).orElse(false));
   }
 }

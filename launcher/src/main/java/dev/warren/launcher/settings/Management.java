@@ -3,6 +3,7 @@ package dev.warren.launcher.settings;
 import dev.warren.management.http.HeaderOptions;
 import dev.warren.management.http.PortOptions;
 import dev.warren.management.http.Restriction;
+import dev.warren.management.http.StatsOptions;
 import dev.warren.server.tls.TlsOptions;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -30,7 +31,8 @@ public record Management(
     Duration loginTimeout,
     String pathPrefix,
     HeaderOptions headers,
-    Set<Restriction> restrictions) {
+    Set<Restriction> restrictions,
+    StatsOptions stats) {
 
   public record Https(InetSocketAddress address, PortOptions options, TlsOptions tls) {}
 
@@ -103,7 +105,10 @@ public record Management(
         RESTRICTIONS.entrySet().stream()
             .filter(each -> conf.get(each.getKey(), ValueType.BOOLEAN).orElse(false))
             .map(Map.Entry::getValue)
-            .collect(Collectors.toUnmodifiableSet()));
+            .collect(Collectors.toUnmodifiableSet()),
+        new StatsOptions(
+            conf.get("management.disable_stats", ValueType.BOOLEAN).orElse(false),
+            conf.get("management.enable_queue_totals", ValueType.BOOLEAN).orElse(false)));
   }
 
   /** The lowest limit on connections among the ports that are open. */

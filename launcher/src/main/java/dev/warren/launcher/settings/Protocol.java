@@ -18,6 +18,7 @@ public record Protocol(
     int channelMax,
     int connectionMax,
     Duration handshakeTimeout,
+    boolean reverseDnsLookups,
     int maxMessageBytes) {
   private static final int MAX_CHANNELS = 65535;
   private static final int MAX_FRAME_BYTES = 1 << 20;
@@ -41,6 +42,7 @@ public record Protocol(
                 .orElse(Integer.MAX_VALUE),
             conf.get("ranch_connection_max", ValueType.LIMIT).orElse(Integer.MAX_VALUE)),
         conf.get("handshake_timeout", ValueType.TIMEOUT).orElse(Duration.ofSeconds(10)),
+        conf.get("reverse_dns_lookups", ValueType.BOOLEAN).orElse(false),
         size(conf, "max_message_size", Sizes.BYTES, 1, MAX_MESSAGE_BYTES)
             .orElse(MAX_MESSAGE_BYTES));
   }

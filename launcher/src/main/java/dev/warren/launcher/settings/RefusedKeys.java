@@ -26,27 +26,25 @@ final class RefusedKeys {
           Refusal.of("Warren does not speak the PROXY protocol", "proxy_protocol").unless("false"),
           Refusal.of(
                   REVOCATION,
-                  "{ssl_options,amqp_client.ssl_options,management.listener.ssl_opts}.crl_check")
+                  "{ssl_options,amqp_client.ssl_options,definitions.tls,management.listener.ssl_opts}.crl_check")
               .unless("false"),
           Refusal.of(REVOCATION, "ssl_options.crl_sources.**"),
           Refusal.of(
               "Warren reads certificates and keys from PEM files only",
-              "{ssl_options,amqp_client.ssl_options,management.listener.ssl_opts}"
+              "{ssl_options,amqp_client.ssl_options,definitions.tls,management.listener.ssl_opts}"
                   + ".{cacerts.*,cert,key.*}"),
           Refusal.of("Warren keeps no list of trusted certificates", "trust_store.**"),
           Refusal.of("Warren has no login for metrics", "prometheus.authentication.enabled")
               .unless("false"),
-          Refusal.of("Warren has no such restriction", "prevent_startup_if_node_was_reset")
-              .unless("false"),
-          Refusal.of(TLS, "prometheus.ssl.**"),
-          Refusal.of("Warren loads definitions from local files only", "definitions.https.url"));
+          Refusal.of(TLS, "prometheus.ssl.**"));
 
   /**
    * Erlang terms can name any option of any library, so one that we do not know is ignored. But not
    * under these keys, where it may be a check such as {@code verify_fun}.
    */
   static final KeySet UNLESS_KNOWN =
-      KeySet.of("ssl_options.** amqp_client.ssl_options.** management.{ssl,listener.ssl_opts}.**");
+      KeySet.of(
+          "{ssl_options,amqp_client.ssl_options,definitions.tls}.** management.{ssl,listener.ssl_opts}.**");
 
   private RefusedKeys() {}
 }

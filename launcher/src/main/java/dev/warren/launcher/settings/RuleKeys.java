@@ -29,6 +29,9 @@ final class RuleKeys {
   static NodeRules from(Conf conf) {
     return new NodeRules(
         conf.get("default_queue_type", QUEUE_TYPE).orElse(QueueType.CLASSIC),
+        conf.get("quorum_queue.initial_cluster_size", ValueType.integer(1, Integer.MAX_VALUE))
+            .map(Integer::longValue)
+            .orElse(null),
         Stream.of(Feature.values())
             .filter(feature -> !conf.get(feature.setting(), ValueType.BOOLEAN).orElse(true))
             .collect(Collectors.toUnmodifiableSet()),

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  * All settings of a node, grouped by topic. To support one more key, ask {@link Conf} for it in the
  * record of its topic, and take it out of {@link IgnoredKeys} or {@link RefusedKeys}.
  *
+ * @param keysInForce the keys that were set and take effect, except those that a reload changes
  * @param ignoredKeys the keys that were set and have no effect, in the order of the files
  */
 public record Settings(
@@ -35,9 +36,11 @@ public record Settings(
     Map<String, ShovelSpec> shovels,
     EventKeys events,
     Level logLevel,
+    Map<String, String> keysInForce,
     List<String> ignoredKeys) {
 
-  private static final Set<String> RELOADED = Set.of("shovels", "mesh", "logLevel", "ignoredKeys");
+  private static final Set<String> RELOADED =
+      Set.of("shovels", "mesh", "logLevel", "keysInForce", "ignoredKeys");
 
   static final ValueType<Level> LOG_LEVEL =
       ValueType.oneOf(
@@ -112,6 +115,13 @@ public record Settings(
         StaticShovels.from(conf),
         EventKeys.from(conf, firstStart.vhost()),
         conf.get("log.console.level", LOG_LEVEL).orElse(Level.INFO),
+        withoutReloaded(conf.keysInForce()),
         conf.ignoreTheRest());
+  }
+
+  private static Map<String, String> withoutReloaded(Map<String, String> keys) {
+    keys.keySet()
+        .removeIf(key -> key.matches("mesh[.].*|shovel[.](?!topology[.]).*|log[.]console[.]level"));
+    return keys;
   }
 }

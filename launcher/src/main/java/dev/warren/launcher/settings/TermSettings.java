@@ -61,6 +61,9 @@ final class TermSettings {
               "amqp_client.ssl_options.server_name_indication", "amqp_client.ssl_options.sni"),
           Map.entry("definitions.local_path", "definitions.local.path"),
           Map.entry("definitions.url", "definitions.https.url"),
+          Map.entry("definitions.ssl_options", "definitions.tls"),
+          Map.entry("quorum_cluster_size", "quorum_queue.initial_cluster_size"),
+          Map.entry("management.disable_management_stats", "management.disable_stats"),
           Map.entry("management.tcp_config", "management.tcp"),
           Map.entry("management.ssl_config", "management.ssl"),
           Map.entry("management.ssl.ssl_opts", "management.ssl"),
@@ -124,7 +127,7 @@ final class TermSettings {
       case "disk_free_limit" -> threshold(key, value, "absolute");
       case "consumer_timeout" ->
           put(key, written(value).replaceFirst("^(undefined|none|false)$", "infinity"), value);
-      case "amqp_client.ssl_options.cacerts" -> {
+      case "amqp_client.ssl_options.cacerts", "definitions.tls.cacerts" -> {
         // This asks for the system's authorities, which are the default.
         if (!(value instanceof Term.Fun call && call.name().equals("public_key:cacerts_get"))) {
           flatten(key, value);

@@ -83,9 +83,9 @@ final class TlsKeys {
             timeout));
   }
 
-  /** Reads the defaults for {@code amqps} URIs. */
-  static DiallingTls dialling(Conf conf) {
-    String prefix = DiallingTls.SETTINGS + ".";
+  /** Reads the keys for connections that this node opens. */
+  static DiallingTls dialling(Conf conf, String settings) {
+    String prefix = settings + ".";
     Map<String, String> options = new HashMap<>();
     for (String file : List.of("cacertfile", "certfile", "keyfile")) {
       conf.get(prefix + file, FILE).ifPresent(path -> options.put(file, path.toString()));
@@ -94,13 +94,16 @@ final class TlsKeys {
         .ifPresent(text -> options.put("password", text));
     conf.get(prefix + "verify", oneOf("verify_peer", "verify_none"))
         .ifPresent(mode -> options.put("verify", mode));
-    conf.get(prefix + "sni", ValueType.NAME)
-        .ifPresent(
-            name -> options.put("server_name_indication", name.equals("none") ? "disable" : name));
+    if (settings.equals(DiallingTls.FOR_LINKS)) {
+      conf.get(prefix + "sni", ValueType.NAME)
+          .ifPresent(
+              name ->
+                  options.put("server_name_indication", name.equals("none") ? "disable" : name));
+    }
     List<String> protocols = protocols(conf.each(prefix + "versions", VERSION).values());
     require(!protocols.isEmpty(), prefix + "versions must include tlsv1.2 or tlsv1.3");
     return new DiallingTls(
-        Map.copyOf(options), protocols, inOrder(conf.each(prefix + "ciphers", TEXT)));
+        settings, Map.copyOf(options), protocols, inOrder(conf.each(prefix + "ciphers", TEXT)));
   }
 
   /** Older versions may be listed, and are never offered. */

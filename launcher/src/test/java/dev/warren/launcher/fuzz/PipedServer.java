@@ -48,6 +48,7 @@ final class PipedServer implements AutoCloseable {
           2047,
           Integer.MAX_VALUE,
           Duration.ofMinutes(1),
+          false,
           List.of("PLAIN", "AMQPLAIN", "EXTERNAL"),
           null,
           Set.of(),

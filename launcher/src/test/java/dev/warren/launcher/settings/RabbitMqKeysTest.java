@@ -101,7 +101,9 @@ class RabbitMqKeysTest extends OnFiles {
                {ciphers, [{ecdhe_rsa, aes_256_gcm, aead, sha384}]}]}]}].
             """);
 
-    assertThat(Settings.read(terms, environment)).isEqualTo(lines);
+    Settings same = Settings.read(terms, environment);
+    assertThat(same.needRestartSince(lines)).isEmpty();
+    assertThat(same.ignoredKeys()).isEmpty();
     assertThat(lines.ignoredKeys()).isEmpty();
     assertThat(lines.rules().disabled()).containsOnly(Feature.STREAMS, Feature.GLOBAL_QOS);
     assertThat(lines.toString()).doesNotContain("hunter2");

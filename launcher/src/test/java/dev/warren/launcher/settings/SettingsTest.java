@@ -11,6 +11,7 @@ import dev.warren.launcher.settings.Alarms.Relative;
 import dev.warren.launcher.settings.FirstStart.Permissions;
 import dev.warren.management.http.HeaderOptions;
 import dev.warren.management.http.PortOptions;
+import dev.warren.management.http.StatsOptions;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.server.tls.CertificateName.Distinguished;
 import dev.warren.server.tls.DiallingTls;
@@ -65,7 +66,8 @@ class SettingsTest extends OnFiles {
     assertThat(settings.listeners().tcp()).containsExactly(new InetSocketAddress(5672));
     assertThat(settings.protocol())
         .isEqualTo(
-            new Protocol(60, 131072, 2047, Integer.MAX_VALUE, Duration.ofSeconds(10), 134217728));
+            new Protocol(
+                60, 131072, 2047, Integer.MAX_VALUE, Duration.ofSeconds(10), false, 134217728));
     assertThat(settings.access())
         .isEqualTo(
             new Access(
@@ -153,10 +155,12 @@ class SettingsTest extends OnFiles {
                     Duration.ofHours(8),
                     "",
                     new HeaderOptions(Set.of(), Duration.ofMinutes(30), Map.of(), false),
-                    Set.of()),
+                    Set.of(),
+                    new StatsOptions(false, false)),
                 new Prometheus(
                     Optional.of(new InetSocketAddress(9419)), PortOptions.DEFAULT, "/m", true),
-                new Protocol(0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), 1048576),
+                new Protocol(
+                    0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), false, 1048576),
                 new MeshKeys(
                     Optional.of("^md"),
                     Map.of(
@@ -175,7 +179,7 @@ class SettingsTest extends OnFiles {
                     new Secret("hunter2"),
                     List.of("monitoring"),
                     new Permissions("", "^w", "^r")),
-                new BootImport(List.of()),
+                new BootImport(List.of(), Optional.empty(), false),
                 new Queues(Duration.ofHours(2), 3),
                 NodeRules.of(QueueType.QUORUM),
                 new Labels(Map.of(), Map.of(), Map.of()),
@@ -188,6 +192,7 @@ class SettingsTest extends OnFiles {
                     false,
                     Interceptors.NONE),
                 Level.FINE,
+                settings.keysInForce(),
                 List.of()));
     assertThat(settings.alarms().diskFreeLimit().bytes(1000)).isEqualTo(1500);
     assertThat(settings.toString()).doesNotContain("hunter2");
@@ -343,7 +348,7 @@ class SettingsTest extends OnFiles {
         "prometheus.authentication.enabled = true",
         "ssl_options.cacerts.1 = MIIB",
         "management.listener.ssl_opts.key.RSAPrivateKey = MIIB",
-        "definitions.https.url = https://localhost/d.json"
+        "definitions.tls.crl_check = true"
       })
   void refusesWhatItCannotGive(String line) throws IOException {
     assertThat(error(line))

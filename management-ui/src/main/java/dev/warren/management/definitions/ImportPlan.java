@@ -5,6 +5,7 @@ import dev.warren.broker.topology.Change;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that an import of definitions would make, checked and not yet committed.
@@ -33,21 +34,22 @@ public record ImportPlan(List<Change> changes, List<String> warnings) {
 
   /** Applies all of it or none. */
   public CompletableFuture<Void> commit(Services services) {
-    return services.topologyLog().commit(placed(services));
+    return services.topologyLog().commit(placed(services, null));
   }
 
   /** As {@link #commit}, for a client, who is told if a majority is long out of reach. */
   public CompletableFuture<Void> commitOrGiveUp(Services services, String user) {
-    return services.commitAs(user, placed(services));
+    return services.commitAs(user, placed(services, user));
   }
 
-  private List<Change> placed(Services services) {
-    return changes.stream().map(change -> placed(change, services)).toList();
+  private List<Change> placed(Services services, @Nullable String user) {
+    return changes.stream().map(change -> placed(change, services, user)).toList();
   }
 
-  private static Change placed(Change change, Services services) {
+  private static Change placed(Change change, Services services, @Nullable String user) {
     if (change instanceof Change.AddQueue add) {
-      return new Change.AddQueue(services.shards().place(add.queue()));
+      return new Change.AddQueue(
+          services.shards().place(services.rules().asDeclared(add.queue(), user)));
     } else if (change instanceof Change.AddExchange add) {
       return Change.AddExchange.of(add.exchange(), services.shards()::place);
     }

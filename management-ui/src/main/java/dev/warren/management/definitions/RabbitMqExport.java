@@ -38,6 +38,19 @@ public record RabbitMqExport(ObjectNode definitions, List<String> warnings) {
           "max-prefetch",
           "dedup-window",
           "key-header");
+  private static final String DELAYED_RETRY = "delayed-retry-";
+  private static final Map<String, String> PLUGINS_BY_EXCHANGE_TYPE =
+      Map.of(
+          ExchangeDefinition.DELAYED_TYPE,
+          "rabbitmq_delayed_message_exchange",
+          "x-consistent-hash",
+          "rabbitmq_consistent_hash_exchange",
+          "x-random",
+          "rabbitmq_random_exchange",
+          "x-recent-history",
+          "rabbitmq_recent_history_exchange",
+          "x-modulus-hash",
+          "rabbitmq_sharding");
   private static final Set<String> OWN_SHOVEL_KEYS = Set.of("on-unroutable");
 
   /** RabbitMQ passes over a queue that has one of these arguments and another type. */
@@ -79,12 +92,12 @@ public record RabbitMqExport(ObjectNode definitions, List<String> warnings) {
 
     final ObjectNode root;
     final List<String> warnings = new ArrayList<>();
-    private final boolean withMirroring;
+    private final boolean forVersion3;
     private final Set<Resource> ofLinks = new HashSet<>();
 
-    Rewriter(ObjectNode root, boolean withMirroring) {
+    Rewriter(ObjectNode root, boolean forVersion3) {
       this.root = root;
-      this.withMirroring = withMirroring;
+      this.forVersion3 = forVersion3;
     }
 
     void keep(Section section, Predicate<ObjectNode> stays) {
@@ -137,16 +150,21 @@ public record RabbitMqExport(ObjectNode definitions, List<String> warnings) {
           kind,
           entry,
           definition,
-          key -> OWN_QUEUE_KEYS.contains(key) || (key.startsWith("ha-") && !withMirroring));
+          key ->
+              OWN_QUEUE_KEYS.contains(key) || key.startsWith(forVersion3 ? DELAYED_RETRY : "ha-"));
+      if (definition.propertyStream().anyMatch(key -> key.getKey().startsWith(DELAYED_RETRY))) {
+        warn(kind, entry, "RabbitMQ before 4.3 refuses its " + DELAYED_RETRY + "* keys");
+      }
       return !definition.isEmpty() || leaveOut(kind, entry, "it has no other keys");
     }
 
     boolean exchange(ObjectNode exchange) {
-      if (text(exchange, "type").equals(ExchangeDefinition.DELAYED_TYPE)) {
-        warn(
-            "exchange",
-            exchange,
-            "RabbitMQ needs the plugin rabbitmq_delayed_message_exchange for it");
+      String type = text(exchange, "type");
+      String plugin = PLUGINS_BY_EXCHANGE_TYPE.get(type);
+      if (plugin != null) {
+        warn("exchange", exchange, "RabbitMQ needs the plugin " + plugin + " for it");
+      } else if (forVersion3 && type.equals("x-local-random")) {
+        warn("exchange", exchange, "RabbitMQ 3 refuses its type");
       }
       return isNotOfALink("exchange", exchange);
     }

@@ -15,6 +15,7 @@ import java.util.Set;
  * @param loginTimeout how long a login to the console lasts
  * @param pathPrefix what every path begins with, such as {@code /broker}; it may be empty
  * @param maxConnections the lowest limit among the ports
+ * @param keysInForce the settings that took effect at the start, without secrets
  */
 public record ManagementOptions(
     String version,
@@ -27,7 +28,9 @@ public record ManagementOptions(
     String pathPrefix,
     int maxConnections,
     HeaderOptions headers,
-    Set<Restriction> restrictions) {
+    Set<Restriction> restrictions,
+    StatsOptions stats,
+    Map<String, String> keysInForce) {
 
   public boolean restricts(Restriction restriction) {
     return restrictions.contains(restriction);

@@ -41,7 +41,7 @@ final class ClientRoutes {
     }
     routes
         .get("/api/connections/:name", rule)
-        .blocking(request -> Listing.one(request, named(request).json()));
+        .blocking(request -> Listing.one(request, HiddenStats.of(request, named(request).json())));
     routes
         .get("/api/connections/:name/channels", rule)
         .blocking(request -> channels(request, Stream.of(named(request))));
@@ -101,16 +101,23 @@ final class ClientRoutes {
   private static Response connections(Request request, Stream<ConnectionJson> clients) {
     // The filter also reads the name that the client gave, which a row does not have.
     if (request.query("name") != null) {
-      return Listing.of(request, clients.map(ConnectionJson::json).toList());
+      return Listing.of(
+          request, clients.map(client -> HiddenStats.of(request, client.json())).toList());
     }
     return Listing.ofRows(
         request,
         clients
-            .map(client -> new Listing.Row(client.report().vhost(), client.name(), client::json))
+            .map(
+                client ->
+                    new Listing.Row(
+                        client.report().vhost(),
+                        client.name(),
+                        () -> HiddenStats.of(request, client.json())))
             .toList());
   }
 
   private static Response channels(Request request, Stream<ConnectionJson> clients) {
+    HiddenStats.refuse(request);
     List<Listing.Row> rows = new ArrayList<>();
     for (ConnectionJson client : clients.toList()) {
       for (ConnectionReport.ChannelReport channel : client.report().channels()) {
@@ -123,6 +130,7 @@ final class ClientRoutes {
   }
 
   private static Response channel(Request request) {
+    HiddenStats.refuse(request);
     String name = request.path("name");
     ConnectionJson client = named(request, name.substring(0, Math.max(0, name.lastIndexOf(" ("))));
     ConnectionReport.ChannelReport channel =
@@ -139,6 +147,7 @@ final class ClientRoutes {
   }
 
   private static Response consumers(Request request) {
+    HiddenStats.refuse(request);
     return Listing.of(
         request,
         visible(request).stream()

@@ -15,7 +15,6 @@ import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.report.QueueDepth;
 import dev.warren.queues.report.Throughput;
 import java.util.ArrayList;
@@ -39,26 +38,18 @@ final class ExchangeRoutes {
 
   private Response one(Request request) {
     ObjectNode json = json(request, request.vhost(), request.exchange(), flows(request));
-    if (request.exchange().definition().delays()) {
-      delayed(request).ifPresent(messages -> json.put("messages_delayed", messages));
+    Queue waiting = request.exchange().delayQueue();
+    if (waiting != null) {
+      length(request, waiting).ifPresent(messages -> json.put("messages_delayed", messages));
     }
     Stats.putNoPairs(json, "incoming", "outgoing");
     return Listing.one(request, json);
   }
 
   /** How many messages wait in the exchange's hidden queue, unless its node does not answer. */
-  private static Optional<Long> delayed(Request request) {
-    return request.topology().queues().stream()
-        .map(Queue::definition)
-        .filter(queue -> queue.role() == QueueDefinition.Role.DELAY)
-        .filter(
-            queue ->
-                queue.vhost().equals(request.path("vhost"))
-                    && queue.name().equals(request.path("name")))
-        .flatMap(
-            queue ->
-                Reports.ask(request, Reports.visible(request, Part.QUEUES).ofQueue(queue.id()))
-                    .stream())
+  private static Optional<Long> length(Request request, Queue waiting) {
+    return Reports.ask(request, Reports.visible(request, Part.QUEUES).ofQueue(waiting.id()))
+        .stream()
         .flatMap(node -> node.queues().stream())
         .map(report -> report.depth().messages())
         .reduce(Long::sum);
@@ -110,6 +101,9 @@ final class ExchangeRoutes {
                         TableJson.write(policies.forExchange(definition.name()))));
     Key key = new Key(vhost.name(), definition.name());
     Throughput flow = flows.getOrDefault(key, Throughput.NONE);
+    if (HiddenStats.applyTo(request)) {
+      return json;
+    }
     Stats.putMessageStats(json, Stats.OF_EXCHANGE, flow);
     if (request.query("msg_rates_age") != null) {
       long nowMs = request.broker().services().clock().millis();

@@ -11,6 +11,7 @@ public final class LiveRoutes {
   public static void declare(Routes routes, Broker broker, ManagementOptions options) {
     new OverviewRoute(options).declare(routes);
     NodeRoutes.declare(routes);
+    AuthAttemptRoutes.declare(routes);
     VhostRoutes.declare(routes);
     new QueueRoutes().declare(routes);
     ReplicaRoutes.declare(routes);

@@ -39,7 +39,12 @@ final class NodeRoutes {
     routes
         .get(memory + "/relative", Rule.MONITORING)
         .blocking(request -> memory(request, MemoryJson::inPercent));
-    routes.get("/api/auth/attempts/:name", Rule.MONITORING).blocking(NodeRoutes::logins);
+    // This frees RabbitMQ's database of statistics. Warren has none, since it gathers them when
+    // asked.
+    routes.delete("/api/reset", Rule.ADMINISTRATOR, "statistics.reset").blocking(NodeRoutes::reset);
+    routes
+        .delete("/api/reset/:name", Rule.ADMINISTRATOR, "statistics.reset")
+        .blocking(NodeRoutes::reset);
   }
 
   /** The process of the path's node. Empty if that is a member which does not answer. */
@@ -60,18 +65,11 @@ final class NodeRoutes {
     return Response.json(Json.object().set("memory", memory));
   }
 
-  private static Response logins(Request request) {
-    ProcessReport process =
-        process(request)
-            .orElseThrow(
-                () -> HttpError.unavailable("node " + request.path("name") + " does not answer"));
-    ObjectNode amqp =
-        Json.object()
-            .put("protocol", "amqp091")
-            .put("auth_attempts", process.loginsAccepted() + process.loginsRefused())
-            .put("auth_attempts_succeeded", process.loginsAccepted())
-            .put("auth_attempts_failed", process.loginsRefused());
-    return Listing.of(request, List.of(amqp));
+  private static Response reset(Request request) {
+    if (request.hasPath("name") && !request.node("name").running()) {
+      throw HttpError.notFound();
+    }
+    return Response.NO_CONTENT;
   }
 
   private static Response one(Request request) {

@@ -68,7 +68,7 @@ final class OverviewRoute {
           "contexts",
           Json.array(nodes.stream().flatMap(node -> ProductJson.contexts(options, node)).toList()));
     }
-    return Listing.one(request, json);
+    return Listing.one(request, HiddenStats.of(request, json));
   }
 
   private ObjectNode product(Request request) {
@@ -78,8 +78,11 @@ final class OverviewRoute {
             .put("cluster_name", options.clusterName(request.topology()))
             .put("node", request.broker().nodes().self())
             .put("rates_mode", "basic")
-            .put("disable_stats", false)
-            .put("enable_queue_totals", true)
+            .put("disable_stats", HiddenStats.applyTo(request))
+            .put("enable_queue_totals", HiddenStats.leaveQueueTotals(request))
+            .put(
+                "require_definition_json_extension",
+                options.restricts(Restriction.UPLOADS_WITHOUT_JSON_EXTENSION))
             .put("statistics_db_event_queue", 0)
             .put(
                 "is_op_policy_updating_enabled",

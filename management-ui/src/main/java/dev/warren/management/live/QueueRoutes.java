@@ -21,6 +21,9 @@ import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.report.QueueDepth;
 import dev.warren.queues.report.QueueReport;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -57,6 +60,11 @@ final class QueueRoutes {
     }
   }
 
+  private static final long IDLE_AFTER_MS = 5_000;
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSxxx", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
   private final Trends<Long> trends = new Trends<>();
 
   void declare(Routes routes) {
@@ -64,6 +72,7 @@ final class QueueRoutes {
     routes.get("/api/queues", rule).blocking(this::list);
     routes.get("/api/queues/detailed", rule).blocking(this::list);
     routes.get("/api/queues/:vhost", rule).blocking(this::list);
+    routes.get("/api/users/:user/queues", rule).blocking(this::list);
     routes.get("/api/queues/:vhost/:name", rule).blocking(this::one);
   }
 
@@ -75,7 +84,9 @@ final class QueueRoutes {
         .vhosts()
         .forEach(
             vhost ->
-                queues.put(vhost, vhost.queues().stream().filter(QueueRoutes::isShown).toList()));
+                queues.put(
+                    vhost,
+                    vhost.queues().stream().filter(queue -> isListed(request, queue)).toList()));
     QueueReports reported =
         new QueueReports(
             request, Reports.ask(request, Reports.visible(request, Part.QUEUES, Part.MIRRORS)));
@@ -84,11 +95,20 @@ final class QueueRoutes {
           for (Queue queue : its) {
             if (request.topology().queue(queue.id()) != null) {
               rows.add(
-                  new Listing.Row(vhost.name(), queue.name(), () -> json(vhost, queue, reported)));
+                  new Listing.Row(
+                      vhost.name(),
+                      queue.name(),
+                      () -> HiddenStats.ofQueue(request, json(vhost, queue, reported))));
             }
           }
         });
     return Listing.ofRows(request, rows);
+  }
+
+  private static boolean isListed(Request request, Queue queue) {
+    return isShown(queue)
+        && (!request.hasPath("user")
+            || request.path("user").equals(queue.definition().declaredBy()));
   }
 
   static boolean isShown(Queue queue) {
@@ -123,7 +143,7 @@ final class QueueRoutes {
     clients.stream()
         .filter(client -> client.report().session().equals(queue.definition().owner()))
         .forEach(owner -> json.set("owner_pid_details", owner.details()));
-    return Listing.one(request, json);
+    return Listing.one(request, HiddenStats.ofQueue(request, json));
   }
 
   private static @Nullable String tagOf(List<ObjectNode> consumers, String flag) {
@@ -181,6 +201,9 @@ final class QueueRoutes {
               : report.depth().messages());
       if (definition.type() == QueueType.STREAM) {
         json.put("missed", report.lags().stream().mapToLong(QueueReport.Lag::missed).sum());
+      } else {
+        json.put("consumer_capacity", report.consumerCapacity())
+            .put("consumer_utilisation", report.consumerCapacity());
       }
       if (report.waiting() != null) {
         json.set("waiting", waiting(report.waiting(), queue.settings().keyHeader() != null));
@@ -267,10 +290,14 @@ final class QueueRoutes {
         .put("message_bytes_ready", depth.readyBytes())
         .put("message_bytes_unacknowledged", depth.unackedBytes())
         .put("consumers", depth.consumers())
+        .put("memory", report.indexBytes())
         .put("head_message_timestamp", oldest == null ? null : oldest.timestamp())
         .put(
             "head_message_age_ms",
             oldest == null ? null : Long.valueOf(Math.max(0, nowMs - oldest.publishedMs())));
+    if (nowMs - report.activeMs() >= IDLE_AFTER_MS) {
+      json.put("idle_since", TIME.format(Instant.ofEpochMilli(report.activeMs())));
+    }
     Stats.putMessageStats(json, Stats.OF_QUEUE, report.throughput());
   }
 }

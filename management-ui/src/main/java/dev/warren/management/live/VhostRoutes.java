@@ -33,10 +33,12 @@ final class VhostRoutes {
         request.vhosts().stream()
             .map(
                 vhost ->
-                    json(
+                    HiddenStats.of(
                         request,
-                        vhost,
-                        sums.getOrDefault(vhost.name(), VhostReport.empty(vhost.name()))))
+                        json(
+                            request,
+                            vhost,
+                            sums.getOrDefault(vhost.name(), VhostReport.empty(vhost.name())))))
             .toList());
   }
 
@@ -47,7 +49,7 @@ final class VhostRoutes {
     history.putLengths(json);
     history.putBytes(json);
     history.putCounts(json.putObject("message_stats"), Stats.OF_CHANNEL);
-    return Listing.one(request, json);
+    return Listing.one(request, HiddenStats.of(request, json));
   }
 
   private static ObjectNode json(Request request, VirtualHost vhost, VhostReport sum) {

@@ -52,7 +52,7 @@ final class DetailedMetrics {
           new Family(
               "queue_metrics",
               Part.QUEUES,
-              "queue queue_consumers queue_messages_bytes queue_messages_ready_bytes queue_messages_unacked_bytes queue_head_message_timestamp"),
+              "queue queue_consumers queue_consumer_capacity queue_consumer_utilisation queue_process_memory_bytes queue_messages_bytes queue_messages_ready_bytes queue_messages_unacked_bytes queue_head_message_timestamp"),
           new Family("queue_delivery_metrics", Part.QUEUES, deliveries("queue")),
           new Family("queue_exchange_metrics", Part.QUEUES, "queue_exchange_messages_published"),
           new Family("channel_queue_exchange_metrics", Part.QUEUES, "queue_messages_published"),

@@ -190,9 +190,9 @@ final class NodeMetrics {
         .counter(
             "rabbitmq_auth_attempts",
             "Logins tried",
-            c -> c.logins(true).sum() + c.logins(false).sum())
-        .counter("rabbitmq_auth_attempts_succeeded", "Logins accepted", c -> c.logins(true).sum())
-        .counter("rabbitmq_auth_attempts_failed", "Logins refused", c -> c.logins(false).sum());
+            c -> c.logins().accepted() + c.logins().refused())
+        .counter("rabbitmq_auth_attempts_succeeded", "Logins accepted", c -> c.logins().accepted())
+        .counter("rabbitmq_auth_attempts_failed", "Logins refused", c -> c.logins().refused());
   }
 
   private void clients(NodeReport report) {

@@ -145,6 +145,19 @@ final class ObjectMetrics {
             "Age of the oldest message, ready or not",
             oldest ->
                 oldest.map(found -> Math.max(0, nowMs - found.publishedMs()) / 1e3).orElse(0.0));
+    out.of(queues)
+        .gauge(
+            "rabbitmq_queue_consumer_capacity",
+            "The share of time in which consumers had room",
+            QueueReport::consumerCapacity)
+        .gauge(
+            "rabbitmq_queue_consumer_utilisation",
+            "The same, under its older name",
+            QueueReport::consumerCapacity)
+        .gauge(
+            "rabbitmq_queue_process_memory_bytes",
+            "Heap that the queue's index takes",
+            QueueReport::indexBytes);
     List<Series<Long>> stamps = new ArrayList<>();
     byName.forEach(
         (labels, queue) ->

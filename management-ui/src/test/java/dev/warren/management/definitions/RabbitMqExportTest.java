@@ -66,4 +66,20 @@ class RabbitMqExportTest {
     return Document.parse("export", text.replace('\'', '"').getBytes(StandardCharsets.UTF_8))
         .root();
   }
+
+  @Test
+  void whatOnlySomeRabbitMqsTakeIsLeftOutOrNamed() {
+    JsonNode export =
+        json(
+            "{'policies': [{'name': 'p', 'definition': {'delayed-retry-min': 1}}], 'exchanges': [{'name': 'x', 'type': 'x-random'}]}");
+    assertThat(
+            RabbitMqExport.of(export, RabbitMqExport.Target.RABBITMQ3)
+                .definitions()
+                .get("policies"))
+        .isEmpty();
+    assertThat(RabbitMqExport.of(export, RabbitMqExport.Target.RABBITMQ).warnings())
+        .containsExactly(
+            "policy 'p': RabbitMQ before 4.3 refuses its delayed-retry-* keys",
+            "exchange 'x': RabbitMQ needs the plugin rabbitmq_random_exchange for it");
+  }
 }

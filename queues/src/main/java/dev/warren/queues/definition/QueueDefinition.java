@@ -1,6 +1,7 @@
 package dev.warren.queues.definition;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.FieldValue;
 import dev.warren.codec.record.Tag;
 import java.security.SecureRandom;
 import java.util.List;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param owner the id of the session that owns it, if it is exclusive
  * @param shard the name of the shard that holds its messages
  * @param move set while it is moving to that shard from another
+ * @param declaredBy null if the broker made it, or did not keep the user yet
+ * @param defaultReplicas how many it has unless an argument or policy says so; null for the usual
  */
 @Tag("QueueDefinition")
 public record QueueDefinition(
@@ -27,7 +30,9 @@ public record QueueDefinition(
     @Tag("owner") @Nullable String owner,
     @Tag("arguments") FieldTable arguments,
     @Tag("shard") String shard,
-    @Tag("move") @Nullable Move move) {
+    @Tag("move") @Nullable Move move,
+    @Tag("declaredBy") @Nullable String declaredBy,
+    @Tag("defaultReplicas") @Nullable Long defaultReplicas) {
   /** Each virtual host's queue for messages that would otherwise be lost. */
   public static final String PARKED_QUEUE = "amq.parked";
 
@@ -52,7 +57,20 @@ public record QueueDefinition(
       @Nullable String owner,
       FieldTable arguments,
       String shard) {
-    this(id, vhost, name, role, type, durable, autoDelete, owner, arguments, shard, null);
+    this(
+        id,
+        vhost,
+        name,
+        role,
+        type,
+        durable,
+        autoDelete,
+        owner,
+        arguments,
+        shard,
+        null,
+        null,
+        null);
   }
 
   public enum Role {
@@ -99,12 +117,66 @@ public record QueueDefinition(
 
   public QueueDefinition on(String newShard, @Nullable Move newMove) {
     return new QueueDefinition(
-        id, vhost, name, role, type, durable, autoDelete, owner, arguments, newShard, newMove);
+        id,
+        vhost,
+        name,
+        role,
+        type,
+        durable,
+        autoDelete,
+        owner,
+        arguments,
+        newShard,
+        newMove,
+        declaredBy,
+        defaultReplicas);
   }
 
   public QueueDefinition withArguments(FieldTable changed) {
     return new QueueDefinition(
-        id, vhost, name, role, type, durable, autoDelete, owner, changed, shard, move);
+        id,
+        vhost,
+        name,
+        role,
+        type,
+        durable,
+        autoDelete,
+        owner,
+        changed,
+        shard,
+        move,
+        declaredBy,
+        defaultReplicas);
+  }
+
+  public QueueDefinition withOrigin(@Nullable String user, @Nullable Long replicas) {
+    return new QueueDefinition(
+        id,
+        vhost,
+        name,
+        role,
+        type,
+        durable,
+        autoDelete,
+        owner,
+        arguments,
+        shard,
+        move,
+        user,
+        replicas);
+  }
+
+  /** Returns what is in force under this policy. */
+  public QueueSettings settingsUnder(FieldTable policy) {
+    String size = "x-quorum-initial-group-size";
+    boolean byDefault = defaultReplicas != null && arguments.get(size) == null;
+    return QueueSettings.of(
+        type,
+        byDefault
+            ? arguments.with(
+                size, FieldValue.of(Objects.requireNonNull(defaultReplicas).longValue()))
+            : arguments,
+        policy);
   }
 
   /** Its shard, and the one that it is moving out of. */

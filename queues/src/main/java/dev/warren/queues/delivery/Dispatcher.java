@@ -93,6 +93,7 @@ public final class Dispatcher {
 
   private boolean dispatch(LiveQueue queue) {
     if (queue.consumers.size() == 0 || queue.paused) {
+      setFull(queue, false);
       return false;
     }
     for (int i = 0; i < queue.links.size(); i++) {
@@ -107,6 +108,7 @@ public final class Dispatcher {
       Entry entry = next(queue, clock.nowMs() - 1);
       Consumer consumer = entry == null ? null : consumerFor(queue, entry);
       if (entry == null || consumer == null) {
+        setFull(queue, entry != null);
         return false;
       }
       give(consumer, entry);
@@ -118,11 +120,19 @@ public final class Dispatcher {
     for (int done = 0; done < MESSAGES_PER_TURN; done++) {
       KeyedDispatch.Choice choice = keyed.next(queue, order, entry -> consumerFor(queue, entry));
       if (choice == null) {
+        setFull(queue, queue.state.readyMessages() > 0);
         return false;
       }
       give(choice.consumer(), choice.entry());
     }
     return true;
+  }
+
+  /** Notes whether messages are left waiting for the queue's consumers. */
+  private void setFull(LiveQueue queue, boolean full) {
+    if (full || queue.counter != null) {
+      queue.counter().capacity.setFull(full, clock.nowMs());
+    }
   }
 
   private void give(Consumer consumer, Entry entry) {

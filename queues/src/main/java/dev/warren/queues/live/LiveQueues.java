@@ -104,6 +104,8 @@ public final class LiveQueues {
 
   public void count(LiveQueue queue, Count count, long amount) {
     version++;
-    queue.counter().meter.add(count, amount, clock.nowMs());
+    QueueCounter counter = queue.counter();
+    counter.countedMs = clock.nowMs();
+    counter.meter.add(count, amount, counter.countedMs);
   }
 }

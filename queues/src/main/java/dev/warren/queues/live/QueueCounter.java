@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** One queue's message rates and oldest message, for reports. It is created on first use. */
 public final class QueueCounter {
   public final Meter meter = new Meter(Count.OF_A_QUEUE);
+  public final ConsumerCapacity capacity = new ConsumerCapacity();
+
+  /** When anything was last counted. */
+  public long countedMs;
 
   // The oldest message is cached, since reading it may go to the disk.
   private long headIds;

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param oldest its oldest message, ready or not, if it has any and is no stream
  * @param lags those of a stream's named consumers
  * @param waiting what holds it up, if anything does
+ * @param activeMs when it was last used, or got its present leader
+ * @param capacityPerMille how much of the time its consumers had room; zero without any
+ * @param indexBytes the heap that its index takes
  */
 public record QueueReport(
     long id,
@@ -18,7 +21,10 @@ public record QueueReport(
     @Nullable Oldest oldest,
     Throughput throughput,
     List<Lag> lags,
-    @Nullable Waiting waiting) {
+    @Nullable Waiting waiting,
+    long activeMs,
+    int capacityPerMille,
+    long indexBytes) {
   /**
    * How far a named consumer of a stream is behind.
    *
@@ -60,6 +66,13 @@ public record QueueReport(
         Oldest.of(oldest, other.oldest),
         throughput.plus(other.throughput),
         leaving ? other.lags : lags,
-        waiting == null ? other.waiting : waiting);
+        waiting == null ? other.waiting : waiting,
+        Math.max(activeMs, other.activeMs),
+        leaving ? other.capacityPerMille : capacityPerMille,
+        indexBytes + other.indexBytes);
+  }
+
+  public double consumerCapacity() {
+    return capacityPerMille / 1e3;
   }
 }

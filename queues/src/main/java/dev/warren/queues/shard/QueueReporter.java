@@ -96,6 +96,7 @@ final class QueueReporter {
 
   private QueueReport report(LiveQueue queue) {
     QueueCounter counter = queue.state.messages() > 0 ? queue.counter() : queue.counter;
+    double capacity = counter == null ? 1 : counter.capacity.share(clock.nowMs());
     return new QueueReport(
         queue.id(),
         queue.leaving,
@@ -103,7 +104,10 @@ final class QueueReporter {
         counter == null || queue.isStream() ? null : counter.oldest(queue.state),
         counter == null ? Throughput.NONE : counter.meter.read(clock.nowMs()),
         queue.isStream() ? lags(queue) : List.of(),
-        queue.stall == null ? null : queue.stall.report(clock.nowMs()));
+        queue.stall == null ? null : queue.stall.report(clock.nowMs()),
+        Math.max(queue.lastUsedMs, counter == null ? 0 : counter.countedMs),
+        queue.consumers.size() == 0 ? 0 : (int) Math.round(capacity * 1e3),
+        queue.state.indexBytes());
   }
 
   private static List<QueueReport.Lag> lags(LiveQueue queue) {

@@ -73,6 +73,16 @@ final class Page {
     return entries == null;
   }
 
+  /** Returns the size of its arrays on the heap. */
+  long heapBytes() {
+    return Long.BYTES
+        * (length(entries) + length(removed) + length(held) + length(waiting) + length(holes));
+  }
+
+  private static long length(long @Nullable [] array) {
+    return array == null ? 0 : array.length;
+  }
+
   long storedAt() {
     return storedAt;
   }

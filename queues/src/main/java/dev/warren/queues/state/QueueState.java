@@ -56,6 +56,14 @@ public final class QueueState {
     return bytes;
   }
 
+  /** Returns how much of the heap its index takes. Bodies are in the journal. */
+  public long indexBytes() {
+    return subqueues.stream()
+        .flatMap(subqueue -> subqueue.pages().stream())
+        .mapToLong(Page::heapBytes)
+        .sum();
+  }
+
   public long readyBytes() {
     return bytes - heldBytes;
   }

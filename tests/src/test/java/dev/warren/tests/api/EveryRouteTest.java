@@ -23,7 +23,7 @@ class EveryRouteTest extends ApiTest {
   private static final Set<String> OPEN =
       Set.of("POST /api/login", "POST /api/logout", "GET /api/auth", "GET /api/version");
   private static final String ADMINISTRATORS =
-      "\\w+ /api/(users|permissions|topic-permissions|definitions|all-configuration|audit|config)\\b.*"
+      "\\w+ /api/(users(?!/:user/queues)|reset|permissions|topic-permissions|definitions|all-configuration|audit|config)\\b.*"
           + "|GET /api/vhosts/:vhost/(topic-)?permissions"
           + "|(PUT|POST|DELETE) /api/(vhosts|nodes|operator-policies|vhost-limits|user-limits|cluster-name)\\b.*";
   private static final String POLICYMAKERS =

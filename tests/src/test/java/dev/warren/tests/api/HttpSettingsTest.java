@@ -2,12 +2,15 @@ package dev.warren.tests.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.util.Map;
@@ -29,6 +32,9 @@ class HttpSettingsTest {
             "management.headers.frame_options = SAMEORIGIN",
             "management.http.hide_allow_header = true",
             "management.tcp.compress = true",
+            "management.disable_stats = true",
+            "reverse_dns_lookups = true",
+            "default_users.u.password = hunter2",
             "prometheus.tcp.max_connections = 1",
             "management.restrictions.operator_policy_changes.disabled = true",
             "management.require_auth_for_api_reference = true",
@@ -40,6 +46,10 @@ class HttpSettingsTest {
     onlyTheAllowedSiteGetsIn(api);
     theHeadersAreAsSet(api);
     theRestrictionsHold(api);
+    statisticsAreHiddenExceptFromCommands(api);
+    loginsAreCountedAndNamed(warren, api);
+    assertThat(api.get("/api/config/effective").expect(200).text())
+        .contains("management.cors.max_age = 7\n", "default_users.u.password = ****\n");
     aPortTakesNoMoreThanItsLimit(warren.metrics().base());
   }
 
@@ -141,5 +151,33 @@ class HttpSettingsTest {
         assertThat(second.getInputStream().read()).isEqualTo(-1);
       }
     }
+  }
+
+  private static void statisticsAreHiddenExceptFromCommands(Api api) throws Exception {
+    assertThat(api.read("/api/overview").get("disable_stats").asBoolean()).isTrue();
+    assertThat(api.read("/api/overview").has("queue_totals")).isFalse();
+    assertThat(api.read("/api/queues/%2F/q").has("messages")).isFalse();
+    assertThat(api.read("/api/queues?enable_queue_totals=true").get(0).has("messages")).isTrue();
+    api.get("/api/channels").expect(400);
+    assertThat(Cli.of(api).ok("ctl", "list_queues", "name", "messages")).contains("q\t0");
+    api.delete("/api/reset").expect(204);
+  }
+
+  private static void loginsAreCountedAndNamed(WarrenProcess warren, Api api) throws Exception {
+    String attempts = "/api/auth/attempts/warren";
+    api.delete(attempts).expect(204);
+    var stranger = warren.broker().factory();
+    stranger.setUsername("perhaps-a-password");
+    assertThatThrownBy(stranger::newConnection).isInstanceOf(IOException.class);
+    try (var connection = warren.connect()) {
+      connection.createChannel();
+      assertThat(api.read("/api/connections").at("/0/peer_host").asText())
+          .isEqualTo(InetAddress.getLoopbackAddress().getCanonicalHostName());
+    }
+    assertThat(api.read(attempts + "/source").findValuesAsText("username"))
+        .containsExactly("", "guest");
+    assertThat(api.read(attempts).at("/0/auth_attempts").asInt()).isEqualTo(2);
+    api.delete(attempts).expect(204);
+    assertThat(api.read(attempts).at("/0/auth_attempts").asInt()).isZero();
   }
 }

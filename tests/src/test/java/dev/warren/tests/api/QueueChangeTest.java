@@ -127,4 +127,13 @@ class QueueChangeTest extends ApiTest {
         .filteredOn(key -> key.startsWith("note-"))
         .hasSize(8);
   }
+
+  @Test
+  void aLinksQueueKeepsItsArgumentsAndNoOtherBecomesOne() {
+    api.put(queue, "{}").expect(201);
+    patch(api, "{'x-internal-purpose':'shovel'}").expect(400);
+    api.delete(queue).expect(204);
+    api.put(queue, json("{'arguments':{'x-internal-purpose':'shovel'}}")).expect(201);
+    assertThat(patch(api, "{'x-max-length':0}").expect(401).reason()).contains("belongs to a link");
+  }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.WarrenOnly;
 import java.util.List;
 import java.util.function.Predicate;
@@ -155,5 +157,29 @@ class ToolsApiTest extends ApiTest {
     assertThat(api.read("/api/vhosts/" + v).at("/metadata/default_queue_type").asText())
         .isEqualTo("quorum");
     api.put("/api/vhosts/" + v, json("{'default_queue_type':''}")).expect(204);
+  }
+
+  @Test
+  @WarrenOnly
+  void aQueueShowsItsDeclarerMemoryCapacityAndIdleness() throws Exception {
+    Api user = user("management", ".*");
+    String path = "/api/queues/" + v + "/q";
+    api.put("/api/queues/" + v + "/other", "{}").expect(201);
+    try (var connection = connect(user)) {
+      var channel = connection.createChannel();
+      channel.queueDeclare("q", true, false, false, null);
+      assertThat(column(user.read("/api/users/" + user.user() + "/queues"), "name"))
+          .containsExactly("q");
+      assertThat(api.read(path).get("consumer_capacity").asDouble()).isZero();
+      channel.basicQos(1);
+      Inbox.manualAck(channel, "q");
+      assertThat(api.read(path).get("consumer_utilisation").asDouble()).isOne();
+
+      Messages.send(channel, "q", "held", "waiting");
+
+      eventually(() -> assertThat(api.read(path).path("idle_since").asText()).endsWith("+00:00"));
+      assertThat(api.read(path).get("memory").asLong()).isPositive();
+      assertThat(api.read(path).get("consumer_capacity").asDouble()).isLessThan(0.5);
+    }
   }
 }

@@ -50,7 +50,18 @@ class OneBrokerTest {
 
   @BeforeAll
   static void form() throws IOException {
-    cluster = CLUSTERS.sharedOf(3).start();
+    cluster = CLUSTERS.sharedOf(3);
+    cluster
+        .nodes()
+        .forEach(
+            node ->
+                node.withSettings(
+                    "vhost_max = 2",
+                    "default_users.mon.vhost_pattern = ^dev",
+                    "default_limits.vhosts.1.pattern = ^dev",
+                    "default_limits.vhosts.1.max_queues = 1"));
+    cluster.node(3).withSettings("quorum_queue.initial_cluster_size = 1");
+    cluster.start();
     members = cluster.nodes();
   }
 
@@ -74,6 +85,26 @@ class OneBrokerTest {
       Messages.publish(channels.get((i + 1) % 3), "amq.direct", "key-" + i, PERSISTENT, "m" + i);
       assertThat(Messages.drain(channels.get((i + 2) % 3), "bound")).containsExactly("m" + i);
     }
+  }
+
+  @Test
+  void limitsAndDefaultsHoldThroughEveryNode() {
+    Api first = cluster.node(1).api();
+    Api second = cluster.node(2).api();
+    String quorum = "{\"durable\":true,\"arguments\":{\"x-queue-type\":\"quorum\"}}";
+    first.put("/api/vhosts/dev", "{}").expect(201);
+    cluster.node(3).api().put("/api/queues/dev/q", quorum).expect(201);
+
+    assertThat(second.put("/api/vhosts/more", "{}").expect(400).reason()).contains("limit of 2");
+    assertThat(second.put("/api/queues/dev/r", quorum).expect(400).reason()).contains("limit");
+    second.get("/api/permissions/dev/mon").expect(200);
+    second.put("/api/queues/dev/q", quorum).expect(204);
+    assertThat(second.read("/api/queues/dev/q").get("members")).hasSize(1);
+    assertThat(second.read("/api/users/guest/queues").findValuesAsText("vhost")).contains("dev");
+    String attempts = "/api/auth/attempts/" + cluster.nameOf(cluster.node(2));
+    first.delete(attempts).expect(204);
+    assertThat(first.read(attempts + "/source")).isEmpty();
+    second.delete("/api/vhosts/dev").expect(204);
   }
 
   @Test

@@ -10,6 +10,8 @@ import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.DefaultSaslConfig;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.ChannelAction;
+import dev.warren.tests.harness.Inbox;
+import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Refusal;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
@@ -142,5 +144,45 @@ class NodeRulesTest {
     } finally {
       connection.abort();
     }
+  }
+
+  @Test
+  void otherSwitchesTakeEffect(WarrenProcess warren) throws Exception {
+    Api api =
+        warren
+            .withSettings(
+                "deprecated_features.permit.global_qos = false",
+                "deprecated_features.permit.queue_master_locator = false",
+                "exchange_types.local_random.enabled = false",
+                "shovel.topology.predeclared = true")
+            .start()
+            .api();
+
+    assertThat(
+            refusal(
+                    warren,
+                    ch ->
+                        ch.queueDeclare(
+                            "q", true, false, false, Map.of("x-queue-master-locator", "random")))
+                .text())
+        .endsWith("queue_master_locator is false");
+    assertThat(refusal(warren, ch -> ch.exchangeDeclare("x", "x-local-random")).text())
+        .endsWith("disabled by configuration");
+    try (Connection connection = warren.connect()) {
+      Channel channel = connection.createChannel();
+      channel.queueDeclare("q", true, false, false, null);
+      Messages.send(channel, "q", "a", "b", "c");
+      channel.basicQos(1, true);
+      assertThat(Inbox.manualAck(channel, "q").nextBodies(1)).containsExactly("a");
+      assertThat(Inbox.manualAck(channel, "q").nextBodies(1)).containsExactly("b");
+      assertThat(channel.messageCount("q")).isOne();
+    }
+    api.put(
+            "/api/parameters/shovel/%2F/s",
+            "{'value': {'src-uri': 'amqp://', 'src-queue': 'absent', 'dest-uri': 'amqp://', 'dest-queue': 'q'}}"
+                .replace('\'', '"'))
+        .expect(201);
+    eventually(() -> assertThat(api.read("/api/links").toString()).contains("queue 'absent'"));
+    api.get("/api/queues/%2F/absent").expect(404);
   }
 }

@@ -1,0 +1,70 @@
+package dev.warren.management.live;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.counting.LoginCounts;
+import dev.warren.management.http.HttpError;
+import dev.warren.management.http.Json;
+import dev.warren.management.http.Listing;
+import dev.warren.management.http.Request;
+import dev.warren.management.http.Response;
+import dev.warren.management.http.Routes;
+import dev.warren.management.http.Rule;
+import java.util.List;
+
+/** Shows and resets a node's counts of AMQP logins. */
+final class AuthAttemptRoutes {
+  private AuthAttemptRoutes() {}
+
+  static void declare(Routes routes) {
+    String path = "/api/auth/attempts/:name";
+    routes.get(path, Rule.MONITORING).blocking(AuthAttemptRoutes::inAll);
+    routes.get(path + "/source", Rule.MONITORING).blocking(AuthAttemptRoutes::bySource);
+    for (String each : List.of(path, path + "/source")) {
+      routes
+          .delete(each, Rule.ADMINISTRATOR, "auth_attempts.reset")
+          .blocking(AuthAttemptRoutes::reset);
+    }
+  }
+
+  private static Response inAll(Request request) {
+    LoginCounts.LoginReport logins = ask(request, false);
+    return Listing.of(request, List.of(json(logins.accepted(), logins.refused())));
+  }
+
+  private static Response bySource(Request request) {
+    return Listing.of(
+        request,
+        ask(request, false).sources().stream()
+            .map(
+                source ->
+                    json(source.accepted(), source.refused())
+                        .put("remote_address", source.address())
+                        .put("username", source.user()))
+            .toList(),
+        "remote_address",
+        "username");
+  }
+
+  private static Response reset(Request request) {
+    ask(request, true);
+    return Response.NO_CONTENT;
+  }
+
+  private static LoginCounts.LoginReport ask(Request request, boolean reset) {
+    String node = request.node("name").name();
+    return request
+        .broker()
+        .monitoring()
+        .logins(node, reset)
+        .join()
+        .orElseThrow(() -> HttpError.unavailable("node " + node + " does not answer"));
+  }
+
+  private static ObjectNode json(long accepted, long refused) {
+    return Json.object()
+        .put("protocol", "amqp091")
+        .put("auth_attempts", accepted + refused)
+        .put("auth_attempts_succeeded", accepted)
+        .put("auth_attempts_failed", refused);
+  }
+}
