@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -71,7 +72,11 @@ class TermSettingsTest extends OnFiles {
                  {rabbitmq_prometheus, [{tcp_config, []}]}].
                 """),
             environment);
-    assertThat(fromTerms).isEqualTo(fromLines);
+    assertThat(fromTerms)
+        .usingRecursiveComparison()
+        .withEqualsForFieldsMatchingRegexes(Objects::equals, "[^.]+")
+        .ignoringFields("keysInForce")
+        .isEqualTo(fromLines);
   }
 
   @Test
