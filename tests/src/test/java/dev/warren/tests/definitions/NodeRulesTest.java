@@ -15,6 +15,7 @@ import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Refusal;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -121,12 +122,10 @@ class NodeRulesTest {
                 530, "NOT_ALLOWED - reached maximum (1) of consumers per channel"));
 
     Api api = warren.api();
-    eventually(() -> assertThat(api.read("/api/channels")).isEmpty());
-    try (Connection other = warren.connect()) {
-      other.createChannel();
-      assertThat(refusal(warren, ch -> ch.getConnection().createChannel()).text())
-          .endsWith("has reached the maximum allowed limit of (2)");
-    }
+    // The channels of the aborted connections count until their queues have heard of their end.
+    eventually()
+        .ignoreException(IOException.class)
+        .untilAsserted(() -> assertThatTheThirdChannelIsRefused(warren));
     String stream = "{\"durable\": true, \"arguments\": {\"x-queue-type\": \"stream\"}}";
     assertThat(api.put("/api/queues/%2F/s", stream).expect(400).reason())
         .endsWith("queue_types.stream.enabled is false");
@@ -135,6 +134,17 @@ class NodeRulesTest {
     api.put(sets + "a", set).expect(201);
     api.put(sets + "a", set).expect(204);
     assertThat(api.put(sets + "b", set).expect(400).reason()).endsWith("is limited to 1");
+  }
+
+  private static void assertThatTheThirdChannelIsRefused(WarrenProcess warren) throws Exception {
+    Connection other = warren.connect();
+    try {
+      other.createChannel();
+      assertThat(refusal(warren, ch -> ch.getConnection().createChannel()).text())
+          .endsWith("has reached the maximum allowed limit of (2)");
+    } finally {
+      other.abort();
+    }
   }
 
   private static Refusal refusal(WarrenProcess warren, ChannelAction action) throws Exception {

@@ -99,6 +99,8 @@ class ShovelCircleTest extends WithShovel {
     shovel.define(QUEUES + ", 'src-delete-after': 1", LOCAL, from, LOCAL, from);
 
     eventually(() -> api.get(shovel.path()).expect(404));
+    // Until it has stopped, it may hold the next message.
+    eventually().until(() -> channel.consumerCount(from) == 0);
     awaitReady(channel, from, 3);
     assertThat(drain(channel, from)).containsExactly("b", "c", "a");
   }
