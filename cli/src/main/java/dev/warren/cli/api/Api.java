@@ -31,19 +31,34 @@ import org.jspecify.annotations.Nullable;
 public final class Api {
   private final HttpCalls client;
   private final String url;
-  private final String user;
+
+  /** Names the login in a refusal. */
+  private final String who;
+
   private final String authorization;
 
   /** The warnings printed so far, so that a command with several requests prints each once. */
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
   /** The {@code url} has neither a login nor a slash at its end. */
-  Api(HttpCalls client, String url, String user, String password) {
+  private Api(HttpCalls client, String url, String who, String authorization) {
     this.client = client;
     this.url = url;
-    this.user = user;
-    this.authorization =
-        "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    this.who = who;
+    this.authorization = authorization;
+  }
+
+  static Api withPassword(HttpCalls client, String url, String user, String password) {
+    String pair = Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    return new Api(client, url, "user '" + user + "'", "Basic " + pair);
+  }
+
+  static Api withToken(HttpCalls client, String url, String token) {
+    if (!token.matches("[!-~]+")) {
+      throw new CommandFailure(
+          Kind.USAGE, "a token must be one word of ASCII: give the access token alone");
+    }
+    return new Api(client, url, "the token", "Bearer " + token);
   }
 
   /** Returns the name or address at which the API is reached. */
@@ -168,7 +183,7 @@ public final class Api {
     String reason = body.path("reason").asText("HTTP status " + status);
     throw switch (status) {
       case 401, 403, 429 ->
-          new CommandFailure(Kind.DENIED, "user '" + user + "' was refused: " + inWords(reason));
+          new CommandFailure(Kind.DENIED, who + " was refused: " + inWords(reason));
       case 404 ->
           new CommandFailure(
               Kind.NOT_FOUND,
@@ -191,7 +206,12 @@ public final class Api {
         .forEach(Terminal::note);
   }
 
-  private static String inWords(String reason) {
-    return reason.equals("Not_Authorized") ? "wrong name or password" : reason;
+  private String inWords(String reason) {
+    if (!reason.equals("Not_Authorized")) {
+      return reason;
+    }
+    return authorization.startsWith("Basic")
+        ? "wrong name or password"
+        : "it has expired or is not valid here. The node's log says why";
   }
 }

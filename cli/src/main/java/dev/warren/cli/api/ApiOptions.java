@@ -53,6 +53,14 @@ public final class ApiOptions {
   private @Nullable Path passwordFile;
 
   @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      scope = INHERIT,
+      description =
+          "Holds an OAuth 2 token to log in with ($WARREN_TOKEN_FILE, or $WARREN_TOKEN itself).")
+  private @Nullable Path tokenFile;
+
+  @Option(
       names = "--cacert",
       paramLabel = "FILE",
       scope = INHERIT,
@@ -126,19 +134,40 @@ public final class ApiOptions {
             .or(() -> inUrl.stream().findFirst())
             .or(() -> variable("WARREN_USER"))
             .orElse(local.user());
-    String password = password(name, inUrl, local);
 
     List<Path> trusted = file(caFile, "WARREN_CACERT").map(List::of).orElse(local.certificates());
     SSLContext tls =
         address.getScheme().equals("https") && !trusted.isEmpty()
             ? TrustedCertificates.only(trusted)
             : null;
-    return new Api(new HttpCalls(tls, timeout), base(address), name, password);
+    HttpCalls calls = new HttpCalls(tls, timeout);
+    Optional<String> token = token(user != null || passwordFile != null || !inUrl.isEmpty());
+    return token.isPresent()
+        ? Api.withToken(calls, base(address), token.get())
+        : Api.withPassword(calls, base(address), name, password(name, inUrl, local));
+  }
+
+  /** A user on the command line or in the URL comes before a token in the environment. */
+  private Optional<String> token(boolean userIsGiven) throws IOException {
+    if (userIsGiven && tokenFile != null) {
+      throw new CommandFailure(Kind.USAGE, "give either --token-file, or a user and password");
+    } else if (userIsGiven) {
+      return Optional.empty();
+    }
+    Path file = file(tokenFile, "WARREN_TOKEN_FILE").orElse(null);
+    return file == null ? variable("WARREN_TOKEN").map(String::strip) : Optional.of(secretIn(file));
+  }
+
+  static String secretIn(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return Prompts.passwordIn(in, file.toString());
+    }
   }
 
   private boolean choosesBrokerOrLogin() {
-    return Stream.of(url, user, passwordFile, config).anyMatch(Objects::nonNull)
-        || Stream.of("WARREN_URL", "WARREN_USER").anyMatch(name -> variable(name).isPresent());
+    return Stream.of(url, user, passwordFile, tokenFile, config).anyMatch(Objects::nonNull)
+        || Stream.of("WARREN_URL", "WARREN_USER", "WARREN_TOKEN", "WARREN_TOKEN_FILE")
+            .anyMatch(name -> variable(name).isPresent());
   }
 
   /** The file holds a URL whose password is the operator's token. */
@@ -155,7 +184,7 @@ public final class ApiOptions {
           "only root and Warren's own user may read " + file + ". Others log in with -u");
     }
     String token = String.valueOf(address.getUserInfo()).replaceFirst("^:", "");
-    return new Api(new HttpCalls(null, timeout), base(address), "", token);
+    return Api.withPassword(new HttpCalls(null, timeout), base(address), "", token);
   }
 
   private String password(String name, List<String> inUrl, NodeSettings.LocalApi local)
@@ -165,9 +194,7 @@ public final class ApiOptions {
     }
     Path file = file(passwordFile, "WARREN_PASSWORD_FILE").orElse(null);
     if (file != null) {
-      try (InputStream in = Files.newInputStream(file)) {
-        return Prompts.passwordIn(in, file.toString());
-      }
+      return secretIn(file);
     }
     Optional<String> set = variable("WARREN_PASSWORD");
     if (set.isPresent()) {

@@ -3,9 +3,7 @@ package dev.warren.cli.api;
 import dev.warren.cli.terminal.Prompts;
 import dev.warren.cli.terminal.Terminal;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -72,14 +70,15 @@ public final class SourceOptions {
     SSLContext tls = caFile == null ? null : TrustedCertificates.only(List.of(caFile));
     String base = ApiOptions.base(address);
     return new Source(
-        new Api(new HttpCalls(tls, timeout), base, login[0], password), base, login[0], password);
+        Api.withPassword(new HttpCalls(tls, timeout), base, login[0], password),
+        base,
+        login[0],
+        password);
   }
 
   private String password(String user, boolean isDefault) throws IOException {
     if (passwordFile != null) {
-      try (InputStream in = Files.newInputStream(passwordFile)) {
-        return Prompts.passwordIn(in, passwordFile.toString());
-      }
+      return ApiOptions.secretIn(passwordFile);
     }
     Optional<String> set = ApiOptions.variable("WARREN_FROM_PASSWORD");
     if (set.isPresent()) {

@@ -127,7 +127,21 @@ public record BrokerUri(
       throw Fields.mustBe("connection_timeout", "above 0");
     } else if (confirmTimeoutSeconds() == 0) {
       throw Fields.mustBe("confirm_timeout", "above 0");
+    } else if (client() != null && (isLocal() || password != null)) {
+      throw new DefinitionException(
+          "'token_endpoint' needs a URI with a host, and without a password");
     }
+  }
+
+  /** What it gets a token with, to log in with that in place of a password. */
+  public @Nullable ClientCredentials client() {
+    return query.containsKey("token_endpoint") || query.containsKey("client_secret")
+        ? ClientCredentials.ofQuery(query)
+        : null;
+  }
+
+  public boolean hasSecret() {
+    return password != null || query.containsKey("password") || client() != null;
   }
 
   /** The same broker and login, in another virtual host. */

@@ -8,6 +8,7 @@ import dev.warren.codec.FieldValue;
 import java.util.Base64;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param secret the key that requests are signed with
  * @param authorization the value of that header
+ * @param client gets the tokens for that header instead
  * @param authorities the file of the certificates to trust, in place of the JDK's
  * @param streamOffset where to begin, if the queue is a stream that it has not read before
  */
@@ -24,6 +26,7 @@ public record WebhookSpec(
     WebhookUrl url,
     @Nullable String secret,
     @Nullable String authorization,
+    @Nullable ClientCredentials client,
     int concurrency,
     long timeoutMs,
     long backoffMs,
@@ -34,7 +37,8 @@ public record WebhookSpec(
   public static final String COMPONENT = "webhook";
 
   /** The keys whose values are never shown. */
-  public static final Set<String> SECRETS = Set.of("secret", "bearer-token", "password");
+  public static final Set<String> SECRETS =
+      Set.of("secret", "bearer-token", "password", "client-secret");
 
   private static final Set<String> KEYS =
       Set.of(
@@ -55,7 +59,8 @@ public record WebhookSpec(
   private static final long HOUR_MS = 3_600_000;
 
   public static WebhookSpec read(Fields value) {
-    value.checkKeys(KEYS);
+    value.checkKeys(
+        Stream.concat(KEYS.stream(), ClientCredentials.KEYS.stream()).collect(Collectors.toSet()));
     WebhookUrl url = WebhookUrl.parse(value.text("url"));
     long backoffMs = positive(value, "retry-backoff", 1_000, HOUR_MS);
     long backoffMaxMs = positive(value, "retry-backoff-max", Math.max(backoffMs, 60_000), HOUR_MS);
@@ -70,6 +75,7 @@ public record WebhookSpec(
         url,
         optional(value, "secret"),
         authorization(value, url),
+        ClientCredentials.ofWebhook(value),
         (int) positive(value, "concurrency", 1, MAX_CONCURRENCY),
         positive(value, "timeout", 30_000, HOUR_MS),
         backoffMs,
@@ -97,8 +103,12 @@ public record WebhookSpec(
   private static @Nullable String authorization(Fields value, WebhookUrl url) {
     String token = optional(value, "bearer-token");
     String user = optional(value, "username");
-    if (Stream.of(token, user, url.login()).filter(Objects::nonNull).count() > 1) {
-      throw new DefinitionException("give one login only: 'bearer-token', 'username' or in 'url'");
+    if (Stream.of(token, user, url.login(), optional(value, "client-id"))
+            .filter(Objects::nonNull)
+            .count()
+        > 1) {
+      throw new DefinitionException(
+          "give one login only: 'bearer-token', 'client-id', 'username' or in 'url'");
     } else if (user == null && value.has("password")) {
       throw new DefinitionException("'password' needs a 'username'");
     } else if (user != null && user.contains(":")) {

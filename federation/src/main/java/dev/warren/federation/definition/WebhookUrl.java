@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a webhook posts. Only its origin is ever shown, since a path can be a secret too.
+ * Where a webhook posts, or asks for a token. Only its origin is ever shown, since a path can be a
+ * secret too.
  *
  * @param host with brackets around an IPv6 address
  * @param target the path and query, as they are sent
@@ -25,21 +26,25 @@ public record WebhookUrl(
 
   /** An error never quotes the text. */
   public static WebhookUrl parse(String text) {
+    return parse("url", text);
+  }
+
+  static WebhookUrl parse(String key, String text) {
     Matcher url = FORM.matcher(text.strip());
     if (text.length() > MAX_LENGTH || !text.strip().matches("[!-~]+") || !url.matches()) {
       throw Fields.mustBe(
-          "url",
+          key,
           "like https://host:port/path, in at most %d ASCII characters without spaces or #"
               .formatted(MAX_LENGTH));
     }
     String refusal = WebhookAddresses.hostRefusalReason(url.group("host"));
     if (refusal != null) {
-      throw new DefinitionException("the host of 'url' is " + refusal);
+      throw new DefinitionException("the host of '" + key + "' is " + refusal);
     }
     boolean tls = !url.group("tls").isEmpty();
     int port = url.group("port") == null ? usualPort(tls) : Integer.parseInt(url.group("port"));
     if (port < 1 || port > 65_535) {
-      throw new DefinitionException("the port of 'url' must be from 1 to 65535");
+      throw new DefinitionException("the port of '" + key + "' must be from 1 to 65535");
     }
     String target = url.group("target") == null ? "" : url.group("target");
     String login = url.group("login");

@@ -23,7 +23,7 @@ final class ClientHandshake {
   private ClientHandshake() {}
 
   static ConnectionMethod.StartOk answer(
-      ConnectionMethod.Start start, BrokerUri uri, ClientIdentity identity) {
+      ConnectionMethod.Start start, BrokerUri uri, ClientIdentity identity, String password) {
     List<String> offered = List.of(start.mechanisms().split(" ", -1));
     String mechanism =
         uri.mechanisms().stream()
@@ -56,12 +56,11 @@ final class ClientHandshake {
     if (identity.forwarded()) {
       properties = properties.with(LinkMethod.FORWARDED_PROPERTY, FieldValue.of(true));
     }
-    return new ConnectionMethod.StartOk(properties, mechanism, response(mechanism, uri), "en_US");
+    return new ConnectionMethod.StartOk(
+        properties, mechanism, response(mechanism, uri.loginUser(), password), "en_US");
   }
 
-  private static Octets response(String mechanism, BrokerUri uri) {
-    String user = uri.loginUser();
-    String password = uri.loginPassword();
+  private static Octets response(String mechanism, String user, String password) {
     return switch (mechanism) {
       case "PLAIN" -> Octets.of("\0" + user + "\0" + password);
       case "AMQPLAIN" -> {

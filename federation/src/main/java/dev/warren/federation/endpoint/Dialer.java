@@ -12,6 +12,7 @@ import dev.warren.server.tls.DiallingTls;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
+import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -60,6 +61,12 @@ public final class Dialer {
    * @param name what the other broker lists the connection as
    */
   public CompletableFuture<Endpoint> dial(BrokerUri uri, String author, String name) {
+    if (uri.client() != null && !isTrusted(author)) {
+      // As with webhooks, only an administrator may have this node call an HTTP address.
+      return CompletableFuture.failedFuture(
+          Failures.at(
+              uri, new IOException("only an administrator's link may use a token_endpoint")));
+    }
     return Failures.withLocation(
         uri,
         uri.isLocal()

@@ -1,6 +1,7 @@
 package dev.warren.federation.endpoint;
 
 import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.ClientCredentials;
 import dev.warren.server.tls.DiallingTls;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.Context;
@@ -22,6 +23,7 @@ public final class RemoteDialer {
   private final Supplier<NetClient> client;
   private final ContextInternal context;
   private final DiallingTls dialling;
+  private final AccessTokens tokens;
 
   /** Takes the next of the event loops. */
   public RemoteDialer(Vertx vertx, Supplier<NetClient> client) {
@@ -32,6 +34,11 @@ public final class RemoteDialer {
     this.client = client;
     this.dialling = dialling;
     this.context = ((VertxInternal) vertx).createEventLoopContext();
+    this.tokens = new AccessTokens(context);
+  }
+
+  AccessTokens tokens() {
+    return tokens;
   }
 
   public ScheduledExecutorService loop() {
@@ -48,7 +55,20 @@ public final class RemoteDialer {
   }
 
   CompletableFuture<Endpoint> connect(BrokerUri uri, ClientIdentity identity) {
-    return open(uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, identity))
+    ClientCredentials credentials = uri.client();
+    if (credentials == null) {
+      return connect(uri, identity, uri.loginPassword());
+    }
+    CompletableFuture<String> token = new CompletableFuture<>();
+    context.runOnContext(
+        now -> tokens.get(credentials).onComplete(token::complete, token::completeExceptionally));
+    return token.thenCompose(password -> connect(uri, identity, password));
+  }
+
+  private CompletableFuture<Endpoint> connect(
+      BrokerUri uri, ClientIdentity identity, String password) {
+    return open(
+            uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, identity, password))
         .thenCompose(endpoint -> endpoint.opened);
   }
 

@@ -7,9 +7,11 @@ import dev.warren.codec.FieldValue;
 import dev.warren.codec.Frames;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
+import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
 import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
+import dev.warren.federation.definition.ClientCredentials;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
@@ -48,7 +50,8 @@ final class RemoteEndpoint implements Endpoint {
   private final ChannelHandlerContext socket;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private FieldTable properties = FieldTable.EMPTY;
-  private ConnectionMethod.@Nullable StartOk login;
+  private ConnectionMethod.@Nullable Start greeting;
+  private String password;
   private @Nullable String blocked;
   private Future<?> timer;
   private int channelMax;
@@ -56,7 +59,12 @@ final class RemoteEndpoint implements Endpoint {
   private boolean closing;
 
   RemoteEndpoint(
-      RemoteDialer dialer, NetSocketInternal connected, BrokerUri uri, ClientIdentity identity) {
+      RemoteDialer dialer,
+      NetSocketInternal connected,
+      BrokerUri uri,
+      ClientIdentity identity,
+      String password) {
+    this.password = password;
     this.dialer = dialer;
     this.uri = uri;
     this.identity = identity;
@@ -128,9 +136,7 @@ final class RemoteEndpoint implements Endpoint {
                       .consume(queue, "standby", 1, arguments)
                       .thenCompose(ok -> CompletableFuture.anyOf(ended, channel.closed())));
     } else {
-      Buffer handshake =
-          IdleReceiver.handshake(
-              Objects.requireNonNull(login), identity.name(), uri.vhost(), queue);
+      Buffer handshake = IdleReceiver.handshake(login(), identity.name(), uri.vhost(), queue);
       // It connects to the very address that this login was checked against.
       InetSocketAddress remote = (InetSocketAddress) socket.channel().remoteAddress();
       begun =
@@ -183,8 +189,8 @@ final class RemoteEndpoint implements Endpoint {
       if (identity.forwarded() && identity.loopbackLogin() && isOnThisMachine()) {
         throw ClientIdentity.loopbackRefusal(uri.loginUser());
       }
-      login = ClientHandshake.answer(start, uri, identity);
-      out.method(0, login);
+      greeting = start;
+      out.method(0, login());
     } else if (method instanceof ConnectionMethod.Tune tune) {
       ConnectionMethod.TuneOk agreed = ClientHandshake.answer(tune, uri);
       channelMax = agreed.channelMax();
@@ -194,6 +200,7 @@ final class RemoteEndpoint implements Endpoint {
       Futures.onSuccess(opened, done -> startHeartbeats(agreed.heartbeatSeconds()));
     } else if (method instanceof ConnectionMethod.OpenOk) {
       timer.cancel(false);
+      keepTokenFresh();
       opened.complete(this);
     } else if (method instanceof ConnectionMethod.Blocked block) {
       blocked = block.reason();
@@ -202,9 +209,32 @@ final class RemoteEndpoint implements Endpoint {
       notifyWritable();
     } else if (method instanceof ConnectionMethod.Close close) {
       out.method(0, new ConnectionMethod.CloseOk());
+      ClientCredentials client = uri.client();
+      if (client != null && !opened.isDone()) {
+        dialer.tokens().refused(client);
+      }
       end(Failures.refusal(close.replyCode(), close.replyText()));
-    } else {
+    } else if (!(method instanceof ConnectionMethod.UpdateSecretOk)) {
       end(new IOException("the broker sent " + method.type()));
+    }
+  }
+
+  private ConnectionMethod.StartOk login() {
+    return ClientHandshake.answer(Objects.requireNonNull(greeting), uri, identity, password);
+  }
+
+  private void keepTokenFresh() {
+    ClientCredentials client = uri.client();
+    if (client != null) {
+      TokenRenewal renewal = new TokenRenewal(dialer, client, this::updateSecret);
+      Futures.whenDone(closed, (done, failure) -> renewal.stop());
+    }
+  }
+
+  private void updateSecret(String token) {
+    if (!closing && !token.equals(password)) {
+      password = token;
+      out.method(0, new ConnectionMethod.UpdateSecret(Octets.of(token), "the token is renewed"));
     }
   }
 

@@ -68,10 +68,7 @@ public final class SourceCleanup {
       Map<String, List<Method>> unbindings,
       boolean comesBack) {
     // The data directory is no place for a password that the node's files keep elsewhere.
-    boolean secret =
-        isFromFile
-            && uris.stream()
-                .anyMatch(uri -> uri.password() != null || uri.query().containsKey("password"));
+    boolean secret = isFromFile && uris.stream().anyMatch(BrokerUri::hasSecret);
     Map<String, JsonNode> current = new HashMap<>();
     unbindings.forEach(
         (queue, methods) -> {

@@ -39,6 +39,10 @@ final class HttpCall {
     return outcome;
   }
 
+  boolean wasUnauthorized() {
+    return status == 401;
+  }
+
   /** Call this first. It and all that follows belong to the context. */
   void begin(long timeoutMs) {
     timer = context.owner().setTimer(timeoutMs, due -> abort("no answer in " + timeoutMs + " ms"));

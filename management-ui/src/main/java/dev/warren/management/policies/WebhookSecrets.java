@@ -47,11 +47,14 @@ final class WebhookSecrets {
     }
     boolean sameOrigin =
         before.has("url") && originOf(urlBefore).equals(originOf(value.path("url").asText()));
+    boolean sameProvider = before.path("token-endpoint").equals(value.path("token-endpoint"));
     for (String key : WebhookSpec.SECRETS) {
       if (value.path(key).asText().equals(MASK)) {
-        if (!sameOrigin || !before.hasNonNull(key)) {
+        if (!sameOrigin
+            || !before.hasNonNull(key)
+            || (key.equals("client-secret") && !sameProvider)) {
           throw HttpError.badRequest(
-              "a new webhook, or one with another host, needs its '%s' in place of %s"
+              "a new webhook, or one with another host or token endpoint, needs its '%s' in place of %s"
                   .formatted(key, MASK));
         }
         value.set(key, before.get(key));

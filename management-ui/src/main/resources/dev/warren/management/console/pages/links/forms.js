@@ -34,6 +34,7 @@ function endFields(end, title, value, kinds) {
 
 function loginOf(value) {
   if (value['bearer-token']) return 'bearer';
+    if (value['client-id']) return 'oauth2';
   return value.username ? 'basic' : 'none';
 }
 
@@ -89,10 +90,19 @@ const KINDS = {
       { name: 'queue', label: 'Queue', required: true, value: value.queue },
       { name: 'url', label: 'URL', required: true, value: value.url, placeholder: 'https://host/path' },
       { name: 'secret', label: 'Signing secret', type: 'password', value: value.secret, placeholder: 'Unsigned', half: true },
-      { name: 'login', label: 'Login', options: ['none', 'bearer', 'basic'], value: loginOf(value), half: true },
+      { name: 'login', label: 'Login', options: ['none', 'bearer', 'basic', 'oauth2'], value: loginOf(value), half: true },
       { name: 'bearer-token', label: 'Token', type: 'password', required: true, value: value['bearer-token'], when: ({ login }) => login === 'bearer' },
       { name: 'username', label: 'User', required: true, value: value.username, when: ({ login }) => login === 'basic', half: true },
       { name: 'password', label: 'Password', type: 'password', value: value.password, when: ({ login }) => login === 'basic', half: true },
+      ...[
+        { name: 'token-endpoint', label: 'Token endpoint', required: true, placeholder: 'https://host/token' },
+        { name: 'client-id', label: 'Client', required: true, half: true },
+        { name: 'client-secret', label: 'Client secret', type: 'password', required: true, half: true },
+        { name: 'scope', label: 'Scope', half: true },
+        { name: 'audience', label: 'Audience', half: true },
+        { name: 'token-cacertfile', label: 'Authorities of the token endpoint', placeholder: 'The JDK’s' },
+      ].map((field) => ({ ...field, value: value[field.name], when: ({ login }) => login === 'oauth2' })),
+
     ],
     keys: { concurrency: 'requests', timeout: 'ms', 'retry-backoff': 'ms', 'retry-backoff-max': 'ms', cacertfile: 'path', verify: 'verify_peer', 'stream-offset': 'first' },
   },

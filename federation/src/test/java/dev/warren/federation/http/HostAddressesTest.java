@@ -1,4 +1,4 @@
-package dev.warren.federation.webhook;
+package dev.warren.federation.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.warren.federation.webhook;
+package dev.warren.federation.http;
 
 import dev.warren.federation.definition.WebhookAddresses;
 import io.vertx.core.Context;
@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Resolves a webhook's host, and checks its addresses. Connections are made to these and never to
- * the name, so a second answer from the DNS cannot lead elsewhere.
+ * Resolves a URL's host, and checks its addresses. Connections are made to these and never to the
+ * name, so a second answer from the DNS cannot lead elsewhere.
  */
 final class HostAddresses {
   /**

@@ -1,4 +1,4 @@
-package dev.warren.federation.webhook;
+package dev.warren.federation.http;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
