@@ -22,6 +22,10 @@
       <groupId>io.vertx</groupId>
       <artifactId>vertx-core</artifactId>
     </dependency>
+        <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-haproxy</artifactId>
+    </dependency>
     <!-- The JDK reads neither OpenSSL's older key formats nor all of its encrypted ones. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>

@@ -44,6 +44,8 @@ print_defaults() {
     echo 'prometheus.tcp.ip = 0.0.0.0'
   fi
   [[ -z ${RABBITMQ_ERLANG_COOKIE-} ]] || echo 'cluster.secret = $(RABBITMQ_ERLANG_COOKIE)'
+  [[ -z ${WARREN_PREVIOUS_SECRET-} ]] || echo 'cluster.previous_secret = $(WARREN_PREVIOUS_SECRET)'
+
 }
 
 print_includes() {

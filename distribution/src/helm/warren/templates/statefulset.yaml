@@ -74,6 +74,12 @@ spec:
                   name: {{ include "warren.secret" $ | quote }}
                   key: {{ $key }}
             {{- end }}
+                        - name: WARREN_PREVIOUS_SECRET
+              valueFrom:
+                secretKeyRef:
+                  name: {{ include "warren.secret" . | quote }}
+                  key: previous-cluster-secret
+                  optional: true
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}

@@ -46,12 +46,15 @@ public final class AmqpServer {
    * Opens a port on every event loop, and returns its number.
    *
    * @param tls null for plain TCP
+   * @param proxied whether each connection begins with a {@link ProxyHeader}
    */
-  public int listen(NetServerOptions socket, @Nullable Tls tls) throws IOException {
+  public int listen(NetServerOptions socket, @Nullable Tls tls, boolean proxied)
+      throws IOException {
     // Servers share a port of the system's choice only if all ask for the same negative one.
     int port = socket.getPort() == 0 ? --lastChosenPort : socket.getPort();
     List<NetServer> servers = new CopyOnWriteArrayList<>();
-    Deployable acceptor = context -> listenOnThisLoop(socket, port, tls).onSuccess(servers::add);
+    Deployable acceptor =
+        context -> listenOnThisLoop(socket, port, tls, proxied).onSuccess(servers::add);
     try {
       for (int i = 0; i < eventLoops; i++) {
         vertx
@@ -78,7 +81,8 @@ public final class AmqpServer {
     return opened;
   }
 
-  private Future<NetServer> listenOnThisLoop(NetServerOptions socket, int port, @Nullable Tls tls) {
+  private Future<NetServer> listenOnThisLoop(
+      NetServerOptions socket, int port, @Nullable Tls tls, boolean proxied) {
     // Vert.x starts to bind before it has a loop for what it accepts, and drops a client that comes
     // in between. The thread that binds and accepts therefore waits for the call to return.
     CompletableFuture<Void> hasLoop = new CompletableFuture<>();
@@ -89,7 +93,7 @@ public final class AmqpServer {
           .connectHandler(
               accepted ->
                   Futures.logFailure(
-                      serve((NetSocketInternal) accepted, tls), "serve a connection"))
+                      serve((NetSocketInternal) accepted, tls, proxied), "serve a connection"))
           .exceptionHandler(e -> LOG.info("A connection failed before AMQP: {}", e.toString()))
           .listen(port, socket.getHost());
     } finally {
@@ -98,11 +102,19 @@ public final class AmqpServer {
   }
 
   /** Takes over a socket on its event loop. Completes once the connection holds nothing more. */
-  public CompletableFuture<Void> serve(NetSocketInternal socket, @Nullable Tls tls) {
+  public CompletableFuture<Void> serve(
+      NetSocketInternal socket, @Nullable Tls tls, boolean proxied) {
     // TLS is added here and not by Vert.x, so that its handshakes count as unauthenticated too.
     SslHandler encryption =
         tls == null ? null : tls.newHandler(socket.channelHandlerContext().alloc());
     Connection connection = new Connection(socket, encryption, server);
+    if (proxied) {
+      connection.socket.expectProxyHeader(
+          () -> {
+            connection.handshake.host = connection.socket.localAddress.hostAddress();
+            connection.handshake.peerHost = connection.socket.peerAddress.hostAddress();
+          });
+    }
     connection.start();
     if (stopping) {
       connection.shutDown();

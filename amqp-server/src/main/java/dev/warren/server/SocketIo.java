@@ -14,7 +14,6 @@ import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -43,8 +42,9 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
 
   final Input input;
   final Output output;
-  final SocketAddress localAddress;
-  final SocketAddress peerAddress;
+  // A PROXY header replaces these before any other byte is read.
+  SocketAddress localAddress;
+  SocketAddress peerAddress;
 
   /** The bytes received that the session's statistics do not include yet. */
   long receivedBytes;
@@ -52,8 +52,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   private final ChannelHandlerContext context;
   private final @Nullable SslHandler tls;
   private final Runnable onActivity;
-  private final String name;
-  private final boolean local;
+
   private final Heartbeats heartbeats = new Heartbeats(this);
   private final ReadSizes readSizes;
   private final @Nullable BusyPolling polling;
@@ -76,11 +75,9 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     this.onActivity = onActivity;
     this.localAddress = socket.localAddress();
     this.peerAddress = socket.remoteAddress();
-    this.name = peerAddress + " -> " + localAddress;
+
     ChannelHandlerContext vertx = socket.channelHandlerContext();
-    this.local =
-        vertx.channel().remoteAddress() instanceof InetSocketAddress address
-            && address.getAddress().isLoopbackAddress();
+
     vertx.pipeline().addBefore(vertx.name(), "amqp", this);
     this.context = vertx.pipeline().context(this);
     this.input = new Input(context.alloc(), server.inputShare, FIRST_FRAME_MAX);
@@ -97,12 +94,22 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     }
   }
 
+  void expectProxyHeader(Runnable onNewAddresses) {
+    ProxyHeader.expect(
+        context.pipeline(),
+        (client, called) -> {
+          peerAddress = client;
+          localAddress = called;
+          onNewAddresses.run();
+        });
+  }
+
   EventLoop loop() {
     return context.channel().eventLoop();
   }
 
   boolean isLocal() {
-    return local;
+    return ProxyHeader.isLocal(context.channel());
   }
 
   boolean isEncrypted() {
@@ -271,6 +278,6 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
 
   @Override
   public String toString() {
-    return name;
+    return peerAddress + " -> " + localAddress;
   }
 }

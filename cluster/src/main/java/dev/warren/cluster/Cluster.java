@@ -92,10 +92,14 @@ public final class Cluster implements NodeRuntime {
     if (options.hasWeakSecret()) {
       LOG.warn(ClusterOptions.WEAK_SECRET);
     }
+    if (options.secrets().size() > 1) {
+      LOG.warn(
+          "cluster.previous_secret still lets nodes in. Remove it once every node has the new secret");
+    }
     NodeIdentity identity =
         NodeIdentity.open(
             resources.data(), resources.disk(), options.name(), resources.clock().millis());
-    ClusterTls tls = ClusterTls.of(options.secret());
+    ClusterTls tls = ClusterTls.of(options.secrets());
     ClusterOrigin origin = identity.stored().origin();
     if (origin == null) {
       Hello own =

@@ -3,6 +3,7 @@ package dev.warren.cluster;
 import dev.warren.cluster.net.Network;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * The settings with which a node finds its cluster and authenticates to it.
  *
  * @param nodes this node and others, by name. Their host names are looked up at each dial.
+ * @param previousSecret another one that counts while the secret is being changed
  * @param discovery null if the other nodes are listed
  */
 public record ClusterOptions(
     String name,
     Map<String, InetSocketAddress> nodes,
     String secret,
+    @Nullable String previousSecret,
     @Nullable Discovery discovery) {
   private static final int MIN_SECRET_LENGTH = 16;
   private static final int MIN_DISTINCT_CHARACTERS = 5;
@@ -27,7 +30,18 @@ public record ClusterOptions(
           .formatted(MIN_SECRET_LENGTH, MIN_DISTINCT_CHARACTERS);
 
   public ClusterOptions(String name, Map<String, InetSocketAddress> nodes, String secret) {
-    this(name, nodes, secret, null);
+    this(name, nodes, secret, null, null);
+  }
+
+  public ClusterOptions withPreviousSecret(@Nullable String previous) {
+    return new ClusterOptions(name, nodes, secret, previous, discovery);
+  }
+
+  /** The secrets that this node proves and accepts, the current one first. */
+  List<String> secrets() {
+    return previousSecret == null || previousSecret.equals(secret)
+        ? List.of(secret)
+        : List.of(secret, previousSecret);
   }
 
   public boolean hasWeakSecret() {

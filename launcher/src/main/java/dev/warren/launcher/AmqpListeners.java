@@ -36,11 +36,11 @@ final class AmqpListeners {
 
   void open() throws IOException {
     for (InetSocketAddress address : listeners.ssl()) {
-      int port = server.listen(socketOptions(address), tls);
+      int port = server.listen(socketOptions(address), tls, listeners.proxyProtocol());
       LOG.info("Listening for AMQP 0-9-1 over TLS on {}:{}", address.getHostString(), port);
     }
     for (InetSocketAddress address : listeners.tcp()) {
-      int port = server.listen(socketOptions(address), null);
+      int port = server.listen(socketOptions(address), null, listeners.proxyProtocol());
       LOG.info("Listening for AMQP 0-9-1 on {}:{}", address.getHostString(), port);
     }
   }

@@ -2,6 +2,7 @@ package dev.warren.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.warren.launcher.settings.Settings;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,7 +30,7 @@ public final class ConsoleLog {
   /** The JDK forgets the level of a logger that nobody holds. */
   private static final List<Logger> HELD_LOGGERS = new ArrayList<>();
 
-  private static final Handler OUTPUT = new StandardOutput();
+  private static final StandardOutput OUTPUT = new StandardOutput();
 
   private ConsoleLog() {}
 
@@ -50,6 +51,11 @@ public final class ConsoleLog {
   static void copyTo(Handler handler) {
     Logger.getLogger("").addHandler(handler);
     admitLowestLevel();
+  }
+
+  static void apply(Settings settings) {
+    OUTPUT.asJson = settings.logAsJson();
+    setLevel(settings.logLevel());
   }
 
   static void setLevel(Level level) {
@@ -85,6 +91,7 @@ public final class ConsoleLog {
 
   private static final class StandardOutput extends Handler {
     private final LineFormatter formatter = new LineFormatter(ZoneId.systemDefault());
+    volatile boolean asJson;
 
     @Override
     public void publish(LogRecord event) {
@@ -92,7 +99,8 @@ public final class ConsoleLog {
         return;
       }
       // Always write UTF-8: a service often has no locale, and names would turn into "?".
-      System.out.writeBytes(formatter.format(event).getBytes(UTF_8));
+      System.out.writeBytes(
+          (asJson ? formatter.json(event) : formatter.format(event)).getBytes(UTF_8));
       flush();
     }
 

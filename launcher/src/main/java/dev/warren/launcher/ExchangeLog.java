@@ -1,7 +1,6 @@
 package dev.warren.launcher;
 
 import dev.warren.broker.events.Events;
-import dev.warren.management.audit.AuditLog;
 import java.time.ZoneId;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -10,7 +9,7 @@ import java.util.logging.LogRecord;
 /** Sends the log to {@code amq.rabbitmq.log}. */
 final class ExchangeLog extends Handler {
   /** Only administrators may read the audit log, so its lines stay out. */
-  private static final String AUDIT = AuditLog.class.getPackageName();
+  private static final String AUDIT = "audit.";
 
   private final Events events;
   private final boolean asJson;
@@ -24,7 +23,7 @@ final class ExchangeLog extends Handler {
 
   @Override
   public void publish(LogRecord event) {
-    if (isLoggable(event) && !String.valueOf(event.getLoggerName()).startsWith(AUDIT)) {
+    if (isLoggable(event) && !LineFormatter.eventOf(event).startsWith(AUDIT)) {
       events.log(
           LineFormatter.name(event.getLevel()),
           asJson ? "application/json" : "text/plain",

@@ -6,8 +6,10 @@ import dev.warren.federation.mesh.Mesh;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Prometheus;
 import dev.warren.launcher.settings.Settings;
+import dev.warren.management.HttpPort;
 import dev.warren.management.ManagementServer;
 import dev.warren.management.http.ManagementOptions;
+import dev.warren.management.http.PortOptions;
 import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.server.tls.Tls;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,30 +58,36 @@ final class HttpListeners {
   }
 
   void open() throws IOException {
-    for (Management.Https https : management.https()) {
-      Tls tls = Tls.open(https.tls());
-      certificates.add(tls);
-      LOG.info(
-          "Listening for HTTPS on {}:{}",
-          https.address().getHostString(),
-          server.listen(https.address(), https.options(), tls::newHandler, tls::expiry));
-    }
-    if (prometheus.tcp().isPresent()) {
-      InetSocketAddress address = prometheus.tcp().get();
+    for (HttpPort port :
+        ports(prometheus.https().stream().toList(), prometheus.tcp(), prometheus.tcpOptions())) {
       var paths = new MetricsEndpoint.Options(prometheus.path(), prometheus.perObject());
       LOG.info(
-          "Serving metrics on {}:{}",
-          address.getHostString(),
-          server.listenForScrapes(address, prometheus.tcpOptions(), paths));
+          "Serving metrics{} on {}:{}",
+          port.tls() == null ? "" : " over TLS",
+          port.address().getHostString(),
+          server.listenForScrapes(port, paths, prometheus.needsLogin()));
     }
-    if (management.tcp().isPresent()) {
-      InetSocketAddress address = management.tcp().get();
+    for (HttpPort port : ports(management.https(), management.tcp(), management.tcpOptions())) {
       LOG.info(
-          "Listening for HTTP on {}:{}",
-          address.getHostString(),
-          server.listen(address, management.tcpOptions()));
+          "Listening for {} on {}:{}",
+          port.tls() == null ? "HTTP" : "HTTPS",
+          port.address().getHostString(),
+          server.listen(port));
     }
     operatorFile = OperatorFile.writeIfWanted(server);
+  }
+
+  private List<HttpPort> ports(
+      List<Management.Https> encrypted, Optional<InetSocketAddress> plain, PortOptions plainOptions)
+      throws IOException {
+    List<HttpPort> ports = new ArrayList<>();
+    for (Management.Https https : encrypted) {
+      Tls tls = Tls.open(https.tls());
+      certificates.add(tls);
+      ports.add(new HttpPort(https.address(), https.options(), tls));
+    }
+    plain.ifPresent(address -> ports.add(new HttpPort(address, plainOptions, null)));
+    return ports;
   }
 
   void stop() {

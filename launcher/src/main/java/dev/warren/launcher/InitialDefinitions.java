@@ -3,6 +3,7 @@ package dev.warren.launcher;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Broker;
+import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.User;
@@ -67,9 +68,15 @@ final class InitialDefinitions {
     }
   }
 
-  private static void createDefaults(Broker broker, FirstStart first) {
+  private static void createDefaults(Broker broker, FirstStart first) throws IOException {
     String password = first.password().reveal();
     NodeRules rules = broker.services().rules();
+    // The well-known password works from this machine only, and is how the first real user is made.
+    String objection =
+        password.equals(LoopbackUsers.GUEST) ? null : rules.passwordRule().objectionTo(password);
+    if (objection != null) {
+      throw new IOException("default_pass is refused by credential_validator: " + objection);
+    }
     PasswordHash hash =
         first.isGuest() && rules.passwordHashing() == PasswordHash.Algorithm.PBKDF2
             ? PasswordHash.ofWellKnown(password)

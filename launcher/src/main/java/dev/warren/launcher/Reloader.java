@@ -58,7 +58,7 @@ final class Reloader {
       return refused(String.valueOf(e.getMessage()));
     }
     String summary = summary(settings);
-    ConsoleLog.setLevel(settings.logLevel());
+    ConsoleLog.apply(settings);
     shovels = settings.shovels();
     node.shovels().replaceStatic(shovels).join();
     mesh = settings.mesh();

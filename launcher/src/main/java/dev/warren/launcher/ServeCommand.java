@@ -51,7 +51,7 @@ final class ServeCommand implements Callable<Integer> {
         config == null
             ? Settings.defaults(System.getenv())
             : Settings.read(config, System.getenv());
-    ConsoleLog.setLevel(settings.logLevel());
+    ConsoleLog.apply(settings);
     if (!settings.ignoredKeys().isEmpty()) {
       log.warn(
           "Ignored, as they have no effect here: {}", String.join(", ", settings.ignoredKeys()));

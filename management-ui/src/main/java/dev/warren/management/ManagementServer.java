@@ -14,6 +14,7 @@ import dev.warren.management.http.OperatorLogin;
 import dev.warren.management.http.PortOptions;
 import dev.warren.management.http.RequestDispatcher;
 import dev.warren.management.http.Routes;
+import dev.warren.management.http.ScrapeLogin;
 import dev.warren.management.links.LinkRoutes;
 import dev.warren.management.links.ReloadRoute;
 import dev.warren.management.live.LiveRoutes;
@@ -36,13 +37,11 @@ import dev.warren.management.transfer.DefinitionRoutes;
 import dev.warren.management.users.LoginRoutes;
 import dev.warren.management.users.PermissionRoutes;
 import dev.warren.management.users.UserRoutes;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.handler.ssl.SslHandler;
+import dev.warren.server.tls.Tls;
+import io.vertx.core.Handler;
+import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.time.Instant;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +58,7 @@ public final class ManagementServer implements AutoCloseable {
   private final MemberRoutes members;
   private final AuditLog audit;
   private final OpenDeliveries openDeliveries;
+  private @Nullable Authentication authentication;
   private @Nullable RequestDispatcher dispatcher;
   private @Nullable MetricsEndpoint metrics;
   private volatile @Nullable OperatorLogin operator;
@@ -104,30 +104,28 @@ public final class ManagementServer implements AutoCloseable {
   }
 
   /** Opens a port for the API and the console, and returns its number. */
-  public int listen(InetSocketAddress address, PortOptions portOptions) throws IOException {
-    int port = runtime.listen(address, null, portOptions, request -> dispatcher().handle(request));
-    broker
-        .monitoring()
-        .listening(new ProcessReport.Listener("http", address.getHostString(), port, false));
-    return port;
+  public int listen(HttpPort port) throws IOException {
+    return listen(port, "", request -> dispatcher().handle(request));
   }
 
-  /**
-   * As {@link #listen(InetSocketAddress, PortOptions)} over TLS, with when the certificate in use
-   * expires.
-   */
-  public int listen(
-      InetSocketAddress address,
-      PortOptions portOptions,
-      Function<ByteBufAllocator, SslHandler> tls,
-      Supplier<Instant> expiry)
+  private int listen(HttpPort port, String protocolSuffix, Handler<HttpServerRequest> handler)
       throws IOException {
-    int port = runtime.listen(address, tls, portOptions, request -> dispatcher().handle(request));
-    broker
-        .monitoring()
-        .listening(
-            new ProcessReport.Listener("https", address.getHostString(), port, true), expiry);
-    return port;
+    Tls tls = port.tls();
+    int number =
+        runtime.listen(
+            port.address(), tls == null ? null : tls::newHandler, port.options(), handler);
+    var listener =
+        new ProcessReport.Listener(
+            (tls == null ? "http" : "https") + protocolSuffix,
+            port.address().getHostString(),
+            number,
+            tls != null);
+    if (tls == null) {
+      broker.monitoring().listening(listener);
+    } else {
+      broker.monitoring().listening(listener, tls::expiry);
+    }
+    return number;
   }
 
   /**
@@ -153,26 +151,34 @@ public final class ManagementServer implements AutoCloseable {
     return login.urlAt(host + ":" + port + options.pathPrefix());
   }
 
-  /** Opens the port for Prometheus, and returns its number. */
-  public int listenForScrapes(
-      InetSocketAddress address, PortOptions portOptions, MetricsEndpoint.Options paths)
+  /** Opens a port for Prometheus, and returns its number. All such ports share one endpoint. */
+  public int listenForScrapes(HttpPort port, MetricsEndpoint.Options paths, boolean needsLogin)
       throws IOException {
-    metrics = new MetricsEndpoint(broker, links, mesh, options, paths);
-    int port = runtime.listen(address, null, portOptions, metrics);
-    broker
-        .monitoring()
-        .listening(
-            new ProcessReport.Listener("http/prometheus", address.getHostString(), port, false));
-    return port;
+    MetricsEndpoint endpoint =
+        metrics == null ? new MetricsEndpoint(broker, links, mesh, options, paths) : metrics;
+    metrics = endpoint;
+    return listen(
+        port,
+        "/prometheus",
+        needsLogin
+            ? request -> ScrapeLogin.admit(request, authentication(), runtime, endpoint)
+            : endpoint);
+  }
+
+  private Authentication authentication() {
+    if (authentication == null) {
+      authentication = new Authentication(broker, options, runtime, () -> operator);
+    }
+    return authentication;
   }
 
   /** Made for the first request, so that a start does not pay for the routes. */
   private RequestDispatcher dispatcher() {
     if (dispatcher == null) {
-      Authentication authentication = new Authentication(broker, options, runtime, () -> operator);
+
       Routes routes = new Routes();
-      declare(routes, authentication);
-      dispatcher = new RequestDispatcher(broker, options, runtime, authentication, routes, audit);
+      declare(routes, authentication());
+      dispatcher = new RequestDispatcher(broker, options, runtime, authentication(), routes, audit);
     }
     return dispatcher;
   }

@@ -113,14 +113,20 @@ record PemFile(String setting, Path path, String text) {
   }
 
   private List<Object> blocks() throws IOException {
+    try {
+      return blocksIn(text);
+    } catch (IOException | RuntimeException e) {
+      throw error("holds a PEM block that is cut short or damaged");
+    }
+  }
+
+  static List<Object> blocksIn(String text) throws IOException {
     String clean = text.replace("\uFEFF", "").lines().map(String::strip).collect(joining("\n"));
     List<Object> blocks = new ArrayList<>();
     try (PEMParser parser = new PEMParser(new StringReader(clean))) {
       for (Object block; (block = parser.readObject()) != null; ) {
         blocks.add(block);
       }
-    } catch (IOException | RuntimeException e) {
-      throw error("holds a PEM block that is cut short or damaged");
     }
     return blocks;
   }

@@ -38,6 +38,7 @@ public final class Tls implements AutoCloseable {
   private record Snapshot(@Nullable TlsFiles files, @Nullable String problem) {}
 
   private final TlsOptions options;
+  private final RevocationCheck revocation;
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-tls", true));
   private volatile SslContext context;
@@ -47,7 +48,8 @@ public final class Tls implements AutoCloseable {
 
   private Tls(TlsOptions options, TlsFiles files) throws IOException {
     this.options = options;
-    this.context = load(options, files);
+    this.revocation = new RevocationCheck(options.revocation());
+    this.context = load(files);
     this.expiry = files.expiry();
     this.latest = new Snapshot(files, null);
     this.handled = latest;
@@ -57,6 +59,7 @@ public final class Tls implements AutoCloseable {
   public static Tls open(TlsOptions options) throws IOException {
     Tls tls = new Tls(options, TlsFiles.read(options));
     Futures.every(tls.watcher, CHECK_MS, CHECK_MS, tls::check);
+    Futures.every(tls.watcher, CHECK_MS, CHECK_MS, tls.revocation::refresh);
     return tls;
   }
 
@@ -82,7 +85,7 @@ public final class Tls implements AutoCloseable {
   }
 
   public SslHandler newHandler(ByteBufAllocator allocator) {
-    SslHandler handler = context.newHandler(allocator);
+    SslHandler handler = context.newHandler(allocator, revocation.executor());
     handler.setHandshakeTimeoutMillis(options.handshakeTimeout().toMillis());
     return handler;
   }
@@ -103,7 +106,7 @@ public final class Tls implements AutoCloseable {
     String problem = latest.problem;
     try {
       if (latest.files != null) {
-        context = load(options, latest.files);
+        context = load(latest.files);
         expiry = latest.files.expiry();
       }
     } catch (IOException | RuntimeException e) {
@@ -122,8 +125,8 @@ public final class Tls implements AutoCloseable {
     }
   }
 
-  private static SslContext load(TlsOptions options, TlsFiles files) throws IOException {
-    SslContext loaded = files.context(options);
+  private SslContext load(TlsFiles files) throws IOException {
+    SslContext loaded = files.context(options, revocation);
     X509Certificate certificate = files.serverCertificate();
     Instant end = files.expiry();
     if (end.isBefore(Instant.now())) {
@@ -140,5 +143,6 @@ public final class Tls implements AutoCloseable {
   @Override
   public void close() {
     watcher.shutdown();
+    revocation.close();
   }
 }

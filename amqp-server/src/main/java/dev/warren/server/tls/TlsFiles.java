@@ -38,7 +38,7 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
     return serverCertificate().getNotAfter().toInstant();
   }
 
-  SslContext context(TlsOptions options) throws IOException {
+  SslContext context(TlsOptions options, RevocationCheck revocation) throws IOException {
     List<X509Certificate> trusted = authorities == null ? List.of() : authorities.certificates();
     List<X509Certificate> chain = completed(cert.certificates(), trusted);
     PrivateKey privateKey = key.key(options.password(), options.prefix() + ".password");
@@ -54,7 +54,7 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
               .clientAuth(options.clientAuth())
               .sessionCacheSize(CACHED_SESSIONS);
       if (!trusted.isEmpty()) {
-        builder.trustManager(new ClientTrust(trusted, options));
+        builder.trustManager(new ClientTrust(trusted, options, revocation));
       }
       return builder.build();
     } catch (GeneralSecurityException | SSLException | IllegalArgumentException e) {
@@ -66,8 +66,7 @@ record TlsFiles(PemFile cert, PemFile key, @Nullable PemFile authorities) {
    * Completes the chain from the CA file, where RabbitMQ's users often keep the intermediate
    * certificates.
    */
-  private static List<X509Certificate> completed(
-      List<X509Certificate> given, List<X509Certificate> known) {
+  static List<X509Certificate> completed(List<X509Certificate> given, List<X509Certificate> known) {
     List<X509Certificate> chain = new ArrayList<>(given);
     for (int last = chain.size() - 1; last < chain.size(); last++) {
       X509Certificate issued = chain.get(last);

@@ -23,6 +23,7 @@ public record TlsOptions(
     @Nullable Path caFile,
     ClientAuth clientAuth,
     int depth,
+    Revocation revocation,
     List<String> protocols,
     List<String> ciphers,
     Duration handshakeTimeout) {
@@ -36,6 +37,7 @@ public record TlsOptions(
         caFile,
         ClientAuth.NONE,
         depth,
+        Revocation.NONE,
         protocols,
         ciphers,
         handshakeTimeout);

@@ -1,6 +1,7 @@
 package dev.warren.broker.topology;
 
 import dev.warren.broker.access.PasswordHash;
+import dev.warren.broker.access.PasswordRule;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.queues.definition.QueueDefinition;
@@ -23,6 +24,7 @@ public record NodeRules(
     boolean relaxedRedeclare,
     CountLimits counts,
     PasswordHash.Algorithm passwordHashing,
+    PasswordRule passwordRule,
     VhostDefaults vhostDefaults) {
   /** The arguments that even a relaxed redeclare must agree on. */
   private static final List<String> ALWAYS_COMPARED =
@@ -44,6 +46,7 @@ public record NodeRules(
         false,
         CountLimits.NONE,
         PasswordHash.Algorithm.PBKDF2,
+        PasswordRule.ANY,
         VhostDefaults.NONE);
   }
 

@@ -17,7 +17,9 @@ import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
 import java.security.spec.NamedParameterSpec;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Date;
+import java.util.List;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -31,6 +33,9 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
  * Derives the TLS 1.3 contexts for links between nodes from the cluster's secret. Every node
  * derives the same certificate authority, signs its own key with it and trusts no other, so each
  * side proves that it knows the secret.
+ *
+ * <p>While the secret is being changed, a node has two. It shows a certificate from each, for the
+ * same key, and so meets nodes that have either.
  */
 public record ClusterTls(SslContext server, SslContext client) {
   // The key derivation and the names must be the same on every node, whatever its version.
@@ -40,25 +45,31 @@ public record ClusterTls(SslContext server, SslContext client) {
   private static final X500Name MEMBER = new X500Name("CN=member");
   private static final Instant NEVER = Instant.parse("9999-12-31T23:59:59Z");
 
-  public static ClusterTls of(String secret) throws IOException {
+  public static ClusterTls of(List<String> secrets) throws IOException {
     // BoringSSL is several times faster than the JDK, where there is a build of it.
-    return of(secret, OpenSsl.isAvailable() ? SslProvider.OPENSSL : SslProvider.JDK);
+    return of(secrets, OpenSsl.isAvailable() ? SslProvider.OPENSSL : SslProvider.JDK);
   }
 
-  static ClusterTls of(String secret, SslProvider provider) throws IOException {
+  static ClusterTls of(List<String> secrets, SslProvider provider) throws IOException {
     try {
-      KeyPair authority = keysOf(secret);
-      X509Certificate trusted = certify(authority);
+
       // BoringSSL cannot shake hands with Ed25519, and the JDK cannot derive any other key.
       KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
       generator.initialize(new ECGenParameterSpec("secp256r1"));
       KeyPair own = generator.generateKeyPair();
-      X509Certificate certificate = certify(MEMBER, own.getPublic(), authority);
+      List<X509Certificate> trusted = new ArrayList<>();
+      List<X509Certificate> shown = new ArrayList<>();
+      for (String secret : secrets) {
+        KeyPair authority = keysOf(secret);
+        trusted.add(certify(authority));
+        // A key store takes a second certificate only if it is named as the issuer of the first.
+        shown.add(certify(shown.isEmpty() ? MEMBER : AUTHORITY, own.getPublic(), authority));
+      }
       var server =
-          SslContextBuilder.forServer(own.getPrivate(), certificate).clientAuth(ClientAuth.REQUIRE);
+          SslContextBuilder.forServer(own.getPrivate(), shown).clientAuth(ClientAuth.REQUIRE);
       var client =
           SslContextBuilder.forClient()
-              .keyManager(own.getPrivate(), certificate)
+              .keyManager(own.getPrivate(), shown)
               .endpointIdentificationAlgorithm(null);
       return new ClusterTls(finish(server, provider, trusted), finish(client, provider, trusted));
     } catch (GeneralSecurityException e) {
@@ -104,7 +115,8 @@ public record ClusterTls(SslContext server, SslContext client) {
   }
 
   private static SslContext finish(
-      SslContextBuilder builder, SslProvider provider, X509Certificate trusted) throws IOException {
+      SslContextBuilder builder, SslProvider provider, List<X509Certificate> trusted)
+      throws IOException {
     return builder
         .sslProvider(provider)
         .protocols("TLSv1.3")

@@ -1,6 +1,7 @@
 package dev.warren.cluster.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.netty.buffer.ByteBufAllocator;
@@ -14,8 +15,10 @@ import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.security.KeyPair;
 import java.security.MessageDigest;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.HexFormat;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,16 +42,42 @@ class ClusterTlsTest {
   @CsvSource({"JDK,JDK", "JDK,OPENSSL", "OPENSSL,JDK", "OPENSSL,OPENSSL"})
   void onlyTheSameSecretIsLetIn(SslProvider server, SslProvider client) throws Exception {
     assumeTrue(OpenSsl.isAvailable() || (server == SslProvider.JDK && client == SslProvider.JDK));
-    SslContext listening = ClusterTls.of("secret", server).server();
+    SslContext listening = ClusterTls.of(List.of("secret"), server).server();
 
-    assertThat(shakesHands(listening, ClusterTls.of("secret", client).client())).isTrue();
-    assertThat(shakesHands(listening, ClusterTls.of("another", client).client())).isFalse();
+    assertThat(shakesHands(listening, ClusterTls.of(List.of("secret"), client).client())).isTrue();
+    assertThat(shakesHands(listening, ClusterTls.of(List.of("another"), client).client()))
+        .isFalse();
     var gullible =
         SslContextBuilder.forClient()
             .sslProvider(client)
             .trustManager(InsecureTrustManagerFactory.INSTANCE)
             .endpointIdentificationAlgorithm(null);
     assertThat(shakesHands(listening, gullible.build())).as("without a certificate").isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK,OPENSSL", "OPENSSL,JDK"})
+  void aNodeWithTwoSecretsMeetsNodesThatHaveEither(SslProvider own, SslProvider others)
+      throws Exception {
+    assumeTrue(OpenSsl.isAvailable());
+    ClusterTls changing = ClusterTls.of(List.of("new", "old"), own);
+    for (String secret : List.of("new", "old", "another")) {
+      ClusterTls other = ClusterTls.of(List.of(secret), others);
+      assertThat(
+              List.of(
+                  shakesHands(changing.server(), other.client()),
+                  shakesHands(other.server(), changing.client())))
+          .as(secret)
+          .containsOnly(!secret.equals("another"));
+    }
+  }
+
+  @Test
+  void aCopiedCertificateForAnotherKeyProvesNothing() throws Exception {
+    X509Certificate genuine = ClusterTls.certify(ClusterTls.keysOf("secret"));
+    X509Certificate[] chain = {ClusterTls.certify(ClusterTls.keysOf("another")), genuine};
+    assertThatThrownBy(() -> new SignatureTrust(List.of(genuine)).checkClientTrusted(chain, "EC"))
+        .isInstanceOf(CertificateException.class);
   }
 
   private static boolean shakesHands(SslContext server, SslContext client) {

@@ -27,6 +27,13 @@ final class Clustering {
   private Clustering() {}
 
   static Optional<ClusterOptions> from(Conf conf, Optional<String> nodeName) {
+    Optional<String> previous =
+        conf.get("cluster.previous_secret", ValueType.TEXT).filter(text -> !text.isBlank());
+    return membership(conf, nodeName)
+        .map(options -> options.withPreviousSecret(previous.orElse(null)));
+  }
+
+  private static Optional<ClusterOptions> membership(Conf conf, Optional<String> nodeName) {
     Map<String, InetSocketAddress> own = conf.each("cluster.nodes", ADDRESS);
     Collection<String> rabbit =
         conf.each(RABBIT_NODES, ValueType.matching("[\\w.-]+@[\\w.-]+")).values();

@@ -128,6 +128,7 @@ final class DiscoveryKeys {
         name,
         Map.of(name, InetSocketAddress.createUnresolved(ownHost, listener.getPort())),
         secret,
+        null,
         new Discovery(List.copyOf(hosts), optionalHosts, size, listener));
   }
 

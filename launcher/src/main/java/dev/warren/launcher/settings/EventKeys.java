@@ -26,8 +26,7 @@ public record EventKeys(
             protocol.equals(Optional.of(AMQP_1)),
             logs ? defaultVhost : null),
         conf.get("log.exchange.level", Settings.LOG_LEVEL).orElse(Level.INFO),
-        conf.get("log.exchange.formatter", ValueType.oneOf("plaintext", "json"))
-            .equals(Optional.of("json")),
+        Settings.isJson(conf, "log.exchange.formatter"),
         new Interceptors(
             incoming(conf, "set_header_timestamp"),
             incoming(conf, "set_header_routing_node"),

@@ -75,7 +75,7 @@ final class IgnoredKeys {
       """
       log.{dir,console,file,journald,syslog,summarize_process_state,
         error_logger_format_depth}
-      log.console.{stdio,use_colors,color_esc_seqs.*,formatter,formatter.**}
+      log.console.{stdio,use_colors,color_esc_seqs.*,formatter.**}
       log.{file,exchange,journald,syslog}.**
       log.{connection,channel,mirroring,queue,federation,upgrade,ra,user,default}.{level,file,
         rotation.*}
@@ -87,7 +87,8 @@ final class IgnoredKeys {
         db_cache_multiplier,rates_mode,
         sample_retention_policies.*.*}
       management.listener.{server.*,ssl_opts}
-      management.{ssl,listener.ssl_opts}.{honor_cipher_order,honor_ecc_order,client_renegotiation,
+      {management.ssl,management.listener.ssl_opts,prometheus.ssl}.{honor_cipher_order,
+        honor_ecc_order,client_renegotiation,
         secure_renegotiate,reuse_sessions,dh,dhfile,log_alert,psk_identity,backlog,
         inactivity_timeout,request_timeout,shutdown_timeout,max_keepalive}
       management.oauth_{disable_basic_auth,provider_url,client_id,client_secret,response_type,

@@ -79,12 +79,12 @@ public record Management(
     }
   }
 
-  static Management from(Conf conf, Optional<TlsOptions> amqpTls) {
+  static Management from(Conf conf, Listeners amqp) {
     Address older = Address.from(conf, OLDER);
     PortOptions olderOptions = PortKeys.options(conf, OLDER + ".server", PortOptions.DEFAULT);
     Optional<Https> olderHttps =
-        olderTls(conf, amqpTls).map(tls -> new Https(older.socket(HTTP_PORT), olderOptions, tls));
-    List<Https> https = Stream.of(https(conf), olderHttps).flatMap(Optional::stream).toList();
+        olderTls(conf, amqp).map(tls -> new Https(older.socket(HTTP_PORT), olderOptions, tls));
+    List<Https> https = Stream.of(https(conf, amqp), olderHttps).flatMap(Optional::stream).toList();
     Address current = Address.from(conf, "management.tcp");
     Address plain = olderHttps.isPresent() ? current : current.or(older);
     // As in RabbitMQ, HTTPS replaces plain HTTP unless that is asked for too.
@@ -119,23 +119,25 @@ public record Management(
         .orElse(0);
   }
 
-  private static Optional<Https> https(Conf conf) {
+  private static Optional<Https> https(Conf conf, Listeners amqp) {
     Address address = Address.from(conf, "management.ssl");
     PortOptions options = PortKeys.options(conf, "management.ssl", PortOptions.DEFAULT);
     boolean wanted = address.port().isPresent() || conf.has("management.ssl.certfile");
-    return TlsKeys.options(conf, "management.ssl", wanted, TlsKeys.HANDSHAKE_TIMEOUT)
+    return TlsKeys.options(
+            conf, "management.ssl", wanted, TlsKeys.HANDSHAKE_TIMEOUT, amqp.revocation())
         .map(tls -> new Https(address.socket(15671), options, tls));
   }
 
-  private static Optional<TlsOptions> olderTls(Conf conf, Optional<TlsOptions> amqpTls) {
+  private static Optional<TlsOptions> olderTls(Conf conf, Listeners amqp) {
     boolean wanted = conf.get(OLDER + ".ssl", ValueType.BOOLEAN).orElse(false);
-    if (wanted && amqpTls.isPresent() && !conf.hasBelow(OLDER + ".ssl_opts")) {
+    if (wanted && amqp.tls().isPresent() && !conf.hasBelow(OLDER + ".ssl_opts")) {
       // As in RabbitMQ, it shares the certificate of the AMQP listeners, and asks browsers for
       // none.
-      return amqpTls.map(TlsOptions::withoutClientAuth);
+      return amqp.tls().map(TlsOptions::withoutClientAuth);
     } else if (wanted && !conf.has(OLDER + ".ssl_opts.certfile")) {
       throw new SettingsException("%1$s.ssl = true needs %1$s.ssl_opts.certfile".formatted(OLDER));
     }
-    return TlsKeys.options(conf, OLDER + ".ssl_opts", wanted, TlsKeys.HANDSHAKE_TIMEOUT);
+    return TlsKeys.options(
+        conf, OLDER + ".ssl_opts", wanted, TlsKeys.HANDSHAKE_TIMEOUT, amqp.revocation());
   }
 }

@@ -13,6 +13,7 @@ final class PortKeys {
         conf.get(prefix + ".idle_timeout", ValueType.integer(0, Integer.MAX_VALUE))
             .map(Duration::ofMillis)
             .orElse(fallback.idleLimit()),
-        conf.get(prefix + ".compress", ValueType.BOOLEAN).orElse(fallback.compress()));
+        conf.get(prefix + ".compress", ValueType.BOOLEAN).orElse(fallback.compress()),
+        conf.get(prefix + ".proxy_protocol", ValueType.BOOLEAN).orElse(fallback.proxyProtocol()));
   }
 }

@@ -8,9 +8,6 @@ import java.util.List;
  */
 final class RefusedKeys {
   private static final String INTERNAL_USERS = "Warren checks logins against its own users only";
-  private static final String PASSWORD_RULES = "Warren has no rules for new passwords";
-  private static final String REVOCATION = "Warren does not check certificates for revocation";
-  private static final String TLS = "Warren serves metrics without TLS";
 
   static final List<Refusal> ALL =
       List.of(
@@ -20,23 +17,15 @@ final class RefusedKeys {
           Refusal.of(INTERNAL_USERS, "{auth_ldap,auth_http,auth_oauth2,auth_cache}.**"),
           Refusal.of(INTERNAL_USERS, "management.{oauth_enabled,disable_basic_auth}")
               .unless("false"),
-          Refusal.of(PASSWORD_RULES, "credential_validator.validation_backend")
-              .unless("rabbit_credential_validator_accept_everything"),
-          Refusal.of(PASSWORD_RULES, "credential_validator.{min_length,regexp}"),
-          Refusal.of("Warren does not speak the PROXY protocol", "proxy_protocol").unless("false"),
           Refusal.of(
-                  REVOCATION,
-                  "{ssl_options,amqp_client.ssl_options,definitions.tls,management.listener.ssl_opts}.crl_check")
+                  "Warren checks only the certificates of its clients for revocation",
+                  "{amqp_client.ssl_options,definitions.tls}.crl_check")
               .unless("false"),
-          Refusal.of(REVOCATION, "ssl_options.crl_sources.**"),
           Refusal.of(
               "Warren reads certificates and keys from PEM files only",
               "{ssl_options,amqp_client.ssl_options,definitions.tls,management.listener.ssl_opts}"
                   + ".{cacerts.*,cert,key.*}"),
-          Refusal.of("Warren keeps no list of trusted certificates", "trust_store.**"),
-          Refusal.of("Warren has no login for metrics", "prometheus.authentication.enabled")
-              .unless("false"),
-          Refusal.of(TLS, "prometheus.ssl.**"));
+          Refusal.of("Warren keeps no list of trusted certificates", "trust_store.**"));
 
   /**
    * Erlang terms can name any option of any library, so one that we do not know is ignored. But not
@@ -44,7 +33,7 @@ final class RefusedKeys {
    */
   static final KeySet UNLESS_KNOWN =
       KeySet.of(
-          "{ssl_options,amqp_client.ssl_options,definitions.tls}.** management.{ssl,listener.ssl_opts}.**");
+          "{ssl_options,amqp_client.ssl_options,definitions.tls,prometheus.ssl}.** management.{ssl,listener.ssl_opts}.**");
 
   private RefusedKeys() {}
 }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.stream.Stream;
@@ -36,11 +37,12 @@ public record Settings(
     Map<String, ShovelSpec> shovels,
     EventKeys events,
     Level logLevel,
+    boolean logAsJson,
     Map<String, String> keysInForce,
     List<String> ignoredKeys) {
 
   private static final Set<String> RELOADED =
-      Set.of("shovels", "mesh", "logLevel", "keysInForce", "ignoredKeys");
+      Set.of("shovels", "mesh", "logLevel", "logAsJson", "keysInForce", "ignoredKeys");
 
   static final ValueType<Level> LOG_LEVEL =
       ValueType.oneOf(
@@ -100,8 +102,8 @@ public record Settings(
     return new Settings(
         Identity.from(conf),
         listeners,
-        Management.from(conf, listeners.tls()),
-        Prometheus.from(conf),
+        Management.from(conf, listeners),
+        Prometheus.from(conf, listeners),
         Protocol.from(conf),
         MeshKeys.from(conf),
         Access.from(conf),
@@ -115,13 +117,21 @@ public record Settings(
         StaticShovels.from(conf),
         EventKeys.from(conf, firstStart.vhost()),
         conf.get("log.console.level", LOG_LEVEL).orElse(Level.INFO),
+        isJson(conf, "log.console.formatter"),
         withoutReloaded(conf.keysInForce()),
         conf.ignoreTheRest());
   }
 
+  static boolean isJson(Conf conf, String formatterKey) {
+    return conf.get(formatterKey, ValueType.oneOf("plaintext", "json")).equals(Optional.of("json"));
+  }
+
   private static Map<String, String> withoutReloaded(Map<String, String> keys) {
     keys.keySet()
-        .removeIf(key -> key.matches("mesh[.].*|shovel[.](?!topology[.]).*|log[.]console[.]level"));
+        .removeIf(
+            key ->
+                key.matches(
+                    "mesh[.].*|shovel[.](?!topology[.]).*|log[.]console[.](level|formatter)"));
     return keys;
   }
 }

@@ -81,6 +81,8 @@ final class TermSettings {
           Map.entry("prometheus.tcp.cowboy_opts", "prometheus.tcp"),
           Map.entry("management.max_http_body_size", "management.http.max_body_size"),
           Map.entry("management.enable_uaa", "management.oauth_enabled"),
+          Map.entry("prometheus.ssl.ssl_opts", "prometheus.ssl"),
+          Map.entry("prometheus.ssl.cowboy_opts", "prometheus.ssl"),
           Map.entry("prometheus.tcp_config", "prometheus.tcp"),
           Map.entry("prometheus.ssl_config", "prometheus.ssl"));
 
@@ -138,6 +140,11 @@ final class TermSettings {
           flatten(key, value);
         }
       }
+      case "ssl_options.crl_cache",
+          "management.ssl.crl_cache",
+          "management.listener.ssl_opts.crl_cache",
+          "prometheus.ssl.crl_cache" ->
+          crlSources(Key.of(name.replace("crl_cache", "crl_sources")), value);
       case "prometheus.tcp" -> {
         if (value.list(name).isEmpty()) {
           put(key.child("listener"), "none", value);
@@ -211,6 +218,42 @@ final class TermSettings {
       put(key, "none", value);
     } else if (names.isEmpty()) {
       put(key.child("administrator"), "false", value);
+    }
+  }
+
+  /**
+   * Reads {@code {Module, {internal, [{dir, Path}, {http, Timeout}]}}}, for Erlang's own modules.
+   */
+  private void crlSources(Key key, Term value) {
+    List<Term> sources =
+        value
+            .tuple(2)
+            .filter(
+                cache ->
+                    cache.get(0).isAtom("ssl_crl_cache") || cache.get(0).isAtom("ssl_crl_hash_dir"))
+            .flatMap(cache -> cache.get(1).tuple(2))
+            .orElseThrow(
+                () ->
+                    value
+                        .at()
+                        .error(
+                            "crl_cache must be {ssl_crl_cache, {internal, [...]}}, or the same with ssl_crl_hash_dir"))
+            .get(1)
+            .list("crl_cache");
+    entries.keySet().removeIf(key.child("**")::matches);
+    for (int i = 0; i < sources.size(); i++) {
+      Term source = sources.get(i);
+      List<Term> pair =
+          source
+              .tuple(2)
+              .orElseThrow(
+                  () -> source.at().error("a source must be {dir, Path} or {http, Timeout}"));
+      Key numbered = key.child(String.valueOf(i + 1));
+      put(numbered, written(pair.get(0)), source);
+      put(
+          numbered.child(pair.get(0).isAtom("dir") ? "path" : "timeout"),
+          written(pair.get(1)),
+          source);
     }
   }
 

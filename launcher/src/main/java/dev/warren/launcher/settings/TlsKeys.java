@@ -8,6 +8,7 @@ import static dev.warren.launcher.settings.ValueType.oneOf;
 import dev.warren.server.tls.CertificateName;
 import dev.warren.server.tls.CertificateName.Alternative;
 import dev.warren.server.tls.DiallingTls;
+import dev.warren.server.tls.Revocation;
 import dev.warren.server.tls.TlsOptions;
 import io.netty.handler.ssl.ClientAuth;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ final class TlsKeys {
   static final String FOR_AMQP = "ssl_options";
   static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(5);
 
-  private static final ValueType<Path> FILE =
+  static final ValueType<Path> FILE =
       TEXT.where("the name of a file", name -> !name.isEmpty() && name.indexOf(0) < 0)
           .map(Path::of);
   private static final ValueType<String> VERSION =
@@ -39,8 +40,12 @@ final class TlsKeys {
   /**
    * Reads the keys. If no listener {@code needs} them, it returns empty without checking that they
    * fit together.
+   *
+   * @param shared what {@code ssl_options} says of revocation, which holds for every listener that
+   *     does not say otherwise
    */
-  static Optional<TlsOptions> options(Conf conf, String prefix, boolean needs, Duration timeout) {
+  static Optional<TlsOptions> options(
+      Conf conf, String prefix, boolean needs, Duration timeout, Revocation shared) {
     Optional<Path> certFile = conf.get(prefix + ".certfile", FILE);
     Optional<Path> keyFile = conf.get(prefix + ".keyfile", FILE);
     Optional<Path> caFile = conf.get(prefix + ".cacertfile", FILE);
@@ -52,6 +57,9 @@ final class TlsKeys {
     int depth = conf.get(prefix + ".depth", integer(0, 255)).orElse(10);
     List<String> protocols = protocols(conf.each(prefix + ".versions", VERSION).values());
     List<String> ciphers = inOrder(conf.each(prefix + ".ciphers", TEXT));
+    boolean asksForRevocation = conf.has(prefix + ".crl_check");
+    Revocation revocation = RevocationKeys.from(conf, prefix, shared);
+    boolean checksRevocation = revocation.mode() != Revocation.Mode.OFF;
     if (!needs) {
       return Optional.empty();
     }
@@ -69,6 +77,15 @@ final class TlsKeys {
         "%1$s.fail_if_no_peer_cert = true needs %1$s.verify = verify_peer".formatted(prefix));
     require(
         !protocols.isEmpty(), "%1$s.versions must include tlsv1.2 or tlsv1.3".formatted(prefix));
+    require(
+        verify || !asksForRevocation || !checksRevocation,
+        "%1$s.crl_check needs %1$s.verify = verify_peer".formatted(prefix));
+    require(
+        !verify
+            || !checksRevocation
+            || !revocation.directories().isEmpty()
+            || revocation.httpTimeout() != null,
+        "crl_check needs revocation lists: set %s.crl_sources.1 to dir or http".formatted(prefix));
     return Optional.of(
         new TlsOptions(
             prefix,
@@ -78,6 +95,7 @@ final class TlsKeys {
             caFile.orElse(null),
             required ? ClientAuth.REQUIRE : verify ? ClientAuth.OPTIONAL : ClientAuth.NONE,
             depth,
+            verify && checksRevocation ? revocation : Revocation.NONE,
             protocols,
             ciphers,
             timeout));

@@ -74,7 +74,7 @@ final class PipedServer implements AutoCloseable {
                 new ChannelInitializer<LocalChannel>() {
                   @Override
                   protected void initChannel(LocalChannel pipe) {
-                    endings.add(server.serve(asSocket(pipe), null));
+                    endings.add(server.serve(asSocket(pipe), null, false));
                   }
                 })
             .bind(LocalAddress.ANY)

@@ -60,7 +60,7 @@ class ManagementTest extends OnFiles {
     assertThat(error("management.listener.ssl = true"))
         .isEqualTo("management.listener.ssl = true needs management.listener.ssl_opts.certfile");
     assertThat(error(older, "management.listener.ssl_opts.crl_check = peer"))
-        .contains("revocation");
+        .contains("crl_check needs management.listener.ssl_opts.verify = verify_peer");
   }
 
   @ParameterizedTest

@@ -15,6 +15,7 @@ import dev.warren.management.http.StatsOptions;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.server.tls.CertificateName.Distinguished;
 import dev.warren.server.tls.DiallingTls;
+import dev.warren.server.tls.Revocation;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -142,6 +143,8 @@ class SettingsTest extends OnFiles {
                     List.of(new InetSocketAddress(NetUtil.LOCALHOST4, 5673)),
                     List.of(),
                     Optional.empty(),
+                    Revocation.NONE,
+                    false,
                     64,
                     false,
                     true,
@@ -158,7 +161,12 @@ class SettingsTest extends OnFiles {
                     Set.of(),
                     new StatsOptions(false, false)),
                 new Prometheus(
-                    Optional.of(new InetSocketAddress(9419)), PortOptions.DEFAULT, "/m", true),
+                    Optional.of(new InetSocketAddress(9419)),
+                    PortOptions.DEFAULT,
+                    Optional.empty(),
+                    "/m",
+                    true,
+                    false),
                 new Protocol(
                     0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), false, 1048576),
                 new MeshKeys(
@@ -192,6 +200,7 @@ class SettingsTest extends OnFiles {
                     false,
                     Interceptors.NONE),
                 Level.FINE,
+                false,
                 settings.keysInForce(),
                 List.of()));
     assertThat(settings.alarms().diskFreeLimit().bytes(1000)).isEqualTo(1500);
@@ -323,7 +332,7 @@ class SettingsTest extends OnFiles {
             "heartbeat = 5",
             "management.rates_mode = basic",
             "auth_backends.1 = internal",
-            "proxy_protocol = false",
+            "definitions.tls.crl_check = false",
             "mqtt.listeners.tcp.1 = 1883",
             "net_ticktime = 30");
     assertThat(settings.ignoredKeys())
@@ -331,7 +340,7 @@ class SettingsTest extends OnFiles {
             "net_ticktime",
             "management.rates_mode",
             "auth_backends.1",
-            "proxy_protocol",
+            "definitions.tls.crl_check",
             "mqtt.listeners.tcp.1");
   }
 
@@ -341,11 +350,7 @@ class SettingsTest extends OnFiles {
         "auth_backends.1 = ldap",
         "auth_backends.1.authz = http",
         "auth_oauth2.issuer = x",
-        "credential_validator.min_length = 12",
         "amqp_client.ssl_options.crl_check = true",
-        "proxy_protocol = true",
-        "ssl_options.crl_check = peer",
-        "prometheus.authentication.enabled = true",
         "ssl_options.cacerts.1 = MIIB",
         "management.listener.ssl_opts.key.RSAPrivateKey = MIIB",
         "definitions.tls.crl_check = true"

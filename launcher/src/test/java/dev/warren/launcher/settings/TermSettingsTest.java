@@ -102,15 +102,11 @@ class TermSettingsTest extends OnFiles {
             terms(
                     """
                     [{kernel, [{net_ticktime, 60}]},
-                     {rabbit, [{credit_flow_default_credit, {400, 200}}, {proxy_protocol, false},
+                     {rabbit, [{credit_flow_default_credit, {400, 200}},
                                {auth_backends, [rabbit_auth_backend_internal]}]}].
                     """)
                 .ignoredKeys())
-        .containsExactly(
-            "kernel.net_ticktime",
-            "credit_flow_default_credit",
-            "proxy_protocol",
-            "auth_backends.1");
+        .containsExactly("kernel.net_ticktime", "credit_flow_default_credit", "auth_backends.1");
   }
 
   @ParameterizedTest
@@ -121,10 +117,8 @@ class TermSettingsTest extends OnFiles {
           {rabbit, [{auth_backends, [{rabbit_auth_backend_ldap, rabbit_auth_backend_internal}]}]} | 2:29: auth_backends.1 can only be internal
           {rabbitmq_auth_backend_ldap, [{servers, ["a"]}]}            | auth_ldap.servers.1 cannot be honoured
           {rabbit, [{ssl_options, [{verify_fun, {m, f}}]}]}           | ssl_options.verify_fun cannot be honoured
-          {rabbit, [{ssl_options, [{crl_check, peer}]}]}              | ssl_options.crl_check can only be false
-          {rabbit, [proxy_protocol]}                                  | proxy_protocol can only be false
           {rabbitmq_management, [{listener, [{ssl_opts, [{verify_fun, f}]}]}]} | management.listener.ssl_opts.verify_fun cannot be honoured
-          {rabbitmq_prometheus, [{ssl_config, [{port, 1}]}]}          | prometheus.ssl.port cannot be honoured
+          {rabbitmq_prometheus, [{ssl_config, [{verify_fun, f}]}]}  | prometheus.ssl.verify_fun cannot be honoured
           {rabbit, [{default_pass, {encrypted, <<"x">>}}]}            | 2:26: an encrypted value needs a passphrase
           {rabbit, [{default_pass, {a, b, c}}]}                       | default_pass must be
           {rabbit, [{heartbeat, soon}]}                               | 2:23: heartbeat must be a whole number

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -15,12 +16,10 @@ import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Records who changed what through this node's API, and has every other node copy the entries. */
 public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
+
   private static final int MAX_TARGET_LENGTH = 1_000;
   private static final long NO_ENTRY = 0;
 
@@ -145,7 +144,7 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
    */
   private CompletableFuture<Long> write(ObjectNode entry, @Nullable String logged, long replaces) {
     ObjectNode line = logged == null ? entry : entry.deepCopy().put("target", logged);
-    LOG.info("Audit: {}", line);
+    AuditLine.log(line);
     return store(entry, replaces);
   }
 
@@ -155,7 +154,8 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
         .thenCompose(number -> replica.copyToAll().thenApply(holders -> number))
         .exceptionally(
             failure -> {
-              LOG.warn("That entry may be missing from the audit file: {}", failure.toString());
+              LogEvents.of("audit.not_stored")
+                  .warn("That entry may be missing from the audit file: {}", failure.toString());
               return NO_ENTRY;
             });
   }

@@ -191,7 +191,7 @@ public final class Import {
                   name(entry),
                   entry,
                   draft.user(name(entry)),
-                  rules.passwordHashing(),
+                  rules,
                   fault ->
                       onOddity.accept("the user gets no password, since " + fault.getMessage())));
       case VHOSTS ->

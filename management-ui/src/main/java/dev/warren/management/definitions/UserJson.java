@@ -8,6 +8,7 @@ import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.json.TableJson;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.NodeRules;
 import dev.warren.codec.FieldTable;
 import java.util.Arrays;
 import java.util.Base64;
@@ -28,12 +29,12 @@ public final class UserJson {
    * @param current the user that this replaces, whose limits stay if the entry gives none
    */
   public static Change.PutUser read(
-      String name, Fields entry, @Nullable User current, Algorithm hashing) {
+      String name, Fields entry, @Nullable User current, NodeRules rules) {
     return read(
         name,
         entry,
         current,
-        hashing,
+        rules,
         fault -> {
           throw fault;
         });
@@ -46,7 +47,7 @@ public final class UserJson {
       String name,
       Fields entry,
       @Nullable User current,
-      Algorithm hashing,
+      NodeRules rules,
       Consumer<DefinitionException> onUselessHash) {
     Fields.checkName("name", name);
     FieldTable limits =
@@ -59,19 +60,21 @@ public final class UserJson {
             ? List.of("administrator")
             : entry.words("tags");
     return new Change.PutUser(
-        new User(name, password(entry, current, hashing, onUselessHash), tags, limits),
+        new User(name, password(entry, current, rules, onUselessHash), tags, limits),
         !entry.has("limits"));
   }
 
   private static PasswordHash password(
       Fields entry,
       @Nullable User current,
-      Algorithm hashing,
+      NodeRules rules,
       Consumer<DefinitionException> onUselessHash) {
     String plain = entry.text("password", "");
     String base64 = entry.text(HASH, "").strip();
     if (base64.isEmpty()) {
-      return plain.isEmpty() ? PasswordHash.NONE : hash(plain, current, hashing);
+      return plain.isEmpty()
+          ? PasswordHash.NONE
+          : hash(checked(plain, rules), current, rules.passwordHashing());
     } else if (!plain.isEmpty()) {
       throw new DefinitionException("has both 'password' and 'password_hash'");
     }
@@ -87,6 +90,14 @@ public final class UserJson {
       onUselessHash.accept(useless);
       return PasswordHash.NONE;
     }
+  }
+
+  private static String checked(String password, NodeRules rules) {
+    String objection = rules.passwordRule().objectionTo(password);
+    if (objection != null) {
+      throw new DefinitionException("'password' is refused: " + objection);
+    }
+    return password;
   }
 
   /** Old exports name no algorithm, and no two algorithms' hashes have the same length. */

@@ -1,8 +1,9 @@
 package dev.warren.management.http;
 
+import dev.warren.server.ProxyHeader;
 import io.netty.util.NetUtil;
 import io.vertx.core.http.HttpServerRequest;
-import java.net.InetAddress;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.util.regex.Pattern;
 
 /** Keeps other sites from using an operator's browser against the broker. */
@@ -47,11 +48,9 @@ final class CsrfGuard {
    * site can point its own name at 127.0.0.1, and then its pages would count as local.
    */
   static boolean isLocal(HttpServerRequest http) {
-    InetAddress peer =
-        NetUtil.createInetAddressFromIpAddressString(http.remoteAddress().hostAddress());
+
     String host = http.authority() == null ? "" : http.authority().host();
-    return peer != null
-        && peer.isLoopbackAddress()
+    return ProxyHeader.isLocal(((ConnectionBase) http.connection()).channel())
         && http.headers().names().stream().noneMatch(PROXY_HEADER.asMatchPredicate())
         && (!host.contains(".") || host.endsWith(".localhost") || NetUtil.isValidIpV4Address(host));
   }

@@ -1,6 +1,7 @@
 package dev.warren.management.http;
 
 import dev.warren.concurrent.Futures;
+import dev.warren.server.ProxyHeader;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -123,6 +124,12 @@ public final class HttpRuntime implements AutoCloseable {
     channel.pipeline().addBefore(channel.name(), null, new IdleTimeout(port.idleLimit()));
     if (tls != null) {
       channel.pipeline().addFirst(tls.apply(channel.alloc()));
+    }
+    if (port.proxyProtocol()) {
+      ProxyHeader.expect(
+          channel.pipeline(),
+          (client, called) ->
+              channel.channel().attr(ConnectionBase.REMOTE_ADDRESS_OVERRIDE).set(client));
     }
     if (connections.incrementAndGet() > port.maxConnections()) {
       connection.close();

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers Prometheus scrapes, one at a time: the port has no login, and a scrape may be large. */
+/**
+ * Answers Prometheus scrapes, one at a time: the port may have no login, and a scrape may be large.
+ */
 public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MetricsEndpoint.class);
   private static final int MAX_WAITING = 8;

@@ -56,11 +56,7 @@ public final class UserRoutes {
     Fields entry = withTags(request.fields());
     User current = request.topology().user(request.path("user"));
     Change.PutUser put =
-        UserJson.read(
-            request.path("user"),
-            entry,
-            current,
-            request.broker().services().rules().passwordHashing());
+        UserJson.read(request.path("user"), entry, current, request.broker().services().rules());
     commit(
         request,
         Stream.concat(Stream.of(put), permissions(request, entry.object("permissions"))).toList());

@@ -21,7 +21,7 @@ class IdleTimeoutTest {
           runtime.listen(
               new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
               null,
-              new PortOptions(10, LIMIT, false),
+              new PortOptions(10, LIMIT, false, false),
               request -> answerLate(runtime, request));
       // The first request loads classes, which on a busy machine could itself outlast the limit.
       try (Socket first =

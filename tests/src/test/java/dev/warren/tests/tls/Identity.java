@@ -17,10 +17,16 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.CRLDistPoint;
+import org.bouncycastle.asn1.x509.CRLReason;
+import org.bouncycastle.asn1.x509.DistributionPoint;
+import org.bouncycastle.asn1.x509.DistributionPointName;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.cert.X509CRLHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
+import org.bouncycastle.cert.jcajce.JcaX509v2CRLBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
@@ -52,8 +58,41 @@ record Identity(KeyPair keys, List<X509Certificate> chain) {
     return make(this, subject, "EC", false, Instant.now().minus(DAY.multipliedBy(2)));
   }
 
+  /** Issues a certificate that names the address of its revocation list. */
+  Identity issueListedAt(String subject, String url) throws Exception {
+    var name =
+        new DistributionPointName(
+            new GeneralNames(new GeneralName(GeneralName.uniformResourceIdentifier, url)));
+    var points =
+        new CRLDistPoint(new DistributionPoint[] {new DistributionPoint(name, null, null)});
+    return make(
+        this,
+        subject,
+        "EC",
+        false,
+        Instant.now(),
+        Extension.create(Extension.cRLDistributionPoints, false, points));
+  }
+
+  /** Signs a revocation list that is current until so many days from now. */
+  X509CRLHolder revoke(int days, Identity... revoked) throws Exception {
+    Date issued = Date.from(Instant.now().minus(DAY.multipliedBy(2)));
+    var list =
+        new JcaX509v2CRLBuilder(certificate(), issued)
+            .setNextUpdate(Date.from(Instant.now().plus(DAY.multipliedBy(days))));
+    for (Identity each : revoked) {
+      list.addCRLEntry(each.certificate().getSerialNumber(), issued, CRLReason.keyCompromise);
+    }
+    return list.build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()));
+  }
+
   private static Identity make(
-      @Nullable Identity issuer, String subject, String algorithm, boolean issues, Instant validAt)
+      @Nullable Identity issuer,
+      String subject,
+      String algorithm,
+      boolean issues,
+      Instant validAt,
+      Extension... more)
       throws Exception {
     KeyPair keys = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
     var name = new X500Principal(subject);
@@ -62,7 +101,7 @@ record Identity(KeyPair keys, List<X509Certificate> chain) {
       new GeneralName(GeneralName.dNSName, "first.example"),
       new GeneralName(GeneralName.dNSName, "second.example")
     };
-    var signed =
+    var builder =
         new JcaX509v3CertificateBuilder(
                 issuer == null ? name : issuer.certificate().getSubjectX500Principal(),
                 BigInteger.valueOf(SERIAL.incrementAndGet()),
@@ -71,10 +110,14 @@ record Identity(KeyPair keys, List<X509Certificate> chain) {
                 name,
                 keys.getPublic())
             .addExtension(Extension.basicConstraints, true, new BasicConstraints(issues))
-            .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(otherNames))
-            .build(
-                new JcaContentSignerBuilder("SHA256withECDSA")
-                    .build((issuer == null ? keys : issuer.keys).getPrivate()));
+            .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(otherNames));
+    for (Extension extension : more) {
+      builder.addExtension(extension);
+    }
+    var signed =
+        builder.build(
+            new JcaContentSignerBuilder("SHA256withECDSA")
+                .build((issuer == null ? keys : issuer.keys).getPrivate()));
     List<X509Certificate> chain = new ArrayList<>(issuer == null ? List.of() : issuer.chain);
     chain.add(0, new JcaX509CertificateConverter().getCertificate(signed));
     return new Identity(keys, chain);
