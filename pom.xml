@@ -19,6 +19,7 @@
     <module>broker</module>
     <module>cluster</module>
     <module>amqp-server</module>
+    <module>auth</module>
     <module>federation</module>
     <module>management-ui</module>
     <module>cli</module>
@@ -95,6 +96,11 @@
         <artifactId>awaitility</artifactId>
         <version>4.3.0</version>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>3.2.4</version>
       </dependency>
       <dependency>
         <groupId>org.apache.commons</groupId>

@@ -66,6 +66,8 @@ final class Channels {
             "number of channels opened (%d) has reached the negotiated channel_max (%d)"
                 .formatted(open.size(), limit));
       }
+      // A refusal closes a channel, so this is where a client tries again.
+      session.context().principal().rights().forgetRefusals();
       open.put(number, new ServedChannel(connection, session, number, this));
       connection.socket.output.method(number, new ChannelMethod.OpenOk());
     } catch (AmqpException tooMany) {

@@ -1,6 +1,9 @@
 package dev.warren.server;
 
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.Principal;
+import dev.warren.broker.login.ProviderUnavailable;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.broker.session.SessionListener;
 import dev.warren.codec.AmqpException;
@@ -138,9 +141,8 @@ final class Connection implements SessionListener {
         }
       } else if (state == State.HANDSHAKE) {
         handshake.receive(method);
-      } else if (method instanceof ConnectionMethod.UpdateSecret) {
-        // Passwords do not expire, so there is nothing to renew.
-        send(new ConnectionMethod.UpdateSecretOk());
+      } else if (method instanceof ConnectionMethod.UpdateSecret update && session != null) {
+        renew(session, update.newSecret().text());
       } else {
         throw new AmqpException(
             ReplyCode.CHANNEL_ERROR, "unexpected method in connection state running");
@@ -150,8 +152,59 @@ final class Connection implements SessionListener {
     }
   }
 
-  void open(String user, String vhost, int channelMax) {
+  private void renew(Session open, String secret) {
+    Principal user = open.context().principal();
+    if (user.expiry() == null) {
+      // A password does not expire, so there is nothing to renew.
+      send(new ConnectionMethod.UpdateSecretOk());
+      return;
+    }
+    CompletableFuture<Boolean> renewed =
+        handshake
+            .login
+            .logIn(user.name(), secret)
+            .handleAsync(
+                (next, failure) -> {
+                  Throwable cause = failure == null ? null : Futures.cause(failure);
+                  if (cause == null) {
+                    open.renew(next);
+                    return true;
+                  }
+                  LOG.warn(
+                      "{}: the new secret of user '{}' is not taken: {}",
+                      this,
+                      user.name(),
+                      cause.getMessage());
+                  // After an outage the client goes on with its old secret, and may try again.
+                  if (cause instanceof ProviderUnavailable) {
+                    return false;
+                  }
+                  throw new AmqpException(
+                      ReplyCode.NOT_ALLOWED, "New secret was refused by one of the backends");
+                },
+                this::runOnLoop);
+    pendingReplies.add(
+        renewed,
+        done -> {
+          if (state == State.OPEN) {
+            send(new ConnectionMethod.UpdateSecretOk());
+          }
+        },
+        refusal -> close(refusal, MethodType.CONNECTION_UPDATE_SECRET));
+  }
+
+  void open(Principal user, String vhost, int channelMax) {
     server.connections.admit(this, server.options.connectionMax());
+    pendingReplies.add(
+        Undecided.retryAction(this::runOnLoop, () -> enter(user, vhost, channelMax)),
+        done -> {},
+        refusal -> close(refusal, MethodType.CONNECTION_OPEN));
+  }
+
+  private void enter(Principal user, String vhost, int channelMax) {
+    if (!isInHandshake()) {
+      return;
+    }
     session = server.broker.connect(user, vhost, socket.loop(), this);
     channels = new Channels(this, session, channelMax, server);
     state = State.OPEN;

@@ -6,6 +6,7 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.counting.Counters;
 import dev.warren.broker.events.ClientEvents;
 import dev.warren.broker.events.Events;
+import dev.warren.broker.login.Principal;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Topology;
@@ -44,13 +45,13 @@ final class Handshake {
           LinkMethod.CAPABILITY);
 
   private final Connection connection;
-  private final Login login;
+  final Login login;
   private final Topology topology;
   private final Counters counters;
   private final Events events;
   private final ServerOptions options;
   private FieldTable capabilities = FieldTable.EMPTY;
-  private @Nullable String user;
+  private @Nullable Principal user;
   private boolean tuned;
 
   // The client reported or negotiated these.
@@ -154,7 +155,8 @@ final class Handshake {
 
   private void finishLogin(Login.Result result) {
     // An unknown name may be a password in the wrong field.
-    String known = topology.user(result.user()) == null ? "" : result.user();
+    String known =
+        result.principal() == null && topology.user(result.user()) == null ? "" : result.user();
     counters
         .logins()
         .add(connection.socket.peerAddress.hostAddress(), known, result.fault() == null);
@@ -166,7 +168,7 @@ final class Handshake {
     if (!connection.isInHandshake()) {
       return;
     } else if (result.fault() == null) {
-      user = result.user();
+      user = result.principal();
       connection.socket.closeIn(options.handshakeTimeout().toMillis());
       connection.send(
           new ConnectionMethod.Tune(

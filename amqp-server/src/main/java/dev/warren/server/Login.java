@@ -2,11 +2,15 @@ package dev.warren.server;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
+import dev.warren.broker.login.LoginAttempt;
+import dev.warren.broker.login.Principal;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +22,14 @@ final class Login {
   /**
    * The outcome of a login attempt.
    *
+   * @param principal null if it is refused
    * @param fault why it is refused, for the log alone; null if it is not
    */
-  record Result(String user, @Nullable String fault) {}
+  record Result(String user, @Nullable Principal principal, @Nullable String fault) {
+    Result(String user, String fault) {
+      this(user, null, fault);
+    }
+  }
 
   private final SocketIo socket;
   private final Broker broker;
@@ -50,43 +59,51 @@ final class Login {
       throw new AmqpException(
           ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
     } else if (mechanism.equals(EXTERNAL)) {
-      return CompletableFuture.completedFuture(byCertificate());
+      return byCertificate();
     }
     Credentials given =
         mechanism.equals(ANONYMOUS) ? options.anonymous() : Sasl.read(mechanism, response);
     if (given == null) {
       return CompletableFuture.completedFuture(new Result("", "malformed response"));
     }
-    String user = given.user();
-    return broker
-        .authenticate(user, given.password())
-        .thenApply(
-            right ->
-                right
-                    ? checkAddress(user, given.password())
-                    : new Result(user, "invalid credentials"));
+    return admit(given.user(), given.password());
   }
 
-  private Result byCertificate() {
+  private CompletableFuture<Result> admit(String user, @Nullable String password) {
+    return logIn(user, password)
+        .thenApply(principal -> checkAddress(principal, Objects.requireNonNullElse(password, "")))
+        .exceptionally(
+            failure -> new Result(user, String.valueOf(Futures.cause(failure).getMessage())));
+  }
+
+  /** Asks the backends. The result completes on any thread. */
+  CompletableFuture<Principal> logIn(String user, @Nullable String password) {
+    return broker
+        .authenticator()
+        .logIn(new LoginAttempt(user, password, socket.peerAddress.hostAddress()));
+  }
+
+  private CompletableFuture<Result> byCertificate() {
     X509Certificate certificate = socket.clientCertificate();
     if (certificate == null) {
-      return new Result("", "no client certificate was verified (see ssl_options.verify)");
+      return CompletableFuture.completedFuture(
+          new Result("", "no client certificate was verified (see ssl_options.verify)"));
     }
     String user = options.certificateName().of(certificate);
     if (user == null) {
-      return new Result("", "its certificate has no such name as ssl_cert_login_from asks for");
+      return CompletableFuture.completedFuture(
+          new Result("", "its certificate has no such name as ssl_cert_login_from asks for"));
     }
-    return broker.topology().user(user) == null
-        ? new Result(user, "no such user")
-        : checkAddress(user, "");
+    return admit(user, null);
   }
 
-  private Result checkAddress(String user, String password) {
+  private Result checkAddress(Principal principal, String password) {
+    String user = principal.name();
     return new LoopbackUsers(options.loopbackUsers()).restricts(user, password)
             && (addressDistrusted || !socket.isLocal())
         ? new Result(
             user,
             "this user may connect only from localhost (it is in loopback_users, or has the default password)")
-        : new Result(user, null);
+        : new Result(user, principal, null);
   }
 }

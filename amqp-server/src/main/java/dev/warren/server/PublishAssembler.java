@@ -1,6 +1,7 @@
 package dev.warren.server;
 
 import dev.warren.broker.client.Channel;
+import dev.warren.broker.login.Undecided;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.Frames;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class PublishAssembler {
   private static final Address NOWHERE = new Address("", Octets.EMPTY);
 
+  private final ServedChannel served;
   private final Channel channel;
   private final IncomingBodies bodies;
   private final Content content = new Content();
@@ -34,7 +36,8 @@ final class PublishAssembler {
   private boolean awaitingHeader;
   private IncomingBodies.@Nullable PartialMessage partial;
 
-  PublishAssembler(Channel channel, IncomingBodies bodies) {
+  PublishAssembler(ServedChannel served, Channel channel, IncomingBodies bodies) {
+    this.served = served;
     this.channel = channel;
     this.bodies = bodies;
   }
@@ -72,8 +75,7 @@ final class PublishAssembler {
     }
     partial.add(frame.bytes, frame.payload, frame.size);
     if (partial.missingBytes() == 0) {
-      channel.publish(address, mandatory, partial.fill(content));
-      abandon();
+      publish(partial.fill(content));
     }
     return FrameResult.DONE;
   }
@@ -112,9 +114,23 @@ final class PublishAssembler {
   private FrameResult publish(
       ByteBuf in, int properties, int propertiesSize, int body, int bodySize) {
     awaitingHeader = false;
-    content.properties(in, properties, propertiesSize).body(in, body, bodySize);
-    channel.publish(address, mandatory, content);
+    publish(content.properties(in, properties, propertiesSize).body(in, body, bodySize));
     return FrameResult.DONE;
+  }
+
+  private void publish(Content message) {
+    try {
+      handOver(message);
+    } catch (Undecided undecided) {
+      // The input buffer is reused meanwhile.
+      Content kept = partial == null ? message.copy() : message;
+      served.retryAfter(undecided, MethodType.BASIC_PUBLISH, () -> handOver(kept));
+    }
+  }
+
+  private void handOver(Content message) {
+    channel.publish(address, mandatory, message);
+    abandon();
   }
 
   /** Returns the body's size. */

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.Undecided;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.Frames;
@@ -44,7 +45,7 @@ final class ServedChannel {
     this.onClosed = () -> channels.closed(number);
     this.writer = new ChannelWriter(connection, number, reason -> fail(reason, null));
     this.channel = session.openChannel(number, writer);
-    this.assembler = new PublishAssembler(channel, channels.bodies);
+    this.assembler = new PublishAssembler(this, channel, channels.bodies);
     this.methods = new ChannelMethods(this, session, channel);
   }
 
@@ -78,12 +79,34 @@ final class ServedChannel {
         }
         Method method = FrameErrors.readMethod(frame.payload());
         cause = method.type();
-        methods.serve(method);
+        serve(method);
       }
     } catch (AmqpException refusal) {
       fail(refusal, refusal.method() == null ? cause : refusal.method());
     }
     return FrameResult.DONE;
+  }
+
+  private void serve(Method method) {
+    try {
+      methods.serve(method);
+    } catch (Undecided undecided) {
+      retryAfter(undecided, method.type(), () -> methods.serve(method));
+    }
+  }
+
+  /** Holds the connection's frames back until a permission is known, and runs an action again. */
+  void retryAfter(Undecided undecided, MethodType cause, Runnable action) {
+    Runnable unlessClosing =
+        () -> {
+          if (!closing) {
+            action.run();
+          }
+        };
+    connection.pendingReplies.add(
+        undecided.thenRetry(connection::runOnLoop, unlessClosing),
+        done -> {},
+        refusal -> fail(refusal, cause));
   }
 
   private void serveWhileClosing(int id) {

@@ -1,13 +1,15 @@
 package dev.warren.broker;
 
 import dev.warren.broker.access.Logins;
-import dev.warren.broker.access.User;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.Sessions;
 import dev.warren.broker.counting.ConsumerTimeouts;
 import dev.warren.broker.counting.Counters;
 import dev.warren.broker.events.Events;
 import dev.warren.broker.events.NodeEvents;
+import dev.warren.broker.login.Authenticator;
+import dev.warren.broker.login.Principal;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.NodeResources;
@@ -30,7 +32,6 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.InstantSource;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -53,6 +54,7 @@ public final class Broker implements Closeable {
   private final ExecutorService hashing;
   private final ScheduledExecutorService watchdog;
   private final Logins logins;
+  private final Authenticator authenticator;
   private final EventSender eventSender;
   private final Monitoring monitoring;
 
@@ -116,6 +118,7 @@ public final class Broker implements Closeable {
     int hashers = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
     hashing = Executors.newFixedThreadPool(hashers, daemon("warren-passwords"));
     logins = new Logins(hashing);
+    authenticator = new Authenticator(topology, logins, clock);
     alarms.check();
     watchdog = Executors.newSingleThreadScheduledExecutor(daemon("warren-alarms"));
     Futures.every(watchdog, ALARM_INTERVAL_MS, ALARM_INTERVAL_MS, () -> check(alarms, onFailure));
@@ -180,30 +183,23 @@ public final class Broker implements Closeable {
     return monitoring;
   }
 
-  public Logins logins() {
-    return logins;
+  public Authenticator authenticator() {
+    return authenticator;
   }
 
-  /** Completes, on any thread, with whether this user exists and has this password. */
-  public CompletableFuture<Boolean> authenticate(String name, String password) {
-    User user = topology.user(name);
-    return logins.check(user, password);
+  public Logins logins() {
+    return logins;
   }
 
   /**
    * Opens a session for an authenticated user, or throws if it may not enter the virtual host.
    *
    * @param loop the one thread that uses the session and hears from it
+   * @throws Undecided as any later operation of the session may
    */
   public Session connect(
-      String user, String vhost, ScheduledExecutorService loop, SessionListener listener) {
+      Principal user, String vhost, ScheduledExecutorService loop, SessionListener listener) {
     return sessions.open(services, user, vhost, loop, listener);
-  }
-
-  /** Opens a session with every permission, for what the node's own configuration files ask for. */
-  public Session connectAsOperator(
-      String vhost, ScheduledExecutorService loop, SessionListener listener) {
-    return sessions.openForOperator(services, vhost, loop, listener);
   }
 
   /**
@@ -214,6 +210,7 @@ public final class Broker implements Closeable {
   public void close() throws IOException {
     watchdog.shutdown();
     monitoring.close();
+    authenticator.close();
     hashing.shutdownNow();
     eventSender.close();
     runtime.close();

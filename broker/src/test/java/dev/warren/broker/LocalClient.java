@@ -164,7 +164,7 @@ public final class LocalClient {
     private Session opened;
 
     Session open(Broker broker, String user, String vhost) {
-      opened = broker.connect(user, vhost, loop, this);
+      opened = broker.connect(broker.authenticator().actingFor(user), vhost, loop, this);
       return opened;
     }
 

@@ -51,7 +51,7 @@ final class LiveNode implements SessionListener, ChannelListener {
   void connect() {
     call(
         () -> {
-          session = broker.connect(USER, "/", loop, this);
+          session = broker.connect(broker.authenticator().actingFor(USER), "/", loop, this);
           channel = session.openChannel(1, this);
           channel.selectTransactions();
           return CompletableFuture.completedFuture(null);

@@ -104,6 +104,7 @@ final class Node implements AutoCloseable {
                       .listening(
                           new ProcessReport.Listener(
                               "clustering", own.getHostString(), own.getPort(), true)));
+      AuthBackends.install(broker, settings.auth());
       DefaultSiteName.ensure(broker, settings.identity().firstNodeName()).join();
       InitialDefinitions.apply(broker, settings, dataDir);
       startEvents(broker, settings.events());

@@ -42,6 +42,7 @@ class ArchitectureTest {
               "broker",
               "cluster",
               "server",
+              "auth",
               "federation",
               "management",
               "cli",
@@ -150,6 +151,7 @@ class ArchitectureTest {
         arguments("broker", SOCKETS.or(HTTP).or(RAFT)),
         arguments("cluster", QUEUE_RULES),
         arguments("server", STORAGE.or(RAFT)),
+        arguments("auth", STORAGE.or(RAFT)),
         arguments("federation", STORAGE.or(RAFT)),
         arguments("management", STORAGE.or(RAFT)),
         arguments("cli", STORAGE.or(RUNNING_BROKER)));

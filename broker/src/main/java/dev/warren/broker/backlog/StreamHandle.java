@@ -67,7 +67,7 @@ public final class StreamHandle {
                 queue.id(),
                 consumer,
                 offset,
-                session.access.isAdministrator() ? null : session.user()))
+                session.access.isAdministrator() ? null : session.principal().id()))
         .thenApply(answer -> ((Event.Status) answer).ready() > 0);
   }
 

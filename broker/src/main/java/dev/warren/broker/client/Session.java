@@ -1,10 +1,11 @@
 package dev.warren.broker.client;
 
-import dev.warren.broker.access.User;
 import dev.warren.broker.backlog.Backlog;
 import dev.warren.broker.backlog.StreamHandle;
 import dev.warren.broker.declaring.Exchanges;
 import dev.warren.broker.declaring.Queues;
+import dev.warren.broker.login.Principal;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.publishing.RecentHistory;
 import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.broker.session.ChannelListener;
@@ -18,10 +19,14 @@ import dev.warren.codec.ReplyCode;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.report.Count;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  * batch. Futures complete on that same thread.
  */
 public final class Session {
+  private static final long MAX_TIMER_SECONDS = 60;
+
   final SessionContext context;
   final Set<Channel> channels = new LinkedHashSet<>();
   final long openedAtMs;
@@ -43,6 +50,7 @@ public final class Session {
   private final Exchanges exchanges;
   private @Nullable Function<Octets, CompletableFuture<Octets>> meshProtocol;
   private @Nullable CompletableFuture<Void> closed;
+  private @Nullable Future<?> expiryTimer;
 
   Session(SessionContext context, Sessions registry) {
     this.context = context;
@@ -109,11 +117,10 @@ public final class Session {
    * @param number what error texts call it
    */
   public Channel openChannel(int number, ChannelListener channelListener) {
-    User known = context.services.topology().user(user());
-    if (known == null && !context.access.isOperator()) {
+    if (context.principal().isDeleted()) {
       throw Refusals.notAllowed("user '" + user() + "' is deleted");
     }
-    registry.channelOpened(context, known);
+    registry.channelOpened(context);
     Channel channel = new Channel(context, queues, number, channelListener, this::closed);
     channels.add(channel);
     countChurn(Count.CHANNEL_CREATED);
@@ -174,6 +181,7 @@ public final class Session {
   public CompletableFuture<Void> close(boolean shutdown) {
     if (closed == null) {
       context.markClosed();
+      cancelExpiry();
       registry.closed(this);
       if (context.mesh != null) {
         context.mesh.close();
@@ -195,19 +203,66 @@ public final class Session {
     context.executor.execute(() -> {});
   }
 
+  /**
+   * Replaces the session's rights and expiry with those of a newer login.
+   *
+   * @throws AmqpException if that is another user's
+   */
+  public void renew(Principal renewed) {
+    if (!renewed.id().equals(context.principal().id())) {
+      throw Refusals.notAllowed("the new secret is for another user than '" + user() + "'");
+    }
+    context.access.renew(renewed);
+    if (context.mesh != null) {
+      context.mesh.rightsChanged();
+    }
+    channels.forEach(channel -> channel.publishing.forgetRoute());
+    accessChanged();
+  }
+
   void accessChanged() {
     context.executor.execute(
         () -> {
-          String closedBecause = context.services.runtime().closedBecause();
-          AmqpException revoked =
-              closedBecause == null
-                  ? context.access.revocation()
-                  : new AmqpException(ReplyCode.CONNECTION_FORCED, closedBecause);
-          if (revoked == null) {
-            List.copyOf(channels).forEach(Channel::recheckAccess);
-          } else if (!context.isClosed()) {
-            context.listener.forcedClose(revoked);
-          }
+          watchExpiry();
+          // A service that does not answer revokes nothing.
+          Futures.logExpectedFailure(
+              Undecided.retryAction(context.executor, this::recheckAccess),
+              "check a session's rights");
         });
+  }
+
+  private void watchExpiry() {
+    cancelExpiry();
+    Instant expiry = context.principal().expiry();
+    if (expiry != null && !context.isClosed()) {
+      // A timer knows nothing of a clock that is set, so a long one is made of several.
+      long seconds = Duration.between(context.services.clock().instant(), expiry).toSeconds();
+      long delayMs =
+          seconds > MAX_TIMER_SECONDS
+              ? TimeUnit.SECONDS.toMillis(MAX_TIMER_SECONDS)
+              : expiry.toEpochMilli() - context.services.clock().millis() + 1;
+      expiryTimer = context.loop.schedule(this::accessChanged, delayMs, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void cancelExpiry() {
+    if (expiryTimer != null) {
+      expiryTimer.cancel(false);
+      expiryTimer = null;
+    }
+  }
+
+  private void recheckAccess() {
+    String closedBecause = context.services.runtime().closedBecause();
+    AmqpException revoked =
+        closedBecause == null
+            ? context.access.revocation(context.services.clock().instant())
+            : new AmqpException(ReplyCode.CONNECTION_FORCED, closedBecause);
+    if (revoked == null) {
+      List.copyOf(channels).forEach(Channel::recheckAccess);
+    } else if (!context.isClosed()) {
+      cancelExpiry();
+      context.listener.forcedClose(revoked);
+    }
   }
 }

@@ -100,6 +100,7 @@ final class SessionReports {
             new ConnectionReport(
                 session.context.id,
                 session.user(),
+                session.context.principal().id(),
                 session.context.vhost.name(),
                 session.openedAtMs,
                 info,

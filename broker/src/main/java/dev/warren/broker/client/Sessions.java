@@ -3,12 +3,12 @@ package dev.warren.broker.client;
 import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.access.User;
+import dev.warren.broker.login.Principal;
 import dev.warren.broker.report.ConnectionReport;
 import dev.warren.broker.report.ReportRequest;
 import dev.warren.broker.session.Services;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.session.SessionListener;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.broker.topology.VirtualHost;
@@ -73,29 +73,20 @@ public final class Sessions implements TopologyListener {
 
   public Session open(
       Services services,
-      String userName,
+      Principal user,
       String vhostName,
       ScheduledExecutorService loop,
       SessionListener listener) {
     VirtualHost vhost = enterable(services, vhostName);
-    User user = services.topology().user(userName);
-    String refused = "access to vhost '" + vhostName + "' refused for user '" + userName + "'";
-    if (user == null || vhost.permissions().of(userName) == null) {
+
+    String refused = "access to vhost '" + vhostName + "' refused for user '" + user.name() + "'";
+    if (user.isDeleted() || !user.rights().mayEnter(vhost)) {
       throw notAllowed(refused);
     }
     if (listener.isConnection()) {
       count(vhost, user, refused);
     }
-    return admit(new Session(new SessionContext(services, userName, vhost, loop, listener), this));
-  }
-
-  public Session openForOperator(
-      Services services, String vhost, ScheduledExecutorService loop, SessionListener listener) {
-    return admit(
-        new Session(
-            new SessionContext(
-                services, Parameter.OPERATOR, enterable(services, vhost), loop, listener),
-            this));
+    return admit(new Session(new SessionContext(services, user, vhost, loop, listener), this));
   }
 
   private static VirtualHost enterable(Services services, String vhostName) {
@@ -117,7 +108,7 @@ public final class Sessions implements TopologyListener {
     return session;
   }
 
-  private void count(VirtualHost vhost, User user, String refused) {
+  private void count(VirtualHost vhost, Principal user, String refused) {
     connectionsByVhost.add(
         vhost.name(),
         vhost.definition().limits(),
@@ -125,8 +116,8 @@ public final class Sessions implements TopologyListener {
         limit -> refused + ": connection limit (" + limit + ") is reached");
     try {
       connectionsByUser.add(
-          user.name(),
-          user.limits(),
+          user.id(),
+          limitsOf(user),
           "max-connections",
           limit ->
               "connection refused for user '%s': user connection limit (%d) is reached"
@@ -141,15 +132,13 @@ public final class Sessions implements TopologyListener {
     open.remove(session);
     if (session.context.listener.isConnection()) {
       connectionsByVhost.remove(session.context.vhost.name());
-      connectionsByUser.remove(session.user());
+      connectionsByUser.remove(session.context.principal().id());
     }
   }
 
-  /** Counts a channel, or throws if the node or the user, where there is one, has too many. */
-  void channelOpened(SessionContext session, @Nullable User user) {
-    if (user != null) {
-      countChannel(user);
-    }
+  /** Counts a channel, or throws if the node or the user has too many. */
+  void channelOpened(SessionContext session) {
+    countChannel(session.principal());
     int limit = session.services.rules().counts().channelsPerNode();
     if (session.listener.isConnection() && channelsOfConnections.incrementAndGet() > limit) {
       channelClosed(session);
@@ -159,10 +148,15 @@ public final class Sessions implements TopologyListener {
     }
   }
 
-  private void countChannel(User user) {
+  private static FieldTable limitsOf(Principal user) {
+    User account = user.account();
+    return account == null ? FieldTable.EMPTY : account.limits();
+  }
+
+  private void countChannel(Principal user) {
     channelsByUser.add(
-        user.name(),
-        user.limits(),
+        user.id(),
+        limitsOf(user),
         "max-channels",
         limit ->
             "number of channels opened for user '%s' has reached the maximum allowed user limit of (%d)"
@@ -170,7 +164,7 @@ public final class Sessions implements TopologyListener {
   }
 
   void channelClosed(SessionContext session) {
-    channelsByUser.remove(session.user());
+    channelsByUser.remove(session.principal().id());
     if (session.listener.isConnection()) {
       channelsOfConnections.decrementAndGet();
     }

@@ -206,7 +206,7 @@ public final class Consuming {
     if (name == null || noAck) {
       return ConsumerSpec.NO_LINK;
     }
-    byte[] owned = (session.user() + "\0" + name).getBytes(StandardCharsets.UTF_8);
+    byte[] owned = (session.principal().id() + "\0" + name).getBytes(StandardCharsets.UTF_8);
     return UUID.nameUUIDFromBytes(owned).getLeastSignificantBits();
   }
 

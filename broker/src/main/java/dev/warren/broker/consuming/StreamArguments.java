@@ -127,7 +127,7 @@ final class StreamArguments {
   private String owner() {
     return isWebhook || (session.listener.isLink() && arguments.get(NAME) == null)
         ? Parameter.OPERATOR
-        : session.user();
+        : session.principal().id();
   }
 
   private List<String> filters() {

@@ -5,6 +5,7 @@ import static dev.warren.broker.topology.Refusals.precondition;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.session.Names;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.topology.Change;
@@ -85,7 +86,7 @@ public final class Queues {
                 Queue made = session.vhost.queue(wanted.name());
                 return made == null || made.id() == wanted.id()
                     ? completedFuture(new QueueCounts(wanted.name(), 0, 0))
-                    : ensure(wanted);
+                    : ensureAgain(wanted);
               });
     }
     session.services.rules().checkRedeclare(wanted, current.definition());
@@ -98,7 +99,11 @@ public final class Queues {
                     ? session.seenEverywhere().thenApply(seen -> counts(current, status))
                     : session
                         .commit(List.of(new Change.RemoveQueue(current.id())))
-                        .thenCompose(done -> ensure(wanted)));
+                        .thenCompose(done -> ensureAgain(wanted)));
+  }
+
+  private CompletableFuture<QueueCounts> ensureAgain(QueueDefinition wanted) {
+    return Undecided.retry(session.executor, () -> ensure(wanted));
   }
 
   private CompletableFuture<Void> create(QueueDefinition queue) {

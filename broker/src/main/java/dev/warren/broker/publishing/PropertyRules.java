@@ -23,10 +23,10 @@ public final class PropertyRules {
   private PropertyRules() {}
 
   static void checkUser(String claimed, SessionContext session) {
-    if (!claimed.equals(session.user()) && !session.access.mayImpersonate()) {
+    if (!session.access.mayPublishAs(claimed)) {
       throw precondition(
           "user_id property set to '%s' but authenticated user was '%s'"
-              .formatted(claimed, session.user()));
+              .formatted(claimed, session.principal().id()));
     }
   }
 

@@ -192,6 +192,11 @@ public final class Publishing {
     }
   }
 
+  /** Has the next publish checked and routed anew. */
+  public void forgetRoute() {
+    cachedAt = -1;
+  }
+
   private Exchange exchange(Address address) {
     long version = session.services.topology().version();
     if (version != cachedAt) {

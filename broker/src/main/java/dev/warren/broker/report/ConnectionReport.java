@@ -8,10 +8,12 @@ import java.util.List;
  * One connection, with its channels and their consumers.
  *
  * @param session what its exclusive queues name as their owner
+ * @param userId tells users of two login backends apart, which may share a name
  */
 public record ConnectionReport(
     String session,
     String user,
+    String userId,
     String vhost,
     long connectedAtMs,
     ConnectionInfo info,

@@ -1,8 +1,8 @@
 package dev.warren.broker.session;
 
 import dev.warren.broker.events.Events;
+import dev.warren.broker.login.Principal;
 import dev.warren.broker.pressure.MemoryBudget;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.SystemExchanges;
 import dev.warren.broker.topology.VirtualHost;
@@ -57,7 +57,7 @@ public final class EventSender implements Events.Sender, SessionListener {
               waiting.release(bytes);
               if (session == null) {
                 session =
-                    new SessionContext(services.get(), Parameter.OPERATOR, vhost, thread, this);
+                    new SessionContext(services.get(), Principal.OPERATOR, vhost, thread, this);
               }
               session.publishIfRoom(queues, address, content);
               session.flush();

@@ -21,5 +21,8 @@ public interface MeshEndpoint {
    */
   boolean mayConsume(String queue);
 
+  /** Makes it check its permissions anew. */
+  void rightsChanged();
+
   void close();
 }

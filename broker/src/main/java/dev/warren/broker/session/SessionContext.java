@@ -2,6 +2,7 @@ package dev.warren.broker.session;
 
 import dev.warren.broker.counting.SessionCounts;
 import dev.warren.broker.events.ClientEvents;
+import dev.warren.broker.login.Principal;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.UnconfirmedChange;
@@ -58,7 +59,6 @@ public final class SessionContext {
   /** Set once another site has completed the mesh's handshake on this session. */
   public @Nullable MeshEndpoint mesh;
 
-  private final String user;
   private final Set<Long> exclusiveQueues = new HashSet<>();
   private final List<Confirms> toAdvance = new ArrayList<>();
   private boolean closed;
@@ -70,23 +70,27 @@ public final class SessionContext {
 
   public SessionContext(
       Services services,
-      String user,
+      Principal user,
       VirtualHost vhost,
       ScheduledExecutorService loop,
       SessionListener listener) {
     this.services = services;
-    this.user = user;
+
     this.vhost = vhost;
     this.loop = loop;
     this.listener = listener;
     this.counts = new SessionCounts(services.counters(), vhost, services.clock());
     this.tally = counts.open();
-    this.events = new ClientEvents(services.events(), user, vhost.name(), listener::info);
+    this.events = new ClientEvents(services.events(), user.name(), vhost.name(), listener::info);
     this.access = new Access(services.topology(), vhost, user);
   }
 
+  public Principal principal() {
+    return access.principal();
+  }
+
   public String user() {
-    return user;
+    return principal().name();
   }
 
   /**
@@ -171,7 +175,7 @@ public final class SessionContext {
     flush();
     unconfirmedCommits++;
     return services
-        .commitAs(user, changes)
+        .commitAs(user(), changes)
         .whenCompleteAsync(
             (done, failure) -> unconfirmedCommits -= failure == null ? 1 : 0, executor);
   }

@@ -11,7 +11,8 @@ import dev.warren.codec.record.Tag;
  * A runtime parameter: a named JSON value that configures a component, such as a shovel.
  *
  * @param vhost {@link #GLOBAL} for a global parameter, whose component is also empty
- * @param author the user whose rights it has where it acts on this broker, or {@link #OPERATOR}
+ * @param author whose rights it has where it acts on this broker: an internal user's name, {@link
+ *     #OPERATOR}, or what a login backend has saved of its user
  */
 @Tag("Parameter")
 public record Parameter(

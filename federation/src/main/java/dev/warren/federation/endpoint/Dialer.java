@@ -2,11 +2,14 @@ package dev.warren.federation.endpoint;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
-import dev.warren.broker.access.User;
+import dev.warren.broker.login.LoginAttempt;
+import dev.warren.broker.login.LoginRefused;
+import dev.warren.broker.login.Principal;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.topology.ClusterName;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.server.tls.DiallingTls;
 import io.vertx.core.Context;
@@ -76,15 +79,20 @@ public final class Dialer {
 
   /** Whether an author could grant itself any right, so that no login gives it more. */
   public boolean isTrusted(String author) {
-    User known = broker.topology().user(author);
-    return author.equals(Parameter.OPERATOR)
-        || (known != null && known.tags().contains("administrator"));
+    return authorOf(author).tags().contains("administrator");
+  }
+
+  /** Returns the user that a parameter has stored as its author. */
+  public Principal authorOf(String author) {
+    return broker.authenticator().actingFor(author);
   }
 
   private ClientIdentity identityOf(BrokerUri uri, String author, String name) {
     boolean anonymous = uri.mechanisms().contains("ANONYMOUS");
     boolean asAuthor =
-        uri.loginUser().equals(author) && !anonymous && !uri.mechanisms().contains("EXTERNAL");
+        uri.loginUser().equals(authorOf(author).id())
+            && !anonymous
+            && !uri.mechanisms().contains("EXTERNAL");
     boolean byPassword = !uri.mechanisms().equals(List.of("EXTERNAL"));
     return new ClientIdentity(
         name,
@@ -92,31 +100,49 @@ public final class Dialer {
         anonymous || (byPassword && loopbackUsers.restricts(uri.loginUser(), uri.loginPassword())));
   }
 
-  /** Opens a session at this broker with a user's rights, or throws why it cannot. */
-  public LocalEndpoint local(BrokerUri uri, String user) {
-    return new LocalEndpoint(broker, uri, user, site(), loop());
+  /** Opens a session at this broker with every permission, or throws why it cannot. */
+  public LocalEndpoint local(BrokerUri uri) {
+    return new LocalEndpoint(broker, uri, Principal.OPERATOR, site(), loop());
+  }
+
+  /** Opens a session at this broker with a user's rights. Call it on the loop. */
+  public CompletableFuture<LocalEndpoint> local(BrokerUri uri, Principal user) {
+    return Undecided.retry(
+        loop(),
+        () ->
+            CompletableFuture.completedFuture(
+                new LocalEndpoint(broker, uri, user, site(), loop())));
   }
 
   private CompletableFuture<Endpoint> connectLocally(BrokerUri uri, String author) {
-    String named = uri.user();
-    String user = named == null || named.isEmpty() ? author : named;
-    boolean entitled =
-        user.equals(author) || (uri.password() == null && author.equals(Parameter.OPERATOR));
+    return userOf(uri, author)
+        .thenComposeAsync(user -> local(uri, user), loop())
+        .thenApply(endpoint -> endpoint);
+  }
+
+  private CompletableFuture<Principal> userOf(BrokerUri uri, String author) {
+    Principal own = authorOf(author);
+    String user = Objects.requireNonNullElse(uri.user(), "");
     String password = Objects.requireNonNullElse(uri.password(), "");
-    if (!entitled && !isTrusted(author) && loopbackUsers.restricts(user, password)) {
+    // An outside author's name may also be another backend's user, which a password then means.
+    boolean namesAuthor = user.equals(own.id()) || (user.equals(own.name()) && password.isEmpty());
+    if (user.isEmpty() || namesAuthor) {
+      return CompletableFuture.completedFuture(own);
+    } else if (uri.password() == null && own.isOperator()) {
+      return CompletableFuture.completedFuture(authorOf(user));
+    } else if (!isTrusted(author) && loopbackUsers.restricts(user, password)) {
       return CompletableFuture.failedFuture(ClientIdentity.loopbackRefusal(user));
     }
-    return (entitled
-            ? CompletableFuture.completedFuture(true)
-            : broker.authenticate(user, password))
-        .thenApplyAsync(
-            admitted -> {
-              if (!admitted) {
-                throw new AmqpException(
-                    ReplyCode.ACCESS_REFUSED, "the login of user '" + user + "' was refused");
-              }
-              return local(uri, user);
-            },
-            loop());
+    return broker
+        .authenticator()
+        .logIn(new LoginAttempt(user, password, ""))
+        .exceptionallyCompose(
+            failure ->
+                CompletableFuture.failedFuture(
+                    Futures.cause(failure) instanceof LoginRefused
+                        ? new AmqpException(
+                            ReplyCode.ACCESS_REFUSED,
+                            "the login of user '" + user + "' was refused")
+                        : failure));
   }
 }

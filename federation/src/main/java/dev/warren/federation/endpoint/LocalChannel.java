@@ -1,6 +1,7 @@
 package dev.warren.federation.endpoint;
 
 import dev.warren.broker.client.Channel;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.session.ChannelListener;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.LinkMethod;
@@ -28,6 +29,9 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private CompletableFuture<?> lastCall = CompletableFuture.completedFuture(null);
   private boolean ended;
+
+  /** How many publishes wait for a permission, or behind one that does. */
+  private int waiting;
 
   LocalChannel(LocalEndpoint endpoint, int number) {
     this.endpoint = endpoint;
@@ -60,12 +64,16 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
     CompletableFuture<T> answer =
         lastCall
             .<T>thenCompose(
-                before -> {
-                  endpoint.flushSoon();
-                  return ended
-                      ? CompletableFuture.failedFuture(new IOException("the channel is closed"))
-                      : call.get();
-                })
+                before ->
+                    Undecided.retry(
+                        endpoint.session.context().executor,
+                        () -> {
+                          endpoint.flushSoon();
+                          return ended
+                              ? CompletableFuture.<T>failedFuture(
+                                  new IOException("the channel is closed"))
+                              : call.get();
+                        }))
             .whenComplete(
                 (result, failure) -> {
                   if (failure != null) {
@@ -93,14 +101,49 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
 
   @Override
   public void publish(LinkMessage message, boolean mandatory) {
-    unlessEnded(
-        () -> channel.publish(message.address(), mandatory, message.fill(content)),
-        message.bytes());
+    if (waiting > 0 || !tryPublish(message, mandatory)) {
+      Address address = message.address();
+      Content kept = message.fill(content).copy();
+      later(() -> channel.publish(address, mandatory, kept), message.bytes());
+    }
+  }
+
+  /** Returns false if a permission is not yet known. */
+  private boolean tryPublish(LinkMessage message, boolean mandatory) {
+    try {
+      unlessEnded(
+          () -> channel.publish(message.address(), mandatory, message.fill(content)),
+          message.bytes());
+      return true;
+    } catch (Undecided undecided) {
+      return false;
+    }
+  }
+
+  private void later(Runnable publish, long bytes) {
+    waiting++;
+    lastCall =
+        lastCall
+            .thenCompose(
+                before ->
+                    Undecided.retryAction(
+                        endpoint.session.context().executor, () -> unlessEnded(publish, bytes)))
+            .whenComplete(
+                (done, failure) -> {
+                  waiting--;
+                  if (failure != null) {
+                    failed(Futures.cause(failure));
+                  }
+                });
   }
 
   @Override
   public void skipNumber() {
-    unlessEnded(channel::skipNumber, 0);
+    if (waiting > 0) {
+      later(channel::skipNumber, 0);
+    } else {
+      unlessEnded(channel::skipNumber, 0);
+    }
   }
 
   private void unlessEnded(Runnable action, long bytes) {
@@ -120,7 +163,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
 
   @Override
   public boolean isWritable() {
-    return !ended && endpoint.session.mayPublish();
+    return !ended && waiting == 0 && endpoint.session.mayPublish();
   }
 
   @Override

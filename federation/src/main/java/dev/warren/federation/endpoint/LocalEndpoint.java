@@ -2,8 +2,9 @@ package dev.warren.federation.endpoint;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.Principal;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.session.SessionListener;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.concurrent.Futures;
@@ -34,7 +35,7 @@ public final class LocalEndpoint implements Endpoint {
   private boolean closing;
 
   LocalEndpoint(
-      Broker broker, BrokerUri uri, String user, String site, ScheduledExecutorService loop) {
+      Broker broker, BrokerUri uri, Principal user, String site, ScheduledExecutorService loop) {
     this.uri = uri;
     this.loop = loop;
     this.properties = FieldTable.builder().put("cluster_name", site).build();
@@ -61,10 +62,7 @@ public final class LocalEndpoint implements Endpoint {
             return true;
           }
         };
-    this.session =
-        user.equals(Parameter.OPERATOR)
-            ? broker.connectAsOperator(uri.vhost(), loop, listener)
-            : broker.connect(user, uri.vhost(), loop, listener);
+    this.session = broker.connect(user, uri.vhost(), loop, listener);
   }
 
   @Override
@@ -130,7 +128,7 @@ public final class LocalEndpoint implements Endpoint {
 
   /** Makes the virtual host's parked queue, if that is missing. */
   public CompletableFuture<Void> declareParkedQueue() {
-    return session.queues().declareParked();
+    return Undecided.retry(session.context().executor, session.queues()::declareParked);
   }
 
   public CompletableFuture<Boolean> hasIdleConsumer(String queue) {

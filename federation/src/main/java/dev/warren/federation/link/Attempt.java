@@ -108,7 +108,11 @@ public final class Attempt {
           AUTHOR_CHECK_MS,
           () -> {
             if (!dialer.isTrusted(author)) {
-              fail(new IOException("its author '" + author + "' is no longer an administrator"));
+              fail(
+                  new IOException(
+                      "its author '"
+                          + dialer.authorOf(author).name()
+                          + "' is no longer an administrator"));
             }
           });
     }
@@ -130,15 +134,20 @@ public final class Attempt {
                     (errors.isEmpty() ? "" : errors + "; ") + Failures.describe(failure)));
   }
 
-  /** Connects to a virtual host of this broker with an author's rights, or throws why it cannot. */
-  public LocalEndpoint local(String vhost, String author) {
-    return own(dialer.local(BrokerUri.local(vhost), author));
+  /** Connects to a virtual host of this broker with every permission, or throws why it cannot. */
+  public LocalEndpoint local(String vhost) {
+    return own(dialer.local(BrokerUri.local(vhost)));
+  }
+
+  /** Connects to a virtual host of this broker with an author's rights. */
+  public CompletableFuture<LocalEndpoint> localAs(String vhost, String author) {
+    return dialer.local(BrokerUri.local(vhost), dialer.authorOf(author)).thenApply(this::own);
   }
 
   /** The link's own virtual host, for messages that the link stores there itself. */
   public LocalEndpoint ownVhost() {
     if (ownVhost == null) {
-      ownVhost = local(runner.link.id().vhost(), Parameter.OPERATOR);
+      ownVhost = local(runner.link.id().vhost());
       ownVhost.liftSizeLimit();
     }
     return ownVhost;

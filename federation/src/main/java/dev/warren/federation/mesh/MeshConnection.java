@@ -5,6 +5,7 @@ import static dev.warren.broker.topology.Refusals.precondition;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.session.MeshEndpoint;
 import dev.warren.broker.session.NumberedPublishes;
 import dev.warren.broker.session.SessionContext;
@@ -108,11 +109,11 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
       lastBusyTurn = turn;
     }
     // Half of what the peer wants must not replace all that it wanted before.
-    return (update.more() ? completedFuture(null) : store())
-        .thenApply(
+    return (update.more() ? completedFuture(null) : Undecided.retry(session.executor, this::store))
+        .thenCompose(
             stored -> {
               noteState(update);
-              return nextUpdate();
+              return Undecided.retry(session.executor, () -> completedFuture(nextUpdate()));
             });
   }
 
@@ -169,7 +170,6 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     if (storedAt == refreshedAt) {
       return completedFuture(null);
     }
-    storedAt = refreshedAt;
     Set<MeshSubscription> served = new HashSet<>();
     Set<String> refusals = new TreeSet<>();
     for (MeshSubscription subscription : peerSubscriptions.all()) {
@@ -183,6 +183,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
         refusals.add(refusal);
       }
     }
+    storedAt = refreshedAt;
     unserved = shown(refusals);
     String vhost = session.vhost.name();
     List<Change> changes = new ArrayList<>();
@@ -294,6 +295,13 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
             session.listener.forcedClose(new AmqpException(ReplyCode.CONNECTION_FORCED, reason));
           }
         });
+  }
+
+  @Override
+  public void rightsChanged() {
+    refreshedAt = -1;
+    storedAt = -1;
+    events.forgetRoutes();
   }
 
   @Override

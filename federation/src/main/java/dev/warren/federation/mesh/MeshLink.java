@@ -80,7 +80,7 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter, Mesh mes
       throw Refusals.precondition("the peer has been removed");
     }
     attempt.showDestination(new LinkStatus.End(remote.uri().shown(), id.name(), null, null));
-    LocalEndpoint local = attempt.local(id.vhost(), Parameter.OPERATOR);
+    LocalEndpoint local = attempt.local(id.vhost());
     Progress inward = attempt.progress().reverse();
     return new MeshRelay(attempt, new MeshHandshake(mesh, local.session().context()), remote)
         .begin(id.name())

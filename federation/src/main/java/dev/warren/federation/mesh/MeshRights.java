@@ -59,7 +59,7 @@ final class MeshRights {
   }
 
   boolean mayVouchFor(String user) {
-    return trusted || user.equals(session.user()) || session.access.mayImpersonate();
+    return trusted || session.access.mayPublishAs(user);
   }
 
   private @Nullable String refusalOf(Runnable check) {

@@ -3,7 +3,6 @@ package dev.warren.federation.migration;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.PropertiesView;
@@ -82,7 +81,7 @@ final class QueueMover {
     this.source = source;
     this.queue = queue;
     this.type = queue.definition().type();
-    this.destination = attempt.local(spec.uri().vhost(), Parameter.OPERATOR);
+    this.destination = attempt.local(spec.uri().vhost());
     destination.liftSizeLimit();
     destination.bypassRouting();
     this.atSource = source.openChannel();

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.contract.ContractDefinition;
 import dev.warren.broker.topology.Exchange;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Routing;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.VirtualHost;
@@ -80,7 +79,7 @@ final class LoopGuard {
     } else if (own.isEmpty() || !source.site().equals(attempt.site())) {
       return completedFuture(Optional.empty());
     }
-    return isSame(attempt, attempt.local(source.uri().vhost(), Parameter.OPERATOR), source)
+    return isSame(attempt, attempt.local(source.uri().vhost()), source)
         .thenApply(same -> own.filter(vhost -> same));
   }
 
@@ -95,7 +94,7 @@ final class LoopGuard {
       return completedFuture(false);
     }
     boolean local = one.uri().isLocal() || other.uri().isLocal();
-    Endpoint maker = local ? attempt.local(one.uri().vhost(), Parameter.OPERATOR) : one;
+    Endpoint maker = local ? attempt.local(one.uri().vhost()) : one;
     Endpoint seeker = other.uri().isLocal() ? one : other;
     return maker
         .call(new QueueMethod.Declare("", false, false, true, false, false, FieldTable.EMPTY))

@@ -1,7 +1,6 @@
 package dev.warren.federation.upstream;
 
 import dev.warren.broker.events.EventHeaders;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.Upstream;
 import dev.warren.federation.endpoint.Endpoint;
@@ -84,7 +83,7 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
   @Override
   public final CompletableFuture<?> start(Attempt attempt) {
     // The policy is what entitles the link to publish here.
-    LocalEndpoint local = attempt.local(vhost, Parameter.OPERATOR);
+    LocalEndpoint local = attempt.local(vhost);
     attempt.showDestination(end(local.uri().shown(), local.site(), localName));
     return dial(attempt)
         .thenCompose(

@@ -42,7 +42,10 @@ record Webhook(LinkId id, WebhookSpec definition, String author) implements Link
 
   @Override
   public CompletableFuture<?> start(Attempt attempt) {
-    LocalEndpoint local = attempt.local(id.vhost(), author);
+    return attempt.localAs(id.vhost(), author).thenCompose(local -> start(attempt, local));
+  }
+
+  private CompletableFuture<?> start(Attempt attempt, LocalEndpoint local) {
     return local
         .call(Pump.passiveDeclare(definition.queue()))
         .thenCompose(exists -> WebhookEndpoint.open(attempt.context(), definition))

@@ -11,10 +11,7 @@ final class RefusedKeys {
 
   static final List<Refusal> ALL =
       List.of(
-          Refusal.of(
-                  INTERNAL_USERS, "{auth_backends,http_dispatch.auth_backends}.{*,*.authn,*.authz}")
-              .unless("internal", "rabbit_auth_backend_internal"),
-          Refusal.of(INTERNAL_USERS, "{auth_ldap,auth_http,auth_oauth2,auth_cache}.**"),
+          Refusal.of(INTERNAL_USERS, "{auth_ldap,auth_http,auth_oauth2}.**"),
           Refusal.of(INTERNAL_USERS, "management.{oauth_enabled,disable_basic_auth}")
               .unless("false"),
           Refusal.of(

@@ -8,7 +8,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Turns the sections of an Erlang-term file into entries with the keys of a settings file, so that
@@ -122,7 +121,14 @@ final class TermSettings {
       case "listeners.tcp", "listeners.ssl" -> listeners(key, value);
       case "loopback_users", "default_user_tags" -> names(key, value);
       case "default_permissions" -> permissions(key, value);
-      case "auth_backends", "http_dispatch.auth_backends" -> numbered(key, leaves(value).toList());
+      case "auth_backends", "http_dispatch.auth_backends" -> {
+        clear(key);
+        List<Term> steps = value.list(name);
+        for (int i = 0; i < steps.size(); i++) {
+          backend(key.child(String.valueOf(i + 1)), steps.get(i));
+        }
+      }
+      case "auth_cache.cached_backend" -> backend(key, value);
       case "cluster_formation.classic_config.nodes" ->
           numbered(key, value.tuple(2).map(pair -> pair.get(0)).orElse(value).list(name));
       case "vm_memory_high_watermark" -> threshold(key, value, "relative");
@@ -280,14 +286,20 @@ final class TermSettings {
     put(key.child(kind), amount.replaceFirst("(?<=[0-9][kKmMgG])$", "iB"), value);
   }
 
-  /** A backend may be a pair of modules, and each of them has to be allowed. */
-  private static Stream<Term> leaves(Term term) {
-    if (term instanceof Term.Sequence list) {
-      return list.items().stream().flatMap(TermSettings::leaves);
+  /** A backend may be a pair of modules, of which the second gives the rights. */
+  private void backend(Key key, Term value) {
+    clear(key);
+    List<Term> pair = value.tuple(2).orElse(null);
+    if (pair == null) {
+      put(key, written(value), value);
+      return;
     }
-    return term instanceof Term.Tuple tuple
-        ? tuple.items().stream().flatMap(TermSettings::leaves)
-        : Stream.of(term);
+    Term authz =
+        pair.get(1) instanceof Term.Sequence list && list.items().size() == 1
+            ? list.items().get(0)
+            : pair.get(1);
+    put(key.child("authn"), written(pair.get(0)), pair.get(0));
+    put(key.child("authz"), written(authz), authz);
   }
 
   private static String address(Term term) {
@@ -330,7 +342,7 @@ final class TermSettings {
   /** A list replaces the whole of what an earlier file gave. */
   private void clear(Key key) {
     entries.remove(key);
-    entries.keySet().removeIf(key.child("*")::matches);
+    entries.keySet().removeIf(key.child("**")::matches);
   }
 
   private void put(Key key, String text, Term source) {

@@ -181,6 +181,7 @@ class SettingsTest extends OnFiles {
                     Optional.empty(),
                     Set.of("ops"),
                     new Distinguished()),
+                Settings.defaults(Map.of()).auth(),
                 new FirstStart(
                     "shop",
                     "ops",
@@ -331,7 +332,6 @@ class SettingsTest extends OnFiles {
             "net_ticktime = 60",
             "heartbeat = 5",
             "management.rates_mode = basic",
-            "auth_backends.1 = internal",
             "definitions.tls.crl_check = false",
             "mqtt.listeners.tcp.1 = 1883",
             "net_ticktime = 30");
@@ -339,7 +339,6 @@ class SettingsTest extends OnFiles {
         .containsExactly(
             "net_ticktime",
             "management.rates_mode",
-            "auth_backends.1",
             "definitions.tls.crl_check",
             "mqtt.listeners.tcp.1");
   }
@@ -347,8 +346,6 @@ class SettingsTest extends OnFiles {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "auth_backends.1 = ldap",
-        "auth_backends.1.authz = http",
         "auth_oauth2.issuer = x",
         "amqp_client.ssl_options.crl_check = true",
         "ssl_options.cacerts.1 = MIIB",

@@ -106,7 +106,7 @@ class TermSettingsTest extends OnFiles {
                                {auth_backends, [rabbit_auth_backend_internal]}]}].
                     """)
                 .ignoredKeys())
-        .containsExactly("kernel.net_ticktime", "credit_flow_default_credit", "auth_backends.1");
+        .containsExactly("kernel.net_ticktime", "credit_flow_default_credit");
   }
 
   @ParameterizedTest
@@ -114,7 +114,6 @@ class TermSettingsTest extends OnFiles {
       delimiter = '|',
       textBlock =
           """
-          {rabbit, [{auth_backends, [{rabbit_auth_backend_ldap, rabbit_auth_backend_internal}]}]} | 2:29: auth_backends.1 can only be internal
           {rabbitmq_auth_backend_ldap, [{servers, ["a"]}]}            | auth_ldap.servers.1 cannot be honoured
           {rabbit, [{ssl_options, [{verify_fun, {m, f}}]}]}           | ssl_options.verify_fun cannot be honoured
           {rabbitmq_management, [{listener, [{ssl_opts, [{verify_fun, f}]}]}]} | management.listener.ssl_opts.verify_fun cannot be honoured

@@ -9,6 +9,7 @@ import dev.warren.broker.contract.ContractCounts;
 import dev.warren.broker.contract.ContractDefinition;
 import dev.warren.broker.contract.KeywordReview;
 import dev.warren.broker.contract.Violation;
+import dev.warren.broker.login.Resource;
 import dev.warren.broker.report.ContractReport;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VirtualHost;
@@ -59,7 +60,7 @@ public final class ContractRoutes {
     }
     String exchange = ContractDefinition.read(parameter.json()).exchange();
     String resource = exchange.isEmpty() ? "amq.default" : exchange;
-    if (!request.caller().may(request.vhost(), Action.CONFIGURE, resource)) {
+    if (!request.caller().may(request.vhost(), Action.CONFIGURE, Resource.EXCHANGE, resource)) {
       throw HttpError.notAuthorised(
           "a contract needs configure access to its exchange '" + resource + "'");
     }

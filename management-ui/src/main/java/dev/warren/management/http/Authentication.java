@@ -6,7 +6,9 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
-import dev.warren.broker.access.User;
+import dev.warren.broker.login.LoginAttempt;
+import dev.warren.broker.login.ProviderUnavailable;
+import dev.warren.concurrent.Futures;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.CookieSameSite;
 import io.vertx.core.http.HttpServerRequest;
@@ -19,10 +21,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds out who sends a request, by password or by the console's cookie, on the event loop. */
+/** Finds out who sends a request, by password, token or the console's cookie, on the event loop. */
 public final class Authentication {
   private static final Logger LOG = LoggerFactory.getLogger(Authentication.class);
   private static final String BASIC = "Basic ";
+  private static final String BEARER = "Bearer ";
   private static final int MAX_NAME_LENGTH = 255;
   private static final int MAX_LOGINS = 10_000;
 
@@ -61,13 +64,9 @@ public final class Authentication {
     Cookie cookie = http.getCookie(cookieName(http));
     String header = http.getHeader("authorization");
     if (cookie != null && CsrfGuard.isConsole(http)) {
-      ConsoleLogin login = logins.getIfPresent(cookie.getValue());
-      User user = login == null ? null : broker.topology().user(login.user);
-      if (login == null || user == null || !login.isValidFor(user)) {
-        throw refused("The login has ended");
-      }
-      checkOrigin(http, login.loopbackOnly);
-      return CompletableFuture.completedFuture(new Caller(user, broker.topology(), login));
+      return byCookie(http, cookie.getValue());
+    } else if (header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+      return check(http, "", header.substring(BEARER.length()).strip());
     } else if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
       throw refused("Not_Authorized");
     }
@@ -82,7 +81,30 @@ public final class Authentication {
     return check(http, pair[0], pair.length > 1 ? pair[1] : "");
   }
 
-  /** Checks a password, and gives the response a cookie that stands for it. */
+  private CompletableFuture<Caller> byCookie(HttpServerRequest http, String token) {
+    ConsoleLogin login = logins.getIfPresent(token);
+    if (login == null) {
+      throw refused("The login has ended");
+    }
+    return login
+        .user(broker.authenticator(), broker.services().clock().instant())
+        .handleAsync(
+            (user, failure) -> {
+              if (failure != null && Futures.cause(failure) instanceof ProviderUnavailable outage) {
+                throw outage;
+              } else if (failure != null) {
+                logins.invalidate(token);
+                throw refused("The login has ended");
+              }
+              checkOrigin(http, login.loopbackOnly);
+              return new Caller(user, broker.topology(), login);
+            },
+            runtime.loop());
+  }
+
+  /**
+   * Checks a password, or a token with no name, and gives the response a cookie that stands for it.
+   */
   public CompletableFuture<Caller> logIn(HttpServerRequest http, String name, String password) {
     return check(http, name, password)
         .thenApply(
@@ -92,7 +114,12 @@ public final class Authentication {
               random.nextBytes(secret);
               String token = HexFormat.of().formatHex(secret);
               logins.put(
-                  token, new ConsoleLogin(caller.user(), loopbackUsers.restricts(name, password)));
+                  token,
+                  new ConsoleLogin(
+                      caller.principal(),
+                      attempt(http, name, password),
+                      loopbackUsers.restricts(caller.name(), password),
+                      broker.services().clock().instant()));
               http.response().addCookie(cookie(http, token));
               return caller;
             });
@@ -110,31 +137,53 @@ public final class Authentication {
     if (name.length() > MAX_NAME_LENGTH) {
       throw refused("Not_Authorized");
     }
-    String address = http.remoteAddress().hostAddress();
-    failures.check(address, name);
-    User user = broker.topology().user(name);
+    LoginAttempt attempt = attempt(http, name, password);
+    refuseGuesser(attempt);
     return broker
-        .logins()
-        .check(user, password)
-        .thenApplyAsync(
-            right -> {
+        .authenticator()
+        .logInOverHttp(attempt)
+        .handleAsync(
+            (user, failure) -> {
               // Checked again, or guesses that are sent together would all be answered.
-              failures.check(address, name);
-              if (!right || user == null) {
-                if (failures.failed(address, name, broker.logins().fingerprint(password))) {
-                  // An unknown name may be a password in the wrong field.
-                  LOG.warn(
-                      "HTTP login refused for {} from {}",
-                      user == null ? "an unknown user" : "user '" + name + "'",
-                      address);
-                }
-                throw refused("Not_Authorized");
+              refuseGuesser(attempt);
+              if (failure != null) {
+                Throwable cause = Futures.cause(failure);
+                noteFailure(attempt, password, cause);
+                throw cause instanceof ProviderUnavailable outage
+                    ? outage
+                    : refused("Not_Authorized");
               }
-              failures.succeeded(address, name);
-              checkOrigin(http, loopbackUsers.restricts(name, password));
+              failures.succeeded(attempt.address(), name);
+              checkOrigin(http, loopbackUsers.restricts(user.name(), password));
               return new Caller(user, broker.topology(), null);
             },
             runtime.loop());
+  }
+
+  private static LoginAttempt attempt(HttpServerRequest http, String name, String password) {
+    return new LoginAttempt(name, password, http.remoteAddress().hostAddress());
+  }
+
+  /**
+   * A token cannot be guessed, and expired ones must not keep out all others from their address.
+   */
+  private void refuseGuesser(LoginAttempt attempt) {
+    if (!attempt.name().isEmpty()) {
+      failures.check(attempt.address(), attempt.name());
+    }
+  }
+
+  private void noteFailure(LoginAttempt attempt, String password, Throwable cause) {
+    String name = attempt.name();
+    if (name.isEmpty()) {
+      LOG.warn("HTTP login refused for a token from {}: {}", attempt.address(), cause.getMessage());
+    } else if (failures.failed(attempt.address(), name, broker.logins().fingerprint(password))) {
+      // An unknown name may be a password in the wrong field.
+      LOG.warn(
+          "HTTP login refused for {} from {}",
+          broker.topology().user(name) == null ? "an unknown user" : "user '" + name + "'",
+          attempt.address());
+    }
   }
 
   private static void checkOrigin(HttpServerRequest http, boolean loopbackOnly) {

@@ -2,6 +2,7 @@ package dev.warren.management.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.json.DefinitionException;
+import dev.warren.broker.login.ProviderUnavailable;
 import dev.warren.broker.topology.DisabledFeature;
 import dev.warren.codec.AmqpException;
 import dev.warren.concurrent.Futures;
@@ -77,6 +78,8 @@ public final class HttpError extends RuntimeException {
     } else if (failure instanceof TimeoutException
         || failure instanceof RejectedExecutionException) {
       return unavailable("the broker did not answer in time; a change may still take effect");
+    } else if (failure instanceof ProviderUnavailable outage) {
+      return unavailable(outage.detail());
     } else if (failure instanceof DisabledFeature refusal) {
       return badRequest(refusal.detail());
     } else if (failure instanceof AmqpException refusal) {

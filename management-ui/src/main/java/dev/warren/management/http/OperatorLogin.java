@@ -2,25 +2,19 @@ package dev.warren.management.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.warren.broker.access.PasswordHash;
-import dev.warren.broker.access.User;
-import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.login.Principal;
 import dev.warren.broker.topology.Topology;
-import dev.warren.codec.FieldTable;
 import io.vertx.core.http.HttpServerRequest;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.HexFormat;
-import java.util.List;
 
 /**
  * The login of whoever can read the node's own files, which RabbitMQ's tools have through the
  * Erlang cookie. It is a token that lasts for one run, and works only from this machine.
  */
 public final class OperatorLogin {
-  private static final User USER =
-      new User(Parameter.OPERATOR, PasswordHash.NONE, List.of("administrator"), FieldTable.EMPTY);
 
   private final String login;
   private final byte[] authorization;
@@ -46,6 +40,6 @@ public final class OperatorLogin {
   }
 
   Caller caller(Topology topology) {
-    return new Caller(USER, topology, null);
+    return new Caller(Principal.OPERATOR, topology, null);
   }
 }

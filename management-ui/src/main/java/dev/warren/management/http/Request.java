@@ -6,6 +6,7 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.json.Document;
 import dev.warren.broker.json.Fields;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Exchange;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -197,10 +199,15 @@ public final class Request {
   public List<VirtualHost> vhosts() {
     return hasPath("vhost")
         ? List.of(vhost())
-        : topology().vhosts().stream()
-            .filter(vhost -> route.rule().admits(caller(), vhost))
+        : Undecided.mapAll(topology().vhosts(), vhost -> Optional.of(vhost).filter(this::admitsTo))
+            .stream()
+            .flatMap(Optional::stream)
             .sorted(Comparator.comparing(VirtualHost::name))
             .toList();
+  }
+
+  private boolean admitsTo(VirtualHost vhost) {
+    return route.rule().admits(caller(), vhost);
   }
 
   /** The names of {@link #vhosts}. */

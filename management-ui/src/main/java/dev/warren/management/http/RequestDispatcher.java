@@ -1,6 +1,7 @@
 package dev.warren.management.http;
 
 import dev.warren.broker.Broker;
+import dev.warren.broker.login.Undecided;
 import dev.warren.concurrent.Futures;
 import dev.warren.federation.http.HttpBodies;
 import io.vertx.core.Future;
@@ -149,7 +150,8 @@ public final class RequestDispatcher {
             ? CompletableFuture.completedFuture(request)
             : request.auditBeginning().thenApply(noted -> request);
     return entered
-        .thenCompose(request.route().handler())
+        .thenCompose(
+            same -> Undecided.retry(runtime.loop(), () -> request.route().handler().apply(request)))
         .thenCompose(answer -> answered(request, answer))
         .exceptionallyCompose(failure -> failed(request, failure));
   }
@@ -183,8 +185,12 @@ public final class RequestDispatcher {
               if (!broker.nodes().hasMajority()) {
                 context.response().putHeader("x-warren-majority", "lost");
               }
-              route.rule().check(caller, route.method(), context.pathParams());
-              return withBody(route, context, caller, answered);
+              return Undecided.retry(
+                  runtime.loop(),
+                  () -> {
+                    route.rule().check(caller, route.method(), route.path(), context.pathParams());
+                    return withBody(route, context, caller, answered);
+                  });
             });
   }
 

@@ -1,6 +1,7 @@
 package dev.warren.management.http;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.login.Resource;
 import dev.warren.broker.topology.VirtualHost;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
@@ -38,7 +39,13 @@ public record Rule(UserTag tag, Scope scope, List<Need> needs, boolean openToVie
   }
 
   /** A permission on the queue or exchange that a parameter of the path names. */
-  public record Need(Action action, String parameter) {}
+  public record Need(Action action, String parameter) {
+    Resource kindIn(String route) {
+      return route.contains("/exchanges/") || route.contains("/e/:" + parameter)
+          ? Resource.EXCHANGE
+          : Resource.QUEUE;
+    }
+  }
 
   private static Rule of(UserTag tag) {
     return new Rule(tag, Scope.NONE, List.of(), false);
@@ -78,7 +85,7 @@ public record Rule(UserTag tag, Scope scope, List<Need> needs, boolean openToVie
     };
   }
 
-  void check(Caller caller, HttpMethod method, Map<String, String> path) {
+  void check(Caller caller, HttpMethod method, String route, Map<String, String> path) {
     checkTags(caller, method);
     String name = path.get("vhost");
     if (name == null) {
@@ -97,7 +104,7 @@ public record Rule(UserTag tag, Scope scope, List<Need> needs, boolean openToVie
     }
     for (Need need : needs) {
       String resource = Objects.requireNonNull(path.get(need.parameter));
-      if (!caller.may(vhost, need.action, resource)) {
+      if (!caller.may(vhost, need.action, need.kindIn(route), resource)) {
         throw refusal(
             "%s access to '%s' in vhost '%s' refused for user '%s'"
                 .formatted(need.action.wireName(), resource, name, caller.name()));

@@ -3,6 +3,7 @@ package dev.warren.management.live;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.Resource;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
@@ -38,9 +39,9 @@ final class AlivenessCheck {
     String closedReason = request.broker().services().runtime().closedBecause();
     // RabbitMQ 4 sends nothing, so its users' probes may have no permissions.
     if (closedReason != null
-        || !caller.may(vhost, Action.CONFIGURE, QUEUE)
-        || !caller.may(vhost, Action.READ, QUEUE)
-        || !caller.may(vhost, Action.WRITE, "amq.default")) {
+        || !caller.may(vhost, Action.CONFIGURE, Resource.QUEUE, QUEUE)
+        || !caller.may(vhost, Action.READ, Resource.QUEUE, QUEUE)
+        || !caller.may(vhost, Action.WRITE, Resource.EXCHANGE, "amq.default")) {
       return CompletableFuture.completedFuture(HealthAnswer.of(closedReason));
     }
     return request.inSession(

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.counting.ConsumerTimeout;
+import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.report.ConnectionReport;
 import dev.warren.broker.report.ReportRequest;
 import dev.warren.broker.report.ReportRequest.Part;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
@@ -70,11 +72,11 @@ final class ClientRoutes {
 
   private static Stream<ConnectionJson> own(Request request) {
     return visible(request).stream()
-        .filter(client -> isOwnOr(UserTag.MONITORING, request, client.report().user()));
+        .filter(client -> isOwnOr(UserTag.MONITORING, request, client.report().userId()));
   }
 
   private static boolean isOwnOr(UserTag tag, Request request, String user) {
-    return request.caller().is(tag) || request.caller().name().equals(user);
+    return request.caller().is(tag) || request.caller().principal().id().equals(user);
   }
 
   private static void requireOwnOr(UserTag tag, Request request, String user) {
@@ -94,7 +96,7 @@ final class ClientRoutes {
             .stream()
             .findAny()
             .orElseThrow(HttpError::notFound);
-    requireOwnOr(UserTag.MONITORING, request, client.report().user());
+    requireOwnOr(UserTag.MONITORING, request, client.report().userId());
     return client;
   }
 
@@ -182,7 +184,7 @@ final class ClientRoutes {
 
   private static Response close(Request request) {
     ConnectionJson client = named(request);
-    requireOwnOr(UserTag.ADMINISTRATOR, request, client.report().user());
+    requireOwnOr(UserTag.ADMINISTRATOR, request, client.report().userId());
     request.auditIn(client.report().vhost());
     request.auditAs(describe(client));
     request.broker().monitoring().closeConnection(client.name(), reason(request)).join();
@@ -190,11 +192,14 @@ final class ClientRoutes {
   }
 
   private static Response closeAllOfUser(Request request) {
-    requireOwnOr(UserTag.ADMINISTRATOR, request, request.path("user"));
     String user = request.path("user");
+    if (!user.equals(request.caller().name())) {
+      requireOwnOr(UserTag.ADMINISTRATOR, request, user);
+    }
     List<ConnectionJson> clients =
         ConnectionJson.all(Reports.ask(request, ReportRequest.about(Part.CONNECTIONS))).stream()
             .filter(client -> client.report().user().equals(user))
+            .filter(client -> isOwnOr(UserTag.ADMINISTRATOR, request, client.report().userId()))
             .toList();
     if (clients.stream().map(client -> client.report().vhost()).distinct().count() == 1) {
       request.auditIn(clients.get(0).report().vhost());
@@ -205,7 +210,17 @@ final class ClientRoutes {
                 clients.size(),
                 user,
                 clients.stream().map(client -> "; " + describe(client)).collect(joining())));
-    request.broker().monitoring().closeConnectionsOf(user, reason(request)).join();
+    Monitoring monitoring = request.broker().monitoring();
+    if (request.caller().is(UserTag.ADMINISTRATOR)) {
+      monitoring.closeConnectionsOf(user, reason(request)).join();
+    } else {
+      // Another backend's user may have the same name.
+      Futures.all(
+              clients.stream()
+                  .map(client -> monitoring.closeConnection(client.name(), reason(request)))
+                  .toList())
+          .join();
+    }
     return Response.NO_CONTENT;
   }
 

@@ -3,9 +3,11 @@ package dev.warren.management.live;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.broker.Broker;
+import dev.warren.broker.login.Provider;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.report.ProcessReport;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -20,6 +22,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -68,6 +72,7 @@ final class NodeChecks {
 
   void declare(Routes routes) {
     check(routes, "alarms", request -> alarms("in the cluster", node -> true));
+    routes.get(PATH + "auth-backends", Rule.MANAGEMENT).async(request -> authBackends());
     check(routes, "local-alarms", request -> localAlarms());
     check(routes, "port-listener/:port", this::port);
     check(routes, "protocol-listener/:protocols", this::protocols);
@@ -101,6 +106,27 @@ final class NodeChecks {
 
   static void check(Routes routes, String name, Function<Request, Response> check) {
     routes.get(PATH + name, Rule.MANAGEMENT.seeingVhost()).blocking(check);
+  }
+
+  private CompletableFuture<Response> authBackends() {
+    List<CompletableFuture<Optional<ObjectNode>>> faults =
+        broker.authenticator().providers().stream().map(NodeChecks::fault).toList();
+    return Futures.all(faults)
+        .thenApply(
+            done ->
+                HealthAnswer.of(
+                    "A login backend does not answer",
+                    "backends",
+                    faults.stream().flatMap(fault -> fault.join().stream()).toList()));
+  }
+
+  private static CompletableFuture<Optional<ObjectNode>> fault(Provider provider) {
+    return provider
+        .check()
+        .thenApply(
+            fault ->
+                fault.map(
+                    reason -> Json.object().put("backend", provider.name()).put("error", reason)));
   }
 
   private Response localAlarms() {

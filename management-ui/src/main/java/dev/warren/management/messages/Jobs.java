@@ -105,7 +105,7 @@ public final class Jobs {
   private Response cancel(Request request) {
     Caller caller = request.caller();
     if (!caller.is(UserTag.ADMINISTRATOR)
-        && !find(request).path("user").asText().equals(caller.name())) {
+        && !find(request).path("user").asText().equals(caller.principal().id())) {
       throw HttpError.notAuthorised("only an administrator can cancel another user's job");
     }
     visible(request, find(request).path("id").asText());

@@ -2,10 +2,12 @@ package dev.warren.management.messages;
 
 import dev.warren.broker.client.Channel;
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.session.ChannelListener;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.Octets;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.HttpError;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
@@ -58,8 +60,23 @@ public final class OneShotChannel implements ChannelListener {
       Address address, BasicProperties properties, ByteBuf body) {
     refuseDuringAlarm();
     channel.selectConfirms();
-    channel.publish(
-        address, true, new Content().properties(properties).body(body, 0, body.readableBytes()));
+    Content content = new Content().properties(properties).body(body, 0, body.readableBytes());
+    try {
+      channel.publish(address, true, content);
+    } catch (Undecided undecided) {
+      // The request cannot be run again, since its body has been read.
+      Content kept = content.copy();
+      Runnable unlessClosed =
+          () -> {
+            if (session.context().isClosed()) {
+              throw HttpError.unavailable("the session was closed");
+            }
+            channel.publish(address, true, kept);
+          };
+      Futures.onFailure(
+          undecided.thenRetry(session.context().executor, unlessClosed),
+          published::completeExceptionally);
+    }
     return published;
   }
 

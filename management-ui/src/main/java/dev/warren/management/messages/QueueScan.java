@@ -1,6 +1,7 @@
 package dev.warren.management.messages;
 
 import dev.warren.broker.backlog.Backlog;
+import dev.warren.broker.login.Undecided;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
@@ -44,7 +45,12 @@ final class QueueScan {
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed at once.
   private void next(long afterId, long[] ends) {
     Futures.onFailure(
-        backlog.browse(afterId, pageMessages, ends, this::read).thenCompose(Function.identity()),
+        Undecided.retry(
+            backlog.executor(),
+            () ->
+                backlog
+                    .browse(afterId, pageMessages, ends, this::read)
+                    .thenCompose(Function.identity())),
         done::completeExceptionally);
   }
 

@@ -51,7 +51,7 @@ final class ReplayJob {
       throw HttpError.badRequest(
           "there is no " + QueueDefinition.describe(request.path("vhost"), to));
     }
-    job = new Job("replay", request.queue().definition(), to, request.caller().name());
+    job = new Job("replay", request.queue().definition(), to, request.caller().principal().id());
     request.auditAs(request.path("name") + " to " + to + describeChoice());
   }
 

@@ -125,7 +125,7 @@ public final class StreamRoutes {
   private static String newOwner(Request request, String user) {
     if (!request.caller().is(UserTag.ADMINISTRATOR)) {
       throw HttpError.notAuthorised("only an administrator can reassign a consumer's name");
-    } else if (request.topology().user(user) == null) {
+    } else if (request.topology().user(user) == null && !user.matches("(ldap|http|oauth2):.+")) {
       throw HttpError.badRequest("there is no user '" + user + "'");
     }
     request.auditAs(request.path("name") + " " + request.path("consumer") + " to user " + user);

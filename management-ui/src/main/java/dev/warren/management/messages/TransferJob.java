@@ -4,6 +4,8 @@ import dev.warren.broker.access.Action;
 import dev.warren.broker.backlog.Backlog;
 import dev.warren.broker.backlog.Destination;
 import dev.warren.broker.json.Fields;
+import dev.warren.broker.login.Resource;
+import dev.warren.broker.login.Undecided;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
@@ -15,6 +17,7 @@ import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request.Browse;
 import dev.warren.queues.request.Request.TransferMode;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -54,14 +57,14 @@ public final class TransferJob {
       throw HttpError.badRequest(
           "there is no " + QueueDefinition.describe(request.path("vhost"), to));
     } else if (how != TransferMode.DELETE
-        && !request.caller().may(request.vhost(), Action.WRITE, "amq.default")) {
+        && !request.caller().may(request.vhost(), Action.WRITE, Resource.EXCHANGE, "amq.default")) {
       throw HttpError.notAuthorised(
           "putting messages into a queue needs write access to 'amq.default'");
     }
     wanted = Selection.of(given);
     left = wanted.size();
     byId = given.has("ids");
-    job = new Job(action, from, to, request.caller().name());
+    job = new Job(action, from, to, request.caller().principal().id());
     request.auditAs(action + " " + request.path("name") + (to == null ? "" : " to " + to));
   }
 
@@ -106,17 +109,20 @@ public final class TransferJob {
   }
 
   private CompletableFuture<Boolean> handle(Backlog backlog, JobSender sender, Event.Browsed page) {
-    job.scanned(page.deliveries().list().size(), page.total());
     Destination forAll = how == TransferMode.REDRIVE ? null : backlog.to(how, to);
-    for (Delivery delivery : page.deliveries().list()) {
-      if (wanted.includes(backlog, delivery)) {
-        left--;
-        Destination destination = forAll != null ? forAll : backlog.redrive(delivery.message());
-        if (destination instanceof Destination.Queues queues) {
-          sender.add(queues, delivery.messageId());
-        } else {
-          job.skipped(SkipReason.of((Destination.Nowhere) destination), 1);
-        }
+    List<Delivery> chosen =
+        page.deliveries().list().stream().filter(each -> wanted.includes(backlog, each)).toList();
+    // Nothing is counted before this, since a permission that is not yet known has the page read
+    // again.
+    List<Destination> destinations =
+        Undecided.mapAll(chosen, each -> forAll != null ? forAll : backlog.redrive(each.message()));
+    job.scanned(page.deliveries().list().size(), page.total());
+    left -= chosen.size();
+    for (int i = 0; i < chosen.size(); i++) {
+      if (destinations.get(i) instanceof Destination.Queues queues) {
+        sender.add(queues, chosen.get(i).messageId());
+      } else {
+        job.skipped(SkipReason.of((Destination.Nowhere) destinations.get(i)), 1);
       }
     }
     return sender.sendAll().thenApply(sent -> left > 0 && !job.isCancelled());

@@ -179,7 +179,7 @@ public final class ParameterRoutes {
           .counts()
           .checkParameter(request.topology(), 0, parameter.component());
     }
-    Parameter wanted = parameter.by(request.caller().name());
+    Parameter wanted = parameter.by(request.caller().principal().asAuthor());
     if (current == null || value.equals(asGiven)) {
       request.commit(new Change.PutParameter(wanted));
     } else {
@@ -221,7 +221,7 @@ public final class ParameterRoutes {
         new Change.PutParameter(
             ParameterJson.readGlobal(
                     ClusterName.PARAMETER, Fields.of(Json.object().put("value", name)))
-                .by(request.caller().name())));
+                .by(request.caller().principal().asAuthor())));
     return Response.NO_CONTENT;
   }
 }

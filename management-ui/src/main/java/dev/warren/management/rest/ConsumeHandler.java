@@ -31,7 +31,7 @@ final class ConsumeHandler {
 
   CompletableFuture<Response> consume(Request request) {
     ConsumeRequest options = ConsumeRequest.of(request);
-    String user = request.caller().name();
+    String user = request.caller().principal().id();
     if (!options.maxWait().isZero()) {
       waiters.hold(user, request.answered());
     }

@@ -17,6 +17,7 @@ import dev.warren.queues.message.Content;
 import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
 
   private final ScheduledExecutorService loop;
   private final CompletableFuture<Void> waitIsOver = new CompletableFuture<>();
+  private final @Nullable Instant expiry;
   private final Session session;
   private final Channel channel;
   private @Nullable HttpMessage taken;
@@ -56,6 +58,7 @@ final class HttpDelivery implements SessionListener, ChannelListener {
   HttpDelivery(Request request, ConsumeRequest options) {
     this.vhost = request.path("vhost");
     this.options = options;
+    this.expiry = request.caller().principal().expiry();
     this.loop = request.runtime().loop();
     this.session = request.caller().connect(request.broker(), vhost, loop, this);
     try {
@@ -95,7 +98,9 @@ final class HttpDelivery implements SessionListener, ChannelListener {
         .consume(options.queue(), TAG, false, false, arguments)
         .thenCompose(
             tag -> {
-              after(maxWait, () -> waitIsOver.complete(null));
+              // Nothing is delivered once the token has expired.
+              Duration left = expiry == null ? maxWait : Duration.between(Instant.now(), expiry);
+              after(Collections.min(List.of(maxWait, left)), () -> waitIsOver.complete(null));
               return waitIsOver;
             });
   }

@@ -3,6 +3,8 @@ package dev.warren.management.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warren.broker.access.Action;
+import dev.warren.broker.login.ProviderUnavailable;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.broker.topology.Queue;
@@ -89,8 +91,7 @@ public final class MessagingRoutes {
   private static Function<Request, CompletableFuture<Response>> explained(
       Function<Request, CompletableFuture<Response>> handler) {
     return request ->
-        CompletableFuture.completedFuture(request)
-            .thenCompose(handler)
+        Undecided.retry(request.runtime().loop(), () -> handler.apply(request))
             .exceptionally(
                 failure -> {
                   Response answer = error(failure).answer();
@@ -100,7 +101,8 @@ public final class MessagingRoutes {
   }
 
   private static HttpError error(Throwable failure) {
-    if (Futures.cause(failure) instanceof AmqpException refusal) {
+    if (Futures.cause(failure) instanceof AmqpException refusal
+        && !(refusal instanceof ProviderUnavailable)) {
       return switch (refusal.code()) {
         case ACCESS_REFUSED -> HttpError.forbidden(refusal.detail());
         case RESOURCE_LOCKED -> new HttpError(409, "locked", refusal.detail());

@@ -2,6 +2,7 @@ package dev.warren.management.rest;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.Resource;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicProperties;
@@ -50,7 +51,7 @@ final class PublishHandler {
 
   CompletableFuture<Response> toQueue(Request request) {
     // The session checks this too, but by then a 404 would have told which queues exist.
-    if (!request.caller().may(request.vhost(), Action.WRITE, "amq.default")) {
+    if (!request.caller().may(request.vhost(), Action.WRITE, Resource.EXCHANGE, "amq.default")) {
       throw HttpError.forbidden(
           "write access to %s refused for user '%s'"
               .formatted(

@@ -2,6 +2,7 @@ package dev.warren.management.topology;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.access.Permission;
+import dev.warren.broker.access.User;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.NodeRules;
@@ -70,8 +71,10 @@ public final class DeclarationRoutes {
     rules.counts().checkVhost(request.topology(), 0, name);
     List<Change> changes = new ArrayList<>(List.of(put));
     changes.addAll(rules.defaultsFor(put.vhost(), user -> request.topology().user(user) != null));
-    changes.add(
-        new Change.PutPermission(new Permission(name, request.caller().name(), ".*", ".*", ".*")));
+    User creator = request.caller().principal().account();
+    if (creator != null) {
+      changes.add(new Change.PutPermission(new Permission(name, creator.name(), ".*", ".*", ".*")));
+    }
     request.commit(changes.toArray(Change[]::new));
     return Response.CREATED;
   }

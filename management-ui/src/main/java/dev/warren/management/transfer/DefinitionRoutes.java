@@ -72,7 +72,7 @@ public final class DefinitionRoutes {
       ObjectNode preview = Json.object();
       preview.set("changes", Json.array(effects.stream().map(ImportPreview.Effect::json).toList()));
       preview.set("warnings", Json.texts(plan.warnings()));
-      describeOwnAccount(request.caller().user(), accounts.own(), preview);
+      describeOwnAccount(request.caller().principal().account(), accounts.own(), preview);
       return Response.json(preview);
     }
     request.auditAhead(ImportPreview.summary(effects));
@@ -89,8 +89,9 @@ public final class DefinitionRoutes {
         : Response.NO_CONTENT;
   }
 
-  private static void describeOwnAccount(User before, @Nullable User after, ObjectNode preview) {
-    if (after == null) {
+  private static void describeOwnAccount(
+      @Nullable User before, @Nullable User after, ObjectNode preview) {
+    if (before == null || after == null) {
       return;
     }
     boolean password = !after.password().equals(before.password());
@@ -119,7 +120,7 @@ public final class DefinitionRoutes {
     // Whole definitions can grant any right, so their links need not be held to the caller's.
     return request.hasPath("vhost")
         ? Import.checkForVhost(request.topology(), rules, request.vhost().name(), documents)
-            .by(request.caller().name())
+            .by(request.caller().principal().asAuthor())
         : Import.check(request.topology(), rules, documents);
   }
 }

@@ -67,13 +67,13 @@ public final class AccountChanges {
 
   /** The caller's account as it would be, or null if it is deleted. */
   public @Nullable User own() {
-    return users.appliedTo(request.topology().users()).get(request.caller().name());
+    return users.appliedTo(request.topology().users()).get(request.caller().principal().id());
   }
 
   /** Commits the changes. A console that changes its own password stays logged in. */
   public void commitWith(Consumer<List<Change>> commit) {
     users.put().stream()
-        .filter(user -> user.name().equals(request.caller().name()))
+        .filter(user -> user.name().equals(request.caller().principal().id()))
         .forEach(own -> request.caller().keepLoginWith(own.password()));
     GuardedCommit.run(() -> commit.accept(changes), this::requireAdministrator);
   }

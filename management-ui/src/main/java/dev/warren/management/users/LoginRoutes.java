@@ -2,6 +2,9 @@ package dev.warren.management.users;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.json.Fields;
+import dev.warren.broker.login.LoginAttempt;
+import dev.warren.broker.login.ProviderUnavailable;
+import dev.warren.concurrent.Futures;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.Caller;
 import dev.warren.management.http.Json;
@@ -35,12 +38,19 @@ public final class LoginRoutes {
         .thenApply(LoginRoutes::whoami);
   }
 
-  /** An administrator can read the hash, so this tells nothing new. It counts as no login. */
+  /** Asks the backends that AMQP clients go through. It counts as no login. */
   private static CompletableFuture<Response> checkPassword(Request request) {
     return request
         .broker()
-        .authenticate(request.path("user"), request.fields().text("password"))
-        .thenApply(valid -> Response.json(Json.object().put("valid", valid)));
+        .authenticator()
+        .logIn(new LoginAttempt(request.path("user"), request.fields().text("password"), ""))
+        .handle(
+            (user, failure) -> {
+              if (failure != null && Futures.cause(failure) instanceof ProviderUnavailable outage) {
+                throw outage;
+              }
+              return Response.json(Json.object().put("valid", failure == null));
+            });
   }
 
   private CompletableFuture<Response> logout(Request request) {
@@ -50,7 +60,8 @@ public final class LoginRoutes {
 
   private static Response whoami(Caller caller) {
     ObjectNode self = Json.object().put("name", caller.name());
-    self.set("tags", Json.texts(caller.user().tags()));
-    return Response.json(self.put("is_internal_user", true));
+    self.set("tags", Json.texts(caller.principal().tags()));
+    return Response.json(
+        self.put("is_internal_user", caller.principal().account() != null || caller.isOperator()));
   }
 }
