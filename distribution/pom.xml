@@ -64,6 +64,27 @@
           </execution>
         </executions>
       </plugin>
+            <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+        <version>2.9.1</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>makeBom</goal>
+            </goals>
+            <configuration>
+              <projectType>application</projectType>
+              <outputName>bom.cdx</outputName>
+              <outputFormat>json</outputFormat>
+              <includeProvidedScope>false</includeProvidedScope>
+              <skipNotDeployed>false</skipNotDeployed>
+              <skipAttach>true</skipAttach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
@@ -86,7 +107,7 @@
                   <tarfileset prefix="${archive}" dir="../launcher/target/builds/${current}" includes="warren.jar lib/*"/>
                   <tarfileset prefix="${archive}" dir="src/archive" includes="*/*.*"/>
                   <tarfileset prefix="${archive}" dir="src" includes="helm/**"/>
-                  <tarfileset prefix="${archive}" dir="${project.build.directory}" includes="THIRD-PARTY.txt"/>
+                  <tarfileset prefix="${archive}" dir="${project.build.directory}" includes="THIRD-PARTY.txt bom.cdx.json"/>
                 </tar>
               </target>
             </configuration>

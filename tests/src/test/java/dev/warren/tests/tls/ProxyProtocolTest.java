@@ -57,7 +57,7 @@ class ProxyProtocolTest extends OverTls {
                 .filter(line -> line.contains("[warning]") && line.contains("only from localhost")))
         .hasSize(4);
 
-    try (var plain = new Socket("127.0.0.1", port)) {
+    try (var plain = new Socket(InetAddress.getLoopbackAddress(), port)) {
       plain.getOutputStream().write(BINARY);
       try (Socket tls =
           context(null).getSocketFactory().createSocket(plain, "127.0.0.1", port, true)) {
@@ -88,7 +88,7 @@ class ProxyProtocolTest extends OverTls {
                 + login
                 + "\r\n\r\n")
             .getBytes(UTF_8));
-    try (var socket = new Socket("127.0.0.1", warren.api().base().getPort())) {
+    try (var socket = new Socket(InetAddress.getLoopbackAddress(), warren.api().base().getPort())) {
       request.writeTo(socket.getOutputStream());
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }

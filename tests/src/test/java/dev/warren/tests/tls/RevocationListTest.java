@@ -70,7 +70,7 @@ class RevocationListTest extends OverTls {
 
   @Test
   void listsAreFetchedOnceFromTheAddressInACertificate() throws Exception {
-    HttpServer authority = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer authority = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     String url = "http://127.0.0.1:" + authority.getAddress().getPort();
     Identity leaver = root.issueListedAt("CN=leaver", url + "/root.crl");
     byte[] list = root.revoke(1, leaver).getEncoded();
