@@ -13,6 +13,7 @@ import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.ReplyCode;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.util.concurrent.CompletableFuture;
@@ -270,9 +271,11 @@ final class Connection implements SessionListener {
       state = State.DISCARDING;
       socket.close();
     } else if (state == State.HANDSHAKE || state == State.OPEN) {
+      handshake.auditIfRefusal(reason, cause);
       boolean quotesFrame = FrameErrors.quotesFrame(reason);
       if (!shuttingDown) {
-        LOG.warn("{}: closing: {}", this, quotesFrame ? reason.code() : reason.getMessage());
+        LogEvents.of("connection.error")
+            .warn("{}: closing: {}", this, quotesFrame ? reason.code() : reason.getMessage());
       }
       state = State.CLOSING;
       socket.closeIn(CLOSE_WAIT_MS);

@@ -4,14 +4,13 @@ import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.warren.broker.pressure.MemoryShares;
+import dev.warren.concurrent.LogEvents;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Tracks and limits a server's connections. When too many have not logged in, or file descriptors
@@ -19,7 +18,6 @@ import org.slf4j.LoggerFactory;
  * gets through. Any thread may use this.
  */
 final class Connections {
-  private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
   private static final long WARNING_INTERVAL_NS = TimeUnit.MINUTES.toNanos(1);
 
   /** This is four times what a connection can hold in the middle of a TLS handshake. */
@@ -57,11 +55,12 @@ final class Connections {
   private void warn() {
     if (System.nanoTime() - lastWarningNs >= WARNING_INTERVAL_NS) {
       lastWarningNs = System.nanoTime();
-      LOG.warn(
-          "Dropping connections that have not logged in: memory allows {} of those, and the limit"
-              + " on open files {} connections in all",
-          maxUnauthenticated,
-          maxConnections);
+      LogEvents.of("connection.overload")
+          .warn(
+              "Dropping connections that have not logged in: memory allows {} of those, and the limit"
+                  + " on open files {} connections in all",
+              maxUnauthenticated,
+              maxConnections);
     }
   }
 

@@ -17,19 +17,18 @@ import dev.warren.codec.FieldValue;
 import dev.warren.codec.Frames;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
+import dev.warren.codec.MethodType;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.LogEvents;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs the handshake from {@code connection.start} to {@code connection.open}: it logs the client
  * in and negotiates the limits.
  */
 final class Handshake {
-  private static final Logger LOG = LoggerFactory.getLogger(Handshake.class);
 
   private static final List<String> CAPABILITIES =
       List.of(
@@ -52,6 +51,7 @@ final class Handshake {
   private final ServerOptions options;
   private FieldTable capabilities = FieldTable.EMPTY;
   private @Nullable Principal user;
+  private @Nullable String vhost;
   private boolean tuned;
 
   // The client reported or negotiated these.
@@ -108,6 +108,7 @@ final class Handshake {
     } else if (user != null && !tuned && method instanceof ConnectionMethod.TuneOk tuneOk) {
       tune(tuneOk);
     } else if (user != null && tuned && method instanceof ConnectionMethod.Open open) {
+      vhost = open.virtualHost();
       connection.open(user, open.virtualHost(), channelMax);
     } else {
       throw new AmqpException(
@@ -160,6 +161,7 @@ final class Handshake {
     counters
         .logins()
         .add(connection.socket.peerAddress.hostAddress(), known, result.fault() == null);
+    auditLogin(result, known);
     ClientEvents.login(
         events,
         () -> ConnectionDescriber.of(connection.socket, this, "starting"),
@@ -175,12 +177,13 @@ final class Handshake {
               options.channelMax(), options.frameMaxBytes(), options.heartbeatSeconds()));
       return;
     }
-    LOG.warn(
-        "{}: {} login refused for user '{}': {}",
-        connection,
-        mechanism,
-        result.user(),
-        result.fault());
+    LogEvents.of("connection.login_refused")
+        .warn(
+            "{}: {} login refused for user '{}': {}",
+            connection,
+            mechanism,
+            result.user(),
+            result.fault());
     if (clientCan("authentication_failure_close")) {
       connection.close(
           new AmqpException(
@@ -191,6 +194,36 @@ final class Handshake {
           null);
     } else {
       connection.drop();
+    }
+  }
+
+  private void auditLogin(Login.Result result, String knownUser) {
+    String address = connection.socket.peerAddress.hostAddress();
+    Principal principal = result.principal();
+    if (principal == null) {
+      counters
+          .accesses()
+          .loginRefused("amqp", knownUser, address, mechanism + ": " + result.fault());
+    } else {
+      counters.accesses().loggedIn("amqp", principal.id(), address, mechanism);
+    }
+  }
+
+  /** Enters an error in the audit log if it denies something to a client that has logged in. */
+  void auditIfRefusal(AmqpException reason, @Nullable MethodType cause) {
+    boolean keepsOut =
+        reason.code() == ReplyCode.NOT_ALLOWED
+            && (cause == MethodType.CONNECTION_OPEN
+                || cause == MethodType.CONNECTION_UPDATE_SECRET);
+    if (user != null && (keepsOut || reason.code() == ReplyCode.ACCESS_REFUSED)) {
+      counters
+          .accesses()
+          .accessRefused(
+              "amqp",
+              user.id(),
+              connection.socket.peerAddress.hostAddress(),
+              vhost,
+              reason.detail());
     }
   }
 

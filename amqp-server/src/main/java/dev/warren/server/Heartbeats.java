@@ -1,14 +1,12 @@
 package dev.warren.server;
 
+import dev.warren.concurrent.LogEvents;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sends heartbeats to a client, and closes the connection when the client's own stop. */
 final class Heartbeats {
-  private static final Logger LOG = LoggerFactory.getLogger(Heartbeats.class);
 
   /** Heartbeats are checked twice an interval, and two intervals of silence end a connection. */
   private static final int SILENT_CHECKS = 4;
@@ -45,7 +43,8 @@ final class Heartbeats {
     boolean excused = socket.isPaused() && (output.wrote || !output.isFull());
     silentChecks = excused ? 0 : silentChecks + 1;
     if (silentChecks > SILENT_CHECKS) {
-      LOG.warn("{}: closed, as the client has missed its heartbeats", socket);
+      LogEvents.of("connection.heartbeats_missed")
+          .warn("{}: closed, as the client has missed its heartbeats", socket);
       socket.close();
       return;
     }

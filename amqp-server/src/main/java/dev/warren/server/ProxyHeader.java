@@ -1,5 +1,6 @@
 package dev.warren.server;
 
+import dev.warren.concurrent.LogEvents;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -18,8 +19,6 @@ import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.function.BiConsumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reads the PROXY protocol's header, of version 1 or 2, with which a load balancer names its
@@ -27,7 +26,6 @@ import org.slf4j.LoggerFactory;
  * on.
  */
 public final class ProxyHeader extends ChannelInboundHandlerAdapter {
-  private static final Logger LOG = LoggerFactory.getLogger(ProxyHeader.class);
   private static final AttributeKey<Boolean> NAMES_LOOPBACK =
       AttributeKey.valueOf(ProxyHeader.class, "namesLoopback");
 
@@ -93,9 +91,10 @@ public final class ProxyHeader extends ChannelInboundHandlerAdapter {
   public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
     // The failure's message may quote what the client sent.
     if (!refused && !(failure instanceof IOException)) {
-      LOG.warn(
-          "{}: closed, as proxy_protocol is on and it sent no valid PROXY header",
-          context.channel().remoteAddress());
+      LogEvents.of("connection.no_proxy_header")
+          .warn(
+              "{}: closed, as proxy_protocol is on and it sent no valid PROXY header",
+              context.channel().remoteAddress());
     }
     refused = true;
     context.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);

@@ -10,18 +10,16 @@ import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.Frames;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
+import dev.warren.concurrent.LogEvents;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The state machine of one AMQP channel. It dispatches the channel's frames, and runs the close
  * handshake on request or after an error.
  */
 final class ServedChannel {
-  private static final Logger LOG = LoggerFactory.getLogger(ServedChannel.class);
   private static final int PUBLISH = MethodType.BASIC_PUBLISH.id();
   private static final int ACK = MethodType.BASIC_ACK.id();
   private static final int ACK_BYTES = 13;
@@ -146,7 +144,9 @@ final class ServedChannel {
       connection.close(reason, cause);
       return;
     }
-    LOG.info("{}: closing channel {}: {}", connection, number, reason.getMessage());
+    connection.handshake.auditIfRefusal(reason, cause);
+    LogEvents.of("connection.channel_error")
+        .info("{}: closing channel {}: {}", connection, number, reason.getMessage());
     closeThenSend(
         channel.readyToRefuse(),
         new ChannelMethod.Close(

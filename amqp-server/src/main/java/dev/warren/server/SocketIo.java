@@ -1,6 +1,8 @@
 package dev.warren.server;
 
+import dev.warren.broker.counting.AccessCounts;
 import dev.warren.codec.Frames;
+import dev.warren.concurrent.LogEvents;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
@@ -14,6 +16,7 @@ import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -52,6 +55,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   private final ChannelHandlerContext context;
   private final @Nullable SslHandler tls;
   private final Runnable onActivity;
+  private final AccessCounts accesses;
 
   private final Heartbeats heartbeats = new Heartbeats(this);
   private final ReadSizes readSizes;
@@ -73,6 +77,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
       Runnable onActivity) {
     this.tls = tls;
     this.onActivity = onActivity;
+    this.accesses = server.broker.services().counters().accesses();
     this.localAddress = socket.localAddress();
     this.peerAddress = socket.remoteAddress();
 
@@ -186,7 +191,10 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
       // That message may quote what the client sent.
       String why =
           failure instanceof NotSslRecordException ? "it does not speak TLS" : failure.getMessage();
-      LOG.warn("{}: the TLS handshake failed: {}", this, why);
+      LogEvents.of("tls.handshake_failed").warn("{}: the TLS handshake failed: {}", this, why);
+      if (failure.getCause() instanceof CertificateException) {
+        accesses.loginRefused("amqp", "", peerAddress.hostAddress(), "TLS: " + why);
+      }
     }
     context.fireUserEventTriggered(event);
   }

@@ -6,19 +6,17 @@ import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.ShardNames;
 import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.definition.QueueDefinition;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Decides whether the cluster's state must block this node's publishers, and gives the reason for
  * {@code connection.blocked}.
  */
 final class BlockReasons {
-  private static final Logger LOG = LoggerFactory.getLogger(BlockReasons.class);
   private static final String NO_MAJORITY = "this node cannot reach a majority of its cluster";
 
   private final String self;
@@ -63,9 +61,9 @@ final class BlockReasons {
     if (!Objects.equals(now, announced)) {
       announced = now;
       if (now == null) {
-        LOG.info("Publishers go on");
+        LogEvents.of("cluster.unblocked").info("Publishers go on");
       } else {
-        LOG.warn("Publishers are blocked: {}", now);
+        LogEvents.of("cluster.blocked").warn("Publishers are blocked: {}", now);
       }
       resources.onBlockReasonChange().run();
     }

@@ -21,6 +21,7 @@ import dev.warren.cluster.topology.Proposal;
 import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.journal.ShardSizes;
 import dev.warren.queues.request.ShardDirectory;
 import java.io.IOException;
@@ -93,8 +94,9 @@ public final class Cluster implements NodeRuntime {
       LOG.warn(ClusterOptions.WEAK_SECRET);
     }
     if (options.secrets().size() > 1) {
-      LOG.warn(
-          "cluster.previous_secret still lets nodes in. Remove it once every node has the new secret");
+      LogEvents.of("cluster.previous_secret")
+          .warn(
+              "cluster.previous_secret still lets nodes in. Remove it once every node has the new secret");
     }
     NodeIdentity identity =
         NodeIdentity.open(
@@ -190,7 +192,8 @@ public final class Cluster implements NodeRuntime {
             loop,
             () -> followRoster() || topology.leases.holdsOwn(),
             () ->
-                LOG.warn("Waiting for a majority of the cluster. This node reaches {}", reached()))
+                LogEvents.of("cluster.awaiting_majority")
+                    .warn("Waiting for a majority of the cluster. This node reaches {}", reached()))
         .thenComposeAsync(
             current -> {
               checkNotDismissed();
@@ -204,7 +207,8 @@ public final class Cluster implements NodeRuntime {
               proposer.onProgress(this::tickSoon);
               topology.leases.onChange(this::onLeaseChange);
               loop.repeat(TICK_MS, this::tickIfDue);
-              LOG.info("Node {} has joined its cluster, and reaches {}", self.name(), reached());
+              LogEvents.of("cluster.joined")
+                  .info("Node {} has joined its cluster, and reaches {}", self.name(), reached());
             },
             loop);
   }

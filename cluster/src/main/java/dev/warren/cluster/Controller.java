@@ -12,6 +12,7 @@ import dev.warren.cluster.topology.Proposer;
 import dev.warren.cluster.topology.Roster;
 import dev.warren.cluster.topology.RosterChange;
 import dev.warren.cluster.topology.TopologyGroup;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.definition.QueueDefinition;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,8 +21,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Makes the cluster-wide decisions, on the node that leads the topology group. It admits new
@@ -29,7 +28,6 @@ import org.slf4j.LoggerFactory;
  * transient queues of dead nodes.
  */
 final class Controller {
-  private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
 
   /** A node that is silent, and not known to be dead, keeps its transient queues this long. */
   private static final long SILENCE_NS = TimeUnit.SECONDS.toNanos(60);
@@ -100,7 +98,9 @@ final class Controller {
           && !roster.dismissed().contains(caller.peerId())
           && (entry == null
               || !(entry.member().id().equals(caller.id()) || network.reaches(entry.member())))) {
-        LOG.info("Admitting node {}{}", caller.name(), entry == null ? "" : ", which has new data");
+        LogEvents.of("cluster.node_admitted")
+            .info(
+                "Admitting node {}{}", caller.name(), entry == null ? "" : ", which has new data");
         admitted.add(new RosterChange.Admit(caller));
       }
     }
@@ -154,7 +154,7 @@ final class Controller {
       if (entry.retiring()
           && !node.equals(self)
           && unsettled.stream().noneMatch(shard -> ShardNames.nodes(shard).contains(node))) {
-        LOG.info("Node {} has left the cluster", node);
+        LogEvents.of("cluster.node_removed").info("Node {} has left the cluster", node);
         rosterChanges.add(new RosterChange.Dismiss(node));
       }
     }

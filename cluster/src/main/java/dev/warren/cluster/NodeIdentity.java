@@ -7,6 +7,7 @@ import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.upgrade.OldGroup;
 import dev.warren.codec.record.RecordCodec;
 import dev.warren.codec.record.Tag;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.journal.ShardSizes;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
@@ -30,15 +31,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * This node's name, its id, its cluster and the Raft groups that it has run, as stored in its data
  * directory.
  */
 public final class NodeIdentity {
-  private static final Logger LOG = LoggerFactory.getLogger(NodeIdentity.class);
   private static final String IDENTITY = "identity";
   private static final String SET_ASIDE_PREFIX = "cluster.damaged-";
 
@@ -168,10 +166,11 @@ public final class NodeIdentity {
     Path aside = data.resolve(SET_ASIDE_PREFIX + Instant.now().getEpochSecond());
     Files.move(rootOf(data), aside, StandardCopyOption.ATOMIC_MOVE);
     disk.forceDirectory(data);
-    LOG.error(
-        "Found {}. This node's copy is set aside in {}, and it rejoins as a new member. Delete that directory once it has caught up",
-        damage.getMessage(),
-        aside);
+    LogEvents.of("storage.damaged")
+        .error(
+            "Found {}. This node's copy is set aside in {}, and it rejoins as a new member. Delete that directory once it has caught up",
+            damage.getMessage(),
+            aside);
   }
 
   /** Returns whether this node has set a member's data aside. It must then not create a cluster. */

@@ -36,13 +36,22 @@ class ArchiveTest {
 
   @Test
   void holdsWhatAnOperatorNeeds() {
-    assertThat(List.of("conf/warren.conf", "systemd/warren.service", "docs/alerts.yml", "helm/warren/Chart.yaml", "helm/warren/templates/_helpers.tpl"))
+    assertThat(
+            List.of(
+                "conf/warren.conf",
+                "systemd/warren.service",
+                "docs/alerts.yml",
+                "helm/warren/Chart.yaml",
+                "helm/warren/templates/_helpers.tpl"))
         .allSatisfy(name -> assertThat(home.resolve(name)).isNotEmptyFile());
     assertThat(home.resolve("THIRD-PARTY.txt"))
         .content()
         .contains("io.netty:netty-buffer")
         .doesNotContain("Unknown license", "junit");
-assertThat(home.resolve("bom.cdx.json")).content().contains("CycloneDX", "pkg:maven/io.netty/netty-buffer@").doesNotContain("pkg:maven/org.junit");
+    assertThat(home.resolve("bom.cdx.json"))
+        .content()
+        .contains("CycloneDX", "pkg:maven/io.netty/netty-buffer@")
+        .doesNotContain("pkg:maven/org.junit");
   }
 
   @Test

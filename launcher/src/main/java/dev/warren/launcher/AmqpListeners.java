@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.broker.Broker;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.launcher.settings.Listeners;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.server.AmqpServer;
@@ -11,12 +12,9 @@ import io.vertx.core.net.NetServerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Opens and closes the AMQP ports that the settings ask for. */
 final class AmqpListeners {
-  private static final Logger LOG = LoggerFactory.getLogger(AmqpListeners.class);
 
   private final Listeners listeners;
   private final AmqpServer server;
@@ -37,11 +35,13 @@ final class AmqpListeners {
   void open() throws IOException {
     for (InetSocketAddress address : listeners.ssl()) {
       int port = server.listen(socketOptions(address), tls, listeners.proxyProtocol());
-      LOG.info("Listening for AMQP 0-9-1 over TLS on {}:{}", address.getHostString(), port);
+      LogEvents.of("node.listening")
+          .info("Listening for AMQP 0-9-1 over TLS on {}:{}", address.getHostString(), port);
     }
     for (InetSocketAddress address : listeners.tcp()) {
       int port = server.listen(socketOptions(address), null, listeners.proxyProtocol());
-      LOG.info("Listening for AMQP 0-9-1 on {}:{}", address.getHostString(), port);
+      LogEvents.of("node.listening")
+          .info("Listening for AMQP 0-9-1 on {}:{}", address.getHostString(), port);
     }
   }
 

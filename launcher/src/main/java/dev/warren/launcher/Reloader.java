@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.concurrent.LogEvents;
 import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
@@ -14,15 +15,12 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reloads a running node's settings files. It applies every setting that can change while running,
  * or nothing if a file is invalid.
  */
 final class Reloader {
-  private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
   private final @Nullable Path config;
   private final Node node;
@@ -63,12 +61,12 @@ final class Reloader {
     node.shovels().replaceStatic(shovels).join();
     mesh = settings.mesh();
     node.joinMesh(atStart.identity().clusterName(), mesh);
-    LOG.info("Reloaded: {}", summary);
+    LogEvents.of("node.reloaded").info("Reloaded: {}", summary);
     return new Outcome(true, summary);
   }
 
   private static Outcome refused(String reason) {
-    LOG.error("Not reloaded, and all runs as before: {}", reason);
+    LogEvents.of("node.not_reloaded").error("Not reloaded, and all runs as before: {}", reason);
     return new Outcome(false, reason);
   }
 

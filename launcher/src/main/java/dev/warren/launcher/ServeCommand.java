@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.cli.terminal.Signals;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.launcher.settings.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -53,8 +54,10 @@ final class ServeCommand implements Callable<Integer> {
             : Settings.read(config, System.getenv());
     ConsoleLog.apply(settings);
     if (!settings.ignoredKeys().isEmpty()) {
-      log.warn(
-          "Ignored, as they have no effect here: {}", String.join(", ", settings.ignoredKeys()));
+      LogEvents.of("node.settings_ignored")
+          .warn(
+              "Ignored, as they have no effect here: {}",
+              String.join(", ", settings.ignoredKeys()));
     }
 
     if (settings.identity().cluster().isPresent()) {
@@ -67,13 +70,14 @@ final class ServeCommand implements Callable<Integer> {
       Reloader reloader = new Reloader(config, settings, node);
       reloader.serve();
       reloading.complete(reloader);
-      log.info(
-          "Warren {} started, with its data in {}", Warren.version(), dataDir.toAbsolutePath());
+      LogEvents.of("node.started")
+          .info(
+              "Warren {} started, with its data in {}", Warren.version(), dataDir.toAbsolutePath());
       announceAsRabbitMq(settings);
       stop.await();
-      log.info("Stopping");
+      LogEvents.of("node.stopping").info("Stopping");
     }
-    log.info("Stopped");
+    LogEvents.of("node.stopped").info("Stopped");
     return ExitCode.OK;
   }
 

@@ -8,6 +8,8 @@ import java.time.ZoneOffset;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LineFormatterTest {
   private final LineFormatter formatter = new LineFormatter(ZoneOffset.ofHours(2));
@@ -20,6 +22,19 @@ class LineFormatterTest {
         .isEqualTo(
             "1970-01-01 02:00:00.005+02:00 [warning] caf\u00e9 {0} %s"
                 + "\\r\\n\\u001b[2K\\u0085\\u2028\\u202e\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "event.node.started,node.started",
+    "dev.warren.server.tls.Tls,tls.other",
+    "io.netty.Any,node.other",
+    ",node.other"
+  })
+  void everyJsonLineHasAnEvent(String logger, String name) {
+    LogRecord event = new LogRecord(Level.INFO, "a\nb");
+    event.setLoggerName(logger);
+    assertThat(formatter.json(event)).hasLineCount(1).contains("\"event\":\"" + name + "\"");
   }
 
   @Test

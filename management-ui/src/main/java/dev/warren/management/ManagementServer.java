@@ -72,7 +72,7 @@ public final class ManagementServer implements AutoCloseable {
     this.jobs = new Jobs(broker.nodes());
     this.openDeliveries = new OpenDeliveries(broker.nodes(), runtime.loop());
     this.members = new MemberRoutes(broker.nodes());
-    this.audit = new AuditLog(broker.nodes(), options.dataDirectory());
+    this.audit = new AuditLog(broker, options.dataDirectory());
   }
 
   private void declare(Routes routes, Authentication authentication) {

@@ -1,5 +1,6 @@
 package dev.warren.server.tls;
 
+import dev.warren.concurrent.LogEvents;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -14,15 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The revocation lists in one directory. A file is read again when it has changed, and one that has
  * become unusable counts as it was. One thread refreshes it, and any may read it.
  */
 final class CrlDirectory {
-  private static final Logger LOG = LoggerFactory.getLogger(CrlDirectory.class);
 
   /**
    * Files that must hold a list. A directory that OpenSSL has hashed may also have certificates.
@@ -53,7 +51,10 @@ final class CrlDirectory {
   void refresh() {
     List<String> problems = read();
     if (!problems.equals(reported)) {
-      problems.forEach(problem -> LOG.warn("Keeping the revocation lists in use: {}", problem));
+      problems.forEach(
+          problem ->
+              LogEvents.of("tls.crl_unusable")
+                  .warn("Keeping the revocation lists in use: {}", problem));
     }
     reported = problems;
   }

@@ -1,5 +1,6 @@
 package dev.warren.server.tls;
 
+import dev.warren.concurrent.LogEvents;
 import dev.warren.concurrent.UntilStopped;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.ByteArrayOutputStream;
@@ -28,15 +29,12 @@ import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Fetches revocation lists from the addresses in verified certificates, and keeps them fresh in the
  * background. Only an address's first use waits for it. Any thread may use this.
  */
 final class CrlDownloads implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(CrlDownloads.class);
   private static final int MAX_ADDRESSES = 256;
   private static final Duration REFRESH = Duration.ofMinutes(1);
   private static final Duration RETRY = Duration.ofSeconds(5);
@@ -144,7 +142,8 @@ final class CrlDownloads implements AutoCloseable {
 
     private synchronized void ended(@Nullable Exception failure) {
       if (failure != null && !failing) {
-        LOG.warn("Cannot fetch the revocation list {}: {}", source.url, failure.toString());
+        LogEvents.of("tls.crl_unusable")
+            .warn("Cannot fetch the revocation list {}: {}", source.url, failure.toString());
       }
       failing = failure != null;
       dueAt = Instant.now().plus(failing ? RETRY : REFRESH);

@@ -1,6 +1,7 @@
 package dev.warren.server.tls;
 
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
@@ -18,15 +19,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Encrypts new connections with the latest usable certificate files. It polls their content, so
  * they may be rewritten, renamed into place or swapped by a symbolic link.
  */
 public final class Tls implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
   private static final long CHECK_MS = 1_000;
 
   static {
@@ -113,7 +111,7 @@ public final class Tls implements AutoCloseable {
       problem = Objects.requireNonNullElse(e.getMessage(), e.toString());
     }
     if (problem != null) {
-      LOG.warn("Keeping the TLS certificates in use: {}", problem);
+      LogEvents.of("tls.not_reloaded").warn("Keeping the TLS certificates in use: {}", problem);
     }
   }
 
@@ -130,12 +128,14 @@ public final class Tls implements AutoCloseable {
     X509Certificate certificate = files.serverCertificate();
     Instant end = files.expiry();
     if (end.isBefore(Instant.now())) {
-      LOG.warn("The TLS certificate in {} expired at {}", options.certFile(), end);
+      LogEvents.of("tls.certificate_expired")
+          .warn("The TLS certificate in {} expired at {}", options.certFile(), end);
     } else {
-      LOG.info(
-          "Using the TLS certificate of {}, valid until {}",
-          certificate.getSubjectX500Principal().getName(),
-          end);
+      LogEvents.of("tls.certificate_loaded")
+          .info(
+              "Using the TLS certificate of {}, valid until {}",
+              certificate.getSubjectX500Principal().getName(),
+              end);
     }
     return loaded;
   }

@@ -3,6 +3,7 @@ package dev.warren.broker.counting;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.queues.message.DropCounts;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -15,6 +16,7 @@ public final class Counters {
   private final Latency commits = new Latency();
   private final MessageSizes sizes = new MessageSizes();
   private final LoginCounts logins = new LoginCounts();
+  private final AccessCounts accesses = new AccessCounts(InstantSource.system());
 
   // The keys are weak, so counts go with what they describe, and a new one of the same name starts
   // at zero.
@@ -58,6 +60,10 @@ public final class Counters {
 
   public MessageSizes sizes() {
     return sizes;
+  }
+
+  public AccessCounts accesses() {
+    return accesses;
   }
 
   public LoginCounts logins() {

@@ -1,5 +1,6 @@
 package dev.warren.broker.pressure;
 
+import dev.warren.concurrent.LogEvents;
 import dev.warren.storage.DataDirectory;
 import io.netty.util.internal.PlatformDependent;
 import java.io.IOException;
@@ -8,14 +9,11 @@ import java.lang.management.ManagementFactory;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Watches free disk and used memory. While either is short, publishers are blocked. */
 public final class Alarms {
   public static final String LOW_ON_DISK = "low on disk";
 
-  private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
   private static final long COLLECTION_INTERVAL_NS = TimeUnit.SECONDS.toNanos(5);
   private static final double MAX_FILL_RATIO = 0.85;
 
@@ -88,13 +86,14 @@ public final class Alarms {
     if (!Objects.equals(now, reason)) {
       reason = now;
       if (now == null) {
-        LOG.info("Alarm cleared: publishers go on");
+        LogEvents.of("node.alarm_cleared").info("Alarm cleared: publishers go on");
       } else {
-        LOG.warn(
-            "Publishers are blocked: {} ({} MB of disk free, {} MB of memory used)",
-            now,
-            disk.freeBytes() / 1_000_000,
-            usedMemory() / 1_000_000);
+        LogEvents.of("node.alarm_set")
+            .warn(
+                "Publishers are blocked: {} ({} MB of disk free, {} MB of memory used)",
+                now,
+                disk.freeBytes() / 1_000_000,
+                usedMemory() / 1_000_000);
       }
       onChange.run();
     }

@@ -8,12 +8,29 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.CommandFailure;
 import dev.warren.cli.api.Json;
+import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "audit", description = "List who changed what, newest first.")
+@Command(
+    name = "audit",
+    description = "List who changed what, or logins, refusals or reads, newest first.")
 public final class AuditCommand extends ApiCommand implements Runnable {
   private static final int MAX_PAGE_SIZE = 500;
+
+  enum Kind {
+    CHANGES,
+    LOGINS,
+    REFUSALS,
+    READS
+  }
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "KIND",
+      description = "changes (default), logins, refusals or reads.")
+  private Kind kind = Kind.CHANGES;
 
   @Option(names = "--limit", paramLabel = "N", description = "How many entries (default: 50).")
   private int limit = 50;
@@ -23,7 +40,11 @@ public final class AuditCommand extends ApiCommand implements Runnable {
     if (limit < 1) {
       throw new CommandFailure(CommandFailure.Kind.USAGE, "--limit must be at least 1");
     }
-    ApiPath audit = ApiPath.of("audit").with("page_size", Math.min(limit, MAX_PAGE_SIZE));
+    ApiPath log =
+        kind == Kind.CHANGES
+            ? ApiPath.of("audit")
+            : ApiPath.of("audit", kind.name().toLowerCase(Locale.ROOT));
+    ApiPath audit = log.with("page_size", Math.min(limit, MAX_PAGE_SIZE));
     ArrayNode entries = Json.array();
     for (int number = 1, pages = 1; number <= pages && entries.size() < limit; number++) {
       JsonNode page = api().get(audit.with("page", number));
@@ -37,7 +58,7 @@ public final class AuditCommand extends ApiCommand implements Runnable {
         text("FROM", "address"),
         text("NODE", "node"),
         text("ACTION", "action"),
-        text("OUTCOME", "outcome"),
+        kind == Kind.CHANGES ? text("OUTCOME", "outcome") : text("COUNT", "count"),
         text("VHOST", "vhost"),
         text("TARGET", "target"));
   }

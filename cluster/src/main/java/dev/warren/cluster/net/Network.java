@@ -1,6 +1,7 @@
 package dev.warren.cluster.net;
 
 import dev.warren.codec.record.RecordCodec;
+import dev.warren.concurrent.LogEvents;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -15,15 +16,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Owns this node's cluster port and its link sets. The control link set carries only pings, and
  * decides for all the others whether a node is reachable, directly or through a third node.
  */
 public final class Network {
-  private static final Logger LOG = LoggerFactory.getLogger(Network.class);
   private static final String CONTROL = "control";
   private static final long PING_MS = 250;
   private static final int PINGS_OF_SILENCE = 10;
@@ -239,10 +237,13 @@ public final class Network {
           byRelay.close();
         }
       }
-      LOG.info(
-          "Connected to node {}{}", node, link.relay == null ? "" : " through node " + link.relay);
+      LogEvents.of("cluster.node_connected")
+          .info(
+              "Connected to node {}{}",
+              node,
+              link.relay == null ? "" : " through node " + link.relay);
     } else if (!reaches(node)) {
-      LOG.warn("Lost the connection to node {}", node);
+      LogEvents.of("cluster.node_lost").warn("Lost the connection to node {}", node);
     }
     if (opened || !reaches(node)) {
       inEachLinkSet(linkSet -> linkSet.redial(node));

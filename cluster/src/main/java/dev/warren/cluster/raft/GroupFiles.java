@@ -2,6 +2,7 @@ package dev.warren.cluster.raft;
 
 import dev.warren.codec.record.RecordCodec;
 import dev.warren.codec.record.Tag;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.storage.Damage;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DamagedLog;
@@ -23,8 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Manages one Raft group's directory: its {@code journal}, its {@code vote}, perhaps an {@code
@@ -32,7 +31,6 @@ import org.slf4j.LoggerFactory;
  * lack entries that this node has acknowledged.
  */
 public final class GroupFiles {
-  private static final Logger LOG = LoggerFactory.getLogger(GroupFiles.class);
 
   /** A group's name and its first voters, as stored. */
   @Tag("Started")
@@ -183,10 +181,11 @@ public final class GroupFiles {
   }
 
   private void setAside(DamagedJournalException damage) throws IOException {
-    LOG.error(
-        "Found {}. Group {} is repaired from the other nodes, and until then votes for none that has less than it had",
-        damage.getMessage(),
-        definition.name);
+    LogEvents.of("storage.damaged")
+        .error(
+            "Found {}. Group {} is repaired from the other nodes, and until then votes for none that has less than it had",
+            damage.getMessage(),
+            definition.name);
     if (isDamaged() || !Files.exists(journal())) {
       discardJournal(EntryId.UNKNOWN);
     } else {
@@ -233,7 +232,7 @@ public final class GroupFiles {
   void markRepaired() throws IOException {
     move(damaged(), replaced());
     Directories.deleteTree(replaced());
-    LOG.info("Group {} is repaired", definition.name);
+    LogEvents.of("storage.repaired").info("Group {} is repaired", definition.name);
   }
 
   /** Replaces the journal with the incoming snapshot, which is synced and verified. */

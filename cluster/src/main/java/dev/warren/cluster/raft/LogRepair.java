@@ -3,6 +3,7 @@ package dev.warren.cluster.raft;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Service;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.storage.DamagedLog;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
@@ -16,8 +17,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Repairs a replica whose journal was damaged, until its log is as long as it was.
@@ -27,7 +26,6 @@ import org.slf4j.LoggerFactory;
  */
 final class LogRepair implements Closeable {
   static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(250);
-  private static final Logger LOG = LoggerFactory.getLogger(LogRepair.class);
   private static final long FIRST_REPORT_NS = TimeUnit.SECONDS.toNanos(5);
   private static final long REPORT_NS = TimeUnit.SECONDS.toNanos(30);
   private static final int ANSWER_BYTES = 1 << 20;
@@ -104,9 +102,10 @@ final class LogRepair implements Closeable {
     ask(needed, members);
     if (nowNs - nextReportNs > 0) {
       nextReportNs = nowNs + REPORT_NS;
-      LOG.error(
-          "Group {} is damaged on this node, has no leader, and no node that answers has the missing part. Waiting: start the other nodes. If none has it, restore a backup, or give that part up with 'warren recover-cluster'",
-          group.name());
+      LogEvents.of("storage.damaged")
+          .error(
+              "Group {} is damaged on this node, has no leader, and no node that answers has the missing part. Waiting: start the other nodes. If none has it, restore a backup, or give that part up with 'warren recover-cluster'",
+              group.name());
     }
     return false;
   }

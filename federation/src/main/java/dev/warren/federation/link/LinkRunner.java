@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.warren.broker.Broker;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.federation.endpoint.Dialer;
 import dev.warren.federation.endpoint.Failures;
 import dev.warren.federation.link.LinkStatus.State;
@@ -253,9 +254,9 @@ final class LinkRunner {
   private synchronized void setState(State next, @Nullable String why) {
     long nowMs = System.currentTimeMillis();
     if (why != null && (next != state || !why.equals(error))) {
-      LOG.warn("The {} is {}: {}", link.id(), next.wireName(), why);
+      LogEvents.of("link.state").warn("The {} is {}: {}", link.id(), next.wireName(), why);
     } else if (next != state) {
-      LOG.info("The {} is {}", link.id(), next.wireName());
+      LogEvents.of("link.state").info("The {} is {}", link.id(), next.wireName());
     }
     if (next != state) {
       state = next;

@@ -1,6 +1,8 @@
 package dev.warren.management.audit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.Broker;
+import dev.warren.broker.counting.AccessCounts;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.concurrent.Futures;
@@ -13,8 +15,10 @@ import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Records who changed what through this node's API, and has every other node copy the entries. */
@@ -31,16 +35,22 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
 
   private final Nodes nodes;
   private final AuditReplica replica;
+  private final List<AccessLog> accesses;
 
-  public AuditLog(Nodes nodes, Path dataDirectory) {
-    this.nodes = nodes;
-    this.replica = new AuditReplica(nodes, dataDirectory);
+  public AuditLog(Broker broker, Path dataDirectory) {
+    this.nodes = broker.nodes();
+    this.replica = new AuditReplica(nodes, "audit", dataDirectory);
+    this.accesses =
+        Stream.of(AccessCounts.Kind.values())
+            .map(kind -> new AccessLog(kind, broker, dataDirectory))
+            .toList();
   }
 
   public void declare(Routes routes) {
     routes
         .get("/api/audit", Rule.ADMINISTRATOR)
         .blocking(request -> AuditRoute.list(request, replica));
+    accesses.forEach(log -> log.declare(routes));
   }
 
   @Override
@@ -121,7 +131,7 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
     }
     return Json.object()
         .put("time", request.broker().services().clock().millis())
-        .put("user", request.caller().isOperator() ? "(operator)" : request.caller().name())
+        .put("user", request.caller().auditName())
         .put("address", request.http().remoteAddress().hostAddress())
         .put("node", nodes.self())
         .put("action", action)
@@ -162,6 +172,7 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
 
   @Override
   public void close() {
+    accesses.forEach(AccessLog::close);
     replica.close();
   }
 }

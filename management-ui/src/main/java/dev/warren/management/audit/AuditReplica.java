@@ -9,7 +9,9 @@ import dev.warren.concurrent.Futures;
 import dev.warren.management.http.Json;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -23,8 +25,7 @@ import org.jspecify.annotations.Nullable;
  * majority.
  */
 final class AuditReplica implements AutoCloseable {
-  private static final String LACKED = "audit.lacked";
-  private static final String FETCH = "audit.fetch";
+
   private static final long FILE_BYTES = 4 << 20;
   private static final long ANSWER_MS = 2_000;
   private static final long INTERVAL_MS = 5_000;
@@ -36,6 +37,8 @@ final class AuditReplica implements AutoCloseable {
 
   private final Nodes nodes;
   private final Path directory;
+  private final String lackedService;
+  private final String fetchService;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-audit", true));
 
@@ -44,11 +47,16 @@ final class AuditReplica implements AutoCloseable {
 
   private CompletableFuture<?> routineFetch = CompletableFuture.completedFuture(null);
 
-  AuditReplica(Nodes nodes, Path directory) {
+  /** The replicas that have the same {@code name} copy from each other. */
+  AuditReplica(Nodes nodes, String name, Path directory) {
+    this.lackedService = name + ".lacked";
+    this.fetchService = name + ".fetch";
     this.nodes = nodes;
     this.directory = directory;
-    nodes.serve(LACKED, numbers -> run(own -> Json.bytes(own.lackedBy(Json.parse(numbers)))));
-    nodes.serve(FETCH, from -> fetch(new String(from, UTF_8)).thenApply(done -> new byte[0]));
+    nodes.serve(
+        lackedService, numbers -> run(own -> Json.bytes(own.lackedBy(Json.parse(numbers)))));
+    nodes.serve(
+        fetchService, from -> fetch(new String(from, UTF_8)).thenApply(done -> new byte[0]));
     // A peer that fails is asked again in the next round.
     Futures.every(
         thread,
@@ -57,15 +65,33 @@ final class AuditReplica implements AutoCloseable {
         () -> routineFetch = routineFetch.isDone() ? fetchFromAll() : routineFetch);
   }
 
+  /** For this replica's thread only. */
+  AuditStore store() throws IOException {
+    if (store == null) {
+      if (!Files.isDirectory(directory)) {
+        Files.createDirectory(
+            directory,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      }
+      store = new AuditStore(directory, FILE_BYTES);
+    }
+    return store;
+  }
+
+  CompletableFuture<Void> execute(Runnable task) {
+    return CompletableFuture.runAsync(task, thread);
+  }
+
+  void every(long intervalMs, Runnable task) {
+    Futures.every(thread, intervalMs, intervalMs, task);
+  }
+
   <T> CompletableFuture<T> run(Work<T> work) {
     return CompletableFuture.completedFuture(work)
         .thenComposeAsync(
             same -> {
               try {
-                if (store == null) {
-                  store = new AuditStore(directory, FILE_BYTES);
-                }
-                return CompletableFuture.completedFuture(work.on(store));
+                return CompletableFuture.completedFuture(work.on(store()));
               } catch (IOException e) {
                 return CompletableFuture.failedFuture(e);
               }
@@ -83,12 +109,14 @@ final class AuditReplica implements AutoCloseable {
   CompletableFuture<List<String>> copyToAll() {
     byte[] self = nodes.self().getBytes(UTF_8);
     return ClusterCalls.fromOthers(
-        nodes, ANSWER_MS, node -> nodes.call(node, FETCH, self).thenApply(done -> List.of(node)));
+        nodes,
+        ANSWER_MS,
+        node -> nodes.call(node, fetchService, self).thenApply(done -> List.of(node)));
   }
 
   private CompletableFuture<Void> fetch(String node) {
     return run(AuditStore::lastNumbers)
-        .thenCompose(numbers -> nodes.call(node, LACKED, Json.bytes(numbers)))
+        .thenCompose(numbers -> nodes.call(node, lackedService, Json.bytes(numbers)))
         .thenCompose(answer -> run(own -> keep(own, Json.parse(answer))))
         .thenCompose(kept -> kept ? fetch(node) : CompletableFuture.completedFuture(null));
   }

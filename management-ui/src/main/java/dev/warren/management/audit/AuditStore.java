@@ -73,9 +73,18 @@ final class AuditStore {
    * @param replaces the number of an entry that it is shown in place of, or zero
    */
   long add(ObjectNode entry, long replaces) throws IOException {
-    long number = AuditFiles.numberAfter(own.lastNumber(), entry);
-    ObjectNode stored = entry.deepCopy().put(LOG, ownId).put(AuditFiles.NUMBER, number);
-    own.append(List.of(replaces == 0 ? stored : stored.put(REPLACES, replaces)));
+    return addAll(List.of(replaces == 0 ? entry : entry.deepCopy().put(REPLACES, replaces)));
+  }
+
+  /** Adds entries of this node with one sync, and returns the number of the last. */
+  long addAll(List<ObjectNode> entries) throws IOException {
+    long number = own.lastNumber();
+    List<ObjectNode> numbered = new ArrayList<>();
+    for (ObjectNode entry : entries) {
+      number = AuditFiles.numberAfter(number, entry);
+      numbered.add(entry.deepCopy().put(LOG, ownId).put(AuditFiles.NUMBER, number));
+    }
+    own.append(numbered);
     return number;
   }
 

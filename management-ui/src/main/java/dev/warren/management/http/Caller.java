@@ -50,6 +50,11 @@ public final class Caller {
     return login != null;
   }
 
+  /** Tells a user of another backend from an internal one of the same name. */
+  public String auditName() {
+    return isOperator() ? "(operator)" : principal().id();
+  }
+
   public String name() {
     return user.name();
   }

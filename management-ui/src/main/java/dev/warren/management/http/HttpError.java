@@ -59,6 +59,10 @@ public final class HttpError extends RuntimeException {
     return new HttpError(503, "service_unavailable", reason);
   }
 
+  boolean isDenial() {
+    return status == 401 || status == 403;
+  }
+
   /** Returns the thing, or answers 404. */
   public static <T> T found(@Nullable T thing) {
     if (thing == null) {

@@ -39,6 +39,9 @@ final class MessagePage {
 
   /** Adds a message and counts its size as JSON, where a control character takes six bytes. */
   void add(ObjectNode message) {
+    if (items.isEmpty()) {
+      auditRead();
+    }
     byte[] json = Json.bytes(message);
     int size = json.length;
     items.addRawValue(Json.raw(json));
@@ -46,6 +49,20 @@ final class MessagePage {
     full = heldByAll.addAndGet(size) >= NODE_BYTES || bytes >= maxBytes;
     Futures.logFailure(
         request.answered().thenRun(() -> heldByAll.addAndGet(-size)), "release a page of messages");
+  }
+
+  /** Every message that the API shows passes through a page, so no way to read one is left out. */
+  private void auditRead() {
+    request
+        .broker()
+        .services()
+        .counters()
+        .accesses()
+        .messagesRead(
+            request.caller().auditName(),
+            request.http().remoteAddress().hostAddress(),
+            request.path("vhost"),
+            request.path("name"));
   }
 
   boolean wantsMore(long maxItems) {

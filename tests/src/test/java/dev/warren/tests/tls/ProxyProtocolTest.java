@@ -9,6 +9,7 @@ import dev.warren.tests.harness.RawClient;
 import dev.warren.tests.harness.WarrenOnly;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -33,6 +34,7 @@ class ProxyProtocolTest extends OverTls {
 
     try (var client = new RawClient(warren.broker())) {
       client.write(LOCAL);
+      client.greet();
       assertThat(client.logIn().getChannelMax()).isPositive();
     }
     for (byte[] header :

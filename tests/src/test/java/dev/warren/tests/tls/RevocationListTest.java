@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -70,7 +71,8 @@ class RevocationListTest extends OverTls {
 
   @Test
   void listsAreFetchedOnceFromTheAddressInACertificate() throws Exception {
-    HttpServer authority = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    HttpServer authority =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     String url = "http://127.0.0.1:" + authority.getAddress().getPort();
     Identity leaver = root.issueListedAt("CN=leaver", url + "/root.crl");
     byte[] list = root.revoke(1, leaver).getEncoded();

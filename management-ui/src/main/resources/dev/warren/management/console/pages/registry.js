@@ -64,7 +64,7 @@ export const sections = [
   { group: 'Administration', title: 'Definitions', key: 'd', visible: can.administer,
     icon: 'M3 2h7l3 3v9H3zM6 8h4M6 11h4', routes: { definitions: Definitions } },
   { group: 'Administration', title: 'Audit log', key: 'a', visible: can.administer,
-    icon: 'M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12zM8 5v3l2 2', routes: { audit: Audit } },
+    icon: 'M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12zM8 5v3l2 2', routes: { 'audit/:tab?': Audit } },
 ];
 
 export const visibleSections = () => sections.filter(({ visible }) => visible?.() ?? true);
