@@ -39,6 +39,11 @@
     </dependency>
     <dependency>
       <groupId>dev.warren</groupId>
+      <artifactId>auth</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.warren</groupId>
       <artifactId>federation</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.auth.cache.CacheBackend;
+import dev.warren.auth.oauth2.OAuthBackend;
 import dev.warren.broker.Broker;
 import dev.warren.broker.login.AuthBackend;
 import dev.warren.broker.login.Authenticator;
@@ -58,6 +59,7 @@ final class AuthBackends {
   private AuthBackend make(Backend kind) throws IOException {
     return switch (kind) {
       case INTERNAL -> broker.authenticator().internal();
+      case OAUTH2 -> new OAuthBackend(keys.oauth2(), broker.services().clock());
       case CACHE -> cache(keys.cache());
     };
   }

@@ -1,15 +1,19 @@
 package dev.warren.launcher;
 
+import dev.warren.auth.oauth2.OpenIdClient;
+import dev.warren.auth.oauth2.OpenIdOptions;
 import dev.warren.broker.Broker;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.Mesh;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Prometheus;
 import dev.warren.launcher.settings.Settings;
+import dev.warren.launcher.settings.SignInKeys;
 import dev.warren.management.HttpPort;
 import dev.warren.management.ManagementServer;
 import dev.warren.management.http.ManagementOptions;
 import dev.warren.management.http.PortOptions;
+import dev.warren.management.http.SignInOptions;
 import dev.warren.management.metrics.MetricsEndpoint;
 import dev.warren.server.tls.Tls;
 import java.io.IOException;
@@ -33,7 +37,8 @@ final class HttpListeners {
 
   private @Nullable OperatorFile operatorFile;
 
-  HttpListeners(Broker broker, Links links, Mesh mesh, Settings settings, Path dataDir) {
+  HttpListeners(Broker broker, Links links, Mesh mesh, Settings settings, Path dataDir)
+      throws IOException {
     this.management = settings.management();
     this.prometheus = settings.prometheus();
     this.server =
@@ -54,7 +59,16 @@ final class HttpListeners {
                 management.headers(),
                 management.restrictions(),
                 management.stats(),
+                signIn(settings.auth().signIn()),
                 settings.keysInForce()));
+  }
+
+  private static SignInOptions signIn(SignInKeys keys) throws IOException {
+    List<OpenIdClient> providers = new ArrayList<>();
+    for (OpenIdOptions provider : keys.providers()) {
+      providers.add(new OpenIdClient(provider));
+    }
+    return new SignInOptions(providers, keys.offersPassword(), keys.takesPasswords());
   }
 
   void open() throws IOException {

@@ -51,7 +51,7 @@ final class Node implements AutoCloseable {
   private final MeshPeers meshPeers;
   private final HttpListeners http;
 
-  private Node(Broker broker, Settings settings, Path dataDir) {
+  private Node(Broker broker, Settings settings, Path dataDir) throws IOException {
     this.broker = broker;
     this.vertx =
         Vertx.vertx(

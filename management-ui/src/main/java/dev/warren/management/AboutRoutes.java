@@ -59,7 +59,11 @@ final class AboutRoutes {
         .blocking(request -> Response.json(TextNode.valueOf(Monitoring.RABBITMQ_VERSION)));
     routes
         .get("/api/auth", Rule.ANYONE)
-        .blocking(request -> Response.json(Json.object().put("oauth_enabled", false)));
+        .blocking(
+            request ->
+                Response.json(
+                    Json.object()
+                        .put("oauth_enabled", !request.options().signIn().providers().isEmpty())));
     routes
         .get("/api/feature-flags", Rule.MANAGEMENT)
         .blocking(

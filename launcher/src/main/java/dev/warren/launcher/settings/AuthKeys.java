@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import dev.warren.auth.oauth2.ResourceServer;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -16,10 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param forClients {@code auth_backends}, in order
  * @param forHttp {@code http_dispatch.auth_backends}, or else the same
  */
-public record AuthKeys(List<Step> forClients, List<Step> forHttp, Cached cache) {
+public record AuthKeys(
+    List<Step> forClients,
+    List<Step> forHttp,
+    Cached cache,
+    List<ResourceServer> oauth2,
+    SignInKeys signIn) {
   /** The backends that a setting can name. */
   public enum Backend {
     INTERNAL,
+    OAUTH2,
     CACHE;
 
     public String shortName() {
@@ -55,7 +62,21 @@ public record AuthKeys(List<Step> forClients, List<Step> forHttp, Cached cache) 
     List<Step> forClients = chain(conf, "auth_backends", List.of(OWN_USERS));
     List<Step> forHttp = chain(conf, "http_dispatch.auth_backends", forClients);
     Cached cache = cached(conf);
-    return new AuthKeys(forClients, forHttp, cache);
+    List<ResourceServer> oauth2 = OAuthKeys.from(conf);
+    if (oauth2.isEmpty()
+        && (uses(forClients, cache, Backend.OAUTH2) || uses(forHttp, cache, Backend.OAUTH2))) {
+      throw new SettingsException("the login backend oauth2 needs auth_oauth2.resource_server_id");
+    }
+    SignInKeys signIn =
+        SignInKeys.from(conf, uses(forHttp, cache, Backend.OAUTH2) ? oauth2 : List.of());
+    return new AuthKeys(forClients, forHttp, cache, oauth2, signIn);
+  }
+
+  private static boolean uses(List<Step> chain, Cached cache, Backend backend) {
+    return chain.stream()
+        .anyMatch(
+            step ->
+                step.uses(backend) || (step.uses(Backend.CACHE) && cache.backend().uses(backend)));
   }
 
   private static List<Step> chain(Conf conf, String key, List<Step> byDefault) {

@@ -107,6 +107,17 @@ final class Conf {
     return unread.keySet().stream().anyMatch(Key.of(prefix).child("**")::matches);
   }
 
+  /** Returns the words that follow a prefix in longer keys that nobody has asked for yet. */
+  List<String> wordsAfter(String prefix) {
+    Key start = Key.of(prefix);
+    return unread.keySet().stream()
+        .filter(start.child("*").child("**")::matches)
+        .map(key -> key.words().get(start.words().size()))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   /** Returns the values of the keys {@code prefix.NAME}, by name and in name order. */
   <T> Map<String, T> each(String prefix, ValueType<T> type) {
     return eachMatching(prefix + ".*", type);

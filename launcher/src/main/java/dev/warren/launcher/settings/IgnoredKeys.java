@@ -38,6 +38,8 @@ final class IgnoredKeys {
 
   private static final String ACCESS_AND_LIMITS =
       """
+      {auth_oauth2,auth_oauth2.oauth_providers.*}.https.{depth,hostname_verification,
+        fail_if_no_peer_cert}
       credentials_obfuscation.* session_max_per_connection link_max_per_session
       definitions.hashing.algorithm
       """;

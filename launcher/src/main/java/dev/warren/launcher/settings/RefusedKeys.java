@@ -11,12 +11,10 @@ final class RefusedKeys {
 
   static final List<Refusal> ALL =
       List.of(
-          Refusal.of(INTERNAL_USERS, "{auth_ldap,auth_http,auth_oauth2}.**"),
-          Refusal.of(INTERNAL_USERS, "management.{oauth_enabled,disable_basic_auth}")
-              .unless("false"),
+          Refusal.of(INTERNAL_USERS, "{auth_ldap,auth_http}.**"),
           Refusal.of(
                   "Warren checks only the certificates of its clients for revocation",
-                  "{amqp_client.ssl_options,definitions.tls}.crl_check")
+                  "{amqp_client.ssl_options,definitions.tls,auth_oauth2.https,auth_oauth2.oauth_providers.*.https}.crl_check")
               .unless("false"),
           Refusal.of(
               "Warren reads certificates and keys from PEM files only",
@@ -30,7 +28,7 @@ final class RefusedKeys {
    */
   static final KeySet UNLESS_KNOWN =
       KeySet.of(
-          "{ssl_options,amqp_client.ssl_options,definitions.tls,prometheus.ssl}.** management.{ssl,listener.ssl_opts}.**");
+          "{ssl_options,amqp_client.ssl_options,definitions.tls,prometheus.ssl,auth_oauth2.https}.** management.{ssl,listener.ssl_opts}.**");
 
   private RefusedKeys() {}
 }

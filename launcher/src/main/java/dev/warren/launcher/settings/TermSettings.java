@@ -100,18 +100,19 @@ final class TermSettings {
 
   void add(String application, Map<String, Term> section) {
     String prefix = PREFIXES.get(application);
-    section.forEach(
-        (name, value) -> {
-          if (application.equals("rabbitmq_event_exchange")) {
-            flatten(Key.of("event_exchange." + name), value);
-          } else if (application.equals("rabbitmq_shovel") && name.equals("topology")) {
-            flatten(Key.of("shovel.topology"), value);
-          } else if (prefix == null) {
-            put(new Key(List.of(application, name)), "", value);
-          } else {
-            translate(Key.of(prefix + name), value);
-          }
-        });
+    (application.equals("rabbitmq_auth_backend_oauth2") ? OAuthTerms.asKeys(section) : section)
+        .forEach(
+            (name, value) -> {
+              if (application.equals("rabbitmq_event_exchange")) {
+                flatten(Key.of("event_exchange." + name), value);
+              } else if (application.equals("rabbitmq_shovel") && name.equals("topology")) {
+                flatten(Key.of("shovel.topology"), value);
+              } else if (prefix == null) {
+                put(new Key(List.of(application, name)), "", value);
+              } else {
+                translate(Key.of(prefix + name), value);
+              }
+            });
   }
 
   private void translate(Key written, Term value) {

@@ -132,7 +132,7 @@ final class TlsKeys {
   }
 
   /** Orders the values by their numeric keys, so that 2 comes before 10. */
-  private static List<String> inOrder(Map<String, String> byNumber) {
+  static List<String> inOrder(Map<String, String> byNumber) {
     return byNumber.keySet().stream()
         .sorted(Comparator.comparingInt(String::length))
         .map(byNumber::get)

@@ -346,7 +346,6 @@ class SettingsTest extends OnFiles {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "auth_oauth2.issuer = x",
         "amqp_client.ssl_options.crl_check = true",
         "ssl_options.cacerts.1 = MIIB",
         "management.listener.ssl_opts.key.RSAPrivateKey = MIIB",

@@ -4,18 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.warren.auth.oauth2.OpenIdClient;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.login.LoginAttempt;
+import dev.warren.broker.login.Principal;
 import dev.warren.broker.login.ProviderUnavailable;
 import dev.warren.concurrent.Futures;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.CookieSameSite;
 import io.vertx.core.http.HttpServerRequest;
+import java.net.URI;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,6 +38,7 @@ public final class Authentication {
   private final LoopbackUsers loopbackUsers;
   private final HttpRuntime runtime;
   private final String cookiePath;
+  private final boolean takesPasswords;
   private final Supplier<@Nullable OperatorLogin> operator;
   private final FailedLogins failures = new FailedLogins();
   private final SecureRandom random = new SecureRandom();
@@ -47,6 +53,7 @@ public final class Authentication {
     this.broker = broker;
     this.loopbackUsers = new LoopbackUsers(options.loopbackUsers());
     this.runtime = runtime;
+    this.takesPasswords = options.signIn().takesPasswords();
     this.cookiePath = options.pathPrefix() + "/";
     this.logins =
         Caffeine.newBuilder()
@@ -70,6 +77,7 @@ public final class Authentication {
     } else if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
       throw refused("Not_Authorized");
     }
+    requirePasswordsTaken();
     String[] pair;
     try {
       pair =
@@ -106,6 +114,32 @@ public final class Authentication {
    * Checks a password, or a token with no name, and gives the response a cookie that stands for it.
    */
   public CompletableFuture<Caller> logIn(HttpServerRequest http, String name, String password) {
+    if (!name.isEmpty()) {
+      requirePasswordsTaken();
+    }
+    return logIn(http, name, password, user -> null);
+  }
+
+  /**
+   * Checks the access token that a provider has issued, as any other, and gives a cookie for it.
+   */
+  public CompletableFuture<Caller> logIn(
+      HttpServerRequest http, OpenIdClient provider, OpenIdClient.Tokens tokens) {
+    String address = attempt(http, "", tokens.access()).address();
+    return logIn(
+        http,
+        "",
+        tokens.access(),
+        user ->
+            new ProviderSession(
+                provider, tokens, user, address, broker.services().clock().instant()));
+  }
+
+  private CompletableFuture<Caller> logIn(
+      HttpServerRequest http,
+      String name,
+      String password,
+      Function<Principal, @Nullable ProviderSession> session) {
     return check(http, name, password)
         .thenApply(
             caller -> {
@@ -119,18 +153,27 @@ public final class Authentication {
                       caller.principal(),
                       attempt(http, name, password),
                       loopbackUsers.restricts(caller.name(), password),
+                      session.apply(caller.principal()),
                       broker.services().clock().instant()));
               http.response().addCookie(cookie(http, token));
               return caller;
             });
   }
 
-  public void logOut(HttpServerRequest http) {
+  /** Ends the login, and completes with where its provider's session is ended, if it has one. */
+  public CompletableFuture<Optional<URI>> logOut(HttpServerRequest http, String returnAddress) {
     Cookie cookie = http.getCookie(cookieName(http));
-    if (cookie != null) {
-      logins.invalidate(cookie.getValue());
-    }
+    ConsoleLogin login = cookie == null ? null : logins.asMap().remove(cookie.getValue());
     http.response().addCookie(cookie(http, "").setMaxAge(0));
+    return login == null || login.session == null
+        ? CompletableFuture.completedFuture(Optional.empty())
+        : login.session.signOutAddress(returnAddress);
+  }
+
+  private void requirePasswordsTaken() {
+    if (!takesPasswords) {
+      throw HttpError.notAuthorised("HTTP access denied: basic auth disabled");
+    }
   }
 
   private CompletableFuture<Caller> check(HttpServerRequest http, String name, String password) {

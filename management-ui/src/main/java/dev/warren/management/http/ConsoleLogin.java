@@ -21,6 +21,10 @@ final class ConsoleLogin {
   private static final Duration RECHECK_AFTER = Duration.ofMinutes(1);
 
   final boolean loopbackOnly;
+
+  /** Null unless it came by single sign-on. */
+  final @Nullable ProviderSession session;
+
   private final Set<PasswordHash> passwords = ConcurrentHashMap.newKeySet();
 
   /** Kept where only logging in again can tell that the user, or a tag, has been taken away. */
@@ -29,7 +33,13 @@ final class ConsoleLogin {
   private CompletableFuture<Principal> user;
   private Instant checkedAt;
 
-  ConsoleLogin(Principal user, LoginAttempt attempt, boolean loopbackOnly, Instant now) {
+  ConsoleLogin(
+      Principal user,
+      LoginAttempt attempt,
+      boolean loopbackOnly,
+      @Nullable ProviderSession session,
+      Instant now) {
+    this.session = session;
     this.user = CompletableFuture.completedFuture(user);
     this.loopbackOnly = loopbackOnly;
     this.checkedAt = now;
@@ -49,7 +59,9 @@ final class ConsoleLogin {
 
   /** Completes with its user as that is now, or fails with {@link LoginRefused} if it has ended. */
   CompletableFuture<Principal> user(Authenticator authenticator, Instant now) {
-    if (attempt != null
+    if (session != null) {
+      user = session.user(authenticator, now);
+    } else if (attempt != null
         && user.isDone()
         && (user.isCompletedExceptionally() || now.isAfter(checkedAt.plus(RECHECK_AFTER)))) {
       user = authenticator.logInOverHttp(attempt);

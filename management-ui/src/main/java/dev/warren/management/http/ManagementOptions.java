@@ -30,6 +30,7 @@ public record ManagementOptions(
     HeaderOptions headers,
     Set<Restriction> restrictions,
     StatsOptions stats,
+    SignInOptions signIn,
     Map<String, String> keysInForce) {
 
   public boolean restricts(Restriction restriction) {

@@ -219,7 +219,10 @@ public final class RequestDispatcher {
       response.putHeader("location", options.pathPrefix() + location);
     }
     if (answer.status() == 401 && !CsrfGuard.isConsole(http)) {
-      response.putHeader("www-authenticate", "Basic realm=\"RabbitMQ Management\"");
+      response.putHeader(
+          "www-authenticate",
+          (options.signIn().takesPasswords() ? "Basic" : "Bearer")
+              + " realm=\"RabbitMQ Management\"");
     } else if (answer.status() == 429 && !answer.headers().containsKey("retry-after")) {
       response.putHeader("retry-after", Long.toString(FailedLogins.WINDOW.toSeconds()));
     }

@@ -29,6 +29,7 @@ public final class LoginRoutes {
         .async(LoginRoutes::checkPassword);
     routes.postUnaudited("/api/login", Rule.ANYONE).async(this::login);
     routes.postUnaudited("/api/logout", Rule.ANYONE).async(this::logout);
+    SignInRoutes.declare(routes, authentication);
   }
 
   private CompletableFuture<Response> login(Request request) {
@@ -54,11 +55,16 @@ public final class LoginRoutes {
   }
 
   private CompletableFuture<Response> logout(Request request) {
-    authentication.logOut(request.http());
-    return CompletableFuture.completedFuture(Response.NO_CONTENT);
+    return authentication
+        .logOut(request.http(), request.fields().text("console", ""))
+        .thenApply(
+            next ->
+                next.map(
+                        address -> Response.json(Json.object().put("location", address.toString())))
+                    .orElse(Response.NO_CONTENT));
   }
 
-  private static Response whoami(Caller caller) {
+  static Response whoami(Caller caller) {
     ObjectNode self = Json.object().put("name", caller.name());
     self.set("tags", Json.texts(caller.principal().tags()));
     return Response.json(

@@ -21,7 +21,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 @WarrenOnly
 class EveryRouteTest extends ApiTest {
   private static final Set<String> OPEN =
-      Set.of("POST /api/login", "POST /api/logout", "GET /api/auth", "GET /api/version");
+      Set.of(
+          "GET /api/login",
+          "POST /api/login",
+          "POST /api/login/start",
+          "POST /api/login/finish",
+          "POST /api/logout",
+          "GET /api/auth",
+          "GET /api/version");
   private static final String ADMINISTRATORS =
       "\\w+ /api/(users(?!/:user/queues)|reset|permissions|topic-permissions|definitions|all-configuration|audit|config)\\b.*"
           + "|GET /api/vhosts/:vhost/(topic-)?permissions"

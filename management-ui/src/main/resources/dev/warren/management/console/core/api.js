@@ -55,7 +55,7 @@ export async function send(method, route, body) {
   if (response.status === 401 && route === 'whoami') {
     if (user.get()) signedOutBecause.set(reason);
     user.set(null);
-  } else if (response.status === 401 && route !== 'login') await send('GET', 'whoami').catch(() => {});
+  } else if (response.status === 401 && !route.startsWith('login')) await send('GET', 'whoami').catch(() => {});
   throw Object.assign(new Error(reason), { status: response.status, text });
 }
 

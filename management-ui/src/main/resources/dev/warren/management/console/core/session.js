@@ -1,5 +1,7 @@
 import { api, user } from './api.js';
 import { refresh, useResource } from './resource.js';
+import { finishSignOn, home } from './sign-on.js';
+import { store } from './store.js';
 import { useEffect } from './view.js';
 
 const hasTag = (...tags) => tags.some((tag) => user.get()?.tags.includes(tag));
@@ -27,9 +29,16 @@ export function useCurrentTags() {
   }, [data]);
 }
 
-export const resume = () => api.get('whoami').then(user.set, () => user.set(null));
+/** Why the single sign-on that has just ended let nobody in. */
+export const signOnFailure = store();
+
+export const resume = () => finishSignOn()
+  .catch((failure) => signOnFailure.set(failure.message))
+  .then(() => api.get('whoami'))
+  .then(user.set, () => user.set(null));
 
 export const signIn = (username, password) => api.post('login', { username, password }).then(user.set);
 
-/** Reloads, so that nothing of this user stays in memory. */
-export const signOut = () => api.post('logout').then(() => location.reload());
+/** Reloads, so that nothing of this user stays in memory, or ends the session with the provider too. */
+export const signOut = () => api.post('logout', { console: home() })
+  .then((next) => (next ? location.assign(next.location) : location.reload()));

@@ -1,0 +1,161 @@
+package dev.warren.tests.access;
+
+import static dev.warren.tests.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.AuthenticationFailureException;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.Cli;
+import dev.warren.tests.harness.Clusters;
+import dev.warren.tests.harness.IdentityProvider;
+import dev.warren.tests.harness.WarrenCluster;
+import dev.warren.tests.harness.WarrenOnly;
+import dev.warren.tests.harness.WarrenProcess;
+import dev.warren.tests.shovels.TestShovel;
+import dev.warren.tests.webhooks.MockEndpoint;
+import dev.warren.tests.webhooks.TestWebhook;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Tokens of a real OpenID Connect server, on a cluster of three. */
+@WarrenOnly
+class OAuthTest {
+  @RegisterExtension static final Clusters CLUSTERS = new Clusters();
+  private static final String ALL = "rabbitmq.configure:*/* rabbitmq.write:*/* rabbitmq.read:*/*";
+  private static IdentityProvider provider;
+  private static WarrenCluster cluster;
+  private static WarrenProcess node;
+
+  @BeforeAll
+  static void start() throws IOException {
+    provider = new IdentityProvider();
+    cluster = CLUSTERS.sharedOf(3);
+    cluster.nodes().forEach(each -> each.withSettings(provider.settings()));
+    node = cluster.start().nodes().get(0);
+    cluster.nodes().get(2).api().read("/api/whoami");
+  }
+
+  @AfterAll
+  static void stop() {
+    provider.close();
+  }
+
+  private static Connection connect(WarrenProcess to, String token) throws Exception {
+    ConnectionFactory factory = to.broker().factory();
+    factory.setAutomaticRecoveryEnabled(false);
+    factory.setUsername("ignored");
+    factory.setPassword(token);
+    return factory.newConnection();
+  }
+
+  @Test
+  void scopesGiveTheRightsOnEveryNode() throws Exception {
+    String token =
+        provider.token("usual", "payroll", "rabbitmq.configure:%2F/hr.* rabbitmq.tag:monitoring");
+    for (WarrenProcess each : cluster.nodes()) {
+      try (Connection connection = connect(each, token)) {
+        Channel channel = connection.createChannel();
+        channel.queueDeclare("hr.people", true, false, false, null);
+        assertThatThrownBy(() -> channel.queueDeclare("crm", true, false, false, null))
+            .cause()
+            .hasMessageContaining("refused for user 'payroll'");
+      }
+      assertThat(
+              each.api().send("GET", "/api/whoami", "", "Authorization", "Bearer " + token).text())
+          .contains("\"name\":\"payroll\"", "[\"monitoring\"]", "\"is_internal_user\":false");
+    }
+    assertThatThrownBy(() -> connect(node, provider.token("stranger", "payroll", ALL)))
+        .isInstanceOf(AuthenticationFailureException.class);
+    assertThat(node.output()).contains("audience").doesNotContain(token);
+    node.api().get("/api/health/checks/auth-backends").expect(200);
+  }
+
+  @Test
+  void aCommandTakesAToken() throws Exception {
+    String token = provider.token("usual", "ops", "rabbitmq.tag:administrator");
+    assertThat(Cli.of(node.api()).with("WARREN_TOKEN", token + "\r\n").ok("users"))
+        .contains("guest");
+  }
+
+  @Test
+  void expiryClosesAConsumerButNotALinkThatRenewsItsToken() throws Exception {
+    try (Connection guest = node.connect();
+        TestShovel shovel = new TestShovel(node.api(), "renewing")) {
+      Channel channel = guest.createChannel();
+      channel.queueDeclare("from", true, false, false, null);
+      channel.queueDeclare("to", true, false, false, null);
+      shovel.define(
+          "'src-uri': 'amqp://', 'src-queue': 'from', 'dest-queue': 'to', 'dest-uri': '%s'",
+          "amqp://127.0.0.1:%d?token_endpoint=%s/token&client_id=dc2&client_secret=hush&scope=%s"
+              .formatted(node.port(), provider.url("brief"), Api.encode(ALL)));
+      shovel.await("state", "running");
+      eventually(() -> assertThat(connectionsOf("dc2")).hasSize(1));
+      List<String> before = connectionsOf("dc2");
+
+      Connection expiring = connect(cluster.nodes().get(1), provider.token("brief", "crm", ALL));
+      expiring.createChannel().basicConsume("to", true, (tag, message) -> {}, tag -> {});
+      eventually(() -> assertThat(expiring.getCloseReason()).hasMessageContaining("has expired"));
+
+      channel.basicPublish("", "from", null, new byte[1]);
+      shovel.await("forwarded", 1);
+      assertThat(connectionsOf("dc2")).isEqualTo(before);
+      assertThat(node.api().get(shovel.path()).text())
+          .contains("client_secret=****")
+          .doesNotContain("hush");
+    }
+  }
+
+  private static List<String> connectionsOf(String user) {
+    return node.api()
+        .read("/api/connections")
+        .valueStream()
+        .filter(each -> each.path("user").asText().equals(user))
+        .map(each -> each.path("name").asText())
+        .toList();
+  }
+
+  @Test
+  void aWebhookGetsItsTokenAndKeepsItsSecret() throws Exception {
+    try (Connection guest = node.connect();
+        MockEndpoint endpoint = new MockEndpoint();
+        TestWebhook hook = new TestWebhook(node.api(), "hook")) {
+      Channel channel = guest.createChannel();
+      channel.queueDeclare("hook", true, false, false, null);
+      channel.basicPublish("", "hook", null, new byte[1]);
+      String client =
+          "'client-id': 'hooks', 'scope': 'rabbitmq.tag:management', 'token-endpoint': '%s/token', 'client-secret': '%s'";
+      hook.define(endpoint.url(), client.formatted(provider.url("usual"), "hush"));
+
+      String sent = endpoint.await(1).get(0).header("authorization");
+      assertThat(node.api().send("GET", "/api/whoami", "", "Authorization", sent).text())
+          .contains("hooks");
+      assertThat(node.api().get(hook.path()).text()).contains("****").doesNotContain("hush");
+      hook.put(endpoint.url(), client.formatted(provider.url("usual"), "****")).expect(204);
+      hook.put(endpoint.url(), client.formatted(endpoint.url(), "****")).expect(400);
+    }
+  }
+
+  @Test
+  void aLinkKeepsTheScopesOfTheTokenThatSavedIt() {
+    String token =
+        provider.token(
+            "usual",
+            "author",
+            "rabbitmq.tag:policymaker rabbitmq.configure:*/{sub}* rabbitmq.read:*/{sub}* rabbitmq.write:*/*");
+    try (TestShovel own = new TestShovel(node.api().as("", token), "own");
+        TestShovel other = new TestShovel(own.api(), "other")) {
+      String keys =
+          "'src-uri': 'amqp://', 'dest-uri': 'amqp://', 'src-queue': '%s', 'dest-queue': 'author.out'";
+      own.define(keys, "author.in").await("state", "running");
+      other.define(keys, "theirs").awaitError("retrying", "refused for user 'author'");
+    }
+  }
+}
