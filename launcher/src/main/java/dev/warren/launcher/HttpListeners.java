@@ -3,6 +3,7 @@ package dev.warren.launcher;
 import dev.warren.auth.oauth2.OpenIdClient;
 import dev.warren.auth.oauth2.OpenIdOptions;
 import dev.warren.broker.Broker;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.Mesh;
 import dev.warren.launcher.settings.Management;
@@ -23,12 +24,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Opens and closes the management and metrics ports that the settings ask for. */
 final class HttpListeners {
-  private static final Logger LOG = LoggerFactory.getLogger(HttpListeners.class);
 
   private final Management management;
   private final Prometheus prometheus;
@@ -75,18 +73,20 @@ final class HttpListeners {
     for (HttpPort port :
         ports(prometheus.https().stream().toList(), prometheus.tcp(), prometheus.tcpOptions())) {
       var paths = new MetricsEndpoint.Options(prometheus.path(), prometheus.perObject());
-      LOG.info(
-          "Serving metrics{} on {}:{}",
-          port.tls() == null ? "" : " over TLS",
-          port.address().getHostString(),
-          server.listenForScrapes(port, paths, prometheus.needsLogin()));
+      LogEvents.of("node.listening")
+          .info(
+              "Serving metrics{} on {}:{}",
+              port.tls() == null ? "" : " over TLS",
+              port.address().getHostString(),
+              server.listenForScrapes(port, paths, prometheus.needsLogin()));
     }
     for (HttpPort port : ports(management.https(), management.tcp(), management.tcpOptions())) {
-      LOG.info(
-          "Listening for {} on {}:{}",
-          port.tls() == null ? "HTTP" : "HTTPS",
-          port.address().getHostString(),
-          server.listen(port));
+      LogEvents.of("node.listening")
+          .info(
+              "Listening for {} on {}:{}",
+              port.tls() == null ? "HTTP" : "HTTPS",
+              port.address().getHostString(),
+              server.listen(port));
     }
     operatorFile = OperatorFile.writeIfWanted(server);
   }

@@ -7,10 +7,12 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.warren.auth.oauth2.OpenIdClient;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
+import dev.warren.broker.counting.AccessCounts;
 import dev.warren.broker.login.LoginAttempt;
 import dev.warren.broker.login.Principal;
 import dev.warren.broker.login.ProviderUnavailable;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.CookieSameSite;
 import io.vertx.core.http.HttpServerRequest;
@@ -23,12 +25,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Finds out who sends a request, by password, token or the console's cookie, on the event loop. */
 public final class Authentication {
-  private static final Logger LOG = LoggerFactory.getLogger(Authentication.class);
   private static final String BASIC = "Basic ";
   private static final String BEARER = "Bearer ";
   private static final int MAX_NAME_LENGTH = 255;
@@ -64,6 +63,11 @@ public final class Authentication {
   }
 
   CompletableFuture<Caller> identify(HttpServerRequest http) {
+    return identify(http, false);
+  }
+
+  /** As in RabbitMQ, a scrape may have a password even where the API takes none. */
+  CompletableFuture<Caller> identify(HttpServerRequest http, boolean isScrape) {
     OperatorLogin offered = operator.get();
     if (offered != null && offered.isCarriedBy(http)) {
       return CompletableFuture.completedFuture(offered.caller(broker.topology()));
@@ -73,11 +77,13 @@ public final class Authentication {
     if (cookie != null && CsrfGuard.isConsole(http)) {
       return byCookie(http, cookie.getValue());
     } else if (header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-      return check(http, "", header.substring(BEARER.length()).strip());
+      return checkForApi(http, "", header.substring(BEARER.length()).strip());
     } else if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
       throw refused("Not_Authorized");
     }
-    requirePasswordsTaken();
+    if (!isScrape) {
+      requirePasswordsTaken();
+    }
     String[] pair;
     try {
       pair =
@@ -86,7 +92,7 @@ public final class Authentication {
     } catch (IllegalArgumentException notBase64) {
       throw refused("Not_Authorized");
     }
-    return check(http, pair[0], pair.length > 1 ? pair[1] : "");
+    return checkForApi(http, pair[0], pair.length > 1 ? pair[1] : "");
   }
 
   private CompletableFuture<Caller> byCookie(HttpServerRequest http, String token) {
@@ -140,6 +146,14 @@ public final class Authentication {
       String name,
       String password,
       Function<Principal, @Nullable ProviderSession> session) {
+    return audited("console", http, name, () -> startConsoleLogin(http, name, password, session));
+  }
+
+  private CompletableFuture<Caller> startConsoleLogin(
+      HttpServerRequest http,
+      String name,
+      String password,
+      Function<Principal, @Nullable ProviderSession> session) {
     return check(http, name, password)
         .thenApply(
             caller -> {
@@ -173,6 +187,54 @@ public final class Authentication {
   private void requirePasswordsTaken() {
     if (!takesPasswords) {
       throw HttpError.notAuthorised("HTTP access denied: basic auth disabled");
+    }
+  }
+
+  private CompletableFuture<Caller> checkForApi(
+      HttpServerRequest http, String name, String password) {
+    return audited("api", http, name, () -> check(http, name, password));
+  }
+
+  /** Runs a login, and enters its outcome in the audit log. */
+  private CompletableFuture<Caller> audited(
+      String way, HttpServerRequest http, String name, Supplier<CompletableFuture<Caller>> login) {
+    AccessCounts accesses = broker.services().counters().accesses();
+    String address = http.remoteAddress().hostAddress();
+    String how = name.isEmpty() ? "token" : "password";
+    return CompletableFuture.completedFuture(login)
+        .thenCompose(Supplier::get)
+        .whenComplete(
+            (caller, failure) -> {
+              if (failure == null) {
+                accesses.loggedIn(way, caller.auditName(), address, how);
+              } else {
+                accesses.loginRefused(
+                    way,
+                    broker.topology().user(name) == null ? "" : name,
+                    address,
+                    how + ": " + Futures.cause(failure).getMessage());
+              }
+            });
+  }
+
+  /** Enters an error in the audit log if it denies something to a user who has logged in. */
+  void auditIfRefusal(
+      HttpServerRequest http,
+      Caller caller,
+      @Nullable String vhost,
+      String route,
+      HttpError error) {
+    if (error.isDenial()) {
+      broker
+          .services()
+          .counters()
+          .accesses()
+          .accessRefused(
+              "api",
+              caller.auditName(),
+              http.remoteAddress().hostAddress(),
+              vhost,
+              route + ": " + error.getMessage());
     }
   }
 
@@ -219,13 +281,16 @@ public final class Authentication {
   private void noteFailure(LoginAttempt attempt, String password, Throwable cause) {
     String name = attempt.name();
     if (name.isEmpty()) {
-      LOG.warn("HTTP login refused for a token from {}: {}", attempt.address(), cause.getMessage());
+      LogEvents.of("http.login_refused")
+          .warn(
+              "HTTP login refused for a token from {}: {}", attempt.address(), cause.getMessage());
     } else if (failures.failed(attempt.address(), name, broker.logins().fingerprint(password))) {
       // An unknown name may be a password in the wrong field.
-      LOG.warn(
-          "HTTP login refused for {} from {}",
-          broker.topology().user(name) == null ? "an unknown user" : "user '" + name + "'",
-          attempt.address());
+      LogEvents.of("http.login_refused")
+          .warn(
+              "HTTP login refused for {} from {}",
+              broker.topology().user(name) == null ? "an unknown user" : "user '" + name + "'",
+              attempt.address());
     }
   }
 

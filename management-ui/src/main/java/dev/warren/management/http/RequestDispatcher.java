@@ -40,6 +40,8 @@ public final class RequestDispatcher {
   /** How long the rest of a refused body is discarded, so that its sender gets to read why. */
   private static final long LINGER_SECONDS = 2;
 
+  private static final String CALLER = "caller";
+
   private static final Pattern DOT_SEGMENT = Pattern.compile("/(\\.|%2[eE]){1,2}(/|$)");
 
   private final Broker broker;
@@ -134,8 +136,8 @@ public final class RequestDispatcher {
     Futures.logFailure(
         CompletableFuture.completedFuture(context)
             .thenCompose(same -> admit(route, context, answered))
-            .thenCompose(this::runAudited)
-            .exceptionally(failure -> HttpError.of(failure).answer())
+            .thenCompose(request -> runAudited(request, context))
+            .exceptionally(failure -> refusal(route, context, failure))
             .thenAcceptAsync(
                 answer ->
                     send(context.request(), answer)
@@ -144,7 +146,7 @@ public final class RequestDispatcher {
         "answer an HTTP request");
   }
 
-  private CompletableFuture<Response> runAudited(Request request) {
+  private CompletableFuture<Response> runAudited(Request request, RoutingContext context) {
     CompletableFuture<Request> entered =
         request.route().action() == null || request.route().auditsItself()
             ? CompletableFuture.completedFuture(request)
@@ -153,7 +155,7 @@ public final class RequestDispatcher {
         .thenCompose(
             same -> Undecided.retry(runtime.loop(), () -> request.route().handler().apply(request)))
         .thenCompose(answer -> answered(request, answer))
-        .exceptionallyCompose(failure -> failed(request, failure));
+        .exceptionallyCompose(failure -> failed(request, context, failure));
   }
 
   private CompletableFuture<Response> answered(Request request, Response answer) {
@@ -161,10 +163,25 @@ public final class RequestDispatcher {
         .thenApply(noted -> answer);
   }
 
-  private CompletableFuture<Response> failed(Request request, Throwable failure) {
-    Response answer = HttpError.of(failure).answer();
+  private CompletableFuture<Response> failed(
+      Request request, RoutingContext context, Throwable failure) {
+    Response answer = refusal(request.route(), context, failure);
     return (answer.status() >= 500 ? audit.unconfirmed(request, failure) : audit.refused(request))
         .thenApply(noted -> answer);
+  }
+
+  /** The audit log gets the route and not the path, which may hold a password or a record's key. */
+  private Response refusal(Route route, RoutingContext context, Throwable failure) {
+    HttpError error = HttpError.of(failure);
+    if (context.get(CALLER) instanceof Caller caller) {
+      authentication.auditIfRefusal(
+          context.request(),
+          caller,
+          context.pathParam("vhost"),
+          route.method() + " " + route.path(),
+          error);
+    }
+    return error.answer();
   }
 
   private CompletableFuture<Request> admit(
@@ -182,6 +199,7 @@ public final class RequestDispatcher {
         .identify(context.request())
         .thenCompose(
             caller -> {
+              context.put(CALLER, caller);
               if (!broker.nodes().hasMajority()) {
                 context.response().putHeader("x-warren-majority", "lost");
               }

@@ -18,8 +18,16 @@ public final class ScrapeLogin {
       Handler<HttpServerRequest> endpoint) {
     Futures.logFailure(
         CompletableFuture.completedFuture(http)
-            .thenCompose(authentication::identify)
-            .thenAccept(caller -> caller.require(UserTag.MONITORING))
+            .thenCompose(same -> authentication.identify(http, true))
+            .thenAccept(
+                caller -> {
+                  try {
+                    caller.require(UserTag.MONITORING);
+                  } catch (HttpError denial) {
+                    authentication.auditIfRefusal(http, caller, null, "metrics", denial);
+                    throw denial;
+                  }
+                })
             .handleAsync(
                 (admitted, failure) -> {
                   if (failure == null) {

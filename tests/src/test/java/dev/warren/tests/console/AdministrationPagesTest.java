@@ -79,6 +79,7 @@ class AdministrationPagesTest extends ConsoleTest {
     assertThat(browser.texts(ROWS).get(0)).contains("obeyed", "high", "message-ttl 60000");
     assertThat(browser.texts(ROWS).get(1)).contains("shadowed", "low");
     browser.open("audit").shows(ROWS, "guest", "high");
+    browser.open("audit/logins").shows("main", "login.console");
   }
 
   @Test
