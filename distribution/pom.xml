@@ -64,7 +64,7 @@
           </execution>
         </executions>
       </plugin>
-            <plugin>
+      <plugin>
         <groupId>org.cyclonedx</groupId>
         <artifactId>cyclonedx-maven-plugin</artifactId>
         <version>2.9.1</version>

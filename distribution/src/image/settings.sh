@@ -45,7 +45,6 @@ print_defaults() {
   fi
   [[ -z ${RABBITMQ_ERLANG_COOKIE-} ]] || echo 'cluster.secret = $(RABBITMQ_ERLANG_COOKIE)'
   [[ -z ${WARREN_PREVIOUS_SECRET-} ]] || echo 'cluster.previous_secret = $(WARREN_PREVIOUS_SECRET)'
-
 }
 
 print_includes() {

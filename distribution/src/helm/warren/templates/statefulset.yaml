@@ -74,7 +74,7 @@ spec:
                   name: {{ include "warren.secret" $ | quote }}
                   key: {{ $key }}
             {{- end }}
-                        - name: WARREN_PREVIOUS_SECRET
+            - name: WARREN_PREVIOUS_SECRET
               valueFrom:
                 secretKeyRef:
                   name: {{ include "warren.secret" . | quote }}
