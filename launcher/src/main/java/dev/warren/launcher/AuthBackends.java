@@ -1,6 +1,8 @@
 package dev.warren.launcher;
 
 import dev.warren.auth.cache.CacheBackend;
+import dev.warren.auth.http.HttpBackend;
+import dev.warren.auth.ldap.LdapBackend;
 import dev.warren.auth.oauth2.OAuthBackend;
 import dev.warren.broker.Broker;
 import dev.warren.broker.login.AuthBackend;
@@ -60,6 +62,8 @@ final class AuthBackends {
     return switch (kind) {
       case INTERNAL -> broker.authenticator().internal();
       case OAUTH2 -> new OAuthBackend(keys.oauth2(), broker.services().clock());
+      case LDAP -> new LdapBackend(keys.ldap());
+      case HTTP -> new HttpBackend(keys.http());
       case CACHE -> cache(keys.cache());
     };
   }

@@ -62,12 +62,21 @@ public record DiallingTls(
 
   /** Returns a builder of HTTP clients that use the default files. */
   public HttpClient.Builder httpClient() throws IOException {
-    JdkSslContext context = (JdkSslContext) context(defaults);
+    JdkSslContext context = jdkContext();
     return HttpClient.newBuilder()
         .sslContext(context.context())
         .sslParameters(
             new SSLParameters(
                 context.cipherSuites().toArray(String[]::new), protocols.toArray(String[]::new)));
+  }
+
+  /** Reads the default files, for a client that makes its own sockets and checks names itself. */
+  public JdkSslContext jdkContext() throws IOException {
+    return (JdkSslContext) context(defaults);
+  }
+
+  public boolean verifies() {
+    return verifies(defaults);
   }
 
   private SslContext context(Map<String, String> options) throws IOException {

@@ -27,6 +27,11 @@ public final class RemoteRights implements Rights {
   /** Answers questions about one user. It must not block. */
   public interface Service {
     CompletableFuture<Boolean> ask(Question question);
+
+    /** Whether every question on this subject would be allowed, so that none is asked or kept. */
+    default boolean allowsAll(Subject subject) {
+      return false;
+    }
   }
 
   private record Key(String vhost, String resource, String name, String permission, String topic) {}
@@ -42,7 +47,7 @@ public final class RemoteRights implements Rights {
     }
 
     @Nullable Boolean known() {
-      return latest.isDone() && !latest.isCompletedExceptionally() ? latest.join() : earlier;
+      return (latest.isDone() && !latest.isCompletedExceptionally()) ? latest.join() : earlier;
     }
   }
 
@@ -66,20 +71,24 @@ public final class RemoteRights implements Rights {
 
   @Override
   public boolean mayEnter(VirtualHost vhost) {
-    return answer(Subject.VHOST, new Key(vhost.name(), "", "", "", ""));
+    return service.allowsAll(Subject.VHOST)
+        || answer(Subject.VHOST, new Key(vhost.name(), "", "", "", ""));
   }
 
   @Override
   public boolean allows(VirtualHost vhost, Action action, Resource kind, String name) {
     String resource = kind == Resource.QUEUE ? "queue" : "exchange";
-    return answer(Subject.RESOURCE, new Key(vhost.name(), resource, name, action.wireName(), ""));
+    return service.allowsAll(Subject.RESOURCE)
+        || answer(Subject.RESOURCE, new Key(vhost.name(), resource, name, action.wireName(), ""));
   }
 
   @Override
   public boolean allowsTopic(VirtualHost vhost, Action action, String exchange, String key) {
     // Only a key in a CC header can be longer, and what is kept must stay small.
-    return key.length() <= Octets.MAX_SHORT_LENGTH
-        && answer(Subject.TOPIC, new Key(vhost.name(), "topic", exchange, action.wireName(), key));
+    return service.allowsAll(Subject.TOPIC)
+        || (key.length() <= Octets.MAX_SHORT_LENGTH
+            && answer(
+                Subject.TOPIC, new Key(vhost.name(), "topic", exchange, action.wireName(), key)));
   }
 
   private synchronized boolean answer(Subject subject, Key key) {

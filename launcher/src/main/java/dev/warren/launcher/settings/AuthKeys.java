@@ -1,5 +1,7 @@
 package dev.warren.launcher.settings;
 
+import dev.warren.auth.http.HttpOptions;
+import dev.warren.auth.ldap.LdapOptions;
 import dev.warren.auth.oauth2.ResourceServer;
 import java.time.Duration;
 import java.util.Comparator;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public record AuthKeys(
     List<Step> forClients,
     List<Step> forHttp,
+    LdapOptions ldap,
+    HttpOptions http,
     Cached cache,
     List<ResourceServer> oauth2,
     SignInKeys signIn) {
@@ -27,6 +31,8 @@ public record AuthKeys(
   public enum Backend {
     INTERNAL,
     OAUTH2,
+    LDAP,
+    HTTP,
     CACHE;
 
     public String shortName() {
@@ -62,6 +68,13 @@ public record AuthKeys(
     List<Step> forClients = chain(conf, "auth_backends", List.of(OWN_USERS));
     List<Step> forHttp = chain(conf, "http_dispatch.auth_backends", forClients);
     Cached cache = cached(conf);
+    LdapOptions ldap = LdapKeys.from(conf);
+    if (ldap.servers().hosts().isEmpty()
+        && Stream.of(forClients, forHttp, List.of(cache.backend()))
+            .flatMap(List::stream)
+            .anyMatch(step -> step.uses(Backend.LDAP))) {
+      throw new SettingsException("the login backend ldap needs auth_ldap.servers.1");
+    }
     List<ResourceServer> oauth2 = OAuthKeys.from(conf);
     if (oauth2.isEmpty()
         && (uses(forClients, cache, Backend.OAUTH2) || uses(forHttp, cache, Backend.OAUTH2))) {
@@ -69,7 +82,7 @@ public record AuthKeys(
     }
     SignInKeys signIn =
         SignInKeys.from(conf, uses(forHttp, cache, Backend.OAUTH2) ? oauth2 : List.of());
-    return new AuthKeys(forClients, forHttp, cache, oauth2, signIn);
+    return new AuthKeys(forClients, forHttp, ldap, AuthHttpKeys.from(conf), cache, oauth2, signIn);
   }
 
   private static boolean uses(List<Step> chain, Cached cache, Backend backend) {

@@ -32,6 +32,10 @@ final class IgnoredKeys {
         reuse_session,bypass_pem_cache,hibernate_after,session_tickets,middlebox_comp_mode,
         max_handshake_size,key_update_at,beast_mitigation,padding_check}
       {amqp_client.ssl_options,definitions.tls}.{depth,fail_if_no_peer_cert}
+      {auth_ldap,auth_http}.ssl_options.{client_renegotiation,secure_renegotiate,dh,dhfile,depth,
+        honor_cipher_order,honor_ecc_order,log_level,log_alert,psk_identity,reuse_sessions,
+        fail_if_no_peer_cert,hostname_verification,customize_hostname_check.*}
+      auth_http.{ssl_options.sni,authorization_failure_disclosure} auth_cache.cache_module
       {ssl_options,amqp_client.ssl_options,definitions.tls}.customize_hostname_check.*
       {ssl_options,definitions.tls}.server_name_indication ssl_allow_poodle_attack
       """;

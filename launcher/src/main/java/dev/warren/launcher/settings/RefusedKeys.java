@@ -7,18 +7,16 @@ import java.util.List;
  * match decides, and takes precedence over {@link IgnoredKeys}.
  */
 final class RefusedKeys {
-  private static final String INTERNAL_USERS = "Warren checks logins against its own users only";
 
   static final List<Refusal> ALL =
       List.of(
-          Refusal.of(INTERNAL_USERS, "{auth_ldap,auth_http}.**"),
           Refusal.of(
                   "Warren checks only the certificates of its clients for revocation",
-                  "{amqp_client.ssl_options,definitions.tls,auth_oauth2.https,auth_oauth2.oauth_providers.*.https}.crl_check")
+                  "{amqp_client.ssl_options,auth_ldap.ssl_options,auth_http.ssl_options,definitions.tls,auth_oauth2.https,auth_oauth2.oauth_providers.*.https}.crl_check")
               .unless("false"),
           Refusal.of(
               "Warren reads certificates and keys from PEM files only",
-              "{ssl_options,amqp_client.ssl_options,definitions.tls,management.listener.ssl_opts}"
+              "{ssl_options,amqp_client.ssl_options,auth_ldap.ssl_options,auth_http.ssl_options,definitions.tls,management.listener.ssl_opts}"
                   + ".{cacerts.*,cert,key.*}"),
           Refusal.of("Warren keeps no list of trusted certificates", "trust_store.**"));
 
@@ -28,7 +26,7 @@ final class RefusedKeys {
    */
   static final KeySet UNLESS_KNOWN =
       KeySet.of(
-          "{ssl_options,amqp_client.ssl_options,definitions.tls,prometheus.ssl,auth_oauth2.https}.** management.{ssl,listener.ssl_opts}.**");
+          "{ssl_options,amqp_client.ssl_options,auth_ldap.ssl_options,auth_http.ssl_options,definitions.tls,prometheus.ssl,auth_oauth2.https}.** management.{ssl,listener.ssl_opts}.**");
 
   private RefusedKeys() {}
 }

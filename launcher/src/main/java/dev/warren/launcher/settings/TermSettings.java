@@ -54,6 +54,9 @@ final class TermSettings {
           Map.entry(
               "quorum_relaxed_checks_on_redeclaration",
               "quorum_queue.property_equivalence.relaxed_checks_on_redeclaration"),
+          Map.entry("auth_ldap.pool_size", "auth_ldap.connection_pool_size"),
+          Map.entry("auth_ldap.ssl_options.server_name_indication", "auth_ldap.ssl_options.sni"),
+          Map.entry("auth_http.ssl_options.server_name_indication", "auth_http.ssl_options.sni"),
           Map.entry("product_name", "product.name"),
           Map.entry("product_version", "product.version"),
           Map.entry(
@@ -128,6 +131,15 @@ final class TermSettings {
         for (int i = 0; i < steps.size(); i++) {
           backend(key.child(String.valueOf(i + 1)), steps.get(i));
         }
+      }
+      case "auth_ldap.dn_lookup_bind", "auth_ldap.other_bind" -> ldapBind(key, value);
+      case "auth_ldap.vhost_access_query",
+          "auth_ldap.resource_access_query",
+          "auth_ldap.topic_access_query",
+          "auth_ldap.tag_queries" -> {
+        String query =
+            name.replace("tag_queries", "tags").replace("_query", "").replace(".", ".queries.");
+        put(Key.of(query), LdapQueries.asText(query, value), value);
       }
       case "auth_cache.cached_backend" -> backend(key, value);
       case "cluster_formation.classic_config.nodes" ->
@@ -285,6 +297,18 @@ final class TermSettings {
     // In these files "2G" is a power of 1024, and "2GB" one of 1000.
     String amount = written(tagged.map(pair -> pair.get(1)).orElse(value));
     put(key.child(kind), amount.replaceFirst("(?<=[0-9][kKmMgG])$", "iB"), value);
+  }
+
+  private void ldapBind(Key key, Term value) {
+    clear(key);
+    value
+        .tuple(2)
+        .ifPresentOrElse(
+            login -> {
+              put(key.child("user_dn"), written(login.get(0)), login.get(0));
+              put(key.child("password"), written(login.get(1)), login.get(1));
+            },
+            () -> put(key, written(value), value));
   }
 
   /** A backend may be a pair of modules, of which the second gives the rights. */

@@ -98,7 +98,7 @@ class SyntaxTest extends OnFiles {
         "default_pass = a$(hunter2)",
         "default_pass = encrypted:hunter2",
         "defualt_pass = hunter2",
-        "auth_ldap.other_bind.password = hunter2",
+        "auth_ldap.other_bind.pasword = hunter2",
         "heartbeat = $(TOKEN)"
       })
   void neverEchoesASecret(String line) throws IOException {

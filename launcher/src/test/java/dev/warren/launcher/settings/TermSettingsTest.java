@@ -114,7 +114,7 @@ class TermSettingsTest extends OnFiles {
       delimiter = '|',
       textBlock =
           """
-          {rabbitmq_auth_backend_ldap, [{servers, ["a"]}]}            | auth_ldap.servers.1 cannot be honoured
+          {rabbitmq_auth_backend_ldap, [{tag_queries, [{a, {in_grop, "b"}}]}]} | expected an LDAP query
           {rabbit, [{ssl_options, [{verify_fun, {m, f}}]}]}           | ssl_options.verify_fun cannot be honoured
           {rabbitmq_management, [{listener, [{ssl_opts, [{verify_fun, f}]}]}]} | management.listener.ssl_opts.verify_fun cannot be honoured
           {rabbitmq_prometheus, [{ssl_config, [{verify_fun, f}]}]}  | prometheus.ssl.verify_fun cannot be honoured
