@@ -61,6 +61,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- The OpenID Connect server below needs a newer one than the broker has. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.22</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>no.nav.security</groupId>
       <artifactId>mock-oauth2-server</artifactId>
       <version>6.0.2</version>
