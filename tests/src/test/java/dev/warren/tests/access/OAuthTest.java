@@ -107,7 +107,9 @@ class OAuthTest {
       channel.basicPublish("", "from", null, new byte[1]);
       shovel.await("forwarded", 1);
       assertThat(connectionsOf("dc2")).isEqualTo(before);
-      assertThat(node.api().get(shovel.path()).text())
+      Api policymaker =
+          node.api().as("", provider.token("usual", "p", ALL + " rabbitmq.tag:policymaker"));
+      assertThat(policymaker.get(shovel.path()).text())
           .contains("client_secret=****")
           .doesNotContain("hush");
     }
