@@ -6,6 +6,7 @@ import dev.warren.auth.oauth2.OpenIdClient;
 import dev.warren.broker.json.Fields;
 import dev.warren.concurrent.Futures;
 import dev.warren.management.http.Authentication;
+import dev.warren.management.http.Caller;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -79,7 +80,16 @@ final class SignInRoutes {
         .thenComposeAsync(
             tokens -> authentication.logIn(request.http(), provider, tokens),
             request.runtime().loop())
+        .exceptionally(SignInRoutes::refuseToken)
         .thenApply(LoginRoutes::whoami);
+  }
+
+  /** The usual refusal would speak of a wrong password. */
+  private static Caller refuseToken(Throwable failure) {
+    HttpError error = HttpError.of(failure);
+    throw "Not_Authorized".equals(error.getMessage())
+        ? HttpError.notAuthorised("The provider's token is not valid here. The node's log says why")
+        : error;
   }
 
   private static OpenIdClient provider(Request request) {

@@ -7,8 +7,7 @@ import no.nav.security.mock.oauth2.OAuth2Config;
 
 /**
  * An OpenID Connect server on loopback. A client gets the scopes that it asks for, and whoever
- * signs in is the administrator {@code ann}. The issuer {@code brief} gives tokens for three
- * seconds.
+ * signs in is the administrator {@code ann}. The issuer {@code brief} gives tokens for six seconds.
  */
 public final class IdentityProvider implements AutoCloseable {
   private static final String ISSUER =
@@ -24,7 +23,7 @@ public final class IdentityProvider implements AutoCloseable {
       new MockOAuth2Server(
           OAuth2Config.Companion.fromJson(
               "{\"httpServer\": \"NettyWrapper\", \"tokenCallbacks\": [%s, %s]}"
-                  .formatted(ISSUER.formatted("usual", 3600), ISSUER.formatted("brief", 3))));
+                  .formatted(ISSUER.formatted("usual", 3600), ISSUER.formatted("brief", 6))));
 
   public IdentityProvider() {
     server.start(InetAddress.getLoopbackAddress(), Ports.next());
