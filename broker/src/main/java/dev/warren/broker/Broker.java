@@ -11,6 +11,7 @@ import dev.warren.broker.login.Authenticator;
 import dev.warren.broker.login.Principal;
 import dev.warren.broker.login.Undecided;
 import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.node.AuditLines;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.NodeResources;
 import dev.warren.broker.node.NodeRuntime;
@@ -28,9 +29,12 @@ import dev.warren.broker.topology.TopologyLog;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.message.DropCounts;
 import dev.warren.storage.DataDirectory;
+import dev.warren.storage.LogLines;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -45,6 +49,7 @@ import java.util.function.Consumer;
  */
 public final class Broker implements Closeable {
   private static final long ALARM_INTERVAL_MS = 200;
+  private static final long ENCRYPTION_INTERVAL_MS = 1_000;
 
   private final DataDirectory directory;
   private final Topology topology = new Topology();
@@ -60,7 +65,7 @@ public final class Broker implements Closeable {
 
   private Broker(BrokerOptions options, NodeRuntime.Factory factory, Consumer<Throwable> onFailure)
       throws IOException {
-    directory = DataDirectory.open(options.dataDirectory());
+    directory = DataDirectory.open(options.dataDirectory(), options.keys());
     DropCounts drops = new DropCounts();
     Counters counters = new Counters();
     directory.timeSyncs(counters.syncs()::record);
@@ -127,6 +132,10 @@ public final class Broker implements Closeable {
         ALARM_INTERVAL_MS,
         ALARM_INTERVAL_MS,
         new NodeEvents(events, alarms, runtime.nodes())::check);
+    if (unencryptedFiles() > 0) {
+      Futures.every(
+          watchdog, ENCRYPTION_INTERVAL_MS, ENCRYPTION_INTERVAL_MS, this::checkEncryption);
+    }
   }
 
   /**
@@ -152,6 +161,28 @@ public final class Broker implements Closeable {
     } catch (IOException | RuntimeException e) {
       onFailure.accept(e);
     }
+  }
+
+  private void checkEncryption() {
+    try {
+      directory.encryption().checkProgress(directory);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public boolean isEncrypted() {
+    return directory.encryption().isOn();
+  }
+
+  /** Returns how many files from before encryption was turned on are still to be encrypted. */
+  public int unencryptedFiles() {
+    return directory.encryption().plainFiles();
+  }
+
+  /** Returns the stored form of the audit log that has this file under the data directory. */
+  public AuditLines auditLines(Path current) {
+    return new AuditLines(new LogLines(current, directory.encryption()));
   }
 
   private static ThreadFactory daemon(String name) {

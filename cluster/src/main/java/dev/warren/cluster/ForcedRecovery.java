@@ -6,6 +6,7 @@ import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.queues.journal.ShardSizes;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
+import dev.warren.storage.MasterKeys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,11 +21,11 @@ public final class ForcedRecovery {
   private ForcedRecovery() {}
 
   /** Returns the node's name. If this is cut short, it can be run again. */
-  public static String run(Path data) throws IOException {
+  public static String run(Path data, MasterKeys keys) throws IOException {
     if (!Files.exists(data.resolve(SingleNode.CLUSTER_DIRECTORY))) {
       throw new IOException(data + " does not belong to a member of a cluster");
     }
-    try (DataDirectory directory = DataDirectory.open(data)) {
+    try (DataDirectory directory = DataDirectory.open(data, keys)) {
       NodeIdentity identity = Objects.requireNonNull(NodeIdentity.read(data, directory));
       NodeIdentity.Stored stored = identity.stored();
       ClusterOrigin was = Objects.requireNonNull(stored.origin());

@@ -14,7 +14,9 @@ import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
+import dev.warren.storage.Encryption;
 import dev.warren.storage.Inspection;
+import dev.warren.storage.MasterKeys;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.Unpooled;
 import java.io.Closeable;
@@ -100,11 +102,13 @@ public final class NodeIdentity {
   static @Nullable NodeIdentity read(Path data, Disk disk) throws IOException {
     Path root = rootOf(data);
     if (!Files.exists(root)
-        || (root.endsWith(FORMING) && !Snapshots.state(root.resolve(IDENTITY)).isReadable())) {
+        || (root.endsWith(FORMING)
+            && !Snapshots.state(root.resolve(IDENTITY), disk.encryption()).isReadable())) {
       return null;
     }
-    Snapshots.verify(root.resolve(IDENTITY));
-    Stored stored = RecordCodec.read(Snapshots.state(root.resolve(IDENTITY)), Stored.class);
+    Snapshots.verify(root.resolve(IDENTITY), disk.encryption());
+    Stored stored =
+        RecordCodec.read(Snapshots.state(root.resolve(IDENTITY), disk.encryption()), Stored.class);
     NodeIdentity identity = new NodeIdentity(data, disk, stored);
     if (OldGroup.anyIn(root)) {
       identity.upgrade(root);
@@ -137,21 +141,21 @@ public final class NodeIdentity {
   }
 
   /** Lists the damage in a stopped member's data, and changes nothing. */
-  public static List<Damage> inspect(Path data) throws IOException {
+  public static List<Damage> inspect(Path data, MasterKeys keys) throws IOException {
     Closeable lock = DataDirectory.lockToRead(data);
     try (lock) {
-      Inspection identity = new Inspection(rootOf(data).resolve(IDENTITY));
+      Disk disk = Disk.unwatched(Encryption.read(data, keys));
+      Inspection identity = new Inspection(rootOf(data).resolve(IDENTITY), disk.encryption());
       List<Damage> found = new ArrayList<>(identity.damage());
       if (found.isEmpty()) {
         for (GroupFiles.Definition group :
             RecordCodec.read(identity.state(), Stored.class).groups) {
-          OldGroup old = new OldGroup(rootOf(data), group, Disk.UNWATCHED);
+          OldGroup old = new OldGroup(rootOf(data), group, disk);
           found.addAll(
-              old.exists()
-                  ? old.inspect()
-                  : new GroupFiles(rootOf(data), group, Disk.UNWATCHED).inspect());
+              old.exists() ? old.inspect() : new GroupFiles(rootOf(data), group, disk).inspect());
         }
       }
+      found.addAll(disk.encryption().inspect());
       return found;
     }
   }

@@ -6,6 +6,7 @@ import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.server.tls.Tls;
 import dev.warren.server.tls.TlsOptions;
+import dev.warren.storage.MasterKeys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,6 +42,10 @@ final class CheckConfigCommand implements Callable<Integer> {
       Terminal.say("The certificate in " + tls.certFile() + " can be served.");
     }
     settings.linkDefaults().tls().check();
+    MasterKeys.Key key = settings.keyFiles().read().current();
+    if (key != null) {
+      Terminal.say("The data will be encrypted with the key in " + key.file() + ".");
+    }
     if (settings.bootImport().isWanted()) {
       DefinitionFiles definitions = DefinitionFiles.of(settings.bootImport());
       definitions.checkForNewNode(settings, null).warnings().forEach(Terminal::say);

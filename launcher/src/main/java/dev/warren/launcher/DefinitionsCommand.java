@@ -11,6 +11,8 @@ import dev.warren.cli.api.CommandFailure;
 import dev.warren.cli.command.ApiCommand;
 import dev.warren.cli.terminal.SecretJson;
 import dev.warren.cli.terminal.Terminal;
+import dev.warren.launcher.settings.KeyFiles;
+import dev.warren.launcher.settings.Settings;
 import dev.warren.management.definitions.Export;
 import dev.warren.management.definitions.ImportPlan;
 import dev.warren.management.definitions.RabbitMqExport;
@@ -35,6 +37,13 @@ final class DefinitionsCommand extends ApiCommand {
       scope = ScopeType.INHERIT,
       description = "Work on the data of a stopped node, and not through the API.")
   private @Nullable Path dataDir;
+
+  @Option(
+      names = "--key-file",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      description = "The key of that data, if it is encrypted (default: that of the settings).")
+  private @Nullable Path keyFile;
 
   @Option(
       names = {"-p", "--vhost"},
@@ -154,6 +163,8 @@ final class DefinitionsCommand extends ApiCommand {
   }
 
   private Broker open(Path directory) throws IOException {
-    return Node.openBroker(SettingsForCommands.settings(apiOptions.configFile()), directory);
+    Settings settings = SettingsForCommands.settings(apiOptions.configFile());
+    return Node.openBroker(
+        settings, directory, keyFile == null ? settings.keyFiles() : new KeyFiles(keyFile, null));
   }
 }

@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -41,6 +42,12 @@ final class DevClusterCommand implements Callable<Integer> {
       description =
           "The first of three AMQP ports (default: ${DEFAULT-VALUE}). The console's are 10000 higher, those for metrics 10020, and the cluster's own 20000.")
   private int port = 5672;
+
+  @Option(
+      names = "--key-file",
+      paramLabel = "FILE",
+      description = "Encrypt the nodes' data with this key.")
+  private @Nullable Path keyFile;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -108,6 +115,9 @@ final class DevClusterCommand implements Callable<Integer> {
     lines.add("management.tcp.port = " + (port + MANAGEMENT_PORT_OFFSET + number - 1));
     lines.add("prometheus.tcp.port = " + (port + METRICS_PORT_OFFSET + number - 1));
     lines.add("cluster.secret = " + secret);
+    if (keyFile != null) {
+      lines.add("storage.encryption.key_file = " + keyFile.toAbsolutePath());
+    }
     for (int other = 1; other <= NODES; other++) {
       lines.add(
           "cluster.nodes.n" + other + " = 127.0.0.1:" + (port + CLUSTER_PORT_OFFSET + other - 1));

@@ -6,6 +6,7 @@ import dev.warren.broker.salvage.DataCheck;
 import dev.warren.cli.api.CommandFailure;
 import dev.warren.cli.terminal.Terminal;
 import dev.warren.cluster.NodeIdentity;
+import dev.warren.storage.MasterKeys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.logging.Level;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -50,14 +52,16 @@ final class JournalCommand {
     @Option(names = "--data-dir", paramLabel = "DIR", required = true, description = "The data.")
     private Path dataDir = Path.of("data");
 
+    @Mixin private KeyOptions keyOptions = new KeyOptions();
+
     @Override
     public Integer call() throws IOException {
       CheckReport report = new CheckReport(Terminal::say);
       if (isMember(dataDir)) {
-        report.damage(NodeIdentity.inspect(dataDir));
+        report.damage(NodeIdentity.inspect(dataDir, keyOptions.read()));
         Terminal.say(report.foundDamage() ? MEMBER_ADVICE : "No damage.");
       } else {
-        DataCheck.verify(dataDir, report);
+        DataCheck.verify(dataDir, keyOptions.read(), report);
       }
       if (report.foundDamage()) {
         String next = isMember(dataDir) ? "" : "; 'warren journal salvage' copies what is sound";
@@ -77,12 +81,17 @@ final class JournalCommand {
     @Option(names = "--data-dir", paramLabel = "DIR", required = true, description = "The data.")
     private Path dataDir = Path.of("data");
 
+    @Mixin private KeyOptions keyOptions = new KeyOptions();
+
     @Option(
         names = "--to",
         paramLabel = "NEW",
         required = true,
         description = "A directory that is empty or does not exist.")
     private Path to = Path.of("salvaged");
+
+    @Option(names = "--decrypt", description = "Do not encrypt the copy.")
+    private boolean decrypt;
 
     @Override
     public Integer call() throws IOException {
@@ -91,7 +100,9 @@ final class JournalCommand {
             CommandFailure.Kind.REFUSED, "salvage is for a single node. " + MEMBER_ADVICE);
       }
       ConsoleLog.setLevel(Level.WARNING);
-      DataCheck.salvage(dataDir, to, new CheckReport(Terminal::say));
+      MasterKeys keys = keyOptions.read();
+      DataCheck.salvage(
+          dataDir, keys, to, decrypt ? MasterKeys.NONE : keys, new CheckReport(Terminal::say));
       Terminal.say("Start the node with --data-dir " + to);
       return ExitCode.OK;
     }

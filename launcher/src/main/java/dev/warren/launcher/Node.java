@@ -21,9 +21,11 @@ import dev.warren.federation.shovel.Shovels;
 import dev.warren.federation.upstream.Federation;
 import dev.warren.federation.webhook.Webhooks;
 import dev.warren.launcher.settings.EventKeys;
+import dev.warren.launcher.settings.KeyFiles;
 import dev.warren.launcher.settings.MeshKeys;
 import dev.warren.launcher.settings.Settings;
 import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.MasterKeys;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -78,10 +80,12 @@ final class Node implements AutoCloseable {
     this.meshPeers = new MeshPeers(links, broker.topology(), mesh);
   }
 
-  static Broker openBroker(Settings settings, Path dataDir) throws IOException {
+  static Broker openBroker(Settings settings, Path dataDir, KeyFiles keyFiles) throws IOException {
     try {
       return Broker.open(
-          brokerOptions(settings, dataDir), runtimeFactory(settings), e -> halt(e, dataDir));
+          brokerOptions(settings, dataDir, keyFiles.read()),
+          runtimeFactory(settings),
+          e -> halt(e, dataDir));
     } catch (DamagedJournalException e) {
       throw new IOException(e.getMessage() + ". " + JournalCommand.advice(dataDir), e);
     } catch (UncheckedIOException e) {
@@ -90,7 +94,7 @@ final class Node implements AutoCloseable {
   }
 
   static Node start(Settings settings, Path dataDir) throws IOException {
-    Broker broker = openBroker(settings, dataDir);
+    Broker broker = openBroker(settings, dataDir, settings.keyFiles());
     Node node = new Node(broker, settings, dataDir);
     try {
       settings
@@ -165,7 +169,7 @@ final class Node implements AutoCloseable {
     Runtime.getRuntime().halt(1);
   }
 
-  private static BrokerOptions brokerOptions(Settings settings, Path dataDir) {
+  private static BrokerOptions brokerOptions(Settings settings, Path dataDir, MasterKeys keys) {
     long memory =
         ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
     return new BrokerOptions(
@@ -178,7 +182,8 @@ final class Node implements AutoCloseable {
             settings.rules()),
         settings.alarms().diskFreeLimit().bytes(memory),
         settings.alarms().memoryHighWatermark().bytes(memory),
-        settings.events().interceptors());
+        settings.events().interceptors(),
+        keys);
   }
 
   @Override

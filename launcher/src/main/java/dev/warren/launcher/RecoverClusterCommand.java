@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -22,9 +23,11 @@ final class RecoverClusterCommand implements Callable<Integer> {
       description = "The member's data.")
   private Path dataDir = Path.of("data");
 
+  @Mixin private KeyOptions keyOptions = new KeyOptions();
+
   @Override
   public Integer call() throws IOException {
-    String node = ForcedRecovery.run(dataDir);
+    String node = ForcedRecovery.run(dataDir, keyOptions.read());
     System.out.printf(
         "Node %s is now a cluster of its own. Start it, and then the others with empty data directories.%n",
         node);

@@ -48,7 +48,9 @@ public final class Blocks {
     int length = (int) (header >>> 32);
     return length > 0
         && length <= available
-        && (int) header == checksum(bytes, start + HEADER_BYTES, length);
+        && (int) header == checksum(bytes, start + HEADER_BYTES, length)
+        && (!(bytes instanceof DecryptedBytes decrypted)
+            || decrypted.wasAuthentic(start, HEADER_BYTES + length));
   }
 
   /**
@@ -82,7 +84,11 @@ public final class Blocks {
 
   private int checksum(ByteBuf bytes, int index, int length) {
     crc.reset();
-    crc.update(bytes.internalNioBuffer(index, length));
+    if (bytes instanceof DecryptedBytes decrypted) {
+      decrypted.read(index, length, (page, from, count, done) -> crc.update(page, from, count));
+    } else {
+      crc.update(bytes.internalNioBuffer(index, length));
+    }
     return (int) crc.getValue();
   }
 }

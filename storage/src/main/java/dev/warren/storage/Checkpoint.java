@@ -1,16 +1,19 @@
 package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A journal's checkpoint file. It holds the state of the journal's owner as of one record, and
@@ -30,6 +33,15 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
   private static final int MAX_PLAUSIBLE_VERSION = 255;
   private static final int PREFIX_BYTES = 8;
 
+  /**
+   * Stands in place of the version, before an encrypted checkpoint that has a version of its own.
+   * An older Warren takes it for a newer format, and so leaves the directory alone.
+   */
+  private static final int ENCRYPTED = 100;
+
+  private static final byte[] ENCRYPTED_PREFIX =
+      ByteBuffer.allocate(PREFIX_BYTES).putInt(MAGIC).putInt(ENCRYPTED).array();
+
   record SegmentEntry(int number, long firstSequence, int size, long liveBytes) {}
 
   static int newStamp() {
@@ -44,12 +56,62 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     return journal.resolve("checkpoint.spare");
   }
 
-  static Checkpoint read(Path journal) throws IOException {
-    return readFile(file(journal));
+  static Checkpoint read(Path journal, Encryption encryption) throws IOException {
+    return readFile(file(journal), encryption);
   }
 
-  static Checkpoint readFile(Path file) throws IOException {
-    return decode(Unpooled.wrappedBuffer(Files.readAllBytes(file)), file);
+  static Checkpoint readFile(Path file, Encryption encryption) throws IOException {
+    return decode(Unpooled.wrappedBuffer(plainBytes(file, encryption)), file);
+  }
+
+  static boolean isEncrypted(Path file) throws IOException {
+    return Arrays.equals(prefixOf(file), ENCRYPTED_PREFIX);
+  }
+
+  private static byte[] prefixOf(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return Arrays.copyOf(in.readNBytes(PREFIX_BYTES), PREFIX_BYTES);
+    }
+  }
+
+  /** Returns what the file would hold without encryption. */
+  static byte[] plainBytes(Path file, Encryption encryption) throws IOException {
+    byte[] stored = Files.readAllBytes(file);
+    if (!Arrays.equals(Arrays.copyOf(stored, PREFIX_BYTES), ENCRYPTED_PREFIX)) {
+      if (!encryption.acceptsAnyPlainFile()) {
+        throw new DamagedJournalException(file, 0, "it is not an encrypted checkpoint");
+      }
+      return stored;
+    } else if (!encryption.isOn()) {
+      throw new IOException(
+          file + " is encrypted, and the data directory's file 'keyring' is missing");
+    }
+    byte[] plain =
+        encryption.decrypt(
+            Arrays.copyOfRange(stored, PREFIX_BYTES, stored.length), purpose(file, encryption));
+    if (plain == null) {
+      throw new DamagedJournalException(
+          file, PREFIX_BYTES, "it has been changed, and does not decrypt");
+    }
+    return plain;
+  }
+
+  private static ByteBuf stored(ByteBuf plain, Path file, Encryption encryption) {
+    return encryption.isOn()
+        ? Unpooled.wrappedBuffer(
+            ENCRYPTED_PREFIX,
+            encryption.encrypt(ByteBufUtil.getBytes(plain), purpose(file, encryption)))
+        : plain;
+  }
+
+  private static String purpose(Path file, Encryption encryption) {
+    return encryption.purpose(Objects.requireNonNull(file.getParent()), "checkpoint");
+  }
+
+  /** Encrypts a plain file as it is, sound or not. */
+  static void encrypt(Path file, Encryption encryption, Disk disk) throws IOException {
+    PrivateFiles.replace(
+        file, stored(Unpooled.wrappedBuffer(Files.readAllBytes(file)), file, encryption), disk);
   }
 
   static Checkpoint decode(ByteBuf in, Path file) throws IOException {
@@ -86,14 +148,16 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
    * journal instead of misreading what is added from now on.
    */
   static void upgrade(Path journal, Disk disk) throws IOException {
-    try (DataInputStream in = new DataInputStream(Files.newInputStream(file(journal)))) {
-      if (in.readInt() == MAGIC && in.readInt() == FORMAT_VERSION) {
-        return;
-      }
+    byte[] prefix =
+        isEncrypted(file(journal))
+            ? plainBytes(file(journal), disk.encryption())
+            : prefixOf(file(journal));
+    if (ByteBuffer.wrap(prefix).getInt(Integer.BYTES) == FORMAT_VERSION) {
+      return;
     }
     // An older version's salvage would otherwise fall back on the spare.
     Files.deleteIfExists(spareFile(journal));
-    read(journal).write(journal, disk);
+    read(journal, disk.encryption()).write(journal, disk);
   }
 
   private ByteBuf encode() {
@@ -109,13 +173,6 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     return out;
   }
 
-  private static void drain(ByteBuf out, FileChannel channel) throws IOException {
-    while (out.isReadable()) {
-      // The JDK keeps a direct buffer as large as the largest write of each thread.
-      out.readBytes(channel, Math.min(out.readableBytes(), 256 << 10));
-    }
-  }
-
   /**
    * Writes a second copy that only a salvage reads. It is not synced, and is skipped when the disk
    * is nearly full.
@@ -125,21 +182,13 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     Files.deleteIfExists(spareFile(journal));
     if (disk.hasRoomFor(state.readableBytes())) {
       try (FileChannel channel = PrivateFiles.create(spareFile(journal))) {
-        drain(encode(), channel);
+        PrivateFiles.drain(stored(encode(), spareFile(journal), disk.encryption()), channel);
       }
     }
   }
 
   /** Replaces the journal's checkpoint, atomically and durably. */
   void write(Path journal, Disk disk) throws IOException {
-    ByteBuf out = encode();
-    disk.makeRoom(out.readableBytes());
-    Path draft = journal.resolve("checkpoint.new");
-    try (FileChannel channel = PrivateFiles.create(draft)) {
-      drain(out, channel);
-      disk.force(draft, channel);
-    }
-    Files.move(draft, file(journal), StandardCopyOption.ATOMIC_MOVE);
-    disk.forceDirectory(journal);
+    PrivateFiles.replace(file(journal), stored(encode(), file(journal), disk.encryption()), disk);
   }
 }

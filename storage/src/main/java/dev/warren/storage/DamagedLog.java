@@ -3,7 +3,6 @@ package dev.warren.storage;
 import io.netty.buffer.ByteBuf;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -19,6 +18,7 @@ public final class DamagedLog implements Closeable {
   public record Found(RecordKind kind, ByteBuf payload) {}
 
   private final Path directory;
+  private final Encryption encryption;
   private final List<Segment> segments;
   private final List<Found> found = new ArrayList<>();
   private final @Nullable Checkpoint sound;
@@ -29,9 +29,10 @@ public final class DamagedLog implements Closeable {
   private int endSegment;
   private int endOffset;
 
-  public DamagedLog(Path directory) throws IOException {
+  public DamagedLog(Path directory, Encryption encryption) throws IOException {
+    this.encryption = encryption;
     this.directory = directory;
-    segments = Segment.list(directory);
+    segments = Segment.list(directory, encryption);
     sound = soundCheckpoint();
     long unbrokenUpTo = sound == null ? -1 : sound.sequence();
     for (Segment segment : segments) {
@@ -61,8 +62,8 @@ public final class DamagedLog implements Closeable {
 
   private @Nullable Checkpoint soundCheckpoint() throws IOException {
     try {
-      Snapshots.verify(directory);
-      return Checkpoint.read(directory);
+      Snapshots.verify(directory, encryption);
+      return Checkpoint.read(directory, encryption);
     } catch (DamagedJournalException damage) {
       return null;
     }
@@ -71,7 +72,7 @@ public final class DamagedLog implements Closeable {
   private long checkpointedSequence() throws IOException {
     for (Path file : List.of(Checkpoint.file(directory), Checkpoint.spareFile(directory))) {
       try {
-        return Checkpoint.readFile(file).sequence();
+        return Checkpoint.readFile(file, encryption).sequence();
       } catch (DamagedJournalException | NoSuchFileException unreadable) {
         // Try the spare copy next.
       }
@@ -111,22 +112,17 @@ public final class DamagedLog implements Closeable {
   public void copySoundPart(Path target, Disk disk) throws IOException {
     Checkpoint checkpoint = Objects.requireNonNull(sound);
     for (Segment segment : segments) {
-      Segment copy = new Segment(target, segment.number);
+      Segment copy = new Segment(target, segment.number, encryption);
       if (segment.number > endSegment || !Files.exists(segment.file())) {
         continue;
       }
       PrivateFiles.createDirectories(copy.directory);
       if (segment.number < endSegment) {
-        Files.createLink(copy.file(), segment.file());
+        Files.createLink(copy.directory.resolve(segment.file().getFileName()), segment.file());
+        copy.force(disk);
       } else {
-        disk.makeRoom(endOffset);
-        try (FileChannel file = PrivateFiles.create(copy.file())) {
-          for (ByteBuf rest = segment.bytes().slice(0, endOffset); rest.isReadable(); ) {
-            rest.readBytes(file, rest.readableBytes());
-          }
-        }
+        copy.write(segment.bytes().slice(0, endOffset), disk);
       }
-      copy.force(disk);
     }
     PrivateFiles.createDirectories(target);
     checkpoint.write(target, disk);

@@ -26,6 +26,7 @@ public final class DataDirectory implements Disk, Closeable {
   private final FileStore store;
   private final FileChannel lock;
   private final FileChannel reserve;
+  private Encryption encryption = Encryption.OFF;
   private volatile LongConsumer syncTimes = nanos -> {};
 
   private DataDirectory(Path path, FileChannel lock) throws IOException {
@@ -35,14 +36,17 @@ public final class DataDirectory implements Disk, Closeable {
     this.reserve = FileChannel.open(path.resolve("reserve"), CREATE, WRITE);
   }
 
-  public static DataDirectory open(Path location) throws IOException {
+  /** Opens or creates it. If the keys do not fit, it throws and changes nothing. */
+  public static DataDirectory open(Path location, MasterKeys keys) throws IOException {
     Path path = location.toAbsolutePath().normalize();
     try {
+      Encryption.read(path, keys);
       PrivateFiles.createDirectories(path);
       FileChannel lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE);
       take(lock, false, path);
       DataDirectory directory = new DataDirectory(path, lock);
       directory.refillReserve();
+      directory.encryption = Encryption.open(path, keys, directory);
       return directory;
     } catch (FileSystemException e) {
       throw new IOException("cannot use " + path + " as the data directory: " + e, e);
@@ -72,6 +76,11 @@ public final class DataDirectory implements Disk, Closeable {
     } catch (OverlappingFileLockException heldByThisProcess) {
       return false;
     }
+  }
+
+  @Override
+  public Encryption encryption() {
+    return encryption;
   }
 
   public Path path() {

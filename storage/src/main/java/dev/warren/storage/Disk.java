@@ -13,16 +13,30 @@ import java.nio.file.StandardOpenOption;
  */
 public interface Disk {
   /** A disk that is assumed to have space, for work that keeps no reserve. */
-  Disk UNWATCHED =
-      new Disk() {
-        @Override
-        public void makeRoom(long bytes) {}
+  Disk UNWATCHED = unwatched(Encryption.OFF);
 
-        @Override
-        public boolean hasRoomFor(long bytes) {
-          return true;
-        }
-      };
+  /** As {@link #UNWATCHED}, for a directory with this encryption. */
+  static Disk unwatched(Encryption encryption) {
+    return new Disk() {
+      @Override
+      public void makeRoom(long bytes) {}
+
+      @Override
+      public boolean hasRoomFor(long bytes) {
+        return true;
+      }
+
+      @Override
+      public Encryption encryption() {
+        return encryption;
+      }
+    };
+  }
+
+  /** Returns how the files on it are encrypted. */
+  default Encryption encryption() {
+    return Encryption.OFF;
+  }
 
   /** Frees reserved space if that is what it takes for this many bytes to fit. */
   void makeRoom(long bytes) throws IOException;

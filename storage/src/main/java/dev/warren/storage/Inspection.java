@@ -44,6 +44,7 @@ public final class Inspection {
   }
 
   private final Path directory;
+  private final Encryption encryption;
   private final List<Damage> damage = new ArrayList<>();
   private final NavigableMap<Integer, Segment> segments = new TreeMap<>();
   private final Checkpoint checkpoint;
@@ -52,16 +53,17 @@ public final class Inspection {
   private boolean hasTornTail;
 
   /** Reads the checkpoint, and all records that it covers. */
-  public Inspection(Path directory) throws IOException {
+  public Inspection(Path directory, Encryption encryption) throws IOException {
+    this.encryption = encryption;
     this.directory = directory;
-    for (Segment segment : Segment.list(directory)) {
+    for (Segment segment : Segment.list(directory, encryption)) {
       segments.put(segment.number, segment.readOnly());
     }
     checkpoint = readCheckpoint();
     format = new RecordFormat(checkpoint.stamp());
     for (SegmentEntry entry : checkpoint.segments()) {
       if (!segments.containsKey(entry.number())) {
-        segments.put(entry.number(), new Segment(directory, entry.number()).readOnly());
+        segments.put(entry.number(), new Segment(directory, entry.number(), encryption).readOnly());
       }
       check(entry, Objects.requireNonNull(segments.get(entry.number())));
     }
@@ -71,7 +73,7 @@ public final class Inspection {
   public static boolean hasFiles(Path directory) throws IOException {
     return Files.exists(Checkpoint.file(directory))
         || Files.exists(Checkpoint.spareFile(directory))
-        || !Segment.list(directory).isEmpty();
+        || !Segment.list(directory, Encryption.OFF).isEmpty();
   }
 
   private Checkpoint readCheckpoint() throws IOException {
@@ -80,7 +82,7 @@ public final class Inspection {
     Damage found = new Damage(file, 0, "it is missing");
     try {
       if (Files.exists(file)) {
-        return Checkpoint.read(directory);
+        return Checkpoint.read(directory, encryption);
       }
     } catch (DamagedJournalException e) {
       found = e.damage();
@@ -89,7 +91,7 @@ public final class Inspection {
       found = new Damage(file, 0, "it cannot be read, or its version is wrong");
     }
     try {
-      Checkpoint spare = Checkpoint.readFile(Checkpoint.spareFile(directory));
+      Checkpoint spare = Checkpoint.readFile(Checkpoint.spareFile(directory), encryption);
       damage.add(new Damage(file, found.position(), found.symptom() + "; its spare copy is sound"));
       return spare;
     } catch (DamagedJournalException | IOException noSpare) {
@@ -143,7 +145,14 @@ public final class Inspection {
 
   public void replay(Visitor visitor) throws IOException {
     SyncMarker marker = SyncMarker.newest(directory);
-    TailReader tail = new TailReader(directory, checkpoint, segments, marker, visitor, damage);
+    TailReader tail =
+        new TailReader(
+            number -> new Segment(directory, number, encryption).file(),
+            checkpoint,
+            segments,
+            marker,
+            visitor,
+            damage);
     hasTornTail = tail.read();
   }
 

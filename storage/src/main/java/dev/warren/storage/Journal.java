@@ -61,6 +61,7 @@ public final class Journal implements Closeable {
   private final Segments segments;
   private final Syncer syncer;
   private final RecordWriter writer;
+  private final SegmentEncrypter encrypter;
 
   private @Nullable Checkpoint toRestore;
   private long bytesAtCheckpoint;
@@ -92,6 +93,7 @@ public final class Journal implements Closeable {
             });
     this.syncer = new Syncer(directory, options, sequence);
     this.writer = new RecordWriter(directory, options, format, segments, syncer);
+    this.encrypter = new SegmentEncrypter(options, segments);
     this.toRestore = checkpoint;
   }
 
@@ -105,6 +107,7 @@ public final class Journal implements Closeable {
     if (!Files.exists(Checkpoint.spareFile(directory))) {
       recovery.checkpoint.writeSpare(directory, options.disk());
     }
+    recovery.segments.values().forEach(segment -> segment.isServed = true);
     return new Journal(
         directory, options, recovery.checkpoint, recovery.segments, recovery.sequence);
   }
@@ -288,6 +291,19 @@ public final class Journal implements Closeable {
     }
     endGroup();
     return new TagSearch(directory, options, segments, tags);
+  }
+
+  /**
+   * Takes a step in encrypting the segments from before encryption was on, and returns whether
+   * there is more to do. Bytes of the journal that were not retained are invalid afterwards.
+   */
+  public boolean encryptMore() {
+    return encrypter.poll();
+  }
+
+  /** Takes all those steps, for a journal whose checkpoint executor is the calling thread. */
+  public void encryptAll() {
+    encrypter.finish();
   }
 
   /** Starts a new segment, if this is the one being written. */

@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +74,7 @@ final class RecordWriter {
   }
 
   int roomInSegment() {
-    return appender == null ? 0 : segmentEnd() - appender.segment.size - record.writerIndex();
+    return appender == null ? 0 : segmentEnd() - appender.usedBytes() - record.writerIndex();
   }
 
   private int segmentEnd() {
@@ -87,7 +88,7 @@ final class RecordWriter {
       throw new IllegalArgumentException(bytes + " bytes do not fit in one record");
     }
     end(true);
-    if (appender == null || appender.segment.size + bytes > segmentEnd()) {
+    if (appender == null || appender.usedBytes() + bytes > segmentEnd()) {
       appender = nextSegment();
       // Chronicle writes its index after the first excerpt. With this empty one first, nothing but
       // zeros ever follows the last record, and anything else there is a torn tail.
@@ -98,7 +99,7 @@ final class RecordWriter {
     limit =
         Math.min(
             Math.min(RECORD_BYTES, options.segmentBytes() / 8),
-            segmentEnd() - Position.offset(start));
+            segmentEnd() - appender.excerptStart());
     limit -= trailers == null ? 0 : Journal.Trailers.MAX_BYTES;
   }
 
@@ -111,10 +112,11 @@ final class RecordWriter {
 
   private SegmentAppender nextSegment() {
     closeSegment();
-    Segment segment = new Segment(directory, segments.nextNumber());
+    Segment segment = new Segment(directory, segments.nextNumber(), options.disk().encryption());
     segment.firstSequence = sequence + 1;
     try {
-      SegmentAppender next = new SegmentAppender(segment, options.segmentBytes(), options.disk());
+      SegmentAppender next =
+          SegmentAppender.create(segment, options.segmentBytes(), options.disk());
       segments.add(segment);
       syncer.track(next);
       return next;
@@ -126,7 +128,12 @@ final class RecordWriter {
   /** Makes sure that what was appended at this position can be read from its segment. */
   void flushTo(long position) {
     if (position >= start + written && openKind != null) {
-      write(written, record.writerIndex());
+      try {
+        Objects.requireNonNull(appender)
+            .writeUnsealed(unwritten(), Position.offset(start) + written);
+      } catch (IOException e) {
+        throw failure(e);
+      }
       written = record.writerIndex();
     }
   }
@@ -145,13 +152,22 @@ final class RecordWriter {
         : ByteBufUtil.getBytes(record, at, bytes);
   }
 
-  private void write(int from, int to) {
+  private ByteBuffer unwritten() {
+    return record.internalNioBuffer(written, record.writerIndex() - written);
+  }
+
+  private void writeSealed(SegmentAppender target) {
     try {
-      Objects.requireNonNull(appender)
-          .write(record.internalNioBuffer(from, to - from), Position.offset(start) + from);
+      if (written < record.writerIndex()) {
+        target.write(unwritten(), Position.offset(start) + written);
+      }
+      if (written > 0) {
+        target.writeHeader(record, Position.offset(start));
+      }
     } catch (IOException e) {
       throw failure(e);
     }
+    target.endExcerpt(Position.offset(start) + record.writerIndex());
   }
 
   private UncheckedIOException failure(IOException cause) {
@@ -178,13 +194,7 @@ final class RecordWriter {
     markedSequence = syncer.synced();
     format.seal(
         record, 0, isEntry ? RecordKind.ENTRY : openKind, ++sequence, markedSequence, continues);
-    if (written < size) {
-      write(written, size);
-    }
-    if (written > 0) {
-      writeHeader();
-    }
-    Objects.requireNonNull(appender).endExcerpt(Position.offset(start) + size);
+    writeSealed(Objects.requireNonNull(appender));
 
     closedBytes += size;
     if (openKind != RecordKind.MARK) {
@@ -195,12 +205,6 @@ final class RecordWriter {
     if (!continues) {
       syncer.completed(sequence);
     }
-  }
-
-  /** Writes through the mapping, since Chronicle's own header dirties that page anyway. */
-  private void writeHeader() {
-    ByteBuf mapped = Objects.requireNonNull(appender).segment.bytes();
-    mapped.setBytes(Position.offset(start), record, 0, RecordFormat.HEADER_BYTES);
   }
 
   boolean isQuiescent() {

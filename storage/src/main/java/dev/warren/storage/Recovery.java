@@ -70,7 +70,7 @@ final class Recovery {
     if (!Files.exists(Checkpoint.file(directory))) {
       create(directory, disk);
     }
-    return new Recovery(directory, disk, Checkpoint.read(directory));
+    return new Recovery(directory, disk, Checkpoint.read(directory, disk.encryption()));
   }
 
   private static void create(Path directory, Disk disk) throws IOException {
@@ -88,9 +88,13 @@ final class Recovery {
         .write(directory, disk);
   }
 
+  private Segment segment(int number) {
+    return new Segment(directory, number, disk.encryption());
+  }
+
   private void matchSegments() throws IOException {
     for (SegmentEntry entry : checkpoint.segments()) {
-      Segment segment = new Segment(directory, entry.number());
+      Segment segment = segment(entry.number());
       long length = Files.exists(segment.file()) ? Files.size(segment.file()) : 0;
       if (length < entry.size()) {
         throw new DamagedJournalException(segment.file(), length, "it is missing or cut short");
@@ -104,7 +108,7 @@ final class Recovery {
     if (newest >= 0) {
       tail.add(segments.lastEntry().getValue());
     }
-    for (Segment found : Segment.list(directory)) {
+    for (Segment found : Segment.list(directory, disk.encryption())) {
       if (found.number > newest) {
         tail.add(found);
       } else if (!segments.containsKey(found.number)) {
@@ -124,7 +128,7 @@ final class Recovery {
     for (Segment segment : tail) {
       if (unbroken && (segment.number != expected || !hasOpeningMark(segment))) {
         unbroken = false;
-        breakFile = new Segment(directory, expected).file();
+        breakFile = segment(expected).file();
         breakOffset = 0;
       }
       expected++;
@@ -155,7 +159,7 @@ final class Recovery {
     SyncMarker marker = SyncMarker.newest(directory);
     if (unbroken && marker.sequence() > sequence && marker.segment() >= expected) {
       throw new DamagedJournalException(
-          new Segment(directory, expected).file(), 0, "it was synced and is missing");
+          segment(expected).file(), 0, "it was synced and is missing");
     }
     synced = Math.max(highestSynced, marker.sequence());
     if (synced > sequence) {
@@ -211,13 +215,29 @@ final class Recovery {
         firstUnsynced > last
             ? segment.size
             : endOfRecords(segment, 0, segment.firstSequence, firstUnsynced - 1);
-    segment.unmap();
-    try (FileChannel file = FileChannel.open(segment.file(), READ, WRITE)) {
-      disk.rewrite(segment.file(), file.truncate(segment.size), from, segment.size);
-      disk.force(segment.file(), file);
+    if (!(segment.bytes() instanceof DecryptedBytes content)) {
+      truncate(segment, from, segment.size);
+    } else if (content.storedSize(segment.size) == Frames.NONE) {
+      // The frames of a copy do not end with its records, and a part of one cannot be kept.
+      segment.write(content.slice(0, segment.size), disk);
+      segment.unmap();
+    } else {
+      int end = content.storedSize(segment.size);
+      truncate(segment, from == segment.size ? end : content.startOfFrame(from), end);
     }
     // The kernel may have dropped a lost page between the scan and the rewrite.
     endOfRecords(segment, from, firstUnsynced, last);
+  }
+
+  /**
+   * Cuts a segment's file at {@code end}, and makes sure that all from {@code from} on is on disk.
+   */
+  private void truncate(Segment segment, int from, int end) throws IOException {
+    segment.unmap();
+    try (FileChannel file = FileChannel.open(segment.file(), READ, WRITE)) {
+      disk.rewrite(segment.file(), file.truncate(end), from, end);
+      disk.force(segment.file(), file);
+    }
   }
 
   /** Reads these records again, from this offset on, and returns where they end. */
@@ -236,29 +256,42 @@ final class Recovery {
   }
 
   private void keepTornBytes(Segment segment, int from) throws IOException {
-    ByteBuf bytes = segment.bytes();
-    int end = segment.writtenBytes();
-    if (end <= from) {
+    ByteBuf torn = storedFrom(segment, from);
+    int size = torn.readableBytes();
+    if (size == 0) {
       return;
     }
-    String name = "torn-%d-%d-%d".formatted(segment.number, from, sequence);
+    boolean encrypts = disk.encryption().isOn();
+    String name =
+        "torn-%d-%d-%d%s"
+            .formatted(segment.number, from, sequence, encrypts ? PlainFiles.SUFFIX : "");
     Path kept = directory.resolve(name);
     for (int repeat = 2; Files.exists(kept); repeat++) {
       kept = directory.resolve(name + "." + repeat);
     }
-    disk.makeRoom(end - from);
-    try (FileChannel file = PrivateFiles.create(kept)) {
-      for (ByteBuf torn = bytes.slice(from, end - from); torn.isReadable(); ) {
-        torn.readBytes(file, torn.readableBytes());
-      }
-      disk.force(kept, file);
+    if (encrypts && !segment.isEncrypted()) {
+      PlainFiles.writeEvidence(kept, torn, disk.encryption(), disk);
+    } else {
+      PrivateFiles.replace(kept, torn, disk);
     }
-    disk.forceDirectory(directory);
     LOG.warn(
         "Cut an unfinished write from {} at position {}. Its {} bytes are kept in {}",
         segment.file(),
         from,
-        end - from,
+        size,
         kept);
+  }
+
+  /** Returns what a segment's file has for its content from this offset on. */
+  private static ByteBuf storedFrom(Segment segment, int offset) {
+    ByteBuf file = segment.bytes();
+    int start = offset;
+    if (file instanceof DecryptedBytes content) {
+      file = content.stored;
+      start = offset == 0 ? 0 : content.storedSize(offset);
+      start = start == Frames.NONE ? content.startOfFrame(offset) : start;
+    }
+    int end = segment.storedBytes();
+    return end <= start ? Unpooled.EMPTY_BUFFER : file.slice(start, end - start);
   }
 }

@@ -1,10 +1,12 @@
 package dev.warren.storage;
 
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.SyncMode;
 import net.openhft.chronicle.queue.ChronicleQueue;
@@ -19,9 +21,11 @@ import org.jspecify.annotations.Nullable;
  * written through the file and not the mapping. A sync must write-protect every page that was
  * dirtied through a mapping, which interrupts the other cores once for each page.
  */
-final class SegmentAppender {
+sealed class SegmentAppender permits EncryptingAppender {
   /** Room for what Chronicle writes around the excerpts: headers and an index. */
   static final int MARGIN_BYTES = 16 << 10;
+
+  static final int EXCERPT_HEADER_BYTES = 4;
 
   private static final int PAGE_BYTES = 4 << 10;
   private static final int SMALL_WRITE_BYTES = 16 << 10;
@@ -50,21 +54,29 @@ final class SegmentAppender {
   private int allocated;
 
   private int roomMadeUpTo;
+  private int usedBytes;
+  private int excerptStart;
   private int smallWritesInARow;
 
-  SegmentAppender(Segment segment, int capacity, Disk disk) throws IOException {
+  static SegmentAppender create(Segment segment, int capacity, Disk disk) throws IOException {
+    return disk.encryption().isOn()
+        ? new EncryptingAppender(segment, capacity, disk)
+        : new SegmentAppender(segment, Segment.PLAIN_DAY, capacity, disk);
+  }
+
+  SegmentAppender(Segment segment, int day, int capacity, Disk disk) throws IOException {
     this.segment = segment;
     this.disk = disk;
     // This also covers the small metadata file that Chronicle maps.
     makeRoom(MARGIN_BYTES);
     PrivateFiles.createDirectories(segment.directory);
-    Path adoptedByChronicle = segment.directory.resolve(Segment.CYCLE + ".precreated");
+    Path adoptedByChronicle = segment.directory.resolve(Segment.cycle(day) + ".precreated");
     file = PrivateFiles.create(adoptedByChronicle);
     allocate(MARGIN_BYTES);
     queue =
         SingleChronicleQueueBuilder.binary(segment.directory)
             .rollCycle(RollCycles.FAST_DAILY)
-            .timeProvider(() -> 0L)
+            .timeProvider(() -> TimeUnit.DAYS.toMillis(day))
             .syncMode(SyncMode.NONE)
             .blockSize(capacity)
             // Records are found by position, so one sparse index page is enough.
@@ -82,7 +94,28 @@ final class SegmentAppender {
     if (start != RecordFormat.align(start)) {
       throw new IllegalStateException("Chronicle began an excerpt at unaligned offset " + start);
     }
+    excerptStart = start;
     return start;
+  }
+
+  /** Returns where in the file the open excerpt begins. */
+  final int excerptStart() {
+    return excerptStart;
+  }
+
+  /** Returns where in the file the last finished excerpt ends. */
+  final int usedBytes() {
+    return usedBytes;
+  }
+
+  /** Writes part of a record whose header will follow with {@link #writeHeader}. */
+  void writeUnsealed(ByteBuffer bytes, int offset) throws IOException {
+    write(bytes, offset);
+  }
+
+  /** Writes through the mapping, since Chronicle's own header dirties that page anyway. */
+  void writeHeader(ByteBuf record, int offset) throws IOException {
+    segment.bytes().setBytes(offset, record, 0, RecordFormat.HEADER_BYTES);
   }
 
   /** Writes part of the open excerpt. */
@@ -136,6 +169,7 @@ final class SegmentAppender {
       cursor(open).writePosition(end);
     }
     excerpt = null;
+    usedBytes = end;
     segment.size = end;
   }
 

@@ -1,6 +1,7 @@
 package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class Segments {
   /** A segment is worth emptying when less than one part in this many is live. */
   private static final int SPARSE_RATIO = 8;
+
+  /** A larger encrypted block is decrypted as it is read, so that its deliveries take no memory. */
+  private static final int MAX_DECRYPTED_BYTES = 32 << 10;
 
   /** The record that is being filled, of which the files may lack a part. */
   interface OpenRecord {
@@ -47,19 +51,33 @@ public final class Segments {
   /** As {@link #bytes}, after checking the block at this position. */
   public ByteBuf verified(long position) {
     ByteBuf bytes = bytes(position);
-    if (!blocks.isIntact(bytes, Position.offset(position))) {
-      throw new DamagedJournalException(
-          at(position).file(), Position.offset(position), "its checksum does not match");
-    }
+    check(bytes, Position.offset(position), position);
     return bytes;
   }
 
+  private void check(ByteBuf bytes, int block, long position) {
+    if (!blocks.isIntact(bytes, block)) {
+      throw new DamagedJournalException(
+          at(position).file(), Position.offset(position), "its checksum does not match");
+    }
+  }
+
   /**
-   * A copy of a small block that was appended just now, or else null. A message that is delivered
-   * as it comes would otherwise cost a write of its own.
+   * Returns a sound copy of a small block if that is cheaper than reading it in place, or else
+   * null. A message that is delivered as it comes would otherwise cost a write of its own, and an
+   * encrypted one a look-up for each of its fields.
    */
-  public byte @Nullable [] copyIfLast(long position, int bytes) {
-    return open.copyIfLast(position, bytes);
+  public @Nullable ByteBuf copyIfCheaper(long position, int bytes) {
+    byte[] last = open.copyIfLast(position, bytes);
+    if (last != null) {
+      return Unpooled.wrappedBuffer(last);
+    } else if (bytes > MAX_DECRYPTED_BYTES || !at(position).mayBeEncrypted()) {
+      return null;
+    }
+    ByteBuf copy = Unpooled.wrappedBuffer(new byte[bytes]);
+    bytes(position).getBytes(Position.offset(position), copy.array());
+    check(copy, 0, position);
+    return copy;
   }
 
   /** Whether {@link #verified} would succeed, whatever the position. */

@@ -13,9 +13,9 @@ public final class Snapshots {
   private Snapshots() {}
 
   /** The owner's state in the journal's checkpoint; empty if there is none yet. */
-  public static ByteBuf state(Path journal) throws IOException {
+  public static ByteBuf state(Path journal, Encryption encryption) throws IOException {
     return Files.exists(Checkpoint.file(journal))
-        ? Checkpoint.read(journal).state()
+        ? Checkpoint.read(journal, encryption).state()
         : Unpooled.EMPTY_BUFFER;
   }
 
@@ -32,14 +32,14 @@ public final class Snapshots {
   }
 
   /** Reads every record that the checkpoint covers, and throws at the first that is damaged. */
-  public static void verify(Path journal) throws IOException {
+  public static void verify(Path journal, Encryption encryption) throws IOException {
     if (!Files.exists(Checkpoint.file(journal))) {
       throw new DamagedJournalException(Checkpoint.file(journal), 0, "it is missing");
     }
-    Checkpoint checkpoint = Checkpoint.read(journal);
+    Checkpoint checkpoint = Checkpoint.read(journal, encryption);
     RecordFormat format = new RecordFormat(checkpoint.stamp());
     for (SegmentEntry entry : checkpoint.segments()) {
-      Segment segment = new Segment(journal, entry.number());
+      Segment segment = new Segment(journal, entry.number(), encryption);
       if (!Files.exists(segment.file()) || Files.size(segment.file()) < entry.size()) {
         throw new DamagedJournalException(segment.file(), 0, "it is missing or cut short");
       }

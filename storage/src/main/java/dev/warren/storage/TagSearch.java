@@ -86,12 +86,15 @@ public final class TagSearch {
    * tag.
    */
   private boolean mayHoldATag(Candidate candidate) throws IOException {
-    if (candidate.finished && candidate.segment.writtenBytes() > candidate.size) {
+    // An encrypted file never has one: it is cut by a recovery, and left out by the encryption.
+    if (candidate.finished
+        && !candidate.segment.isEncrypted()
+        && candidate.segment.writtenBytes() > candidate.size) {
       return true;
     }
     byte[] chunk = new byte[CHUNK_BYTES];
     long window = 0;
-    try (InputStream in = Files.newInputStream(candidate.segment.file())) {
+    try (InputStream in = candidate.segment.open(candidate.size)) {
       for (int at = 0; at < candidate.size; at += CHUNK_BYTES) {
         int length = in.readNBytes(chunk, 0, Math.min(CHUNK_BYTES, candidate.size - at));
         for (int i = 0; i < length; i++) {
@@ -102,6 +105,8 @@ public final class TagSearch {
           }
         }
       }
+    } catch (DamagedJournalException unreadable) {
+      return true;
     }
     return false;
   }

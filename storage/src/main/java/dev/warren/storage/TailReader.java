@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.function.IntFunction;
 
 /**
  * Reads the records after a journal's checkpoint, for an {@link Inspection}. An unreadable record
@@ -16,12 +17,12 @@ import java.util.Objects;
  * on after damage.
  */
 final class TailReader {
-  private static final int CHRONICLE_HEADER_BYTES = 4;
+
   private static final long MAX_SEGMENT_BYTES = 64 << 20;
 
   private record Range(Segment segment, int from, int to) {}
 
-  private final Path directory;
+  private final IntFunction<Path> fileOfSegment;
   private final RecordFormat format;
   private final NavigableMap<Integer, Segment> segments;
   private final SyncMarker marker;
@@ -41,7 +42,7 @@ final class TailReader {
   private int lastSegment;
 
   TailReader(
-      Path directory,
+      IntFunction<Path> fileOfSegment,
       Checkpoint checkpoint,
       NavigableMap<Integer, Segment> all,
       SyncMarker marker,
@@ -51,7 +52,7 @@ final class TailReader {
         checkpoint.segments().stream()
             .max(Comparator.comparingInt(SegmentEntry::number))
             .orElse(new SegmentEntry(0, 0, 0, 0));
-    this.directory = directory;
+    this.fileOfSegment = fileOfSegment;
     this.format = new RecordFormat(checkpoint.stamp());
     this.segments = all.tailMap(newest.number(), true);
     this.marker = marker;
@@ -146,13 +147,13 @@ final class TailReader {
   }
 
   private void skip(Range range, long records) {
-    long markBytes = RecordFormat.HEADER_BYTES + CHRONICLE_HEADER_BYTES;
+    long markBytes = RecordFormat.HEADER_BYTES + SegmentAppender.EXCERPT_HEADER_BYTES;
     ByteBuf bytes = range.segment.bytes();
     boolean sameSegment = range.segment.number == lastSegment;
     boolean onlyMarks =
         sameSegment
             ? range.to - RecordFormat.align(range.from)
-                <= records * markBytes + CHRONICLE_HEADER_BYTES
+                <= records * markBytes + SegmentAppender.EXCERPT_HEADER_BYTES
             : records == 1 && !RecordFormat.isOpeningMark(bytes, range.to);
     if (onlyMarks) {
       damage.add(unreadable(range.segment, range.from, range.to));
@@ -171,7 +172,7 @@ final class TailReader {
       if (!segments.containsKey(number)) {
         int last = Objects.requireNonNullElse(segments.higherKey(number), upToSegment + 1) - 1;
         String more = last > number ? ", as are the " + (last - number) + " after it" : "";
-        damage.add(new Damage(new Segment(directory, number).file(), 0, "it is missing" + more));
+        damage.add(new Damage(fileOfSegment.apply(number), 0, "it is missing" + more));
         number = last;
       }
     }
@@ -202,9 +203,11 @@ final class TailReader {
     if (!Files.exists(segment.file())) {
       return new Damage(segment.file(), 0, "it is missing");
     } else if (length < to || to == from) {
-      return new Damage(segment.file(), from, "it is blank or cut short, at " + length + " bytes");
+      String symptom = segment.isEncrypted() ? "changed" : "blank";
+      return new Damage(
+          segment.file(), from, "it is " + symptom + " or cut short, at " + length + " bytes");
     }
-    return new Damage(
-        segment.file(), from, "the next " + (to - from) + " bytes fail their checksum");
+    String symptom = segment.isEncrypted() ? "have been changed" : "fail their checksum";
+    return new Damage(segment.file(), from, "the next " + (to - from) + " bytes " + symptom);
   }
 }

@@ -79,7 +79,7 @@ class DamageTest {
     assertDamaged(file);
     Files.delete(file);
     assertDamaged(file);
-    new Segment(directory, number).delete();
+    new Segment(directory, number, Encryption.OFF).delete();
     assertDamaged(file);
   }
 
@@ -94,7 +94,7 @@ class DamageTest {
     assertDamagedAt(last - RecordFormat.HEADER_BYTES);
     JournalFiles.shorten(fileOf(last), Position.offset(last));
     assertDamaged(fileOf(last)).hasMessageContaining("cut short");
-    new Segment(directory, Position.segment(last)).delete();
+    new Segment(directory, Position.segment(last), Encryption.OFF).delete();
     assertDamaged(fileOf(last)).hasMessageContaining("missing");
   }
 
@@ -103,10 +103,10 @@ class DamageTest {
     Path newest = files.segment(4);
     JournalFiles.shorten(newest, 0);
     assertDamaged(newest);
-    new Segment(directory, 4).delete();
+    new Segment(directory, 4, Encryption.OFF).delete();
     assertDamaged(newest).hasMessageContaining("missing");
     for (int number = 1; number < 4; number++) {
-      new Segment(directory, number).delete();
+      new Segment(directory, number, Encryption.OFF).delete();
     }
     assertDamaged(files.segment(1));
   }
@@ -142,7 +142,7 @@ class DamageTest {
     }
     Files.delete(checkpoint);
     assertDamaged(checkpoint);
-    for (Segment segment : Segment.list(directory)) {
+    for (Segment segment : Segment.list(directory, Encryption.OFF)) {
       segment.delete();
     }
     assertDamaged(checkpoint);

@@ -8,6 +8,12 @@ import java.util.function.Predicate;
 /** Syncs nothing, which keeps tests quick, and fails the syncs of the paths that it is told to. */
 public final class FailingDisk implements Disk {
   public Predicate<Path> fails = path -> false;
+  public Encryption encryption = Encryption.OFF;
+
+  @Override
+  public Encryption encryption() {
+    return encryption;
+  }
 
   @Override
   public void makeRoom(long bytes) {}

@@ -44,7 +44,7 @@ class FormatVersionTest {
 
   @Test
   void aDamagedJournalKeepsItsVersion() throws IOException {
-    new Segment(directory, 2).delete();
+    new Segment(directory, 2, Encryption.OFF).delete();
     assertThatThrownBy(() -> new Notebook(directory)).isInstanceOf(DamagedJournalException.class);
     assertThat(versionOf(Checkpoint.file(directory))).isEqualTo(1);
   }

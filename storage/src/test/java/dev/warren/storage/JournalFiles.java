@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 /** A journal's directory, seen and damaged from outside. */
 record JournalFiles(Path directory) {
   Path segment(int number) {
-    return new Segment(directory, number).file();
+    return new Segment(directory, number, Encryption.OFF).file();
   }
 
   List<Integer> segmentNumbers() throws IOException {
-    return Segment.list(directory).stream().map(segment -> segment.number).toList();
+    return Segment.list(directory, Encryption.OFF).stream().map(segment -> segment.number).toList();
   }
 
   List<Path> torn() throws IOException {

@@ -166,7 +166,7 @@ class JournalTest {
 
   private List<String> tail() throws IOException {
     List<String> lines = new ArrayList<>();
-    for (Segment segment : Segment.list(directory)) {
+    for (Segment segment : Segment.list(directory, Encryption.OFF)) {
       try (ChronicleQueue queue = SingleChronicleQueueBuilder.binary(segment.directory).build();
           ExcerptTailer tailer = queue.createTailer()) {
         for (boolean more = true; more; ) {

@@ -55,7 +55,7 @@ class PageCacheTest {
     }
 
     void loseWhatIsUnsynced(Path journal) throws IOException {
-      for (Segment segment : Segment.list(journal)) {
+      for (Segment segment : Segment.list(journal, Encryption.OFF)) {
         byte[] now = Files.readAllBytes(segment.file());
         byte[] before = Arrays.copyOf(synced.getOrDefault(segment.file(), new byte[0]), now.length);
         BitSet changed = lost.computeIfAbsent(segment.file(), file -> new BitSet());

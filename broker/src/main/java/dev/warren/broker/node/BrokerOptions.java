@@ -1,5 +1,6 @@
 package dev.warren.broker.node;
 
+import dev.warren.storage.MasterKeys;
 import java.nio.file.Path;
 
 /**
@@ -14,7 +15,8 @@ public record BrokerOptions(
     ClientLimits limits,
     long diskFreeBytes,
     long memoryBytes,
-    Interceptors interceptors) {
+    Interceptors interceptors,
+    MasterKeys keys) {
   public BrokerOptions(
       String nodeName,
       Path dataDirectory,
@@ -22,6 +24,14 @@ public record BrokerOptions(
       ClientLimits limits,
       long diskFreeBytes,
       long memoryBytes) {
-    this(nodeName, dataDirectory, shards, limits, diskFreeBytes, memoryBytes, Interceptors.NONE);
+    this(
+        nodeName,
+        dataDirectory,
+        shards,
+        limits,
+        diskFreeBytes,
+        memoryBytes,
+        Interceptors.NONE,
+        MasterKeys.NONE);
   }
 }

@@ -12,9 +12,12 @@ import dev.warren.queues.state.SalvagedQueues;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
+import dev.warren.storage.Encryption;
 import dev.warren.storage.Inspection;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
+import dev.warren.storage.LogLines;
+import dev.warren.storage.MasterKeys;
 import dev.warren.storage.PrivateFiles;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -40,42 +43,53 @@ public final class DataCheck {
   private static final int RESIDENT_ENTRIES = ShardSizes.DEFAULT.residentEntries();
 
   private final Path data;
+  private final Encryption encryption;
   private final Path scratch;
   private final CheckReport report;
   private final @Nullable DataDirectory target;
   private final Topology topology = new Topology();
   private boolean topologyHasGaps;
 
-  private DataCheck(Path data, Path scratch, CheckReport report, @Nullable DataDirectory target) {
+  private DataCheck(
+      Path data,
+      Encryption encryption,
+      Path scratch,
+      CheckReport report,
+      @Nullable DataDirectory target) {
     this.data = data;
+    this.encryption = encryption;
     this.scratch = scratch;
     this.report = report;
     this.target = target;
   }
 
-  public static void verify(Path data, CheckReport report) throws IOException {
+  public static void verify(Path data, MasterKeys keys, CheckReport report) throws IOException {
     Closeable lock = lock(data);
     try (lock) {
+      Encryption encryption = Encryption.read(data, keys);
       Path scratch = Files.createTempDirectory("warren-verify");
       try {
-        new DataCheck(data, scratch, report, null).run();
+        new DataCheck(data, encryption, scratch, report, null).run();
       } finally {
         Directories.deleteTree(scratch);
       }
     }
   }
 
-  /** Writes all that is intact to a new data directory. */
-  public static void salvage(Path data, Path to, CheckReport report) throws IOException {
+  /** Writes all that is intact to a new data directory, which gets a data key of its own. */
+  public static void salvage(
+      Path data, MasterKeys keys, Path to, MasterKeys newKeys, CheckReport report)
+      throws IOException {
     Closeable lock = lock(data);
     try (lock) {
       requireUnused(data, to);
-      try (DataDirectory target = DataDirectory.open(to)) {
+      Encryption encryption = Encryption.read(data, keys);
+      try (DataDirectory target = DataDirectory.open(to, newKeys)) {
         Path scratch = target.path().resolve(SingleNode.UNFINISHED_SALVAGE);
         PrivateFiles.createDirectories(scratch);
         target.forceDirectory(target.path());
-        new DataCheck(data, scratch, report, target).run();
-        copyAuditLog(data, target.path());
+        new DataCheck(data, encryption, scratch, report, target).run();
+        LogLines.copyAll(data, encryption, target);
         Directories.deleteTree(scratch);
         target.forceDirectory(target.path());
       }
@@ -103,15 +117,8 @@ public final class DataCheck {
     }
   }
 
-  private static void copyAuditLog(Path data, Path to) throws IOException {
-    for (Path file : Directories.list(data)) {
-      if (file.getFileName().toString().matches("audit.*\\.jsonl")) {
-        Files.copy(file, to.resolve(file.getFileName()));
-      }
-    }
-  }
-
   private void run() throws IOException {
+    report.damage(encryption.inspect());
     readTopology();
     Map<String, List<QueueDefinition>> shards = new TreeMap<>();
     for (Path shard : Directories.list(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
@@ -135,7 +142,7 @@ public final class DataCheck {
 
   private void readTopology() throws IOException {
     Path directory = data.resolve(SingleNode.TOPOLOGY_DIRECTORY);
-    Inspection journal = new Inspection(directory);
+    Inspection journal = new Inspection(directory, encryption);
     topology.apply(Change.readAll(journal.state()));
     topologyHasGaps = !journal.hasCheckpoint();
     journal.replay(
@@ -163,8 +170,9 @@ public final class DataCheck {
 
   private void checkShard(String name, List<QueueDefinition> defined) throws IOException {
     Path directory = data.resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
-    Inspection journal = new Inspection(directory);
-    try (Journal overlay = journal.overlay(scratch.resolve(name), options(Disk.UNWATCHED))) {
+    Inspection journal = new Inspection(directory, encryption);
+    try (Journal overlay =
+        journal.overlay(scratch.resolve(name), options(Disk.unwatched(encryption)))) {
       SalvagedQueues salvaged =
           SalvagedQueues.of(journal, overlay, topology::queue, defined, RESIDENT_ENTRIES);
       report.journal(directory, journal);

@@ -59,6 +59,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
         state -> topology.apply(Change.readAll(state)),
         (bytes, start, end, base) ->
             topology.apply(Change.readAll(bytes.slice(start, end - start))));
+    journal.encryptAll();
     LocalTopologyLog log = new LocalTopologyLog(topology, journal, onFailure);
     log.thread.start();
     return log;

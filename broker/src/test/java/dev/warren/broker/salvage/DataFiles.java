@@ -1,5 +1,6 @@
 package dev.warren.broker.salvage;
 
+import dev.warren.storage.MasterKeys;
 import dev.warren.storage.Position;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -50,13 +51,19 @@ record DataFiles(Path data) {
 
   String verify() throws IOException {
     StringBuilder lines = new StringBuilder();
-    DataCheck.verify(data, new CheckReport(line -> lines.append(line).append('\n')));
+    DataCheck.verify(
+        data, MasterKeys.NONE, new CheckReport(line -> lines.append(line).append('\n')));
     return lines.toString();
   }
 
   String salvage(Path to) throws IOException {
     StringBuilder lines = new StringBuilder();
-    DataCheck.salvage(data, to, new CheckReport(line -> lines.append(line).append('\n')));
+    DataCheck.salvage(
+        data,
+        MasterKeys.NONE,
+        to,
+        MasterKeys.NONE,
+        new CheckReport(line -> lines.append(line).append('\n')));
     return lines.toString();
   }
 

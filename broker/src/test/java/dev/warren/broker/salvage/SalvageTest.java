@@ -21,6 +21,7 @@ import dev.warren.storage.Blocks;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.Directories;
+import dev.warren.storage.MasterKeys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,7 +100,7 @@ class SalvageTest {
     List<Held> orders = node.held(ORDERS);
     // A torn tail.
     node.publish(301, Message.CHUNK_BYTES + 9, 0, Entry.NEVER, List.of(AUDIT));
-    DataDirectory.open(files.data()).close();
+    DataDirectory.open(files.data(), MasterKeys.NONE).close();
     Map<Path, String> before = files.fingerprint();
 
     assertThat(files.verify()).contains("unfinished write", "No damage. 302 messages in 3 queues");
@@ -284,7 +285,7 @@ class SalvageTest {
     assertThatThrownBy(() -> files.salvage(directory)).hasMessageContaining("not empty");
     assertThatThrownBy(new DataFiles(copy)::verify)
         .hasMessageContaining("not a Warren data directory");
-    try (DataDirectory running = DataDirectory.open(files.data())) {
+    try (DataDirectory running = DataDirectory.open(files.data(), MasterKeys.NONE)) {
       assertThatThrownBy(new DataFiles(running.path())::verify).hasMessageContaining("locked");
     }
   }

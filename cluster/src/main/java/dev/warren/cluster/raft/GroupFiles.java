@@ -134,8 +134,8 @@ public final class GroupFiles {
 
   /** Throws {@link DamagedJournalException} if it cannot be read. */
   public Vote vote() throws IOException {
-    Snapshots.verify(voteDirectory());
-    return RecordCodec.read(Snapshots.state(voteDirectory()), Vote.class);
+    Snapshots.verify(voteDirectory(), disk.encryption());
+    return RecordCodec.read(Snapshots.state(voteDirectory(), disk.encryption()), Vote.class);
   }
 
   public void saveVote(Vote vote) throws IOException {
@@ -152,7 +152,7 @@ public final class GroupFiles {
     }
     try {
       if (Files.exists(journal()) || !isDamaged()) {
-        Snapshots.verify(journal());
+        Snapshots.verify(journal(), disk.encryption());
       }
     } catch (DamagedJournalException damage) {
       setAside(damage);
@@ -169,7 +169,7 @@ public final class GroupFiles {
       }
     }
     lineage = UUID.randomUUID().toString();
-    try (DamagedLog damaged = new DamagedLog(damaged())) {
+    try (DamagedLog damaged = new DamagedLog(damaged(), disk.encryption())) {
       if (damaged.hasSoundCheckpoint()) {
         damaged.copySoundPart(rebuilt(), disk);
       } else {
@@ -205,8 +205,8 @@ public final class GroupFiles {
   /** Returns where the log of a discarded journal ended, if that is known. */
   EntryId discardedEnd() throws IOException {
     try {
-      Snapshots.verify(discardedEndDirectory());
-      return EntryId.read(Snapshots.state(discardedEndDirectory()));
+      Snapshots.verify(discardedEndDirectory(), disk.encryption());
+      return EntryId.read(Snapshots.state(discardedEndDirectory(), disk.encryption()));
     } catch (DamagedJournalException missingOrUnreadable) {
       return EntryId.UNKNOWN;
     }
@@ -250,7 +250,7 @@ public final class GroupFiles {
 
   /** Lists the damage in a stopped node's copy, and changes nothing. */
   public List<Damage> inspect() throws IOException {
-    Inspection journal = new Inspection(isMidInstall() ? incoming() : journal());
+    Inspection journal = new Inspection(isMidInstall() ? incoming() : journal(), disk.encryption());
     journal.replay(
         new Inspection.Visitor() {
           @Override
@@ -260,7 +260,7 @@ public final class GroupFiles {
           public void gap(long mostBytes) {}
         });
     List<Damage> found = new ArrayList<>(journal.damage());
-    found.addAll(new Inspection(voteDirectory()).damage());
+    found.addAll(new Inspection(voteDirectory(), disk.encryption()).damage());
     if (isDamaged()) {
       found.add(
           new Damage(

@@ -40,7 +40,7 @@ final class LogRepair implements Closeable {
 
   LogRepair(Group group) throws IOException {
     this.group = group;
-    damaged = new DamagedLog(group.files().damaged());
+    damaged = new DamagedLog(group.files().damaged(), group.files().disk().encryption());
     for (DamagedLog.Found record : damaged.found()) {
       if (record.kind() == RecordKind.ENTRY) {
         formerEnd = EntryTrailer.of(record.payload()).id();

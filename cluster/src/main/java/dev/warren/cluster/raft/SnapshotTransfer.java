@@ -61,8 +61,8 @@ public final class SnapshotTransfer {
       String lineage = read.lineage == null ? files.lineage() : read.lineage;
       byte[] bytes =
           read.part == null
-              ? JournalCopy.manifestOf(files.journal())
-              : JournalCopy.read(files.journal(), read.part);
+              ? JournalCopy.manifestOf(files.journal(), files.disk().encryption())
+              : JournalCopy.read(files.journal(), read.part, files.disk().encryption());
       if (!lineage.equals(files.lineage())) {
         throw new IOException("this node's own copy has been replaced");
       }

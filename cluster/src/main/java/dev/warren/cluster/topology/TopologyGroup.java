@@ -245,6 +245,7 @@ public final class TopologyGroup implements ReplicatedState {
       current.journal.rollDeadSegment();
       current.log.checkpoint(state);
     }
+    current.journal.encryptMore();
     return Long.MAX_VALUE;
   }
 

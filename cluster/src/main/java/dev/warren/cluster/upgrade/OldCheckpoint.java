@@ -3,6 +3,8 @@ package dev.warren.cluster.upgrade;
 import dev.warren.cluster.raft.AppliedPosition;
 import dev.warren.cluster.raft.EntryId;
 import dev.warren.storage.DamagedJournalException;
+import dev.warren.storage.Encryption;
+import dev.warren.storage.JournalCopy;
 import dev.warren.storage.Snapshots;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -33,13 +35,15 @@ record OldCheckpoint(
   /** Magic, version, length, checksum, stamp and sequence come before the list of segments. */
   private static final int SEGMENTS_AT = 28;
 
-  static OldCheckpoint read(Path directory) throws IOException {
+  static OldCheckpoint read(Path directory, Encryption encryption) throws IOException {
     Path file = directory.resolve(FILE);
     if (!Files.exists(file)) {
       throw new DamagedJournalException(file, 0, "it is missing");
     }
-    ByteBuf state = Snapshots.state(directory);
-    ByteBuf in = Unpooled.wrappedBuffer(Files.readAllBytes(file)).skipBytes(SEGMENTS_AT);
+    ByteBuf state = Snapshots.state(directory, encryption);
+    ByteBuf in =
+        Unpooled.wrappedBuffer(JournalCopy.manifestOf(directory, encryption))
+            .skipBytes(SEGMENTS_AT);
     Map<String, Integer> segments = new HashMap<>();
     for (int left = in.readInt(); left > 0; left--) {
       String name = String.format(Locale.ROOT, "%010d", in.readInt());

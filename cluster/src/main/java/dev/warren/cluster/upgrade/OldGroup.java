@@ -83,10 +83,11 @@ public final class OldGroup {
   /** Lists the damage, and changes nothing. */
   public List<Damage> inspect() throws IOException {
     List<Damage> found =
-        new ArrayList<>(isBegun() ? List.of() : new Inspection(journal()).damage());
+        new ArrayList<>(
+            isBegun() ? List.of() : new Inspection(journal(), disk.encryption()).damage());
     try {
       log.vote();
-      OldCheckpoint checkpoint = OldCheckpoint.read(isBegun() ? old : journal());
+      OldCheckpoint checkpoint = OldCheckpoint.read(isBegun() ? old : journal(), disk.encryption());
       Damage damage = log.read(checkpoint.applied(), entry -> {});
       if (damage != null) {
         found.add(damage);
@@ -109,13 +110,13 @@ public final class OldGroup {
     LOG.info("Converting group {} from format version 1", files.definition().name());
     GroupFiles.Vote vote = log.vote();
     if (!isBegun()) {
-      Snapshots.verify(journal());
+      Snapshots.verify(journal(), disk.encryption());
       if (!journal().equals(files.journal())) {
         move(journal(), files.journal());
       }
       move(files.journal().resolve(OldCheckpoint.FILE), old.resolve(OldCheckpoint.FILE));
     }
-    OldCheckpoint checkpoint = OldCheckpoint.read(old);
+    OldCheckpoint checkpoint = OldCheckpoint.read(old, disk.encryption());
     List<String> voters = votersAt(checkpoint);
     cutJournalTo(checkpoint);
     Damage damage = writeJournal(checkpoint, voters, segmentBytes);

@@ -1,6 +1,8 @@
 package dev.warren.cluster.simulation;
 
+import dev.warren.storage.Encryption;
 import dev.warren.storage.Inspection;
+import dev.warren.storage.MasterKeys;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,7 +18,7 @@ final class Corruption {
 
   private Corruption() {}
 
-  static void strike(Path data, Scheduler scheduler, Log log) throws IOException {
+  static void strike(Path data, MasterKeys keys, Scheduler scheduler, Log log) throws IOException {
     List<Path> files;
     try (Stream<Path> all = Files.walk(data)) {
       files = all.filter(Corruption::isOfAJournal).sorted().toList();
@@ -40,9 +42,10 @@ final class Corruption {
       Arrays.fill(damaged, page, Math.min(damaged.length, page + PAGE_BYTES), (byte) 0);
     }
     Path journal = isCheckpoint ? file.getParent() : file.getParent().getParent();
-    int before = damageIn(journal);
+    Encryption encryption = Encryption.read(data, keys);
+    int before = damageIn(journal, encryption);
     Files.write(file, damaged);
-    if (isCheckpoint || damageIn(journal) > before) {
+    if (isCheckpoint || damageIn(journal, encryption) > before) {
       log.say("damaged " + data.relativize(file) + " at " + at + " of " + end);
     } else {
       // Nothing can tell damage to the very last sync from a torn write, so no promise covers it.
@@ -64,8 +67,8 @@ final class Corruption {
     return Math.min(bytes.length, (end + SECTOR_BYTES - 1) / SECTOR_BYTES * SECTOR_BYTES);
   }
 
-  private static int damageIn(Path journal) throws IOException {
-    Inspection inspection = new Inspection(journal);
+  private static int damageIn(Path journal, Encryption encryption) throws IOException {
+    Inspection inspection = new Inspection(journal, encryption);
     inspection.replay(
         new Inspection.Visitor() {
           @Override

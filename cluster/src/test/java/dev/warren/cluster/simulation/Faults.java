@@ -101,7 +101,8 @@ final class Faults {
       case KILL_ALL -> nodes.forEach(each -> restart(each, scheduler.between(MS, SECOND)));
       case DAMAGE -> {
         restart(node, forNs);
-        Node.unchecked(() -> Corruption.strike(node.data(), scheduler, simulation.log));
+        Node.unchecked(
+            () -> Corruption.strike(node.data(), node.keys(), scheduler, simulation.log));
       }
       case WIPE -> wipe(node, forNs);
       case FILL_DISK -> node.fillDiskUntil(Math.min(endNs, untilNs + 4 * forNs));

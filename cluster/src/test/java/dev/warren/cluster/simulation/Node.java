@@ -16,12 +16,17 @@ import dev.warren.queues.journal.ShardSizes;
 import dev.warren.queues.message.DropCounts;
 import dev.warren.storage.Directories;
 import dev.warren.storage.Disk;
+import dev.warren.storage.Encryption;
+import dev.warren.storage.MasterKeys;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Map;
+import javax.crypto.spec.SecretKeySpec;
 
 /** One machine: its disk, and the runs of its process with their clients. */
 final class Node {
@@ -39,6 +44,8 @@ final class Node {
   private Path data;
   private Votes votes;
   private long fullUntilNs;
+  private int starts;
+  private MasterKeys keys = MasterKeys.NONE;
   private Run run;
 
   Node(String name, Simulation simulation) {
@@ -63,6 +70,7 @@ final class Node {
     final Topology topology = new Topology();
     final Path directory = data;
     final SimulatedDisk disk = new SimulatedDisk(data, SimulatedDisk.Flaw.NONE);
+    Encryption encryption = Encryption.OFF;
     SimulatedMember member;
     Client client;
     int forcesUntilDeath = -1;
@@ -71,6 +79,7 @@ final class Node {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failure to start fails the simulation.
     void open() throws IOException {
+      encryption = Encryption.open(data, keys, this);
       NodeResources resources =
           new NodeResources(
               name,
@@ -118,6 +127,11 @@ final class Node {
     }
 
     @Override
+    public Encryption encryption() {
+      return encryption;
+    }
+
+    @Override
     public void makeRoom(long bytes) {}
 
     @Override
@@ -162,6 +176,16 @@ final class Node {
   void start() {
     if (run == null) {
       simulation.log.say(name + " starts");
+      // Each node has its own key, and the later ones get theirs only when they have plain data.
+      if (simulation.encrypts && starts++ == simulation.nodes.indexOf(this)) {
+        keys =
+            new MasterKeys(
+                new MasterKeys.Key(
+                    Path.of(name),
+                    new SecretKeySpec(
+                        Arrays.copyOf(name.getBytes(StandardCharsets.UTF_8), 32), "AES")),
+                null);
+      }
       unchecked(() -> run = new Run());
       Run started = run;
       started.runTask(() -> unchecked(started::open));
@@ -218,6 +242,10 @@ final class Node {
 
   private Path nextDirectory() {
     return simulation.directory.resolve(name + "." + ++directories);
+  }
+
+  MasterKeys keys() {
+    return keys;
   }
 
   Path data() {

@@ -42,6 +42,7 @@ final class Simulation {
   final Log log;
   final ClusterOrigin origin;
   final List<Node> nodes;
+  final boolean encrypts;
 
   /** A small one leaves a backlog. */
   final int maxPrefetch;
@@ -54,6 +55,7 @@ final class Simulation {
   private Simulation(long seed, int size, Path directory) {
     this.directory = directory;
     scheduler = new Scheduler(seed);
+    encrypts = seed % 10 == 7 || Boolean.getBoolean("simulation.encrypted");
     wide = scheduler.oneIn(2);
     maxPrefetch = 1 << scheduler.random.nextInt(6);
     network = new SimulatedNetwork(scheduler);

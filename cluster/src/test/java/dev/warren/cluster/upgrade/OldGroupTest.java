@@ -14,6 +14,7 @@ import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.codec.record.RecordCodec;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.Disk;
+import dev.warren.storage.Encryption;
 import dev.warren.storage.FailingDisk;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
@@ -73,7 +74,7 @@ class OldGroupTest {
       assertThat(node.old().exists()).isFalse();
       assertThat(node.files.inspect()).isEmpty();
       assertThat(node.files.vote()).isEqualTo(new GroupFiles.Vote(3, "b"));
-      ByteBuf state = Snapshots.state(node.files.journal());
+      ByteBuf state = Snapshots.state(node.files.journal(), Encryption.OFF);
       assertThat(AppliedPosition.stateMachinePart(state).toString(UTF_8)).isEqualTo("state");
       assertThat(AppliedPosition.atEndOf(state).applied()).isEqualTo(new EntryId(6, 1));
       assertThat(AppliedPosition.atEndOf(state).members()).isEqualTo(new GroupMembers(6, ABC, ABC));
@@ -114,7 +115,10 @@ class OldGroupTest {
     Node node = shard();
     node.writeLog(voters(1, 5, ABD, ABC), voters(1, 6, ABD, List.of()));
     node.old().convert(SEGMENT_BYTES);
-    assertThat(AppliedPosition.atEndOf(Snapshots.state(node.files.journal())).members().voters())
+    assertThat(
+            AppliedPosition.atEndOf(Snapshots.state(node.files.journal(), Encryption.OFF))
+                .members()
+                .voters())
         .isEqualTo(ABC);
     assertThat(node.entries())
         .containsExactly(

@@ -190,6 +190,7 @@ class SettingsTest extends OnFiles {
                     new Permissions("", "^w", "^r")),
                 new BootImport(List.of(), Optional.empty(), false),
                 new Queues(Duration.ofHours(2), 3),
+                new KeyFiles(null, null),
                 NodeRules.of(QueueType.QUORUM),
                 new Labels(Map.of(), Map.of(), Map.of()),
                 new LinkDefaults(DiallingTls.DEFAULT, false),

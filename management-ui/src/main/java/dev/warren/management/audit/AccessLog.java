@@ -33,7 +33,7 @@ final class AccessLog implements AutoCloseable {
     this.node = broker.nodes().self();
     this.name = kind.name().toLowerCase(Locale.ROOT);
     this.replica =
-        new AuditReplica(broker.nodes(), "audit." + name, dataDirectory.resolve("audit-" + name));
+        new AuditReplica(broker, "audit." + name, dataDirectory.resolve("audit-" + name));
     replica.every(INTERVAL_MS, () -> write(false));
   }
 

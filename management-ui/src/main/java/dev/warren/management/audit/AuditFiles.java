@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.node.AuditLines;
 import dev.warren.management.http.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,10 +16,12 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,17 +37,20 @@ final class AuditFiles {
   private final Path current;
   private final Path previous;
   private final long fileBytes;
+  private final AuditLines stored;
 
   /** The latest entries, from which a peer that keeps up is served without reading the files. */
   private final Deque<ObjectNode> recent = new ArrayDeque<>();
 
   private boolean appendedBefore;
 
-  AuditFiles(Path directory, String name, long fileBytes) throws IOException {
+  AuditFiles(Path directory, String name, long fileBytes, Function<Path, AuditLines> storedForm)
+      throws IOException {
     this.directory = directory;
     this.current = directory.resolve(name + ".jsonl");
     this.previous = directory.resolve(name + ".1.jsonl");
     this.fileBytes = fileBytes;
+    this.stored = storedForm.apply(current);
     read(this::remember);
   }
 
@@ -87,12 +93,14 @@ final class AuditFiles {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
       boolean isNew = file.size() == 0;
       // A crash or a full disk may have left half a line, which must not swallow the next one.
-      StringBuilder lines = new StringBuilder(appendedBefore || isNew ? "" : "\n");
-      entries.forEach(entry -> lines.append(entry).append('\n'));
+      String lines =
+          (appendedBefore || isNew ? "" : "\n")
+              + stored.encode(entries.stream().map(ObjectNode::toString).toList());
       appendedBefore = false;
-      for (ByteBuffer bytes = UTF_8.encode(lines.toString()); bytes.hasRemaining(); ) {
+      for (ByteBuffer bytes = UTF_8.encode(lines); bytes.hasRemaining(); ) {
         file.write(bytes);
       }
+      stored.written();
       entries.forEach(this::remember);
       file.force(false);
       if (isNew) {
@@ -120,20 +128,19 @@ final class AuditFiles {
   }
 
   private void read(Consumer<ObjectNode> reader) throws IOException {
+    List<String> lines = new ArrayList<>();
+    stored.read(lines::add);
     long last = 0;
-    for (Path file : List.of(previous, current)) {
-      String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
-      for (String line : text.lines().toList()) {
-        ObjectNode entry = parse(line);
-        if (entry != null && !entry.has(NUMBER)) {
-          // Format version 1 has neither numbers nor changes that were not confirmed.
-          entry.put(NUMBER, numberAfter(last, entry)).put("outcome", "done");
-        }
-        // A write that failed halfway is repeated whole.
-        if (entry != null && numberOf(entry) > last) {
-          last = numberOf(entry);
-          reader.accept(entry);
-        }
+    for (String line : lines) {
+      ObjectNode entry = parse(line);
+      if (entry != null && !entry.has(NUMBER)) {
+        // Format version 1 has neither numbers nor changes that were not confirmed.
+        entry.put(NUMBER, numberAfter(last, entry)).put("outcome", "done");
+      }
+      // A write that failed halfway is repeated whole.
+      if (entry != null && numberOf(entry) > last) {
+        last = numberOf(entry);
+        reader.accept(entry);
       }
     }
   }

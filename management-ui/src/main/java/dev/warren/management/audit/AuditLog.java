@@ -39,7 +39,7 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
 
   public AuditLog(Broker broker, Path dataDirectory) {
     this.nodes = broker.nodes();
-    this.replica = new AuditReplica(nodes, "audit", dataDirectory);
+    this.replica = new AuditReplica(broker, "audit", dataDirectory);
     this.accesses =
         Stream.of(AccessCounts.Kind.values())
             .map(kind -> new AccessLog(kind, broker, dataDirectory))

@@ -3,6 +3,8 @@ package dev.warren.management.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.Broker;
+import dev.warren.broker.node.AuditLines;
 import dev.warren.broker.node.ClusterCalls;
 import dev.warren.broker.node.Nodes;
 import dev.warren.concurrent.Futures;
@@ -17,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +40,7 @@ final class AuditReplica implements AutoCloseable {
 
   private final Nodes nodes;
   private final Path directory;
+  private final Function<Path, AuditLines> storedForm;
   private final String lackedService;
   private final String fetchService;
   private final ScheduledExecutorService thread =
@@ -48,10 +52,11 @@ final class AuditReplica implements AutoCloseable {
   private CompletableFuture<?> routineFetch = CompletableFuture.completedFuture(null);
 
   /** The replicas that have the same {@code name} copy from each other. */
-  AuditReplica(Nodes nodes, String name, Path directory) {
+  AuditReplica(Broker broker, String name, Path directory) {
     this.lackedService = name + ".lacked";
     this.fetchService = name + ".fetch";
-    this.nodes = nodes;
+    this.nodes = broker.nodes();
+    this.storedForm = broker::auditLines;
     this.directory = directory;
     nodes.serve(
         lackedService, numbers -> run(own -> Json.bytes(own.lackedBy(Json.parse(numbers)))));
@@ -73,7 +78,7 @@ final class AuditReplica implements AutoCloseable {
             directory,
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       }
-      store = new AuditStore(directory, FILE_BYTES);
+      store = new AuditStore(directory, FILE_BYTES, storedForm);
     }
     return store;
   }

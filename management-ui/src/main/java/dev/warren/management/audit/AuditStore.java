@@ -3,6 +3,7 @@ package dev.warren.management.audit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.node.AuditLines;
 import dev.warren.management.http.Json;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,14 +34,17 @@ final class AuditStore {
 
   private final Path directory;
   private final long fileBytes;
+  private final Function<Path, AuditLines> storedForm;
   private final String ownId;
   private final AuditFiles own;
   private final Map<String, AuditFiles> logs = new TreeMap<>();
 
-  AuditStore(Path directory, long fileBytes) throws IOException {
+  AuditStore(Path directory, long fileBytes, Function<Path, AuditLines> storedForm)
+      throws IOException {
     this.directory = directory;
     this.fileBytes = fileBytes;
-    this.own = new AuditFiles(directory, "audit", fileBytes);
+    this.storedForm = storedForm;
+    this.own = new AuditFiles(directory, "audit", fileBytes, storedForm);
     ObjectNode last = own.last();
     // Entries of format version 1 name no log, and must get the same id at every start.
     this.ownId =
@@ -60,7 +65,7 @@ final class AuditStore {
   private AuditFiles open(String id) throws IOException {
     AuditFiles log = logs.get(id);
     if (log == null) {
-      log = new AuditFiles(directory, "audit." + id, fileBytes);
+      log = new AuditFiles(directory, "audit." + id, fileBytes, storedForm);
       logs.put(id, log);
     }
     return log;

@@ -82,6 +82,7 @@ final class NodeMetrics {
     clients(report);
     traffic(report.throughput());
     losses();
+    encryption();
     consumerTimeouts();
     cluster(report.mirrors());
   }
@@ -256,6 +257,18 @@ final class NodeMetrics {
         .counter(name + "get_empty", "Gets that found nothing", total(Count.GET_EMPTY))
         .counter(name + "redelivered", "Deliveries flagged as redelivered", total(Count.REDELIVER))
         .counter(name + "acknowledged", "Deliveries acknowledged", total(Count.ACK));
+  }
+
+  private void encryption() {
+    out.ofOne(broker)
+        .flag(
+            "warren_storage_encrypted",
+            "Whether all of this node's data is encrypted",
+            node -> node.isEncrypted() && node.unencryptedFiles() == 0)
+        .gauge(
+            "warren_storage_files_to_encrypt",
+            "Files from before encryption was turned on",
+            Broker::unencryptedFiles);
   }
 
   private void consumerTimeouts() {

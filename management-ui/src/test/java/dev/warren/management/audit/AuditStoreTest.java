@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.node.AuditLines;
 import dev.warren.management.http.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +21,8 @@ class AuditStoreTest {
   @TempDir Path directory;
 
   private AuditStore open(String node) throws IOException {
-    return new AuditStore(Files.createDirectories(directory.resolve(node)), FILE_BYTES);
+    return new AuditStore(
+        Files.createDirectories(directory.resolve(node)), FILE_BYTES, AuditLines::unencrypted);
   }
 
   private static ObjectNode entry(long time, String target) {

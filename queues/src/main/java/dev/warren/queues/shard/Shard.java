@@ -54,7 +54,9 @@ public final class Shard implements ShardPort {
   private long nextTickMs;
   private long bytesAfterLastStep;
   private boolean maintained;
-  private boolean scrubbing;
+
+  /** Whether an erasure or the encryption of old segments is under way. */
+  private boolean rewriting;
 
   /**
    * Recovers an unreplicated shard and starts to lead it. It keeps only these queues, and only what
@@ -188,7 +190,7 @@ public final class Shard implements ShardPort {
     Leader current = Objects.requireNonNull(leader);
     serve(current, nowMs, true);
     maintained &= journal.appendedBytes() == bytesAfterLastStep;
-    return hasWork() || scrubbing
+    return hasWork() || rewriting
         ? nowMs
         : Math.min(current.nextDueMs(), maintained ? Entry.NEVER : nextTickMs);
   }
@@ -225,10 +227,11 @@ public final class Shard implements ShardPort {
   private long maintain(long nowMs) {
     state.spill(disk::takeIndexPage);
     journal.endGroup();
-    scrubbing = scrubber.step();
+    boolean encrypting = journal.encryptMore();
+    rewriting = scrubber.step() || encrypting;
     maintained =
         maintained
-            && !scrubbing
+            && !rewriting
             && journal.appendedBytes() == bytesAfterLastStep
             // A replicated log gives segments up when other nodes have caught up.
             && (!log.isReplicated() || journal.segments().deadBytes() == 0);
@@ -236,7 +239,7 @@ public final class Shard implements ShardPort {
     if (!maintained && (nowMs >= nextTickMs || nextTickMs > nowMs + TICK_MS)) {
       nextTickMs = nowMs + TICK_MS;
       journal.quiesce();
-      maintained = !reclaimer.tick(nowMs) && !scrubbing && journal.isQuiescent();
+      maintained = !reclaimer.tick(nowMs) && !rewriting && journal.isQuiescent();
     }
     bytesAfterLastStep = journal.appendedBytes();
     return maintained ? Entry.NEVER : nextTickMs;

@@ -6,7 +6,6 @@ import dev.warren.storage.Position;
 import dev.warren.storage.Segments;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.CompositeByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -79,12 +78,12 @@ final class Bodies {
     if (kept != null) {
       return kept;
     }
-    byte[] fresh =
+    ByteBuf copy =
         entry.bodySize() <= Message.CHUNK_BYTES
-            ? segments.copyIfLast(position, entry.blockSize())
+            ? segments.copyIfCheaper(position, entry.blockSize())
             : null;
-    if (fresh != null) {
-      return new Message(Unpooled.wrappedBuffer(fresh), 0, null);
+    if (copy != null) {
+      return new Message(copy, 0, null);
     }
     ByteBuf bytes = segments.verified(position);
     if (entry.bodySize() <= Message.CHUNK_BYTES) {

@@ -1,0 +1,67 @@
+package dev.warren.storage;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * Appends records to a new encrypted segment. An excerpt holds the {@link Frames} of a record, and
+ * the offsets that this takes and gives are those of the content.
+ */
+final class EncryptingAppender extends SegmentAppender {
+  private final FrameWriter writer;
+  private final FrameWriter.Output output = super::write;
+
+  /** The offset of the open record. */
+  private int start;
+
+  /** The position of the next frame. */
+  private int nextFrame;
+
+  EncryptingAppender(Segment segment, int capacity, Disk disk) throws IOException {
+    super(segment, Segment.ENCRYPTED_DAY, capacity, disk);
+    writer = segment.beginFrames();
+  }
+
+  @Override
+  int beginExcerpt() {
+    nextFrame = super.beginExcerpt();
+    // Records lie as they would in a plain segment, where a salvage can tell what fits in a gap.
+    start = RecordFormat.align(segment.size) + EXCERPT_HEADER_BYTES;
+    return start;
+  }
+
+  @Override
+  void write(ByteBuffer bytes, int offset) throws IOException {
+    nextFrame = writeFrames(bytes, offset, nextFrame);
+  }
+
+  /** Leaves room for the header, since nothing is encrypted twice for one place. */
+  @Override
+  void writeUnsealed(ByteBuffer bytes, int offset) throws IOException {
+    int skipped = offset == start ? RecordFormat.HEADER_BYTES : 0;
+    if (skipped > 0) {
+      nextFrame += Frames.storedSize(segment.size, start + skipped - segment.size);
+    }
+    write(bytes.position(bytes.position() + skipped), offset + skipped);
+  }
+
+  @Override
+  void writeHeader(ByteBuf record, int offset) throws IOException {
+    writeFrames(record.internalNioBuffer(0, RecordFormat.HEADER_BYTES), offset, excerptStart());
+  }
+
+  /** The first frame also holds the zeros before its record, so that the content has no holes. */
+  private int writeFrames(ByteBuffer bytes, int offset, int position) throws IOException {
+    int gap = offset == start ? start - segment.size : 0;
+    return writer.write(
+        Unpooled.wrappedBuffer(ByteBuffer.allocate(gap), bytes), offset - gap, position, output);
+  }
+
+  @Override
+  void endExcerpt(int end) {
+    super.endExcerpt(nextFrame);
+    segment.size = end;
+  }
+}
