@@ -1,6 +1,9 @@
 package dev.warren.storage;
 
 import io.netty.buffer.ByteBuf;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * read it.
  */
 final class DecryptedBytes extends ComputedBytes {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
   /** The mapped file, which this releases. */
   final ByteBuf stored;
 
@@ -40,26 +46,31 @@ final class DecryptedBytes extends ComputedBytes {
     for (int done = 0, bytes; done < length; done += bytes) {
       bytes = withinPage(index + done, length - done);
       DecryptedPages.Page page = frames.pages.slot(frames.id, index + done);
-      synchronized (page) {
+      long stamp = page.lock.writeLock();
+      try {
         prepare(page, index + done, bytes);
         reader.take(page.bytes, (index + done) % Frames.PAGE_BYTES, bytes, done);
+      } finally {
+        page.lock.unlockWrite(stamp);
       }
     }
   }
 
   @Override
   long number(int index, int length) {
-    int bytes = withinPage(index, length);
-    long number = 0;
+    // A follower reads a dozen numbers of each message, so the usual case takes no lock.
     DecryptedPages.Page page = frames.pages.slot(frames.id, index);
-    synchronized (page) {
-      prepare(page, index, bytes);
-      for (int at = index % Frames.PAGE_BYTES, end = at + bytes; at < end; at++) {
-        number = number << Byte.SIZE | (page.bytes[at] & 0xFF);
+    long stamp = page.lock.tryOptimisticRead();
+    int at = index % Frames.PAGE_BYTES;
+    if (at <= Frames.PAGE_BYTES - Long.BYTES && page.has(frames.id, index, length)) {
+      long word = (long) LONGS.get(page.bytes, at);
+      if (page.lock.validate(stamp)) {
+        return word >>> ((Long.BYTES - length) * Byte.SIZE);
       }
     }
-    int rest = length - bytes;
-    return rest == 0 ? number : (number << (rest * Byte.SIZE)) | number(index + bytes, rest);
+    byte[] word = new byte[Long.BYTES];
+    getBytes(index, word, Long.BYTES - length, length);
+    return (long) LONGS.get(word, 0);
   }
 
   /** Whether none of a range that has been read was made up of zeros. */
@@ -67,10 +78,13 @@ final class DecryptedBytes extends ComputedBytes {
     for (int done = 0, bytes; damageIsIn == null && done < length; done += bytes) {
       bytes = withinPage(index + done, length - done);
       DecryptedPages.Page page = frames.pages.slot(frames.id, index + done);
-      synchronized (page) {
+      long stamp = page.lock.writeLock();
+      try {
         if (!prepare(page, index + done, bytes)) {
           return false;
         }
+      } finally {
+        page.lock.unlockWrite(stamp);
       }
     }
     return true;

@@ -3,6 +3,7 @@ package dev.warren.storage;
 import java.util.BitSet;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ final class DecryptedPages {
   /** A page, of which only parts may be known. */
   static final class Page {
     final byte[] bytes = new byte[Frames.PAGE_BYTES];
+    final StampedLock lock = new StampedLock();
 
     /** Whether its file has been read for it. */
     boolean loaded;
@@ -35,6 +37,15 @@ final class DecryptedPages {
         number = offset / Frames.PAGE_BYTES;
         forget();
       }
+    }
+
+    /**
+     * Whether it has this range of a file. Without the lock, the caller must validate the answer.
+     */
+    boolean has(long ofFile, int offset, int length) {
+      return file == ofFile
+          && number == offset / Frames.PAGE_BYTES
+          && offset % Frames.PAGE_BYTES + length <= knownPrefix;
     }
 
     void forget() {
@@ -75,10 +86,13 @@ final class DecryptedPages {
   /** Keeps a piece of one page. */
   void put(long file, int offset, byte[] piece, int length) {
     Page page = slot(file, offset);
-    synchronized (page) {
+    long stamp = page.lock.writeLock();
+    try {
       page.assign(file, offset);
       System.arraycopy(piece, 0, page.bytes, offset % Frames.PAGE_BYTES, length);
       page.learn(offset % Frames.PAGE_BYTES, length);
+    } finally {
+      page.lock.unlockWrite(stamp);
     }
   }
 }
