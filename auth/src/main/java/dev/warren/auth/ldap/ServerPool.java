@@ -42,10 +42,13 @@ final class ServerPool {
     SocketFactory sockets = SocketFactory.getDefault();
     StartTLSPostConnectProcessor startTls = null;
     if (servers.encryption() == LdapOptions.Encryption.TLS) {
-      sockets = new TlsSockets(servers.tls(), servers.serverName());
+      sockets =
+          new TlsSockets(servers.tls(), servers.serverName(), options.getConnectTimeoutMillis());
     } else if (servers.encryption() == LdapOptions.Encryption.START_TLS) {
       startTls =
-          new StartTLSPostConnectProcessor(new TlsSockets(servers.tls(), servers.serverName()));
+          new StartTLSPostConnectProcessor(
+              new TlsSockets(
+                  servers.tls(), servers.serverName(), options.getConnectTimeoutMillis()));
     } else {
       LOG.warn(
           "Passwords go to LDAP in the clear. Set auth_ldap.use_ssl or auth_ldap.use_starttls");

@@ -20,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class TlsSockets extends SSLSocketFactory {
   private final SSLSocketFactory jdk;
   private final SSLParameters parameters;
+  private final int timeoutMs;
 
-  TlsSockets(DiallingTls tls, @Nullable String serverName) throws IOException {
+  TlsSockets(DiallingTls tls, @Nullable String serverName, int timeoutMs) throws IOException {
+    this.timeoutMs = timeoutMs;
     JdkSslContext context = tls.jdkContext();
     jdk = context.context().getSocketFactory();
     parameters =
@@ -43,7 +45,10 @@ final class TlsSockets extends SSLSocketFactory {
     };
   }
 
-  private Socket configured(Socket socket) {
+  private Socket configured(Socket socket) throws IOException {
+    // The SDK's timeouts do not cover the handshake, where a silent server would keep a thread for
+    // good.
+    socket.setSoTimeout(timeoutMs);
     ((SSLSocket) socket).setSSLParameters(parameters);
     return socket;
   }
