@@ -99,7 +99,7 @@ final class Login {
 
   private Result checkAddress(Principal principal, String password) {
     String user = principal.name();
-    return new LoopbackUsers(options.loopbackUsers()).restricts(user, password)
+    return principal.needsLoopback(new LoopbackUsers(options.loopbackUsers()), password)
             && (addressDistrusted || !socket.isLocal())
         ? new Result(
             user,

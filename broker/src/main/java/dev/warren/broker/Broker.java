@@ -112,18 +112,20 @@ public final class Broker implements Closeable {
             options.interceptors(),
             clock);
     topology.listen(sessions);
-    monitoring =
-        new Monitoring(
-            services,
-            sessions,
-            runtime.nodes(),
-            options,
-            Executors.newSingleThreadScheduledExecutor(daemon("warren-monitoring")));
 
     int hashers = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
     hashing = Executors.newFixedThreadPool(hashers, daemon("warren-passwords"));
     logins = new Logins(hashing);
     authenticator = new Authenticator(topology, logins, clock);
+    monitoring =
+        new Monitoring(
+            services,
+            sessions,
+            authenticator,
+            runtime.nodes(),
+            options,
+            Executors.newSingleThreadScheduledExecutor(daemon("warren-monitoring")));
+
     alarms.check();
     watchdog = Executors.newSingleThreadScheduledExecutor(daemon("warren-alarms"));
     Futures.every(watchdog, ALARM_INTERVAL_MS, ALARM_INTERVAL_MS, () -> check(alarms, onFailure));

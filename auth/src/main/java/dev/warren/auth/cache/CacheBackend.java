@@ -61,6 +61,11 @@ public final class CacheBackend implements AuthBackend {
     return remembered(key(attempt, tags), () -> cached.authorize(attempt, tags));
   }
 
+  @Override
+  public void clearCache() {
+    logins.invalidateAll();
+  }
+
   private Key key(LoginAttempt attempt, @Nullable List<String> tags) {
     String password = attempt.password();
     return new Key(

@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +35,11 @@ public final class HttpBackend implements AuthBackend {
   private static final String NAME = "http";
   private static final int CONNECTIONS = 64;
   private static final int MAX_ANSWER_BYTES = 16 << 10;
+
+  /**
+   * The last three say that a name or password is too long, with which anyone could fake an outage.
+   */
+  private static final Set<Integer> DENIALS = Set.of(401, 403, 413, 414, 431);
 
   private final HttpOptions options;
   private final HttpClient client;
@@ -162,7 +168,7 @@ public final class HttpBackend implements AuthBackend {
     } finally {
       exchange.cancel(true);
     }
-    if (status == 401 || status == 403) {
+    if (DENIALS.contains(status)) {
       return "deny";
     } else if (status != 200 && status != 201) {
       throw new IOException(request.uri().getPath() + " answers with status " + status);

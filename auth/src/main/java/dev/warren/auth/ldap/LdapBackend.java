@@ -1,5 +1,6 @@
 package dev.warren.auth.ldap;
 
+import com.unboundid.ldap.sdk.DN;
 import com.unboundid.ldap.sdk.Filter;
 import com.unboundid.ldap.sdk.LDAPException;
 import com.unboundid.ldap.sdk.ResultCode;
@@ -18,6 +19,7 @@ import dev.warren.broker.login.Rights;
 import dev.warren.broker.topology.Refusals;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -109,6 +111,10 @@ public final class LdapBackend implements AuthBackend {
     }
     if (lookup != null && searcher == null) {
       dn = lookUp(directory, lookup, user).orElse(dn);
+      if (own != null && DN.isValidDN(dn) && !dn.equals(bindName)) {
+        // The name that has bound may be another entry's than the one that the search finds.
+        directory.bindUser(new Bind(dn, own.password()));
+      }
     }
     Bind other = options.otherBind();
     if (other != null) {
@@ -148,15 +154,28 @@ public final class LdapBackend implements AuthBackend {
 
   @Override
   public Rights restore(String name, List<String> tags, String saved) {
-    return rightsOf(name, saved, null);
+    Bind other = options.otherBind();
+    if (other == null || other.equals(Bind.ANONYMOUS) || !DN.isValidDN(saved)) {
+      return rightsOf(name, saved, null);
+    }
+    // A link has no password that stops working when its author's entry is removed.
+    Map<Subject, Query> queries = new HashMap<>(options.queries());
+    queries.put(
+        Subject.VHOST,
+        new Query.And(
+            List.of(
+                new Query.Exists("${" + Variables.USER_DN + "}"),
+                queries.getOrDefault(Subject.VHOST, Query.TRUE))));
+    return new RemoteRights(NAME, saved, new Queries(queries, name, saved, null));
   }
 
   private Rights rightsOf(String name, String dn, @Nullable Bind own) {
-    return new RemoteRights(NAME, dn, new Queries(name, dn, own));
+    return new RemoteRights(NAME, dn, new Queries(options.queries(), name, dn, own));
   }
 
   /** Runs the queries on one user's rights. */
   private final class Queries implements RemoteRights.Service {
+    private final Map<Subject, Query> queries;
     private final String name;
     private final Variables user;
     private final @Nullable Bind own;
@@ -164,7 +183,8 @@ public final class LdapBackend implements AuthBackend {
     /** A password that has stopped working is not sent again, which could lock the account. */
     private volatile boolean refused;
 
-    Queries(String name, String dn, @Nullable Bind own) {
+    Queries(Map<Subject, Query> queries, String name, String dn, @Nullable Bind own) {
+      this.queries = queries;
       this.name = name;
       this.user = Variables.ofUser(name).with(Map.of(Variables.USER_DN, dn));
       this.own = own;
@@ -176,7 +196,7 @@ public final class LdapBackend implements AuthBackend {
     }
 
     private Query queryOn(Subject subject) {
-      return options.queries().getOrDefault(subject, Query.TRUE);
+      return queries.getOrDefault(subject, Query.TRUE);
     }
 
     @Override

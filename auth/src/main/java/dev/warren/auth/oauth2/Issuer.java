@@ -46,6 +46,11 @@ final class Issuer {
         new Published<>(() -> service.call(this::fetchKeys), Published.Timer.SYSTEM);
   }
 
+  /** Keeps its users apart from another provider's of the same name. */
+  String source() {
+    return options.name().isEmpty() ? OAuthBackend.NAME : OAuthBackend.NAME + "/" + options.name();
+  }
+
   ProviderCalls calls() {
     return calls;
   }

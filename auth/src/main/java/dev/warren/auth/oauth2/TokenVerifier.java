@@ -100,7 +100,11 @@ final class TokenVerifier {
               Scopes scopes =
                   new Scopes(ScopeClaims.read(server, claims.getClaims()), claims.getClaims());
               return Principal.outside(
-                  userOf(server, claims), scopes.tags(), new TokenRights(scopes), expiry);
+                  provider.source(),
+                  userOf(server, claims),
+                  scopes.tags(),
+                  new TokenRights(scopes),
+                  expiry);
             });
   }
 

@@ -99,6 +99,12 @@ class TokenVerifierTest {
   }
 
   @Test
+  void deeplyNestedClaimsAreRefusedLikeAnyOtherText() {
+    String claims = "'a': " + "[".repeat(20_000) + "]".repeat(20_000);
+    assertThatThrownBy(() -> verify(sign(key, claims))).hasCauseInstanceOf(LoginRefused.class);
+  }
+
+  @Test
   void scopesComeFromEveryPlaceThatRabbitMqReads() throws Exception {
     Principal user =
         verify(

@@ -1,5 +1,7 @@
 package dev.warren.broker.access;
 
+import java.text.Normalizer;
+import java.util.Locale;
 import java.util.Set;
 
 /**
@@ -17,5 +19,16 @@ public record LoopbackUsers(Set<String> names) {
    */
   public boolean restricts(String user, String password) {
     return names.contains(user) || (password.equals(GUEST) && !user.equals(GUEST));
+  }
+
+  /** A directory takes a name in any letter case, and with stray spaces or invisible characters. */
+  public boolean namesInAnySpelling(String user) {
+    return names.stream().map(LoopbackUsers::folded).anyMatch(folded(user)::equals);
+  }
+
+  private static String folded(String name) {
+    return Normalizer.normalize(name, Normalizer.Form.NFKD)
+        .replaceAll("[\\p{Z}\\p{C}\\p{M}]", "")
+        .toUpperCase(Locale.ROOT);
   }
 }

@@ -216,6 +216,11 @@ public final class Session {
     if (context.mesh != null) {
       context.mesh.rightsChanged();
     }
+    checkRightsAgain();
+  }
+
+  /** Checks what its consumers and publishers go on using, which they otherwise do only once. */
+  public void checkRightsAgain() {
     channels.forEach(channel -> channel.publishing.forgetRoute());
     accessChanged();
   }

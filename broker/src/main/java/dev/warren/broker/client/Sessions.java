@@ -80,7 +80,9 @@ public final class Sessions implements TopologyListener {
     VirtualHost vhost = enterable(services, vhostName);
 
     String refused = "access to vhost '" + vhostName + "' refused for user '" + user.name() + "'";
-    if (user.isDeleted() || !user.rights().mayEnter(vhost)) {
+    if (user.isDeleted()
+        || !user.rights().mayEnter(vhost)
+        || user.hasExpired(services.clock().instant())) {
       throw notAllowed(refused);
     }
     if (listener.isConnection()) {

@@ -65,7 +65,10 @@ public final class AccessCounts {
     return text.length() > MAX_TEXT_LENGTH ? text.substring(0, MAX_TEXT_LENGTH) + "..." : text;
   }
 
-  /** Records a login over {@code amqp}, the {@code api} or the {@code console}. */
+  /**
+   * Records a login over {@code amqp}, the {@code api} or the {@code console}, or of a {@code
+   * link}.
+   */
   public void loggedIn(String way, String user, String address, String how) {
     add(Kind.LOGINS, new Access("login." + way, user, address, null, how));
   }

@@ -38,5 +38,7 @@ public interface AuthBackend {
     return List.of();
   }
 
+  default void clearCache() {}
+
   default void close() {}
 }

@@ -116,13 +116,18 @@ public final class Authenticator {
    * Returns whom a link acts for, given its {@link Parameter#author} or an internal user's name.
    */
   public Principal actingFor(String author) {
-    return Authors.read(author, topology, chains.byName);
+    return Authors.read(author, topology, chains.byName, clock.instant());
   }
 
   public List<Provider> providers() {
     return chains.byName.values().stream()
         .flatMap(backend -> backend.providers().stream())
         .toList();
+  }
+
+  /** Makes this node forget the logins that the cache backend has remembered. */
+  public void clearCache() {
+    chains.byName.values().forEach(AuthBackend::clearCache);
   }
 
   public void close() {

@@ -1,5 +1,6 @@
 package dev.warren.broker.login;
 
+import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.access.User;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Topology;
@@ -58,10 +59,18 @@ public final class Principal {
    */
   public static Principal outside(
       String name, List<String> tags, Rights rights, @Nullable Instant expiry) {
+    return outside(rights.backend(), name, tags, rights, expiry);
+  }
+
+  /**
+   * Makes a user of one of a backend's several sources, whose names say nothing of each other's.
+   */
+  public static Principal outside(
+      String source, String name, List<String> tags, Rights rights, @Nullable Instant expiry) {
     if (name.isEmpty() || !Octets.fitsShortString(name)) {
       throw new LoginRefused("a user's name must be 1 to 255 bytes long");
     }
-    return new Principal(name, rights.backend(), null, tags, rights, expiry);
+    return new Principal(name, source, null, tags, rights, expiry);
   }
 
   static Principal internal(Topology topology, String name) {
@@ -133,6 +142,15 @@ public final class Principal {
   /** Whether the topology alone has let it in, and says what it may do. */
   public boolean isInternal() {
     return rights instanceof InternalRights own && own.provesLogin();
+  }
+
+  public boolean isAdministrator() {
+    return tags().contains("administrator");
+  }
+
+  /** Whether it may log in only from this machine, with this password. */
+  public boolean needsLoopback(LoopbackUsers users, String password) {
+    return users.restricts(name, password) || (!isInternal() && users.namesInAnySpelling(name));
   }
 
   public boolean isOperator() {

@@ -4,6 +4,7 @@ import dev.warren.broker.client.Sessions;
 import dev.warren.broker.contract.ContractCounts;
 import dev.warren.broker.counting.ConsumerTimeout;
 import dev.warren.broker.counting.LoginCounts;
+import dev.warren.broker.login.Authenticator;
 import dev.warren.broker.node.BrokerOptions;
 import dev.warren.broker.node.ClusterCalls;
 import dev.warren.broker.node.Nodes;
@@ -41,6 +42,10 @@ public final class Monitoring implements Closeable {
   /** The plugins of RabbitMQ whose work is built into Warren. */
   public static final List<String> RABBITMQ_PLUGINS =
       List.of(
+          "rabbitmq_auth_backend_cache",
+          "rabbitmq_auth_backend_http",
+          "rabbitmq_auth_backend_ldap",
+          "rabbitmq_auth_backend_oauth2",
           "rabbitmq_auth_mechanism_ssl",
           "rabbitmq_consistent_hash_exchange",
           "rabbitmq_delayed_message_exchange",
@@ -66,6 +71,7 @@ public final class Monitoring implements Closeable {
   private static final String SCRUBBING = "monitoring.scrubbing";
   private static final String TIMEOUTS = "monitoring.timeouts";
   private static final String LOGINS = "monitoring.logins";
+  private static final String CLEAR_LOGIN_CACHE = "monitoring.clear_login_cache";
   private static final String CLOSE = "monitoring.close";
 
   private static final String CONTRACTS = "monitoring.contracts";
@@ -81,6 +87,7 @@ public final class Monitoring implements Closeable {
 
   private final Services services;
   private final Sessions sessions;
+  private final Authenticator authenticator;
   private final Nodes nodes;
   private final ScheduledExecutorService worker;
   private final Reporter reporter;
@@ -96,11 +103,13 @@ public final class Monitoring implements Closeable {
   public Monitoring(
       Services services,
       Sessions sessions,
+      Authenticator authenticator,
       Nodes nodes,
       BrokerOptions options,
       ScheduledExecutorService worker) {
     this.services = services;
     this.sessions = sessions;
+    this.authenticator = authenticator;
     this.nodes = nodes;
     this.worker = worker;
     this.reporter = new Reporter(services, sessions, nodes, options, worker);
@@ -108,6 +117,7 @@ public final class Monitoring implements Closeable {
     serve(REPORT, ReportRequest.class, reporter::report);
     serve(TIMEOUTS, String.class, this::timeoutsHere);
     serve(LOGINS, LoginsRequest.class, this::loginsHere);
+    serve(CLEAR_LOGIN_CACHE, String.class, this::clearLoginCacheHere);
     serve(CLOSE, CloseRequest.class, this::closeHere);
     serve(CONTRACTS, String[].class, this::contractsHere);
     serve(SCRUBBING, String.class, this::scrubbingHere);
@@ -240,6 +250,16 @@ public final class Monitoring implements Closeable {
       logins.reset();
     }
     return CompletableFuture.completedFuture(report);
+  }
+
+  /** Completes with the nodes that have cleared the cache backend's logins. */
+  public CompletableFuture<List<String>> clearLoginCache() {
+    return everywhere(CLEAR_LOGIN_CACHE, "", this::clearLoginCacheHere, String.class);
+  }
+
+  private CompletableFuture<String> clearLoginCacheHere(String unused) {
+    authenticator.clearCache();
+    return CompletableFuture.completedFuture(nodes.self());
   }
 
   /** Completes with how many connections were told to close. */

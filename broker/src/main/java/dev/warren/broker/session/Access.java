@@ -93,15 +93,12 @@ public final class Access {
    */
   public boolean mayPublishAs(String name) {
     return (name.equals(user.name()) && (name.equals(user.id()) || topology.user(name) == null))
-        || hasTag("impersonator");
+        || isOperator()
+        || user.tags().contains("impersonator");
   }
 
   public boolean isAdministrator() {
-    return hasTag("administrator");
-  }
-
-  private boolean hasTag(String tag) {
-    return isOperator() || user.tags().contains(tag);
+    return user.isAdministrator();
   }
 
   /** Returns why the session must now be closed, or null. */

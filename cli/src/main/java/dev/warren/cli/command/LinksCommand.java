@@ -44,6 +44,7 @@ public final class LinksCommand extends VhostCommand implements Runnable {
         text("NAME", "name"),
         Column.of("FROM", link -> end(link.path("source"))),
         Column.of("TO", link -> end(link.path("destination"))),
+        text("AUTHOR", "author"),
         text("STATE", "state"),
         new Column(
             "RATE", true, link -> String.format(Locale.ROOT, "%.1f", link.path("rate").asDouble())),

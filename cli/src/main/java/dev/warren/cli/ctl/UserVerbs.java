@@ -21,6 +21,7 @@ final class UserVerbs {
           new Verb("change_password <username> [password]", UserVerbs::changePassword),
           new Verb("clear_password <username>", UserVerbs::clearPassword),
           new Verb("authenticate_user <username> [password]", UserVerbs::authenticate),
+          new Verb("clear_auth_backend_cache", UserVerbs::clearCache),
           new Verb("hash_password [password]", UserVerbs::hash),
           new Verb("set_user_tags <username> [tag...]", UserVerbs::setTags),
           new Verb("list_users", UserVerbs::list),
@@ -41,6 +42,11 @@ final class UserVerbs {
     call.output.inform(
         "Done. Don't forget to grant the user permissions to some virtual hosts!"
             + " See 'warren ctl help set_permissions' to learn more.");
+  }
+
+  private static void clearCache(Call call) {
+    call.announce("Clearing the cache of logins on every node");
+    call.api().delete(ApiPath.of("auth", "cache"));
   }
 
   private static void delete(Call call) {

@@ -2,6 +2,7 @@ package dev.warren.federation.endpoint;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
+import dev.warren.broker.counting.AccessCounts;
 import dev.warren.broker.login.LoginAttempt;
 import dev.warren.broker.login.LoginRefused;
 import dev.warren.broker.login.Principal;
@@ -79,7 +80,7 @@ public final class Dialer {
 
   /** Whether an author could grant itself any right, so that no login gives it more. */
   public boolean isTrusted(String author) {
-    return authorOf(author).tags().contains("administrator");
+    return authorOf(author).isAdministrator();
   }
 
   /** Returns the user that a parameter has stored as its author. */
@@ -133,9 +134,7 @@ public final class Dialer {
     } else if (!isTrusted(author) && loopbackUsers.restricts(user, password)) {
       return CompletableFuture.failedFuture(ClientIdentity.loopbackRefusal(user));
     }
-    return broker
-        .authenticator()
-        .logIn(new LoginAttempt(user, password, ""))
+    return logIn(user, password, isTrusted(author))
         .exceptionallyCompose(
             failure ->
                 CompletableFuture.failedFuture(
@@ -144,5 +143,31 @@ public final class Dialer {
                             ReplyCode.ACCESS_REFUSED,
                             "the login of user '" + user + "' was refused")
                         : failure));
+  }
+
+  /** A token, or a directory, may name another user than the URI does. */
+  private CompletableFuture<Principal> logIn(String user, String password, boolean isLocal) {
+    AccessCounts audit = broker.services().counters().accesses();
+    return broker
+        .authenticator()
+        .logIn(new LoginAttempt(user, password, ""))
+        .thenCompose(
+            principal ->
+                isLocal || !principal.needsLoopback(loopbackUsers, password)
+                    ? CompletableFuture.completedFuture(principal)
+                    : CompletableFuture.<Principal>failedFuture(
+                        ClientIdentity.loopbackRefusal(principal.name())))
+        .whenComplete(
+            (principal, failure) -> {
+              if (failure == null) {
+                audit.loggedIn("link", principal.id(), "", "password");
+              } else {
+                audit.loginRefused(
+                    "link",
+                    broker.topology().user(user) == null ? "" : user,
+                    "",
+                    "password: " + Futures.cause(failure).getMessage());
+              }
+            });
   }
 }

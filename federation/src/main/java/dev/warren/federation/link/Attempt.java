@@ -1,6 +1,7 @@
 package dev.warren.federation.link;
 
 import dev.warren.broker.Broker;
+import dev.warren.broker.login.RemoteRights;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class Attempt {
   private static final long DRAIN_MS = 2_000;
   private static final long AUTHOR_CHECK_MS = 500;
+  private static final long OUTSIDE_RIGHTS_CHECK_MS = 5_000;
 
   /** Bounds a pump's stop, which may wait for a majority to save its stream offset. */
   private static final long PUMP_STOP_MS = 7_000;
@@ -190,6 +192,11 @@ public final class Attempt {
     } else {
       endpoints.add(endpoint);
       failWith(Failures.withLocation(endpoint.uri(), endpoint.closed()));
+      // No provider tells of a user who has left, and a link never logs in again by itself.
+      if (endpoint instanceof LocalEndpoint local
+          && local.session().context().principal().rights() instanceof RemoteRights) {
+        every(OUTSIDE_RIGHTS_CHECK_MS, local.session()::checkRightsAgain);
+      }
     }
     return endpoint;
   }

@@ -1,6 +1,7 @@
 package dev.warren.federation.link;
 
 import dev.warren.broker.events.EventHeaders;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.ShovelSpec;
 import java.util.List;
@@ -27,6 +28,11 @@ public interface Link {
   /** Whether its source is a queue in its own virtual host at this broker. */
   default boolean readsLocally() {
     return false;
+  }
+
+  /** Whom it acts for, as {@link Parameter#author} has that. */
+  default String author() {
+    return Parameter.OPERATOR;
   }
 
   /** The URIs that the node's files give it, whose passwords are stored nowhere else. */

@@ -61,6 +61,11 @@ public final class Shovel implements Link {
   }
 
   @Override
+  public String author() {
+    return author;
+  }
+
+  @Override
   public Object spec() {
     return List.of(spec, author, isStatic);
   }

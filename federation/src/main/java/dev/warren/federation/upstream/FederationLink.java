@@ -102,7 +102,8 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
         && upstreamName.equals(localName);
   }
 
-  final String author() {
+  @Override
+  public final String author() {
     return from.author();
   }
 

@@ -166,7 +166,7 @@ public final class Authentication {
                   new ConsoleLogin(
                       caller.principal(),
                       attempt(http, name, password),
-                      loopbackUsers.restricts(caller.name(), password),
+                      caller.principal().needsLoopback(loopbackUsers, password),
                       session.apply(caller.principal()),
                       broker.services().clock().instant()));
               http.response().addCookie(cookie(http, token));
@@ -259,7 +259,7 @@ public final class Authentication {
                     : refused("Not_Authorized");
               }
               failures.succeeded(attempt.address(), name);
-              checkOrigin(http, loopbackUsers.restricts(user.name(), password));
+              checkOrigin(http, user.needsLoopback(loopbackUsers, password));
               return new Caller(user, broker.topology(), null);
             },
             runtime.loop());

@@ -1,6 +1,8 @@
 package dev.warren.management.links;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.login.Principal;
+import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkId;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.link.Links;
@@ -15,6 +17,7 @@ import dev.warren.management.http.Rule;
 import dev.warren.management.http.UserTag;
 import dev.warren.management.live.HealthAnswer;
 import dev.warren.management.live.MissingParts;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -102,7 +105,25 @@ public final class LinkRoutes {
 
   private Response list(Request request) {
     return Listing.of(
-        request, visible(request).stream().map(LinkRoutes::json).toList(), "vhost", "kind", "name");
+        request,
+        visible(request).stream().map(link -> withAuthor(request, link)).toList(),
+        "vhost",
+        "kind",
+        "name");
+  }
+
+  /** Shows whose rights a link has, so that it can be ended when that user leaves. */
+  private ObjectNode withAuthor(Request request, LinkStatus status) {
+    ObjectNode json = json(status);
+    Link link = links.find(status.id());
+    if (link != null
+        && (request.caller().is(UserTag.POLICYMAKER) || request.caller().is(UserTag.MONITORING))) {
+      Principal author = request.broker().authenticator().actingFor(link.author());
+      Instant expiry = author.expiry();
+      json.put("author", author.isOperator() ? null : author.id())
+          .put("author_expires_at", expiry == null ? null : Long.valueOf(expiry.toEpochMilli()));
+    }
+    return json;
   }
 
   private Response pause(Request request, boolean paused) {

@@ -2,6 +2,7 @@ package dev.warren.management.live;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.counting.LoginCounts;
+import dev.warren.broker.node.Nodes;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Listing;
@@ -11,11 +12,14 @@ import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
 import java.util.List;
 
-/** Shows and resets a node's counts of AMQP logins. */
+/** Shows and resets a node's counts of AMQP logins, and clears the cache of logins. */
 final class AuthAttemptRoutes {
   private AuthAttemptRoutes() {}
 
   static void declare(Routes routes) {
+    routes
+        .delete("/api/auth/cache", Rule.ADMINISTRATOR, "auth_cache.clear")
+        .blocking(AuthAttemptRoutes::clearCache);
     String path = "/api/auth/attempts/:name";
     routes.get(path, Rule.MONITORING).blocking(AuthAttemptRoutes::inAll);
     routes.get(path + "/source", Rule.MONITORING).blocking(AuthAttemptRoutes::bySource);
@@ -24,6 +28,17 @@ final class AuthAttemptRoutes {
           .delete(each, Rule.ADMINISTRATOR, "auth_attempts.reset")
           .blocking(AuthAttemptRoutes::reset);
     }
+  }
+
+  private static Response clearCache(Request request) {
+    List<String> cleared = request.broker().monitoring().clearLoginCache().join();
+    for (Nodes.Status node : request.broker().nodes().all()) {
+      if (node.running() && !cleared.contains(node.name())) {
+        throw HttpError.unavailable(
+            "node " + node.name() + " does not answer, and may keep its cache");
+      }
+    }
+    return Response.NO_CONTENT;
   }
 
   private static Response inAll(Request request) {

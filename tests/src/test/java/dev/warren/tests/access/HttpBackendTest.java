@@ -85,8 +85,15 @@ class HttpBackendTest {
     exchange.close();
   }
 
+  /** One node serves both, since its start takes longer than either. */
   @Test
-  void asksOnceAndHoldsUpOnlyTheConnectionThatWaits() throws Exception {
+  void theServiceDecides() throws Exception {
+    aUserWithAnInternalUsersNameGetsNothingOfThatUser();
+    asked.clear();
+    asksOnceAndHoldsUpOnlyTheConnectionThatWaits();
+  }
+
+  private void asksOnceAndHoldsUpOnlyTheConnectionThatWaits() throws Exception {
     assertRefused(warren, "app", "wrong");
     try (Connection waiting = connect(warren, "app", "a&b");
         Connection other = connect(warren, "other", "a&b")) {
@@ -124,6 +131,10 @@ class HttpBackendTest {
       assertThat(app.post("/messaging/%2F/queues/moved/consume?qos=0", "").expect(200).text())
           .isEqualTo("1");
 
+      status = 414;
+      assertRefused(warren, "app", "a&b");
+      warren.api().get(HEALTH).expect(200);
+
       status = 500;
       assertRefused(warren, "app", "a&b");
       assertDenied(waiting, fresh -> fresh.queueDeclare("new", true, false, false, null));
@@ -133,8 +144,7 @@ class HttpBackendTest {
     }
   }
 
-  @Test
-  void aUserWithAnInternalUsersNameGetsNothingOfThatUser() throws Exception {
+  private void aUserWithAnInternalUsersNameGetsNothingOfThatUser() throws Exception {
     Api outsider = warren.api().as("guest", "a&b");
     try (Connection internal = warren.connect()) {
       Connection outside = connect(warren, "guest", "a&b");

@@ -11,10 +11,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Slapd;
 import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import dev.warren.tests.shovels.TestShovel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -142,6 +144,7 @@ class LdapTest {
             .withSettings(
                 "auth_backends.1 = cache",
                 "auth_cache.cached_backend = ldap",
+                "auth_cache.cache_ttl = 600000",
                 "auth_ldap.other_bind.user_dn = uid=reader," + Slapd.PEOPLE,
                 "auth_ldap.other_bind.password = secret",
                 "auth_ldap.queries.resource_access = {in_group, \"cn=hr,ou=groups,dc=corp\"}",
@@ -176,6 +179,22 @@ class LdapTest {
           assertThat(out.basicGet("to", true).getBody()).containsExactly(i);
         }
       }
+
+      slapd.remove("alice");
+      connect(nodes.get(1), "alice", "secret").close();
+      Cli.of(nodes.get(0).api()).ok("ctl", "clear_auth_backend_cache");
+      assertRefused(nodes.get(1), "alice", "secret");
+      TestShovel link = new TestShovel(nodes.get(0).api(), "s");
+      assertThat(link.status().path("author").asText()).isEqualTo("ldap:alice");
+      link.api().post("/api/links/%2F/shovel/s/restart", "").expect(204);
+      link.awaitError("retrying", "access to vhost '/' refused for user 'alice'");
+
+      link.define(
+          "'src-uri': 'amqp://bob:wrong@/%2F', 'src-queue': 'from', 'dest-uri': 'amqp://', 'dest-queue': 'to'");
+      eventually(
+          () ->
+              assertThat(nodes)
+                  .anySatisfy(node -> assertThat(node.output()).contains("login.link")));
     }
   }
 }

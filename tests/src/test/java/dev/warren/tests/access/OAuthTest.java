@@ -20,6 +20,7 @@ import dev.warren.tests.webhooks.MockEndpoint;
 import dev.warren.tests.webhooks.TestWebhook;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -86,33 +87,58 @@ class OAuthTest {
   }
 
   @Test
-  void expiryClosesAConsumerButNotALinkThatRenewsItsToken() throws Exception {
-    try (Connection guest = node.connect();
+  void expiryClosesAConsumer() {
+    node.api().put("/api/queues/%2F/expiry", "{\"durable\": true}").expect(201);
+    AtomicReference<Connection> expiring = new AtomicReference<>();
+    eventually()
+        .ignoreExceptions()
+        .untilAsserted(
+            () -> {
+              expiring.set(connect(cluster.node(2), provider.token("brief", "crm", ALL)));
+              expiring
+                  .get()
+                  .createChannel()
+                  .basicConsume("expiry", true, (tag, message) -> {}, tag -> {});
+            });
+    eventually(
+        () -> assertThat(expiring.get().getCloseReason()).hasMessageContaining("has expired"));
+  }
+
+  @Test
+  void anAdministratorsLinkRenewsItsTokenOnOneConnection() throws Exception {
+    String keys = "'src-uri': 'amqp://', 'src-queue': 'from', 'dest-queue': 'to', 'dest-uri': '%s'";
+    Api policymaker =
+        node.api().as("", provider.token("usual", "p", ALL + " rabbitmq.tag:policymaker"));
+    try (MockEndpoint tokens = new MockEndpoint();
         TestShovel shovel = new TestShovel(node.api(), "renewing")) {
-      Channel channel = guest.createChannel();
-      channel.queueDeclare("from", true, false, false, null);
-      channel.queueDeclare("to", true, false, false, null);
-      shovel.define(
-          "'src-uri': 'amqp://', 'src-queue': 'from', 'dest-queue': 'to', 'dest-uri': '%s'",
-          "amqp://127.0.0.1:%d?token_endpoint=%s/token&client_id=dc2&client_secret=hush&scope=%s"
-              .formatted(node.port(), provider.url("brief"), Api.encode(ALL)));
-      shovel.await("state", "running");
+      String uri =
+          "amqp://127.0.0.1:%d?token_endpoint=%s/token&client_id=dc2&client_secret=hush"
+              .formatted(node.port(), tokens.url());
+      new TestShovel(policymaker, shovel.name())
+          .define(keys, uri)
+          .awaitError("retrying", "only an administrator's link");
+      assertThat(tokens.calls()).isEmpty();
+
+      issue(tokens, ALL);
+      shovel.define(keys, uri).await("state", "running");
       eventually(() -> assertThat(connectionsOf("dc2")).hasSize(1));
       List<String> before = connectionsOf("dc2");
-
-      Connection expiring = connect(cluster.nodes().get(1), provider.token("brief", "crm", ALL));
-      expiring.createChannel().basicConsume("to", true, (tag, message) -> {}, tag -> {});
-      eventually(() -> assertThat(expiring.getCloseReason()).hasMessageContaining("has expired"));
-
-      channel.basicPublish("", "from", null, new byte[1]);
-      shovel.await("forwarded", 1);
-      assertThat(connectionsOf("dc2")).isEqualTo(before);
-      Api policymaker =
-          node.api().as("", provider.token("usual", "p", ALL + " rabbitmq.tag:policymaker"));
+      tokens.await(tokens.calls().size() + 1);
       assertThat(policymaker.get(shovel.path()).text())
           .contains("client_secret=****")
           .doesNotContain("hush");
+      assertThat(connectionsOf("dc2")).isEqualTo(before);
+
+      // Only the next token's scopes can close it, as the tokens themselves last for an hour.
+      issue(tokens, "rabbitmq.read:elsewhere/*");
+      eventually(() -> assertThat(connectionsOf("dc2")).isEmpty());
     }
+  }
+
+  private static void issue(MockEndpoint tokens, String scopes) {
+    String answer =
+        "{\"expires_in\": 1, \"access_token\": \"" + provider.token("usual", "dc2", scopes) + "\"}";
+    tokens.answer(call -> call.reply(answer));
   }
 
   private static List<String> connectionsOf(String user) {
@@ -146,7 +172,7 @@ class OAuthTest {
   }
 
   @Test
-  void aLinkKeepsTheScopesOfTheTokenThatSavedIt() {
+  void aLinkHasTheScopesOfTheTokenThatSavedIt() {
     String token =
         provider.token(
             "usual",
@@ -158,6 +184,29 @@ class OAuthTest {
           "'src-uri': 'amqp://', 'dest-uri': 'amqp://', 'src-queue': '%s', 'dest-queue': 'author.out'";
       own.define(keys, "author.in").await("state", "running");
       other.define(keys, "theirs").awaitError("retrying", "refused for user 'author'");
+      assertThat(own.status().path("author").asText()).isEqualTo("oauth2:author");
+      assertThat(own.status().path("author_expires_at").isNumber()).isTrue();
+    }
+  }
+
+  @Test
+  void onlyAnAdministratorsLinkOutlastsTheTokenThatSavedIt() {
+    String keys =
+        "'src-uri': 'amqp://', 'dest-uri': 'amqp://', 'src-queue': 'a', 'dest-queue': 'b'";
+    try (TestShovel lasting = new TestShovel(node.api(), "administrator");
+        TestShovel ending = new TestShovel(node.api(), "policymaker")) {
+      for (String tag : List.of(lasting.name(), ending.name())) {
+        eventually(
+            () ->
+                new TestShovel(
+                        node.api()
+                            .as("", provider.token("brief", "ann", ALL + " rabbitmq.tag:" + tag)),
+                        tag)
+                    .define(keys));
+      }
+      ending.awaitError("retrying", "the token that saved it has expired");
+      lasting.await("state", "running");
+      assertThat(lasting.status().path("author").asText()).isEqualTo("oauth2/second:ann");
     }
   }
 }

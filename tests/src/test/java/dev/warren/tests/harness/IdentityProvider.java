@@ -7,7 +7,8 @@ import no.nav.security.mock.oauth2.OAuth2Config;
 
 /**
  * An OpenID Connect server on loopback. A client gets the scopes that it asks for, and whoever
- * signs in is the administrator {@code ann}. The issuer {@code brief} gives tokens for six seconds.
+ * signs in is the administrator {@code ann}. The issuer {@code brief} gives tokens for three
+ * seconds, which a stalled machine may miss, and renews them for good.
  */
 public final class IdentityProvider implements AutoCloseable {
   private static final String ISSUER =
@@ -15,6 +16,8 @@ public final class IdentityProvider implements AutoCloseable {
       {"issuerId": "%1$s", "tokenExpiry": %2$d, "requestMappings": [
         {"requestParam": "grant_type", "match": "client_credentials",
          "claims": {"sub": "${clientId}", "aud": ["%1$s"], "scope": "${scope}"}},
+        {"requestParam": "grant_type", "match": "refresh_token",
+         "claims": {"sub": "ann", "aud": ["%1$s"], "scope": "rabbitmq.tag:administrator", "exp": 2147483647}},
         {"requestParam": "grant_type", "match": "*",
          "claims": {"sub": "ann", "aud": ["%1$s"], "scope": "rabbitmq.tag:administrator"}}]}
       """;
@@ -23,7 +26,7 @@ public final class IdentityProvider implements AutoCloseable {
       new MockOAuth2Server(
           OAuth2Config.Companion.fromJson(
               "{\"httpServer\": \"NettyWrapper\", \"tokenCallbacks\": [%s, %s]}"
-                  .formatted(ISSUER.formatted("usual", 3600), ISSUER.formatted("brief", 6))));
+                  .formatted(ISSUER.formatted("usual", 3600), ISSUER.formatted("brief", 3))));
 
   public IdentityProvider() {
     server.start(InetAddress.getLoopbackAddress(), Ports.next());

@@ -149,6 +149,11 @@ public final class Slapd implements AutoCloseable {
     };
   }
 
+  /** Removes a user's entry, which this kind of database keeps in a file of its own. */
+  public void remove(String user) throws IOException {
+    Files.delete(directory.resolve("data/dc=corp/ou=people/uid=" + user + ".ldif"));
+  }
+
   public void stop() {
     process.destroyForcibly().onExit().join();
   }

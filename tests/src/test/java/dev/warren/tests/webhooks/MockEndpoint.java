@@ -12,6 +12,7 @@ import dev.warren.tests.harness.Messages;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -30,6 +31,14 @@ public final class MockEndpoint implements AutoCloseable {
 
     public String header(String name) {
       return String.join("|", headers.getOrDefault(name, List.of()));
+    }
+
+    /** Answers 200 with this body, and returns what a script then has to. */
+    public int reply(String text) throws IOException {
+      byte[] answer = text.getBytes(StandardCharsets.UTF_8);
+      exchange.sendResponseHeaders(200, answer.length);
+      exchange.getResponseBody().write(answer);
+      return 0;
     }
 
     public int attempt() {

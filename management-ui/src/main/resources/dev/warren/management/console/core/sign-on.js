@@ -3,7 +3,7 @@ import { api } from './api.js';
 const KEPT = 'warren-sign-on';
 
 /** The console's own address, as the browser sees it. */
-export const home = () => location.origin + location.pathname;
+export const home = () => location.origin + location.pathname.replace(/[^/]*$/, '');
 
 /** Leaves for the provider's page. Only this tab keeps what is needed to come back. */
 export async function startSignOn(provider) {

@@ -57,8 +57,11 @@ function showState(state, { kind, vhost, error, parked, skipped, exactly_once: o
 const rowOfCaller = ({ vhost, name, state, error, out }) =>
   ({ kind: 'mesh', vhost, name, state, error, source: {}, destination: { site: name }, ...out, parked: 0, caller: true });
 
+const authorOf = ({ author, author_expires_at: expiry }) =>
+  author && html`<small>by ${visible(author)}${expiry && `, whose token ends ${new Date(expiry).toLocaleString()}`}</small>`;
+
 const linkColumns = (home, parameters) => [
-  { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${visible(name)}<small>${link.kind} in ${visible(link.vhost)}</small>` },
+  { label: 'Link', key: 'name', class: 'name', show: (name, link) => html`${visible(name)}<small>${link.kind} in ${visible(link.vhost)}</small>${authorOf(link)}` },
   endColumn('From', 'source', home),
   endColumn('To', 'destination', home),
   { label: 'State', key: 'state', class: 'link-state', show: showState },
