@@ -18,7 +18,7 @@ class LinkPagesTest extends ConsoleTest {
     browser.open("links?vhost=console").click("New shovel");
     browser.type("name", "to-dc2").type("src-uri", "amqp:///console").type("src-queue", "outgoing");
     browser.type("dest-uri", "amqp://link:hush@" + closed).type("dest-queue", "arrived").submit();
-    browser.shows(ROWS, "to-dc2", "retrying", "refused");
+    browser.shows(ROWS, "to-dc2", "by guest", "retrying", "refused");
     browser.shows(".site.bad", closed).shows(".lane.bad", "1 waiting");
     assertThat(browser.texts("main").get(0)).doesNotContain("hush");
 
