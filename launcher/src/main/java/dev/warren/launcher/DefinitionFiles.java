@@ -13,6 +13,7 @@ import dev.warren.broker.topology.Topology;
 import dev.warren.cli.terminal.Terminal;
 import dev.warren.launcher.settings.BootImport;
 import dev.warren.launcher.settings.Settings;
+import dev.warren.management.definitions.ContractRevision;
 import dev.warren.management.definitions.Import;
 import dev.warren.management.definitions.ImportPlan;
 import dev.warren.management.definitions.StartImport;
@@ -37,6 +38,9 @@ final class DefinitionFiles {
 
   private final Map<String, byte[]> contents = new LinkedHashMap<>();
   private int room = Document.MAX_BYTES;
+
+  /** Whether contracts are imported even with breaking changes. */
+  boolean forced;
 
   /** A directory stands for its {@code .json} files, in name order. */
   DefinitionFiles(List<Path> paths) throws IOException {
@@ -142,6 +146,9 @@ final class DefinitionFiles {
     try {
       List<Document> documents = new ArrayList<>();
       contents.forEach((file, bytes) -> documents.add(Document.parse(file, bytes)));
+      if (forced) {
+        documents.forEach(ContractRevision::forceAll);
+      }
       return documents;
     } catch (DefinitionException e) {
       throw new IOException(e.getMessage(), e);

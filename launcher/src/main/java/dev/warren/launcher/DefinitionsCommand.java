@@ -79,10 +79,13 @@ final class DefinitionsCommand extends ApiCommand {
   void importFiles(
       @Parameters(arity = "1..*", paramLabel = "PATH", description = "Files or directories.")
           List<Path> paths,
-      @Option(names = "--dry-run", description = "Only check.") boolean dryRun)
+      @Option(names = "--dry-run", description = "Only check.") boolean dryRun,
+      @Option(names = "--force", description = "Accept breaking changes of contracts.")
+          boolean force)
       throws IOException {
     ConsoleLog.setLevel(Level.WARNING);
     DefinitionFiles files = new DefinitionFiles(paths);
+    files.forced = force;
     if (dataDir == null && dryRun) {
       showChanges(files);
     } else if (dataDir == null) {

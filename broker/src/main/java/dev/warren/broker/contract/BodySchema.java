@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class BodySchema {
   private static final long SPARE_STEPS = 2_000;
   private static final long STEPS_PER_BODY_BYTE = 64;
-  private static final long MAX_STEPS = 2_000_000;
+  static final long MAX_STEPS = 2_000_000;
 
   /** Matches the standard meta-schemas, which lie in the library's jar. */
   private static final Pattern META_SCHEMA =
@@ -114,7 +114,7 @@ final class BodySchema {
     return new BodyError(path.toString(), error.getMessage());
   }
 
-  private static void append(StringBuilder path, Object step) {
+  static void append(StringBuilder path, Object step) {
     if (!(step instanceof String key)) {
       path.append('[').append(step).append(']');
     } else if (PLAIN_KEY.matcher(key).matches()) {

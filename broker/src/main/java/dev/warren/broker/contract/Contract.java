@@ -63,6 +63,11 @@ public final class Contract implements Destination {
     return first;
   }
 
+  /** Returns a contract that is not in force, to try bodies against. */
+  public static Contract onTrial(ContractDefinition definition) {
+    return new Contract("", definition, null);
+  }
+
   /** Returns what is wrong with this body, or null, without counting it. */
   public @Nullable BodyError errorOf(byte[] body) {
     return JsonBody.read(Unpooled.wrappedBuffer(body), 0, body.length).errorUnder(schema());

@@ -19,12 +19,26 @@ public final class Contracts {
   private final Map<String, Contract> byName = new ConcurrentHashMap<>();
   private final Map<String, Router<Contract>> byExchange = new ConcurrentHashMap<>();
 
+  private final Map<String, ContractHistory> histories = new ConcurrentHashMap<>();
+
   public boolean isEmpty() {
     return byExchange.isEmpty();
   }
 
   public @Nullable Contract named(String name) {
     return byName.get(name);
+  }
+
+  public ContractHistory history(String name) {
+    return histories.getOrDefault(name, ContractHistory.NONE);
+  }
+
+  /** Replaces a contract's history, unless that does not end with the version in force. */
+  public void setHistory(String name, ContractHistory history) {
+    Contract contract = byName.get(name);
+    if (contract != null && history.endsWith(contract.definition())) {
+      histories.put(name, history);
+    }
   }
 
   public Collection<Contract> all() {
@@ -47,6 +61,7 @@ public final class Contracts {
     }
     Contract contract = new Contract(name, definition, replaced);
     contract.prepare();
+    histories.put(name, history(name).with(json, 0, "", List.of()));
     byName.put(name, contract);
     byExchange
         .computeIfAbsent(
@@ -57,6 +72,7 @@ public final class Contracts {
 
   public void remove(String name) {
     unbind(byName.remove(name));
+    histories.remove(name);
   }
 
   private void unbind(@Nullable Contract gone) {

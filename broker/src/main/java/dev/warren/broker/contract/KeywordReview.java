@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * such as a misspelt keyword.
  */
 public final class KeywordReview {
-  private static final String OWN_PREFIX = "x-";
+  static final String OWN_PREFIX = "x-";
 
   /** Nobody expects these to check anything, so they may stand anywhere in any draft. */
   private static final Set<String> NOTES =
@@ -110,6 +110,15 @@ public final class KeywordReview {
     return modified == null || schema.has(modified)
         ? null
         : "checks nothing without '" + modified + "'";
+  }
+
+  /** Whether the validator acts on this keyword of a schema. */
+  static boolean isRead(String keyword, JsonNode schema, Dialect dialect) {
+    return schema.has(keyword)
+        && !NOTES.contains(keyword)
+        && !keyword.equals(dialect.getIdKeyword())
+        && defines(dialect, keyword)
+        && faultOf(keyword, schema, dialect) == null;
   }
 
   private static boolean readsReferenceAlone(Dialect dialect) {

@@ -3,6 +3,7 @@ package dev.warren.broker.topology;
 import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.TopicPermission;
 import dev.warren.broker.access.User;
+import dev.warren.broker.contract.ContractHistory;
 import dev.warren.broker.policy.Policy;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.record.RecordCodec;
@@ -137,7 +138,19 @@ public sealed interface Change {
   @Tag("PutParameter")
   record PutParameter(@Tag("parameter") Parameter parameter) implements Change {}
 
-  /** Puts a parameter that was made from its former value, unless that has changed since. */
+  /**
+   * Follows a contract's parameter, and does nothing unless its last version is the one in force.
+   */
+  @Tag("PutContractHistory")
+  record PutContractHistory(
+      @Tag("vhost") String vhost, @Tag("name") String name, @Tag("history") ContractHistory history)
+      implements Change {}
+
+  /**
+   * Puts a parameter that was made from its former value, unless that has changed since.
+   *
+   * @param formerJson empty if there was none
+   */
   @Tag("ReplaceParameter")
   record ReplaceParameter(
       @Tag("parameter") Parameter parameter, @Tag("formerJson") String formerJson)

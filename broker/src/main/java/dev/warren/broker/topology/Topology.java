@@ -241,7 +241,7 @@ public final class Topology {
     } else if (change instanceof Change.ReplaceParameter replace) {
       Parameter value = replace.parameter();
       Parameter current = parameter(value.vhost(), value.component(), value.name());
-      if (current != null && current.json().equals(replace.formerJson())) {
+      if ((current == null ? "" : current.json()).equals(replace.formerJson())) {
         applyToSettings(new Change.PutParameter(value));
       }
     } else if (change instanceof Change.RemoveParameter remove) {
@@ -249,6 +249,8 @@ public final class Topology {
       if (remove.component().equals(Contract.COMPONENT)) {
         in(remove.vhost(), vhost -> vhost.contracts().remove(remove.name()));
       }
+    } else if (change instanceof Change.PutContractHistory put) {
+      in(put.vhost(), vhost -> vhost.contracts().setHistory(put.name(), put.history()));
     } else if (change instanceof Change.Seeded) {
       seeded = true;
     } else {
@@ -382,6 +384,13 @@ public final class Topology {
     users.values().forEach(user -> out.accept(new Change.PutUser(user)));
     vhosts.values().forEach(vhost -> describe(vhost, out));
     parameters.values().forEach(parameter -> out.accept(new Change.PutParameter(parameter)));
+    for (VirtualHost vhost : vhosts.values()) {
+      for (Contract contract : vhost.contracts().all()) {
+        out.accept(
+            new Change.PutContractHistory(
+                vhost.name(), contract.name(), vhost.contracts().history(contract.name())));
+      }
+    }
   }
 
   private static void describe(VirtualHost vhost, Consumer<Change> out) {

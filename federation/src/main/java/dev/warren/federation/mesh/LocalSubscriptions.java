@@ -56,7 +56,8 @@ final class LocalSubscriptions {
       List<String> sees,
       List<String> refused,
       @Nullable String blockedReason,
-      ParkedEvents parked) {
+      ParkedEvents parked,
+      @Nullable SiteContracts contracts) {
     List<MeshSubscription> added = page(toAdd);
     List<MeshSubscription> removed = added.isEmpty() ? page(toRemove) : List.of();
     sent.addAll(added);
@@ -68,7 +69,8 @@ final class LocalSubscriptions {
         sees,
         refused,
         blockedReason,
-        parked);
+        parked,
+        contracts);
   }
 
   private List<MeshSubscription> page(List<MeshSubscription> unsent) {

@@ -26,6 +26,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   private final long sinceMs;
   private final LocalSubscriptions localSubscriptions = new LocalSubscriptions();
   private final PeerSubscriptions peerSubscriptions = new PeerSubscriptions();
+  private final ContractComparison contracts = new ContractComparison();
   private final List<Waiter> waiters = new ArrayList<>();
 
   private List<String> unserved = List.of();
@@ -101,6 +103,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   CompletableFuture<MeshProtocol> receive(MeshProtocol.Update update) {
     refresh();
     peerSubscriptions.apply(update);
+    contracts.receive(update.contracts());
     if (!update.added().isEmpty() || !update.removed().isEmpty()) {
       storedAt = -1;
     }
@@ -121,7 +124,11 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     refresh();
     MeshProtocol.Update update =
         localSubscriptions.nextUpdate(
-            mesh.linkedSites(session.vhost.name()), unserved, blockedReason, parked.recent());
+            mesh.linkedSites(session.vhost.name()),
+            unserved,
+            blockedReason,
+            parked.recent(),
+            contracts.unsent());
     moreToSend = update.more();
     return update;
   }
@@ -150,6 +157,9 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
       }
     }
     localSubscriptions.refresh(writable);
+    contracts.refresh(
+        session.vhost.contracts(),
+        writable.stream().map(Exchange::name).collect(Collectors.toSet())::contains);
     unwritable = shown(refusals);
     events.forgetRoutes();
     refreshedAt = version;
@@ -219,7 +229,8 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
               Stream.of(unserved, unwritable, update.refused()).flatMap(List::stream).toList(),
               dialled ? blockedReason : update.blockedReason(),
               parked.recent(),
-              Objects.requireNonNullElse(update.parked(), ParkedEvents.NONE));
+              Objects.requireNonNullElse(update.parked(), ParkedEvents.NONE),
+              contracts.differences());
     }
     waiters.removeIf(
         waiter -> {

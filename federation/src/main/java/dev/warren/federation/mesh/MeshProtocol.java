@@ -42,6 +42,7 @@ sealed interface MeshProtocol {
    * @param refused why it does not serve some of the receiver's subscriptions
    * @param blockedReason from the site that dials: why events cannot cross, in either direction
    * @param parked the receiver's events that the sender has parked; null from an older Warren
+   * @param contracts the sender's, if they have changed
    */
   @Tag("News")
   record Update(
@@ -51,7 +52,8 @@ sealed interface MeshProtocol {
       @Tag("sees") List<String> sees,
       @Tag("refused") List<String> refused,
       @Tag("obstacle") @Nullable String blockedReason,
-      @Tag("parked") @Nullable ParkedEvents parked)
+      @Tag("parked") @Nullable ParkedEvents parked,
+      @Tag("contracts") @Nullable SiteContracts contracts)
       implements MeshProtocol {
     public Update {
       added = allOf(MeshSubscription.class, added);
@@ -61,7 +63,7 @@ sealed interface MeshProtocol {
     }
 
     /** A list from the wire may hold anything. */
-    private static <T> List<T> allOf(Class<T> type, List<?> list) {
+    static <T> List<T> allOf(Class<T> type, List<?> list) {
       return list.stream().map(type::cast).toList();
     }
   }

@@ -22,6 +22,7 @@ public record PeerReport(String vhost, String site, @Nullable Link link, Through
    * @param blockedReason why a direction is blocked, or null
    * @param parkedHere the peer's events that this site has parked
    * @param parkedThere this site's events that the peer has parked
+   * @param contracts how the two sites' contracts differ
    */
   public record Link(
       String node,
@@ -32,7 +33,8 @@ public record PeerReport(String vhost, String site, @Nullable Link link, Through
       List<String> refused,
       @JsonProperty("obstacle") @Nullable String blockedReason,
       ParkedEvents parkedHere,
-      ParkedEvents parkedThere) {}
+      ParkedEvents parkedThere,
+      List<SiteContracts.Difference> contracts) {}
 
   public boolean isOf(String inVhost, String named) {
     return vhost.equals(inVhost) && site.equals(named);

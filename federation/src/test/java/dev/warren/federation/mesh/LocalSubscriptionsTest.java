@@ -40,7 +40,7 @@ class LocalSubscriptionsTest extends LiveBroker {
   private List<MeshProtocol.Update> sendAll() {
     List<MeshProtocol.Update> pages = new ArrayList<>();
     do {
-      Octets bytes = local.nextUpdate(List.of(), List.of(), null, ParkedEvents.NONE).encode();
+      Octets bytes = local.nextUpdate(List.of(), List.of(), null, ParkedEvents.NONE, null).encode();
       assertThat(bytes.toByteArray().length).isLessThan(64 << 10);
       pages.add((MeshProtocol.Update) MeshProtocol.decode(bytes));
       atPeer.apply(pages.get(pages.size() - 1));

@@ -2,16 +2,13 @@ package dev.warren.management.contracts;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.warren.broker.access.Action;
 import dev.warren.broker.contract.BodyError;
 import dev.warren.broker.contract.Contract;
 import dev.warren.broker.contract.ContractCounts;
 import dev.warren.broker.contract.ContractDefinition;
 import dev.warren.broker.contract.KeywordReview;
 import dev.warren.broker.contract.Violation;
-import dev.warren.broker.login.Resource;
 import dev.warren.broker.report.ContractReport;
-import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
@@ -20,7 +17,6 @@ import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
-import dev.warren.management.http.UserTag;
 import dev.warren.management.live.MissingParts;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -28,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Lists contracts with their counts, and tests a body against one. They are set as parameters. */
 public final class ContractRoutes {
@@ -46,24 +41,11 @@ public final class ContractRoutes {
     }
     routes.get(ONE, RULE).blocking(ContractRoutes::one);
     routes.postUnaudited(ONE + "/check", RULE.orViewer()).blocking(ContractRoutes::check);
-  }
-
-  /**
-   * A contract stops other users' messages, so the tag is not enough: whoever sets, replaces or
-   * deletes one must be able to configure its exchange.
-   */
-  public static void guard(Request request, @Nullable Parameter parameter) {
-    if (parameter == null
-        || !parameter.component().equals(Contract.COMPONENT)
-        || request.caller().is(UserTag.ADMINISTRATOR)) {
-      return;
-    }
-    String exchange = ContractDefinition.read(parameter.json()).exchange();
-    String resource = exchange.isEmpty() ? "amq.default" : exchange;
-    if (!request.caller().may(request.vhost(), Action.CONFIGURE, Resource.EXCHANGE, resource)) {
-      throw HttpError.notAuthorised(
-          "a contract needs configure access to its exchange '" + resource + "'");
-    }
+    routes.get(ONE + "/versions", RULE).blocking(ContractChanges::versions);
+    routes
+        .post(ONE + "/rollback", Rule.POLICYMAKER.inVhost(), "contract.rollback")
+        .blocking(ContractChanges::rollBack);
+    routes.postUnaudited(ONE + "/trial", RULE).async(ContractTrial::answer);
   }
 
   private static Response one(Request request) {
@@ -109,10 +91,8 @@ public final class ContractRoutes {
         Json.object()
             .put("vhost", counts.vhost())
             .put("name", counts.name())
-            .put("exchange", definition.exchange())
+            .put("version", vhost.contracts().history(counts.name()).number())
             .put("exchange_exists", vhost.exchange(definition.exchange()) != null)
-            .put("routing_key", definition.routingKey())
-            .put("mode", definition.mode().wireName())
             .put("schema_warning", KeywordReview.findProblem(definition.schema()))
             .put("checked", counts.checked())
             .put("violations", counts.violations())
@@ -126,7 +106,15 @@ public final class ContractRoutes {
           .put("path", last.fault().path())
           .put("reason", last.fault().reason());
     }
-    return json.set("schema", definition.schema());
+    return json.setAll(json(definition));
+  }
+
+  static ObjectNode json(ContractDefinition definition) {
+    return Json.object()
+        .put("exchange", definition.exchange())
+        .put("routing_key", definition.routingKey())
+        .put("mode", definition.mode().wireName())
+        .set("schema", definition.schema());
   }
 
   private static Response check(Request request) {

@@ -1,6 +1,7 @@
 package dev.warren.management.definitions;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.contract.Contract;
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Document;
 import dev.warren.broker.json.Fields;
@@ -222,6 +223,12 @@ public final class Import {
           draft.put(VhostJson.readLimits(requireVhost(vhost), entry.object("value")));
       case ParameterJson.OPERATOR_POLICY ->
           addToDraft(PolicyJson.read(vhost, true, name(entry), entry.object("value")), draft::put);
+      case Contract.COMPONENT -> {
+        boolean forced = entry.flag(ContractRevision.FORCE, false);
+        addToDraft(
+            ParameterJson.read(vhost, component, name(entry), entry),
+            contract -> draft.putContract(contract, forced));
+      }
       default -> addToDraft(ParameterJson.read(vhost, component, name(entry), entry), draft::put);
     }
   }

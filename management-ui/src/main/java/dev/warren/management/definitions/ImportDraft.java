@@ -112,6 +112,15 @@ final class ImportDraft {
     changes.add(new Change.PutParameter(parameter));
   }
 
+  void putContract(Parameter contract, boolean forced) {
+    ContractRevision revision = new ContractRevision(live, contract);
+    if (!forced && !revision.breaking().isEmpty()) {
+      throw new DefinitionException(revision.objection());
+    }
+    put(contract);
+    changes.add(revision.toHistory(""));
+  }
+
   void add(ExchangeDefinition exchange) {
     requireVhost(exchange.vhost());
     ExchangeDefinition current = exchange(exchange.vhost(), exchange.name());

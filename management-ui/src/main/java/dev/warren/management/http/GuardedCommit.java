@@ -1,5 +1,7 @@
 package dev.warren.management.http;
 
+import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.UnconfirmedChange;
 import dev.warren.concurrent.Futures;
 import java.util.concurrent.CompletionException;
@@ -24,5 +26,16 @@ public final class GuardedCommit {
           : e;
     }
     check.run();
+  }
+
+  /** The check after a {@link Change.ReplaceParameter}. */
+  public static void requireStored(Topology topology, Parameter wanted) {
+    Parameter now = topology.parameter(wanted.vhost(), wanted.component(), wanted.name());
+    if (now == null || !now.json().equals(wanted.json())) {
+      throw new HttpError(
+          409,
+          "conflict",
+          "someone else has changed '" + wanted.name() + "' meanwhile; read it again");
+    }
   }
 }

@@ -1,9 +1,13 @@
 package dev.warren.management.mesh;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.mesh.ParkedEvents;
 import dev.warren.federation.mesh.PeerReport;
+import dev.warren.federation.mesh.SiteContracts;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.PlainErrors;
 import dev.warren.queues.report.Count;
@@ -101,6 +105,14 @@ record Peer(
             .put("since", link == null ? sinceMs : Long.valueOf(link.sinceMs()));
     json.set("sees", Json.texts(sees()));
     json.set("refused", Json.texts(link == null ? List.of() : link.refused()));
+    ArrayNode differences = json.putArray("contract_differences");
+    if (link != null) {
+      for (SiteContracts.Difference difference : link.contracts()) {
+        ObjectNode entry = differences.addObject().put("difference", difference.what());
+        entry.set("here", contract(difference.here()));
+        entry.set("there", contract(difference.there()));
+      }
+    }
     QueueReport.Oldest oldest = queue == null ? null : queue.oldest();
     json.set(
         "out",
@@ -109,6 +121,17 @@ record Peer(
             .put("lag_ms", oldest == null ? 0 : Math.max(0, nowMs - oldest.publishedMs())));
     return json.set(
         "in", direction(Count.PUBLISH, link == null ? 0 : link.subscriptions(), parkedHere()));
+  }
+
+  private static JsonNode contract(SiteContracts.@Nullable Summary contract) {
+    return contract == null
+        ? NullNode.instance
+        : Json.object()
+            .put("name", contract.name())
+            .put("version", contract.version())
+            .put("exchange", contract.exchange())
+            .put("routing_key", contract.routingKey())
+            .put("mode", contract.mode());
   }
 
   private ObjectNode direction(Count count, int subscribed, ParkedEvents parked) {

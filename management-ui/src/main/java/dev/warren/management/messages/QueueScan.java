@@ -11,11 +11,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Reads a queue page by page without consuming, up to where it ended when the scan began. */
-final class QueueScan {
-  static final int PAGE_MESSAGES = 1_000;
+public final class QueueScan {
+  public static final int PAGE_MESSAGES = 1_000;
 
   /** Sees a page's messages during the call, and completes with whether to go on. */
-  interface Reader {
+  public interface Reader {
     CompletableFuture<Boolean> read(Event.Browsed page);
   }
 
@@ -31,7 +31,7 @@ final class QueueScan {
   }
 
   /** Stops at the ends that an earlier page gave, if there are any. */
-  static CompletableFuture<Void> after(
+  public static CompletableFuture<Void> after(
       long id, long[] ends, Backlog backlog, int pageMessages, Reader reader) {
     QueueScan scan = new QueueScan(backlog, pageMessages, reader);
     scan.next(id, ends);

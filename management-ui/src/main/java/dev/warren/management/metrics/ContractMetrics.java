@@ -2,6 +2,7 @@ package dev.warren.management.metrics;
 
 import dev.warren.broker.contract.ContractCounts;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VirtualHost;
 import dev.warren.management.metrics.MetricFamilies.Series;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.List;
@@ -22,6 +23,13 @@ final class ContractMetrics {
                         Labels.of("vhost", counts.vhost(), "contract", counts.name()), counts))
             .toList();
     out.of(all)
+        .gauge(
+            "warren_contract_version",
+            "The number of the version in force",
+            counts -> {
+              VirtualHost vhost = topology.vhost(counts.vhost());
+              return vhost == null ? 0 : (double) vhost.contracts().history(counts.name()).number();
+            })
         .counter(
             "warren_contract_messages_checked",
             "Messages held to it",

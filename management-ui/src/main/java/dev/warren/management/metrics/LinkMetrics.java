@@ -47,13 +47,20 @@ final class LinkMetrics {
   /** Adds the metrics of the mesh peers whose connections end on this node. */
   static void addMesh(MetricFamilies out, Mesh mesh) {
     List<Series<ParkedEvents>> parked = new ArrayList<>();
+    List<Series<PeerReport.Link>> linked = new ArrayList<>();
     for (PeerReport peer : mesh.reportHere()) {
       PeerReport.Link link = peer.link();
       if (link != null) {
+        linked.add(new Series<>(Labels.of("vhost", peer.vhost(), "site", peer.site()), link));
         parked.add(series(peer, "here", link.parkedHere()));
         parked.add(series(peer, "peer", link.parkedThere()));
       }
     }
+    out.of(linked)
+        .gauge(
+            "warren_mesh_contract_differences",
+            "Contracts that the two sites do not have alike",
+            link -> link.contracts().size());
     out.of(parked)
         .gauge(
             "warren_mesh_parked_events",

@@ -12,7 +12,7 @@ import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.definition.ShovelJson;
 import dev.warren.federation.definition.WebhookSpec;
 import dev.warren.federation.shovel.LoopDetector;
-import dev.warren.management.contracts.ContractRoutes;
+import dev.warren.management.contracts.ContractChanges;
 import dev.warren.management.definitions.ParameterJson;
 import dev.warren.management.http.GuardedCommit;
 import dev.warren.management.http.HttpError;
@@ -166,8 +166,7 @@ public final class ParameterRoutes {
         request.hasPath("vhost")
             ? ParameterJson.read(request.path("vhost"), request.path("component"), name, entry)
             : ParameterJson.readGlobal(name, entry);
-    ContractRoutes.guard(request, current);
-    ContractRoutes.guard(request, parameter);
+
     if (parameter.component().equals(ShovelJson.COMPONENT)) {
       LoopDetector.refuse(request.broker(), parameter);
     }
@@ -180,32 +179,25 @@ public final class ParameterRoutes {
           .checkParameter(request.topology(), 0, parameter.component());
     }
     Parameter wanted = parameter.by(request.caller().principal().asAuthor());
+    if (verbatim) {
+      return ContractChanges.put(request, wanted);
+    }
     if (current == null || value.equals(asGiven)) {
       request.commit(new Change.PutParameter(wanted));
     } else {
+      // A secret that was copied from the former value must not overwrite a newer one.
       GuardedCommit.run(
           () -> request.commit(new Change.ReplaceParameter(wanted, current.json())),
-          () -> requireStored(request, wanted));
+          () -> GuardedCommit.requireStored(request.topology(), wanted));
     }
     return Response.stored(current != null);
-  }
-
-  /** A secret that was copied from the former value must not overwrite a newer one. */
-  private static void requireStored(Request request, Parameter wanted) {
-    Parameter now = named(request);
-    if (now == null || !now.json().equals(wanted.json())) {
-      throw new HttpError(
-          409,
-          "conflict",
-          "someone else has changed '" + wanted.name() + "' meanwhile; read it again");
-    }
   }
 
   private static Response delete(Request request) {
     guardMesh(request);
     guardWebhooks(request);
     Parameter parameter = HttpError.found(named(request));
-    ContractRoutes.guard(request, parameter);
+    ContractChanges.guard(request, parameter);
     request.commit(
         new Change.RemoveParameter(parameter.vhost(), parameter.component(), parameter.name()));
     return Response.NO_CONTENT;

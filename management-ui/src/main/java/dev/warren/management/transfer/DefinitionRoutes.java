@@ -6,6 +6,7 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.json.Document;
 import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.NodeRules;
+import dev.warren.management.definitions.ContractRevision;
 import dev.warren.management.definitions.Export;
 import dev.warren.management.definitions.Import;
 import dev.warren.management.definitions.ImportPlan;
@@ -117,6 +118,9 @@ public final class DefinitionRoutes {
     NodeRules rules = request.broker().services().rules();
     List<Document> documents =
         List.of(Document.parse("definitions", UploadedFile.content(request)));
+    if (request.flag(ContractRevision.FORCE)) {
+      documents.forEach(ContractRevision::forceAll);
+    }
     // Whole definitions can grant any right, so their links need not be held to the caller's.
     return request.hasPath("vhost")
         ? Import.checkForVhost(request.topology(), rules, request.vhost().name(), documents)

@@ -126,7 +126,7 @@ final class ImportPreview {
           add,
           new Effect(
               true, "binding", add.binding().vhost(), BindingRoutes.describe(add.binding())));
-    } else {
+    } else if (!(change instanceof Change.PutContractHistory)) {
       throw new IllegalArgumentException("no preview of " + change.getClass().getSimpleName());
     }
   }

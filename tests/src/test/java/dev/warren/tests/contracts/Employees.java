@@ -20,10 +20,10 @@ final class Employees {
 
   private Employees() {}
 
-  /** Sets it on an exchange. The further keys are in single quotes, each followed by a comma. */
+  /** Forces it on an exchange. The further keys are in single quotes, each followed by a comma. */
   static Api.Reply put(Api api, String vhost, String exchange, String keys) {
     return api.put(
-        "/api/parameters/contract/" + Api.encode(vhost) + "/employee",
+        "/api/parameters/contract/" + Api.encode(vhost) + "/employee?force=true",
         "{'value':{'exchange':'%s',%s'schema':%s}}"
             .formatted(exchange, keys, SCHEMA)
             .replace('\'', '"'));

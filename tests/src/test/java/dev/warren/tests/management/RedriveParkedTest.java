@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 @WarrenOnly
 class RedriveParkedTest {
   private static final String PARKED = "/api/queues/%2F/amq.parked";
-  private static final String CONTRACT = "/api/parameters/contract/%2F/employee";
+  private static final String CONTRACT = "/api/parameters/contract/%2F/employee?force=true";
 
   /** Returns the reasons for what it skipped. */
   private static List<String> redrive(Api api) {

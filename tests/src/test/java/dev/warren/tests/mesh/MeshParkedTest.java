@@ -73,7 +73,11 @@ class MeshParkedTest {
     assertThat(Cli.of(lax.api()).run("links", "probe").out())
         .contains("PARKED THERE", "contract 'ids'");
 
+    assertThat(Cli.of(lax.api()).run("contracts", "sites").expect(1).out())
+        .contains("only there", "ids v1 on md #, enforce");
     strict.api().delete(CONTRACT).expect(204);
+    eventually(
+        () -> assertThat(Meshes.peer(lax, "/", "strict").path("contract_differences")).isEmpty());
     strict
         .api()
         .post("/api/queues/%2F/amq.parked/jobs", "{\"action\": \"redrive\", \"all\": true}")

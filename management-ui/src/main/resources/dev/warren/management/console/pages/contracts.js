@@ -9,10 +9,11 @@ import { count, named, time, visible } from '../core/format.js';
 import { link } from '../core/router.js';
 import { can } from '../core/session.js';
 import { html } from '../core/view.js';
+import { forceField, showHistory, SiteDifferences, Trial, valueOf } from './contract-versions.js';
 
 const routeOf = ({ vhost, name }) => path`parameters/contract/${vhost}/${name}`;
 
-const bodyOf = ({ exchange, routing_key: key, mode, schema }) => ({ value: { exchange, 'routing-key': key, mode, schema } });
+const bodyOf = (contract) => ({ value: valueOf(contract), force: contract.force });
 
 const edit = (contract) => openForm({
   title: contract ? named`Edit ${contract.name}` : 'New contract',
@@ -25,7 +26,10 @@ const edit = (contract) => openForm({
     { name: 'mode', label: 'Mode', options: ['report-only', 'enforce'], value: contract?.mode,
       hint: 'Report-only counts violations and lets them pass. Enforce refuses and parks them.' },
     { name: 'schema', label: 'JSON Schema', type: 'json', required: true, value: contract?.schema, placeholder: '{"type": "object", "required": ["id"]}' },
+    { name: 'stream', label: 'Try it on a stream', hint: 'Optional. Its records are checked, and nothing is changed.', suggest: ({ vhost }) => path`queues/${vhost}` },
+    contract && forceField,
   ],
+  Preview: Trial,
   done: 'Contract saved',
   submit: (values) => (contract ? api.put : create)(routeOf(values), bodyOf(values)),
 });
@@ -36,8 +40,9 @@ function switchMode(contract) {
     title: enforce ? named`Enforce ${contract.name}?` : named`Only report on ${contract.name}?`,
     about: enforce ? 'Messages that break it will be refused and parked.' : 'Messages that break it will reach subscribers.',
     action: enforce ? 'Enforce' : 'Report only',
+        fields: [enforce && contract.version > 1 && forceField],
     done: 'Mode changed',
-    submit: () => api.put(routeOf(contract), bodyOf({ ...contract, mode: enforce ? 'enforce' : 'report-only' })),
+    submit: ({ force }) => api.put(routeOf(contract), bodyOf({ ...contract, force, mode: enforce ? 'enforce' : 'report-only' })),
   });
 }
 
@@ -67,17 +72,20 @@ export function Contracts() {
   const columns = [
     { label: 'Contract', key: 'name', class: 'name' },
     { label: 'Vhost', key: 'vhost', class: 'muted' },
+        { label: 'Version', key: 'version', class: 'tight' },
     { label: 'Exchange', key: 'exchange', show: showExchange },
     { label: 'Routing key', key: 'routing_key', class: 'tight' },
     { label: 'Mode', key: 'mode', class: 'tight', show: showMode },
     numberColumn('Checked', 'checked', count),
     numberColumn('Violations', 'violations', count),
     { label: 'Last violation', key: 'last_violation.timestamp', show: lastViolation },
-    allowed && actionColumn({ Edit: edit, 'Switch mode': switchMode, Delete: remove }),
+    actionColumn(allowed ? { Edit: edit, 'Switch mode': switchMode, History: showHistory, Delete: remove } : { History: showHistory }),
   ];
   return html`
     <${Page} title="Contracts" actions=${allowed && html`<${Button} kind="primary" onClick=${() => edit()}>New contract<//>`}>
       <${List} source="contracts" noun="contracts" columns=${columns} byVhost limited=${limitedTo.enteredVhosts()}
         hint="A contract holds the messages of an exchange to a JSON Schema." />
+      <${SiteDifferences} />
+
     <//>`;
 }
