@@ -171,6 +171,13 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.queue }} in {{ $labels.vhost }} waits behind a message that does not get through"
+            - alert: WarrenMessagesReservedForAbsentLink
+        expr: warren_queue_messages_reserved > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.queue }} in {{ $labels.vhost }} keeps {{ $value }} messages for a link that is not connected"
       - alert: WarrenMessageKeepsFailing
         expr: warren_queue_failing_message_failures > 0 unless warren_queue_held_up == 1
         for: 15m

@@ -122,6 +122,10 @@ public final class LocalClient {
     call(() -> channel.number(sender, first, queue));
   }
 
+  public void releaseReserved(String queue) {
+    call(() -> session.queues().releaseReserved(queue).thenApply(done -> queue));
+  }
+
   public long ready(String queue) {
     return call(() -> session.queues().inspect(queue)).messages();
   }

@@ -113,6 +113,9 @@ public final class Consuming {
     Subscription subscription =
         register(
             queue,
+            link == ConsumerSpec.NO_LINK || readSpec != null
+                ? session.shards.link(queue)
+                : firstShardOfLink(queue),
             tag,
             new ConsumerSpec(
                 0, channelId, noAck, exclusive, consumerPrefetch, 0, priority, link, readSpec));
@@ -150,12 +153,20 @@ public final class Consuming {
     }
   }
 
-  private Subscription register(Queue queue, String tag, ConsumerSpec wanted) {
+  /**
+   * A link goes to the shard that its queue is leaving, since what it had under way is kept there.
+   * That shard sends it on once nothing is left.
+   */
+  private ShardLink firstShardOfLink(Queue queue) {
+    QueueDefinition.Move move = queue.definition().move();
+    return move == null ? session.shards.link(queue) : session.shards.link(move.from());
+  }
+
+  private Subscription register(Queue queue, ShardLink shard, String tag, ConsumerSpec wanted) {
     int id = session.nextId();
     ConsumerSpec spec = wanted.as(id).withChannelPrefetch(deliveryTags.limit());
     Subscription subscription =
-        new Subscription(
-            this, new DeliverySource(session.shards.link(queue), queue, id), tag, spec);
+        new Subscription(this, new DeliverySource(shard, queue, id), tag, spec);
     byTag.put(tag, subscription);
     session.consumers.put(id, subscription);
     return subscription;
@@ -172,7 +183,12 @@ public final class Consuming {
     boolean wanted = byTag.get(old.tag) == old;
     forget(old);
     if (wanted) {
-      Subscription next = register(old.source.queue, old.tag, old.spec.withReadSpec(old.readSpec));
+      Subscription next =
+          register(
+              old.source.queue,
+              session.shards.link(old.source.queue),
+              old.tag,
+              old.spec.withReadSpec(old.readSpec));
       next.arguments = old.arguments;
       next.announced = old.announced;
       next.source.timeoutMs = old.source.timeoutMs;

@@ -16,6 +16,7 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.ReplyCode;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.report.Count;
@@ -221,6 +222,21 @@ public final class Queues {
         .thenCompose(
             done -> session.shards.ask(queue, ticket -> new Request.Purge(ticket, queue.id())))
         .thenApply(answer -> status(answer, queue.definition()).ready());
+  }
+
+  /** Makes the messages ready that a queue keeps for links which are away. */
+  public CompletableFuture<Void> releaseReserved(String name) {
+    session.access.checkQueue(Action.CONFIGURE, name);
+    Queue queue = notAStream(find(name), "releasing messages");
+    return Futures.all(
+        queue.definition().shards().stream()
+            .map(
+                shard ->
+                    session
+                        .shards
+                        .link(shard)
+                        .ask(ticket -> new Request.ReleaseReserved(ticket, queue.id())))
+            .toList());
   }
 
   /** Completes with the number of ready messages that went with it. A missing queue had none. */

@@ -70,12 +70,16 @@ class LinkNumbersTest extends LiveBroker {
   }
 
   @Test
-  void aLinkThatIsAwayKeepsNothingFromOtherConsumers() throws Exception {
+  void aLinkThatIsAwayKeepsWhatItHadUnderWayFromOtherConsumers() throws Exception {
     client.send("q", "a", "b");
     client.consumeAs("link", "q", 1);
-    next(client, 2);
+    List<String> first = next(client, 2);
     client.close();
-    assertThat(connect("u", "/").drain("q")).containsExactly("a", "b");
+
+    assertThat(connect("u", "/").drain("q")).containsExactly("b");
+    LocalClient again = connect("u", "/");
+    again.consumeAs("link", "q", 1);
+    assertThat(next(again, 2)).isEqualTo(first);
   }
 
   @Test
@@ -85,6 +89,7 @@ class LinkNumbersTest extends LiveBroker {
     String before = next(client, 2).get(0);
     client.close();
     LocalClient again = connect("u", "/");
+    again.releaseReserved("q");
     assertThat(again.drain("q")).containsExactly("a");
 
     again.send("q", "b");

@@ -97,6 +97,27 @@ class MoveOrderTest {
   }
 
   @Test
+  void whatALinkHasUnderWayWaitsForItAtTheOldShard() throws IOException {
+    atOld.subscribe(2, false, -7);
+    node.runUntilQuiet();
+    move();
+    node.runUntilQuiet();
+    node.kill();
+    node.start();
+    assertThat(numbersAtNew()).containsExactly(2, 3, 4, 5);
+
+    QueueClient link = new QueueClient(node, queue);
+    link.subscribe(10, false, -7);
+    node.runUntilQuiet();
+    List<Received> again = link.news();
+    assertThat(again).extracting(Received::number).containsExactly(0, 1);
+    link.settle(Outcome.ACKED, again);
+    node.runUntilQuiet();
+    assertThat(numbersAtNew()).isEmpty();
+    assertThat(node.queue("q").move()).isNull();
+  }
+
+  @Test
   void nothingLeavesBeforeEveryNodeKnowsOfTheMove() {
     node.seenEverywhere = new CompletableFuture<>();
     move();

@@ -64,9 +64,12 @@ final class QueueClient implements Mailbox {
 
   /** Returns the consumer's id. */
   int subscribe(int prefetch, boolean noAck) {
+    return subscribe(prefetch, noAck, ConsumerSpec.NO_LINK);
+  }
+
+  int subscribe(int prefetch, boolean noAck, long link) {
     ConsumerSpec spec =
-        new ConsumerSpec(
-            ++lastConsumer, 1, noAck, false, prefetch, 0, 0, ConsumerSpec.NO_LINK, null);
+        new ConsumerSpec(++lastConsumer, 1, noAck, false, prefetch, 0, 0, link, null);
     ask(ticket -> new Request.Subscribe(ticket, queue.id(), spec), answer -> {});
     return spec.id();
   }

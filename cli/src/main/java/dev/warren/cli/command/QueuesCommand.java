@@ -51,6 +51,7 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
         text("Durable", "durable"),
         text("Ready", "messages_ready"),
         text("Unacknowledged", "messages_unacknowledged"),
+        text("Reserved for links", "messages_reserved"),
         bytes("Size", "message_bytes"),
         duration("Oldest", "head_message_age_ms"),
         text("Consumers", "consumers"),
@@ -151,6 +152,18 @@ public final class QueuesCommand extends VhostCommand implements Runnable {
     confirmation.require("Delete the ready messages of " + describe("queue", name) + "?");
     api().delete(ApiPath.of("queues", vhost(), name, "contents"));
     done("Purged " + describe("queue", name));
+  }
+
+  @Command(
+      name = "release",
+      description = "Give other consumers the messages kept for links that are away.")
+  void release(@Parameters(paramLabel = "QUEUE") String name, @Mixin Confirmation confirmation) {
+    confirmation.require(
+        "Release the reserved messages of "
+            + describe("queue", name)
+            + "? Some may have crossed already.");
+    api().delete(ApiPath.of("queues", vhost(), name, "reserved"));
+    done("Released the reserved messages of " + describe("queue", name));
   }
 
   @Command(name = "pause", description = "Stop deliveries. Publishing goes on.")

@@ -5,6 +5,7 @@ import dev.warren.codec.QueueMethod;
 import dev.warren.federation.endpoint.Endpoint;
 import dev.warren.federation.endpoint.LocalEndpoint;
 import dev.warren.federation.link.Attempt;
+import dev.warren.federation.link.Link;
 import dev.warren.federation.link.LinkStatus.End;
 import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
@@ -27,6 +28,21 @@ final class QueueLink extends FederationLink {
   @Override
   End end(String uri, @Nullable String site, String name) {
     return new End(uri, site, name, null);
+  }
+
+  /** Frees what the upstream keeps for it. That is tried once, since the upstream may be gone. */
+  @Override
+  public CompletableFuture<?> cleanUp(Attempt attempt, @Nullable Link successor) {
+    if (successor != null) {
+      return CompletableFuture.completedFuture(null);
+    }
+    return dial(attempt)
+        .thenCompose(
+            source ->
+                source.numbersLinks()
+                    ? Pump.release(source, attempt.identity(), upstreamName).thenRun(() -> {})
+                    : CompletableFuture.completedFuture(null))
+        .exceptionally(unreachable -> null);
   }
 
   @Override

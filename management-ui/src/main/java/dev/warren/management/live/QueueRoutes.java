@@ -205,6 +205,9 @@ final class QueueRoutes {
         json.put("consumer_capacity", report.consumerCapacity())
             .put("consumer_utilisation", report.consumerCapacity());
       }
+      if (report.reserved() > 0) {
+        json.put("messages_reserved", report.reserved());
+      }
       if (report.waiting() != null) {
         json.set("waiting", waiting(report.waiting(), queue.settings().keyHeader() != null));
       }

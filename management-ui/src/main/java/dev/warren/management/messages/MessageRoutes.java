@@ -46,6 +46,9 @@ public final class MessageRoutes {
         .delete(QUEUE + "/contents", reader, "queue.purge")
         .async(request -> act(request, (queues, name) -> queues.purge(name)));
     routes
+        .delete(QUEUE + "/reserved", configurer, "queue.release")
+        .async(request -> act(request, Queues::releaseReserved));
+    routes
         .put(QUEUE + "/pause", configurer, "queue.pause")
         .async(request -> act(request, (queues, name) -> queues.setPaused(name, true)));
     routes

@@ -167,6 +167,11 @@ final class ObjectMetrics {
     out.of(stamps)
         .gauge(
             "rabbitmq_queue_head_message_timestamp", "Its timestamp property", Long::doubleValue);
+    out.of(queues)
+        .gauge(
+            "warren_queue_messages_reserved",
+            "Messages kept for links that are away",
+            queue -> (double) queue.reserved());
     out.of(map(queues, queue -> Optional.ofNullable(queue.waiting())))
         .gauge(
             "warren_queue_failing_message_failures",

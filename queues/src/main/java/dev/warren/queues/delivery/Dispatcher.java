@@ -143,7 +143,8 @@ public final class Dispatcher {
     consumer.queue.consumers.offer(consumer);
   }
 
-  private void repeat(Consumer link) {
+  /** Gives a link again what it had under way before it subscribed. */
+  public void repeat(Consumer link) {
     LinkCursor cursor = Objects.requireNonNull(link.linkCursor);
     for (Entry entry; (entry = links.nextRepeat(link, cursor)) != null; ) {
       if (link.queue.keyOrder != null) {

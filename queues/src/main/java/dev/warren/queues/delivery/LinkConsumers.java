@@ -11,9 +11,9 @@ import dev.warren.queues.request.Event;
 import dev.warren.queues.state.Claim;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
-import dev.warren.queues.state.QueueState;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +41,34 @@ public final class LinkConsumers {
   }
 
   /** Marks claimed messages as held, so that a new leader delivers them to nobody else. */
-  public static void holdClaimed(QueueState queue) {
-    for (Claim claim : queue.claims()) {
-      claim.messageIds().stream()
-          .map(queue::find)
-          .filter(Objects::nonNull)
-          .filter(entry -> !entry.isHeld())
-          .forEach(Entry::hold);
+  public static void holdClaimed(LiveQueue queue) {
+    for (Claim claim : queue.state.claims()) {
+      for (long id : claim.messageIds()) {
+        Entry entry = queue.state.find(id);
+        if (entry != null && !entry.isHeld()) {
+          entry.hold();
+          if (queue.keyOrder != null && claim.isForLink()) {
+            queue.keyOrder.heldBy(entry, null);
+          }
+        }
+      }
     }
+  }
+
+  /** Counts the messages that are kept for links which are not subscribed. */
+  public static long reserved(LiveQueue queue) {
+    return unattended(queue).mapToLong(Claim::size).sum();
+  }
+
+  private static Stream<Claim> unattended(LiveQueue queue) {
+    return queue.state.claims().stream()
+        .filter(claim -> claim.isForLink() && consumerOf(queue, claim.link()) == null);
+  }
+
+  /** Whether a link has nothing under way from its queue. A stream keeps no record of that. */
+  public static boolean isSettled(Consumer link) {
+    Claim claim = link.queue.state.claim(link.spec.link());
+    return link.linkCursor != null && (claim == null || claim.size() == 0);
   }
 
   public static @Nullable Consumer consumerOf(LiveQueue queue, long link) {
@@ -129,14 +149,11 @@ public final class LinkConsumers {
   }
 
   /**
-   * Releases the claims of links that are not subscribed, because someone else wants the messages.
+   * Releases the claims of links that are not subscribed. Only an operator may ask for that, since
+   * the messages may have arrived, and would then exist twice.
    */
   public void releaseUnattended(LiveQueue queue) {
-    for (Claim claim : queue.state.claims()) {
-      if (claim.isForLink() && consumerOf(queue, claim.link()) == null) {
-        release(queue, claim.link(), claim.messageIds());
-      }
-    }
+    unattended(queue).toList().forEach(claim -> release(queue, claim.link(), claim.messageIds()));
   }
 
   private void release(LiveQueue queue, long link, List<Long> messageIds) {
@@ -146,6 +163,9 @@ public final class LinkConsumers {
     queue.formerSeries.put(link, seriesOf(queue, link));
     commands.unclaim(queue.id(), link);
     messageIds.stream().map(queue.state::find).filter(Objects::nonNull).forEach(Entry::release);
+    if (queue.keyOrder != null) {
+      queue.keyOrder.settled(messageIds.stream().mapToLong(Long::longValue).toArray());
+    }
     liveQueues.changed(queue);
   }
 }

@@ -41,7 +41,7 @@ public final class QueueLifecycle {
   private final Executor executor;
   private final LiveQueues liveQueues;
   private final StreamDelivery streamDelivery;
-  private final LinkConsumers links;
+
   private final PreparedSettlements prepared;
   private final Moves moves;
 
@@ -61,7 +61,6 @@ public final class QueueLifecycle {
       Executor executor,
       LiveQueues liveQueues,
       StreamDelivery streamDelivery,
-      LinkConsumers links,
       PreparedSettlements prepared,
       Moves moves) {
     this.ownShard = ownShard;
@@ -74,7 +73,7 @@ public final class QueueLifecycle {
     this.executor = executor;
     this.liveQueues = liveQueues;
     this.streamDelivery = streamDelivery;
-    this.links = links;
+
     this.prepared = prepared;
     this.moves = moves;
   }
@@ -107,7 +106,7 @@ public final class QueueLifecycle {
     LiveQueue live = new LiveQueue(queue, state.queue(queue.id()), clock.nowMs());
     liveQueues.add(live);
     if (!live.isStream()) {
-      LinkConsumers.holdClaimed(live.state);
+      LinkConsumers.holdClaimed(live);
     }
     prepared.activate(live);
     follow(queue, live);
@@ -125,7 +124,7 @@ public final class QueueLifecycle {
       sendOnIfLeaving(consumer);
     }
     if (live.leaving) {
-      links.releaseUnattended(live);
+
       moves.leave(live);
     }
     expiry.reconsider(live);
@@ -138,14 +137,15 @@ public final class QueueLifecycle {
   /** If the consumer's queue has moved, tells it to subscribe again at the new shard. */
   void sendOnIfLeaving(Consumer consumer) {
     if (consumer.queue.leaving) {
-      links.giveUp(consumer);
+
       if (consumer.readSpec != null) {
         streamDelivery.announcePosition(consumer, true);
       }
       consumer.cancel();
-      // A link is cancelled instead, so that it finishes with this shard's numbers first.
+      // A link is cancelled instead while it has yet to finish with this shard's numbers.
       int id = consumer.spec.id();
-      consumer.client.tell(consumer.spec.isLink() ? new Event.Cancelled(id) : new Event.Moved(id));
+      boolean finishes = consumer.spec.isLink() && !LinkConsumers.isSettled(consumer);
+      consumer.client.tell(finishes ? new Event.Cancelled(id) : new Event.Moved(id));
     }
   }
 

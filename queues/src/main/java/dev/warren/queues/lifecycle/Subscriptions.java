@@ -1,5 +1,6 @@
 package dev.warren.queues.lifecycle;
 
+import dev.warren.queues.delivery.Dispatcher;
 import dev.warren.queues.delivery.LinkConsumers;
 import dev.warren.queues.delivery.PreparedSettlements;
 import dev.warren.queues.journal.Commits;
@@ -24,6 +25,7 @@ public final class Subscriptions {
   private final Commits commits;
   private final LiveQueues liveQueues;
   private final StreamDelivery streamDelivery;
+  private final Dispatcher dispatcher;
   private final LinkConsumers links;
   private final PreparedSettlements prepared;
   private final QueueLifecycle lifecycle;
@@ -32,12 +34,14 @@ public final class Subscriptions {
       Commits commits,
       LiveQueues liveQueues,
       StreamDelivery streamDelivery,
+      Dispatcher dispatcher,
       LinkConsumers links,
       PreparedSettlements prepared,
       QueueLifecycle lifecycle) {
     this.commits = commits;
     this.liveQueues = liveQueues;
     this.streamDelivery = streamDelivery;
+    this.dispatcher = dispatcher;
     this.links = links;
     this.prepared = prepared;
     this.lifecycle = lifecycle;
@@ -114,6 +118,10 @@ public final class Subscriptions {
     consumer.queue.consumers.add(consumer);
     lifecycle.used(consumer.queue);
     liveQueues.changed(consumer.queue);
+    if (consumer.queue.leaving && consumer.linkCursor != null) {
+      // What the link has under way stays in this shard, where its numbers are.
+      dispatcher.repeat(consumer);
+    }
     lifecycle.sendOnIfLeaving(consumer);
   }
 
@@ -153,8 +161,6 @@ public final class Subscriptions {
     }
     if (consumer.spec.isLink()) {
       links.attach(consumer);
-    } else {
-      links.releaseUnattended(queue);
     }
     admit(consumer);
   }

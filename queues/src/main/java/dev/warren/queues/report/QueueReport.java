@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param activeMs when it was last used, or got its present leader
  * @param capacityPerMille how much of the time its consumers had room; zero without any
  * @param indexBytes the heap that its index takes
+ * @param reserved how many of its unacknowledged messages are kept for links that are away
  */
 public record QueueReport(
     long id,
@@ -24,7 +25,8 @@ public record QueueReport(
     @Nullable Waiting waiting,
     long activeMs,
     int capacityPerMille,
-    long indexBytes) {
+    long indexBytes,
+    long reserved) {
   /**
    * How far a named consumer of a stream is behind.
    *
@@ -69,7 +71,8 @@ public record QueueReport(
         waiting == null ? other.waiting : waiting,
         Math.max(activeMs, other.activeMs),
         leaving ? other.capacityPerMille : capacityPerMille,
-        indexBytes + other.indexBytes);
+        indexBytes + other.indexBytes,
+        reserved + other.reserved);
   }
 
   public double consumerCapacity() {

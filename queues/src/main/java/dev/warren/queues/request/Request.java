@@ -234,6 +234,9 @@ public sealed interface Request {
 
   record Purge(long ticket, long queueId) implements Edit {}
 
+  /** Makes the messages ready that are kept for links which are not subscribed. */
+  record ReleaseReserved(long ticket, long queueId) implements ToQueue {}
+
   record Delete(long ticket, long queueId, boolean ifUnused, boolean ifEmpty, String user)
       implements ToQueue {}
 

@@ -185,11 +185,11 @@ final class Leader {
             executor,
             liveQueues,
             streamDelivery,
-            links,
             prepared,
             moves);
     subscriptions =
-        new Subscriptions(commits, liveQueues, streamDelivery, links, prepared, lifecycle);
+        new Subscriptions(
+            commits, liveQueues, streamDelivery, dispatcher, links, prepared, lifecycle);
 
     Enqueuer enqueuer =
         new Enqueuer(

@@ -1,6 +1,7 @@
 package dev.warren.queues.shard;
 
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.delivery.LinkConsumers;
 import dev.warren.queues.live.Consumer;
 import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.LiveQueues;
@@ -107,7 +108,8 @@ final class QueueReporter {
         queue.stall == null ? null : queue.stall.report(clock.nowMs()),
         Math.max(queue.lastUsedMs, counter == null ? 0 : counter.countedMs),
         queue.consumers.size() == 0 ? 0 : (int) Math.round(capacity * 1e3),
-        queue.state.indexBytes());
+        queue.state.indexBytes(),
+        LinkConsumers.reserved(queue));
   }
 
   private static List<QueueReport.Lag> lags(LiveQueue queue) {

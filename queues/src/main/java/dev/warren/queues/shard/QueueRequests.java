@@ -73,7 +73,6 @@ final class QueueRequests {
       client.tell(streams.answer(queue, toStream), commits.awaitCommit());
     } else if (request instanceof Request.Get get) {
       lifecycle.used(queue);
-      links.releaseUnattended(queue);
       dispatcher.get(queue, client, ticket, get.noAck());
     } else if (request instanceof Request.Subscribe subscribe) {
       subscriptions.subscribe(client, queue, subscribe);
@@ -87,6 +86,9 @@ final class QueueRequests {
           queue.isStream()
               ? StreamDelivery.seenBy(client, queue, queue.status(ticket))
               : queue.status(ticket));
+    } else if (request instanceof Request.ReleaseReserved) {
+      links.releaseUnattended(queue);
+      client.tell(queue.status(ticket), commits.awaitCommit());
     } else if (request instanceof Request.FindIdleConsumer) {
       client.tell(new Event.IdleConsumer(ticket, queue.hasIdleConsumer()));
     } else if (request instanceof Request.Browse browse) {

@@ -56,6 +56,10 @@ public final class Claim {
     return next;
   }
 
+  public int size() {
+    return numbers.size();
+  }
+
   public List<Long> messageIds() {
     return List.copyOf(numbers.keySet());
   }

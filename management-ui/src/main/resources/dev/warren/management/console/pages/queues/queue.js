@@ -22,6 +22,17 @@ import { isStream } from './settings.js';
 import { replay, StreamSummary } from './stream.js';
 import { Summary } from './summary.js';
 
+function Reserved({ queue, at }) {
+  const release = () => ask({
+    title: named`Release the reserved messages of ${queue.name}?`,
+    about: 'Do this only if the link will not return. Some of them may have reached its destination, and then exist twice.',
+    action: 'Release', done: 'Messages released', submit: () => api.delete(`${at}/reserved`),
+  });
+  return html`
+    <${Notice} tone="warn">This queue keeps ${plural(queue.messages_reserved, 'message')} for a link that is not connected. No other consumer gets them.
+      ${' '}<${Button} onClick=${release}>Release<//><//>`;
+}
+
 function Actions({ queue, at }) {
   const { vhost, name } = queue;
   const pause = () => ask({
@@ -86,6 +97,7 @@ export function Queue({ vhost, name, tab, query }) {
         ${queue.state === 'down' && html`<${Notice}>Too few of this queue’s nodes answer. It serves nobody, and its figures are unknown.<//>`}
         ${name.startsWith('amq.held.') && html`
           <${Notice} tone="warn">A <a href=${link('links')}>link</a> keeps here what it could not deliver yet. Its source no longer has these messages.<//>`}
+                ${queue.messages_reserved > 0 && html`<${Reserved} queue=${queue} at=${at} />`}
         ${queue.waiting && html`<${Notice} tone="warn">${queue.waiting.text}<//>`}
         <${Figures} of=${{
           ...(isStream(queue) ? { Records: count(queue.messages), 'Largest lag': count(queue.backlog), ...(queue.missed > 0 && { Missed: count(queue.missed) }) } : {
