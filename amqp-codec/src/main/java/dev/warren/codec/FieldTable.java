@@ -96,7 +96,7 @@ public final class FieldTable {
     fields.forEach(visitor);
   }
 
-  int size() {
+  public int size() {
     return fields.size();
   }
 

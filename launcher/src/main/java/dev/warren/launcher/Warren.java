@@ -17,6 +17,7 @@ import dev.warren.cli.command.QueuesCommand;
 import dev.warren.cli.command.ReloadCommand;
 import dev.warren.cli.command.StatusCommand;
 import dev.warren.cli.command.StreamsCommand;
+import dev.warren.cli.command.TrailCommand;
 import dev.warren.cli.command.UsersCommand;
 import dev.warren.cli.command.VhostsCommand;
 import dev.warren.cli.ctl.CtlCommand;
@@ -81,6 +82,7 @@ public final class Warren {
             StatusCommand.class,
             QueuesCommand.class,
             StreamsCommand.class,
+            TrailCommand.class,
             JobsCommand.class,
             ExchangesCommand.class,
             BindingsCommand.class,

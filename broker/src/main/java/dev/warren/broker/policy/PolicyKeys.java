@@ -28,6 +28,11 @@ public final class PolicyKeys {
   private static final Map<String, Rule> RULES =
       Map.ofEntries(
           entry("alternate-exchange", NAME),
+          entry(
+              "trail-header",
+              text(
+                  "the name of a header, of 1 to 255 bytes",
+                  name -> !name.isEmpty() && Octets.fitsShortString(name))),
           entry("dead-letter-exchange", NAME),
           entry("dead-letter-routing-key", NAME),
           entry("dead-letter-strategy", oneOf("at-most-once", "at-least-once")),

@@ -56,6 +56,7 @@ public final class Publishing {
   private SessionCounts.@Nullable Tally exchangeTally;
   private @Nullable Address lastAddress;
   private @Nullable Route lastRoute;
+  private @Nullable TrailStamps stamps;
 
   public Publishing(
       SessionContext session, Queues queues, ChannelListener listener, Consuming consuming) {
@@ -120,6 +121,10 @@ public final class Publishing {
       }
     }
 
+    if (route.trailHeader != null) {
+      stamps = stamps == null ? new TrailStamps(session) : stamps;
+      notes = stamps.published(route.trailHeader, route, address, content, notes);
+    }
     session.counts.addSize(content.bodySize());
     if (exchangeTally == null) {
       exchangeTally = session.counts.of(exchange);
@@ -182,6 +187,9 @@ public final class Publishing {
   private void send(Route route, Address address, Content content, FieldTable notes) {
     if (confirms != null) {
       confirms.nextPublish();
+    }
+    if (stamps != null && route.targets.length == 0) {
+      stamps.unrouted(notes);
     }
     for (Route.Target target : route.targets) {
       PublishBatch batch = target.link.batch();

@@ -43,11 +43,15 @@ public final class Route {
   /** Null rather than empty, which is the cheapest test for the many routes without any. */
   private final @Nullable List<Contract> contracts;
 
+  /** The header that holds the key of a message's trail, or null if this route has none. */
+  final @Nullable String trailHeader;
+
   public Route(SessionContext session, Routing routing) {
     List<Contract> met = routing.contracts();
     this.contracts = met.isEmpty() ? null : met;
     List<Queue> queues = routing.queues();
     this.notes = routing.notes();
+    this.trailHeader = routing.trailHeader();
     this.queues = routing.destinations().size();
     if (queues.size() == 1) {
       targets = new Target[] {new Target(session.shards.publishLink(queues.get(0)), queues)};

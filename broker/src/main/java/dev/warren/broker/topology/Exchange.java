@@ -1,6 +1,7 @@
 package dev.warren.broker.topology;
 
 import dev.warren.broker.policy.Policies;
+import dev.warren.codec.FieldTable;
 import dev.warren.routing.ExchangeType;
 import dev.warren.routing.Router;
 import java.util.Collections;
@@ -19,6 +20,7 @@ public final class Exchange extends BindingTarget {
   private final ExchangeDefinition definition;
   private final ExchangeType routingType;
   private volatile @Nullable String alternate;
+  volatile @Nullable String trailHeader;
 
   Exchange(ExchangeDefinition definition, @Nullable Queue hiddenQueue, Policies policies) {
     this.definition = definition;
@@ -76,10 +78,9 @@ public final class Exchange extends BindingTarget {
       return;
     }
     String own = definition.arguments().text(ALTERNATE);
-    alternate =
-        own != null
-            ? own
-            : policies.over(definition.arguments()).forExchange(name()).text(ALTERNATE);
+    FieldTable policy = policies.over(definition.arguments()).forExchange(name());
+    alternate = own != null ? own : policy.text(ALTERNATE);
+    trailHeader = policy.text("trail-header");
   }
 
   @Override

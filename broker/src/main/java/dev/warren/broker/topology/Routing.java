@@ -106,6 +106,17 @@ public final class Routing implements Consumer<BindingTarget> {
         : vhost.contracts().over(exchanges.stream().map(Exchange::name).toList(), keys, properties);
   }
 
+  /** Returns the {@code trail-header} of the first exchange on its way that has one. */
+  public @Nullable String trailHeader() {
+    for (int i = 0; i < exchanges.size(); i++) {
+      String header = exchanges.get(i).trailHeader;
+      if (header != null) {
+        return header;
+      }
+    }
+    return null;
+  }
+
   /** Whether any message with these keys goes the same way, until the topology changes. */
   public boolean dependsOnKeysOnly() {
     return dependsOnKeysOnly;

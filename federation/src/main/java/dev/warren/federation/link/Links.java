@@ -175,6 +175,11 @@ public final class Links {
         supervisor.runners.keySet().stream().map(Placement::hash).collect(toSet()));
   }
 
+  /** The links that this node knows, wherever they run. */
+  public Set<LinkId> ids() {
+    return Set.copyOf(wanted.keySet());
+  }
+
   /** Returns a link's definition as this node knows it, wherever it runs. */
   public @Nullable Link find(LinkId id) {
     return wanted.get(id);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks this site's mesh subscriptions, and sends their changes to one peer page by page. */
@@ -57,7 +58,8 @@ final class LocalSubscriptions {
       List<String> refused,
       @Nullable String blockedReason,
       ParkedEvents parked,
-      @Nullable SiteContracts contracts) {
+      @Nullable SiteContracts contracts,
+      Supplier<List<MeshCalls.Part>> calls) {
     List<MeshSubscription> added = page(toAdd);
     List<MeshSubscription> removed = added.isEmpty() ? page(toRemove) : List.of();
     sent.addAll(added);
@@ -70,7 +72,9 @@ final class LocalSubscriptions {
         refused,
         blockedReason,
         parked,
-        contracts);
+        contracts,
+        // A frame has room for calls only if it has nothing else that is large.
+        added.isEmpty() && removed.isEmpty() && contracts == null ? calls.get() : List.of());
   }
 
   private List<MeshSubscription> page(List<MeshSubscription> unsent) {

@@ -10,6 +10,7 @@ import dev.warren.broker.node.ReportCodec;
 import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.Topology;
 import dev.warren.concurrent.Futures;
+import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * This site's part in the event mesh: it accepts peers' connections, and reports on and probes them
@@ -37,6 +39,8 @@ public final class Mesh {
   private final InstantSource clock;
   private final Site site;
   private final Map<MeshPeer, PeerTraffic> traffic = new ConcurrentHashMap<>();
+  private final Map<String, MeshService> services = new ConcurrentHashMap<>();
+  private final PeerQuestions questions;
   private final AtomicLong refreshedAtMs = new AtomicLong();
   private volatile List<PeerReport> lastOfOthers = List.of();
 
@@ -45,6 +49,7 @@ public final class Mesh {
     this.nodes = broker.nodes();
     this.clock = broker.services().clock();
     this.site = new Site(topology);
+    this.questions = new PeerQuestions(nodes, traffic, this::report);
     nodes.serve(
         REPORT, request -> CompletableFuture.supplyAsync(() -> ReportCodec.pack(reportHere())));
     nodes.serve(PROBE, request -> probeHere().thenApplyAsync(ReportCodec::pack));
@@ -53,6 +58,25 @@ public final class Mesh {
 
   public Site site() {
     return site;
+  }
+
+  /**
+   * Answers the peers' calls of a service. Its name crosses between versions, so never change it.
+   */
+  public void serve(String name, MeshService service) {
+    services.put(name, service);
+  }
+
+  @Nullable MeshService service(String name) {
+    return services.get(name);
+  }
+
+  /**
+   * Asks a service of a peer, through whichever node has the link. Without a link or an answer
+   * within seconds, it fails with an {@link IOException} that says why.
+   */
+  public CompletableFuture<byte[]> ask(String vhost, String peer, String service, byte[] question) {
+    return questions.ask(new PeerQuestions.Question(vhost, peer, service, question));
   }
 
   PeerTraffic trafficWith(MeshPeer peer) {
@@ -71,6 +95,15 @@ public final class Mesh {
         .map(PeerReport::site)
         .distinct()
         .sorted()
+        .toList();
+  }
+
+  /** The sites with which a virtual host's peers have links. */
+  public List<String> seenByPeers(String vhost) {
+    return recent().stream()
+        .filter(report -> report.vhost().equals(vhost))
+        .flatMap(report -> Stream.ofNullable(report.link()))
+        .flatMap(link -> link.sees().stream())
         .toList();
   }
 

@@ -54,6 +54,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   private final PeerTraffic traffic;
   private final MeshRights rights;
   private final ParkedEventCounter parked;
+  private final MeshCalls calls;
   private final boolean dialled;
   private final String ownName;
   private final String proof;
@@ -85,6 +86,8 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     this.sinceMs = session.services.clock().millis();
     this.events = new MeshEvents(mesh.site(), session, peer, rights, traffic);
     this.parked = new ParkedEventCounter(session, peer.site());
+    this.calls =
+        new MeshCalls(new LinkedCaller(session, peer.site(), mesh.site(), rights), mesh::service);
     traffic.connected(this);
   }
 
@@ -103,6 +106,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   CompletableFuture<MeshProtocol> receive(MeshProtocol.Update update) {
     refresh();
     peerSubscriptions.apply(update);
+    update.calls().forEach(calls::receive);
     contracts.receive(update.contracts());
     if (!update.added().isEmpty() || !update.removed().isEmpty()) {
       storedAt = -1;
@@ -128,9 +132,14 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
             unserved,
             blockedReason,
             parked.recent(),
-            contracts.unsent());
+            contracts.unsent(),
+            calls::nextParts);
     moreToSend = update.more();
     return update;
+  }
+
+  boolean hasCalls() {
+    return calls.isBusy();
   }
 
   boolean isIdle() {
@@ -298,6 +307,12 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   }
 
   @Override
+  public CompletableFuture<byte[]> ask(String service, byte[] question) {
+    return completedFuture(question)
+        .thenComposeAsync(bytes -> calls.ask(service, bytes), session.executor);
+  }
+
+  @Override
   public void displace() {
     String reason = "site '%s' has newer connections to '%s'".formatted(peer.site(), ownName);
     session.executor.execute(
@@ -318,6 +333,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   @Override
   public void close() {
     traffic.disconnected(this);
+    calls.close();
     waiters.forEach(waiter -> waiter.settled.cancel(false));
     waiters.clear();
   }

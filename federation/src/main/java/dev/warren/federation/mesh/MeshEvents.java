@@ -6,6 +6,7 @@ import dev.warren.broker.publishing.ContractParking;
 import dev.warren.broker.publishing.PropertyRules;
 import dev.warren.broker.publishing.Publishing;
 import dev.warren.broker.publishing.Route;
+import dev.warren.broker.publishing.TrailStamps;
 import dev.warren.broker.session.NumberedPublishes;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.topology.Exchange;
@@ -35,13 +36,14 @@ import org.jspecify.annotations.Nullable;
 final class MeshEvents {
   /**
    * A header, used on the link only, with the exchanges and BCC keys that the address does not
-   * give.
+   * give, and the stamp of the trail.
    */
   private static final String HEADER = "x-warren-mesh";
 
   private static final Octets ENVELOPE = Octets.of(HEADER);
   private static final Octets CC = Octets.of("CC");
   private static final String EXCHANGES = "exchanges";
+  private static final String TRAIL = "trail";
   private static final String PROBE = "probe ";
   private static final String ECHO = "echo ";
   private static final BasicProperties SHORT_LIVED = BasicProperties.EMPTY.withExpiration("10000");
@@ -53,6 +55,7 @@ final class MeshEvents {
   private final MeshPeer peer;
   private final MeshRights rights;
   private final PeerTraffic traffic;
+  private final TrailStamps stamps;
   private @Nullable ResolvedRoute lastRoute;
   private long lastRouteVersion;
 
@@ -63,6 +66,7 @@ final class MeshEvents {
     this.peer = peer;
     this.rights = rights;
     this.traffic = traffic;
+    this.stamps = new TrailStamps(session);
   }
 
   /**
@@ -86,6 +90,7 @@ final class MeshEvents {
         FieldTable.builder()
             .put(EXCHANGES, Notes.array(Notes.texts(exchanges)))
             .put(Notes.BCC, Notes.array(Notes.texts(notes.get(Notes.BCC))))
+            .put(TRAIL, TrailStamps.forPeer(message))
             .build();
     return message.withHeader(HEADER, FieldValue.of(envelope));
   }
@@ -101,20 +106,22 @@ final class MeshEvents {
     PropertiesView properties = content.properties();
     FieldTable notes = FieldTable.EMPTY;
     ResolvedRoute resolved;
+    FieldTable stamp = FieldTable.EMPTY;
     if (properties.header(ENVELOPE) instanceof FieldValue.Table envelope) {
       List<String> bcc = Notes.texts(envelope.value().get(Notes.BCC));
-      resolved = find(address, Notes.texts(envelope.value().get(EXCHANGES)), bcc, properties);
+      List<String> listed = Notes.texts(envelope.value().get(EXCHANGES));
+      resolved =
+          listed.isEmpty() && bcc.isEmpty()
+              ? findPlain(address, properties)
+              : find(address, listed, bcc, properties);
+      stamp = envelope.value().get(TRAIL) instanceof FieldValue.Table told ? told.value() : stamp;
       notes = bcc.isEmpty() ? notes : notes.with(Notes.BCC, Notes.array(bcc));
       FieldTable headers = properties.headers().without(HEADER);
       content.properties(properties.decode().withHeaders(headers.isEmpty() ? null : headers));
-    } else if (lastRoute != null
-        && lastRoute.address == address
-        && lastRouteVersion == session.services.topology().version()
-        && properties.header(CC) == null) {
-      resolved = lastRoute;
     } else {
-      resolved = find(address, List.of(), List.of(), properties);
+      resolved = findPlain(address, properties);
     }
+    notes = stamps.arrived(peer.site(), stamp, resolved.route, resolved.address, content, notes);
     traffic.received(numbered.next(), session.nowMs());
     Violation violation = resolved.route.inspect(session, resolved.address, content);
     if (violation != null) {
@@ -141,6 +148,15 @@ final class MeshEvents {
     if (user != null && !rights.mayVouchFor(user)) {
       content.properties(content.properties().decode().withoutUserId());
     }
+  }
+
+  private ResolvedRoute findPlain(Address address, PropertiesView properties) {
+    return lastRoute != null
+            && lastRoute.address == address
+            && lastRouteVersion == session.services.topology().version()
+            && properties.header(CC) == null
+        ? lastRoute
+        : find(address, List.of(), List.of(), properties);
   }
 
   private ResolvedRoute find(

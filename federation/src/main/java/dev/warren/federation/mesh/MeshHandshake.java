@@ -69,6 +69,10 @@ final class MeshHandshake {
     return connection != null && connection.isIdle();
   }
 
+  boolean hasCalls() {
+    return connection != null && connection.hasCalls();
+  }
+
   private CompletableFuture<MeshProtocol> admit(MeshProtocol.Greeting greeting) {
     String from = greeting.from();
     checkNames(from);

@@ -53,7 +53,8 @@ sealed interface MeshProtocol {
       @Tag("refused") List<String> refused,
       @Tag("obstacle") @Nullable String blockedReason,
       @Tag("parked") @Nullable ParkedEvents parked,
-      @Tag("contracts") @Nullable SiteContracts contracts)
+      @Tag("contracts") @Nullable SiteContracts contracts,
+      @Tag("calls") List<MeshCalls.Part> calls)
       implements MeshProtocol {
     public Update {
       added = allOf(MeshSubscription.class, added);

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
  */
 final class MeshRelay {
   private static final long IDLE_PAUSE_MS = 50;
+  private static final long CALL_PAUSE_MS = 2;
 
   private final Attempt attempt;
   private final MeshHandshake local;
@@ -61,6 +62,7 @@ final class MeshRelay {
     if (idle) {
       agreed.complete(null);
     }
-    Futures.after(attempt.loop(), idle ? IDLE_PAUSE_MS : 0, () -> send(channel, next));
+    long pauseMs = local.hasCalls() ? CALL_PAUSE_MS : IDLE_PAUSE_MS;
+    Futures.after(attempt.loop(), idle ? pauseMs : 0, () -> send(channel, next));
   }
 }

@@ -58,6 +58,15 @@ final class MeshRights {
         || session.access.allowsTopic(Action.WRITE, exchange.name(), key);
   }
 
+  boolean mayRead(String exchange, String key) {
+    return refusalTo(Action.READ, exchange) == null
+        && (trusted || session.access.allowsTopic(Action.READ, exchange, key));
+  }
+
+  boolean mayReadQueue(String name) {
+    return refusalOf(() -> session.access.checkQueue(Action.READ, name)) == null;
+  }
+
   boolean mayVouchFor(String user) {
     return trusted || session.access.mayPublishAs(user);
   }

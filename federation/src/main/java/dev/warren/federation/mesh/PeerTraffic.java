@@ -24,6 +24,8 @@ final class PeerTraffic {
 
     void sendProbe(String id);
 
+    CompletableFuture<byte[]> ask(String service, byte[] question);
+
     /** Ends the connection, because the peer has made too many newer ones. */
     void displace();
   }

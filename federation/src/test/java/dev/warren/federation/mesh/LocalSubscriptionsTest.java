@@ -40,7 +40,8 @@ class LocalSubscriptionsTest extends LiveBroker {
   private List<MeshProtocol.Update> sendAll() {
     List<MeshProtocol.Update> pages = new ArrayList<>();
     do {
-      Octets bytes = local.nextUpdate(List.of(), List.of(), null, ParkedEvents.NONE, null).encode();
+      Octets bytes =
+          local.nextUpdate(List.of(), List.of(), null, ParkedEvents.NONE, null, List::of).encode();
       assertThat(bytes.toByteArray().length).isLessThan(64 << 10);
       pages.add((MeshProtocol.Update) MeshProtocol.decode(bytes));
       atPeer.apply(pages.get(pages.size() - 1));

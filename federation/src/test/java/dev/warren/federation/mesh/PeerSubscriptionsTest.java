@@ -22,7 +22,8 @@ class PeerSubscriptionsTest {
 
   private void receive(List<MeshSubscription> added, List<MeshSubscription> removed) {
     subscriptions.apply(
-        new MeshProtocol.Update(added, removed, false, List.of(), List.of(), null, null, null));
+        new MeshProtocol.Update(
+            added, removed, false, List.of(), List.of(), null, null, null, List.of()));
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.warren.broker.json.Fields;
 import dev.warren.broker.json.TableJson;
 import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.trail.TrailParameter;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.definition.ShovelJson;
@@ -54,6 +55,8 @@ public final class ParameterJson {
     if (name.equals(MeshParameters.MESH_EXCHANGES)
         && !MeshParameters.isPattern(entry.text("value"))) {
       throw Fields.mustBe("value", "a regular expression, such as ^masterdata");
+    } else if (name.equals(TrailParameter.NAME)) {
+      TrailParameter.read(entry.object("value"));
     }
     return new Parameter(
         Parameter.GLOBAL,

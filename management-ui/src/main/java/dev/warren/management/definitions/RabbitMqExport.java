@@ -37,6 +37,7 @@ public record RabbitMqExport(ObjectNode definitions, List<String> warnings) {
           "max-message-size",
           "max-prefetch",
           "dedup-window",
+          "trail-header",
           "key-header");
   private static final String DELAYED_RETRY = "delayed-retry-";
   private static final Map<String, String> PLUGINS_BY_EXCHANGE_TYPE =

@@ -7,6 +7,7 @@ import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Parameter;
+import dev.warren.broker.trail.TrailParameter;
 import dev.warren.codec.Octets;
 import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.definition.ShovelJson;
@@ -148,9 +149,19 @@ public final class ParameterRoutes {
     }
   }
 
+  /** Requires an administrator, since the limits are those of every virtual host's trail. */
+  private static void guardTrail(Request request) {
+    if (!request.hasPath("vhost")
+        && request.path("name").equals(TrailParameter.NAME)
+        && !request.caller().is(UserTag.ADMINISTRATOR)) {
+      throw HttpError.notAuthorised("Only an administrator can change the limits of the trail");
+    }
+  }
+
   private static Response put(Request request) {
     guardMesh(request);
     guardWebhooks(request);
+    guardTrail(request);
     Parameter current = named(request);
     JsonNode stored = current == null ? Json.object() : current.value();
     JsonNode given = request.fields().required("value");
@@ -196,6 +207,7 @@ public final class ParameterRoutes {
   private static Response delete(Request request) {
     guardMesh(request);
     guardWebhooks(request);
+    guardTrail(request);
     Parameter parameter = HttpError.found(named(request));
     ContractChanges.guard(request, parameter);
     request.commit(

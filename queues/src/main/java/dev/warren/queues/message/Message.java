@@ -35,6 +35,11 @@ public final class Message {
   private static final int ADDRESS = SIZES + 8;
   private static final long TIME_MASK = (1L << 48) - 1;
 
+  /** What comes before a stamp that is the first note: the table's size, a name, a type, a size. */
+  private static final int STAMP = 11;
+
+  private static final int STAMP_NAME_AND_TYPE = 1 << 16 | Notes.STAMP.charAt(0) << 8 | 'x';
+
   private final ByteBuf bytes;
   private final int start;
   private final @Nullable ByteBuf largeBody;
@@ -75,6 +80,8 @@ public final class Message {
   public static int sizeOf(Address address, Content content, FieldTable notes) {
     if (notes.isEmpty()) {
       return sizeOf(address, content);
+    } else if (notes.size() == 1 && notes.get(Notes.STAMP) instanceof FieldValue.Binary stamp) {
+      return sizeOf(address, content) + STAMP + stamp.value().length();
     }
     ByteBuf encoded = Unpooled.buffer();
     notes.write(encoded);
@@ -198,6 +205,45 @@ public final class Message {
     return notesOffset() < start + blockSize;
   }
 
+  /** Whether it has any note apart from a stamp. That takes no decoding. */
+  public boolean hasOtherNotesThanAStamp() {
+    int at = notesOffset();
+    return hasNotes()
+        && !(beginsWithStamp(at)
+            && Integer.BYTES + bytes.getInt(at)
+                == STAMP + bytes.getInt(at + STAMP - Integer.BYTES));
+  }
+
+  /** Returns the content of its note {@link Notes#STAMP}, if it has that. */
+  public @Nullable ByteBuf stamp() {
+    int at = notesOffset();
+    if (!hasNotes()) {
+      return null;
+    } else if (beginsWithStamp(at)) {
+      return bytes.slice(at + STAMP, bytes.getInt(at + STAMP - Integer.BYTES));
+    }
+    return notes().get(Notes.STAMP) instanceof FieldValue.Binary stamp
+        ? Unpooled.wrappedBuffer(stamp.value().toByteArray())
+        : null;
+  }
+
+  private boolean beginsWithStamp(int notes) {
+    return bytes.getInt(notes) > 0
+        && bytes.getUnsignedMedium(notes + Integer.BYTES) == STAMP_NAME_AND_TYPE;
+  }
+
+  /** Returns the key in this header, if there is one. An integer is the same key as its digits. */
+  public static @Nullable Octets keyIn(PropertiesView properties, String header) {
+    FieldValue value = properties.header(header);
+    if (value instanceof FieldValue.LongString text) {
+      return text.value();
+    } else if (value instanceof FieldValue.Binary binary) {
+      return binary.value();
+    }
+    Long number = value == null ? null : value.asLong();
+    return number == null ? null : Octets.of(number.toString());
+  }
+
   private int notesOffset() {
     return propertiesOffset() + propertiesSize() + (largeBody == null ? bodySize() : 0);
   }
@@ -214,7 +260,10 @@ public final class Message {
     return new Message(block, 0, largeBody);
   }
 
-  /** A copy in this buffer, with one header set and without notes, which borrows any large body. */
+  /**
+   * A copy in this buffer, with one header set and no note but its stamp. It borrows any large
+   * body.
+   */
   public Message copyWith(ByteBuf out, Blocks blocks, Octets header, long value) {
     int block = Blocks.begin(out);
     out.writeBytes(bytes, start + FLAGS, propertiesOffset() - start - FLAGS);
@@ -224,6 +273,11 @@ public final class Message {
     out.setLong(block + SIZES, sizes + (growth << 12));
     if (largeBody == null) {
       out.writeBytes(bytes, bodyOffset(), bodySize());
+    }
+    ByteBuf stamp = stamp();
+    if (stamp != null) {
+      out.writeInt(STAMP - Integer.BYTES + stamp.capacity()).writeMedium(STAMP_NAME_AND_TYPE);
+      out.writeInt(stamp.capacity()).writeBytes(stamp);
     }
     blocks.end(out, block);
     return new Message(out, block, largeBody);

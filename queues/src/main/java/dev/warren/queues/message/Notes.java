@@ -69,6 +69,9 @@ public final class Notes {
   /** On a parked message: the mesh peer that it came from, or "" if it was published here. */
   public static final String PEER = "peer";
 
+  /** Identifies the event for the trail of its key. The name is short, since every event has it. */
+  public static final String STAMP = "t";
+
   private Notes() {}
 
   /** A stored message's routing key, then its CC and BCC keys. */

@@ -1,6 +1,5 @@
 package dev.warren.queues.state;
 
-import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
@@ -26,16 +25,15 @@ public record KeyHash(long high, int low) {
     return new KeyHash(hash.getLong(), hash.getChar());
   }
 
+  /** Hashes a key alike for all queues, as the trail knows it. */
+  public static KeyHash unsalted(Octets key) {
+    return of(0, key);
+  }
+
   /** Hashes the key in this header, if there is one. An integer is the same key as its digits. */
   public static @Nullable KeyHash of(long queueId, Message message, @Nullable String header) {
-    FieldValue value = header == null ? null : message.properties().header(header);
-    if (value instanceof FieldValue.LongString text) {
-      return of(queueId, text.value());
-    } else if (value instanceof FieldValue.Binary bytes) {
-      return of(queueId, bytes.value());
-    }
-    Long number = value == null ? null : value.asLong();
-    return number == null ? null : of(queueId, Octets.of(number.toString()));
+    Octets key = header == null ? null : Message.keyIn(message.properties(), header);
+    return key == null ? null : of(queueId, key);
   }
 
   /**

@@ -25,7 +25,7 @@ const QUEUES = ['queues', 'classic_queues', 'quorum_queues', 'streams'];
 
 const POLICIES = {
   route: 'policies', noun: 'policy', plural: 'policies', targets: [...QUEUES, 'exchanges', 'all'], allowed: can.setPolicies,
-  keys: { ...POLICY_KEYS, 'alternate-exchange': 'exchange' },
+  keys: { ...POLICY_KEYS, 'alternate-exchange': 'exchange', 'trail-header': 'header with a record’s key' },
   hint: 'A policy gives limits, retries or a dead-letter exchange to every queue whose name matches, now and later.',
 };
 

@@ -19,6 +19,7 @@ import { Policies } from './policies.js';
 import { Jobs } from './queues/jobs.js';
 import { Queue } from './queues/queue.js';
 import { Queues } from './queues/queues.js';
+import { Trail } from './trail.js';
 
 /**
  * Every section of the console, in the sidebar's order. An entry is all that a new one needs.
@@ -42,6 +43,7 @@ export const sections = [
     icon: 'M3 2h10v12H3zM5.5 8l2 2 3-4', routes: { contracts: Contracts } },
   { group: 'Messaging', title: 'Links', key: 'l',
     icon: 'M6.5 9.5l3-3M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1', routes: { 'links/:tab?': Links } },
+    { group: 'Messaging', title: 'Trail', key: 't', icon: 'M3 2v12M3 4h6M6 8h7M3 12h4', routes: { trail: Trail } },
   { group: 'Messaging', title: 'Jobs', key: 'j', icon: 'M13.5 8a5.5 5.5 0 1 1-2-4.2M12 1v3H9', routes: { jobs: Jobs } },
 
   { group: 'Clients', title: 'Connections', key: 'c', total: 'connections',

@@ -1,0 +1,35 @@
+package dev.warren.federation.mesh;
+
+import dev.warren.broker.access.Action;
+import dev.warren.broker.session.SessionContext;
+import dev.warren.broker.topology.MeshPeer;
+import java.util.concurrent.Executor;
+
+/** The peer at the other end of a connection, as a service sees it. */
+record LinkedCaller(SessionContext session, String site, Site own, MeshRights rights)
+    implements MeshCaller {
+  @Override
+  public String vhost() {
+    return session.vhost.name();
+  }
+
+  @Override
+  public Executor executor() {
+    return session.executor;
+  }
+
+  @Override
+  public boolean mayRead(String exchange, String routingKey) {
+    return own.isMeshed(exchange) && rights.mayRead(exchange, routingKey);
+  }
+
+  @Override
+  public boolean mayWrite(String exchange) {
+    return own.isMeshed(exchange) && rights.refusalTo(Action.WRITE, exchange) == null;
+  }
+
+  @Override
+  public boolean mayReadQueue(String name) {
+    return name.equals(MeshPeer.QUEUE_PREFIX + site) || rights.mayReadQueue(name);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.warren.queues.trail;
+
+import dev.warren.codec.Octets;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+
+/** What many arrivals have in common: their queue and their source. A page stores it once. */
+public final class TrailContext {
+  /** The ordinal is stored, so add kinds only at the end. */
+  enum Kind {
+    /** The event has reached no queue that a user knows. */
+    NONE,
+    QUEUE,
+    STREAM,
+    DELAY
+  }
+
+  final Octets encoded;
+  final long queueId;
+  final Kind kind;
+  final String vhost;
+  final String queue;
+  final TrailSource source;
+  private final byte[] encodedSource;
+
+  TrailContext(Octets encoded) {
+    this.encoded = encoded;
+    ByteBuf in = Unpooled.wrappedBuffer(encoded.toByteArray());
+    queueId = in.readLong();
+    kind = Kind.values()[in.readByte()];
+    vhost = TrailSource.readText(in);
+    queue = TrailSource.readText(in);
+    encodedSource = ByteBufUtil.getBytes(in);
+    source = TrailSource.read(in);
+  }
+
+  public static TrailContext of(QueueDefinition queue, ByteBuf stamp) {
+    Kind kind =
+        switch (queue.role()) {
+          case ORDINARY -> queue.type() == QueueType.STREAM ? Kind.STREAM : Kind.QUEUE;
+          case DELAY -> Kind.DELAY;
+          default -> Kind.NONE;
+        };
+    return of(queue.id(), kind, queue.vhost(), queue.name(), stamp);
+  }
+
+  public static TrailContext unrouted(String vhost, ByteBuf stamp) {
+    return of(0, Kind.NONE, vhost, "", stamp);
+  }
+
+  private static TrailContext of(
+      long queueId, Kind kind, String vhost, String queue, ByteBuf stamp) {
+    ByteBuf out = Unpooled.buffer().writeLong(queueId).writeByte(kind.ordinal());
+    TrailSource.writeText(out, vhost);
+    TrailSource.writeText(out, queue);
+    out.writeBytes(TrailStamp.sourceIn(stamp));
+    return new TrailContext(Octets.copyOf(out, 0, out.writerIndex()));
+  }
+
+  /** Whether this stamp has the same source. */
+  public boolean covers(ByteBuf stamp) {
+    int start = TrailStamp.sourceOffset(stamp);
+    if (stamp.capacity() - start != encodedSource.length) {
+      return false;
+    }
+    for (int i = 0; i < encodedSource.length; i++) {
+      if (stamp.getByte(start + i) != encodedSource[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+}
