@@ -1,6 +1,7 @@
 package dev.warren.broker;
 
 import dev.warren.broker.access.Logins;
+import dev.warren.broker.backup.Backups;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.client.Sessions;
 import dev.warren.broker.counting.ConsumerTimeouts;
@@ -62,6 +63,7 @@ public final class Broker implements Closeable {
   private final Authenticator authenticator;
   private final EventSender eventSender;
   private final Monitoring monitoring;
+  private final Backups backups;
 
   private Broker(BrokerOptions options, NodeRuntime.Factory factory, Consumer<Throwable> onFailure)
       throws IOException {
@@ -96,6 +98,7 @@ public final class Broker implements Closeable {
     eventSender =
         new EventSender(
             this::services, Executors.newSingleThreadScheduledExecutor(daemon("warren-events")));
+    backups = new Backups(runtime.nodes(), topology, directory.encryption());
     Events events = new Events(topology, runtime.nodes().self(), clock, eventSender);
     services =
         new Services(
@@ -210,6 +213,10 @@ public final class Broker implements Closeable {
   /** Lets other sites link to this one through ordinary connections. */
   public void acceptMeshLinks(Sessions.MeshAcceptor acceptor) {
     sessions.acceptMeshLinks(acceptor);
+  }
+
+  public Backups backups() {
+    return backups;
   }
 
   public Monitoring monitoring() {

@@ -94,6 +94,7 @@ public final class Warren {
             ParametersCommand.class,
             ContractsCommand.class,
             DefinitionsCommand.class,
+            BackupCommand.class,
             MigrateCommand.class,
             AuditCommand.class,
             LinksCommand.class,

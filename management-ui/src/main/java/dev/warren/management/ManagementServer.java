@@ -33,6 +33,7 @@ import dev.warren.management.rest.OpenDeliveries;
 import dev.warren.management.topology.BindingRoutes;
 import dev.warren.management.topology.DeclarationRoutes;
 import dev.warren.management.topology.RoutingProbe;
+import dev.warren.management.transfer.BackupRoutes;
 import dev.warren.management.transfer.DefinitionRoutes;
 import dev.warren.management.users.LoginRoutes;
 import dev.warren.management.users.PermissionRoutes;
@@ -96,6 +97,7 @@ public final class ManagementServer implements AutoCloseable {
     LimitRoutes.declare(routes);
     ContractRoutes.declare(routes);
     DefinitionRoutes.declare(routes);
+    BackupRoutes.declare(routes);
     new LinkRoutes(links).declare(routes);
     ReloadRoute.declare(routes);
     audit.declare(routes);

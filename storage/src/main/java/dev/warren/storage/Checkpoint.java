@@ -160,7 +160,7 @@ record Checkpoint(int stamp, long sequence, List<SegmentEntry> segments, ByteBuf
     read(journal, disk.encryption()).write(journal, disk);
   }
 
-  private ByteBuf encode() {
+  ByteBuf encode() {
     ByteBuf out = Unpooled.buffer(64 + 24 * segments.size() + state.readableBytes());
     int block = Blocks.begin(out.writeInt(MAGIC).writeInt(FORMAT_VERSION));
     out.writeInt(stamp).writeLong(sequence).writeInt(segments.size());

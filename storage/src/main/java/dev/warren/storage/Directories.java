@@ -37,4 +37,11 @@ public final class Directories {
       }
     }
   }
+
+  /** Throws unless a directory is missing or empty, apart from what a new file system has. */
+  public static void requireEmpty(Path directory) throws IOException {
+    if (list(directory).stream().anyMatch(entry -> !entry.endsWith("lost+found"))) {
+      throw new IOException(directory + " is not empty");
+    }
+  }
 }

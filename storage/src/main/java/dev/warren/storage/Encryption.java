@@ -131,6 +131,10 @@ public final class Encryption {
     plainFiles = left;
   }
 
+  MasterKeys.@Nullable Key masterKey() {
+    return masterKey;
+  }
+
   public boolean isOn() {
     return keyring != null;
   }

@@ -364,6 +364,17 @@ public final class Journal implements Closeable {
     finish(capture(state));
   }
 
+  /** Ends the open group, and returns the journal as a checkpoint of this state would leave it. */
+  public JournalImage image(ByteBuf state) {
+    endGroup();
+    // A recovery begins at the newest segment, so that is needed even if nothing in it is live.
+    List<Segment> needed =
+        segments.all().stream()
+            .filter(each -> each.liveBytes > 0 || each == segments.newest())
+            .toList();
+    return new JournalImage(stamp, writer.sequence, needed, state);
+  }
+
   private record Reclaim(Checkpoint checkpoint, List<Segment> dead) {}
 
   private Reclaim capture(ByteBuf state) {
@@ -374,10 +385,7 @@ public final class Journal implements Closeable {
     endGroup();
     bytesAtCheckpoint = writer.closedBytes;
     List<Segment> dead = segments.removeDead();
-    List<SegmentEntry> kept =
-        segments.all().stream()
-            .map(s -> new SegmentEntry(s.number, s.firstSequence, s.size, s.liveBytes))
-            .toList();
+    List<SegmentEntry> kept = segments.all().stream().map(Segment::entry).toList();
     return new Reclaim(new Checkpoint(stamp, writer.sequence, kept, state), dead);
   }
 

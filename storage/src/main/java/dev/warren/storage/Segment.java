@@ -52,6 +52,10 @@ final class Segment {
     this.directory = journal.resolve(String.format(Locale.ROOT, "%010d", number));
   }
 
+  Checkpoint.SegmentEntry entry() {
+    return new Checkpoint.SegmentEntry(number, firstSequence, size, liveBytes);
+  }
+
   static String cycle(int day) {
     return "1970010" + (day + 1) + "F";
   }

@@ -61,13 +61,22 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
     this.onFailure = onFailure;
   }
 
+  /** A shard that was restored from a cluster's backup keeps its name, which may have a slash. */
+  public static Path journalOf(Path shards, String name) {
+    return shards.resolve(name.replace("%", "%25").replace("/", "%2F"));
+  }
+
+  public static String nameOf(Path journal) {
+    return journal.getFileName().toString().replace("%2F", "/").replace("%25", "%");
+  }
+
   /** Throws if a queue's journal has vanished, which would otherwise pass for an empty queue. */
   void checkPresent(Topology topology) {
     for (String shard :
         topology.queues().stream().map(q -> q.definition().shard()).distinct().toList()) {
-      if (!Files.isDirectory(directory.resolve(shard))) {
+      if (!Files.isDirectory(journalOf(directory, shard))) {
         throw new DamagedJournalException(
-            directory.resolve(shard), 0, "it is missing, and queues are kept there");
+            journalOf(directory, shard), 0, "it is missing, and queues are kept there");
       }
     }
   }
@@ -78,7 +87,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
     Map<String, List<Queue>> queues = new HashMap<>();
     Directories.list(directory).stream()
         .filter(Files::isDirectory)
-        .forEach(shard -> queues.put(prefix + shard.getFileName(), new ArrayList<>()));
+        .forEach(shard -> queues.put(prefix + nameOf(shard), new ArrayList<>()));
     for (Queue queue : topology.queues()) {
       for (String shard : queue.definition().shards()) {
         if (shard.startsWith(prefix)) {
@@ -95,7 +104,7 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
 
   private ShardThread open(String name, List<Queue> queues) throws IOException {
     ShardEnvironment environment = Objects.requireNonNull(node);
-    Path journal = directory.resolve(name.substring(prefix.length()));
+    Path journal = journalOf(directory, name.substring(prefix.length()));
     return new ShardThread(
         name,
         environment,
@@ -112,7 +121,9 @@ public final class LocalShards implements ShardDirectory, TopologyListener {
 
   @Override
   public ShardPort port(String shard) {
-    return Objects.requireNonNull(running.get(shard), shard);
+    ShardThread thread = running.get(shard);
+    // A restored letter may be for a transient queue of a node that was down. Any shard drops it.
+    return thread != null ? thread : running.values().iterator().next();
   }
 
   /** Gives a virtual host's queues to the shards in turn, and passes over those that are busy. */

@@ -21,6 +21,8 @@ public final class SingleNode implements NodeRuntime {
 
   public static final String UNFINISHED_SALVAGE = "salvage.unfinished";
 
+  public static final String UNFINISHED_RESTORE = "restore.unfinished";
+
   private final LocalTopologyLog log;
   private final LocalShards shards;
   private final Nodes nodes;
@@ -33,6 +35,9 @@ public final class SingleNode implements NodeRuntime {
     }
     if (Files.exists(data.resolve(UNFINISHED_SALVAGE))) {
       throw new IOException(data + " is a salvage that was cut short: empty it and salvage again");
+    }
+    if (Files.exists(data.resolve(UNFINISHED_RESTORE))) {
+      throw new IOException(data + " is a restore that was cut short: empty it and restore again");
     }
     checkTopologyPresent(data);
     log =

@@ -1,5 +1,6 @@
 package dev.warren.broker.salvage;
 
+import dev.warren.broker.node.LocalShards;
 import dev.warren.broker.node.SingleNode;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Topology;
@@ -112,9 +113,7 @@ public final class DataCheck {
     if (existing.toRealPath().startsWith(data.toRealPath())) {
       throw new IOException(to + " lies within " + data + ", which must stay as it is");
     }
-    if (Directories.list(to).stream().anyMatch(entry -> !entry.endsWith("lost+found"))) {
-      throw new IOException(to + " is not empty");
-    }
+    Directories.requireEmpty(to);
   }
 
   private void run() throws IOException {
@@ -123,7 +122,7 @@ public final class DataCheck {
     Map<String, List<QueueDefinition>> shards = new TreeMap<>();
     for (Path shard : Directories.list(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
       if (Inspection.hasFiles(shard)) {
-        shards.put(shard.getFileName().toString(), new ArrayList<>());
+        shards.put(LocalShards.nameOf(shard), new ArrayList<>());
       }
     }
     for (var queue : topology.queues()) {
@@ -169,10 +168,11 @@ public final class DataCheck {
   }
 
   private void checkShard(String name, List<QueueDefinition> defined) throws IOException {
-    Path directory = data.resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
+    Path directory = LocalShards.journalOf(data.resolve(SingleNode.SHARDS_DIRECTORY), name);
     Inspection journal = new Inspection(directory, encryption);
     try (Journal overlay =
-        journal.overlay(scratch.resolve(name), options(Disk.unwatched(encryption)))) {
+        journal.overlay(
+            LocalShards.journalOf(scratch, name), options(Disk.unwatched(encryption)))) {
       SalvagedQueues salvaged =
           SalvagedQueues.of(journal, overlay, topology::queue, defined, RESIDENT_ENTRIES);
       report.journal(directory, journal);
@@ -181,7 +181,7 @@ public final class DataCheck {
       }
       List<Long> kept = account(name, salvaged, defined);
       if (target != null) {
-        Path copy = target.path().resolve(SingleNode.SHARDS_DIRECTORY).resolve(name);
+        Path copy = LocalShards.journalOf(target.path().resolve(SingleNode.SHARDS_DIRECTORY), name);
         try (Journal fresh = Journal.open(copy, options(target))) {
           salvaged.copyTo(fresh, kept, RESIDENT_ENTRIES);
         }

@@ -74,6 +74,15 @@ public final class Api {
     return read(path, exchange("GET", path, null));
   }
 
+  /** Returns an answer that is not JSON. */
+  public byte[] download(ApiPath path) {
+    HttpCalls.Response response = exchange("GET", path, null);
+    if (response.status() != 200) {
+      read(path, response);
+    }
+    return response.body();
+  }
+
   /** Returns empty if the API answers 404. */
   public Optional<JsonNode> find(ApiPath path) {
     return readIfPresent(path, exchange("GET", path, null));

@@ -82,7 +82,7 @@ public record Column(String title, boolean numeric, Function<JsonNode, String> c
     return minutes > 0 ? minutes + "m " + seconds % 60 + "s" : seconds + "s";
   }
 
-  private static String binaryUnits(long bytes) {
+  public static String binaryUnits(long bytes) {
     if (bytes < 1024) {
       return bytes + " B";
     }

@@ -102,6 +102,7 @@ final class Scraper implements AutoCloseable {
     LinkMetrics.add(families, links.localStatuses());
     LinkMetrics.addMesh(families, mesh);
     ContractMetrics.add(families, broker.topology());
+    BackupMetrics.add(families, broker.backups());
   }
 
   @Override

@@ -20,7 +20,9 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,7 @@ public final class Shard implements ShardPort {
   private static final long BRIEF_STEP_ROOM_BYTES = 1 << 20;
 
   private final ConcurrentLinkedQueue<Consumer<Leader>> inbox = new ConcurrentLinkedQueue<>();
+  private final AtomicReference<@Nullable ShardPause> pause = new AtomicReference<>();
   private final String name;
   private final ShardEnvironment node;
   private final Journal journal;
@@ -157,6 +160,32 @@ public final class Shard implements ShardPort {
     wake.run();
   }
 
+  ShardPause pause() {
+    ShardPause wanted = new ShardPause(name);
+    if (!pause.compareAndSet(null, wanted)) {
+      wanted.fail("is busy with another backup");
+    }
+    wake.run();
+    return wanted;
+  }
+
+  private boolean isPaused(long nowMs) {
+    ShardPause current = pause.get();
+    if (current == null) {
+      return false;
+    }
+    long ticket = Objects.requireNonNull(commands).ticket();
+    boolean lasts =
+        current.lasts(
+            nowMs,
+            () -> journal.image(state.snapshot()),
+            () -> log.committed() >= ticket && log.holdsLease());
+    if (!lasts) {
+      pause.set(null);
+    }
+    return lasts;
+  }
+
   boolean hasWork() {
     return !inbox.isEmpty();
   }
@@ -169,10 +198,12 @@ public final class Shard implements ShardPort {
     long nowMs = node.clock().millis();
     if (leader == null) {
       return maintain(nowMs);
-    } else if (log.isCongested()) {
+    }
+    boolean paused = isPaused(nowMs);
+    if (paused || log.isCongested()) {
       log.submit(true);
       leader.sendCommitted();
-      return Entry.NEVER;
+      return paused ? nowMs + 1 : Entry.NEVER;
     }
     // Maintenance writes records of its own, which must not come between those of a group.
     long maintenanceMs = serve(leader, nowMs, false) ? maintain(nowMs) : Entry.NEVER;
@@ -184,7 +215,9 @@ public final class Shard implements ShardPort {
    * next full step: maintenance, other requests than brief ones, large bodies and a new segment.
    */
   long stepBriefly(long nowMs) {
-    if (state.hasLargeBodies() || journal.roomInSegment() < BRIEF_STEP_ROOM_BYTES) {
+    if (pause.get() != null
+        || state.hasLargeBodies()
+        || journal.roomInSegment() < BRIEF_STEP_ROOM_BYTES) {
       return nowMs;
     }
     Leader current = Objects.requireNonNull(leader);
@@ -257,6 +290,7 @@ public final class Shard implements ShardPort {
 
   /** Releases the buffers of all requests that it has not answered. */
   public void abandon() {
+    Optional.ofNullable(pause.get()).ifPresent(current -> current.fail("has lost its leader"));
     if (leader != null) {
       leader.abandon();
       for (Consumer<Leader> task = inbox.poll(); task != null; task = inbox.poll()) {

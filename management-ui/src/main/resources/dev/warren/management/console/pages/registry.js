@@ -4,6 +4,7 @@ import { Users } from './access/users.js';
 import { Vhost } from './access/vhost.js';
 import { Vhosts } from './access/vhosts.js';
 import { Audit } from './audit.js';
+import { Backup } from './backup.js';
 import { Channel, Channels } from './clients/channels.js';
 import { Connection, Connections } from './clients/connections.js';
 import { Consumers } from './clients/consumers.js';
@@ -65,6 +66,8 @@ export const sections = [
     icon: 'M2 5h12M2 11h12M6 3v4M10 9v4', routes: { 'parameters/:tab?': Parameters } },
   { group: 'Administration', title: 'Definitions', key: 'd', visible: can.administer,
     icon: 'M3 2h7l3 3v9H3zM6 8h4M6 11h4', routes: { definitions: Definitions } },
+    { group: 'Administration', title: 'Backup', key: 'b', visible: can.administer,
+    icon: 'M2 3h12v3H2zM3 6v7h10V6M6.5 9h3', routes: { backup: Backup } },
   { group: 'Administration', title: 'Audit log', key: 'a', visible: can.administer,
     icon: 'M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12zM8 5v3l2 2', routes: { 'audit/:tab?': Audit } },
 ];

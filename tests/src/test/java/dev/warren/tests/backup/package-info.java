@@ -1,0 +1,5 @@
+/** Backups of running brokers. */
+@NullMarked
+package dev.warren.tests.backup;
+
+import org.jspecify.annotations.NullMarked;
