@@ -1,6 +1,7 @@
 package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
+import java.util.function.Consumer;
 
 /**
  * Warren's extension methods, with which a shovel or other link between brokers passes each message
@@ -14,6 +15,41 @@ public sealed interface LinkMethod extends Method {
 
   /** The client property of a link that acts for a user who need not be on the link's machine. */
   String FORWARDED_PROPERTY = "warren_forwarded";
+
+  /**
+   * The client property of a connection between a primary and its standby, which has no channels.
+   */
+  String STANDBY_PROPERTY = "warren_standby";
+
+  /** Carries a part of a message between a primary and its standby, on channel zero. */
+  record Standby(boolean last, Octets part) implements LinkMethod {
+    private static final int FIXED_BYTES = Frames.OVERHEAD + Integer.BYTES + 1 + Integer.BYTES;
+
+    /** Cuts a message into parts that fit such frames, and releases it. */
+    public static void split(ByteBuf message, int frameMax, Consumer<Standby> out) {
+      for (int at = message.readerIndex(); at < message.writerIndex(); ) {
+        int size = Math.min(message.writerIndex() - at, frameMax - FIXED_BYTES);
+        out.accept(
+            new Standby(at + size == message.writerIndex(), Octets.copyOf(message, at, size)));
+        at += size;
+      }
+      message.release();
+    }
+
+    public int frameBytes() {
+      return FIXED_BYTES + part.length();
+    }
+
+    @Override
+    public void writeArguments(ByteBuf out) {
+      new ArgumentWriter(out).uint8(last ? 1 : 0).longOctets(part);
+    }
+
+    @Override
+    public MethodType type() {
+      return MethodType.LINK_STANDBY;
+    }
+  }
 
   /**
    * Says that the channel's next message has the number {@code first}, that later ones count up,

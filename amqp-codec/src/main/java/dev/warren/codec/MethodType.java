@@ -77,7 +77,8 @@ public enum MethodType {
   LINK_NUMBERING(22350, 10),
   LINK_SKIP(22350, 20),
   LINK_MESH(22350, 30),
-  LINK_MESH_OK(22350, 31);
+  LINK_MESH_OK(22350, 31),
+  LINK_STANDBY(22350, 40);
 
   private static final MethodType[] ALL = values();
   private static final int[] IDS = Arrays.stream(ALL).mapToInt(MethodType::id).toArray();

@@ -3,6 +3,7 @@ package dev.warren.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,11 @@ public final class Octets implements Comparable<Octets> {
 
   public byte[] toByteArray() {
     return bytes.clone();
+  }
+
+  /** Returns a view of the bytes, which cannot change them. */
+  public ByteBuf asBuffer() {
+    return Unpooled.wrappedBuffer(bytes).asReadOnly();
   }
 
   /** Returns the bytes as UTF-8, with U+FFFD for those that are not. */

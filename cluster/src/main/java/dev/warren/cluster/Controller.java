@@ -145,7 +145,10 @@ final class Controller {
         String wanted = placement.wanted(queue);
         if (!wanted.equals(now.shard())) {
           unsettled.add(now.shard());
-          changes.add(new Change.MoveQueue(now.id(), now.shard(), wanted));
+          // A move gives messages new ids, and a standby's must stay those of the primary.
+          if (topology.role().serves()) {
+            changes.add(new Change.MoveQueue(now.id(), now.shard(), wanted));
+          }
         }
       }
     }

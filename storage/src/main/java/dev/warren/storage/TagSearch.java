@@ -20,6 +20,9 @@ import org.slf4j.LoggerFactory;
  * erased records can be scrubbed. It reads one segment at a time, on the checkpoint executor.
  */
 public final class TagSearch {
+  /** Stands for every tag, for a caller that does not know which records must go. */
+  public static final long ANY = -1;
+
   private static final Logger LOG = LoggerFactory.getLogger(TagSearch.class);
   private static final int CHUNK_BYTES = 256 << 10;
   private static final int FILTER_BITS = 16;
@@ -86,6 +89,9 @@ public final class TagSearch {
    * tag.
    */
   private boolean mayHoldATag(Candidate candidate) throws IOException {
+    if (Arrays.binarySearch(tags, ANY) >= 0) {
+      return true;
+    }
     // An encrypted file never has one: it is cut by a recovery, and left out by the encryption.
     if (candidate.finished
         && !candidate.segment.isEncrypted()

@@ -137,6 +137,8 @@ public final class RecordCodec {
       return FieldValue.of(CONSTANTS.get(constant.getDeclaringClass()).get(constant.ordinal()));
     } else if (value instanceof List<?> list) {
       return new FieldValue.Array(list.stream().map(RecordCodec::encode).toList());
+    } else if (value instanceof Octets bytes) {
+      return new FieldValue.Binary(bytes);
     } else if (value instanceof long[] numbers) {
       return new FieldValue.Array(Arrays.stream(numbers).mapToObj(FieldValue::of).toList());
     } else if (value instanceof FieldTable table) {
@@ -193,7 +195,9 @@ public final class RecordCodec {
     } else if (value instanceof FieldValue.Table table) {
       return instance(table.value(), type);
     } else if (value instanceof FieldValue.Binary bytes) {
-      return FieldTable.read(Unpooled.wrappedBuffer(bytes.value().toByteArray()));
+      return type == Octets.class
+          ? bytes.value()
+          : FieldTable.read(Unpooled.wrappedBuffer(bytes.value().toByteArray()));
     } else if (value instanceof FieldValue.Bool flag) {
       return flag.value();
     } else if (value instanceof FieldValue.Int64 number) {

@@ -258,7 +258,7 @@ public final class Session {
   }
 
   private void recheckAccess() {
-    String closedBecause = context.services.runtime().closedBecause();
+    String closedBecause = context.services.closedBecause(context.listener.isConnection());
     AmqpException revoked =
         closedBecause == null
             ? context.access.revocation(context.services.clock().instant())

@@ -77,7 +77,7 @@ public final class Sessions implements TopologyListener {
       String vhostName,
       ScheduledExecutorService loop,
       SessionListener listener) {
-    VirtualHost vhost = enterable(services, vhostName);
+    VirtualHost vhost = enterable(services, vhostName, listener.isConnection());
 
     String refused = "access to vhost '" + vhostName + "' refused for user '" + user.name() + "'";
     if (user.isDeleted()
@@ -91,8 +91,8 @@ public final class Sessions implements TopologyListener {
     return admit(new Session(new SessionContext(services, user, vhost, loop, listener), this));
   }
 
-  private static VirtualHost enterable(Services services, String vhostName) {
-    String closedBecause = services.runtime().closedBecause();
+  private static VirtualHost enterable(Services services, String vhostName, boolean isConnection) {
+    String closedBecause = services.closedBecause(isConnection);
     if (closedBecause != null) {
       throw notAllowed(closedBecause);
     }

@@ -38,6 +38,11 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
   }
 
   @Override
+  public boolean isPassive() {
+    return !topology.role().serves();
+  }
+
+  @Override
   public boolean hasVhost(String vhost) {
     return topology.vhost(vhost) != null;
   }

@@ -147,6 +147,7 @@ public final class Policies {
         && !hasAny(candidate.policy, keysNotFor(type))
         && !removesWhatRabbitMqKeeps(candidate.policy, type)
         && !name.startsWith("amq.mesh.")
+        && !name.startsWith("amq.kept.")
         && (name.equals(QueueDefinition.PARKED_QUEUE)
             ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
             : candidate.pattern.matches(name));

@@ -43,6 +43,10 @@ public final class EventSender implements Events.Sender, SessionListener {
 
   @Override
   public void send(VirtualHost vhost, List<Queue> queues, Address address, Content content) {
+    if (!services.get().topology().role().serves()) {
+      // A standby's queues hold only what the primary's do.
+      return;
+    }
     long bytes = Message.sizeOf(address, content);
     // An alarm is itself an event, so only the log yields to it.
     boolean yields =

@@ -11,6 +11,7 @@ import dev.warren.broker.pressure.InFlight;
 import dev.warren.broker.pressure.MemoryBudget;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.NodeRules;
+import dev.warren.broker.topology.SiteRole;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.queues.message.DropCounts;
@@ -18,6 +19,7 @@ import dev.warren.queues.request.ShardDirectory;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all sessions of a node share.
@@ -39,6 +41,19 @@ public record Services(
     InstantSource clock) {
   public TopologyLog topologyLog() {
     return runtime.topologyLog();
+  }
+
+  /**
+   * Returns why this node must have no such session, or null.
+   *
+   * @param isConnection false for one of the HTTP API, through which an operator may look into a
+   *     standby's queues
+   */
+  public @Nullable String closedBecause(boolean isConnection) {
+    SiteRole role = topology.role();
+    return role.serves() || (role.isStandby() && !isConnection)
+        ? runtime.closedBecause()
+        : role.refusal();
   }
 
   public NodeRules rules() {

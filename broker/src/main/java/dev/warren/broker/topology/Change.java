@@ -253,6 +253,10 @@ public sealed interface Change {
       @Tag("subscription") MeshSubscription subscription)
       implements Change {}
 
+  /** Sets the site's role, unless it already has that revision or a later one. */
+  @Tag("SetRole")
+  record SetRole(@Tag("role") SiteRole role) implements Change {}
+
   /** Removes the exchanges and queues that do not outlive a restart. */
   @Tag("DropTransient")
   record DropTransient() implements Change {}

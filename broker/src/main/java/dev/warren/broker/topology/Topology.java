@@ -35,6 +35,7 @@ public final class Topology {
   private final OwnChanges ownChanges = new OwnChanges();
   private final AtomicLong version = new AtomicLong();
   private volatile boolean seeded;
+  private volatile SiteRole role = SiteRole.ALONE;
   private volatile @Nullable String meshSecret;
 
   /** How many changes are still to be skipped. Recovery may apply one commit in several calls. */
@@ -52,6 +53,10 @@ public final class Topology {
   /** Rises with every change, before its author hears of it, so it tells when a cache is stale. */
   public long version() {
     return version.get();
+  }
+
+  public SiteRole role() {
+    return role;
   }
 
   public boolean isSeeded() {
@@ -148,6 +153,8 @@ public final class Topology {
       vhosts
           .computeIfAbsent(wanted.name(), name -> new VirtualHost(wanted, queues))
           .redefine(wanted);
+    } else if (change instanceof Change.SetRole set) {
+      role = set.role().revision() > role.revision() ? set.role() : role;
     } else if (change instanceof Change.ProtectVhost protect) {
       in(protect.vhost(), v -> v.redefine(v.definition().withProtection(protect.on())));
     } else if (change instanceof Change.SetVhostLimit set) {
@@ -335,7 +342,7 @@ public final class Topology {
   }
 
   /** Whether the change is known to touch only what a restart would drop anyway. */
-  boolean isTransient(Change change) {
+  public boolean isTransient(Change change) {
     if (change instanceof Change.AddQueue add) {
       return !add.queue().outlivesRestart();
     } else if (change instanceof Change.AddExchange add) {
@@ -377,6 +384,9 @@ public final class Topology {
   public void describe(Consumer<Change> out) {
     if (seeded) {
       out.accept(new Change.Seeded());
+    }
+    if (role.revision() > 0) {
+      out.accept(new Change.SetRole(role));
     }
     if (meshSecret != null) {
       out.accept(new Change.SetMeshSecret(meshSecret));

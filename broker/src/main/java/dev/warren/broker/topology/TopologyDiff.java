@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * Compares two topologies, each given as the changes that build it, to find what a snapshot
  * removes.
  */
-final class TopologyDiff {
+public final class TopologyDiff {
   private TopologyDiff() {}
 
   /** The changes that take away what is present and not wanted. */
-  static List<Change> removals(List<Change> present, List<Change> wanted) {
+  public static List<Change> removals(List<Change> present, List<Change> wanted) {
     Set<Object> kept = new HashSet<>();
     wanted.forEach(change -> kept.add(identity(change)));
     List<Change> removals = new ArrayList<>();

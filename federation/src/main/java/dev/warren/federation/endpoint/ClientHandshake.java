@@ -53,6 +53,9 @@ final class ClientHandshake {
             .put("connection_name", identity.name())
             .put("capabilities", capabilities)
             .build();
+    if (identity.standby()) {
+      properties = properties.with(LinkMethod.STANDBY_PROPERTY, FieldValue.of(true));
+    }
     if (identity.forwarded()) {
       properties = properties.with(LinkMethod.FORWARDED_PROPERTY, FieldValue.of(true));
     }

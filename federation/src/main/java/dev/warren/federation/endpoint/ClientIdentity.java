@@ -9,8 +9,13 @@ import dev.warren.codec.ReplyCode;
  * @param name what that broker lists the connection as
  * @param forwarded whether it acts for a user who is not trusted as this machine is
  * @param loopbackLogin whether its login is one that works only from a broker's own machine
+ * @param standby whether it connects a standby and its primary, and not a link
  */
-record ClientIdentity(String name, boolean forwarded, boolean loopbackLogin) {
+record ClientIdentity(String name, boolean forwarded, boolean loopbackLogin, boolean standby) {
+  ClientIdentity(String name, boolean forwarded, boolean loopbackLogin) {
+    this(name, forwarded, loopbackLogin, false);
+  }
+
   static AmqpException loopbackRefusal(String user) {
     return new AmqpException(
         ReplyCode.ACCESS_REFUSED,

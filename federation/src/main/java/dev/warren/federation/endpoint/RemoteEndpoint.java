@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ final class RemoteEndpoint implements Endpoint {
   final CompletableFuture<Endpoint> opened = new CompletableFuture<>();
   final IntObjectMap<RemoteChannel> channels = new IntObjectHashMap<>();
   final FrameWriter out;
+  Consumer<LinkMethod.Standby> onStandby = part -> {};
 
   private final RemoteDialer dialer;
   private final BrokerUri uri;
@@ -202,6 +204,8 @@ final class RemoteEndpoint implements Endpoint {
       timer.cancel(false);
       keepTokenFresh();
       opened.complete(this);
+    } else if (method instanceof LinkMethod.Standby part) {
+      onStandby.accept(part);
     } else if (method instanceof ConnectionMethod.Blocked block) {
       blocked = block.reason();
     } else if (method instanceof ConnectionMethod.Unblocked) {

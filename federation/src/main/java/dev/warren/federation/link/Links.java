@@ -145,7 +145,7 @@ public final class Links {
                 ? Map.of()
                 : OtherNodes.ask(nodes, NODE_LINKS, "", Placement.NodeLinks.class).join();
         Placement placement = new Placement(nodes.self(), others);
-        boolean available = Placement.unavailableReason(nodes) == null;
+        boolean available = unavailableReason() == null;
         supervisor.reconcile(wanted, placement, available);
         if (available && placement.allNodesAvailable(nodes)) {
           supervisor.sweep(withState, wanted, placement);
@@ -154,6 +154,11 @@ public final class Links {
     } catch (RuntimeException e) {
       LOG.error("Links could not be brought up to date", e);
     }
+  }
+
+  private @Nullable String unavailableReason() {
+    String refusal = broker.topology().role().refusal();
+    return refusal == null ? Placement.unavailableReason(nodes) : refusal;
   }
 
   private void askSuppliers() {
@@ -170,7 +175,7 @@ public final class Links {
 
   private Placement.NodeLinks nodeLinks() {
     return new Placement.NodeLinks(
-        started && Placement.unavailableReason(nodes) == null,
+        started && unavailableReason() == null,
         wanted.keySet().stream().map(Placement::hash).collect(toSet()),
         supervisor.runners.keySet().stream().map(Placement::hash).collect(toSet()));
   }
@@ -209,7 +214,7 @@ public final class Links {
 
   private List<LinkStatus> ownStatuses() {
     List<LinkStatus> statuses = new ArrayList<>(localStatuses());
-    String unavailable = Placement.unavailableReason(nodes);
+    String unavailable = unavailableReason();
     for (Link link : wanted.values()) {
       if (!supervisor.runners.containsKey(link.id())) {
         State waiting = unavailable == null ? State.STARTING : State.RETRYING;

@@ -27,6 +27,9 @@ public interface QueueCatalog {
 
   boolean hasVhost(String vhost);
 
+  /** Whether this site is not the primary, so that its queues must not change by themselves. */
+  boolean isPassive();
+
   @Nullable DeclaredQueue parkedQueue(String vhost);
 
   /**

@@ -1,8 +1,10 @@
 package dev.warren.queues.request;
 
+import dev.warren.codec.Octets;
 import dev.warren.codec.record.Tag;
 import dev.warren.queues.report.QueueReport;
 import dev.warren.queues.report.VhostReport;
+import dev.warren.queues.state.FeedCursor;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -187,6 +189,25 @@ public sealed interface Event {
    * @param number of this erasure among the shard's
    */
   record Erased(long ticket, long records, long number) implements Answer {}
+
+  record Cursors(long ticket, List<FeedCursor> cursors) implements Answer {}
+
+  /**
+   * A feed's batch.
+   *
+   * @param whole whether it brings the standby up to {@code atMs}
+   * @param settled whether the shard has stopped serving, and has no letter under way
+   */
+  record Exported(long ticket, Octets batch, boolean whole, boolean settled, long atMs)
+      implements Answer {}
+
+  /**
+   * The answer to an import.
+   *
+   * @param taken false if the disk has no room for the batch
+   * @param erasures how many the standby's shard has had
+   */
+  record Imported(long ticket, boolean taken, long erasures) implements Answer {}
 
   @Tag("Refused")
   record Refused(@Tag("ticket") long ticket, @Tag("why") Refusal why) implements Answer {}

@@ -72,9 +72,8 @@ public final class Commands {
     if (tags.length == 0) {
       store(message);
       return;
-    } else if (!state.erasures().isTagged()) {
-      apply(begin(Opcode.TAGGED, SMALL_BYTES));
     }
+    tag();
     storeChunks(message, tags);
     int size = message.blockSize();
     ByteBuf out = begin(Opcode.MESSAGE, size + Integer.BYTES + tags.length * Long.BYTES);
@@ -252,6 +251,34 @@ public final class Commands {
     apply(begin(Opcode.FORGET, SMALL_BYTES).writeLong(queueId).writeLong(beforeMs));
   }
 
+  /** Says that tagged blocks follow, unless that has been said. */
+  void tag() {
+    if (!state.erasures().isTagged()) {
+      apply(begin(Opcode.TAGGED, SMALL_BYTES));
+    }
+  }
+
+  void setOrigin(long queueId, Origin origin) {
+    ByteBuf out = begin(Opcode.ORIGIN, SMALL_BYTES + origin.bytes());
+    apply(origin.write(out.writeLong(queueId).writeInt(origin.bytes())));
+  }
+
+  void adopt(long queueId, boolean replace, boolean isStream) {
+    apply(
+        begin(Opcode.ADOPT, SMALL_BYTES)
+            .writeLong(queueId)
+            .writeBoolean(replace)
+            .writeBoolean(isStream));
+  }
+
+  void advance(long queueId, long nextId) {
+    apply(begin(Opcode.ADVANCE, SMALL_BYTES).writeLong(queueId).writeLong(nextId));
+  }
+
+  void retainExactly(long queueId, long fromOffset) {
+    apply(begin(Opcode.RETAIN_EXACTLY, SMALL_BYTES).writeLong(queueId).writeLong(fromOffset));
+  }
+
   private ByteBuf begin(byte op, int bytes) {
     ByteBuf out = journal.append(RecordKind.COMMANDS, 1 + bytes);
     start = out.writerIndex();
@@ -263,6 +290,9 @@ public final class Commands {
 
   private void apply(ByteBuf out) {
     ticket = journal.appendSequence();
+    for (int i = 0; i < state.feeds.size(); i++) {
+      state.feeds.get(i).note(out, start);
+    }
     state.apply(out, start, out.writerIndex(), journal.appendBase());
   }
 }

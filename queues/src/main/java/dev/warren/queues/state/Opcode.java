@@ -83,6 +83,18 @@ final class Opcode {
   /** Queue id, link, message id. */
   static final byte UNCLAIM_MESSAGE = 24;
 
+  /** Queue id, the size of the rest, an {@link Origin}. */
+  static final byte ORIGIN = 40;
+
+  /** Queue id, whether its staged messages replace it, whether it is a stream. */
+  static final byte ADOPT = 41;
+
+  /** Queue id, the id that its next message of that priority gets. */
+  static final byte ADVANCE = 42;
+
+  /** As RETAIN, but the boundary moves there even if the records before it never arrived. */
+  static final byte RETAIN_EXACTLY = 43;
+
   static final int PERSISTENT_FLAG = 1;
   static final int DEADLINE_FLAG = 2;
 
@@ -96,8 +108,9 @@ final class Opcode {
           case CHUNK, MESSAGE -> Blocks.fits(in, at, limit) ? Blocks.size(in, at) : -1;
           case DROP_TRANSIENT, TAGGED -> 0;
           case DELETE_QUEUE, IDENTITY, ERASE -> 8;
-          case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET -> 16;
+          case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET, ADVANCE, RETAIN_EXACTLY -> 16;
           case DELIVERED_MARK -> 17;
+          case ADOPT -> 10;
           case REMOVE -> 20;
           case SENDER_ADVANCED, UNCLAIM_MESSAGE -> 24;
           case REMEMBER -> 17 + KeyHash.BYTES;
@@ -109,7 +122,7 @@ final class Opcode {
               10
                   + ConsumerOffset.VERSION_1_BYTES
                   + peek(in, at + 9 + ConsumerOffset.VERSION_1_BYTES, limit);
-          case CONSUMER_OFFSET ->
+          case CONSUMER_OFFSET, ORIGIN ->
               at + 12 > limit || in.getInt(at + 8) < 0 ? -1 : 12 + in.getInt(at + 8);
           case ANSWER -> at + 28 > limit || in.getInt(at + 24) < 0 ? -1 : 28 + in.getInt(at + 24);
           default -> -1;

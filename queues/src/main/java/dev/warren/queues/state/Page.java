@@ -26,7 +26,7 @@ final class Page {
 
   private static final long NOT_STORED = -1;
 
-  final Subqueue subqueue;
+  Subqueue subqueue;
   final long firstSequence;
   int count;
   int live;

@@ -2,6 +2,7 @@ package dev.warren.queues.state;
 
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +21,9 @@ public final class QueueState {
 
   final long id;
   final Pages pages;
+
+  /** Set once a standby has followed it, or it has followed a primary's. */
+  @Nullable Origin origin;
 
   /** Highest priority first. */
   private final List<Subqueue> subqueues = new ArrayList<>(1);
@@ -128,7 +132,7 @@ public final class QueueState {
 
   /** Whether a checkpoint must include it. */
   boolean isUsed() {
-    return !subqueues.isEmpty() || remembersIds();
+    return !subqueues.isEmpty() || remembersIds() || origin != null;
   }
 
   void discardKeys() {
@@ -175,6 +179,39 @@ public final class QueueState {
     return subqueues.stream()
         .mapToLong(subqueue -> MessageId.of(subqueue.priority, subqueue.nextSequence()))
         .toArray();
+  }
+
+  /** As {@link #ends}, without the priorities that have never had a message. */
+  List<Long> usedEnds() {
+    return Arrays.stream(ends()).filter(end -> MessageId.sequence(end) > 0).boxed().toList();
+  }
+
+  /** Whether it has taken no message since it was last exported or imported whole. */
+  boolean endsAsItsOriginSays() {
+    return origin != null && origin.ends().equals(usedEnds());
+  }
+
+  /** Makes an empty queue count its messages from zero again. */
+  void startOver() {
+    subqueues.clear();
+    claims = List.of();
+  }
+
+  /** Appends another queue's messages, whose ids must lie beyond its own. None of them is held. */
+  void takePagesOf(QueueState other) {
+    other.subqueues.forEach(each -> subqueue(each.priority).takePagesOf(each));
+    messages += other.messages;
+    bytes += other.bytes;
+  }
+
+  /** Forgets what is held or waiting, as a restart does. */
+  public void releaseAll() {
+    forEach(
+        page -> page.held != null || page.waiting != null,
+        entry -> {
+          entry.release();
+          entry.stopWaiting();
+        });
   }
 
   /** The message that follows this id in order of delivery and lies before these ends. */

@@ -50,6 +50,26 @@ public final class RecentIds {
     generations.forEach(generation -> generation.seenMs.forEach(visitor));
   }
 
+  long newestMs() {
+    return isEmpty() ? 0 : generations.getLast().lastMs;
+  }
+
+  /** Writes the ids of this time or later, each as the command that remembers it has it. */
+  void writeSince(ByteBuf out, long sinceMs) {
+    for (Generation generation : generations) {
+      int start = out.writerIndex();
+      if (generation.lastMs >= sinceMs) {
+        generation.seenMs.forEach(
+            (id, timeMs) -> {
+              if (timeMs >= sinceMs) {
+                boolean begins = out.writerIndex() == start && generation.firstMs > sinceMs;
+                id.write(out.writeLong(timeMs).writeBoolean(begins));
+              }
+            });
+      }
+    }
+  }
+
   void add(KeyHash id, long timeMs, boolean newGeneration) {
     if (newGeneration || isEmpty()) {
       generations.add(new Generation());

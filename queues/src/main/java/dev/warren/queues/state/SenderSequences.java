@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 
 /**
@@ -39,6 +40,10 @@ public final class SenderSequences {
   public boolean wasRefused(long sender, long number) {
     Sender known = byId.get(sender);
     return known != null && known.refused.contains(number);
+  }
+
+  Set<Long> ids() {
+    return byId.keySet();
   }
 
   void advance(long sender, long next, long seenBelow) {

@@ -7,9 +7,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -21,6 +23,9 @@ public final class ShardState {
 
   final Pages pages;
   final Bodies bodies;
+
+  /** The feeds to standbys, which only a leader has. */
+  final List<FeedSource> feeds = new ArrayList<>(0);
 
   private final LongObjectMap<QueueState> queues = new LongObjectHashMap<>();
   private final SenderSequences senders = new SenderSequences();
@@ -71,6 +76,13 @@ public final class ShardState {
 
   boolean has(long queueId) {
     return queues.containsKey(queueId);
+  }
+
+  /** Takes a queue out of the shard without removing its messages. */
+  QueueState detach(long queueId) {
+    QueueState queue = queue(queueId);
+    queues.remove(queueId);
+    return queue;
   }
 
   /** Keeps the chunks so far from becoming part of the next message. */
@@ -225,6 +237,9 @@ public final class ShardState {
         answers.add(in.slice(at + 8, end - at - 8), in.getLong(at));
         return end;
       }
+      case Opcode.ORIGIN, Opcode.ADOPT, Opcode.ADVANCE, Opcode.RETAIN_EXACTLY -> {
+        return Staging.apply(this, in, op, at);
+      }
       case Opcode.IDENTITY -> {
         identity = in.getLong(at);
         return at + 8;
@@ -313,6 +328,9 @@ public final class ShardState {
   }
 
   void remove(Entry entry) {
+    for (int i = 0; i < feeds.size(); i++) {
+      feeds.get(i).noteRemoval(entry);
+    }
     bodies.release(entry);
     entry.page.subqueue.queue.remove(entry);
   }
@@ -337,6 +355,9 @@ public final class ShardState {
     senders.write(out);
     erasures.write(out);
     answers.write(out);
+    List<QueueState> followed = used.stream().filter(queue -> queue.origin != null).toList();
+    out.writeInt(followed.size());
+    followed.forEach(queue -> Objects.requireNonNull(queue.origin).write(out.writeLong(queue.id)));
     return out;
   }
 
@@ -349,5 +370,8 @@ public final class ShardState {
     senders.read(in);
     erasures.read(in);
     answers.read(in);
+    for (int left = in.isReadable() ? in.readInt() : 0; left > 0; left--) {
+      queue(in.readLong()).origin = Origin.read(in);
+    }
   }
 }

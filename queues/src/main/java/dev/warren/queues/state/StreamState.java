@@ -183,6 +183,11 @@ public final class StreamState {
     }
   }
 
+  void retainExactlyFrom(long offset, Consumer<Entry> remove) {
+    retainFrom(offset, remove);
+    retainedFrom = Math.max(retainedFrom, offset);
+  }
+
   void setConsumerOffset(Octets name, @Nullable ConsumerOffset consumerOffset) {
     consumerOffsets.compute(name, (same, former) -> consumerOffset);
   }

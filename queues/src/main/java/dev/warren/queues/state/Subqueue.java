@@ -158,12 +158,27 @@ public final class Subqueue {
   }
 
   /** The page that holds this sequence or, if that is gone, the next one. */
-  private @Nullable Page pageFrom(long sequence) {
+  @Nullable Page pageFrom(long sequence) {
     Map.Entry<Long, Page> entry = pages.floorEntry(sequence);
     if (entry == null || !entry.getValue().contains(sequence)) {
       entry = pages.higherEntry(sequence);
     }
     return entry == null ? null : entry.getValue();
+  }
+
+  void takePagesOf(Subqueue other) {
+    for (Page page : other.pages.values()) {
+      // Timers are ordered by queue, so a page's own must not be set while that changes.
+      long dueMs = page.dueMs;
+      queue.pages.timers.cancel(page);
+      page.subqueue = this;
+      queue.pages.timers.wakeBy(page, dueMs);
+      pages.put(page.firstSequence, page);
+    }
+    if (other.nextSequence > nextSequence) {
+      nextSequence = other.nextSequence;
+      tail = other.tail;
+    }
   }
 
   void mayBeReady(long sequence) {

@@ -1,0 +1,80 @@
+package dev.warren.broker.topology;
+
+import dev.warren.codec.record.Tag;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether this site serves clients or stands by for another. It is the site's own, and is not
+ * copied.
+ *
+ * @param revision rises by one with each change, so that of two made at once only the first counts
+ * @param name what the other site calls this one
+ * @param family random, and shared by a primary and its standbys; zero before they have met
+ * @param term rises with each promotion. Of two primaries, that with the lower one gives way
+ * @param salt changes with each promotion that may have lost something, which makes all copies
+ *     start afresh
+ * @param sinceMs for a standby, a moment up to which it has had everything, or zero; for a paused
+ *     site, when it paused
+ * @param standbys the names of the sites that follow this one, whether or not they are connected
+ */
+@Tag("SiteRole")
+public record SiteRole(
+    @Tag("revision") long revision,
+    @Tag("kind") Kind kind,
+    @Tag("name") String name,
+    @Tag("family") long family,
+    @Tag("term") long term,
+    @Tag("salt") long salt,
+    @Tag("sinceMs") long sinceMs,
+    @Tag("standbys") List<String> standbys) {
+  /** The role of a site that has never had to do with a standby. */
+  public static final SiteRole ALONE = new SiteRole(0, Kind.PRIMARY, "", 0, 0, 0, 0, List.of());
+
+  /** The names of the queues in which a former primary keeps what its successor never had. */
+  public static final String KEPT_PREFIX = "amq.kept.";
+
+  public enum Kind {
+    @Tag("PRIMARY")
+    PRIMARY,
+    /** A primary that has closed its clients, so that a standby can catch up and take over. */
+    @Tag("PAUSED")
+    PAUSED,
+    @Tag("STANDBY")
+    STANDBY
+  }
+
+  public boolean serves() {
+    return kind == Kind.PRIMARY;
+  }
+
+  public boolean isStandby() {
+    return kind == Kind.STANDBY;
+  }
+
+  /** Returns why the site takes no clients, or null if it does. */
+  public @Nullable String refusal() {
+    return switch (kind) {
+      case PRIMARY -> null;
+      case PAUSED -> "this site is switching over to its standby";
+      case STANDBY -> "this site is a standby: use the primary, or promote this one";
+    };
+  }
+
+  public SiteRole as(Kind other, long newSinceMs) {
+    return new SiteRole(revision + 1, other, name, family, term, salt, newSinceMs, standbys);
+  }
+
+  public SiteRole named(String newName) {
+    return new SiteRole(revision, kind, newName, family, term, salt, sinceMs, standbys);
+  }
+
+  /** Changes these and not the revision, so it goes with {@link #as}. */
+  public SiteRole in(long newFamily, long newTerm, long newSalt) {
+    return new SiteRole(revision, kind, name, newFamily, newTerm, newSalt, sinceMs, standbys);
+  }
+
+  public SiteRole followedBy(List<String> names) {
+    return new SiteRole(revision, kind, name, family, term, salt, sinceMs, names);
+  }
+}

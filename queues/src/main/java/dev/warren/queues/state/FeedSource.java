@@ -1,0 +1,255 @@
+package dev.warren.queues.state;
+
+import dev.warren.queues.message.Message;
+import dev.warren.storage.Blocks;
+import dev.warren.storage.Position;
+import io.netty.buffer.ByteBuf;
+import io.netty.util.collection.LongObjectHashMap;
+import io.netty.util.collection.LongObjectMap;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The primary's end of a feed, which keeps some queues of one shard alike at a standby. It notes
+ * only which parts of them have changed, and reads each batch from their present state. So it holds
+ * no segment back, and a message that is consumed before the standby asks is never sent.
+ */
+public final class FeedSource {
+  private static final int MAX_ERASED_KEYS = 10_000;
+
+  private final ShardState state;
+  private final Commands commands;
+  private final LongObjectMap<FollowedQueue> queues = new LongObjectHashMap<>();
+
+  /** The queues that have changed since the last whole batch. */
+  private final List<FollowedQueue> changed = new ArrayList<>();
+
+  private final List<Long> erasedKeys = new ArrayList<>();
+
+  /** The senders that have advanced since the last whole batch, or null for all. */
+  private @Nullable Set<Long> senders;
+
+  private long erasures;
+
+  // The large message that is under way, and how many of its chunks have been sent.
+  private long partialPosition = -1;
+  private int partialChunks;
+
+  /** Hears of every command until it is closed. */
+  public FeedSource(ShardState state, Commands commands) {
+    this.state = state;
+    this.commands = commands;
+    erasures = state.erasures().count();
+    state.feeds.add(this);
+  }
+
+  public void close() {
+    state.feeds.remove(this);
+  }
+
+  /**
+   * Adds a queue, and goes on from the cursor if that is a former state of it.
+   *
+   * @param salt differs after each promotion, since two sites may then have given one id to
+   *     different messages
+   */
+  public void add(FeedCursor cursor, long salt, LongSupplier newHistory) {
+    remove(cursor.queueId());
+    QueueState queue = state.queue(cursor.queueId());
+    Origin origin = queue.origin;
+    if (origin == null
+        || ((origin.history() ^ salt) == cursor.history() && isAhead(cursor, origin, queue))) {
+      origin = Origin.staged(newHistory.getAsLong(), 0, Origin.UNKNOWN_ERASURES, false);
+      commands.setOrigin(queue.id, origin);
+    }
+    FollowedQueue followed = new FollowedQueue(queue, origin.history() ^ salt, cursor);
+    queues.put(queue.id, followed);
+    changed(followed);
+  }
+
+  private static boolean isAhead(FeedCursor cursor, Origin origin, QueueState queue) {
+    List<Long> own = queue.usedEnds();
+    return cursor.version() > origin.version()
+        || cursor.ends().stream()
+            .anyMatch(
+                end ->
+                    MessageId.sequence(end) > FeedCursor.sequenceIn(own, MessageId.priority(end)));
+  }
+
+  public void remove(long queueId) {
+    FollowedQueue followed = queues.remove(queueId);
+    if (followed != null && followed.listedAsChanged) {
+      changed.remove(followed);
+    }
+  }
+
+  private void changed(FollowedQueue queue) {
+    if (!queue.listedAsChanged) {
+      queue.listedAsChanged = true;
+      changed.add(queue);
+    }
+  }
+
+  /** Notes the command at this index, before it is applied. */
+  void note(ByteBuf command, int start) {
+    byte op = command.getByte(start);
+    switch (op) {
+      case Opcode.MESSAGE, Opcode.CHUNK, Opcode.ORIGIN -> {}
+      case Opcode.DELETE_QUEUE -> remove(command.getLong(start + 1));
+      case Opcode.SENDER_ADVANCED -> {
+        if (senders != null
+            && senders.add(command.getLong(start + 1))
+            && senders.size() > SenderSequences.MAX_SENDERS) {
+          senders = null;
+        }
+      }
+      case Opcode.ERASE -> {
+        if (erasedKeys.size() < MAX_ERASED_KEYS) {
+          erasedKeys.add(command.getLong(start + 1));
+        }
+      }
+      default -> {
+        // Queue ids are random, so no other first field is taken for one.
+        FollowedQueue queue =
+            command.writerIndex() - start > Long.BYTES
+                ? queues.get(command.getLong(start + 1))
+                : null;
+        if (queue != null) {
+          changed(queue);
+          queue.note(op, command, start + 1 + Long.BYTES);
+        }
+      }
+    }
+  }
+
+  void noteRemoval(Entry entry) {
+    FollowedQueue queue = queues.get(entry.queueId());
+    if (queue != null) {
+      changed(queue);
+      queue.noteChangeOf(entry);
+    }
+  }
+
+  /**
+   * Writes the next batch, with about this many bytes of messages at most, and returns whether it
+   * is whole. It may leave the shard only once the commands so far are committed.
+   */
+  public boolean write(ByteBuf out, int limit) {
+    long count = state.erasures().count();
+    if (count != erasures) {
+      queues.values().forEach(this::changed);
+    }
+    int start = out.writerIndex();
+    boolean whole = writeMessages(out.writeBoolean(false), start + limit);
+    out.setBoolean(start, whole);
+    for (FollowedQueue queue : changed) {
+      if (whole) {
+        announce(out, queue);
+        queue.writeRest(out, count);
+        queue.listedAsChanged = false;
+      } else if (queue.announced) {
+        queue.writeConsumed(out);
+      }
+      if (queue.announced) {
+        queue.endBatch(commands, whole);
+      }
+    }
+    if (whole) {
+      changed.clear();
+      writeSenders(out);
+      writeErasures(out, count);
+    }
+    return whole;
+  }
+
+  private void announce(ByteBuf out, FollowedQueue queue) {
+    if (!queue.announced) {
+      queue.writeAnnouncement(out, state.erasures().count());
+    }
+  }
+
+  /** Goes by position in the journal, so that a body which several queues share is sent once. */
+  private boolean writeMessages(ByteBuf out, int end) {
+    PriorityQueue<FollowedQueue.Lane> lanes =
+        new PriorityQueue<>(Comparator.comparingLong(lane -> lane.headPosition));
+    for (FollowedQueue queue : changed) {
+      queue.queue.subqueues().stream()
+          .map(queue::laneOf)
+          .filter(FollowedQueue.Lane::findHead)
+          .forEach(lanes::add);
+    }
+    long written = -1;
+    for (FollowedQueue.Lane lane; (lane = lanes.poll()) != null; ) {
+      Entry entry = Objects.requireNonNull(lane.head);
+      if (lane.headPosition != written && !writeMessage(out, entry, end)) {
+        return false;
+      }
+      written = lane.headPosition;
+      announce(out, lane.owner());
+      out.writeByte(FeedOp.ENTRY).writeLong(entry.queueId()).writeLong(entry.id());
+      for (int field = Page.DEADLINE; field < Page.WIDTH; field++) {
+        out.writeLong(entry.page.get(entry.index, field));
+      }
+      lane.next = entry.sequence() + 1;
+      if (lane.findHead()) {
+        lanes.add(lane);
+      }
+    }
+    return true;
+  }
+
+  /** Returns false if the batch is full before all of it is written. */
+  private boolean writeMessage(ByteBuf out, Entry entry, int end) {
+    if (out.writerIndex() >= end) {
+      return false;
+    } else if (entry.bodySize() <= Message.CHUNK_BYTES) {
+      Message message = state.message(entry);
+      out.writeByte(FeedOp.MESSAGE)
+          .writeBytes(message.bytes(), message.start(), message.blockSize());
+      return true;
+    }
+    if (partialPosition != entry.position()) {
+      partialPosition = entry.position();
+      partialChunks = 0;
+    }
+    for (long[] chunks = state.bodies.chunksOf(entry);
+        partialChunks < chunks.length;
+        partialChunks++) {
+      if (out.writerIndex() >= end) {
+        return false;
+      }
+      writeBlock(out.writeByte(FeedOp.CHUNK).writeShort(partialChunks), chunks[partialChunks]);
+    }
+    partialPosition = -1;
+    writeBlock(out.writeByte(FeedOp.MESSAGE), entry.position());
+    return true;
+  }
+
+  private void writeBlock(ByteBuf out, long position) {
+    ByteBuf bytes = state.pages.segments.verified(position);
+    int start = Position.offset(position);
+    out.writeBytes(bytes, start, Blocks.size(bytes, start));
+  }
+
+  private void writeSenders(ByteBuf out) {
+    for (long sender : senders == null ? state.senders().ids() : senders) {
+      out.writeByte(FeedOp.SENDER).writeLong(sender).writeLong(state.senders().next(sender));
+    }
+    senders = new LinkedHashSet<>();
+  }
+
+  private void writeErasures(ByteBuf out, long count) {
+    List<Long> keys = erasedKeys.size() == count - erasures ? erasedKeys : List.of();
+    out.writeByte(FeedOp.ERASURES).writeLong(count).writeInt(keys.size());
+    keys.forEach(out::writeLong);
+    erasedKeys.clear();
+    erasures = count;
+  }
+}
