@@ -33,6 +33,7 @@ import dev.warren.management.rest.OpenDeliveries;
 import dev.warren.management.topology.BindingRoutes;
 import dev.warren.management.topology.DeclarationRoutes;
 import dev.warren.management.topology.RoutingProbe;
+import dev.warren.management.trail.TrailRoutes;
 import dev.warren.management.transfer.BackupRoutes;
 import dev.warren.management.transfer.DefinitionRoutes;
 import dev.warren.management.users.LoginRoutes;
@@ -57,6 +58,7 @@ public final class ManagementServer implements AutoCloseable {
   private final HttpRuntime runtime = new HttpRuntime();
   private final Jobs jobs;
   private final MemberRoutes members;
+  private final TrailRoutes trail;
   private final AuditLog audit;
   private final OpenDeliveries openDeliveries;
   private @Nullable Authentication authentication;
@@ -73,6 +75,7 @@ public final class ManagementServer implements AutoCloseable {
     this.jobs = new Jobs(broker.nodes());
     this.openDeliveries = new OpenDeliveries(broker.nodes(), runtime.loop());
     this.members = new MemberRoutes(broker.nodes());
+    this.trail = new TrailRoutes(broker, links, mesh);
     this.audit = new AuditLog(broker, options.dataDirectory());
   }
 
@@ -86,6 +89,7 @@ public final class ManagementServer implements AutoCloseable {
     TransferJob.declare(routes, jobs);
     StreamRoutes.declare(routes, jobs);
     members.declare(routes);
+    trail.declare(routes);
     new MeshRoutes(links, mesh).declare(routes);
     AboutRoutes.declare(routes);
     UserRoutes.declare(routes);

@@ -6,6 +6,9 @@ import dev.warren.codec.Octets;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import dev.warren.queues.message.Message;
+import dev.warren.queues.state.KeyHash;
+import dev.warren.queues.trail.TrailSource;
+import dev.warren.queues.trail.TrailStamp;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -62,5 +65,18 @@ public record Sample(int number, int size, boolean persistent, int priority, Int
     byte[] bytes = new byte[size];
     new SplittableRandom(number).nextBytes(bytes);
     return Unpooled.wrappedBuffer(bytes).setInt(0, number).setInt(Integer.BYTES, size);
+  }
+
+  /** The notes of an event of this key, whose id is the sample's number. */
+  public FieldTable stamp(String key, long publishedMs) {
+    return new TrailStamp.Writer()
+        .stamp(
+            FieldTable.EMPTY,
+            new TrailSource("hr", "", "people", "id"),
+            KeyHash.unsalted(Octets.of(key)).tag(),
+            number,
+            publishedMs,
+            ADDRESS,
+            content().properties());
   }
 }

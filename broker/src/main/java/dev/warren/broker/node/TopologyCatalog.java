@@ -10,8 +10,10 @@ import dev.warren.broker.topology.Routing;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.broker.trail.TrailParameter;
 import dev.warren.queues.definition.QueueCatalog;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.TrailLimits;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import dev.warren.queues.request.ShardDirectory;
@@ -45,6 +47,11 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
   @Override
   public boolean hasVhost(String vhost) {
     return topology.vhost(vhost) != null;
+  }
+
+  @Override
+  public TrailLimits trailLimits() {
+    return TrailParameter.inForce(topology);
   }
 
   @Override

@@ -14,6 +14,8 @@ import dev.warren.queues.request.Mailbox;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.PublishBatch;
 import dev.warren.queues.request.Request;
+import dev.warren.queues.trail.Trail;
+import dev.warren.queues.trail.TrailQuery;
 import dev.warren.storage.Blocks;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,11 +24,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 
 /** A session that publishes to every queue and consumes from it. It dies with its node. */
 final class Client {
+  static final int KEYS = 8;
+
   private static final long TICK_MS = 60;
   private static final int MAX_UNANSWERED = 40;
 
@@ -121,7 +127,9 @@ final class Client {
       int number = model.published(use);
       Sample sample = Sample.persistent(number, Sample.SMALLEST + random.nextInt(8_000));
       long[] queueIds = {use.queueId};
-      batch.add(new Blocks(), Sample.ADDRESS, sample.content(), 0, FieldTable.EMPTY, queueIds);
+      FieldTable notes =
+          simulation.stamps ? sample.stamp("k" + number % KEYS, 0) : FieldTable.EMPTY;
+      batch.add(new Blocks(), Sample.ADDRESS, sample.content(), 0, notes, queueIds);
       numbers.add(number);
     }
     linkTo(shard)
@@ -155,6 +163,22 @@ final class Client {
     for (Use use : uses) {
       linkTo(topology.queue(use.queueId).definition().shard())
           .ask(ticket -> new Request.Inspect(ticket, use.queueId, false), onAnswer);
+    }
+  }
+
+  /** Asks each shard that has had a queue for a key's trail. */
+  void findTrail(int key, Consumer<Trail> onAnswer) {
+    Set<String> shards = new TreeSet<>();
+    for (Use use : uses) {
+      shards.addAll(topology.queue(use.queueId).definition().shards());
+      shards.addAll(topology.queue(use.queueId).formerShards());
+    }
+    TrailQuery query = new TrailQuery("/", "k" + key, Long.MAX_VALUE, TrailQuery.MAX_LIMIT);
+    for (String shard : shards) {
+      linkTo(shard)
+          .ask(
+              ticket -> new Request.FindTrail(ticket, query),
+              answer -> onAnswer.accept(((Event.TrailFound) answer).trail()));
     }
   }
 

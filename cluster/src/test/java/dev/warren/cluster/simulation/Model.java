@@ -3,6 +3,8 @@ package dev.warren.cluster.simulation;
 import dev.warren.cluster.raft.Replica;
 import dev.warren.queues.Sample;
 import dev.warren.queues.request.Delivery;
+import dev.warren.queues.trail.Trail;
+import dev.warren.queues.trail.TrailDelivery;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -94,6 +96,24 @@ final class Model {
   void acknowledged(int number) {
     messages.get(number).acknowledged = true;
     owed.remove(number);
+  }
+
+  /** Once the queues are empty, each message that a client has seen is in the trail just once. */
+  void traced(int key, Trail trail) {
+    Map<Long, List<TrailDelivery>> told = new HashMap<>();
+    trail.events().forEach(event -> told.put(event.place().id(), event.deliveries()));
+    for (int number = key; number < messages.size(); number += Client.KEYS) {
+      List<TrailDelivery> deliveries = told.getOrDefault((long) number, List.of());
+      require(
+          messages.get(number).deliveries.isEmpty()
+              ? deliveries.stream().allMatch(each -> each.state().equals("acknowledged"))
+              : deliveries.stream()
+                  .map(TrailDelivery::state)
+                  .toList()
+                  .equals(List.of("acknowledged")),
+          "has the trail " + deliveries,
+          number);
+    }
   }
 
   private void require(boolean holds, String otherwise, int number) {

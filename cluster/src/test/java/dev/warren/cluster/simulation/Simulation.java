@@ -14,6 +14,8 @@ import dev.warren.queues.SimulatedDisk;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.request.Event;
+import dev.warren.queues.trail.Trail;
+import dev.warren.queues.trail.TrailQuery;
 import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -44,6 +46,9 @@ final class Simulation {
   final List<Node> nodes;
   final boolean encrypts;
 
+  /** Whether the messages leave a trail. */
+  final boolean stamps;
+
   /** A small one leaves a backlog. */
   final int maxPrefetch;
 
@@ -56,6 +61,7 @@ final class Simulation {
     this.directory = directory;
     scheduler = new Scheduler(seed);
     encrypts = seed % 10 == 7 || Boolean.getBoolean("simulation.encrypted");
+    stamps = seed % 5 == 2;
     wide = scheduler.oneIn(2);
     maxPrefetch = 1 << scheduler.random.nextInt(6);
     network = new SimulatedNetwork(scheduler);
@@ -137,6 +143,12 @@ final class Simulation {
     loaded = false;
     await(this::unfinished);
     await(this::leftovers);
+    for (int key = 0; stamps && key < Client.KEYS; key++) {
+      List<Trail> parts = new ArrayList<>();
+      nodes.get(0).client().findTrail(key, parts::add);
+      await(this::unfinished);
+      model.traced(key, Trail.join(parts, TrailQuery.MAX_LIMIT));
+    }
   }
 
   private List<Change> firstTopology() {

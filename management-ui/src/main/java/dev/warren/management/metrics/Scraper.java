@@ -4,6 +4,7 @@ import dev.warren.broker.Broker;
 import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.report.ReportRequest;
 import dev.warren.broker.report.ReportRequest.Part;
+import dev.warren.broker.trail.SiteTrail;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.Mesh;
 import dev.warren.management.http.ManagementOptions;
@@ -102,6 +103,7 @@ final class Scraper implements AutoCloseable {
     LinkMetrics.add(families, links.localStatuses());
     LinkMetrics.addMesh(families, mesh);
     ContractMetrics.add(families, broker.topology());
+    TrailMetrics.add(families, SiteTrail.usageHere(broker.nodes()).join());
     BackupMetrics.add(families, broker.backups());
   }
 

@@ -13,6 +13,7 @@ import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.KeyHash;
 import dev.warren.queues.state.ShardState;
 import dev.warren.queues.state.StreamState;
+import dev.warren.queues.trail.TrailStep;
 import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -86,6 +87,9 @@ public final class Admission {
     KeyHash id = Deduplication.idOf(queue, message);
     if (deduplication.isRepeat(queue, id)) {
       drops.add(DropReason.DUPLICATE, 1);
+      commands
+          .trail()
+          .refused(queue.state, queue.definition, message, TrailStep.DROPPED, DropReason.DUPLICATE);
       // Its confirm must wait until the original is safe.
       persisted++;
       return;
@@ -105,7 +109,9 @@ public final class Admission {
         stored = message;
         storedInMemory = true;
       }
-      enqueue(queue.id(), message, queue.priorityOf(message), persistent, deadlineMs);
+      int priority = queue.priorityOf(message);
+      enqueue(queue.id(), message, priority, persistent, deadlineMs);
+      commands.trail().enqueued(queue.state, queue.definition, message, priority);
     }
     liveQueues.count(queue, Count.PUBLISH, 1);
     liveQueues.changed(queue);
@@ -123,6 +129,7 @@ public final class Admission {
     store(copy, key == null ? NO_TAGS : new long[] {key.tag()});
     commands.append(queue.id(), Math.max(timeMs, stream.lastTimeMs()), key);
     queue.stream().appended(commands.ticket());
+    commands.trail().enqueued(queue.state, queue.definition, message, 0);
     queue.stream().wake(queue.consumers);
     persisted++;
   }

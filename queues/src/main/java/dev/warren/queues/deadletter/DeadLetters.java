@@ -19,6 +19,7 @@ import dev.warren.queues.request.IfRefused;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.ShardState;
+import dev.warren.queues.trail.TrailStep;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -98,6 +99,7 @@ public final class DeadLetters {
       // What falls out of an exchange's history was only a spare copy.
       drops.add(reason, queue.definition.role() == QueueDefinition.Role.HISTORY ? 0 : 1);
       commands.remove(entry);
+      commands.trail().left(queue.state, entry.id(), TrailStep.DROPPED, reason);
       return;
     }
     Message message = state.message(entry);
@@ -107,8 +109,10 @@ public final class DeadLetters {
       commands.remove(entry);
       if (queue.isDelay()) {
         release(queue, Letter.of(message));
+        commands.trail().left(queue.state, entry.id(), TrailStep.RELEASED, null);
       } else {
-        send(queue, Letter.of(message), reason, persistent);
+        TrailStep outcome = send(queue, Letter.of(message), reason, persistent);
+        commands.trail().left(queue.state, entry.id(), outcome, reason);
       }
     } else {
       if (!entry.isHeld()) {
@@ -128,7 +132,16 @@ public final class DeadLetters {
     if (refusedInRelay(queue, message, reason)) {
       return;
     }
-    if (park && mayPark(queue, true)) {
+    boolean parks = park && mayPark(queue, true);
+    commands
+        .trail()
+        .refused(
+            queue.state,
+            queue.definition,
+            message,
+            parks ? TrailStep.PARKED : TrailStep.DROPPED,
+            reason);
+    if (parks) {
       parking.park(queue.definition.vhost(), Letter.of(message), Parking.REFUSED);
     } else {
       drops.add(reason, 1);
@@ -146,12 +159,15 @@ public final class DeadLetters {
       return false;
     }
     chain++;
-    send(queue, Letter.of(message), reason, queue.persists(message) || message.persistent());
+    TrailStep outcome =
+        send(queue, Letter.of(message), reason, queue.persists(message) || message.persistent());
+    commands.trail().refused(queue.state, queue.definition, message, outcome, reason);
     chain--;
     return true;
   }
 
-  private void send(LiveQueue from, Letter original, DropReason reason, boolean persistent) {
+  /** Returns what has become of it. */
+  private TrailStep send(LiveQueue from, Letter original, DropReason reason, boolean persistent) {
     Letter dead = DeathHeaders.record(original, from.definition.name(), reason, clock.nowMs());
     String exchange = from.settings.deadLetterExchange();
     boolean park = mayPark(from, persistent);
@@ -165,13 +181,13 @@ public final class DeadLetters {
       var routed = route(from, exchange, letter);
       if (routed == null) {
         deadLettered.add(reason, 1);
-        return;
+        return mayPark(from, true) ? TrailStep.PARKED : TrailStep.DROPPED;
       }
       List<String> trail = Notes.texts(letter.notes().get(Notes.TRAIL));
       var queues = routed.stream().filter(q -> !closesCycle(q, trail)).toList();
       if (letters.send(letter, queues, park ? IfRefused.PARK : IfRefused.TELL, refusals)) {
         deadLettered.add(reason, 1);
-        return;
+        return TrailStep.DEAD_LETTERED;
       }
       fault =
           routed.isEmpty() ? Parking.NO_ROUTE : queues.isEmpty() ? Parking.CYCLE : Parking.REFUSED;
@@ -179,9 +195,10 @@ public final class DeadLetters {
     if (park) {
       deadLettered.add(reason, 1);
       parking.park(from.definition.vhost(), dead, fault);
-    } else {
-      drops.add(reason, 1);
+      return TrailStep.PARKED;
     }
+    drops.add(reason, 1);
+    return TrailStep.DROPPED;
   }
 
   /**

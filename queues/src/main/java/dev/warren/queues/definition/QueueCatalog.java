@@ -27,6 +27,8 @@ public interface QueueCatalog {
 
   boolean hasVhost(String vhost);
 
+  TrailLimits trailLimits();
+
   /** Whether this site is not the primary, so that its queues must not change by themselves. */
   boolean isPassive();
 

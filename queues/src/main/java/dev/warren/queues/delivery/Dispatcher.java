@@ -21,6 +21,7 @@ import dev.warren.queues.state.Failures;
 import dev.warren.queues.state.ShardState;
 import dev.warren.queues.stream.Retention;
 import dev.warren.queues.stream.StreamDelivery;
+import dev.warren.queues.trail.TrailStep;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -223,8 +224,12 @@ public final class Dispatcher {
     boolean survives = log.survivesFailover(entry.position());
     if (client.mailbox.settlesBySending(noAck)) {
       commands.remove(entry);
-    } else if (!entry.isHeld()) {
-      entry.hold();
+      commands.trail().left(queue.state, entry.id(), TrailStep.CONSUMED, null);
+    } else {
+      if (!entry.isHeld()) {
+        entry.hold();
+      }
+      commands.trail().note(queue.state, entry.id(), TrailStep.DELIVERED);
     }
     boolean waits = !queue.links.isEmpty() || !survives;
     client.deliver(delivery, waits ? commits.awaitCommit() : ticket);

@@ -23,6 +23,7 @@ import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.ConsumerOffset;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.StreamState;
+import dev.warren.queues.trail.TrailStep;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -135,6 +136,7 @@ public final class PreparedSettlements {
         deadLetters.deadLetter(queue, entry, DropReason.REJECTED);
       } else {
         commands.remove(entry);
+        commands.trail().left(queue.state, id, TrailStep.ACKNOWLEDGED, null);
       }
     }
   }
@@ -143,6 +145,8 @@ public final class PreparedSettlements {
     StreamState stream = queue.state.stream();
     for (Octets name : List.copyOf(stream.consumerOffsets().keySet())) {
       Set<Long> settled = PreparedOffsets.in(claim, queue, name);
+      settled.forEach(
+          offset -> commands.trail().read(queue.state, name, offset, TrailStep.ACKNOWLEDGED));
       StreamCursor attached = queue.stream().named.get(name);
       if (attached != null) {
         settled.forEach(attached::settled);

@@ -18,6 +18,7 @@ import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.Failures;
 import dev.warren.queues.stream.StreamDelivery;
+import dev.warren.queues.trail.TrailStep;
 
 /** Applies consumers' acks, rejections and requeues, and counts failed deliveries. */
 public final class Settlements {
@@ -76,6 +77,12 @@ public final class Settlements {
       }
     } else if (consumed) {
       commands.remove(queue.id(), ids);
+      commands
+          .trail()
+          .acknowledged(
+              queue.state,
+              ids,
+              settle.outcome() == Outcome.ACKED ? TrailStep.ACKNOWLEDGED : TrailStep.CONSUMED);
     } else {
       giveBack(queue, settle);
     }
@@ -195,6 +202,7 @@ public final class Settlements {
       deadLetters.deadLetter(queue, entry, DropReason.EXPIRED);
     } else {
       entry.release();
+      commands.trail().note(queue.state, entry.id(), TrailStep.REQUEUED);
     }
   }
 

@@ -55,7 +55,7 @@ public final class Enqueuer {
     if (queue == null) {
       drops.add(DropReason.QUEUE_DELETED, 1);
       return true;
-    } else if (message.hasNotes()
+    } else if (message.hasOtherNotesThanAStamp()
         && (arrivals.arrive(queue, message) || prepared.arrive(queue, message))) {
       return true;
     }
@@ -68,11 +68,16 @@ public final class Enqueuer {
     return refusal == null;
   }
 
-  /** Parks the message if it was sent here only for that, and returns whether it was. */
+  /**
+   * Parks the message if it was sent here only for that, and returns whether it was. One for no
+   * queue at all only enters the trail.
+   */
   boolean parks(Message message, PublishBatch.Reader route) {
     boolean parks = route.isForParking();
     if (parks) {
       parking.stage(message);
+    } else if (route.queueCount() == 0) {
+      commands.trail().unrouted(message);
     }
     return parks;
   }

@@ -55,6 +55,7 @@ public final class Reclaimer {
     if (idle) {
       journal.rollDeadSegment();
     }
+    state.trail().gather(disk::take);
     compact(nowMs);
     boolean anyDead = journal.segments().deadBytes() > 0;
     if (((anyDead || log.wantsCheckpoint()) && nowMs >= notBeforeMs)

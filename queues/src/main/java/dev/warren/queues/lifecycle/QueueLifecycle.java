@@ -161,6 +161,7 @@ public final class QueueLifecycle {
     }
     expiry.reconsider(queue);
     drops.add(DropReason.QUEUE_DELETED, queue.messages());
+    commands.trail().dropping(queue.state, DropReason.QUEUE_DELETED);
     commands.deleteQueue(queueId);
   }
 

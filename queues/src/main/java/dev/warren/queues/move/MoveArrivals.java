@@ -86,6 +86,7 @@ public final class MoveArrivals {
       Placeholders.add(commands, queue, entry, number(history, "id"));
       return;
     }
+    commands.trail().movedIn(entry, queue.definition, message);
     Failures failures =
         new Failures(
             (int) number(history, "failures"),

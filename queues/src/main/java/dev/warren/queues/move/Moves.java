@@ -23,6 +23,7 @@ import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.Failures;
 import dev.warren.queues.state.QueueState;
 import dev.warren.queues.state.ShardState;
+import dev.warren.queues.trail.TrailStep;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -309,6 +310,7 @@ public final class Moves {
             : historyOf(queue, entry);
     if (!entry.isHeld()) {
       commands.remove(entry);
+      commands.trail().left(queue.state, entry.id(), TrailStep.HANDED_OVER, null);
     }
     Letter letter = Letter.of(message).noting(Notes.MOVED, FieldValue.of(history));
     outboxes.add(target, letter, List.of(queue.id()), IfRefused.TELL);

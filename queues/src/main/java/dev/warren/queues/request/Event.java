@@ -5,6 +5,8 @@ import dev.warren.codec.record.Tag;
 import dev.warren.queues.report.QueueReport;
 import dev.warren.queues.report.VhostReport;
 import dev.warren.queues.state.FeedCursor;
+import dev.warren.queues.trail.Trail;
+import dev.warren.queues.trail.TrailUsage;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +99,10 @@ public sealed interface Event {
 
   record Surveyed(long ticket, String shard, List<VhostReport> vhosts, List<QueueReport> queues)
       implements Answer {}
+
+  record TrailFound(long ticket, String shard, Trail trail) implements Answer {}
+
+  record TrailMeasured(long ticket, TrailUsage usage) implements Answer {}
 
   /** A queue's single active consumer, or {@link Delivery#NO_CONSUMER} if it is not the asker's. */
   @Tag("Active")

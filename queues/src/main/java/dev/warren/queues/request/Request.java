@@ -4,6 +4,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.record.Tag;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.state.KeyHash;
+import dev.warren.queues.trail.TrailQuery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -299,6 +300,20 @@ public sealed interface Request {
   record Survey(
       long ticket, long queueId, @Nullable List<String> vhosts, boolean eachQueue, boolean routine)
       implements ToQueue {}
+
+  /** A request about the shard's trail, which concerns no one queue. */
+  sealed interface ToTrail extends ToQueue {
+    @Override
+    default long queueId() {
+      return 0;
+    }
+  }
+
+  /** Answered by {@link Event.TrailFound}. */
+  record FindTrail(long ticket, TrailQuery query) implements ToTrail {}
+
+  /** Answered by {@link Event.TrailMeasured}. */
+  record MeasureTrail(long ticket) implements ToTrail {}
 
   /** Asks whether a consumer is waiting for messages. Answered by {@link Event.IdleConsumer}. */
   @Tag("IsAnyoneIdle")

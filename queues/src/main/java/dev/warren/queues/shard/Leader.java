@@ -87,6 +87,7 @@ final class Leader {
   private final QueueRequests requests;
   private final IdempotentRequests idempotent;
   private final QueueReporter reporter;
+  private final TrailRequests trail;
   private long nextSweepMs;
 
   /**
@@ -265,6 +266,9 @@ final class Leader {
             requests);
     reporter = new QueueReporter(ownShard, clock, commands, liveQueues);
 
+    trail =
+        new TrailRequests(
+            ownShard, clock, catalog, state.trail(), commands.trail(), liveQueues, marks);
     defined.forEach(lifecycle::define);
     for (QueueState stored : state.queues()) {
       if (stored.id() > 0 && lifecycle.find(stored.id()) == null) {
@@ -284,10 +288,12 @@ final class Leader {
 
   void forget(long queueId) {
     lifecycle.forget(queueId);
+    trail.forgetDeletedVhosts();
   }
 
   void beginStep(long nowMs) {
     clock.set(nowMs);
+    trail.beginStep();
   }
 
   void handle(Mailbox from, List<Request> batch) {
@@ -311,6 +317,9 @@ final class Leader {
         idempotent.serve(client, once.edit(), once.numbering());
       } else if (request instanceof Request.Erase erase) {
         eraser.begin(client, erase);
+      } else if (request instanceof Request.ToTrail toTrail) {
+        catchUp();
+        client.tell(trail.answer(toTrail), commits.awaitCommit());
       } else if (request instanceof Request.Abort abort) {
         transactions.abort(client, abort);
       } else if (request instanceof Request.ToQueue toQueue) {
@@ -384,6 +393,7 @@ final class Leader {
       marks.sweep(false);
       liveQueues.sweepWatched(this::sweep);
     }
+    trail.endStep();
     outboxes.prepare();
     clients.endDeliveries();
     return commits.isAwaited();
@@ -422,7 +432,7 @@ final class Leader {
     }
     boolean sweeps = marks.anyAhead() || liveQueues.anyWatched();
     long dueMs = Math.min(lifecycle.nextExpiryMs(), sweeps ? nextSweepMs : Entry.NEVER);
-    dueMs = Math.min(dueMs, isolation.nextDueMs());
+    dueMs = Math.min(dueMs, Math.min(isolation.nextDueMs(), trail.nextDueMs()));
     if (moves.anyUnderWay()) {
       dueMs = Math.min(dueMs, clock.nowMs() + Moves.CHECK_INTERVAL_MS);
     }

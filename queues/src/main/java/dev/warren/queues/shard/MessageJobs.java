@@ -24,6 +24,7 @@ import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.Failures;
 import dev.warren.queues.state.ShardState;
+import dev.warren.queues.trail.TrailStep;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
@@ -136,6 +137,14 @@ final class MessageJobs {
           done++;
           if (request.how() != TransferMode.COPY) {
             commands.remove(entry);
+            boolean deleted = request.how() == TransferMode.DELETE;
+            commands
+                .trail()
+                .left(
+                    queue.state,
+                    entry.id(),
+                    deleted ? TrailStep.DROPPED : TrailStep.TRANSFERRED,
+                    deleted ? DropReason.PURGED : null);
           }
         } else if (obstacle == Event.Obstacle.TOO_LARGE) {
           tooLarge++;

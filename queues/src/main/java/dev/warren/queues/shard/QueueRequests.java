@@ -114,6 +114,7 @@ final class QueueRequests {
     links.releaseUnattended(queue);
     Event.Status before = queue.status(request.ticket());
     drops.add(DropReason.PURGED, before.ready());
+    commands.trail().dropping(queue.state, DropReason.PURGED);
     commands.removeReady(queue.state);
     return before;
   }

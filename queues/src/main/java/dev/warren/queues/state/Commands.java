@@ -7,6 +7,7 @@ import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ public final class Commands {
   private final Journal journal;
   private final ShardState state;
   private final Blocks blocks = new Blocks();
+  private final TrailRecorder trail;
   private int start;
   private long ticket;
   private long lastStore;
@@ -30,6 +32,18 @@ public final class Commands {
   public Commands(Journal journal, ShardState state) {
     this.journal = journal;
     this.state = state;
+    this.trail = new TrailRecorder(this, state.trail());
+  }
+
+  public TrailRecorder trail() {
+    return trail;
+  }
+
+  void trail(byte kind, int maxBytes, Consumer<ByteBuf> fields) {
+    ByteBuf out = begin(Opcode.TRAIL, SMALL_BYTES + maxBytes).writeInt(0);
+    int rest = out.writerIndex();
+    fields.accept(out.writeByte(kind));
+    apply(out.setInt(rest - Integer.BYTES, out.writerIndex() - rest));
   }
 
   /** Returns the journal sequence that, once committed, covers every command so far. */

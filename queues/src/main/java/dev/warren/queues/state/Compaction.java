@@ -35,6 +35,7 @@ public final class Compaction {
       }
     }
     state.bodies.moveChunks(compaction::relocate);
+    state.trail().evacuate(segment);
   }
 
   private void evacuate(Page page, ShardState state) {

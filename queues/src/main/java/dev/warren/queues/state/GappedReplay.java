@@ -95,7 +95,8 @@ final class GappedReplay implements Inspection.Visitor {
         case Opcode.ENQUEUE, Opcode.APPEND -> awaitingMessage = null;
         default -> {}
       }
-      if (gapBytes == 0 || mayApply(bytes, at, base)) {
+      // A salvage leaves the trail behind, since its pages may lie in what is damaged.
+      if (bytes.getByte(at) != Opcode.TRAIL && (gapBytes == 0 || mayApply(bytes, at, base))) {
         salvaged.state.apply(bytes, at, next, base);
       }
     }

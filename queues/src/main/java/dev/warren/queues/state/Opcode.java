@@ -95,6 +95,9 @@ final class Opcode {
   /** As RETAIN, but the boundary moves there even if the records before it never arrived. */
   static final byte RETAIN_EXACTLY = 43;
 
+  /** The size of the rest, and a command of {@link TrailState}. */
+  static final byte TRAIL = 32;
+
   static final int PERSISTENT_FLAG = 1;
   static final int DEADLINE_FLAG = 2;
 
@@ -124,6 +127,7 @@ final class Opcode {
                   + peek(in, at + 9 + ConsumerOffset.VERSION_1_BYTES, limit);
           case CONSUMER_OFFSET, ORIGIN ->
               at + 12 > limit || in.getInt(at + 8) < 0 ? -1 : 12 + in.getInt(at + 8);
+          case TRAIL -> at + 4 > limit || in.getInt(at) < 0 ? -1 : 4 + in.getInt(at);
           case ANSWER -> at + 28 > limit || in.getInt(at + 24) < 0 ? -1 : 28 + in.getInt(at + 24);
           default -> -1;
         };

@@ -1,5 +1,6 @@
 package dev.warren.queues.state;
 
+import dev.warren.queues.trail.TrailContext;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,6 +33,13 @@ public final class QueueState {
   private List<Claim> claims = List.of();
   private @Nullable StreamState stream;
   private @Nullable RecentIds recentIds;
+
+  /** Whether it may hold a message that the trail follows. */
+  boolean trailed;
+
+  /** What the trail last noted of this queue, which its next arrival will likely share. */
+  @Nullable TrailContext trailContext;
+
   private long messages;
   private long bytes;
   private long heldMessages;

@@ -1,6 +1,7 @@
 package dev.warren.queues.state;
 
 import dev.warren.queues.message.Message;
+import dev.warren.queues.trail.TrailPages;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
 import io.netty.buffer.ByteBuf;
@@ -32,6 +33,7 @@ public final class ShardState {
   private final StoredAnswers answers = new StoredAnswers();
   private final Erasures erasures = new Erasures();
   private final KeyMemory keyMemory = new KeyMemory();
+  private final TrailState trail;
   private long identity;
 
   // The message that the last CHUNK and MESSAGE commands stored. It is never needed across a
@@ -45,6 +47,7 @@ public final class ShardState {
   ShardState(Journal journal, int residentEntries) {
     this.pages = new Pages(journal, residentEntries);
     this.bodies = new Bodies(journal.segments());
+    this.trail = new TrailState(this, journal, residentEntries);
   }
 
   /**
@@ -110,6 +113,10 @@ public final class ShardState {
     return erasures;
   }
 
+  public TrailPages trail() {
+    return trail.pages;
+  }
+
   public KeyMemory keyMemory() {
     return keyMemory;
   }
@@ -150,6 +157,7 @@ public final class ShardState {
     while (pages.overLimit() && mayWrite.getAsBoolean()) {
       pages.spillOldest();
     }
+    trail.pages.spill(mayWrite);
   }
 
   /**
@@ -239,6 +247,10 @@ public final class ShardState {
       }
       case Opcode.ORIGIN, Opcode.ADOPT, Opcode.ADVANCE, Opcode.RETAIN_EXACTLY -> {
         return Staging.apply(this, in, op, at);
+      }
+      case Opcode.TRAIL -> {
+        trail.apply(in.slice(at + 4, in.getInt(at)));
+        return at + 4 + in.getInt(at);
       }
       case Opcode.IDENTITY -> {
         identity = in.getLong(at);
@@ -355,6 +367,7 @@ public final class ShardState {
     senders.write(out);
     erasures.write(out);
     answers.write(out);
+    trail.write(out);
     List<QueueState> followed = used.stream().filter(queue -> queue.origin != null).toList();
     out.writeInt(followed.size());
     followed.forEach(queue -> Objects.requireNonNull(queue.origin).write(out.writeLong(queue.id)));
@@ -370,6 +383,7 @@ public final class ShardState {
     senders.read(in);
     erasures.read(in);
     answers.read(in);
+    trail.read(in);
     for (int left = in.isReadable() ? in.readInt() : 0; left > 0; left--) {
       queue(in.readLong()).origin = Origin.read(in);
     }

@@ -24,6 +24,7 @@ import dev.warren.queues.state.ConsumerOffset;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.ShardState;
 import dev.warren.queues.state.StreamState;
+import dev.warren.queues.trail.TrailStep;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
@@ -275,6 +276,7 @@ public final class StreamDelivery {
         committed ? 0 : commits.awaitCommit());
     consumer.held++;
     consumer.window.held++;
+    commands.trail().read(queue.state, cursor.name, offset, TrailStep.DELIVERED);
     if (cursor.name != null) {
       cursor.unsettled.add(offset);
     }
@@ -293,6 +295,13 @@ public final class StreamDelivery {
     for (long offset : settle.messageIds()) {
       if (done) {
         cursor.settled(offset);
+        commands
+            .trail()
+            .read(
+                consumer.queue.state,
+                cursor.name,
+                offset,
+                settle.outcome() == Outcome.ACKED ? TrailStep.ACKNOWLEDGED : TrailStep.DROPPED);
       } else if (!consumer.cancelled && !consumer.spec.isLink()) {
         redeliver(consumer, cursor, offset);
       }

@@ -1,0 +1,2 @@
+/** The trail of a record's key. */
+package dev.warren.tests.trail;
