@@ -291,6 +291,19 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: "n1", vhost: "/", queue: "plain"}
             exp_annotations: {summary: "A message in plain in / has failed 25 times"}
+  - name: Messages that are reserved for a link fire once it has long been away
+    interval: 1m
+    input_series:
+      - {series: 'warren_queue_messages_reserved{instance="n1", vhost="/", queue="orders"}', values: 7x40}
+    alert_rule_test:
+      - alertname: WarrenMessagesReservedForAbsentLink
+        eval_time: 29m
+        exp_alerts: []
+      - alertname: WarrenMessagesReservedForAbsentLink
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: "n1", vhost: "/", queue: "orders"}
+            exp_annotations: {summary: "orders in / keeps 7 messages for a link that is not connected"}
   - name: Missed records fire when they rise, and not when the leader changes
     interval: 1m
     input_series:

@@ -113,7 +113,7 @@ public final class Topology {
     queues.observer = ChangeObserver.NONE;
   }
 
-  public void apply(List<Change> changes) {
+  public synchronized void apply(List<Change> changes) {
     boolean accessChanged = false;
     boolean policiesChanged = false;
     for (Change change : changes) {
@@ -366,7 +366,7 @@ public final class Topology {
    * Replaces the topology with the one that these changes build, as when a node installs a
    * snapshot. Objects that remain are kept, since sessions refer to them.
    */
-  public void replaceWith(List<Change> described) {
+  public synchronized void replaceWith(List<Change> described) {
     List<Change> present = new ArrayList<>();
     describe(present::add);
     apply(TopologyDiff.removals(present, described));
@@ -435,8 +435,11 @@ public final class Topology {
     }
   }
 
-  /** Encodes the changes of {@link #describe} for a checkpoint. Call it on the applying thread. */
-  public ByteBuf snapshot() {
+  /**
+   * Encodes the changes of {@link #describe}. On any thread, it sees each commit whole or not at
+   * all.
+   */
+  public synchronized ByteBuf snapshot() {
     ByteBuf state = Unpooled.buffer();
     describe(change -> RecordCodec.write(state, change));
     return state;

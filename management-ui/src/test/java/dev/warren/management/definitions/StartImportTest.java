@@ -77,6 +77,21 @@ class StartImportTest {
   }
 
   @Test
+  void aBreakingContractIsLeftOutUntilItIsForced() {
+    String file =
+        "{'vhosts': [{'name': 'v'}], 'parameters': [{'vhost': 'v', 'component': 'contract', 'name': 'c', %s 'value': {'exchange': 'x', 'schema': %s}}]}";
+    start("n1", file.formatted("", "{}"));
+    assertThat(start("n1", file.formatted("", "{'required': ['a']}")).warnings())
+        .singleElement()
+        .asString()
+        .contains("$.a is now required");
+    assertThat(topology.vhost("v").contracts().history("c").number()).isEqualTo(1);
+
+    start("n1", file.formatted("'force': true,", "{'required': ['a']}"));
+    assertThat(topology.vhost("v").contracts().history("c").number()).isEqualTo(2);
+  }
+
+  @Test
   void aFaultOfTheFileItselfIsStillRefused() {
     start("n1", FILE);
 
