@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Scanner;
+import java.util.concurrent.Callable;
 
 /** What happens to a few employee records. The script "run" has started the two sites. */
 public final class Story {
@@ -46,6 +47,7 @@ public final class Story {
     loseTheLink();
     joinLate();
     replayToOne();
+    follow();
     erase();
     var operations = new Operations(dc1, dc2);
     say("\n8. The contract changes.");
@@ -117,8 +119,39 @@ public final class Story {
     crm.expect(ADA, CHO, DEV, BEN_MOVED);
   }
 
+  private void follow() throws Exception {
+    say("\n7. Did payroll in the other site get Ben's move? dc2 asks for the trail of his key.");
+    Callable<JsonNode> newest =
+        () -> dc2.api("GET", "/trail/%2F?limit=1&key=" + BEN.id(), "").at("/items/0");
+    await(
+        "the trail shows payroll's acknowledgement",
+        () ->
+            newest
+                .call()
+                .path("deliveries")
+                .valueStream()
+                .map(Story::describe)
+                .anyMatch("dc1 payroll: acknowledged"::equals));
+    JsonNode event = newest.call();
+    say(
+        "   "
+            + event.path("user").asText()
+            + " published it at "
+            + event.path("site").asText()
+            + ".");
+    event.path("deliveries").forEach(delivery -> say("   " + describe(delivery)));
+  }
+
+  private static String describe(JsonNode delivery) {
+    return "%s %s: %s"
+        .formatted(
+            delivery.path("site").asText(),
+            delivery.path("queue").asText(),
+            delivery.path("state").asText());
+  }
+
   private void erase() throws Exception {
-    say("\n7. Ben leaves, and asks to be forgotten. Subscribers hear of it first.");
+    say("\n8. Ben leaves, and asks to be forgotten. Subscribers hear of it first.");
     publishToAll(BEN.deleted());
     for (Site site : List.of(dc1, dc2)) {
       JsonNode answer = site.api("DELETE", STREAM + "/keys/" + BEN.id(), "");

@@ -35,10 +35,10 @@ class MeshTrailTest {
     hub.start();
     WarrenProcess aside = hub.node(3);
     Trails.user(aside.api(), "link", "^(md|payroll)$");
-    try (Proxy relay = new Proxy(hub.node(2).port());
-        Connection atHub = aside.connect()) {
+    try (Proxy relay = new Proxy(hub.node(2).port())) {
       relay.delay(Duration.ofMillis(25));
-      Channel payroll = Trails.open(atHub);
+      Connection atHub = aside.connect();
+ Channel payroll = Trails.open(atHub);
       subscribe(payroll, "payroll", "#", Map.of());
       subscribe(payroll, "secret", "#", Map.of());
       shop.withSettings(
@@ -54,6 +54,7 @@ class MeshTrailTest {
         publish(hr, "all", 4711);
       }
       payroll.basicAck(take(payroll, "payroll"), false);
+ atHub.close();
       String[] atShop = {"shop till waiting", "shop amq.mesh.hub acknowledged"};
       String[] everywhere = {
         atShop[0], atShop[1], "hub payroll acknowledged", "hub secret waiting"
