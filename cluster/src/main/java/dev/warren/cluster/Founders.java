@@ -27,15 +27,17 @@ final class Founders {
   private final ClusterOptions options;
   private final Network network;
   private final SortedSet<String> names;
-  private List<String> gaps = List.of();
+  private volatile List<String> gaps = List.of();
   private long nextSearchNs = System.nanoTime();
 
   Founders(ClusterOptions options, Network network) {
     this.options = options;
     this.network = network;
     names = new ConcurrentSkipListSet<>(options.nodes().keySet());
+    // A node that still misses a peer agrees to no list, or a slow starter would be left out.
     network.control.offer(
-        Service.LIST_FOUNDERS, none -> CompletableFuture.completedFuture(encoded()));
+        Service.LIST_FOUNDERS,
+        none -> CompletableFuture.completedFuture(gaps.isEmpty() ? encoded() : new byte[0]));
   }
 
   private byte[] encoded() {
@@ -48,8 +50,10 @@ final class Founders {
     if (discovery != null && System.nanoTime() - nextSearchNs >= 0) {
       PeerSearch search = PeerSearch.run(discovery, network);
       nextSearchNs = System.nanoTime() + SEARCH_INTERVAL_NS;
-      gaps = search.gaps();
+      // In this order, no peer is given a list that this node knows to be incomplete.
+      gaps = search.gaps().isEmpty() ? gaps : search.gaps();
       names.addAll(search.nodes().keySet());
+      gaps = search.gaps();
       search
           .nodes()
           .forEach(

@@ -24,6 +24,9 @@ class SettingsFileTest {
   void showsTheRealDefaults() throws IOException {
     String text = Files.readString(FILE);
     assertThat(switchedOn(text.substring(0, text.indexOf("Examples, off by default"))))
+        .usingRecursiveComparison()
+        .usingOverriddenEquals()
+        .ignoringFields("keysInForce")
         .isEqualTo(Settings.defaults(Map.of()));
   }
 

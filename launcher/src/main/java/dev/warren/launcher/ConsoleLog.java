@@ -30,13 +30,17 @@ public final class ConsoleLog {
   /** The JDK forgets the level of a logger that nobody holds. */
   private static final List<Logger> HELD_LOGGERS = new ArrayList<>();
 
+  static {
+    // This comes before the first handler is made, which makes the JDK choose its manager.
+    System.setProperty("java.util.logging.manager", NoResetLogManager.class.getName());
+  }
+
   private static final StandardOutput OUTPUT = new StandardOutput();
 
   private ConsoleLog() {}
 
   /** Must run before anything logs. */
   static void install() {
-    System.setProperty("java.util.logging.manager", NoResetLogManager.class.getName());
     Logger root = Logger.getLogger("");
     for (Handler handler : root.getHandlers()) {
       root.removeHandler(handler);
