@@ -6,9 +6,11 @@ import dev.warren.broker.login.ProviderUnavailable;
 import dev.warren.broker.login.Undecided;
 import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.broker.session.SessionListener;
+import dev.warren.broker.standby.SiteConnection;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.Frames;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.ReplyCode;
@@ -52,6 +54,10 @@ final class Connection implements SessionListener {
   private State state = State.AWAITING_HEADER;
   private @Nullable Session session;
   private @Nullable Channels channels;
+
+  /** Set in place of a session, if another site has dialled to be a standby or a primary. */
+  private @Nullable SiteConnection otherSite;
+
   private boolean shuttingDown;
 
   Connection(NetSocketInternal netSocket, @Nullable SslHandler tls, ServerContext server) {
@@ -94,6 +100,10 @@ final class Connection implements SessionListener {
 
   boolean isInHandshake() {
     return state == State.HANDSHAKE;
+  }
+
+  boolean isOpen() {
+    return state == State.OPEN;
   }
 
   boolean takesFrames() {
@@ -142,6 +152,8 @@ final class Connection implements SessionListener {
         }
       } else if (state == State.HANDSHAKE) {
         handshake.receive(method);
+      } else if (method instanceof LinkMethod.Standby standby && otherSite != null) {
+        otherSite.receive(standby.part(), standby.last());
       } else if (method instanceof ConnectionMethod.UpdateSecret update && session != null) {
         renew(session, update.newSecret().text());
       } else {
@@ -206,8 +218,18 @@ final class Connection implements SessionListener {
     if (!isInHandshake()) {
       return;
     }
-    session = server.broker.connect(user, vhost, socket.loop(), this);
-    channels = new Channels(this, session, channelMax, server);
+    if (handshake.clientProperties.get(LinkMethod.STANDBY_PROPERTY) == null) {
+      session = server.broker.connect(user, vhost, socket.loop(), this);
+      channels = new Channels(this, session, channelMax, server);
+    } else {
+      var transport = new StandbyTransport(this, user, server.broker.services().clock());
+      if (!transport.isAllowed()) {
+        throw new AmqpException(
+            ReplyCode.ACCESS_REFUSED,
+            "a standby must log in as an administrator, which user '" + user.name() + "' is not");
+      }
+      otherSite = server.broker.standby().connect(transport, false);
+    }
     state = State.OPEN;
     server.connections.loggedIn(this);
     socket.loggedIn();
@@ -322,6 +344,9 @@ final class Connection implements SessionListener {
 
   private CompletableFuture<Void> closeSession() {
     server.connections.left(this);
+    if (otherSite != null) {
+      otherSite.closed("the connection was cut");
+    }
     if (channels != null) {
       channels.abandon();
       channels = null;

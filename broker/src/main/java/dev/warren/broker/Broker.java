@@ -25,9 +25,12 @@ import dev.warren.broker.pressure.MemoryShares;
 import dev.warren.broker.session.EventSender;
 import dev.warren.broker.session.Services;
 import dev.warren.broker.session.SessionListener;
+import dev.warren.broker.standby.Site;
+import dev.warren.broker.standby.Standby;
 import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.UntilStopped;
 import dev.warren.queues.message.DropCounts;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.LogLines;
@@ -63,6 +66,8 @@ public final class Broker implements Closeable {
   private final Authenticator authenticator;
   private final EventSender eventSender;
   private final Monitoring monitoring;
+  private final ScheduledExecutorService standbyThread;
+  private final Standby standby;
   private final Backups backups;
 
   private Broker(BrokerOptions options, NodeRuntime.Factory factory, Consumer<Throwable> onFailure)
@@ -129,6 +134,18 @@ public final class Broker implements Closeable {
             options,
             Executors.newSingleThreadScheduledExecutor(daemon("warren-monitoring")));
 
+    standbyThread = Executors.newSingleThreadScheduledExecutor(daemon("warren-standby"));
+    standby =
+        new Standby(
+            new Site(
+                topology,
+                runtime.topologyLog(),
+                runtime.shards(),
+                runtime.nodes(),
+                clock,
+                new UntilStopped(standbyThread)),
+            sessions::connectionCount);
+    standby.runOn(standbyThread);
     alarms.check();
     watchdog = Executors.newSingleThreadScheduledExecutor(daemon("warren-alarms"));
     Futures.every(watchdog, ALARM_INTERVAL_MS, ALARM_INTERVAL_MS, () -> check(alarms, onFailure));
@@ -219,6 +236,10 @@ public final class Broker implements Closeable {
     return backups;
   }
 
+  public Standby standby() {
+    return standby;
+  }
+
   public Monitoring monitoring() {
     return monitoring;
   }
@@ -249,6 +270,7 @@ public final class Broker implements Closeable {
   @Override
   public void close() throws IOException {
     watchdog.shutdown();
+    standbyThread.shutdownNow();
     monitoring.close();
     authenticator.close();
     hashing.shutdownNow();

@@ -52,6 +52,7 @@ final class Node implements AutoCloseable {
   private final Shovels shovels;
   private final MeshPeers meshPeers;
   private final HttpListeners http;
+  private final StandbySite standby;
 
   private Node(Broker broker, Settings settings, Path dataDir) throws IOException {
     this.broker = broker;
@@ -75,6 +76,7 @@ final class Node implements AutoCloseable {
     links.supply(() -> Federation.links(broker.topology()));
     links.supply(Webhooks.in(broker.topology())::all);
     links.supply(Migrations.in(broker.topology())::all);
+    this.standby = new StandbySite(vertx, broker, settings);
     this.mesh = new Mesh(broker);
     this.http = new HttpListeners(broker, links, mesh, settings, dataDir);
     this.meshPeers = new MeshPeers(links, broker.topology(), mesh);
@@ -110,10 +112,14 @@ final class Node implements AutoCloseable {
                               "clustering", own.getHostString(), own.getPort(), true)));
       AuthBackends.install(broker, settings.auth());
       DefaultSiteName.ensure(broker, settings.identity().firstNodeName()).join();
-      InitialDefinitions.apply(broker, settings, dataDir);
+      node.standby.takeRole();
+      if (!node.standby.hasPrimarysDefinitions()) {
+        InitialDefinitions.apply(broker, settings, dataDir);
+      }
       startEvents(broker, settings.events());
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());
+      node.standby.dial();
       node.http.open();
       node.listeners.open();
       node.shovels.replaceStatic(settings.shovels()).join();
@@ -188,6 +194,7 @@ final class Node implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    standby.stop();
     http.stop();
     links.stop();
     listeners.stop();

@@ -15,6 +15,7 @@ import dev.warren.cli.command.PermissionsCommand;
 import dev.warren.cli.command.PoliciesCommand;
 import dev.warren.cli.command.QueuesCommand;
 import dev.warren.cli.command.ReloadCommand;
+import dev.warren.cli.command.StandbyCommand;
 import dev.warren.cli.command.StatusCommand;
 import dev.warren.cli.command.StreamsCommand;
 import dev.warren.cli.command.TrailCommand;
@@ -100,6 +101,7 @@ public final class Warren {
             LinksCommand.class,
             ReloadCommand.class,
             ClusterCommand.class,
+            StandbyCommand.class,
             CtlCommand.class,
             BenchCommand.class,
             DevClusterCommand.class,

@@ -30,6 +30,7 @@ import dev.warren.management.policies.ParameterRoutes;
 import dev.warren.management.policies.PolicyRoutes;
 import dev.warren.management.rest.MessagingRoutes;
 import dev.warren.management.rest.OpenDeliveries;
+import dev.warren.management.standby.StandbyRoutes;
 import dev.warren.management.topology.BindingRoutes;
 import dev.warren.management.topology.DeclarationRoutes;
 import dev.warren.management.topology.RoutingProbe;
@@ -91,6 +92,7 @@ public final class ManagementServer implements AutoCloseable {
     members.declare(routes);
     trail.declare(routes);
     new MeshRoutes(links, mesh).declare(routes);
+    StandbyRoutes.declare(routes);
     AboutRoutes.declare(routes);
     UserRoutes.declare(routes);
     PermissionRoutes.declare(routes);

@@ -209,6 +209,10 @@ public final class Sessions implements TopologyListener {
     return chosen.size();
   }
 
+  public int connectionCount() {
+    return (int) connections(null).count();
+  }
+
   private Stream<Session> connections(@Nullable String name) {
     return open.stream()
         .filter(

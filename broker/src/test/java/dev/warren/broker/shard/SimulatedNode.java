@@ -77,7 +77,7 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
   SimulatedDisk disk;
   long nowMs = 1_000_000;
   CompletableFuture<Void> seenEverywhere = CompletableFuture.completedFuture(null);
-  private final Topology topology = new Topology();
+  final Topology topology = new Topology();
   private final Map<String, Running> running = new TreeMap<>();
   private final Path directory;
   private final ShardSizes sizes;

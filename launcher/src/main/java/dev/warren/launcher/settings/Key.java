@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  */
 record Key(List<String> words) {
   private static final Pattern UNESCAPED_DOT = Pattern.compile("(?<!\\\\)\\.");
-  private static final Pattern SECRET = Pattern.compile("pass|secret|token|key|ur[il]");
+  private static final Pattern SECRET =
+      Pattern.compile("pass|secret|token|key|ur[il]|^standby[.]of$");
 
   static Key of(String text) {
     return new Key(

@@ -15,7 +15,7 @@ import java.util.Optional;
  * @param peers by name, the sites that it dials
  */
 public record MeshKeys(Optional<String> exchanges, Map<String, List<BrokerUri>> peers) {
-  private static final ValueType<List<BrokerUri>> URIS =
+  static final ValueType<List<BrokerUri>> URIS =
       new ValueType<>(
           "one or more URIs such as amqps://user:password@host/vhost, with spaces between them",
           MeshKeys::uris);
@@ -34,7 +34,10 @@ public record MeshKeys(Optional<String> exchanges, Map<String, List<BrokerUri>> 
 
   private static Optional<List<BrokerUri>> uris(String text) {
     try {
-      return Optional.of(Arrays.stream(text.strip().split("\\s+")).map(BrokerUri::parse).toList())
+      return Optional.of(
+              Arrays.stream(text.strip().split(",?\\s+|,(?=amqps?://)"))
+                  .map(BrokerUri::parse)
+                  .toList())
           .filter(uris -> uris.stream().noneMatch(BrokerUri::isLocal));
     } catch (DefinitionException malformed) {
       return Optional.empty();

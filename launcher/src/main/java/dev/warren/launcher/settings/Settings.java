@@ -1,6 +1,7 @@
 package dev.warren.launcher.settings;
 
 import dev.warren.broker.topology.NodeRules;
+import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.ShovelSpec;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * All settings of a node, grouped by topic. To support one more key, ask {@link Conf} for it in the
  * record of its topic, and take it out of {@link IgnoredKeys} or {@link RefusedKeys}.
  *
+ * @param standbyOf the nodes of the site that this one stands by for, or none
  * @param keysInForce the keys that were set and take effect, except those that a reload changes
  * @param ignoredKeys the keys that were set and have no effect, in the order of the files
  */
@@ -26,6 +28,7 @@ public record Settings(
     Prometheus prometheus,
     Protocol protocol,
     MeshKeys mesh,
+    List<BrokerUri> standbyOf,
     Access access,
     AuthKeys auth,
     FirstStart firstStart,
@@ -108,6 +111,7 @@ public record Settings(
         Prometheus.from(conf, listeners),
         Protocol.from(conf),
         MeshKeys.from(conf),
+        conf.get("standby.of", MeshKeys.URIS).orElse(List.of()),
         Access.from(conf),
         AuthKeys.from(conf),
         firstStart,
@@ -137,5 +141,55 @@ public record Settings(
                 key.matches(
                     "mesh[.].*|shovel[.](?!topology[.]).*|log[.]console[.](level|formatter)"));
     return keys;
+  }
+
+  /** The settings of a site that stands by for no other. */
+  Settings(
+      Identity identity,
+      Listeners listeners,
+      Management management,
+      Prometheus prometheus,
+      Protocol protocol,
+      MeshKeys mesh,
+      Access access,
+      AuthKeys auth,
+      FirstStart firstStart,
+      BootImport bootImport,
+      Queues queues,
+      KeyFiles keyFiles,
+      NodeRules rules,
+      Labels labels,
+      LinkDefaults linkDefaults,
+      Alarms alarms,
+      Map<String, ShovelSpec> shovels,
+      EventKeys events,
+      Level logLevel,
+      boolean logAsJson,
+      Map<String, String> keysInForce,
+      List<String> ignoredKeys) {
+    this(
+        identity,
+        listeners,
+        management,
+        prometheus,
+        protocol,
+        mesh,
+        List.of(),
+        access,
+        auth,
+        firstStart,
+        bootImport,
+        queues,
+        keyFiles,
+        rules,
+        labels,
+        linkDefaults,
+        alarms,
+        shovels,
+        events,
+        logLevel,
+        logAsJson,
+        keysInForce,
+        ignoredKeys);
   }
 }

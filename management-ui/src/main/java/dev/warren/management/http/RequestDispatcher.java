@@ -207,6 +207,7 @@ public final class RequestDispatcher {
                   runtime.loop(),
                   () -> {
                     route.rule().check(caller, route.method(), route.path(), context.pathParams());
+                    StandbyGuard.check(broker.topology().role(), route, context.pathParams());
                     return withBody(route, context, caller, answered);
                   });
             });

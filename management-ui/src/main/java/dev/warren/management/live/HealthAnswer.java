@@ -24,7 +24,7 @@ public final class HealthAnswer {
   }
 
   /** Passes if the error is null. */
-  static Response of(@Nullable String error) {
+  public static Response of(@Nullable String error) {
     return error == null ? ok() : failed(error, Json.object());
   }
 

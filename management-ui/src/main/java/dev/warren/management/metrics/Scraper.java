@@ -103,6 +103,7 @@ final class Scraper implements AutoCloseable {
     LinkMetrics.add(families, links.localStatuses());
     LinkMetrics.addMesh(families, mesh);
     ContractMetrics.add(families, broker.topology());
+    StandbyMetrics.add(families, broker.standby().status(), broker.topology());
     TrailMetrics.add(families, SiteTrail.usageHere(broker.nodes()).join());
     BackupMetrics.add(families, broker.backups());
   }

@@ -113,6 +113,26 @@ public final class QueueLifecycle {
     return live;
   }
 
+  /** Starts every queue anew from its stored state, which a primary's feeds may have changed. */
+  public void reactivateAll() {
+    for (LiveQueue stale : List.copyOf(liveQueues.all())) {
+      DeclaredQueue known = catalog.queue(stale.id());
+      if (known != null) {
+        retire(stale);
+        stale.state.releaseAll();
+        activate(known);
+      }
+    }
+  }
+
+  private void retire(LiveQueue queue) {
+    queue.deleted = true;
+    for (Consumer consumer : List.copyOf(queue.consumers.all())) {
+      consumer.cancelAndNotify();
+    }
+    expiry.reconsider(queue);
+  }
+
   private void follow(DeclaredQueue queue, LiveQueue live) {
     live.definition = queue.definition();
     live.settings = queue.settings();
@@ -155,11 +175,7 @@ public final class QueueLifecycle {
     if (queue == null) {
       return;
     }
-    queue.deleted = true;
-    for (Consumer consumer : List.copyOf(queue.consumers.all())) {
-      consumer.cancelAndNotify();
-    }
-    expiry.reconsider(queue);
+    retire(queue);
     drops.add(DropReason.QUEUE_DELETED, queue.messages());
     commands.trail().dropping(queue.state, DropReason.QUEUE_DELETED);
     commands.deleteQueue(queueId);

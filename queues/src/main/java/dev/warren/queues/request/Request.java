@@ -1,8 +1,10 @@
 package dev.warren.queues.request;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
 import dev.warren.codec.record.Tag;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.state.FeedCursor;
 import dev.warren.queues.state.KeyHash;
 import dev.warren.queues.trail.TrailQuery;
 import java.util.List;
@@ -36,6 +38,53 @@ public sealed interface Request {
       return List.of();
     }
   }
+
+  /** A request that keeps a standby site's queues like the primary's. */
+  sealed interface ForStandby extends ToQueue {
+    @Override
+    default long queueId() {
+      return 0;
+    }
+  }
+
+  /**
+   * A place in a feed's requests to one shard. One that is not the next is refused, and the standby
+   * then begins the feed again. That covers repeats, restarts and changes of leader alike.
+   *
+   * @param feed the same whenever the feed begins, so that it replaces its earlier run
+   * @param run differs each time that it begins
+   * @param number counts from zero
+   */
+  record FeedStep(String feed, long run, long number) {}
+
+  /**
+   * Adds queues to a feed at the standby. Answered by {@link Event.Cursors}.
+   *
+   * @param step null to ask a promoted site what it had when it stopped following
+   */
+  record FindCursors(long ticket, @Nullable FeedStep step, List<Long> queueIds)
+      implements ForStandby {}
+
+  /**
+   * Asks the primary for a feed's next batch. Answered by {@link Event.Exported}.
+   *
+   * @param added the queues that join the feed
+   * @param salt that of the primary's site
+   */
+  record Export(long ticket, FeedStep step, List<FeedCursor> added, long salt, int maxBytes)
+      implements ForStandby {}
+
+  /** Applies a batch at the standby. Answered by {@link Event.Imported}, once it is committed. */
+  record Import(long ticket, FeedStep step, Octets batch) implements ForStandby {}
+
+  /**
+   * Moves some of the messages that a promoted site never had out of a former primary's queue. The
+   * answer's {@code ready} is 1 if any is left.
+   *
+   * @param salt that which this site had as the primary
+   * @param keptId the queue of this shard that takes them, or zero to move nothing
+   */
+  record SetAside(long ticket, FeedCursor promoted, long salt, long keptId) implements ForStandby {}
 
   /** Makes an edit safe to repeat. It uses up one number. */
   record Once(Numbering numbering, Edit edit) implements ToQueue {

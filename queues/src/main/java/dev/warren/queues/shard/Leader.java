@@ -38,6 +38,7 @@ import dev.warren.queues.outbox.OtherShards;
 import dev.warren.queues.outbox.Outboxes;
 import dev.warren.queues.request.Mailbox;
 import dev.warren.queues.request.Request;
+import dev.warren.queues.standby.ShardStandby;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.QueueState;
@@ -88,6 +89,7 @@ final class Leader {
   private final IdempotentRequests idempotent;
   private final QueueReporter reporter;
   private final TrailRequests trail;
+  private final ShardStandby standby;
   private long nextSweepMs;
 
   /**
@@ -269,9 +271,14 @@ final class Leader {
     trail =
         new TrailRequests(
             ownShard, clock, catalog, state.trail(), commands.trail(), liveQueues, marks);
+    standby =
+        new ShardStandby(
+            ownShard, clock, catalog, state, commands, commits, disk, liveQueues, lifecycle);
     defined.forEach(lifecycle::define);
     for (QueueState stored : state.queues()) {
-      if (stored.id() > 0 && lifecycle.find(stored.id()) == null) {
+      if (stored.id() > 0
+          && lifecycle.find(stored.id()) == null
+          && !standby.isStaging(stored.id())) {
         commands.deleteQueue(stored.id());
       }
     }
@@ -283,16 +290,19 @@ final class Leader {
   }
 
   void define(DeclaredQueue queue) {
+    standby.define(queue);
     lifecycle.define(queue);
   }
 
   void forget(long queueId) {
+    standby.forget(queueId);
     lifecycle.forget(queueId);
     trail.forgetDeletedVhosts();
   }
 
   void beginStep(long nowMs) {
     clock.set(nowMs);
+    standby.followRole();
     trail.beginStep();
   }
 
@@ -320,6 +330,8 @@ final class Leader {
       } else if (request instanceof Request.ToTrail toTrail) {
         catchUp();
         client.tell(trail.answer(toTrail), commits.awaitCommit());
+      } else if (request instanceof Request.ForStandby forStandby) {
+        standby.serve(client, forStandby);
       } else if (request instanceof Request.Abort abort) {
         transactions.abort(client, abort);
       } else if (request instanceof Request.ToQueue toQueue) {
@@ -346,7 +358,7 @@ final class Leader {
       return;
     }
     Timers timers = state.timers();
-    for (int turn = 0; turn < TURNS_AT_ONCE; turn++) {
+    for (int turn = 0; turn < TURNS_AT_ONCE && !standby.isPassive(); turn++) {
       LiveQueue queue = liveQueues.nextChanged();
       if (queue != null) {
         if (dispatcher.serve(queue)) {
@@ -381,16 +393,21 @@ final class Leader {
     intake.retry();
     deadLetters.retryStalled();
     if (!liveQueues.isRecovering()) {
-      lifecycle.deleteExpired();
+      if (!standby.isPassive()) {
+        lifecycle.deleteExpired();
+      }
       isolation.endWaits();
       catchUp();
-      moves.advance();
+      if (!standby.isPassive()) {
+        moves.advance();
+      }
       eraser.advance();
       prepared.resolveOrphans();
     }
     if (clock.nowMs() >= nextSweepMs) {
       nextSweepMs = clock.nowMs() + SWEEP_INTERVAL_MS;
       marks.sweep(false);
+      standby.sweep();
       liveQueues.sweepWatched(this::sweep);
     }
     trail.endStep();
@@ -427,6 +444,8 @@ final class Leader {
   long nextDueMs() {
     if (liveQueues.isRecovering()) {
       return Entry.NEVER;
+    } else if (standby.isPassive()) {
+      return clock.nowMs() + (eraser.isBusy() ? 0 : ShardStandby.PASSIVE_STEP_MS);
     } else if (liveQueues.anyChanged() || eraser.isBusy()) {
       return clock.nowMs();
     }

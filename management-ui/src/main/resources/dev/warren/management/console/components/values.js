@@ -4,7 +4,7 @@ import { html } from '../core/view.js';
 
 export const Badge = ({ tone = '', title, children }) => html`<span class="badge ${tone}" title=${title}>${visible(children)}</span>`;
 
-const TONES = { running: 'good', up: 'good', done: 'good', single_active: 'good', down: 'bad', failed: 'bad', blocked: 'bad', retrying: 'bad', stalled: 'bad', finished: 'good' };
+const TONES = { running: 'good', up: 'good', following: 'good', done: 'good', single_active: 'good', down: 'bad', failed: 'bad', blocked: 'bad', retrying: 'bad', stalled: 'bad', finished: 'good' };
 
 export const toneOf = (state) => TONES[state] ?? 'warn';
 

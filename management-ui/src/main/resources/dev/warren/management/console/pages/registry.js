@@ -20,6 +20,7 @@ import { Policies } from './policies.js';
 import { Jobs } from './queues/jobs.js';
 import { Queue } from './queues/queue.js';
 import { Queues } from './queues/queues.js';
+import { Standby } from './standby.js';
 import { Trail } from './trail.js';
 
 /**
@@ -56,6 +57,8 @@ export const sections = [
 
   { group: 'Administration', title: 'Cluster', key: 'n', visible: can.monitor,
     icon: 'M2 2h12v5H2zM2 9h12v5H2zM5 4.5h.1M5 11.5h.1', routes: { cluster: Cluster } },
+  { group: 'Administration', title: 'Standby', key: 'y', visible: can.monitor,
+    icon: 'M2 2h8v8H2zM6 13.5h7.5V6', routes: { standby: Standby } },
   { group: 'Administration', title: 'Virtual hosts', key: 'v', visible: can.administer, searches: 'vhosts',
     icon: 'M8 2l6 3v6l-6 3-6-3V5zM2 5l6 3 6-3M8 8v6', routes: { vhosts: Vhosts, 'vhosts/:name': Vhost } },
   { group: 'Administration', title: 'Users', key: 'u', visible: can.administer, searches: 'users',

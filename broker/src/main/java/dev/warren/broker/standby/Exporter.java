@@ -1,0 +1,81 @@
+package dev.warren.broker.standby;
+
+import dev.warren.broker.topology.Change;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+
+/** Answers one standby's questions about this site's topology and queues. */
+final class Exporter {
+  private static final int MAX_BATCH_BYTES = 4 << 20;
+
+  /** After describing a large topology, it rests for this many times as long. */
+  private static final int REST_FACTOR = 5;
+
+  private final Site site;
+  private final ShardCalls shards;
+  private Set<Change> described = Set.of();
+  private Set<String> describedShards = Set.of();
+  private long describedVersion = -1;
+  private long notBeforeMs;
+
+  Exporter(Site site) {
+    this.site = site;
+    this.shards = new ShardCalls(site);
+  }
+
+  /** Its {@code atMs} is zero if there are changes that it does not describe yet. */
+  SiteMessage.Described describe() {
+    long nowMs = site.nowMs();
+    long version = site.topology().version();
+    if (version == describedVersion || nowMs < notBeforeMs) {
+      return new SiteMessage.Described(
+          version == describedVersion ? nowMs : 0, List.of(), List.of());
+    }
+    Set<Change> before = described;
+    Set<Change> now = TopologyCopy.shared(site.topology());
+    now.removeIf(site.topology()::isTransient);
+    described = now;
+    describedVersion = version;
+    describedShards =
+        now.stream()
+            .flatMap(Change::addedQueue)
+            .map(QueueDefinition::shard)
+            .collect(Collectors.toSet());
+    var answer =
+        new SiteMessage.Described(
+            nowMs,
+            now.stream().filter(change -> !before.contains(change)).toList(),
+            before.stream().filter(change -> !now.contains(change)).toList());
+    notBeforeMs = nowMs + Math.min(5_000, REST_FACTOR * (site.nowMs() - nowMs));
+    return answer;
+  }
+
+  CompletableFuture<SiteMessage> ask(SiteMessage.AskShard question) {
+    LongFunction<Request.ForStandby> own;
+    if (!describedShards.contains(question.shard())) {
+      return CompletableFuture.completedFuture(
+          new SiteMessage.ShardAnswer(new Event.Refused(0, Event.Refusal.GONE)));
+    } else if (question.request() instanceof Request.Export export) {
+      int maxBytes = Math.max(1, Math.min(MAX_BATCH_BYTES, export.maxBytes()));
+      own =
+          ticket ->
+              new Request.Export(
+                  ticket, export.step(), export.added(), site.role().salt(), maxBytes);
+    } else if (question.request() instanceof Request.FindCursors find) {
+      own = ticket -> new Request.FindCursors(ticket, null, find.queueIds());
+    } else {
+      throw new StandbyFailure("a standby can only read the primary's queues");
+    }
+    return shards.ask(question.shard(), own).thenApply(SiteMessage.ShardAnswer::new);
+  }
+
+  void close() {
+    shards.close();
+  }
+}

@@ -1,0 +1,216 @@
+package dev.warren.broker.standby;
+
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.SiteRole;
+import dev.warren.concurrent.Futures;
+import dev.warren.queues.definition.QueueDefinition;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a primary over one connection: its topology, and through {@link Feed}s its queues. */
+final class Follower {
+  private static final long DESCRIBE_INTERVAL_MS = 100;
+  private static final int MAX_BATCH_BYTES = 2 << 20;
+  private static final int MIN_BATCH_BYTES = 64 << 10;
+
+  /**
+   * The feeds share this for one batch each, so that many of them take no more memory than a few.
+   */
+  private static final int ALL_BATCHES_BYTES = 8 << 20;
+
+  /** A standby that is further behind than this counts as copying. */
+  private static final long FOLLOWING_WITHIN_MS = 5_000;
+
+  /** How often the moment is stored, from which a restarted standby counts its lag. */
+  private static final long STORE_INTERVAL_MS = 60_000;
+
+  private final Site site;
+  private final SiteConnection primary;
+  private final Board board;
+  private final long salt;
+  private final ShardCalls shards;
+  private final TopologyCopy topology;
+  private final Map<Feed.Ends, Feed> feeds = new LinkedHashMap<>();
+  private Moment topologyWhole = Moment.NEVER;
+  private Moment whole = Moment.NEVER;
+  private long describedMs;
+  private boolean describing;
+  private boolean stopped;
+
+  /** A queue that no feed can follow at present, or null. */
+  private @Nullable QueueDefinition unfollowed;
+
+  // Once each shard here has scrubbed this many erasures, all before that moment are done.
+  private Map<String, Long> awaitedErasures = Map.of();
+  private long awaitedAsOfMs;
+  private long erasedAsOfMs;
+
+  Follower(Site site, SiteConnection primary, Board board, long salt) {
+    this.site = site;
+    this.primary = primary;
+    this.board = board;
+    this.salt = salt;
+    shards = new ShardCalls(site);
+    topology = new TopologyCopy(site, this::commit);
+  }
+
+  private CompletableFuture<Void> commit(List<Change> changes) {
+    return stopped || !site.role().isStandby() ? new CompletableFuture<>() : site.commit(changes);
+  }
+
+  void advance() {
+    long nowMs = site.nowMs();
+    if (!describing && Math.abs(nowMs - describedMs) >= DESCRIBE_INTERVAL_MS) {
+      describing = true;
+      describedMs = nowMs;
+      Futures.whenDone(
+          followTopology(nowMs),
+          (done, failure) -> {
+            describing = false;
+            if (failure != null) {
+              primary.close(StandbyFailure.reasonOf(failure));
+            }
+          });
+    }
+    int batchBytes =
+        Math.max(
+            MIN_BATCH_BYTES,
+            Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / Math.max(1, feeds.size())));
+    Moment all = topologyWhole;
+    for (Feed feed : feeds.values()) {
+      feed.advance(batchBytes);
+      all = all.earlier(feed.whole);
+    }
+    if (all.askedMs() != 0 && unfollowed == null) {
+      whole = all;
+      followErasures();
+    }
+  }
+
+  private CompletableFuture<Void> followTopology(long askedMs) {
+    return primary
+        .call(new SiteMessage.Describe(), SiteMessage.Described.class)
+        .thenCompose(
+            described -> {
+              topology.take(described);
+              CompletableFuture<Void> matched =
+                  topology.isDue()
+                      ? setAsideOwn()
+                          .thenCompose(done -> topology.match())
+                          .thenRun(this::assignFeeds)
+                      : CompletableFuture.completedFuture(null);
+              return matched.thenRun(
+                  () ->
+                      topologyWhole =
+                          described.atMs() == 0
+                              ? topologyWhole
+                              : new Moment(askedMs, described.atMs()));
+            })
+        .thenCompose(done -> storeMoment());
+  }
+
+  private CompletableFuture<Void> setAsideOwn() {
+    return site.role().salt() == salt
+        ? CompletableFuture.completedFuture(null)
+        : new KeptMessages(site, primary, shards, this::commit)
+            .setAside(topology.queues())
+            .thenCompose(
+                done ->
+                    changeRole(
+                        own ->
+                            own.as(own.kind(), own.sinceMs()).in(own.family(), own.term(), salt)));
+  }
+
+  private CompletableFuture<Void> storeMoment() {
+    long sinceMs = site.role().sinceMs();
+    return whole.askedMs() == 0 || whole.askedMs() - sinceMs < STORE_INTERVAL_MS && sinceMs != 0
+        ? CompletableFuture.completedFuture(null)
+        : changeRole(own -> own.as(own.kind(), whole.askedMs()));
+  }
+
+  private CompletableFuture<Void> changeRole(UnaryOperator<SiteRole> change) {
+    return site.changeRole(own -> own.isStandby() && !stopped ? change.apply(own) : own);
+  }
+
+  private void assignFeeds() {
+    Map<Feed.Ends, Set<Queue>> assigned = new LinkedHashMap<>();
+    unfollowed = null;
+    for (QueueDefinition source : topology.queues()) {
+      Queue own = site.topology().queue(source.id());
+      if (own == null || source.move() != null) {
+        unfollowed = source;
+      } else {
+        assigned
+            .computeIfAbsent(
+                new Feed.Ends(source.shard(), own.definition().shard()),
+                first -> new LinkedHashSet<>())
+            .add(own);
+      }
+    }
+    feeds.values().stream().filter(feed -> !assigned.containsKey(feed.ends)).forEach(Feed::stop);
+    feeds.keySet().retainAll(assigned.keySet());
+    assigned.forEach(
+        (ends, queues) -> {
+          topology.notePlaces(ends.source(), ends.target());
+          feeds
+              .computeIfAbsent(ends, first -> new Feed(site, primary, shards, ends))
+              .setQueues(queues);
+        });
+  }
+
+  private void followErasures() {
+    if (board.hasScrubbed(awaitedErasures)) {
+      erasedAsOfMs = awaitedAsOfMs;
+      awaitedAsOfMs = whole.primaryMs();
+      awaitedErasures =
+          feeds.values().stream()
+              .filter(feed -> feed.erasures > 0)
+              .collect(
+                  Collectors.toMap(feed -> feed.ends.target(), feed -> feed.erasures, Math::max));
+    }
+  }
+
+  /** Whether it has all that a paused primary had at some time after this one. */
+  boolean isSettledAfter(long timeMs) {
+    return whole.askedMs() > timeMs
+        && feeds.values().stream().allMatch(feed -> feed.settledMs > timeMs);
+  }
+
+  Progress progress() {
+    SiteRole own = site.role();
+    long lagMs =
+        whole.askedMs() == 0
+            ? board.of(own.name()).lagMs()
+            : Math.max(0, site.nowMs() - whole.askedMs());
+    boolean follows = whole.askedMs() != 0 && own.sinceMs() != 0 && lagMs < FOLLOWING_WITHIN_MS;
+    String error =
+        unfollowed != null
+            ? unfollowed.describe()
+                + " is moving at the primary, and is copied afresh once it has arrived"
+            : feeds.values().stream()
+                .map(feed -> feed.error)
+                .filter(text -> !text.isEmpty())
+                .findAny()
+                .orElse("");
+    return new Progress(
+        own.name(),
+        follows ? Progress.State.FOLLOWING : Progress.State.COPYING,
+        lagMs,
+        erasedAsOfMs,
+        error);
+  }
+
+  void stop() {
+    stopped = true;
+    feeds.values().forEach(Feed::stop);
+    shards.close();
+  }
+}

@@ -1,0 +1,143 @@
+package dev.warren.broker.standby;
+
+import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.SiteRole;
+import dev.warren.codec.Octets;
+import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.state.FeedCursor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Before a former primary follows its successor, this moves the messages that the successor never
+ * had into queues of their own, which following leaves alone. After a crash it simply runs again.
+ */
+final class KeptMessages {
+  private final Site site;
+  private final SiteConnection primary;
+  private final ShardCalls shards;
+  private final Function<List<Change>, CompletableFuture<Void>> commit;
+  private final Map<Long, FeedCursor> promoted = new HashMap<>();
+
+  KeptMessages(
+      Site site,
+      SiteConnection primary,
+      ShardCalls shards,
+      Function<List<Change>, CompletableFuture<Void>> commit) {
+    this.site = site;
+    this.primary = primary;
+    this.shards = shards;
+    this.commit = commit;
+  }
+
+  /** Of a queue that the primary does not have, or has moved since, every message is kept. */
+  CompletableFuture<Void> setAside(List<QueueDefinition> atPrimary) {
+    List<CompletableFuture<Void>> asked = new ArrayList<>();
+    atPrimary.stream()
+        .collect(
+            Collectors.groupingBy(
+                QueueDefinition::shard,
+                Collectors.mapping(QueueDefinition::id, Collectors.toList())))
+        .forEach(
+            (shard, ids) ->
+                asked.add(
+                    primary
+                        .askShard(shard, new Request.FindCursors(0, null, ids))
+                        .thenAccept(
+                            answer ->
+                                expected(answer, Event.Cursors.class)
+                                    .cursors()
+                                    .forEach(cursor -> promoted.put(cursor.queueId(), cursor)))));
+    return Futures.all(asked)
+        .thenCompose(
+            known ->
+                Futures.all(
+                    site.topology().queues().stream()
+                        .map(Queue::definition)
+                        .filter(
+                            queue ->
+                                queue.outlivesRestart()
+                                    && queue.role() != QueueDefinition.Role.HISTORY
+                                    && !TopologyCopy.isKept(queue.name()))
+                        .map(this::setAside)
+                        .toList()));
+  }
+
+  private CompletableFuture<Void> setAside(QueueDefinition queue) {
+    return Futures.all(queue.shards().stream().map(shard -> move(queue, shard, 0)).toList())
+        .thenCompose(
+            done ->
+                queue.move() == null
+                    ? CompletableFuture.completedFuture(null)
+                    : commit.apply(endMove(queue)));
+  }
+
+  /** A queue that was moving is empty in both shards by now. */
+  private static List<Change> endMove(QueueDefinition queue) {
+    var drained = new QueueDefinition.Move(Objects.requireNonNull(queue.move()).from(), false);
+    return List.of(
+        new Change.AdvanceMove(queue.id(), queue.shard(), drained),
+        new Change.AdvanceMove(queue.id(), queue.shard(), null));
+  }
+
+  private CompletableFuture<Void> move(QueueDefinition queue, String shard, long keptId) {
+    FeedCursor none = FeedCursor.none(queue.id());
+    FeedCursor cursor = queue.move() == null ? promoted.getOrDefault(queue.id(), none) : none;
+    return shards
+        .ask(shard, ticket -> new Request.SetAside(ticket, cursor, site.role().salt(), keptId))
+        .thenCompose(
+            answer -> {
+              if (expected(answer, Event.Status.class).ready() == 0) {
+                return CompletableFuture.completedFuture(null);
+              }
+              return keptId != 0
+                  ? move(queue, shard, keptId)
+                  : declareFor(queue, shard).thenCompose(id -> move(queue, shard, id));
+            });
+  }
+
+  private CompletableFuture<Long> declareFor(QueueDefinition queue, String shard) {
+    String prefix = SiteRole.KEPT_PREFIX + site.role().term() + ".";
+    String plain = prefix + queue.name();
+    boolean isUnique = queue.role() == QueueDefinition.Role.ORDINARY && shard.equals(queue.shard());
+    String suffix = "." + Long.toHexString(queue.id() ^ shard.hashCode());
+    String name =
+        isUnique && Octets.fitsShortString(plain)
+            ? plain
+            : (Octets.fitsShortString(plain + suffix) ? plain : prefix + "queue") + suffix;
+    QueueDefinition kept =
+        QueueDefinition.builtIn(queue.vhost(), name, QueueDefinition.Role.ORDINARY, true, null)
+            .on(shard);
+    LogEvents.of("standby.messages_kept")
+        .warn(
+            "The new primary never had some messages of {}. They are kept here in queue '{}'",
+            queue.describe(),
+            name);
+    return commit
+        .apply(List.of(new Change.AddQueue(kept)))
+        .thenApply(
+            done ->
+                Objects.requireNonNull(
+                        Objects.requireNonNull(site.topology().vhost(queue.vhost())).queue(name))
+                    .id());
+  }
+
+  private static <T> T expected(Event.Answer answer, Class<T> type) {
+    if (!type.isInstance(answer)) {
+      throw new StandbyFailure(
+          "the messages that only this site has could not be set aside. Is its disk full?");
+    }
+    return type.cast(answer);
+  }
+}

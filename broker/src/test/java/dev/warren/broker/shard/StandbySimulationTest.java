@@ -1,0 +1,274 @@
+package dev.warren.broker.shard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.Sample;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.StreamReadSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Runs traffic at a primary while the line is cut and both ends crash, and then promotes the
+ * standby or switches over. {@code -Dstandby.seeds=N} runs more seeds.
+ */
+class StandbySimulationTest {
+  private static final List<String> QUEUES = List.of("orders", "copies", "elsewhere");
+  private static final String STREAM = "employees";
+
+  /** What the primary's queues held from this time on. */
+  private record Past(long sinceMs, Map<String, List<?>> content) {}
+
+  @TempDir Path directory;
+
+  private final Map<String, List<Integer>> model = new HashMap<>();
+  private final List<Past> history = new ArrayList<>();
+  private List<StreamClient.Item> records = List.of();
+  private Random random;
+  private SimulatedSites sites;
+  private int published;
+
+  static LongStream seeds() {
+    return LongStream.range(0, Long.getLong("standby.seeds", 6));
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    sites.close();
+  }
+
+  private SimulatedNode begin(long seed) throws IOException {
+    random = new Random(seed * 0x9E3779B97F4A7C15L);
+    sites = new SimulatedSites(directory, random);
+    SimulatedNode primary = sites.first.node;
+    for (String name : QUEUES) {
+      primary.declare(
+          name,
+          name.equals("elsewhere") ? SimulatedNode.AWAY : SimulatedNode.HOME,
+          FieldTable.EMPTY);
+      model.put(name, new ArrayList<>());
+    }
+    primary.declare(
+        STREAM,
+        SimulatedNode.HOME,
+        FieldTable.builder()
+            .put("x-queue-type", "stream")
+            .put("x-key-header", "id")
+            .put("x-max-length-bytes", 2_000L)
+            .build());
+    return primary;
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void eachQueueIsAsItWasAtSomeMomentSinceTheLag(long seed) throws IOException {
+    SimulatedNode primary = begin(seed);
+    for (int i = 0; i < 5; i++) {
+      work(primary);
+    }
+    sites.connect();
+    sites.catchUp(sites.second);
+    for (int rounds = 20 + random.nextInt(40); rounds > 0; rounds--) {
+      work(primary);
+      disturb();
+    }
+    if (seed % 3 == 0) {
+      switchOverAndBack();
+    } else {
+      promoteAndRejoin();
+    }
+  }
+
+  private void work(SimulatedNode node) {
+    String name = QUEUES.get(random.nextInt(QUEUES.size()));
+    QueueClient client = new QueueClient(node, node.queue(name));
+    StreamClient stream = new StreamClient(node, node.queue(STREAM));
+    switch (random.nextInt(8)) {
+      case 0, 1 -> {
+        int consumer = client.subscribe(1 + random.nextInt(300), false);
+        node.runUntilQuiet();
+        client.cancel(consumer);
+        var byFate =
+            client.news().stream()
+                .collect(Collectors.partitioningBy(each -> random.nextInt(5) > 0));
+        client.settle(Outcome.ACKED, byFate.get(true));
+        client.settle(Outcome.RETURNED, byFate.get(false));
+        model
+            .get(name)
+            .removeAll(byFate.get(true).stream().map(QueueClient.Received::number).toList());
+        // The answer follows a sync, which covers the acknowledgements too.
+        stream.inspect();
+      }
+      case 2, 3 ->
+          stream.publish(
+              Stream.generate(
+                      () ->
+                          new StreamClient.Item(
+                              0, "key" + random.nextInt(20), "value" + published++))
+                  .limit(1 + random.nextInt(20))
+                  .toList());
+      case 4 -> stream.erase(SimulatedNode.HOME, "key" + random.nextInt(20));
+      default -> {
+        int size = random.nextInt(6) == 0 ? 300_000 + random.nextInt(1_000_000) : Sample.SMALLEST;
+        List<Sample> samples =
+            Stream.generate(() -> Sample.persistent(published++, size))
+                .limit(1 + random.nextInt(size > 1_000 ? 5 : 400))
+                .toList();
+        List<String> targets = name.equals("orders") ? List.of(name, "copies") : List.of(name);
+        client.publish(
+            samples, targets.stream().skip(1).map(node::queue).toArray(QueueDefinition[]::new));
+        targets.forEach(
+            target -> samples.forEach(sample -> model.get(target).add(sample.number())));
+      }
+    }
+    records = stream.read(StreamReadSpec.Start.OFFSET);
+    Map<String, List<?>> content = new HashMap<>(Map.of(STREAM, records));
+    model.forEach((queue, numbers) -> content.put(queue, List.copyOf(numbers)));
+    history.add(new Past(node.nowMs, content));
+  }
+
+  private void disturb() throws IOException {
+    switch (random.nextInt(30)) {
+      case 0 -> sites.crash(sites.first, false);
+      case 1, 2 -> sites.crash(sites.second, random.nextBoolean());
+      case 3 -> sites.cut();
+      case 4, 5, 6, 7, 8 -> sites.connect();
+      default -> {}
+    }
+    for (int steps = 1 + random.nextInt(25); steps > 0; steps--) {
+      sites.step();
+    }
+  }
+
+  private static Map<String, List<?>> contentOf(SimulatedNode node) {
+    node.idleFor(300);
+    Map<String, List<?>> content = new HashMap<>();
+    QUEUES.forEach(name -> content.put(name, numbersIn(node, name)));
+    content.put(
+        STREAM, new StreamClient(node, node.queue(STREAM)).read(StreamReadSpec.Start.OFFSET));
+    return content;
+  }
+
+  private static List<Integer> numbersIn(SimulatedNode node, String queue) {
+    if (node.topology.vhost("/").queue(queue) == null) {
+      return List.of();
+    }
+    QueueClient client = new QueueClient(node, node.queue(queue));
+    List<QueueClient.Received> all = client.takeAll();
+    client.settle(Outcome.RETURNED, all);
+    return all.stream().map(QueueClient.Received::number).toList();
+  }
+
+  private Map<String, List<?>> latest() {
+    return history.get(history.size() - 1).content;
+  }
+
+  private void switchOverAndBack() {
+    sites.connect();
+    sites.catchUp(sites.second);
+    work(sites.first.node);
+    sites.await(sites.second.standby.switchOver());
+    assertThat(contentOf(sites.second.node)).isEqualTo(latest());
+    for (int i = 0; i < 10; i++) {
+      work(sites.second.node);
+      sites.step();
+    }
+    sites.catchUp(sites.first);
+    sites.await(sites.first.standby.switchOver());
+    assertThat(contentOf(sites.first.node)).isEqualTo(latest());
+    assertThat(sites.first.node.topology.queues()).hasSize(QUEUES.size() + 1);
+  }
+
+  private void promoteAndRejoin() {
+    sites.cut();
+    long hadAllUpToMs = sites.second.node.nowMs - sites.second.progress().lagMs();
+    sites.await(sites.second.standby.promote(false));
+    Map<String, List<?>> promoted = contentOf(sites.second.node);
+    int from =
+        Math.max(0, (int) history.stream().filter(past -> past.sinceMs < hadAllUpToMs).count() - 1);
+    promoted.forEach(
+        (queue, content) ->
+            assertThat(
+                    history.subList(from, history.size()).stream()
+                        .anyMatch(past -> past.content.get(queue).equals(content)))
+                .as(queue)
+                .isTrue());
+
+    sites.first.node.nowMs = sites.second.node.nowMs;
+    sites.connect();
+    sites.catchUp(sites.first);
+    sites.cut();
+    sites.await(sites.first.standby.promote(false));
+    assertThat(contentOf(sites.first.node)).isEqualTo(promoted);
+    for (String queue : QUEUES) {
+      assertThat(numbersIn(sites.first.node, "amq.kept.2." + queue))
+          .as(queue)
+          .isEqualTo(
+              model.get(queue).stream()
+                  .filter(number -> !promoted.get(queue).contains(number))
+                  .toList());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anErasureReachesTheStandbysFilesEvenIfItWasAway(boolean away) throws IOException {
+    SimulatedNode primary = begin(1);
+    StreamClient stream = new StreamClient(primary, primary.queue(STREAM));
+    stream.publish(
+        List.of(
+            new StreamClient.Item(0, "ben", "forget me"),
+            new StreamClient.Item(0, "ada", "keep me")));
+    sites.connect();
+    sites.catchUp(sites.second);
+    assertThat(sites.second.node.anyFileHas("forget me")).isTrue();
+    if (away) {
+      sites.cut();
+      sites.step();
+    }
+    stream.erase(SimulatedNode.HOME, "ben");
+    long erasedMs = primary.nowMs;
+    if (away) {
+      sites.connect();
+    }
+    sites.runUntil(() -> sites.first.progress().erasedAsOfMs() > erasedMs);
+    assertThat(sites.second.node.anyFileHas("forget me")).isFalse();
+    assertThat(sites.second.node.anyFileHas("keep me")).isTrue();
+  }
+
+  @Test
+  void nothingExpiresOnAStandbyUntilItIsPromoted() throws IOException {
+    SimulatedNode primary = begin(2);
+    QueueDefinition queue =
+        primary.declare(
+            "brief",
+            SimulatedNode.HOME,
+            SimulatedNode.deadLetteringTo("orders").put("x-message-ttl", 5_000L).build());
+    new QueueClient(primary, queue).publish(Sample.series(3, 10));
+    sites.connect();
+    sites.catchUp(sites.second);
+    sites.cut();
+    SimulatedNode standby = sites.second.node;
+    standby.idleFor(6_000);
+    assertThat(new QueueClient(standby, standby.queue("brief")).status().ready()).isEqualTo(3);
+    sites.await(sites.second.standby.promote(false));
+    standby.idleFor(300);
+    assertThat(numbersIn(standby, "orders")).containsExactly(0, 1, 2);
+  }
+}

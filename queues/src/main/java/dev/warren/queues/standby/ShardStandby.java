@@ -1,0 +1,172 @@
+package dev.warren.queues.standby;
+
+import dev.warren.queues.definition.DeclaredQueue;
+import dev.warren.queues.definition.QueueCatalog;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.journal.Commits;
+import dev.warren.queues.journal.DiskSpace;
+import dev.warren.queues.lifecycle.QueueLifecycle;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
+import dev.warren.queues.live.ShardClient;
+import dev.warren.queues.live.StepClock;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
+import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.FeedCursor;
+import dev.warren.queues.state.ShardState;
+import dev.warren.queues.state.Staging;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves a shard's requests about standby sites, at either end. While its site is not the primary
+ * the shard is <em>passive</em>: it delivers, expires, trims and moves nothing.
+ */
+public final class ShardStandby {
+  /** How often a passive shard looks whether it has been promoted, if nothing else wakes it. */
+  public static final long PASSIVE_STEP_MS = 250;
+
+  private static final int SET_ASIDE_BYTES = 1 << 20;
+
+  private final String ownShard;
+  private final QueueCatalog catalog;
+  private final ShardState state;
+  private final Commands commands;
+  private final Commits commits;
+  private final DiskSpace disk;
+  private final QueueLifecycle lifecycle;
+  private final Exports exports;
+  private final Imports imports;
+  private boolean passive;
+
+  public ShardStandby(
+      String ownShard,
+      StepClock clock,
+      QueueCatalog catalog,
+      ShardState state,
+      Commands commands,
+      Commits commits,
+      DiskSpace disk,
+      LiveQueues liveQueues,
+      QueueLifecycle lifecycle) {
+    this.ownShard = ownShard;
+    this.catalog = catalog;
+    this.state = state;
+    this.commands = commands;
+    this.commits = commits;
+    this.disk = disk;
+    this.lifecycle = lifecycle;
+    exports = new Exports(clock, state, commands);
+    imports = new Imports(state, commands, disk, liveQueues);
+    passive = catalog.isPassive();
+  }
+
+  public boolean isPassive() {
+    return passive;
+  }
+
+  /** Whether a stored queue holds what has been staged for a declared one, and is still needed. */
+  public boolean isStaging(long storedId) {
+    return passive && catalog.queue(Staging.counterpartOf(storedId)) != null;
+  }
+
+  /** Acts on a change of the site's role. */
+  public void followRole() {
+    if (catalog.isPassive() != passive) {
+      passive = !passive;
+      if (!passive) {
+        imports.end();
+        lifecycle.reactivateAll();
+      }
+    }
+  }
+
+  /** A queue that begins to move leaves its feeds, since it is in two shards until that ends. */
+  public void define(DeclaredQueue queue) {
+    if (!isSettledHere(queue)) {
+      exports.remove(queue.id());
+    }
+  }
+
+  public void forget(long queueId) {
+    imports.remove(queueId);
+  }
+
+  public void sweep() {
+    exports.dropIdle();
+  }
+
+  public void serve(ShardClient client, Request.ForStandby request) {
+    Event.Answer answer = answer(request);
+    client.tell(
+        answer == null ? new Event.Refused(request.ticket(), Event.Refusal.GONE) : answer,
+        commits.awaitCommit());
+  }
+
+  private Event.@Nullable Answer answer(Request.ForStandby request) {
+    if (request instanceof Request.Export export) {
+      if (export.added().stream().allMatch(cursor -> has(cursor.queueId()))) {
+        return exports.export(export, passive);
+      }
+    } else if (request instanceof Request.FindCursors find) {
+      Request.FeedStep step = find.step();
+      if (step == null) {
+        return new Event.Cursors(
+            find.ticket(),
+            find.queueIds().stream()
+                .filter(this::has)
+                .map(id -> FeedCursor.atPromotion(state, id))
+                .toList());
+      } else if (passive && find.queueIds().stream().allMatch(this::has)) {
+        exports.dropAll();
+        return imports.add(find, step);
+      }
+    } else if (passive && request instanceof Request.Import batch) {
+      return imports.apply(batch);
+    } else if (passive && request instanceof Request.SetAside setAside) {
+      return setAside(setAside);
+    }
+    return null;
+  }
+
+  private boolean has(long queueId) {
+    DeclaredQueue queue = catalog.queue(queueId);
+    return queue != null && isSettledHere(queue) && lifecycle.find(queueId) != null;
+  }
+
+  private boolean isSettledHere(DeclaredQueue queue) {
+    QueueDefinition now = queue.definition();
+    return now.move() == null && now.shard().equals(ownShard);
+  }
+
+  private Event.@Nullable Status setAside(Request.SetAside request) {
+    FeedCursor promoted = request.promoted();
+    LiveQueue queue = lifecycle.find(promoted.queueId());
+    Entry entry = queue == null ? null : promoted.firstLackedOf(queue.state, request.salt());
+    for (long bytes = 0;
+        queue != null && entry != null && request.keptId() != 0 && bytes < SET_ASIDE_BYTES; ) {
+      if (!has(request.keptId()) || !disk.take(entry.storedSize())) {
+        return null;
+      }
+      bytes += entry.storedSize();
+      move(entry, request.keptId());
+      entry = promoted.firstLackedOf(queue.state, request.salt());
+    }
+    return new Event.Status(request.ticket(), entry == null ? 0 : 1, 0, 0);
+  }
+
+  private void move(Entry entry, long keptId) {
+    Message stored = state.message(entry);
+    ByteBuf block =
+        Unpooled.buffer(stored.blockSize())
+            .writeBytes(stored.bytes(), stored.start(), stored.blockSize());
+    commands.store(new Message(block, 0, stored.largeBody()));
+    commands.enqueue(keptId, 0, true, Entry.NEVER);
+    commands.remove(entry);
+    stored.releaseLargeBody();
+  }
+}
