@@ -13,6 +13,7 @@ import com.rabbitmq.client.GetResponse;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Proxy;
+import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenProcess;
 import java.time.Duration;
 import java.util.Arrays;
@@ -36,6 +37,29 @@ class ShovelTest extends WithShovel {
       channel.basicPublish(exchange, key, PERSISTENT, Messages.bytes(key));
     }
     channel.waitForConfirmsOrDie();
+  }
+
+  @Test
+  void whatItHasUnderWayStaysItsOwnThroughADisconnect() throws Exception {
+    String queue = "/api/queues/%2F/" + from;
+    try (Proxy line = new Proxy(broker.uri().getPort())) {
+      shovel.define(
+          QUEUES + ", 'reconnect-delay': 1", TestShovel.uri(line.port()), from, LOCAL, to);
+      shovel.await("state", "running");
+      line.swallow(true, false);
+      send(channel, from, "crossed");
+      Messages.awaitReady(channel, to, 1);
+      line.reject(true);
+      Waiting.eventually(
+          () -> assertThat(api.read(queue).path("messages_reserved").asInt()).isOne());
+
+      send(channel, from, "other");
+      assertThat(Messages.drain(channel, from)).containsExactly("other");
+      line.swallow(false, false);
+      line.reject(false);
+      Waiting.eventually(() -> assertThat(api.read(queue).path("messages").asInt()).isZero());
+      assertThat(Messages.drain(channel, to)).containsExactly("crossed");
+    }
   }
 
   @Test
