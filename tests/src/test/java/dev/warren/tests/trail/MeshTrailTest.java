@@ -38,7 +38,7 @@ class MeshTrailTest {
     try (Proxy relay = new Proxy(hub.node(2).port())) {
       relay.delay(Duration.ofMillis(25));
       Connection atHub = aside.connect();
- Channel payroll = Trails.open(atHub);
+      Channel payroll = Trails.open(atHub);
       subscribe(payroll, "payroll", "#", Map.of());
       subscribe(payroll, "secret", "#", Map.of());
       shop.withSettings(
@@ -54,7 +54,7 @@ class MeshTrailTest {
         publish(hr, "all", 4711);
       }
       payroll.basicAck(take(payroll, "payroll"), false);
- atHub.close();
+      atHub.close();
       String[] atShop = {"shop till waiting", "shop amq.mesh.hub acknowledged"};
       String[] everywhere = {
         atShop[0], atShop[1], "hub payroll acknowledged", "hub secret waiting"
