@@ -192,8 +192,8 @@ final class Conversation {
     } else if (message instanceof SiteMessage.Report report) {
       board.put(report.progress());
       return DONE;
-    } else if (message instanceof SiteMessage.Describe) {
-      return CompletableFuture.completedFuture(exporter().describe());
+    } else if (message instanceof SiteMessage.Describe describe) {
+      return CompletableFuture.completedFuture(exporter().describe(describe.first()));
     } else if (message instanceof SiteMessage.AskShard question) {
       return exporter().ask(question);
     } else if (message instanceof SiteMessage.Pause) {

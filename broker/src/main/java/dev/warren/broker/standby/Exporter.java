@@ -30,17 +30,23 @@ final class Exporter {
   }
 
   /** Its {@code atMs} is zero if there are changes that it does not describe yet. */
-  SiteMessage.Described describe() {
+  SiteMessage.Described describe(boolean first) {
+    if (first) {
+      described = Set.of();
+      describedVersion = -1;
+      notBeforeMs = 0;
+    }
     long nowMs = site.nowMs();
     long version = site.topology().version();
     if (version == describedVersion || nowMs < notBeforeMs) {
       return new SiteMessage.Described(
-          version == describedVersion ? nowMs : 0, List.of(), List.of());
+          version == describedVersion ? nowMs : 0, false, List.of(), List.of());
     }
     Set<Change> before = described;
     Set<Change> now = TopologyCopy.shared(site.topology());
     now.removeIf(site.topology()::isTransient);
     described = now;
+    boolean complete = describedVersion < 0;
     describedVersion = version;
     describedShards =
         now.stream()
@@ -50,6 +56,7 @@ final class Exporter {
     var answer =
         new SiteMessage.Described(
             nowMs,
+            complete,
             now.stream().filter(change -> !before.contains(change)).toList(),
             before.stream().filter(change -> !now.contains(change)).toList());
     notBeforeMs = nowMs + Math.min(5_000, REST_FACTOR * (site.nowMs() - nowMs));

@@ -43,6 +43,8 @@ final class Follower {
   private Moment whole = Moment.NEVER;
   private long describedMs;
   private boolean describing;
+  private boolean hasDescription;
+  private String topologyError = "";
   private boolean stopped;
 
   /** A queue that no feed can follow at present, or null. */
@@ -75,9 +77,7 @@ final class Follower {
           followTopology(nowMs),
           (done, failure) -> {
             describing = false;
-            if (failure != null) {
-              primary.close(StandbyFailure.reasonOf(failure));
-            }
+            topologyError = failure == null ? "" : StandbyFailure.reasonOf(failure);
           });
     }
     int batchBytes =
@@ -97,9 +97,10 @@ final class Follower {
 
   private CompletableFuture<Void> followTopology(long askedMs) {
     return primary
-        .call(new SiteMessage.Describe(), SiteMessage.Described.class)
+        .call(new SiteMessage.Describe(!hasDescription), SiteMessage.Described.class)
         .thenCompose(
             described -> {
+              hasDescription = true;
               topology.take(described);
               CompletableFuture<Void> matched =
                   topology.isDue()
@@ -199,7 +200,7 @@ final class Follower {
                 .map(feed -> feed.error)
                 .filter(text -> !text.isEmpty())
                 .findAny()
-                .orElse("");
+                .orElse(topologyError);
     return new Progress(
         own.name(),
         follows ? Progress.State.FOLLOWING : Progress.State.COPYING,

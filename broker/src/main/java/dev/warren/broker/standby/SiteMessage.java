@@ -21,11 +21,15 @@ sealed interface SiteMessage {
 
   record Report(Progress progress) implements SiteMessage {}
 
-  /** Answered by {@link Described}. */
-  record Describe() implements SiteMessage {}
+  /** Answered by {@link Described}, which must be complete if this is the first question. */
+  record Describe(boolean first) implements SiteMessage {}
 
-  /** How the changes that build the topology differ from those of the last answer. */
-  record Described(long atMs, List<Change> added, List<Change> removed) implements SiteMessage {}
+  /**
+   * How the changes that build the topology differ from those of the last answer, or else all of
+   * them.
+   */
+  record Described(long atMs, boolean complete, List<Change> added, List<Change> removed)
+      implements SiteMessage {}
 
   /** Answered by {@link ShardAnswer}. */
   record AskShard(String shard, Request.ForStandby request) implements SiteMessage {}

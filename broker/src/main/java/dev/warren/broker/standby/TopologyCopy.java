@@ -80,6 +80,10 @@ final class TopologyCopy {
   }
 
   void take(SiteMessage.Described described) {
+    if (described.complete()) {
+      wanted.clear();
+      wantedChanged = true;
+    }
     described.removed().forEach(wanted::remove);
     wanted.addAll(described.added());
     wantedChanged |= !described.added().isEmpty() || !described.removed().isEmpty();
@@ -97,6 +101,7 @@ final class TopologyCopy {
 
   CompletableFuture<Void> match() {
     wantedChanged = false;
+    matchedVersion = -1;
     // A removal may take more with it, such as an auto-delete exchange, so it looks a second time.
     return pass()
         .thenCompose(changed -> changed ? pass() : CompletableFuture.completedFuture(false))

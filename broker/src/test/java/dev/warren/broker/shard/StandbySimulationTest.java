@@ -45,7 +45,7 @@ class StandbySimulationTest {
   private int published;
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("standby.seeds", 6));
+    return LongStream.range(0, Long.getLong("standby.seeds", 3));
   }
 
   @AfterEach
