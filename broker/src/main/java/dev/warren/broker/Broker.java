@@ -6,6 +6,8 @@ import dev.warren.broker.client.Session;
 import dev.warren.broker.client.Sessions;
 import dev.warren.broker.counting.ConsumerTimeouts;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.erasure.ErasureService;
+import dev.warren.broker.erasure.StandbyErasure;
 import dev.warren.broker.events.Events;
 import dev.warren.broker.events.NodeEvents;
 import dev.warren.broker.login.Authenticator;
@@ -66,6 +68,7 @@ public final class Broker implements Closeable {
   private final Authenticator authenticator;
   private final EventSender eventSender;
   private final Monitoring monitoring;
+  private final ErasureService erasures;
   private final ScheduledExecutorService standbyThread;
   private final Standby standby;
   private final Backups backups;
@@ -121,6 +124,7 @@ public final class Broker implements Closeable {
             clock);
     topology.listen(sessions);
 
+    erasures = new ErasureService(services, directory.path());
     int hashers = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
     hashing = Executors.newFixedThreadPool(hashers, daemon("warren-passwords"));
     logins = new Logins(hashing);
@@ -146,6 +150,7 @@ public final class Broker implements Closeable {
                 new UntilStopped(standbyThread)),
             sessions::connectionCount);
     standby.runOn(standbyThread);
+    erasures.addPlace("standby", new StandbyErasure(standby, clock, standbyThread));
     alarms.check();
     watchdog = Executors.newSingleThreadScheduledExecutor(daemon("warren-alarms"));
     Futures.every(watchdog, ALARM_INTERVAL_MS, ALARM_INTERVAL_MS, () -> check(alarms, onFailure));
@@ -244,6 +249,10 @@ public final class Broker implements Closeable {
     return monitoring;
   }
 
+  public ErasureService erasures() {
+    return erasures;
+  }
+
   public Authenticator authenticator() {
     return authenticator;
   }
@@ -272,6 +281,7 @@ public final class Broker implements Closeable {
     watchdog.shutdown();
     standbyThread.shutdownNow();
     monitoring.close();
+    erasures.close();
     authenticator.close();
     hashing.shutdownNow();
     eventSender.close();

@@ -40,7 +40,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeIdentity {
   private static final String IDENTITY = "identity";
-  private static final String SET_ASIDE_PREFIX = "cluster.damaged-";
 
   /**
    * Is renamed to the cluster's directory once the node joins. Until then, the data is a single
@@ -167,7 +166,7 @@ public final class NodeIdentity {
 
   private static void setAside(Path data, Disk disk, DamagedJournalException damage)
       throws IOException {
-    Path aside = data.resolve(SET_ASIDE_PREFIX + Instant.now().getEpochSecond());
+    Path aside = data.resolve(DataDirectory.SET_ASIDE_PREFIX + Instant.now().getEpochSecond());
     Files.move(rootOf(data), aside, StandardCopyOption.ATOMIC_MOVE);
     disk.forceDirectory(data);
     LogEvents.of("storage.damaged")
@@ -180,7 +179,7 @@ public final class NodeIdentity {
   /** Returns whether this node has set a member's data aside. It must then not create a cluster. */
   boolean hasFormerData() throws IOException {
     return Directories.list(data).stream()
-        .anyMatch(path -> path.getFileName().toString().startsWith(SET_ASIDE_PREFIX));
+        .anyMatch(path -> path.getFileName().toString().startsWith(DataDirectory.SET_ASIDE_PREFIX));
   }
 
   Stored stored() {

@@ -72,11 +72,14 @@ final class ShardGroup implements ReplicatedState {
   }
 
   /**
-   * Reports an erasure as pending until the journal is open, since nothing is known before that.
+   * Reports an erasure as pending until the journal is open, since nothing is known before that,
+   * and while damaged files are set aside.
    */
   ScrubProgress scrubbed() {
     Shard opened = shard;
-    return opened == null ? new ScrubProgress(name(), true, 0) : opened.scrubbed();
+    return opened == null || group.files().isDamaged()
+        ? new ScrubProgress(name(), true, 0)
+        : opened.scrubbed();
   }
 
   @Override

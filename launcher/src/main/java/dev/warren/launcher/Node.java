@@ -120,6 +120,7 @@ final class Node implements AutoCloseable {
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());
       node.standby.dial();
+      broker.erasures().start();
       node.http.open();
       node.listeners.open();
       node.shovels.replaceStatic(settings.shovels()).join();
@@ -144,6 +145,7 @@ final class Node implements AutoCloseable {
   }
 
   void joinMesh(String site, MeshKeys keys) {
+    mesh.site().acceptErasures(keys.acceptErasures());
     mesh.site().configure(site, keys.exchanges().orElse(null));
     meshPeers.replaceStatic(keys.peers()).join();
   }

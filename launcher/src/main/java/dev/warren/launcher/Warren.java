@@ -7,6 +7,7 @@ import dev.warren.cli.command.BindingsCommand;
 import dev.warren.cli.command.ClusterCommand;
 import dev.warren.cli.command.ConnectionsCommand;
 import dev.warren.cli.command.ContractsCommand;
+import dev.warren.cli.command.EraseCommand;
 import dev.warren.cli.command.ExchangesCommand;
 import dev.warren.cli.command.JobsCommand;
 import dev.warren.cli.command.LinksCommand;
@@ -84,6 +85,7 @@ public final class Warren {
             QueuesCommand.class,
             StreamsCommand.class,
             TrailCommand.class,
+            EraseCommand.class,
             JobsCommand.class,
             ExchangesCommand.class,
             BindingsCommand.class,

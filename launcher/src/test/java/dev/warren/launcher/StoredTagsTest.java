@@ -32,6 +32,7 @@ class StoredTagsTest {
           "dev.warren.queues.request.Event$Transferred",
           "dev.warren.queues.request.Event$Replayed",
           "dev.warren.queues.request.Event$Refused",
+          "dev.warren.queues.state.Sweeps$Sweep",
           "dev.warren.federation.mesh.MeshProtocol",
           "dev.warren.cluster.NodeIdentity$Stored",
           "dev.warren.cluster.net.Hello",

@@ -7,6 +7,7 @@ import dev.warren.federation.mesh.Mesh;
 import dev.warren.management.audit.AuditLog;
 import dev.warren.management.console.ConsoleRoutes;
 import dev.warren.management.contracts.ContractRoutes;
+import dev.warren.management.erasure.ErasureRoutes;
 import dev.warren.management.http.Authentication;
 import dev.warren.management.http.HttpRuntime;
 import dev.warren.management.http.ManagementOptions;
@@ -89,6 +90,7 @@ public final class ManagementServer implements AutoCloseable {
     jobs.declare(routes);
     TransferJob.declare(routes, jobs);
     StreamRoutes.declare(routes, jobs);
+    new ErasureRoutes(mesh).declare(routes);
     members.declare(routes);
     trail.declare(routes);
     new MeshRoutes(links, mesh).declare(routes);

@@ -19,6 +19,11 @@ import java.util.function.LongConsumer;
  * space up when the disk fills, so that consumers can still drain their queues.
  */
 public final class DataDirectory implements Disk, Closeable {
+  /**
+   * Begins the name of a directory in which a member of a cluster has set its damaged data aside.
+   */
+  public static final String SET_ASIDE_PREFIX = "cluster.damaged-";
+
   private static final int STEP_BYTES = 1 << 20;
   private static final long RESERVE_BYTES = 16L * STEP_BYTES;
 

@@ -282,15 +282,17 @@ public final class Journal implements Closeable {
     }
   }
 
-  /** Starts a search for these tags in all that has been appended. No group may be open. */
-  public TagSearch search(long[] tags) {
+  /**
+   * Starts a search for these tags and records in all that has been appended. No group may be open.
+   */
+  public TagSearch search(long[] tags, TagSearch.@Nullable RecordTest test) {
     // Start a new segment: that of an earlier run can hold more than its records, and must count as
     // finished.
     if (writer.segment() == null) {
       append(RecordKind.MARK, 0);
     }
     endGroup();
-    return new TagSearch(directory, options, segments, tags);
+    return new TagSearch(directory, options, segments, format, tags, test);
   }
 
   /**

@@ -125,8 +125,13 @@ final class Segment {
   /** Opens the content up to this offset, apart from {@link #bytes}, so any thread may call it. */
   InputStream open(int upTo) throws IOException {
     return isEncrypted()
-        ? new ByteBufInputStream(strict(Mapping.of(encryptedFile()), upTo), upTo, true)
+        ? new ByteBufInputStream(map(upTo), upTo, true)
         : Files.newInputStream(plainFile());
+  }
+
+  /** As {@link #open}, for reading in place. The caller releases it. */
+  ByteBuf map(int upTo) throws IOException {
+    return isEncrypted() ? strict(Mapping.of(encryptedFile()), upTo) : Mapping.of(plainFile());
   }
 
   /** Maps the file read-only. A missing file reads as empty. */

@@ -1,5 +1,6 @@
 package dev.warren.storage;
 
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.DirectoryStream;
@@ -16,8 +17,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the journal segments whose files contain any of some eight-byte tags, live or not, so that
- * erased records can be scrubbed. It reads one segment at a time, on the checkpoint executor.
+ * Finds the journal segments whose files contain any of some eight-byte tags or a record that
+ * passes a test, live or not, so that erased records can be scrubbed. It reads one segment at a
+ * time, on the checkpoint executor.
  */
 public final class TagSearch {
   /** Stands for every tag, for a caller that does not know which records must go. */
@@ -27,11 +29,19 @@ public final class TagSearch {
   private static final int CHUNK_BYTES = 256 << 10;
   private static final int FILTER_BITS = 16;
 
+  /** Examines the payload of an intact record, on the checkpoint executor. */
+  public interface RecordTest {
+    /** Takes a range of a buffer whose first byte has the position {@code base}. */
+    boolean matches(RecordKind kind, ByteBuf bytes, int start, int end, long base);
+  }
+
   private record Candidate(Segment segment, int size, boolean finished) {}
 
   private final Path directory;
   private final JournalOptions options;
   private final long[] tags;
+  private final RecordFormat format;
+  private final @Nullable RecordTest test;
 
   /** Indexed by a tag's top bits, this rules out nearly every offset with one look-up. */
   private final boolean[] filter = new boolean[1 << FILTER_BITS];
@@ -41,7 +51,15 @@ public final class TagSearch {
   private volatile boolean reading;
   private boolean tornDeleted;
 
-  TagSearch(Path directory, JournalOptions options, Segments segments, long[] tags) {
+  TagSearch(
+      Path directory,
+      JournalOptions options,
+      Segments segments,
+      RecordFormat format,
+      long[] tags,
+      @Nullable RecordTest test) {
+    this.format = format;
+    this.test = test;
     this.directory = directory;
     this.options = options;
     this.tags = LongStream.of(tags).sorted().toArray();
@@ -74,7 +92,7 @@ public final class TagSearch {
     try {
       if (candidate == null) {
         deleteTornWrites();
-      } else if (Files.exists(candidate.segment.file()) && mayHoldATag(candidate)) {
+      } else if (Files.exists(candidate.segment.file()) && mayMatch(candidate)) {
         found.add(candidate.segment.number);
       }
       reading = false;
@@ -88,7 +106,7 @@ public final class TagSearch {
    * A segment with an abandoned write beyond its end always matches, since that write may lack its
    * tag.
    */
-  private boolean mayHoldATag(Candidate candidate) throws IOException {
+  private boolean mayMatch(Candidate candidate) throws IOException {
     if (Arrays.binarySearch(tags, ANY) >= 0) {
       return true;
     }
@@ -98,6 +116,37 @@ public final class TagSearch {
         && candidate.segment.writtenBytes() > candidate.size) {
       return true;
     }
+    try {
+      return (test != null && hasRecord(candidate, test)) || (tags.length > 0 && hasTag(candidate));
+    } catch (DamagedJournalException unreadable) {
+      return true;
+    }
+  }
+
+  /** A record that cannot be read counts as a match. */
+  private boolean hasRecord(Candidate candidate, RecordTest wanted) throws IOException {
+    ByteBuf bytes = candidate.segment.map(candidate.size);
+    long base = Position.of(candidate.segment.number, 0);
+    try {
+      long next = candidate.segment.firstSequence;
+      for (int end = 0; end < candidate.size; next++) {
+        int start = format.find(bytes, end, candidate.size);
+        if (start < 0 || RecordFormat.sequence(bytes, start) != next) {
+          return true;
+        }
+        end = RecordFormat.end(bytes, start);
+        if (wanted.matches(
+            RecordFormat.kind(bytes, start), bytes, start + RecordFormat.HEADER_BYTES, end, base)) {
+          return true;
+        }
+      }
+      return false;
+    } finally {
+      bytes.release();
+    }
+  }
+
+  private boolean hasTag(Candidate candidate) throws IOException {
     byte[] chunk = new byte[CHUNK_BYTES];
     long window = 0;
     try (InputStream in = candidate.segment.open(candidate.size)) {
@@ -111,8 +160,6 @@ public final class TagSearch {
           }
         }
       }
-    } catch (DamagedJournalException unreadable) {
-      return true;
     }
     return false;
   }

@@ -268,7 +268,7 @@ class EncryptionTest {
       notebook.journal.append(RecordKind.BLOCKS, Long.BYTES).writeLong(0x1234_5678_9abc_def0L);
       int holder = notebook.segment();
       notebook.fillUpTo(holder + 1, random);
-      TagSearch search = notebook.journal.search(new long[] {0x1234_5678_9abc_def0L});
+      TagSearch search = notebook.journal.search(new long[] {0x1234_5678_9abc_def0L}, null);
       Set<Integer> found = null;
       while (found == null) {
         found = search.poll();

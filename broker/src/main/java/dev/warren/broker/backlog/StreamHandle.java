@@ -124,10 +124,10 @@ public final class StreamHandle {
    *
    * @param progress asks every node how far it has come with its erasures
    */
-  public CompletableFuture<Erasure.Result> erase(
+  public CompletableFuture<StreamErasure.Result> erase(
       String key, Supplier<CompletableFuture<List<ScrubReport>>> progress) {
     session.access.checkQueue(Action.CONFIGURE, queue.name());
-    return new Erasure(session, queues, queue, hashOf(key), progress).start();
+    return new StreamErasure(session, queues, queue, hashOf(key), progress).start();
   }
 
   private KeyHash hashOf(String key) {

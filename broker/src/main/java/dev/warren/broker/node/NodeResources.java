@@ -38,6 +38,7 @@ public record NodeResources(
   public ShardEnvironment environment(TopologyLog log, ShardDirectory directoryOfShards) {
     return new ShardEnvironment(
         new TopologyCatalog(topology, log, directoryOfShards),
+        topology.erasures().keys(),
         directoryOfShards,
         disk,
         drops,

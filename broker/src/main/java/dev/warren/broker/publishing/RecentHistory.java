@@ -79,7 +79,7 @@ public final class RecentHistory {
     List<Contract> contracts = routing.contracts();
     if (contracts.isEmpty()
         || Contract.inspect(contracts, address, content, session.nowMs()) == null) {
-      session.shards.publish(routing.queues(), address, content);
+      session.shards.publish(routing.queues(), address, content, message.publishedMs());
     }
   }
 }

@@ -63,7 +63,7 @@ public final class EventSender implements Events.Sender, SessionListener {
                 session =
                     new SessionContext(services.get(), Principal.OPERATOR, vhost, thread, this);
               }
-              session.publishIfRoom(queues, address, content);
+              session.publishIfRoom(queues, address, content, session.nowMs());
               session.flush();
             });
   }

@@ -34,6 +34,7 @@ public final class NumberedPublishes {
   private final long seenBelow;
   private final boolean passesReturns;
   private long next;
+  private long publishedMs;
   private boolean stopped;
 
   public NumberedPublishes(
@@ -84,6 +85,13 @@ public final class NumberedPublishes {
     return next;
   }
 
+  /**
+   * Has the next messages stored with this time, which is that of their publish at another site.
+   */
+  public void setPublished(long timeMs) {
+    publishedMs = timeMs;
+  }
+
   public void returned() {
     stopped = !passesReturns;
   }
@@ -97,7 +105,13 @@ public final class NumberedPublishes {
     ShardLink link = session.shards.publishLink(anchor);
     PublishBatch batch = link.linkBatch(sender, next++, seenBelow);
     link.runs().add(confirms, batch.count());
-    batch.add(session.blocks, address, content, session.nowMs(), notes, queueIds);
+    batch.add(
+        session.blocks,
+        address,
+        content,
+        publishedMs == 0 ? session.nowMs() : publishedMs,
+        notes,
+        queueIds);
   }
 
   /** Sends a message to the link's only queue, whatever its address. */

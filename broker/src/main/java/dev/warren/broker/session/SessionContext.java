@@ -124,9 +124,9 @@ public final class SessionContext {
   /**
    * Sends an event or a trace. Nobody can be made to wait for those, so without room it is dropped.
    */
-  void publishIfRoom(List<Queue> queues, Address address, Content content) {
+  void publishIfRoom(List<Queue> queues, Address address, Content content, long publishedMs) {
     if (inFlightBytes < MAX_IN_FLIGHT_FOR_OWN_BYTES && services.inFlight().admits(0)) {
-      shards.publish(queues, address, content);
+      shards.publish(queues, address, content, publishedMs);
     } else {
       services.drops().add(DropReason.OVERLOAD, queues.size());
     }

@@ -127,8 +127,11 @@ public final class ShardLinks {
     }
   }
 
-  /** Sends a message that the broker has made, and that nobody awaits a confirm for. */
-  public void publish(List<Queue> queues, Address address, Content content) {
+  /**
+   * Sends a message that the broker has made, and that nobody awaits a confirm for. A copy keeps
+   * the time of its original, so that an erasure covers both.
+   */
+  public void publish(List<Queue> queues, Address address, Content content, long publishedMs) {
     for (Queue queue : queues) {
       publishLink(queue)
           .batch()
@@ -136,7 +139,7 @@ public final class ShardLinks {
               session.blocks,
               address,
               content,
-              session.nowMs(),
+              publishedMs,
               FieldTable.EMPTY,
               new long[] {queue.id()});
     }

@@ -44,6 +44,7 @@ public final class Tracing {
         address,
         content,
         notes,
+        session.nowMs(),
         "routed_queues",
         () ->
             Notes.array(
@@ -63,6 +64,7 @@ public final class Tracing {
         message.address(),
         message.content(),
         message.notes(),
+        message.publishedMs(),
         "redelivered",
         () -> new FieldValue.Int32(redelivered ? 1 : 0));
   }
@@ -72,6 +74,7 @@ public final class Tracing {
       Address address,
       Content content,
       FieldTable notes,
+      long publishedMs,
       String detail,
       Supplier<FieldValue> value) {
     Exchange exchange = session.vhost.exchange(SystemExchanges.TRACE);
@@ -107,7 +110,8 @@ public final class Tracing {
         Octets.copyOf(Unpooled.wrappedBuffer(bytes), 0, Math.min(bytes.length, MAX_KEY_BYTES));
     Routing routing =
         Routing.local(List.of(exchange), session.vhost, List.of(key), copy.properties());
-    session.publishIfRoom(routing.queues(), new Address(SystemExchanges.TRACE, cutKey), copy);
+    session.publishIfRoom(
+        routing.queues(), new Address(SystemExchanges.TRACE, cutKey), copy, publishedMs);
   }
 
   /** Leaves out a message's own headers if they are already nested as deep as a table can be. */

@@ -257,6 +257,13 @@ public sealed interface Change {
   @Tag("SetRole")
   record SetRole(@Tag("role") SiteRole role) implements Change {}
 
+  /** Adds an erasure, or adds to what is known of it. */
+  @Tag("PutErasure")
+  record PutErasure(@Tag("record") ErasureRecord record) implements Change {}
+
+  @Tag("RemoveErasure")
+  record RemoveErasure(@Tag("id") long id) implements Change {}
+
   /** Removes the exchanges and queues that do not outlive a restart. */
   @Tag("DropTransient")
   record DropTransient() implements Change {}

@@ -32,6 +32,7 @@ public final class Topology {
   private final Map<String, User> users = new ConcurrentHashMap<>();
   private final Map<List<String>, Parameter> parameters = new ConcurrentHashMap<>();
   private final QueueRegistry queues = new QueueRegistry();
+  private final ErasureRecords erasures = new ErasureRecords();
   private final OwnChanges ownChanges = new OwnChanges();
   private final AtomicLong version = new AtomicLong();
   private volatile boolean seeded;
@@ -101,6 +102,10 @@ public final class Topology {
     return Collections.unmodifiableCollection(queues.byId.values());
   }
 
+  public ErasureRecords erasures() {
+    return erasures;
+  }
+
   public OwnChanges ownChanges() {
     return ownChanges;
   }
@@ -125,7 +130,7 @@ public final class Topology {
         accessChanged = true;
       } else if (applyToSettings(change)) {
         policiesChanged = true;
-      } else if (!applyToMesh(change)) {
+      } else if (!applyToMesh(change) && !applyToErasures(change)) {
         applyToRoutes(change);
       }
       version.incrementAndGet();
@@ -281,6 +286,18 @@ public final class Topology {
     return true;
   }
 
+  private boolean applyToErasures(Change change) {
+    if (change instanceof Change.PutErasure put) {
+      erasures.put(put.record());
+    } else if (change instanceof Change.RemoveErasure remove) {
+      erasures.remove(remove.id());
+    } else {
+      return false;
+    }
+    queues.listeners.forEach(TopologyListener::erasuresChanged);
+    return true;
+  }
+
   private void atPeer(String vhost, String site, Consumer<MeshPeer> change) {
     in(vhost, found -> Optional.ofNullable(found.meshPeer(site)).ifPresent(change));
   }
@@ -394,6 +411,7 @@ public final class Topology {
     users.values().forEach(user -> out.accept(new Change.PutUser(user)));
     vhosts.values().forEach(vhost -> describe(vhost, out));
     parameters.values().forEach(parameter -> out.accept(new Change.PutParameter(parameter)));
+    erasures.all().forEach(record -> out.accept(new Change.PutErasure(record)));
     for (VirtualHost vhost : vhosts.values()) {
       for (Contract contract : vhost.contracts().all()) {
         out.accept(

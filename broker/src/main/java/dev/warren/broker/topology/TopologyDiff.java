@@ -61,6 +61,8 @@ public final class TopologyDiff {
       return new Change.RemoveQueue(add.queue().id());
     } else if (change instanceof Change.PauseQueue pause) {
       return new Change.PauseQueue(pause.id(), false);
+    } else if (change instanceof Change.PutErasure put) {
+      return new Change.RemoveErasure(put.record().erasure().id());
     } else if (change instanceof Change.AddBinding add) {
       return new Change.RemoveBinding(add.binding());
     } else if (change instanceof Change.AddSubscription add) {

@@ -12,4 +12,7 @@ public interface TopologyListener {
 
   /** A user, permission or virtual host has changed. */
   default void accessChanged() {}
+
+  /** An erasure has begun, come further, or been forgotten. */
+  default void erasuresChanged() {}
 }

@@ -8,6 +8,7 @@ import dev.warren.broker.policy.Policy;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
+import dev.warren.queues.state.Erasure;
 import dev.warren.routing.ExchangeType;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ final class RandomChanges {
   Change next() {
     String vhost = pick("/", "zürich");
     return switch (random.nextInt(18)) {
-      case 17 -> mesh(vhost);
+      case 17 -> flag() ? mesh(vhost) : erasure();
       case 16 -> toQueue(1 + random.nextLong(lastQueueId + 1));
       case 0, 1, 2 -> addExchange(vhost);
       case 3, 4, 5 ->
@@ -151,6 +152,14 @@ final class RandomChanges {
       case 2 -> new Change.AddSubscription(vhost, name(), subscription);
       default -> new Change.RemoveSubscription(vhost, name(), subscription);
     };
+  }
+
+  private Change erasure() {
+    long id = 1 + random.nextInt(3);
+    Erasure erasure = new Erasure(id, "/", "id", 7, 1_000, "dc2", List.of("hr"), false);
+    return flag()
+        ? new Change.PutErasure(ErasureRecord.of(erasure, "ann"))
+        : new Change.RemoveErasure(id);
   }
 
   private Change toQueue(long id) {

@@ -60,7 +60,7 @@ public abstract class ApiCommand {
     @Option(
         names = {"-y", "--yes"},
         description = "Do not ask first.")
-    private boolean given;
+    boolean given;
 
     void require(String question) {
       if (!given && !Prompts.agrees(question)) {

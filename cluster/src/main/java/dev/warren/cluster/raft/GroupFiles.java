@@ -217,7 +217,7 @@ public final class GroupFiles {
     return !Files.exists(journal()) && Files.exists(replaced()) && Files.exists(incoming());
   }
 
-  boolean isDamaged() {
+  public boolean isDamaged() {
     return Files.exists(damaged());
   }
 

@@ -4,11 +4,14 @@ import dev.warren.codec.BasicProperties;
 import dev.warren.codec.PropertiesView;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
+import dev.warren.queues.state.ErasedKeys;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.security.MessageDigest;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
 public final class LinkMessage {
@@ -25,6 +28,9 @@ public final class LinkMessage {
   int propertiesSize;
   long deliveryTag;
   boolean redelivered;
+
+  /** Its stored form, if it comes from a queue of this broker. */
+  @Nullable Message stored;
 
   private final ByteBuf arrivedProperties;
   private final int arrivedOffset;
@@ -65,6 +71,16 @@ public final class LinkMessage {
   public LinkMessage asArrived() {
     return new LinkMessage(
         arrivedAddress, arrivedProperties, arrivedOffset, arrivedSize, body, bodyOffset, bodySize);
+  }
+
+  /**
+   * Whether an erasure covers it. One from another broker counts as published when it was taken.
+   */
+  public boolean isErased(ErasedKeys keys, String vhost, long takenMs) {
+    return stored != null
+        ? keys.covers(vhost, stored)
+        : keys.mayCover(takenMs)
+            && keys.covers(vhost, arrivedAddress, asArrived().properties(), takenMs);
   }
 
   public int bodySize() {

@@ -206,6 +206,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
             message.body(),
             message.bodyOffset(),
             message.bodySize());
+    taken.stored = message;
     taken.deliveryTag = deliveryTag;
     taken.redelivered = redelivered;
     listener.delivered(taken);

@@ -208,6 +208,10 @@ public final class Attempt {
   /** Starts a pump that counts into another {@link Progress} than the link's. */
   public Pump pump(Endpoint source, Endpoint destination, PumpPlan plan, Progress progress) {
     Spool spool = source.numbersLinks() ? null : spool();
+    Endpoint here = source.uri().isLocal() ? source : destination;
+    plan.skipErased(
+        broker().topology().erasures().keys(),
+        here.uri().isLocal() ? here.uri().vhost() : runner.link.id().vhost());
     Pump pump = new Pump(source, destination, plan, progress, spool, state(), loop());
     pumps.removeIf(
         earlier -> earlier.ended().isDone() && !earlier.ended().isCompletedExceptionally());

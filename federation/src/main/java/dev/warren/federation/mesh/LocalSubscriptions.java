@@ -74,7 +74,8 @@ final class LocalSubscriptions {
         parked,
         contracts,
         // A frame has room for calls only if it has nothing else that is large.
-        added.isEmpty() && removed.isEmpty() && contracts == null ? calls.get() : List.of());
+        added.isEmpty() && removed.isEmpty() && contracts == null ? calls.get() : List.of(),
+        null);
   }
 
   private List<MeshSubscription> page(List<MeshSubscription> unsent) {

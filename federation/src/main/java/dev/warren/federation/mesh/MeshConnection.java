@@ -55,6 +55,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   private final MeshRights rights;
   private final ParkedEventCounter parked;
   private final MeshCalls calls;
+  private final MeshErasures erasures;
   private final boolean dialled;
   private final String ownName;
   private final String proof;
@@ -84,7 +85,8 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     this.ownName = mesh.site().name();
     this.proof = peer.proof();
     this.sinceMs = session.services.clock().millis();
-    this.events = new MeshEvents(mesh.site(), session, peer, rights, traffic);
+    this.erasures = new MeshErasures(mesh.site(), session, peer.site(), this::hangUp);
+    this.events = new MeshEvents(mesh.site(), session, peer, rights, traffic, erasures);
     this.parked = new ParkedEventCounter(session, peer.site());
     this.calls =
         new MeshCalls(new LinkedCaller(session, peer.site(), mesh.site(), rights), mesh::service);
@@ -117,6 +119,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     }
     // Half of what the peer wants must not replace all that it wanted before.
     return (update.more() ? completedFuture(null) : Undecided.retry(session.executor, this::store))
+        .thenCompose(stored -> erasures.receive(update.erasures()))
         .thenCompose(
             stored -> {
               noteState(update);
@@ -127,13 +130,15 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
   MeshProtocol nextUpdate() {
     refresh();
     MeshProtocol.Update update =
-        localSubscriptions.nextUpdate(
-            mesh.linkedSites(session.vhost.name()),
-            unserved,
-            blockedReason,
-            parked.recent(),
-            contracts.unsent(),
-            calls::nextParts);
+        localSubscriptions
+            .nextUpdate(
+                mesh.linkedSites(session.vhost.name()),
+                unserved,
+                blockedReason,
+                parked.recent(),
+                contracts.unsent(),
+                calls::nextParts)
+            .with(erasures.nextNews());
     moreToSend = update.more();
     return update;
   }
@@ -166,6 +171,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
       }
     }
     localSubscriptions.refresh(writable);
+    erasures.allow(writable);
     contracts.refresh(
         session.vhost.contracts(),
         writable.stream().map(Exchange::name).collect(Collectors.toSet())::contains);
@@ -314,7 +320,10 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
 
   @Override
   public void displace() {
-    String reason = "site '%s' has newer connections to '%s'".formatted(peer.site(), ownName);
+    hangUp("site '%s' has newer connections to '%s'".formatted(peer.site(), ownName));
+  }
+
+  private void hangUp(String reason) {
     session.executor.execute(
         () -> {
           if (!session.isClosed()) {

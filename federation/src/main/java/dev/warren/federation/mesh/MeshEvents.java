@@ -44,6 +44,7 @@ final class MeshEvents {
   private static final Octets CC = Octets.of("CC");
   private static final String EXCHANGES = "exchanges";
   private static final String TRAIL = "trail";
+  private static final String PUBLISHED = "published";
   private static final String PROBE = "probe ";
   private static final String ECHO = "echo ";
   private static final BasicProperties SHORT_LIVED = BasicProperties.EMPTY.withExpiration("10000");
@@ -55,12 +56,19 @@ final class MeshEvents {
   private final MeshPeer peer;
   private final MeshRights rights;
   private final PeerTraffic traffic;
+  private final MeshErasures erasures;
   private final TrailStamps stamps;
   private @Nullable ResolvedRoute lastRoute;
   private long lastRouteVersion;
 
   MeshEvents(
-      Site site, SessionContext session, MeshPeer peer, MeshRights rights, PeerTraffic traffic) {
+      Site site,
+      SessionContext session,
+      MeshPeer peer,
+      MeshRights rights,
+      PeerTraffic traffic,
+      MeshErasures erasures) {
+    this.erasures = erasures;
     this.site = site;
     this.session = session;
     this.peer = peer;
@@ -78,7 +86,8 @@ final class MeshEvents {
     if (!isProbe && !again) {
       traffic.sent(session.nowMs());
     }
-    if (!message.hasNotes() && message.properties().header(ENVELOPE) == null) {
+    boolean needsTime = erasures.needsTime(message);
+    if (!needsTime && !message.hasNotes() && message.properties().header(ENVELOPE) == null) {
       return message;
     }
     FieldTable notes = message.notes();
@@ -92,6 +101,9 @@ final class MeshEvents {
             .put(Notes.BCC, Notes.array(Notes.texts(notes.get(Notes.BCC))))
             .put(TRAIL, TrailStamps.forPeer(message))
             .build();
+    if (needsTime) {
+      envelope = envelope.with(PUBLISHED, FieldValue.of(message.publishedMs()));
+    }
     return message.withHeader(HEADER, FieldValue.of(envelope));
   }
 
@@ -106,8 +118,11 @@ final class MeshEvents {
     PropertiesView properties = content.properties();
     FieldTable notes = FieldTable.EMPTY;
     ResolvedRoute resolved;
+    Long publishedMs = null;
+
     FieldTable stamp = FieldTable.EMPTY;
     if (properties.header(ENVELOPE) instanceof FieldValue.Table envelope) {
+      publishedMs = envelope.value().number(PUBLISHED);
       List<String> bcc = Notes.texts(envelope.value().get(Notes.BCC));
       List<String> listed = Notes.texts(envelope.value().get(EXCHANGES));
       resolved =
@@ -122,6 +137,8 @@ final class MeshEvents {
       resolved = findPlain(address, properties);
     }
     notes = stamps.arrived(peer.site(), stamp, resolved.route, resolved.address, content, notes);
+    numbered.setPublished(
+        publishedMs == null ? erasures.timeOf(content.properties()) : publishedMs);
     traffic.received(numbered.next(), session.nowMs());
     Violation violation = resolved.route.inspect(session, resolved.address, content);
     if (violation != null) {

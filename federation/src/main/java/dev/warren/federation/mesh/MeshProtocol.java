@@ -43,6 +43,7 @@ sealed interface MeshProtocol {
    * @param blockedReason from the site that dials: why events cannot cross, in either direction
    * @param parked the receiver's events that the sender has parked; null from an older Warren
    * @param contracts the sender's, if they have changed
+   * @param erasures null from an older Warren
    */
   @Tag("News")
   record Update(
@@ -54,13 +55,28 @@ sealed interface MeshProtocol {
       @Tag("obstacle") @Nullable String blockedReason,
       @Tag("parked") @Nullable ParkedEvents parked,
       @Tag("contracts") @Nullable SiteContracts contracts,
-      @Tag("calls") List<MeshCalls.Part> calls)
+      @Tag("calls") List<MeshCalls.Part> calls,
+      @Tag("erasures") @Nullable ErasureNews erasures)
       implements MeshProtocol {
     public Update {
       added = allOf(MeshSubscription.class, added);
       removed = allOf(MeshSubscription.class, removed);
       sees = allOf(String.class, sees);
       refused = allOf(String.class, refused);
+    }
+
+    Update with(ErasureNews news) {
+      return new Update(
+          added,
+          removed,
+          more || news.hasMore(),
+          sees,
+          refused,
+          blockedReason,
+          parked,
+          contracts,
+          calls,
+          news);
     }
 
     /** A list from the wire may hold anything. */

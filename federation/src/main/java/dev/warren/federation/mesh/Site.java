@@ -39,6 +39,7 @@ public final class Site {
   private volatile String configuredName = "";
   private volatile @Nullable String configuredExchanges;
   private volatile @Nullable Compiled compiled;
+  private volatile boolean acceptsErasures;
 
   Site(Topology topology) {
     this.topology = topology;
@@ -49,6 +50,15 @@ public final class Site {
     configuredName = name;
     configuredExchanges = exchanges;
     configurations.incrementAndGet();
+  }
+
+  /** Says whether this site carries out the erasures that its peers ask for. */
+  public void acceptErasures(boolean accept) {
+    acceptsErasures = accept;
+  }
+
+  boolean acceptsErasures() {
+    return acceptsErasures;
   }
 
   /** Rises with each change of the settings or the topology. */

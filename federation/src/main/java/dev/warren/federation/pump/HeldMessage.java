@@ -15,6 +15,7 @@ final class HeldMessage {
   static final long NO_SENDER = 0;
 
   final LinkMessage message;
+  final long takenMs = System.currentTimeMillis();
   final long bytes;
   final long sender;
   final long number;

@@ -265,7 +265,11 @@ final class PumpConsumer implements LinkChannel.Listener {
         (spoolsAtOnce ? completedFuture(null) : ending)
             .thenCompose(
                 ended ->
-                    spool.store(heldMessages.pending(), reason -> spoolBlockedReason = reason));
+                    spool.store(
+                        heldMessages.pending().stream()
+                            .filter(held -> !plan.isErased(held))
+                            .toList(),
+                        reason -> spoolBlockedReason = reason));
     failWith(
         CompletableFuture.allOf(ending, stored)
             .thenRun(

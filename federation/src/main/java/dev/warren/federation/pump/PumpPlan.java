@@ -4,6 +4,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.federation.definition.AckMode;
 import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.endpoint.LinkMessage;
+import dev.warren.queues.state.ErasedKeys;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,8 @@ public final class PumpPlan {
   boolean followsInterruption;
   @Nullable Parking parking;
   @Nullable Supplier<CompletableFuture<?>> checkpoint;
+  private ErasedKeys erased = new ErasedKeys();
+  private String erasedIn = "";
   HoldCheck holdCheck = message -> null;
   Supplier<CompletableFuture<?>> beforeRetry = () -> CompletableFuture.completedFuture(null);
 
@@ -55,6 +58,17 @@ public final class PumpPlan {
   public PumpPlan transform(Transform each) {
     transform = each;
     return this;
+  }
+
+  /** Has it skip the messages that are erased from this virtual host while it holds them. */
+  public PumpPlan skipErased(ErasedKeys keys, String vhost) {
+    erased = keys;
+    erasedIn = vhost;
+    return this;
+  }
+
+  boolean isErased(HeldMessage held) {
+    return held.message.isErased(erased, erasedIn, held.takenMs);
   }
 
   public PumpPlan consumerTag(String tag) {

@@ -166,6 +166,10 @@ final class PumpPublisher implements LinkChannel.Listener {
         && unconfirmed.size() < maxUnconfirmed
         && open.isWritable()) {
       HeldMessage next = waiting.getFirst();
+      if (next.outcome == Outcome.FORWARDED && plan.isErased(next)) {
+        skipFirst(next);
+        continue;
+      }
       boolean forwarded = next.outcome == Outcome.FORWARDED;
       String holdReason =
           next.transformError == null && forwarded
@@ -197,6 +201,16 @@ final class PumpPublisher implements LinkChannel.Listener {
       } else {
         send(open, waiting.removeFirst());
       }
+    }
+  }
+
+  private void skipFirst(HeldMessage first) {
+    first.outcome = Outcome.SKIPPED;
+    first.transformError = null;
+    lastError = null;
+    if (!numbered) {
+      waiting.removeFirst().done = true;
+      wake.run();
     }
   }
 

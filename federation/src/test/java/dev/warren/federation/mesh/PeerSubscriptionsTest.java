@@ -23,7 +23,7 @@ class PeerSubscriptionsTest {
   private void receive(List<MeshSubscription> added, List<MeshSubscription> removed) {
     subscriptions.apply(
         new MeshProtocol.Update(
-            added, removed, false, List.of(), List.of(), null, null, null, List.of()));
+            added, removed, false, List.of(), List.of(), null, null, null, List.of(), null));
   }
 
   @Test

@@ -13,8 +13,10 @@ import java.util.Optional;
  *
  * @param exchanges the pattern for the names of the exchanges that take part
  * @param peers by name, the sites that it dials
+ * @param acceptErasures whether it carries out the erasures that its peers ask for
  */
-public record MeshKeys(Optional<String> exchanges, Map<String, List<BrokerUri>> peers) {
+public record MeshKeys(
+    Optional<String> exchanges, Map<String, List<BrokerUri>> peers, boolean acceptErasures) {
   static final ValueType<List<BrokerUri>> URIS =
       new ValueType<>(
           "one or more URIs such as amqps://user:password@host/vhost, with spaces between them",
@@ -29,7 +31,8 @@ public record MeshKeys(Optional<String> exchanges, Map<String, List<BrokerUri>> 
     if (!peers.keySet().stream().allMatch(MeshParameters::isSiteName)) {
       throw new SettingsException("the name of a mesh peer must be " + MeshParameters.SITE_NAME);
     }
-    return new MeshKeys(exchanges, peers);
+    return new MeshKeys(
+        exchanges, peers, conf.get("mesh.accept_erasures", ValueType.BOOLEAN).orElse(false));
   }
 
   private static Optional<List<BrokerUri>> uris(String text) {

@@ -175,7 +175,8 @@ class SettingsTest extends OnFiles {
                         "dc2",
                         List.of(
                             BrokerUri.parse("amqps://u:hunter2@a/"),
-                            BrokerUri.parse("amqp://b/v")))),
+                            BrokerUri.parse("amqp://b/v"))),
+                    false),
                 new Access(
                     List.of("AMQPLAIN", "PLAIN"),
                     Optional.empty(),

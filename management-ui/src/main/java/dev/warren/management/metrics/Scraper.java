@@ -102,6 +102,7 @@ final class Scraper implements AutoCloseable {
     new NodeMetrics(broker, families).add(report);
     LinkMetrics.add(families, links.localStatuses());
     LinkMetrics.addMesh(families, mesh);
+    ErasureMetrics.add(families, broker.topology(), broker.services().clock().millis());
     ContractMetrics.add(families, broker.topology());
     StandbyMetrics.add(families, broker.standby().status(), broker.topology());
     TrailMetrics.add(families, SiteTrail.usageHere(broker.nodes()).join());

@@ -10,6 +10,7 @@ import dev.warren.queues.message.DropReason;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.ErasedKeys;
 import dev.warren.queues.state.KeyHash;
 import dev.warren.queues.state.ShardState;
 import dev.warren.queues.state.StreamState;
@@ -34,6 +35,7 @@ public final class Admission {
   private final LiveQueues liveQueues;
   private final Deduplication deduplication;
 
+  private final ErasedKeys erased;
   private final Blocks blocks = new Blocks();
   private final ByteBuf record = Unpooled.buffer(0);
   private @Nullable Message stored;
@@ -49,7 +51,9 @@ public final class Admission {
       CommitLog log,
       DropCounts drops,
       LiveQueues liveQueues,
-      Deduplication deduplication) {
+      Deduplication deduplication,
+      ErasedKeys erased) {
+    this.erased = erased;
     this.clock = clock;
     this.state = state;
     this.commands = commands;
@@ -61,7 +65,10 @@ public final class Admission {
 
   /** Returns why the queue would refuse this message, or null. */
   public @Nullable DropReason refusal(LiveQueue queue, Message message) {
-    if (message.bodySize() > queue.settings.maxMessageSize()) {
+    if (erased.covers(queue.definition.vhost(), message)) {
+      // It is taken and dropped, so that nobody sends it again or elsewhere.
+      return null;
+    } else if (message.bodySize() > queue.settings.maxMessageSize()) {
       return DropReason.TOO_LARGE;
     }
     DropReason refusal = null;
@@ -83,7 +90,24 @@ public final class Admission {
         || Deduplication.idOf(queue, message) != null;
   }
 
+  /** Whether {@link #dropsErased} could be true, which it seldom can. */
+  public boolean mayBeErased(Message message) {
+    return erased.mayCover(message.timeMs());
+  }
+
+  /** Returns true if the message was erased while it was on its way, and must not be stored. */
+  public boolean dropsErased(@Nullable String vhost, Message message) {
+    boolean covered = erased.covers(vhost, message);
+    if (covered) {
+      drops.add(DropReason.ERASED, 1);
+    }
+    return covered;
+  }
+
   public void enqueue(LiveQueue queue, Message message) {
+    if (dropsErased(queue.definition.vhost(), message)) {
+      return;
+    }
     KeyHash id = Deduplication.idOf(queue, message);
     if (deduplication.isRepeat(queue, id)) {
       drops.add(DropReason.DUPLICATE, 1);

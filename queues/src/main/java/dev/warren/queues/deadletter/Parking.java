@@ -86,8 +86,10 @@ public final class Parking {
    * Parks a message whose headers already give the reason, and whose notes name its virtual host.
    */
   public void stage(Message message) {
-    admission.enqueue(QueueState.PARKING_ID, message, 0, true, Entry.NEVER);
-    pending = true;
+    if (!admission.dropsErased(message.notes().text(Notes.VHOST), message)) {
+      admission.enqueue(QueueState.PARKING_ID, message, 0, true, Entry.NEVER);
+      pending = true;
+    }
   }
 
   /**

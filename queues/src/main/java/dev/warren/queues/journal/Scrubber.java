@@ -1,18 +1,21 @@
 package dev.warren.queues.journal;
 
 import dev.warren.queues.state.Compaction;
+import dev.warren.queues.state.ErasedCopies;
+import dev.warren.queues.state.Erasure;
 import dev.warren.queues.state.Erasures;
 import dev.warren.queues.state.ShardState;
 import dev.warren.storage.Journal;
 import dev.warren.storage.Segments;
 import dev.warren.storage.TagSearch;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes erased stream records from the files of one replica of a shard. Nothing is overwritten: a
- * segment that contains their tag is emptied by compaction, and deleted after the next checkpoint.
+ * Removes erased messages from the files of one replica of a shard. Nothing is overwritten: a
+ * segment that holds one is emptied by compaction, and deleted after the next checkpoint.
  */
 public final class Scrubber {
   private final String shard;
@@ -48,7 +51,11 @@ public final class Scrubber {
     Erasures erasures = state.erasures();
     if (search == null && erasures.scrubbed() < erasures.count()) {
       upTo = erasures.count();
-      search = journal.search(erasures.unscrubbedTags());
+      List<Erasure> swept = state.sweeps().unscrubbed();
+      search =
+          journal.search(
+              erasures.unscrubbedTags(swept.size()),
+              swept.isEmpty() ? null : new ErasedCopies(swept, state));
     }
     Set<Integer> found = search == null ? null : search.poll();
     if (found != null && removeAll(found)) {

@@ -55,6 +55,11 @@ public final class Placeholders {
     return all != null && all.ids.containsKey(formerId);
   }
 
+  /** Must follow the removal of messages that may have been placeholders. */
+  public static void recount(LiveQueue queue) {
+    queue.placeholders = null;
+  }
+
   /** Whether a move into this shard is under way. */
   public static boolean areKeptBy(LiveQueue queue) {
     return !queue.leaving && queue.definition.move() != null;

@@ -1,5 +1,6 @@
 package dev.warren.queues.message;
 
+import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
@@ -152,6 +153,39 @@ public final class Message {
     return bytes.getLong(start + FLAGS) & TIME_MASK;
   }
 
+  /** When it was first published, however often it has been sent on since. */
+  public long publishedMs() {
+    Long first = hasOtherNotesThanAStamp() ? notes().number(Notes.PUBLISHED) : null;
+    return first == null ? timeMs() : first;
+  }
+
+  /**
+   * Views an intact block of unknown kind, without any large body, or returns null if it is no
+   * message.
+   */
+  public static @Nullable Message ifOneIsAt(ByteBuf bytes, int start) {
+    if (Blocks.size(bytes, start) < ADDRESS) {
+      return null;
+    }
+    Message message = new Message(bytes, start, null);
+    if (message.propertiesOffset() + message.propertiesSize() > start + message.blockSize
+        || message.addressSize() < 2) {
+      return null;
+    }
+    int exchange = bytes.getUnsignedByte(message.addressOffset());
+    if (exchange + 2 > message.addressSize()
+        || exchange + 2 + bytes.getUnsignedByte(message.addressOffset() + 1 + exchange)
+            != message.addressSize()) {
+      return null;
+    }
+    try {
+      message.properties();
+      return message;
+    } catch (AmqpException malformed) {
+      return null;
+    }
+  }
+
   /** Where exchange and routing key lie, as two short strings. */
   public int addressOffset() {
     return start + ADDRESS;
@@ -234,7 +268,11 @@ public final class Message {
 
   /** Returns the key in this header, if there is one. An integer is the same key as its digits. */
   public static @Nullable Octets keyIn(PropertiesView properties, String header) {
-    FieldValue value = properties.header(header);
+    return asKey(properties.header(header));
+  }
+
+  /** As {@link #keyIn}, for the header's value. */
+  public static @Nullable Octets asKey(@Nullable FieldValue value) {
     if (value instanceof FieldValue.LongString text) {
       return text.value();
     } else if (value instanceof FieldValue.Binary binary) {
@@ -245,7 +283,7 @@ public final class Message {
   }
 
   private int notesOffset() {
-    return propertiesOffset() + propertiesSize() + (largeBody == null ? bodySize() : 0);
+    return propertiesOffset() + propertiesSize() + (bodySize() <= CHUNK_BYTES ? bodySize() : 0);
   }
 
   /** A copy on the heap with one header set, which borrows any large body. */
@@ -267,6 +305,11 @@ public final class Message {
   public Message copyWith(ByteBuf out, Blocks blocks, Octets header, long value) {
     int block = Blocks.begin(out);
     out.writeBytes(bytes, start + FLAGS, propertiesOffset() - start - FLAGS);
+    if (hasOtherNotesThanAStamp()) {
+      // The time of its first publish must outlast the note.
+      out.setLong(
+          block + FLAGS, (bytes.getLong(start + FLAGS) & ~TIME_MASK) | (publishedMs() & TIME_MASK));
+    }
     int properties = out.writerIndex();
     properties().writeWith(out, header, value);
     long growth = (long) out.writerIndex() - properties - propertiesSize();

@@ -72,6 +72,9 @@ public final class Notes {
   /** Identifies the event for the trail of its key. The name is short, since every event has it. */
   public static final String STAMP = "t";
 
+  /** On a message that has been sent on: when it was first published. */
+  public static final String PUBLISHED = "published";
+
   private Notes() {}
 
   /** A stored message's routing key, then its CC and BCC keys. */

@@ -43,6 +43,8 @@ public final class MoveArrivals {
   public boolean arrive(LiveQueue queue, Message message) {
     if (!(message.notes().get(Notes.MOVED) instanceof FieldValue.Table moved)) {
       return false;
+    } else if (admission.dropsErased(queue.definition.vhost(), message)) {
+      return true;
     }
     FieldTable history = moved.value();
     String part = history.text(MovedMetadata.PART);

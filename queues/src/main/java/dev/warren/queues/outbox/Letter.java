@@ -74,7 +74,12 @@ public record Letter(Address address, Content content, FieldTable notes, Message
   public Message toMessage(long nowMs) {
     long timeMs = notes.get(Notes.MOVED) == null ? nowMs : origin.timeMs();
     ByteBuf block = Unpooled.buffer(Message.sizeOf(address, content) + 128);
-    Message.write(block, new Blocks(), address, content, timeMs, notes);
+    // An erasure covers what was published before it, whenever that was last sent on.
+    FieldTable dated =
+        timeMs == origin.timeMs() || notes.get(Notes.PUBLISHED) != null
+            ? notes
+            : notes.with(Notes.PUBLISHED, FieldValue.of(origin.publishedMs()));
+    Message.write(block, new Blocks(), address, content, timeMs, dated);
     return new Message(block, 0, origin.largeBody());
   }
 }

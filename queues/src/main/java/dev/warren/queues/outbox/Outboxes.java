@@ -155,10 +155,23 @@ public final class Outboxes {
               ifRefused == IfRefused.PARK ? Notes.PARK_IF_REFUSED : Notes.ADMITTED,
               FieldValue.of(true));
     }
-    long queueId = outboxTo(target).queue.id();
     Message message = routed.toMessage(clock.nowMs());
+    if (admission.mayBeErased(message) && admission.dropsErased(vhostOf(queueIds), message)) {
+      return;
+    }
+    long queueId = outboxTo(target).queue.id();
     admission.store(message, tagsOf(message, queueIds));
     admission.enqueue(queueId, message, 0, true, Entry.NEVER);
+  }
+
+  /** Returns null if all these queues have been deleted. */
+  private @Nullable String vhostOf(List<Long> queueIds) {
+    return queueIds.stream()
+        .map(catalog::queue)
+        .filter(Objects::nonNull)
+        .map(queue -> queue.definition().vhost())
+        .findAny()
+        .orElse(null);
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.warren.codec.record.Tag;
 import dev.warren.queues.report.QueueReport;
 import dev.warren.queues.report.VhostReport;
 import dev.warren.queues.state.FeedCursor;
+import dev.warren.queues.state.Sweeps;
 import dev.warren.queues.trail.Trail;
 import dev.warren.queues.trail.TrailUsage;
 import io.netty.buffer.ByteBuf;
@@ -214,6 +215,9 @@ public sealed interface Event {
    * @param erasures how many the standby's shard has had
    */
   record Imported(long ticket, boolean taken, long erasures) implements Answer {}
+
+  /** The answer to a sweep, with the outcome for each of its erasures. */
+  record Swept(long ticket, List<Sweeps.Sweep> sweeps) implements Answer {}
 
   @Tag("Refused")
   record Refused(@Tag("ticket") long ticket, @Tag("why") Refusal why) implements Answer {}

@@ -4,6 +4,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.codec.record.Tag;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.state.Erasure;
 import dev.warren.queues.state.FeedCursor;
 import dev.warren.queues.state.KeyHash;
 import dev.warren.queues.trail.TrailQuery;
@@ -142,6 +143,17 @@ public sealed interface Request {
    * them. Answered by {@link Event.Erased}.
    */
   record Erase(long ticket, long queueId, KeyHash key) implements ToQueue {}
+
+  /**
+   * Removes these erasures' messages from all queues of the shard, unless that has been done, and
+   * has every replica rid its files of them. Answered by {@link Event.Swept}.
+   */
+  record Sweep(long ticket, List<Erasure> erasures) implements ToQueue {
+    @Override
+    public long queueId() {
+      return 0;
+    }
+  }
 
   /**
    * Enqueues and settles, atomically. Answered by a {@link Event.Receipt}.

@@ -13,6 +13,7 @@ import dev.warren.queues.delivery.LinkConsumers;
 import dev.warren.queues.delivery.PoisonIsolation;
 import dev.warren.queues.delivery.PreparedSettlements;
 import dev.warren.queues.delivery.Settlements;
+import dev.warren.queues.erasure.Sweeper;
 import dev.warren.queues.intake.Enqueuer;
 import dev.warren.queues.intake.LinkIntake;
 import dev.warren.queues.intake.PublishIntake;
@@ -76,6 +77,7 @@ final class Leader {
   private final Outboxes outboxes;
   private final DeadLetters deadLetters;
   private final Eraser eraser;
+  private final Sweeper sweeper;
   private final PoisonIsolation isolation;
   private final Dispatcher dispatcher;
   private final PreparedSettlements prepared;
@@ -118,7 +120,7 @@ final class Leader {
     marks = new DeliveredMarks(state, commands, log, commits);
     deduplication = new Deduplication(clock, commands, liveQueues);
     Admission admission =
-        new Admission(clock, state, commands, log, drops, liveQueues, deduplication);
+        new Admission(clock, state, commands, log, drops, liveQueues, deduplication, node.erased());
     Reservations reservations = new Reservations(clock, state);
 
     outboxes =
@@ -138,6 +140,7 @@ final class Leader {
     StreamRequests streams = new StreamRequests(catalog, state, commands, letters);
     eraser = new Eraser(catalog, state, commands, commits, drops, liveQueues, outboxes);
 
+    sweeper = new Sweeper(state, commands, commits, drops, liveQueues);
     isolation = new PoisonIsolation(clock, liveQueues);
     LinkConsumers links = new LinkConsumers(clock, commands, commits, liveQueues);
     KeyedDispatch keyed = new KeyedDispatch(clock, liveQueues, deadLetters);
@@ -327,6 +330,8 @@ final class Leader {
         idempotent.serve(client, once.edit(), once.numbering());
       } else if (request instanceof Request.Erase erase) {
         eraser.begin(client, erase);
+      } else if (request instanceof Request.Sweep sweep) {
+        sweeper.begin(client, sweep);
       } else if (request instanceof Request.ToTrail toTrail) {
         catchUp();
         client.tell(trail.answer(toTrail), commits.awaitCommit());
@@ -402,6 +407,7 @@ final class Leader {
         moves.advance();
       }
       eraser.advance();
+      sweeper.advance();
       prepared.resolveOrphans();
     }
     if (clock.nowMs() >= nextSweepMs) {
@@ -446,7 +452,7 @@ final class Leader {
       return Entry.NEVER;
     } else if (standby.isPassive()) {
       return clock.nowMs() + (eraser.isBusy() ? 0 : ShardStandby.PASSIVE_STEP_MS);
-    } else if (liveQueues.anyChanged() || eraser.isBusy()) {
+    } else if (liveQueues.anyChanged() || eraser.isBusy() || sweeper.isBusy()) {
       return clock.nowMs();
     }
     boolean sweeps = marks.anyAhead() || liveQueues.anyWatched();

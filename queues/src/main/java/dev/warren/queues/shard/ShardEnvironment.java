@@ -3,6 +3,7 @@ package dev.warren.queues.shard;
 import dev.warren.queues.definition.QueueCatalog;
 import dev.warren.queues.message.DropCounts;
 import dev.warren.queues.request.ShardDirectory;
+import dev.warren.queues.state.ErasedKeys;
 import dev.warren.storage.Disk;
 import java.time.InstantSource;
 
@@ -14,6 +15,7 @@ import java.time.InstantSource;
  */
 public record ShardEnvironment(
     QueueCatalog catalog,
+    ErasedKeys erased,
     ShardDirectory shards,
     Disk disk,
     DropCounts drops,

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 
 /**
  * Reads a shard's messages from its journal, and counts the references to each so that the journal
@@ -122,6 +123,10 @@ final class Bodies {
         chunks.positions[i] = copy;
       }
     }
+  }
+
+  LongStream allChunks() {
+    return large.values().stream().flatMapToLong(chunks -> Arrays.stream(chunks.positions));
   }
 
   boolean anyLarge() {

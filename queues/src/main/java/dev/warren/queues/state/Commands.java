@@ -2,11 +2,13 @@ package dev.warren.queues.state;
 
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.queues.message.Message;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Journal;
 import dev.warren.storage.RecordKind;
 import io.netty.buffer.ByteBuf;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -254,6 +256,18 @@ public final class Commands {
 
   public void erase(KeyHash key) {
     apply(begin(Opcode.ERASE, SMALL_BYTES).writeLong(key.high()));
+  }
+
+  /** Adds to what a sweep has found. Once it has finished, every replica scrubs its files. */
+  public void swept(Erasure erasure, List<Sweeps.Found> found, boolean finished) {
+    byte[] sweep = RecordCodec.toBytes(Sweeps.Sweep.begun(erasure, found));
+    ByteBuf out = begin(Opcode.SWEPT, SMALL_BYTES + sweep.length).writeInt(1 + sweep.length);
+    apply(out.writeBoolean(finished).writeBytes(sweep));
+  }
+
+  /** Must follow the removal of a key's newest record from a stream that keeps an older one. */
+  public void reindex(long queueId) {
+    apply(begin(Opcode.REINDEX, SMALL_BYTES).writeLong(queueId));
   }
 
   public void remember(long queueId, KeyHash messageId, long timeMs, boolean newGeneration) {

@@ -1,14 +1,18 @@
 package dev.warren.queues.state;
 
+import dev.warren.storage.TagSearch;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Counts a shard's erasures of stream keys, and lists those that this replica has not yet scrubbed
- * from its files.
+ * Counts a shard's erasures, and lists those that this replica has not yet scrubbed from its files.
+ * One of a stream's key is listed by that key's hash, and a sweep as {@link #SWEEP}.
  */
 public final class Erasures {
+  /** A standby, which is told only this of a sweep, takes it to mean every segment. */
+  static final long SWEEP = ~TagSearch.ANY;
+
   private final List<Long> unscrubbed = new ArrayList<>();
   private long count;
   private boolean tagged;
@@ -30,8 +34,13 @@ public final class Erasures {
     return tagged;
   }
 
-  public long[] unscrubbedTags() {
-    return unscrubbed.stream().mapToLong(high -> new KeyHash(high, 0).tag()).toArray();
+  /** Returns the tags of the keys that are listed beside this many sweeps. */
+  public long[] unscrubbedTags(int sweeps) {
+    List<Long> keys = new ArrayList<>(unscrubbed);
+    for (int left = sweeps; left > 0; left--) {
+      keys.remove(Long.valueOf(SWEEP));
+    }
+    return keys.stream().mapToLong(high -> new KeyHash(high, 0).tag()).toArray();
   }
 
   /** Records progress in memory only. After a crash, the scrubbing is merely done again. */

@@ -98,6 +98,12 @@ final class Opcode {
   /** The size of the rest, and a command of {@link TrailState}. */
   static final byte TRAIL = 32;
 
+  /** A size, whether the sweep has finished, and a sweep with what it has found since the last. */
+  static final byte SWEPT = 30;
+
+  /** Queue id. A stream finds each key's newest record anew. */
+  static final byte REINDEX = 31;
+
   static final int PERSISTENT_FLAG = 1;
   static final int DEADLINE_FLAG = 2;
 
@@ -110,7 +116,8 @@ final class Opcode {
         switch (in.getByte(start)) {
           case CHUNK, MESSAGE -> Blocks.fits(in, at, limit) ? Blocks.size(in, at) : -1;
           case DROP_TRANSIENT, TAGGED -> 0;
-          case DELETE_QUEUE, IDENTITY, ERASE -> 8;
+          case SWEPT -> at + 4 > limit || in.getInt(at) < 0 ? -1 : 4 + in.getInt(at);
+          case DELETE_QUEUE, REINDEX, IDENTITY, ERASE -> 8;
           case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET, ADVANCE, RETAIN_EXACTLY -> 16;
           case DELIVERED_MARK -> 17;
           case ADOPT -> 10;

@@ -1,5 +1,6 @@
 package dev.warren.queues.state;
 
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.trail.TrailPages;
 import dev.warren.storage.Blocks;
@@ -32,6 +33,7 @@ public final class ShardState {
   private final SenderSequences senders = new SenderSequences();
   private final StoredAnswers answers = new StoredAnswers();
   private final Erasures erasures = new Erasures();
+  private final Sweeps sweeps = new Sweeps(erasures);
   private final KeyMemory keyMemory = new KeyMemory();
   private final TrailState trail;
   private long identity;
@@ -115,6 +117,10 @@ public final class ShardState {
 
   public TrailPages trail() {
     return trail.pages;
+  }
+
+  public Sweeps sweeps() {
+    return sweeps;
   }
 
   public KeyMemory keyMemory() {
@@ -252,6 +258,17 @@ public final class ShardState {
         trail.apply(in.slice(at + 4, in.getInt(at)));
         return at + 4 + in.getInt(at);
       }
+      case Opcode.SWEPT -> {
+        int size = in.getInt(at);
+        sweeps.add(
+            RecordCodec.read(in.slice(at + 5, size - 1), Sweeps.Sweep.class),
+            in.getBoolean(at + 4));
+        return at + 4 + size;
+      }
+      case Opcode.REINDEX -> {
+        queue(in.getLong(at)).stream().reindex();
+        return at + 8;
+      }
       case Opcode.IDENTITY -> {
         identity = in.getLong(at);
         return at + 8;
@@ -367,6 +384,7 @@ public final class ShardState {
     senders.write(out);
     erasures.write(out);
     answers.write(out);
+    sweeps.write(out);
     trail.write(out);
     List<QueueState> followed = used.stream().filter(queue -> queue.origin != null).toList();
     out.writeInt(followed.size());
@@ -383,6 +401,7 @@ public final class ShardState {
     senders.read(in);
     erasures.read(in);
     answers.read(in);
+    sweeps.read(in);
     trail.read(in);
     for (int left = in.isReadable() ? in.readInt() : 0; left > 0; left--) {
       queue(in.readLong()).origin = Origin.read(in);

@@ -143,6 +143,10 @@ public final class StreamState {
         : subqueue.find(former >>> 1);
   }
 
+  void reindex() {
+    subqueue.queue.forEach(this::index);
+  }
+
   private long index(Entry entry) {
     KeyHash key = entry.key();
     if (key == null) {
@@ -217,7 +221,7 @@ public final class StreamState {
     }
     if (keys > 0) {
       newest.expect(keys);
-      subqueue.queue.forEach(this::index);
+      reindex();
     }
   }
 

@@ -11,6 +11,7 @@ import { Consumers } from './clients/consumers.js';
 import { Cluster } from './cluster.js';
 import { Contracts } from './contracts.js';
 import { Definitions } from './definitions.js';
+import { Erasure, Erasures } from './erasures.js';
 import { Exchange } from './exchanges/exchange.js';
 import { Exchanges } from './exchanges/exchanges.js';
 import { Links } from './links/links.js';
@@ -71,6 +72,8 @@ export const sections = [
     icon: 'M3 2h7l3 3v9H3zM6 8h4M6 11h4', routes: { definitions: Definitions } },
     { group: 'Administration', title: 'Backup', key: 'b', visible: can.administer,
     icon: 'M2 3h12v3H2zM3 6v7h10V6M6.5 9h3', routes: { backup: Backup } },
+    { group: 'Administration', title: 'Erasures', key: 'x', visible: can.administer,
+    icon: 'M9 3l4 4-6 6H4l-2-2zM6 6l4 4M7 13h7', routes: { erasures: Erasures, 'erasures/:vhost/:id': Erasure } },
   { group: 'Administration', title: 'Audit log', key: 'a', visible: can.administer,
     icon: 'M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12zM8 5v3l2 2', routes: { 'audit/:tab?': Audit } },
 ];

@@ -26,7 +26,7 @@ import java.util.function.Supplier;
  * first, and deliver what is still on its way. Then the stream's shard removes the records, and
  * every replica of each scrubs its files.
  */
-public final class Erasure {
+public final class StreamErasure {
   private static final long POLL_MS = 100;
   private static final long TIMEOUT_MS = TimeUnit.MINUTES.toMillis(30);
 
@@ -51,7 +51,7 @@ public final class Erasure {
 
   private long records;
 
-  Erasure(
+  StreamErasure(
       SessionContext session,
       Queues queues,
       Queue queue,
