@@ -155,7 +155,7 @@ final class RandomChanges {
   }
 
   private Change erasure() {
-    long id = 1 + random.nextInt(3);
+    long id = 1 + random.nextLong(3);
     Erasure erasure = new Erasure(id, "/", "id", 7, 1_000, "dc2", List.of("hr"), false);
     return flag()
         ? new Change.PutErasure(ErasureRecord.of(erasure, "ann"))
