@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warren.broker.LiveBroker;
 import dev.warren.broker.LocalClient;
+import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,6 +59,30 @@ class LinkNumbersTest extends LiveBroker {
     again.ack(2);
     assertThat(numberIn(again.nextEvent())).isGreaterThan(numberIn(start) + 2);
     assertThat(again.nextEvent()).isEqualTo("d");
+  }
+
+  @Test
+  void aLinkFinishesAtTheShardThatItsQueueIsLeavingAndThenFollows() throws Exception {
+    client.send("q", "a", "b");
+    client.consumeAs("link", "q", 1);
+    List<String> first = next(client, 2);
+    client.close();
+    QueueDefinition queue = broker.topology().vhost("/").queue("q").definition();
+    commit(
+        new Change.AddQueue(
+            QueueDefinition.builtIn("/", "opens", QueueDefinition.Role.ORDINARY, true, null)
+                .on("1")),
+        new Change.MoveQueue(queue.id(), queue.shard(), "1"));
+
+    LocalClient again = connect("u", "/");
+    again.consumeAs("link", "q", 1);
+    assertThat(next(again, 2)).isEqualTo(first);
+    again.ack(1);
+    again.close();
+
+    LocalClient later = connect("u", "/");
+    later.consumeAs("link", "q", 1);
+    assertThat(next(later, 2).get(1)).isEqualTo("b");
   }
 
   @Test
