@@ -3,6 +3,7 @@ package dev.warren.launcher;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.backup.Restore;
+import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.cli.api.Api;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.CommandFailure;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.logging.Level;
@@ -133,17 +135,51 @@ final class BackupCommand extends ApiCommand {
               names = "--key-file",
               paramLabel = "FILE",
               description = "The key of an encrypted backup (default: that of the settings).")
-          @Nullable Path keyFile)
-      throws IOException {
+          @Nullable Path keyFile,
+      @Option(
+              names = "--erasures",
+              paramLabel = "FILE",
+              description = "Apply again the erasures in this file, as /api/erasures lists them.")
+          @Nullable Path erasuresFile,
+      @Option(
+              names = "--live-erasures",
+              description = "Apply again those of the running broker at --url.")
+          boolean liveErasures)
+      throws IOException, InterruptedException {
     ConsoleLog.setLevel(Level.WARNING);
     Settings settings = SettingsForCommands.settings(apiOptions.configFile());
     KeyFiles keys = keyFile == null ? settings.keyFiles() : new KeyFiles(keyFile, null);
+    List<ErasureRecord> erasures = new ArrayList<>();
+    if (erasuresFile != null) {
+      erasures.addAll(LaterErasures.read(erasuresFile).records());
+    }
+    if (liveErasures) {
+      erasures.addAll(
+          LaterErasures.of(api().get(ApiPath.of("erasures")), "the broker's answer").records());
+    }
     Instant moment;
     try (ProgressBar checking = new ProgressBar("Checking", file.toFile().length());
         ProgressBar writing = new ProgressBar("Restoring", file.toFile().length())) {
       moment = Restore.run(file, dataDir, keys.read(), checking, writing);
     }
+    String erased =
+        erasuresFile == null && !liveErasures
+            ? "What was erased since is back; --erasures would apply that again"
+            : "Erasures applied again: "
+                + (erasures.isEmpty() ? 0 : eraseAgain(new LaterErasures(erasures), dataDir, keys));
     done(
-        "Restored the broker as of %s. Start a node with --data-dir %s".formatted(moment, dataDir));
+        "Restored the broker as of %s. %s. Start a node with --data-dir %s"
+            .formatted(moment, erased, dataDir));
+  }
+
+  /** Leaves no directory behind in which erased messages could be served. */
+  private static int eraseAgain(LaterErasures erasures, Path data, KeyFiles keys)
+      throws IOException, InterruptedException {
+    try {
+      return erasures.applyTo(data, keys);
+    } catch (IOException | RuntimeException e) {
+      Restore.discard(data);
+      throw e;
+    }
   }
 }

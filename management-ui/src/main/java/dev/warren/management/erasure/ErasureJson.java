@@ -12,7 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** Writes an erasure's receipt, and reads the erasure back from one. It never has the key. */
-final class ErasureJson {
+public final class ErasureJson {
   private ErasureJson() {}
 
   static ObjectNode receipt(
@@ -94,7 +94,7 @@ final class ErasureJson {
   }
 
   /** Returns the erasure of a receipt, so that it can be applied again to restored data. */
-  static Erasure read(JsonNode receipt) {
+  public static Erasure read(JsonNode receipt) {
     Fields fields = Fields.of(receipt);
     return new Erasure(
         hex(fields, "id"),

@@ -11,6 +11,7 @@ import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,6 +88,41 @@ class LiveBackupTest {
     Path data = directory.resolve("data");
     new Cli().ok("backup", "restore", file.toString(), "--data-dir", data.toString());
     expectEachMessageOnce(restored.withDataDirectory(data).start());
+  }
+
+  @Test
+  void erasuresMadeSinceAreAppliedAgain(WarrenProcess original) throws Exception {
+    String file = directory.resolve("warren.backup").toString();
+    Cli cli = Cli.of(original.start().api());
+    try (Connection connection = original.connect()) {
+      Channel channel = connection.createChannel();
+      channel.queueDeclare("people", true, false, false, null);
+      channel.confirmSelect();
+      for (String id : List.of("ada", "ben")) {
+        channel.basicPublish(
+            "",
+            "people",
+            Messages.PERSISTENT.builder().headers(Map.of("id", id)).build(),
+            Messages.bytes("record of " + id));
+      }
+      channel.waitForConfirmsOrDie();
+    }
+    cli.ok("backup", "create", file);
+    original.api().post("/api/erasures/%2F", "{\"header\": \"id\", \"key\": \"ben\"}").expect(202);
+
+    Path data = directory.resolve("data");
+    assertThat(cli.ok("backup", "restore", file, "--data-dir", data.toString(), "--live-erasures"))
+        .contains("Erasures applied again: 1");
+    StringBuilder stored = new StringBuilder();
+    try (Stream<Path> files = Files.walk(data.resolve("shards"))) {
+      for (Path each : files.filter(Files::isRegularFile).toList()) {
+        try (InputStream in = Files.newInputStream(each)) {
+          stored.append(new String(in.readNBytes(4 << 20), StandardCharsets.ISO_8859_1));
+        }
+      }
+    }
+    assertThat(Stream.of("ada", "ben").filter(id -> stored.indexOf("record of " + id) >= 0))
+        .containsExactly("ada");
   }
 
   private Path backUpUnderTraffic(WarrenProcess node) throws Exception {
