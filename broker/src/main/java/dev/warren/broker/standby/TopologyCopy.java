@@ -1,6 +1,7 @@
 package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.SiteRole;
@@ -58,9 +59,19 @@ final class TopologyCopy {
   /** Returns the changes that build a topology, without those that are a site's own. */
   static Set<Change> shared(Topology topology) {
     Set<Change> changes = new LinkedHashSet<>();
-    topology.describe(changes::add);
+    topology.describe(change -> changes.add(withoutProgress(change)));
     changes.removeIf(change -> isOwn(topology, change));
     return changes;
+  }
+
+  /** A standby that is promoted during an erasure must do all of it again, on its own nodes. */
+  private static Change withoutProgress(Change change) {
+    if (change instanceof Change.PutErasure put && !put.record().isDone()) {
+      ErasureRecord record = put.record();
+      return new Change.PutErasure(
+          new ErasureRecord(record.erasure(), record.settled(), record.user(), 0, List.of()));
+    }
+    return change;
   }
 
   private static boolean isOwn(Topology topology, Change change) {

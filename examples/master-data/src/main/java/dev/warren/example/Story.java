@@ -153,10 +153,23 @@ public final class Story {
   private void erase() throws Exception {
     say("\n8. Ben leaves, and asks to be forgotten. Subscribers hear of it first.");
     publishToAll(BEN.deleted());
-    for (Site site : List.of(dc1, dc2)) {
-      JsonNode answer = site.api("DELETE", STREAM + "/keys/" + BEN.id(), "");
-      check("Records erased at " + site.name(), 3, answer.path("records").asInt());
-      say("   " + site.name() + " has erased his two records and the deletion from its stream.");
+    say("   One request at dc1 erases him from every queue and file of both sites.");
+    String request = "{\"header\": \"id\", \"key\": \"" + BEN.id() + "\"}";
+    String receipt =
+        "/erasures/%2F/" + dc1.api("POST", "/erasures/%2F", request).path("id").asText();
+    await(
+        "the erasure is done",
+        () -> dc1.api("GET", receipt, "").path("state").asText().equals("done"));
+    for (JsonNode site : dc1.api("GET", receipt, "").path("sites")) {
+      String name = site.path("site").asText();
+      int records =
+          site.path("queues")
+              .valueStream()
+              .filter(queue -> queue.path("queue").asText().equals("employees"))
+              .mapToInt(queue -> queue.path("messages").asInt())
+              .sum();
+      check("Records erased at " + name, 3, records);
+      say("   The receipt says that " + name + " has erased his two records and the deletion.");
     }
     say("   An auditor reads dc2's stream from its first record.");
     Map<String, Object> start = Map.of("x-stream-offset", "first");
