@@ -70,6 +70,9 @@ public final class FieldTable {
 
   /** A copy with the field replaced in place, or added at the end. */
   public FieldTable with(String name, FieldValue value) {
+    if (fields.isEmpty()) {
+      return new FieldTable(Map.of(fieldName(name), value));
+    }
     Map<Octets, FieldValue> copy = new LinkedHashMap<>(fields);
     copy.put(fieldName(name), value);
     return new FieldTable(copy);

@@ -33,6 +33,8 @@ class StoredTagsTest {
           "dev.warren.queues.request.Event$Replayed",
           "dev.warren.queues.request.Event$Refused",
           "dev.warren.queues.state.Sweeps$Sweep",
+          "dev.warren.queues.trail.Trail",
+          "dev.warren.queues.trail.TrailQuery",
           "dev.warren.federation.mesh.MeshProtocol",
           "dev.warren.cluster.NodeIdentity$Stored",
           "dev.warren.cluster.net.Hello",

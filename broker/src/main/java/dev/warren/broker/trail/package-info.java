@@ -1,4 +1,4 @@
-/** Looks up the trail of a key at this site, and holds the trail's limits. */
+/** Looks up the trail of a key at this site. */
 @NullMarked
 package dev.warren.broker.trail;
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.broker.shard.QueueClient.Received;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
-import dev.warren.broker.trail.TrailParameter;
+import dev.warren.broker.topology.TrailParameter;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
 import dev.warren.queues.request.Event;

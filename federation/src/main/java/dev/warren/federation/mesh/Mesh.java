@@ -21,7 +21,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * This site's part in the event mesh: it accepts peers' connections, and reports on and probes them
@@ -39,7 +38,7 @@ public final class Mesh {
   private final InstantSource clock;
   private final Site site;
   private final Map<MeshPeer, PeerTraffic> traffic = new ConcurrentHashMap<>();
-  private final Map<String, MeshService> services = new ConcurrentHashMap<>();
+  final Map<String, MeshService> services = new ConcurrentHashMap<>();
   private final PeerQuestions questions;
   private final AtomicLong refreshedAtMs = new AtomicLong();
   private volatile List<PeerReport> lastOfOthers = List.of();
@@ -65,10 +64,6 @@ public final class Mesh {
    */
   public void serve(String name, MeshService service) {
     services.put(name, service);
-  }
-
-  @Nullable MeshService service(String name) {
-    return services.get(name);
   }
 
   /**

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +69,7 @@ final class MeshCalls {
   }
 
   private final MeshCaller peer;
-  private final Function<String, @Nullable MeshService> services;
+  private final Map<String, MeshService> services;
   private final Deque<Part> unsent = new ArrayDeque<>();
   private final Map<Long, CompletableFuture<String>> awaited = new HashMap<>();
   private final StringBuilder arriving = new StringBuilder();
@@ -78,7 +77,7 @@ final class MeshCalls {
   private int served;
   private boolean justSent;
 
-  MeshCalls(MeshCaller peer, Function<String, @Nullable MeshService> services) {
+  MeshCalls(MeshCaller peer, Map<String, MeshService> services) {
     this.peer = peer;
     this.services = services;
   }
@@ -128,7 +127,7 @@ final class MeshCalls {
     arriving.setLength(0);
     CompletableFuture<String> answer = awaited.get(part.id);
     if (part.kind == Kind.QUESTION) {
-      serve(part.id, services.apply(part.service), data);
+      serve(part.id, services.get(part.service), data);
     } else if (answer != null && part.kind == Kind.ANSWER) {
       answer.complete(data);
     } else if (answer != null) {

@@ -89,7 +89,7 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     this.events = new MeshEvents(mesh.site(), session, peer, rights, traffic, erasures);
     this.parked = new ParkedEventCounter(session, peer.site());
     this.calls =
-        new MeshCalls(new LinkedCaller(session, peer.site(), mesh.site(), rights), mesh::service);
+        new MeshCalls(new LinkedCaller(session, peer.site(), mesh.site(), rights), mesh.services);
     traffic.connected(this);
   }
 

@@ -7,7 +7,7 @@ import dev.warren.broker.json.Fields;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Parameter;
-import dev.warren.broker.trail.TrailParameter;
+import dev.warren.broker.topology.TrailParameter;
 import dev.warren.codec.Octets;
 import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.definition.ShovelJson;

@@ -49,7 +49,8 @@ public final class TrailRecorder {
       QueueState queue, QueueDefinition definition, Message message, int priority) {
     ByteBuf stamp = message.stamp();
     if (stamp != null) {
-      arrived(queue, definition, stamp, queue.newest(priority).id());
+      long id = MessageId.of(priority, queue.subqueue(priority).nextSequence() - 1);
+      arrived(queue, definition, stamp, id);
     }
   }
 

@@ -40,9 +40,7 @@ public record Trail(
       cutOff = events.pollFirstEntry().getKey();
     }
     return new Trail(
-        events.values().stream()
-            .map(event -> event.plus(event.with(List.of(), List.of())))
-            .toList(),
+        events.values().stream().map(TrailEvent::tidied).toList(),
         cutOff,
         parts.stream().anyMatch(Trail::partial));
   }

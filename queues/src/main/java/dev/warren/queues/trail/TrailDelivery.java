@@ -1,6 +1,7 @@
 package dev.warren.queues.trail;
 
 import dev.warren.codec.record.Tag;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +38,11 @@ public record TrailDelivery(
         name, queue, delayed, consumer, state, reason, timeMs, enqueuedMs, deliveredMs, attempts);
   }
 
-  /** Whether the other tells how this went on, after its queue had moved to another shard. */
-  boolean isContinuedBy(TrailDelivery other) {
+  /** Whether another tells how this went on, after its queue had moved to another shard. */
+  boolean isContinuedAmong(List<TrailDelivery> all) {
     return HANDED_OVER.equals(reason)
-        && site.equals(other.site)
-        && queue.equals(other.queue)
-        && (!HANDED_OVER.equals(other.reason) || other.enqueuedMs > enqueuedMs);
+        && all.stream()
+            .filter(other -> site.equals(other.site) && queue.equals(other.queue))
+            .anyMatch(other -> !HANDED_OVER.equals(other.reason) || other.enqueuedMs > enqueuedMs);
   }
 }

@@ -59,16 +59,21 @@ public record TrailEvent(
   }
 
   TrailEvent plus(TrailEvent other) {
-    List<TrailDelivery> all =
-        Stream.concat(deliveries.stream(), other.deliveries.stream()).toList();
     return with(
-        all.stream()
-            .filter(each -> each.reason() == null || all.stream().noneMatch(each::isContinuedBy))
+        Stream.concat(deliveries.stream(), other.deliveries.stream()).toList(),
+        Stream.concat(withheldBy.stream(), other.withheldBy.stream()).distinct().toList());
+  }
+
+  /** Orders its deliveries, and leaves out those that another shard has gone on with. */
+  TrailEvent tidied() {
+    return with(
+        deliveries.stream()
+            .filter(each -> !each.isContinuedAmong(deliveries))
             .sorted(
                 Comparator.comparing(TrailDelivery::site)
                     .thenComparingLong(TrailDelivery::enqueuedMs)
                     .thenComparing(TrailDelivery::queue))
             .toList(),
-        Stream.concat(withheldBy.stream(), other.withheldBy.stream()).distinct().toList());
+        withheldBy);
   }
 }

@@ -9,9 +9,11 @@ import static dev.warren.tests.trail.Trails.trail;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Api;
+import dev.warren.tests.harness.Broker;
 import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Sites;
 import dev.warren.tests.harness.WarrenOnly;
@@ -168,5 +170,60 @@ class TrailTest {
                 .expect(400)
                 .reason())
         .contains("max-age");
+  }
+
+  @Test
+  void aDelayedEventWaitsInItsExchangeAndOneThatBreaksAContractIsParked() throws Exception {
+    channel.exchangeDeclare(
+        "md.later", "x-delayed-message", true, false, Map.of("x-delayed-type", "fanout"));
+    channel.queueDeclare("afterwards", true, false, false, null);
+    channel.queueBind("afterwards", "md.later", "");
+    for (int delayMs : List.of(1, 3_600_000)) {
+      var properties =
+          new AMQP.BasicProperties.Builder().headers(Map.of("id", "cho", "x-delay", delayMs));
+      channel.basicPublish("md.later", "", properties.build(), new byte[0]);
+    }
+    api.put(
+            "/api/parameters/contract/%2F/json",
+            "{\"value\":{\"exchange\":\"md\",\"routing-key\":\"strict\",\"schema\":{\"type\":\"object\"}}}")
+        .expect(201);
+    publish(channel, "strict", "cho");
+    expect(
+        api, "cho", "hq afterwards waiting", "hq md.later waiting delayed", "hq amq.parked parked");
+  }
+
+  @Test
+  void anErasureTakesItsKeyOutOfTheTrail() throws Exception {
+    subscribe(channel, "people", "people", Map.of());
+    publish(channel, "people", "eve");
+    publish(channel, "people", "fay");
+    expect(api, "eve", "hq people waiting");
+    api.post("/api/erasures/%2F", "{\"header\":\"id\",\"key\":\"eve\"}").expect(202);
+    eventually(() -> assertThat(trail(api, "eve").path("items")).isEmpty());
+    expect(api, "fay", "hq people waiting");
+  }
+
+  @Test
+  void aVirtualHostShowsNeitherTheTrailOfAnotherNorThatOfItsDeletedNamesake() throws Exception {
+    api.put("/api/vhosts/branch", "{}").expect(201);
+    api.put(
+        "/api/permissions/branch/guest", "{\"configure\":\".*\",\"write\":\".*\",\"read\":\".*\"}");
+    api.put(
+        "/api/policies/branch/trail",
+        "{\"pattern\":\"\",\"definition\":{\"trail-header\":\"id\"}}");
+    try (Connection branch = new Broker(warren.broker().uri().resolve("/branch")).connect()) {
+      Channel there = Trails.open(branch);
+      subscribe(there, "q", "#", Map.of());
+      publish(there, "any", "dev");
+    }
+    assertThat(api.read("/api/trail/branch?key=dev").path("items")).hasSize(1);
+    assertThat(trail(api, "dev").path("items")).isEmpty();
+
+    api.delete("/api/vhosts/branch").expect(204);
+    // Each shard has heard of the deletion once it has answered.
+    trail(api, "dev");
+    api.put("/api/vhosts/branch", "{}").expect(201);
+    api.put("/api/permissions/branch/guest", "{\"configure\":\"\",\"write\":\"\",\"read\":\".*\"}");
+    assertThat(api.read("/api/trail/branch?key=dev").path("items")).isEmpty();
   }
 }

@@ -1,9 +1,7 @@
-package dev.warren.broker.trail;
+package dev.warren.broker.topology;
 
 import dev.warren.broker.json.DefinitionException;
 import dev.warren.broker.json.Fields;
-import dev.warren.broker.topology.Parameter;
-import dev.warren.broker.topology.Topology;
 import dev.warren.queues.definition.Interval;
 import dev.warren.queues.definition.TrailLimits;
 import java.util.Set;
