@@ -50,9 +50,9 @@ public final class Story {
     follow();
     erase();
     var operations = new Operations(dc1, dc2);
-    say("\n8. The contract changes.");
+    say("\n9. The contract changes.");
     operations.changeTheContract();
-    say("\n9. dc1 is backed up while it runs, and restored to another directory.");
+    say("\n10. dc1 is backed up while it runs, and restored to another directory.");
     operations.backUpAndRestore();
     for (Subscriber subscriber : everyone) {
       subscriber.expectNoMore();

@@ -315,6 +315,6 @@ class ContractTest {
         .contains("$.name");
     assertThat(offer("hr", KEY, GOOD)).isTrue();
     assertThat(cli.ok("contracts", "-p", vhost))
-        .containsPattern("named +hr +# +report-only +1 +1 .*\\$\\.name");
+        .containsPattern("named +1 +hr +# +report-only +1 +1 .*\\$\\.name");
   }
 }
