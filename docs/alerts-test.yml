@@ -337,3 +337,22 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: "warren", vhost: "/", queue: "s", consumer: "payroll"}
             exp_annotations: {summary: "Retention removed records of s in / before payroll read them"}
+  - name: A standby falls behind, and a former primary keeps messages
+    interval: 1m
+    input_series:
+      - {series: 'warren_standby_lag_seconds{instance="n1", job="warren", standby="dc2"}', values: 0x4 60+60x5}
+      - {series: 'warren_site_kept_queues{instance="n1", job="warren"}', values: 0x4 1x5}
+    alert_rule_test:
+      - alertname: WarrenStandbyBehind
+        eval_time: 4m
+        exp_alerts: []
+      - alertname: WarrenStandbyBehind
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: "warren", standby: "dc2"}
+            exp_annotations: {summary: "Standby dc2 is more than 30 s behind its primary"}
+      - alertname: WarrenMessagesKeptByFormerPrimary
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: "warren"}
+            exp_annotations: {summary: "A former primary keeps messages that its successor never had, in queues named amq.kept.*"}

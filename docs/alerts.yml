@@ -171,7 +171,7 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.queue }} in {{ $labels.vhost }} waits behind a message that does not get through"
-            - alert: WarrenMessagesReservedForAbsentLink
+      - alert: WarrenMessagesReservedForAbsentLink
         expr: warren_queue_messages_reserved > 0
         for: 30m
         labels:
@@ -196,3 +196,16 @@ groups:
           severity: critical
         annotations:
           summary: "Retention removed records of {{ $labels.queue }} in {{ $labels.vhost }} before {{ $labels.consumer }} read them"
+      - alert: WarrenStandbyBehind
+        expr: max by (job, standby) (warren_standby_lag_seconds) > 30
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Standby {{ $labels.standby }} is more than 30 s behind its primary"
+      - alert: WarrenMessagesKeptByFormerPrimary
+        expr: max by (job) (warren_site_kept_queues) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "A former primary keeps messages that its successor never had, in queues named amq.kept.*"

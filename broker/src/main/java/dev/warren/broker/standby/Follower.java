@@ -132,7 +132,7 @@ final class Follower {
 
   private CompletableFuture<Void> storeMoment() {
     long sinceMs = site.role().sinceMs();
-    return whole.askedMs() == 0 || whole.askedMs() - sinceMs < STORE_INTERVAL_MS && sinceMs != 0
+    return whole.askedMs() == 0 || (whole.askedMs() - sinceMs < STORE_INTERVAL_MS && sinceMs != 0)
         ? CompletableFuture.completedFuture(null)
         : changeRole(own -> own.as(own.kind(), whole.askedMs()));
   }

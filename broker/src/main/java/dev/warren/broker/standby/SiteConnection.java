@@ -6,7 +6,6 @@ import dev.warren.concurrent.Futures;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,6 +95,13 @@ public final class SiteConnection {
       parts.clear();
       partBytes = 0;
       SiteMessage.Envelope envelope = RecordCodec.read(whole, SiteMessage.Envelope.class);
+      if (envelope.message() instanceof SiteMessage.ShardAnswer shard
+          && shard.answer() instanceof Event.Exported exported) {
+        Octets batch = Octets.copyOf(whole, whole.readerIndex(), whole.readableBytes());
+        envelope =
+            new SiteMessage.Envelope(
+                envelope.call(), envelope.isAnswer(), withBatch(exported, batch));
+      }
       whole.release();
       dispatch(envelope);
     }
@@ -146,15 +152,23 @@ public final class SiteConnection {
 
   private void send(long call, boolean isAnswer, SiteMessage message) {
     if (closedBecause == null) {
-      int batchBytes =
-          message instanceof SiteMessage.ShardAnswer shard
-                  && shard.answer() instanceof Event.Exported exported
-              ? exported.batch().length()
-              : 0;
-      ByteBuf out = ByteBufAllocator.DEFAULT.directBuffer(batchBytes + 1024);
-      RecordCodec.write(out, new SiteMessage.Envelope(call, isAnswer, message));
-      transport.send(out);
+      // A batch follows its envelope as it is, which saves copying it.
+      ByteBuf batch = Unpooled.EMPTY_BUFFER;
+      SiteMessage bare = message;
+      if (message instanceof SiteMessage.ShardAnswer shard
+          && shard.answer() instanceof Event.Exported exported) {
+        batch = exported.batch().asBuffer();
+        bare = withBatch(exported, Octets.EMPTY);
+      }
+      ByteBuf envelope = Unpooled.buffer();
+      RecordCodec.write(envelope, new SiteMessage.Envelope(call, isAnswer, bare));
+      transport.send(Unpooled.wrappedBuffer(envelope, batch));
     }
+  }
+
+  private static SiteMessage withBatch(Event.Exported was, Octets batch) {
+    return new SiteMessage.ShardAnswer(
+        new Event.Exported(was.ticket(), batch, was.whole(), was.settled(), was.atMs()));
   }
 
   boolean isAllowed() {

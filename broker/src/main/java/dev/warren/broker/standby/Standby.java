@@ -10,7 +10,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
@@ -57,7 +56,7 @@ public final class Standby {
   }
 
   private <T> CompletableFuture<T> onThread(Supplier<CompletableFuture<T>> work) {
-    return CompletableFuture.supplyAsync(work, site.thread()).thenCompose(Function.identity());
+    return CompletableFuture.completedFuture(work).thenComposeAsync(Supplier::get, site.thread());
   }
 
   /**

@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** The steps that an operator takes with the {@code warren} command. */
 record Operations(Site site, Site peer) {
@@ -41,6 +42,24 @@ record Operations(Site site, Site peer) {
     String restored = SCRATCH.resolve("restored").toString();
     warren(0, "Wrote", "backup", "create", file);
     warren(0, "Restored", "backup", "restore", file, "--data-dir", restored);
+  }
+
+  /** This site, a standby, takes over from its peer, shows what it has, and hands back. */
+  void switchOverAndBack(Callable<?> whileItServes) throws Exception {
+    awaitFollowing(site);
+    warren(0, "following", "standby", "status");
+    warren(0, "This site is the primary", "standby", "switchover");
+    whileItServes.call();
+    System.out.println(
+        "   " + peer.name() + " now follows its former standby, and takes over again.");
+    awaitFollowing(site);
+    warren(0, "This site is the standby", "standby", "switchover");
+  }
+
+  private static void awaitFollowing(Site either) throws Exception {
+    Checks.await(
+        "the standby follows",
+        () -> either.api("GET", "/standby", "").path("state").asText().equals("following"));
   }
 
   private void warren(int exitCode, String expected, String... arguments) throws Exception {

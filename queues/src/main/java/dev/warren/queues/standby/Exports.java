@@ -9,7 +9,7 @@ import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.FeedSource;
 import dev.warren.queues.state.ShardState;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +25,10 @@ final class Exports {
   private final StepClock clock;
   private final ShardState state;
   private final Commands commands;
+
+  /** Used again for each batch, since fresh megabytes cost more than filling them. */
+  private final ByteBuf batch = Unpooled.buffer(0);
+
   private final Map<String, FeedRun<FeedSource>> feeds = new HashMap<>();
 
   Exports(StepClock clock, ShardState state, Commands commands) {
@@ -49,21 +53,13 @@ final class Exports {
     }
     feed.lastUsedMs = clock.nowMs();
     request.added().forEach(cursor -> feed.end.add(cursor, request.salt(), QueueDefinition::newId));
-    ByteBuf out = ByteBufAllocator.DEFAULT.directBuffer(request.maxBytes() + (64 << 10));
-    try {
-      boolean whole = feed.end.write(out, request.maxBytes());
-      boolean settled =
-          passive
-              && state.queues().stream().allMatch(queue -> queue.id() > 0 || queue.messages() == 0);
-      return new Event.Exported(
-          request.ticket(),
-          Octets.copyOf(out, 0, out.writerIndex()),
-          whole,
-          settled,
-          clock.nowMs());
-    } finally {
-      out.release();
-    }
+    ByteBuf out = batch.clear();
+    boolean whole = feed.end.write(out, request.maxBytes());
+    boolean settled =
+        passive
+            && state.queues().stream().allMatch(queue -> queue.id() > 0 || queue.messages() == 0);
+    return new Event.Exported(
+        request.ticket(), Octets.copyOf(out, 0, out.writerIndex()), whole, settled, clock.nowMs());
   }
 
   void remove(long queueId) {
@@ -85,6 +81,9 @@ final class Exports {
         feed.end.close();
         each.remove();
       }
+    }
+    if (feeds.isEmpty()) {
+      batch.clear().capacity(0);
     }
   }
 }

@@ -123,13 +123,15 @@ class MetricsTest extends BrokerTest {
             .map(MatchResult::group)
             .toList();
 
-    // These have series only in a cluster, with TLS, or with links.
+    // These have series only in a cluster, with TLS, with links or with a standby.
     assertThat(named)
         .filteredOn(name -> !served.contains(name) && !name.startsWith("warren_link_"))
         .containsOnly(
             "warren_replica_lag_entries",
             "warren_replica_online",
             "warren_mesh_parked_events",
+            "warren_standby_lag_seconds",
+            "warren_site_kept_queues",
             "warren_certificate_expiry_timestamp_seconds");
   }
 
