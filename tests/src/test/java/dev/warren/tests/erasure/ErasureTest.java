@@ -146,4 +146,31 @@ class ErasureTest {
       assertThat(Messages.drain(channel, "payroll")).containsExactly("first", "afterwards");
     }
   }
+
+  @Test
+  void theReceiptWaitsForAStandbyThatIsAway(WarrenProcess primary, WarrenProcess standby)
+      throws Exception {
+    primary.start();
+    standby
+        .withSettings("standby.of = amqp://guest:guest@127.0.0.1:" + primary.port() + "/")
+        .launch();
+    try (Connection connection = primary.connect()) {
+      Channel channel = connection.createChannel();
+      channel.queueDeclare("payroll", true, false, false, Map.of());
+      Erasing.publish(channel, "", "payroll", KEY, "confidential");
+      Erasing.publish(channel, "", "payroll", "other", "unrelated");
+    }
+    eventually(
+        () -> assertThat(Streams.filesWith(standby.dataDirectory(), "unrelated")).isNotEmpty());
+    eventually(() -> assertThat(primary.api().get("/api/standby").text()).contains("following"));
+    standby.kill();
+
+    String receipt = Erasing.begin(primary, KEY);
+    eventually(
+        () -> assertThat(primary.api().get(receipt).text()).contains("waits for the standby"));
+    standby.launch();
+    Erasing.awaitDone(primary, receipt);
+    Erasing.assertGone(standby, "confidential", KEY);
+    assertThat(Streams.filesWith(standby.dataDirectory(), "unrelated")).isNotEmpty();
+  }
 }
