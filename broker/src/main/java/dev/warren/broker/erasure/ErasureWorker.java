@@ -5,6 +5,8 @@ import dev.warren.broker.session.Services;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.broker.topology.ErasureRecords;
+import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.SiteRole;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.UntilStopped;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -55,6 +58,7 @@ final class ErasureWorker implements TopologyListener {
   private final ScheduledExecutorService thread;
   private final AtomicBoolean woken = new AtomicBoolean();
   private final List<NodeSweep> sweeps = new ArrayList<>();
+  private final Set<Long> sweptAsStandby = new HashSet<>();
   private final Set<Call> calls = new HashSet<>();
   private final Map<Call, Long> answers = new HashMap<>();
   private @Nullable Future<?> nextTick;
@@ -100,8 +104,9 @@ final class ErasureWorker implements TopologyListener {
     woken.set(false);
     List<ErasureRecord> running = records.running();
     try {
-      // A standby is sent the outcome of each erasure, and must change nothing itself.
-      if (!committing && services.topology().role().serves()) {
+      if (services.topology().role().isStandby()) {
+        sweepWhatIsKept(running);
+      } else if (!committing && services.topology().role().serves()) {
         commit(advance(running));
       }
     } finally {
@@ -110,6 +115,45 @@ final class ErasureWorker implements TopologyListener {
         tickAfter(sweeps.isEmpty() ? IDLE_TICK_MS : BUSY_TICK_MS);
       }
     }
+  }
+
+  /**
+   * A standby is sent the primary's removals, and notes nothing. But a former primary has a trail
+   * of its own, and queues with what only it had.
+   */
+  private void sweepWhatIsKept(List<ErasureRecord> running) {
+    Map<Boolean, List<Long>> byKept =
+        services.topology().queues().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    queue -> queue.name().startsWith(SiteRole.KEPT_PREFIX),
+                    Collectors.mapping(Queue::id, Collectors.toList())));
+    sweptAsStandby.removeIf(id -> records.get(id) == null);
+    List<Erasure> due = new ArrayList<>();
+    for (ErasureRecord record :
+        Objects.requireNonNull(byKept.get(true)).isEmpty() ? running : records.all()) {
+      if (record.settled()
+          && !record.erasure().dryRun()
+          && sweptAsStandby.add(record.erasure().id())) {
+        due.add(record.erasure().asAnother());
+      }
+    }
+    for (NodeSweep sweep : sweepsFor(due, Objects.requireNonNull(byKept.get(false)))) {
+      sweep.isSwept(nodes.scrubbed());
+    }
+  }
+
+  private List<NodeSweep> sweepsFor(List<Erasure> due, List<Long> exceptQueues) {
+    List<NodeSweep> made = new ArrayList<>();
+    for (int at = 0; at < due.size(); at += ERASURES_PER_SWEEP) {
+      made.add(
+          new NodeSweep(
+              due.subList(at, Math.min(due.size(), at + ERASURES_PER_SWEEP)),
+              exceptQueues,
+              services,
+              new UntilStopped(thread)));
+    }
+    return made;
   }
 
   private void commit(List<Change> changes) {
@@ -162,13 +206,7 @@ final class ErasureWorker implements TopologyListener {
             .map(ErasureRecord::erasure)
             .filter(erasure -> !begun.contains(erasure))
             .toList();
-    for (int at = 0; at < due.size(); at += ERASURES_PER_SWEEP) {
-      sweeps.add(
-          new NodeSweep(
-              due.subList(at, Math.min(due.size(), at + ERASURES_PER_SWEEP)),
-              services,
-              new UntilStopped(thread)));
-    }
+    sweeps.addAll(sweepsFor(due, List.of()));
   }
 
   /** Returns whether nothing of this sweep is left to note. */

@@ -26,12 +26,14 @@ import java.util.concurrent.Executor;
  */
 final class NodeSweep {
   final List<Erasure> erasures;
+  private final List<Long> exceptQueues;
   private final Services services;
   private final Executor thread;
   private final Set<String> asked = new HashSet<>();
   private final Map<String, List<Sweeps.Sweep>> answers = new HashMap<>();
 
-  NodeSweep(List<Erasure> erasures, Services services, Executor thread) {
+  NodeSweep(List<Erasure> erasures, List<Long> exceptQueues, Services services, Executor thread) {
+    this.exceptQueues = exceptQueues;
     this.erasures = erasures;
     this.services = services;
     this.thread = thread;
@@ -59,7 +61,7 @@ final class NodeSweep {
     services
         .shards()
         .port(shard)
-        .send(mailbox, List.of(new Request.Sweep(0, erasures), new Request.Detach()));
+        .send(mailbox, List.of(new Request.Sweep(0, erasures, exceptQueues), new Request.Detach()));
   }
 
   /** Call it once all these copies' shards are swept. */

@@ -30,6 +30,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,14 +118,22 @@ public final class Sweeper {
 
   public void advance() {
     if (current == null && !waiting.isEmpty()) {
+      List<Long> excepted = waiting.get(0).request.exceptQueues();
+      List<Asked> together =
+          waiting.stream().filter(each -> each.request.exceptQueues().equals(excepted)).toList();
+      waiting.removeIf(each -> each.request.exceptQueues().equals(excepted));
       List<Erasure> erasures =
-          waiting.stream()
+          together.stream()
               .flatMap(each -> each.request.erasures().stream())
               .distinct()
               .filter(this::isUnfinished)
               .toList();
-      current = new Search(List.copyOf(waiting), erasures, state.queues());
-      waiting.clear();
+      Set<Long> skipped = Set.copyOf(excepted);
+      current =
+          new Search(
+              together,
+              erasures,
+              state.queues().stream().filter(queue -> !skipped.contains(queue.id())).toList());
     }
     if (current != null && searchSome(current)) {
       awaitingOutboxes.add(current);

@@ -147,8 +147,14 @@ public sealed interface Request {
   /**
    * Removes these erasures' messages from all queues of the shard, unless that has been done, and
    * has every replica rid its files of them. Answered by {@link Event.Swept}.
+   *
+   * @param exceptQueues on a standby, those that follow the primary and must not be changed
    */
-  record Sweep(long ticket, List<Erasure> erasures) implements ToQueue {
+  record Sweep(long ticket, List<Erasure> erasures, List<Long> exceptQueues) implements ToQueue {
+    public Sweep(long ticket, List<Erasure> erasures) {
+      this(ticket, erasures, List.of());
+    }
+
     @Override
     public long queueId() {
       return 0;

@@ -46,6 +46,13 @@ public record Erasure(
     return origin == null || (exchange != null && exchanges.contains(exchange));
   }
 
+  /**
+   * Returns it under an id that no other has, for a partial sweep that must not count as the whole.
+   */
+  public Erasure asAnother() {
+    return new Erasure(-id, vhost, header, keyHash, cutoffMs, origin, exchanges, dryRun);
+  }
+
   public Erasure upTo(long newCutoffMs) {
     return new Erasure(id, vhost, header, keyHash, newCutoffMs, origin, exchanges, dryRun);
   }

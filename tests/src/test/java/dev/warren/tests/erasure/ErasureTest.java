@@ -173,4 +173,29 @@ class ErasureTest {
     Erasing.assertGone(standby, "confidential", KEY);
     assertThat(Streams.filesWith(standby.dataDirectory(), "unrelated")).isNotEmpty();
   }
+
+  @Test
+  void aBlockedShovelSkipsWhatItHolds(WarrenProcess node) throws Exception {
+    try (Connection connection = node.start().connect()) {
+      Channel channel = connection.createChannel();
+      channel.queueDeclare("from", true, false, false, Map.of());
+      channel.queueDeclare(
+          "to", true, false, false, Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+      Erasing.publish(channel, "", "from", "other", "first");
+      Erasing.publish(channel, "", "from", KEY, "confidential");
+      Erasing.publish(channel, "", "from", "other", "second");
+      node.api()
+          .put(
+              "/api/parameters/shovel/%2F/s",
+              "{'value': {'src-uri': 'amqp://', 'src-queue': 'from', 'dest-uri': 'amqp://', 'dest-queue': 'to'}}"
+                  .replace('\'', '"'))
+          .expect(201);
+      Messages.awaitReady(channel, "to", 1);
+      Messages.awaitReady(channel, "from", 0);
+
+      Erasing.awaitDone(node, Erasing.begin(node, KEY));
+      assertThat(Inbox.autoAck(channel, "to").nextBodies(2)).containsExactly("first", "second");
+      Erasing.assertGone(node, "confidential");
+    }
+  }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import dev.warren.tests.erasure.Erasing;
 import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.Messages;
@@ -104,7 +105,9 @@ class StandbyTest {
       awaitCaughtUp(standby);
 
       line.reject(true);
-      send(primary, "only at the primary");
+      try (Connection connection = primary.connect()) {
+        Erasing.publish(connection.createChannel(), "", "payroll", "4711", "only at the primary");
+      }
       primary.kill();
       Cli.of(standby.api()).ok("standby", "promote");
       assertThat(standby.api().as("hr", "a long secret").read("/api/standby").path("role").asText())
@@ -130,6 +133,9 @@ class StandbyTest {
                   .text())
           .contains("only at the primary")
           .doesNotContain("\"two\"");
+
+      Erasing.awaitDone(standby, Erasing.begin(standby, "4711"));
+      Waiting.eventually(() -> Erasing.assertGone(primary, "only at the primary"));
     }
   }
 
