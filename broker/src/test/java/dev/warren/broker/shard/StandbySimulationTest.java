@@ -6,6 +6,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.request.Outcome;
+import dev.warren.queues.request.Request;
 import dev.warren.queues.request.StreamReadSpec;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -270,5 +272,39 @@ class StandbySimulationTest {
     sites.await(sites.second.standby.promote(false));
     standby.idleFor(300);
     assertThat(numbersIn(standby, "orders")).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void theNumbersOfLinksCarryOver() throws IOException {
+    SimulatedNode primary = begin(3);
+    Consumer<QueueClient> publishNumbered =
+        client ->
+            client.await(
+                ticket ->
+                    new Request.Publish(
+                        ticket,
+                        client.batch(Sample.series(3, 10), List.of(client.queue)),
+                        List.of(),
+                        true,
+                        new Request.Numbering(77, 0, 0, true)));
+    sites.connect();
+    sites.catchUp(sites.second);
+    QueueClient before = new QueueClient(primary, primary.queue("orders"));
+    publishNumbered.accept(before);
+    before.subscribe(2, false, -5);
+    primary.runUntilQuiet();
+    sites.catchUp(sites.second);
+    sites.cut();
+    sites.await(sites.second.standby.promote(false));
+
+    QueueClient after = new QueueClient(sites.second.node, sites.second.node.queue("orders"));
+    publishNumbered.accept(after);
+    assertThat(after.takeAll())
+        .as("neither repeated nor claimed")
+        .extracting(QueueClient.Received::number)
+        .containsExactly(2);
+    after.subscribe(2, false, -5);
+    sites.second.node.runUntilQuiet();
+    assertThat(after.news()).extracting(QueueClient.Received::number).containsExactly(0, 1);
   }
 }

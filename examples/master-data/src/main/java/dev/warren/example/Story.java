@@ -57,6 +57,7 @@ public final class Story {
     for (Subscriber subscriber : everyone) {
       subscriber.expectNoMore();
     }
+    switchOver();
     say("\nEverything happened as told.");
   }
 
@@ -176,6 +177,22 @@ public final class Story {
     var auditor = new AmqpSubscriber("auditor", dc2.channel("guest"), "employees", start);
     auditor.expect(ADA, CHO, DEV);
     everyone.add(auditor);
+  }
+
+  private void switchOver() throws Exception {
+    say("\nLast, dc2's data centre closes for maintenance. Its standby has followed it all along.");
+    var standby = new Site("standby", port("STANDBY_AMQP_PORT"), port("STANDBY_HTTP_PORT"));
+    new Operations(standby, dc2)
+        .switchOverAndBack(
+            () -> {
+              Channel channel = standby.channel("guest");
+              new AmqpSubscriber(
+                      "auditor", channel, "employees", Map.of("x-stream-offset", "first"))
+                  .expect(ADA, CHO, DEV);
+              channel.getConnection().close();
+              return null;
+            });
+    await("the sites are linked again", dc1::isLinked);
   }
 
   private void publishToAll(Employee employee) throws Exception {

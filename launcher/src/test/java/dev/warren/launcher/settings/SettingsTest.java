@@ -177,6 +177,7 @@ class SettingsTest extends OnFiles {
                             BrokerUri.parse("amqps://u:hunter2@a/"),
                             BrokerUri.parse("amqp://b/v"))),
                     false),
+                List.of(),
                 new Access(
                     List.of("AMQPLAIN", "PLAIN"),
                     Optional.empty(),
