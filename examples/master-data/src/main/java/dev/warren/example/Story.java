@@ -187,7 +187,7 @@ public final class Story {
             () -> {
               Channel channel = standby.channel("guest");
               new AmqpSubscriber(
-                      "auditor", channel, "employees", Map.of("x-stream-offset", "first"))
+                      "inspector", channel, "employees", Map.of("x-stream-offset", "first"))
                   .expect(ADA, CHO, DEV);
               channel.getConnection().close();
               return null;

@@ -66,7 +66,7 @@ class MasterDataTest {
 
     List<ProcessHandle> processes = run.children().toList();
     stop();
-    assertThat(processes).hasSize(3).noneMatch(ProcessHandle::isAlive);
+    assertThat(processes).hasSize(4).noneMatch(ProcessHandle::isAlive);
     assertThat(temporaryFiles).isEmptyDirectory();
   }
 
