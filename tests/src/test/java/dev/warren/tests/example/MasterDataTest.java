@@ -58,6 +58,7 @@ class MasterDataTest {
         .containsExactly(ADA, BEN, CHO, DEV, BEN_MOVED, ADA, CHO, DEV, BEN_MOVED, BEN_DELETED);
     assertThat(receivedBy("directory")).containsExactly(ADA, CHO, DEV, BEN_MOVED, BEN_DELETED);
     assertThat(receivedBy("auditor")).containsExactly(ADA, CHO, DEV);
+    assertThat(receivedBy("inspector")).containsExactly(ADA, CHO, DEV);
     eventually(
         () ->
             assertThat(api("DC1_HTTP_PORT").read("/api/queues/%2F/amq.parked").path("messages"))
