@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.request.StreamReadSpec;
@@ -185,7 +186,18 @@ class StandbySimulationTest {
     sites.connect();
     sites.catchUp(sites.second);
     work(sites.first.node);
+    QueueDefinition stream = sites.first.node.queue(STREAM);
+    StreamClient client = new StreamClient(sites.first.node, stream);
+    client.ask(
+        stream.shard(),
+        new Request.Reposition(1, stream.id(), "crm", client.inspect().next(), "guest"));
+    Event.Stream before = client.inspect();
     sites.await(sites.second.standby.switchOver());
+    assertThat(new StreamClient(sites.second.node, sites.second.node.queue(STREAM)).inspect())
+        .usingRecursiveComparison()
+        .ignoringFields("lastTimeMs")
+        .isEqualTo(before);
+    assertThat(before.consumers()).hasSize(1);
     assertThat(contentOf(sites.second.node)).isEqualTo(latest());
     for (int i = 0; i < 10; i++) {
       work(sites.second.node);
