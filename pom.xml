@@ -19,6 +19,7 @@
     <module>broker</module>
     <module>cluster</module>
     <module>amqp-server</module>
+        <module>amqp10</module>
     <module>auth</module>
     <module>federation</module>
     <module>management-ui</module>

@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>dev.warren</groupId>
+            <artifactId>amqp10</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.warren</groupId>
       <artifactId>auth</artifactId>
       <version>${project.version}</version>
     </dependency>
