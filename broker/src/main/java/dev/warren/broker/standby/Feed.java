@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
  * from the cursors that the standby has stored.
  */
 final class Feed {
-  private static final int WINDOW = 8;
+  private static final int WINDOW = 16;
   private static final long QUIET_INTERVAL_MS = 100;
   private static final long BUSY_INTERVAL_MS = 20;
   private static final int BUSY_ABOVE_BYTES = 128 << 10;
@@ -97,6 +97,11 @@ final class Feed {
     run = new Run();
     notBeforeMs = site.nowMs() + RETRY_MS;
     join(queues.stream().map(Queue::id).toList());
+  }
+
+  /** Whether it has much to fetch, or does not know yet. */
+  boolean isBusy() {
+    return run.intervalMs < QUIET_INTERVAL_MS;
   }
 
   void advance(int batchBytes) {

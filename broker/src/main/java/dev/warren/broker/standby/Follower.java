@@ -22,9 +22,10 @@ final class Follower {
   private static final int MIN_BATCH_BYTES = 64 << 10;
 
   /**
-   * The feeds share this for one batch each, so that many of them take no more memory than a few.
+   * The busy feeds share this for one batch each, so that many of them take no more memory than a
+   * few.
    */
-  private static final int ALL_BATCHES_BYTES = 8 << 20;
+  private static final int ALL_BATCHES_BYTES = 4 << 20;
 
   /** A standby that is further behind than this counts as copying. */
   private static final long FOLLOWING_WITHIN_MS = 5_000;
@@ -80,10 +81,9 @@ final class Follower {
             topologyError = failure == null ? "" : StandbyFailure.reasonOf(failure);
           });
     }
+    int busy = (int) feeds.values().stream().filter(Feed::isBusy).count();
     int batchBytes =
-        Math.max(
-            MIN_BATCH_BYTES,
-            Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / Math.max(1, feeds.size())));
+        Math.max(MIN_BATCH_BYTES, Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / Math.max(1, busy)));
     Moment all = topologyWhole;
     for (Feed feed : feeds.values()) {
       feed.advance(batchBytes);
