@@ -60,6 +60,24 @@
       <version>4.2.0</version>
       <scope>test</scope>
     </dependency>
+        <dependency>
+      <groupId>com.rabbitmq.client</groupId>
+      <artifactId>amqp-client</artifactId>
+      <version>1.5.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.amqp</groupId>
+      <artifactId>spring-rabbitmq-client</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
+      <version>2.10.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <!-- The OpenID Connect server below needs a newer one than the broker has. -->
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -108,7 +108,8 @@ final class SessionReports {
                 session.channels.stream()
                     .filter(channel -> !channel.consuming.deliveryTags.isClosed())
                     .map(SessionReports::report)
-                    .toList()));
+                    .toList(),
+                session.context.listener.sessions()));
   }
 
   private static ChannelReport report(Channel channel) {

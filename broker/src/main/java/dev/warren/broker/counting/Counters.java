@@ -3,6 +3,7 @@ package dev.warren.broker.counting;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.queues.message.DropCounts;
+import dev.warren.queues.report.Throughput;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +11,8 @@ import java.util.WeakHashMap;
 
 /** All that a node has counted since it started. Any thread may use it. */
 public final class Counters {
-  private final Totals node = new Totals();
+  private final Totals amqp091 = new Totals();
+  private final Totals amqp10 = new Totals();
   private final DropCounts deadLetters = new DropCounts();
   private final Latency syncs = new Latency();
   private final Latency commits = new Latency();
@@ -23,8 +25,18 @@ public final class Counters {
   private final Map<VirtualHost, Totals> vhosts = new WeakHashMap<>();
   private final Map<Exchange, Totals> exchanges = new WeakHashMap<>();
 
-  public Totals node() {
-    return node;
+  /** Returns the sum of both protocols. */
+  public Throughput read(long nowMs) {
+    return amqp091.read(nowMs).plus(amqp10.read(nowMs));
+  }
+
+  /** All that clients of AMQP 1.0 have not caused, including HTTP and the node's own links. */
+  public Totals amqp091() {
+    return amqp091;
+  }
+
+  public Totals amqp10() {
+    return amqp10;
   }
 
   public synchronized Totals of(VirtualHost vhost) {

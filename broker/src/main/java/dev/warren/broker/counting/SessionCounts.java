@@ -45,11 +45,13 @@ public final class SessionCounts {
   private final Counters counters;
   private final Totals vhost;
   private final InstantSource clock;
+  private final Totals protocol;
   private final MessageSizes.Batch sizes = new MessageSizes.Batch();
   private final List<Tally> unflushed = new ArrayList<>(2);
   private final Map<Exchange, Tally> byExchange = new HashMap<>(2);
 
-  public SessionCounts(Counters counters, VirtualHost vhost, InstantSource clock) {
+  public SessionCounts(Counters counters, VirtualHost vhost, InstantSource clock, boolean amqp10) {
+    this.protocol = amqp10 ? counters.amqp10() : counters.amqp091();
     this.counters = counters;
     this.vhost = counters.of(vhost);
     this.clock = clock;
@@ -59,7 +61,7 @@ public final class SessionCounts {
    * Opens the counts of a channel or connection, which also add to the virtual host and the node.
    */
   public Tally open() {
-    return new Tally(new Totals.Share(), vhost.share(), counters.node().share());
+    return new Tally(new Totals.Share(), vhost.share(), protocol.share());
   }
 
   public Tally of(Exchange exchange) {

@@ -171,8 +171,7 @@ public final class Monitoring implements Closeable {
   }
 
   public boolean hasRoomForAConnection() {
-    return services.counters().node().read(services.clock().millis()).connections()
-        < connectionLimit;
+    return services.counters().read(services.clock().millis()).connections() < connectionLimit;
   }
 
   public CompletableFuture<NodeReport> askThisNode(ReportRequest request) {

@@ -35,7 +35,7 @@ final class QueueChurn implements TopologyListener {
   private void count(QueueDefinition queue, Count count) {
     if (queue.role() == QueueDefinition.Role.ORDINARY
         && nodes.holders(queue.shard()).indexOf(nodes.self()) == 0) {
-      services.counters().node().add(count, services.clock().millis());
+      services.counters().amqp091().add(count, services.clock().millis());
     }
   }
 }

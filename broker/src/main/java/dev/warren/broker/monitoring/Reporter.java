@@ -135,7 +135,7 @@ final class Reporter {
         nodes.self(),
         request.asks(Part.VITALS) ? process() : null,
         request.vhosts() == null
-            ? services.counters().node().read(nowMs)
+            ? services.counters().read(nowMs)
             : vhosts.stream()
                 .map(VhostReport::throughput)
                 .reduce(Throughput.NONE, Throughput::plus),

@@ -26,6 +26,9 @@ public record ConnectionInfo(
     int heartbeatSeconds,
     String state) {
 
+  /** The {@link #protocol} of a connection that has sessions and links. */
+  public static final String AMQP_1_0 = "AMQP 1-0";
+
   /**
    * A connection's TLS session. The last three fields describe the client's certificate, if it has
    * shown one.
@@ -36,6 +39,10 @@ public record ConnectionInfo(
       @Nullable String subject,
       @Nullable String issuer,
       @Nullable String validity) {}
+
+  public boolean speaksAmqp10() {
+    return protocol.equals(AMQP_1_0);
+  }
 
   /** Returns the name that the client gave its connection, cut to a length that is safe to keep. */
   public @Nullable String clientName() {

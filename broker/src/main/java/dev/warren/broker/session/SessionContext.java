@@ -3,6 +3,7 @@ package dev.warren.broker.session;
 import dev.warren.broker.counting.SessionCounts;
 import dev.warren.broker.events.ClientEvents;
 import dev.warren.broker.login.Principal;
+import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.UnconfirmedChange;
@@ -79,7 +80,10 @@ public final class SessionContext {
     this.vhost = vhost;
     this.loop = loop;
     this.listener = listener;
-    this.counts = new SessionCounts(services.counters(), vhost, services.clock());
+    ConnectionInfo info = listener.info();
+    this.counts =
+        new SessionCounts(
+            services.counters(), vhost, services.clock(), info != null && info.speaksAmqp10());
     this.tally = counts.open();
     this.events = new ClientEvents(services.events(), user.name(), vhost.name(), listener::info);
     this.access = new Access(services.topology(), vhost, user);

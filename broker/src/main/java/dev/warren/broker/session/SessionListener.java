@@ -2,7 +2,9 @@ package dev.warren.broker.session;
 
 import dev.warren.broker.client.Session;
 import dev.warren.broker.report.ConnectionInfo;
+import dev.warren.broker.report.SessionInfo;
 import dev.warren.codec.AmqpException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Receives a session's notifications for a protocol, always on the session's thread. */
@@ -27,6 +29,11 @@ public interface SessionListener {
   /** The connection behind the session, or null if the broker has opened it for itself. */
   default @Nullable ConnectionInfo info() {
     return null;
+  }
+
+  /** The sessions and links of an AMQP 1.0 connection. */
+  default List<SessionInfo> sessions() {
+    return List.of();
   }
 
   /** Whether this is a shovel or the like, which sends a refused message again for ever. */

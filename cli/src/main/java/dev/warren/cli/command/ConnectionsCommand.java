@@ -23,6 +23,7 @@ public final class ConnectionsCommand extends VhostCommand implements Runnable {
         text("VHOST", "vhost"),
         text("NODE", "node"),
         text("STATE", "state"),
+        text("PROTOCOL", "protocol"),
         text("TLS", "ssl_protocol"),
         number("CHANNELS", "channels"),
         time("SINCE", "connected_at"));

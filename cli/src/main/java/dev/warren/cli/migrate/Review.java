@@ -79,9 +79,11 @@ final class Review {
         "Static shovels are in RabbitMQ's files. Move them to Warren's before --finish",
         old.staticShovels());
     report.obstruct(
-        "Warren speaks only AMQP 0-9-1, and these clients do not",
+        "Warren speaks only AMQP, and these clients do not",
         clients.stream()
-            .filter(client -> !client.path("protocol").asText("AMQP 0-9").matches("AMQP 0-[89].*"))
+            .filter(
+                client ->
+                    !client.path("protocol").asText("AMQP 0-9").matches("AMQP (0-[89]|1-0).*"))
             .map(
                 client ->
                     client.path("protocol").asText()

@@ -25,8 +25,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Lists connections, channels and consumers, and closes connections. Without {@code monitoring},
- * users see their own.
+ * Lists connections, channels, sessions and consumers, and closes connections. Without {@code
+ * monitoring}, users see their own.
  */
 final class ClientRoutes {
   private static final String DEFAULT_REASON = "Closed via management plugin";
@@ -47,6 +47,7 @@ final class ClientRoutes {
     routes
         .get("/api/connections/:name/channels", rule)
         .blocking(request -> channels(request, Stream.of(named(request))));
+    routes.get("/api/connections/:name/sessions", rule).blocking(ClientRoutes::sessions);
     routes
         .get("/api/connections/username/:user", rule)
         .blocking(
@@ -129,6 +130,15 @@ final class ClientRoutes {
       }
     }
     return Listing.ofRows(request, rows);
+  }
+
+  private static Response sessions(Request request) {
+    ConnectionReport client = named(request).report();
+    if (!client.info().speaksAmqp10()) {
+      throw HttpError.badRequest("connection does not use AMQP 1.0");
+    }
+    return Listing.of(
+        request, client.sessions().stream().map(SessionJson::of).toList(), "channel_number");
   }
 
   private static Response channel(Request request) {

@@ -66,6 +66,10 @@ record ConnectionJson(String node, ConnectionReport report) {
             .put("peer_cert_subject", tls == null ? null : tls.subject())
             .put("peer_cert_issuer", tls == null ? null : tls.issuer())
             .put("peer_cert_validity", tls == null ? null : tls.validity());
+    if (info.speaksAmqp10()) {
+      json.put("channels", report.sessions().size())
+          .put("container_id", info.clientProperties().text("container_id"));
+    }
     json.set("client_properties", TableJson.write(info.clientProperties()));
     String given = info.clientProperties().text("connection_name");
     if (given != null) {

@@ -47,6 +47,12 @@ final class NodeChecks {
   /** Other names by which RabbitMQ knows a protocol. */
   private static final Map<String, String> PROTOCOLS =
       Map.of(
+          "amqp10",
+          "amqp",
+          "amqp1.0",
+          "amqp",
+          "amqp1-0",
+          "amqp",
           "amqp091",
           "amqp",
           "amqp0.9.1",

@@ -2,8 +2,10 @@ package dev.warren.management.metrics;
 
 import dev.warren.broker.Broker;
 import dev.warren.broker.counting.ConsumerTimeouts;
+import dev.warren.broker.counting.Counters;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.node.Nodes;
+import dev.warren.broker.report.ConnectionReport;
 import dev.warren.broker.report.MemoryReport;
 import dev.warren.broker.report.NodeReport;
 import dev.warren.broker.report.ProcessReport;
@@ -80,7 +82,7 @@ final class NodeMetrics {
     process(Objects.requireNonNull(report.process()));
     objects(report);
     clients(report);
-    traffic(report.throughput());
+    traffic();
     losses();
     encryption();
     consumerTimeouts();
@@ -198,10 +200,7 @@ final class NodeMetrics {
 
   private void clients(NodeReport report) {
     if (!report.lacksConnections()) {
-      out.ofOne(
-              report.connections().stream().flatMap(each -> each.channels().stream()).toList(),
-              "protocol",
-              "amqp091")
+      out.of(byProtocol(channelsOf(report, false), channelsOf(report, true)))
           .gauge(
               "rabbitmq_global_publishers",
               "Open channels that have published",
@@ -213,6 +212,16 @@ final class NodeMetrics {
               "rabbitmq_global_consumers",
               "Consumers on this node's connections",
               channels -> channels.stream().mapToInt(channel -> channel.consumers().size()).sum());
+      out.ofOne(report.connections().stream().flatMap(each -> each.sessions().stream()).toList())
+          .gauge("warren_amqp10_sessions", "Open sessions of AMQP 1.0", List::size)
+          .gauge(
+              "warren_amqp10_incoming_links",
+              "Their links on which clients send",
+              sessions -> sessions.stream().mapToInt(each -> each.incomingLinks().size()).sum())
+          .gauge(
+              "warren_amqp10_outgoing_links",
+              "Their links on which clients receive",
+              sessions -> sessions.stream().mapToInt(each -> each.outgoingLinks().size()).sum());
     }
     out.histogram(
         "rabbitmq_message_size_bytes",
@@ -221,9 +230,26 @@ final class NodeMetrics {
         Labels.of("protocol", "amqp091"));
   }
 
-  private void traffic(Throughput throughput) {
+  private static List<ConnectionReport.ChannelReport> channelsOf(
+      NodeReport report, boolean amqp10) {
+    return report.connections().stream()
+        .filter(each -> each.info().speaksAmqp10() == amqp10)
+        .flatMap(each -> each.channels().stream())
+        .toList();
+  }
+
+  private static <T> List<Series<T>> byProtocol(T amqp091, T amqp10) {
+    return List.of(
+        new Series<>(Labels.of("protocol", "amqp091"), amqp091),
+        new Series<>(Labels.of("protocol", "amqp10"), amqp10));
+  }
+
+  private void traffic() {
+    Counters counters = broker.services().counters();
+    long nowMs = broker.services().clock().millis();
+
     String name = "rabbitmq_global_messages_";
-    out.ofOne(throughput, "protocol", "amqp091")
+    out.of(byProtocol(counters.amqp091().read(nowMs), counters.amqp10().read(nowMs)))
         .counter(name + "received", "Publishes", total(Count.PUBLISH))
         .counter(
             name + "received_confirm",

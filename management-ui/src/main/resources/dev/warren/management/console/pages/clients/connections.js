@@ -12,12 +12,15 @@ import { go, link } from '../../core/router.js';
 import { can } from '../../core/session.js';
 import { html } from '../../core/view.js';
 import { channelColumns } from './channels.js';
+import { Sessions } from './sessions.js';
 
 const throughput = (value) => `${bytes(value ?? 0)}/s`;
 
+const isAmqp10 = ({ protocol }) => protocol === 'AMQP 1-0';
+
 const COLUMNS = [
   { label: 'Connection', key: 'name', class: 'name', show: (name, row) => html`
-    <a href=${link('connections', name)}>${row.user_provided_name ?? name}</a> ${row.ssl && html`<${Badge}>TLS<//>`}
+    <a href=${link('connections', name)}>${row.user_provided_name ?? name}</a> ${row.ssl && html`<${Badge}>TLS<//>`} ${isAmqp10(row) && html`<${Badge}>AMQP 1.0<//>`}
     ${row.user_provided_name && html`<small>${name}</small>`}` },
   { label: 'User', key: 'user' },
   { label: 'Vhost', key: 'vhost', class: 'muted' },
@@ -53,7 +56,7 @@ export function Connection({ name }) {
         <div class="columns">
           <${Card} title="Details">
             <${Facts} of=${{
-              Address: name, User: connection.user, 'Virtual host': connection.vhost, Node: connection.node, Since: time(connection.connected_at),
+              Address: name, Protocol: connection.protocol, User: connection.user, 'Virtual host': connection.vhost, Node: connection.node, Since: time(connection.connected_at),
               Login: connection.auth_mechanism, TLS: connection.ssl ? connection.ssl_protocol ?? 'yes' : 'no', Certificate: connection.peer_cert_subject,
               Heartbeat: connection.timeout ? `${connection.timeout} s` : 'off',
               Client: html`<${Pairs} of=${Object.fromEntries(Object.entries(connection.client_properties ?? {}).filter(([key]) => key !== 'capabilities'))} />`,
@@ -61,9 +64,10 @@ export function Connection({ name }) {
           <//>
           <${Chart} title="Traffic" history=${history} format=${throughput} series=${{ 'From client': 'recv_oct_details.rate', 'To client': 'send_oct_details.rate' }} />
         </div>
-        <${Card} title="Channels">
-          <${Loaded} resource=${channels}>${(rows) => html`<${Table} columns=${channelColumns} rows=${rows} empty=${html`<${Empty} title="No open channels" />`} />`}<//>
-        <//>`}
+                ${isAmqp10(connection) ? html`<${Sessions} at=${at} vhost=${connection.vhost} />` : html`
+          <${Card} title="Channels">
+            <${Loaded} resource=${channels}>${(rows) => html`<${Table} columns=${channelColumns} rows=${rows} empty=${html`<${Empty} title="No open channels" />`} />`}<//>
+          <//>`}`}
       <//>
     <//>`;
 }
