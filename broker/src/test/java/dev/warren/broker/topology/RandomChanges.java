@@ -4,6 +4,8 @@ import dev.warren.broker.access.PasswordHash;
 import dev.warren.broker.access.Permission;
 import dev.warren.broker.access.TopicPermission;
 import dev.warren.broker.access.User;
+import dev.warren.broker.contract.Contract;
+import dev.warren.broker.contract.ContractHistory;
 import dev.warren.broker.policy.Policy;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.definition.QueueDefinition;
@@ -21,6 +23,7 @@ final class RandomChanges {
   private final Random random;
   private final List<Binding> bindings = new ArrayList<>();
   private long lastQueueId;
+  private long lastRevision;
 
   RandomChanges(Random random) {
     this.random = random;
@@ -36,7 +39,7 @@ final class RandomChanges {
           new Change.AddQueue(queue(vhost, name(), QueueDefinition.Role.ORDINARY, flag()));
       case 6, 7, 8, 9, 10 -> addBinding(vhost);
       case 11, 12 -> access(vhost);
-      case 13 -> setting(vhost);
+      case 13 -> flag() ? setting(vhost) : flag() ? contract(vhost) : role();
       default -> removal(vhost);
     };
   }
@@ -152,6 +155,20 @@ final class RandomChanges {
       case 2 -> new Change.AddSubscription(vhost, name(), subscription);
       default -> new Change.RemoveSubscription(vhost, name(), subscription);
     };
+  }
+
+  private Change contract(String vhost) {
+    String json = "{\"exchange\": \"%s\", \"schema\": {}}".formatted(pick("a", "b"));
+    return flag()
+        ? new Change.PutParameter(new Parameter(vhost, Contract.COMPONENT, "c", json))
+        : new Change.PutContractHistory(
+            vhost, "c", ContractHistory.NONE.with(json, 7, "ann", List.of(name())));
+  }
+
+  private Change role() {
+    return new Change.SetRole(
+        new SiteRole(
+            ++lastRevision, pick(SiteRole.Kind.values()), name(), 1, 2, 3, 4, List.of(name())));
   }
 
   private Change erasure() {

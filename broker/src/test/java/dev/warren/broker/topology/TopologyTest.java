@@ -171,6 +171,8 @@ class TopologyTest {
   private static List<Object> facts(Topology topology) {
     List<Object> facts = new ArrayList<>(topology.users());
     facts.add(topology.isSeeded());
+    facts.add(topology.role());
+    facts.addAll(topology.erasures().all());
     facts.addAll(topology.parameters());
     topology
         .queues()
@@ -182,6 +184,7 @@ class TopologyTest {
       facts.addAll(vhost.permissions().all());
       facts.addAll(vhost.permissions().allTopics());
       facts.addAll(vhost.policies().all());
+      vhost.contracts().all().forEach(each -> facts.add(vhost.contracts().history(each.name())));
       vhost.queues().forEach(queue -> facts.add(List.of(queue.id(), Set.copyOf(queue.inbound))));
       for (Exchange exchange : vhost.exchanges()) {
         facts.addAll(exchange.bindings());
