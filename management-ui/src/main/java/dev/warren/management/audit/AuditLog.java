@@ -28,8 +28,8 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
   private static final long NO_ENTRY = 0;
 
   /**
-   * The actions whose targets name a record's key, which must not reach a log that is kept
-   * elsewhere.
+   * The actions whose targets have the hash of a record's key. That confirms a guess, so it must
+   * not reach a log that is kept elsewhere.
    */
   private static final Set<String> NAMING_KEYS = Set.of("stream.erase", "stream.replay");
 

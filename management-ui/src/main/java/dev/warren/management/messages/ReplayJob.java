@@ -55,12 +55,16 @@ final class ReplayJob {
     request.auditAs(request.path("name") + " to " + to + describeChoice());
   }
 
-  /** Such as {@code , from_offset 7, key 42}. */
+  /** Such as {@code , from_offset 7, routing_key hr}. */
   private String describeChoice() {
     return CHOICES.stream()
         .filter(field -> field.equals("snapshot") ? given.flag(field, false) : given.has(field))
-        .map(field -> ", " + field + " " + given.required(field).asText())
+        .map(field -> ", " + describe(field, given.required(field).asText()))
         .collect(Collectors.joining());
+  }
+
+  private static String describe(String field, String value) {
+    return field.equals("key") ? StreamRoutes.audited(value) : field + " " + value;
   }
 
   /**

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.backlog.StreamHandle;
 import dev.warren.broker.json.Fields;
+import dev.warren.codec.Octets;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -14,6 +15,8 @@ import dev.warren.management.http.Rule;
 import dev.warren.management.http.UserTag;
 import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.request.Event;
+import dev.warren.queues.state.Erasure;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -173,6 +176,11 @@ public final class StreamRoutes {
             request.runtime().workers());
   }
 
+  /** Names a key as an erasure's receipt does, since nothing can be erased from the audit log. */
+  static String audited(String key) {
+    return "key_hash " + HexFormat.of().toHexDigits(Erasure.hashOf(Octets.of(key)));
+  }
+
   private static CompletableFuture<Response> erase(Request request) {
     String key = keyOf(request);
     String scope =
@@ -183,7 +191,7 @@ public final class StreamRoutes {
             stream -> {
               var erasure = stream.erase(key, request.broker().monitoring()::scrubbing);
               return request
-                  .auditNow(request.path("name") + " " + key)
+                  .auditNow(request.path("name") + " " + audited(key))
                   .thenCompose(noted -> erasure);
             })
         .thenApply(

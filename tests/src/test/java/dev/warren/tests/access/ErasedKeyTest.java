@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import dev.warren.tests.erasure.Erasing;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
@@ -15,8 +16,7 @@ class ErasedKeyTest {
   private static final String STREAM = "/api/queues/%2F/people";
 
   @Test
-  void exactlyTheNamedKeyIsErasedAndTheProcessLogNeverHoldsIt(WarrenProcess warren)
-      throws Exception {
+  void exactlyTheNamedKeyIsErasedAndNoLogHoldsIt(WarrenProcess warren) throws Exception {
     Api api = warren.withSettings("log.console.level = debug").start().api();
     try (Connection connection = warren.connect()) {
       Channel channel = connection.createChannel();
@@ -33,7 +33,11 @@ class ErasedKeyTest {
 
     api.get(STREAM + "/keys/a").expect(200);
     api.get(STREAM + "/keys?key=a;lovelace").expect(404);
+    String hash = Erasing.dryRun(warren, "b;lovelace").path("key_hash").asText();
+    assertThat(api.get("/api/audit").text())
+        .contains("people key_hash " + hash, "stream.replay")
+        .doesNotContain("lovelace");
     assertThat(warren.terminate()).isZero();
-    assertThat(warren.output()).contains("stream.erase").doesNotContain("lovelace");
+    assertThat(warren.output()).contains("stream.erase").doesNotContain("lovelace", hash);
   }
 }

@@ -98,7 +98,9 @@ class StreamApiTest extends BrokerTest {
     put(channel, stream, "9=anew");
     assertThat(readFrom(connection, stream, 5).nextBodies(2)).containsExactly("1=c", "9=anew");
     eventually(
-        () -> assertThat(api.get("/api/audit").text()).contains("stream.erase", stream + " 9"));
+        () ->
+            assertThat(api.get("/api/audit").text())
+                .contains("stream.erase", stream + " key_hash "));
   }
 
   @Test
@@ -242,12 +244,14 @@ class StreamApiTest extends BrokerTest {
                       + login
                       + "\r\n\r\n"));
     }
-    eventually(() -> assertThat(api.get("/api/audit").text()).contains(stream + " 1"));
+    eventually(() -> assertThat(api.get("/api/audit").text()).contains(stream + " key_hash "));
     api.get(path + "/keys/1").expect(404);
     api.delete(path + "/keys/2").expect(200);
 
     assertThat(api.read("/api/audit?name=" + stream).findValuesAsText("target"))
-        .containsExactly(stream + " 2", stream + " 1");
+        .hasSize(2)
+        .doesNotHaveDuplicates()
+        .allMatch(target -> target.startsWith(stream + " key_hash "));
   }
 
   @Test
