@@ -104,6 +104,20 @@ class TrailModelTest {
     assertThat(node.segments(HOME)).hasSize(1);
   }
 
+  @Test
+  void aQueueThatHasMovedStillShowsWhatHappenedAtItsOldShard() {
+    publish(2 * KEYS);
+    take(1);
+    work.settle(Outcome.ACKED, held);
+    states.set(0, "acknowledged");
+    node.runUntilQuiet();
+
+    node.change(new Change.MoveQueue(work.queue.id(), HOME, AWAY));
+    node.idleFor(2_000);
+    assertThat(node.queue("work").move()).isNull();
+    check(0);
+  }
+
   private void limit(String json) {
     node.change(
         new Change.PutParameter(new Parameter(Parameter.GLOBAL, "", TrailParameter.NAME, json)));

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
+import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Proxy;
@@ -59,6 +60,25 @@ class ShovelTest extends WithShovel {
       line.reject(false);
       Waiting.eventually(() -> assertThat(api.read(queue).path("messages").asInt()).isZero());
       assertThat(Messages.drain(channel, to)).containsExactly("crossed");
+    }
+  }
+
+  @Test
+  void anOperatorReleasesWhatIsReservedForALinkThatStaysAway() throws Exception {
+    try (Proxy line = new Proxy(broker.uri().getPort())) {
+      shovel.define(QUEUES, TestShovel.uri(line.port()), from, LOCAL, to);
+      shovel.await("state", "running");
+      line.swallow(true, false);
+      send(channel, from, "crossed");
+      Messages.awaitReady(channel, to, 1);
+      line.reject(true);
+      Waiting.eventually(
+          () ->
+              assertThat(api.read("/api/queues/%2F/" + from).path("messages_reserved").asInt())
+                  .isOne());
+
+      Cli.of(api).ok("queues", "release", from);
+      assertThat(Messages.drain(channel, from)).containsExactly("crossed");
     }
   }
 

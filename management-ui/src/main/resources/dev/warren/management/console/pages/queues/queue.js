@@ -97,7 +97,7 @@ export function Queue({ vhost, name, tab, query }) {
         ${queue.state === 'down' && html`<${Notice}>Too few of this queue’s nodes answer. It serves nobody, and its figures are unknown.<//>`}
         ${name.startsWith('amq.held.') && html`
           <${Notice} tone="warn">A <a href=${link('links')}>link</a> keeps here what it could not deliver yet. Its source no longer has these messages.<//>`}
-                ${queue.messages_reserved > 0 && html`<${Reserved} queue=${queue} at=${at} />`}
+                        ${queue.messages_reserved > 0 && html`<${Reserved} queue=${queue} at=${at} />`}
         ${queue.waiting && html`<${Notice} tone="warn">${queue.waiting.text}<//>`}
         <${Figures} of=${{
           ...(isStream(queue) ? { Records: count(queue.messages), 'Largest lag': count(queue.backlog), ...(queue.missed > 0 && { Missed: count(queue.missed) }) } : {
