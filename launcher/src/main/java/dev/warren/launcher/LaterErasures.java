@@ -8,6 +8,7 @@ import dev.warren.broker.json.Document;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.broker.topology.Topology;
+import dev.warren.cli.terminal.Terminal;
 import dev.warren.launcher.settings.KeyFiles;
 import dev.warren.management.erasure.ErasureJson;
 import dev.warren.queues.state.Erasure;
@@ -72,11 +73,16 @@ record LaterErasures(List<ErasureRecord> records) {
               .<Change>map(Change.PutErasure::new)
               .toList();
       broker.topologyLog().commit(changes).join();
+      if (!topology.role().serves()) {
+        Terminal.note(
+            "This is the backup of a standby, so the erasures run only once it is promoted. Let no client in before they are done.");
+        return changes.size();
+      }
       broker.erasures().start();
-      while (topology.erasures().all().stream()
-          .filter(ErasureRecord::settled)
-          .flatMap(record -> broker.erasures().outstanding(record).stream())
-          .anyMatch(part -> !part.isOfAPeer())) {
+      // Mesh peers and standbys cannot answer until the node runs, so only its own files count.
+      String self = broker.nodes().self();
+      while (topology.erasures().running().stream()
+          .anyMatch(record -> record.settled() && record.part(self, ErasureRecord.FILES) == null)) {
         Thread.sleep(POLL_MS);
       }
       return changes.size();
