@@ -38,6 +38,7 @@ public final class LocalClient {
   private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
   private CompletableFuture<Boolean> confirm = new CompletableFuture<>();
   private String fetched = "";
+  private BasicProperties properties = BasicProperties.EMPTY;
 
   LocalClient(Broker broker, String user, String vhost, ScheduledExecutorService loop) {
     this.loop = loop;
@@ -45,6 +46,11 @@ public final class LocalClient {
     session = inLoop(() -> completedFuture(listener.open(broker, user, vhost)));
     channel = call(() -> completedFuture(session.openChannel(1, listener)));
     channel.selectConfirms();
+  }
+
+  /** Gives all later messages these headers. */
+  public void setHeaders(FieldTable headers) {
+    properties = BasicProperties.EMPTY.withHeaders(headers);
   }
 
   /** Returns whether the message was confirmed. */
@@ -73,7 +79,7 @@ public final class LocalClient {
           address,
           mandatory,
           new Content()
-              .properties(BasicProperties.EMPTY)
+              .properties(properties)
               .body(Unpooled.wrappedBuffer(bytes), 0, bytes.length));
       return confirm;
     };

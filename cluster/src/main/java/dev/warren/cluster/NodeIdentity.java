@@ -178,8 +178,7 @@ public final class NodeIdentity {
 
   /** Returns whether this node has set a member's data aside. It must then not create a cluster. */
   boolean hasFormerData() throws IOException {
-    return Directories.list(data).stream()
-        .anyMatch(path -> path.getFileName().toString().startsWith(DataDirectory.SET_ASIDE_PREFIX));
+    return DataDirectory.hasSetAside(data);
   }
 
   Stored stored() {

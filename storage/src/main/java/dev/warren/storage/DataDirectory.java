@@ -138,4 +138,10 @@ public final class DataDirectory implements Disk, Closeable {
       reserve.close();
     }
   }
+
+  /** Returns whether a member of a cluster has set damaged data aside in this directory. */
+  public static boolean hasSetAside(Path data) throws IOException {
+    return Directories.list(data).stream()
+        .anyMatch(path -> path.getFileName().toString().startsWith(SET_ASIDE_PREFIX));
+  }
 }

@@ -73,7 +73,7 @@ public final class ErasureService implements Closeable {
     this.services = services;
     this.nodes = services.runtime().nodes();
     nodes.serve(CLOCK, request -> CompletableFuture.completedFuture(ReportCodec.pack(nowMs())));
-    addPlace("set-aside files", new SetAsideFiles(dataDirectory));
+    addPlace(ErasureRecord.SET_ASIDE, new SetAsideFiles(dataDirectory, thread));
   }
 
   /** Every node must add the same places, before {@link #start}. The name is stored. */
@@ -164,7 +164,7 @@ public final class ErasureService implements Closeable {
   }
 
   private long nowMs() {
-    return services.clock().millis();
+    return services.topology().erasures().keys().publishTime(services.clock().millis());
   }
 
   /**

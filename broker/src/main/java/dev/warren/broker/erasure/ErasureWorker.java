@@ -172,7 +172,7 @@ final class ErasureWorker implements TopologyListener {
   /** Returns what is to be noted. It is found again if its commit fails. */
   private List<Change> advance(List<ErasureRecord> running) {
     List<Change> changes = new ArrayList<>();
-    long nowMs = services.clock().millis();
+    long nowMs = records.keys().publishTime(services.clock().millis());
     beginSweeps(running);
     sweeps.removeIf(sweep -> follow(sweep, changes));
     for (ErasureRecord record : running) {

@@ -1,34 +1,50 @@
 package dev.warren.broker.erasure;
 
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.state.Erasure;
 import dev.warren.storage.DataDirectory;
-import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.ScheduledExecutorService;
 
 /**
- * Deletes the damaged data that a member of a cluster has set aside. It cannot be read reliably, so
- * it goes whole. By then the node has received all its shards from the others again.
+ * Waits until the operator has deleted the damaged data that a member of a cluster has set aside.
+ * One key cannot be taken out of it, and nothing here can tell whether it is the only copy of other
+ * messages, as it may be after a forced recovery or a restore. Only the given thread uses it.
  */
-record SetAsideFiles(Path dataDirectory) implements ErasureService.Place {
-  private static final Logger LOG = LoggerFactory.getLogger(SetAsideFiles.class);
+final class SetAsideFiles implements ErasureService.Place {
+  private static final long POLL_MS = 1_000;
+
+  private final Path dataDirectory;
+  private final ScheduledExecutorService thread;
+  private CompletableFuture<Long> gone = CompletableFuture.completedFuture(0L);
+
+  SetAsideFiles(Path dataDirectory, ScheduledExecutorService thread) {
+    this.dataDirectory = dataDirectory;
+    this.thread = thread;
+  }
 
   @Override
   public CompletableFuture<Long> erase(Erasure erasure) {
-    try {
-      for (Path entry : Directories.list(dataDirectory)) {
-        if (!erasure.dryRun()
-            && entry.getFileName().toString().startsWith(DataDirectory.SET_ASIDE_PREFIX)) {
-          Directories.deleteTree(entry);
-          LOG.warn("Deleted {}, which may have held messages of erasure {}", entry, erasure.name());
-        }
-      }
+    if (erasure.dryRun()) {
       return CompletableFuture.completedFuture(0L);
+    } else if (gone.isDone()) {
+      gone = new CompletableFuture<>();
+      look();
+    }
+    return gone;
+  }
+
+  private void look() {
+    try {
+      if (DataDirectory.hasSetAside(dataDirectory)) {
+        Futures.after(thread, POLL_MS, this::look);
+      } else {
+        gone.complete(0L);
+      }
     } catch (IOException e) {
-      return CompletableFuture.failedFuture(e);
+      gone.completeExceptionally(e);
     }
   }
 }

@@ -97,7 +97,7 @@ public final class ContractParking {
         session.blocks,
         address,
         marked.content,
-        session.nowMs(),
+        session.shards.publishMs(),
         marked.notes,
         PublishBatch.toPark());
     if (pending != null) {

@@ -196,7 +196,8 @@ public final class Publishing {
       if (confirms != null) {
         target.link.runs().add(confirms, batch.count());
       }
-      batch.add(session.blocks, address, content, session.nowMs(), notes, target.queueIds);
+      batch.add(
+          session.blocks, address, content, session.shards.publishMs(), notes, target.queueIds);
     }
   }
 

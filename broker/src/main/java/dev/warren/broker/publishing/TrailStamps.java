@@ -39,7 +39,7 @@ public final class TrailStamps {
   FieldTable published(
       String header, Route route, Address address, Content content, FieldTable notes) {
     TrailSource source = new TrailSource(session.user(), "", address.exchange(), header);
-    return stamp(source, nextId++, session.nowMs(), route, address, content, notes);
+    return stamp(source, nextId++, session.shards.publishMs(), route, address, content, notes);
   }
 
   /** Returns what a mesh peer needs to go on with a message's trail, if it has one. */
@@ -76,7 +76,7 @@ public final class TrailStamps {
     return stamp(
         new TrailSource(user, site, address.exchange(), header),
         Objects.requireNonNullElse(told.number(ID), nextId++),
-        Objects.requireNonNullElse(told.number(TIME), session.nowMs()),
+        Objects.requireNonNullElse(told.number(TIME), session.shards.publishMs()),
         route,
         address,
         content,

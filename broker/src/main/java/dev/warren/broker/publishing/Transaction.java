@@ -53,7 +53,8 @@ public final class Transaction {
     long size = sizeOf(address, content, notes);
     if (route.targets.length > 0) {
       reserve(size + (long) Long.BYTES * route.queues);
-      next.messages.add(session.blocks, address, content, session.nowMs(), notes, route.queueIds());
+      next.messages.add(
+          session.blocks, address, content, session.shards.publishMs(), notes, route.queueIds());
       Arrays.stream(route.targets).forEach(next::publishesTo);
     }
     if (mandatory && route.queues == 0) {
@@ -75,7 +76,7 @@ public final class Transaction {
       violations = new Violations(violation, new PublishBatch(0));
     }
     violations.messages.add(
-        session.blocks, address, marked, session.nowMs(), notes, PublishBatch.toPark());
+        session.blocks, address, marked, session.shards.publishMs(), notes, PublishBatch.toPark());
   }
 
   private static long sizeOf(Address address, Content content, FieldTable notes) {

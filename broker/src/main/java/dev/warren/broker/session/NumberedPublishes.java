@@ -109,7 +109,7 @@ public final class NumberedPublishes {
         session.blocks,
         address,
         content,
-        publishedMs == 0 ? session.nowMs() : publishedMs,
+        publishedMs == 0 ? session.shards.publishMs() : publishedMs,
         notes,
         queueIds);
   }

@@ -158,4 +158,9 @@ public final class ShardLinks {
   public void detach() {
     links.forEach(ShardLink::detach);
   }
+
+  /** Returns the time to store a new message with, which no earlier erasure covers. */
+  public long publishMs() {
+    return session.services.topology().erasures().keys().publishTime(session.nowMs());
+  }
 }

@@ -44,7 +44,7 @@ public final class Tracing {
         address,
         content,
         notes,
-        session.nowMs(),
+        session.shards.publishMs(),
         "routed_queues",
         () ->
             Notes.array(

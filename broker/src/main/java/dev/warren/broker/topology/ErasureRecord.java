@@ -30,6 +30,7 @@ public record ErasureRecord(
   public static final String SITE = "site";
   public static final String QUEUES = "queues";
   public static final String FILES = "files";
+  public static final String SET_ASIDE = "set-aside files";
 
   /**
    * A part of the work that is over.

@@ -63,6 +63,9 @@ public final class ErasureRecords {
     }
     if (!erasure.dryRun()) {
       keys.put(erasure);
+      if (merged.settled()) {
+        keys.begun(erasure.cutoffMs());
+      }
       horizonMs =
           Math.max(horizonMs, Math.max(erasure.cutoffMs(), merged.finishedMs()) + WATCHED_MS);
     }

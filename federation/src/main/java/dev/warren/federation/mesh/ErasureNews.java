@@ -9,6 +9,7 @@ import java.util.List;
 /**
  * What one site tells another about erasures, in each update.
  *
+ * @param sentMs the sender's clock, by which all its times are
  * @param clockMs a time by which the sender had no erasure that it has not told of, or zero if it
  *     has more to tell
  * @param notices the sender's erasures that are new on this connection, or have changed
@@ -16,6 +17,7 @@ import java.util.List;
  */
 @Tag("ErasureNews")
 record ErasureNews(
+    @Tag("sentMs") long sentMs,
     @Tag("clockMs") long clockMs,
     @Tag("notices") List<Notice> notices,
     @Tag("reports") List<Report> reports) {

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * stored with the time of the peer's last update, which precedes every erasure that the peer has
  * yet to tell of. If one arrives without its time although its key has just been erased here, the
  * link begins anew, and the event comes again with it.
+ *
+ * <p>Each site keeps all times by its own clock, and translates those that it is told.
  */
 final class MeshErasures {
   private static final long RECENT_MS = TimeUnit.MINUTES.toMillis(10);
@@ -48,10 +50,14 @@ final class MeshErasures {
   private final Consumer<String> hangUp;
   private final ErasureRecords records;
   private final PeerErasures asked;
+  private final PeerClock peerClock;
   private final Map<Long, ErasureNews.Notice> sent = new HashMap<>();
   private final Deque<ErasureNews.Notice> unsent = new ArrayDeque<>();
   private final ErasedKeys erasedThere = new ErasedKeys();
+
+  /** Unlike the others, these have their cutoffs by the peer's clock. */
   private final ErasedKeys recentThere = new ErasedKeys();
+
   private ErasedKeys recentHere = new ErasedKeys();
   private ErasedKeys settledHere = new ErasedKeys();
   private List<String> exchanges = List.of();
@@ -70,6 +76,7 @@ final class MeshErasures {
     this.hangUp = hangUp;
     this.records = session.services.topology().erasures();
     this.asked = new PeerErasures(site, session, peer);
+    this.peerClock = new PeerClock(session.services.clock().millis());
   }
 
   /** Sets the exchanges that the peer may publish to, and so may erase from. */
@@ -88,8 +95,9 @@ final class MeshErasures {
       page.add(next);
       sent.put(next.erasure().id(), next);
     }
+    peerClock.sent(nowMs);
     return new ErasureNews(
-        unsent.isEmpty() ? Math.min(nowMs, unsettledSinceMs) : 0, page, asked.nextReports());
+        nowMs, unsent.isEmpty() ? Math.min(nowMs, unsettledSinceMs) : 0, page, asked.nextReports());
   }
 
   private void review() {
@@ -143,6 +151,7 @@ final class MeshErasures {
     if (news == null) {
       return CompletableFuture.completedFuture(null);
     }
+    peerClock.received(news.sentMs(), session.services.clock().millis());
     news.notices().forEach(this::take);
     List<Change> changes = new ArrayList<>(asked.accept(exchanges));
     for (ErasureNews.Report report : news.reports()) {
@@ -157,7 +166,8 @@ final class MeshErasures {
     return (changes.isEmpty()
             ? CompletableFuture.<Void>completedFuture(null)
             : session.commit(changes))
-        .thenRun(() -> peerClockMs = news.clockMs() > 0 ? news.clockMs() : peerClockMs);
+        .thenRun(
+            () -> peerClockMs = news.clockMs() > 0 ? peerClock.toOwn(news.clockMs()) : peerClockMs);
   }
 
   private void take(ErasureNews.Notice notice) {
@@ -165,17 +175,18 @@ final class MeshErasures {
       throw Refusals.precondition(
           "one connection can tell of at most " + MAX_NOTICES + " erasures");
     }
-    asked.note(notice);
-    Erasure erasure = notice.erasure().in("", null, List.of());
+    Erasure theirs = notice.erasure().in("", null, List.of());
+    Erasure erasure = theirs.upTo(peerClock.toOwn(theirs.cutoffMs()));
+    asked.note(erasure, notice.asked());
     if (!erasure.dryRun()) {
       erasedThere.put(erasure);
       horizonThereMs = Math.max(horizonThereMs, erasure.cutoffMs() + ErasureRecords.WATCHED_MS);
       erasedThere.setHorizon(horizonThereMs);
     }
     if (notice.recent()) {
-      recentThere.put(erasure);
+      recentThere.put(theirs);
     } else {
-      recentThere.remove(erasure);
+      recentThere.remove(theirs);
     }
   }
 
@@ -189,18 +200,31 @@ final class MeshErasures {
         || erasedThere.covers(null, event);
   }
 
+  /** Returns the time to store an event with that the peer has dated. */
+  long timeOf(PropertiesView event, long theirMs) {
+    long timeMs = Math.min(peerClock.toOwn(theirMs), session.shards.publishMs());
+    for (Erasure theirs : recentThere.ofKeyIn(event)) {
+      ErasureRecord own = records.get(theirs.id());
+      if (own != null) {
+        timeMs =
+            PeerClock.inSameOrder(timeMs, own.erasure().cutoffMs(), theirMs, theirs.cutoffMs());
+      }
+    }
+    return timeMs;
+  }
+
   /** Returns the time to store an event with that came without one, or ends the connection. */
   long timeOf(PropertiesView event) {
     if (records.version() != reviewedVersion) {
       review();
     }
     if (peerClockMs == 0) {
-      return session.nowMs();
+      return session.shards.publishMs();
     } else if (!settledHere.isEmpty() && settledHere.hasKeyOf(event)) {
       String reason = "an event was under way while its key was erased, so the link begins anew";
       hangUp.accept(reason);
       throw Refusals.precondition(reason);
     }
-    return Math.min(peerClockMs, session.nowMs());
+    return Math.min(peerClockMs, session.shards.publishMs());
   }
 }

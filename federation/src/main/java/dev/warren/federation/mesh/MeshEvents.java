@@ -138,7 +138,9 @@ final class MeshEvents {
     }
     notes = stamps.arrived(peer.site(), stamp, resolved.route, resolved.address, content, notes);
     numbered.setPublished(
-        publishedMs == null ? erasures.timeOf(content.properties()) : publishedMs);
+        publishedMs == null
+            ? erasures.timeOf(content.properties())
+            : erasures.timeOf(content.properties(), publishedMs));
     traffic.received(numbered.next(), session.nowMs());
     Violation violation = resolved.route.inspect(session, resolved.address, content);
     if (violation != null) {

@@ -39,8 +39,9 @@ final class PeerErasures {
     this.records = session.services.topology().erasures();
   }
 
-  void note(ErasureNews.Notice notice) {
-    asked.compute(notice.erasure().id(), (id, former) -> notice.asked() ? notice.erasure() : null);
+  /** Takes one of the peer's erasures, with its cutoff by this site's clock. */
+  void note(Erasure erasure, boolean wanted) {
+    asked.compute(erasure.id(), (id, former) -> wanted ? erasure : null);
   }
 
   /** Returns the changes that start the new ones, for what came through these exchanges. */
@@ -53,7 +54,7 @@ final class PeerErasures {
     int room = ErasureService.MAX_RUNNING - records.running().size();
     for (Erasure theirs : asked.values()) {
       if (records.get(theirs.id()) == null && changes.size() < room) {
-        // The peer's clock may be ahead, and what is published here from now on must stay.
+        // Whatever the peer says, what is published here from now on must stay.
         long cutoffMs = theirs.dryRun() ? nowMs : Math.min(theirs.cutoffMs(), nowMs);
         changes.add(
             new Change.PutErasure(

@@ -30,7 +30,13 @@ final class ConfirmedBatch {
     this.publisher = new PumpPublisher(destination, plan, false, new AcceptedKinds(), loop, wakeup);
     for (LinkMessage message : messages) {
       HeldMessage added =
-          new HeldMessage(message, HeldMessage.NO_SENDER, held.size(), SourceQueue.UNMARKED, false);
+          new HeldMessage(
+              message,
+              HeldMessage.NO_SENDER,
+              held.size(),
+              SourceQueue.UNMARKED,
+              false,
+              plan.takenMs());
       held.add(added);
       publisher.add(added);
     }

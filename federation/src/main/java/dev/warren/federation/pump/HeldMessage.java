@@ -15,7 +15,7 @@ final class HeldMessage {
   static final long NO_SENDER = 0;
 
   final LinkMessage message;
-  final long takenMs = System.currentTimeMillis();
+  final long takenMs;
   final long bytes;
   final long sender;
   final long number;
@@ -42,7 +42,14 @@ final class HeldMessage {
   boolean returned;
   boolean done;
 
-  HeldMessage(LinkMessage message, long sender, long number, long mark, boolean alreadyCounted) {
+  HeldMessage(
+      LinkMessage message,
+      long sender,
+      long number,
+      long mark,
+      boolean alreadyCounted,
+      long takenMs) {
+    this.takenMs = takenMs;
     this.message = message;
     this.bytes = message.bytes();
     this.sender = sender;

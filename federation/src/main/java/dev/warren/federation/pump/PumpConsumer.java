@@ -168,7 +168,8 @@ final class PumpConsumer implements LinkChannel.Listener {
         (sourceQueue.isNumbered() || numbersItself)
             && sender == progress.countedSender
             && number < progress.countedBelow;
-    HeldMessage held = new HeldMessage(message, sender, number, mark, handled || counted);
+    HeldMessage held =
+        new HeldMessage(message, sender, number, mark, handled || counted, plan.takenMs());
     lastTag = message.deliveryTag();
     largestBytes = Math.max(largestBytes, held.bytes);
     uncounted += held.alreadyCounted ? 0 : 1;

@@ -67,6 +67,11 @@ public final class PumpPlan {
     return this;
   }
 
+  /** Returns the time at which a message that is taken now counts as published. */
+  long takenMs() {
+    return erased.publishTime(System.currentTimeMillis());
+  }
+
   boolean isErased(HeldMessage held) {
     return held.message.isErased(erased, erasedIn, held.takenMs);
   }

@@ -88,7 +88,13 @@ public final class Spool {
     }
     ConfirmedBatch batch =
         new ConfirmedBatch(
-            local, new PumpPlan(queue, queue).beforeRetry(this::declare), loop, copies, onBlocked);
+            local,
+            new PumpPlan(queue, queue)
+                .skipErased(broker.topology().erasures().keys(), local.uri().vhost())
+                .beforeRetry(this::declare),
+            loop,
+            copies,
+            onBlocked);
     return batch.sendAfter(declare());
   }
 

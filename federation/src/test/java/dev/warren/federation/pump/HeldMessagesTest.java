@@ -13,7 +13,7 @@ class HeldMessagesTest {
 
   private HeldMessage add(LinkMessage message) {
     HeldMessage added =
-        new HeldMessage(message, HeldMessage.NO_SENDER, 0, SourceQueue.UNMARKED, false);
+        new HeldMessage(message, HeldMessage.NO_SENDER, 0, SourceQueue.UNMARKED, false, 0);
     held.add(added);
     return added;
   }

@@ -89,6 +89,8 @@ public final class ErasureJson {
     return switch (part.place()) {
       case ErasureRecord.QUEUES -> "its queues are being searched";
       case ErasureRecord.FILES -> "its files are being scrubbed";
+      case ErasureRecord.SET_ASIDE ->
+          "it waits until its data directory has no cluster.damaged-* directory, which may hold the key. Delete that unless you still need it";
       default -> "it waits for the " + part.place();
     };
   }

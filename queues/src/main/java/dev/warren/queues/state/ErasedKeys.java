@@ -6,6 +6,7 @@ import dev.warren.codec.PropertiesView;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.message.Notes;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class ErasedKeys {
   private final Map<String, Map<Long, List<Erasure>>> byHeader = new ConcurrentHashMap<>();
   private volatile long horizonMs = Long.MIN_VALUE;
+
+  private volatile long lastCutoffMs;
 
   public ErasedKeys() {}
 
@@ -61,6 +64,19 @@ public final class ErasedKeys {
   /** Says that nothing which is stored after this time can be a copy of an erased message. */
   public void setHorizon(long timeMs) {
     horizonMs = timeMs;
+  }
+
+  /** Says that an erasure has begun with this cutoff, so that all that follows is later. */
+  public void begun(long cutoffMs) {
+    lastCutoffMs = Math.max(lastCutoffMs, cutoffMs);
+  }
+
+  /**
+   * Returns the time of what is published when the clock shows this. It is later than each erasure
+   * that has begun, so a clock that is behind never has a new message erased.
+   */
+  public long publishTime(long clockMs) {
+    return Math.max(clockMs, lastCutoffMs + 1);
   }
 
   /** Whether a message that was stored at this time needs a closer look. */
@@ -105,6 +121,13 @@ public final class ErasedKeys {
   /** Whether a message has an erased key, whenever and wherever it was published. */
   public boolean hasKeyOf(PropertiesView properties) {
     return find(properties, erasure -> true) != null;
+  }
+
+  /** Returns the erasures for which {@link #hasKeyOf} is true. */
+  public List<Erasure> ofKeyIn(PropertiesView properties) {
+    List<Erasure> all = new ArrayList<>();
+    find(properties, erasure -> !all.add(erasure));
+    return all;
   }
 
   private @Nullable Erasure find(PropertiesView properties, Predicate<Erasure> applies) {

@@ -2,6 +2,7 @@ package dev.warren.queues.trail;
 
 import dev.warren.codec.Octets;
 import dev.warren.queues.message.DropReason;
+import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +79,11 @@ final class Row {
 
   static long timeMs(long header) {
     return header & TIME_MASK;
+  }
+
+  /** Returns when an arrival was published at the latest, though its site's clock may be ahead. */
+  static long publishedByMs(ByteBuf rows, int at) {
+    return Math.min(rows.getLong(at + PUBLISHED), timeMs(rows.getLong(at)));
   }
 
   /**

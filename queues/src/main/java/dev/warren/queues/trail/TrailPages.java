@@ -171,7 +171,7 @@ public final class TrailPages {
           (context, row) -> {
             if (context.vhost.equals(vhost)
                 && context.source.header().equals(header)
-                && row.getLong(Row.PUBLISHED) <= untilMs) {
+                && Row.publishedByMs(row, 0) <= untilMs) {
               counts.merge(context.source.exchange(), 1L, Long::sum);
             }
           });
@@ -202,7 +202,7 @@ public final class TrailPages {
             contexts.computeIfAbsent(
                 row.getUnsignedShort(Row.CONTEXT),
                 index -> new TrailContext(view.contexts().get(index)));
-        if (erased.stream().noneMatch(key -> key.covers(context, row.getLong(Row.PUBLISHED)))) {
+        if (erased.stream().noneMatch(key -> key.covers(context, Row.publishedByMs(row, 0)))) {
           visitor.accept(context, row);
         }
       }

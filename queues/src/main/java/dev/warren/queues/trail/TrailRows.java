@@ -118,7 +118,7 @@ public final class TrailRows implements PageView {
           && rows.getLong(at + Row.HASH) == key.tag()
           && key.covers(
               new TrailContext(contexts.get(rows.getUnsignedShort(at + Row.CONTEXT))),
-              rows.getLong(at + Row.PUBLISHED))) {
+              Row.publishedByMs(rows, at))) {
         removed++;
       } else {
         System.arraycopy(rows.array(), at, rows.array(), kept, size);

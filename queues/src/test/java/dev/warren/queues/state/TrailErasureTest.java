@@ -80,6 +80,16 @@ class TrailErasureTest {
     journal.close();
   }
 
+  @Test
+  void anEventThatArrivedInTimeIsErasedThoughItsSiteDatesItLater() throws IOException {
+    open();
+    publish(100, 60_000, 1);
+    assertThat(commands.trail().erase("/", "id", ERASED, 1, exchange -> true)).isEqualTo(10);
+    assertThat(entries(ERASED)).isZero();
+    journal.endGroup();
+    journal.close();
+  }
+
   private void open() throws IOException {
     journal =
         Journal.open(
@@ -96,7 +106,11 @@ class TrailErasureTest {
   }
 
   private void publish(int count, long timeMs) {
-    commands.trail().setTime(timeMs);
+    publish(count, timeMs, timeMs);
+  }
+
+  private void publish(int count, long timeMs, long arrivalMs) {
+    commands.trail().setTime(arrivalMs);
     for (int number = 0; number < count; number++) {
       Sample sample = Sample.persistent(number, 100);
       ByteBuf block = Unpooled.buffer();

@@ -14,11 +14,14 @@ import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import dev.warren.tests.streams.Streams;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 @WarrenOnly
 class ErasureTest {
@@ -148,8 +151,8 @@ class ErasureTest {
   }
 
   @Test
-  void theReceiptWaitsForAStandbyThatIsAway(WarrenProcess primary, WarrenProcess standby)
-      throws Exception {
+  void theReceiptWaitsForAStandbyThatIsAway(
+      WarrenProcess primary, WarrenProcess standby, @TempDir Path directory) throws Exception {
     primary.start();
     standby
         .withSettings("standby.of = amqp://guest:guest@127.0.0.1:" + primary.port() + "/")
@@ -164,14 +167,62 @@ class ErasureTest {
         () -> assertThat(Streams.filesWith(standby.dataDirectory(), "unrelated")).isNotEmpty());
     eventually(() -> assertThat(primary.api().get("/api/standby").text()).contains("following"));
     standby.kill();
-
+    Cli cli = Cli.of(primary.api());
+    String backup = directory.resolve("backup").toString();
+    cli.ok("backup", "create", backup);
     String receipt = Erasing.begin(primary, KEY);
+
+    // A restore must not wait for the standby.
+    Path receipts =
+        Files.writeString(
+            directory.resolve("erasures.json"),
+            "\uFEFF" + primary.api().get("/api/erasures").text() + "\r\n");
+    Path restored = directory.resolve("restored");
+    assertThat(
+            cli.ok(
+                "backup",
+                "restore",
+                backup,
+                "--data-dir",
+                restored.toString(),
+                "--erasures",
+                receipts.toString()))
+        .contains("Erasures applied again: 1");
+    assertThat(Streams.filesWith(restored, "confidential")).isEmpty();
+    assertThat(Streams.filesWith(restored, "unrelated")).isNotEmpty();
+
     eventually(
         () -> assertThat(primary.api().get(receipt).text()).contains("waits for the standby"));
     standby.launch();
     Erasing.awaitDone(primary, receipt);
     Erasing.assertGone(standby, "confidential", KEY);
     assertThat(Streams.filesWith(standby.dataDirectory(), "unrelated")).isNotEmpty();
+  }
+
+  @Test
+  void anOpenTransactionLosesTheKeyAndSetAsideDataIsLeftToTheOperator(WarrenProcess node)
+      throws Exception {
+    try (Connection connection = node.start().connect()) {
+      Path aside = Files.createDirectory(node.dataDirectory().resolve("cluster.damaged-1"));
+      Channel channel = connection.createChannel();
+      channel.queueDeclare("payroll", true, false, false, Map.of());
+      channel.txSelect();
+      var keyed = Messages.PERSISTENT.builder().headers(Map.of("id", KEY)).build();
+      channel.basicPublish("", "payroll", keyed, Messages.bytes("confidential"));
+      channel.basicPublish("", "payroll", Messages.PERSISTENT, Messages.bytes("unrelated"));
+      channel.queueDeclarePassive("payroll");
+
+      String receipt = Erasing.begin(node, KEY);
+      eventually(() -> assertThat(node.api().get(receipt).text()).contains("cluster.damaged-*"));
+      Files.delete(aside);
+      Erasing.awaitDone(node, receipt);
+
+      channel.basicPublish("", "payroll", keyed, Messages.bytes("afterwards"));
+      channel.txCommit();
+      assertThat(Messages.drain(connection.createChannel(), "payroll"))
+          .containsExactly("unrelated", "afterwards");
+      Erasing.assertGone(node, "confidential");
+    }
   }
 
   @Test
