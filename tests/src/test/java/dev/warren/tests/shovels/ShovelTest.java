@@ -40,19 +40,25 @@ class ShovelTest extends WithShovel {
     channel.waitForConfirmsOrDie();
   }
 
+  private void cutAfterOneHasCrossed(Proxy line) throws Exception {
+    shovel.await("state", "running");
+    line.swallow(true, false);
+    send(channel, from, "crossed");
+    Messages.awaitReady(channel, to, 1);
+    line.reject(true);
+    Waiting.eventually(
+        () ->
+            assertThat(api.read("/api/queues/%2F/" + from).path("messages_reserved").asInt())
+                .isOne());
+  }
+
   @Test
   void whatItHasUnderWayStaysItsOwnThroughADisconnect() throws Exception {
     String queue = "/api/queues/%2F/" + from;
     try (Proxy line = new Proxy(broker.uri().getPort())) {
       shovel.define(
           QUEUES + ", 'reconnect-delay': 1", TestShovel.uri(line.port()), from, LOCAL, to);
-      shovel.await("state", "running");
-      line.swallow(true, false);
-      send(channel, from, "crossed");
-      Messages.awaitReady(channel, to, 1);
-      line.reject(true);
-      Waiting.eventually(
-          () -> assertThat(api.read(queue).path("messages_reserved").asInt()).isOne());
+      cutAfterOneHasCrossed(line);
 
       send(channel, from, "other");
       assertThat(Messages.drain(channel, from)).containsExactly("other");
@@ -67,15 +73,7 @@ class ShovelTest extends WithShovel {
   void anOperatorReleasesWhatIsReservedForALinkThatStaysAway() throws Exception {
     try (Proxy line = new Proxy(broker.uri().getPort())) {
       shovel.define(QUEUES, TestShovel.uri(line.port()), from, LOCAL, to);
-      shovel.await("state", "running");
-      line.swallow(true, false);
-      send(channel, from, "crossed");
-      Messages.awaitReady(channel, to, 1);
-      line.reject(true);
-      Waiting.eventually(
-          () ->
-              assertThat(api.read("/api/queues/%2F/" + from).path("messages_reserved").asInt())
-                  .isOne());
+      cutAfterOneHasCrossed(line);
 
       Cli.of(api).ok("queues", "release", from);
       assertThat(Messages.drain(channel, from)).containsExactly("crossed");
