@@ -66,6 +66,7 @@ final class MeshErasures {
   private long reviewedVersion = -1;
   private long reviewedMs;
   private int notices;
+  private boolean peerIsOlder;
 
   /** Stays zero if the peer is too old to know of erasures. */
   private long peerClockMs;
@@ -90,7 +91,10 @@ final class MeshErasures {
       review();
     }
     List<ErasureNews.Notice> page = new ArrayList<>();
-    while (page.size() < NOTICES_PER_UPDATE && !unsent.isEmpty()) {
+    // The peer has had as many turns to measure this clock. One that is too old never tells its
+    // own.
+    int room = peerClock.isMeasured() || peerIsOlder ? NOTICES_PER_UPDATE : 0;
+    while (page.size() < room && !unsent.isEmpty()) {
       ErasureNews.Notice next = unsent.remove();
       page.add(next);
       sent.put(next.erasure().id(), next);
@@ -149,6 +153,7 @@ final class MeshErasures {
   /** Completes once what the peer has said is in effect here. */
   CompletableFuture<Void> receive(@Nullable ErasureNews news) {
     if (news == null) {
+      peerIsOlder = true;
       return CompletableFuture.completedFuture(null);
     }
     peerClock.received(news.sentMs(), session.services.clock().millis());

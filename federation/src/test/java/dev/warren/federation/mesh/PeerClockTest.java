@@ -29,9 +29,11 @@ class PeerClockTest {
   @Test
   void itFollowsAClockThatIsSetEitherWayAndASlowTurnSpoilsNothing() {
     for (long aheadMs : new long[] {3_600_000, -60_000, 0}) {
+      takeTurn(aheadMs, 900);
+      takeTurn(aheadMs, ONE_WAY_MS);
       takeTurn(aheadMs, ONE_WAY_MS);
       takeTurn(aheadMs, 5_000);
-      assertThat(clock.toOwn(nowMs + aheadMs)).isBetween(nowMs - ONE_WAY_MS, nowMs + ONE_WAY_MS);
+      assertThat(clock.toOwn(nowMs + aheadMs)).isEqualTo(nowMs);
     }
   }
 
