@@ -67,6 +67,10 @@ public final class PropertiesView {
     return has(Property.PRIORITY) ? buf.getUnsignedByte(offsets[Property.PRIORITY]) : 0;
   }
 
+  public boolean hasPriority() {
+    return has(Property.PRIORITY);
+  }
+
   public boolean hasHeaders() {
     return has(Property.HEADERS);
   }

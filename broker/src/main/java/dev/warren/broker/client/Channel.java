@@ -3,6 +3,7 @@ package dev.warren.broker.client;
 import static dev.warren.broker.topology.Refusals.precondition;
 
 import dev.warren.broker.consuming.Consuming;
+import dev.warren.broker.consuming.Subscription;
 import dev.warren.broker.consuming.Unacked;
 import dev.warren.broker.declaring.DirectReplies;
 import dev.warren.broker.declaring.Queues;
@@ -18,6 +19,7 @@ import dev.warren.codec.LinkMethod;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import dev.warren.queues.report.Count;
+import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request.UnsubscribeReason;
 import java.util.Objects;
@@ -77,6 +79,11 @@ public final class Channel {
     publishing.bypassesRouting = true;
   }
 
+  /** Throws what a publish to this exchange would, if it is missing or closed to the user. */
+  public void checkExchange(String name) {
+    publishing.checkExchange(name);
+  }
+
   /** Passing the same {@code address} object again saves routing it again. */
   public void publish(Address address, boolean mandatory, Content content) {
     publishing.publish(address, mandatory, content);
@@ -113,6 +120,43 @@ public final class Channel {
 
   public void qos(int prefetch, boolean wholeChannel) {
     consuming.qos(prefetch, wholeChannel);
+  }
+
+  /** From now on each new consumer gets only the deliveries that {@link #grant} allows it. */
+  public void selectQuotas() {
+    consuming.usesQuotas = true;
+  }
+
+  /**
+   * Sets how many deliveries a consumer may have, counted from its start. Some may be under way
+   * when that is lowered.
+   */
+  public void grant(String consumerTag, long limit) {
+    Subscription subscription = consuming.byTag.get(consumerTag);
+    if (subscription != null) {
+      subscription.grant(limit);
+    }
+  }
+
+  /**
+   * Delivers what is ready and granted. Completes after those deliveries, and no more come until
+   * the next {@link #grant}.
+   */
+  public CompletableFuture<Event.Drained> drain(String consumerTag) {
+    Subscription subscription = consuming.byTag.get(consumerTag);
+    return subscription == null
+        ? CompletableFuture.completedFuture(new Event.Drained(0, 0, true))
+        : subscription.drain();
+  }
+
+  /** Returns the queue that feeds its direct reply-to consumer. */
+  public String replyQueue() {
+    return consuming.replies.address();
+  }
+
+  /** Requeues a delivery without counting that as a failure. */
+  public void release(long deliveryTag) {
+    settle(deliveryTag, false, Outcome.RETURNED);
   }
 
   public void ack(long deliveryTag, boolean multiple) {

@@ -3,6 +3,7 @@ package dev.warren.broker.client;
 import static dev.warren.broker.topology.Refusals.notAllowed;
 
 import dev.warren.broker.access.User;
+import dev.warren.broker.login.PermissionDenied;
 import dev.warren.broker.login.Principal;
 import dev.warren.broker.report.ConnectionReport;
 import dev.warren.broker.report.ReportRequest;
@@ -83,7 +84,7 @@ public final class Sessions implements TopologyListener {
     if (user.isDeleted()
         || !user.rights().mayEnter(vhost)
         || user.hasExpired(services.clock().instant())) {
-      throw notAllowed(refused);
+      throw new PermissionDenied(ReplyCode.NOT_ALLOWED, refused);
     }
     if (listener.isConnection()) {
       count(vhost, user, refused);

@@ -54,6 +54,9 @@ public final class Consuming {
   private @Nullable DeliverySource lastFetched;
   public int consumerPrefetch;
 
+  /** Whether its consumers get only as many deliveries as they have been granted. */
+  public boolean usesQuotas;
+
   /**
    * Whether a link consumes here. It only passes messages on, so what it gives back has not failed.
    */
@@ -99,7 +102,7 @@ public final class Consuming {
       Queue queue, String tag, boolean noAck, boolean exclusive, FieldTable arguments) {
     StreamReadSpec readSpec =
         new StreamArguments(session, queue.definition(), arguments, deliveryTags.retriesItself)
-            .read(noAck, consumerPrefetch, session.services.clock().millis());
+            .read(noAck, consumerPrefetch > 0 || usesQuotas, session.services.clock().millis());
     if (deliveryTags.isClosed()) {
       return CompletableFuture.completedFuture(tag);
     }
@@ -118,7 +121,16 @@ public final class Consuming {
                 : firstShardOfLink(queue),
             tag,
             new ConsumerSpec(
-                0, channelId, noAck, exclusive, consumerPrefetch, 0, priority, link, readSpec));
+                0,
+                channelId,
+                noAck,
+                exclusive,
+                consumerPrefetch,
+                0,
+                priority,
+                link,
+                readSpec,
+                usesQuotas ? new ConsumerSpec.Quota(0, 0) : null));
     subscription.arguments = arguments;
     subscription.source.timeoutMs = timeoutMs;
     servesLink |= subscription.spec.isLink();
@@ -184,11 +196,7 @@ public final class Consuming {
     forget(old);
     if (wanted) {
       Subscription next =
-          register(
-              old.source.queue,
-              session.shards.link(old.source.queue),
-              old.tag,
-              old.spec.withReadSpec(old.readSpec));
+          register(old.source.queue, session.shards.link(old.source.queue), old.tag, old.resumed());
       next.arguments = old.arguments;
       next.announced = old.announced;
       next.source.timeoutMs = old.source.timeoutMs;
@@ -198,6 +206,9 @@ public final class Consuming {
                   answer -> {
                     if (answer instanceof Event.Refused) {
                       cancelledByQueue(next);
+                    } else if (usesQuotas) {
+                      // A failover would have lost a grant that came before this answer.
+                      next.grant(next.quotaLimit);
                     }
                   }),
           "follow a queue that has moved");

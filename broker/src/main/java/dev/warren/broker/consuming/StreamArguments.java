@@ -44,7 +44,7 @@ final class StreamArguments {
   }
 
   /** Returns null for a queue that is not a stream. */
-  @Nullable StreamReadSpec read(boolean noAck, int prefetch, long nowMs) {
+  @Nullable StreamReadSpec read(boolean noAck, boolean limited, long nowMs) {
     boolean isStream = queue.type() == QueueType.STREAM;
     for (String key : isStream ? List.of("x-priority") : List.of(OFFSET, FILTER, UNFILTERED)) {
       if (arguments.get(key) != null) {
@@ -53,7 +53,7 @@ final class StreamArguments {
     }
     if (!isStream) {
       return null;
-    } else if (prefetch == 0) {
+    } else if (!limited) {
       throw Refusals.precondition(
           "consumer prefetch count is not set for stream " + queue.describe());
     } else if (noAck) {

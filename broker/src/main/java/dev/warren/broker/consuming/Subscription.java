@@ -7,6 +7,7 @@ import dev.warren.codec.Octets;
 import dev.warren.queues.request.ConsumerSpec;
 import dev.warren.queues.request.Delivery;
 import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
 import dev.warren.queues.request.StreamReadSpec;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,10 @@ public final class Subscription implements ConsumerEvents {
 
   /** For a stream, where it would resume at another shard. */
   @Nullable StreamReadSpec readSpec;
+
+  // For one with a quota: its deliveries since it subscribed at this shard, and its latest limit.
+  long delivered;
+  long quotaLimit;
 
   /** Whether an event has told of it, so that one must tell of its end. */
   boolean announced;
@@ -39,10 +44,35 @@ public final class Subscription implements ConsumerEvents {
     this.spec = spec;
     this.noAck = spec.noAck();
     this.readSpec = spec.readSpec();
+    ConsumerSpec.Quota quota = spec.quota();
+    this.quotaLimit = quota == null ? 0 : quota.limit();
+  }
+
+  /** Returns what it subscribes with at its queue's new shard. */
+  ConsumerSpec resumed() {
+    ConsumerSpec next = spec.withReadSpec(readSpec).afterDeliveries(delivered);
+    return spec.quota() == null ? next : next.withQuotaLimit(quotaLimit);
+  }
+
+  public void grant(long limit) {
+    quotaLimit = limit;
+    source.link.request(new Request.Grant(source.consumerId, limit));
+  }
+
+  public CompletableFuture<Event.Drained> drain() {
+    return source
+        .link
+        .ask(ticket -> new Request.Drain(ticket, source.queue.id(), source.consumerId))
+        .thenApply(
+            answer ->
+                answer instanceof Event.Drained drained
+                    ? drained
+                    : new Event.Drained(answer.ticket(), 0, true));
   }
 
   @Override
   public void deliver(Delivery delivery) {
+    delivered++;
     consuming.deliveryTags.deliver(this, delivery);
   }
 

@@ -61,10 +61,8 @@ public final class ContractParking {
             .with(Notes.VHOST, FieldValue.of(session.vhost.name()))
             .with(Notes.PEER, site);
     return new Marked(
-        new Content()
-            .properties(
-                properties.withHeaders(mesh == null ? headers : headers.with(SITE_HEADER, site)))
-            .body(content.body(), content.bodyOffset(), content.bodySize()),
+        content.withProperties(
+            properties.withHeaders(mesh == null ? headers : headers.with(SITE_HEADER, site))),
         notes);
   }
 

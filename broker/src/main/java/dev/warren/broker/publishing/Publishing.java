@@ -95,7 +95,7 @@ public final class Publishing {
       mesh.arrive(numbered, address, content);
       return;
     }
-    Exchange exchange = exchange(address);
+    Exchange exchange = exchange(address.exchange());
     checkProperties(content);
     if (stampsPublishes) {
       content.properties(
@@ -206,18 +206,22 @@ public final class Publishing {
     cachedAt = -1;
   }
 
-  private Exchange exchange(Address address) {
+  public void checkExchange(String name) {
+    exchange(name);
+  }
+
+  private Exchange exchange(String name) {
     long version = session.services.topology().version();
     if (version != cachedAt) {
       cachedAt = version;
       lastExchange = null;
       lastAddress = null;
     }
-    if (lastExchange == null || !lastExchange.name().equals(address.exchange())) {
-      session.access.checkExchange(Action.WRITE, address.exchange());
-      Exchange found = session.vhost.exchange(address.exchange());
+    if (lastExchange == null || !lastExchange.name().equals(name)) {
+      session.access.checkExchange(Action.WRITE, name);
+      Exchange found = session.vhost.exchange(name);
       if (found == null) {
-        throw Refusals.noExchange(session.vhost.name(), address.exchange());
+        throw Refusals.noExchange(session.vhost.name(), name);
       } else if (found.definition().internal()) {
         throw Refusals.accessRefused("cannot publish to internal " + found.definition().describe());
       }

@@ -1,8 +1,7 @@
 package dev.warren.broker.session;
 
-import static dev.warren.broker.topology.Refusals.accessRefused;
-
 import dev.warren.broker.access.Action;
+import dev.warren.broker.login.PermissionDenied;
 import dev.warren.broker.login.Principal;
 import dev.warren.broker.login.Resource;
 import dev.warren.broker.login.Undecided;
@@ -107,7 +106,8 @@ public final class Access {
     if (user.isDeleted()) {
       cause = "user '" + user.name() + "' is deleted";
     } else if (user.hasExpired(now)) {
-      cause = "the credential of user '" + user.name() + "' has expired";
+      return new PermissionDenied(
+          ReplyCode.CONNECTION_FORCED, "the credential of user '" + user.name() + "' has expired");
     } else if (topology.vhost(vhost.name()) != vhost) {
       cause = "vhost '" + vhost.name() + "' is deleted";
     } else if (!user.rights().mayEnter(vhost)) {
@@ -123,7 +123,8 @@ public final class Access {
   }
 
   private AmqpException refused(Action action, String resource) {
-    return accessRefused(
+    return new PermissionDenied(
+        ReplyCode.ACCESS_REFUSED,
         action.wireName() + " access to " + resource + " refused for user '" + user.name() + "'");
   }
 }

@@ -28,7 +28,11 @@ final class ClientState {
   private record Subscribed(long queueId, ConsumerSpec spec, long sinceMs) {
 
     Subscribed reading(StreamReadSpec reading) {
-      return new Subscribed(queueId, spec.withReadSpec(reading), sinceMs);
+      return with(spec.withReadSpec(reading));
+    }
+
+    Subscribed with(ConsumerSpec changed) {
+      return new Subscribed(queueId, changed, sinceMs);
     }
 
     /** Makes a stream's consumer resume after this offset. */
@@ -64,6 +68,9 @@ final class ClientState {
       publish.settles().forEach(this::forget);
     } else if (request instanceof Request.ToQueue toQueue) {
       unanswered.put(toQueue.ticket(), request);
+    } else if (request instanceof Request.Grant grant) {
+      consumers.computeIfPresent(
+          grant.consumerId(), (id, was) -> was.with(was.spec.withQuotaLimit(grant.limit())));
     } else if (request instanceof Request.Limit limit) {
       consumers.replaceAll(
           (id, was) ->
@@ -144,6 +151,10 @@ final class ClientState {
         long[] ids = idsOf(deliveries.subList(first, end));
         if (!consumer.spec.noAck() || consumer.spec.readSpec() == null) {
           hold(new Holder(consumer.queueId, consumerId), ids, consumer.spec.noAck(), arrivals);
+        }
+        if (consumer.spec.quota() != null) {
+          consumer = consumer.with(consumer.spec.afterDeliveries(ids.length));
+          consumers.put(consumerId, consumer);
         }
         if (consumer.spec.readSpec() != null) {
           consumers.put(consumerId, consumer.past(Arrays.stream(ids).max().orElseThrow()));

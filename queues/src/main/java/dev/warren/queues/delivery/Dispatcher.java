@@ -12,9 +12,12 @@ import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.LiveQueues;
 import dev.warren.queues.live.ShardClient;
 import dev.warren.queues.live.StepClock;
+import dev.warren.queues.live.StreamCursor;
 import dev.warren.queues.message.DropReason;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
+import dev.warren.queues.request.Request;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.Failures;
@@ -158,6 +161,7 @@ public final class Dispatcher {
 
   private void deliver(Consumer consumer, Entry entry) {
     deliver(consumer.queue, entry, consumer.client, consumer.spec.id(), consumer.spec.noAck());
+    consumer.quotaUsed++;
     if (!consumer.spec.noAck()) {
       consumer.held++;
       consumer.window.held++;
@@ -169,6 +173,38 @@ public final class Dispatcher {
     return PoisonIsolation.isOnLastChance(queue, failures)
         ? isolation.consumerFor(queue, failures)
         : queue.consumers.take(queue.settings.singleActiveConsumer());
+  }
+
+  public void grant(ShardClient client, Request.Grant grant) {
+    Consumer consumer = client.consumers.get(grant.consumerId());
+    if (consumer != null) {
+      consumer.quotaLimit = grant.limit();
+      consumer.queue.consumers.offer(consumer);
+      liveQueues.changed(consumer.queue);
+    }
+  }
+
+  public Event.Drained drain(LiveQueue queue, ShardClient client, Request.Drain request) {
+    Consumer consumer = client.consumers.get(request.consumerId());
+    if (consumer == null || consumer.cancelled) {
+      // Its client is about to hear why, and asks again if the queue has only moved.
+      return new Event.Drained(request.ticket(), 0, false);
+    }
+    boolean more = serve(queue);
+    liveQueues.changed(queue);
+    long available = queue.state.readyMessages();
+    StreamCursor cursor = consumer.streamCursor;
+    if (cursor != null) {
+      available = Math.max(0, queue.state.stream().nextOffset() - cursor.next);
+      more = !queue.paused && !consumer.isFull() && queue.state.stream().from(cursor.next) != null;
+    }
+    boolean exhausted =
+        !more
+            && consumer.quotaUsed < consumer.quotaLimit
+            && client.hasCredit()
+            && !liveQueues.isRecovering();
+    consumer.quotaLimit = consumer.quotaUsed;
+    return new Event.Drained(request.ticket(), available, exhausted);
   }
 
   public void get(LiveQueue queue, ShardClient client, long ticket, boolean noAck) {

@@ -33,6 +33,10 @@ public final class Consumer {
   public int held;
   public boolean cancelled;
 
+  // How many deliveries it has had, and may have.
+  public long quotaUsed;
+  public long quotaLimit = Long.MAX_VALUE;
+
   /** Set only for a link, whose deliveries are numbered. */
   public @Nullable LinkCursor linkCursor;
 
@@ -71,6 +75,11 @@ public final class Consumer {
     this.spec = spec;
     this.window = window;
     this.readSpec = spec.readSpec();
+    ConsumerSpec.Quota quota = spec.quota();
+    if (quota != null) {
+      quotaUsed = quota.used();
+      quotaLimit = quota.limit();
+    }
   }
 
   /** Ends its deliveries. It may still settle what it holds. */
@@ -104,9 +113,10 @@ public final class Consumer {
     return !cancelled && hasRoom();
   }
 
-  boolean isFull() {
+  public boolean isFull() {
     long prefetch = spec.prefetch() == 0 ? MAX_UNACKED : spec.prefetch();
     return isolated
+        || quotaUsed >= quotaLimit
         || (linkCursor != null && !linkCursor.takesNew())
         || held >= Math.min(prefetch, queue.settings.maxPrefetch());
   }

@@ -4,6 +4,7 @@ import dev.warren.codec.BasicProperties;
 import dev.warren.codec.PropertiesView;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The properties and body of a message being published, as ranges of the publisher's buffers. It is
@@ -18,6 +19,9 @@ public final class Content {
   ByteBuf body = Unpooled.EMPTY_BUFFER;
   int bodyOffset;
   int bodyLength;
+  ByteBuf sections = Unpooled.EMPTY_BUFFER;
+  int sectionsOffset;
+  int sectionsLength;
 
   /** Takes encoded properties, and throws if they are malformed. */
   public Content properties(ByteBuf bytes, int offset, int length) {
@@ -49,6 +53,30 @@ public final class Content {
     return this;
   }
 
+  /**
+   * Takes what an AMQP 1.0 message has beside its body, which only that protocol reads. It stays
+   * with the message when the properties change, and fits no other body.
+   */
+  public Content sections(ByteBuf bytes, int offset, int length) {
+    sections = bytes;
+    sectionsOffset = offset;
+    sectionsLength = length;
+    return this;
+  }
+
+  /** Returns null unless the message was published in AMQP 1.0. */
+  public @Nullable ByteBuf sections() {
+    return sectionsLength == 0 ? null : sections.slice(sectionsOffset, sectionsLength);
+  }
+
+  /** The same body and sections, with other properties. */
+  public Content withProperties(BasicProperties changed) {
+    return new Content()
+        .properties(changed)
+        .body(body, bodyOffset, bodyLength)
+        .sections(sections, sectionsOffset, sectionsLength);
+  }
+
   public int bodySize() {
     return bodyLength;
   }
@@ -75,11 +103,13 @@ public final class Content {
 
   /** The same content on the heap, independent of the publisher's buffers. */
   public Content copy() {
-    ByteBuf bytes = Unpooled.buffer(propertiesLength + bodyLength);
+    ByteBuf bytes = Unpooled.buffer(propertiesLength + bodyLength + sectionsLength);
     bytes.writeBytes(properties, propertiesOffset, propertiesLength);
     bytes.writeBytes(body, bodyOffset, bodyLength);
+    bytes.writeBytes(sections, sectionsOffset, sectionsLength);
     return new Content()
         .properties(bytes, 0, propertiesLength)
-        .body(bytes, propertiesLength, bodyLength);
+        .body(bytes, propertiesLength, bodyLength)
+        .sections(bytes, propertiesLength + bodyLength, sectionsLength);
   }
 }

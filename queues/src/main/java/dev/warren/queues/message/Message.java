@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A view of one message in its stored form, a checksummed block of {@code flags, priority, time,
  * body size, properties size, address size, address, properties, body, notes}. The block is built
  * once, where the message arrives, and is then only copied. Tags may follow the notes, by which an
- * erasure finds it.
+ * erasure finds it. A message that came in AMQP 1.0 has its sections, after their size, before the
+ * body.
  */
 public final class Message {
   private static final long MAX_DELAY_MS = 0xFFFF_FFFFL;
@@ -28,6 +29,7 @@ public final class Message {
 
   private static final int PERSISTENT = 1;
   private static final int EXPIRES = 2;
+  private static final int HAS_SECTIONS = 4;
 
   // Two longs, of 8 + 8 + 48 bits and of 28 + 24 + 12 bits, and then the address.
   private static final int FLAGS = Blocks.HEADER_BYTES;
@@ -75,7 +77,8 @@ public final class Message {
   /** The size of the block that {@link #write} makes, before any notes. */
   public static int sizeOf(Address address, Content content) {
     int body = content.isLarge() ? 0 : content.bodyLength;
-    return ADDRESS + address.encoded.length + content.propertiesLength + body;
+    int sections = content.sectionsLength == 0 ? 0 : Integer.BYTES + content.sectionsLength;
+    return ADDRESS + address.encoded.length + content.propertiesLength + sections + body;
   }
 
   public static int sizeOf(Address address, Content content, FieldTable notes) {
@@ -100,6 +103,7 @@ public final class Message {
     PropertiesView properties = content.properties();
     long flags = properties.persistent() ? PERSISTENT : 0;
     flags |= properties.expiration() == null ? 0 : EXPIRES;
+    flags |= content.sectionsLength == 0 ? 0 : HAS_SECTIONS;
     out.writeLong(flags << 56 | (long) properties.priority() << 48 | (timeMs & TIME_MASK));
     out.writeLong(
         (long) content.bodyLength << 36
@@ -107,6 +111,10 @@ public final class Message {
             | address.encoded.length);
     out.writeBytes(address.encoded);
     out.writeBytes(content.properties, content.propertiesOffset, content.propertiesLength);
+    if (content.sectionsLength > 0) {
+      out.writeInt(content.sectionsLength)
+          .writeBytes(content.sections, content.sectionsOffset, content.sectionsLength);
+    }
     if (!content.isLarge()) {
       out.writeBytes(content.body, content.bodyOffset, content.bodyLength);
     }
@@ -169,7 +177,8 @@ public final class Message {
     }
     Message message = new Message(bytes, start, null);
     if (message.propertiesOffset() + message.propertiesSize() > start + message.blockSize
-        || message.addressSize() < 2) {
+        || message.addressSize() < 2
+        || !message.sectionsFit()) {
       return null;
     }
     int exchange = bytes.getUnsignedByte(message.addressOffset());
@@ -215,19 +224,41 @@ public final class Message {
     return new PropertiesView().wrap(bytes, propertiesOffset(), propertiesSize());
   }
 
+  private int sectionsOffset() {
+    return propertiesOffset() + propertiesSize();
+  }
+
+  private boolean hasSections() {
+    return (bytes.getByte(start + FLAGS) & HAS_SECTIONS) != 0;
+  }
+
+  /** Returns the size of its sections, with the four bytes that give it. */
+  private int sectionsSize() {
+    return hasSections() ? Integer.BYTES + bytes.getInt(sectionsOffset()) : 0;
+  }
+
+  private boolean sectionsFit() {
+    int room = start + blockSize - sectionsOffset() - Integer.BYTES;
+    return !hasSections() || (room >= 0 && bytes.getUnsignedInt(sectionsOffset()) <= room);
+  }
+
   /** The buffer that holds the body, from {@link #bodyOffset} on. */
   public ByteBuf body() {
     return largeBody == null ? bytes : largeBody;
   }
 
   public int bodyOffset() {
-    return largeBody == null ? propertiesOffset() + propertiesSize() : 0;
+    return largeBody == null ? sectionsOffset() + sectionsSize() : 0;
   }
 
   public Content content() {
-    return new Content()
-        .properties(bytes, propertiesOffset(), propertiesSize())
-        .body(body(), bodyOffset(), bodySize());
+    Content content =
+        new Content()
+            .properties(bytes, propertiesOffset(), propertiesSize())
+            .body(body(), bodyOffset(), bodySize());
+    return hasSections()
+        ? content.sections(bytes, sectionsOffset() + Integer.BYTES, bytes.getInt(sectionsOffset()))
+        : content;
   }
 
   public FieldTable notes() {
@@ -283,7 +314,7 @@ public final class Message {
   }
 
   private int notesOffset() {
-    return propertiesOffset() + propertiesSize() + (bodySize() <= CHUNK_BYTES ? bodySize() : 0);
+    return sectionsOffset() + sectionsSize() + (bodySize() <= CHUNK_BYTES ? bodySize() : 0);
   }
 
   /** A copy on the heap with one header set, which borrows any large body. */
@@ -314,6 +345,7 @@ public final class Message {
     properties().writeWith(out, header, value);
     long growth = (long) out.writerIndex() - properties - propertiesSize();
     out.setLong(block + SIZES, sizes + (growth << 12));
+    out.writeBytes(bytes, sectionsOffset(), sectionsSize());
     if (largeBody == null) {
       out.writeBytes(bytes, bodyOffset(), bodySize());
     }

@@ -98,6 +98,15 @@ public sealed interface Event {
     WAITING
   }
 
+  /**
+   * The answer to a drain.
+   *
+   * @param available how many messages are still ready
+   * @param exhausted whether the consumer would have got no more with a larger quota, or with more
+   *     time
+   */
+  record Drained(long ticket, long available, boolean exhausted) implements Answer {}
+
   record Surveyed(long ticket, String shard, List<VhostReport> vhosts, List<QueueReport> queues)
       implements Answer {}
 

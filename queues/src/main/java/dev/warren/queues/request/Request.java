@@ -407,6 +407,15 @@ public sealed interface Request {
   /** Changes the prefetch that all consumers of a channel share. */
   record Limit(int channelId, int prefetch) implements Request {}
 
+  /** Sets the limit of a consumer's {@link ConsumerSpec.Quota}. */
+  record Grant(int consumerId, long limit) implements Request {}
+
+  /**
+   * Gives a consumer what is ready within its quota, and then takes the rest of that away. Answered
+   * by {@link Event.Drained}, after those deliveries.
+   */
+  record Drain(long ticket, long queueId, int consumerId) implements ToQueue {}
+
   /** Says that this many bytes of deliveries have left the broker, so more may follow. */
   record Credit(long bytes) implements Request {}
 

@@ -342,6 +342,8 @@ final class Leader {
       } else if (request instanceof Request.ToQueue toQueue) {
         catchUp();
         requests.serve(client, toQueue);
+      } else if (request instanceof Request.Grant grant) {
+        dispatcher.grant(client, grant);
       } else if (request instanceof Request.Limit limit) {
         Consumer.Window window = client.windows.get(limit.channelId());
         if (window != null) {

@@ -74,6 +74,8 @@ final class QueueRequests {
     } else if (request instanceof Request.Get get) {
       lifecycle.used(queue);
       dispatcher.get(queue, client, ticket, get.noAck());
+    } else if (request instanceof Request.Drain drain) {
+      client.tell(dispatcher.drain(queue, client, drain));
     } else if (request instanceof Request.Subscribe subscribe) {
       subscriptions.subscribe(client, queue, subscribe);
     } else if (request instanceof Request.Unsubscribe unsubscribe) {

@@ -274,6 +274,7 @@ public final class StreamDelivery {
     consumer.client.deliver(
         new Delivery(consumer.spec.id(), offset, again, 0, cursor.withNotice(offset, message)),
         committed ? 0 : commits.awaitCommit());
+    consumer.quotaUsed++;
     consumer.held++;
     consumer.window.held++;
     commands.trail().read(queue.state, cursor.name, offset, TrailStep.DELIVERED);
