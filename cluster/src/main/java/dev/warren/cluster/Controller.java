@@ -2,6 +2,7 @@ package dev.warren.cluster;
 
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.SiteRole;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cluster.net.Member;
 import dev.warren.cluster.net.Network;
@@ -145,8 +146,8 @@ final class Controller {
         String wanted = placement.wanted(queue);
         if (!wanted.equals(now.shard())) {
           unsettled.add(now.shard());
-          // A move gives messages new ids, and a standby's must stay those of the primary.
-          if (topology.role().serves()) {
+          // A move would hold up a switchover.
+          if (topology.role().kind() != SiteRole.Kind.PAUSED) {
             changes.add(new Change.MoveQueue(now.id(), now.shard(), wanted));
           }
         }

@@ -45,6 +45,11 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
   }
 
   @Override
+  public boolean isStandby() {
+    return topology.role().isStandby();
+  }
+
+  @Override
   public boolean hasVhost(String vhost) {
     return topology.vhost(vhost) != null;
   }

@@ -193,7 +193,7 @@ final class Conversation {
       board.put(report.progress());
       return DONE;
     } else if (message instanceof SiteMessage.Describe describe) {
-      return CompletableFuture.completedFuture(exporter().describe(describe.first()));
+      return exporter().describe(describe);
     } else if (message instanceof SiteMessage.AskShard question) {
       return exporter().ask(question);
     } else if (message instanceof SiteMessage.Pause) {

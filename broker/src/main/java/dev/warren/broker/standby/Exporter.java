@@ -19,6 +19,7 @@ final class Exporter {
 
   private final Site site;
   private final ShardCalls shards;
+  private final SiteNotes notes;
   private Set<Change> described = Set.of();
   private Set<String> describedShards = Set.of();
   private long describedVersion = -1;
@@ -26,21 +27,35 @@ final class Exporter {
 
   Exporter(Site site) {
     this.site = site;
+    this.notes = new SiteNotes(site);
     this.shards = new ShardCalls(site);
   }
 
-  /** Its {@code atMs} is zero if there are changes that it does not describe yet. */
-  SiteMessage.Described describe(boolean first) {
-    if (first) {
-      described = Set.of();
-      describedVersion = -1;
-      notBeforeMs = 0;
+  CompletableFuture<SiteMessage> describe(SiteMessage.Describe question) {
+    long term = site.role().term();
+    if (!question.first()) {
+      return describeChanges(term);
     }
+    described = Set.of();
+    describedVersion = -1;
+    notBeforeMs = 0;
+    return notes
+        .catchUp()
+        .thenCompose(
+            done ->
+                question.mark() > notes.markIn(term)
+                    ? CompletableFuture.completedFuture(new SiteMessage.SetBack())
+                    : describeChanges(term));
+  }
+
+  /** The answer's {@code atMs} is zero if there are changes that it does not describe yet. */
+  private CompletableFuture<SiteMessage> describeChanges(long term) {
     long nowMs = site.nowMs();
     long version = site.topology().version();
     if (version == describedVersion || nowMs < notBeforeMs) {
-      return new SiteMessage.Described(
-          version == describedVersion ? nowMs : 0, false, List.of(), List.of());
+      return CompletableFuture.completedFuture(
+          new SiteMessage.Described(
+              version == describedVersion ? nowMs : 0, 0, false, List.of(), List.of()));
     }
     Set<Change> before = described;
     Set<Change> now = TopologyCopy.shared(site.topology());
@@ -53,14 +68,15 @@ final class Exporter {
             .flatMap(Change::addedQueue)
             .map(QueueDefinition::shard)
             .collect(Collectors.toSet());
-    var answer =
-        new SiteMessage.Described(
-            nowMs,
-            complete,
-            now.stream().filter(change -> !before.contains(change)).toList(),
-            before.stream().filter(change -> !now.contains(change)).toList());
+    List<Change> added = now.stream().filter(change -> !before.contains(change)).toList();
+    List<Change> removed = before.stream().filter(change -> !now.contains(change)).toList();
     notBeforeMs = nowMs + Math.min(5_000, REST_FACTOR * (site.nowMs() - nowMs));
-    return answer;
+    CompletableFuture<Void> marked =
+        added.isEmpty() && removed.isEmpty()
+            ? CompletableFuture.completedFuture(null)
+            : notes.advanceMark(term);
+    return marked.thenApply(
+        done -> new SiteMessage.Described(nowMs, notes.markIn(term), complete, added, removed));
   }
 
   CompletableFuture<SiteMessage> ask(SiteMessage.AskShard question) {

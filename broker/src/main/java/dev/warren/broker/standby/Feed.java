@@ -1,12 +1,16 @@
 package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Queue;
+import dev.warren.codec.Octets;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.state.FeedCursor;
+import dev.warren.queues.state.Passings;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +32,10 @@ final class Feed {
   record Ends(String source, String target) {}
 
   final Ends ends;
+
+  /** It has the messages that its queues had at this moment, but may have put off removals. */
+  Moment received = Moment.NEVER;
+
   Moment whole = Moment.NEVER;
 
   /** When it last asked for a whole batch that a paused primary gave with no letter under way. */
@@ -42,15 +50,35 @@ final class Feed {
   private final SiteConnection primary;
   private final ShardCalls shards;
   private final String name;
+  private final Runnable onSetBack;
   private Set<Queue> queues = Set.of();
   private Run run = new Run();
   private long notBeforeMs;
+
+  /**
+   * One of the {@link Passings}, whose removals wait until all feeds have come past its letters.
+   */
+  private static final class Passing {
+    final long number;
+    final Moment before;
+
+    /** When it was heard that the letters had arrived. */
+    long arrivedMs = Long.MAX_VALUE;
+
+    Passing(long number, Moment before) {
+      this.number = number;
+      this.before = before;
+    }
+  }
 
   /** What is known since the feed last began. */
   private static final class Run {
     final long id = QueueDefinition.newId();
     final List<Long> joining = new ArrayList<>();
     final List<FeedCursor> cursors = new ArrayList<>();
+    final Deque<Passing> passings = new ArrayDeque<>();
+    Passings counted = new Passings(0, 0);
+    long released;
     long nextExport;
     long nextImport;
     boolean awaitsCursors;
@@ -63,7 +91,9 @@ final class Feed {
     long intervalMs;
   }
 
-  Feed(Site site, SiteConnection primary, ShardCalls shards, Ends ends) {
+  /** {@code onSetBack} is run if the primary has lost what it has sent. */
+  Feed(Site site, SiteConnection primary, ShardCalls shards, Ends ends, Runnable onSetBack) {
+    this.onSetBack = onSetBack;
     this.site = site;
     this.primary = primary;
     this.shards = shards;
@@ -75,9 +105,13 @@ final class Feed {
     Set<Long> formerIds = queues.stream().map(Queue::id).collect(Collectors.toSet());
     List<Long> added =
         now.stream().filter(queue -> !queues.contains(queue)).map(Queue::id).toList();
+    boolean moved =
+        queues.stream()
+            .anyMatch(queue -> !now.contains(queue) && site.topology().queue(queue.id()) != null);
     queues = now;
-    if (added.stream().anyMatch(formerIds::contains)) {
-      // The queue was removed here and made again, so the batches under way do not fit it.
+    if (moved || added.stream().anyMatch(formerIds::contains)) {
+      // A queue has moved, or was removed here and made again, so the batches do not fit it.
+
       restart("");
     } else {
       join(added);
@@ -89,6 +123,7 @@ final class Feed {
       run.joining.addAll(ids);
       run.completeFrom = Long.MAX_VALUE;
       whole = Moment.NEVER;
+      received = Moment.NEVER;
     }
   }
 
@@ -104,16 +139,37 @@ final class Feed {
     return run.intervalMs < QUIET_INTERVAL_MS;
   }
 
-  void advance(int batchBytes) {
+  /** All feeds have received what their queues had at {@code allReceivedMs}. */
+  void advance(int batchBytes, long allReceivedMs) {
     long nowMs = site.nowMs();
     if (nowMs < notBeforeMs && nowMs >= notBeforeMs - RETRY_MS) {
       return;
     } else if (!run.joining.isEmpty() && !run.awaitsCursors) {
       findCursors(run);
     }
+    release(run, allReceivedMs);
     boolean begun = run.nextExport > 0 || !run.cursors.isEmpty();
     if (begun && run.underWay < WINDOW && Math.abs(nowMs - run.askedMs) >= run.intervalMs) {
       export(run, batchBytes, nowMs);
+    }
+  }
+
+  private void release(Run current, long allReceivedMs) {
+    long count =
+        current.passings.stream()
+            .takeWhile(each -> each.arrivedMs < allReceivedMs)
+            .mapToLong(each -> each.number)
+            .max()
+            .orElse(0);
+    if (count > current.released) {
+      current.released = count;
+      load(
+          current,
+          Passings.release(count),
+          imported -> {
+            current.passings.removeIf(each -> each.number <= count);
+            noteWhole(current);
+          });
     }
   }
 
@@ -128,7 +184,11 @@ final class Feed {
         Event.Cursors.class,
         found -> {
           current.awaitsCursors = false;
-          current.cursors.addAll(found.cursors());
+          boolean samePrimary = new SiteNotes(site).get(SiteNotes.WHOLE_TERM) == site.role().term();
+          found
+              .cursors()
+              .forEach(
+                  cursor -> current.cursors.add(samePrimary ? cursor.asFromThisPrimary() : cursor));
           current.completeFrom = current.joining.isEmpty() ? current.nextExport : Long.MAX_VALUE;
           current.intervalMs = 0;
         });
@@ -143,7 +203,15 @@ final class Feed {
     current.intervalMs = Math.max(current.intervalMs, step.number() == 0 ? BUSY_INTERVAL_MS : 0);
     expect(
         current,
-        primary.askShard(ends.source, request),
+        primary
+            .askShard(ends.source, request)
+            .thenApply(
+                answer -> {
+                  if (answer instanceof Event.Cursors && current.equals(run)) {
+                    onSetBack.run();
+                  }
+                  return answer;
+                }),
         Event.Exported.class,
         exported -> {
           current.intervalMs =
@@ -157,20 +225,52 @@ final class Feed {
   }
 
   private void apply(Run current, Event.Exported exported, long number, long askedMs) {
+    load(
+        current,
+        exported.batch(),
+        imported -> {
+          current.underWay--;
+          count(current, Passings.of(exported.batch()));
+          if (exported.whole() && number >= current.completeFrom) {
+            received = new Moment(askedMs, exported.atMs());
+            erasures = imported.erasures();
+            settledMs = exported.settled() && current.passings.isEmpty() ? askedMs : 0;
+            noteWhole(current);
+          }
+        });
+  }
+
+  private void count(Run current, Passings now) {
+    if (now.sent() > current.counted.sent()) {
+      current.passings.add(new Passing(now.sent(), received));
+    }
+    if (now.arrived() > current.counted.arrived()) {
+      current.passings.stream()
+          .filter(each -> each.number <= now.arrived())
+          .forEach(each -> each.arrivedMs = Math.min(each.arrivedMs, site.nowMs()));
+    }
+    current.counted = now;
+  }
+
+  private void noteWhole(Run current) {
+    whole =
+        current.passings.isEmpty()
+            ? received
+            : received.earlier(current.passings.getFirst().before);
+  }
+
+  private void load(Run current, Octets batch, Consumer<Event.Imported> then) {
     Request.FeedStep step = new Request.FeedStep(name, current.id, current.nextImport++);
     expect(
         current,
-        shards.ask(ends.target, ticket -> new Request.Import(ticket, step, exported.batch())),
+        shards.ask(ends.target, ticket -> new Request.Import(ticket, step, batch)),
         Event.Imported.class,
         imported -> {
-          current.underWay--;
-          error = "";
-          if (!imported.taken()) {
+          if (imported.taken()) {
+            error = "";
+            then.accept(imported);
+          } else {
             restart("the standby's disk is full");
-          } else if (exported.whole() && number >= current.completeFrom) {
-            whole = new Moment(askedMs, exported.atMs());
-            erasures = imported.erasures();
-            settledMs = exported.settled() ? askedMs : 0;
           }
         });
   }

@@ -4,6 +4,7 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.SiteRole;
 import dev.warren.concurrent.Futures;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.definition.QueueDefinition;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,7 +34,11 @@ final class Follower {
   /** How often the moment is stored, from which a restarted standby counts its lag. */
   private static final long STORE_INTERVAL_MS = 60_000;
 
+  private static final String SET_BACK =
+      "the primary has older data than this standby, as after a restore from a backup, so the standby keeps its own. Promote the standby, or empty its data directory to copy the primary afresh";
+
   private final Site site;
+  private final SiteNotes notes;
   private final SiteConnection primary;
   private final Board board;
   private final long salt;
@@ -47,6 +52,7 @@ final class Follower {
   private boolean hasDescription;
   private String topologyError = "";
   private boolean stopped;
+  private boolean refuses;
 
   /** A queue that no feed can follow at present, or null. */
   private @Nullable QueueDefinition unfollowed;
@@ -61,6 +67,8 @@ final class Follower {
     this.primary = primary;
     this.board = board;
     this.salt = salt;
+    notes = new SiteNotes(site);
+    refuses = notes.get(SiteNotes.REFUSED_TERM) == site.role().term();
     shards = new ShardCalls(site);
     topology = new TopologyCopy(site, this::commit);
   }
@@ -69,7 +77,26 @@ final class Follower {
     return stopped || !site.role().isStandby() ? new CompletableFuture<>() : site.commit(changes);
   }
 
+  private CompletableFuture<Void> raise(String note, long value) {
+    List<Change> changes = notes.raise(note, value);
+    return changes.isEmpty() ? CompletableFuture.completedFuture(null) : commit(changes);
+  }
+
+  /** The refusal is stored, since a primary that feeds another standby would seem to catch up. */
+  private void refuse() {
+    if (!refuses) {
+      refuses = true;
+      feeds.values().forEach(Feed::stop);
+      LogEvents.of("standby.primary_set_back").error("Not following: {}", SET_BACK);
+      Futures.logExpectedFailure(
+          raise(SiteNotes.REFUSED_TERM, site.role().term()), "store a standby's refusal");
+    }
+  }
+
   void advance() {
+    if (refuses) {
+      return;
+    }
     long nowMs = site.nowMs();
     if (!describing && Math.abs(nowMs - describedMs) >= DESCRIBE_INTERVAL_MS) {
       describing = true;
@@ -84,9 +111,13 @@ final class Follower {
     int busy = (int) feeds.values().stream().filter(Feed::isBusy).count();
     int batchBytes =
         Math.max(MIN_BATCH_BYTES, Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / Math.max(1, busy)));
+    Moment received =
+        feeds.values().stream()
+            .map(feed -> feed.received)
+            .reduce(unfollowed == null ? topologyWhole : Moment.NEVER, Moment::earlier);
     Moment all = topologyWhole;
     for (Feed feed : feeds.values()) {
-      feed.advance(batchBytes);
+      feed.advance(batchBytes, received.askedMs());
       all = all.earlier(feed.whole);
     }
     if (all.askedMs() != 0 && unfollowed == null) {
@@ -96,38 +127,55 @@ final class Follower {
   }
 
   private CompletableFuture<Void> followTopology(long askedMs) {
+    // If no answer comes, the next must be complete.
+    var question = new SiteMessage.Describe(!hasDescription, notes.get(SiteNotes.MARK));
+    hasDescription = false;
     return primary
-        .call(new SiteMessage.Describe(!hasDescription), SiteMessage.Described.class)
+        .call(question, SiteMessage.class)
         .thenCompose(
-            described -> {
-              hasDescription = true;
-              topology.take(described);
-              CompletableFuture<Void> matched =
-                  topology.isDue()
-                      ? setAsideOwn()
-                          .thenCompose(done -> topology.match())
-                          .thenRun(this::assignFeeds)
-                      : CompletableFuture.completedFuture(null);
-              return matched.thenRun(
-                  () ->
-                      topologyWhole =
-                          described.atMs() == 0
-                              ? topologyWhole
-                              : new Moment(askedMs, described.atMs()));
-            })
+            answer -> {
+              if (answer instanceof SiteMessage.Described described && !refuses) {
+                return take(described, askedMs);
+              }
+              refuse();
+              return CompletableFuture.completedFuture(null);
+            });
+  }
+
+  private CompletableFuture<Void> take(SiteMessage.Described described, long askedMs) {
+    hasDescription = true;
+    topology.take(described);
+    return raise(SiteNotes.MARK, described.mark())
+        .thenCompose(
+            done ->
+                topology.isDue()
+                    ? setAsideOwn().thenCompose(kept -> topology.match()).thenRun(this::assignFeeds)
+                    : CompletableFuture.completedFuture(null))
+        .thenRun(
+            () ->
+                topologyWhole =
+                    described.atMs() == 0 ? topologyWhole : new Moment(askedMs, described.atMs()))
+        .thenCompose(
+            done -> raise(SiteNotes.WHOLE_TERM, whole.askedMs() == 0 ? 0 : site.role().term()))
         .thenCompose(done -> storeMoment());
   }
 
   private CompletableFuture<Void> setAsideOwn() {
-    return site.role().salt() == salt
-        ? CompletableFuture.completedFuture(null)
-        : new KeptMessages(site, primary, shards, this::commit)
-            .setAside(topology.queues())
-            .thenCompose(
-                done ->
-                    changeRole(
-                        own ->
-                            own.as(own.kind(), own.sinceMs()).in(own.family(), own.term(), salt)));
+    if (site.role().salt() == salt) {
+      return CompletableFuture.completedFuture(null);
+    } else if (!board.hasNoClientsSince(site.role().revision())) {
+      // What they still published would come too late to be kept.
+      throw new StandbyFailure("this site is still closing its clients");
+    }
+    return topology
+        .keepOwn()
+        .thenCompose(
+            kept ->
+                new KeptMessages(site, primary, shards, this::commit).setAside(topology.queues()))
+        .thenCompose(
+            done ->
+                changeRole(
+                    own -> own.as(own.kind(), own.sinceMs()).in(own.family(), own.term(), salt)));
   }
 
   private CompletableFuture<Void> storeMoment() {
@@ -146,7 +194,7 @@ final class Follower {
     unfollowed = null;
     for (QueueDefinition source : topology.queues()) {
       Queue own = site.topology().queue(source.id());
-      if (own == null || source.move() != null) {
+      if (own == null || source.move() != null || own.definition().move() != null) {
         unfollowed = source;
       } else {
         assigned
@@ -158,13 +206,12 @@ final class Follower {
     }
     feeds.values().stream().filter(feed -> !assigned.containsKey(feed.ends)).forEach(Feed::stop);
     feeds.keySet().retainAll(assigned.keySet());
+    topology.notePlaces(assigned.keySet());
     assigned.forEach(
-        (ends, queues) -> {
-          topology.notePlaces(ends.source(), ends.target());
-          feeds
-              .computeIfAbsent(ends, first -> new Feed(site, primary, shards, ends))
-              .setQueues(queues);
-        });
+        (ends, queues) ->
+            feeds
+                .computeIfAbsent(ends, first -> new Feed(site, primary, shards, ends, this::refuse))
+                .setQueues(queues));
   }
 
   private void followErasures() {
@@ -191,11 +238,14 @@ final class Follower {
         whole.askedMs() == 0
             ? board.of(own.name()).lagMs()
             : Math.max(0, site.nowMs() - whole.askedMs());
+    if (refuses) {
+      return new Progress(own.name(), Progress.State.DOWN, lagMs, erasedAsOfMs, SET_BACK);
+    }
     boolean follows = whole.askedMs() != 0 && own.sinceMs() != 0 && lagMs < FOLLOWING_WITHIN_MS;
     String error =
         unfollowed != null
             ? unfollowed.describe()
-                + " is moving at the primary, and is copied afresh once it has arrived"
+                + "  is moving between nodes, and is copied afresh once it has arrived"
             : feeds.values().stream()
                 .map(feed -> feed.error)
                 .filter(text -> !text.isEmpty())

@@ -43,6 +43,10 @@ final class KeptMessages {
 
   /** Of a queue that the primary does not have, or has moved since, every message is kept. */
   CompletableFuture<Void> setAside(List<QueueDefinition> atPrimary) {
+    if (site.topology().queues().stream().anyMatch(queue -> queue.definition().move() != null)) {
+      // Their messages are on the way between two shards, and would be found in neither.
+      throw new StandbyFailure("queues are still moving between this site's nodes");
+    }
     List<CompletableFuture<Void>> asked = new ArrayList<>();
     atPrimary.stream()
         .collect(
@@ -70,55 +74,39 @@ final class KeptMessages {
                                 queue.outlivesRestart()
                                     && queue.role() != QueueDefinition.Role.HISTORY
                                     && !TopologyCopy.isKept(queue.name()))
-                        .map(this::setAside)
+                        .map(queue -> move(queue, 0))
                         .toList()));
   }
 
-  private CompletableFuture<Void> setAside(QueueDefinition queue) {
-    return Futures.all(queue.shards().stream().map(shard -> move(queue, shard, 0)).toList())
-        .thenCompose(
-            done ->
-                queue.move() == null
-                    ? CompletableFuture.completedFuture(null)
-                    : commit.apply(endMove(queue)));
-  }
-
-  /** A queue that was moving is empty in both shards by now. */
-  private static List<Change> endMove(QueueDefinition queue) {
-    var drained = new QueueDefinition.Move(Objects.requireNonNull(queue.move()).from(), false);
-    return List.of(
-        new Change.AdvanceMove(queue.id(), queue.shard(), drained),
-        new Change.AdvanceMove(queue.id(), queue.shard(), null));
-  }
-
-  private CompletableFuture<Void> move(QueueDefinition queue, String shard, long keptId) {
-    FeedCursor none = FeedCursor.none(queue.id());
-    FeedCursor cursor = queue.move() == null ? promoted.getOrDefault(queue.id(), none) : none;
+  private CompletableFuture<Void> move(QueueDefinition queue, long keptId) {
+    FeedCursor cursor = promoted.getOrDefault(queue.id(), FeedCursor.none(queue.id()));
     return shards
-        .ask(shard, ticket -> new Request.SetAside(ticket, cursor, site.role().salt(), keptId))
+        .ask(
+            queue.shard(),
+            ticket -> new Request.SetAside(ticket, cursor, site.role().salt(), keptId))
         .thenCompose(
             answer -> {
               if (expected(answer, Event.Status.class).ready() == 0) {
                 return CompletableFuture.completedFuture(null);
               }
               return keptId != 0
-                  ? move(queue, shard, keptId)
-                  : declareFor(queue, shard).thenCompose(id -> move(queue, shard, id));
+                  ? move(queue, keptId)
+                  : declareFor(queue).thenCompose(id -> move(queue, id));
             });
   }
 
-  private CompletableFuture<Long> declareFor(QueueDefinition queue, String shard) {
+  private CompletableFuture<Long> declareFor(QueueDefinition queue) {
     String prefix = SiteRole.KEPT_PREFIX + site.role().term() + ".";
     String plain = prefix + queue.name();
-    boolean isUnique = queue.role() == QueueDefinition.Role.ORDINARY && shard.equals(queue.shard());
-    String suffix = "." + Long.toHexString(queue.id() ^ shard.hashCode());
+    boolean isUnique = queue.role() == QueueDefinition.Role.ORDINARY;
+    String suffix = "." + Long.toHexString(queue.id());
     String name =
         isUnique && Octets.fitsShortString(plain)
             ? plain
             : (Octets.fitsShortString(plain + suffix) ? plain : prefix + "queue") + suffix;
     QueueDefinition kept =
         QueueDefinition.builtIn(queue.vhost(), name, QueueDefinition.Role.ORDINARY, true, null)
-            .on(shard);
+            .on(queue.shard());
     LogEvents.of("standby.messages_kept")
         .warn(
             "The new primary never had some messages of {}. They are kept here in queue '{}'",

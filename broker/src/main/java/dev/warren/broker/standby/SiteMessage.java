@@ -21,14 +21,22 @@ sealed interface SiteMessage {
 
   record Report(Progress progress) implements SiteMessage {}
 
-  /** Answered by {@link Described}, which must be complete if this is the first question. */
-  record Describe(boolean first) implements SiteMessage {}
+  /**
+   * Answered by {@link Described}, which must be complete if this is the first question, or by
+   * {@link SetBack}.
+   *
+   * @param mark the last that the standby has seen
+   */
+  record Describe(boolean first, long mark) implements SiteMessage {}
+
+  /** The primary has forgotten a topology that it has described. */
+  record SetBack() implements SiteMessage {}
 
   /**
    * How the changes that build the topology differ from those of the last answer, or else all of
    * them.
    */
-  record Described(long atMs, boolean complete, List<Change> added, List<Change> removed)
+  record Described(long atMs, long mark, boolean complete, List<Change> added, List<Change> removed)
       implements SiteMessage {}
 
   /** Answered by {@link ShardAnswer}. */

@@ -1,5 +1,6 @@
 package dev.warren.broker.standby;
 
+import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.SiteRole;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.LogEvents;
@@ -236,6 +237,17 @@ public final class Standby {
         .reduce((older, newer) -> newer)
         .orElseThrow(() -> new StandbyFailure("the sites are no longer connected"))
         .switchOver();
+  }
+
+  /** Deletes the {@link KeptDefinitions}. */
+  public CompletableFuture<Void> discardKeptDefinitions() {
+    return onThread(
+        () -> {
+          List<Change> removals = KeptDefinitions.discard(site.topology());
+          return removals.isEmpty()
+              ? CompletableFuture.completedFuture(null)
+              : site.commit(removals);
+        });
   }
 
   /** Stops expecting a standby that is gone for good. One that connects again is listed again. */

@@ -79,6 +79,10 @@ final class TopologyCopy {
       return isKept(add.queue().name());
     } else if (change instanceof Change.AddBinding add) {
       return add.binding().toQueue() && isKept(add.binding().destination());
+    } else if (change instanceof Change.PutParameter put) {
+      return put.parameter().vhost().equals(Parameter.GLOBAL)
+          && Set.of(SiteNotes.COMPONENT, KeptDefinitions.COMPONENT)
+              .contains(put.parameter().component());
     } else if (change instanceof Change.PauseQueue pause) {
       Queue queue = topology.queue(pause.id());
       return queue == null || isKept(queue.name()) || !queue.definition().outlivesRestart();
@@ -108,6 +112,11 @@ final class TopologyCopy {
   /** Whether either topology has changed since they were last made to match. */
   boolean isDue() {
     return wantedChanged || matchedVersion != site.topology().version();
+  }
+
+  /** Keeps for the operator the declarations that {@link #match} would remove or replace. */
+  CompletableFuture<Void> keepOwn() {
+    return commitAll(KeptDefinitions.keep(site.topology(), wanted));
   }
 
   CompletableFuture<Void> match() {
@@ -201,8 +210,9 @@ final class TopologyCopy {
     return queue.on(targets.computeIfAbsent(keyOf(queue.shard(), chosen), first -> chosen));
   }
 
-  void notePlaces(String source, String target) {
-    targets.putIfAbsent(keyOf(source, target), target);
+  void notePlaces(Set<Feed.Ends> inUse) {
+    targets.clear();
+    inUse.forEach(ends -> targets.putIfAbsent(keyOf(ends.source(), ends.target()), ends.target()));
   }
 
   private List<Object> keyOf(String source, String target) {

@@ -103,6 +103,9 @@ final class SimulatedSites implements Closeable {
   final End first;
   final End second;
 
+  /** If set, the first site runs only this shard. */
+  String onlyShard;
+
   private final Random random;
   private final Deque<Packet> line = new ArrayDeque<>();
   private SiteConnection[] connections = {};
@@ -173,7 +176,11 @@ final class SimulatedSites implements Closeable {
       end.runTasks();
       end.standby.tick();
       for (int turns = random.nextInt(16); turns > 0; turns--) {
-        end.node.runOne(random);
+        if (end == first && onlyShard != null) {
+          end.node.runAlone(onlyShard);
+        } else {
+          end.node.runOne(random);
+        }
       }
       end.runTasks();
     }

@@ -2,6 +2,8 @@ package dev.warren.broker.shard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.broker.standby.Progress;
+import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
 import dev.warren.queues.definition.QueueDefinition;
@@ -9,7 +11,9 @@ import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.request.StreamReadSpec;
+import dev.warren.storage.Directories;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -318,5 +322,122 @@ class StandbySimulationTest {
     after.subscribe(2, false, -5);
     sites.second.node.runUntilQuiet();
     assertThat(after.news()).extracting(QueueClient.Received::number).containsExactly(0, 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStandbyKeepsItsDataWhenThePrimaryIsSetBack(boolean declares) throws IOException {
+    SimulatedNode primary = begin(4);
+    new QueueClient(primary, primary.queue("orders")).publish(Sample.series(2, 10));
+    sites.connect();
+    sites.catchUp(sites.second);
+    sites.catchUp(sites.second);
+    List<Change> definitions = new ArrayList<>();
+    primary.topology.describe(definitions::add);
+    primary.runUntilQuiet();
+    copy(directory.resolve("first/0"), directory.resolve("backup"));
+
+    String later =
+        declares ? primary.declare("later", SimulatedNode.HOME, FieldTable.EMPTY).name() : "orders";
+    new QueueClient(primary, primary.queue(later)).publish(List.of(Sample.persistent(7, 10)));
+    sites.catchUp(sites.second);
+    sites.cut();
+    primary.topology.replaceWith(definitions);
+    primary.kill();
+    Directories.deleteTree(directory.resolve("first/0"));
+    copy(directory.resolve("backup"), directory.resolve("first/0"));
+    sites.crash(sites.first, false);
+    new QueueClient(primary, primary.queue("orders")).publish(List.of(Sample.persistent(8, 10)));
+
+    sites.connect();
+    sites.runUntil(() -> sites.first.progress().error().contains("older data"));
+    sites.crash(sites.second, false);
+    sites.connect();
+    sites.runUntil(() -> sites.second.progress().error().contains("older data"));
+    assertThat(sites.second.progress().state()).isEqualTo(Progress.State.DOWN);
+
+    sites.await(sites.second.standby.promote(false));
+    sites.catchUp(sites.first);
+    sites.await(sites.first.standby.switchOver());
+    primary.idleFor(300);
+    assertThat(numbersIn(primary, later)).endsWith(7);
+    assertThat(numbersIn(primary, "amq.kept.2.orders")).containsExactly(8);
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, to.resolve(from.relativize(file)));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 20, 150})
+  void aDeadLetterBetweenShardsIsNeverInNeitherQueue(int steps) throws IOException {
+    SimulatedNode primary = begin(5);
+    primary.declare("here", SimulatedNode.HOME, SimulatedNode.deadLetteringTo("elsewhere").build());
+    QueueClient client = new QueueClient(primary, primary.queue("here"));
+    client.publish(Sample.series(3, 10));
+    sites.connect();
+    sites.catchUp(sites.second);
+    List<QueueClient.Received> taken = client.takeAll();
+    sites.onlyShard = SimulatedNode.HOME;
+    client
+        .settling(Outcome.REJECTED, taken.subList(0, 2))
+        .forEach(settle -> primary.port(SimulatedNode.HOME).send(client, List.of(settle)));
+    for (int i = 0; i < 50; i++) {
+      sites.step();
+    }
+    sites.onlyShard = null;
+    for (int i = 0; i < steps; i++) {
+      sites.step();
+    }
+    sites.cut();
+    sites.await(sites.second.standby.promote(false));
+
+    SimulatedNode promoted = sites.second.node;
+    promoted.idleFor(300);
+    List<Integer> all = new ArrayList<>(numbersIn(promoted, "elsewhere"));
+    all.addAll(numbersIn(promoted, "here"));
+    assertThat(all).contains(0, 1, 2);
+    if (steps > 100) {
+      assertThat(all).containsExactly(0, 1, 2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aQueueThatMovesAtEitherSiteIsCopiedAfresh(boolean atStandby) throws IOException {
+    SimulatedNode primary = begin(6);
+    work(primary);
+    new StreamClient(primary, primary.queue(STREAM))
+        .publish(List.of(new StreamClient.Item(0, "ada", "moves")));
+    QueueDefinition queue = primary.declare("moving", SimulatedNode.HOME, FieldTable.EMPTY);
+    QueueClient client = new QueueClient(primary, queue);
+    client.publish(Sample.series(3, 10));
+    if (atStandby) {
+      client.subscribe(2, false, -5);
+    }
+    sites.connect();
+    sites.catchUp(sites.second);
+    SimulatedNode node = atStandby ? sites.second.node : primary;
+    for (String name : List.of("moving", STREAM)) {
+      String from = node.queue(name).shard();
+      node.change(
+          new Change.MoveQueue(
+              node.queue(name).id(),
+              from,
+              from.equals(SimulatedNode.HOME) ? SimulatedNode.AWAY : SimulatedNode.HOME));
+      sites.runUntil(() -> node.queue(name).move() == null);
+    }
+    new QueueClient(primary, primary.queue("moving")).publish(List.of(Sample.persistent(3, 10)));
+    records = new StreamClient(primary, primary.queue(STREAM)).read(StreamReadSpec.Start.OFFSET);
+    sites.catchUp(sites.second);
+    sites.await(sites.second.standby.switchOver());
+    assertThat(contentOf(sites.second.node).get(STREAM)).isEqualTo(records);
+    assertThat(numbersIn(sites.second.node, "moving"))
+        .as("without what the link has claimed")
+        .isEqualTo(atStandby ? List.of(2, 3) : List.of(0, 1, 2, 3));
   }
 }

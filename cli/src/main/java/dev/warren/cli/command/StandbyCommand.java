@@ -4,8 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.Json;
 import dev.warren.cli.terminal.Column;
+import dev.warren.cli.terminal.SecretJson;
 import dev.warren.cli.terminal.Terminal;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -69,6 +73,22 @@ public final class StandbyCommand extends ApiCommand implements Runnable {
   void forget(@Parameters(paramLabel = "STANDBY") String name) {
     api().delete(ApiPath.of("standby", "standbys", name));
     done("Forgot standby '" + name + "'");
+  }
+
+  @Command(
+      name = "kept-definitions",
+      description = "Write the definitions that only this former primary had. They hold secrets.")
+  void keptDefinitions(
+      @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard output.")
+          @Nullable Path file,
+      @Option(names = "--discard", description = "Then delete them from the broker.")
+          boolean discard)
+      throws IOException {
+    ApiPath path = ApiPath.of("standby", "kept-definitions");
+    SecretJson.write(api().get(path), file);
+    if (discard) {
+      api().delete(path);
+    }
   }
 
   private static String roleOf(JsonNode status) {

@@ -3,12 +3,13 @@ package dev.warren.management.definitions;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.json.TableJson;
 import dev.warren.broker.policy.Policy;
+import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Exchange;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.broker.topology.VirtualHost;
-import dev.warren.codec.FieldTable;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -50,6 +51,35 @@ public final class Export {
     return export.document(header, true);
   }
 
+  /** Exports single declarations, which need not make a whole topology. */
+  public static ObjectNode of(List<Change> declarations) {
+    Export export = new Export();
+    declarations.forEach(export::add);
+    return export.document(header("cluster"), false);
+  }
+
+  private void add(Change change) {
+    if (change instanceof Change.PutUser put) {
+      add(Section.USERS, UserJson.write(put.user()));
+    } else if (change instanceof Change.PutVhost put) {
+      add(put.vhost());
+    } else if (change instanceof Change.PutPermission put) {
+      add(Section.PERMISSIONS, PermissionJson.write(put.permission()));
+    } else if (change instanceof Change.PutTopicPermission put) {
+      add(Section.TOPIC_PERMISSIONS, PermissionJson.write(put.permission()));
+    } else if (change instanceof Change.PutPolicy put) {
+      add(put.policy());
+    } else if (change instanceof Change.PutParameter put) {
+      add(put.parameter());
+    } else if (change instanceof Change.AddExchange add) {
+      add(Section.EXCHANGES, TopologyJson.write(add.exchange()));
+    } else if (change instanceof Change.AddQueue add) {
+      add(Section.QUEUES, TopologyJson.write(add.queue()));
+    } else if (change instanceof Change.AddBinding add) {
+      add(Section.BINDINGS, TopologyJson.write(add.binding()));
+    }
+  }
+
   private static ObjectNode header(String format) {
     return TableJson.NODES
         .objectNode()
@@ -67,20 +97,24 @@ public final class Export {
     }
   }
 
+  private void add(VhostDefinition vhost) {
+    add(Section.VHOSTS, VhostJson.write(vhost));
+    if (!vhost.limits().isEmpty()) {
+      add(
+          Section.PARAMETERS,
+          ParameterJson.write(
+              vhost.name(), ParameterJson.VHOST_LIMITS, "limits", TableJson.write(vhost.limits())));
+    }
+  }
+
   private void add(VirtualHost vhost) {
-    add(Section.VHOSTS, VhostJson.write(vhost.definition()));
+    add(vhost.definition());
     vhost.permissions().all().forEach(p -> add(Section.PERMISSIONS, PermissionJson.write(p)));
     vhost
         .permissions()
         .allTopics()
         .forEach(p -> add(Section.TOPIC_PERMISSIONS, PermissionJson.write(p)));
-    FieldTable limits = vhost.definition().limits();
-    if (!limits.isEmpty()) {
-      add(
-          Section.PARAMETERS,
-          ParameterJson.write(
-              vhost.name(), ParameterJson.VHOST_LIMITS, "limits", TableJson.write(limits)));
-    }
+
     vhost.policies().all().forEach(this::add);
     vhost.queues().stream()
         .filter(Export::isPortable)

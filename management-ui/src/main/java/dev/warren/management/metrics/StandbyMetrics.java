@@ -1,5 +1,6 @@
 package dev.warren.management.metrics;
 
+import dev.warren.broker.standby.KeptDefinitions;
 import dev.warren.broker.standby.Progress;
 import dev.warren.broker.standby.StandbyStatus;
 import dev.warren.broker.topology.SiteRole;
@@ -19,6 +20,10 @@ final class StandbyMetrics {
             "warren_site_primary",
             "1 if this site serves clients, 0 if it stands by",
             role -> role.serves() ? 1 : 0)
+        .gauge(
+            "warren_site_kept_definitions",
+            "Declarations that only this former primary had",
+            role -> (double) KeptDefinitions.countIn(topology))
         .gauge(
             "warren_site_kept_queues",
             "Queues of messages that only this former primary had",

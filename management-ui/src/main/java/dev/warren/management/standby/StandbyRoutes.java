@@ -1,11 +1,13 @@
 package dev.warren.management.standby;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.standby.KeptDefinitions;
 import dev.warren.broker.standby.Progress;
 import dev.warren.broker.standby.StandbyFailure;
 import dev.warren.broker.standby.StandbyStatus;
 import dev.warren.broker.topology.SiteRole;
 import dev.warren.concurrent.Futures;
+import dev.warren.management.definitions.Export;
 import dev.warren.management.http.HttpError;
 import dev.warren.management.http.Json;
 import dev.warren.management.http.Request;
@@ -19,12 +21,12 @@ import java.util.concurrent.CompletableFuture;
 public final class StandbyRoutes {
   private static final long DEFAULT_MAX_LAG_MS = 10_000;
 
+  private static final String KEPT = "/api/standby/kept-definitions";
+
   private StandbyRoutes() {}
 
   public static void declare(Routes routes) {
-    routes
-        .get("/api/standby", Rule.MONITORING)
-        .blocking(request -> Response.json(json(statusOf(request))));
+    routes.get("/api/standby", Rule.MONITORING).blocking(request -> Response.json(json(request)));
     routes
         .post("/api/standby/promote", Rule.ADMINISTRATOR, "standby.promote")
         .async(
@@ -35,6 +37,18 @@ public final class StandbyRoutes {
     routes
         .delete("/api/standby/standbys/:name", Rule.ADMINISTRATOR, "standby.forget")
         .async(StandbyRoutes::forget);
+    routes
+        .get(KEPT, Rule.ADMINISTRATOR)
+        .blocking(request -> Response.json(Export.of(KeptDefinitions.in(request.topology()))));
+    routes
+        .delete(KEPT, Rule.ADMINISTRATOR, "standby.discard_definitions")
+        .async(
+            request ->
+                request
+                    .broker()
+                    .standby()
+                    .discardKeptDefinitions()
+                    .thenApply(done -> Response.NO_CONTENT));
     routes.get("/api/health/checks/standby", Rule.MANAGEMENT).blocking(StandbyRoutes::check);
     routes
         .get("/api/health/checks/is-primary", Rule.MANAGEMENT)
@@ -50,7 +64,7 @@ public final class StandbyRoutes {
     return change.handle(
         (done, failure) -> {
           if (failure == null) {
-            return Response.json(json(statusOf(request)));
+            return Response.json(json(request));
           }
           throw Futures.cause(failure) instanceof StandbyFailure refusal
               ? new HttpError(409, "conflict", String.valueOf(refusal.getMessage()))
@@ -81,7 +95,8 @@ public final class StandbyRoutes {
             .toList());
   }
 
-  private static ObjectNode json(StandbyStatus status) {
+  private static ObjectNode json(Request request) {
+    StandbyStatus status = statusOf(request);
     Progress worst = status.worst();
     ObjectNode json = Json.object().put("role", status.role().isStandby() ? "standby" : "primary");
     if (worst == null) {
@@ -90,7 +105,8 @@ public final class StandbyRoutes {
       describe(json, worst);
     }
     json.put("switching_over", status.role().kind() == SiteRole.Kind.PAUSED)
-        .put("term", status.role().term());
+        .put("term", status.role().term())
+        .put("kept_definitions", KeptDefinitions.countIn(request.topology()));
     return json.set(
         "standbys",
         Json.array(

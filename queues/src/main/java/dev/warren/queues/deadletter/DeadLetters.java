@@ -107,13 +107,17 @@ public final class DeadLetters {
       boolean persistent = entry.persistent() || message.persistent();
       // The segment stays mapped until a checkpoint, so the message can still be read.
       commands.remove(entry);
-      if (queue.isDelay()) {
-        release(queue, Letter.of(message));
-        commands.trail().left(queue.state, entry.id(), TrailStep.RELEASED, null);
-      } else {
-        TrailStep outcome = send(queue, Letter.of(message), reason, persistent);
-        commands.trail().left(queue.state, entry.id(), outcome, reason);
-      }
+      commands.sendOn(
+          queue.id(),
+          () -> {
+            if (queue.isDelay()) {
+              release(queue, Letter.of(message));
+              commands.trail().left(queue.state, entry.id(), TrailStep.RELEASED, null);
+            } else {
+              TrailStep outcome = send(queue, Letter.of(message), reason, persistent);
+              commands.trail().left(queue.state, entry.id(), outcome, reason);
+            }
+          });
     } else {
       if (!entry.isHeld()) {
         entry.hold();

@@ -32,6 +32,9 @@ public interface QueueCatalog {
   /** Whether this site is not the primary, so that its queues must not change by themselves. */
   boolean isPassive();
 
+  /** Whether it is passive because it follows another site, and not for a switchover. */
+  boolean isStandby();
+
   @Nullable DeclaredQueue parkedQueue(String vhost);
 
   /**

@@ -18,6 +18,7 @@ import dev.warren.queues.outbox.Letter;
 import dev.warren.queues.outbox.Outboxes;
 import dev.warren.queues.request.IfRefused;
 import dev.warren.queues.request.Request;
+import dev.warren.queues.state.Claim;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.Failures;
@@ -30,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -176,6 +178,9 @@ public final class Moves {
     } else if (!departure.announced) {
       return true;
     }
+    if (catalog.isStandby()) {
+      dropLinkClaims(queue);
+    }
     String target = queue.definition.shard();
     if (queue.definition.isDraining() && departure.seenBelow == NOT_YET) {
       departure.seenBelow = queue.isStream() ? queue.state.stream().nextOffset() : 0;
@@ -202,6 +207,17 @@ public final class Moves {
       commit(queue, departure, null);
     }
     return true;
+  }
+
+  /** No link runs on a standby, so what one has claimed would stay here for ever. */
+  private void dropLinkClaims(LiveQueue queue) {
+    for (Claim claim : queue.state.claims()) {
+      if (claim.isForLink()) {
+        List<Long> ids = claim.messageIds();
+        commands.unclaim(queue.id(), claim.link());
+        ids.stream().map(queue.state::find).filter(Objects::nonNull).forEach(Entry::release);
+      }
+    }
   }
 
   /** Returns whether every ready message, and a placeholder for every other, has been sent. */

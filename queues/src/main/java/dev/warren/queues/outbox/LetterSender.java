@@ -116,11 +116,10 @@ public final class LetterSender {
       return Event.Obstacle.BUSY;
     }
     Message message = state.message(entry);
-    send(
-        change.apply(Letter.of(message)),
-        queues,
-        IfRefused.ADMIT,
-        (queue, refused, reason) -> false);
+    Letter letter = change.apply(Letter.of(message));
+    commands.sendOn(
+        entry.queueId(),
+        () -> send(letter, queues, IfRefused.ADMIT, (queue, refused, reason) -> false));
     message.releaseLargeBody();
     return null;
   }

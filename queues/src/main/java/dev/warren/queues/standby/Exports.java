@@ -2,16 +2,20 @@ package dev.warren.queues.standby;
 
 import dev.warren.codec.Octets;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.live.LiveQueue;
+import dev.warren.queues.live.LiveQueues;
 import dev.warren.queues.live.StepClock;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.FeedCursor;
 import dev.warren.queues.state.FeedSource;
 import dev.warren.queues.state.ShardState;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the standbys that follow this shard's queues. */
@@ -23,6 +27,7 @@ final class Exports {
   private static final long IDLE_MS = 30_000;
 
   private final StepClock clock;
+  private final LiveQueues liveQueues;
   private final ShardState state;
   private final Commands commands;
 
@@ -31,7 +36,8 @@ final class Exports {
 
   private final Map<String, FeedRun<FeedSource>> feeds = new HashMap<>();
 
-  Exports(StepClock clock, ShardState state, Commands commands) {
+  Exports(StepClock clock, ShardState state, Commands commands, LiveQueues liveQueues) {
+    this.liveQueues = liveQueues;
     this.clock = clock;
     this.state = state;
     this.commands = commands;
@@ -52,7 +58,11 @@ final class Exports {
       return null;
     }
     feed.lastUsedMs = clock.nowMs();
-    request.added().forEach(cursor -> feed.end.add(cursor, request.salt(), QueueDefinition::newId));
+    for (FeedCursor cursor : request.added()) {
+      LiveQueue queue = Objects.requireNonNull(liveQueues.get(cursor.queueId()));
+      boolean sendsOn = queue.isDelay() || queue.settings.deadLetterExchange() != null;
+      feed.end.add(cursor, request.salt(), sendsOn, QueueDefinition::newId);
+    }
     ByteBuf out = batch.clear();
     boolean whole = feed.end.write(out, request.maxBytes());
     boolean settled =

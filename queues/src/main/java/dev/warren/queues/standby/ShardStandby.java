@@ -20,11 +20,12 @@ import dev.warren.queues.state.ShardState;
 import dev.warren.queues.state.Staging;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Serves a shard's requests about standby sites, at either end. While its site is not the primary
- * the shard is <em>passive</em>: it delivers, expires, trims and moves nothing.
+ * the shard is <em>passive</em>: it delivers, expires, and trims nothing.
  */
 public final class ShardStandby {
   /** How often a passive shard looks whether it has been promoted, if nothing else wakes it. */
@@ -60,7 +61,7 @@ public final class ShardStandby {
     this.commits = commits;
     this.disk = disk;
     this.lifecycle = lifecycle;
-    exports = new Exports(clock, state, commands);
+    exports = new Exports(clock, state, commands, liveQueues);
     imports = new Imports(state, commands, disk, liveQueues);
     passive = catalog.isPassive();
   }
@@ -74,7 +75,7 @@ public final class ShardStandby {
     return passive && catalog.queue(Staging.counterpartOf(storedId)) != null;
   }
 
-  /** Acts on a change of the site's role. */
+  /** Acts on the site's role. Moves are all that a standby does to its queues by itself. */
   public void followRole() {
     if (catalog.isPassive() != passive) {
       passive = !passive;
@@ -83,12 +84,16 @@ public final class ShardStandby {
         lifecycle.reactivateAll();
       }
     }
+    if (passive && catalog.isStandby()) {
+      lifecycle.advanceMoves();
+    }
   }
 
   /** A queue that begins to move leaves its feeds, since it is in two shards until that ends. */
   public void define(DeclaredQueue queue) {
     if (!isSettledHere(queue)) {
       exports.remove(queue.id());
+      imports.remove(queue.id());
     }
   }
 
@@ -110,7 +115,14 @@ public final class ShardStandby {
   private Event.@Nullable Answer answer(Request.ForStandby request) {
     if (request instanceof Request.Export export) {
       if (export.added().stream().allMatch(cursor -> has(cursor.queueId()))) {
-        return exports.export(export, passive);
+        // A standby that has more than this shard remembers sending gets its cursors back.
+        List<FeedCursor> ahead =
+            export.added().stream()
+                .filter(cursor -> cursor.provesLoss(state, export.salt()))
+                .toList();
+        return ahead.isEmpty()
+            ? exports.export(export, passive)
+            : new Event.Cursors(export.ticket(), ahead);
       }
     } else if (request instanceof Request.FindCursors find) {
       Request.FeedStep step = find.step();

@@ -164,6 +164,14 @@ public final class Commands {
     }
   }
 
+  /** Runs what sends a queue's message on to others, so that a standby can tell where it went. */
+  public void sendOn(long queueId, Runnable send) {
+    long outer = state.sendingQueue;
+    state.sendingQueue = queueId;
+    send.run();
+    state.sendingQueue = outer;
+  }
+
   public void failed(Entry entry, Failures failures, long notBeforeMs) {
     ByteBuf out =
         begin(Opcode.FAILED, SMALL_BYTES).writeLong(entry.queueId()).writeLong(entry.id());

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param ends for each priority, the id of the first message that it lacks
  * @param inherited the ends that it had when it last followed another site
  * @param idsSinceMs the time of the newest message id that it remembers for de-duplication
+ * @param fromThisPrimary whether all of it came from the present primary, and not from a former
  */
 public record FeedCursor(
     long queueId,
@@ -20,10 +21,11 @@ public record FeedCursor(
     long version,
     List<Long> ends,
     List<Long> inherited,
-    long idsSinceMs) {
+    long idsSinceMs,
+    boolean fromThisPrimary) {
   /** Returns the cursor of a site that has nothing of the queue. */
   public static FeedCursor none(long queueId) {
-    return new FeedCursor(queueId, 0, 0, List.of(), List.of(), 0);
+    return new FeedCursor(queueId, 0, 0, List.of(), List.of(), 0, false);
   }
 
   /** Returns where a standby must go on, which is after what it has staged. */
@@ -48,7 +50,21 @@ public record FeedCursor(
         origin.version(),
         List.copyOf(ends.values()),
         List.of(),
-        idsSinceMs);
+        idsSinceMs,
+        false);
+  }
+
+  public FeedCursor asFromThisPrimary() {
+    return new FeedCursor(queueId, history, version, ends, inherited, idsSinceMs, true);
+  }
+
+  /** Whether the primary has forgotten a batch that it committed and sent, as after a restore. */
+  public boolean provesLoss(ShardState primary, long salt) {
+    Origin origin = primary.queue(queueId).origin;
+    return fromThisPrimary
+        && origin != null
+        && (origin.history() ^ salt) == history
+        && version > origin.version();
   }
 
   /** Returns what a promoted site had of a queue when it stopped following. */
@@ -56,7 +72,8 @@ public record FeedCursor(
     Origin origin = state.queue(queueId).origin;
     return origin == null
         ? none(queueId)
-        : new FeedCursor(queueId, origin.history(), 0, List.of(), origin.inherited(), 0);
+        : new FeedCursor(
+            queueId, origin.history(), origin.version(), List.of(), origin.inherited(), 0, false);
   }
 
   /**
@@ -69,7 +86,12 @@ public record FeedCursor(
     boolean related =
         origin != null && (origin.history() == history || (origin.history() ^ salt) == history);
     for (Subqueue subqueue : queue.subqueues()) {
-      Entry entry = subqueue.firstFrom(related ? sequenceIn(inherited, subqueue.priority) : 0);
+      long from = related ? sequenceIn(inherited, subqueue.priority) : 0;
+      if (origin != null && version > origin.version()) {
+        // It may have been set back, and have given the ids after its last batch to other messages.
+        from = Math.min(from, sequenceIn(origin.ends(), subqueue.priority));
+      }
+      Entry entry = subqueue.firstFrom(from);
       if (entry != null) {
         return entry;
       }

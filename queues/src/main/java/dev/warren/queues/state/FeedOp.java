@@ -53,5 +53,11 @@ final class FeedOp {
 
   static final int ID_BYTES = Long.BYTES + 1 + KeyHash.BYTES;
 
+  /** The selected queue's removals, from here on, wait for this batch's letters. */
+  static final byte PASSING = 15;
+
+  /** Followed by a count of {@link Passings}, whose removals need wait no longer. */
+  static final byte RELEASE = 16;
+
   private FeedOp() {}
 }

@@ -37,6 +37,10 @@ public final class FeedSource {
   private @Nullable Set<Long> senders;
 
   private long erasures;
+  private final PassingCounter passings;
+
+  /** Whether a letter may have gone to a queue outside the feed since the last whole batch. */
+  private boolean passes;
 
   // The large message that is under way, and how many of its chunks have been sent.
   private long partialPosition = -1;
@@ -47,6 +51,7 @@ public final class FeedSource {
     this.state = state;
     this.commands = commands;
     erasures = state.erasures().count();
+    passings = new PassingCounter(state);
     state.feeds.add(this);
   }
 
@@ -59,8 +64,9 @@ public final class FeedSource {
    *
    * @param salt differs after each promotion, since two sites may then have given one id to
    *     different messages
+   * @param sendsOn whether the queue has dead letters or delays
    */
-  public void add(FeedCursor cursor, long salt, LongSupplier newHistory) {
+  public void add(FeedCursor cursor, long salt, boolean sendsOn, LongSupplier newHistory) {
     remove(cursor.queueId());
     QueueState queue = state.queue(cursor.queueId());
     Origin origin = queue.origin;
@@ -70,6 +76,10 @@ public final class FeedSource {
       commands.setOrigin(queue.id, origin);
     }
     FollowedQueue followed = new FollowedQueue(queue, origin.history() ^ salt, cursor);
+    // Nothing says what has become of the messages that left it while nobody followed.
+    followed.sentOn =
+        sendsOn && state.identity() != 0 && cursor.history() == (origin.history() ^ salt);
+    passes |= followed.sentOn;
     queues.put(queue.id, followed);
     changed(followed);
   }
@@ -125,7 +135,18 @@ public final class FeedSource {
           changed(queue);
           queue.note(op, command, start + 1 + Long.BYTES);
         }
+        if (state.sendingQueue != 0 && (op == Opcode.ENQUEUE || op == Opcode.APPEND)) {
+          noteLetter(queue == null);
+        }
       }
+    }
+  }
+
+  private void noteLetter(boolean leavesFeed) {
+    FollowedQueue sender = queues.get(state.sendingQueue);
+    if (sender != null) {
+      sender.sentOn = true;
+      passes |= leavesFeed;
     }
   }
 
@@ -147,12 +168,16 @@ public final class FeedSource {
       queues.values().forEach(this::changed);
     }
     int start = out.writerIndex();
-    boolean whole = writeMessages(out.writeBoolean(false), start + limit);
-    out.setBoolean(start, whole);
+    boolean whole = writeMessages(Passings.NONE.write(out.writeBoolean(false)), start + limit);
+    int end = out.writerIndex();
+    passings
+        .afterBatch(whole && passes)
+        .write(out.writerIndex(start).writeBoolean(whole))
+        .writerIndex(end);
     for (FollowedQueue queue : changed) {
       if (whole) {
         announce(out, queue);
-        queue.writeRest(out, count);
+        queue.writeRest(out, count, passes);
         queue.listedAsChanged = false;
       } else if (queue.announced) {
         queue.writeConsumed(out);
@@ -163,6 +188,7 @@ public final class FeedSource {
     }
     if (whole) {
       changed.clear();
+      passes = false;
       writeSenders(out);
       writeErasures(out, count);
     }

@@ -37,6 +37,8 @@ public final class FeedTarget {
    */
   private final Set<Long> diverged = new HashSet<>();
 
+  private final DeferredRemovals deferred = new DeferredRemovals();
+
   private final List<ByteBuf> chunks = new ArrayList<>();
 
   /** The last message of the batch, until a queue has needed it. */
@@ -46,6 +48,11 @@ public final class FeedTarget {
    * The fewest erasures that any queue of the batch had followed, among those that had missed some.
    */
   private long erasuresBefore = NOTHING_MISSED;
+
+  /**
+   * Whether the selected queue has missed an erasure, whose scrubbing its removals must precede.
+   */
+  private boolean erasing;
 
   /** Batches may still name queues that have left the feed, which {@code isFed} tells apart. */
   public FeedTarget(ShardState state, Commands commands, LongPredicate isFed) {
@@ -60,6 +67,7 @@ public final class FeedTarget {
    */
   public boolean apply(ByteBuf in, LongConsumer changed) {
     boolean whole = in.readBoolean();
+    long passing = Passings.read(in).sent();
     QueueState selected = null;
     while (in.isReadable()) {
       byte op = in.readByte();
@@ -80,19 +88,40 @@ public final class FeedTarget {
             changed.accept(id);
           }
         }
+        case FeedOp.PASSING -> {
+          if (selected != null && !erasing) {
+            deferred.holdFor(selected.id, passing);
+          }
+        }
+        case FeedOp.RELEASE -> release(in.readLong(), changed);
         case FeedOp.SENDER -> advanceSender(in.readLong(), in.readLong());
         case FeedOp.ERASURES ->
             erase(in.readLong(), Stream.generate(in::readLong).limit(in.readInt()).toList());
         default -> {
           Consumer<QueueState> change = readChange(op, in);
-          if (selected != null) {
+          // A link's claims must last as long as their messages, or those would get new numbers.
+          boolean removes = op == FeedOp.GONE || op == FeedOp.HOLES || op == FeedOp.CLAIMS;
+          if (selected != null && removes) {
+            deferred.applyOrDefer(selected, change);
+          } else if (selected != null) {
             change.accept(selected);
           }
         }
       }
     }
     unstored = null;
-    return diverged.isEmpty();
+    return diverged.isEmpty() && !deferred.isFull();
+  }
+
+  private void release(long passings, LongConsumer changed) {
+    for (long id : deferred.queueIds()) {
+      if (isFed.test(id)) {
+        deferred.release(state.queue(id), passings);
+        changed.accept(id);
+      } else {
+        deferred.forget(id);
+      }
+    }
   }
 
   private static ByteBuf readBlock(ByteBuf in) {
@@ -112,11 +141,12 @@ public final class FeedTarget {
     Origin before = (staged == null ? state.queue(id) : staged).origin;
     if (fresh || before == null) {
       Staging.discard(state, commands, id);
+      deferred.forget(id);
+      boolean isNew = before == null && state.queue(id).everEnqueued() == 0;
       // The files may hold what has been erased since an earlier copy.
       commands.setOrigin(
           Staging.counterpartOf(id),
-          Origin.staged(
-              history, version, before == null ? erasures : Origin.UNKNOWN_ERASURES, true));
+          Origin.staged(history, version, isNew ? erasures : Origin.UNKNOWN_ERASURES, true));
     } else if (!before.replaces() && !state.queue(id).endsAsItsOriginSays()) {
       diverged.add(id);
     } else if (staged != null || !whole) {
@@ -245,7 +275,9 @@ public final class FeedTarget {
     List<Long> ends = queue.usedEnds();
     commands.setOrigin(
         queue.id, new Origin(now.history(), now.version(), now.erasures(), false, ends, ends));
-    if (before.erasures() != now.erasures()) {
+    erasing = before.erasures() != now.erasures();
+    if (erasing) {
+      deferred.release(queue, Long.MAX_VALUE);
       erasuresBefore =
           Math.min(
               erasuresBefore,

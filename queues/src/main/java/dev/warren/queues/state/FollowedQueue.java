@@ -49,6 +49,9 @@ final class FollowedQueue {
   boolean listedAsChanged;
   boolean announced;
 
+  /** Whether it may have sent messages on to other queues since the last whole batch. */
+  boolean sentOn;
+
   private final long history;
   private final List<Lane> lanes = new ArrayList<>(1);
 
@@ -159,8 +162,12 @@ final class FollowedQueue {
     }
   }
 
-  /** Writes all that the standby still needs once it has every message. */
-  void writeRest(ByteBuf out, long erasures) {
+  /**
+   * Writes all that the standby still needs once it has every message.
+   *
+   * @param passes whether letters have left the feed since the last whole batch
+   */
+  void writeRest(ByteBuf out, long erasures, boolean passes) {
     out.writeByte(FeedOp.SELECT).writeLong(queue.id);
     out.writeByte(FeedOp.WHOLE)
         .writeLong(history)
@@ -172,16 +179,19 @@ final class FollowedQueue {
       out.writeLong(MessageId.of(lane.subqueue.priority, lane.next));
       out.writeLong(Math.min(lane.next, lane.subqueue.deliveredMark));
     }
+    if (passes && sentOn && !queue.isStream()) {
+      out.writeByte(FeedOp.PASSING);
+    }
+    sentOn = false;
     if (unknown) {
       lanes.forEach(lane -> writeRange(out, lane.subqueue, 0, lane.next));
     } else {
       for (long range : changedRanges) {
         long from = MessageId.sequence(range << RANGE_BITS);
+        Subqueue subqueue = queue.subqueue(MessageId.priority(range << RANGE_BITS));
+        // The standby may apply this later, when it has more messages.
         writeRange(
-            out,
-            queue.subqueue(MessageId.priority(range << RANGE_BITS)),
-            from,
-            from + (1 << RANGE_BITS));
+            out, subqueue, from, Math.min(subqueue.nextSequence(), from + (1 << RANGE_BITS)));
       }
     }
     if (queue.isStream()) {

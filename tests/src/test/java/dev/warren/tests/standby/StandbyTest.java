@@ -16,31 +16,38 @@ import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import dev.warren.tests.shovels.TestShovel;
+import dev.warren.tests.tls.Identity;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A primary and its standby as real processes, with 50 ms of round trip between them. */
 @WarrenOnly
 class StandbyTest {
   @RegisterExtension final Clusters clusters = new Clusters();
 
-  private static Proxy lineTo(WarrenProcess site) throws IOException {
-    Proxy line = new Proxy(site.port());
+  @TempDir Path directory;
+
+  private String encryption() throws IOException {
+    return "storage.encryption.key_file = "
+        + Files.writeString(directory.resolve("key"), "k".repeat(42) + "A=");
+  }
+
+  private static Proxy lineTo(int port) throws IOException {
+    Proxy line = new Proxy(port);
     line.delay(Duration.ofMillis(25));
     return line;
   }
 
-  private static String standbyOf(int... ports) {
-    return "standby.of ="
-        + Arrays.stream(ports)
-            .mapToObj(port -> " amqp://guest:guest@127.0.0.1:" + port + "/")
-            .collect(Collectors.joining());
+  private static String standbyOf(int port) {
+    return "standby.of = amqp://guest:guest@127.0.0.1:" + port + "/";
   }
 
   /** Waits until a standby has all that its primary has now. */
@@ -65,6 +72,14 @@ class StandbyTest {
     }
   }
 
+  private static void shovel(WarrenProcess site, String body, int total) throws Exception {
+    try (Connection connection = site.connect()) {
+      Channel channel = connection.createChannel();
+      Messages.send(channel, "a", body);
+      Messages.awaitReady(channel, "b", total);
+    }
+  }
+
   private static List<String> drain(WarrenProcess site, String queue) throws Exception {
     try (Connection connection = site.connect()) {
       return Messages.drain(connection.createChannel(), queue);
@@ -79,9 +94,31 @@ class StandbyTest {
   @Test
   void carriesOnAfterThePrimaryIsLostAndKeepsWhatOnlyThatHad(
       WarrenProcess primary, WarrenProcess standby) throws Exception {
-    primary.start();
-    try (Proxy line = lineTo(primary)) {
-      standby.withSettings(standbyOf(line.port())).launch();
+    Identity root = Identity.root("CN=Root");
+    Identity server = root.issue("CN=primary");
+    Path trusted = Files.writeString(directory.resolve("ca.pem"), root.certificatePem());
+    int tlsPort = WarrenProcess.freePort();
+    primary
+        .withSettings(
+            "listeners.ssl.1 = 127.0.0.1:" + tlsPort,
+            "ssl_options.certfile = "
+                + Files.writeString(directory.resolve("cert.pem"), server.certificatePem()),
+            "ssl_options.keyfile = "
+                + Files.writeString(directory.resolve("key.pem"), server.keyPem()))
+        .start();
+    try (Proxy line = lineTo(tlsPort)) {
+      standby
+          .withSettings(
+              encryption(),
+              "standby.of = amqps://guest:guest@127.0.0.1:%d/?cacertfile=%s"
+                  .formatted(line.port(), trusted))
+          .launch();
+      new TestShovel(primary.api(), "out")
+          .define(
+              "'src-uri': '%1$s', 'src-queue': 'a', 'dest-uri': '%1$s', 'dest-queue': 'b'",
+              TestShovel.LOCAL)
+          .await("state", "running");
+      shovel(primary, "before", 1);
       send(primary, "acknowledged", "one");
       primary
           .api()
@@ -108,6 +145,11 @@ class StandbyTest {
       try (Connection connection = primary.connect()) {
         Erasing.publish(connection.createChannel(), "", "payroll", "4711", "only at the primary");
       }
+      primary.api().put("/api/queues/%2F/late", "{\"durable\": true}").expect(201);
+      primary
+          .api()
+          .post("/api/bindings/%2F/e/amq.topic/q/late", "{\"routing_key\": \"k\"}")
+          .expect(201);
       primary.kill();
       Cli.of(standby.api()).ok("standby", "promote");
       assertThat(standby.api().as("hr", "a long secret").read("/api/standby").path("role").asText())
@@ -119,6 +161,8 @@ class StandbyTest {
         connection.createChannel().basicPublish("", "payroll", two, Messages.bytes("two again"));
       }
       assertThat(drain(standby, "payroll")).containsExactly("one", "two");
+      shovel(standby, "after", 2);
+      assertThat(drain(standby, "b")).containsExactly("before", "after");
 
       primary.awaitPortOrExit();
       line.reject(false);
@@ -134,6 +178,11 @@ class StandbyTest {
           .contains("only at the primary")
           .doesNotContain("\"two\"");
 
+      assertThat(primary.api().read("/api/standby").path("kept_definitions").asInt()).isEqualTo(2);
+      String kept = Cli.of(primary.api()).ok("standby", "kept-definitions", "--discard");
+      standby.api().post("/api/definitions", kept).expect(204);
+      assertThat(standby.api().get("/api/queues/%2F/late/bindings").text()).contains("amq.topic");
+      assertThat(primary.api().read("/api/standby").path("kept_definitions").asInt()).isZero();
       Erasing.awaitDone(standby, Erasing.begin(standby, "4711"));
       Waiting.eventually(() -> Erasing.assertGone(primary, "only at the primary"));
     }
@@ -141,7 +190,7 @@ class StandbyTest {
 
   @Test
   void aClusterFollowsANodeAndLeadsItAfterASwitchover(WarrenProcess single) throws Exception {
-    try (Proxy line = lineTo(single.launch())) {
+    try (Proxy line = lineTo(single.withSettings(encryption()).launch().port())) {
       WarrenCluster cluster = clusters.of(3);
       cluster.nodes().forEach(node -> node.withSettings(standbyOf(line.port())));
       cluster.start();

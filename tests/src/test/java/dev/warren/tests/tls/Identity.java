@@ -34,11 +34,11 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A new key and its certificate, which is good for 127.0.0.1. Issuers have EC keys. */
-record Identity(KeyPair keys, List<X509Certificate> chain) {
+public record Identity(KeyPair keys, List<X509Certificate> chain) {
   private static final AtomicLong SERIAL = new AtomicLong();
   private static final Duration DAY = Duration.ofDays(1);
 
-  static Identity root(String subject) throws Exception {
+  public static Identity root(String subject) throws Exception {
     return make(null, subject, "EC", true, Instant.now());
   }
 
@@ -46,7 +46,7 @@ record Identity(KeyPair keys, List<X509Certificate> chain) {
     return make(this, subject, "EC", true, Instant.now());
   }
 
-  Identity issue(String subject) throws Exception {
+  public Identity issue(String subject) throws Exception {
     return issue(subject, "EC");
   }
 
@@ -138,11 +138,11 @@ record Identity(KeyPair keys, List<X509Certificate> chain) {
     return factory.getKeyManagers();
   }
 
-  String certificatePem() throws IOException {
+  public String certificatePem() throws IOException {
     return pem(certificate());
   }
 
-  String keyPem() throws IOException {
+  public String keyPem() throws IOException {
     return pem(new JcaPKCS8Generator(keys.getPrivate(), null));
   }
 

@@ -52,6 +52,8 @@ export function Standby() {
       actions=${can.administer() && html`
         ${role === 'standby' && html`<${Button} onClick=${promote}>Promote<//>`}
         ${state === 'following' && html`<${Button} kind="primary" onClick=${switchOver}>Switch over<//>`}`}>
+            ${status.data?.kept_definitions > 0 && html`<${Notice}>
+        This site kept ${count(status.data.kept_definitions)} definitions that its successor lacked. Save them with <code>warren standby kept-definitions</code>.<//>`}
       <${Loaded} resource=${status}>${({ standbys }) => (standbys.length === 0
         ? html`<${Empty} title="No standby">Start an empty node or cluster in another data centre, with <code>standby.of</code> set to this site.<//>`
         : html`<${Card}><${Table} rows=${standbys} rowKey=${({ name }) => name} columns=${columns(role)} /><//>`)}
