@@ -204,8 +204,8 @@ groups:
         annotations:
           summary: "Standby {{ $labels.standby }} is more than 30 s behind its primary"
       - alert: WarrenMessagesKeptByFormerPrimary
-        expr: max by (job) (warren_site_kept_queues) > 0
+        expr: max by (job) (warren_site_kept_queues) > 0 or max by (job) (warren_site_kept_definitions) > 0
         labels:
           severity: warning
         annotations:
-          summary: "A former primary keeps messages that its successor never had, in queues named amq.kept.*"
+          summary: "A former primary keeps what its successor never had: queues named amq.kept.*, or definitions"

@@ -115,8 +115,8 @@ class StandbyTest {
           .launch();
       new TestShovel(primary.api(), "out")
           .define(
-              "'src-uri': '%1$s', 'src-queue': 'a', 'dest-uri': '%1$s', 'dest-queue': 'b'",
-              TestShovel.LOCAL)
+              "'src-uri': '%s', 'src-queue': 'a', 'dest-uri': '%s', 'dest-queue': 'b'",
+              TestShovel.LOCAL, TestShovel.LOCAL)
           .await("state", "running");
       shovel(primary, "before", 1);
       send(primary, "acknowledged", "one");
