@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.warren</groupId>
-      <artifactId>amqp-server</artifactId>
+      <artifactId>amqp10</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
     name = "bench",
     description =
-        "Measure any AMQP 0-9-1 broker, on queues that are made and deleted for that. Fails if a message is lost, doubled or out of order.")
+        "Measure any AMQP broker, on queues that are made and deleted for that. Fails if a message is lost, doubled or out of order.")
 public final class BenchCommand implements Callable<Integer> {
   private static final List<Column> COLUMNS =
       List.of(
@@ -48,7 +49,8 @@ public final class BenchCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "WORKLOAD",
       converter = PresetNames.class,
-      description = "${COMPLETION-CANDIDATES} (default: all). The options below change them.")
+      description =
+          "${COMPLETION-CANDIDATES} (default: all but amqp10). The options below change them.")
   private List<Workload.Preset> presets = List.of();
 
   @Option(
@@ -57,6 +59,11 @@ public final class BenchCommand implements Callable<Integer> {
       description =
           "The broker, as for a shovel (default: $$WARREN_BENCH_URI, or guest at localhost).")
   private String uri = "";
+
+  @Option(
+      names = "--amqp10",
+      description = "Publish and consume over AMQP 1.0, as the workload amqp10 does.")
+  private boolean amqp10;
 
   @Option(names = "--type", description = "classic, quorum or stream.")
   private @Nullable String type;
@@ -137,11 +144,13 @@ public final class BenchCommand implements Callable<Integer> {
     NetClient client = vertx.createNetClient();
     RemoteDialer dialer = new RemoteDialer(vertx, () -> client);
     ArrayNode rows = Json.array();
-    for (Workload.Preset preset : presets.isEmpty() ? List.of(Workload.Preset.values()) : presets) {
+    for (Workload.Preset preset : chosen()) {
       Workload workload = adjusted(preset.workload);
       List<Result> results = new ArrayList<>();
       while (results.size() < rounds) {
-        try (Round round = new Round(dialer, broker, workload, failed)) {
+        try (Round round =
+            new Round(
+                dialer, broker, workload, amqp10 || preset == Workload.Preset.AMQP10, failed)) {
           results.add(round.run(Duration.ofSeconds(warmUpSeconds), Duration.ofSeconds(seconds)));
         }
         Terminal.note(
@@ -157,6 +166,21 @@ public final class BenchCommand implements Callable<Integer> {
       Terminal.table(rows, COLUMNS);
     }
     return ExitCode.OK;
+  }
+
+  private List<Workload.Preset> chosen() {
+    Predicate<Workload.Preset> possible = preset -> !amqp10 || !preset.workload.isShortLived();
+    if (!presets.stream().allMatch(possible)) {
+      throw new CommandFailure(
+          CommandFailure.Kind.USAGE, "the short workloads do not take --amqp10");
+    }
+    // Not every broker speaks AMQP 1.0, so its workload runs only if it is named.
+    return presets.isEmpty()
+        ? Stream.of(Workload.Preset.values())
+            .filter(possible)
+            .filter(preset -> preset != Workload.Preset.AMQP10)
+            .toList()
+        : presets;
   }
 
   private BrokerUri broker() {

@@ -41,6 +41,7 @@ final class Round implements AutoCloseable {
 
   private final RemoteDialer dialer;
   private final BrokerUri uri;
+  private final boolean amqp10;
 
   private final String name = "warren-bench-" + UUID.randomUUID();
   private final CompletableFuture<Void> failed;
@@ -53,7 +54,13 @@ final class Round implements AutoCloseable {
   private long lastDeliveryNs;
 
   /** Ends early if {@code failed} is completed with a failure. */
-  Round(RemoteDialer dialer, BrokerUri uri, Workload workload, CompletableFuture<Void> failed) {
+  Round(
+      RemoteDialer dialer,
+      BrokerUri uri,
+      Workload workload,
+      boolean amqp10,
+      CompletableFuture<Void> failed) {
+    this.amqp10 = amqp10;
 
     this.dialer = dialer;
     this.loop = dialer.loop();
@@ -64,9 +71,8 @@ final class Round implements AutoCloseable {
   }
 
   Result run(Duration warmUp, Duration counted) throws IOException {
-    LinkChannel admin = open();
-    if (workload.shape() == Workload.Shape.CONNECTION_PER_MESSAGE
-        || workload.shape() == Workload.Shape.QUEUE_PER_MESSAGE) {
+    LinkChannel admin = open(uri);
+    if (workload.isShortLived()) {
       passOneByOne(admin, warmUp);
       return new Result(passOneByOne(admin, counted), latenciesUs);
     }
@@ -74,7 +80,11 @@ final class Round implements AutoCloseable {
       declare(admin, name + "-" + i);
     }
     for (String queue : workload.fanout() ? List.of(name) : queues) {
-      LinkChannel channel = open();
+      LinkChannel channel =
+          openFor(
+              workload.fanout()
+                  ? "/exchanges/" + FANOUT_EXCHANGE + "/" + queue
+                  : "/queues/" + queue);
       if (workload.confirms() > 0) {
         call(channel, new ConfirmMethod.Select(false));
       }
@@ -175,7 +185,7 @@ final class Round implements AutoCloseable {
             : FieldTable.EMPTY;
     List<LinkChannel> channels = new ArrayList<>();
     for (int i = 0; i < queues.size(); i++) {
-      LinkChannel channel = open();
+      LinkChannel channel = openFor("/queues/" + queues.get(i));
       Sender sender = senders.get(workload.fanout() ? 0 : i);
       onLoop(() -> channel.listen(sender.newReceiver(channel)));
       call(channel, new BasicMethod.Qos(0, workload.prefetch(), false));
@@ -220,8 +230,13 @@ final class Round implements AutoCloseable {
     }
   }
 
-  private LinkChannel open() throws IOException {
-    Endpoint connection = await(() -> dialer.connect(uri, name));
+  /** Queues are declared and deleted over AMQP 0-9-1, whichever protocol the messages take. */
+  private LinkChannel openFor(String address) throws IOException {
+    return open(amqp10 ? uri.overAmqp10(address) : uri);
+  }
+
+  private LinkChannel open(BrokerUri broker) throws IOException {
+    Endpoint connection = await(() -> dialer.connect(broker, name));
     connections.add(connection);
     LinkChannel channel = await(connection::openChannel);
     Futures.whenDone(

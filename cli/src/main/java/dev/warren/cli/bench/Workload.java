@@ -51,6 +51,7 @@ record Workload(
     LARGE_TRANSIENT(classic(Shape.PAIRS, 64 * KIB, 0, 1_000)),
     SHORT_CONNECTIONS(classic(Shape.CONNECTION_PER_MESSAGE, 16, 0, 1_000)),
     SHORT_QUEUES(quorum(Shape.QUEUE_PER_MESSAGE, KIB, 1, 0, 0)),
+    AMQP10(quorum(Shape.PAIRS, KIB, 1, 1_000, 0)),
     REPLAY(new Workload(Shape.PAIRS, "stream", 100, 1, true, 1_000, 0, 1_000_000, 0, 1_000));
 
     @SuppressWarnings("ImmutableEnumChecker") // A record of numbers.
@@ -76,6 +77,10 @@ record Workload(
 
   boolean fanout() {
     return shape == Shape.FANOUT;
+  }
+
+  boolean isShortLived() {
+    return shape == Shape.CONNECTION_PER_MESSAGE || shape == Shape.QUEUE_PER_MESSAGE;
   }
 
   boolean autoAck() {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param host empty for this broker, which is reached without a socket
  * @param shown the URI as written, without credentials and query
+ * @param address the AMQP 1.0 address that a connection reads or writes; null for AMQP 0-9-1
  */
 public record BrokerUri(
     boolean tls,
@@ -34,7 +35,8 @@ public record BrokerUri(
     @Nullable String user,
     @Nullable String password,
     Map<String, String> query,
-    String shown) {
+    String shown,
+    @Nullable String address) {
 
   private static final Pattern FORM =
       Pattern.compile(
@@ -42,6 +44,21 @@ public record BrokerUri(
               + "(?<place>(?:\\[(?<ipv6>[0-9A-Fa-f:.]+)]|(?<host>[\\w.-]*))(?::(?<port>\\d{1,5}))?"
               + "(?:/(?<vhost>[^/?\\p{Cntrl}]*))?)(?:\\?(?<query>.*))?");
   private static final int MAX_UNSIGNED_SHORT = 0xFFFF;
+  private static final String VHOST_PREFIX = "vhost:";
+  private static final Map<String, String> SASL =
+      Map.of("anon", "anonymous", "plain", "plain", "external", "external");
+
+  public BrokerUri(
+      boolean tls,
+      String host,
+      int port,
+      String vhost,
+      @Nullable String user,
+      @Nullable String password,
+      Map<String, String> query,
+      String shown) {
+    this(tls, host, port, vhost, user, password, query, shown, null);
+  }
 
   /** Reads a field that holds one URI or a list of them. */
   public static List<BrokerUri> readAll(Fields fields, String key) {
@@ -147,6 +164,54 @@ public record BrokerUri(
   /** The same broker and login, in another virtual host. */
   public BrokerUri inVhost(String other) {
     return parse(new BrokerUri(tls, host, port, other, user, password, query, shown).withSecrets());
+  }
+
+  /**
+   * The same broker over AMQP 1.0, where the parameters {@code sasl} and {@code hostname} choose
+   * the login and the virtual host. This broker is reached directly, and so gets no address.
+   */
+  public BrokerUri overAmqp10(String node) {
+    String named = query.getOrDefault("hostname", "");
+    String inVhost =
+        named.startsWith(VHOST_PREFIX) ? named.substring(VHOST_PREFIX.length()) : vhost;
+    String sasl = query.getOrDefault("sasl", user == null && client() == null ? "anon" : "plain");
+    if (!SASL.containsKey(sasl)) {
+      throw Fields.mustBe("sasl", "plain, external or anon");
+    } else if (!vhost.equals("/") && !named.isEmpty() && !named.equals(VHOST_PREFIX + vhost)) {
+      throw new DefinitionException(
+          "the URI's path and its 'hostname' name different virtual hosts");
+    }
+    Map<String, String> options = new HashMap<>(query);
+    if (query.containsKey("sasl") || !query.containsKey("auth_mechanism")) {
+      options.put("auth_mechanism", SASL.get(sasl));
+    }
+    BrokerUri uri =
+        new BrokerUri(
+            tls,
+            host,
+            port,
+            inVhost,
+            user,
+            password,
+            Map.copyOf(options),
+            shown,
+            isLocal() ? null : node);
+    uri.check();
+    if (uri.idleTimeoutMs() < 100) {
+      throw Fields.mustBe("idle_time_out", "at least 100 ms");
+    }
+    return uri;
+  }
+
+  /** The host name that an AMQP 1.0 connection asks for. */
+  public String hostname() {
+    return query.getOrDefault("hostname", vhost.equals("/") ? host : VHOST_PREFIX + vhost);
+  }
+
+  /** How long an AMQP 1.0 broker is asked to stay silent at most. */
+  public int idleTimeoutMs() {
+    int given = number("idle_time_out", 0);
+    return given > 0 ? given : 1000 * (heartbeatSeconds() > 0 ? heartbeatSeconds() : 10);
   }
 
   public boolean isLocal() {

@@ -8,6 +8,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.federation.definition.ShovelSpec.Destination;
 import dev.warren.federation.definition.ShovelSpec.Source;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +20,23 @@ public final class ShovelJson {
   private static final Set<String> KEYS =
       words(
           """
-          src-uri src-protocol src-queue src-queue-args src-predeclared src-exchange
-          src-exchange-key src-consumer-args src-consumer-name src-prefetch-count prefetch-count
-          src-delete-after delete-after dest-uri dest-protocol dest-queue dest-queue-args
-          dest-predeclared dest-exchange dest-exchange-key dest-publish-properties
-          publish-properties dest-add-forward-headers add-forward-headers
+          src-uri src-protocol src-queue-args src-predeclared src-consumer-args src-consumer-name
+          src-prefetch-count prefetch-count src-delete-after delete-after dest-uri dest-protocol
+          dest-queue-args dest-predeclared dest-add-forward-headers add-forward-headers
           dest-add-timestamp-header add-timestamp-header ack-mode reconnect-delay on-unroutable
           internal internal_owner
+          """);
+  private static final Set<String> AMQP091_KEYS =
+      words(
+          """
+          src-queue src-exchange src-exchange-key dest-queue dest-exchange dest-exchange-key
+          dest-publish-properties publish-properties
+          """);
+  private static final Set<String> AMQP10_KEYS =
+      words(
+          """
+          src-address dest-address dest-properties dest-application-properties
+          dest-message-annotations
           """);
   private static final Set<String> PROPERTIES =
       words(
@@ -42,12 +53,7 @@ public final class ShovelJson {
 
   /** Throws a {@link DefinitionException} for the first key that is wrong. */
   public static ShovelSpec read(Fields value) {
-    for (String key : List.of("src-protocol", "dest-protocol")) {
-      if (!List.of("amqp091", "local").contains(value.text(key, "amqp091"))) {
-        throw Fields.mustBe(key, "amqp091 or local: AMQP 1.0 is not supported");
-      }
-    }
-    value.checkKeys(KEYS);
+    checkKeys(value);
     AckMode ackMode = AckMode.read(value);
     long delaySeconds = value.count("reconnect-delay", 0, Integer.MAX_VALUE);
     return new ShovelSpec(
@@ -58,16 +64,48 @@ public final class ShovelJson {
         delaySeconds == 0 ? ShovelSpec.DEFAULT_RECONNECT_DELAY_MS : delaySeconds * 1000);
   }
 
-  private static Source source(Fields value) {
-    List<BrokerUri> uris = BrokerUri.readAll(value, "src-uri");
-    String queue = name(value, "src-queue");
+  private static boolean isAmqp10(Fields value, String side) {
+    String protocol = value.text(side + "protocol", "amqp091");
+    if (!List.of("amqp091", "amqp10", "local").contains(protocol)) {
+      throw Fields.mustBe(side + "protocol", "amqp091, amqp10 or local");
+    }
+    return protocol.equals("amqp10");
+  }
+
+  private static void checkKeys(Fields value) {
+    Set<String> known = new HashSet<>(KEYS);
+    known.addAll(AMQP091_KEYS);
+    known.addAll(AMQP10_KEYS);
+    value.checkKeys(known);
+    for (String side : List.of("src-", "dest-")) {
+      boolean amqp10 = isAmqp10(value, side);
+      for (String key : amqp10 ? AMQP091_KEYS : AMQP10_KEYS) {
+        if (value.has(key) && key.startsWith("src-") == side.equals("src-")) {
+          throw new DefinitionException(
+              "'%s' needs the '%sprotocol' %s".formatted(key, side, amqp10 ? "amqp091" : "amqp10"));
+        }
+      }
+    }
+  }
+
+  /** Reads the keys of the source. */
+  public static Source source(Fields value) {
+    Amqp10Node node = isAmqp10(value, "src-") ? Amqp10Node.read(value, "src-") : null;
+    List<BrokerUri> uris =
+        node == null ? BrokerUri.readAll(value, "src-uri") : node.uris(value, "src-");
+    String queue = node == null ? name(value, "src-queue") : node.queue();
     String exchange = name(value, "src-exchange");
     if ((queue == null) == (exchange == null)) {
       throw new DefinitionException("exactly one of 'src-queue' and 'src-exchange' must be given");
     }
     Fields.checkName(
         queue == null ? "src-exchange" : "src-queue",
-        value.text("src-queue", value.text("src-exchange", "")));
+        queue == null ? value.text("src-exchange") : queue);
+    long deleteAfter = deleteAfter(value, spelling(value, "src-", "delete-after"));
+    if (node != null && deleteAfter == Source.QUEUE_LENGTH) {
+      throw Fields.mustBe(
+          "src-delete-after", "never or a number, as AMQP 1.0 tells no queue's length");
+    }
     String key = name(value, "src-exchange-key");
     int prefetch = (int) value.count(spelling(value, "src-", "prefetch-count"), 0, 1_000_000_000);
     return new Source(
@@ -79,7 +117,7 @@ public final class ShovelJson {
         key == null ? "" : key,
         value.object("src-consumer-args").toTable(),
         prefetch == 0 ? ShovelSpec.DEFAULT_PREFETCH : prefetch,
-        deleteAfter(value, spelling(value, "src-", "delete-after")));
+        deleteAfter);
   }
 
   private static long deleteAfter(Fields value, String key) {
@@ -94,9 +132,12 @@ public final class ShovelJson {
     };
   }
 
-  private static Destination destination(Fields value) {
-    List<BrokerUri> uris = BrokerUri.readAll(value, "dest-uri");
-    String queue = name(value, "dest-queue");
+  /** Reads the keys of the destination. */
+  public static Destination destination(Fields value) {
+    Amqp10Node node = isAmqp10(value, "dest-") ? Amqp10Node.read(value, "dest-") : null;
+    List<BrokerUri> uris =
+        node == null ? BrokerUri.readAll(value, "dest-uri") : node.uris(value, "dest-");
+    String queue = node == null ? name(value, "dest-queue") : node.queue();
     if (queue != null && value.has("dest-exchange")) {
       throw new DefinitionException("only one of 'dest-queue' and 'dest-exchange' may be given");
     }
@@ -105,11 +146,12 @@ public final class ShovelJson {
         List.of(),
         queue == null ? null : Fields.checkName("dest-queue", queue),
         queueArguments(value, "dest-"),
-        name(value, "dest-exchange"),
-        name(value, "dest-exchange-key"),
+        node == null ? name(value, "dest-exchange") : node.exchange(),
+        node == null ? name(value, "dest-exchange-key") : node.key(),
         properties(value.object(spelling(value, "dest-", "publish-properties"))),
         value.flag(spelling(value, "dest-", "add-forward-headers"), false),
-        value.flag(spelling(value, "dest-", "add-timestamp-header"), false));
+        value.flag(spelling(value, "dest-", "add-timestamp-header"), false),
+        node == null ? null : Amqp10Sections.read(value));
   }
 
   private static @Nullable FieldTable queueArguments(Fields value, String side) {

@@ -52,6 +52,7 @@ public record ShovelSpec(
    *
    * @param queueArguments to make a missing queue with; null if it must exist
    * @param properties those that are present replace the message's
+   * @param sections null unless the destination is defined for AMQP 1.0
    */
   public record Destination(
       List<BrokerUri> uris,
@@ -62,5 +63,6 @@ public record ShovelSpec(
       @Nullable String exchangeKey,
       BasicProperties properties,
       boolean forwardHeaders,
-      boolean timestampHeader) {}
+      boolean timestampHeader,
+      @Nullable Amqp10Sections sections) {}
 }

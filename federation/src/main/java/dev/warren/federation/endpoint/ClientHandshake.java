@@ -24,19 +24,7 @@ final class ClientHandshake {
 
   static ConnectionMethod.StartOk answer(
       ConnectionMethod.Start start, BrokerUri uri, ClientIdentity identity, String password) {
-    List<String> offered = List.of(start.mechanisms().split(" ", -1));
-    String mechanism =
-        uri.mechanisms().stream()
-            .filter(offered::contains)
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new AmqpException(
-                        ReplyCode.ACCESS_REFUSED,
-                        "the broker offers the mechanisms "
-                            + offered
-                            + ", not "
-                            + uri.mechanisms()));
+    String mechanism = choose(List.of(start.mechanisms().split(" ", -1)), uri);
     FieldTable capabilities =
         FieldTable.builder()
             .put("publisher_confirms", true)
@@ -63,7 +51,18 @@ final class ClientHandshake {
         properties, mechanism, response(mechanism, uri.loginUser(), password), "en_US");
   }
 
-  private static Octets response(String mechanism, String user, String password) {
+  static String choose(List<String> offered, BrokerUri uri) {
+    return uri.mechanisms().stream()
+        .filter(offered::contains)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new AmqpException(
+                    ReplyCode.ACCESS_REFUSED,
+                    "the broker offers the mechanisms " + offered + ", not " + uri.mechanisms()));
+  }
+
+  static Octets response(String mechanism, String user, String password) {
     return switch (mechanism) {
       case "PLAIN" -> Octets.of("\0" + user + "\0" + password);
       case "AMQPLAIN" -> {

@@ -2,6 +2,9 @@ package dev.warren.federation.endpoint;
 
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
+import dev.warren.federation.definition.BrokerUri;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 
 /**
  * How a link presents itself when it connects to another broker.
@@ -14,6 +17,19 @@ import dev.warren.codec.ReplyCode;
 record ClientIdentity(String name, boolean forwarded, boolean loopbackLogin, boolean standby) {
   ClientIdentity(String name, boolean forwarded, boolean loopbackLogin) {
     this(name, forwarded, loopbackLogin, false);
+  }
+
+  /**
+   * Refuses to lend this machine's trust to a user who lacks it. It goes by where the socket leads,
+   * since any host name may resolve to this machine.
+   */
+  void checkLogin(BrokerUri uri, SocketAddress peer) {
+    if (forwarded
+        && loopbackLogin
+        && peer instanceof InetSocketAddress remote
+        && (remote.getAddress().isLoopbackAddress() || remote.getAddress().isAnyLocalAddress())) {
+      throw loopbackRefusal(uri.loginUser());
+    }
   }
 
   static AmqpException loopbackRefusal(String user) {

@@ -67,6 +67,23 @@ final class FrameWriter {
     }
   }
 
+  /** Writes the next bytes of a buffer, and copies them only if they are few. */
+  void bytes(ByteBuf from, int size) {
+    if (size <= LinkMessage.MAX_COPIED_BYTES) {
+      bufferFor(size).writeBytes(from, size);
+    } else {
+      finishBuffer();
+      write(from.readRetainedSlice(size));
+    }
+  }
+
+  /** Closes the socket once what has been written is flushed. */
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The socket ends whether or not its close succeeds.
+  void close() {
+    socket.executor().execute(() -> socket.close());
+  }
+
   private static ByteBuf prefix(ByteBuf out, int channel, int size) {
     return out.writeByte(Frames.BODY).writeShort(channel).writeInt(size);
   }

@@ -1,5 +1,6 @@
 package dev.warren.federation.endpoint;
 
+import dev.warren.amqp10.message.Conversion;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.PropertiesView;
 import dev.warren.queues.message.Address;
@@ -11,6 +12,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.security.MessageDigest;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A message on its way through a link. Its bytes stay where they arrived, undecoded. */
@@ -20,9 +22,9 @@ public final class LinkMessage {
 
   private static final int BOOKKEEPING_BYTES = 256;
 
-  final ByteBuf body;
-  final int bodyOffset;
-  final int bodySize;
+  ByteBuf body;
+  int bodyOffset;
+  int bodySize;
   ByteBuf properties;
   int propertiesOffset;
   int propertiesSize;
@@ -35,7 +37,15 @@ public final class LinkMessage {
   private final ByteBuf arrivedProperties;
   private final int arrivedOffset;
   private final int arrivedSize;
+  private final ByteBuf arrivedBody;
+  private final int arrivedBodyOffset;
+  private final int arrivedBodySize;
   private final Address arrivedAddress;
+
+  /** What a message of AMQP 1.0 has beside its body. It needs no release of its own. */
+  private @Nullable ByteBuf sections;
+
+  private @Nullable ByteBuf arrivedSections;
   private Address address;
 
   LinkMessage(
@@ -54,6 +64,9 @@ public final class LinkMessage {
     this.properties = properties;
     this.propertiesOffset = propertiesOffset;
     this.propertiesSize = propertiesSize;
+    this.arrivedBody = body;
+    this.arrivedBodyOffset = bodyOffset;
+    this.arrivedBodySize = bodySize;
     this.body = body;
     this.bodyOffset = bodyOffset;
     this.bodySize = bodySize;
@@ -69,8 +82,50 @@ public final class LinkMessage {
 
   /** Another view of the same bytes, without the changes to its address and properties. */
   public LinkMessage asArrived() {
-    return new LinkMessage(
-        arrivedAddress, arrivedProperties, arrivedOffset, arrivedSize, body, bodyOffset, bodySize);
+    LinkMessage view =
+        new LinkMessage(
+            arrivedAddress,
+            arrivedProperties,
+            arrivedOffset,
+            arrivedSize,
+            arrivedBody,
+            arrivedBodyOffset,
+            arrivedBodySize);
+    view.arrivedWith(arrivedSections);
+    return view;
+  }
+
+  /** The same message as it now is, on the heap. */
+  public LinkMessage copy() {
+    LinkMessage copy = of(address, properties().decode(), copyBody());
+    copy.arrivedWith(sections == null ? null : Unpooled.copiedBuffer(sections));
+    return copy;
+  }
+
+  void arrivedWith(@Nullable ByteBuf amqp10Sections) {
+    sections = amqp10Sections;
+    arrivedSections = amqp10Sections;
+  }
+
+  /** Leaves only its 0-9-1 form, so that consumers of both protocols see changed properties. */
+  public void dropSections() {
+    sections = null;
+  }
+
+  /** Changes its AMQP 1.0 form, which the function gets and returns on the heap. */
+  public void editAsAmqp10(UnaryOperator<ByteBuf> edit) {
+    Content edited =
+        Conversion.toContent(edit.apply(Conversion.toAmqp10(address, fill(new Content()), false)));
+    properties = edited.encodedProperties();
+    propertiesOffset = 0;
+    propertiesSize = properties.readableBytes();
+    sections = edited.sections();
+    // A 0-9-1 body that holds encoded sections may have been unwrapped.
+    if (edited.bodySize() != bodySize) {
+      body = edited.body();
+      bodyOffset = edited.bodyOffset();
+      bodySize = edited.bodySize();
+    }
   }
 
   /**
@@ -145,7 +200,11 @@ public final class LinkMessage {
 
   /** Roughly how much memory it takes. */
   public long bytes() {
-    return BOOKKEEPING_BYTES + (long) propertiesSize + bodySize;
+    return BOOKKEEPING_BYTES + (long) propertiesSize + bodySize + sectionsSize();
+  }
+
+  private int sectionsSize() {
+    return sections == null ? 0 : sections.readableBytes();
   }
 
   public boolean hasAddressAndBodyOf(LinkMessage other) {
@@ -164,25 +223,26 @@ public final class LinkMessage {
   Content fill(Content content) {
     return content
         .properties(properties, propertiesOffset, propertiesSize)
-        .body(body, bodyOffset, bodySize);
+        .body(body, bodyOffset, bodySize)
+        .sections(sections == null ? Unpooled.EMPTY_BUFFER : sections, 0, sectionsSize());
   }
 
   public void retain() {
     arrivedProperties.retain();
     if (hasOwnBody()) {
-      body.retain();
+      arrivedBody.retain();
     }
   }
 
   public void release() {
     arrivedProperties.release();
     if (hasOwnBody()) {
-      body.release();
+      arrivedBody.release();
     }
   }
 
   @SuppressWarnings("ReferenceEquality") // Equal buffers would be those with equal content.
   private boolean hasOwnBody() {
-    return body != arrivedProperties;
+    return arrivedBody != arrivedProperties;
   }
 }

@@ -207,6 +207,7 @@ final class LocalChannel implements RetryingChannel, ChannelListener {
             message.bodyOffset(),
             message.bodySize());
     taken.stored = message;
+    taken.arrivedWith(message.sections());
     taken.deliveryTag = deliveryTag;
     taken.redelivered = redelivered;
     listener.delivered(taken);

@@ -24,13 +24,20 @@ public final class RemoteDialer {
   private final ContextInternal context;
   private final DiallingTls dialling;
   private final AccessTokens tokens;
+  final Amqp10Format format;
 
-  /** Takes the next of the event loops. */
+  /** Takes the next of the event loops. It is for load, and over AMQP 1.0 passes only bodies. */
   public RemoteDialer(Vertx vertx, Supplier<NetClient> client) {
-    this(vertx, client, DiallingTls.DEFAULT);
+    this(vertx, client, DiallingTls.DEFAULT, Amqp10Format.BODIES);
   }
 
   RemoteDialer(Vertx vertx, Supplier<NetClient> client, DiallingTls dialling) {
+    this(vertx, client, dialling, Amqp10Format.WHOLE);
+  }
+
+  private RemoteDialer(
+      Vertx vertx, Supplier<NetClient> client, DiallingTls dialling, Amqp10Format format) {
+    this.format = format;
     this.client = client;
     this.dialling = dialling;
     this.context = ((VertxInternal) vertx).createEventLoopContext();
@@ -67,9 +74,11 @@ public final class RemoteDialer {
 
   private CompletableFuture<Endpoint> connect(
       BrokerUri uri, ClientIdentity identity, String password) {
-    return open(
-            uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, identity, password))
-        .thenCompose(endpoint -> endpoint.opened);
+    return uri.address() == null
+        ? open(uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, identity, password))
+            .thenCompose(endpoint -> endpoint.opened)
+        : open(uri, uri.host(), socket -> new Amqp10Endpoint(this, socket, uri, identity, password))
+            .thenCompose(endpoint -> endpoint.opened);
   }
 
   /** Opens a socket to one of the URI's addresses, and hands it over before anything is read. */

@@ -14,9 +14,6 @@ import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.ClientCredentials;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.ByteToMessageDecoder;
-import io.netty.handler.codec.DecoderException;
-import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import io.vertx.core.buffer.Buffer;
@@ -70,11 +67,7 @@ final class RemoteEndpoint implements Endpoint {
     this.dialer = dialer;
     this.uri = uri;
     this.identity = identity;
-    // Ahead of Vert.x's own handler, which would copy each read to the heap.
-    ChannelHandlerContext vertx = connected.channelHandlerContext();
-    Reader reader = new Reader();
-    vertx.pipeline().addBefore(vertx.name(), "amqp", reader);
-    this.socket = vertx.pipeline().context(reader);
+    this.socket = new Reader().install(connected);
     this.out = new FrameWriter(socket);
     this.timer =
         endIn(
@@ -170,8 +163,7 @@ final class RemoteEndpoint implements Endpoint {
     boolean asked = closing;
     closing = true;
     timer.cancel(false);
-    // The close follows the flush of what has been written, such as a close-ok.
-    socket.executor().execute(this::closeSocket);
+    out.close();
     opened.completeExceptionally(reason);
     if (asked) {
       closed.complete(null);
@@ -188,9 +180,7 @@ final class RemoteEndpoint implements Endpoint {
   private void receive(Method method) {
     if (method instanceof ConnectionMethod.Start start) {
       properties = start.serverProperties();
-      if (identity.forwarded() && identity.loopbackLogin() && isOnThisMachine()) {
-        throw ClientIdentity.loopbackRefusal(uri.loginUser());
-      }
+      identity.checkLogin(uri, socket.channel().remoteAddress());
       greeting = start;
       out.method(0, login());
     } else if (method instanceof ConnectionMethod.Tune tune) {
@@ -242,12 +232,6 @@ final class RemoteEndpoint implements Endpoint {
     }
   }
 
-  /** Judged by where the socket leads, since any host name may resolve to this machine. */
-  private boolean isOnThisMachine() {
-    return socket.channel().remoteAddress() instanceof InetSocketAddress remote
-        && (remote.getAddress().isLoopbackAddress() || remote.getAddress().isAnyLocalAddress());
-  }
-
   private void startHeartbeats(int seconds) {
     if (closing) {
       return;
@@ -269,7 +253,7 @@ final class RemoteEndpoint implements Endpoint {
   }
 
   /** Cuts what arrives into frames. */
-  private final class Reader extends ByteToMessageDecoder {
+  private final class Reader extends SocketReader {
     @Override
     protected void decode(ChannelHandlerContext unused, ByteBuf in, List<Object> none)
         throws IOException {
@@ -301,35 +285,13 @@ final class RemoteEndpoint implements Endpoint {
     }
 
     @Override
-    public void channelWritabilityChanged(ChannelHandlerContext context) {
-      if (context.channel().isWritable()) {
-        notifyWritable();
-      }
+    void writable() {
+      notifyWritable();
     }
 
     @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) {
-      if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
-        end(Failures.at("the TLS handshake failed", handshake.cause()));
-      }
+    void failed(Throwable reason) {
+      end(reason);
     }
-
-    @Override
-    public void channelInactive(ChannelHandlerContext context) throws Exception {
-      super.channelInactive(context);
-      end(new IOException("the connection was cut"));
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-      Throwable cause = failure.getCause();
-      end(failure instanceof DecoderException && cause != null ? cause : failure);
-    }
-  }
-
-  @SuppressWarnings(
-      "FutureReturnValueIgnored") // The channel ends whether or not its close succeeds.
-  private void closeSocket() {
-    socket.close();
   }
 }

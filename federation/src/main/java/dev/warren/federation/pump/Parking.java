@@ -30,8 +30,7 @@ public final class Parking {
   CompletableFuture<?> park(HeldMessage held) {
     LinkMessage message = held.message;
     String refusal = held.refusal;
-    LinkMessage copy =
-        LinkMessage.of(message.address(), message.properties().decode(), message.copyBody());
+    LinkMessage copy = message.copy();
     mark(copy, link, refusal == null ? "no_route" : "refused", refusal);
     return local
         .declareParkedQueue()

@@ -19,6 +19,7 @@ final class Rewrite implements Transform {
   private final ShovelSpec.Destination to;
   private final FieldValue hop;
   private final boolean keepsProperties;
+  private final @Nullable SectionRewrite sections;
   private @Nullable Address lastFrom;
   private Address lastTo = new Address("", Octets.EMPTY);
 
@@ -26,6 +27,7 @@ final class Rewrite implements Transform {
   Rewrite(ShovelSpec.Destination to, FieldTable hop) {
     this.to = to;
     this.hop = FieldValue.of(hop);
+    this.sections = to.sections() == null ? null : new SectionRewrite(to.sections(), to, hop);
     this.keepsProperties =
         to.properties().equals(BasicProperties.EMPTY)
             && !to.forwardHeaders()
@@ -43,7 +45,12 @@ final class Rewrite implements Transform {
       }
     }
     message.setAddress(lastTo);
-    if (!keepsProperties) {
+    if (sections != null) {
+      sections.apply(message);
+    } else if (!keepsProperties) {
+      if (!to.properties().equals(BasicProperties.EMPTY)) {
+        message.dropSections();
+      }
       message.setProperties(rewrite(message.properties().decode(), to.properties()));
     }
     return true;

@@ -30,4 +30,25 @@ class ShovelJsonTest {
     assertThatThrownBy(() -> TestParameters.shovel("'src-queue': 'q', 'ack-mode': 'never'"))
         .hasMessageContaining("one of on-confirm, on-publish, no-ack");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          'dest-address': '/queues/%zz'                                | two hexadecimal digits
+          'dest-address': '/topic/a'                                   | for a URI without a host
+          'dest-address': 'q', 'dest-uri': 'amqp://b?sasl=gssapi'      | plain, external or anon
+          'dest-address': 'q', 'dest-uri': 'amqp://b/v?hostname=vhost:w' | different virtual hosts
+          'dest-address': 'q', 'dest-properties': {'subjet': 's'}      | 'subjet' is not a known key
+          'dest-address': 'q', 'dest-message-annotations': {'a': 1}    | beginning with x-
+          'dest-address': 'q', 'dest-application-properties': {'a': []} | texts, numbers and booleans
+          'dest-address': 'q', 'src-address': 'q'                      | needs the 'src-protocol' amqp10
+          """)
+  void aWrongAmqp10EndIsRefused(String keys, String reason) {
+    assertThatThrownBy(
+            () -> TestParameters.shovel("'src-queue': 'a', 'dest-protocol': 'amqp10', " + keys))
+        .hasMessageContaining(reason);
+  }
 }

@@ -57,7 +57,9 @@ final class ShovelLines {
     if (!(table instanceof ObjectNode object) || object.has(line.key().lastWord())) {
       throw line.error("clashes with another line: a key has a value or entries, not both");
     }
-    boolean inTable = path.get(0).endsWith("-args") || path.contains("headers");
+    boolean inTable =
+        path.get(0).matches(".*-(args|application-properties|annotations)")
+            || path.contains("headers");
     object.set(line.key().lastWord(), inTable ? typed(value) : TextNode.valueOf(value));
   }
 

@@ -1,5 +1,6 @@
 package dev.warren.launcher.settings;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.json.DefinitionException;
@@ -16,6 +17,7 @@ import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.definition.ShovelSpec.Destination;
 import dev.warren.federation.definition.ShovelSpec.Source;
 import dev.warren.federation.definition.Unroutable;
+import dev.warren.launcher.terms.Position;
 import dev.warren.launcher.terms.Term;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one static shovel from Erlang terms. RabbitMQ's older syntax puts the keys of the source
@@ -59,17 +62,78 @@ final class ShovelTerms {
   private TermKeys end(String name) {
     Term term =
         shovel.take(name).or(() -> shovel.take(name + "s")).orElseThrow(() -> shovel.lacks(name));
-    TermKeys end = shovel.inner("the " + name, term);
-    end.take("protocol")
-        .filter(protocol -> !protocol.isAtom("amqp091") && !protocol.isAtom("local"))
+    return shovel.inner("the " + name, term);
+  }
+
+  /** Begins the JSON of a dynamic shovel's AMQP 1.0 end, or returns null for another protocol. */
+  private static @Nullable ObjectNode amqp10(TermKeys end, String side, String addressKey) {
+    Term protocol = end.take("protocol").orElse(null);
+    if (protocol == null || protocol.isAtom("amqp091") || protocol.isAtom("local")) {
+      return null;
+    } else if (!protocol.isAtom("amqp10")) {
+      throw protocol.at().error("protocol must be amqp091, amqp10 or local");
+    }
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put(side + "protocol", "amqp10")
+            .put(side + "predeclared", true)
+            .put(
+                side + "address",
+                end.take(addressKey).orElseThrow(() -> end.lacks(addressKey)).text(addressKey));
+    uriTerms(end).forEach(uri -> json.withArrayProperty(side + "uri").add(uri.text("a URI")));
+    return json;
+  }
+
+  private static Source amqp10Source(TermKeys end, ObjectNode json) {
+    end.take("consumer_args")
         .ifPresent(
-            protocol -> {
-              throw protocol.at().error("protocol must be amqp091: AMQP 1.0 is not supported");
-            });
-    return end;
+            list -> json.set("src-consumer-args", TableJson.write(TermDeclarations.table(list))));
+    end.take("prefetch_count")
+        .ifPresent(
+            count ->
+                json.put("src-prefetch-count", count.whole("prefetch_count", 0, 1_000_000_000)));
+    end.take("delete_after")
+        .ifPresent(limit -> json.put("src-delete-after", text(limit, "delete_after")));
+    end.refuseTheRest();
+    return at(end.at(), () -> ShovelJson.source(Fields.of(json)));
+  }
+
+  private static Destination amqp10Destination(TermKeys end, ObjectNode json) {
+    for (String key : List.of("properties", "application_properties", "message_annotations")) {
+      ObjectNode section = json.putObject("dest-" + key.replace('_', '-'));
+      end.take(key)
+          .ifPresent(
+              list ->
+                  list.properties(key)
+                      .forEach((name, value) -> section.set(name, scalar(value, name))));
+    }
+    json.put("dest-add-forward-headers", flag(end, "add_forward_headers"))
+        .put("dest-add-timestamp-header", flag(end, "add_timestamp_header"));
+    end.refuseTheRest();
+    return at(end.at(), () -> ShovelJson.destination(Fields.of(json)));
+  }
+
+  private static JsonNode scalar(Term value, String name) {
+    if (value instanceof Term.Real real) {
+      return JsonNodeFactory.instance.numberNode(real.value());
+    } else if (value instanceof Term.Whole) {
+      return JsonNodeFactory.instance.numberNode(value.whole(name, Long.MIN_VALUE, Long.MAX_VALUE));
+    }
+    return value.isAtom("true") || value.isAtom("false")
+        ? JsonNodeFactory.instance.booleanNode(value.truth(name))
+        : JsonNodeFactory.instance.textNode(value.text(name));
+  }
+
+  private static String text(Term value, String name) {
+    return value.scalar().orElseGet(() -> value.text(name));
   }
 
   private static Source source(TermKeys end) {
+    ObjectNode json = amqp10(end, "src-", "source_address");
+    if (json != null) {
+      return amqp10Source(end, json);
+    }
     List<Method> declarations = declarations(end);
     Optional<Term> given = end.take("queue");
     String queue = given.map(term -> TermDeclarations.shortString(term, "queue")).orElse("");
@@ -99,6 +163,10 @@ final class ShovelTerms {
    * means a queue.
    */
   private static Destination destination(TermKeys end, boolean holds) {
+    ObjectNode json = amqp10(end, "dest-", "target_address");
+    if (json != null) {
+      return amqp10Destination(end, json);
+    }
     Optional<TermKeys> fields =
         end.take("publish_fields").map(term -> new TermKeys("publish_fields", term, Map.of()));
     String exchange = fields.flatMap(given -> name(given, "exchange")).orElse(null);
@@ -117,20 +185,25 @@ final class ShovelTerms {
                 .map(ShovelTerms::properties)
                 .orElse(BasicProperties.EMPTY),
             flag(end, "add_forward_headers"),
-            flag(end, "add_timestamp_header"));
+            flag(end, "add_timestamp_header"),
+            null);
     end.refuseTheRest();
     return destination;
   }
 
   private static List<BrokerUri> uris(TermKeys end) {
-    List<Term> uris =
-        end.take("uris")
-            .or(() -> end.take("brokers"))
-            .map(list -> list.list("uris"))
-            .or(() -> end.take("broker").map(List::of))
-            .filter(list -> !list.isEmpty())
-            .orElseThrow(() -> end.lacks("uris"));
-    return uris.stream().map(uri -> at(uri, () -> BrokerUri.parse(uri.text("a URI")))).toList();
+    return uriTerms(end).stream()
+        .map(uri -> at(uri.at(), () -> BrokerUri.parse(uri.text("a URI"))))
+        .toList();
+  }
+
+  private static List<Term> uriTerms(TermKeys end) {
+    return end.take("uris")
+        .or(() -> end.take("brokers"))
+        .map(list -> list.list("uris"))
+        .or(() -> end.take("broker").map(List::of))
+        .filter(list -> !list.isEmpty())
+        .orElseThrow(() -> end.lacks("uris"));
   }
 
   private static List<Method> declarations(TermKeys end) {
@@ -148,10 +221,10 @@ final class ShovelTerms {
               if (name.equals("headers")) {
                 json.set(name, TableJson.write(TermDeclarations.table(value)));
               } else {
-                json.put(name, value.scalar().orElseGet(() -> value.text(name)));
+                json.put(name, text(value, name));
               }
             });
-    return at(list, () -> ShovelJson.properties(Fields.of(json)));
+    return at(list.at(), () -> ShovelJson.properties(Fields.of(json)));
   }
 
   private static long deleteAfter(Term term) {
@@ -192,11 +265,11 @@ final class ShovelTerms {
     return keys.take(key).map(term -> term.truth(key)).orElse(false);
   }
 
-  private static <T> T at(Term term, Supplier<T> reading) {
+  private static <T> T at(Position place, Supplier<T> reading) {
     try {
       return reading.get();
     } catch (DefinitionException e) {
-      throw term.at().error(String.valueOf(e.getMessage()));
+      throw place.error(String.valueOf(e.getMessage()));
     }
   }
 }

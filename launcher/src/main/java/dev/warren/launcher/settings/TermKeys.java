@@ -37,6 +37,10 @@ final class TermKeys {
     return Optional.ofNullable(unread.remove(key)).or(() -> fallback.apply(key));
   }
 
+  Position at() {
+    return at;
+  }
+
   TermException lacks(String something) {
     return at.error(what + " lacks " + something);
   }

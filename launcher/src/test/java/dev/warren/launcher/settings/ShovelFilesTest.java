@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.QueueMethod;
 import dev.warren.federation.definition.AckMode;
+import dev.warren.federation.definition.Amqp10Sections;
 import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.ShovelSpec;
 import java.io.IOException;
@@ -70,6 +71,31 @@ class ShovelFilesTest extends OnFiles {
   }
 
   @Test
+  void endsMaySpeakAmqp10() throws IOException {
+    ShovelSpec shovel =
+        terms(
+                section(
+                    """
+                    {s, [{source, [{protocol, amqp10}, {uris, ["amqp://a?hostname=vhost:v"]},
+                                   {source_address, <<"/queues/a%20b">>}, {prefetch_count, 9}]},
+                         {destination, [{protocol, amqp10}, {uris, ["amqps://u:p@b"]},
+                                        {target_address, <<"/exchanges/x/k">>},
+                                        {properties, [{subject, <<"s">>}]},
+                                        {application_properties, [{<<"n">>, 1}]}]}]}
+                    """))
+            .get("s");
+
+    BrokerUri source = shovel.source().uris().get(0);
+    assertThat(source.vhost()).isEqualTo("v");
+    assertThat(source.mechanisms()).containsExactly("ANONYMOUS");
+    assertThat(shovel.source().queue()).isEqualTo("a b");
+    assertThat(shovel.source().prefetch()).isEqualTo(9);
+    assertThat(shovel.destination().uris().get(0).address()).isEqualTo("/exchanges/x/k");
+    assertThat(shovel.destination().sections())
+        .isEqualTo(new Amqp10Sections(Map.of("subject", "s"), Map.of("n", 1L), Map.of()));
+  }
+
+  @Test
   void bothSyntaxesAndDefaultsMeanTheSame() throws IOException {
     Map<String, ShovelSpec> current =
         terms(
@@ -115,7 +141,7 @@ class ShovelFilesTest extends OnFiles {
           s  | {uris, ["amqp://"]}                             | 3:1: the source of shovel s lacks a queue
           s  | {uris, ["u:hush@b"]}, {queue, q}                | 3:10: a URI must look like
           s  | {uris, ["amqp://"]}, {queue, q}, {prefech, 1}   | 3:45: prefech is not a key of the source
-          s  | {protocol, amqp10}                              | 3:13: protocol must be amqp091
+          s  | {protocol, stomp}                               | 3:13: protocol must be amqp091
           s  | {declarations, [{'queue.declare', [durabel]}]}  | 3:37: queue.declare has no field durabel
           hr | {uris, ["amqp://"]}, {queue, q}                 | 2:6: another file has a shovel called hr
           """)

@@ -3,6 +3,7 @@ package dev.warren.management.links;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.topology.Change;
+import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.ShovelJson;
 import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.link.LinkId;
@@ -95,6 +96,8 @@ final class ShovelRoutes {
     end(json, "dest_", link.destination());
     if (shovel != null) {
       ShovelSpec.Source source = shovel.definition().source();
+      address(json, "src_", source.uris());
+      address(json, "dest_", shovel.definition().destination().uris());
       json.put("src_exchange_key", source.exchange() == null ? null : source.exchangeKey())
           .put("dest_exchange_key", shovel.definition().destination().exchangeKey());
       if (source.deleteAfter() == ShovelSpec.Source.NEVER) {
@@ -103,6 +106,13 @@ final class ShovelRoutes {
     }
     json.removeIf(JsonNode::isNull);
     return json;
+  }
+
+  private static void address(ObjectNode json, String side, List<BrokerUri> uris) {
+    String address = uris.get(0).address();
+    if (address != null) {
+      json.put(side + "protocol", "amqp10").put(side + "address", address);
+    }
   }
 
   private static void end(ObjectNode json, String side, LinkStatus.End end) {

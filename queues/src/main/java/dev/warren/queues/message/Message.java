@@ -251,6 +251,13 @@ public final class Message {
     return largeBody == null ? sectionsOffset() + sectionsSize() : 0;
   }
 
+  /** Returns null unless it was published in AMQP 1.0. */
+  public @Nullable ByteBuf sections() {
+    return hasSections()
+        ? bytes.slice(sectionsOffset() + Integer.BYTES, bytes.getInt(sectionsOffset()))
+        : null;
+  }
+
   public Content content() {
     Content content =
         new Content()

@@ -351,7 +351,7 @@ class ShovelTest extends WithShovel {
           'ack-mode': 'never'                              | on-confirm, on-publish, no-ack
           'src-prefetch-count': -1                         | 'src-prefetch-count' must be
           'src-delete-after': 'soon'                       | 'src-delete-after' must be
-          'dest-protocol': 'amqp10'                        | AMQP 1.0 is not supported
+          'dest-protocol': 'amqp10'                        | 'dest-queue' needs the 'dest-protocol' amqp091
           'dest-publish-properties': {'priority': 300}     | 'priority' must be
           'dest-uri': 'http://u:s3cret@localhost'          | 'dest-uri': a URI must look like
           'dest-uri': 'amqp://localhost:12/s3cret@localhost' | 'dest-uri': a URI must look like

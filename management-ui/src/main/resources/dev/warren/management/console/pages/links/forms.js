@@ -18,19 +18,31 @@ function uris(text) {
   return all.length > 1 ? all : all[0];
 }
 
-/** One end of a shovel is a queue or an exchange. */
+const ADDRESS = 'AMQP 1.0 address';
+
+/** One end of a shovel is a queue, an exchange or an address. */
 function endFields(end, title, value, kinds) {
   const kind = `${end}-kind`;
   const is = (wanted) => (values) => values[kind] === wanted;
-  const given = ['queue', 'exchange'].find((each) => `${end}-${each}` in value);
+  const given = `${end}-address` in value ? ADDRESS : ['queue', 'exchange'].find((each) => `${end}-${each}` in value);
   return [
     uriField(`${end}-uri`, `${title} URI`, value, { hint: 'amqp:///vhost is this broker. Put spaces between URIs to try each in turn.' }),
-    { name: kind, label: title, options: kinds, value: given ?? (`${end}-uri` in value ? kinds.at(-1) : kinds[0]), half: true },
+    { name: kind, label: title, options: [...kinds, ADDRESS], value: given ?? (`${end}-uri` in value ? kinds.at(-1) : kinds[0]), half: true },
     { name: `${end}-queue`, label: 'Queue', required: true, value: value[`${end}-queue`], when: is('queue'), half: true },
     { name: `${end}-exchange`, label: 'Exchange', value: value[`${end}-exchange`], when: is('exchange'), half: true },
     { name: `${end}-exchange-key`, label: 'Routing key', value: value[`${end}-exchange-key`], when: is('exchange'), placeholder: end === 'src' ? 'Every key, on a topic exchange' : 'As published' },
+    { name: `${end}-address`, label: 'Address', required: true, value: value[`${end}-address`], when: is(ADDRESS), placeholder: '/queues/name', half: true },
   ];
 }
+
+/** An end has the protocol amqp10 exactly if it has an address. */
+function withProtocols(value) {
+  const isAmqp10 = (end) => `${end}-address` in value;
+  const stale = ['src', 'dest'].filter((end) => value[`${end}-protocol`] === 'amqp10').map((end) => `${end}-protocol`);
+  return { ...without(value, stale), ...Object.fromEntries(['src', 'dest'].filter(isAmqp10).map((end) => [`${end}-protocol`, 'amqp10'])) };
+}
+
+const SECTIONS = { 'dest-properties': 'Properties to set', 'dest-application-properties': 'Application properties to set', 'dest-message-annotations': 'Annotations to set' };
 
 function loginOf(value) {
   if (value['bearer-token']) return 'bearer';
@@ -59,6 +71,10 @@ const KINDS = {
     fields: (value) => [
       ...endFields('src', 'Source', value, ['queue', 'exchange']),
       ...endFields('dest', 'Destination', value, ['queue', 'exchange', 'as published']),
+      ...Object.entries(SECTIONS).map(([name, label]) => ({
+        name, label, type: name === 'dest-properties' ? 'text-pairs' : 'pairs', value: value[name], when: (values) => values['dest-kind'] === ADDRESS,
+      })),
+
     ],
     keys: { 'ack-mode': 'on-confirm', 'on-unroutable': 'hold', 'src-prefetch-count': 'messages', 'reconnect-delay': 'seconds', 'dest-add-forward-headers': 'true', 'src-delete-after': 'never' },
   },
@@ -126,9 +142,9 @@ export function edit(component, parameter) {
     done: `Saved the ${noun}`,
     submit({ vhost, name, more = others, ...given }) {
       const entries = Object.entries(without(given, ['src-kind', 'dest-kind', 'login']))
-        .filter(([key, text]) => text !== '' || stored[key] === '')
+        .filter(([key, text]) => (key in SECTIONS ? Object.keys(text).length : text !== '' || stored[key] === ''))
         .map(([key, text]) => [key, key.endsWith('uri') ? uris(text) : text]);
-      return (parameter ? api.put : create)(routeOf(component, { vhost, name }), { value: { ...more, ...Object.fromEntries(entries) } });
+      return (parameter ? api.put : create)(routeOf(component, { vhost, name }), { value: withProtocols({ ...more, ...Object.fromEntries(entries) }) });
     },
   });
 }
