@@ -132,6 +132,7 @@ class MetricsTest extends BrokerTest {
             "warren_mesh_parked_events",
             "warren_standby_lag_seconds",
             "warren_site_kept_queues",
+            "warren_site_kept_definitions",
             "warren_certificate_expiry_timestamp_seconds");
   }
 
