@@ -18,6 +18,9 @@ public final class Frames {
   public static final int HEARTBEAT = 8;
   public static final int END = 0xCE;
 
+  /** A whole heartbeat, as one big-endian long. */
+  public static final long HEARTBEAT_FRAME = (long) HEARTBEAT << 56 | END;
+
   /** The bytes before a frame's payload. */
   public static final int PREFIX_SIZE = 7;
 
@@ -52,8 +55,7 @@ public final class Frames {
   }
 
   public static void writeHeartbeat(ByteBuf out) {
-    writePrefix(out, HEARTBEAT, 0, 0);
-    out.writeByte(END);
+    out.writeLong(HEARTBEAT_FRAME);
   }
 
   /**

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Accepts AMQP 0-9-1 connections, and spreads them over event loops. */
+/** Accepts connections in AMQP 0-9-1 and one other protocol, and spreads them over event loops. */
 public final class AmqpServer {
   private static final Logger LOG = LoggerFactory.getLogger(AmqpServer.class);
   private static final long SHUTDOWN_WAIT_SECONDS = 10;
@@ -36,8 +36,13 @@ public final class AmqpServer {
   private volatile boolean stopping;
 
   public AmqpServer(Vertx vertx, Broker broker, ServerOptions options, int eventLoops) {
+    this(vertx, broker, options, OtherProtocol.NONE, eventLoops);
+  }
+
+  public AmqpServer(
+      Vertx vertx, Broker broker, ServerOptions options, OtherProtocol other, int eventLoops) {
     this.vertx = vertx;
-    this.server = new ServerContext(broker, options);
+    this.server = new ServerContext(broker, options, other);
     this.eventLoops = eventLoops;
     broker.monitoring().connectionLimit(options.connectionMax());
   }

@@ -1,10 +1,12 @@
 package dev.warren.server;
 
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.PermissionDenied;
 import dev.warren.broker.login.Principal;
 import dev.warren.broker.login.ProviderUnavailable;
 import dev.warren.broker.login.Undecided;
 import dev.warren.broker.report.ConnectionInfo;
+import dev.warren.broker.report.SessionInfo;
 import dev.warren.broker.session.SessionListener;
 import dev.warren.broker.standby.SiteConnection;
 import dev.warren.codec.AmqpException;
@@ -18,14 +20,16 @@ import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.LogEvents;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.internal.net.NetSocketInternal;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The state machine of one AMQP 0-9-1 connection, from protocol header to close. It runs on one
- * event loop.
+ * The state machine of one connection, from protocol header to close. It speaks AMQP 0-9-1 itself,
+ * and leaves the frames of any other protocol to a handler. It runs on one event loop.
  */
 final class Connection implements SessionListener {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
@@ -47,6 +51,9 @@ final class Connection implements SessionListener {
   final SocketIo socket;
   final PendingReplies pendingReplies;
   final Handshake handshake;
+
+  /** Set if the client speaks another protocol than AMQP 0-9-1. */
+  OtherProtocol.@Nullable Handler other;
 
   private final ServerContext server;
   private final FrameDispatcher dispatcher;
@@ -119,8 +126,12 @@ final class Connection implements SessionListener {
     if (header == Frames.PROTOCOL_HEADER || header == OLDER_PROTOCOL_HEADER) {
       state = State.HANDSHAKE;
       send(handshake.start());
-    } else {
-      LOG.info("{}: closed, as it does not speak AMQP 0-9-1", this);
+      return;
+    }
+    state = State.HANDSHAKE;
+    other = server.otherProtocol.accept(header, new ClientSocket(this, server));
+    if (other == null) {
+      LOG.info("{}: closed, as it does not speak AMQP", this);
       socket.output.bufferFor(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
       drop();
     }
@@ -142,10 +153,7 @@ final class Connection implements SessionListener {
   private void serveMethod(Method method) {
     try {
       if (method instanceof ConnectionMethod.Close) {
-        boolean first = state != State.CLOSING;
-        state = State.CLOSING;
-        pendingReplies.add(
-            closeSession(), done -> sendCloseOk(first), failure -> sendCloseOk(first));
+        closeAsAsked();
       } else if (state == State.CLOSING) {
         if (method instanceof ConnectionMethod.CloseOk) {
           drop();
@@ -155,7 +163,14 @@ final class Connection implements SessionListener {
       } else if (method instanceof LinkMethod.Standby standby && otherSite != null) {
         otherSite.receive(standby.part(), standby.last());
       } else if (method instanceof ConnectionMethod.UpdateSecret update && session != null) {
-        renew(session, update.newSecret().text());
+        pendingReplies.add(
+            renew(update.newSecret().text()),
+            done -> {
+              if (state == State.OPEN) {
+                send(new ConnectionMethod.UpdateSecretOk());
+              }
+            },
+            refusal -> close(refusal, MethodType.CONNECTION_UPDATE_SECRET));
       } else {
         throw new AmqpException(
             ReplyCode.CHANNEL_ERROR, "unexpected method in connection state running");
@@ -165,45 +180,47 @@ final class Connection implements SessionListener {
     }
   }
 
-  private void renew(Session open, String secret) {
+  void closeAsAsked() {
+    boolean first = state != State.CLOSING;
+    state = State.CLOSING;
+    pendingReplies.add(closeSession(), done -> sendCloseOk(first), failure -> sendCloseOk(first));
+  }
+
+  Channels channels() {
+    return Objects.requireNonNull(channels);
+  }
+
+  /** Completes with whether the new secret has replaced the old. */
+  CompletableFuture<Boolean> renew(String secret) {
+    Session open = Objects.requireNonNull(session);
     Principal user = open.context().principal();
     if (user.expiry() == null) {
       // A password does not expire, so there is nothing to renew.
-      send(new ConnectionMethod.UpdateSecretOk());
-      return;
+      return CompletableFuture.completedFuture(false);
     }
-    CompletableFuture<Boolean> renewed =
-        handshake
-            .login
-            .logIn(user.name(), secret)
-            .handleAsync(
-                (next, failure) -> {
-                  Throwable cause = failure == null ? null : Futures.cause(failure);
-                  if (cause == null) {
-                    open.renew(next);
-                    return true;
-                  }
-                  LOG.warn(
-                      "{}: the new secret of user '{}' is not taken: {}",
-                      this,
-                      user.name(),
-                      cause.getMessage());
-                  // After an outage the client goes on with its old secret, and may try again.
-                  if (cause instanceof ProviderUnavailable) {
-                    return false;
-                  }
-                  throw new AmqpException(
-                      ReplyCode.NOT_ALLOWED, "New secret was refused by one of the backends");
-                },
-                this::runOnLoop);
-    pendingReplies.add(
-        renewed,
-        done -> {
-          if (state == State.OPEN) {
-            send(new ConnectionMethod.UpdateSecretOk());
-          }
-        },
-        refusal -> close(refusal, MethodType.CONNECTION_UPDATE_SECRET));
+    return handshake
+        .login
+        .logIn(user.name(), secret)
+        .handleAsync(
+            (next, failure) -> {
+              Throwable cause = failure == null ? null : Futures.cause(failure);
+              if (cause == null) {
+                open.renew(next);
+                return true;
+              }
+              LOG.warn(
+                  "{}: the new secret of user '{}' is not taken: {}",
+                  this,
+                  user.name(),
+                  cause.getMessage());
+              // After an outage the client goes on with its old secret, and may try again.
+              if (cause instanceof ProviderUnavailable) {
+                return false;
+              }
+              throw new PermissionDenied(
+                  ReplyCode.NOT_ALLOWED, "New secret was refused by one of the backends");
+            },
+            this::runOnLoop);
   }
 
   void open(Principal user, String vhost, int channelMax) {
@@ -218,7 +235,7 @@ final class Connection implements SessionListener {
     if (!isInHandshake()) {
       return;
     }
-    if (handshake.clientProperties.get(LinkMethod.STANDBY_PROPERTY) == null) {
+    if (other != null || handshake.clientProperties.get(LinkMethod.STANDBY_PROPERTY) == null) {
       session = server.broker.connect(user, vhost, socket.loop(), this);
       channels = new Channels(this, session, channelMax, server);
     } else {
@@ -233,7 +250,11 @@ final class Connection implements SessionListener {
     state = State.OPEN;
     server.connections.loggedIn(this);
     socket.loggedIn();
-    send(new ConnectionMethod.OpenOk());
+    if (other == null) {
+      send(new ConnectionMethod.OpenOk());
+    } else {
+      other.opened(Objects.requireNonNull(session));
+    }
     LOG.debug("{}: user '{}' entered vhost '{}'", this, user, vhost);
   }
 
@@ -243,13 +264,14 @@ final class Connection implements SessionListener {
 
   /** Sends the pending requests to the shards, and the pending output to the client. */
   void flush() {
+    boolean takesDeliveries = other == null || other.flush();
     if (channels != null) {
       channels.gate.announce();
     }
     if (session != null) {
       session.flush();
     }
-    if (socket.flush() && session != null) {
+    if (socket.flush() && session != null && takesDeliveries) {
       session.deliveriesSent();
       session.flush();
     }
@@ -272,6 +294,11 @@ final class Connection implements SessionListener {
   public ConnectionInfo info() {
     return ConnectionDescriber.of(
         socket, handshake, channels == null ? "running" : channels.gate.state());
+  }
+
+  @Override
+  public List<SessionInfo> sessions() {
+    return other == null ? List.of() : other.sessions();
   }
 
   /** Closes the connection because the broker is stopping. Any thread may call this. */
@@ -303,6 +330,10 @@ final class Connection implements SessionListener {
       socket.closeIn(CLOSE_WAIT_MS);
       // A failure is logged when the connection ends.
       Futures.logExpectedFailure(closeSession(), "close a session");
+      if (other != null) {
+        other.sendClose(reason);
+        return;
+      }
       send(
           new ConnectionMethod.Close(
               reason.code().code(),
@@ -323,7 +354,11 @@ final class Connection implements SessionListener {
    * treats an EOF as an error.
    */
   private void sendCloseOk(boolean first) {
-    send(new ConnectionMethod.CloseOk());
+    if (other == null) {
+      send(new ConnectionMethod.CloseOk());
+    } else {
+      other.sendClose(null);
+    }
     if (first) {
       socket.setDeadline(CLOSE_WAIT_MS, () -> runOnLoop(this::drop));
     }
@@ -346,6 +381,9 @@ final class Connection implements SessionListener {
     server.connections.left(this);
     if (otherSite != null) {
       otherSite.closed("the connection was cut");
+    }
+    if (other != null) {
+      other.abandon();
     }
     if (channels != null) {
       channels.abandon();

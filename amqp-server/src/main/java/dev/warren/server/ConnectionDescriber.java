@@ -12,7 +12,7 @@ final class ConnectionDescriber {
   static ConnectionInfo of(SocketIo socket, Handshake handshake, String state) {
     return new ConnectionInfo(
         socket.toString(),
-        "AMQP 0-9-1",
+        handshake.protocol,
         handshake.host,
         socket.localAddress.port(),
         handshake.peerHost,

@@ -55,14 +55,12 @@ final class FrameDispatcher {
       if (connection.awaitsHeader() && input.waitingBytes() >= Frames.PROTOCOL_HEADER_SIZE) {
         connection.receiveProtocolHeader(input.bytes.readLong());
       }
+      OtherProtocol.Handler other = connection.other;
       while (connection.takesFrames()) {
         if (pendingReplies.any() || socket.output.isFull()) {
           return false;
-        } else if (!input.peek()) {
-          return true;
         }
-        checkKind(input);
-        FrameResult result = connection.serve(input);
+        FrameResult result = other == null ? serveNext(input) : other.serveNext(input.bytes);
         if (result != FrameResult.DONE) {
           return result == FrameResult.NEEDS_MORE_INPUT;
         }
@@ -74,6 +72,14 @@ final class FrameDispatcher {
       input.discard();
     }
     return true;
+  }
+
+  private FrameResult serveNext(Input input) {
+    if (!input.peek()) {
+      return FrameResult.NEEDS_MORE_INPUT;
+    }
+    checkKind(input);
+    return connection.serve(input);
   }
 
   private static void checkKind(Input frame) {

@@ -18,10 +18,13 @@ import dev.warren.codec.Frames;
 import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
+import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
 import dev.warren.concurrent.LogEvents;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +60,7 @@ final class Handshake {
   // The client reported or negotiated these.
   int channelMax;
   int heartbeatSeconds;
+  String protocol = "AMQP 0-9-1";
   String mechanism = "";
   FieldTable clientProperties = FieldTable.EMPTY;
 
@@ -75,8 +79,13 @@ final class Handshake {
     this.events = broker.services().events();
   }
 
-  /** Reports RabbitMQ's product name and version, because clients choose features by them. */
   ConnectionMethod.Start start() {
+    return new ConnectionMethod.Start(
+        0, 9, serverProperties(), String.join(" ", login.mechanisms()), "en_US");
+  }
+
+  /** Reports RabbitMQ's product name and version, because clients choose features by them. */
+  FieldTable serverProperties() {
     FieldTable.Builder offered = FieldTable.builder();
     CAPABILITIES.forEach(name -> offered.put(name, true));
     FieldTable properties =
@@ -94,8 +103,7 @@ final class Handshake {
     for (var property : options.properties().entrySet()) {
       properties = properties.with(property.getKey(), FieldValue.of(property.getValue()));
     }
-    return new ConnectionMethod.Start(
-        0, 9, properties, String.join(" ", login.mechanisms()), "en_US");
+    return properties;
   }
 
   boolean clientCan(String capability) {
@@ -108,8 +116,7 @@ final class Handshake {
     } else if (user != null && !tuned && method instanceof ConnectionMethod.TuneOk tuneOk) {
       tune(tuneOk);
     } else if (user != null && tuned && method instanceof ConnectionMethod.Open open) {
-      vhost = open.virtualHost();
-      connection.open(user, open.virtualHost(), channelMax);
+      enter(open.virtualHost());
     } else {
       throw new AmqpException(
           ReplyCode.COMMAND_INVALID,
@@ -117,26 +124,38 @@ final class Handshake {
     }
   }
 
+  void enter(String wanted) {
+    vhost = wanted;
+    connection.open(Objects.requireNonNull(user), wanted, channelMax);
+  }
+
   private void logIn(ConnectionMethod.StartOk startOk) {
     if (startOk.clientProperties().get("capabilities") instanceof FieldValue.Table table) {
       capabilities = table.value();
     }
     clientProperties = startOk.clientProperties();
-    mechanism = startOk.mechanism();
+
     if (clientProperties.get(LinkMethod.FORWARDED_PROPERTY) != null) {
       login.distrustAddress();
     }
+    authenticate(startOk.mechanism(), startOk.response(), this::answerLogin);
+  }
+
+  void authenticate(String chosen, Octets response, Consumer<Boolean> outcome) {
+    mechanism = chosen;
     // Once the password is checked, the rest happens on the connection's loop again.
     CompletableFuture<Login.Result> result =
         login
-            .check(mechanism, startOk.response())
+            .check(mechanism, response)
             .thenCompose(this::withHostNames)
             .whenCompleteAsync((value, failure) -> {}, connection::runOnLoop);
     // Suspend the handshake timeout: the password check may queue behind many others after a
     // restart.
     connection.socket.cancelDeadline();
     connection.pendingReplies.add(
-        result, this::finishLogin, failure -> connection.close(failure, null));
+        result,
+        checked -> finishLogin(checked, outcome),
+        failure -> connection.close(failure, null));
   }
 
   /** Only a client that has logged in can make this node ask DNS. */
@@ -154,7 +173,7 @@ final class Handshake {
             });
   }
 
-  private void finishLogin(Login.Result result) {
+  private void finishLogin(Login.Result result, Consumer<Boolean> outcome) {
     // An unknown name may be a password in the wrong field.
     String known =
         result.principal() == null && topology.user(result.user()) == null ? "" : result.user();
@@ -172,19 +191,24 @@ final class Handshake {
     } else if (result.fault() == null) {
       user = result.principal();
       connection.socket.closeIn(options.handshakeTimeout().toMillis());
+    } else {
+      LogEvents.of("connection.login_refused")
+          .warn(
+              "{}: {} login refused for user '{}': {}",
+              connection,
+              mechanism,
+              result.user(),
+              result.fault());
+    }
+    outcome.accept(result.fault() == null);
+  }
+
+  private void answerLogin(boolean accepted) {
+    if (accepted) {
       connection.send(
           new ConnectionMethod.Tune(
               options.channelMax(), options.frameMaxBytes(), options.heartbeatSeconds()));
-      return;
-    }
-    LogEvents.of("connection.login_refused")
-        .warn(
-            "{}: {} login refused for user '{}': {}",
-            connection,
-            mechanism,
-            result.user(),
-            result.fault());
-    if (clientCan("authentication_failure_close")) {
+    } else if (clientCan("authentication_failure_close")) {
       connection.close(
           new AmqpException(
               ReplyCode.ACCESS_REFUSED,
@@ -235,7 +259,7 @@ final class Handshake {
     checkRange("channel_max", channelMax, 1, options.channelMax());
     tuned = true;
     heartbeatSeconds = agreed.heartbeatSeconds();
-    connection.socket.tuned((int) frameMax, agreed.heartbeatSeconds());
+    connection.socket.tuned((int) frameMax, agreed.heartbeatSeconds(), 0, Frames.HEARTBEAT_FRAME);
   }
 
   private static void checkRange(String name, long value, int min, int max) {

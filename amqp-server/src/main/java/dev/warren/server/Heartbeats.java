@@ -8,24 +8,34 @@ import org.jspecify.annotations.Nullable;
 /** Sends heartbeats to a client, and closes the connection when the client's own stop. */
 final class Heartbeats {
 
-  /** Heartbeats are checked twice an interval, and two intervals of silence end a connection. */
-  private static final int SILENT_CHECKS = 4;
+  private static final long MIN_PERIOD_MS = 50;
 
   private static final long PROBE_MS = 2_000;
 
   private final SocketIo socket;
   private @Nullable Future<?> beats;
   private @Nullable Future<?> probe;
-  private int silentChecks;
+  private long silentChecks;
+  private long maxSilentChecks;
   private long pauses;
 
   Heartbeats(SocketIo socket) {
     this.socket = socket;
   }
 
-  void start(int seconds) {
-    if (seconds > 0 && !socket.isClosed()) {
-      long periodMs = seconds * 500L;
+  /**
+   * Checks at least twice an interval. Two intervals of silence end a connection.
+   *
+   * @param maxPauseMs the longest pause between writes, or zero if the interval decides that
+   */
+  void start(int seconds, long maxPauseMs) {
+    long periodMs = seconds * 500L;
+    if (maxPauseMs > 0 && (periodMs == 0 || maxPauseMs / 3 < periodMs)) {
+      // A write just after one check saves the next a heartbeat, so a pause can last two periods.
+      periodMs = Math.max(MIN_PERIOD_MS, maxPauseMs / 3);
+    }
+    if (periodMs > 0 && !socket.isClosed()) {
+      maxSilentChecks = seconds == 0 ? Long.MAX_VALUE : seconds * 2_000L / periodMs;
       beats =
           socket
               .loop()
@@ -42,7 +52,7 @@ final class Heartbeats {
     // Silence does not count while reading is paused, unless the client is not reading either.
     boolean excused = socket.isPaused() && (output.wrote || !output.isFull());
     silentChecks = excused ? 0 : silentChecks + 1;
-    if (silentChecks > SILENT_CHECKS) {
+    if (silentChecks > maxSilentChecks) {
       LogEvents.of("connection.heartbeats_missed")
           .warn("{}: closed, as the client has missed its heartbeats", socket);
       socket.close();

@@ -141,7 +141,7 @@ final class IncomingBodies {
   }
 
   /** Collects one message from its header to its last body frame. */
-  final class PartialMessage {
+  final class PartialMessage implements ClientSocket.Arriving {
     private final ByteBuf properties;
     private final int bodySize;
     private final boolean reserved;
@@ -153,11 +153,18 @@ final class IncomingBodies {
       this.reserved = reserved;
     }
 
-    int missingBytes() {
+    @Override
+    public ByteBuf received() {
+      return body;
+    }
+
+    @Override
+    public int missingBytes() {
       return bodySize - body.writerIndex();
     }
 
-    void add(ByteBuf in, int offset, int length) {
+    @Override
+    public void add(ByteBuf in, int offset, int length) {
       while (body.writableBytes() < length) {
         int size = Math.min(Message.CHUNK_BYTES / 2, bodySize - body.capacity());
         body.addComponent(false, ByteBufAllocator.DEFAULT.directBuffer(size).writerIndex(size));
@@ -170,7 +177,8 @@ final class IncomingBodies {
       return content.properties(properties, 0, properties.writerIndex()).body(body, 0, bodySize);
     }
 
-    void release() {
+    @Override
+    public void release() {
       long bytes = (long) properties.writerIndex() + bodySize;
       body.release();
       if (!reserved) {

@@ -28,6 +28,10 @@ final class PublishGate {
     return admitted;
   }
 
+  boolean hasRoom() {
+    return session.context().hasRoomToPublish();
+  }
+
   /** Returns whether a publish waits for an alarm to clear, which may take any time. */
   boolean isBlocked() {
     return blocked;

@@ -8,13 +8,15 @@ import dev.warren.broker.pressure.MemoryShares;
 final class ServerContext {
   final Broker broker;
   final ServerOptions options;
+  final OtherProtocol otherProtocol;
   final Connections connections = new Connections();
   final MemoryBudget arrivingBodies = new MemoryBudget(MemoryShares.ARRIVING_BYTES);
   final MemoryBudget smallArrivingBodies = new MemoryBudget(MemoryShares.SMALL_ARRIVING_BYTES);
   final BufferShare inputShare = new BufferShare(MemoryShares.UNSERVED_BYTES);
   final BufferShare outputShare = new BufferShare(MemoryShares.UNREAD_BYTES);
 
-  ServerContext(Broker broker, ServerOptions options) {
+  ServerContext(Broker broker, ServerOptions options, OtherProtocol otherProtocol) {
+    this.otherProtocol = otherProtocol;
     this.broker = broker;
     this.options = options;
   }

@@ -61,6 +61,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
   private final ReadSizes readSizes;
   private final @Nullable BusyPolling polling;
   private @Nullable Future<?> deadline;
+  private long heartbeatFrame = Frames.HEARTBEAT_FRAME;
   private boolean paused;
   private boolean closeWhenSent;
   private boolean closed;
@@ -136,15 +137,16 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     }
   }
 
-  void tuned(int frameMax, int heartbeatSeconds) {
+  void tuned(int frameMax, int heartbeatSeconds, long maxPauseMs, long heartbeat) {
+    heartbeatFrame = heartbeat;
     input.frameMax = frameMax;
     output.frameMax = frameMax;
-    heartbeats.start(heartbeatSeconds);
+    heartbeats.start(heartbeatSeconds, maxPauseMs);
   }
 
   void sendHeartbeat() {
     if (context.channel().isWritable()) {
-      Frames.writeHeartbeat(output.bufferFor(Frames.OVERHEAD));
+      output.bufferFor(Long.BYTES).writeLong(heartbeatFrame);
       onActivity.run();
     }
   }

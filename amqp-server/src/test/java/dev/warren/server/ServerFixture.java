@@ -48,7 +48,8 @@ abstract class ServerFixture extends LiveBroker {
                 new CertificateName.Common(),
                 "here",
                 "1.0",
-                Map.of()));
+                Map.of()),
+            OtherProtocol.NONE);
   }
 
   final void addUser(String name) {

@@ -1,5 +1,6 @@
 package dev.warren.launcher;
 
+import dev.warren.amqp10.Amqp10Protocol;
 import dev.warren.broker.Broker;
 import dev.warren.concurrent.LogEvents;
 import dev.warren.launcher.settings.Listeners;
@@ -22,7 +23,13 @@ final class AmqpListeners {
 
   AmqpListeners(Vertx vertx, Broker broker, Settings settings, int eventLoops) {
     this.listeners = settings.listeners();
-    this.server = new AmqpServer(vertx, broker, serverOptions(settings), eventLoops);
+    this.server =
+        new AmqpServer(
+            vertx,
+            broker,
+            serverOptions(settings),
+            new Amqp10Protocol(settings.firstStart().vhost(), 64, 256),
+            eventLoops);
   }
 
   /** Runs before any port opens, so that none does if a certificate is wrong. */

@@ -38,6 +38,11 @@ public final class FieldValues {
     return table.build();
   }
 
+  /** Returns null for a value that AMQP 0-9-1 has no type for. */
+  public static @Nullable FieldValue of(Value value) {
+    return convert(value, 1);
+  }
+
   private static @Nullable FieldValue convert(Value value, int depth) {
     Value.checkDepth(depth);
     return switch (value.kind()) {
