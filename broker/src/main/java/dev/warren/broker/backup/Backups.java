@@ -3,11 +3,13 @@ package dev.warren.broker.backup;
 import dev.warren.broker.node.ClusterCalls;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.node.ReportCodec;
+import dev.warren.broker.standby.Standby;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.Topology;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
+import dev.warren.codec.record.RecordCodec;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.shard.ShardPause;
@@ -118,6 +120,7 @@ public final class Backups {
             images -> {
               long timeMs = System.currentTimeMillis();
               ByteBuf state = topology.snapshot();
+              RecordCodec.write(state, Standby.RESTORED);
               return Futures.all(
                       running.stream().map(node -> ask(node, ShardImages.RESUME, id)).toList())
                   .thenApplyAsync(

@@ -1,6 +1,7 @@
 package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.SiteRole;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.LogEvents;
@@ -19,6 +20,13 @@ import java.util.function.Supplier;
  * switches over on request. Any thread may use it. Futures fail with a {@link StandbyFailure}.
  */
 public final class Standby {
+  /**
+   * Ends a backup's topology. Every standby then refuses the restored site, even if its queues have
+   * moved since, and so have lost the versions that would give it away.
+   */
+  public static final Change RESTORED =
+      new Change.RemoveParameter(Parameter.GLOBAL, SiteNotes.COMPONENT, SiteNotes.MARK);
+
   private static final String SWITCH_OVER = "standby.switchover";
   private static final long FOLLOWING_TICK_MS = 10;
   private static final long CONNECTED_TICK_MS = 50;

@@ -3,6 +3,7 @@ package dev.warren.broker.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.broker.standby.Progress;
+import dev.warren.broker.standby.Standby;
 import dev.warren.broker.topology.Change;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
@@ -439,5 +440,17 @@ class StandbySimulationTest {
     assertThat(numbersIn(sites.second.node, "moving"))
         .as("without what the link has claimed")
         .isEqualTo(atStandby ? List.of(2, 3) : List.of(0, 1, 2, 3));
+  }
+
+  @Test
+  void aStandbyRefusesAnyPrimaryThatCameFromABackupFile() throws IOException {
+    begin(7);
+    sites.connect();
+    sites.catchUp(sites.second);
+    sites.cut();
+    sites.first.node.change(Standby.RESTORED);
+    sites.connect();
+    sites.runUntil(() -> sites.second.progress().error().contains("older data"));
+    assertThat(sites.second.progress().state()).isEqualTo(Progress.State.DOWN);
   }
 }
