@@ -68,9 +68,16 @@ public final class ConnectionFuzzer {
   private ConnectionFuzzer() {}
 
   public static void fuzzerTestOneInput(byte[] input) throws Exception {
-    if (input.length == 0) {
-      return;
-    } else if (broker == null) {
+    if (input.length > 0) {
+      converse(request(input), new Amqp091Replies(), Byte.toUnsignedInt(input[0]) > 1);
+    }
+  }
+
+  /**
+   * The request may log in to the virtual host {@code v} as {@code u}, with the password {@code p}.
+   */
+  static void converse(ByteBuf request, Replies replies, boolean awaitsClose) throws Exception {
+    if (broker == null) {
       start();
     }
     Document definitions = Document.parse("definitions", DEFINITIONS.getBytes(UTF_8));
@@ -78,7 +85,7 @@ public final class ConnectionFuzzer {
         .commit(broker.services())
         .join();
     FAULTS.clear();
-    server.converse(request(input), Byte.toUnsignedInt(input[0]) > 1);
+    server.converse(request, replies, awaitsClose);
     broker.topologyLog().commit(List.of(new Change.RemoveVhost("v"))).join();
     assertThat(FAULTS).isEmpty();
   }

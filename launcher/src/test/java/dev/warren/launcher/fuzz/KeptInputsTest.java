@@ -26,6 +26,11 @@ class KeptInputsTest {
   }
 
   @TestFactory
+  Stream<DynamicTest> amqp10() throws IOException {
+    return replay("Amqp10", Amqp10Fuzzer::fuzzerTestOneInput);
+  }
+
+  @TestFactory
   Stream<DynamicTest> settings() throws IOException {
     return replay("Settings", SettingsFuzzer::fuzzerTestOneInput);
   }

@@ -1,13 +1,9 @@
 package dev.warren.launcher.fuzz;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.amqp10.Amqp10Protocol;
 import dev.warren.broker.Broker;
-import dev.warren.codec.ConnectionMethod;
-import dev.warren.codec.Frames;
-import dev.warren.codec.Method;
-import dev.warren.codec.PropertiesView;
 import dev.warren.server.AmqpServer;
 import dev.warren.server.ServerOptions;
 import dev.warren.server.tls.CertificateName;
@@ -24,7 +20,6 @@ import io.netty.channel.local.LocalAddress;
 import io.netty.channel.local.LocalChannel;
 import io.netty.channel.local.LocalIoHandler;
 import io.netty.channel.local.LocalServerChannel;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.net.NetSocketInternal;
@@ -65,7 +60,7 @@ final class PipedServer implements AutoCloseable {
   private final Channel listener;
 
   PipedServer(Broker broker) {
-    AmqpServer server = new AmqpServer(vertx, broker, OPTIONS, 1);
+    AmqpServer server = new AmqpServer(vertx, broker, OPTIONS, new Amqp10Protocol("v", 64, 256), 1);
     listener =
         new ServerBootstrap()
             .group(loop)
@@ -96,8 +91,7 @@ final class PipedServer implements AutoCloseable {
   }
 
   /** Sends the bytes, hangs up, and waits until the server has given back what it held. */
-  void converse(ByteBuf request, boolean awaitsClose) throws Exception {
-    Replies replies = new Replies();
+  void converse(ByteBuf request, Replies replies, boolean awaitsClose) throws Exception {
     Channel client =
         new Bootstrap()
             .group(loop)
@@ -120,49 +114,5 @@ final class PipedServer implements AutoCloseable {
   public void close() {
     loop.shutdownGracefully(0, 0, SECONDS).syncUninterruptibly();
     vertx.close().await();
-  }
-
-  /** Decodes all that the server says, up to the end of the connection. */
-  private static final class Replies extends ByteToMessageDecoder {
-    final CompletableFuture<Void> closed = new CompletableFuture<>();
-
-    @Override
-    protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-      int at = in.readerIndex();
-      if (in.readableBytes() < Frames.OVERHEAD) {
-        return;
-      } else if (in.getLong(at) == Frames.PROTOCOL_HEADER) {
-        in.skipBytes(Frames.PROTOCOL_HEADER_SIZE);
-      } else if (in.readableBytes() >= in.getInt(at + 3) + Frames.OVERHEAD) {
-        int type = in.readByte();
-        ByteBuf payload = in.readSlice(in.skipBytes(Short.BYTES).readInt());
-        assertThat((int) in.readUnsignedByte()).isEqualTo(Frames.END);
-        check(type, payload);
-      }
-    }
-
-    private void check(int type, ByteBuf payload) {
-      assertThat(type).isIn(Frames.METHOD, Frames.HEADER, Frames.BODY, Frames.HEARTBEAT);
-      if (type == Frames.HEADER) {
-        int prefix = Frames.CONTENT_HEADER_PREFIX_SIZE;
-        new PropertiesView().wrap(payload, prefix, payload.readableBytes() - prefix);
-      } else if (type == Frames.METHOD) {
-        Method method = Method.read(payload);
-        if (method instanceof ConnectionMethod.Close
-            || method instanceof ConnectionMethod.CloseOk) {
-          closed.complete(null);
-        }
-      }
-    }
-
-    @Override
-    public void channelUnregistered(ChannelHandlerContext context) {
-      closed.complete(null);
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-      closed.obtrudeException(failure);
-    }
   }
 }

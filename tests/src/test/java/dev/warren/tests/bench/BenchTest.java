@@ -47,4 +47,12 @@ class BenchTest extends BrokerTest {
       api.delete(policy).expect(204);
     }
   }
+
+  @Test
+  void measuresOverAmqp10() throws Exception {
+    JsonNode rows =
+        bench().run("bench amqp10 --records 3000 --rounds 1 --json".split(" ", -1)).json();
+
+    assertThat(rows.get(0).get("messages_per_second").asLong()).isPositive();
+  }
 }

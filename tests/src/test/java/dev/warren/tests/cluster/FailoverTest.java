@@ -273,4 +273,19 @@ class FailoverTest {
           .containsExactly("a body to look for", "and one after it");
     }
   }
+
+  @Test
+  void nothingAcceptedOverAmqp10IsLostWithTheLeader() throws Exception {
+    try (var traffic =
+        new Amqp10Traffic(cluster.node(1).broker(), cluster.node(3).broker(), "first")) {
+      traffic.publish(100);
+      traffic.awaitAll();
+
+      traffic.publish(1_000);
+      cluster.node(2).kill();
+      traffic.publish(1_000);
+
+      traffic.awaitAll();
+    }
+  }
 }

@@ -2,6 +2,7 @@ package dev.warren.tests.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Proxy;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
@@ -134,5 +135,29 @@ class LinkPagesTest extends ConsoleTest {
         .shows("dialog", "This stops 1 link (fed)")
         .submit()
         .shows("main", "No upstreams");
+  }
+
+  @Test
+  void aShovelGetsAnAmqp10EndWhoseLinkShowsAtItsConnection() throws Exception {
+    declare("over10", "one");
+    browser.open("links?vhost=console").click("New shovel").type("name", "modern");
+    browser.type("src-uri", "amqp://guest:guest@127.0.0.1:" + factory.getPort() + "/console");
+    browser.choose("src-kind", "AMQP 1.0 address").type("src-address", "/queues/over10");
+    browser.type("dest-uri", "amqp:///console").choose("dest-kind", "AMQP 1.0 address");
+    browser.type("dest-address", "/queues/arrived10").submit().shows(ROWS, "running");
+    holds("arrived10", 1);
+
+    String connection =
+        api.read("/api/vhosts/console/connections")
+            .valueStream()
+            .filter(each -> each.has("container_id"))
+            .findAny()
+            .orElseThrow()
+            .get("name")
+            .asText();
+    browser
+        .open("connections/" + Api.encode(connection))
+        .shows("main", "AMQP 1-0", "Consuming links", "/queues/over10");
+    api.delete("/api/parameters/shovel/console/modern").expect(204);
   }
 }
