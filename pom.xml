@@ -8,7 +8,7 @@
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Warren</name>
-  <description>A durable, fast AMQP 0-9-1 message broker</description>
+  <description>A durable, fast AMQP message broker</description>
 
   <modules>
     <module>concurrent</module>

@@ -41,6 +41,7 @@ public final class ClientSocket {
     this.connection = connection;
     this.socket = connection.socket;
     this.server = server;
+    connection.handshake.login.offerAnonymous();
   }
 
   public ServerOptions options() {

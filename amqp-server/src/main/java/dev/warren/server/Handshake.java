@@ -126,7 +126,11 @@ final class Handshake {
 
   void enter(String wanted) {
     vhost = wanted;
-    connection.open(Objects.requireNonNull(user), wanted, channelMax);
+    Principal known = Objects.requireNonNull(user);
+    if (clientProperties.get(LinkMethod.FORWARDED_PROPERTY) != null) {
+      login.distrustAddressOf(known);
+    }
+    connection.open(known, wanted, channelMax);
   }
 
   private void logIn(ConnectionMethod.StartOk startOk) {

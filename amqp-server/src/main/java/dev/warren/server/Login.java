@@ -3,6 +3,7 @@ package dev.warren.server;
 import dev.warren.broker.Broker;
 import dev.warren.broker.access.LoopbackUsers;
 import dev.warren.broker.login.LoginAttempt;
+import dev.warren.broker.login.PermissionDenied;
 import dev.warren.broker.login.Principal;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.Octets;
@@ -12,6 +13,7 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Authenticates a client by its password or its certificate. */
@@ -35,6 +37,8 @@ final class Login {
   private final Broker broker;
   private final ServerOptions options;
   private volatile boolean addressDistrusted;
+  private volatile boolean needsLoopback;
+  private boolean offersAnonymous;
 
   Login(SocketIo socket, Broker broker, ServerOptions options) {
     this.socket = socket;
@@ -47,8 +51,25 @@ final class Login {
     addressDistrusted = true;
   }
 
+  /**
+   * For a client that says only after its login that it is not local. Throws if its user must be.
+   */
+  void distrustAddressOf(Principal user) {
+    if (needsLoopback) {
+      throw new PermissionDenied(
+          ReplyCode.ACCESS_REFUSED, "user '" + user.name() + "' may connect only from localhost");
+    }
+  }
+
+  /** Adds ANONYMOUS to the mechanisms, if it stands for anyone. */
+  void offerAnonymous() {
+    offersAnonymous = options.anonymous() != null;
+  }
+
   List<String> mechanisms() {
-    return options.mechanisms().stream()
+    return Stream.concat(
+            options.mechanisms().stream(), offersAnonymous ? Stream.of(ANONYMOUS) : Stream.empty())
+        .distinct()
         .filter(name -> socket.isEncrypted() || !name.equals(EXTERNAL))
         .toList();
   }
@@ -99,8 +120,8 @@ final class Login {
 
   private Result checkAddress(Principal principal, String password) {
     String user = principal.name();
-    return principal.needsLoopback(new LoopbackUsers(options.loopbackUsers()), password)
-            && (addressDistrusted || !socket.isLocal())
+    needsLoopback = principal.needsLoopback(new LoopbackUsers(options.loopbackUsers()), password);
+    return needsLoopback && (addressDistrusted || !socket.isLocal())
         ? new Result(
             user,
             "this user may connect only from localhost (it is in loopback_users, or has the default password)")

@@ -309,6 +309,11 @@ final class ConsumerLink extends OutgoingLink {
   }
 
   @Override
+  void annotate(long deliveryTag, FieldTable headers) {
+    channel().annotate(deliveryTag, headers);
+  }
+
+  @Override
   public void cancelled(String consumerTag) {
     failed(
         new Amqp10Exception(

@@ -163,7 +163,7 @@ abstract class Link implements ChannelListener {
         : session
             .broker
             .queues()
-            .declare("", false, true, false, FieldTable.EMPTY)
+            .declareDynamic()
             .thenApply(
                 made -> {
                   ownQueue = made.name();

@@ -174,8 +174,11 @@ final class Opening {
                 properties.put(Symbol.valueOf(name), value.asText());
               }
             });
-    answer(
+    awaited = Awaited.NOTHING;
+    frames.send(
+        0,
         new Open()
+            .setContainerId(Objects.requireNonNullElse(own.text("cluster_name"), ""))
             .setChannelMax(channelMax)
             .setMaxFrameSize(frameMax)
             // The standard asks for half of the real timeout.
@@ -186,28 +189,16 @@ final class Opening {
   }
 
   /**
-   * Ends the start in whichever way its stage allows, and returns whether a {@code close} must
-   * follow.
+   * Ends the start in whichever way its stage allows, and returns whether a {@code close} must follow. No {@code open} precedes that, since some clients would take one for success.
    */
   boolean refuse() {
     switch (awaited) {
       case SASL_INIT, SASL_RESPONSE -> refuseLogin();
       case HEADER -> socket.drop();
-      case OPEN, VHOST ->
-          answer(
-              new Open()
-                  .setProperties(
-                      Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true)));
-      case NOTHING -> {}
+      case OPEN, VHOST, NOTHING -> {
+        return true;
+      }
     }
-    return awaited == Awaited.NOTHING;
-  }
-
-  private void answer(Open open) {
-    awaited = Awaited.NOTHING;
-    frames.send(
-        0,
-        open.setContainerId(
-            Objects.requireNonNullElse(socket.serverProperties().text("cluster_name"), "")));
+    return false;
   }
 }

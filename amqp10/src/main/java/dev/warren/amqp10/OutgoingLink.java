@@ -1,6 +1,7 @@
 package dev.warren.amqp10;
 
 import dev.warren.broker.report.SessionInfo;
+import dev.warren.codec.FieldTable;
 import dev.warren.queues.request.Outcome;
 import java.util.List;
 import org.apache.qpid.protonj2.types.messaging.Source;
@@ -33,6 +34,9 @@ abstract class OutgoingLink extends Link {
 
   /** Ends the delivery that has this tag on the link's channel. */
   abstract void settle(long tag, Outcome outcome);
+
+  /** Adds headers to a delivery that is about to be given back. */
+  void annotate(long tag, FieldTable headers) {}
 
   abstract void creditChanged();
 

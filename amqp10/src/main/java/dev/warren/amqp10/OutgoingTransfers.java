@@ -3,6 +3,9 @@ package dev.warren.amqp10;
 import dev.warren.amqp10.codec.Amqp10Exception;
 import dev.warren.amqp10.codec.Descriptors;
 import dev.warren.amqp10.codec.Value;
+import dev.warren.amqp10.message.MessageDecoder;
+import dev.warren.codec.FieldTable;
+import dev.warren.queues.live.AddedHeaders;
 import dev.warren.queues.request.Outcome;
 import dev.warren.server.ClientSocket;
 import io.netty.buffer.ByteBuf;
@@ -12,6 +15,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.qpid.protonj2.types.transport.AmqpError;
 import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.Role;
 import org.jspecify.annotations.Nullable;
@@ -159,18 +163,20 @@ final class OutgoingTransfers {
       return;
     }
     Outcome outcome = outcomeOf(state, fields[4]);
+    FieldTable added =
+        state == Descriptors.MODIFIED ? headersOf(fields[4].fields(3)[2]) : FieldTable.EMPTY;
     int first = (int) fields[1].number();
     int last = fields[2].isNull() ? first : (int) fields[2].number();
     int span = last - first;
     if (span < unsettled.size()) {
       for (int i = 0; i <= span; i++) {
-        settle(first + i, outcome);
+        settle(first + i, outcome, added);
       }
     } else {
       unsettled.keySet().stream()
           .filter(id -> Integer.compareUnsigned(id - first, span) <= 0)
           .toList()
-          .forEach(id -> settle(id, outcome));
+          .forEach(id -> settle(id, outcome, added));
     }
     if (!settled) {
       frames.settle(channel, Role.SENDER, first, last, (int) state);
@@ -195,9 +201,24 @@ final class OutgoingTransfers {
     return failedAndUndeliverable[0].isTrue() ? Outcome.REQUEUED : Outcome.RETURNED;
   }
 
-  private void settle(int deliveryId, Outcome outcome) {
+  private static FieldTable headersOf(Value annotations) {
+    FieldTable headers = MessageDecoder.addedHeaders(annotations);
+    if (AddedHeaders.encode(headers).length() > AddedHeaders.MAX_BYTES_PER_MESSAGE) {
+      throw new Amqp10Exception(
+          AmqpError.RESOURCE_LIMIT_EXCEEDED,
+          "the annotations of a modified outcome take more than "
+              + AddedHeaders.MAX_BYTES_PER_MESSAGE
+              + " bytes");
+    }
+    return headers;
+  }
+
+  private void settle(int deliveryId, Outcome outcome, FieldTable added) {
     Unsettled delivery = unsettled.remove(deliveryId);
     if (delivery != null) {
+      if (!added.isEmpty()) {
+        delivery.link.annotate(delivery.tag, added);
+      }
       delivery.link.settle(delivery.tag, outcome);
     }
   }

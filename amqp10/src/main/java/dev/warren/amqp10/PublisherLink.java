@@ -7,6 +7,7 @@ import dev.warren.amqp10.message.MessageDecoder;
 import dev.warren.amqp10.message.Sections;
 import dev.warren.broker.client.Channel;
 import dev.warren.broker.login.Undecided;
+import dev.warren.broker.publishing.PropertyRules;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.Octets;
@@ -173,6 +174,9 @@ final class PublisherLink extends IncomingLink {
   }
 
   private void publish(int id, boolean presettled, Address to, Content content) {
+    if (!isOwn(content.properties().userId())) {
+      return;
+    }
     if (!presettled && !confirms) {
       confirms = true;
       channel().selectConfirms();
@@ -191,6 +195,21 @@ final class PublisherLink extends IncomingLink {
       }
     } else if (!presettled) {
       expect(id);
+    }
+  }
+
+  /**
+   * Ends the link for another user's id, where any other fault of a message would only reject it.
+   */
+  private boolean isOwn(@Nullable String user) {
+    try {
+      if (user != null) {
+        PropertyRules.checkUser(user, session.broker.context());
+      }
+      return true;
+    } catch (AmqpException forged) {
+      failed(new Amqp10Exception(AmqpError.UNAUTHORIZED_ACCESS, forged.detail()));
+      return false;
     }
   }
 

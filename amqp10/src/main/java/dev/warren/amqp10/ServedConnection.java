@@ -37,14 +37,19 @@ final class ServedConnection implements OtherProtocol.Handler {
    */
   private static final long MAX_WAITING_BYTES = 256 << 10;
 
+  // The connections of an event loop share these, so that an idle one holds no buffer.
+  private static final ThreadLocal<MessageDecoder> DECODER =
+      ThreadLocal.withInitial(MessageDecoder::new);
+  private static final ThreadLocal<ByteBuf> SCRATCH = ThreadLocal.withInitial(Unpooled::buffer);
+
   final Amqp10Protocol settings;
   final ClientSocket socket;
   final FrameWriter frames;
-  final MessageDecoder decoder = new MessageDecoder();
+  final MessageDecoder decoder = DECODER.get();
   final MessageEncoder encoder = new MessageEncoder();
 
   /** Where a delivery is encoded, before it is framed. */
-  final ByteBuf scratch = Unpooled.buffer(0);
+  final ByteBuf scratch = SCRATCH.get();
 
   /** The consumers whose queues have yet to hear of their credit. */
   final Set<ConsumerLink> unreported = new LinkedHashSet<>();
@@ -101,8 +106,7 @@ final class ServedConnection implements OtherProtocol.Handler {
   private boolean serve(int channel, ByteBuf input, int start, int end) {
     Value performative = Value.at(input, start, end);
     long code = performative.descriptorCode();
-    boolean withEachMessage = code == Descriptors.TRANSFER || code == Descriptors.DISPOSITION;
-    if (withEachMessage && broker != null) {
+    if (Descriptors.comesWithEachMessage(code) && broker != null) {
       if (socket.isClosing()) {
         return true;
       } else if (code == Descriptors.TRANSFER) {

@@ -28,7 +28,10 @@ final class AmqpListeners {
             vertx,
             broker,
             serverOptions(settings),
-            new Amqp10Protocol(settings.firstStart().vhost(), 64, 256),
+            new Amqp10Protocol(
+                settings.firstStart().vhost(),
+                settings.protocol().sessionMax(),
+                settings.protocol().linkMax()),
             eventLoops);
   }
 

@@ -43,7 +43,7 @@ import picocli.CommandLine.TypeConversionException;
 /** The {@code warren} command. */
 @Command(
     name = "warren",
-    description = "A durable, fast AMQP 0-9-1 message broker.",
+    description = "A durable, fast AMQP message broker.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Warren.Version.class)

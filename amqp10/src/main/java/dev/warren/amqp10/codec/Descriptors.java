@@ -31,6 +31,11 @@ public final class Descriptors {
 
   private Descriptors() {}
 
+  /** Whether a performative is frequent enough to be read in place. */
+  public static boolean comesWithEachMessage(long code) {
+    return code == TRANSFER || code == DISPOSITION;
+  }
+
   static int named(String symbol) {
     return switch (symbol) {
       case "amqp:transfer:list" -> TRANSFER;

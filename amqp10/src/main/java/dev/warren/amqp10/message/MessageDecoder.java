@@ -115,6 +115,10 @@ public final class MessageDecoder {
   private static BasicProperties convert(Sections sections, boolean encodedBody) {
     Value[] header = sections.header().fields(3);
     Value[] fields = sections.properties().fields(Sections.Field.COUNT);
+    for (Value field : fields) {
+      // This refuses an unknown type now, which a filter could otherwise meet at each delivery.
+      field.kind();
+    }
     Value user = fields[Sections.Field.USER_ID.ordinal()];
     Value created = fields[Sections.Field.CREATION_TIME.ordinal()];
     if (user.contentSize() > Octets.MAX_SHORT_LENGTH) {
@@ -138,6 +142,16 @@ public final class MessageDecoder {
         user.contentSize() == 0 ? null : user.octets(),
         shortString(fields[Sections.Field.GROUP_ID.ordinal()]),
         null);
+  }
+
+  /**
+   * Returns the headers for the annotations of a {@code modified} outcome. A consumer cannot route
+   * with them.
+   */
+  public static FieldTable addedHeaders(Value annotations) {
+    FieldTable.Builder headers = FieldTable.builder();
+    Annotations.toHeaders(annotations, headers);
+    return headers.build().without("CC").without("x-death");
   }
 
   static FieldTable headersOf(Sections sections) {

@@ -154,6 +154,11 @@ public final class Channel {
     return consuming.replies.address();
   }
 
+  /** Adds headers to a delivery that is about to be requeued or rejected. */
+  public void annotate(long deliveryTag, FieldTable headers) {
+    consuming.deliveryTags.annotate(deliveryTag, headers);
+  }
+
   /** Requeues a delivery without counting that as a failure. */
   public void release(long deliveryTag) {
     settle(deliveryTag, false, Outcome.RETURNED);

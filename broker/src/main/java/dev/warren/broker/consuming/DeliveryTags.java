@@ -14,7 +14,9 @@ import dev.warren.broker.session.Tracing;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.report.Count;
@@ -177,6 +179,15 @@ public final class DeliveryTags {
       tally.add(Count.ACK, before - unacked.size());
     }
     releaseHeldBack();
+  }
+
+  public void annotate(long tag, FieldTable headers) {
+    Unacked.Item held = unacked.find(tag);
+    DeliverySource source = held.source();
+    Futures.logFailure(
+        source.link.ask(
+            ticket -> new Request.Annotate(ticket, source.queue.id(), held.messageId(), headers)),
+        "annotate a message");
   }
 
   public CompletableFuture<Boolean> retry(long tag) {

@@ -43,11 +43,26 @@ public final class Queues {
   /** Creates the queue, or checks that it is equivalent. An empty name asks for a generated one. */
   public CompletableFuture<QueueCounts> declare(
       String given, boolean durable, boolean exclusive, boolean autoDelete, FieldTable arguments) {
+    return declare(given, "amq.gen-", durable, exclusive, autoDelete, arguments);
+  }
+
+  /** Creates an exclusive queue with a generated name, for a link of AMQP 1.0. */
+  public CompletableFuture<QueueCounts> declareDynamic() {
+    return declare("", "amq.dyn-", false, true, false, FieldTable.EMPTY);
+  }
+
+  private CompletableFuture<QueueCounts> declare(
+      String given,
+      String generatedPrefix,
+      boolean durable,
+      boolean exclusive,
+      boolean autoDelete,
+      FieldTable arguments) {
     if (isForReplies(given)) {
       return inspect(given);
     }
     boolean named = !given.isEmpty();
-    String name = named ? Names.clean(given) : Names.random("amq.gen-");
+    String name = named ? Names.clean(given) : Names.random(generatedPrefix);
     if (named && name.startsWith(Names.RESERVED_PREFIX)) {
       throw accessRefused("queue name '" + name + "' contains reserved prefix 'amq.*'");
     }

@@ -22,7 +22,7 @@ public final class PropertyRules {
 
   private PropertyRules() {}
 
-  static void checkUser(String claimed, SessionContext session) {
+  public static void checkUser(String claimed, SessionContext session) {
     if (!session.access.mayPublishAs(claimed)) {
       throw precondition(
           "user_id property set to '%s' but authenticated user was '%s'"

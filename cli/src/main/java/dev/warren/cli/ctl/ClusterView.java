@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class ClusterView {
   private static final Map<String, String> PURPOSES =
       Map.of(
-          "amqp", "AMQP 0-9-1",
-          "amqp/ssl", "AMQP 0-9-1 over TLS",
+          "amqp", "AMQP 0-9-1 and AMQP 1.0",
+          "amqp/ssl", "AMQP 0-9-1 and AMQP 1.0 over TLS",
           "http", "HTTP API",
           "https", "HTTP API over TLS (HTTPS)",
           "http/prometheus", "Prometheus exporter API over HTTP",

@@ -14,7 +14,8 @@ import java.util.Set;
  * The settings for how clients log in, and from where.
  *
  * @param mechanisms SASL names, in the order to offer them
- * @param anonymous the login that ANONYMOUS stands for, if that is offered
+ * @param anonymous the login that ANONYMOUS stands for. If there is one, AMQP 1.0 offers it
+ *     whatever the mechanisms
  * @param loopbackUsers who may connect from this machine only
  */
 public record Access(
@@ -38,9 +39,9 @@ public record Access(
         conf.each("auth_mechanisms", mechanism).values().stream().distinct().toList();
     List<String> mechanisms = new ArrayList<>(listed.isEmpty() ? DEFAULT_MECHANISMS : listed);
     Optional<String> user = conf.get("anonymous_login_user", ValueType.NAME);
-    String password =
-        conf.get("anonymous_login_pass", ValueType.PASSWORD).orElse(LoopbackUsers.GUEST);
-    // RabbitMQ offers it by default. Here a setting must ask for it.
+    Optional<String> password = conf.get("anonymous_login_pass", ValueType.PASSWORD);
+    boolean byDefault = listed.isEmpty() && user.isEmpty() && password.isEmpty();
+    // RabbitMQ offers it by default. Here only AMQP 1.0 does, whose clients rely on that.
     if (user.equals(Optional.of("none"))) {
       mechanisms.remove(ANONYMOUS);
     } else if (user.isPresent() && listed.isEmpty()) {
@@ -48,8 +49,10 @@ public record Access(
     }
     return new Access(
         List.copyOf(mechanisms),
-        mechanisms.contains(ANONYMOUS)
-            ? Optional.of(new Credentials(user.orElse(LoopbackUsers.GUEST), password))
+        mechanisms.contains(ANONYMOUS) || byDefault
+            ? Optional.of(
+                new Credentials(
+                    user.orElse(LoopbackUsers.GUEST), password.orElse(LoopbackUsers.GUEST)))
             : Optional.empty(),
         loopbackUsers(conf),
         TlsKeys.certificateName(conf));

@@ -44,7 +44,7 @@ final class IgnoredKeys {
       """
       {auth_oauth2,auth_oauth2.oauth_providers.*}.https.{depth,hostname_verification,
         fail_if_no_peer_cert}
-      credentials_obfuscation.* session_max_per_connection link_max_per_session
+      credentials_obfuscation.*
       definitions.hashing.algorithm
       """;
 

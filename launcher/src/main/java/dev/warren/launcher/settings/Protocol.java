@@ -10,12 +10,16 @@ import java.util.Optional;
  *
  * @param heartbeatSeconds 0 proposes no heartbeats
  * @param channelMax never 0: the setting's "no limit" is given as 65535
+ * @param sessionMax for each AMQP 1.0 connection
+ * @param linkMax for each of its sessions
  * @param connectionMax how many clients may be logged in at once
  */
 public record Protocol(
     int heartbeatSeconds,
     int frameMaxBytes,
     int channelMax,
+    int sessionMax,
+    int linkMax,
     int connectionMax,
     Duration handshakeTimeout,
     boolean reverseDnsLookups,
@@ -37,6 +41,8 @@ public record Protocol(
         conf.getRenamed("max_channels_per_connection", "channel_max", integer(0, MAX_CHANNELS))
             .map(max -> max == 0 ? MAX_CHANNELS : max)
             .orElse(2047),
+        conf.get("session_max_per_connection", integer(1, MAX_CHANNELS)).orElse(64),
+        conf.get("link_max_per_session", integer(1, Integer.MAX_VALUE)).orElse(256),
         Math.min(
             conf.getRenamed("max_connections", "connection_max", ValueType.LIMIT)
                 .orElse(Integer.MAX_VALUE),

@@ -38,13 +38,13 @@ class RabbitMqKeysTest extends OnFiles {
 
   @ParameterizedTest
   @CsvSource({
-    "heartbeat = 1, PLAIN AMQPLAIN,",
+    "heartbeat = 1, PLAIN AMQPLAIN, guest",
     "anonymous_login_user = app, PLAIN AMQPLAIN ANONYMOUS, app",
     "auth_mechanisms.1 = ANONYMOUS, ANONYMOUS, guest",
     "auth_mechanisms.1 = PLAIN;anonymous_login_user = app, PLAIN,",
     "auth_mechanisms.1 = PLAIN;auth_mechanisms.2 = ANONYMOUS;anonymous_login_user = none, PLAIN,"
   })
-  void anonymousLoginsMustBeAskedFor(String lines, String offered, @Nullable String user)
+  void anonymousLoginsOver091MustBeAskedFor(String lines, String offered, @Nullable String user)
       throws IOException {
     Access access = read(lines.split(";", -1)).access();
 

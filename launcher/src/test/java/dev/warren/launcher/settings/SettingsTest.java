@@ -13,6 +13,7 @@ import dev.warren.management.http.HeaderOptions;
 import dev.warren.management.http.PortOptions;
 import dev.warren.management.http.StatsOptions;
 import dev.warren.queues.definition.QueueType;
+import dev.warren.server.Credentials;
 import dev.warren.server.tls.CertificateName.Distinguished;
 import dev.warren.server.tls.DiallingTls;
 import dev.warren.server.tls.Revocation;
@@ -68,12 +69,20 @@ class SettingsTest extends OnFiles {
     assertThat(settings.protocol())
         .isEqualTo(
             new Protocol(
-                60, 131072, 2047, Integer.MAX_VALUE, Duration.ofSeconds(10), false, 134217728));
+                60,
+                131072,
+                2047,
+                64,
+                256,
+                Integer.MAX_VALUE,
+                Duration.ofSeconds(10),
+                false,
+                134217728));
     assertThat(settings.access())
         .isEqualTo(
             new Access(
                 List.of("PLAIN", "AMQPLAIN"),
-                Optional.empty(),
+                Optional.of(new Credentials("guest", "guest")),
                 Set.of("guest"),
                 new Distinguished()));
     assertThat(settings.firstStart())
@@ -168,7 +177,15 @@ class SettingsTest extends OnFiles {
                     true,
                     false),
                 new Protocol(
-                    0, 65536, 65535, Integer.MAX_VALUE, Duration.ofMillis(500), false, 1048576),
+                    0,
+                    65536,
+                    65535,
+                    64,
+                    256,
+                    Integer.MAX_VALUE,
+                    Duration.ofMillis(500),
+                    false,
+                    1048576),
                 new MeshKeys(
                     Optional.of("^md"),
                     Map.of(

@@ -102,7 +102,7 @@ public final class DeadLetters {
       commands.trail().left(queue.state, entry.id(), TrailStep.DROPPED, reason);
       return;
     }
-    Message message = state.message(entry);
+    Message message = queue.withAddedHeaders(entry.id(), state.message(entry));
     if (disk.take(message.storedSize())) {
       boolean persistent = entry.persistent() || message.persistent();
       // The segment stays mapped until a checkpoint, so the message can still be read.

@@ -77,6 +77,9 @@ public final class Settlements {
       }
     } else if (consumed) {
       commands.remove(queue.id(), ids);
+      if (queue.addedHeaders != null) {
+        queue.addedHeaders.forget(queue.id(), ids);
+      }
       commands
           .trail()
           .acknowledged(

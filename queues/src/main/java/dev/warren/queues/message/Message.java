@@ -326,10 +326,14 @@ public final class Message {
 
   /** A copy on the heap with one header set, which borrows any large body. */
   public Message withHeader(String name, FieldValue value) {
+    return withHeaders(FieldTable.EMPTY.with(name, value));
+  }
+
+  /** As {@link #withHeader}, for several. */
+  public Message withHeaders(FieldTable added) {
     PropertiesView properties = properties();
-    Content changed =
-        content()
-            .properties(properties.decode().withHeaders(properties.headers().with(name, value)));
+    FieldTable headers = FieldTable.builder().putAll(properties.headers()).putAll(added).build();
+    Content changed = content().properties(properties.decode().withHeaders(headers));
     Address address = address();
     ByteBuf block = Unpooled.buffer(sizeOf(address, changed));
     write(block, new Blocks(), address, changed, timeMs(), notes());

@@ -281,6 +281,10 @@ public sealed interface Request {
    */
   record Retry(long ticket, long queueId, long messageId) implements Edit {}
 
+  /** Adds headers to a held message, for its later deliveries and its dead letter. */
+  record Annotate(long ticket, long queueId, long messageId, FieldTable headers)
+      implements ToQueue {}
+
   record Subscribe(long ticket, long queueId, ConsumerSpec consumer) implements ToQueue {}
 
   /** Answered after the consumer's last delivery. */

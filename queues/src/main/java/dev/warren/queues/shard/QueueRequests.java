@@ -7,6 +7,7 @@ import dev.warren.queues.delivery.PreparedSettlements;
 import dev.warren.queues.journal.Commits;
 import dev.warren.queues.lifecycle.QueueLifecycle;
 import dev.warren.queues.lifecycle.Subscriptions;
+import dev.warren.queues.live.AddedHeaders;
 import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.ShardClient;
 import dev.warren.queues.message.DropCounts;
@@ -36,6 +37,7 @@ final class QueueRequests {
   private final QueueLifecycle lifecycle;
   private final Subscriptions subscriptions;
   private final MessageJobs jobs;
+  private final AddedHeaders addedHeaders = new AddedHeaders();
 
   QueueRequests(
       Commands commands,
@@ -74,6 +76,9 @@ final class QueueRequests {
     } else if (request instanceof Request.Get get) {
       lifecycle.used(queue);
       dispatcher.get(queue, client, ticket, get.noAck());
+    } else if (request instanceof Request.Annotate annotate) {
+      addedHeaders.add(queue, annotate.messageId(), annotate.headers());
+      client.tell(queue.status(ticket));
     } else if (request instanceof Request.Drain drain) {
       client.tell(dispatcher.drain(queue, client, drain));
     } else if (request instanceof Request.Subscribe subscribe) {

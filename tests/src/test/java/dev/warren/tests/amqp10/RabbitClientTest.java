@@ -169,7 +169,15 @@ class RabbitClientTest extends BrokerTest {
   @Test
   void requeuesAndDeadLettersWithTheBareMessageKept() throws Exception {
     String dead = queue();
-    String queue = queue(Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", dead));
+    String queue =
+        queue(
+            Map.of(
+                "x-queue-type",
+                "quorum",
+                "x-dead-letter-exchange",
+                "",
+                "x-dead-letter-routing-key",
+                dead));
     Publisher publisher = publisher(queue);
     send(publisher, publisher.message(new byte[] {1}).subject("kept").annotation("x-mine", 7));
     consumer(queue).build();
@@ -180,9 +188,14 @@ class RabbitClientTest extends BrokerTest {
     Received second = next();
     assertThat(second.message.firstAcquirer()).isFalse();
     assertThat(second.message.deliveryCount()).isZero();
-    second.context.discard();
+    second.context.requeue(Map.of("x-tries", 2));
+    Received third = next();
+    assertThat(third.message.annotation("x-tries")).isEqualTo(2);
+    third.context.discard(Map.of("x-why", "broken"));
     Message letter = next().message;
     assertThat(letter.subject()).isEqualTo("kept");
+    assertThat(letter.annotation("x-tries")).isEqualTo(2);
+    assertThat(letter.annotation("x-why")).isEqualTo("broken");
     assertThat(letter.annotation("x-mine")).isEqualTo(7);
     assertThat(letter.annotation("x-routing-key")).isEqualTo(dead);
     assertThat(letter.annotation("x-first-death-queue")).isEqualTo(queue);
@@ -287,6 +300,18 @@ class RabbitClientTest extends BrokerTest {
         .build();
     channel.queueDelete(queue);
     assertThat(within(ended)).isInstanceOf(AmqpException.AmqpEntityDoesNotExistException.class);
+  }
+
+  @Test
+  void logsInWithoutCredentials() {
+    try (Connection anonymous =
+        CLIENTS
+            .connectionBuilder()
+            .host(broker.uri().getHost())
+            .port(broker.uri().getPort())
+            .build()) {
+      assertThat(anonymous.management().queue().exclusive(true).declare().exclusive()).isTrue();
+    }
   }
 
   @Test
