@@ -189,7 +189,8 @@ final class Opening {
   }
 
   /**
-   * Ends the start in whichever way its stage allows, and returns whether a {@code close} must follow. No {@code open} precedes that, since some clients would take one for success.
+   * Ends the start in whichever way its stage allows, and returns whether a {@code close} must
+   * follow. No {@code open} precedes that, since some clients would take one for success.
    */
   boolean refuse() {
     switch (awaited) {
