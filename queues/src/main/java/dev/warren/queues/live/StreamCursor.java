@@ -160,6 +160,8 @@ public final class StreamCursor {
     }
     FieldValue header = message.properties().header(FILTER_HEADER);
     String value = header == null ? null : header.asText();
-    return value == null ? readSpec.unfiltered() : filters.contains(value);
+    // As in RabbitMQ, an empty value counts as none.
+    return (value != null && filters.contains(value))
+        || (readSpec.unfiltered() && (value == null || value.isEmpty()));
   }
 }

@@ -8,10 +8,17 @@ import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.qpid.protonj2.client.Client;
+import com.rabbitmq.qpid.protonj2.client.ConnectionOptions;
+import com.rabbitmq.qpid.protonj2.client.DeliveryState;
+import com.rabbitmq.qpid.protonj2.client.Message;
+import com.rabbitmq.qpid.protonj2.client.ReceiverOptions;
+import com.rabbitmq.qpid.protonj2.client.SenderOptions;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.IdentityProvider;
+import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
@@ -19,7 +26,10 @@ import dev.warren.tests.shovels.TestShovel;
 import dev.warren.tests.webhooks.MockEndpoint;
 import dev.warren.tests.webhooks.TestWebhook;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -77,6 +87,54 @@ class OAuthTest {
         .isInstanceOf(AuthenticationFailureException.class);
     assertThat(node.output()).contains("audience").doesNotContain(token);
     node.api().get("/api/health/checks/auth-backends").expect(200);
+  }
+
+  @Test
+  void anAmqp10ClientRenewsItsTokenAndConsumesOnEveryNode() throws Exception {
+    node.api().put("/api/queues/%2F/renewed", "{\"durable\": true}").expect(201);
+    long patienceMs = Waiting.PATIENCE.toMillis();
+    try (Client clients = Client.create()) {
+      for (WarrenProcess each : cluster.nodes()) {
+        var login =
+            new ConnectionOptions()
+                .user("ignored")
+                .password(provider.token("usual", "erp", "rabbitmq.write:*/*"));
+        var client = clients.connect(each.broker().uri().getHost(), each.port(), login);
+        Map<String, Object> paired = Map.of("paired", true);
+        var replies =
+            client.openReceiver(
+                "/management", new ReceiverOptions().linkName("pair").properties(paired));
+        replies.openFuture().get(patienceMs, TimeUnit.MILLISECONDS);
+        client
+            .openSender("/management", new SenderOptions().linkName("pair").properties(paired))
+            .send(
+                Message.create(provider.token("usual", "erp", ALL).getBytes(StandardCharsets.UTF_8))
+                    .subject("PUT")
+                    .to("/auth/tokens"));
+        assertThat(replies.receive(patienceMs, TimeUnit.MILLISECONDS).message().subject())
+            .isEqualTo("204");
+
+        client
+            .openSender("/queues/renewed")
+            .send(Message.create("a").durable(true))
+            .awaitAccepted(patienceMs, TimeUnit.MILLISECONDS);
+        var receiver =
+            client.openReceiver(
+                "/queues/renewed", new ReceiverOptions().creditWindow(0).autoAccept(false));
+        receiver
+            .openFuture()
+            .get(patienceMs, TimeUnit.MILLISECONDS)
+            .addCredit(5)
+            .drain()
+            .get(patienceMs, TimeUnit.MILLISECONDS);
+        receiver
+            .tryReceive()
+            .disposition(DeliveryState.modified(false, false, Map.of("x-seen", true)), true);
+        var again = receiver.addCredit(1).receive(patienceMs, TimeUnit.MILLISECONDS).accept();
+        assertThat(again.message().annotation("x-seen")).isEqualTo(true);
+        client.close();
+      }
+    }
   }
 
   @Test

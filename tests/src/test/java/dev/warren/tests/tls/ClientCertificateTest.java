@@ -10,6 +10,7 @@ import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.amqp.impl.AmqpEnvironmentBuilder;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.RawClient;
 import dev.warren.tests.harness.WarrenOnly;
@@ -62,6 +63,20 @@ class ClientCertificateTest extends OverTls {
 
     assertLogsIn(root.issue("CN=guest,O=Example"), "guest");
     assertLoginRefused(null);
+    try (var clients = new AmqpEnvironmentBuilder().build();
+        var overAmqp10 =
+            clients
+                .connectionBuilder()
+                .host("127.0.0.1")
+                .port(port)
+                .saslMechanism("EXTERNAL")
+                .tls()
+                .sslContext(context(root.issue("CN=guest")))
+                .connection()
+                .build()) {
+      assertThat(overAmqp10.management().queue("by-certificate").declare().name())
+          .isEqualTo("by-certificate");
+    }
     try (Connection byPassword = client(null).newConnection()) {
       assertThat(byPassword.isOpen()).isTrue();
       assertThat(warren.api().read("/api/connections").findValuesAsText("ssl_protocol"))
