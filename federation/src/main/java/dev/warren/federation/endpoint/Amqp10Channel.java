@@ -182,7 +182,7 @@ final class Amqp10Channel implements LinkChannel, Amqp10Sender.Listener {
     }
     LinkMessage message;
     try {
-      message = endpoint.format.read(bytes, queue);
+      message = endpoint.dialer.format.read(bytes, queue);
     } catch (AmqpException e) {
       unreadable = Failures.at("a message cannot be read", e);
       unreadableTag = tag;
@@ -228,7 +228,7 @@ final class Amqp10Channel implements LinkChannel, Amqp10Sender.Listener {
     if (confirms) {
       unsettled.put(++published, message);
     }
-    sender.send(endpoint.format.write(message, endpoint.socket.alloc()));
+    sender.send(endpoint.dialer.format.write(message, endpoint.socket.alloc()));
   }
 
   /** RabbitMQ releases what it cannot route, and rejects what a full queue does not take. */

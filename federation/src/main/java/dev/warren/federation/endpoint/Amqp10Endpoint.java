@@ -9,10 +9,8 @@ import dev.warren.codec.LinkMethod;
 import dev.warren.codec.ReplyCode;
 import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
-import dev.warren.federation.definition.ClientCredentials;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import io.vertx.core.internal.net.NetSocketInternal;
@@ -23,7 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.qpid.protonj2.types.Binary;
@@ -45,28 +42,19 @@ import org.jspecify.annotations.Nullable;
  * A link's AMQP 1.0 connection to another broker, for the one address of its URI. Each channel is a
  * session. The socket is always read, since credit limits what arrives.
  */
-final class Amqp10Endpoint implements Endpoint {
-  private static final long CLOSE_TIMEOUT_MS = 1_000;
+final class Amqp10Endpoint extends SocketEndpoint {
+
   private static final int MIN_FRAME_BYTES = 512;
 
-  final CompletableFuture<Endpoint> opened = new CompletableFuture<>();
-  final Amqp10Writer out;
-  final ChannelHandlerContext socket;
-  final Amqp10Format format;
+  final Amqp10Writer writer = new Amqp10Writer(out);
   final Amqp10Management management = new Amqp10Management(this);
   final IntObjectMap<Amqp10Session> sessions = new IntObjectHashMap<>();
   final IntObjectMap<Amqp10Session> sessionsByRemoteChannel = new IntObjectHashMap<>();
 
-  private final RemoteDialer dialer;
-  private final BrokerUri uri;
-  private final ClientIdentity identity;
-  private final CompletableFuture<Void> closed = new CompletableFuture<>();
-  private FieldTable properties = FieldTable.EMPTY;
-  private String password;
-  private Future<?> timer;
   private int channelMax;
   private long silentMs;
-  private boolean closing;
+  private boolean awaitsHeader = true;
+  private boolean inSasl = true;
 
   Amqp10Endpoint(
       RemoteDialer dialer,
@@ -74,37 +62,12 @@ final class Amqp10Endpoint implements Endpoint {
       BrokerUri uri,
       ClientIdentity identity,
       String password) {
-    this.dialer = dialer;
-    this.format = dialer.format;
-    this.uri = uri;
-    this.identity = identity;
-    this.password = password;
-    this.socket = new Reader().install(connected);
-    this.out = new Amqp10Writer(socket);
-    this.timer =
-        endIn(
-            uri.connectionTimeoutMs(), "no handshake within " + uri.connectionTimeoutMs() + " ms");
-    out.header(Amqp10Writer.SASL_HEADER);
-  }
-
-  private Future<?> endIn(long delayMs, String why) {
-    return socket
-        .executor()
-        .schedule(() -> end(new IOException(why)), delayMs, TimeUnit.MILLISECONDS);
-  }
-
-  @Override
-  public BrokerUri uri() {
-    return uri;
+    super(dialer, connected, uri, identity, password);
+    writer.header(Amqp10Writer.SASL_HEADER);
   }
 
   String address() {
     return Objects.requireNonNull(uri.address());
-  }
-
-  @Override
-  public FieldTable serverProperties() {
-    return properties;
   }
 
   @Override
@@ -158,32 +121,16 @@ final class Amqp10Endpoint implements Endpoint {
   }
 
   @Override
-  public CompletableFuture<Void> closed() {
-    return closed;
-  }
-
-  @Override
   public void close() {
     if (!closing) {
       List.copyOf(sessions.values()).forEach(Amqp10Session::close);
-      closing = true;
-      out.frame(0, new Close());
-      timer.cancel(false);
-      timer = endIn(CLOSE_TIMEOUT_MS, "the connection is closed");
+      writer.frame(0, new Close());
+      awaitClose();
     }
   }
 
-  private void end(Throwable reason) {
-    boolean asked = closing;
-    closing = true;
-    timer.cancel(false);
-    out.frames.close();
-    opened.completeExceptionally(reason);
-    if (asked) {
-      closed.complete(null);
-    } else {
-      closed.completeExceptionally(reason);
-    }
+  @Override
+  void endChannels(Throwable reason) {
     List.copyOf(sessions.values()).forEach(session -> session.ended(reason));
   }
 
@@ -195,7 +142,7 @@ final class Amqp10Endpoint implements Endpoint {
               Stream.of(offer.getSaslServerMechanisms()).map(Symbol::toString).toList(), uri);
       byte[] response =
           ClientHandshake.response(mechanism, uri.loginUser(), password).toByteArray();
-      out.frame(
+      writer.frame(
           0,
           new SaslInit()
               .setMechanism(Symbol.valueOf(mechanism))
@@ -204,13 +151,10 @@ final class Amqp10Endpoint implements Endpoint {
     } else if (!(frame instanceof SaslOutcome outcome)) {
       throw new IOException("the broker asks for more than a password");
     } else if (outcome.getCode() == SaslCode.OK) {
-      out.header(Amqp10Writer.AMQP_HEADER);
-      out.frame(0, greeting());
+      writer.header(Amqp10Writer.AMQP_HEADER);
+      writer.frame(0, greeting());
     } else {
-      ClientCredentials client = uri.client();
-      if (client != null) {
-        dialer.tokens().refused(client);
-      }
+      loginRefused();
       throw new AmqpException(ReplyCode.ACCESS_REFUSED, "the login was refused");
     }
   }
@@ -235,7 +179,7 @@ final class Amqp10Endpoint implements Endpoint {
       accept(open);
     } else if (frame instanceof Close close) {
       if (!closing) {
-        out.frame(0, new Close());
+        writer.frame(0, new Close());
       }
       end(Amqp10Session.refusal(close.getError(), "the broker closed the connection"));
     } else if (!closing) {
@@ -260,7 +204,7 @@ final class Amqp10Endpoint implements Endpoint {
     }
     properties = texts.build();
     channelMax = open.getChannelMax();
-    out.frames.frameMax =
+    out.frameMax =
         (int)
             Math.max(MIN_FRAME_BYTES, Math.min(ClientHandshake.FRAME_MAX, open.getMaxFrameSize()));
     timer.cancel(false);
@@ -273,10 +217,8 @@ final class Amqp10Endpoint implements Endpoint {
         socket
             .executor()
             .scheduleWithFixedDelay(() -> beat(beatMs), beatMs, beatMs, TimeUnit.MILLISECONDS);
-    ClientCredentials client = uri.client();
-    if (client != null && management.isOffered()) {
-      TokenRenewal renewal = new TokenRenewal(dialer, client, this::updateToken);
-      Futures.whenDone(closed, (done, failure) -> renewal.stop());
+    if (management.isOffered()) {
+      keepTokenFresh();
     }
     opened.complete(this);
   }
@@ -285,16 +227,14 @@ final class Amqp10Endpoint implements Endpoint {
     silentMs += beatMs;
     if (silentMs > 2L * uri.idleTimeoutMs()) {
       end(new IOException("the broker has been silent for " + 2L * uri.idleTimeoutMs() + " ms"));
-    } else if (out.frames.isWritable()) {
-      out.heartbeat();
+    } else if (out.isWritable()) {
+      writer.heartbeat();
     }
   }
 
-  private void updateToken(String token) {
-    if (!closing && !token.equals(password)) {
-      password = token;
-      Futures.onFailure(management.setToken(token), this::end);
-    }
+  @Override
+  void sendToken(String token) {
+    Futures.onFailure(management.setToken(token), this::end);
   }
 
   /** Leaves the buffer at the payload. What comes with each message is read without a copy. */
@@ -324,62 +264,45 @@ final class Amqp10Endpoint implements Endpoint {
     return Performatives.decode(ByteBufUtil.getBytes(body, 0, performative.end()), false);
   }
 
-  /** Cuts what arrives into frames. */
-  private final class Reader extends SocketReader {
-    private boolean awaitsHeader = true;
-    private boolean inSasl = true;
-
-    @Override
-    protected void decode(ChannelHandlerContext unused, ByteBuf in, List<Object> none)
-        throws IOException {
-      silentMs = 0;
-      while (!closed.isDone() && in.readableBytes() >= Amqp10Writer.PREFIX_BYTES) {
-        if (awaitsHeader) {
-          awaitsHeader = false;
-          if (in.readLong() != (inSasl ? Amqp10Writer.SASL_HEADER : Amqp10Writer.AMQP_HEADER)) {
-            throw new IOException("the peer does not speak AMQP 1.0 with SASL, or expects TLS");
-          }
-          continue;
+  @Override
+  void read(ByteBuf in) throws IOException {
+    silentMs = 0;
+    while (!closed.isDone() && in.readableBytes() >= Amqp10Writer.PREFIX_BYTES) {
+      if (awaitsHeader) {
+        awaitsHeader = false;
+        if (in.readLong() != (inSasl ? Amqp10Writer.SASL_HEADER : Amqp10Writer.AMQP_HEADER)) {
+          throw new IOException("the peer does not speak AMQP 1.0 with SASL, or expects TLS");
         }
-        int start = in.readerIndex();
-        int size = in.getInt(start);
-        int offset = Integer.BYTES * in.getUnsignedByte(start + Integer.BYTES);
-        if (offset < Amqp10Writer.PREFIX_BYTES
-            || size < offset
-            || size > ClientHandshake.FRAME_MAX) {
-          throw new IOException("the broker sent a frame of an impossible size");
-        } else if (in.readableBytes() < size) {
-          return;
-        }
-        in.skipBytes(size);
-        if (size > offset) {
-          read(in.getUnsignedShort(start + 6), in.slice(start + offset, size - offset));
-        }
+        continue;
       }
-      if (closed.isDone()) {
-        in.skipBytes(in.readableBytes());
+      int start = in.readerIndex();
+      int size = in.getInt(start);
+      int offset = Integer.BYTES * in.getUnsignedByte(start + Integer.BYTES);
+      if (offset < Amqp10Writer.PREFIX_BYTES || size < offset || size > ClientHandshake.FRAME_MAX) {
+        throw new IOException("the broker sent a frame of an impossible size");
+      } else if (in.readableBytes() < size) {
+        return;
+      }
+      in.skipBytes(size);
+      if (size > offset) {
+        read(in.getUnsignedShort(start + 6), in.slice(start + offset, size - offset));
       }
     }
+  }
 
-    private void read(int channel, ByteBuf body) throws IOException {
-      if (inSasl) {
-        Object frame = Performatives.decode(ByteBufUtil.getBytes(body), true);
-        inSasl = !(frame instanceof SaslOutcome);
-        awaitsHeader = !inSasl;
-        authenticate(frame);
-      } else {
-        receive(channel, performativeOf(body), body);
-      }
+  private void read(int channel, ByteBuf body) throws IOException {
+    if (inSasl) {
+      Object frame = Performatives.decode(ByteBufUtil.getBytes(body), true);
+      inSasl = !(frame instanceof SaslOutcome);
+      awaitsHeader = !inSasl;
+      authenticate(frame);
+    } else {
+      receive(channel, performativeOf(body), body);
     }
+  }
 
-    @Override
-    void writable() {
-      List.copyOf(sessions.values()).forEach(Amqp10Session::resume);
-    }
-
-    @Override
-    void failed(Throwable reason) {
-      end(reason);
-    }
+  @Override
+  void notifyWritable() {
+    List.copyOf(sessions.values()).forEach(Amqp10Session::resume);
   }
 }

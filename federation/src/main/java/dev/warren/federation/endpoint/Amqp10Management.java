@@ -12,6 +12,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +45,7 @@ final class Amqp10Management {
   private CompletableFuture<?> lastRequest = CompletableFuture.completedFuture(null);
   private CompletableFuture<Answer> awaited = new CompletableFuture<>();
   private @Nullable Amqp10Session session;
+  private final Map<String, QueueFacts> lastKnown = new HashMap<>();
   private long requests;
 
   Amqp10Management(Amqp10Endpoint endpoint) {
@@ -55,20 +57,34 @@ final class Amqp10Management {
     return "RabbitMQ".equals(product) || "Warren".equals(product);
   }
 
-  /** Of a queue that it cannot ask about, it says that it is empty and of no known type. */
+  /**
+   * Of a queue that it cannot ask about, it says that it is empty and of no known type. While an
+   * alarm stops requests it repeats the last answer, so that a link goes on emptying the queue.
+   */
   CompletableFuture<QueueFacts> inspect(String queue) {
-    return canAsk(queue)
-        ? request("GET", pathOf(queue), null).thenApply(Amqp10Management::factsOf)
-        : CompletableFuture.completedFuture(new QueueFacts("unknown", 0, 0));
+    if (!isOffered() || queue.equals(endpoint.address())) {
+      return CompletableFuture.completedFuture(new QueueFacts("unknown", 0, 0));
+    }
+    return request("GET", pathOf(queue), null)
+        .thenApply(answer -> remember(queue, answer))
+        .exceptionallyCompose(
+            failure -> {
+              QueueFacts last = lastKnown.get(queue);
+              return last != null && session != null && !session.closing && !session.hasWindow()
+                  ? CompletableFuture.completedFuture(last)
+                  : CompletableFuture.failedFuture(failure);
+            });
   }
 
-  private boolean canAsk(String queue) {
-    return isOffered() && !queue.equals(endpoint.address());
+  private QueueFacts remember(String queue, Answer answer) {
+    QueueFacts facts = factsOf(answer);
+    lastKnown.put(queue, facts);
+    return facts;
   }
 
   CompletableFuture<QueueFacts> declare(String queue, Map<String, Object> arguments) {
     return request("PUT", pathOf(queue), Map.of("durable", true, "arguments", arguments))
-        .thenApply(Amqp10Management::factsOf);
+        .thenApply(answer -> remember(queue, answer));
   }
 
   CompletableFuture<?> setToken(String token) {
@@ -112,6 +128,9 @@ final class Amqp10Management {
       Amqp10Session open, String verb, String path, @Nullable Object body) {
     if (open.closing) {
       return open.unlessEnded(new CompletableFuture<>());
+    } else if (!open.hasWindow()) {
+      return CompletableFuture.failedFuture(
+          new IOException("the broker takes no requests over AMQP 1.0 for now, as under an alarm"));
     }
     ByteBuf request = Unpooled.buffer();
     request.writeBytes(

@@ -126,7 +126,7 @@ final class Amqp10Receiver {
 
   private void settle(long tag, int outcome) {
     if (tag > settled && !session.closing) {
-      session.endpoint.out.disposition(session.channel, idOf(settled + 1), idOf(tag), outcome);
+      session.endpoint.writer.disposition(session.channel, idOf(settled + 1), idOf(tag), outcome);
       settled = tag;
     }
   }

@@ -101,7 +101,7 @@ final class Amqp10Session {
 
   void send(Object performative) {
     if (!closing) {
-      endpoint.out.frame(channel, performative);
+      endpoint.writer.frame(channel, performative);
     }
   }
 
@@ -114,7 +114,7 @@ final class Amqp10Session {
   }
 
   boolean mayTransfer() {
-    return !closing && remoteWindow > 0 && endpoint.out.frames.isWritable();
+    return !closing && remoteWindow > 0 && endpoint.out.isWritable();
   }
 
   boolean hasWindow() {
@@ -124,7 +124,7 @@ final class Amqp10Session {
   void transfer(int deliveryId, boolean settled, ByteBuf message) {
     remoteWindow--;
     nextOutgoingId++;
-    endpoint.out.transfer(channel, deliveryId, settled, message);
+    endpoint.writer.transfer(channel, deliveryId, settled, message);
   }
 
   void resume() {

@@ -4,7 +4,6 @@ import dev.warren.amqp10.codec.Descriptors;
 import dev.warren.amqp10.codec.Performatives;
 import dev.warren.amqp10.codec.ValueWriter;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
 import org.apache.qpid.protonj2.codec.EncodingCodes;
 import org.apache.qpid.protonj2.types.security.SaslPerformative;
 
@@ -16,10 +15,10 @@ final class Amqp10Writer {
   private static final int TRANSFER_BYTES = PREFIX_BYTES + 21;
   private static final int DISPOSITION_BYTES = PREFIX_BYTES + 22;
 
-  final FrameWriter frames;
+  private final FrameWriter frames;
 
-  Amqp10Writer(ChannelHandlerContext socket) {
-    frames = new FrameWriter(socket);
+  Amqp10Writer(FrameWriter frames) {
+    this.frames = frames;
   }
 
   void header(long protocol) {

@@ -11,9 +11,7 @@ import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
 import dev.warren.concurrent.Futures;
 import dev.warren.federation.definition.BrokerUri;
-import dev.warren.federation.definition.ClientCredentials;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import io.vertx.core.buffer.Buffer;
@@ -23,7 +21,6 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,30 +29,21 @@ import org.jspecify.annotations.Nullable;
  * A link's AMQP 0-9-1 connection to another broker. The socket is always read, since the prefetch
  * limits what arrives.
  */
-final class RemoteEndpoint implements Endpoint {
-  private static final long CLOSE_TIMEOUT_MS = 1_000;
+final class RemoteEndpoint extends SocketEndpoint {
 
   /** A heartbeat goes out twice in an interval, and two silent intervals end the connection. */
   private static final int SILENT_BEATS = 4;
 
-  final CompletableFuture<Endpoint> opened = new CompletableFuture<>();
   final IntObjectMap<RemoteChannel> channels = new IntObjectHashMap<>();
-  final FrameWriter out;
+
   Consumer<LinkMethod.Standby> onStandby = part -> {};
 
-  private final RemoteDialer dialer;
-  private final BrokerUri uri;
-  private final ClientIdentity identity;
-  private final ChannelHandlerContext socket;
-  private final CompletableFuture<Void> closed = new CompletableFuture<>();
-  private FieldTable properties = FieldTable.EMPTY;
   private ConnectionMethod.@Nullable Start greeting;
-  private String password;
+
   private @Nullable String blocked;
-  private Future<?> timer;
+
   private int channelMax;
   private int silentBeats;
-  private boolean closing;
 
   RemoteEndpoint(
       RemoteDialer dialer,
@@ -63,32 +51,8 @@ final class RemoteEndpoint implements Endpoint {
       BrokerUri uri,
       ClientIdentity identity,
       String password) {
-    this.password = password;
-    this.dialer = dialer;
-    this.uri = uri;
-    this.identity = identity;
-    this.socket = new Reader().install(connected);
-    this.out = new FrameWriter(socket);
-    this.timer =
-        endIn(
-            uri.connectionTimeoutMs(), "no handshake within " + uri.connectionTimeoutMs() + " ms");
+    super(dialer, connected, uri, identity, password);
     out.bufferFor(Frames.PROTOCOL_HEADER_SIZE).writeLong(Frames.PROTOCOL_HEADER);
-  }
-
-  private Future<?> endIn(long delayMs, String why) {
-    return socket
-        .executor()
-        .schedule(() -> end(new IOException(why)), delayMs, TimeUnit.MILLISECONDS);
-  }
-
-  @Override
-  public BrokerUri uri() {
-    return uri;
-  }
-
-  @Override
-  public FieldTable serverProperties() {
-    return properties;
   }
 
   @Override
@@ -144,36 +108,16 @@ final class RemoteEndpoint implements Endpoint {
   }
 
   @Override
-  public CompletableFuture<Void> closed() {
-    return closed;
-  }
-
-  @Override
   public void close() {
     if (!closing) {
-      closing = true;
       out.method(0, new ConnectionMethod.Close(ReplyCode.REPLY_SUCCESS.code(), "Goodbye", 0, 0));
-      timer.cancel(false);
-      timer = endIn(CLOSE_TIMEOUT_MS, "the connection is closed");
+      awaitClose();
       endChannels(new IOException("the connection is closed"));
     }
   }
 
-  private void end(Throwable reason) {
-    boolean asked = closing;
-    closing = true;
-    timer.cancel(false);
-    out.close();
-    opened.completeExceptionally(reason);
-    if (asked) {
-      closed.complete(null);
-    } else {
-      closed.completeExceptionally(reason);
-    }
-    endChannels(reason);
-  }
-
-  private void endChannels(Throwable reason) {
+  @Override
+  void endChannels(Throwable reason) {
     List.copyOf(channels.values()).forEach(channel -> channel.end(reason));
   }
 
@@ -203,9 +147,8 @@ final class RemoteEndpoint implements Endpoint {
       notifyWritable();
     } else if (method instanceof ConnectionMethod.Close close) {
       out.method(0, new ConnectionMethod.CloseOk());
-      ClientCredentials client = uri.client();
-      if (client != null && !opened.isDone()) {
-        dialer.tokens().refused(client);
+      if (!opened.isDone()) {
+        loginRefused();
       }
       end(Failures.refusal(close.replyCode(), close.replyText()));
     } else if (!(method instanceof ConnectionMethod.UpdateSecretOk)) {
@@ -217,19 +160,9 @@ final class RemoteEndpoint implements Endpoint {
     return ClientHandshake.answer(Objects.requireNonNull(greeting), uri, identity, password);
   }
 
-  private void keepTokenFresh() {
-    ClientCredentials client = uri.client();
-    if (client != null) {
-      TokenRenewal renewal = new TokenRenewal(dialer, client, this::updateSecret);
-      Futures.whenDone(closed, (done, failure) -> renewal.stop());
-    }
-  }
-
-  private void updateSecret(String token) {
-    if (!closing && !token.equals(password)) {
-      password = token;
-      out.method(0, new ConnectionMethod.UpdateSecret(Octets.of(token), "the token is renewed"));
-    }
+  @Override
+  void sendToken(String token) {
+    out.method(0, new ConnectionMethod.UpdateSecret(Octets.of(token), "the token is renewed"));
   }
 
   private void startHeartbeats(int seconds) {
@@ -248,50 +181,34 @@ final class RemoteEndpoint implements Endpoint {
     timer = socket.executor().scheduleWithFixedDelay(beat, beatMs, beatMs, TimeUnit.MILLISECONDS);
   }
 
-  private void notifyWritable() {
+  @Override
+  void notifyWritable() {
     List.copyOf(channels.values()).forEach(channel -> channel.listener.writable());
   }
 
-  /** Cuts what arrives into frames. */
-  private final class Reader extends SocketReader {
-    @Override
-    protected void decode(ChannelHandlerContext unused, ByteBuf in, List<Object> none)
-        throws IOException {
-      silentBeats = 0;
-      while (!closed.isDone() && in.readableBytes() >= Frames.PREFIX_SIZE) {
-        int start = in.readerIndex();
-        int type = in.getUnsignedByte(start);
-        int size = in.getInt(start + 3);
-        int payload = start + Frames.PREFIX_SIZE;
-        if (type > Frames.HEARTBEAT || size < 0 || size > ClientHandshake.FRAME_MAX) {
-          throw new IOException("the peer does not speak AMQP 0-9-1, or expects TLS");
-        } else if (in.readableBytes() < size + Frames.OVERHEAD) {
-          return;
-        } else if (in.getUnsignedByte(payload + size) != Frames.END) {
-          throw new IOException("a frame has no end marker");
-        }
-        in.skipBytes(size + Frames.OVERHEAD);
-        int number = in.getUnsignedShort(start + 1);
-        RemoteChannel channel = channels.get(number);
-        if (channel != null) {
-          channel.receive(type, in, payload, size);
-        } else if (number == 0 && type == Frames.METHOD) {
-          receive(Method.read(in.slice(payload, size)));
-        }
+  @Override
+  void read(ByteBuf in) throws IOException {
+    silentBeats = 0;
+    while (!closed.isDone() && in.readableBytes() >= Frames.PREFIX_SIZE) {
+      int start = in.readerIndex();
+      int type = in.getUnsignedByte(start);
+      int size = in.getInt(start + 3);
+      int payload = start + Frames.PREFIX_SIZE;
+      if (type > Frames.HEARTBEAT || size < 0 || size > ClientHandshake.FRAME_MAX) {
+        throw new IOException("the peer does not speak AMQP 0-9-1, or expects TLS");
+      } else if (in.readableBytes() < size + Frames.OVERHEAD) {
+        return;
+      } else if (in.getUnsignedByte(payload + size) != Frames.END) {
+        throw new IOException("a frame has no end marker");
       }
-      if (closed.isDone()) {
-        in.skipBytes(in.readableBytes());
+      in.skipBytes(size + Frames.OVERHEAD);
+      int number = in.getUnsignedShort(start + 1);
+      RemoteChannel channel = channels.get(number);
+      if (channel != null) {
+        channel.receive(type, in, payload, size);
+      } else if (number == 0 && type == Frames.METHOD) {
+        receive(Method.read(in.slice(payload, size)));
       }
-    }
-
-    @Override
-    void writable() {
-      notifyWritable();
-    }
-
-    @Override
-    void failed(Throwable reason) {
-      end(reason);
     }
   }
 }

@@ -13,6 +13,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LoopbackLoginTest extends WithShovel {
   private static final String KEYS =
       "'src-uri': '%s', 'src-queue': '%s', 'dest-uri': 'amqp://', 'dest-queue': '%s'";
+  private static final String AMQP10_KEYS =
+      "'src-protocol': 'amqp10', 'src-uri': '%s', 'src-address': '/queues/%s', 'dest-uri': 'amqp://', 'dest-queue': '%s'";
   private static final String REFUSAL = "only an administrator's link may use it";
 
   private TestShovel by(String author) {
@@ -65,7 +67,19 @@ class LoopbackLoginTest extends WithShovel {
 
     by(user("policymaker")).define(KEYS, uri, from, to);
     shovel.awaitError("retrying", "Login was refused");
-
     shovel.define(KEYS, uri, from, to).await("state", "running");
+
+    by(user("policymaker")).define(AMQP10_KEYS, uri, from, to);
+    shovel.awaitError("retrying", "may connect only from localhost");
+
+    shovel.define(AMQP10_KEYS, uri, from, to).await("state", "running");
+  }
+
+  @Test
+  void aPolicymakerCannotBorrowGuestOverAmqp10() {
+    by(user("policymaker"))
+        .define(AMQP10_KEYS, "amqp://127.0.0.1:" + broker.uri().getPort(), from, to);
+
+    shovel.awaitError("retrying", REFUSAL);
   }
 }

@@ -1,9 +1,11 @@
 package dev.warren.tests.tls;
 
 import static dev.warren.tests.shovels.TestShovel.LOCAL;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Messages;
+import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.shovels.TestShovel;
 import java.nio.file.Files;
@@ -46,6 +48,13 @@ class ShovelOverTlsTest extends OverTls {
       var channel = connection.createChannel();
       Messages.send(channel, "a", "over TLS");
       Messages.awaitReady(channel, "b", 1);
+
+      shovel.define(
+          "'src-uri': 'amqp://', 'src-queue': 'b', 'dest-protocol': 'amqp10', 'dest-address': '/queues/c', 'dest-uri': 'amqps://127.0.0.1:%s?%s&sasl=external&certfile=%s'",
+          port, trusting, both);
+      Waiting.eventually(
+          () ->
+              assertThat(warren.api().get("/api/queues/%2F/c").text()).contains("\"messages\":1"));
     }
   }
 
