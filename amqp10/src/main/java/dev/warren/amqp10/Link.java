@@ -66,6 +66,9 @@ abstract class Link implements ChannelListener {
 
   abstract void flow(Flow flow);
 
+  /** Throws if the user may no longer do what it was attached for. The broker checks consumers. */
+  void checkRights() {}
+
   /** Releases its buffers and deliveries, once. */
   abstract void release();
 

@@ -105,6 +105,13 @@ final class PublisherLink extends IncomingLink {
     return new Attach().setTarget(granted).setMaxMessageSize(maxMessageBytes);
   }
 
+  @Override
+  void checkRights() {
+    if (target != null) {
+      channel().checkExchange(target.exchange());
+    }
+  }
+
   private boolean isMissing(String queue) {
     return session.broker.context().vhost.queue(queue) == null;
   }

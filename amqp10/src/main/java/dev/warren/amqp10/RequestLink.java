@@ -59,7 +59,12 @@ final class RequestLink extends IncomingLink {
       session.connection.frames.settle(
           session.channel, Role.RECEIVER, id, id, Descriptors.ACCEPTED);
     }
-    await(() -> new ManagementNode(session.broker, this::renew).answer(request), replies::send);
+    await(
+        () ->
+            new ManagementNode(
+                    session.broker, token -> renew(token).thenRun(session.connection::checkRights))
+                .answer(request),
+        replies::send);
   }
 
   private CompletableFuture<?> renew(String token) {

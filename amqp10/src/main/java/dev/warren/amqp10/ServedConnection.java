@@ -156,6 +156,11 @@ final class ServedConnection implements OtherProtocol.Handler {
     return session;
   }
 
+  /** Ends the sessions of publishers that a new token no longer permits, even idle ones. */
+  void checkRights() {
+    sessions.values().forEach(ServedSession::checkRights);
+  }
+
   void forget(int channel) {
     sessions.remove(channel);
   }

@@ -3,6 +3,7 @@ package dev.warren.amqp10;
 import dev.warren.amqp10.codec.Amqp10Exception;
 import dev.warren.amqp10.codec.Value;
 import dev.warren.broker.client.Session;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.report.SessionInfo;
 import dev.warren.codec.AmqpException;
 import dev.warren.concurrent.Futures;
@@ -208,6 +209,18 @@ final class ServedSession {
   void send(Object performative) {
     if (!stopped) {
       connection.frames.send(channel, performative);
+    }
+  }
+
+  void checkRights() {
+    for (Link link : attached(Link.class).toList()) {
+      try {
+        link.checkRights();
+      } catch (Undecided undecided) {
+        // Its next publish waits for the answer.
+      } catch (AmqpException refusal) {
+        link.failed(refusal);
+      }
     }
   }
 
