@@ -43,6 +43,9 @@ abstract class Link implements ChannelListener {
   /** The client's attach. */
   final Attach asked;
 
+  /** How large that was when encoded. */
+  int attachBytes;
+
   private @Nullable Channel channel;
   private @Nullable String ownQueue;
   private @Nullable CompletableFuture<Void> closed;

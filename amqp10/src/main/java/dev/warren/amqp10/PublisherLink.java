@@ -145,7 +145,9 @@ final class PublisherLink extends IncomingLink {
     MessageDecoder decoder = session.connection.decoder;
     try {
       Sections sections = Sections.of(message);
-      publish(id, presettled, addressOf(sections), decoder.decode(message, sections));
+      // Decoding comes first, since it bounds the size of the address.
+      Content content = decoder.decode(message, sections);
+      publish(id, presettled, addressOf(sections), content);
     } catch (AmqpException refusal) {
       refuse(id, presettled, refusal);
     } finally {

@@ -37,6 +37,9 @@ final class ServedConnection implements OtherProtocol.Handler {
    */
   private static final long MAX_WAITING_BYTES = 256 << 10;
 
+  /** Without this, the limits on sessions, links and frames would let a client hold gigabytes. */
+  private static final long MAX_ATTACH_BYTES = 4 << 20;
+
   // The connections of an event loop share these, so that an idle one holds no buffer.
   private static final ThreadLocal<MessageDecoder> DECODER =
       ThreadLocal.withInitial(MessageDecoder::new);
@@ -159,6 +162,17 @@ final class ServedConnection implements OtherProtocol.Handler {
   /** Ends the sessions of publishers that a new token no longer permits, even idle ones. */
   void checkRights() {
     sessions.values().forEach(ServedSession::checkRights);
+  }
+
+  void checkRoomForAttach(int bytes) {
+    long held = sessions.values().stream().mapToLong(session -> session.attachBytes).sum();
+    if (held + bytes > MAX_ATTACH_BYTES) {
+      throw new Amqp10Exception(
+          AmqpError.RESOURCE_LIMIT_EXCEEDED,
+          "the attach frames of a connection's links take more than "
+              + MAX_ATTACH_BYTES
+              + " bytes");
+    }
   }
 
   void forget(int channel) {

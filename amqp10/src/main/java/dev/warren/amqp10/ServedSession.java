@@ -41,6 +41,9 @@ final class ServedSession {
   /** A link that the broker has detached stays here until the client has detached it too. */
   private final Map<Integer, Link> links = new HashMap<>();
 
+  /** The size of those links' attach frames, which they keep. */
+  long attachBytes;
+
   private int nextIncomingId;
   private int incomingWindow;
   private long remoteOutgoingWindow;
@@ -88,6 +91,7 @@ final class ServedSession {
       Link link = link(detach.getHandle());
       if (link != null) {
         links.remove(link.handle);
+        attachBytes -= link.attachBytes;
         link.detachAsAsked(detach.getClosed());
       }
     } else {
@@ -106,6 +110,7 @@ final class ServedSession {
               SessionError.HANDLE_IN_USE, "link handle " + attach.getHandle() + " is in use"));
       return;
     }
+    connection.checkRoomForAttach(encoded.contentSize());
     Link link;
     if (attach.getRole() == Role.SENDER) {
       Terminus terminus = attach.getTarget();
@@ -119,6 +124,8 @@ final class ServedSession {
               ? new ReplyLink(this, attach)
               : new ConsumerLink(this, attach, encoded);
     }
+    link.attachBytes = encoded.contentSize();
+    attachBytes += link.attachBytes;
     links.put(link.handle, link);
     link.attach();
   }

@@ -101,6 +101,31 @@ class LinksTest extends BrokerTest {
   }
 
   @Test
+  @WarrenOnly
+  void boundsWhatTheLinksOfAConnectionKeep() throws Exception {
+    Connection client = open(broker);
+    SenderOptions large = new SenderOptions().properties(Map.of("padding", "x".repeat(100_000)));
+    for (int i = 0; i < 41; i++) {
+      within(client.openSender("/exchanges/amq.fanout", large).openFuture());
+    }
+    assertThatThrownBy(() -> within(client.openSender("/exchanges/amq.fanout", large).openFuture()))
+        .hasMessageContaining("attach frames");
+  }
+
+  @Test
+  @WarrenOnly
+  void boundsAnAddressBeforeReadingIt() throws Exception {
+    Connection client = open(broker);
+    Sender relay =
+        client.openAnonymousSender(new SenderOptions().deliveryMode(DeliveryMode.AT_MOST_ONCE));
+    relay.send(Message.create(1).to("/exchanges" + "/".repeat(125_000)));
+    // The answer to this comes after the detach.
+    within(client.openSender("/exchanges/amq.fanout").openFuture());
+    assertThatThrownBy(() -> relay.send(Message.create(2)))
+        .hasMessageContaining("more than 122880 bytes");
+  }
+
+  @Test
   void aDynamicQueueEndsWithItsLink() throws Exception {
     Connection client = open(broker);
     ReceiverOptions temporary = new ReceiverOptions();
