@@ -21,6 +21,9 @@ public final class ClientSocket {
    */
   private static final long UNDER_WAY_AT_ALARM_BYTES = 4 << 20;
 
+  /** Charged for each frame during an alarm, so that empty ones count too. */
+  private static final int FRAME_OVERHEAD_BYTES = 128;
+
   /** A message that arrives in several frames, with memory reserved for it. */
   public interface Arriving {
     int missingBytes();
@@ -35,7 +38,9 @@ public final class ClientSocket {
   private final Connection connection;
   private final SocketIo socket;
   private final ServerContext server;
-  private long bytesSinceAlarm;
+
+  /** What is left of the bytes for an alarm. A client that connects during one has none. */
+  private long allowance;
 
   ClientSocket(Connection connection, ServerContext server) {
     this.connection = connection;
@@ -101,16 +106,19 @@ public final class ClientSocket {
         .info("{}: closing {}: {}", connection, part, reason.detail());
   }
 
-  /** Returns false if a publish must wait. Its frame is then offered again. */
+  /** Says that the client is free to publish, so it may have frames under way at the next alarm. */
+  public void renewAllowance() {
+    allowance = UNDER_WAY_AT_ALARM_BYTES;
+  }
+
+  /** Returns false if a frame of a publish must wait. It is then offered again. */
   public boolean admitsPublish(int bytes) {
     PublishGate gate = connection.channels().gate;
     if (gate.admits()) {
-      bytesSinceAlarm = 0;
       return true;
     }
-    boolean wasUnderWay =
-        gate.isBlocked() && bytesSinceAlarm < UNDER_WAY_AT_ALARM_BYTES && gate.hasRoom();
-    bytesSinceAlarm += wasUnderWay ? bytes : 0;
+    boolean wasUnderWay = gate.isBlocked() && allowance > 0 && gate.hasRoom();
+    allowance -= wasUnderWay ? FRAME_OVERHEAD_BYTES + bytes : 0;
     return wasUnderWay;
   }
 
@@ -122,7 +130,7 @@ public final class ClientSocket {
 
   /** Returns null if the memory must be waited for. The frame is then offered again. */
   public @Nullable Arriving reserve(int bytes) {
-    return connection.channels().bodies.begin(Unpooled.EMPTY_BUFFER, bytes);
+    return connection.channels().bodies.begin(Unpooled.EMPTY_BUFFER, bytes, bytes <= allowance);
   }
 
   /** Returns a buffer to write frames to, with room for this many bytes. */

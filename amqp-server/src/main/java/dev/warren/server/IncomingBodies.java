@@ -62,6 +62,11 @@ final class IncomingBodies {
 
   /** Returns null if the reservation must be waited for. The same header is then offered again. */
   @Nullable PartialMessage begin(ByteBuf properties, int bodySize) {
+    return begin(properties, bodySize, false);
+  }
+
+  /** As above, but if {@code despiteAlarm} it waits only for flow control and memory. */
+  @Nullable PartialMessage begin(ByteBuf properties, int bodySize, boolean despiteAlarm) {
     long bytes = (long) properties.readableBytes() + bodySize;
     if (smallBytes + bytes <= MAX_SMALL_BYTES && smallBudget.tryReserve(bytes)) {
       smallBytes += bytes;
@@ -70,7 +75,7 @@ final class IncomingBodies {
       throw Refusals.precondition(
           "message size %d is larger than the %d that this node's memory allows"
               .formatted(bodySize, budget.limit()));
-    } else if (waiting || !gate.admits()) {
+    } else if (waiting || !(despiteAlarm ? gate.hasRoom() : gate.admits())) {
       // Check the gate again, or all connections that waited here would reach a full shard
       // together.
       return null;

@@ -309,8 +309,8 @@ final class ConsumerLink extends OutgoingLink {
   }
 
   @Override
-  void annotate(long deliveryTag, FieldTable headers) {
-    channel().annotate(deliveryTag, headers);
+  CompletableFuture<?> annotate(long deliveryTag, FieldTable headers) {
+    return channel().annotate(deliveryTag, headers);
   }
 
   @Override

@@ -3,10 +3,11 @@ package dev.warren.amqp10;
 import dev.warren.amqp10.codec.Amqp10Exception;
 import dev.warren.broker.report.SessionInfo;
 import dev.warren.codec.AmqpException;
-import dev.warren.server.ClientSocket;
 import io.netty.buffer.ByteBuf;
-import java.util.Arrays;
+import io.netty.buffer.Unpooled;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.qpid.protonj2.types.transport.Attach;
 import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.LinkError;
@@ -14,18 +15,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A link on which the client sends. It gives credit, and joins the frames of each delivery. */
 abstract class IncomingLink extends Link {
-  /**
-   * A message's size is not known ahead, so its memory is reserved in these steps, and then at the
-   * limit.
-   */
-  private static final int[] RESERVATIONS = {256 << 10, 4 << 20};
 
   final int maxMessageBytes;
 
   private final int fullCredit;
   private int credit;
   private int deliveryCount;
-  private ClientSocket.@Nullable Arriving partial;
+  private @Nullable ArrivingMessage partial;
+
+  /** The message that is in {@link #receive}, if it came in several frames. */
+  private @Nullable ArrivingMessage whole;
+
+  /** Whether the last of the memory for {@link #partial} was reserved during an alarm. */
+  private boolean reservedInAlarm;
+
   private boolean underWay;
   private int deliveryId;
   private boolean settled;
@@ -40,8 +43,8 @@ abstract class IncomingLink extends Link {
   /** Takes a whole message, whose buffer is valid only during the call. */
   abstract void receive(int id, boolean presettled, ByteBuf message);
 
-  /** Returns false if a new delivery must wait. */
-  abstract boolean mayBegin(int bytes);
+  /** Returns false if a frame with a payload of this size must wait. */
+  abstract boolean mayTake(int bytes);
 
   /** Returns how many of its deliveries wait for their outcome. */
   abstract long unanswered();
@@ -70,37 +73,39 @@ abstract class IncomingLink extends Link {
   /** Returns false if the frame must wait for memory or an alarm. */
   final boolean admits(TransferFrame frame) {
     int size = frame.payload().readableBytes();
-    if (!underWay && !mayBegin(size)) {
+    boolean hasRoom = partial == null ? !frame.more() : partial.hasRoomFor(size);
+    // A message that had its memory before an alarm may finish, as in AMQP 0-9-1.
+    if ((!underWay || !hasRoom || reservedInAlarm) && !mayTake(size)) {
       return false;
     }
-    boolean hasRoom = partial == null ? !frame.more() : partial.missingBytes() >= size;
-    return hasRoom
-        || frame.aborted()
-        || sizeWith(frame) > maxMessageBytes
-        || grow((int) sizeWith(frame));
+    return hasRoom || frame.aborted() || sizeWith(frame) > maxMessageBytes || grow(frame);
   }
 
   private long sizeWith(TransferFrame frame) {
-    return (long) frame.payload().readableBytes()
-        + (partial == null ? 0 : partial.received().readableBytes());
+    return (long) frame.payload().readableBytes() + (partial == null ? 0 : partial.size());
   }
 
-  private boolean grow(int needed) {
-    int step =
-        Arrays.stream(RESERVATIONS)
-            .filter(bytes -> bytes >= needed)
-            .findFirst()
-            .orElse(maxMessageBytes);
-    ClientSocket.Arriving larger =
-        session.connection.socket.reserve(Math.min(step, maxMessageBytes));
-    if (larger == null) {
+  private boolean grow(TransferFrame frame) {
+    ArrivingMessage message = partial == null ? new ArrivingMessage() : partial;
+    if (!message.grow(session.connection.socket, frame.payload(), maxMessageBytes)) {
       return false;
-    } else if (partial != null) {
-      larger.add(partial.received(), 0, partial.received().readableBytes());
-      partial.release();
     }
-    partial = larger;
+    partial = message;
+    reservedInAlarm = session.broker.alarm() != null;
     return true;
+  }
+
+  /** Keeps the message in {@link #receive}, with its reservation, until some work on it is done. */
+  final <T> CompletableFuture<T> keepFor(
+      ByteBuf message, Function<ByteBuf, CompletableFuture<T>> work) {
+    ArrivingMessage kept = whole;
+    if (kept == null) {
+      // This is one frame of the input buffer, which is reused meanwhile.
+      return work.apply(Unpooled.copiedBuffer(message));
+    }
+    CompletableFuture<T> done = work.apply(message);
+    whole = null;
+    return done.whenComplete((result, failure) -> kept.release());
   }
 
   final void transfer(TransferFrame frame) {
@@ -125,7 +130,7 @@ abstract class IncomingLink extends Link {
           "message size (%d bytes) > maximum message size (%d bytes)"
               .formatted(sizeWith(frame), maxMessageBytes));
     } else if (partial != null && !frame.aborted()) {
-      partial.add(frame.payload(), 0, frame.payload().readableBytes());
+      partial.add(frame.payload());
     }
     if (frame.more() && !frame.aborted()) {
       return;
@@ -133,15 +138,16 @@ abstract class IncomingLink extends Link {
     underWay = false;
     credit--;
     deliveryCount++;
-    ClientSocket.Arriving whole = partial;
+    whole = partial;
     partial = null;
     try {
       if (!frame.aborted()) {
-        receive(deliveryId, settled, whole == null ? frame.payload() : whole.received());
+        receive(deliveryId, settled, whole == null ? frame.payload() : whole.join());
       }
     } finally {
       if (whole != null) {
         whole.release();
+        whole = null;
       }
     }
     topUp();

@@ -4,6 +4,7 @@ import dev.warren.broker.report.SessionInfo;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.request.Outcome;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.qpid.protonj2.types.messaging.Source;
 import org.apache.qpid.protonj2.types.transport.Attach;
 import org.apache.qpid.protonj2.types.transport.Flow;
@@ -35,8 +36,13 @@ abstract class OutgoingLink extends Link {
   /** Ends the delivery that has this tag on the link's channel. */
   abstract void settle(long tag, Outcome outcome);
 
-  /** Adds headers to a delivery that is about to be given back. */
-  void annotate(long tag, FieldTable headers) {}
+  /**
+   * Adds headers to a delivery that is about to be given back, and completes once its queue has
+   * them.
+   */
+  CompletableFuture<?> annotate(long tag, FieldTable headers) {
+    return CompletableFuture.completedFuture(null);
+  }
 
   abstract void creditChanged();
 

@@ -5,6 +5,7 @@ import dev.warren.amqp10.codec.Descriptors;
 import dev.warren.amqp10.codec.Value;
 import dev.warren.amqp10.message.MessageDecoder;
 import dev.warren.codec.FieldTable;
+import dev.warren.concurrent.Futures;
 import dev.warren.queues.live.AddedHeaders;
 import dev.warren.queues.request.Outcome;
 import dev.warren.server.ClientSocket;
@@ -13,8 +14,9 @@ import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import org.apache.qpid.protonj2.types.transport.AmqpError;
 import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.Role;
@@ -29,6 +31,9 @@ final class OutgoingTransfers {
 
   /** Charged for each entry, so that empty ones count too. */
   private static final int ENTRY_BYTES = 128;
+
+  /** One outcome can annotate any number of deliveries, so it goes on only as the queues answer. */
+  private static final long MAX_ANNOTATING_BYTES = 1 << 20;
 
   /** A delivery, or a flow frame that must not overtake those before it. */
   private static final class Waiting {
@@ -49,13 +54,17 @@ final class OutgoingTransfers {
 
   private record Unsettled(OutgoingLink link, long tag) {}
 
+  private final ServedConnection connection;
   private final ClientSocket socket;
   private final FrameWriter frames;
   private final int channel;
   private final Deque<Waiting> waiting = new ArrayDeque<>(0);
-  private final Map<Integer, Unsettled> unsettled = new LinkedHashMap<>();
+  private final NavigableMap<Integer, Unsettled> unsettled = new TreeMap<>();
   private long waitingBytes;
   private int nextDeliveryId;
+
+  /** While a disposition waits, the next delivery id as it was when that arrived. */
+  private @Nullable Integer nextIdAtDisposition;
 
   int nextTransferId;
 
@@ -63,6 +72,7 @@ final class OutgoingTransfers {
   long window;
 
   OutgoingTransfers(ServedConnection connection, int channel, long window) {
+    this.connection = connection;
     this.socket = connection.socket;
     this.frames = connection.frames;
     this.channel = channel;
@@ -93,7 +103,14 @@ final class OutgoingTransfers {
 
   private void add(Waiting entry) {
     waiting.add(entry);
-    waitingBytes += ENTRY_BYTES + entry.message.readableBytes();
+    count(entry, ENTRY_BYTES + entry.message.readableBytes());
+  }
+
+  private void count(Waiting entry, long bytes) {
+    waitingBytes += bytes;
+    if (entry.link instanceof ReplyLink) {
+      connection.waitingReplyBytes += bytes;
+    }
   }
 
   long waitingBytes() {
@@ -128,7 +145,7 @@ final class OutgoingTransfers {
       }
       int before = next.message.readableBytes();
       writeFrame(next.link, next.tag, next.deliveryId, next.message);
-      waitingBytes -= before - next.message.readableBytes();
+      count(next, next.message.readableBytes() - before);
     }
     if (!next.message.isReadable()) {
       release(waiting.removeFirst());
@@ -136,7 +153,7 @@ final class OutgoingTransfers {
   }
 
   private void release(Waiting entry) {
-    waitingBytes -= ENTRY_BYTES + entry.message.readableBytes();
+    count(entry, -ENTRY_BYTES - entry.message.readableBytes());
     entry.message.release();
   }
 
@@ -153,34 +170,48 @@ final class OutgoingTransfers {
     }
   }
 
-  void disposition(Value performative) {
+  /** Returns false if the frame must be offered again, for the rest of its range. */
+  boolean disposition(Value performative) {
     Value[] fields = performative.fields(5);
     boolean settled = fields[3].isTrue();
     long state = fields[4].isNull() ? Descriptors.RECEIVED : fields[4].descriptorCode();
     // The client's word on its own transfers changes nothing, and neither does a report of
     // progress.
     if (!fields[0].isTrue() || (state == Descriptors.RECEIVED && !settled)) {
-      return;
+      return true;
     }
     Outcome outcome = outcomeOf(state, fields[4]);
     FieldTable added =
-        state == Descriptors.MODIFIED ? headersOf(fields[4].fields(3)[2]) : FieldTable.EMPTY;
+        state == Descriptors.MODIFIED
+            ? MessageDecoder.addedHeaders(fields[4].fields(3)[2])
+            : FieldTable.EMPTY;
+    int addedBytes = added.isEmpty() ? 0 : ENTRY_BYTES + checkedSizeOf(added);
     int first = (int) fields[1].number();
     int last = fields[2].isNull() ? first : (int) fields[2].number();
-    int span = last - first;
-    if (span < unsettled.size()) {
-      for (int i = 0; i <= span; i++) {
-        settle(first + i, outcome, added);
+    // What it has requeued may be delivered again while it waits, and is then not its to settle.
+    int nextId = nextIdAtDisposition == null ? nextDeliveryId : nextIdAtDisposition;
+    nextIdAtDisposition = null;
+    int span = Math.min(last - first, nextId - 1 - first);
+    for (Integer id; (id = firstUnsettled(first, span)) != null; ) {
+      if (addedBytes > 0 && connection.annotatingBytes >= MAX_ANNOTATING_BYTES) {
+        nextIdAtDisposition = nextId;
+        return false;
       }
-    } else {
-      unsettled.keySet().stream()
-          .filter(id -> Integer.compareUnsigned(id - first, span) <= 0)
-          .toList()
-          .forEach(id -> settle(id, outcome, added));
+      settle(id, outcome, added, addedBytes);
     }
     if (!settled) {
       frames.settle(channel, Role.SENDER, first, last, (int) state);
     }
+    return true;
+  }
+
+  /** Searches a range of delivery ids, which may wrap around. */
+  private @Nullable Integer firstUnsettled(int first, int span) {
+    Integer id = unsettled.ceilingKey(first);
+    if (id == null) {
+      id = unsettled.ceilingKey(Integer.MIN_VALUE);
+    }
+    return id != null && Integer.toUnsignedLong(id - first) <= span ? id : null;
   }
 
   /** One that is settled without an outcome has its source's default, which is {@code released}. */
@@ -201,23 +232,27 @@ final class OutgoingTransfers {
     return failedAndUndeliverable[0].isTrue() ? Outcome.REQUEUED : Outcome.RETURNED;
   }
 
-  private static FieldTable headersOf(Value annotations) {
-    FieldTable headers = MessageDecoder.addedHeaders(annotations);
-    if (AddedHeaders.encode(headers).length() > AddedHeaders.MAX_BYTES_PER_MESSAGE) {
+  private static int checkedSizeOf(FieldTable headers) {
+    int size = AddedHeaders.encode(headers).length();
+    if (size > AddedHeaders.MAX_BYTES_PER_MESSAGE) {
       throw new Amqp10Exception(
           AmqpError.RESOURCE_LIMIT_EXCEEDED,
           "the annotations of a modified outcome take more than "
               + AddedHeaders.MAX_BYTES_PER_MESSAGE
               + " bytes");
     }
-    return headers;
+    return size;
   }
 
-  private void settle(int deliveryId, Outcome outcome, FieldTable added) {
+  private void settle(int deliveryId, Outcome outcome, FieldTable added, int addedBytes) {
     Unsettled delivery = unsettled.remove(deliveryId);
     if (delivery != null) {
       if (!added.isEmpty()) {
-        delivery.link.annotate(delivery.tag, added);
+        CompletableFuture<?> annotated = delivery.link.annotate(delivery.tag, added);
+        connection.annotatingBytes += addedBytes;
+        Futures.logFailure(
+            annotated.whenComplete((done, failure) -> connection.annotatingBytes -= addedBytes),
+            "annotate a message");
       }
       delivery.link.settle(delivery.tag, outcome);
     }

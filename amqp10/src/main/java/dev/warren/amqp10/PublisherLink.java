@@ -15,7 +15,6 @@ import dev.warren.codec.ReplyCode;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
@@ -117,7 +116,7 @@ final class PublisherLink extends IncomingLink {
   }
 
   @Override
-  boolean mayBegin(int bytes) {
+  boolean mayTake(int bytes) {
     return session.connection.socket.admitsPublish(bytes);
   }
 
@@ -126,17 +125,18 @@ final class PublisherLink extends IncomingLink {
     try {
       publishOrRefuse(id, presettled, message);
     } catch (Undecided undecided) {
-      // The input buffer is reused meanwhile.
-      ByteBuf kept = Unpooled.copiedBuffer(message);
       await(
           () ->
-              undecided.thenRetry(
-                  session.broker.context().executor,
-                  () -> {
-                    if (!isStopped()) {
-                      publishOrRefuse(id, presettled, kept);
-                    }
-                  }),
+              keepFor(
+                  message,
+                  kept ->
+                      undecided.thenRetry(
+                          session.broker.context().executor,
+                          () -> {
+                            if (!isStopped()) {
+                              publishOrRefuse(id, presettled, kept);
+                            }
+                          })),
           done -> {});
     }
   }

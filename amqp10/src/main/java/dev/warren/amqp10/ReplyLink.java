@@ -39,12 +39,12 @@ final class ReplyLink extends OutgoingLink {
   }
 
   private boolean hasRoom() {
-    boolean room = session.outgoing.waitingBytes() <= MAX_WAITING_BYTES;
+    boolean room = session.connection.waitingReplyBytes <= MAX_WAITING_BYTES;
     if (!room) {
       failed(
           new Amqp10Exception(
               AmqpError.RESOURCE_LIMIT_EXCEEDED,
-              "too much waits for the session's window to send a management reply"));
+              "too many of the connection's management replies wait to be sent"));
     }
     return room;
   }

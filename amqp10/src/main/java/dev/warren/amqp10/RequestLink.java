@@ -80,7 +80,7 @@ final class RequestLink extends IncomingLink {
   }
 
   @Override
-  boolean mayBegin(int bytes) {
+  boolean mayTake(int bytes) {
     return true;
   }
 

@@ -42,7 +42,7 @@ final class ServedConnection implements OtherProtocol.Handler {
 
   // The connections of an event loop share these, so that an idle one holds no buffer.
   private static final ThreadLocal<MessageDecoder> DECODER =
-      ThreadLocal.withInitial(MessageDecoder::new);
+      ThreadLocal.withInitial(MessageDecoder::retainingLargeBodies);
   private static final ThreadLocal<ByteBuf> SCRATCH = ThreadLocal.withInitial(Unpooled::buffer);
 
   final Amqp10Protocol settings;
@@ -56,6 +56,12 @@ final class ServedConnection implements OtherProtocol.Handler {
 
   /** The consumers whose queues have yet to hear of their credit. */
   final Set<ConsumerLink> unreported = new LinkedHashSet<>();
+
+  /** What the management links of all sessions have waiting to be sent. */
+  long waitingReplyBytes;
+
+  /** The annotations of {@code modified} outcomes that are on their way to the queues. */
+  long annotatingBytes;
 
   private final Opening opening;
   private final Map<Integer, ServedSession> sessions = new HashMap<>();
@@ -116,8 +122,7 @@ final class ServedConnection implements OtherProtocol.Handler {
         return session(channel)
             .transfer(performative, input.slice(performative.end(), end - performative.end()));
       }
-      session(channel).disposition(performative);
-      return true;
+      return session(channel).disposition(performative);
     }
     byte[] bytes = ByteBufUtil.getBytes(input, start, performative.end() - start);
     Object decoded = Performatives.decode(bytes, opening.isInSasl());
@@ -205,6 +210,9 @@ final class ServedConnection implements OtherProtocol.Handler {
       return true;
     }
     boolean alarm = broker.alarm() != null;
+    if (!alarm) {
+      socket.renewAllowance();
+    }
     long waitingBytes = 0;
     for (ServedSession session : sessions.values()) {
       session.flush(alarm);

@@ -168,10 +168,9 @@ final class ServedSession {
     incomingWindow = Math.max(0, incomingWindow - 1);
   }
 
-  void disposition(Value performative) {
-    if (!stopped) {
-      outgoing.disposition(performative);
-    }
+  /** Returns false if the frame must wait. */
+  boolean disposition(Value performative) {
+    return stopped || outgoing.disposition(performative);
   }
 
   /** Returns null, and ends the session, if there is no such link. */

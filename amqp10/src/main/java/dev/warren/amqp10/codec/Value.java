@@ -75,6 +75,15 @@ public final class Value {
         : new Value(buf, EncodingCodes.DESCRIBED_TYPE_INDICATOR, at, at + 1, plain.end);
   }
 
+  /** Returns where the value at this index will end, though it has arrived only up to the limit. */
+  public static long announcedEnd(ByteBuf buf, int at, int limit) {
+    int last = afterDescriptors(buf, at, limit);
+    byte code = buf.getByte(last);
+    return (code & 0xFF) >> 4 < 10
+        ? at(buf, at, limit).end
+        : last + 1 + widthOf(code) + unsigned(buf, last + 1, widthOf(code), limit);
+  }
+
   private static int afterDescriptors(ByteBuf buf, int from, int limit) {
     int at = from;
     for (int depth = 1; byteAt(buf, at, limit) == EncodingCodes.DESCRIBED_TYPE_INDICATOR; depth++) {

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,23 +138,28 @@ final class SqlParser {
     };
   }
 
-  /** RE2 matches in linear time, whatever the pattern. */
   private Expression like(Expression left) {
     PrimitiveIterator.OfInt pattern = unquoted(next()).codePoints().iterator();
     int[] escape = takes("ESCAPE") ? unquoted(next()).codePoints().toArray() : new int[] {-1};
     require(escape.length == 1);
-    StringBuilder regex = new StringBuilder("(?s)");
+    List<int[]> parts = new ArrayList<>();
+    IntStream.Builder part = IntStream.builder();
     while (pattern.hasNext()) {
       int character = pattern.nextInt();
       if (character == escape[0]) {
         require(pattern.hasNext());
-        regex.append("\\x{%x}".formatted(pattern.nextInt()));
+        part.add(pattern.nextInt());
+      } else if (character == '%') {
+        int[] ended = part.build().toArray();
+        require(parts.isEmpty() || ended.length <= LikePattern.MAX_INNER_CHARS);
+        parts.add(ended);
+        part = IntStream.builder();
       } else {
-        regex.append(
-            character == '%' ? ".*" : character == '_' ? "." : "\\x{%x}".formatted(character));
+        part.add(character == '_' ? LikePattern.ANY : character);
       }
     }
-    var compiled = com.google.re2j.Pattern.compile(regex.toString());
+    parts.add(part.build().toArray());
+    LikePattern compiled = new LikePattern(parts);
     return message -> left.of(message) instanceof String text ? compiled.matches(text) : null;
   }
 

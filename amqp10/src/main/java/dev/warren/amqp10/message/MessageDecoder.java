@@ -9,6 +9,7 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -39,6 +40,18 @@ public final class MessageDecoder {
   private final ByteBuf properties = Unpooled.buffer(0);
   private final ByteBuf kept = Unpooled.buffer(0);
   private final Content content = new Content();
+  private boolean retainsLargeBodies;
+  private @Nullable ByteBuf retained;
+
+  /**
+   * Returns a decoder that joins the sections of a large body without copying them. The bytes of
+   * such a message must never change, and {@link #clear} must follow each use.
+   */
+  public static MessageDecoder retainingLargeBodies() {
+    MessageDecoder decoder = new MessageDecoder();
+    decoder.retainsLargeBodies = true;
+    return decoder;
+  }
 
   /** The result borrows from the message, and is valid until the next call. */
   public Content decode(ByteBuf message, Sections sections) {
@@ -85,6 +98,14 @@ public final class MessageDecoder {
     }
     if (runs.size() == 1) {
       content.body(message, runs.get(0).contentStart(), size);
+    } else if (retainsLargeBodies && size > Message.CHUNK_BYTES) {
+      retained =
+          Unpooled.wrappedBuffer(
+              runs.size(),
+              runs.stream()
+                  .map(data -> message.retainedSlice(data.contentStart(), data.contentSize()))
+                  .toArray(ByteBuf[]::new));
+      content.body(retained, 0, size);
     } else {
       ByteBuf joined = Unpooled.buffer(size);
       runs.forEach(data -> joined.writeBytes(message, data.contentStart(), data.contentSize()));
@@ -110,6 +131,10 @@ public final class MessageDecoder {
   /** Lets go of the last message's body. */
   public void clear() {
     content.body(Unpooled.EMPTY_BUFFER, 0, 0);
+    if (retained != null) {
+      retained.release();
+      retained = null;
+    }
   }
 
   private static BasicProperties convert(Sections sections, boolean encodedBody) {
@@ -151,7 +176,7 @@ public final class MessageDecoder {
   public static FieldTable addedHeaders(Value annotations) {
     FieldTable.Builder headers = FieldTable.builder();
     Annotations.toHeaders(annotations, headers);
-    return headers.build().without("CC").without("x-death");
+    return ArrayAnnotations.keep(annotations, headers.build().without("CC").without("x-death"));
   }
 
   static FieldTable headersOf(Sections sections) {

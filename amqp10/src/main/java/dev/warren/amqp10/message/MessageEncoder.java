@@ -127,7 +127,7 @@ public final class MessageEncoder {
       ByteBuf out, Address address, Value original, Map<String, FieldValue> added) {
     ValueWriter writer = new ValueWriter(out);
     int map = writer.descriptor(Descriptors.MESSAGE_ANNOTATIONS).beginMap();
-    int pairs = 2 + added.size();
+    int pairs = 2;
     List<Value> entries = original.entries();
     for (int i = 0; i < entries.size(); i += 2) {
       String name = entries.get(i).isText() ? entries.get(i).text() : "";
@@ -136,7 +136,19 @@ public final class MessageEncoder {
         pairs++;
       }
     }
-    added.forEach((name, value) -> Annotations.write(writer, name, value));
+    for (Map.Entry<String, FieldValue> annotation : added.entrySet()) {
+      String name = annotation.getKey();
+      if (ArrayAnnotations.isSecondHeader(name)) {
+        continue;
+      }
+      Value encoded = ArrayAnnotations.original(name, added);
+      if (encoded == null) {
+        Annotations.write(writer, name, annotation.getValue());
+      } else {
+        writer.symbol(name).copy(encoded);
+      }
+      pairs++;
+    }
     if (address != annotated) {
       annotated = address;
       new ValueWriter(addressAnnotations.clear())

@@ -71,6 +71,23 @@ public record Sections(
     return new Sections(found[0], found[2], found[3], found[4], bareStart, at);
   }
 
+  /**
+   * Returns how large a message is at least, from its first bytes. Once those include the start of
+   * a body of one section, only a footer is missing from that.
+   */
+  public static long announcedSize(ByteBuf begun) {
+    long end = begun.readerIndex();
+    try {
+      for (int i = Descriptors.HEADER; i <= Descriptors.DATA && end < begun.writerIndex(); i++) {
+        end = Value.announcedEnd(begun, (int) end, begun.writerIndex());
+      }
+    } catch (Amqp10Exception cutShort) {
+      // A message that is malformed is refused once it is whole.
+      return begun.readableBytes();
+    }
+    return end - begun.readerIndex();
+  }
+
   static Amqp10Exception outOfPlace(long code) {
     return Amqp10Exception.malformed(
         "a message's section 0x%x is unknown, repeated or out of order".formatted(code));

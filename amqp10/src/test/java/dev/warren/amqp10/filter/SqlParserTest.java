@@ -9,6 +9,8 @@ import dev.warren.amqp10.message.Sections;
 import dev.warren.codec.FieldTable;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -83,5 +85,34 @@ class SqlParserTest {
   @Test
   void refusesAnExpressionOfTooManyTokens() {
     assertThat(SqlParser.parse("(".repeat(100) + "ok" + ")".repeat(100))).isNull();
+  }
+
+  @Test
+  void likeAgreesWithARegularExpression() {
+    Random random = new Random(1);
+    for (int i = 0; i < 5_000; i++) {
+      String text = randomText(random, "ab");
+      String pattern = randomText(random, "ab_%%");
+      assertThat(SqlParser.parse("'" + text + "' LIKE '" + pattern + "'").test(message))
+          .as("%s LIKE %s", text, pattern)
+          .isEqualTo(text.matches(pattern.replace("_", ".").replace("%", ".*")));
+    }
+  }
+
+  @Test
+  void likeSearchesForPartsOfUpTo256Characters() {
+    String part = "a_".repeat(127) + "ab";
+    String many = "a".repeat(1_000);
+    assertThat(SqlParser.parse("'" + many + "bc' LIKE '%" + part + "%'").test(message)).isTrue();
+    assertThat(SqlParser.parse("'" + many + "c' LIKE '%" + part + "%'").test(message)).isFalse();
+    assertThat(SqlParser.parse("'" + many + "' LIKE '" + many + "%'").test(message)).isTrue();
+    assertThat(SqlParser.parse("n LIKE '%" + part + "c%'")).isNull();
+  }
+
+  private static String randomText(Random random, String letters) {
+    return random
+        .ints(random.nextInt(8), 0, letters.length())
+        .mapToObj(i -> letters.substring(i, i + 1))
+        .collect(Collectors.joining());
   }
 }

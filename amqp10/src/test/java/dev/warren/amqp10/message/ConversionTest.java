@@ -114,6 +114,28 @@ class ConversionTest {
         .isEqualTo(Descriptors.DATA);
   }
 
+  @ParameterizedTest
+  @CsvSource({"005375b0001000000102, 1048604", "005375b000, 25", "'', 20"})
+  void tellsAMessagesSizeFromItsFirstBytes(String body, long size) {
+    assertThat(Sections.announcedSize(bytes(ANNOTATED + body))).isEqualTo(size);
+  }
+
+  @Test
+  void joinsTheSectionsOfALargeBodyWithoutCopying() {
+    ByteBuf message = Unpooled.buffer();
+    for (int i = 1; i <= 2; i++) {
+      new ValueWriter(message).descriptor(Descriptors.DATA).binaryOfSize(Message.CHUNK_BYTES);
+      message.writeByte(i).writeZero(Message.CHUNK_BYTES - 1);
+    }
+    MessageDecoder decoder = MessageDecoder.retainingLargeBodies();
+    ByteBuf body = decoder.decode(message, Sections.of(message)).retainedBody();
+    decoder.clear();
+    assertThat(body.getByte(Message.CHUNK_BYTES)).isEqualTo((byte) 2);
+    assertThat(message.refCnt()).isGreaterThan(1);
+    body.release();
+    assertThat(message.refCnt()).isOne();
+  }
+
   private static ByteBuf annotatedWith(Consumer<ValueWriter> value) {
     ByteBuf message = Unpooled.buffer();
     ValueWriter out = new ValueWriter(message);

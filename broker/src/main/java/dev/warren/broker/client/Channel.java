@@ -155,8 +155,8 @@ public final class Channel {
   }
 
   /** Adds headers to a delivery that is about to be requeued or rejected. */
-  public void annotate(long deliveryTag, FieldTable headers) {
-    consuming.deliveryTags.annotate(deliveryTag, headers);
+  public CompletableFuture<?> annotate(long deliveryTag, FieldTable headers) {
+    return consuming.deliveryTags.annotate(deliveryTag, headers);
   }
 
   /** Requeues a delivery without counting that as a failure. */

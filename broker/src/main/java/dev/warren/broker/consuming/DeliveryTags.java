@@ -16,7 +16,6 @@ import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
-import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.report.Count;
@@ -181,13 +180,11 @@ public final class DeliveryTags {
     releaseHeldBack();
   }
 
-  public void annotate(long tag, FieldTable headers) {
+  public CompletableFuture<?> annotate(long tag, FieldTable headers) {
     Unacked.Item held = unacked.find(tag);
     DeliverySource source = held.source();
-    Futures.logFailure(
-        source.link.ask(
-            ticket -> new Request.Annotate(ticket, source.queue.id(), held.messageId(), headers)),
-        "annotate a message");
+    return source.link.ask(
+        ticket -> new Request.Annotate(ticket, source.queue.id(), held.messageId(), headers));
   }
 
   public CompletableFuture<Boolean> retry(long tag) {

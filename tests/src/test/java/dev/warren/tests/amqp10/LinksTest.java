@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.qpid.protonj2.client.AdvancedMessage;
 import com.rabbitmq.qpid.protonj2.client.Client;
 import com.rabbitmq.qpid.protonj2.client.Connection;
 import com.rabbitmq.qpid.protonj2.client.ConnectionOptions;
@@ -19,13 +20,16 @@ import com.rabbitmq.qpid.protonj2.client.SenderOptions;
 import com.rabbitmq.qpid.protonj2.client.Session;
 import com.rabbitmq.qpid.protonj2.client.SessionOptions;
 import com.rabbitmq.qpid.protonj2.client.Tracker;
+import com.rabbitmq.qpid.protonj2.types.messaging.Data;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Broker;
 import dev.warren.tests.harness.BrokerTest;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -81,6 +85,27 @@ class LinksTest extends BrokerTest {
     }
     receiver.close();
     assertThat(channel.messageCount(queue)).isZero();
+  }
+
+  @Test
+  @WarrenOnly
+  void aSmallNodeTakesLargeMessagesOfOneSectionOrMany(WarrenProcess warren) throws Exception {
+    warren.withJavaOptions("-XX:MaxDirectMemorySize=256m").start();
+    Sender sender = open(warren.broker()).openSender("q");
+    byte[] body = new byte[6_000_000];
+    new Random(1).nextBytes(body);
+    send(sender, Message.create(body));
+    AdvancedMessage<byte[]> split = AdvancedMessage.create();
+    for (int at = 0; at < body.length; at += 100_000) {
+      split.addBodySection(new Data(Arrays.copyOfRange(body, at, at + 100_000)));
+    }
+    send(sender, split);
+    try (var reader = warren.connect()) {
+      var reading = reader.createChannel();
+      for (int i = 0; i < 2; i++) {
+        assertThat(reading.basicGet("q", true).getBody()).isEqualTo(body);
+      }
+    }
   }
 
   @Test

@@ -188,18 +188,45 @@ class RabbitClientTest extends BrokerTest {
     Received second = next();
     assertThat(second.message.firstAcquirer()).isFalse();
     assertThat(second.message.deliveryCount()).isZero();
-    second.context.requeue(Map.of("x-tries", 2));
+    second.context.requeue(
+        Map.of("x-tries", 2, "x-array", new String[] {"a"}, "x-list", List.of("a")));
     Received third = next();
     assertThat(third.message.annotation("x-tries")).isEqualTo(2);
+    assertThat((String[]) third.message.annotation("x-array")).containsExactly("a");
+    assertThat(third.message.annotation("x-list")).isEqualTo(List.of("a"));
     third.context.discard(Map.of("x-why", "broken"));
     Message letter = next().message;
     assertThat(letter.subject()).isEqualTo("kept");
     assertThat(letter.annotation("x-tries")).isEqualTo(2);
+    assertThat((String[]) letter.annotation("x-array")).containsExactly("a");
     assertThat(letter.annotation("x-why")).isEqualTo("broken");
     assertThat(letter.annotation("x-mine")).isEqualTo(7);
     assertThat(letter.annotation("x-routing-key")).isEqualTo(dead);
     assertThat(letter.annotation("x-first-death-queue")).isEqualTo(queue);
     assertThat((Map<?, ?>[]) letter.annotation("x-opt-deaths")).hasSize(1);
+  }
+
+  @Test
+  void oneOutcomeAnnotatesManyDeliveries() throws Exception {
+    String queue = queue();
+    int count = 300;
+    for (int i = 0; i < count; i++) {
+      channel.basicPublish("", queue, null, new byte[0]);
+    }
+    consumer(queue).initialCredits(count).build();
+    Consumer.Context first = next().context;
+    Consumer.BatchContext batch = first.batch(count);
+    batch.add(first);
+    for (int i = 1; i < count; i++) {
+      batch.add(next().context);
+    }
+    String note = "x".repeat(8_000);
+    batch.requeue(Map.of("x-note", note));
+    for (int i = 0; i < count; i++) {
+      Received again = next();
+      assertThat(again.message.annotation("x-note")).isEqualTo(note);
+      again.context.accept();
+    }
   }
 
   @Test
