@@ -149,7 +149,7 @@ class QueueCommandsTest extends BrokerTest {
         .contains("2 done");
     assertThat(drain(channel, target)).containsExactly("1=a", "1=b");
     assertThat(api.read("/api/audit?name=" + target).findValuesAsText("target"))
-        .containsExactly(stream + " to " + target + ", from_time 0, key 1");
+        .containsExactly(stream + " to " + target + ", from_time 0, key_hash 918a9bbdc4900f7d");
     assertThat(cli.ok("streams", "erase", stream, ".."))
         .containsPattern("Records erased +1")
         .containsPattern("Absent +\\(none")
