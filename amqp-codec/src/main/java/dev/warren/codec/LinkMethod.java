@@ -13,6 +13,9 @@ public sealed interface LinkMethod extends Method {
   /** The argument of {@code basic.consume} that names a link, and asks for numbered deliveries. */
   String CONSUMER_ARGUMENT = "x-warren-link";
 
+  /** The argument of {@code basic.consume} with which a link asks for no new message. */
+  String NOTHING_NEW_ARGUMENT = "x-warren-link-nothing-new";
+
   /** The client property of a link that acts for a user who need not be on the link's machine. */
   String FORWARDED_PROPERTY = "warren_forwarded";
 

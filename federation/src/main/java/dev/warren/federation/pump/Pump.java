@@ -137,7 +137,8 @@ public final class Pump {
 
   /** Makes a Warren source requeue what it keeps for a pump that will not come back. */
   public static CompletableFuture<?> release(Endpoint source, String name, String queue) {
-    FieldTable link = FieldTable.builder().put(LinkMethod.CONSUMER_ARGUMENT, name).build();
+    // A message that it took meanwhile would be overtaken, and come again as redelivered.
+    FieldTable link = FieldTable.builder().put(LinkMethod.CONSUMER_ARGUMENT, name).put(LinkMethod.NOTHING_NEW_ARGUMENT, true).build();
     return source.onOwnChannel(
         channel ->
             channel

@@ -365,4 +365,15 @@ class ShovelTest extends WithShovel {
         .contains(reason)
         .doesNotContain("s3cret");
   }
+
+@Test
+  @WarrenOnly
+  void aLinkThatReturnsOnlyToReleaseItsMessagesTakesNoOthers() throws Exception {
+    send(channel, from, "a", "b");
+
+    String tag = channel.basicConsume(from, false, Map.of("x-warren-link", "gone", "x-warren-link-nothing-new", true), (t, message) -> {}, t -> {});
+
+    assertThat(drain(channel, from)).containsExactly("a", "b");
+    channel.basicCancel(tag);
+  }
 }
