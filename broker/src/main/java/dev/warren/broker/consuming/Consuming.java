@@ -130,7 +130,9 @@ public final class Consuming {
                 priority,
                 link,
                 readSpec,
-                usesQuotas || arguments.get(LinkMethod.NOTHING_NEW_ARGUMENT) != null ? new ConsumerSpec.Quota(0, 0) : null));
+                usesQuotas || arguments.get(LinkMethod.NOTHING_NEW_ARGUMENT) != null
+                    ? new ConsumerSpec.Quota(0, 0)
+                    : null));
     subscription.arguments = arguments;
     subscription.source.timeoutMs = timeoutMs;
     servesLink |= subscription.spec.isLink();

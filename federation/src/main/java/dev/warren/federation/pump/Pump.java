@@ -138,7 +138,11 @@ public final class Pump {
   /** Makes a Warren source requeue what it keeps for a pump that will not come back. */
   public static CompletableFuture<?> release(Endpoint source, String name, String queue) {
     // A message that it took meanwhile would be overtaken, and come again as redelivered.
-    FieldTable link = FieldTable.builder().put(LinkMethod.CONSUMER_ARGUMENT, name).put(LinkMethod.NOTHING_NEW_ARGUMENT, true).build();
+    FieldTable link =
+        FieldTable.builder()
+            .put(LinkMethod.CONSUMER_ARGUMENT, name)
+            .put(LinkMethod.NOTHING_NEW_ARGUMENT, true)
+            .build();
     return source.onOwnChannel(
         channel ->
             channel

@@ -15,6 +15,7 @@ import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Proxy;
 import dev.warren.tests.harness.Waiting;
+import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.time.Duration;
 import java.util.Arrays;
@@ -366,12 +367,18 @@ class ShovelTest extends WithShovel {
         .doesNotContain("s3cret");
   }
 
-@Test
+  @Test
   @WarrenOnly
   void aLinkThatReturnsOnlyToReleaseItsMessagesTakesNoOthers() throws Exception {
     send(channel, from, "a", "b");
 
-    String tag = channel.basicConsume(from, false, Map.of("x-warren-link", "gone", "x-warren-link-nothing-new", true), (t, message) -> {}, t -> {});
+    String tag =
+        channel.basicConsume(
+            from,
+            false,
+            Map.of("x-warren-link", "gone", "x-warren-link-nothing-new", true),
+            (t, message) -> {},
+            t -> {});
 
     assertThat(drain(channel, from)).containsExactly("a", "b");
     channel.basicCancel(tag);
