@@ -6,6 +6,7 @@ import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.LocalTopologyLog;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.cluster.net.ClusterOrigin;
 import dev.warren.cluster.net.Loop;
 import dev.warren.cluster.net.Member;
@@ -128,7 +129,7 @@ final class StartupRepair {
       LocalTopologyLog.open(directory, resources.disk(), own, resources.onFailure()).close();
       own.apply(List.of(new Change.DropTransient()));
       List<Change> changes = new ArrayList<>();
-      own.describe(change -> changes.add(renamed(change)));
+      TopologyDescription.of(own).forEach(change -> changes.add(renamed(change)));
       LOG.info("Bringing this node's {} queues into the cluster", own.queues().size());
       return proposer.commit(changes);
     }

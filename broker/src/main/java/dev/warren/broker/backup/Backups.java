@@ -7,6 +7,7 @@ import dev.warren.broker.standby.Standby;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ReplyCode;
 import dev.warren.codec.record.RecordCodec;
@@ -119,7 +120,7 @@ public final class Backups {
         .thenComposeAsync(
             images -> {
               long timeMs = System.currentTimeMillis();
-              ByteBuf state = topology.snapshot();
+              ByteBuf state = TopologyDescription.encoded(topology);
               RecordCodec.write(state, Standby.RESTORED);
               return Futures.all(
                       running.stream().map(node -> ask(node, ShardImages.RESUME, id)).toList())

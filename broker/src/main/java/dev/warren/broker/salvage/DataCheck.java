@@ -4,6 +4,7 @@ import dev.warren.broker.node.LocalShards;
 import dev.warren.broker.node.SingleNode;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.definition.QueueDefinition;
@@ -237,7 +238,7 @@ public final class DataCheck {
 
     try (Journal journal =
         Journal.open(to.path().resolve(SingleNode.TOPOLOGY_DIRECTORY), options(to))) {
-      journal.checkpointNow(topology.snapshot());
+      journal.checkpointNow(TopologyDescription.encoded(topology));
     }
   }
 

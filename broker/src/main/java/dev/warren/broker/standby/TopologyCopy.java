@@ -6,6 +6,7 @@ import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.SiteRole;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.broker.topology.TopologyDiff;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.queues.definition.QueueDefinition;
@@ -59,7 +60,7 @@ final class TopologyCopy {
   /** Returns the changes that build a topology, without those that are a site's own. */
   static Set<Change> shared(Topology topology) {
     Set<Change> changes = new LinkedHashSet<>();
-    topology.describe(change -> changes.add(withoutProgress(change)));
+    TopologyDescription.of(topology).forEach(change -> changes.add(withoutProgress(change)));
     changes.removeIf(change -> isOwn(topology, change));
     return changes;
   }

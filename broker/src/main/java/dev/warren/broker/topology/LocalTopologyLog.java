@@ -127,7 +127,7 @@ public final class LocalTopologyLog implements TopologyLog, Closeable {
   }
 
   private void checkpoint() throws IOException {
-    ByteBuf state = topology.snapshot();
+    ByteBuf state = TopologyDescription.encoded(topology);
     checkpointBytes = state.readableBytes();
     journal.checkpointNow(state);
   }

@@ -4,11 +4,7 @@ import dev.warren.broker.access.User;
 import dev.warren.broker.contract.Contract;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
-import dev.warren.codec.record.RecordCodec;
 import dev.warren.queues.definition.QueueDefinition;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -126,6 +122,10 @@ public final class Topology {
       observer.before(change);
       if (voided > 0) {
         voided--;
+      } else if (change instanceof Change.SetRole set) {
+        role = set.role().revision() > role.revision() ? set.role() : role;
+        // Only a primary takes clients.
+        accessChanged = true;
       } else if (applyToAccess(change)) {
         accessChanged = true;
       } else if (applyToSettings(change)) {
@@ -158,8 +158,6 @@ public final class Topology {
       vhosts
           .computeIfAbsent(wanted.name(), name -> new VirtualHost(wanted, queues))
           .redefine(wanted);
-    } else if (change instanceof Change.SetRole set) {
-      role = set.role().revision() > role.revision() ? set.role() : role;
     } else if (change instanceof Change.ProtectVhost protect) {
       in(protect.vhost(), v -> v.redefine(v.definition().withProtection(protect.on())));
     } else if (change instanceof Change.SetVhostLimit set) {
@@ -384,82 +382,12 @@ public final class Topology {
    * snapshot. Objects that remain are kept, since sessions refer to them.
    */
   public synchronized void replaceWith(List<Change> described) {
-    List<Change> present = new ArrayList<>();
-    describe(present::add);
-    apply(TopologyDiff.removals(present, described));
+    apply(TopologyDiff.removals(TopologyDescription.of(this), described));
     apply(described);
     for (QueueDefinition queue : described.stream().flatMap(Change::addedQueue).toList()) {
       setArguments(queue.id(), queue.arguments());
       queues.relocate(queue);
     }
     version.incrementAndGet();
-  }
-
-  /**
-   * Emits the changes that build this topology from an empty one. Call it on the applying thread.
-   */
-  public void describe(Consumer<Change> out) {
-    if (seeded) {
-      out.accept(new Change.Seeded());
-    }
-    if (role.revision() > 0) {
-      out.accept(new Change.SetRole(role));
-    }
-    if (meshSecret != null) {
-      out.accept(new Change.SetMeshSecret(meshSecret));
-    }
-    users.values().forEach(user -> out.accept(new Change.PutUser(user)));
-    vhosts.values().forEach(vhost -> describe(vhost, out));
-    parameters.values().forEach(parameter -> out.accept(new Change.PutParameter(parameter)));
-    erasures.all().forEach(record -> out.accept(new Change.PutErasure(record)));
-    for (VirtualHost vhost : vhosts.values()) {
-      for (Contract contract : vhost.contracts().all()) {
-        out.accept(
-            new Change.PutContractHistory(
-                vhost.name(), contract.name(), vhost.contracts().history(contract.name())));
-      }
-    }
-  }
-
-  private static void describe(VirtualHost vhost, Consumer<Change> out) {
-    out.accept(new Change.PutVhost(vhost.definition()));
-    vhost.permissions().all().forEach(p -> out.accept(new Change.PutPermission(p)));
-    vhost.permissions().allTopics().forEach(p -> out.accept(new Change.PutTopicPermission(p)));
-    vhost.policies().all().forEach(policy -> out.accept(new Change.PutPolicy(policy)));
-    for (Exchange exchange : vhost.exchanges()) {
-      if (!VirtualHost.isBuiltIn(exchange.name())
-          || SystemExchanges.appearsWhenBound(exchange.name())) {
-        Queue hidden = exchange.hiddenQueue;
-        out.accept(
-            new Change.AddExchange(
-                exchange.definition(), hidden == null ? null : hidden.definition()));
-      }
-    }
-    for (Queue queue : vhost.queues()) {
-      out.accept(new Change.AddQueue(queue.definition()));
-      if (queue.isPaused()) {
-        out.accept(new Change.PauseQueue(queue.id(), true));
-      }
-    }
-    for (Exchange exchange : vhost.exchanges()) {
-      exchange.outbound.forEach(binding -> out.accept(new Change.AddBinding(binding)));
-    }
-    vhost.suspendedBindings().forEach(binding -> out.accept(new Change.AddBinding(binding)));
-    for (MeshPeer peer : vhost.meshPeers()) {
-      out.accept(new Change.PutMeshPeer(vhost.name(), peer.site(), peer.proof(), true));
-      for (MeshSubscription subscription : peer.subscriptions()) {
-        out.accept(new Change.AddSubscription(vhost.name(), peer.site(), subscription));
-      }
-    }
-  }
-
-  /**
-   * Encodes the changes of {@link #describe}. On any thread, it sees each commit whole or not at
-   * all.
-   */
-  public synchronized ByteBuf snapshot() {
-    ByteBuf state = Unpooled.buffer();
-    describe(change -> RecordCodec.write(state, change));
-    return state;
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.broker.standby.Progress;
 import dev.warren.broker.standby.Standby;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
 import dev.warren.queues.definition.QueueDefinition;
@@ -333,8 +334,7 @@ class StandbySimulationTest {
     sites.connect();
     sites.catchUp(sites.second);
     sites.catchUp(sites.second);
-    List<Change> definitions = new ArrayList<>();
-    primary.topology.describe(definitions::add);
+    List<Change> definitions = TopologyDescription.of(primary.topology);
     primary.runUntilQuiet();
     copy(directory.resolve("first/0"), directory.resolve("backup"));
 

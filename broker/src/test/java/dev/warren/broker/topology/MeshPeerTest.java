@@ -3,7 +3,6 @@ package dev.warren.broker.topology;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.queues.definition.QueueDefinition;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -33,8 +32,7 @@ class MeshPeerTest {
             new Change.PutMeshPeer("/", "dc2", "impostor", false),
             new Change.RemoveSubscription("/", "dc2", OLD),
             new Change.AddSubscription("/", "dc2", NEW)));
-    List<Change> snapshot = new ArrayList<>();
-    ahead.describe(snapshot::add);
+    List<Change> snapshot = TopologyDescription.of(ahead);
 
     away.replaceWith(snapshot);
 

@@ -38,8 +38,7 @@ class TopologyTest {
     for (int left = 400; left > 0; left--) {
       live.apply(List.of(changes.next()));
     }
-    List<Change> description = new ArrayList<>();
-    live.describe(description::add);
+    List<Change> description = TopologyDescription.of(live);
     Topology rebuilt = new Topology();
     rebuilt.apply(description);
     assertThat(facts(rebuilt)).containsExactlyInAnyOrderElementsOf(facts(live));
@@ -55,8 +54,7 @@ class TopologyTest {
       live.apply(change);
       behind.apply(left > 150 ? change : List.of());
     }
-    List<Change> description = new ArrayList<>();
-    live.describe(description::add);
+    List<Change> description = TopologyDescription.of(live);
     behind.replaceWith(description);
     assertThat(facts(behind)).containsExactlyInAnyOrderElementsOf(facts(live));
   }

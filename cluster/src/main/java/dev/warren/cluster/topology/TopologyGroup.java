@@ -3,6 +3,7 @@ package dev.warren.cluster.topology;
 import dev.warren.broker.counting.Latency;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Topology;
+import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.cluster.net.ClusterOrigin;
 import dev.warren.cluster.net.LinkSet;
 import dev.warren.cluster.net.Member;
@@ -240,7 +241,7 @@ public final class TopologyGroup implements ReplicatedState {
     if ((!current.log.leads() || current.log.submit(true)) && isCheckpointDue(current)) {
       ByteBuf state = Unpooled.buffer();
       RecordCodec.write(state, roster);
-      topology.describe(change -> RecordCodec.write(state, change));
+      TopologyDescription.of(topology).forEach(change -> RecordCodec.write(state, change));
       stateBytes = state.readableBytes();
       current.journal.rollDeadSegment();
       current.log.checkpoint(state);

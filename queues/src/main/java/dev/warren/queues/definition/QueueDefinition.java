@@ -116,54 +116,25 @@ public record QueueDefinition(
   }
 
   public QueueDefinition on(String newShard, @Nullable Move newMove) {
-    return new QueueDefinition(
-        id,
-        vhost,
-        name,
-        role,
-        type,
-        durable,
-        autoDelete,
-        owner,
-        arguments,
-        newShard,
-        newMove,
-        declaredBy,
-        defaultReplicas);
+    return copy(arguments, newShard, newMove, declaredBy, defaultReplicas);
   }
 
   public QueueDefinition withArguments(FieldTable changed) {
-    return new QueueDefinition(
-        id,
-        vhost,
-        name,
-        role,
-        type,
-        durable,
-        autoDelete,
-        owner,
-        changed,
-        shard,
-        move,
-        declaredBy,
-        defaultReplicas);
+    return copy(changed, shard, move, declaredBy, defaultReplicas);
   }
 
   public QueueDefinition withOrigin(@Nullable String user, @Nullable Long replicas) {
+    return copy(arguments, shard, move, user, replicas);
+  }
+
+  private QueueDefinition copy(
+      FieldTable args,
+      String at,
+      @Nullable Move moving,
+      @Nullable String user,
+      @Nullable Long replicas) {
     return new QueueDefinition(
-        id,
-        vhost,
-        name,
-        role,
-        type,
-        durable,
-        autoDelete,
-        owner,
-        arguments,
-        shard,
-        move,
-        user,
-        replicas);
+        id, vhost, name, role, type, durable, autoDelete, owner, args, at, moving, user, replicas);
   }
 
   /** Returns what is in force under this policy. */

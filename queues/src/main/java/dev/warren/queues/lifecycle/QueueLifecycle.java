@@ -125,11 +125,6 @@ public final class QueueLifecycle {
     }
   }
 
-  /** Passes on some more of the queues that are leaving this shard. */
-  public void advanceMoves() {
-    moves.advance();
-  }
-
   private void retire(LiveQueue queue) {
     queue.deleted = true;
     for (Consumer consumer : List.copyOf(queue.consumers.all())) {

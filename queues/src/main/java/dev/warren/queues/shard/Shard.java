@@ -109,7 +109,9 @@ public final class Shard implements ShardPort {
   public void lead(Collection<? extends DeclaredQueue> queues) {
     commands = new Commands(journal, state);
     leader =
-        new Leader(name, node, state, commands, log, task -> submit(same -> task.run()), queues);
+        new Leader(
+            new LeaderParts(name, node, state, commands, log, task -> submit(same -> task.run())),
+            queues);
   }
 
   /** Lets the leader deliver, now that surviving consumers have said what they hold. */

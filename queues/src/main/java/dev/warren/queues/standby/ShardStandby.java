@@ -75,7 +75,7 @@ public final class ShardStandby {
     return passive && catalog.queue(Staging.counterpartOf(storedId)) != null;
   }
 
-  /** Acts on the site's role. Moves are all that a standby does to its queues by itself. */
+  /** Acts on the site's role. */
   public void followRole() {
     if (catalog.isPassive() != passive) {
       passive = !passive;
@@ -83,9 +83,6 @@ public final class ShardStandby {
         imports.end();
         lifecycle.reactivateAll();
       }
-    }
-    if (passive && catalog.isStandby()) {
-      lifecycle.advanceMoves();
     }
   }
 
