@@ -127,9 +127,16 @@ final class Client {
       int number = model.published(use);
       Sample sample = Sample.persistent(number, Sample.SMALLEST + random.nextInt(8_000));
       long[] queueIds = {use.queueId};
+      long nowMs = topology.erasures().keys().publishTime(simulation.nowMs());
       FieldTable notes =
-          simulation.stamps ? sample.stamp("k" + number % KEYS, 0) : FieldTable.EMPTY;
-      batch.add(new Blocks(), Sample.ADDRESS, sample.content(), 0, notes, queueIds);
+          simulation.stamps ? sample.stamp(People.keyOf(number), nowMs) : FieldTable.EMPTY;
+      batch.add(
+          new Blocks(),
+          Sample.ADDRESS,
+          simulation.erases ? simulation.people.publish(sample, nowMs) : sample.content(),
+          nowMs,
+          notes,
+          queueIds);
       numbers.add(number);
     }
     linkTo(shard)
@@ -229,6 +236,7 @@ final class Client {
           Use use = consumers.get(delivery.consumerId());
           long sentNs = Math.min(postedNs, simulation.network.originNs(delivery.message().bytes()));
           int number = model.delivered(use, use.queueId, shard, delivery, sentNs);
+          simulation.people.delivered(number, sentNs);
           if (!noAck) {
             held.add(
                 new Held(this, use.queueId, delivery.consumerId(), delivery.messageId(), number));

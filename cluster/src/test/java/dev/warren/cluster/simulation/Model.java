@@ -22,6 +22,7 @@ final class Model {
     final Map<String, Long> idByShard = new HashMap<>();
     final List<String> deliveries = new ArrayList<>();
     boolean acknowledged;
+    boolean erased;
     boolean cameAsNew;
     long firstSeenNs = Long.MAX_VALUE;
 
@@ -54,7 +55,7 @@ final class Model {
 
   void confirmed(int number) {
     confirmed++;
-    if (!messages.get(number).acknowledged) {
+    if (!messages.get(number).acknowledged && !messages.get(number).erased) {
       owed.add(number);
     }
   }
@@ -98,11 +99,24 @@ final class Model {
     owed.remove(number);
   }
 
-  /** Once the queues are empty, each message that a client has seen is in the trail just once. */
+  /** An erasure that covers it has begun. */
+  void erased(int number) {
+    messages.get(number).erased = true;
+    owed.remove(number);
+  }
+
+  /**
+   * Once the queues are empty, each message that a client has seen is in the trail just once,
+   * unless it is erased.
+   */
   void traced(int key, Trail trail) {
     Map<Long, List<TrailDelivery>> told = new HashMap<>();
     trail.events().forEach(event -> told.put(event.place().id(), event.deliveries()));
     for (int number = key; number < messages.size(); number += Client.KEYS) {
+      if (messages.get(number).erased) {
+        require(!told.containsKey((long) number), "is erased, and still in the trail", number);
+        continue;
+      }
       List<TrailDelivery> deliveries = told.getOrDefault((long) number, List.of());
       require(
           messages.get(number).deliveries.isEmpty()

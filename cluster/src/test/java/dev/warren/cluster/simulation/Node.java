@@ -1,7 +1,5 @@
 package dev.warren.cluster.simulation;
 
-import static dev.warren.cluster.simulation.Scheduler.MS;
-
 import dev.warren.broker.counting.Counters;
 import dev.warren.broker.node.NodeResources;
 import dev.warren.broker.node.NodeRuntime;
@@ -89,7 +87,7 @@ final class Node {
               1,
               new DropCounts(),
               new Counters(),
-              () -> Instant.ofEpochMilli(1_000_000_000 + scheduler.nowNs() / MS),
+              () -> Instant.ofEpochMilli(simulation.nowMs()),
               () -> isFull() ? Alarms.LOW_ON_DISK : null,
               () -> {},
               () -> {},
@@ -100,6 +98,12 @@ final class Node {
       member
           .start()
           .thenRun(() -> client = new Client(simulation, process, member.runtime(), topology))
+          .thenRun(
+              () -> {
+                if (simulation.erases) {
+                  People.startWorker(resources, member.runtime(), process);
+                }
+              })
           .exceptionally(
               failure -> {
                 failed(failure);

@@ -49,6 +49,11 @@ final class Simulation {
   /** Whether the messages leave a trail. */
   final boolean stamps;
 
+  /** Whether the messages have keys, some of which are erased. */
+  final boolean erases;
+
+  final People people;
+
   /** A small one leaves a backlog. */
   final int maxPrefetch;
 
@@ -61,11 +66,14 @@ final class Simulation {
     this.directory = directory;
     scheduler = new Scheduler(seed);
     encrypts = seed % 10 == 7 || Boolean.getBoolean("simulation.encrypted");
-    stamps = seed % 5 == 2;
+    boolean withKeys = Boolean.getBoolean("simulation.keys");
+    stamps = seed % 5 == 2 || withKeys;
+    erases = seed % 10 == 2 || seed % 10 == 6 || withKeys;
     wide = scheduler.oneIn(2);
     maxPrefetch = 1 << scheduler.random.nextInt(6);
     network = new SimulatedNetwork(scheduler);
     model = new Model(scheduler);
+    people = new People(this);
     log = new Log(scheduler, this::fail);
     List<String> names = IntStream.rangeClosed(1, size).mapToObj(i -> "n" + i).toList();
     names.forEach(name -> addresses.put(name, InetSocketAddress.createUnresolved(name, 1)));
@@ -101,6 +109,9 @@ final class Simulation {
 
   private void sufferRandomFaults() {
     new Faults(this, FAULTS_NS);
+    if (erases) {
+      people.eraseWithin(FAULTS_NS);
+    }
     for (int number = 0; number < DECLARATIONS; number++) {
       String name = "v" + number;
       scheduler.after(scheduler.random.nextLong(FAULTS_NS), () -> declare(name));
@@ -143,6 +154,8 @@ final class Simulation {
     loaded = false;
     await(this::unfinished);
     await(this::leftovers);
+    await(people::unfinished);
+    people.checkFiles();
     for (int key = 0; stamps && key < Client.KEYS; key++) {
       List<Trail> parts = new ArrayList<>();
       nodes.get(0).client().findTrail(key, parts::add);
@@ -252,6 +265,11 @@ final class Simulation {
         throw new AssertionError(now);
       }
     }
+  }
+
+  /** The wall clock of every node. */
+  long nowMs() {
+    return 1_000_000_000 + scheduler.nowNs() / MS;
   }
 
   void runFor(long forNs) {
