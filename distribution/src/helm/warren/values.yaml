@@ -24,6 +24,12 @@ auth:
 settings: ""
 advancedConfig: ""
 
+encryption:
+  # Turns on encryption at rest. It names a Secret of your own with the entry key, and with previous-key
+  # while changingKey is true. The chart makes no key, since you must keep a copy of it.
+  existingSecret: ""
+  changingKey: false
+
 persistence:
   size: 8Gi
   # The cluster's default if empty.

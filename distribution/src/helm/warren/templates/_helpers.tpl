@@ -31,5 +31,11 @@ cluster_formation.target_cluster_size_hint = {{ .Values.replicas }}
 {{- if .Values.metrics.enabled }}
 prometheus.tcp.ip = 0.0.0.0
 {{- end }}
+{{- if .Values.encryption.existingSecret }}
+storage.encryption.key_file = /etc/warren-keys/key
+{{- if .Values.encryption.changingKey }}
+storage.encryption.previous_key_file = /etc/warren-keys/previous-key
+{{- end }}
+{{- end }}
 {{ .Values.settings }}
 {{- end -}}

@@ -124,6 +124,9 @@ spec:
             - {name: data, mountPath: /var/lib/warren}
             - {name: settings, mountPath: /etc/rabbitmq, readOnly: true}
             - {name: tmp, mountPath: /tmp}
+            {{- if .Values.encryption.existingSecret }}
+            - {name: keys, mountPath: /etc/warren-keys, readOnly: true}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -133,6 +136,13 @@ spec:
             name: {{ $name }}
         - name: tmp
           emptyDir: {}
+        {{- with .Values.encryption.existingSecret }}
+        - name: keys
+          secret:
+            secretName: {{ quote . }}
+            # 0440: the pod's fsGroup reads it.
+            defaultMode: 288
+        {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
