@@ -63,6 +63,10 @@ public record ErasureRecord(
       Objects.requireNonNull(kind);
       Objects.requireNonNull(name);
     }
+
+    public boolean isOfAnExchange() {
+      return kind.endsWith("-exchange");
+    }
   }
 
   /** Returns a record whose commit sets every node to work. */

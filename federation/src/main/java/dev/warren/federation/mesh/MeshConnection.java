@@ -85,11 +85,11 @@ final class MeshConnection implements PeerTraffic.Connection, MeshEndpoint {
     this.ownName = mesh.site().name();
     this.proof = peer.proof();
     this.sinceMs = session.services.clock().millis();
-    this.erasures = new MeshErasures(mesh.site(), session, peer.site(), this::hangUp);
+    MeshCaller caller = new LinkedCaller(session, peer.site(), mesh.site(), rights);
+    this.erasures = new MeshErasures(mesh.site(), session, caller, this::hangUp);
     this.events = new MeshEvents(mesh.site(), session, peer, rights, traffic, erasures);
     this.parked = new ParkedEventCounter(session, peer.site());
-    this.calls =
-        new MeshCalls(new LinkedCaller(session, peer.site(), mesh.site(), rights), mesh.services);
+    this.calls = new MeshCalls(caller, mesh.services);
     traffic.connected(this);
   }
 

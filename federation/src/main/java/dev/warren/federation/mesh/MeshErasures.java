@@ -26,10 +26,11 @@ import org.jspecify.annotations.Nullable;
  * either site's.
  *
  * <p>That takes the time at which an event was published, which would be costly to send with each.
- * So it is sent only with an event whose key either site is known to have erased. Any other is
- * stored with the time of the peer's last update, which precedes every erasure that the peer has
- * yet to tell of. If one arrives without its time although its key has just been erased here, the
- * link begins anew, and the event comes again with it.
+ * So it is sent only with an event whose key either site is known to have erased, or that has
+ * waited so long that a third site may have erased it meanwhile. Any other is stored with the time
+ * of the peer's last update, which precedes every erasure that the peer has yet to tell of. If one
+ * arrives without its time although its key has just been erased here, the link begins anew, and
+ * the event comes again with it.
  *
  * <p>Each site keeps all times by its own clock, and translates those that it is told.
  */
@@ -41,6 +42,7 @@ final class MeshErasures {
    */
   private static final long TOLD_MS = TimeUnit.DAYS.toMillis(90);
 
+  private static final long LATE_MS = 250;
   private static final long REVIEW_MS = 10_000;
   private static final int NOTICES_PER_UPDATE = 16;
   private static final int MAX_NOTICES = 100_000;
@@ -71,12 +73,12 @@ final class MeshErasures {
   /** Stays zero if the peer is too old to know of erasures. */
   private long peerClockMs;
 
-  MeshErasures(Site site, SessionContext session, String peer, Consumer<String> hangUp) {
+  MeshErasures(Site site, SessionContext session, MeshCaller caller, Consumer<String> hangUp) {
     this.session = session;
-    this.peer = peer;
+    this.peer = caller.site();
     this.hangUp = hangUp;
     this.records = session.services.topology().erasures();
-    this.asked = new PeerErasures(site, session, peer);
+    this.asked = new PeerErasures(site, session, caller);
     this.peerClock = new PeerClock(session.services.clock().millis());
   }
 
@@ -200,7 +202,8 @@ final class MeshErasures {
     if (records.version() != reviewedVersion) {
       review();
     }
-    return (!recentHere.isEmpty() && recentHere.hasKeyOf(event.properties()))
+    return (session.nowMs() - event.timeMs() > LATE_MS && event.properties().hasHeaders())
+        || (!recentHere.isEmpty() && recentHere.hasKeyOf(event.properties()))
         || (!recentThere.isEmpty() && recentThere.hasKeyOf(event.properties()))
         || erasedThere.covers(null, event);
   }

@@ -1,6 +1,7 @@
 package dev.warren.federation.mesh;
 
 import dev.warren.broker.erasure.ErasureService;
+import dev.warren.broker.login.Undecided;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.ErasureRecord;
@@ -27,15 +28,17 @@ final class PeerErasures {
   private static final int REPORT_BYTES = 6 << 10;
 
   private final Site site;
+  private final MeshCaller caller;
   private final SessionContext session;
   private final String peer;
   private final ErasureRecords records;
   private final Map<Long, Erasure> asked = new LinkedHashMap<>();
 
-  PeerErasures(Site site, SessionContext session, String peer) {
+  PeerErasures(Site site, SessionContext session, MeshCaller caller) {
+    this.caller = caller;
     this.site = site;
     this.session = session;
-    this.peer = peer;
+    this.peer = caller.site();
     this.records = session.services.topology().erasures();
   }
 
@@ -91,19 +94,30 @@ final class PeerErasures {
             || !record.erasure().vhost().equals(session.vhost.name())) {
       return new ErasureNews.Report(id, true, List.of());
     }
-    return record != null && record.isDone()
-        ? new ErasureNews.Report(id, false, fitted(record.counts()))
-        : null;
+    try {
+      return record != null && record.isDone()
+          ? new ErasureNews.Report(id, false, shownOf(record.counts()))
+          : null;
+    } catch (Undecided notYet) {
+      // A later update finds the peer's rights known.
+      return null;
+    }
   }
 
-  /** Sums up the queues for which a report has no room. */
-  private static List<ErasureRecord.Count> fitted(List<ErasureRecord.Count> counts) {
+  private boolean mayRead(ErasureRecord.Count count) {
+    return count.isOfAnExchange()
+        ? caller.mayRead(count.name(), "#")
+        : caller.mayReadQueue(count.name());
+  }
+
+  /** Sums up the queues that the peer may not read, or for which a report has no room. */
+  private List<ErasureRecord.Count> shownOf(List<ErasureRecord.Count> counts) {
     List<ErasureRecord.Count> shown = new ArrayList<>();
     long others = 0;
     int bytes = 0;
     for (ErasureRecord.Count count : counts) {
-      bytes += RecordCodec.toBytes(count).length;
-      if (bytes <= REPORT_BYTES) {
+      if (count.name().isEmpty() || (bytes < REPORT_BYTES && mayRead(count))) {
+        bytes += RecordCodec.toBytes(count).length;
         shown.add(count);
       } else {
         others += count.messages();

@@ -41,9 +41,15 @@ class MeshErasureTest {
         Meshes.subscribe(channel, "q", "md", "#");
       }
     }
+    dc2.api().put("/api/users/link", "{\"password\":\"link\",\"tags\":\"\"}").expect(201);
+    dc2.api()
+        .put(
+            "/api/permissions/%2F/link",
+            "{\"configure\":\"\",\"write\":\"^md$\",\"read\":\"^(md|q)$\"}")
+        .expect(201);
     relay = new Proxy(dc2.port());
     relay.delay(Duration.ofMillis(50));
-    Meshes.dial(dc1, "/", "dc2", Meshes.uri("guest", relay.port(), "/"));
+    Meshes.dial(dc1, "/", "dc2", "amqp://link:link@127.0.0.1:" + relay.port());
     Meshes.settle(dc1, dc2);
   }
 
@@ -118,6 +124,35 @@ class MeshErasureTest {
       assertThat(drain(site)).containsExactlyInAnyOrder("later at dc1", "later at dc2");
       Erasing.assertGone(site, "hidden-");
     }
+  }
+
+  @Test
+  void aPeerNamesOnlyTheQueuesThatTheLinkMayRead() throws Exception {
+    try (Connection connection = dc2.connect()) {
+      Meshes.subscribe(connection.createChannel(), "layoffs", "md", "#");
+      publish(dc2, "md", "dee", "gone");
+      Meshes.settle(dc1, dc2);
+      JsonNode receipt = Erasing.awaitDone(dc1, Erasing.begin(dc1, "dee"));
+      assertThat(Erasing.counts(receipt)).contains("dc2 q 1", "dc2  1");
+      assertThat(receipt.toString()).contains("other-queues").doesNotContain("layoffs");
+      connection.createChannel().queueDelete("layoffs");
+    }
+  }
+
+  /** A third site's erasure judges it by that time. */
+  @Test
+  void anEventThatHasWaitedForTheLinkKeepsTheTimeOfItsPublish() throws Exception {
+    relay.reject(true);
+    relay.cut();
+    publish(dc1, "md", "eve", "late");
+    long publishedMs = System.currentTimeMillis();
+    eventually(() -> assertThat(System.currentTimeMillis()).isGreaterThan(publishedMs + 300));
+    relay.reject(false);
+    Meshes.settle(dc1, dc2);
+    assertThat(dc2.api().read("/api/queues/%2F/q/messages").findValue("published_at").asLong())
+        .isLessThanOrEqualTo(publishedMs);
+    assertThat(drain(dc1)).containsExactly("late");
+    assertThat(drain(dc2)).containsExactly("late");
   }
 
   @Test
