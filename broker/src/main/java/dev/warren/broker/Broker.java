@@ -124,7 +124,9 @@ public final class Broker implements Closeable {
             clock);
     topology.listen(sessions);
 
-    erasures = new ErasureService(services, directory.path());
+    erasures =
+        new ErasureService(
+            services, Executors.newSingleThreadScheduledExecutor(daemon("warren-erasures")));
     int hashers = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
     hashing = Executors.newFixedThreadPool(hashers, daemon("warren-passwords"));
     logins = new Logins(hashing);
@@ -247,6 +249,10 @@ public final class Broker implements Closeable {
 
   public Monitoring monitoring() {
     return monitoring;
+  }
+
+  public DataDirectory directory() {
+    return directory;
   }
 
   public ErasureService erasures() {

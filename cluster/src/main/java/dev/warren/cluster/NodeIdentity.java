@@ -178,7 +178,7 @@ public final class NodeIdentity {
 
   /** Returns whether this node has set a member's data aside. It must then not create a cluster. */
   boolean hasFormerData() throws IOException {
-    return DataDirectory.hasSetAside(data);
+    return !DataDirectory.setAsideIn(data).isEmpty();
   }
 
   Stored stored() {

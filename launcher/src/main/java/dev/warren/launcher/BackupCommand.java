@@ -167,12 +167,13 @@ final class BackupCommand extends ApiCommand {
             ? "What was erased since is back; --erasures would apply that again"
             : "Erasures applied again: "
                 + (erasures.isEmpty() ? 0 : eraseAgain(new LaterErasures(erasures), dataDir, keys));
+    Restore.finish(dataDir);
     done(
         "Restored the broker as of %s. %s. Start a node with --data-dir %s"
             .formatted(moment, erased, dataDir));
   }
 
-  /** Leaves no directory behind in which erased messages could be served. */
+  /** Leaves no erased messages behind if it fails. */
   private static int eraseAgain(LaterErasures erasures, Path data, KeyFiles keys)
       throws IOException, InterruptedException {
     try {

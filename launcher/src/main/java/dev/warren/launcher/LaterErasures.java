@@ -60,7 +60,7 @@ record LaterErasures(List<ErasureRecord> records) {
   int applyTo(Path data, KeyFiles keys) throws IOException, InterruptedException {
     // The default settings make it a single node, whatever it is going to be.
     try (Broker broker =
-        Node.openBroker(SettingsForCommands.settings(Optional.empty()), data, keys)) {
+        Node.openUnfinished(SettingsForCommands.settings(Optional.empty()), data, keys)) {
       Topology topology = broker.topology();
       List<Change> changes =
           records.stream()

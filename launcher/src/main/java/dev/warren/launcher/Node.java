@@ -9,9 +9,11 @@ import dev.warren.broker.node.ClientLimits;
 import dev.warren.broker.node.NodeRuntime;
 import dev.warren.broker.node.SingleNode;
 import dev.warren.broker.report.ProcessReport;
+import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.cli.terminal.OneLine;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
+import dev.warren.cluster.SetAsideErasure;
 import dev.warren.federation.link.DefaultSiteName;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.Mesh;
@@ -83,6 +85,13 @@ final class Node implements AutoCloseable {
   }
 
   static Broker openBroker(Settings settings, Path dataDir, KeyFiles keyFiles) throws IOException {
+    SingleNode.requireFinished(dataDir);
+    return openUnfinished(settings, dataDir, keyFiles);
+  }
+
+  /** As {@link #openBroker}, for the command that is making this directory. */
+  static Broker openUnfinished(Settings settings, Path dataDir, KeyFiles keyFiles)
+      throws IOException {
     try {
       return Broker.open(
           brokerOptions(settings, dataDir, keyFiles.read()),
@@ -120,6 +129,10 @@ final class Node implements AutoCloseable {
       node.listeners.readCertificates();
       node.joinMesh(settings.identity().clusterName(), settings.mesh());
       node.standby.dial();
+      broker
+          .erasures()
+          .addPlace(
+              ErasureRecord.SET_ASIDE, new SetAsideErasure(broker.directory(), broker.topology()));
       broker.erasures().start();
       node.http.open();
       node.listeners.open();

@@ -12,6 +12,7 @@ import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
@@ -139,9 +140,10 @@ public final class DataDirectory implements Disk, Closeable {
     }
   }
 
-  /** Returns whether a member of a cluster has set damaged data aside in this directory. */
-  public static boolean hasSetAside(Path data) throws IOException {
+  /** Returns the directories in which a member of a cluster has set damaged data aside. */
+  public static List<Path> setAsideIn(Path data) throws IOException {
     return Directories.list(data).stream()
-        .anyMatch(path -> path.getFileName().toString().startsWith(SET_ASIDE_PREFIX));
+        .filter(path -> path.getFileName().toString().startsWith(SET_ASIDE_PREFIX))
+        .toList();
   }
 }

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 /**
  * Reads a stopped journal for a check or a salvage. It goes on past damage, and changes nothing.
  */
-public final class Inspection {
+public final class Inspection implements StoppedJournal {
   /** Receives what follows the checkpoint. Ranges are as for {@link Journal.Replayer}. */
   public interface Visitor {
     /** Receives intact commands. The content of a block among them may still be damaged. */
@@ -129,20 +129,17 @@ public final class Inspection {
     }
   }
 
-  /**
-   * Returns the checkpointed state, which is empty if there is none yet or the checkpoint is lost.
-   */
+  @Override
   public ByteBuf state() {
     return checkpoint.state().duplicate();
   }
 
-  /**
-   * Whether a checkpoint could be read. If not, {@link #replay} begins at the oldest segment left.
-   */
+  @Override
   public boolean hasCheckpoint() {
     return hasCheckpoint;
   }
 
+  @Override
   public void replay(Visitor visitor) throws IOException {
     SyncMarker marker = SyncMarker.newest(directory);
     TailReader tail =
@@ -156,7 +153,36 @@ public final class Inspection {
     hasTornTail = tail.read();
   }
 
-  /** Returns the damage found so far. */
+  /** Reads what follows the checkpoint, only for its {@link #damage}. */
+  public void findDamage() throws IOException {
+    replay(
+        new Visitor() {
+          @Override
+          public void commands(ByteBuf bytes, int start, int end, long base) {}
+
+          @Override
+          public void gap(long maxBytes) {}
+        });
+  }
+
+  /** Passes on the intact entries of a replicated log, from a position on. */
+  public void readEntries(long from, Journal.Replayer reader) {
+    for (Segment segment : segments.tailMap(Position.segment(from), true).values()) {
+      ByteBuf bytes = segment.bytes();
+      long base = Position.of(segment.number, 0);
+      int size = bytes.capacity() == 0 ? 0 : segment.writtenBytes();
+      for (int at = format.find(bytes, 0, size);
+          at >= 0;
+          at = format.find(bytes, RecordFormat.end(bytes, at), size)) {
+        int start = at + RecordFormat.HEADER_BYTES;
+        if (RecordFormat.kind(bytes, at) == RecordKind.ENTRY && base + start >= from) {
+          reader.replay(bytes, start, RecordFormat.end(bytes, at), base);
+        }
+      }
+    }
+  }
+
+  @Override
   public List<Damage> damage() {
     return Collections.unmodifiableList(damage);
   }

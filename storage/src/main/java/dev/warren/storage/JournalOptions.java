@@ -18,4 +18,10 @@ public record JournalOptions(
     Executor syncExecutor,
     Executor checkpointExecutor,
     Runnable onSynced,
-    Consumer<Throwable> onFailure) {}
+    Consumer<Throwable> onFailure) {
+  /** Nothing runs in the background, so every failure is thrown. */
+  public static JournalOptions inline(int segmentBytes, Disk disk) {
+    return new JournalOptions(
+        segmentBytes, disk, Runnable::run, Runnable::run, () -> {}, failure -> {});
+  }
+}

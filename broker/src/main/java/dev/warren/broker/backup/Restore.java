@@ -6,6 +6,7 @@ import dev.warren.storage.BackupReader;
 import dev.warren.storage.DamagedJournalException;
 import dev.warren.storage.DataDirectory;
 import dev.warren.storage.Directories;
+import dev.warren.storage.Disk;
 import dev.warren.storage.JournalImage;
 import dev.warren.storage.MasterKeys;
 import java.io.DataInputStream;
@@ -22,7 +23,8 @@ public final class Restore {
   private Restore() {}
 
   /**
-   * Checks the whole file, and only then writes. If that fails, it leaves the directory empty.
+   * Checks the whole file, and only then writes. If that fails, it leaves the directory empty. No
+   * node starts on it before {@link #finish}.
    *
    * @param keys open an encrypted backup, and the current one encrypts the directory
    * @param checked is told how many of the file's bytes have been checked, as {@code written} is
@@ -53,7 +55,6 @@ public final class Restore {
             directory);
       }
       JournalImage.restore(in, directory.path().resolve(SingleNode.TOPOLOGY_DIRECTORY), directory);
-      Files.delete(directory.path().resolve(SingleNode.UNFINISHED_RESTORE));
       directory.forceDirectory(directory.path());
       return Instant.ofEpochMilli(catalogue.timeMs());
     } catch (IOException | DamagedJournalException e) {
@@ -65,6 +66,12 @@ public final class Restore {
   private static void markUnfinished(DataDirectory directory) throws IOException {
     Files.createFile(directory.path().resolve(SingleNode.UNFINISHED_RESTORE));
     directory.forceDirectory(directory.path());
+  }
+
+  /** Lets nodes start on a restored directory. */
+  public static void finish(Path data) throws IOException {
+    Files.delete(data.resolve(SingleNode.UNFINISHED_RESTORE));
+    Disk.UNWATCHED.forceDirectory(data);
   }
 
   /** Empties a directory that a restore has written. */

@@ -13,16 +13,13 @@ import dev.warren.codec.ReplyCode;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.state.Erasure;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 
@@ -66,14 +63,14 @@ public final class ErasureService implements Closeable {
   private final Services services;
   private final Nodes nodes;
   private final Map<String, Place> places = new ConcurrentSkipListMap<>();
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-erasures", true));
+  private final ScheduledExecutorService thread;
 
-  public ErasureService(Services services, Path dataDirectory) {
+  /** It takes over the thread, which must be a single one. */
+  public ErasureService(Services services, ScheduledExecutorService thread) {
+    this.thread = thread;
     this.services = services;
     this.nodes = services.runtime().nodes();
     nodes.serve(CLOCK, request -> CompletableFuture.completedFuture(ReportCodec.pack(nowMs())));
-    addPlace(ErasureRecord.SET_ASIDE, new SetAsideFiles(dataDirectory, thread));
   }
 
   /** Every node must add the same places, before {@link #start}. The name is stored. */

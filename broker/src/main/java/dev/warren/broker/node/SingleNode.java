@@ -33,12 +33,6 @@ public final class SingleNode implements NodeRuntime {
       throw new IOException(
           data + " belongs to a member of a cluster: start it with its cluster.nodes settings");
     }
-    if (Files.exists(data.resolve(UNFINISHED_SALVAGE))) {
-      throw new IOException(data + " is a salvage that was cut short: empty it and salvage again");
-    }
-    if (Files.exists(data.resolve(UNFINISHED_RESTORE))) {
-      throw new IOException(data + " is a restore that was cut short: empty it and restore again");
-    }
     checkTopologyPresent(data);
     log =
         LocalTopologyLog.open(
@@ -54,6 +48,16 @@ public final class SingleNode implements NodeRuntime {
     shards.recover(resources.topology(), resources.environment(log, shards));
     log.beforeAdding(queue -> shards.ensureRunning(queue.shard()));
     nodes = new SingleMember(resources, shards);
+  }
+
+  /** Refuses a directory that a command has only begun to make. */
+  public static void requireFinished(Path data) throws IOException {
+    if (Files.exists(data.resolve(UNFINISHED_SALVAGE))) {
+      throw new IOException(data + " is a salvage that was cut short: empty it and salvage again");
+    }
+    if (Files.exists(data.resolve(UNFINISHED_RESTORE))) {
+      throw new IOException(data + " is a restore that was cut short: empty it and restore again");
+    }
   }
 
   /**

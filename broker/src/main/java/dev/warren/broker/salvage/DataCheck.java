@@ -103,6 +103,7 @@ public final class DataCheck {
         && !Files.isDirectory(data.resolve(SingleNode.SHARDS_DIRECTORY))) {
       throw new IOException(data + " is not a Warren data directory, or cannot be read");
     }
+    SingleNode.requireFinished(data);
     return DataDirectory.lockToRead(data);
   }
 
@@ -242,14 +243,7 @@ public final class DataCheck {
     }
   }
 
-  /** Nothing runs in the background, so every failure is thrown. */
   private static JournalOptions options(Disk disk) {
-    return new JournalOptions(
-        ShardSizes.DEFAULT.segmentBytes(),
-        disk,
-        Runnable::run,
-        Runnable::run,
-        () -> {},
-        failure -> {});
+    return JournalOptions.inline(ShardSizes.DEFAULT.segmentBytes(), disk);
   }
 }

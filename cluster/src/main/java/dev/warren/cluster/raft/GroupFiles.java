@@ -13,7 +13,6 @@ import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.PrivateFiles;
 import dev.warren.storage.Snapshots;
-import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -23,6 +22,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * lack entries that this node has acknowledged.
  */
 public final class GroupFiles {
+  private static final String JOURNAL = "journal";
+  private static final String DAMAGED = "damaged";
+  private static final String INCOMING = "incoming";
 
   /** A group's name and its first voters, as stored. */
   @Tag("Started")
@@ -56,12 +59,17 @@ public final class GroupFiles {
     this.cluster = cluster;
     this.definition = definition;
     this.disk = disk;
+    directory = directoryOf(cluster, definition.name);
+  }
 
-    directory =
-        groupsIn(cluster)
-            .resolve(
-                UUID.nameUUIDFromBytes(definition.name.getBytes(StandardCharsets.UTF_8))
-                    .toString());
+  public static Path directoryOf(Path cluster, String group) {
+    return groupsIn(cluster)
+        .resolve(UUID.nameUUIDFromBytes(group.getBytes(StandardCharsets.UTF_8)).toString());
+  }
+
+  /** Returns the journals in a group's directory that may hold the only copy of an entry. */
+  public static List<Path> journalsIn(Path group) {
+    return Stream.of(JOURNAL, DAMAGED, INCOMING).map(group::resolve).filter(Files::exists).toList();
   }
 
   public static Path groupsIn(Path cluster) {
@@ -77,7 +85,7 @@ public final class GroupFiles {
   }
 
   public Path journal() {
-    return directory.resolve("journal");
+    return directory.resolve(JOURNAL);
   }
 
   Disk disk() {
@@ -89,11 +97,11 @@ public final class GroupFiles {
   }
 
   Path incoming() {
-    return directory.resolve("incoming");
+    return directory.resolve(INCOMING);
   }
 
   Path damaged() {
-    return directory.resolve("damaged");
+    return directory.resolve(DAMAGED);
   }
 
   /** Marks that even the damaged files do not show where the log ended. */
@@ -251,14 +259,7 @@ public final class GroupFiles {
   /** Lists the damage in a stopped node's copy, and changes nothing. */
   public List<Damage> inspect() throws IOException {
     Inspection journal = new Inspection(isMidInstall() ? incoming() : journal(), disk.encryption());
-    journal.replay(
-        new Inspection.Visitor() {
-          @Override
-          public void commands(ByteBuf bytes, int start, int end, long base) {}
-
-          @Override
-          public void gap(long mostBytes) {}
-        });
+    journal.findDamage();
     List<Damage> found = new ArrayList<>(journal.damage());
     found.addAll(new Inspection(voteDirectory(), disk.encryption()).damage());
     if (isDamaged()) {
@@ -275,10 +276,7 @@ public final class GroupFiles {
    */
   public void keepAlone(String self, int segmentBytes) throws IOException {
     check();
-    RaftLog log =
-        openLog(
-            new JournalOptions(
-                segmentBytes, disk, Runnable::run, Runnable::run, () -> {}, failure -> {}));
+    RaftLog log = openLog(JournalOptions.inline(segmentBytes, disk));
     try (Journal journal = log.journal) {
       int term = vote().atLeastIn(log.last().term()).term + 1;
       saveVote(new Vote(term, self));

@@ -90,7 +90,7 @@ public final class ErasureJson {
       case ErasureRecord.QUEUES -> "its queues are being searched";
       case ErasureRecord.FILES -> "its files are being scrubbed";
       case ErasureRecord.SET_ASIDE ->
-          "it waits until its data directory has no cluster.damaged-* directory, which may hold the key. Delete that unless you still need it";
+          "any cluster.damaged-* directory that it has is being rewritten";
       default -> "it waits for the " + part.place();
     };
   }

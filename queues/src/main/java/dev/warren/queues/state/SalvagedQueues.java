@@ -5,16 +5,17 @@ import dev.warren.queues.definition.DeclaredQueue;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.message.Message;
-import dev.warren.storage.Inspection;
 import dev.warren.storage.Journal;
 import dev.warren.storage.Position;
 import dev.warren.storage.Segments;
+import dev.warren.storage.StoppedJournal;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ public final class SalvagedQueues {
    * @param defined the queues that the topology places here
    */
   public static SalvagedQueues of(
-      Inspection journal,
+      StoppedJournal journal,
       Journal overlay,
       LongFunction<@Nullable DeclaredQueue> declared,
       List<QueueDefinition> defined,
@@ -102,6 +103,21 @@ public final class SalvagedQueues {
   void remove(Entry entry) {
     state.remove(entry);
     state.spill(() -> true);
+  }
+
+  /** Removes the messages that pass a test, which is given their queue's id. Returns how many. */
+  public long removeIf(BiPredicate<Long, Message> test) {
+    long[] removed = {0};
+    for (QueueState queue : state.queues()) {
+      queue.forEach(
+          entry -> {
+            if (test.test(queue.id, OldestMessages.withoutLargeBody(entry))) {
+              remove(entry);
+              removed[0]++;
+            }
+          });
+    }
+    return removed[0];
   }
 
   private String keyName(Entry entry) {

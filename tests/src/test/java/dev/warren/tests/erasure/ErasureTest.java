@@ -116,7 +116,8 @@ class ErasureTest {
   }
 
   @Test
-  void aNodeThatIsAwayErasesWhenItReturns() throws Exception {
+  void aNodeThatIsAwayErasesWhenItReturnsAlsoFromWhatItSetsAside(@TempDir Path directory)
+      throws Exception {
     WarrenCluster cluster = CLUSTERS.of(3).start();
     WarrenProcess away = cluster.node(2);
     try (Connection connection = cluster.node(1).connect()) {
@@ -147,6 +148,27 @@ class ErasureTest {
       assertThat(Erasing.awaitDone(cluster.node(1), receipt).path("messages").asInt()).isEqualTo(1);
       Erasing.assertGone(away, "confidential");
       assertThat(Messages.drain(channel, "payroll")).containsExactly("first", "afterwards");
+
+      Erasing.publish(channel, "", "payroll", "ann", "private" + ".".repeat(1 << 20));
+      Erasing.publish(channel, "", "payroll", "ben", "classified");
+      Erasing.publish(channel, "", "payroll", "other", "unrelated");
+    }
+    eventually(() -> assertThat(Streams.filesWith(away.dataDirectory(), "unrelated")).isNotEmpty());
+    away.kill();
+    Files.writeString(away.dataDirectory().resolve("cluster/identity/checkpoint"), "damaged");
+    away.start();
+    Erasing.awaitDone(away, Erasing.begin(away, "ann"));
+    Erasing.assertGone(away, "private", "........");
+    assertThat(Erasing.awaitDone(away, Erasing.begin(away, "ben")).findValuesAsText("kind"))
+        .contains("set-aside files");
+    Erasing.assertGone(away, "classified");
+    try (Stream<Path> entries = Files.list(away.dataDirectory())) {
+      Path aside =
+          entries.filter(each -> each.toString().contains("damaged-")).findAny().orElseThrow();
+      Path salvaged = directory.resolve("salvaged");
+      new Cli()
+          .ok("journal", "salvage", "--data-dir", aside.toString(), "--to", salvaged.toString());
+      assertThat(Streams.filesWith(salvaged, "unrelated")).isNotEmpty();
     }
   }
 
@@ -200,10 +222,8 @@ class ErasureTest {
   }
 
   @Test
-  void anOpenTransactionLosesTheKeyAndSetAsideDataIsLeftToTheOperator(WarrenProcess node)
-      throws Exception {
+  void anOpenTransactionLosesTheKey(WarrenProcess node) throws Exception {
     try (Connection connection = node.start().connect()) {
-      Path aside = Files.createDirectory(node.dataDirectory().resolve("cluster.damaged-1"));
       Channel channel = connection.createChannel();
       channel.queueDeclare("payroll", true, false, false, Map.of());
       channel.txSelect();
@@ -212,10 +232,7 @@ class ErasureTest {
       channel.basicPublish("", "payroll", Messages.PERSISTENT, Messages.bytes("unrelated"));
       channel.queueDeclarePassive("payroll");
 
-      String receipt = Erasing.begin(node, KEY);
-      eventually(() -> assertThat(node.api().get(receipt).text()).contains("cluster.damaged-*"));
-      Files.delete(aside);
-      Erasing.awaitDone(node, receipt);
+      Erasing.awaitDone(node, Erasing.begin(node, KEY));
 
       channel.basicPublish("", "payroll", keyed, Messages.bytes("afterwards"));
       channel.txCommit();
