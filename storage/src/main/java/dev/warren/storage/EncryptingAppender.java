@@ -56,7 +56,11 @@ final class EncryptingAppender extends SegmentAppender {
   private int writeFrames(ByteBuffer bytes, int offset, int position) throws IOException {
     int gap = offset == start ? start - segment.size : 0;
     return writer.write(
-        Unpooled.wrappedBuffer(ByteBuffer.allocate(gap), bytes), offset - gap, position, output);
+        Unpooled.wrappedBuffer(ByteBuffer.allocate(gap), bytes),
+        offset - gap,
+        position,
+        isReadSoon,
+        output);
   }
 
   @Override

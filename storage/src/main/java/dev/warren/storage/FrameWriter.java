@@ -20,22 +20,17 @@ final class FrameWriter {
   final Frames frames;
 
   private final FileCipher cipher;
-  private final boolean isReadSoon;
+
   private final byte[] plain = new byte[Frames.PAGE_BYTES];
   private ByteBuffer out = ByteBuffer.allocate(0);
   private int number;
   private int appendedOffset;
   private int appendedPosition;
 
-  /**
-   * Draws a new key.
-   *
-   * @param isReadSoon whether to keep the plaintext among the {@link DecryptedPages}
-   */
-  FrameWriter(Encryption encryption, String purpose, boolean isReadSoon) {
+  /** Draws a new key. */
+  FrameWriter(Encryption encryption, String purpose) {
     this.cipher = encryption.newCipher(purpose);
     this.frames = new Frames(encryption, cipher);
-    this.isReadSoon = isReadSoon;
   }
 
   /** Adds to a file that holds nothing but frames. */
@@ -46,12 +41,18 @@ final class FrameWriter {
             content,
             appendedOffset,
             appendedPosition,
+            false,
             (bytes, position) -> PrivateFiles.write(file, bytes, position));
     appendedOffset += length;
   }
 
-  /** Writes the content that belongs at this offset, and returns the position behind it. */
-  int write(ByteBuf content, int offset, int position, Output output) throws IOException {
+  /**
+   * Writes the content that belongs at this offset, and returns the position behind it.
+   *
+   * @param isReadSoon whether to keep the plaintext among the {@link DecryptedPages}
+   */
+  int write(ByteBuf content, int offset, int position, boolean isReadSoon, Output output)
+      throws IOException {
     int needed = Math.min(MAX_WRITE_BYTES, Frames.storedSize(offset, content.readableBytes()));
     if (out.capacity() < needed) {
       out = ByteBuffer.allocate(Math.min(MAX_WRITE_BYTES, 2 * needed));

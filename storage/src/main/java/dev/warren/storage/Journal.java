@@ -77,22 +77,9 @@ public final class Journal implements Closeable {
     this.options = options;
     this.format = new RecordFormat(checkpoint.stamp());
     this.stamp = checkpoint.stamp();
-    this.segments =
-        new Segments(
-            found,
-            new Segments.OpenRecord() {
-              @Override
-              public void flushTo(long position) {
-                writer.flushTo(position);
-              }
-
-              @Override
-              public byte @Nullable [] copyIfLast(long position, int bytes) {
-                return writer.copyIfLast(position, bytes);
-              }
-            });
     this.syncer = new Syncer(directory, options, sequence);
-    this.writer = new RecordWriter(directory, options, format, segments, syncer);
+    this.writer = new RecordWriter(directory, options, format, found, syncer);
+    this.segments = writer.segments;
     this.encrypter = new SegmentEncrypter(options, segments);
     this.toRestore = checkpoint;
   }
@@ -153,14 +140,11 @@ public final class Journal implements Closeable {
     }
   }
 
-  /** Writes an entry as a record of its own, and returns the position of its payload. */
+  /**
+   * Writes another node's entry as a record of its own, and returns the position of its payload.
+   */
   public long appendEntry(ByteBuf payload) {
-    endGroup();
-    ByteBuf record = append(RecordKind.ENTRY, payload.readableBytes());
-    long position = appendBase() + record.writerIndex();
-    record.writeBytes(payload, payload.readerIndex(), payload.readableBytes());
-    endGroup();
-    return position;
+    return writer.writeUnread(RecordKind.ENTRY, payload);
   }
 
   /** Verifies the record with this payload, and returns the bytes of its segment. */

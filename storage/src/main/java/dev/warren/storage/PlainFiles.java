@@ -156,7 +156,7 @@ final class PlainFiles {
       throws IOException {
     String purpose =
         encryption.purpose(Objects.requireNonNull(file.getParent()), file.getFileName().toString());
-    FrameWriter writer = new FrameWriter(encryption, purpose, false);
+    FrameWriter writer = new FrameWriter(encryption, purpose);
     PrivateFiles.replace(
         file,
         Frames.storedSize(0, content.readableBytes()),

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.NavigableMap;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Appends records to a journal. It builds the open record in memory, and starts new segments as
  * they fill.
  */
-final class RecordWriter {
+final class RecordWriter implements Segments.OpenRecord {
   /** A record is closed at this size, unless a single append is larger. */
   private static final int RECORD_BYTES = 512 << 10;
 
@@ -25,7 +26,7 @@ final class RecordWriter {
   private final Path directory;
   private final JournalOptions options;
   private final RecordFormat format;
-  private final Segments segments;
+  final Segments segments;
   private final Syncer syncer;
   private final ByteBuf record = Unpooled.directBuffer(4 << 10);
 
@@ -47,12 +48,12 @@ final class RecordWriter {
       Path directory,
       JournalOptions options,
       RecordFormat format,
-      Segments segments,
+      NavigableMap<Integer, Segment> found,
       Syncer syncer) {
     this.directory = directory;
     this.options = options;
     this.format = format;
-    this.segments = segments;
+    this.segments = new Segments(found, this);
     this.syncer = syncer;
     this.sequence = syncer.synced();
   }
@@ -125,8 +126,8 @@ final class RecordWriter {
     }
   }
 
-  /** Makes sure that what was appended at this position can be read from its segment. */
-  void flushTo(long position) {
+  @Override
+  public void flushTo(long position) {
     if (position >= start + written && openKind != null) {
       try {
         Objects.requireNonNull(appender)
@@ -138,18 +139,34 @@ final class RecordWriter {
     }
   }
 
-  /**
-   * Copies a small block at the end of the open record, or returns null. A block further back is
-   * likely one of many, which one write to the file serves better.
-   */
-  byte @Nullable [] copyIfLast(long position, int bytes) {
-    if (position < start + written || openKind == null || bytes > COPIED_BYTES) {
-      return null;
-    }
-    int at = (int) (position - start);
-    return record.writerIndex() - at - bytes > TRAILING_BYTES
-        ? null
-        : ByteBufUtil.getBytes(record, at, bytes);
+  @Override
+  public boolean holds(long position) {
+    return openKind != null && position >= start;
+  }
+
+  /** A block further back is likely one of many, which one write to the file serves better. */
+  @Override
+  public boolean isLast(long position, int bytes) {
+    return holds(position - written)
+        && bytes <= COPIED_BYTES
+        && start + record.writerIndex() - position - bytes <= TRAILING_BYTES;
+  }
+
+  @Override
+  public byte[] copy(long position, int bytes) {
+    return ByteBufUtil.getBytes(record, (int) (position - start), bytes);
+  }
+
+  /** Writes a record of its own that is not read soon, and returns the position of its payload. */
+  long writeUnread(RecordKind kind, ByteBuf payload) {
+    end(false);
+    append(kind, payload.readableBytes());
+    long position = start + record.writerIndex();
+    record.writeBytes(payload, payload.readerIndex(), payload.readableBytes());
+    Objects.requireNonNull(appender).isReadSoon = false;
+    end(false);
+    appender.isReadSoon = true;
+    return position;
   }
 
   private ByteBuffer unwritten() {

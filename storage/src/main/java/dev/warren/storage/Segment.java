@@ -178,14 +178,14 @@ final class Segment {
 
   /** Returns the writer for an appender, whose frames are served as soon as they are written. */
   FrameWriter beginFrames() {
-    FrameWriter writer = new FrameWriter(encryption, purpose(), true);
+    FrameWriter writer = newWriter();
     written = writer.frames;
     return writer;
   }
 
   /** Returns a writer for a file that is filled without an appender. */
   FrameWriter newWriter() {
-    return new FrameWriter(encryption, purpose(), false);
+    return new FrameWriter(encryption, purpose());
   }
 
   /** Makes this its content, atomically and durably. */

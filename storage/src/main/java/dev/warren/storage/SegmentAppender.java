@@ -45,6 +45,9 @@ sealed class SegmentAppender permits EncryptingAppender {
   /** This stays open after {@link #close}. The {@link Syncer} closes it after its last sync. */
   final FileChannel file;
 
+  /** Whether what is written is worth keeping in memory, where a file cannot be read in place. */
+  boolean isReadSoon = true;
+
   private final Disk disk;
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;

@@ -24,7 +24,12 @@ public final class Segments {
     /** Writes the record to its file, so that this position can be read there. */
     void flushTo(long position);
 
-    byte @Nullable [] copyIfLast(long position, int bytes);
+    boolean holds(long position);
+
+    /** Whether a block is small, ends the record, and is not in the file yet. */
+    boolean isLast(long position, int bytes);
+
+    byte[] copy(long position, int bytes);
   }
 
   private final NavigableMap<Integer, Segment> byNumber;
@@ -48,10 +53,15 @@ public final class Segments {
     return at(position).bytes();
   }
 
-  /** As {@link #bytes}, after checking the block at this position. */
+  /**
+   * As {@link #bytes}, after checking the block at this position. One in the open record needs no
+   * check, since it has not left memory.
+   */
   public ByteBuf verified(long position) {
     ByteBuf bytes = bytes(position);
-    check(bytes, Position.offset(position), position);
+    if (!open.holds(position)) {
+      check(bytes, Position.offset(position), position);
+    }
     return bytes;
   }
 
@@ -68,11 +78,12 @@ public final class Segments {
    * encrypted one a look-up for each of its fields.
    */
   public @Nullable ByteBuf copyIfCheaper(long position, int bytes) {
-    byte[] last = open.copyIfLast(position, bytes);
-    if (last != null) {
-      return Unpooled.wrappedBuffer(last);
+    if (open.isLast(position, bytes)) {
+      return Unpooled.wrappedBuffer(open.copy(position, bytes));
     } else if (bytes > MAX_DECRYPTED_BYTES || !at(position).mayBeEncrypted()) {
       return null;
+    } else if (open.holds(position)) {
+      return Unpooled.wrappedBuffer(open.copy(position, bytes));
     }
     ByteBuf copy = Unpooled.wrappedBuffer(new byte[bytes]);
     bytes(position).getBytes(Position.offset(position), copy.array());

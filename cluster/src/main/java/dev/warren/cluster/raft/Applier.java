@@ -1,6 +1,5 @@
 package dev.warren.cluster.raft;
 
-import dev.warren.storage.Position;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -63,7 +62,7 @@ final class Applier {
       if (trailer.continues()) {
         return false;
       } else if (trailer.term() != appliedAheadIn) {
-        machine.apply(seen, group.stream().map(this::commandsOf).toList());
+        machine.apply(seen, group.stream().map(log::commandsOf).toList());
       }
       sequence = entry.sequence();
       position = entry.position() + entry.length();
@@ -77,14 +76,5 @@ final class Applier {
         new AppliedPosition(
             trailer.id(), Math.max(progress.topologyIndex(), trailer.topologyIndex()), members, 0);
     return true;
-  }
-
-  private ReplicatedState.Commands commandsOf(RaftLog.Entry entry) {
-    int start = Position.offset(entry.position());
-    return new ReplicatedState.Commands(
-        log.journal.segments().bytes(entry.position()),
-        start,
-        start + entry.length() - EntryTrailer.BYTES,
-        entry.position() - start);
   }
 }

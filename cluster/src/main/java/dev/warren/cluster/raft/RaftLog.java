@@ -39,6 +39,7 @@ final class RaftLog implements Journal.Trailers {
   final Journal journal;
   final AppliedPosition checkpointed;
   private final List<Entry> entries = new ArrayList<>();
+  private final ArrivedEntries arrivals = new ArrivedEntries();
 
   /** The entry before the first that is kept. */
   private EntryId base;
@@ -120,13 +121,28 @@ final class RaftLog implements Journal.Trailers {
   }
 
   /**
-   * Returns a verified view of an entry in the journal, which is valid until the next checkpoint.
+   * Returns a view of an entry in the journal, which is valid until the next checkpoint. It is
+   * verified unless it has yet to be synced, and so is still in memory.
    */
   ByteBuf read(long index) {
     Entry entry = get(index);
-    return journal
-        .verifiedEntry(entry.position)
-        .slice(Position.offset(entry.position), entry.length);
+    ByteBuf segment =
+        entry.sequence > journal.synced()
+            ? journal.segments().bytes(entry.position)
+            : journal.verifiedEntry(entry.position);
+    return segment.slice(Position.offset(entry.position), entry.length);
+  }
+
+  /** Returns the commands of an entry, which are valid until {@link #keep} is called. */
+  ReplicatedState.Commands commandsOf(Entry entry) {
+    int length = entry.length - EntryTrailer.BYTES;
+    ByteBuf received = arrivals.get(entry.position);
+    if (received != null) {
+      return new ReplicatedState.Commands(received, 0, length, entry.position);
+    }
+    int start = Position.offset(entry.position);
+    return new ReplicatedState.Commands(
+        journal.segments().bytes(entry.position), start, start + length, entry.position - start);
   }
 
   static GroupMembers.Change changeIn(ByteBuf entry) {
@@ -137,6 +153,7 @@ final class RaftLog implements Journal.Trailers {
   void append(ByteBuf entry) {
     long position = journal.appendEntry(entry);
     add(EntryTrailer.of(entry), position, entry.readableBytes(), journal.appendSequence() - 1);
+    arrivals.add(position, entry);
   }
 
   /**
@@ -202,6 +219,16 @@ final class RaftLog implements Journal.Trailers {
       neededAbove++;
     }
     journal.segments().keepFrom(firstNeededSegment());
+    arrivals.releaseBefore(applied < lastIndex() ? get(applied + 1).position : Long.MAX_VALUE);
+  }
+
+  /** Syncs the journal, records that, and closes it. */
+  void close() throws IOException {
+    arrivals.releaseBefore(Long.MAX_VALUE);
+    journal.syncNow();
+    journal.quiesce();
+    journal.syncNow();
+    journal.close();
   }
 
   /** Releases the applied entries up to this segment, even if a follower lacks them. */

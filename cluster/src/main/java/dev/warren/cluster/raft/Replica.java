@@ -138,10 +138,7 @@ public final class Replica implements LinkSet.Listener {
       closing.log.journal.endGroup();
       machine.close();
       threads.retire();
-      closing.log.journal.syncNow();
-      closing.log.journal.quiesce();
-      closing.log.journal.syncNow();
-      closing.log.journal.close();
+      closing.log.close();
     }
   }
 
