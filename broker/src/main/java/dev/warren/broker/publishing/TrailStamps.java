@@ -16,6 +16,7 @@ import dev.warren.queues.trail.TrailSource;
 import dev.warren.queues.trail.TrailStamp;
 import java.util.Collection;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Stamps the messages of one channel or mesh link that pass an exchange with a trail. */
 public final class TrailStamps {
@@ -29,6 +30,7 @@ public final class TrailStamps {
 
   private final SessionContext session;
   private final TrailStamp.Writer writer = new TrailStamp.Writer();
+  private @Nullable TrailSource source;
   private long nextId = QueueDefinition.newId() >>> 1;
 
   public TrailStamps(SessionContext session) {
@@ -38,7 +40,11 @@ public final class TrailStamps {
   /** Returns the notes of a client's message, with a stamp if it has a key. */
   FieldTable published(
       String header, Route route, Address address, Content content, FieldTable notes) {
-    TrailSource source = new TrailSource(session.user(), "", address.exchange(), header);
+    if (source == null
+        || !source.exchange().equals(address.exchange())
+        || !source.header().equals(header)) {
+      source = new TrailSource(session.user(), "", address.exchange(), header);
+    }
     return stamp(source, nextId++, session.shards.publishMs(), route, address, content, notes);
   }
 

@@ -114,16 +114,18 @@ final class AuditFiles {
 
   /** Gives each entry with a higher number to {@code reader}, oldest first. */
   void readAfter(long number, Consumer<ObjectNode> reader) throws IOException {
-    Consumer<ObjectNode> later =
-        entry -> {
-          if (numberOf(entry) > number) {
-            reader.accept(entry);
-          }
-        };
     if (recent.size() < RECENT_ENTRIES || numberOf(recent.getFirst()) <= number) {
-      recent.forEach(entry -> later.accept(entry.deepCopy()));
+      recent.stream()
+          .filter(entry -> numberOf(entry) > number)
+          .map(ObjectNode::deepCopy)
+          .forEach(reader);
     } else {
-      read(later);
+      read(
+          entry -> {
+            if (numberOf(entry) > number) {
+              reader.accept(entry);
+            }
+          });
     }
   }
 

@@ -160,8 +160,7 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
 
   private CompletableFuture<Long> store(ObjectNode entry, long replaces) {
     return replica
-        .run(store -> store.add(entry, replaces))
-        .thenCompose(number -> replica.copyToAll().thenApply(holders -> number))
+        .add(entry, replaces)
         .exceptionally(
             failure -> {
               LogEvents.of("audit.not_stored")

@@ -1,8 +1,7 @@
 package dev.warren.management.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.Broker;
 import dev.warren.broker.node.AuditLines;
 import dev.warren.broker.node.ClusterCalls;
@@ -29,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AuditReplica implements AutoCloseable {
 
+  private static final String AUTHOR = "author";
   private static final long FILE_BYTES = 4 << 20;
   private static final long ANSWER_MS = 2_000;
   private static final long INTERVAL_MS = 5_000;
@@ -42,7 +42,7 @@ final class AuditReplica implements AutoCloseable {
   private final Path directory;
   private final Function<Path, AuditLines> storedForm;
   private final String lackedService;
-  private final String fetchService;
+  private final String copyService;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-audit", true));
 
@@ -54,14 +54,13 @@ final class AuditReplica implements AutoCloseable {
   /** The replicas that have the same {@code name} copy from each other. */
   AuditReplica(Broker broker, String name, Path directory) {
     this.lackedService = name + ".lacked";
-    this.fetchService = name + ".fetch";
+    this.copyService = name + ".copy";
     this.nodes = broker.nodes();
     this.storedForm = broker::auditLines;
     this.directory = directory;
     nodes.serve(
         lackedService, numbers -> run(own -> Json.bytes(own.lackedBy(Json.parse(numbers)))));
-    nodes.serve(
-        fetchService, from -> fetch(new String(from, UTF_8)).thenApply(done -> new byte[0]));
+    nodes.serve(copyService, sent -> take(Json.parse(sent)).thenApply(done -> new byte[0]));
     // A peer that fails is asked again in the next round.
     Futures.every(
         thread,
@@ -110,13 +109,35 @@ final class AuditReplica implements AutoCloseable {
         nodes, ANSWER_MS, node -> fetch(node).thenApply(done -> List.of(node)));
   }
 
-  /** Completes with the other nodes that, in time, have copied all that this one has. */
-  CompletableFuture<List<String>> copyToAll() {
-    byte[] self = nodes.self().getBytes(UTF_8);
+  /**
+   * Adds an entry as {@link AuditStore#add} does. Completes once the other nodes that answer in
+   * time have copied it.
+   */
+  CompletableFuture<Long> add(ObjectNode entry, long replaces) {
+    record Added(long number, ObjectNode batch) {}
+    return run(own -> {
+          long before = own.lastNumber();
+          return new Added(own.add(entry, replaces), own.ownAfter(before));
+        })
+        .thenCompose(added -> copyToAll(added.batch()).thenApply(holders -> added.number()));
+  }
+
+  private CompletableFuture<List<String>> copyToAll(ObjectNode batch) {
+    byte[] sent = Json.bytes(batch.put(AUTHOR, nodes.self()));
     return ClusterCalls.fromOthers(
         nodes,
         ANSWER_MS,
-        node -> nodes.call(node, fetchService, self).thenApply(done -> List.of(node)));
+        node -> nodes.call(node, copyService, sent).thenApply(done -> List.of(node)));
+  }
+
+  /** Keeps a batch that its author has sent, after fetching any entries before it. */
+  private CompletableFuture<Void> take(JsonNode batch) {
+    return run(own -> own.isNext(batch) && keep(own, batch))
+        .thenCompose(
+            kept ->
+                kept
+                    ? CompletableFuture.completedFuture(null)
+                    : fetch(batch.path(AUTHOR).asText()));
   }
 
   private CompletableFuture<Void> fetch(String node) {

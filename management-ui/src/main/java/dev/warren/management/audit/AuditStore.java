@@ -28,6 +28,8 @@ import java.util.regex.Pattern;
 final class AuditStore {
   private static final String LOG = "log";
   private static final String REPLACES = "replaces";
+  private static final String ENTRIES = "entries";
+  private static final String AFTER = "after";
   private static final String ID = "[0-9a-f-]{36}";
   private static final Pattern COPY = Pattern.compile("audit\\.(" + ID + ")(\\.1)?\\.jsonl");
   private static final int BATCH_ENTRIES = 2_000;
@@ -93,6 +95,21 @@ final class AuditStore {
     return number;
   }
 
+  /** Returns the last number of this node's log. */
+  long lastNumber() {
+    return own.lastNumber();
+  }
+
+  /** This node's entries after that number, for stores that are thought to have the others. */
+  ObjectNode ownAfter(long number) throws IOException {
+    return batchOf(ownId, own, number).put(AFTER, number);
+  }
+
+  /** Whether it has all that comes before a batch of {@link #ownAfter}. */
+  boolean isNext(JsonNode batch) {
+    return lastNumbers().path(batch.path(LOG).asText()).asLong() >= batch.path(AFTER).asLong();
+  }
+
   /** The last number of each log, by its id. */
   ObjectNode lastNumbers() {
     ObjectNode numbers = Json.object();
@@ -103,20 +120,25 @@ final class AuditStore {
   /** The next entries of one log that a store with these last numbers lacks. Empty if none. */
   ObjectNode lackedBy(JsonNode lastNumbers) throws IOException {
     for (Map.Entry<String, AuditFiles> log : logs.entrySet()) {
-      ArrayNode batch = Json.array(List.of());
-      log.getValue()
-          .readAfter(
-              lastNumbers.path(log.getKey()).asLong(),
-              entry -> {
-                if (batch.size() < BATCH_ENTRIES) {
-                  batch.add(entry);
-                }
-              });
-      if (!batch.isEmpty()) {
-        return Json.object().put(LOG, log.getKey()).set("entries", batch);
+      ObjectNode batch =
+          batchOf(log.getKey(), log.getValue(), lastNumbers.path(log.getKey()).asLong());
+      if (!batch.path(ENTRIES).isEmpty()) {
+        return batch;
       }
     }
     return Json.object();
+  }
+
+  private static ObjectNode batchOf(String id, AuditFiles log, long after) throws IOException {
+    ArrayNode entries = Json.array(List.of());
+    log.readAfter(
+        after,
+        entry -> {
+          if (entries.size() < BATCH_ENTRIES) {
+            entries.add(entry);
+          }
+        });
+    return Json.object().put(LOG, id).set(ENTRIES, entries);
   }
 
   /** Keeps what another store's {@link #lackedBy} gave. Two peers may give the same. */
@@ -127,7 +149,7 @@ final class AuditStore {
     }
     AuditFiles log = open(id);
     List<ObjectNode> fresh = new ArrayList<>();
-    for (JsonNode entry : batch.path("entries")) {
+    for (JsonNode entry : batch.path(ENTRIES)) {
       if (AuditFiles.numberOf(entry) > log.lastNumber()) {
         fresh.add((ObjectNode) entry);
       }

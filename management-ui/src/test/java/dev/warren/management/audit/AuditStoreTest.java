@@ -54,6 +54,23 @@ class AuditStoreTest {
   }
 
   @Test
+  void aBatchThatIsSentUnaskedIsNextOnlyAfterAllEarlierOnes() throws IOException {
+    AuditStore author = open("a");
+    AuditStore peer = open("b");
+    long one = author.add(entry(1, "one"), 0);
+    JsonNode first = author.ownAfter(0);
+    author.add(entry(2, "two"), 0);
+    JsonNode second = author.ownAfter(one);
+
+    assertThat(peer.isNext(second)).isFalse();
+    assertThat(peer.isNext(first)).isTrue();
+    peer.copy(first);
+    assertThat(peer.isNext(second)).isTrue();
+    peer.copy(second);
+    assertThat(targets(peer)).containsExactly("one", "two");
+  }
+
+  @Test
   void aBatchThatComesTwiceIsKeptOnce() throws IOException {
     AuditStore author = open("a");
     AuditStore peer = open("b");

@@ -24,7 +24,7 @@ public final class TrailContext {
   final String vhost;
   final String queue;
   final TrailSource source;
-  private final byte[] encodedSource;
+  private final ByteBuf encodedSource;
 
   TrailContext(Octets encoded) {
     this.encoded = encoded;
@@ -33,7 +33,7 @@ public final class TrailContext {
     kind = Kind.values()[in.readByte()];
     vhost = TrailSource.readText(in);
     queue = TrailSource.readText(in);
-    encodedSource = ByteBufUtil.getBytes(in);
+    encodedSource = in.slice();
     source = TrailSource.read(in);
   }
 
@@ -63,14 +63,7 @@ public final class TrailContext {
   /** Whether this stamp has the same source. */
   public boolean covers(ByteBuf stamp) {
     int start = TrailStamp.sourceOffset(stamp);
-    if (stamp.capacity() - start != encodedSource.length) {
-      return false;
-    }
-    for (int i = 0; i < encodedSource.length; i++) {
-      if (stamp.getByte(start + i) != encodedSource[i]) {
-        return false;
-      }
-    }
-    return true;
+    return stamp.capacity() - start == encodedSource.capacity()
+        && ByteBufUtil.equals(stamp, start, encodedSource, 0, encodedSource.capacity());
   }
 }
