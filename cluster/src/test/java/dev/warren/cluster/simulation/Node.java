@@ -274,6 +274,10 @@ final class Node {
     return run != null && run.client != null;
   }
 
+  SimulatedProcess process() {
+    return run.process;
+  }
+
   Client client() {
     return run.client;
   }

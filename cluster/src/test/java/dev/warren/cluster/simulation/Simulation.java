@@ -62,7 +62,7 @@ final class Simulation {
   private boolean loaded;
   private Throwable failure;
 
-  private Simulation(long seed, int size, Path directory) {
+  Simulation(long seed, int size, Path directory) {
     this.directory = directory;
     scheduler = new Scheduler(seed);
     encrypts = seed % 10 == 7 || Boolean.getBoolean("simulation.encrypted");
@@ -172,15 +172,8 @@ final class Simulation {
       shard = scheduler.oneIn(3) ? anyShard() : shard;
       changes.add(
           new Change.AddQueue(
-              new QueueDefinition(
+              queue(
                   id,
-                  "/",
-                  "q" + id,
-                  QueueDefinition.Role.ORDINARY,
-                  QueueType.CLASSIC,
-                  true,
-                  false,
-                  null,
                   FieldTable.builder().put("x-quorum-initial-group-size", copies()).build(),
                   shard)));
     }
@@ -188,8 +181,22 @@ final class Simulation {
     return changes;
   }
 
+  static QueueDefinition queue(long id, FieldTable arguments, String shard) {
+    return new QueueDefinition(
+        id,
+        "/",
+        "q" + id,
+        QueueDefinition.Role.ORDINARY,
+        QueueType.CLASSIC,
+        true,
+        false,
+        null,
+        arguments,
+        shard);
+  }
+
   /** Five nodes have groups of three in half of the seeds, and groups of five in the others. */
-  private int copies() {
+  int copies() {
     return wide ? nodes.size() : 3;
   }
 
@@ -220,7 +227,7 @@ final class Simulation {
             });
   }
 
-  private String unwell() {
+  String unwell() {
     for (Node node : nodes) {
       if (!node.serves()) {
         return node.name + " does not start";
