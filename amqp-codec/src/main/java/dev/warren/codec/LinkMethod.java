@@ -1,7 +1,9 @@
 package dev.warren.codec;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Warren's extension methods, with which a shovel or other link between brokers passes each message
@@ -9,6 +11,9 @@ import java.util.function.Consumer;
  */
 public sealed interface LinkMethod extends Method {
   String CAPABILITY = "warren_numbered_links";
+
+  /** The capability of a peer that also takes {@link Sections}. */
+  String SECTIONS_CAPABILITY = "warren_amqp10_sections";
 
   /** The argument of {@code basic.consume} that names a link, and asks for numbered deliveries. */
   String CONSUMER_ARGUMENT = "x-warren-link";
@@ -84,6 +89,46 @@ public sealed interface LinkMethod extends Method {
     @Override
     public MethodType type() {
       return MethodType.LINK_NUMBERING;
+    }
+  }
+
+  /**
+   * Carries a part of what an AMQP 1.0 message has beside its body. The parts come right before the
+   * message that they belong to, in either direction, and have no reply.
+   */
+  record Sections(Octets part) implements LinkMethod {
+    /** For all parts of one message. */
+    public static final int MAX_BYTES = 128 << 10;
+
+    private static final int FIXED_BYTES = Frames.OVERHEAD + 2 * Integer.BYTES;
+
+    /** Cuts a message's sections into parts that fit such frames. */
+    public static void split(ByteBuf sections, int frameMax, Consumer<Sections> out) {
+      for (int at = sections.readerIndex(); at < sections.writerIndex(); ) {
+        int size = Math.min(sections.writerIndex() - at, frameMax - FIXED_BYTES);
+        out.accept(new Sections(Octets.copyOf(sections, at, size)));
+        at += size;
+      }
+    }
+
+    /** Returns the parts so far, if any, with this one. They are on the heap. */
+    public ByteBuf appendTo(@Nullable ByteBuf earlier) {
+      ByteBuf all = earlier == null ? Unpooled.buffer(part.length()) : earlier;
+      if (all.writerIndex() + part.length() > MAX_BYTES) {
+        throw new AmqpException(
+            ReplyCode.FRAME_ERROR, "a message's sections take more than " + MAX_BYTES + " bytes");
+      }
+      return all.writeBytes(part.asBuffer());
+    }
+
+    @Override
+    public void writeArguments(ByteBuf out) {
+      new ArgumentWriter(out).longOctets(part);
+    }
+
+    @Override
+    public MethodType type() {
+      return MethodType.LINK_SECTIONS;
     }
   }
 

@@ -90,6 +90,7 @@ final class MethodDecoder {
       case LINK_MESH -> new LinkMethod.Mesh(in.longOctets());
       case LINK_MESH_OK -> new LinkMethod.MeshOk(in.longOctets());
       case LINK_STANDBY -> new LinkMethod.Standby(in.uint8() != 0, in.longOctets());
+      case LINK_SECTIONS -> new LinkMethod.Sections(in.longOctets());
       case TX_SELECT -> new TxMethod.Select();
       case TX_SELECT_OK -> new TxMethod.SelectOk();
       case TX_COMMIT -> new TxMethod.Commit();

@@ -78,7 +78,8 @@ public enum MethodType {
   LINK_SKIP(22350, 20),
   LINK_MESH(22350, 30),
   LINK_MESH_OK(22350, 31),
-  LINK_STANDBY(22350, 40);
+  LINK_STANDBY(22350, 40),
+  LINK_SECTIONS(22350, 50);
 
   private static final MethodType[] ALL = values();
   private static final int[] IDS = Arrays.stream(ALL).mapToInt(MethodType::id).toArray();

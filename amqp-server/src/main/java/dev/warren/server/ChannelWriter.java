@@ -28,6 +28,7 @@ final class ChannelWriter implements ChannelListener {
   private final Output output;
   private final int number;
   private final Consumer<AmqpException> onFailure;
+  private final boolean takesSections;
   private boolean muted;
 
   ChannelWriter(Connection connection, int number, Consumer<AmqpException> onFailure) {
@@ -35,6 +36,7 @@ final class ChannelWriter implements ChannelListener {
     this.output = connection.socket.output;
     this.number = number;
     this.onFailure = onFailure;
+    this.takesSections = connection.handshake.clientCan(LinkMethod.SECTIONS_CAPABILITY);
   }
 
   void mute() {
@@ -53,6 +55,7 @@ final class ChannelWriter implements ChannelListener {
    */
   @Override
   public void deliver(Octets consumerTag, long deliveryTag, boolean redelivered, Message message) {
+    sendSections(message);
     int addressSize = message.addressSize();
     int size = DELIVER_FIXED_BYTES + consumerTag.length() + addressSize;
     int bodySize = message.bodySize();
@@ -82,8 +85,16 @@ final class ChannelWriter implements ChannelListener {
     }
   }
 
+  private void sendSections(Message message) {
+    ByteBuf sections = takesSections ? message.sections() : null;
+    if (sections != null) {
+      LinkMethod.Sections.split(sections, output.frameMax, this::send);
+    }
+  }
+
   @Override
   public void fetched(long deliveryTag, boolean redelivered, Message message, long ready) {
+    sendSections(message);
     Address from = message.address();
     send(
         new BasicMethod.GetOk(

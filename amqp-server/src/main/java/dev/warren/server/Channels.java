@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Channels {
   final PublishGate gate;
   final IncomingBodies bodies;
+  final IncomingSections sections;
 
   private final Connection connection;
   private final Session session;
@@ -34,6 +35,7 @@ final class Channels {
             connection.socket.output,
             connection.handshake.clientCan("connection.blocked"));
     this.bodies = new IncomingBodies(connection, gate, server);
+    this.sections = new IncomingSections(server.otherProtocol);
   }
 
   FrameResult serve(Input frame) {

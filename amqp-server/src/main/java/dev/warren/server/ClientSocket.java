@@ -5,7 +5,6 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.concurrent.LogEvents;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -130,7 +129,7 @@ public final class ClientSocket {
 
   /** Returns null if the memory must be waited for. The frame is then offered again. */
   public @Nullable Arriving reserve(int bytes) {
-    return connection.channels().bodies.begin(Unpooled.EMPTY_BUFFER, bytes, bytes <= allowance);
+    return connection.channels().bodies.beginPart(bytes, bytes <= allowance);
   }
 
   /** Returns a buffer to write frames to, with room for this many bytes. */

@@ -8,6 +8,7 @@ import dev.warren.broker.events.ClientEvents;
 import dev.warren.broker.events.Events;
 import dev.warren.broker.login.Principal;
 import dev.warren.broker.monitoring.Monitoring;
+import dev.warren.broker.report.ConnectionInfo;
 import dev.warren.broker.topology.ClusterName;
 import dev.warren.broker.topology.Topology;
 import dev.warren.codec.AmqpException;
@@ -44,7 +45,8 @@ final class Handshake {
           "authentication_failure_close",
           "per_consumer_qos",
           "direct_reply_to",
-          LinkMethod.CAPABILITY);
+          LinkMethod.CAPABILITY,
+          LinkMethod.SECTIONS_CAPABILITY);
 
   private final Connection connection;
   final Login login;
@@ -182,7 +184,7 @@ final class Handshake {
     String known =
         result.principal() == null && topology.user(result.user()) == null ? "" : result.user();
     counters
-        .logins()
+        .logins(protocol.equals(ConnectionInfo.AMQP_1_0))
         .add(connection.socket.peerAddress.hostAddress(), known, result.fault() == null);
     auditLogin(result, known);
     ClientEvents.login(

@@ -13,6 +13,7 @@ import io.netty.buffer.CompositeByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * its whole size at its header, and allocates only as it arrives. A connection that stalls on a
  * reservation while others need the memory is closed.
  */
-final class IncomingBodies {
+final class IncomingBodies implements MemoryBudget.Holder {
   /**
    * A connection may have this much in progress from the budget for small bodies, which has no
    * queue.
@@ -37,10 +38,13 @@ final class IncomingBodies {
   private final Alarms alarms;
   private @Nullable Future<?> stallCheck;
   private long smallBytes;
-  private long reservedBytes;
+  private final AtomicLong reservedBytes = new AtomicLong();
   private long bytesSinceCheck;
   private boolean waiting;
   private boolean closed;
+
+  /** Whether its messages are reserved in parts, so that it may wait with one half received. */
+  private boolean inParts;
 
   /** Reserved for a header that is about to be offered again. */
   private long grantedBytes;
@@ -65,8 +69,21 @@ final class IncomingBodies {
     return begin(properties, bodySize, false);
   }
 
-  /** As above, but if {@code despiteAlarm} it waits only for flow control and memory. */
-  @Nullable PartialMessage begin(ByteBuf properties, int bodySize, boolean despiteAlarm) {
+  /**
+   * As above, for a part of a message whose size is not known. If {@code despiteAlarm}, it waits
+   * only for flow control and memory.
+   */
+  @Nullable PartialMessage beginPart(int bytes, boolean despiteAlarm) {
+    inParts = true;
+    return begin(Unpooled.EMPTY_BUFFER, bytes, despiteAlarm);
+  }
+
+  @Override
+  public long heldBytes() {
+    return reservedBytes.get();
+  }
+
+  private @Nullable PartialMessage begin(ByteBuf properties, int bodySize, boolean despiteAlarm) {
     long bytes = (long) properties.readableBytes() + bodySize;
     if (smallBytes + bytes <= MAX_SMALL_BYTES && smallBudget.tryReserve(bytes)) {
       smallBytes += bytes;
@@ -81,20 +98,22 @@ final class IncomingBodies {
       return null;
     } else if (grantedBytes == bytes) {
       grantedBytes = 0;
-    } else if (!budget.reserve(bytes, () -> connection.runOnLoop(() -> grant(bytes)))) {
+    } else if (!budget.reserve(
+        bytes, inParts ? this : null, () -> connection.runOnLoop(() -> grant(bytes)))) {
       waiting = true;
       return null;
     }
-    if (reservedBytes == 0) {
+    if (reservedBytes.getAndAdd(bytes) == 0) {
       scheduleStallCheck();
     }
-    reservedBytes += bytes;
     return new PartialMessage(properties, bodySize, true);
   }
 
   private void grant(long bytes) {
     waiting = false;
     grantedBytes = bytes;
+    // The time that it has waited is no stall.
+    bytesSinceCheck += inParts ? MIN_BYTES_PER_CHECK : 0;
     if (closed) {
       close();
     }
@@ -113,9 +132,9 @@ final class IncomingBodies {
   }
 
   private void unreserve(long bytes) {
-    reservedBytes -= bytes;
+    long left = reservedBytes.addAndGet(-bytes);
     budget.release(bytes);
-    if (reservedBytes == 0 && stallCheck != null) {
+    if (left == 0 && stallCheck != null) {
       stallCheck.cancel(false);
     }
   }
@@ -128,7 +147,8 @@ final class IncomingBodies {
 
   private void checkStall() {
     boolean needed = alarms.isMemoryLow() || (budget.isContended() && !gate.isBlocked());
-    if (needed && bytesSinceCheck < MIN_BYTES_PER_CHECK) {
+    boolean awaitsOthers = waiting && inParts && !budget.isDeadlocked();
+    if (needed && !awaitsOthers && bytesSinceCheck < MIN_BYTES_PER_CHECK) {
       connection.close(
           new AmqpException(
               ReplyCode.RESOURCE_ERROR,

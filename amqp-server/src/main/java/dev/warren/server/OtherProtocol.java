@@ -3,6 +3,7 @@ package dev.warren.server;
 import dev.warren.broker.client.Session;
 import dev.warren.broker.report.SessionInfo;
 import dev.warren.codec.AmqpException;
+import dev.warren.queues.message.Content;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,13 @@ public interface OtherProtocol {
 
   /** Takes over a client, or returns null if the header is not one of its own. */
   @Nullable Handler accept(long header, ClientSocket socket);
+
+  /**
+   * Adds what a message has only in this protocol, and a link has brought beside its 0-9-1 form.
+   *
+   * @throws dev.warren.codec.AmqpException if that is malformed, or does not fit the body
+   */
+  default void attachSections(Content message, ByteBuf sections) {}
 
   /** Speaks the protocol with one client, always on that client's event loop. */
   interface Handler {

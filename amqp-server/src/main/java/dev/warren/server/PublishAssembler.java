@@ -5,6 +5,7 @@ import dev.warren.broker.login.Undecided;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.Frames;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.Octets;
 import dev.warren.codec.ReplyCode;
@@ -26,6 +27,7 @@ final class PublishAssembler {
   private final ServedChannel served;
   private final Channel channel;
   private final IncomingBodies bodies;
+  private final IncomingSections sections;
   private final Content content = new Content();
 
   /** The last {@code basic.publish} as it arrived. The same bytes again need no decoding. */
@@ -36,14 +38,19 @@ final class PublishAssembler {
   private boolean awaitingHeader;
   private IncomingBodies.@Nullable PartialMessage partial;
 
-  PublishAssembler(ServedChannel served, Channel channel, IncomingBodies bodies) {
+  PublishAssembler(ServedChannel served, Channel channel, Channels channels) {
     this.served = served;
     this.channel = channel;
-    this.bodies = bodies;
+    this.bodies = channels.bodies;
+    this.sections = channels.sections;
   }
 
   boolean isUnderWay() {
     return awaitingHeader || partial != null;
+  }
+
+  void add(LinkMethod.Sections part) {
+    sections.add(served.number, part);
   }
 
   void begin(Input frame) {
@@ -119,6 +126,7 @@ final class PublishAssembler {
   }
 
   private void publish(Content message) {
+    sections.attach(served.number, message);
     try {
       handOver(message);
     } catch (Undecided undecided) {
@@ -156,6 +164,7 @@ final class PublishAssembler {
   }
 
   void abandon() {
+    sections.forget(served.number, content);
     awaitingHeader = false;
     if (partial != null) {
       partial.release();

@@ -8,6 +8,7 @@ import dev.warren.broker.login.Undecided;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.Frames;
+import dev.warren.codec.LinkMethod;
 import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.concurrent.LogEvents;
@@ -43,7 +44,7 @@ final class ServedChannel {
     this.onClosed = () -> channels.closed(number);
     this.writer = new ChannelWriter(connection, number, reason -> fail(reason, null));
     this.channel = session.openChannel(number, writer);
-    this.assembler = new PublishAssembler(this, channel, channels.bodies);
+    this.assembler = new PublishAssembler(this, channel, channels);
     this.methods = new ChannelMethods(this, session, channel);
   }
 
@@ -86,6 +87,10 @@ final class ServedChannel {
   }
 
   private void serve(Method method) {
+    if (method instanceof LinkMethod.Sections sections) {
+      assembler.add(sections);
+      return;
+    }
     try {
       methods.serve(method);
     } catch (Undecided undecided) {

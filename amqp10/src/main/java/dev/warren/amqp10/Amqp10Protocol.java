@@ -1,7 +1,10 @@
 package dev.warren.amqp10;
 
+import dev.warren.amqp10.message.LinkedSections;
+import dev.warren.queues.message.Content;
 import dev.warren.server.ClientSocket;
 import dev.warren.server.OtherProtocol;
+import io.netty.buffer.ByteBuf;
 import io.vertx.core.Handler;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +25,10 @@ public record Amqp10Protocol(String defaultVhost, int sessionMax, int linkMax)
     ServedConnection connection = new ServedConnection(this, socket);
     connection.start(header);
     return connection;
+  }
+
+  @Override
+  public void attachSections(Content message, ByteBuf sections) {
+    LinkedSections.attach(message, sections);
   }
 }

@@ -263,9 +263,10 @@ final class ConsumerLink extends OutgoingLink {
    */
   private ByteBuf encode(ByteBuf scratch, Message message, boolean redelivered) {
     MessageEncoder encoder = session.connection.encoder;
+    FieldTable notes = message.hasOtherNotesThanAStamp() ? message.notes() : FieldTable.EMPTY;
     if (message.bodySize() <= MAX_COPIED_BYTES) {
       encoder.write(
-          scratch, addressOf(message), message.content(), redelivered, MessageEncoder.COPY);
+          scratch, addressOf(message), message.content(), notes, redelivered, MessageEncoder.COPY);
       return scratch;
     }
     CompositeByteBuf whole = Unpooled.compositeBuffer(Integer.MAX_VALUE);
@@ -273,6 +274,7 @@ final class ConsumerLink extends OutgoingLink {
         scratch,
         addressOf(message),
         message.content(),
+        notes,
         redelivered,
         (out, body, offset, length) -> {
           whole
@@ -297,20 +299,24 @@ final class ConsumerLink extends OutgoingLink {
 
   @Override
   void settle(long deliveryTag, Outcome outcome) {
-    if (forReplies) {
-      return;
-    }
-    switch (outcome) {
-      case ACKED -> channel().ack(deliveryTag, false);
-      case REJECTED -> channel().reject(deliveryTag, false);
-      case REQUEUED -> channel().reject(deliveryTag, true);
-      default -> channel().release(deliveryTag);
+    if (!forReplies) {
+      channel().settle(deliveryTag, outcome);
     }
   }
 
   @Override
   CompletableFuture<?> annotate(long deliveryTag, FieldTable headers) {
-    return channel().annotate(deliveryTag, headers);
+    return channel()
+        .annotate(deliveryTag, headers)
+        .thenAcceptAsync(
+            refusal -> refusal.ifPresent(this::notAnnotated), session.broker.context().executor);
+  }
+
+  private void notAnnotated(String reason) {
+    failed(
+        new Amqp10Exception(
+            AmqpError.RESOURCE_LIMIT_EXCEEDED,
+            "a message was settled without the annotations of its outcome: " + reason));
   }
 
   @Override

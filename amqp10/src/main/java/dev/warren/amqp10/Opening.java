@@ -62,6 +62,7 @@ final class Opening {
 
   /** A client that would skip SASL is shown the header that it must use. */
   void start(long header) {
+    socket.describe(ConnectionInfo.AMQP_1_0, FieldTable.EMPTY);
     frames.protocolHeader(FrameWriter.SASL_HEADER);
     if (header == FrameWriter.SASL_HEADER) {
       frames.send(

@@ -6,7 +6,6 @@ import dev.warren.amqp10.codec.Value;
 import dev.warren.amqp10.message.MessageDecoder;
 import dev.warren.codec.FieldTable;
 import dev.warren.concurrent.Futures;
-import dev.warren.queues.live.AddedHeaders;
 import dev.warren.queues.request.Outcome;
 import dev.warren.server.ClientSocket;
 import io.netty.buffer.ByteBuf;
@@ -31,6 +30,8 @@ final class OutgoingTransfers {
 
   /** Charged for each entry, so that empty ones count too. */
   private static final int ENTRY_BYTES = 128;
+
+  private static final int MAX_ANNOTATION_BYTES = 8 << 10;
 
   /** One outcome can annotate any number of deliveries, so it goes on only as the queues answer. */
   private static final long MAX_ANNOTATING_BYTES = 1 << 20;
@@ -221,7 +222,7 @@ final class OutgoingTransfers {
     } else if (code == Descriptors.REJECTED) {
       return Outcome.REJECTED;
     } else if (code == Descriptors.RELEASED || code == Descriptors.RECEIVED) {
-      return Outcome.RETURNED;
+      return Outcome.RELEASED;
     } else if (code != Descriptors.MODIFIED) {
       throw Amqp10Exception.invalid("unknown delivery state 0x%x in a disposition".formatted(code));
     }
@@ -229,16 +230,18 @@ final class OutgoingTransfers {
     if (failedAndUndeliverable[1].isTrue()) {
       return Outcome.REJECTED;
     }
-    return failedAndUndeliverable[0].isTrue() ? Outcome.REQUEUED : Outcome.RETURNED;
+    return failedAndUndeliverable[0].isTrue() ? Outcome.REQUEUED : Outcome.RELEASED;
   }
 
   private static int checkedSizeOf(FieldTable headers) {
-    int size = AddedHeaders.encode(headers).length();
-    if (size > AddedHeaders.MAX_BYTES_PER_MESSAGE) {
+    ByteBuf encoded = Unpooled.buffer();
+    headers.write(encoded);
+    int size = encoded.readableBytes();
+    if (size > MAX_ANNOTATION_BYTES) {
       throw new Amqp10Exception(
           AmqpError.RESOURCE_LIMIT_EXCEEDED,
           "the annotations of a modified outcome take more than "
-              + AddedHeaders.MAX_BYTES_PER_MESSAGE
+              + MAX_ANNOTATION_BYTES
               + " bytes");
     }
     return size;

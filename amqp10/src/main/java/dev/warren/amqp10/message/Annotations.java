@@ -6,6 +6,7 @@ import dev.warren.amqp10.codec.ValueWriter;
 import dev.warren.codec.FieldTable;
 import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
+import dev.warren.queues.message.DeathTimes;
 import dev.warren.queues.message.Notes;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,13 +75,7 @@ final class Annotations {
     Map<String, FieldValue> annotations = new LinkedHashMap<>();
     headers.forEach(
         (header, value) -> {
-          String name =
-              switch (header) {
-                case "CC" -> CC;
-                case DEATH_HEADER -> DEATHS;
-                case RECEIVED_HEADER -> RECEIVED;
-                default -> header;
-              };
+          String name = nameOf(header);
           if (name.startsWith("x-") && !isAddress(name)) {
             annotations.put(name, value);
           }
@@ -88,17 +83,24 @@ final class Annotations {
     return annotations;
   }
 
+  /** Returns a header's name as an annotation, if it is one. */
+  static String nameOf(String header) {
+    return switch (header) {
+      case "CC" -> CC;
+      case DEATH_HEADER -> DEATHS;
+      case RECEIVED_HEADER -> RECEIVED;
+      default -> header;
+    };
+  }
+
   /** Writes a key and its value. */
-  static void write(ValueWriter out, String name, FieldValue value) {
+  static void write(ValueWriter out, String name, FieldValue value, FieldTable notes) {
     out.symbol(name);
     Long number = value.asLong();
     if (number != null && (name.equals(RECEIVED) || name.equals(SENT))) {
       out.timestamp(number);
     } else if (name.equals(DEATHS)) {
-      List<FieldTable> deaths = tablesIn(value);
-      int array = out.beginArray(EncodingCodes.MAP32);
-      deaths.forEach(death -> writeDeath(out, death));
-      out.end(array, deaths.size());
+      writeDeaths(out, value instanceof FieldValue.Array array ? array.values() : List.of(), notes);
     } else {
       FieldValues.write(out, value);
     }
@@ -113,16 +115,25 @@ final class Annotations {
         : List.of();
   }
 
-  /** The header has only the time of the first death, which therefore stands for the last too. */
-  private static void writeDeath(ValueWriter out, FieldTable death) {
+  private static void writeDeaths(ValueWriter out, List<FieldValue> entries, FieldTable notes) {
+    int array = out.beginArray(EncodingCodes.MAP32);
+    int count = 0;
+    for (int i = 0; i < entries.size(); i++) {
+      if (entries.get(i) instanceof FieldValue.Table death) {
+        writeDeath(out, death.value(), DeathTimes.of(death, i, notes));
+        count++;
+      }
+    }
+    out.end(array, count);
+  }
+
+  private static void writeDeath(ValueWriter out, FieldTable death, DeathTimes times) {
     int map = out.beginElement();
     String ttl = textOf(death, "original-expiration");
     boolean hadTtl = ttl.matches("\\d{1,18}");
     if (hadTtl) {
       out.symbol("ttl").uint(MessageEncoder.ttlOf(ttl));
     }
-    long timeMs =
-        death.get("time") instanceof FieldValue.Timestamp time ? time.epochSeconds() * 1000 : 0;
     out.symbol("queue")
         .string(textOf(death, "queue"))
         .symbol("reason")
@@ -130,9 +141,9 @@ final class Annotations {
         .symbol("count")
         .ulong(Objects.requireNonNullElse(death.number("count"), 0L))
         .symbol("first-time")
-        .timestamp(timeMs)
+        .timestamp(times.firstMs())
         .symbol("last-time")
-        .timestamp(timeMs)
+        .timestamp(times.lastMs())
         .symbol("exchange")
         .string(textOf(death, "exchange"))
         .symbol("routing-keys")

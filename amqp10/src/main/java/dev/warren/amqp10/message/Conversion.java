@@ -1,5 +1,6 @@
 package dev.warren.amqp10.message;
 
+import dev.warren.codec.FieldTable;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
 import io.netty.buffer.ByteBuf;
@@ -24,7 +25,8 @@ public final class Conversion {
   /** Returns the whole encoded message, on the heap. */
   public static ByteBuf toAmqp10(Address address, Content content, boolean redelivered) {
     ByteBuf out = Unpooled.buffer(content.bodySize() + 256);
-    new MessageEncoder().write(out, address, content, redelivered, MessageEncoder.COPY);
+    new MessageEncoder()
+        .write(out, address, content, FieldTable.EMPTY, redelivered, MessageEncoder.COPY);
     return out;
   }
 }

@@ -30,6 +30,9 @@ public final class MessageDecoder {
    */
   public static final int MAX_METADATA_BYTES = 120 << 10;
 
+  /** In place of the hash, it has each delivery compare the properties with the sections. */
+  static final int NO_HASH = 0;
+
   static final int MAX_BODY_SECTIONS = 4_096;
   static final String URN_PREFIX = "urn:uuid:";
   static final String QUEUE_PREFIX = "/queues/";
@@ -176,7 +179,7 @@ public final class MessageDecoder {
   public static FieldTable addedHeaders(Value annotations) {
     FieldTable.Builder headers = FieldTable.builder();
     Annotations.toHeaders(annotations, headers);
-    return ArrayAnnotations.keep(annotations, headers.build().without("CC").without("x-death"));
+    return EncodedAnnotations.keep(annotations, headers.build().without("CC").without("x-death"));
   }
 
   static FieldTable headersOf(Sections sections) {

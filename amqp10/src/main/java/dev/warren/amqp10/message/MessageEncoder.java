@@ -12,8 +12,10 @@ import dev.warren.codec.Octets;
 import dev.warren.codec.PropertiesView;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
+import dev.warren.queues.message.Notes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,14 +48,23 @@ public final class MessageEncoder {
   private final ByteBuf addressAnnotations = Unpooled.buffer(0);
   private @Nullable Address annotated;
 
-  /** Passing the same {@code address} object again saves encoding it again. */
+  /**
+   * Passing the same {@code address} object again saves encoding it again.
+   *
+   * @param notes the stored message's, which have its failures and the times of its deaths
+   */
   public void write(
-      ByteBuf out, Address address, Content content, boolean redelivered, BodySink sink) {
+      ByteBuf out,
+      Address address,
+      Content content,
+      FieldTable notes,
+      boolean redelivered,
+      BodySink sink) {
     ValueWriter writer = new ValueWriter(out);
-    writeHeader(writer, content.properties(), redelivered);
+    writeHeader(writer, content.properties(), Notes.failures(notes), redelivered);
     ByteBuf kept = content.sections();
     if (kept != null) {
-      writeOriginal(out, address, content, kept, sink);
+      writeOriginal(out, address, content, notes, kept, sink);
       return;
     }
     BasicProperties properties = content.properties().decode();
@@ -63,7 +74,7 @@ public final class MessageEncoder {
     if (properties.type() != null) {
       annotations.put(Annotations.TYPE, new FieldValue.LongString(properties.type()));
     }
-    writeAnnotations(out, address, Value.NULL, annotations);
+    writeAnnotations(out, address, Value.NULL, annotations, notes);
     writeProperties(writer, properties);
     writeApplicationProperties(writer, headers);
     if (!MessageDecoder.ENCODED_BODY.equals(properties.type()) || !isEncoded(content)) {
@@ -73,16 +84,29 @@ public final class MessageEncoder {
   }
 
   private void writeOriginal(
-      ByteBuf out, Address address, Content content, ByteBuf kept, BodySink sink) {
-    boolean unchanged = kept.readInt() == content.encodedProperties().hashCode();
+      ByteBuf out,
+      Address address,
+      Content content,
+      FieldTable notes,
+      ByteBuf kept,
+      BodySink sink) {
+    int hash = kept.readInt();
+    boolean unchanged =
+        hash != MessageDecoder.NO_HASH && hash == content.encodedProperties().hashCode();
     ByteBuf head = kept.readSlice(kept.readInt());
     Sections sections = Sections.of(head);
     writeAnnotations(
         out,
         address,
         sections.annotations().described(),
-        unchanged ? Map.of() : addedSince(sections, content.properties()));
-    out.writeBytes(head, sections.bareStart(), head.writerIndex() - sections.bareStart());
+        unchanged ? Map.of() : addedSince(sections, content.properties()),
+        notes);
+    int from = sections.bareStart();
+    if (!unchanged && hasLostItsUser(sections, content.properties())) {
+      writeWithoutUser(new ValueWriter(out), sections.properties());
+      from = sections.properties().end();
+    }
+    out.writeBytes(head, from, head.writerIndex() - from);
     for (int at = content.bodyOffset(); kept.isReadable(); ) {
       int size = kept.readInt();
       out.writeBytes(kept, size);
@@ -92,16 +116,35 @@ public final class MessageEncoder {
     }
   }
 
+  /** A link takes away a user's name that it cannot vouch for. */
+  private static boolean hasLostItsUser(Sections published, PropertiesView now) {
+    Value user = published.property(Sections.Field.USER_ID);
+    return user.contentSize() > 0 && !user.octets().equals(now.decode().userId());
+  }
+
+  private static void writeWithoutUser(ValueWriter out, Value properties) {
+    Value[] fields = properties.fields(Sections.Field.COUNT);
+    fields[Sections.Field.USER_ID.ordinal()] = Value.NULL;
+    int list = out.descriptor(Descriptors.PROPERTIES).beginList();
+    Arrays.stream(fields).forEach(out::copy);
+    out.end(list, fields.length);
+  }
+
   private static Map<String, FieldValue> addedSince(Sections published, PropertiesView now) {
     FieldTable original = MessageDecoder.headersOf(published);
-    Map<String, FieldValue> added = new LinkedHashMap<>(now.headers().entries());
-    added.entrySet().removeIf(header -> header.getValue().equals(original.get(header.getKey())));
+    FieldTable headers = now.headers();
+    Map<String, FieldValue> added = new LinkedHashMap<>(headers.entries());
+    added
+        .entrySet()
+        .removeIf(
+            header ->
+                header.getValue().equals(original.get(header.getKey()))
+                    && headers.get(EncodedAnnotations.secondHeaderOf(header.getKey())) == null);
     return Annotations.among(added);
   }
 
-  private static void writeHeader(ValueWriter out, PropertiesView properties, boolean redelivered) {
-    FieldValue failures = properties.header("x-delivery-count");
-    Long count = failures == null ? null : failures.asLong();
+  private static void writeHeader(
+      ValueWriter out, PropertiesView properties, long failures, boolean redelivered) {
     String expiration = properties.expiration();
     int list = out.descriptor(Descriptors.HEADER).beginList();
     out.bool(properties.persistent());
@@ -111,8 +154,8 @@ public final class MessageEncoder {
       out.none();
     }
     optional(out, expiration, ttl -> out.uint(ttlOf(ttl)));
-    out.bool(!redelivered && count == null && properties.header("x-death") == null);
-    out.uint(count == null ? 0 : clamp(count)).end(list, 5);
+    out.bool(!redelivered && failures == 0 && properties.header("x-death") == null);
+    out.uint(clamp(failures)).end(list, 5);
   }
 
   static int ttlOf(String expiration) {
@@ -124,7 +167,11 @@ public final class MessageEncoder {
   }
 
   private void writeAnnotations(
-      ByteBuf out, Address address, Value original, Map<String, FieldValue> added) {
+      ByteBuf out,
+      Address address,
+      Value original,
+      Map<String, FieldValue> added,
+      FieldTable notes) {
     ValueWriter writer = new ValueWriter(out);
     int map = writer.descriptor(Descriptors.MESSAGE_ANNOTATIONS).beginMap();
     int pairs = 2;
@@ -138,12 +185,12 @@ public final class MessageEncoder {
     }
     for (Map.Entry<String, FieldValue> annotation : added.entrySet()) {
       String name = annotation.getKey();
-      if (ArrayAnnotations.isSecondHeader(name)) {
+      if (EncodedAnnotations.isSecondHeader(name)) {
         continue;
       }
-      Value encoded = ArrayAnnotations.original(name, added);
+      Value encoded = EncodedAnnotations.original(name, added);
       if (encoded == null) {
-        Annotations.write(writer, name, annotation.getValue());
+        Annotations.write(writer, name, annotation.getValue(), notes);
       } else {
         writer.symbol(name).copy(encoded);
       }

@@ -18,6 +18,7 @@ import dev.warren.storage.Blocks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -53,7 +54,7 @@ class ConversionTest {
     assertThat(ByteBufUtil.hexDump(stored.body(), stored.bodyOffset(), stored.bodySize()))
         .isEqualTo(body);
 
-    ByteBuf sent = Conversion.toAmqp10(ADDRESS, stored.content(), false);
+    ByteBuf sent = Conversion.toAmqp10(ADDRESS, overALink(stored.content()), false);
     Sections sections = Sections.of(sent);
     assertThat(ByteBufUtil.hexDump(sent.readerIndex(sections.bareStart()))).isEqualTo(bare);
     assertThat(
@@ -77,6 +78,45 @@ class ConversionTest {
     assertThatThrownBy(() -> Conversion.toContent(bytes(hex)))
         .isInstanceOf(AmqpException.class)
         .hasMessageContaining(fault);
+  }
+
+  private static Content overALink(Content sent) {
+    Content arrived = sent.copy().sections(Unpooled.EMPTY_BUFFER, 0, 0);
+    LinkedSections.attach(arrived, sent.sections());
+    return arrived;
+  }
+
+  @Test
+  void aLinkCannotBringSectionsThatDoNotFitTheBody() {
+    Content sent = Conversion.toContent(bytes("005375a0020102"));
+    ByteBuf sections = sent.sections();
+    for (int size = 0; size < sections.readableBytes(); size++) {
+      ByteBuf cut = sections.slice(0, size);
+      assertThatThrownBy(() -> LinkedSections.attach(sent.copy(), cut))
+          .hasMessageContaining("sections are refused");
+    }
+    for (String body : List.of("01", "010203")) {
+      assertThatThrownBy(() -> overALink(sent.copy().body(bytes(body), 0, body.length() / 2)))
+          .hasMessageContaining("sections are refused");
+    }
+  }
+
+  @Test
+  void aLinkCannotBringPropertiesThatRoutingHasNotSeen() {
+    Content sent = Conversion.toContent(bytes("005374c10602a1016e5401" + "005375a000"));
+    assertThat(overALink(sent.withProperties(BasicProperties.EMPTY)).sections()).isNull();
+  }
+
+  @Test
+  void aUserThatALinkHasTakenAwayIsNotInTheBareMessageEither() {
+    Content sent = overALink(Conversion.toContent(bytes("005373c0090440a0017540a10173005375a000")));
+    Sections vouched = Sections.of(Conversion.toAmqp10(ADDRESS, sent, false));
+    assertThat(vouched.property(Sections.Field.USER_ID).octets().text()).isEqualTo("u");
+
+    Content without = sent.withProperties(sent.properties().decode().withoutUserId());
+    Sections delivered = Sections.of(Conversion.toAmqp10(ADDRESS, without, false));
+    assertThat(delivered.property(Sections.Field.USER_ID).isNull()).isTrue();
+    assertThat(delivered.property(Sections.Field.SUBJECT).text()).isEqualTo("s");
   }
 
   @Test

@@ -23,6 +23,7 @@ import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request.UnsubscribeReason;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -154,14 +155,17 @@ public final class Channel {
     return consuming.replies.address();
   }
 
-  /** Adds headers to a delivery that is about to be requeued or rejected. */
-  public CompletableFuture<?> annotate(long deliveryTag, FieldTable headers) {
+  /**
+   * Adds headers to a delivery that is about to be requeued or rejected. Completes once they are
+   * stored, or with why they cannot be.
+   */
+  public CompletableFuture<Optional<String>> annotate(long deliveryTag, FieldTable headers) {
     return consuming.deliveryTags.annotate(deliveryTag, headers);
   }
 
-  /** Requeues a delivery without counting that as a failure. */
-  public void release(long deliveryTag) {
-    settle(deliveryTag, false, Outcome.RETURNED);
+  /** Ends one delivery in any way. */
+  public void settle(long deliveryTag, Outcome outcome) {
+    settle(deliveryTag, false, outcome);
   }
 
   public void ack(long deliveryTag, boolean multiple) {

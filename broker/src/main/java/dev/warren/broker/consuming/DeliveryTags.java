@@ -15,17 +15,18 @@ import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
-import dev.warren.codec.FieldValue;
 import dev.warren.queues.definition.QueueSettings;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.request.Delivery;
+import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -161,10 +162,7 @@ public final class DeliveryTags {
   }
 
   private Message shown(Delivery delivery) {
-    Message message = delivery.message();
-    if (delivery.failures() != 0) {
-      message = message.withHeader("x-delivery-count", FieldValue.of(delivery.failures()));
-    }
+    Message message = delivery.counted();
     return stampsDeliveries ? Interceptors.outgoing(message, session.nowMs()) : message;
   }
 
@@ -180,11 +178,16 @@ public final class DeliveryTags {
     releaseHeldBack();
   }
 
-  public CompletableFuture<?> annotate(long tag, FieldTable headers) {
+  public CompletableFuture<Optional<String>> annotate(long tag, FieldTable headers) {
     Unacked.Item held = unacked.find(tag);
     DeliverySource source = held.source();
-    return source.link.ask(
-        ticket -> new Request.Annotate(ticket, source.queue.id(), held.messageId(), headers));
+    return source
+        .link
+        .ask(ticket -> new Request.Annotate(ticket, source.queue.id(), held.messageId(), headers))
+        .thenApply(
+            answer ->
+                Optional.ofNullable(
+                    answer instanceof Event.Annotated annotated ? annotated.refusal() : null));
   }
 
   public CompletableFuture<Boolean> retry(long tag) {

@@ -16,8 +16,10 @@ public final class Counters {
   private final DropCounts deadLetters = new DropCounts();
   private final Latency syncs = new Latency();
   private final Latency commits = new Latency();
-  private final MessageSizes sizes = new MessageSizes();
-  private final LoginCounts logins = new LoginCounts();
+  private final MessageSizes amqp091Sizes = new MessageSizes();
+  private final MessageSizes amqp10Sizes = new MessageSizes();
+  private final LoginCounts amqp091Logins = new LoginCounts("amqp091");
+  private final LoginCounts amqp10Logins = new LoginCounts("amqp10");
   private final AccessCounts accesses = new AccessCounts(InstantSource.system());
 
   // The keys are weak, so counts go with what they describe, and a new one of the same name starts
@@ -70,15 +72,15 @@ public final class Counters {
     return commits;
   }
 
-  public MessageSizes sizes() {
-    return sizes;
+  public MessageSizes sizes(boolean ofAmqp10) {
+    return ofAmqp10 ? amqp10Sizes : amqp091Sizes;
   }
 
   public AccessCounts accesses() {
     return accesses;
   }
 
-  public LoginCounts logins() {
-    return logins;
+  public LoginCounts logins(boolean ofAmqp10) {
+    return ofAmqp10 ? amqp10Logins : amqp091Logins;
   }
 }

@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Counts a node's AMQP logins, in all and by source. Any thread may use it. */
+/** Counts a node's logins in one protocol, in all and by source. Any thread may use it. */
 public final class LoginCounts {
   private static final int MAX_SOURCES = 1_000;
 
@@ -14,8 +14,13 @@ public final class LoginCounts {
   /** The least recently used comes first. */
   private final Map<List<String>, Attempts> bySource = new LinkedHashMap<>(16, 0.75f, true);
 
+  private final String protocol;
   private long accepted;
   private long refused;
+
+  LoginCounts(String protocol) {
+    this.protocol = protocol;
+  }
 
   public synchronized void add(String address, String user, boolean wasAccepted) {
     int success = wasAccepted ? 1 : 0;
@@ -39,7 +44,7 @@ public final class LoginCounts {
   }
 
   public synchronized LoginReport report() {
-    return new LoginReport(accepted, refused, List.copyOf(bySource.values()));
+    return new LoginReport(protocol, accepted, refused, List.copyOf(bySource.values()));
   }
 
   public synchronized void reset() {
@@ -49,5 +54,5 @@ public final class LoginCounts {
   }
 
   /** All counts at one moment. */
-  public record LoginReport(long accepted, long refused, List<Attempts> sources) {}
+  public record LoginReport(String protocol, long accepted, long refused, List<Attempts> sources) {}
 }

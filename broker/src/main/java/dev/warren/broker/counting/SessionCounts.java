@@ -43,6 +43,7 @@ public final class SessionCounts {
   private static final int MAX_EXCHANGES = 1_024;
 
   private final Counters counters;
+  private final MessageSizes protocolSizes;
   private final Totals vhost;
   private final InstantSource clock;
   private final Totals protocol;
@@ -52,6 +53,7 @@ public final class SessionCounts {
 
   public SessionCounts(Counters counters, VirtualHost vhost, InstantSource clock, boolean amqp10) {
     this.protocol = amqp10 ? counters.amqp10() : counters.amqp091();
+    this.protocolSizes = counters.sizes(amqp10);
     this.counters = counters;
     this.vhost = counters.of(vhost);
     this.clock = clock;
@@ -91,7 +93,7 @@ public final class SessionCounts {
       tally.listed = false;
     }
     unflushed.clear();
-    counters.sizes().take(sizes);
+    protocolSizes.take(sizes);
   }
 
   /** Notes the size of a publish that a tally counts too. */

@@ -227,26 +227,28 @@ public final class Monitoring implements Closeable {
   }
 
   /**
-   * Completes with a node's counts of logins, before any reset. Empty if it does not answer in
-   * time.
+   * Completes with a node's counts of logins in each protocol, before any reset. Empty if it does
+   * not answer in time.
    */
-  public CompletableFuture<Optional<LoginCounts.LoginReport>> logins(String node, boolean reset) {
+  public CompletableFuture<List<LoginCounts.LoginReport>> logins(String node, boolean reset) {
     return everywhere(
             LOGINS,
             new LoginsRequest(node, reset),
             this::loginsHere,
             LoginCounts.LoginReport[].class)
-        .thenApply(byNode -> byNode.stream().flatMap(Stream::of).findAny());
+        .thenApply(byNode -> byNode.stream().flatMap(Stream::of).toList());
   }
 
   private CompletableFuture<LoginCounts.LoginReport[]> loginsHere(LoginsRequest request) {
     if (!request.node().equals(nodes.self())) {
       return CompletableFuture.completedFuture(new LoginCounts.LoginReport[0]);
     }
-    LoginCounts logins = services.counters().logins();
-    LoginCounts.LoginReport[] report = {logins.report()};
+    List<LoginCounts> logins =
+        List.of(services.counters().logins(false), services.counters().logins(true));
+    LoginCounts.LoginReport[] report =
+        logins.stream().map(LoginCounts::report).toArray(LoginCounts.LoginReport[]::new);
     if (request.reset()) {
-      logins.reset();
+      logins.forEach(LoginCounts::reset);
     }
     return CompletableFuture.completedFuture(report);
   }

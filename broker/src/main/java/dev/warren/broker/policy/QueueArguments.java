@@ -72,6 +72,9 @@ public final class QueueArguments {
           "x-delayed-retry-min",
           "x-delayed-retry-max");
 
+  private static final List<String> ONLY_FOR_STREAMS =
+      List.of("x-max-age", "x-stream-max-segment-size-bytes", "x-stream-filter-size-bytes");
+
   /** Checks one argument. The function returns what is wrong with a value, or null. */
   private record Rule(String key, Function<FieldValue, @Nullable String> fault) {}
 
@@ -148,6 +151,11 @@ public final class QueueArguments {
       String fault = value == null ? null : rule.fault.apply(value);
       if (fault != null) {
         throw invalid(rule.key, queue, fault);
+      }
+    }
+    for (String key : type == QueueType.STREAM ? List.<String>of() : ONLY_FOR_STREAMS) {
+      if (arguments.get(key) != null) {
+        throw notForType(key, queue, type);
       }
     }
     checkExchangeName(arguments, "x-dead-letter-exchange", queue);

@@ -88,7 +88,7 @@ class SalvageTest {
     node.publish(0, Message.CHUNK_BYTES + 9, 3, 7_000, List.of(ORDERS, AUDIT));
     publish(1, 300);
     append(300, "ada");
-    node.commands.failed(node.entries(ORDERS).get(1), new Failures(2, 1, false), 9);
+    node.commands.failed(node.entries(ORDERS).get(1), new Failures(2, 1, 1, false), 9);
     node.commands.claim(node.entries(ORDERS).get(2), 5, 6, 7);
     node.commands.advanceSender(8, 9, 0);
     node.commands.remember(ORDERS, StoppedNode.hash("id"), 10, true);
@@ -113,7 +113,7 @@ class SalvageTest {
     assertThat(node.entries(AUDIT))
         .extracting(Entry::position)
         .containsExactly(node.entries(ORDERS).get(0).position());
-    assertThat(node.entries(ORDERS).get(1).failures()).isEqualTo(new Failures(2, 1, false));
+    assertThat(node.entries(ORDERS).get(1).failures()).isEqualTo(new Failures(2, 1, 1, false));
     assertThat(node.state.queue(ORDERS).claim(5).numberOf(node.entries(ORDERS).get(2).id()))
         .isEqualTo(7);
     assertThat(node.state.senders().next(8)).isEqualTo(9);

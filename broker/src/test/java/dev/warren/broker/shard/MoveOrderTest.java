@@ -67,6 +67,24 @@ class MoveOrderTest {
   }
 
   @Test
+  void annotationsFromBeforeAndDuringTheMoveOutlastItAndACrash() throws IOException {
+    List<Received> held = hold(2);
+    atOld.annotate(held.get(0), "before");
+    atOld.settle(Outcome.RELEASED, held.subList(0, 1));
+    move();
+    node.runUntilQuiet();
+    atOld.annotate(held.get(1), "during");
+    atOld.settle(Outcome.RELEASED, held.subList(1, 2));
+    node.runUntilQuiet();
+    node.kill();
+    node.start();
+
+    assertThat(atNew().takeAll())
+        .extracting(Received::note)
+        .containsExactly("before", "during", null, null, null, null);
+  }
+
+  @Test
   void placesAreKeptOnceAcrossNewLeadersOfBothShards() {
     List<Received> held = hold(2);
     move();

@@ -25,8 +25,10 @@ final class QueueClient implements Mailbox {
    * A delivery.
    *
    * @param death why it was last dead-lettered, or null
+   * @param note what {@link #annotate} last added, or null
    */
-  record Received(int number, long id, int consumer, boolean redelivered, String death) {}
+  record Received(
+      int number, long id, int consumer, boolean redelivered, String death, String note) {}
 
   final QueueDefinition queue;
   private final SimulatedNode node;
@@ -84,6 +86,11 @@ final class QueueClient implements Mailbox {
 
   void get(boolean noAck) {
     ask(ticket -> new Request.Get(ticket, queue.id(), noAck), answer -> {});
+  }
+
+  void annotate(Received delivery, String note) {
+    FieldTable headers = FieldTable.builder().put("x-note", note).build();
+    await(ticket -> new Request.Annotate(ticket, queue.id(), delivery.id, headers));
   }
 
   void settle(Outcome outcome, List<Received> deliveries) {
@@ -162,7 +169,8 @@ final class QueueClient implements Mailbox {
               delivery.messageId(),
               delivery.consumerId(),
               delivery.redelivered(),
-              delivery.message().properties().headers().text("x-last-death-reason")));
+              delivery.message().properties().headers().text("x-last-death-reason"),
+              delivery.message().properties().headers().text("x-note")));
     }
     deliveries.release();
     send(List.of(new Request.Credit(deliveries.bytes())));

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -102,6 +103,42 @@ class StandbySimulationTest {
     } else {
       promoteAndRejoin();
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void annotationsReachTheStandbyInTheirOwnQueueOnly(long seed) throws IOException {
+    SimulatedNode primary = begin(seed);
+    new QueueClient(primary, primary.queue("orders"))
+        .publish(
+            IntStream.range(0, 6)
+                .mapToObj(i -> Sample.persistent(i, i == 0 ? 1_200_000 : Sample.SMALLEST))
+                .toList(),
+            primary.queue("copies"));
+    sites.connect();
+    sites.catchUp(sites.second);
+    String[] notes = new String[6];
+    for (int round = 0; round < 15; round++) {
+      QueueClient client = new QueueClient(primary, primary.queue("orders"));
+      List<QueueClient.Received> all = client.takeAll();
+      int chosen = random.nextInt(notes.length);
+      notes[chosen] = "round " + round;
+      client.annotate(all.get(chosen), notes[chosen]);
+      client.settle(Outcome.RELEASED, all);
+      disturb();
+    }
+    sites.connect();
+    sites.catchUp(sites.second);
+    sites.await(sites.second.standby.switchOver());
+
+    SimulatedNode promoted = sites.second.node;
+    promoted.idleFor(300);
+    assertThat(new QueueClient(promoted, promoted.queue("orders")).takeAll())
+        .extracting(QueueClient.Received::note)
+        .containsExactly(notes);
+    assertThat(new QueueClient(promoted, promoted.queue("copies")).takeAll())
+        .hasSize(notes.length)
+        .allMatch(copy -> copy.note() == null);
   }
 
   private void work(SimulatedNode node) {

@@ -129,7 +129,9 @@ final class RequestCodec {
     for (Delivery delivery : deliveries.list()) {
       ByteBuf out = frame.out();
       out.writeInt(delivery.consumerId()).writeLong(delivery.messageId());
-      out.writeBoolean(delivery.redelivered()).writeInt(delivery.failures());
+      out.writeBoolean(delivery.redelivered())
+          .writeInt(delivery.failures())
+          .writeInt(delivery.released());
       Message message = delivery.message();
       out.writeBytes(message.bytes(), message.start(), message.blockSize());
       ByteBuf largeBody = message.largeBody();
@@ -160,7 +162,12 @@ final class RequestCodec {
     for (int left = in.readInt(); left > 0; left--) {
       list.add(
           new Delivery(
-              in.readInt(), in.readLong(), in.readBoolean(), in.readInt(), readMessage(in)));
+              in.readInt(),
+              in.readLong(),
+              in.readBoolean(),
+              in.readInt(),
+              in.readInt(),
+              readMessage(in)));
     }
     return new Event.Deliveries(list, List.of(in.retain()), bytes);
   }

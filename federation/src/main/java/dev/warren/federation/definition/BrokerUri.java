@@ -203,6 +203,13 @@ public record BrokerUri(
     return uri;
   }
 
+  /** Turns an AMQP 0-9-1 URI into one for AMQP 1.0, with the same login and virtual host. */
+  public BrokerUri withAmqp10Address(String node) {
+    Map<String, String> options = new HashMap<>(query);
+    options.put("hostname", VHOST_PREFIX + vhost);
+    return new BrokerUri(tls, host, port, vhost, user, password, Map.copyOf(options), shown, node);
+  }
+
   /** The host name that an AMQP 1.0 connection asks for. */
   public String hostname() {
     return query.getOrDefault("hostname", vhost.equals("/") ? host : VHOST_PREFIX + vhost);

@@ -6,6 +6,7 @@ import dev.warren.amqp10.codec.ValueWriter;
 import dev.warren.amqp10.message.MessageDecoder;
 import dev.warren.amqp10.message.MessageEncoder;
 import dev.warren.amqp10.message.Sections;
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
@@ -41,7 +42,13 @@ enum Amqp10Format {
     ByteBuf write(LinkMessage message, ByteBufAllocator allocator) {
       ByteBuf out = allocator.directBuffer((int) message.bytes());
       new MessageEncoder()
-          .write(out, message.address(), message.fill(new Content()), false, MessageEncoder.COPY);
+          .write(
+              out,
+              message.address(),
+              message.fill(new Content()),
+              FieldTable.EMPTY,
+              false,
+              MessageEncoder.COPY);
       return out;
     }
   },

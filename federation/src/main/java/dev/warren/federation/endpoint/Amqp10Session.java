@@ -180,7 +180,7 @@ final class Amqp10Session {
     resume();
   }
 
-  /** Gives back what is unsettled, in a way that counts against no message. */
+  /** Releases what is unsettled, which does not call it a failure. */
   void close() {
     if (closing) {
       return;

@@ -34,6 +34,7 @@ final class ClientHandshake {
             .put("connection.blocked", true)
             .put("authentication_failure_close", true)
             .put(LinkMethod.CAPABILITY, true)
+            .put(LinkMethod.SECTIONS_CAPABILITY, true)
             .build();
     FieldTable properties =
         FieldTable.builder()

@@ -107,6 +107,10 @@ public final class LinkMessage {
     arrivedSections = amqp10Sections;
   }
 
+  @Nullable ByteBuf sections() {
+    return sections;
+  }
+
   /** Leaves only its 0-9-1 form, so that consumers of both protocols see changed properties. */
   public void dropSections() {
     sections = null;

@@ -1,5 +1,6 @@
 package dev.warren.federation.endpoint;
 
+import dev.warren.amqp10.message.LinkedSections;
 import dev.warren.codec.BasicMethod;
 import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.Frames;
@@ -8,6 +9,7 @@ import dev.warren.codec.Method;
 import dev.warren.codec.MethodType;
 import dev.warren.codec.ReplyCode;
 import dev.warren.queues.message.Address;
+import dev.warren.queues.message.Content;
 import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -33,6 +35,7 @@ final class RemoteChannel implements LinkChannel {
   private final RemoteEndpoint endpoint;
   private final FrameWriter out;
   private final int number;
+  private final boolean takesSections;
   private final ByteBufAllocator allocator;
   private final Deque<Call> calls = new ArrayDeque<>();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
@@ -52,6 +55,7 @@ final class RemoteChannel implements LinkChannel {
   private @Nullable Address address;
   private long deliveryTag;
   private boolean redelivered;
+  private @Nullable ByteBuf arrivingSections;
   private @Nullable LinkMessage arriving;
 
   RemoteChannel(RemoteEndpoint endpoint, int number, ByteBufAllocator allocator) {
@@ -59,6 +63,7 @@ final class RemoteChannel implements LinkChannel {
     this.out = endpoint.out;
     this.number = number;
     this.allocator = allocator;
+    this.takesSections = endpoint.peerCan(LinkMethod.SECTIONS_CAPABILITY);
   }
 
   @Override
@@ -110,6 +115,10 @@ final class RemoteChannel implements LinkChannel {
   public void publish(LinkMessage message, boolean mandatory) {
     if (closing) {
       return;
+    }
+    ByteBuf sections = message.sections();
+    if (sections != null && takesSections) {
+      LinkMethod.Sections.split(sections, out.frameMax, this::send);
     }
     Address to = message.address();
     if (to != publishedTo || mandatory != publishedMandatory) {
@@ -198,6 +207,10 @@ final class RemoteChannel implements LinkChannel {
     if (message.body.maxWritableBytes() == 0) {
       arriving = null;
       try {
+        if (arrivingSections != null) {
+          addSections(message, arrivingSections);
+          arrivingSections = null;
+        }
         if (deliveryTag == RETURNED) {
           listener.returned(message);
         } else {
@@ -207,6 +220,12 @@ final class RemoteChannel implements LinkChannel {
         message.release();
       }
     }
+  }
+
+  private static void addSections(LinkMessage message, ByteBuf stored) {
+    Content content = message.fill(new Content());
+    LinkedSections.attach(content, stored);
+    message.arrivedWith(content.sections());
   }
 
   private LinkMessage begin(Address from, ByteBuf in, int header, int size) throws IOException {
@@ -240,6 +259,8 @@ final class RemoteChannel implements LinkChannel {
       answer(got);
     } else if (method instanceof LinkMethod.Numbering numbering) {
       listener.numbered(numbering.sender(), numbering.first());
+    } else if (method instanceof LinkMethod.Sections part) {
+      arrivingSections = closing ? null : part.appendTo(arrivingSections);
     } else if (method instanceof BasicMethod.Cancel) {
       listener.cancelled();
     } else if (method instanceof ChannelMethod.Close close) {

@@ -64,25 +64,27 @@ public final class RemoteDialer {
   CompletableFuture<Endpoint> connect(BrokerUri uri, ClientIdentity identity) {
     ClientCredentials credentials = uri.client();
     if (credentials == null) {
-      return connect(uri, identity, uri.loginPassword());
+      return connect(uri, uri.host(), identity, uri.loginPassword());
     }
     CompletableFuture<String> token = new CompletableFuture<>();
     context.runOnContext(
         now -> tokens.get(credentials).onComplete(token::complete, token::completeExceptionally));
-    return token.thenCompose(password -> connect(uri, identity, password));
+    return token.thenCompose(password -> connect(uri, uri.host(), identity, password));
   }
 
-  private CompletableFuture<Endpoint> connect(
-      BrokerUri uri, ClientIdentity identity, String password) {
+  /** Connects to this one of the addresses that the URI's host has. */
+  CompletableFuture<Endpoint> connect(
+      BrokerUri uri, String host, ClientIdentity identity, String password) {
     return uri.address() == null
-        ? open(uri, uri.host(), socket -> new RemoteEndpoint(this, socket, uri, identity, password))
+        ? open(uri, host, socket -> new RemoteEndpoint(this, socket, uri, identity, password))
             .thenCompose(endpoint -> endpoint.opened)
-        : open(uri, uri.host(), socket -> new Amqp10Endpoint(this, socket, uri, identity, password))
+        : open(uri, host, socket -> new Amqp10Endpoint(this, socket, uri, identity, password))
             .thenCompose(endpoint -> endpoint.opened);
   }
 
   /** Opens a socket to one of the URI's addresses, and hands it over before anything is read. */
-  <T> CompletableFuture<T> open(BrokerUri uri, String host, Function<NetSocketInternal, T> user) {
+  private <T> CompletableFuture<T> open(
+      BrokerUri uri, String host, Function<NetSocketInternal, T> user) {
     CompletableFuture<T> connected = new CompletableFuture<>();
     context.runOnContext(
         now ->

@@ -1,5 +1,6 @@
 package dev.warren.federation.endpoint;
 
+import dev.warren.amqp10.codec.PercentEncoding;
 import dev.warren.codec.ChannelMethod;
 import dev.warren.codec.ConnectionMethod;
 import dev.warren.codec.FieldTable;
@@ -14,12 +15,10 @@ import dev.warren.federation.definition.BrokerUri;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -38,8 +37,6 @@ final class RemoteEndpoint extends SocketEndpoint {
 
   Consumer<LinkMethod.Standby> onStandby = part -> {};
 
-  private ConnectionMethod.@Nullable Start greeting;
-
   private @Nullable String blocked;
 
   private int channelMax;
@@ -57,8 +54,12 @@ final class RemoteEndpoint extends SocketEndpoint {
 
   @Override
   public boolean numbersLinks() {
+    return peerCan(LinkMethod.CAPABILITY);
+  }
+
+  boolean peerCan(String capability) {
     return properties.get("capabilities") instanceof FieldValue.Table capabilities
-        && FieldValue.of(true).equals(capabilities.value().get(LinkMethod.CAPABILITY));
+        && FieldValue.of(true).equals(capabilities.value().get(capability));
   }
 
   @Override
@@ -95,14 +96,18 @@ final class RemoteEndpoint extends SocketEndpoint {
                       .consume(queue, "standby", 1, arguments)
                       .thenCompose(ok -> CompletableFuture.anyOf(ended, channel.closed())));
     } else {
-      Buffer handshake = IdleReceiver.handshake(login(), identity.name(), uri.vhost(), queue);
+      BrokerUri sameLogin = uri.withAmqp10Address("/queues/" + PercentEncoding.encode(queue));
       // It connects to the very address that this login was checked against.
       InetSocketAddress remote = (InetSocketAddress) socket.channel().remoteAddress();
       begun =
-          dialer.open(
-              uri,
-              remote.getAddress().getHostAddress(),
-              to -> new IdleReceiver(to, handshake, ended));
+          dialer
+              .connect(sameLogin, remote.getAddress().getHostAddress(), identity, password)
+              .thenCompose(
+                  second -> {
+                    Futures.whenDone(ended, (done, failure) -> second.close());
+                    second.consumeNothing(queue, ended);
+                    return second.closed();
+                  });
     }
     Futures.onFailure(begun, ended::completeExceptionally);
   }
@@ -125,8 +130,7 @@ final class RemoteEndpoint extends SocketEndpoint {
     if (method instanceof ConnectionMethod.Start start) {
       properties = start.serverProperties();
       identity.checkLogin(uri, socket.channel().remoteAddress());
-      greeting = start;
-      out.method(0, login());
+      out.method(0, ClientHandshake.answer(start, uri, identity, password));
     } else if (method instanceof ConnectionMethod.Tune tune) {
       ConnectionMethod.TuneOk agreed = ClientHandshake.answer(tune, uri);
       channelMax = agreed.channelMax();
@@ -154,10 +158,6 @@ final class RemoteEndpoint extends SocketEndpoint {
     } else if (!(method instanceof ConnectionMethod.UpdateSecretOk)) {
       end(new IOException("the broker sent " + method.type()));
     }
-  }
-
-  private ConnectionMethod.StartOk login() {
-    return ClientHandshake.answer(Objects.requireNonNull(greeting), uri, identity, password);
   }
 
   @Override

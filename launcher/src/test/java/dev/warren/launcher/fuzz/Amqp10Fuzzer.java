@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.amqp10.codec.Performatives;
 import dev.warren.amqp10.message.Conversion;
+import dev.warren.amqp10.message.LinkedSections;
 import dev.warren.amqp10.message.Sections;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.Octets;
@@ -60,6 +61,27 @@ public final class Amqp10Fuzzer {
     }
     ByteBuf delivered = Conversion.toAmqp10(new Address("", Octets.of("q")), stored, false);
     assertThat(bare(delivered)).isEqualTo(bare(sent));
+    crossLink(stored, sent);
+  }
+
+  /**
+   * A link's peer may send any sections. These are the right ones, and then with one byte changed.
+   */
+  private static void crossLink(Content stored, ByteBuf sent) {
+    Address address = new Address("", Octets.of("q"));
+    ByteBuf sections = Unpooled.copiedBuffer(stored.sections());
+    Content arrived = stored.copy().sections(Unpooled.EMPTY_BUFFER, 0, 0);
+    LinkedSections.attach(arrived, sections);
+    assertThat(bare(Conversion.toAmqp10(address, arrived, false))).isEqualTo(bare(sent));
+
+    int hash = sent.hashCode();
+    sections.setByte(Math.floorMod(hash >> 8, sections.readableBytes()), hash);
+    try {
+      LinkedSections.attach(arrived, sections);
+    } catch (AmqpException refusal) {
+      assertThat(refusal.detail()).contains("sections are refused");
+    }
+    Conversion.toAmqp10(address, arrived, false);
   }
 
   private static ByteBuf bare(ByteBuf message) {

@@ -10,6 +10,7 @@ import dev.warren.management.http.Request;
 import dev.warren.management.http.Response;
 import dev.warren.management.http.Routes;
 import dev.warren.management.http.Rule;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Shows and resets a node's counts of AMQP logins, and clears the cache of logins. */
@@ -42,22 +43,24 @@ final class AuthAttemptRoutes {
   }
 
   private static Response inAll(Request request) {
-    LoginCounts.LoginReport logins = ask(request, false);
-    return Listing.of(request, List.of(json(logins.accepted(), logins.refused())));
+    return Listing.of(
+        request,
+        ask(request, false).stream()
+            .map(logins -> json(logins.protocol(), logins.accepted(), logins.refused()))
+            .toList());
   }
 
   private static Response bySource(Request request) {
-    return Listing.of(
-        request,
-        ask(request, false).sources().stream()
-            .map(
-                source ->
-                    json(source.accepted(), source.refused())
-                        .put("remote_address", source.address())
-                        .put("username", source.user()))
-            .toList(),
-        "remote_address",
-        "username");
+    List<ObjectNode> rows = new ArrayList<>();
+    for (LoginCounts.LoginReport logins : ask(request, false)) {
+      for (LoginCounts.Attempts source : logins.sources()) {
+        rows.add(
+            json(logins.protocol(), source.accepted(), source.refused())
+                .put("remote_address", source.address())
+                .put("username", source.user()));
+      }
+    }
+    return Listing.of(request, rows, "remote_address", "username");
   }
 
   private static Response reset(Request request) {
@@ -65,19 +68,19 @@ final class AuthAttemptRoutes {
     return Response.NO_CONTENT;
   }
 
-  private static LoginCounts.LoginReport ask(Request request, boolean reset) {
+  private static List<LoginCounts.LoginReport> ask(Request request, boolean reset) {
     String node = request.node("name").name();
-    return request
-        .broker()
-        .monitoring()
-        .logins(node, reset)
-        .join()
-        .orElseThrow(() -> HttpError.unavailable("node " + node + " does not answer"));
+    List<LoginCounts.LoginReport> reports =
+        request.broker().monitoring().logins(node, reset).join();
+    if (reports.isEmpty()) {
+      throw HttpError.unavailable("node " + node + " does not answer");
+    }
+    return reports;
   }
 
-  private static ObjectNode json(long accepted, long refused) {
+  private static ObjectNode json(String protocol, long accepted, long refused) {
     return Json.object()
-        .put("protocol", "amqp091")
+        .put("protocol", protocol)
         .put("auth_attempts", accepted + refused)
         .put("auth_attempts_succeeded", accepted)
         .put("auth_attempts_failed", refused);

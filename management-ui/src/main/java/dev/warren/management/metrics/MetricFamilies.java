@@ -111,36 +111,38 @@ final class MetricFamilies {
   }
 
   void histogram(String name, String help, Latency.Reading latency) {
-    histogram(
+    addHistogram(
         name,
         help,
-        Latency.BOUNDS_MICROS.stream().map(micros -> micros / 1e6),
-        HistogramDataPointSnapshot.builder().sum(latency.totalNanos() / 1e9),
-        latency.buckets());
+        Stream.of(
+            bucketed(Latency.BOUNDS_MICROS.stream().map(micros -> micros / 1e6), latency.buckets())
+                .sum(latency.totalNanos() / 1e9)));
   }
 
-  void histogram(String name, String help, MessageSizes sizes, Labels labels) {
-    histogram(
-        name,
-        help,
-        sizes.bounds().stream().map(Long::doubleValue),
-        HistogramDataPointSnapshot.builder().sum((double) sizes.totalBytes()).labels(labels),
-        sizes.buckets());
+  void histogram(String name, String help, List<Series<MessageSizes>> series) {
+    addHistogram(
+        name, help, series.stream().map(each -> bucketed(each.subject()).labels(each.labels())));
   }
 
-  private void histogram(
-      String name,
-      String help,
-      Stream<Double> finiteBounds,
-      HistogramDataPointSnapshot.Builder point,
-      List<Long> counts) {
+  private static HistogramDataPointSnapshot.Builder bucketed(MessageSizes sizes) {
+    return bucketed(sizes.bounds().stream().map(Long::doubleValue), sizes.buckets())
+        .sum((double) sizes.totalBytes());
+  }
+
+  private static HistogramDataPointSnapshot.Builder bucketed(
+      Stream<Double> finiteBounds, List<Long> counts) {
+    List<Double> bounds = Stream.concat(finiteBounds, Stream.of(Double.POSITIVE_INFINITY)).toList();
+    return HistogramDataPointSnapshot.builder()
+        .classicHistogramBuckets(ClassicHistogramBuckets.of(bounds, counts));
+  }
+
+  private void addHistogram(
+      String name, String help, Stream<HistogramDataPointSnapshot.Builder> points) {
     String served = naming.apply(name);
     if (served != null) {
-      List<Double> bounds =
-          Stream.concat(finiteBounds, Stream.of(Double.POSITIVE_INFINITY)).toList();
-      point.classicHistogramBuckets(ClassicHistogramBuckets.of(bounds, counts));
-      families.add(
-          HistogramSnapshot.builder().name(served).help(help).dataPoint(point.build()).build());
+      HistogramSnapshot.Builder family = HistogramSnapshot.builder().name(served).help(help);
+      points.forEach(point -> family.dataPoint(point.build()));
+      families.add(family.build());
     }
   }
 

@@ -3,6 +3,7 @@ package dev.warren.management.metrics;
 import dev.warren.broker.Broker;
 import dev.warren.broker.counting.ConsumerTimeouts;
 import dev.warren.broker.counting.Counters;
+import dev.warren.broker.counting.LoginCounts;
 import dev.warren.broker.monitoring.Monitoring;
 import dev.warren.broker.node.Nodes;
 import dev.warren.broker.report.ConnectionReport;
@@ -189,13 +190,11 @@ final class NodeMetrics {
             total(Count.QUEUE_DECLARED))
         .counter("rabbitmq_queues_created", "Queues created", total(Count.QUEUE_CREATED))
         .counter("rabbitmq_queues_deleted", "Queues deleted", total(Count.QUEUE_DELETED));
-    out.ofOne(broker.services().counters(), "protocol", "amqp091")
-        .counter(
-            "rabbitmq_auth_attempts",
-            "Logins tried",
-            c -> c.logins().accepted() + c.logins().refused())
-        .counter("rabbitmq_auth_attempts_succeeded", "Logins accepted", c -> c.logins().accepted())
-        .counter("rabbitmq_auth_attempts_failed", "Logins refused", c -> c.logins().refused());
+    Counters counters = broker.services().counters();
+    out.of(byProtocol(counters.logins(false), counters.logins(true)))
+        .counter("rabbitmq_auth_attempts", "Logins tried", c -> c.accepted() + c.refused())
+        .counter("rabbitmq_auth_attempts_succeeded", "Logins accepted", LoginCounts::accepted)
+        .counter("rabbitmq_auth_attempts_failed", "Logins refused", LoginCounts::refused);
   }
 
   private void clients(NodeReport report) {
@@ -223,11 +222,11 @@ final class NodeMetrics {
               "Their links on which clients receive",
               sessions -> sessions.stream().mapToInt(each -> each.outgoingLinks().size()).sum());
     }
+    Counters counters = broker.services().counters();
     out.histogram(
         "rabbitmq_message_size_bytes",
         "Sizes of published bodies",
-        broker.services().counters().sizes(),
-        Labels.of("protocol", "amqp091"));
+        byProtocol(counters.sizes(false), counters.sizes(true)));
   }
 
   private static List<ConnectionReport.ChannelReport> channelsOf(

@@ -10,6 +10,7 @@ import dev.warren.queues.message.DropReason;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.state.Commands;
+import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.ErasedKeys;
 import dev.warren.queues.state.KeyHash;
 import dev.warren.queues.state.ShardState;
@@ -156,6 +157,13 @@ public final class Admission {
     commands.trail().enqueued(queue.state, queue.definition, message, 0);
     queue.stream().wake(queue.consumers);
     persisted++;
+  }
+
+  /** Puts a message with other properties, and the same body, in an entry's place. */
+  public void replace(Entry entry, Message changed) {
+    store(changed, NO_TAGS);
+    commands.replace(entry);
+    persisted += entry.persistent() ? 1 : 0;
   }
 
   /** Stores a message that only one queue will hold. */

@@ -18,6 +18,7 @@ import dev.warren.queues.outbox.LetterSender;
 import dev.warren.queues.request.IfRefused;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.Entry;
+import dev.warren.queues.state.Failures;
 import dev.warren.queues.state.ShardState;
 import dev.warren.queues.trail.TrailStep;
 import java.util.ArrayDeque;
@@ -102,9 +103,14 @@ public final class DeadLetters {
       commands.trail().left(queue.state, entry.id(), TrailStep.DROPPED, reason);
       return;
     }
-    Message message = queue.withAddedHeaders(entry.id(), state.message(entry));
+    Message message = state.message(entry);
     if (disk.take(message.storedSize())) {
       boolean persistent = entry.persistent() || message.persistent();
+      Failures failures = entry.failures();
+      int failed =
+          failures.count()
+              - failures.released()
+              + (reason == DropReason.REJECTED && queue.countsFailures() ? 1 : 0);
       // The segment stays mapped until a checkpoint, so the message can still be read.
       commands.remove(entry);
       commands.sendOn(
@@ -114,7 +120,8 @@ public final class DeadLetters {
               release(queue, Letter.of(message));
               commands.trail().left(queue.state, entry.id(), TrailStep.RELEASED, null);
             } else {
-              TrailStep outcome = send(queue, Letter.of(message), reason, persistent);
+              TrailStep outcome =
+                  send(queue, Letter.of(message).withMoreFailures(failed), reason, persistent);
               commands.trail().left(queue.state, entry.id(), outcome, reason);
             }
           });

@@ -6,6 +6,7 @@ import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.queues.message.Address;
 import dev.warren.queues.message.Content;
+import dev.warren.queues.message.DeathTimes;
 import dev.warren.queues.message.DropReason;
 import dev.warren.queues.message.Notes;
 import dev.warren.queues.outbox.Letter;
@@ -36,15 +37,23 @@ public final class DeathHeaders {
     if (headers.get("x-death") instanceof FieldValue.Array earlier) {
       deaths.addAll(earlier.values());
     }
-    FieldTable death = takeSame(deaths, queue, reason);
-    if (death == null) {
-      death = firstDeath(letter, queue, reason, nowMs);
+    List<DeathTimes> times = new ArrayList<>();
+    for (int i = 0; i < deaths.size(); i++) {
+      times.add(DeathTimes.of(deaths.get(i), i, letter.notes()));
     }
+    int same = indexOfSame(deaths, queue, reason);
+    FieldTable death =
+        same < 0
+            ? firstDeath(letter, queue, reason, nowMs)
+            : ((FieldValue.Table) deaths.remove(same)).value();
+    long firstMs = same < 0 ? nowMs : times.remove(same).firstMs();
+    times.add(0, new DeathTimes(firstMs, nowMs));
     long count = Objects.requireNonNullElse(death.number("count"), 0L);
     deaths.add(0, FieldValue.of(death.with("count", FieldValue.of(count + 1))));
 
     FieldTable.Builder changed = FieldTable.builder().putAll(headers);
-    changed.put("x-death", new FieldValue.Array(latest(deaths)));
+    List<FieldValue> history = latest(deaths);
+    changed.put("x-death", new FieldValue.Array(history));
     for (String prefix : List.of("x-first-death-", "x-last-death-")) {
       if (prefix.contains("last") || headers.get(prefix + "reason") == null) {
         changed.put(prefix + "exchange", exchange).put(prefix + "queue", queue);
@@ -64,7 +73,11 @@ public final class DeathHeaders {
             .origin()
             .content()
             .properties(properties.withHeaders(changed.build()).withExpiration(null)),
-        letter.notes().without(Notes.RELEASED_FROM).with(Notes.TRAIL, Notes.array(trail)),
+        letter
+            .notes()
+            .without(Notes.RELEASED_FROM)
+            .with(Notes.TRAIL, Notes.array(trail))
+            .with(Notes.DEATHS, DeathTimes.note(times.subList(0, history.size()))),
         letter.origin());
   }
 
@@ -101,7 +114,11 @@ public final class DeathHeaders {
       }
     }
     Content content = letter.withHeaders(letter.headers().without(Parking.REASON_HEADER)).content();
-    return new Letter(address, content, letter.notes().without(Notes.TRAIL), letter.origin());
+    return new Letter(
+        address,
+        content,
+        letter.notes().without(Notes.TRAIL).without(Notes.FAILURES),
+        letter.origin());
   }
 
   /** The newest death, and as many of those before it as the history has room for. */
@@ -116,17 +133,15 @@ public final class DeathHeaders {
     return deaths;
   }
 
-  private static @Nullable FieldTable takeSame(
-      List<FieldValue> deaths, String queue, DropReason reason) {
+  private static int indexOfSame(List<FieldValue> deaths, String queue, DropReason reason) {
     for (int i = 0; i < deaths.size(); i++) {
       if (deaths.get(i) instanceof FieldValue.Table death
           && queue.equals(death.value().text("queue"))
           && reason.wireName().equals(death.value().text("reason"))) {
-        deaths.remove(i);
-        return death.value();
+        return i;
       }
     }
-    return null;
+    return -1;
   }
 
   private static FieldTable firstDeath(Letter letter, String queue, DropReason reason, long nowMs) {

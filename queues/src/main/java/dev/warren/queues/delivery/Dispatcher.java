@@ -255,7 +255,8 @@ public final class Dispatcher {
             entry.id(),
             mark.wasDelivered(entry) || !failures.equals(Failures.NONE),
             failures.count(),
-            queue.withAddedHeaders(entry.id(), state.message(entry)));
+            failures.released(),
+            state.message(entry));
     long ticket = marks.deliver(mark, entry);
     boolean survives = log.survivesFailover(entry.position());
     if (client.mailbox.settlesBySending(noAck)) {

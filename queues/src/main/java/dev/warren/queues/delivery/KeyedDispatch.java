@@ -7,7 +7,6 @@ import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.LiveQueues;
 import dev.warren.queues.live.StepClock;
 import dev.warren.queues.state.Entry;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +14,11 @@ import org.jspecify.annotations.Nullable;
  * x-key-header}).
  */
 public final class KeyedDispatch {
+  interface ConsumerPicker {
+    /** Returns null if no consumer has room for this message. */
+    @Nullable Consumer pick(Entry entry);
+  }
+
   record Choice(Entry entry, Consumer consumer) {}
 
   private final StepClock clock;
@@ -32,11 +36,11 @@ public final class KeyedDispatch {
    *
    * @param free takes an available consumer out of the round robin
    */
-  @Nullable Choice next(LiveQueue queue, KeyOrder order, Function<Entry, @Nullable Consumer> free) {
+  @Nullable Choice next(LiveQueue queue, KeyOrder order, ConsumerPicker free) {
     while (true) {
       order.wakeStalled();
       Entry entry = deadLetters.nextUnexpired(queue, clock.nowMs() - 1);
-      Consumer candidate = entry == null ? null : free.apply(entry);
+      Consumer candidate = entry == null ? null : free.pick(entry);
       if (entry == null || candidate == null) {
         return null;
       }

@@ -77,9 +77,6 @@ public final class Settlements {
       }
     } else if (consumed) {
       commands.remove(queue.id(), ids);
-      if (queue.addedHeaders != null) {
-        queue.addedHeaders.forget(queue.id(), ids);
-      }
       commands
           .trail()
           .acknowledged(
@@ -108,11 +105,12 @@ public final class Settlements {
         deadLetters.deadLetter(queue, entry, DropReason.REJECTED);
       } else if (settle.outcome() == Outcome.RETURNED || !queue.countsFailures()) {
         release(queue, entry);
-      } else if (settle.outcome() == Outcome.NACKED && queue.settings.delayedRetry() != null) {
+      } else if ((settle.outcome() == Outcome.NACKED || settle.outcome() == Outcome.RELEASED)
+          && queue.settings.delayedRetry() != null) {
         // The queue is declared for RabbitMQ 4.3, where a nack is no failure.
         retryAfter(queue, entry, entry.failures(), delayMs(queue, true, entry.failures()));
       } else {
-        fail(queue, entry, settle.outcome() == Outcome.ABANDONED && ids.length > 1, i == 0);
+        fail(queue, entry, settle, i == 0);
       }
     }
   }
@@ -129,7 +127,11 @@ public final class Settlements {
     if (queue != null && entry != null && !queue.isStream()) {
       Failures before = entry.failures();
       Failures after =
-          new Failures(increment(before.count()), increment(before.blamed()), before.suspect());
+          new Failures(
+              increment(before.count()),
+              increment(before.blamed()),
+              before.released(),
+              before.suspect());
       // An endpoint that is down would otherwise have every message dead-lettered in turn.
       survives =
           queue.settings.deliveryLimitIsDefault()
@@ -165,7 +167,8 @@ public final class Settlements {
    * Counts a failed delivery. When a consumer dies holding several messages, only the oldest is
    * blamed, as the likely cause. Such a guess never takes a message past its limit.
    */
-  private void fail(LiveQueue queue, Entry entry, boolean amongOthers, boolean oldest) {
+  private void fail(LiveQueue queue, Entry entry, Settle settle, boolean oldest) {
+    boolean amongOthers = settle.outcome() == Outcome.ABANDONED && settle.messageIds().length > 1;
     QueueSettings settings = queue.settings;
     Failures before = entry.failures();
     boolean blame = !amongOthers || (oldest && before.blamed() < settings.deliveryLimit());
@@ -173,9 +176,12 @@ public final class Settlements {
         new Failures(
             increment(before.count()),
             blame ? increment(before.blamed()) : before.blamed(),
+            settle.outcome() == Outcome.RELEASED ? increment(before.released()) : before.released(),
             amongOthers || before.suspect());
     boolean pastLimit = !amongOthers && after.blamed() > settings.deliveryLimit();
     if (pastLimit && settings.diesPastDeliveryLimit()) {
+      // Its dead letter takes the count along.
+      commands.failed(entry, after, 0);
       deadLetters.deadLetter(queue, entry, DropReason.DELIVERY_LIMIT);
       return;
     } else if (pastLimit) {

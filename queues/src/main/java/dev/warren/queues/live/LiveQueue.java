@@ -64,9 +64,6 @@ public final class LiveQueue {
    */
   public long movedTicket;
 
-  /** Set once a consumer has added headers to any of its messages. */
-  public @Nullable AddedHeaders addedHeaders;
-
   public LiveQueue(DeclaredQueue queue, QueueState state, long nowMs) {
     this.definition = queue.definition();
     this.settings = queue.settings();
@@ -198,10 +195,5 @@ public final class LiveQueue {
 
   public Event.Status status(long ticket) {
     return new Event.Status(ticket, state.readyMessages(), unacked(), consumers.size());
-  }
-
-  /** Returns one of its messages with the headers that consumers have added. */
-  public Message withAddedHeaders(long messageId, Message stored) {
-    return addedHeaders == null ? stored : addedHeaders.applyTo(id(), messageId, stored);
   }
 }

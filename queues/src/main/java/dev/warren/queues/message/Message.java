@@ -331,12 +331,17 @@ public final class Message {
 
   /** As {@link #withHeader}, for several. */
   public Message withHeaders(FieldTable added) {
+    return with(added, notes());
+  }
+
+  /** As {@link #withHeaders}, with these notes in place of its own. */
+  public Message with(FieldTable added, FieldTable notes) {
     PropertiesView properties = properties();
     FieldTable headers = FieldTable.builder().putAll(properties.headers()).putAll(added).build();
     Content changed = content().properties(properties.decode().withHeaders(headers));
     Address address = address();
     ByteBuf block = Unpooled.buffer(sizeOf(address, changed));
-    write(block, new Blocks(), address, changed, timeMs(), notes());
+    write(block, new Blocks(), address, changed, timeMs(), notes);
     return new Message(block, 0, largeBody);
   }
 

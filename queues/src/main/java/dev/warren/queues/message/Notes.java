@@ -75,7 +75,21 @@ public final class Notes {
   /** On a message that has been sent on: when it was first published. */
   public static final String PUBLISHED = "published";
 
+  /** On a dead letter, and on a delivery: its failures so far, as AMQP 1.0 counts them. */
+  public static final String FAILURES = "failures";
+
+  /** On a dead letter: the {@link DeathTimes}. */
+  public static final String DEATHS = "deaths";
+
   private Notes() {}
+
+  public static long failures(FieldTable notes) {
+    return Objects.requireNonNullElse(notes.number(FAILURES), 0L);
+  }
+
+  public static FieldTable withMoreFailures(FieldTable notes, int more) {
+    return more == 0 ? notes : notes.with(FAILURES, FieldValue.of(failures(notes) + more));
+  }
 
   /** A stored message's routing key, then its CC and BCC keys. */
   public static List<String> routingKeys(

@@ -83,6 +83,9 @@ public final class MoveArrivals {
       int priority = queue.priorityOf(message);
       admission.enqueue(queue.id(), message, priority, true, number(history, "deadline"));
       entry = queue.state.newest(priority);
+    } else if (FieldValue.of(true).equals(history.get("replaced"))) {
+      // Its consumer has annotated it since the placeholder was made.
+      admission.replace(entry, message);
     }
     if (held) {
       Placeholders.add(commands, queue, entry, number(history, "id"));
@@ -93,6 +96,7 @@ public final class MoveArrivals {
         new Failures(
             (int) number(history, "failures"),
             (int) number(history, "blamed"),
+            Objects.requireNonNullElse(history.number("released"), 0L).intValue(),
             FieldValue.of(true).equals(history.get("suspect")));
     if (!failures.equals(Failures.NONE)) {
       commands.failed(entry, failures, number(history, "not-before"));

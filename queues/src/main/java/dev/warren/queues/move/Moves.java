@@ -342,6 +342,8 @@ public final class Moves {
         .put("not-before", entry.notBeforeMs())
         .put("failures", failures.count())
         .put("blamed", failures.blamed())
+        .put("released", failures.released())
+        .put("replaced", entry.wasReplaced())
         .put("suspect", failures.suspect() || marks.of(queue, entry.subqueue()).wasDelivered(entry))
         .build();
   }

@@ -57,6 +57,10 @@ public record Letter(Address address, Content content, FieldTable notes, Message
     return new Letter(address, content, notes.with(key, value), origin);
   }
 
+  public Letter withMoreFailures(int more) {
+    return new Letter(address, content, Notes.withMoreFailures(notes, more), origin);
+  }
+
   public Letter withHeaders(FieldTable headers) {
     Content changed =
         origin.content().properties(content.properties().decode().withHeaders(headers));

@@ -107,6 +107,9 @@ public sealed interface Event {
    */
   record Drained(long ticket, long available, boolean exhausted) implements Answer {}
 
+  /** Answers a {@link Request.Annotate}, with why the headers were not stored if they were not. */
+  record Annotated(long ticket, @Nullable String refusal) implements Answer {}
+
   record Surveyed(long ticket, String shard, List<VhostReport> vhosts, List<QueueReport> queues)
       implements Answer {}
 

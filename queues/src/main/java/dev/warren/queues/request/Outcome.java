@@ -16,5 +16,7 @@ public enum Outcome {
   /** It needs no ack, and has reached its client's node. */
   RECEIVED,
   /** As requeued, but by {@code basic.nack}, which a queue with a delayed retry tells apart. */
-  NACKED
+  NACKED,
+  /** As nacked, but in AMQP 1.0 and without a failure, so its {@code delivery-count} stays. */
+  RELEASED
 }

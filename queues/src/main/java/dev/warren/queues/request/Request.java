@@ -281,7 +281,7 @@ public sealed interface Request {
    */
   record Retry(long ticket, long queueId, long messageId) implements Edit {}
 
-  /** Adds headers to a held message, for its later deliveries and its dead letter. */
+  /** Stores further headers with a held message. It is answered by {@link Event.Annotated}. */
   record Annotate(long ticket, long queueId, long messageId, FieldTable headers)
       implements ToQueue {}
 

@@ -6,6 +6,7 @@ import dev.warren.queues.admission.Reservations;
 import dev.warren.queues.deadletter.DeadLetters;
 import dev.warren.queues.deadletter.Parking;
 import dev.warren.queues.definition.QueueCatalog;
+import dev.warren.queues.delivery.Annotator;
 import dev.warren.queues.delivery.Dispatcher;
 import dev.warren.queues.delivery.KeyedDispatch;
 import dev.warren.queues.delivery.LinkConsumers;
@@ -229,7 +230,8 @@ final class LeaderParts {
             moves,
             lifecycle,
             subscriptions,
-            jobs);
+            jobs,
+            new Annotator(state, disk, admission));
     idempotent =
         new IdempotentRequests(
             catalog,

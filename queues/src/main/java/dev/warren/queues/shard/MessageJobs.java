@@ -84,7 +84,13 @@ final class MessageJobs {
       boolean redelivered =
           marks.of(queue, entry.subqueue()).wasDelivered(entry) || !failures.equals(Failures.NONE);
       found.add(
-          new Delivery(Delivery.NO_CONSUMER, entry.id(), redelivered, failures.count(), message));
+          new Delivery(
+              Delivery.NO_CONSUMER,
+              entry.id(),
+              redelivered,
+              failures.count(),
+              failures.released(),
+              message));
       states.add(queue.isStream() ? Event.MessageState.READY : stateOf(entry));
       entry = queue.state.after(entry.id(), ends);
     }

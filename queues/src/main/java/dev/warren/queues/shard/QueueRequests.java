@@ -1,13 +1,13 @@
 package dev.warren.queues.shard;
 
 import dev.warren.queues.admission.Reservations;
+import dev.warren.queues.delivery.Annotator;
 import dev.warren.queues.delivery.Dispatcher;
 import dev.warren.queues.delivery.LinkConsumers;
 import dev.warren.queues.delivery.PreparedSettlements;
 import dev.warren.queues.journal.Commits;
 import dev.warren.queues.lifecycle.QueueLifecycle;
 import dev.warren.queues.lifecycle.Subscriptions;
-import dev.warren.queues.live.AddedHeaders;
 import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.ShardClient;
 import dev.warren.queues.message.DropCounts;
@@ -37,7 +37,7 @@ final class QueueRequests {
   private final QueueLifecycle lifecycle;
   private final Subscriptions subscriptions;
   private final MessageJobs jobs;
-  private final AddedHeaders addedHeaders = new AddedHeaders();
+  private final Annotator annotator;
 
   QueueRequests(
       Commands commands,
@@ -51,7 +51,8 @@ final class QueueRequests {
       Moves moves,
       QueueLifecycle lifecycle,
       Subscriptions subscriptions,
-      MessageJobs jobs) {
+      MessageJobs jobs,
+      Annotator annotator) {
     this.commands = commands;
     this.commits = commits;
     this.drops = drops;
@@ -64,6 +65,7 @@ final class QueueRequests {
     this.lifecycle = lifecycle;
     this.subscriptions = subscriptions;
     this.jobs = jobs;
+    this.annotator = annotator;
   }
 
   void serve(ShardClient client, Request.ToQueue request) {
@@ -77,8 +79,8 @@ final class QueueRequests {
       lifecycle.used(queue);
       dispatcher.get(queue, client, ticket, get.noAck());
     } else if (request instanceof Request.Annotate annotate) {
-      addedHeaders.add(queue, annotate.messageId(), annotate.headers());
-      client.tell(queue.status(ticket));
+      Event.Annotated answer = annotator.annotate(queue, annotate);
+      client.tell(answer, commits.awaitCommit());
     } else if (request instanceof Request.Drain drain) {
       client.tell(dispatcher.drain(queue, client, drain));
     } else if (request instanceof Request.Subscribe subscribe) {

@@ -134,6 +134,11 @@ public final class Commands {
     apply(expires ? out.writeLong(deadlineMs) : out);
   }
 
+  /** Puts the message last stored in an entry's place. It must have the same body. */
+  public void replace(Entry entry) {
+    apply(begin(Opcode.REPLACE, SMALL_BYTES).writeLong(entry.queueId()).writeLong(entry.id()));
+  }
+
   public void remove(long queueId, long firstId, int count) {
     apply(begin(Opcode.REMOVE, SMALL_BYTES).writeLong(queueId).writeLong(firstId).writeInt(count));
   }

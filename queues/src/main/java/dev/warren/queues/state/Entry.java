@@ -8,6 +8,7 @@ public final class Entry {
   public static final long NEVER = Long.MAX_VALUE;
 
   private static final long PERSISTENT = 1L << 63;
+  private static final long REPLACED = 1L << 62;
 
   final Page page;
   final int index;
@@ -86,7 +87,18 @@ public final class Entry {
   }
 
   int blockSize() {
-    return (int) ((page.get(index, Page.SIZES) & ~PERSISTENT) >>> 32);
+    return (int) ((page.get(index, Page.SIZES) & ~(PERSISTENT | REPLACED)) >>> 32);
+  }
+
+  /** Whether its message has changed since it was enqueued. */
+  public boolean wasReplaced() {
+    return (page.get(index, Page.SIZES) & REPLACED) != 0;
+  }
+
+  void replace(long position, int blockSize) {
+    page.set(index, Page.SIZES, sizes(blockSize, bodySize(), persistent()) | REPLACED);
+    page.set(index, Page.POSITION, position);
+    page.include(position);
   }
 
   public boolean isHeld() {

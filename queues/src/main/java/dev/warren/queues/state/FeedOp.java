@@ -59,5 +59,8 @@ final class FeedOp {
   /** Followed by a count of {@link Passings}, whose removals need wait no longer. */
   static final byte RELEASE = 16;
 
+  /** Queue id, message id. The last message takes the place of that one. */
+  static final byte REPLACE = 17;
+
   private FeedOp() {}
 }

@@ -46,6 +46,12 @@ public final class FeedSource {
   private long partialPosition = -1;
   private int partialChunks;
 
+  /**
+   * Whether the last batch was full before the replacements ended. They then go on first, so that a
+   * large one is not begun again.
+   */
+  private boolean amidReplacements;
+
   /** Hears of every command until it is closed. */
   public FeedSource(ShardState state, Commands commands) {
     this.state = state;
@@ -155,6 +161,7 @@ public final class FeedSource {
     if (queue != null) {
       changed(queue);
       queue.noteChangeOf(entry);
+      queue.replaced.remove(entry.id());
     }
   }
 
@@ -168,7 +175,11 @@ public final class FeedSource {
       queues.values().forEach(this::changed);
     }
     int start = out.writerIndex();
-    boolean whole = writeMessages(Passings.NONE.write(out.writeBoolean(false)), start + limit);
+    Passings.NONE.write(out.writeBoolean(false));
+    boolean whole =
+        (!amidReplacements || writeReplacements(out, start + limit))
+            && writeMessages(out, start + limit)
+            && writeReplacements(out, start + limit);
     int end = out.writerIndex();
     passings
         .afterBatch(whole && passes)
@@ -228,6 +239,22 @@ public final class FeedSource {
         lanes.add(lane);
       }
     }
+    return true;
+  }
+
+  private boolean writeReplacements(ByteBuf out, int end) {
+    amidReplacements = true;
+    for (FollowedQueue queue : changed) {
+      for (Entry entry; (entry = queue.replaced.first()) != null; ) {
+        if (!writeMessage(out, entry, end)) {
+          return false;
+        }
+        announce(out, queue);
+        out.writeByte(FeedOp.REPLACE).writeLong(entry.queueId()).writeLong(entry.id());
+        queue.replaced.remove(entry.id());
+      }
+    }
+    amidReplacements = false;
     return true;
   }
 

@@ -81,6 +81,7 @@ public final class FeedTarget {
         }
         case FeedOp.MESSAGE -> unstored = readBlock(in);
         case FeedOp.ENTRY -> add(in);
+        case FeedOp.REPLACE -> replace(in.readLong(), in.readLong());
         case FeedOp.SELECT -> {
           long id = in.readLong();
           selected = !isFed.test(id) ? null : whole ? state.queue(id) : Staging.of(state, id);
@@ -184,6 +185,22 @@ public final class FeedTarget {
         commands.failed(
             target.newest(MessageId.priority(id)), Failures.unpack(failures), notBeforeMs);
       }
+    }
+  }
+
+  private void replace(long queueId, long id) {
+    if (!isFed.test(queueId)) {
+      return;
+    }
+    QueueState staged = Staging.of(state, queueId);
+    Entry entry = staged == null ? null : staged.find(id);
+    // During a fresh copy, the queue's own ids may mean other messages.
+    if (entry == null && (staged == null || !Objects.requireNonNull(staged.origin).replaces())) {
+      entry = state.queue(queueId).find(id);
+    }
+    if (entry != null) {
+      store();
+      commands.replace(entry);
     }
   }
 

@@ -46,6 +46,7 @@ final class FollowedQueue {
   }
 
   final QueueState queue;
+  final UnsentReplacements replaced;
   boolean listedAsChanged;
   boolean announced;
 
@@ -79,11 +80,15 @@ final class FollowedQueue {
   FollowedQueue(QueueState queue, long history, FeedCursor cursor) {
     this.queue = queue;
     this.history = history;
+    this.replaced = new UnsentReplacements(queue);
     fresh = cursor.history() != history;
     if (!fresh) {
       idsSinceMs = cursor.idsSinceMs();
       for (Subqueue subqueue : queue.subqueues()) {
-        lanes.add(new Lane(subqueue, FeedCursor.sequenceIn(cursor.ends(), subqueue.priority)));
+        long sent = FeedCursor.sequenceIn(cursor.ends(), subqueue.priority);
+        lanes.add(new Lane(subqueue, sent));
+        // Only a message that has been delivered can have been replaced.
+        replaced.addAll(subqueue, queue.isStream() ? 0 : Math.min(sent, subqueue.deliveredMark));
       }
     }
   }
@@ -107,6 +112,12 @@ final class FollowedQueue {
         Entry entry = queue.find(command.getLong(at));
         if (entry != null) {
           noteChangeOf(entry);
+        }
+      }
+      case Opcode.REPLACE -> {
+        Entry entry = queue.find(command.getLong(at));
+        if (entry != null && entry.sequence() < laneOf(entry.subqueue()).next) {
+          replaced.add(entry);
         }
       }
       case Opcode.CLAIM, Opcode.UNCLAIM, Opcode.UNCLAIM_MESSAGE -> claimsChanged = true;

@@ -125,6 +125,9 @@ final class GappedReplay implements Inspection.Visitor {
         yield false;
       }
       case Opcode.FAILED -> isCertain(salvaged.state.queue(in.getLong(at)), in.getLong(at + 8));
+      case Opcode.REPLACE ->
+          messagePosition != NO_MESSAGE
+              && isCertain(salvaged.state.queue(in.getLong(at)), in.getLong(at + 8));
       case Opcode.CLAIM -> isCertain(salvaged.state.queue(in.getLong(at)), in.getLong(at + 24));
       case Opcode.ERASE -> {
         erasedAt.put(in.getLong(at), base + at);

@@ -83,6 +83,9 @@ final class Opcode {
   /** Queue id, link, message id. */
   static final byte UNCLAIM_MESSAGE = 24;
 
+  /** Queue id, message id. The message last stored takes the place of that one. */
+  static final byte REPLACE = 25;
+
   /** Queue id, the size of the rest, an {@link Origin}. */
   static final byte ORIGIN = 40;
 
@@ -118,7 +121,8 @@ final class Opcode {
           case DROP_TRANSIENT, TAGGED -> 0;
           case SWEPT -> at + 4 > limit || in.getInt(at) < 0 ? -1 : 4 + in.getInt(at);
           case DELETE_QUEUE, REINDEX, IDENTITY, ERASE -> 8;
-          case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET, ADVANCE, RETAIN_EXACTLY -> 16;
+          case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET, ADVANCE, RETAIN_EXACTLY, REPLACE ->
+              16;
           case DELIVERED_MARK -> 17;
           case ADOPT -> 10;
           case REMOVE -> 20;

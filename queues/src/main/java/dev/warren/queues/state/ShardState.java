@@ -209,6 +209,15 @@ public final class ShardState {
         }
         return at + 32;
       }
+      case Opcode.REPLACE -> {
+        Entry entry = queue(in.getLong(at)).find(in.getLong(at + 8));
+        if (entry != null) {
+          bodies.release(entry);
+          entry.replace(messagePosition, messageBlockSize);
+          bodies.retain(messagePosition, messageBlockSize, messageBodySize, messageChunks);
+        }
+        return at + 16;
+      }
       case Opcode.DELIVERED_MARK -> {
         queue(in.getLong(at)).subqueue(in.getUnsignedByte(at + 8)).deliveredMark =
             in.getLong(at + 9);

@@ -272,7 +272,7 @@ public final class StreamDelivery {
         queue.stream()
             .isCommittedBelow(offset + 1, queue.state.stream().nextOffset(), log.committed());
     consumer.client.deliver(
-        new Delivery(consumer.spec.id(), offset, again, 0, cursor.withNotice(offset, message)),
+        new Delivery(consumer.spec.id(), offset, again, 0, 0, cursor.withNotice(offset, message)),
         committed ? 0 : commits.awaitCommit());
     consumer.quotaUsed++;
     consumer.held++;

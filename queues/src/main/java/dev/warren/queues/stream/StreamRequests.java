@@ -103,7 +103,7 @@ public final class StreamRequests {
     if (entry != null && entry.bodySize() > 0) {
       Message message = state.message(entry);
       message.pin(pins);
-      found.add(new Delivery(Delivery.NO_CONSUMER, entry.id(), false, 0, message));
+      found.add(new Delivery(Delivery.NO_CONSUMER, entry.id(), false, 0, 0, message));
     }
     var deliveries = new Event.Deliveries(found, pins, entry == null ? 0 : entry.storedSize());
     return new Event.Browsed(

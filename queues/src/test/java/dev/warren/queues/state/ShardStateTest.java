@@ -2,8 +2,10 @@ package dev.warren.queues.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warren.codec.FieldValue;
 import dev.warren.queues.Sample;
 import dev.warren.queues.SimulatedDisk;
+import dev.warren.queues.message.Message;
 import dev.warren.storage.Journal;
 import dev.warren.storage.JournalOptions;
 import dev.warren.storage.Position;
@@ -68,14 +70,16 @@ class ShardStateTest {
     double share = random.nextDouble();
     queue.forEach(some::add);
     some.removeIf(entry -> random.nextDouble() > share);
-    switch (random.nextInt(14)) {
+    switch (random.nextInt(15)) {
       case 0, 1, 2, 3 -> publish(random.nextInt(random.nextInt(4) == 0 ? 2_000 : 100));
       case 4, 5, 6 -> commands.remove(queue.id(), some.stream().mapToLong(Entry::id).toArray());
       case 7 -> {
         Failures failures =
-            new Failures(random.nextInt(9), random.nextInt(9), random.nextBoolean());
+            new Failures(
+                random.nextInt(9), random.nextInt(9), random.nextInt(3), random.nextBoolean());
         some.stream().limit(5).forEach(e -> commands.failed(e, failures, random.nextInt(1_000)));
       }
+      case 13 -> some.stream().limit(5).forEach(this::annotate);
       case 8 ->
           queue
               .subqueues()
@@ -95,6 +99,17 @@ class ShardStateTest {
         }
       }
     }
+  }
+
+  private void annotate(Entry entry) {
+    Message stored = state.message(entry);
+    FieldValue note = FieldValue.of("n".repeat(random.nextInt(50)));
+    commands.store(stored.withHeader("x-note", note));
+    commands.replace(entry);
+    stored.releaseLargeBody();
+    Message changed = state.message(entry);
+    assertThat(changed.properties().header("x-note")).isEqualTo(note);
+    changed.releaseLargeBody();
   }
 
   private void compact(int segment) {

@@ -188,15 +188,26 @@ class RabbitClientTest extends BrokerTest {
     Received second = next();
     assertThat(second.message.firstAcquirer()).isFalse();
     assertThat(second.message.deliveryCount()).isZero();
+    assertThat(second.message.annotation("x-delivery-count")).isEqualTo(1L);
     second.context.requeue(
-        Map.of("x-tries", 2, "x-array", new String[] {"a"}, "x-list", List.of("a")));
+        Map.of(
+            "x-tries",
+            2,
+            "x-array",
+            new String[] {"a"},
+            "x-list",
+            List.of("a"),
+            "x-map",
+            Map.of("k", "v")));
     Received third = next();
     assertThat(third.message.annotation("x-tries")).isEqualTo(2);
     assertThat((String[]) third.message.annotation("x-array")).containsExactly("a");
     assertThat(third.message.annotation("x-list")).isEqualTo(List.of("a"));
+    assertThat(third.message.annotation("x-map")).isEqualTo(Map.of("k", "v"));
     third.context.discard(Map.of("x-why", "broken"));
     Message letter = next().message;
     assertThat(letter.subject()).isEqualTo("kept");
+    assertThat(letter.deliveryCount()).isOne();
     assertThat(letter.annotation("x-tries")).isEqualTo(2);
     assertThat((String[]) letter.annotation("x-array")).containsExactly("a");
     assertThat(letter.annotation("x-why")).isEqualTo("broken");
@@ -204,6 +215,52 @@ class RabbitClientTest extends BrokerTest {
     assertThat(letter.annotation("x-routing-key")).isEqualTo(dead);
     assertThat(letter.annotation("x-first-death-queue")).isEqualTo(queue);
     assertThat((Map<?, ?>[]) letter.annotation("x-opt-deaths")).hasSize(1);
+  }
+
+  @Test
+  void aReleaseCountsTowardsTheDeliveryLimitAndEachDeathHasItsTime() throws Exception {
+    String queue = queueName();
+    String dead = queue(Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", queue));
+    client
+        .management()
+        .queue(queue)
+        .deadLetterExchange("")
+        .deadLetterRoutingKey(dead)
+        .type(Management.QueueType.QUORUM)
+        .argument("x-delivery-limit", 0)
+        .declare();
+    consumer(queue).build();
+    consumer(dead).build();
+    long beforeMs = System.currentTimeMillis();
+    channel.basicPublish("", queue, null, new byte[0]);
+    next().context.requeue();
+    Received letter = next();
+    assertThat(letter.message.annotation("x-last-death-reason")).isEqualTo("delivery_limit");
+    assertThat(letter.message.deliveryCount()).isZero();
+    long firstMs = timeOfDeath(letter, "first-time");
+    assertThat(firstMs).isGreaterThanOrEqualTo(beforeMs);
+    eventually(() -> assertThat(System.currentTimeMillis()).isGreaterThan(firstMs));
+
+    letter.context.discard();
+    next().context.requeue();
+    Received again = next();
+    assertThat(timeOfDeath(again, "first-time")).isEqualTo(firstMs);
+    assertThat(timeOfDeath(again, "last-time")).isGreaterThan(firstMs);
+  }
+
+  private static long timeOfDeath(Received letter, String which) {
+    Map<?, ?> latest = ((Map<?, ?>[]) letter.message.annotation("x-opt-deaths"))[0];
+    return latest.entrySet().stream()
+        .filter(field -> field.getKey().toString().equals(which))
+        .mapToLong(field -> (Long) field.getValue())
+        .sum();
+  }
+
+  @Test
+  void refusesAnArgumentThatOnlyStreamsHave() {
+    assertThatThrownBy(
+            () -> client.management().queue(queueName()).argument("x-max-age", "1D").declare())
+        .hasMessageContaining("invalid arg 'x-max-age'");
   }
 
   @Test

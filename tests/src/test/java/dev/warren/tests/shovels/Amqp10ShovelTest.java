@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Waiting;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.MapMessage;
 import java.util.ArrayList;
@@ -64,6 +65,28 @@ class Amqp10ShovelTest extends WithShovel {
       assertThat(moved.getObjectProperty("own")).isEqualTo(1L);
       assertThat(moved.getJMSType()).isEqualTo("copy");
       assertThat(moved.getStringProperty("site")).isEqualTo("dc1");
+    }
+  }
+
+  @Test
+  void aShovelBetweenWarrensKeepsTheSectionsOverAmqp091() throws Exception {
+    shovel.define(
+        "'src-uri': '%s', 'src-queue': '%s', 'dest-uri': '%s', 'dest-queue': '%s'",
+        remote, from, remote, to);
+    try (JMSContext jms = jms()) {
+      jms.createProducer()
+          .setJMSType("order")
+          .setProperty("JMSXGroupSeq", 3)
+          .send(jms.createQueue("/queues/" + from), Map.of("id", "7"));
+      jms.createProducer().send(jms.createQueue("/queues/" + from), new byte[700_000]);
+      JMSConsumer consumer = jms.createConsumer(jms.createQueue("/queues/" + to));
+
+      MapMessage moved = (MapMessage) consumer.receive(Waiting.PATIENCE.toMillis());
+      assertThat(moved.getJMSType()).isEqualTo("order");
+      assertThat(moved.getIntProperty("JMSXGroupSeq")).isEqualTo(3);
+      assertThat(consumer.receiveBody(byte[].class, Waiting.PATIENCE.toMillis())).hasSize(700_000);
+      fill(from, List.of("plain"));
+      assertThat(consumer.receive(Waiting.PATIENCE.toMillis()).getJMSType()).isNull();
     }
   }
 

@@ -10,18 +10,18 @@ import io.netty.buffer.Unpooled;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the arrays among the annotations that a consumer adds. Those are stored as headers, which
- * cannot tell an array from a list, so a second header has such a value as it was encoded.
+ * Keeps the types of the annotations that a consumer adds. Those are stored as headers, which
+ * cannot tell an array from a list or a symbol from a string, so a second header has such a value
+ * as it was encoded.
  */
-final class ArrayAnnotations {
+final class EncodedAnnotations {
   /** Dead letters are stored with this. No annotation becomes a header that begins so. */
   private static final String PREFIX = "x-basic-encoded-";
 
-  private ArrayAnnotations() {}
+  private EncodedAnnotations() {}
 
   /** Adds the second headers to those that a map of annotations has been converted to. */
   static FieldTable keep(Value annotations, FieldTable headers) {
@@ -30,7 +30,9 @@ final class ArrayAnnotations {
     for (int i = 0; i < entries.size(); i += 2) {
       String name = entries.get(i).isText() ? entries.get(i).text() : "";
       Value value = entries.get(i + 1);
-      if (headers.get(name) != null && Octets.fitsShortString(PREFIX + name) && hasArray(value)) {
+      if (headers.get(name) != null
+          && Octets.fitsShortString(PREFIX + name)
+          && changesAsHeader(value)) {
         ByteBuf encoded = Unpooled.buffer();
         value.copyTo(encoded);
         all.put(
@@ -40,18 +42,15 @@ final class ArrayAnnotations {
     return all.build();
   }
 
-  private static boolean hasArray(Value value) {
+  private static boolean changesAsHeader(Value value) {
     return switch (value.kind()) {
-      case ARRAY -> true;
-      case LIST -> value.items().stream().anyMatch(ArrayAnnotations::hasArray);
-      // The conversion has bounded the depth of a map's values, but not that of its keys.
-      case MAP -> {
-        List<Value> entries = value.entries();
-        yield IntStream.range(0, entries.size() / 2)
-            .anyMatch(i -> hasArray(entries.get(2 * i + 1)));
-      }
+      case ULONG, TIMESTAMP, UUID, BINARY, SYMBOL, LIST, MAP, ARRAY -> true;
       default -> false;
     };
+  }
+
+  static String secondHeaderOf(String name) {
+    return PREFIX + name;
   }
 
   static boolean isSecondHeader(String name) {
