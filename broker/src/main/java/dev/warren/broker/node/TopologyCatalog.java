@@ -11,6 +11,7 @@ import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyLog;
 import dev.warren.broker.topology.TrailParameter;
 import dev.warren.broker.topology.VirtualHost;
+import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.definition.QueueCatalog;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.TrailLimits;
@@ -97,6 +98,17 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
   @Override
   public CompletableFuture<Void> declareParkedQueue(String vhost) {
     return log.commit(new Change.AddQueue(shards.place(QueueDefinition.parked(vhost))));
+  }
+
+  @Override
+  public CompletableFuture<Void> declareKeptQueue(long id, QueueDefinition of) {
+    QueueDefinition kept = topology.role().keptQueue(id, of, id);
+    LogEvents.of("standby.messages_kept")
+        .warn(
+            "The primary may lack messages that this site had of {}. They are kept here in queue '{}'",
+            of.describe(),
+            kept.name());
+    return log.commit(new Change.AddQueue(kept));
   }
 
   @Override

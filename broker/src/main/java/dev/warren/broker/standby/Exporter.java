@@ -89,7 +89,12 @@ final class Exporter {
       own =
           ticket ->
               new Request.Export(
-                  ticket, export.step(), export.added(), site.role().salt(), maxBytes);
+                  ticket,
+                  export.step(),
+                  export.added(),
+                  site.role().salt(),
+                  maxBytes,
+                  export.watch());
     } else if (question.request() instanceof Request.FindCursors find) {
       own = ticket -> new Request.FindCursors(ticket, null, find.queueIds());
     } else {

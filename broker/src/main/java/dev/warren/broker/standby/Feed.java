@@ -1,13 +1,12 @@
 package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Queue;
-import dev.warren.codec.Octets;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.state.FeedCursor;
-import dev.warren.queues.state.Passings;
+import dev.warren.queues.state.Transit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,6 +14,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 
 /**
@@ -24,10 +25,12 @@ import java.util.stream.Collectors;
  */
 final class Feed {
   private static final int WINDOW = 16;
+  private static final int MAX_HELD = 1_000;
   private static final long QUIET_INTERVAL_MS = 100;
-  private static final long BUSY_INTERVAL_MS = 20;
+  static final long BUSY_INTERVAL_MS = 20;
   private static final int BUSY_ABOVE_BYTES = 128 << 10;
   private static final long RETRY_MS = 200;
+  private static final Transit NOTHING_KNOWN = new Transit(false, false, false);
 
   record Ends(String source, String target) {}
 
@@ -55,29 +58,22 @@ final class Feed {
   private Run run = new Run();
   private long notBeforeMs;
 
-  /**
-   * One of the {@link Passings}, whose removals wait until all feeds have come past its letters.
-   */
-  private static final class Passing {
-    final long number;
-    final Moment before;
+  /** How far a run has come: its last import, and how often it may have missed a message. */
+  record Mark(long run, long imported, long misses) {}
 
-    /** When it was heard that the letters had arrived. */
-    long arrivedMs = Long.MAX_VALUE;
-
-    Passing(long number, Moment before) {
-      this.number = number;
-      this.before = before;
-    }
-  }
+  /** An import that awaits its release, and what the feed had received before it. */
+  private record Held(long number, Moment before) {}
 
   /** What is known since the feed last began. */
   private static final class Run {
     final long id = QueueDefinition.newId();
     final List<Long> joining = new ArrayList<>();
     final List<FeedCursor> cursors = new ArrayList<>();
-    final Deque<Passing> passings = new ArrayDeque<>();
-    Passings counted = new Passings(0, 0);
+    final Deque<Held> held = new ArrayDeque<>();
+    Transit transit = NOTHING_KNOWN;
+    long watch;
+    long misses;
+    long imported;
     long released;
     long nextExport;
     long nextImport;
@@ -101,13 +97,12 @@ final class Feed {
     this.name = site.role().name() + " " + ends;
   }
 
-  void setQueues(Set<Queue> now) {
+  void setQueues(Set<Queue> now, LongPredicate isAtPrimary) {
     Set<Long> formerIds = queues.stream().map(Queue::id).collect(Collectors.toSet());
     List<Long> added =
         now.stream().filter(queue -> !queues.contains(queue)).map(Queue::id).toList();
     boolean moved =
-        queues.stream()
-            .anyMatch(queue -> !now.contains(queue) && site.topology().queue(queue.id()) != null);
+        queues.stream().anyMatch(queue -> !now.contains(queue) && isAtPrimary.test(queue.id()));
     queues = now;
     if (moved || added.stream().anyMatch(formerIds::contains)) {
       // A queue has moved, or was removed here and made again, so the batches do not fit it.
@@ -139,35 +134,52 @@ final class Feed {
     return run.intervalMs < QUIET_INTERVAL_MS;
   }
 
-  /** All feeds have received what their queues had at {@code allReceivedMs}. */
-  void advance(int batchBytes, long allReceivedMs) {
+  /** The watch is that of the {@link Round} under way, or zero. */
+  void advance(int batchBytes, long watch) {
     long nowMs = site.nowMs();
     if (nowMs < notBeforeMs && nowMs >= notBeforeMs - RETRY_MS) {
       return;
     } else if (!run.joining.isEmpty() && !run.awaitsCursors) {
       findCursors(run);
     }
-    release(run, allReceivedMs);
+    long intervalMs = watch == 0 ? run.intervalMs : Math.min(run.intervalMs, BUSY_INTERVAL_MS);
     boolean begun = run.nextExport > 0 || !run.cursors.isEmpty();
-    if (begun && run.underWay < WINDOW && Math.abs(nowMs - run.askedMs) >= run.intervalMs) {
-      export(run, batchBytes, nowMs);
+    if (begun && run.underWay < WINDOW && Math.abs(nowMs - run.askedMs) >= intervalMs) {
+      export(run, batchBytes, watch, nowMs);
     }
   }
 
-  private void release(Run current, long allReceivedMs) {
-    long count =
-        current.passings.stream()
-            .takeWhile(each -> each.arrivedMs < allReceivedMs)
-            .mapToLong(each -> each.number)
-            .max()
-            .orElse(0);
-    if (count > current.released) {
-      current.released = count;
+  /** Whether the primary notes for it what passes through its queues. */
+  boolean hasBegun() {
+    return run.imported > 0;
+  }
+
+  boolean awaitsRelease() {
+    return !run.held.isEmpty() && run.held.getLast().number > run.released;
+  }
+
+  Mark mark() {
+    return new Mark(run.id, run.imported, run.misses);
+  }
+
+  boolean isUnbrokenSince(Mark mark) {
+    return mark.run == run.id && mark.misses == run.misses;
+  }
+
+  Transit transitIn(long watch) {
+    return run.watch == watch ? run.transit : NOTHING_KNOWN;
+  }
+
+  void release(Mark mark) {
+    Run current = run;
+    if (!current.held.isEmpty() && current.held.getFirst().number <= mark.imported) {
+      current.released = mark.imported;
       load(
           current,
-          Passings.release(count),
+          step ->
+              shards.ask(ends.target, ticket -> new Request.Release(ticket, step, mark.imported)),
           imported -> {
-            current.passings.removeIf(each -> each.number <= count);
+            current.held.removeIf(each -> each.number <= mark.imported);
             noteWhole(current);
           });
     }
@@ -194,9 +206,9 @@ final class Feed {
         });
   }
 
-  private void export(Run current, int batchBytes, long nowMs) {
+  private void export(Run current, int batchBytes, long watch, long nowMs) {
     Request.FeedStep step = new Request.FeedStep(name, current.id, current.nextExport++);
-    var request = new Request.Export(0, step, List.copyOf(current.cursors), 0, batchBytes);
+    var request = new Request.Export(0, step, List.copyOf(current.cursors), 0, batchBytes, watch);
     current.cursors.clear();
     current.underWay++;
     current.askedMs = nowMs;
@@ -220,54 +232,55 @@ final class Feed {
                   : exported.batch().length() > BUSY_ABOVE_BYTES
                       ? BUSY_INTERVAL_MS
                       : QUIET_INTERVAL_MS;
-          apply(current, exported, step.number(), nowMs);
+          apply(current, exported, request, nowMs);
         });
   }
 
-  private void apply(Run current, Event.Exported exported, long number, long askedMs) {
+  private void apply(Run current, Event.Exported exported, Request.Export request, long askedMs) {
+    long number = current.nextImport;
     load(
         current,
-        exported.batch(),
+        step ->
+            shards.ask(ends.target, ticket -> new Request.Import(ticket, step, exported.batch())),
         imported -> {
           current.underWay--;
-          count(current, Passings.of(exported.batch()));
-          if (exported.whole() && number >= current.completeFrom) {
+          current.imported = number;
+          current.watch = request.watch();
+          current.transit = exported.transit();
+          current.misses += exported.transit().missed() ? 1 : 0;
+          if (imported.held() || exported.transit().missed()) {
+            hold(current, number);
+          }
+          if (exported.whole() && request.step().number() >= current.completeFrom) {
             received = new Moment(askedMs, exported.atMs());
-            erasures = imported.erasures();
-            settledMs = exported.settled() && current.passings.isEmpty() ? askedMs : 0;
+            settledMs = exported.settled() && current.held.isEmpty() ? askedMs : 0;
             noteWhole(current);
           }
         });
   }
 
-  private void count(Run current, Passings now) {
-    if (now.sent() > current.counted.sent()) {
-      current.passings.add(new Passing(now.sent(), received));
-    }
-    if (now.arrived() > current.counted.arrived()) {
-      current.passings.stream()
-          .filter(each -> each.number <= now.arrived())
-          .forEach(each -> each.arrivedMs = Math.min(each.arrivedMs, site.nowMs()));
-    }
-    current.counted = now;
+  private void hold(Run current, long number) {
+    // A round takes far fewer batches, so these only pile up while none can end.
+    Moment before = current.held.size() < MAX_HELD ? received : current.held.removeLast().before;
+    current.held.add(new Held(number, before));
   }
 
   private void noteWhole(Run current) {
-    whole =
-        current.passings.isEmpty()
-            ? received
-            : received.earlier(current.passings.getFirst().before);
+    whole = current.held.isEmpty() ? received : received.earlier(current.held.getFirst().before);
   }
 
-  private void load(Run current, Octets batch, Consumer<Event.Imported> then) {
-    Request.FeedStep step = new Request.FeedStep(name, current.id, current.nextImport++);
+  private void load(
+      Run current,
+      Function<Request.FeedStep, CompletableFuture<Event.Answer>> ask,
+      Consumer<Event.Imported> then) {
     expect(
         current,
-        shards.ask(ends.target, ticket -> new Request.Import(ticket, step, batch)),
+        ask.apply(new Request.FeedStep(name, current.id, current.nextImport++)),
         Event.Imported.class,
         imported -> {
           if (imported.taken()) {
             error = "";
+            erasures = imported.erasures();
             then.accept(imported);
           } else {
             restart("the standby's disk is full");

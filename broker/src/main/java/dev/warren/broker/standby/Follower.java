@@ -6,6 +6,8 @@ import dev.warren.broker.topology.SiteRole;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.definition.QueueDefinition;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,6 +47,12 @@ final class Follower {
   private final ShardCalls shards;
   private final TopologyCopy topology;
   private final Map<Feed.Ends, Feed> feeds = new LinkedHashMap<>();
+
+  /** The queues that stay here after their deletion, and what the topology had before each. */
+  private final Map<Long, Moment> deleted = new HashMap<>();
+
+  private @Nullable Round round;
+  private long lastWatch;
   private Moment topologyWhole = Moment.NEVER;
   private Moment whole = Moment.NEVER;
   private long describedMs;
@@ -98,7 +106,8 @@ final class Follower {
       return;
     }
     long nowMs = site.nowMs();
-    if (!describing && Math.abs(nowMs - describedMs) >= DESCRIBE_INTERVAL_MS) {
+    long intervalMs = round == null ? DESCRIBE_INTERVAL_MS : Feed.BUSY_INTERVAL_MS;
+    if (!describing && Math.abs(nowMs - describedMs) >= intervalMs) {
       describing = true;
       describedMs = nowMs;
       Futures.whenDone(
@@ -111,19 +120,38 @@ final class Follower {
     int busy = (int) feeds.values().stream().filter(Feed::isBusy).count();
     int batchBytes =
         Math.max(MIN_BATCH_BYTES, Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / Math.max(1, busy)));
-    Moment received =
-        feeds.values().stream()
-            .map(feed -> feed.received)
-            .reduce(unfollowed == null ? topologyWhole : Moment.NEVER, Moment::earlier);
-    Moment all = topologyWhole;
+    long watch = advanceRound(nowMs);
+    Moment all = deleted.values().stream().reduce(topologyWhole, Moment::earlier);
     for (Feed feed : feeds.values()) {
-      feed.advance(batchBytes, received.askedMs());
+      feed.advance(batchBytes, watch);
       all = all.earlier(feed.whole);
     }
     if (all.askedMs() != 0 && unfollowed == null) {
       whole = all;
       followErasures();
     }
+  }
+
+  /** Returns the watch of the round that is under way, or zero. */
+  private long advanceRound(long nowMs) {
+    Moment received =
+        feeds.values().stream().map(feed -> feed.received).reduce(topologyWhole, Moment::earlier);
+    if (round != null) {
+      lastWatch = round.watch;
+      if (unfollowed != null || round.isBroken(feeds.values())) {
+        round = null;
+      } else if (round.advance(nowMs, received.askedMs())) {
+        topology.release(round.deleted);
+        round = null;
+      }
+    }
+    if (round == null
+        && unfollowed == null
+        && feeds.values().stream().allMatch(Feed::hasBegun)
+        && (!deleted.isEmpty() || feeds.values().stream().anyMatch(Feed::awaitsRelease))) {
+      round = new Round(feeds.values(), Set.copyOf(deleted.keySet()), lastWatch + 1);
+    }
+    return round == null ? 0 : round.watch;
   }
 
   private CompletableFuture<Void> followTopology(long askedMs) {
@@ -191,8 +219,12 @@ final class Follower {
 
   private void assignFeeds() {
     Map<Feed.Ends, Set<Queue>> assigned = new LinkedHashMap<>();
+    deleted.keySet().retainAll(topology.lingering());
+    topology.lingering().forEach(id -> deleted.putIfAbsent(id, topologyWhole));
+    Set<Long> atPrimary = new HashSet<>();
     unfollowed = null;
     for (QueueDefinition source : topology.queues()) {
+      atPrimary.add(source.id());
       Queue own = site.topology().queue(source.id());
       if (own == null || source.move() != null || own.definition().move() != null) {
         unfollowed = source;
@@ -211,7 +243,7 @@ final class Follower {
         (ends, queues) ->
             feeds
                 .computeIfAbsent(ends, first -> new Feed(site, primary, shards, ends, this::refuse))
-                .setQueues(queues));
+                .setQueues(queues, atPrimary::contains));
   }
 
   private void followErasures() {
@@ -245,7 +277,7 @@ final class Follower {
     String error =
         unfollowed != null
             ? unfollowed.describe()
-                + "  is moving between nodes, and is copied afresh once it has arrived"
+                + " is moving between nodes, and is copied afresh once it has arrived"
             : feeds.values().stream()
                 .map(feed -> feed.error)
                 .filter(text -> !text.isEmpty())

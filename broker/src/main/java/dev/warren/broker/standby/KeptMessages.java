@@ -2,8 +2,6 @@ package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
-import dev.warren.broker.topology.SiteRole;
-import dev.warren.codec.Octets;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.definition.QueueDefinition;
@@ -96,17 +94,10 @@ final class KeptMessages {
   }
 
   private CompletableFuture<Long> declareFor(QueueDefinition queue) {
-    String prefix = SiteRole.KEPT_PREFIX + site.role().term() + ".";
-    String plain = prefix + queue.name();
     boolean isUnique = queue.role() == QueueDefinition.Role.ORDINARY;
-    String suffix = "." + Long.toHexString(queue.id());
-    String name =
-        isUnique && Octets.fitsShortString(plain)
-            ? plain
-            : (Octets.fitsShortString(plain + suffix) ? plain : prefix + "queue") + suffix;
     QueueDefinition kept =
-        QueueDefinition.builtIn(queue.vhost(), name, QueueDefinition.Role.ORDINARY, true, null)
-            .on(queue.shard());
+        site.role().keptQueue(QueueDefinition.newId(), queue, isUnique ? 0 : queue.id());
+    String name = kept.name();
     LogEvents.of("standby.messages_kept")
         .warn(
             "The new primary never had some messages of {}. They are kept here in queue '{}'",

@@ -209,7 +209,7 @@ public final class Standby {
                         "this standby has not finished its first copy, so queues would be missing or empty. To promote it anyway, use force=true, or --force on the command line");
                   }
                   return own.as(SiteRole.Kind.PRIMARY, 0)
-                      .in(own.family(), own.term() + 1, QueueDefinition.newId());
+                      .in(own.family(), own.term() + 1, QueueDefinition.newId() >>> 31);
                 }));
   }
 

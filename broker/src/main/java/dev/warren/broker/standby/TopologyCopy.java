@@ -10,6 +10,7 @@ import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.broker.topology.TopologyDiff;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -49,6 +50,8 @@ final class TopologyCopy {
   /** The shard here for each shard of the primary and number of copies. */
   private final Map<List<Object>, String> targets = new HashMap<>();
 
+  private final Set<Long> lingering = new HashSet<>();
+  private final Set<Long> released = new HashSet<>();
   private boolean wantedChanged = true;
   private long matchedVersion = -1;
 
@@ -110,6 +113,18 @@ final class TopologyCopy {
     return wanted.stream().flatMap(Change::addedQueue).toList();
   }
 
+  /**
+   * The queues that the primary has deleted. Their messages may have gone to others first, so they
+   * stay until they are released.
+   */
+  Set<Long> lingering() {
+    return lingering;
+  }
+
+  void release(Set<Long> queueIds) {
+    wantedChanged |= released.addAll(queueIds);
+  }
+
   /** Whether either topology has changed since they were last made to match. */
   boolean isDue() {
     return wantedChanged || matchedVersion != site.topology().version();
@@ -135,7 +150,7 @@ final class TopologyCopy {
     Set<Change> has = new HashSet<>(present);
     List<Change> first = new ArrayList<>();
     List<Change> last = new ArrayList<>();
-    for (Change removal : TopologyDiff.removals(present, List.copyOf(wanted))) {
+    for (Change removal : TopologyDiff.removals(present, withLingering(present))) {
       if (!dropsKeptQueues(removal)) {
         (removal instanceof Change.RemoveBinding ? last : first).add(removal);
       }
@@ -158,6 +173,36 @@ final class TopologyCopy {
                             last.stream())
                         .toList()))
         .thenApply(done -> !(first.isEmpty() && last.isEmpty() && missing.isEmpty()));
+  }
+
+  private List<Change> withLingering(List<Change> present) {
+    Set<Object> names = new HashSet<>();
+    wanted.forEach(change -> names.add(nameOf(change)));
+    released.removeIf(id -> site.topology().queue(id) == null);
+    lingering.clear();
+    List<Change> staying = new ArrayList<>(wanted);
+    for (Change change : present) {
+      QueueDefinition queue = Change.addedQueue(change).findAny().orElse(null);
+      if (queue != null
+          && queue.outlivesRestart()
+          && queue.type() != QueueType.STREAM
+          && !released.contains(queue.id())
+          && !names.contains(nameOf(change))) {
+        lingering.add(queue.id());
+        staying.add(change);
+      }
+    }
+    return staying;
+  }
+
+  /** Two declarations with the same result cannot both be in force. */
+  private static Object nameOf(Change change) {
+    if (change instanceof Change.AddQueue add) {
+      return List.of("queue", add.queue().vhost(), add.queue().name());
+    }
+    return change instanceof Change.AddExchange add
+        ? List.of("exchange", add.exchange().vhost(), add.exchange().name())
+        : List.of();
   }
 
   private boolean dropsKeptQueues(Change removal) {

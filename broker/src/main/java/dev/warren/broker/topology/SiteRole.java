@@ -1,6 +1,10 @@
 package dev.warren.broker.topology;
 
+import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
 import dev.warren.codec.record.Tag;
+import dev.warren.queues.definition.QueueDefinition;
+import dev.warren.queues.definition.QueueType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param family random, and shared by a primary and its standbys; zero before they have met
  * @param term rises with each promotion. Of two primaries, that with the lower one gives way
  * @param salt changes with each promotion that may have lost something, which makes all copies
- *     start afresh
+ *     start afresh. It has 32 bits, so that it leaves a queue's lineage as it is
  * @param sinceMs for a standby, a moment up to which it has had everything, or zero; for a paused
  *     site, when it paused
  * @param standbys the names of the sites that follow this one, whether or not they are connected
@@ -31,7 +35,7 @@ public record SiteRole(
   /** The role of a site that has never had to do with a standby. */
   public static final SiteRole ALONE = new SiteRole(0, Kind.PRIMARY, "", 0, 0, 0, 0, List.of());
 
-  /** The names of the queues in which a former primary keeps what its successor never had. */
+  /** The names of the queues in which a site keeps messages that the primary may lack. */
   public static final String KEPT_PREFIX = "amq.kept.";
 
   public enum Kind {
@@ -59,6 +63,29 @@ public record SiteRole(
       case PAUSED -> "this site is switching over to its standby";
       case STANDBY -> "this site is a standby: use the primary, or promote this one";
     };
+  }
+
+  /**
+   * Returns a queue that keeps messages of another, on the same shard.
+   *
+   * @param suffix ends its name if it is not zero, or if the other's name is too long
+   */
+  public QueueDefinition keptQueue(long id, QueueDefinition of, long suffix) {
+    String prefix = KEPT_PREFIX + term + ".";
+    String name = prefix + of.name() + (suffix == 0 ? "" : "." + Long.toHexString(suffix));
+    return new QueueDefinition(
+        id,
+        of.vhost(),
+        Octets.fitsShortString(name)
+            ? name
+            : prefix + "queue." + Long.toHexString(suffix == 0 ? of.id() : suffix),
+        QueueDefinition.Role.ORDINARY,
+        QueueType.CLASSIC,
+        true,
+        false,
+        null,
+        FieldTable.EMPTY,
+        of.shard());
   }
 
   public SiteRole as(Kind other, long newSinceMs) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.broker.standby.Progress;
 import dev.warren.broker.standby.Standby;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -444,6 +446,191 @@ class StandbySimulationTest {
     }
   }
 
+  static LongStream passingSeeds() {
+    return LongStream.range(0, Long.getLong("standby.seeds", 12));
+  }
+
+  /** Messages are rejected round a ring of queues, which move, and whose shards stall in turn. */
+  @ParameterizedTest
+  @MethodSource("passingSeeds")
+  void aMessageThatKeepsPassingOnIsAlwaysInSomeQueue(long seed) throws IOException {
+    SimulatedNode primary = begin(seed);
+    List<String> ring = List.of("a", "b", "c", "d");
+    for (int i = 0; i < ring.size(); i++) {
+      String next = ring.get((i + 1) % ring.size());
+      primary.declare(
+          ring.get(i),
+          i % 2 == 0 ? SimulatedNode.HOME : SimulatedNode.AWAY,
+          SimulatedNode.deadLetteringTo(next).build());
+    }
+    new QueueClient(primary, primary.queue("a")).publish(Sample.series(20, 10));
+    sites.connect();
+    sites.catchUp(sites.second);
+    for (int rounds = 1 + random.nextInt(60); rounds > 0; rounds--) {
+      for (int hops = random.nextInt(6); hops > 0; hops--) {
+        QueueClient client = new QueueClient(primary, primary.queue(ring.get(random.nextInt(4))));
+        var byFate =
+            client.takeAll().stream()
+                .collect(Collectors.partitioningBy(each -> random.nextInt(4) > 0));
+        client.settle(Outcome.REJECTED, byFate.get(true));
+        client.settle(Outcome.RETURNED, byFate.get(false));
+        primary.runUntilQuiet();
+      }
+      switch (random.nextInt(16)) {
+        case 0 -> moveAway(primary, ring.get(random.nextInt(4)));
+        case 1 -> new StreamClient(primary, primary.queue(STREAM)).erase(SimulatedNode.HOME, "ben");
+        case 2, 3 -> disturb();
+        default -> {}
+      }
+      sites.onlyShard =
+          random.nextBoolean()
+              ? null
+              : random.nextBoolean() ? SimulatedNode.HOME : SimulatedNode.AWAY;
+      for (int steps = random.nextInt(12); steps > 0; steps--) {
+        sites.step();
+      }
+      sites.onlyShard = null;
+    }
+    assertThat(promoteAndTakeAll()).containsAll(IntStream.range(0, 20).boxed().toList());
+  }
+
+  private List<Integer> promoteAndTakeAll() {
+    sites.cut();
+    sites.await(sites.second.standby.promote(false));
+    SimulatedNode promoted = sites.second.node;
+    promoted.idleFor(300);
+    return promoted.topology.queues().stream()
+        .filter(queue -> !queue.name().equals(STREAM))
+        .flatMap(queue -> numbersIn(promoted, queue.name()).stream())
+        .toList();
+  }
+
+  private void moveAway(SimulatedNode node, String name) {
+    String from = node.queue(name).shard();
+    String to = from.equals(SimulatedNode.HOME) ? SimulatedNode.AWAY : SimulatedNode.HOME;
+    node.change(new Change.MoveQueue(node.queue(name).id(), from, to));
+    sites.runUntil(() -> node.queue(name).move() == null);
+  }
+
+  enum Emptied {
+    COPIED_AFRESH,
+    DELETED,
+    ERASED_FROM,
+    BY_A_SHOVEL
+  }
+
+  /** The first queue's shard answers again after a cut, and that of the second does not. */
+  @ParameterizedTest
+  @EnumSource
+  void aQueueKeepsWhatHasLeftItUntilTheNextQueueHasIt(Emptied how) throws IOException {
+    SimulatedNode primary = begin(8);
+    String first = how == Emptied.COPIED_AFRESH ? SimulatedNode.AWAY : SimulatedNode.HOME;
+    primary.declare("here", first, SimulatedNode.deadLetteringTo("elsewhere").build());
+    QueueClient client = new QueueClient(primary, primary.queue("here"));
+    client.publish(Sample.series(3, 10));
+    sites.connect();
+    sites.catchUp(sites.second);
+    sites.cut();
+    if (how == Emptied.BY_A_SHOVEL) {
+      client.subscribe(3, false, -5);
+      new QueueClient(primary, primary.queue("elsewhere")).publish(Sample.series(3, 10));
+      client.settle(Outcome.ACKED, client.news());
+    } else {
+      client.settle(Outcome.REJECTED, client.takeAll());
+    }
+    primary.runUntilQuiet();
+    switch (how) {
+      case COPIED_AFRESH -> moveAway(primary, "here");
+      case DELETED -> primary.change(new Change.RemoveQueue(client.queue.id()));
+      case ERASED_FROM -> {
+        StreamClient stream = new StreamClient(primary, primary.queue(STREAM));
+        stream.publish(List.of(new StreamClient.Item(0, "ben", "forget me")));
+        stream.erase(SimulatedNode.HOME, "ben");
+      }
+      case BY_A_SHOVEL -> {}
+    }
+    sites.onlyShard = SimulatedNode.HOME;
+    sites.connect();
+    for (int i = 0; i < 200; i++) {
+      sites.step();
+    }
+    sites.crash(sites.second, false);
+    assertThat(promoteAndTakeAll()).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void aDeletedQueueGoesFromTheStandbyToo() throws IOException {
+    SimulatedNode primary = begin(9);
+    new QueueClient(primary, primary.queue("orders")).publish(Sample.series(3, 10));
+    sites.connect();
+    sites.catchUp(sites.second);
+    primary.change(new Change.RemoveQueue(primary.queue("orders").id()));
+    sites.catchUp(sites.second);
+    assertThat(sites.second.node.topology.vhost("/").queue("orders")).isNull();
+  }
+
+  @Test
+  void aStandbyKeepsItsCopyOfAQueueWhoseDataThePrimaryHasLost() throws IOException {
+    SimulatedNode primary = begin(10);
+    primary.declare(
+        "brief", SimulatedNode.AWAY, FieldTable.builder().put("x-message-ttl", 20_000L).build());
+    new QueueClient(primary, primary.queue("brief")).publish(Sample.series(3, 600_000));
+    sites.connect();
+    sites.catchUp(sites.second);
+    primary.kill();
+    Directories.deleteTree(directory.resolve("first/0").resolve(SimulatedNode.AWAY));
+    sites.crash(sites.first, false);
+    new QueueClient(primary, primary.queue("brief")).publish(List.of(Sample.persistent(7, 10)));
+    sites.connect();
+    sites.catchUp(sites.second);
+
+    SimulatedNode standby = sites.second.node;
+    List<String> kept =
+        standby.topology.queues().stream()
+            .map(Queue::name)
+            .filter(name -> name.startsWith("amq.kept.1.brief."))
+            .toList();
+    assertThat(kept).hasSize(1);
+    sites.await(sites.second.standby.switchOver());
+    standby.idleFor(300);
+    assertThat(numbersIn(standby, "brief")).containsExactly(7);
+    standby.idleFor(30_000);
+    assertThat(numbersIn(standby, kept.get(0))).containsExactly(0, 1, 2);
+  }
+
+  /** The records are too many for one batch, so they are staged, and their keys are then merged. */
+  @ParameterizedTest
+  @ValueSource(ints = {5, 200})
+  void aStreamThatCatchesUpHasThePrimarysKeys(int keysBefore) throws IOException {
+    SimulatedNode primary = begin(11);
+    FieldTable keyed =
+        FieldTable.builder()
+            .put("x-queue-type", "stream")
+            .put("x-key-header", "id")
+            .put("x-max-length-bytes", 3_000_000L)
+            .build();
+    StreamClient stream =
+        new StreamClient(primary, primary.declare("big", SimulatedNode.HOME, keyed));
+    for (int[] keys : new int[][] {{0, keysBefore}, {3, 80}}) {
+      sites.cut();
+      for (int key = keys[0]; key < keys[1]; key++) {
+        String value = (key + keys[0]) % 7 == 0 ? "" : "x".repeat(keys[0] == 0 ? 10 : 80_000);
+        stream.publish(List.of(new StreamClient.Item(0, "key" + key, value)));
+      }
+      sites.connect();
+      sites.catchUp(sites.second);
+    }
+    Event.Stream before = stream.inspect();
+    records = stream.read(StreamReadSpec.Start.OFFSET);
+    sites.await(sites.second.standby.switchOver());
+    StreamClient copy = new StreamClient(sites.second.node, sites.second.node.queue("big"));
+    assertThat(copy.inspect())
+        .usingRecursiveComparison()
+        .ignoringFields("ticket")
+        .isEqualTo(before);
+    assertThat(copy.read(StreamReadSpec.Start.OFFSET).equals(records)).isTrue();
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aQueueThatMovesAtEitherSiteIsCopiedAfresh(boolean atStandby) throws IOException {
@@ -460,15 +647,8 @@ class StandbySimulationTest {
     sites.connect();
     sites.catchUp(sites.second);
     SimulatedNode node = atStandby ? sites.second.node : primary;
-    for (String name : List.of("moving", STREAM)) {
-      String from = node.queue(name).shard();
-      node.change(
-          new Change.MoveQueue(
-              node.queue(name).id(),
-              from,
-              from.equals(SimulatedNode.HOME) ? SimulatedNode.AWAY : SimulatedNode.HOME));
-      sites.runUntil(() -> node.queue(name).move() == null);
-    }
+    moveAway(node, "moving");
+    moveAway(node, STREAM);
     new QueueClient(primary, primary.queue("moving")).publish(List.of(Sample.persistent(3, 10)));
     records = new StreamClient(primary, primary.queue(STREAM)).read(StreamReadSpec.Start.OFFSET);
     sites.catchUp(sites.second);
@@ -477,6 +657,8 @@ class StandbySimulationTest {
     assertThat(numbersIn(sites.second.node, "moving"))
         .as("without what the link has claimed")
         .isEqualTo(atStandby ? List.of(2, 3) : List.of(0, 1, 2, 3));
+    assertThat(sites.second.node.topology.queues())
+        .noneMatch(each -> each.name().startsWith("amq.kept."));
   }
 
   @Test

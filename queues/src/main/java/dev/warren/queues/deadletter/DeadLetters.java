@@ -111,20 +111,17 @@ public final class DeadLetters {
           failures.count()
               - failures.released()
               + (reason == DropReason.REJECTED && queue.countsFailures() ? 1 : 0);
+      commands.passingOn(entry);
       // The segment stays mapped until a checkpoint, so the message can still be read.
       commands.remove(entry);
-      commands.sendOn(
-          queue.id(),
-          () -> {
-            if (queue.isDelay()) {
-              release(queue, Letter.of(message));
-              commands.trail().left(queue.state, entry.id(), TrailStep.RELEASED, null);
-            } else {
-              TrailStep outcome =
-                  send(queue, Letter.of(message).withMoreFailures(failed), reason, persistent);
-              commands.trail().left(queue.state, entry.id(), outcome, reason);
-            }
-          });
+      if (queue.isDelay()) {
+        release(queue, Letter.of(message));
+        commands.trail().left(queue.state, entry.id(), TrailStep.RELEASED, null);
+      } else {
+        TrailStep outcome =
+            send(queue, Letter.of(message).withMoreFailures(failed), reason, persistent);
+        commands.trail().left(queue.state, entry.id(), outcome, reason);
+      }
     } else {
       if (!entry.isHeld()) {
         entry.hold();
@@ -140,6 +137,9 @@ public final class DeadLetters {
    * @param park whether it is a dead letter, which has no publisher to tell
    */
   public void refused(LiveQueue queue, Message message, DropReason reason, boolean park) {
+    if (park) {
+      commands.relaying();
+    }
     if (refusedInRelay(queue, message, reason)) {
       return;
     }

@@ -52,6 +52,9 @@ public interface QueueCatalog {
 
   CompletableFuture<Void> declareParkedQueue(String vhost);
 
+  /** Declares a queue on the same shard as another, to keep messages of that for the operator. */
+  CompletableFuture<Void> declareKeptQueue(long id, QueueDefinition of);
+
   /** The user is null if the queue has expired or lost its last consumer. */
   CompletableFuture<Void> removeQueue(long id, @Nullable String user);
 

@@ -122,6 +122,7 @@ public final class MoveArrivals {
           commands.setConsumerOffset(queue.id(), StreamState.readName(in), consumerOffset);
         }
         case MovedMetadata.IDS -> deduplication.remember(queue, KeyHash.read(in), in.readLong());
+        case MovedMetadata.HISTORY -> commands.movedFrom(queue.id(), in.readLong());
         default -> commands.skip(queue.id(), in.readLong());
       }
     }

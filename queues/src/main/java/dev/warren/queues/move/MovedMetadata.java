@@ -15,7 +15,8 @@ import java.util.List;
 
 /**
  * Sends a moving queue's metadata to its new shard as letters: a stream's consumer offsets and next
- * offset, and the ids remembered for de-duplication. Receiving one twice is harmless.
+ * offset, the ids remembered for de-duplication, and the history that standbys know it by.
+ * Receiving one twice is harmless.
  */
 final class MovedMetadata {
   /**
@@ -27,6 +28,7 @@ final class MovedMetadata {
   static final String CONSUMER_OFFSETS_VERSION_1 = "bookmarks";
   static final String CONSUMER_OFFSETS = "bookmarks-2";
   static final String IDS = "ids";
+  static final String HISTORY = "history";
   private static final String NEXT_OFFSET = "next-offset";
   private static final int LETTER_BYTES = 256 << 10;
 
@@ -63,6 +65,10 @@ final class MovedMetadata {
               send(IDS, LETTER_BYTES);
             });
     send(IDS, 1);
+    if (queue.state.history() != 0) {
+      body.writeLong(queue.state.history());
+      send(HISTORY, 1);
+    }
   }
 
   /** Sends a stream's next offset, so that the offsets of removed records are not used again. */

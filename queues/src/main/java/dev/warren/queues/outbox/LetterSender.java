@@ -117,9 +117,8 @@ public final class LetterSender {
     }
     Message message = state.message(entry);
     Letter letter = change.apply(Letter.of(message));
-    commands.sendOn(
-        entry.queueId(),
-        () -> send(letter, queues, IfRefused.ADMIT, (queue, refused, reason) -> false));
+    commands.passingOn(entry);
+    send(letter, queues, IfRefused.ADMIT, (queue, refused, reason) -> false);
     message.releaseLargeBody();
     return null;
   }

@@ -6,6 +6,7 @@ import dev.warren.queues.report.QueueReport;
 import dev.warren.queues.report.VhostReport;
 import dev.warren.queues.state.FeedCursor;
 import dev.warren.queues.state.Sweeps;
+import dev.warren.queues.state.Transit;
 import dev.warren.queues.trail.Trail;
 import dev.warren.queues.trail.TrailUsage;
 import io.netty.buffer.ByteBuf;
@@ -217,16 +218,18 @@ public sealed interface Event {
    * @param whole whether it brings the standby up to {@code atMs}
    * @param settled whether the shard has stopped serving, and has no letter under way
    */
-  record Exported(long ticket, Octets batch, boolean whole, boolean settled, long atMs)
+  record Exported(
+      long ticket, Octets batch, boolean whole, boolean settled, long atMs, Transit transit)
       implements Answer {}
 
   /**
    * The answer to an import.
    *
    * @param taken false if the disk has no room for the batch
+   * @param held whether it has put something off until a release
    * @param erasures how many the standby's shard has had
    */
-  record Imported(long ticket, boolean taken, long erasures) implements Answer {}
+  record Imported(long ticket, boolean taken, boolean held, long erasures) implements Answer {}
 
   /** The answer to a sweep, with the outcome for each of its erasures. */
   record Swept(long ticket, List<Sweeps.Sweep> sweeps) implements Answer {}

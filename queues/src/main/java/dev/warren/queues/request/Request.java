@@ -71,12 +71,20 @@ public sealed interface Request {
    *
    * @param added the queues that join the feed
    * @param salt that of the primary's site
+   * @param watch a new number asks when the letters now on their way have arrived; zero for none
    */
-  record Export(long ticket, FeedStep step, List<FeedCursor> added, long salt, int maxBytes)
+  record Export(
+      long ticket, FeedStep step, List<FeedCursor> added, long salt, int maxBytes, long watch)
       implements ForStandby {}
 
   /** Applies a batch at the standby. Answered by {@link Event.Imported}, once it is committed. */
   record Import(long ticket, FeedStep step, Octets batch) implements ForStandby {}
+
+  /**
+   * Has the standby carry out what the imports up to this number have put off. Answered as they
+   * are.
+   */
+  record Release(long ticket, FeedStep step, long number) implements ForStandby {}
 
   /**
    * Moves some of the messages that a promoted site never had out of a former primary's queue. The

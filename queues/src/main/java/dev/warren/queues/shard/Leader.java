@@ -37,7 +37,7 @@ final class Leader {
     for (QueueState stored : parts.state.queues()) {
       if (stored.id() > 0
           && parts.lifecycle.find(stored.id()) == null
-          && !parts.standby.isStaging(stored.id())) {
+          && !parts.standby.needs(stored.id())) {
         parts.commands.deleteQueue(stored.id());
       }
     }
@@ -169,6 +169,7 @@ final class Leader {
       parts.isolation.endWaits();
       catchUp();
       parts.moves.advance();
+      parts.standby.advance();
       parts.eraser.advance();
       parts.sweeper.advance();
       parts.prepared.resolveOrphans();
@@ -213,7 +214,7 @@ final class Leader {
   long nextDueMs() {
     if (parts.liveQueues.isRecovering()) {
       return Entry.NEVER;
-    } else if (parts.eraser.isBusy() || parts.sweeper.isBusy()) {
+    } else if (parts.eraser.isBusy() || parts.sweeper.isBusy() || parts.standby.isBusy()) {
       return parts.clock.nowMs();
     } else if (parts.standby.isPassive()) {
       return parts.clock.nowMs() + ShardStandby.PASSIVE_STEP_MS;

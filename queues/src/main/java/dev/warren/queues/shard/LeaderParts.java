@@ -33,6 +33,7 @@ import dev.warren.queues.move.Moves;
 import dev.warren.queues.outbox.LetterSender;
 import dev.warren.queues.outbox.OtherShards;
 import dev.warren.queues.outbox.Outboxes;
+import dev.warren.queues.standby.KeptQueues;
 import dev.warren.queues.standby.ShardStandby;
 import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.ShardState;
@@ -250,8 +251,11 @@ final class LeaderParts {
     trail =
         new TrailRequests(
             ownShard, clock, catalog, state.trail(), commands.trail(), liveQueues, marks);
+    KeptQueues kept =
+        new KeptQueues(
+            ownShard, catalog, state, commands, disk, executor, liveQueues, admission, lifecycle);
     standby =
         new ShardStandby(
-            ownShard, clock, catalog, state, commands, commits, disk, liveQueues, lifecycle);
+            ownShard, clock, catalog, state, commands, commits, disk, liveQueues, lifecycle, kept);
   }
 }

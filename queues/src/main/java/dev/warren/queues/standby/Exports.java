@@ -1,21 +1,16 @@
 package dev.warren.queues.standby;
 
 import dev.warren.codec.Octets;
-import dev.warren.queues.definition.QueueDefinition;
-import dev.warren.queues.live.LiveQueue;
-import dev.warren.queues.live.LiveQueues;
 import dev.warren.queues.live.StepClock;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.state.Commands;
-import dev.warren.queues.state.FeedCursor;
 import dev.warren.queues.state.FeedSource;
 import dev.warren.queues.state.ShardState;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the standbys that follow this shard's queues. */
@@ -27,7 +22,6 @@ final class Exports {
   private static final long IDLE_MS = 30_000;
 
   private final StepClock clock;
-  private final LiveQueues liveQueues;
   private final ShardState state;
   private final Commands commands;
 
@@ -36,8 +30,7 @@ final class Exports {
 
   private final Map<String, FeedRun<FeedSource>> feeds = new HashMap<>();
 
-  Exports(StepClock clock, ShardState state, Commands commands, LiveQueues liveQueues) {
-    this.liveQueues = liveQueues;
+  Exports(StepClock clock, ShardState state, Commands commands) {
     this.clock = clock;
     this.state = state;
     this.commands = commands;
@@ -58,18 +51,19 @@ final class Exports {
       return null;
     }
     feed.lastUsedMs = clock.nowMs();
-    for (FeedCursor cursor : request.added()) {
-      LiveQueue queue = Objects.requireNonNull(liveQueues.get(cursor.queueId()));
-      boolean sendsOn = queue.isDelay() || queue.settings.deadLetterExchange() != null;
-      feed.end.add(cursor, request.salt(), sendsOn, QueueDefinition::newId);
-    }
+    request.added().forEach(cursor -> feed.end.add(cursor, request.salt()));
     ByteBuf out = batch.clear();
     boolean whole = feed.end.write(out, request.maxBytes());
     boolean settled =
         passive
             && state.queues().stream().allMatch(queue -> queue.id() > 0 || queue.messages() == 0);
     return new Event.Exported(
-        request.ticket(), Octets.copyOf(out, 0, out.writerIndex()), whole, settled, clock.nowMs());
+        request.ticket(),
+        Octets.copyOf(out, 0, out.writerIndex()),
+        whole,
+        settled,
+        clock.nowMs(),
+        feed.end.transit(request.watch()));
   }
 
   void remove(long queueId) {

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a primary's batches into this shard of a standby. */
@@ -62,20 +61,34 @@ final class Imports {
     }
     boolean fits = disk.take(request.batch().length());
     List<Long> changed = new ArrayList<>();
-    boolean applied = fits && target.apply(request.batch().asBuffer(), changed::add);
-    changed.stream().map(liveQueues::get).filter(Objects::nonNull).forEach(this::changed);
+    boolean applied =
+        fits && target.apply(request.batch().asBuffer(), request.step().number(), changed::add);
+    changed.forEach(this::changed);
     if (!applied) {
       feeds.remove(request.step().feed());
     }
     return fits && !applied
         ? null
-        : new Event.Imported(request.ticket(), fits, state.erasures().count());
+        : new Event.Imported(request.ticket(), fits, target.hasHeld(), state.erasures().count());
   }
 
-  private void changed(LiveQueue queue) {
-    liveQueues.changed(queue);
-    if (queue.state.remembersIds()) {
-      liveQueues.watch(queue);
+  /** Returns null if the request is not its feed's next. */
+  Event.@Nullable Imported release(Request.Release request) {
+    FeedTarget target = next(request.step());
+    if (target == null) {
+      return null;
+    }
+    target.release(request.number(), this::changed);
+    return new Event.Imported(request.ticket(), true, false, state.erasures().count());
+  }
+
+  private void changed(long queueId) {
+    LiveQueue queue = liveQueues.get(queueId);
+    if (queue != null) {
+      liveQueues.changed(queue);
+      if (queue.state.remembersIds()) {
+        liveQueues.watch(queue);
+      }
     }
   }
 

@@ -6,20 +6,15 @@ import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.journal.Commits;
 import dev.warren.queues.journal.DiskSpace;
 import dev.warren.queues.lifecycle.QueueLifecycle;
-import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.LiveQueues;
 import dev.warren.queues.live.ShardClient;
 import dev.warren.queues.live.StepClock;
-import dev.warren.queues.message.Message;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.state.Commands;
-import dev.warren.queues.state.Entry;
 import dev.warren.queues.state.FeedCursor;
 import dev.warren.queues.state.ShardState;
 import dev.warren.queues.state.Staging;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,14 +26,11 @@ public final class ShardStandby {
   /** How often a passive shard looks whether it has been promoted, if nothing else wakes it. */
   public static final long PASSIVE_STEP_MS = 250;
 
-  private static final int SET_ASIDE_BYTES = 1 << 20;
-
   private final String ownShard;
   private final QueueCatalog catalog;
   private final ShardState state;
-  private final Commands commands;
   private final Commits commits;
-  private final DiskSpace disk;
+  private final KeptQueues kept;
   private final QueueLifecycle lifecycle;
   private final Exports exports;
   private final Imports imports;
@@ -53,15 +45,15 @@ public final class ShardStandby {
       Commits commits,
       DiskSpace disk,
       LiveQueues liveQueues,
-      QueueLifecycle lifecycle) {
+      QueueLifecycle lifecycle,
+      KeptQueues kept) {
     this.ownShard = ownShard;
     this.catalog = catalog;
     this.state = state;
-    this.commands = commands;
     this.commits = commits;
-    this.disk = disk;
+    this.kept = kept;
     this.lifecycle = lifecycle;
-    exports = new Exports(clock, state, commands, liveQueues);
+    exports = new Exports(clock, state, commands);
     imports = new Imports(state, commands, disk, liveQueues);
     passive = catalog.isPassive();
   }
@@ -70,9 +62,19 @@ public final class ShardStandby {
     return passive;
   }
 
-  /** Whether a stored queue holds what has been staged for a declared one, and is still needed. */
-  public boolean isStaging(long storedId) {
-    return passive && catalog.queue(Staging.counterpartOf(storedId)) != null;
+  /** Whether a stored queue that is not declared holds what a standby still needs. */
+  public boolean needs(long storedId) {
+    return kept.isCopy(storedId)
+        || (passive && catalog.queue(Staging.counterpartOf(storedId)) != null);
+  }
+
+  /** Whether it has work that need not wait. */
+  public boolean isBusy() {
+    return kept.isBusy();
+  }
+
+  public void advance() {
+    kept.advance();
   }
 
   /** Acts on the site's role. */
@@ -135,9 +137,15 @@ public final class ShardStandby {
         return imports.add(find, step);
       }
     } else if (passive && request instanceof Request.Import batch) {
-      return imports.apply(batch);
+      Event.Imported imported = imports.apply(batch);
+      if (imported == null || imported.held()) {
+        kept.findCopies();
+      }
+      return imported;
+    } else if (passive && request instanceof Request.Release release) {
+      return imports.release(release);
     } else if (passive && request instanceof Request.SetAside setAside) {
-      return setAside(setAside);
+      return kept.setAside(setAside);
     }
     return null;
   }
@@ -150,32 +158,5 @@ public final class ShardStandby {
   private boolean isSettledHere(DeclaredQueue queue) {
     QueueDefinition now = queue.definition();
     return now.move() == null && now.shard().equals(ownShard);
-  }
-
-  private Event.@Nullable Status setAside(Request.SetAside request) {
-    FeedCursor promoted = request.promoted();
-    LiveQueue queue = lifecycle.find(promoted.queueId());
-    Entry entry = queue == null ? null : promoted.firstLackedOf(queue.state, request.salt());
-    for (long bytes = 0;
-        queue != null && entry != null && request.keptId() != 0 && bytes < SET_ASIDE_BYTES; ) {
-      if (!has(request.keptId()) || !disk.take(entry.storedSize())) {
-        return null;
-      }
-      bytes += entry.storedSize();
-      move(entry, request.keptId());
-      entry = promoted.firstLackedOf(queue.state, request.salt());
-    }
-    return new Event.Status(request.ticket(), entry == null ? 0 : 1, 0, 0);
-  }
-
-  private void move(Entry entry, long keptId) {
-    Message stored = state.message(entry);
-    ByteBuf block =
-        Unpooled.buffer(stored.blockSize())
-            .writeBytes(stored.bytes(), stored.start(), stored.blockSize());
-    commands.store(new Message(block, 0, stored.largeBody()));
-    commands.enqueue(keptId, 0, true, Entry.NEVER);
-    commands.remove(entry);
-    stored.releaseLargeBody();
   }
 }

@@ -169,12 +169,27 @@ public final class Commands {
     }
   }
 
-  /** Runs what sends a queue's message on to others, so that a standby can tell where it went. */
-  public void sendOn(long queueId, Runnable send) {
-    long outer = state.sendingQueue;
-    state.sendingQueue = queueId;
-    send.run();
-    state.sendingQueue = outer;
+  /** Says that a message is going on to other queues, before it is removed. A standby must know. */
+  public void passingOn(Entry entry) {
+    QueueState queue = entry.subqueue().queue;
+    if (!queue.isStream()) {
+      if (queue.origin != null && !queue.origin.passesOn()) {
+        setOrigin(queue.id, queue.origin.passingOn());
+      }
+      for (int i = 0; i < state.feeds.size(); i++) {
+        state.feeds.get(i).notePassing(entry);
+      }
+    }
+  }
+
+  /** Says that a letter goes on because a queue has refused it. A standby must know. */
+  public void relaying() {
+    state.feeds.forEach(FeedSource::noteRelay);
+  }
+
+  /** Tells standbys that a queue has moved here with this history, and has not lost its data. */
+  public void movedFrom(long queueId, long history) {
+    setOrigin(queueId, Origin.renewed(history));
   }
 
   public void failed(Entry entry, Failures failures, long notBeforeMs) {
@@ -304,10 +319,11 @@ public final class Commands {
     apply(origin.write(out.writeLong(queueId).writeInt(origin.bytes())));
   }
 
-  void adopt(long queueId, boolean replace, boolean isStream) {
+  void adopt(long queueId, long replacedId, boolean replace, boolean isStream) {
     apply(
         begin(Opcode.ADOPT, SMALL_BYTES)
             .writeLong(queueId)
+            .writeLong(replacedId)
             .writeBoolean(replace)
             .writeBoolean(isStream));
   }

@@ -8,8 +8,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * The removals that a standby puts off for {@link Passings}, each queue's in their order. They are
- * only in memory, since a feed that begins again describes every removal anew.
+ * The removals that a standby puts off until it has the queues to which messages have passed, each
+ * queue's in their order. They are only in memory, since a feed that begins again describes every
+ * removal anew.
  */
 final class DeferredRemovals {
   private static final int MAX_STEPS = 250_000;
@@ -17,17 +18,15 @@ final class DeferredRemovals {
   /** A first batch has about this many for each queue, and must always fit. */
   private static final int STEPS_PER_QUEUE = 8;
 
-  /** It may be taken once this many passings are released. */
-  private record Step(long passing, Consumer<QueueState> removal) {}
+  /** It may be taken once the batch of this number is released. */
+  private record Step(long batch, Consumer<QueueState> removal) {}
 
   private final Map<Long, Deque<Step>> byQueue = new HashMap<>();
   private int steps;
 
-  /** Makes the queue's later removals wait for this passing. */
-  void holdFor(long queueId, long passing) {
-    byQueue
-        .computeIfAbsent(queueId, first -> new ArrayDeque<>())
-        .add(new Step(passing, queue -> {}));
+  /** Makes the queue's later removals wait for this batch's release. */
+  void holdFor(long queueId, long batch) {
+    byQueue.computeIfAbsent(queueId, first -> new ArrayDeque<>()).add(new Step(batch, queue -> {}));
     steps++;
   }
 
@@ -41,13 +40,17 @@ final class DeferredRemovals {
     }
   }
 
+  boolean holds(long queueId) {
+    return byQueue.containsKey(queueId);
+  }
+
   List<Long> queueIds() {
     return List.copyOf(byQueue.keySet());
   }
 
-  void release(QueueState queue, long passings) {
+  void release(QueueState queue, long released) {
     Deque<Step> waiting = byQueue.get(queue.id);
-    while (waiting != null && !waiting.isEmpty() && waiting.getFirst().passing <= passings) {
+    while (waiting != null && !waiting.isEmpty() && waiting.getFirst().batch <= released) {
       waiting.removeFirst().removal.accept(queue);
       steps--;
     }

@@ -39,7 +39,10 @@ final class FeedOp {
   /** A count, and as many claims with their links. */
   static final byte CLAIMS = 10;
 
-  /** The first offset within retention, a count, and as many consumer offsets with their names. */
+  /**
+   * Whether an older record may be a key's newest again, the first offset within retention, a
+   * count, and as many consumer offsets with their names.
+   */
   static final byte STREAM = 11;
 
   /** A count, and as many times, generation flags and hashes of message ids. */
@@ -53,11 +56,8 @@ final class FeedOp {
 
   static final int ID_BYTES = Long.BYTES + 1 + KeyHash.BYTES;
 
-  /** The selected queue's removals, from here on, wait for this batch's letters. */
+  /** The selected queue has passed messages on, so its removals from here on must wait. */
   static final byte PASSING = 15;
-
-  /** Followed by a count of {@link Passings}, whose removals need wait no longer. */
-  static final byte RELEASE = 16;
 
   /** Queue id, message id. The last message takes the place of that one. */
   static final byte REPLACE = 17;

@@ -1,9 +1,11 @@
 package dev.warren.queues.state;
 
+import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.message.Message;
 import dev.warren.storage.Blocks;
 import dev.warren.storage.Position;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
 import java.util.ArrayList;
@@ -13,16 +15,22 @@ import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The primary's end of a feed, which keeps some queues of one shard alike at a standby. It notes
  * only which parts of them have changed, and reads each batch from their present state. So it holds
- * no segment back, and a message that is consumed before the standby asks is never sent.
+ * no segment back, and a message that is consumed before the standby asks is never sent. Only one
+ * that goes on to another queue before then is held in memory for it.
  */
 public final class FeedSource {
-  private static final int MAX_ERASED_KEYS = 10_000;
+  private static final int MAX_PASSED_BYTES = 8 << 20;
+
+  /** About what a passed message takes beside its bytes. */
+  private static final int PASSED_OVERHEAD_BYTES = 200;
+
+  /** After this many batches that are not whole, the standby drops passed messages too. */
+  private static final int MAX_PARTS_WITH_PASSED = 32;
 
   private final ShardState state;
   private final Commands commands;
@@ -37,10 +45,9 @@ public final class FeedSource {
   private @Nullable Set<Long> senders;
 
   private long erasures;
-  private final PassingCounter passings;
-
-  /** Whether a letter may have gone to a queue outside the feed since the last whole batch. */
-  private boolean passes;
+  private final TransitWatch transit;
+  private long passedBytes;
+  private int partsSinceWhole;
 
   // The large message that is under way, and how many of its chunks have been sent.
   private long partialPosition = -1;
@@ -57,7 +64,7 @@ public final class FeedSource {
     this.state = state;
     this.commands = commands;
     erasures = state.erasures().count();
-    passings = new PassingCounter(state);
+    transit = new TransitWatch(state);
     state.feeds.add(this);
   }
 
@@ -70,22 +77,17 @@ public final class FeedSource {
    *
    * @param salt differs after each promotion, since two sites may then have given one id to
    *     different messages
-   * @param sendsOn whether the queue has dead letters or delays
    */
-  public void add(FeedCursor cursor, long salt, boolean sendsOn, LongSupplier newHistory) {
+  public void add(FeedCursor cursor, long salt) {
     remove(cursor.queueId());
     QueueState queue = state.queue(cursor.queueId());
     Origin origin = queue.origin;
     if (origin == null
         || ((origin.history() ^ salt) == cursor.history() && isAhead(cursor, origin, queue))) {
-      origin = Origin.staged(newHistory.getAsLong(), 0, Origin.UNKNOWN_ERASURES, false);
+      origin = Origin.renewed(origin == null ? QueueDefinition.newId() : origin.history());
       commands.setOrigin(queue.id, origin);
     }
     FollowedQueue followed = new FollowedQueue(queue, origin.history() ^ salt, cursor);
-    // Nothing says what has become of the messages that left it while nobody followed.
-    followed.sentOn =
-        sendsOn && state.identity() != 0 && cursor.history() == (origin.history() ^ salt);
-    passes |= followed.sentOn;
     queues.put(queue.id, followed);
     changed(followed);
   }
@@ -100,8 +102,10 @@ public final class FeedSource {
   }
 
   public void remove(long queueId) {
+    transit.reached(queueId);
     FollowedQueue followed = queues.remove(queueId);
     if (followed != null && followed.listedAsChanged) {
+      transit.missed |= followed.passedOn;
       changed.remove(followed);
     }
   }
@@ -127,7 +131,7 @@ public final class FeedSource {
         }
       }
       case Opcode.ERASE -> {
-        if (erasedKeys.size() < MAX_ERASED_KEYS) {
+        if (erasedKeys.size() < FollowedErasures.MAX_KEYS) {
           erasedKeys.add(command.getLong(start + 1));
         }
       }
@@ -141,19 +145,38 @@ public final class FeedSource {
           changed(queue);
           queue.note(op, command, start + 1 + Long.BYTES);
         }
-        if (state.sendingQueue != 0 && (op == Opcode.ENQUEUE || op == Opcode.APPEND)) {
-          noteLetter(queue == null);
-        }
       }
     }
   }
 
-  private void noteLetter(boolean leavesFeed) {
-    FollowedQueue sender = queues.get(state.sendingQueue);
-    if (sender != null) {
-      sender.sentOn = true;
-      passes |= leavesFeed;
+  void notePassing(Entry entry) {
+    FollowedQueue queue = queues.get(entry.queueId());
+    if (queue == null) {
+      transit.passedUnfollowed(entry);
+      return;
     }
+    changed(queue);
+    queue.passedOn = true;
+    if (entry.sequence() < queue.laneOf(entry.subqueue()).next) {
+      return;
+    } else if (passedBytes + entry.storedSize() > MAX_PASSED_BYTES) {
+      transit.missed = true;
+      return;
+    }
+    ByteBuf parts = Unpooled.buffer((int) entry.storedSize() + 2 + (Page.WIDTH * Long.BYTES));
+    // A large message is written in one go, whichever other is under way.
+    long position = partialPosition;
+    int chunks = partialChunks;
+    partialPosition = -1;
+    writeMessage(parts, entry, Integer.MAX_VALUE);
+    partialPosition = position;
+    partialChunks = chunks;
+    queue.addPassed(entry, writeEntry(parts, entry));
+    passedBytes += parts.writerIndex() + PASSED_OVERHEAD_BYTES;
+  }
+
+  void noteRelay() {
+    transit.relayed = true;
   }
 
   void noteRemoval(Entry entry) {
@@ -161,6 +184,9 @@ public final class FeedSource {
     if (queue != null) {
       changed(queue);
       queue.noteChangeOf(entry);
+      if (queue.isTakenByLink(entry)) {
+        notePassing(entry);
+      }
       queue.replaced.remove(entry.id());
     }
   }
@@ -175,22 +201,20 @@ public final class FeedSource {
       queues.values().forEach(this::changed);
     }
     int start = out.writerIndex();
-    Passings.NONE.write(out.writeBoolean(false));
+    out.writeBoolean(false);
     boolean whole =
         (!amidReplacements || writeReplacements(out, start + limit))
             && writeMessages(out, start + limit)
             && writeReplacements(out, start + limit);
-    int end = out.writerIndex();
-    passings
-        .afterBatch(whole && passes)
-        .write(out.writerIndex(start).writeBoolean(whole))
-        .writerIndex(end);
+    out.setBoolean(start, whole);
+    partsSinceWhole = whole ? 0 : partsSinceWhole + 1;
     for (FollowedQueue queue : changed) {
       if (whole) {
         announce(out, queue);
-        queue.writeRest(out, count, passes);
+        queue.writeRest(out, count);
         queue.listedAsChanged = false;
-      } else if (queue.announced) {
+      } else if (queue.announced && (!queue.passedOn || partsSinceWhole > MAX_PARTS_WITH_PASSED)) {
+        transit.missed |= queue.passedOn;
         queue.writeConsumed(out);
       }
       if (queue.announced) {
@@ -199,11 +223,16 @@ public final class FeedSource {
     }
     if (whole) {
       changed.clear();
-      passes = false;
+      passedBytes = 0;
       writeSenders(out);
       writeErasures(out, count);
     }
     return whole;
+  }
+
+  /** Call it after each batch. A new number begins a watch, and zero asks for none. */
+  public Transit transit(long watch) {
+    return transit.afterBatch(watch);
   }
 
   private void announce(ByteBuf out, FollowedQueue queue) {
@@ -224,17 +253,25 @@ public final class FeedSource {
     }
     long written = -1;
     for (FollowedQueue.Lane lane; (lane = lanes.poll()) != null; ) {
-      Entry entry = Objects.requireNonNull(lane.head);
-      if (lane.headPosition != written && !writeMessage(out, entry, end)) {
-        return false;
+      FollowedQueue.Passed passed = lane.passedHead;
+      if (passed != null) {
+        if (out.writerIndex() >= end) {
+          return false;
+        }
+        announce(out, lane.owner());
+        writePassed(out, passed);
+        lane.passed.remove(passed.sequence());
+        lane.next = passed.sequence() + 1;
+      } else {
+        Entry entry = Objects.requireNonNull(lane.head);
+        if (lane.headPosition != written && !writeMessage(out, entry, end)) {
+          return false;
+        }
+        announce(out, lane.owner());
+        writeEntry(out, entry);
+        lane.next = entry.sequence() + 1;
       }
-      written = lane.headPosition;
-      announce(out, lane.owner());
-      out.writeByte(FeedOp.ENTRY).writeLong(entry.queueId()).writeLong(entry.id());
-      for (int field = Page.DEADLINE; field < Page.WIDTH; field++) {
-        out.writeLong(entry.page.get(entry.index, field));
-      }
-      lane.next = entry.sequence() + 1;
+      written = passed == null ? lane.headPosition : -1;
       if (lane.findHead()) {
         lanes.add(lane);
       }
@@ -256,6 +293,24 @@ public final class FeedSource {
     }
     amidReplacements = false;
     return true;
+  }
+
+  private void writePassed(ByteBuf out, FollowedQueue.Passed passed) {
+    ByteBuf parts = passed.parts();
+    out.writeBytes(parts, 0, parts.writerIndex());
+    passedBytes -= parts.writerIndex() + PASSED_OVERHEAD_BYTES;
+    if (parts.getByte(0) == FeedOp.CHUNK) {
+      // The standby gathers the chunks of one message at a time.
+      partialPosition = -1;
+    }
+  }
+
+  private static ByteBuf writeEntry(ByteBuf out, Entry entry) {
+    out.writeByte(FeedOp.ENTRY).writeLong(entry.queueId()).writeLong(entry.id());
+    for (int field = Page.DEADLINE; field < Page.WIDTH; field++) {
+      out.writeLong(entry.page.get(entry.index, field));
+    }
+    return out;
   }
 
   /** Returns false if the batch is full before all of it is written. */

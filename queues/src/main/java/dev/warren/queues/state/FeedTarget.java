@@ -1,9 +1,9 @@
 package dev.warren.queues.state;
 
 import dev.warren.codec.Octets;
+import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.message.Message;
 import dev.warren.storage.Blocks;
-import dev.warren.storage.TagSearch;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * goes from one state that the primary had to a later one.
  */
 public final class FeedTarget {
-  private static final long NOTHING_MISSED = Long.MAX_VALUE;
-
   private final ShardState state;
   private final Commands commands;
   private final LongPredicate isFed;
@@ -44,20 +42,25 @@ public final class FeedTarget {
   /** The last message of the batch, until a queue has needed it. */
   private @Nullable ByteBuf unstored;
 
-  /**
-   * The fewest erasures that any queue of the batch had followed, among those that had missed some.
-   */
-  private long erasuresBefore = NOTHING_MISSED;
+  private final FollowedErasures erasures;
 
-  /**
-   * Whether the selected queue has missed an erasure, whose scrubbing its removals must precede.
-   */
-  private boolean erasing;
+  /** The copies that may be dropped once the batch of that number is released. */
+  private final Map<ReplacedCopy, Long> replaced = new LinkedHashMap<>();
+
+  private long batch;
+  private boolean held;
+
+  /** Whether the selected stream has lost a record that was its key's newest. */
+  private boolean lostNewest;
 
   /** Batches may still name queues that have left the feed, which {@code isFed} tells apart. */
   public FeedTarget(ShardState state, Commands commands, LongPredicate isFed) {
     this.state = state;
     this.commands = commands;
+    erasures = new FollowedErasures(commands);
+    ReplacedCopy.allIn(state).stream()
+        .filter(copy -> !copy.lost())
+        .forEach(copy -> replaced.put(copy, 0L));
     this.isFed = isFed.and(id -> diverged.isEmpty() || !diverged.contains(id));
   }
 
@@ -65,9 +68,10 @@ public final class FeedTarget {
    * Applies a batch, and tells {@code changed} of each queue that it has brought up to date.
    * Returns false if the feed must begin again.
    */
-  public boolean apply(ByteBuf in, LongConsumer changed) {
+  public boolean apply(ByteBuf in, long number, LongConsumer changed) {
+    batch = number;
+    held = false;
     boolean whole = in.readBoolean();
-    long passing = Passings.read(in).sent();
     QueueState selected = null;
     while (in.isReadable()) {
       byte op = in.readByte();
@@ -84,20 +88,22 @@ public final class FeedTarget {
         case FeedOp.REPLACE -> replace(in.readLong(), in.readLong());
         case FeedOp.SELECT -> {
           long id = in.readLong();
+          lostNewest = false;
           selected = !isFed.test(id) ? null : whole ? state.queue(id) : Staging.of(state, id);
           if (whole && selected != null) {
             changed.accept(id);
           }
         }
         case FeedOp.PASSING -> {
-          if (selected != null && !erasing) {
-            deferred.holdFor(selected.id, passing);
+          if (selected != null) {
+            deferred.holdFor(selected.id, batch);
+            held = true;
           }
         }
-        case FeedOp.RELEASE -> release(in.readLong(), changed);
         case FeedOp.SENDER -> advanceSender(in.readLong(), in.readLong());
         case FeedOp.ERASURES ->
-            erase(in.readLong(), Stream.generate(in::readLong).limit(in.readInt()).toList());
+            erasures.heard(
+                in.readLong(), Stream.generate(in::readLong).limit(in.readInt()).toList());
         default -> {
           Consumer<QueueState> change = readChange(op, in);
           // A link's claims must last as long as their messages, or those would get new numbers.
@@ -111,18 +117,33 @@ public final class FeedTarget {
       }
     }
     unstored = null;
+    erasures.scrub();
     return diverged.isEmpty() && !deferred.isFull();
   }
 
-  private void release(long passings, LongConsumer changed) {
+  /** Whether the last batch has put off removals, or replaced a queue's messages. */
+  public boolean hasHeld() {
+    return held;
+  }
+
+  /** Carries out what the batches up to this number have put off. */
+  public void release(long number, LongConsumer changed) {
     for (long id : deferred.queueIds()) {
       if (isFed.test(id)) {
-        deferred.release(state.queue(id), passings);
+        deferred.release(state.queue(id), number);
         changed.accept(id);
       } else {
         deferred.forget(id);
       }
     }
+    erasures.scrub();
+    replaced.forEach(
+        (copy, since) -> {
+          if (since <= number) {
+            copy.drop(state, commands);
+          }
+        });
+    replaced.values().removeIf(since -> since <= number);
   }
 
   private static ByteBuf readBlock(ByteBuf in) {
@@ -133,7 +154,7 @@ public final class FeedTarget {
     long id = in.readLong();
     long history = in.readLong();
     long version = in.readLong();
-    long erasures = in.readLong();
+    long erased = in.readLong();
     boolean fresh = in.readBoolean();
     if (!isFed.test(id)) {
       return;
@@ -147,13 +168,12 @@ public final class FeedTarget {
       // The files may hold what has been erased since an earlier copy.
       commands.setOrigin(
           Staging.counterpartOf(id),
-          Origin.staged(history, version, isNew ? erasures : Origin.UNKNOWN_ERASURES, true));
+          Origin.of(history, version, isNew ? erased : Origin.UNKNOWN_ERASURES, Origin.Use.FRESH));
     } else if (!before.replaces() && !state.queue(id).endsAsItsOriginSays()) {
       diverged.add(id);
     } else if (staged != null || !whole) {
       commands.setOrigin(
-          Staging.counterpartOf(id),
-          Origin.staged(history, version, before.erasures(), before.replaces()));
+          Staging.counterpartOf(id), Origin.of(history, version, before.erasures(), before.use()));
     }
   }
 
@@ -175,11 +195,9 @@ public final class FeedTarget {
     QueueState target = Objects.requireNonNullElse(Staging.of(state, queueId), queue);
     advance(target, id);
     store();
-    if (target.isStream()) {
+    if (queue.isStream()) {
       commands.append(target.id, deadlineMs, key);
     } else {
-      // A staged record's time and key lie in these fields too, where the stream will look for
-      // them.
       commands.enqueue(target.id, MessageId.priority(id), true, deadlineMs);
       if (failures != 0 || notBeforeMs != 0) {
         commands.failed(
@@ -226,7 +244,7 @@ public final class FeedTarget {
   private Consumer<QueueState> readChange(byte op, ByteBuf in) {
     switch (op) {
       case FeedOp.WHOLE -> {
-        Origin origin = Origin.staged(in.readLong(), in.readLong(), in.readLong(), false);
+        Origin origin = Origin.of(in.readLong(), in.readLong(), in.readLong(), Origin.Use.CURRENT);
         ByteBuf lanes = in.readSlice(in.readUnsignedShort() * 2 * Long.BYTES);
         return queue -> makeWhole(queue, origin, lanes);
       }
@@ -258,13 +276,19 @@ public final class FeedTarget {
         return queue -> setClaims(queue, claims);
       }
       case FeedOp.STREAM -> {
+        boolean reindexed = in.readBoolean();
         long retainedFrom = in.readLong();
         Map<Octets, ConsumerOffset> offsets = new LinkedHashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
           ConsumerOffset offset = ConsumerOffset.read(in);
           offsets.put(StreamState.readName(in), offset);
         }
-        return queue -> setStream(queue, retainedFrom, offsets);
+        return queue -> {
+          if (reindexed && lostNewest) {
+            commands.reindex(queue.id);
+          }
+          setStream(queue, retainedFrom, offsets);
+        };
       }
       case FeedOp.IDS -> {
         ByteBuf ids = in.readSlice(in.readInt() * FeedOp.ID_BYTES);
@@ -278,7 +302,8 @@ public final class FeedTarget {
     QueueState staged = Staging.of(state, queue.id);
     Origin before = Objects.requireNonNull((staged == null ? queue : staged).origin);
     if (staged != null) {
-      commands.adopt(queue.id, before.replaces(), queue.isStream());
+      long replacedId = before.replaces() ? prepareReplacedCopy(queue, now) : 0;
+      commands.adopt(queue.id, replacedId, before.replaces(), queue.isStream());
     }
     while (lanes.isReadable()) {
       long end = lanes.readLong();
@@ -290,16 +315,32 @@ public final class FeedTarget {
       }
     }
     List<Long> ends = queue.usedEnds();
+    boolean passesOn =
+        deferred.holds(queue.id) || (queue.origin != null && queue.origin.passesOn());
     commands.setOrigin(
-        queue.id, new Origin(now.history(), now.version(), now.erasures(), false, ends, ends));
-    erasing = before.erasures() != now.erasures();
-    if (erasing) {
-      deferred.release(queue, Long.MAX_VALUE);
-      erasuresBefore =
-          Math.min(
-              erasuresBefore,
-              before.erasures() < now.erasures() ? before.erasures() : Origin.UNKNOWN_ERASURES);
+        queue.id,
+        new Origin(
+            now.history(), now.version(), before.erasures(), now.use(), passesOn, ends, ends));
+    if (before.erasures() != now.erasures()) {
+      deferred.applyOrDefer(queue, same -> erasures.follow(same, now.erasures()));
     }
+  }
+
+  /**
+   * Returns the id under which a queue's present messages stay for now, or zero if they need not.
+   */
+  private long prepareReplacedCopy(QueueState queue, Origin now) {
+    boolean lost = queue.origin != null && !queue.origin.hasLineageOf(now);
+    if (queue.messages() == 0 || (queue.isStream() && !lost)) {
+      return 0;
+    }
+    long id = QueueDefinition.newId();
+    commands.setOrigin(id, Origin.of(queue.id, 0, 0, lost ? Origin.Use.LOST : Origin.Use.REPLACED));
+    if (!lost) {
+      replaced.put(new ReplacedCopy(state.queue(id), queue.id, false), batch);
+    }
+    held = true;
+    return id;
   }
 
   /**
@@ -311,7 +352,10 @@ public final class FeedTarget {
     for (Entry first; (first = subqueue.firstFrom(from)) != null && first.sequence() < until; ) {
       from = first.sequence();
       long start = from;
-      while (from < until && isGone.test(from) && subqueue.find(from) != null) {
+      for (Entry gone;
+          from < until && isGone.test(from) && (gone = subqueue.find(from)) != null; ) {
+        KeyHash key = queue.isStream() ? gone.key() : null;
+        lostNewest |= key != null && queue.stream().isNewest(gone, key);
         from++;
       }
       if (from > start) {
@@ -384,18 +428,5 @@ public final class FeedTarget {
     if (next > state.senders().next(sender)) {
       commands.advanceSender(sender, next, 0);
     }
-  }
-
-  /**
-   * The primary forgets a key once it has scrubbed it, so a standby that was away scrubs
-   * everything.
-   */
-  private void erase(long count, List<Long> latestKeys) {
-    if (erasuresBefore != NOTHING_MISSED && count > 0) {
-      long missed = count - erasuresBefore;
-      List<Long> keys = missed > latestKeys.size() ? List.of(~TagSearch.ANY) : latestKeys;
-      keys.forEach(high -> commands.erase(new KeyHash(high, 0)));
-    }
-    erasuresBefore = NOTHING_MISSED;
   }
 }

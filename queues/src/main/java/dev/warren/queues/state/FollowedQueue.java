@@ -4,8 +4,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +21,25 @@ final class FollowedQueue {
 
   private static final int MAX_BUFFERED_ID_BYTES = 1 << 20;
 
+  /**
+   * A message that has gone on to another queue before it was sent. It is sent all the same, since
+   * the standby may have missed it in that one too.
+   *
+   * @param parts the message and its entry, as a batch has them
+   */
+  record Passed(long sequence, long position, ByteBuf parts) {}
+
   /** The messages of one priority. All below {@link #next} have been sent, or were gone by then. */
   final class Lane {
     final Subqueue subqueue;
     long next;
     long headPosition;
+
+    // The next message to send is one of these.
     @Nullable Entry head;
+    @Nullable Passed passedHead;
+
+    final NavigableMap<Long, Passed> passed = new TreeMap<>();
 
     Lane(Subqueue subqueue, long next) {
       this.subqueue = subqueue;
@@ -39,6 +55,13 @@ final class FollowedQueue {
       Entry exact = subqueue.find(next);
       Entry found =
           exact != null || next >= subqueue.nextSequence() ? exact : subqueue.firstFrom(next);
+      Map.Entry<Long, Passed> gone = passed.ceilingEntry(next);
+      if (gone != null && (found == null || gone.getKey() < found.sequence())) {
+        passedHead = gone.getValue();
+        headPosition = passedHead.position;
+        return true;
+      }
+      passedHead = null;
       head = found;
       headPosition = found == null ? 0 : found.position();
       return found != null;
@@ -50,8 +73,8 @@ final class FollowedQueue {
   boolean listedAsChanged;
   boolean announced;
 
-  /** Whether it may have sent messages on to other queues since the last whole batch. */
-  boolean sentOn;
+  /** Whether it may have passed messages on to other queues since the last whole batch. */
+  boolean passedOn;
 
   private final long history;
   private final List<Lane> lanes = new ArrayList<>(1);
@@ -70,6 +93,7 @@ final class FollowedQueue {
 
   private boolean failuresChanged;
   private boolean claimsChanged;
+  private boolean reindexed;
 
   /** The message ids remembered since the last whole batch, or null if they must be looked up. */
   private @Nullable ByteBuf newIds;
@@ -84,6 +108,8 @@ final class FollowedQueue {
     fresh = cursor.history() != history;
     if (!fresh) {
       idsSinceMs = cursor.idsSinceMs();
+      // Nothing says what has become of the messages that left it while nobody followed.
+      passedOn = origin().passesOn() || queue.claims().stream().anyMatch(FollowedQueue::mayBeLocal);
       for (Subqueue subqueue : queue.subqueues()) {
         long sent = FeedCursor.sequenceIn(cursor.ends(), subqueue.priority);
         lanes.add(new Lane(subqueue, sent));
@@ -91,6 +117,33 @@ final class FollowedQueue {
         replaced.addAll(subqueue, queue.isStream() ? 0 : Math.min(sent, subqueue.deliveredMark));
       }
     }
+  }
+
+  /** Whether a link may bring its messages to a queue of this site, as that of the mesh cannot. */
+  private static boolean mayBeLocal(Claim claim) {
+    return claim.link < 0;
+  }
+
+  boolean isTakenByLink(Entry entry) {
+    List<Claim> claims = queue.claims();
+    for (int i = 0; i < claims.size(); i++) {
+      if (mayBeLocal(claims.get(i)) && claims.get(i).numbers.containsKey(entry.id())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Has the next batch bring this message, and the next whole one its removal. */
+  void addPassed(Entry entry, ByteBuf parts) {
+    laneOf(entry.subqueue())
+        .passed
+        .put(entry.sequence(), new Passed(entry.sequence(), entry.position(), parts));
+    changedRanges.add(entry.id() >>> RANGE_BITS);
+  }
+
+  void forgetPassed() {
+    lanes.forEach(lane -> lane.passed.clear());
   }
 
   Lane laneOf(Subqueue subqueue) {
@@ -121,6 +174,7 @@ final class FollowedQueue {
         }
       }
       case Opcode.CLAIM, Opcode.UNCLAIM, Opcode.UNCLAIM_MESSAGE -> claimsChanged = true;
+      case Opcode.REINDEX -> reindexed = true;
       case Opcode.REMEMBER ->
           newIds =
               newIds == null || newIds.writerIndex() > MAX_BUFFERED_ID_BYTES
@@ -158,7 +212,8 @@ final class FollowedQueue {
             was.history(),
             was.version() + 1,
             Origin.UNKNOWN_ERASURES,
-            false,
+            Origin.Use.CURRENT,
+            was.passesOn(),
             whole ? queue.usedEnds() : List.of(),
             was.inherited()));
     announced = false;
@@ -173,13 +228,12 @@ final class FollowedQueue {
     }
   }
 
-  /**
-   * Writes all that the standby still needs once it has every message.
-   *
-   * @param passes whether letters have left the feed since the last whole batch
-   */
-  void writeRest(ByteBuf out, long erasures, boolean passes) {
+  /** Writes all that the standby still needs once it has every message. */
+  void writeRest(ByteBuf out, long erasures) {
     out.writeByte(FeedOp.SELECT).writeLong(queue.id);
+    if (passedOn) {
+      out.writeByte(FeedOp.PASSING);
+    }
     out.writeByte(FeedOp.WHOLE)
         .writeLong(history)
         .writeLong(origin().version() + 1)
@@ -190,10 +244,8 @@ final class FollowedQueue {
       out.writeLong(MessageId.of(lane.subqueue.priority, lane.next));
       out.writeLong(Math.min(lane.next, lane.subqueue.deliveredMark));
     }
-    if (passes && sentOn && !queue.isStream()) {
-      out.writeByte(FeedOp.PASSING);
-    }
-    sentOn = false;
+    passedOn = false;
+    forgetPassed();
     if (unknown) {
       lanes.forEach(lane -> writeRange(out, lane.subqueue, 0, lane.next));
     } else {
@@ -206,7 +258,7 @@ final class FollowedQueue {
       }
     }
     if (queue.isStream()) {
-      writeStream(out, queue.stream());
+      writeStream(out, queue.stream(), reindexed || (unknown && erasures > 0));
     } else if (unknown || claimsChanged) {
       List<Claim> claims = queue.claims().stream().filter(Claim::isForLink).toList();
       out.writeByte(FeedOp.CLAIMS).writeInt(claims.size());
@@ -218,6 +270,7 @@ final class FollowedQueue {
     unknown = false;
     failuresChanged = false;
     claimsChanged = false;
+    reindexed = false;
   }
 
   private void writeRange(ByteBuf out, Subqueue subqueue, long from, long until) {
@@ -262,8 +315,9 @@ final class FollowedQueue {
     }
   }
 
-  private static void writeStream(ByteBuf out, StreamState stream) {
+  private static void writeStream(ByteBuf out, StreamState stream, boolean reindexed) {
     out.writeByte(FeedOp.STREAM)
+        .writeBoolean(reindexed)
         .writeLong(stream.retainedFrom())
         .writeInt(stream.consumerOffsets().size());
     stream.consumerOffsets().forEach((name, offset) -> name.writeShort(offset.write(out)));

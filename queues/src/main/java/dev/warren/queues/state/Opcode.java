@@ -89,7 +89,10 @@ final class Opcode {
   /** Queue id, the size of the rest, an {@link Origin}. */
   static final byte ORIGIN = 40;
 
-  /** Queue id, whether its staged messages replace it, whether it is a stream. */
+  /**
+   * Queue id, the id of the {@link ReplacedCopy} that takes its messages or zero, whether its
+   * staged messages replace those, whether it is a stream.
+   */
   static final byte ADOPT = 41;
 
   /** Queue id, the id that its next message of that priority gets. */
@@ -124,7 +127,7 @@ final class Opcode {
           case SENDER_REFUSED, UNCLAIM, SKIP, RETAIN, FORGET, ADVANCE, RETAIN_EXACTLY, REPLACE ->
               16;
           case DELIVERED_MARK -> 17;
-          case ADOPT -> 10;
+          case ADOPT -> 18;
           case REMOVE -> 20;
           case SENDER_ADVANCED, UNCLAIM_MESSAGE -> 24;
           case REMEMBER -> 17 + KeyHash.BYTES;

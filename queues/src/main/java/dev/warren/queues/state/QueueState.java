@@ -55,6 +55,11 @@ public final class QueueState {
     return id;
   }
 
+  /** Returns its {@link Origin}'s history, or zero if it has had nothing to do with a standby. */
+  public long history() {
+    return origin == null ? 0 : origin.history();
+  }
+
   public long messages() {
     return messages;
   }
@@ -199,8 +204,10 @@ public final class QueueState {
     return origin != null && origin.ends().equals(usedEnds());
   }
 
-  /** Makes an empty queue count its messages from zero again. */
+  /** Makes a queue whose messages have gone count from zero again. */
   void startOver() {
+    messages = 0;
+    bytes = 0;
     subqueues.clear();
     claims = List.of();
   }
@@ -210,6 +217,16 @@ public final class QueueState {
     other.subqueues.forEach(each -> subqueue(each.priority).takePagesOf(each));
     messages += other.messages;
     bytes += other.bytes;
+  }
+
+  /** Keeps all its messages from expiring, also after a restart. None may be held. */
+  void stopTimers() {
+    for (Subqueue subqueue : subqueues) {
+      for (Page page : subqueue.pages()) {
+        pages.timers.cancel(page);
+        page.held = null;
+      }
+    }
   }
 
   /** Forgets what is held or waiting, as a restart does. */

@@ -29,9 +29,6 @@ public final class ShardState {
   /** The feeds to standbys, which only a leader has. */
   final List<FeedSource> feeds = new ArrayList<>(0);
 
-  /** The queue whose message the leader is sending on at this instant, or zero. Feeds need it. */
-  long sendingQueue;
-
   private final LongObjectMap<QueueState> queues = new LongObjectHashMap<>();
   private final SenderSequences senders = new SenderSequences();
   private final StoredAnswers answers = new StoredAnswers();

@@ -32,7 +32,7 @@ public final class Staging {
     QueueState queue = state.queue(in.readLong());
     switch (op) {
       case Opcode.ORIGIN -> queue.origin = Origin.read(in.readSlice(in.readInt()));
-      case Opcode.ADOPT -> adopt(state, queue, in.readBoolean(), in.readBoolean());
+      case Opcode.ADOPT -> adopt(state, queue, in.readLong(), in.readBoolean(), in.readBoolean());
       case Opcode.ADVANCE -> {
         long id = in.readLong();
         queue.subqueue(MessageId.priority(id)).skipTo(MessageId.sequence(id));
@@ -42,24 +42,23 @@ public final class Staging {
     return at + in.readerIndex();
   }
 
-  private static void adopt(ShardState state, QueueState queue, boolean replace, boolean isStream) {
+  private static void adopt(
+      ShardState state, QueueState queue, long replacedId, boolean replace, boolean isStream) {
     if (replace) {
       queue.discardKeys();
-      queue.forEach(state::remove);
+      if (replacedId == 0) {
+        queue.forEach(state::remove);
+      } else {
+        queue.releaseAll();
+        state.queue(replacedId).takePagesOf(queue);
+        state.queue(replacedId).stopTimers();
+      }
       queue.startOver();
     }
-    long offset = isStream ? queue.stream().nextOffset() : 0;
-    queue.takePagesOf(state.detach(counterpartOf(queue.id)));
+    QueueState staged = state.detach(counterpartOf(queue.id));
+    queue.takePagesOf(staged);
     if (isStream) {
-      StreamState stream = queue.stream();
-      for (Entry entry; (entry = stream.from(offset)) != null; offset = entry.sequence() + 1) {
-        // What was staged as its deadline is its time.
-        state.timers().cancel(entry.page);
-        Entry outdated = stream.appended(entry);
-        if (outdated != null) {
-          state.remove(outdated);
-        }
-      }
+      queue.stream().takeKeysOf(staged.stream());
     }
   }
 }

@@ -22,7 +22,7 @@ public final class StreamState {
   private final KeyMemory keyMemory;
 
   /** Twice the offset of each key's newest record, plus one if that deletes the key. */
-  private final KeyTable newest = new KeyTable();
+  private KeyTable newest = new KeyTable();
 
   private final Map<Octets, ConsumerOffset> consumerOffsets = new TreeMap<>();
   private long deletions;
@@ -143,6 +143,27 @@ public final class StreamState {
         : subqueue.find(former >>> 1);
   }
 
+  /**
+   * Takes over the keys of later records. It moves the smaller table into the larger and reads no
+   * record, so it costs nothing for a first copy, and never more than a table's growth does.
+   */
+  void takeKeysOf(StreamState later) {
+    lastTimeMs = later.lastTimeMs == 0 ? lastTimeMs : later.lastTimeMs;
+    retainedBytes += later.retainedBytes;
+    deletions += later.deletions;
+    KeyTable smaller = later.newest.size() < newest.size() ? later.newest : newest;
+    newest = later.newest.size() < newest.size() ? newest : later.newest;
+    smaller.forEach(
+        (key, value) -> {
+          long other = newest.get(key);
+          if (other != KeyTable.ABSENT) {
+            keyMemory.keys--;
+            deletions -= Math.min(value, other) & 1;
+          }
+          newest.put(key, Math.max(value, other));
+        });
+  }
+
   void reindex() {
     subqueue.queue.forEach(this::index);
   }
@@ -170,7 +191,7 @@ public final class StreamState {
     }
   }
 
-  private boolean isNewest(Entry entry, KeyHash key) {
+  boolean isNewest(Entry entry, KeyHash key) {
     return newest.get(key) >> 1 == entry.sequence();
   }
 
