@@ -3,30 +3,49 @@ package dev.warren.federation.pump;
 import dev.warren.codec.BasicMethod;
 import dev.warren.federation.endpoint.LinkChannel;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 
 /** Fetches a queue's messages with {@code basic.get}, where a consumer would put them at risk. */
 final class Poller {
   private final LinkChannel channel;
   private final BasicMethod.Get get;
   private final int maxUnderWay;
+  private final IntSupplier room;
+  private final Consumer<CompletableFuture<?>> watcher;
   private int underWay;
 
   /** How many messages the last answer has left in the queue, or one if it is time to look. */
   private long expected = 1;
 
-  Poller(LinkChannel channel, String queue, int maxUnderWay) {
+  /**
+   * Fetches nothing yet.
+   *
+   * @param room how many more messages the channel's listener would take
+   * @param watcher is given each fetch
+   */
+  Poller(
+      LinkChannel channel,
+      String queue,
+      int maxUnderWay,
+      IntSupplier room,
+      Consumer<CompletableFuture<?>> watcher) {
+    this.room = room;
+    this.watcher = watcher;
     this.channel = channel;
     this.get = new BasicMethod.Get(queue, false);
     this.maxUnderWay = maxUnderWay;
   }
 
-  /** Whether another fetch is likely to find a message, and would not bring more than this many. */
-  boolean isReady(int room) {
-    return underWay < Math.min(expected, Math.min(room, maxUnderWay));
+  /** Begins as many fetches as are likely to find a message, and have room. */
+  void poll() {
+    while (underWay < Math.min(expected, Math.min(room.getAsInt(), maxUnderWay))) {
+      watcher.accept(fetch());
+    }
   }
 
   /** The message, if there is one, goes to the channel's listener. */
-  CompletableFuture<Void> fetch() {
+  private CompletableFuture<Void> fetch() {
     underWay++;
     return channel
         .call(get)

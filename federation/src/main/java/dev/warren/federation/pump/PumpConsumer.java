@@ -44,6 +44,7 @@ final class PumpConsumer implements LinkChannel.Listener {
   private final Progress progress;
   private final ScheduledExecutorService loop;
   private final CoalescedTask wakeup;
+  private final Tally tally;
   private final boolean numbered;
   private final boolean numbersItself;
   private final boolean acksEarly;
@@ -56,7 +57,7 @@ final class PumpConsumer implements LinkChannel.Listener {
 
   private CompletableFuture<Void> stored = completedFuture(null);
   private @Nullable LinkChannel channel;
-  private @Nullable TrackedAcks trackedAcks;
+  private Acks acks = Acks.NONE;
   private @Nullable Poller poller;
 
   /** What has broken the source, while the confirms of what was taken from it are awaited. */
@@ -68,12 +69,9 @@ final class PumpConsumer implements LinkChannel.Listener {
   private long sender = HeldMessage.NO_SENDER;
   private long nextNumber;
   private long doneUpTo;
-  private long ackedUpTo;
-  private long uncounted;
   private boolean taking = true;
   private boolean sending = true;
   private boolean cancelsOnClose;
-  private boolean savingCount;
   private boolean mayBeEmpty;
   private boolean closing;
 
@@ -96,6 +94,7 @@ final class PumpConsumer implements LinkChannel.Listener {
     this.loop = loop;
     this.window = window;
     this.wakeup = new CoalescedTask(loop, this::advance, this::fail);
+    this.tally = new Tally(progress, plan.limit);
     this.numbered = sourceQueue.isNumbered() && destination.numbersLinks();
     this.acksEarly = !numbered && plan.ackMode != AckMode.ON_CONFIRM;
     this.numbersItself = !numbered && plan.numbersItself;
@@ -129,11 +128,13 @@ final class PumpConsumer implements LinkChannel.Listener {
       return CompletableFuture.failedFuture(new CancellationException("the consumer has ended"));
     }
     boolean readsSpool = sourceQueue.endsWhenEmpty();
-    if (plan.skipsRepeats && !numbered && !readsSpool) {
-      trackedAcks = new TrackedAcks(progress.repeats(plan), progress, opened, sourceQueue.queue);
-    }
+    acks =
+        plan.skipsRepeats && !numbered && !readsSpool
+            ? new TrackedAcks(progress.repeats(plan), progress, opened, sourceQueue.queue)
+            : new PlainAcks(opened, plan, this::advanceAfter);
     if (plan.polls() && !readsSpool) {
-      poller = new Poller(opened, sourceQueue.queue, plan.getsAtOnce);
+      poller =
+          new Poller(opened, sourceQueue.queue, plan.getsAtOnce, this::room, this::advanceAfter);
       return completedFuture(null);
     }
     int prefetch =
@@ -150,7 +151,7 @@ final class PumpConsumer implements LinkChannel.Listener {
   @Override
   public void delivered(LinkMessage message) {
     long number = nextNumber++;
-    if (!taking || (plan.limit != Long.MAX_VALUE && progress.done() + uncounted >= plan.limit)) {
+    if (!taking || tally.hasTakenAll()) {
       return;
     } else if (!heldMessages.hasRoom() && !sourceQueue.endpoint.uri().isLocal()) {
       // A prefetch counts messages, and these are too large for this one.
@@ -158,21 +159,18 @@ final class PumpConsumer implements LinkChannel.Listener {
       return;
     }
     long mark = sourceQueue.receive(message);
-    boolean handled =
-        trackedAcks == null ? sourceQueue.isHandled(mark) : trackedAcks.isRepeat(message);
+    boolean handled = acks.isRepeat(message) || sourceQueue.isHandled(mark);
     if (numbersItself && !handled) {
       sender = sourceQueue.sender(progress);
       number = sourceQueue.number(mark, progress);
     }
     boolean counted =
-        (sourceQueue.isNumbered() || numbersItself)
-            && sender == progress.countedSender
-            && number < progress.countedBelow;
+        (sourceQueue.isNumbered() || numbersItself) && tally.wasCounted(sender, number);
     HeldMessage held =
         new HeldMessage(message, sender, number, mark, handled || counted, plan.takenMs());
     lastTag = message.deliveryTag();
     largestBytes = Math.max(largestBytes, held.bytes);
-    uncounted += held.alreadyCounted ? 0 : 1;
+    tally.taken(held);
     heldMessages.add(held);
     if (handled) {
       held.done = true;
@@ -325,17 +323,19 @@ final class PumpConsumer implements LinkChannel.Listener {
       fail(sourceFailure);
       return;
     }
-    poll();
-    acknowledge(acksEarly ? Math.max(doneUpTo, publisher.publishedUpTo) : doneUpTo);
+    if (poller != null) {
+      poller.poll();
+    }
+    acks.ack(acksEarly ? Math.max(doneUpTo, publisher.publishedUpTo) : doneUpTo);
     String blocked = blockedReason();
     progress.setBlockedReason(blocked);
     boolean stuck = sending ? blocked != null : !cancelsOnClose && publisher.isIdle();
     if (stuck && heldMessages.size() > 0) {
       spool();
     }
-    if (savingCount || spooling == Spooling.UNDER_WAY) {
+    if (acks.isBusy() || spooling == Spooling.UNDER_WAY) {
       return;
-    } else if (plan.limit != Long.MAX_VALUE && progress.done() >= plan.limit) {
+    } else if (tally.hasDoneAll()) {
       cancelsOnClose = true;
       close();
     } else if (sending ? !taking && heldMessages.size() == 0 : publisher.isIdle()) {
@@ -346,15 +346,11 @@ final class PumpConsumer implements LinkChannel.Listener {
     }
   }
 
-  private void poll() {
-    while (poller != null
-        && poller.isReady(window - heldMessages.size())
-        && taking
-        && sending
-        && sourceFailure == null
-        && hasRoom()) {
-      failWith(poller.fetch().thenRun(wakeup));
-    }
+  /** How many more messages it would take now. */
+  private int room() {
+    return taking && sending && sourceFailure == null && hasRoom()
+        ? window - heldMessages.size()
+        : 0;
   }
 
   private void endIfEmpty(Method answer) {
@@ -363,62 +359,19 @@ final class PumpConsumer implements LinkChannel.Listener {
     }
   }
 
-  private void acknowledge(long upTo) {
-    LinkChannel open = channel;
-    if (upTo <= ackedUpTo || open == null || savingCount) {
-      return;
-    }
-    ackedUpTo = upTo;
-    if (trackedAcks != null) {
-      trackedAcks.ack(upTo);
-      return;
-    } else if (plan.checkpoint == null) {
-      open.ack(upTo, true);
-      return;
-    }
-    savingCount = true;
-    failWith(
-        plan.checkpoint
-            .get()
-            .thenRun(
-                () -> {
-                  savingCount = false;
-                  open.ack(upTo, true);
-                  wakeup.run();
-                }));
-  }
-
   /** Counts and releases the oldest messages that are done, or all once the rest are spooled. */
   private void countDone() {
-    long forwarded = 0;
-    long skipped = 0;
-    long parked = 0;
     boolean all = spooling == Spooling.DONE && (closing || publisher.isIdle());
     while (heldMessages.isFirstDone() || (all && heldMessages.size() > 0)) {
       HeldMessage first = heldMessages.removeFirst();
       doneUpTo = Math.max(doneUpTo, first.message.deliveryTag());
       mayBeEmpty = sourceQueue.endsWhenEmpty();
-      if (!first.done) {
-        continue;
-      }
-      sourceQueue.markHandled(first.mark);
-      if (first.spoolMark != SourceQueue.UNMARKED) {
-        progress.confirmedAfterSpooling.add(first.spoolMark);
-      }
-      if (!first.alreadyCounted) {
-        uncounted--;
-        switch (first.outcome) {
-          case FORWARDED -> forwarded++;
-          case SKIPPED -> skipped++;
-          case PARKED -> parked++;
-        }
-        progress.countedSender = first.sender;
-        progress.countedBelow = first.number + 1;
+      if (first.done) {
+        sourceQueue.markHandled(first.mark);
+        tally.done(first);
       }
     }
-    if (forwarded + skipped + parked > 0) {
-      progress.count(forwarded, skipped, parked);
-    }
+    tally.report();
   }
 
   private void close() {
@@ -430,9 +383,8 @@ final class PumpConsumer implements LinkChannel.Listener {
     if (open == null) {
       ended.complete(null);
       return;
-    } else if (trackedAcks != null) {
-      trackedAcks.flush();
     }
+    acks.flush();
     CompletableFuture<?> cancelled =
         cancelsOnClose
             ? open.call(new BasicMethod.Cancel(plan.consumerTag, false))
@@ -448,6 +400,10 @@ final class PumpConsumer implements LinkChannel.Listener {
         this::fail);
   }
 
+  private void advanceAfter(CompletableFuture<?> work) {
+    failWith(work.thenRun(wakeup));
+  }
+
   private void failWith(CompletableFuture<?> work) {
     Futures.onFailure(
         work,
@@ -459,7 +415,7 @@ final class PumpConsumer implements LinkChannel.Listener {
   }
 
   void fail(Throwable reason) {
-    if (trackedAcks != null && !closing) {
+    if (acks.needsConfirms() && !closing) {
       countDone();
       // Only with its confirms does it know which messages to skip when they come again.
       if (!publisher.isIdle() || (sending && heldMessages.size() > 0 && blockedReason() == null)) {
@@ -476,12 +432,10 @@ final class PumpConsumer implements LinkChannel.Listener {
     Futures.whenDone(
         stored,
         (done, failure) -> {
-          if (trackedAcks != null) {
-            boolean spooled = spooling != Spooling.NOT_BEGUN;
-            trackedAcks.abandon(
-                spooled && failure == null ? lastTag : doneUpTo,
-                spooled ? lastTag : publisher.publishedUpTo);
-          }
+          boolean spooled = spooling != Spooling.NOT_BEGUN;
+          acks.abandon(
+              spooled && failure == null ? lastTag : doneUpTo,
+              spooled ? lastTag : publisher.publishedUpTo);
           ended.completeExceptionally(Failures.at(sourceQueue.endpoint.uri(), reason));
         });
   }

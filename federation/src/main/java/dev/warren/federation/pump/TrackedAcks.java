@@ -15,7 +15,7 @@ import java.util.Map;
  * priority, which is acknowledged alone. So the source owes the link a later message for as long as
  * an ack of several may be lost.
  */
-final class TrackedAcks {
+final class TrackedAcks implements Acks {
   private record Delivery(long tag, long fingerprint, int rank, boolean repeat) {}
 
   private final Repeats repeats;
@@ -40,8 +40,8 @@ final class TrackedAcks {
     repeats.resume();
   }
 
-  /** Call this for each delivery that is taken. Returns whether it has been passed on before. */
-  boolean isRepeat(LinkMessage message) {
+  @Override
+  public boolean isRepeat(LinkMessage message) {
     long print = fingerprint.of(message);
     int rank = repeats.rank(message.properties().priority());
     Repeats.Verdict verdict = repeats.judge(print, rank, message.redelivered());
@@ -55,10 +55,17 @@ final class TrackedAcks {
     return repeat;
   }
 
-  /** Acknowledges up to this tag, now or soon. */
-  void ack(long upTo) {
-    recordUpTo(upTo);
-    sendNext();
+  @Override
+  public void ack(long upTo) {
+    if (upTo > doneUpTo) {
+      recordUpTo(upTo);
+      sendNext();
+    }
+  }
+
+  @Override
+  public boolean needsConfirms() {
+    return true;
   }
 
   private void recordUpTo(long tag) {
@@ -93,20 +100,15 @@ final class TrackedAcks {
     channel.ack(upTo, true);
   }
 
-  /** Sends what it has held back, before the channel is closed. */
-  void flush() {
+  @Override
+  public void flush() {
     if (doneUpTo > ackedUpTo) {
       send(doneUpTo);
     }
   }
 
-  /**
-   * Records where a broken consumer had come to.
-   *
-   * @param safeUpTo the last delivery that is known to be stored
-   * @param sentUpTo the last one that may be
-   */
-  void abandon(long safeUpTo, long sentUpTo) {
+  @Override
+  public void abandon(long safeUpTo, long sentUpTo) {
     recordUpTo(safeUpTo);
     if (pending.stream().anyMatch(each -> each.repeat || each.tag <= sentUpTo)) {
       repeats.lostTrack();
