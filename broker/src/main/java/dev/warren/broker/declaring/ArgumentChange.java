@@ -6,7 +6,6 @@ import static dev.warren.broker.topology.Refusals.precondition;
 import dev.warren.broker.policy.Policies;
 import dev.warren.broker.session.Names;
 import dev.warren.broker.topology.Declarations;
-import dev.warren.broker.topology.MeshPeer;
 import dev.warren.codec.AmqpException;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.definition.QueueDefinition;
@@ -25,8 +24,7 @@ final class ArgumentChange {
     if (current.name().startsWith(Names.RESERVED_PREFIX)
         && !current.name().startsWith("amq.gen-")) {
       throw accessRefused(current.describe() + " is the broker's own, and keeps its arguments");
-    } else if (current.arguments().get(Policies.PURPOSE) != null
-        || current.name().startsWith(MeshPeer.QUEUE_PREFIX)) {
+    } else if (current.arguments().get(Policies.PURPOSE) != null) {
       // A limit would drop what the link has taken over, and its next declaration would be refused.
       throw accessRefused(current.describe() + " belongs to a link, and keeps its arguments");
     } else if (set.get(Policies.PURPOSE) != null) {

@@ -1,5 +1,6 @@
 package dev.warren.management.topology;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.Action;
 import dev.warren.broker.json.Fields;
@@ -31,10 +32,10 @@ final class QueueArgumentRoutes {
   /** As in a JSON merge patch, null removes an argument and those that are left out stay. */
   private static CompletableFuture<Response> change(Request request) {
     String name = request.queue().name();
-    Fields body = request.fields();
-    if (!(body.required("arguments") instanceof ObjectNode given)) {
+    JsonNode body = request.json();
+    if (!(Fields.of(body).required("arguments") instanceof ObjectNode given)) {
       throw HttpError.badRequest("'arguments' must be an object");
-    } else if (request.json().size() > 1) {
+    } else if (body.size() > 1) {
       throw HttpError.badRequest("only a queue's 'arguments' can be changed");
     }
     Set<String> removed =
