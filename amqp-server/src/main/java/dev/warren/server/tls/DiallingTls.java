@@ -8,10 +8,16 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.NetUtil;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,11 +95,10 @@ public record DiallingTls(
         throw new IOException("this JDK offers no TLS", e);
       }
     }
-    String authorities = options.get("cacertfile");
     if (!verifies(options)) {
       builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
-    } else if (authorities != null) {
-      builder.trustManager(read("cacertfile", authorities).certificates());
+    } else if (options.containsKey("cacertfile") || options.containsKey("cacerts")) {
+      builder.trustManager(authorities(options));
     }
     String certificate = options.get("certfile");
     if (certificate != null) {
@@ -105,6 +110,26 @@ public record DiallingTls(
           read("certfile", certificate).certificates());
     }
     return builder.build();
+  }
+
+  private List<X509Certificate> authorities(Map<String, String> options) throws IOException {
+    List<X509Certificate> authorities = new ArrayList<>();
+    String file = options.get("cacertfile");
+    if (file != null) {
+      authorities.addAll(read("cacertfile", file).certificates());
+    }
+    String given = options.get("cacerts");
+    for (String each : given == null ? new String[0] : given.split(",", -1)) {
+      try {
+        var der = new ByteArrayInputStream(Base64.getDecoder().decode(each));
+        authorities.add(
+            (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(der));
+      } catch (CertificateException | IllegalArgumentException e) {
+        throw new IOException(
+            "cacerts must be certificates in Base64, with commas between them", e);
+      }
+    }
+    return authorities;
   }
 
   private PemFile read(String option, String file) throws IOException {

@@ -15,8 +15,12 @@ import picocli.CommandLine.Option;
 
 /** The command-line options that choose the HTTP API of the broker that a migration leaves. */
 public final class SourceOptions {
-  /** That API, and how it was logged in to. */
-  public record Source(Api api, String url, String user, String password) {
+  /**
+   * That API, and how it was logged in to.
+   *
+   * @param authorities those that it was told to trust, as the {@code cacerts} of a URI, or empty
+   */
+  public record Source(Api api, String url, String user, String password, String authorities) {
     @Override
     public String toString() {
       return url;
@@ -38,7 +42,7 @@ public final class SourceOptions {
   @Option(
       names = "--from-cacert",
       paramLabel = "FILE",
-      description = "The authorities to trust for its HTTPS, in PEM form.")
+      description = "The authorities to trust for its HTTPS and AMQPS, in PEM form.")
   private @Nullable Path caFile;
 
   public boolean isGiven() {
@@ -73,7 +77,8 @@ public final class SourceOptions {
         Api.withPassword(new HttpCalls(tls, timeout), base, login[0], password),
         base,
         login[0],
-        password);
+        password,
+        caFile == null ? "" : TrustedCertificates.encode(caFile));
   }
 
   private String password(String user, boolean isDefault) throws IOException {

@@ -4,8 +4,10 @@ import dev.warren.server.tls.Tls;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.CertificateEncodingException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -26,5 +28,18 @@ final class TrustedCertificates {
     } catch (GeneralSecurityException e) {
       throw new IOException("cannot trust " + pemFiles + ": " + e.getMessage(), e);
     }
+  }
+
+  /** Returns a file's certificates as the {@code cacerts} of a link's URI, and none of its keys. */
+  static String encode(Path pemFile) throws IOException {
+    List<String> encoded = new ArrayList<>();
+    for (X509Certificate each : Tls.certificatesIn("the CA file", pemFile)) {
+      try {
+        encoded.add(Base64.getEncoder().encodeToString(each.getEncoded()));
+      } catch (CertificateEncodingException e) {
+        throw new IOException("cannot trust " + pemFile + ": " + e.getMessage(), e);
+      }
+    }
+    return String.join(",", encoded);
   }
 }

@@ -13,6 +13,7 @@ import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.definition.MigrationSpec;
 import dev.warren.federation.definition.ShovelJson;
+import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.definition.Upstream;
 import dev.warren.federation.definition.WebhookSpec;
 import java.time.Duration;
@@ -27,7 +28,8 @@ import java.util.stream.Stream;
 
 /**
  * Moves the old broker's own shovels and federation to Warren. Each runs here before it is deleted
- * there, since one that subscribes to an exchange would miss what is published in between.
+ * there, since one that subscribes to an exchange would miss what is published in between. What
+ * both may have passed on is counted.
  */
 final class LinkTakeover {
   static final Set<String> COMPONENTS =
@@ -42,7 +44,21 @@ final class LinkTakeover {
   private static final Set<String> AT_WORK = Set.of("running", "finished", "paused");
   private static final Duration POLL = Duration.ofMillis(500);
 
-  private LinkTakeover() {}
+  /** A link counts its source every second, so after this long it has counted all that came. */
+  private static final Duration RECOUNT = Duration.ofMillis(1_500);
+
+  private final List<JsonNode> links;
+  private final OldBroker old;
+  private final Api warren;
+
+  /** How many messages the links that subscribe to an exchange got while they ran twice. */
+  private long overlap;
+
+  LinkTakeover(List<JsonNode> links, OldBroker old, Api warren) {
+    this.links = links;
+    this.old = old;
+    this.warren = warren;
+  }
 
   static boolean isLink(JsonNode parameter) {
     return COMPONENTS.contains(parameter.path("component").asText());
@@ -95,19 +111,15 @@ final class LinkTakeover {
   }
 
   /** With {@code force}, the old broker loses even the links that do not run here. */
-  static void run(List<JsonNode> links, OldBroker old, Api warren, boolean force)
-      throws InterruptedException {
-    if (links.isEmpty()) {
-      return;
-    }
+  void run(boolean force) throws InterruptedException {
     ObjectNode document = Json.object();
     document.putArray("parameters").addAll(links);
     warren.post(ApiPath.of("definitions"), document);
     Set<String> vhosts =
         links.stream().map(link -> Name.of(link).vhost()).collect(Collectors.toSet());
     Instant deadline = Instant.now().plus(warren.timeout());
-    List<String> idle = idleLinks(warren, vhosts);
-    for (; !idle.isEmpty() && Instant.now().isBefore(deadline); idle = idleLinks(warren, vhosts)) {
+    List<String> idle = idleLinks(vhosts);
+    for (; !idle.isEmpty() && Instant.now().isBefore(deadline); idle = idleLinks(vhosts)) {
       Thread.sleep(POLL.toMillis());
     }
     if (!idle.isEmpty() && !force) {
@@ -116,16 +128,99 @@ final class LinkTakeover {
           "these links are imported but do not run, so RabbitMQ keeps its own. Run --finish again once they do, or with --force: "
               + Name.some(idle));
     }
-    links.forEach(old::delete);
+    for (JsonNode link : links) {
+      Name name = Name.of(link);
+      old.delete(
+          ApiPath.of("parameters", link.path("component").asText(), name.vhost(), name.name()));
+    }
     Terminal.note(
         "Took over "
             + Name.some(
                 links.stream()
                     .map(link -> link.path("component").asText() + " " + Name.of(link))
                     .toList()));
+    countOverlap();
   }
 
-  private static List<String> idleLinks(Api warren, Set<String> vhosts) {
+  /** All that such a link has got by the time that its twin is gone may have reached both. */
+  private void countOverlap() throws InterruptedException {
+    if (successors().anyMatch(Successor::subscribesElsewhere)) {
+      Thread.sleep(RECOUNT.toMillis());
+      overlap =
+          successors().filter(Successor::subscribesElsewhere).mapToLong(Successor::taken).sum();
+      Terminal.note(
+          "At most "
+              + Name.count(overlap, "message")
+              + " arrived while these ran at both brokers, and may have come twice");
+    }
+  }
+
+  /**
+   * An upper bound of the messages that a link of each broker has passed on. One that reads a queue
+   * can repeat only what its twin had not yet acknowledged.
+   */
+  long possibleRepeats() {
+    return overlap
+        + successors()
+            .filter(Successor::readsQueue)
+            .mapToLong(link -> Math.min(link.taken(), link.prefetch()))
+            .sum();
+  }
+
+  /** A link that runs here, as its row of {@code /api/links} and the parameter that defines it. */
+  private record Successor(JsonNode status, JsonNode parameter) {
+    boolean isMatch() {
+      Name link = Name.of(status);
+      Name defined = Name.of(parameter);
+      String component = parameter.path("component").asText();
+      return link.vhost().equals(defined.vhost())
+          && switch (status.path("kind").asText()) {
+            case "shovel" -> component.equals(ShovelJson.COMPONENT) && link.equals(defined);
+            case "federation" ->
+                component.equals(Upstream.COMPONENT)
+                    && (link.name() + " ").contains(" from " + defined.name() + " ");
+            default -> false;
+          };
+    }
+
+    boolean readsQueue() {
+      return !status.path("source").hasNonNull("exchange");
+    }
+
+    /** What is published to an exchange here never reaches the old broker's link. */
+    boolean subscribesElsewhere() {
+      return !readsQueue() && parse(status.at("/source/uri")).noneMatch(BrokerUri::isLocal);
+    }
+
+    long taken() {
+      return Stream.of("forwarded", "parked", "backlog")
+          .mapToLong(count -> status.path(count).asLong())
+          .sum();
+    }
+
+    long prefetch() {
+      JsonNode value = parameter.path("value");
+      long given =
+          value
+              .path("src-prefetch-count")
+              .asLong(value.path("prefetch-count").asLong(ShovelSpec.DEFAULT_PREFETCH));
+      return given == 0 ? Long.MAX_VALUE : given;
+    }
+  }
+
+  private Stream<Successor> successors() {
+    return warren
+        .get(ApiPath.of("links"))
+        .valueStream()
+        .flatMap(
+            status ->
+                links.stream()
+                    .map(link -> new Successor(status, link))
+                    .filter(Successor::isMatch)
+                    .limit(1));
+  }
+
+  private List<String> idleLinks(Set<String> vhosts) {
     return warren
         .get(ApiPath.of("links"))
         .valueStream()

@@ -19,6 +19,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -139,6 +140,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     queues.carried.removeIf(queue -> definitions.refusedQueues.contains(queue.name()));
     List<JsonNode> clients = old.clients();
     describeSteps(old, queues, definitions.links, report);
+    DeliveryLimits limits = new DeliveryLimits(old, queues, report);
     Review review = new Review(old, api(), queues, report);
     review.ofQueues(finish);
     review.ofBroker(clients);
@@ -163,21 +165,24 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     }
     definitions.apply();
     queues.toGrant.forEach(old::grant);
+    limits.apply();
+    api().post(ApiPath.of("definitions"), limits.definitions());
     setLinks(
         old.vhosts,
-        queues.carried.stream()
-            .map(
-                queue ->
-                    new MigrationSpec(
-                        old.amqp.inVhost(queue.name().vhost()),
-                        queue.name().name(),
-                        !finish && queues.awaitsConsumer(queue)))
+        Stream.concat(
+                queues.carried.stream()
+                    .map(queue -> spec(old, queue.name(), !finish && queues.awaitsConsumer(queue))),
+                limits.newQueues().stream().map(name -> spec(old, name, false)))
             .toList());
     if (finish) {
       finish(old, definitions.links, review, report);
     } else {
       follow(new Watch(old, api()));
     }
+  }
+
+  private static MigrationSpec spec(OldBroker old, Name queue, boolean awaitsConsumer) {
+    return new MigrationSpec(old.amqp.inVhost(queue.vhost()), queue.name(), awaitsConsumer);
   }
 
   private void describeSteps(OldBroker old, QueuePlan queues, List<JsonNode> links, Report report) {
@@ -187,16 +192,13 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
                 Name.count(queues.carried.size(), "queue"),
                 Name.count(queues.carried.stream().mapToLong(OldQueue::messages).sum(), "message"),
                 old));
-    if (!queues.toGrant.isEmpty()) {
-      report.steps.add(
-          "Lets user '%s' read these vhosts at RabbitMQ, until the move ends: %s"
-              .formatted(old.amqp.loginUser(), Name.some(queues.toGrant)));
-    }
-    if (!links.isEmpty()) {
-      report.steps.add(
-          "With --finish, takes over these links and deletes them at RabbitMQ: "
-              + Name.some(links.stream().map(Name::of).toList()));
-    }
+    report.step(
+        "Lets user '%s' read these vhosts at RabbitMQ, until the move ends"
+            .formatted(old.amqp.loginUser()),
+        queues.toGrant);
+    report.step(
+        "With --finish, takes over these links and deletes them at RabbitMQ",
+        links.stream().map(Name::of).toList());
   }
 
   private void follow(Watch watch) throws InterruptedException {
@@ -204,7 +206,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     if (watches) {
       watch.awaitLastClient();
     }
-    List<Move> stuck = watch.awaitBacklogs();
+    List<Move> stuck = watch.awaitBacklogs(Move::isWaiting);
     showCounts(watch);
     showClients(watch.clients);
     if (!stuck.isEmpty()) {
@@ -218,29 +220,35 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
             : "Warren keeps moving what arrives. Switch the consumers, then the publishers, and then run this with --finish.");
   }
 
-  /** The queues that the old broker's own links consume can move only once those have. */
+  /**
+   * The queues that the old broker's own links consume or feed can empty only once those have
+   * moved.
+   */
   private void finish(OldBroker old, List<JsonNode> links, Review review, Report report)
       throws InterruptedException {
     Watch watch = new Watch(old, api());
+    LinkTakeover takeover = new LinkTakeover(links, old, api());
     if (!links.isEmpty()) {
-      requireMoved(watch, watch.awaitEmpty(move -> move.waitsFor("consumers_there")));
-      LinkTakeover.run(links, old, api(), force);
+      requireMoved(watch, watch.awaitBacklogs(move -> move.waitsFor("consumers_there")));
+      takeover.run(force);
     }
-    requireMoved(watch, watch.awaitEmpty(move -> false));
+    requireMoved(watch, watch.awaitEmpty());
     showCounts(watch);
     review.ofFinish(old.clients());
     if (!report.obstacles.isEmpty() && !force) {
       throw new CommandFailure(
           CommandFailure.Kind.REFUSED, "the move goes on. " + String.join(". ", report.obstacles));
     }
+    long repeats =
+        takeover.possibleRepeats()
+            + watch.moves.stream()
+                .mapToLong(move -> move.link().path("possible_repeats").asLong())
+                .sum();
+    result.put("possible_repeats", repeats);
     cleanUp(old);
     say(
-        "Finished: %d messages moved, of which at most %d came twice. The carried queues are empty at RabbitMQ."
-            .formatted(
-                watch.moves.stream().mapToLong(Move::moved).sum(),
-                watch.moves.stream()
-                    .mapToLong(move -> move.link().path("possible_repeats").asLong())
-                    .sum()));
+        "Finished: %d messages moved, and at most %d came twice. The carried queues are empty at RabbitMQ."
+            .formatted(watch.moves.stream().mapToLong(Move::moved).sum(), repeats));
   }
 
   private void requireMoved(Watch watch, List<Move> stuck) {
@@ -262,8 +270,33 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
             link ->
                 old.vhosts.contains(Name.of(link).vhost())
                     || (vhosts.isEmpty() && old.isSourceOf(link)));
+    PolicyOverrides.removeAll(old);
+    removeDeadLetterQueues(old);
     old.revokeGrants();
     return removed;
+  }
+
+  /** One that has messages stays, at either broker. */
+  private void removeDeadLetterQueues(OldBroker old) {
+    for (OldQueue queue : old.queues()) {
+      Name name = queue.name();
+      if (name.name().equals(DeliveryLimits.DEAD_LETTERS)) {
+        ApiPath path = ApiPath.of("queues", name.vhost(), name.name()).with("if-empty", true);
+        deleteIfEmpty(() -> old.delete(path), name + " at RabbitMQ");
+        deleteIfEmpty(() -> api().deleteIfPresent(path), name + " here");
+      }
+    }
+  }
+
+  private static void deleteIfEmpty(Runnable deletion, String queue) {
+    try {
+      deletion.run();
+    } catch (CommandFailure e) {
+      if (e.kind() == CommandFailure.Kind.UNREACHABLE) {
+        throw e;
+      }
+      Terminal.note("Look at the queue " + queue + ", which stays: " + e.getMessage());
+    }
   }
 
   private int removeLinks(Predicate<JsonNode> which) {

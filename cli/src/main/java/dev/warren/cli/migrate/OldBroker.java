@@ -11,11 +11,13 @@ import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.MigrationSpec;
 import java.net.URI;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,10 @@ final class OldBroker {
   private static final String GRANT_MARK = "^warren-migrate$";
 
   private static final String QUEUE_COLUMNS =
-      "vhost,name,type,exclusive,auto_delete,arguments,effective_policy_definition,messages,message_bytes";
+      "vhost,name,type,exclusive,auto_delete,arguments,policy,operator_policy,effective_policy_definition,messages,message_bytes";
+
+  /** Each link stores them. More are a bundle of public authorities, which the nodes have too. */
+  private static final int MAX_AUTHORITIES = 8 << 10;
 
   final JsonNode overview;
 
@@ -88,17 +93,25 @@ final class OldBroker {
     } catch (DefinitionException e) {
       throw new CommandFailure(CommandFailure.Kind.USAGE, "--amqp: " + e.getMessage());
     }
-    return uri.user() != null
-        ? uri
-        : new BrokerUri(
-            uri.tls(),
-            uri.host(),
-            uri.port(),
-            uri.vhost(),
-            source.user(),
-            source.password(),
-            uri.query(),
-            uri.shown());
+    Map<String, String> query = new HashMap<>(uri.query());
+    String authorities = source.authorities();
+    if (uri.tls()
+        && !query.containsKey("cacertfile")
+        && !authorities.isEmpty()
+        && authorities.length() <= MAX_AUTHORITIES) {
+      // The file is on this machine, where Warren's nodes may not be.
+      query.putIfAbsent("cacerts", authorities);
+    }
+    boolean ownLogin = uri.user() != null;
+    return new BrokerUri(
+        uri.tls(),
+        uri.host(),
+        uri.port(),
+        uri.vhost(),
+        ownLogin ? uri.user() : source.user(),
+        ownLogin ? uri.password() : source.password(),
+        Map.copyOf(query),
+        uri.shown());
   }
 
   String version() {
@@ -132,7 +145,7 @@ final class OldBroker {
     return overview.path("cluster_name").asText();
   }
 
-  /** Returns one list of its definitions, without what an earlier run has granted. */
+  /** Returns one list of its definitions, without what an earlier run has added. */
   List<JsonNode> defined(String section) {
     return definitions
         .path(section)
@@ -142,7 +155,7 @@ final class OldBroker {
                 section.equals("vhosts")
                     ? vhosts.contains(entry.path("name").asText())
                     : !entry.has("vhost") || isChosen(entry))
-        .filter(entry -> !isGrant(entry))
+        .filter(entry -> !isGrant(entry) && !PolicyOverrides.isOverride(entry))
         .toList();
   }
 
@@ -214,10 +227,7 @@ final class OldBroker {
 
   List<JsonNode> delayedExchanges() {
     return defined("exchanges").stream().anyMatch(OldBroker::isDelayed)
-        ? get(ApiPath.of("exchanges"))
-            .valueStream()
-            .filter(row -> isChosen(row) && isDelayed(row))
-            .toList()
+        ? list("exchanges").stream().filter(OldBroker::isDelayed).toList()
         : List.of();
   }
 
@@ -229,6 +239,19 @@ final class OldBroker {
     return optional("shovels")
         .filter(shovel -> shovel.path("type").asText().equals("static"))
         .map(shovel -> shovel.path("name").asText())
+        .distinct()
+        .toList();
+  }
+
+  /** The federated exchanges for which messages may be piling up at an upstream. */
+  List<Name> exchangesWithLinkDown() {
+    return optional("federation-links")
+        .filter(
+            link ->
+                isChosen(link)
+                    && link.path("type").asText().equals("exchange")
+                    && !link.path("status").asText().equals("running"))
+        .map(link -> new Name(link.path("vhost").asText(), link.path("exchange").asText()))
         .distinct()
         .toList();
   }
@@ -258,28 +281,41 @@ final class OldBroker {
   void grant(String vhost) {
     ObjectNode rights =
         Json.object().put("configure", ".*").put("write", GRANT_MARK).put("read", ".*");
-    source.api().put(ApiPath.of("permissions", vhost, amqp.loginUser()), rights);
+    put(ApiPath.of("permissions", vhost, amqp.loginUser()), rights);
   }
 
   void revokeGrants() {
     for (JsonNode entry : get(ApiPath.of("permissions"))) {
       if (isGrant(entry) && isChosen(entry)) {
-        source
-            .api()
-            .deleteIfPresent(
-                ApiPath.of(
-                    "permissions", entry.path("vhost").asText(), entry.path("user").asText()));
+        delete(
+            ApiPath.of("permissions", entry.path("vhost").asText(), entry.path("user").asText()));
       }
     }
   }
 
-  void delete(JsonNode parameter) {
-    Name name = Name.of(parameter);
-    source
-        .api()
-        .deleteIfPresent(
-            ApiPath.of(
-                "parameters", parameter.path("component").asText(), name.vhost(), name.name()));
+  boolean allowsOperatorPolicies() {
+    return overview.path("is_op_policy_updating_enabled").asBoolean(true);
+  }
+
+  /** Reads the rows of a list that are in the chosen vhosts. */
+  List<JsonNode> list(String route) {
+    return get(ApiPath.of(route)).valueStream().filter(this::isChosen).toList();
+  }
+
+  void define(JsonNode document) {
+    call(() -> source.api().post(ApiPath.of("definitions"), document));
+  }
+
+  void put(ApiPath path, JsonNode body) {
+    call(
+        () -> {
+          source.api().put(path, body);
+          return body;
+        });
+  }
+
+  void delete(ApiPath path) {
+    call(() -> source.api().deleteIfPresent(path));
   }
 
   /** Reads a list that needs a plugin, or statistics that may be turned off. */
@@ -295,8 +331,12 @@ final class OldBroker {
   }
 
   private JsonNode get(ApiPath path) {
+    return call(() -> source.api().get(path));
+  }
+
+  private static <T> T call(Supplier<T> request) {
     try {
-      return source.api().get(path);
+      return request.get();
     } catch (CommandFailure e) {
       // The client's own advice is about Warren's address.
       String why =

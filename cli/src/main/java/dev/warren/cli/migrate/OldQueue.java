@@ -27,10 +27,20 @@ record OldQueue(JsonNode row, boolean consumed) {
 
   /** Returns an argument, or else the policy key of the same meaning, or a missing node. */
   JsonNode setting(String policyKey) {
-    JsonNode argument = row.path("arguments").path("x-" + policyKey);
+    JsonNode argument = argument(policyKey);
     return argument.isMissingNode()
         ? row.path("effective_policy_definition").path(policyKey)
         : argument;
+  }
+
+  JsonNode argument(String policyKey) {
+    return row.path("arguments").path("x-" + policyKey);
+  }
+
+  /** Whether it has a dead-letter exchange, other than one that the move has given it. */
+  boolean deadLetters() {
+    return has("dead-letter-exchange")
+        && !setting("dead-letter-routing-key").asText().equals(DeliveryLimits.DEAD_LETTERS);
   }
 
   boolean has(String policyKey) {

@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Decides for each of the old broker's queues whether its messages are carried over, and when. */
 final class QueuePlan {
@@ -32,6 +33,7 @@ final class QueuePlan {
   private final Map<Name, List<JsonNode>> bindings;
 
   private final Set<Name> directExchanges;
+  private final Map<String, Predicate<String>> readable = new HashMap<>();
 
   /**
    * Sorts the queues, and reports those that stay behind.
@@ -59,7 +61,6 @@ final class QueuePlan {
             .filter(each -> each.path("type").asText().equals("direct"))
             .map(Name::of)
             .collect(Collectors.toSet());
-    Map<String, Predicate<String>> readable = new HashMap<>();
     Map<String, List<OldQueue>> differing = new LinkedHashMap<>();
     Map<String, List<OldQueue>> obstructed = new LinkedHashMap<>();
     for (OldQueue queue : all) {
@@ -89,9 +90,7 @@ final class QueuePlan {
             obstructed,
             "These streams already have records here, which a copy might repeat. Delete them here, or --exclude them",
             queue);
-      } else if (!readable
-          .computeIfAbsent(queue.name().vhost(), this::readableIn)
-          .test(queue.name().name())) {
+      } else if (!mayRead(queue.name())) {
         add(
             obstructed,
             "User '%s' may not read these queues at RabbitMQ. Widen its permissions, or --exclude them"
@@ -107,6 +106,10 @@ final class QueuePlan {
 
   private static void add(Map<String, List<OldQueue>> byReason, String reason, OldQueue queue) {
     byReason.computeIfAbsent(reason, first -> new ArrayList<>()).add(queue);
+  }
+
+  boolean mayRead(Name queue) {
+    return readable.computeIfAbsent(queue.vhost(), this::readableIn).test(queue.name());
   }
 
   private Predicate<String> readableIn(String vhost) {
@@ -140,18 +143,23 @@ final class QueuePlan {
 
   /** Whether it looks like a queue in which messages wait to be dead-lettered, as for a retry. */
   private boolean delays(OldQueue queue) {
-    return queue.has("dead-letter-exchange")
-        && (queue.has("message-ttl") || deadLettersMayReachConsumer(queue));
+    Name exchange = new Name(queue.name().vhost(), queue.setting("dead-letter-exchange").asText());
+    String key = queue.setting("dead-letter-routing-key").textValue();
+    return queue.deadLetters() && (queue.has("message-ttl") || mayReach(exchange, key, consumed));
   }
 
-  private boolean deadLettersMayReachConsumer(OldQueue queue) {
-    String vhost = queue.name().vhost();
-    String key = queue.setting("dead-letter-routing-key").textValue();
-    Name first = new Name(vhost, queue.setting("dead-letter-exchange").asText());
+  boolean mayReachCarried(Name exchange, @Nullable String key) {
+    return mayReach(
+        exchange, key, carried.stream().map(OldQueue::name).collect(Collectors.toSet()));
+  }
+
+  /** Whether an exchange may route to one of these queues. A null key stands for any. */
+  private boolean mayReach(Name first, @Nullable String key, Set<Name> targets) {
+    String vhost = first.vhost();
     if (first.name().isEmpty()) {
       return key == null
-          ? consumed.stream().anyMatch(each -> each.vhost().equals(vhost))
-          : consumed.contains(new Name(vhost, key));
+          ? targets.stream().anyMatch(each -> each.vhost().equals(vhost))
+          : targets.contains(new Name(vhost, key));
     }
     Set<Name> met = new HashSet<>(Set.of(first));
     for (Deque<Name> open = new ArrayDeque<>(met); !open.isEmpty(); ) {
@@ -163,7 +171,7 @@ final class QueuePlan {
             key == null
                 || !directExchanges.contains(exchange)
                 || key.equals(binding.path("routing_key").asText());
-        if (matches && toQueue && consumed.contains(next)) {
+        if (matches && toQueue && targets.contains(next)) {
           return true;
         } else if (matches && !toQueue && met.add(next)) {
           open.add(next);

@@ -15,16 +15,22 @@ final class Report {
   final List<String> differences = new ArrayList<>();
   final List<String> obstacles = new ArrayList<>();
 
+  void step(String what, Collection<?> things) {
+    add(steps, what, things);
+  }
+
   /** Adds a difference that concerns these things, if there are any. */
   void differ(String what, Collection<?> things) {
-    if (!things.isEmpty()) {
-      differences.add(what + ": " + Name.some(things));
-    }
+    add(differences, what, things);
   }
 
   void obstruct(String what, Collection<?> things) {
+    add(obstacles, what, things);
+  }
+
+  private static void add(List<String> lines, String what, Collection<?> things) {
     if (!things.isEmpty()) {
-      obstacles.add(what + ": " + Name.some(things));
+      lines.add(what + ": " + Name.some(things));
     }
   }
 

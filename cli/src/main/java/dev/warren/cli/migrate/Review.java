@@ -43,7 +43,7 @@ final class Review {
             queue ->
                 !queue.isStream() && (queue.has("max-length") || queue.has("max-length-bytes"))));
     report.differ(
-        "Delivery counts start again here, and RabbitMQ counts a cut connection against the messages in flight",
+        "Delivery counts start again here",
         queues.carried(queue -> queue.setting("delivery-limit").asLong(-1) >= 0));
     if (old.version().startsWith("3.")) {
       report.differ(
@@ -51,7 +51,7 @@ final class Review {
           queues.carried(
               queue ->
                   queue.type().equals("quorum")
-                      && queue.has("dead-letter-exchange")
+                      && queue.deadLetters()
                       && !queue.has("delivery-limit")));
     }
     report.differ(
@@ -224,6 +224,9 @@ final class Review {
   void ofFinish(List<JsonNode> clients) {
     report.obstruct("Clients are still connected to RabbitMQ", OldBroker.describe(clients));
     report.obstruct("Static shovels still run at RabbitMQ", old.staticShovels());
+    report.obstruct(
+        "A federation link of these exchanges is down at RabbitMQ, and what its upstream keeps for it would stay there",
+        old.exchangesWithLinkDown());
     report.obstruct(
         "Messages still wait in delayed exchanges",
         old.delayedExchanges().stream()

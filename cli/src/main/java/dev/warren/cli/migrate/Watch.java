@@ -52,13 +52,13 @@ final class Watch {
     this.warren = warren;
   }
 
-  /** Waits until each queue has moved what it had at first, or waits for its consumers. */
-  List<Move> awaitBacklogs() throws InterruptedException {
+  /** Waits until each queue has moved what it had at first, or is exempt. */
+  List<Move> awaitBacklogs(Predicate<Move> exempt) throws InterruptedException {
     Map<Name, Long> goals = new HashMap<>();
     return await(
         move ->
             move.isRunning()
-                && (move.isWaiting()
+                && (exempt.test(move)
                     || isEmpty(move)
                     || move.moved()
                         >= goals.computeIfAbsent(
@@ -73,11 +73,11 @@ final class Watch {
     } while (!clients.isEmpty());
   }
 
-  /** Waits until each queue is empty at the old broker, or is exempt. */
-  List<Move> awaitEmpty(Predicate<Move> exempt) throws InterruptedException {
+  /** Waits until each queue is empty at the old broker. */
+  List<Move> awaitEmpty() throws InterruptedException {
     seen.clear();
     nextLook = Instant.MIN;
-    return await(move -> exempt.test(move) || (isEmpty(move) && isEmptyThere(move)), () -> true);
+    return await(move -> isEmpty(move) && isEmptyThere(move), () -> true);
   }
 
   private boolean isEmpty(Move move) {

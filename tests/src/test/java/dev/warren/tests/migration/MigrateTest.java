@@ -21,9 +21,12 @@ import dev.warren.tests.shovels.ForeignBroker;
 import dev.warren.tests.shovels.TestShovel;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -209,7 +212,7 @@ class MigrateTest {
     Messages.publish(there, "events", "order.paid", sent, "c");
     client.close();
     assertThat(migrate("--finish").expect(0).out())
-        .contains("Finished: 9 messages moved, of which at most 0 came twice");
+        .contains("Finished: 9 messages moved, and at most 0 came twice");
 
     assertThat(warren.api().read("/api/migration")).isEmpty();
     assertThat(old.api().read("/api/parameters/shovel/" + vhost)).isEmpty();
@@ -256,6 +259,113 @@ class MigrateTest {
         .containsPattern("already have records .*: 'log'")
         .containsPattern("excluded queues .*: 'one2'");
     warren.api().get("/api/queues/" + vhost + "/one2").expect(404);
+  }
+
+  @Test
+  void deliveryLimitsDropNothingUntilTheMoveEnds() throws Exception {
+    put(
+        old,
+        "policies/" + vhost + "/own",
+        "{'pattern': '^by', 'priority': 7, 'definition': {'delivery-limit': 0, 'max-length': 9}}");
+    put(
+        old,
+        "operator-policies/" + vhost + "/cap",
+        "{'pattern': 'both', 'definition': {'delivery-limit': 2}}");
+    put(
+        old,
+        "policies/" + vhost + "/mirrored",
+        "{'pattern': '', 'priority': 9, 'definition': {'ha-mode': 'all', 'max-length': 1}}");
+    for (String queue : List.of("default", "by.policy", "by.both")) {
+      there.queueDeclare(queue, true, false, false, Map.of("x-queue-type", "quorum"));
+    }
+    there.queueDeclare(
+        "fixed", true, false, false, Map.of("x-queue-type", "quorum", "x-delivery-limit", 0));
+    there.queueDeclare(
+        "nowhere",
+        true,
+        false,
+        false,
+        Map.of("x-queue-type", "quorum", "x-delivery-limit", 0, "x-dead-letter-exchange", "none"));
+    assertThat(migrate("--dry-run").expect(1).out())
+        .containsPattern("could drop a message.*: 'nowhere' in " + vhost + "\n");
+
+    migrate("--exclude", "nowhere").expect(0);
+
+    assertThat(policyThere("default")).isEqualTo(Map.of("delivery-limit", "1020"));
+    assertThat(policyThere("by.policy"))
+        .isEqualTo(Map.of("delivery-limit", "1000", "max-length", "9"));
+    assertThat(policyThere("by.both")).containsEntry("delivery-limit", "1000");
+    network.reject(true);
+    fill("by.policy", 0, 1);
+    fill("fixed", 1, 2);
+    // As a cut does, this returns each message without an ack.
+    for (String queue : List.of("by.policy", "fixed")) {
+      try (Channel failing = client.createChannel()) {
+        eventually().until(() -> failing.basicGet(queue, false) != null);
+      }
+    }
+    network.reject(false);
+    client.close();
+    assertThat(migrate("--exclude", "nowhere", "--finish").expect(0).err())
+        .contains("'warren-migrate.dead-letters' in " + vhost + " here, which stays");
+
+    for (WarrenProcess broker : List.of(old, warren)) {
+      assertThat(broker.api().read("/api/policies/" + vhost).findValuesAsText("name"))
+          .containsExactlyInAnyOrder("own", "mirrored");
+      assertThat(broker.api().read("/api/operator-policies/" + vhost).findValuesAsText("name"))
+          .containsExactly("cap");
+    }
+    old.api().get("/api/queues/" + vhost + "/warren-migrate.dead-letters").expect(404);
+    try (Connection connection = connect(warren)) {
+      Channel here = connection.createChannel();
+      assertThat(Messages.drain(here, "by.policy")).containsExactly("0");
+      assertThat(Messages.drain(here, "warren-migrate.dead-letters")).containsExactly("1");
+    }
+  }
+
+  private Map<String, String> policyThere(String queue) {
+    return old.api()
+        .read("/api/queues/" + vhost + "/" + queue)
+        .path("effective_policy_definition")
+        .propertyStream()
+        .collect(Collectors.toMap(Map.Entry::getKey, key -> key.getValue().asText()));
+  }
+
+  /** The source is a virtual host that does not move, and each confirm there paces the traffic. */
+  @Test
+  void aBusyLinkIsTakenOverAndItsRepeatsAreCounted() throws Exception {
+    there.queueDeclare("q", true, false, false, null);
+    put(
+        old,
+        "parameters/shovel/" + vhost + "/in",
+        "{'value': {'src-uri': '%s', 'src-exchange': 'amq.fanout', 'src-exchange-key': '', 'dest-uri': 'amqp:///%s', 'dest-queue': 'q'}}"
+            .formatted(TestShovel.uri(old.port()), vhost));
+    client.close();
+    eventually(
+        () ->
+            assertThat(old.api().read("/api/shovels/" + vhost).findValuesAsText("state"))
+                .containsExactly("running"));
+    FutureTask<Cli.Result> finish = new FutureTask<>(() -> migrate("--finish", "--json"));
+    int sent = 0;
+    try (Connection upstream = old.connect()) {
+      Channel channel = upstream.createChannel();
+      new Thread(finish).start();
+      while (!finish.isDone()) {
+        Messages.publish(channel, "amq.fanout", "", Messages.PERSISTENT, Integer.toString(sent++));
+      }
+    }
+
+    long counted = finish.get().expect(0).json().path("possible_repeats").asLong();
+    List<String> all = numbers(0, sent);
+    List<String> arrived = new ArrayList<>();
+    try (Connection connection = connect(warren)) {
+      Inbox inbox = Inbox.autoAck(connection.createChannel(), "q");
+      while (!arrived.contains(all.get(sent - 1))) {
+        arrived.addAll(inbox.nextBodies(Math.max(1, sent - arrived.size())));
+      }
+    }
+    assertThat(new HashSet<>(arrived)).hasSize(sent);
+    assertThat(counted).isPositive().isGreaterThanOrEqualTo(arrived.size() - sent);
   }
 
   @Test

@@ -4,12 +4,14 @@ import static dev.warren.tests.shovels.TestShovel.LOCAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Connection;
+import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Messages;
 import dev.warren.tests.harness.Waiting;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.shovels.TestShovel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import org.junit.jupiter.api.Test;
 
 @WarrenOnly
@@ -36,6 +38,9 @@ class ShovelOverTlsTest extends OverTls {
     shovel
         .define(KEYS, LOCAL, port, trusting + ".missing")
         .awaitError("retrying", "does not exist");
+    shovel.define(KEYS, LOCAL, port, "cacerts=none").awaitError("retrying", "cacerts must be");
+    String inline = Base64.getEncoder().encodeToString(root.certificate().getEncoded());
+    shovel.define(KEYS, LOCAL, port, "cacerts=" + Api.encode(inline)).await("state", "running");
     shovel.define(KEYS, LOCAL, port, "verify=verify_none").await("state", "running");
 
     Identity guest = root.issue("CN=guest");
