@@ -288,4 +288,24 @@ class FailoverTest {
       traffic.awaitAll();
     }
   }
+
+  @Test
+  void eventsReachTheirQueueOnceAndInOrderAcrossAFailover() throws Exception {
+    channel.queueDeclare("events", true, false, false, null);
+    channel.queueBind("events", "amq.rabbitmq.event", "exchange.created");
+    Inbox events = Inbox.manualAck(channel, "events");
+    List<String> names = List.of("before", "during", "after");
+    try (Connection third = cluster.node(3).connect()) {
+      Channel declaring = third.createChannel();
+      declaring.exchangeDeclare("before", "fanout", true);
+      cluster.node(2).kill();
+      declaring.exchangeDeclare("during", "fanout", true);
+      declaring.exchangeDeclare("after", "fanout", true);
+    }
+
+    for (String name : names) {
+      assertThat(events.next().getProperties().getHeaders().get("name")).hasToString(name);
+    }
+    channel.queueDelete("events");
+  }
 }

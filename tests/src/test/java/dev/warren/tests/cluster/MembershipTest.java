@@ -10,11 +10,13 @@ import dev.warren.tests.harness.Cli;
 import dev.warren.tests.harness.Clusters;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.Messages;
+import dev.warren.tests.harness.Subscriber;
 import dev.warren.tests.harness.WarrenCluster;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -67,11 +69,27 @@ class MembershipTest {
     try (Connection connection = cluster.node(1).connect()) {
       Messages.awaitReady(connection.createChannel(), "c", BODIES.length + 1);
     }
-    replaceTwoNodes(cluster);
+    try (Connection connection = cluster.node(1).connect()) {
+      Subscriber events = new Subscriber(connection, "amq.rabbitmq.event", "node.*");
+      replaceTwoNodes(cluster);
+      List<String> heard = new ArrayList<>();
+      while (heard.size() < 3) {
+        Subscriber.Heard event = events.next();
+        heard.add(event.key() + " " + event.headers().get("node"));
+      }
+      assertThat(heard)
+          .containsExactlyInAnyOrder("node.added n4", "node.deleted n2", "node.deleted n3");
+    }
   }
 
   private static List<String> leaders(WarrenProcess asked) {
-    return asked.api().read("/api/queues?columns=leader").findValuesAsText("leader");
+    return asked
+        .api()
+        .read("/api/queues?columns=name,leader")
+        .valueStream()
+        .filter(queue -> QUEUES.contains(queue.path("name").asText()))
+        .flatMap(queue -> queue.findValuesAsText("leader").stream())
+        .toList();
   }
 
   private static void drainAndRevive(WarrenCluster cluster) throws Exception {
@@ -82,12 +100,18 @@ class MembershipTest {
     Connection client = drained.connect();
     Cli cli = Cli.of(drained.api());
 
+    Connection watcher = cluster.node(leader.equals("n1") ? 3 : 1).connect();
+    Subscriber events = new Subscriber(watcher, "amq.rabbitmq.event", "maintenance.*");
+
     cli.ok("cluster", "drain", leader);
+    assertThat(events.await("maintenance.draining")).containsEntry("node", leader);
     eventually().until(() -> leaders(drained), allLed.and(names -> !names.contains(leader)));
     eventually().until(() -> !client.isOpen());
 
     cli.ok("cluster", "revive", leader);
 
+    assertThat(events.await("maintenance.revived")).containsEntry("node", leader);
+    watcher.close();
     drained.connect().close();
   }
 

@@ -13,8 +13,10 @@ import com.rabbitmq.client.Connection;
 import dev.warren.tests.harness.Api;
 import dev.warren.tests.harness.Inbox;
 import dev.warren.tests.harness.RawClient;
+import dev.warren.tests.harness.Subscriber;
 import dev.warren.tests.harness.WarrenOnly;
 import dev.warren.tests.harness.WarrenProcess;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 @WarrenOnly
@@ -25,6 +27,8 @@ class AlarmTest {
       Channel channel = before.createChannel();
       channel.queueDeclare("q", true, false, false, null);
       send(channel, "q", "over HTTP", "a", "b");
+      channel.queueDeclare("alarms", true, false, false, null);
+      channel.queueBind("alarms", "amq.rabbitmq.event", "alarm.set");
     }
     warren.terminate();
     warren
@@ -58,6 +62,10 @@ class AlarmTest {
       assertThat(inbox.nextBodies(1)).containsExactly("b");
       assertThat(channel.messageCount("q")).isZero();
       assertThat(consumerNotices.isBlocked()).isFalse();
+      Inbox alarms = Inbox.autoAck(consumer.createChannel(), "alarms");
+      assertThat(List.of(alarms.next(), alarms.next()))
+          .map(event -> event.getProperties().getHeaders().get("source") + "")
+          .containsExactly("disk", "memory");
     }
     assertThat(warren.terminate()).as("a stop with a publisher blocked").isZero();
   }
@@ -66,20 +74,24 @@ class AlarmTest {
   void aMemoryAlarmLiftsByItself(WarrenProcess warren) throws Exception {
     warren.withSettings("vm_memory_high_watermark.absolute = 100MB").start();
     try (Connection publisher = warren.connect();
+        Connection watcher = warren.connect();
         var crowd = new Crowd()) {
       var notices = new Notices(publisher);
       Channel channel = publisher.createChannel();
       channel.queueDeclare("q", true, false, false, null);
       channel.confirmSelect();
+      var events = new Subscriber(watcher, "amq.rabbitmq.event", "alarm.*");
       var hoarderClosedWith =
           crowd.sendUnfinished(RawClient.open(warren.broker()), "q", 120_000_000);
       eventually(() -> assertThat(warren.output()).contains("Publishers are blocked"));
 
       channel.basicPublish("", "q", null, bytes("held back"));
       notices.awaitBlocked("low on memory");
+      assertThat(events.await("alarm.set")).containsEntry("source", "memory").containsKey("node");
 
       assertThat(hoarderClosedWith).succeedsWithin(PATIENCE).isEqualTo(AMQP.RESOURCE_ERROR);
       notices.awaitUnblocked();
+      assertThat(events.await("alarm.cleared")).containsEntry("source", "memory");
       channel.waitForConfirmsOrDie(PATIENCE.toMillis());
       assertThat(drain(channel, "q")).containsExactly("held back");
     }
