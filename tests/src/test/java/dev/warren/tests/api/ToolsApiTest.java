@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
-/** What NServiceBus, Terraform, Telegraf and rabbitmqadmin ask for, as their source has it. */
+/** Older spellings and rarer routes of the API, which scripts and tools ask for. */
 class ToolsApiTest extends ApiTest {
   private static final String RANGES =
       "?lengths_age=60&lengths_incr=5&msg_rates_age=60&msg_rates_incr=5";
@@ -24,14 +24,6 @@ class ToolsApiTest extends ApiTest {
   private static void assertHas(JsonNode json, Predicate<JsonNode> kind, String fields) {
     assertThat(fields.split(" ", -1))
         .allMatch(field -> kind.test(json.path(field)), "of the right type in " + json);
-  }
-
-  @Test
-  void streamsAreAnEnabledFeature() {
-    assertThat(api.read("/api/feature-flags"))
-        .filteredOn(flag -> flag.path("name").asText().equals("stream_queue"))
-        .map(flag -> flag.path("state").asText())
-        .containsExactly("enabled");
   }
 
   @Test

@@ -31,6 +31,11 @@ class FederationApiTest extends FederationTest {
             "consumer_tag", "federation-link-good",
             "uri", up.uri().replace("guest:guest@", ""))
         .forEach((field, value) -> assertThat(good.path(field).asText()).isEqualTo(value));
+    // rabbitmqadmin requires these, and Telegraf reads the channel's counts.
+    assertThat(List.of("node", "vhost", "id", "status"))
+        .allMatch(key -> good.path(key).isTextual());
+    assertThat(good.at("/local_channel/message_stats"))
+        .hasToString("{\"publish\":0,\"confirm\":0}");
     assertThat(api.read("/api/federation-links/" + down.vhost + "/state/down"))
         .singleElement()
         .asString()
