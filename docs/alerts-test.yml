@@ -355,4 +355,4 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: warning, job: "warren"}
-            exp_annotations: {summary: "A former primary keeps what its successor never had: queues named amq.kept.*, or definitions"}
+            exp_annotations: {summary: "A site keeps what the primary may lack: queues named amq.kept.*, or definitions"}

@@ -208,4 +208,4 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "A former primary keeps what its successor never had: queues named amq.kept.*, or definitions"
+          summary: "A site keeps what the primary may lack: queues named amq.kept.*, or definitions"

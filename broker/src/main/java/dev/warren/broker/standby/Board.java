@@ -95,7 +95,8 @@ final class Board {
     if (progress.state() != Progress.State.DOWN
         || of(progress.name()).state() == Progress.State.DOWN
         || node.equals(nodeOf(progress.name()))) {
-      heard.put(progress.name(), new Heard(progress, site.nowMs(), node));
+      // It may be as old as the question, and the lag must never seem less than it is.
+      heard.put(progress.name(), new Heard(progress, askedMs, node));
     }
   }
 

@@ -251,7 +251,9 @@ final class Feed {
           if (imported.held() || exported.transit().missed()) {
             hold(current, number);
           }
-          if (exported.whole() && request.step().number() >= current.completeFrom) {
+          if (exported.whole()
+              && exported.atMs() != 0
+              && request.step().number() >= current.completeFrom) {
             received = new Moment(askedMs, exported.atMs());
             settledMs = exported.settled() && current.held.isEmpty() ? askedMs : 0;
             noteWhole(current);

@@ -2,6 +2,7 @@ package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.Topology;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.LogEvents;
 import dev.warren.queues.definition.QueueDefinition;
@@ -21,7 +22,7 @@ import java.util.stream.Collectors;
  * Before a former primary follows its successor, this moves the messages that the successor never
  * had into queues of their own, which following leaves alone. After a crash it simply runs again.
  */
-final class KeptMessages {
+public final class KeptMessages {
   private final Site site;
   private final SiteConnection primary;
   private final ShardCalls shards;
@@ -37,6 +38,11 @@ final class KeptMessages {
     this.primary = primary;
     this.shards = shards;
     this.commit = commit;
+  }
+
+  /** Counts the queues of kept messages, which await the operator. */
+  public static long queuesIn(Topology topology) {
+    return topology.queues().stream().map(Queue::name).filter(TopologyCopy::isKept).count();
   }
 
   /** Of a queue that the primary does not have, or has moved since, every message is kept. */

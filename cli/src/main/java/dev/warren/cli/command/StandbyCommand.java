@@ -37,6 +37,9 @@ public final class StandbyCommand extends ApiCommand implements Runnable {
           if (!standbys.isEmpty()) {
             Terminal.table(standbys, STANDBYS);
           }
+          if (status.path("kept_queues").asLong() > 0) {
+            Terminal.say("It keeps messages that the primary may lack, in queues named amq.kept.*");
+          }
         });
     ClusterCommand.requireNo(
         standbys

@@ -1,9 +1,9 @@
 package dev.warren.management.metrics;
 
 import dev.warren.broker.standby.KeptDefinitions;
+import dev.warren.broker.standby.KeptMessages;
 import dev.warren.broker.standby.Progress;
 import dev.warren.broker.standby.StandbyStatus;
-import dev.warren.broker.topology.SiteRole;
 import dev.warren.broker.topology.Topology;
 import io.prometheus.metrics.model.snapshots.Labels;
 
@@ -26,12 +26,8 @@ final class StandbyMetrics {
             role -> (double) KeptDefinitions.countIn(topology))
         .gauge(
             "warren_site_kept_queues",
-            "Queues of messages that only this former primary had",
-            role ->
-                (double)
-                    topology.queues().stream()
-                        .filter(queue -> queue.name().startsWith(SiteRole.KEPT_PREFIX))
-                        .count());
+            "Queues of messages that only this site may have",
+            role -> (double) KeptMessages.queuesIn(topology));
     out.of(
             status.standbys().stream()
                 .map(each -> new MetricFamilies.Series<>(Labels.of("standby", each.name()), each))

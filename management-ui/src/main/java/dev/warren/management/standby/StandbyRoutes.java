@@ -2,6 +2,7 @@ package dev.warren.management.standby;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.standby.KeptDefinitions;
+import dev.warren.broker.standby.KeptMessages;
 import dev.warren.broker.standby.Progress;
 import dev.warren.broker.standby.StandbyFailure;
 import dev.warren.broker.standby.StandbyStatus;
@@ -106,6 +107,7 @@ public final class StandbyRoutes {
     }
     json.put("switching_over", status.role().kind() == SiteRole.Kind.PAUSED)
         .put("term", status.role().term())
+        .put("kept_queues", KeptMessages.queuesIn(request.topology()))
         .put("kept_definitions", KeptDefinitions.countIn(request.topology()));
     return json.set(
         "standbys",

@@ -34,6 +34,11 @@ public final class Commits {
     return commands.ticket();
   }
 
+  /** Whether it is certain that no other node has taken over. */
+  public boolean holdsLease() {
+    return log.holdsLease();
+  }
+
   public boolean isAwaited() {
     return awaited > log.committed();
   }

@@ -217,6 +217,7 @@ public sealed interface Event {
    *
    * @param whole whether it brings the standby up to {@code atMs}
    * @param settled whether the shard has stopped serving, and has no letter under way
+   * @param atMs zero if another leader may have gone further
    */
   record Exported(
       long ticket, Octets batch, boolean whole, boolean settled, long atMs, Transit transit)

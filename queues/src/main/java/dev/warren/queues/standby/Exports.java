@@ -36,8 +36,11 @@ final class Exports {
     this.commands = commands;
   }
 
-  /** Returns null if the request is not its feed's next. */
-  Event.@Nullable Exported export(Request.Export request, boolean passive) {
+  /**
+   * Returns null if the request is not its feed's next. A leader that may have been replaced is not
+   * current.
+   */
+  Event.@Nullable Exported export(Request.Export request, boolean passive, boolean current) {
     Request.FeedStep step = request.step();
     if (step.number() == 0) {
       FeedRun<FeedSource> former =
@@ -62,7 +65,7 @@ final class Exports {
         Octets.copyOf(out, 0, out.writerIndex()),
         whole,
         settled,
-        clock.nowMs(),
+        current ? clock.nowMs() : 0,
         feed.end.transit(request.watch()));
   }
 

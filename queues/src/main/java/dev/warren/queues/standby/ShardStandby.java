@@ -120,7 +120,7 @@ public final class ShardStandby {
                 .filter(cursor -> cursor.provesLoss(state, export.salt()))
                 .toList();
         return ahead.isEmpty()
-            ? exports.export(export, passive)
+            ? exports.export(export, passive, commits.holdsLease())
             : new Event.Cursors(export.ticket(), ahead);
       }
     } else if (request instanceof Request.FindCursors find) {

@@ -179,6 +179,7 @@ class StandbyTest {
           .doesNotContain("\"two\"");
 
       assertThat(primary.api().read("/api/standby").path("kept_definitions").asInt()).isEqualTo(2);
+      assertThat(primary.api().read("/api/standby").path("kept_queues").asInt()).isOne();
       String kept = Cli.of(primary.api()).ok("standby", "kept-definitions", "--discard");
       standby.api().post("/api/definitions", kept).expect(204);
       assertThat(standby.api().get("/api/queues/%2F/late/bindings").text()).contains("amq.topic");

@@ -4,7 +4,7 @@ import { Empty, Loaded, Notice } from '../components/states.js';
 import { Table } from '../components/table.js';
 import { Badge, State } from '../components/values.js';
 import { api, path } from '../core/api.js';
-import { count, duration } from '../core/format.js';
+import { count, duration, plural } from '../core/format.js';
 import { useResource } from '../core/resource.js';
 import { can } from '../core/session.js';
 import { html } from '../core/view.js';
@@ -52,7 +52,9 @@ export function Standby() {
       actions=${can.administer() && html`
         ${role === 'standby' && html`<${Button} onClick=${promote}>Promote<//>`}
         ${state === 'following' && html`<${Button} kind="primary" onClick=${switchOver}>Switch over<//>`}`}>
-            ${status.data?.kept_definitions > 0 && html`<${Notice}>
+      ${status.data?.kept_queues > 0 && html`<${Notice} tone="warn">
+        This site has ${plural(status.data.kept_queues, 'queue')} of messages that the primary may lack. Their names begin with <code>amq.kept.</code><//>`}
+      ${status.data?.kept_definitions > 0 && html`<${Notice}>
         This site kept ${count(status.data.kept_definitions)} definitions that its successor lacked. Save them with <code>warren standby kept-definitions</code>.<//>`}
       <${Loaded} resource=${status}>${({ standbys }) => (standbys.length === 0
         ? html`<${Empty} title="No standby">Start an empty node or cluster in another data centre, with <code>standby.of</code> set to this site.<//>`
