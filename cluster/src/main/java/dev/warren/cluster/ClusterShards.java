@@ -74,7 +74,7 @@ final class ClusterShards implements ShardDirectory, TopologyListener {
     if (resources.topology().queues().stream()
         .flatMap(q -> q.definition().shards().stream())
         .noneMatch(this::isLocal)) {
-      Directories.deleteTree(localDirectory());
+      Directories.deleteTree(localDirectory(), resources.disk());
     }
     local.recover(resources.topology(), environment);
     resources.topology().listen(this);

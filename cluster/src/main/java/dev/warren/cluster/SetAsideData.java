@@ -61,9 +61,8 @@ final class SetAsideData {
       }
     }
     for (Path leftover : List.of(drafts, whole, scratch)) {
-      Directories.deleteTree(leftover);
+      Directories.deleteTree(leftover, disk);
     }
-    disk.forceDirectory(directory);
     return found;
   }
 
@@ -77,8 +76,7 @@ final class SetAsideData {
       }
     }
     if (!dryRun) {
-      Directories.deleteTree(group);
-      disk.forceDirectory(GroupFiles.groupsIn(directory));
+      Directories.deleteTree(group, disk);
     }
     return found;
   }

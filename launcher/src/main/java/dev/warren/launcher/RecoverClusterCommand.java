@@ -4,6 +4,7 @@ import dev.warren.cluster.ForcedRecovery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.logging.Level;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -27,6 +28,7 @@ final class RecoverClusterCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    ConsoleLog.setLevel(Level.WARNING);
     String node = ForcedRecovery.run(dataDir, keyOptions.read());
     System.out.printf(
         "Node %s is now a cluster of its own. Start it, and then the others with empty data directories.%n",

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Lists and deletes directories. One that does not exist counts as empty. */
@@ -35,6 +36,14 @@ public final class Directories {
           Files.delete(entry);
         }
       }
+    }
+  }
+
+  /** As above, and a power cut does not bring it back, as it must not with erased messages. */
+  public static void deleteTree(Path directory, Disk disk) throws IOException {
+    if (Files.exists(directory)) {
+      deleteTree(directory);
+      disk.forceDirectory(Objects.requireNonNull(directory.getParent()));
     }
   }
 

@@ -168,6 +168,7 @@ public final class TagSearch {
     try (DirectoryStream<Path> torn = Files.newDirectoryStream(directory, "torn-*")) {
       for (Path file : torn) {
         Files.delete(file);
+        options.disk().forceDirectory(directory);
         LOG.info("Deleted {}, an unfinished write that may hold part of an erased record", file);
       }
     }

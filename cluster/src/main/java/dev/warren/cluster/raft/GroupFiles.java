@@ -156,7 +156,7 @@ public final class GroupFiles {
       move(incoming(), journal());
     }
     for (Path leftover : List.of(incoming(), rebuilt(), replaced())) {
-      Directories.deleteTree(leftover);
+      Directories.deleteTree(leftover, disk);
     }
     try {
       if (Files.exists(journal()) || !isDamaged()) {
@@ -207,7 +207,7 @@ public final class GroupFiles {
     PrivateFiles.createDirectories(incomplete());
     disk.forceDirectory(damaged());
     disk.forceDirectory(directory);
-    Directories.deleteTree(journal());
+    Directories.deleteTree(journal(), disk);
   }
 
   /** Returns where the log of a discarded journal ended, if that is known. */
@@ -239,7 +239,7 @@ public final class GroupFiles {
    */
   void markRepaired() throws IOException {
     move(damaged(), replaced());
-    Directories.deleteTree(replaced());
+    Directories.deleteTree(replaced(), disk);
     LogEvents.of("storage.repaired").info("Group {} is repaired", definition.name);
   }
 
@@ -248,7 +248,7 @@ public final class GroupFiles {
     lineage = UUID.randomUUID().toString();
     move(journal(), replaced());
     move(incoming(), journal());
-    Directories.deleteTree(replaced());
+    Directories.deleteTree(replaced(), disk);
   }
 
   private void move(Path from, Path to) throws IOException {

@@ -230,7 +230,7 @@ final class SnapshotFetcher {
   }
 
   private boolean deleteIncoming() throws IOException {
-    Directories.deleteTree(files.incoming());
+    Directories.deleteTree(files.incoming(), files.disk());
     return true;
   }
 
