@@ -143,6 +143,24 @@ class StandbySimulationTest {
         .allMatch(copy -> copy.note() == null);
   }
 
+  @Test
+  void recordsOfTheFirstCopyKeepTheirKeys() throws IOException {
+    SimulatedNode primary = begin(0);
+    List<String> keys = IntStream.range(0, 20).mapToObj(i -> "key" + i).toList();
+    new StreamClient(primary, primary.queue(STREAM))
+        .publish(keys.stream().map(key -> new StreamClient.Item(0, key, "value")).toList());
+    sites.connect();
+    sites.catchUp(sites.second);
+    sites.await(sites.second.standby.switchOver());
+
+    SimulatedNode promoted = sites.second.node;
+    promoted.idleFor(300);
+    StreamClient stream = new StreamClient(promoted, promoted.queue(STREAM));
+    assertThat(stream.read(StreamReadSpec.Start.OFFSET)).hasSameSizeAs(keys);
+    keys.forEach(key -> stream.erase(promoted.queue(STREAM).shard(), key));
+    assertThat(stream.read(StreamReadSpec.Start.OFFSET)).isEmpty();
+  }
+
   private void work(SimulatedNode node) {
     String name = QUEUES.get(random.nextInt(QUEUES.size()));
     QueueClient client = new QueueClient(node, node.queue(name));
