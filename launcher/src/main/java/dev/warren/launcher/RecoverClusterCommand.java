@@ -31,7 +31,8 @@ final class RecoverClusterCommand implements Callable<Integer> {
     ConsoleLog.setLevel(Level.WARNING);
     String node = ForcedRecovery.run(dataDir, keyOptions.read());
     System.out.printf(
-        "Node %s is now a cluster of its own. Start it, and then the others with empty data directories.%n",
+        "Node %s is now a cluster of its own. Start it, and then the others with empty data"
+            + " directories.%n",
         node);
     return ExitCode.OK;
   }

@@ -191,7 +191,8 @@ public final class GroupFiles {
   private void setAside(DamagedJournalException damage) throws IOException {
     LogEvents.of("storage.damaged")
         .error(
-            "Found {}. Group {} is repaired from the other nodes, and until then votes for none that has less than it had",
+            "Found {}. Group {} is repaired from the other nodes, and until then votes for none"
+                + " that has less than it had",
             damage.getMessage(),
             definition.name);
     if (isDamaged() || !Files.exists(journal())) {
