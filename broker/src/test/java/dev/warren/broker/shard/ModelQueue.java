@@ -80,7 +80,16 @@ final class ModelQueue {
     return ready.size() < settings.maxLength() && readyBytes + sample.size() <= settings.maxBytes();
   }
 
-  void makeReady(Item item) {
+  /** In its last millisecond a message may be delivered, but not delivered again. */
+  void requeue(Item item) {
+    if (item.deadlineMs == clock.getAsLong()) {
+      deadLetter(item.sample, "expired");
+    } else {
+      makeReady(item);
+    }
+  }
+
+  private void makeReady(Item item) {
     ready.add(item);
     readyBytes += item.sample.size();
   }

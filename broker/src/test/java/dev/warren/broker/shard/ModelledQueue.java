@@ -69,7 +69,7 @@ final class ModelledQueue {
       if (outcome == Outcome.REJECTED) {
         model.deadLetter(item.sample, "rejected");
       } else if (outcome != Outcome.ACKED && outcome != Outcome.RECEIVED) {
-        model.makeReady(item);
+        model.requeue(item);
       }
     }
     model.react();
