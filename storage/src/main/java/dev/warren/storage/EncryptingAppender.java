@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * Appends records to a new encrypted segment. An excerpt holds the {@link Frames} of a record, and
- * the offsets that this takes and gives are those of the content.
+ * Appends records to a new encrypted segment. The file holds their {@link Frames}, and the offsets
+ * that this takes and gives are those of the content.
  */
 final class EncryptingAppender extends SegmentAppender {
   private final FrameWriter writer;
@@ -25,8 +25,8 @@ final class EncryptingAppender extends SegmentAppender {
   }
 
   @Override
-  int beginExcerpt() {
-    nextFrame = super.beginExcerpt();
+  int beginRecord() {
+    nextFrame = super.beginRecord();
     // Records lie as they would in a plain segment, where a salvage can tell what fits in a gap.
     start = RecordFormat.align(segment.size) + EXCERPT_HEADER_BYTES;
     return start;
@@ -49,7 +49,7 @@ final class EncryptingAppender extends SegmentAppender {
 
   @Override
   void writeHeader(ByteBuf record, int offset) throws IOException {
-    writeFrames(record.internalNioBuffer(0, RecordFormat.HEADER_BYTES), offset, excerptStart());
+    writeFrames(record.internalNioBuffer(0, RecordFormat.HEADER_BYTES), offset, recordStart());
   }
 
   /** The first frame also holds the zeros before its record, so that the content has no holes. */
@@ -64,8 +64,8 @@ final class EncryptingAppender extends SegmentAppender {
   }
 
   @Override
-  void endExcerpt(int end) {
-    super.endExcerpt(nextFrame);
+  void endRecord(int end) {
+    super.endRecord(nextFrame);
     segment.size = end;
   }
 }

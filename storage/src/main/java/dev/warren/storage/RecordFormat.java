@@ -5,9 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The layout of a journal record, which is one Chronicle excerpt: the journal's stamp, then a block
- * of {@code sequence, last synced sequence, kind, continues, payload}. The stamp is random for each
- * journal, so recovery can search past damage without mistaking a message body for a record.
+ * The layout of a journal record: the journal's stamp, then a block of {@code sequence, last synced
+ * sequence, kind, continues, payload}. The stamp is random for each journal, so recovery can search
+ * past damage without mistaking a message body for a record.
  */
 final class RecordFormat {
   static final int HEADER_BYTES = 32;

@@ -91,7 +91,7 @@ final class RecordWriter implements Segments.OpenRecord {
     end(true);
     if (appender == null || appender.usedBytes() + bytes > segmentEnd()) {
       appender = nextSegment();
-      // Chronicle writes its index after the first excerpt. With this empty one first, nothing but
+      // Chronicle writes its index after the first record. With this empty one first, nothing but
       // zeros ever follows the last record, and anything else there is a torn tail.
       open(appender, RecordKind.MARK);
       end(true);
@@ -100,13 +100,13 @@ final class RecordWriter implements Segments.OpenRecord {
     limit =
         Math.min(
             Math.min(RECORD_BYTES, options.segmentBytes() / 8),
-            segmentEnd() - appender.excerptStart());
+            segmentEnd() - appender.recordStart());
     limit -= trailers == null ? 0 : Journal.Trailers.MAX_BYTES;
   }
 
   private void open(SegmentAppender target, RecordKind kind) {
     openKind = kind;
-    start = Position.of(target.segment.number, target.beginExcerpt());
+    start = Position.of(target.segment.number, target.beginRecord());
     written = 0;
     record.writeZero(RecordFormat.HEADER_BYTES);
   }
@@ -184,7 +184,7 @@ final class RecordWriter implements Segments.OpenRecord {
     } catch (IOException e) {
       throw failure(e);
     }
-    target.endExcerpt(Position.offset(start) + record.writerIndex());
+    target.endRecord(Position.offset(start) + record.writerIndex());
   }
 
   private UncheckedIOException failure(IOException cause) {

@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Appends records to a new journal segment. Chronicle frames and indexes them, but their content is
  * written through the file and not the mapping. A sync must write-protect every page that was
- * dirtied through a mapping, which interrupts the other cores once for each page.
+ * dirtied through a mapping, which interrupts the other cores once for each page. For the same
+ * reason an excerpt holds a run of records: its end dirties two pages, which most syncs are spared.
  */
 sealed class SegmentAppender permits EncryptingAppender {
   /** Room for what Chronicle writes around the excerpts: headers and an index. */
   static final int MARGIN_BYTES = 16 << 10;
 
+  /** Records lie this far apart, whether or not an excerpt's header is between them. */
   static final int EXCERPT_HEADER_BYTES = 4;
 
   private static final int PAGE_BYTES = 4 << 10;
@@ -52,13 +54,18 @@ sealed class SegmentAppender permits EncryptingAppender {
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;
   private @Nullable DocumentContext excerpt;
+  private int excerptStart;
+  private int excerptEnd;
+
+  /** An excerpt ends with the record that takes it past this size. */
+  private final int excerptBytes;
 
   /** The file has disk blocks up to here, so a full disk cannot fault in Chronicle's mapping. */
   private int allocated;
 
   private int roomMadeUpTo;
   private int usedBytes;
-  private int excerptStart;
+  private int recordStart;
   private int smallWritesInARow;
 
   static SegmentAppender create(Segment segment, int capacity, Disk disk) throws IOException {
@@ -70,6 +77,8 @@ sealed class SegmentAppender permits EncryptingAppender {
   SegmentAppender(Segment segment, int day, int capacity, Disk disk) throws IOException {
     this.segment = segment;
     this.disk = disk;
+    // With the largest record, that stays below the quarter of a block that Chronicle allows.
+    excerptBytes = capacity / 16;
     // This also covers the small metadata file that Chronicle maps.
     makeRoom(MARGIN_BYTES);
     PrivateFiles.createDirectories(segment.directory);
@@ -90,23 +99,29 @@ sealed class SegmentAppender permits EncryptingAppender {
     appender.singleThreadedCheckDisabled(true);
   }
 
-  /** Opens an excerpt and returns its offset in the file. */
-  int beginExcerpt() {
+  /** Opens a record and returns its offset in the file. */
+  int beginRecord() {
+    if (excerpt != null) {
+      recordStart = RecordFormat.align(usedBytes) + EXCERPT_HEADER_BYTES;
+      return recordStart;
+    }
     excerpt = appender.writingDocument();
     int start = Math.toIntExact(cursor(excerpt).writePosition());
     if (start != RecordFormat.align(start)) {
       throw new IllegalStateException("Chronicle began an excerpt at unaligned offset " + start);
     }
     excerptStart = start;
+    excerptEnd = start;
+    recordStart = start;
     return start;
   }
 
-  /** Returns where in the file the open excerpt begins. */
-  final int excerptStart() {
-    return excerptStart;
+  /** Returns where in the file the open record begins. */
+  final int recordStart() {
+    return recordStart;
   }
 
-  /** Returns where in the file the last finished excerpt ends. */
+  /** Returns where in the file the last finished record ends. */
   final int usedBytes() {
     return usedBytes;
   }
@@ -116,19 +131,16 @@ sealed class SegmentAppender permits EncryptingAppender {
     write(bytes, offset);
   }
 
-  /** Writes through the mapping, since Chronicle's own header dirties that page anyway. */
   void writeHeader(ByteBuf record, int offset) throws IOException {
-    segment.bytes().setBytes(offset, record, 0, RecordFormat.HEADER_BYTES);
+    writeAll(record.internalNioBuffer(0, RecordFormat.HEADER_BYTES), offset);
   }
 
-  /** Writes part of the open excerpt. */
+  /** Writes part of the open record. */
   void write(ByteBuffer bytes, int offset) throws IOException {
     int end = offset + bytes.remaining();
     smallWritesInARow = bytes.remaining() < SMALL_WRITE_BYTES ? smallWritesInARow + 1 : 0;
     makeRoom(end + ALLOCATE_AHEAD_BYTES);
-    for (int at = offset; at < end; ) {
-      at += writeSome(bytes, at);
-    }
+    writeAll(bytes, offset);
     allocated = Math.max(allocated, end);
     // Chronicle touches the header of the next excerpt.
     int needed = end + RecordFormat.HEADER_BYTES;
@@ -136,6 +148,13 @@ sealed class SegmentAppender permits EncryptingAppender {
       // A sync is several times quicker when the blocks that it writes exist already. That is worth
       // writing them twice only while records are small.
       allocate(smallWritesInARow > 16 ? end + ALLOCATE_AHEAD_BYTES : needed);
+    }
+    excerptEnd = Math.max(excerptEnd, end);
+  }
+
+  private void writeAll(ByteBuffer bytes, int offset) throws IOException {
+    for (int at = offset; bytes.hasRemaining(); ) {
+      at += writeSome(bytes, at);
     }
   }
 
@@ -167,13 +186,21 @@ sealed class SegmentAppender permits EncryptingAppender {
     }
   }
 
-  void endExcerpt(int end) {
-    try (DocumentContext open = Objects.requireNonNull(excerpt)) {
-      cursor(open).writePosition(end);
+  void endRecord(int end) {
+    // The first record is an excerpt by itself, since Chronicle writes its index after that.
+    if (usedBytes == 0 || end - excerptStart >= excerptBytes) {
+      endExcerpt();
     }
-    excerpt = null;
     usedBytes = end;
     segment.size = end;
+  }
+
+  /** It takes in an unfinished record too. A rollback would wipe the finished ones. */
+  private void endExcerpt() {
+    try (DocumentContext open = Objects.requireNonNull(excerpt)) {
+      cursor(open).writePosition(excerptEnd);
+    }
+    excerpt = null;
   }
 
   private static Bytes<?> cursor(DocumentContext excerpt) {
@@ -182,8 +209,7 @@ sealed class SegmentAppender permits EncryptingAppender {
 
   void close() {
     if (excerpt != null) {
-      excerpt.rollbackOnClose();
-      excerpt.close();
+      endExcerpt();
     }
     appender.close();
     queue.close();

@@ -173,9 +173,14 @@ class JournalTest {
           more =
               tailer.readBytes(
                   excerpt -> {
-                    ByteBuf record = Unpooled.wrappedBuffer(excerpt.toByteArray());
-                    record.setIndex(RecordFormat.HEADER_BYTES, RecordFormat.end(record, 0));
-                    lines.addAll(Notebook.decode(record));
+                    ByteBuf run = Unpooled.wrappedBuffer(excerpt.toByteArray());
+                    for (int at = 0, end; at < run.capacity(); ) {
+                      end = RecordFormat.end(run, at);
+                      lines.addAll(
+                          Notebook.decode(
+                              run.duplicate().setIndex(at + RecordFormat.HEADER_BYTES, end)));
+                      at = RecordFormat.align(end) + SegmentAppender.EXCERPT_HEADER_BYTES;
+                    }
                   });
         }
       }
