@@ -2,19 +2,19 @@ package dev.warren.management.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.warren.broker.access.NamePattern;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,26 +26,50 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Listing {
 
-  /** An item of a list that may be long. Its JSON is made when it is needed, and not kept. */
-  public record Row(String vhost, String name, Supplier<? extends JsonNode> json) {}
+  /**
+   * An item of a list that may be long. Its JSON is made when it is needed, and not kept.
+   *
+   * @param brief gives some of its fields more quickly, for a sort that needs no others
+   */
+  public record Row(
+      String vhost,
+      String name,
+      Supplier<? extends JsonNode> brief,
+      Supplier<? extends JsonNode> json) {
+    public Row(String vhost, String name, Supplier<? extends JsonNode> json) {
+      this(vhost, name, Json::object, json);
+    }
+
+    private JsonNode jsonWith(List<List<String>> fields) {
+      JsonNode some = fields.isEmpty() ? MissingNode.getInstance() : brief.get();
+      for (List<String> field : fields) {
+        if (!some.has(field.get(0))) {
+          return json.get();
+        }
+      }
+      return some;
+    }
+  }
+
+  /** An item with the values that it is sorted by, which are looked up only once. */
+  private record Keyed<T>(T item, List<JsonNode> keys) {}
 
   private Listing() {}
 
   /** As {@link #of(Request, Collection)}, for rows whose JSON is made on demand. */
   public static Response ofRows(Request request, List<Row> rows) {
     List<List<String>> sortedBy = fields(request.query("sort"));
-    IdentityHashMap<JsonNode, Row> byKey = new IdentityHashMap<>();
-    for (Row row : rows) {
-      ObjectNode key =
-          sortedBy.isEmpty() ? Json.object() : (ObjectNode) only(sortedBy, row.json.get());
-      byKey.put(key.put("vhost", row.vhost).put("name", row.name), row);
-    }
     return answer(
         request,
-        byKey.keySet(),
-        key -> Objects.requireNonNull(byKey.get(key)).json.get(),
-        "vhost",
-        "name");
+        rows,
+        row -> Stream.of(row.name),
+        row -> {
+          List<JsonNode> keys = values(row.jsonWith(sortedBy), sortedBy);
+          keys.add(TextNode.valueOf(row.vhost));
+          keys.add(TextNode.valueOf(row.name));
+          return keys;
+        },
+        row -> row.json.get());
   }
 
   /** Sorted by {@code vhost} and {@code name} unless the query says otherwise. */
@@ -56,24 +80,32 @@ public final class Listing {
   /** Sorted by these fields unless the query says otherwise. Equal items keep their order. */
   public static Response of(
       Request request, Collection<? extends JsonNode> items, String... order) {
-    return answer(request, items, item -> item, order);
+    List<List<String>> sortedBy = fields(request.query("sort"));
+    Stream.of(order).map(List::of).forEach(sortedBy::add);
+    return answer(request, items, Listing::names, item -> values(item, sortedBy), item -> item);
   }
 
-  private static Response answer(
+  private static <T> Response answer(
       Request request,
-      Collection<? extends JsonNode> items,
-      UnaryOperator<JsonNode> whole,
-      String... order) {
-    List<JsonNode> list = new ArrayList<>(items);
+      Collection<T> items,
+      Function<T, Stream<String>> names,
+      Function<T, List<JsonNode>> sortKeys,
+      Function<T, JsonNode> json) {
     Page page = Page.of(request);
-    if (page != null) {
-      list.removeIf(nameFilter(request).negate());
+    Predicate<String> wanted = page == null ? null : nameFilter(request);
+    List<Keyed<T>> list = new ArrayList<>();
+    for (T item : items) {
+      if (wanted == null || names.apply(item).anyMatch(wanted)) {
+        list.add(new Keyed<>(item, sortKeys.apply(item)));
+      }
     }
-    sort(request, list, order);
-    return Response.json(
-        page == null
-            ? columns(request, list, whole)
-            : page.envelope(columns(request, page.cut(list), whole), list.size(), items.size()));
+    list.sort((a, b) -> compare(a.keys, b.keys));
+    if (request.flag("sort_reverse")) {
+      Collections.reverse(list);
+    }
+    ArrayNode shown =
+        columns(request, page == null ? list : page.cut(list), keyed -> json.apply(keyed.item));
+    return Response.json(page == null ? shown : page.envelope(shown, list.size(), items.size()));
   }
 
   /** One object, cut down to the query's {@code columns}. */
@@ -81,14 +113,16 @@ public final class Listing {
     return Response.json(columns(request, List.of(item), same -> same).get(0));
   }
 
-  private static Predicate<JsonNode> nameFilter(Request request) {
+  /** Returns null if the query takes any name. */
+  private static @Nullable Predicate<String> nameFilter(Request request) {
     String name = Objects.requireNonNullElse(request.query("name"), "");
-    if (!"true".equals(request.query("use_regex"))) {
+    if (name.isEmpty()) {
+      return null;
+    } else if (!"true".equals(request.query("use_regex"))) {
       String part = name.toLowerCase(Locale.ROOT);
-      return item -> names(item).anyMatch(own -> own.toLowerCase(Locale.ROOT).contains(part));
+      return own -> own.toLowerCase(Locale.ROOT).contains(part);
     }
-    NamePattern pattern = pattern("name", "(?i)" + name);
-    return item -> names(item).anyMatch(pattern::matches);
+    return pattern("name", "(?i)" + name)::matches;
   }
 
   /** Compiles the regular expression that a request gives in this field, or answers 400. */
@@ -109,17 +143,18 @@ public final class Listing {
         .map(JsonNode::textValue);
   }
 
-  private static void sort(Request request, List<JsonNode> list, String[] byDefault) {
-    List<List<String>> fields = fields(request.query("sort"));
-    Stream.of(byDefault).map(List::of).forEach(fields::add);
-    Comparator<JsonNode> order = Comparator.comparingInt(item -> 0);
-    for (List<String> field : fields) {
-      order = order.thenComparing(item -> at(item, field), Listing::compare);
+  private static List<JsonNode> values(JsonNode item, List<List<String>> fields) {
+    List<JsonNode> values = new ArrayList<>(fields.size() + 2);
+    fields.forEach(field -> values.add(at(item, field)));
+    return values;
+  }
+
+  private static int compare(List<JsonNode> a, List<JsonNode> b) {
+    int order = 0;
+    for (int i = 0; order == 0 && i < a.size(); i++) {
+      order = compare(a.get(i), b.get(i));
     }
-    list.sort(order);
-    if (request.flag("sort_reverse")) {
-      Collections.reverse(list);
-    }
+    return order;
   }
 
   /** What is absent comes first, then numbers, then texts. */
@@ -137,11 +172,11 @@ public final class Listing {
     return value.isMissingNode() || value.isNull() ? 0 : value.isNumber() ? 1 : 2;
   }
 
-  private static ArrayNode columns(
-      Request request, List<JsonNode> items, UnaryOperator<JsonNode> whole) {
+  private static <T> ArrayNode columns(
+      Request request, List<T> items, Function<T, JsonNode> whole) {
     List<List<String>> fields = fields(request.query("columns"));
     ArrayNode shown = Json.array(List.of());
-    for (JsonNode item : items) {
+    for (T item : items) {
       JsonNode json = fields.isEmpty() ? whole.apply(item) : only(fields, whole.apply(item));
       shown.addRawValue(Json.raw(Json.bytes(json)));
     }

@@ -98,6 +98,7 @@ final class QueueRoutes {
                   new Listing.Row(
                       vhost.name(),
                       queue.name(),
+                      () -> brief(queue, reported),
                       () -> HiddenStats.ofQueue(request, json(vhost, queue, reported))));
             }
           }
@@ -154,6 +155,18 @@ final class QueueRoutes {
         .orElse(null);
   }
 
+  /** The fields that lists are mostly sorted by. */
+  private static ObjectNode brief(Queue queue, QueueReports reported) {
+    ObjectNode json =
+        Json.object().put("name", queue.name()).put("vhost", queue.definition().vhost());
+    QueueReport report = reported.reports.get(queue.id());
+    if (report != null && !reported.countSamples) {
+      json.putObject("message_stats");
+      putCounts(json, queue.definition(), report);
+    }
+    return json;
+  }
+
   private ObjectNode json(VirtualHost vhost, Queue queue, QueueReports reported) {
     QueueDefinition definition = queue.definition();
     ObjectNode json =
@@ -192,13 +205,10 @@ final class QueueRoutes {
     putReplicas(json, definition, leader, reported.replicas);
     QueueReport report = reported.reports.get(queue.id());
     if (report != null) {
-      putFigures(json, report, reported.nowMs);
+      putCounts(json, definition, report);
+      putTimes(json, report, reported.nowMs);
       putTrends(json, report, reported);
-      json.put(
-          "backlog",
-          definition.type() == QueueType.STREAM
-              ? report.lags().stream().mapToLong(QueueReport.Lag::offsets).max().orElse(0)
-              : report.depth().messages());
+
       if (definition.type() == QueueType.STREAM) {
         json.put("missed", report.lags().stream().mapToLong(QueueReport.Lag::missed).sum());
       } else {
@@ -283,9 +293,8 @@ final class QueueRoutes {
     return Json.texts(copies.map(Nodes.Copy::node).toList());
   }
 
-  private static void putFigures(ObjectNode json, QueueReport report, long nowMs) {
+  private static void putCounts(ObjectNode json, QueueDefinition definition, QueueReport report) {
     QueueDepth depth = report.depth();
-    QueueReport.Oldest oldest = report.oldest();
     json.put("messages", depth.messages())
         .put("messages_ready", depth.ready())
         .put("messages_unacknowledged", depth.unacked())
@@ -294,13 +303,22 @@ final class QueueRoutes {
         .put("message_bytes_unacknowledged", depth.unackedBytes())
         .put("consumers", depth.consumers())
         .put("memory", report.indexBytes())
-        .put("head_message_timestamp", oldest == null ? null : oldest.timestamp())
+        .put(
+            "backlog",
+            definition.type() == QueueType.STREAM
+                ? report.lags().stream().mapToLong(QueueReport.Lag::offsets).max().orElse(0)
+                : depth.messages());
+    Stats.putMessageStats(json, Stats.OF_QUEUE, report.throughput());
+  }
+
+  private static void putTimes(ObjectNode json, QueueReport report, long nowMs) {
+    QueueReport.Oldest oldest = report.oldest();
+    json.put("head_message_timestamp", oldest == null ? null : oldest.timestamp())
         .put(
             "head_message_age_ms",
             oldest == null ? null : Long.valueOf(Math.max(0, nowMs - oldest.publishedMs())));
     if (nowMs - report.activeMs() >= IDLE_AFTER_MS) {
       json.put("idle_since", TIME.format(Instant.ofEpochMilli(report.activeMs())));
     }
-    Stats.putMessageStats(json, Stats.OF_QUEUE, report.throughput());
   }
 }

@@ -3,7 +3,6 @@ package dev.warren.management.live;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.queues.report.Count;
 import dev.warren.queues.report.Throughput;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
@@ -15,8 +14,20 @@ final class Stats {
     static Field of(String name, Count... counts) {
       return new Field(
           name,
-          throughput -> Arrays.stream(counts).mapToLong(throughput::total).sum(),
-          throughput -> Arrays.stream(counts).mapToDouble(throughput::perSecond).sum());
+          throughput -> {
+            long sum = 0;
+            for (Count count : counts) {
+              sum += throughput.total(count);
+            }
+            return sum;
+          },
+          throughput -> {
+            double sum = 0;
+            for (Count count : counts) {
+              sum += throughput.perSecond(count);
+            }
+            return sum;
+          });
     }
   }
 
