@@ -48,8 +48,10 @@ public final class SimulatedDisk implements Disk, Closeable {
       isDirectory = Files.isDirectory(path);
     }
 
-    byte[] bytes() throws IOException {
-      ByteBuffer bytes = ByteBuffer.allocate((int) open.size());
+    /** Reads it, into this array if that has its size. */
+    byte[] bytes(byte[] spare) throws IOException {
+      int size = (int) open.size();
+      ByteBuffer bytes = ByteBuffer.wrap(spare.length == size ? spare : new byte[size]);
       while (bytes.hasRemaining() && open.read(bytes, bytes.position()) >= 0) {}
       return bytes.array();
     }
@@ -122,7 +124,7 @@ public final class SimulatedDisk implements Disk, Closeable {
     if (inode.isDirectory) {
       inode.durableEntries = entries(path);
     } else {
-      inode.durableBytes = inode.bytes();
+      inode.durableBytes = inode.bytes(inode.durableBytes);
     }
   }
 
@@ -158,7 +160,7 @@ public final class SimulatedDisk implements Disk, Closeable {
       throws IOException {
     Random random = new Random(seed);
     if (!inode.isDirectory) {
-      Files.write(image, tear(inode.durableBytes, inode.bytes(), random, survival));
+      Files.write(image, tear(inode.durableBytes, inode.bytes(new byte[0]), random, survival));
       return;
     }
     Files.createDirectories(image);
