@@ -193,14 +193,9 @@ public final class Commands {
   }
 
   public void failed(Entry entry, Failures failures, long notBeforeMs) {
-    copyFailures(entry, failures.pack(), notBeforeMs);
-  }
-
-  /** Sets two fields as another index has them. A staged record of a stream has its key there. */
-  void copyFailures(Entry entry, long packed, long notBeforeMs) {
     ByteBuf out =
         begin(Opcode.FAILED, SMALL_BYTES).writeLong(entry.queueId()).writeLong(entry.id());
-    apply(out.writeLong(packed).writeLong(notBeforeMs));
+    apply(out.writeLong(failures.pack()).writeLong(notBeforeMs));
   }
 
   public void markDelivered(Subqueue subqueue, long sequence) {

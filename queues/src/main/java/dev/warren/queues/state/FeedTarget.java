@@ -200,7 +200,8 @@ public final class FeedTarget {
     } else {
       commands.enqueue(target.id, MessageId.priority(id), true, deadlineMs);
       if (failures != 0 || notBeforeMs != 0) {
-        commands.copyFailures(target.newest(MessageId.priority(id)), failures, notBeforeMs);
+        commands.failed(
+            target.newest(MessageId.priority(id)), Failures.unpack(failures), notBeforeMs);
       }
     }
   }

@@ -68,9 +68,8 @@ final class SalvageWriter {
       commands.append(queue.id, Math.max(entry.timeMs(), queue.stream().lastTimeMs()), entry.key());
     } else {
       commands.enqueue(queue.id, priority, true, entry.deadlineMs());
-      long failures = entry.page.get(entry.index, Page.FAILURES);
-      if (failures != 0 || entry.notBeforeMs() != 0) {
-        commands.copyFailures(queue.newest(priority), failures, entry.notBeforeMs());
+      if (!entry.failures().equals(Failures.NONE) || entry.notBeforeMs() != 0) {
+        commands.failed(queue.newest(priority), entry.failures(), entry.notBeforeMs());
       }
     }
     state.spill(() -> true);
