@@ -105,7 +105,7 @@ final class ErasureWorker implements TopologyListener {
     List<ErasureRecord> running = records.running();
     try {
       if (services.topology().role().isStandby()) {
-        sweepWhatIsKept(running);
+        sweepWhatIsKept();
       } else if (!committing && services.topology().role().serves()) {
         commit(advance(running));
       }
@@ -118,24 +118,27 @@ final class ErasureWorker implements TopologyListener {
   }
 
   /**
-   * A standby is sent the primary's removals, and notes nothing. But a former primary has a trail
-   * of its own, and queues with what only it had.
+   * A standby notes nothing, and sweeps for the running erasures as it follows them. But its kept
+   * queues and a former primary's trail may have what was erased while the sites were apart.
    */
-  private void sweepWhatIsKept(List<ErasureRecord> running) {
+  private void sweepWhatIsKept() {
     Map<Boolean, List<Long>> byKept =
         services.topology().queues().stream()
             .collect(
                 Collectors.partitioningBy(
                     queue -> queue.name().startsWith(SiteRole.KEPT_PREFIX),
                     Collectors.mapping(Queue::id, Collectors.toList())));
+    if (Objects.requireNonNull(byKept.get(true)).isEmpty()
+        && services.topology().role().term() <= 1) {
+      return;
+    }
     sweptAsStandby.removeIf(id -> records.get(id) == null);
     List<Erasure> due = new ArrayList<>();
-    for (ErasureRecord record :
-        Objects.requireNonNull(byKept.get(true)).isEmpty() ? running : records.all()) {
-      if (record.settled()
+    for (ErasureRecord record : records.all()) {
+      if (record.isDone()
           && !record.erasure().dryRun()
           && sweptAsStandby.add(record.erasure().id())) {
-        due.add(record.erasure().asAnother());
+        due.add(record.erasure().asAnother(record.erasure().id()));
       }
     }
     for (NodeSweep sweep : sweepsFor(due, Objects.requireNonNull(byKept.get(false)))) {

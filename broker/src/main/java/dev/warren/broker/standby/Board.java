@@ -139,6 +139,20 @@ final class Board {
     return last == null ? site.nodes().self() : last.byNode;
   }
 
+  /** Whether no node of this site is away or silent. */
+  boolean knowsAllShards() {
+    return reports.size() >= site.nodes().all().size();
+  }
+
+  /** Returns the shards of the nodes that have answered. */
+  List<String> shards() {
+    return reports.stream()
+        .flatMap(report -> report.scrubbed.stream())
+        .map(ScrubProgress::shard)
+        .distinct()
+        .toList();
+  }
+
   /** Whether every running node has this revision of the role, and no client. */
   boolean hasNoClientsSince(long revision) {
     return allAnswered

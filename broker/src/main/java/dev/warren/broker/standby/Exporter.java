@@ -1,14 +1,15 @@
 package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Request;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
-import java.util.stream.Collectors;
 
 /** Answers one standby's questions about this site's topology and queues. */
 final class Exporter {
@@ -20,8 +21,11 @@ final class Exporter {
   private final Site site;
   private final ShardCalls shards;
   private final SiteNotes notes;
+
+  /** A feed may outlast its shard's last queue. */
+  private final Set<String> describedShards = new HashSet<>();
+
   private Set<Change> described = Set.of();
-  private Set<String> describedShards = Set.of();
   private long describedVersion = -1;
   private long notBeforeMs;
 
@@ -55,7 +59,7 @@ final class Exporter {
     if (version == describedVersion || nowMs < notBeforeMs) {
       return CompletableFuture.completedFuture(
           new SiteMessage.Described(
-              version == describedVersion ? nowMs : 0, 0, false, List.of(), List.of()));
+              version == describedVersion ? nowMs : 0, 0, false, List.of(), List.of(), List.of()));
     }
     Set<Change> before = described;
     Set<Change> now = TopologyCopy.shared(site.topology());
@@ -63,20 +67,35 @@ final class Exporter {
     described = now;
     boolean complete = describedVersion < 0;
     describedVersion = version;
-    describedShards =
-        now.stream()
-            .flatMap(Change::addedQueue)
-            .map(QueueDefinition::shard)
-            .collect(Collectors.toSet());
+    now.stream()
+        .flatMap(Change::addedQueue)
+        .map(QueueDefinition::shard)
+        .forEach(describedShards::add);
     List<Change> added = now.stream().filter(change -> !before.contains(change)).toList();
     List<Change> removed = before.stream().filter(change -> !now.contains(change)).toList();
     notBeforeMs = nowMs + Math.min(5_000, REST_FACTOR * (site.nowMs() - nowMs));
+    List<SiteMessage.Removed> erased = erased();
     CompletableFuture<Void> marked =
         added.isEmpty() && removed.isEmpty()
             ? CompletableFuture.completedFuture(null)
             : notes.advanceMark(term);
     return marked.thenApply(
-        done -> new SiteMessage.Described(nowMs, notes.markIn(term), complete, added, removed));
+        done ->
+            new SiteMessage.Described(nowMs, notes.markIn(term), complete, added, removed, erased));
+  }
+
+  private List<SiteMessage.Removed> erased() {
+    return site.topology().erasures().running().stream()
+        .filter(record -> !record.erasure().dryRun())
+        .map(
+            record ->
+                new SiteMessage.Removed(
+                    record.erasure().id(),
+                    record.parts().stream()
+                        .filter(part -> part.place().equals(ErasureRecord.QUEUES))
+                        .count()))
+        .filter(removed -> removed.nodes() > 0)
+        .toList();
   }
 
   CompletableFuture<SiteMessage> ask(SiteMessage.AskShard question) {

@@ -10,13 +10,16 @@ import dev.warren.queues.state.Transit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
-import java.util.stream.Collectors;
 
 /**
  * Keeps the queues that share a shard at the primary and a shard here alike. It asks the one for
@@ -30,6 +33,10 @@ final class Feed {
   static final long BUSY_INTERVAL_MS = 20;
   private static final int BUSY_ABOVE_BYTES = 128 << 10;
   private static final long RETRY_MS = 200;
+
+  /** A feed that came and went with each short-lived queue would break every {@link Round}. */
+  private static final long KEPT_EMPTY_MS = 10_000;
+
   private static final Transit NOTHING_KNOWN = new Transit(false, false, false);
 
   record Ends(String source, String target) {}
@@ -54,7 +61,8 @@ final class Feed {
   private final ShardCalls shards;
   private final String name;
   private final Runnable onSetBack;
-  private Set<Queue> queues = Set.of();
+  private Map<Long, Queue> queues = Map.of();
+  private long emptiedMs;
   private Run run = new Run();
   private long notBeforeMs;
 
@@ -67,7 +75,13 @@ final class Feed {
   /** What is known since the feed last began. */
   private static final class Run {
     final long id = QueueDefinition.newId();
-    final List<Long> joining = new ArrayList<>();
+
+    /** The queues that no batch has had yet, each with a moment at which it did not exist. */
+    final Map<Long, Moment> lacking = new HashMap<>();
+
+    /** Those of them whose cursors must be found. */
+    final Set<Long> joining = new LinkedHashSet<>();
+
     final List<FeedCursor> cursors = new ArrayList<>();
     final Deque<Held> held = new ArrayDeque<>();
     Transit transit = NOTHING_KNOWN;
@@ -79,8 +93,7 @@ final class Feed {
     long nextImport;
     boolean awaitsCursors;
 
-    /** Only the batches from this number on have all of its queues. */
-    long completeFrom = Long.MAX_VALUE;
+    boolean hasCursors;
 
     int underWay;
     long askedMs;
@@ -97,36 +110,53 @@ final class Feed {
     this.name = site.role().name() + " " + ends;
   }
 
-  void setQueues(Set<Queue> now, LongPredicate isAtPrimary) {
-    Set<Long> formerIds = queues.stream().map(Queue::id).collect(Collectors.toSet());
-    List<Long> added =
-        now.stream().filter(queue -> !queues.contains(queue)).map(Queue::id).toList();
-    boolean moved =
-        queues.stream().anyMatch(queue -> !now.contains(queue) && isAtPrimary.test(queue.id()));
+  /**
+   * Takes the queues that it is to follow from now on.
+   *
+   * @param beforeDeclared gives a moment at which a queue did not exist yet
+   */
+  void setQueues(
+      Map<Long, Queue> now, LongPredicate isAtPrimary, LongFunction<Moment> beforeDeclared) {
+    Map<Long, Queue> former = queues;
     queues = now;
-    if (moved || added.stream().anyMatch(formerIds::contains)) {
-      // A queue has moved, or was removed here and made again, so the batches do not fit it.
-
+    // The batches do not fit a queue that has moved, or was removed here and made again.
+    boolean misfit =
+        former.values().stream()
+            .anyMatch(queue -> !queue.equals(now.get(queue.id())) && isAtPrimary.test(queue.id()));
+    if (now.isEmpty() && !former.isEmpty()) {
+      emptiedMs = misfit ? 0 : site.nowMs();
+    }
+    if (misfit) {
       restart("");
     } else {
-      join(added);
+      run.lacking.keySet().retainAll(now.keySet());
+      run.joining.retainAll(now.keySet());
+      now.keySet().stream()
+          .filter(id -> !former.containsKey(id))
+          .forEach(id -> join(id, beforeDeclared.apply(id)));
     }
   }
 
-  private void join(List<Long> ids) {
-    if (!ids.isEmpty()) {
-      run.joining.addAll(ids);
-      run.completeFrom = Long.MAX_VALUE;
-      whole = Moment.NEVER;
-      received = Moment.NEVER;
-    }
+  private void join(long queueId, Moment before) {
+    run.lacking.put(queueId, before);
+    run.joining.add(queueId);
+    whole = whole.earlier(before);
+    received = received.earlier(before);
   }
 
   private void restart(String why) {
     error = why;
     run = new Run();
     notBeforeMs = site.nowMs() + RETRY_MS;
-    join(queues.stream().map(Queue::id).toList());
+    queues.keySet().forEach(id -> join(id, Moment.NEVER));
+  }
+
+  boolean follows(long queueId) {
+    return queues.containsKey(queueId);
+  }
+
+  boolean isNeedless() {
+    return queues.isEmpty() && Math.abs(site.nowMs() - emptiedMs) > KEPT_EMPTY_MS;
   }
 
   /** Whether it has much to fetch, or does not know yet. */
@@ -139,12 +169,11 @@ final class Feed {
     long nowMs = site.nowMs();
     if (nowMs < notBeforeMs && nowMs >= notBeforeMs - RETRY_MS) {
       return;
-    } else if (!run.joining.isEmpty() && !run.awaitsCursors) {
+    } else if ((!run.hasCursors || !run.joining.isEmpty()) && !run.awaitsCursors) {
       findCursors(run);
     }
     long intervalMs = watch == 0 ? run.intervalMs : Math.min(run.intervalMs, BUSY_INTERVAL_MS);
-    boolean begun = run.nextExport > 0 || !run.cursors.isEmpty();
-    if (begun && run.underWay < WINDOW && Math.abs(nowMs - run.askedMs) >= intervalMs) {
+    if (run.hasCursors && run.underWay < WINDOW && Math.abs(nowMs - run.askedMs) >= intervalMs) {
       export(run, batchBytes, watch, nowMs);
     }
   }
@@ -201,7 +230,7 @@ final class Feed {
               .cursors()
               .forEach(
                   cursor -> current.cursors.add(samePrimary ? cursor.asFromThisPrimary() : cursor));
-          current.completeFrom = current.joining.isEmpty() ? current.nextExport : Long.MAX_VALUE;
+          current.hasCursors = true;
           current.intervalMs = 0;
         });
   }
@@ -251,14 +280,29 @@ final class Feed {
           if (imported.held() || exported.transit().missed()) {
             hold(current, number);
           }
-          if (exported.whole()
-              && exported.atMs() != 0
-              && request.step().number() >= current.completeFrom) {
-            received = new Moment(askedMs, exported.atMs());
-            settledMs = exported.settled() && current.held.isEmpty() ? askedMs : 0;
+          noteAdded(current, request.added(), Set.copyOf(exported.absent()));
+          if (exported.whole() && exported.atMs() != 0) {
+            received =
+                current.lacking.values().stream()
+                    .reduce(new Moment(askedMs, exported.atMs()), Moment::earlier);
+            settledMs =
+                exported.settled() && current.held.isEmpty() && current.lacking.isEmpty()
+                    ? askedMs
+                    : 0;
             noteWhole(current);
           }
         });
+  }
+
+  /** It asks again for an absent queue, until the topology says what has become of that. */
+  private static void noteAdded(Run current, List<FeedCursor> added, Set<Long> absent) {
+    for (FeedCursor cursor : added) {
+      if (!absent.contains(cursor.queueId())) {
+        current.lacking.remove(cursor.queueId());
+      } else if (current.lacking.containsKey(cursor.queueId())) {
+        current.joining.add(cursor.queueId());
+      }
+    }
   }
 
   private void hold(Run current, long number) {

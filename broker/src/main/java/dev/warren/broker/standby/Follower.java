@@ -9,13 +9,11 @@ import dev.warren.queues.definition.QueueDefinition;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a primary over one connection: its topology, and through {@link Feed}s its queues. */
@@ -46,11 +44,13 @@ final class Follower {
   private final long salt;
   private final ShardCalls shards;
   private final TopologyCopy topology;
+  private final ErasureFollower erasures;
   private final Map<Feed.Ends, Feed> feeds = new LinkedHashMap<>();
 
-  /** The queues that stay here after their deletion, and what the topology had before each. */
+  /** The queues that stay here after their deletion, each with a moment up to which it is whole. */
   private final Map<Long, Moment> deleted = new HashMap<>();
 
+  private Set<Long> atPrimary = Set.of();
   private @Nullable Round round;
   private long lastWatch;
   private Moment topologyWhole = Moment.NEVER;
@@ -65,11 +65,6 @@ final class Follower {
   /** A queue that no feed can follow at present, or null. */
   private @Nullable QueueDefinition unfollowed;
 
-  // Once each shard here has scrubbed this many erasures, all before that moment are done.
-  private Map<String, Long> awaitedErasures = Map.of();
-  private long awaitedAsOfMs;
-  private long erasedAsOfMs;
-
   Follower(Site site, SiteConnection primary, Board board, long salt) {
     this.site = site;
     this.primary = primary;
@@ -79,6 +74,7 @@ final class Follower {
     refuses = notes.get(SiteNotes.REFUSED_TERM) == site.role().term();
     shards = new ShardCalls(site);
     topology = new TopologyCopy(site, this::commit);
+    erasures = new ErasureFollower(site, board, shards);
   }
 
   private CompletableFuture<Void> commit(List<Change> changes) {
@@ -117,6 +113,8 @@ final class Follower {
             topologyError = failure == null ? "" : StandbyFailure.reasonOf(failure);
           });
     }
+    feeds.values().stream().filter(Feed::isNeedless).forEach(Feed::stop);
+    feeds.values().removeIf(Feed::isNeedless);
     int busy = (int) feeds.values().stream().filter(Feed::isBusy).count();
     int batchBytes =
         Math.max(MIN_BATCH_BYTES, Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / Math.max(1, busy)));
@@ -128,7 +126,7 @@ final class Follower {
     }
     if (all.askedMs() != 0 && unfollowed == null) {
       whole = all;
-      followErasures();
+      erasures.advance(whole, feeds.values());
     }
   }
 
@@ -173,6 +171,7 @@ final class Follower {
   private CompletableFuture<Void> take(SiteMessage.Described described, long askedMs) {
     hasDescription = true;
     topology.take(described);
+    erasures.hear(described.erased(), topologyWhole);
     return raise(SiteNotes.MARK, described.mark())
         .thenCompose(
             done ->
@@ -218,10 +217,11 @@ final class Follower {
   }
 
   private void assignFeeds() {
-    Map<Feed.Ends, Set<Queue>> assigned = new LinkedHashMap<>();
+    Map<Feed.Ends, Map<Long, Queue>> assigned = new LinkedHashMap<>();
     deleted.keySet().retainAll(topology.lingering());
-    topology.lingering().forEach(id -> deleted.putIfAbsent(id, topologyWhole));
-    Set<Long> atPrimary = new HashSet<>();
+    topology.lingering().forEach(id -> deleted.computeIfAbsent(id, this::lastWhole));
+    Set<Long> known = atPrimary;
+    atPrimary = new HashSet<>();
     unfollowed = null;
     for (QueueDefinition source : topology.queues()) {
       atPrimary.add(source.id());
@@ -232,30 +232,33 @@ final class Follower {
         assigned
             .computeIfAbsent(
                 new Feed.Ends(source.shard(), own.definition().shard()),
-                first -> new LinkedHashSet<>())
-            .add(own);
+                first -> new LinkedHashMap<>())
+            .put(own.id(), own);
       }
     }
-    feeds.values().stream().filter(feed -> !assigned.containsKey(feed.ends)).forEach(Feed::stop);
-    feeds.keySet().retainAll(assigned.keySet());
-    topology.notePlaces(assigned.keySet());
-    assigned.forEach(
-        (ends, queues) ->
-            feeds
-                .computeIfAbsent(ends, first -> new Feed(site, primary, shards, ends, this::refuse))
-                .setQueues(queues, atPrimary::contains));
+    assigned
+        .keySet()
+        .forEach(
+            ends ->
+                feeds.computeIfAbsent(
+                    ends, first -> new Feed(site, primary, shards, ends, this::refuse)));
+    feeds.forEach(
+        (ends, feed) ->
+            feed.setQueues(
+                assigned.getOrDefault(ends, Map.of()),
+                atPrimary::contains,
+                id -> known.contains(id) ? Moment.NEVER : topologyWhole));
+    topology.notePlaces(
+        feeds.values().stream().filter(feed -> !feed.isNeedless()).map(feed -> feed.ends).toList());
   }
 
-  private void followErasures() {
-    if (board.hasScrubbed(awaitedErasures)) {
-      erasedAsOfMs = awaitedAsOfMs;
-      awaitedAsOfMs = whole.primaryMs();
-      awaitedErasures =
-          feeds.values().stream()
-              .filter(feed -> feed.erasures > 0)
-              .collect(
-                  Collectors.toMap(feed -> feed.ends.target(), feed -> feed.erasures, Math::max));
-    }
+  private Moment lastWhole(long queueId) {
+    return feeds.values().stream()
+        .filter(feed -> feed.follows(queueId))
+        .map(feed -> feed.whole)
+        .findAny()
+        .orElse(whole)
+        .earlier(topologyWhole);
   }
 
   /** Whether it has all that a paused primary had at some time after this one. */
@@ -270,6 +273,7 @@ final class Follower {
         whole.askedMs() == 0
             ? board.of(own.name()).lagMs()
             : Math.max(0, site.nowMs() - whole.askedMs());
+    long erasedAsOfMs = erasures.erasedAsOfMs();
     if (refuses) {
       return new Progress(own.name(), Progress.State.DOWN, lagMs, erasedAsOfMs, SET_BACK);
     }

@@ -26,7 +26,7 @@ final class ShardCalls {
    * The request is made from its ticket. In a cluster the answer waits for the shard to have a
    * leader.
    */
-  CompletableFuture<Event.Answer> ask(String shard, LongFunction<Request.ForStandby> request) {
+  CompletableFuture<Event.Answer> ask(String shard, LongFunction<? extends Request> request) {
     CompletableFuture<Event.Answer> answer = new CompletableFuture<>();
     if (!closed) {
       unanswered.put(++lastTicket, answer);

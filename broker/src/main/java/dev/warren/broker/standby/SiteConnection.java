@@ -169,7 +169,13 @@ public final class SiteConnection {
   private static SiteMessage withBatch(Event.Exported was, Octets batch) {
     return new SiteMessage.ShardAnswer(
         new Event.Exported(
-            was.ticket(), batch, was.whole(), was.settled(), was.atMs(), was.transit()));
+            was.ticket(),
+            batch,
+            was.whole(),
+            was.settled(),
+            was.atMs(),
+            was.transit(),
+            was.absent()));
   }
 
   boolean isAllowed() {

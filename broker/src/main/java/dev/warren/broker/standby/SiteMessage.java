@@ -36,8 +36,17 @@ sealed interface SiteMessage {
    * How the changes that build the topology differ from those of the last answer, or else all of
    * them.
    */
-  record Described(long atMs, long mark, boolean complete, List<Change> added, List<Change> removed)
+  record Described(
+      long atMs,
+      long mark,
+      boolean complete,
+      List<Change> added,
+      List<Change> removed,
+      List<Removed> erased)
       implements SiteMessage {}
+
+  /** So many of the primary's nodes have removed a running erasure's messages from their queues. */
+  record Removed(long erasureId, long nodes) {}
 
   /** Answered by {@link ShardAnswer}. */
   record AskShard(String shard, Request.ForStandby request) implements SiteMessage {}

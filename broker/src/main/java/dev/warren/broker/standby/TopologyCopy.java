@@ -256,7 +256,7 @@ final class TopologyCopy {
     return queue.on(targets.computeIfAbsent(keyOf(queue.shard(), chosen), first -> chosen));
   }
 
-  void notePlaces(Set<Feed.Ends> inUse) {
+  void notePlaces(List<Feed.Ends> inUse) {
     targets.clear();
     inUse.forEach(ends -> targets.putIfAbsent(keyOf(ends.source(), ends.target()), ends.target()));
   }

@@ -5,20 +5,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warren.broker.standby.Progress;
 import dev.warren.broker.standby.Standby;
 import dev.warren.broker.topology.Change;
+import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.TopologyDescription;
 import dev.warren.codec.FieldTable;
+import dev.warren.codec.Octets;
 import dev.warren.queues.Sample;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.request.Event;
 import dev.warren.queues.request.Outcome;
 import dev.warren.queues.request.Request;
 import dev.warren.queues.request.StreamReadSpec;
+import dev.warren.queues.state.Erasure;
 import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -585,6 +590,59 @@ class StandbySimulationTest {
     primary.change(new Change.RemoveQueue(primary.queue("orders").id()));
     sites.catchUp(sites.second);
     assertThat(sites.second.node.topology.vhost("/").queue("orders")).isNull();
+  }
+
+  /** Without {@code elsewhere}, the second shard often has no queue at all. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4, 30})
+  void aStandbyKeepsUpWithShortLivedQueues(int lifeSteps) throws IOException {
+    SimulatedNode primary = begin(12);
+    primary.change(new Change.RemoveQueue(primary.queue("elsewhere").id()));
+    sites.connect();
+    sites.catchUp(sites.second);
+
+    Deque<QueueDefinition> living = new ArrayDeque<>();
+    for (int step = 0; step < 400; step++) {
+      if (living.size() == lifeSteps) {
+        primary.change(new Change.RemoveQueue(living.remove().id()));
+      }
+      String shard = random.nextBoolean() ? SimulatedNode.HOME : SimulatedNode.AWAY;
+      living.add(primary.declare("brief" + step, shard, FieldTable.EMPTY));
+      sites.step();
+    }
+
+    assertThat(sites.second.progress().lagMs()).isLessThan(1_500);
+    assertThat(sites.second.node.topology.queues()).hasSizeLessThan(150);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"orders", "elsewhere"})
+  void anErasureReachesAQueueThatWasDeletedWhileTheStandbyWasAway(String name) throws IOException {
+    SimulatedNode primary = begin(13);
+    new StreamClient(primary, primary.queue(name))
+        .publish(List.of(new StreamClient.Item(0, "ben", "forget me")));
+    sites.connect();
+    sites.catchUp(sites.second);
+    assertThat(sites.second.node.anyFileHas("forget me")).isTrue();
+    sites.cut();
+
+    primary.change(new Change.RemoveQueue(primary.queue(name).id()));
+    Erasure erasure =
+        new Erasure(
+            7, "/", "id", Erasure.hashOf(Octets.of("ben")), primary.nowMs, null, List.of(), false);
+    ErasureRecord record = ErasureRecord.of(erasure, "admin");
+    primary.change(new Change.PutErasure(record));
+    for (String shard : List.of(SimulatedNode.HOME, SimulatedNode.AWAY)) {
+      primary.port(shard).send(events -> {}, List.of(new Request.Sweep(0, List.of(erasure))));
+    }
+    primary.runUntilQuiet();
+    primary.change(
+        record.noting(new ErasureRecord.Part("node", ErasureRecord.QUEUES, false, List.of())));
+    long erasedMs = primary.nowMs;
+
+    sites.connect();
+    sites.runUntil(() -> sites.first.progress().erasedAsOfMs() > erasedMs);
+    assertThat(sites.second.node.anyFileHas("forget me")).isFalse();
   }
 
   @Test

@@ -218,9 +218,16 @@ public sealed interface Event {
    * @param whole whether it brings the standby up to {@code atMs}
    * @param settled whether the shard has stopped serving, and has no letter under way
    * @param atMs zero if another leader may have gone further
+   * @param absent the queues that were to be added and are not, or no longer, in this shard
    */
   record Exported(
-      long ticket, Octets batch, boolean whole, boolean settled, long atMs, Transit transit)
+      long ticket,
+      Octets batch,
+      boolean whole,
+      boolean settled,
+      long atMs,
+      Transit transit,
+      List<Long> absent)
       implements Answer {}
 
   /**

@@ -10,7 +10,9 @@ import dev.warren.queues.state.ShardState;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the standbys that follow this shard's queues. */
@@ -40,7 +42,8 @@ final class Exports {
    * Returns null if the request is not its feed's next. A leader that may have been replaced is not
    * current.
    */
-  Event.@Nullable Exported export(Request.Export request, boolean passive, boolean current) {
+  Event.@Nullable Exported export(
+      Request.Export request, Set<Long> absent, boolean passive, boolean current) {
     Request.FeedStep step = request.step();
     if (step.number() == 0) {
       FeedRun<FeedSource> former =
@@ -54,7 +57,9 @@ final class Exports {
       return null;
     }
     feed.lastUsedMs = clock.nowMs();
-    request.added().forEach(cursor -> feed.end.add(cursor, request.salt()));
+    request.added().stream()
+        .filter(cursor -> !absent.contains(cursor.queueId()))
+        .forEach(cursor -> feed.end.add(cursor, request.salt()));
     ByteBuf out = batch.clear();
     boolean whole = feed.end.write(out, request.maxBytes());
     boolean settled =
@@ -66,7 +71,8 @@ final class Exports {
         whole,
         settled,
         current ? clock.nowMs() : 0,
-        feed.end.transit(request.watch()));
+        feed.end.transit(request.watch()),
+        List.copyOf(absent));
   }
 
   void remove(long queueId) {

@@ -15,7 +15,10 @@ import dev.warren.queues.state.Commands;
 import dev.warren.queues.state.FeedCursor;
 import dev.warren.queues.state.ShardState;
 import dev.warren.queues.state.Staging;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,16 +116,7 @@ public final class ShardStandby {
 
   private Event.@Nullable Answer answer(Request.ForStandby request) {
     if (request instanceof Request.Export export) {
-      if (export.added().stream().allMatch(cursor -> has(cursor.queueId()))) {
-        // A standby that has more than this shard remembers sending gets its cursors back.
-        List<FeedCursor> ahead =
-            export.added().stream()
-                .filter(cursor -> cursor.provesLoss(state, export.salt()))
-                .toList();
-        return ahead.isEmpty()
-            ? exports.export(export, passive, commits.holdsLease())
-            : new Event.Cursors(export.ticket(), ahead);
-      }
+      return export(export);
     } else if (request instanceof Request.FindCursors find) {
       Request.FeedStep step = find.step();
       if (step == null) {
@@ -148,6 +142,22 @@ public final class ShardStandby {
       return kept.setAside(setAside);
     }
     return null;
+  }
+
+  private Event.@Nullable Answer export(Request.Export request) {
+    Set<Long> absent = new HashSet<>();
+    List<FeedCursor> ahead = new ArrayList<>();
+    for (FeedCursor cursor : request.added()) {
+      if (!has(cursor.queueId())) {
+        absent.add(cursor.queueId());
+      } else if (cursor.provesLoss(state, request.salt())) {
+        ahead.add(cursor);
+      }
+    }
+    // A standby that has more than this shard remembers sending gets its cursors back.
+    return ahead.isEmpty()
+        ? exports.export(request, absent, passive, commits.holdsLease())
+        : new Event.Cursors(request.ticket(), ahead);
   }
 
   private boolean has(long queueId) {

@@ -47,10 +47,11 @@ public record Erasure(
   }
 
   /**
-   * Returns it under an id that no other has, for a partial sweep that must not count as the whole.
+   * Returns it under an id that no erasure has, for a partial sweep that must not count as the
+   * whole. A shard does only one sweep for each positive number.
    */
-  public Erasure asAnother() {
-    return new Erasure(-id, vhost, header, keyHash, cutoffMs, origin, exchanges, dryRun);
+  public Erasure asAnother(long number) {
+    return new Erasure(-number, vhost, header, keyHash, cutoffMs, origin, exchanges, dryRun);
   }
 
   public Erasure upTo(long newCutoffMs) {

@@ -185,7 +185,7 @@ class StandbyTest {
       assertThat(standby.api().get("/api/queues/%2F/late/bindings").text()).contains("amq.topic");
       assertThat(primary.api().read("/api/standby").path("kept_definitions").asInt()).isZero();
       Erasing.awaitDone(standby, Erasing.begin(standby, "4711"));
-      Waiting.eventually(() -> Erasing.assertGone(primary, "only at the primary"));
+      Erasing.assertGone(primary, "only at the primary");
     }
   }
 
@@ -200,6 +200,19 @@ class StandbyTest {
       awaitCaughtUp(cluster.node(2));
 
       cluster.nodes().forEach(cluster::awaitVotes);
+
+      try (Connection connection = single.connect()) {
+        Channel channel = connection.createChannel();
+        channel.queueDeclare("brief", true, false, false, Map.of());
+        Erasing.publish(channel, "", "brief", "4711", "in a deleted queue");
+        awaitCaughtUp(cluster.node(2));
+        channel.queueDelete("brief");
+      }
+      Erasing.awaitDone(single, Erasing.begin(single, "4711"));
+      for (WarrenProcess node : cluster.nodes()) {
+        Erasing.assertGone(node, "in a deleted queue");
+      }
+
       cluster.node(1).kill();
       String large = "x".repeat(5 << 20);
       send(single, large);
