@@ -100,6 +100,10 @@ public final class Story {
     wan.mend();
     crm.expect(DEV, BEN_MOVED);
     badges.expect(DEV, BEN_MOVED);
+
+    say("   The same happens to a shovel that shares its queue of print jobs with a printer.");
+    new SharedQueue(dc1, dc2).loseTheShovel();
+    say("   The job that was under way stayed the shovel's, and each badge was printed once.");
   }
 
   private void joinLate() throws Exception {

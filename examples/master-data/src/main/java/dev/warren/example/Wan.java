@@ -8,13 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands in for the network between the sites: a relay for one connection, which can fail. */
 final class Wan {
+  private final ServerSocket listener;
   private volatile @Nullable Socket link;
   private volatile boolean losesAnswers;
   private volatile boolean isCut;
 
   Wan(int port, int farPort) throws IOException {
-    var listener = new ServerSocket(port, 0, Site.LOOPBACK);
-    new Thread(() -> serve(listener, farPort)).start();
+    listener = new ServerSocket(port, 0, Site.LOOPBACK);
+    new Thread(() -> serve(farPort)).start();
+  }
+
+  int port() {
+    return listener.getLocalPort();
   }
 
   void loseAnswers() {
@@ -34,7 +39,7 @@ final class Wan {
     isCut = false;
   }
 
-  private void serve(ServerSocket listener, int farPort) {
+  private void serve(int farPort) {
     while (!listener.isClosed()) {
       try (Socket caller = listener.accept()) {
         if (!isCut) {
