@@ -5,13 +5,26 @@ import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.codec.PropertiesView;
 import dev.warren.codec.ReplyCode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
  * Routes by patterns of words, in which {@code *} stands for one word and {@code #} for any number.
  */
-final class TopicRouter<D extends Destination> implements Router<D> {
+public final class TopicRouter<D extends Destination> implements Router<D> {
   private final TopicNode<D> root = new TopicNode<>("");
+
+  TopicRouter() {}
+
+  /** Whether a binding with this pattern takes a message with this key. */
+  public static boolean matches(String pattern, String routingKey) {
+    TopicRouter<Destination> router = new TopicRouter<>();
+    router.bind(pattern, FieldTable.EMPTY, () -> pattern);
+    List<Destination> found = new ArrayList<>();
+    new TopicMatch<Destination>(routingKey, found::add).walkFrom(router.root);
+    return !found.isEmpty();
+  }
 
   /** Limits the key's length. AMQP cannot carry a longer one, and this bounds the trie's depth. */
   @Override

@@ -167,8 +167,12 @@ public final class Policies {
    */
   private static boolean removesWhatRabbitMqKeeps(Policy policy, QueueType type) {
     return (policy.applyTo().equals("all") || policy.applyTo().equals("queues"))
-        && hasAny(policy, REMOVING)
+        && removesMessages(policy)
         && hasAny(policy, keysThatRabbitMqLacksFor(type));
+  }
+
+  public static boolean removesMessages(Policy policy) {
+    return hasAny(policy, REMOVING);
   }
 
   private static List<String> keysThatRabbitMqLacksFor(QueueType type) {

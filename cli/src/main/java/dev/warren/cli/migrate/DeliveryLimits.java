@@ -47,8 +47,8 @@ final class DeliveryLimits {
   DeliveryLimits(OldBroker old, QueuePlan queues, Report report) {
     this.old = old;
     this.queues = queues;
-    this.policies = new PolicyOverrides(old, PolicyOverrides.Kind.POLICY);
-    this.operatorPolicies = new PolicyOverrides(old, PolicyOverrides.Kind.OPERATOR_POLICY);
+    this.policies = new PolicyOverrides(old, PolicyKind.POLICY);
+    this.operatorPolicies = new PolicyOverrides(old, PolicyKind.OPERATOR_POLICY);
     queues.carried(queue -> queue.type().equals("quorum")).forEach(this::plan);
     report.step(
         "Raises the delivery limit of these queues at RabbitMQ by %d until the move ends, so that a cut connection drops nothing"
@@ -59,7 +59,7 @@ final class DeliveryLimits {
             .formatted(DEAD_LETTERS),
         givenDeadLetters);
     report.differ(
-        "No policy can raise the delivery limit of these queues. If a cut connection interrupts a message's last delivery, it arrives in their dead-letter queue",
+        "No policy can raise the delivery limit of these queues. If a cut connection interrupts a message's last delivery, it is dead-lettered",
         deadLettering);
     report.obstruct(
         "No policy can raise the delivery limit of these queues, and their dead letters reach no queue that is carried, so a cut connection could drop a message. Bind such a queue to their dead-letter exchange, or let the user read '%s'"
@@ -108,8 +108,8 @@ final class DeliveryLimits {
     Optional<String> exchange = text(queue, policy, EXCHANGE);
     if (exchange.isPresent()) {
       boolean arrive =
-          queues.mayReachCarried(
-              new Name(vhost, exchange.get()), text(queue, policy, KEY).orElse(null));
+          queues.mayReachOtherCarried(
+              queue, new Name(vhost, exchange.get()), text(queue, policy, KEY).orElse(null));
       (arrive ? deadLettering : unprotected).add(queue);
     } else if (queues.mayRead(new Name(vhost, DEAD_LETTERS))) {
       policies.add(queue, policy.put(EXCHANGE, "").put(KEY, DEAD_LETTERS));

@@ -99,7 +99,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
           "--from leads to the broker to move to. --url chooses that one");
     }
     if (cancel) {
-      reportCancelled(cleanUp(old));
+      cancel(old);
       return 0;
     }
     try {
@@ -123,6 +123,18 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     }
   }
 
+  /** The delivery limits stay raised until RabbitMQ has taken back what the links held. */
+  private void cancel(OldBroker old) throws InterruptedException {
+    int removed = removeLinks(old);
+    if (!new Watch(old, api()).awaitLinksGone() && !force) {
+      throw new CommandFailure(
+          CommandFailure.Kind.REFUSED,
+          "the links are removed, but RabbitMQ still lists their connections. Run --cancel again once those have closed, or with --force");
+    }
+    restore(old);
+    reportCancelled(removed);
+  }
+
   private void reportCancelled(int links) {
     done("Stopped carrying " + Name.count(links, "queue") + ". What has moved stays here.");
   }
@@ -143,6 +155,10 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     DeliveryLimits limits = new DeliveryLimits(old, queues, report);
     Review review = new Review(old, api(), queues, report);
     review.ofQueues(finish);
+    PolicyChoices.review(
+        kind -> old.list(kind.route),
+        queues.carried(queue -> !linked.contains(queue.name())),
+        report);
     review.ofBroker(clients);
     review.ofSockets(earlier.size());
     review.ofAmqp(earlier);
@@ -245,7 +261,9 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
                 .mapToLong(move -> move.link().path("possible_repeats").asLong())
                 .sum();
     result.put("possible_repeats", repeats);
-    cleanUp(old);
+    restore(old);
+    // Last, since only its link tells a later run that a stream here is the copy of one there.
+    removeLinks(old);
     say(
         "Finished: %d messages moved, and at most %d came twice. The carried queues are empty at RabbitMQ."
             .formatted(watch.moves.stream().mapToLong(Move::moved).sum(), repeats));
@@ -264,16 +282,18 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
    * Also removes the links of vhosts that the old broker has lost, and returns how many it had in
    * all.
    */
-  private int cleanUp(OldBroker old) {
-    int removed =
-        removeLinks(
-            link ->
-                old.vhosts.contains(Name.of(link).vhost())
-                    || (vhosts.isEmpty() && old.isSourceOf(link)));
+  private int removeLinks(OldBroker old) {
+    return removeLinks(
+        link ->
+            old.vhosts.contains(Name.of(link).vhost())
+                || (vhosts.isEmpty() && old.isSourceOf(link)));
+  }
+
+  /** Takes away what the move has added to the old broker. */
+  private void restore(OldBroker old) {
     PolicyOverrides.removeAll(old);
     removeDeadLetterQueues(old);
     old.revokeGrants();
-    return removed;
   }
 
   /** One that has messages stays, at either broker. */
@@ -282,8 +302,8 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
       Name name = queue.name();
       if (name.name().equals(DeliveryLimits.DEAD_LETTERS)) {
         ApiPath path = ApiPath.of("queues", name.vhost(), name.name()).with("if-empty", true);
-        deleteIfEmpty(() -> old.delete(path), name + " at RabbitMQ");
         deleteIfEmpty(() -> api().deleteIfPresent(path), name + " here");
+        deleteIfEmpty(() -> old.delete(path), name + " at RabbitMQ");
       }
     }
   }

@@ -191,9 +191,17 @@ final class OldBroker {
         .toList();
   }
 
+  boolean hasMigrationLinks() {
+    return list("connections").stream().anyMatch(each -> isMigrationLink(nameOf(each)));
+  }
+
+  private static boolean isMigrationLink(String connectionName) {
+    return connectionName.startsWith(MigrationSpec.KIND + " '");
+  }
+
   /** A Warren ends the connection names of its links with its own name. */
   private boolean isLink(String connectionName, Set<String> ownShovels) {
-    return connectionName.startsWith(MigrationSpec.KIND + " '")
+    return isMigrationLink(connectionName)
         || ownShovels.contains(connectionName)
         || connectionName.endsWith("' of " + clusterName());
   }

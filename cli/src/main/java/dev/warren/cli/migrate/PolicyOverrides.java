@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.warren.broker.access.NamePattern;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.Json;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 
 /**
@@ -26,23 +26,11 @@ import java.util.stream.Collectors;
  * they are, and apply again once the copies are deleted.
  */
 final class PolicyOverrides {
-  enum Kind {
-    POLICY("policies", "policy"),
-    OPERATOR_POLICY("operator-policies", "operator_policy");
-
-    private final String route;
-    private final String column;
-
-    Kind(String route, String column) {
-      this.route = route;
-      this.column = column;
-    }
-  }
-
-  private record Group(String vhost, JsonNode definition) {}
+  /** The queues that get one definition, in place of the user's policy of this name or of none. */
+  private record Group(String vhost, String original, JsonNode definition) {}
 
   private static final String PREFIX = "warren-migrate-";
-  private static final Pattern OWN_NAME = Pattern.compile(PREFIX + "[0-9a-f-]{36}");
+  private static final Pattern OWN_NAME = Pattern.compile(PREFIX + "[0-9a-f]{16}-[0-9a-f]{16}");
   private static final Set<String> TARGETS = Set.of("all", "queues", "quorum_queues");
 
   /** RabbitMQ passes over a policy with one of these, such as a catch-all for mirrored queues. */
@@ -63,13 +51,13 @@ final class PolicyOverrides {
   private static final int QUEUES_IN_A_PATTERN = 50;
 
   private final OldBroker old;
-  private final Kind kind;
+  private final PolicyKind kind;
   private final List<JsonNode> existing;
   private final Map<String, List<JsonNode>> usersByVhost;
-  private final Map<String, Optional<Pattern>> patterns = new HashMap<>();
+  private final Map<String, Optional<NamePattern>> patterns = new HashMap<>();
   private final Map<Group, List<String>> wanted = new LinkedHashMap<>();
 
-  PolicyOverrides(OldBroker old, Kind kind) {
+  PolicyOverrides(OldBroker old, PolicyKind kind) {
     this.old = old;
     this.kind = kind;
     this.existing = old.list(kind.route);
@@ -86,24 +74,41 @@ final class PolicyOverrides {
   }
 
   static void removeAll(OldBroker old) {
-    for (Kind kind : Kind.values()) {
+    for (PolicyKind kind : PolicyKind.values()) {
       new PolicyOverrides(old, kind).apply();
     }
   }
 
   /**
-   * Returns a copy of what the user's policy defines for a queue. The queue's own row lags by some
-   * seconds, and may name an override, so it only settles a tie.
+   * Whether the queue's row names this policy of the user's, or an override of it. An override's
+   * name ends with a digest of its original's, so that a later run copies the same one.
    */
+  static boolean obeys(OldQueue queue, PolicyKind kind, String policy) {
+    String shown = queue.row().path(kind.column).asText("");
+    return shown.equals(policy)
+        || (OWN_NAME.matcher(shown).matches() && shown.endsWith(digest(policy)));
+  }
+
+  private static String digest(String text) {
+    return "%016x"
+        .formatted(UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits());
+  }
+
+  /** Returns a copy of what the user's policy defines for a queue. */
   ObjectNode definitionFor(OldQueue queue) {
+    return originalFor(queue)
+        .map(policy -> policy.path("definition").<ObjectNode>deepCopy())
+        .orElseGet(Json::object);
+  }
+
+  /** The queue's own row lags by some seconds, so it only settles a tie. */
+  private Optional<JsonNode> originalFor(OldQueue queue) {
     return usersIn(queue.name().vhost()).stream()
         .filter(policy -> NOT_FOR_QUORUM_QUEUES.stream().noneMatch(policy.path("definition")::has))
         .filter(policy -> matches(policy, queue))
         .max(
             Comparator.comparingLong(PolicyOverrides::priority)
-                .thenComparing(policy -> isShownFor(policy, queue)))
-        .map(policy -> policy.path("definition").<ObjectNode>deepCopy())
-        .orElseGet(Json::object);
+                .thenComparing(policy -> isShownFor(policy, queue)));
   }
 
   private List<JsonNode> usersIn(String vhost) {
@@ -115,27 +120,25 @@ final class PolicyOverrides {
   }
 
   private boolean isShownFor(JsonNode policy, OldQueue queue) {
-    return policy.path("name").equals(queue.row().path(kind.column));
+    return obeys(queue, kind, Name.of(policy).name());
   }
 
   private boolean matches(JsonNode policy, OldQueue queue) {
     return patterns
         .computeIfAbsent(policy.path("pattern").asText(), PolicyOverrides::compile)
-        .map(pattern -> pattern.matcher(queue.name().name()).find())
+        .map(pattern -> pattern.matches(queue.name().name()))
         .orElseGet(() -> isShownFor(policy, queue));
   }
 
-  private static Optional<Pattern> compile(String pattern) {
-    try {
-      return Optional.of(Pattern.compile(pattern));
-    } catch (PatternSyntaxException notForJava) {
-      return Optional.empty();
-    }
+  private static Optional<NamePattern> compile(String pattern) {
+    return Optional.of(pattern).filter(NamePattern::isValid).map(NamePattern::new);
   }
 
   void add(OldQueue queue, JsonNode definition) {
+    String original = originalFor(queue).map(policy -> Name.of(policy).name()).orElse("");
     wanted
-        .computeIfAbsent(new Group(queue.name().vhost(), definition), first -> new ArrayList<>())
+        .computeIfAbsent(
+            new Group(queue.name().vhost(), original, definition), first -> new ArrayList<>())
         .add(queue.name().name());
   }
 
@@ -148,8 +151,9 @@ final class PolicyOverrides {
           for (int i = 0; i < queues.size(); i += QUEUES_IN_A_PATTERN) {
             JsonNode policy =
                 policy(group, queues.subList(i, Math.min(queues.size(), i + QUEUES_IN_A_PATTERN)));
-            UUID digest = UUID.nameUUIDFromBytes(policy.toString().getBytes(UTF_8));
-            Name name = new Name(group.vhost, PREFIX + digest);
+            Name name =
+                new Name(
+                    group.vhost, PREFIX + digest(policy.toString()) + "-" + digest(group.original));
             kept.add(name);
             if (!present.contains(name)) {
               old.put(path(name), policy);

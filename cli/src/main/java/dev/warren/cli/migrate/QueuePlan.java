@@ -1,6 +1,8 @@
 package dev.warren.cli.migrate;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.warren.broker.access.NamePattern;
+import dev.warren.routing.TopicRouter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -13,8 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ final class QueuePlan {
   /** The bindings, by their source exchange. */
   private final Map<Name, List<JsonNode>> bindings;
 
-  private final Set<Name> directExchanges;
+  private final Map<Name, String> exchangeTypes;
   private final Map<String, Predicate<String>> readable = new HashMap<>();
 
   /**
@@ -56,11 +56,9 @@ final class QueuePlan {
             .collect(
                 Collectors.groupingBy(
                     each -> new Name(each.path("vhost").asText(), each.path("source").asText())));
-    this.directExchanges =
+    this.exchangeTypes =
         old.defined("exchanges").stream()
-            .filter(each -> each.path("type").asText().equals("direct"))
-            .map(Name::of)
-            .collect(Collectors.toSet());
+            .collect(Collectors.toMap(Name::of, each -> each.path("type").asText()));
     Map<String, List<OldQueue>> differing = new LinkedHashMap<>();
     Map<String, List<OldQueue>> obstructed = new LinkedHashMap<>();
     for (OldQueue queue : all) {
@@ -121,12 +119,9 @@ final class QueuePlan {
       }
       return queue -> true;
     }
-    try {
-      return Pattern.compile(read.get().isEmpty() ? "^$" : read.get()).asPredicate();
-    } catch (PatternSyntaxException notForJava) {
-      // If RabbitMQ refuses the queue, its link will say so.
-      return queue -> true;
-    }
+    String pattern = read.get().isEmpty() ? "^$" : read.get();
+    // If it cannot be checked here and RabbitMQ refuses the queue, its link will say so.
+    return NamePattern.isValid(pattern) ? new NamePattern(pattern)::matches : queue -> true;
   }
 
   List<OldQueue> carried(Predicate<OldQueue> which) {
@@ -148,9 +143,15 @@ final class QueuePlan {
     return queue.deadLetters() && (queue.has("message-ttl") || mayReach(exchange, key, consumed));
   }
 
-  boolean mayReachCarried(Name exchange, @Nullable String key) {
+  /** RabbitMQ drops a dead letter that returns to its own queue, unless a client rejected it. */
+  boolean mayReachOtherCarried(OldQueue from, Name exchange, @Nullable String key) {
     return mayReach(
-        exchange, key, carried.stream().map(OldQueue::name).collect(Collectors.toSet()));
+        exchange,
+        key,
+        carried.stream()
+            .map(OldQueue::name)
+            .filter(name -> !name.equals(from.name()))
+            .collect(Collectors.toSet()));
   }
 
   /** Whether an exchange may route to one of these queues. A null key stands for any. */
@@ -168,9 +169,7 @@ final class QueuePlan {
         Name next = new Name(vhost, binding.path("destination").asText());
         boolean toQueue = binding.path("destination_type").asText().equals("queue");
         boolean matches =
-            key == null
-                || !directExchanges.contains(exchange)
-                || key.equals(binding.path("routing_key").asText());
+            key == null || mayMatch(exchange, binding.path("routing_key").asText(), key);
         if (matches && toQueue && targets.contains(next)) {
           return true;
         } else if (matches && !toQueue && met.add(next)) {
@@ -179,5 +178,14 @@ final class QueuePlan {
       }
     }
     return false;
+  }
+
+  /** Only a direct or topic exchange goes by the key alone. Definitions lack the built-in ones. */
+  private boolean mayMatch(Name exchange, String bindingKey, String key) {
+    return switch (exchangeTypes.getOrDefault(exchange, exchange.name())) {
+      case "direct", "amq.direct" -> key.equals(bindingKey);
+      case "topic", "amq.topic" -> TopicRouter.matches(bindingKey, key);
+      default -> true;
+    };
   }
 }

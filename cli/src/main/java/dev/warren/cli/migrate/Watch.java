@@ -80,6 +80,16 @@ final class Watch {
     return await(move -> isEmpty(move) && isEmptyThere(move), () -> true);
   }
 
+  /** Returns whether the old broker has lost the links' connections within the API's timeout. */
+  boolean awaitLinksGone() throws InterruptedException {
+    for (Instant began = Instant.now(); old.hasMigrationLinks(); Thread.sleep(POLL.toMillis())) {
+      if (isOlder(began, warren.timeout())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private boolean isEmpty(Move move) {
     Instant since = Objects.requireNonNull(seen.get(move.name())).since;
     return move.isRunning()

@@ -323,6 +323,58 @@ class MigrateTest {
     }
   }
 
+  @Test
+  void anOverrideCopiesThePolicyThatTheQueueObeysAtEveryRun() throws Exception {
+    String policy = "{'pattern': '%s', 'priority': %d, 'definition': {'max-length': %d}}";
+    put(old, "policies/" + vhost + "/b", policy.formatted("^[[:digit:]]", 1, 1));
+    put(old, "policies/" + vhost + "/a", policy.formatted("", 0, 2));
+
+    for (String queue : List.of("7", "tied")) {
+      there.queueDeclare(queue, true, false, false, Map.of("x-queue-type", "quorum"));
+    }
+
+    migrate().expect(0);
+    put(old, "policies/" + vhost + "/A", policy.formatted("", 0, 3));
+    migrate().expect(0);
+
+    assertThat(policyThere("7")).isEqualTo(Map.of("delivery-limit", "1020", "max-length", "1"));
+    assertThat(policyThere("tied")).isEqualTo(Map.of("delivery-limit", "1020", "max-length", "2"));
+    migrate("--cancel").expect(0);
+
+    assertThat(old.api().read("/api/connections").findValuesAsText("connection_name"))
+        .containsExactly("billing");
+    assertThat(old.api().read("/api/policies/" + vhost).findValuesAsText("name"))
+        .containsExactlyInAnyOrder("A", "a", "b");
+  }
+
+  @Test
+  void deadLettersThatReachNoOtherQueueStandInTheWay() throws Exception {
+    there.queueDeclare("dead", true, false, false, null);
+    there.queueBind("dead", "amq.topic", "*.arrives");
+    for (String queue : List.of("arrives", "circles", "misses")) {
+      there.queueDeclare(
+          queue,
+          true,
+          false,
+          false,
+          Map.of(
+              "x-queue-type",
+              "quorum",
+              "x-delivery-limit",
+              5,
+              "x-dead-letter-exchange",
+              "amq.topic",
+              "x-dead-letter-routing-key",
+              "dead." + queue));
+    }
+    there.queueBind("circles", "amq.topic", "dead.circles");
+
+    assertThat(migrate("--dry-run").expect(1).out())
+        .containsPattern("is dead-lettered: 'arrives' in " + vhost + "\n")
+        .containsPattern(
+            "could drop a message.*: 'circles' in %s, 'misses' in %1$s\n".formatted(vhost));
+  }
+
   private Map<String, String> policyThere(String queue) {
     return old.api()
         .read("/api/queues/" + vhost + "/" + queue)
