@@ -74,12 +74,14 @@ public final class Restore {
     Disk.UNWATCHED.forceDirectory(data);
   }
 
-  /** Empties a directory that a restore has written. */
+  /** Empties a directory that a restore has written. No node starts on it if this is cut short. */
   public static void discard(Path data) throws IOException {
+    Path mark = data.resolve(SingleNode.UNFINISHED_RESTORE);
     for (Path entry : Directories.list(data)) {
-      if (!entry.endsWith("lost+found")) {
-        Directories.deleteTree(entry);
+      if (!entry.endsWith("lost+found") && !entry.equals(mark)) {
+        Directories.deleteTree(entry, Disk.UNWATCHED);
       }
     }
+    Files.deleteIfExists(mark);
   }
 }
