@@ -175,6 +175,7 @@ final class Client {
 
   /** Asks each shard that has had a queue for a key's trail. */
   void findTrail(int key, Consumer<Trail> onAnswer) {
+    List<Trail> parts = new ArrayList<>();
     Set<String> shards = new TreeSet<>();
     for (Use use : uses) {
       shards.addAll(topology.queue(use.queueId).definition().shards());
@@ -185,7 +186,12 @@ final class Client {
       linkTo(shard)
           .ask(
               ticket -> new Request.FindTrail(ticket, query),
-              answer -> onAnswer.accept(((Event.TrailFound) answer).trail()));
+              answer -> {
+                parts.add(((Event.TrailFound) answer).trail());
+                if (parts.size() == shards.size()) {
+                  onAnswer.accept(Trail.join(parts, TrailQuery.MAX_LIMIT));
+                }
+              });
     }
   }
 

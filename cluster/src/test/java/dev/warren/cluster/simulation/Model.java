@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** What the clients have seen, checked against the cluster's promises as each thing happens. */
 final class Model {
@@ -21,6 +23,7 @@ final class Model {
 
     final Map<String, Long> idByShard = new HashMap<>();
     final List<String> deliveries = new ArrayList<>();
+    boolean confirmed;
     boolean acknowledged;
     boolean erased;
     boolean cameAsNew;
@@ -55,6 +58,7 @@ final class Model {
 
   void confirmed(int number) {
     confirmed++;
+    messages.get(number).confirmed = true;
     if (!messages.get(number).acknowledged && !messages.get(number).erased) {
       owed.add(number);
     }
@@ -106,12 +110,44 @@ final class Model {
   }
 
   /**
+   * Returns the check of a trail that is asked for now. It must have every message that is
+   * confirmed, and call none acknowledged that is still owed.
+   */
+  Consumer<Trail> tracing(int key) {
+    List<Integer> expected =
+        IntStream.iterate(key, number -> number < messages.size(), number -> number + Client.KEYS)
+            .filter(number -> messages.get(number).confirmed)
+            .boxed()
+            .toList();
+    return trail -> {
+      Map<Long, List<TrailDelivery>> told = byNumber(trail);
+      for (int number : expected) {
+        List<String> states =
+            told.getOrDefault((long) number, List.of()).stream().map(TrailDelivery::state).toList();
+        Set<String> possible =
+            owed.contains(number)
+                ? Set.of("waiting", "delivered")
+                : Set.of("waiting", "delivered", "acknowledged");
+        require(
+            messages.get(number).erased || (!states.isEmpty() && possible.containsAll(states)),
+            "is confirmed, and has the trail " + states,
+            number);
+      }
+    };
+  }
+
+  private static Map<Long, List<TrailDelivery>> byNumber(Trail trail) {
+    Map<Long, List<TrailDelivery>> told = new HashMap<>();
+    trail.events().forEach(event -> told.put(event.place().id(), event.deliveries()));
+    return told;
+  }
+
+  /**
    * Once the queues are empty, each message that a client has seen is in the trail just once,
    * unless it is erased.
    */
   void traced(int key, Trail trail) {
-    Map<Long, List<TrailDelivery>> told = new HashMap<>();
-    trail.events().forEach(event -> told.put(event.place().id(), event.deliveries()));
+    Map<Long, List<TrailDelivery>> told = byNumber(trail);
     for (int number = key; number < messages.size(); number += Client.KEYS) {
       if (messages.get(number).erased) {
         require(!told.containsKey((long) number), "is erased, and still in the trail", number);

@@ -14,8 +14,6 @@ import dev.warren.queues.SimulatedDisk;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
 import dev.warren.queues.request.Event;
-import dev.warren.queues.trail.Trail;
-import dev.warren.queues.trail.TrailQuery;
 import dev.warren.storage.Directories;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -33,6 +31,7 @@ final class Simulation {
   static final List<Long> QUEUE_IDS = List.of(1L, 2L);
   private static final long FAULTS_NS = 14 * SECOND;
   private static final int DECLARATIONS = 8;
+  private static final int TRAIL_QUESTIONS = 30;
   private static final long TIMEOUT_NS = 45 * SECOND;
 
   record Result(long trace, int confirmed) {}
@@ -116,7 +115,18 @@ final class Simulation {
       String name = "v" + number;
       scheduler.after(scheduler.random.nextLong(FAULTS_NS), () -> declare(name));
     }
+    for (int number = 0; stamps && number < TRAIL_QUESTIONS; number++) {
+      scheduler.after(scheduler.random.nextLong(FAULTS_NS), this::askForTrail);
+    }
     runFor(FAULTS_NS + SECOND);
+  }
+
+  private void askForTrail() {
+    Node through = nodes.get(scheduler.random.nextInt(nodes.size()));
+    if (through.serves() && through.runtime().blockReason() == null) {
+      int key = scheduler.random.nextInt(Client.KEYS);
+      through.client().findTrail(key, model.tracing(key));
+    }
   }
 
   /** Once a change is answered, no node may route without it. */
@@ -157,10 +167,9 @@ final class Simulation {
     await(people::unfinished);
     people.checkFiles();
     for (int key = 0; stamps && key < Client.KEYS; key++) {
-      List<Trail> parts = new ArrayList<>();
-      nodes.get(0).client().findTrail(key, parts::add);
+      int asked = key;
+      nodes.get(0).client().findTrail(key, trail -> model.traced(asked, trail));
       await(this::unfinished);
-      model.traced(key, Trail.join(parts, TrailQuery.MAX_LIMIT));
     }
   }
 
