@@ -9,11 +9,12 @@ import dev.warren.broker.node.ClientLimits;
 import dev.warren.broker.node.NodeRuntime;
 import dev.warren.broker.node.SingleNode;
 import dev.warren.broker.report.ProcessReport;
+import dev.warren.broker.salvage.SetAsideErasure;
 import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.cli.terminal.OneLine;
 import dev.warren.cluster.Cluster;
 import dev.warren.cluster.ClusterOptions;
-import dev.warren.cluster.SetAsideErasure;
+import dev.warren.cluster.GroupLayout;
 import dev.warren.federation.link.DefaultSiteName;
 import dev.warren.federation.link.Links;
 import dev.warren.federation.mesh.Mesh;
@@ -132,7 +133,8 @@ final class Node implements AutoCloseable {
       broker
           .erasures()
           .addPlace(
-              ErasureRecord.SET_ASIDE, new SetAsideErasure(broker.directory(), broker.topology()));
+              ErasureRecord.SET_ASIDE,
+              new SetAsideErasure(broker.directory(), new GroupLayout(), broker.topology()));
       broker.erasures().start();
       node.http.open();
       node.listeners.open();

@@ -1,9 +1,8 @@
-package dev.warren.cluster;
+package dev.warren.broker.salvage;
 
 import dev.warren.broker.erasure.ErasureService;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
-import dev.warren.cluster.upgrade.OldGroup;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.message.Notes;
 import dev.warren.queues.state.ErasedKeys;
@@ -26,6 +25,7 @@ public final class SetAsideErasure implements ErasureService.Place {
   private static final long RETRY_SECONDS = 10;
 
   private final DataDirectory data;
+  private final MemberLayout layout;
   private final Topology topology;
   private final Executor thread =
       new ThreadPoolExecutor(
@@ -36,7 +36,8 @@ public final class SetAsideErasure implements ErasureService.Place {
           new LinkedBlockingQueue<>(),
           new DefaultThreadFactory("warren-set-aside", true));
 
-  public SetAsideErasure(DataDirectory data, Topology topology) {
+  public SetAsideErasure(DataDirectory data, MemberLayout layout, Topology topology) {
+    this.layout = layout;
     this.data = data;
     this.topology = topology;
   }
@@ -55,9 +56,9 @@ public final class SetAsideErasure implements ErasureService.Place {
     long found = 0;
     try {
       for (Path directory : DataDirectory.setAsideIn(data.path())) {
-        if (!OldGroup.anyIn(directory)) {
+        if (!layout.isOld(directory)) {
           found +=
-              new SetAsideData(directory, data)
+              new SetAsideData(directory, layout, data)
                   .erase(
                       (queueId, message) -> keys.covers(vhostOf(queueId, message), message),
                       erasure.dryRun());

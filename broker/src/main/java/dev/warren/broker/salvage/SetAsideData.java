@@ -1,9 +1,6 @@
-package dev.warren.cluster;
+package dev.warren.broker.salvage;
 
 import dev.warren.broker.node.SingleNode;
-import dev.warren.cluster.raft.GroupFiles;
-import dev.warren.cluster.raft.StoppedLog;
-import dev.warren.cluster.topology.TopologyGroup;
 import dev.warren.queues.journal.ShardSizes;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.state.SalvagedQueues;
@@ -29,6 +26,7 @@ final class SetAsideData {
   private static final int RESIDENT_ENTRIES = ShardSizes.DEFAULT.residentEntries();
 
   private final Path directory;
+  private final MemberLayout layout;
   private final Disk disk;
   private final Path shards;
 
@@ -37,7 +35,8 @@ final class SetAsideData {
   private final Path whole;
   private final Path scratch;
 
-  SetAsideData(Path directory, Disk disk) {
+  SetAsideData(Path directory, MemberLayout layout, Disk disk) {
+    this.layout = layout;
     this.directory = directory;
     this.disk = disk;
     shards = directory.resolve(SingleNode.SHARDS_DIRECTORY);
@@ -55,10 +54,8 @@ final class SetAsideData {
     for (Path journal : Directories.list(shards)) {
       found += salvage(journal, false, journal.getFileName().toString(), covered, dryRun);
     }
-    for (Path group : Directories.list(GroupFiles.groupsIn(directory))) {
-      if (!group.equals(GroupFiles.directoryOf(directory, TopologyGroup.NAME))) {
-        found += salvageGroup(group, covered, dryRun);
-      }
+    for (Path group : layout.queueGroups(directory)) {
+      found += salvageGroup(group, covered, dryRun);
     }
     for (Path leftover : List.of(drafts, whole, scratch)) {
       Directories.deleteTree(leftover, disk);
@@ -69,7 +66,7 @@ final class SetAsideData {
   private long salvageGroup(Path group, BiPredicate<Long, Message> covered, boolean dryRun)
       throws IOException {
     long found = 0;
-    for (Path journal : GroupFiles.journalsIn(group)) {
+    for (Path journal : layout.journals(group)) {
       String name = group.getFileName() + "-" + journal.getFileName();
       if (Inspection.hasFiles(journal) && !Files.exists(shards.resolve(name))) {
         found += salvage(journal, true, name, covered, dryRun);
@@ -96,7 +93,7 @@ final class SetAsideData {
             JournalOptions.inline(ShardSizes.DEFAULT.segmentBytes(), disk))) {
       SalvagedQueues queues =
           SalvagedQueues.of(
-              replicated ? new StoppedLog(journal) : journal,
+              replicated ? layout.commands(journal) : journal,
               overlay,
               id -> null,
               List.of(),
