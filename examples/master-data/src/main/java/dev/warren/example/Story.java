@@ -167,10 +167,12 @@ public final class Story {
         () -> dc1.api("GET", receipt, "").path("state").asText().equals("done"));
     for (JsonNode site : dc1.api("GET", receipt, "").path("sites")) {
       String name = site.path("site").asText();
+      // dc2 sums up the queues that the link's user may not read, and its stream is among them.
       int records =
           site.path("queues")
               .valueStream()
-              .filter(queue -> queue.path("queue").asText().equals("employees"))
+              .filter(
+                  queue -> queue.path("queue").asText().equals("employees") || queue.path("kind").asText().equals("other-queues"))
               .mapToInt(queue -> queue.path("messages").asInt())
               .sum();
       check("Records erased at " + name, 3, records);

@@ -8,22 +8,24 @@ import dev.warren.tests.harness.RawFrame;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
-import java.util.Scanner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A relay that makes a Warren look like RabbitMQ to a link. It hides that the broker numbers
- * messages, and accepts the AMQP 1.0 connections with which a link keeps a queue from expiring.
+ * messages, and notes the AMQP 1.0 connections with which a link keeps a queue from expiring.
  */
 public final class ForeignBroker implements AutoCloseable {
   private static final int BASIC_ACK = 60 << 16 | 80;
+  private static final String SASL_HEADER = "AMQP\3\1\0\0";
+  private static final Pattern QUEUE_ADDRESS = Pattern.compile("/queues/test-\\p{XDigit}+");
 
   private final int target;
   private final LoopbackListener listener = new LoopbackListener();
@@ -73,8 +75,8 @@ public final class ForeignBroker implements AutoCloseable {
     try (client;
         Socket server = new Socket(InetAddress.getLoopbackAddress(), target)) {
       byte[] header = down ? new byte[0] : client.getInputStream().readNBytes(8);
-      if (new String(header, ISO_8859_1).equals("AMQP\3\1\0\0")) {
-        serveReceiver(client);
+      if (new String(header, ISO_8859_1).equals(SASL_HEADER)) {
+        relayReceiver(client, server);
       } else if (!down) {
         connections.incrementAndGet();
         server.getOutputStream().write(header);
@@ -88,13 +90,26 @@ public final class ForeignBroker implements AutoCloseable {
     }
   }
 
-  private void serveReceiver(Socket client) throws IOException {
+  private void relayReceiver(Socket client, Socket server) throws IOException {
+    server.getOutputStream().write(SASL_HEADER.getBytes(ISO_8859_1));
+    LoopbackListener.background(
+        () -> {
+          try {
+            server.getInputStream().transferTo(client.getOutputStream());
+          } catch (IOException ended) {
+            listener.close(client);
+          }
+        });
     try {
-      Scanner received = new Scanner(client.getInputStream(), ISO_8859_1);
-      String address = received.findWithinHorizon("/queues/[^\0]+", 0);
-      if (address != null) {
-        receivers.put(client, address);
-        client.getInputStream().transferTo(OutputStream.nullOutputStream());
+      StringBuilder sent = new StringBuilder();
+      byte[] bytes = new byte[1024];
+      for (int count; (count = client.getInputStream().read(bytes)) >= 0; ) {
+        server.getOutputStream().write(bytes, 0, count);
+        Matcher address =
+            QUEUE_ADDRESS.matcher(sent.append(new String(bytes, 0, count, ISO_8859_1)));
+        if (address.find()) {
+          receivers.put(client, address.group());
+        }
       }
     } finally {
       receivers.remove(client);
