@@ -41,6 +41,7 @@ public final class Message {
   /** What comes before a stamp that is the first note: the table's size, a name, a type, a size. */
   private static final int STAMP = 11;
 
+  private static final Octets STAMP_NAME = Octets.of(Notes.STAMP);
   private static final int STAMP_NAME_AND_TYPE = 1 << 16 | Notes.STAMP.charAt(0) << 8 | 'x';
 
   private final ByteBuf bytes;
@@ -84,8 +85,10 @@ public final class Message {
   public static int sizeOf(Address address, Content content, FieldTable notes) {
     if (notes.isEmpty()) {
       return sizeOf(address, content);
-    } else if (notes.size() == 1 && notes.get(Notes.STAMP) instanceof FieldValue.Binary stamp) {
-      return sizeOf(address, content) + STAMP + stamp.value().length();
+    }
+    Octets stamp = loneStamp(notes);
+    if (stamp != null) {
+      return sizeOf(address, content) + STAMP + stamp.length();
     }
     ByteBuf encoded = Unpooled.buffer();
     notes.write(encoded);
@@ -118,10 +121,25 @@ public final class Message {
     if (!content.isLarge()) {
       out.writeBytes(content.body, content.bodyOffset, content.bodyLength);
     }
-    if (!notes.isEmpty()) {
+    Octets stamp = loneStamp(notes);
+    if (stamp != null) {
+      writeLoneStamp(out, stamp);
+    } else if (!notes.isEmpty()) {
       notes.write(out);
     }
     blocks.end(out, start);
+  }
+
+  /** With a trail, these are the notes of nearly every message. */
+  private static @Nullable Octets loneStamp(FieldTable notes) {
+    return notes.size() == 1 && notes.get(STAMP_NAME) instanceof FieldValue.Binary stamp
+        ? stamp.value()
+        : null;
+  }
+
+  private static void writeLoneStamp(ByteBuf out, Octets stamp) {
+    stamp.writeLong(
+        out.writeInt(STAMP - Integer.BYTES + stamp.length()).writeMedium(STAMP_NAME_AND_TYPE));
   }
 
   public static int bodySize(ByteBuf bytes, int start) {
@@ -287,15 +305,17 @@ public final class Message {
   }
 
   /** Returns the content of its note {@link Notes#STAMP}, if it has that. */
-  public @Nullable ByteBuf stamp() {
+  public byte @Nullable [] stamp() {
     int at = notesOffset();
     if (!hasNotes()) {
       return null;
     } else if (beginsWithStamp(at)) {
-      return bytes.slice(at + STAMP, bytes.getInt(at + STAMP - Integer.BYTES));
+      byte[] stamp = new byte[bytes.getInt(at + STAMP - Integer.BYTES)];
+      bytes.getBytes(at + STAMP, stamp);
+      return stamp;
     }
     return notes().get(Notes.STAMP) instanceof FieldValue.Binary stamp
-        ? Unpooled.wrappedBuffer(stamp.value().toByteArray())
+        ? stamp.value().toByteArray()
         : null;
   }
 
@@ -365,10 +385,9 @@ public final class Message {
     if (largeBody == null) {
       out.writeBytes(bytes, bodyOffset(), bodySize());
     }
-    ByteBuf stamp = stamp();
+    byte[] stamp = stamp();
     if (stamp != null) {
-      out.writeInt(STAMP - Integer.BYTES + stamp.capacity()).writeMedium(STAMP_NAME_AND_TYPE);
-      out.writeInt(stamp.capacity()).writeBytes(stamp);
+      writeLoneStamp(out, Octets.copyOf(stamp));
     }
     blocks.end(out, block);
     return new Message(out, block, largeBody);

@@ -47,7 +47,7 @@ public final class TrailRecorder {
   /** Notes a message that has just been added to a queue with this priority. */
   public void enqueued(
       QueueState queue, QueueDefinition definition, Message message, int priority) {
-    ByteBuf stamp = message.stamp();
+    byte[] stamp = message.stamp();
     if (stamp != null) {
       long id = MessageId.of(priority, queue.subqueue(priority).nextSequence() - 1);
       arrived(queue, definition, stamp, id);
@@ -56,13 +56,13 @@ public final class TrailRecorder {
 
   /** Notes a message that has come from its queue's former shard. */
   public void movedIn(Entry entry, QueueDefinition definition, Message message) {
-    ByteBuf stamp = message.stamp();
+    byte[] stamp = message.stamp();
     if (stamp != null) {
       arrived(entry.subqueue().queue, definition, stamp, entry.id());
     }
   }
 
-  private void arrived(QueueState queue, QueueDefinition definition, ByteBuf stamp, long id) {
+  private void arrived(QueueState queue, QueueDefinition definition, byte[] stamp, long id) {
     queue.trailed = true;
     rows.addArrival(
         contextOf(queue, definition, stamp), stamp, id, TrailStep.ENQUEUED, null, nowMs);
@@ -76,7 +76,7 @@ public final class TrailRecorder {
       Message message,
       TrailStep step,
       DropReason reason) {
-    ByteBuf stamp = message.stamp();
+    byte[] stamp = message.stamp();
     if (stamp != null) {
       rows.addArrival(contextOf(queue, definition, stamp), stamp, NO_ID, step, reason, nowMs);
       flushIfFull();
@@ -85,7 +85,7 @@ public final class TrailRecorder {
 
   /** Notes a message that no queue wants. Its notes name its virtual host. */
   public void unrouted(Message message) {
-    ByteBuf stamp = message.stamp();
+    byte[] stamp = message.stamp();
     String vhost = stamp == null ? null : message.notes().text(Notes.VHOST);
     if (stamp != null && vhost != null) {
       TrailContext context = TrailContext.unrouted(vhost, stamp);
@@ -95,7 +95,7 @@ public final class TrailRecorder {
   }
 
   private static TrailContext contextOf(
-      QueueState queue, QueueDefinition definition, ByteBuf stamp) {
+      QueueState queue, QueueDefinition definition, byte[] stamp) {
     if (queue.trailContext == null || !queue.trailContext.covers(stamp)) {
       queue.trailContext = TrailContext.of(definition, stamp);
     }

@@ -6,6 +6,7 @@ import dev.warren.queues.definition.QueueType;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.util.Arrays;
 
 /** What many arrivals have in common: their queue and their source. A page stores it once. */
 public final class TrailContext {
@@ -24,7 +25,7 @@ public final class TrailContext {
   final String vhost;
   final String queue;
   final TrailSource source;
-  private final ByteBuf encodedSource;
+  private final byte[] encodedSource;
 
   TrailContext(Octets encoded) {
     this.encoded = encoded;
@@ -33,11 +34,11 @@ public final class TrailContext {
     kind = Kind.values()[in.readByte()];
     vhost = TrailSource.readText(in);
     queue = TrailSource.readText(in);
-    encodedSource = in.slice();
+    encodedSource = ByteBufUtil.getBytes(in);
     source = TrailSource.read(in);
   }
 
-  public static TrailContext of(QueueDefinition queue, ByteBuf stamp) {
+  public static TrailContext of(QueueDefinition queue, byte[] stamp) {
     Kind kind =
         switch (queue.role()) {
           case ORDINARY -> queue.type() == QueueType.STREAM ? Kind.STREAM : Kind.QUEUE;
@@ -47,12 +48,12 @@ public final class TrailContext {
     return of(queue.id(), kind, queue.vhost(), queue.name(), stamp);
   }
 
-  public static TrailContext unrouted(String vhost, ByteBuf stamp) {
+  public static TrailContext unrouted(String vhost, byte[] stamp) {
     return of(0, Kind.NONE, vhost, "", stamp);
   }
 
   private static TrailContext of(
-      long queueId, Kind kind, String vhost, String queue, ByteBuf stamp) {
+      long queueId, Kind kind, String vhost, String queue, byte[] stamp) {
     ByteBuf out = Unpooled.buffer().writeLong(queueId).writeByte(kind.ordinal());
     TrailSource.writeText(out, vhost);
     TrailSource.writeText(out, queue);
@@ -61,9 +62,13 @@ public final class TrailContext {
   }
 
   /** Whether this stamp has the same source. */
-  public boolean covers(ByteBuf stamp) {
-    int start = TrailStamp.sourceOffset(stamp);
-    return stamp.capacity() - start == encodedSource.capacity()
-        && ByteBufUtil.equals(stamp, start, encodedSource, 0, encodedSource.capacity());
+  public boolean covers(byte[] stamp) {
+    return Arrays.equals(
+        stamp,
+        TrailStamp.sourceOffset(stamp),
+        stamp.length,
+        encodedSource,
+        0,
+        encodedSource.length);
   }
 }

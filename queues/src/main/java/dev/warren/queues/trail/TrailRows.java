@@ -4,6 +4,7 @@ import dev.warren.codec.Octets;
 import dev.warren.queues.message.DropReason;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ public final class TrailRows implements PageView {
 
   public void addArrival(
       TrailContext context,
-      ByteBuf stamp,
+      byte[] stamp,
       long messageId,
       TrailStep step,
       @Nullable DropReason reason,
@@ -54,7 +55,7 @@ public final class TrailRows implements PageView {
     }
     int eventBytes = TrailStamp.sourceOffset(stamp) - TrailStamp.EVENT;
     rows.writeLong(Row.header(Row.EVENT + eventBytes, true, step, reason, timeMs));
-    rows.writeLong(stamp.getLong(0)).writeShort(lastIndex).writeLong(messageId);
+    rows.writeLong(ByteBuffer.wrap(stamp).getLong()).writeShort(lastIndex).writeLong(messageId);
     rows.writeBytes(stamp, TrailStamp.EVENT, eventBytes);
   }
 

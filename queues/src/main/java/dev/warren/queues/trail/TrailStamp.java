@@ -10,6 +10,7 @@ import dev.warren.queues.message.Notes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -54,10 +55,11 @@ public record TrailStamp(
 
   /** Returns a message's stamp, if it has one. */
   public static @Nullable TrailStamp of(Message message) {
-    ByteBuf stamp = message.stamp();
+    byte[] stamp = message.stamp();
     return stamp == null
         ? null
-        : readEvent(stamp.duplicate().skipBytes(EVENT), TrailSource.read(sourceIn(stamp)));
+        : readEvent(
+            Unpooled.wrappedBuffer(stamp).skipBytes(EVENT), TrailSource.read(sourceIn(stamp)));
   }
 
   static TrailStamp readEvent(ByteBuf in, TrailSource source) {
@@ -68,11 +70,11 @@ public record TrailStamp(
     return in.readCharSequence(in.readUnsignedByte(), StandardCharsets.UTF_8).toString();
   }
 
-  static int sourceOffset(ByteBuf stamp) {
-    return EVENT + stamp.getUnsignedShort(Long.BYTES);
+  static int sourceOffset(byte[] stamp) {
+    return EVENT + ByteBuffer.wrap(stamp).getChar(Long.BYTES);
   }
 
-  static ByteBuf sourceIn(ByteBuf stamp) {
-    return stamp.slice(sourceOffset(stamp), stamp.capacity() - sourceOffset(stamp));
+  static ByteBuf sourceIn(byte[] stamp) {
+    return Unpooled.wrappedBuffer(stamp).skipBytes(sourceOffset(stamp));
   }
 }
