@@ -10,10 +10,9 @@ import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPoin
 import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
@@ -47,7 +46,7 @@ final class MetricFamilies {
             new GaugeSnapshot.GaugeDataPointSnapshot(
                 value.applyAsDouble(each.subject), each.labels, null));
       }
-      families.add(family.build());
+      families.accept(family.build());
       return this;
     }
 
@@ -66,19 +65,20 @@ final class MetricFamilies {
             new CounterSnapshot.CounterDataPointSnapshot(
                 value.applyAsDouble(each.subject), each.labels, null, 0));
       }
-      families.add(family.build());
+      families.accept(family.build());
       return this;
     }
   }
 
-  private final List<MetricSnapshot> families;
+  private final Consumer<MetricSnapshot> families;
   private final Function<String, @Nullable String> naming;
 
-  MetricFamilies() {
-    this(new ArrayList<>(), name -> name);
+  MetricFamilies(Consumer<MetricSnapshot> families) {
+    this(families, name -> name);
   }
 
-  private MetricFamilies(List<MetricSnapshot> families, Function<String, @Nullable String> naming) {
+  private MetricFamilies(
+      Consumer<MetricSnapshot> families, Function<String, @Nullable String> naming) {
     this.families = families;
     this.naming = naming;
   }
@@ -107,7 +107,7 @@ final class MetricFamilies {
     all.forEach(
         labels ->
             family.dataPoint(InfoSnapshot.InfoDataPointSnapshot.builder().labels(labels).build()));
-    families.add(family.build());
+    families.accept(family.build());
   }
 
   void histogram(String name, String help, Latency.Reading latency) {
@@ -142,11 +142,7 @@ final class MetricFamilies {
     if (served != null) {
       HistogramSnapshot.Builder family = HistogramSnapshot.builder().name(served).help(help);
       points.forEach(point -> family.dataPoint(point.build()));
-      families.add(family.build());
+      families.accept(family.build());
     }
-  }
-
-  MetricSnapshots done() {
-    return new MetricSnapshots(families);
   }
 }

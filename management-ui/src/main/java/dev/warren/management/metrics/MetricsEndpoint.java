@@ -11,7 +11,6 @@ import io.vertx.core.Handler;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -106,7 +105,7 @@ public final class MetricsEndpoint implements Handler<HttpServerRequest>, AutoCl
       ByteBuf text = made.scrape(scrape);
       response.putHeader("content-type", Scraper.CONTENT_TYPE);
       HttpBodies.send(response, response.headers(), text).onComplete(sent -> text.release());
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       LOG.error("A scrape failed", e);
       response.setStatusCode(500).end();
     }

@@ -15,11 +15,12 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufOutputStream;
-import io.netty.buffer.Unpooled;
-import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 
 /**
@@ -36,12 +37,7 @@ final class Scraper implements AutoCloseable {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
-
-  /** For the scrapes that have only what they ask for, and so none of the JVM's meters. */
-  private final PrometheusMeterRegistry bare =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-
-  private MetricSnapshots figures = MetricSnapshots.of();
+  private final PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
 
   Scraper(Broker broker, Links links, Mesh mesh, ManagementOptions options) {
     this.broker = broker;
@@ -52,27 +48,35 @@ final class Scraper implements AutoCloseable {
     new ProcessorMetrics().bindTo(registry);
     new UptimeMetrics().bindTo(registry);
     collections.bindTo(registry);
-    MultiCollector latest = () -> figures;
-    registry.getPrometheusRegistry().register(latest);
-    bare.getPrometheusRegistry().register(latest);
   }
 
-  ByteBuf scrape(Scrape scrape) throws IOException {
+  /**
+   * Returns the text, which the caller releases. Each family is written as soon as it is built, and
+   * outside the heap, since a large scrape would otherwise cause full collections.
+   */
+  ByteBuf scrape(Scrape scrape) {
     // It grows by adding parts, since copying a buffer of megabytes is costly.
-    ByteBuf text = Unpooled.compositeBuffer(Integer.MAX_VALUE);
-    boolean whole =
-        scrape.view() == Scrape.View.AGGREGATED || scrape.view() == Scrape.View.PER_OBJECT;
-    figures = collect(scrape);
+    ByteBuf text = ByteBufAllocator.DEFAULT.compositeDirectBuffer(Integer.MAX_VALUE);
     try {
-      (whole ? registry : bare).scrape(new ByteBufOutputStream(text), CONTENT_TYPE);
+      if (scrape.view() == Scrape.View.AGGREGATED || scrape.view() == Scrape.View.PER_OBJECT) {
+        write(registry.getPrometheusRegistry().scrape(), text);
+      }
+      collect(scrape, new MetricFamilies(family -> write(MetricSnapshots.of(family), text)));
+      return text.retain();
     } finally {
-      figures = MetricSnapshots.of();
+      text.release();
     }
-    return text;
   }
 
-  private MetricSnapshots collect(Scrape scrape) {
-    MetricFamilies families = new MetricFamilies();
+  private void write(MetricSnapshots families, ByteBuf text) {
+    try {
+      writer.write(new ByteBufOutputStream(text), families);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void collect(Scrape scrape, MetricFamilies families) {
     NodeMetrics node = new NodeMetrics(broker, families);
     node.addIdentity(options, scrape.view());
     switch (scrape.view()) {
@@ -91,7 +95,6 @@ final class Scraper implements AutoCloseable {
       case MEMORY_BREAKDOWN ->
           node.addMemory(Objects.requireNonNull(ask(Part.VITALS).process()).memory());
     }
-    return families.done();
   }
 
   private NodeReport ask(Part... parts) {
@@ -113,6 +116,5 @@ final class Scraper implements AutoCloseable {
   public void close() {
     collections.close();
     registry.close();
-    bare.close();
   }
 }
