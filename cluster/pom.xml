@@ -82,6 +82,8 @@
             </goals>
             <configuration>
               <groups>slow</groups>
+              <!-- The test with real sockets mostly waits. -->
+              <forkCount>2</forkCount>
               <!-- These run long enough to gain from the optimizing compiler. -->
               <argLine>${chronicle.jvm.flags} -XX:+UseParallelGC -Xmn256m -XX:InlineSmallCode=1000 -XX:FreqInlineSize=100 -da:net.openhft...</argLine>
             </configuration>

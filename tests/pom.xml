@@ -140,8 +140,9 @@
           <!-- Puts the long cluster tests early, so that no fork ends alone. -->
           <runOrder>alphabetical</runOrder>
           <environmentVariables>
-            <!-- Those live too briefly to gain from the optimizing compiler. -->
-            <WARREN_JAVA_OPTS>-XX:TieredStopAtLevel=1</WARREN_JAVA_OPTS>
+            <!-- Those live too briefly to gain from the optimizing compiler, and the rehearsal
+                 has verified most of their classes. -->
+            <WARREN_JAVA_OPTS>-XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote</WARREN_JAVA_OPTS>
           </environmentVariables>
           <systemPropertyVariables>
             <warren.script>${project.basedir}/../bin/warren</warren.script>

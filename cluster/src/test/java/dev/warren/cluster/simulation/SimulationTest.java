@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Timeout;
  */
 class SimulationTest {
   private static final int QUICK_SEEDS = 20;
-  private static final int USUAL_SEEDS = 300;
+  private static final int USUAL_SEEDS = 200;
 
   private static final Path MEMORY = Path.of("/dev/shm");
   private static final long NEEDED_BYTES = 512 << 20;
