@@ -172,7 +172,9 @@ public final class Story {
           site.path("queues")
               .valueStream()
               .filter(
-                  queue -> queue.path("queue").asText().equals("employees") || queue.path("kind").asText().equals("other-queues"))
+                  queue ->
+                      queue.path("queue").asText().equals("employees")
+                          || queue.path("kind").asText().equals("other-queues"))
               .mapToInt(queue -> queue.path("messages").asInt())
               .sum();
       check("Records erased at " + name, 3, records);
