@@ -60,6 +60,12 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>1.18.0</version>
     </dependency>
+    <!-- Keep it at the version of the Prometheus client that Micrometer brings. -->
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+    </dependency>
     <dependency>
       <groupId>dev.warren</groupId>
       <artifactId>broker</artifactId>
