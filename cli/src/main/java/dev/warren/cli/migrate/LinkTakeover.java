@@ -13,7 +13,6 @@ import dev.warren.federation.definition.BrokerUri;
 import dev.warren.federation.definition.MeshParameters;
 import dev.warren.federation.definition.MigrationSpec;
 import dev.warren.federation.definition.ShovelJson;
-import dev.warren.federation.definition.ShovelSpec;
 import dev.warren.federation.definition.Upstream;
 import dev.warren.federation.definition.WebhookSpec;
 import java.time.Duration;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -88,7 +88,7 @@ final class LinkTakeover {
     return List.copyOf(changed);
   }
 
-  private static Stream<BrokerUri> parse(JsonNode uri) {
+  static Stream<BrokerUri> parse(JsonNode uri) {
     try {
       return Stream.of(BrokerUri.parse(uri.asText()));
     } catch (DefinitionException leftToTheImport) {
@@ -110,24 +110,26 @@ final class LinkTakeover {
         && old.vhosts.contains(uri.vhost());
   }
 
-  /** With {@code force}, the old broker loses even the links that do not run here. */
+  /**
+   * With {@code force}, the old broker loses even the links that are behind, or do not run here.
+   */
   void run(boolean force) throws InterruptedException {
     ObjectNode document = Json.object();
     document.putArray("parameters").addAll(links);
     warren.post(ApiPath.of("definitions"), document);
     Set<String> vhosts =
         links.stream().map(link -> Name.of(link).vhost()).collect(Collectors.toSet());
-    Instant deadline = Instant.now().plus(warren.timeout());
-    List<String> idle = idleLinks(vhosts);
-    for (; !idle.isEmpty() && Instant.now().isBefore(deadline); idle = idleLinks(vhosts)) {
-      Thread.sleep(POLL.toMillis());
-    }
-    if (!idle.isEmpty() && !force) {
-      throw new CommandFailure(
-          CommandFailure.Kind.REFUSED,
-          "these links are imported but do not run, so RabbitMQ keeps its own. Run --finish again once they do, or with --force: "
-              + Name.some(idle));
-    }
+    await(
+        () -> idleLinks(vhosts),
+        Duration.ZERO,
+        force,
+        "these links are imported but do not run, so RabbitMQ keeps its own. Run --finish again once they do, or with --force: ");
+    SourceBacklogs backlogs = new SourceBacklogs(old);
+    await(
+        () -> backlogs.remaining(successors().toList()),
+        Duration.ofMillis(LinkLag.SETTLED_MS),
+        force,
+        "deleting RabbitMQ's links could lose a backlog at their source, so they run at both brokers. Run --finish again, or with --force if you see that they have caught up: ");
     for (JsonNode link : links) {
       Name name = Name.of(link);
       old.delete(
@@ -140,6 +142,19 @@ final class LinkTakeover {
                     .map(link -> link.path("component").asText() + " " + Name.of(link))
                     .toList()));
     countOverlap();
+  }
+
+  /** Waits for the API's timeout and this much more, until nothing is open. */
+  private void await(Supplier<List<String>> look, Duration more, boolean force, String refusal)
+      throws InterruptedException {
+    Instant deadline = Instant.now().plus(warren.timeout()).plus(more);
+    List<String> open = look.get();
+    for (; !open.isEmpty() && Instant.now().isBefore(deadline); open = look.get()) {
+      Thread.sleep(POLL.toMillis());
+    }
+    if (!open.isEmpty() && !force) {
+      throw new CommandFailure(CommandFailure.Kind.REFUSED, refusal + Name.some(open));
+    }
   }
 
   /** All that such a link has got by the time that its twin is gone may have reached both. */
@@ -165,47 +180,6 @@ final class LinkTakeover {
             .filter(Successor::readsQueue)
             .mapToLong(link -> Math.min(link.taken(), link.prefetch()))
             .sum();
-  }
-
-  /** A link that runs here, as its row of {@code /api/links} and the parameter that defines it. */
-  private record Successor(JsonNode status, JsonNode parameter) {
-    boolean isMatch() {
-      Name link = Name.of(status);
-      Name defined = Name.of(parameter);
-      String component = parameter.path("component").asText();
-      return link.vhost().equals(defined.vhost())
-          && switch (status.path("kind").asText()) {
-            case "shovel" -> component.equals(ShovelJson.COMPONENT) && link.equals(defined);
-            case "federation" ->
-                component.equals(Upstream.COMPONENT)
-                    && (link.name() + " ").contains(" from " + defined.name() + " ");
-            default -> false;
-          };
-    }
-
-    boolean readsQueue() {
-      return !status.path("source").hasNonNull("exchange");
-    }
-
-    /** What is published to an exchange here never reaches the old broker's link. */
-    boolean subscribesElsewhere() {
-      return !readsQueue() && parse(status.at("/source/uri")).noneMatch(BrokerUri::isLocal);
-    }
-
-    long taken() {
-      return Stream.of("forwarded", "parked", "backlog")
-          .mapToLong(count -> status.path(count).asLong())
-          .sum();
-    }
-
-    long prefetch() {
-      JsonNode value = parameter.path("value");
-      long given =
-          value
-              .path("src-prefetch-count")
-              .asLong(value.path("prefetch-count").asLong(ShovelSpec.DEFAULT_PREFETCH));
-      return given == 0 ? Long.MAX_VALUE : given;
-    }
   }
 
   private Stream<Successor> successors() {

@@ -206,7 +206,7 @@ final class OldBroker {
         || connectionName.endsWith("' of " + clusterName());
   }
 
-  private static String nameOf(JsonNode connection) {
+  static String nameOf(JsonNode connection) {
     return connection.path("client_properties").path("connection_name").asText();
   }
 
@@ -327,7 +327,7 @@ final class OldBroker {
   }
 
   /** Reads a list that needs a plugin, or statistics that may be turned off. */
-  private Stream<JsonNode> optional(String list) {
+  Stream<JsonNode> optional(String list) {
     try {
       return get(ApiPath.of(list)).valueStream();
     } catch (CommandFailure e) {

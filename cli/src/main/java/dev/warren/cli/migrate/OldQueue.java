@@ -47,9 +47,13 @@ record OldQueue(JsonNode row, boolean consumed) {
     return !setting(policyKey).isMissingNode();
   }
 
+  boolean isExclusive() {
+    return row.path("exclusive").asBoolean();
+  }
+
   /** Whether it ends with its client, which then declares it again at the new broker. */
   boolean belongsToClient() {
-    return row.path("exclusive").asBoolean() || (consumed && row.path("auto_delete").asBoolean());
+    return isExclusive() || (consumed && row.path("auto_delete").asBoolean());
   }
 
   /** Whether the broker or one of its links has made it, so that no import can. */

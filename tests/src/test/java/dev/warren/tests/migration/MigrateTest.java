@@ -412,12 +412,51 @@ class MigrateTest {
     List<String> arrived = new ArrayList<>();
     try (Connection connection = connect(warren)) {
       Inbox inbox = Inbox.autoAck(connection.createChannel(), "q");
-      while (!arrived.contains(all.get(sent - 1))) {
-        arrived.addAll(inbox.nextBodies(Math.max(1, sent - arrived.size())));
+      for (boolean last = false; !last; ) {
+        List<String> next = inbox.nextBodies(Math.max(1, sent - arrived.size()));
+        arrived.addAll(next);
+        last = next.contains(all.get(sent - 1));
       }
     }
     assertThat(new HashSet<>(arrived)).hasSize(sent);
     assertThat(counted).isPositive().isGreaterThanOrEqualTo(arrived.size() - sent);
+  }
+
+  @Test
+  void aLinkThatIsBehindIsNotDeleted() throws Exception {
+    there.queueDeclare("q", true, false, false, null);
+    client.close();
+    try (Proxy slow = new Proxy(old.port());
+        Connection upstream = old.connect()) {
+      put(
+          old,
+          "parameters/shovel/" + vhost + "/in",
+          "{'value': {'src-uri': '%s', 'src-exchange': 'amq.direct', 'src-exchange-key': '%s', 'src-prefetch-count': 1, 'dest-uri': 'amqp:///%2$s', 'dest-queue': 'q'}}"
+              .formatted(TestShovel.uri(slow.port()), vhost));
+      eventually(
+          () ->
+              assertThat(old.api().read("/api/shovels/" + vhost).findValuesAsText("state"))
+                  .containsExactly("running"));
+      slow.throttle(3_000);
+      Channel channel = upstream.createChannel();
+      List<String> backlog = numbers(0, 2_000);
+      for (String body : backlog) {
+        Messages.publish(channel, "amq.direct", vhost, Messages.PERSISTENT, body);
+      }
+
+      assertThat(migrate("--finish", "-t", "5").expect(1).err())
+          .contains("could lose a backlog at their source")
+          .contains("'in' in " + vhost);
+
+      slow.throttle(0);
+      try (Connection connection = connect(warren)) {
+        assertThat(Inbox.autoAck(connection.createChannel(), "q").nextBodies(backlog.size()))
+            .isEqualTo(backlog);
+      }
+      for (WarrenProcess broker : List.of(old, warren)) {
+        broker.api().delete("/api/parameters/shovel/" + vhost + "/in").expect(204);
+      }
+    }
   }
 
   @Test
