@@ -36,6 +36,7 @@ final class DeliveryLimits {
 
   private final OldBroker old;
   private final QueuePlan queues;
+  private final Set<Name> carried;
   private final PolicyOverrides policies;
   private final PolicyOverrides operatorPolicies;
   private final Set<String> deadLetterVhosts = new TreeSet<>();
@@ -47,6 +48,7 @@ final class DeliveryLimits {
   DeliveryLimits(OldBroker old, QueuePlan queues, Report report) {
     this.old = old;
     this.queues = queues;
+    this.carried = queues.carried.stream().map(OldQueue::name).collect(Collectors.toSet());
     this.policies = new PolicyOverrides(old, PolicyKind.POLICY);
     this.operatorPolicies = new PolicyOverrides(old, PolicyKind.OPERATOR_POLICY);
     queues.carried(queue -> queue.type().equals("quorum")).forEach(this::plan);
@@ -108,8 +110,11 @@ final class DeliveryLimits {
     Optional<String> exchange = text(queue, policy, EXCHANGE);
     if (exchange.isPresent()) {
       boolean arrive =
-          queues.mayReachOtherCarried(
-              queue, new Name(vhost, exchange.get()), text(queue, policy, KEY).orElse(null));
+          queues.mayReachOther(
+              queue,
+              new Name(vhost, exchange.get()),
+              text(queue, policy, KEY).orElse(null),
+              carried);
       (arrive ? deadLettering : unprotected).add(queue);
     } else if (queues.mayRead(new Name(vhost, DEAD_LETTERS))) {
       policies.add(queue, policy.put(EXCHANGE, "").put(KEY, DEAD_LETTERS));

@@ -140,27 +140,24 @@ final class QueuePlan {
   private boolean delays(OldQueue queue) {
     Name exchange = new Name(queue.name().vhost(), queue.setting("dead-letter-exchange").asText());
     String key = queue.setting("dead-letter-routing-key").textValue();
-    return queue.deadLetters() && (queue.has("message-ttl") || mayReach(exchange, key, consumed));
+    return queue.deadLetters()
+        && (queue.has("message-ttl") || mayReach(exchange, key, consumed, name -> true));
   }
 
   /** RabbitMQ drops a dead letter that returns to its own queue, unless a client rejected it. */
-  boolean mayReachOtherCarried(OldQueue from, Name exchange, @Nullable String key) {
-    return mayReach(
-        exchange,
-        key,
-        carried.stream()
-            .map(OldQueue::name)
-            .filter(name -> !name.equals(from.name()))
-            .collect(Collectors.toSet()));
+  boolean mayReachOther(OldQueue from, Name exchange, @Nullable String key, Set<Name> targets) {
+    return mayReach(exchange, key, targets, name -> !name.equals(from.name()));
   }
 
   /** Whether an exchange may route to one of these queues. A null key stands for any. */
-  private boolean mayReach(Name first, @Nullable String key, Set<Name> targets) {
+  private boolean mayReach(
+      Name first, @Nullable String key, Set<Name> targets, Predicate<Name> counts) {
+    Predicate<Name> isTarget = counts.and(targets::contains);
     String vhost = first.vhost();
     if (first.name().isEmpty()) {
       return key == null
-          ? targets.stream().anyMatch(each -> each.vhost().equals(vhost))
-          : targets.contains(new Name(vhost, key));
+          ? targets.stream().anyMatch(each -> each.vhost().equals(vhost) && counts.test(each))
+          : isTarget.test(new Name(vhost, key));
     }
     Set<Name> met = new HashSet<>(Set.of(first));
     for (Deque<Name> open = new ArrayDeque<>(met); !open.isEmpty(); ) {
@@ -170,7 +167,7 @@ final class QueuePlan {
         boolean toQueue = binding.path("destination_type").asText().equals("queue");
         boolean matches =
             key == null || mayMatch(exchange, binding.path("routing_key").asText(), key);
-        if (matches && toQueue && targets.contains(next)) {
+        if (matches && toQueue && isTarget.test(next)) {
           return true;
         } else if (matches && !toQueue && met.add(next)) {
           open.add(next);
