@@ -126,7 +126,7 @@ final class ErasureWorker implements TopologyListener {
         services.topology().queues().stream()
             .collect(
                 Collectors.partitioningBy(
-                    queue -> queue.name().startsWith(SiteRole.KEPT_PREFIX),
+                    queue -> SiteRole.isKept(queue.name()),
                     Collectors.mapping(Queue::id, Collectors.toList())));
     if (Objects.requireNonNull(byKept.get(true)).isEmpty()
         && services.topology().role().term() <= 1) {

@@ -92,8 +92,7 @@ public final class DataCheck {
         target.forceDirectory(target.path());
         new DataCheck(data, encryption, scratch, report, target).run();
         LogLines.copyAll(data, encryption, target);
-        Directories.deleteTree(scratch);
-        target.forceDirectory(target.path());
+        Directories.deleteTree(scratch, target);
       }
     }
   }

@@ -2,6 +2,7 @@ package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.ErasureRecord;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.SiteRole;
 import dev.warren.concurrent.Futures;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.request.Event;
@@ -123,7 +124,7 @@ final class ErasureFollower {
             .toList();
     List<Long> followed =
         site.topology().queues().stream()
-            .filter(queue -> !TopologyCopy.isKept(queue.name()))
+            .filter(queue -> !SiteRole.isKept(queue.name()))
             .map(Queue::id)
             .toList();
     for (String shard : board.shards()) {

@@ -113,8 +113,10 @@ final class Follower {
             topologyError = failure == null ? "" : StandbyFailure.reasonOf(failure);
           });
     }
-    feeds.values().stream().filter(Feed::isNeedless).forEach(Feed::stop);
-    feeds.values().removeIf(Feed::isNeedless);
+    for (Feed feed : feeds.values().stream().filter(Feed::isNeedless).toList()) {
+      feed.stop();
+      feeds.remove(feed.ends);
+    }
     int busy = (int) feeds.values().stream().filter(Feed::isBusy).count();
     int batchBytes =
         Math.max(MIN_BATCH_BYTES, Math.min(MAX_BATCH_BYTES, ALL_BATCHES_BYTES / Math.max(1, busy)));

@@ -2,6 +2,7 @@ package dev.warren.broker.standby;
 
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Queue;
+import dev.warren.broker.topology.SiteRole;
 import dev.warren.broker.topology.Topology;
 import dev.warren.concurrent.Futures;
 import dev.warren.concurrent.LogEvents;
@@ -42,7 +43,7 @@ public final class KeptMessages {
 
   /** Counts the queues of kept messages, which await the operator. */
   public static long queuesIn(Topology topology) {
-    return topology.queues().stream().map(Queue::name).filter(TopologyCopy::isKept).count();
+    return topology.queues().stream().map(Queue::name).filter(SiteRole::isKept).count();
   }
 
   /** Of a queue that the primary does not have, or has moved since, every message is kept. */
@@ -77,7 +78,7 @@ public final class KeptMessages {
                             queue ->
                                 queue.outlivesRestart()
                                     && queue.role() != QueueDefinition.Role.HISTORY
-                                    && !TopologyCopy.isKept(queue.name()))
+                                    && !SiteRole.isKept(queue.name()))
                         .map(queue -> move(queue, 0))
                         .toList()));
   }

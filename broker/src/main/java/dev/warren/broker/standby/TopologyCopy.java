@@ -80,22 +80,20 @@ final class TopologyCopy {
 
   private static boolean isOwn(Topology topology, Change change) {
     if (change instanceof Change.AddQueue add) {
-      return isKept(add.queue().name());
+      return SiteRole.isKept(add.queue().name());
     } else if (change instanceof Change.AddBinding add) {
-      return add.binding().toQueue() && isKept(add.binding().destination());
+      return add.binding().toQueue() && SiteRole.isKept(add.binding().destination());
     } else if (change instanceof Change.PutParameter put) {
       return put.parameter().vhost().equals(Parameter.GLOBAL)
           && Set.of(SiteNotes.COMPONENT, KeptDefinitions.COMPONENT)
               .contains(put.parameter().component());
     } else if (change instanceof Change.PauseQueue pause) {
       Queue queue = topology.queue(pause.id());
-      return queue == null || isKept(queue.name()) || !queue.definition().outlivesRestart();
+      return queue == null
+          || SiteRole.isKept(queue.name())
+          || !queue.definition().outlivesRestart();
     }
     return change instanceof Change.SetRole;
-  }
-
-  static boolean isKept(String queue) {
-    return queue.startsWith(SiteRole.KEPT_PREFIX);
   }
 
   void take(SiteMessage.Described described) {
@@ -208,7 +206,7 @@ final class TopologyCopy {
   private boolean dropsKeptQueues(Change removal) {
     VirtualHost vhost =
         removal instanceof Change.RemoveVhost remove ? site.topology().vhost(remove.vhost()) : null;
-    return vhost != null && vhost.queues().stream().map(Queue::name).anyMatch(TopologyCopy::isKept);
+    return vhost != null && vhost.queues().stream().map(Queue::name).anyMatch(SiteRole::isKept);
   }
 
   private static int rank(Change change) {

@@ -36,7 +36,11 @@ public record SiteRole(
   public static final SiteRole ALONE = new SiteRole(0, Kind.PRIMARY, "", 0, 0, 0, 0, List.of());
 
   /** The names of the queues in which a site keeps messages that the primary may lack. */
-  public static final String KEPT_PREFIX = "amq.kept.";
+  private static final String KEPT_PREFIX = "amq.kept.";
+
+  public static boolean isKept(String queue) {
+    return queue.startsWith(KEPT_PREFIX);
+  }
 
   public enum Kind {
     @Tag("PRIMARY")

@@ -37,6 +37,6 @@ final class StandbyGuard {
     return OWN.stream().anyMatch(path::startsWith)
         || (takesOut
             && path.startsWith(QUEUE)
-            && parameters.getOrDefault("name", "").startsWith(SiteRole.KEPT_PREFIX));
+            && SiteRole.isKept(parameters.getOrDefault("name", "")));
   }
 }
