@@ -137,7 +137,9 @@ class StandbyTest {
         channel.basicPublish("", "payroll", two, Messages.bytes("two"));
         channel.waitForConfirmsOrDie();
       }
-      assertThat(primary.api().get("/api/health/checks/standby").status()).isEqualTo(503);
+      Waiting.eventually(
+          () ->
+              assertThat(primary.api().get("/api/health/checks/standby").status()).isEqualTo(503));
       standby.start();
       awaitCaughtUp(standby);
 
