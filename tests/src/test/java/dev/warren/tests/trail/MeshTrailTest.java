@@ -84,9 +84,11 @@ class MeshTrailTest {
       hub.node(1).kill();
       shop.start();
       expect(aside.api(), "4711", everywhere);
-      assertThat(trail(aside.api(), "4711").path("sites"))
-          .hasSize(2)
-          .allMatch(site -> site.path("complete").asBoolean());
+      eventually(
+          () ->
+              assertThat(trail(aside.api(), "4711").path("sites"))
+                  .hasSize(2)
+                  .allMatch(site -> site.path("complete").asBoolean()));
     }
   }
 }
