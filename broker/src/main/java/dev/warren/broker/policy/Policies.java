@@ -175,6 +175,11 @@ public final class Policies {
     return hasAny(policy, REMOVING);
   }
 
+  /** Whether RabbitMQ 4 passes over a policy with this key, for a queue of this type. */
+  public static boolean rabbitMqLacks(QueueType type, String key) {
+    return keysNotFor(type).contains(key) || keysThatRabbitMqLacksFor(type).contains(key);
+  }
+
   private static List<String> keysThatRabbitMqLacksFor(QueueType type) {
     return switch (type) {
       case CLASSIC ->

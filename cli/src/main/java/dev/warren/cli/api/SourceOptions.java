@@ -6,14 +6,16 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The command-line options that choose the HTTP API of the broker that a migration leaves. */
+/** The command-line options that choose the HTTP APIs of the brokers that a migration reads. */
 public final class SourceOptions {
   /**
    * That API, and how it was logged in to.
@@ -45,6 +47,13 @@ public final class SourceOptions {
       description = "The authorities to trust for its HTTPS and AMQPS, in PEM form.")
   private @Nullable Path caFile;
 
+  @Option(
+      names = "--source-api",
+      paramLabel = "URL",
+      description =
+          "The management API, with a user, of a broker whose exchanges RabbitMQ's links read. May be repeated ($WARREN_SOURCE_API, with spaces between).")
+  private List<String> linkSources = new ArrayList<>();
+
   public boolean isGiven() {
     return givenUrl().isPresent();
   }
@@ -62,41 +71,77 @@ public final class SourceOptions {
                         new CommandFailure(
                             CommandFailure.Kind.USAGE,
                             "say where RabbitMQ is, such as --from http://admin@rabbit:15672")));
-    String[] login = Objects.requireNonNullElse(address.getUserInfo(), "guest").split(":", 2);
+    String[] login = loginOf(address);
     if (url != null && login.length == 2) {
       Terminal.note(
           "Warning: a password in --from shows in the process list. --from-password-file keeps it out");
     }
-    String password =
-        passwordFile == null && login.length == 2
-            ? login[1]
-            : password(login[0], address.getUserInfo() == null);
+    String password = passwordFile == null && login.length == 2 ? login[1] : password(address);
+    return connect(address, password, timeout);
+  }
+
+  /** Logs in to the brokers from which the old broker's links read. */
+  public List<Source> connectToLinkSources(Duration timeout) throws IOException {
+    List<String> urls =
+        linkSources.isEmpty()
+            ? ApiOptions.variable("WARREN_SOURCE_API").stream()
+                .flatMap(Pattern.compile("\\s+")::splitAsStream)
+                .filter(each -> !each.isEmpty())
+                .toList()
+            : linkSources;
+    List<Source> sources = new ArrayList<>();
+    for (String each : urls) {
+      URI address = ApiOptions.parse(each);
+      String[] login = loginOf(address);
+      if (!linkSources.isEmpty() && login.length == 2) {
+        Terminal.note(
+            "Warning: a password in --source-api shows in the process list. WARREN_SOURCE_API keeps it out");
+      }
+      String password =
+          login.length == 2
+              ? login[1]
+              : ask(address, ApiOptions.base(address), "give it in the URL, in WARREN_SOURCE_API");
+      sources.add(connect(address, password, timeout));
+    }
+    return sources;
+  }
+
+  /** Returns the user, and then the password if the address has one. */
+  private static String[] loginOf(URI address) {
+    return Objects.requireNonNullElse(address.getUserInfo(), "guest").split(":", 2);
+  }
+
+  private Source connect(URI address, String password, Duration timeout) throws IOException {
+    String user = loginOf(address)[0];
     SSLContext tls = caFile == null ? null : TrustedCertificates.only(List.of(caFile));
     String base = ApiOptions.base(address);
     return new Source(
-        Api.withPassword(new HttpCalls(tls, timeout), base, login[0], password),
+        Api.withPassword(new HttpCalls(tls, timeout), base, user, password),
         base,
-        login[0],
+        user,
         password,
         caFile == null ? "" : TrustedCertificates.encode(caFile));
   }
 
-  private String password(String user, boolean isDefault) throws IOException {
+  private String password(URI address) throws IOException {
     if (passwordFile != null) {
       return ApiOptions.secretIn(passwordFile);
     }
     Optional<String> set = ApiOptions.variable("WARREN_FROM_PASSWORD");
-    if (set.isPresent()) {
-      return set.get();
-    } else if (isDefault) {
+    return set.isPresent()
+        ? set.get()
+        : ask(address, "RabbitMQ", "use --from-password-file or WARREN_FROM_PASSWORD");
+  }
+
+  private static String ask(URI address, String broker, String otherWays) throws IOException {
+    String user = loginOf(address)[0];
+    if (address.getUserInfo() == null) {
       return "guest";
     } else if (Prompts.isAtTerminal()) {
-      return Prompts.password("Password for " + user + " at RabbitMQ");
+      return Prompts.password("Password for " + user + " at " + broker);
     }
     throw new CommandFailure(
         CommandFailure.Kind.USAGE,
-        "no password for '"
-            + user
-            + "' at RabbitMQ: use --from-password-file or WARREN_FROM_PASSWORD");
+        "no password for '" + user + "' at " + broker + ": " + otherWays);
   }
 }

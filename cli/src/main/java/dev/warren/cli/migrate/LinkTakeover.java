@@ -16,13 +16,13 @@ import dev.warren.federation.definition.ShovelJson;
 import dev.warren.federation.definition.Upstream;
 import dev.warren.federation.definition.WebhookSpec;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -40,24 +40,34 @@ final class LinkTakeover {
           WebhookSpec.COMPONENT,
           MeshParameters.MESH_PEER);
 
+  static final List<String> URI_KEYS = List.of("src-uri", "dest-uri", "uri");
+
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "::1");
-  private static final Set<String> AT_WORK = Set.of("running", "finished", "paused");
   private static final Duration POLL = Duration.ofMillis(500);
 
   /** A link counts its source every second, so after this long it has counted all that came. */
   private static final Duration RECOUNT = Duration.ofMillis(1_500);
 
+  private static final String BACKLOG_REFUSAL =
+      "deleting RabbitMQ's links could lose a backlog at their source, so they run at both brokers. Run --finish again, or with --force if you see that they have caught up: ";
+
   private final List<JsonNode> links;
   private final OldBroker old;
+  private final List<SourceBroker> sources;
   private final Api warren;
 
   /** How many messages the links that subscribe to an exchange got while they ran twice. */
   private long overlap;
 
-  LinkTakeover(List<JsonNode> links, OldBroker old, Api warren) {
+  LinkTakeover(List<JsonNode> links, OldBroker old, List<SourceBroker> sources, Api warren) {
+    this.sources = sources;
     this.links = links;
     this.old = old;
     this.warren = warren;
+  }
+
+  boolean hasLinks() {
+    return !links.isEmpty();
   }
 
   static boolean isLink(JsonNode parameter) {
@@ -71,13 +81,9 @@ final class LinkTakeover {
   static List<Name> localize(ArrayNode parameters, OldBroker old) {
     Set<Name> changed = new LinkedHashSet<>();
     for (JsonNode parameter : parameters) {
-      for (String key : List.of("src-uri", "dest-uri", "uri")) {
-        JsonNode given = parameter.path("value").path(key);
+      for (String key : URI_KEYS) {
         Optional<BrokerUri> own =
-            (given.isArray() ? given.valueStream() : Stream.of(given))
-                .flatMap(LinkTakeover::parse)
-                .filter(uri -> leadsTo(old, uri))
-                .findFirst();
+            uris(parameter.path("value").path(key)).filter(uri -> leadsTo(old, uri)).findFirst();
         if (own.isPresent()) {
           ((ObjectNode) parameter.path("value"))
               .put(key, BrokerUri.local(own.get().vhost()).shown());
@@ -88,7 +94,12 @@ final class LinkTakeover {
     return List.copyOf(changed);
   }
 
-  static Stream<BrokerUri> parse(JsonNode uri) {
+  /** Reads a URI, or a list of them. */
+  static Stream<BrokerUri> uris(JsonNode given) {
+    return (given.isArray() ? given.valueStream() : Stream.of(given)).flatMap(LinkTakeover::parse);
+  }
+
+  private static Stream<BrokerUri> parse(JsonNode uri) {
     try {
       return Stream.of(BrokerUri.parse(uri.asText()));
     } catch (DefinitionException leftToTheImport) {
@@ -120,21 +131,32 @@ final class LinkTakeover {
     Set<String> vhosts =
         links.stream().map(link -> Name.of(link).vhost()).collect(Collectors.toSet());
     await(
-        () -> idleLinks(vhosts),
+        nowMs -> notRunning(vhosts),
         Duration.ZERO,
         force,
         "these links are imported but do not run, so RabbitMQ keeps its own. Run --finish again once they do, or with --force: ");
-    SourceBacklogs backlogs = new SourceBacklogs(old);
-    await(
-        () -> backlogs.remaining(successors().toList()),
-        Duration.ofMillis(LinkLag.SETTLED_MS),
-        force,
-        "deleting RabbitMQ's links could lose a backlog at their source, so they run at both brokers. Run --finish again, or with --force if you see that they have caught up: ");
-    for (JsonNode link : links) {
-      Name name = Name.of(link);
-      old.delete(
-          ApiPath.of("parameters", link.path("component").asText(), name.vhost(), name.name()));
+    SourceBacklogs backlogs =
+        new SourceBacklogs(
+            old, sources, successors().filter(Successor::subscribesElsewhere).toList());
+    await(backlogs::remaining, backlogs.patience(), force, BACKLOG_REFUSAL);
+
+    // The links that read an exchange at the old broker go last, since the others feed them.
+    List<JsonNode> last =
+        successors().filter(Successor::subscribesLocally).map(Successor::parameter).toList();
+    if (!last.isEmpty()) {
+      successors()
+          .map(Successor::parameter)
+          .filter(link -> !last.contains(link))
+          .distinct()
+          .forEach(this::deleteOld);
+      Steady steady = new Steady();
+      await(
+          nowMs -> ownBacklogs(nowMs, steady),
+          Duration.ofMillis(OldBroker.MAX_COUNT_AGE_MS),
+          force,
+          BACKLOG_REFUSAL);
     }
+    links.forEach(this::deleteOld);
     Terminal.note(
         "Took over "
             + Name.some(
@@ -144,13 +166,48 @@ final class LinkTakeover {
     countOverlap();
   }
 
-  /** Waits for the API's timeout and this much more, until nothing is open. */
-  private void await(Supplier<List<String>> look, Duration more, boolean force, String refusal)
+  private void deleteOld(JsonNode link) {
+    Name name = Name.of(link);
+    old.delete(
+        ApiPath.of("parameters", link.path("component").asText(), name.vhost(), name.name()));
+  }
+
+  /**
+   * Without clients, the queues that no import can make are those of the links. One link may feed
+   * another, so all must be empty together, for as long as a count may be old.
+   */
+  private List<String> ownBacklogs(long nowMs, Steady steady) {
+    List<String> filled =
+        old.queues().stream()
+            .filter(queue -> queue.isExclusive() || queue.isInternal())
+            .filter(queue -> queue.messages() > 0 || !queue.isCounted())
+            .map(
+                queue ->
+                    "queue %s (%s)"
+                        .formatted(
+                            queue,
+                            queue.isCounted()
+                                ? Name.count(queue.messages(), "message")
+                                : "no count"))
+            .toList();
+    return steady.forMs(nowMs, filled) >= OldBroker.MAX_COUNT_AGE_MS || !filled.isEmpty()
+        ? filled
+        : List.of("their queues at RabbitMQ have only just become empty");
+  }
+
+  /**
+   * Waits for the API's timeout and this much more, until nothing is open.
+   *
+   * @param look gets the milliseconds since the wait began
+   */
+  private void await(LongFunction<List<String>> look, Duration more, boolean force, String refusal)
       throws InterruptedException {
-    Instant deadline = Instant.now().plus(warren.timeout()).plus(more);
-    List<String> open = look.get();
-    for (; !open.isEmpty() && Instant.now().isBefore(deadline); open = look.get()) {
+    long limitMs = warren.timeout().plus(more).toMillis();
+    long beganNs = System.nanoTime();
+    List<String> open = look.apply(0);
+    for (long nowMs = 0; !open.isEmpty() && nowMs < limitMs; open = look.apply(nowMs)) {
       Thread.sleep(POLL.toMillis());
+      nowMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNs);
     }
     if (!open.isEmpty() && !force) {
       throw new CommandFailure(CommandFailure.Kind.REFUSED, refusal + Name.some(open));
@@ -194,18 +251,44 @@ final class LinkTakeover {
                     .limit(1));
   }
 
-  private List<String> idleLinks(Set<String> vhosts) {
-    return warren
-        .get(ApiPath.of("links"))
-        .valueStream()
-        .filter(
-            link ->
-                vhosts.contains(Name.of(link).vhost())
-                    && !link.path("kind").asText().equals(MigrationSpec.KIND))
-        .filter(link -> !AT_WORK.contains(link.path("state").asText()))
-        .map(
-            link ->
-                Name.of(link) + " (" + link.path("error").asText(link.path("state").asText()) + ")")
-        .toList();
+  /** Names what does not yet run here, though the old broker has it. */
+  private List<String> notRunning(Set<String> vhosts) {
+    Stream<String> stopped =
+        warren
+            .get(ApiPath.of("links"))
+            .valueStream()
+            .filter(
+                link ->
+                    vhosts.contains(Name.of(link).vhost())
+                        && !link.path("kind").asText().equals(MigrationSpec.KIND))
+            .filter(link -> !isAtWork(link))
+            .map(
+                link ->
+                    "%s (%s)"
+                        .formatted(
+                            Name.of(link), link.path("error").asText(link.path("state").asText())));
+    List<Successor> successors = successors().toList();
+    Stream<String> missing =
+        old.federatedExchanges()
+            .filter(row -> successors.stream().noneMatch(link -> link.succeeds(row)))
+            .map(
+                row ->
+                    "exchange %s (no policy federates it here from '%s')"
+                        .formatted(OldBroker.exchangeOf(row), row.path("upstream").asText()));
+    Stream<String> unlisted =
+        links.stream()
+            .filter(link -> link.path("value").has("src-exchange"))
+            .filter(link -> successors.stream().noneMatch(each -> each.parameter().equals(link)))
+            .map(link -> Name.of(link) + " (not started)");
+    return Stream.of(stopped, missing, unlisted).flatMap(names -> names).toList();
+  }
+
+  /** A link to an exchange that is paused may never have subscribed. */
+  private static boolean isAtWork(JsonNode link) {
+    return switch (link.path("state").asText()) {
+      case "running", "finished" -> true;
+      case "paused" -> !link.path("source").hasNonNull("exchange");
+      default -> false;
+    };
   }
 }

@@ -139,7 +139,10 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     done("Stopped carrying " + Name.count(links, "queue") + ". What has moved stays here.");
   }
 
-  private void migrate(OldBroker old, List<JsonNode> earlier) throws InterruptedException {
+  private void migrate(OldBroker old, List<JsonNode> earlier)
+      throws IOException, InterruptedException {
+    List<SourceBroker> sources =
+        from.connectToLinkSources(api().timeout()).stream().map(SourceBroker::new).toList();
     Report report = new Report();
     Map<Name, JsonNode> here = queuesHere();
     Set<Name> linked =
@@ -162,7 +165,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
     review.ofBroker(clients);
     review.ofSockets(earlier.size());
     review.ofAmqp(earlier);
-    review.ofLinks(definitions.links);
+    review.ofLinks(definitions.links, finish);
     if (finish) {
       review.ofFinish(clients);
     }
@@ -191,7 +194,7 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
                 limits.newQueues().stream().map(name -> spec(old, name, false)))
             .toList());
     if (finish) {
-      finish(old, definitions.links, review, report);
+      finish(old, new LinkTakeover(definitions.links, old, sources, api()), review, report);
     } else {
       follow(new Watch(old, api()));
     }
@@ -240,11 +243,10 @@ public final class MigrateCommand extends ApiCommand implements Callable<Integer
    * The queues that the old broker's own links consume or feed can empty only once those have
    * moved.
    */
-  private void finish(OldBroker old, List<JsonNode> links, Review review, Report report)
+  private void finish(OldBroker old, LinkTakeover takeover, Review review, Report report)
       throws InterruptedException {
     Watch watch = new Watch(old, api());
-    LinkTakeover takeover = new LinkTakeover(links, old, api());
-    if (!links.isEmpty()) {
+    if (takeover.hasLinks()) {
       requireMoved(watch, watch.awaitBacklogs(move -> move.waitsFor("consumers_there")));
       takeover.run(force);
     }

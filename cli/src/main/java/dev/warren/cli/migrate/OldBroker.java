@@ -33,6 +33,9 @@ final class OldBroker {
   /** Each link stores them. More are a bundle of public authorities, which the nodes have too. */
   private static final int MAX_AUTHORITIES = 8 << 10;
 
+  /** RabbitMQ's counts may be two of its five-second intervals old. */
+  static final long MAX_COUNT_AGE_MS = 11_000;
+
   final JsonNode overview;
 
   /** Where Warren's nodes reach it over AMQP, in no vhost yet. */
@@ -251,15 +254,21 @@ final class OldBroker {
         .toList();
   }
 
+  /** Returns the status of each link that federates an exchange. */
+  Stream<JsonNode> federatedExchanges() {
+    return optional("federation-links")
+        .filter(link -> isChosen(link) && link.path("type").asText().equals("exchange"));
+  }
+
+  static Name exchangeOf(JsonNode link) {
+    return new Name(link.path("vhost").asText(), link.path("exchange").asText());
+  }
+
   /** The federated exchanges for which messages may be piling up at an upstream. */
   List<Name> exchangesWithLinkDown() {
-    return optional("federation-links")
-        .filter(
-            link ->
-                isChosen(link)
-                    && link.path("type").asText().equals("exchange")
-                    && !link.path("status").asText().equals("running"))
-        .map(link -> new Name(link.path("vhost").asText(), link.path("exchange").asText()))
+    return federatedExchanges()
+        .filter(link -> !link.path("status").asText().equals("running"))
+        .map(OldBroker::exchangeOf)
         .distinct()
         .toList();
   }
@@ -343,6 +352,11 @@ final class OldBroker {
   }
 
   private static <T> T call(Supplier<T> request) {
+    return call("RabbitMQ", request);
+  }
+
+  /** Makes a request to a broker other than Warren, and names that in an error. */
+  static <T> T call(String broker, Supplier<T> request) {
     try {
       return request.get();
     } catch (CommandFailure e) {
@@ -351,7 +365,7 @@ final class OldBroker {
           e.getMessage()
               .replaceFirst("\\. Is Warren running.*", "")
               .replace("--cacert", "--from-cacert");
-      throw new CommandFailure(e.kind(), "RabbitMQ: " + why);
+      throw new CommandFailure(e.kind(), broker + ": " + why);
     }
   }
 

@@ -21,6 +21,11 @@ record OldQueue(JsonNode row, boolean consumed) {
     return type().equals("stream");
   }
 
+  /** It is not while it is new, nor if RabbitMQ's statistics are off. */
+  boolean isCounted() {
+    return row.path("messages").isNumber();
+  }
+
   long messages() {
     return row.path("messages").asLong();
   }

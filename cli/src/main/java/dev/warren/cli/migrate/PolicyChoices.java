@@ -35,7 +35,7 @@ final class PolicyChoices {
         "These queues will obey another policy than at RabbitMQ, unless their present one gets a higher priority",
         choices.changing);
     report.obstruct(
-        "These queues would obey another policy than at RabbitMQ, and that one removes messages. Give their present one a higher priority",
+        "These queues would obey another policy than at RabbitMQ, and that one removes messages. Change its pattern, or give their present one a higher priority",
         choices.removing);
   }
 
@@ -65,16 +65,32 @@ final class PolicyChoices {
             .stream()
             .filter(policy -> policy.operator() == (kind == PolicyKind.OPERATOR_POLICY))
             .toList();
-    ranked.stream()
-        .skip(1)
-        .filter(there -> PolicyOverrides.obeys(queue, kind, there.name()))
-        .forEach(
-            there -> {
-              Policy here = ranked.get(0);
-              if (!here.definition().entries().equals(there.definition().entries())) {
-                (Policies.removesMessages(here) ? removing : changing)
-                    .add("%s ('%s' instead of '%s')".formatted(queue, here.name(), there.name()));
-              }
-            });
+    if (ranked.isEmpty()) {
+      return;
+    }
+    Policy here = ranked.get(0);
+    Policy there =
+        ranked.stream()
+            .filter(policy -> PolicyOverrides.obeys(queue, kind, policy.name()))
+            .findFirst()
+            .orElse(null);
+    if (there == null) {
+      // The queue's row lags, so it may show no policy only because that is new.
+      if (Policies.removesMessages(here) && mayBePassedOver(here, type)) {
+        removing.add("%s ('%s' instead of none)".formatted(queue, here.name()));
+      }
+    } else if (!here.definition().entries().equals(there.definition().entries())) {
+      (Policies.removesMessages(here) ? removing : changing)
+          .add("%s ('%s' instead of '%s')".formatted(queue, here.name(), there.name()));
+    }
+  }
+
+  /** RabbitMQ 3 also lacks a leader locator for classic queues. */
+  private static boolean mayBePassedOver(Policy policy, QueueType type) {
+    return policy.definition().entries().keySet().stream()
+        .anyMatch(
+            key ->
+                Policies.rabbitMqLacks(type, key)
+                    || (type == QueueType.CLASSIC && key.equals("queue-leader-locator")));
   }
 }

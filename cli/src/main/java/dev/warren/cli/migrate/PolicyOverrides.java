@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warren.broker.access.NamePattern;
+import dev.warren.broker.policy.Policies;
 import dev.warren.cli.api.ApiPath;
 import dev.warren.cli.api.Json;
+import dev.warren.queues.definition.QueueType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,20 +34,6 @@ final class PolicyOverrides {
   private static final String PREFIX = "warren-migrate-";
   private static final Pattern OWN_NAME = Pattern.compile(PREFIX + "[0-9a-f]{16}-[0-9a-f]{16}");
   private static final Set<String> TARGETS = Set.of("all", "queues", "quorum_queues");
-
-  /** RabbitMQ passes over a policy with one of these, such as a catch-all for mirrored queues. */
-  private static final List<String> NOT_FOR_QUORUM_QUEUES =
-      List.of(
-          "ha-mode",
-          "ha-params",
-          "ha-sync-mode",
-          "ha-promote-on-shutdown",
-          "ha-promote-on-failure",
-          "queue-mode",
-          "queue-master-locator",
-          "max-age",
-          "stream-max-segment-size-bytes",
-          "initial-cluster-size");
 
   /** Keeps a pattern of the longest names below the size that Erlang compiles. */
   private static final int QUEUES_IN_A_PATTERN = 50;
@@ -104,7 +92,12 @@ final class PolicyOverrides {
   /** The queue's own row lags by some seconds, so it only settles a tie. */
   private Optional<JsonNode> originalFor(OldQueue queue) {
     return usersIn(queue.name().vhost()).stream()
-        .filter(policy -> NOT_FOR_QUORUM_QUEUES.stream().noneMatch(policy.path("definition")::has))
+        .filter(
+            policy ->
+                policy
+                    .path("definition")
+                    .propertyStream()
+                    .noneMatch(key -> Policies.rabbitMqLacks(QueueType.QUORUM, key.getKey())))
         .filter(policy -> matches(policy, queue))
         .max(
             Comparator.comparingLong(PolicyOverrides::priority)

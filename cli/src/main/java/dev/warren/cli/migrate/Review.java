@@ -193,23 +193,20 @@ final class Review {
       report.obstacles.add(
           "Warren cannot log in to RabbitMQ over AMQP. --amqp gives another address or user: "
               + error);
-    } else if (error.isEmpty() && !name.equals(old.clusterName()) && !isNodeOfCluster(name)) {
+    } else if (error.isEmpty() && !BrokerNames.in(old.overview).include(name)) {
       report.obstacles.add(
           "Warren finds '%s' at %s, and not '%s'. --amqp gives another address"
               .formatted(name, uri, old.clusterName()));
     }
   }
 
-  /** The nodes of a RabbitMQ cluster without a name each give their own. */
-  private boolean isNodeOfCluster(String name) {
-    return old.overview
-        .path("listeners")
-        .valueStream()
-        .map(each -> each.path("node").asText())
-        .anyMatch(node -> !node.isEmpty() && (name.equals(node) || name.startsWith(node + ".")));
-  }
-
-  void ofLinks(List<JsonNode> links) {
+  void ofLinks(List<JsonNode> links, boolean finishing) {
+    report.obstruct(
+        "These links use a vhost of RabbitMQ that --vhost leaves out. Finish both vhosts together",
+        links.stream().filter(link -> finishing && usesOtherVhost(link)).map(Name::of).toList());
+    report.differ(
+        "If these links read an exchange at another broker, --finish needs that broker's --source-api, or a pause in their traffic",
+        links.stream().filter(Review::maySubscribeElsewhere).map(Name::of).toList());
     boolean federates =
         links.stream().anyMatch(link -> link.path("component").asText().equals(Upstream.COMPONENT));
     if (federates
@@ -218,6 +215,18 @@ final class Review {
           "Both brokers are called '%s', so their federation links would share upstream queues, which RabbitMQ deletes. Give Warren another cluster_name"
               .formatted(old.clusterName()));
     }
+  }
+
+  private boolean usesOtherVhost(JsonNode link) {
+    return LinkTakeover.URI_KEYS.stream()
+        .flatMap(key -> LinkTakeover.uris(link.path("value").path(key)))
+        .anyMatch(uri -> uri.isLocal() && !old.vhosts.contains(uri.vhost()));
+  }
+
+  private static boolean maySubscribeElsewhere(JsonNode link) {
+    JsonNode value = link.path("value");
+    return LinkTakeover.uris(value.path(value.has("src-exchange") ? "src-uri" : "uri"))
+        .anyMatch(uri -> !uri.isLocal());
   }
 
   /** Finds what would be stranded if the links were removed now. */

@@ -1,98 +1,51 @@
 package dev.warren.cli.migrate;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Watches the old broker's links that subscribe to an exchange. Deleting one also deletes its queue
- * at the source, so it must first have passed on all that came before its successor began.
+ * Watches the old broker's links that subscribe to an exchange elsewhere. Deleting one also deletes
+ * its queue there, so it must first have passed on all that came before its successor began.
  */
 final class SourceBacklogs {
   private final OldBroker old;
-  private final long beganNs = System.nanoTime();
-  private final Map<Name, LinkLag> lags = new HashMap<>();
+  private final List<SourceBroker> sources;
 
-  // The successors get all that comes later, so it is enough to have seen each of these once.
-  private final Set<Name> caughtUp = new HashSet<>();
-  private final Set<Name> emptied = new HashSet<>();
+  /** The successors get all that comes later, so a link that has caught up once leaves the list. */
+  private final List<Backlog> open = new ArrayList<>();
 
-  SourceBacklogs(OldBroker old) {
+  SourceBacklogs(OldBroker old, List<SourceBroker> sources, List<Successor> subscribers) {
     this.old = old;
+    this.sources = sources;
+    subscribers.forEach(link -> open.add(new Backlog(link)));
   }
 
-  /** Looks again, and describes what may still have a backlog. */
-  List<String> remaining(List<Successor> successors) {
-    List<Successor> subscribers = successors.stream().filter(link -> !link.readsQueue()).toList();
-    List<String> remaining = new ArrayList<>();
-    if (subscribers.stream().anyMatch(link -> !link.subscribesElsewhere())) {
-      remaining.addAll(ownQueues());
-    }
-    List<Successor> open =
-        subscribers.stream()
-            .filter(link -> link.subscribesElsewhere() && !caughtUp.contains(link.name()))
-            .toList();
-    if (!open.isEmpty()) {
-      List<JsonNode> shovels = old.optional("shovels").toList();
-      List<JsonNode> federation = old.optional("federation-links").toList();
-      for (Successor link : open) {
-        JsonNode twin =
-            first((link.isShovel() ? shovels : federation).stream().filter(link::succeeds));
-        JsonNode count = passedOn(link, twin);
-        if (link.isShovel() && twin.path("state").asText().equals("terminated")) {
-          // Its queue has ended with its connection.
-          caughtUp.add(link.name());
-        } else if (!count.isNumber()) {
-          remaining.add(link.name() + " (RabbitMQ shows no count for it)");
-        } else if (lags.computeIfAbsent(link.name(), name -> new LinkLag())
-                .hasCaughtUp(elapsedMs(), count.asLong(), link.taken())
-            && !isHeldUp(twin)) {
-          caughtUp.add(link.name());
-        } else {
-          remaining.add(link.name().toString());
-        }
-      }
-    }
-    return remaining;
+  /** How long it may take to see that links which keep up do so. */
+  Duration patience() {
+    return Duration.ofMillis(open.stream().mapToLong(Backlog::patienceMs).max().orElse(0));
   }
 
-  /** Without clients, the exclusive queues are those of the shovels that read an exchange there. */
-  private List<String> ownQueues() {
-    boolean current = elapsedMs() >= LinkLag.SETTLED_MS;
-    List<String> remaining = new ArrayList<>();
-    for (OldQueue queue : old.queues()) {
-      if (current && queue.messages() == 0) {
-        emptied.add(queue.name());
-      } else if (queue.isExclusive() && !emptied.contains(queue.name())) {
-        remaining.add("queue %s (%s)".formatted(queue, Name.count(queue.messages(), "message")));
-      }
-    }
-    return remaining;
-  }
-
-  /** RabbitMQ 3 counts a shovel's messages only on its channel, if that is at the broker itself. */
-  private JsonNode passedOn(Successor link, JsonNode twin) {
-    if (twin.has("forwarded")) {
-      return twin.path("forwarded");
-    }
-    JsonNode channel = link.isShovel() ? channelOf(link.name()) : twin.path("local_channel");
-    // A channel that has published nothing has its other statistics, but no such count.
-    return channel.has("messages_unconfirmed") && !channel.has("message_stats")
-        ? IntNode.valueOf(0)
-        : channel.at("/message_stats/publish");
+  /** Looks again, so long after the successors began, and names what may still have a backlog. */
+  List<String> remaining(long nowMs) {
+    Map<String, List<JsonNode>> oldLinks = new HashMap<>();
+    open.removeIf(
+        each ->
+            each.isGone(
+                nowMs,
+                oldLinks.computeIfAbsent(each.route(), route -> old.optional(route).toList())));
+    return open.stream().map(Backlog::toString).toList();
   }
 
   private JsonNode channelOf(Name shovel) {
     List<JsonNode> connections =
         old.list("connections").stream()
+            .filter(each -> each.path("protocol").asText().startsWith("Direct"))
             .filter(each -> Name.of(each).vhost().equals(shovel.vhost()))
             .filter(each -> OldBroker.nameOf(each).equals("Shovel " + shovel.name()))
             .map(each -> each.path("name"))
@@ -102,16 +55,73 @@ final class SourceBacklogs {
             .filter(each -> connections.contains(each.at("/connection_details/name"))));
   }
 
-  private static boolean isHeldUp(JsonNode twin) {
-    return twin.path("blocked_status").asText().equals("blocked")
-        || !twin.path("status").asText("running").equals("running");
-  }
-
   private static JsonNode first(Stream<JsonNode> rows) {
     return rows.findFirst().orElse(MissingNode.getInstance());
   }
 
-  private long elapsedMs() {
-    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNs);
+  private record SourceQueue(SourceBroker broker, Name name) {}
+
+  private final class Backlog {
+    final Successor link;
+    private final IdleLink idle;
+    private final Map<SourceQueue, QueueProgress> queues = new HashMap<>();
+    private final boolean counted;
+
+    Backlog(Successor link) {
+      this.link = link;
+      idle = new IdleLink(link.heartbeatSeconds());
+      // Another site's shovel may have the same name, and must not stand in for one that is down.
+      if (Successor.runs(statusAmong(old.optional(route()).toList()))) {
+        sources.stream()
+            .filter(source -> source.names.include(link.sourceSite()))
+            .forEach(this::findQueues);
+      }
+      counted = !queues.isEmpty();
+    }
+
+    private void findQueues(SourceBroker source) {
+      source.queuesOf(name -> link.succeeds(name, old.clusterName())).stream()
+          .filter(queue -> link.mayHaveRead(queue, BrokerNames.in(old.overview).all()))
+          .forEach(queue -> queues.put(new SourceQueue(source, queue), new QueueProgress()));
+    }
+
+    String route() {
+      return link.isShovel() ? "shovels" : "federation-links";
+    }
+
+    private JsonNode statusAmong(List<JsonNode> oldLinks) {
+      return first(oldLinks.stream().filter(link::succeeds));
+    }
+
+    long patienceMs() {
+      return counted ? 2 * OldBroker.MAX_COUNT_AGE_MS : idle.neededMs();
+    }
+
+    boolean isGone(long nowMs, List<JsonNode> oldLinks) {
+      if (counted) {
+        queues
+            .entrySet()
+            .removeIf(
+                each ->
+                    each.getValue().isPast(nowMs, each.getKey().broker.queue(each.getKey().name)));
+        return queues.isEmpty();
+      }
+      JsonNode status = statusAmong(oldLinks);
+      // Without rates, RabbitMQ does not count what a channel publishes.
+      return !old.overview.path("rates_mode").asText().equals("none")
+          && idle.isProven(
+              nowMs,
+              status,
+              link.isShovel() ? channelOf(link.name()) : status.path("local_channel"));
+    }
+
+    @Override
+    public String toString() {
+      return link.name()
+          + (counted
+              ? " (behind at its source)"
+              : " (not seen idle, and no --source-api shows its queue at %s)"
+                  .formatted(link.status().at("/source/uri").asText()));
+    }
   }
 }

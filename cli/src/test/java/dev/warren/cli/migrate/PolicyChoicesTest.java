@@ -61,6 +61,23 @@ class PolicyChoicesTest {
   }
 
   @Test
+  void aLimitThatRabbitMqPassesOverStandsInTheWay() {
+    JsonNode lazy =
+        Json.parse(
+            "the policy",
+            """
+            {"vhost": "/", "name": "lazy", "pattern": "", "apply-to": "quorum_queues",
+             "definition": {"queue-mode": "lazy", "max-length": 1}}
+            """);
+
+    assertThat(review(PolicyKind.POLICY, "", lazy).obstacles)
+        .singleElement()
+        .asString()
+        .endsWith("'q' ('lazy' instead of none)");
+    assertThat(review(PolicyKind.POLICY, "", policy("new", "max-length", 1)).obstacles).isEmpty();
+  }
+
+  @Test
   void policiesThatDefineTheSameDoNotDiffer() {
     Report report =
         review(PolicyKind.POLICY, "b", policy("a", "max-length", 1), policy("b", "max-length", 1));

@@ -145,4 +145,9 @@ public record Upstream(
     }
     return word.equals(second);
   }
+
+  /** Names the link that federates an exchange or queue, which may have another name upstream. */
+  public static String linkName(String type, String here, String upstream, String there) {
+    return type + " " + here + " from " + upstream + (there.equals(here) ? "" : " (" + there + ")");
+  }
 }

@@ -40,10 +40,11 @@ public abstract sealed class FederationLink implements Link permits ExchangeLink
     this.vhost = vhost;
     this.localName = localName;
     this.upstreamName = Objects.requireNonNullElse(upstreamName, localName);
-    String other = this.upstreamName.equals(localName) ? "" : " (" + upstreamName + ")";
     this.id =
         new LinkId(
-            Federation.KIND, vhost, type + " " + localName + " from " + upstream.name() + other);
+            Federation.KIND,
+            vhost,
+            Upstream.linkName(type, localName, upstream.name(), this.upstreamName));
   }
 
   /** The exchange or queue of this name, as a status shows it. */

@@ -397,7 +397,9 @@ class MigrateTest {
         () ->
             assertThat(old.api().read("/api/shovels/" + vhost).findValuesAsText("state"))
                 .containsExactly("running"));
-    FutureTask<Cli.Result> finish = new FutureTask<>(() -> migrate("--finish", "--json"));
+    FutureTask<Cli.Result> finish =
+        new FutureTask<>(
+            () -> migrate("--finish", "--json", "--source-api", old.api().base().toString()));
     int sent = 0;
     try (Connection upstream = old.connect()) {
       Channel channel = upstream.createChannel();
@@ -444,9 +446,10 @@ class MigrateTest {
         Messages.publish(channel, "amq.direct", vhost, Messages.PERSISTENT, body);
       }
 
-      assertThat(migrate("--finish", "-t", "5").expect(1).err())
+      String source = old.api().base().toString();
+      assertThat(migrate("--finish", "-t", "5", "--source-api", source).expect(1).err())
           .contains("could lose a backlog at their source")
-          .contains("'in' in " + vhost);
+          .contains("'in' in " + vhost + " (behind at its source)");
 
       slow.throttle(0);
       try (Connection connection = connect(warren)) {
@@ -457,6 +460,41 @@ class MigrateTest {
         broker.api().delete("/api/parameters/shovel/" + vhost + "/in").expect(204);
       }
     }
+  }
+
+  @Test
+  void aLinkFromAVhostThatStaysBehindStandsInTheWay() throws Exception {
+    client.close();
+    put(
+        old,
+        "parameters/shovel/" + vhost + "/in",
+        "{'value': {'src-uri': 'amqp://', 'src-exchange': 'amq.headers', 'dest-uri': 'amqp:///%s', 'dest-queue': 'q'}}"
+            .formatted(vhost));
+
+    assertThat(migrate("--finish").expect(1).out())
+        .contains("Finish both vhosts together: 'in' in " + vhost);
+    old.api().delete("/api/parameters/shovel/" + vhost + "/in").expect(204);
+  }
+
+  @Test
+  void anUpstreamIsKeptWhileNoPolicyHereUsesIt() throws Exception {
+    there.exchangeDeclare(vhost, "fanout", true);
+    client.close();
+    connect(warren).close();
+    String policy = "policies/" + vhost + "/p";
+    put(warren, "queues/" + vhost + "/earlier", "{}");
+    put(warren, policy, "{'pattern': '^v', 'definition': {'alternate-exchange': 'other'}}");
+    put(old, policy, "{'pattern': '^v', 'definition': {'federation-upstream': 'up'}}");
+    String upstream = "parameters/federation-upstream/" + vhost + "/up";
+    put(old, upstream, "{'value': {'uri': '%s'}}".formatted(TestShovel.uri(warren.port())));
+    eventually(
+        () ->
+            assertThat(old.api().read("/api/federation-links/" + vhost).findValuesAsText("status"))
+                .containsExactly("running"));
+
+    assertThat(migrate("--finish", "-t", "3").expect(1).err())
+        .contains("no policy federates it here from 'up'");
+    old.api().delete("/api/" + upstream).expect(204);
   }
 
   @Test
