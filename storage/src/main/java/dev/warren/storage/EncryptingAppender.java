@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends records to a new encrypted segment. The file holds their {@link Frames}, and the offsets
@@ -19,8 +20,9 @@ final class EncryptingAppender extends SegmentAppender {
   /** The position of the next frame. */
   private int nextFrame;
 
-  EncryptingAppender(Segment segment, int capacity, Disk disk) throws IOException {
-    super(segment, Segment.ENCRYPTED_DAY, capacity, disk);
+  EncryptingAppender(Segment segment, int capacity, Disk disk, SpareFiles.@Nullable Used spare)
+      throws IOException {
+    super(segment, Segment.ENCRYPTED_DAY, capacity, disk, spare);
     writer = segment.beginFrames();
   }
 

@@ -60,6 +60,7 @@ public final class Journal implements Closeable {
 
   private final Segments segments;
   private final Syncer syncer;
+  private final SpareFiles spares;
   private final RecordWriter writer;
   private final SegmentEncrypter encrypter;
 
@@ -78,7 +79,8 @@ public final class Journal implements Closeable {
     this.format = new RecordFormat(checkpoint.stamp());
     this.stamp = checkpoint.stamp();
     this.syncer = new Syncer(directory, options, sequence);
-    this.writer = new RecordWriter(directory, options, format, found, syncer);
+    this.spares = new SpareFiles(directory, options);
+    this.writer = new RecordWriter(directory, options, format, found, syncer, spares);
     this.segments = writer.segments;
     this.encrypter = new SegmentEncrypter(options, segments);
     this.toRestore = checkpoint;
@@ -276,6 +278,7 @@ public final class Journal implements Closeable {
       append(RecordKind.MARK, 0);
     }
     endGroup();
+    stopReusingFiles();
     return new TagSearch(directory, options, segments, format, tags, test);
   }
 
@@ -290,6 +293,32 @@ public final class Journal implements Closeable {
   /** Takes all those steps, for a journal whose checkpoint executor is the calling thread. */
   public void encryptAll() {
     encrypter.finish();
+  }
+
+  /** Lets the files of the segments that begin from now on serve again, once those are dead. */
+  public void reuseFiles() {
+    spares.keepFrom(segments.nextNumber());
+  }
+
+  /**
+   * Removes all that {@link #reuseFiles} has left of dead segments. That is durable before the
+   * checkpoint executor begins another task.
+   */
+  public void stopReusingFiles() {
+    if (!spares.stop()) {
+      return;
+    }
+    Segment cut = writer.cutOldBytes();
+    options.inBackground(
+        () -> {
+          // This covers the cut of a segment that has just been finished.
+          syncer.syncNow();
+          if (cut != null && Files.exists(cut.file())) {
+            cut.force(options.disk());
+          }
+          SpareFiles.deleteAll(directory);
+          options.disk().forceDirectory(directory);
+        });
   }
 
   /** Starts a new segment, if this is the one being written. */
@@ -334,15 +363,7 @@ public final class Journal implements Closeable {
    */
   public Runnable prepareCheckpoint(ByteBuf state) {
     Reclaim reclaim = capture(state);
-    Runnable write =
-        () -> {
-          try {
-            finish(reclaim);
-          } catch (IOException | RuntimeException e) {
-            options.onFailure().accept(e);
-          }
-        };
-    return () -> options.checkpointExecutor().execute(write);
+    return () -> options.inBackground(() -> finish(reclaim));
   }
 
   /** Does {@link #checkpointSoon} on the calling thread. A clean stop ends with this. */
@@ -376,25 +397,24 @@ public final class Journal implements Closeable {
   }
 
   private void finish(Reclaim reclaim) throws IOException {
-
     syncer.syncNow();
     reclaim.checkpoint.write(directory, options.disk());
     reclaim.checkpoint.writeSpare(directory, options.disk());
-    for (Segment segment : reclaim.dead) {
-      segment.delete();
-    }
-    if (!reclaim.dead.isEmpty()) {
-      // An erased record must not come back with its segment after a power cut.
-      options.disk().forceDirectory(directory);
-    }
+    spares.reclaim(reclaim.dead);
     checkpointing = false;
   }
 
   /** Releases the files. An open group is abandoned, as in a crash. */
   @Override
   public void close() throws IOException {
-    writer.close();
-    syncer.close();
-    segments.all().forEach(Segment::unmap);
+    try {
+      spares.stop();
+      writer.cutOldBytes();
+      SpareFiles.deleteAll(directory);
+    } finally {
+      writer.close();
+      syncer.close();
+      segments.all().forEach(Segment::unmap);
+    }
   }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -43,6 +44,10 @@ public final class JournalCopy {
       byte[] bytes = new byte[part.bytes];
       content.skipNBytes(part.offset);
       content.readFully(bytes);
+      if (!Files.exists(segment.file())) {
+        // Its file may already hold another segment.
+        throw new NoSuchFileException(segment.file().toString());
+      }
       return bytes;
     }
   }

@@ -1,5 +1,6 @@
 package dev.warren.storage;
 
+import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
@@ -23,5 +24,21 @@ public record JournalOptions(
   public static JournalOptions inline(int segmentBytes, Disk disk) {
     return new JournalOptions(
         segmentBytes, disk, Runnable::run, Runnable::run, () -> {}, failure -> {});
+  }
+
+  interface Work {
+    void run() throws IOException;
+  }
+
+  /** Runs this on the checkpoint executor, and reports its failure. */
+  void inBackground(Work work) {
+    checkpointExecutor.execute(
+        () -> {
+          try {
+            work.run();
+          } catch (IOException | RuntimeException e) {
+            onFailure.accept(e);
+          }
+        });
   }
 }

@@ -96,7 +96,9 @@ final class PlainFiles {
     return name.equals(Segment.PLAIN_FILE)
         || (!name.contains(SUFFIX)
             && !name.startsWith(Segment.ENCRYPTED_FILE)
-            && (name.startsWith("torn-") || is(OLD_LOGS, file)));
+            && (name.startsWith("torn-")
+                || name.startsWith(SpareFiles.PREFIX)
+                || is(OLD_LOGS, file)));
   }
 
   private boolean is(Pattern kind, Path file) {

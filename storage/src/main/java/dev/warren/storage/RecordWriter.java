@@ -28,6 +28,7 @@ final class RecordWriter implements Segments.OpenRecord {
   private final RecordFormat format;
   final Segments segments;
   private final Syncer syncer;
+  private final SpareFiles spares;
   private final ByteBuf record = Unpooled.directBuffer(4 << 10);
 
   private @Nullable SegmentAppender appender;
@@ -49,7 +50,9 @@ final class RecordWriter implements Segments.OpenRecord {
       JournalOptions options,
       RecordFormat format,
       NavigableMap<Integer, Segment> found,
-      Syncer syncer) {
+      Syncer syncer,
+      SpareFiles spares) {
+    this.spares = spares;
     this.directory = directory;
     this.options = options;
     this.format = format;
@@ -117,7 +120,7 @@ final class RecordWriter implements Segments.OpenRecord {
     segment.firstSequence = sequence + 1;
     try {
       SegmentAppender next =
-          SegmentAppender.create(segment, options.segmentBytes(), options.disk());
+          SegmentAppender.create(segment, options.segmentBytes(), options.disk(), spares.take());
       segments.add(segment);
       syncer.track(next);
       return next;
@@ -238,13 +241,29 @@ final class RecordWriter implements Segments.OpenRecord {
 
   void closeSegment() {
     if (appender != null) {
-      appender.close();
+      try {
+        appender.finish();
+      } catch (IOException e) {
+        throw failure(e);
+      }
       appender = null;
     }
   }
 
+  /** Returns the segment that is being written, if old bytes had to be cut from its file. */
+  @Nullable Segment cutOldBytes() {
+    try {
+      return appender != null && appender.cutOldBytes() ? appender.segment : null;
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
   void close() {
-    closeSegment();
+    if (appender != null) {
+      appender.close();
+      appender = null;
+    }
     record.release();
   }
 }

@@ -182,6 +182,7 @@ final class Recovery {
   private void cutAndSync() throws IOException {
     // A killed process may have left a checkpoint that a power cut could still undo.
     disk.forceDirectory(directory);
+    SpareFiles.deleteAll(directory);
     for (Segment segment : reclaimed) {
       segment.delete();
     }

@@ -40,6 +40,9 @@ final class Segment {
   /** Whether an open journal serves from it, so that damage must throw and not read as zeros. */
   boolean isServed;
 
+  /** Set if this process has filled its file, in a way that suits a spare. */
+  SpareFiles.@Nullable Used used;
+
   private final Path journal;
   private final Encryption encryption;
   private @Nullable Frames written;
@@ -154,15 +157,18 @@ final class Segment {
   }
 
   /**
-   * Returns where the zeros at the file's end begin. It reads through the file, because reading a
-   * hole through a mapping takes space on some file systems, and faults when there is none.
+   * Returns where the zeros before the file's end or its {@link EndMarker} begin. It reads through
+   * the file, because reading a hole through a mapping takes space on some file systems, and faults
+   * when there is none.
    */
   int storedBytes() {
     ByteBuffer chunk = ByteBuffer.allocate(64 << 10);
     byte[] zeros = new byte[chunk.capacity()];
     try (FileChannel channel = FileChannel.open(file())) {
-      for (long at = channel.size() / zeros.length * zeros.length; at >= 0; at -= zeros.length) {
-        int end = Math.max(0, channel.read(chunk.clear(), at));
+      long limit = EndMarker.find(directory, channel);
+      for (long at = limit / zeros.length * zeros.length; at >= 0; at -= zeros.length) {
+        chunk.clear().limit((int) Math.min(zeros.length, limit - at));
+        int end = Math.max(0, channel.read(chunk, at));
         if (!Arrays.equals(chunk.array(), 0, end, zeros, 0, end)) {
           while (chunk.get(end - 1) == 0) {
             end--;
@@ -225,6 +231,11 @@ final class Segment {
       disk.force(file(), channel);
     }
     disk.forceDirectory(directory);
+  }
+
+  /** Returns its file if that may be overwritten, as no delivery or backup still reads it. */
+  SpareFiles.@Nullable Used reusable() {
+    return mapping == null || mapping.refCnt() == 1 ? used : null;
   }
 
   void unmap() {

@@ -4,9 +4,12 @@ import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.SyncMode;
 import net.openhft.chronicle.queue.ChronicleQueue;
@@ -29,7 +32,8 @@ sealed class SegmentAppender permits EncryptingAppender {
   /** Records lie this far apart, whether or not an excerpt's header is between them. */
   static final int EXCERPT_HEADER_BYTES = 4;
 
-  private static final int PAGE_BYTES = 4 << 10;
+  static final int PAGE_BYTES = 4 << 10;
+
   private static final int SMALL_WRITE_BYTES = 16 << 10;
   private static final int ALLOCATE_AHEAD_BYTES = 256 << 10;
   private static final int ROOM_STEP_BYTES = 1 << 20;
@@ -68,13 +72,26 @@ sealed class SegmentAppender permits EncryptingAppender {
   private int recordStart;
   private int smallWritesInARow;
 
-  static SegmentAppender create(Segment segment, int capacity, Disk disk) throws IOException {
+  /** Set while the file holds bytes of an earlier segment. */
+  private @Nullable EndMarker marker;
+
+  /** Where its records begin, as long as they are few enough for the file to be reused. */
+  private final IntStream.Builder recordStarts = IntStream.builder();
+
+  private int records;
+
+  /** Writes over the spare file if there is one. */
+  static SegmentAppender create(
+      Segment segment, int capacity, Disk disk, SpareFiles.@Nullable Used spare)
+      throws IOException {
     return disk.encryption().isOn()
-        ? new EncryptingAppender(segment, capacity, disk)
-        : new SegmentAppender(segment, Segment.PLAIN_DAY, capacity, disk);
+        ? new EncryptingAppender(segment, capacity, disk, spare)
+        : new SegmentAppender(segment, Segment.PLAIN_DAY, capacity, disk, spare);
   }
 
-  SegmentAppender(Segment segment, int day, int capacity, Disk disk) throws IOException {
+  SegmentAppender(
+      Segment segment, int day, int capacity, Disk disk, SpareFiles.@Nullable Used spare)
+      throws IOException {
     this.segment = segment;
     this.disk = disk;
     // With the largest record, that stays below the quarter of a block that Chronicle allows.
@@ -83,8 +100,15 @@ sealed class SegmentAppender permits EncryptingAppender {
     makeRoom(MARGIN_BYTES);
     PrivateFiles.createDirectories(segment.directory);
     Path adoptedByChronicle = segment.directory.resolve(Segment.cycle(day) + ".precreated");
-    file = PrivateFiles.create(adoptedByChronicle);
-    allocate(MARGIN_BYTES);
+    if (spare == null) {
+      file = PrivateFiles.create(adoptedByChronicle);
+      allocate(MARGIN_BYTES);
+    } else {
+      file =
+          FileChannel.open(Files.move(spare.file(), adoptedByChronicle), StandardOpenOption.WRITE);
+      marker = new EndMarker(segment.directory, file, MARGIN_BYTES);
+      allocated = spare.bytes();
+    }
     queue =
         SingleChronicleQueueBuilder.binary(segment.directory)
             .rollCycle(RollCycles.FAST_DAILY)
@@ -140,6 +164,10 @@ sealed class SegmentAppender permits EncryptingAppender {
     int end = offset + bytes.remaining();
     smallWritesInARow = bytes.remaining() < SMALL_WRITE_BYTES ? smallWritesInARow + 1 : 0;
     makeRoom(end + ALLOCATE_AHEAD_BYTES);
+    if (marker != null) {
+      // It moves first, so that a killed process leaves one.
+      writeAll(marker.moveBeyond(end), end);
+    }
     writeAll(bytes, offset);
     allocated = Math.max(allocated, end);
     // Chronicle touches the header of the next excerpt.
@@ -191,6 +219,9 @@ sealed class SegmentAppender permits EncryptingAppender {
     if (usedBytes == 0 || end - excerptStart >= excerptBytes) {
       endExcerpt();
     }
+    if (++records <= SpareFiles.MAX_RECORDS) {
+      recordStarts.add(recordStart);
+    }
     usedBytes = end;
     segment.size = end;
   }
@@ -205,6 +236,30 @@ sealed class SegmentAppender permits EncryptingAppender {
 
   private static Bytes<?> cursor(DocumentContext excerpt) {
     return Objects.requireNonNull(excerpt.wire()).bytes();
+  }
+
+  /** Removes what the file still has of an earlier segment, and returns whether it had any. */
+  boolean cutOldBytes() throws IOException {
+    if (marker == null) {
+      return false;
+    }
+    marker = null;
+    allocated = Math.max(excerptEnd, MARGIN_BYTES - EndMarker.TOKEN_BYTES);
+    // It keeps its size, since a mapping faults beyond its file's end.
+    int size = Math.toIntExact(file.size());
+    file.truncate(allocated);
+    writeAll(ZEROS.duplicate().limit(1), size - 1);
+    allocate(excerptEnd + RecordFormat.HEADER_BYTES);
+    return true;
+  }
+
+  /** Closes it after its last record, so that the file can serve again once the segment is dead. */
+  void finish() throws IOException {
+    cutOldBytes();
+    close();
+    if (records <= SpareFiles.MAX_RECORDS && usedBytes > 8 * excerptBytes) {
+      segment.used = new SpareFiles.Used(segment.file(), usedBytes, recordStarts.build().toArray());
+    }
   }
 
   void close() {

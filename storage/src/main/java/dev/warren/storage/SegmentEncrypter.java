@@ -21,10 +21,6 @@ final class SegmentEncrypter {
 
   private volatile boolean busy;
 
-  private interface Work {
-    void run() throws IOException;
-  }
-
   SegmentEncrypter(JournalOptions options, Segments segments) {
     this.options = options;
     this.segments = segments;
@@ -78,19 +74,13 @@ final class SegmentEncrypter {
     }
   }
 
-  private void start(Work work) {
+  private void start(JournalOptions.Work work) {
     busy = true;
-    options
-        .checkpointExecutor()
-        .execute(
-            () -> {
-              try {
-                work.run();
-                busy = false;
-                options.onSynced().run();
-              } catch (IOException | RuntimeException e) {
-                options.onFailure().accept(e);
-              }
-            });
+    options.inBackground(
+        () -> {
+          work.run();
+          busy = false;
+          options.onSynced().run();
+        });
   }
 }

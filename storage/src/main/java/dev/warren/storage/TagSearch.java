@@ -84,22 +84,18 @@ public final class TagSearch {
     Candidate next = unread.poll();
     tornDeleted = next == null;
     reading = true;
-    options.checkpointExecutor().execute(() -> visit(next));
+    options.inBackground(() -> visit(next));
     return null;
   }
 
-  private void visit(@Nullable Candidate candidate) {
-    try {
-      if (candidate == null) {
-        deleteTornWrites();
-      } else if (Files.exists(candidate.segment.file()) && mayMatch(candidate)) {
-        found.add(candidate.segment.number);
-      }
-      reading = false;
-      options.onSynced().run();
-    } catch (IOException | RuntimeException e) {
-      options.onFailure().accept(e);
+  private void visit(@Nullable Candidate candidate) throws IOException {
+    if (candidate == null) {
+      deleteTornWrites();
+    } else if (Files.exists(candidate.segment.file()) && mayMatch(candidate)) {
+      found.add(candidate.segment.number);
     }
+    reading = false;
+    options.onSynced().run();
   }
 
   /**

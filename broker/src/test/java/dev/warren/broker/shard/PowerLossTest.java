@@ -52,7 +52,7 @@ class PowerLossTest {
   @EnumSource(names = {"FORGETS_SEGMENTS", "FORGETS_DIRECTORIES"})
   void theSimulationCatchesADiskThatDoesNotSync(Flaw flaw) throws IOException {
     List<Throwable> findings = new ArrayList<>();
-    for (int seed = 0; seed < 10; seed++) {
+    for (int seed = 0; seed < 30; seed++) {
       Path home = directory.resolve("seed-" + seed);
       try (SimulatedNode node = new SimulatedNode(home, SimulatedNode.SMALL, flaw)) {
         CrashSimulation simulation = new CrashSimulation(node, new Random(seed), () -> 100, 10);

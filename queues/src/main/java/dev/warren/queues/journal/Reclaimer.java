@@ -27,6 +27,12 @@ public final class Reclaimer {
    */
   private static final long STATE_BYTES_PER_SECOND = 4 << 20;
 
+  /** Files are reused only under a flood, and for this long after it, since spares take room. */
+  private static final long REUSE_FOR_MS = 2_000;
+
+  /** A flood writes at least this part of the replay limit between two ticks. */
+  private static final long FLOOD_PART = 128;
+
   private final Journal journal;
   private final CommitLog log;
   private final ShardState state;
@@ -36,6 +42,8 @@ public final class Reclaimer {
   private long notBeforeMs;
   private long stateBytes;
   private long bytesAtLastTick;
+  private long appendedAtLastTick;
+  private long floodedAtMs = Long.MIN_VALUE / 2;
 
   public Reclaimer(
       Journal journal, CommitLog log, ShardState state, DiskSpace disk, long replayBytes) {
@@ -52,7 +60,8 @@ public final class Reclaimer {
       return true;
     }
     boolean idle = journal.bytesSinceCheckpoint() == bytesAtLastTick;
-    if (idle) {
+    boolean reuses = reuseFilesIfFlooded(nowMs);
+    if (idle && !reuses) {
       journal.rollDeadSegment();
     }
     state.trail().gather(disk::take);
@@ -66,7 +75,21 @@ public final class Reclaimer {
       log.checkpoint(snapshot);
     }
     bytesAtLastTick = journal.bytesSinceCheckpoint();
-    return !idle || anyDead || !sparseSinceMs.isEmpty();
+    return !idle || reuses || anyDead || !sparseSinceMs.isEmpty();
+  }
+
+  private boolean reuseFilesIfFlooded(long nowMs) {
+    if (journal.appendedBytes() - appendedAtLastTick >= replayBytes / FLOOD_PART) {
+      floodedAtMs = nowMs;
+    }
+    appendedAtLastTick = journal.appendedBytes();
+    boolean reuses = Math.abs(nowMs - floodedAtMs) < REUSE_FOR_MS;
+    if (reuses) {
+      journal.reuseFiles();
+    } else {
+      journal.stopReusingFiles();
+    }
+    return reuses;
   }
 
   private void compact(long nowMs) {
