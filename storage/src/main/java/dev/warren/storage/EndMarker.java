@@ -49,10 +49,7 @@ final class EndMarker {
     return filler.position(filler.capacity() - (pageEnd - end));
   }
 
-  /**
-   * Returns the position of a file's last marker, or else its size. An earlier marker is one whose
-   * overwriting was lost, and must not hide the records that would show this as damage.
-   */
+  /** Returns the position of a file's last marker, or else its size. */
   static long find(Path segment, FileChannel file) throws IOException {
     for (Path entry : Directories.list(segment)) {
       String name = entry.getFileName().toString();

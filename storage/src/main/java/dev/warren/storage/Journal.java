@@ -295,9 +295,16 @@ public final class Journal implements Closeable {
     encrypter.finish();
   }
 
-  /** Lets the files of the segments that begin from now on serve again, once those are dead. */
+  /**
+   * Lets the files of the segments that begin from now on serve again, once those are dead. On a
+   * disk with little room it stops that instead.
+   */
   public void reuseFiles() {
-    spares.keepFrom(segments.nextNumber());
+    if (spares.haveRoom()) {
+      spares.keepFrom(segments.nextNumber());
+    } else {
+      stopReusingFiles();
+    }
   }
 
   /**

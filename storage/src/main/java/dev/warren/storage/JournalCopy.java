@@ -44,11 +44,18 @@ public final class JournalCopy {
       byte[] bytes = new byte[part.bytes];
       content.skipNBytes(part.offset);
       content.readFully(bytes);
-      if (!Files.exists(segment.file())) {
-        // Its file may already hold another segment.
-        throw new NoSuchFileException(segment.file().toString());
-      }
+      requirePresent(segment);
       return bytes;
+    } catch (DamagedJournalException e) {
+      requirePresent(segment);
+      throw e;
+    }
+  }
+
+  /** The file of a segment that was reclaimed while it was read may already hold another. */
+  private static void requirePresent(Segment segment) throws NoSuchFileException {
+    if (!Files.exists(segment.file())) {
+      throw new NoSuchFileException(segment.file().toString());
     }
   }
 

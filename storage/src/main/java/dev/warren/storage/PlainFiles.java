@@ -116,6 +116,9 @@ final class PlainFiles {
       }
       if (isCheckpoint(file)) {
         Checkpoint.encrypt(file, encryption, disk);
+      } else if (file.getFileName().toString().startsWith(SpareFiles.PREFIX)) {
+        Files.delete(file);
+        disk.forceDirectory(Objects.requireNonNull(file.getParent()));
       } else if (LogLines.isLog(file)) {
         LogLines.copy(file, encryption, file, encryption, disk);
       } else if (file.endsWith(Segment.PLAIN_FILE)) {

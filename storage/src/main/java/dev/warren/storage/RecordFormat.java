@@ -53,6 +53,19 @@ final class RecordFormat {
     return -1;
   }
 
+  /** The first record in this range that is older than a sequence and has lost its stamp, or -1. */
+  int findWiped(ByteBuf bytes, int from, int to, long before) {
+    for (int at = align(from); at <= to - HEADER_BYTES; at += ALIGNMENT) {
+      if (bytes.getInt(at) == 0
+          && sequence(bytes, at) > 0
+          && sequence(bytes, at) < before
+          && blocks.isIntact(bytes, at + BLOCK)) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
   /**
    * The index of the record with this sequence, if it lies in this range and all of its damage is
    * in its stamp or in the content of the blocks that it holds. Otherwise -1.

@@ -43,6 +43,9 @@ final class Recovery {
   private int endSegment = -1;
   private int endOffset;
 
+  /** Whether no record follows a gap, so that an {@link EndMarker} can be believed. */
+  private boolean unbroken = true;
+
   /** The last record that is known to have reached the device. */
   private long synced;
 
@@ -123,7 +126,6 @@ final class Recovery {
     sequence = next - 1;
     Path breakFile = tail.isEmpty() ? directory : tail.get(0).file();
     int breakOffset = 0;
-    boolean unbroken = true;
     int expected = segments.isEmpty() ? 1 : tail.get(0).number;
     for (Segment segment : tail) {
       if (unbroken && (segment.number != expected || !hasOpeningMark(segment))) {
@@ -284,7 +286,7 @@ final class Recovery {
   }
 
   /** Returns what a segment's file has for its content from this offset on. */
-  private static ByteBuf storedFrom(Segment segment, int offset) {
+  private ByteBuf storedFrom(Segment segment, int offset) {
     ByteBuf file = segment.bytes();
     int start = offset;
     if (file instanceof DecryptedBytes content) {
@@ -292,7 +294,7 @@ final class Recovery {
       start = offset == 0 ? 0 : content.storedSize(offset);
       start = start == Frames.NONE ? content.startOfFrame(offset) : start;
     }
-    int end = segment.storedBytes();
+    int end = unbroken ? segment.newBytes() : segment.storedBytes();
     return end <= start ? Unpooled.EMPTY_BUFFER : file.slice(start, end - start);
   }
 }

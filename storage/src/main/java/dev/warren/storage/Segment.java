@@ -157,15 +157,26 @@ final class Segment {
   }
 
   /**
-   * Returns where the zeros before the file's end or its {@link EndMarker} begin. It reads through
-   * the file, because reading a hole through a mapping takes space on some file systems, and faults
-   * when there is none.
+   * Returns where the zeros at the file's end begin. It reads through the file, because reading a
+   * hole through a mapping takes space on some file systems, and faults when there is none.
    */
   int storedBytes() {
+    return storedBytes(false);
+  }
+
+  /**
+   * As {@link #storedBytes()}, without the old bytes of a reused file. A lost write can uncover an
+   * earlier {@link EndMarker}, so this must never bound a search for records.
+   */
+  int newBytes() {
+    return storedBytes(true);
+  }
+
+  private int storedBytes(boolean upToMarker) {
     ByteBuffer chunk = ByteBuffer.allocate(64 << 10);
     byte[] zeros = new byte[chunk.capacity()];
     try (FileChannel channel = FileChannel.open(file())) {
-      long limit = EndMarker.find(directory, channel);
+      long limit = upToMarker ? EndMarker.find(directory, channel) : channel.size();
       for (long at = limit / zeros.length * zeros.length; at >= 0; at -= zeros.length) {
         chunk.clear().limit((int) Math.min(zeros.length, limit - at));
         int end = Math.max(0, channel.read(chunk, at));

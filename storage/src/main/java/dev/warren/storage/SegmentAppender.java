@@ -198,7 +198,8 @@ sealed class SegmentAppender permits EncryptingAppender {
 
   private void makeRoom(int end) throws IOException {
     if (end > roomMadeUpTo) {
-      disk.makeRoom(end - allocated + ROOM_STEP_BYTES / 2);
+      // A copy-on-write file system needs room to overwrite a reused file too.
+      disk.makeRoom(end - (marker == null ? allocated : excerptEnd) + ROOM_STEP_BYTES / 2);
       roomMadeUpTo = end + ROOM_STEP_BYTES / 2;
     }
   }

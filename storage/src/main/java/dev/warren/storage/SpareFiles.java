@@ -1,6 +1,7 @@
 package dev.warren.storage;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -53,6 +54,15 @@ final class SpareFiles {
     }
   }
 
+  /** Whether the disk could hold as many again, so that the spares are in nobody's way. */
+  boolean haveRoom() {
+    try {
+      return options.disk().hasRoomFor((long) MAX_FILES * options.segmentBytes());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Begins to keep the files of this segment and later ones, unless it keeps some already. */
   synchronized void keepFrom(int segment) {
     firstKept = Math.min(firstKept, segment);
@@ -75,9 +85,7 @@ final class SpareFiles {
     List<Kept> kept = new ArrayList<>();
     for (Segment segment : dead) {
       Used used = segment.reusable();
-      if (used != null
-          && wants(segment.number, kept.size())
-          && options.disk().hasRoomFor((long) MAX_FILES * options.segmentBytes())) {
+      if (used != null && wants(segment.number, kept.size())) {
         String suffix = options.disk().encryption().isOn() ? PlainFiles.SUFFIX : "";
         Path spare = Files.move(used.file, directory.resolve(PREFIX + segment.number + suffix));
         kept.add(new Kept(segment.number, new Used(spare, used.bytes, used.records)));

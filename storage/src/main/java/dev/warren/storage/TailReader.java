@@ -84,9 +84,13 @@ final class TailReader {
     for (Segment segment : segments.values()) {
       ByteBuf bytes = segment.bytes();
       segment.size = bytes.capacity() == 0 ? 0 : segment.writtenBytes();
-      int at = format.find(bytes, startOf(segment), segment.size);
-      for (; at >= 0; at = format.find(bytes, RecordFormat.end(bytes, at), segment.size)) {
+      int end = startOf(segment);
+      for (int at; (at = format.find(bytes, end, segment.size)) >= 0; ) {
         synced = Math.max(synced, RecordFormat.synced(bytes, at));
+        end = RecordFormat.end(bytes, at);
+      }
+      if (segment.size > end && !segment.isEncrypted()) {
+        segment.size = Math.max(end, segment.newBytes());
       }
     }
   }
@@ -190,8 +194,18 @@ final class TailReader {
       ByteBuf content = range.segment.bytes();
       // A command may end in zeros.
       int end = range.to == range.segment.size ? range.to + Long.BYTES : range.to;
-      visitor.damagedBytes(content, range.from, Math.min(end, content.capacity()), base(range));
+      passDamagedBytes(content, range.from, Math.min(end, content.capacity()), base(range));
     }
+  }
+
+  /** Leaves out the records that a reused file still has of its earlier segment. */
+  private void passDamagedBytes(ByteBuf content, int from, int to, long base) {
+    int start = from;
+    for (int old; (old = format.findWiped(content, start, to, next)) >= 0; ) {
+      visitor.damagedBytes(content, start, old, base);
+      start = Math.min(to, RecordFormat.end(content, old));
+    }
+    visitor.damagedBytes(content, start, to, base);
   }
 
   private static long base(Range range) {

@@ -67,6 +67,11 @@ class SpareFilesTest {
     assertThat(spares()).hasSize(2);
   }
 
+  private void syncAndMark() {
+    notebook.journal.endGroup();
+    notebook.rest();
+  }
+
   private List<Path> spares() throws IOException {
     return Directories.list(files.directory()).stream()
         .filter(file -> file.getFileName().toString().startsWith(SpareFiles.PREFIX))
@@ -107,7 +112,7 @@ class SpareFilesTest {
       assertThat(spares()).isNotEmpty();
       notebook.fillUpTo(notebook.segment() + 1, random);
       notebook.write(random.nextInt(5_000));
-      notebook.rest();
+      syncAndMark();
       kill();
 
       Inspection inspection = new Inspection(files.directory(), disk.encryption);
@@ -124,7 +129,7 @@ class SpareFilesTest {
   @ValueSource(booleans = {false, true})
   void oldBytesAreOnlyATornTailIfTheirMarkerIsLost(boolean encrypted) throws IOException {
     reuse(encrypted);
-    notebook.rest();
+    syncAndMark();
     kill();
     for (Path file : Directories.list(files.segment(5).getParent())) {
       if (file.getFileName().toString().startsWith("end-")) {
@@ -149,22 +154,62 @@ class SpareFilesTest {
     }
   }
 
-  @Test
-  void aSyncedWriteThatTheDiskLostIsDamageThoughItsOldMarkerShows() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSyncedWriteThatTheDiskLostIsDamageThoughItsOldMarkerShows(boolean cut) throws IOException {
     reuse(false);
     notebook.write(12_000);
-    notebook.rest();
+    syncAndMark();
     byte[] before = Files.readAllBytes(files.segment(5));
     int lost = Position.offset(notebook.write(9_000));
-    notebook.rest();
+    syncAndMark();
     notebook.write(9_000);
-    notebook.rest();
+    syncAndMark();
     assertThat(notebook.segment()).isEqualTo(5);
+    if (cut) {
+      notebook.journal.stopReusingFiles();
+    }
     kill();
     JournalFiles.overwrite(files.segment(5), lost, Arrays.copyOfRange(before, lost, lost + 8_500));
 
     assertThatThrownBy(() -> new Notebook(files.directory(), disk))
         .isInstanceOf(DamagedJournalException.class);
+    notebook = new Notebook(temporary.resolve("other"));
+  }
+
+  @Test
+  void aSalvageIsNotOfferedOldRecordsThatALostWriteUncovers() throws IOException {
+    reuse(false);
+    syncAndMark();
+    byte[] before = Files.readAllBytes(files.segment(5));
+    int from = Position.offset(notebook.write(1));
+    for (int line = 0; line < 4; line++) {
+      notebook.write(12_000);
+    }
+    syncAndMark();
+    int to = Position.offset(notebook.write(1)) - RecordFormat.HEADER_BYTES;
+    syncAndMark();
+    assertThat(notebook.segment()).isEqualTo(5);
+    kill();
+    JournalFiles.overwrite(files.segment(5), from, Arrays.copyOfRange(before, from, to));
+    StringBuilder offered = new StringBuilder();
+
+    new Inspection(files.directory(), Encryption.OFF)
+        .replay(
+            new Inspection.Visitor() {
+              @Override
+              public void commands(ByteBuf bytes, int start, int end, long base) {}
+
+              @Override
+              public void gap(long maxBytes) {}
+
+              @Override
+              public void damagedBytes(ByteBuf bytes, int start, int end, long base) {
+                offered.append(bytes.toString(start, end - start, StandardCharsets.ISO_8859_1));
+              }
+            });
+
+    assertThat(offered).contains(DEAD).doesNotContain(DEAD.repeat(500));
     notebook = new Notebook(temporary.resolve("other"));
   }
 

@@ -30,8 +30,10 @@ public final class Reclaimer {
   /** Files are reused only under a flood, and for this long after it, since spares take room. */
   private static final long REUSE_FOR_MS = 2_000;
 
-  /** A flood writes at least this part of the replay limit between two ticks. */
-  private static final long FLOOD_PART = 128;
+  /** A flood would reach the replay limit within this time, at its rate over a window. */
+  private static final long FLOOD_FILLS_MS = 16_000;
+
+  private static final long FLOOD_WINDOW_MS = 500;
 
   private final Journal journal;
   private final CommitLog log;
@@ -42,7 +44,8 @@ public final class Reclaimer {
   private long notBeforeMs;
   private long stateBytes;
   private long bytesAtLastTick;
-  private long appendedAtLastTick;
+  private long windowBeganMs;
+  private long appendedBeforeWindow;
   private long floodedAtMs = Long.MIN_VALUE / 2;
 
   public Reclaimer(
@@ -79,10 +82,15 @@ public final class Reclaimer {
   }
 
   private boolean reuseFilesIfFlooded(long nowMs) {
-    if (journal.appendedBytes() - appendedAtLastTick >= replayBytes / FLOOD_PART) {
-      floodedAtMs = nowMs;
+    long windowMs = Math.abs(nowMs - windowBeganMs);
+    if (windowMs >= FLOOD_WINDOW_MS) {
+      if ((journal.appendedBytes() - appendedBeforeWindow) * FLOOD_FILLS_MS / windowMs
+          >= replayBytes) {
+        floodedAtMs = nowMs;
+      }
+      windowBeganMs = nowMs;
+      appendedBeforeWindow = journal.appendedBytes();
     }
-    appendedAtLastTick = journal.appendedBytes();
     boolean reuses = Math.abs(nowMs - floodedAtMs) < REUSE_FOR_MS;
     if (reuses) {
       journal.reuseFiles();
