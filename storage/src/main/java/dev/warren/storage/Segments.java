@@ -151,6 +151,10 @@ public final class Segments {
 
   void add(Segment segment) {
     byNumber.put(segment.number, segment);
+    Segment old = byNumber.get(segment.number - SpareFiles.RECENT_SEGMENTS);
+    if (old != null) {
+      old.used = null;
+    }
   }
 
   Segment newest() {

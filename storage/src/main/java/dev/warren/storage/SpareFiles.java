@@ -24,6 +24,11 @@ final class SpareFiles {
   /** Each record costs a page's write to wipe, so a file of many small ones is not worth it. */
   static final int MAX_RECORDS = 4096;
 
+  /**
+   * Only so many of the newest segments remember their records, or a backlog would fill the heap.
+   */
+  static final int RECENT_SEGMENTS = 32;
+
   /** A flood fills about this many segments between two checkpoints. */
   private static final int MAX_FILES = 6;
 
