@@ -52,6 +52,7 @@ public final class OpenReplica implements CommitLog {
   private final ReplicatedState machine;
   private final Latency commits;
   private final Consumer<OpenReplica> send;
+  private final PauseGuard pauses;
   private GroupMembers members;
   private int electedIn;
   private boolean leads;
@@ -68,19 +69,22 @@ public final class OpenReplica implements CommitLog {
    * Recovers the state machine up to what the log itself shows to be committed.
    *
    * @param send sends MicroRaft's outgoing messages
+   * @param wake asks for another step
    */
   OpenReplica(
       Group group,
       RaftLog log,
       ReplicatedState machine,
       Latency commits,
-      Consumer<OpenReplica> send)
+      Consumer<OpenReplica> send,
+      Runnable wake)
       throws IOException {
     this.group = group;
     this.log = log;
     this.machine = machine;
     this.commits = commits;
     this.send = send;
+    pauses = new PauseGuard(group, wake);
     applier = new Applier(log, machine);
     machine.open(log.journal, this, applier.index());
     applyUpTo(log.knownCommitted());
@@ -135,6 +139,7 @@ public final class OpenReplica implements CommitLog {
     }
     keepLog();
     long waitNs = TimeUnit.MILLISECONDS.toNanos(Math.max(0, machine.step()));
+    pauses.endStep();
     if (unsubmittedSinceNs != null && raft.isIdle()) {
       waitNs = Math.min(waitNs, Math.max(0, unsubmittedSinceNs + UNAWAITED_NS - nowNs));
     }
@@ -257,6 +262,11 @@ public final class OpenReplica implements CommitLog {
   public boolean holdsLease() {
     leaseAwaited = shipper == null || transferring || !shipper.holdsLease();
     return !leaseAwaited;
+  }
+
+  @Override
+  public boolean mayDeliver() {
+    return holdsLease() && pauses.isCurrent();
   }
 
   /**

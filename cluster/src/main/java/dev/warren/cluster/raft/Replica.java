@@ -120,7 +120,7 @@ public final class Replica implements LinkSet.Listener {
       repair = new LogRepair(group);
     }
     transport.journalOpened();
-    OpenReplica opened = new OpenReplica(group, log, machine, commits, transport::send);
+    OpenReplica opened = new OpenReplica(group, log, machine, commits, transport::send, this::wake);
     open = opened;
     if (opened.raft.term() == 0) {
       elections.startNewGroup();

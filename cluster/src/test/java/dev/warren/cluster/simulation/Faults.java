@@ -20,6 +20,7 @@ final class Faults {
     REFUSE,
     FREEZE,
     FREEZE_AND_WAKE_ALONE,
+    FREEZE_AND_REFUSE,
     KILL,
     KILL_IN_A_SYNC,
     KILL_ALL,
@@ -92,6 +93,11 @@ final class Faults {
       case FREEZE_AND_WAKE_ALONE -> {
         node.freeze(forNs);
         others.forEach(each -> cut(node, each, untilNs + 500 * MS));
+      }
+      case FREEZE_AND_REFUSE -> {
+        // It wakes within its lease, after the others have taken it for dead.
+        node.freeze(scheduler.between(50 * MS, 700 * MS));
+        others.forEach(each -> refuse(node, each, untilNs));
       }
       case KILL -> restart(node, forNs);
       case KILL_IN_A_SYNC -> {

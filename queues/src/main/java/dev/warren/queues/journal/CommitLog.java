@@ -23,6 +23,11 @@ public interface CommitLog {
   /** Whether it is certain that no other node has taken over. */
   boolean holdsLease();
 
+  /** As {@link #holdsLease}, for a caller that asks again at the next step. It may be stricter. */
+  default boolean mayDeliver() {
+    return holdsLease();
+  }
+
   /** Whether another node can take over, so that nobody may see what is not committed. */
   boolean isReplicated();
 
