@@ -73,11 +73,11 @@ final class ShardGroup implements ReplicatedState {
 
   /**
    * Reports an erasure as pending until the journal is open, since nothing is known before that,
-   * and while damaged files are set aside.
+   * and while damaged files are set aside or a copy is unfinished.
    */
   ScrubProgress scrubbed() {
     Shard opened = shard;
-    return opened == null || group.files().isDamaged()
+    return opened == null || group.files().isDamaged() || group.files().hasIncoming()
         ? new ScrubProgress(name(), true, 0)
         : opened.scrubbed();
   }

@@ -96,6 +96,11 @@ public final class GroupFiles {
     return lineage;
   }
 
+  /** Whether it has a part of another node's journal. */
+  public boolean hasIncoming() {
+    return Files.exists(incoming());
+  }
+
   Path incoming() {
     return directory.resolve(INCOMING);
   }

@@ -192,6 +192,9 @@ public final class Replica implements LinkSet.Listener {
       reopen();
       return;
     }
+    if (repair == null) {
+      fetcher.reached(current.appliedIndex());
+    }
     long nowNs = platform.nanoTime();
     if (nowNs - reconciledAtNs >= RECONCILE_INTERVAL_NS) {
       reconciledAtNs = nowNs;

@@ -66,6 +66,11 @@ final class SnapshotFetcher {
   /** Identifies the journal that the incoming files come from. */
   private volatile String lineage = "";
 
+  /** The index that an unfinished copy was to reach, or zero if there is none. */
+  private long neededIndex;
+
+  private long appliedIndex;
+
   SnapshotFetcher(
       Group group, SnapshotTransfer snapshots, Consumer<EntryId> install, Runnable discardJournal) {
     this.group = group;
@@ -100,6 +105,8 @@ final class SnapshotFetcher {
       return;
     }
     busy = true;
+    neededIndex = Math.max(1, minIndex);
+    appliedIndex = 0;
     String source = sources.get(failures / FAILURES_PER_SOURCE % sources.size());
     Futures.whenDone(
         copy(source, minIndex, Long.MAX_VALUE),
@@ -114,14 +121,35 @@ final class SnapshotFetcher {
                       } else if (failure == null) {
                         LOG.info("Copied group {}", group.name());
                         failures = 0;
+                        neededIndex = 0;
                         lineage = "";
                         install.accept(end);
                         snapshots.worker.execute(() -> unchecked(this::deleteIncoming));
                       } else {
                         failed(failure, mayDiscard);
                       }
-                      group.linkSet().loop().schedule(RETRY_MS, () -> busy = false);
+                      group.linkSet().loop().schedule(RETRY_MS, this::endAttempt);
                     }));
+  }
+
+  private void endAttempt() {
+    busy = false;
+    dropIfNeedless();
+  }
+
+  /** Says how far a sound replica has come without a copy. */
+  void reached(long index) {
+    appliedIndex = index;
+    dropIfNeedless();
+  }
+
+  /** An unfinished copy takes room, and no erasure reaches it. */
+  private void dropIfNeedless() {
+    if (!busy && !stopped && neededIndex > 0 && appliedIndex >= neededIndex) {
+      neededIndex = 0;
+      lineage = "";
+      snapshots.worker.execute(() -> unchecked(this::deleteIncoming));
+    }
   }
 
   private void failed(Throwable failure, boolean mayDiscard) {
