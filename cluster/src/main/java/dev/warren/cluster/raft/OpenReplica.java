@@ -84,7 +84,7 @@ public final class OpenReplica implements CommitLog {
     this.machine = machine;
     this.commits = commits;
     this.send = send;
-    pauses = new PauseGuard(group, wake);
+    pauses = new PauseGuard(group.platform()::nanoTime, group.linkSet().loop(), wake);
     applier = new Applier(log, machine);
     machine.open(log.journal, this, applier.index());
     applyUpTo(log.knownCommitted());

@@ -1,6 +1,8 @@
 package dev.warren.cluster.raft;
 
+import dev.warren.cluster.net.Loop;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Has a leader read its sockets before it delivers after a pause. Followers whose links to it have
@@ -8,10 +10,11 @@ import java.util.concurrent.TimeUnit;
  * seen those links close.
  */
 final class PauseGuard {
-  /** Followers take longer than this to notice, to elect and to deliver. */
+  /** Followers seldom notice, elect and deliver in less. */
   private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(20);
 
-  private final Group group;
+  private final LongSupplier nanoTime;
+  private final Loop loop;
   private final Runnable wake;
   private long askedNs;
   private boolean reading;
@@ -19,19 +22,20 @@ final class PauseGuard {
   /** Lasts for one step, so that a leader whose every step is slow still delivers. */
   private boolean hasJustRead;
 
-  PauseGuard(Group group, Runnable wake) {
-    this.group = group;
+  PauseGuard(LongSupplier nanoTime, Loop loop, Runnable wake) {
+    this.nanoTime = nanoTime;
+    this.loop = loop;
     this.wake = wake;
-    askedNs = group.platform().nanoTime();
+    askedNs = nanoTime.getAsLong();
   }
 
   /** Returns whether the leader knows of its links. If not, it is woken once it does. */
   boolean isCurrent() {
-    long nowNs = group.platform().nanoTime();
+    long nowNs = nanoTime.getAsLong();
     if (nowNs - askedNs > PAUSE_NS && !reading && !hasJustRead) {
       reading = true;
       // Unlike a plain task, a scheduled one runs only after the loop has read its sockets.
-      group.linkSet().loop().schedule(0, this::haveRead);
+      loop.schedule(0, this::haveRead);
     }
     askedNs = nowNs;
     return !reading;
