@@ -114,16 +114,20 @@ final class TwoSites {
     return owed;
   }
 
+  private boolean serves(Simulation site) {
+    return nodesOf(site).stream().anyMatch(node -> node.topology.role().serves());
+  }
+
   private int switchOver() {
     suffer(FAULTS_NS);
     // Faults that have ended may still cost an election, after which the primary serves again.
-    for (int tries = 0;
-        !nodesOf(standby).stream().anyMatch(node -> node.topology.role().serves());
-        tries++) {
+    for (int tries = 0; !serves(standby); tries++) {
       assertThat(tries).as("switchovers").isLessThan(5);
       await("the standby follows", () -> follows(standby));
       CompletableFuture<Void> done = anyOf(standby).standby.switchOver();
       await("an answer to the switchover", done::isDone);
+      // One whose answer was lost may still be under way.
+      await("a site serves", () -> serves(standby) || serves(primary));
     }
     model.loaded = null;
     await("the old primary follows", () -> follows(primary));
