@@ -107,7 +107,9 @@ public final class TrailStamps {
     // Without a queue, nothing else tells the shard whose trail this is.
     return route.targets.length > 0
         ? stamped
-        : stamped.with(Notes.VHOST, FieldValue.of(session.vhost.name()));
+        : stamped
+            .with(Notes.VHOST, FieldValue.of(session.vhost.name()))
+            .with(Notes.VHOST_ID, FieldValue.of(session.vhost.id()));
   }
 
   /** Enters a message that no queue wants in the trail, at a shard of its virtual host. */

@@ -94,10 +94,11 @@ public final class KeptDefinitions {
       return VirtualHost.isBuiltIn(add.exchange().name())
           ? Stream.empty()
           : Stream.of(new Change.AddExchange(add.exchange(), null));
+    } else if (change instanceof Change.PutVhost put) {
+      return Stream.of(new Change.PutVhost(put.vhost(), List.of(), 0, false));
     }
     boolean isDeclared =
         change instanceof Change.PutUser
-            || change instanceof Change.PutVhost
             || change instanceof Change.PutPermission
             || change instanceof Change.PutTopicPermission
             || change instanceof Change.PutPolicy

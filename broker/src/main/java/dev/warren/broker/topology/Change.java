@@ -44,12 +44,19 @@ public sealed interface Change {
 
   /**
    * Creates or changes a virtual host. The {@code kept} fields keep the values that they have when
-   * it is applied.
+   * it is applied. One that exists keeps its {@link VirtualHost#id id}, unless {@code replaceId}.
    */
   @Tag("PutVhost")
   record PutVhost(
-      @Tag("vhost") VhostDefinition vhost, @Tag("kept") List<VhostDefinition.Field> kept)
+      @Tag("vhost") VhostDefinition vhost,
+      @Tag("kept") List<VhostDefinition.Field> kept,
+      @Tag("id") long id,
+      @Tag("replaceId") boolean replaceId)
       implements Change {
+    public PutVhost(VhostDefinition vhost, List<VhostDefinition.Field> kept) {
+      this(vhost, kept, QueueDefinition.newId(), false);
+    }
+
     public PutVhost(VhostDefinition vhost) {
       this(vhost, List.of());
     }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue in the topology. Its messages and consumers live in its shard. */
 public final class Queue extends BindingTarget implements DeclaredQueue {
+  private final long vhostId;
   private final boolean forMesh;
   volatile boolean paused;
   volatile boolean local = true;
@@ -18,7 +19,8 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
   private volatile List<String> formerShards = List.of();
   private volatile QueueSettings settings = QueueSettings.DEFAULT;
 
-  Queue(QueueDefinition definition, Policies policies) {
+  Queue(QueueDefinition definition, long vhostId, Policies policies) {
+    this.vhostId = vhostId;
     this.definition = definition;
     this.forMesh = definition.name().startsWith(MeshPeer.QUEUE_PREFIX);
     if (isHistory()) {
@@ -34,6 +36,11 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
   @Override
   public QueueDefinition definition() {
     return definition;
+  }
+
+  @Override
+  public long vhostId() {
+    return vhostId;
   }
 
   @Override

@@ -156,8 +156,11 @@ public final class Topology {
                       ? VhostDefinition.named(put.vhost().name())
                       : current.definition());
       vhosts
-          .computeIfAbsent(wanted.name(), name -> new VirtualHost(wanted, queues))
+          .computeIfAbsent(wanted.name(), name -> new VirtualHost(wanted, put.id(), queues))
           .redefine(wanted);
+      if (current != null && put.replaceId()) {
+        current.setId(put.id());
+      }
     } else if (change instanceof Change.ProtectVhost protect) {
       in(protect.vhost(), v -> v.redefine(v.definition().withProtection(protect.on())));
     } else if (change instanceof Change.SetVhostLimit set) {

@@ -55,7 +55,7 @@ public final class TopologyDescription {
   }
 
   private static void describe(VirtualHost vhost, Consumer<Change> out) {
-    out.accept(new Change.PutVhost(vhost.definition()));
+    out.accept(new Change.PutVhost(vhost.definition(), List.of(), vhost.id(), true));
     vhost.permissions().all().forEach(p -> out.accept(new Change.PutPermission(p)));
     vhost.permissions().allTopics().forEach(p -> out.accept(new Change.PutTopicPermission(p)));
     vhost.policies().all().forEach(policy -> out.accept(new Change.PutPolicy(policy)));

@@ -45,11 +45,13 @@ public final class VirtualHost {
   private final Permissions permissions = new Permissions();
   private final Contracts contracts = new Contracts();
   private volatile VhostDefinition definition;
+  private volatile long id;
   private volatile Policies policies = Policies.NONE;
   private volatile List<MeshPeer> meshPeers = List.of();
   private boolean policiesChanged;
 
-  VirtualHost(VhostDefinition definition, QueueRegistry registry) {
+  VirtualHost(VhostDefinition definition, long id, QueueRegistry registry) {
+    this.id = id;
     this.definition = definition;
     this.registry = registry;
     BUILT_IN_EXCHANGES.keySet().forEach(name -> addExchange(builtIn(name(), name), null));
@@ -68,6 +70,11 @@ public final class VirtualHost {
 
   public String name() {
     return definition.name();
+  }
+
+  /** Tells it from a deleted virtual host of the same name. */
+  public long id() {
+    return id;
   }
 
   public VhostDefinition definition() {
@@ -126,6 +133,10 @@ public final class VirtualHost {
     definition = changed;
   }
 
+  void setId(long changed) {
+    id = changed;
+  }
+
   void setPolicies(Policies changed) {
     policies = changed;
     policiesChanged = true;
@@ -146,7 +157,7 @@ public final class VirtualHost {
 
   void addExchange(ExchangeDefinition exchange, @Nullable QueueDefinition hiddenQueue) {
     if (!exchanges.containsKey(exchange.name())) {
-      Queue hidden = hiddenQueue == null ? null : new Queue(hiddenQueue, policies);
+      Queue hidden = hiddenQueue == null ? null : new Queue(hiddenQueue, id, policies);
       if (hidden != null) {
         registry.define(hidden);
       }
@@ -164,7 +175,7 @@ public final class VirtualHost {
 
   void addQueue(QueueDefinition definition) {
     if (!queues.containsKey(definition.name())) {
-      Queue queue = new Queue(definition, policies);
+      Queue queue = new Queue(definition, id, policies);
       // Tell its shard before any publisher can find the queue.
       registry.define(queue);
       queues.put(queue.name(), queue);

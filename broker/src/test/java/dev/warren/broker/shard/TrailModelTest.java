@@ -8,6 +8,7 @@ import dev.warren.broker.shard.QueueClient.Received;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.TrailParameter;
+import dev.warren.broker.topology.VhostDefinition;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
 import dev.warren.queues.request.Event;
@@ -102,6 +103,21 @@ class TrailModelTest {
     node.idleFor(62_000);
     assertThat(usage()).isEqualTo(TrailUsage.NONE);
     assertThat(node.segments(HOME)).hasSize(1);
+  }
+
+  @Test
+  void aVirtualHostThatIsMadeAgainAtOnceHasOnlyItsOwnEvents() {
+    publish(2 * KEYS);
+    assertThat(find(0, 10, Long.MAX_VALUE).events()).hasSize(2);
+
+    node.topology.apply(
+        List.of(new Change.RemoveVhost("/"), new Change.PutVhost(VhostDefinition.named("/"))));
+    work = new QueueClient(node, node.declare("work", HOME, FieldTable.EMPTY));
+    assertThat(find(0, 10, Long.MAX_VALUE).events()).isEmpty();
+
+    publish(KEYS);
+    node.change(new Change.PutVhost(VhostDefinition.named("/")));
+    assertThat(find(0, 10, Long.MAX_VALUE).events()).hasSize(1);
   }
 
   @Test
@@ -201,7 +217,8 @@ class TrailModelTest {
   }
 
   private Trail find(int key, int limit, long untilMs) {
-    TrailQuery query = new TrailQuery("/", "k" + key, untilMs, limit);
+    TrailQuery query =
+        new TrailQuery("/", node.topology.vhost("/").id(), "k" + key, untilMs, limit);
     return Trail.join(
         Stream.of(work, dead)
             .map(client -> client.await(ticket -> new Request.FindTrail(ticket, query)))

@@ -175,10 +175,13 @@ class TopologyTest {
     topology
         .queues()
         .forEach(
-            queue -> facts.add(List.of(queue.definition(), queue.settings(), queue.isPaused())));
+            queue ->
+                facts.add(
+                    List.of(
+                        queue.definition(), queue.settings(), queue.isPaused(), queue.vhostId())));
     PropertiesView properties = Sample.persistent(0, 100).content().properties();
     for (VirtualHost vhost : topology.vhosts()) {
-      facts.add(vhost.definition());
+      facts.add(List.of(vhost.id(), vhost.definition()));
       facts.addAll(vhost.permissions().all());
       facts.addAll(vhost.permissions().allTopics());
       facts.addAll(vhost.policies().all());

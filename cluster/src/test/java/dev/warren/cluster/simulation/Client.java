@@ -181,7 +181,9 @@ final class Client {
       shards.addAll(topology.queue(use.queueId).definition().shards());
       shards.addAll(topology.queue(use.queueId).formerShards());
     }
-    TrailQuery query = new TrailQuery("/", "k" + key, Long.MAX_VALUE, TrailQuery.MAX_LIMIT);
+    TrailQuery query =
+        new TrailQuery(
+            "/", topology.vhost("/").id(), "k" + key, Long.MAX_VALUE, TrailQuery.MAX_LIMIT);
     for (String shard : shards) {
       linkTo(shard)
           .ask(

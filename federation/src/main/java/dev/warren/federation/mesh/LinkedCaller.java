@@ -14,6 +14,11 @@ record LinkedCaller(SessionContext session, String site, Site own, MeshRights ri
   }
 
   @Override
+  public long vhostId() {
+    return session.vhost.id();
+  }
+
+  @Override
   public Executor executor() {
     return session.executor;
   }

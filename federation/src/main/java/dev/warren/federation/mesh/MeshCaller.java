@@ -7,6 +7,8 @@ import java.util.concurrent.Executor;
 public interface MeshCaller {
   String vhost();
 
+  long vhostId();
+
   String site();
 
   /** The link's thread. Ask about permissions there, through {@link Undecided#retry}. */

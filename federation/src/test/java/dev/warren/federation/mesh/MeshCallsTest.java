@@ -30,6 +30,11 @@ class MeshCallsTest {
     }
 
     @Override
+    public long vhostId() {
+      return 1;
+    }
+
+    @Override
     public String site() {
       return "far";
     }

@@ -51,7 +51,9 @@ final class PeerTrails {
   private CompletableFuture<byte[]> answer(MeshCaller peer, byte[] question) {
     TrailQuery asked = RecordCodec.fromBytes(question, TrailQuery.class);
     // The link decides the virtual host, whatever the question says.
-    return here.find(new TrailQuery(peer.vhost(), asked.key(), asked.untilMs(), asked.limit()))
+    return here.find(
+            new TrailQuery(
+                peer.vhost(), peer.vhostId(), asked.key(), asked.untilMs(), asked.limit()))
         .thenComposeAsync(
             trail ->
                 Undecided.retry(

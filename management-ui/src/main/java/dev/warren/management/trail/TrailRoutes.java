@@ -51,6 +51,7 @@ public final class TrailRoutes {
     TrailQuery query =
         new TrailQuery(
             vhost.name(),
+            vhost.id(),
             key,
             request.number("until", Long.MAX_VALUE, 0, Long.MAX_VALUE),
             (int) request.number("limit", TrailQuery.MAX_LIMIT, 1, TrailQuery.MAX_LIMIT));

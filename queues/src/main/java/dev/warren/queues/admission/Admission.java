@@ -114,7 +114,13 @@ public final class Admission {
       drops.add(DropReason.DUPLICATE, 1);
       commands
           .trail()
-          .refused(queue.state, queue.definition, message, TrailStep.DROPPED, DropReason.DUPLICATE);
+          .refused(
+              queue.state,
+              queue.definition,
+              queue.vhostId,
+              message,
+              TrailStep.DROPPED,
+              DropReason.DUPLICATE);
       // Its confirm must wait until the original is safe.
       persisted++;
       return;
@@ -136,7 +142,7 @@ public final class Admission {
       }
       int priority = queue.priorityOf(message);
       enqueue(queue.id(), message, priority, persistent, deadlineMs);
-      commands.trail().enqueued(queue.state, queue.definition, message, priority);
+      commands.trail().enqueued(queue.state, queue.definition, queue.vhostId, message, priority);
     }
     liveQueues.count(queue, Count.PUBLISH, 1);
     liveQueues.changed(queue);
@@ -154,7 +160,7 @@ public final class Admission {
     store(copy, key == null ? NO_TAGS : new long[] {key.tag()});
     commands.append(queue.id(), Math.max(timeMs, stream.lastTimeMs()), key);
     queue.stream().appended(commands.ticket());
-    commands.trail().enqueued(queue.state, queue.definition, message, 0);
+    commands.trail().enqueued(queue.state, queue.definition, queue.vhostId, message, 0);
     queue.stream().wake(queue.consumers);
     persisted++;
   }

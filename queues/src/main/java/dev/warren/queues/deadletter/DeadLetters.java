@@ -149,6 +149,7 @@ public final class DeadLetters {
         .refused(
             queue.state,
             queue.definition,
+            queue.vhostId,
             message,
             parks ? TrailStep.PARKED : TrailStep.DROPPED,
             reason);
@@ -172,7 +173,9 @@ public final class DeadLetters {
     chain++;
     TrailStep outcome =
         send(queue, Letter.of(message), reason, queue.persists(message) || message.persistent());
-    commands.trail().refused(queue.state, queue.definition, message, outcome, reason);
+    commands
+        .trail()
+        .refused(queue.state, queue.definition, queue.vhostId, message, outcome, reason);
     chain--;
     return true;
   }

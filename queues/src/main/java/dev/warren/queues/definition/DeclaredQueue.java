@@ -9,6 +9,9 @@ import java.util.List;
 public interface DeclaredQueue {
   QueueDefinition definition();
 
+  /** Tells its virtual host from a deleted one of the same name. */
+  long vhostId();
+
   QueueSettings settings();
 
   /** Whether an operator has stopped its deliveries. */

@@ -22,6 +22,7 @@ public final class LiveQueue {
   private static final int HIGHEST_NORMAL_PRIORITY = 4;
 
   public final QueueState state;
+  public final long vhostId;
   public final Consumers consumers = new Consumers();
 
   /** The consumers that are links, whose deliveries are numbered. */
@@ -68,6 +69,7 @@ public final class LiveQueue {
     this.definition = queue.definition();
     this.settings = queue.settings();
     this.state = state;
+    this.vhostId = queue.vhostId();
     this.lastUsedMs = nowMs;
     boolean isStream = definition.type() == QueueType.STREAM;
     this.stream = isStream ? new LiveStream(state.stream().nextOffset()) : null;

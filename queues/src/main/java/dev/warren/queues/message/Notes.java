@@ -52,6 +52,9 @@ public final class Notes {
   /** On the way to being parked: its virtual host. */
   public static final String VHOST = "vhost";
 
+  /** On an event that no queue wants: the id of its virtual host, for the trail. */
+  public static final String VHOST_ID = "vhost-id";
+
   /** On the way to a queue's new shard: its deadline and failed deliveries. */
   public static final String MOVED = "moved";
 

@@ -91,7 +91,7 @@ public final class MoveArrivals {
       Placeholders.add(commands, queue, entry, number(history, "id"));
       return;
     }
-    commands.trail().movedIn(entry, queue.definition, message);
+    commands.trail().movedIn(entry, queue.definition, queue.vhostId, message);
     Failures failures =
         new Failures(
             (int) number(history, "failures"),

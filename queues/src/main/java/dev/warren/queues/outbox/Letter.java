@@ -28,6 +28,7 @@ public record Letter(Address address, Content content, FieldTable notes, Message
           Notes.ADMITTED,
           Notes.TRANSACTION,
           Notes.VHOST,
+          Notes.VHOST_ID,
           Notes.MOVED);
 
   public static Letter of(Message message) {

@@ -56,7 +56,6 @@ final class Leader {
   void forget(long queueId) {
     parts.standby.forget(queueId);
     parts.lifecycle.forget(queueId);
-    parts.trail.queueDeleted();
   }
 
   void beginStep(long nowMs) {

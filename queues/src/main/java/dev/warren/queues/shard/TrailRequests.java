@@ -29,7 +29,6 @@ final class TrailRequests implements QueueView {
   private final LiveQueues liveQueues;
   private final DeliveredMarks marks;
   private long trimmedMs;
-  private boolean mayHaveLostVhost;
 
   TrailRequests(
       String ownShard,
@@ -69,17 +68,7 @@ final class TrailRequests implements QueueView {
     if (!pages.isEmpty() && Math.abs(clock.nowMs() - trimmedMs) >= TRIM_INTERVAL_MS) {
       trimmedMs = clock.nowMs();
       recorder.trim(catalog.trailLimits());
-      mayHaveLostVhost = true;
     }
-    if (mayHaveLostVhost) {
-      mayHaveLostVhost = false;
-      pages.vhosts().stream().filter(name -> !catalog.hasVhost(name)).forEach(recorder::forget);
-    }
-  }
-
-  /** Its virtual host may have gone too, and one made under that name must not get its trail. */
-  void queueDeleted() {
-    mayHaveLostVhost = !pages.isEmpty();
   }
 
   long nextDueMs() {

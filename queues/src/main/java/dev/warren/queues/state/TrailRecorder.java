@@ -1,5 +1,6 @@
 package dev.warren.queues.state;
 
+import dev.warren.codec.FieldTable;
 import dev.warren.codec.Octets;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.TrailLimits;
@@ -12,7 +13,6 @@ import dev.warren.queues.trail.TrailPages;
 import dev.warren.queues.trail.TrailRows;
 import dev.warren.queues.trail.TrailStep;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.List;
 import java.util.Map;
@@ -46,26 +46,27 @@ public final class TrailRecorder {
 
   /** Notes a message that has just been added to a queue with this priority. */
   public void enqueued(
-      QueueState queue, QueueDefinition definition, Message message, int priority) {
+      QueueState queue, QueueDefinition definition, long vhostId, Message message, int priority) {
     byte[] stamp = message.stamp();
     if (stamp != null) {
       long id = MessageId.of(priority, queue.subqueue(priority).nextSequence() - 1);
-      arrived(queue, definition, stamp, id);
+      arrived(queue, definition, vhostId, stamp, id);
     }
   }
 
   /** Notes a message that has come from its queue's former shard. */
-  public void movedIn(Entry entry, QueueDefinition definition, Message message) {
+  public void movedIn(Entry entry, QueueDefinition definition, long vhostId, Message message) {
     byte[] stamp = message.stamp();
     if (stamp != null) {
-      arrived(entry.subqueue().queue, definition, stamp, entry.id());
+      arrived(entry.subqueue().queue, definition, vhostId, stamp, entry.id());
     }
   }
 
-  private void arrived(QueueState queue, QueueDefinition definition, byte[] stamp, long id) {
+  private void arrived(
+      QueueState queue, QueueDefinition definition, long vhostId, byte[] stamp, long id) {
     queue.trailed = true;
     rows.addArrival(
-        contextOf(queue, definition, stamp), stamp, id, TrailStep.ENQUEUED, null, nowMs);
+        contextOf(queue, definition, vhostId, stamp), stamp, id, TrailStep.ENQUEUED, null, nowMs);
     flushIfFull();
   }
 
@@ -73,12 +74,14 @@ public final class TrailRecorder {
   public void refused(
       QueueState queue,
       QueueDefinition definition,
+      long vhostId,
       Message message,
       TrailStep step,
       DropReason reason) {
     byte[] stamp = message.stamp();
     if (stamp != null) {
-      rows.addArrival(contextOf(queue, definition, stamp), stamp, NO_ID, step, reason, nowMs);
+      rows.addArrival(
+          contextOf(queue, definition, vhostId, stamp), stamp, NO_ID, step, reason, nowMs);
       flushIfFull();
     }
   }
@@ -86,18 +89,20 @@ public final class TrailRecorder {
   /** Notes a message that no queue wants. Its notes name its virtual host. */
   public void unrouted(Message message) {
     byte[] stamp = message.stamp();
-    String vhost = stamp == null ? null : message.notes().text(Notes.VHOST);
-    if (stamp != null && vhost != null) {
-      TrailContext context = TrailContext.unrouted(vhost, stamp);
+    FieldTable notes = stamp == null ? FieldTable.EMPTY : message.notes();
+    String vhost = notes.text(Notes.VHOST);
+    Long vhostId = notes.number(Notes.VHOST_ID);
+    if (stamp != null && vhost != null && vhostId != null) {
+      TrailContext context = TrailContext.unrouted(vhostId, vhost, stamp);
       rows.addArrival(context, stamp, NO_ID, TrailStep.DROPPED, DropReason.UNROUTABLE, nowMs);
       flushIfFull();
     }
   }
 
   private static TrailContext contextOf(
-      QueueState queue, QueueDefinition definition, byte[] stamp) {
+      QueueState queue, QueueDefinition definition, long vhostId, byte[] stamp) {
     if (queue.trailContext == null || !queue.trailContext.covers(stamp)) {
-      queue.trailContext = TrailContext.of(definition, stamp);
+      queue.trailContext = TrailContext.of(definition, vhostId, stamp);
     }
     return queue.trailContext;
   }
@@ -176,13 +181,6 @@ public final class TrailRecorder {
     if (first > 0) {
       commands.trail(TrailState.DROP, Long.BYTES, out -> out.writeLong(first));
     }
-  }
-
-  /** Hides the trail of a deleted virtual host from a later one of its name. */
-  public void forget(String vhost) {
-    flush();
-    commands.trail(
-        TrailState.FORGET, ByteBufUtil.utf8Bytes(vhost), out -> ByteBufUtil.writeUtf8(out, vhost));
   }
 
   /**

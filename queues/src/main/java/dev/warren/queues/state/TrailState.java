@@ -4,7 +4,6 @@ import dev.warren.queues.trail.ErasedKey;
 import dev.warren.queues.trail.TrailPages;
 import dev.warren.storage.Journal;
 import io.netty.buffer.ByteBuf;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /**
@@ -20,11 +19,8 @@ final class TrailState {
   /** The number of the first page to keep. */
   static final byte DROP = 2;
 
-  /** The name of a virtual host that is deleted. */
-  static final byte FORGET = 3;
-
   /** A key, and then its plain tag. */
-  static final byte ERASE = 4;
+  static final byte ERASE = 3;
 
   /** Begins the trail's part of a checkpoint, which one without a trail does not have. */
   private static final byte SECTION = 'T';
@@ -49,7 +45,6 @@ final class TrailState {
           state.queues().forEach(queue -> queue.trailed = false);
         }
       }
-      case FORGET -> pages.forget(in.toString(StandardCharsets.UTF_8));
       case ERASE -> {
         ErasedKey key = ErasedKey.read(in);
         state.erasures().add(~key.tag());

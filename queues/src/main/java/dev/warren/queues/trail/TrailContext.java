@@ -22,6 +22,7 @@ public final class TrailContext {
   final Octets encoded;
   final long queueId;
   final Kind kind;
+  final long vhostId;
   final String vhost;
   final String queue;
   final TrailSource source;
@@ -32,29 +33,30 @@ public final class TrailContext {
     ByteBuf in = Unpooled.wrappedBuffer(encoded.toByteArray());
     queueId = in.readLong();
     kind = Kind.values()[in.readByte()];
+    vhostId = in.readLong();
     vhost = TrailSource.readText(in);
     queue = TrailSource.readText(in);
     encodedSource = ByteBufUtil.getBytes(in);
     source = TrailSource.read(in);
   }
 
-  public static TrailContext of(QueueDefinition queue, byte[] stamp) {
+  public static TrailContext of(QueueDefinition queue, long vhostId, byte[] stamp) {
     Kind kind =
         switch (queue.role()) {
           case ORDINARY -> queue.type() == QueueType.STREAM ? Kind.STREAM : Kind.QUEUE;
           case DELAY -> Kind.DELAY;
           default -> Kind.NONE;
         };
-    return of(queue.id(), kind, queue.vhost(), queue.name(), stamp);
+    return of(queue.id(), kind, vhostId, queue.vhost(), queue.name(), stamp);
   }
 
-  public static TrailContext unrouted(String vhost, byte[] stamp) {
-    return of(0, Kind.NONE, vhost, "", stamp);
+  public static TrailContext unrouted(long vhostId, String vhost, byte[] stamp) {
+    return of(0, Kind.NONE, vhostId, vhost, "", stamp);
   }
 
   private static TrailContext of(
-      long queueId, Kind kind, String vhost, String queue, byte[] stamp) {
-    ByteBuf out = Unpooled.buffer().writeLong(queueId).writeByte(kind.ordinal());
+      long queueId, Kind kind, long vhostId, String vhost, String queue, byte[] stamp) {
+    ByteBuf out = Unpooled.buffer().writeLong(queueId).writeByte(kind.ordinal()).writeLong(vhostId);
     TrailSource.writeText(out, vhost);
     TrailSource.writeText(out, queue);
     out.writeBytes(TrailStamp.sourceIn(stamp));

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -47,9 +46,6 @@ public final class TrailPages {
   private final Deque<TrailPage> unstored = new ArrayDeque<>();
   private final List<Erasure> erasures = new ArrayList<>();
 
-  /** When the trail of each virtual host begins. Earlier rows are of a deleted one of that name. */
-  private final Map<String, Long> sinceMs = new TreeMap<>();
-
   private long nextNumber;
   private long lastMs;
 
@@ -72,10 +68,6 @@ public final class TrailPages {
     return lastMs;
   }
 
-  public Set<String> vhosts() {
-    return Set.copyOf(sinceMs.keySet());
-  }
-
   public TrailUsage usage() {
     return new TrailUsage(
         pages.stream().mapToLong(page -> page.arrivals).sum(),
@@ -89,11 +81,7 @@ public final class TrailPages {
     ByteBuf rows = TrailRows.readRows(in);
     long firstMs = Row.timeMs(rows.getLong(0));
     lastMs = timeMs;
-    for (Octets encoded : contexts) {
-      TrailContext context = new TrailContext(encoded);
-      sinceMs.putIfAbsent(context.vhost, firstMs);
-      queues.accept(context.queueId);
-    }
+    contexts.forEach(encoded -> queues.accept(new TrailContext(encoded).queueId));
     if (unstored.size() > MAX_UNSTORED_BYTES / pageBytes) {
       return;
     }
@@ -136,10 +124,6 @@ public final class TrailPages {
     unstored.removeIf(page -> page.number < number);
   }
 
-  public void forget(String vhost) {
-    sinceMs.remove(vhost);
-  }
-
   /**
    * Removes a key from the pages on the heap. Those in the journal lose it when they are copied,
    * which the scrubbing of this erasure sees to, and hide it until then.
@@ -177,11 +161,6 @@ public final class TrailPages {
           });
     }
     return counts;
-  }
-
-  /** When a virtual host's trail begins. */
-  long sinceMs(String vhost) {
-    return sinceMs.getOrDefault(vhost, Long.MAX_VALUE);
   }
 
   /** Visits a page's arrivals of one key. A row is valid during its visit. */
@@ -252,8 +231,6 @@ public final class TrailPages {
   public void write(ByteBuf out) {
     out.writeLong(nextNumber).writeLong(lastMs).writeInt(pages.size());
     pages.forEach(page -> page.write(out));
-    out.writeInt(sinceMs.size());
-    sinceMs.forEach((vhost, timeMs) -> TrailSource.writeText(out.writeLong(timeMs), vhost));
     out.writeInt(erasures.size());
     for (Erasure erasure : erasures) {
       erasure.key.write(out.writeLong(erasure.number));
@@ -268,10 +245,6 @@ public final class TrailPages {
       pages.add(TrailPage.read(in));
     }
     pages.stream().filter(page -> page.rows != null).forEach(unstored::add);
-    for (int left = in.readInt(); left > 0; left--) {
-      long timeMs = in.readLong();
-      sinceMs.put(TrailSource.readText(in), timeMs);
-    }
     for (int left = in.readInt(); left > 0; left--) {
       erasures.add(new Erasure(in.readLong(), ErasedKey.read(in), in.readLong()));
     }

@@ -7,6 +7,7 @@ import java.util.Objects;
 @Tag("TrailQuery")
 public record TrailQuery(
     @Tag("vhost") String vhost,
+    @Tag("vhostId") long vhostId,
     @Tag("key") String key,
     @Tag("until") long untilMs,
     @Tag("limit") int limit) {

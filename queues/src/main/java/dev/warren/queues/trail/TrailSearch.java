@@ -48,7 +48,7 @@ public final class TrailSearch {
   public static Trail run(
       TrailPages trail, QueueView queues, TrailQuery query, long keyTag, long fromMs) {
     TrailSearch search = new TrailSearch(trail, queues, query);
-    search.findArrivals(keyTag, Math.max(fromMs, trail.sinceMs(query.vhost())));
+    search.findArrivals(keyTag, fromMs);
     search.followMarks();
     return new Trail(
         search.found.values().stream().map(search::describe).toList(),
@@ -68,7 +68,9 @@ public final class TrailSearch {
           page,
           keyTag,
           (context, row) -> {
-            if (context.vhost.equals(query.vhost()) && Row.timeMs(row.getLong(0)) >= fromMs) {
+            if (context.vhostId == query.vhostId()
+                && context.vhost.equals(query.vhost())
+                && Row.timeMs(row.getLong(0)) >= fromMs) {
               add(context, row, at);
             }
           });

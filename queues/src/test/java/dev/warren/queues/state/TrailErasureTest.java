@@ -126,6 +126,7 @@ class TrailErasureTest {
           .refused(
               state.queue(QUEUE.id()),
               QUEUE,
+              0,
               new Message(block, 0, null),
               TrailStep.DROPPED,
               DropReason.MAXLEN);

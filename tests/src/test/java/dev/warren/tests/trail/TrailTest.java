@@ -220,8 +220,6 @@ class TrailTest {
     assertThat(trail(api, "dev").path("items")).isEmpty();
 
     api.delete("/api/vhosts/branch").expect(204);
-    // Each shard has heard of the deletion once it has answered.
-    trail(api, "dev");
     api.put("/api/vhosts/branch", "{}").expect(201);
     api.put("/api/permissions/branch/guest", "{\"configure\":\"\",\"write\":\"\",\"read\":\".*\"}");
     assertThat(api.read("/api/trail/branch?key=dev").path("items")).isEmpty();
